@@ -1,0 +1,3 @@
+"""Catalog Explorer: open a folder or a bucket and see the datasets in it."""
+
+__version__ = "1.0.0"

@@ -1,0 +1,1 @@
+"""Groups files that are already read into datasets. Opens no file and reads no clock."""

@@ -1,0 +1,1 @@
+"""Finds Delta and Iceberg tables in a listing, and replays their logs."""

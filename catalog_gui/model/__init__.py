@@ -1,0 +1,1 @@
+"""Frozen values, and the errors that carry a sentence for the user."""

@@ -1,0 +1,23 @@
+from catalog_gui.model.dataset import Dataset, Finding, Unassigned
+from catalog_gui.model.history import Change
+from catalog_gui.model.notes import Note
+from catalog_gui.model.settings import Settings
+from catalog_gui.model.value import Value
+
+
+class Catalog(Value, frozen=True, kw_only=True):
+    """A snapshot for the window and the exports: the datasets, with the steward's notes laid over them."""
+
+    root: str = ""  # What was scanned: an absolute path or an s3:// address.
+    base: str = ""  # What the paths are relative to: the root, or its folder when it is one file.
+    name: str = ""
+    settings: Settings = Settings()
+    datasets: tuple[Dataset, ...] = ()
+    unassigned: tuple[Unassigned, ...] = ()
+    findings: tuple[Finding, ...] = ()  # Those about no one dataset.
+    notes: tuple[Note, ...] = ()  # Who wrote what, and when.
+    changes: tuple[Change, ...] = ()  # Between the last two scans.
+    scanned: str | None = None  # ISO 8601, in UTC.
+
+    def path_of(self, dataset: Dataset) -> str:
+        return dataset.folder.replace("/", self.settings.path_separator)

@@ -1,0 +1,114 @@
+"""What grouping makes of the files."""
+
+from enum import StrEnum
+
+from catalog_gui.model.files import FailureKind, FileEntry, Table
+from catalog_gui.model.lakehouse import Partition, TableLog
+from catalog_gui.model.schema import Field
+from catalog_gui.model.value import Value
+
+
+class Member(Value, frozen=True):
+    """One table of one file, as a part of a dataset."""
+
+    entry: FileEntry
+    table: Table | None  # None for an empty file.
+    partition: Partition = ()
+    period: str | None = None  # From the path: 2024, 2024-Q1, 2024-03, 2024-03-01 or 2024-03-01T13.
+
+
+class Period(Value, frozen=True):
+    first: str
+    last: str
+    cadence: str | None = None  # hourly, daily, weekdays, weekly, monthly, quarterly or yearly
+    missing: tuple[str, ...] = ()  # The periods that the cadence promises and no file holds.
+
+
+class FindingKind(StrEnum):
+    SCHEMA_DRIFT = "schema-drift"
+    TYPE_CONFLICT = "type-conflict"
+    UNLIKE_SCHEMAS = "unlike-schemas"
+    MISSING_PERIODS = "missing-periods"
+    MISSING_PARTS = "missing-parts"
+    STOPPED_FEED = "stopped-feed"
+    REPEATED_PERIOD = "repeated-period"
+    MIXED_FORMATS = "mixed-formats"
+    UNREADABLE_MEMBERS = "unreadable-members"
+    SAME_SCHEMA = "same-schema"
+    UNUSABLE_LOG = "unusable-log"
+    UNUSED_RULE = "unused-rule"
+    UNLISTED_FOLDER = "unlisted-folder"
+
+
+class Finding(Value, frozen=True):
+    kind: FindingKind
+    message: str
+    field: str | None = None
+    files: tuple[str, ...] = ()
+    related: tuple[str, ...] = ()  # The keys of the other datasets that a merge would take in.
+    # What it is about, beyond kind and field. Stable across scans, so that it can be dismissed for good.
+    topic: str = ""
+
+
+class Status(StrEnum):
+    NEW = "new"
+    CONFIRMED = "confirmed"
+    DEPRECATED = "deprecated"
+    IGNORED = "ignored"
+
+
+class Dataset(Value, frozen=True, kw_only=True):
+    id: str  # The key, unless a catalog handed an earlier id on.
+    key: str  # A hash of what defines the dataset.
+    name: str
+    folder: str  # The deepest folder above all its files that is no partition, with "/".
+    format: str
+    members: tuple[Member, ...]  # In the order of their paths.
+    fields: tuple[Field, ...]
+    why: str
+    sheet: str | None = None
+    partition_keys: tuple[str, ...] = ()
+    row_count: int | None = None
+    row_estimate: int | None = None
+    size: int = 0
+    stamp: int = 0  # The newest of its files' stamps.
+    period: Period | None = None
+    findings: tuple[Finding, ...] = ()
+    sampled: bool = False  # Some schema comes from part of a file.
+    unopened_files: int = 0  # Files that `files_per_folder` left unread.
+    snapshots: bool = False
+    log: TableLog | None = None
+    # The steward's notes, laid over the scan's result. Those on fields are in the fields.
+    description: str | None = None
+    owner: str | None = None
+    tags: tuple[str, ...] = ()
+    status: Status = Status.NEW
+    properties: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def files(self) -> list[str]:
+        """Each file once, though a workbook may give several of its sheets."""
+        return list(dict.fromkeys(member.entry.path for member in self.members))
+
+    @property
+    def current_members(self) -> tuple[Member, ...]:
+        """Those whose rows count: all of them, or the newest snapshot's."""
+        if not self.snapshots:
+            return self.members
+        newest = max(self.members, key=lambda member: (member.period or "", member.entry.stamp))
+        if newest.period is None:
+            return (newest,)
+        return tuple(member for member in self.members if member.period == newest.period)
+
+
+class Unassigned(Value, frozen=True):
+    path: str
+    kind: FailureKind
+    reason: str
+    size: int = 0
+
+
+class Grouping(Value, frozen=True):
+    datasets: tuple[Dataset, ...] = ()  # By folder, then by name.
+    unassigned: tuple[Unassigned, ...] = ()  # In the order of their paths.
+    findings: tuple[Finding, ...] = ()  # Those about no one dataset.

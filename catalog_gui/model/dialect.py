@@ -1,0 +1,40 @@
+"""How a file was parsed, so that preview, extract and exports need not sniff it again."""
+
+from catalog_gui.model.value import Value
+
+
+class DelimitedDialect(Value, frozen=True, cache_hash=True, tag="delimited"):
+    encoding: str = "ascii"  # An all-ASCII sample settles nothing about the rest of the file.
+    compression: str | None = None  # gzip, bz2, xz or zstd
+    delimiter: str = ","
+    quote: str | None = '"'
+    escape: str | None = None  # None when a quote is escaped by doubling it.
+    skip_rows: int = 0  # Records above the header, empty ones included.
+    header_rows: int = 1
+    footer_rows: int = 0  # Totals and footnotes below the data.
+    null_words: tuple[str, ...] = ()  # Those of the usual words for "no value" that the sample held.
+    spellings: tuple[str, ...] = ()  # For each column, how it writes numbers or dates; "" is the plain way.
+
+
+class JsonDialect(Value, frozen=True, cache_hash=True, tag="json"):
+    encoding: str = "utf-8"
+    compression: str | None = None
+    layout: str = "lines"  # lines, array, wrapped, geojson, one of pandas' layouts, or object
+    records: str | None = None  # The JSONPath of the records, when they lie under a wrapper.
+
+
+class XmlDialect(Value, frozen=True, cache_hash=True, tag="xml"):
+    record_path: tuple[str, ...] = ()  # Element names from the root down to the repeating record.
+    compression: str | None = None
+    spellings: tuple[str, ...] = ()
+
+
+class SheetDialect(Value, frozen=True, cache_hash=True, tag="sheet"):
+    first_row: int = 0  # Of the header, from 0.
+    first_column: int = 0
+    header_rows: int = 1
+    footer_rows: int = 0
+    spellings: tuple[str, ...] = ()
+
+
+Dialect = DelimitedDialect | JsonDialect | XmlDialect | SheetDialect

@@ -1,0 +1,65 @@
+"""What listing and reading find out about files."""
+
+from enum import StrEnum
+
+from catalog_gui.model.dialect import Dialect
+from catalog_gui.model.schema import Schema
+from catalog_gui.model.value import Value
+
+MEMBER_SEPARATOR = "!/"
+
+
+class FileEntry(Value, frozen=True):
+    path: str  # Below the root, with "/"; `outer.zip!/inner.csv` for a member; `\xNN` for stray bytes.
+    size: int = 0
+    stamp: int = 0  # The time of the last change, in nanoseconds since 1970.
+    # The exact names that lead to the file: its own in the source, then a member's for each archive.
+    # Empty for a plain file whose path says it all.
+    steps: tuple[bytes, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def in_archive(self) -> bool:
+        return len(self.steps) > 1
+
+
+class Table(Value, frozen=True, cache_hash=True):
+    format: str  # csv, json, xml, parquet, orc, avro or excel
+    schema: Schema
+    row_count: int | None = None  # Exact, or None.
+    row_estimate: int | None = None  # Only where the count is not known.
+    dialect: Dialect | None = None
+    sheet: str | None = None  # Unique in its workbook.
+    sampled: bool = False  # The schema comes from part of the file.
+    lone_object: bool = False  # A JSON file with one object and no list of records.
+    assumed: bool = False  # The file was not opened: this is a neighbour's table.
+
+
+class FailureKind(StrEnum):
+    HOUSEKEEPING = "housekeeping"
+    FILTERED = "filtered"
+    NOT_DATA = "not-data"
+    UNSUPPORTED = "unsupported"
+    UNREADABLE = "unreadable"
+
+
+class Failure(Value, frozen=True):
+    kind: FailureKind
+    reason: str
+
+
+# No bytes, or only white space, compressed or not. Such a file still belongs to its series.
+EMPTY = Failure(FailureKind.NOT_DATA, "the file is empty")
+
+
+class Reading(Value, frozen=True):
+    """One listed file: its tables, or its members if it is an archive, or why it has neither."""
+
+    entry: FileEntry
+    tables: tuple[Table, ...] = ()
+    failure: Failure | None = None
+    members: tuple["Reading", ...] = ()  # Flat: a nested archive is replaced by its own members.
+    retry: bool = False  # Not opened, or failed for a passing cause: a rescan looks again.

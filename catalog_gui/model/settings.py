@@ -1,0 +1,70 @@
+"""What the steward can set. The names are those of the settings file."""
+
+from typing import Literal
+
+import msgspec
+
+from catalog_gui.model.schema import FieldType
+
+Strategy = Literal["auto", "folders", "parts", "similarity"]
+OnChange = Literal["update", "add-columns", "keep"]
+
+
+class _Section(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+class Pattern(_Section, frozen=True):
+    name: str
+    expression: str
+    enabled: bool = True
+
+
+class Rule(_Section, frozen=True):
+    """A merge, a split or a new name: what it matches is one dataset."""
+
+    name: str
+    match: tuple[str, ...]
+    sheet: str | None = None
+    snapshots: bool = False  # Each period holds all the rows, so only the newest counts.
+
+
+class Classifier(_Section, frozen=True):
+    """The steward's word on how to read some files."""
+
+    name: str
+    format: Literal["csv", "json", "xml", "excel"] | None = None
+    files: str | None = None
+    delimiter: str | None = None
+    quote: str | None = None
+    escape: str | None = None
+    encoding: str | None = None
+    header: bool | None = None
+    columns: tuple[str, ...] = ()
+    skip_rows: int | None = None
+    sheets: tuple[str, ...] = ()
+    types: dict[str, FieldType] = {}
+    records: str | None = None
+    row_tag: str | None = None
+
+
+class Settings(_Section, frozen=True):
+    strategy: Strategy = "auto"
+    similarity_threshold: float = 0.7
+    patterns: tuple[Pattern, ...] = msgspec.field(default=(), name="pattern")  # The first match wins.
+    rules: tuple[Rule, ...] = msgspec.field(default=(), name="dataset")  # The newest is last, and wins.
+    classifiers: tuple[Classifier, ...] = msgspec.field(default=(), name="classifier")
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    archive_pattern: str | None = None
+    member_pattern: str | None = None
+    matched_only: bool = False
+    prefix: str = ""
+    database: str | None = None
+    path_separator: str = "/"
+    on_change: OnChange = "update"
+    files_per_folder: int | None = None
+    # These hold for one run, and a catalog does not save them.
+    date: str | None = None
+    jobs: int | None = None
+    scheduler: str | None = None

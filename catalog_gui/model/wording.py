@@ -1,0 +1,25 @@
+"""Figures as people read them."""
+
+from datetime import UTC, datetime, timedelta
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_SIZE_UNITS = ("KB", "MB", "GB", "TB", "PB")
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def size_text(size: float) -> str:
+    if size < 1000:
+        return counted(int(size), "byte")
+    for unit in _SIZE_UNITS:
+        size /= 1000
+        if size < 999.5 or unit == _SIZE_UNITS[-1]:
+            break
+    return f"{size:.1f} {unit}" if size < 9.95 else f"{size:,.0f} {unit}"
+
+
+def iso_time(stamp: int) -> str:
+    """A file's stamp in ISO 8601, in UTC."""
+    return (_EPOCH + timedelta(seconds=stamp // 10**9)).isoformat().replace("+00:00", "Z")

@@ -1,0 +1,1 @@
+"""Filename expressions: qualifiers, the Java dialect, matching and suggesting."""

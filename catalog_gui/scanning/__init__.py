@@ -1,0 +1,1 @@
+"""Lists a root and reads its files: the pool, progress and cancellation."""

@@ -1,0 +1,1 @@
+"""Where bytes come from: local disk, S3, archives and compression."""

@@ -1,0 +1,1 @@
+"""The catalog file: scans, identity, notes, history, changes and search."""

@@ -1,0 +1,1 @@
+"""What a steward does, for the window and the command line alike."""

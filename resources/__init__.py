@@ -1,0 +1,1 @@
+"""Icons, templates and schemas that ship with the program."""
