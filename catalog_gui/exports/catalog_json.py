@@ -1,0 +1,92 @@
+"""The catalog as JSON values. `resources/catalog.schema.json` describes them."""
+
+import json
+from math import isfinite
+
+from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.dataset import Dataset, Finding, Period
+from catalog_gui.model.schema import Field
+from catalog_gui.model.wording import iso_time
+
+
+def catalog_json(catalog: Catalog) -> dict[str, object]:
+    return {
+        "datasets": [_dataset_json(catalog, dataset) for dataset in catalog.datasets],
+        "unassigned": [
+            {"path": file.path, "kind": file.kind.value, "reason": file.reason} for file in catalog.unassigned
+        ],
+        "findings": [_finding_json(finding) for finding in catalog.findings],
+    }
+
+
+def _dataset_json(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
+    return {
+        "id": dataset.id,
+        "name": dataset.name,
+        "path": catalog.path_of(dataset),
+        "format": dataset.format,
+        "files": dataset.files,
+        "sheet": dataset.sheet,
+        "partition_keys": list(dataset.partition_keys),
+        "row_count": dataset.row_count,
+        "row_estimate": dataset.row_count if dataset.row_estimate is None else dataset.row_estimate,
+        "size": dataset.size,
+        "modified": iso_time(dataset.stamp),
+        "period": dataset.period and _period_json(dataset.period),
+        "why": dataset.why,
+        "sampled": dataset.sampled,
+        "unopened_files": dataset.unopened_files,
+        "snapshots": dataset.snapshots,
+        "findings": [_finding_json(finding) for finding in dataset.findings],
+        "description": dataset.description,
+        "owner": dataset.owner,
+        "tags": list(dataset.tags),
+        "status": dataset.status.value,
+        "properties": dict(dataset.properties),
+        "fields": _fields_json(dataset.fields),
+    }
+
+
+def _period_json(period: Period) -> dict[str, object]:
+    return {"first": period.first, "last": period.last, "cadence": period.cadence}
+
+
+def _finding_json(finding: Finding) -> dict[str, object]:
+    return {
+        "kind": finding.kind.value,
+        "message": finding.message,
+        "field": finding.field,
+        "files": list(finding.files),
+    }
+
+
+def _fields_json(fields: tuple[Field, ...]) -> list[dict[str, object]]:
+    return [
+        {
+            "name": field.name,
+            "physical_name": field.physical_name,
+            "position": position,
+            "type": field.type.value,
+            "native_type": field.native_type,
+            "nullable": field.nullable,
+            "length": field.length,
+            "precision": field.precision,
+            "scale": field.scale,
+            "default": None if field.default is None else _value_of(field.default),
+            "description": field.description,
+            "aliases": list(field.aliases),
+            "properties": {key: _value_of(text) for key, text in field.properties},
+            "tags": list(field.tags),
+            "children": _fields_json(field.children),
+        }
+        for position, field in enumerate(fields, 1)
+    ]
+
+
+def _value_of(text: str) -> object:
+    # An Avro default may be NaN or infinite, which JSON can only hold as text.
+    return json.loads(text, parse_constant=str, parse_float=_finite)
+
+
+def _finite(number: str) -> float | str:
+    return float(number) if isfinite(float(number)) else number
