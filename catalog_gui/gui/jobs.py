@@ -1,0 +1,167 @@
+"""Work off the UI thread. Every callback runs on the UI thread, and never for a cancelled job."""
+
+import itertools
+import threading
+import time
+from collections.abc import Callable, Generator, Hashable
+from contextlib import closing
+from typing import TypeVar
+
+import shiboken6
+from PySide6.QtCore import QObject, Qt, Signal
+
+from catalog_gui.model.progress import Progress
+
+T = TypeVar("T")
+Work = Generator[Progress, None, T] | Callable[[], T]
+
+SECONDS_BETWEEN_UPDATES = 0.1
+
+
+class Job:
+    """A handle on running work."""
+
+    def __init__(self, label: str | None, key: Hashable, queue: str | None, owner: QObject | None) -> None:
+        self.label = label
+        self.key = key
+        self.queue = queue
+        self.owner = owner
+        self.progress: Progress | None = None
+        self.ended = threading.Event()
+        self._cancelled = threading.Event()
+
+    @property
+    def cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
+    def cancel(self) -> None:
+        """Closes a generator at its next yield. A plain function runs on, and its result is dropped."""
+        self._cancelled.set()
+
+
+class Jobs(QObject):
+    """Starts jobs, and tells the status bar about those that have a label."""
+
+    advanced = Signal()  # A job started, made progress or ended.
+    failed = Signal(object)  # An exception that its job had no `on_error` for.
+    _posted = Signal(object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._numbers = itertools.count(1)
+        self._running: list[Job] = []
+        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def running(self) -> tuple[Job, ...]:
+        return tuple(self._running)
+
+    def run(
+        self,
+        work: Work[T],
+        on_done: Callable[[T], object] | None = None,
+        *,
+        label: str | None = None,
+        key: Hashable = None,
+        queue: str | None = None,
+        owner: QObject | None = None,
+        on_progress: Callable[[Progress], object] | None = None,
+        on_error: Callable[[Exception], object] | None = None,
+        on_end: Callable[[], object] | None = None,
+    ) -> Job:
+        """Runs a generator of Progress, or a function of no arguments, in a thread.
+
+        `label` puts the job in the status bar, with a Cancel button. A new job cancels the last one with
+        the same `key`, so that a stale result is never seen. Jobs of one `queue` run one after another.
+        The job is cancelled once `owner` is deleted. Without `on_error`, the window shows the error.
+        `on_end` is called last, however the job ended (a cancel too), unless a newer job took its key.
+        """
+        self.cancel(key)
+        job = Job(label, key, queue, owner)
+        before = [other.ended for other in self._running if queue and other.queue == queue]
+
+        def advance(progress: Progress) -> None:
+            if self._is_wanted(job):
+                job.progress = progress
+                self.advanced.emit()
+                if on_progress:
+                    on_progress(progress)
+
+        def finish(results: list[T], error: Exception | None) -> None:
+            self._running.remove(job)
+            self.advanced.emit()
+            try:
+                if self._is_wanted(job):
+                    if error is not None:
+                        (on_error or self.failed.emit)(error)
+                    elif on_done:
+                        on_done(results[0])
+            finally:
+                if on_end and job.key == key and _is_alive(owner):
+                    on_end()
+
+        def perform() -> None:
+            results: list[T] = []
+            failure = None
+            try:
+                for ended in before:
+                    ended.wait()
+                results = _perform(work, job, lambda progress: self._post(lambda: advance(progress)))
+            except Exception as error:
+                failure = error
+            self._post(lambda: finish(results, failure))
+            job.ended.set()
+
+        self._running.append(job)
+        threading.Thread(target=perform, name=f"job-{next(self._numbers)}", daemon=True).start()
+        self.advanced.emit()
+        return job
+
+    def cancel(self, key: Hashable) -> None:
+        """Cancels the job with this key, if there is one. None of its callbacks is called."""
+        for job in self._running:
+            if key is not None and job.key == key:
+                job.key = None
+                job.cancel()
+
+    def stop(self, seconds: float, *, sparing: str | None = None) -> bool:
+        """Cancels all jobs but those of one queue, and says whether all ended in time."""
+        for job in self._running:
+            if sparing is not None and job.queue == sparing:
+                continue
+            job.cancel()
+        deadline = time.monotonic() + seconds
+        return all(job.ended.wait(max(0.0, deadline - time.monotonic())) for job in self._running)
+
+    def _is_wanted(self, job: Job) -> bool:
+        if not _is_alive(job.owner):
+            job.cancel()
+        return not job.cancelled
+
+    def _post(self, call: Callable[[], None]) -> None:
+        if shiboken6.isValid(self):
+            self._posted.emit(call)
+
+    def _deliver(self, call: Callable[[], None]) -> None:
+        call()
+
+
+def _is_alive(owner: QObject | None) -> bool:
+    return owner is None or bool(shiboken6.isValid(owner))
+
+
+def _perform(work: Work[T], job: Job, report: Callable[[Progress], None]) -> list[T]:
+    """The result, alone in a list; or an empty list after a cancel."""
+    if not isinstance(work, Generator):
+        return [] if job.cancelled else [work()]
+    due, stage = 0.0, ""
+    with closing(work):
+        while not job.cancelled:
+            try:
+                progress = next(work)
+            except StopIteration as stop:
+                return [stop.value]
+            if progress.provisional is not None or progress.stage != stage or time.monotonic() >= due:
+                report(progress)
+                due, stage = time.monotonic() + SECONDS_BETWEEN_UPDATES, progress.stage
+    return []

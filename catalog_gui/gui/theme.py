@@ -1,0 +1,139 @@
+"""Colours and icons, light or dark. Ask for a colour when painting, since the theme can change."""
+
+from functools import cache
+from typing import Literal
+
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QIconEngine, QPainter, QPixmap
+
+from catalog_gui.model.schema import FieldType
+
+Tone = Literal["text", "muted", "accent", "warning", "error", "good", "window", "base", "line", "selection"]
+
+LIGHT: dict[Tone, str] = {
+    "text": "#1c2430",
+    "muted": "#5f6b7a",
+    "accent": "#1f66d1",
+    "warning": "#a85f00",
+    "error": "#c42b2b",
+    "good": "#1a7f45",
+    "window": "#f4f5f7",
+    "base": "#ffffff",
+    "line": "#d9dde3",
+    "selection": "#d8e6fb",
+}
+DARK: dict[Tone, str] = {
+    "text": "#e4e8ee",
+    "muted": "#98a3b3",
+    "accent": "#6ea8ff",
+    "warning": "#f0b04a",
+    "error": "#ff8078",
+    "good": "#5ccb8a",
+    "window": "#23272e",
+    "base": "#1a1d23",
+    "line": "#3a414c",
+    "selection": "#2a4266",
+}
+_LIGHT_SERIES = ("#1f66d1", "#b85c00", "#1a7f45", "#8a3fc4", "#0b7c8c", "#c2317a", "#77700a", "#5560d6")
+_DARK_SERIES = ("#6ea8ff", "#f5a65b", "#5ccb8a", "#c594f5", "#4fc6d6", "#f585b9", "#cfc75a", "#9aa3ff")
+
+_FORMATS = {  # The icon, the place in the series of colours, and the name as people write it.
+    "parquet": ("view-column-outline", 0, "Parquet"),
+    "csv": ("file-delimited-outline", 4, "CSV"),
+    "json": ("code-json", 1, "JSON"),
+    "xml": ("xml", 5, "XML"),
+    "excel": ("file-table-outline", 2, "Excel"),
+    "avro": ("table-row", 3, "Avro"),
+    "orc": ("table-column", 6, "ORC"),
+    "delta": ("delta", 7, "Delta"),
+    "iceberg": ("snowflake", 7, "Iceberg"),
+}
+_TYPE_ICONS = {
+    FieldType.BOOLEAN: "toggle-switch-outline",
+    FieldType.INTEGER: "pound",
+    FieldType.FLOAT: "decimal",
+    FieldType.DECIMAL: "decimal",
+    FieldType.STRING: "format-letter-case",
+    FieldType.BINARY: "hexadecimal",
+    FieldType.DATE: "calendar-blank-outline",
+    FieldType.TIME: "clock-outline",
+    FieldType.TIMESTAMP: "calendar-clock-outline",
+    FieldType.DURATION: "timer-sand",
+    FieldType.LIST: "code-brackets",
+    FieldType.MAP: "key-outline",
+    FieldType.STRUCT: "code-braces",
+    FieldType.UNION: "set-all",
+    FieldType.NULL: "null",
+}
+
+
+def is_dark() -> bool:
+    return QGuiApplication.palette().window().color().lightness() < 128
+
+
+def color(tone: Tone | int, alpha: float = 1.0) -> QColor:
+    """A named tone, or the nth of eight colours for categories. All read as text on `base`."""
+    if isinstance(tone, int):
+        series = _DARK_SERIES if is_dark() else _LIGHT_SERIES
+        result = QColor(series[tone % len(series)])
+    else:
+        result = QColor((DARK if is_dark() else LIGHT)[tone])
+    result.setAlphaF(alpha)
+    return result
+
+
+@cache
+def icon(name: str, tone: Tone | int = "muted") -> QIcon:
+    """A Material Design icon, such as "folder-outline". It follows the theme by itself."""
+    return QIcon(_GlyphEngine(name, tone))
+
+
+def format_icon(format_: str) -> QIcon:
+    return icon(_FORMATS[format_][0], _FORMATS[format_][1])
+
+
+def format_color(format_: str) -> QColor:
+    return color(_FORMATS[format_][1])
+
+
+def format_name(format_: str) -> str:
+    return _FORMATS[format_][2]
+
+
+def type_icon(type_: FieldType) -> QIcon:
+    return icon(_TYPE_ICONS[type_])
+
+
+class _GlyphEngine(QIconEngine):
+    """Loads the icon font at the first paint, and takes its colour from the theme of that moment."""
+
+    def __init__(self, name: str, tone: Tone | int) -> None:
+        super().__init__()
+        self._name, self._tone = name, tone
+
+    def clone(self) -> QIconEngine:
+        return _GlyphEngine(self._name, self._tone)
+
+    def paint(self, painter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:
+        side = min(rect.width(), rect.height())
+        scaled = round(side * painter.device().devicePixelRatioF())
+        corner = rect.topLeft() + QPoint((rect.width() - side) // 2, (rect.height() - side) // 2)
+        painter.drawPixmap(QRect(corner, QSize(side, side)), self.pixmap(QSize(scaled, scaled), mode, state))
+
+    def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
+        shade = color(self._tone, 0.4 if mode == QIcon.Mode.Disabled else 1.0)
+        return _glyph(self._name, min(size.width(), size.height()), shade.rgba())
+
+
+@cache
+def _glyph(name: str, side: int, rgba: int) -> QPixmap:
+    import qtawesome
+
+    pixmap = QPixmap(side, side)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    painter = QPainter(pixmap)
+    painter.setFont(qtawesome.font("mdi6", side))
+    painter.setPen(QColor.fromRgba(rgba))
+    painter.drawText(pixmap.rect(), Qt.AlignmentFlag.AlignCenter, qtawesome.charmap(f"mdi6.{name}"))
+    painter.end()
+    return pixmap

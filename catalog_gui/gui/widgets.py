@@ -1,0 +1,132 @@
+"""Small parts that all panels share. Users' text goes through these, so that it is never taken for markup."""
+
+import html
+from collections.abc import Callable
+from typing import Literal
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QFont, QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QMessageBox, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+
+from catalog_gui.gui import theme
+
+LabelTone = Literal["text", "muted", "accent", "warning", "error", "good"]
+
+
+def plain_tooltip(text: str) -> str:
+    """For `setToolTip` and the tooltip role, which would take `<b>` for markup."""
+    return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>' if text else ""
+
+
+def plain_title(text: str) -> str:
+    """For the text of a button, tab or menu item, which would take `&` for a shortcut."""
+    return text.replace("&", "&&")
+
+
+class Label(QLabel):
+    """Plain text in one of the theme's tones. `scale` above 1 makes a heading."""
+
+    def __init__(
+        self, text: str = "", *, tone: LabelTone = "text", wrap: bool = False, scale: float = 1.0
+    ) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setText(text)
+        self.setWordWrap(wrap)
+        self.setProperty("tone", tone)
+        if scale != 1.0:
+            font = self.font()
+            font.setPointSizeF(font.pointSizeF() * scale)
+            font.setWeight(QFont.Weight.DemiBold if scale > 1 else QFont.Weight.Normal)
+            self.setFont(font)
+
+    def set_tone(self, tone: LabelTone) -> None:
+        self.setProperty("tone", tone)
+        self.style().polish(self)
+
+
+class ElidedLabel(Label):
+    """One line that never widens the window: what doesn't fit gives way to "…", and is in the tooltip."""
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def setText(self, text: str) -> None:
+        super().setText(" ".join(text.splitlines()))
+        self.setToolTip(plain_tooltip(text))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, area.width() + 1)
+        painter = QPainter(self)
+        painter.setPen(theme.color(self.property("tone")))
+        painter.drawText(area, self.alignment(), text)
+
+
+def button(text: str, on_click: Callable[[], object], *, icon: str = "", kind: str = "") -> QPushButton:
+    """`kind` is "primary" for the one that a page leads to, or "link" for a quiet one."""
+    result = QPushButton(text)
+    result.setProperty("kind", kind)
+    result.setAutoDefault(False)
+    if icon:
+        result.setIcon(theme.icon(icon, "base" if kind == "primary" else "muted"))
+    if kind == "link":
+        result.setCursor(Qt.CursorShape.PointingHandCursor)
+    result.clicked.connect(lambda: on_click())
+    return result
+
+
+class EmptyState(QWidget):
+    """What a panel shows when it has nothing: an icon, a title, what to do next, and perhaps a button."""
+
+    def __init__(self, icon: str, title: str = "", hint: str = "", action: QPushButton | None = None) -> None:
+        super().__init__()
+        self.title = Label(title, wrap=True, scale=1.15)
+        self.hint = Label(hint, tone="muted", wrap=True)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(24, 12, 24, 12)
+        layout.addStretch(2)
+        layout.addWidget(IconLabel(icon, 44), alignment=Qt.AlignmentFlag.AlignHCenter)
+        for label in (self.title, self.hint):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            layout.addWidget(label)
+        if action:
+            layout.addSpacing(8)
+            layout.addWidget(action, alignment=Qt.AlignmentFlag.AlignHCenter)
+        layout.addStretch(3)
+
+    def say(self, title: str, hint: str = "") -> None:
+        self.title.setText(title)
+        self.hint.setText(hint)
+
+
+class IconLabel(QWidget):
+    """An icon by itself."""
+
+    def __init__(self, name: str, side: int = 16, tone: theme.Tone = "muted") -> None:
+        super().__init__()
+        self.icon = theme.icon(name, tone)
+        self.setFixedSize(side, side)
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        painter = QPainter(self)
+        self.icon.paint(painter, self.rect())
+        painter.end()
+
+
+def show_message(
+    parent: QWidget | None,
+    text: str,
+    *,
+    details: str = "",
+    icon: QMessageBox.Icon = QMessageBox.Icon.Warning,
+) -> QMessageBox:
+    """Opens a box with plain text, and returns without waiting for it to be closed."""
+    box = QMessageBox(icon, "Catalog Explorer", "", QMessageBox.StandardButton.Ok, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    box.setDetailedText(details)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+    return box
