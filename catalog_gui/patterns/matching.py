@@ -1,0 +1,76 @@
+"""Which entity and partition a pattern gives a path."""
+
+from functools import lru_cache
+from urllib.parse import unquote
+
+import regex
+
+from catalog_gui.model.lakehouse import Partition
+from catalog_gui.model.settings import Pattern
+from catalog_gui.model.value import Value
+from catalog_gui.patterns.java import TimedPattern, compile_source
+from catalog_gui.patterns.translator import Role, Translation, translate
+
+_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
+
+
+class PatternMatch(Value, frozen=True):
+    entity: str
+    partition: Partition = ()
+
+
+@lru_cache(maxsize=256)
+def compile_pattern(expression: str) -> tuple[Translation, regex.Pattern[str]]:
+    """Raises BadExpression."""
+    translation = translate(expression, qualifiers=True)
+    return translation, compile_source(translation.source)
+
+
+class Matcher:
+    """Applies one pattern to paths below a root. With no root's name, each path starts with its bucket.
+
+    Raises BadExpression when made, and TooSlow when matching.
+    """
+
+    def __init__(self, pattern: Pattern, root_name: str = "", bucket_path: str | None = None) -> None:
+        self.name = pattern.name or pattern.expression
+        self.translation, compiled = compile_pattern(pattern.expression)
+        title = f"The pattern “{pattern.name}”" if pattern.name else "The expression"
+        self.full_match = TimedPattern(compiled, title).full_match
+        self._buckets, self._entities, self._partitions = (
+            [compiled.groupindex[one.group] for one in self.translation.qualifiers if one.role is role]
+            for role in (Role.BUCKET, Role.ENTITY, Role.PARTITION)
+        )
+        root = bucket_path or root_name
+        # What the expression sees in front of each path.
+        self.prefix = f"{root}/" if root and self._is_bucket(root.partition("/")[0]) else ""
+
+    def match(self, path: str) -> PatternMatch | None:
+        found = self.full_match(self.prefix + path)
+        if found is None:
+            return None
+        return PatternMatch(self.entity_of(found), self._partition_of(found) if self._partitions else ())
+
+    def entity_of(self, found: regex.Match[str]) -> str:
+        texts = [text for group in self._entities if (text := found[group]) is not None]
+        if texts and self._buckets and (bucket := found[self._buckets[0]]) is not None:
+            texts.insert(0, bucket)
+        return "_".join(texts) or self.name
+
+    def _is_bucket(self, name: str) -> bool:
+        if not self._buckets:
+            return False
+        bucket = self.translation.qualifiers[0]
+        return TimedPattern(compile_source(bucket.source)).full_match(name) is not None
+
+    def _partition_of(self, found: regex.Match[str]) -> Partition:
+        partition: list[tuple[str, str | None]] = []
+        bare_values = 0
+        for group in self._partitions:
+            for text in found.captures(group):  # A repeated qualifier gives a key each time round.
+                key, equals, value = text.partition("=")
+                if not (key and equals):
+                    key, value = f"partition_{bare_values}", text
+                    bare_values += 1
+                partition.append((key, None if value == _HIVE_NULL else unquote(value)))
+        return tuple(partition)
