@@ -1,0 +1,225 @@
+"""The type of a column of text. One expression runs over the joined column, as one for each cell is slow."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from catalog_gui.formats import spellings
+from catalog_gui.formats.names import field_names
+from catalog_gui.formats.spellings import NULL_WORDS, SURE_NULLS, UNSETTLED, ZONED
+from catalog_gui.model.schema import Field, FieldType, Schema
+
+INT64 = range(-(2**63), 2**63)
+NATIVE_TYPES = {
+    FieldType.BOOLEAN: "boolean",
+    **dict.fromkeys((FieldType.INTEGER, FieldType.FLOAT, FieldType.DECIMAL), "number"),
+    **dict.fromkeys((FieldType.DATE, FieldType.TIME, FieldType.TIMESTAMP), "date"),
+}
+
+
+class ColumnType(NamedTuple):
+    type: FieldType
+    spelling: str = ""  # See `spellings`.
+    null_words: frozenset[str] = frozenset()  # Those that stand for "no value" in it, but the empty text.
+
+
+_TEXT = ColumnType(FieldType.STRING)
+_BOOLEAN = ColumnType(FieldType.BOOLEAN)
+_PLAIN_INTEGER = ColumnType(FieldType.INTEGER)
+_PLAIN_FLOAT = ColumnType(FieldType.FLOAT)
+_GROUPED_INTEGER = ColumnType(FieldType.INTEGER, "1,234.5")
+_ISO_DATES = (
+    ColumnType(FieldType.DATE),
+    ColumnType(FieldType.TIMESTAMP),
+    ColumnType(FieldType.TIMESTAMP, ZONED),
+)
+_NUMBERS = tuple(
+    ColumnType(type, spelling)
+    for spelling in spellings.NUMBER_MARKS
+    for type in (FieldType.INTEGER, FieldType.FLOAT)
+    if spelling != spellings.ZERO_PADDED
+)
+_COMMA_NUMBERS = tuple(kind for kind in _NUMBERS if kind.spelling.endswith(",5"))
+_COMMONEST = (_PLAIN_INTEGER, _PLAIN_FLOAT, *_ISO_DATES)
+
+_BOOLEAN_WORDS = frozenset(word for pair in spellings.WORD_PAIRS + spellings.SHORT_PAIRS for word in pair)
+_MAY_BE_TYPED = re.compile(
+    rf"[-+(\u2212.,]{{0,2}}[0-9]|(?i:[-+]?inf(inity)?$|(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? .*[0-9]"
+    rf"|({'|'.join(spellings.MONTHS)})[a-z.]*[- ][0-9]|({'|'.join(sorted(_BOOLEAN_WORDS))})$)"
+).match
+_NUMBER_CHARACTERS = re.compile(r"[-+0-9.,'’ \u00a0\u202f()\u2212eE]+|[-+]?(?i:inf(inity)?)").fullmatch
+_IP_ADDRESS = re.compile(r"([12]?[0-9]{1,2}\.){3}[12]?[0-9]{1,2}").fullmatch
+
+
+def column_type(values: Iterable[str]) -> ColumnType:
+    """The narrowest type that loses nothing of any value. It is `null` when there is no value."""
+    distinct = set(map(str.strip, values))
+    nulls = NULL_WORDS.intersection(distinct)
+    if nulls:
+        distinct -= nulls
+        if not distinct:
+            return ColumnType(FieldType.NULL, "", nulls - {""}) if nulls <= SURE_NULLS else _TEXT
+    kind = _type_of(distinct) if distinct else ColumnType(FieldType.NULL)
+    if not nulls:
+        return kind
+    return kind._replace(null_words=(nulls & spellings.TEXT_NULLS if kind is _TEXT else nulls) - {""})
+
+
+def column_types(
+    columns: Sequence[Sequence[str]], *, continental: bool = False, day_first: bool | None = None
+) -> list[ColumnType]:
+    """The types of a table's columns. What one column leaves open (1,234 or 01/02/2024), the others settle.
+
+    A table is `continental` when semicolons separate it, which spreadsheets do where the comma is the
+    decimal mark and the day comes before the month.
+    """
+    kinds = list(map(column_type, columns))
+    written = [kind.spelling for kind in kinds if kind.spelling]
+    if not written:
+        return kinds
+    commas = any(spelling.endswith(",5") for spelling in written)
+    points = any(kind.type is FieldType.FLOAT and not kind.spelling.endswith(",5") for kind in kinds)
+    if day_first is None:
+        day_first = spellings.day_comes_first(written)
+    if day_first is None and (continental or commas):
+        day_first = True
+    for position, kind in enumerate(kinds):
+        if UNSETTLED in kind.spelling and day_first is not None:
+            kinds[position] = kind._replace(spelling=spellings.settled(kind.spelling, day_first))
+        elif (commas and kind[:2] == _PLAIN_FLOAT[:2]) or (
+            kind[:2] == _GROUPED_INTEGER[:2] and (commas or (continental and not points))
+        ):
+            if other := _first_fit(_COMMA_NUMBERS, _joined(_present(columns[position]))):
+                kinds[position] = other._replace(null_words=kind.null_words)
+    return kinds
+
+
+def declared_type(type: FieldType, found: ColumnType, values: Iterable[str]) -> ColumnType:
+    """How a column spells the type that the steward says it has."""
+    if NATIVE_TYPES.get(type) == NATIVE_TYPES.get(found.type):
+        return found._replace(type=type)
+    if NATIVE_TYPES.get(type) == "number":
+        return ColumnType(type, spellings.ZERO_PADDED)
+    compact = ColumnType(FieldType.DATE, spellings.COMPACT_DATE)
+    if NATIVE_TYPES.get(type) == "date" and _first_fit([compact], _joined(_present(values))):
+        return compact._replace(type=type)
+    return ColumnType(type)
+
+
+def iso_date_type(values: Collection[str]) -> ColumnType | None:
+    """For formats that have numbers of their own, and use text only for dates."""
+    joined = _joined(values)
+    return _first_fit(_ISO_DATES, joined) if joined.count("\n") == len(values) + 1 else None
+
+
+@lru_cache(maxsize=4096)
+def is_value(text: str) -> bool:
+    """Whether one trimmed cell is a number, a date, a time or a truth value, and so hardly a column's name."""
+    if not _MAY_BE_TYPED(text):
+        return False
+    return text.isdigit() or _type_of({text}) is not _TEXT
+
+
+@lru_cache(maxsize=1024)
+def text_schema(
+    physical_names: tuple[str, ...], types: tuple[FieldType, ...], has_names: bool = True
+) -> Schema:
+    """The schema of delimited text or of a sheet. Equal ones are one object."""
+    fields = (
+        Field(name, physical_name, type, NATIVE_TYPES.get(type, "string"))
+        for name, physical_name, type in zip(field_names(physical_names), physical_names, types, strict=True)
+    )
+    return Schema(tuple(fields), has_names)
+
+
+def expression_of(type: FieldType, spelling: str) -> str:
+    if type is FieldType.TIME:
+        return spellings.TIME
+    if type in (FieldType.DATE, FieldType.TIMESTAMP):
+        return spellings.date_expression(spelling, timed=type is FieldType.TIMESTAMP)
+    return spellings.number_expression(spelling, whole=type is FieldType.INTEGER)
+
+
+def _type_of(values: set[str]) -> ColumnType:
+    # Any value will do for these quick exits: none changes the answer.
+    one = next(iter(values))
+    if not _MAY_BE_TYPED(one):
+        return _TEXT
+    if one.lower() in _BOOLEAN_WORDS:
+        return _BOOLEAN if _are_booleans(values) else _TEXT
+    joined = _joined(values)
+    if joined.count("\n") != len(values) + 1:
+        return _TEXT
+    kind = _first_fit(_COMMONEST, joined)
+    if kind is None and all(map(_MAY_BE_TYPED, values)):
+        kind = _number_type(values, joined) if all(map(_NUMBER_CHARACTERS, values)) else None
+        kind = kind or _date_type(joined)
+    if kind and kind.type is FieldType.INTEGER and max(map(len, values)) >= 19:
+        return kind if all(int(re.sub("[^0-9]", "", value)) in INT64 for value in values) else _TEXT
+    return kind or _TEXT
+
+
+def _are_booleans(values: set[str]) -> bool:
+    words = {value.lower() for value in values}
+    if values == {"NO"}:  # Norway.
+        return False
+    return any(words.issubset(pair) for pair in spellings.WORD_PAIRS) or any(
+        words == set(pair) for pair in spellings.SHORT_PAIRS
+    )
+
+
+def _number_type(values: set[str], joined: str) -> ColumnType | None:
+    if all(value[0] == "(" for value in values) or all(map(_IP_ADDRESS, values)):
+        return None
+    joined = re.sub(spellings.ACCOUNTING_NEGATIVE, r"-\1\2", joined.replace(spellings.MINUS_SIGN, "-"))
+    kind = _first_fit(_NUMBERS, joined)
+    if kind and kind.type is FieldType.INTEGER and " " in kind.spelling:
+        return None if set(map(len, values)) == {len("612 345 678")} else kind  # Phone numbers.
+    return kind
+
+
+def _date_type(joined: str) -> ColumnType | None:
+    if ":" not in joined:
+        kinds = [ColumnType(FieldType.DATE, spelling) for spelling in spellings.DATE_SPELLINGS]
+    else:
+        kinds = [ColumnType(FieldType.TIME)]
+        for spelling in spellings.DATE_SPELLINGS:
+            kinds += (
+                ColumnType(FieldType.TIMESTAMP, spelling),
+                ColumnType(FieldType.TIMESTAMP, spelling + ZONED),
+            )
+    # Each expression is compiled on first use, so spare those whose marks the text lacks.
+    kind = _first_fit(
+        (kind for kind in kinds if all(mark in joined for mark in _marks(kind.spelling))), joined
+    )
+    if kind and kind.spelling.removesuffix(ZONED) in spellings.DAY_FIRST and "." not in kind.spelling:
+        open_spelling = spellings.unsettled(kind.spelling)
+        if _first_fit([kind._replace(spelling=spellings.settled(open_spelling, day_first=False))], joined):
+            return kind._replace(spelling=open_spelling)
+    return kind
+
+
+@cache
+def _marks(spelling: str) -> frozenset[str]:
+    return frozenset(re.sub("%.", "", spelling))
+
+
+def _present(values: Iterable[str]) -> set[str]:
+    return set(map(str.strip, values)) - NULL_WORDS
+
+
+def _joined(values: Iterable[str]) -> str:
+    return "\n" + "\n".join(values) + "\n"
+
+
+def _first_fit(kinds: Iterable[ColumnType], joined: str) -> ColumnType | None:
+    for kind in kinds:
+        if not _misfit_finder(kind)(joined):
+            return kind
+    return None
+
+
+@cache
+def _misfit_finder(kind: ColumnType) -> Callable[[str], re.Match[str] | None]:
+    return re.compile(rf"\n(?!(?:{spellings.unnamed(expression_of(kind.type, kind.spelling))})\n|\Z)").search
