@@ -1,6 +1,6 @@
 from catalog_gui.model.dataset import Dataset, Finding, Unassigned
 from catalog_gui.model.history import Change
-from catalog_gui.model.notes import Note
+from catalog_gui.model.notes import Note, Orphan
 from catalog_gui.model.settings import Settings
 from catalog_gui.model.value import Value
 
@@ -16,6 +16,7 @@ class Catalog(Value, frozen=True, kw_only=True):
     unassigned: tuple[Unassigned, ...] = ()
     findings: tuple[Finding, ...] = ()  # Those about no one dataset.
     notes: tuple[Note, ...] = ()  # Who wrote what, and when.
+    orphans: tuple[Orphan, ...] = ()  # The notes whose dataset, field or folder is gone.
     changes: tuple[Change, ...] = ()  # Between the last two scans.
     scanned: str | None = None  # ISO 8601, in UTC.
 

@@ -38,6 +38,8 @@ class FindingKind(StrEnum):
     UNUSABLE_LOG = "unusable-log"
     UNUSED_RULE = "unused-rule"
     UNLISTED_FOLDER = "unlisted-folder"
+    KEPT_SCHEMA = "kept-schema"
+    ORPHANED_NOTES = "orphaned-notes"
 
 
 class Finding(Value, frozen=True):
@@ -78,6 +80,8 @@ class Dataset(Value, frozen=True, kw_only=True):
     unopened_files: int = 0  # Files that `files_per_folder` left unread.
     snapshots: bool = False
     log: TableLog | None = None
+    # What the files hold, where `on_change` kept other `fields` on record.
+    found_fields: tuple[Field, ...] | None = None
     # The steward's notes, laid over the scan's result. Those on fields are in the fields.
     description: str | None = None
     owner: str | None = None

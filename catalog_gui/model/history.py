@@ -1,4 +1,4 @@
-"""Scans that were recorded, and what changed between them."""
+"""Scans that were recorded, what changed between them, and when the next is due."""
 
 from enum import StrEnum
 
@@ -11,6 +11,7 @@ class ChangeKind(StrEnum):
     DATASET_RENAMED = "dataset-renamed"
     FIELD_ADDED = "field-added"
     FIELD_REMOVED = "field-removed"
+    FIELD_MISSING = "field-missing"  # Older files still have it, but the newest does not.
     TYPE_CHANGED = "type-changed"
     FILES_CHANGED = "files-changed"
 
@@ -22,3 +23,43 @@ class Change(Value, frozen=True):
     message: str
     field: str | None = None
     breaking: bool = False
+    by_settings: bool = False  # It follows from a change of settings, and the data is as it was.
+
+
+class Outcome(StrEnum):
+    COMPLETE = "complete"
+    CANCELLED = "cancelled"
+    FAILED = "failed"
+
+
+class Scan(Value, frozen=True, kw_only=True):
+    number: int = 0  # From 1, given when it is recorded.
+    started: str  # ISO 8601, in UTC.
+    seconds: float
+    outcome: Outcome
+    problem: str | None = None  # Why it failed.
+    date: str | None = None  # The day or hour of a dated run.
+    datasets: int = 0
+    files: int = 0
+    unreadable: int = 0
+    size: int = 0
+    changes: int = 0  # Since the complete scan before it.
+    breaking: int = 0
+
+
+class Frequency(StrEnum):
+    ON_DEMAND = "on-demand"
+    HOURLY = "hourly"
+    DAILY = "daily"
+    WEEKLY = "weekly"
+
+
+class Schedule(Value, frozen=True, kw_only=True):
+    """In the computer's local time."""
+
+    frequency: Frequency = Frequency.ON_DEMAND
+    weekday: int = 0  # From Monday.
+    hour: int = 6
+    minute: int = 0
+    incremental: bool = False  # A run reads only the files of its own day, or of its own hour if hourly.
+    since: str | None = None  # When it was set: no run is due for a time before that.

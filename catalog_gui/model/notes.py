@@ -24,3 +24,11 @@ class Note(Value, frozen=True):
     value: str | tuple[str, ...]
     author: str
     time: str  # ISO 8601, in UTC.
+
+
+class Orphan(Value, frozen=True):
+    """A note that has nothing to lie on at present. It is kept, and comes back with its subject."""
+
+    note: Note
+    name: str  # Of its dataset or folder, as last seen.
+    reason: str  # A clause: "the dataset is gone", "the field is gone", "merged into orders".

@@ -1,0 +1,174 @@
+"""The commands that work on a catalog file."""
+
+from pathlib import Path
+
+import click
+import msgspec
+
+from catalog_gui.cli.output import print_json, print_table, printable
+from catalog_gui.model.dataset import Status
+from catalog_gui.model.errors import WrongCall
+from catalog_gui.model.history import Change, Outcome
+from catalog_gui.model.notes import PROPERTY_PREFIX, NoteEdit
+from catalog_gui.model.schema import FieldType
+from catalog_gui.model.wording import counted
+from catalog_gui.store.search import SearchIndex
+from catalog_gui.workspace.history_wording import duration_text, local_time, outcome_text
+from catalog_gui.workspace.lookup import field_named
+from catalog_gui.workspace.workspace import Workspace
+
+_BREAKING_CHANGE = 3
+
+_catalog = click.argument("catalog", type=click.Path(path_type=Path))
+_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+
+
+@click.command()
+@_catalog
+@_json
+@click.option("--check", is_flag=True, help="Exit with 3 if a change is breaking.")
+@click.option("--from", "first", type=int, metavar="SCAN", help="The earlier scan, as history numbers it.")
+@click.option("--to", "last", type=int, metavar="SCAN", help="The later scan. The default is the last.")
+def diff(catalog: Path, as_json: bool, check: bool, first: int | None, last: int | None) -> int:
+    """Show what changed between the last two scans of CATALOG, or between any two."""
+    workspace = Workspace.open_catalog(catalog)
+    numbers = [scan.number for scan in workspace.scans if scan.outcome is Outcome.COMPLETE]
+    if last is None:
+        last = max(numbers, default=None)
+    if first is None and last is not None:
+        first = max((number for number in numbers if number < last), default=last)
+    changes = [] if first is None or last is None else workspace.changes_between(first, last)
+    breaking = sum(change.breaking for change in changes)
+    if as_json:
+        print_json(
+            {"from": first, "to": last, "changes": [msgspec.structs.asdict(change) for change in changes]}
+        )
+    elif first == last:
+        click.echo("No changes: there is no earlier scan to compare with.")
+    elif changes:
+        print_table(("Dataset", "Change", "Breaking", "Detail"), map(_change_row, changes))
+        click.echo(
+            f"\n{counted(len(changes), 'change')} from scan {first} to scan {last}, {breaking:,} breaking."
+        )
+    else:
+        click.echo(f"No changes from scan {first} to scan {last}.")
+    if workspace.scans and (newest := workspace.scans[-1]).outcome is not Outcome.COMPLETE:
+        click.echo(printable(f"Scan {newest.number} is left out. {outcome_text(newest)}"), err=True)
+    return _BREAKING_CHANGE if check and breaking else 0
+
+
+def _change_row(change: Change) -> tuple[str, ...]:
+    return change.dataset, change.kind, "yes" if change.breaking else "no", change.message
+
+
+@click.command()
+@_catalog
+@_json
+def history(catalog: Path, as_json: bool) -> None:
+    """List the scans of CATALOG."""
+    scans = Workspace.open_catalog(catalog).scans
+    if as_json:
+        print_json({"scans": [msgspec.structs.asdict(scan) for scan in scans]})
+        return
+    rows = (
+        (
+            scan.number,
+            local_time(scan.started),
+            duration_text(scan.seconds),
+            *(
+                f"{count:,}" if scan.outcome is Outcome.COMPLETE else ""
+                for count in (scan.files, scan.datasets, scan.changes, scan.breaking)
+            ),
+            outcome_text(scan),
+        )
+        for scan in scans
+    )
+    print_table(("Scan", "Started", "Took", "Files", "Datasets", "Changes", "Breaking", "Outcome"), rows)
+
+
+@click.command()
+@_catalog
+@click.argument("words", nargs=-1, required=True)
+@_json
+@click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Print only the best N.")
+def search(catalog: Path, words: tuple[str, ...], as_json: bool, limit: int | None) -> None:
+    """Find the datasets and fields of CATALOG whose names, paths or notes hold all the WORDS."""
+    found = Workspace.open_catalog(catalog).catalog
+    hits = [
+        {
+            "id": hit.dataset.id,
+            "dataset": hit.dataset.name,
+            "field": ".".join(hit.field) if hit.field else None,
+            "path": found.path_of(hit.dataset),
+            "description": hit.description,
+        }
+        for hit in SearchIndex(found).find(words, limit)
+    ]
+    if as_json:
+        print_json({"hits": hits})
+    elif hits:
+        headers = ("Dataset", "Field", "Path", "Description")
+        print_table(headers, ([hit[header.lower()] for header in headers] for hit in hits))
+    else:
+        click.echo("Nothing holds all of these words.")
+
+
+@click.command()
+@_catalog
+@click.argument("dataset")
+@click.option("--field", help="Annotate this field instead. Write a nested one as address.city.")
+@click.option("--description", metavar="TEXT", help='"" removes it.')
+@click.option("--owner", metavar="TEXT", help='"" removes it.')
+@click.option("--tag", "tags", metavar="TAG", multiple=True, help="Add a tag.")
+@click.option("--clear-tags", is_flag=True, help="Remove the tags that it had.")
+@click.option("--property", "properties", metavar="NAME=TEXT", multiple=True, help="NAME= removes it.")
+@click.option("--status", type=click.Choice([status.value for status in Status]), help="Of a dataset.")
+@click.option(
+    "--type",
+    "kind",
+    type=click.Choice([*(kind.value for kind in FieldType), "found"]),
+    metavar="TYPE",
+    help="Set a field's type. `found` goes back to the files' own.",
+)
+def annotate(
+    catalog: Path,
+    dataset: str,
+    field: str | None,
+    description: str | None,
+    owner: str | None,
+    tags: tuple[str, ...],
+    clear_tags: bool,
+    properties: tuple[str, ...],
+    status: str | None,
+    kind: str | None,
+) -> None:
+    """Save notes on DATASET, a name or an id, or on one of its fields."""
+    given: dict[str, str | tuple[str, ...] | None] = {
+        "description": description,
+        "owner": owner,
+        "tags": tags if tags or clear_tags else None,
+        "status": status,
+        "type": "" if kind == "found" else kind,
+        **dict(map(_property, properties)),
+    }
+    values = {key: value for key, value in given.items() if value is not None}
+    if not values:
+        raise WrongCall(
+            "There is nothing to save; give --description, --owner, --tag, --property, --status or --type."
+        )
+    if (status and field is not None) or (kind and field is None):
+        raise WrongCall("--status is for a dataset, and --type for a --field.")
+    workspace = Workspace.open_catalog(catalog)
+    subject = workspace.dataset_named(dataset)
+    path = () if field is None else field_named(subject, field)
+    workspace.edit_notes(
+        [NoteEdit(subject.id, path, key, value) for key, value in values.items()], add_tags=not clear_tags
+    )
+    click.echo(printable(f"Saved {counted(len(values), 'note')} on {'.'.join((subject.name, *path))}."))
+
+
+def _property(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (equals and name.strip()):
+        raise WrongCall(f'--property takes NAME=TEXT, as in retention="7 years", and not {text}')
+    return PROPERTY_PREFIX + name.strip(), value

@@ -1,0 +1,256 @@
+"""The catalog file. docs/catalog-format.md describes it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from sqlite3 import Connection
+
+import msgspec
+from msgspec.structs import replace
+
+from catalog_gui.model.dataset import Finding, Unassigned
+from catalog_gui.model.history import Change, Outcome, Scan, Schedule
+from catalog_gui.model.inventory import Inventory
+from catalog_gui.model.notes import Note, NoteEdit
+from catalog_gui.model.schema import walk_fields
+from catalog_gui.model.settings import Settings
+from catalog_gui.model.value import Value
+from catalog_gui.store import pages
+from catalog_gui.store.changes import Outline
+from catalog_gui.store.database import Damaged, Database
+from catalog_gui.store.identity import Split
+from catalog_gui.store.notes import NoteBook, checked
+from catalog_gui.store.shelves import (
+    drop_loose_pages,
+    fact,
+    from_json,
+    keep_for_good,
+    set_fact,
+    set_shelf,
+    shelf,
+    to_json,
+)
+from catalog_gui.store.state import FormerDataset, Journal, Place, ReadingCache, Saved, State, now
+
+_UNASSIGNED_PER_PAGE = 1024
+
+
+class FinishedScan(Value, frozen=True):
+    scan: Scan
+    outlines: Sequence[Outline]
+    changes: Sequence[Change]
+
+
+class _CacheLabel(Value, frozen=True):
+    version: str
+    settings: Settings
+
+
+class CatalogFile:
+    """With no path it lives in memory. Every method is one transaction."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._database = Database(path)
+
+    def create(self, state: State, journal: Journal) -> None:
+        with self._database.creating() as connection:
+            if connection.execute("SELECT 1 FROM facts").fetchone() is None:
+                set_fact(connection, "generation", 0)
+                set_fact(connection, "place", state.place)
+                set_fact(connection, "settings", state.settings)
+                set_fact(connection, "schedule", journal.schedule)
+                _add_notes(connection, journal.notes)
+
+    def copy_to(self, path: Path) -> None:
+        self._database.copy_to(path)
+
+    def read(self, known: Saved | None = None) -> tuple[Saved, Journal]:
+        """All that it holds now. The state is decoded only if it is not the one already known."""
+        with self._database.reading() as connection:
+            if known is None and connection.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+                raise Damaged
+            generation = fact(connection, "generation", int)
+            if known is None or known.generation != generation:
+                known = Saved(generation, _state(connection), _cache(connection, "readings"))
+            return known, _journal(connection)
+
+    def unfinished_readings(self) -> ReadingCache | None:
+        """What the scans since the last complete one had read when they stopped."""
+        with self._database.reading() as connection:
+            return _cache(connection, "unfinished")
+
+    def commit(
+        self, before: Saved, after: Saved, splits: Sequence[Split] = (), finished: FinishedScan | None = None
+    ) -> bool:
+        """Saves `after`, unless someone else has saved a state since `before` was read."""
+        shelves: dict[str, list[bytes]] = {}
+        if after.state is not before.state:
+            shelves |= _state_pages(after.state)
+        if after.cache and after.cache is not before.cache:
+            shelves["readings"] = _cache_pages(after.cache)
+        history: list[list[bytes]] = []
+        if finished:
+            shelves["unfinished"] = []
+            history = [
+                pages.list_pages(finished.outlines, lambda outline: outline.id),
+                pages.list_pages(finished.changes, lambda change: change.id, _UNASSIGNED_PER_PAGE),
+                [to_json(after.state.settings).encode()],
+            ]
+        with self._database.writing() as connection:
+            if fact(connection, "generation", int) != before.generation:
+                return False
+            if after.generation != before.generation:
+                set_fact(connection, "generation", after.generation)
+                set_fact(connection, "place", after.state.place)
+                set_fact(connection, "settings", after.state.settings)
+            for name, content in shelves.items():
+                set_shelf(connection, name, content)
+            if finished:
+                _add_scan(connection, finished.scan, *(keep_for_good(connection, part) for part in history))
+            if splits:
+                _copy_notes(connection, before.state, splits)
+            drop_loose_pages(connection)
+        return True
+
+    def record_unfinished(self, scan: Scan, readings: ReadingCache | None) -> None:
+        content = _cache_pages(readings) if readings else None
+        with self._database.writing() as connection:
+            _add_scan(connection, scan, None, None, None)
+            if content:
+                set_shelf(connection, "unfinished", content)
+                drop_loose_pages(connection)
+
+    def edit_notes(
+        self, state: State, edits: Sequence[NoteEdit], author: str, *, add_tags: bool = False
+    ) -> tuple[NoteEdit, ...]:
+        """Returns the edits that undo these. With `add_tags`, tags join those that are there."""
+        time = now()
+        undo = []
+        with self._database.writing() as connection:
+            book = NoteBook(state, _notes(connection))
+            latest = {(edit.subject, edit.field, edit.key): edit for edit in map(checked, edits)}
+            sheets = {subject: book.sheet(subject) for subject, _, _ in latest}
+            inherited = {
+                (subject, note.field, note.key) for subject in sheets for _, note in book.inherited(subject)
+            }
+            for place, edit in latest.items():
+                held = sheets[edit.subject].get((edit.field, edit.key))
+                previous = (held.value or None) if held else None
+                if add_tags and edit.key == "tags":
+                    edit = checked(replace(edit, value=(*(previous or ()), *(edit.value or ()))))
+                if previous == edit.value:
+                    continue
+                undo.append(replace(edit, value=previous))
+                row = (edit.subject, to_json(edit.field), edit.key)
+                if edit.value is None and place not in inherited:
+                    connection.execute("DELETE FROM notes WHERE (subject, field, key) = (?, ?, ?)", row)
+                else:
+                    note = Note(edit.subject, edit.field, edit.key, edit.value or "", author, time)
+                    connection.execute("INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?)", _row(note))
+        return tuple(undo)
+
+    def set_schedule(self, schedule: Schedule) -> None:
+        with self._database.writing() as connection:
+            set_fact(connection, "schedule", schedule)
+
+    def outlines(self, number: int) -> tuple[Outline, ...]:
+        with self._database.reading() as connection:
+            return pages.listed(_scan_part(connection, number, "outlines"), list[Outline])
+
+    def changes(self, numbers: Sequence[int]) -> list[tuple[Change, ...]]:
+        """What each of these scans found changed."""
+        with self._database.reading() as connection:
+            return [
+                pages.listed(_scan_part(connection, number, "changes"), list[Change]) for number in numbers
+            ]
+
+
+def _state_pages(state: State) -> dict[str, list[bytes]]:
+    return {
+        "datasets": pages.dataset_pages(state.datasets),
+        "members": pages.member_pages(state.datasets),
+        "unassigned": pages.list_pages(state.unassigned, lambda file: file.path, _UNASSIGNED_PER_PAGE),
+        "findings": pages.list_pages(state.findings, lambda finding: finding.topic),
+        "former": pages.list_pages(state.former, lambda former: former.id),
+    }
+
+
+def _state(connection: Connection) -> State:
+    return State(
+        place=fact(connection, "place", Place),
+        settings=fact(connection, "settings", Settings),
+        datasets=pages.datasets_of(shelf(connection, "datasets"), shelf(connection, "members")),
+        unassigned=pages.listed(shelf(connection, "unassigned"), list[Unassigned]),
+        findings=pages.listed(shelf(connection, "findings"), list[Finding]),
+        former=pages.listed(shelf(connection, "former"), list[FormerDataset]),
+    )
+
+
+def _cache_pages(cache: ReadingCache) -> list[bytes]:
+    return [
+        to_json(_CacheLabel(cache.version, cache.settings)).encode(),
+        pages.packed(replace(cache.inventory, readings=())),
+        *pages.reading_pages(cache.inventory.readings),
+    ]
+
+
+def _cache(connection: Connection, name: str) -> ReadingCache | None:
+    content = shelf(connection, name)
+    if not content:
+        return None
+
+    def load() -> Inventory:
+        try:
+            return replace(pages.unpacked(content[1], Inventory), readings=pages.readings_of(content[2:]))
+        except msgspec.ValidationError:
+            return Inventory()  # Another release's readings: the next scan makes them anew.
+
+    label = from_json(content[0].decode(), _CacheLabel)
+    return ReadingCache(load, label.settings, label.version)
+
+
+def _journal(connection: Connection) -> Journal:
+    rows = connection.execute("SELECT number, summary FROM scans ORDER BY number").fetchall()
+    scans = tuple(replace(from_json(summary, Scan), number=number) for number, summary in rows)
+    last = max((scan.number for scan in scans if scan.outcome is Outcome.COMPLETE), default=None)
+    return Journal(
+        notes=_notes(connection),
+        scans=scans,
+        changes=pages.listed(_scan_part(connection, last, "changes"), list[Change]) if last else (),
+        schedule=fact(connection, "schedule", Schedule),
+    )
+
+
+def _add_scan(connection: Connection, scan: Scan, *shelves: str | None) -> None:
+    connection.execute("INSERT INTO scans VALUES (NULL, ?, ?, ?, ?)", (to_json(scan), *shelves))
+
+
+def _scan_part(connection: Connection, number: int, column: str) -> list[bytes]:
+    (name,) = connection.execute(f"SELECT {column} FROM scans WHERE number = ?", (number,)).fetchone()
+    return shelf(connection, name)
+
+
+def _row(note: Note) -> tuple[str, ...]:
+    value = msgspec.json.encode(note.value).decode()
+    return note.subject, to_json(note.field), note.key, value, note.author, note.time
+
+
+def _notes(connection: Connection) -> tuple[Note, ...]:
+    path, value = msgspec.json.Decoder(tuple[str, ...]), msgspec.json.Decoder(str | tuple[str, ...])
+    rows = connection.execute("SELECT * FROM notes ORDER BY subject, field, key")
+    return tuple(Note(row[0], path.decode(row[1]), row[2], value.decode(row[3]), *row[4:]) for row in rows)
+
+
+def _copy_notes(connection: Connection, state: State, splits: Sequence[Split]) -> None:
+    """Only adds rows: no note that exists is touched."""
+    book = NoteBook(state, _notes(connection))
+    for split in splits:
+        if sheet := book.sheet(split.origin):
+            paths = {(), *(path for path, _ in walk_fields(split.dataset.fields))}
+            copies = [
+                replace(note, subject=split.dataset.id) for note in sheet.values() if note.field in paths
+            ]
+            _add_notes(connection, copies)
+
+
+def _add_notes(connection: Connection, notes: Sequence[Note]) -> None:
+    connection.executemany("INSERT OR IGNORE INTO notes VALUES (?, ?, ?, ?, ?, ?)", map(_row, notes))

@@ -1,0 +1,194 @@
+"""What changed between two scans."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import msgspec
+from msgspec.structs import replace
+
+from catalog_gui.detection.merging import align
+from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.history import Change, ChangeKind
+from catalog_gui.model.schema import FieldPath, FieldType, walk_fields
+from catalog_gui.model.value import Value
+from catalog_gui.model.wording import counted
+from catalog_gui.store.recorded_schema import found_fields
+from catalog_gui.store.state import State
+
+# A record of these formats leaves out what it has no value for, so one file says little.
+_SPARSE_FORMATS = ("json", "xml")
+
+
+class OutlinedField(Value, frozen=True):
+    path: FieldPath
+    type: FieldType
+
+
+class Outline(Value, frozen=True, kw_only=True):
+    """As much of a dataset as the history keeps of each scan."""
+
+    id: str
+    name: str
+    folder: str
+    files: int
+    digest: str  # Of its files' paths, sizes and stamps.
+    fields: tuple[OutlinedField, ...]
+    missing: tuple[str, ...] = ()  # The columns that its newest file lacks.
+
+
+def outlines(state: State) -> list[Outline]:
+    return [_outline(dataset) for dataset in state.datasets]
+
+
+def changes_of_scan(
+    last: Sequence[Outline], before: State, after: State, now: Sequence[Outline]
+) -> list[Change]:
+    """`last` is what the last scan found, and `before` is those same files under today's settings."""
+    between = now if before is after else outlines(before)
+    merged = {former.id: former.merged_into for former in after.former if former.merged_into}
+    earlier = {dataset.id: dataset for dataset in before.datasets}
+    later = {dataset.id: dataset for dataset in after.datasets}
+    in_data = []
+    for change in compare(between, now):
+        if change.kind is ChangeKind.FILES_CHANGED:
+            change = replace(change, message=_file_changes(earlier[change.id], later[change.id]))
+        elif change.kind is ChangeKind.DATASET_REMOVED and merged.get(change.id) in later:
+            message = f"Its files are now part of {later[merged[change.id]].name}."
+            change = replace(change, message=message, breaking=False)
+        in_data.append(change)
+    told = {(change.id, change.kind, change.field) for change in in_data}
+    return _ordered(
+        in_data
+        + [
+            _by_settings(change)
+            for change in compare(last, between)
+            if (change.id, change.kind, change.field) not in told
+        ]
+    )
+
+
+def changes_over(first: Sequence[Outline], last: Sequence[Outline], steps: Iterable[Change]) -> list[Change]:
+    """The net changes across several scans. `steps` are the scans' own, which know the data's from the settings'."""
+    in_data = [step for step in steps if not step.by_settings]
+    touched = {(step.id, step.field) for step in in_data}
+    broken = {(step.id, step.field) for step in in_data if step.breaking}
+    changes = []
+    for change in compare(first, last):
+        subject = (change.id, change.field)
+        if (change.id, None) in broken:  # It was gone for a while, and came back different.
+            changes.append(change)
+        elif subject in touched:
+            changes.append(replace(change, breaking=change.breaking and subject in broken))
+        else:
+            changes.append(_by_settings(change))
+    return _ordered(changes)
+
+
+def compare(before: Sequence[Outline], after: Sequence[Outline]) -> Iterator[Change]:
+    earlier = {outline.id: outline for outline in before}
+    for new in after:
+        old = earlier.pop(new.id, None)
+        if old is None:
+            yield Change(
+                new.id, new.name, ChangeKind.DATASET_ADDED, f"New, with {counted(new.files, 'file')}."
+            )
+        elif old != new:
+            yield from _dataset_changes(old, new)
+            yield from _field_changes(old, new)
+    for old in earlier.values():
+        message = f"No longer a dataset; it had {counted(old.files, 'file')}."
+        yield Change(old.id, old.name, ChangeKind.DATASET_REMOVED, message, breaking=True)
+
+
+def _outline(dataset: Dataset) -> Outline:
+    fields = found_fields(dataset)
+    files = {member.entry.path: (member.entry.size, member.entry.stamp) for member in dataset.members}
+    return Outline(
+        id=dataset.id,
+        name=dataset.name,
+        folder=dataset.folder,
+        files=len(files),
+        digest=hashlib.sha256(msgspec.json.encode(files)).hexdigest()[:16],
+        fields=tuple(OutlinedField(path, field.type) for path, field in walk_fields(fields)),
+        missing=_missing_from_newest(dataset),
+    )
+
+
+def _missing_from_newest(dataset: Dataset) -> tuple[str, ...]:
+    if len(dataset.members) < 2 or dataset.log or dataset.format in _SPARSE_FORMATS:
+        return ()
+    newest = max(
+        (member for member in dataset.members if member.table and not member.table.assumed),
+        key=lambda member: (member.period or "", member.entry.stamp, member.entry.path),
+        default=None,
+    )
+    fields = found_fields(dataset)
+    if newest is None or newest.table is None or newest.table.schema.fields == fields:
+        return ()
+    held = set(align(fields, newest.table.schema))
+    return tuple(field.name for index, field in enumerate(fields) if index not in held)
+
+
+def _dataset_changes(old: Outline, new: Outline) -> Iterator[Change]:
+    # A folder that only gets wider or narrower is a series that grew or shrank.
+    shorter, longer = sorted((f"/{old.folder}/", f"/{new.folder}/"), key=len)
+    moved = shorter != "//" and not longer.startswith(shorter)
+    move = f"from {old.folder} to {new.folder}"
+    if old.name != new.name:
+        message = f"Was named {old.name}" + (f", and moved {move}." if moved else ".")
+        yield Change(new.id, new.name, ChangeKind.DATASET_RENAMED, message)
+    elif moved:
+        yield Change(new.id, new.name, ChangeKind.DATASET_RENAMED, f"Moved {move}.")
+    if old.digest != new.digest:
+        message = f"Has {counted(new.files, 'file')}; it had {old.files:,}."
+        if old.files == new.files:
+            message = "Files were replaced, changed or moved."
+        yield Change(new.id, new.name, ChangeKind.FILES_CHANGED, message)
+
+
+def _field_changes(old: Outline, new: Outline) -> Iterator[Change]:
+    def change(kind: ChangeKind, path: FieldPath, what: str, breaking: bool = False) -> Change:
+        name = ".".join(path)
+        return Change(new.id, new.name, kind, f'"{name}" {what}.', name, breaking)
+
+    before: Mapping[FieldPath, FieldType] = {field.path: field.type for field in old.fields}
+    after: Mapping[FieldPath, FieldType] = {field.path: field.type for field in new.fields}
+
+    def stands_alone(path: FieldPath) -> bool:
+        """The members of a struct that came, went or changed its type are not told one by one."""
+        return before.get(path[:-1]) == after.get(path[:-1]) and (len(path) == 1 or path[:-1] in after)
+
+    for path, kind in after.items():
+        if path not in before:
+            if stands_alone(path):
+                yield change(ChangeKind.FIELD_ADDED, path, f"is new, of type {kind}")
+        elif before[path] is not kind:
+            known = FieldType.NULL not in (before[path], kind)
+            yield change(ChangeKind.TYPE_CHANGED, path, f"changed from {before[path]} to {kind}", known)
+    for path in before:
+        if path not in after and stands_alone(path):
+            yield change(ChangeKind.FIELD_REMOVED, path, "is gone", True)
+    already = set(old.missing)
+    for name in new.missing:
+        if (name,) in before and name not in already:
+            yield change(ChangeKind.FIELD_MISSING, (name,), "is not in the newest file", True)
+
+
+def _file_changes(old: Dataset, new: Dataset) -> str:
+    before = {member.entry.path: member.entry for member in old.members}
+    after = {member.entry.path: member.entry for member in new.members}
+    counts = {
+        "added": len(after.keys() - before.keys()),
+        "changed": sum(before.get(path, entry) != entry for path, entry in after.items()),
+        "removed": len(before.keys() - after.keys()),
+    }
+    return ", ".join(f"{counted(count, 'file')} {verb}" for verb, count in counts.items() if count) + "."
+
+
+def _by_settings(change: Change) -> Change:
+    message = f"{change.message.removesuffix('.')} (after a change of settings)."
+    return replace(change, message=message, breaking=False, by_settings=True)
+
+
+def _ordered(changes: list[Change]) -> list[Change]:
+    return sorted(changes, key=lambda change: (not change.breaking, change.dataset.casefold(), change.id))

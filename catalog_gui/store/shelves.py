@@ -1,0 +1,74 @@
+"""The tables that hold a catalog's facts and its lists of pages. Every function runs inside a transaction."""
+
+import json
+from collections.abc import Sequence
+from sqlite3 import Connection
+from typing import TypeVar
+
+import msgspec
+
+from catalog_gui.store.database import Damaged
+from catalog_gui.store.pages import page_hash
+
+T = TypeVar("T")
+
+
+def to_json(value: object) -> str:
+    # Unlike msgspec, the standard encoder keeps a root whose name is not UTF-8.
+    return json.dumps(msgspec.to_builtins(value), separators=(",", ":"))
+
+
+def from_json(text: str, kind: type[T]) -> T:
+    try:
+        return msgspec.convert(json.loads(text), kind)
+    except (ValueError, TypeError) as error:
+        raise Damaged from error
+
+
+def fact(connection: Connection, name: str, kind: type[T]) -> T:
+    row = connection.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
+    if row is None:
+        raise Damaged
+    return from_json(row[0], kind)
+
+
+def set_fact(connection: Connection, name: str, value: object) -> None:
+    connection.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (name, to_json(value)))
+
+
+def shelf(connection: Connection, name: str | None) -> list[bytes]:
+    """Its pages, each checked against its hash. A shelf that was never filled is empty."""
+    row = connection.execute("SELECT pages FROM shelves WHERE name = ?", (name,)).fetchone()
+    pages = []
+    for wanted in from_json(row[0], list[str]) if row else ():
+        found = connection.execute("SELECT content FROM pages WHERE hash = ?", (wanted,)).fetchone()
+        if found is None or not isinstance(found[0], bytes) or page_hash(found[0]) != wanted:
+            raise Damaged
+        pages.append(found[0])
+    return pages
+
+
+def set_shelf(connection: Connection, name: str, pages: Sequence[bytes], *, lasting: bool = False) -> None:
+    hashes = [page_hash(page) for page in pages]
+    connection.executemany(
+        "INSERT INTO pages VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET lasting = 1 WHERE excluded.lasting > lasting",
+        [(wanted, lasting, page) for wanted, page in zip(hashes, pages, strict=True)],
+    )
+    connection.execute(
+        "INSERT INTO shelves VALUES (?, ?) ON CONFLICT DO UPDATE SET pages = excluded.pages WHERE pages != excluded.pages",
+        (name, to_json(hashes)),
+    )
+
+
+def keep_for_good(connection: Connection, pages: Sequence[bytes]) -> str:
+    """Puts a part of the history on a shelf that is named by its content, and returns that name."""
+    name = "history:" + page_hash("".join(map(page_hash, pages)).encode())
+    set_shelf(connection, name, pages, lasting=True)
+    return name
+
+
+def drop_loose_pages(connection: Connection) -> None:
+    shelves = connection.execute("SELECT pages FROM shelves WHERE name NOT LIKE 'history:%'").fetchall()
+    wanted = {page for (pages,) in shelves for page in from_json(pages, list[str])}
+    held = connection.execute("SELECT hash FROM pages WHERE NOT lasting").fetchall()
+    connection.executemany("DELETE FROM pages WHERE hash = ?", [row for row in held if row[0] not in wanted])

@@ -1,0 +1,184 @@
+"""One scan of a catalog's root: reads with no transaction open, then commits at once."""
+
+import time
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
+
+from msgspec.structs import replace
+
+from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.errors import UserError
+from catalog_gui.model.files import FailureKind
+from catalog_gui.model.history import Outcome, Scan
+from catalog_gui.model.inventory import Inventory
+from catalog_gui.model.progress import Progress
+from catalog_gui.model.settings import Settings
+from catalog_gui.scanning.scan import needs_reading, read_root
+from catalog_gui.sources.opening import source_for
+from catalog_gui.store.signature import CATALOG_SUFFIX
+from catalog_gui.store.state import Place, ReadingCache, Saved, State, now
+from catalog_gui.workspace.keeper import Keeper
+from catalog_gui.workspace.regrouping import next_state
+from catalog_gui.workspace.reuse import as_read_today, beyond, is_current, overlaid, reusable
+from catalog_gui.workspace.settings_file import lasting
+
+# Given the state that is saved, the root to scan and the settings to scan it with.
+Plan = Callable[[State], tuple[str, Settings]]
+
+
+class ScanRun:
+    def __init__(
+        self, keeper: Keeper, plan: Plan, preview: Callable[[Inventory], Catalog] | None = None
+    ) -> None:
+        self._keeper = keeper
+        self._plan = plan
+        self._preview = preview
+        self._started, self._clock = now(), time.monotonic()
+        self._read: ReadingCache | None = None  # What was read and is not yet part of a complete scan.
+        self._partial: Inventory | None = None
+        self._settings = plan(keeper.saved.state)[1]
+
+    def run(self) -> Generator[Progress, None, None]:
+        saved = self._keeper.refresh()
+        if self._keeper.has_file:
+            self._read = self._keeper.file.unfinished_readings()
+        try:
+            while True:
+                place, settings, inventory = yield from self._read_root(saved)
+                if (yield from self._save(saved, place, settings, inventory)):
+                    return
+                saved = self._keeper.saved
+        except (GeneratorExit, KeyboardInterrupt):
+            self._record_stop(saved, Outcome.CANCELLED, None)
+            raise
+        except UserError as error:
+            self._record_stop(saved, Outcome.FAILED, str(error))
+            raise
+
+    def _read_root(self, saved: Saved) -> Generator[Progress, None, tuple[Place, Settings, Inventory]]:
+        root, settings = self._plan(saved.state)
+        if readings_are_lost(saved):
+            settings = replace(settings, date=None)
+        self._settings = settings
+        source = source_for(root)
+        previous = reusable(saved.cache, self._read, settings)
+        preview = self._preview if saved.cache is None else None
+        on_partial = self._take_partial if preview or self._keeper.has_file else None
+        shown = None
+        with closing(read_root(source, settings, previous, on_partial=on_partial)) as steps:
+            while True:
+                try:
+                    progress = next(steps)
+                except StopIteration as end:
+                    inventory: Inventory = end.value
+                    break
+                if preview and self._partial and self._partial is not shown:
+                    shown = self._partial
+                    progress = replace(progress, provisional=preview(shown))
+                yield progress
+        if saved.state.datasets and not any(
+            CATALOG_SUFFIX not in read.entry.name for read in inventory.readings
+        ):
+            raise UserError(
+                f"{source.root} is empty, though it held datasets at the last scan, so the catalog is left as it "
+                "was; mount the drive, or point the catalog at the folder's new place."
+            )
+        self._read, self._partial = ReadingCache(lambda: inventory, lasting(settings)), None
+        return Place(source.root, source.base, source.name), settings, inventory
+
+    def _take_partial(self, inventory: Inventory) -> None:
+        self._partial = inventory
+
+    def _save(
+        self, start: Saved, place: Place, read_with: Settings, inventory: Inventory
+    ) -> Generator[Progress, None, bool]:
+        """False if what another writer saved meanwhile calls for another look at the files."""
+        while True:
+            yield Progress("Grouping", len(inventory.readings))
+            saved = self._keeper.refresh()
+            root, settings = self._plan(saved.state)
+            if saved is not start and (
+                root != place.root
+                or needs_reading(lasting(read_with), lasting(settings))
+                or _inventory_of(saved) != _inventory_of(start)
+            ):
+                return False
+            if (yield from self._commit(saved, place, lasting(settings), inventory)):
+                return True
+
+    def _commit(
+        self, saved: Saved, place: Place, settings: Settings, inventory: Inventory
+    ) -> Generator[Progress, None, bool]:
+        cache, before, splits = saved.cache, saved.state, []
+        known = _inventory_of(saved)
+        # First the steward's part: the old files under the new settings. What is left is the data's own change.
+        outdated = cache and (not is_current(cache, settings) or needs_reading(cache.settings, settings))
+        if known and known.readings and (outdated or before.settings != settings):
+            known = as_read_today(known, inventory) if outdated else known
+            before, splits = next_state(before, known, settings, same_files=True)
+            yield Progress("Grouping", len(inventory.readings))
+        state = before
+        if known != inventory or before.settings != settings:
+            state, later_splits = next_state(before, inventory, settings, same_files=False)
+            splits += later_splits
+        if outdated or _inventory_of(saved) != inventory:
+            cache = ReadingCache(lambda: inventory, settings)
+        if state.place != place:
+            state = replace(state, place=place)
+        unchanged = state is saved.state and cache is saved.cache
+        after = saved if unchanged else Saved(saved.generation + 1, state, cache)
+        if self._keeper.hold_first_scan(saved, after, self._summary(state, inventory)):
+            return True
+
+        from catalog_gui.store.catalog_file import FinishedScan
+        from catalog_gui.store.changes import changes_of_scan, outlines
+
+        yield Progress("Saving", len(inventory.readings))
+        found = outlines(state)
+        earlier = self._keeper.journal.complete_scans
+        changes = (
+            changes_of_scan(self._keeper.file.outlines(earlier[-1].number), before, state, found)
+            if earlier
+            else []
+        )
+        scan = replace(
+            self._summary(state, inventory),
+            changes=len(changes),
+            breaking=sum(change.breaking for change in changes),
+        )
+        return self._keeper.commit(saved, after, splits, FinishedScan(scan, found, changes))
+
+    def _record(self, outcome: Outcome) -> Scan:
+        seconds = round(time.monotonic() - self._clock, 2)
+        return Scan(started=self._started, seconds=seconds, outcome=outcome, date=self._settings.date)
+
+    def _summary(self, state: State, inventory: Inventory) -> Scan:
+        return replace(
+            self._record(Outcome.COMPLETE),
+            datasets=len(state.datasets),
+            files=len(inventory.readings),
+            unreadable=sum(file.kind is FailureKind.UNREADABLE for file in state.unassigned),
+            size=sum(dataset.size for dataset in state.datasets),
+        )
+
+    def _record_stop(self, saved: Saved, outcome: Outcome, problem: str | None) -> None:
+        settings = lasting(self._settings)
+        read = self._read.inventory if self._read and is_current(self._read, settings) else Inventory()
+        files = len((self._partial or read).readings)
+        if not self._keeper.has_file and not self._partial:
+            return
+        worth_keeping = beyond(overlaid(read, self._partial or Inventory()), saved.cache, settings)
+        scan = replace(self._record(outcome), problem=problem, files=files)
+        # If this can't be saved either, the first cause is the one to tell.
+        with suppress(UserError):
+            self._keeper.file.record_unfinished(scan, ReadingCache(lambda: worth_keeping, settings))
+            self._keeper.refresh()
+
+
+def readings_are_lost(saved: Saved) -> bool:
+    """Another release's readings could not be decoded, so only a full scan knows the files again."""
+    return bool(saved.cache and saved.state.datasets and not saved.cache.inventory.readings)
+
+
+def _inventory_of(saved: Saved) -> Inventory | None:
+    return saved.cache.inventory if saved.cache else None

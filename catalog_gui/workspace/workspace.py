@@ -1,0 +1,282 @@
+"""One catalog and all that a steward does with it. The window and the command line both work through this."""
+
+import os
+from collections.abc import Callable, Generator, Mapping, Sequence
+from pathlib import Path
+from types import MappingProxyType
+
+from msgspec.structs import asdict, replace
+
+from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.dataset import Dataset, Grouping
+from catalog_gui.model.errors import UserError, WrongCall
+from catalog_gui.model.history import Change, Scan, Schedule
+from catalog_gui.model.inventory import Inventory
+from catalog_gui.model.notes import NoteEdit
+from catalog_gui.model.progress import Progress
+from catalog_gui.model.settings import Settings
+from catalog_gui.scanning.scan import needs_reading
+from catalog_gui.sources.opening import source_for
+from catalog_gui.sources.source import Source
+from catalog_gui.store.notes import NoteBook
+from catalog_gui.store.signature import is_catalog
+from catalog_gui.store.state import Place, Saved, State, now
+from catalog_gui.workspace import home
+from catalog_gui.workspace.keeper import Keeper, author
+from catalog_gui.workspace.lookup import dataset_named
+from catalog_gui.workspace.regrouping import next_state
+from catalog_gui.workspace.scan_run import ScanRun, readings_are_lost
+from catalog_gui.workspace.settings_checks import check_setting, resolved_date
+from catalog_gui.workspace.settings_file import RUN_ONLY, checked_overrides, lasting
+from catalog_gui.workspace.settings_merge import merged_settings
+
+_NO_OVERRIDES: Mapping[str, object] = MappingProxyType({})
+
+
+class Workspace:
+    """Safe to call from several threads. Writers do not wait for each other: the later one builds on the earlier."""
+
+    catalog: Catalog
+    settings: Settings
+
+    def __init__(
+        self, keeper: Keeper, overrides: dict[str, object], place: Place | None, remember: bool
+    ) -> None:
+        self._keeper = keeper
+        self._overrides = overrides  # Until a scan or a regrouping saves them.
+        self._place = place  # Likewise: the root that was asked for, where the catalog has another.
+        self._remember = remember
+        self._partial = Inventory()  # What a first scan has read so far.
+        self._shown = keeper.saved.state
+        self._shown_for: tuple[int, Settings, int] | None = None
+        self._source: Source | None = None
+        self._publish()
+        self._note_as_recent()
+
+    @classmethod
+    def open(
+        cls,
+        source: str,
+        *,
+        overrides: Mapping[str, object] = _NO_OVERRIDES,
+        catalog_file: Path | None = None,
+        remember: bool = False,
+    ) -> "Workspace":
+        """Opens a CATALOG, or gets ready to scan a ROOT. `catalog.scanned` is None until a scan is complete."""
+        values = checked_overrides(overrides)
+        file = catalog_file.absolute() if catalog_file else None
+        if is_catalog(source):
+            keeper = Keeper(Path(source).absolute(), None)
+            if file and file.exists() and not file.samefile(source):
+                raise WrongCall(f"{source} and {catalog_file} are two catalogs; name only one.")
+            if file:
+                keeper.save_as(file)
+            return cls(keeper, values, None, remember)
+        place = _place_of(source, must_exist=not remember)
+        if remember and file is None:
+            file = home.remembered_file(place.root, place.name)
+        if remember and file and not file.exists():
+            _place_of(source, must_exist=True)
+        new = State(place=place, settings=lasting(replace(Settings(), **values)))
+        return cls(Keeper(file, new), values, place, remember)
+
+    @classmethod
+    def open_catalog(cls, path: Path) -> "Workspace":
+        """Refuses anything but a catalog."""
+        return cls(Keeper(path.absolute(), None), {}, None, False)
+
+    @property
+    def catalog_file(self) -> Path | None:
+        return self._keeper.path
+
+    @property
+    def inventory(self) -> Inventory:
+        """The first use after opening a catalog decodes it, so a window asks from a worker thread."""
+        cache = self._keeper.saved.cache
+        return cache.inventory if cache else self._partial
+
+    @property
+    def source(self) -> Source:
+        if self._source is None or self._source.root != self.catalog.root:
+            self._source = source_for(self.catalog.root)
+        return self._source
+
+    @property
+    def scans(self) -> tuple[Scan, ...]:
+        """Oldest first, those that failed or were cancelled included."""
+        return self._keeper.journal.scans
+
+    @property
+    def schedule(self) -> Schedule:
+        return self._keeper.journal.schedule
+
+    def scan(
+        self, *, provisional: bool = False, date: str | None = None
+    ) -> Generator[Progress, None, Catalog]:
+        dated = {"date": resolved_date(date)} if date else {}
+        return self._scan(lambda state: replace(self._effective(state), **dated), provisional)
+
+    def try_settings(self, settings: Settings) -> Grouping:
+        """The datasets that these settings would make of the files already read, with the ids that they would get."""
+        self._check(settings)
+        state, _ = next_state(self._keeper.saved.state, self.inventory, lasting(settings), same_files=True)
+        return Grouping(state.datasets, state.unassigned, state.findings)
+
+    def apply_settings(self, settings: Settings) -> Generator[Progress, None, Catalog]:
+        """Saves what differs from `self.settings`, beside whatever another process has changed meanwhile."""
+        self._check(settings)
+        base = self.settings
+
+        def wanted(state: State) -> Settings:
+            return merged_settings(base, settings, self._effective(state))
+
+        while True:
+            saved = self._keeper.refresh()
+            new = lasting(wanted(saved.state))
+            if saved.cache and (needs_reading(saved.cache.settings, new) or readings_are_lost(saved)):
+                yield from self._scan(wanted, False)
+                break
+            yield Progress("Grouping")
+            state, splits = replace(saved.state, settings=new), []
+            if saved.cache:
+                state, splits = next_state(saved.state, saved.cache.inventory, new, same_files=True)
+            yield Progress("Saving")
+            if self._keeper.commit(saved, Saved(saved.generation + 1, state, saved.cache), splits):
+                break
+        self._overrides = {name: getattr(settings, name) for name in RUN_ONLY}
+        return self._publish()
+
+    def edit_notes(self, edits: Sequence[NoteEdit], *, add_tags: bool = False) -> tuple[NoteEdit, ...]:
+        """Saves at once, and returns the edits that undo these. With `add_tags`, tags join those already there."""
+        with self._keeper.lock:
+            undo = self._keeper.file.edit_notes(self._shown, edits, author(), add_tags=add_tags)
+            self.refresh()
+        return undo
+
+    def dataset_named(self, name_or_id: str) -> Dataset:
+        return dataset_named(self.catalog, name_or_id)
+
+    def save_as(self, path: Path) -> None:
+        """Goes on working in the copy."""
+        self._keeper.save_as(path.absolute())
+        self._publish()
+        self._note_as_recent()
+
+    def move_root(self, root: str) -> None:
+        place = _place_of(root, must_exist=True)
+        while True:
+            saved = self._keeper.refresh()
+            if self._keeper.commit(
+                saved, Saved(saved.generation + 1, replace(saved.state, place=place), saved.cache)
+            ):
+                break
+        self._place = None
+        self._publish()
+        self._note_as_recent()
+
+    def refresh(self) -> bool:
+        """Takes in what another process wrote, and says whether there was anything."""
+        with self._keeper.lock:
+            if (self._keeper.refresh().generation, self._keeper.journal) == self._published:
+                return False
+            self._publish()
+            return True
+
+    def set_schedule(self, schedule: Schedule) -> None:
+        self._keeper.file.set_schedule(replace(schedule, since=now()))
+        self.refresh()
+
+    def changes_between(self, first: int, last: int) -> list[Change]:
+        """What changed between two complete scans, given by their numbers."""
+        from catalog_gui.store.changes import changes_over
+
+        numbers = [scan.number for scan in self._keeper.journal.complete_scans]
+        for number in (first, last):
+            if number not in numbers:
+                raise WrongCall(
+                    f"This catalog has no complete scan {number}; the history command lists the scans."
+                )
+        first, last = sorted((first, last))
+        file = self._keeper.file
+        steps = file.changes([number for number in numbers if first < number <= last])
+        if len(steps) == 1:
+            return list(steps[0])
+        return changes_over(
+            file.outlines(first), file.outlines(last), (change for step in steps for change in step)
+        )
+
+    def changes_of(self, dataset_id: str) -> list[tuple[Scan, Change]]:
+        """All that the scans found changed in one dataset, newest first."""
+        scans = [scan for scan in reversed(self.scans) if scan.changes]
+        steps = self._keeper.file.changes([scan.number for scan in scans]) if scans else []
+        return [
+            (scan, change)
+            for scan, step in zip(scans, steps, strict=True)
+            for change in step
+            if change.id == dataset_id
+        ]
+
+    def _scan(
+        self, wanted: Callable[[State], Settings], provisional: bool
+    ) -> Generator[Progress, None, Catalog]:
+        def plan(state: State) -> tuple[str, Settings]:
+            return (self._place or state.place).root, wanted(state)
+
+        try:
+            yield from ScanRun(self._keeper, plan, self._preview if provisional else None).run()
+            self._overrides = {name: self._overrides.get(name) for name in RUN_ONLY}
+            self._place, self._partial = None, Inventory()
+        finally:
+            self._publish()
+        self._note_as_recent()
+        return self.catalog
+
+    def _preview(self, partial: Inventory) -> Catalog:
+        self._partial = partial
+        return self._publish()
+
+    def _effective(self, state: State) -> Settings:
+        return replace(state.settings, **self._overrides)
+
+    def _check(self, settings: Settings) -> None:
+        for name, value in asdict(settings).items():
+            if value != getattr(self.settings, name):
+                check_setting(name, settings)
+
+    def _publish(self) -> Catalog:
+        with self._keeper.lock:
+            saved, journal = self._keeper.saved, self._keeper.journal
+            self.settings = self._effective(saved.state)
+            settings = lasting(self.settings)
+            if self._shown_for != (saved.generation, settings, len(self._partial.readings)):
+                self._shown = saved.state
+                unsaved = settings != saved.state.settings or saved.cache is None
+                if unsaved and self.inventory.readings:
+                    self._shown, _ = next_state(saved.state, self.inventory, settings, same_files=True)
+                self._shown_for = (saved.generation, settings, len(self._partial.readings))
+            self._published = saved.generation, journal
+            complete = journal.complete_scans
+            self.catalog = replace(
+                NoteBook(
+                    replace(self._shown, place=self._place or saved.state.place), journal.notes
+                ).catalog(),
+                settings=self.settings,
+                changes=journal.changes,
+                scanned=complete[-1].started[:19] + "Z" if complete else None,
+            )
+            return self.catalog
+
+    def _note_as_recent(self) -> None:
+        catalog = self.catalog
+        if self._remember and self.catalog_file and catalog.scanned:
+            recent = home.RecentCatalog(
+                str(self.catalog_file), catalog.root, catalog.name, len(catalog.datasets), catalog.scanned
+            )
+            home.remember_catalog(recent)
+
+
+def _place_of(root: str, *, must_exist: bool) -> Place:
+    source = source_for(root)
+    if must_exist and source.bucket_path is None and not os.path.exists(source.root):
+        raise UserError(f"{root} does not exist; check the path, or mount the drive.")
+    return Place(source.root, source.base, source.name)
