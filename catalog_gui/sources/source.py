@@ -1,13 +1,25 @@
 from collections.abc import Iterator
 from typing import BinaryIO, Protocol
 
-from catalog_gui.model.files import FileEntry, Reading
+from catalog_gui.model.files import Failure, FailureKind, FileEntry, Reading
+from catalog_gui.model.value import Value
 
 VERSION_CONTROL_FOLDERS = frozenset({".git", ".hg", ".svn", ".bzr"})
+VERSION_CONTROL = Failure(FailureKind.HOUSEKEEPING, "a version-control folder")
+
+
+class UnlistedFolder(Value, frozen=True):
+    path: str
+    cause: str
+
+
+# A file to read, something that must not be opened, a folder whose files are unknown,
+# or None, which a slow source sends so that its caller can show progress and cancel.
+Listed = FileEntry | Reading | UnlistedFolder | None
 
 
 class Source(Protocol):
-    """A tree of files. It is pickled to reach the workers."""
+    """A tree of files. It is pickled to reach the workers, so it holds no secret."""
 
     @property
     def root(self) -> str:
@@ -23,14 +35,23 @@ class Source(Protocol):
     @property
     def bucket_path(self) -> str | None: ...
 
-    def list(self) -> Iterator[FileEntry | Reading]:
-        """Every file, in any order. What must not be opened comes as a failed reading.
+    @property
+    def concurrent_reads(self) -> int:
+        """How many files are worth having open at once, to hide the wait for each."""
 
-        Raises UserError when the root itself can't be listed.
-        """
+    def list(self) -> Iterator[Listed]:
+        """Everything under the root, in any order. Raises UserError when the root can't be listed."""
+
+    def stat(self, entry: FileEntry) -> FileEntry:
+        """The file, or a member's outermost archive, with today's size and stamp. Raises OSError."""
 
     def open(self, entry: FileEntry) -> BinaryIO:
-        """A seekable, buffered stream of the listed file; for a member, of its outermost archive.
+        """A seekable, buffered stream of the file, or of a member's outermost archive. Raises OSError."""
 
-        Raises OSError.
-        """
+
+def cause_of(error: OSError) -> str:
+    """Why the system refused, as a clause."""
+    if isinstance(error, FileNotFoundError):
+        return "it is no longer there"
+    text = error.strerror or str(error)
+    return (text[:1].lower() + text[1:]).rstrip(".")

@@ -1,0 +1,85 @@
+"""The scan options that several commands share."""
+
+import functools
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from catalog_gui.model.errors import WrongCall
+
+if TYPE_CHECKING:
+    from catalog_gui.workspace.workspace import Workspace
+
+Result = TypeVar("Result")
+
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "strategy": {
+        "type": click.Choice(["auto", "folders", "parts", "similarity"]),
+        "help": "How files are grouped. The default is auto.",
+    },
+    "similarity-threshold": {"type": float, "help": "The share that counts as similar. The default is 0.7."},
+    "pattern": {"metavar": "NAME=EXPRESSION", "multiple": True, "help": "Group what this matches."},
+    "include": {"metavar": "GLOB", "multiple": True, "help": "Scan only these files."},
+    "exclude": {"metavar": "GLOB", "multiple": True, "help": "Leave these files out."},
+    "archive-pattern": {"metavar": "REGEX", "help": "Open only the archives of this name."},
+    "member-pattern": {"metavar": "REGEX", "help": "Archive members of this name are one dataset."},
+    "date": {"metavar": "DATE", "help": "Only paths that hold 2025-01-02, 2025-01-02T13, today, yesterday."},
+    "prefix": {"help": "Goes in front of every dataset's name."},
+    "database": {"metavar": "NAME", "help": "The catalog's namespace in exports."},
+    "path-separator": {"metavar": "CHAR", "help": "Joins the folders in a dataset's path."},
+    "matched-only": {"help": "Files that no pattern takes are in no dataset."},
+    "on-change": {
+        "type": click.Choice(["update", "add-columns", "keep"]),
+        "help": "What a changed schema does to the recorded one.",
+    },
+    "files-per-folder": {"type": int, "metavar": "N", "help": "Read only N files of a series in a folder."},
+    "jobs": {"type": int, "metavar": "N", "help": "Worker processes. The default is one for each core."},
+    "scheduler": {"metavar": "ADDRESS", "help": "Read the files on this Dask cluster."},
+    "settings": {"metavar": "FILE.toml", "help": "A file with any of these, and classifiers and rules."},
+}
+
+
+def scan_options(command: Callable[..., Result]) -> Callable[..., Result]:
+    """Adds the scan options to a command, which gets those that were given as `overrides`."""
+
+    @functools.wraps(command)
+    def with_overrides(*arguments: object, **values: Any) -> Result:
+        given = {key: values.pop(key) for key in (name.replace("-", "_") for name in _OPTIONS)}
+        return command(*arguments, **values, overrides=_overrides(given))
+
+    decorated: Callable[..., Result] = with_overrides
+    for name, traits in reversed(_OPTIONS.items()):
+        flag = "--matched-only/--no-matched-only" if name == "matched-only" else f"--{name}"
+        decorated = click.option(flag, default=None, **traits)(decorated)
+    return decorated
+
+
+def _overrides(values: dict[str, Any]) -> dict[str, object]:
+    given = {key: value for key, value in values.items() if value is not None and value != ()}
+    if "pattern" in given:
+        given["pattern"] = [_named_pattern(text) for text in given["pattern"]]
+    if "settings" not in given:
+        return given
+    from catalog_gui.workspace.settings_file import read_settings
+
+    return {**read_settings(Path(given.pop("settings"))), **given}
+
+
+def _named_pattern(text: str) -> dict[str, str]:
+    name, equals, expression = text.partition("=")
+    if not (name and equals) or "{" in name:
+        raise WrongCall(f"--pattern takes NAME=EXPRESSION; put a name and = in front of {text}")
+    return {"name": name, "expression": expression}
+
+
+def catalog_of(source: str, overrides: Mapping[str, object]) -> "Workspace":
+    """Opens a catalog file as it is, or scans a root."""
+    from catalog_gui.cli.output import follow
+    from catalog_gui.workspace.workspace import Workspace
+
+    workspace = Workspace.open(source, overrides=overrides)
+    if workspace.catalog_file is None:
+        follow(workspace.scan())
+    return workspace

@@ -1,0 +1,88 @@
+"""JSON, tables and progress on a terminal."""
+
+import re
+import sys
+import unicodedata
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import closing
+from typing import TypeVar
+
+import click
+import msgspec
+
+from catalog_gui.model.progress import Progress
+
+Result = TypeVar("Result")
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_FIGURE = re.compile(r"[~-]?[\d,.]*( (bytes?|[KMGTP]B))?%?")
+_WIDEST_PADDED_CELL = 48
+
+
+def print_json(value: object) -> None:
+    """Bytes, so that it is UTF-8 whatever the console's code page."""
+    click.echo(msgspec.json.format(msgspec.json.encode(value), indent=2))
+
+
+def printable(text: str) -> str:
+    """A name from a stranger must not move the cursor or recolour the terminal."""
+    return _CONTROL_CHARACTERS.sub(lambda found: f"\\x{ord(found[0]):02x}", text)
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Aligned columns with nothing cut or wrapped, so that grep finds whole names."""
+    body = [["" if cell is None else printable(str(cell)) for cell in row] for row in rows]
+    columns = list(zip(headers, *body, strict=True))
+    widths = [min(max(map(_width, column)), _WIDEST_PADDED_CELL) for column in columns]
+    figures = [all(map(_FIGURE.fullmatch, column[1:])) for column in columns]
+
+    def line(cells: Sequence[str]) -> str:
+        gaps = (" " * (width - _width(cell)) for cell, width in zip(cells, widths, strict=True))
+        padded = zip(cells, gaps, figures, strict=True)
+        return "  ".join(gap + cell if right else cell + gap for cell, gap, right in padded).rstrip()
+
+    click.echo("\n".join([click.style(line(headers), bold=True), *map(line, body)]))
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(
+        0 if unicodedata.combining(letter) else 2 if unicodedata.east_asian_width(letter) in "WF" else 1
+        for letter in text
+    )
+
+
+def follow(work: Generator[Progress, None, Result]) -> Result:
+    """Runs long work to its end, with a progress bar if someone is watching."""
+    if not sys.stderr.isatty():
+        return _run(work, lambda progress: None)
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = (
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TimeRemainingColumn(),
+    )
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Starting", total=None)
+        return _run(
+            work, lambda now: bar.update(task, description=_caption(now), completed=now.done, total=now.total)
+        )
+
+
+def _caption(progress: Progress) -> str:
+    if progress.total:
+        return f"{progress.stage} {progress.done:,} of {progress.total:,} {progress.unit}"
+    return f"{progress.stage} {progress.done:,} {progress.unit}" if progress.done else progress.stage
+
+
+def _run(work: Generator[Progress, None, Result], show: Callable[[Progress], None]) -> Result:
+    with closing(work):
+        while True:
+            try:
+                show(next(work))
+            except StopIteration as end:
+                result: Result = end.value
+                return result

@@ -1,0 +1,79 @@
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from catalog_gui.cli.options import scan_options
+from catalog_gui.cli.output import follow, print_json, print_table, printable
+from catalog_gui.exports.catalog_json import catalog_json
+from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.files import FailureKind
+from catalog_gui.model.wording import counted, size_text
+from catalog_gui.workspace.workspace import Workspace
+
+_LINES_IN_A_SECTION = 20
+
+
+@click.command()
+@click.argument("source")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+@click.option("--catalog", type=click.Path(path_type=Path), help="Record the scan in this catalog file.")
+@scan_options
+def scan(source: str, as_json: bool, catalog: Path | None, overrides: dict[str, object]) -> None:
+    """Find the datasets in SOURCE: a folder, a data file, s3://bucket/path, or a catalog to scan again."""
+    found = follow(Workspace.open(source, overrides=overrides, catalog_file=catalog).scan())
+    if as_json:
+        print_json(catalog_json(found))
+    else:
+        _print_summary(found)
+
+
+def _print_summary(catalog: Catalog) -> None:
+    if catalog.datasets:
+        print_table(
+            ("Dataset", "Format", "Files", "Fields", "Rows", "Size", "Period", "Path"),
+            (_row(catalog, dataset) for dataset in catalog.datasets),
+        )
+        click.echo()
+    findings = [f"{each.name}: {finding.message}" for each in catalog.datasets for finding in each.findings]
+    _print_section("Findings", [finding.message for finding in catalog.findings] + findings)
+    unread = (FailureKind.UNREADABLE, FailureKind.UNSUPPORTED)
+    _print_section(
+        "Not read", [f"{file.path}: {file.reason}" for file in catalog.unassigned if file.kind in unread]
+    )
+    files = len({member.entry.path for dataset in catalog.datasets for member in dataset.members})
+    summary = f"{counted(len(catalog.datasets), 'dataset')} in {counted(files, 'file')}."
+    if kinds := Counter(file.kind for file in catalog.unassigned):
+        by_kind = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())
+        summary += f" In no dataset: {by_kind}."
+    click.echo(summary)
+
+
+def _row(catalog: Catalog, dataset: Dataset) -> tuple[str, ...]:
+    if dataset.row_count is not None:
+        rows = f"{dataset.row_count:,}"
+    else:
+        rows = "" if dataset.row_estimate is None else f"~{dataset.row_estimate:,}"
+    span = dict.fromkeys((dataset.period.first, dataset.period.last) if dataset.period else ())
+    return (
+        dataset.name,
+        dataset.format,
+        f"{len(dataset.files):,}",
+        f"{len(dataset.fields):,}",
+        rows,
+        size_text(dataset.size),
+        " to ".join(span),
+        catalog.path_of(dataset),
+    )
+
+
+def _print_section(title: str, lines: list[str]) -> None:
+    if not lines:
+        return
+    click.secho(title, bold=True)
+    for line in lines[:_LINES_IN_A_SECTION]:
+        click.echo(f"  {printable(line)}")
+    if len(lines) > _LINES_IN_A_SECTION:
+        click.echo(f"  and {len(lines) - _LINES_IN_A_SECTION:,} more, which --json lists")
+    click.echo()

@@ -1,0 +1,157 @@
+"""Hands files to a pool in chunks, and finds the culprit when a chunk crashes or overruns."""
+
+import queue
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
+from functools import partial
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from catalog_gui.model.errors import UserError
+from catalog_gui.model.files import Failure, FailureKind, FileEntry, Reading, Table
+from catalog_gui.model.settings import Settings
+from catalog_gui.scanning.pool import Pool, ProcessPool, default_workers
+from catalog_gui.scanning.screen import named_as_archive
+from catalog_gui.sources.source import Source
+
+Shared = TypeVar("Shared")
+
+# A last resort, far above what a slow share needs: the readers' own limits come first.
+SECONDS_FOR_A_CHUNK = 30
+SECONDS_FOR_ONE_FILE = 120
+_SLOWEST_BYTES_A_SECOND = 100_000
+
+_FIRST_CHUNK, _LARGEST_CHUNK = 16, 256
+_BYTES_IN_A_CHUNK = 8 * 2**20  # Of files that are read whole.
+_FILES_FOR_A_WORKER = 400  # Fewer are read sooner than another process starts.
+_WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+
+
+def _read_in_worker(
+    source: Source, settings: Settings, chunk: list[FileEntry], threads: int
+) -> list[Reading]:
+    from catalog_gui.scanning.reader import read_chunk  # Only workers pay for importing the readers.
+
+    return read_chunk(source, settings, chunk, threads)
+
+
+class Dispatcher:
+    """Give it files with `add`, and call `collect` until it is no longer `busy`."""
+
+    def __init__(self, source: Source, settings: Settings) -> None:
+        self._source = source
+        self._settings = settings
+        self._pool: Pool | None = None
+        self._waiting: deque[FileEntry] = deque()
+        self._suspects: deque[FileEntry] = deque()
+        self._running: dict[Future[list[Reading]], list[FileEntry]] = {}
+        self._finished: queue.SimpleQueue[Future[list[Reading]]] = queue.SimpleQueue()
+        self._chunk_size = _FIRST_CHUNK * min(source.concurrent_reads, 4)
+        self._shared: dict[object, object] = {}
+        self.expects_more = True  # The listing still runs.
+        self.add = self._waiting.append
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._waiting or self._suspects or self._running)
+
+    @property
+    def pool(self) -> Pool:
+        """Started on first use, so that a rescan with nothing to read starts none."""
+        if self._pool is None:
+            self._pool = self._start_pool()
+        return self._pool
+
+    def collect(self, wait: float = 0) -> Iterator[Reading]:
+        """Keeps the pool fed, and yields what it has read, waiting so many seconds for the first."""
+        self._feed()
+        while self._running:
+            try:
+                future = self._finished.get(timeout=wait)
+            except queue.Empty:
+                return
+            wait = 0
+            yield from self._outcome(future, self._running.pop(future))
+        self._feed()
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.stop()
+
+    def _start_pool(self) -> Pool:
+        if self._settings.scheduler:
+            from catalog_gui.scanning.cluster import ClusterPool
+
+            return ClusterPool(self._settings.scheduler)
+        is_little = (
+            not self.expects_more
+            and len(self._waiting) < _FILES_FOR_A_WORKER
+            and sum(map(_bytes_read_whole, self._waiting)) < _BYTES_IN_A_CHUNK
+        )
+        return ProcessPool(self._settings.jobs or (1 if is_little else default_workers()))
+
+    def _feed(self) -> None:
+        while (self._waiting or self._suspects) and len(self._running) < 3 * self.pool.workers:
+            chunk = [self._suspects.popleft()] if self._suspects else self._next_chunk()
+            threads = min(len(chunk), -(-self._source.concurrent_reads // min(self.pool.workers, 4)))
+            task = partial(_read_in_worker, self._source, self._settings, chunk, threads)
+            future = self.pool.submit(task, _seconds_for(chunk))
+            self._running[future] = chunk
+            future.add_done_callback(self._finished.put)
+
+    def _next_chunk(self) -> list[FileEntry]:
+        """Small at first, so that datasets show soon, and at the end, so that workers finish together."""
+        size = min(self._chunk_size, max(_FIRST_CHUNK, len(self._waiting) // self.pool.workers))
+        self._chunk_size = min(self._chunk_size * 2, _LARGEST_CHUNK)
+        chunk: list[FileEntry] = []
+        room = _BYTES_IN_A_CHUNK
+        while self._waiting and len(chunk) < size and room > 0:
+            chunk.append(self._waiting.popleft())
+            if chunk[-1].size > _BYTES_IN_A_CHUNK // _LARGEST_CHUNK:
+                room -= _bytes_read_whole(chunk[-1])
+        return chunk
+
+    def _outcome(self, future: Future[list[Reading]], chunk: list[FileEntry]) -> Sequence[Reading]:
+        error = future.exception()
+        if error is None:
+            seen: dict[int, object] = {}
+            return [self._sharing(reading, seen) for reading in future.result()]
+        if isinstance(error, UserError):
+            raise error
+        if len(chunk) > 1:
+            self._suspects += chunk
+            return ()
+        if isinstance(error, TimeoutError):
+            reason = f"reading it took longer than the time limit of {_seconds_for(chunk):,.0f} s"
+        else:
+            reason = "it crashed the process that read it"
+        return [Reading(chunk[0], failure=Failure(FailureKind.UNREADABLE, reason), retry=True)]
+
+    def _sharing(self, reading: Reading, seen: dict[int, object]) -> Reading:
+        """Each chunk brings its own copies of the schemas. Keep one of each."""
+        if reading.members:
+            return replace(reading, members=tuple(self._sharing(each, seen) for each in reading.members))
+        if not reading.tables:
+            return reading
+        tables = tuple([self._shared_table(table, seen) for table in reading.tables])
+        return Reading(reading.entry, self._one_of(tables))
+
+    def _shared_table(self, table: Table, seen: dict[int, object]) -> Table:
+        # By identity first: comparing two equal schemas costs more than all else that a file needs here.
+        schema = seen.get(id(table.schema)) or seen.setdefault(id(table.schema), self._one_of(table.schema))
+        return replace(table, schema=schema, dialect=self._one_of(table.dialect))
+
+    def _one_of(self, value: Shared) -> Shared:
+        return self._shared.setdefault(value, value)  # type: ignore[return-value]
+
+
+def _bytes_read_whole(entry: FileEntry) -> int:
+    whole = named_as_archive(entry.path) or entry.path[-5:].lower().endswith(_WORKBOOK_SUFFIXES)
+    return entry.size if whole else 0
+
+
+def _seconds_for(chunk: list[FileEntry]) -> float:
+    seconds = SECONDS_FOR_ONE_FILE if len(chunk) == 1 else SECONDS_FOR_A_CHUNK
+    return seconds + _bytes_read_whole(chunk[-1]) / _SLOWEST_BYTES_A_SECOND  # A large file ends its chunk.

@@ -1,0 +1,192 @@
+"""Lists a root and reads its files. Reading starts while the listing still runs."""
+
+import time
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+
+from catalog_gui.detection.housekeeping import housekeeping_reason
+from catalog_gui.model.files import Failure, FailureKind, FileEntry, Reading
+from catalog_gui.model.inventory import Inventory
+from catalog_gui.model.lakehouse import TableLog
+from catalog_gui.model.progress import Progress
+from catalog_gui.model.settings import Settings
+from catalog_gui.scanning.dispatch import Dispatcher
+from catalog_gui.scanning.sampling import sample_series
+from catalog_gui.scanning.screen import EXCLUDED, Screen
+from catalog_gui.scanning.table_logs import read_logs
+from catalog_gui.sources.source import Source, UnlistedFolder
+
+_SECONDS_BETWEEN_UPDATES = 0.05
+_SECONDS_BEFORE_FIRST_PARTIAL = 0.3
+_LISTED_BETWEEN_CLOCK_READS = 64
+
+
+def reads_differently(old: Settings, new: Settings) -> bool:
+    """Whether what was read under the old settings no longer holds."""
+    return any(
+        getattr(old, name) != getattr(new, name)
+        for name in ("classifiers", "archive_pattern", "member_pattern")
+    )
+
+
+def needs_reading(old: Settings, new: Settings) -> bool:
+    """Whether the new settings need a rescan, where others need only a regroup."""
+    return reads_differently(old, new) or any(
+        getattr(old, name) != getattr(new, name) for name in ("include", "exclude", "files_per_folder")
+    )
+
+
+def read_root(
+    source: Source,
+    settings: Settings,
+    previous: Inventory | None = None,
+    *,
+    on_partial: Callable[[Inventory], None] | None = None,
+) -> Generator[Progress, None, Inventory]:
+    """Reads what `previous` does not already hold.
+
+    `on_partial` gets the files read so far whenever they have doubled, and once more on cancelling.
+    """
+    scan = _Scan(source, settings, previous or Inventory())
+    next_partial, earliest = 1, time.monotonic() + _SECONDS_BEFORE_FIRST_PARTIAL
+    with closing(scan.dispatcher):
+        try:
+            for progress in scan.read_files():
+                if on_partial and scan.opened >= next_partial and time.monotonic() > earliest:
+                    next_partial = 2 * scan.opened
+                    on_partial(scan.inventory())
+                yield progress
+            logs = yield from read_logs(source, scan.readings, scan.previous, scan.dispatcher)
+        except (GeneratorExit, KeyboardInterrupt):
+            scan.dispatcher.close()
+            if on_partial:
+                on_partial(scan.inventory())
+            raise
+    return scan.inventory(logs)
+
+
+class _Scan:
+    def __init__(self, source: Source, settings: Settings, previous: Inventory) -> None:
+        self.dispatcher = Dispatcher(source, settings)
+        self.previous = previous
+        self.readings: dict[str, Reading] = {}
+        self.opened = 0
+        self._source = source
+        self._settings = settings
+        self._screen = Screen(settings)
+        self._known = {reading.entry.path: reading for reading in previous.readings}
+        self._unlisted: list[str] = []
+        self._listed = 0
+        self._candidates: list[FileEntry] = []  # For sampling, which needs the whole listing.
+
+    def inventory(self, logs: tuple[TableLog, ...] = ()) -> Inventory:
+        return Inventory(
+            self._source.name,
+            self._source.bucket_path,
+            tuple(map(self.readings.__getitem__, sorted(self.readings))),
+            logs,
+            tuple(sorted(self._unlisted)),
+        )
+
+    def read_files(self) -> Iterator[Progress]:
+        yield from self._list()
+        self.dispatcher.expects_more = False
+        if self._settings.files_per_folder:
+            yield from self._read_sample(self._settings.files_per_folder)
+        yield from self._finish_reading()
+        self._keep_what_was_not_covered()
+
+    def _list(self) -> Iterator[Progress]:
+        due = time.monotonic() + _SECONDS_BETWEEN_UPDATES / 2
+        for found in self._source.list():
+            if isinstance(found, FileEntry):
+                self._listed += 1
+                self._admit(found)
+                if self._listed % _LISTED_BETWEEN_CLOCK_READS:
+                    continue
+            elif found is not None:
+                self._listed += 1
+                self._record_unopened(found)
+            if time.monotonic() >= due:
+                self._collect()
+                yield Progress("Listing", self._listed)
+                due = time.monotonic() + _SECONDS_BETWEEN_UPDATES
+
+    def _admit(self, entry: FileEntry) -> None:
+        if refusal := self._screen.refusal(entry):
+            self.readings[entry.path] = Reading(entry, failure=refusal, retry=True)
+            return
+        known = self._known.get(entry.path)
+        if known and self._still_holds(known, entry):
+            self.readings[entry.path] = known
+        elif not self._settings.files_per_folder:
+            self.dispatcher.add(entry)
+        if self._settings.files_per_folder:
+            self._candidates.append(entry)
+
+    def _still_holds(self, known: Reading, entry: FileEntry) -> bool:
+        if known.retry or known.entry != entry:
+            return False
+        return not any(member.tables and self._screen.refusal(member.entry) for member in known.members)
+
+    def _record_unopened(self, found: Reading | UnlistedFolder) -> None:
+        if isinstance(found, UnlistedFolder):
+            if reason := housekeeping_reason(f"{found.path}/file"):
+                failure = Failure(FailureKind.HOUSEKEEPING, reason)
+            else:
+                failure = Failure(FailureKind.UNREADABLE, f"the folder can't be listed: {found.cause}")
+            path, found = f"{found.path}/", Reading(FileEntry(found.path), failure=failure, retry=True)
+            if not reason and not self._screen.excludes(path):
+                self._unlisted.append(found.entry.path)
+        else:
+            path = found.entry.path
+            known = self._known.get(path)
+            if known and known.entry == found.entry and not known.retry:
+                found = known  # A cloud drive has freed its space, and the file is unchanged.
+        if self._screen.excludes(path):
+            found = Reading(found.entry, failure=EXCLUDED, retry=True)
+        self.readings[found.entry.path] = found
+
+    def _collect(self, wait: float = 0) -> None:
+        for reading in self.dispatcher.collect(wait):
+            self.readings[reading.entry.path] = reading
+            self.opened += 1
+
+    def _finish_reading(self) -> Iterator[Progress]:
+        while self.dispatcher.busy:
+            self._collect(_SECONDS_BETWEEN_UPDATES)
+            yield Progress("Reading", len(self.readings), self._listed)
+
+    def _read_sample(self, limit: int) -> Iterator[Progress]:
+        samples = sample_series(self._candidates, limit)
+        self._read_unknown([entry for sample in samples for entry in (*sample.oldest, *sample.newest)])
+        yield from self._finish_reading()
+        for sample in samples:
+            assumed = sample.assumed(self.readings)
+            if assumed is None:
+                self._read_unknown(sample.between)
+            for reading in assumed or ():
+                self.readings.setdefault(reading.entry.path, reading)
+
+    def _read_unknown(self, entries: list[FileEntry]) -> None:
+        for entry in entries:
+            if entry.path not in self.readings:
+                self.dispatcher.add(entry)
+
+    def _keep_what_was_not_covered(self) -> None:
+        """Other days, and folders that can't be listed now, are unknown rather than removed."""
+        if not (self._settings.date or self._unlisted):
+            return
+        unlisted = tuple(f"{folder}/" for folder in self._unlisted)
+        for path, known in self._known.items():
+            now = self.readings.get(path)
+            if now is None:
+                uncovered = path.startswith(unlisted) or self._screen.is_of_other_date(path)
+            else:
+                uncovered = now.failure is self._screen.other_date and not _is_filtered(known)
+            if uncovered:
+                self.readings[path] = known
+
+
+def _is_filtered(reading: Reading) -> bool:
+    return reading.failure is not None and reading.failure.kind is FailureKind.FILTERED

@@ -1,0 +1,71 @@
+"""The user's named S3 connections. They are kept in the data folder, never in a catalog."""
+
+import msgspec
+
+from catalog_gui.model.connection import Connection
+from catalog_gui.model.errors import UserError
+from catalog_gui.sources.opening import source_for
+from catalog_gui.sources.output import replacing
+from catalog_gui.sources.s3_keys import Keys, forget_keys, store_keys
+from catalog_gui.sources.source import Source, cause_of
+from catalog_gui.workspace.home import data_folder
+
+
+def saved_connections() -> list[Connection]:
+    """The one used last comes first."""
+    file = data_folder() / "connections.json"
+    try:
+        return msgspec.json.decode(file.read_bytes(), type=list[Connection])
+    except FileNotFoundError:
+        return []
+    except (OSError, msgspec.DecodeError) as error:
+        raise UserError(f"{file} can't be read ({error}); correct or remove it.") from error
+
+
+def connected_source(root: str) -> Source:
+    """The root's source, through the saved connection to its bucket that fits it most closely."""
+    if not root.lower().startswith("s3://"):
+        return source_for(root)
+    address = f"s3://{root[5:]}/"
+    fitting = [each for each in saved_connections() if address.startswith(f"s3://{each.bucket}/")]
+    closest = max(
+        fitting, key=lambda each: address.startswith(f"{each.root}/") * len(each.root), default=None
+    )
+    return source_for(root, closest)
+
+
+def check_connection(connection: Connection, keys: Keys | None) -> None:
+    """Raises UserError, with the cause, unless the connection's path can be listed."""
+    from catalog_gui.sources.s3 import S3Source
+
+    S3Source(connection.root.removeprefix("s3://"), connection).check(keys)
+
+
+def save_connection(connection: Connection, keys: Keys | None) -> None:
+    from catalog_gui.sources.s3_client import forget_file_systems
+
+    if keys:
+        store_keys(connection.name, keys)
+        forget_file_systems()
+    others = _without(connection.name, forgetting_keys=not connection.keys_in_keyring)
+    _write([connection, *others])
+
+
+def remove_connection(name: str) -> None:
+    _write(_without(name, forgetting_keys=True))
+
+
+def _without(name: str, *, forgetting_keys: bool) -> list[Connection]:
+    saved = saved_connections()
+    if forgetting_keys and any(each.name == name and each.keys_in_keyring for each in saved):
+        forget_keys(name)
+    return [each for each in saved if each.name != name]
+
+
+def _write(connections: list[Connection]) -> None:
+    try:
+        data_folder().mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(f"Connections can't be kept in {data_folder()}: {cause_of(error)}.") from error
+    with replacing(data_folder() / "connections.json") as temporary:
+        temporary.write_bytes(msgspec.json.format(msgspec.json.encode(connections)))
