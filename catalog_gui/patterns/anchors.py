@@ -1,7 +1,7 @@
 r"""The dot, ^, $, \b and their kin, whose meaning Java's flags change."""
 
 from catalog_gui.patterns.cursor import Cursor
-from catalog_gui.patterns.pieces import Piece, one_character
+from catalog_gui.patterns.pieces import Length, Piece, one_character
 from catalog_gui.patterns.properties import ANY, UNICODE_WORD, VERTICAL_SPACE
 
 END_OF_FIRST_NAME = r"(?![^/])(?<!/[^/]*)"
@@ -43,7 +43,7 @@ def _piece_for(sign: str, flags: frozenset[str]) -> Piece | None:
         case r"\b" | r"\B":
             return Piece(_word_boundary(flags, wanted=sign == r"\b"))
         case r"\R":
-            return Piece(rf"(?:\r\n|{VERTICAL_SPACE})", 2)
+            return Piece(rf"(?:\r\n|{VERTICAL_SPACE})", (Length(2),))
         case r"\X":
             return Piece(r"(?>\X)", fixed=False, directed=True)
     return None

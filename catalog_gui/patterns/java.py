@@ -7,7 +7,7 @@ import regex
 
 from catalog_gui.model.errors import WrongCall
 from catalog_gui.patterns.cursor import BadExpression
-from catalog_gui.patterns.translator import translate
+from catalog_gui.patterns.translator import ASCII_REFERENCE, translate
 
 __all__ = [
     "BadExpression",
@@ -42,6 +42,8 @@ def compile_java(expression: str) -> regex.Pattern[str]:
 
 def compile_source(source: str) -> regex.Pattern[str]:
     """Compiles what the translator wrote."""
+    if ASCII_REFERENCE in source:  # The engine folds a reference by the outermost flags.
+        source = f"(?a)(?u:{source})"
     return regex.compile(source, regex.V1)
 
 

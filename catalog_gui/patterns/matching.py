@@ -34,13 +34,15 @@ class Matcher:
 
     def __init__(self, pattern: Pattern, root_name: str = "", bucket_path: str | None = None) -> None:
         self.name = pattern.name or pattern.expression
-        self.translation, compiled = compile_pattern(pattern.expression)
+        self.expression = pattern.expression
+        self.translation, self.compiled = compile_pattern(pattern.expression)
         title = f"The pattern “{pattern.name}”" if pattern.name else "The expression"
-        self.full_match = TimedPattern(compiled, title).full_match
+        self.full_match = TimedPattern(self.compiled, title).full_match
         self._buckets, self._entities, self._partitions = (
-            [compiled.groupindex[one.group] for one in self.translation.qualifiers if one.role is role]
+            [self.compiled.groupindex[one.group] for one in self.translation.qualifiers if one.role is role]
             for role in (Role.BUCKET, Role.ENTITY, Role.PARTITION)
         )
+        self._naming_groups = self._buckets + self._entities
         root = bucket_path or root_name
         # What the expression sees in front of each path.
         self.prefix = f"{root}/" if root and self._is_bucket(root.partition("/")[0]) else ""
@@ -52,10 +54,13 @@ class Matcher:
         return PatternMatch(self.entity_of(found), self._partition_of(found) if self._partitions else ())
 
     def entity_of(self, found: regex.Match[str]) -> str:
-        texts = [text for group in self._entities if (text := found[group]) is not None]
-        if texts and self._buckets and (bucket := found[self._buckets[0]]) is not None:
-            texts.insert(0, bucket)
-        return "_".join(texts) or self.name
+        if not self._entities:
+            return self.name
+        texts = found.group(*self._naming_groups)
+        if isinstance(texts, tuple) and None in texts:  # Some qualifier is in a branch that was not taken.
+            named = any(text is not None for text in texts[len(self._buckets) :])
+            texts = tuple(text for text in texts if named and text is not None)
+        return ("_".join(texts) if isinstance(texts, tuple) else texts) or self.name
 
     def _is_bucket(self, name: str) -> bool:
         if not self._buckets:

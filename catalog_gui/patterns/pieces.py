@@ -5,6 +5,7 @@ overflows, so which look-behinds it takes can be told only by adding the same wa
 """
 
 from collections.abc import Sequence
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -15,73 +16,79 @@ ENDLESS = 2**31 - 1
 NEVER = "(?!)"
 
 
+class Length(Value, frozen=True):
+    """One term in the sum that bounds a match."""
+
+    longest: int | None  # None when Java sees no bound.
+    checked: bool = False  # Java notices if adding it overflows.
+    restarts: bool = False  # Java adds up what follows it from zero.
+
+
 class Piece(Value, frozen=True):
     source: str  # For the `regex` engine.
-    longest: int | None = 0  # None when Java sees no bound.
+    lengths: tuple[Length, ...] = ()
     fixed: bool = True  # It can match in only one way.
-    kind: str = "other"  # character, group, repeat, choice or other
+    kind: Literal["character", "group", "other"] = "other"
     size: int = 1  # With counts unrolled, as the engine stores it.
     directed: bool = False  # Matching it backwards could give another answer.
 
+    @property
+    def longest(self) -> int | None:
+        settled = running = 0
+        for length in self.lengths:
+            total = _in_32_bits(running + (length.longest or 0))
+            if length.longest is None or (length.checked and total < running):
+                return None
+            settled, running = (settled + total, 0) if length.restarts else (settled, total)
+        return _in_32_bits(settled + running)
+
 
 def one_character(members: str) -> Piece:
-    return Piece(members, 1, kind="character")
+    return Piece(members, (Length(1),), kind="character")
 
 
 def _in_32_bits(number: int) -> int:
     return (number + 2**31) % 2**32 - 2**31
 
 
-def _joined(pieces: Sequence[Piece], separator: str, longest: int | None) -> Piece:
+def in_sequence(pieces: Sequence[Piece]) -> Piece:
     return Piece(
-        separator.join(piece.source for piece in pieces),
-        longest,
+        "".join(piece.source for piece in pieces),
+        tuple(length for piece in pieces for length in piece.lengths),
         fixed=all(piece.fixed for piece in pieces),
-        size=sum(piece.size for piece in pieces),
+        size=sum(piece.size for piece in pieces) or 1,
         directed=any(piece.directed for piece in pieces),
     )
-
-
-def in_sequence(pieces: Sequence[Piece]) -> Piece:
-    settled = running = 0
-    for piece in pieces:
-        total = _in_32_bits(running + (piece.longest or 0))
-        if piece.longest is None or (piece.kind == "repeat" and total < running):
-            return _joined(pieces, "", None)
-        settled, running = (settled + total, 0) if piece.kind == "choice" else (settled, total)
-    return _joined(pieces, "", _in_32_bits(settled + running))
 
 
 def any_of(branches: Sequence[Piece]) -> Piece:
     if len(branches) == 1:
         return branches[0]
-    lengths = [branch.longest for branch in branches if branch.longest is not None]
-    longest = max(-1, *lengths) if len(lengths) == len(branches) else None
-    return replace(_joined(branches, "|", longest), fixed=False, kind="choice")
+    source = "|".join(branch.source for branch in branches)
+    return replace(in_sequence(branches), source=source, lengths=_choice(branches), fixed=False)
+
+
+def _choice(branches: Sequence[Piece]) -> tuple[Length, ...]:
+    bounds = [bound for branch in branches if (bound := branch.longest) is not None]
+    return (Length(max(-1, *bounds) if len(bounds) == len(branches) else None, restarts=True),)
 
 
 def repeated(piece: Piece, least: int, most: int, manner: str) -> Piece:
     """`manner` is "" for greedy, "?" for lazy and "+" for possessive."""
-    is_group = piece.kind in ("group", "choice") and manner != "+"
-    longest, kind = piece.longest, "repeat"
+    is_group = piece.kind == "group" and manner != "+"
     if (least, most) == (0, 1):
-        kind = "choice" if is_group else "other"
-    elif longest is None or (is_group and not piece.fixed):
-        longest = None
+        lengths = _choice((piece, Piece(""))) if is_group else piece.lengths
+    elif piece.longest is None or (is_group and not piece.fixed):
+        lengths = (Length(None),)
     else:
-        longest = _in_32_bits(longest * most)
-        if piece.kind == "character" and most == ENDLESS and not manner:
-            kind = "other"
-    source = piece.source if piece.kind == "character" else f"(?:{piece.source})"
-    count = f"{{{least},{'' if most == ENDLESS else most}}}"
-    if manner != "+":
-        source += count + manner
-    elif piece.kind == "character":
-        source = f"(?>{source}{count})"
-    else:  # Java does not go back into a round either.
-        source = f"(?>(?>{piece.source}){count})"
+        is_plain_run = piece.kind == "character" and most == ENDLESS and not manner
+        lengths = (Length(_in_32_bits(piece.longest * most), checked=not is_plain_run),)
+    # Java goes back into a round of a repeat only if that is a group.
+    source = piece.source if piece.kind == "character" else f"(?{':' if is_group else '>'}{piece.source})"
+    source += f"{{{least},{'' if most == ENDLESS else most}}}"
+    source = f"(?>{source})" if manner == "+" else source + manner
     fixed = piece.fixed and least == most
-    return Piece(source, longest, fixed, kind, piece.size * (least + 1), piece.directed or manner == "+")
+    return Piece(source, lengths, fixed, "other", piece.size * (least + 1), piece.directed or manner == "+")
 
 
 def looking_behind(inner: Piece, longest: int, spare_name: str, *, negated: bool) -> Piece:

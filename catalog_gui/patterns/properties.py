@@ -1,8 +1,8 @@
 r"""Java's named sets of characters (\p{…}, \d, \w…) and its letter cases, as sets of the `regex` engine."""
 
 from functools import cache
+from importlib.resources import files
 
-import regex
 
 _CASED = r"[\p{Lowercase}\p{Uppercase}\p{Lt}]"
 _GRAPHIC = r"[^\p{Z}\p{Cc}\p{Cs}\p{Cn}]"
@@ -63,12 +63,9 @@ _PLAIN = {
     "javaWhitespace": r"[[\p{Z}\t-\r\x1c-\x1f]--[\xa0\u2007\u202f]]",
 }
 
-_EMOJI = "EMOJI EMOJI_COMPONENT EMOJI_MODIFIER EMOJI_MODIFIER_BASE EMOJI_PRESENTATION EXTENDED_PICTOGRAPHIC"
-
 # These follow `Is`, in any letter case.
 _BINARY = {
     **_UNICODE_POSIX,
-    **{name: rf"\p{{{name}}}" for name in _EMOJI.split()},
     **dict.fromkeys(("HEXDIGIT", "HEX_DIGIT"), _UNICODE_POSIX["XDIGIT"]),
     **dict.fromkeys(("JOINCONTROL", "JOIN_CONTROL"), r"[\u200c\u200d]"),
     **dict.fromkeys(("NONCHARACTERCODEPOINT", "NONCHARACTER_CODE_POINT"), r"\p{Noncharacter_Code_Point}"),
@@ -127,20 +124,23 @@ def named_set(name: str, flags: frozenset[str]) -> str | None:
 
 
 def _script(name: str) -> str | None:
-    return _if_known("Script", name) if regex.fullmatch("[A-Za-z]+(_[A-Za-z]+)*", name) else None
+    return _if_known(f"Script={name}")
 
 
 def _block(name: str) -> str | None:
-    return _if_known("Block", name) if regex.fullmatch("[A-Za-z0-9]+([-_ ][A-Za-z0-9]+)*", name) else None
+    return _if_known(f"Block={name}")
 
 
-def _if_known(kind: str, name: str) -> str | None:
-    members = rf"\p{{{kind}={name}}}"
-    try:
-        regex.compile(members)
-    except regex.error:
-        return None
-    return members
+def _if_known(name: str) -> str | None:
+    return rf"\p{{{name}}}" if name.isascii() and name.upper() in _scripts_and_blocks() else None
+
+
+@cache
+def _scripts_and_blocks() -> frozenset[str]:
+    """The engine takes more names than Java does, and more spellings of each."""
+    listing = files("catalog_gui.resources").joinpath("unicode_names.txt").read_text(encoding="ascii")
+    rows = (line.partition("=") for line in listing.splitlines() if not line.startswith("#"))
+    return frozenset(f"{kind}={name}" for kind, _, spellings in rows for name in spellings.split(","))
 
 
 def other_cases(first: str, last: str, flags: frozenset[str], *, is_range: bool) -> list[str]:

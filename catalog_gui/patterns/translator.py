@@ -22,6 +22,7 @@ from catalog_gui.patterns.cursor import DIGITS, LETTERS, BadExpression, Cursor
 from catalog_gui.patterns.pieces import (
     ENDLESS,
     NEVER,
+    Length,
     Piece,
     any_of,
     in_sequence,
@@ -31,6 +32,7 @@ from catalog_gui.patterns.pieces import (
 )
 
 MOST_PIECES = 200_000
+ASCII_REFERENCE = "(?ai-f:"
 
 _COUNTS = {"?": (0, 1), "*": (0, ENDLESS), "+": (1, ENDLESS)}
 _FLAGS = frozenset("idmsuxUc")
@@ -203,8 +205,8 @@ class _Translator:
                 number = number * 10 + int(cursor.take())
         else:
             return None
-        folding = "" if "i" not in cursor.flags else "i-f" if "u" in cursor.flags else "ai-f"
-        return Piece(f"(?{folding}:(?P=g{number}))", None)
+        opening = "(?:" if "i" not in cursor.flags else "(?i-f:" if "u" in cursor.flags else ASCII_REFERENCE
+        return Piece(f"{opening}(?P=g{number}))", (Length(None),))
 
     def _group_name(self, start: int) -> str:
         name = self._cursor.take_while(LETTERS | DIGITS)
@@ -224,7 +226,7 @@ class _Translator:
             raise cursor.error(f"this {opening} is never closed with {closer}", start, start + len(opening))
         self._depth -= 1
         cursor.flags = flags_outside
-        return inner if inner.kind == "choice" else replace(inner, kind="group")
+        return replace(inner, kind="group")
 
     def _capture(self, start: int, closer: str) -> Piece:
         self._group_count += 1

@@ -1,0 +1,81 @@
+"""`match` and `suggest`, which work on paths from standard input."""
+
+import re
+import sys
+
+import click
+
+from catalog_gui.cli.output import print_json, printable
+from catalog_gui.model.errors import WrongCall
+from catalog_gui.model.settings import Pattern
+from catalog_gui.model.wording import counted
+from catalog_gui.patterns.explaining import Explainer
+from catalog_gui.patterns.matching import Matcher
+
+
+@click.command()
+@click.argument("expression")
+@click.option("--name", default="", help="Names the entity when the expression has no {logicalEntity:…}.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def match(expression: str, name: str, as_json: bool) -> None:
+    """Test EXPRESSION on the paths on standard input: one a line, bucket first.
+
+    EXPRESSION is a Java regular expression for the whole line. It may hold {bucketName:…},
+    {logicalEntity:…} and {partitionKey:…}.
+    """
+    matcher = Matcher(Pattern(name, expression))
+    entities: dict[str, list[str]] = {}
+    unmatched = []
+    for path in _read_paths():
+        if found := matcher.full_match(path):
+            entities.setdefault(matcher.entity_of(found), []).append(path)
+        else:
+            unmatched.append(path)
+    if as_json:
+        print_json({"entities": entities, "unmatched": unmatched})
+    else:
+        click.echo("\n".join(map(printable, _report(matcher, entities, unmatched))))
+
+
+def _report(matcher: Matcher, entities: dict[str, list[str]], unmatched: list[str]) -> list[str]:
+    lines = []
+    for entity, paths in sorted(entities.items()):
+        lines += [f"{entity} ({counted(len(paths), 'file')})", *(f"  {path}" for path in paths)]
+    if unmatched:
+        lines.append(f"Unmatched ({counted(len(unmatched), 'file')}); | marks where matching stops")
+    explainer = Explainer(matcher)
+    for path in unmatched:
+        stop = explainer.stop(path)
+        lines.append(
+            f"  {path[: stop.position]}|{path[stop.position :]}  {stop.reason}" if stop else f"  {path}"
+        )
+    counts = f"{sum(map(len, entities.values())):,} matched, {len(unmatched):,} unmatched"
+    return [*lines, f"{counted(len(entities), 'entity', 'entities')}, {counts}"]
+
+
+@click.command()
+def suggest() -> None:
+    """Print an expression that groups the paths on standard input: one a line, bucket first.
+
+    Paths that are like no other are left out, and named on standard error.
+    """
+    from catalog_gui.detection.shapes import shape_of
+    from catalog_gui.patterns import suggesting
+
+    suggestion = suggesting.suggest(_read_paths(), shape_of)
+    for stray in suggestion.strays:
+        click.echo(f"Left out, as no other path is like it: {printable(stray)}", err=True)
+    click.echo(suggestion.expression)
+
+
+def _read_paths() -> list[str]:
+    import chardet
+
+    if sys.stdin.isatty():
+        click.echo("Type or paste paths, one a line; end with Ctrl+D (Ctrl+Z on Windows).", err=True)
+    content = sys.stdin.buffer.read()
+    guess = chardet.detect(content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(content) + 1)
+    if guess["encoding"] is None:
+        raise WrongCall("Standard input is not text; give paths, one a line.")
+    text = content.decode(guess["encoding"], "backslashreplace")
+    return [line for line in re.split(r"[\r\n]+", text) if line.strip()]
