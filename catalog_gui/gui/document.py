@@ -1,7 +1,9 @@
 """The open catalog, as every panel sees it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
+from weakref import WeakSet
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
 
 NOTES_QUEUE = "notes"
 _SCAN_QUEUE = "scan"
+_REGROUPING = "Regrouping"
+_SECONDS_TO_SAVE = 120
 
 
 class Document(QObject):
@@ -32,6 +36,8 @@ class Document(QObject):
     scanning_changed = Signal()
     said = Signal(str)  # Emit a short sentence to show it in the status bar.
     dataset_wanted = Signal(str)  # Emit a dataset's id to have the window select it.
+    split_wanted = Signal(str)  # Emit a dataset's id to have the user pick the files to split off.
+    pattern_wanted = Signal(object)  # Emit paths to have the pattern editor suggest an expression.
 
     def __init__(self, workspace: "Workspace | None" = None, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -40,10 +46,11 @@ class Document(QObject):
         self.undo_stack = QUndoStack(self)
         self._workspace = workspace
         self._scan: Job | None = None
+        self._scan_date: str | None = None
+        self._regroupings: WeakSet[Job] = WeakSet()  # Those that read no file, and so are worth waiting for.
         self._by_id: dict[str, Dataset] | None = None
         self.catalog = workspace.catalog if workspace else Catalog()
         self.settings = workspace.settings if workspace else Settings()  # With changes still on their way.
-        self.provisional = False  # The catalog is that of a first scan that has not ended.
 
     @property
     def is_open(self) -> bool:
@@ -59,6 +66,11 @@ class Document(QObject):
     def scanning(self) -> bool:
         return self._scan is not None
 
+    @property
+    def provisional(self) -> bool:
+        """The catalog is that of a first scan that is still running."""
+        return self.scanning and self.catalog.scanned is None
+
     def dataset(self, dataset_id: str) -> Dataset | None:
         if self._by_id is None:
             self._by_id = {dataset.id: dataset for dataset in self.catalog.datasets}
@@ -67,24 +79,26 @@ class Document(QObject):
     def open(self, source: str, overrides: Mapping[str, object] | None = None) -> Job:
         """Opens a root or a catalog file. A root is then scanned."""
 
-        def load() -> "Workspace":
+        def load() -> tuple["Workspace", bool]:
+            from catalog_gui.store.signature import is_catalog
             from catalog_gui.workspace.workspace import Workspace
 
-            return Workspace.open(source, overrides=overrides or {}, remember=True)
+            return Workspace.open(source, overrides=overrides or {}, remember=True), is_catalog(source)
 
-        def show(workspace: "Workspace") -> None:
+        def show(loaded: tuple["Workspace", bool]) -> None:
+            workspace, was_catalog = loaded
             self.replace_workspace(workspace)
-            if not source.lower().endswith(".catalog") or workspace.catalog.scanned is None:
+            if not was_catalog or workspace.catalog.scanned is None:
                 self.scan()
 
         return self.run(load, show, label="Opening", key="open")
 
     def replace_workspace(self, workspace: "Workspace | None") -> None:
-        self.jobs.stop(0, sparing=NOTES_QUEUE)
+        self._cancel_all_but_saving()
         self.undo_stack.clear()
         self._workspace, self._scan = workspace, None
         self.settings = workspace.settings if workspace else Settings()
-        self.catalog, self._by_id, self.provisional = Catalog(), None, False
+        self.catalog, self._by_id = Catalog(), None
         self.opened.emit()
         self.scanning_changed.emit()
         self._show(workspace.catalog if workspace else Catalog())
@@ -93,11 +107,11 @@ class Document(QObject):
         """Scans, unless a scan is running. A first scan shows its datasets as it finds them."""
         if self.scanning:
             return
-        workspace = self.workspace
+        workspace, self._scan_date = self.workspace, date
 
         def advance(progress: Progress) -> None:
             if progress.provisional is not None:
-                self._show(progress.provisional, provisional=True)
+                self.publish()
 
         def end() -> None:
             if self._scan is job:
@@ -115,11 +129,26 @@ class Document(QObject):
         """Shows the workspace's newest snapshot."""
         if self._workspace is None:
             return
-        if not any(job.queue == _SCAN_QUEUE for job in self.jobs.running):
+        if not any(job.label == _REGROUPING and not job.cancelled for job in self.jobs.running):
             self.settings = self._workspace.settings
-        catalog = self._workspace.catalog
-        if catalog is not self.catalog and not (self.provisional and catalog.scanned is None):
-            self._show(catalog)
+        if self._workspace.catalog is not self.catalog:
+            self._show(self._workspace.catalog)
+
+    def take_in_outside_changes(self) -> None:
+        """Such as those of a scheduled scan. A catalog that is busy or out of reach is tried again later."""
+
+        def refresh() -> None:
+            with suppress(UserError):
+                self.workspace.refresh()
+
+        if self.is_open and not self.jobs.running:
+            self.run(refresh, on_end=self.publish)
+
+    def close(self, seconds: float) -> None:
+        """Lets the steward's edits be saved, and gives all other work a moment to stop."""
+        for job in self._cancel_all_but_saving():
+            job.ended.wait(_SECONDS_TO_SAVE)
+        self.jobs.stop(seconds)
 
     def apply_settings(self, settings: Settings, label: str) -> None:
         """Regroups, or rescans if it must. `label` names the step in the Undo menu."""
@@ -143,13 +172,30 @@ class Document(QObject):
                 _Step(label, lambda: save(write), lambda: save(lambda: workspace.edit_notes(undoing)))
             )
 
-    def _apply(self, settings: Settings) -> None:
-        self.settings = settings
-        work = self.workspace.apply_settings(settings)
-        self.run(work, label="Regrouping", queue=_SCAN_QUEUE, on_end=self.publish)
+    def _cancel_all_but_saving(self) -> list[Job]:
+        saving = [job for job in self.jobs.running if job.queue == NOTES_QUEUE or job in self._regroupings]
+        for job in self.jobs.running:
+            if job not in saving:
+                job.cancel()
+        return saving
 
-    def _show(self, catalog: Catalog, *, provisional: bool = False) -> None:
-        self.catalog, self._by_id, self.provisional = catalog, None, provisional
+    def _apply(self, settings: Settings) -> None:
+        from catalog_gui.scanning.scan import needs_reading
+
+        # A new filter should not wait for the end of a scan that it is meant to shorten.
+        interrupted, self._scan = self._scan, None
+        if interrupted:
+            interrupted.cancel()
+        work = self.workspace.apply_settings(settings)
+        job = self.run(work, label=_REGROUPING, queue=_SCAN_QUEUE, on_end=self.publish)
+        if not needs_reading(self.settings, settings):
+            self._regroupings.add(job)
+        self.settings = settings
+        if interrupted:
+            self.scan(self._scan_date)
+
+    def _show(self, catalog: Catalog) -> None:
+        self.catalog, self._by_id = catalog, None
         self.changed.emit()
 
 

@@ -124,11 +124,9 @@ class Jobs(QObject):
                 job.key = None
                 job.cancel()
 
-    def stop(self, seconds: float, *, sparing: str | None = None) -> bool:
-        """Cancels all jobs but those of one queue, and says whether all ended in time."""
+    def stop(self, seconds: float) -> bool:
+        """Cancels all jobs, and says whether all ended in time."""
         for job in self._running:
-            if sparing is not None and job.queue == sparing:
-                continue
             job.cancel()
         deadline = time.monotonic() + seconds
         return all(job.ended.wait(max(0.0, deadline - time.monotonic())) for job in self._running)

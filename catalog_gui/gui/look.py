@@ -1,7 +1,9 @@
 """Dresses the application in the theme's colours."""
 
+from importlib.resources import files
+
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from catalog_gui.gui.theme import DARK, LIGHT, Tone
@@ -45,6 +47,15 @@ QPushButton[kind="link"] {{ background: transparent; border-color: transparent; 
 QPushButton[kind="link"]:hover {{ background: {hover}; }}
 QPushButton[kind="link"]:focus {{ border-color: {accent}; }}
 QPushButton[kind="link"]:disabled {{ color: {faint}; }}
+QPushButton[kind="home"], QPushButton[kind="segment"] {{ background: transparent; padding: 3px 8px;
+    border-color: transparent; }}
+QPushButton[kind="segment"] {{ color: {muted}; }}
+QPushButton[kind="home"]:hover, QPushButton[kind="segment"]:hover {{ background: {hover}; }}
+QPushButton[kind="home"]:checked {{ background: {selection}; }}
+QPushButton[kind="segment"]:checked {{ background: {hover}; color: {text}; }}
+QPushButton[kind="home"]:focus, QPushButton[kind="segment"]:focus {{ border-color: {accent}; }}
+QHeaderView[kind="axis"]::section {{ border: none; padding: 3px 0; }}
+QHeaderView[kind="axis"]::section:vertical {{ padding: 0 8px 0 0; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QLineEdit, QPlainTextEdit, QTextEdit {{ background: {base}; border: 1px solid {line}; border-radius: 5px; }}
 QLineEdit {{ padding: 4px 5px; }}
@@ -87,11 +98,18 @@ QFrame[kind="drop"][ready="true"] {{ background: {selection}; border-color: {acc
 """
 
 
-def apply_look(app: QApplication, dark: bool | None = None) -> None:
-    """`dark=None` follows the system."""
-    if dark is None:
-        dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
+def apply_theme(name: str) -> None:
+    """Light, Dark, or System."""
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    apply_look(app, dark=name == "Dark" or (name != "Light" and system_is_dark))
+
+
+def apply_look(app: QApplication, dark: bool) -> None:
     tones = DARK if dark else LIGHT
+    if app.styleSheet() and app.palette().window().color().name() == tones["window"]:
+        return
     if not app.styleSheet():
         app.setStyle("Fusion")
         font = app.font()
@@ -103,7 +121,7 @@ def apply_look(app: QApplication, dark: bool | None = None) -> None:
         "faint": _between(tones["base"], tones["muted"], 0.65),
     }
     app.setPalette(_palette(tones, shades["faint"]))
-    app.setStyleSheet(_STYLE_SHEET.format_map({**tones, **shades}))
+    app.setStyleSheet(_STYLE_SHEET.format_map(dict((*tones.items(), *shades.items()))))
 
 
 def _between(start: str, end: str, share: float) -> str:
@@ -132,3 +150,7 @@ def _palette(tones: dict[Tone, str], faint: str) -> QPalette:
     for part in text_roles:
         palette.setColor(QPalette.ColorGroup.Disabled, part, QColor(faint))
     return palette
+
+
+def app_icon() -> QIcon:
+    return QIcon(str(files("catalog_gui.resources") / "icon.svg"))

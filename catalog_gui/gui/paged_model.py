@@ -1,6 +1,6 @@
 """One item model for every list, table and tree. It hands rows to the view a page at a time."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar, cast, overload
 
@@ -19,6 +19,8 @@ PAGE = 300
 _DISPLAY, _EDIT = int(Qt.ItemDataRole.DisplayRole), int(Qt.ItemDataRole.EditRole)
 _ICON, _TOOLTIP = int(Qt.ItemDataRole.DecorationRole), int(Qt.ItemDataRole.ToolTipRole)
 _COLOR, _ALIGNMENT = int(Qt.ItemDataRole.ForegroundRole), int(Qt.ItemDataRole.TextAlignmentRole)
+_SPOKEN = int(Qt.ItemDataRole.AccessibleTextRole)
+_ROLES = frozenset({_DISPLAY, _EDIT, _ICON, _TOOLTIP, _COLOR, _ALIGNMENT, _SPOKEN})
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -38,13 +40,14 @@ class Column(Generic[T]):
     tooltip: Callable[[T], str] | None = None  # Plain text. The default is the cell's text.
     edit: Callable[[T, str], object] | None = None  # Makes the column editable in place.
     choices: Sequence[str] = ()  # The only values that an edit may give.
+    order: Callable[[T], float] | None = None  # Sorts a column that is not aligned right.
 
 
 class _Node(Generic[T]):
-    __slots__ = ("above", "item", "items", "nodes", "row")
+    __slots__ = ("above", "id", "item", "items", "nodes", "row")
 
-    def __init__(self, item: T, above: "_Node[T] | None", row: int, items: Sequence[T]) -> None:
-        self.item, self.above, self.row, self.items = item, above, row, items
+    def __init__(self, id_: int, item: T, above: int, row: int, items: Sequence[T]) -> None:
+        self.id, self.item, self.above, self.row, self.items = id_, item, above, row, items
         self.nodes: list[_Node[T]] | None = None  # Those of `items` that the view has been given.
 
 
@@ -56,13 +59,18 @@ class PagedModel(QAbstractItemModel, Generic[T]):
         columns: Sequence[Column[T]],
         children: Callable[[T], Sequence[T]] | None = None,
         parent: QObject | None = None,
+        *,
+        page: int = PAGE,
     ) -> None:
         super().__init__(parent)
+        self._page = page
         self.columns = tuple(columns)
         self._children = children
         self._given: Sequence[T] = ()
         self._order: tuple[int, bool] | None = None
-        self._root: _Node[T] = _Node(cast(T, None), None, 0, ())
+        self._root: _Node[T] = _Node(0, cast(T, None), 0, 0, ())
+        # An index holds a place in this list and no pointer, so one that outlives a reset does no harm.
+        self._by_id = [self._root]
 
     @property
     def items(self) -> Sequence[T]:
@@ -72,8 +80,35 @@ class PagedModel(QAbstractItemModel, Generic[T]):
     def set_items(self, items: Sequence[T]) -> None:
         self.beginResetModel()
         self._given = items
-        self._root = _Node(cast(T, None), None, 0, self._sorted(items))
+        self._root = _Node(0, cast(T, None), 0, 0, self._sorted(items))
+        self._by_id = [self._root]
         self.endResetModel()
+
+    def renew_items(self, items: Sequence[T], key: Callable[[T], Hashable]) -> bool:
+        """Swaps in newer values of the same rows, with no reset. False when they are not the same rows."""
+        renewals: list[tuple[_Node[T], T, Sequence[T]]] = []
+        waiting = [(self._root, self._root.item, self._sorted(items))]
+        while waiting:
+            node, _, below = renewal = waiting.pop()
+            if len(below) != len(node.items):
+                return False
+            renewals.append(renewal)
+            for child, item in zip(node.nodes or (), below, strict=False):
+                if key(item) != key(child.item):
+                    return False
+                waiting.append((child, item, self.children_of(item)))
+        self._given = items
+        for node, item, below in renewals:
+            node.item, node.items = item, below
+        if rows := self.rowCount():
+            self.dataChanged.emit(self.index(0, 0), self.index(rows - 1, len(self.columns) - 1))
+        return True
+
+    def children_of(self, item: T) -> Sequence[T]:
+        return self._children(item) if self._children else ()
+
+    def items_under(self, parent: Index) -> Sequence[T]:
+        return self._node(parent).items
 
     def item(self, index: Index) -> T:
         return self._node(index).item
@@ -87,9 +122,9 @@ class PagedModel(QAbstractItemModel, Generic[T]):
         return index
 
     def index(self, row: int, column: int, parent: Index = ROOT) -> QModelIndex:
-        nodes = self._nodes(parent.internalPointer() or self._root)
+        nodes = self._nodes(self._node(parent))
         if 0 <= row < len(nodes) and 0 <= column < len(self.columns):
-            return self.createIndex(row, column, nodes[row])
+            return self.createIndex(row, column, nodes[row].id)
         return QModelIndex()
 
     @overload
@@ -100,9 +135,7 @@ class PagedModel(QAbstractItemModel, Generic[T]):
         if child is None:
             return QObject.parent(self)
         above = self._node(child).above
-        if above is None or above.above is None:
-            return QModelIndex()
-        return self.createIndex(above.row, 0, above)
+        return self.createIndex(self._by_id[above].row, 0, above) if above else QModelIndex()
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.column() > 0 else len(self._nodes(self._node(parent)))
@@ -118,7 +151,7 @@ class PagedModel(QAbstractItemModel, Generic[T]):
         return parent.column() <= 0 and len(self._nodes(node)) < len(node.items)
 
     def fetchMore(self, parent: Index) -> None:
-        self._fetch(parent, self.rowCount(parent) + PAGE)
+        self._fetch(parent, self.rowCount(parent) + self._page)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         column = index.column()
@@ -127,9 +160,9 @@ class PagedModel(QAbstractItemModel, Generic[T]):
         return _EDITABLE if self.columns[column].edit else _READ_ONLY
 
     def data(self, index: Index, role: int = _DISPLAY) -> object:
-        if not index.isValid():
+        if role not in _ROLES or (node := self._node(index)) is self._root:
             return None
-        column, item = self.columns[index.column()], self._node(index).item
+        column, item = self.columns[index.column()], node.item
         if role in (_DISPLAY, _EDIT):
             return column.text(item)
         if role == _ICON and column.icon:
@@ -140,6 +173,8 @@ class PagedModel(QAbstractItemModel, Generic[T]):
             return _RIGHT
         if role == _TOOLTIP:
             return plain_tooltip((column.tooltip or column.text)(item))
+        if role == _SPOKEN:
+            return column.text(item) or (column.tooltip or column.text)(item)
         return None
 
     def setData(self, index: Index, value: object, role: int = _EDIT) -> bool:
@@ -167,21 +202,27 @@ class PagedModel(QAbstractItemModel, Generic[T]):
         if self._order is None:
             return items
         column, descending = self.columns[self._order[0]], self._order[1]
-        if column.number:
-            return sorted(items, key=column.number, reverse=descending)
+        if key := column.order or column.number:
+            return sorted(items, key=key, reverse=descending)
         return sorted(items, key=lambda item: column.text(item).casefold(), reverse=descending)
 
     def _node(self, index: Index) -> _Node[T]:
-        return index.internalPointer() or self._root
+        place = index.internalId()
+        return self._by_id[place] if place < len(self._by_id) else self._root
 
     def _nodes(self, node: _Node[T]) -> list[_Node[T]]:
         if node.nodes is None:
-            node.nodes = self._new_nodes(node, range(min(PAGE, len(node.items))))
+            node.nodes = self._new_nodes(node, range(min(self._page, len(node.items))))
         return node.nodes
 
     def _new_nodes(self, above: _Node[T], rows: range) -> list[_Node[T]]:
-        items, children = above.items, self._children
-        return [_Node(items[row], above, row, children(items[row]) if children else ()) for row in rows]
+        items = above.items
+        nodes = [
+            _Node(id_, items[row], above.id, row, self.children_of(items[row]))
+            for id_, row in enumerate(rows, len(self._by_id))
+        ]
+        self._by_id += nodes
+        return nodes
 
     def _fetch(self, parent: Index, count: int) -> None:
         node = self._node(parent)

@@ -6,6 +6,7 @@ from typing import Literal
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QIconEngine, QPainter, QPixmap
 
+from catalog_gui.model.dataset import Status
 from catalog_gui.model.schema import FieldType
 
 Tone = Literal["text", "muted", "accent", "warning", "error", "good", "window", "base", "line", "selection"]
@@ -65,6 +66,12 @@ _TYPE_ICONS = {
     FieldType.UNION: "set-all",
     FieldType.NULL: "null",
 }
+_STATUS_ICONS: dict[Status, tuple[str, Tone]] = {
+    Status.NEW: ("circle-outline", "muted"),
+    Status.CONFIRMED: ("check-circle", "good"),
+    Status.DEPRECATED: ("minus-circle", "warning"),
+    Status.IGNORED: ("eye-off-outline", "muted"),
+}
 
 
 def is_dark() -> bool:
@@ -102,6 +109,10 @@ def format_name(format_: str) -> str:
 
 def type_icon(type_: FieldType) -> QIcon:
     return icon(_TYPE_ICONS[type_])
+
+
+def status_icon(status: Status) -> QIcon:
+    return icon(*_STATUS_ICONS[status])
 
 
 class _GlyphEngine(QIconEngine):

@@ -4,11 +4,25 @@ import html
 from collections.abc import Callable
 from typing import Literal
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QFont, QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QMessageBox, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QMenu,
+    QMessageBox,
+    QPushButton,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
 
 from catalog_gui.gui import theme
+from catalog_gui.model.wording import counted
+
+PAGE_MARGIN = 16
 
 LabelTone = Literal["text", "muted", "accent", "warning", "error", "good"]
 
@@ -130,3 +144,87 @@ def show_message(
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
     return box
+
+
+def search_box(hint: str) -> QLineEdit:
+    box = QLineEdit()
+    box.setPlaceholderText(hint)
+    box.setClearButtonEnabled(True)
+    box.setAccessibleName(hint)
+    box.addAction(theme.icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
+    return box
+
+
+class FilterBar(QWidget):
+    """A box that narrows the table below it, a count of what is left, and room for buttons in `row`."""
+
+    def __init__(self, hint: str, on_change: Callable[[], object]) -> None:
+        super().__init__()
+        self.box = search_box(hint)
+        self.box.setFixedWidth(230)
+        self.box.textChanged.connect(lambda _: on_change())
+        self.count = ElidedLabel(tone="muted")
+        self.row = QHBoxLayout(self)
+        self.row.setContentsMargins(PAGE_MARGIN, 8, PAGE_MARGIN, 2)
+        self.row.setSpacing(8)
+        self.row.addWidget(self.box)
+        self.row.addWidget(self.count, 1)
+
+    @property
+    def words(self) -> list[str]:
+        return self.box.text().casefold().split()
+
+    def reset(self) -> None:
+        with QSignalBlocker(self.box):
+            self.box.clear()
+
+    def show_count(self, shown: int, total: int, noun: str) -> None:
+        self.count.setText(counted(total, noun) if shown == total else f"{shown:,} of {counted(total, noun)}")
+
+
+class Page(QFrame):
+    """A white sheet beside the tree: a padded `head` above whatever is added to `body`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("kind", "page")
+        self.head = QVBoxLayout()
+        self.head.setContentsMargins(PAGE_MARGIN, 12, PAGE_MARGIN, 6)
+        self.head.setSpacing(4)
+        self.body = QVBoxLayout(self)
+        self.body.setContentsMargins(0, 0, 0, 0)
+        self.body.setSpacing(0)
+        self.body.addLayout(self.head)
+
+
+def row_of(*parts: QWidget | None, stretch: QWidget | None = None, spacing: int = 8) -> QHBoxLayout:
+    """Side by side. None is a gap that takes the room left, as does the widget named by `stretch`."""
+    row = QHBoxLayout()
+    row.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            row.addStretch(1)
+        else:
+            row.addWidget(part, int(part is stretch))
+    return row
+
+
+def menu_button(text: str, fill: Callable[[QMenu], object]) -> QPushButton:
+    """A button whose menu is filled anew each time it opens."""
+    result = QPushButton(text)
+    result.setMenu(live_menu("", fill, result))
+    return result
+
+
+def live_menu(title: str, fill: Callable[[QMenu], object], parent: QWidget) -> QMenu:
+    menu = QMenu(title, parent)
+
+    def refill() -> None:
+        for child in menu.children():
+            if isinstance(child, QMenu):
+                child.deleteLater()
+        menu.clear()
+        fill(menu)
+
+    menu.aboutToShow.connect(refill)
+    return menu

@@ -1,0 +1,64 @@
+"""Starts the window."""
+
+import os
+import sys
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from catalog_gui.gui.startup import why_no_window
+from catalog_gui.model.errors import UserError
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+# How long a busy worker thread may keep the interpreter from the UI thread. A repaint needs it many times.
+_SWITCH_SECONDS = 0.0002
+
+
+def run_window(source: str | None, overrides: Mapping[str, object]) -> int:
+    app = start_application()
+
+    from catalog_gui.gui.errors import catching_errors
+    from catalog_gui.gui.main_window import MainWindow
+
+    window = MainWindow()
+    with catching_errors(window.show_error):
+        if source is not None:
+            window.open(source, overrides)
+        window.show()
+        status = app.exec()
+        window.close()
+    if not window.document.jobs.stop(0):
+        # A thread is stuck in a call that can't be cancelled. Notes are saved, and the rest is atomic.
+        sys.stdout.flush()
+        os._exit(status)
+    return status
+
+
+def start_application() -> "QApplication":
+    try:
+        from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+        from PySide6.QtWidgets import QApplication
+    except ImportError as error:
+        raise UserError(why_no_window(str(error))) from error
+
+    from catalog_gui.gui.look import app_icon
+
+    complaints: list[str] = []
+
+    def listen(kind: QtMsgType, _context: object, message: str) -> None:
+        complaints.append(message)
+        if kind == QtMsgType.QtFatalMsg:  # Qt aborts as soon as this returns.
+            print(why_no_window(complaints[0]), file=sys.stderr, flush=True)
+            os._exit(1)
+
+    app = QApplication.instance()
+    if not isinstance(app, QApplication):
+        qInstallMessageHandler(listen)
+        app = QApplication(["catalog-gui"])
+        qInstallMessageHandler(None)
+    app.setApplicationName("Catalog Explorer")
+    app.setDesktopFileName("catalog-gui")
+    app.setWindowIcon(app_icon())
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    return app

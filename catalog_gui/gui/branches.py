@@ -1,0 +1,140 @@
+"""The rows of the explorer's tree. Pure, so that a worker thread can build them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum, auto
+
+from catalog_gui.gui.phrases import KIND_TITLES, file_count
+from catalog_gui.model.dataset import Dataset, Member, Unassigned
+from catalog_gui.model.files import MEMBER_SEPARATOR, FailureKind
+from catalog_gui.model.value import Value
+
+# A folder with more rows is cut into ranges, so that any row can be reached without laying out the rest.
+MOST_ROWS = 1000
+_ROWS_IN_A_RANGE = 500
+
+
+class Kind(Enum):
+    FOLDER = auto()
+    RANGE = auto()
+    DATASET = auto()
+    FILE = auto()
+    LEFT_OUT = auto()
+
+
+class Branch(Value, frozen=True):
+    kind: Kind
+    key: str  # A dataset's id, or a path. With `kind`, it tells a row from its siblings.
+    text: str
+    children: tuple["Branch", ...] = ()
+    count: int = 0  # Files in and below it.
+    dataset: Dataset | None = None
+    member: Member | None = None
+    left_out: tuple[Unassigned, ...] = ()
+    failure: FailureKind | None = None
+
+    def identity(self) -> tuple[Kind, str]:
+        return self.kind, self.key
+
+    def leaves(self) -> Iterator["Branch"]:
+        if not self.children:
+            yield self
+        for child in self.children:
+            yield from child.leaves()
+
+
+def dataset_branches(datasets: Sequence[Dataset], unassigned: Sequence[Unassigned]) -> tuple[Branch, ...]:
+    placed = (
+        (dataset.folder, Branch(Kind.DATASET, dataset.id, dataset.name, (), file_count(dataset), dataset))
+        for dataset in datasets
+    )
+    return (*_nested(placed), *_left_out(unassigned))
+
+
+def file_branches(
+    datasets: Sequence[Dataset], unassigned: Sequence[Unassigned], words: str
+) -> tuple[Branch, ...]:
+    """The folders as they are, with those files whose path holds all the words."""
+    wanted = words.casefold().split()
+
+    def placed() -> Iterator[tuple[str, Branch]]:
+        for dataset in datasets:
+            for path, member in {member.entry.path: member for member in reversed(dataset.members)}.items():
+                if not wanted or holds_words(path, wanted):
+                    folder, _, name = path.rpartition("/")
+                    yield folder, Branch(Kind.FILE, f"{dataset.id}:{path}", name, (), 1, dataset, member)
+        for file in unassigned:
+            if not wanted or holds_words(file.path, wanted):
+                folder, _, name = file.path.rpartition("/")
+                yield folder, Branch(Kind.FILE, file.path, name, (), 1, left_out=(file,), failure=file.kind)
+
+    return _nested(placed())
+
+
+def holds_words(text: str, words: Sequence[str]) -> bool:
+    folded = text.casefold()
+    return all(word in folded for word in words)
+
+
+def rows_to(branches: Sequence[Branch], dataset: Dataset) -> list[int]:
+    """The path of rows to a dataset, or to its first file. Empty if it is not there."""
+    folder = f"{dataset.folder}/"
+    for row, branch in enumerate(branches):
+        if branch.dataset is not None and branch.dataset.id == dataset.id:
+            return [row]
+        inside = f"{branch.key}/"
+        on_the_way = (
+            branch.kind is Kind.RANGE or folder.startswith(inside) or inside.startswith(folder.lstrip("/"))
+        )
+        if branch.children and on_the_way and (rows := rows_to(branch.children, dataset)):
+            return [row, *rows]
+    return []
+
+
+def _nested(placed: Iterable[tuple[str, Branch]]) -> tuple[Branch, ...]:
+    leaves: dict[str, list[Branch]] = {"": []}
+    for folder, leaf in placed:
+        leaves.setdefault(folder, []).append(leaf)
+    for folder in list(leaves):
+        while (folder := folder.rpartition("/")[0]) not in leaves:
+            leaves[folder] = []
+    for folder in sorted(leaves, key=len, reverse=True)[:-1]:  # Each before the folder above it.
+        leaves[folder.rpartition("/")[0]].append(_folder(folder, leaves[folder]))
+    return _ordered(leaves[""])
+
+
+def _folder(path: str, inside: list[Branch]) -> Branch:
+    name = path.rpartition("/")[2]
+    if f"{name}/".endswith(MEMBER_SEPARATOR):
+        name = name[:-1]
+    only = inside[0]
+    if len(inside) == 1 and only.kind is Kind.FOLDER:
+        return Branch(Kind.FOLDER, only.key, f"{name}/{only.text}", only.children, only.count)
+    if len(inside) == 1 and only.dataset and only.kind is Kind.DATASET:
+        is_the_folder = only.dataset.folder == path and only.text.casefold().endswith(name.casefold())
+        if is_the_folder:
+            return only
+    return Branch(Kind.FOLDER, path, name, _ordered(inside), sum(branch.count for branch in inside))
+
+
+def _ordered(branches: list[Branch]) -> tuple[Branch, ...]:
+    branches.sort(key=lambda branch: (branch.kind is not Kind.FOLDER, branch.text.casefold()))
+    while len(branches) > MOST_ROWS:
+        starts = range(0, len(branches), _ROWS_IN_A_RANGE)
+        branches = [_range(start, branches[start : start + _ROWS_IN_A_RANGE]) for start in starts]
+    return tuple(branches)
+
+
+def _range(start: int, inside: list[Branch]) -> Branch:
+    text = f"{inside[0].text} … {inside[-1].text}"
+    return Branch(Kind.RANGE, str(start), text, tuple(inside), sum(branch.count for branch in inside))
+
+
+def _left_out(unassigned: Sequence[Unassigned]) -> Iterator[Branch]:
+    kinds = tuple(
+        Branch(Kind.LEFT_OUT, kind, title, (), len(files), left_out=files, failure=kind)
+        for kind, title in KIND_TITLES.items()
+        if (files := tuple(file for file in unassigned if file.kind is kind))
+    )
+    if kinds:
+        files = tuple(file for kind in kinds for file in kind.left_out)
+        yield Branch(Kind.LEFT_OUT, "", "Not in a dataset", kinds, len(files), left_out=files)

@@ -1,0 +1,110 @@
+"""The overview's table of datasets: sortable, filterable, and edited many at once."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QComboBox, QMenu, QVBoxLayout, QWidget
+
+from catalog_gui.gui import theme
+from catalog_gui.gui.branches import holds_words
+from catalog_gui.gui.dataset_menu import fill_dataset_menu
+from catalog_gui.gui.document import Document
+from catalog_gui.gui.item_view import ItemView
+from catalog_gui.gui.note_editing import set_on_datasets
+from catalog_gui.gui.paged_model import Column, PagedModel
+from catalog_gui.gui.phrases import file_count, period_text, stamp_text
+from catalog_gui.gui.widgets import FilterBar, menu_button
+from catalog_gui.model.dataset import Dataset, Status
+from catalog_gui.model.wording import size_text
+
+_DATASETS_FILTERED_AT_ONCE = 2000
+
+
+class DatasetTable(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._datasets: Sequence[Dataset] = ()
+        columns: list[Column[Dataset]] = [
+            Column(
+                "Dataset",
+                lambda dataset: dataset.name,
+                icon=lambda dataset: theme.format_icon(dataset.format),
+                tooltip=lambda d: "\n".join(
+                    filter(None, (d.name, document.catalog.path_of(d), d.description))
+                ),
+            ),
+            Column("Format", lambda dataset: theme.format_name(dataset.format), 8),
+            Column("Files", lambda dataset: f"{file_count(dataset):,}", 7, file_count),
+            Column("Size", lambda dataset: size_text(dataset.size), 9, lambda dataset: dataset.size),
+            Column("Period", period_text, 22, tone=lambda _: "muted"),
+            Column(
+                "Changed", lambda d: stamp_text(d.stamp), 10, tone=lambda _: "muted", order=lambda d: d.stamp
+            ),
+            Column("Owner", lambda dataset: dataset.owner or "", 13, edit=partial(self._edit, "owner")),
+            Column(
+                "Status",
+                lambda dataset: dataset.status.capitalize(),
+                13,
+                icon=lambda dataset: theme.status_icon(dataset.status),
+                edit=lambda dataset, text: self._edit("status", dataset, text.lower()),
+                choices=[status.capitalize() for status in Status],
+            ),
+        ]
+        self.table = ItemView(PagedModel(columns), "All datasets", sortable=True)
+        self.table.fill_menu = self._fill_menu
+        self.table.chosen.connect(lambda dataset: document.dataset_wanted.emit(dataset.id))
+        self.table.selection_changed.connect(self._update_button)
+        self.filter = FilterBar("Filter datasets", self._refresh)
+        self.status = QComboBox()
+        self.status.setAccessibleName("Filter by status")
+        self.status.addItems(["Any status", *(status.capitalize() for status in Status)])
+        self.status.currentIndexChanged.connect(lambda _: self._refresh())
+        self.edit_button = menu_button("", self._fill_menu)
+        self.filter.row.insertWidget(1, self.status)
+        self.filter.row.addWidget(self.edit_button)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.filter)
+        layout.addWidget(self.table)
+
+    def show_datasets(self, datasets: Sequence[Dataset]) -> None:
+        self._datasets = datasets
+        self._refresh()
+
+    def _refresh(self) -> None:
+        datasets, words = self._datasets, self.filter.words
+        status = self.status.currentText().lower() if self.status.currentIndex() else None
+
+        def matching() -> Sequence[Dataset]:
+            return [d for d in datasets if status in (None, d.status) and holds_words(_words_of(d), words)]
+
+        self._document.jobs.cancel(self)
+        if not words and not status:
+            self._show(datasets)
+        elif len(datasets) > _DATASETS_FILTERED_AT_ONCE:
+            self._document.run(matching, self._show, key=self)
+        else:
+            self._show(matching())
+
+    def _show(self, datasets: Sequence[Dataset]) -> None:
+        self.table.empty_text = "No dataset matches the filter."
+        self.table.show_items(datasets, lambda dataset: dataset.id)
+        self.filter.show_count(len(datasets), len(self._datasets), "dataset")
+        self._update_button()
+
+    def _update_button(self) -> None:
+        count = len(self.table.selected_items())
+        self.edit_button.setText(f"Edit {count:,} selected" if count else "Select rows to edit them")
+        self.edit_button.setEnabled(count > 0)
+
+    def _edit(self, key: str, dataset: Dataset, text: str) -> None:
+        set_on_datasets(self._document, [dataset], key, text)
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        fill_dataset_menu(menu, self._document, self.table.selected_items(), self)
+
+
+def _words_of(dataset: Dataset) -> str:
+    return f"{dataset.name} {dataset.folder} {dataset.format} {dataset.owner or ''} {' '.join(dataset.tags)}"

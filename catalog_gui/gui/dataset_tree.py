@@ -1,0 +1,149 @@
+"""The explorer's tree: datasets in their folders, or the folders as they are."""
+
+from collections import deque
+from collections.abc import Sequence
+
+from PySide6.QtCore import QModelIndex
+from PySide6.QtGui import QIcon, QResizeEvent
+
+from catalog_gui.gui import theme
+from catalog_gui.gui.branches import MOST_ROWS, Branch, Kind, rows_to
+from catalog_gui.gui.item_view import ItemView
+from catalog_gui.gui.paged_model import Column, PagedModel
+from catalog_gui.gui.phrases import KIND_TITLES
+from catalog_gui.model.dataset import Dataset, Status
+from catalog_gui.model.files import FailureKind
+from catalog_gui.model.history import Change, ChangeKind
+from catalog_gui.model.wording import counted
+
+_ROWS_SHOWN_UNASKED = 600
+_MARK_WIDTH = 22
+_FAILURE_ICONS: dict[FailureKind | None, tuple[str, theme.Tone]] = {
+    None: ("tray-remove", "muted"),
+    FailureKind.UNREADABLE: ("file-alert-outline", "error"),
+    FailureKind.UNSUPPORTED: ("file-question-outline", "warning"),
+    FailureKind.NOT_DATA: ("file-outline", "muted"),
+    FailureKind.FILTERED: ("filter-off-outline", "muted"),
+    FailureKind.HOUSEKEEPING: ("broom", "muted"),
+}
+
+
+def failure_icon(kind: FailureKind | None) -> QIcon:
+    return theme.icon(*_FAILURE_ICONS[kind])
+
+
+class DatasetTree(ItemView[Branch]):
+    def __init__(self) -> None:
+        columns: list[Column[Branch]] = [
+            Column("Name", lambda branch: branch.text, icon=_icon, tone=_tone, tooltip=_tooltip),
+            Column("Change", lambda _: "", 1, icon=self._change_icon, tooltip=self._change_text),
+            Column("Findings", lambda _: "", 1, icon=_finding_icon, tooltip=_finding_text),
+            Column("Files", _detail, 7, lambda branch: branch.count, tone=lambda _: "muted"),
+        ]
+        super().__init__(PagedModel(columns, lambda branch: branch.children, page=MOST_ROWS + 1), "Datasets")
+        self._changes: dict[str, list[Change]] = {}
+        self._collapsed: set[tuple[Kind, str]] = set()  # By the user, so that an update leaves them so.
+        self._raw = False
+        self.setObjectName("datasetTree")
+        self.setProperty("kind", "flush")
+        self.setHeaderHidden(True)
+        self.setRootIsDecorated(True)
+        self.setIndentation(16)
+        self.header().setMinimumSectionSize(_MARK_WIDTH)
+        for column in (1, 2):
+            self.header().resizeSection(column, _MARK_WIDTH)
+        self.collapsed.connect(lambda index: self._collapsed.add(self.rows.item(index).identity()))
+        self.expanded.connect(lambda index: self._collapsed.discard(self.rows.item(index).identity()))
+
+    def show_branches(self, branches: Sequence[Branch], changes: dict[str, list[Change]], raw: bool) -> None:
+        self._changes = changes
+        if raw != self._raw:
+            self._raw = raw
+            self.rows.set_items(())
+            for column in (1, 2):
+                self.setColumnHidden(column, raw)
+            self._fit_detail()
+        if self.show_items(branches, Branch.identity):
+            self._expand_what_fits()
+
+    def select_dataset(self, dataset: Dataset) -> bool:
+        rows = rows_to(self.rows.items, dataset)
+        if rows:
+            self.reveal(self.rows.index_at(rows))
+        return bool(rows)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_detail()
+
+    def _fit_detail(self) -> None:
+        widest = max((branch.count for branch in self.rows.items), default=0)
+        counts = self.fontMetrics().horizontalAdvance(f"{max(widest, 100):,}") + 14
+        self.header().resizeSection(3, self.width() // 3 if self._raw else counts)
+
+    def _expand_what_fits(self) -> None:
+        """Level by level. Raw folders stay shut, unless they are few, as after a search."""
+        self._fit_detail()
+        room = _ROWS_SHOWN_UNASKED - len(self.rows.items)
+        if self._raw and sum(branch.count for branch in self.rows.items) > _ROWS_SHOWN_UNASKED // 10:
+            return
+        waiting = deque([QModelIndex()])
+        while waiting:
+            parent = waiting.popleft()
+            for row, branch in enumerate(self.rows.items_under(parent)):
+                if 0 < len(branch.children) <= room and branch.identity() not in self._collapsed:
+                    room -= len(branch.children)
+                    waiting.append(self.rows.index(row, 0, parent))
+                    self.expand(waiting[-1])
+
+    def _change_icon(self, branch: Branch) -> QIcon | None:
+        if branch.kind is not Kind.DATASET or branch.dataset is None:
+            return None
+        if changes := self._changes.get(branch.key):
+            if changes[0].kind is ChangeKind.DATASET_ADDED:
+                return theme.icon("plus-circle", "good")
+            return theme.icon("sync-circle", "error" if any(c.breaking for c in changes) else "accent")
+        return theme.icon("check", "good") if branch.dataset.status is Status.CONFIRMED else None
+
+    def _change_text(self, branch: Branch) -> str:
+        if changes := self._changes.get(branch.key):
+            return "\n".join(["Since the scan before:", *(change.message for change in changes[:10])])
+        return "Confirmed" if self._change_icon(branch) else ""
+
+
+def _icon(branch: Branch) -> QIcon:
+    if branch.dataset:
+        return theme.format_icon(branch.dataset.format)
+    if branch.left_out:
+        return failure_icon(branch.failure)
+    if branch.kind is Kind.RANGE:
+        return theme.icon("dots-horizontal")
+    return theme.icon("folder-zip-outline" if branch.key.endswith("!") else "folder-outline")
+
+
+def _tone(branch: Branch) -> theme.Tone | None:
+    retired = branch.dataset is not None and branch.dataset.status in (Status.DEPRECATED, Status.IGNORED)
+    return "muted" if retired or branch.left_out else None
+
+
+def _tooltip(branch: Branch) -> str:
+    if branch.dataset:
+        what = f"{theme.format_name(branch.dataset.format)} dataset {branch.dataset.name}"
+        return f"{branch.text}\nIn the {what}" if branch.member else f"{what}\n{branch.dataset.why}"
+    if branch.kind is Kind.FILE:
+        return f"{branch.text}\nIn no dataset: {branch.left_out[0].reason}"
+    return f"{branch.text}\n{counted(branch.count, 'file')}"
+
+
+def _detail(branch: Branch) -> str:
+    if branch.kind is not Kind.FILE:
+        return f"{branch.count:,}"
+    return branch.dataset.name if branch.dataset else KIND_TITLES[branch.left_out[0].kind].lower()
+
+
+def _finding_icon(branch: Branch) -> QIcon | None:
+    return theme.icon("alert-outline", "warning") if branch.dataset and branch.dataset.findings else None
+
+
+def _finding_text(branch: Branch) -> str:
+    return "\n".join(finding.message for finding in branch.dataset.findings[:10]) if branch.dataset else ""

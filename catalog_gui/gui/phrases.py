@@ -1,0 +1,79 @@
+"""How the window words a dataset's facts."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+
+from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.files import FailureKind
+from catalog_gui.model.notes import Note
+from catalog_gui.model.settings import Strategy
+from catalog_gui.model.wording import counted
+
+# What needs a look comes first, and harmless markers last.
+KIND_TITLES = {
+    FailureKind.UNREADABLE: "Unreadable",
+    FailureKind.UNSUPPORTED: "Unsupported data",
+    FailureKind.NOT_DATA: "Not data",
+    FailureKind.FILTERED: "Filtered out",
+    FailureKind.HOUSEKEEPING: "Housekeeping",
+}
+STRATEGIES: dict[Strategy, tuple[str, str]] = {
+    "auto": ("Automatic", "Series, partitions and look-alike files, as you would group them after a look."),
+    "folders": ("Folders", "A folder of files is one dataset, whatever the files hold."),
+    "parts": ("Parts", "Files in one folder whose names have the same length are parts of one dataset."),
+    "similarity": ("Similarity", "Files and partitions merge when most of them have similar columns."),
+}
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def joined(parts: Iterable[str]) -> str:
+    return "  ·  ".join(part for part in parts if part)
+
+
+def file_count(dataset: Dataset) -> int:
+    """Only a workbook can be a member twice, and counting the others' paths is slow."""
+    return len(dataset.files) if dataset.sheet else len(dataset.members)
+
+
+def rows_text(count: int | None, estimate: int | None) -> str:
+    if count is not None:
+        return f"{count:,}"
+    return "" if estimate is None else f"~{estimate:,}"
+
+
+def period_text(dataset: Dataset) -> str:
+    period = dataset.period
+    if period is None:
+        return ""
+    return period.first if period.first == period.last else f"{period.first} to {period.last}"
+
+
+def stamp_text(stamp: int, spelling: str = "%Y-%m-%d") -> str:
+    return f"{_local(_EPOCH + timedelta(seconds=stamp // 10**9)):{spelling}}" if stamp else ""
+
+
+def time_text(iso: str) -> str:
+    return f"{_local(datetime.fromisoformat(iso)):%Y-%m-%d at %H:%M}"
+
+
+def signature(note: Note) -> str:
+    return f"{note.author}, {time_text(note.time)}"
+
+
+def time_left_text(seconds: float) -> str:
+    if seconds < 90:
+        return f"about {max(1, round(seconds))} s left"
+    if seconds < 90 * 60:
+        return f"about {round(seconds / 60)} min left"
+    return f"about {counted(round(seconds / 3600), 'hour')} left"
+
+
+def tags_from(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(tag.strip() for tag in text.split(",") if tag.strip()))
+
+
+def _local(moment: datetime) -> datetime:
+    try:
+        return moment.astimezone()
+    except (OSError, OverflowError):  # Windows knows no local time before 1970.
+        return moment
