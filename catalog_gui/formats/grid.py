@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date, datetime, time
+from functools import lru_cache
 from itertools import pairwise
 from statistics import median_high
 from typing import NamedTuple
@@ -24,6 +25,7 @@ _IDENTIFIER = re.compile(
     r"[^@\s]+@[^@\s]+\.\w+|\w+://\S+|(?=.*[0-9])[0-9a-fA-F-]{16,}|[-+(0-9][-+()0-9 .:/]{6,}|[$€£¥] ?[0-9.,]+"
     r"|-?[0-9.,]+ ?[%€]"
 ).fullmatch
+_RULE = re.compile("[-=+: ]*(---|===)[-=+: ]*").fullmatch  # As database shells draw under a header.
 _TOTAL = re.compile(
     r"(?i)\W*((grand|overall|sub)[- ]?)?(totals?|totale|totaal|totaux|sum|summe|somme|suma|gesamt(summe|ergebnis)?"
     r"|insgesamt|合計|合计|总计|総計|итого|всего)( (général|general|geral|generale|all|\(.*\)))?\W*"
@@ -77,6 +79,8 @@ def find_header(rows: Sequence[Row], *, skip_rows: int | None = None, header: bo
     if not (_names_columns(grid[start], below) if header is None else header):
         return Header(start, 0, ())
     names = tuple(rows[start])
+    if start + 1 < len(grid) and _RULE("".join(grid[start + 1])):
+        return Header(start, 2, names)
     if below and below[0] is grid[start + 1] and _continues_header(grid[start], below[0], below[1:]):
         if _is_complete(grid[start], below[0]):  # The second row holds units or types.
             return Header(start, 2, names)
@@ -122,6 +126,7 @@ def _starts_plainly(rows: Sequence[Row]) -> bool:
     )
 
 
+@lru_cache(maxsize=256)
 def _are_labels(cells: tuple[str, ...]) -> bool:
     return all(_is_label(cell.strip()) for cell in cells)
 

@@ -8,6 +8,7 @@ MB = 1024 * KB
 SAMPLE_BYTES = 64 * KB  # Read from each end of a text file.
 SAMPLE_STEP_BYTES = MB
 MAX_SAMPLE_BYTES = 10 * MB  # After decompression, so it also bounds what a scan unpacks.
+MAX_UNPACKED_BYTES = 128 * MB  # Of a compressed Parquet, ORC, Avro or workbook file.
 MAX_COLUMNS = 50_000  # Nested fields count too.
 MAX_DEPTH = 100
 MAX_VALUE_BYTES = 64 * MB  # One cell or record, when rows are read.

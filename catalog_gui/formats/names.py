@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 
 def field_names(physical_names: Iterable[str]) -> list[str]:
-    """Trimmed, unique, and filled in by position. A name that the file has is never taken for a made-up one."""
+    """Trimmed, unique, and filled in by position. A made-up name never displaces one that the file has."""
     trimmed = [_trimmed(name) for name in physical_names]
     taken = set(trimmed)
     if len(taken) == len(trimmed) and "" not in taken:

@@ -115,7 +115,7 @@ def iso_date_type(values: Collection[str]) -> ColumnType | None:
 
 @lru_cache(maxsize=4096)
 def is_value(text: str) -> bool:
-    """Whether one trimmed cell is a number, a date, a time or a truth value, and so hardly a column's name."""
+    """Whether a trimmed cell is a number, a date, a time or a truth value, and so hardly a name."""
     if not _MAY_BE_TYPED(text):
         return False
     return text.isdigit() or _type_of({text}) is not _TEXT

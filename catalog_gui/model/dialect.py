@@ -5,7 +5,7 @@ from catalog_gui.model.value import Value
 
 class DelimitedDialect(Value, frozen=True, cache_hash=True, tag="delimited"):
     encoding: str = "ascii"  # An all-ASCII sample settles nothing about the rest of the file.
-    compression: str | None = None  # gzip, bz2, xz or zstd
+    compression: str | None = None  # gzip, bz2, xz, zstd or lz4
     delimiter: str = ","
     quote: str | None = '"'
     escape: str | None = None  # None when a quote is escaped by doubling it.
@@ -14,18 +14,40 @@ class DelimitedDialect(Value, frozen=True, cache_hash=True, tag="delimited"):
     footer_rows: int = 0  # Totals and footnotes below the data.
     null_words: tuple[str, ...] = ()  # Those of the usual words for "no value" that the sample held.
     spellings: tuple[str, ...] = ()  # For each column, how it writes numbers or dates; "" is the plain way.
+    padded: bool = False  # Spaces follow each delimiter, and are no part of the values.
+    first_column: int = 0  # Empty columns to the left of the table.
 
 
 class JsonDialect(Value, frozen=True, cache_hash=True, tag="json"):
     encoding: str = "utf-8"
     compression: str | None = None
-    layout: str = "lines"  # lines, array, wrapped, geojson, one of pandas' layouts, or object
+    # lines, array, wrapped, geojson, object, lists (one for each column), or pandas' split, columns or index
+    layout: str = "lines"
     records: str | None = None  # The JSONPath of the records, when they lie under a wrapper.
+    positional: bool = False  # Each record is an array of values, not an object.
+    header_rows: int = 0  # 1 when the first such array holds the names.
+    spellings: tuple[str, ...] = ()
 
 
 class XmlDialect(Value, frozen=True, cache_hash=True, tag="xml"):
     record_path: tuple[str, ...] = ()  # Element names from the root down to the repeating record.
     compression: str | None = None
+    spellings: tuple[str, ...] = ()
+    encoding: str = "utf-8"
+    anywhere: bool = False  # Elements of the record's name are records at any depth.
+
+
+class MarkupDialect(Value, frozen=True, cache_hash=True, tag="markup"):
+    """A table of a web page, or a sheet of Excel 2003's XML, as reporting tools save under `.xls`."""
+
+    language: str = "html"  # html or spreadsheetml
+    encoding: str = "utf-8"
+    compression: str | None = None
+    number: int = 0  # Of the table in the file, from 0.
+    skip_rows: int = 0
+    header_rows: int = 1
+    footer_rows: int = 0
+    first_column: int = 0
     spellings: tuple[str, ...] = ()
 
 
@@ -37,4 +59,4 @@ class SheetDialect(Value, frozen=True, cache_hash=True, tag="sheet"):
     spellings: tuple[str, ...] = ()
 
 
-Dialect = DelimitedDialect | JsonDialect | XmlDialect | SheetDialect
+Dialect = DelimitedDialect | JsonDialect | XmlDialect | MarkupDialect | SheetDialect

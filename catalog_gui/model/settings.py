@@ -46,6 +46,7 @@ class Classifier(_Section, frozen=True):
     types: dict[str, FieldType] = {}
     records: str | None = None
     row_tag: str | None = None
+    day_first: bool | None = None  # Settles dates such as 01/02/2024 where no value does.
 
 
 class Settings(_Section, frozen=True):

@@ -1,0 +1,153 @@
+"""Tables in HTML and in Excel 2003's XML, which reporting tools save under the name of a workbook."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from lxml import etree
+
+from catalog_gui.formats.grid import find_header
+from catalog_gui.formats.limits import MAX_COLUMNS, MAX_SAMPLE_BYTES, MB, check_columns, past_limit
+from catalog_gui.formats.names import field_names
+from catalog_gui.formats.refusals import not_data
+from catalog_gui.formats.sample import Sample
+from catalog_gui.formats.text_table import text_table
+from catalog_gui.formats.xml_parsing import Element, Parser, forget
+from catalog_gui.model.dialect import MarkupDialect
+from catalog_gui.model.files import Table
+from catalog_gui.model.settings import Classifier
+
+_SHEET = "{urn:schemas-microsoft-com:office:spreadsheet}"
+_MOST_CELLS = 3_000_000  # In a sample, where a few bytes can span thousands.
+
+
+class MarkupRow(NamedTuple):
+    number: int  # Of its table, from 0.
+    sheet: str
+    cells: list[str]
+
+
+def read_markup(sample: Sample, language: str, stated: Classifier) -> tuple[Table, ...]:
+    if sample.can_grow:
+        sample.grow(MAX_SAMPLE_BYTES)  # Only reading on shows the later sheets.
+    pieces = (sample.text[start : start + MB] for start in range(0, len(sample.text), MB))
+    found = _bounded(markup_rows(pieces, language, whole=sample.complete))
+    grids = [(key, [row.cells for row in rows]) for key, rows in groupby(found, lambda row: row[:2])]
+    tables = []
+    for ((number, _), rows), sheet in zip(grids, field_names(key[1] for key, _ in grids), strict=True):
+        if stated.sheets and sheet not in stated.sheets:
+            continue
+        ended = sample.complete or rows is not grids[-1][1]
+        header = find_header(rows, skip_rows=stated.skip_rows, header=stated.header)
+        table = text_table(header, rows[header.skip_rows + header.header_rows :], stated, ended=ended)
+        is_layout = language == "html" and (len(table.schema.fields) < 2 or not table.rows) and len(grids) > 1
+        if not table.schema.fields or is_layout:
+            continue
+        place = (number, header.skip_rows, header.header_rows, table.footer_rows, table.first_column)
+        dialect = MarkupDialect(language, sample.encoding, sample.compression, *place, table.spellings)
+        count, estimate = (len(table.rows), None) if ended else (None, sample.estimate(len(table.rows)))
+        tables.append(Table("excel", table.schema, count, estimate, dialect, sheet, sampled=not ended))
+    if not tables:
+        raise not_data("a web page with no table" if language == "html" else "a workbook with no table")
+    return tuple(tables)
+
+
+def markup_rows(chunks: Iterable[str], language: str, *, whole: bool = True) -> Iterator[MarkupRow]:
+    return _html_rows(chunks, whole) if language == "html" else _sheet_rows(chunks, whole)
+
+
+def _bounded(rows: Iterator[MarkupRow]) -> Iterator[MarkupRow]:
+    cells = 0
+    for row in rows:
+        cells += len(row.cells) + 1
+        if cells > _MOST_CELLS:
+            raise past_limit("sample size", f"{_MOST_CELLS:,} cells of markup")
+        yield row
+
+
+def _sheet_rows(chunks: Iterable[str], whole: bool) -> Iterator[MarkupRow]:
+    parser = Parser(("start", "end"), (f"{_SHEET}Worksheet", f"{_SHEET}Row"))
+    number, sheet = -1, ""
+    for chunk in chunks:
+        for event, element in parser.feed(chunk):
+            if element.tag == f"{_SHEET}Worksheet":
+                number += event == "start"
+                sheet = element.get(f"{_SHEET}Name", "")
+            elif event == "end":
+                yield MarkupRow(number, sheet, _sheet_cells(element))
+                forget(element)
+    if whole:
+        parser.close()
+
+
+def _sheet_cells(row: Element) -> list[str]:
+    cells: list[str] = []
+    for cell in row.iterchildren(f"{_SHEET}Cell"):
+        cells += [""] * (_count(cell.get(f"{_SHEET}Index")) - 1 - len(cells))
+        data = next(cell.iterchildren(f"{_SHEET}Data"), None)
+        text = "" if data is None else _text_of(data)
+        kind = None if data is None else data.get(f"{_SHEET}Type")
+        if kind == "Boolean":
+            text = "true" if text == "1" else "false"
+        elif kind == "DateTime":
+            text = text.removesuffix(".000").removesuffix("T00:00:00").removeprefix("1899-12-31T")
+        cells += [text] + [""] * _count(cell.get(f"{_SHEET}MergeAcross"))
+        check_columns(len(cells))
+    return cells
+
+
+def _html_rows(chunks: Iterable[str], whole: bool) -> Iterator[MarkupRow]:
+    number = -1
+    innermost = None  # Tables that hold other tables only lay the page out.
+    spanned: dict[int, tuple[int, str]] = {}
+    for event, element in _html_events(chunks, whole):
+        if element.tag == "table":
+            number += event == "start"
+            innermost, spanned = element if event == "start" else None, {}
+        elif event == "end" and innermost is not None:
+            yield MarkupRow(number, f"Table {number + 1}", _html_cells(element, spanned))
+            forget(element)
+
+
+def _html_events(chunks: Iterable[str], whole: bool) -> Iterator[tuple[str, Element]]:
+    parser = etree.HTMLPullParser(
+        ("start", "end"), tag=("table", "tr"), remove_comments=True, encoding="utf-8"
+    )
+    for chunk in chunks:
+        parser.feed(chunk.encode(errors="replace"))
+        yield from parser.read_events()
+    if whole:
+        parser.close()
+        yield from parser.read_events()
+
+
+def _html_cells(row: Element, spanned: dict[int, tuple[int, str]]) -> list[str]:
+    """`spanned` holds, by column, how many more rows a cell from above covers, and its text."""
+    cells: list[str] = []
+
+    def continue_spans() -> None:
+        while len(cells) in spanned:
+            rows, text = spanned.pop(len(cells))
+            if rows > 1:
+                spanned[len(cells)] = rows - 1, text
+            cells.append(text)
+
+    for cell in row.iterchildren("td", "th"):
+        continue_spans()
+        for line_break in cell.iter("br"):
+            line_break.text = " "
+        text = " ".join(_text_of(cell).split())
+        if (rows := _count(cell.get("rowspan"))) > 1:
+            spanned[len(cells)] = rows - 1, text if cell.tag == "td" else ""
+        cells += [text] + [""] * (_count(cell.get("colspan")) - 1)
+        check_columns(len(cells))
+    continue_spans()
+    return cells
+
+
+def _text_of(element: Element) -> str:
+    return "".join(map(str, element.itertext())) if len(element) else element.text or ""
+
+
+def _count(attribute: str | None) -> int:
+    return min(int(attribute[:9]), MAX_COLUMNS + 1) if attribute and attribute.isdecimal() else 0

@@ -1,0 +1,163 @@
+"""Streams the records of JSON and XML as rows. What nests comes as JSON text."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from math import isnan
+from types import NoneType
+from typing import BinaryIO
+
+import pyarrow
+
+from catalog_gui.formats import json_layouts, limits
+from catalog_gui.formats.conversion import convert
+from catalog_gui.formats.decoding import text_chunks
+from catalog_gui.formats.json_parsing import JsonStream, documents_of, steps_of
+from catalog_gui.formats.json_tables import matches_of
+from catalog_gui.formats.names import field_names
+from catalog_gui.formats.nested import ATTRIBUTE_MARK, Json, Record, key_of
+from catalog_gui.model.dialect import JsonDialect, XmlDialect
+from catalog_gui.model.files import Table
+from catalog_gui.model.schema import FieldType
+
+_dump = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_STORED_AS = {
+    FieldType.BOOLEAN: ({bool, NoneType}, pyarrow.bool_()),
+    FieldType.INTEGER: ({int, NoneType}, pyarrow.int64()),
+    FieldType.FLOAT: ({int, float, NoneType}, pyarrow.float64()),
+}
+
+
+class _Meter:
+    """Counts the text that has been read, so that long records make shorter batches."""
+
+    def __init__(self, chunks: Iterator[str]) -> None:
+        self._chunks = chunks
+        self.characters = 0
+
+    def __iter__(self) -> Iterator[str]:
+        for chunk in self._chunks:
+            self.characters += len(chunk)
+            yield chunk
+
+
+def record_rows(
+    file: BinaryIO, table: Table, dialect: JsonDialect | XmlDialect
+) -> Iterator[pyarrow.RecordBatch]:
+    meter = _Meter(text_chunks(file, dialect.compression, dialect.encoding))
+    fields = table.schema.fields
+    keys = list(map(key_of, fields))
+    if isinstance(dialect, XmlDialect):
+        records = _xml_records(iter(meter), dialect)
+    elif dialect.positional:
+        keys = [field.name for field in fields]
+        records = _positional_records(
+            islice(_json_items(iter(meter), table, dialect), dialect.header_rows, None), keys
+        )
+    else:
+        records = json_layouts.as_records(_json_items(iter(meter), table, dialect), dialect.layout)
+    column_of = _xml_column if isinstance(dialect, XmlDialect) else _json_column
+    for part in _parts(records, meter, len(fields)):
+        known = set(keys)
+        extra = [key for key in dict.fromkeys(chain.from_iterable(part)) if key not in known]
+        limits.check_columns(len(keys) + len(extra))
+        types = [field.type for field in fields] + [FieldType.NULL] * len(extra)
+        spellings = chain(dialect.spellings, [""] * len(types))
+        added = [
+            _whole(key.removeprefix(ATTRIBUTE_MARK) if column_of is _xml_column else key) for key in extra
+        ]
+        values = ([record.get(key) for record in part] for key in keys + extra)
+        columns = list(map(column_of, values, types, spellings))
+        yield pyarrow.RecordBatch.from_arrays(columns, field_names([field.name for field in fields] + added))
+
+
+def _parts(records: Iterator[Record], meter: _Meter, width: int) -> Iterator[list[Record]]:
+    part: list[Record] = []
+    most = max(limits.BATCH_CELLS // 4 // width, 1)
+    size, start = min(limits.FIRST_BATCH_ROWS, most), 0
+    for record in records:
+        part.append(record)
+        if len(part) >= size or meter.characters - start > 4 * limits.MB:
+            yield part
+            part, size, start = [], most, meter.characters
+    if part:
+        yield part
+
+
+def _json_items(chunks: Iterator[str], table: Table, dialect: JsonDialect) -> Iterator[Json]:
+    steps = () if dialect.layout == "array" else steps_of(dialect.records) if dialect.records else None
+    if table.sampled and steps is not None:
+        yield from JsonStream(chunks).items(steps)
+        return
+    documents = (
+        JsonStream(chunks).documents()
+        if table.sampled
+        else documents_of("".join(chunks).rstrip("\0\x1a"), cut=False)[0]
+    )
+    for document in documents:
+        if dialect.records:
+            yield from matches_of(dialect.records, document)
+        elif dialect.layout in json_layouts.WHOLE_DOCUMENT_LAYOUTS:
+            yield from json_layouts.records_of_document(document, dialect.layout)
+        else:
+            yield from document if dialect.layout == "array" else [document]
+
+
+def _positional_records(rows: Iterator[Json], keys: list[str]) -> Iterator[Record]:
+    for row in rows:
+        cells = row if isinstance(row, list) else [row]
+        names = keys if len(cells) <= len(keys) else field_names(keys + [""] * (len(cells) - len(keys)))
+        yield dict(zip(names, cells, strict=False))
+
+
+def _xml_records(chunks: Iterator[str], dialect: XmlDialect) -> Iterator[Record]:
+    from catalog_gui.formats.xml_parsing import FRAGMENTS, Parser, forget, local_name, record_of
+
+    *above, name = dialect.record_path
+    parser = Parser(("end",), ["{*}" + name], fragments=dialect.record_path[0] == FRAGMENTS)
+    for chunk in chunks:
+        for _, element in parser.feed(chunk.rstrip("\0\x1a")):
+            ancestors = [local_name(one) for one in element.iterancestors()]
+            if name not in ancestors if dialect.anywhere else ancestors[::-1] == above:
+                yield record_of(element)
+                forget(element)
+    parser.close()
+
+
+def _json_column(values: list[Json], wanted: FieldType, spelling: str) -> pyarrow.Array:
+    kinds = set(map(type, values))
+    if kinds == {NoneType} and wanted is FieldType.NULL:
+        return pyarrow.nulls(len(values))
+    candidates = {FieldType.NULL: tuple(_STORED_AS), FieldType.INTEGER: (wanted, FieldType.FLOAT)}
+    for candidate in candidates.get(wanted, (wanted,)):
+        if candidate in _STORED_AS and kinds <= _STORED_AS[candidate][0]:
+            with suppress(ValueError, OverflowError):  # An integer too long for the type.
+                return pyarrow.array(values, _STORED_AS[candidate][1])
+    if kinds - {str, NoneType}:
+        values = [None if type(value) is float and isnan(value) else value for value in values]
+    texts = _texts(values)
+    return (
+        texts
+        if wanted in (FieldType.STRING, FieldType.NULL) or list in kinds or dict in kinds
+        else convert(texts, wanted, spelling)
+    )
+
+
+def _xml_column(values: list[Json], wanted: FieldType, spelling: str) -> pyarrow.Array:
+    if wanted is FieldType.LIST:
+        values = [value if type(value) is list or not value else [value] for value in values]
+    return convert(_texts(values), wanted, spelling)
+
+
+def _texts(values: Sequence[Json]) -> pyarrow.Array:
+    texts = [value if value is None or type(value) is str else _dump(value) for value in values]
+    try:
+        return pyarrow.array(texts, pyarrow.string())
+    except UnicodeEncodeError:
+        return pyarrow.array([text and _whole(text) for text in texts], pyarrow.string())
+
+
+def _whole(text: str) -> str:
+    """JSON can spell half a character, which Arrow can't hold."""
+    return text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,34 @@
+"""The ways in which reading ends without a table."""
+
+from catalog_gui.model.errors import Unreadable
+from catalog_gui.model.files import EMPTY, FailureKind
+
+
+class EmptyFile(Unreadable):
+    """No bytes, only white space, or an empty list of records."""
+
+    def __init__(self) -> None:
+        super().__init__(EMPTY.reason, EMPTY.kind)
+
+
+class FoundArchive(Unreadable):
+    """A zip or a tar, whose members are to be read."""
+
+    def __init__(self) -> None:
+        super().__init__("it is an archive", FailureKind.UNSUPPORTED)
+
+
+def not_data(what: str) -> Unreadable:
+    return Unreadable(f"it is {what}", FailureKind.NOT_DATA)
+
+
+def housekeeping(what: str) -> Unreadable:
+    return Unreadable(f"it is {what}", FailureKind.HOUSEKEEPING)
+
+
+def unsupported(what: str) -> Unreadable:
+    return Unreadable(f"it is {what}, which can't be read yet", FailureKind.UNSUPPORTED)
+
+
+def manifest() -> Unreadable:
+    return housekeeping("a manifest that lists data files")

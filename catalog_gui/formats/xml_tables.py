@@ -1,0 +1,170 @@
+"""The table in a sample of XML: the element that repeats, and holds most of the file."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+
+from lxml import etree
+
+from catalog_gui.formats.nested import xml_schema
+from catalog_gui.formats.refusals import EmptyFile, not_data
+from catalog_gui.formats.sample import Sample
+from catalog_gui.formats.xml_parsing import FRAGMENTS, Element, Parser, SeveralRoots, local_name, record_of
+from catalog_gui.model.dialect import XmlDialect
+from catalog_gui.model.errors import Unreadable
+from catalog_gui.model.files import Table
+from catalog_gui.model.settings import Classifier
+
+Path = tuple[str, ...]
+
+_OTHER_ROOTS = {
+    "svg": "an image",
+    **dict.fromkeys(("schema", "stylesheet", "transform", "definitions", "grammar"), "source code"),
+    **dict.fromkeys(
+        [
+            "configuration",
+            "Configuration",
+            "beans",
+            "plist",
+            "web-app",
+            "ui",
+            "RCC",
+            "fontconfig",
+            "busconfig",
+            "policyconfig",
+            "assembly",
+            "module",
+            "component",
+            "ivy-module",
+            "hibernate-mapping",
+        ],
+        "a configuration file",
+    ),
+}
+_BUILD_FILE_PARTS = frozenset({"modelVersion", "target", "PropertyGroup", "ItemGroup", "component"})
+_weigh = etree.XPath("count(descendant-or-self::*) + count(descendant-or-self::*/@*)")
+_shared_dialect = lru_cache(maxsize=1024)(XmlDialect)
+
+
+def read_xml(sample: Sample, stated: Classifier) -> Table:
+    while True:
+        root = _root_of(sample)
+        path, elements = _find_records(root, stated) if root is not None else ((), [])
+        if sample.complete or len(elements) > 2 - (not sample.can_grow):
+            break
+        if stated.row_tag and not elements and not sample.can_grow:
+            break
+        sample.grow()
+    if not elements:
+        raise Unreadable("it has no element with the classifier's row tag")
+    if not sample.complete:
+        elements = _with_tail(sample, path, stated) or elements[:-1]
+    records = list(map(record_of, elements))
+    if len(path) == 1 and list(records[0].values()) == [""]:
+        raise EmptyFile
+    schema, spellings = xml_schema(records, stated)
+    dialect = _shared_dialect(path, sample.compression, spellings, sample.encoding, bool(stated.row_tag))
+    if sample.complete:
+        return Table(
+            "xml", schema, len(records), None, dialect, lone_object=len(path) == 1 and not stated.row_tag
+        )
+    return Table("xml", schema, None, sample.estimate(len(records)), dialect, sampled=True)
+
+
+def _root_of(sample: Sample, *, fragments: bool = False) -> Element | None:
+    parser = Parser(() if sample.complete else ("start",), None, fragments=fragments)
+    try:
+        events = parser.feed(sample.text)
+        return parser.close() if sample.complete else next((element for _, element in events), None)
+    except SeveralRoots:
+        if fragments:
+            raise
+        return _root_of(sample, fragments=True)
+
+
+def _find_records(root: Element, stated: Classifier) -> tuple[Path, list[Element]]:
+    if stated.row_tag:
+        tag = "{*}" + stated.row_tag.strip("<> ").rpartition(":")[2]
+        elements = [one for one in root.iter(tag) if next(one.iterancestors(tag), None) is None]
+        return (_path_of(elements[0]) if elements else ()), elements
+    name = local_name(root)
+    if name in _OTHER_ROOTS and not stated.name:
+        raise not_data(_OTHER_ROOTS[name])
+    if name.lower() == "project" and _BUILD_FILE_PARTS.intersection(map(local_name, root)):
+        raise not_data("a configuration file")
+    record = _record_below(root)
+    return _path_of(record), _elements_at(root, _path_of(record))
+
+
+def _record_below(root: Element) -> Element:
+    """Follows the heaviest children down until they repeat. If none do, the record is the first with fields."""
+    single = parent = root
+    while groups := _children_by_tag(parent):
+        group = max(groups, key=_weight) if len(groups) > 1 else groups[0]
+        is_plain = not any(len(one) or one.keys() for one in group)
+        if len(group) > 1 and (len(groups) == 1 or not is_plain or len(group) > 4 * len(groups)):
+            # A short list among a record's fields is a part of that record.
+            is_part = single is not parent or len(groups) > 3
+            return (
+                single
+                if is_part and (is_plain or _is_a_record(single, root)) and len(group) < 50
+                else group[0]
+            )
+        if is_plain:
+            break
+        if single is parent and (len(groups) == 1 or _is_plural_of(parent, group[0])):
+            single = group[0]
+        parent = group[0]
+    return single
+
+
+def _is_a_record(element: Element, root: Element) -> bool:
+    parent = element.getparent()
+    if parent is not None and _is_plural_of(parent, element):
+        return True
+    return any(name.lower() == "id" for name in (*element.keys(), *map(local_name, element))) and (
+        local_name(root) != "feed"
+    )
+
+
+def _is_plural_of(parent: Element, child: Element) -> bool:
+    many, one = local_name(parent).lower(), local_name(child).lower()
+    return many in (f"{one}s", f"{one}es", f"{one[:-1]}ies", f"{one}set", f"{one}list")
+
+
+def _children_by_tag(parent: Element) -> list[list[Element]]:
+    groups: dict[str, list[Element]] = {}
+    for child in parent.iterchildren(etree.Element):
+        groups.setdefault(local_name(child), []).append(child)
+    groups.pop("schema", None)  # .NET writes a data set's schema before its rows.
+    return list(groups.values())
+
+
+def _weight(group: Sequence[Element]) -> float:
+    probe = group[:20]
+    return float(sum(map(_weigh, probe)) * len(group) / len(probe) * (3 if len(group) > 1 else 1))
+
+
+def _path_of(element: Element) -> Path:
+    return tuple(map(local_name, (element, *element.iterancestors())))[::-1]
+
+
+def _elements_at(root: Element, path: Path) -> list[Element]:
+    elements = [root]
+    for name in path[1:]:
+        elements = [child for parent in elements for child in parent.iterchildren("{*}" + name)]
+    return elements
+
+
+def _with_tail(sample: Sample, path: Path, stated: Classifier) -> list[Element]:
+    """The head up to the start of its last record, then the tail from the start of its first, is a document."""
+    opening = re.compile(rf"<(?:[\w.-]+:)?{re.escape(path[-1])}[\s/>]")
+    in_tail = opening.search(sample.tail)
+    in_head = [found.start() for found in opening.finditer(sample.text)]
+    if in_tail and in_head and not stated.row_tag:
+        with suppress(Unreadable):
+            parser = Parser((), None, fragments=path[0] == FRAGMENTS)
+            parser.feed(sample.text[: in_head[-1]] + sample.tail[in_tail.start() :])
+            return _elements_at(parser.close(), path)
+    return []
