@@ -1,16 +1,14 @@
 """`match` and `suggest`, which work on paths from standard input."""
 
-import re
 import sys
 
 import click
 
 from catalog_gui.cli.output import print_json, printable
-from catalog_gui.model.errors import WrongCall
 from catalog_gui.model.settings import Pattern
 from catalog_gui.model.wording import counted
 from catalog_gui.patterns.explaining import Explainer
-from catalog_gui.patterns.matching import Matcher
+from catalog_gui.patterns.matching import Matcher, listed_paths
 
 
 @click.command()
@@ -75,7 +73,4 @@ def _read_paths() -> list[str]:
         click.echo("Type or paste paths, one a line; end with Ctrl+D (Ctrl+Z on Windows).", err=True)
     content = sys.stdin.buffer.read()
     guess = chardet.detect(content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(content) + 1)
-    if guess["encoding"] is None:
-        raise WrongCall("Standard input is not text; give paths, one a line.")
-    text = content.decode(guess["encoding"], "backslashreplace")
-    return [line for line in re.split(r"[\r\n]+", text) if line.strip()]
+    return listed_paths(content.decode(guess["encoding"] or "utf-8", "backslashreplace"))

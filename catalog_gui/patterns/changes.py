@@ -20,7 +20,7 @@ def describe_change(before: Sequence[Dataset], after: Sequence[Dataset]) -> str:
         )
     if renamed:
         clauses.append(f"{counted(renamed, 'dataset gets', 'datasets get')} a new name")
-    return "; ".join(clauses) or "The datasets stay as they are"
+    return "; ".join(clauses) or "the datasets stay as they are"
 
 
 def _contents(dataset: Dataset) -> Hashable:

@@ -1,6 +1,5 @@
 """Cuts paths into tokens, and writes a short expression for a set of texts."""
 
-import os
 import string
 from collections.abc import Collection, Iterable, Sequence
 from enum import Enum, auto
@@ -162,10 +161,10 @@ def any_of(expressions: Iterable[str]) -> str:
 
 
 def describe_suffixes(suffixes: Collection[str]) -> str:
-    common = os.path.commonprefix(list(suffixes))
-    if common and common in suffixes:
-        return quote(common) + any_of(quote(suffix[len(common) :]) for suffix in suffixes)
-    return r"\." + spelt({suffix[1:] for suffix in suffixes}) if common else spelt(suffixes)
+    shortest = min(suffixes, key=len)
+    if all(suffix.startswith(shortest) for suffix in suffixes):
+        return quote(shortest) + any_of(quote(suffix.removeprefix(shortest)) for suffix in suffixes)
+    return r"\." + spelt({suffix[1:] for suffix in suffixes}) if shortest else spelt(suffixes)
 
 
 def run_of(texts: Collection[str]) -> str:

@@ -79,3 +79,8 @@ class Matcher:
                     bare_values += 1
                 partition.append((key, None if value == _HIVE_NULL else unquote(value)))
         return tuple(partition)
+
+
+def listed_paths(text: str) -> list[str]:
+    """One a line. Spaces at either end stay, as a file's name may have them."""
+    return [line.rstrip("\r") for line in text.split("\n") if line.strip(" \t\r")]

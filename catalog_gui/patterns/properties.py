@@ -3,7 +3,6 @@ r"""Java's named sets of characters (\p{…}, \d, \w…) and its letter cases, a
 from functools import cache
 from importlib.resources import files
 
-
 _CASED = r"[\p{Lowercase}\p{Uppercase}\p{Lt}]"
 _GRAPHIC = r"[^\p{Z}\p{Cc}\p{Cs}\p{Cn}]"
 _IGNORABLE = r"[\x00-\x08\x0e-\x1b\x7f-\x9f\p{Cf}]"

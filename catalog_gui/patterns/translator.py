@@ -6,6 +6,7 @@ The result leans on none of the engine's flags: letter case, line ends and \\w a
 import difflib
 import re
 from enum import StrEnum
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -75,13 +76,14 @@ def translate(expression: str, *, qualifiers: bool) -> Translation:
     return _Translator(expression, qualifiers).translate()
 
 
-def qualifiers_in(expression: str) -> list[Qualifier]:
-    """Those before the first error, if there is one: enough to colour an expression that is being typed."""
+@lru_cache(maxsize=64)
+def outline(expression: str) -> tuple[tuple[Qualifier, ...], BadExpression | None]:
+    """The first error, and the qualifiers before it: enough to colour an expression that is being typed."""
     translator = _Translator(expression, True)
     try:
-        return list(translator.translate().qualifiers)
-    except BadExpression:
-        return translator.qualifiers
+        return translator.translate().qualifiers, None
+    except BadExpression as error:
+        return tuple(translator.qualifiers), error
 
 
 class _Translator:

@@ -1,0 +1,95 @@
+"""The pattern editor's background work. Only the answer to the newest question is ever given."""
+
+from collections.abc import Callable, Generator, Sequence
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from catalog_gui.detection.merging import similar
+from catalog_gui.gui.document import Document
+from catalog_gui.gui.pattern_offer import after_patterns, lake_offer, pasted_offer
+from catalog_gui.model.errors import UserError
+from catalog_gui.model.inventory import Inventory
+from catalog_gui.model.progress import Progress
+from catalog_gui.model.settings import Pattern, Rule
+from catalog_gui.patterns.trial import Offer, Result, Trial
+
+T = TypeVar("T")
+
+
+class PatternSession(QObject):
+    """Finding the files on offer is a job of its own, so that a keystroke neither repeats nor restarts it."""
+
+    answered = Signal(object)  # A Result, perhaps not yet complete.
+    refused = Signal(object)  # A UserError.
+
+    def __init__(self, document: Document, parent: QObject) -> None:
+        super().__init__(parent)
+        self._document = document
+        self._pattern = Pattern("", "")
+        self._source: tuple[str | None, Sequence[Pattern]] | None = None
+        self._offer: Offer | None = None
+        self._lake: tuple[Inventory, Sequence[Rule], Offer] | None = None
+        self._shown: Result | None = None
+
+    def ask(self, pattern: Pattern, earlier: Sequence[Pattern], pasted: str | None) -> None:
+        """Tries a pattern on pasted paths or, if there are none, on the open lake."""
+        self._pattern = pattern
+        self.cancel()
+        if self._source != (pasted, earlier):
+            self._source, self._offer = (pasted, earlier), None
+            self._run(self._finding_offer(pasted, earlier), self._take_offer, "offer")
+        elif self._offer is not None:
+            self._try(self._offer)
+
+    def forget_files(self) -> None:
+        """The next question looks at the lake again."""
+        self._source = self._offer = None
+        self._document.jobs.cancel((self, "offer"))
+        self.cancel()
+
+    def cancel(self) -> None:
+        self._document.jobs.cancel((self, "trial"))
+
+    def _finding_offer(
+        self, pasted: str | None, earlier: Sequence[Pattern]
+    ) -> Generator[Progress, None, Offer]:
+        if pasted is not None:
+            return (yield from after_patterns(pasted_offer(pasted), earlier))
+        inventory, rules, lake = self._document.workspace.inventory, self._document.settings.rules, self._lake
+        if lake is None or lake[0] is not inventory or lake[1] != rules:
+            lake = self._lake = inventory, rules, (yield from lake_offer(inventory, rules))
+        return (yield from after_patterns(lake[2], earlier))
+
+    def _take_offer(self, offer: Offer) -> None:
+        self._offer = offer
+        self._try(offer)
+
+    def _try(self, offer: Offer) -> None:
+        if not self._pattern.expression:
+            self._answer(Result(offer, unmatched=offer.free))
+            return
+        threshold = self._document.settings.similarity_threshold
+        trial = Trial(self._pattern, offer, lambda one, other: similar(one, other, threshold))
+        self._run(trial.run(), self._answer, "trial", lambda _: self._answer(trial.so_far))
+
+    def _answer(self, result: Result | None) -> None:
+        if result is not None and result is not self._shown:
+            self._shown = result
+            self.answered.emit(result)
+
+    def _run(
+        self,
+        work: Generator[Progress, None, T],
+        on_done: Callable[[T], None],
+        kind: str,
+        on_progress: Callable[[Progress], None] | None = None,
+    ) -> None:
+        self._document.run(
+            work, on_done, key=(self, kind), owner=self, on_progress=on_progress, on_error=self._fail
+        )
+
+    def _fail(self, error: Exception) -> None:
+        if self._offer is None:
+            self._source = None
+        (self.refused if isinstance(error, UserError) else self._document.jobs.failed).emit(error)
