@@ -1,0 +1,86 @@
+"""ORC: the schema and the row count come from the file's tail alone."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import BinaryIO
+
+import pyarrow as pa
+from msgspec.structs import replace
+
+# `pyarrow.orc` wraps this class, but first loads every cloud file system.
+from pyarrow._orc import ORCReader
+
+from catalog_gui.formats.arrow_rows import BATCH_ROWS, plain_batch
+from catalog_gui.formats.arrow_schema import fields_of
+from catalog_gui.formats.stored_schema import SCHEMAS_REMEMBERED, shared_schema
+from catalog_gui.model.errors import Unreadable
+from catalog_gui.model.files import FailureKind, Table
+from catalog_gui.model.schema import Field, FieldType, Schema
+
+_FIRST_READ = 64 * 1024
+_SCALAR_NAMES = {
+    "bool": "boolean",
+    "int8": "tinyint",
+    "int16": "smallint",
+    "int32": "int",
+    "int64": "bigint",
+    "float": "float",
+    "double": "double",
+    "timestamp[ns, tz=UTC]": "timestamp with local time zone",
+}
+_NESTED_NAMES = {FieldType.LIST: "array", FieldType.UNION: "uniontype"}
+
+
+def read_orc(file: BinaryIO) -> tuple[Table, ...]:
+    with _damage_means("its ORC footer is missing or damaged; the file may be cut short"):
+        reader = _reader(file)
+        rows = reader.nrows()
+        schema = _schema(reader.schema().remove_metadata().serialize().to_pybytes())
+    return (Table("orc", schema, rows),)
+
+
+def orc_rows(file: BinaryIO, table: Table) -> Iterator[pa.RecordBatch]:
+    for batch in stored_batches(file):
+        yield plain_batch(batch, table.schema.fields)
+
+
+def stored_batches(file: BinaryIO) -> Iterator[pa.RecordBatch]:
+    """The rows under the file's own names and types."""
+    with _damage_means("its ORC rows are damaged, or hold a value that Arrow can't represent"):
+        yield from _reader(file).iter_batches(BATCH_ROWS)
+
+
+@contextmanager
+def _damage_means(reason: str) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
+        if isinstance(error, OSError) and error.errno:  # The disk's fault; Arrow's own have no number.
+            raise
+        if "top-level struct" in str(error):
+            bare = "it is an ORC file of bare values, with no columns"
+            raise Unreadable(bare, FailureKind.UNSUPPORTED) from error
+        raise Unreadable(reason) from error
+
+
+def _reader(file: BinaryIO) -> ORCReader:
+    file.seek(0)
+    head = file.read(_FIRST_READ)
+    reader = ORCReader()
+    reader.open(pa.BufferReader(head) if len(head) < _FIRST_READ else file, use_memory_map=False)
+    return reader
+
+
+@lru_cache(SCHEMAS_REMEMBERED)
+def _schema(serialized: bytes) -> Schema:
+    return shared_schema(fields_of(list(pa.ipc.read_schema(pa.py_buffer(serialized))), _with_orc_type))
+
+
+def _with_orc_type(field: Field, arrow_type: pa.DataType) -> Field:
+    if pa.types.is_fixed_size_binary(arrow_type):
+        return replace(field, type=FieldType.STRING, native_type="char", length=arrow_type.byte_width)
+    if field.type is FieldType.DECIMAL:
+        return replace(field, native_type=f"decimal({field.precision},{field.scale})")
+    name = _NESTED_NAMES.get(field.type, field.type.value)
+    return replace(field, native_type=name if field.children else _SCALAR_NAMES.get(str(arrow_type), name))

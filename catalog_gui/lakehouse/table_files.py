@@ -1,0 +1,70 @@
+"""Where a table's files are, which is seldom where its log says that they were written."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO
+
+from catalog_gui.model.errors import Unreadable
+from catalog_gui.model.files import FileEntry
+from catalog_gui.model.value import Value
+from catalog_gui.sources.opening import open_entry
+from catalog_gui.sources.source import Source, cause_of
+
+ICEBERG_VERSION = re.compile(r"v?(\d+)(?:-[0-9a-fA-F-]+)?(?:\.gz)?\.metadata\.json(?:\.gz)?")
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:(?=/)")
+_ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:[/\\]|/")
+
+
+class TableFiles(Value, frozen=True):
+    folder: str  # Below the scan's root; "" when the root is the table.
+    format: str  # delta or iceberg
+    log_folder: str
+    entries: tuple[FileEntry, ...]  # The files in and below the log's folder, by path.
+
+
+class UnusableLog(Exception):
+    """The message is a clause about the table, such as "its log lacks version 3"."""
+
+
+@contextmanager
+def reading_log_file(name: str) -> Iterator[None]:
+    """Whatever goes wrong inside makes the log unusable, and is blamed on the named file."""
+    try:
+        yield
+    except UnusableLog:
+        raise
+    except Unreadable as error:
+        raise UnusableLog(f"its file {name} can't be read ({error})") from error
+    except Exception as error:  # JSON, Avro and each of their codecs fail in ways of their own.
+        if isinstance(error, OSError) and error.errno:
+            raise UnusableLog(f"its file {name} can't be read ({cause_of(error)})") from error
+        raise UnusableLog(f"its file {name} is damaged") from error
+
+
+def is_absolute(recorded: str) -> bool:
+    return bool(_ABSOLUTE.match(recorded))
+
+
+def below(location: str, recorded: str) -> str | None:
+    """The rest of a recorded path that starts with the location, whatever their schemes (s3, s3a, file)."""
+    folder, path = (_SCHEME.sub("", text, 1).replace("\\", "/").strip("/") for text in (location, recorded))
+    return path[len(folder) + 1 :] if folder and path.startswith(f"{folder}/") else None
+
+
+def joined(folder: str, path: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, path))
+
+
+def is_outside_root(path: str) -> bool:
+    return is_absolute(path) or path.startswith("../")
+
+
+@contextmanager
+def open_named(source: Source, path: str, size: int) -> Iterator[BinaryIO]:
+    """Opens a file that a log names. A log can name any file at all, so none outside the root is opened."""
+    if is_outside_root(path):
+        raise UnusableLog(f"its log names {path}, which is outside the scanned folder")
+    with open_entry(source, FileEntry(path, size)) as file:
+        yield file
