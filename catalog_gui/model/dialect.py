@@ -55,8 +55,12 @@ class SheetDialect(Value, frozen=True, cache_hash=True, tag="sheet"):
     first_row: int = 0  # Of the header, from 0.
     first_column: int = 0
     header_rows: int = 1
-    footer_rows: int = 0
+    footer_rows: int = 0  # From the last row of data to the sheet's last filled row.
     spellings: tuple[str, ...] = ()
+    last_row: int = 0  # Of the data.
+    columns: tuple[int, ...] = ()  # Each field's column; empty when they simply follow the first.
+    worksheet: str | None = None  # The sheet's own name, where it holds several tables.
+    hidden: bool = False
 
 
 Dialect = DelimitedDialect | JsonDialect | XmlDialect | MarkupDialect | SheetDialect

@@ -1,0 +1,190 @@
+"""Where the tables lie on a sheet: the named ones as the workbook says, any other as a reader would see it."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from catalog_gui.formats.grid import BOTTOM_ROWS, TOP_ROWS, cell_text, count_footer_rows, find_header
+from catalog_gui.formats.sheet import Cell, NamedTable, NumberedRow, Sheet
+from catalog_gui.model.settings import Classifier
+
+_FAR_ROWS = 20  # A few cells this far below a table are no part of it.
+_PROBE_CELLS = 400_000  # Bounds the rows looked at on a very wide sheet.
+
+
+class Layout(NamedTuple):
+    columns: tuple[int, ...]
+    names: tuple[str, ...] | None  # None when there is no header.
+    first_row: int  # Of the header, or else of the data.
+    header_rows: int
+    last_row: int
+    name: str = ""  # Of a named table.
+
+
+def layouts_of(sheet: Sheet, classifier: Classifier | None) -> list[Layout]:
+    skip_rows, header = (classifier.skip_rows, classifier.header) if classifier else (None, None)
+    if not sheet.named_tables or skip_rows is not None or header is not None:
+        found = _found_layout(sheet, skip_rows, header)
+        is_meant = classifier and (classifier.sheets or skip_rows is not None or header is not None)
+        return [found] if found and (is_meant or _is_table(sheet, found)) else []
+    named = [_named_layout(sheet, table) for table in sheet.named_tables]
+    # Around named tables lie titles and sums, unless they are only the lists beside a larger, plain table.
+    rest = replace(sheet, rows=lambda: _rows_outside(sheet, named))
+    other = _found_layout(rest, None, None) if len(sheet.columns) > len(named[0].columns) + 1 else None
+    if other and other.names and _size(other) > max(map(_size, named)) and _is_table(rest, other):
+        if not any(_overlap(other, layout) for layout in named):
+            return [other, *named]
+    return named
+
+
+def _named_layout(sheet: Sheet, table: NamedTable) -> Layout:
+    columns = tuple(range(table.area.left, table.area.right + 1))
+    last = table.area.bottom
+    if not table.has_totals:  # A program that appends rows leaves the table's range as it was.
+        others = {other.area.top for other in sheet.named_tables}
+        body, more = [], []
+        for number, cells in sheet.filled_rows(columns, max(last - BOTTOM_ROWS, table.area.top + 1)):
+            if number <= last:
+                body.append((number, cells))
+            elif number == last + len(more) + 1 and number not in others:
+                more.append((number, cells))
+            else:
+                break
+        last = max(last, _last_data_row(body + more, len(columns))) if more else last
+    return Layout(columns, table.columns, table.area.top, int(table.has_header), last, table.name)
+
+
+def _rows_outside(sheet: Sheet, layouts: list[Layout]) -> Iterator[NumberedRow]:
+    for number, cells in sheet.rows():
+        taken = {
+            n for layout in layouts if layout.first_row <= number <= layout.last_row for n in layout.columns
+        }
+        yield (
+            number,
+            ["" if column in taken else cell for column, cell in zip(sheet.columns, cells, strict=True)],
+        )
+
+
+def _size(layout: Layout) -> int:
+    return len(layout.columns) * (layout.last_row - layout.first_row + 1)
+
+
+def _overlap(one: Layout, other: Layout) -> bool:
+    share_rows = one.first_row <= other.last_row and other.first_row <= one.last_row
+    return share_rows and not set(one.columns).isdisjoint(other.columns)
+
+
+def _found_layout(sheet: Sheet, skip_rows: int | None, header: bool | None) -> Layout | None:
+    count = min(TOP_ROWS, max(_PROBE_CELLS // max(len(sheet.columns), 1), 20))
+    top = list(islice(sheet.filled_rows(sheet.columns, skip_rows or 0), count))
+    if not top:
+        return None
+    places = _main_places(sheet.columns, top)
+    numbers, grid = _text_grid((number, [cells[place] for place in places]) for number, cells in top)
+    found = find_header(grid, skip_rows=None if skip_rows is None else 0, header=header)
+    if found.skip_rows >= len(grid):
+        return None
+    first_row, data_start = numbers[found.skip_rows], found.skip_rows + found.header_rows
+    header_rows = numbers[data_start - 1] - first_row + 1 if found.header_rows else 0
+    columns = [sheet.columns[place] for place in places]
+    tail = deque(sheet.filled_rows(columns, first_row + header_rows), min(3 * BOTTOM_ROWS, count))
+    last_row = _last_data_row(list(tail), len(columns)) if tail else first_row + header_rows - 1
+    names = [*found.names, *[""] * (len(columns) - len(found.names))]
+    # A title or a footnote may start left of the table, and an empty column may divide it.
+    seen = {
+        n: cells for n, cells in zip(numbers[data_start:], grid[data_start:], strict=True) if n <= last_row
+    }
+    unsure = [
+        n for n, name in enumerate(names) if not name.strip() and not any(row[n] for row in seen.values())
+    ]
+    empty = _empty_columns(sheet, [columns[n] for n in unsure], first_row + header_rows, last_row)
+    kept = [place for place, column in enumerate(columns) if column not in empty]
+    if not kept:
+        return None
+    kept_names = tuple(names[place] for place in kept) if found.header_rows else None
+    return Layout(tuple(columns[place] for place in kept), kept_names, first_row, header_rows, last_row)
+
+
+def _main_places(columns: Sequence[int], top: list[NumberedRow]) -> list[int]:
+    """The places in a row, but for remarks and stray cells that an empty column parts from the table."""
+    by_place = zip(*(cells for _, cells in top), strict=True)
+    filled = {place: count for place, cells in enumerate(by_place) if (count := len(cells) - cells.count(""))}
+    blocks: list[list[int]] = []
+    for place in filled:
+        if not blocks or columns[place] > columns[blocks[-1][-1]] + 1:
+            blocks.append([])
+        blocks[-1].append(place)
+    main = max(blocks, key=lambda block: sum(filled[place] for place in block))
+    height = max(filled[place] for place in main)
+    header = next((cells for _, cells in top if all(cells[place] != "" for place in main)), None)
+
+    def belongs(block: list[int]) -> bool:
+        most = max(filled[place] for place in block)
+        is_named = header is not None and all(header[place] != "" for place in block)
+        return 2 * most > height or (is_named and (most > 1 or len(block) > 2))
+
+    places = [place for block in blocks if block is main or belongs(block) for place in block]
+    # A column with no name may be empty so far, and filled further down.
+    following = places[-1] + 1
+    if following < len(columns) and columns[following] == columns[following - 1] + 1:
+        places.append(following)
+    aside = filled.keys() - places
+    return [place for place in range(places[0], places[-1] + 1) if place not in aside]
+
+
+def _empty_columns(sheet: Sheet, columns: list[int], top: int, bottom: int) -> set[int]:
+    empty = set(columns)
+    for _, cells in sheet.filled_rows(columns, top, bottom) if columns else ():
+        empty -= {column for column, cell in zip(columns, cells, strict=True) if cell_text(cell).strip()}
+        if not empty:
+            break
+    return empty
+
+
+def _text_grid(rows: Iterable[NumberedRow]) -> tuple[list[int], list[list[str]]]:
+    """The rows as text, with one empty row for each gap, and the number of each."""
+    numbers: list[int] = []
+    grid = []
+    for number, cells in rows:
+        if numbers and number > numbers[-1] + 1:
+            numbers.append(numbers[-1] + 1)
+            grid.append([""] * len(cells))
+        numbers.append(number)
+        grid.append(list(map(cell_text, cells)))
+    return numbers, grid
+
+
+def _last_data_row(tail: list[NumberedRow], width: int) -> int:
+    gaps = [n for n, (above, row) in enumerate(pairwise(tail), 1) if row[0] - above[0] > _FAR_ROWS]
+    for start in reversed(gaps):
+        if len(tail) - start > 3 or any(_filled(cells) > max(1, width // 3) for _, cells in tail[start:]):
+            break
+        if width > 1 or tail[start][0] - tail[start - 1][0] > len(tail) + _FAR_ROWS:
+            tail = tail[:start]
+    numbers, grid = _text_grid(tail)
+    return numbers[max(len(grid) - count_footer_rows(grid) - 1, 0)]
+
+
+def _filled(cells: Sequence[Cell]) -> int:
+    return len(cells) - cells.count("")
+
+
+def _is_table(sheet: Sheet, layout: Layout) -> bool:
+    """Not a cover, a page of instructions or a form."""
+    rows = [
+        cells for _, cells in islice(sheet.filled_rows(layout.columns, layout.first_row, layout.last_row), 50)
+    ]
+    if len(rows) < 2:
+        return layout.names is not None and len(layout.columns) > 1 and all(layout.names)
+    texts = [cell.strip() for cells in rows for cell in cells if isinstance(cell, str) and cell.strip()]
+    if all(_filled(cells) < 2 for cells in rows):
+        if len(layout.columns) > 1:
+            return False
+        sentences = sum(text.count(" ") >= 3 for text in texts)
+        title = layout.names[0].strip() if layout.names else ""
+        is_list = len(rows) > 12 and " " not in title and bool(title)
+        return is_list or (2 * sentences < len(rows) and title.count(" ") < 4)
+    prompts = sum(isinstance(cells[0], str) and cells[0].rstrip().endswith(":") for cells in rows)
+    return len(layout.columns) > 2 or 2 * prompts <= len(rows)

@@ -1,0 +1,46 @@
+"""Workbooks: .xlsx, .xlsm, .xlsb, .xls and .ods. Every zip comes here first, so this module imports little."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, BinaryIO
+
+from catalog_gui.model.dialect import SheetDialect
+from catalog_gui.model.errors import Unreadable
+from catalog_gui.model.files import EMPTY, FailureKind, Table
+from catalog_gui.model.settings import Classifier
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+class NoWorkbook(Exception):
+    """The zip or OLE file holds something else."""
+
+
+def read_workbook(file: BinaryIO, classifier: Classifier | None = None) -> tuple[Table, ...]:
+    from catalog_gui.formats.sheet_tables import tables_of
+    from catalog_gui.formats.workbook_cells import sheets_of
+
+    wanted = classifier.sheets if classifier else ()
+    tables: list[Table] = []
+    has_cells = False
+    for sheet in sheets_of(file, wanted):
+        has_cells = has_cells or bool(sheet.columns)
+        tables += tables_of(sheet, classifier)
+    if tables:
+        return tuple(tables)
+    if has_cells or wanted:
+        raise Unreadable("none of its sheets holds a table", FailureKind.NOT_DATA)
+    raise Unreadable(EMPTY.reason, EMPTY.kind)
+
+
+def workbook_rows(file: BinaryIO, table: Table) -> "Iterator[pa.RecordBatch]":
+    from catalog_gui.formats.sheet_rows import sheet_rows
+    from catalog_gui.formats.workbook_cells import sheets_of
+
+    dialect = table.dialect if isinstance(table.dialect, SheetDialect) else SheetDialect()
+    name = dialect.worksheet or table.sheet or ""
+    for sheet in sheets_of(file, (name,)):
+        if sheet.name == name:
+            yield from sheet_rows(sheet, table.schema, dialect)
+            return
+    raise Unreadable(f"it no longer has the sheet {name}; scan again")

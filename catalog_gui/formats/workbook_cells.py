@@ -1,0 +1,148 @@
+"""Tells the kinds of workbook apart, and gets each one's sheets from calamine."""
+
+import io
+import os
+import zipfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from typing import BinaryIO
+
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from catalog_gui.formats import workbook_parts, workbook_xls
+from catalog_gui.formats.limits import MB, past_limit
+from catalog_gui.formats.sheet import Area, NumberedRow, Sheet
+from catalog_gui.formats.sheet_gaps import Squeeze, squeeze_ods, squeeze_xlsb, squeeze_xlsx
+from catalog_gui.formats.workbook import NoWorkbook
+from catalog_gui.model.errors import Unreadable
+
+_MAX_UNPACKED_BYTES = 4096 * MB
+_ODS = b"application/vnd.oasis.opendocument.spreadsheet"
+_BARE_XLS = (b"\x09\x00", b"\x09\x02", b"\x09\x04", b"\x09\x08")  # Excel 2 to 4 wrote no OLE container.
+_IsWanted = Callable[[str], bool]
+
+
+def sheets_of(file: BinaryIO, names: Sequence[str] = ()) -> Iterator[Sheet]:
+    """The worksheets, one in memory at a time: all of them, or those with the names, in any letter case."""
+    wanted = {name.strip().casefold() for name in names}
+
+    def is_wanted(name: str) -> bool:
+        return not wanted or name.strip().casefold() in wanted
+
+    file.seek(0)
+    head = file.read(4096)
+    with _damage_refused():
+        if head.startswith(b"PK"):
+            yield from _zipped_sheets(file, head, is_wanted)
+        else:
+            yield from _xls_sheets(file, head, is_wanted)
+
+
+@contextmanager
+def _damage_refused() -> Iterator[None]:
+    try:
+        yield
+    except (Unreadable, NoWorkbook, GeneratorExit, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # A panic in calamine's Rust is no Exception.
+        if isinstance(error, OSError) and error.errno not in (None, 22):  # 22: a seek to a bad offset.
+            raise
+        if "password" in str(error).lower() or "Workbook is encrypted" in str(error):
+            raise Unreadable(workbook_xls.PASSWORD) from error
+        raise Unreadable("the workbook is damaged; the file may be cut short") from error
+
+
+def _zipped_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterator[Sheet]:
+    try:
+        package = zipfile.ZipFile(file)
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        if _ODS in head or (b"xl/" in head and (b"[Content_Types]" in head or b"xl/work" in head)):
+            raise
+        raise NoWorkbook from None
+    parts = workbook_parts.Parts(package)
+    is_ods = "mimetype" in parts and "content.xml" in parts and parts.start_of("mimetype").startswith(_ODS)
+    if _ODS in head[:200] and "encrypted-package" in parts:
+        raise Unreadable(workbook_xls.PASSWORD)
+    if not is_ods and not parts.workbook:
+        raise NoWorkbook
+    if sum(member.file_size for member in parts.cell_members()) > _MAX_UNPACKED_BYTES:
+        raise past_limit("workbook size", f"{_MAX_UNPACKED_BYTES // MB:,} MB unpacked")
+    if is_ods:
+        content = squeeze_ods(package.read("content.xml"))
+        source = parts.repacked({"content.xml": [content]}) if content else file
+        yield from _calamine_sheets(source, is_wanted, {})
+        return
+    sheets = {name: part for name, part in parts.sheets().items() if is_wanted(name)}
+    squeezes = {}
+    for name, part in sheets.items():
+        squeeze = (squeeze_xlsb if part.endswith(".bin") else squeeze_xlsx)(partial(parts.open, part))
+        if squeeze:
+            squeezes[name] = squeeze
+    rewritten = {sheets[name]: squeeze.content for name, squeeze in squeezes.items()}
+    for sheet in _calamine_sheets(parts.repacked(rewritten) if rewritten else file, is_wanted, squeezes):
+        notes, tables = parts.notes_and_tables(sheets[sheet.name]) if sheet.name in sheets else ({}, [])
+        yield replace(sheet, notes=notes, named_tables=tables)
+
+
+def _xls_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterator[Sheet]:
+    is_bare = head.startswith(_BARE_XLS)
+    if not is_bare and not head.startswith(workbook_xls.OLE):
+        raise NoWorkbook
+    if not is_bare and not workbook_xls.holds_workbook(file):
+        raise NoWorkbook
+    if file.seek(0, os.SEEK_END) > _MAX_UNPACKED_BYTES:
+        raise past_limit("workbook size", f"{_MAX_UNPACKED_BYTES // MB:,} MB unpacked")
+    file.seek(0)
+    data = file.read()
+    readers = [
+        lambda: _calamine_sheets(io.BytesIO(data), is_wanted, {}),
+        lambda: workbook_xls.xlrd_sheets(data, is_wanted),
+    ]
+    if is_bare or workbook_xls.is_sparse(data):
+        del readers[0]
+    elif workbook_xls.may_have_notes(data):
+        readers.reverse()
+    # Each reads some files from other programs that the other refuses.
+    for read in readers[:-1]:
+        try:
+            with _damage_refused():
+                sheets = list(read())
+        except Unreadable:
+            continue
+        yield from sheets
+        return
+    yield from readers[-1]()
+
+
+def _calamine_sheets(
+    file: BinaryIO, is_wanted: _IsWanted, squeezes: Mapping[str, Squeeze]
+) -> Iterator[Sheet]:
+    file.seek(0)
+    with CalamineWorkbook.from_filelike(file) as book:
+        for about in book.sheets_metadata:
+            if about.typ != SheetTypeEnum.WorkSheet or not is_wanted(about.name):
+                continue
+            cells = book.get_sheet_by_name(about.name)
+            (top, left), (bottom, right) = cells.start or (0, 0), cells.end or (-1, -1)
+            rows: Sequence[int] = range(bottom + 1)
+            columns: Sequence[int] = range(right + 1)
+            if squeeze := squeezes.get(about.name):
+                rows, columns = squeeze.rows, squeeze.columns
+            yield Sheet(
+                about.name,
+                columns[left : right + 1],
+                partial(_numbered_rows, cells, rows, top),
+                last_row=rows[bottom] if cells.end else 0,
+                hidden=about.visible != SheetVisibleEnum.Visible,
+                merged=[Area(*start, *end) for start, end in cells.merged_cell_ranges or ()],
+            )
+
+
+def _numbered_rows(cells: CalamineSheet, numbers: Sequence[int], top: int) -> Iterator[NumberedRow]:
+    """calamine's rows start at the sheet's first row, but at its first filled column."""
+    with _damage_refused():
+        if cells.start:
+            yield from islice(zip(numbers, cells.iter_rows(), strict=False), top, None)
