@@ -1,0 +1,129 @@
+"""The default strategy: the answer that a steward would give after looking."""
+
+from collections.abc import Iterator
+
+from catalog_gui.detection import vocabulary
+from catalog_gui.detection.drafts import Basis, Draft, File, grouped, spread
+from catalog_gui.detection.housekeeping import LONE_OBJECT
+from catalog_gui.detection.names import format_suffix, words_of
+from catalog_gui.detection.reshaping import by_shape, replaced_hudi_files, reshape
+from catalog_gui.detection.series import is_part, series_of
+from catalog_gui.detection.shapes import Shape
+from catalog_gui.detection.siblings import join_sibling_files, join_sibling_folders
+from catalog_gui.detection.sorting import Sorted
+from catalog_gui.model.files import Failure, FailureKind
+from catalog_gui.model.settings import Settings
+
+_REPLACED = Failure(FailureKind.HOUSEKEEPING, "an earlier version of a file in a Hudi table")
+
+
+def group_automatically(found: Sorted, settings: Settings) -> list[Draft]:
+    threshold = settings.similarity_threshold
+    files = found.data
+    if found.hudi_tables:
+        replaced = replaced_hudi_files(files, found.hudi_tables)
+        found.set_aside += ((file, _REPLACED) for file in files if file.path in replaced)
+        files = [file for file in files if file.path not in replaced]
+    shapes = by_shape(files + found.empty + found.damaged if found.empty or found.damaged else files)
+    reshape(shapes, found.hudi_tables)
+
+    damaged = {file.path for file in found.damaged}
+    drafts: list[Draft] = []
+    orphans: list[tuple[Shape, File]] = []
+    for shape, group in shapes.items():
+        by_format = _by_format(group)
+        tableless = by_format.pop(None, [])
+        series = [
+            draft
+            for format, tables in by_format.items()
+            for draft in series_of(shape, format, tables, threshold)
+        ]
+        if tableless:
+            orphans += ((shape, file) for file in _adopt(series, tableless, damaged))
+        drafts += series
+    drafts = join_sibling_files(join_sibling_folders(drafts, threshold))
+    found.empty = [
+        file for file in _adopt_across_folders(drafts, orphans, damaged) if file.path not in damaged
+    ]
+
+    result = []
+    for draft in drafts:
+        if _is_settings(draft):
+            found.set_aside += ((file, LONE_OBJECT) for file in draft.files)
+            found.empty += draft.empty
+        else:
+            result.append(draft)
+    return result
+
+
+def _by_format(files: list[File]) -> dict[str | None, list[File]]:
+    formats = {table.format if (table := file.member.table) else None for file in files}
+    if len(formats) == 1:
+        return {formats.pop(): files}
+    return grouped(files, lambda file: table.format if (table := file.member.table) else None)
+
+
+def _adopt(series: list[Draft], tableless: list[File], damaged: set[str]) -> Iterator[File]:
+    """Gives empty and damaged files to the series of their shape. Yields those that have none."""
+    for suffix, files in grouped(tableless, lambda file: format_suffix(file.path)).items():
+        fitting = [
+            draft
+            for draft in series
+            if any(format_suffix(file.path) == suffix for file in spread(draft.files))
+            and (len(series) == 1 or len(draft.files) > 1)
+        ]
+        if len(fitting) > 1 and any(draft.sheet_key is None for draft in fitting):
+            # Several tables share the shape, so only the folder can tell whose file it is.
+            owners: dict[str, set[Draft]] = {}
+            for draft in fitting:
+                for file in draft.files:
+                    owners.setdefault(file.folder.path, set()).add(draft)
+            for folder, beside in grouped(files, lambda file: file.folder.path).items():
+                if len(owners.get(folder, ())) == 1:
+                    _give(next(iter(owners[folder])), beside, damaged)
+                else:
+                    yield from beside
+        elif fitting:
+            _give(fitting[0], files, damaged)
+            for other_sheet in fitting[1:]:
+                _give(other_sheet, [file for file in files if file.path in damaged], damaged)
+        else:
+            yield from files
+
+
+def _give(draft: Draft, files: list[File], damaged: set[str]) -> None:
+    draft.empty += tuple(file for file in files if file.path not in damaged)
+    draft.damaged += tuple(file for file in files if file.path in damaged)
+
+
+def _adopt_across_folders(
+    drafts: list[Draft], orphans: list[tuple[Shape, File]], damaged: set[str]
+) -> Iterator[File]:
+    """The same for a file in one of several sibling folders."""
+    starred = grouped(
+        (draft for draft in drafts if draft.basis is Basis.SIBLING_FOLDERS), lambda draft: draft.identity[1:3]
+    )
+
+    def home(orphan: tuple[Shape, File]) -> tuple[str, ...] | None:
+        (folder_shape, words), _ = orphan
+        levels = folder_shape.split("/")
+        shapes = ("/".join([*levels[:at], "*", *levels[at + 1 :]]) for at in range(len(levels) - 1))
+        return next(((shape, words) for shape in shapes if (shape, words) in starred), None)
+
+    for shape, pairs in grouped(orphans, home).items():
+        yield from _adopt(starred[shape] if shape else [], [file for _, file in pairs], damaged)
+
+
+def _is_settings(draft: Draft) -> bool:
+    """Single JSON objects that no series took, or that describe the files beside them."""
+    first = draft.files[0]
+    if not first.table.lone_object or not all(file.table.lone_object for file in draft.files):
+        return False
+    if len(draft.files) == 1:
+        return not (is_part(first) and not first.name.words and first.member.partition)
+    return draft.basis is not Basis.SIBLING_FILES and _is_sidecar(first)
+
+
+def _is_sidecar(file: File) -> bool:
+    words = words_of(file.member.entry.name)
+    return bool(words) and words[-1] in vocabulary.SIDECAR_WORDS

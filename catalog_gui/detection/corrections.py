@@ -1,0 +1,168 @@
+"""The steward's last word, as new settings: merge, split, rename, exclude and snapshots.
+
+Each takes the catalog, so that what it writes keeps clear of the other datasets' files.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from catalog_gui.detection.drafts import grouped
+from catalog_gui.detection.expressions import expressions_for
+from catalog_gui.detection.globs import globs_for
+from catalog_gui.detection.housekeeping import housekeeping_reason
+from catalog_gui.detection.merging import loose_name
+from catalog_gui.detection.rules import rule_matcher
+from catalog_gui.detection.wording import quoted
+from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.dataset import Dataset, Member
+from catalog_gui.model.errors import UserError
+from catalog_gui.model.files import EMPTY, FailureKind
+from catalog_gui.model.settings import Rule, Settings
+from catalog_gui.patterns.java import quote
+from catalog_gui.sources.filters import literal_glob
+
+
+def merged(settings: Settings, datasets: Sequence[Dataset], name: str, *, catalog: Catalog) -> Settings:
+    if len(datasets) < 2:
+        raise UserError("Choose two or more datasets to merge.")
+    for dataset in datasets:
+        _refuse_table(dataset, "merged")
+    snapshots = all(dataset.snapshots for dataset in datasets)
+    return _replacing(settings, datasets, _free_name(settings, name, datasets, catalog), snapshots, catalog)
+
+
+def split(
+    settings: Settings, dataset: Dataset, paths: Collection[str], name: str, *, catalog: Catalog
+) -> Settings:
+    """Makes those of the dataset's files, and later ones like them, a dataset of their own."""
+    _refuse_table(dataset, "split")
+    chosen = set(paths)
+    members = [member for member in dataset.members if member.entry.path in chosen]
+    if not any(member.table for member in members):
+        raise UserError(f"Choose at least one file of {quoted(dataset.name)} that is not empty.")
+    if not any(member.table for member in dataset.members if member.entry.path not in chosen):
+        raise UserError(f"That would leave {quoted(dataset.name)} with no files; rename it instead.")
+    name = _free_name(settings, name, (), catalog)
+    kept = tuple(rule for rule in settings.rules if rule.name != name)
+    return replace(settings, rules=(*kept, *_rules([members], name, dataset.snapshots, catalog)))
+
+
+def renamed(settings: Settings, dataset: Dataset, name: str, *, catalog: Catalog) -> Settings:
+    return _replacing(
+        settings, [dataset], _free_name(settings, name, [dataset], catalog), dataset.snapshots, catalog
+    )
+
+
+def marked_as_snapshots(settings: Settings, dataset: Dataset, on: bool, *, catalog: Catalog) -> Settings:
+    _refuse_table(dataset, "marked as snapshots")
+    name = dataset.name.removeprefix(settings.prefix)
+    if not _rules_of(settings, dataset):  # Some strategies leave names equal, and rules of one name merge.
+        taken = {rule.name for rule in settings.rules}
+        name = name if name not in taken else f"{name} ({dataset.folder or dataset.id})"
+    return _replacing(settings, [dataset], name, on, catalog)
+
+
+def excluded(settings: Settings, datasets: Sequence[Dataset], *, catalog: Catalog) -> Settings:
+    ids = {dataset.id for dataset in datasets}
+    others = [dataset for dataset in catalog.datasets if dataset.id not in ids]
+    foreign = [path for other in others for path in other.files]
+    shared = set(foreign)
+    globs: list[str] = []
+    for dataset in datasets:
+        if workbook := next((path for path in dataset.files if path in shared), None):
+            raise UserError(
+                f"{workbook} also holds other datasets, and a filter takes whole files; "
+                f"exclude them together, or set the status of {quoted(dataset.name)} to ignored."
+            )
+        if dataset.log and dataset.folder:
+            globs.append(f"{literal_glob(dataset.folder)}/")
+        else:
+            globs += globs_for(dataset.files, foreign)
+    gone = {rule.name for dataset in datasets for rule in _rules_of(settings, dataset)}
+    rules = tuple(rule for rule in settings.rules if rule.name not in gone)
+    return replace(settings, exclude=tuple(dict.fromkeys((*settings.exclude, *globs))), rules=rules)
+
+
+def _refuse_table(dataset: Dataset, action: str) -> None:
+    if dataset.log:
+        kind = dataset.log.format.title()
+        raise UserError(f"{quoted(dataset.name)} can't be {action}: its {kind} log says which files count.")
+
+
+def _free_name(settings: Settings, name: str, own: Sequence[Dataset], catalog: Catalog) -> str:
+    name = name.strip().removeprefix(settings.prefix)
+    if not name:
+        raise UserError("The dataset needs a name.")
+    ids = {dataset.id for dataset in own}
+    if any(other.name == settings.prefix + name and other.id not in ids for other in catalog.datasets):
+        raise UserError(f"Another dataset is called {quoted(name)}; choose another name, or merge the two.")
+    return name
+
+
+def _rules_of(settings: Settings, dataset: Dataset) -> list[Rule]:
+    """The rules that made the dataset, if any did."""
+    named = [rule for rule in settings.rules if settings.prefix + rule.name == dataset.name]
+    path = f"{dataset.log.log_folder}/" if dataset.log else dataset.members[0].entry.path
+    return named if any(rule_matcher(rule)(path) for rule in named) else []
+
+
+def _replacing(
+    settings: Settings, datasets: Sequence[Dataset], name: str, snapshots: bool, catalog: Catalog
+) -> Settings:
+    """One dataset in place of these. Rules that made them keep their place and their expressions."""
+    old_rules = [_rules_of(settings, dataset) for dataset in datasets]
+    old_names = {rule.name for rules in old_rules for rule in rules}
+    kept = [
+        replace(rule, name=name, snapshots=snapshots) if rule.name in old_names else rule
+        for rule in settings.rules
+        if rule.name in old_names or rule.name != name
+    ]
+    unruled = [dataset for dataset, rules in zip(datasets, old_rules, strict=True) if not rules]
+    if unruled and (log := unruled[0].log):
+        return replace(settings, rules=(*kept, Rule(name, (f"{quote(log.log_folder)}/.*",))))
+    new = _rules([dataset.members for dataset in unruled], name, snapshots, catalog)
+    return replace(settings, rules=(*kept, *new))
+
+
+def _rules(
+    groups: Sequence[Sequence[Member]], name: str, snapshots: bool, catalog: Catalog
+) -> Iterator[Rule]:
+    own = {_table(member) for members in groups for member in members}
+    foreign = [
+        table
+        for dataset in catalog.datasets
+        if not dataset.log
+        for table in map(_table, dataset.members)
+        if table not in own
+    ]
+    # A rule outranks housekeeping, so it must not catch a settings file or a manifest either.
+    foreign += (
+        (entry.path, None)
+        for entry in catalog.unassigned
+        if entry.reason == EMPTY.reason
+        or (
+            entry.kind in (FailureKind.HOUSEKEEPING, FailureKind.FILTERED)
+            and not housekeeping_reason(entry.path)
+        )
+    )
+    shared_workbooks = {path for path, _ in own} & {path for path, _ in foreign}
+    expressions: dict[str | None, list[str]] = {}
+    for members in groups:
+        by_name = any(member.entry.path in shared_workbooks for member in members)
+        for sheet, tables in grouped(
+            map(_table, members), lambda table: table[1] if by_name else None
+        ).items():  # noqa: B023
+            avoided = [
+                path
+                for path, other in foreign
+                if sheet is None or other is None or loose_name(other) == loose_name(sheet)
+            ]
+            paths = list(dict.fromkeys(path for path, _ in tables))
+            expressions.setdefault(sheet, []).extend(expressions_for(paths, avoided))
+    for sheet, match in expressions.items():
+        yield Rule(name, tuple(dict.fromkeys(match)), sheet, snapshots)
+
+
+def _table(member: Member) -> tuple[str, str | None]:
+    return member.entry.path, member.table.sheet if member.table else None

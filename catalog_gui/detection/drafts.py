@@ -1,0 +1,107 @@
+"""The files as grouping sees them, and a dataset before it is assembled."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from enum import Enum, auto
+from operator import attrgetter
+from typing import TypeVar
+
+import msgspec
+
+from catalog_gui.detection.names import Name
+from catalog_gui.detection.partitions import Folder
+from catalog_gui.model.dataset import Finding, Member, Unassigned
+from catalog_gui.model.files import FailureKind, Table
+from catalog_gui.model.lakehouse import TableLog
+from catalog_gui.model.schema import Schema
+from catalog_gui.model.value import Value
+
+_Item = TypeVar("_Item")
+_Key = TypeVar("_Key", bound=Hashable)
+
+by_path = attrgetter("member.entry.path")
+
+
+class File(Value, frozen=True):
+    """One table of one file, with what its path says."""
+
+    member: Member
+    folder: Folder
+    name: Name
+    among_sheets: bool = False  # Its workbook has other tables.
+
+    @property
+    def path(self) -> str:
+        return self.member.entry.path
+
+    @property
+    def table(self) -> Table:
+        table = self.member.table
+        assert table is not None, "only empty and damaged files have no table"
+        return table
+
+    def unassigned(self, kind: FailureKind, reason: str) -> Unassigned:
+        return Unassigned(self.path, kind, reason, self.member.entry.size)
+
+
+class Basis(Enum):
+    """Why files belong together."""
+
+    TABLE = auto()
+    RULE = auto()
+    PATTERN = auto()
+    MEMBER_PATTERN = auto()
+    SERIES = auto()
+    SIBLING_FILES = auto()
+    SIBLING_FOLDERS = auto()
+    FOLDER = auto()
+    PARTS = auto()
+    SIMILARITY = auto()
+
+
+class Draft(msgspec.Struct, eq=False, gc=False):
+    basis: Basis
+    identity: tuple[str, ...]  # What its key is made of.
+    files: list[File]  # Those with a table, in the order of their paths.
+    name: str = ""
+    title: str = ""  # Of the pattern that made it.
+    sheet_key: str | None = None  # Where sheets are matched by name.
+    empty: tuple[File, ...] = ()
+    damaged: tuple[File, ...] = ()  # Unassigned, and named in a finding.
+    silent: frozenset[Schema] = frozenset()  # Schemas that add no columns.
+    newest_schema_only: bool = False
+    findings: tuple[Finding, ...] = ()
+    snapshots: bool = False
+    log: TableLog | None = None
+
+
+def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, list[_Item]]:
+    groups: dict[_Key, list[_Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def joined(parts: Iterable[Iterable[File]]) -> list[File]:
+    return sorted((file for part in parts for file in part), key=by_path)
+
+
+def schemas_of(files: Iterable[File]) -> list[Schema]:
+    """Each once, in order of first appearance."""
+    return list({table.schema: None for file in files if (table := file.member.table)})
+
+
+def spread(items: Sequence[_Item], count: int = 12) -> Sequence[_Item]:
+    """A few items from all over, with the first and the last."""
+    if len(items) <= count:
+        return items
+    return [items[step * (len(items) - 1) // (count - 1)] for step in range(count)]
+
+
+def oldest_first(file: File) -> tuple[str, int, str]:
+    """An order in which the next file of a series comes last: `page10` follows `page9`."""
+    path = file.member.entry.path
+    return file.member.period or "", len(path), path
+
+
+def paths_of(files: Iterable[File]) -> tuple[str, ...]:
+    return tuple(sorted({file.path for file in files}))

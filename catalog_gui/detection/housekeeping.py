@@ -1,0 +1,54 @@
+"""Files that tools leave beside the data."""
+
+from functools import lru_cache
+
+from catalog_gui.detection import vocabulary
+from catalog_gui.detection.merging import column_keys
+from catalog_gui.model.files import Failure, FailureKind, Table
+
+MANIFEST = "a manifest that lists data files"
+LONE_OBJECT = Failure(
+    FailureKind.HOUSEKEEPING, "a single JSON object, such as settings, with no list of records"
+)
+
+_FOLDER_STARTS = tuple(vocabulary.WORK_FOLDER_STARTS)
+_STARTS = tuple(vocabulary.HOUSEKEEPING_STARTS)
+_ENDS = tuple(vocabulary.HOUSEKEEPING_ENDS)
+
+
+def housekeeping_reason(path: str) -> str | None:
+    """Why the path alone shows that a file holds no data of the steward's, if it does."""
+    folder, _, name = path.rpartition("/")
+    return folder_reason(folder) or name_reason(name)
+
+
+@lru_cache(maxsize=4096)
+def folder_reason(folder: str) -> str | None:
+    return next(filter(None, map(_folder_name_reason, folder.split("/"))), None)
+
+
+@lru_cache(maxsize=4096)
+def _folder_name_reason(name: str) -> str | None:
+    name = name.lower()
+    if name.startswith(".") and name not in (".", ".."):
+        return "in a hidden folder"
+    if name.startswith(_FOLDER_STARTS):
+        return next(why for start, why in vocabulary.WORK_FOLDER_STARTS.items() if name.startswith(start))
+    return vocabulary.WORK_FOLDERS.get(name)
+
+
+def name_reason(name: str) -> str | None:
+    name = name.lower()
+    if name.startswith(_STARTS):
+        return next(why for start, why in vocabulary.HOUSEKEEPING_STARTS.items() if name.startswith(start))
+    if name.endswith(_ENDS):
+        return next(why for end, why in vocabulary.HOUSEKEEPING_ENDS.items() if name.endswith(end))
+    return vocabulary.HOUSEKEEPING_NAMES.get(name)
+
+
+def lists_files(table: Table) -> bool:
+    """Whether a file that is called a manifest lists data files, and not a ship's cargo."""
+    if table.format == "csv":
+        return len(table.schema.fields) == 1
+    columns = column_keys(table.schema)
+    return table.format == "json" and (table.lone_object or bool(columns & vocabulary.MANIFEST_COLUMNS))

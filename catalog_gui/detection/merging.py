@@ -1,0 +1,141 @@
+"""Comparing schemas, and merging them into a dataset's fields."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from catalog_gui.model.schema import Field, FieldType, Schema, wider_type
+
+Columns = frozenset[str]
+
+_NOT_LETTER_OR_DIGIT = re.compile(r"[\W_]+")
+
+
+@lru_cache(maxsize=65536)
+def loose_name(name: str) -> str:
+    """A name without case, spaces or punctuation, unless that is all it has."""
+    return _NOT_LETTER_OR_DIGIT.sub("", name).casefold() or name
+
+
+@lru_cache(maxsize=16384)
+def column_keys(schema: Schema) -> Columns:
+    """What is compared of a schema: one key for each column."""
+    if not schema.has_names:
+        return frozenset(f"#{position}" for position in range(len(schema.fields)))
+    keys: set[str] = set()
+    repeats: dict[str, int] = {}
+    for field in schema.fields:
+        key = loose_name(field.name)
+        if key in keys:
+            repeats[key] = repeats.get(key, 1) + 1
+            key = f"{key}#{repeats[key]}"
+        keys.add(key)
+    return frozenset(keys)
+
+
+def overlap(one: Columns, other: Columns) -> float:
+    """The share of the columns in their union that are in both."""
+    shared = len(one & other)
+    union = len(one) + len(other) - shared
+    return shared / union if union else 1.0
+
+
+def similar(a: Schema, b: Schema, threshold: float = 0.7) -> bool:
+    if a.has_names == b.has_names:
+        return overlap(column_keys(a), column_keys(b)) >= threshold
+    narrow, wide = sorted((len(a.fields), len(b.fields)))
+    return not wide or narrow / wide >= threshold
+
+
+class FieldIndex:
+    """Finds a file's columns among a dataset's fields, and never two of them in one place."""
+
+    def __init__(self, fields: Iterable[Field] = ()) -> None:
+        self._exact: dict[str, int] = {}
+        self._loose: dict[str, list[int]] = {}
+        self._count = 0
+        for field in fields:
+            self.add(field)
+
+    def add(self, field: Field) -> None:
+        self._exact.setdefault(field.name, self._count)
+        self._loose.setdefault(loose_name(field.name), []).append(self._count)
+        self._count += 1
+
+    def places(self, schema: Schema) -> list[int | None]:
+        if not schema.has_names:
+            return [place if place < self._count else None for place in range(len(schema.fields))]
+        places = [self._exact.get(field.name) for field in schema.fields]
+        if None in places:
+            taken = set(places)
+            for column, field in enumerate(schema.fields):
+                if places[column] is None:
+                    alike = self._loose.get(loose_name(field.name), ())
+                    places[column] = next((place for place in alike if place not in taken), None)
+                    taken.add(places[column])
+        return places
+
+
+def align(fields: tuple[Field, ...], schema: Schema) -> tuple[int | None, ...]:
+    """For each column of a member's schema, its index in the dataset's fields."""
+    return tuple(FieldIndex(fields).places(schema))
+
+
+def merge_schemas(schemas: Sequence[Schema], untyped: frozenset[Schema] = frozenset()) -> tuple[Field, ...]:
+    """The columns of all, in order of first appearance. The `untyped` have no say in the types."""
+    if len(schemas) == 1:
+        return schemas[0].fields
+    schemas = sorted((schema for schema in schemas if schema.fields), key=lambda each: not each.has_names)
+    index = FieldIndex()
+    columns: list[list[tuple[Field, bool]]] = []
+    for schema in schemas:
+        typed = schema not in untyped
+        for field, place in zip(schema.fields, index.places(schema), strict=True):
+            if place is None:
+                index.add(field)
+                columns.append([(field, typed)])
+            else:
+                columns[place].append((field, typed))
+    return tuple(_merge_column(column, lacking=len(column) < len(schemas)) for column in columns)
+
+
+def _merge_column(column: list[tuple[Field, bool]], lacking: bool) -> Field:
+    first = column[0][0]
+    versions = list(dict.fromkeys(field for field, typed in column if typed)) or [first]
+    if versions == [first] and (first.nullable or not lacking):
+        return first
+    widest = FieldType.NULL
+    for field in versions:
+        widest = wider_type(widest, field.type)
+    alike = [field for field in versions if field.type is widest]
+    if not alike:
+        alike = [Field(first.name, first.physical_name, widest, "string")]
+    precision, scale = _digits(alike, versions)
+    return replace(
+        alike[-1] if widest is not first.type else alike[0],
+        name=first.name,
+        physical_name=first.physical_name,
+        nullable=lacking or any(field.nullable for field in versions),
+        length=alike[0].length if len({field.length for field in versions}) == 1 else None,
+        precision=precision,
+        scale=scale,
+        description=next((field.description for field, _ in column if field.description), None),
+        children=_merge_children(alike),
+    )
+
+
+def _digits(alike: list[Field], versions: list[Field]) -> tuple[int | None, int | None]:
+    """A precision and scale that hold every version's numbers, where all of them state one."""
+    stated = [(field.precision, field.scale or 0) for field in alike if field.precision is not None]
+    if len(stated) < sum(field.type is not FieldType.NULL for field in versions) or not stated:
+        return None, None
+    scale = max(scale for _, scale in stated)
+    return max(precision - own_scale for precision, own_scale in stated) + scale, scale
+
+
+def _merge_children(versions: list[Field]) -> tuple[Field, ...]:
+    # Writers differ in what they call a list's element, so only a struct's members go by name.
+    by_name = versions[0].type not in (FieldType.LIST, FieldType.MAP)
+    return merge_schemas(list(dict.fromkeys(Schema(field.children, by_name) for field in versions)))

@@ -1,0 +1,42 @@
+"""Which sheets of several workbooks are the same table."""
+
+import re
+from functools import lru_cache
+
+from catalog_gui.detection.date_spellings import within
+from catalog_gui.detection.drafts import File, grouped, joined
+from catalog_gui.detection.merging import loose_name, similar
+from catalog_gui.detection.names import folder_name
+from catalog_gui.detection.partitions import period_of
+
+PERIOD_SHEETS = "period:"
+_WEEK_OR_DAY = re.compile(r"(?:week|wk|kw|w|day)[-_ ]?\d\d?|\d\d?[-.]\d\d?\.?", re.IGNORECASE)
+
+
+def sheet_period(sheet: str | None, of_workbook: str | None) -> str | None:
+    return within(of_workbook, period_of(sheet, folder_name(sheet))) if sheet else of_workbook
+
+
+@lru_cache(maxsize=4096)
+def sheet_key(sheet: str) -> str:
+    """Equal for one sheet in several workbooks, and for the sheets that are named for periods."""
+    if _WEEK_OR_DAY.fullmatch(sheet.strip()):
+        return PERIOD_SHEETS
+    name = folder_name(sheet)
+    return PERIOD_SHEETS + name.words if period_of(sheet, name) else loose_name(sheet)
+
+
+def by_sheet(files: list[File]) -> dict[str | None, list[File]]:
+    """The files by sheet, or all under None where no workbook has more than one table."""
+    if not any(file.among_sheets for file in files):
+        return {None: files}
+    groups = grouped(files, lambda file: sheet_key(file.table.sheet or ""))
+    named = {key: group for key, group in groups.items() if any(file.among_sheets for file in group)}
+    # A workbook with one table may call it anything. It goes with the one sheet that it resembles.
+    result: dict[str | None, list[list[File]]] = {key: [group] for key, group in named.items()}
+    for key, group in groups.items():
+        if key not in named:
+            schema = group[0].table.schema
+            alike = [other for other, sheets in named.items() if similar(schema, sheets[0].table.schema)]
+            result.setdefault(alike[0] if len(alike) == 1 else None, []).append(group)
+    return {key: joined(parts) for key, parts in result.items()}

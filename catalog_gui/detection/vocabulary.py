@@ -1,0 +1,155 @@
+"""Every word list that detection uses. All are in lower case."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# One row a language, one entry a month, with its spellings between bars.
+MONTHS_BY_LANGUAGE = tuple(
+    tuple(month.split("|") for month in language.split())
+    for language in (
+        "january|jan february|feb march|mar april|apr may june|jun july|jul august|aug september|sep|sept "
+        "october|oct november|nov december|dec",
+        "januar|jänner|jan februar|feb märz|maerz|marz|mär|mrz april|apr mai juni|jun juli|jul august|aug "
+        "september|sep oktober|okt november|nov dezember|dez",
+        "janvier|janv février|fevrier|févr|fevr|fév mars avril|avr mai juin juillet|juil août|aout "
+        "septembre|sept octobre|oct novembre|nov décembre|decembre|déc",
+        "enero|ene febrero|feb marzo|mar abril|abr mayo|may junio|jun julio|jul agosto|ago "
+        "septiembre|setiembre|sep octubre|oct noviembre|nov diciembre|dic",
+        "gennaio|gen febbraio|feb marzo|mar aprile|apr maggio|mag giugno|giu luglio|lug agosto|ago "
+        "settembre|set ottobre|ott novembre|nov dicembre|dic",
+        "janeiro|jan fevereiro|fev março|marco|mar abril|abr maio|mai junho|jun julho|jul agosto|ago "
+        "setembro|set outubro|out novembro|nov dezembro|dez",
+        "januari|jan februari|feb maart|mrt april|apr mei juni|jun juli|jul augustus|aug september|sep "
+        "oktober|okt november|nov december|dec",
+    )
+)
+ALL_MONTHS = {
+    spelling: number
+    for language in MONTHS_BY_LANGUAGE
+    for number, spellings in enumerate(language, 1)
+    for spelling in spellings
+}
+# Everyday words too, so they are months only beside files that are named for other months.
+DOUBTFUL_MONTHS = _words("ago gen mag marco out set")
+MONTHS = {spelling: number for spelling, number in ALL_MONTHS.items() if spelling not in DOUBTFUL_MONTHS}
+
+FORMAT_SUFFIXES = _words(
+    "csv tsv psv tab txt dat json jsonl ndjson geojson xml parquet parq pq orc avro xls xlsx xlsm xlsb ods"
+)
+PACKING_SUFFIXES = _words(
+    "gz gzip bz2 bzip2 xz zst zstd snappy lz4 lzo zlib deflate brotli br zip tar tgz tbz2 txz"
+)
+
+# They mark another version of the same file.
+MARKS = _words("final revised latest copy kopie copie copia cópia")
+# They do so only on a single file beside a dated series: `new_customers` is a table of its own.
+DOUBTFUL_MARKS = _words(
+    "amended approved backup bak corrected correction draft edit edited edits fix fixed new old orig "
+    "original reissued rerun resend resent restated signed update updated"
+)
+# In a file's name, they say how it was written and not what it holds.
+GENERIC_WORDS = _words("batch bucket chunk data export file load of part shard snappy tid")
+# Where a feed's files go once they are loaded.
+RESTING_FOLDERS = _words("archive archived archives archiv archief archivio archivo arquivo processed")
+# They tell folders apart, but make a poor name for a dataset.
+BLAND_FOLDERS = (
+    GENERIC_WORDS | FORMAT_SUFFIXES | _words("artifacts awsdynamodb exports files out output outputs run")
+)
+
+SPLITS = _words("train training test testing validation")
+# Copies of one table for different purposes. A set of names that is mostly these is not one dataset.
+STAGES = SPLITS | _words(
+    "clean cleaned curated dev development eval holdout preprod prod production qa raw sandbox sit stage "
+    "staging stg uat val valid"
+)
+# A JSON object with such a name describes the files beside it.
+SIDECAR_WORDS = _words("config configuration info meta metadata package schema settings")
+# A file with "manifest" in its name and one of these columns lists other files.
+MANIFEST_COLUMNS = _words(
+    "datafiles datafiles3key entries filelocations files md5checksum reportkeys uri uriprefixes uris url"
+)
+
+# The parts of a date that `key=value` folders hold.
+DATE_PART_KEYS = {
+    key: part
+    for part, keys in {
+        "year": "year yr yyyy y jahr annee ano anno jaar",
+        "quarter": "quarter qtr",
+        "month": "month mon mm m monat mois mes mese maand",
+        "day": "day dd d jour dia giorno dag",
+        "hour": "hour hr hh h",
+    }.items()
+    for key in keys.split()
+}
+TIME_KEYS = frozenset(DATE_PART_KEYS) | _words("date datetime ds dt minute period time timestamp ts week")
+
+LANGUAGES = _words("ar cs da de el en es fi fr he hi hu it ja ko nb nl pl pt ro ru sv th tr uk vi zh")
+
+# Housekeeping, by a folder's name, a file's name, its start and its end.
+WORK_FOLDERS = {
+    "_temporary": "in a job's work folder",
+    "_tmp": "in a job's work folder",
+    "_impala_insert_staging": "in a job's work folder",
+    "__pycache__": "in a program's cache",
+    "_checkpoint": "in a stream's checkpoint folder",
+    "_checkpoints": "in a stream's checkpoint folder",
+    "_spark_metadata": "in a stream's log folder",
+    "_delta_log": "in a Delta table's log",
+    "_change_data": "in a Delta table's change feed",
+    "_symlink_format_manifest": "a manifest that lists data files",
+    "__macosx": "a system file",
+    "$recycle.bin": "in the recycle bin",
+    "#recycle": "in the recycle bin",
+    "@eadir": "a system file",
+    "system volume information": "a system file",
+}
+WORK_FOLDER_STARTS = {
+    "_dlt_": "in a loader's bookkeeping folder",
+    "_tmp.": "in a job's work folder",
+    "_tmp_": "in a job's work folder",
+    "_task_tmp.": "in a job's work folder",
+    "temp-beam-": "in a job's work folder",
+    "beam-temp-": "in a job's work folder",
+    "delete_delta_": "in Hive's record of deleted rows",
+}
+HOUSEKEEPING_NAMES = {
+    "_success": "a job marker",
+    "_failure": "a job marker",
+    "_started": "a job marker",
+    "_done": "a job marker",
+    "_orc_acid_version": "a job marker",
+    "_metadata_acid": "a job marker",
+    "_metadata": "a summary of other files",
+    "_common_metadata": "a summary of other files",
+    "md5sums": "a checksum",
+    "sha256sums": "a checksum",
+    "manifest": "a manifest that lists data files",
+    "symlink.txt": "a manifest that lists data files",
+    "thumbs.db": "a system file",
+    "ehthumbs.db": "a system file",
+    "desktop.ini": "a system file",
+    "icon\r": "a system file",
+}
+HOUSEKEEPING_STARTS = {
+    ".": "a hidden file",
+    "~$": "a lock file",
+    "_started_": "a job marker",
+    "_committed_": "a job marker",
+    "_success.": "a job marker",
+}
+HOUSEKEEPING_ENDS = {
+    ending: reason
+    for reason, endings in {
+        "a job marker": ".done .ok .ready .success .trigger _$folder$",
+        "a checksum": ".crc .md5 .sha1 .sha256 .sha512 .checksum",
+        "a summary of other files": ".metadata",
+        "a manifest that lists data files": ".manifest",
+        "a lock file": ".lock",
+        "a half-sent file": ".tmp .part .partial .filepart .crdownload .inprogress ._copying_",
+        "a catalog file": ".catalog .catalog-journal",
+        "a notebook": ".ipynb",
+    }.items()
+    for ending in endings.split()
+}
