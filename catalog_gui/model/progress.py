@@ -10,5 +10,5 @@ class Progress(Value, frozen=True):
     stage: str  # A verb for the user: Listing, Reading, Grouping, Saving…
     done: int = 0
     total: int | None = None  # None while it is not known.
-    unit: Literal["files", "rows", "datasets"] = "files"
+    unit: Literal["files", "rows", "columns", "datasets"] = "files"
     provisional: Catalog | None = None  # During a first scan, the grouping of the files read so far.

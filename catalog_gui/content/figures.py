@@ -1,0 +1,89 @@
+"""What a profile finds. Plain values, which the window and the command line show."""
+
+from msgspec.structs import replace
+
+from catalog_gui.content.tags import Suspicion
+from catalog_gui.model.schema import FieldType
+from catalog_gui.model.value import Value
+from catalog_gui.model.wording import counted
+
+Figure = bool | int | float | str | None
+
+
+class Unread(Value, frozen=True):
+    path: str
+    reason: str
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.path} can't be read: {self.reason}."
+
+
+class Bin(Value, frozen=True):
+    start: str  # It ends where the next starts.
+    rows: int
+
+
+class ColumnFigures(Value, frozen=True, kw_only=True):
+    nulls: int
+    values: int  # The rows that are not null.
+    distinct: int = 0
+    blanks: int = 0  # Empty text, which is not null.
+    not_numbers: int = 0  # NaN: one distinct value, outside the range and the mean.
+    min: Figure = None
+    max: Figure = None
+    mean: float | None = None
+    commonest: tuple[tuple[Figure, int], ...] = ()
+    histogram: tuple[Bin, ...] = ()  # Of finite numbers, dates and times.
+
+    def without_values(self) -> "ColumnFigures":
+        return replace(self, min=None, max=None, mean=None, commonest=(), histogram=())
+
+
+class ColumnProfile(Value, frozen=True):
+    name: str
+    type: FieldType  # What the rows hold.
+    scanned_type: FieldType | None  # What the catalog said; None for a column that the scan missed.
+    outgrew_scan: bool
+    figures: ColumnFigures
+    suspicion: Suspicion | None
+
+    @property
+    def type_text(self) -> str:
+        if self.scanned_type is None:
+            return f"{self.type} (not in the scan)"
+        return f"{self.type} (the scan said {self.scanned_type})" if self.outgrew_scan else self.type
+
+
+class Profile(Value, frozen=True, kw_only=True):
+    rows: int
+    files: int  # Those that were read.
+    all_files: int
+    sampled: bool
+    unread: tuple[Unread, ...]
+    columns: tuple[ColumnProfile, ...]
+
+    @property
+    def exact(self) -> bool:
+        return not self.sampled and not self.unread
+
+    @property
+    def coverage(self) -> str:
+        rows, files = counted(self.rows, "row"), counted(self.all_files, "file")
+        if self.files < self.all_files:
+            files = f"{self.files:,} of {files}"
+        if self.sampled:
+            return f"A sample: {rows} from the start of {files}"
+        if self.unread:
+            return f"Incomplete: {rows} from {files}"
+        return f"Exact figures for {'all ' if self.rows > 1 else ''}{rows} of {files}"
+
+
+def figure_text(figure: Figure, longest: int = 200) -> str:
+    """On one line, and short enough to lay out."""
+    if figure is None:
+        return ""
+    if not isinstance(figure, str):
+        return str(figure).lower().removesuffix(".0")
+    text = " ".join(figure[:longest].splitlines()) + ("…" if len(figure) > longest else "")
+    return text if text.strip() else f'"{text}"'

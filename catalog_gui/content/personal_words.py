@@ -1,0 +1,87 @@
+"""Words that give personal data away. Column names are compared as `words_of` spells them."""
+
+import re
+import unicodedata
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
+
+
+def words_of(name: str) -> str:
+    """`dateOfBirth`, `Date_of_Birth` and `DATE OF BIRTH 2` are all `date of birth`; accents are dropped."""
+    letters = (letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))
+    return " ".join(_WORD.findall("".join(letters))).lower()
+
+
+def _any_of(words: str) -> re.Pattern[str]:
+    """Each is an expression for whole words, in which `_` stands for an optional space."""
+    return re.compile(rf"\b(?:{'|'.join(words.split()).replace('_', ' ?')})\b")
+
+
+_PEOPLE = (
+    "customer|cust|client|employee|emp|staff|person|patient|student|member|contact|owner|manager|author|"
+    "driver|passenger|guest|holder|cardholder|recipient|sender|applicant|candidate|teacher|doctor|buyer|player|"
+    "billing|shipping|spouse|mother|father|kunden?|mitarbeiter"
+)
+
+EMAIL = _any_of(r"\w*e_mail\w* mail courriel correo")
+PHONE = _any_of(
+    r"""(tele|cell|home|work)?phone\w* tel telefon\w* telefoon\w* mobile? cell fax handy natel msisdn
+    movil celular cellulare portable whatsapp"""
+)
+IBAN = _any_of(r"\w*iban")
+CARD = _any_of(r"(credit|debit)?card\w* cc ccn ccnum\w* pan \w*karte\w* carte tarjeta")
+IP_ADDRESS = _any_of(r"ip ipv ip_addr\w* remote_addr\w* (client|src|dst)ip")
+NATIONAL_ID = _any_of(
+    r"""ssn social_security\w* national_(id|identity|insurance|identifier|identification)\w* nino
+    ni_(number|no) passport\w* ahv\w* avs bsn dni nie codice_fiscale nir steuer_id\w*
+    sozialversicherung\w* personnummer fodselsnummer hetu cpr pesel cpf curp aadhaa?r nhs_(number|no)
+    sin pps ppsn tax_(payer_)?id personal_(id|number) drivers?_s?_licen[cs]e\w* id_card"""
+)
+BIRTH = _any_of(
+    r"""dob d_o_b birth birth_(date|day|dt) date_of_birth bday born geburts(datum|tag) geb_datum
+    naissance nacimiento nascita nascimento geboortedatum"""
+)
+PERSON_NAME = _any_of(
+    r"""(first|last|middle|given|family|maiden|sur|fore|f|l)_names? vorname nachname familienname prenom
+    nom_de_famille apellidos? cognome sobrenome voornaam achternaam card_holder$"""
+)
+MAYBE_PERSON_NAME = _any_of(rf"^(full_)?name$ ^(nom|nombre|nome|naam)$ ({_PEOPLE})_(full_)?name")
+PEOPLE = _any_of(_PEOPLE)
+# Numbers and codes of things, which may pass a check by design or by chance.
+THING = _any_of(
+    """order\\w* invoice\\w* tracking shipment parcel transaction txn ticket booking serial sku ean gtin
+    upc isbn imei barcode product item article part batch lot version ver build release firmware
+    revision oid section chapter timestamp time ts epoch created updated modified amount total price
+    balance delta change bestell\\w* rechnung\\w* auftrag\\w*"""
+)
+# The column is about such data, and holds none.
+ABOUT = _any_of(
+    """count type kind status flag verified valid opt consent domain provider brand model hash hashed
+    length sent opened clicked updated changed created at sales revenue users visits sessions traffic
+    tower rate weight place country city"""
+)
+KEY = _any_of("id$ key$ uuid$ ref$ reference$")
+
+# Common given names of many countries, without those that are also places, months or everyday words.
+GIVEN_NAMES = frozenset(
+    """aaron abdul ada adam adrian ahmed aisha alan albert alberto alejandro alessandro alex alexander
+    alexandra ali alice alicia amanda amelia amir amit amy ana anders andre andrea andreas andrew angela
+    anita ann anna anne anthony antonio arjun arthur ashley barbara ben benjamin beth betty bob brandon
+    brenda brian bruno camille carl carla carlos carmen carol caroline catherine charles chen chiara
+    chloe chris christian christina christine christopher claire clara claudia cynthia dan daniel
+    daniela dave david deborah dennis diana diego dmitri donald donna dorothy edward elena elias
+    elizabeth ella emily emma eric erik erin ethan eva eve fatima felix fernando finn francesca
+    francesco francisco frank gabriel gary george giovanni giulia giuseppe grace gregory hannah hans
+    harry hassan heather heidi helen henry hiroshi hugo ian ibrahim ingrid isabel isabella ivan jack
+    jacob jacques james jane janet jason javier jean jeffrey jennifer jeremy jessica joao johan johannes
+    john jonas jonathan jorge jose joseph joshua juan julia julie justin karen karl kate katherine
+    kathleen kelly kenji kenneth kevin kimberly klaus kyle lara larry lars laura lauren lea lena leo
+    leon liam linda lisa luca lucas lucia lucy luis lukas manuel marc marco margaret maria marie mario
+    mark marta martin mary mateo matteo matthew maya megan mei melissa mia michael michelle miguel mike
+    mohamed mohammed monica muhammad nancy natalia nicholas nicolas nicole nina noah olga oliver olivia
+    omar oscar pablo pamela paolo patricia patrick paul paula pedro peter petra philip pierre piotr
+    priya rachel rahul raj rebecca ricardo richard robert roberto ronald rosa ruth ryan sabine sam
+    samantha samuel sandra sara sarah scott sean sebastian sergei sharon simon sofia sophia sophie
+    stefan stephanie stephen steven susan sven thomas tim timothy tom tyler ursula victor vincent walter
+    wei william wolfgang yuki yusuf zoe""".split()  # noqa: SIM905
+)

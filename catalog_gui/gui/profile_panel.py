@@ -1,0 +1,314 @@
+"""The Profile tab: statistics of each column, computed on request."""
+
+from collections.abc import Generator
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QIcon, QPainter, QShowEvent
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QProgressBar,
+    QSplitter,
+    QStackedWidget,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from catalog_gui.content.figures import ColumnProfile, Profile, figure_text
+from catalog_gui.content.tags import MASK, Proposal, acceptance
+from catalog_gui.gui import theme
+from catalog_gui.gui.document import Document
+from catalog_gui.gui.item_view import ItemView
+from catalog_gui.gui.jobs import Job
+from catalog_gui.gui.paged_model import Column, Index, PagedModel
+from catalog_gui.gui.preview_parts import rows_stamp, show_progress, show_unread
+from catalog_gui.gui.profile_charts import paint_columns, paint_shares, share_text
+from catalog_gui.gui.profile_details import ColumnDetails
+from catalog_gui.gui.sensitive_switch import RevealSwitch
+from catalog_gui.gui.widgets import ElidedLabel, EmptyState, button
+from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.errors import UserError
+from catalog_gui.model.notes import NoteEdit
+from catalog_gui.model.progress import Progress
+from catalog_gui.model.wording import counted, size_text
+
+SAMPLE_ROWS = 100_000
+_SAMPLE_CELLS = 5_000_000
+_PROFILES_KEPT = 20
+_SMALL_SIZE = 1_000_000  # A sample of less would save no time.
+_SHAPE = 3  # The place of the column with the small charts.
+
+
+class ProfilePanel(QWidget):
+    def __init__(self, document: Document, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._document = document
+        self._dataset: Dataset | None = None
+        self._shown: Profile | None = None
+        # By dataset id. Profiles hold values, so they stay in memory and never reach the catalog.
+        self._profiles: dict[str, tuple[object, Profile]] = {}
+        self._jobs: dict[str, Job] = {}
+        self._problems: dict[str, str] = {}
+
+        self.reveal = RevealSwitch()
+        self.columns = PagedModel(self._list_columns())
+        self.view = ItemView(self.columns, "Columns", sortable=True)
+        self.view.setSelectionMode(ItemView.SelectionMode.SingleSelection)
+        self.view.setItemDelegateForColumn(_SHAPE, _Shapes(self))
+        self.details = ColumnDetails(self._tag_selected)
+        self.coverage = ElidedLabel()
+        self.warning = ElidedLabel(tone="warning")
+        self.exact = button("Profile all rows", lambda: self._start(exact=True), kind="primary")
+        self.sample = button("Profile a sample", lambda: self._start(exact=False))
+        self.make_exact = button("Get exact figures", lambda: self._start(exact=True), kind="primary")
+        self.cancel = button("Cancel", self._cancel)
+        self.empty = EmptyState("chart-box-outline")
+        self._bar = QProgressBar()
+        self._bar.setFixedWidth(280)
+        self._lay_out()
+
+        self.reveal.toggled.connect(self._refresh)
+        self.view.selectionModel().currentChanged.connect(self._show_details)
+        document.opened.connect(self._forget)
+        self._refresh()
+
+    def show_dataset(self, dataset: Dataset | None) -> None:
+        self._dataset = dataset
+        if self.isVisible():
+            self._refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._refresh()
+
+    def _lay_out(self) -> None:
+        choices = QHBoxLayout()
+        choices.addStretch(1)
+        for choice in (self.exact, self.sample, self.cancel):
+            choices.addWidget(choice)
+        choices.addStretch(1)
+        invitation = self.empty.layout()
+        assert isinstance(invitation, QVBoxLayout)
+        invitation.insertSpacing(invitation.count() - 1, 8)
+        invitation.insertWidget(invitation.count() - 1, self._bar, alignment=Qt.AlignmentFlag.AlignHCenter)
+        invitation.insertLayout(invitation.count() - 1, choices)
+        tools = QHBoxLayout()
+        tools.setContentsMargins(12, 8, 12, 8)
+        tools.setSpacing(8)
+        tools.addStrut(self.cancel.sizeHint().height())
+        tools.addWidget(self.coverage)
+        tools.addWidget(self.warning)
+        tools.addStretch(1)
+        tools.addWidget(self.reveal)
+        tools.addWidget(self.make_exact)
+        splitter = QSplitter()
+        splitter.setChildrenCollapsible(False)
+        splitter.addWidget(self.view)
+        splitter.addWidget(self.details)
+        splitter.setSizes([7000, 3000])
+        rule = QFrame()
+        rule.setProperty("kind", "strip")
+        rule.setFixedHeight(1)
+        self._figures_page = QWidget()
+        page = QVBoxLayout(self._figures_page)
+        page.setContentsMargins(0, 0, 0, 0)
+        page.setSpacing(0)
+        page.addLayout(tools)
+        page.addWidget(rule)
+        page.addWidget(splitter, 1)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(self._figures_page)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self._pages)
+
+    def _list_columns(self) -> list[Column[ColumnProfile]]:
+        def nulls(column: ColumnProfile) -> str:
+            return share_text(column.figures.nulls, self._shown.rows) if self._shown else ""
+
+        def span(column: ColumnProfile) -> str:
+            if column.name in self.reveal.masked:
+                return MASK
+            ends = dict.fromkeys(figure_text(end, 19) for end in (column.figures.min, column.figures.max))
+            return "  –  ".join(ends)
+
+        def icon(column: ColumnProfile) -> QIcon:
+            if column.name in self.reveal.masked:
+                return theme.icon("lock-outline", "warning")
+            return (
+                theme.icon("shield-alert-outline", "warning")
+                if self._can_tag(column)
+                else theme.type_icon(column.type)
+            )
+
+        return [
+            Column(
+                "Column",
+                lambda column: column.name,
+                22,
+                icon=icon,
+                tone=lambda column: "warning" if column.outgrew_scan else None,
+            ),
+            Column(
+                "Nulls",
+                nulls,
+                7,
+                number=lambda column: column.figures.nulls,
+                tone=lambda column: None if column.figures.nulls else "muted",
+            ),
+            Column(
+                "Distinct",
+                lambda column: f"{column.figures.distinct:,}",
+                11,
+                number=lambda column: column.figures.distinct,
+            ),
+            Column("    Spread", lambda column: "", 19),
+            Column("Range", span, tone=lambda column: "muted"),
+        ]
+
+    def _forget(self) -> None:
+        for held in (self._profiles, self._jobs, self._problems):
+            held.clear()
+        self.show_dataset(None)
+
+    def _refresh(self) -> None:
+        dataset = self._dataset
+        stamp, profile = self._profiles.get(dataset.id, (None, None)) if dataset else (None, None)
+        if (
+            dataset is None
+            or profile is None
+            or dataset.id in self._jobs
+            or stamp != rows_stamp(self._document, dataset)
+        ):
+            self._invite(dataset)
+            return
+        self.reveal.follow(dataset)
+        self._pages.setCurrentWidget(self._figures_page)
+        if profile is not self._shown:
+            self._shown = profile
+            self.columns.set_items(profile.columns)
+            self.view.setCurrentIndex(self.columns.index(0, 0))
+        self.coverage.setText(profile.coverage)
+        self.make_exact.setVisible(not profile.exact)
+        show_unread(self.warning, profile.unread)
+        self.view.viewport().update()
+        self._show_details()
+
+    def _invite(self, dataset: Dataset | None) -> None:
+        self._pages.setCurrentWidget(self.empty)
+        job = self._jobs.get(dataset.id) if dataset else None
+        self.exact.setVisible(dataset is not None and job is None)
+        self.sample.setVisible(dataset is not None and job is None and dataset.size > _SMALL_SIZE)
+        self.cancel.setVisible(job is not None)
+        self._bar.setVisible(job is not None)
+        if dataset is None:
+            self.empty.say("No dataset is selected", "Choose one to see figures for its columns.")
+        elif job:
+            self.empty.say("Profiling…", show_progress(self._bar, job.progress or Progress("Starting")))
+        elif dataset.id in self._problems:
+            self.empty.say("The rows can't be profiled", self._problems[dataset.id])
+        else:
+            hint = f"Nulls, distinct values, range and commonest values, from {size_text(dataset.size)}."
+            self.empty.say("See what the columns hold", hint)
+
+    def _start(self, *, exact: bool) -> None:
+        document, dataset = self._document, self._dataset
+        if dataset is None:
+            return
+        workspace, stamp = document.workspace, rows_stamp(document, dataset)
+        sample = None if exact else min(SAMPLE_ROWS, _SAMPLE_CELLS // max(1, len(dataset.fields)))
+
+        def work() -> Generator[Progress, None, tuple[Profile, list[NoteEdit]]]:
+            from catalog_gui.workspace import rows
+
+            profile = yield from rows.profile(workspace, dataset, sample)
+            return profile, rows.type_corrections(workspace, dataset, profile)
+
+        def take(result: tuple[Profile, list[NoteEdit]]) -> None:
+            profile, corrections = result
+            self._profiles.pop(dataset.id, None)
+            self._profiles[dataset.id] = stamp, profile
+            if len(self._profiles) > _PROFILES_KEPT:
+                del self._profiles[next(iter(self._profiles))]
+            if corrections:
+                document.edit_notes(corrections, "Correct types")
+                document.said.emit(
+                    f"All rows of {dataset.name} corrected the type of {counted(len(corrections), 'column')}."
+                )
+
+        def fail(error: Exception) -> None:
+            if isinstance(error, UserError) and dataset.id not in self._profiles:
+                self._problems[dataset.id] = str(error)
+            else:
+                document.jobs.failed.emit(error)
+
+        def end() -> None:
+            self._jobs.pop(dataset.id, None)
+            self._refresh()
+
+        self._problems.pop(dataset.id, None)
+        self._jobs[dataset.id] = document.run(
+            work(),
+            take,
+            label="Profiling",
+            owner=self,
+            on_progress=lambda _: self._refresh(),
+            on_error=fail,
+            on_end=end,
+        )
+        self._refresh()
+        self.cancel.setFocus()
+
+    def _cancel(self) -> None:
+        if self._dataset and (job := self._jobs.get(self._dataset.id)):
+            job.cancel()
+
+    def _selected(self) -> ColumnProfile | None:
+        index = self.view.currentIndex()
+        return self.columns.item(index) if index.isValid() else None
+
+    def _can_tag(self, column: ColumnProfile) -> bool:
+        return (
+            column.suspicion is not None
+            and column.scanned_type is not None
+            and column.name not in self.reveal.tagged
+        )
+
+    def _show_details(self) -> None:
+        column = self._selected()
+        self.details.setVisible(column is not None)
+        if column and self._shown:
+            masked = column.name in self.reveal.masked
+            self.details.show_column(column, self._shown.rows, masked=masked, can_tag=self._can_tag(column))
+
+    def _tag_selected(self) -> None:
+        column, dataset = self._selected(), self._dataset
+        if column and column.suspicion and dataset:
+            proposal = Proposal(dataset.id, dataset.name, (column.name,), column.suspicion)
+            self._document.edit_notes(acceptance(self._document.catalog, [proposal]), "Tag as sensitive")
+
+
+class _Shapes(QStyledItemDelegate):
+    """A histogram for numbers and dates; for the rest, the shares of the commonest values."""
+
+    def __init__(self, panel: ProfilePanel) -> None:
+        super().__init__(panel.view)
+        self._view, self._columns, self._reveal = panel.view, panel.columns, panel.reveal
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(0, self._view.fontMetrics().height() + 14)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        column = self._columns.item(index)
+        figures, area = column.figures, QRectF(self._view.visualRect(index)).adjusted(18, 5, -14, -6)
+        if column.name in self._reveal.masked or not figures.commonest:
+            return
+        if len(figures.histogram) > 1:
+            paint_columns(painter, area, [each.rows for each in figures.histogram])
+        else:
+            track = QRectF(area.left(), area.center().y() - 3, area.width(), 8)
+            paint_shares(painter, track, [count for _, count in figures.commonest], figures.values)
