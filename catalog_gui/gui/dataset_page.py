@@ -10,7 +10,7 @@ from catalog_gui.gui import theme
 from catalog_gui.gui.dataset_menu import fill_dataset_menu
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.files_panel import File, FilesPanel
-from catalog_gui.gui.finding_list import FindingList
+from catalog_gui.gui.finding_list import BRIEF_ROWS, FindingList
 from catalog_gui.gui.note_editing import NoteBox, set_on_datasets
 from catalog_gui.gui.notes_dialog import NotesDialog, note_name, notes_at
 from catalog_gui.gui.partitions_panel import PartitionsPanel
@@ -83,11 +83,11 @@ class DatasetPage(Page):
         )
         self.owner = NoteBox(self._document, "owner", "Owner", "Owner")
         self.tags = NoteBox(self._document, "tags", "Tags", "Tags, with commas")
-        self.owner.setFixedWidth(150)
-        self.tags.setFixedWidth(190)
+        self.owner.setFixedWidth(160)
+        self.tags.setFixedWidth(180)
         self.signature = ElidedLabel(tone="muted", scale=0.92)
         actions = menu_button("Actions", self._fill_menu)
-        properties = button("Properties…", self._edit_properties)
+        self.properties_button = properties = button("Properties…", self._edit_properties)
 
         self.head.addLayout(row_of(self.icon, self.title, self.path, self.status, actions, stretch=self.path))
         self.head.addWidget(self.facts)
@@ -140,7 +140,7 @@ class DatasetPage(Page):
     def _show_findings(self) -> None:
         dataset = self.dataset
         found = [(dataset, finding) for finding in dataset.findings] if dataset else []
-        self.tabs.setTabVisible(TABS.index("Findings"), bool(found))
+        self.tabs.setTabVisible(TABS.index("Findings"), len(found) > BRIEF_ROWS)
         self.tabs.setTabText(TABS.index("Findings"), f"Findings ({len(found):,})")
         in_full = TABS[self.tabs.currentIndex()] == "Findings"
         (self.all_findings if in_full else self.findings).show_findings(found)

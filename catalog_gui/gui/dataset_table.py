@@ -34,9 +34,9 @@ class DatasetTable(QWidget):
                     filter(None, (d.name, document.catalog.path_of(d), d.description))
                 ),
             ),
-            Column("Format", lambda dataset: theme.format_name(dataset.format), 8),
-            Column("Files", lambda dataset: f"{file_count(dataset):,}", 7, file_count),
-            Column("Size", lambda dataset: size_text(dataset.size), 9, lambda dataset: dataset.size),
+            Column("Format", lambda dataset: theme.format_name(dataset.format), 7),
+            Column("Files", lambda dataset: f"{file_count(dataset):,}", 6, file_count),
+            Column("Size", lambda dataset: size_text(dataset.size), 8, lambda dataset: dataset.size),
             Column("Period", period_text, 22, tone=lambda _: "muted"),
             Column(
                 "Changed", lambda d: stamp_text(d.stamp), 10, tone=lambda _: "muted", order=lambda d: d.stamp
@@ -52,6 +52,7 @@ class DatasetTable(QWidget):
             ),
         ]
         self.table = ItemView(PagedModel(columns), "All datasets", sortable=True)
+        self.table.setProperty("kind", "flush")
         self.table.fill_menu = self._fill_menu
         self.table.chosen.connect(lambda dataset: document.dataset_wanted.emit(dataset.id))
         self.table.selection_changed.connect(self._update_button)

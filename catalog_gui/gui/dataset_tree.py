@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 
-from PySide6.QtCore import QModelIndex
+from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QIcon, QResizeEvent
 
 from catalog_gui.gui import theme
@@ -14,7 +14,6 @@ from catalog_gui.gui.phrases import KIND_TITLES
 from catalog_gui.model.dataset import Dataset, Status
 from catalog_gui.model.files import FailureKind
 from catalog_gui.model.history import Change, ChangeKind
-from catalog_gui.model.wording import counted
 
 _ROWS_SHOWN_UNASKED = 600
 _MARK_WIDTH = 22
@@ -38,7 +37,7 @@ class DatasetTree(ItemView[Branch]):
             Column("Name", lambda branch: branch.text, icon=_icon, tone=_tone, tooltip=_tooltip),
             Column("Change", lambda _: "", 1, icon=self._change_icon, tooltip=self._change_text),
             Column("Findings", lambda _: "", 1, icon=_finding_icon, tooltip=_finding_text),
-            Column("Files", _detail, 7, lambda branch: branch.count, tone=lambda _: "muted"),
+            Column("Files", self._detail, 7, lambda branch: branch.count, tone=lambda _: "muted"),
         ]
         super().__init__(PagedModel(columns, lambda branch: branch.children, page=MOST_ROWS + 1), "Datasets")
         self._changes: dict[str, list[Change]] = {}
@@ -49,6 +48,7 @@ class DatasetTree(ItemView[Branch]):
         self.setHeaderHidden(True)
         self.setRootIsDecorated(True)
         self.setIndentation(16)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.header().setMinimumSectionSize(_MARK_WIDTH)
         for column in (1, 2):
             self.header().resizeSection(column, _MARK_WIDTH)
@@ -96,6 +96,11 @@ class DatasetTree(ItemView[Branch]):
                     waiting.append(self.rows.index(row, 0, parent))
                     self.expand(waiting[-1])
 
+    def _detail(self, branch: Branch) -> str:
+        if branch.kind is Kind.FILE:
+            return branch.dataset.name if branch.dataset else KIND_TITLES[branch.left_out[0].kind].lower()
+        return f"{branch.count:,}" if self._raw or branch.kind in (Kind.DATASET, Kind.LEFT_OUT) else ""
+
     def _change_icon(self, branch: Branch) -> QIcon | None:
         if branch.kind is not Kind.DATASET or branch.dataset is None:
             return None
@@ -132,13 +137,7 @@ def _tooltip(branch: Branch) -> str:
         return f"{branch.text}\nIn the {what}" if branch.member else f"{what}\n{branch.dataset.why}"
     if branch.kind is Kind.FILE:
         return f"{branch.text}\nIn no dataset: {branch.left_out[0].reason}"
-    return f"{branch.text}\n{counted(branch.count, 'file')}"
-
-
-def _detail(branch: Branch) -> str:
-    if branch.kind is not Kind.FILE:
-        return f"{branch.count:,}"
-    return branch.dataset.name if branch.dataset else KIND_TITLES[branch.left_out[0].kind].lower()
+    return branch.text
 
 
 def _finding_icon(branch: Branch) -> QIcon | None:

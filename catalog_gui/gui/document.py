@@ -1,7 +1,6 @@
 """The open catalog, as every panel sees it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING
 from weakref import WeakSet
 
@@ -133,16 +132,6 @@ class Document(QObject):
             self.settings = self._workspace.settings
         if self._workspace.catalog is not self.catalog:
             self._show(self._workspace.catalog)
-
-    def take_in_outside_changes(self) -> None:
-        """Such as those of a scheduled scan. A catalog that is busy or out of reach is tried again later."""
-
-        def refresh() -> None:
-            with suppress(UserError):
-                self.workspace.refresh()
-
-        if self.is_open and not self.jobs.running:
-            self.run(refresh, on_end=self.publish)
 
     def close(self, seconds: float) -> None:
         """Lets the steward's edits be saved, and gives all other work a moment to stop."""

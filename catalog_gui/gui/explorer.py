@@ -48,7 +48,7 @@ class Explorer(QSplitter):
         self.setChildrenCollapsible(False)
         self.setHandleWidth(1)
         self.setStretchFactor(1, 1)
-        self.setSizes([310, 970])
+        self.setSizes([320, 960])
         self.setFocusProxy(self.tree)
 
         self.tree.fill_menu = self._fill_menu

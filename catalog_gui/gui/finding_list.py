@@ -14,6 +14,7 @@ from catalog_gui.store.notes import dismissal
 
 Found = tuple[Dataset | None, Finding]
 
+BRIEF_ROWS = 3
 _LONGEST_MESSAGE = 600
 _PAGE = 15
 # What may lose or double rows comes first, and mere proposals last.
@@ -78,7 +79,7 @@ class FindingList(QWidget):
         rows.setContentsMargins(PAGE_MARGIN, 6, PAGE_MARGIN - 6, 6)
         rows.setSpacing(0 if self._brief else 10)
         total = len(self._found)
-        count = (3 if total <= 3 else 2) if self._brief else _PAGE
+        count = (BRIEF_ROWS - (total > BRIEF_ROWS)) if self._brief else _PAGE
         for dataset, finding in self._found[first : first + count]:
             self._add_row(rows, dataset, finding)
         if self._brief and total > count:
@@ -117,7 +118,7 @@ class FindingList(QWidget):
         remedies = list(self._remedies(dataset, finding))
         for remedy in remedies:
             remedy.setAccessibleDescription(text)
-        rows.addLayout(row_of(*parts, message, *remedies, stretch=message, spacing=4))
+        rows.addLayout(row_of(*parts, message, *remedies, stretch=message, spacing=6))
 
     def _remedies(self, dataset: Dataset | None, finding: Finding) -> Iterator[QPushButton]:
         document = self._document

@@ -50,14 +50,13 @@ class ItemView(QTreeView, Generic[T]):
         self.setAccessibleName(name)
         self.setUniformRowHeights(True)
         self.setRootIsDecorated(False)
-        self.setAllColumnsShowFocus(True)
         self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.setEditTriggers(QAbstractItemView.EditTrigger.DoubleClicked)
         header = self.header()
         header.setStretchLastSection(False)
         for place, column in enumerate(model.columns):
             if column.width:
-                header.resizeSection(place, column.width * self.fontMetrics().horizontalAdvance("0") + 12)
+                header.resizeSection(place, column.width * self.fontMetrics().horizontalAdvance("0") + 18)
             else:
                 header.setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
         if sortable:

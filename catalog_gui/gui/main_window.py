@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QMimeData, QSettings, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QMimeData, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
@@ -13,6 +13,7 @@ from catalog_gui.gui.explorer import Explorer
 from catalog_gui.gui.file_commands import open_bucket, open_folder, open_sample
 from catalog_gui.gui.look import apply_theme
 from catalog_gui.gui.menus import Menus
+from catalog_gui.gui.schedule_timer import ScheduleTimer
 from catalog_gui.gui.start_page import StartPage
 from catalog_gui.gui.status_bar import StatusBar
 from catalog_gui.gui.widgets import search_box
@@ -21,7 +22,6 @@ from catalog_gui.workspace.home import data_folder
 if TYPE_CHECKING:
     from catalog_gui.gui.pattern_editor import PatternEditor
 
-_MILLISECONDS_BETWEEN_LOOKS = 3000  # At the catalog file, for what another process wrote.
 _SECONDS_TO_STOP = 1.5
 
 
@@ -35,7 +35,7 @@ class MainWindow(QMainWindow):
         self.start = StartPage(document)
         self.explorer = Explorer(document)
         self._pattern_editor: PatternEditor | None = None
-        self._has_schedule_timer = False
+        self.schedule_timer = ScheduleTimer(document)
         self.pages = QStackedWidget()
         self.pages.addWidget(self.start)
         self.pages.addWidget(self.explorer)
@@ -47,10 +47,7 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status)
         self.addToolBar(self.menus.toolbar)
         self.setAcceptDrops(True)
-        self._looking = QTimer(self)
-        self._looking.setInterval(_MILLISECONDS_BETWEEN_LOOKS)
 
-        self._looking.timeout.connect(document.take_in_outside_changes)
         self.search.textChanged.connect(self._search)
         self.search.returnPressed.connect(self.explorer.open_best_hit)
         self.start.folder_wanted.connect(lambda: open_folder(document, self))
@@ -143,7 +140,6 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._save_typing()
-        self._looking.stop()
         self._memory.setValue("geometry", self.saveGeometry())
         self._memory.setValue("splitter", self.explorer.saveState())
         self._memory.sync()
@@ -171,12 +167,6 @@ class MainWindow(QMainWindow):
         )
         self.menus.update()
         self._turn_to(self.explorer if document.is_open else self.start)
-        if document.is_open and not self._has_schedule_timer:
-            from catalog_gui.gui.schedule_timer import ScheduleTimer
-
-            self._has_schedule_timer = True
-            ScheduleTimer(document).setParent(self)
-            self._looking.start()
 
     def _search(self, words: str) -> None:
         self._leave_patterns()

@@ -13,6 +13,7 @@ from catalog_gui import __version__
 from catalog_gui.gui import file_commands, theme
 from catalog_gui.gui.dataset_menu import fill_dataset_menu
 from catalog_gui.gui.dataset_page import TABS
+from catalog_gui.gui.export_actions import fill_export_menu
 from catalog_gui.gui.note_editing import set_on_datasets
 from catalog_gui.gui.phrases import STRATEGIES
 from catalog_gui.gui.widgets import live_menu, plain_title, show_message
@@ -29,7 +30,8 @@ class Menus:
     def __init__(self, window: "MainWindow") -> None:
         self._window, self._document = window, window.document
         self._needing_a_catalog: list[QAction] = []
-        self._export = live_menu("&Export", self._fill_export, window)
+        self._export = QMenu("&Export", window)
+        fill_export_menu(self._export, window.document, window.explorer.selected_datasets)
         self._needing_a_catalog.append(self._export.menuAction())
         bar = window.menuBar()
         self._file_menu(bar.addMenu("&File"))
@@ -134,14 +136,16 @@ class Menus:
         add("C&lassifiers…", self._edit_classifiers)
         self.settings = add("&Settings…", window.edit_settings, "Ctrl+,", "tune-variant")
         menu.addSeparator()
-        self.sweep = add("&Find personal data…", self._sweep, icon="shield-search")
+        self.sweep = add("&Find personal data…", self._sweep, icon="shield-account-outline")
+        for action in (self.settings, self.sweep):
+            action.setIconText(action.iconText().rstrip("…"))
 
     def _toolbar(self) -> QToolBar:
         bar = QToolBar("Toolbar")
         bar.setMovable(False)
         bar.setObjectName("toolbar")
         bar.toggleViewAction().setVisible(False)
-        bar.setIconSize(QSize(18, 18))
+        bar.setIconSize(QSize(24, 18))
         bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         bar.addActions([self.open, self.rescan, self.patterns, self.settings, self.sweep])
         self._export.setIcon(theme.icon("export-variant", "text"))
@@ -163,11 +167,6 @@ class Menus:
             menu.addAction(plain_title(recent.root), partial(self._document.open, recent.file))
         if menu.isEmpty():
             menu.addAction("Nothing yet").setEnabled(False)
-
-    def _fill_export(self, menu: QMenu) -> None:
-        from catalog_gui.gui.export_actions import fill_export_menu
-
-        fill_export_menu(menu, self._document, self._window.explorer.selected_datasets)
 
     def _fill_dataset(self, menu: QMenu) -> None:
         fill_dataset_menu(menu, self._document, self._window.explorer.selected_datasets(), self._window)

@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QInputDialog, QLabel, QMenu, QPlainTextEdit, QSize
 
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.phrases import tags_from
-from catalog_gui.gui.widgets import plain_title
+from catalog_gui.gui.widgets import IconLabel, plain_title
 from catalog_gui.model.dataset import Dataset, Status
 from catalog_gui.model.notes import PROPERTY_PREFIX, NoteEdit
 from catalog_gui.model.schema import FieldPath
 from catalog_gui.model.wording import counted
 
 Place = tuple[str, FieldPath]  # A note's subject and field.
+_ICONS = {"description": "text", "owner": "account-outline", "tags": "tag-outline"}
 
 
 def set_note(document: Document, places: Iterable[Place], key: str, text: str) -> None:
@@ -76,6 +77,10 @@ class NoteBox(QPlainTextEdit):
         self._place: Place | None = None
         self._saved = ""
         self.setAccessibleName(name)
+        self.setToolTip(name)
+        self._icon = IconLabel(_ICONS[key])
+        self._icon.setParent(self)
+        self.setViewportMargins(24, 0, 0, 0)
         self.setPlaceholderText(hint)
         self.setTabChangesFocus(True)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -109,6 +114,7 @@ class NoteBox(QPlainTextEdit):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._icon.move(9, (self.fontMetrics().lineSpacing() + 12 - self._icon.height()) // 2)
         self.updateGeometry()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

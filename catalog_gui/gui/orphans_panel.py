@@ -25,6 +25,7 @@ class OrphansPanel(QWidget):
             Column("By", lambda orphan: signature(orphan.note), 24, tone=lambda _: "muted"),
         ]
         self.table = ItemView(PagedModel(columns), "Notes whose dataset or field is gone", sortable=True)
+        self.table.setProperty("kind", "flush")
         self.table.selection_changed.connect(self._update_buttons)
         self._buttons = (button("Copy value", self._copy), button("Delete", self._delete))
         hint = ElidedLabel(

@@ -72,6 +72,7 @@ class SchemaPanel(QWidget):
         self.table.setObjectName("fieldTable")
         self.table.setRootIsDecorated(True)
         self.table.setIndentation(16)
+        self.table.setProperty("kind", "flush")
         self.table.fill_menu = self._fill_menu
         self.table.chosen.connect(lambda _: self._edit_description())
         self.filter = FilterBar("Filter fields", self._refresh)

@@ -96,7 +96,9 @@ class SettingsForm(QTabWidget):
             choices.addWidget(choice)
             choices.addWidget(explanation)
         self.strategy.idToggled.connect(self._on_edit)
-        form.addRow("Strategy", choices)
+        title_label = Label("Strategy")
+        title_label.setFixedHeight(self.fontMetrics().height())
+        form.addRow(title_label, choices)
         self.threshold = QSpinBox()
         self.threshold.setMinimum(1)
         self.threshold.setMaximum(100)
@@ -105,7 +107,7 @@ class SettingsForm(QTabWidget):
         self.threshold.valueChanged.connect(self._on_edit)
         _add(
             form,
-            "Si&milar from",
+            "Si&milarity",
             self.threshold,
             "Two files are similar when they share this much of their columns.",
         )

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QButtonGroup, QPushButton
 
 from catalog_gui.gui import theme
 from catalog_gui.gui.dataset_tree import DatasetTree
-from catalog_gui.gui.widgets import Page, row_of
+from catalog_gui.gui.widgets import BUTTON_ICON, Page, row_of
 
 
 class Sidebar(Page):
@@ -13,6 +13,7 @@ class Sidebar(Page):
         self.tree = DatasetTree()
         self.home_button = _toggle("Overview", "home", "The whole catalog (Esc)")
         self.home_button.setIcon(theme.icon("view-dashboard-outline"))
+        self.home_button.setIconSize(BUTTON_ICON)
         self.datasets_button = _toggle("Datasets", "segment", "Show the datasets in their folders")
         self.folders_button = _toggle("Folders", "segment", "Show the folders and files as they are")
         switch = QButtonGroup(self)

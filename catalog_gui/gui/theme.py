@@ -40,10 +40,10 @@ _DARK_SERIES = ("#6ea8ff", "#f5a65b", "#5ccb8a", "#c594f5", "#4fc6d6", "#f585b9"
 
 _FORMATS = {  # The icon, the place in the series of colours, and the name as people write it.
     "parquet": ("view-column-outline", 0, "Parquet"),
-    "csv": ("file-delimited-outline", 4, "CSV"),
+    "csv": ("table-large", 4, "CSV"),
     "json": ("code-json", 1, "JSON"),
     "xml": ("xml", 5, "XML"),
-    "excel": ("file-table-outline", 2, "Excel"),
+    "excel": ("microsoft-excel", 2, "Excel"),
     "avro": ("table-row", 3, "Avro"),
     "orc": ("table-column", 6, "ORC"),
     "delta": ("delta", 7, "Delta"),
@@ -133,17 +133,17 @@ class _GlyphEngine(QIconEngine):
 
     def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
         shade = color(self._tone, 0.4 if mode == QIcon.Mode.Disabled else 1.0)
-        return _glyph(self._name, min(size.width(), size.height()), shade.rgba())
+        return _glyph(self._name, size.width(), size.height(), shade.rgba())
 
 
 @cache
-def _glyph(name: str, side: int, rgba: int) -> QPixmap:
+def _glyph(name: str, width: int, height: int, rgba: int) -> QPixmap:
     import qtawesome
 
-    pixmap = QPixmap(side, side)
+    pixmap = QPixmap(width, height)
     pixmap.fill(Qt.GlobalColor.transparent)
     painter = QPainter(pixmap)
-    painter.setFont(qtawesome.font("mdi6", side))
+    painter.setFont(qtawesome.font("mdi6", max(1, min(width, height))))
     painter.setPen(QColor.fromRgba(rgba))
     painter.drawText(pixmap.rect(), Qt.AlignmentFlag.AlignCenter, qtawesome.charmap(f"mdi6.{name}"))
     painter.end()

@@ -8,7 +8,7 @@ from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEv
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from catalog_gui.gui import theme
-from catalog_gui.gui.phrases import file_count, joined
+from catalog_gui.gui.phrases import file_count
 from catalog_gui.gui.widgets import PAGE_MARGIN, plain_tooltip
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.wording import counted, size_text
@@ -75,21 +75,21 @@ class Treemap(QWidget):
             painter.drawRoundedRect(tile, 4, 4)
             self._write(painter, tile.adjusted(7, 4, -4, -2), self._lines(dataset))
 
-    def _write(self, painter: QPainter, room: QRectF, lines: tuple[str, str]) -> None:
+    def _write(self, painter: QPainter, room: QRectF, lines: list[str]) -> None:
         metrics = self.fontMetrics()
-        for line, opacity in zip(lines, (1.0, 0.72), strict=True):
+        for place, line in enumerate(lines):
             if room.width() < 30 or room.height() < metrics.height():
                 return
-            painter.setPen(theme.color("text", opacity))
+            painter.setPen(theme.color("text", 0.72 if place else 1.0))
             text = metrics.elidedText(line, Qt.TextElideMode.ElideRight, int(room.width()))
             painter.drawText(room, Qt.TextFlag.TextSingleLine, text)
             room.setTop(room.top() + metrics.height())
 
-    def _lines(self, dataset: Dataset | None) -> tuple[str, str]:
+    def _lines(self, dataset: Dataset | None) -> list[str]:
         if dataset is None:
-            return counted(self._rest[0], "smaller dataset"), size_text(self._rest[1])
+            return [counted(self._rest[0], "smaller dataset"), size_text(self._rest[1])]
         files = counted(file_count(dataset), "file")
-        return dataset.name, joined([size_text(dataset.size), theme.format_name(dataset.format), files])
+        return [dataset.name, size_text(dataset.size), theme.format_name(dataset.format), files]
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):

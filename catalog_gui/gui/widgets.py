@@ -23,6 +23,7 @@ from catalog_gui.gui import theme
 from catalog_gui.model.wording import counted
 
 PAGE_MARGIN = 16
+BUTTON_ICON = QSize(22, 16)  # Wider than the picture, to keep the text off it.
 
 LabelTone = Literal["text", "muted", "accent", "warning", "error", "good"]
 
@@ -84,6 +85,7 @@ def button(text: str, on_click: Callable[[], object], *, icon: str = "", kind: s
     result.setAutoDefault(False)
     if icon:
         result.setIcon(theme.icon(icon, "base" if kind == "primary" else "muted"))
+        result.setIconSize(BUTTON_ICON)
     if kind == "link":
         result.setCursor(Qt.CursorShape.PointingHandCursor)
     result.clicked.connect(lambda: on_click())
@@ -212,6 +214,7 @@ def row_of(*parts: QWidget | None, stretch: QWidget | None = None, spacing: int 
 def menu_button(text: str, fill: Callable[[QMenu], object]) -> QPushButton:
     """A button whose menu is filled anew each time it opens."""
     result = QPushButton(text)
+    result.setProperty("kind", "menu")
     result.setMenu(live_menu("", fill, result))
     return result
 
