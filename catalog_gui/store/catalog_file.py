@@ -18,7 +18,8 @@ from catalog_gui.store import pages
 from catalog_gui.store.changes import Outline
 from catalog_gui.store.database import Damaged, Database
 from catalog_gui.store.identity import Split
-from catalog_gui.store.notes import NoteBook, checked
+from catalog_gui.store.notebook import NoteBook
+from catalog_gui.store.notes import CHOICES, checked
 from catalog_gui.store.shelves import (
     drop_loose_pages,
     fact,
@@ -59,6 +60,8 @@ class CatalogFile:
                 set_fact(connection, "settings", state.settings)
                 set_fact(connection, "schedule", journal.schedule)
                 _add_notes(connection, journal.notes)
+                for name in (*_state_pages(state), "readings", "unfinished"):
+                    set_shelf(connection, name, ())
 
     def copy_to(self, path: Path) -> None:
         self._database.copy_to(path)
@@ -128,12 +131,11 @@ class CatalogFile:
         with self._database.writing() as connection:
             book = NoteBook(state, _notes(connection))
             latest = {(edit.subject, edit.field, edit.key): edit for edit in map(checked, edits)}
-            sheets = {subject: book.sheet(subject) for subject, _, _ in latest}
-            inherited = {
-                (subject, note.field, note.key) for subject in sheets for _, note in book.inherited(subject)
+            borrowed = {
+                subject: book.borrowed_places(subject) for subject in {edit.subject for edit in edits}
             }
-            for place, edit in latest.items():
-                held = sheets[edit.subject].get((edit.field, edit.key))
+            for edit in latest.values():
+                held = book.sheet(edit.subject).get((edit.field, edit.key))
                 previous = (held.value or None) if held else None
                 if add_tags and edit.key == "tags":
                     edit = checked(replace(edit, value=(*(previous or ()), *(edit.value or ()))))
@@ -141,7 +143,7 @@ class CatalogFile:
                     continue
                 undo.append(replace(edit, value=previous))
                 row = (edit.subject, to_json(edit.field), edit.key)
-                if edit.value is None and place not in inherited:
+                if edit.value is None and (edit.field, edit.key) not in borrowed[edit.subject]:
                     connection.execute("DELETE FROM notes WHERE (subject, field, key) = (?, ?, ?)", row)
                 else:
                     note = Note(edit.subject, edit.field, edit.key, edit.value or "", author, time)
@@ -236,8 +238,14 @@ def _row(note: Note) -> tuple[str, ...]:
 
 def _notes(connection: Connection) -> tuple[Note, ...]:
     path, value = msgspec.json.Decoder(tuple[str, ...]), msgspec.json.Decoder(str | tuple[str, ...])
-    rows = connection.execute("SELECT * FROM notes ORDER BY subject, field, key")
-    return tuple(Note(row[0], path.decode(row[1]), row[2], value.decode(row[3]), *row[4:]) for row in rows)
+    rows = connection.execute("SELECT subject, field, key, value, author, time FROM notes").fetchall()
+    notes = tuple(
+        Note(subject, path.decode(field), key, value.decode(text), author, time)
+        for subject, field, key, text, author, time in msgspec.convert(rows, list[tuple[str, ...]])
+    )
+    if any(note.value and note.key in CHOICES and note.value not in CHOICES[note.key] for note in notes):
+        raise Damaged
+    return notes
 
 
 def _copy_notes(connection: Connection, state: State, splits: Sequence[Split]) -> None:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from catalog_gui.detection.merging import align
-from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.history import Change, ChangeKind
 from catalog_gui.model.schema import FieldPath, FieldType, walk_fields
 from catalog_gui.model.value import Value
@@ -34,6 +34,10 @@ class Outline(Value, frozen=True, kw_only=True):
     digest: str  # Of its files' paths, sizes and stamps.
     fields: tuple[OutlinedField, ...]
     missing: tuple[str, ...] = ()  # The columns that its newest file lacks.
+
+
+def arrival_order(member: Member) -> tuple[str, int, str]:
+    return member.period or "", member.entry.stamp, member.entry.path
 
 
 def outlines(state: State) -> list[Outline]:
@@ -68,7 +72,7 @@ def changes_of_scan(
 
 
 def changes_over(first: Sequence[Outline], last: Sequence[Outline], steps: Iterable[Change]) -> list[Change]:
-    """The net changes across several scans. `steps` are the scans' own, which know the data's from the settings'."""
+    """The net changes across several scans. `steps` are each scan's own, which tell their causes."""
     in_data = [step for step in steps if not step.by_settings]
     touched = {(step.id, step.field) for step in in_data}
     broken = {(step.id, step.field) for step in in_data if step.breaking}
@@ -119,7 +123,7 @@ def _missing_from_newest(dataset: Dataset) -> tuple[str, ...]:
         return ()
     newest = max(
         (member for member in dataset.members if member.table and not member.table.assumed),
-        key=lambda member: (member.period or "", member.entry.stamp, member.entry.path),
+        key=arrival_order,
         default=None,
     )
     fields = found_fields(dataset)

@@ -17,8 +17,8 @@ _TABLES = (
     "pages (hash TEXT PRIMARY KEY, lasting INTEGER NOT NULL, content BLOB NOT NULL)",
     "shelves (name TEXT PRIMARY KEY, pages TEXT NOT NULL)",
     "scans (number INTEGER PRIMARY KEY, summary TEXT NOT NULL, outlines TEXT, changes TEXT, settings TEXT)",
-    "notes (subject TEXT, field TEXT, key TEXT, value TEXT NOT NULL, author TEXT NOT NULL, time TEXT NOT NULL,"
-    " PRIMARY KEY (subject, field, key))",
+    "notes (subject TEXT, field TEXT, key TEXT, value TEXT NOT NULL, author TEXT NOT NULL,"
+    " time TEXT NOT NULL, PRIMARY KEY (subject, field, key))",
 )
 
 
@@ -27,7 +27,7 @@ class Damaged(Exception):
 
 
 class Database:
-    """A file is open only during a transaction, so that it can be copied or synchronised at any other time."""
+    """A file is open only during a transaction, so that it can be copied at any other time."""
 
     def __init__(self, path: Path | None) -> None:
         self.path = path

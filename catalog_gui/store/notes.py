@@ -1,25 +1,20 @@
-"""Lays the steward's notes over what a scan found."""
-
-import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+"""The edits that a steward makes to the notes."""
 
 from msgspec.structs import replace
 
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.dataset import Dataset, Finding, FindingKind, Status
+from catalog_gui.model.dataset import Finding, Status
 from catalog_gui.model.errors import WrongCall
-from catalog_gui.model.notes import DISMISSED_PREFIX, FOLDER_PREFIX, PROPERTY_PREFIX, Note, NoteEdit, Orphan
-from catalog_gui.model.schema import Field, FieldPath, FieldType, walk_fields
-from catalog_gui.store.state import FormerDataset, State
+from catalog_gui.model.notes import DISMISSED_PREFIX, FOLDER_PREFIX, PROPERTY_PREFIX, NoteEdit
+from catalog_gui.model.schema import FieldType, walk_fields
 
-Sheet = dict[tuple[FieldPath, str], Note]  # One subject's notes, by field and key.
 CATALOG_SUBJECT = ""  # Findings about no one dataset are dismissed under this subject.
-_CHOICES = {"status": tuple(Status), "type": tuple(FieldType)}
+CHOICES = {"status": tuple(Status), "type": tuple(FieldType)}
 
 
 def dismissal(dataset_id: str | None, finding: Finding) -> NoteEdit:
     """The edit that hides a finding for good. The id is None for a finding about no one dataset."""
-    return NoteEdit(dataset_id or CATALOG_SUBJECT, (), _dismissal_key(finding), finding.kind.value)
+    return NoteEdit(dataset_id or CATALOG_SUBJECT, (), dismissal_key(finding), finding.kind.value)
 
 
 def restorations(catalog: Catalog, dataset_id: str | None) -> list[NoteEdit]:
@@ -52,7 +47,7 @@ def checked(edit: NoteEdit) -> NoteEdit:
     """The edit as it is saved: trimmed, with None for an empty value."""
     key, value = edit.key, edit.value
     is_free = key.startswith((PROPERTY_PREFIX, DISMISSED_PREFIX)) and key.partition(":")[2].strip()
-    if not is_free and key not in ("description", "owner", "tags", *_CHOICES):
+    if not is_free and key not in ("description", "owner", "tags", *CHOICES):
         raise WrongCall(f'"{key}" is no kind of note; a property needs a name.')
     if value is None:
         return edit
@@ -60,8 +55,8 @@ def checked(edit: NoteEdit) -> NoteEdit:
         tags = (value,) if isinstance(value, str) else value
         return replace(edit, value=tuple(dict.fromkeys(filter(None, map(_tidy, tags)))) or None)
     text = _tidy(note_text(value))
-    if text and key in _CHOICES and text not in _CHOICES[key]:
-        raise WrongCall(f'"{text}" is no {key}; choose one of {", ".join(_CHOICES[key])}.')
+    if text and key in CHOICES and text not in CHOICES[key]:
+        raise WrongCall(f'"{text}" is no {key}; choose one of {", ".join(CHOICES[key])}.')
     return replace(edit, value=text or None)
 
 
@@ -74,187 +69,5 @@ def _tidy(text: str) -> str:
     return text.strip().encode(errors="backslashreplace").decode()
 
 
-def _dismissal_key(finding: Finding) -> str:
+def dismissal_key(finding: Finding) -> str:
     return f"{DISMISSED_PREFIX}{finding.kind}:{finding.field or ''}:{finding.topic}"
-
-
-class NoteBook:
-    """All the notes, arranged for one state of the catalog."""
-
-    def __init__(self, state: State, notes: Sequence[Note]) -> None:
-        self._state = state
-        self._notes = notes
-        self._sheets: dict[str, Sheet] = {}
-        for note in notes:
-            self._sheets.setdefault(note.subject, {})[note.field, note.key] = note
-        self._parts: dict[str, list[FormerDataset]] = {}
-        for former in state.former:
-            if former.merged_into and former.id in self._sheets:
-                self._parts.setdefault(former.merged_into, []).append(former)
-        self._folder_owners = {
-            note.subject.removeprefix(FOLDER_PREFIX): note_text(note.value)
-            for note in notes
-            if note.subject.startswith(FOLDER_PREFIX) and note.key == "owner"
-        }
-
-    def inherited(self, subject: str) -> Iterator[tuple[FormerDataset, Note]]:
-        """The notes of the datasets that were merged into this one. A part's review is not the whole's."""
-        for part in self._parts.get(subject, ()):
-            for note in self._sheets[part.id].values():
-                if note.value and _is_writing(note):
-                    yield part, note
-
-    def sheet(self, subject: str) -> Sheet:
-        """The notes in force: a subject's own, and its merged parts' where it has none.
-
-        An empty note of its own says that the steward removed an inherited one.
-        """
-        own = self._sheets.get(subject, {})
-        if subject not in self._parts:
-            return own
-        sheet = dict(own)
-        for part, note in self.inherited(subject):
-            held = sheet.setdefault((note.field, note.key), replace(note, subject=subject))
-            if note.key == "tags" and held.time <= part.since:
-                sheet[note.field, note.key] = replace(held, value=_united(held.value, note.value))
-        return sheet
-
-    def catalog(self) -> Catalog:
-        state = self._state
-        orphans: list[Orphan] = []
-        datasets = state.datasets
-        findings = state.findings
-        if self._notes:
-            datasets = tuple(self._annotated(dataset, orphans) for dataset in datasets)
-            homeless = list(self._homeless())
-            orphans += homeless
-            findings = _undismissed((*findings, *_orphan_findings(homeless)), self.sheet(CATALOG_SUBJECT))
-        inherited = (
-            note
-            for subject in self._parts
-            for place, note in self.sheet(subject).items()
-            if place not in self._sheets.get(subject, ())
-        )
-        return Catalog(
-            root=state.place.root,
-            base=state.place.base,
-            name=state.place.name,
-            settings=state.settings,
-            datasets=datasets,
-            unassigned=state.unassigned,
-            findings=findings,
-            notes=tuple(note for note in (*self._notes, *inherited) if note.value),
-            orphans=tuple(orphans),
-        )
-
-    def _annotated(self, dataset: Dataset, orphans: list[Orphan]) -> Dataset:
-        sheet = self.sheet(dataset.id)
-        if not sheet:
-            owner = self._owner_above(dataset.folder)
-            return replace(dataset, owner=owner) if owner else dataset
-        values: dict[FieldPath, dict[str, str | tuple[str, ...]]] = {}
-        for note in sheet.values():
-            if note.value:
-                values.setdefault(note.field, {})[note.key] = note.value
-        own = values.pop((), {})
-        fields = _annotated_fields(dataset.fields, (), values) if values else dataset.fields
-        lost = [
-            Orphan(note, dataset.name, "the field is gone")
-            for note in sheet.values()
-            if note.value and note.field in values
-        ]
-        for part, note in self.inherited(dataset.id):
-            if note.key != "tags" and sheet[note.field, note.key].value != note.value:
-                lost.append(Orphan(note, part.name, f"merged into {dataset.name}"))
-        orphans += lost
-        return replace(
-            dataset,
-            fields=fields,
-            findings=_undismissed((*dataset.findings, *_orphan_findings(lost)), sheet),
-            description=note_text(own.get("description", "")) or dataset.description,
-            owner=note_text(own.get("owner", "")) or self._owner_above(dataset.folder),
-            tags=_united(dataset.tags, own.get("tags", ())),
-            status=Status(note_text(own.get("status", Status.NEW))),
-            properties=tuple((dict(dataset.properties) | _properties(own)).items()),
-        )
-
-    def _owner_above(self, folder: str) -> str | None:
-        while folder and self._folder_owners and folder not in self._folder_owners:
-            folder = folder.rpartition("/")[0]
-        return self._folder_owners.get(folder)
-
-    def _homeless(self) -> Iterator[Orphan]:
-        """The notes on datasets and folders that are gone."""
-        datasets = self._state.datasets
-        present = {dataset.id for dataset in datasets}
-        present |= {former.id for former in self._state.former if former.merged_into in present}
-        names = {former.id: former.name for former in self._state.former}
-        for subject, sheet in self._sheets.items():
-            if subject in present or subject == CATALOG_SUBJECT:
-                continue
-            name, reason = names.get(subject, subject), "the dataset is gone"
-            if subject.startswith(FOLDER_PREFIX):
-                name, reason = subject.removeprefix(FOLDER_PREFIX), "the folder holds no dataset"
-                if not name or any(f"{dataset.folder}/".startswith(f"{name}/") for dataset in datasets):
-                    continue
-            yield from (
-                Orphan(note, name, reason) for note in sheet.values() if note.value and _is_writing(note)
-            )
-
-
-def _is_writing(note: Note) -> bool:
-    return note.key != "status" and not note.key.startswith(DISMISSED_PREFIX)
-
-
-def _united(*tag_lists: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(tag for tags in tag_lists for tag in tags))
-
-
-def _properties(values: Mapping[str, str | tuple[str, ...]]) -> dict[str, str]:
-    return {
-        key.removeprefix(PROPERTY_PREFIX): note_text(value)
-        for key, value in values.items()
-        if key.startswith(PROPERTY_PREFIX)
-    }
-
-
-def _annotated_fields(
-    fields: tuple[Field, ...], above: FieldPath, unused: dict[FieldPath, dict[str, str | tuple[str, ...]]]
-) -> tuple[Field, ...]:
-    """Takes the notes that it uses out of `unused`."""
-    result = []
-    for field in fields:
-        path = (*above, field.name)
-        if field.children and unused:
-            field = replace(field, children=_annotated_fields(field.children, path, unused))
-        if values := unused.pop(path, None):
-            properties = _properties(values)
-            if "owner" in values:
-                properties["owner"] = note_text(values["owner"])
-            as_json = {name: json.dumps(text, ensure_ascii=False) for name, text in properties.items()}
-            field = replace(
-                field,
-                type=FieldType(note_text(values.get("type", field.type))),
-                description=note_text(values.get("description", "")) or field.description,
-                tags=_united(field.tags, values.get("tags", ())),
-                properties=tuple((dict(field.properties) | as_json).items()),
-            )
-        result.append(field)
-    return tuple(result)
-
-
-def _undismissed(findings: Iterable[Finding], sheet: Sheet) -> tuple[Finding, ...]:
-    return tuple(finding for finding in findings if ((), _dismissal_key(finding)) not in sheet)
-
-
-def _orphan_findings(orphans: Iterable[Orphan]) -> Iterator[Finding]:
-    """One finding for each subject, which quotes its notes so that they stay in sight."""
-    groups: dict[tuple[str, str, str], list[str]] = {}
-    for orphan in orphans:
-        note = orphan.note
-        label = note.key.removeprefix(PROPERTY_PREFIX) + (f" of {'.'.join(note.field)}" if note.field else "")
-        quotes = groups.setdefault((note.subject, orphan.name, orphan.reason), [])
-        quotes.append(f"{label}: “{note_text(note.value)}”")
-    for (subject, name, reason), quotes in groups.items():
-        message = f"Notes on {name} are kept ({reason}): {'; '.join(quotes)}."
-        yield Finding(FindingKind.ORPHANED_NOTES, message, topic=subject)

@@ -1,4 +1,4 @@
-"""Long lists as pages of compressed JSON. A page is named by its hash, so one that is unchanged is not written."""
+"""Long lists as pages of compressed JSON. A page is named by its hash, so each is written once."""
 
 import hashlib
 import zlib

@@ -36,11 +36,13 @@ def set_fact(connection: Connection, name: str, value: object) -> None:
     connection.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (name, to_json(value)))
 
 
-def shelf(connection: Connection, name: str | None) -> list[bytes]:
-    """Its pages, each checked against its hash. A shelf that was never filled is empty."""
+def shelf(connection: Connection, name: str) -> list[bytes]:
+    """Its pages, each checked against its hash."""
     row = connection.execute("SELECT pages FROM shelves WHERE name = ?", (name,)).fetchone()
+    if row is None:
+        raise Damaged
     pages = []
-    for wanted in from_json(row[0], list[str]) if row else ():
+    for wanted in from_json(row[0], list[str]):
         found = connection.execute("SELECT content FROM pages WHERE hash = ?", (wanted,)).fetchone()
         if found is None or not isinstance(found[0], bytes) or page_hash(found[0]) != wanted:
             raise Damaged
@@ -51,11 +53,13 @@ def shelf(connection: Connection, name: str | None) -> list[bytes]:
 def set_shelf(connection: Connection, name: str, pages: Sequence[bytes], *, lasting: bool = False) -> None:
     hashes = [page_hash(page) for page in pages]
     connection.executemany(
-        "INSERT INTO pages VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET lasting = 1 WHERE excluded.lasting > lasting",
+        "INSERT INTO pages VALUES (?, ?, ?) "
+        "ON CONFLICT (hash) DO UPDATE SET lasting = 1 WHERE excluded.lasting > lasting",
         [(wanted, lasting, page) for wanted, page in zip(hashes, pages, strict=True)],
     )
     connection.execute(
-        "INSERT INTO shelves VALUES (?, ?) ON CONFLICT DO UPDATE SET pages = excluded.pages WHERE pages != excluded.pages",
+        "INSERT INTO shelves VALUES (?, ?) "
+        "ON CONFLICT (name) DO UPDATE SET pages = excluded.pages WHERE pages != excluded.pages",
         (name, to_json(hashes)),
     )
 

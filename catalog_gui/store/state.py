@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import cached_property
 
-from catalog_gui import __version__
+import catalog_gui
 from catalog_gui.model.dataset import Dataset, Finding, Unassigned
 from catalog_gui.model.files import FileEntry
 from catalog_gui.model.history import Change, Outcome, Scan, Schedule
@@ -50,10 +50,10 @@ class State(Value, frozen=True, kw_only=True):
 class ReadingCache:
     """What a scan read, and with what. Opening a catalog does not need it, so it is decoded late."""
 
-    def __init__(self, load: Callable[[], Inventory], settings: Settings, version: str = __version__) -> None:
+    def __init__(self, load: Callable[[], Inventory], settings: Settings, version: str | None = None) -> None:
         self._load = load
         self.settings = settings
-        self.version = version
+        self.version = version or catalog_gui.__version__
 
     @cached_property
     def inventory(self) -> Inventory:

@@ -27,7 +27,7 @@ def author() -> str:
 
 class Keeper:
     def __init__(self, path: Path | None, new: State | None) -> None:
-        """`new` starts the catalog if there is none at the path. With no path, the catalog stays in memory."""
+        """`new` starts the catalog if there is none at the path. With no path, it stays in memory."""
         self.path = path
         self.lock = threading.RLock()
         self.journal = Journal()

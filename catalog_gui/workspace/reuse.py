@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from catalog_gui import __version__
+import catalog_gui
 from catalog_gui.model.files import FailureKind, Reading
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.settings import Settings
@@ -11,7 +11,7 @@ from catalog_gui.store.state import ReadingCache
 
 
 def is_current(cache: ReadingCache, settings: Settings) -> bool:
-    return cache.version == __version__ and not reads_differently(cache.settings, settings)
+    return cache.version == catalog_gui.__version__ and not reads_differently(cache.settings, settings)
 
 
 def reusable(
@@ -40,7 +40,7 @@ def beyond(readings: Inventory, complete: ReadingCache | None, settings: Setting
 
 
 def as_read_today(older: Inventory, newer: Inventory) -> Inventory:
-    """The older scan's files as today's settings and readers see them, so far as the newer scan shows that."""
+    """The older scan's files as today's settings and readers see them, so far as the newer shows."""
     today = {reading.entry.path: reading for reading in newer.readings}
 
     def updated(old: Reading) -> Reading:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Generator
 from contextlib import closing, suppress
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -14,13 +15,16 @@ from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Settings
 from catalog_gui.scanning.scan import needs_reading, read_root
-from catalog_gui.sources.opening import source_for
 from catalog_gui.store.signature import CATALOG_SUFFIX
 from catalog_gui.store.state import Place, ReadingCache, Saved, State, now
+from catalog_gui.workspace.connections import connected_source
 from catalog_gui.workspace.keeper import Keeper
 from catalog_gui.workspace.regrouping import next_state
 from catalog_gui.workspace.reuse import as_read_today, beyond, is_current, overlaid, reusable
 from catalog_gui.workspace.settings_file import lasting
+
+if TYPE_CHECKING:
+    from catalog_gui.store.identity import Split
 
 # Given the state that is saved, the root to scan and the settings to scan it with.
 Plan = Callable[[State], tuple[str, Settings]]
@@ -60,7 +64,7 @@ class ScanRun:
         if readings_are_lost(saved):
             settings = replace(settings, date=None)
         self._settings = settings
-        source = source_for(root)
+        source = connected_source(root)
         previous = reusable(saved.cache, self._read, settings)
         preview = self._preview if saved.cache is None else None
         on_partial = self._take_partial if preview or self._keeper.has_file else None
@@ -80,8 +84,8 @@ class ScanRun:
             CATALOG_SUFFIX not in read.entry.name for read in inventory.readings
         ):
             raise UserError(
-                f"{source.root} is empty, though it held datasets at the last scan, so the catalog is left as it "
-                "was; mount the drive, or point the catalog at the folder's new place."
+                f"{source.root} is empty, though it held datasets at the last scan, so the catalog is left "
+                "as it was; mount the drive, or point the catalog at the folder's new place."
             )
         self._read, self._partial = ReadingCache(lambda: inventory, lasting(settings)), None
         return Place(source.root, source.base, source.name), settings, inventory
@@ -109,9 +113,10 @@ class ScanRun:
     def _commit(
         self, saved: Saved, place: Place, settings: Settings, inventory: Inventory
     ) -> Generator[Progress, None, bool]:
-        cache, before, splits = saved.cache, saved.state, []
+        cache, before = saved.cache, saved.state
+        splits: list[Split] = []
         known = _inventory_of(saved)
-        # First the steward's part: the old files under the new settings. What is left is the data's own change.
+        # First the steward's part: the old files under the new settings. The rest is the data's doing.
         outdated = cache and (not is_current(cache, settings) or needs_reading(cache.settings, settings))
         if known and known.readings and (outdated or before.settings != settings):
             known = as_read_today(known, inventory) if outdated else known

@@ -1,6 +1,5 @@
 """What a setting must satisfy beyond its type."""
 
-import codecs
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,6 +9,7 @@ from catalog_gui.model.errors import WrongCall
 from catalog_gui.model.settings import Classifier, Pattern, Rule, Settings
 
 _DAYS_AGO = {"today": 0, "yesterday": 1}
+_HOURS_AGO = {"this-hour": 0, "last-hour": 1}
 
 
 def resolved_date(text: str | None) -> str | None:
@@ -17,6 +17,8 @@ def resolved_date(text: str | None) -> str | None:
     if text is None:
         return None
     word = text.strip().lower()
+    if word in _HOURS_AGO:
+        return (datetime.now() - timedelta(hours=_HOURS_AGO[word])).isoformat()[:13]
     if word in _DAYS_AGO:
         return (date.today() - timedelta(days=_DAYS_AGO[word])).isoformat()
     if parts := re.fullmatch(r"(\d{4})[-/.]?(\d\d)[-/.]?(\d\d)(?:[t ](\d\d?))?", word):
@@ -101,20 +103,12 @@ def _check_rule(rule: Rule) -> None:
 
 
 def _check_classifier(classifier: Classifier) -> None:
+    from catalog_gui.formats.classifiers import problem_with
+
     if classifier.files is not None:
         _check_globs((classifier.files,))
-    if classifier.delimiter is not None and classifier.delimiter in ("", "\n", "\r", classifier.quote):
-        raise WrongCall('"delimiter" can\'t be empty, a line break or the quote')
-    for name in ("quote", "escape"):
-        if len(getattr(classifier, name) or "") > 1:
-            raise WrongCall(f'"{name}" is one character')
-    if (classifier.skip_rows or 0) < 0:
-        raise WrongCall('"skip_rows" must be 0 or more')
-    if classifier.encoding is not None:
-        try:
-            "".encode(codecs.lookup(classifier.encoding).name)
-        except (LookupError, ValueError) as error:
-            raise WrongCall(f'"encoding" can\'t be "{classifier.encoding}"; try utf-8 or cp1252') from error
+    if problem := problem_with(classifier):
+        raise WrongCall(problem)
     if classifier.records is not None:
         import jsonpath
 

@@ -15,7 +15,7 @@ from catalog_gui.workspace.settings_checks import check_setting, resolved_date
 
 RUN_ONLY = ("date", "jobs", "scheduler")
 _LARGEST_FILE = 16 * 2**20
-_SECTIONS = {"pattern": Pattern, "dataset": Rule, "classifier": Classifier}
+_SECTIONS: dict[str, type[msgspec.Struct]] = {"pattern": Pattern, "dataset": Rule, "classifier": Classifier}
 _LISTS = frozenset({"include", "exclude", "match", "columns", "sheets", *_SECTIONS})
 _PLURALS = {f"{name}s": name for name in _SECTIONS}
 _ATTRIBUTES = dict(zip(Settings.__struct_encode_fields__, Settings.__struct_fields__, strict=True))
@@ -25,7 +25,7 @@ def read_settings(path: Path) -> dict[str, object]:
     """The file's settings, checked, under the keys that `with_overrides` takes."""
     import tomllib
 
-    import chardet
+    from catalog_gui.formats.decoding import MARK, encoding_of
 
     try:
         with open(path, "rb") as file:
@@ -34,9 +34,8 @@ def read_settings(path: Path) -> dict[str, object]:
         raise UserError(f"Can't read the settings file {path}: {error.strerror}.") from error
     if len(content) > _LARGEST_FILE:
         raise WrongCall(f"{path} is over 16 MB, which is too large for a settings file.")
-    encoding = chardet.detect(content, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
     try:
-        overrides = _tidied(tomllib.loads(content.decode(encoding or "utf-8")))
+        overrides = _tidied(tomllib.loads(content.decode(encoding_of(content)).lstrip(MARK)))
         checked_overrides(overrides)
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         hint = "; put expressions and Windows paths in 'single quotes'" if "'\\'" in str(error) else ""
@@ -53,7 +52,7 @@ def with_overrides(settings: Settings, overrides: Mapping[str, object]) -> Setti
 
 
 def checked_overrides(overrides: Mapping[str, object]) -> dict[str, object]:
-    """The values by the attribute of `Settings` that they set. None stands for a setting that is not given."""
+    """The values by the attribute of `Settings` that they set. None stands for one that is not given."""
     values = {}
     for key, value in _tidied(overrides).items():
         if key not in _ATTRIBUTES:

@@ -6,7 +6,7 @@ from catalog_gui.model.settings import Settings
 
 
 def merged_settings(base: Settings, mine: Settings, theirs: Settings) -> Settings:
-    """Theirs, with what I changed since `base`. A list that we both changed keeps what each added or removed."""
+    """Theirs, with what I changed since `base`. A list keeps what each of us added or removed."""
     changes: dict[str, object] = {}
     for name, value in asdict(mine).items():
         original, other = getattr(base, name), getattr(theirs, name)

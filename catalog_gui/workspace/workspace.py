@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Generator, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
+from typing import TYPE_CHECKING
 
 from msgspec.structs import asdict, replace
 
@@ -16,12 +17,12 @@ from catalog_gui.model.notes import NoteEdit
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Settings
 from catalog_gui.scanning.scan import needs_reading
-from catalog_gui.sources.opening import source_for
 from catalog_gui.sources.source import Source
-from catalog_gui.store.notes import NoteBook
+from catalog_gui.store.notebook import NoteBook
 from catalog_gui.store.signature import is_catalog
 from catalog_gui.store.state import Place, Saved, State, now
 from catalog_gui.workspace import home
+from catalog_gui.workspace.connections import connected_source
 from catalog_gui.workspace.keeper import Keeper, author
 from catalog_gui.workspace.lookup import dataset_named
 from catalog_gui.workspace.regrouping import next_state
@@ -30,11 +31,14 @@ from catalog_gui.workspace.settings_checks import check_setting, resolved_date
 from catalog_gui.workspace.settings_file import RUN_ONLY, checked_overrides, lasting
 from catalog_gui.workspace.settings_merge import merged_settings
 
+if TYPE_CHECKING:
+    from catalog_gui.workspace.history import DatasetHistory
+
 _NO_OVERRIDES: Mapping[str, object] = MappingProxyType({})
 
 
 class Workspace:
-    """Safe to call from several threads. Writers do not wait for each other: the later one builds on the earlier."""
+    """Safe to call from several threads. Of two writers, the later builds on what the earlier saved."""
 
     catalog: Catalog
     settings: Settings
@@ -62,7 +66,7 @@ class Workspace:
         catalog_file: Path | None = None,
         remember: bool = False,
     ) -> "Workspace":
-        """Opens a CATALOG, or gets ready to scan a ROOT. `catalog.scanned` is None until a scan is complete."""
+        """Opens a CATALOG, or gets ready to scan a ROOT. `catalog.scanned` is None until a scan ends."""
         values = checked_overrides(overrides)
         file = catalog_file.absolute() if catalog_file else None
         if is_catalog(source):
@@ -98,7 +102,7 @@ class Workspace:
     @property
     def source(self) -> Source:
         if self._source is None or self._source.root != self.catalog.root:
-            self._source = source_for(self.catalog.root)
+            self._source = connected_source(self.catalog.root)
         return self._source
 
     @property
@@ -117,7 +121,7 @@ class Workspace:
         return self._scan(lambda state: replace(self._effective(state), **dated), provisional)
 
     def try_settings(self, settings: Settings) -> Grouping:
-        """The datasets that these settings would make of the files already read, with the ids that they would get."""
+        """What these settings would make of the files already read, ids included."""
         self._check(settings)
         state, _ = next_state(self._keeper.saved.state, self.inventory, lasting(settings), same_files=True)
         return Grouping(state.datasets, state.unassigned, state.findings)
@@ -137,9 +141,11 @@ class Workspace:
                 yield from self._scan(wanted, False)
                 break
             yield Progress("Grouping")
-            state, splits = replace(saved.state, settings=new), []
-            if saved.cache:
-                state, splits = next_state(saved.state, saved.cache.inventory, new, same_files=True)
+            state, splits = (
+                next_state(saved.state, saved.cache.inventory, new, same_files=True)
+                if saved.cache
+                else (replace(saved.state, settings=new), [])
+            )
             yield Progress("Saving")
             if self._keeper.commit(saved, Saved(saved.generation + 1, state, saved.cache), splits):
                 break
@@ -147,7 +153,7 @@ class Workspace:
         return self._publish()
 
     def edit_notes(self, edits: Sequence[NoteEdit], *, add_tags: bool = False) -> tuple[NoteEdit, ...]:
-        """Saves at once, and returns the edits that undo these. With `add_tags`, tags join those already there."""
+        """Saves at once, and returns the edits that undo these. With `add_tags`, tags join those there."""
         with self._keeper.lock:
             undo = self._keeper.file.edit_notes(self._shown, edits, author(), add_tags=add_tags)
             self.refresh()
@@ -188,33 +194,14 @@ class Workspace:
 
     def changes_between(self, first: int, last: int) -> list[Change]:
         """What changed between two complete scans, given by their numbers."""
-        from catalog_gui.store.changes import changes_over
+        from catalog_gui.workspace.history import changes_between
 
-        numbers = [scan.number for scan in self._keeper.journal.complete_scans]
-        for number in (first, last):
-            if number not in numbers:
-                raise WrongCall(
-                    f"This catalog has no complete scan {number}; the history command lists the scans."
-                )
-        first, last = sorted((first, last))
-        file = self._keeper.file
-        steps = file.changes([number for number in numbers if first < number <= last])
-        if len(steps) == 1:
-            return list(steps[0])
-        return changes_over(
-            file.outlines(first), file.outlines(last), (change for step in steps for change in step)
-        )
+        return changes_between(self._keeper, first, last)
 
-    def changes_of(self, dataset_id: str) -> list[tuple[Scan, Change]]:
-        """All that the scans found changed in one dataset, newest first."""
-        scans = [scan for scan in reversed(self.scans) if scan.changes]
-        steps = self._keeper.file.changes([scan.number for scan in scans]) if scans else []
-        return [
-            (scan, change)
-            for scan, step in zip(scans, steps, strict=True)
-            for change in step
-            if change.id == dataset_id
-        ]
+    def history_of(self, dataset: Dataset) -> "DatasetHistory":
+        from catalog_gui.workspace.history import history_of
+
+        return history_of(self._keeper, dataset)
 
     def _scan(
         self, wanted: Callable[[State], Settings], provisional: bool
@@ -276,7 +263,7 @@ class Workspace:
 
 
 def _place_of(root: str, *, must_exist: bool) -> Place:
-    source = source_for(root)
+    source = connected_source(root)
     if must_exist and source.bucket_path is None and not os.path.exists(source.root):
         raise UserError(f"{root} does not exist; check the path, or mount the drive.")
     return Place(source.root, source.base, source.name)
