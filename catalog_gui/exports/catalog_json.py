@@ -9,9 +9,10 @@ from catalog_gui.model.schema import Field
 from catalog_gui.model.wording import iso_time
 
 
-def catalog_json(catalog: Catalog) -> dict[str, object]:
+def catalog_json(catalog: Catalog, datasets: list[dict[str, object]] | None = None) -> dict[str, object]:
+    """`datasets` is for a caller that has made them already, one by one, to report its progress."""
     return {
-        "datasets": [_dataset_json(catalog, dataset) for dataset in catalog.datasets],
+        "datasets": datasets or [dataset_json(catalog, dataset) for dataset in catalog.datasets],
         "unassigned": [
             {"path": file.path, "kind": file.kind.value, "reason": file.reason} for file in catalog.unassigned
         ],
@@ -19,7 +20,7 @@ def catalog_json(catalog: Catalog) -> dict[str, object]:
     }
 
 
-def _dataset_json(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
+def dataset_json(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
     return {
         "id": dataset.id,
         "name": dataset.name,

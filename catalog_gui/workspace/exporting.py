@@ -1,21 +1,75 @@
 """Writes a catalog for other people and tools, and never over what it describes."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from catalog_gui.exports.request import LeftOut, Request
+from catalog_gui.exports.targets import Target
+from catalog_gui.exports.text import one_line
 from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
-from catalog_gui.model.files import MEMBER_SEPARATOR
+from catalog_gui.model.files import MEMBER_SEPARATOR, FailureKind
+from catalog_gui.model.progress import Progress
+from catalog_gui.model.value import Value
+from catalog_gui.model.wording import counted
+from catalog_gui.sources.output import replacing
+
+
+class Exported(Value, frozen=True):
+    path: Path
+    written: int  # Datasets.
+    left_out: tuple[LeftOut, ...]
+    advice: str | None
+
+    @property
+    def summary(self) -> str:
+        sentence = f"Exported {counted(self.written, 'dataset')} to {self.path.name}"
+        return f"{sentence}; {len(self.left_out):,} left out." if self.left_out else f"{sentence}."
+
+
+def export_catalog(
+    catalog: Catalog,
+    catalog_file: Path | None,
+    path: Path,
+    target: Target,
+    selection: Sequence[Dataset] = (),
+) -> Generator[Progress, None, Exported]:
+    """Exports the selected datasets or, with none, the whole catalog."""
+    refuse_to_overwrite(catalog, catalog_file, path)
+    chosen = _cut_down(catalog, selection) if selection else catalog
+    with replacing(path) as temporary:
+        rendered = yield from target.render(Request(chosen, catalog, path))
+        written = len(chosen.datasets) - len(rendered.left_out)
+        if rendered.left_out and not written:
+            first = rendered.left_out[0]
+            example = one_line(f"{first.dataset.name}: {first.reason}")
+            raise UserError(f"No dataset can be exported as {target.name} ({example}); try another format.")
+        temporary.write_bytes(rendered.content)
+    return Exported(path, written, rendered.left_out, rendered.advice)
+
+
+def _cut_down(catalog: Catalog, selection: Sequence[Dataset]) -> Catalog:
+    ids = {dataset.id for dataset in selection}
+    return replace(
+        catalog,
+        datasets=tuple(dataset for dataset in catalog.datasets if dataset.id in ids),
+        changes=tuple(change for change in catalog.changes if change.id in ids),
+        unassigned=(),
+        findings=(),
+    )
 
 
 def refuse_to_overwrite(catalog: Catalog, catalog_file: Path | None, path: Path) -> None:
-    """Raises UserError if `path` is the catalog or a scanned file, however it is spelt or linked."""
+    """Raises UserError if `path` is a catalog or a scanned file, however it is spelt or linked."""
     if not os.path.exists(path):
         return
-    if catalog_file is not None and _same_file(path, catalog_file):
-        raise UserError(f"{path.name} is the catalog itself; choose another name.")
-    if any(_same_file(path, Path(catalog.base, scanned)) for scanned in _scanned_paths(catalog)):
+    if path.suffix.lower() == ".catalog" or (catalog_file and _same_file(path, catalog_file)):
+        raise UserError(f"{path.name} is a catalog; choose another name.")
+    if any(_same_file(path, os.path.join(catalog.base, scanned)) for scanned in _scanned_paths(catalog)):
         raise UserError(f"{path.name} is one of the scanned files; choose another name or folder.")
 
 
@@ -24,10 +78,12 @@ def _scanned_paths(catalog: Catalog) -> Iterator[str]:
         for member in dataset.members:
             yield os.fsdecode(member.entry.steps[0]) if member.entry.steps else member.entry.path
     for file in catalog.unassigned:
-        yield file.path.partition(MEMBER_SEPARATOR)[0]
+        # A page or a script that an earlier export left in the root is no data, and may be renewed.
+        if file.kind is not FailureKind.NOT_DATA or MEMBER_SEPARATOR in file.path:
+            yield file.path.partition(MEMBER_SEPARATOR)[0]
 
 
-def _same_file(one: Path, other: Path) -> bool:
+def _same_file(one: Path, other: Path | str) -> bool:
     try:
         return os.path.samefile(one, other)
     except (OSError, ValueError):

@@ -44,7 +44,7 @@ def _sales() -> Iterator[SampleFile]:
     for region in ("north", "south", "east", "west"):
         yield SampleFile(f"sales/targets/{region}.csv", rows.targets, belongs_to=part_of("targets"))
     for city in CITIES:
-        yield SampleFile(f"stores/{city}/footfall.csv", rows.footfall, belongs_to=part_of("footfall"))
+        yield SampleFile(f"stores/{city}/footfall.csv", rows.footfall, belongs_to=part_of("stores"))
     for day in last_days(30):
         path = f"web/clickstream/{day:%Y/%m/%d}/events-{_uuid(day)}.jsonl.gz"
         yield SampleFile(path, rows.clicks, day, part_of("clickstream"))
@@ -70,7 +70,7 @@ def _office() -> Iterator[SampleFile]:
     for day in last_days(30):
         path = f"finance/payments/payments_{day:%Y%m%d}.avro"
         yield SampleFile(path, rows.payments, day, part_of("payments"))
-    sheets = part_of("Management report Revenue", "Management report Costs")
+    sheets = part_of("Management report (Revenue)", "Management report (Costs)")
     for day in _MONTH_ENDS:
         path = f"finance/reports/Management report {day:%Y-%m}.xlsx"
         yield SampleFile(path, rows.management_report, day, sheets)

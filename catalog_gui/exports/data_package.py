@@ -1,0 +1,224 @@
+"""A Frictionless Data Package, with a resource for each file.
+
+One resource could name many files, but frictionless joins text files without a line break where one lacks
+its last, and reads only the first of many Parquet files.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from catalog_gui.exports.batches import FALSE_WORDS, MOMENTS, NUMBERS, TRUE_WORDS, Batch, Column, batches_of
+from catalog_gui.exports.locations import address, exact_names, is_remote
+from catalog_gui.exports.request import Inexpressible, Rendered, Rendering, Request, each_dataset
+from catalog_gui.exports.text import UniqueNames, filled, format_title, json_bytes, namespace, slug
+from catalog_gui.formats.json_parsing import steps_of
+from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.dataset import Dataset, Member
+from catalog_gui.model.dialect import DelimitedDialect, JsonDialect, SheetDialect
+from catalog_gui.model.schema import FieldType
+
+_TYPES = {
+    FieldType.BOOLEAN: "boolean",
+    FieldType.INTEGER: "integer",
+    FieldType.FLOAT: "number",
+    FieldType.DECIMAL: "number",
+    FieldType.STRING: "string",
+    FieldType.DATE: "date",
+    FieldType.TIME: "time",
+    FieldType.TIMESTAMP: "datetime",
+    FieldType.STRUCT: "object",
+}
+_COMPRESSIONS = {None: None, "gzip": "gz", "bz2": "bz2", "xz": "xz"}
+# Its readers refuse what might be a variable or a way out of the folder, and parse a path as a URL.
+_UNSAFE_PATH = re.compile(r"^[~$%\s]|\.\./|\$[\w{]|^[^/]*:|[\x00-\x1f]")
+
+
+def render(request: Request) -> Rendering:
+    catalog, names = request.catalog, UniqueNames("{}-{}")
+    prefix, advice = _way_to_root(catalog, request.path)
+
+    def describe(dataset: Dataset) -> list[object]:
+        if dataset.log:
+            raise Inexpressible(
+                f"only its log tells the rows of a table in {format_title(dataset.format)} format"
+            )
+        name = slug(dataset.name, "dataset")
+        return [{"name": names.take(name), **resource} for resource in list(_resources(dataset, prefix))]
+
+    resources, left_out = yield from each_dataset(catalog, describe)
+    owners = sorted({dataset.owner for dataset in catalog.datasets if dataset.owner})
+    package = filled(
+        name=slug(namespace(catalog), "catalog"),
+        title=namespace(catalog),
+        created=catalog.scanned,
+        contributors=[{"title": owner, "role": "maintainer"} for owner in owners],
+    )
+    package["resources"] = [resource for of_dataset in resources for resource in of_dataset]
+    return Rendered(json_bytes(package, indented=len(catalog.datasets) < 500), left_out, advice)
+
+
+def _way_to_root(catalog: Catalog, path: Path) -> tuple[str, str | None]:
+    """What goes in front of each path. The standard allows neither an absolute path nor `..`."""
+    if is_remote(catalog):
+        return address(catalog, "").rstrip("/") + "/", None
+    base, folder = Path(os.path.realpath(catalog.base)), Path(os.path.realpath(path.parent))
+    if base.is_relative_to(folder):
+        return "".join(f"{name}/" for name in base.relative_to(folder).parts), None
+    return "", f"Its paths start from {catalog.base}: move it there, or give that folder as the base path."
+
+
+def _resources(dataset: Dataset, prefix: str) -> Iterator[dict[str, object]]:
+    notes = filled(description=dataset.description, keywords=dataset.tags, owner=dataset.owner)
+    for batch in batches_of(dataset):
+        if batch.compression not in _COMPRESSIONS:
+            raise Inexpressible(f"frictionless can't read files compressed with {batch.compression}")
+        # Encoded once, however many files share them.
+        shared = {key: msgspec.Raw(msgspec.json.encode(value)) for key, value in _reading(batch).items()}
+        for member in batch.members:
+            yield {
+                "title": dataset.name,
+                "dataset": dataset.id,
+                **_place(member, batch, prefix),
+                **filled(partition=dict(member.partition)),
+                **notes,
+                **shared,
+            }
+
+
+def _place(member: Member, batch: Batch, prefix: str) -> dict[str, object]:
+    path, *inner = exact_names(member.entry)
+    if _UNSAFE_PATH.search(path if "://" in prefix else prefix + path):
+        raise Inexpressible(f"a data package allows no path such as {prefix + path}")
+    if not inner:
+        return {"path": prefix + path, **filled(compression=_COMPRESSIONS[batch.compression])}
+    is_text = batch.table.format in ("csv", "json", "xml")
+    if len(inner) > 1 or batch.compression or not path.lower().endswith(".zip") or not is_text:
+        raise Inexpressible("of the files in archives, frictionless reads only plain text in a zip")
+    return {"path": prefix + path, "compression": "zip", "innerpath": inner[0]}
+
+
+def _reading(batch: Batch) -> dict[str, object]:
+    dialect, names = batch.dialect, UniqueNames(fold=str)
+    fields = [_field(column, batch, names) for column in batch.columns]
+    missing = {"missingValues": sorted({"", *batch.null_words})} if batch.null_words else {}
+    fields = [field if field["type"] == "string" else field | missing for field in fields]
+    if isinstance(dialect, DelimitedDialect):
+        reading = {"format": "csv", "encoding": batch.encoding, "dialect": _csv_dialect(batch, dialect)}
+    elif isinstance(dialect, JsonDialect):
+        format_name = "jsonl" if dialect.layout == "lines" else "json"
+        reading = {
+            "format": format_name,
+            "encoding": batch.encoding,
+            "dialect": _json_dialect(batch, dialect),
+        }
+    elif isinstance(dialect, SheetDialect):
+        reading = _sheet(batch, dialect)
+    elif batch.table.format == "parquet":
+        reading = {"format": "parquet"}
+    else:  # A package may list any file, though frictionless reads no rows from these.
+        return {
+            "type": "file",
+            "format": "html" if batch.table.format == "excel" else batch.table.format,
+            "fields": fields,
+        }
+    if margin := getattr(dialect, "first_column", 0):
+        fields = [{"name": names.take(f"field{n + 1}"), "type": "any"} for n in range(margin)] + fields
+    return {"type": "table", **reading, "schema": {"fields": fields}}
+
+
+def _header(above: int, header_rows: int, footer_rows: int) -> dict[str, object]:
+    if footer_rows:
+        raise Inexpressible("its files end in totals or notes, which frictionless would take for rows")
+    rows = list(range(above + 1, above + header_rows + 1))
+    header = (
+        {"headerRows": rows} if rows else {"header": False, **filled(commentRows=list(range(1, above + 1)))}
+    )
+    return {**header, "skipBlankRows": True}
+
+
+def _csv_dialect(batch: Batch, dialect: DelimitedDialect) -> dict[str, object]:
+    if len(dialect.delimiter) > 1:
+        raise Inexpressible("frictionless takes a separator of one character")
+    marks = filled(
+        delimiter=dialect.delimiter,
+        quoteChar=dialect.quote or "\b",  # It can't do without one.
+        doubleQuote=dialect.escape is None,
+        escapeChar=dialect.escape,
+        skipInitialSpace=dialect.padded or dialect.delimiter == " ",
+    )
+    return _header(dialect.skip_rows, dialect.header_rows, dialect.footer_rows) | {"csv": marks}
+
+
+def _json_dialect(batch: Batch, dialect: JsonDialect) -> dict[str, object]:
+    steps = steps_of(dialect.records) if dialect.records else ()
+    simple = steps is not None and all(isinstance(step, str) and "." not in step for step in steps)
+    if dialect.layout not in ("lines", "array", "wrapped") or dialect.positional or not simple:
+        raise Inexpressible("its JSON is no list of records, which frictionless needs")
+    keys = [column.stored.physical_name for column in batch.columns]
+    return {"json": filled(keyed=True, keys=keys, property=".".join(map(str, steps or ())))}
+
+
+def _sheet(batch: Batch, dialect: SheetDialect) -> dict[str, object]:
+    suffixes = {
+        member.entry.name.rpartition(".")[2].lower().replace("xlsm", "xlsx") for member in batch.members
+    }
+    format_name = suffixes.pop()
+    if suffixes or format_name not in ("xlsx", "xls", "ods"):
+        raise Inexpressible("frictionless reads only .xlsx, .xls and .ods workbooks, and one kind at a time")
+    header = _header(dialect.first_row, dialect.header_rows, dialect.footer_rows)
+    return {
+        "format": format_name,
+        "dialect": header | {"ods" if format_name == "ods" else "excel": {"sheet": batch.table.sheet}},
+    }
+
+
+def _field(column: Column, batch: Batch, names: UniqueNames) -> dict[str, object]:
+    """Named as in the file, since a reader compares the two; the title is the catalog's name."""
+    stored, known = column.stored, column.field or column.stored
+    is_text = batch.table.format in ("csv", "xml")
+    kind = column.type if is_text or column.type is stored.type else FieldType.NULL
+    if kind is FieldType.STRING and batch.table.format in ("json", "excel"):
+        kind = FieldType.NULL if stored.native_type != "string" else kind
+    name = names.take(stored.physical_name.replace("\n", " ").strip() or stored.name)
+    described = filled(
+        name=name,
+        title=known.name if known.name != name else None,
+        type=_TYPES.get(kind, "any"),
+        description=known.description,
+        keywords=known.tags,
+    )
+    return described | (_spelling(column) if batch.dialect and kind is column.type else {})
+
+
+def _spelling(column: Column) -> dict[str, object]:
+    if column.type is FieldType.BOOLEAN:
+        return {"trueValues": _cases(TRUE_WORDS), "falseValues": _cases(FALSE_WORDS)}
+    if column.type in NUMBERS:
+        thousands, mark = column.number_marks
+        number = {"type": "number"} if thousands else {}  # Only that type knows a thousands separator.
+        is_whole = column.type is FieldType.INTEGER and not thousands
+        return number | filled(groupChar=thousands[:1], decimalChar=None if mark == "." or is_whole else mark)
+    if column.type is FieldType.DATE and column.date_format and "%b" not in column.date_format:
+        return {"format": column.date_format}
+    if (
+        column.type is FieldType.TIMESTAMP
+        and column.date_format.startswith("%d")
+        and "%b" not in column.date_format
+    ):
+        return {
+            "type": "string"
+        }  # With times of several forms, no one format fits; "any" would read 02/03 as February.
+    return (
+        {"format": "any"}
+        if column.type in (*MOMENTS, FieldType.TIME)
+        and (column.spelling or column.type is not FieldType.DATE)
+        else {}
+    )
+
+
+def _cases(words: tuple[str, ...]) -> list[str]:
+    return list(dict.fromkeys(case(word) for word in words for case in (str.lower, str.title, str.upper)))

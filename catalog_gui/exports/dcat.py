@@ -1,0 +1,161 @@
+"""DCAT in JSON-LD. The context is inline, so that a reader fetches nothing. Columns are in CSVW's terms."""
+
+import calendar
+import re
+from functools import partial
+from urllib.parse import quote
+
+from catalog_gui.exports.locations import url
+from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
+from catalog_gui.exports.text import filled, format_title, json_bytes, namespace
+from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.dataset import Dataset, Period, Status
+from catalog_gui.model.files import MEMBER_SEPARATOR
+from catalog_gui.model.schema import Field, FieldPath, FieldType, walk_fields
+from catalog_gui.model.wording import iso_time
+
+
+def _term(name: str, kind: str = "@id") -> dict[str, str]:
+    return {"@id": name, "@type": kind}
+
+
+_CONTEXT = {
+    "csvw": "http://www.w3.org/ns/csvw#",
+    "dcat": "http://www.w3.org/ns/dcat#",
+    "dct": "http://purl.org/dc/terms/",
+    "owl": "http://www.w3.org/2002/07/owl#",
+    "vcard": "http://www.w3.org/2006/vcard/ns#",
+    "xsd": "http://www.w3.org/2001/XMLSchema#",
+    "accessURL": _term("dcat:accessURL"),
+    "accrualPeriodicity": _term("dct:accrualPeriodicity"),
+    "byteSize": _term("dcat:byteSize", "xsd:nonNegativeInteger"),
+    "column": {"@id": "csvw:column", "@container": "@list"},
+    "contactPoint": "dcat:contactPoint",
+    "dataset": "dcat:dataset",
+    "datatype": _term("csvw:datatype"),
+    "deprecated": "owl:deprecated",
+    "description": "dct:description",
+    "distribution": "dcat:distribution",
+    "downloadURL": _term("dcat:downloadURL"),
+    "endDate": _term("dcat:endDate", "xsd:date"),
+    "fn": "vcard:fn",
+    "format": "dct:format",
+    "identifier": "dct:identifier",
+    "keyword": "dcat:keyword",
+    "mediaType": _term("dcat:mediaType"),
+    "modified": _term("dct:modified", "xsd:dateTime"),
+    "name": "csvw:name",
+    "required": "csvw:required",
+    "startDate": _term("dcat:startDate", "xsd:date"),
+    "tableSchema": "csvw:tableSchema",
+    "temporal": "dct:temporal",
+    "title": "dct:title",
+}
+_MEDIA_TYPES = {
+    "csv": "text/csv",
+    "json": "application/json",
+    "xml": "application/xml",
+    "parquet": "application/vnd.apache.parquet",
+}
+_FREQUENCIES = {
+    "hourly": "HOURLY",
+    "daily": "DAILY",
+    "weekdays": "DAILY",
+    "weekly": "WEEKLY",
+    "monthly": "MONTHLY",
+    "quarterly": "QUARTERLY",
+    "yearly": "ANNUAL",
+}
+_DATATYPES = {
+    FieldType.BOOLEAN: "xsd:boolean",
+    FieldType.INTEGER: "xsd:integer",
+    FieldType.FLOAT: "xsd:double",
+    FieldType.DECIMAL: "xsd:decimal",
+    FieldType.STRING: "xsd:string",
+    FieldType.BINARY: "xsd:base64Binary",
+    FieldType.DATE: "xsd:date",
+    FieldType.TIME: "xsd:time",
+    FieldType.TIMESTAMP: "xsd:dateTime",
+    FieldType.DURATION: "xsd:duration",
+}
+_PERIOD = re.compile(r"(\d{4})(?:-Q([1-4])|-(\d\d)(?:-(\d\d))?)?(?:T\d\d)?")
+
+
+def render(request: Request) -> Rendering:
+    catalog = request.catalog
+    datasets, _ = yield from each_dataset(catalog, partial(_dataset, catalog))
+    entries = filled(
+        title=namespace(catalog),
+        description=f"The datasets in {catalog.name}.",
+        modified=catalog.scanned,
+        dataset=datasets,
+    )
+    return Rendered(
+        json_bytes({"@context": _CONTEXT, "@id": _iri(catalog), "@type": "dcat:Catalog", **entries})
+    )
+
+
+def _iri(catalog: Catalog, *below: str) -> str:
+    return ":".join(
+        ("urn:catalog-explorer", *(quote(name, safe="") for name in (namespace(catalog), *below)))
+    )
+
+
+def _dataset(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
+    frequency = dataset.period and _FREQUENCIES.get(dataset.period.cadence or "")
+    return {"@id": _iri(catalog, dataset.id), "@type": "dcat:Dataset"} | filled(
+        identifier=dataset.id,
+        title=dataset.name,
+        description=dataset.description or dataset.why,  # Portals insist on one.
+        keyword=dataset.tags,
+        contactPoint=dataset.owner and {"@type": "vcard:Kind", "fn": dataset.owner},
+        deprecated=dataset.status is Status.DEPRECATED or None,
+        modified=iso_time(dataset.stamp),
+        temporal=dataset.period and _temporal(dataset.period),
+        accrualPeriodicity=frequency
+        and f"http://publications.europa.eu/resource/authority/frequency/{frequency}",
+        distribution=[_distribution(catalog, dataset)],
+    )
+
+
+def _distribution(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
+    files = dataset.files
+    is_one_file = len(files) == 1 and not dataset.log and MEMBER_SEPARATOR not in files[0]
+    media_type = _MEDIA_TYPES.get(dataset.format)
+    columns = [_column(path, field) for path, field in walk_fields(dataset.fields)]
+    return {"@id": _iri(catalog, dataset.id, "files"), "@type": "dcat:Distribution"} | filled(
+        accessURL=url(catalog, f"{dataset.folder}/".partition(MEMBER_SEPARATOR)[0].rstrip("/")),
+        downloadURL=url(catalog, files[0]) if is_one_file else None,
+        format=format_title(dataset.format),
+        mediaType=media_type and f"https://www.iana.org/assignments/media-types/{media_type}",
+        byteSize=str(dataset.size),
+        tableSchema={"@type": "csvw:Schema", "column": columns},
+    )
+
+
+def _column(path: FieldPath, field: Field) -> dict[str, object]:
+    return filled(
+        name=".".join(path),
+        datatype=_DATATYPES.get(field.type),
+        required=not field.nullable,
+        description=field.description,
+        keyword=field.tags,
+    )
+
+
+def _temporal(period: Period) -> dict[str, object] | None:
+    first, last = _days_of(period.first), _days_of(period.last)
+    return (
+        {"@type": "dct:PeriodOfTime", "startDate": first[0], "endDate": last[1]} if first and last else None
+    )
+
+
+def _days_of(period: str) -> tuple[str, str] | None:
+    """The first and the last day of a year, a quarter, a month or a day."""
+    match = _PERIOD.fullmatch(period)
+    if match is None:
+        return None
+    year, quarter, month, day = (int(part or 0) for part in match.groups())
+    first_month, last_month = (3 * quarter - 2, 3 * quarter) if quarter else (month or 1, month or 12)
+    last_day = day or calendar.monthrange(year, last_month)[1]
+    return f"{year:04}-{first_month:02}-{day or 1:02}", f"{year:04}-{last_month:02}-{last_day:02}"

@@ -1,0 +1,50 @@
+"""Globs for loading code: one that names just these files, and the escape that makes a name no glob."""
+
+import re
+from collections.abc import Iterator, Sequence
+from os.path import commonprefix
+
+from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.files import MEMBER_SEPARATOR
+
+_SPECIAL = re.compile(r"[*?\[\]{}\\]")
+_FEWEST_FILES = 3
+
+
+def has_glob_marks(path: str) -> bool:
+    return bool(_SPECIAL.search(path))
+
+
+def exact_glob(catalog: Catalog, paths: Sequence[str]) -> str | None:
+    """A glob below the root that matches these paths and no other scanned file, if there is a simple one."""
+    names = [path.split("/") for path in paths]
+    if (
+        len(paths) < _FEWEST_FILES
+        or len(set(map(len, names))) > 1
+        or has_glob_marks(catalog.base.replace("\\", "/") + "".join(paths))
+    ):
+        return None
+    glob = "/".join(_glob_of(set(level)) for level in zip(*names, strict=True))
+    # Without regard to case, as on Windows. A folder that matches would be taken for a file.
+    matches = re.compile("[^/]*".join(map(re.escape, glob.split("*"))) + r"(/|\Z)", re.IGNORECASE).match
+    wanted = set(paths)
+    if any(matches(path) and path not in wanted for path in _scanned_paths(catalog)):
+        return None
+    return glob
+
+
+def _glob_of(names: set[str]) -> str:
+    if len(names) == 1:
+        return names.pop()
+    start = commonprefix(list(names))
+    end = commonprefix([name[len(start) :][::-1] for name in names])[::-1]
+    # The whole of a date or a number gives way to the star, so that later files match too.
+    return re.sub(r"[0-9][-0-9_.]*$", "", start) + "*" + re.sub(r"^[-0-9_]*[0-9]", "", end)
+
+
+def _scanned_paths(catalog: Catalog) -> Iterator[str]:
+    for dataset in catalog.datasets:
+        for member in dataset.members:
+            yield member.entry.path.partition(MEMBER_SEPARATOR)[0]
+    for file in catalog.unassigned:
+        yield file.path.partition(MEMBER_SEPARATOR)[0]

@@ -1,0 +1,126 @@
+"""One contract in the Open Data Contract Standard, with a server and a schema object for each dataset."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+
+from catalog_gui.exports.locations import address, is_remote, url
+from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
+from catalog_gui.exports.text import UniqueNames, field_properties, filled, json_bytes, namespace, slug
+from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.dataset import Dataset, Status
+from catalog_gui.model.schema import Field, FieldType
+
+_LOGICAL_TYPES = {
+    FieldType.BOOLEAN: "boolean",
+    FieldType.INTEGER: "integer",
+    FieldType.FLOAT: "number",
+    FieldType.DECIMAL: "number",
+    FieldType.STRING: "string",
+    FieldType.DATE: "date",
+    FieldType.TIME: "time",
+    FieldType.TIMESTAMP: "timestamp",
+    FieldType.LIST: "array",
+    FieldType.MAP: "object",
+    FieldType.STRUCT: "object",
+}
+# What JSON leaves as it is, but YAML refuses or takes for the end of a line.
+_UNPRINTABLE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_json_scalar = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def render(request: Request) -> Rendering:
+    catalog, names = request.catalog, UniqueNames()
+
+    def describe(dataset: Dataset) -> tuple[object, object]:
+        name = names.take(dataset.name)
+        return _server(catalog, dataset, name), _schema_object(catalog, dataset, name)
+
+    parts, _ = yield from each_dataset(catalog, describe)
+    owners = sorted({dataset.owner for dataset in catalog.datasets if dataset.owner})
+    confirmed = {dataset.status for dataset in catalog.datasets} == {Status.CONFIRMED}
+    only = catalog.datasets[0] if len(catalog.datasets) == 1 else None
+    name = f"{namespace(catalog)}.{only.name}" if only else namespace(catalog)
+    contract = filled(
+        apiVersion="v3.1.0",
+        kind="DataContract",
+        id=only.id if only else slug(name, "catalog"),
+        name=name,
+        version="1.0.0",
+        status="active" if confirmed else "draft",
+        servers=[server for server, _ in parts],
+        schema=[schema for _, schema in parts],
+        team=filled(members=[{"username": owner, "role": "owner"} for owner in owners]),
+    )
+    if request.path.suffix.lower() == ".json":
+        return Rendered(json_bytes(contract))
+    text = "".join(_yaml_lines(contract, "", ""))
+    return Rendered(_UNPRINTABLE_IN_YAML.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode())
+
+
+def _server(catalog: Catalog, dataset: Dataset, name: str) -> dict[str, object]:
+    first = dataset.members[0].entry if len(dataset.files) == 1 else None
+    path = first.path if first and not dataset.log else dataset.folder
+    if is_remote(catalog):
+        return {"server": name, "type": "s3", "location": url(catalog, path), "format": dataset.format}
+    return {"server": name, "type": "local", "path": address(catalog, path), "format": dataset.format}
+
+
+def _schema_object(catalog: Catalog, dataset: Dataset, name: str) -> dict[str, object]:
+    keys = dataset.partition_keys
+    properties = {field.name: _property(field) for field in dataset.fields}
+    for position, key in enumerate(keys, 1):
+        column = properties.setdefault(key, {"name": key, "logicalType": "string", "physicalType": "path"})
+        column.update(partitioned=True, partitionKeyPosition=position)
+    facts = filled(
+        datasetId=dataset.id, owner=dataset.owner, status=dataset.status.value, sheet=dataset.sheet
+    )
+    return filled(
+        name=name,
+        logicalType="object",
+        physicalType="table" if dataset.log else "file",
+        physicalName=catalog.path_of(dataset),
+        description=dataset.description,
+        tags=list(dataset.tags),
+        customProperties=_custom(facts) + _custom(dict(dataset.properties)),
+        properties=list(properties.values()),
+    )
+
+
+def _property(field: Field) -> dict[str, object]:
+    custom = field_properties(field)
+    logical_type = _LOGICAL_TYPES.get(field.type)
+    children = [_property(child) for child in field.children]
+    return filled(
+        name=field.name,
+        physicalName=field.physical_name if field.physical_name != field.name else None,
+        logicalType=logical_type,
+        physicalType=field.native_type,
+        required=not field.nullable,
+        description=field.description,
+        classification=custom.pop("classification", None),
+        tags=list(field.tags),
+        customProperties=_custom(custom),
+        items=children[0] if children and logical_type == "array" else None,
+        properties=children if logical_type == "object" else None,
+    )
+
+
+def _custom(values: Mapping[str, object]) -> list[dict[str, object]]:
+    return [{"property": key, "value": value} for key, value in values.items()]
+
+
+def _yaml_lines(mapping: Mapping[str, object], first_indent: str, indent: str) -> Iterator[str]:
+    """Block style with JSON's scalars, which YAML shares. The keys are the standard's, never a user's."""
+    start = first_indent
+    for key, value in mapping.items():
+        if isinstance(value, dict):
+            yield f"{start}{key}:\n"
+            yield from _yaml_lines(value, indent + "  ", indent + "  ")
+        elif isinstance(value, list) and isinstance(value[0], dict):
+            yield f"{start}{key}:\n"
+            for item in value:
+                yield from _yaml_lines(item, indent + "  - ", indent + "    ")
+        else:
+            yield f"{start}{key}: {_json_scalar(value)}\n"
+        start = indent

@@ -1,0 +1,171 @@
+"""The lines of pandas code that read one file, held in `source`, into `part`."""
+
+import csv
+
+from catalog_gui.exports.batches import FALSE_WORDS, MOMENTS, NUMBERS, TRUE_WORDS, Batch, Column
+from catalog_gui.exports.python_source import call, code_of
+from catalog_gui.exports.request import Inexpressible
+from catalog_gui.formats.json_parsing import steps_of
+from catalog_gui.formats.nested import key_of
+from catalog_gui.formats.xml_parsing import FRAGMENTS
+from catalog_gui.model.dialect import DelimitedDialect, JsonDialect, SheetDialect, XmlDialect
+from catalog_gui.model.schema import FieldType
+
+INDENT = "    "
+_STORED = {
+    "parquet": 'pd.read_parquet(source, dtype_backend="pyarrow", to_pandas_kwargs={"ignore_metadata": True})',
+    "orc": 'pd.read_orc(source, dtype_backend="pyarrow")',
+    "avro": "pd.DataFrame(fastavro.reader(source))",
+}
+_RECORDS_OF_LAYOUT = {
+    "object": "[document]",
+    "lists": "document",
+    "geojson": '[{**feature, **(feature["properties"] or {})} for feature in document]',
+}
+
+
+def reading_lines(batch: Batch) -> list[str]:
+    dialect = batch.dialect
+    names = [(column.field or column.stored).name for column in batch.columns]
+    if isinstance(dialect, DelimitedDialect):
+        lines = _csv(batch, dialect, names)
+    elif isinstance(dialect, SheetDialect):
+        lines = _sheet(batch, dialect, names)
+    elif isinstance(dialect, JsonDialect):
+        lines = _json(batch, dialect, names)
+    elif isinstance(dialect, XmlDialect):
+        lines = _xml(batch, dialect, names)
+    elif batch.table.format in _STORED:
+        return [f"part = {_STORED[batch.table.format]}", *_renaming(batch, names)]
+    else:
+        raise Inexpressible("it is a web page or Excel 2003 XML, which pandas doesn't read as a scan does")
+    return lines + _typing(batch, names)
+
+
+def _renaming(batch: Batch, names: list[str]) -> list[str]:
+    same = names == [column.stored.physical_name for column in batch.columns]
+    return [] if same else [f"part.columns = {code_of(names, INDENT)}"]
+
+
+def _csv(batch: Batch, dialect: DelimitedDialect, names: list[str]) -> list[str]:
+    several = len(dialect.delimiter) > 1
+    reading = call(
+        "pd.read_csv",
+        "source",
+        indent=INDENT,
+        sep="".join(f"[{mark}]" if mark != "^" else r"\^" for mark in dialect.delimiter)
+        if several
+        else dialect.delimiter,
+        engine="python" if several else None,
+        encoding=batch.encoding,
+        quotechar=None if dialect.quote == '"' else dialect.quote,
+        quoting=None if dialect.quote else csv.QUOTE_NONE,
+        escapechar=dialect.escape,
+        skipinitialspace=dialect.padded or dialect.delimiter == " " or None,
+        skiprows=dialect.skip_rows + dialect.header_rows,
+        names=names,
+        usecols=range(dialect.first_column, dialect.first_column + len(names)),
+        dtype="string",
+        keep_default_na=False,
+        na_values=["", "\\N"],
+        skip_blank_lines=False if dialect.footer_rows else None,
+    )
+    return [f"part = {reading}", _without_footer(dialect.footer_rows)]
+
+
+def _without_footer(rows: int) -> str:
+    return f'part = part{f".iloc[:-{rows}]" if rows else ""}.dropna(how="all")'
+
+
+def _sheet(batch: Batch, dialect: SheetDialect, names: list[str]) -> list[str]:
+    reading = call(
+        "pd.read_excel",
+        "source",
+        "header=None",
+        indent=INDENT,
+        engine="calamine",
+        sheet_name=batch.table.sheet,
+        skiprows=dialect.first_row + dialect.header_rows,
+        dtype="object",
+        keep_default_na=False,
+        na_values=[""],
+    )
+    columns = range(dialect.first_column, dialect.first_column + len(names))
+    return [
+        f"part = {reading}.reindex(columns={columns})",
+        f"part.columns = {code_of(names, INDENT)}",
+        _without_footer(dialect.footer_rows),
+    ]
+
+
+def _json(batch: Batch, dialect: JsonDialect, names: list[str]) -> list[str]:
+    text = f"source.read().decode({code_of('utf-8-sig' if batch.encoding == 'utf-8' else batch.encoding)})"
+    steps = steps_of(dialect.records) if dialect.records else ()
+    if steps is None or dialect.layout in ("index", "columns"):
+        raise Inexpressible("its JSON is no plain list of records")
+    if dialect.layout == "lines":
+        lines = [f'records = [json.loads(line) for line in {text}.split("\\n") if line.strip()]']
+    else:
+        document = f"json.loads({text})" + "".join(f"[{code_of(step)}]" for step in steps)
+        records = _RECORDS_OF_LAYOUT.get(dialect.layout)
+        lines = [f"document = {document}", f"records = {records}"] if records else [f"records = {document}"]
+    if dialect.positional:
+        frame = f'pd.DataFrame(records[{dialect.header_rows}:], dtype="object").reindex(columns=range({len(names)}))'
+        return [*lines, f"part = {frame}", f"part.columns = {code_of(names, INDENT)}"]
+    keys = [column.stored.physical_name for column in batch.columns]
+    frame = call("pd.DataFrame", "records", indent=INDENT, columns=keys, dtype="object")
+    return [*lines, f"part = {frame}", *_renaming(batch, names)]
+
+
+def _xml(batch: Batch, dialect: XmlDialect, names: list[str]) -> list[str]:
+    root, *below = dialect.record_path
+    if root == FRAGMENTS:
+        raise Inexpressible("its XML has no root element")
+    path = (
+        ".//{*}" + dialect.record_path[-1]
+        if dialect.anywhere
+        else "/".join([".", *("{*}" + name for name in below)])
+    )
+    keys = [key_of(column.stored) for column in batch.columns]
+    return [
+        f"root_element = ElementTree.fromstring(source.read().decode({code_of(batch.encoding)}))",
+        f"records = [content_of(record) for record in root_element.iterfind({code_of(path)})]",
+        f"records = [each if isinstance(each, dict) else {{{code_of(dialect.record_path[-1])}: each}} for each in records]",
+        f"part = {call('pd.DataFrame', 'records', indent=INDENT, columns=keys, dtype='object')}",
+        *([] if keys == names else [f"part.columns = {code_of(names, INDENT)}"]),
+    ]
+
+
+def _typing(batch: Batch, names: list[str]) -> list[str]:
+    """One loop for each way of converting, however many columns there are."""
+    value = "part[name].str.strip()" if isinstance(batch.dialect, DelimitedDialect) else "part[name]"
+    if batch.null_words:
+        value += f".replace({code_of(sorted(batch.null_words))}, None)"
+    by_conversion: dict[str, list[str]] = {}
+    for name, column in zip(names, batch.columns, strict=True):
+        if conversion := _conversion(column, value):
+            by_conversion.setdefault(conversion, []).append(name)
+    return [
+        f"for name in {code_of(alike, INDENT)}:\n{2 * INDENT}part[name] = {conversion}"
+        for conversion, alike in by_conversion.items()
+    ]
+
+
+def _conversion(column: Column, value: str) -> str | None:
+    if column.type in NUMBERS:
+        thousands, mark = column.number_marks
+        return call("numbers", value, thousands=thousands or None, mark=None if mark == "." else mark)
+    if column.type is FieldType.BOOLEAN:
+        words = f"dict.fromkeys({code_of(' '.join(TRUE_WORDS))}.split(), True) | dict.fromkeys({code_of(' '.join(FALSE_WORDS))}.split(), False)"
+        return f'{value}.astype("string").str.lower().astype("object").replace({words}).astype("boolean")'
+    if column.type in MOMENTS:
+        written = column.date_format
+        is_exact = column.stored.type is FieldType.DATE and "%b" not in written
+        return call(
+            "pd.to_datetime",
+            value,
+            format="ISO8601" if not written else written if is_exact else "mixed",
+            dayfirst=(written.startswith("%d") and not is_exact) or None,
+            utc=column.is_zoned or None,
+        )
+    return None

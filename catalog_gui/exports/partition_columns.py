@@ -1,0 +1,40 @@
+"""The partition keys that exist only in the paths, as columns to add after a dataset's fields."""
+
+from typing import NamedTuple
+
+from catalog_gui.model.dataset import Dataset, Member
+from catalog_gui.model.files import MEMBER_SEPARATOR
+
+_COUNTING_KEYS = ("year", "month", "day", "hour")
+
+
+class PartitionColumn(NamedTuple):
+    key: str
+    is_number: bool
+    # Where every path spells the value: in the name that far from its end, after that prefix.
+    # The depth is 0 when no one place does, and the values must be listed.
+    depth: int = 0
+    prefix: str = ""
+
+    def value_in(self, member: Member) -> str | None:
+        return next((value for key, value in member.partition if key == self.key), None)
+
+
+def partition_columns(dataset: Dataset) -> list[PartitionColumn]:
+    stored = {field.name.lower() for field in dataset.fields}
+    members = dataset.current_members
+    return [_column(key, members) for key in dataset.partition_keys if key.lower() not in stored]
+
+
+def _column(key: str, members: tuple[Member, ...]) -> PartitionColumn:
+    values = [PartitionColumn(key, False).value_in(member) for member in members]
+    is_number = key.lower() in _COUNTING_KEYS and all(
+        value.isascii() and value.isdigit() and len(value) < 9 for value in values if value is not None
+    )
+    paths = [member.entry.path.partition(MEMBER_SEPARATOR)[0].split("/") for member in members]
+    for depth in range(2, min(map(len, paths)) + 1):
+        for prefix in (f"{key}=", ""):
+            pairs = zip(paths, values, strict=True)
+            if all(value is not None and path[-depth] == prefix + value for path, value in pairs):
+                return PartitionColumn(key, is_number, depth, prefix)
+    return PartitionColumn(key, is_number)

@@ -1,0 +1,68 @@
+"""One page that needs no network. It can be read without scripts; the script adds the search."""
+
+from base64 import b64encode
+from collections import Counter
+from hashlib import sha256
+from importlib.resources import files
+
+from jinja2 import Environment, StrictUndefined
+from markupsafe import Markup
+
+from catalog_gui.exports import text
+from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
+from catalog_gui.model import wording
+from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.files import FailureKind
+from catalog_gui.model.schema import walk_fields
+
+_FILES_SHOWN = 10
+_OTHER_FILES_SHOWN = 1000
+
+
+def render(request: Request) -> Rendering:
+    catalog = request.catalog
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.globals.update(text=text, wording=wording, walk_fields=walk_fields, files_shown=_FILES_SHOWN)
+    card = environment.from_string(_resource("dataset.html"))
+    changed = {change.id for change in catalog.changes}
+    folders: dict[str, list[Markup]] = {}
+
+    def add_card(dataset: Dataset) -> None:
+        html = card.render(dataset=dataset, path=catalog.path_of(dataset), changed=dataset.id in changed)
+        folders.setdefault(dataset.folder.partition("/")[0], []).append(Markup(html))
+
+    yield from each_dataset(catalog, add_card)
+    style, script = _resource("page.css"), _resource("page.js")
+    sizes = {
+        member.entry.path: member.entry.size for dataset in catalog.datasets for member in dataset.members
+    }
+    page = environment.from_string(_resource("page.html")).render(
+        catalog=catalog,
+        folders=folders,
+        present={dataset.id for dataset in catalog.datasets},
+        formats=Counter(dataset.format for dataset in catalog.datasets).most_common(),
+        file_count=len(sizes),
+        size=sum(sizes.values()),
+        field_count=sum(len(dataset.fields) for dataset in catalog.datasets),
+        finding_count=len(catalog.findings) + sum(len(dataset.findings) for dataset in catalog.datasets),
+        others=[
+            file
+            for file in catalog.unassigned
+            if file.kind not in (FailureKind.HOUSEKEEPING, FailureKind.FILTERED)
+        ],
+        others_shown=_OTHER_FILES_SHOWN,
+        style=Markup(style),
+        script=Markup(script),
+        policy=f"default-src 'none'; img-src data:; style-src '{_digest(style)}'; script-src '{_digest(script)}'",
+    )
+    return Rendered(text.visible(page).encode())
+
+
+def _resource(name: str) -> str:
+    return files("catalog_gui.resources").joinpath("web_page", name).read_text(encoding="utf-8")
+
+
+def _digest(source: str) -> str:
+    return "sha256-" + b64encode(sha256(source.encode()).digest()).decode()
