@@ -82,7 +82,8 @@ def _contents(
         return draft.log.format, draft.log.schema.fields, []
     formats = Counter([table.format for table in tables]) if len(tables) > 1 else {tables[0].format: 1}
     format = max(formats, key=formats.__getitem__)
-    fields, findings = schemas[0].fields, []
+    fields = schemas[0].fields
+    findings: list[Finding] = []
     if len(schemas) > 1:
         typed = {
             table.schema for table in tables if table.row_count != 0 or table.format not in _TYPED_BY_VALUES

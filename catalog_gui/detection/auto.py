@@ -9,7 +9,7 @@ from catalog_gui.detection.names import format_suffix, words_of
 from catalog_gui.detection.reshaping import by_shape, replaced_hudi_files, reshape
 from catalog_gui.detection.series import is_part, series_of
 from catalog_gui.detection.shapes import Shape
-from catalog_gui.detection.siblings import join_sibling_files, join_sibling_folders
+from catalog_gui.detection.siblings import join_sibling_files, join_sibling_folders, starred_at
 from catalog_gui.detection.sorting import Sorted
 from catalog_gui.model.files import Failure, FailureKind
 from catalog_gui.model.settings import Settings
@@ -32,7 +32,7 @@ def group_automatically(found: Sorted, settings: Settings) -> list[Draft]:
     orphans: list[tuple[Shape, File]] = []
     for shape, group in shapes.items():
         by_format = _by_format(group)
-        tableless = by_format.pop(None, [])
+        tableless = by_format.pop("", [])
         series = [
             draft
             for format, tables in by_format.items()
@@ -56,11 +56,12 @@ def group_automatically(found: Sorted, settings: Settings) -> list[Draft]:
     return result
 
 
-def _by_format(files: list[File]) -> dict[str | None, list[File]]:
-    formats = {table.format if (table := file.member.table) else None for file in files}
+def _by_format(files: list[File]) -> dict[str, list[File]]:
+    """Empty and damaged files come under ""."""
+    formats = {table.format if (table := file.member.table) else "" for file in files}
     if len(formats) == 1:
         return {formats.pop(): files}
-    return grouped(files, lambda file: table.format if (table := file.member.table) else None)
+    return grouped(files, lambda file: table.format if (table := file.member.table) else "")
 
 
 def _adopt(series: list[Draft], tableless: list[File], damaged: set[str]) -> Iterator[File]:
@@ -106,9 +107,8 @@ def _adopt_across_folders(
 
     def home(orphan: tuple[Shape, File]) -> tuple[str, ...] | None:
         (folder_shape, words), _ = orphan
-        levels = folder_shape.split("/")
-        shapes = ("/".join([*levels[:at], "*", *levels[at + 1 :]]) for at in range(len(levels) - 1))
-        return next(((shape, words) for shape in shapes if (shape, words) in starred), None)
+        shapes = (starred_at(folder_shape, depth) for depth in range(folder_shape.count("/")))
+        return next(((shape, words) for shape in shapes if shape and (shape, words) in starred), None)
 
     for shape, pairs in grouped(orphans, home).items():
         yield from _adopt(starred[shape] if shape else [], [file for _, file in pairs], damaged)

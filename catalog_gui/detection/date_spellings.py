@@ -19,7 +19,7 @@ _YEAR = r"(?<!\d)(?P<year>(?:19|20)\d\d)"
 _GAP = r"[-_., ]{0,2}"
 _HOUR = r"(?:[01]\d|2[0-3])"
 _TIME = (
-    rf"(?:(?:T|[-_ .]?(?={_HOUR}[-_:.h]?[0-5]\d(?:[0-5]\d(?:\d{{3}}){{0,2}})?(?!\d))|(?P=gap)(?=\d\d(?!\d)))"
+    rf"(?:(?:T|--|[-_ .]?(?={_HOUR}[-_:.h]?[0-5]\d(?:[0-5]\d(?:\d{{3}}){{0,2}})?(?!\d))|(?P=gap)(?=\d\d(?!\d)))"
     rf"(?P<hour>{_HOUR})|(?!\d))"
 )
 # Month names are first rewritten as their number in angle brackets.

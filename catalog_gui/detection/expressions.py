@@ -28,7 +28,7 @@ class _Part(Value, frozen=True):
 
 def expressions_for(paths: Sequence[str], foreign: Sequence[str], generalize: bool = True) -> list[str]:
     """Expressions that match all the paths and later ones like them, and none of the foreign paths."""
-    expressions = []
+    expressions: list[str] = []
     for same_depth in grouped(paths, lambda path: path.count("/")).values():
         wildcards = _wildcards(same_depth, generalize)
         outlines = grouped(
@@ -75,7 +75,8 @@ def _parts_of_name(text: str, is_folder: bool) -> tuple[_Part, ...]:
         return _Part(quote(f"{key}=")), _Part("[^/]*", value, is_time_key(key))
     name = folder_name(text) if is_folder else file_name(text)
     in_date = bool(name.date_spans) or (is_folder and text.isdecimal())
-    parts, end = [], 0
+    parts: list[_Part] = []
+    end = 0
     for piece in pieces(text, is_folder):
         if (varying := _varying(piece, text[piece.start : piece.end])) is not None:
             parts += (

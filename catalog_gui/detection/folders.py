@@ -40,7 +40,7 @@ def file_drafts(basis: Basis, files: list[File]) -> list[Draft]:
 def group_by_folders(found: Sorted, settings: Settings) -> list[Draft]:
     files_in = grouped(found.data, lambda file: file.folder.path)
     children = subfolders(files_in.keys() | found.other_folders)
-    datasets = set()
+    datasets: set[str] = set()
     for folder, below in children.items():
         if not below:
             is_dataset = folder in files_in

@@ -1,5 +1,6 @@
 """Files that tools leave beside the data."""
 
+import re
 from functools import lru_cache
 
 from catalog_gui.detection import vocabulary
@@ -11,6 +12,7 @@ LONE_OBJECT = Failure(
     FailureKind.HOUSEKEEPING, "a single JSON object, such as settings, with no list of records"
 )
 
+_STREAM_STATE = re.compile(r"[Cc]heckpoint.*/(?:offsets|commits|(?:sources|state)/\d+)(?:/|$)")
 _FOLDER_STARTS = tuple(vocabulary.WORK_FOLDER_STARTS)
 _STARTS = tuple(vocabulary.HOUSEKEEPING_STARTS)
 _ENDS = tuple(vocabulary.HOUSEKEEPING_ENDS)
@@ -24,6 +26,8 @@ def housekeeping_reason(path: str) -> str | None:
 
 @lru_cache(maxsize=4096)
 def folder_reason(folder: str) -> str | None:
+    if _STREAM_STATE.search(folder):
+        return vocabulary.WORK_FOLDERS["_checkpoint"]
     return next(filter(None, map(_folder_name_reason, folder.split("/"))), None)
 
 
@@ -51,4 +55,5 @@ def lists_files(table: Table) -> bool:
     if table.format == "csv":
         return len(table.schema.fields) == 1
     columns = column_keys(table.schema)
-    return table.format == "json" and (table.lone_object or bool(columns & vocabulary.MANIFEST_COLUMNS))
+    describes_files = bool(columns & vocabulary.MANIFEST_COLUMNS) or columns <= vocabulary.COLUMN_LIST
+    return table.format == "json" and (table.lone_object or describes_files)

@@ -50,7 +50,14 @@ _SUFFIXES = "|".join(sorted(vocabulary.FORMAT_SUFFIXES | vocabulary.PACKING_SUFF
 _ID, _UNIT, _SUFFIX, _VERSION = "\x01", "\x02", "\x03", "\x04"
 
 _UUID = re.compile(rf"{_HEX}{{8}}([-_]){_HEX}{{4}}\1{_HEX}{{4}}\1{_HEX}{{4}}\1{_HEX}{{12}}")
-_HEX_RUN = re.compile(rf"{_START}(?=0*[a-fA-F])(?:[0a-f]{{7,}}|[0A-F]{{7,}}){_END}")
+LONG_ID = 16
+_LONG_TOKEN = re.compile(rf"{_START}(?=0*[a-zA-Z])(?:[0a-fA-F]{{7,}}|[0a-zA-Z]{{{LONG_ID},}}){_END}")
+_HEX_RUN = re.compile("[0a-f]+|[0A-F]+")
+_SPEAKABLE = re.compile(
+    "(?:[A-Z]|(?<![a-zA-Z]))(?=[a-z]{2})(?:[b-df-hj-np-tv-xz]{0,3}+[aeiouy]{1,2}+)++[b-df-hj-np-tv-xz]{0,3}+(?![a-z])"
+    "|0{4,}|(?:[B-DF-HJ-NP-TV-XZ]{1,2}[AEIOUY]){3,}"
+)
+_SWITCH = re.compile("[a-z][A-Z]|0[a-zA-Z]")
 _NO_HASH = re.compile(
     r"[a-f]+(?:(?:00){2,7})|[a-f]{0,7}|0*(?:dec|feb)0*|(?=.{7}$)(?:[a-f]+0+|0+[a-f]+)", re.I
 )
@@ -58,18 +65,19 @@ _DATE_AND_LETTER = re.compile(r"0{8}[a-f]", re.I)
 _SUFFIX_RUN = re.compile(rf"\.(?:{_SUFFIXES})(?![^\W\d_])|!$", re.I)
 _VALUE = re.compile(rf"(?<==)[^{_SUFFIX}&,=]*[^\W\d_][^{_SUFFIX}&,=]*")
 _IDS = re.compile(
-    rf"{_START}(?:0{{8}}_0{{6}}_0{{5}}_[a-z0]{{5}}|c000"
+    rf"{_START}(?:0{{8}}_0{{6}}_0{{5}}_[a-z0]{{5}}|c000|pane-0+(?:-last)?|(?<=[-_ ])[A-P]00"
     rf"|(?:us|eu|ap|sa|ca|me|af|il|cn|mx|europe|asia|australia|(?:north|south)america)(?:-gov)?-{_COMPASS}-?0+"
     rf"|{_COMPASS}(?:us|europe|asia)0?|(?:{'|'.join(sorted(vocabulary.LANGUAGES))})[-_][A-Z]{{2}}"
     rf"|(?<=part-)[mr](?=-0)|(?<=part[-_])(?=0*[a-f]+0|0+[a-f])[0a-f]+){_END}"
+    r"|^run-.*0{13}(?:-0+)?(?=-part-)|(?<=part-)block-0+-r"
     rf"|(?<=LOAD)[0A-F]{{8}}{_END}|(?<=[a-zA-Z])0{{7}}[a-fA-F]{_END}"
 )
 _WORD_START = r"(?:(?<![^\W\d_])|(?<=[a-z])(?=[A-Z]))"
 _UNITS = re.compile(
-    r"(?<=0)(?:[Tt](?=00)|[QM](?=0)|[-_ ]to[-_ ](?=0)|[年月日]"
+    r"(?<=0)(?:[Tt](?=00)|[QM](?=0)|[-_ ](?:to|at)[-_ ](?=0)|[年月日]"
     r"|(?:[ZzQh]|(?<=0000)s|(?<=h00)m|(?<=m00)s|[-_ ]?(?:UTC|GMT|[AP]M|[ap]m))(?![^\W\d_]))"
     rf"|{_WORD_START}(?i:[qh](?=0(?!0))|q(?=0{{5}}(?!0))|[fc]y(?=[-_ ]?00)|w(?=00(?!0))"
-    r"|(?:week|wk|kw)(?=[-_ ]?00?(?!0)))"
+    r"|(?:week|wk|kw)(?=[-_ ]?00?(?!0)))|^(?:scheduled|manual|backfill)(?=__0000)"
 )
 _ORDINAL = re.compile(r"(?<=0)(?:st|nd|rd|th|er)(?![a-z])")
 _LAST_WORD = re.compile(r"([^\W\d_]+)[-_. ]?00?$")
@@ -141,14 +149,20 @@ def folded(word: str) -> str:
 def _without_hashes(zeroed: str) -> str:
     if len(zeroed) >= 36:
         zeroed = _UUID.sub(_ID * 36, zeroed)
-    return _HEX_RUN.sub(_blank_hash, zeroed)
+    return _LONG_TOKEN.sub(_blank_if_random, zeroed)
 
 
-def _blank_hash(found: re.Match[str]) -> str:
+def _blank_if_random(found: re.Match[str]) -> str:
+    """Hashes, and ids so scrambled that one name is proof enough."""
     text = found[0]
-    if _DATE_AND_LETTER.fullmatch(text):
-        return text[:-1] + _ID
-    return text if _NO_HASH.fullmatch(text) else _ID * len(text)
+    if _HEX_RUN.fullmatch(text):
+        if _DATE_AND_LETTER.fullmatch(text):
+            return text[:-1] + _ID
+        return text if _NO_HASH.fullmatch(text) else _ID * len(text)
+    if len(text) < LONG_ID or "0" * 6 in text:
+        return text
+    unspeakable = len(_SPEAKABLE.sub("", text))
+    return _ID * len(text) if 2 * unspeakable > len(text) and len(_SWITCH.findall(text)) > 2 else text
 
 
 def _blanked(text: str) -> str:

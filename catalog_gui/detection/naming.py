@@ -1,17 +1,26 @@
 """Names for the datasets that `auto` finds."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 from catalog_gui.detection import vocabulary
 from catalog_gui.detection.drafts import Basis, Draft, File, grouped, spread
-from catalog_gui.detection.names import Kind, file_name, folded, folder_name, pieces, stem, words_of
+from catalog_gui.detection.names import Kind, Piece, file_name, folded, folder_name, pieces, stem, words_of
 from catalog_gui.detection.partitions import is_time_key
 from catalog_gui.detection.series import is_part
 from catalog_gui.detection.sheets import PERIOD_SHEETS
+from catalog_gui.detection.random_ids import is_scrambled
+from catalog_gui.model.value import Value
 
 _Owners = dict[str, Draft | None]  # For each folder, the one dataset under it, or None for several.
+
+
+class _NamingFolder(Value, frozen=True):
+    path: str  # Above the first file.
+    name: str
+    varies: bool  # It has another number or date above other files.
+    bland: bool
 
 
 def name_drafts(drafts: list[Draft], root_name: str) -> None:
@@ -35,84 +44,83 @@ def _owners(drafts: list[Draft]) -> _Owners:
 
 def _name(draft: Draft, owners: _Owners) -> str:
     first = draft.files[0]
-    if first.path == draft.files[-1].path and not (draft.empty or draft.damaged):
-        if first.name.words and not is_part(first):
-            return stem(first.member.entry.name)
+    is_lone = first.path == draft.files[-1].path and not (draft.empty or draft.damaged)
+    if is_lone and first.name.words and not is_part(first):
+        return stem(first.member.entry.name)
     sample = sorted(spread(draft.files), key=lambda file: file.name.marked)
-    constant = constant_part([file.member.entry.name for file in sample])
-    if draft.basis is Basis.MEMBER_PATTERN and constant:
-        return constant
-    fallback = ""
-    for path, name, varies in _worded_folders(sample):
-        bland = vocabulary.BLAND_FOLDERS.issuperset(words_of(name, is_folder=True))
-        if (bland or varies) and constant:
-            return constant
-        if bland:
-            fallback = fallback or name
-        elif varies or owners.get(path) is draft:
-            return name
-        else:
-            return constant or _shared_value(draft) or name
-    return constant or _shared_value(draft) or fallback
+    folders = _worded_folders(sample)
+    nearest = next(folders, None)
+    is_own = nearest and not nearest.varies and not nearest.bland and owners.get(nearest.path) is draft
+    if nearest and is_own and draft.basis is not Basis.MEMBER_PATTERN:
+        return nearest.name
+    constant = constant_part([file.member.entry.name for file in sample]) if sample[0].name.words else ""
+    if constant or nearest is None:
+        return constant or _shared_value(draft)
+    telling = next((folder for folder in (nearest, *folders) if not folder.bland), nearest)
+    if telling.varies or owners.get(telling.path) is draft:
+        return telling.name
+    return _shared_value(draft) or nearest.name
 
 
-def _worded_folders(sample: Sequence[File]) -> list[tuple[str, str, bool]]:
-    """From the nearest up, the folders that all the files have: a path, a name and whether it varies."""
-    paths = [file.folder.path.split("/") for file in sample]
+def _worded_folders(sample: Sequence[File]) -> Iterator[_NamingFolder]:
+    """From the nearest up, the folders whose words all the files have above them."""
+    paths = [path.split("/") for path in dict.fromkeys(file.folder.path for file in sample)]
     first = paths[0]
-    result = []
     for depth in reversed(range(len(first))):
         text = first[depth]
-        words = folder_name(text).words
-        if "=" in text or not words or words in vocabulary.RESTING_FOLDERS:
+        words = "" if "=" in text else folder_name(text).words
+        if not words or words in vocabulary.RESTING_FOLDERS:
             continue
         alike = [
-            next((name for name in reversed(path) if folder_name(name).words == words), "") for path in paths
+            next((name for name in path[::-1] if folder_name(name).words == words), "") for path in paths
         ]
         if all(alike):
             varies = len(set(alike)) > 1
-            name = constant_part(alike, is_folder=True) if varies else stem(text)
-            result.append(("/".join(first[: depth + 1]), name, varies))
-    return result
+            name = (varies and constant_part(alike, is_folder=True)) or stem(text)
+            bland = words in vocabulary.BLAND_FOLDERS or (
+                text.isalnum() and is_scrambled(text) and len(text) > 9
+            )
+            bland = bland or vocabulary.BLAND_FOLDERS.issuperset(words_of(text, is_folder=True))
+            yield _NamingFolder("/".join(first[: depth + 1]), name, varies, bland)
 
 
 def constant_part(names: Sequence[str], is_folder: bool = False) -> str:
     """The words that all the names have, as the first one spells them."""
     first = names[0]
     found = pieces(first, is_folder)
+    own_words = _terms(first, is_folder)[0]
     others = [_terms(name, is_folder) for name in dict.fromkeys(names[1:])]
-    run_together = "".join(words_of(first, is_folder))
     kept: list[int] = []
     for index, piece in enumerate(found):
-        text = folded(first[piece.start : piece.end])
-        before, after = (
-            found[index - 1] if index else None,
-            found[index + 1] if index + 1 < len(found) else None,
-        )
-        if piece.kind is Kind.GENERIC:
-            # `sales_data_2024` keeps its word, and `sales_part_1` does not.
-            if text not in ("data", "export") or (
-                after and after.kind is Kind.NUMBER and after.end - after.start < 4
-            ):
-                continue
-        elif piece.kind is Kind.NUMBER:
-            # The digits of `covid19` and `b2b`.
-            if not (before and kept[-1:] == [index - 1] and before.end == piece.start and len(text) < 4):
-                continue
-            text = folded(first[before.start : piece.end])
-        elif piece.kind is not Kind.WORD:
-            continue
-        if all(
-            text in terms or (piece.kind is Kind.WORD and words == run_together) for words, terms in others
-        ):
+        term = _lasting_term(first, found, index, kept)
+        is_word = piece.kind is Kind.WORD
+        if term and all(term in terms or (is_word and words == own_words) for words, terms in others):
             kept.append(index)
     if not any(found[index].kind is Kind.WORD for index in kept):
         return ""
-    result = ""
-    for index, following in zip(kept, [*kept[1:], None], strict=True):
-        end = found[index].end if following is None else found[index + 1].start
-        result += first[found[index].start : end]
+    result = first[found[kept[0]].start : found[kept[0]].end]
+    for earlier, index in pairwise(kept):
+        gap = (
+            first[found[earlier].end : found[earlier + 1].start]
+            or first[found[index - 1].end : found[index].start]
+        )
+        result += gap + first[found[index].start : found[index].end]
     return result
+
+
+def _lasting_term(name: str, found: Sequence[Piece], index: int, kept: list[int]) -> str | None:
+    """What the other names must have too for this piece to stay, or None if it goes anyway."""
+    piece = found[index]
+    text = folded(name[piece.start : piece.end])
+    if piece.kind is Kind.GENERIC:  # `sales_data_2024` keeps its word, and `sales_data_1` does not.
+        counts = any(
+            each.kind is Kind.NUMBER and each.end - each.start < 4 for each in found[index + 1 :][:1]
+        )
+        return text if text in ("data", "export") and not counts else None
+    if piece.kind is Kind.NUMBER:  # The digits of `covid19` and `b2b`.
+        joined = kept[-1:] == [index - 1] and found[index - 1].end == piece.start
+        return folded(name[found[index - 1].start : piece.end]) if joined and len(text) < 4 else None
+    return text if piece.kind is Kind.WORD else None
 
 
 def _terms(name: str, is_folder: bool) -> tuple[str, set[str]]:
@@ -152,7 +160,7 @@ def _folder_labels(drafts: list[Draft]) -> list[str]:
     """For each, the nearest folder that not all of them have."""
     paths = [[stem(name) for name in _common_folders(draft)] for draft in drafts]
     shared = set(paths[0]).intersection(*paths[1:]) if len(drafts) > 1 else {drafts[0].name}
-    return [next((name for name in reversed(path) if name not in shared), "") for path in paths]
+    return [next((name for name in reversed(path) if name not in shared | {"data"}), "") for path in paths]
 
 
 def _common_folders(draft: Draft) -> list[str]:

@@ -90,6 +90,8 @@ def _child(parent: Folder, text: str, path: str) -> Folder:
     if text.find("=") > 0:
         return _keyed_child(parent, text, path)
     name, own_period = _plain_folder(text)
+    if parent.date_key == "year" and name.words in vocabulary.DOUBTFUL_MONTHS:
+        name, own_period = Name(""), period_in(text, doubtful_months=True)
     words = "" if name.words in vocabulary.RESTING_FOLDERS else name.words
     key, period = None, within(parent.period, own_period, parent.firm_period)
     if not name.words and not name.marked:

@@ -73,8 +73,8 @@ def _random_folder_moves(shapes: Shapes) -> dict[Shape, Shape]:
         folder = files[0].folder
         if folder.shape not in seen:
             seen.add(folder.shape)
-            for above, name, shape in _worded_folders(folder.path):
-                names.setdefault(above, {})[name] = shape
+            for above, name, own in _worded_folders(folder.path):
+                names.setdefault(above, {})[name] = own
     new_shapes = {
         children[name]: f"{above}{words}/" if words else above
         for above, children in names.items()

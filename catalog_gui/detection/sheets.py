@@ -8,6 +8,7 @@ from catalog_gui.detection.drafts import File, grouped, joined
 from catalog_gui.detection.merging import loose_name, similar
 from catalog_gui.detection.names import folder_name
 from catalog_gui.detection.partitions import period_of
+from catalog_gui.detection.vocabulary import DOUBTFUL_MONTHS
 
 PERIOD_SHEETS = "period:"
 _WEEK_OR_DAY = re.compile(r"(?:week|wk|kw|w|day)[-_ ]?\d\d?|\d\d?[-.]\d\d?\.?", re.IGNORECASE)
@@ -31,6 +32,9 @@ def by_sheet(files: list[File]) -> dict[str | None, list[File]]:
     if not any(file.among_sheets for file in files):
         return {None: files}
     groups = grouped(files, lambda file: sheet_key(file.table.sheet or ""))
+    if PERIOD_SHEETS in groups:
+        months = [groups.pop(key) for key in sorted(DOUBTFUL_MONTHS & groups.keys())]
+        groups[PERIOD_SHEETS] = joined([groups[PERIOD_SHEETS], *months])
     named = {key: group for key, group in groups.items() if any(file.among_sheets for file in group)}
     # A workbook with one table may call it anything. It goes with the one sheet that it resembles.
     result: dict[str | None, list[list[File]]] = {key: [group] for key, group in named.items()}

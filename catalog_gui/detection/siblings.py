@@ -1,18 +1,21 @@
 """One table kept as a file, or as a folder, for each store, country or player."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable
 from functools import lru_cache
 
 from catalog_gui.detection import vocabulary
 from catalog_gui.detection.clustering import cluster
+from catalog_gui.detection.date_spellings import YEAR
 from catalog_gui.detection.drafts import Basis, Draft, grouped, joined, schemas_of, spread
 from catalog_gui.detection.merging import column_keys
-from catalog_gui.detection.names import words_of
+from catalog_gui.detection.names import folder_name, words_of
 from catalog_gui.model.schema import Field, FieldType, Schema
 
 _FEWEST_FILES, _FEWEST_FOLDERS, _FEWEST_COLUMNS = 3, 5, 3
 _STAGE = re.compile("|".join(sorted(vocabulary.STAGES)))
+# Stations such as USW00094728 and USW00023174 only look like a series.
+_CODE = re.compile(r"[A-Z]{2,4}\d{3,}\.")
 _MEASURES = {FieldType.INTEGER, FieldType.FLOAT, FieldType.DECIMAL, FieldType.DATE, FieldType.TIMESTAMP}
 
 
@@ -55,8 +58,11 @@ def _is_undated_in_one_folder(draft: Draft) -> bool:
     first = draft.files[0]
     if first.folder.path != draft.files[-1].folder.path:
         return False
+    # A ticker such as 1928.HK looks like a year, beside others that don't.
+    own_dates = [file.member.period for file in draft.files if file.member.period != file.folder.period]
     return (
-        any(file.member.period == file.folder.period for file in spread(draft.files))
+        len(own_dates) < len(draft.files)
+        and all(len(period or "") == YEAR for period in own_dates)
         and all(file.folder.path == first.folder.path for file in draft.files)
         and len(set(map(same_columns, schemas_of(draft.files)))) == 1
     )
@@ -66,7 +72,8 @@ def _siblings_among(alike: list[Draft]) -> list[Draft]:
     if all(is_code_list(draft.files[0].table.schema.fields) for draft in alike):
         return []
     siblings = _without_stages(alike, [draft.files[0].member.entry.name for draft in alike])
-    return siblings if sum(len(draft.files) == 1 for draft in siblings) >= _FEWEST_FILES else []
+    single = (len(draft.files) == 1 or _CODE.match(draft.files[0].member.entry.name) for draft in siblings)
+    return siblings if sum(map(bool, single)) >= _FEWEST_FILES else []
 
 
 def _without_stages(drafts: list[Draft], names: list[str]) -> list[Draft]:
@@ -85,44 +92,63 @@ def join_sibling_folders(drafts: list[Draft], threshold: float) -> list[Draft]:
     result = []
     by_name: dict[tuple[str, ...], list[Draft]] = {}
     for draft in drafts:
-        _, folder_shape, words, *_ = draft.identity
-        if folder_shape and words:
+        if draft.identity[2]:  # The words of the files' names.
             by_name.setdefault(draft.identity[2:], []).append(draft)
         else:
             result.append(draft)
     for namesakes in by_name.values():
-        if len(namesakes) >= _FEWEST_FOLDERS:
+        if len(namesakes) >= _FEWEST_FILES:
             for depth in reversed(range(max(draft.identity[1].count("/") for draft in namesakes))):
-                namesakes = list(_join_at(depth, namesakes, threshold))
+                namesakes = _join_at(depth, namesakes, threshold)
         result += namesakes
     return result
 
 
-def _join_at(depth: int, drafts: list[Draft], threshold: float) -> Iterator[Draft]:
+def starred_at(folder_shape: str, depth: int) -> str | None:
+    """The shape with any folder at that depth, unless it has none there, or a partition."""
+    levels = folder_shape.split("/")
+    if depth >= len(levels) - 1 or levels[depth].endswith("="):
+        return None
+    return "/".join([*levels[:depth], "*", *levels[depth + 1 :]])
+
+
+def _join_at(depth: int, drafts: list[Draft], threshold: float) -> list[Draft]:
     """Joins those whose folder shapes differ only at that depth."""
-
-    def starred(draft: Draft) -> str | None:
-        levels = draft.identity[1].split("/")
-        if depth >= len(levels) - 1 or levels[depth].endswith("="):
-            return None
-        return "/".join([*levels[:depth], "*", *levels[depth + 1 :]])
-
-    for shape, beside in grouped(drafts, starred).items():
-        if shape is None or len(beside) < _FEWEST_FOLDERS:
-            yield from beside
+    by_shape = grouped(drafts, lambda draft: draft.identity[1])
+    made, taken = [], set[Draft]()
+    for shape, beside in grouped(drafts, lambda draft: starred_at(draft.identity[1], depth)).items():
+        if shape is None or len(beside) < _FEWEST_FILES:
             continue
-        group_of = cluster(schemas_of(draft.files[0] for draft in beside), threshold)
-        numbered = [(group_of[draft.files[0].table.schema], draft) for draft in beside]
-        for pairs in grouped(numbered, lambda pair: pair[0]).values():
-            alike = [draft for _, draft in pairs]
+        # A folder such as `June` or `0042` has no word, and is a sibling all the same.
+        levels = beside[0].files[0].path.count("/")
+        wordless = by_shape.get(shape.replace("*/", "", 1), ())
+        beside += (each for each in wordless if each not in taken and each.files[0].path.count("/") == levels)
+        for alike in _similar_drafts([draft for draft in beside if draft not in taken], threshold):
             siblings = _without_stages(alike, [draft.identity[1].split("/")[depth] for draft in alike])
             same = grouped(siblings, lambda draft: same_columns(draft.files[0].table.schema)).values()
-            if any(len({draft.identity[1] for draft in each}) >= _FEWEST_FOLDERS for each in same):
-                yield _joined_draft(Basis.SIBLING_FOLDERS, ("shape", shape, *alike[0].identity[2:]), siblings)
-                taken = set(siblings)
-                yield from (draft for draft in alike if draft not in taken)
-            else:
-                yield from alike
+            if any(_count_folders(each, depth) >= _FEWEST_FOLDERS for each in same):
+                identity = ("shape", shape, *alike[0].identity[2:])
+                made.append(_joined_draft(Basis.SIBLING_FOLDERS, identity, siblings))
+                taken.update(siblings)
+    return made + [draft for draft in drafts if draft not in taken]
+
+
+def _similar_drafts(drafts: list[Draft], threshold: float) -> Iterable[list[Draft]]:
+    group_of = cluster(schemas_of(draft.files[0] for draft in drafts), threshold)
+    return grouped(drafts, lambda draft: group_of[draft.files[0].table.schema]).values()
+
+
+def _count_folders(drafts: list[Draft], depth: int) -> int:
+    """Folders that differ only in a number count apart, and those that differ only in a date do not."""
+    names = set()
+    for draft in drafts:
+        words = draft.identity[1].split("/")[depth]
+        for file in spread(draft.files):
+            found = (
+                name for name in file.folder.path.split("/") if words and folder_name(name).words == words
+            )
+            names.add(words if file.folder.period else next(found, words))
+    return len(names)
 
 
 def _joined_draft(basis: Basis, identity: tuple[str, ...], drafts: list[Draft]) -> Draft:

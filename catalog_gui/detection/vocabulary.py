@@ -53,10 +53,6 @@ DOUBTFUL_MARKS = _words(
 GENERIC_WORDS = _words("batch bucket chunk data export file load of part shard snappy tid")
 # Where a feed's files go once they are loaded.
 RESTING_FOLDERS = _words("archive archived archives archiv archief archivio archivo arquivo processed")
-# They tell folders apart, but make a poor name for a dataset.
-BLAND_FOLDERS = (
-    GENERIC_WORDS | FORMAT_SUFFIXES | _words("artifacts awsdynamodb exports files out output outputs run")
-)
 
 SPLITS = _words("train training test testing validation")
 # Copies of one table for different purposes. A set of names that is mostly these is not one dataset.
@@ -64,12 +60,19 @@ STAGES = SPLITS | _words(
     "clean cleaned curated dev development eval holdout preprod prod production qa raw sandbox sit stage "
     "staging stg uat val valid"
 )
+# They tell folders apart, but make a poor name for a dataset.
+BLAND_FOLDERS = (GENERIC_WORDS | FORMAT_SUFFIXES | STAGES) - SPLITS | _words(
+    "artifacts awsdynamodb backup backups bronze current daily downloads drop exports files gold hourly "
+    "inbox incoming landing monthly out output outputs published run sftp silver temp tmp uploads weekly"
+)
 # A JSON object with such a name describes the files beside it.
 SIDECAR_WORDS = _words("config configuration info meta metadata package schema settings")
 # A file with "manifest" in its name and one of these columns lists other files.
 MANIFEST_COLUMNS = _words(
     "datafiles datafiles3key entries filelocations files md5checksum reportkeys uri uriprefixes uris url"
 )
+# So does one that only describes their columns.
+COLUMN_LIST = _words("category name type")
 
 # The parts of a date that `key=value` folders hold.
 DATE_PART_KEYS = {
