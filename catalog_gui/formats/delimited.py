@@ -36,7 +36,8 @@ def read_delimited(sample: Sample, stated: Classifier, *, expected: bool) -> Tab
         raise Unreadable("it has no rows below those to skip") if stated.skip_rows else EmptyFile()
     if stated.delimiter and len(table.schema.fields) == 1 and len(stated.columns) != 1:
         raise Unreadable("the classifier's delimiter is not in it")
-    if not stated.name and (refusal := refusal_of_text(table, rows[: header.skip_rows], syntax, expected)):
+    above = [] if stated.skip_rows else rows[: header.skip_rows]
+    if refusal := refusal_of_text(table, above, syntax, expected or _vouches(stated)):
         raise refusal
     dialect = _shared_dialect(
         sample.encoding,
@@ -53,6 +54,12 @@ def read_delimited(sample: Sample, stated: Classifier, *, expected: bool) -> Tab
     if sample.complete:
         return Table("csv", table.schema, len(table.rows), None, dialect)
     return Table("csv", table.schema, None, sample.estimate(len(table.rows)), dialect, sampled=True)
+
+
+def _vouches(stated: Classifier) -> bool:
+    """A classifier for all files, or one that only gives types, doesn't say that a file is a table."""
+    says_how = stated.format or stated.header is not None or stated.skip_rows is not None
+    return bool(stated.columns or stated.delimiter not in (None, ",", " ") or (stated.files and says_how))
 
 
 def _head_rows(sample: Sample, stated: Classifier) -> tuple[Syntax, Rows]:

@@ -19,29 +19,30 @@ TOP_ROWS = 400  # How far down a header is looked for.
 BOTTOM_ROWS = 40
 _PROBE_ROWS = 12
 _PROBE_COLUMNS = 200
+_NOTE_CELLS = 3  # A fuller row is no footnote.
 
 _YEAR = re.compile(r"(1[89]|2[01])[0-9]{2}(\.0)?").fullmatch
 _IDENTIFIER = re.compile(
-    r"[^@\s]+@[^@\s]+\.\w+|\w+://\S+|(?=.*[0-9])[0-9a-fA-F-]{16,}|[-+(0-9][-+()0-9 .:/]{6,}|[$€£¥] ?[0-9.,]+"
-    r"|-?[0-9.,]+ ?[%€]"
+    r"[^@\s]+@[^@\s]+\.\w+|\w+://\S+|(?=.*[0-9])[0-9a-fA-F-]{16,}|[-+(0-9][-+()0-9 .:/]{6,}"
+    r"|0x[0-9a-fA-F]+|[$€£¥] ?[0-9.,]+|-?[0-9.,]+ ?[%€]"
 ).fullmatch
 _RULE = re.compile("[-=+: ]*(---|===)[-=+: ]*").fullmatch  # As database shells draw under a header.
 _TOTAL = re.compile(
-    r"(?i)\W*((grand|overall|sub)[- ]?)?(totals?|totale|totaal|totaux|sum|summe|somme|suma|gesamt(summe|ergebnis)?"
-    r"|insgesamt|合計|合计|总计|総計|итого|всего)( (général|general|geral|generale|all|\(.*\)))?\W*"
+    r"(?i)\W*((grand|overall|sub)[- ]?)?(totals?|totale|totaal|totaux|sum|summe|somme|suma|insgesamt"
+    r"|gesamt(summe|ergebnis)?|合計|合计|总计|総計|итого|всего)"
+    r"( (général|general|geral|generale|all|\(.*\)))?\W*"
 ).fullmatch
 _NOTE = re.compile(
-    r"(?i)[*†‡©]|\(?[0-9,]+ (rows?|records?)\b|(\[[0-9a-z]\]|\([0-9a-z]\)) \w|(end of|generated|exported|printed"
-    r"|copyright|confidential|last updated)\b|(sources?|notes?|footnotes?|quelle|fuente|fonte|total\b.*) ?:"
+    r"(?i)[*†‡©]|\(?[0-9,]+ (rows?|records?)\b|(\[[0-9a-z]\]|\([0-9a-z]\)) \w"
+    r"|(end of|generated|exported|printed|copyright|confidential|last updated)\b"
+    r"|(sources?|notes?|footnotes?|quelle|fuente|fonte|total\b.*) ?:"
 ).match
 
 
 class Header(NamedTuple):
     skip_rows: int  # Rows above it, empty ones included.
     header_rows: int  # 0 when the table has none.
-    names: tuple[
-        str, ...
-    ]  # As written, one for each cell of the header; joined where two rows name a column.
+    names: tuple[str, ...]  # As written; joined where two rows name a column.
 
 
 def cell_text(cell: object) -> str:
@@ -66,7 +67,7 @@ def is_comment(row: Row, width: int) -> bool:
 
 
 def find_header(rows: Sequence[Row], *, skip_rows: int | None = None, header: bool | None = None) -> Header:
-    """Looks at the first `TOP_ROWS` rows, which may differ in length. What the caller states is not guessed."""
+    """Looks at the first `TOP_ROWS` rows, which may differ in length. What is stated is not guessed."""
     if skip_rows is None and header is None and _starts_plainly(rows):
         return Header(0, 1, tuple(rows[0]))
     grid = [[cell.strip() for cell in row[:_PROBE_COLUMNS]] for row in rows[: (skip_rows or 0) + TOP_ROWS]]
@@ -93,10 +94,9 @@ def find_header(rows: Sequence[Row], *, skip_rows: int | None = None, header: bo
 
 
 def count_footer_rows(rows: Sequence[Row]) -> int:
-    """How many of the last rows are totals, notes or empty. `rows` end where the grid does, and hold no header."""
-    if not rows or (all(rows[-1]) and len(rows[-1]) >= len(rows[0]) > 1 and not _TOTAL(rows[-1][0])):
-        if len(rows) < 2 or any(rows[-2]):
-            return 0
+    """How many of the last rows are totals, notes or empty. `rows` hold no header, and end with the grid."""
+    if not rows or _ends_plainly(rows):
+        return 0
     grid = [[cell.strip() for cell in row[:_PROBE_COLUMNS]] for row in rows[-3 * BOTTOM_ROWS :]]
     body = [row for row in grid[: max(len(grid) - BOTTOM_ROWS, (len(grid) + 1) // 2)] if any(row)]
     usual = median_high(map(_filled, body)) if body else 0
@@ -126,6 +126,12 @@ def _starts_plainly(rows: Sequence[Row]) -> bool:
     )
 
 
+def _ends_plainly(rows: Sequence[Row]) -> bool:
+    last = rows[-1]
+    is_full = _filled(last) > _NOTE_CELLS or _filled(last) == len(last) >= len(rows[0]) > 1
+    return is_full and not _TOTAL(next(filter(None, last))) and not is_blank(last) and any(rows[-2:][0])
+
+
 @lru_cache(maxsize=256)
 def _are_labels(cells: tuple[str, ...]) -> bool:
     return all(_is_label(cell.strip()) for cell in cells)
@@ -153,9 +159,9 @@ def _typed_columns(rows: Sequence[Row]) -> set[int]:
 
 
 def _rows_below(grid: Sequence[Row], index: int) -> list[Row]:
-    least = min(2, _filled(grid[index]))
-    rows = grid[index + 1 : index + 1 + 4 * _PROBE_ROWS]
-    return [row for row in rows if _filled(row) >= least and row != grid[index]][:_PROBE_ROWS]
+    rows = [row for row in grid[index + 1 : index + 1 + 4 * _PROBE_ROWS] if any(row) and row != grid[index]]
+    least = min(2, _filled(grid[index]))  # Lone cells further down may be notes.
+    return (rows[:1] + [row for row in rows[1:] if _filled(row) >= least])[:_PROBE_ROWS]
 
 
 def _labels_over_values(row: Row, below: Sequence[Row]) -> int:
@@ -214,7 +220,9 @@ def _opens_table(grid: Sequence[Row], index: int, usual: int, width: int) -> boo
         )
     if filled == 1:  # pandas leaves its index unnamed.
         return len(row) == width == 2 and not row[0] and any(map(_is_datum, following))
-    return 2 * filled > usual or (len(row) == width and any(map(_is_datum, following)) and _is_label(row[0]))
+    if 2 * filled > usual:
+        return True
+    return len(row) == width and any(map(_is_datum, following)) and not row[0].endswith(":")
 
 
 def _names_for_sure(row: Row, below: Sequence[Row]) -> bool:
@@ -242,7 +250,7 @@ def _names_columns(row: Row, below: Sequence[Row]) -> bool:
 
 
 def _are_periods(row: Row, below: Sequence[Row]) -> bool:
-    """Whether a row's numbers name columns: years, dates or a count, in order, over values of another kind."""
+    """Whether a row's numbers name columns: years, dates or a count, over values of another kind."""
     places = [n for n, cell in enumerate(row) if cell and is_value(cell)]
     cells = [row[n] for n in places]
     under = [cell for n in places for cell in _column(below, n)]
@@ -269,10 +277,18 @@ def _continues_header(first: Row, second: Row, below: Sequence[Row]) -> bool:
         return True
     typed = _typed_columns(below)
     labels = _labels_over_values(second, below)
+    if labels and all(cell[0] + cell[-1] in ("()", "[]") for cell in second if cell):
+        return True
+    if (
+        labels
+        and not second[0]
+        and all(n in typed and not _is_datum(cell) for n, cell in enumerate(second) if cell)
+    ):
+        return True  # Units, given only where there are figures.
     if len(below) < 2 or any(map(_is_datum, filter(None, second))) or 2 * labels <= len(typed):
         return False
     # With one typed column, a word in it may be a first record's bad value.
-    return labels > 1 or not all(second) or not all(first) or any(cell[0] in "([" for cell in second)
+    return labels > 1 or not all(second) or not all(first)
 
 
 def _is_complete(names: Row, other: Row) -> bool:
@@ -310,7 +326,7 @@ def _is_note(row: Row, usual: int, typed: set[int], body: Sequence[Row]) -> bool
     position, text = next((n, cell) for n, cell in enumerate(row) if cell)
     if usual < 2:
         return text.startswith("```") or (position in typed and bool(_NOTE(text)))
-    if filled >= usual or filled > 3:
+    if filled >= usual or filled > _NOTE_CELLS:
         return False
     if text.startswith(COMMENT_MARKS) or _NOTE(text):
         return not any(other[0][:1] == text[0] for other in body if _filled(other) >= usual) or " " in text

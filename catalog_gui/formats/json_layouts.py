@@ -12,29 +12,9 @@ from catalog_gui.model.errors import Unreadable
 
 WHOLE_DOCUMENT_LAYOUTS = ("object", "columns", "index", "lists")
 _WRAPPER_KEYS = frozenset(
-    [
-        "data",
-        "records",
-        "results",
-        "result",
-        "rows",
-        "items",
-        "value",
-        "values",
-        "entries",
-        "hits",
-        "docs",
-        "documents",
-        "objects",
-        "elements",
-        "content",
-        "list",
-        "payload",
-        "response",
-        "observations",
-        "features",
-        "events",
-    ]
+    {"data", "records", "results", "result", "rows", "items", "value", "values", "entries", "hits", "docs"}
+    | {"documents", "objects", "elements", "content", "list", "payload", "response", "observations"}
+    | {"features", "events"}
 )
 _NAME_KEYS = ("columns", "fields", "header", "headers", "column_names", "cols")
 _LOCATION_KEYS = ("url", "uri", "path", "key", "file", "filename", "location")

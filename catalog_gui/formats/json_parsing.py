@@ -15,8 +15,8 @@ Steps = tuple[str | int, ...]
 
 _DECODER = json.JSONDecoder(strict=False)
 # Between values: white space, commas, RFC 7464's separator, a joined file's mark, and lines of comment.
-_GAP = re.compile(r"(?:[\s,\x1e\ufeff\0]+|(?://|#|```)[^\n]*\n|/\*(?s:.*?)\*/|```\Z)*")
-_HAND_EDITS = re.compile(r'("(?:[^"\\\n]|\\.)*"?)|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*[\]}])')
+_GAP = re.compile(r"(?:[\s,\x1e\ufeff\0]+|(?://|#|```)[^\n]*\n|/\*(?s:.*?)\*/|```\Z)*+")
+_HAND_EDITS = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*[\]}])')
 _STEP = re.compile(r"""\.([^\W\d]\w*)|\[("(?:[^"\\]|\\.)*"|[0-9]+)\]|\['([^'\\]*)'\]""")
 
 
@@ -45,7 +45,7 @@ def documents_of(text: str, *, cut: bool) -> tuple[list[Json], Json | None]:
 
 
 def _documents(text: str, cut: bool) -> tuple[list[Json], Json | None]:
-    documents = []
+    documents: list[Json] = []
     position = skip_gap(text)
     while position < len(text):
         try:

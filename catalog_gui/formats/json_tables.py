@@ -34,7 +34,7 @@ def read_json(sample: Sample, stated: Classifier, *, lines: bool = False) -> Tab
     layout, items = found
     if sample.tail and not stated.records:
         items += _tail_items(sample.tail, layout, items[0])
-    positional = bool(items or layout.column_names) and all(type(item) is list for item in items)
+    positional = bool(items or layout.column_names) and set(map(type, items)) <= {list}
     header_rows = 0
     if positional:
         schema, spellings, header_rows = _positional_schema(items, layout, stated)

@@ -16,8 +16,8 @@ from catalog_gui.formats.values import (
     ColumnType,
     column_type,
     column_types,
+    date_type,
     declared_type,
-    iso_date_type,
 )
 from catalog_gui.model.schema import Field, FieldType, Schema
 from catalog_gui.model.settings import Classifier
@@ -112,8 +112,7 @@ class _JsonInference(_Inference):
         return _Found(FieldType.STRING, "|".join(sorted({_JSON_TYPES[kind][1] for kind in kinds})), nullable)
 
     def _text(self, values: Sequence[str], nullable: bool) -> _Found:
-        first = values[0] or max(values)
-        if first[4:5] == "-" and (kind := iso_date_type(values if all(values) else set(values) - {""})):
+        if kind := date_type(values):
             return _Found(kind.type, "string", nullable or not all(values), (), kind.spelling)
         return _Found(FieldType.STRING, "string", nullable)
 

@@ -60,6 +60,8 @@ def _is_regular(table: TextTable, above: Sequence[Row]) -> bool:
     return (
         width > 1
         and count >= 0.9 * len(table.rows)
+        and len(table.schema.fields) <= width
+        and sum(sum(map(bool, row)) > 1 for row in table.rows) >= 0.7 * len(table.rows)  # Not mere indents.
         and loose_lines + table.footer_rows <= max(2 * len(table.rows), 1)
         and loose_lines <= 30 + len(table.rows) // 10
     )
@@ -74,6 +76,8 @@ def _reads_as_data(table: TextTable, syntax: Syntax, plain_names: bool) -> bool:
         return False
     if syntax.delimiter == " ":
         return len(rows) > 2 and (plain_names or typed == len(fields))
+    if table.schema.has_names and 2 * sum(not field.physical_name for field in fields) > len(fields):
+        return False
     if typed:
         return len(rows) > 1 or plain_names or (len(fields) > 2 and not syntax.padded)
     cells = [cell for row in rows[:_PROBE_ROWS] for cell in row[1:]]
@@ -81,6 +85,8 @@ def _reads_as_data(table: TextTable, syntax: Syntax, plain_names: bool) -> bool:
         return plain_names and len(rows) > 2
     names = [field.physical_name for field in fields]
     if not table.schema.has_names:
-        return len(rows) > 2 and not any(map(_CODE, rows[0]))
-    is_name = [bool(name.strip()) and len(name.split()) <= 5 and not _CODE(name) for name in names]
+        return len(rows) > 2 and not any(_CODE(cell[:200]) for cell in rows[0])
+    is_name = [
+        bool(name.strip()) and len(name) < 80 and len(name.split()) <= 5 and not _CODE(name) for name in names
+    ]
     return all(is_name) and (plain_names or len(rows) > 2) and syntax.delimiter not in ("::", "~", "^")

@@ -38,13 +38,13 @@ class _StoredFormat(NamedTuple):
 
 # Text may start with "ORC" or "PAR1" too, but no control byte follows it.
 _STORED_FORMATS = (
-    _StoredFormat("parquet", "parquet", rb"PAR1[^\n]{0,15}?[\0-\x08\x0e-\x19]", ("parquet", "parq", "pq")),
+    _StoredFormat("parquet", "parquet", rb"PAR[1E][^\n]{0,15}?[\0-\x08\x0e-\x19]", ("parquet", "parq", "pq")),
     _StoredFormat("orc", "orc", rb"ORC(?:\n|[^\n]{0,15}?)[\0\x02-\x08\x0e-\x19]", ("orc",)),
     _StoredFormat("avro", "avro", rb"Obj\x01[^ -~]", ("avro",)),
     _StoredFormat(
         "excel",
         "workbook",
-        rb"PK\x03\x04|PK\x05\x06|\xd0\xcf\x11\xe0",
+        rb"PK\x03\x04|PK\x05\x06|\xd0\xcf\x11\xe0|\x09[\0\x02\x04\x08][\x04\x06\x08\x10]\0\0",
         ("xlsx", "xlsm", "xls", "xlsb", "ods"),
     ),
 )
@@ -146,7 +146,7 @@ def _read(file: BinaryIO, entry: FileEntry, stated: Classifier) -> tuple[Table, 
         raise unsupported("compressed twice")
     if refusal := signatures.refusal_by_start(sample.head):
         raise refusal
-    if not (stated.files and stated.format) and (refusal := signatures.refusal_by_suffix(suffix)):
+    if not (stated.files and stated.format) and (refusal := signatures.refusal_by_name(entry.name)):
         raise refusal
     sample.decode(stated.encoding)
     if is_binary(sample):

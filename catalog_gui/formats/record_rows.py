@@ -22,7 +22,7 @@ from catalog_gui.model.files import Table
 from catalog_gui.model.schema import FieldType
 
 _dump = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
-_STORED_AS = {
+_STORED_AS: dict[FieldType, tuple[set[type], pyarrow.DataType]] = {
     FieldType.BOOLEAN: ({bool, NoneType}, pyarrow.bool_()),
     FieldType.INTEGER: ({int, NoneType}, pyarrow.int64()),
     FieldType.FLOAT: ({int, float, NoneType}, pyarrow.float64()),

@@ -39,7 +39,7 @@ _KINDS: tuple[tuple[_Refusal, str, bytes, str], ...] = (
     (unsupported, "a SYLK or DIF sheet", rb"ID;P[A-Z;]*\r?\n[A-Z];|TABLE\r?\n0,1", "slk"),
     (unsupported, "a 7z or RAR archive", rb"7z\xbc\xaf\x27\x1c|Rar!\x1a\x07", "7z rar"),
     (unsupported, "compressed in an unusual way", rb"\xff\x06\0\0sNaPpY|\x89LZO\0|\x1f\x9d", ""),
-    (unsupported, "encrypted data", rb"PARE\x15|-----BEGIN PGP MESSAGE|age-encryption\.org/", "gpg pgp"),
+    (unsupported, "encrypted data", rb"-----BEGIN PGP MESSAGE|age-encryption\.org/", "gpg pgp"),
     (unsupported, "a Git LFS pointer to data held elsewhere", rb"version https://git-lfs", ""),
     (housekeeping, "a notebook", b"", "ipynb"),
     (housekeeping, "a shapefile's companion", b"", "prj cpg sbn sbx qix"),
@@ -59,8 +59,8 @@ _KINDS: tuple[tuple[_Refusal, str, bytes, str], ...] = (
         not_data,
         "a document",
         rb"%PDF-|\{\\rtf|%!PS",
-        "pdf doc docx docm dotx ppt pptx odt odp odg rtf epub pages key vsdx msg eml md markdown rst adoc tex "
-        "bib pod rmd qmd",
+        "pdf doc docx docm dotx ppt pptx odt odp odg rtf epub pages key vsdx msg eml md markdown rst adoc "
+        "tex bib pod rmd qmd",
     ),
     (not_data, "a web page", b"", "html htm xhtml mht mhtml"),
     (not_data, "a font", rb"wOF[F2]|OTTO\0", "ttf otf woff woff2 afm pfb"),
@@ -74,16 +74,16 @@ _KINDS: tuple[tuple[_Refusal, str, bytes, str], ...] = (
         not_data,
         "source code",
         rb"#! ?/|<\?php",
-        "py pyi pyx pxd r jl scala java kt c h cc cpp hpp cs go rs rb pl pm php js mjs cjs jsx ts tsx vue css "
-        "scss less sh bash zsh ps1 bat cmd vb vbs bas sql hql ddl sas do lua swift f f90 qml tcl vim el proto "
-        "thrift avsc xsd xsl xslt dtd wsdl jinja j2 tpl cmake mk diff patch po pot map",
+        "py pyi pyx pxd r jl scala java kt c h cc cpp hpp cs go rs rb pl pm php js mjs cjs jsx ts tsx vue "
+        "css scss less sh bash zsh ps1 bat cmd vb vbs bas sql hql ddl sas do lua swift f f90 qml tcl vim "
+        "el proto thrift avsc xsd xsl xslt dtd wsdl jinja j2 tpl cmake mk diff patch po pot map",
     ),
     (
         not_data,
         "a configuration file",
         rb"-----BEGIN ",
-        "yaml yml toml ini cfg conf config properties env tf hcl lock plist desktop service reg pem crt csproj "
-        "sln iml ui",
+        "yaml yml toml ini cfg conf config properties env tf hcl lock plist desktop service reg pem crt "
+        "csproj sln iml ui",
     ),
 )
 _SIGNED = [(refuse, what, start) for refuse, what, start, _ in _KINDS if start]
@@ -95,6 +95,9 @@ _PACKAGE_MEMBERS = {
     "META-INF/MANIFEST.MF": "a program",
     "AndroidManifest.xml": "a program",
 }
+_PROJECT_TEXT = re.compile(
+    r"(?i:readme|licen[cs]e|copying|copyright|changelog)(\.(1st|Debian|txt))?(\.gz)?|NEWS(\.Debian)?(\.gz)?"
+).fullmatch
 _UNREAD_COMPRESSION = frozenset({"snappy", "lzo", "deflate", "br", "z"})
 
 
@@ -112,6 +115,12 @@ def refusal_by_start(head: bytes) -> Unreadable | None:
         return None
     refuse, what, _ = _SIGNED[found.lastindex - 1]
     return refuse(what)
+
+
+def refusal_by_name(name: str) -> Unreadable | None:
+    if _PROJECT_TEXT(name):
+        return not_data("a document")
+    return refusal_by_suffix(suffix_of(name))
 
 
 def refusal_by_suffix(suffix: str) -> Unreadable | None:

@@ -48,15 +48,19 @@ def read_text(sample: Sample, suffix: str, stated: Classifier) -> tuple[Table, .
         try:
             return (read_json(sample, stated, lines=suffix in _LINES_SUFFIXES),)
         except Unreadable as error:
-            if (
-                suffix in _JSON_SUFFIXES
-                or _SURELY_JSON(opening)
-                or error.failure.kind != FailureKind.UNREADABLE
-            ):
+            if suffix in _JSON_SUFFIXES or _SURELY_JSON(opening) or not _may_be_other_text(error):
                 raise
     elif opening.startswith("<") and (suffix == "xml" or _SURELY_XML(opening) or _HTML.match(opening)):
-        return _read_markup(sample, opening, suffix, stated)
+        try:
+            return _read_markup(sample, opening, suffix, stated)
+        except Unreadable as error:
+            if suffix == "xml" or opening.startswith("<?xml") or not _may_be_other_text(error):
+                raise
     return (read_delimited(sample, stated, expected=suffix in _DELIMITED_SUFFIXES),)
+
+
+def _may_be_other_text(error: Unreadable) -> bool:
+    return error.failure.kind is FailureKind.UNREADABLE and "limit" not in str(error)
 
 
 def _read_markup(sample: Sample, opening: str, suffix: str, stated: Classifier) -> tuple[Table, ...]:

@@ -168,7 +168,7 @@ def _regular_block(
         (batch,) = pyarrow.csv.read_csv(
             pyarrow.py_buffer(data),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
-            pyarrow.csv.ParseOptions(delimiter, quote or False, newlines_in_values=True),
+            pyarrow.csv.ParseOptions(delimiter=delimiter, quote_char=quote or False, newlines_in_values=True),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pyarrow.string()), check_utf8=False),
         ).to_batches()
     except ValueError:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from catalog_gui.formats.grid import COMMENT_MARKS, Header, Row, count_footer_rows, is_blank, is_comment
+from catalog_gui.formats.grid import Header, Row, count_footer_rows, is_blank, is_comment
 from catalog_gui.formats.limits import check_columns
 from catalog_gui.formats.names import field_names
 from catalog_gui.formats.values import ColumnType, column_types, declared_type, text_schema
@@ -38,12 +38,14 @@ def text_table(
 ) -> TextTable:
     """`rows` are those below the header; they have `ended` if the last of them is the last of the file."""
     footer_rows = count_footer_rows(rows) if ended else 0
+    rows, footer = rows[: len(rows) - footer_rows], rows[len(rows) - footer_rows :]
+    if all(map(is_blank, footer)):  # Other tools skip these by themselves.
+        footer_rows = 0
     names = header.names
-    rows = rows[: len(rows) - footer_rows]
     rows = data_rows(rows, names, len(names) or max(map(len, rows), default=0))
     columns = _columns(rows, len(names))
     names += ("",) * (len(columns) - len(names))
-    if names and names[0].startswith(COMMENT_MARKS) and names[0].startswith(("# ", "% ", "// ")):
+    if names and names[0].startswith("# "):
         names = (_without_comment_mark(names[0]), *names[1:])
     first, end = _extent(names, columns, header)
     names, columns = names[first:end], columns[first:end]
@@ -66,9 +68,9 @@ def stated_type(stated: Classifier, name: str) -> FieldType | None:
 
 
 def _without_comment_mark(name: str) -> str:
-    """`# x` heads what NumPy saves, but `# of units` and `% done` are names."""
+    """`# x` heads what NumPy saves, but `# of units` is a name."""
     word = name.partition(" ")[2].strip()
-    return word if name[0] == "#" and word.isidentifier() and word.islower() else name
+    return word if word.isidentifier() and word.islower() else name
 
 
 def _columns(rows: Sequence[Row], least: int) -> list[Sequence[str]]:
@@ -105,6 +107,6 @@ def _declared(
     kinds: list[ColumnType], names: list[str], columns: Sequence[Sequence[str]], stated: Classifier
 ) -> list[ColumnType]:
     return [
-        declared_type(type, kind, column) if (type := stated_type(stated, name)) else kind
+        declared_type(wanted, kind, column) if (wanted := stated_type(stated, name)) else kind
         for kind, name, column in zip(kinds, names, columns, strict=True)
     ]

@@ -1,7 +1,7 @@
 """The type of a column of text. One expression runs over the joined column, as one for each cell is slow."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -48,6 +48,9 @@ _MAY_BE_TYPED = re.compile(
     rf"[-+(\u2212.,]{{0,2}}[0-9]|(?i:[-+]?inf(inity)?$|(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? .*[0-9]"
     rf"|({'|'.join(spellings.MONTHS)})[a-z.]*[- ][0-9]|({'|'.join(sorted(_BOOLEAN_WORDS))})$)"
 ).match
+_MAY_BE_DATE = re.compile(r"[0-9]{1,4}[-/. 年]\w{1,9}[-/. 月][0-9]|[A-Za-z]{3,9}[-., ].{,12}[0-9]{4}").match
+_DATE_MARKS = "-/., :年月日"
+_LONGEST_VALUE = 60
 _NUMBER_CHARACTERS = re.compile(r"[-+0-9.,'’ \u00a0\u202f()\u2212eE]+|[-+]?(?i:inf(inity)?)").fullmatch
 _IP_ADDRESS = re.compile(r"([12]?[0-9]{1,2}\.){3}[12]?[0-9]{1,2}").fullmatch
 
@@ -61,7 +64,7 @@ def column_type(values: Iterable[str]) -> ColumnType:
         if not distinct:
             return ColumnType(FieldType.NULL, "", nulls - {""}) if nulls <= SURE_NULLS else _TEXT
     kind = _type_of(distinct) if distinct else ColumnType(FieldType.NULL)
-    if not nulls:
+    if not any(nulls):
         return kind
     return kind._replace(null_words=(nulls & spellings.TEXT_NULLS if kind is _TEXT else nulls) - {""})
 
@@ -84,14 +87,13 @@ def column_types(
         day_first = spellings.day_comes_first(written)
     if day_first is None and (continental or commas):
         day_first = True
+    doubtful = [_GROUPED_INTEGER[:2]] if commas or (continental and not points) else []
+    doubtful += [_PLAIN_FLOAT[:2]] if commas else []
     for position, kind in enumerate(kinds):
         if UNSETTLED in kind.spelling and day_first is not None:
             kinds[position] = kind._replace(spelling=spellings.settled(kind.spelling, day_first))
-        elif (commas and kind[:2] == _PLAIN_FLOAT[:2]) or (
-            kind[:2] == _GROUPED_INTEGER[:2] and (commas or (continental and not points))
-        ):
-            if other := _first_fit(_COMMA_NUMBERS, _joined(_present(columns[position]))):
-                kinds[position] = other._replace(null_words=kind.null_words)
+        elif kind[:2] in doubtful and (other := _first_fit(_COMMA_NUMBERS, _present(columns[position]))):
+            kinds[position] = other._replace(null_words=kind.null_words)
     return kinds
 
 
@@ -102,23 +104,27 @@ def declared_type(type: FieldType, found: ColumnType, values: Iterable[str]) -> 
     if NATIVE_TYPES.get(type) == "number":
         return ColumnType(type, spellings.ZERO_PADDED)
     compact = ColumnType(FieldType.DATE, spellings.COMPACT_DATE)
-    if NATIVE_TYPES.get(type) == "date" and _first_fit([compact], _joined(_present(values))):
+    if NATIVE_TYPES.get(type) == "date" and _first_fit([compact], _present(values)):
         return compact._replace(type=type)
     return ColumnType(type)
 
 
-def iso_date_type(values: Collection[str]) -> ColumnType | None:
+def date_type(values: Sequence[str]) -> ColumnType | None:
     """For formats that have numbers of their own, and use text only for dates."""
-    joined = _joined(values)
-    return _first_fit(_ISO_DATES, joined) if joined.count("\n") == len(values) + 1 else None
+    if not _MAY_BE_DATE(values[0] or max(values)):
+        return None
+    kind = _type_of(set(values) - {""})
+    return kind if kind.type in (FieldType.DATE, FieldType.TIMESTAMP) else None
+
+
+def is_value(text: str) -> bool:
+    """Whether a trimmed cell is a number, a date, a time or a truth value, and so hardly a name."""
+    return text.isdigit() or (len(text) < _LONGEST_VALUE and bool(_MAY_BE_TYPED(text)) and _is_typed(text))
 
 
 @lru_cache(maxsize=4096)
-def is_value(text: str) -> bool:
-    """Whether a trimmed cell is a number, a date, a time or a truth value, and so hardly a name."""
-    if not _MAY_BE_TYPED(text):
-        return False
-    return text.isdigit() or _type_of({text}) is not _TEXT
+def _is_typed(text: str) -> bool:
+    return _type_of({text}) is not _TEXT
 
 
 @lru_cache(maxsize=1024)
@@ -180,19 +186,7 @@ def _number_type(values: set[str], joined: str) -> ColumnType | None:
 
 
 def _date_type(joined: str) -> ColumnType | None:
-    if ":" not in joined:
-        kinds = [ColumnType(FieldType.DATE, spelling) for spelling in spellings.DATE_SPELLINGS]
-    else:
-        kinds = [ColumnType(FieldType.TIME)]
-        for spelling in spellings.DATE_SPELLINGS:
-            kinds += (
-                ColumnType(FieldType.TIMESTAMP, spelling),
-                ColumnType(FieldType.TIMESTAMP, spelling + ZONED),
-            )
-    # Each expression is compiled on first use, so spare those whose marks the text lacks.
-    kind = _first_fit(
-        (kind for kind in kinds if all(mark in joined for mark in _marks(kind.spelling))), joined
-    )
+    kind = _first_fit(_date_kinds(frozenset(mark for mark in _DATE_MARKS if mark in joined)), joined)
     if kind and kind.spelling.removesuffix(ZONED) in spellings.DAY_FIRST and "." not in kind.spelling:
         open_spelling = spellings.unsettled(kind.spelling)
         if _first_fit([kind._replace(spelling=spellings.settled(open_spelling, day_first=False))], joined):
@@ -201,12 +195,17 @@ def _date_type(joined: str) -> ColumnType | None:
 
 
 @cache
-def _marks(spelling: str) -> frozenset[str]:
-    return frozenset(re.sub("%.", "", spelling))
+def _date_kinds(marks: frozenset[str]) -> list[ColumnType]:
+    """Those that text with these marks could be. Each expression is compiled on first use, which is slow."""
+    possible = [one for one in spellings.DATE_SPELLINGS if marks.issuperset(re.sub("%.", "", one))]
+    if ":" not in marks:
+        return [ColumnType(FieldType.DATE, one) for one in possible]
+    timestamps = (ColumnType(FieldType.TIMESTAMP, one + zone) for one in possible for zone in ("", ZONED))
+    return [ColumnType(FieldType.TIME), *timestamps]
 
 
-def _present(values: Iterable[str]) -> set[str]:
-    return set(map(str.strip, values)) - NULL_WORDS
+def _present(values: Iterable[str]) -> str:
+    return _joined(set(map(str.strip, values)) - NULL_WORDS)
 
 
 def _joined(values: Iterable[str]) -> str:

@@ -16,7 +16,7 @@ Element = etree._Element
 Event = Literal["start", "end"]
 
 FRAGMENTS = "_records_"  # The root that we give to elements that follow one another with none.
-_DECLARATION = re.compile(r"\s*<\?xml\b[^>]*\?>")
+_DECLARATION = re.compile(r"<\?xml\s[^<>]*\?>")
 _OUTSIDE_ENTITY = re.compile(r"<!(DOCTYPE|ENTITY)[^>\[]*\b(SYSTEM|PUBLIC)\b").search
 _INSTANCE_NAMESPACE = "{http://www.w3.org/2001/XMLSchema-instance}"
 _PROLOG_CHARACTERS = 4096
@@ -34,8 +34,8 @@ class Parser:
     def feed(self, text: str) -> Iterable[tuple[str, Element]]:
         if self._fragments:
             text = _DECLARATION.sub("", text)
-        elif self._parser is None and (declaration := _DECLARATION.match(text)):
-            text = text[declaration.end() :]
+        elif self._parser is None:
+            text = _DECLARATION.sub("", text[:_PROLOG_CHARACTERS], 1) + text[_PROLOG_CHARACTERS:]
         if self._parser is None:
             self._parser = etree.XMLPullParser(
                 self._events,
@@ -44,7 +44,6 @@ class Parser:
                 resolve_entities=False if _OUTSIDE_ENTITY(text, 0, _PROLOG_CHARACTERS) else "internal",
                 remove_comments=True,
                 remove_pis=True,
-                collect_ids=False,
                 encoding="utf-8",
             )
             text = f"<{FRAGMENTS}>{text}" if self._fragments else text
@@ -119,13 +118,10 @@ def _value_of(element: Element) -> Json:
 
 def _add_children(element: Element, record: Record) -> None:
     for child in element:
-        name, attributes = child.tag, child.keys()
+        name = child.tag
         if not isinstance(name, str):
             continue
-        if not attributes and not len(child):
-            value = (child.text or "").strip()
-        else:
-            value = _value_of(child)
+        value: Json = _value_of(child) if len(child) or child.keys() else (child.text or "").strip()
         if name[0] == "{":
             name = _name_of(child)
         if name in ("field", "column", "col") and (stated_name := child.get("name")):

@@ -18,29 +18,12 @@ from catalog_gui.model.settings import Classifier
 
 Path = tuple[str, ...]
 
+_CODE_ROOTS = ("schema", "stylesheet", "transform", "definitions", "grammar")
+_CONFIGURATION_ROOTS = ("configuration", "beans", "plist", "web-app", "ui", "fontconfig", "ivy-module")
 _OTHER_ROOTS = {
     "svg": "an image",
-    **dict.fromkeys(("schema", "stylesheet", "transform", "definitions", "grammar"), "source code"),
-    **dict.fromkeys(
-        [
-            "configuration",
-            "Configuration",
-            "beans",
-            "plist",
-            "web-app",
-            "ui",
-            "RCC",
-            "fontconfig",
-            "busconfig",
-            "policyconfig",
-            "assembly",
-            "module",
-            "component",
-            "ivy-module",
-            "hibernate-mapping",
-        ],
-        "a configuration file",
-    ),
+    **dict.fromkeys(_CODE_ROOTS, "source code"),
+    **dict.fromkeys(_CONFIGURATION_ROOTS, "a configuration file"),
 }
 _BUILD_FILE_PARTS = frozenset({"modelVersion", "target", "PropertyGroup", "ItemGroup", "component"})
 _weigh = etree.XPath("count(descendant-or-self::*) + count(descendant-or-self::*/@*)")
@@ -88,17 +71,17 @@ def _find_records(root: Element, stated: Classifier) -> tuple[Path, list[Element
         tag = "{*}" + stated.row_tag.strip("<> ").rpartition(":")[2]
         elements = [one for one in root.iter(tag) if next(one.iterancestors(tag), None) is None]
         return (_path_of(elements[0]) if elements else ()), elements
-    name = local_name(root)
+    name = local_name(root).lower()
     if name in _OTHER_ROOTS and not stated.name:
         raise not_data(_OTHER_ROOTS[name])
-    if name.lower() == "project" and _BUILD_FILE_PARTS.intersection(map(local_name, root)):
+    if name == "project" and _BUILD_FILE_PARTS.intersection(map(local_name, root)):
         raise not_data("a configuration file")
     record = _record_below(root)
     return _path_of(record), _elements_at(root, _path_of(record))
 
 
 def _record_below(root: Element) -> Element:
-    """Follows the heaviest children down until they repeat. If none do, the record is the first with fields."""
+    """Follows the heaviest children down until they repeat. If none do, it is the first with fields."""
     single = parent = root
     while groups := _children_by_tag(parent):
         group = max(groups, key=_weight) if len(groups) > 1 else groups[0]
@@ -158,7 +141,7 @@ def _elements_at(root: Element, path: Path) -> list[Element]:
 
 
 def _with_tail(sample: Sample, path: Path, stated: Classifier) -> list[Element]:
-    """The head up to the start of its last record, then the tail from the start of its first, is a document."""
+    """The head up to its last record, then the tail from its first, make a document."""
     opening = re.compile(rf"<(?:[\w.-]+:)?{re.escape(path[-1])}[\s/>]")
     in_tail = opening.search(sample.tail)
     in_head = [found.start() for found in opening.finditer(sample.text)]

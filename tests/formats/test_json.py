@@ -1,0 +1,135 @@
+import gzip
+import json
+from datetime import date
+
+import pandas
+import pytest
+
+from catalog_gui.model.files import EMPTY
+from catalog_gui.model.schema import walk_fields
+from tests.formats.text_files import fields_of, read, refusal_of, table_of
+
+RECORDS = [{"id": 1, "name": "Zoé"}, {"id": 2, "name": "Léa"}, {"id": 3, "name": None}]
+FIELDS, ROWS = "id:integer name:string", [(1, "Zoé"), (2, "Léa"), (3, None)]
+ARRAY = json.dumps(RECORDS, ensure_ascii=False)
+LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
+LAYOUTS = {
+    "array": ARRAY,
+    "lines": LINES,
+    "lines with gaps": LINES.replace("\n", "\r\n\r\n"),
+    "concatenated": LINES.replace("\n", ""),
+    "pretty, one after another": "\n".join(json.dumps(record, indent=2) for record in RECORDS),
+    "a sequence": "\x1e" + LINES.replace("\n", "\n\x1e"),
+    "appended arrays": "".join(json.dumps([record]) + "\n" for record in RECORDS),
+    "wrapped": json.dumps({"count": 3, "links": [{"rel": "next"}], "page": {"the people": RECORDS}}),
+    "after a page's details": json.dumps([{"page": 1}, RECORDS]),
+    "arrays under a header": json.dumps([["id", "name"], *ROWS]),
+    "arrays beside their names": json.dumps({"fields": [{"name": "id"}, {"name": "name"}], "rows": ROWS}),
+    "a list for each column": json.dumps({"id": [1, 2, 3], "name": ["Zoé", "Léa", None]}),
+    "edited by hand": "// people\n" + ARRAY.replace("}]", ",}, // the last\n]"),
+    "fenced": f"```json\n{ARRAY}\n```\n",
+    "NaN for nothing": ARRAY.replace("null", "NaN"),
+    "mark": ARRAY.encode("utf-8-sig"),
+    "utf-16": ARRAY.encode("utf-16"),
+    "windows": ARRAY.encode("cp1252"),
+    "gzip": gzip.compress(LINES.encode()),
+    **{
+        f"pandas {orient}": pandas.DataFrame(RECORDS).to_json(orient=orient)
+        for orient in ("columns", "index", "split")
+    },
+    "pandas table": pandas.DataFrame(RECORDS).to_json(orient="table", index=False),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("name", ["people.json", "people"])
+def test_every_layout_gives_the_same_table(layout, name):
+    assert read(LAYOUTS[layout], name) == (FIELDS, ROWS)
+
+
+def test_the_keys_of_records_are_kept_as_a_column():
+    text = json.dumps({"1001": {"n": 1}, "1002": {"n": 2}})
+    assert read(text, "a.json") == ("index:string n:integer", [("1001", 1), ("1002", 2)])
+
+
+def test_nested_missing_and_mixed_values_are_described():
+    records = [
+        {"a": 1, "b": {"c": [{"d": True}]}, "e": 1, "f": 2**70, "g": "2024-01-31", "h": "12"},
+        {"a": 2.5, "b": {"c": []}, "e": "x", "i": None},
+    ]
+    table = table_of(json.dumps(records), "a.json")
+    assert [
+        (".".join(path), f.type, f.native_type, f.nullable) for path, f in walk_fields(table.schema.fields)
+    ] == [
+        ("a", "float", "number", False),
+        ("b", "struct", "object", False),
+        ("b.c", "list", "array", False),
+        ("b.c.element", "struct", "object", False),
+        ("b.c.element.d", "boolean", "boolean", False),
+        ("e", "string", "number|string", False),
+        ("f", "string", "number", True),
+        ("g", "date", "string", True),
+        ("h", "string", "string", True),
+        ("i", "null", "null", True),
+    ]
+    first = (1.0, '{"c":[{"d":true}]}', "1", str(2**70), date(2024, 1, 31), "12", None)
+    assert read(json.dumps(records), "a.json")[1][0] == first
+
+
+def test_an_object_keyed_by_ids_is_a_map():
+    text = json.dumps([{"scores": {f"user{n}": n}} for n in range(300)])
+    assert fields_of(table_of(text, "a.json")) == "scores:map"
+
+
+def test_a_feature_s_properties_are_its_columns():
+    feature = {"type": "Feature", "properties": {"type": "well"}, "geometry": {"type": "Point"}}
+    text = json.dumps({"type": "FeatureCollection", "features": [feature]})
+    assert read(text, "a.geojson") == ("type:string geometry:struct", [("well", '{"type":"Point"}')])
+
+
+def test_one_record_with_a_list_in_it_is_not_a_wrapper():
+    order = json.dumps({"order_id": 7, "lines": [{"sku": "a"}, {"sku": "b"}]})
+    assert table_of(order, "a.json").lone_object
+    assert not table_of(order, "a.jsonl").lone_object
+    assert fields_of(table_of(order, "a.json")) == "order_id:integer lines:list"
+
+
+@pytest.mark.parametrize("form", ["[{}]", '{{"n": 1, "a": {{"b c": [{}]}}, "more": [1]}}', "lines"])
+def test_a_large_file_is_sampled_at_both_ends_and_streams_whole(form):
+    records = [{"id": n, "parts": [{"id": 1}, {"id": 2}], "x": float("nan")} for n in range(30_000)]
+    records[15_000]["unseen"] = 5
+    records[-1] |= {"id": 0.5, "late": True}
+    texts = list(map(json.dumps, records))
+    fields, rows = read("\n".join(texts) if form == "lines" else form.format(",".join(texts)), "a.json")
+    assert fields == "id:float parts:list x:float late:boolean"
+    assert [row[0] for row in rows] == [*range(29_999), 0.5]
+    assert rows[15_000][4] == 5
+
+
+def test_the_sample_grows_to_hold_long_records():
+    assert read(json.dumps([{"text": "x" * 300_000}] * 9), "a.json") == (
+        "text:string",
+        [("x" * 300_000,)] * 9,
+    )
+
+
+@pytest.mark.parametrize("text", ["[]", '{"count": 0, "results": []}', " \n"])
+def test_no_records_make_an_empty_file(text):
+    assert refusal_of(text, "a.json") == EMPTY
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (ARRAY[:-9], "cut short"),
+        (LINES.replace('"id": 2', "secret"), "not valid JSON at line 2"),
+        ('{"a":' * 150 + "1" + "}" * 150, "nesting limit"),
+        ("[" * 200_000, "nesting limit"),
+        ('{"a": "' + "x" * 11_000_000 + '"}', "sample size limit"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_file_is_refused_with_the_cause(text, reason):
+    failure = refusal_of(text, "a.json")
+    assert failure.kind == "unreadable"
+    assert reason in failure.reason

@@ -1,0 +1,123 @@
+from datetime import date
+
+import pytest
+
+from catalog_gui.model.schema import walk_fields
+from tests.formats.text_files import fields_of, read, refusal_of, rows_of, table_of, tables_of
+
+RECORDS = '<p id="1"><name>Zoé</name></p><p id="2"><name><![CDATA[Léa]]></name></p>'.replace("p", "person")
+FIELDS, ROWS = "id:integer name:string", [(1, "Zoé"), (2, "Léa")]
+DECLARED = '<?xml version="1.0" encoding="{}"?>\n<all>' + RECORDS + "</all>"
+FORMS = {
+    "plain": f"<all>{RECORDS}</all>",
+    "under a header": f"<reply><head><by>x</by><on>y</on></head><body><list>{RECORDS}</list></body></reply>",
+    "beside details": f"<rss><channel><title>t</title><link>a</link><link>b</link>{RECORDS}</channel></rss>",
+    "namespaces": f'<a:all xmlns:a="u" xmlns="v">{RECORDS.replace("name>", "a:name>")}</a:all>',
+    "a type defined elsewhere": f'<!DOCTYPE all SYSTEM "all.dtd"><all>{RECORDS}</all>',
+    "no root": RECORDS,
+    "an entity": f'<!DOCTYPE all [<!ENTITY z "Zoé">]><all>{RECORDS.replace("Zoé", "&z;")}</all>',
+    "a database dump": "<dump>"
+    + "".join(f'<row><field name="id">{n}</field><field name="name">{x}</field></row>' for n, x in ROWS)
+    + "</dump>",
+    "latin-1": DECLARED.format("ISO-8859-1").encode("latin-1"),
+    "a rare code page": DECLARED.format("cp850").encode("cp850"),
+    "utf-16": DECLARED.format("UTF-16").encode("utf-16"),
+    "a wrong declaration": "\n" + DECLARED.format("UTF-16"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_the_repeating_record_is_found(form):
+    assert read(FORMS[form], "people.xml") == (FIELDS, ROWS)
+
+
+def test_attributes_come_first_and_nesting_is_kept():
+    text = (
+        '<all><b><price in="EUR">1.5</price><tag>a</tag><tag>b</tag><note>see <i>this</i></note></b>'
+        '<b on="2024-01-31"><price>2</price><tag>c</tag><note> </note></b></all>'
+    )
+    table = table_of(text, "a.xml")
+    assert [
+        (".".join(path), f.type, f.native_type, f.nullable) for path, f in walk_fields(table.schema.fields)
+    ] == [
+        ("on", "date", "attribute", True),
+        ("price", "struct", "element", False),
+        ("price.in", "string", "attribute", True),
+        ("price.value", "float", "element", False),
+        ("tag", "list", "element", False),
+        ("tag.element", "string", "element", False),
+        ("note", "string", "element", True),
+    ]
+    assert rows_of(text, table) == [
+        (None, '{"@in":"EUR","#text":"1.5"}', '["a","b"]', "see this"),
+        (date(2024, 1, 31), "2", '["c"]', None),
+    ]
+
+
+@pytest.mark.parametrize("lines", [1, 3])
+def test_a_file_of_one_record_has_the_fields_of_its_series(lines):
+    text = f"<orders><order><no>1</no><lines>{'<line><n>1</n></line>' * lines}</lines></order></orders>"
+    assert fields_of(table_of(text, "a.xml")) == "no:integer lines:struct"
+
+
+def test_a_large_file_is_sampled_at_both_ends_and_streams_whole():
+    text = "<all>" + "".join(f"<r><n>{n}</n></r>\n" for n in [*range(20_000), 0.5]) + "</all>"
+    assert read(text, "a.xml") == ("n:float", [(n,) for n in [*range(20_000), 0.5]])
+
+
+def test_an_outside_entity_is_never_loaded(tmp_path):
+    (tmp_path / "secret").write_text("private")
+    entity = f'<!DOCTYPE a [<!ENTITY e SYSTEM "{(tmp_path / "secret").as_uri()}">]>'
+    fields, rows = read(entity + "<a><r><t>&e;</t></r><r><t>x</t></r></a>", "a.xml")
+    assert (fields, rows[1]) == ("t:string", ("x",))
+    assert "private" not in str(rows)
+
+
+NESTED_ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (FORMS["plain"][:-12], "cut short"),
+        ("<a>\n<b>R&D</b>\n</a><!-- ; -->", "at line 2"),
+        ("<a>" * 500 + "</a>" * 500, "nesting limit"),
+        (f'<!DOCTYPE a [<!ENTITY e0 "x">{NESTED_ENTITIES}]><a>&e9;</a>', "entity expansion limit"),
+    ],
+    ids=range(4),
+)
+def test_a_bad_file_is_refused_with_the_cause(text, reason):
+    assert reason in refusal_of(text, "a.xml").reason
+
+
+def test_a_web_page_named_as_a_workbook_gives_its_table():
+    text = (
+        "<html><body><table><tr><td><table><tr><td colspan=3>Stock report</td></tr>"
+        "<tr><th>site<th>unit<br>count<th>day</tr><tr><td rowspan=2>R&amp;D<td>1,200<td>2024-01-31</tr>"
+        "<tr><td>&nbsp;<td>2024-01-31</tr></table></td></tr></table></body></html>"
+    )
+    day = date(2024, 1, 31)
+    assert read(text, "stock.xls") == (
+        "site:string unit count:integer day:date",
+        [("R&D", 1200, day), ("R&D", None, day)],
+    )
+    assert refusal_of(text, "stock.html").kind == "not-data"
+
+
+def test_each_sheet_of_excel_2003_xml_is_a_table():
+    def cell(type, text, place=""):
+        return f'<Cell{place}><Data ss:Type="{type}">{text}</Data></Cell>'
+
+    header = "".join(cell("String", name) for name in ("ok", "gap", "day"))
+    row = cell("Boolean", 1) + cell("DateTime", "2024-01-31T00:00:00.000", ' ss:Index="3"')
+    sheets = (
+        f'<Worksheet ss:Name="{n}"><Table><Row>{header}</Row><Row>{row}</Row></Table></Worksheet>'
+        for n in "AB"
+    )
+    space = "urn:schemas-microsoft-com:office:spreadsheet"
+    text = f'<?xml version="1.0"?><Workbook xmlns="{space}" xmlns:ss="{space}">{"".join(sheets)}</Workbook>'
+    tables = tables_of(text, "book.xls")
+    assert [(table.sheet, fields_of(table)) for table in tables] == [
+        (n, "ok:boolean gap:null day:date") for n in "AB"
+    ]
+    assert rows_of(text, tables[1]) == [(True, None, date(2024, 1, 31))]
