@@ -60,8 +60,8 @@ def stored_batches(file: BinaryIO, columns: tuple[str, ...] = ()) -> Iterator[pa
         for index in range(footer.num_row_groups):
             group = footer.row_group(index)
             if group.num_rows:
-                size = sum(group.column(leaf).total_uncompressed_size for leaf in leaves)
-                rows = _rows_in_a_batch(size // group.num_rows)
+                # Not the sum over `group.column`, which aborts the process on some damaged footers.
+                rows = _rows_in_a_batch(group.total_byte_size // group.num_rows)
                 yield from reader.iter_batches(rows, [index], leaves if columns else None, use_threads=False)
     except _DAMAGE as error:
         if isinstance(error, OSError) and error.errno:  # The disk's fault; Arrow's own have no number.

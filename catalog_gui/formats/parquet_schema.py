@@ -23,9 +23,9 @@ _EMBEDDED_SCHEMAS = {
 }
 _TYPES_ARROW_LACKS = {
     "UUID": FieldType.STRING,
-    "ENUM": FieldType.STRING,
+    "Enum": FieldType.STRING,
     "JSON": FieldType.STRING,
-    "INTERVAL": FieldType.DURATION,
+    "Interval": FieldType.DURATION,
 }
 _HIDDEN_INDEX = "The row index that pandas saved; not a column of the data."
 
@@ -71,7 +71,7 @@ def _stored_fields(arrow_schema: pa.Schema, footer: FileMetaData) -> tuple[Field
         physical = column.physical_type
         return replace(
             field,
-            type=_TYPES_ARROW_LACKS.get(column.logical_type.type, field.type),
+            type=_TYPES_ARROW_LACKS.get(str(column.logical_type), field.type),
             native_type="binary" if physical == "BYTE_ARRAY" else physical.lower(),
             length=column.length if physical == "FIXED_LEN_BYTE_ARRAY" else None,
         )

@@ -1,5 +1,6 @@
-"""Where the tables lie on a sheet: the named ones as the workbook says, any other as a reader would see it."""
+"""Where the tables lie on a sheet: named ones as the workbook says, any other as a person would see it."""
 
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -8,9 +9,14 @@ from typing import NamedTuple
 
 from catalog_gui.formats.grid import BOTTOM_ROWS, TOP_ROWS, cell_text, count_footer_rows, find_header
 from catalog_gui.formats.sheet import Cell, NamedTable, NumberedRow, Sheet
+from catalog_gui.formats.spellings import NULL_WORDS
+from catalog_gui.formats.values import is_value
 from catalog_gui.model.settings import Classifier
 
 _FAR_ROWS = 20  # A few cells this far below a table are no part of it.
+_PROSE_SHEET = re.compile(
+    r"(?i)\W*(read ?me|notes?|cover|info|about|instructions?|contents|help|title)\b"
+).match
 _PROBE_CELLS = 400_000  # Bounds the rows looked at on a very wide sheet.
 
 
@@ -33,10 +39,9 @@ def layouts_of(sheet: Sheet, classifier: Classifier | None) -> list[Layout]:
     # Around named tables lie titles and sums, unless they are only the lists beside a larger, plain table.
     rest = replace(sheet, rows=lambda: _rows_outside(sheet, named))
     other = _found_layout(rest, None, None) if len(sheet.columns) > len(named[0].columns) + 1 else None
-    if other and other.names and _size(other) > max(map(_size, named)) and _is_table(rest, other):
-        if not any(_overlap(other, layout) for layout in named):
-            return [other, *named]
-    return named
+    if not other or not other.names or any(_overlap(other, layout) for layout in named):
+        return named
+    return [other, *named] if _size(other) > max(map(_size, named)) and _is_table(rest, other) else named
 
 
 def _named_layout(sheet: Sheet, table: NamedTable) -> Layout:
@@ -44,7 +49,8 @@ def _named_layout(sheet: Sheet, table: NamedTable) -> Layout:
     last = table.area.bottom
     if not table.has_totals:  # A program that appends rows leaves the table's range as it was.
         others = {other.area.top for other in sheet.named_tables}
-        body, more = [], []
+        body: list[NumberedRow] = []
+        more: list[NumberedRow] = []
         for number, cells in sheet.filled_rows(columns, max(last - BOTTOM_ROWS, table.area.top + 1)):
             if number <= last:
                 body.append((number, cells))
@@ -118,7 +124,7 @@ def _main_places(columns: Sequence[int], top: list[NumberedRow]) -> list[int]:
         blocks[-1].append(place)
     main = max(blocks, key=lambda block: sum(filled[place] for place in block))
     height = max(filled[place] for place in main)
-    header = next((cells for _, cells in top if all(cells[place] != "" for place in main)), None)
+    header = next((cells for _, cells in top if 2 * _filled([cells[n] for n in main]) > len(main)), None)
 
     def belongs(block: list[int]) -> bool:
         most = max(filled[place] for place in block)
@@ -163,8 +169,26 @@ def _last_data_row(tail: list[NumberedRow], width: int) -> int:
             break
         if width > 1 or tail[start][0] - tail[start - 1][0] > len(tail) + _FAR_ROWS:
             tail = tail[:start]
-    numbers, grid = _text_grid(tail)
+    numbers, grid = _text_grid(_without_scattered_words(tail))
     return numbers[max(len(grid) - count_footer_rows(grid) - 1, 0)]
+
+
+def _without_scattered_words(tail: list[NumberedRow]) -> list[NumberedRow]:
+    """Drops last rows of a few words each, if some of them stand under a column of numbers or dates."""
+    end = len(tail)
+    while end and all(isinstance(cell, str) for cell in tail[end - 1][1]):
+        if 2 * _filled(tail[end - 1][1]) > len(tail[0][1]):
+            break
+        end -= 1
+    if end == len(tail) or 2 * end <= len(tail):
+        return tail
+    for place in range(len(tail[0][1])):
+        above = [cells[place] for _, cells in tail[:end] if cells[place] != ""]
+        words = (cell_text(cells[place]).strip() for _, cells in tail[end:])
+        is_typed = 2 * len(above) > end and not any(isinstance(cell, str) for cell in above)
+        if is_typed and any(word not in NULL_WORDS and not is_value(word) for word in words):
+            return tail[:end]
+    return tail
 
 
 def _filled(cells: Sequence[Cell]) -> int:
@@ -178,13 +202,19 @@ def _is_table(sheet: Sheet, layout: Layout) -> bool:
     ]
     if len(rows) < 2:
         return layout.names is not None and len(layout.columns) > 1 and all(layout.names)
-    texts = [cell.strip() for cells in rows for cell in cells if isinstance(cell, str) and cell.strip()]
     if all(_filled(cells) < 2 for cells in rows):
-        if len(layout.columns) > 1:
-            return False
-        sentences = sum(text.count(" ") >= 3 for text in texts)
-        title = layout.names[0].strip() if layout.names else ""
-        is_list = len(rows) > 12 and " " not in title and bool(title)
-        return is_list or (2 * sentences < len(rows) and title.count(" ") < 4)
+        return len(layout.columns) == 1 and _is_list(sheet.name, [cell_text(cells[0]) for cells in rows])
     prompts = sum(isinstance(cells[0], str) and cells[0].rstrip().endswith(":") for cells in rows)
     return len(layout.columns) > 2 or 2 * prompts <= len(rows)
+
+
+def _is_list(sheet_name: str, lines: list[str]) -> bool:
+    """Whether a lone column holds values under a name, and not a text."""
+    spaces = [line.strip().count(" ") for line in lines]
+    if 2 * sum(is_value(line.strip()) for line in lines) >= len(lines):
+        return True
+    if _PROSE_SHEET(sheet_name):
+        return False
+    if len(lines) > 12:
+        return spaces[0] < 2 or 2 * sum(count > 2 for count in spaces) < len(lines)
+    return spaces[0] < 2 and 2 * sum(count > 2 for count in spaces) < len(lines)

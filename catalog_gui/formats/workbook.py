@@ -1,4 +1,4 @@
-"""Workbooks: .xlsx, .xlsm, .xlsb, .xls and .ods. Every zip comes here first, so this module imports little."""
+"""Workbooks: .xlsx, .xlsm, .xlsb, .xls and .ods. Every zip comes here first, so it imports little."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, BinaryIO

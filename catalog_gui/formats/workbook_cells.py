@@ -97,7 +97,7 @@ def _xls_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterator[S
         raise past_limit("workbook size", f"{_MAX_UNPACKED_BYTES // MB:,} MB unpacked")
     file.seek(0)
     data = file.read()
-    readers = [
+    readers: list[Callable[[], Iterator[Sheet]]] = [
         lambda: _calamine_sheets(io.BytesIO(data), is_wanted, {}),
         lambda: workbook_xls.xlrd_sheets(data, is_wanted),
     ]
