@@ -7,7 +7,7 @@ import click
 
 from catalog_gui.cli.options import catalog_of, scan_options
 from catalog_gui.cli.output import follow, print_json, print_table, printable
-from catalog_gui.content.figures import ColumnProfile, Profile, figure_text
+from catalog_gui.content.figures import ColumnProfile, Profile, ambiguity_remark, figure_text
 from catalog_gui.content.tags import MASK, masked_names
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
@@ -45,6 +45,10 @@ def profile(
         click.echo(f"\n{result.coverage}.")
     for unread in result.unread:
         _remark(unread.sentence)
+    for file in rows.unreadable_files(subject):
+        _remark(f"{file} belongs to the series, but the scan could not read it; its rows are not counted.")
+    if result.ambiguous:
+        _remark(ambiguity_remark(result.ambiguous))
     if workspace.catalog_file and (corrections := rows.type_corrections(workspace, subject, result)):
         names = ", ".join(edit.field[0] for edit in corrections)
         try:

@@ -7,15 +7,21 @@ from datetime import date
 from typing import Literal
 
 import pyarrow as pa
+from msgspec.structs import replace
 
 from catalog_gui.content.grid import NESTED
 from catalog_gui.content.widening import field_type
 from catalog_gui.detection.merging import align
+from catalog_gui.formats.spellings import UNSETTLED
 from catalog_gui.model.dataset import Dataset, Member
+from catalog_gui.model.files import Table
 from catalog_gui.model.schema import Field, FieldType, Schema, wider_type
 
 Origin = Literal["field", "unscanned", "partition", "file", "sheet"]
+_TEXT = pa.string()
 _ORDER: tuple[Origin, ...] = ("field", "unscanned", "partition", "file", "sheet")
+# Readers give these as text where Arrow or Parquet has no type for them: JSON, unions, spans of months.
+_SOMETIMES_SPELT_OUT = NESTED | {FieldType.DURATION}
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
 
@@ -24,12 +30,17 @@ class Column:
     field: Field
     origin: Origin
     type: pa.DataType  # Grows wider as rows are read.
+    ambiguous: bool = (
+        False  # Some dates stay text, as nothing tells whether the day or the month comes first.
+    )
 
     @property
     def found_type(self) -> FieldType:
         found = field_type(self.type)
-        is_json_text = found is FieldType.STRING and self.field.type in NESTED
-        return self.field.type if is_json_text or found is FieldType.NULL else found
+        is_spelt_out = found is FieldType.STRING and (
+            self.ambiguous or self.field.type in _SOMETIMES_SPELT_OUT
+        )
+        return self.field.type if is_spelt_out or found is FieldType.NULL else found
 
     @property
     def outgrew_scan(self) -> bool:
@@ -68,16 +79,23 @@ class Columns:
         taken = set(columns)
         return [column or self._for_stray(name, taken) for name, column in zip(names, columns, strict=True)]
 
-    def typed_but_wanted_as_text(self, schema: Schema) -> tuple[int, ...]:
-        aligned = self._of_schema(schema)
-        return tuple(
-            place
-            for place, field in enumerate(schema.fields)
-            if field.type is not FieldType.STRING
-            and not field.children
-            and (column := aligned.get(field.name) or self._unscanned.get(field.name))
-            and pa.types.is_string(column.type)
-        )
+    def to_read(self, table: Table) -> Table:
+        """The table that makes its reader give text, as it is written, for the columns that are text here."""
+        if table.dialect is None:
+            return table
+        aligned, fields = self._of_schema(table.schema), list(table.schema.fields)
+        spellings = iter(table.dialect.spellings)
+        for place, field in enumerate(fields):
+            column = aligned.get(field.name) or self._unscanned.get(field.name)
+            is_ambiguous = UNSETTLED in next(spellings, "")
+            if column and is_ambiguous and field.type is not FieldType.STRING:
+                column.ambiguous = True
+            if column and column.type == _TEXT and field.type is not FieldType.STRING and not field.children:
+                fields[place] = replace(field, type=FieldType.STRING)
+        return replace(table, schema=replace(table.schema, fields=tuple(fields)))
+
+    def ambiguous(self) -> tuple[str, ...]:
+        return tuple(column.field.name for column in self._all if column.ambiguous)
 
     def of_path(self, member: Member) -> list[tuple[Column, pa.DataType, str | None]]:
         """What holds for all of a member's rows: the column, the type of the value, and the value as text."""

@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 import pyarrow as pa
 
+from catalog_gui.content.figures import ambiguity_remark
 from catalog_gui.content.rows import Chunk, DatasetRows
 from catalog_gui.content.texts import as_text
 from catalog_gui.content.widening import field_type
@@ -28,13 +29,14 @@ class Extracted(Value, frozen=True, kw_only=True):
     widened: tuple[
         tuple[str, FieldType], ...
     ]  # The columns whose values needed more than the catalog's type.
+    ambiguous: tuple[str, ...]
     left_out: tuple[str, ...] = ()  # Files of the series that the scan could not read.
 
     def summary(self, path: Path) -> str:
         return f"Wrote {counted(self.rows, 'row')} of {counted(self.files, 'file')} to {path.name}."
 
     def remarks(self) -> list[str]:
-        remarks = []
+        remarks = [ambiguity_remark(self.ambiguous)] if self.ambiguous else []
         if self.widened:
             columns = _some([f"{name} ({kind})" for name, kind in self.widened])
             remarks.append(f"To keep every value, these columns are wider than the scan found: {columns}.")
@@ -69,7 +71,7 @@ def extract(rows: DatasetRows, path: Path) -> Generator[Progress, None, Extracte
             output.add(Chunk(columns, [pa.nulls(0, column.type) for column in columns], 0))
     files = len({member.entry.path for member in rows.members})
     widened = tuple((column.field.name, column.found_type) for column in columns if column.outgrew_scan)
-    return Extracted(rows=output.rows, files=files, widened=widened)
+    return Extracted(rows=output.rows, files=files, widened=widened, ambiguous=rows.columns.ambiguous())
 
 
 class _Output:

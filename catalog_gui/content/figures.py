@@ -1,5 +1,7 @@
 """What a profile finds. Plain values, which the window and the command line show."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from catalog_gui.content.tags import Suspicion
@@ -61,6 +63,7 @@ class Profile(Value, frozen=True, kw_only=True):
     all_files: int
     sampled: bool
     unread: tuple[Unread, ...]
+    ambiguous: tuple[str, ...]
     columns: tuple[ColumnProfile, ...]
 
     @property
@@ -77,6 +80,13 @@ class Profile(Value, frozen=True, kw_only=True):
         if self.unread:
             return f"Incomplete: {rows} from {files}"
         return f"Exact figures for {'all ' if self.rows > 1 else ''}{rows} of {files}"
+
+
+def ambiguity_remark(columns: Sequence[str]) -> str:
+    return (
+        f"The dates in {', '.join(columns)} stay text, since no value tells whether the day or the month "
+        "comes first; set day_first in a classifier."
+    )
 
 
 def figure_text(figure: Figure, longest: int = 200) -> str:

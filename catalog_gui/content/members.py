@@ -6,18 +6,21 @@ import traceback
 from bisect import bisect_left
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from functools import cached_property
 from typing import BinaryIO, Protocol
 
 import pyarrow as pa
 from msgspec.structs import replace
 
-from catalog_gui.formats.reading import EmptyFile, FoundArchive, read_rows, read_tables
+from catalog_gui.formats.reading import EmptyFile, FoundArchive, read_rows, read_tables, settle_dates
+from catalog_gui.formats.spellings import UNSETTLED
 from catalog_gui.model.dataset import Dataset, Member
+from catalog_gui.model.dialect import Dialect
 from catalog_gui.model.errors import Unreadable, UserError
 from catalog_gui.model.files import FileEntry, Table
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.lakehouse import TableLog
-from catalog_gui.model.schema import FieldType, Schema
+from catalog_gui.model.schema import Schema
 from catalog_gui.model.settings import Settings
 from catalog_gui.sources.opening import open_entries, open_entry
 from catalog_gui.sources.source import Source, cause_of
@@ -40,15 +43,15 @@ class Lake(Protocol):
 
 
 class MemberReader:
-    """`wanted_as_text` says which columns of a schema should come as they are written."""
+    """`to_read` may change the types that a table is read with."""
 
-    def __init__(
-        self, lake: Lake, dataset: Dataset, wanted_as_text: Callable[[Schema], tuple[int, ...]]
-    ) -> None:
+    def __init__(self, lake: Lake, dataset: Dataset, to_read: Callable[[Table], Table]) -> None:
         self._lake = lake
         self._source = lake.source
         self._log = dataset.log
-        self._wanted_as_text = wanted_as_text
+        self._dataset = dataset
+        self._to_read = to_read
+        self._settled: dict[Dialect, Dialect | None] = {}
 
     def each(self, members: Sequence[Member]) -> Generator[tuple[Member, Batches], None, None]:
         """An archive is passed through once, so its members come in its order.
@@ -108,7 +111,7 @@ class MemberReader:
                     table, used = self._own_table(start, entry, table), True
             if table is not None:
                 with self._from_its_start(entry, file, used) as start:
-                    for batch in read_rows(start, self._as_text(table)):
+                    for batch in read_rows(start, self._to_read(self._with_settled_dates(table))):
                         yield table.schema, batch
 
     def _from_its_start(
@@ -135,14 +138,19 @@ class MemberReader:
             raise Unreadable(f'it has no sheet "{sheet}"' if sheet else "it has several sheets")
         return same_sheet or tables[0]
 
-    def _as_text(self, table: Table) -> Table:
-        places = self._wanted_as_text(table.schema) if table.dialect else ()
-        if not places:
+    def _with_settled_dates(self, table: Table) -> Table:
+        """One file with a 13th in it tells whether the day or the month comes first in all of them."""
+        if table.dialect is None or not any(UNSETTLED in spelling for spelling in table.dialect.spellings):
             return table
-        fields = list(table.schema.fields)
-        for place in places:
-            fields[place] = replace(fields[place], type=FieldType.STRING)
-        return replace(table, schema=replace(table.schema, fields=tuple(fields)))
+        if table.dialect not in self._settled:
+            self._settled[table.dialect] = settle_dates([table, *self._table_of_each_dialect])[0].dialect
+        return replace(table, dialect=self._settled[table.dialect])
+
+    @cached_property
+    def _table_of_each_dialect(self) -> list[Table]:
+        return list(
+            {member.table.dialect: member.table for member in self._dataset.members if member.table}.values()
+        )
 
 
 def _failed(error: Unreadable) -> Batches:

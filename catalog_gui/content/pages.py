@@ -25,6 +25,7 @@ class Loaded:
     complete: bool  # There are no more rows.
     full: bool  # There is no room for more.
     unread: tuple[Unread, ...]
+    ambiguous: tuple[str, ...]
 
 
 class Pager:
@@ -55,7 +56,13 @@ class Pager:
         full = not complete and (self._count >= MOST_ROWS or self._bytes >= MOST_BYTES)
         if full:
             self.close()
-        return Loaded(Grid(headings_of(self._rows), self._pages), complete, full, tuple(self._rows.unread))
+        return Loaded(
+            Grid(headings_of(self._rows), self._pages),
+            complete,
+            full,
+            tuple(self._rows.unread),
+            self._rows.columns.ambiguous(),
+        )
 
 
 def headings_of(rows: DatasetRows) -> tuple[Heading, ...]:

@@ -74,6 +74,7 @@ def profile(rows: DatasetRows) -> Generator[Progress, None, Profile]:
         all_files=all_files,
         sampled=rows.cut_short or len(rows.members) < len(rows.dataset.current_members),
         unread=tuple(rows.unread),
+        ambiguous=rows.columns.ambiguous(),
         columns=tuple(columns),
     )
 

@@ -68,7 +68,7 @@ class DatasetRows:
         self.columns = Columns(dataset, members, from_paths=from_paths)
         self.unread: list[Unread] = []
         self.cut_short = False  # `rows_per_member` left some rows out.
-        self._reader = MemberReader(lake, dataset, self.columns.typed_but_wanted_as_text)
+        self._reader = MemberReader(lake, dataset, self.columns.to_read)
         self._stop_at_unreadable = stop_at_unreadable
         self._rows_per_member = rows_per_member
         self._rows_done = self._members_done = 0

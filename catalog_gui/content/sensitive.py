@@ -20,7 +20,7 @@ _NAME_SAYS_SO = "The name says so, and the values have the right form"
 _PASSED = {
     Sensitivity.EMAIL: "hold an e-mail address",
     Sensitivity.IBAN: "are IBANs with valid check digits",
-    Sensitivity.CARD_NUMBER: "are card numbers with a valid check digit",
+    Sensitivity.CARD_NUMBER: "are valid card numbers",
     Sensitivity.IP_ADDRESS: "are IP addresses",
     Sensitivity.NATIONAL_ID: "are valid national ids",
     Sensitivity.PHONE: "are written as phone numbers",

@@ -27,10 +27,6 @@ def as_text(column: pa.Array) -> pa.Array:
         return _each(column, _bytes_text)
     if pa.types.is_duration(kind):
         return _each(column.cast(pa.int64()), lambda count: _duration_text(count, kind.unit))
-    if pa.types.is_interval(kind):
-        return _each(
-            column, lambda span: f"P{span.months}M{span.days}DT{Decimal(span.nanoseconds).scaleb(-9):f}S"
-        )
     if pa.types.is_timestamp(kind) or pa.types.is_time(kind):
         return _moment_text(column)
     text = column.cast(pa.string())
@@ -57,8 +53,6 @@ def plain_values(column: pa.Array) -> list[object]:
         values = [_mapping([tuple(pair.values()) for pair in row]) for row in pairs]
     elif is_list(kind):
         values = list(_lists(column))
-    elif pa.types.is_union(kind):
-        return _union_values(column)
     elif pa.types.is_boolean(kind) or pa.types.is_integer(kind) or pa.types.is_float64(kind):
         return list(column.to_pylist())
     elif pa.types.is_floating(kind) or pa.types.is_decimal(kind):
@@ -126,13 +120,6 @@ def _lists(column: pa.Array) -> list[list[Any]]:
 def _mapping(pairs: list[tuple[object, ...]]) -> object:
     mapping = {key if isinstance(key, str) else _json(key): value for key, value in pairs}
     return mapping if len(mapping) == len(pairs) else [list(pair) for pair in pairs]
-
-
-def _union_values(column: pa.Array) -> list[object]:
-    column = pa.concat_arrays([column])  # The codes and offsets of a slice are those of the whole.
-    branches = {code: plain_values(column.field(n)) for n, code in enumerate(column.type.type_codes)}
-    places = column.offsets.to_pylist() if column.type.mode == "dense" else range(len(column))
-    return [branches[code][place] for code, place in zip(column.type_codes.to_pylist(), places, strict=True)]
 
 
 def _json(value: object) -> str:

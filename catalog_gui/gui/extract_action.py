@@ -42,7 +42,7 @@ class ExtractDialog(QDialog):
         self._document, self._dataset, self._window = document, dataset, parent.window()
         self.setWindowTitle("Extract rows")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(480)
+        self.setMinimumWidth(540)
         self.parquet = QRadioButton("&Parquet, which keeps the types")
         self.csv = QRadioButton("&CSV, which any program opens")
         self.everything = QRadioButton(
@@ -67,6 +67,7 @@ class ExtractDialog(QDialog):
         about = "One file with the merged columns, the partition values and each row's source file."
         layout.addWidget(Label(about, tone="muted", wrap=True))
         layout.addSpacing(6)
+        layout.addWidget(Label("Format", tone="muted"))
         layout.addWidget(self.parquet)
         layout.addWidget(self.csv)
         self._offer_days(layout)
@@ -113,7 +114,8 @@ class ExtractDialog(QDialog):
             row.addWidget(self.one_day)
             row.addWidget(self.day)
             row.addStretch(1)
-            layout.addSpacing(10)
+            layout.addSpacing(6)
+            layout.addWidget(Label("Rows", tone="muted"))
             layout.addWidget(self.everything)
             layout.addLayout(row)
 

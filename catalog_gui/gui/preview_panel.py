@@ -20,7 +20,7 @@ from catalog_gui.content.grid import Grid
 from catalog_gui.gui import theme
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.extract_action import extract_rows
-from catalog_gui.gui.preview_parts import rows_stamp, show_unread
+from catalog_gui.gui.preview_parts import rows_stamp, show_problems
 from catalog_gui.gui.preview_session import PreviewSession
 from catalog_gui.gui.preview_table import PreviewTable
 from catalog_gui.gui.sensitive_switch import RevealSwitch
@@ -217,7 +217,7 @@ class PreviewPanel(QWidget):
             self.all_files.setToolTip(
                 plain_tooltip(f"Only {session.member.entry.path}\nClick to see all files again.")
             )
-        show_unread(self.warning, session.unread)
+        show_problems(self.warning, session.unread, session.loaded.ambiguous)
         self._load_ahead()
 
     def _say(self, session: PreviewSession | None) -> None:
@@ -299,6 +299,7 @@ class PreviewPanel(QWidget):
     def _open_value(self) -> None:
         self._value_pane.show()
         self._show_value()
+        self.table.scrollTo(self.table.currentIndex())
 
     def _show_value(self) -> None:
         index, cells = self.table.currentIndex(), self.table.cells

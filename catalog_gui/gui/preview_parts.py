@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QProgressBar
 
-from catalog_gui.content.figures import Unread
+from catalog_gui.content.figures import Unread, ambiguity_remark
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.widgets import Label, plain_tooltip
 from catalog_gui.model.dataset import Dataset
@@ -21,8 +21,10 @@ def rows_stamp(document: Document, dataset: Dataset) -> object:
     return dataset.id, files, dataset.snapshots, len(dataset.fields), document.catalog.settings.classifiers
 
 
-def show_unread(label: Label, unread: Sequence[Unread]) -> None:
-    label.setVisible(bool(unread))
+def show_problems(label: Label, unread: Sequence[Unread], ambiguous: Sequence[str] = ()) -> None:
+    label.setVisible(bool(unread or ambiguous))
+    if ambiguous:
+        label.setText(ambiguity_remark(ambiguous))
     if unread:
         others = f" Nor can {counted(len(unread) - 1, 'other file')}." if len(unread) > 1 else ""
         label.setText(unread[0].sentence + others)

@@ -21,7 +21,7 @@ _ONE_LINE = str.maketrans({"\n": "↵", "\r": "", "\t": "→"})
 _LONGEST_IN_A_CELL = 200
 _LONGEST_IN_A_TOOLTIP = 600
 _COLUMNS_FITTED = 40
-_ROWS_MEASURED = 25
+_ROWS_MEASURED = 40
 _MARGIN = 8
 _ICON = 14
 
@@ -113,11 +113,11 @@ class PreviewTable(QTableView):
         metrics, grid = self.fontMetrics(), self.cells.grid
         widest = 44 * metrics.averageCharWidth()
         for column, heading in enumerate(grid.headings[:_COLUMNS_FITTED]):
-            rows = range(0, len(grid), len(grid) // _ROWS_MEASURED + 1)
+            rows = range(min(len(grid), _ROWS_MEASURED))
             longest = max((self.cells.cell(row, column, 60)[0] for row in rows), key=len, default="")
             title = metrics.horizontalAdvance(heading.name) + 2 * _ICON + 10
             self.setColumnWidth(
-                column, min(widest, max(title, metrics.horizontalAdvance(longest) + 10)) + 2 * _MARGIN
+                column, min(widest, max(title, metrics.horizontalAdvance(longest + "00"))) + 2 * _MARGIN
             )
 
     def selected_block(self) -> tuple[list[int], list[int]]:

@@ -12,6 +12,10 @@ from catalog_gui.gui.widgets import ElidedLabel, Label, button
 _MOST_FACTS = 7
 
 
+def _rounded(mean: float) -> str:
+    return f"{mean:.2f}" if 100 <= abs(mean) < 1e15 else f"{mean:.5g}"
+
+
 class ColumnDetails(QScrollArea):
     def __init__(self, on_tag: Callable[[], object]) -> None:
         super().__init__()
@@ -44,6 +48,7 @@ class ColumnDetails(QScrollArea):
         for label in (self.name, self.kind, self.notice):
             layout.addWidget(label)
         layout.addWidget(self.tag, alignment=Qt.AlignmentFlag.AlignLeft)
+        layout.addSpacing(2)
         layout.addWidget(self.histogram)
         layout.addSpacing(4)
         layout.addLayout(facts)
@@ -78,7 +83,7 @@ class ColumnDetails(QScrollArea):
             ),
             ("Lowest", figure_text(figures.min)),
             ("Highest", figure_text(figures.max)),
-            ("Mean", figures.mean is not None and f"{figures.mean:.7g}"),
+            ("Mean", figures.mean is not None and _rounded(figures.mean)),
         ]
         for labels, (title, text) in zip(self._facts, facts, strict=True):
             for label, words in zip(labels, (title, text or ""), strict=True):

@@ -23,7 +23,7 @@ from catalog_gui.gui.document import Document
 from catalog_gui.gui.item_view import ItemView
 from catalog_gui.gui.jobs import Job
 from catalog_gui.gui.paged_model import Column, Index, PagedModel
-from catalog_gui.gui.preview_parts import rows_stamp, show_progress, show_unread
+from catalog_gui.gui.preview_parts import rows_stamp, show_problems, show_progress
 from catalog_gui.gui.profile_charts import paint_columns, paint_shares, share_text
 from catalog_gui.gui.profile_details import ColumnDetails
 from catalog_gui.gui.sensitive_switch import RevealSwitch
@@ -32,6 +32,7 @@ from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.notes import NoteEdit
 from catalog_gui.model.progress import Progress
+from catalog_gui.model.schema import FieldType
 from catalog_gui.model.wording import counted, size_text
 
 SAMPLE_ROWS = 100_000
@@ -132,8 +133,10 @@ class ProfilePanel(QWidget):
         def span(column: ColumnProfile) -> str:
             if column.name in self.reveal.masked:
                 return MASK
-            ends = dict.fromkeys(figure_text(end, 19) for end in (column.figures.min, column.figures.max))
-            return "  –  ".join(ends)
+            ends = [figure_text(end, 19) for end in (column.figures.min, column.figures.max)]
+            if column.type is FieldType.TIMESTAMP and ends[0][:10] != ends[1][:10]:
+                ends = [end.partition(" ")[0] for end in ends]
+            return " – ".join(dict.fromkeys(ends))
 
         def icon(column: ColumnProfile) -> QIcon:
             if column.name in self.reveal.masked:
@@ -148,7 +151,7 @@ class ProfilePanel(QWidget):
             Column(
                 "Column",
                 lambda column: column.name,
-                22,
+                21,
                 icon=icon,
                 tone=lambda column: "warning" if column.outgrew_scan else None,
             ),
@@ -165,7 +168,7 @@ class ProfilePanel(QWidget):
                 11,
                 number=lambda column: column.figures.distinct,
             ),
-            Column("    Spread", lambda column: "", 19),
+            Column("    Spread", lambda column: "", 17),
             Column("Range", span, tone=lambda column: "muted"),
         ]
 
@@ -193,7 +196,7 @@ class ProfilePanel(QWidget):
             self.view.setCurrentIndex(self.columns.index(0, 0))
         self.coverage.setText(profile.coverage)
         self.make_exact.setVisible(not profile.exact)
-        show_unread(self.warning, profile.unread)
+        show_problems(self.warning, profile.unread, profile.ambiguous)
         self.view.viewport().update()
         self._show_details()
 
@@ -211,8 +214,13 @@ class ProfilePanel(QWidget):
         elif dataset.id in self._problems:
             self.empty.say("The rows can't be profiled", self._problems[dataset.id])
         else:
-            hint = f"Nulls, distinct values, range and commonest values, from {size_text(dataset.size)}."
-            self.empty.say("See what the columns hold", hint)
+            hint = "Nulls, distinct values, range and commonest values."
+            self.empty.say(
+                "See what the columns hold",
+                f"{hint} All rows are {size_text(dataset.size)} to read."
+                if dataset.size > _SMALL_SIZE
+                else hint,
+            )
 
     def _start(self, *, exact: bool) -> None:
         document, dataset = self._document, self._dataset

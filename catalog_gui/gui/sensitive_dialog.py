@@ -11,7 +11,7 @@ from catalog_gui.gui import theme
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.item_view import ItemView
 from catalog_gui.gui.paged_model import Column, Index, PagedModel
-from catalog_gui.gui.preview_parts import show_progress, show_unread
+from catalog_gui.gui.preview_parts import show_problems, show_progress
 from catalog_gui.gui.widgets import ElidedLabel, EmptyState, Label, button
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.wording import counted
@@ -121,7 +121,7 @@ class SensitiveDialog(QDialog):
 
     def _show(self, result: "Sweep") -> None:
         self.proposals.set_items(result.proposals)
-        show_unread(self.warning, result.unread)
+        show_problems(self.warning, result.unread)
         if result.proposals:
             datasets = counted(len({proposal.dataset_id for proposal in result.proposals}), "dataset")
             self.title.setText(
