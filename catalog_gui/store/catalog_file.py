@@ -30,9 +30,10 @@ from catalog_gui.store.shelves import (
     shelf,
     to_json,
 )
-from catalog_gui.store.state import FormerDataset, Journal, Place, ReadingCache, Saved, State, now
+from catalog_gui.store.state import EarlierKey, FormerDataset, Journal, Place, ReadingCache, Saved, State, now
 
-_UNASSIGNED_PER_PAGE = 1024
+_SMALL_ITEMS_PER_PAGE = 1024
+_NoteRow = tuple[str, str, str, str, str, str, int]
 
 
 class FinishedScan(Value, frozen=True):
@@ -95,7 +96,7 @@ class CatalogFile:
             shelves["unfinished"] = []
             history = [
                 pages.list_pages(finished.outlines, lambda outline: outline.id),
-                pages.list_pages(finished.changes, lambda change: change.id, _UNASSIGNED_PER_PAGE),
+                pages.list_pages(finished.changes, lambda change: change.id, _SMALL_ITEMS_PER_PAGE),
                 [to_json(after.state.settings).encode()],
             ]
         with self._database.writing() as connection:
@@ -147,7 +148,9 @@ class CatalogFile:
                     connection.execute("DELETE FROM notes WHERE (subject, field, key) = (?, ?, ?)", row)
                 else:
                     note = Note(edit.subject, edit.field, edit.key, edit.value or "", author, time)
-                    connection.execute("INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?)", _row(note))
+                    connection.execute(
+                        "INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?)", _row(note)
+                    )
         return tuple(undo)
 
     def set_schedule(self, schedule: Schedule) -> None:
@@ -170,9 +173,12 @@ def _state_pages(state: State) -> dict[str, list[bytes]]:
     return {
         "datasets": pages.dataset_pages(state.datasets),
         "members": pages.member_pages(state.datasets),
-        "unassigned": pages.list_pages(state.unassigned, lambda file: file.path, _UNASSIGNED_PER_PAGE),
+        "unassigned": pages.list_pages(state.unassigned, lambda file: file.path, _SMALL_ITEMS_PER_PAGE),
         "findings": pages.list_pages(state.findings, lambda finding: finding.topic),
         "former": pages.list_pages(state.former, lambda former: former.id),
+        "earlier keys": pages.list_pages(
+            state.earlier_keys, lambda earlier: earlier.key, _SMALL_ITEMS_PER_PAGE
+        ),
     }
 
 
@@ -184,6 +190,7 @@ def _state(connection: Connection) -> State:
         unassigned=pages.listed(shelf(connection, "unassigned"), list[Unassigned]),
         findings=pages.listed(shelf(connection, "findings"), list[Finding]),
         former=pages.listed(shelf(connection, "former"), list[FormerDataset]),
+        earlier_keys=pages.listed(shelf(connection, "earlier keys"), list[EarlierKey]),
     )
 
 
@@ -231,17 +238,17 @@ def _scan_part(connection: Connection, number: int, column: str) -> list[bytes]:
     return shelf(connection, name)
 
 
-def _row(note: Note) -> tuple[str, ...]:
+def _row(note: Note) -> tuple[str | bool, ...]:
     value = msgspec.json.encode(note.value).decode()
-    return note.subject, to_json(note.field), note.key, value, note.author, note.time
+    return note.subject, to_json(note.field), note.key, value, note.author, note.time, note.copied
 
 
 def _notes(connection: Connection) -> tuple[Note, ...]:
     path, value = msgspec.json.Decoder(tuple[str, ...]), msgspec.json.Decoder(str | tuple[str, ...])
-    rows = connection.execute("SELECT subject, field, key, value, author, time FROM notes").fetchall()
+    rows = connection.execute("SELECT subject, field, key, value, author, time, copied FROM notes").fetchall()
     notes = tuple(
-        Note(subject, path.decode(field), key, value.decode(text), author, time)
-        for subject, field, key, text, author, time in msgspec.convert(rows, list[tuple[str, ...]])
+        Note(subject, path.decode(field), key, value.decode(text), author, time, bool(copied))
+        for subject, field, key, text, author, time, copied in msgspec.convert(rows, list[_NoteRow])
     )
     if any(note.value and note.key in CHOICES and note.value not in CHOICES[note.key] for note in notes):
         raise Damaged
@@ -255,10 +262,12 @@ def _copy_notes(connection: Connection, state: State, splits: Sequence[Split]) -
         if sheet := book.sheet(split.origin):
             paths = {(), *(path for path, _ in walk_fields(split.dataset.fields))}
             copies = [
-                replace(note, subject=split.dataset.id) for note in sheet.values() if note.field in paths
+                replace(note, subject=split.dataset.id, copied=True)
+                for note in sheet.values()
+                if note.field in paths
             ]
             _add_notes(connection, copies)
 
 
 def _add_notes(connection: Connection, notes: Sequence[Note]) -> None:
-    connection.executemany("INSERT OR IGNORE INTO notes VALUES (?, ?, ?, ?, ?, ?)", map(_row, notes))
+    connection.executemany("INSERT OR IGNORE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?)", map(_row, notes))

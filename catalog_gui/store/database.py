@@ -18,7 +18,7 @@ _TABLES = (
     "shelves (name TEXT PRIMARY KEY, pages TEXT NOT NULL)",
     "scans (number INTEGER PRIMARY KEY, summary TEXT NOT NULL, outlines TEXT, changes TEXT, settings TEXT)",
     "notes (subject TEXT, field TEXT, key TEXT, value TEXT NOT NULL, author TEXT NOT NULL,"
-    " time TEXT NOT NULL, PRIMARY KEY (subject, field, key))",
+    " time TEXT NOT NULL, copied INTEGER NOT NULL, PRIMARY KEY (subject, field, key))",
 )
 
 

@@ -10,7 +10,7 @@ from catalog_gui.model.dataset import Dataset, Grouping
 from catalog_gui.model.files import FileEntry
 from catalog_gui.model.settings import Settings
 from catalog_gui.model.value import Value
-from catalog_gui.store.state import FormerDataset, State
+from catalog_gui.store.state import EarlierKey, FormerDataset, State
 
 _REMEMBERED_FILES = 64
 # Past this many datasets with a look-alike file, the likeness is no evidence.
@@ -34,65 +34,77 @@ class Split(Value, frozen=True):
 def reconcile(old: State, grouping: Grouping, settings: Settings, time: str) -> tuple[State, list[Split]]:
     """The new state, whose datasets have the ids of the old ones that they continue."""
     new = grouping.datasets
-    known: list[Dataset | FormerDataset] = [*old.datasets, *old.former]
-    heirs = _by_key(known, new)
-    in_place: Counter[tuple[int, int]] = Counter()
-    common: list[tuple[int, int]] = []
-    if len(heirs) < len(new) or sum(index < len(old.datasets) for index in heirs.values()) < len(
-        old.datasets
-    ):
-        in_place, moved = _files_in_common(known, new)
-        common = _best_first(in_place + moved, known, new)
-    taken = set(heirs.values())
-    for before, after in common:
-        if (
-            after not in heirs
-            and before not in taken
-            and _may_continue(known[before], new[after], in_place[before, after])
-        ):
-            heirs[after] = before
-            taken.add(before)
-
+    match = _Match(old, new)
+    known, heirs = match.known, match.heirs
+    regrouped = old.settings != settings
     ids = {dataset.id for dataset in known}
+    earlier_keys = {earlier.key: earlier for earlier in old.earlier_keys}
     datasets = []
     for after, dataset in enumerate(new):
+        earlier_keys.pop(dataset.key, None)
         if after not in heirs:
             datasets.append(replace(dataset, id=_unused_id(dataset.key, ids)))
             continue
         earlier = known[heirs[after]]
-        stayed = earlier.key == dataset.key or (in_place[heirs[after], after] and old.settings == settings)
+        if regrouped and earlier.key != dataset.key:
+            earlier_keys[earlier.key] = EarlierKey(earlier.key, earlier.id)
+        stayed = earlier.key == dataset.key or (match.in_place[heirs[after], after] and not regrouped)
         name = _kept_name(earlier, dataset, old.settings, settings) if stayed else dataset.name
         datasets.append(replace(dataset, id=earlier.id, name=name))
     _tell_apart(datasets, new)
 
-    origins: dict[int, int] = {}
+    origins: dict[int, str] = {}
     merged_into: dict[str, str] = {}
-    for before, after in common:
-        if before < len(old.datasets) and in_place[before, after]:
-            origins.setdefault(after, before)
-            if before not in taken:
+    for before, after in match.pairs:
+        if before < len(old.datasets) and match.in_place[before, after]:
+            if after not in heirs:
+                origins.setdefault(after, known[before].id)
+            if before not in match.continued:
                 merged_into.setdefault(known[before].id, datasets[after].id)
-    splits = [
-        Split(known[before].id, datasets[after]) for after, before in origins.items() if after not in heirs
-    ]
-    former = tuple(_former(gone, merged_into, time) for index, gone in enumerate(known) if index not in taken)
+    gone = (dataset for index, dataset in enumerate(known) if index not in match.continued)
     state = State(
         place=old.place,
         settings=settings,
         datasets=tuple(datasets),
         unassigned=grouping.unassigned,
         findings=grouping.findings,
-        former=former,
+        former=tuple(_former(dataset, merged_into, time) for dataset in gone),
+        earlier_keys=tuple(earlier_keys.values()),
     )
-    return state, splits
+    return state, [Split(origin, datasets[after]) for after, origin in origins.items()]
 
 
-def _by_key(known: Sequence[Dataset | FormerDataset], new: Sequence[Dataset]) -> dict[int, int]:
-    """For each new dataset's index, the index of the known one whose id it gets."""
-    indexes: dict[str, int] = {}
-    for index, dataset in enumerate(known):
-        indexes.setdefault(dataset.key, index)
-    return {after: indexes.pop(dataset.key) for after, dataset in enumerate(new) if dataset.key in indexes}
+class _Match:
+    """Which known dataset each new one continues: by equal key, then by most files in common."""
+
+    def __init__(self, old: State, new: Sequence[Dataset]) -> None:
+        self.known: list[Dataset | FormerDataset] = [*old.datasets, *old.former]
+        self.heirs: dict[int, int] = {}  # From the index of a new dataset to that of a known one.
+        self.continued: set[int] = set()
+        self.in_place: Counter[tuple[int, int]] = Counter()
+        self.pairs: list[tuple[int, int]] = []  # Known and new ones with files in common, most first.
+        by_key = {dataset.key: after for after, dataset in enumerate(new)}
+        by_id = {dataset.id: before for before, dataset in enumerate(self.known)}
+        claims: tuple[Dataset | EarlierKey | FormerDataset, ...] = (
+            *old.datasets,
+            *old.earlier_keys,
+            *old.former,
+        )
+        for claim in claims:
+            if claim.key in by_key:
+                self._hand_on(by_id[claim.id], by_key[claim.key])
+        if len(self.heirs) == len(new) and self.continued.issuperset(range(len(old.datasets))):
+            return
+        self.in_place, moved = _files_in_common(self.known, new)
+        self.pairs = _best_first(self.in_place + moved, self.known, new)
+        for before, after in self.pairs:
+            if _may_continue(self.known[before], new[after], self.in_place[before, after]):
+                self._hand_on(before, after)
+
+    def _hand_on(self, before: int, after: int) -> None:
+        if after not in self.heirs and before not in self.continued:
+            self.heirs[after] = before
+            self.continued.add(before)
 
 
 def _files(dataset: Dataset | FormerDataset) -> Iterator[_File]:

@@ -61,12 +61,23 @@ class NoteBook:
         return {(note.field, note.key) for note in (*moved, *(note for _, note in self._inherited(subject)))}
 
     def _inherited(self, subject: str) -> Iterator[tuple[FormerDataset, Note]]:
-        """The notes of the datasets that were merged into this one. A part's review is not the whole's."""
+        """The notes of the datasets that were merged into this one."""
         for part in self._parts.get(subject, ()):
             notes = self._respelled(self._written[part.id], subject)
             for note in {(note.field, note.key): note for note in notes}.values():
-                if note.value and _is_writing(note):
+                if self._outlives_its_dataset(note):
                     yield part, note
+
+    def _outlives_its_dataset(self, note: Note) -> bool:
+        """A review does not, nor does a mere copy of a note that still shows elsewhere."""
+        if not note.value or note.key == "status" or note.key.startswith(DISMISSED_PREFIX):
+            return False
+        return not (note.copied and (note.key, note.value, note.time) in self._on_present_datasets)
+
+    @cached_property
+    def _on_present_datasets(self) -> set[tuple[str, object, str]]:
+        notes = (note for subject in self._datasets for note in self._written.get(subject, ()))
+        return {(note.key, note.value, note.time) for note in notes}
 
     @cached_property
     def _datasets(self) -> dict[str, Dataset]:
@@ -167,11 +178,7 @@ class NoteBook:
                 name, reason = subject.removeprefix(FOLDER_PREFIX), "the folder holds no dataset"
                 if not name or any(f"{dataset.folder}/".startswith(f"{name}/") for dataset in datasets):
                     continue
-            yield from (Orphan(note, name, reason) for note in notes if note.value and _is_writing(note))
-
-
-def _is_writing(note: Note) -> bool:
-    return note.key != "status" and not note.key.startswith(DISMISSED_PREFIX)
+            yield from (Orphan(note, name, reason) for note in notes if self._outlives_its_dataset(note))
 
 
 def _united(*tag_lists: Iterable[str]) -> tuple[str, ...]:

@@ -38,6 +38,13 @@ class FormerDataset(Value, frozen=True, kw_only=True):
     since: str = ""
 
 
+class EarlierKey(Value, frozen=True):
+    """The key that a dataset had before a regrouping. Going back to those settings gives it its id again."""
+
+    key: str
+    id: str
+
+
 class State(Value, frozen=True, kw_only=True):
     place: Place
     settings: Settings = Settings()
@@ -45,6 +52,7 @@ class State(Value, frozen=True, kw_only=True):
     unassigned: tuple[Unassigned, ...] = ()
     findings: tuple[Finding, ...] = ()
     former: tuple[FormerDataset, ...] = ()
+    earlier_keys: tuple[EarlierKey, ...] = ()
 
 
 class ReadingCache:
