@@ -1,6 +1,7 @@
 """A dataset's files, sorted into batches that one call of another tool's reader can take."""
 
 import codecs
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from catalog_gui.detection.merging import align
 from catalog_gui.exports.request import Inexpressible
 from catalog_gui.formats import spellings
 from catalog_gui.model.dataset import Dataset, Member
-from catalog_gui.model.dialect import DelimitedDialect, Dialect, JsonDialect
+from catalog_gui.model.dialect import DelimitedDialect, Dialect, JsonDialect, SheetDialect
 from catalog_gui.model.files import Table
 from catalog_gui.model.schema import Field, FieldType, Schema
 
@@ -60,6 +61,12 @@ class Batch(NamedTuple):
         return compression
 
     @property
+    def places(self) -> Sequence[int]:
+        """Of its columns in a line of text or on a sheet, from 0."""
+        first = getattr(self.dialect, "first_column", 0)
+        return getattr(self.dialect, "columns", None) or range(first, first + len(self.columns))
+
+    @property
     def sampled(self) -> bool:
         return any(member.table and member.table.sampled for member in self.members)
 
@@ -103,6 +110,8 @@ def _plain_dialects(dialects: set[Dialect | None]) -> dict[Dialect | None, Diale
             dialect = replace(dialect, null_words=())
         if isinstance(dialect, DelimitedDialect | JsonDialect) and dialect.encoding == "ascii":
             dialect = replace(dialect, encoding=beyond_ascii)
+        if isinstance(dialect, SheetDialect) and not dialect.footer_rows:
+            dialect = replace(dialect, last_row=0)
         written = getattr(dialect, "spellings", ())
         if dialect and written and day_first is not None:
             dialect = replace(dialect, spellings=tuple(spellings.settled(s, day_first) for s in written))

@@ -27,7 +27,7 @@ def dataset_json(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
         "path": catalog.path_of(dataset),
         "format": dataset.format,
         "files": dataset.files,
-        "sheet": dataset.sheet,
+        "sheet": _worksheet(dataset),
         "partition_keys": list(dataset.partition_keys),
         "row_count": dataset.row_count,
         "row_estimate": dataset.row_count if dataset.row_estimate is None else dataset.row_estimate,
@@ -46,6 +46,12 @@ def dataset_json(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
         "properties": dict(dataset.properties),
         "fields": _fields_json(dataset.fields),
     }
+
+
+def _worksheet(dataset: Dataset) -> str | None:
+    """The sheet's own name, also where it holds several tables and each has a name made from it."""
+    first = next((member.table for member in dataset.members if member.table), None)
+    return getattr(first and first.dialect, "worksheet", None) or dataset.sheet
 
 
 def _period_json(period: Period) -> dict[str, object]:

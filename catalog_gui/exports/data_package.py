@@ -11,14 +11,14 @@ from pathlib import Path
 
 import msgspec
 
-from catalog_gui.exports.batches import FALSE_WORDS, MOMENTS, NUMBERS, TRUE_WORDS, Batch, Column, batches_of
+from catalog_gui.exports.batches import FALSE_WORDS, NUMBERS, TRUE_WORDS, Batch, Column, batches_of
 from catalog_gui.exports.locations import address, exact_names, is_remote
 from catalog_gui.exports.request import Inexpressible, Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.text import UniqueNames, filled, format_title, json_bytes, namespace, slug
 from catalog_gui.formats.json_parsing import steps_of
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
-from catalog_gui.model.dialect import DelimitedDialect, JsonDialect, SheetDialect
+from catalog_gui.model.dialect import DelimitedDialect, JsonDialect, MarkupDialect, SheetDialect
 from catalog_gui.model.schema import FieldType
 
 _TYPES = {
@@ -32,6 +32,8 @@ _TYPES = {
     FieldType.TIMESTAMP: "datetime",
     FieldType.STRUCT: "object",
 }
+_LONGEST_FOOTER = 1000
+_MOST_INDENTED_FILES = 5000
 _COMPRESSIONS = {None: None, "gzip": "gz", "bz2": "bz2", "xz": "xz"}
 # Its readers refuse what might be a variable or a way out of the folder, and parse a path as a URL.
 _UNSAFE_PATH = re.compile(r"^[~$%\s]|\.\./|\$[\w{]|^[^/]*:|[\x00-\x1f]")
@@ -57,8 +59,8 @@ def render(request: Request) -> Rendering:
         created=catalog.scanned,
         contributors=[{"title": owner, "role": "maintainer"} for owner in owners],
     )
-    package["resources"] = [resource for of_dataset in resources for resource in of_dataset]
-    return Rendered(json_bytes(package, indented=len(catalog.datasets) < 500), left_out, advice)
+    package["resources"] = listed = [resource for of_dataset in resources for resource in of_dataset]
+    return Rendered(json_bytes(package, indented=len(listed) <= _MOST_INDENTED_FILES), left_out, advice)
 
 
 def _way_to_root(catalog: Catalog, path: Path) -> tuple[str, str | None]:
@@ -102,12 +104,10 @@ def _place(member: Member, batch: Batch, prefix: str) -> dict[str, object]:
 
 
 def _reading(batch: Batch) -> dict[str, object]:
-    dialect, names = batch.dialect, UniqueNames(fold=str)
-    fields = [_field(column, batch, names) for column in batch.columns]
-    missing = {"missingValues": sorted({"", *batch.null_words})} if batch.null_words else {}
-    fields = [field if field["type"] == "string" else field | missing for field in fields]
+    dialect, format_name = batch.dialect, batch.table.format
+    reading: dict[str, object]
     if isinstance(dialect, DelimitedDialect):
-        reading = {"format": "csv", "encoding": batch.encoding, "dialect": _csv_dialect(batch, dialect)}
+        reading = {"format": "csv", "encoding": batch.encoding, "dialect": _csv_dialect(dialect)}
     elif isinstance(dialect, JsonDialect):
         format_name = "jsonl" if dialect.layout == "lines" else "json"
         reading = {
@@ -117,30 +117,35 @@ def _reading(batch: Batch) -> dict[str, object]:
         }
     elif isinstance(dialect, SheetDialect):
         reading = _sheet(batch, dialect)
-    elif batch.table.format == "parquet":
-        reading = {"format": "parquet"}
-    else:  # A package may list any file, though frictionless reads no rows from these.
-        return {
-            "type": "file",
-            "format": "html" if batch.table.format == "excel" else batch.table.format,
-            "fields": fields,
-        }
-    if margin := getattr(dialect, "first_column", 0):
-        fields = [{"name": names.take(f"field{n + 1}"), "type": "any"} for n in range(margin)] + fields
-    return {"type": "table", **reading, "schema": {"fields": fields}}
+    elif isinstance(dialect, MarkupDialect):
+        raise Inexpressible("its workbooks are really web pages or XML")
+    else:  # A package may describe any file, though frictionless reads no rows from Avro, ORC or XML.
+        reading = {"type": "table" if format_name == "parquet" else "file", "format": format_name}
+    return {"type": "table", **reading, "schema": {"fields": _fields(batch)}}
 
 
-def _header(above: int, header_rows: int, footer_rows: int) -> dict[str, object]:
-    if footer_rows:
-        raise Inexpressible("its files end in totals or notes, which frictionless would take for rows")
+def _fields(batch: Batch) -> list[dict[str, object]]:
+    names = UniqueNames(fold=str)
+    missing = {"missingValues": sorted({"", *batch.null_words})} if batch.null_words else {}
+    fields: list[dict[str, object]] = []
+    for place, column in zip(batch.places, batch.columns, strict=True):
+        while len(fields) < place:  # An empty margin.
+            fields.append({"name": names.take(f"field{len(fields) + 1}"), "type": "any"})
+        field = _field(column, batch, names)
+        fields.append(field if field["type"] == "string" else field | missing)
+    return fields
+
+
+def _header(above: int, header_rows: int, footer: range = range(0)) -> dict[str, object]:
+    """Frictionless counts rows from 1."""
     rows = list(range(above + 1, above + header_rows + 1))
-    header = (
-        {"headerRows": rows} if rows else {"header": False, **filled(commentRows=list(range(1, above + 1)))}
-    )
-    return {**header, "skipBlankRows": True}
+    ignored = [*footer] if rows else [*range(1, above + 1), *footer]
+    return filled(header=bool(rows), headerRows=rows, commentRows=ignored, skipBlankRows=True)
 
 
-def _csv_dialect(batch: Batch, dialect: DelimitedDialect) -> dict[str, object]:
+def _csv_dialect(dialect: DelimitedDialect) -> dict[str, object]:
+    if dialect.footer_rows:
+        raise Inexpressible("its files end in totals or notes, which frictionless would take for rows")
     if len(dialect.delimiter) > 1:
         raise Inexpressible("frictionless takes a separator of one character")
     marks = filled(
@@ -150,7 +155,7 @@ def _csv_dialect(batch: Batch, dialect: DelimitedDialect) -> dict[str, object]:
         escapeChar=dialect.escape,
         skipInitialSpace=dialect.padded or dialect.delimiter == " ",
     )
-    return _header(dialect.skip_rows, dialect.header_rows, dialect.footer_rows) | {"csv": marks}
+    return _header(dialect.skip_rows, dialect.header_rows) | {"csv": marks}
 
 
 def _json_dialect(batch: Batch, dialect: JsonDialect) -> dict[str, object]:
@@ -169,10 +174,14 @@ def _sheet(batch: Batch, dialect: SheetDialect) -> dict[str, object]:
     format_name = suffixes.pop()
     if suffixes or format_name not in ("xlsx", "xls", "ods"):
         raise Inexpressible("frictionless reads only .xlsx, .xls and .ods workbooks, and one kind at a time")
-    header = _header(dialect.first_row, dialect.header_rows, dialect.footer_rows)
+    if dialect.footer_rows > _LONGEST_FOOTER:
+        raise Inexpressible("another table lies below it on its sheet")
+    footer = range(dialect.last_row + 2, dialect.last_row + 2 + dialect.footer_rows)
+    header = _header(dialect.first_row, dialect.header_rows, footer)
     return {
         "format": format_name,
-        "dialect": header | {"ods" if format_name == "ods" else "excel": {"sheet": batch.table.sheet}},
+        "dialect": header
+        | {"ods" if format_name == "ods" else "excel": {"sheet": dialect.worksheet or batch.table.sheet}},
     }
 
 
@@ -199,25 +208,16 @@ def _spelling(column: Column) -> dict[str, object]:
         return {"trueValues": _cases(TRUE_WORDS), "falseValues": _cases(FALSE_WORDS)}
     if column.type in NUMBERS:
         thousands, mark = column.number_marks
-        number = {"type": "number"} if thousands else {}  # Only that type knows a thousands separator.
-        is_whole = column.type is FieldType.INTEGER and not thousands
-        return number | filled(groupChar=thousands[:1], decimalChar=None if mark == "." or is_whole else mark)
-    if column.type is FieldType.DATE and column.date_format and "%b" not in column.date_format:
-        return {"format": column.date_format}
-    if (
-        column.type is FieldType.TIMESTAMP
-        and column.date_format.startswith("%d")
-        and "%b" not in column.date_format
-    ):
-        return {
-            "type": "string"
-        }  # With times of several forms, no one format fits; "any" would read 02/03 as February.
-    return (
-        {"format": "any"}
-        if column.type in (*MOMENTS, FieldType.TIME)
-        and (column.spelling or column.type is not FieldType.DATE)
-        else {}
-    )
+        if column.type is FieldType.INTEGER and not thousands:
+            return {}
+        return filled(type="number", groupChar=thousands[:1], decimalChar=None if mark == "." else mark)
+    written = column.date_format
+    if column.type is FieldType.DATE:
+        return filled(format="any" if "%b" in written else written)
+    if column.type in (FieldType.TIMESTAMP, FieldType.TIME):
+        # We don't know how the time is written, and "any" would read 02/03 as the third of February.
+        return {"type": "string"} if written.startswith("%d") and "%b" not in written else {"format": "any"}
+    return {}
 
 
 def _cases(words: tuple[str, ...]) -> list[str]:

@@ -12,6 +12,7 @@ from catalog_gui.exports.dictionary_sheets import (
     ACCENT,
     INK,
     MUTED,
+    ROWS_IN_A_SHEET,
     Book,
     Column,
     Estimate,
@@ -42,11 +43,11 @@ _DATASET_COLUMNS = (
     *_NOTE_COLUMNS,
     Column("Status", 12, "note", tuple(status.value for status in Status)),
     Column("Format", 10),
-    Column("Fields", 9, "count"),
-    Column("Files", 9, "count"),
-    Column("Rows", 14, "count"),
-    Column("Size", 11, "size"),
-    Column("Findings", 11, "count"),
+    Column("Fields", 11, "count"),
+    Column("Files", 11, "count"),
+    Column("Rows", 19, "count"),
+    Column("Size", 13, "size"),
+    Column("Findings", 13, "count"),
     Column("Period", 32),
     Column("Last change", 14),
     Column("Partition keys", 18),
@@ -68,13 +69,13 @@ _FINDING_COLUMNS = (
     Column("Kind", 22),
     Column("Field", 20),
     Column("Finding", 80, "prose"),
-    Column("Files", 9, "count"),
+    Column("Files", 11, "count"),
     Column("First file", 70, "muted"),
 )
 _OTHER_FILE_COLUMNS = (Column("File", 70), Column("Kind", 14), Column("Reason", 80, "prose"))
 _HARMLESS = (FailureKind.HOUSEKEEPING, FailureKind.FILTERED)
 _HOW_TO_EDIT = (
-    "Write descriptions, owners and tags in the yellow cells of Datasets and Fields. Put commas between tags.",
+    "Write descriptions, owners and tags in the yellow cells of Datasets and Fields. Commas separate tags.",
     "Sort, filter, and add or move columns as you like. Keep the headers and the dataset and field names.",
     "Send the file back. The steward takes your notes in with Export > Import notes in Catalog Explorer.",
 )
@@ -138,6 +139,8 @@ class _Tables:
                 self._others.add(file.path, file.kind.value.replace("-", " "), file.reason)
         for table in (self._datasets, self._fields, self._findings, self._others, self._baseline):
             table.finish()
+        for sheet in self._datasets.sheets:  # On paper, as far as the size.
+            sheet.print_area(0, 0, min(self._datasets.row_count, ROWS_IN_A_SHEET - 1), 10)
         for sheet in self._baseline.sheets:
             sheet.very_hidden()
 
@@ -181,7 +184,7 @@ def _write_overview(
     sheet.hide_gridlines(2)
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
-    for column, width in enumerate((3, 22, 12, 12, 12, 66)):
+    for column, width in enumerate((3, 22, 14, 14, 14, 60)):
         sheet.set_column(column, column, width)
     sheet.set_row(1, 34)
     write_text(
@@ -211,8 +214,7 @@ def _write_overview(
 
     write_text(sheet, 16, 1, "By format", heading)
     sheet.write_string(17, 1, "Format", book.header)
-    right = style({"bold": True, "font_color": "#FFFFFF", "bg_color": ACCENT, "align": "right"})
-    sheet.write_row(17, 2, ("Datasets", "Files", "Size"), right)
+    sheet.write_row(17, 2, ("Datasets", "Files", "Size"), book.figure_header)
     for row, (name, count) in enumerate(Counter(each.format for each in catalog.datasets).most_common(), 18):
         # By path, since the sheets of one workbook may be several datasets.
         sizes = {

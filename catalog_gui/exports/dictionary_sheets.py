@@ -13,14 +13,15 @@ ROWS_IN_A_SHEET = 1_048_576
 ACCENT, INK, MUTED, RULE, EDITABLE = "#1F4E79", "#1B2430", "#667085", "#DFE4EA", "#FFFBEB"
 _LINKS_IN_A_SHEET = 65_530
 _CHARACTERS_IN_A_CELL = 32_767
+_FIGURE = {"align": "right", "indent": 2}  # The indent keeps a header clear of its filter button.
 _STYLES: dict[str, dict[str, object]] = {
     "text": {},
     "name": {"bold": True},
     "muted": {"font_color": MUTED},
     "prose": {"text_wrap": True},
-    "count": {"num_format": "#,##0"},
-    "estimate": {"num_format": '"about "#,##0', "font_color": MUTED},
-    "size": {"num_format": '[<1000000]0.0," KB";[<1000000000]0.0,," MB";#,##0.0,,," GB"'},
+    "count": {"num_format": "#,##0", **_FIGURE},
+    "estimate": {"num_format": '"about "#,##0', "font_color": MUTED, **_FIGURE},
+    "size": {"num_format": '[<1000000]0.0," KB";[<1000000000]0.0,," MB";#,##0.0,,," GB"', **_FIGURE},
     "link": {"font_color": "#1D5FBF", "underline": 1},
     # Formatted as text, so that what a colleague types stays as typed: "1/2" is no date, "- see" no formula.
     "note": {"num_format": "@", "text_wrap": True, "bg_color": EDITABLE},
@@ -52,7 +53,7 @@ class Book:
         common = {"valign": "top", "font_color": INK, "bottom": 1, "bottom_color": RULE}
         self.styles = {name: workbook.add_format(common | style) for name, style in _STYLES.items()}
         header = {"bold": True, "font_color": "#FFFFFF", "bg_color": ACCENT, "valign": "vcenter"}
-        self.header = workbook.add_format(header)
+        self.header, self.figure_header = workbook.add_format(header), workbook.add_format(header | _FIGURE)
 
 
 def write_text(sheet: Worksheet, row: int, column: int, text: str, style: Format | None) -> None:
@@ -119,4 +120,7 @@ class SheetTable:
         sheet.ignore_errors({"number_stored_as_text": f"A1:Z{ROWS_IN_A_SHEET}"})
         for number, column in enumerate(self._columns):
             sheet.set_column(number, number, column.width, self._styles[number])
-            sheet.write_string(0, number, column.header, self._book.header)
+            is_figure = "align" in _STYLES[column.style]
+            sheet.write_string(
+                0, number, column.header, self._book.figure_header if is_figure else self._book.header
+            )

@@ -50,7 +50,7 @@ class Query:
         self.batches = batches_of(dataset)
 
     def sql(self, *, as_latin_1: bool = False) -> str:
-        """With `as_latin_1`, the caller vouches that its Windows-1252 files hold only what Latin-1 has too."""
+        """`as_latin_1` vouches that its Windows-1252 files hold only what Latin-1 has too."""
         if not self._dataset.fields:
             raise Inexpressible("it has no columns")
         if all(map(_is_parquet_with_our_names, self.batches)):
@@ -134,7 +134,8 @@ class Query:
             raise Inexpressible("its JSON is no list of records, which DuckDB needs")
         if not batch.encoding.startswith("utf-8"):
             raise Inexpressible(f"DuckDB can't read JSON in {batch.encoding}")
-        options = f"format = '{_JSON_LAYOUTS[dialect.layout]}', compression = '{batch.compression or 'uncompressed'}'"
+        layout, compression = _JSON_LAYOUTS[dialect.layout], batch.compression or "uncompressed"
+        options = f"format = '{layout}', compression = '{compression}'"
         if dialect.layout in ("wrapped", "object"):  # The whole file is one value.
             largest = max(member.entry.size for member in batch.members) * (40 if batch.compression else 1)
             if largest > 2**24:

@@ -34,9 +34,11 @@ _MACROS = {
   CASE WHEN NOT list_contains(absent || [''], trim(written, e' \\t')) THEN trim(written, e' \\t') END""",
     "catalog_number": r"""(written, thousands := '', mark := '.') AS
   CASE WHEN thousands = '' AND mark = '.' AND try_cast(written AS DOUBLE) IS NOT NULL THEN written
-  ELSE regexp_replace(translate(written, '−' || mark || thousands, '-.'), '^\((.*)\)$|^(.*)-$', '-\1\2') END""",
+  ELSE regexp_replace(translate(written, '−' || mark || thousands, '-.'), '^\((.*)\)$|^(.*)-$', '-\1\2')
+  END""",
     "catalog_whole": """(written) AS
-  CASE WHEN regexp_matches(written, '[.][0-9]*[1-9]|[eE]-') THEN error('A column of whole numbers holds a fraction.')
+  CASE WHEN regexp_matches(written, '[.][0-9]*[1-9]|[eE]-')
+  THEN error('A column of whole numbers holds a fraction.')
   ELSE written END""",
     "catalog_truth": f"""(written) AS
   CASE WHEN lower(written) IN ({literals(TRUE_WORDS)}) THEN true

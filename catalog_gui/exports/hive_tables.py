@@ -14,7 +14,6 @@ _STORED_AS = {"parquet": "PARQUET", "orc": "ORC", "avro": "AVRO"}
 _CSV_READER = "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'"
 _JSON_READER = "ROW FORMAT SERDE 'org.apache.hive.hcatalog.data.JsonSerDe'"
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
-_PARTITIONS_IN_A_STATEMENT = 100
 
 
 def render(request: Request) -> Rendering:
@@ -30,10 +29,7 @@ def render(request: Request) -> Rendering:
         added = _partitions(own, partitions, folders)
         name = (f"{database}." if database else "") + quoted(names.take(slug(dataset.name, "dataset")))
         statements = [f"CREATE EXTERNAL TABLE IF NOT EXISTS {name} {definition};"]
-        for start in range(0, len(added), _PARTITIONS_IN_A_STATEMENT):
-            lines = "\n  ".join(added[start : start + _PARTITIONS_IN_A_STATEMENT])
-            statements.append(f"ALTER TABLE {name} ADD IF NOT EXISTS\n  {lines};")
-        return "\n".join(statements)
+        return "\n".join(statements + [f"ALTER TABLE {name} ADD IF NOT EXISTS {each};" for each in added])
 
     tables, left_out = yield from each_dataset(catalog, table)
     setup = [f"CREATE DATABASE IF NOT EXISTS {database};"] if database else []

@@ -38,7 +38,7 @@ def pandas_blocks(catalog: Catalog, dataset: Dataset) -> list[str]:
 
 
 def _joined(batches: list[Batch]) -> list[Batch]:
-    """Files that describe themselves need one reader, whatever their schemas, unless it must rename columns."""
+    """Files that describe themselves need only one reader, unless it must rename columns."""
     if len({tuple(reading_lines(batch)) for batch in batches}) > 1:
         return batches
     members = sorted(

@@ -2,7 +2,7 @@
 
 import csv
 
-from catalog_gui.exports.batches import FALSE_WORDS, MOMENTS, NUMBERS, TRUE_WORDS, Batch, Column
+from catalog_gui.exports.batches import MOMENTS, NUMBERS, Batch, Column
 from catalog_gui.exports.python_source import call, code_of
 from catalog_gui.exports.request import Inexpressible
 from catalog_gui.formats.json_parsing import steps_of
@@ -64,37 +64,35 @@ def _csv(batch: Batch, dialect: DelimitedDialect, names: list[str]) -> list[str]
         skipinitialspace=dialect.padded or dialect.delimiter == " " or None,
         skiprows=dialect.skip_rows + dialect.header_rows,
         names=names,
-        usecols=range(dialect.first_column, dialect.first_column + len(names)),
+        usecols=batch.places,
         dtype="string",
         keep_default_na=False,
         na_values=["", "\\N"],
         skip_blank_lines=False if dialect.footer_rows else None,
     )
-    return [f"part = {reading}", _without_footer(dialect.footer_rows)]
-
-
-def _without_footer(rows: int) -> str:
-    return f'part = part{f".iloc[:-{rows}]" if rows else ""}.dropna(how="all")'
+    footer = f".iloc[:-{dialect.footer_rows}]" if dialect.footer_rows else ""
+    return [f"part = {reading}", f'part = part{footer}.dropna(how="all")']
 
 
 def _sheet(batch: Batch, dialect: SheetDialect, names: list[str]) -> list[str]:
+    above = dialect.first_row + dialect.header_rows
     reading = call(
         "pd.read_excel",
         "source",
         "header=None",
         indent=INDENT,
         engine="calamine",
-        sheet_name=batch.table.sheet,
-        skiprows=dialect.first_row + dialect.header_rows,
+        sheet_name=dialect.worksheet or batch.table.sheet,
+        skiprows=above,
+        nrows=dialect.last_row + 1 - above if dialect.footer_rows else None,
         dtype="object",
         keep_default_na=False,
         na_values=[""],
     )
-    columns = range(dialect.first_column, dialect.first_column + len(names))
     return [
-        f"part = {reading}.reindex(columns={columns})",
+        f"part = {reading}",
+        f'part = part.reindex(columns={batch.places}).dropna(how="all")',
         f"part.columns = {code_of(names, INDENT)}",
-        _without_footer(dialect.footer_rows),
     ]
 
 
@@ -110,8 +108,12 @@ def _json(batch: Batch, dialect: JsonDialect, names: list[str]) -> list[str]:
         records = _RECORDS_OF_LAYOUT.get(dialect.layout)
         lines = [f"document = {document}", f"records = {records}"] if records else [f"records = {document}"]
     if dialect.positional:
-        frame = f'pd.DataFrame(records[{dialect.header_rows}:], dtype="object").reindex(columns=range({len(names)}))'
-        return [*lines, f"part = {frame}", f"part.columns = {code_of(names, INDENT)}"]
+        return [
+            *lines,
+            f'part = pd.DataFrame(records[{dialect.header_rows}:], dtype="object")',
+            f"part = part.reindex(columns={batch.places})",
+            f"part.columns = {code_of(names, INDENT)}",
+        ]
     keys = [column.stored.physical_name for column in batch.columns]
     frame = call("pd.DataFrame", "records", indent=INDENT, columns=keys, dtype="object")
     return [*lines, f"part = {frame}", *_renaming(batch, names)]
@@ -127,10 +129,11 @@ def _xml(batch: Batch, dialect: XmlDialect, names: list[str]) -> list[str]:
         else "/".join([".", *("{*}" + name for name in below)])
     )
     keys = [key_of(column.stored) for column in batch.columns]
+    is_bare_text = keys == [dialect.record_path[-1]]
     return [
         f"root_element = ElementTree.fromstring(source.read().decode({code_of(batch.encoding)}))",
         f"records = [content_of(record) for record in root_element.iterfind({code_of(path)})]",
-        f"records = [each if isinstance(each, dict) else {{{code_of(dialect.record_path[-1])}: each}} for each in records]",
+        *([f"records = [{{{code_of(keys[0])}: text}} for text in records]"] if is_bare_text else []),
         f"part = {call('pd.DataFrame', 'records', indent=INDENT, columns=keys, dtype='object')}",
         *([] if keys == names else [f"part.columns = {code_of(names, INDENT)}"]),
     ]
@@ -156,8 +159,7 @@ def _conversion(column: Column, value: str) -> str | None:
         thousands, mark = column.number_marks
         return call("numbers", value, thousands=thousands or None, mark=None if mark == "." else mark)
     if column.type is FieldType.BOOLEAN:
-        words = f"dict.fromkeys({code_of(' '.join(TRUE_WORDS))}.split(), True) | dict.fromkeys({code_of(' '.join(FALSE_WORDS))}.split(), False)"
-        return f'{value}.astype("string").str.lower().astype("object").replace({words}).astype("boolean")'
+        return f"truths({value})"
     if column.type in MOMENTS:
         written = column.date_format
         is_exact = column.stored.type is FieldType.DATE and "%b" not in written

@@ -4,9 +4,11 @@ import json
 import re
 from collections.abc import Iterable
 
+from catalog_gui.exports.batches import FALSE_WORDS, TRUE_WORDS
+
 _WIDEST_LITERAL = 80
 
-# Each is added to the code that mentions its name, so later ones may use earlier ones.
+# Each is added to the code that calls it.
 _HELPERS = {
     "unpack": """def unpack(file, names):
     for name in names:
@@ -26,8 +28,13 @@ _HELPERS = {
     except ValueError:  # Accountants write (12.50) and 12.50- for -12.50.
         column = column.replace(r"^\((.*)\)$|^(.*)-$|^−(.*)", r"-\1\2\3", regex=True)
         return pd.to_numeric(column, dtype_backend="numpy_nullable")""",
+    "truths": f'''def truths(column):
+    words = dict.fromkeys("{" ".join(TRUE_WORDS)}".split(), True)
+    words |= dict.fromkeys("{" ".join(FALSE_WORDS)}".split(), False)
+    return column.map(lambda word: words[str(word).lower()], na_action="ignore").astype("boolean")''',
     "content_of": """def content_of(element):
-    found = {"@" + key.rpartition("}")[2]: value for key, value in element.items() if "XMLSchema-instance" not in key}
+    attributes = [(key, value) for key, value in element.items() if "XMLSchema-instance" not in key]
+    found = {"@" + key.rpartition("}")[2]: value for key, value in attributes}
     children = {}
     for child in element:
         children.setdefault(child.tag.rpartition("}")[2], []).append(content_of(child))

@@ -40,7 +40,7 @@ def spark_lines(catalog: Catalog, dataset: Dataset) -> list[str]:
     files = _place(catalog, glob) if glob else [_no_glob(_place(catalog, path)) for path in paths]
     lines += [
         f"files = {code_of(files)}",
-        f"df = {call(f'{reader}.load', 'files', **_options(dataset, batches))}",
+        f"df = {call(f'{reader}.load', 'files', indent='', **_options(dataset, batches))}",
     ]
     lines += [
         f"df = df.withColumn({code_of(column.key)}, {_partition_value(column)})"

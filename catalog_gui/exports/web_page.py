@@ -15,6 +15,8 @@ from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.files import FailureKind
 from catalog_gui.model.schema import walk_fields
 
+# The browser runs our script alone and fetches nothing, whatever a name may hold.
+_POLICY = "default-src 'none'; img-src data:; style-src '{style}'; script-src '{script}'"
 _FILES_SHOWN = 10
 _OTHER_FILES_SHOWN = 1000
 
@@ -55,7 +57,7 @@ def render(request: Request) -> Rendering:
         others_shown=_OTHER_FILES_SHOWN,
         style=Markup(style),
         script=Markup(script),
-        policy=f"default-src 'none'; img-src data:; style-src '{_digest(style)}'; script-src '{_digest(script)}'",
+        policy=_POLICY.format(style=_digest(style), script=_digest(script)),
     )
     return Rendered(text.visible(page).encode())
 

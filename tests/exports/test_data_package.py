@@ -1,0 +1,60 @@
+from collections import defaultdict
+from datetime import date
+
+from frictionless import Package
+
+from tests.exports import lakes
+
+
+def rows_by_dataset(exported, root, but=None):
+    package = Package(exported.json(), basepath=str(root))
+    rows = defaultdict(list)
+    for resource in package.resources:
+        if resource.type == "table" and resource.title != but:
+            read = resource.read_rows()
+            assert {error.type for error in resource.header.errors} <= {"blank-label"}
+            assert [error.message for row in read for error in row.errors] == []
+            rows[resource.title] += [row.to_dict() for row in read]
+    return rows
+
+
+def test_frictionless_reads_every_row_through_the_package(either, export):
+    exported = export(either.file, "datapackage.json")
+
+    counts = {name: len(rows) for name, rows in rows_by_dataset(exported, either.root).items()}
+    tabular = [each for each in either.catalog.datasets if each.format in ("csv", "json", "parquet", "excel")]
+    assert counts == {each.name: each.row_count for each in tabular if "\n" not in each.name}
+    assert set(exported.left_out) <= {"customers", "one DROP TABLE t;"}
+
+
+def test_values_come_typed_through_the_dialects_and_encodings(untidy, export):
+    exported = export(untidy.file, "datapackage.json")
+
+    rows = rows_by_dataset(exported, untidy.root, but="accounts")  # The standard can't spell (5.5).
+    assert set(exported.left_out) == {"totalled"}
+    assert len(rows) == len(untidy.datasets) - 3
+    for name, found in rows.items():
+        assert len(found) == untidy.datasets[name].row_count, name
+        assert sum(row.get("amount") or row.get("Amount") or 0 for row in found) == 1240, name
+    assert rows["german"][1] == {"n": 2, "amount": 5.5, "day": date(2024, 3, 1), "ok": False}
+    assert rows["euro"][0]["remark"] == "Größe für 5 €"
+    assert rows["absent"][1]["zip"] == "NA"
+
+
+def test_notes_are_carried_over(hostile, export):
+    package = Package(export(hostile.file, "datapackage.json").json(), basepath=str(hostile.root))
+
+    resource = package.get_resource("starx")
+    assert (resource.description, resource.schema.fields[0].description) == (lakes.NOTE, lakes.NOTE)
+    assert package.contributors[0]["title"] == lakes.OWNER
+
+
+def test_a_package_above_the_root_works_where_it_is_and_one_elsewhere_says_how(lake, write, export, tmp_path):
+    write("towns.csv", "town,people\nAyr,46000\n")
+    (tmp_path / "elsewhere").mkdir()
+
+    above, elsewhere = export(lake, "datapackage.json"), export(lake, "elsewhere/datapackage.json")
+
+    assert Package(str(above.path)).extract() == {"towns": [{"town": "Ayr", "people": 46000}]}
+    assert not above.errors
+    assert f"Its paths start from {lake}" in elsewhere.errors

@@ -1,0 +1,106 @@
+"""What holds for every format: nothing is lost, and nothing leaks."""
+
+import os
+import zipfile
+
+import pytest
+
+from catalog_gui.exports.targets import TARGETS
+from catalog_gui.workspace.exporting import export_catalog
+from tests.exports.lakes import SECRET
+
+each_target = pytest.mark.parametrize("target", TARGETS, ids=lambda target: target.name)
+
+
+def text_of(path):
+    if not zipfile.is_zipfile(path):
+        return path.read_text(encoding="utf-8")
+    with zipfile.ZipFile(path) as book:
+        return "".join(book.read(name).decode() for name in book.namelist())
+
+
+@each_target
+def test_no_export_holds_a_cells_value(hostile, export, target):
+    text = text_of(export(hostile.file, target.file_name.format("lake")).path)
+
+    assert "window.hacked" in text
+    assert SECRET not in text
+
+
+@each_target
+def test_a_selection_holds_those_datasets_alone(sample, export, target):
+    chosen = ("--dataset", "targets", "--dataset", sample.datasets["returns"].id)
+
+    text = text_of(export(sample.file, "out", "--format", target.name, *chosen).path)
+
+    assert ("target_units" in text, "returned_on" in text) == (True, True)
+    assert not [word for word in ("unit_price", "sensor_readings", "old_stock") if word in text]
+
+
+@each_target
+def test_an_empty_folder_can_be_exported(lake, export, target):
+    assert export(lake, target.file_name.format("lake")).path.stat().st_size
+
+
+@each_target
+def test_a_cancelled_export_leaves_the_earlier_file_whole(sample, tmp_path, target):
+    earlier = tmp_path / "out"
+    earlier.write_text("earlier")
+
+    work = export_catalog(sample.catalog, None, earlier, target)
+    next(work)
+    work.close()
+
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("out", "earlier")]
+
+
+def test_an_export_that_would_hold_nothing_fails_and_leaves_the_earlier_file(sample, run, tmp_path):
+    (tmp_path / "out.hql").write_text("earlier")
+
+    status, _, errors = run("export", sample.file, tmp_path / "out.hql", "--dataset", "staff")
+
+    assert (status, "Excel" in errors, (tmp_path / "out.hql").read_text()) == (1, True, "earlier")
+
+
+def test_neither_a_scanned_file_nor_the_catalog_is_overwritten(lake, write, run, tmp_path):
+    towns, broken = write("towns.csv", "town,people\nAyr,46000\n"), write("cut.parquet", "PAR1 cut")
+    with zipfile.ZipFile(write("drop.zip"), "w") as archive:
+        archive.writestr("peaks.csv", "peak,height\nK2,8611\n")
+    catalog = tmp_path / "lake.catalog"
+    run("scan", lake, "--catalog", catalog)
+    os.link(towns, tmp_path / "alias.csv")
+
+    for path in (
+        towns,
+        lake / "../lake/towns.csv",
+        tmp_path / "alias.csv",
+        broken,
+        lake / "drop.zip",
+        catalog,
+    ):
+        before = path.read_bytes()
+        status, _, errors = run("export", catalog, path, "--format", "csv")
+        assert (status, "choose another name" in errors, path.read_bytes()) == (1, True, before)
+
+
+def test_a_page_in_the_root_can_be_exported_again(lake, write, run):
+    write("towns.csv", "town,people\nAyr,46000\n")
+
+    assert [run("export", lake, lake / "index.html")[0] for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        (["out.sql"], 2, "duckdb or hive"),
+        (["out"], 2, "--format"),
+        (["absent/out.json"], 1, "does not exist"),
+        (["out.json", "--dataset", "nothing"], 1, "nothing"),
+    ],
+)
+def test_a_wrong_call_names_its_cause(sample, run, tmp_path, monkeypatch, arguments, status, cause):
+    monkeypatch.chdir(tmp_path)
+
+    result = run("export", sample.file, *arguments)
+
+    assert (result[0], cause in result[2], list(tmp_path.iterdir())) == (status, True, [])

@@ -1,0 +1,85 @@
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import sqlglot
+from sqlglot import exp
+
+from tests.exports import lakes
+
+
+def tables_of(exported, dialect="hive"):
+    statements = sqlglot.parse(exported.text(), read=dialect)
+    assert {type(statement) for statement in statements} <= {exp.Create, exp.Alter}
+    return {
+        each.this.this.name: each
+        for each in statements
+        if isinstance(each, exp.Create) and each.kind == "TABLE"
+    }
+
+
+def columns_of(schema):
+    return {column.name: column.kind.sql("hive") for column in schema.expressions}
+
+
+@pytest.mark.parametrize("dialect", ["hive", "spark", "athena"])
+def test_every_dataset_is_a_table_or_is_left_out_with_a_reason(either, export, dialect):
+    exported = export(either.file, "lake.hql")
+
+    tables = tables_of(exported, dialect)
+    assert len(tables) >= 3
+    assert len(tables) + len(exported.left_out) == len(either.datasets)
+    assert all(table.find(exp.ExternalProperty) for table in tables.values())
+
+
+def test_tables_have_the_samples_types_partitions_and_places(sample, export):
+    exported = export(sample.file, "lake.hql", "--database", "Alder & Finch")
+
+    tables = tables_of(exported)
+    assert set(tables) == {"orders", "returns", "targets", "payments", "stock_levels", "clickstream"}
+    orders = tables["orders"]
+    assert orders.this.this.db == "alder_finch"
+    assert list(columns_of(orders.this)) == [field.name for field in sample.datasets["orders"].fields]
+    assert columns_of(orders.this)["delivery"] == "STRUCT<`city`: STRING, `express`: BOOLEAN>"
+    assert columns_of(tables["payments"].this)["amount"] == "DECIMAL(9, 2)"
+    assert list(columns_of(orders.find(exp.PartitionedByProperty).this)) == ["year", "month", "day"]
+    assert orders.find(exp.LocationProperty).name == f"{sample.root.as_uri()}/sales/orders/"
+    place = f"{sample.root.as_uri()}/web/clickstream/2025/06/09/"
+    assert f"(`year` = 2025, `month` = 6, `day` = 9) LOCATION '{place}'" in exported.text()
+    assert "other files" in exported.left_out["sensor_readings"]
+    assert "Excel" in exported.left_out["staff"]
+    assert "-- Left out staff" in exported.text()
+
+
+def test_hostile_names_and_notes_stay_text(hostile, export):
+    exported = export(hostile.file, "lake.hql")
+
+    table = tables_of(exported)["drop"]
+    assert list(columns_of(table.this)) == ["select", "back`tick"]
+    assert lakes.SQL.removesuffix("${v}") in table.find(exp.SchemaCommentProperty).name
+    assert "${" not in exported.text()
+    assert "(`region` = 'O\\'Hara')" in exported.text()
+    assert "no column named" in exported.left_out["it's"]
+
+
+def test_a_selection_still_sees_the_neighbours_that_share_its_folder(lake, write, export):
+    write("mixed/towns.csv", "town,people\nAyr,46000\n")
+    write("mixed/peaks.csv", "peak,height\nK2,8611\n")
+    pq.write_table(pa.table({"n": pa.array([1], pa.int32())}), write("own/counts.parquet"))
+    write("own/_SUCCESS")
+
+    exported = export(lake, "lake.hql", "--dataset", "towns", "--dataset", "counts")
+
+    assert list(exported.left_out) == ["towns"]
+    assert {name: columns_of(table.this) for name, table in tables_of(exported).items()} == {
+        "counts": {"n": "INT"}
+    }
+
+
+def test_files_that_hive_would_misread_are_left_out(untidy, export):
+    left_out = export(untidy.file, "lake.hql").left_out
+
+    assert "order" in left_out["moved"]
+    assert "totals" in left_out["totalled"]
+    assert "UTF-8" in left_out["wide"]
+    assert "each line" in left_out["array"]
+    assert not {"titled", "trailing", "german"} & left_out.keys()
