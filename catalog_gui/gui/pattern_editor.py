@@ -26,7 +26,6 @@ from catalog_gui.gui.pattern_suggest import SuggestStrip
 from catalog_gui.gui.widgets import ElidedLabel, Label, LabelTone, button
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.settings import Pattern
-from catalog_gui.model.wording import counted
 from catalog_gui.patterns.library import additions, ready_to_apply, unused_name
 from catalog_gui.patterns.suggesting import Suggestion
 from catalog_gui.patterns.translator import outline
@@ -119,8 +118,8 @@ class PatternEditor(QWidget):
             splitter.addWidget(pane)
         splitter.setCollapsible(1, False)
         splitter.setStretchFactor(1, 1)
-        character = self.fontMetrics().averageCharWidth()
-        splitter.setSizes([30 * character, 60 * character, 40 * character])
+        character = self.fontMetrics().horizontalAdvance("0")
+        splitter.setSizes([29 * character, 40 * character, 38 * character])
         page = QVBoxLayout(self)
         page.setContentsMargins(0, 0, 0, 0)
         page.setSpacing(0)
@@ -178,7 +177,9 @@ class PatternEditor(QWidget):
     def _take_suggestion(self, suggestion: Suggestion) -> None:
         strays = suggestion.strays
         named = ", ".join(strays[:3]) + (f" and {len(strays) - 3:,} more" if len(strays) > 3 else "")
-        said = f"Left out {counted(len(strays), 'file')} like no other: {named}" if strays else ""
+        said = (
+            f"Left out, as no other file is like {'them' if strays[1:] else 'it'}: {named}" if strays else ""
+        )
         self._left_out = suggestion.expression, said
         if not self.name_edit.text() and suggestion.name:
             self.name_edit.setText(unused_name(suggestion.name, self.library.patterns))

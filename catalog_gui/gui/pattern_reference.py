@@ -36,14 +36,14 @@ class QuickReference(QWidget):
         self.list.setMouseTracking(True)
         for row in _ROWS:
             self.list.addItem(item := QListWidgetItem(row if isinstance(row, str) else row.title))
-            item.setSizeHint(QSize(0, self.fontMetrics().height() + 7))
+            item.setSizeHint(QSize(0, self.fontMetrics().height() + 5))
             if isinstance(row, str):
                 item.setFlags(Qt.ItemFlag.NoItemFlags)
             else:
                 item.setToolTip(plain_tooltip(f"{row.text}\nmatches {row.example}"))
         self.list.itemClicked.connect(lambda item: self._choose(self.list.row(item)))
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(12, 12, 12, 12)
+        layout.setContentsMargins(10, 12, 10, 12)
         layout.addWidget(Label("Quick reference", scale=1.15))
         layout.addWidget(Label("Click a piece to insert it.", tone="muted", wrap=True))
         layout.addWidget(self.list, 1)
@@ -67,7 +67,7 @@ class _RowDelegate(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         view, row = self._view, _ROWS[index.row()]
-        area = view.visualRect(index).adjusted(8, 0, -8, 0)
+        area = view.visualRect(index).adjusted(6, 0, -6, 0)
         font = view.font()
         painter.save()
         if isinstance(row, str):

@@ -2,22 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
-from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QGraphicsOpacityEffect, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from catalog_gui.gui import theme
 from catalog_gui.gui.item_view import ItemView
-from catalog_gui.gui.paged_model import Column, Index, PagedModel
-from catalog_gui.gui.pattern_expression import ROLE_COLORS, TINT, code_font
+from catalog_gui.gui.paged_model import PAGE, Column, Index, PagedModel
+from catalog_gui.gui.pattern_paths import GAP, ONE_LINE, PathPainter
 from catalog_gui.model.wording import counted
 from catalog_gui.patterns.trial import Entity, Offer, Result
 
 _MOST_FILES_UNFOLDED = 40
-_GAP = 14
-_LINE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
 
 @dataclass(frozen=True)
@@ -56,14 +53,15 @@ class MatchView(ItemView[Row]):
             Column(
                 "Files",
                 lambda row: "" if isinstance(row, int) else counted(len(row.files), "file"),
-                width=14,
+                width=12,
                 number=lambda row: 0 if isinstance(row, int) else len(row.files),
                 tone=lambda _: "muted",
             ),
             Column(
                 "Schemas",
                 _schemas,
-                width=15,
+                width=12,
+                number=lambda row: row.schema_count if isinstance(row, Entity) else 0,
                 icon=lambda row: theme.icon("alert-outline", "warning") if _is_mixed(row) else None,
                 tone=lambda row: "warning" if _is_mixed(row) else "muted",
                 tooltip=lambda row: "These files have unlike columns." if _is_mixed(row) else "",
@@ -76,7 +74,13 @@ class MatchView(ItemView[Row]):
         self.setObjectName("matchView")
         self.setRootIsDecorated(True)
         self.setHeaderHidden(True)
-        self.setItemDelegateForColumn(0, _PathDelegate(self))
+        self.setItemDelegateForColumn(0, _GroupDelegate(self))
+        self.empty_text = "Entities appear here as you type, once there are paths to try."
+        self.title_font = self.font()
+        self.title_font.setWeight(QFont.Weight.DemiBold)
+        self.widest_title = 0
+        self._paths = PathPainter()
+        self.verticalScrollBar().valueChanged.connect(self._page_in)
         self._dimming = QGraphicsOpacityEffect(self)
         self._dimming.setOpacity(0.45)
         self.setGraphicsEffect(self._dimming)
@@ -98,6 +102,8 @@ class MatchView(ItemView[Row]):
         leftovers.append(Leftovers("Housekeeping, which no pattern sees", offer.housekeeping, "broom"))
         leftovers.append(Leftovers("Unmatched", result.unmatched, "file-question-outline", were_tried=True))
         rows: list[Row] = [*result.entities, *(group for group in leftovers if group.files)]
+        longest = max((entity.name for entity in result.entities[:PAGE]), key=len, default="")
+        self.widest_title = QFontMetrics(self.title_font).horizontalAdvance(longest) + GAP
         self.rows.set_items(rows)
         unfold = result.matched_count <= _MOST_FILES_UNFOLDED or len(rows) == 1
         for place in range(len(result.entities) if unfold else 0):
@@ -118,6 +124,29 @@ class MatchView(ItemView[Row]):
     def selected_files(self) -> list[Sequence[int]]:
         return [[row] if isinstance(row, int) else row.files for row in self.selected_items()]
 
+    def drawRow(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().drawRow(painter, option, index)
+        if isinstance(place := self.rows.item(index), int):  # A path has the whole row to itself.
+            area = self.visualRect(index).adjusted(3, 0, 0, 0)
+            area.setRight(self.viewport().width() - 6)
+            self.paint_file(painter, area, place, self.rows.item(index.parent()), "text")
+
+    def paint_file(self, painter: QPainter, area: QRect, place: int, group: Row, tone: theme.Tone) -> None:
+        path, explainer = self.path_at(place), self.result.explainer
+        captures = explainer.captures(path) if explainer and isinstance(group, Entity) else []
+        stop = (
+            explainer.stop(path) if explainer and isinstance(group, Leftovers) and group.were_tried else None
+        )
+        self._paths.paint(painter, area, path, tone, captures, stop)
+
+    def _page_in(self) -> None:
+        """Qt asks for more rows only at the very end, which misses an entity in the middle."""
+        for height in (0, self.viewport().height() - 1):
+            index = self.indexAt(QPoint(0, height))
+            group = index.parent()
+            if group.isValid() and self.rows.rowCount(group) - index.row() < PAGE // 3:
+                self.rows.fetchMore(group)
+
     def _text(self, row: Row) -> str:
         return self.path_at(row) if isinstance(row, int) else row.name
 
@@ -125,12 +154,12 @@ class MatchView(ItemView[Row]):
         return self.path_at(row) if isinstance(row, int) else f"{row.name}\n{self.path_at(row.files[0])}"
 
 
-class _PathDelegate(QStyledItemDelegate):
+class _GroupDelegate(QStyledItemDelegate):
+    """The first column of an entity or of leftovers. A file's row is painted by the view."""
+
     def __init__(self, view: MatchView) -> None:
         super().__init__(view)
         self._view = view
-        self._code = code_font(0.95)
-        self._metrics = QFontMetrics(self._code)
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(200, self._view.fontMetrics().height() + 8)
@@ -138,75 +167,19 @@ class _PathDelegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         view = self._view
         view.style().drawPrimitive(QStyle.PrimitiveElement.PE_PanelItemViewItem, option, painter, view)
-        row = view.rows.item(index)
+        group = view.rows.item(index)
+        if isinstance(group, int):
+            return
         area = view.visualRect(index).adjusted(3, 0, -3, 0)
-        painter.save()
-        painter.setClipRect(area.adjusted(-3, 0, 0, 0))
-        if isinstance(row, int):
-            self._paint_path(painter, area, row, view.rows.item(index.parent()), "text")
-        else:
-            area.setLeft(self._paint_title(painter, area, row) + _GAP)
-            if isinstance(row, Entity) and not view.isExpanded(index):  # One file stands for the rest.
-                self._paint_path(painter, area, row.files[0], row, "muted")
-        painter.restore()
-
-    def _paint_title(self, painter: QPainter, area: QRect, group: Entity | Leftovers) -> int:
-        is_entity = isinstance(group, Entity)
         icon = theme.icon(group.icon) if isinstance(group, Leftovers) else theme.icon("table", "good")
         icon.paint(painter, QRect(area.left(), area.top(), 16, area.height()))
-        font = self._view.font()
-        font.setWeight(QFont.Weight.DemiBold)
-        painter.setFont(font)
-        painter.setPen(theme.color("text" if is_entity else "muted"))
-        room = area.adjusted(22, 0, 0, 0)
-        title = QFontMetrics(font).elidedText(group.name, Qt.TextElideMode.ElideMiddle, room.width())
-        painter.drawText(room, _LINE, title)
-        return room.left() + QFontMetrics(font).horizontalAdvance(title)
-
-    def _paint_path(self, painter: QPainter, area: QRect, place: int, group: Row, tone: theme.Tone) -> None:
-        path, explainer = self._view.path_at(place), self._view.result.explainer
-        captures = explainer.captures(path) if explainer and isinstance(group, Entity) else []
-        stop = (
-            explainer.stop(path) if explainer and isinstance(group, Leftovers) and group.were_tried else None
-        )
-        focus = stop.position if stop else captures[-1].start if captures else len(path)
-        first, last = self._fitting(path, focus, area.width())
-        edges = {edge for capture in captures for edge in (capture.start, capture.end)} | {focus}
-        painter.setFont(self._code)
-        area = QRect(area)
-        self._paint_text(painter, area, "…" if first else "", "muted")
-        for start, end in pairwise(sorted({first, last, *(edge for edge in edges if first < edge < last)})):
-            roles = [capture.role for capture in captures if capture.start <= start < capture.end]
-            if stop and start == stop.position:
-                self._paint_bar(painter, area)
-            plain = "muted" if stop and start >= stop.position else tone
-            self._paint_text(painter, area, path[start:end], ROLE_COLORS[roles[-1]] if roles else plain)
-        if stop and stop.position == len(path):
-            self._paint_bar(painter, area)
-        self._paint_text(painter, area, "…" if last < len(path) else "", "muted")
-        if stop:
-            area.setLeft(area.left() + _GAP)
-            if area.width() > 10 * self._metrics.averageCharWidth():
-                reason = self._metrics.elidedText(stop.reason, Qt.TextElideMode.ElideRight, area.width())
-                self._paint_text(painter, area, reason, "warning")
-
-    def _fitting(self, path: str, focus: int, width: int) -> tuple[int, int]:
-        """The stretch of a path that fits, around the place that matters."""
-        if self._metrics.horizontalAdvance(path) <= width:
-            return 0, len(path)
-        room = max(int(width / self._metrics.horizontalAdvance("0" * 100) * 100) - 3, 0)
-        first = max(min(focus - room // 2, len(path) - room), 0)
-        return first, min(first + room, len(path))
-
-    def _paint_text(self, painter: QPainter, area: QRect, text: str, tone: theme.Tone | int) -> None:
-        """Moves the left of `area` past the text. A capture's colour also tints its ground."""
-        width = self._metrics.horizontalAdvance(text)
-        if isinstance(tone, int):
-            painter.fillRect(area.left(), area.top() + 3, width, area.height() - 6, theme.color(tone, TINT))
-        painter.setPen(theme.color(tone))
-        painter.drawText(area, _LINE, text)
-        area.setLeft(area.left() + width)
-
-    def _paint_bar(self, painter: QPainter, area: QRect) -> None:
-        painter.fillRect(area.left() + 1, area.top() + 3, 2, area.height() - 6, theme.color("error"))
-        area.setLeft(area.left() + 4)
+        area.adjust(22, 0, 0, 0)
+        painter.save()
+        painter.setFont(view.title_font)
+        painter.setPen(theme.color("text" if isinstance(group, Entity) else "muted"))
+        title = painter.fontMetrics().elidedText(group.name, Qt.TextElideMode.ElideMiddle, area.width())
+        painter.drawText(area, ONE_LINE, title)
+        area.adjust(view.widest_title + GAP, 0, 0, 0)
+        if isinstance(group, Entity) and not view.isExpanded(index):  # One file stands for the rest.
+            view.paint_file(painter, area, group.files[0], group, "muted")
+        painter.restore()

@@ -62,7 +62,7 @@ class TimedPattern:
 
     def full_match(self, text: str) -> regex.Match[str] | None:
         self._quick_matches += 1
-        try:
+        try:  # By position, which is quicker: from start to end, holding the interpreter, not partial.
             return self._match(text, None, None, False, False, _SECONDS_FOR_A_QUICK_MATCH)
         except TimeoutError:
             return self._slow_match(text)

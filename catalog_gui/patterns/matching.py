@@ -1,6 +1,8 @@
 """Which entity and partition a pattern gives a path."""
 
+from collections.abc import Callable, Hashable
 from functools import lru_cache
+from operator import methodcaller
 from urllib.parse import unquote
 
 import regex
@@ -43,6 +45,10 @@ class Matcher:
             for role in (Role.BUCKET, Role.ENTITY, Role.PARTITION)
         )
         self._naming_groups = self._buckets + self._entities
+        # Quicker than `entity_of`: matches with equal keys have one entity.
+        self.key_of: Callable[[regex.Match[str]], Hashable] = (
+            methodcaller("group", *self._naming_groups) if self._entities else bool
+        )
         root = bucket_path or root_name
         # What the expression sees in front of each path.
         self.prefix = f"{root}/" if root and self._is_bucket(root.partition("/")[0]) else ""

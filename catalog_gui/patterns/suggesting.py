@@ -97,7 +97,9 @@ def _rows(families: Sequence[Sequence[Series]], exact: bool, mark: Mark | None) 
     rows = [parts_of(family, exact=exact) for family in families]
     name_entities(families, rows)
     return [
-        _marked(parts, mark) if mark and any(mark.path in series.paths for series in family) else parts
+        _marked(parts_of(family, by_word=True), mark)
+        if mark and any(mark.path in series.paths for series in family)
+        else parts
         for family, parts in zip(families, rows, strict=True)
     ]
 
@@ -115,8 +117,6 @@ def _marked(parts: list[Part], mark: Mark) -> list[Part]:
     loosened = (
         run_of(set().union(*part.spellings)) if part.spellings else part.expression for part in inside
     )
-    for part in parts:
-        part.names_entity = False
     return [*parts[: touched[0]], Part("".join(loosened), names_entity=True), *parts[touched[-1] + 1 :]]
 
 

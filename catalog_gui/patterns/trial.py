@@ -2,7 +2,7 @@
 
 import time
 from array import array
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -13,8 +13,8 @@ from catalog_gui.patterns.explaining import Explainer
 from catalog_gui.patterns.matching import Matcher
 
 MOST_ENTITIES_LISTED = 5_000
-_SECONDS_IN_A_STEP = 0.015
-_SECONDS_BETWEEN_RESULTS = 0.25
+_SECONDS_TO_FIRST_RESULT = 0.015
+_SECONDS_BETWEEN_RESULTS = 0.3
 _PATHS_BETWEEN_LOOKS_AT_THE_CLOCK = 256
 _SCHEMAS_COMPARED = 30
 _STOPS_PREPARED = 8
@@ -69,6 +69,12 @@ class Result:
     complete: bool = True
 
 
+@dataclass(slots=True)
+class _Tally:
+    files: "array[int]" = field(default_factory=numbers)
+    schemas: set[int] = field(default_factory=set)
+
+
 def _batches(places: Sequence[int]) -> Iterator[Sequence[int]]:
     size = _PATHS_BETWEEN_LOOKS_AT_THE_CLOCK
     return (places[start : start + size] for start in range(0, len(places), size))
@@ -95,8 +101,8 @@ class Trial:
     def __init__(self, pattern: Pattern, offer: Offer, similar: Callable[[Schema, Schema], bool]) -> None:
         self.so_far: Result | None = None
         self._pattern, self._offer, self._similar = pattern, offer, similar
-        self._members: dict[str, array[int]] = {}
-        self._schemas: dict[str, set[int]] = {}
+        self._by_name: dict[str, _Tally] = {}
+        self._by_key: dict[Hashable, _Tally] = {}
         self._unlisted: set[str] = set()
         self._unmatched = numbers()
 
@@ -104,7 +110,7 @@ class Trial:
         """Raises BadExpression and TooSlow."""
         matcher = self._offer.files.matcher(self._pattern)
         explainer = Explainer(matcher)
-        done, due = 0, time.monotonic() + _SECONDS_IN_A_STEP
+        done, due = 0, time.monotonic() + _SECONDS_TO_FIRST_RESULT
         for batch in _batches(self._offer.free):
             self._sort(matcher, batch)
             done += len(batch)
@@ -116,32 +122,32 @@ class Trial:
         return self._result(matcher, explainer, done, complete=True)
 
     def _sort(self, matcher: Matcher, batch: Sequence[int]) -> None:
-        files, prefix = self._offer.files, matcher.prefix
-        paths, schema_of, members, schemas = files.paths, files.schema_of, self._members, self._schemas
-        full_match, entity_of = matcher.full_match, matcher.entity_of
+        paths, schema_of, by_key = self._offer.files.paths, self._offer.files.schema_of, self._by_key
+        prefix, full_match, key_of = matcher.prefix, matcher.full_match, matcher.key_of
         for place in batch:
             found = full_match(prefix + paths[place])
             if found is None:
                 self._unmatched.append(place)
-                continue
-            name = entity_of(found)
-            if name not in members:
-                if len(members) >= MOST_ENTITIES_LISTED:
-                    self._unlisted.add(name)
-                    continue
-                members[name], schemas[name] = numbers(), set()
-            members[name].append(place)
-            schemas[name].add(schema_of[place])
+            elif tally := by_key.get(key_of(found)) or self._tally_for(
+                matcher.entity_of(found), key_of(found)
+            ):
+                tally.files.append(place)
+                tally.schemas.add(schema_of[place])
+
+    def _tally_for(self, name: str, key: Hashable) -> _Tally | None:
+        if name not in self._by_name and len(self._by_name) >= MOST_ENTITIES_LISTED:
+            self._unlisted.add(name)
+            return None
+        return self._by_key.setdefault(key, self._by_name.setdefault(name, _Tally()))
 
     def _result(self, matcher: Matcher, explainer: Explainer, done: int, *, complete: bool) -> Result:
         for place in self._unmatched[:_STOPS_PREPARED]:  # Compiles here what painting would have to.
             explainer.stop(matcher.prefix + self._offer.files.paths[place])
         entities = []
-        for name in sorted(self._members, key=str.casefold):
-            kinds = self._schemas[name] - {-1}
-            entities.append(
-                Entity(name, self._members[name][:], len(kinds), complete and self._are_unlike(kinds))
-            )
+        for name in sorted(self._by_name, key=str.casefold):
+            tally = self._by_name[name]
+            kinds = tally.schemas - {-1}
+            entities.append(Entity(name, tally.files[:], len(kinds), complete and self._are_unlike(kinds)))
         count = len(entities) + len(self._unlisted)
         matched = done - len(self._unmatched)
         return Result(
