@@ -30,21 +30,19 @@ def key_of(identity: tuple[str, ...]) -> str:
 
 
 def assemble(draft: Draft, settings: Settings) -> Dataset:
+    if len(draft.files) == 1 and not (draft.empty or draft.damaged or draft.log):
+        return _of_one_table(draft, settings)
     period = _settle_periods(draft)
     files = joined((draft.files, draft.empty)) if draft.empty else draft.files
     members = tuple([file.member for file in files])
     tables = [table for member in members if (table := member.table)]
-    has_sheets = any(file.among_sheets for file in files)
-    entries = (
-        list({each.entry.path: each.entry for each in members}.values())
-        if has_sheets
-        else [each.entry for each in members]
-    )
+    entries = [member.entry for member in members]
+    if any(file.among_sheets for file in files):
+        entries = list(dict.fromkeys(entries))
     schemas = list({table.schema: None for table in tables})
     format, fields, findings = _contents(draft, tables, schemas, settings.similarity_threshold)
     folder = draft.log.folder if draft.log else _home(files)
     key = key_of(draft.identity)
-    row_count, row_estimate = _rows(members)
     dataset = Dataset(
         id=key,
         key=key,
@@ -56,22 +54,46 @@ def assemble(draft: Draft, settings: Settings) -> Dataset:
         why=why(draft, schemas, len(entries), folder, settings.similarity_threshold),
         sheet=tables[0].sheet if tables else None,
         partition_keys=draft.log.partition_keys if draft.log else _partition_keys(files),
-        row_count=row_count,
-        row_estimate=row_estimate,
         size=sum([entry.size for entry in entries]),
         stamp=max([entry.stamp for entry in entries], default=0),
         period=period,
         findings=(*draft.findings, *findings, *file_findings(draft, period)),
-        sampled=any([table.sampled for table in tables]),
+        sampled=any(table.sampled for table in tables),
         unopened_files=len({each.entry.path for each in members if each.table and each.table.assumed}),
         snapshots=draft.snapshots and bool(members),
         log=draft.log,
         description=draft.log.description if draft.log else None,
     )
-    if dataset.snapshots:
-        row_count, row_estimate = _rows(dataset.current_members)
-        return replace(dataset, row_count=row_count, row_estimate=row_estimate)
-    return dataset
+    row_count, row_estimate = _rows(dataset.current_members)
+    return replace(dataset, row_count=row_count, row_estimate=row_estimate)
+
+
+def _of_one_table(draft: Draft, settings: Settings) -> Dataset:
+    """An office drive has as many datasets as files, and these need no adding up."""
+    period = _settle_periods(draft) if draft.files[0].member.period else None
+    file = draft.files[0]
+    member, table, key = file.member, file.table, key_of(draft.identity)
+    return Dataset(
+        id=key,
+        key=key,
+        name=settings.prefix + draft.name,
+        folder=file.folder.home,
+        format=table.format,
+        members=(member,),
+        fields=table.schema.fields,
+        why=why(draft, (), 1, file.folder.home, settings.similarity_threshold),
+        sheet=table.sheet,
+        partition_keys=tuple(dict(member.partition)),
+        row_count=table.row_count,
+        row_estimate=table.row_estimate if table.row_count is None else table.row_count,
+        size=member.entry.size,
+        stamp=member.entry.stamp,
+        period=period,
+        findings=draft.findings,
+        sampled=table.sampled,
+        unopened_files=int(table.assumed),
+        snapshots=draft.snapshots,
+    )
 
 
 def _contents(
@@ -80,7 +102,7 @@ def _contents(
     """The format and the fields, with the findings on them."""
     if draft.log and draft.log.schema:
         return draft.log.format, draft.log.schema.fields, []
-    formats = Counter([table.format for table in tables]) if len(tables) > 1 else {tables[0].format: 1}
+    formats = Counter([table.format for table in tables])
     format = max(formats, key=formats.__getitem__)
     fields = schemas[0].fields
     findings: list[Finding] = []
@@ -107,11 +129,7 @@ def _contents(
 def _settle_periods(draft: Draft) -> Period | None:
     """Judges the files' dates as a whole, corrects them, and returns their range."""
     everything = (*draft.files, *draft.empty, *draft.damaged)
-    counts = (
-        Counter([file.member.period for file in everything])
-        if len(everything) != 1
-        else {everything[0].member.period: 1}
-    )
+    counts = Counter([file.member.period for file in everything])
     periods = [period for period in counts if period]
     if not periods:
         return None

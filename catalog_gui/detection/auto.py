@@ -7,7 +7,7 @@ from catalog_gui.detection.drafts import Basis, Draft, File, grouped, spread
 from catalog_gui.detection.housekeeping import LONE_OBJECT
 from catalog_gui.detection.names import format_suffix, words_of
 from catalog_gui.detection.reshaping import by_shape, replaced_hudi_files, reshape
-from catalog_gui.detection.series import is_part, series_of
+from catalog_gui.detection.series import PART_NUMBER, series_of
 from catalog_gui.detection.shapes import Shape
 from catalog_gui.detection.siblings import join_sibling_files, join_sibling_folders, starred_at
 from catalog_gui.detection.sorting import Sorted
@@ -31,6 +31,9 @@ def group_automatically(found: Sorted, settings: Settings) -> list[Draft]:
     drafts: list[Draft] = []
     orphans: list[tuple[Shape, File]] = []
     for shape, group in shapes.items():
+        if len(group) == 1 and (table := group[0].member.table) and not group[0].among_sheets:
+            drafts.append(Draft(Basis.SERIES, ("shape", *shape, table.format), group))
+            continue
         by_format = _by_format(group)
         tableless = by_format.pop("", [])
         series = [
@@ -115,15 +118,11 @@ def _adopt_across_folders(
 
 
 def _is_settings(draft: Draft) -> bool:
-    """Single JSON objects that no series took, or that describe the files beside them."""
+    """Single JSON objects that no series took, and documents that describe the files beside them."""
     first = draft.files[0]
     if not first.table.lone_object or not all(file.table.lone_object for file in draft.files):
         return False
-    if len(draft.files) == 1:
-        return not (is_part(first) and not first.name.words and first.member.partition)
-    return draft.basis is not Basis.SIBLING_FILES and _is_sidecar(first)
-
-
-def _is_sidecar(file: File) -> bool:
-    words = words_of(file.member.entry.name)
-    return bool(words) and words[-1] in vocabulary.SIDECAR_WORDS
+    if len(draft.files) == 1 and first.table.format == "json":
+        return bool(first.name.words) or not PART_NUMBER.search(first.member.entry.name)
+    words = words_of(first.member.entry.name)
+    return draft.basis is not Basis.SIBLING_FILES and not vocabulary.SIDECAR_WORDS.isdisjoint(words[-1:])

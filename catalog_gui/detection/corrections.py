@@ -4,6 +4,7 @@ Each takes the catalog, so that what it writes keeps clear of the other datasets
 """
 
 from collections.abc import Collection, Iterator, Sequence
+from operator import itemgetter
 
 from msgspec.structs import replace
 
@@ -12,7 +13,7 @@ from catalog_gui.detection.expressions import expressions_for
 from catalog_gui.detection.globs import globs_for
 from catalog_gui.detection.housekeeping import housekeeping_reason
 from catalog_gui.detection.merging import loose_name
-from catalog_gui.detection.rules import rule_matcher
+from catalog_gui.detection.rule_matching import RuleFinder
 from catalog_gui.detection.wording import quoted
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
@@ -45,7 +46,9 @@ def split(
         raise UserError(f"That would leave {quoted(dataset.name)} with no files; rename it instead.")
     name = _free_name(settings, name, (), catalog)
     kept = tuple(rule for rule in settings.rules if rule.name != name)
-    return replace(settings, rules=(*kept, *_rules([members], name, dataset.snapshots, catalog)))
+    return replace(
+        settings, rules=(*kept, *_rules([members], name, dataset.snapshots, catalog, any_words=False))
+    )
 
 
 def renamed(settings: Settings, dataset: Dataset, name: str, *, catalog: Catalog) -> Settings:
@@ -104,7 +107,7 @@ def _rules_of(settings: Settings, dataset: Dataset) -> list[Rule]:
     """The rules that made the dataset, if any did."""
     named = [rule for rule in settings.rules if settings.prefix + rule.name == dataset.name]
     path = f"{dataset.log.log_folder}/" if dataset.log else dataset.members[0].entry.path
-    return named if any(rule_matcher(rule)(path) for rule in named) else []
+    return named if RuleFinder(named).rule_for(path) else []
 
 
 def _replacing(
@@ -126,42 +129,37 @@ def _replacing(
 
 
 def _rules(
-    groups: Sequence[Sequence[Member]], name: str, snapshots: bool, catalog: Catalog
+    groups: Sequence[Sequence[Member]], name: str, snapshots: bool, catalog: Catalog, any_words: bool = True
 ) -> Iterator[Rule]:
+    """Rules for these members and no others: one, or one a sheet where their workbooks hold more."""
     own = {_table(member) for members in groups for member in members}
-    foreign = [
-        table
-        for dataset in catalog.datasets
-        if not dataset.log
-        for table in map(_table, dataset.members)
-        if table not in own
-    ]
-    # A rule outranks housekeeping, so it must not catch a settings file or a manifest either.
-    foreign += (
-        (entry.path, None)
-        for entry in catalog.unassigned
-        if entry.reason == EMPTY.reason
-        or (
-            entry.kind in (FailureKind.HOUSEKEEPING, FailureKind.FILTERED)
-            and not housekeeping_reason(entry.path)
-        )
-    )
+    foreign = [table for table in _claimable(catalog) if table not in own] if own else []
     shared_workbooks = {path for path, _ in own} & {path for path, _ in foreign}
     expressions: dict[str | None, list[str]] = {}
     for members in groups:
-        by_name = any(member.entry.path in shared_workbooks for member in members)
-        for sheet, tables in grouped(
-            map(_table, members), lambda table: table[1] if by_name else None
-        ).items():  # noqa: B023
-            avoided = [
-                path
-                for path, other in foreign
-                if sheet is None or other is None or loose_name(other) == loose_name(sheet)
-            ]
-            paths = list(dict.fromkeys(path for path, _ in tables))
-            expressions.setdefault(sheet, []).extend(expressions_for(paths, avoided))
+        tables = list(map(_table, members))
+        by_name = not shared_workbooks.isdisjoint(path for path, _ in tables)
+        for sheet, alike in (grouped(tables, itemgetter(1)) if by_name else {None: tables}).items():
+            avoided = [path for path, its in foreign if None in (sheet, its) or _same_name(its, sheet)]
+            paths = list(dict.fromkeys(path for path, _ in alike))
+            expressions.setdefault(sheet, []).extend(expressions_for(paths, avoided, any_words))
     for sheet, match in expressions.items():
         yield Rule(name, tuple(dict.fromkeys(match)), sheet, snapshots)
+
+
+def _same_name(one: str | None, other: str | None) -> bool:
+    return loose_name(one or "") == loose_name(other or "")
+
+
+def _claimable(catalog: Catalog) -> Iterator[tuple[str, str | None]]:
+    for dataset in catalog.datasets:
+        if not dataset.log:
+            yield from map(_table, dataset.members)
+    # A rule outranks housekeeping, so it must not catch a settings file or a manifest either.
+    for entry in catalog.unassigned:
+        set_aside = entry.kind in (FailureKind.HOUSEKEEPING, FailureKind.FILTERED)
+        if entry.reason == EMPTY.reason or (set_aside and not housekeeping_reason(entry.path)):
+            yield entry.path, None
 
 
 def _table(member: Member) -> tuple[str, str | None]:

@@ -18,10 +18,8 @@ YEAR, MONTH, DAY, HOUR = 4, 7, 10, 13  # The length of a period of each grain.
 _YEAR = r"(?<!\d)(?P<year>(?:19|20)\d\d)"
 _GAP = r"[-_., ]{0,2}"
 _HOUR = r"(?:[01]\d|2[0-3])"
-_TIME = (
-    rf"(?:(?:T|--|[-_ .]?(?={_HOUR}[-_:.h]?[0-5]\d(?:[0-5]\d(?:\d{{3}}){{0,2}})?(?!\d))|(?P=gap)(?=\d\d(?!\d)))"
-    rf"(?P<hour>{_HOUR})|(?!\d))"
-)
+_CLOCK = rf"{_HOUR}[-_:.h]?[0-5]\d(?:[0-5]\d(?:\d{{3}}){{0,2}})?(?!\d)"
+_TIME = rf"(?:(?:T|--|[-_ .]?(?={_CLOCK})|(?P=gap)(?=\d\d(?!\d)))(?P<hour>{_HOUR})|(?!\d))"
 # Month names are first rewritten as their number in angle brackets.
 _NAMED = r"<(?P<month>\d+)>"
 _ORDINAL = r"(?<!\d)(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th|er)?"

@@ -23,6 +23,6 @@ def _in_figures(wanted: str) -> re.Pattern[str]:
     """Spellings that are too loose to date a file by, but plain once the date is known."""
     year, month, day = wanted[:DAY].split("-")
     hour = wanted[DAY + 1 :]
-    days = f"(?:{year[:2]})?{year[2:]}([-_./]?){month}\\1{day}"
+    days = f"(?:{year[:2]})?{year[2:]}(?P<gap>[-_./]?){month}(?P=gap){day}"
     ending = rf"[-_T /]?{hour}(?:\d\d){{0,2}}" if hour else ""
     return re.compile(rf"(?<!\d){days}{ending}(?!\d)")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from enum import Enum, auto
+from itertools import chain
 from operator import attrgetter
 from typing import TypeVar
 
@@ -82,7 +83,7 @@ def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, 
 
 
 def joined(parts: Iterable[Iterable[File]]) -> list[File]:
-    return sorted((file for part in parts for file in part), key=by_path)
+    return sorted(chain.from_iterable(parts), key=by_path)
 
 
 def schemas_of(files: Iterable[File]) -> list[Schema]:

@@ -11,11 +11,14 @@ from catalog_gui.detection.wording import quoted
 from catalog_gui.model.schema import Schema
 from catalog_gui.model.wording import counted
 
+_CLAIMS = (Basis.TABLE, Basis.RULE, Basis.PATTERN, Basis.MEMBER_PATTERN)
 _TRAILING_PIECE = re.compile(r"(?:\d[\d\-_.:T]*|[^\W\d_]+)$")
 _ENDINGS = re.compile(r"(?=([-_. ]\D+)$)")
 
 
 def why(draft: Draft, schemas: Sequence[Schema], count: int, folder: str, threshold: float) -> str:
+    if count == 1 and draft.basis not in _CLAIMS:
+        return _why_alone(draft)
     files, place = counted(count, "file"), folder or "the top folder"
     if draft.log:
         return f"The {draft.log.format.title()} log lists {files} in the table's current version."
@@ -25,8 +28,6 @@ def why(draft: Draft, schemas: Sequence[Schema], count: int, folder: str, thresh
         return f"The pattern {quoted(draft.title)} gives {files} this name."
     if draft.basis is Basis.MEMBER_PATTERN:
         return f"The member pattern picks {files} from the archives."
-    if count == 1:
-        return _why_alone(draft)
     if draft.basis is Basis.FOLDER:
         return f"The {files} lie in {place}, which has no subfolders other than partitions."
     if draft.basis is Basis.PARTS:
@@ -47,20 +48,21 @@ def why(draft: Draft, schemas: Sequence[Schema], count: int, folder: str, thresh
 def _why_alone(draft: Draft) -> str:
     first = draft.files[0]
     if len(draft.files) > 1:
-        return f"The {len(draft.files)} sheets of {first.member.entry.name} are named for periods."
+        reason = "named for periods" if draft.sheet_key else "alike"
+        return f"The {len(draft.files)} sheets of {first.member.entry.name} are {reason}."
     if first.among_sheets:
         return (
             f"The sheet {quoted(first.table.sheet or '')} of {first.member.entry.name} is a table of its own."
         )
     if draft.basis is Basis.SERIES:
-        return "No other readable file has both a like path and like columns."
+        return "It stands alone: it is in no series, and in no set of siblings with its columns."
     return "The chosen strategy puts this file with no other."
 
 
 def _columns(schemas: Sequence[Schema], draft: Draft) -> str:
     if len({column_keys(schema) for schema in schemas if schema not in draft.silent}) == 1:
         return "the same columns" if schemas[0].has_names else "the same number of columns"
-    return "mostly the same columns"
+    return "similar columns"
 
 
 def outline(draft: Draft) -> str:

@@ -1,6 +1,8 @@
 """Writes a rule's expressions from the shapes of paths, so that they cover later files too."""
 
 import re
+import sys
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from os.path import commonprefix
@@ -9,13 +11,19 @@ from catalog_gui.detection import vocabulary
 from catalog_gui.detection.drafts import grouped
 from catalog_gui.detection.names import Kind, Piece, file_name, folded, folder_name, pieces
 from catalog_gui.detection.partitions import is_time_key
+from catalog_gui.detection.rule_matching import literal_start
 from catalog_gui.model.value import Value
 from catalog_gui.patterns.java import compile_java, quote
 
 # This many different words in one place show that any word may come.
 _FEWEST_FOR_A_WILDCARD = 3
 _MOST_PINNED_VALUES = 12
-_HEX = re.compile(r"[0-9a-fA-F]+(?:-[0-9a-fA-F]+)*")
+# A later file may come marked, or compressed.
+_MARKS = r"(?:[-_ ]|copy|final|latest|revised|v\d+|\(\d+\))*"
+_COMPRESSION = r"(?:\.(?:gz|bz2|xz|zst))?"
+_ENDING = re.compile(rf"(.+?)({_MARKS})(\.[a-z]+?)({_COMPRESSION})", re.IGNORECASE | re.DOTALL)
+_HEX = re.compile(r"[0-9a-fA-F-]{7,}")
+_ID = re.compile(r"[\w-]+", re.ASCII)
 
 
 class _Part(Value, frozen=True):
@@ -26,24 +34,32 @@ class _Part(Value, frozen=True):
     in_date: bool = False
 
 
-def expressions_for(paths: Sequence[str], foreign: Sequence[str], generalize: bool = True) -> list[str]:
-    """Expressions that match all the paths and later ones like them, and none of the foreign paths."""
+def expressions_for(paths: Sequence[str], foreign: Sequence[str], any_words: bool) -> list[str]:
+    """Expressions that match all the paths and later ones like them, and none of the foreign paths.
+
+    With `any_words`, a name in which the paths have many different words stands for any name.
+    """
+    foreign = sorted(foreign, key=str.casefold)
     expressions: list[str] = []
     for same_depth in grouped(paths, lambda path: path.count("/")).values():
-        wildcards = _wildcards(same_depth, generalize)
+        wildcards = _wildcards(same_depth) if any_words else {}
         outlines = grouped(
             ((path, _parts(path, wildcards)) for path in same_depth),
-            lambda pair: tuple(part.expression for part in pair[1]),
+            lambda pair: "".join([part.expression for part in pair[1]]),
         )
-        expressions += (each for alike in outlines.values() for each in _narrowed(alike, foreign))
+        for outline, alike in outlines.items():
+            start = literal_start(outline)
+            first = bisect_left(foreign, start, key=str.casefold)
+            end = bisect_left(foreign, start + chr(sys.maxunicode), key=str.casefold)
+            expressions += _narrowed(alike, foreign[first:end])
     return expressions
 
 
-def _wildcards(paths: Sequence[str], generalize: bool) -> dict[int, str]:
+def _wildcards(paths: Sequence[str]) -> dict[int, str]:
     """For each level at which the words vary, an expression for what stays."""
     wildcards = {}
     levels = list(zip(*(path.split("/") for path in paths), strict=True))
-    for level, found in enumerate(levels if generalize else ()):
+    for level, found in enumerate(levels):
         names = sorted(set(found))
         describe = file_name if level == len(levels) - 1 else folder_name
         if any("=" in name for name in names) and describe is folder_name:
@@ -62,6 +78,9 @@ def _parts(path: str, wildcards: dict[int, str]) -> list[_Part]:
     for level, text in enumerate([*folders, name]):
         if level in wildcards:
             parts.append(_Part(wildcards[level], text))
+        elif level == len(folders) and (ending := _ENDING.fullmatch(text)):
+            parts += _parts_of_name(ending[1], False)
+            parts += _Part(_MARKS, ending[2]), _Part(quote(ending[3])), _Part(_COMPRESSION, ending[4])
         else:
             parts += _parts_of_name(text, level < len(folders))
         parts.append(_Part("/"))
@@ -90,23 +109,17 @@ def _parts_of_name(text: str, is_folder: bool) -> tuple[_Part, ...]:
 def _varying(piece: Piece, text: str) -> str | None:
     if piece.kind is Kind.NUMBER:
         return r"\d+"
-    if piece.kind is Kind.ID:
-        return (
-            "[0-9a-f-]+"
-            if _HEX.fullmatch(text) and len(text) > 6
-            else r"[\w-]+"
-            if text.isascii() and re.fullmatch(r"[\w-]+", text)
-            else "[^/]+"
-        )
     if piece.kind is Kind.MONTH:
         return _months_like(folded(text))
+    if piece.kind is Kind.ID:
+        return "[0-9a-f-]+" if _HEX.fullmatch(text) else r"[\w-]+" if _ID.fullmatch(text) else "[^/]+"
     return None
 
 
-def _months_like(month: str) -> str | None:
+def _months_like(month: str) -> str:
     """The months of the first language that has this one."""
     language = next(each for each in vocabulary.MONTHS_BY_LANGUAGE if any(month in names for names in each))
-    return f"(?:{'|'.join(dict.fromkeys(name[:3] for names in language for name in names))})\\p{{L}}*"
+    return f"(?:{'|'.join(dict.fromkeys(name for names in language for name in names))})"
 
 
 def _narrowed(alike: list[tuple[str, list[_Part]]], foreign: Sequence[str]) -> list[str]:
@@ -120,8 +133,7 @@ def _narrowed(alike: list[tuple[str, list[_Part]]], foreign: Sequence[str]) -> l
         if not any(map(matches, hit)) and all(map(matches, own)):
             return [expression]
     if len(hit) < len(own) and all(map(compile_java(widest).fullmatch, own)):
-        exceptions = f"(?!(?:{'|'.join(map(quote, hit))})\\z)"
-        return [exceptions + widest]
+        return [f"(?!(?:{'|'.join(map(quote, hit))})\\z){widest}"]
     return [quote(path) for path in own]
 
 

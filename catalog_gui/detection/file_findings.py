@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterator
 from catalog_gui.detection import vocabulary
 from catalog_gui.detection.drafts import Draft, File, grouped, paths_of
 from catalog_gui.detection.names import Kind, Name, file_name, folded, folder_name, pieces
+from catalog_gui.detection.partitions import period_of
 from catalog_gui.detection.wording import names_of, some_of
 from catalog_gui.model.dataset import Finding, FindingKind, Period
 from catalog_gui.model.wording import counted
@@ -84,6 +85,13 @@ def _repeats(files: list[File]) -> Iterator[Finding]:
     usually_one = 2 * len(counts) >= len(files)
     doubted = {period for period in (counts if usually_one else marked) if counts[period] > 1}
     doubted_files = [file for file in files if file.member.period in doubted] if doubted else []
+    # A name with an id is no copy of another, and one among unlike names has nothing to be a copy of.
+    uses = Counter([file.name.words for file in doubted_files if not file.name.has_id])
+    doubted_files = [
+        file
+        for file in doubted_files
+        if not file.name.has_id and (uses[file.name.words] > 1 or file.member.period)
+    ]
     twins = [alike for alike in grouped(doubted_files, _content).values() if len(alike) > 1]
     if twins:
         paths = paths_of(file for alike in twins for file in alike)
@@ -119,14 +127,16 @@ def _unmarked(text: str, name: Name, period: str, is_folder: bool = False) -> st
         return text
     # The numbers of the date go once each, so that a counter beside them stays.
     figures = re.findall(r"\d+", period)
-    of_date = ["".join(figures), *figures] if name.date_spans or is_folder else []
+    of_date = (
+        ["".join(figures), *figures] if period_of(text, name) or (is_folder and text.isdecimal()) else []
+    )
     kept = ""
     after_mark = False
     for piece in pieces(text, is_folder):
         word = folded(text[piece.start : piece.end])
         if piece.kind is Kind.NUMBER:
             # Hive's `000000_0_copy_1` is a new file, and `V001` is a counter.
-            is_version = after_mark and len(word) <= 2 and (is_folder or name.words or name.has_month)
+            is_version = after_mark and len(word) <= 2 and (is_folder or name.words or period_of(text, name))
             if word.zfill(2) in of_date and not is_version:
                 of_date.remove(word.zfill(2))
                 of_date = [] if len(word) > 4 else of_date

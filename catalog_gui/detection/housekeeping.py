@@ -8,9 +8,7 @@ from catalog_gui.detection.merging import column_keys
 from catalog_gui.model.files import Failure, FailureKind, Table
 
 MANIFEST = "a manifest that lists data files"
-LONE_OBJECT = Failure(
-    FailureKind.HOUSEKEEPING, "a single JSON object, such as settings, with no list of records"
-)
+LONE_OBJECT = Failure(FailureKind.HOUSEKEEPING, "a single object, such as settings, with no list of records")
 
 _STREAM_STATE = re.compile(r"[Cc]heckpoint.*/(?:offsets|commits|(?:sources|state)/\d+)(?:/|$)")
 _FOLDER_STARTS = tuple(vocabulary.WORK_FOLDER_STARTS)

@@ -1,5 +1,6 @@
 """Findings that take more than one dataset to see."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 
@@ -7,7 +8,7 @@ from msgspec.structs import replace
 
 from catalog_gui.detection.cadence import first_day
 from catalog_gui.detection.drafts import Basis, Draft, grouped
-from catalog_gui.detection.merging import column_keys, similar
+from catalog_gui.detection.merging import Columns, column_keys, similar
 from catalog_gui.detection.siblings import is_code_list
 from catalog_gui.detection.wording import quoted, some_of
 from catalog_gui.model.dataset import Dataset, Finding, FindingKind
@@ -18,6 +19,7 @@ from catalog_gui.model.wording import iso_time
 _PATIENCE = {"hourly": 2, "daily": 4, "weekdays": 7, "weekly": 21, "monthly": 125, "quarterly": 370}
 _FEWEST_FILES_OF_A_FEED = 4
 _MOST_FORMATS_COMPARED = 8
+_DECIDED = (Basis.TABLE, Basis.PATTERN)
 
 _Found = Iterator[tuple[int, Finding]]  # With the index of the dataset that gets it.
 
@@ -64,9 +66,12 @@ def _stopped(datasets: list[Dataset]) -> _Found:
 
 def _mixed_formats(datasets: list[Dataset], drafts: list[Draft]) -> _Found:
     """One series in two formats. The smaller dataset gets the finding."""
-    series = (index for index, draft in enumerate(drafts) if draft.identity[0] == "shape")
-    for indexes in grouped(series, lambda index: drafts[index].identity[1:3]).values():
-        if not 1 < len(indexes) <= _MOST_FORMATS_COMPARED:
+    uses = Counter([draft.identity[:3] for draft in drafts])
+    series = (
+        at for at, draft in enumerate(drafts) if uses[draft.identity[:3]] > 1 and draft.identity[0] == "shape"
+    )
+    for indexes in grouped(series, lambda index: drafts[index].identity[:3]).values():
+        if len(indexes) > _MOST_FORMATS_COMPARED:
             continue
         largest = datasets[max(indexes, key=lambda index: len(datasets[index].members))]
         for index in indexes:
@@ -79,25 +84,23 @@ def _mixed_formats(datasets: list[Dataset], drafts: list[Draft]) -> _Found:
 
 def _same(datasets: list[Dataset], drafts: list[Draft]) -> _Found:
     """One finding for each set of datasets with the same columns, on the first of them."""
-    undecided = (
-        index
-        for index, draft in enumerate(drafts)
-        if draft.basis not in (Basis.TABLE, Basis.RULE, Basis.PATTERN)
-        and draft.files[0].table.schema.has_names
-        and not is_code_list(datasets[index].fields)
-    )
-
-    def columns(index: int) -> tuple[str, frozenset[str]]:
-        dataset, schema = datasets[index], drafts[index].files[0].table.schema
-        return dataset.format, column_keys(
-            schema if schema.fields is dataset.fields else Schema(dataset.fields)
-        )
-
-    for first, *rest in grouped(undecided, columns).values():
+    columns: dict[int, Columns | None] = {}  # By the id of a tuple of fields, which many datasets share.
+    sets: dict[tuple[str, Columns], list[int]] = {}
+    for index, (dataset, draft) in enumerate(zip(datasets, drafts, strict=True)):
+        if draft.basis in _DECIDED or draft.identity[0] == "rule":
+            continue
+        fields = dataset.fields
+        if id(fields) not in columns:
+            telling = draft.files[0].table.schema.has_names and not is_code_list(fields)
+            columns[id(fields)] = column_keys(Schema(fields)) if telling else None
+        if keys := columns[id(fields)]:
+            sets.setdefault((dataset.format, keys), []).append(index)
+    for first, *rest in sets.values():
         if rest:
             others = [datasets[index] for index in rest]
             names = some_of([quoted(other.name) for other in others])
-            message = f"{names} {'have' if len(others) > 1 else 'has'} the same columns. Merge them if they are one table."
-            paths = tuple(other.members[0].entry.path for other in others)
-            related = tuple(other.key for other in others)
+            verb = "have" if len(others) > 1 else "has"
+            message = f"{names} {verb} the same columns. Merge them if they are one table."
+            paths = tuple([other.members[0].entry.path for other in others])
+            related = tuple([other.key for other in others])
             yield first, Finding(FindingKind.SAME_SCHEMA, message, files=paths, related=related)

@@ -51,7 +51,7 @@ _ID, _UNIT, _SUFFIX, _VERSION = "\x01", "\x02", "\x03", "\x04"
 
 _UUID = re.compile(rf"{_HEX}{{8}}([-_]){_HEX}{{4}}\1{_HEX}{{4}}\1{_HEX}{{4}}\1{_HEX}{{12}}")
 LONG_ID = 16
-_LONG_TOKEN = re.compile(rf"{_START}(?=0*[a-zA-Z])(?:[0a-fA-F]{{7,}}|[0a-zA-Z]{{{LONG_ID},}}){_END}")
+_LONG_TOKEN = re.compile(rf"(?<![0a-zA-Z])(?:[0a-zA-Z]{{{LONG_ID},}}+|[0a-fA-F]{{7,}}+){_END}")
 _HEX_RUN = re.compile("[0a-f]+|[0A-F]+")
 _SPEAKABLE = re.compile(
     "(?:[A-Z]|(?<![a-zA-Z]))(?=[a-z]{2})(?:[b-df-hj-np-tv-xz]{0,3}+[aeiouy]{1,2}+)++[b-df-hj-np-tv-xz]{0,3}+(?![a-z])"
@@ -93,6 +93,9 @@ _KINDS = {
 }
 _BLANKS = {"0": Kind.NUMBER, _ID: Kind.ID, _UNIT: Kind.UNIT, _SUFFIX: Kind.SUFFIX, _VERSION: Kind.MARK}
 _MAY_BE_DATE = re.compile(r"(?<!0)(?:0000(?:00)?|0{8,})(?!0)|00\.00\.00|\x02")
+_PLAIN = re.compile(r"([A-Z]?[a-z]++(?:[-_ ][A-Z]?[a-z]++)*+)\.(?:csv|json|jsonl|parquet|xml|xlsx|txt)")
+_SEPARATORS = re.compile("[-_ ]")
+_ID_OF_LETTERS = re.compile(rf"[a-f]{{8}}|[a-zA-Z]{{{LONG_ID}}}|(?:th|st|al)(?:us|europe|asia)")
 _HIVE_WRITE = re.compile(r"(?:base|delta)_0{7}[_0v]*")
 
 
@@ -106,7 +109,17 @@ def file_name(name: str) -> Name:
 
 @lru_cache(maxsize=16384)
 def _file_name(zeroed: bytes) -> Name:
-    return _describe(_without_hashes(zeroed.decode()), False)
+    text = zeroed.decode()
+    return _plain_words(text) or _describe(_without_hashes(text), False)
+
+
+def _plain_words(text: str) -> Name | None:
+    """A short cut for names such as `north_west.csv`, which no two files share and no cache helps with."""
+    if plain := _PLAIN.fullmatch(text):
+        words = _SEPARATORS.split(plain[1].lower())
+        if _KINDS.keys().isdisjoint(words) and not _ID_OF_LETTERS.search(plain[1]):
+            return Name("".join(words), housekeeping=name_reason(text))
+    return None
 
 
 @lru_cache(maxsize=4096)
@@ -147,7 +160,7 @@ def folded(word: str) -> str:
 
 
 def _without_hashes(zeroed: str) -> str:
-    if len(zeroed) >= 36:
+    if len(zeroed) >= 36 and (zeroed.count("-") > 3 or zeroed.count("_") > 3):
         zeroed = _UUID.sub(_ID * 36, zeroed)
     return _LONG_TOKEN.sub(_blank_if_random, zeroed)
 
@@ -155,14 +168,17 @@ def _without_hashes(zeroed: str) -> str:
 def _blank_if_random(found: re.Match[str]) -> str:
     """Hashes, and ids so scrambled that one name is proof enough."""
     text = found[0]
+    if text.isdecimal():
+        return text
     if _HEX_RUN.fullmatch(text):
         if _DATE_AND_LETTER.fullmatch(text):
             return text[:-1] + _ID
         return text if _NO_HASH.fullmatch(text) else _ID * len(text)
     if len(text) < LONG_ID or "0" * 6 in text:
         return text
-    unspeakable = len(_SPEAKABLE.sub("", text))
-    return _ID * len(text) if 2 * unspeakable > len(text) and len(_SWITCH.findall(text)) > 2 else text
+    if len(_SWITCH.findall(text)) < 2:
+        return text
+    return _ID * len(text) if 2 * len(_SPEAKABLE.sub("", text)) > len(text) else text
 
 
 def _blanked(text: str) -> str:

@@ -8,9 +8,9 @@ from catalog_gui.detection import vocabulary
 from catalog_gui.detection.drafts import Basis, Draft, File, grouped, spread
 from catalog_gui.detection.names import Kind, Piece, file_name, folded, folder_name, pieces, stem, words_of
 from catalog_gui.detection.partitions import is_time_key
-from catalog_gui.detection.series import is_part
-from catalog_gui.detection.sheets import PERIOD_SHEETS
 from catalog_gui.detection.random_ids import is_scrambled
+from catalog_gui.detection.series import PART_NUMBER
+from catalog_gui.detection.sheets import PERIOD_SHEETS
 from catalog_gui.model.value import Value
 
 _Owners = dict[str, Draft | None]  # For each folder, the one dataset under it, or None for several.
@@ -26,8 +26,11 @@ class _NamingFolder(Value, frozen=True):
 def name_drafts(drafts: list[Draft], root_name: str) -> None:
     """Names those that have no name yet, each differently."""
     unnamed = [draft for draft in drafts if not draft.name]
-    owners = _owners(drafts) if unnamed else {}
     for draft in unnamed:
+        draft.name = _own_name(draft)
+    nameless = [draft for draft in unnamed if not draft.name]
+    owners = _owners(drafts) if nameless else {}
+    for draft in nameless:
         draft.name = _name(draft, owners) or root_name or stem(draft.files[0].member.entry.name)
     _tell_apart(unnamed, drafts)
 
@@ -42,11 +45,16 @@ def _owners(drafts: list[Draft]) -> _Owners:
     return owners
 
 
-def _name(draft: Draft, owners: _Owners) -> str:
+def _own_name(draft: Draft) -> str:
+    """That of a lone file, if it has a word and is no numbered part."""
     first = draft.files[0]
-    is_lone = first.path == draft.files[-1].path and not (draft.empty or draft.damaged)
-    if is_lone and first.name.words and not is_part(first):
-        return stem(first.member.entry.name)
+    entry = first.member.entry
+    if entry is not draft.files[-1].member.entry or draft.empty or draft.damaged or not first.name.words:
+        return ""
+    return "" if PART_NUMBER.search(name := entry.name) else stem(name)
+
+
+def _name(draft: Draft, owners: _Owners) -> str:
     sample = sorted(spread(draft.files), key=lambda file: file.name.marked)
     folders = _worded_folders(sample)
     nearest = next(folders, None)

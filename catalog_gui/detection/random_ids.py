@@ -37,7 +37,9 @@ def words_without_ids(names: Collection[str], hashed: Collection[str] = ()) -> d
         if len({found[0] for found in tokens}) >= (2 if place[1] >= LONG_ID else 3)
     }
     lengths = {length for _, length in proven}
-    long_ids = {len(found.string): (found, place[0]) for place, found in proven.items() if place[1] >= LONG_ID}
+    long_ids = {
+        len(found.string): (found, place[0]) for place, found in proven.items() if place[1] >= LONG_ID
+    }
     result = {}
     for name in names if proven else ():
         text = stem(name)

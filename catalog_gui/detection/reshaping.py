@@ -109,7 +109,7 @@ def _random_name_moves(shapes: Shapes) -> dict[Shape, Shape]:
         hashed = [
             file.member.entry.name
             for shape in neighbours
-            if len(shapes[shape]) > 1
+            if shapes[shape][0].name.has_id or len(shapes[shape]) > 1
             for file in spread(shapes[shape])
             if file.name.has_id
         ]

@@ -9,22 +9,19 @@ from catalog_gui.detection.merging import Columns, column_keys
 from catalog_gui.detection.shapes import Shape
 from catalog_gui.detection.sheets import by_sheet
 
-_PART_NUMBER = re.compile(r"(?<![\dT])000\d|(?:part|chunk|shard)[-_.]?\d", re.IGNORECASE)
+PART_NUMBER = re.compile(r"(?<![\dT])000\d|(?:part|chunk|shard)[-_.]?\d", re.IGNORECASE)
 # A schema is compared with this many of those before it, which keeps thousands of them quick.
 _LOOK_BACK = 8
 
 
-def is_part(file: File) -> bool:
+def _is_part(file: File) -> bool:
     """Whether a program numbered it as one part of its output."""
-    return _PART_NUMBER.search(file.member.entry.name) is not None or (
+    return PART_NUMBER.search(file.member.entry.name) is not None or (
         file.name.has_id and not file.name.words
     )
 
 
 def series_of(shape: Shape, format: str, files: list[File], threshold: float) -> Iterator[Draft]:
-    if len(files) == 1 and not files[0].among_sheets:
-        yield Draft(Basis.SERIES, ("shape", *shape, format), files)
-        return
     for sheet, tables in by_sheet(files).items() if format == "excel" else ((None, files),):
         groups = similar_files(tables, threshold)
         if len(groups) > 1:
@@ -85,11 +82,11 @@ def _join_drifted(groups: list[list[File]]) -> list[list[File]]:
 
 def _join_grown_parts(groups: list[list[File]]) -> list[list[File]]:
     """Parts that a program wrote into one folder, where the later ones only add columns."""
-    others = [files for files in groups if not is_part(files[0])]
+    others = [files for files in groups if not _is_part(files[0])]
     parts = [
         _Run(files, {file.folder.path for file in files}, _named_columns(files)[:_LOOK_BACK])
         for files in groups
-        if is_part(files[0])
+        if _is_part(files[0])
     ]
     runs: list[_Run] = []
     for run in parts:

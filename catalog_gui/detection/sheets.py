@@ -1,21 +1,30 @@
 """Which sheets of several workbooks are the same table."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
-from catalog_gui.detection.date_spellings import within
+from catalog_gui.detection.date_spellings import period_in, within
 from catalog_gui.detection.drafts import File, grouped, joined
 from catalog_gui.detection.merging import loose_name, similar
 from catalog_gui.detection.names import folder_name
 from catalog_gui.detection.partitions import period_of
 from catalog_gui.detection.vocabulary import DOUBTFUL_MONTHS
+from catalog_gui.model.files import Table
 
 PERIOD_SHEETS = "period:"
 _WEEK_OR_DAY = re.compile(r"(?:week|wk|kw|w|day)[-_ ]?\d\d?|\d\d?[-.]\d\d?\.?", re.IGNORECASE)
 
 
-def sheet_period(sheet: str | None, of_workbook: str | None) -> str | None:
-    return within(of_workbook, period_of(sheet, folder_name(sheet))) if sheet else of_workbook
+def sheet_periods(tables: Sequence[Table], of_workbook: str | None) -> list[str | None]:
+    sheets = [table.sheet or "" for table in tables]
+    own = [period_of(sheet, folder_name(sheet)) for sheet in sheets]
+    if any(folder_name(sheet).has_month for sheet in sheets):
+        own = [
+            period or period_in(sheet, True) if sheet.isalpha() else period
+            for sheet, period in zip(sheets, own, strict=True)
+        ]
+    return [within(of_workbook, period) for period in own]
 
 
 @lru_cache(maxsize=4096)

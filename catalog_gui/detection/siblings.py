@@ -1,6 +1,7 @@
 """One table kept as a file, or as a folder, for each store, country or player."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
 
@@ -16,6 +17,7 @@ _FEWEST_FILES, _FEWEST_FOLDERS, _FEWEST_COLUMNS = 3, 5, 3
 _STAGE = re.compile("|".join(sorted(vocabulary.STAGES)))
 # Stations such as USW00094728 and USW00023174 only look like a series.
 _CODE = re.compile(r"[A-Z]{2,4}\d{3,}\.")
+_NO_WORDS: frozenset[str] = frozenset()
 _MEASURES = {FieldType.INTEGER, FieldType.FLOAT, FieldType.DECIMAL, FieldType.DATE, FieldType.TIMESTAMP}
 
 
@@ -78,28 +80,25 @@ def _siblings_among(alike: list[Draft]) -> list[Draft]:
 
 def _without_stages(drafts: list[Draft], names: list[str]) -> list[Draft]:
     """Leaves out those named for a split, and all if most are named for a stage such as `dev`."""
-    words = [set(words_of(name)) if _STAGE.search(name.lower()) else set() for name in names]
-    shared = set.intersection(*words)
-    if 2 * sum(not vocabulary.STAGES.isdisjoint(own - shared) for own in words) > len(names):
+    words = [frozenset(words_of(name)) if _STAGE.search(name.lower()) else _NO_WORDS for name in names]
+    if not any(words):
+        return drafts
+    shared = words[0].intersection(*words)
+    if 2 * sum(not vocabulary.STAGES.isdisjoint(own - shared) for own in words if own) > len(names):
         return []
-    return [
-        draft for draft, own in zip(drafts, words, strict=True) if vocabulary.SPLITS.isdisjoint(own - shared)
-    ]
+    pairs = zip(drafts, words, strict=True)
+    return [draft for draft, own in pairs if not own or vocabulary.SPLITS.isdisjoint(own - shared)]
 
 
 def join_sibling_folders(drafts: list[Draft], threshold: float) -> list[Draft]:
     """`players/*/history.csv`."""
-    result = []
-    by_name: dict[tuple[str, ...], list[Draft]] = {}
-    for draft in drafts:
-        if draft.identity[2]:  # The words of the files' names.
-            by_name.setdefault(draft.identity[2:], []).append(draft)
-        else:
-            result.append(draft)
-    for namesakes in by_name.values():
-        if len(namesakes) >= _FEWEST_FILES:
-            for depth in reversed(range(max(draft.identity[1].count("/") for draft in namesakes))):
-                namesakes = _join_at(depth, namesakes, threshold)
+    uses = Counter([draft.identity[2] for draft in drafts])  # The words of the files' names.
+    common = {words for words, count in uses.items() if words and count >= _FEWEST_FILES}
+    result = [draft for draft in drafts if draft.identity[2] not in common]
+    candidates = (draft for draft in drafts if draft.identity[2] in common)
+    for namesakes in grouped(candidates, lambda draft: draft.identity[2:]).values():
+        for depth in reversed(range(max(draft.identity[1].count("/") for draft in namesakes))):
+            namesakes = _join_at(depth, namesakes, threshold)
         result += namesakes
     return result
 
@@ -157,7 +156,7 @@ def _joined_draft(basis: Basis, identity: tuple[str, ...], drafts: list[Draft]) 
         identity,
         joined(draft.files for draft in drafts),
         sheet_key=drafts[0].sheet_key,
-        empty=tuple(file for draft in drafts for file in draft.empty),
-        damaged=tuple(file for draft in drafts for file in draft.damaged),
-        silent=frozenset().union(*(draft.silent for draft in drafts)),
+        empty=tuple([file for draft in drafts if draft.empty for file in draft.empty]),
+        damaged=tuple([file for draft in drafts if draft.damaged for file in draft.damaged]),
+        silent=frozenset().union(*[draft.silent for draft in drafts if draft.silent]),
     )

@@ -7,7 +7,7 @@ from catalog_gui.detection.drafts import File
 from catalog_gui.detection.housekeeping import MANIFEST, folder_reason, lists_files
 from catalog_gui.detection.names import file_name
 from catalog_gui.detection.partitions import ROOT, file_period, folder_at
-from catalog_gui.detection.sheets import sheet_period
+from catalog_gui.detection.sheets import sheet_periods
 from catalog_gui.model.dataset import Member, Unassigned
 from catalog_gui.model.files import EMPTY, Failure, FailureKind, Reading
 
@@ -55,8 +55,8 @@ def sort_files(readings: Iterable[Reading]) -> Sorted:
         elif len(tables) == 1 and not aside:
             keep(File(Member(entry, tables[0], folder.partition, period), folder, name))
         else:
-            for table in tables:
-                member = Member(entry, table, folder.partition, sheet_period(table.sheet, period))
+            for table, own_period in zip(tables, sheet_periods(tables, period), strict=True):
+                member = Member(entry, table, folder.partition, own_period)
                 file = File(member, folder, name, len(tables) > 1)
                 if aside:
                     found.set_aside.append((file, Failure(FailureKind.HOUSEKEEPING, aside)))

@@ -24,7 +24,8 @@ def claim_tables(
     for log in logs:
         if log.schema is not None:
             usable.setdefault(log.folder, log)  # A table with both logs is one table.
-    log_folders = {log.log_folder: log for log in logs}
+    # Housekeeping knows a Delta log by its name, usable or not.
+    log_folders = {log.log_folder: log for log in logs if log.schema or log.format != "delta"}
     live = {file.path: (log.folder, file) for log in usable.values() for file in log.files}
     drafts = {
         folder: Draft(Basis.TABLE, ("table", folder, log.format), [], own_name(folder) or root_name, log=log)

@@ -65,8 +65,8 @@ BLAND_FOLDERS = (GENERIC_WORDS | FORMAT_SUFFIXES | STAGES) - SPLITS | _words(
     "artifacts awsdynamodb backup backups bronze current daily downloads drop exports files gold hourly "
     "inbox incoming landing monthly out output outputs published run sftp silver temp tmp uploads weekly"
 )
-# A JSON object with such a name describes the files beside it.
-SIDECAR_WORDS = _words("config configuration info meta metadata package schema settings")
+# A JSON object or an XML document with such a name describes the files beside it.
+SIDECAR_WORDS = _words("config configuration info meta metadata package pom schema settings")
 # A file with "manifest" in its name and one of these columns lists other files.
 MANIFEST_COLUMNS = _words(
     "datafiles datafiles3key entries filelocations files md5checksum reportkeys uri uriprefixes uris url"

@@ -267,7 +267,9 @@ TOOLS = {
             "elasticloadbalancing",
             29,
             [
-                f"AWSLogs/111122223333/elasticloadbalancing/eu-west-1/{DAYS[n % 3]:%Y/%m/%d}/111122223333_elasticloadbalancing_eu-west-1_app.web.50dc6c495c0c9188_{DAYS[n % 3]:%Y%m%d}T{n % 24:02}05Z_10.0.{n}.17_{id}.log.gz"
+                f"AWSLogs/111122223333/elasticloadbalancing/eu-west-1/{DAYS[n % 3]:%Y/%m/%d}/"
+                "111122223333_elasticloadbalancing_eu-west-1_app.web.50dc6c495c0c9188_"
+                f"{DAYS[n % 3]:%Y%m%d}T{n % 24:02}05Z_10.0.{n}.17_{id}.log.gz"
                 for n, id in enumerate(ids(40, 8, BASE36))
             ],
             "year",
@@ -280,7 +282,8 @@ TOOLS = {
             "vpcflowlogs",
             CLICKS,
             [
-                f"AWSLogs/111122223333/vpcflowlogs/us-east-2/2024/03/01/111122223333_vpcflowlogs_us-east-2_fl-0a1b2c3d4e5f60718_20240301T{n % 24:02}20Z_{id}.log.gz"
+                f"AWSLogs/111122223333/vpcflowlogs/us-east-2/2024/03/01/"
+                f"111122223333_vpcflowlogs_us-east-2_fl-0a1b2c3d4e5f60718_20240301T{n % 24:02}20Z_{id}.log.gz"
                 for n, id in enumerate(hashes(400, 8))
             ],
             "year",
