@@ -21,6 +21,7 @@ COMMANDS = {
     "suggest": ("patterns", "Print an expression that groups the paths on standard input."),
     "export": ("exports", "Write the catalog for colleagues or for other tools."),
     "diff": ("catalog", "Show what changed between two scans."),
+    "history": ("catalog", "List the scans of a catalog."),
     "search": ("catalog", "Find datasets and fields."),
     "annotate": ("catalog", "Save a description, an owner or tags."),
     "import-notes": ("exports", "Take notes back from an edited data dictionary."),

@@ -25,7 +25,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "exclude": {"metavar": "GLOB", "multiple": True, "help": "Leave these files out."},
     "archive-pattern": {"metavar": "REGEX", "help": "Open only the archives of this name."},
     "member-pattern": {"metavar": "REGEX", "help": "Archive members of this name are one dataset."},
-    "date": {"metavar": "DATE", "help": "Only paths that hold 2025-01-02, 2025-01-02T13, today, yesterday."},
+    "date": {
+        "metavar": "DATE",
+        "help": "Only paths that hold 2025-01-02, 2025-01-02T13, today, yesterday, this-hour or last-hour.",
+    },
     "prefix": {"help": "Goes in front of every dataset's name."},
     "database": {"metavar": "NAME", "help": "The catalog's namespace in exports."},
     "path-separator": {"metavar": "CHAR", "help": "Joins the folders in a dataset's path."},

@@ -41,7 +41,7 @@ class ProcessPool:
         return self._pool.schedule(task, timeout=seconds)
 
     def stop(self) -> None:
-        self._pool.stop()
+        self._pool.stop()  # type: ignore[no-untyped-call]
         self._pool.join()
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from catalog_gui.detection.names import file_name
+from catalog_gui.detection.partitions import period_of
 from catalog_gui.detection.shapes import shape_of
 from catalog_gui.model.files import FileEntry, Reading
 from catalog_gui.scanning.screen import named_as_archive
@@ -62,6 +64,7 @@ def _suffixes(name: str) -> tuple[str, ...]:
     return tuple(suffix.lower() for suffix in name.split(".")[1:] if suffix.isalpha())
 
 
-def _age(entry: FileEntry) -> str:
-    """By name, with numbers by value: a copied lake's times of change say nothing."""
-    return re.sub(r"\d+", lambda number: number[0].zfill(20), entry.name)
+def _age(entry: FileEntry) -> tuple[str, str]:
+    """By the name's date, then its numbers: a copied lake's times of change say nothing."""
+    period = period_of(entry.name, file_name(entry.name))
+    return period or "", re.sub(r"\d+", lambda number: number[0].zfill(20), entry.name)

@@ -1,11 +1,7 @@
 """Which files are not opened, and why."""
 
-import datetime
-import re
-
 from catalog_gui.detection.dates import holds_date
 from catalog_gui.detection.housekeeping import housekeeping_reason
-from catalog_gui.model.errors import WrongCall
 from catalog_gui.model.files import EMPTY, Failure, FailureKind, FileEntry
 from catalog_gui.model.settings import Settings
 from catalog_gui.patterns.java import compile_java, full_match
@@ -23,19 +19,6 @@ def named_as_archive(path: str) -> bool:
     return path[-8:].lower().endswith(_ARCHIVE_SUFFIXES)
 
 
-def resolve_date(text: str) -> str:
-    """`today` and `yesterday` as dates; a date or an hour as it is."""
-    days_ago = {"today": 0, "yesterday": 1}.get(text.lower())
-    if days_ago is not None:
-        return (datetime.date.today() - datetime.timedelta(days_ago)).isoformat()
-    try:
-        if re.fullmatch(r"\d{4}-\d\d-\d\d(T\d\d)?", text) and datetime.datetime.fromisoformat(text):
-            return text
-    except ValueError:
-        pass
-    raise WrongCall(f"The date {text} is not like 2025-01-02, 2025-01-02T13, today or yesterday.")
-
-
 class Screen:
     def __init__(self, settings: Settings) -> None:
         self.excludes = glob_matcher(settings.exclude)
@@ -43,7 +26,7 @@ class Screen:
         self._rules = [compile_java(expression) for rule in settings.rules for expression in rule.match]
         self._archives = compile_java(settings.archive_pattern) if settings.archive_pattern else None
         self._members = compile_java(settings.member_pattern) if settings.member_pattern else None
-        self._date = resolve_date(settings.date) if settings.date else None
+        self._date = settings.date
         self.other_date = Failure(FailureKind.FILTERED, f"its path does not hold the date {self._date}")
 
     def is_of_other_date(self, path: str) -> bool:

@@ -39,7 +39,9 @@ def read_logs(
 
 
 def _unchanged_logs(tables: list[TableFiles], previous: Inventory) -> dict[TableFiles, TableLog]:
-    usable = {log.log_folder: log for log in previous.logs if log.schema}
+    # A log's own files are always marked for retry, so its data files tell whether it is out of date.
+    settled = {old.entry.path for old in previous.readings if not old.retry} if previous.logs else set()
+    usable = {log.log_folder: log for log in previous.logs if any(file.path in settled for file in log.files)}
     if not (usable and tables):
         return {}
     before = {

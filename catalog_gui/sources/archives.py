@@ -27,8 +27,17 @@ NESTED_ZIP_IN_MEMORY = 256 * 2**20
 ENCRYPTED = "it is encrypted with a password"
 
 # What the standard library raises on bytes that are not what the archive promised.
-DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, struct.error)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    ValueError,
+    struct.error,
+)
 
+_DAMAGED_MEMBER = "its bytes in the archive are damaged"
 _ZIP_MAGIC = b"PK"
 _NEEDS_ITS_END = (b"PAR1", b"ORC", b"PK\x03\x04")
 _LAST_STAMP = 2**63 - 1
@@ -55,7 +64,7 @@ def members_of(file: BinaryIO, archive: FileEntry) -> Iterator[ArchiveMember]:
             stamp = int(seconds * 10**9) if 0 <= seconds * 10**9 < _LAST_STAMP else archive.stamp
             entry = FileEntry(f"{archive.path}{MEMBER_SEPARATOR}{shown}", size, stamp, (*outer_steps, step))
             yield ArchiveMember(entry, open_member)
-    except (*DAMAGE, ValueError, NotImplementedError) as error:
+    except (*_DAMAGE, NotImplementedError) as error:
         raise Unreadable("the archive is damaged or cut short") from error
 
 
@@ -90,8 +99,8 @@ def _open_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> BinaryIO:
             return cast(BinaryIO, stream)
     except NotImplementedError:
         raise Unreadable("the zip packs it by a method that can't be read, such as Deflate64") from None
-    except DAMAGE as error:
-        raise Unreadable("its bytes in the archive are damaged") from error
+    except _DAMAGE as error:
+        raise Unreadable(_DAMAGED_MEMBER) from error
     return io.BufferedReader(_Forward(stream))
 
 
@@ -113,8 +122,8 @@ def _open_tarred(archive: tarfile.TarFile, info: tarfile.TarInfo, can_seek: bool
         return io.BufferedReader(_Forward(stream))
     try:
         return io.BytesIO(stream.read())
-    except DAMAGE as error:
-        raise Unreadable("its bytes in the archive are damaged") from error
+    except _DAMAGE as error:
+        raise Unreadable(_DAMAGED_MEMBER) from error
 
 
 def _head_of(file: BinaryIO) -> bytes:
@@ -139,7 +148,7 @@ class _Forward(io.RawIOBase):
         view = memoryview(buffer)
         try:
             content = self._stream.read(len(view))
-        except DAMAGE as error:
-            raise Unreadable("its bytes in the archive are damaged") from error
+        except _DAMAGE as error:
+            raise Unreadable(_DAMAGED_MEMBER) from error
         view[: len(content)] = content
         return len(content)

@@ -28,7 +28,7 @@ _TRIES_WHEN_THROTTLED = 5
 
 
 class S3Source:
-    concurrent_reads = 96
+    concurrent_reads = 128
 
     def __init__(self, address: str, connection: Connection | None = None) -> None:
         bucket, _, path = address.partition("/")
@@ -74,17 +74,14 @@ class S3Source:
         return FileEntry(self._key(entry)[len(self._base) + 1 :], info.size, info.mtime_ns or 0)
 
     def open(self, entry: FileEntry) -> BinaryIO:
-        import pyarrow.dataset
-
         key = self._key(entry)
-        size = None if entry.in_archive else entry.size
-        # Only a fragment can be told the size, which saves a HEAD request for each object.
-        fragment = pyarrow.dataset.IpcFileFormat().make_fragment
-        file = self._request(lambda s3: fragment(key, s3, file_size=size).open())
+        file = self._request(lambda s3: s3.open_input_file(key))
         return io.BufferedReader(_Ranges(file), _FIRST_RANGE)
 
     def _key(self, entry: FileEntry) -> str:
         path = entry.steps[0].decode() if entry.steps else entry.path
+        if self._base == self._root and self._root.endswith(f"/{path}"):
+            self._lone_object()
         return f"{self._base}/{path}"
 
     def _lone_object(self, keys: Keys | None = None) -> FileEntry | None:

@@ -49,17 +49,15 @@ def list_tree(list_folder: ListFolder, root: str) -> Generator[Listed, None, boo
             continue
         found_any = found_any or bool(answer)
         subfolders = [] if recursive else [info.path for info in answer if not info.is_file]
-        if len(subfolders) > _MOST_SUBFOLDERS_ASKED_SINGLY or any(map(_has_empty_name, subfolders)):
+        # pyarrow gives the nameless folder in `a//b` as `a` itself, and can list it only from above.
+        has_nameless = any(subfolder.rstrip("/") == folder for subfolder in subfolders)
+        if has_nameless or len(subfolders) > _MOST_SUBFOLDERS_ASKED_SINGLY:
             waiting.append((folder, True))
             continue
         yield from _files_of(answer, root)
         is_busy = running + len(waiting) + len(subfolders) >= _AT_ONCE
         waiting += [(subfolder, is_busy) for subfolder in subfolders]
     return found_any
-
-
-def _has_empty_name(path: str) -> bool:
-    return "//" in f"{path}/"
 
 
 def _files_of(infos: list["FileInfo"], root: str) -> Iterator[FileEntry | Reading]:
@@ -73,4 +71,4 @@ def _files_of(infos: list["FileInfo"], root: str) -> Iterator[FileEntry | Readin
                 yield Reading(FileEntry(path), failure=VERSION_CONTROL, retry=True)
             continue
         entry = FileEntry(path, info.size, info.mtime_ns or 0)
-        yield Reading(entry, failure=_EMPTY_NAME, retry=True) if _has_empty_name(info.path) else entry
+        yield Reading(entry, failure=_EMPTY_NAME, retry=True) if "//" in info.path else entry

@@ -6,7 +6,7 @@ from catalog_gui.model.connection import Connection
 from catalog_gui.model.errors import UserError
 from catalog_gui.sources.opening import source_for
 from catalog_gui.sources.output import replacing
-from catalog_gui.sources.s3_keys import Keys, forget_keys, store_keys
+from catalog_gui.sources.s3_keys import Keys, forget_keys, store_keys, stored_keys
 from catalog_gui.sources.source import Source, cause_of
 from catalog_gui.workspace.home import data_folder
 
@@ -41,25 +41,29 @@ def check_connection(connection: Connection, keys: Keys | None) -> None:
     S3Source(connection.root.removeprefix("s3://"), connection).check(keys)
 
 
-def save_connection(connection: Connection, keys: Keys | None) -> None:
+def keys_of(connection: Connection | None) -> Keys | None:
+    return stored_keys(connection.name) if connection and connection.keys_in_keyring else None
+
+
+def save_connection(connection: Connection, keys: Keys | None, replaced: Connection | None = None) -> None:
     from catalog_gui.sources.s3_client import forget_file_systems
 
     if keys:
         store_keys(connection.name, keys)
         forget_file_systems()
-    others = _without(connection.name, forgetting_keys=not connection.keys_in_keyring)
-    _write([connection, *others])
+    outdated = {connection.name, replaced and replaced.name}
+    _write([connection, *(each for each in saved_connections() if each.name not in outdated)])
+    if replaced and replaced.keys_in_keyring and (replaced.name != connection.name or not keys):
+        forget_keys(replaced.name)
 
 
-def remove_connection(name: str) -> None:
-    _write(_without(name, forgetting_keys=True))
-
-
-def _without(name: str, *, forgetting_keys: bool) -> list[Connection]:
-    saved = saved_connections()
-    if forgetting_keys and any(each.name == name and each.keys_in_keyring for each in saved):
-        forget_keys(name)
-    return [each for each in saved if each.name != name]
+def remove_connection(connection: Connection) -> list[Connection]:
+    """Returns those that are left."""
+    others = [each for each in saved_connections() if each.name != connection.name]
+    _write(others)
+    if connection.keys_in_keyring:
+        forget_keys(connection.name)
+    return others
 
 
 def _write(connections: list[Connection]) -> None:

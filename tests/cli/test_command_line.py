@@ -1,0 +1,103 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from catalog_gui.cli.app import COMMANDS
+
+ORDERS = "id,city\n1,Oslo\n2,Lima\n"
+
+
+def modules_after(*arguments):
+    program = (
+        "import sys; from catalog_gui.__main__ import main; main(); print(*sys.modules, file=sys.stderr)"
+    )
+    return set(
+        subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True)
+        .stderr.decode()
+        .split()
+    )
+
+
+def test_scan_prints_a_table_and_names_what_it_could_not_read(run, write, lake):
+    for day in (1, 2):
+        write(f"sales/[red]orders_2025-01-0{day}.csv", ORDERS)
+    write("cut.parquet", b"PAR1\0\0\0\0\0\0\0\0\0\0\0\0")
+
+    status, output, errors = run("scan", lake)
+
+    header, row, *rest = output.splitlines()
+    assert (status, errors) == (0, "")
+    assert header.split() == ["Dataset", "Format", "Files", "Fields", "Rows", "Size", "Period", "Path"]
+    assert row.split()[1:] == ["csv", "2", "2", "4", "44", "bytes", "2025-01-01", "to", "2025-01-02", "sales"]
+    assert any(line.startswith("  cut.parquet: ") for line in rest)
+    assert rest[-1] == "1 dataset in 2 files. In no dataset: 1 unreadable."
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a terminal, and such a name")
+def test_a_terminal_gets_a_progress_bar_and_no_name_can_steer_it(write, lake):
+    write("\x1b[2Jorders.csv", ORDERS)
+    screen, terminal = os.openpty()
+
+    done = subprocess.run(
+        [sys.executable, "-m", "catalog_gui", "scan", lake],
+        stdout=subprocess.PIPE,
+        stderr=terminal,
+        env={**os.environ, "TERM": "xterm"},
+    )
+
+    assert "━" in os.read(screen, 10**6).decode(errors="replace")
+    assert b"\\x1b[2Jorders" in done.stdout
+    os.close(screen)
+    os.close(terminal)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["scan"], "SOURCE"),
+        (["scna", "."], "did you mean scan"),
+        (["scan", ".", "--strategy", "best"], "--strategy"),
+        (["scan", ".", "--pattern", "a.*"], "NAME=EXPRESSION"),
+        (["scan", ".", "--jobs", "0"], "jobs"),
+        (["scan", ".", "--date", "2025-13-01"], "2025-13-01"),
+        (["scan", "gs://bucket"], "gs://"),
+    ],
+)
+def test_a_wrong_call_gets_one_sentence_and_status_2(run, arguments, cause):
+    status, output, errors = run(*arguments)
+
+    assert (status, output, errors.count("\n")) == (2, "", 1)
+    assert cause in errors
+
+
+def test_our_own_fault_gets_a_sentence_and_a_log(run, lake, monkeypatch):
+    monkeypatch.setattr("catalog_gui.cli.scan.catalog_json", lambda catalog: 1 / 0)
+
+    status, _, errors = run("scan", lake, "--json")
+
+    assert (status, errors.count("\n")) == (1, 1)
+    assert "ZeroDivisionError: division" in Path(errors.split("send the file ")[1].strip()).read_text()
+
+
+def test_commands_import_only_what_they_need(write, lake):
+    write("orders.csv", ORDERS)
+    heavy = {"PySide6", "pandas", "pyarrow", "rich", "sqlite3"}
+
+    for arguments in (["--help"], ["scan", str(lake), "--json"]):
+        modules = modules_after(*arguments)
+        assert "click" in modules
+        assert not heavy & modules
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_command_has_help_and_is_in_the_manual(run, command):
+    status, output, _ = run(command, "--help")
+
+    manual = (Path(__file__).parents[2] / "docs/commands.md").read_text(encoding="utf-8")
+    options = {word for word in output.split() if word.startswith("--") and word[-1].isalpha()}
+    assert status == 0
+    assert f"`{command}" in manual
+    assert {option for option in options if option not in manual} == set()

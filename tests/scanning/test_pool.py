@@ -1,0 +1,79 @@
+import multiprocessing
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+
+from catalog_gui.model.settings import Settings
+from catalog_gui.scanning import dispatch
+from catalog_gui.scanning.scan import read_root
+from tests.scanning.faulty_source import FaultySource, finish
+
+ORDERS = "id,city\n1,Oslo\n2,Lima\n"
+
+
+def failures(inventory):
+    return {each.entry.path: each.failure.reason for each in inventory.readings if each.failure}
+
+
+def test_only_the_file_that_kills_its_worker_is_unassigned(write, lake):
+    for name in ("a", "b", "crash", "d", "e"):
+        write(f"{name}.csv", ORDERS)
+
+    inventory = finish(read_root(FaultySource(str(lake)), Settings()))
+
+    assert len(inventory.readings) == 5
+    assert failures(inventory) == {"crash.csv": "it crashed the process that read it"}
+
+
+def test_a_file_that_hangs_is_named_and_a_slow_share_is_not(write, lake, monkeypatch):
+    monkeypatch.setattr(dispatch, "SECONDS_FOR_A_CHUNK", 1)
+    monkeypatch.setattr(dispatch, "SECONDS_FOR_ONE_FILE", 5)
+    for name in ("hang", "slow1", "slow2", "slow3", "slow4"):
+        write(f"{name}.csv", ORDERS)
+
+    inventory = finish(read_root(FaultySource(str(lake)), Settings(jobs=2)))
+
+    assert failures(inventory) == {"hang.csv": "reading it took longer than the time limit of 5 s"}
+
+
+def test_cancelling_stops_the_workers_and_hands_over_what_was_read(write, lake):
+    write("hang.csv", ORDERS)
+    write("_SUCCESS")
+    partial = []
+    scan = read_root(FaultySource(str(lake)), Settings(), on_partial=partial.append)
+    while not multiprocessing.active_children():
+        next(scan)
+
+    scan.close()
+
+    assert not multiprocessing.active_children()
+    assert [each.entry.path for each in partial[-1].readings] == ["_SUCCESS"]
+
+
+def test_workers_end_when_their_parent_is_killed(write, lake):
+    write("hang.csv", ORDERS)
+    program = (
+        "from tests.scanning.test_pool import *; "
+        f"finish(read_root(FaultySource({str(lake)!r}), Settings(jobs=2)))"
+    )
+    parent = subprocess.Popen([sys.executable, "-c", program], cwd=Path(__file__).parents[2])
+    while len(workers := psutil.Process(parent.pid).children()) < 2:
+        time.sleep(0.05)
+
+    parent.kill()
+    parent.wait()
+
+    _, alive = psutil.wait_procs(workers, timeout=10)
+    assert [worker for worker in alive if worker.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_the_result_does_not_depend_on_the_number_of_workers(run, scan, lake):
+    assert run("sample", lake)[0] == 0
+
+    one = scan("--jobs", 1)
+
+    assert len(one["datasets"]) > 7
+    assert scan("--jobs", 3) == one

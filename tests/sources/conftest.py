@@ -1,0 +1,3 @@
+from tests.s3_server import bucket
+
+__all__ = ["bucket"]
