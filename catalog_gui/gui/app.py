@@ -1,5 +1,6 @@
 """Starts the window."""
 
+import gc
 import os
 import sys
 from collections.abc import Mapping
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
 
 # How long a busy worker thread may keep the interpreter from the UI thread. A repaint needs it many times.
 _SWITCH_SECONDS = 0.0002
+# A full collection stops every thread for as long as a large catalog takes to walk, so it should be rare.
+_COLLECTOR_THRESHOLDS = (2000, 10, 500)
 
 
 def run_window(source: str | None, overrides: Mapping[str, object]) -> int:
@@ -57,8 +60,12 @@ def start_application() -> "QApplication":
         qInstallMessageHandler(listen)
         app = QApplication(["catalog-gui"])
         qInstallMessageHandler(None)
+        # Some builds of Qt don't abort, and fall back on a window that nobody can see.
+        if app.platformName() == "offscreen" and not os.environ.get("QT_QPA_PLATFORM"):
+            raise UserError(why_no_window(complaints[0] if complaints else "the display does not answer"))
     app.setApplicationName("Catalog Explorer")
     app.setDesktopFileName("catalog-gui")
     app.setWindowIcon(app_icon())
     sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.set_threshold(*_COLLECTOR_THRESHOLDS)
     return app

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 
 from catalog_gui.gui.phrases import KIND_TITLES, file_count
-from catalog_gui.model.dataset import Dataset, Member, Unassigned
+from catalog_gui.model.dataset import Dataset, Member, Status, Unassigned
 from catalog_gui.model.files import MEMBER_SEPARATOR, FailureKind
 from catalog_gui.model.value import Value
 
@@ -34,12 +34,6 @@ class Branch(Value, frozen=True):
 
     def identity(self) -> tuple[Kind, str]:
         return self.kind, self.key
-
-    def leaves(self) -> Iterator["Branch"]:
-        if not self.children:
-            yield self
-        for child in self.children:
-            yield from child.leaves()
 
 
 def dataset_branches(datasets: Sequence[Dataset], unassigned: Sequence[Unassigned]) -> tuple[Branch, ...]:
@@ -73,6 +67,27 @@ def file_branches(
 def holds_words(text: str, words: Sequence[str]) -> bool:
     folded = text.casefold()
     return all(word in folded for word in words)
+
+
+def leaves_of(branches: Sequence[Branch]) -> list[Branch]:
+    leaves: list[Branch] = []
+    for branch in branches:
+        if branch.children:
+            leaves += leaves_of(branch.children)
+        else:
+            leaves.append(branch)
+    return leaves
+
+
+def datasets_in(branches: Sequence[Branch]) -> list[Dataset]:
+    return list({leaf.dataset.id: leaf.dataset for leaf in leaves_of(branches) if leaf.dataset}.values())
+
+
+def next_to_review(branches: Sequence[Branch], shown: Dataset | None) -> Dataset | None:
+    datasets = datasets_in(branches)
+    place = next((n for n, dataset in enumerate(datasets) if shown and dataset.id == shown.id), None)
+    others = datasets if place is None else datasets[place + 1 :] + datasets[:place]
+    return next((dataset for dataset in others if dataset.status is Status.NEW), None)
 
 
 def rows_to(branches: Sequence[Branch], dataset: Dataset) -> list[int]:

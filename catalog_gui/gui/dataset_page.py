@@ -14,9 +14,26 @@ from catalog_gui.gui.finding_list import BRIEF_ROWS, FindingList
 from catalog_gui.gui.note_editing import NoteBox, set_on_datasets
 from catalog_gui.gui.notes_dialog import NotesDialog, note_name, notes_at
 from catalog_gui.gui.partitions_panel import PartitionsPanel
-from catalog_gui.gui.phrases import file_count, joined, period_text, rows_text, signature, stamp_text
+from catalog_gui.gui.phrases import (
+    file_count,
+    joined,
+    period_text,
+    rows_text,
+    shortened,
+    signature,
+    stamp_text,
+)
 from catalog_gui.gui.schema_panel import SchemaPanel
-from catalog_gui.gui.widgets import ElidedLabel, IconLabel, Label, Page, button, menu_button, row_of
+from catalog_gui.gui.widgets import (
+    ElidedLabel,
+    IconLabel,
+    Label,
+    Page,
+    button,
+    menu_button,
+    plain_tooltip,
+    row_of,
+)
 from catalog_gui.model.dataset import Dataset, Member, Status
 from catalog_gui.model.wording import counted, size_text
 
@@ -130,7 +147,8 @@ class DatasetPage(Page):
         self.title.setText(dataset.name)
         self.path.setText(self._document.catalog.path_of(dataset))
         self.facts.setText(_facts(dataset))
-        self.why.setText(dataset.why)
+        self.why.setText(shortened(dataset.why))
+        self.why.setToolTip(plain_tooltip(dataset.why))
         self.status.setCurrentText(dataset.status.capitalize())
         notes = notes_at(self._document, (dataset.id, ()))
         newest = max(notes, key=lambda note: note.time, default=None)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QWidget
 
-from catalog_gui.gui.branches import Branch, Kind
+from catalog_gui.gui.branches import Branch, Kind, datasets_in, leaves_of, next_to_review
 from catalog_gui.gui.dataset_menu import fill_dataset_menu
 from catalog_gui.gui.dataset_page import DatasetPage
 from catalog_gui.gui.document import Document
@@ -16,7 +16,7 @@ from catalog_gui.gui.overview import Overview, Summary, summary_of
 from catalog_gui.gui.search_page import SearchPage
 from catalog_gui.gui.sidebar import Sidebar
 from catalog_gui.gui.widgets import EmptyState
-from catalog_gui.model.dataset import Dataset, Finding, Member, Status
+from catalog_gui.model.dataset import Dataset, Finding, Member
 from catalog_gui.model.wording import counted
 from catalog_gui.store.search import Hit
 
@@ -75,7 +75,7 @@ class Explorer(QSplitter):
             return [self.dataset_page.dataset]
         if page is self.overview and (picked := self.overview.datasets.table.selected_items()):
             return picked
-        return _datasets_in(self.tree.selected_items())
+        return datasets_in(self.tree.selected_items())
 
     def search(self, words: str) -> None:
         self._words = words.strip()
@@ -100,15 +100,16 @@ class Explorer(QSplitter):
 
     def show_next_to_review(self) -> None:
         """In the order of the tree, from the dataset in view on."""
-        shown, datasets = self.dataset_page.dataset, _datasets_in(self.tree.rows.items)
-        ids = [dataset.id for dataset in datasets]
-        start = ids.index(shown.id) + 1 if shown and shown.id in ids else 0
-        waiting = [d for d in (*datasets[start:], *datasets[: max(0, start - 1)]) if d.status is Status.NEW]
-        if waiting:
-            self.show_dataset(waiting[0].id)
-        else:
-            self._document.said.emit("No other dataset waits for review.")
-            self.show_home()
+        shown, branches = self.dataset_page.dataset, self.tree.rows.items
+
+        def show(dataset: Dataset | None) -> None:
+            if dataset:
+                self.show_dataset(dataset.id)
+            else:
+                self._document.said.emit("No other dataset waits for review.")
+                self.show_home()
+
+        self._document.run(lambda: next_to_review(branches, shown), show, key="next to review")
 
     def _forget(self) -> None:
         self._listing = None
@@ -176,7 +177,7 @@ class Explorer(QSplitter):
             if not selected:
                 return summary_of(catalog, catalog.datasets, "")
             is_folder = len(selected) == 1 and selected[0].kind is Kind.FOLDER
-            return summary_of(catalog, _datasets_in(selected), selected[0].key if is_folder else None)
+            return summary_of(catalog, datasets_in(selected), selected[0].key if is_folder else None)
 
         def show(summary: Summary) -> None:
             self.overview.show_summary(summary)
@@ -259,16 +260,11 @@ class Explorer(QSplitter):
 
     def _fill_menu(self, menu: QMenu) -> None:
         selected = self.tree.selected_items()
-        if self.sidebar.folders_button.isChecked() or not (datasets := _datasets_in(selected)):
-            leaves = [leaf for branch in selected for leaf in branch.leaves()]
+        if self.sidebar.folders_button.isChecked() or not (datasets := datasets_in(selected)):
+            leaves = leaves_of(selected)
             paths = [leaf.member.entry.path for leaf in leaves if leaf.member]
             paths += [file.path for leaf in leaves for file in leaf.left_out]
             fill_file_menu(menu, self._document, paths, self)
         else:
             folder = selected[0].key if len(selected) == 1 and selected[0].kind is Kind.FOLDER else None
             fill_dataset_menu(menu, self._document, datasets, self, folder)
-
-
-def _datasets_in(branches: Sequence[Branch]) -> list[Dataset]:
-    leaves = (leaf for branch in branches for leaf in branch.leaves())
-    return list({leaf.dataset.id: leaf.dataset for leaf in leaves if leaf.dataset}.values())

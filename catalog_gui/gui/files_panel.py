@@ -46,7 +46,7 @@ class FilesPanel(QWidget):
         self._files: Sequence[File] = ()
         self._caption = ""  # What the files are, when they are not all of the dataset's.
         columns: list[Column[File]] = [
-            Column("File", self._short_path, icon=_icon, tooltip=_tooltip),
+            Column("File", self._short_path, icon=_icon, tooltip=_tooltip, order=_path),
             Column("Size", lambda file: size_text(_size(file)), 10, _size),
         ]
         if reasons:

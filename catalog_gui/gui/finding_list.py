@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QVBoxLayout, QWi
 
 from catalog_gui.gui import corrections
 from catalog_gui.gui.document import Document
+from catalog_gui.gui.phrases import shortened
 from catalog_gui.gui.widgets import PAGE_MARGIN, ElidedLabel, IconLabel, Label, button, plain_title, row_of
 from catalog_gui.model.dataset import Dataset, Finding, FindingKind, Status
 from catalog_gui.store.notes import dismissal
@@ -15,7 +16,6 @@ from catalog_gui.store.notes import dismissal
 Found = tuple[Dataset | None, Finding]
 
 BRIEF_ROWS = 3
-_LONGEST_MESSAGE = 600
 _PAGE = 15
 # What may lose or double rows comes first, and mere proposals last.
 _URGENT = (
@@ -106,9 +106,7 @@ class FindingList(QWidget):
         self._layout.addWidget(self._sheet)
 
     def _add_row(self, rows: QVBoxLayout, dataset: Dataset | None, finding: Finding) -> None:
-        text = finding.message
-        if len(text) > _LONGEST_MESSAGE:
-            text = f"{text[:_LONGEST_MESSAGE]}…"
+        text = shortened(finding.message)
         message = ElidedLabel(text) if self._brief else Label(text, wrap=True)
         parts: list[QWidget] = [IconLabel("alert-outline", 16, "warning")]
         if dataset and self._named:

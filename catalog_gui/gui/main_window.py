@@ -57,11 +57,13 @@ class MainWindow(QMainWindow):
         self.explorer.rules_wanted.connect(lambda: self.edit_settings("Rules"))
         document.jobs.failed.connect(self.show_error)
         document.opened.connect(self._on_opened)
+        document.changed.connect(self._name_window)
         document.scanning_changed.connect(self.menus.update)
         document.pattern_wanted.connect(self._suggest_pattern)
         document.dataset_wanted.connect(self._leave_patterns)
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
         self._restore_layout()
+        self._name_window()
         self._on_opened()
 
     def open(self, source: str, overrides: Mapping[str, object] | None = None) -> None:
@@ -159,14 +161,14 @@ class MainWindow(QMainWindow):
             editor.clearFocus()
 
     def _on_opened(self) -> None:
-        document = self.document
         self.search.clear()
-        name = document.workspace.catalog.name if document.is_open else ""
+        self._turn_to(self.explorer if self.document.is_open else self.start)
+
+    def _name_window(self) -> None:
+        name = self.document.catalog.name
         self.setWindowTitle(
             f"{name.replace('[*]', '[*][*]')} – Catalog Explorer" if name else "Catalog Explorer"
         )
-        self.menus.update()
-        self._turn_to(self.explorer if document.is_open else self.start)
 
     def _search(self, words: str) -> None:
         self._leave_patterns()
@@ -181,6 +183,7 @@ class MainWindow(QMainWindow):
 
     def _turn_to(self, page: QWidget) -> None:
         self.pages.setCurrentWidget(page)
+        self.menus.update()
         self.menus.toolbar.setVisible(self.document.is_open)
         if not self.search.hasFocus():
             page.setFocus()

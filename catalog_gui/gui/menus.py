@@ -46,6 +46,7 @@ class Menus:
         for action in self._needing_a_catalog:
             action.setEnabled(self._document.is_open)
         self.rescan.setEnabled(self._document.is_open and not self._document.scanning)
+        self.confirm.setEnabled(self._window.pages.currentWidget() is self._window.explorer)
 
     def _add(
         self,

@@ -13,7 +13,7 @@ from catalog_gui.gui.widgets import plain_tooltip
 T = TypeVar("T")
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
-PAGE = 300
+PAGE = 100
 
 # Looked up once: each use of a Qt enum costs more than the rest of a call from the view.
 _DISPLAY, _EDIT = int(Qt.ItemDataRole.DisplayRole), int(Qt.ItemDataRole.EditRole)
@@ -40,7 +40,7 @@ class Column(Generic[T]):
     tooltip: Callable[[T], str] | None = None  # Plain text. The default is the cell's text.
     edit: Callable[[T, str], object] | None = None  # Makes the column editable in place.
     choices: Sequence[str] = ()  # The only values that an edit may give.
-    order: Callable[[T], float] | None = None  # Sorts a column that is not aligned right.
+    order: Callable[[T], float] | Callable[[T], str] | None = None  # Sorts it, where the text would not do.
 
 
 class _Node(Generic[T]):

@@ -23,11 +23,17 @@ STRATEGIES: dict[Strategy, tuple[str, str]] = {
     "parts": ("Parts", "Files in one folder whose names have the same length are parts of one dataset."),
     "similarity": ("Similarity", "Files and partitions merge when most of them have similar columns."),
 }
+_LONGEST_SENTENCE = 400
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def joined(parts: Iterable[str]) -> str:
     return "  ·  ".join(part for part in parts if part)
+
+
+def shortened(sentence: str) -> str:
+    """To a few lines, whatever names it quotes."""
+    return sentence if len(sentence) <= _LONGEST_SENTENCE else f"{sentence[:_LONGEST_SENTENCE]}…"
 
 
 def file_count(dataset: Dataset) -> int:

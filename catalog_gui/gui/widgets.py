@@ -48,6 +48,8 @@ class Label(QLabel):
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setText(text)
         self.setWordWrap(wrap)
+        if wrap:
+            self.setMinimumWidth(1)  # Or one very long word would widen the window.
         self.setProperty("tone", tone)
         if scale != 1.0:
             font = self.font()

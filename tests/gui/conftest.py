@@ -1,6 +1,7 @@
 import pytest
 
 from catalog_gui.gui.document import Document
+from tests.gui.steps import write_shop
 
 PATIENCE = 60_000
 
@@ -47,6 +48,8 @@ def window(qtbot):
     qtbot.addWidget(window)
     window.resize(1280, 720)
     window.show()
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
     yield window
     assert window.document.jobs.stop(30)
 
@@ -61,3 +64,10 @@ def open_window(window, lake, settle):
         return window
 
     return open_window
+
+
+@pytest.fixture
+def shop(open_window, write):
+    """The real window on a small lake with the datasets orders, customers and events."""
+    write_shop(write)
+    return open_window()

@@ -1,0 +1,210 @@
+"""How soon the window shows datasets, and how long it ever keeps the user waiting.
+
+    .venv/bin/python -m benchmarks.window [FOLDER]
+
+The lakes are written to FOLDER and kept there for the next run, or else to a temporary folder.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from datetime import date, timedelta
+from itertools import pairwise
+from pathlib import Path
+
+LAUNCH_GOAL = 1500
+STALL_GOAL = 100
+FRAME_MILLISECONDS = 16
+
+
+def write_feeds(lake, feeds, days):
+    for feed in range(feeds):
+        folder = lake / f"team_{feed % 8}" / f"feed_{letters(feed)}"
+        folder.mkdir(parents=True)
+        text = f"id,amount,{letters(feed)}_code\n" + "".join(f"{n},{n * 1.5},k{n}\n" for n in range(40))
+        for day in range(days):
+            (folder / f"load_{date(2020, 1, 1) + timedelta(day)}.csv").write_text(text)
+
+
+def write_large(lake):
+    """One dataset of 20,000 columns, one of 100,000 files, and 50,000 small ones in one folder."""
+    import pyarrow
+    import pyarrow.parquet
+
+    (lake / "tables").mkdir(parents=True)
+    wide = pyarrow.table({f"column_{n}": [n, n] for n in range(20_000)})
+    pyarrow.parquet.write_table(wide, lake / "wide.parquet")
+    for day in range(1000):
+        folder = lake / "events" / f"date={date(2020, 1, 1) + timedelta(day)}"
+        folder.mkdir(parents=True)
+        for part in range(100):
+            (folder / f"part-{part:05}.csv").write_text("id,kind\n1,click\n")
+    for name in map(letters, range(50_000)):
+        (lake / "tables" / f"{name}.csv").write_text(f"{name}_id,{name}_text\n1,one\n")
+
+
+def letters(number):
+    """A name that holds no number, date or hash."""
+    return "".join("ghklnqrstw"[int(digit)] for digit in f"{number:05}") + "x"
+
+
+def made(lake, write):
+    if not lake.exists():
+        write(draft := lake.with_suffix(".part"))
+        draft.rename(lake)
+    return lake
+
+
+def watch_a_scan(lake):
+    """In a process of its own: runs the real entry point, and repaints the whole window every frame."""
+    from PySide6.QtCore import QTimer
+    from PySide6.QtWidgets import QApplication
+
+    from catalog_gui.__main__ import main
+
+    figures = {"first": None, "wait": 0.0}
+    last = None
+
+    def frame():
+        nonlocal last
+        window = next(top for top in QApplication.topLevelWidgets() if top.inherits("QMainWindow"))
+        if last is None and not datasets_in(window.explorer.tree.rows.items):
+            return
+        window.repaint()
+        figures["first"] = figures["first"] or time.time()
+        figures["wait"] = max(figures["wait"], time.perf_counter() - (last or time.perf_counter()))
+        last = time.perf_counter()
+        if not window.document.jobs.running:
+            figures["scanned"] = window.document.catalog.scanned
+            window.close()
+
+    def watched_exec(_app=None, run=QApplication.exec):
+        timer = QTimer(interval=FRAME_MILLISECONDS)
+        timer.timeout.connect(frame)
+        timer.start()
+        return run()
+
+    QApplication.exec = watched_exec
+    main([lake])
+    print(json.dumps(figures))
+
+
+def launch(lake):
+    started = time.time()
+    command = [sys.executable, "-m", "benchmarks.window", "--watch", str(lake)]
+    figures = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    assert figures["scanned"], "The scan did not end well."
+    return figures["first"] - started, figures["wait"]
+
+
+def longest_stall(window, click):
+    """The longest turn of the event loop, from the click until all that it started has been shown."""
+    from PySide6.QtCore import QEventLoop, QTimer
+
+    loop, timer = QEventLoop(), QTimer(interval=1)
+    turns, quiet = [], 0
+
+    def turn():
+        nonlocal quiet
+        turns.append(time.perf_counter())
+        quiet = 0 if window.document.jobs.running else quiet + 1
+        if len(turns) == 1:
+            click()
+        elif quiet > 20:
+            loop.quit()
+
+    timer.timeout.connect(turn)
+    timer.start()
+    loop.exec()
+    timer.stop()
+    return max(later - earlier for earlier, later in pairwise(turns))
+
+
+def clicks(window):
+    from PySide6.QtCore import Qt
+
+    explorer = window.explorer
+    page, overview = explorer.dataset_page, explorer.overview
+    table, descending = overview.datasets.table, Qt.SortOrder.DescendingOrder
+    ids = {dataset.name: dataset.id for dataset in window.document.catalog.datasets}
+
+    def scroll(view):
+        return lambda: view.verticalScrollBar().setValue(view.verticalScrollBar().maximum())
+
+    def describe():
+        page.schema.table.rows.setData(page.schema.table.rows.index(0, 4), "The first")
+
+    yield "20,000 columns: select", lambda: explorer.show_dataset(ids["wide"])
+    yield "20,000 columns: scroll", scroll(page.schema.table)
+    yield "20,000 columns: describe a field", describe
+    yield "20,000 columns: filter", lambda: page.schema.filter.box.setText("19")
+    for tab in ("Preview", "Profile", "History", "Files"):
+        yield f"20,000 columns: {tab}", lambda tab=tab: page.show_tab(tab)
+    yield "100,000 files: select", lambda: explorer.show_dataset(ids["events"])
+    yield "100,000 files: sort by size", lambda: page.files.table.sortByColumn(1, descending)
+    yield "100,000 files: sort by name", lambda: page.files.table.sortByColumn(0, descending)
+    yield "100,000 files: filter", lambda: page.files.filter.box.setText("2021")
+    yield "100,000 files: select all", page.files.table.selectAll
+    for tab in ("Partitions", "Preview", "Profile", "History", "Schema"):
+        yield f"100,000 files: {tab}", lambda tab=tab: page.show_tab(tab)
+    yield "50,000 datasets: the last one", lambda: explorer.show_dataset(ids[letters(49_999)])
+    yield "50,000 datasets: confirm, and next", window.menus.confirm.trigger
+    yield "50,000 datasets: overview", window.go_home
+    yield "50,000 datasets: sort by name", lambda: table.sortByColumn(0, descending)
+    yield "50,000 datasets: sort by date", lambda: table.sortByColumn(5, descending)
+    yield "50,000 datasets: scroll", scroll(table)
+    yield "50,000 datasets: select all", table.selectAll
+    yield "50,000 datasets: their menu", overview.datasets.edit_button.menu().aboutToShow.emit
+    yield "50,000 datasets: filter", lambda: overview.datasets.filter.box.setText("gh")
+    yield "50,000 datasets: treemap", lambda: overview.show_tab("Treemap")
+    yield "50,000 datasets: findings", lambda: overview.show_tab("Findings")
+    yield "50,000 datasets: search", lambda: window.search.setText("id")
+    yield "50,000 datasets: end the search", window.go_home
+    yield "50,000 datasets: raw folders", explorer.sidebar.folders_button.click
+    yield "50,000 datasets: back", explorer.sidebar.datasets_button.click
+
+
+def report(what, seconds, goal):
+    verdict = "" if seconds * 1000 <= goal else "  MISSED"
+    print(f"{what:<52}{seconds * 1000:>7,.0f} ms   goal {goal:,} ms{verdict}", flush=True)
+
+
+def measure(folder):
+    lake = made(folder / "feeds", lambda draft: write_feeds(draft, 40, 250))
+    first, wait = launch(lake)
+    report("10,000 files: launch to first datasets", first, LAUNCH_GOAL)
+    report("10,000 files: longest repaint wait in the scan", wait, STALL_GOAL)
+    report("10,000 files, known root: launch to datasets", launch(lake)[0], LAUNCH_GOAL)
+    lake = made(folder / "large", write_large)
+    report("150,000 files: longest repaint wait in the scan", launch(lake)[1], STALL_GOAL)
+
+    from catalog_gui.gui.app import start_application
+    from catalog_gui.gui.main_window import MainWindow
+    from catalog_gui.workspace.home import recent_catalogs
+
+    start_application()
+    window = MainWindow()
+    window.resize(1280, 720)
+    window.show()
+    longest_stall(window, lambda: window.open(recent_catalogs()[0].file))
+    assert len(window.document.catalog.datasets) == 50_002
+    for what, click in clicks(window):
+        report(what, longest_stall(window, click), STALL_GOAL)
+    window.close()
+
+
+def main():
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    if sys.argv[1:2] == ["--watch"]:
+        watch_a_scan(sys.argv[2])
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["CATALOG_GUI_HOME"] = str(Path(scratch, "home"))
+        measure(Path(sys.argv[1] if sys.argv[1:] else scratch))
+
+
+if __name__ == "__main__":
+    main()
