@@ -20,7 +20,7 @@ from catalog_gui.workspace.workspace import Workspace
 FILES_IN_A_DATASET = 50
 COLUMNS = 30
 RESCANS = 30
-QUERIES = ("c", "customer", "customer id", "reviewed quarterly", "no such thing")
+QUERIES = ("g", "customer", "customer id", "reviewed quarterly", "no such thing")
 
 
 def write_lake(lake: Path, files: int) -> None:
@@ -40,7 +40,7 @@ def write_lake(lake: Path, files: int) -> None:
             content = (",".join(names) + "\n" + (",".join(["12"] * COLUMNS) + "\n") * 5).encode()
         else:
             layout, buffer = "day={}/part-0.parquet", io.BytesIO()
-            pyarrow.parquet.write_table(pyarrow.table(dict.fromkeys(names, [1, 2])), buffer)
+            pyarrow.parquet.write_table(pyarrow.table({name: [1, 2] for name in names}), buffer)
             content = buffer.getvalue()
         folder = lake / f"team_{'abcdefgh'[feed % 8]}" / f"feed_{word()}"
         for day in range(FILES_IN_A_DATASET):

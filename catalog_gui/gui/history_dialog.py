@@ -16,6 +16,8 @@ from catalog_gui.workspace.history_wording import duration_text, local_time, out
 _KINDS: dict[ChangeKind, tuple[str, str]] = {
     ChangeKind.DATASET_ADDED: ("New dataset", "table-plus"),
     ChangeKind.DATASET_REMOVED: ("Dataset removed", "table-remove"),
+    ChangeKind.DATASET_MERGED: ("Merged", "merge"),
+    ChangeKind.DATASET_EXCLUDED: ("Left out", "filter-outline"),
     ChangeKind.DATASET_RENAMED: ("Renamed or moved", "rename-box"),
     ChangeKind.FIELD_ADDED: ("New field", "table-column-plus-after"),
     ChangeKind.FIELD_REMOVED: ("Field removed", "table-column-remove"),

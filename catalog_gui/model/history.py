@@ -8,6 +8,8 @@ from catalog_gui.model.value import Value
 class ChangeKind(StrEnum):
     DATASET_ADDED = "dataset-added"
     DATASET_REMOVED = "dataset-removed"
+    DATASET_MERGED = "dataset-merged"  # Its files are now another dataset's.
+    DATASET_EXCLUDED = "dataset-excluded"  # The settings now leave its files out.
     DATASET_RENAMED = "dataset-renamed"
     FIELD_ADDED = "field-added"
     FIELD_REMOVED = "field-removed"

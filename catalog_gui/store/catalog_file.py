@@ -95,7 +95,7 @@ class CatalogFile:
         if finished:
             shelves["unfinished"] = []
             history = [
-                pages.list_pages(finished.outlines, lambda outline: outline.id),
+                pages.outline_pages(finished.outlines),
                 pages.list_pages(finished.changes, lambda change: change.id, _SMALL_ITEMS_PER_PAGE),
                 [to_json(after.state.settings).encode()],
             ]
@@ -157,9 +157,9 @@ class CatalogFile:
         with self._database.writing() as connection:
             set_fact(connection, "schedule", schedule)
 
-    def outlines(self, number: int) -> tuple[Outline, ...]:
+    def outlines(self, number: int) -> list[Outline]:
         with self._database.reading() as connection:
-            return pages.listed(_scan_part(connection, number, "outlines"), list[Outline])
+            return pages.outlines_of(_scan_part(connection, number, "outlines"))
 
     def changes(self, numbers: Sequence[int]) -> list[tuple[Change, ...]]:
         """What each of these scans found changed."""

@@ -1,7 +1,8 @@
 """What changed between two scans."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 from msgspec.structs import replace
@@ -17,6 +18,7 @@ from catalog_gui.store.state import State
 
 # A record of these formats leaves out what it has no value for, so one file says little.
 _SPARSE_FORMATS = ("json", "xml")
+_ENDINGS = (ChangeKind.DATASET_REMOVED, ChangeKind.DATASET_MERGED, ChangeKind.DATASET_EXCLUDED)
 
 
 class OutlinedField(Value, frozen=True):
@@ -30,8 +32,8 @@ class Outline(Value, frozen=True, kw_only=True):
     id: str
     name: str
     folder: str
-    files: int
-    digest: str  # Of its files' paths, sizes and stamps.
+    files: int = 0
+    digest: str = ""  # Of its files' paths, sizes and stamps.
     fields: tuple[OutlinedField, ...]
     missing: tuple[str, ...] = ()  # The columns that its newest file lacks.
 
@@ -49,37 +51,39 @@ def changes_of_scan(
 ) -> list[Change]:
     """`last` is what the last scan found, and `before` is those same files under today's settings."""
     between = now if before is after else outlines(before)
-    merged = {former.id: former.merged_into for former in after.former if former.merged_into}
     earlier = {dataset.id: dataset for dataset in before.datasets}
     later = {dataset.id: dataset for dataset in after.datasets}
-    in_data = []
-    for change in compare(between, now):
+    merged = {gone.id: later[gone.merged_into].name for gone in after.former if gone.merged_into in later}
+    reasons = {file.path: file.reason for file in after.unassigned}
+
+    def explained(change: Change) -> Change:
         if change.kind is ChangeKind.FILES_CHANGED:
-            change = replace(change, message=_file_changes(earlier[change.id], later[change.id]))
-        elif change.kind is ChangeKind.DATASET_REMOVED and merged.get(change.id) in later:
-            message = f"Its files are now part of {later[merged[change.id]].name}."
-            change = replace(change, message=message, breaking=False)
-        in_data.append(change)
+            return replace(change, message=_file_changes(earlier[change.id], later[change.id]))
+        if change.kind is ChangeKind.DATASET_REMOVED:
+            path = next((path for path in earlier[change.id].files if path in reasons), None)
+            if path:
+                return replace(change, message=f"No longer a dataset. {path}: {reasons[path].rstrip('.')}.")
+        return change
+
+    in_data = [explained(_as_merge(change, merged)) for change in compare(between, now)]
     told = {(change.id, change.kind, change.field) for change in in_data}
+    in_settings = (_by_settings(_as_merge(change, merged)) for change in compare(last, between))
     return _ordered(
-        in_data
-        + [
-            _by_settings(change)
-            for change in compare(last, between)
-            if (change.id, change.kind, change.field) not in told
-        ]
+        [*in_data, *(each for each in in_settings if (each.id, each.kind, each.field) not in told)]
     )
 
 
-def changes_over(first: Sequence[Outline], last: Sequence[Outline], steps: Iterable[Change]) -> list[Change]:
+def changes_over(first: Sequence[Outline], last: Sequence[Outline], steps: Sequence[Change]) -> list[Change]:
     """The net changes across several scans. `steps` are each scan's own, which tell their causes."""
-    in_data = [step for step in steps if not step.by_settings]
-    touched = {(step.id, step.field) for step in in_data}
-    broken = {(step.id, step.field) for step in in_data if step.breaking}
+    endings = {step.id: step for step in steps if step.kind in _ENDINGS}
+    touched = {(step.id, step.field) for step in steps if not step.by_settings}
+    broken = {(step.id, step.field) for step in steps if step.breaking}
     changes = []
     for change in compare(first, last):
         subject = (change.id, change.field)
-        if (change.id, None) in broken:  # It was gone for a while, and came back different.
+        if change.kind is ChangeKind.DATASET_REMOVED:
+            changes.append(endings.get(change.id, change))
+        elif (change.id, None) in broken:  # It was gone for a while, and came back different.
             changes.append(change)
         elif subject in touched:
             changes.append(replace(change, breaking=change.breaking and subject in broken))
@@ -112,7 +116,7 @@ def _outline(dataset: Dataset) -> Outline:
         name=dataset.name,
         folder=dataset.folder,
         files=len(files),
-        digest=hashlib.sha256(msgspec.json.encode(files)).hexdigest()[:16],
+        digest=hashlib.sha256(msgspec.json.encode(files)).hexdigest()[:12],
         fields=tuple(OutlinedField(path, field.type) for path, field in walk_fields(fields)),
         missing=_missing_from_newest(dataset),
     )
@@ -153,7 +157,7 @@ def _dataset_changes(old: Outline, new: Outline) -> Iterator[Change]:
 def _field_changes(old: Outline, new: Outline) -> Iterator[Change]:
     def change(kind: ChangeKind, path: FieldPath, what: str, breaking: bool = False) -> Change:
         name = ".".join(path)
-        return Change(new.id, new.name, kind, f'"{name}" {what}.', name, breaking)
+        return Change(new.id, new.name, kind, f"“{name}” {what}.", name, breaking)
 
     before: Mapping[FieldPath, FieldType] = {field.path: field.type for field in old.fields}
     after: Mapping[FieldPath, FieldType] = {field.path: field.type for field in new.fields}
@@ -181,15 +185,29 @@ def _field_changes(old: Outline, new: Outline) -> Iterator[Change]:
 def _file_changes(old: Dataset, new: Dataset) -> str:
     before = {member.entry.path: member.entry for member in old.members}
     after = {member.entry.path: member.entry for member in new.members}
+    came, went = (
+        Counter((entry.name, entry.size, entry.stamp) for path, entry in these.items() if path not in those)
+        for these, those in ((after, before), (before, after))
+    )
     counts = {
-        "added": len(after.keys() - before.keys()),
+        "added": (came - went).total(),
         "changed": sum(before.get(path, entry) != entry for path, entry in after.items()),
-        "removed": len(before.keys() - after.keys()),
+        "moved": (came & went).total(),
+        "removed": (went - came).total(),
     }
     return ", ".join(f"{counted(count, 'file')} {verb}" for verb, count in counts.items() if count) + "."
 
 
+def _as_merge(change: Change, merged: Mapping[str, str]) -> Change:
+    if change.kind is not ChangeKind.DATASET_REMOVED or change.id not in merged:
+        return change
+    message = f"Its files are now part of {merged[change.id]}."
+    return replace(change, kind=ChangeKind.DATASET_MERGED, message=message, breaking=False)
+
+
 def _by_settings(change: Change) -> Change:
+    if change.kind is ChangeKind.DATASET_REMOVED:
+        change = replace(change, kind=ChangeKind.DATASET_EXCLUDED, message="Its files are now left out.")
     message = f"{change.message.removesuffix('.')} (after a change of settings)."
     return replace(change, message=message, breaking=False, by_settings=True)
 

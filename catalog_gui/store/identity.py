@@ -208,13 +208,16 @@ def _tell_apart(datasets: list[Dataset], detected: Sequence[Dataset]) -> None:
 def _former(gone: Dataset | FormerDataset, merged_into: dict[str, str], time: str) -> FormerDataset:
     if isinstance(gone, FormerDataset):
         return replace(gone, merged_into=merged_into.get(gone.merged_into or "", gone.merged_into))
-    step = -(-len(gone.members) // _REMEMBERED_FILES) or 1
+    return replace(remembered(gone, time), merged_into=merged_into.get(gone.id))
+
+
+def remembered(dataset: Dataset, time: str) -> FormerDataset:
+    step = -(-len(dataset.members) // _REMEMBERED_FILES) or 1
     return FormerDataset(
-        id=gone.id,
-        key=gone.key,
-        name=gone.name,
-        sheet=gone.sheet,
-        files=tuple(member.entry for member in gone.members[::-step]),
-        merged_into=merged_into.get(gone.id),
+        id=dataset.id,
+        key=dataset.key,
+        name=dataset.name,
+        sheet=dataset.sheet,
+        files=tuple(member.entry for member in dataset.members[::step]),
         since=time,
     )

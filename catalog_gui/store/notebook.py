@@ -15,6 +15,7 @@ from catalog_gui.store.notes import CATALOG_SUBJECT, dismissal_key, note_text
 from catalog_gui.store.state import FormerDataset, State
 
 Sheet = dict[tuple[FieldPath, str], Note]  # One subject's notes, by field and key.
+_MOST_QUOTED = 8
 
 
 class NoteBook:
@@ -224,12 +225,18 @@ def _undismissed(findings: Iterable[Finding], sheet: Sheet) -> tuple[Finding, ..
 
 def _orphan_findings(orphans: Iterable[Orphan]) -> Iterator[Finding]:
     """One finding for each subject, which quotes its notes so that they stay in sight."""
-    groups: dict[tuple[str, str, str], list[str]] = {}
+    groups: dict[tuple[str, str, str], list[Note]] = {}
     for orphan in orphans:
-        note = orphan.note
-        label = note.key.removeprefix(PROPERTY_PREFIX) + (f" of {'.'.join(note.field)}" if note.field else "")
-        quotes = groups.setdefault((note.subject, orphan.name, orphan.reason), [])
-        quotes.append(f"{label}: “{note_text(note.value)}”")
-    for (subject, name, reason), quotes in groups.items():
+        groups.setdefault((orphan.note.subject, orphan.name, orphan.reason), []).append(orphan.note)
+    for (subject, name, reason), notes in groups.items():
+        quotes = [_quote(note) for note in notes[:_MOST_QUOTED]]
+        if len(notes) > _MOST_QUOTED:
+            quotes.append(f"and {len(notes) - _MOST_QUOTED:,} more")
         message = f"Notes on {name} are kept ({reason}): {'; '.join(quotes)}."
-        yield Finding(FindingKind.ORPHANED_NOTES, message, topic=subject)
+        # With the count, dismissing these does not hide the notes that are orphaned later.
+        yield Finding(FindingKind.ORPHANED_NOTES, message, topic=f"{subject}:{len(notes)}")
+
+
+def _quote(note: Note) -> str:
+    field = f" of {'.'.join(note.field)}" if note.field else ""
+    return f"{note.key.removeprefix(PROPERTY_PREFIX)}{field} “{note_text(note.value)}”"

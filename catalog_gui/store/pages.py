@@ -12,6 +12,7 @@ from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.files import Failure, FileEntry, Reading, Table
 from catalog_gui.model.lakehouse import Partition
 from catalog_gui.model.value import Value
+from catalog_gui.store.changes import Outline
 
 T = TypeVar("T")
 _FILES_PER_PAGE = 1024
@@ -52,6 +53,11 @@ class _MemberPage(Value, frozen=True):
 class _StoredDataset(Value, frozen=True):
     dataset: Dataset
     members: int  # How many of the list of members are its own.
+
+
+class _Tally(Value, frozen=True):
+    files: int
+    digest: str
 
 
 def page_hash(page: bytes) -> str:
@@ -144,6 +150,18 @@ def datasets_of(pages: Iterable[bytes], pages_of_members: Iterable[bytes]) -> tu
         datasets.append(replace(stored.dataset, members=tuple(members[start : start + stored.members])))
         start += stored.members
     return tuple(datasets)
+
+
+def outline_pages(outlines: Sequence[Outline]) -> list[bytes]:
+    """A feed's files change with every scan and its fields seldom do, so they are on different pages."""
+    tallies = [_Tally(outline.files, outline.digest) for outline in outlines]
+    steady = (replace(outline, files=0, digest="") for outline in outlines)
+    return [packed(tallies), *list_pages(steady, lambda outline: outline.id)]
+
+
+def outlines_of(pages: Sequence[bytes]) -> list[Outline]:
+    both = zip(unpacked(pages[0], list[_Tally]), listed(pages[1:], list[Outline]), strict=True)
+    return [replace(outline, files=tally.files, digest=tally.digest) for tally, outline in both]
 
 
 def _runs(items: Iterable[T], name: Callable[[T], str], usual: int) -> Iterator[list[T]]:

@@ -94,7 +94,7 @@ def _sentence(versions: Sequence[SchemaVersion], types: Types) -> str:
 
 
 def _quoted(path: FieldPath) -> str:
-    return f'"{".".join(path)}"'
+    return f"“{'.'.join(path)}”"
 
 
 def _listing(phrases: list[str]) -> str:

@@ -11,6 +11,7 @@ from catalog_gui.store.versions import SchemaVersion, schema_versions
 from catalog_gui.workspace.history_wording import local_time
 from catalog_gui.workspace.keeper import Keeper
 
+_MOST_SCANS = 200
 _MOST_EARLIER_SCHEMAS = 12
 
 
@@ -32,11 +33,12 @@ def changes_between(keeper: Keeper, first: int, last: int) -> list[Change]:
     if len(steps) < 2:
         return [change for step in steps for change in step]
     earlier, later = keeper.file.outlines(first), keeper.file.outlines(last)
-    return changes_over(earlier, later, (change for step in steps for change in step))
+    return changes_over(earlier, later, [change for step in steps for change in step])
 
 
 def history_of(keeper: Keeper, dataset: Dataset) -> DatasetHistory:
     pairs = [(before, scan) for before, scan in pairwise(keeper.journal.complete_scans) if scan.changes]
+    pairs = pairs[-_MOST_SCANS:]
     steps = keeper.file.changes([scan.number for _, scan in pairs]) if pairs else []
     changes: list[tuple[Scan, Change]] = []
     before_new_schemas = []

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.history import Scan
 from catalog_gui.store.signature import holds_catalog
-from catalog_gui.store.state import Journal, Saved, State
+from catalog_gui.store.state import Journal, Saved, State, now
 
 if TYPE_CHECKING:
     from catalog_gui.store.catalog_file import CatalogFile, FinishedScan
@@ -85,6 +85,21 @@ class Keeper:
                 self.saved = after
             self.refresh()
         return done
+
+    def vouch_for(self, ids: set[str], shown: State) -> None:
+        """Records datasets that are shown but not yet saved, so that notes written on them follow them."""
+        from catalog_gui.store.identity import remembered
+
+        while True:
+            saved = self.saved
+            known = {each.id for each in saved.state.datasets} | {each.id for each in saved.state.former}
+            unsaved = [each for each in shown.datasets if each.id in ids and each.id not in known]
+            if not unsaved:
+                return
+            state = replace(
+                saved.state, former=(*saved.state.former, *(remembered(each, now()) for each in unsaved))
+            )
+            self.commit(saved, Saved(saved.generation + 1, state, saved.cache))
 
     def save_as(self, path: Path) -> None:
         from catalog_gui.sources.output import replacing

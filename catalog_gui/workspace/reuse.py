@@ -45,7 +45,10 @@ def as_read_today(older: Inventory, newer: Inventory) -> Inventory:
 
     def updated(old: Reading) -> Reading:
         new = today.get(old.entry.path)
-        return new if new and ((new.entry == old.entry and not new.retry) or _is_filtered(new)) else old
+        if new is None:
+            return old
+        read_again = new.entry == old.entry and not (new.retry and new.failure)
+        return new if read_again or _is_filtered(new) else old
 
     return replace(older, readings=tuple(map(updated, older.readings)))
 

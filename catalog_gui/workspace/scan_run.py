@@ -80,13 +80,7 @@ class ScanRun:
                     shown = self._partial
                     progress = replace(progress, provisional=preview(shown))
                 yield progress
-        if saved.state.datasets and not any(
-            CATALOG_SUFFIX not in read.entry.name for read in inventory.readings
-        ):
-            raise UserError(
-                f"{source.root} is empty, though it held datasets at the last scan, so the catalog is left "
-                "as it was; mount the drive, or point the catalog at the folder's new place."
-            )
+        _require_same_lake(saved.state, source.root, inventory)
         self._read, self._partial = ReadingCache(lambda: inventory, lasting(settings)), None
         return Place(source.root, source.base, source.name), settings, inventory
 
@@ -161,7 +155,7 @@ class ScanRun:
         return replace(
             self._record(Outcome.COMPLETE),
             datasets=len(state.datasets),
-            files=len(inventory.readings),
+            files=sum(1 for _ in inventory.files()),
             unreadable=sum(file.kind is FailureKind.UNREADABLE for file in state.unassigned),
             size=sum(dataset.size for dataset in state.datasets),
         )
@@ -178,6 +172,27 @@ class ScanRun:
         with suppress(UserError):
             self._keeper.file.record_unfinished(scan, ReadingCache(lambda: worth_keeping, settings))
             self._keeper.refresh()
+
+
+def _require_same_lake(known: State, root: str, inventory: Inventory) -> None:
+    """An unmounted drive or a mistyped root must not be recorded as the loss of every dataset."""
+    if not known.datasets:
+        return
+    if all(CATALOG_SUFFIX in reading.entry.name for reading in inventory.readings):
+        raise UserError(
+            f"{root} is empty, though the catalog has datasets, so it is left as it was; "
+            "mount the drive, or point the catalog at the folder's new place."
+        )
+    if root != known.place.root:
+        names = {member.entry.name for dataset in known.datasets for member in dataset.members}
+        folders = tuple(f"{dataset.folder}/" for dataset in known.datasets)
+        if not any(
+            file.entry.name in names or file.entry.path.startswith(folders) for file in inventory.files()
+        ):
+            raise UserError(
+                f"The catalog is that of {known.place.root}, and {root} holds none of its files; "
+                "give this root a catalog of its own."
+            )
 
 
 def readings_are_lost(saved: Saved) -> bool:

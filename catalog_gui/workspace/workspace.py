@@ -82,7 +82,8 @@ class Workspace:
         if remember and file and not file.exists():
             _place_of(source, must_exist=True)
         new = State(place=place, settings=lasting(replace(Settings(), **values)))
-        return cls(Keeper(file, new), values, place, remember)
+        keeper = Keeper(file, new)
+        return cls(keeper, values, None if keeper.saved.state.place.root == place.root else place, remember)
 
     @classmethod
     def open_catalog(cls, path: Path) -> "Workspace":
@@ -155,6 +156,7 @@ class Workspace:
     def edit_notes(self, edits: Sequence[NoteEdit], *, add_tags: bool = False) -> tuple[NoteEdit, ...]:
         """Saves at once, and returns the edits that undo these. With `add_tags`, tags join those there."""
         with self._keeper.lock:
+            self._keeper.vouch_for({edit.subject for edit in edits}, self._shown)
             undo = self._keeper.file.edit_notes(self._shown, edits, author(), add_tags=add_tags)
             self.refresh()
         return undo

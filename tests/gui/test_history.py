@@ -54,7 +54,7 @@ def test_one_scan_already_shows_the_versions_among_the_files(write, open_documen
         [
             "Version 2 · 1 file",
             "2025-01-03",
-            'Adds "tax"; drops "note"; changes "id" from integer to string.',
+            "Adds “tax”; drops “note”; changes “id” from integer to string.",
         ],
         ["Version 1 · 2 files", "2025-01-01 to 2025-01-02", "Starts with 4 fields."],
     ]
@@ -75,7 +75,7 @@ def test_an_overwritten_file_keeps_its_earlier_schemas(write, open_document, res
         rescan()
     panel = history_of("staff")
     assert cells(panel.grid)[2:] == [["age", "integer", "dropped", ""], ["desk", "", "", "integer"]]
-    assert ["Scan 2", '"age" is gone.'] in [row[::2] for row in cells(panel.events)]
+    assert ["Scan 2", "“age” is gone."] in [row[::2] for row in cells(panel.events)]
 
 
 def test_the_dialog_shows_the_last_changes_or_those_between_two_scans(
@@ -97,7 +97,7 @@ def test_the_dialog_shows_the_last_changes_or_those_between_two_scans(
     settle(document)
     assert (dialog.heading.text(), dialog.count.text()) == ("From scan 1 to scan 3", "3 changes, 1 breaking")
     dialog.breaking_only.click()
-    assert cells(dialog.changes) == [["staff", "Field removed", "Breaking", '"age" is gone.']]
+    assert cells(dialog.changes) == [["staff", "Field removed", "Breaking", "“age” is gone."]]
     with qtbot.waitSignal(document.dataset_wanted) as wanted:
         dialog.changes.chosen.emit(dialog.changes.rows.items[0])
     assert document.dataset(wanted.args[0]).name == "staff"

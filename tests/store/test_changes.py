@@ -1,5 +1,6 @@
 import os
 import shutil
+import zipfile
 
 import pytest
 
@@ -46,7 +47,7 @@ def test_new_files_and_columns_pass_the_check(record, ask, write, run, catalog):
     record()
     assert [change["message"] for change in ask("diff")["changes"]] == [
         "1 file added.",
-        '"tax" is new, of type integer.',
+        "“tax” is new, of type integer.",
     ]
     assert run("diff", catalog, "--check")[0] == 0
 
@@ -85,6 +86,16 @@ def test_a_change_of_settings_is_told_and_never_breaking(record, ask, options):
     found = ask("diff")["changes"]
     assert found
     assert all(change["by_settings"] and not change["breaking"] for change in found)
+    assert "dataset-removed" not in {change["kind"] for change in found}
+
+
+def test_a_filter_on_the_members_of_an_archive_is_not_breaking(record, changes, lake):
+    with zipfile.ZipFile(lake / "box.zip", "w") as box:
+        box.writestr("desks.csv", "desk,floor\n1,2\n")
+        box.writestr("cars.jsonl", '{"plate": "a"}\n' * 2)
+    record()
+    record("--include", "*.csv")
+    assert changes() == {("cars", "dataset-excluded", None, False)}
 
 
 def test_a_classifier_does_not_count_as_a_change_in_the_data(record, changes, tmp_path):
@@ -114,7 +125,7 @@ def test_any_two_scans_can_be_compared(workspace, write, changes, run, catalog):
 
     assert changes() == set()
     assert {change for change in overall if change[3]} == {("staff", "field-removed", "age", True)}
-    assert ("returns", "dataset-removed", None, False) in overall
+    assert ("returns", "dataset-merged", None, False) in overall
     assert not any(field == "desk" for _, _, field, _ in overall)
     assert ("staff", "field-added", "desk", False) in changes("--to", 2)
     assert run("diff", catalog, "--from", 9)[0] == 2
@@ -210,3 +221,24 @@ def test_history_lists_each_scan_with_its_counts(record, ask, write, run, catalo
     ]
     assert counts == [(1, 6, 3, 0, 0), (2, 6, 3, 2, 1)]
     assert run("history", catalog)[1].count("Complete") == 2
+
+
+def test_a_root_with_none_of_the_files_is_not_recorded_over_them(record, run, catalog, tmp_path, reopen):
+    record()
+    before = reopen().catalog
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other/desks.csv").write_text("desk,floor\n1,2\n")
+    status, _, errors = run("scan", tmp_path / "other", "--catalog", catalog)
+    assert (status, "holds none of its files" in errors) == (1, True)
+    assert reopen().catalog == before
+
+
+def test_a_dataset_whose_file_is_spoilt_is_removed_with_the_cause(record, ask, write):
+    record()
+    write("hr/staff.csv", "")
+    record()
+    (change,) = ask("diff")["changes"]
+    assert (change["breaking"], change["message"]) == (
+        True,
+        "No longer a dataset. hr/staff.csv: the file is empty.",
+    )

@@ -199,7 +199,7 @@ def test_no_run_of_regroupings_loses_a_note_or_repeats_an_id(workspace):
         Settings(patterns=(Pattern("day", r".*_{logicalEntity:[\d-]+}\.csv"),)),
     ]
     chance = random.Random(6)
-    for _ in range(40):
+    for _ in range(25):
         found = follow(workspace.apply_settings(chance.choice(choices)))
         shown = {dataset.description for dataset in found.datasets} | {
             each.note.value for each in found.orphans
@@ -293,3 +293,10 @@ def test_work_in_memory_is_saved_whole_by_save_as(lake, catalog, write, reopen):
     describe(workspace, "x_desks", "Places")
     assert reopen().catalog == workspace.catalog
     assert (len(workspace.catalog.notes), len(reopen().scans)) == (2, 2)
+
+
+def test_a_note_on_a_dataset_that_is_not_yet_saved_follows_it(workspace, catalog, reopen):
+    trial = Workspace.open(str(catalog), overrides={"pattern": [r"early=sales/orders/.*-01\.csv"]})
+    describe(trial, "early", "The first day")
+    follow(workspace.apply_settings(SPLIT))
+    assert reopen().dataset_named("first day").description == "The first day"

@@ -1,0 +1,107 @@
+"""Writes the catalog that stands for this release's format. Run it once for each new format version:
+
+.venv/bin/python -m tests.store.make_fixture
+"""
+
+import os
+import sqlite3
+import tempfile
+import zipfile
+from contextlib import closing
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from catalog_gui.cli.output import follow
+from catalog_gui.model.history import Frequency, Schedule
+from catalog_gui.model.notes import NoteEdit
+from catalog_gui.model.settings import Classifier, Pattern, Rule
+from catalog_gui.store.catalog_file import CatalogFile
+from catalog_gui.store.notes import folder_owner
+from catalog_gui.store.signature import FORMAT_VERSION
+from catalog_gui.store.state import Place, Saved
+from catalog_gui.workspace.workspace import Workspace
+
+FOLDER = Path(__file__).parent / "fixtures"
+TEXT_FILES = {
+    "sales/orders/day=2025-01-01/part-0.csv": "id;city;total\n1;Oslo;1,5\n",
+    "sales/orders/day=2025-01-02/part-0.csv": "id;city;total\n2;Rome;2,5\n",
+    "sales/orders/_SUCCESS": "",
+    "web/clicks.jsonl": '{"page": "home", "user": {"id": 1}}\n' * 2,
+    "web/pages.xml": '<pages><page id="1"><url>a</url></page><page id="2"><url>b</url></page></pages>',
+    "stock/levels.dat": "1^north\n2^south\n",
+    "hr/staff.csv": "staff_id,name\n1,Ada\n",
+}
+
+
+def write_lake(lake):
+    """One dataset of each kind that leaves its own mark in a catalog."""
+    import deltalake
+    import openpyxl
+    import pyarrow
+
+    for path, content in TEXT_FILES.items():
+        (lake / path).parent.mkdir(parents=True, exist_ok=True)
+        (lake / path).write_text(content)
+    deltalake.write_deltalake(
+        lake / "ledger", pyarrow.table({"entry": [1], "year": [2025]}), partition_by=["year"]
+    )
+    book = openpyxl.Workbook()
+    for row in (("desk", "floor"), (1, 2), (3, 4)):
+        book.active.append(row)
+    book.save(lake / "hr/desks.xlsx")
+    with zipfile.ZipFile(lake / "hr/box.zip", "w") as box:
+        box.writestr("cars.csv", "plate,seats\nA1,4\n")
+
+
+def write_catalog(lake, file):
+    write_lake(lake)
+    (lake / "hr/staff.csv").write_text("staff_id,name,age\n1,Ada,36\n")
+    (lake / "legacy.csv").write_text("code,label\n1,old\n")
+    stock = Classifier("stock", "csv", "*.dat", delimiter="^", header=False, columns=("id", "place"))
+    workspace = Workspace.open(str(lake), catalog_file=file, overrides={"classifier": [stock]})
+    follow(workspace.scan())
+    orders, staff, legacy, clicks = (
+        workspace.dataset_named(name).id for name in ("orders", "staff", "legacy", "clicks")
+    )
+    workspace.edit_notes(
+        [
+            NoteEdit(orders, (), "description", "One row for each order"),
+            NoteEdit(orders, (), "tags", ("gold", "sales")),
+            NoteEdit(orders, (), "status", "confirmed"),
+            NoteEdit(orders, (), "property:retention", "7 years"),
+            NoteEdit(orders, ("id",), "type", "string"),
+            NoteEdit(clicks, ("user", "id"), "description", "The visitor"),
+            NoteEdit(staff, ("age",), "description", "In years"),
+            NoteEdit(legacy, (), "owner", "Bo"),
+            folder_owner("hr", "Cy"),
+        ]
+    )
+    (lake / "hr/staff.csv").write_text(TEXT_FILES["hr/staff.csv"])
+    (lake / "legacy.csv").unlink()
+    corrections = {
+        "rules": (Rule("people", (r"hr/staff\.csv",)),),
+        "patterns": (Pattern("visits", "web/clicks.*"),),
+    }
+    follow(workspace.apply_settings(replace(workspace.settings, **corrections)))
+    follow(workspace.scan())
+    workspace.set_schedule(Schedule(frequency=Frequency.WEEKLY, weekday=4))
+
+
+def main():
+    os.environ["LOGNAME"] = "ada"
+    with tempfile.TemporaryDirectory() as folder:
+        draft = Path(folder, "draft.catalog")
+        write_catalog(Path(folder, "lake"), draft)
+        file = CatalogFile(draft)
+        saved, _ = file.read()
+        state = replace(saved.state, place=Place("/data/lake", "/data/lake", "lake"))
+        file.commit(saved, Saved(saved.generation + 1, state, saved.cache))
+        FOLDER.mkdir(exist_ok=True)
+        with closing(sqlite3.connect(draft)) as connection:
+            # SQLite refuses to overwrite, so a released fixture is safe.
+            connection.execute("VACUUM INTO ?", (str(FOLDER / f"format-{FORMAT_VERSION}.catalog"),))
+
+
+if __name__ == "__main__":
+    main()
