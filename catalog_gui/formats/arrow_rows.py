@@ -28,6 +28,7 @@ def plain_array(array: pa.Array, field: Field) -> pa.Array:
         array = array.storage
     if pa.types.is_dictionary(array.type):
         array = array.dictionary_decode()
+    array = _with_valid_text(array)
     if _holds_union(array.type):  # Neither pandas nor Parquet has unions.
         return _as_text(array, union_text)
     if pa.types.is_float16(array.type):
@@ -40,7 +41,22 @@ def plain_array(array: pa.Array, field: Field) -> pa.Array:
         if field.type is FieldType.DURATION:
             return _as_text(array, interval_text)
         if field.type is FieldType.STRING:
-            return array.cast(pa.string()) if field.native_type == "char" else _as_text(array, uuid_text)
+            return _as_text(array, uuid_text)
+    if field.type is FieldType.MAP and pa.types.is_list(array.type) and not array.values.field(0).null_count:
+        mask = array.is_null() if array.null_count else None
+        return pa.MapArray.from_arrays(array.offsets, *array.values.flatten(), mask=mask)
+    return array
+
+
+def _with_valid_text(array: pa.Array) -> pa.Array:
+    """Neither format checks that text is UTF-8, and Hive stores whatever bytes it is given."""
+    try:
+        array.validate(full=True)
+    except pa.ArrowInvalid as error:
+        if pa.types.is_string(array.type):
+            return _as_text(array.view(pa.binary()), lambda text: text.decode(errors="replace"))
+        if "UTF8" in str(error):
+            raise Unreadable("some of its nested text is not UTF-8") from error
     return array
 
 

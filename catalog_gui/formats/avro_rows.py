@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from catalog_gui.formats.arrow_rows import BATCH_BYTES, BATCH_ROWS, interval_text, union_text, uuid_text
 from catalog_gui.formats.avro import read_header
-from catalog_gui.formats.avro_schema import LOGICAL_TYPE, avro_fields
+from catalog_gui.formats.avro_schema import FIELD_ID, LOGICAL_TYPE, avro_fields
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.schema import Field, FieldType
 
@@ -50,6 +50,7 @@ def stored_batches(file: BinaryIO) -> Iterator[pa.RecordBatch]:
         text = header.metadata[b"avro.schema"]
         fields = avro_fields(text, with_logical_types=True)
         columns = {field.physical_name: _column(field) for field in fields}
+        arrow_schema = pa.schema(_arrow_fields(fields, columns))
         schema = json.loads(text, strict=False)
         is_record = isinstance(schema, dict) and schema["type"] in ("record", "error")
         file.seek(header.size)
@@ -58,9 +59,8 @@ def stored_batches(file: BinaryIO) -> Iterator[pa.RecordBatch]:
         count = _FIRST_BATCH_ROWS
         while chunk := list(islice(values, count)):
             records = [v if is_record or list(columns) != ["value"] else {"value": v} for v in chunk]
-            batch = pa.RecordBatch.from_pydict(
-                {name: _array(records, name, c) for name, c in columns.items()}
-            )
+            arrays = [_array(records, name, column) for name, column in columns.items()]
+            batch = pa.RecordBatch.from_arrays(arrays, schema=arrow_schema)
             yield batch
             count = min(max(BATCH_BYTES * len(batch) // max(batch.nbytes, 1), 1), BATCH_ROWS)
     except Exception as error:  # Each codec, and each kind of value, fails in a way of its own.
@@ -72,6 +72,14 @@ def stored_batches(file: BinaryIO) -> Iterator[pa.RecordBatch]:
 def _array(records: Sequence[object], name: str, column: _Column) -> pa.Array:
     values = [record and record[name] for record in cast("list[dict[str, object] | None]", records)]
     return pa.array(list(map(column.value, values)) if column.convert else values, column.type)
+
+
+def _arrow_fields(fields: tuple[Field, ...], columns: dict[str, _Column]) -> list[pa.Field]:
+    ids = {field.physical_name: dict(field.properties).get(FIELD_ID) for field in fields}
+    return [
+        pa.field(name, column.type, metadata={FIELD_ID: ids[name]} if ids[name] else None)
+        for name, column in columns.items()
+    ]
 
 
 def _column(field: Field) -> _Column:
@@ -113,7 +121,7 @@ def _nested_column(field: Field) -> _Column:
         )
     else:
         column = _Column(
-            pa.struct({name: member.type for name, member in members.items()}),
+            pa.struct(_arrow_fields(field.children, members)),
             lambda record: {name: member.value(record[name]) for name, member in members.items()},
         )
     return column if any(member.convert for member in members.values()) else _Column(column.type)

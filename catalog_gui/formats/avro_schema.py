@@ -10,6 +10,7 @@ from catalog_gui.formats.stored_schema import named
 from catalog_gui.model.schema import Field, FieldType
 
 LOGICAL_TYPE = "logicalType"
+FIELD_ID = "field-id"  # Iceberg finds its columns by it.
 
 _TYPES = {
     "null": FieldType.NULL,
@@ -48,7 +49,7 @@ _OWN_ATTRIBUTES = frozenset({"name", "type", "default", "doc", "aliases"})
 def avro_fields(text: str | bytes, *, with_logical_types: bool = False) -> tuple[Field, ...]:
     """The columns of a record; any other type is one column. Raises ValueError for what is no schema.
 
-    `with_logical_types` puts each field's logical type in place of its properties, for reading rows.
+    `with_logical_types` makes a field's logical type and id its only properties, for reading rows.
     """
     try:
         root = _Walk(with_logical_types).field("value", json.loads(text, strict=False), "", 0)
@@ -140,7 +141,8 @@ class _Walk:
         check_columns(self._count)  # Named types multiply: a short schema can hold billions of fields.
         field = self.field(str(member["name"]), member["type"], namespace, depth)
         if self._with_logical_types:
-            return field
+            ids = ((FIELD_ID, str(member[FIELD_ID])),) if FIELD_ID in member else ()
+            return replace(field, properties=field.properties + ids)
         aliases = member.get("aliases")
         return replace(
             field,

@@ -47,7 +47,7 @@ def orc_rows(file: BinaryIO, table: Table) -> Iterator[pa.RecordBatch]:
 
 def stored_batches(file: BinaryIO) -> Iterator[pa.RecordBatch]:
     """The rows under the file's own names and types."""
-    with _damage_means("its ORC rows are damaged, or hold a value that Arrow can't represent"):
+    with _damage_means("its ORC rows are damaged or encrypted"):
         yield from _reader(file).iter_batches(BATCH_ROWS)
 
 
@@ -61,6 +61,9 @@ def _damage_means(reason: str) -> Iterator[None]:
         if "top-level struct" in str(error):
             bare = "it is an ORC file of bare values, with no columns"
             raise Unreadable(bare, FailureKind.UNSUPPORTED) from error
+        if "out of range for nanosecond" in str(error):
+            far = "it holds ORC timestamps outside the years 1678 to 2261, which can't be read"
+            raise Unreadable(far, FailureKind.UNSUPPORTED) from error
         raise Unreadable(reason) from error
 
 
@@ -78,8 +81,6 @@ def _schema(serialized: bytes) -> Schema:
 
 
 def _with_orc_type(field: Field, arrow_type: pa.DataType) -> Field:
-    if pa.types.is_fixed_size_binary(arrow_type):
-        return replace(field, type=FieldType.STRING, native_type="char", length=arrow_type.byte_width)
     if field.type is FieldType.DECIMAL:
         return replace(field, native_type=f"decimal({field.precision},{field.scale})")
     name = _NESTED_NAMES.get(field.type, field.type.value)

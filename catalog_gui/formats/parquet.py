@@ -1,6 +1,7 @@
 """Parquet: the schema and the row count come from the footer alone."""
 
 import os
+import re
 from collections.abc import Iterator
 from typing import BinaryIO
 
@@ -19,16 +20,18 @@ _FIRST_READ = 64 * 1024
 _TRAILER = 8  # The footer's length and the magic number.
 _MAX_FOOTER_BYTES = 48 * MB  # Parsed, it takes eight times that.
 _MAX_LEVELS = 2 * MAX_DEPTH + 2  # A list or a map takes two.
+# In Thrift: one child and the type MAP; maybe an id and the logical type; then the repeated group of pairs.
+_MAP_ANNOTATION = re.compile(rb"\x15\x02\x15\x02((?:5[\x80-\xff]*[\0-\x7f])?(?:[L\x1c],\0\0)?\x005\x04\x18)")
 _DAMAGE = (pa.ArrowException, OSError, UnicodeDecodeError)
 
 
 def read_parquet(file: BinaryIO) -> tuple[Table, ...]:
-    reader = _footer_reader(file)
+    reader = _footer_reader(_tail(file))
     footer = reader.metadata
     try:
         # Some writers leave the footer's own total at 0.
         rows = sum(footer.row_group(index).num_rows for index in range(footer.num_row_groups))
-        schema = parquet_schema(reader.schema_arrow, footer)
+        schema = parquet_schema(reader)
     except _DAMAGE as error:
         raise Unreadable("its Parquet footer is damaged") from error
     if rows < 0:
@@ -43,7 +46,7 @@ def parquet_rows(file: BinaryIO, table: Table) -> Iterator[pa.RecordBatch]:
 
 def stored_batches(file: BinaryIO, columns: tuple[str, ...] = ()) -> Iterator[pa.RecordBatch]:
     """The rows under the file's own names and types: every column, or those at or below some dotted paths."""
-    footer = _footer_reader(file).metadata
+    footer = _footer_reader(_tail(file)).metadata
     reader = ParquetReader()
     try:
         reader.open(
@@ -75,16 +78,22 @@ def _rows_in_a_batch(row_size: int) -> int:
     return min(max(BATCH_BYTES // max(row_size, 1), 1), BATCH_ROWS)
 
 
-def _footer_reader(file: BinaryIO) -> ParquetReader:
-    tail = _tail(file)
+def _footer_reader(tail: bytes) -> ParquetReader:
     reader = ParquetReader()
     try:
         reader.open(pa.BufferReader(tail), pre_buffer=False, schema_depth_limit=_MAX_LEVELS)
     except _DAMAGE as error:
+        if "Map keys" in str(error) and (mended := _maps_as_lists(tail)) != tail:
+            return _footer_reader(mended)
         if "too deep" in str(error) or "depth" in str(error):
             raise too_deep() from error
         raise Unreadable("its Parquet footer is damaged") from error
     return reader
+
+
+def _maps_as_lists(tail: bytes) -> bytes:
+    """Presto and Athena mark a map's keys optional, which Arrow refuses; as a list of pairs it reads."""
+    return _MAP_ANNOTATION.sub(lambda found: b"\x15\x02\x15\x06" + found[1].replace(b",\0\0", b"<\0\0"), tail)
 
 
 def _tail(file: BinaryIO) -> bytes:

@@ -5,7 +5,7 @@ from contextlib import suppress
 import msgspec
 import pyarrow as pa
 from msgspec.structs import replace
-from pyarrow._parquet import FileMetaData
+from pyarrow._parquet import FileMetaData, ParquetReader
 
 from catalog_gui.formats.arrow_schema import fields_of
 from catalog_gui.formats.avro_schema import avro_fields
@@ -38,19 +38,21 @@ _decode_pandas = msgspec.json.Decoder(_PandasMetadata).decode
 _known: dict[tuple[object, ...], Schema] = {}
 
 
-def parquet_schema(arrow_schema: pa.Schema, footer: FileMetaData) -> Schema:
+def parquet_schema(reader: ParquetReader) -> Schema:
     """Built once for all the files that agree in everything that it is made from."""
+    footer = reader.metadata
     metadata = footer.metadata or {}
     embedded = tuple((key, metadata[key]) for key in _EMBEDDED_SCHEMAS if key in metadata)
     index = _pandas_index(metadata[b"pandas"]) if b"pandas" in metadata else ()
     stored = str(footer.schema).partition("\n")[2]  # The first line is the object's address.
-    # Only a stored Arrow schema can make Arrow's account differ between files with one Parquet schema.
-    arrow = arrow_schema.remove_metadata().serialize().to_pybytes() if b"ARROW:schema" in metadata else None
+    arrow = metadata.get(b"ARROW:schema")
+    if arrow and b"pandas" in metadata:  # It repeats pandas' metadata, which holds this file's row count.
+        arrow = reader.schema_arrow.remove_metadata().serialize().to_pybytes()
     key = (stored, arrow, embedded, index)
     schema = _known.get(key)
     if schema is None:
-        check_columns(len(arrow_schema))
-        fields = _stored_fields(arrow_schema, footer)
+        check_columns(footer.num_columns)
+        fields = _stored_fields(reader.schema_arrow, footer)
         for name, text in embedded:
             with suppress(ValueError, Unreadable):  # Comments are not worth a refusal.
                 fields = described_by(fields, _EMBEDDED_SCHEMAS[name](text))
@@ -67,6 +69,10 @@ def _stored_fields(arrow_schema: pa.Schema, footer: FileMetaData) -> tuple[Field
     def refine(field: Field, _: pa.DataType) -> Field:
         column = None if field.children else next(columns, None)
         if column is None:
+            if field.type is FieldType.LIST and _is_pair(field.children[0]):
+                return replace(
+                    field, type=FieldType.MAP, native_type="group", children=field.children[0].children
+                )
             return replace(field, native_type="group")
         physical = column.physical_type
         return replace(
@@ -77,6 +83,13 @@ def _stored_fields(arrow_schema: pa.Schema, footer: FileMetaData) -> tuple[Field
         )
 
     return fields_of(list(arrow_schema), refine)
+
+
+def _is_pair(element: Field) -> bool:
+    return element.name in ("key_value", "map") and [child.name for child in element.children] == [
+        "key",
+        "value",
+    ]
 
 
 def _pandas_index(metadata: bytes) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ from catalog_gui.formats.limits import MB, past_limit
 
 MAX_CELLS = 60_000_000
 
+_CHUNK_BYTES = 4 * MB
 _FREE_CELLS = 1_000_000  # 32 MB.
 _WIDEST_ROW_GAP, _WIDEST_COLUMN_GAP = 100, 4  # Narrower ones stay, so that an ordinary table doesn't move.
 
@@ -102,18 +103,22 @@ def squeeze_xlsb(open_part: Opener) -> Squeeze | None:
     with open_part() as part:
         data = bytearray(part.read())
     stated = next((start for kind, start, _ in xlsb_records(data) if kind == _XLSB_DIMENSIONS), None)
-    if stated is not None:
+    if stated is not None and len(data) > _CHUNK_BYTES:  # Only a large sheet is taken at its word.
         top, bottom, left, right = struct.unpack_from("<IIII", data, stated)
         rectangle = (bottom - top + 1) * (right - left + 1)
         if rectangle <= MAX_CELLS and not is_wasteful(rectangle, len(data) // 14):
             return None
     rows, columns, row = set(), set(), 0
-    for kind, start, _ in xlsb_records(data):
+    for kind, start, end in xlsb_records(data):
+        if end > len(data):
+            raise ValueError("a record runs past the end of its sheet")
         if kind == _XLSB_ROW:
             (row,) = struct.unpack_from("<I", data, start)
         elif kind in _XLSB_FILLED_CELLS:
             rows.add(row)
             columns.add(struct.unpack_from("<I", data, start)[0])
+    if not is_wasteful((max(rows, default=0) + 1) * (max(columns, default=0) + 1), 0):
+        return None
     new_row, new_column = _closed_up(rows, columns)
     for kind, start, _ in xlsb_records(data):
         if kind == _XLSB_ROW or kind in _XLSB_FILLED_CELLS:
@@ -147,7 +152,7 @@ def _chunks(open_part: Opener) -> Iterator[bytes]:
     """Cut between tags."""
     with open_part() as part:
         rest = b""
-        while more := part.read(4 * MB):
+        while more := part.read(_CHUNK_BYTES):
             chunk = rest + more
             end = chunk.rfind(b">") + 1 or len(chunk)
             rest = chunk[end:]

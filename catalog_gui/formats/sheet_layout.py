@@ -33,7 +33,7 @@ def layouts_of(sheet: Sheet, classifier: Classifier | None) -> list[Layout]:
     skip_rows, header = (classifier.skip_rows, classifier.header) if classifier else (None, None)
     if not sheet.named_tables or skip_rows is not None or header is not None:
         found = _found_layout(sheet, skip_rows, header)
-        is_meant = classifier and (classifier.sheets or skip_rows is not None or header is not None)
+        is_meant = classifier and classifier.sheets
         return [found] if found and (is_meant or _is_table(sheet, found)) else []
     named = [_named_layout(sheet, table) for table in sheet.named_tables]
     # Around named tables lie titles and sums, unless they are only the lists beside a larger, plain table.

@@ -22,13 +22,15 @@ def read_workbook(file: BinaryIO, classifier: Classifier | None = None) -> tuple
 
     wanted = classifier.sheets if classifier else ()
     tables: list[Table] = []
-    has_cells = False
+    has_sheets = has_cells = False
     for sheet in sheets_of(file, wanted):
-        has_cells = has_cells or bool(sheet.columns)
+        has_sheets, has_cells = True, has_cells or bool(sheet.columns)
         tables += tables_of(sheet, classifier)
     if tables:
         return tuple(tables)
-    if has_cells or wanted:
+    if wanted and not has_sheets:
+        raise Unreadable(f"it has no sheet named {' or '.join(wanted)}")
+    if has_cells:
         raise Unreadable("none of its sheets holds a table", FailureKind.NOT_DATA)
     raise Unreadable(EMPTY.reason, EMPTY.kind)
 

@@ -1,5 +1,6 @@
 """Tells the kinds of workbook apart, and gets each one's sheets from calamine."""
 
+import errno
 import io
 import os
 import zipfile
@@ -22,6 +23,8 @@ from catalog_gui.model.errors import Unreadable
 _MAX_UNPACKED_BYTES = 4096 * MB
 _ODS = b"application/vnd.oasis.opendocument.spreadsheet"
 _BARE_XLS = (b"\x09\x00", b"\x09\x02", b"\x09\x04", b"\x09\x08")  # Excel 2 to 4 wrote no OLE container.
+_FIRST_PARTS = (b"[Content_Types]", b"_rels/", b"docProps/", b"xl/", b"mimetype")
+_FIRST_NAME_OFFSET = 30
 _IsWanted = Callable[[str], bool]
 
 
@@ -45,10 +48,16 @@ def sheets_of(file: BinaryIO, names: Sequence[str] = ()) -> Iterator[Sheet]:
 def _damage_refused() -> Iterator[None]:
     try:
         yield
-    except (Unreadable, NoWorkbook, GeneratorExit, KeyboardInterrupt, SystemExit):
+    except (Unreadable, NoWorkbook):
         raise
-    except BaseException as error:  # A panic in calamine's Rust is no Exception.
-        if isinstance(error, OSError) and error.errno not in (None, 22):  # 22: a seek to a bad offset.
+    except BaseException as error:
+        # A panic in calamine's Rust is no Exception, and has no class that can be imported.
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
+        if isinstance(error, OSError) and error.errno not in (
+            None,
+            errno.EINVAL,
+        ):  # Not a seek to a bad offset.
             raise
         if "password" in str(error).lower() or "Workbook is encrypted" in str(error):
             raise Unreadable(workbook_xls.PASSWORD) from error
@@ -59,7 +68,7 @@ def _zipped_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterato
     try:
         package = zipfile.ZipFile(file)
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
-        if _ODS in head or (b"xl/" in head and (b"[Content_Types]" in head or b"xl/work" in head)):
+        if head.startswith(_FIRST_PARTS, _FIRST_NAME_OFFSET) and (_ODS in head or b"xl/" in head):
             raise
         raise NoWorkbook from None
     parts = workbook_parts.Parts(package)

@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 from urllib.parse import unquote
 from uuid import UUID
 
@@ -13,7 +14,7 @@ from catalog_gui.formats.stored_schema import shared_schema
 from catalog_gui.formats.table_schemas import DELTA_ID, DELTA_NAME, spark_fields
 from catalog_gui.lakehouse import delta_actions
 from catalog_gui.lakehouse.deleted_rows import z85_decoded
-from catalog_gui.lakehouse.delta_actions import Action, Add, Metadata, Protocol, Vector
+from catalog_gui.lakehouse.delta_actions import Action, Metadata, Protocol, Vector
 from catalog_gui.lakehouse.table_files import (
     TableFiles,
     UnusableLog,
@@ -48,9 +49,17 @@ _KNOWN_FEATURES = frozenset(
 _Z85_UUID_LENGTH = 20
 
 
+class _File(NamedTuple):
+    """An added file without its statistics, which would be most of the memory."""
+
+    rows: int | None
+    partition_values: dict[str, str | None]
+    vector: Vector | None
+
+
 class _State:
     def __init__(self) -> None:
-        self.files: dict[str, Add] = {}  # By decoded path.
+        self.files: dict[str, _File] = {}  # By decoded path.
         self.metadata: Metadata | None = None
         self.protocol: Protocol | None = None
 
@@ -58,8 +67,9 @@ class _State:
         """A commit has no order within it: a file both removed and added has a new deletion vector."""
         added = {}
         for action in actions:
-            if action.add:
-                added[unquote(action.add.path)] = action.add
+            if add := action.add:
+                rows = delta_actions.stored_rows(add)
+                added[unquote(add.path)] = _File(rows, add.partition_values or {}, add.deletion_vector)
             if action.remove:
                 self.files.pop(unquote(action.remove.path), None)
             self.metadata = action.meta_data or self.metadata
@@ -81,7 +91,7 @@ def read_delta(source: Source, table: TableFiles) -> TableLog:
         fields = _without_mapping(fields)
     keys = _partition_keys(fields, state.metadata.partition_columns or [])
     files = sorted(
-        (_live_file(source, table, path, add, keys) for path, add in state.files.items()),
+        (_live_file(source, table, path, file, keys) for path, file in state.files.items()),
         key=lambda file: file.path,
     )
     counts = [file.row_count for file in files if file.row_count is not None]
@@ -193,8 +203,8 @@ def _partition_keys(fields: tuple[Field, ...], columns: list[str]) -> dict[str, 
     return keys
 
 
-def _live_file(source: Source, table: TableFiles, path: str, add: Add, keys: dict[str, str]) -> LiveFile:
-    rows, vector, values = delta_actions.stored_rows(add), add.deletion_vector, add.partition_values or {}
+def _live_file(source: Source, table: TableFiles, path: str, file: _File, keys: dict[str, str]) -> LiveFile:
+    rows, values, vector = file
     return LiveFile(
         _located(source, table, path),
         rows - vector.cardinality if vector and rows is not None else rows,

@@ -5,6 +5,8 @@ from typing import BinaryIO
 
 import msgspec
 
+from catalog_gui.formats.limits import MB
+
 _CHECKPOINT_COLUMNS = (
     "add.path",
     "add.partitionValues",
@@ -68,12 +70,13 @@ class Action(_Record):
     sidecar: NamedFile | None = None
 
 
-_decode_action = msgspec.json.Decoder(Action).decode
+_decode_actions = msgspec.json.Decoder(Action).decode_lines
 _decode_statistics = msgspec.json.Decoder(Statistics).decode
 
 
 def json_actions(file: BinaryIO) -> Iterator[Action]:
-    return (_decode_action(line) for line in file if not line.isspace())
+    while lines := file.readlines(8 * MB):
+        yield from _decode_actions(b"".join(lines))
 
 
 def parquet_actions(file: BinaryIO) -> Iterator[Action]:

@@ -20,7 +20,7 @@ def find_tables(entries: Sequence[FileEntry]) -> list[TableFiles]:
         path = entry.path
         if "_delta_log/" in path:
             folder, found, _ = f"/{path}".partition("/_delta_log/")
-            if found:
+            if found and not entry.name.startswith("._"):  # A Mac's shadow of a log is no log.
                 delta[folder[1:]].append(entry)
         elif "metadata/" in path:
             folder, found, name = f"/{path}".rpartition("/metadata/")

@@ -1,8 +1,11 @@
+from datetime import datetime
 from random import Random
 
 import pyarrow as pa
+import pytest
 
 from catalog_gui.formats.orc import read_orc
+from catalog_gui.model.errors import Unreadable
 from tests.formats.binary_files import CountedFile, orc_bytes, records_of, table_of
 
 
@@ -42,3 +45,14 @@ def test_a_large_file_is_read_only_at_its_ends():
     file = CountedFile(orc_bytes(pa.table({"blob": [rng.randbytes(200) for _ in range(20_000)]})))
     assert read_orc(file)[0].row_count == 20_000
     assert file.bytes_read < 400_000
+
+
+def test_text_that_is_not_utf8_keeps_its_other_characters():
+    data = orc_bytes(pa.table({"town": ["K?ln"]})).replace(b"K?ln", "Köln".encode("latin-1"))
+    assert records_of("orc", data) == [{"town": "K\ufffdln"}]
+
+
+def test_a_timestamp_that_arrow_cannot_hold_is_refused_and_not_wrapped_around():
+    data = orc_bytes(pa.table({"until": pa.array([datetime(9999, 12, 31)], pa.timestamp("ms"))}))
+    with pytest.raises(Unreadable, match="timestamps outside the years"):
+        records_of("orc", data)

@@ -9,6 +9,7 @@ import duckdb
 import pandas as pd
 import pyarrow as pa
 import pytest
+from pyarrow import parquet
 
 from catalog_gui.formats.parquet import parquet_rows, read_parquet
 from catalog_gui.model.errors import Unreadable
@@ -162,3 +163,28 @@ def test_rows_of_a_file_whose_columns_changed_since_the_scan_are_refused():
     before = table_of("parquet", parquet_bytes(pa.table({"a": [1], "b": [2]})))
     with pytest.raises(Unreadable, match="scan again"):
         list(parquet_rows(io.BytesIO(parquet_bytes(pa.table({"b": [2], "a": [1]}))), before))
+
+
+def test_a_map_whose_keys_are_marked_optional_is_a_map():
+    # pyarrow writes no such map, so a list of pairs, which has the same layout, is relabelled.
+    pairs = pa.list_(
+        pa.field("element", pa.struct({"key": pa.string(), "value": pa.int32()}), nullable=False)
+    )
+    data = parquet_bytes(
+        pa.table({"m": pa.array([[{"key": "a", "value": 1}], None], pairs)}), store_schema=False
+    )
+    start = len(data) - 8 - int.from_bytes(data[-8:-4], "little")
+    footer = data[start:-8]
+    for old, new in {
+        b"\x19\x6c5\x00\x18\x06schema": b"\x19\x5c5\x00\x18\x06schema",
+        b"\x15\x02\x15\x06L<\0\0": b"\x15\x02\x15\x02L,\0\0",
+        b"\x04list\x15\x02\x005\x00\x18\x07element\x15\x04": b"\x03map\x15\x04\x15\x04",
+    }.items():
+        assert old in footer
+        footer = footer.replace(old, new)
+    data = data[:start] + footer + len(footer).to_bytes(4, "little") + b"PAR1"
+    with pytest.raises(pa.ArrowInvalid, match="Map keys"):
+        parquet.read_schema(io.BytesIO(data))
+    (field,) = table_of("parquet", data).schema.fields
+    assert (field.type, [child.type for child in field.children]) == ("map", ["string", "integer"])
+    assert records_of("parquet", data) == [{"m": {"a": 1}}, {"m": None}]

@@ -190,6 +190,11 @@ def test_a_note_on_a_header_is_its_description_without_the_author():
     assert [field.description for field in table.schema.fields] == [None, None, "Net, in euros"]
 
 
+def test_a_note_in_the_old_format_is_a_description_too():
+    (table,) = tables_of(xls_bytes({"Data": [HEADER, *ROWS]}, note=(0, 1, "Ada:\nIn boxes")))
+    assert [field.description for field in table.schema.fields] == [None, "In boxes", None]
+
+
 def test_formulas_give_their_cached_values_and_errors_are_empty():
     def finish(book):
         for row, value in enumerate([2.5, "#DIV/0!", 7.5], 1):
@@ -241,7 +246,7 @@ def test_a_classifier_picks_sheets_rows_and_names():
     assert only_table(data, Classifier("c", sheets=("second",), skip_rows=2)) == (TYPES, ROWS)
     types, rows = only_table(data, Classifier("c", sheets=("First",), header=False, columns=("x", "y")))
     assert (list(types), rows[0]) == (["x", "y", "column_3"], HEADER)
-    with pytest.raises(Unreadable):
+    with pytest.raises(Unreadable, match="no sheet named Third"):
         tables_of(data, Classifier("c", sheets=("Third",)))
 
 
@@ -279,6 +284,6 @@ def test_other_zips_and_other_ole_files_are_no_workbooks():
     document = xls_bytes({"Data": [HEADER]}).replace(
         "Workbook".encode("utf-16-le"), "Document".encode("utf-16-le")
     )
-    for data in (archive.getvalue(), document):
+    for data in (archive.getvalue(), archive.getvalue()[:-30], document):
         with pytest.raises(NoWorkbook):
             tables_of(data)

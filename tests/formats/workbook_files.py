@@ -47,7 +47,7 @@ def xlsx_bytes(sheets, finish=lambda book: None, **options):
     return file.getvalue()
 
 
-def xls_bytes(sheets):
+def xls_bytes(sheets, note=None):
     file, book = io.BytesIO(), xlwt.Workbook()
     styles = {kind: xlwt.easyxf(num_format_str=text) for kind, text in NUMBER_FORMATS.items()}
     for name, rows in sheets.items():
@@ -56,8 +56,23 @@ def xls_bytes(sheets):
             sheet.write(
                 row, column, *((serial(cell), styles[type(cell)]) if type(cell) in styles else (cell,))
             )
+        if note:
+            records = sheet.get_biff_data()
+            sheet.get_biff_data = (records[:-4] + _xls_note(*note) + records[-4:]).__bytes__
     book.save(file)
     return file.getvalue()
+
+
+def _xls_note(row, column, text):
+    """xlwt writes no notes. One is an object, its text, the text's runs and its place."""
+    records = [
+        (0x5D, struct.pack("<HHHHH12x4x", 0x15, 18, 0x19, 1, 0)),
+        (0x1B6, struct.pack("<HH6xHHHH", 0, 0, len(text), 16, 0, 0)),
+        (0x3C, b"\0" + text.encode("latin-1")),
+        (0x3C, struct.pack("<H6xH6x", 0, len(text))),
+        (0x1C, struct.pack("<HHHHHB3sx", row, column, 0, 1, 3, 0, b"Ada")),
+    ]
+    return b"".join(struct.pack("<HH", kind, len(content)) + content for kind, content in records)
 
 
 def ods_bytes(sheets):

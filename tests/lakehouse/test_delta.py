@@ -231,6 +231,12 @@ def test_a_file_outside_the_root_is_never_opened_for_a_log(lake):
         rows_of(lake)
 
 
+def test_a_commit_laid_out_by_hand_is_read(lake):
+    write_deltalake(lake, orders(0))
+    log_file(lake, 1).write_text(json.dumps({"remove": actions_of(lake, 0, "add")[0]}, indent=2) + "\r\n\r\n")
+    assert (log_of(lake).version, log_of(lake).row_count) == ("1", 0)
+
+
 def test_without_statistics_the_log_gives_no_row_count(lake):
     write_deltalake(lake, orders(0))
     commit(lake, 1, {"add": actions_of(lake, 0, "add")[0] | {"stats": None}})

@@ -17,7 +17,7 @@ from pyiceberg.types import DoubleType, LongType, StringType
 from pyroaring import BitMap64
 
 from catalog_gui.model.errors import Unreadable
-from tests.formats.binary_files import damaged
+from tests.formats.binary_files import avro_bytes, damaged, orc_bytes
 from tests.lakehouse.tables import in_order, log_of, outline, rows_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:Delete operation did not match")
@@ -127,6 +127,20 @@ def test_an_added_file_without_ids_is_read_through_the_name_mapping(lake, create
     assert rows_of(lake)[0]["nation"] == "NO"
 
 
+@pytest.mark.parametrize("file_format", ["avro", "orc"])
+def test_data_files_in_the_other_formats_are_read_by_id_too(lake, create, file_format):
+    table = create()
+    table.append(payments(0, 1))
+    table.update_schema().rename_column("country", "nation").commit()
+    if file_format == "avro":
+        data = avro_bytes([{"name": "country", "type": "string", "field-id": 2}], [{"country": "SE"}])
+    else:
+        schema = pa.schema([pa.field("country", pa.string(), metadata={"iceberg.id": "2"})])
+        data = orc_bytes(pa.table([["SE"]], schema=schema))
+    local(data_file_of(table)).write_bytes(data)
+    assert rows_of(lake) == [{"id": None, "nation": "SE", "at": None, "payer": None}]
+
+
 def test_partition_keys_and_values_are_spelled_as_in_the_folders(lake, create):
     table = create()
     table.update_spec().add_field("at", MonthTransform(), "month").add_field(
@@ -198,7 +212,7 @@ def test_equality_deletes_remove_rows_from_older_files_only(lake, create):
     table.append(payments(3, 1))
     path = f"{table.location()}/data/keys.parquet"
     schema = pa.schema([pa.field("old_name", pa.int32(), metadata={"PARQUET:field_id": "1"})])
-    parquet.write_table(pa.table([[1, 3]], schema), local(path))
+    parquet.write_table(pa.table([[1, 3]], schema=schema), local(path))
     add_deletes(table, 2, content=2, file_path=path, record_count=2, equality_ids=[1])
     assert (log_of(lake).row_count, [row["id"] for row in rows_of(lake)]) == (None, [0, 2, 3])
 

@@ -24,5 +24,9 @@ def test_folders_that_only_look_like_logs_are_no_tables():
     )
 
 
+def test_a_macs_shadow_of_a_log_is_no_table():
+    assert not found("__MACOSX/t/_delta_log/._00000000000000000000.json")
+
+
 def test_a_table_with_both_logs_is_one_delta_table():
     assert [table[1] for table in found("t/_delta_log/0.json", "t/metadata/v1.metadata.json")] == ["delta"]
