@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 
 from catalog_gui.formats.delimiters import SEPARATOR_LINE, Rows, Syntax, best_quoting, choose_syntax, split
-from catalog_gui.formats.grid import COMMENT_MARKS, Header, find_header
+from catalog_gui.formats.grid import COMMENT_MARKS, TOP_ROWS, Header, find_header
 from catalog_gui.formats.limits import check_columns
 from catalog_gui.formats.prose import refusal_of_text
-from catalog_gui.formats.refusals import EmptyFile
+from catalog_gui.formats.refusals import EmptyFile, not_data
 from catalog_gui.formats.sample import Sample, too_little_in_sample
 from catalog_gui.formats.text_table import text_table
 from catalog_gui.model.dialect import DelimitedDialect
@@ -32,6 +32,8 @@ def read_delimited(sample: Sample, stated: Classifier, *, expected: bool) -> Tab
     table = text_table(
         header, body + tail, stated, ended=sample.complete or bool(tail), continental=syntax.delimiter == ";"
     )
+    if not table.schema.fields and not sample.complete:
+        raise not_data("text with no table in it")
     if not table.schema.fields:
         raise Unreadable("it has no rows below those to skip") if stated.skip_rows else EmptyFile()
     if stated.delimiter and len(table.schema.fields) == 1 and len(stated.columns) != 1:
@@ -67,14 +69,14 @@ def _head_rows(sample: Sample, stated: Classifier) -> tuple[Syntax, Rows]:
         syntax, rows = choose_syntax(sample.text, stated, cut=not sample.complete)
         if sample.complete:
             return syntax, rows
+        check_columns(max(map(len, rows), default=0))
         del rows[-1:]
         skipped = stated.skip_rows or 0
         found = sum(1 for row in rows[skipped:] if row and not row[0].startswith(COMMENT_MARKS))
-        if found >= _ENOUGH_ROWS or (len(rows) > 1000 + skipped):
+        if found >= _ENOUGH_ROWS or len(rows) > TOP_ROWS + skipped:
             return syntax, rows
-        check_columns(max(map(len, rows), default=0))
         if sample.can_grow:
-            sample.grow()
+            sample.grow(b"\n" + syntax.delimiter[0].encode()[:1])
         elif len(rows) > 1:
             return syntax, rows
         else:

@@ -92,7 +92,7 @@ def steps_of(path: str) -> Steps | None:
 
 
 class JsonStream:
-    """Walks text of any length, holding one record at a time. Unlike the streaming libraries, it takes NaN."""
+    """Walks text of any length, a record at a time. Unlike the streaming libraries, it takes NaN."""
 
     def __init__(self, chunks: Iterator[str]) -> None:
         self._chunks = chunks

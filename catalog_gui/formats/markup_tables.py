@@ -7,7 +7,14 @@ from typing import NamedTuple
 from lxml import etree
 
 from catalog_gui.formats.grid import find_header
-from catalog_gui.formats.limits import MAX_COLUMNS, MAX_SAMPLE_BYTES, MB, check_columns, past_limit
+from catalog_gui.formats.limits import (
+    MAX_COLUMNS,
+    MAX_MARKUP_TABLES,
+    MAX_SAMPLE_PARTS,
+    MB,
+    check_columns,
+    past_limit,
+)
 from catalog_gui.formats.names import field_names
 from catalog_gui.formats.refusals import not_data
 from catalog_gui.formats.sample import Sample
@@ -18,7 +25,6 @@ from catalog_gui.model.files import Table
 from catalog_gui.model.settings import Classifier
 
 _SHEET = "{urn:schemas-microsoft-com:office:spreadsheet}"
-_MOST_CELLS = 3_000_000  # In a sample, where a few bytes can span thousands.
 
 
 class MarkupRow(NamedTuple):
@@ -28,8 +34,9 @@ class MarkupRow(NamedTuple):
 
 
 def read_markup(sample: Sample, language: str, stated: Classifier) -> tuple[Table, ...]:
-    if sample.can_grow:
-        sample.grow(MAX_SAMPLE_BYTES)  # Only reading on shows the later sheets.
+    # Only reading on shows the later sheets.
+    while sample.can_grow and 3 * sample.count(b"<") < MAX_SAMPLE_PARTS:
+        sample.grow(b"<")
     pieces = (sample.text[start : start + MB] for start in range(0, len(sample.text), MB))
     found = _bounded(markup_rows(pieces, language, whole=sample.complete))
     grids = [(key, [row.cells for row in rows]) for key, rows in groupby(found, lambda row: row[:2])]
@@ -60,8 +67,10 @@ def _bounded(rows: Iterator[MarkupRow]) -> Iterator[MarkupRow]:
     cells = 0
     for row in rows:
         cells += len(row.cells) + 1
-        if cells > _MOST_CELLS:
-            raise past_limit("sample size", f"{_MOST_CELLS:,} cells of markup")
+        if cells > MAX_SAMPLE_PARTS:  # A few bytes can span thousands.
+            raise past_limit("sample size", f"{MAX_SAMPLE_PARTS:,} cells")
+        if row.number >= MAX_MARKUP_TABLES:
+            raise past_limit("table", f"{MAX_MARKUP_TABLES:,} in one file of markup")
         yield row
 
 

@@ -24,7 +24,15 @@ from catalog_gui.sources.compression import compression_of, decompressed
 if TYPE_CHECKING:
     import pyarrow
 
-__all__ = ["EmptyFile", "FoundArchive", "read_classified", "read_rows", "read_tables", "settle_dates"]
+__all__ = [
+    "EmptyFile",
+    "FoundArchive",
+    "opening_text",
+    "read_classified",
+    "read_rows",
+    "read_tables",
+    "settle_dates",
+]
 
 
 class _StoredFormat(NamedTuple):
@@ -93,6 +101,13 @@ def read_rows(file: BinaryIO, table: Table) -> Iterator["pyarrow.RecordBatch"]:
     )
     declared = [field for field in table.schema.fields if DECLARED_PROPERTY in field.properties]
     return (text_rows.retyped(batch, declared) for batch in batches) if declared else batches
+
+
+def opening_text(file: BinaryIO, entry: FileEntry, encoding: str | None = None) -> str:
+    """The start of a file as it is written, or nothing if it is not text."""
+    sample = Sample(_rewindable(file), entry)
+    sample.decode(encoding)
+    return "" if _STORED_START(sample.head) or is_binary(sample) else sample.text
 
 
 def settle_dates(tables: Sequence[Table]) -> list[Table]:

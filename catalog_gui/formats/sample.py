@@ -4,7 +4,14 @@ import io
 from typing import BinaryIO
 
 from catalog_gui.formats.decoding import MARK, WORD_BYTES, decoder_for, encoding_of
-from catalog_gui.formats.limits import MAX_SAMPLE_BYTES, MB, SAMPLE_BYTES, SAMPLE_STEP_BYTES, past_limit
+from catalog_gui.formats.limits import (
+    MAX_SAMPLE_BYTES,
+    MAX_SAMPLE_PARTS,
+    MB,
+    SAMPLE_BYTES,
+    SAMPLE_STEP_BYTES,
+    past_limit,
+)
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FileEntry
 from catalog_gui.sources.compression import compression_of, decompressed
@@ -72,14 +79,19 @@ class Sample:
     def can_grow(self) -> bool:
         return not self.complete and len(self.head) < MAX_SAMPLE_BYTES
 
-    def grow(self, size: int = 0) -> None:
-        """Doubles, or goes to that size. Raises Unreadable at the limit."""
+    def count(self, marks: bytes) -> int:
+        return len(self.head) - len(self.head.translate(None, marks))
+
+    def grow(self, marks: bytes) -> None:
+        """Doubles. Raises Unreadable at the limit of bytes, or of parts, each of which has one of `marks`."""
         if not self.can_grow:
             raise too_little_in_sample()
-        self._extend(min(max(size, SAMPLE_STEP_BYTES, 2 * len(self.head)), MAX_SAMPLE_BYTES))
+        self._extend(min(max(SAMPLE_STEP_BYTES, 2 * len(self.head)), MAX_SAMPLE_BYTES))
         if self._tail_bytes and len(self.head) + len(self._tail_bytes) >= self._size:
             self._extend(self._size + 1)
             self._tail_bytes = b""
+        if self.count(marks) > MAX_SAMPLE_PARTS:
+            raise past_limit("sample size", f"{MAX_SAMPLE_PARTS:,} values, which hold too few whole records")
         self.decode(self._stated_encoding)
 
     def estimate(self, rows: int) -> int | None:
@@ -111,4 +123,4 @@ class Sample:
 
 
 def too_little_in_sample() -> Unreadable:
-    return past_limit("sample size", f"{MAX_SAMPLE_BYTES // MB} MB, which holds no whole record of it")
+    return past_limit("sample size", f"{MAX_SAMPLE_BYTES // MB} MB, which holds too few whole records")

@@ -28,7 +28,7 @@ def data_rows(rows: Sequence[Row], names: Sequence[str], width: int) -> Sequence
     return [
         row
         for row in rows
-        if (len(row) == width and row[0] != first_name and row[0].strip())
+        if (len(row) == width > 0 and row[0] != first_name and row[0].strip())
         or not (is_blank(row) or is_comment(row, width) or list(row) == header)
     ]
 

@@ -101,7 +101,12 @@ def record_of(element: Element) -> Record:
 def _value_of(element: Element) -> Json:
     """Text for a plain element; otherwise an object in which a name that repeats has a list."""
     record: Record = {}
-    for name, written in element.items():
+    names = element.keys()
+    limits.check_columns(len(names))
+    # lxml looks each value up by its name, which is slow where there are thousands.
+    for name, written in zip(
+        names, element.values() if len(names) < 100 else _attributes(element), strict=True
+    ):
         if not name.startswith(_INSTANCE_NAMESPACE):
             record[ATTRIBUTE_MARK + _attribute_name(element, name)] = written
     text = (element.text or "").strip()
@@ -135,6 +140,7 @@ def _add_children(element: Element, record: Record) -> None:
             record[name] = [record[name], value]
 
 
+_attributes = etree.XPath("@*", smart_strings=False)
 _has_text_between = etree.XPath("boolean(text()[normalize-space()])")
 
 

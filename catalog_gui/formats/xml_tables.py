@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from lxml import etree
 
+from catalog_gui.formats.limits import check_columns
 from catalog_gui.formats.nested import xml_schema
 from catalog_gui.formats.refusals import EmptyFile, not_data
 from catalog_gui.formats.sample import Sample
@@ -38,7 +39,7 @@ def read_xml(sample: Sample, stated: Classifier) -> Table:
             break
         if stated.row_tag and not elements and not sample.can_grow:
             break
-        sample.grow()
+        sample.grow(b"<=")
     if not elements:
         raise Unreadable("it has no element with the classifier's row tag")
     if not sample.complete:
@@ -120,6 +121,7 @@ def _children_by_tag(parent: Element) -> list[list[Element]]:
     groups: dict[str, list[Element]] = {}
     for child in parent.iterchildren(etree.Element):
         groups.setdefault(local_name(child), []).append(child)
+        check_columns(len(groups))
     groups.pop("schema", None)  # .NET writes a data set's schema before its rows.
     return list(groups.values())
 
