@@ -74,8 +74,9 @@ def _adopt(series: list[Draft], tableless: list[File], damaged: set[str]) -> Ite
             draft
             for draft in series
             if any(format_suffix(file.path) == suffix for file in spread(draft.files))
-            and (len(series) == 1 or len(draft.files) > 1)
         ]
+        if len(fitting) > 1:
+            fitting = [draft for draft in fitting if len(draft.files) > 1]
         if len(fitting) > 1 and any(draft.sheet_key is None for draft in fitting):
             # Several tables share the shape, so only the folder can tell whose file it is.
             owners: dict[str, set[Draft]] = {}

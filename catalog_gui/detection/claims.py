@@ -4,12 +4,15 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from catalog_gui.detection.drafts import Basis, Draft, File
+from catalog_gui.detection.drafts import Basis, Draft, File, joined
 from catalog_gui.detection.partitions import partition_period
 from catalog_gui.detection.sorting import Sorted
 from catalog_gui.model.inventory import Inventory
+from catalog_gui.model.lakehouse import Partition
 from catalog_gui.model.settings import Pattern
 from catalog_gui.patterns.matching import Matcher
+
+_Entity = tuple[int, str]  # The number of the pattern, and the name that it gives.
 
 
 def claim_by_patterns(found: Sorted, patterns: Iterable[Pattern], inventory: Inventory) -> list[Draft]:
@@ -20,47 +23,39 @@ def claim_by_patterns(found: Sorted, patterns: Iterable[Pattern], inventory: Inv
     ]
     if not matchers:
         return []
-    taken: dict[tuple[int, str], tuple[list[File], list[File], list[File]]] = {}
 
-    def claim(files: list[File], kind: int) -> list[File]:
-        left = []
+    def by_entity(files: list[File]) -> dict[_Entity | None, list[File]]:
+        result: dict[_Entity | None, list[File]] = {}
         for file in files:
             for number, (_, matcher) in enumerate(matchers):
-                match = matcher.match(file.member.entry.path)
-                if match is None:
-                    continue
-                key = number, match.entity
-                if kind == 0 and key not in taken:
-                    taken[key] = [], [], []
-                if key in taken:
-                    member = (
-                        replace(file.member, partition=match.partition) if match.partition else file.member
-                    )
-                    if member.period is None and match.partition:
-                        member = replace(member, period=partition_period(match.partition))
-                    taken[key][kind].append(replace(file, member=member) if match.partition else file)
+                if match := matcher.match(file.member.entry.path):
+                    result.setdefault((number, match.entity), []).append(_in_partition(file, match.partition))
                     break
             else:
-                left.append(file)
-        return left
+                result.setdefault(None, []).append(file)
+        return result
 
+    data, empty, damaged = by_entity(found.data), by_entity(found.empty), by_entity(found.damaged)
+    drafts = []
+    for entity, files in data.items():
+        if entity:
+            title, name = matchers[entity[0]][0], entity[1]
+            draft = Draft(Basis.PATTERN, ("pattern", title, name), files, name, title)
+            draft.empty, draft.damaged = tuple(empty.pop(entity, ())), tuple(damaged.pop(entity, ()))
+            drafts.append(draft)
     found.data, found.empty, found.damaged = (
-        claim(found.data, 0),
-        claim(found.empty, 1),
-        claim(found.damaged, 2),
+        data.get(None, []),
+        joined(empty.values()),
+        joined(damaged.values()),
     )
-    return [
-        Draft(
-            Basis.PATTERN,
-            ("pattern", matchers[number][0], entity),
-            files,
-            entity,
-            title=matchers[number][0],
-            empty=tuple(empty),
-            damaged=tuple(damaged),
-        )
-        for (number, entity), (files, empty, damaged) in taken.items()
-    ]
+    return drafts
+
+
+def _in_partition(file: File, captured: Partition) -> File:
+    if not captured:
+        return file
+    period = file.member.period or partition_period(captured)
+    return replace(file, member=replace(file.member, partition=captured, period=period))
 
 
 def claim_archive_members(found: Sorted) -> list[Draft]:

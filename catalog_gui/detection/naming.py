@@ -1,8 +1,9 @@
 """Names for the datasets that `auto` finds."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
+from operator import attrgetter
 
 from catalog_gui.detection import vocabulary
 from catalog_gui.detection.drafts import Basis, Draft, File, grouped, spread
@@ -21,6 +22,7 @@ class _NamingFolder(Value, frozen=True):
     name: str
     varies: bool  # It has another number or date above other files.
     bland: bool
+    technical: bool
 
 
 def name_drafts(drafts: list[Draft], root_name: str) -> None:
@@ -64,7 +66,7 @@ def _name(draft: Draft, owners: _Owners) -> str:
     constant = constant_part([file.member.entry.name for file in sample]) if sample[0].name.words else ""
     if constant or nearest is None:
         return constant or _shared_value(draft)
-    telling = next((folder for folder in (nearest, *folders) if not folder.bland), nearest)
+    telling = next((folder for folder in (nearest, *folders) if not folder.technical), nearest)
     if telling.varies or owners.get(telling.path) is draft:
         return telling.name
     return _shared_value(draft) or nearest.name
@@ -85,11 +87,14 @@ def _worded_folders(sample: Sequence[File]) -> Iterator[_NamingFolder]:
         if all(alike):
             varies = len(set(alike)) > 1
             name = (varies and constant_part(alike, is_folder=True)) or stem(text)
-            bland = words in vocabulary.BLAND_FOLDERS or (
-                text.isalnum() and is_scrambled(text) and len(text) > 9
-            )
-            bland = bland or vocabulary.BLAND_FOLDERS.issuperset(words_of(text, is_folder=True))
-            yield _NamingFolder("/".join(first[: depth + 1]), name, varies, bland)
+            is_id = len(text) > 9 and text.isalnum() and is_scrambled(text)
+            bland = is_id or _is_made_of(text, vocabulary.BLAND_FOLDERS)
+            technical = is_id or _is_made_of(text, vocabulary.TECHNICAL_FOLDERS)
+            yield _NamingFolder("/".join(first[: depth + 1]), name, varies, bland, technical)
+
+
+def _is_made_of(folder: str, words: frozenset[str]) -> bool:
+    return folder_name(folder).words in words or words.issuperset(words_of(folder, is_folder=True))
 
 
 def constant_part(names: Sequence[str], is_folder: bool = False) -> str:
@@ -164,21 +169,22 @@ def _tell_apart(drafts: list[Draft], everything: list[Draft]) -> None:
         _label(namesakes, _LABELS)
 
 
-def _folder_labels(drafts: list[Draft]) -> list[str]:
+def _folder_labels(drafts: list[Draft], which: str = "folder.home") -> list[str]:
     """For each, the nearest folder that not all of them have."""
-    paths = [[stem(name) for name in _common_folders(draft)] for draft in drafts]
-    shared = set(paths[0]).intersection(*paths[1:]) if len(drafts) > 1 else {drafts[0].name}
-    return [next((name for name in reversed(path) if name not in shared | {"data"}), "") for path in paths]
+    paths = [_common_folders(map(attrgetter(which), spread(draft.files, 4))) for draft in drafts]
+    shared = {"data"} | (set(paths[0]).intersection(*paths[1:]) if len(drafts) > 1 else {drafts[0].name})
+    return [next((name for name in reversed(path) if name not in shared), "") for path in paths]
 
 
-def _common_folders(draft: Draft) -> list[str]:
-    paths = [file.folder.path.split("/") for file in spread(draft.files, 4)]
-    return [name for name in paths[0] if name and all(name in other for other in paths[1:])]
+def _common_folders(folders: Iterable[str]) -> list[str]:
+    first, *others = (folder.split("/") for folder in folders)
+    return [stem(name) for name in first if name and all(name in other for other in others)]
 
 
 _LABELS: tuple[Callable[[list[Draft]], list[str]], ...] = (
     _folder_labels,
     _folder_labels,
+    lambda drafts: _folder_labels(drafts, "folder.path"),
     lambda drafts: [draft.files[0].table.format for draft in drafts],
     lambda drafts: [stem(draft.files[0].member.entry.name) for draft in drafts],
     lambda drafts: [draft.files[0].table.sheet or "" for draft in drafts],

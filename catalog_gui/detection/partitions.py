@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote
 
+from msgspec.structs import replace
+
 from catalog_gui.detection import vocabulary
 from catalog_gui.detection.date_spellings import (
     DAY,
@@ -20,6 +22,7 @@ from catalog_gui.model.lakehouse import Partition
 from catalog_gui.model.value import Value
 
 HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
+_DEEPEST = 64  # Below this level, folders are taken as they are written.
 _KEY_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _BELOW = {"year": "month", "quarter": "month", "month": "day", "day": "hour", "date": "hour"}
 
@@ -44,13 +47,18 @@ def folder_at(path: str) -> Folder:
     if not path:
         return ROOT
     above, _, name = path.rpartition("/")
-    if above.count("/") < 100:
+    if above.count("/") < _DEEPEST:
         return _child(folder_at(above), name, path)
-    folder, end = ROOT, -1  # Too deep for recursion.
-    for name in path.split("/"):
-        end += len(name) + 1
-        folder = _child(folder, name, path[:end])
-    return folder
+    *levels, rest = path.split("/", _DEEPEST)
+    top = folder_at("/".join(levels))
+    return replace(
+        top,
+        path=path,
+        shape=f"{top.shape}{rest.replace('/', '|')}/",
+        home=top.home if top.partition else path,
+        date_key=None,
+        archive_words=None,
+    )
 
 
 def period_of(text: str, name: Name) -> str | None:

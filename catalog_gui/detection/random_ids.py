@@ -3,8 +3,9 @@
 import re
 from collections.abc import Collection, Iterator
 
+from catalog_gui.detection.blanking import LONG_ID
 from catalog_gui.detection.drafts import grouped
-from catalog_gui.detection.names import LONG_ID, file_name, skeleton, stem
+from catalog_gui.detection.names import file_name, skeleton, stem
 
 _SHORTEST = 5
 _TOKEN = re.compile(rf"(?<![^\W_])(?=\d*[A-Za-z])[A-Za-z\d]{{{_SHORTEST},}}(?![^\W_])")

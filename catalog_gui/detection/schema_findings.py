@@ -126,7 +126,9 @@ def _is_a_sequence(files: list[File]) -> bool:
 
 def _moment(files: list[File], at: int) -> str:
     period = files[at].member.period
-    return period if period and period != files[at - 1].member.period else files[at].member.entry.name
+    if period and period != files[at - 1].member.period:
+        return period
+    return f"{files[at].member.entry.name} of {period}" if period else files[at].member.entry.name
 
 
 def _in_conflict(kinds: dict[FieldType, list[Schema]]) -> bool:

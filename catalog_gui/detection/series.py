@@ -31,8 +31,8 @@ def series_of(shape: Shape, format: str, files: list[File], threshold: float) ->
         identity = ("shape", *shape, format, *(() if sheet is None else (sheet,)))
         rowless = [group for group in groups if all(file.table.row_count == 0 for file in group)]
         filled = [group for group in groups if any(file.table.row_count != 0 for file in group)]
-        if rowless and len(filled) == 1 and len(filled[0]) > 1:
-            silent = frozenset(schemas_of(joined(rowless)))
+        silent = frozenset(schemas_of(joined(rowless)))
+        if silent and len(filled) == 1 and (len(filled[0]) > 1 or not any(each.fields for each in silent)):
             yield Draft(Basis.SERIES, identity, tables, sheet_key=sheet, silent=silent)
         else:
             yield from (Draft(Basis.SERIES, identity, group, sheet_key=sheet) for group in groups)

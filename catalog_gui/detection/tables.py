@@ -32,6 +32,7 @@ def claim_tables(
         for folder, log in usable.items()
     }
     unassigned, left, listed = [], [], set()
+    damaged: dict[str, list[File]] = {}
     last_folder, table, in_log = None, None, None
     for reading in readings:
         entry, failure = reading.entry, reading.failure
@@ -44,7 +45,8 @@ def claim_tables(
             file = _member(reading, usable[folder], live_file)
             if failure and failure.kind in (FailureKind.FILTERED, FailureKind.UNREADABLE):
                 unassigned.append(file.unassigned(failure.kind, failure.reason))
-                drafts[folder].damaged += (file,) * (failure.kind is FailureKind.UNREADABLE)
+                if failure.kind is FailureKind.UNREADABLE:
+                    damaged.setdefault(folder, []).append(file)
             else:
                 drafts[folder].files.append(file)
         elif failure and failure.kind is FailureKind.FILTERED:
@@ -60,6 +62,7 @@ def claim_tables(
 
     result = []
     for folder, draft in drafts.items():
+        draft.damaged = tuple(damaged.get(folder, ()))
         paths = [file.path for file in usable[folder].files]
         if absent := [path for path in paths if path not in listed]:
             message = (

@@ -60,10 +60,14 @@ STAGES = SPLITS | _words(
     "clean cleaned curated dev development eval holdout preprod prod production qa raw sandbox sit stage "
     "staging stg uat val valid"
 )
-# They tell folders apart, but make a poor name for a dataset.
-BLAND_FOLDERS = (GENERIC_WORDS | FORMAT_SUFFIXES | STAGES) - SPLITS | _words(
-    "artifacts awsdynamodb backup backups bronze current daily downloads drop exports files gold hourly "
-    "inbox incoming landing monthly out output outputs published run sftp silver temp tmp uploads weekly"
+# They tell folders apart, and say nothing of the data: the folder above makes a better name.
+TECHNICAL_FOLDERS = (GENERIC_WORDS | FORMAT_SUFFIXES | STAGES) - SPLITS | _words(
+    "artifacts awsdynamodb current files out output outputs run temp tmp"
+)
+# They say little, so the files' own name is preferred.
+BLAND_FOLDERS = TECHNICAL_FOLDERS | _words(
+    "backup backups bronze daily downloads drop exports gold hourly inbox incoming landing monthly "
+    "published sftp silver uploads weekly"
 )
 # A JSON object or an XML document with such a name describes the files beside it.
 SIDECAR_WORDS = _words("config configuration info meta metadata package pom schema settings")
@@ -88,7 +92,13 @@ DATE_PART_KEYS = {
 }
 TIME_KEYS = frozenset(DATE_PART_KEYS) | _words("date datetime ds dt minute period time timestamp ts week")
 
-LANGUAGES = _words("ar cs da de el en es fi fr he hi hu it ja ko nb nl pl pt ro ru sv th tr uk vi zh")
+LANGUAGES = _words(
+    "ar bg bn ca cs da de el en es et fa fi fr he hi hr hu id it ja ko lt lv ms nb nl no pl pt ro ru sk sl "
+    "sr sv ta th tr uk vi zh"
+)
+CLOUD_AREAS = _words("us eu ap sa ca me af il cn mx europe asia australia northamerica southamerica")
+WEEKDAYS = _words("monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat sun")
+TIME_ZONES = _words("utc gmt bst cet cest est edt cst cdt mst mdt pst pdt")
 
 # Housekeeping, by a folder's name, a file's name, its start and its end.
 WORK_FOLDERS = {

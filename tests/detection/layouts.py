@@ -310,7 +310,7 @@ TOOLS = {
         ),
     ],
     "s3-inventory": [
-        one("photos", 6, [f"inventory/photos/weekly/data/{id}.csv.gz" for id in uuids(3)]),
+        one("weekly", 6, [f"inventory/photos/weekly/data/{id}.csv.gz" for id in uuids(3)]),
         {
             f"inventory/photos/weekly/{day}T01-00Z/manifest.json": table("key size MD5checksum", "json")
             for day in DAYS
@@ -596,6 +596,17 @@ PEOPLE = {
             ],
             "date",
         ),
+    ],
+    "weekdays-and-zones": [
+        one("till", ORDERS, [f"day/till {day:%a %d %b %Y}.csv" for day in DAYS]),
+        one("door", CLICKS, ["day/door_2024-03-09_2300EST.csv", "day/door_2024-03-10_2300EDT.csv"]),
+        one("sat_scores", READINGS, [f"day/sat_scores_{day}.csv" for day in DAYS]),
+        one("scores", READINGS, [f"day/scores_{day}.csv" for day in DAYS]),
+    ],
+    "empty-reply": [Answer("api", {"api/page_1.json": CLICKS, "api/page_2.json": table("", "json", 0)})],
+    "one-table-for-two-teams": [
+        one("orders (eu)", ORDERS, ["eu/orders/year=2024/month=1/part-0.orc"], "year", "month"),
+        one("orders (us)", ORDERS, ["us/orders/dt=2024-01-01/part-0.orc"], "dt"),
     ],
     "five-environments": [
         one(f"users ({stage})", CUSTOMERS, [f"app/{stage}/users.csv"])

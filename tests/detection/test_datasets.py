@@ -199,4 +199,4 @@ def test_housekeeping_is_known_by_its_path_and_an_underscore_proves_nothing():
 
 
 def test_a_path_of_any_depth_is_grouped():
-    assert only({"a/" * 1500 + "x.csv": ORDERS}).name == "x"
+    assert only({"a/k=1/" * 1500 + "x.csv": ORDERS}).name == "x"

@@ -158,3 +158,17 @@ def test_a_table_can_be_renamed_but_not_merged():
     )
     with pytest.raises(UserError, match="Iceberg log says which files count"):
         merged(Settings(), before.datasets, "both", catalog=before)
+
+
+def test_a_rule_from_a_settings_file_regroups_a_real_folder(write, scan, tmp_path):
+    for name in ("web_20240301", "web_20240302", "shop_20240301", "shop_20240302"):
+        write(f"in/{name}.csv", "id,total\n1,2.5\n")
+    write("in/shop_20240303.csv")
+    settings = tmp_path / "settings.toml"
+    settings.write_text("[[dataset]]\nname = 'sales'\nmatch = ['in/(web|shop)_\\d+\\.csv']\n")
+
+    def sizes(*options):
+        return {dataset["name"]: len(dataset["files"]) for dataset in scan(*options)["datasets"]}
+
+    assert sizes() == {"shop": 3, "web": 2}
+    assert sizes("--settings", settings) == {"sales": 5}
