@@ -15,6 +15,7 @@ from catalog_gui.formats.limits import MB, past_limit
 MAX_CELLS = 60_000_000
 
 _CHUNK_BYTES = 4 * MB
+_MAX_SPARSE_CELLS, _MAX_CELLS_PER_FILLED = 8_000_000, 30  # What a small file may spread over.
 _FREE_CELLS = 1_000_000  # 32 MB.
 _WIDEST_ROW_GAP, _WIDEST_COLUMN_GAP = 100, 4  # Narrower ones stay, so that an ordinary table doesn't move.
 
@@ -27,13 +28,17 @@ _UNPLACED_CELL = re.compile(rb"[<:]c(?:>\s*<(?:\w+:)?(?:v|is|f)\b|\s(?![^>]*\br=
 _XLSB_ROW, _XLSB_DIMENSIONS = 0, 148
 _XLSB_FILLED_CELLS = frozenset({*range(2, 12), 62})
 
-_ODS_EMPTY_CELL = rb"<table:(?:covered-)?table-cell[^>]*/>"
+_ODS_EMPTY = rb"<table:(?:covered-)?table-cell(?![^>]*office:value)[^>]*"
+_ODS_BLANKS = rb"(?:\s*%b/>)*+\s*" % _ODS_EMPTY
 _ODS_EMPTY_ROWS = re.compile(
-    rb'(number-rows-repeated=")([0-9]{3,})(?="[^>]*(?:/>|>(?:\s*%b)*+\s*</table:table-row>))'
-    % _ODS_EMPTY_CELL
+    rb'(number-rows-repeated=")([0-9]{3,})(?="[^>]*(?:/>|>%b</table:table-row>))' % _ODS_BLANKS
 )
 _ODS_EMPTY_CELLS = re.compile(
-    rb'(number-columns-repeated=")([0-9]{3,})(?="[^>]*/>(?:\s*%b)*+\s*<table:table-cell)' % _ODS_EMPTY_CELL
+    rb'(%bnumber-columns-repeated=")([0-9]{3,})(?="[^>]*/>%b<table:table-cell)' % (_ODS_EMPTY, _ODS_BLANKS)
+)
+_ODS_ROW_REPEATS = re.compile(rb'number-rows-repeated="([0-9]+)')
+_ODS_VALUE_REPEATS = re.compile(
+    rb'<table:table-cell(?=[^>]*office:value)[^>]*number-columns-repeated="([0-9]+)'
 )
 
 Opener = Callable[[], IO[bytes]]
@@ -71,18 +76,19 @@ def squeeze_xlsx(open_part: Opener) -> Squeeze | None:
         return None
     rows: set[int] = set()
     columns: set[int] = set()
-    corners = []
+    corners, filled = [], 0
     for chunk in _chunks(open_part):
         if _UNPLACED_CELL.search(chunk):  # It follows the cell before it, so nothing can be moved.
-            _check_cells(width * height)
+            _check_cells(width * height, cells)
             return None
         found = _FILLED_CELL.findall(chunk)
+        filled += len(found)
         its_rows = {int(digits) - 1 for digits in {cell[2] for cell in found}}
         its_columns = set(map(column_number, {cell[1] for cell in found}))
         corners.append((max(its_rows, default=0), max(its_columns, default=0)))
         rows |= its_rows
         columns |= its_columns
-    new_row, new_column = _closed_up(rows, columns)
+    new_row, new_column = _closed_up(rows, columns, filled)
     if all(new_row.get(row, 0) == row and new_column.get(column, 0) == column for row, column in corners):
         return None
 
@@ -108,18 +114,19 @@ def squeeze_xlsb(open_part: Opener) -> Squeeze | None:
         rectangle = (bottom - top + 1) * (right - left + 1)
         if rectangle <= MAX_CELLS and not is_wasteful(rectangle, len(data) // 14):
             return None
-    rows, columns, row = set(), set(), 0
+    rows, columns, row, filled = set(), set(), 0, 0
     for kind, start, end in xlsb_records(data):
         if end > len(data):
             raise ValueError("a record runs past the end of its sheet")
         if kind == _XLSB_ROW:
             (row,) = struct.unpack_from("<I", data, start)
         elif kind in _XLSB_FILLED_CELLS:
+            filled += 1
             rows.add(row)
             columns.add(struct.unpack_from("<I", data, start)[0])
-    if not is_wasteful((max(rows, default=0) + 1) * (max(columns, default=0) + 1), 0):
+    if not is_wasteful((max(rows, default=0) + 1) * (max(columns, default=0) + 1), filled):
         return None
-    new_row, new_column = _closed_up(rows, columns)
+    new_row, new_column = _closed_up(rows, columns, filled)
     for kind, start, _ in xlsb_records(data):
         if kind == _XLSB_ROW or kind in _XLSB_FILLED_CELLS:
             (number,) = struct.unpack_from("<I", data, start)
@@ -141,9 +148,11 @@ def squeeze_ods(content: bytes) -> bytes | None:
     """OpenDocument counts its gaps, so they only need smaller counts. Rows past one are numbered too low."""
     shorter = _ODS_EMPTY_ROWS.sub(rb"\g<1>%d" % _WIDEST_ROW_GAP, content)
     gaps = [int(count) for _, count in _ODS_EMPTY_CELLS.findall(shorter)]
-    height = shorter.count(b"<table:table-row") + _WIDEST_ROW_GAP * len(_ODS_EMPTY_ROWS.findall(shorter))
+    height = shorter.count(b"<table:table-row") + sum(map(int, _ODS_ROW_REPEATS.findall(shorter)))
+    stored = shorter.count(b"<table:table-cell")
+    _check_cells(height * max(map(int, _ODS_VALUE_REPEATS.findall(shorter)), default=1), stored)
     # Where many rows have a wide gap, it is part of a sparse table, whose columns must stay in line.
-    if 0 < len(gaps) <= 20 and is_wasteful(max(gaps) * height, shorter.count(b"<table:table-cell")):
+    if 0 < len(gaps) <= 20 and is_wasteful(max(gaps) * height, stored):
         shorter = _ODS_EMPTY_CELLS.sub(rb"\g<1>%d" % _WIDEST_ROW_GAP, shorter)
     return None if shorter == content else shorter
 
@@ -160,14 +169,14 @@ def _chunks(open_part: Opener) -> Iterator[bytes]:
         yield rest
 
 
-def _closed_up(rows: set[int], columns: set[int]) -> tuple[dict[int, int], dict[int, int]]:
+def _closed_up(rows: set[int], columns: set[int], filled: int) -> tuple[dict[int, int], dict[int, int]]:
     """The new number of each filled row and column."""
     for row_gap, column_gap in ((_WIDEST_ROW_GAP, _WIDEST_COLUMN_GAP), (0, 0)):
         new_row, new_column = _renumbered(rows, row_gap), _renumbered(columns, column_gap)
         rectangle = (max(new_row.values(), default=0) + 1) * (max(new_column.values(), default=0) + 1)
-        if not is_wasteful(rectangle, len(rows) * len(columns)):
+        if not is_wasteful(rectangle, filled):
             break
-    _check_cells(len(rows) * len(columns))
+    _check_cells(rectangle, filled)
     return new_row, new_column
 
 
@@ -187,7 +196,9 @@ def _true_numbers(renumbered: dict[int, int]) -> list[int]:
     return numbers
 
 
-def _check_cells(count: int) -> None:
+def _check_cells(count: int, filled: int) -> None:
+    if count > max(_MAX_SPARSE_CELLS, _MAX_CELLS_PER_FILLED * filled):
+        raise past_limit("sheet size", f"{_MAX_SPARSE_CELLS:,} cells for a sheet that stores few of them")
     if count > MAX_CELLS:
         raise past_limit("sheet size", f"{MAX_CELLS:,} cells")
 

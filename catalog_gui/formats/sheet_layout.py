@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from catalog_gui.formats.grid import BOTTOM_ROWS, TOP_ROWS, cell_text, count_footer_rows, find_header
 from catalog_gui.formats.sheet import Cell, NamedTable, NumberedRow, Sheet
+from catalog_gui.formats.sheet_sections import sections_of
 from catalog_gui.formats.spellings import NULL_WORDS
 from catalog_gui.formats.values import is_value
 from catalog_gui.model.settings import Classifier
@@ -26,15 +27,17 @@ class Layout(NamedTuple):
     first_row: int  # Of the header, or else of the data.
     header_rows: int
     last_row: int
-    name: str = ""  # Of a named table.
+    name: str = ""  # Tells it from the others on its sheet.
 
 
 def layouts_of(sheet: Sheet, classifier: Classifier | None) -> list[Layout]:
     skip_rows, header = (classifier.skip_rows, classifier.header) if classifier else (None, None)
     if not sheet.named_tables or skip_rows is not None or header is not None:
-        found = _found_layout(sheet, skip_rows, header)
         is_meant = classifier and classifier.sheets
-        return [found] if found and (is_meant or _is_table(sheet, found)) else []
+        sections = sections_of(sheet) if skip_rows is None and header is None else [sheet]
+        found = filter(None, (_found_layout(section, skip_rows, header) for section in sections))
+        tables = (layout for layout in found if is_meant or _is_table(sheet, layout))
+        return [layout._replace(name=f"table {number}") for number, layout in enumerate(tables, 1)]
     named = [_named_layout(sheet, table) for table in sheet.named_tables]
     # Around named tables lie titles and sums, unless they are only the lists beside a larger, plain table.
     rest = replace(sheet, rows=lambda: _rows_outside(sheet, named))

@@ -71,6 +71,8 @@ def _zipped_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterato
         if head.startswith(_FIRST_PARTS, _FIRST_NAME_OFFSET) and (_ODS in head or b"xl/" in head):
             raise
         raise NoWorkbook from None
+    if all(member.header_offset for member in package.infolist()):
+        raise NoWorkbook  # An archive that is cut short ends with the directory of a workbook inside it.
     parts = workbook_parts.Parts(package)
     is_ods = "mimetype" in parts and "content.xml" in parts and parts.start_of("mimetype").startswith(_ODS)
     if _ODS in head[:200] and "encrypted-package" in parts:

@@ -2,6 +2,7 @@ import io
 import re
 import zipfile
 from datetime import date, datetime, time, timedelta
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -99,7 +100,7 @@ def test_a_far_table_keeps_its_true_place(kind):
 
 def test_cells_scattered_past_the_limit_are_refused():
     with pytest.raises(Unreadable, match="sheet size limit"):
-        tables_of(WRITERS["xlsb"]({"Data": {(n, n): 1 for n in range(9000)}}))
+        tables_of(WRITERS["xlsb"]({"Data": {(n, n): 1 for n in range(3000)}}))
 
 
 def test_every_sheet_with_a_table_is_read_and_no_other():
@@ -131,7 +132,7 @@ def test_every_sheet_with_a_table_is_read_and_no_other():
     [
         [HEADER, *ROWS, ["Total", 36, 38.0]],
         [HEADER, *ROWS[:4], [], [], *ROWS[4:]],
-        [HEADER, *ROWS[:4], HEADER, *ROWS[4:]],
+        [HEADER, *ROWS[:4], [], HEADER, *ROWS[4:]],
         [HEADER, *ROWS, ["Some"], [None, "words here"], [None, None, "too"]],
         [HEADER, [*ROWS[0], None, "check this one"], *ROWS[1:]],
         [[row[0], None, *row[1:]] for row in (HEADER, *ROWS)],
@@ -141,6 +142,29 @@ def test_every_sheet_with_a_table_is_read_and_no_other():
 )
 def test_a_sheet_as_people_keep_it_reads_as_a_clean_one(rows):
     assert only_table(xlsx_bytes({"Data": rows})) == (TYPES, ROWS)
+
+
+def test_tables_one_below_another_are_parted():
+    staff = [["Ada", date(2020, 1, 2), True, 3], ["Bo", date(2021, 3, 4), False, 1]]
+    rows = [["Stock"], HEADER, *ROWS, [], ["People"], [], ["name", "since", "driver", "grade"], *staff]
+    data = xlsx_bytes({"Data": rows})
+    assert [(table.sheet, rows_of(data, table)) for table in tables_of(data)] == [
+        ("Data", ROWS),
+        ("Data [table 2]", staff),
+    ]
+
+
+def test_repeated_values_in_an_ods_are_all_counted_up_to_the_limit():
+    def repeated(rows, columns):
+        value = 'office:value-type="float" office:value="1"'
+        cell = f'<table:table-cell {value} table:number-columns-repeated="{columns}"/>'
+        more = f'<table:table-row table:number-rows-repeated="{rows}">{cell}</table:table-row></table:table>'
+        data = WRITERS["ods"]({"Data": [["a", "b", "c"], [2, 3, 4]]})
+        return rewritten(data, "content.xml", lambda xml: xml.replace(b"</table:table>", more.encode()))
+
+    assert tables_of(repeated(500, 3))[0].row_count == 501
+    with pytest.raises(Unreadable, match="sheet size limit"):
+        tables_of(repeated(1_000_000, 90))
 
 
 def test_merged_cells_name_groups_of_columns_and_fill_their_rows():
@@ -248,6 +272,17 @@ def test_a_classifier_picks_sheets_rows_and_names():
     assert (list(types), rows[0]) == (["x", "y", "column_3"], HEADER)
     with pytest.raises(Unreadable, match="no sheet named Third"):
         tables_of(data, Classifier("c", sheets=("Third",)))
+
+
+def test_the_manuals_classifier_works_in_a_scan(scan, write, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "binary-formats.md").read_text(encoding="utf-8")
+    settings = tmp_path / "settings.toml"
+    settings.write_text(manual.partition("```toml")[2].partition("```")[0])
+    detail = [["a", "b", "c"], [1, 2, 3], [4, 5, 6], HEADER, *ROWS]
+    write("reports/may.xlsx", xlsx_bytes({"Summary": [HEADER, *ROWS[:2]], "Detail": detail}))
+    (dataset,) = scan("--settings", settings)["datasets"]
+    assert (dataset["sheet"], dataset["row_count"]) == ("Detail", 8)
+    assert {field["name"]: field["type"] for field in dataset["fields"]} == TYPES
 
 
 def test_a_column_declared_as_text_is_read_as_text():
