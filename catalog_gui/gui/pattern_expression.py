@@ -15,7 +15,8 @@ from PySide6.QtWidgets import QApplication, QPlainTextEdit
 from catalog_gui.gui import theme
 from catalog_gui.patterns.java import BadExpression
 from catalog_gui.patterns.library import Snippet
-from catalog_gui.patterns.translator import Role, outline
+from catalog_gui.patterns.qualifiers import Role
+from catalog_gui.patterns.translator import outline
 
 # Places in the theme's series of colours.
 ROLE_COLORS = {Role.BUCKET: 3, Role.ENTITY: 2, Role.PARTITION: 1}

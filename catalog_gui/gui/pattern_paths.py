@@ -9,7 +9,7 @@ from PySide6.QtGui import QFontMetrics, QPainter
 from catalog_gui.gui import theme
 from catalog_gui.gui.pattern_expression import ROLE_COLORS, TINT, code_font
 from catalog_gui.patterns.explaining import Capture, Stop
-from catalog_gui.patterns.translator import Role
+from catalog_gui.patterns.qualifiers import Role
 
 GAP = 12
 ONE_LINE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine

@@ -3,6 +3,7 @@
 import string
 from collections.abc import Collection, Iterable, Sequence
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
@@ -10,6 +11,7 @@ import regex
 from catalog_gui.patterns.java import quote
 
 MOST_CHOICES = 3
+LONG_ID = 16
 
 
 class Kind(Enum):
@@ -18,7 +20,7 @@ class Kind(Enum):
     HASH = auto()
     RANDOM = auto()
     NUMBER = auto()
-    MARK = auto()  # A few letters inside a number, as in 20240301T0915 or 2019AUG05.
+    MARK = auto()  # A few letters that belong to a number, as in v2, FY24, 20240301T0915 or 2019AUG05.
     WORD = auto()
     SIGN = auto()
 
@@ -38,21 +40,31 @@ _TOKEN = regex.compile(
     |(?P<UUID>[0-9a-fA-F]{{8}}(?:-[0-9a-fA-F]{{4}}){{3}}-[0-9a-fA-F]{{12}})
     |(?<![\p{{L}}0-9])(?:
         (?P<HASH>(?=[0-9]*[a-f])(?=[a-f]*[0-9])[0-9a-f]{{8,}}{_EDGE})
-        |(?P<RANDOM>(?=(?:[a-z]++|[A-Z]++|[0-9]++){{8}})[0-9A-Za-z]{{16,}}{_EDGE})
+        |(?P<RANDOM>(?=(?:[a-z]++|[A-Z]++|[0-9]++){{8}})[0-9A-Za-z]{{{LONG_ID},}}{_EDGE})
         |(?P<RANDOM>(?<=[0-9]{{8}}_[0-9]{{6}}_[0-9]{{5}}_)[0-9a-z]{{5}}{_EDGE})  # The end of a query's id.
         |(?P<WORD>{_LETTER}++(?:[0-9]{{1,2}}+{_LETTER}++)++{_EDGE})
     )
+    |(?P<MARK>(?<!{_LETTER})(?i:[chqvw]|fy|cw|kw)(?=[0-9]))
     |(?P<NUMBER>[0-9]+)
     |(?P<MARK>(?<=[0-9])(?:[A-Za-z]{{1,3}}(?=[0-9])|Z{_EDGE}))
     |(?P<WORD>{_LETTER}+)
     |(?P<SIGN>.)""",
     regex.VERBOSE | regex.DOTALL,
 )
+_WORDLIKE = regex.compile("[A-Z]?[a-z]{2,}|[0-9]{4,}")
 _SUFFIX = regex.compile(r"(?<=[^/])(?:\.[A-Za-z][A-Za-z0-9]{0,7})(?:\.(?i:gz|bz2|xz|zstd?|zip))?\Z")
 
 
 def tokens_of(text: str) -> Tokens:
-    return tuple(Token(Kind[found.lastgroup or ""], found[0]) for found in _TOKEN.finditer(text))
+    return tuple(_token(found.lastgroup or "", found[0]) for found in _TOKEN.finditer(text))
+
+
+@lru_cache(maxsize=4096)
+def _token(kind: str, text: str) -> Token:
+    is_camel_case = (
+        kind == "RANDOM" and len(_WORDLIKE.sub("", text)) < 0.3 * len(text) and len(text) >= LONG_ID
+    )
+    return Token(Kind.WORD if is_camel_case else Kind[kind], text)
 
 
 def text_of(tokens: Iterable[Token]) -> str:

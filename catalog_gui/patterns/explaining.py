@@ -8,7 +8,8 @@ import regex
 from catalog_gui.model.value import Value
 from catalog_gui.patterns.java import compile_source
 from catalog_gui.patterns.matching import Matcher
-from catalog_gui.patterns.translator import Role, Step
+from catalog_gui.patterns.qualifiers import Role
+from catalog_gui.patterns.translator import Step
 
 _SECONDS_ALLOWED = 0.01  # A view asks while it paints.
 _MOST_OVERRUNS = 3

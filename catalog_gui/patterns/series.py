@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 from catalog_gui.patterns.describing import Kind, Token, Tokens, layout_of, split_suffix, text_of, tokens_of
 
-_NUMBERED_MARKS = frozenset("chpqtvw")  # v2 and q1 count something; s3 and ec2 are names.
-
 
 @dataclass(frozen=True)
 class Series:
@@ -50,8 +48,9 @@ def _divides_folders(token: Token) -> bool:
     return token.kind is Kind.PARTITION or token.text == "/"
 
 
-def series_of(paths: Sequence[str]) -> Series:
-    stems, suffixes = zip(*map(split_suffix, paths), strict=True)
+def series_of(paths: Sequence[str], examples: Sequence[str]) -> Series:
+    """Only the examples are looked at."""
+    stems, suffixes = zip(*map(split_suffix, examples), strict=True)
     rows = [tokens_of(stem) for stem in stems]
     words = [token.text.lower() for token in min(rows, key=len) if token.kind is Kind.WORD]
     for others in {
@@ -96,11 +95,10 @@ def _cut(row: Tokens, words: Sequence[str]) -> list[Tokens]:
 
 
 def _with_its_digit(words: list[Tokens], gaps: list[Tokens]) -> tuple[list[Tokens], list[Tokens]]:
+    """A digit that never changes is part of a name, as in s3 and ec2."""
     first = gaps[0][:1]
     is_short_number = bool(first) and first[0].kind is Kind.NUMBER and len(first[0].text) <= 2
-    if len(gaps) < 2 or not is_short_number or text_of(words[0]).lower() in _NUMBERED_MARKS:
-        return words, gaps
-    if any(gap[:1] != first for gap in gaps):
+    if len(gaps) < 2 or not is_short_number or any(gap[:1] != first for gap in gaps):
         return words, gaps
     return [word + first for word in words], [gap[1:] for gap in gaps]
 

@@ -1,6 +1,7 @@
 """Writes an expression for some paths: what varies inside a series is skipped, and what tells one
 series from another names the entity."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from operator import attrgetter
 from typing import TypeVar
@@ -10,7 +11,7 @@ import regex
 from catalog_gui.model.errors import WrongCall
 from catalog_gui.model.settings import Pattern
 from catalog_gui.model.value import Value
-from catalog_gui.patterns.describing import Kind, run_of, tokens_of
+from catalog_gui.patterns.describing import LONG_ID, Kind, run_of, tokens_of
 from catalog_gui.patterns.families import Part, are_siblings, name_entities, parts_of
 from catalog_gui.patterns.java import compile_source, full_match, quote
 from catalog_gui.patterns.matching import Matcher
@@ -19,7 +20,10 @@ from catalog_gui.patterns.translator import translate
 
 T = TypeVar("T")
 
-_LONG_NAME = regex.compile(r"[0-9A-Za-z]{8}")
+MOST_FAMILIES = 500
+_LONGEST_EXPRESSION = 50_000
+_EXAMPLES = 40
+_LONG_NAME = regex.compile(f"[0-9A-Za-z]{{{LONG_ID}}}")
 _BUCKET = regex.compile(r"(?=.*\p{L})[^=:]+")  # No date, partition, drive or scheme.
 
 
@@ -52,20 +56,42 @@ def suggest(
     # A bucket named like the root would be taken for the root.
     has_bucket = bucket != root_name and _BUCKET.fullmatch(bucket)
     prefix = f"{bucket}/" if has_bucket and all(path.startswith(f"{bucket}/") for path in given) else ""
-    shapes = _grouped(given, lambda path: shape_of(_without_random_ids(path)))
-    everything = [series_of([path.removeprefix(prefix) for path in group]) for group in shapes]
+    groups = [[path.removeprefix(prefix) for path in group] for group in _by_shape(given, shape_of)]
     if mark:
         mark = Mark(mark.path.removeprefix(prefix), mark.start - len(prefix), mark.end - len(prefix))
-    kept = _without_strays(everything, mark)
-    for exact, alike in ((False, "outline"), (True, "outline"), (True, "layout")):
-        rows = _rows(_grouped(kept, attrgetter(alike)), exact, mark)
+    # A few paths of each series nearly always tell all. Those that they miss are looked at too.
+    examples = [
+        group if mark and mark.path in group else group[:: len(group) // _EXAMPLES + 1] for group in groups
+    ]
+    while True:
+        everything = list(map(series_of, groups, examples))
+        rows = _best_rows(_without_strays(everything, mark), mark)
         body = _joined(rows)
         matcher = Matcher(Pattern("", body))
-        if mark or _tells_apart(matcher, kept):
+        missed = [[path for path in group if not matcher.match(path)] for group in groups]
+        news = [set(paths).difference(known) for paths, known in zip(missed, examples, strict=True)]
+        if not any(news):
             break
-    strays = [prefix + path for series in everything for path in series.paths if not matcher.match(path)]
+        examples = [[*known, *sorted(new)] for known, new in zip(examples, news, strict=True)]
     expression = f"{{bucketName:{quote(bucket)}}}/{body}" if prefix else body
-    return Suggestion(expression, _name(rows[0], bucket if prefix else ""), tuple(sorted(strays)))
+    strays = sorted(prefix + path for paths in missed for path in paths)
+    return Suggestion(expression, _name(rows[0], bucket if prefix else ""), tuple(strays))
+
+
+def _best_rows(kept: Sequence[Series], mark: Mark | None) -> list[list[Part]]:
+    """The loosest, and so the shortest, that keep the series apart."""
+    best: list[list[Part]] = []
+    for exact, alike in ((False, "outline"), (True, "outline"), (True, "layout")):
+        families = _grouped(kept, attrgetter(alike))
+        rows = _rows(families, exact, mark) if len(families) <= MOST_FAMILIES else []
+        if not rows or len(body := _joined(rows)) > _LONGEST_EXPRESSION:
+            break
+        best = rows
+        if mark or _tells_apart(Matcher(Pattern("", body)), kept):
+            break
+    if not best:
+        raise WrongCall("These paths are laid out in too many ways for one expression; choose fewer.")
+    return best
 
 
 def _grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
@@ -75,10 +101,19 @@ def _grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
     return list(groups.values())
 
 
+def _by_shape(paths: Sequence[str], shape_of: Callable[[str], Hashable]) -> list[list[str]]:
+    """A random id gives each file a shape of its own, so a lone file has a second chance without it."""
+    shapes = {path: shape_of(path) for path in paths}
+    sizes = Counter(shapes.values())
+    return _grouped(
+        paths, lambda path: shapes[path] if sizes[shapes[path]] > 1 else shape_of(_without_random_ids(path))
+    )
+
+
 def _without_random_ids(path: str) -> str:
     if not _LONG_NAME.search(path):
         return path
-    return "".join("0" if kind in (Kind.RANDOM, Kind.HASH) else text for kind, text in tokens_of(path))
+    return "".join("0" if kind is Kind.RANDOM else text for kind, text in tokens_of(path))
 
 
 def _without_strays(everything: list[Series], mark: Mark | None) -> list[Series]:
@@ -90,7 +125,10 @@ def _without_strays(everything: list[Series], mark: Mark | None) -> list[Series]
         wanted |= {group[0].layout for group in alike if len(group) > 1}
     if mark:
         wanted |= {series.layout for series in everything if mark.path in series.paths}
-    return [series for series in everything if series.layout in wanted] or everything
+    if kept := [series for series in everything if series.layout in wanted]:
+        return kept
+    paths = [path for series in everything for path in series.paths]
+    return [series_of(paths, paths)]  # No two are alike, so the wish must be to have them together.
 
 
 def _rows(families: Sequence[Sequence[Series]], exact: bool, mark: Mark | None) -> list[list[Part]]:

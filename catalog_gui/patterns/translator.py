@@ -3,9 +3,7 @@
 The result leans on none of the engine's flags: letter case, line ends and \\w are all spelt out.
 """
 
-import difflib
 import re
-from enum import StrEnum
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -31,28 +29,14 @@ from catalog_gui.patterns.pieces import (
     one_character,
     repeated,
 )
+from catalog_gui.patterns.qualifiers import Qualifier, Role, read_role
 
 MOST_PIECES = 200_000
 ASCII_REFERENCE = "(?ai-f:"
 
 _COUNTS = {"?": (0, 1), "*": (0, ENDLESS), "+": (1, ENDLESS)}
 _FLAGS = frozenset("idmsuxUc")
-_WORD_IN_BRACES = re.compile(r"\{([A-Za-z]+)(:?)")
 _REFERENCE = re.compile(r"\(\?P=g(\d+)\)")
-
-
-class Role(StrEnum):
-    BUCKET = "bucketName"
-    ENTITY = "logicalEntity"
-    PARTITION = "partitionKey"
-
-
-class Qualifier(Value, frozen=True):
-    role: Role
-    group: str  # The name of its group in the translation.
-    source: str
-    start: int  # In the expression as it was typed.
-    end: int
 
 
 class Step(Value, frozen=True):
@@ -298,7 +282,7 @@ class _Translator:
     def _qualifier(self) -> Piece:
         cursor = self._cursor
         start = cursor.index
-        role = self._role()
+        role = read_role(cursor, allowed=self._allows_qualifiers)
         if role is Role.BUCKET and not self._at_start:
             again = any(qualifier.role is role for qualifier in self.qualifiers)
             raise cursor.error(
@@ -312,23 +296,3 @@ class _Translator:
         if role is Role.BUCKET:
             return replace(piece, source=piece.source + anchors.END_OF_FIRST_NAME)
         return piece
-
-    def _role(self) -> Role:
-        cursor = self._cursor
-        start = cursor.index
-        problem = r"this { starts no count such as {3} or {0,3}; write (a|b) for a choice, or \{ for a brace"
-        word = _WORD_IN_BRACES.match(cursor.text, start)
-        roles = {role.lower(): role for role in Role}
-        if word and (close := difflib.get_close_matches(word[1].lower(), roles, n=1)):
-            cursor.index = word.end()
-            role = roles[close[0]]
-            if not self._allows_qualifiers:
-                problem = "qualifiers belong in patterns, and mean nothing here"
-            elif word[1] == role and word[2]:
-                return role
-            else:
-                problem = f"this qualifier is written {{{role}:…}}, with an expression after the colon"
-        elif word and word[2] and self._allows_qualifiers:
-            cursor.index = word.end()
-            problem = "the qualifiers are bucketName, logicalEntity and partitionKey"
-        raise cursor.error(problem, start)

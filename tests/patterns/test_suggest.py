@@ -69,6 +69,14 @@ def test_no_paths_is_a_wrong_call(piped):
         (["orders_2024-01-05.csv"], r"orders_\d{4}-\d{2}-\d{2}\.csv"),
         (["b/north.csv", "b/south.csv"], r"{bucketName:b}/[a-z]+\.csv"),
         (["b/x_1.csv", "b/x_2.csv.gz"], r"{bucketName:b}/x_\d+\.csv(?:\.gz)?"),
+        (
+            [f"t/{name}.json" for name in ("a3f9c2", "9b01de", "ffe201", "123456")],
+            r"{bucketName:t}/[^/]+\.json",
+        ),
+        (
+            [f"{name}ByDayAndStore_{n}" for name in ("Sales", "Stock") for n in (1, 2)],
+            r"{logicalEntity:[A-Za-z]+}_\d+",
+        ),
         (["Budget.xlsx", "Budget_v2.xlsx"], r"Budget(?:_v\d+)?\.xlsx"),
         (["b/t/y=2023/1.orc", "b/t/y=2024/1.orc"], r"{bucketName:b}/t/{partitionKey:y=\d{4}}/\d+\.orc"),
         (["dev/1.csv", "dev/2.csv", "prod/1.csv", "prod/2.csv"], r"{logicalEntity:[a-z]+}/\d+\.csv"),
@@ -125,6 +133,13 @@ def test_whatever_the_paths_only_those_of_a_lone_shape_are_left_out():
         shapes = Counter(map(shape_of, paths))
         assert all(shapes[shape_of(stray)] == 1 for stray in suggestion.strays), (paths, suggestion)
         assert len(suggestion.strays) < len(paths)
+
+
+def test_the_one_odd_name_in_a_long_series_is_matched_too():
+    paths = [f"b/orders_{n:04}.csv" for n in range(500)]
+    paths[1] = "b/orders_0001 (1).csv"
+
+    assert grouped(suggest(paths, shape_of).expression, paths) == {"pattern": paths}
 
 
 def test_a_marked_part_names_the_entity():
