@@ -32,6 +32,7 @@ _TYPES = {
     FieldType.TIMESTAMP: "datetime",
     FieldType.STRUCT: "object",
 }
+_USUAL_NULL_WORDS = {"-", "--", "#N/A", "N/A", "NA", "NULL", "n/a"}  # A sheet's own are not on record.
 _LONGEST_FOOTER = 1000
 _MOST_INDENTED_FILES = 5000
 _COMPRESSIONS = {None: None, "gzip": "gz", "bz2": "bz2", "xz": "xz"}
@@ -126,7 +127,8 @@ def _reading(batch: Batch) -> dict[str, object]:
 
 def _fields(batch: Batch) -> list[dict[str, object]]:
     names = UniqueNames(fold=str)
-    missing = {"missingValues": sorted({"", *batch.null_words})} if batch.null_words else {}
+    absent = _USUAL_NULL_WORDS if isinstance(batch.dialect, SheetDialect) else batch.null_words
+    missing = {"missingValues": sorted({"", *absent})} if absent else {}
     fields: list[dict[str, object]] = []
     for place, column in zip(batch.places, batch.columns, strict=True):
         while len(fields) < place:  # An empty margin.

@@ -16,7 +16,9 @@ from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.dialect import DelimitedDialect, JsonDialect
 from catalog_gui.model.schema import FieldType
 
-_ENCODINGS = {"utf-8": "utf-8", "utf-8-sig": "utf-8", "utf-16": "utf-16", "iso8859-1": "latin-1"}
+_ENCODINGS = {"utf-8": "utf-8", "utf-8-sig": "utf-8", "iso8859-1": "latin-1", "utf-16-le": "utf-16"}
+# DuckDB reads only some files in these encodings, so someone has to look at them first.
+CHECKED_ENCODINGS = {"cp1252": "latin-1", "utf-16": "utf-16"}
 _JSON_LAYOUTS = {
     "lines": "unstructured",
     "object": "unstructured",
@@ -49,8 +51,8 @@ class Query:
         self._catalog, self._dataset, self._with_globs = catalog, dataset, with_globs
         self.batches = batches_of(dataset)
 
-    def sql(self, *, as_latin_1: bool = False) -> str:
-        """`as_latin_1` vouches that its Windows-1252 files hold only what Latin-1 has too."""
+    def sql(self, *, checked: bool = False) -> str:
+        """`checked` vouches that DuckDB can read those of its files that are in CHECKED_ENCODINGS."""
         if not self._dataset.fields:
             raise Inexpressible("it has no columns")
         if all(map(_is_parquet_with_our_names, self.batches)):
@@ -58,7 +60,7 @@ class Query:
         elif len(self.batches) > _MOST_BATCHES:
             raise Inexpressible(f"its files have more than {_MOST_BATCHES} layouts")
         else:
-            readers = [reader for batch in self.batches for reader in self._readers(batch, as_latin_1)]
+            readers = [reader for batch in self.batches for reader in self._readers(batch, checked)]
         names, partitions = column_names(self._dataset), partition_columns(self._dataset)
         selects = [self._select(reader, names, partitions) for reader in readers]
         return "\nUNION ALL\n".join(selects)
@@ -73,11 +75,11 @@ class Query:
         )
         return "SELECT\n  " + ",\n  ".join(lines) + f"\nFROM {reader.source}"
 
-    def _readers(self, batch: Batch, as_latin_1: bool) -> list[_Reader]:
+    def _readers(self, batch: Batch, checked: bool) -> list[_Reader]:
         if batch.compression not in (None, "gzip", "zstd"):
             raise Inexpressible(f"DuckDB can't read files compressed with {batch.compression}")
         if isinstance(batch.dialect, DelimitedDialect):
-            return self._csv(batch, batch.dialect, as_latin_1)
+            return self._csv(batch, batch.dialect, checked)
         if isinstance(batch.dialect, JsonDialect):
             return [self._json(batch, batch.dialect)]
         if batch.table.format == "parquet":
@@ -97,10 +99,10 @@ class Query:
         source = f"read_parquet({self._files(batch.members)}, {_OPTIONS}) AS stored({aliases})"
         return _Reader(source, values, batch.members)
 
-    def _csv(self, batch: Batch, dialect: DelimitedDialect, as_latin_1: bool) -> list[_Reader]:
-        encoding = "latin-1" if as_latin_1 and batch.encoding == "cp1252" else _ENCODINGS.get(batch.encoding)
+    def _csv(self, batch: Batch, dialect: DelimitedDialect, checked: bool) -> list[_Reader]:
+        encoding = (_ENCODINGS | CHECKED_ENCODINGS if checked else _ENCODINGS).get(batch.encoding)
         if encoding is None:
-            raise Inexpressible(f"DuckDB reads text in {batch.encoding} only with an extension")
+            raise Inexpressible(f"DuckDB needs an extension for its encoding, {batch.encoding}")
         if dialect.delimiter == " " or dialect.padded:
             raise Inexpressible("its values are padded with spaces, which DuckDB would take for data")
         names = [f"c{n}" for n in range(dialect.first_column + len(batch.columns))]

@@ -1,9 +1,10 @@
 """SQL that makes a DuckDB view of each dataset."""
 
+import codecs
 import re
 from pathlib import Path
 
-from catalog_gui.exports.duckdb_query import Query, column_names
+from catalog_gui.exports.duckdb_query import CHECKED_ENCODINGS, Query, column_names
 from catalog_gui.exports.duckdb_values import literal, macros_for, quoted
 from catalog_gui.exports.locations import is_remote, plain_path
 from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
@@ -21,7 +22,7 @@ def render(request: Request) -> Rendering:
 
     def view(dataset: Dataset) -> str:
         query = Query(catalog, dataset)
-        select = query.sql(as_latin_1=_fits_latin_1(catalog, query))
+        select = query.sql(checked=_encodings_fit(catalog, query))
         name = quoted(names.take(dataset.name))
         statements = [f"CREATE OR REPLACE VIEW {name} AS\n{select};"]
         if dataset.description:
@@ -45,18 +46,22 @@ def render(request: Request) -> Rendering:
     return Rendered(sql_script(catalog, "DuckDB views", [*setup, *views], left_out), left_out, advice)
 
 
-def _fits_latin_1(catalog: Catalog, query: Query) -> bool:
-    """DuckDB has no Windows-1252, but many such files hold none of the few signs that Latin-1 lacks."""
-    batches = [batch for batch in query.batches if batch.encoding == "cp1252"]
-    entries = [member.entry for batch in batches for member in batch.members]
+def _encodings_fit(catalog: Catalog, query: Query) -> bool:
+    batches = [batch for batch in query.batches if batch.encoding in CHECKED_ENCODINGS]
+    files = [(member.entry, batch.encoding) for batch in batches for member in batch.members]
     if (
         any(batch.compression for batch in batches)
-        or sum(entry.size for entry in entries) > _MOST_BYTES_CHECKED
+        or sum(entry.size for entry, _ in files) > _MOST_BYTES_CHECKED
     ):
         return False
     try:
-        return not any(
-            _NOT_IN_LATIN_1.search(Path(catalog.base, plain_path(entry)).read_bytes()) for entry in entries
-        )
+        return all(_fits(Path(catalog.base, plain_path(entry)).read_bytes(), name) for entry, name in files)
     except OSError:
         return False
+
+
+def _fits(content: bytes, encoding: str) -> bool:
+    """DuckDB finds no rows in big-endian UTF-16, and knows only the Latin-1 part of Windows-1252."""
+    if encoding == "utf-16":
+        return content.startswith(codecs.BOM_UTF16_LE)
+    return not _NOT_IN_LATIN_1.search(content)

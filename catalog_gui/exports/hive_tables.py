@@ -13,6 +13,11 @@ from catalog_gui.model.schema import FieldType
 _STORED_AS = {"parquet": "PARQUET", "orc": "ORC", "avro": "AVRO"}
 _CSV_READER = "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'"
 _JSON_READER = "ROW FORMAT SERDE 'org.apache.hive.hcatalog.data.JsonSerDe'"
+_SKIPPED_LINES = "skip.header.line.count"
+_SPARK_CAVEAT = (
+    "Hive and Athena skip the headers of these CSV files, but Spark takes them for rows; "
+    "in Spark, use the loading code from the dataset's right-click menu."
+)
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -33,7 +38,10 @@ def render(request: Request) -> Rendering:
 
     tables, left_out = yield from each_dataset(catalog, table)
     setup = [f"CREATE DATABASE IF NOT EXISTS {database};"] if database else []
-    return Rendered(sql_script(catalog, "Hive tables", [*setup, *tables], left_out), left_out)
+    script = sql_script(catalog, "Hive tables", [*setup, *tables], left_out)
+    return Rendered(
+        script, left_out, _SPARK_CAVEAT if any(_SKIPPED_LINES in each for each in tables) else None
+    )
 
 
 def _location(
@@ -57,7 +65,7 @@ def _definition(dataset: Dataset, partitions: list[PartitionColumn], location: s
     if isinstance(dialect, DelimitedDialect):
         columns, storage = _csv_columns(dataset, batches), _csv_storage(dialect, batches)
         if skipped := dialect.skip_rows + dialect.header_rows:
-            properties = f"\nTBLPROPERTIES ('skip.header.line.count' = '{skipped}')"
+            properties = f"\nTBLPROPERTIES ('{_SKIPPED_LINES}' = '{skipped}')"
     else:
         columns = _named_columns(dataset, batches)
         storage = (

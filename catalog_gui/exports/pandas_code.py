@@ -50,11 +50,13 @@ def _joined(batches: list[Batch]) -> list[Batch]:
 def _table(catalog: Catalog, dataset: Dataset) -> str:
     place = code_of(address(catalog, dataset.folder))
     if dataset.format == "delta":
-        return f"df = DeltaTable({place}).to_pandas()"
-    return f"df = StaticTable.from_metadata({code_of(iceberg_metadata(catalog, dataset))}).scan().to_pandas()"
+        return f"df = DeltaTable({place}).to_pandas(engine={code_of('datafusion')})"
+    return (
+        f"df = StaticTable.from_metadata({code_of(_iceberg_metadata(catalog, dataset))}).scan().to_pandas()"
+    )
 
 
-def iceberg_metadata(catalog: Catalog, dataset: Dataset) -> str:
+def _iceberg_metadata(catalog: Catalog, dataset: Dataset) -> str:
     """The newest of the table's metadata files."""
     folder = f"{dataset.log.log_folder}/" if dataset.log else ""
     files = [

@@ -12,6 +12,7 @@ from catalog_gui.model.dialect import DelimitedDialect, JsonDialect, SheetDialec
 from catalog_gui.model.schema import FieldType
 
 INDENT = "    "
+_WITHOUT_WORDS = r'.replace(r"^\D*$", None, regex=True)'
 _STORED = {
     "parquet": 'pd.read_parquet(source, dtype_backend="pyarrow", to_pandas_kwargs={"ignore_metadata": True})',
     "orc": 'pd.read_orc(source, dtype_backend="pyarrow")',
@@ -102,7 +103,7 @@ def _json(batch: Batch, dialect: JsonDialect, names: list[str]) -> list[str]:
     if steps is None or dialect.layout in ("index", "columns"):
         raise Inexpressible("its JSON is no plain list of records")
     if dialect.layout == "lines":
-        lines = [f'records = [json.loads(line) for line in {text}.split("\\n") if line.strip()]']
+        lines = [f"records = list(documents({text}))"]
     else:
         document = f"json.loads({text})" + "".join(f"[{code_of(step)}]" for step in steps)
         records = _RECORDS_OF_LAYOUT.get(dialect.layout)
@@ -144,9 +145,12 @@ def _typing(batch: Batch, names: list[str]) -> list[str]:
     value = "part[name].str.strip()" if isinstance(batch.dialect, DelimitedDialect) else "part[name]"
     if batch.null_words:
         value += f".replace({code_of(sorted(batch.null_words))}, None)"
+    # These formats don't record their words for "no value", but a scan saw no other words in a typed column.
+    is_complete = isinstance(batch.dialect, SheetDialect | XmlDialect) and not batch.sampled
     by_conversion: dict[str, list[str]] = {}
     for name, column in zip(names, batch.columns, strict=True):
-        if conversion := _conversion(column, value):
+        wordless = is_complete and column.type in (*NUMBERS, *MOMENTS)
+        if conversion := _conversion(column, value + _WITHOUT_WORDS * wordless):
             by_conversion.setdefault(conversion, []).append(name)
     return [
         f"for name in {code_of(alike, INDENT)}:\n{2 * INDENT}part[name] = {conversion}"

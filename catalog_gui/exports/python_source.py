@@ -28,6 +28,11 @@ _HELPERS = {
     except ValueError:  # Accountants write (12.50) and 12.50- for -12.50.
         column = column.replace(r"^\((.*)\)$|^(.*)-$|^−(.*)", r"-\1\2\3", regex=True)
         return pd.to_numeric(column, dtype_backend="numpy_nullable")""",
+    "documents": r"""def documents(text):
+    decoder, gap, end = json.JSONDecoder(), re.compile(r"[\s\x1e]*"), 0
+    while (start := gap.match(text, end).end()) < len(text):
+        document, end = decoder.raw_decode(text, start)
+        yield document""",
     "truths": f'''def truths(column):
     words = dict.fromkeys("{" ".join(TRUE_WORDS)}".split(), True)
     words |= dict.fromkeys("{" ".join(FALSE_WORDS)}".split(), False)
@@ -46,7 +51,7 @@ _IMPORTS = (
     {
         **{
             f"{name}.": f"import {name}"
-            for name in ("bz2", "gzip", "io", "json", "lzma", "tarfile", "zipfile")
+            for name in ("bz2", "gzip", "io", "json", "lzma", "re", "tarfile", "zipfile")
         },
         "Path(": "from pathlib import Path",
         "PurePosixPath(": "from pathlib import PurePosixPath",

@@ -61,7 +61,7 @@ def _operations() -> Iterator[SampleFile]:
     yield SampleFile(CORRUPT_FILE, rows.cut_short)
     members = (("shipments", "!/shipments.csv"), ("invoices", "!/invoices.xml"))
     for day in last_days(12, step=7):
-        yield SampleFile(f"purchasing/inbound/{day:%Y%m%d}.zip", rows.supplier_drop, day, members)
+        yield SampleFile(f"purchasing/inbound/drop_{day:%Y%m%d}.zip", rows.supplier_drop, day, members)
     yield SampleFile("purchasing/Lieferanten.csv", rows.german_suppliers, belongs_to=part_of("Lieferanten"))
     yield SampleFile("purchasing/old_stock_system.sqlite", _database)
 

@@ -78,6 +78,7 @@ def write_untidy_lake(folder):
         "quoted.tsv": 'n\tamount\tremark\n1\t1234.5\t"two\nlines"\n2\t5.5\t"say ""hi"""\n',
         "padded.csv": 'n, amount, place\n1, 1234.5, "a, b"\n2, 5.5, "c"\n',
         "wide.csv": "n,amount,place\n1,1234.5,Łódź\n2,5.5,東京\n".encode("utf-16"),
+        "reversed.csv": "\ufeffn,amount,place\n1,1234.5,Łódź\n2,5.5,東京\n".encode("utf-16-be"),
         "euro.csv": "n;amount;remark\n1;1234,5;Größe für 5 €\n2;5,5;„Käse“ und Brötchen\n".encode("cp1252"),
         "nameless.csv.gz": gzip.compress(b"n|amount|place\n1|1234.5|a\n2|5.5|b"),
         "array.json": json.dumps(rows, indent=2),
@@ -98,6 +99,7 @@ def write_untidy_lake(folder):
         [],
         [None, "n", "amount"],
         [None, 1, 1234.5],
+        [None, 3, "n/a"],
         [None, 2, 5.5],
         [None, "Total", 1240],
     ):

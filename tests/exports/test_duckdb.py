@@ -53,7 +53,7 @@ def test_untidy_files_give_the_rows_that_a_scan_sees(untidy, export, duck):
     exported = export(untidy.file, "lake.duckdb.sql")
     duck.execute(exported.text())
 
-    assert set(exported.left_out) == {"euro", "packed", "padded", "sheet", "spaced"}
+    assert set(exported.left_out) == {"euro", "packed", "padded", "reversed", "sheet", "spaced"}
     assert "cp1252" in exported.left_out["euro"]
     for name in untidy.datasets.keys() - exported.left_out:
         totals = view(duck, name).aggregate("count(*), sum(amount)").fetchall()[0]

@@ -1,13 +1,15 @@
 """What holds for every format: nothing is lost, and nothing leaks."""
 
 import os
+import sys
 import zipfile
 
 import pytest
+from msgspec.structs import replace
 
-from catalog_gui.exports.targets import TARGETS
+from catalog_gui.exports.targets import TARGETS, target_for
 from catalog_gui.workspace.exporting import export_catalog
-from tests.exports.lakes import SECRET
+from tests.exports.lakes import SECRET, drain
 
 each_target = pytest.mark.parametrize("target", TARGETS, ids=lambda target: target.name)
 
@@ -83,6 +85,17 @@ def test_neither_a_scanned_file_nor_the_catalog_is_overwritten(lake, write, run,
         assert (status, "choose another name" in errors, path.read_bytes()) == (1, True, before)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux allows such names")
+@each_target
+def test_a_file_name_that_is_not_utf_8_stops_no_export(lake, write, export, target):
+    write("towns/towns.csv", "town,people\nAyr,46000\n")
+    write(os.fsdecode(b"caf\xe9/m\xe9nu.csv"), "dish,price\nSoup,4\n")
+
+    exported = export(lake, target.file_name.format("lake"))
+
+    assert "dish" in text_of(exported.path) or "not valid UTF-8" in exported.errors
+
+
 def test_a_page_in_the_root_can_be_exported_again(lake, write, run):
     write("towns.csv", "town,people\nAyr,46000\n")
 
@@ -104,3 +117,14 @@ def test_a_wrong_call_names_its_cause(sample, run, tmp_path, monkeypatch, argume
     result = run("export", sample.file, *arguments)
 
     assert (result[0], cause in result[2], list(tmp_path.iterdir())) == (status, True, [])
+
+
+@pytest.mark.parametrize("name", ["datapackage", "odcs", "dcat", "duckdb", "hive", "datahub"])
+def test_the_catalog_of_a_bucket_is_exported_with_its_addresses(sample, tmp_path, name):
+    catalog = replace(sample.catalog, root="s3://drive/alder", base="s3://drive/alder")
+
+    drain(export_catalog(catalog, None, tmp_path / "out", target_for(tmp_path, name)))
+
+    text = text_of(tmp_path / "out")
+    assert "s3://drive/alder/sales/returns" in text
+    assert "file:/" not in text

@@ -47,6 +47,7 @@ def test_tables_have_the_samples_types_partitions_and_places(sample, export):
     assert f"(`year` = 2025, `month` = 6, `day` = 9) LOCATION '{place}'" in exported.text()
     assert "other files" in exported.left_out["sensor_readings"]
     assert "Excel" in exported.left_out["staff"]
+    assert "Spark takes them for rows" in exported.errors
     assert "-- Left out staff" in exported.text()
 
 
