@@ -31,6 +31,8 @@ _CAUSES = (
     ("SLOW_DOWN|THROTTLING|SERVICE_UNAVAILABLE|HTTP status (429|503)", "the server is throttling requests"),
     ("curlCode: (35|51|58|60|77)\\b", "the endpoint's TLS certificate is refused, or it speaks only http://"),
     ("NETWORK_CONNECTION|REQUEST_TIMEOUT", "the endpoint does not answer; check its address and the network"),
+    # An error page that is longer than the object itself is lost on the way.
+    ("Failed to flush", "the server refuses to send it; it may be archived in cold storage"),
     ("NO_SUCH_KEY|RESOURCE_NOT_FOUND|Path does not exist", "it is no longer there"),
 )
 _PASSING = re.compile("SLOW_DOWN|THROTTLING|SERVICE_UNAVAILABLE|INTERNAL_FAILURE|HTTP status (429|5\\d\\d)")

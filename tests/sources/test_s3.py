@@ -76,7 +76,7 @@ def test_large_objects_are_read_by_a_few_ranges(bucket, scan):
 
 def test_what_cannot_be_read_is_named_and_the_rest_is_scanned(bucket, scan):
     bucket.put("open/orders.csv", ORDERS)
-    bucket.put("cold/old.csv", ORDERS, StorageClass="GLACIER")
+    bucket.put("cold/old.csv", ORDERS * 100, StorageClass="GLACIER")
     bucket.put("odd//twice.csv", ORDERS)
     bucket.put("secret/pay.csv", ORDERS)
     bucket.put("open/locked.csv", ORDERS)

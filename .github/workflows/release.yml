@@ -1,0 +1,69 @@
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  bundle:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - system: ubuntu-22.04
+            program: dist/catalog-explorer/catalog-gui
+          - system: windows-latest
+            program: dist/catalog-explorer/catalog-gui.exe
+          - system: macos-latest
+            program: dist/catalog-explorer/Catalog Explorer.app/Contents/MacOS/catalog-gui
+    runs-on: ${{ matrix.system }}
+    defaults:
+      run:
+        shell: bash
+    env:
+      PYTHONUTF8: "1"
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - uses: actions/setup-java@v4
+        with:
+          distribution: temurin
+          java-version: "17"
+      - name: Install Qt's system libraries
+        if: runner.os == 'Linux'
+        run: sudo apt-get update && xargs sudo apt-get install -y < packaging/debian-libraries.txt
+      - name: Run the tests
+        run: |
+          python -m venv .venv-datahub
+          "$(find .venv-datahub -maxdepth 2 \( -name pip -o -name pip.exe \) -print -quit)" install acryl-datahub
+          python -m pip install -e ".[test]"
+          python -m pytest -n auto
+      - name: Build the bundle
+        run: python packaging/build_bundle.py
+      - name: Try the bundle
+        run: python packaging/check_install.py "${{ matrix.program }}"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.system }}
+          path: dist/catalog-explorer-*
+
+  publish:
+    if: startsWith(github.ref, 'refs/tags/')
+    needs: bundle
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+      - name: Draft the release
+        run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft catalog-explorer-*
+        env:
+          GH_TOKEN: ${{ github.token }}

@@ -1,0 +1,47 @@
+"""Runs a command and measures all of its processes."""
+
+import os
+import resource
+import subprocess
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import psutil
+
+
+class Cost(NamedTuple):
+    cpu: float
+    wall: float
+
+
+def cost_of(command: Sequence[object], output: str = os.devnull, tries: int = 3) -> Cost:
+    """The least CPU and wall seconds of several runs, start-up and child processes included."""
+    costs = []
+    for _ in range(tries):
+        before, start = _children_cpu(), time.perf_counter()
+        with open(output, "wb") as file:
+            subprocess.run(list(map(str, command)), stdout=file, check=True)
+        costs.append(Cost(_children_cpu() - before, time.perf_counter() - start))
+    return Cost(min(cost.cpu for cost in costs), min(cost.wall for cost in costs))
+
+
+def peak_megabytes(command: Sequence[object]) -> float:
+    """The highest sum of the resident memory of the command's processes, sampled every 20 ms."""
+    process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+    peak = 0
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(True))))
+        time.sleep(0.02)
+    return peak / 1e6
+
+
+def report(what: str, figure: str, goal: str = "") -> None:
+    print(f"{what:<58}{figure:<34}{goal and 'goal: ' + goal}".rstrip(), flush=True)
+
+
+def _children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime

@@ -1,0 +1,52 @@
+# PyInstaller's recipe. `build_bundle.py` makes the icon and the notices, and then runs it.
+import sys
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules
+
+from catalog_gui import __version__
+
+work = Path(workpath).parent
+project = Path(SPECPATH).parent
+icon = str(work / "icon.png")
+
+analysis = Analysis(
+    [str(project / "catalog_gui/__main__.py")],
+    pathex=[str(project)],
+    # Commands, readers, exports and checksums are imported by name.
+    hiddenimports=[
+        *collect_submodules("catalog_gui", lambda name: ".resources" not in name),
+        *collect_submodules("chardet"),
+        *collect_submodules("stdnum"),
+        "catalog_gui.resources",
+    ],
+    datas=[
+        *collect_data_files("catalog_gui.resources"),
+        *collect_data_files("chardet"),
+        *collect_data_files("stdnum"),
+    ],
+    excludes=["distributed", "pytest", "tkinter", "pyarrow.flight", "pyarrow.substrait", "pyarrow.tests"],
+)
+UNUSED = ("pyarrow/include/", "pyarrow/src/", "pyarrow/tests/", "arrow_flight", "pyarrow/_flight", "Qt6Qml", "Qt6Quick",
+          "Qt6Pdf", "Qt6VirtualKeyboard", "virtualkeyboardplugin", "libqpdf", "Qt/translations/")
+
+
+def used(files):
+    return [file for file in files if not any(part in Path(file[0]).as_posix() for part in UNUSED)]
+
+
+modules = PYZ(analysis.pure)
+programs = [EXE(modules, analysis.scripts, exclude_binaries=True, name="catalog-gui", icon=icon)]
+if sys.platform != "linux":  # There a program has either a console or none, so the window gets its own.
+    programs.append(
+        EXE(modules, analysis.scripts, exclude_binaries=True, name="Catalog Explorer", icon=icon, console=False)
+    )
+folder = COLLECT(*programs, used(analysis.binaries), used(analysis.datas), name="catalog-explorer")
+if sys.platform == "darwin":
+    BUNDLE(
+        folder,
+        name="Catalog Explorer.app",
+        icon=icon,
+        version=__version__,
+        info_plist={"CFBundleExecutable": "Catalog Explorer", "LSBackgroundOnly": False},
+    )

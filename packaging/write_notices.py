@@ -1,0 +1,42 @@
+"""Collects the licences of everything in the build environment that goes into the bundle."""
+
+import re
+import sys
+import sysconfig
+from importlib.metadata import Distribution, distributions
+from pathlib import Path
+
+BUILD_TOOLS = {"altgraph", "catalog-gui", "pillow", "pip", "pyinstaller-hooks-contrib"}
+LICENCE_FILE = re.compile(r"(licen[cs]e|copying|notice)[^/]*(?<!\.py)(?<!\.pyc)$|/licenses/", re.IGNORECASE)
+PREFACE = """\
+Catalog Explorer includes the software below, each under its own licence.
+
+Qt and PySide6 are used under the GNU Lesser General Public License 3.0
+(https://www.gnu.org/licenses/lgpl-3.0.txt). They are separate libraries in this bundle, which you may
+replace with builds of your own. Their source is at https://code.qt.io.
+"""
+
+
+def notice_of(package: Distribution) -> str:
+    about = package.metadata
+    named = about.get("License-Expression") or about.get("License") or ""
+    files = [file for file in package.files or () if LICENCE_FILE.search(file.as_posix())]
+    texts = [Path(file.locate()).read_text(encoding="utf-8", errors="replace") for file in files]
+    return "\n\n".join([f"{package.name} {package.version}", named, *dict.fromkeys(texts)])
+
+
+def main() -> None:
+    packages = [each for each in distributions() if each.name.lower().replace("_", "-") not in BUILD_TOOLS]
+    python = f"Python {sys.version.split()[0]}\n\n{python_licence()}"
+    notices = [PREFACE, python, *map(notice_of, sorted(packages, key=lambda each: each.name.lower()))]
+    Path(sys.argv[1]).write_text(f"\n\n{'=' * 100}\n".join(notices), encoding="utf-8")
+
+
+def python_licence() -> str:
+    places = (Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix))
+    files = [place / "LICENSE.txt" for place in places if (place / "LICENSE.txt").exists()]
+    return files[0].read_text(encoding="utf-8") if files else "https://docs.python.org/3/license.html"
+
+
+if __name__ == "__main__":
+    main()
