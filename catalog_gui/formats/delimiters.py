@@ -14,7 +14,8 @@ from catalog_gui.model.settings import Classifier
 Rows = list[list[str]]
 
 USUAL_DELIMITERS = "\x01\t;|,"  # The less likely one is in ordinary text, the earlier.
-_RARE_DELIMITERS = ("\x1f", "::", "~", "^")
+_RARE_DELIMITERS = ("\x1f", "::", "¦", "~", "^")
+_LONG_PIPES = ("~|~", "|~|", "||")
 _STAND_IN = "\x1f"  # For a delimiter of several characters, which `csv` does not take.
 _PROBE_CHARACTERS = 16_000
 _FIRST_LINE = re.compile(r"[^\r\n]*").match
@@ -33,6 +34,7 @@ class Syntax(NamedTuple):
 def split(text: str, syntax: Syntax, *, strict: bool = False, cut: bool = False) -> Rows:
     """Strict splitting raises csv.Error on a stray quote. Text that is `cut` may end within quotes."""
     delimiter, quote, escape, padded = syntax
+    text = text.replace("\n\ufeff", "\n")  # Where files were joined.
     if escape and escape in text:
         # `csv` drops every escape character, but \N and C:\temp escape nothing.
         special = re.escape(f"{escape}{quote or ''}{delimiter[0]}\r\n")
@@ -66,6 +68,10 @@ def choose_syntax(text: str, stated: Classifier, *, cut: bool) -> tuple[Syntax, 
     """With the rows that it gives. If the text is cut, so is the last of them."""
     first_line = found[0] if (found := _FIRST_LINE(text)) else ""
     delimiter = stated.delimiter or (line[1] if (line := SEPARATOR_LINE(text)) else None)
+    if delimiter is None and "|" in first_line:
+        delimiter = next(
+            (one for one in _LONG_PIPES if one in first_line and "|" not in text.replace(one, "")[:-2]), None
+        )
     if delimiter is None:
         present = [mark for mark in USUAL_DELIMITERS if mark in first_line]
         if len(present) == 1:
@@ -147,7 +153,7 @@ def _steadiest_delimiter(text: str) -> str:
     probe = "\n".join(lines)
     scores = {mark: _score(probe, mark) for mark in USUAL_DELIMITERS if mark in probe}
     best = max(scores, key=scores.__getitem__, default=",")
-    if scores.get(best, 0) > 0 and not _is_one_column_of_numbers(lines):
+    if scores.get(best, 0) > 0 and not (best == "," and _is_one_column(lines)):
         return best
     for mark in _RARE_DELIMITERS:
         counts = {line.count(mark) for line in lines}
@@ -178,9 +184,14 @@ def _score(probe: str, delimiter: str) -> float:
     return count / len(rows) * (width - 1) / width * (0.5 + clean + typed / 2) * heads
 
 
-def _is_one_column_of_numbers(lines: list[str]) -> bool:
-    """Decimal commas under a single name."""
-    return len(lines) > 1 and "," not in lines[0] and all(is_value(line.strip()) for line in lines[1:])
+def _is_one_column(lines: list[str]) -> bool:
+    """Decimal commas, or phrases with commas in them, under a single name."""
+    name, *values = map(str.strip, lines)
+    if not values or "," in name:
+        return False
+    parts = (part for value in values for part in value.split(",")[1:])
+    is_phrase = (part.startswith(" ") and not is_value(part.strip()) for part in parts)
+    return all(map(is_value, values)) or (" " not in name and all(is_phrase))
 
 
 def _is_aligned_with_spaces(lines: list[str]) -> bool:
@@ -191,4 +202,4 @@ def _is_aligned_with_spaces(lines: list[str]) -> bool:
     if len(rows[0]) < 2 or all(is_value(line.strip()) for line in lines[1:50]):  # A date and its time, say.
         return False
     cells = [cell for row in rows[1:] for cell in row[:50]]
-    return 2 * sum(map(is_value, cells)) >= len(cells) + (len(rows) < 4)
+    return 2 * sum(map(is_value, cells)) > len(cells) - (len(rows) > 3 and "  " in lines[1])

@@ -26,12 +26,20 @@ _IDENTIFIER = re.compile(
     r"[^@\s]+@[^@\s]+\.\w+|\w+://\S+|(?=.*[0-9])[0-9a-fA-F-]{16,}|[-+(0-9][-+()0-9 .:/]{6,}"
     r"|0x[0-9a-fA-F]+|[$€£¥] ?[0-9.,]+|-?[0-9.,]+ ?[%€]"
 ).fullmatch
+_USUAL_NAME = re.compile(
+    r"(?i)(\w+[_ ])?(id|name|key|code|label)|country|region|gene|sample|date|year"
+).fullmatch
+_PERIOD = re.compile(r"[0-9]+[-/.][0-9]+[-/.][0-9]+|[0-9]{4}[-/][0-9]{2}$|.*[A-Za-z]{3}.*[0-9]").match
 _RULE = re.compile("[-=+: ]*(---|===)[-=+: ]*").fullmatch  # As database shells draw under a header.
 _TOTAL = re.compile(
     r"(?i)\W*((grand|overall|sub)[- ]?)?(totals?|totale|totaal|totaux|sum|summe|somme|suma|insgesamt"
     r"|gesamt(summe|ergebnis)?|合計|合计|总计|総計|итого|всего)"
     r"( (général|general|geral|generale|all|\(.*\)))?\W*"
 ).fullmatch
+_SUMMARY = re.compile(
+    r"(?i)(totals?|sum|average|avg|mean|median|count|all)\b"
+).match  # In a column of figures.
+_CODE = re.compile(r"[A-Z]+-?[0-9]+").fullmatch
 _NOTE = re.compile(
     r"(?i)[*†‡©]|\(?[0-9,]+ (rows?|records?)\b|(\[[0-9a-z]\]|\([0-9a-z]\)) \w"
     r"|(end of|generated|exported|printed|copyright|confidential|last updated)\b"
@@ -107,9 +115,9 @@ def count_footer_rows(rows: Sequence[Row]) -> int:
         if not any(row):
             if usual > 1 or end == index + 1:
                 end = index  # The few words under an empty row are notes, whatever they say.
-        elif _is_total(row, grid[:index]) or (_is_note(row, usual, typed, body) and end == index + 1):
+        elif _is_total(row, grid[:index], typed) or _is_note(row, usual, typed, body):
             end = index
-        elif _filled(row) > 2 or _filled(row) >= usual or not _is_label(next(filter(None, row))):
+        elif _CODE(row[0]) or _filled(row) > 2 or _filled(row) >= usual or not _is_label(next(filter(None, row))):
             break
     return len(grid) - end
 
@@ -128,8 +136,9 @@ def _starts_plainly(rows: Sequence[Row]) -> bool:
 
 def _ends_plainly(rows: Sequence[Row]) -> bool:
     last = rows[-1]
+    label = next(filter(None, last), "")
     is_full = _filled(last) > _NOTE_CELLS or _filled(last) == len(last) >= len(rows[0]) > 1
-    return is_full and not _TOTAL(next(filter(None, last))) and not is_blank(last) and any(rows[-2:][0])
+    return is_full and not is_blank(last) and not (_TOTAL(label) or _SUMMARY(label)) and any(rows[-2:][0])
 
 
 @lru_cache(maxsize=256)
@@ -218,9 +227,10 @@ def _opens_table(grid: Sequence[Row], index: int, usual: int, width: int) -> boo
             and _filled(following) > 1
             and not _names_for_sure(following, _rows_below(grid, index + 1))
         )
-    if filled == 1:  # pandas leaves its index unnamed.
-        return len(row) == width == 2 and not row[0] and any(map(_is_datum, following))
-    if 2 * filled > usual:
+    if filled == 1:  # pandas leaves its index unnamed, and people leave others.
+        is_header = (width == 2 and not row[0]) or bool(_USUAL_NAME(row[0]))
+        return is_header and len(row) == width and any(map(_is_datum, following))
+    if 2 * filled > usual or all(map(is_value, filter(None, row))):
         return True
     return len(row) == width and any(map(_is_datum, following)) and not row[0].endswith(":")
 
@@ -232,6 +242,8 @@ def _names_for_sure(row: Row, below: Sequence[Row]) -> bool:
 def _names_columns(row: Row, below: Sequence[Row]) -> bool:
     data = sum(map(_is_datum, filter(None, row)))
     if _are_periods(row, below):
+        return True
+    if _USUAL_NAME(row[0]) and len(set(row)) == len(row) and (not data or row[0] not in _column(below, 0)):
         return True
     if labels := _labels_over_values(row, below):
         # One odd word in a row of numbers is a bad value, unless it heads the first column.
@@ -251,7 +263,7 @@ def _names_columns(row: Row, below: Sequence[Row]) -> bool:
 
 def _are_periods(row: Row, below: Sequence[Row]) -> bool:
     """Whether a row's numbers name columns: years, dates or a count, over values of another kind."""
-    places = [n for n, cell in enumerate(row) if cell and is_value(cell)]
+    places = [n for n, cell in enumerate(row) if cell and _is_datum(cell)]
     cells = [row[n] for n in places]
     under = [cell for n in places for cell in _column(below, n)]
     if not under or len(set(cells)) < len(cells):
@@ -268,8 +280,7 @@ def _are_periods(row: Row, below: Sequence[Row]) -> bool:
         counts = [int(cell) for cell in cells] == list(range(int(cells[0]), int(cells[0]) + len(cells)))
         unlike = not any(map(str.isdigit, under)) or (not row[0] and all(other[0] for other in below))
         return counts and int(cells[0]) <= 1 and (len(cells) > 2 or not row[0]) and unlike
-    is_date = re.compile(r"[0-9]+[-/.][0-9]+[-/.][0-9]+|.*[A-Za-z]{3}.*[0-9]").match
-    return len(cells) > 1 and all(map(is_date, cells)) and not any(map(is_date, under))
+    return len(cells) > 1 and all(map(_PERIOD, cells)) and not any(map(_PERIOD, under))
 
 
 def _continues_header(first: Row, second: Row, below: Sequence[Row]) -> bool:
@@ -313,9 +324,10 @@ def _joined_names(upper: Row, lower: Row) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _is_total(row: Row, above: Sequence[Row]) -> bool:
+def _is_total(row: Row, above: Sequence[Row], typed: set[int]) -> bool:
     label, *others = filter(None, row)
-    if not _TOTAL(label) or not all(cell in NULL_WORDS or _is_datum(cell) for cell in others):
+    is_summary = _TOTAL(label) or (_SUMMARY(label) and row.index(label) in typed)
+    if not is_summary or not all(cell in NULL_WORDS or _is_datum(cell) for cell in others):
         return False
     # Where "Total" is one category among others, it is data.
     return len(row) > 1 and not any(label in other for other in above)
@@ -335,4 +347,5 @@ def _is_note(row: Row, usual: int, typed: set[int], body: Sequence[Row]) -> bool
     longest = max(
         (len(other[position]) for other in body if _filled(other) >= usual and other[position:]), default=0
     )
-    return filled == 1 and text.count(" ") >= 3 and len(text) > 1.5 * longest
+    least_words = 3 if len(row) < usual else 7
+    return filled == 1 and len(text.split(maxsplit=7)) > least_words and len(text) > 1.5 * longest

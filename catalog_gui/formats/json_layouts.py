@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from catalog_gui.formats.json_parsing import Steps
+from catalog_gui.formats.names import field_names
 from catalog_gui.formats.nested import Json, Record
 from catalog_gui.formats.prose import STORAGE_URL
 from catalog_gui.formats.refusals import housekeeping, manifest, not_data
 from catalog_gui.model.errors import Unreadable
 
-WHOLE_DOCUMENT_LAYOUTS = ("object", "columns", "index", "lists")
+WHOLE_DOCUMENT_LAYOUTS = ("object", "columns", "index", "lists", "split")
 _WRAPPER_KEYS = frozenset(
     {"data", "records", "results", "result", "rows", "items", "value", "values", "entries", "hits", "docs"}
     | {"documents", "objects", "elements", "content", "list", "payload", "response", "observations"}
@@ -71,7 +72,15 @@ def layout_of(document: Json, *, cut: bool) -> Layout | None:
     if not cut and _is_part_of_a_record(document, steps, items):
         return Layout("object")
     names = _column_names(parent, document) if items and isinstance(items[0], list) else ()
-    if names and steps == ("data",) and "columns" in document:
+    if names and steps == ("data",) and isinstance(document.get("columns"), list):
+        labels = document.get("index")
+        if (
+            not cut
+            and isinstance(labels, list)
+            and len(labels) == len(items)
+            and labels != list(range(len(items)))
+        ):
+            return Layout("split")
         return Layout("split", steps, items, names)
     return Layout("wrapped", steps, items, names)
 
@@ -81,6 +90,13 @@ def records_of_document(document: Json, layout: str) -> list[Record]:
         return [document]
     if layout == "lists":
         return [dict(zip(document, row, strict=False)) for row in zip(*document.values(), strict=False)]
+    if layout == "split":
+        names = field_names(["index", *map(str, document["columns"])])
+        cells = (row if isinstance(row, list) else [row] for row in document["data"])
+        return [
+            dict(zip(names, [label, *row], strict=False))
+            for label, row in zip(document["index"], cells, strict=True)
+        ]
     rows: dict[str, Record] = document
     if layout == "columns":
         rows = {}
@@ -145,7 +161,7 @@ def _lists(parent: Record, steps: Steps, cut: bool) -> Iterator[tuple[Steps, lis
 
 def _weight(steps: Steps, items: list[Json]) -> float:
     last = str(steps[-1]).lower()
-    size = len(items) * max(map(_size, items[:_MANY]), default=0)
+    size = 1 + len(items) * max(map(_size, items[:_MANY]), default=0)
     return size * (4 if last in _WRAPPER_KEYS else 1) if last not in _NAME_KEYS else 1 - 1 / (size + 2)
 
 
@@ -159,7 +175,7 @@ def _is_part_of_a_record(document: Record, steps: Steps, items: list[Json]) -> b
     if _WRAPPER_KEYS.intersection(keys) - {"items", "events", "content"}:
         return not items and len(document) > _MANY
     plain = [key for key, value in document.items() if not isinstance(value, dict | list)]
-    if any(map(_IDENTITY_KEY, plain)):
+    if any(map(_IDENTITY_KEY, plain)) or {"name", "version"} <= set(plain):
         return len(items) < 10 * _MANY
     return not _WRAPPER_KEYS.intersection(keys) and len(items) < _MANY and len(document) + len(steps) > 8
 

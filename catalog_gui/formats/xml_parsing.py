@@ -77,7 +77,11 @@ def _explained(*, closing: bool = False) -> Iterator[None]:
             raise SeveralRoots(f"its XML goes on after the root element, at line {line}") from error
         if "too long" in message or "limit exceeded" in message:
             raise limits.past_limit("single value", "10 MB of XML text") from error
-        reason = "its XML is cut short" if closing else f"it is not well-formed XML at line {line}"
+        reason = (
+            "its XML is cut short"
+            if closing and "Namespace" not in message
+            else f"it is not well-formed XML at line {line}"
+        )
         raise Unreadable(reason) from error
 
 

@@ -73,7 +73,7 @@ def _find_records(root: Element, stated: Classifier) -> tuple[Path, list[Element
         elements = [one for one in root.iter(tag) if next(one.iterancestors(tag), None) is None]
         return (_path_of(elements[0]) if elements else ()), elements
     name = local_name(root).lower()
-    if name in _OTHER_ROOTS and not stated.name:
+    if name in _OTHER_ROOTS and not stated.name and (name not in _CODE_ROOTS or root.nsmap):
         raise not_data(_OTHER_ROOTS[name])
     if name == "project" and _BUILD_FILE_PARTS.intersection(map(local_name, root)):
         raise not_data("a configuration file")
@@ -87,6 +87,9 @@ def _record_below(root: Element) -> Element:
     while groups := _children_by_tag(parent):
         group = max(groups, key=_weight) if len(groups) > 1 else groups[0]
         is_plain = not any(len(one) or one.keys() for one in group)
+        if len(group) > 1 and _only_hold_records(group):
+            parent = max(group[:20], key=len)
+            continue
         if len(group) > 1 and (len(groups) == 1 or not is_plain or len(group) > 4 * len(groups)):
             # A short list among a record's fields is a part of that record.
             is_part = single is not parent or len(groups) > 3
@@ -97,10 +100,24 @@ def _record_below(root: Element) -> Element:
             )
         if is_plain:
             break
-        if single is parent and (len(groups) == 1 or _is_plural_of(parent, group[0])):
+        if (single is parent and len(groups) == 1) or (
+            single in (parent, root) and _is_list_of(parent, group[0], groups, root)
+        ):
             single = group[0]
         parent = group[0]
     return single
+
+
+def _only_hold_records(group: Sequence[Element]) -> bool:
+    """Pages or batches: they say nothing of their own."""
+    children = [child for one in group[:20] for child in one.iterchildren(etree.Element)]
+    bare = not any(one.keys() for one in group[:20]) and len({child.tag for child in children}) == 1
+    return bare and any(len(one) > 1 for one in group[:20]) and all(len(child) for child in children)
+
+
+def _is_list_of(parent: Element, child: Element, groups: Sequence[Sequence[Element]], root: Element) -> bool:
+    """Unless the root is the record, and this list one of its parts."""
+    return _is_plural_of(parent, child) and (parent is root or (len(groups) == 1 and len(root) <= 2))
 
 
 def _is_a_record(element: Element, root: Element) -> bool:

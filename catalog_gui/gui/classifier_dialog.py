@@ -69,8 +69,8 @@ class ClassifierDialog(QDialog):
             self._add()
         else:
             self._list(naming[0] if path else 0)
-        workspace = document.workspace
-        document.run(lambda: openable_files(workspace.inventory), self._take_files, owner=self)
+        document.scanning_changed.connect(self._load_files)
+        self._load_files()
 
     def accept(self) -> None:
         for row, classifier in enumerate(self._classifiers):
@@ -168,6 +168,13 @@ class ClassifierDialog(QDialog):
         if classifier.format:
             self.form.show_boxes_for(None)
         self._pause.start()
+
+    def _load_files(self) -> None:
+        if self._document.is_open:
+            workspace = self._document.workspace
+            self._document.run(
+                lambda: openable_files(workspace.inventory), self._take_files, key=(self, "files"), owner=self
+            )
 
     def _take_files(self, files: dict[str, FileEntry]) -> None:
         self._files, self.preview.paths = files, list(files)

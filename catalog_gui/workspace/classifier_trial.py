@@ -102,7 +102,4 @@ def _first_rows(source: Source, entry: FileEntry, table: Table) -> Grid:
     headings = tuple(Heading(field.name, field.type, False) for field in table.schema.fields)
     with open_entry(source, entry) as file:
         batches = [batch.slice(0, _ROWS) for batch in islice(filter(len, read_rows(file, table)), 1)]
-    return Grid(
-        headings,
-        [Page(range(len(one)), dict(zip(one.schema.names, one.columns, strict=True))) for one in batches],
-    )
+    return Grid(headings, [Page(range(len(batch)), batch) for batch in batches])

@@ -52,6 +52,11 @@ def test_the_keys_of_records_are_kept_as_a_column():
     assert read(text, "a.json") == ("index:string n:integer", [("1001", 1), ("1002", 2)])
 
 
+def test_the_labels_of_a_split_frame_are_kept():
+    text = pandas.DataFrame({"n": [1, 2]}, index=["x", "y"]).to_json(orient="split")
+    assert read(text, "a.json") == ("index:string n:integer", [("x", 1), ("y", 2)])
+
+
 def test_nested_missing_and_mixed_values_are_described():
     records = [
         {"a": 1, "b": {"c": [{"d": True}]}, "e": 1, "f": 2**70, "g": "2024-01-31", "h": "12"},

@@ -14,6 +14,7 @@ FORMS = {
     "beside details": f"<rss><channel><title>t</title><link>a</link><link>b</link>{RECORDS}</channel></rss>",
     "namespaces": f'<a:all xmlns:a="u" xmlns="v">{RECORDS.replace("name>", "a:name>")}</a:all>',
     "a type defined elsewhere": f'<!DOCTYPE all SYSTEM "all.dtd"><all>{RECORDS}</all>',
+    "in pages": f"<all><page>{RECORDS}</page><page/></all>",
     "no root": RECORDS,
     "an entity": f'<!DOCTYPE all [<!ENTITY z "Zoé">]><all>{RECORDS.replace("Zoé", "&z;")}</all>',
     "a database dump": "<dump>"
