@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
+from PySide6.QtGui import QHideEvent, QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QFrame,
@@ -79,6 +79,11 @@ class PatternEditor(QWidget):
         super().hideEvent(event)
         self._session.forget_files()
         self.apply_bar.stop()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a narrow window the paths need the room more than the reference does."""
+        super().resizeEvent(event)
+        self.reference.setVisible(self.width() >= 130 * self.fontMetrics().horizontalAdvance("0"))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
