@@ -3,11 +3,12 @@
 import functools
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import click
 
 from catalog_gui.model.errors import WrongCall
+from catalog_gui.model.settings import OnChange, Strategy
 
 if TYPE_CHECKING:
     from catalog_gui.workspace.workspace import Workspace
@@ -16,7 +17,7 @@ Result = TypeVar("Result")
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "strategy": {
-        "type": click.Choice(["auto", "folders", "parts", "similarity"]),
+        "type": click.Choice(get_args(Strategy)),
         "help": "How files are grouped. The default is auto.",
     },
     "similarity-threshold": {"type": float, "help": "The share that counts as similar. The default is 0.7."},
@@ -34,7 +35,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "path-separator": {"metavar": "CHAR", "help": "Joins the folders in a dataset's path."},
     "matched-only": {"help": "Files that no pattern takes are in no dataset."},
     "on-change": {
-        "type": click.Choice(["update", "add-columns", "keep"]),
+        "type": click.Choice(get_args(OnChange)),
         "help": "What a changed schema does to the recorded one.",
     },
     "files-per-folder": {"type": int, "metavar": "N", "help": "Read only N files of a series in a folder."},
