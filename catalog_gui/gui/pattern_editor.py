@@ -43,7 +43,6 @@ class PatternEditor(QWidget):
         self._applied = document.settings.patterns
         self._had_lake = document.is_open
         self._left_out = ("", "")  # The last suggested expression, and what to say of its strays.
-        self._session = PatternSession(document, self)
         self.library = PatternLibrary(document)
         self.name_edit = QLineEdit()
         self.expression_edit = ExpressionEdit()
@@ -54,6 +53,7 @@ class PatternEditor(QWidget):
         self.summary = ElidedLabel()
         self.summary.setObjectName("matchSummary")
         self.view = MatchView()
+        self._session = PatternSession(document, self.view.painted, self)
         self._unmatched_link = button("Show unmatched", self.view.show_unmatched, kind="link")
         self.suggester = SuggestStrip(document, self.view)
         self.reference = QuickReference()

@@ -1,10 +1,11 @@
 """The entities and files that an expression gives, with what each qualifier took from each path."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QFont, QFontMetrics, QPainter
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGraphicsOpacityEffect, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from catalog_gui.gui import theme
@@ -79,6 +80,7 @@ class MatchView(ItemView[Row]):
         self.title_font = self.font()
         self.title_font.setWeight(QFont.Weight.DemiBold)
         self.widest_title = 0
+        self.painted = threading.Event()  # Clear while a paint is due or under way.
         self._paths = PathPainter()
         self.verticalScrollBar().valueChanged.connect(self._page_in)
         self._dimming = QGraphicsOpacityEffect(self)
@@ -94,6 +96,7 @@ class MatchView(ItemView[Row]):
         self._dimming.setEnabled(dimmed)
 
     def show_result(self, result: Result) -> None:
+        self.painted.clear()
         self.result = result
         offer = result.offer
         leftovers = [
@@ -123,6 +126,11 @@ class MatchView(ItemView[Row]):
 
     def selected_files(self) -> list[Sequence[int]]:
         return [[row] if isinstance(row, int) else row.files for row in self.selected_items()]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self.painted.clear()
+        super().paintEvent(event)
+        self.painted.set()
 
     def drawRow(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().drawRow(painter, option, index)

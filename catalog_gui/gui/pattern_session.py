@@ -1,5 +1,6 @@
 """The pattern editor's background work. Only the answer to the newest question is ever given."""
 
+import threading
 from collections.abc import Callable, Generator, Sequence
 from typing import TypeVar
 
@@ -16,6 +17,8 @@ from catalog_gui.patterns.trial import Offer, Result, Trial
 
 T = TypeVar("T")
 
+_LONGEST_WAIT_FOR_A_PAINT = 0.05
+
 
 class PatternSession(QObject):
     """Finding the files on offer is a job of its own, so that a keystroke neither repeats nor restarts it."""
@@ -23,8 +26,9 @@ class PatternSession(QObject):
     answered = Signal(object)  # A Result, perhaps not yet complete.
     refused = Signal(object)  # A UserError.
 
-    def __init__(self, document: Document, parent: QObject) -> None:
+    def __init__(self, document: Document, painted: threading.Event, parent: QObject) -> None:
         super().__init__(parent)
+        self._painted = painted
         self._document = document
         self._pattern = Pattern("", "")
         self._source: tuple[str | None, Sequence[Pattern]] | None = None
@@ -71,7 +75,12 @@ class PatternSession(QObject):
             return
         threshold = self._document.settings.similarity_threshold
         trial = Trial(self._pattern, offer, lambda one, other: similar(one, other, threshold))
-        self._run(trial.run(), self._answer, "trial", lambda _: self._answer(trial.so_far))
+        self._run(trial.run(self._give_way), self._answer, "trial", lambda _: self._answer(trial.so_far))
+
+    def _give_way(self) -> None:
+        """Matching and painting share one interpreter, and painting is the more urgent."""
+        if not self._painted.wait(_LONGEST_WAIT_FOR_A_PAINT):
+            self._painted.set()  # A covered window does not paint.
 
     def _answer(self, result: Result | None) -> None:
         if result is not None and result is not self._shown:

@@ -106,7 +106,7 @@ class Trial:
         self._unlisted: set[str] = set()
         self._unmatched = numbers()
 
-    def run(self) -> Generator[Progress, None, Result]:
+    def run(self, between_steps: Callable[[], None]) -> Generator[Progress, None, Result]:
         """Raises BadExpression and TooSlow."""
         matcher = self._offer.files.matcher(self._pattern)
         explainer = Explainer(matcher)
@@ -119,6 +119,7 @@ class Trial:
                 due = time.monotonic() + _SECONDS_BETWEEN_RESULTS
             if self.so_far:  # A first step with nothing to show would hold back the one that has.
                 yield Progress("Matching", done, len(self._offer.free))
+                between_steps()
         return self._result(matcher, explainer, done, complete=True)
 
     def _sort(self, matcher: Matcher, batch: Sequence[int]) -> None:
