@@ -64,6 +64,7 @@ def watch_a_scan(lake):
     from PySide6.QtWidgets import QApplication
 
     from catalog_gui.__main__ import main
+    from catalog_gui.gui.branches import datasets_in
 
     figures = {"first": None, "wait": 0.0}
     last = None
@@ -82,6 +83,10 @@ def watch_a_scan(lake):
             window.close()
 
     def watched_exec(_app=None, run=QApplication.exec):
+        for top in QApplication.topLevelWidgets():
+            if top.inherits("QMainWindow"):
+                top.showNormal()
+                top.resize(1280, 720)
         timer = QTimer(interval=FRAME_MILLISECONDS)
         timer.timeout.connect(frame)
         timer.start()
@@ -187,8 +192,8 @@ def measure(folder):
 
     start_application()
     window = MainWindow()
+    window.showNormal()
     window.resize(1280, 720)
-    window.show()
     longest_stall(window, lambda: window.open(recent_catalogs()[0].file))
     assert len(window.document.catalog.datasets) == 50_002
     for what, click in clicks(window):

@@ -44,13 +44,14 @@ def named(window, name):
 
 def write_notes(window):
     orders = named(window, "orders")
+    reviewed = ("customers", "payments", "staff", "orders", "targets")
     edits = [
         NoteEdit(orders.id, (), "description", "One row for each order in the web shop, loaded every night."),
         NoteEdit(orders.id, (), "tags", ("sales", "gold")),
         NoteEdit("folder:sales", (), "owner", "Sales analytics"),
         NoteEdit("folder:finance", (), "owner", "Controlling"),
         *(NoteEdit(orders.id, (f.name,), "description", FIELD_NOTES.get(f.name)) for f in orders.fields),
-        *(NoteEdit(d.id, (), "status", "confirmed") for d in window.document.catalog.datasets[:4]),
+        *(NoteEdit(named(window, name).id, (), "status", "confirmed") for name in reviewed),
     ]
     window.document.edit_notes(edits, "Describe")
 
@@ -100,8 +101,8 @@ def screens(window):
 def photograph(theme, size, file_for):
     window = MainWindow()
     window.set_theme(theme)
+    window.showNormal()
     window.resize(*size)
-    window.show()
     for name in screens(window):
         settle(window)
         dialogs = [dialog for dialog in window.findChildren(QDialog) if dialog.isVisible()]
@@ -115,7 +116,7 @@ def photograph(theme, size, file_for):
 def main():
     start_application()
     with tempfile.TemporaryDirectory(prefix="catalog-") as home:
-        os.environ.update(CATALOG_GUI_HOME=home, LOGNAME="ada")
+        os.environ.update(CATALOG_GUI_HOME=home, HOME=home, LOGNAME="ada")
         for theme in ("Light", "Dark"):
             if len(sys.argv) == 1:
                 images = Path(__file__).parent / "images"

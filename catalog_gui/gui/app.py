@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
@@ -24,6 +25,7 @@ def run_window(source: str | None, overrides: Mapping[str, object]) -> int:
     from catalog_gui.gui.errors import catching_errors
     from catalog_gui.gui.main_window import MainWindow
 
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would make a dialog of Ctrl+C.
     window = MainWindow()
     with catching_errors(window.show_error):
         if source is not None:

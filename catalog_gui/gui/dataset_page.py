@@ -129,6 +129,12 @@ class DatasetPage(Page):
                 panel.show_dataset(dataset)
         self._show_findings()
 
+    def follow(self, heir: Dataset) -> None:
+        """For when a scan or a correction has given the dataset in view a new id."""
+        for box in (self.description, self.owner, self.tags):
+            box.follow((heir.id, ()))
+        self.schema.follow(heir)
+
     def show_tab(self, name: str) -> None:
         self.tabs.setCurrentIndex(TABS.index(name))
 

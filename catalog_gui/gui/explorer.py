@@ -31,6 +31,7 @@ class Explorer(QSplitter):
         self._document = document
         self._lister = Lister(document.catalog)
         self._words = ""
+        self._shown: Dataset | None = None  # None as soon as another page is on its way.
         self._listing: Listing | None = None
         self._after_listing: Callable[[], object] | None = None
         self.sidebar = Sidebar()
@@ -40,6 +41,7 @@ class Explorer(QSplitter):
         self.files_page = FilesPage(document)
         self.search_page = SearchPage(document)
         self.empty = EmptyState("database-search-outline")
+        self._explain_emptiness()
         self.pages = QStackedWidget()
         for page in (self.empty, self.overview, self.dataset_page, self.files_page, self.search_page):
             self.pages.addWidget(page)
@@ -100,7 +102,7 @@ class Explorer(QSplitter):
 
     def show_next_to_review(self) -> None:
         """In the order of the tree, from the dataset in view on."""
-        shown, branches = self.dataset_page.dataset, self.tree.rows.items
+        shown, branches = self._shown, self.tree.rows.items
 
         def show(dataset: Dataset | None) -> None:
             if dataset:
@@ -112,7 +114,7 @@ class Explorer(QSplitter):
         self._document.run(lambda: next_to_review(branches, shown), show, key="next to review")
 
     def _forget(self) -> None:
-        self._listing = None
+        self._listing = self._shown = None
         self.tree.show_branches((), {}, self.sidebar.folders_button.isChecked())
         self.overview.show_summary(Summary())
         self._turn_to(self.empty)
@@ -121,19 +123,21 @@ class Explorer(QSplitter):
         if self._lister.catalog is not self._document.catalog:
             self._lister = Lister(self._document.catalog)
         lister, words, raw = self._lister, self._words, self.sidebar.folders_button.isChecked()
-        watched = self.dataset_page.dataset
+        watched = self._shown
         self._document.run(lambda: lister.listing(words, raw, watched), self._show_listing, key=self)
 
     def _show_listing(self, listing: Listing) -> None:
         before, self._listing = self._listing, listing
-        shown = self.dataset_page.dataset
+        shown, heir = self._shown, listing.heir
+        if shown and shown is not listing.watched:
+            heir = self._document.dataset(shown.id)
         self.tree.show_branches(listing.branches, listing.changes, listing.raw)
         self.sidebar.home_button.setText("Results" if listing.words else "Overview")
         if listing.words and (before is None or before.words != listing.words):
             self.show_home()
-        elif shown and (
-            heir := listing.heir if shown is listing.watched else self._document.dataset(shown.id)
-        ):
+        elif shown and heir:
+            if heir.id != shown.id:
+                self.dataset_page.follow(heir)
             if self.tree.selectionModel().hasSelection():
                 self._open_dataset(heir)
             else:
@@ -153,7 +157,7 @@ class Explorer(QSplitter):
 
     def _show_selection(self) -> None:
         selected, listing = self.tree.selected_items(), self._listing
-        first = selected[0] if selected else None
+        first, self._shown = selected[0] if selected else None, None
         self._document.jobs.cancel(_PAGE_JOB)
         if first is None and listing and listing.words:
             self.search_page.show_hits(listing.words, listing.hits)
@@ -187,6 +191,7 @@ class Explorer(QSplitter):
 
     def _open_dataset(self, dataset: Dataset) -> None:
         self._document.jobs.cancel(_PAGE_JOB)
+        self._shown = dataset
         self.dataset_page.show_dataset(dataset)
         self._turn_to(self.dataset_page)
         self.sidebar.home_button.setChecked(False)
@@ -202,7 +207,7 @@ class Explorer(QSplitter):
     def _explain_emptiness(self) -> None:
         document = self._document
         left_out = len(document.catalog.unassigned)
-        if document.scanning or document.catalog.datasets:
+        if document.scanning or document.catalog.datasets or not document.is_open:
             self.empty.say("Looking for datasets…", "They appear on the left as they are found.")
         elif document.catalog.scanned is None:
             self.empty.say("The scan has not finished", "Choose Rescan to go on.")

@@ -28,6 +28,7 @@ def choose_path(
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     else:
         dialog.setFileMode(QFileDialog.FileMode.Directory)
+        dialog.setOption(QFileDialog.Option.ShowDirsOnly)
     dialog.fileSelected.connect(lambda path: on_choice(Path(path)))
     dialog.open()
 

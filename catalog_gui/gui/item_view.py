@@ -3,27 +3,24 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPoint, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPoint, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
-    QComboBox,
     QHeaderView,
     QLineEdit,
     QMenu,
     QStyledItemDelegate,
-    QStyleOptionViewItem,
     QTreeView,
-    QWidget,
 )
 
 from catalog_gui.gui import theme
-from catalog_gui.gui.paged_model import Index, PagedModel
+from catalog_gui.gui.cell_delegate import CellDelegate
+from catalog_gui.gui.paged_model import PagedModel
 
 T = TypeVar("T")
 KeyPath = tuple[Hashable, ...]
 
-_ROW_PADDING = 8
 _DEEPEST_RESTORED_ROW = 3000  # Paging in more than this, only to select a row, would stall the window.
 _SELECT_ROWS = QItemSelectionModel.SelectionFlag.ClearAndSelect | QItemSelectionModel.SelectionFlag.Rows
 
@@ -46,12 +43,13 @@ class ItemView(QTreeView, Generic[T]):
         self._expanded: set[QModelIndex] = set()
         model.setParent(self)
         self.setModel(model)
-        self.setItemDelegate(_Delegate(model, self))
+        self.setItemDelegate(CellDelegate(model, self))
         self.setAccessibleName(name)
         self.setUniformRowHeights(True)
         self.setRootIsDecorated(False)
         self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
-        self.setEditTriggers(QAbstractItemView.EditTrigger.DoubleClicked)
+        triggers = QAbstractItemView.EditTrigger
+        self.setEditTriggers(triggers.DoubleClicked | triggers.SelectedClicked)
         header = self.header()
         header.setStretchLastSection(False)
         for place, column in enumerate(model.columns):
@@ -83,6 +81,7 @@ class ItemView(QTreeView, Generic[T]):
         """Shows newer values, and keeps what is selected, expanded and in view. True if rows changed."""
         if self.rows.renew_items(items, key):
             return False
+        self.finish_editing()
         spans = self.selectionModel().selection().toList()
         selected = [
             self._key_path(self.rows.index(row, 0, span.parent()), key)
@@ -119,6 +118,13 @@ class ItemView(QTreeView, Generic[T]):
             else:
                 found.append(self.rows.index_at(rows))
         return found
+
+    def finish_editing(self) -> None:
+        """Saves what is typed in an open cell, which a reset of the model would throw away."""
+        editor = self.viewport().focusWidget()
+        if self.state() == QAbstractItemView.State.EditingState and isinstance(editor, QLineEdit):
+            self.commitData(editor)
+            self.closeEditor(editor, QStyledItemDelegate.EndEditHint.NoHint)
 
     def reveal(self, index: QModelIndex) -> None:
         """Selects one row, and brings it into view."""
@@ -161,11 +167,21 @@ class ItemView(QTreeView, Generic[T]):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
+        painter = QPainter(self.viewport())
+        painter.setPen(theme.color("muted"))
+        self._paint_invitations(painter)
         if self.empty_text and not self.rows.items:
-            painter = QPainter(self.viewport())
-            painter.setPen(theme.color("muted"))
             flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(self.viewport().rect().adjusted(20, 36, -20, 0), flags, self.empty_text)
+
+    def _paint_invitations(self, painter: QPainter) -> None:
+        """The empty cells of the current row (or at first, of the top one) say that they can be filled."""
+        row = self.currentIndex() if self.currentIndex().isValid() else self.rows.index(0, 0)
+        for place, column in enumerate(self.rows.columns if row.isValid() else ()):
+            if column.edit and not column.text(self.rows.item(row)):
+                cell = self.visualRect(row.siblingAtColumn(place)).adjusted(7, 0, 0, 0)
+                painter.setOpacity(0.75)
+                painter.drawText(cell, Qt.AlignmentFlag.AlignVCenter, f"Add {column.title.lower()}…")
 
     def _select(self, indexes: Sequence[QModelIndex]) -> None:
         if not indexes:
@@ -189,6 +205,7 @@ class ItemView(QTreeView, Generic[T]):
 
     def _on_selection(self) -> None:
         self._all_selected = False
+        self.viewport().update()
         if not self._restoring:
             self.selection_changed.emit()
 
@@ -202,39 +219,3 @@ class ItemView(QTreeView, Generic[T]):
     def _on_reset(self) -> None:
         self._expanded.clear()
         self._all_selected = False
-
-
-class _Delegate(QStyledItemDelegate, Generic[T]):
-    def __init__(self, model: PagedModel[T], view: QWidget) -> None:
-        super().__init__(view)
-        self._columns = model.columns
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        size = super().sizeHint(option, index)
-        view = self.parent()
-        assert isinstance(view, QWidget)
-        return QSize(size.width(), view.fontMetrics().height() + _ROW_PADDING)
-
-    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
-        column = self._columns[index.column()]
-        if not column.choices:
-            line = QLineEdit(parent)
-            line.setAccessibleName(column.title)
-            return line
-        box = QComboBox(parent)
-        box.setAccessibleName(column.title)
-        box.addItems(list(column.choices))
-        box.setMaxVisibleItems(len(column.choices))
-        box.activated.connect(self._take_choice)
-        QTimer.singleShot(0, box, box.showPopup)
-        return box
-
-    def setEditorData(self, editor: QWidget, index: Index) -> None:
-        # A save that ends while the next cell is being typed in must not wipe that cell.
-        if not editor.property("filled"):
-            editor.setProperty("filled", True)
-            super().setEditorData(editor, index)
-
-    def _take_choice(self) -> None:
-        self.commitData.emit(self.sender())
-        self.closeEditor.emit(self.sender(), QStyledItemDelegate.EndEditHint.NoHint)

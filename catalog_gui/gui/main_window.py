@@ -22,6 +22,7 @@ from catalog_gui.workspace.home import data_folder
 if TYPE_CHECKING:
     from catalog_gui.gui.pattern_editor import PatternEditor
 
+_FIRST_SIZE = QSize(1360, 840)  # On a smaller screen, the window fills it.
 _SECONDS_TO_STOP = 1.5
 
 
@@ -151,7 +152,10 @@ class MainWindow(QMainWindow):
     def _restore_layout(self) -> None:
         geometry, splitter = self._memory.value("geometry"), self._memory.value("splitter")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1360, 840)))
+            room = self.screen().availableSize()
+            self.resize(_FIRST_SIZE.boundedTo(room * 0.9))
+            if self.size() != _FIRST_SIZE:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
         if isinstance(splitter, QByteArray):
             self.explorer.restoreState(splitter)
 

@@ -15,7 +15,7 @@ from catalog_gui.gui.dataset_menu import fill_dataset_menu
 from catalog_gui.gui.dataset_page import TABS
 from catalog_gui.gui.export_actions import fill_export_menu
 from catalog_gui.gui.note_editing import set_on_datasets
-from catalog_gui.gui.phrases import STRATEGIES
+from catalog_gui.gui.phrases import STRATEGIES, root_text
 from catalog_gui.gui.widgets import live_menu, plain_title, show_message
 from catalog_gui.model.dataset import Status
 from catalog_gui.workspace.home import data_folder
@@ -113,7 +113,7 @@ class Menus:
                 sidebar.datasets_button if sidebar.folders_button.isChecked() else sidebar.folders_button
             ).click()
 
-        self._add(menu, "Switch between datasets and &folders", switch, "Ctrl+R")
+        self._add(menu, "Switch between datasets and &folders", switch, "Ctrl+T")
         self._add(menu, "Go to the &tree", sidebar.tree.setFocus, "F6")
         menu.addSeparator()
         for number, tab in enumerate(TABS[:6], 1):
@@ -150,22 +150,24 @@ class Menus:
         bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         bar.addActions([self.open, self.rescan, self.patterns, self.settings, self.sweep])
         self._export.setIcon(theme.icon("export-variant", "text"))
-        bar.addAction(self._export.menuAction())
+        export = QToolButton(bar)
+        export.setDefaultAction(self._export.menuAction())
+        export.setToolButtonStyle(bar.toolButtonStyle())
+        export.setIconSize(bar.iconSize())
+        export.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        bar.addWidget(export)
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         bar.addWidget(gap)
-        bar.addActions([self.undo, self.redo])
+        for action in (self.undo, self.redo):
+            action.setPriority(QAction.Priority.LowPriority)  # The toolbar then shows the icon alone.
+            bar.addAction(action)
         self._needing_a_catalog.append(bar.addWidget(self._window.search))
-        for tool in bar.findChildren(QToolButton):
-            if tool.defaultAction() in (self.undo, self.redo):
-                tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
-            elif tool.defaultAction() is self._export.menuAction():
-                tool.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         return bar
 
     def _fill_recent(self, menu: QMenu) -> None:
         for recent in self._window.start.recent.rows.items:
-            menu.addAction(plain_title(recent.root), partial(self._document.open, recent.file))
+            menu.addAction(plain_title(root_text(recent.root)), partial(self._document.open, recent.file))
         if menu.isEmpty():
             menu.addAction("Nothing yet").setEnabled(False)
 

@@ -98,6 +98,10 @@ class NoteBox(QPlainTextEdit):
         if not self.document().isModified() and self.toPlainText() != self._saved:
             self.setPlainText(self._saved)
 
+    def follow(self, place: Place) -> None:
+        """The dataset goes on under a new id, and so does what is being typed."""
+        self._place = place
+
     def save(self) -> None:
         typed = self.document().isModified() and self.toPlainText().strip() != self._saved
         self.document().setModified(False)

@@ -9,7 +9,7 @@ from catalog_gui.gui.document import Document
 from catalog_gui.gui.finding_list import FindingList, Found, findings_of
 from catalog_gui.gui.note_editing import NoteBox
 from catalog_gui.gui.orphans_panel import OrphansPanel
-from catalog_gui.gui.phrases import file_count, joined
+from catalog_gui.gui.phrases import file_count, joined, root_text
 from catalog_gui.gui.treemap import Treemap
 from catalog_gui.gui.widgets import ElidedLabel, EmptyState, Label, Page, button, row_of
 from catalog_gui.model.catalog import Catalog
@@ -118,7 +118,7 @@ class Overview(Page):
         self.summary = summary
         catalog, total = self._document.catalog, len(summary.datasets)
         self.title.setText(summary.title)
-        self.root.setText(catalog.root if summary.folder == "" else "")
+        self.root.setText(root_text(catalog.root) if summary.folder == "" else "")
         self.facts.setText(summary.facts)
         self.reviewed.setText(f"{summary.reviewed:,} of {total:,} reviewed")
         self.review_bar.setMaximum(max(1, total))

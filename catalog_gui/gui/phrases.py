@@ -1,5 +1,6 @@
 """How the window words a dataset's facts."""
 
+import os
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
@@ -34,6 +35,11 @@ def joined(parts: Iterable[str]) -> str:
 def shortened(sentence: str) -> str:
     """To a few lines, whatever names it quotes."""
     return sentence if len(sentence) <= _LONGEST_SENTENCE else f"{sentence[:_LONGEST_SENTENCE]}…"
+
+
+def root_text(root: str) -> str:
+    home = os.path.expanduser("~")
+    return f"~{root.removeprefix(home)}" if root.startswith(f"{home}/") else root
 
 
 def file_count(dataset: Dataset) -> int:

@@ -83,12 +83,21 @@ class SchemaPanel(QWidget):
         layout.addWidget(self.table)
 
     def show_dataset(self, dataset: Dataset | None) -> None:
-        before, self._dataset = self._dataset, dataset
-        if dataset is None or before is None or dataset.id != before.id:
+        before = self._dataset
+        is_another = dataset is None or before is None or dataset.id != before.id
+        if is_another:
+            self.table.finish_editing()
+        self._dataset = dataset
+        if is_another:
             self.filter.reset()
             self.table.rows.set_items(())
-        elif dataset.fields is before.fields:
+        elif dataset and before and dataset.fields is before.fields:
             return
+        self._refresh()
+
+    def follow(self, heir: Dataset) -> None:
+        """The dataset goes on under a new id, and so does an open cell."""
+        self._dataset = heir
         self._refresh()
 
     def show_field(self, path: FieldPath) -> None:

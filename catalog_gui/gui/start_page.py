@@ -10,6 +10,7 @@ from catalog_gui.gui.document import Document
 from catalog_gui.gui.item_view import ItemView
 from catalog_gui.gui.look import app_icon
 from catalog_gui.gui.paged_model import Column, PagedModel
+from catalog_gui.gui.phrases import root_text
 from catalog_gui.gui.widgets import IconLabel, Label, button, row_of
 from catalog_gui.model.wording import counted
 from catalog_gui.workspace.home import RecentCatalog, recent_catalogs
@@ -38,7 +39,7 @@ class StartPage(QWidget):
 
         columns: list[Column[RecentCatalog]] = [
             Column("Catalog", lambda recent: recent.name, 22, icon=lambda _: theme.icon("database-outline")),
-            Column("Root", lambda recent: recent.root, tone=lambda _: "muted"),
+            Column("Root", lambda recent: root_text(recent.root), tone=lambda _: "muted"),
             Column("Datasets", lambda r: counted(r.datasets, "dataset"), 15, lambda r: r.datasets),
         ]
         self.recent = ItemView(PagedModel(columns), "Recent catalogs")
@@ -74,7 +75,7 @@ class StartPage(QWidget):
         )
         bucket = button("Connect to S3…", self.bucket_wanted.emit, icon="cloud-outline")
         self.sample_button = button("Try the sample lake", self.sample_wanted.emit, icon="flask-outline")
-        promise = "Your files are only read, never changed, and nothing leaves this computer."
+        promise = "Your files are only read, and never changed."
         layout = QVBoxLayout(self._drop)
         layout.setContentsMargins(24, 26, 24, 26)
         for widget in (

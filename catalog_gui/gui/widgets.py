@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QFont, QPainter, QPaintEvent
+from PySide6.QtGui import QFont, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
@@ -177,6 +177,12 @@ class FilterBar(QWidget):
     @property
     def words(self) -> list[str]:
         return self.box.text().casefold().split()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self.box.text():
+            self.box.clear()
+        else:
+            super().keyPressEvent(event)
 
     def reset(self) -> None:
         with QSignalBlocker(self.box):

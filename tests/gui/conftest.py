@@ -46,8 +46,8 @@ def window(qtbot):
 
     window = MainWindow()
     qtbot.addWidget(window)
+    window.showNormal()
     window.resize(1280, 720)
-    window.show()
     window.activateWindow()
     qtbot.waitUntil(window.isActiveWindow)
     yield window

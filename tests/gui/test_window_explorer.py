@@ -8,7 +8,19 @@ from PySide6.QtWidgets import QAbstractItemView, QLabel, QTableView, QTreeView, 
 
 from catalog_gui.gui.branches import MOST_ROWS, dataset_branches, leaves_of, rows_to
 from catalog_gui.model.dataset import Dataset
-from tests.gui.steps import choose, click, indexes, named, names, pick_file, press, row, texts, trigger
+from tests.gui.steps import (
+    choose,
+    click,
+    indexes,
+    named,
+    names,
+    pick_file,
+    press,
+    row,
+    texts,
+    trigger,
+    type_into,
+)
 
 
 def test_a_steward_opens_a_folder_reads_a_schema_applies_a_pattern_and_exports(
@@ -108,6 +120,7 @@ def test_a_first_scan_shows_datasets_early_and_the_selection_survives_it(window,
         if window.document.scanning and not early and window.document.catalog.datasets:
             early.append(window.document.catalog.datasets[0])
             window.explorer.show_dataset(early[0].id)
+            type_into(window.explorer.dataset_page.owner, "Ada")
 
     window.document.changed.connect(select_the_first)
     window.open(str(lake))
@@ -115,6 +128,7 @@ def test_a_first_scan_shows_datasets_early_and_the_selection_survives_it(window,
 
     assert len(early[0].members) < 1500
     assert [branch.count for branch in tree.selected_items()] == [1500]
+    assert named(window, "feed").owner == "Ada"
     assert "1,500 files" in window.explorer.dataset_page.facts.text()
 
 
