@@ -31,7 +31,7 @@ _SPEAKABLE = re.compile(
     rf"(?:[A-Z]|(?<![a-zA-Z]))(?=[a-z]{{2}})(?:{_CONSONANTS}[aeiouy]{{1,2}}+)++{_CONSONANTS}(?![a-z])"
     "|0{4,}|(?:[B-DF-HJ-NP-TV-XZ]{1,2}[AEIOUY]){3,}"
 )
-_SWITCH = re.compile("[a-z][A-Z]|0[a-zA-Z]")
+_TWO_SWITCHES = re.compile("(?>.*?(?:[a-z][A-Z]|0[a-zA-Z])){2}")
 
 SUFFIXES = re.compile(
     rf"\.(?:{_any(vocabulary.FORMAT_SUFFIXES | vocabulary.PACKING_SUFFIXES)}){_WORD_END}|!$", re.I
@@ -83,13 +83,13 @@ def without_hashes(skeleton: str) -> str:
 def _blank_if_random(found: re.Match[str]) -> str:
     """Hashes, and ids so scrambled that one name is proof enough."""
     text = found[0]
-    if text.isdecimal():
-        return text
     if _HEX_RUN.fullmatch(text):
+        if text.isdecimal():
+            return text
         if _DATE_AND_LETTER.fullmatch(text):
             return text[:-1] + ID
         return text if _NO_HASH.fullmatch(text) else ID * len(text)
-    if len(text) < LONG_ID or "0" * 6 in text or len(_SWITCH.findall(text)) < 2:
+    if len(text) < LONG_ID or "000000" in text or not _TWO_SWITCHES.match(text):
         return text
     return ID * len(text) if 2 * len(_SPEAKABLE.sub("", text)) > len(text) else text
 

@@ -23,6 +23,7 @@ _TIME = rf"(?:(?:T|--|[-_ .]?(?={_CLOCK})|(?P=gap)(?=\d\d(?!\d)))(?P<hour>{_HOUR
 # Month names are first rewritten as their number in angle brackets.
 _NAMED = r"<(?P<month>\d+)>"
 _ORDINAL = r"(?<!\d)(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th|er)?"
+_FIGURES_OF_A_DATE = re.compile(r"19|20|\d{4}20\d\d$|1[3-8]\d{8}")
 _LETTERS = re.compile(r"[A-ZÀ-Þ]?[a-zß-ÿ]{2,}|[A-ZÀ-Þ]{3,}(?![a-zß-ÿ])")
 
 
@@ -111,6 +112,8 @@ def _compiled() -> list[tuple[re.Pattern[str], Callable[[re.Match[str]], str | N
 
 @lru_cache(maxsize=65536)
 def period_in(text: str, doubtful_months: bool = False) -> str | None:
+    if text.isdecimal() and not _FIGURES_OF_A_DATE.match(text):
+        return None  # Most runs of digits are counters.
     months = ALL_MONTHS if doubtful_months else MONTHS
 
     def numbered(word: re.Match[str]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from operator import methodcaller
 from os.path import commonprefix
 
 from catalog_gui.detection.drafts import Basis, Draft
@@ -37,7 +38,7 @@ def why(draft: Draft, schemas: Sequence[Schema], count: int, folder: str, thresh
     columns = _columns(schemas, draft)
     if draft.basis is Basis.SIBLING_FILES:
         return f"The {files} lie side by side in {place} and have {columns}."
-    path = outline(draft)
+    path = _outline(draft)
     if draft.sheet_key is not None and not draft.sheet_key.startswith(PERIOD_SHEETS):
         return f"The {files} follow the path {path}, and each has a sheet with {columns}."
     if draft.basis is Basis.SIBLING_FOLDERS:
@@ -65,28 +66,29 @@ def _columns(schemas: Sequence[Schema], draft: Draft) -> str:
     return "similar columns"
 
 
-def outline(draft: Draft) -> str:
+def _outline(draft: Draft) -> str:
     """The path that all the files have, with `…` for what varies."""
     folders = {file.folder.path: None for file in (*draft.files, *draft.empty)}
     paths = [folder.split("/") if folder else [] for folder in folders]
     if len(set(map(len, paths))) == 1:
-        levels = [_outline_of(set(names)) for names in zip(*paths, strict=True)]
+        levels = [_outline_of(names) for names in zip(*paths, strict=True)]
     else:
         levels = [*commonprefix(paths), "…"]
     levels.append(
-        _outline_of({file.member.entry.path.rpartition("/")[2] for file in (*draft.files, *draft.empty)})
+        _outline_of([file.member.entry.path.rpartition("/")[2] for file in (*draft.files, *draft.empty)])
     )
     return "/".join(levels)
 
 
-def _outline_of(names: set[str]) -> str:
-    if len(names) == 1:
-        return names.pop()
-    start = commonprefix(list(names))
+def _outline_of(names: Sequence[str]) -> str:
+    first, last = min(names), max(names)
+    if first == last:
+        return first
+    start = commonprefix([first, last])
     if "=" in start:
         return start[: start.index("=") + 1] + "…"
-    if start[-1:].isdigit() or any(name[len(start) : len(start) + 1].islower() for name in names):
+    if start[-1:].isdigit() or last[len(start) : len(start) + 1].islower():
         start = _TRAILING_PIECE.sub("", start, count=1)
-    endings = _ENDINGS.findall(min(names)[len(start) :])
-    end = next((ending for ending in endings if all(name.endswith(ending) for name in names)), "")
+    endings = _ENDINGS.findall(first[len(start) :])
+    end = next((ending for ending in endings if all(map(methodcaller("endswith", ending), names))), "")
     return f"{start}…{end}"

@@ -80,7 +80,7 @@ def file_name(name: str) -> Name:
 @lru_cache(maxsize=16384)
 def _file_name(zeroed: bytes) -> Name:
     text = zeroed.decode()
-    return _plain_words(text) or _describe(without_hashes(text), False)
+    return ("0" not in text and _plain_words(text)) or _describe(without_hashes(text), False)
 
 
 def _plain_words(text: str) -> Name | None:

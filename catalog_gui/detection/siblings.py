@@ -116,7 +116,7 @@ def _join_at(depth: int, drafts: list[Draft], threshold: float) -> list[Draft]:
     by_shape = grouped(drafts, lambda draft: draft.identity[1])
     made, taken = [], set[Draft]()
     for shape, beside in grouped(drafts, lambda draft: starred_at(draft.identity[1], depth)).items():
-        if shape is None or len(beside) < _FEWEST_FILES:
+        if shape is None or len({draft.identity[1] for draft in beside}) < _FEWEST_FILES:
             continue
         # A folder such as `June` or `0042` has no word, and is a sibling all the same.
         levels = beside[0].files[0].path.count("/")

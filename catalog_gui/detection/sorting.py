@@ -22,9 +22,7 @@ class Sorted:
     # Files that hold a table and are in no dataset, unless the steward's rules claim them.
     set_aside: list[tuple[File, Failure]] = field(default_factory=list)
     unassigned: list[Unassigned] = field(default_factory=list)
-    other_folders: set[str] = field(
-        default_factory=set
-    )  # Those with a file that is no data, such as a photo.
+    other_folders: set[str] = field(default_factory=set)  # Those with a file that is no data.
     hudi_tables: set[str] = field(default_factory=set)
 
 
