@@ -105,9 +105,9 @@ def time_first_rows(lake):
     page.show_tab("Preview")
     table, loop = page.tabs.currentWidget().findChild(QTableView), QEventLoop()
     table.model().modelReset.connect(loop.quit)
-    loop.exec()
+    while not table.model().rowCount():
+        loop.exec()
     window.repaint()
-    assert table.model().rowCount()
     print(json.dumps(time.perf_counter() - started))
     window.close()
 

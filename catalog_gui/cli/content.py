@@ -66,11 +66,11 @@ def profile(
 def extract(source: str, dataset: str, out: Path, overrides: Mapping[str, object]) -> None:
     """Write the rows of all of DATASET's files to OUT, a .parquet or .csv file. --date picks one day's."""
     from catalog_gui.content.extract import require_known_suffix
-    from catalog_gui.scanning.screen import resolve_date
     from catalog_gui.workspace import rows
+    from catalog_gui.workspace.settings_checks import resolved_date
 
     require_known_suffix(out)
-    date = resolve_date(str(overrides["date"])) if overrides.get("date") else None
+    date = resolved_date(str(overrides["date"])) if overrides.get("date") else None
     # All days are scanned, so that the dataset has the same name and columns whichever day is asked for.
     workspace = catalog_of(source, {key: value for key, value in overrides.items() if key != "date"})
     try:

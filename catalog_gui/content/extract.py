@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -88,8 +89,7 @@ class _Output:
         self.rows = 0
 
     def add(self, chunk: Chunk) -> None:
-        arrays = [self._storable(array) for array in chunk.arrays]
-        batch = pa.RecordBatch.from_arrays(arrays, [column.field.name for column in chunk.columns])
+        batch = replace(chunk, arrays=[self._storable(array) for array in chunk.arrays]).batch()
         self._writer = self._writer or self._new_writer(batch.schema)
         self._writer.write_batch(batch)
         self.rows += chunk.rows

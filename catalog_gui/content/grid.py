@@ -36,16 +36,21 @@ class Query(Value, frozen=True):
 @dataclass(frozen=True, slots=True)
 class Page:
     numbers: Sequence[int]  # Of its rows in the whole, from 0.
-    arrays: "dict[str, pa.Array]"  # A column that appeared later is missing.
+    batch: "pa.RecordBatch"  # One object, where 20,000 arrays would slow the garbage collector.
     _texts: "dict[str, pa.Array]" = field(default_factory=dict)
+
+    def values(self, name: str) -> "pa.Array":
+        """All null for a column that appeared only on a later page."""
+        import pyarrow
+
+        place = self.batch.schema.get_field_index(name)
+        return pyarrow.nulls(len(self.numbers)) if place < 0 else self.batch.column(place)
 
     def text(self, name: str, row: int, longest: int | None) -> str | None:
         if name not in self._texts:
             from catalog_gui.content.texts import as_text
 
-            if name not in self.arrays:
-                return None
-            self._texts[name] = as_text(self.arrays[name])
+            self._texts[name] = as_text(self.values(name))
         cell = self._texts[name][row]
         if not cell.is_valid:
             return None

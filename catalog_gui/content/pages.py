@@ -1,7 +1,7 @@
 """Rows for the screen, read a page at a time."""
 
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from catalog_gui.content.figures import Unread
 from catalog_gui.content.grid import NESTED, Grid, Heading, Page
@@ -75,7 +75,5 @@ def headings_of(rows: DatasetRows) -> tuple[Heading, ...]:
 def page_of(chunk: Chunk, numbers: Sequence[int]) -> Page:
     """Values that are slow to spell are spelt here, and not while the window paints."""
     slow = NESTED | {FieldType.BINARY}
-    arrays = (as_text(array) if field_type(array.type) in slow else array for array in chunk.arrays)
-    return Page(
-        numbers, {column.field.name: array for column, array in zip(chunk.columns, arrays, strict=True)}
-    )
+    arrays = [as_text(array) if field_type(array.type) in slow else array for array in chunk.arrays]
+    return Page(numbers, replace(chunk, arrays=arrays).batch())

@@ -1,6 +1,7 @@
 """Sorts and filters a preview: the rows that are loaded, or all of them in one pass."""
 
 import re
+from collections import defaultdict
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -49,7 +50,7 @@ def among_loaded(grid: Grid, query: Query) -> Generator[Progress, None, Answer]:
         start += len(page.numbers)
     places = pa.array(np.concatenate(found))
     if query.sort is not None and len(places):
-        parts = [page.arrays.get(query.sort, pa.nulls(len(page.numbers))) for page in grid.pages]
+        parts = [page.values(query.sort) for page in grid.pages]
         places = places.take(_order(_in_one_type(parts).take(places), query))
     return Answer(Grid(grid.headings, grid.pages, places.to_pylist()), len(places), len(grid))
 
@@ -81,9 +82,7 @@ class _Best:
 
     def add(self, chunk: Chunk) -> None:
         names = [column.field.name for column in chunk.columns]
-        places = _matching(
-            Page(range(chunk.rows), dict(zip(names, chunk.arrays, strict=True))), names, self._query
-        )
+        places = _matching(Page(range(chunk.rows), chunk.batch()), names, self._query)
         self.matches += len(places)
         sort = names.index(self._query.sort) if self._query.sort in names else None
         if sort is not None:
@@ -105,14 +104,23 @@ def _matching(page: Page, names: Sequence[str], query: Query) -> pa.Array:
     """The places of the rows that pass the filter."""
     if not query.text:
         return pa.array(np.arange(len(page.numbers), dtype=np.int64))
-    passes = pa.repeat(False, len(page.numbers))
-    condition = _condition(query.text, names)
-    for name in names if condition is None else condition[:1]:
-        if name not in query.hidden:
-            values = page.arrays.get(name, pa.nulls(len(page.numbers)))
-            found = _holding(values, query.text) if condition is None else _compared(values, *condition[1:])
-            passes = pc.or_kleene(passes, found)
-    return pc.indices_nonzero(passes).cast(pa.int64())
+    rows = len(page.numbers)
+    passes = np.zeros(rows, bool)
+    if condition := _condition(query.text, names):
+        if condition[0] not in query.hidden:
+            passes = _flags(_compared(page.values(condition[0]), *condition[1:]))
+    else:
+        alike = defaultdict(list)  # Thousands of columns take one search for each type.
+        for name, values in zip(page.batch.schema.names, page.batch.columns, strict=True):
+            if name not in query.hidden:
+                alike[values.type].append(values)
+        for arrays in alike.values():
+            passes |= _flags(_holding(pa.concat_arrays(arrays), query.text)).reshape(-1, rows).any(axis=0)
+    return pa.array(np.flatnonzero(passes).astype(np.int64))
+
+
+def _flags(found: pa.Array) -> "np.ndarray[tuple[int], np.dtype[np.bool_]]":
+    return np.asarray(found.fill_null(False))
 
 
 def _condition(text: str, names: Sequence[str]) -> tuple[str, str, str] | None:

@@ -34,6 +34,9 @@ class Chunk:
     size: int = 0  # Roughly, in bytes.
     last: bool = False  # Known to be; a chunk that is just full can't tell.
 
+    def batch(self) -> pa.RecordBatch:
+        return pa.RecordBatch.from_arrays(self.arrays, [column.field.name for column in self.columns])
+
 
 @dataclass(frozen=True, slots=True)
 class _Piece:
@@ -196,7 +199,11 @@ class DatasetRows:
         """Of pieces with one schema. Joining them first makes a million small files cheap."""
         batch = run[0].batch if len(run) == 1 else pa.concat_batches([piece.batch for piece in run])
         arrays = dict(
-            zip(self.columns.of_batch(run[0].schema, batch.schema.names), batch.columns, strict=True)
+            zip(
+                self.columns.of_batch(run[0].schema, batch.schema.names),
+                batch.columns,
+                strict=True,
+            )
         )
         constants: dict[tuple[Column, pa.DataType], list[str | None]] = defaultdict(lambda: [None] * len(run))
         for place, piece in enumerate(run):

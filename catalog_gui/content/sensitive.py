@@ -7,15 +7,19 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from catalog_gui.content import personal_values as checks
 from catalog_gui.content import personal_words as words
+from catalog_gui.content.grid import NUMBERS
 from catalog_gui.content.tags import Sensitivity, Suspicion
 from catalog_gui.content.texts import as_text
-from catalog_gui.model.schema import Field, FieldPath
+from catalog_gui.content.widening import field_type
+from catalog_gui.model.schema import Field, FieldPath, FieldType
 
 VALUES_JUDGED = 200  # For each field: distinct ones, so that a placeholder counts once.
 _LONGEST_VALUE = 2000
+_LOWEST_PERSONAL_NUMBER = 10**6
 _NAME_SAYS_SO = "The name says so, and the values have the right form"
 _PASSED = {
     Sensitivity.EMAIL: "hold an e-mail address",
@@ -35,18 +39,29 @@ class ValueSamples:
         self.by_field: dict[FieldPath, dict[str, None]] = defaultdict(dict)
 
     def add(self, field: Field, column: pa.Array) -> None:
-        if len(self.by_field[(field.name,)]) >= VALUES_JUDGED:
+        top = (field.name,)
+        if len(self.by_field[top]) >= VALUES_JUDGED or not _may_be_personal(field, column):
             return
-        step = max(1, len(column) // (5 * VALUES_JUDGED))
         column = column.drop_null()
-        for text in as_text(column[:: min(step, len(column) // VALUES_JUDGED + 1)]).unique().to_pylist():
+        texts = as_text(column[:: len(column) // (5 * VALUES_JUDGED) + 1]).unique().to_pylist()
+        for text in texts[:: len(texts) // VALUES_JUDGED or 1]:
             value = text
             if field.children:
-                with suppress(ValueError):  # A column may be nested in one row and plain text in the next.
+                with suppress(ValueError, RecursionError):  # Nested in one row may be plain text in the next.
                     value = json.loads(text)
-            for path, leaf in _leaves(field, value, (field.name,)):
+            for path, leaf in _leaves(field, value, top):
                 if len(self.by_field[path]) < VALUES_JUDGED and (leaf := leaf[:_LONGEST_VALUE].strip()):
                     self.by_field[path][leaf] = None
+
+
+def _may_be_personal(field: Field, column: pa.Array) -> bool:
+    """Spares spelling out and checking thousands of columns of measurements."""
+    kind = field_type(column.type)
+    if kind in NUMBERS:
+        return bool((pc.max(column).as_py() or 0) >= _LOWEST_PERSONAL_NUMBER)
+    if kind in (FieldType.DATE, FieldType.TIMESTAMP):
+        return bool(words.BIRTH.search(words.words_of(field.name)))
+    return kind is not FieldType.BOOLEAN
 
 
 def _leaves(field: Field, value: object, path: FieldPath) -> Iterator[tuple[FieldPath, str]]:
@@ -57,7 +72,7 @@ def _leaves(field: Field, value: object, path: FieldPath) -> Iterator[tuple[Fiel
             child = children.get(key)
             yield from _leaves(child or field, item, (*path, child.name) if child else path)
     elif isinstance(value, list):
-        element = field.children[0] if len(field.children) == 1 and field.type == "list" else None
+        element = field.children[0] if len(field.children) == 1 and field.type is FieldType.LIST else None
         for item in value:
             if element and element.children:
                 yield from _leaves(element, item, (*path, element.name))

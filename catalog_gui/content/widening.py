@@ -33,6 +33,7 @@ _KINDS = (
     (is_list, FieldType.LIST),
     (pa.types.is_struct, FieldType.STRUCT),
 )
+_BY_ARROW_ID: dict[int, FieldType] = {}
 
 
 class Misfit(Exception):
@@ -40,7 +41,9 @@ class Misfit(Exception):
 
 
 def field_type(kind: pa.DataType) -> FieldType:
-    return next((name for check, name in _KINDS if check(kind)), FieldType.STRING)
+    if kind.id not in _BY_ARROW_ID:
+        _BY_ARROW_ID[kind.id] = next((name for check, name in _KINDS if check(kind)), FieldType.STRING)
+    return _BY_ARROW_ID[kind.id]
 
 
 def expected_type(field: Field) -> pa.DataType:

@@ -29,6 +29,7 @@ from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.wording import counted
 
 _TYPING_PAUSE = 200  # Milliseconds.
+_MOST_CELLS_COPIED = 500_000
 _ROWS_AHEAD = 60
 _LONGEST_IN_THE_PANE = 20_000
 _FILTER_HELP = """Any text finds rows that hold it. For one column:
@@ -98,6 +99,12 @@ class PreviewPanel(QWidget):
         rows, columns = self.table.selected_block()
         if not rows:
             rows, columns = list(range(len(cells.grid))), list(range(len(cells.grid.headings)))
+
+        if len(rows) * len(columns) > _MOST_CELLS_COPIED:
+            self._document.said.emit(
+                f"A copy takes up to {_MOST_CELLS_COPIED:,} cells; select fewer, or use Extract."
+            )
+            return
 
         def put(texts: tuple[str, str]) -> None:
             content = QMimeData()
