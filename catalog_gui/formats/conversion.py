@@ -58,7 +58,7 @@ def _all_match(texts: pyarrow.Array, expression: str) -> bool:
 def _numbers(texts: pyarrow.Array, type: FieldType, spelling: str) -> pyarrow.Array:
     expression = expression_of(type, spelling)
     if not _all_match(texts, expression):
-        texts = compute.replace_substring(texts, spellings.MINUS_SIGN, "-")
+        texts = compute.replace_substring_regex(texts, spellings.MINUS_SIGNS, "-")
         texts = compute.replace_substring_regex(texts, spellings.ACCOUNTING_NEGATIVE, r"-\1\2")
         if not _all_match(texts, expression):
             raise ValueError

@@ -13,20 +13,25 @@ MARK = "\ufeff"
 # Multi-byte code pages use the bytes from "@" up within a character, so only lower ones end a word.
 WORD_BYTES = bytes(range(ord("@"), 256))
 _BREAKS_TO_SPACES = b" " * ord("@") + WORD_BYTES
+_CONTROLS_TO_SPACES = b" " * 32 + bytes(range(32, 256))
+_FEW_WORDS = 4
 
 
 def encoding_of(data: bytes) -> str:
-    """The library is shown the distinct words that aren't ASCII, where bytes make words (not in UTF-16).
+    return _detect(data if b"\0" in data else _evidence(data))  # UTF-16 has no words of bytes to pick.
 
-    A table's digits would drown them, and the files of a series share them, which spares most calls.
+
+def _evidence(data: bytes) -> bytes:
+    """The telling lines first, and no control byte: the library takes Hive's delimiter for binary.
+
+    If few words aren't ASCII, those alone: the files of a series share them, which spares the call.
     """
-    if b"\0" not in data:
-        words = filterfalse(bytes.isascii, data.translate(_BREAKS_TO_SPACES).split())
-        data = b" ".join(sorted(set(words)))
-    return _detect(data)
+    words = set(filterfalse(bytes.isascii, data.translate(_BREAKS_TO_SPACES).split()))
+    pieces = sorted(words) if len(words) <= _FEW_WORDS else sorted(data.splitlines(), key=bytes.isascii)
+    return b" ".join(pieces).translate(_CONTROLS_TO_SPACES)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=16)
 def _detect(evidence: bytes) -> str:
     import chardet
 

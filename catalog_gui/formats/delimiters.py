@@ -35,6 +35,8 @@ def split(text: str, syntax: Syntax, *, strict: bool = False, cut: bool = False)
     """Strict splitting raises csv.Error on a stray quote. Text that is `cut` may end within quotes."""
     delimiter, quote, escape, padded = syntax
     text = text.replace("\n\ufeff", "\n")  # Where files were joined.
+    if delimiter == " ":
+        text = text.replace("\t", " ")
     if escape and escape in text:
         # `csv` drops every escape character, but \N and C:\temp escape nothing.
         special = re.escape(f"{escape}{quote or ''}{delimiter[0]}\r\n")
@@ -153,6 +155,11 @@ def _steadiest_delimiter(text: str) -> str:
     probe = "\n".join(lines)
     scores = {mark: _score(probe, mark) for mark in USUAL_DELIMITERS if mark in probe}
     best = max(scores, key=scores.__getitem__, default=",")
+    loose_tabs = (
+        best == "\t" and "  " in probe and '"' not in probe and len({line.count(best) for line in lines}) > 2
+    )
+    if loose_tabs and _is_aligned_with_spaces(lines):
+        return " "
     if scores.get(best, 0) > 0 and not (best == "," and _is_one_column(lines)):
         return best
     for mark in _RARE_DELIMITERS:
@@ -195,11 +202,16 @@ def _is_one_column(lines: list[str]) -> bool:
 
 
 def _is_aligned_with_spaces(lines: list[str]) -> bool:
-    rows = split("\n".join(line.strip() for line in lines[:50]), Syntax(" "))
-    widths = {len(row) for row in rows[1:]}
-    if len(widths) != 1 or (width := widths.pop()) < 2 or not width - 1 <= len(rows[0]) <= width:
+    lines = [line.strip() for line in lines[:50]]
+    rows = split("\n".join(lines), Syntax(" "))
+    title_lines = len(rows) // 8
+    body = rows[1 + title_lines :]
+    widths = set(map(len, body))
+    if len(widths) != 1 or (width := widths.pop()) < 2:
         return False
-    if len(rows[0]) < 2 or all(is_value(line.strip()) for line in lines[1:50]):  # A date and its time, say.
+    if not any(max(width - 1, 2) <= len(row) <= width for row in rows[: 1 + title_lines]):
         return False
-    cells = [cell for row in rows[1:] for cell in row[:50]]
+    if all(map(is_value, lines[1:])):  # A date and its time, say.
+        return False
+    cells = [cell for row in body for cell in row[:50]]
     return 2 * sum(map(is_value, cells)) > len(cells) - (len(rows) > 3 and "  " in lines[1])

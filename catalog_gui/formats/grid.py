@@ -117,7 +117,7 @@ def count_footer_rows(rows: Sequence[Row]) -> int:
                 end = index  # The few words under an empty row are notes, whatever they say.
         elif _is_total(row, grid[:index], typed) or _is_note(row, usual, typed, body):
             end = index
-        elif _CODE(row[0]) or _filled(row) > 2 or _filled(row) >= usual or not _is_label(next(filter(None, row))):
+        elif _filled(row) >= min(usual, 3) or _CODE(row[0]) or not _is_label(next(filter(None, row))):
             break
     return len(grid) - end
 

@@ -46,7 +46,7 @@ NUMBER_MARKS = {
     "1'234.5": ("'’", "."),
     ZERO_PADDED: ("", "."),
 }
-MINUS_SIGN = "\u2212"
+MINUS_SIGNS = "[\u2212\u2013]"  # As typesetters write it.
 ACCOUNTING_NEGATIVE = r"(?m)^(?:\(([0-9][^()\n]*)\)|([0-9][^-\n]*)-)$"  # (12.50) and 12.50-
 
 

@@ -45,13 +45,13 @@ _COMMONEST = (_PLAIN_INTEGER, _PLAIN_FLOAT, *_ISO_DATES)
 
 _BOOLEAN_WORDS = frozenset(word for pair in spellings.WORD_PAIRS + spellings.SHORT_PAIRS for word in pair)
 _MAY_BE_TYPED = re.compile(
-    rf"[-+(\u2212.,]{{0,2}}[0-9]|(?i:[-+]?inf(inity)?$|(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? .*[0-9]"
+    rf"[-+(\u2212\u2013.,]{{0,2}}[0-9]|(?i:[-+]?inf(inity)?$|(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? .*[0-9]"
     rf"|({'|'.join(spellings.MONTHS)})[a-z.]*[- ][0-9]|({'|'.join(sorted(_BOOLEAN_WORDS))})$)"
 ).match
 _MAY_BE_DATE = re.compile(r"[0-9]{1,4}[-/. 年]\w{1,9}[-/. 月][0-9]|[A-Za-z]{3,9}[-., ].{,12}[0-9]{4}").match
 _DATE_MARKS = "-/., :年月日"
 _LONGEST_VALUE = 60
-_NUMBER_CHARACTERS = re.compile(r"[-+0-9.,'’ \u00a0\u202f()\u2212eE]+|[-+]?(?i:inf(inity)?)").fullmatch
+_NUMBER_CHARACTERS = re.compile(r"[-+0-9.,'’ \u00a0\u202f()\u2212\u2013eE]+|[-+]?(?i:inf(inity)?)").fullmatch
 _IP_ADDRESS = re.compile(r"([12]?[0-9]{1,2}\.){3}[12]?[0-9]{1,2}").fullmatch
 
 
@@ -178,7 +178,7 @@ def _are_booleans(values: set[str]) -> bool:
 def _number_type(values: set[str], joined: str) -> ColumnType | None:
     if all(value[0] == "(" for value in values) or all(map(_IP_ADDRESS, values)):
         return None
-    joined = re.sub(spellings.ACCOUNTING_NEGATIVE, r"-\1\2", joined.replace(spellings.MINUS_SIGN, "-"))
+    joined = re.sub(spellings.ACCOUNTING_NEGATIVE, r"-\1\2", re.sub(spellings.MINUS_SIGNS, "-", joined))
     kind = _first_fit(_NUMBERS, joined)
     if kind and kind.type is FieldType.INTEGER and " " in kind.spelling:
         return None if set(map(len, values)) == {len("612 345 678")} else kind  # Phone numbers.

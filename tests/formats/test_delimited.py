@@ -172,6 +172,12 @@ def test_code_pages_are_read(encoding, words):
     assert read(text.encode(encoding)) == (f"id:integer {name}:string", list(enumerate(values * 3)))
 
 
+def test_figures_aligned_with_tabs_and_spaces_under_a_title_are_a_table():
+    lines = [f"{1990 + n}{chr(9) * (n % 3)}  {n}.5 {n}\n" for n in range(20)]
+    fields, rows = read("SUNSPOTS\nyear mean days\n" + "".join(lines), "sun.dat")
+    assert (fields, rows[-1]) == ("year:integer mean:float days:integer", (2009, 19.5, 19))
+
+
 def large(last="", middle="", row="{0},plain text,2024-01-31\n", count=12_000):
     rows = [row.format(n) for n in range(count)]
     return "".join(["id,note,day\n", *rows[: count // 2], middle, *rows[count // 2 :], last])
