@@ -24,7 +24,7 @@ class Note(Value, frozen=True):
     value: str | tuple[str, ...]
     author: str
     time: str  # ISO 8601, in UTC.
-    copied: bool = False  # It came with a split, and has not been edited since.
+    copied: bool = False  # It came with a split or a renamed folder, and has not been edited since.
 
 
 class Orphan(Value, frozen=True):

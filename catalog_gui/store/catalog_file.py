@@ -1,6 +1,6 @@
 """The catalog file. docs/catalog-format.md describes it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -11,11 +11,11 @@ from catalog_gui.model.dataset import Finding, Unassigned
 from catalog_gui.model.history import Change, Outcome, Scan, Schedule
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.notes import Note, NoteEdit
-from catalog_gui.model.schema import walk_fields
 from catalog_gui.model.settings import Settings
 from catalog_gui.model.value import Value
 from catalog_gui.store import pages
 from catalog_gui.store.changes import Outline
+from catalog_gui.store.copied_notes import copied_notes
 from catalog_gui.store.database import Damaged, Database
 from catalog_gui.store.identity import Split
 from catalog_gui.store.notebook import NoteBook
@@ -110,8 +110,8 @@ class CatalogFile:
                 set_shelf(connection, name, content)
             if finished:
                 _add_scan(connection, finished.scan, *(keep_for_good(connection, part) for part in history))
-            if splits:
-                _copy_notes(connection, before.state, splits)
+            if after.state is not before.state:
+                _add_notes(connection, copied_notes(before.state, after.state, splits, _notes(connection)))
             drop_loose_pages(connection)
         return True
 
@@ -255,19 +255,6 @@ def _notes(connection: Connection) -> tuple[Note, ...]:
     return notes
 
 
-def _copy_notes(connection: Connection, state: State, splits: Sequence[Split]) -> None:
-    """Only adds rows: no note that exists is touched."""
-    book = NoteBook(state, _notes(connection))
-    for split in splits:
-        if sheet := book.sheet(split.origin):
-            paths = {(), *(path for path, _ in walk_fields(split.dataset.fields))}
-            copies = [
-                replace(note, subject=split.dataset.id, copied=True)
-                for note in sheet.values()
-                if note.field in paths
-            ]
-            _add_notes(connection, copies)
-
-
-def _add_notes(connection: Connection, notes: Sequence[Note]) -> None:
+def _add_notes(connection: Connection, notes: Iterable[Note]) -> None:
+    """No note that exists is touched."""
     connection.executemany("INSERT OR IGNORE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?)", map(_row, notes))

@@ -161,15 +161,18 @@ class NoteBook:
         )
 
     def _owner_above(self, folder: str) -> str | None:
-        while folder and self._folder_owners and folder not in self._folder_owners:
-            folder = folder.rpartition("/")[0]
-        return self._folder_owners.get(folder)
+        return next(filter(None, map(self._folder_owners.get, _folders_from(folder))), None)
 
     def _homeless(self) -> Iterator[Orphan]:
         """The notes on datasets and folders that are gone."""
         datasets = self._state.datasets
         present = {dataset.id for dataset in datasets}
         present |= {former.id for former in self._state.former if former.merged_into in present}
+        folders = {FOLDER_PREFIX + above for dataset in datasets for above in _folders_from(dataset.folder)}
+        present |= folders
+        followed = {
+            (note.value, note.time) for each in folders for note in self._written.get(each, ()) if note.copied
+        }
         names = {former.id: former.name for former in self._state.former}
         for subject, notes in self._written.items():
             if subject in present or subject == CATALOG_SUBJECT:
@@ -177,9 +180,16 @@ class NoteBook:
             name, reason = names.get(subject, subject), "the dataset is gone"
             if subject.startswith(FOLDER_PREFIX):
                 name, reason = subject.removeprefix(FOLDER_PREFIX), "the folder holds no dataset"
-                if not name or any(f"{dataset.folder}/".startswith(f"{name}/") for dataset in datasets):
-                    continue
+                notes = [note for note in notes if (note.value, note.time) not in followed]
             yield from (Orphan(note, name, reason) for note in notes if self._outlives_its_dataset(note))
+
+
+def _folders_from(folder: str) -> Iterator[str]:
+    """The folder, then each above it up to the root."""
+    yield folder
+    while folder:
+        folder = folder.rpartition("/")[0]
+        yield folder
 
 
 def _united(*tag_lists: Iterable[str]) -> tuple[str, ...]:

@@ -1,10 +1,10 @@
 """Finds datasets and fields by the words of their names, paths and notes."""
 
-import heapq
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import cache
+from operator import itemgetter
+from string import ascii_lowercase
 
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
@@ -19,6 +19,7 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _WHOLE_WORD, _START_OF_WORD, _IN_NAME, _IN_NOTES, _IN_PLACE = 10, 8, 5, 3, 1
 _WHOLE_NAME = 100
 _AS_TYPED = 4
+_DATASET_BEFORE_FIELD = 1
 
 
 class Hit(Value, frozen=True):
@@ -42,97 +43,94 @@ def _folded(text: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    return _NO_WORD.sub(" ", _folded(_CAMEL_HUMP.sub(" ", text))).split()
+    return _NO_WORD.sub(" ", _folded(text if text.islower() else _CAMEL_HUMP.sub(" ", text))).split()
 
 
 def _text(name: str, notes: str) -> _Text:
-    words, name, notes = _words(name), _folded(name), _folded(notes)
-    letters = "".join(words)
-    return _Text(name, f" {' '.join(words)} ", letters, notes, f"{name}\n{letters}\n{notes}")
+    words, name, notes = _words(name), _folded(name), " " + _folded(notes)
+    spaced, letters = f" {' '.join(words)} ", "".join(words)
+    return _Text(name, spaced, letters, notes, f"{name}\n{spaced}\n{letters}\n{notes}")
 
 
 def _notes_of(subject: Dataset | Field) -> str:
     more = subject.aliases if isinstance(subject, Field) else (subject.owner or "",)
-    return "\n".join(
-        (subject.description or "", *subject.tags, *more, *(value for _, value in subject.properties))
-    )
+    values = [value for _, value in subject.properties]
+    return "\n ".join((subject.description or "", *subject.tags, *more, *values))
 
 
-class SearchIndex:
-    def __init__(self, catalog: Catalog) -> None:
-        text = cache(_text)
-        self._datasets = catalog.datasets
-        self._own = [text(dataset.name, _notes_of(dataset)) for dataset in catalog.datasets]
-        self._places = [_folded(_place_of(catalog, dataset)) for dataset in catalog.datasets]
-        self._fields: dict[_Text, list[tuple[int, FieldPath, str | None]]] = {}
-        for index, dataset in enumerate(catalog.datasets):
-            for path, field in walk_fields(dataset.fields):
-                uses = self._fields.setdefault(text(field.name, _notes_of(field)), [])
-                uses.append((index, path, field.description))
-
-    def find(self, words: str | Sequence[str], limit: int | None = None) -> list[Hit]:
-        """Those that hold every word, best first. A field also counts the words of its dataset."""
-        typed = (words if isinstance(words, str) else " ".join(words)).strip()
+class _Query:
+    def __init__(self, typed: str) -> None:
         # A piece with no letter or digit, such as % or *, is looked for as it is.
-        terms = list(dict.fromkeys(term for piece in typed.split() for term in _words(piece) or [piece]))
-        if not terms:
-            return []
-        query = _Query(terms, _folded(typed), "".join(_words(typed)))
-        scored = [*self._dataset_hits(query), *self._field_hits(query)]
-        best = sorted(scored) if limit is None else heapq.nsmallest(limit, scored)
-        return [Hit(self._datasets[index], path, description) for _, index, path, description in best]
+        words = dict.fromkeys(word for piece in typed.split() for word in _words(piece) or [piece])
+        # One Latin letter is inside nearly every name, so it must start a word.
+        self.terms = [f" {word}" if len(word) == 1 and word in ascii_lowercase else word for word in words]
+        self._forms = [(f" {term.lstrip()} ", f" {term.lstrip()}", term) for term in self.terms]
+        self._typed = _folded(typed)
+        self._letters = "".join(_words(typed))
 
-    def _dataset_hits(self, query: "_Query") -> Iterator[tuple[float, int, FieldPath, str | None]]:
-        for index, (text, place) in enumerate(zip(self._own, self._places, strict=True)):
-            if all(term in text.everything or term in place for term in query.terms):
-                score, elsewhere = query.score(text)
-                yield -(score + len(elsewhere) * _IN_PLACE + 1), index, (), self._datasets[index].description
-
-    def _field_hits(self, query: "_Query") -> Iterator[tuple[float, int, FieldPath, str | None]]:
-        texts = {text for term in query.terms for text in self._fields if term in text.everything}
-        owners = {
-            term: {
-                index
-                for index, own in enumerate(self._own)
-                if term in own.letters or term in self._places[index]
-            }
-            for term in (query.terms if texts and len(query.terms) > 1 else ())
-        }
-        for text in texts:
-            score, elsewhere = query.score(text)
-            rank = -(score + len(elsewhere) * _IN_PLACE)
-            for index, path, description in self._fields[text]:
-                if not elsewhere or all(index in owners[term] or _is_above(term, path) for term in elsewhere):
-                    yield rank, index, path, description
-
-
-class _Query(Value, frozen=True):
-    terms: list[str]
-    typed: str
-    letters: str
-
-    def score(self, text: _Text) -> tuple[float, list[str]]:
-        """With the terms that the text does not hold."""
-        score = 0.0
+    def rank(self, text: _Text) -> tuple[float, list[str]]:
+        """Lower is better. With it come the terms that the text does not hold."""
+        score = 0
         elsewhere = []
-        for term in self.terms:
-            if f" {term} " in text.words:
-                score += _WHOLE_WORD
-            elif f" {term}" in text.words:
-                score += _START_OF_WORD
+        for whole, start, term in self._forms:
+            if start in text.words:
+                score += _WHOLE_WORD if whole in text.words else _START_OF_WORD
             elif term in text.letters or term in text.name:
                 score += _IN_NAME
             elif term in text.notes:
                 score += _IN_NOTES
             else:
+                score += _IN_PLACE
                 elsewhere.append(term)
-        if self.letters and self.letters == text.letters:
+        if self._letters and self._letters == text.letters:
             score += _WHOLE_NAME
-        if self.typed in text.everything:
+        if self._typed in text.everything:
             score += _AS_TYPED
-        return score - min(
-            len(text.letters), 90
-        ) / 100, elsewhere  # Of two equals, the shorter name is closer.
+        return len(text.letters) / 10_000 - score, elsewhere  # Of two equals, the shorter name is closer.
+
+
+class SearchIndex:
+    def __init__(self, catalog: Catalog) -> None:
+        self._datasets = catalog.datasets
+        self._own = [_text(dataset.name, _notes_of(dataset)) for dataset in catalog.datasets]
+        self._places = [
+            f"{text.words}\n{text.letters}\n{_folded(_place_of(catalog, dataset))}"
+            for text, dataset in zip(self._own, catalog.datasets, strict=True)
+        ]
+        uses: dict[Field, list[tuple[int, FieldPath]]] = {}
+        for index, dataset in enumerate(catalog.datasets):
+            for path, field in walk_fields(dataset.fields):
+                uses.setdefault(field, []).append((index, path))
+        self._fields = [
+            (_text(field.name, _notes_of(field)), field.description, uses[field]) for field in uses
+        ]
+        self._everything = [text.everything for text, _, _ in self._fields]
+
+    def find(self, words: str | Sequence[str], limit: int | None = None) -> list[Hit]:
+        """Those that hold every word, best first. A field also counts the words of its dataset."""
+        query = _Query((words if isinstance(words, str) else " ".join(words)).strip())
+        if not query.terms:
+            return []
+        ranked = sorted([*self._dataset_hits(query), *self._field_hits(query)], key=itemgetter(0))
+        return [hit for _, hit in ranked[:limit]]
+
+    def _dataset_hits(self, query: _Query) -> Iterator[tuple[float, Hit]]:
+        for dataset, text, place in zip(self._datasets, self._own, self._places, strict=True):
+            if all(term in text.everything or term in place for term in query.terms):
+                yield query.rank(text)[0] - _DATASET_BEFORE_FIELD, Hit(dataset, (), dataset.description)
+
+    def _field_hits(self, query: _Query) -> Iterator[tuple[float, Hit]]:
+        found = {
+            number for term in query.terms for number, text in enumerate(self._everything) if term in text
+        }
+        for number in sorted(found):
+            text, description, uses = self._fields[number]
+            rank, elsewhere = query.rank(text)
+            for index, path in uses:
+                if not elsewhere or all(
+                    term in self._places[index] or _is_above(term, path) for term in elsewhere
+                ):
+                    yield rank, Hit(self._datasets[index], path, description)
 
 
 def _is_above(term: str, path: FieldPath) -> bool:

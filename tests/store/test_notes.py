@@ -219,6 +219,19 @@ def test_the_nearest_folder_gives_the_owner_unless_a_dataset_has_its_own(workspa
     assert owners == {"staff": "Ada", "orders": "Bo", "returns": "Cy"}
 
 
+def test_a_folders_owner_follows_its_rename_but_not_a_dataset_that_leaves(workspace, lake):
+    workspace.edit_notes([folder_owner("sales", "Bo"), folder_owner("hr", "Cy")])
+    (lake / "sales").rename(lake / "trade")
+    (lake / "hr/staff.csv").rename(lake / "staff.csv")
+    found = follow(workspace.scan())
+    assert {each.name: each.owner for each in found.datasets} == {
+        "staff": None,
+        "orders": "Bo",
+        "returns": "Bo",
+    }
+    assert [(orphan.name, orphan.note.value) for orphan in found.orphans] == [("hr", "Cy")]
+
+
 def test_one_description_goes_to_every_field_of_that_name(workspace):
     workspace.edit_notes(for_every_field_named(workspace.catalog, "ID", "The order"))
     assert [each.fields[0].description for each in workspace.catalog.datasets] == [
