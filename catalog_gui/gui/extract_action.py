@@ -45,9 +45,7 @@ class ExtractDialog(QDialog):
         self.setMinimumWidth(540)
         self.parquet = QRadioButton("&Parquet, which keeps the types")
         self.csv = QRadioButton("&CSV, which any program opens")
-        self.everything = QRadioButton(
-            "The &newest snapshot" if dataset.snapshots else "&All rows", checked=True
-        )
+        self.everything = QRadioButton("The &newest snapshot" if dataset.snapshots else "&All rows")
         self.one_day = QRadioButton("Those of one &day")
         self.day = QDateEdit()
         self.day.setCalendarPopup(True)

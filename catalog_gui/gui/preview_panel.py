@@ -2,13 +2,12 @@
 
 from msgspec.structs import replace
 from PySide6.QtCore import QMimeData, QPoint, Qt, QTimer
-from PySide6.QtGui import QFontDatabase, QGuiApplication, QShowEvent
+from PySide6.QtGui import QGuiApplication, QShowEvent
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QLineEdit,
     QMenu,
-    QPlainTextEdit,
     QSplitter,
     QStackedWidget,
     QVBoxLayout,
@@ -23,6 +22,7 @@ from catalog_gui.gui.extract_action import extract_rows
 from catalog_gui.gui.preview_parts import rows_stamp, show_problems
 from catalog_gui.gui.preview_session import PreviewSession
 from catalog_gui.gui.preview_table import PreviewTable
+from catalog_gui.gui.preview_value import LONGEST_VALUE, ValuePane
 from catalog_gui.gui.sensitive_switch import RevealSwitch
 from catalog_gui.gui.widgets import ElidedLabel, EmptyState, button, plain_title, plain_tooltip
 from catalog_gui.model.dataset import Dataset, Member
@@ -31,7 +31,6 @@ from catalog_gui.model.wording import counted
 _TYPING_PAUSE = 200  # Milliseconds.
 _MOST_CELLS_COPIED = 500_000
 _ROWS_AHEAD = 60
-_LONGEST_IN_THE_PANE = 20_000
 _FILTER_HELP = """Any text finds rows that hold it. For one column:
 amount > 100   (also <, <=, >=, =, !=)
 city: ern   (holds that text)
@@ -57,10 +56,7 @@ class PreviewPanel(QWidget):
         self.reveal = RevealSwitch()
         self.all_files = button("", lambda: self.show_file(None), icon="close")
         self.table = PreviewTable()
-        self.value = QPlainTextEdit()
-        self.value.setReadOnly(True)
-        self.value.setAccessibleName("Whole value")
-        self.value.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.value = ValuePane(self.table)
         self.coverage = ElidedLabel(tone="muted")
         self.warning = ElidedLabel(tone="warning")
         self.cover_all = button("", self._cover_all, kind="link")
@@ -76,8 +72,6 @@ class PreviewPanel(QWidget):
         self.table.titles.sectionClicked.connect(self._cycle_sort)
         self.table.verticalScrollBar().valueChanged.connect(self._load_ahead)
         self.table.copy_wanted.connect(self.copy)
-        self.table.activated.connect(self._open_value)
-        self.table.selectionModel().currentChanged.connect(self._show_value)
         self.table.customContextMenuRequested.connect(self._open_menu)
         document.opened.connect(self._forget)
         self._refresh()
@@ -132,21 +126,11 @@ class PreviewPanel(QWidget):
         tools.addWidget(self.reveal)
         tools.addWidget(button("Copy", self.copy, icon="content-copy"))
         tools.addWidget(button("Extract…", self._extract, icon="tray-arrow-down"))
-        self._value_title = ElidedLabel()
-        self._value_pane = QWidget()
-        heading = QHBoxLayout()
-        heading.addWidget(self._value_title, 1)
-        heading.addWidget(button("Close", self._value_pane.hide, kind="link"))
-        pane = QVBoxLayout(self._value_pane)
-        pane.setContentsMargins(10, 2, 12, 8)
-        pane.addLayout(heading)
-        pane.addWidget(self.value)
         splitter = QSplitter()
         splitter.setChildrenCollapsible(False)
         splitter.addWidget(self.table)
-        splitter.addWidget(self._value_pane)
+        splitter.addWidget(self.value)
         splitter.setSizes([2000, 1000])
-        self._value_pane.hide()
         strip = QFrame()
         strip.setProperty("kind", "strip")
         strip.setMinimumHeight(self.cover_all.fontMetrics().height() + 14)
@@ -193,7 +177,7 @@ class PreviewPanel(QWidget):
             self._session = PreviewSession(self._document, dataset, self._member, self) if dataset else None
             self.filter.clear()
             self._typing.stop()
-            self._value_pane.hide()
+            self.value.hide()
             self.table.cells.show_grid(Grid())
             if self._session:
                 self._session.changed.connect(self._refresh)
@@ -262,7 +246,6 @@ class PreviewPanel(QWidget):
         self.table.updateGeometries()
         across.setValue(left)
         down.setValue(top if continues else 0)
-        self._show_value()
 
     def _load_ahead(self) -> None:
         bar = self.table.verticalScrollBar()
@@ -278,7 +261,7 @@ class PreviewPanel(QWidget):
     def _apply_mask(self) -> None:
         masked = self.table.cells.masked = self.reveal.masked
         self.table.viewport().update()
-        self._show_value()
+        self.value.refresh()
         if self._session and masked != self._session.query.hidden:
             self._session.ask(
                 replace(self._session.query, hidden=masked), of_all_rows=self._session.covers_all
@@ -303,31 +286,17 @@ class PreviewPanel(QWidget):
         if self._dataset:
             extract_rows(self._document, self._dataset, self)
 
-    def _open_value(self) -> None:
-        self._value_pane.show()
-        self._show_value()
-        self.table.scrollTo(self.table.currentIndex())
-
-    def _show_value(self) -> None:
-        index, cells = self.table.currentIndex(), self.table.cells
-        title = text = ""
-        if index.isValid() and not self._value_pane.isHidden():
-            title = f"{cells.grid.headings[index.column()].name}, row {cells.grid.number(index.row()) + 1:,}"
-            text = cells.readable(index.row(), index.column(), _LONGEST_IN_THE_PANE)
-        self._value_title.setText(title)
-        self.value.setPlainText(text)
-
     def _open_menu(self, place: QPoint) -> None:
         index, cells = self.table.currentIndex(), self.table.cells
         if not index.isValid():
             return
         name = cells.grid.headings[index.column()].name
-        text = cells.grid.text(index.row(), index.column(), _LONGEST_IN_THE_PANE)
+        text = cells.grid.text(index.row(), index.column(), LONGEST_VALUE)
         condition = f"{name} = {'null' if text is None else text}"
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addAction("Copy", self.copy)
-        menu.addAction("Show the whole value", self._open_value)
+        menu.addAction("Show the whole value", self.value.open)
         menu.addSeparator()
         same = menu.addAction("Only rows with this value", lambda: self.filter.setText(condition))
         same.setEnabled(name not in cells.masked)

@@ -2,44 +2,37 @@
 
 from collections.abc import Generator
 
-from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QIcon, QPainter, QShowEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QProgressBar,
     QSplitter,
     QStackedWidget,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
     QVBoxLayout,
     QWidget,
 )
 
-from catalog_gui.content.figures import ColumnProfile, Profile, figure_text
-from catalog_gui.content.tags import MASK, Proposal, acceptance
-from catalog_gui.gui import theme
+from catalog_gui.content.figures import ColumnProfile, Profile
+from catalog_gui.content.tags import Proposal, acceptance
 from catalog_gui.gui.document import Document
-from catalog_gui.gui.item_view import ItemView
 from catalog_gui.gui.jobs import Job
-from catalog_gui.gui.paged_model import Column, Index, PagedModel
 from catalog_gui.gui.preview_parts import rows_stamp, show_problems, show_progress
-from catalog_gui.gui.profile_charts import paint_columns, paint_shares, share_text
 from catalog_gui.gui.profile_details import ColumnDetails
+from catalog_gui.gui.profile_list import ColumnList, can_tag
 from catalog_gui.gui.sensitive_switch import RevealSwitch
 from catalog_gui.gui.widgets import ElidedLabel, EmptyState, button
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.notes import NoteEdit
 from catalog_gui.model.progress import Progress
-from catalog_gui.model.schema import FieldType
 from catalog_gui.model.wording import counted, size_text
 
 SAMPLE_ROWS = 100_000
 _SAMPLE_CELLS = 5_000_000
 _PROFILES_KEPT = 20
 _SMALL_SIZE = 1_000_000  # A sample of less would save no time.
-_SHAPE = 3  # The place of the column with the small charts.
 
 
 class ProfilePanel(QWidget):
@@ -54,10 +47,8 @@ class ProfilePanel(QWidget):
         self._problems: dict[str, str] = {}
 
         self.reveal = RevealSwitch()
-        self.columns = PagedModel(self._list_columns())
-        self.view = ItemView(self.columns, "Columns", sortable=True)
-        self.view.setSelectionMode(ItemView.SelectionMode.SingleSelection)
-        self.view.setItemDelegateForColumn(_SHAPE, _Shapes(self))
+        self.view = ColumnList(self.reveal)
+        self.columns = self.view.rows
         self.details = ColumnDetails(self._tag_selected)
         self.coverage = ElidedLabel()
         self.warning = ElidedLabel(tone="warning")
@@ -125,52 +116,6 @@ class ProfilePanel(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self._pages)
-
-    def _list_columns(self) -> list[Column[ColumnProfile]]:
-        def nulls(column: ColumnProfile) -> str:
-            return share_text(column.figures.nulls, self._shown.rows) if self._shown else ""
-
-        def span(column: ColumnProfile) -> str:
-            if column.name in self.reveal.masked:
-                return MASK
-            ends = [figure_text(end, 19) for end in (column.figures.min, column.figures.max)]
-            if column.type is FieldType.TIMESTAMP and ends[0][:10] != ends[1][:10]:
-                ends = [end.partition(" ")[0] for end in ends]
-            return " – ".join(dict.fromkeys(ends))
-
-        def icon(column: ColumnProfile) -> QIcon:
-            if column.name in self.reveal.masked:
-                return theme.icon("lock-outline", "warning")
-            return (
-                theme.icon("shield-alert-outline", "warning")
-                if self._can_tag(column)
-                else theme.type_icon(column.type)
-            )
-
-        return [
-            Column(
-                "Column",
-                lambda column: column.name,
-                21,
-                icon=icon,
-                tone=lambda column: "warning" if column.outgrew_scan else None,
-            ),
-            Column(
-                "Nulls",
-                nulls,
-                7,
-                number=lambda column: column.figures.nulls,
-                tone=lambda column: None if column.figures.nulls else "muted",
-            ),
-            Column(
-                "Distinct",
-                lambda column: f"{column.figures.distinct:,}",
-                11,
-                number=lambda column: column.figures.distinct,
-            ),
-            Column("    Spread", lambda column: "", 17),
-            Column("Range", span, tone=lambda column: "muted"),
-        ]
 
     def _forget(self) -> None:
         for held in (self._profiles, self._jobs, self._problems):
@@ -278,45 +223,17 @@ class ProfilePanel(QWidget):
         index = self.view.currentIndex()
         return self.columns.item(index) if index.isValid() else None
 
-    def _can_tag(self, column: ColumnProfile) -> bool:
-        return (
-            column.suspicion is not None
-            and column.scanned_type is not None
-            and column.name not in self.reveal.tagged
-        )
-
     def _show_details(self) -> None:
         column = self._selected()
         self.details.setVisible(column is not None)
         if column and self._shown:
             masked = column.name in self.reveal.masked
-            self.details.show_column(column, self._shown.rows, masked=masked, can_tag=self._can_tag(column))
+            self.details.show_column(
+                column, self._shown.rows, masked=masked, can_tag=can_tag(column, self.reveal)
+            )
 
     def _tag_selected(self) -> None:
         column, dataset = self._selected(), self._dataset
         if column and column.suspicion and dataset:
             proposal = Proposal(dataset.id, dataset.name, (column.name,), column.suspicion)
             self._document.edit_notes(acceptance(self._document.catalog, [proposal]), "Tag as sensitive")
-
-
-class _Shapes(QStyledItemDelegate):
-    """A histogram for numbers and dates; for the rest, the shares of the commonest values."""
-
-    def __init__(self, panel: ProfilePanel) -> None:
-        super().__init__(panel.view)
-        self._view, self._columns, self._reveal = panel.view, panel.columns, panel.reveal
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(0, self._view.fontMetrics().height() + 14)
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        super().paint(painter, option, index)
-        column = self._columns.item(index)
-        figures, area = column.figures, QRectF(self._view.visualRect(index)).adjusted(18, 5, -14, -6)
-        if column.name in self._reveal.masked or not figures.commonest:
-            return
-        if len(figures.histogram) > 1:
-            paint_columns(painter, area, [each.rows for each in figures.histogram])
-        else:
-            track = QRectF(area.left(), area.center().y() - 3, area.width(), 8)
-            paint_shares(painter, track, [count for _, count in figures.commonest], figures.values)

@@ -1,24 +1,19 @@
 import os
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 
 from catalog_gui.gui.preview_panel import PreviewPanel
 from catalog_gui.model.notes import NoteEdit
 from tests.content.lakes import write_parquet
+from tests.content.panels import panel_on_first_dataset
 
 
 @pytest.fixture
 def preview(qtbot, open_document, settle):
     def preview():
-        document = open_document()
-        panel = PreviewPanel(document)
-        qtbot.addWidget(panel)
-        document.changed.connect(lambda: panel.show_dataset(document.catalog.datasets[0]))
-        panel.resize(900, 400)
-        panel.show()
-        panel.show_dataset(document.catalog.datasets[0])
+        panel = panel_on_first_dataset(PreviewPanel, document := open_document(), qtbot)
         settle(document)
         return panel
 
@@ -69,7 +64,7 @@ def test_null_differs_from_empty_text_and_a_nested_value_is_laid_out(write, prev
     assert "&lt;b&gt;" in model.index(2, 0).data(Qt.ItemDataRole.ToolTipRole)
     panel.table.setCurrentIndex(model.index(0, 1))
     panel.table.activated.emit(model.index(0, 1))
-    assert panel.value.toPlainText() == '{\n  "city": "Bern",\n  "at": [\n    1\n  ]\n}'
+    assert panel.value.text.toPlainText() == '{\n  "city": "Bern",\n  "at": [\n    1\n  ]\n}'
 
 
 def test_a_sort_and_a_filter_say_which_rows_they_cover(
@@ -149,7 +144,7 @@ def test_a_tagged_column_is_masked_everywhere_until_asked(write, preview, docume
     )
     settle(document)
     assert not any(sightings())
-    assert "ada@" not in panel.value.toPlainText()
+    assert "ada@" not in panel.value.text.toPlainText()
     type_filter(panel, "ada@")
     assert shown(panel) == []
 
@@ -172,3 +167,26 @@ def test_one_file_can_be_shown_and_one_that_is_gone_is_named(write, lake, previe
     settle(document)
     assert shown(panel) == ["0", "2"]
     assert panel.warning.text() == "feed/part-1.parquet can't be read: it is no longer there."
+
+
+def test_in_the_window_a_click_sorts_and_another_dataset_starts_masked(write, open_window, settle, qtbot):
+    for name, column in (("members", "id"), ("visitors", "badge")):
+        write(f"{name}.csv", f"{column},email\n2,bob@example.org\n1,ada@example.org\n")
+    window = open_window()
+    document = window.document
+    ids = [dataset.id for dataset in document.catalog.datasets]
+    document.edit_notes([NoteEdit(each, ("email",), "tags", ("pii:email",)) for each in ids], "Tag")
+    settle(document)
+    document.dataset_wanted.emit(ids[0])
+    window.explorer.dataset_page.show_tab("Preview")
+    panel = window.findChild(PreviewPanel)
+    qtbot.waitUntil(lambda: shown(panel) == ["2", "1"], timeout=60_000)
+
+    qtbot.mouseClick(panel.table.titles.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(20, 10))
+    qtbot.mouseClick(panel.reveal, Qt.MouseButton.LeftButton)
+    settle(document)
+    assert shown(panel, 1) == ["ada@example.org", "bob@example.org"]
+
+    document.dataset_wanted.emit(ids[1])
+    qtbot.waitUntil(lambda: shown(panel) == ["2", "1"], timeout=60_000)
+    assert shown(panel, 1) == ["••••••"] * 2

@@ -3,21 +3,12 @@ from PySide6.QtWidgets import QLabel
 
 from catalog_gui.gui.profile_panel import ProfilePanel
 from tests.content.lakes import with_a_surprise
+from tests.content.panels import panel_on_first_dataset
 
 
 @pytest.fixture
 def profile_panel(qtbot, open_document):
-    def profile_panel():
-        document = open_document()
-        panel = ProfilePanel(document)
-        qtbot.addWidget(panel)
-        document.changed.connect(lambda: panel.show_dataset(document.catalog.datasets[0]))
-        panel.resize(900, 400)
-        panel.show()
-        panel.show_dataset(document.catalog.datasets[0])
-        return panel
-
-    return profile_panel
+    return lambda: panel_on_first_dataset(ProfilePanel, open_document(), qtbot)
 
 
 def row_of(panel, row):
