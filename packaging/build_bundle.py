@@ -18,8 +18,9 @@ DIST = PROJECT / "dist"
 
 
 def main() -> None:
+    shutil.rmtree(PROJECT / "build", ignore_errors=True)  # setuptools would keep modules deleted since.
     # An environment of its own, so that nothing but the program's dependencies is bundled.
-    venv.create(WORK / "environment", with_pip=True, clear=True)
+    venv.create(WORK / "environment", with_pip=True)
     python = WORK / "environment" / ("Scripts" if os.name == "nt" else "bin") / "python"
 
     def run(*arguments: object) -> None:

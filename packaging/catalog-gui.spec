@@ -4,21 +4,18 @@ from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
-from catalog_gui import __version__
+import catalog_gui
 
 work = Path(workpath).parent
-project = Path(SPECPATH).parent
 icon = str(work / "icon.png")
 
 analysis = Analysis(
-    [str(project / "catalog_gui/__main__.py")],
-    pathex=[str(project)],
+    [str(Path(catalog_gui.__file__).with_name("__main__.py"))],
     # Commands, readers, exports and checksums are imported by name.
     hiddenimports=[
-        *collect_submodules("catalog_gui", lambda name: ".resources" not in name),
+        *collect_submodules("catalog_gui"),
         *collect_submodules("chardet"),
         *collect_submodules("stdnum"),
-        "catalog_gui.resources",
     ],
     datas=[
         *collect_data_files("catalog_gui.resources"),
@@ -47,6 +44,6 @@ if sys.platform == "darwin":
         folder,
         name="Catalog Explorer.app",
         icon=icon,
-        version=__version__,
+        version=catalog_gui.__version__,
         info_plist={"CFBundleExecutable": "Catalog Explorer", "LSBackgroundOnly": False},
     )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import click
 
-from catalog_gui.model.errors import WrongCall
+from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.settings import OnChange, Strategy
 
 if TYPE_CHECKING:
@@ -86,4 +86,8 @@ def catalog_of(source: str, overrides: Mapping[str, object]) -> "Workspace":
     workspace = Workspace.open(source, overrides=overrides)
     if workspace.catalog_file is None:
         follow(workspace.scan())
+    elif workspace.catalog.scanned is None:
+        raise UserError(f"{source} holds no finished scan; run `catalog-gui scan` on it first.")
+    elif workspace.needs_scan:
+        raise WrongCall(f"These options change what is read; give them to `catalog-gui scan {source}` first.")
     return workspace

@@ -112,6 +112,11 @@ class Workspace:
         return self._keeper.journal.scans
 
     @property
+    def needs_scan(self) -> bool:
+        """Whether the options given call for reading files again."""
+        return needs_reading(self._keeper.saved.state.settings, self.settings)
+
+    @property
     def schedule(self) -> Schedule:
         return self._keeper.journal.schedule
 

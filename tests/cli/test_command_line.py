@@ -101,3 +101,13 @@ def test_each_command_has_help_and_is_in_the_manual(run, command):
     assert status == 0
     assert f"`{command}" in manual
     assert {option for option in options if option not in manual} == set()
+
+
+def test_an_option_that_a_saved_scan_cannot_honour_is_refused(run, scan, write, tmp_path):
+    write("secret/pay.csv", ORDERS)
+    scan("--catalog", tmp_path / "x.catalog")
+
+    status, _, errors = run("export", tmp_path / "x.catalog", tmp_path / "x.json", "--exclude", "secret/")
+
+    assert (status, (tmp_path / "x.json").exists()) == (2, False)
+    assert "catalog-gui scan" in errors
