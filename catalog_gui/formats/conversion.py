@@ -18,7 +18,10 @@ _FIRST_YEAR_OF_LAST_CENTURY = 69  # As POSIX reads a year of two digits.
 
 
 def convert(
-    values: Sequence[str | None] | pyarrow.Array, type: FieldType, spelling: str = ""
+    values: Sequence[str | None] | pyarrow.Array,
+    type: FieldType,
+    spelling: str = "",
+    null_words: frozenset[str] = spellings.NULL_WORDS,
 ) -> pyarrow.Array:
     """Dates whose order of day and month nothing settled stay text, as a guess could be silently wrong."""
     written = values if isinstance(values, pyarrow.Array) else pyarrow.array(values, pyarrow.string())
@@ -27,7 +30,7 @@ def convert(
         if type is FieldType.NULL:
             return pyarrow.nulls(len(written))
     if type in NATIVE_TYPES and spellings.UNSETTLED not in spelling:
-        present = _without(compute.utf8_trim_whitespace(written), spellings.NULL_WORDS)
+        present = _without(compute.utf8_trim_whitespace(written), null_words)
         for attempt in filter(None, (type, _WIDER.get(type))):
             with suppress(ValueError, OverflowError):  # ArrowInvalid is a ValueError.
                 return _typed(present, attempt, spelling)

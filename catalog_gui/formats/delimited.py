@@ -3,8 +3,9 @@
 import re
 from functools import lru_cache
 
+from catalog_gui.formats.cells import COMMENT_MARKS
 from catalog_gui.formats.delimiters import SEPARATOR_LINE, Rows, Syntax, best_quoting, choose_syntax, split
-from catalog_gui.formats.grid import COMMENT_MARKS, TOP_ROWS, Header, find_header
+from catalog_gui.formats.grid import TOP_ROWS, Header, find_header
 from catalog_gui.formats.limits import check_columns
 from catalog_gui.formats.prose import refusal_of_text
 from catalog_gui.formats.refusals import EmptyFile, not_data

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from catalog_gui.formats.grid import COMMENT_MARKS
+from catalog_gui.formats.cells import COMMENT_MARKS
 from catalog_gui.formats.limits import MAX_VALUE_BYTES, value_too_large
 from catalog_gui.formats.values import is_value
 from catalog_gui.model.settings import Classifier

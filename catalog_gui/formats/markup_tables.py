@@ -77,16 +77,13 @@ def _bounded(rows: Iterator[MarkupRow]) -> Iterator[MarkupRow]:
 def _sheet_rows(chunks: Iterable[str], whole: bool) -> Iterator[MarkupRow]:
     parser = Parser(("start", "end"), (f"{_SHEET}Worksheet", f"{_SHEET}Row"))
     number, sheet = -1, ""
-    for chunk in chunks:
-        for event, element in parser.feed(chunk):
-            if element.tag == f"{_SHEET}Worksheet":
-                number += event == "start"
-                sheet = element.get(f"{_SHEET}Name", "")
-            elif event == "end":
-                yield MarkupRow(number, sheet, _sheet_cells(element))
-                forget(element)
-    if whole:
-        parser.close()
+    for event, element in parser.events_of(chunks, whole=whole):
+        if element.tag == f"{_SHEET}Worksheet":
+            number += event == "start"
+            sheet = element.get(f"{_SHEET}Name", "")
+        elif event == "end":
+            yield MarkupRow(number, sheet, _sheet_cells(element))
+            forget(element)
 
 
 def _sheet_cells(row: Element) -> list[str]:

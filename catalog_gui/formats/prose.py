@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from catalog_gui.formats.cells import COMMENT_MARKS, Row
 from catalog_gui.formats.delimiters import Syntax
-from catalog_gui.formats.grid import COMMENT_MARKS, Row
 from catalog_gui.formats.refusals import manifest, not_data
 from catalog_gui.formats.text_table import TextTable
 from catalog_gui.model.errors import Unreadable
@@ -62,7 +62,7 @@ def _is_regular(table: TextTable, above: Sequence[Row]) -> bool:
         and count >= 0.9 * len(table.rows)
         and len(table.schema.fields) <= width
         and sum(sum(map(bool, row)) > 1 for row in table.rows) >= 0.7 * len(table.rows)  # Not mere indents.
-        and loose_lines + table.footer_rows <= max(2 * len(table.rows), 1)
+        and loose_lines + (table.footer_rows if len(table.rows) < 3 else 0) <= max(2 * len(table.rows), 1)
         and loose_lines <= 30 + len(table.rows) // 10
     )
 

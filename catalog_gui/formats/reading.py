@@ -134,7 +134,7 @@ def settle_dates(tables: Sequence[Table]) -> list[Table]:
 
 
 def _rewindable(file: BinaryIO) -> BinaryIO:
-    return file if file.seekable() else cast(BinaryIO, Rewindable(file))
+    return file if file.seekable() or isinstance(file, Rewindable) else cast(BinaryIO, Rewindable(file))
 
 
 def _read(file: BinaryIO, entry: FileEntry, stated: Classifier) -> tuple[Table, ...]:

@@ -116,13 +116,11 @@ def _xml_records(chunks: Iterator[str], dialect: XmlDialect) -> Iterator[Record]
 
     *above, name = dialect.record_path
     parser = Parser(("end",), ["{*}" + name], fragments=dialect.record_path[0] == FRAGMENTS)
-    for chunk in chunks:
-        for _, element in parser.feed(chunk.rstrip("\0\x1a")):
-            ancestors = [local_name(one) for one in element.iterancestors()]
-            if name not in ancestors if dialect.anywhere else ancestors[::-1] == above:
-                yield record_of(element)
-                forget(element)
-    parser.close()
+    for _, element in parser.events_of(chunks):
+        ancestors = [local_name(one) for one in element.iterancestors()]
+        if name not in ancestors if dialect.anywhere else ancestors[::-1] == above:
+            yield record_of(element)
+            forget(element)
 
 
 def _json_column(values: list[Json], wanted: FieldType, spelling: str) -> pyarrow.Array:

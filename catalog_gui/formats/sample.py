@@ -69,7 +69,10 @@ class Sample:
         else:
             self.encoding = encoding or encoding_of(head)
         decoder = decoder_for(self.encoding)
-        self.text = decoder.decode(head, self.complete).lstrip(MARK)
+        try:
+            self.text = decoder.decode(head, self.complete).lstrip(MARK)
+        except UnicodeError as error:  # UTF-16 with no mark, on a classifier's word.
+            raise Unreadable(f"its text is not in {self.encoding}") from error
         if self.complete:
             self.text = self.text.rstrip(_END_PADDING)
         # The same decoder, since it knows the byte order.

@@ -4,7 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, repeat, zip_longest
 from typing import BinaryIO
 
 import pyarrow
@@ -12,11 +12,13 @@ import pyarrow.compute as compute
 import pyarrow.csv
 
 from catalog_gui.formats import limits
+from catalog_gui.formats.cells import Row, is_blank
 from catalog_gui.formats.conversion import convert
 from catalog_gui.formats.decoding import text_chunks
 from catalog_gui.formats.delimiters import Rows, Syntax, best_quoting, split
-from catalog_gui.formats.grid import BOTTOM_ROWS, Row, count_footer_rows, is_blank
+from catalog_gui.formats.grid import BOTTOM_ROWS, count_footer_rows
 from catalog_gui.formats.names import field_names
+from catalog_gui.formats.spellings import NULL_WORDS, SURE_NULLS
 from catalog_gui.formats.text_table import data_rows
 from catalog_gui.formats.values import column_type, declared_type
 from catalog_gui.model.dialect import DelimitedDialect, MarkupDialect
@@ -60,11 +62,17 @@ class _Batches:
         self._fields = table.schema.fields
         self._width = dialect.first_column + len(self._fields)
         self._header: Row = ()
+        self._null_words = NULL_WORDS
+        if table.sampled and isinstance(
+            dialect, DelimitedDialect
+        ):  # A "?" that the sample missed may be a value.
+            self._null_words = SURE_NULLS.union(dialect.null_words)
 
     def of(self, blocks: Iterable[Rows | pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
         dialect = self._dialect
         above = dialect.skip_rows + dialect.header_rows
         held: Rows = []  # They may turn out to be the footer.
+        kept = max(BOTTOM_ROWS, dialect.footer_rows)
         for block in blocks:
             if not isinstance(block, list):
                 yield from self._of_rows(held)
@@ -73,11 +81,9 @@ class _Batches:
                 continue
             if dialect.header_rows and 0 <= above - dialect.header_rows < len(block):
                 self._header = block[above - dialect.header_rows]
-            held += block[above:]
+            yield from self._of_rows(held[:-kept])
+            held = held[-kept:] + block[above:]
             above = max(above - len(block), 0)
-            if len(held) > 2 * limits.FIRST_BATCH_ROWS // 3:
-                yield from self._of_rows(held[: -3 * BOTTOM_ROWS])
-                del held[: -3 * BOTTOM_ROWS]
         # The end of a compressed file was not in the sample.
         footer_rows = dialect.footer_rows or (count_footer_rows(held) if self._table.sampled else 0)
         yield from self._of_rows(held[: len(held) - footer_rows])
@@ -109,7 +115,7 @@ class _Batches:
         types = [field.type for field in self._fields] + [FieldType.STRING] * extra
         spellings = chain(self._dialect.spellings, [""] * len(columns))
         names = [field.name for field in self._fields]
-        typed = list(map(convert, columns, types, spellings))
+        typed = list(map(convert, columns, types, spellings, repeat(self._null_words)))
         return pyarrow.RecordBatch.from_arrays(typed, field_names(names + [""] * extra) if extra else names)
 
 

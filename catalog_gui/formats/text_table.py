@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from catalog_gui.formats.grid import Header, Row, count_footer_rows, is_blank, is_comment
+from catalog_gui.formats.cells import Row, is_blank, is_comment
+from catalog_gui.formats.grid import Header, count_footer_rows
 from catalog_gui.formats.limits import check_columns
 from catalog_gui.formats.names import field_names
 from catalog_gui.formats.values import ColumnType, column_types, declared_type, text_schema

@@ -19,6 +19,7 @@ FRAGMENTS = "_records_"  # The root that we give to elements that follow one ano
 _DECLARATION = re.compile(r"<\?xml\s[^<>]*\?>")
 _OUTSIDE_ENTITY = re.compile(r"<!(DOCTYPE|ENTITY)[^>\[]*\b(SYSTEM|PUBLIC)\b").search
 _INSTANCE_NAMESPACE = "{http://www.w3.org/2001/XMLSchema-instance}"
+_GENERIC_NAMES = frozenset({"field", "column", "col"})  # Database dumps put the true name in an attribute.
 _PROLOG_CHARACTERS = 4096
 
 
@@ -50,6 +51,14 @@ class Parser:
         with _explained():
             self._parser.feed(text.encode(errors="replace"))
         return self._parser.read_events()
+
+    def events_of(self, chunks: Iterable[str], *, whole: bool = True) -> Iterator[tuple[str, Element]]:
+        for chunk in chunks:
+            yield from self.feed(chunk.rstrip("\0\x1a"))
+        if whole:
+            self.close()
+            assert self._parser is not None
+            yield from self._parser.read_events()  # After some DTDs, libxml2 parses nothing until the end.
 
     def close(self) -> Element:
         if self._fragments or self._parser is None:
@@ -98,26 +107,30 @@ def local_name(element: Element) -> str:
 
 
 def record_of(element: Element) -> Record:
-    value = _value_of(element)
-    return value if isinstance(value, dict) else {_name_of(element): value}
+    value = _value_of(element, is_record=True)
+    if isinstance(value, dict):
+        return value
+    return {_name_of(element): value} if value else {}
 
 
-def _value_of(element: Element) -> Json:
+def _value_of(element: Element, *, is_record: bool = False) -> Json:
     """Text for a plain element; otherwise an object in which a name that repeats has a list."""
     record: Record = {}
-    names = element.keys()
-    limits.check_columns(len(names))
-    # lxml looks each value up by its name, which is slow where there are thousands.
-    for name, written in zip(
-        names, element.values() if len(names) < 100 else _attributes(element), strict=True
-    ):
-        if not name.startswith(_INSTANCE_NAMESPACE):
-            record[ATTRIBUTE_MARK + _attribute_name(element, name)] = written
+    if names := element.keys():
+        limits.check_columns(len(names))
+        # lxml looks each value up by its name, which is slow where there are thousands.
+        values = element.values() if len(names) < 100 else _attributes(element)
+        for name, written in zip(names, values, strict=True):
+            if not name.startswith(_INSTANCE_NAMESPACE):
+                record[ATTRIBUTE_MARK + _attribute_name(element, name)] = written
     text = (element.text or "").strip()
-    if len(element) and (text or _has_text_between(element)):
-        text = "".join(map(str, element.itertext())).strip()  # Markup within prose is no structure.
-    else:
-        _add_children(element, record)
+    if len(element):
+        children, between = _children_of(element)
+        text = " ".join([text, *between]).strip() if between else text
+        if text and not is_record:
+            text = "".join(map(str, element.itertext())).strip()  # Markup within prose is no structure.
+        else:
+            record |= children
     if not record:
         return text
     if text:
@@ -125,27 +138,33 @@ def _value_of(element: Element) -> Json:
     return record
 
 
-def _add_children(element: Element, record: Record) -> None:
+def _children_of(element: Element) -> tuple[Record, list[str]]:
+    """With any text that lies between them."""
+    record: Record = {}
+    between = []
     for child in element:
-        name = child.tag
-        if not isinstance(name, str):
+        name, tail = child.tag, child.tail
+        if not isinstance(name, str):  # An entity that is declared elsewhere.
+            between.append(f"{child.text}{tail or ''}")
             continue
+        if tail and not tail.isspace():
+            between.append(tail.strip())
         value: Json = _value_of(child) if len(child) or child.keys() else (child.text or "").strip()
         if name[0] == "{":
             name = _name_of(child)
-        if name in ("field", "column", "col") and (stated_name := child.get("name")):
-            name = stated_name  # As database dumps name their columns.
-            value = value.get(TEXT_KEY, "") if not len(child) else value
+        elif name in _GENERIC_NAMES and (stated_name := child.get("name")):
+            name = stated_name
+            value = value if len(child) else value.get(TEXT_KEY, "")
         if name not in record:
             record[name] = value
         elif type(record[name]) is list:
             record[name].append(value)
         else:
             record[name] = [record[name], value]
+    return record, between
 
 
 _attributes = etree.XPath("@*", smart_strings=False)
-_has_text_between = etree.XPath("boolean(text()[normalize-space()])")
 
 
 def _name_of(element: Element) -> str:

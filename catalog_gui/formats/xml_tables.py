@@ -45,7 +45,7 @@ def read_xml(sample: Sample, stated: Classifier) -> Table:
     if not sample.complete:
         elements = _with_tail(sample, path, stated) or elements[:-1]
     records = list(map(record_of, elements))
-    if len(path) == 1 and list(records[0].values()) == [""]:
+    if not any(records):
         raise EmptyFile
     schema, spellings = xml_schema(records, stated)
     dialect = _shared_dialect(path, sample.compression, spellings, sample.encoding, bool(stated.row_tag))

@@ -72,6 +72,7 @@ def test_declared_types_hold_for_every_format():
         Classifier("other records", records="$.teams[*]"),
         Classifier("other columns", types={"zip": FieldType.STRING}),
         Classifier("too few rows", skip_rows=9),
+        Classifier("other encoding", encoding="utf-16"),
         Classifier("no such encoding", encoding="klingon"),
     ],
     ids=lambda classifier: classifier.name,

@@ -9,6 +9,7 @@ import pytest
 
 from catalog_gui.formats.reading import read_rows, read_tables
 from catalog_gui.model.files import FileEntry
+from catalog_gui.model.settings import Classifier
 from tests.formats.text_files import fields_of, read, refusal_of, rows_of, table_of
 
 CLEAN = "item,count,price\nbolt,3,1.5\nnut,40,0.25\nwasher,7,2.0\n"
@@ -45,6 +46,7 @@ SAVED_AGAIN = {
     + "".join(f"|{r.replace(',', '|')}|\n" for r in BODY.split()),
     "total": CLEAN + "Total,50,3.75\n",
     "total and notes": CLEAN + ",,\nGrand total,50,\n\nSource: our count,,\nPrices without tax\n",
+    "a total above many empty rows": CLEAN + "Total,50,3.75\n" + ",,\n" * 500,
     "footnote": CLEAN + "* estimated,,\n",
     "empty rows": CLEAN.replace("nut", "\n,,\n  \nnut") + ",,\n,,\n",
     "trailing delimiters": CLEAN.replace("\n", ",\n"),
@@ -210,6 +212,7 @@ def test_a_large_file_streams_without_its_title_and_total(pack):
     ("middle", "row"),
     [
         ("x1,odd,2024-01-31\n", ("x1", "odd", date(2024, 1, 31))),
+        ("?,odd,NULL\n", ("?", "odd", None)),
         ("-1,odd,2024-02-30\n", (-1, "odd", "2024-02-30")),
         ('-1,"a \\"b\\", c",2024-01-31\n', (-1, 'a "b", c', date(2024, 1, 31))),
         ("-1,odd,2024-01-31,more\n", (-1, "odd", date(2024, 1, 31), "more")),
@@ -272,7 +275,7 @@ def test_a_stream_that_cannot_seek_is_read(pack):
             raise io.UnsupportedOperation
 
     data = pack(large().encode())
-    (table,) = read_tables(Pipe(data), FileEntry("big.csv", len(data)))
+    (table,) = read_tables(Pipe(data), FileEntry("big.csv", len(data)), [Classifier("other", "xml")] * 2)
     assert fields_of(table) == "id:integer note:string day:date"
     assert sum(batch.num_rows for batch in read_rows(Pipe(data), table)) == 12_000
 

@@ -15,6 +15,7 @@ FORMS = {
     "namespaces": f'<a:all xmlns:a="u" xmlns="v">{RECORDS.replace("name>", "a:name>")}</a:all>',
     "a type defined elsewhere": f'<!DOCTYPE all SYSTEM "all.dtd"><all>{RECORDS}</all>',
     "in pages": f"<all><page>{RECORDS}</page><page/></all>",
+    "a comment in its type": f"<!DOCTYPE all [<!-- it's ours -->]><all>{RECORDS}</all>",
     "no root": RECORDS,
     "an entity": f'<!DOCTYPE all [<!ENTITY z "Zoé">]><all>{RECORDS.replace("Zoé", "&z;")}</all>',
     "a database dump": "<dump>"
@@ -59,6 +60,14 @@ def test_attributes_come_first_and_nesting_is_kept():
 def test_a_file_of_one_record_has_the_fields_of_its_series(lines):
     text = f"<orders><order><no>1</no><lines>{'<line><n>1</n></line>' * lines}</lines></order></orders>"
     assert fields_of(table_of(text, "a.xml")) == "no:integer lines:struct"
+
+
+def test_stray_text_and_empty_records_cost_no_field():
+    text = "<all><r><a>1</a>see<b>2</b></r><r/><r><a>3</a></r></all>"
+    assert read(text, "a.xml") == (
+        "a:integer b:integer value:string",
+        [(1, 2, "see"), (None,) * 3, (3, None, None)],
+    )
 
 
 def test_a_large_file_is_sampled_at_both_ends_and_streams_whole():
