@@ -159,7 +159,7 @@ def clicks(window):
     yield "50,000 datasets: confirm, and next", window.menus.confirm.trigger
     yield "50,000 datasets: overview", window.go_home
     yield "50,000 datasets: sort by name", lambda: table.sortByColumn(0, descending)
-    yield "50,000 datasets: sort by date", lambda: table.sortByColumn(5, descending)
+    yield "50,000 datasets: sort by date", lambda: table.sortByColumn(7, descending)
     yield "50,000 datasets: scroll", scroll(table)
     yield "50,000 datasets: select all", table.selectAll
     yield "50,000 datasets: their menu", overview.datasets.edit_button.menu().aboutToShow.emit

@@ -32,7 +32,8 @@ def run_window(source: str | None, overrides: Mapping[str, object]) -> int:
             window.open(source, overrides)
         window.show()
         status = app.exec()
-        window.close()
+        if window.isVisible():
+            window.close()
     if not window.document.jobs.stop(0):
         # A thread is stuck in a call that can't be cancelled. Notes are saved, and the rest is atomic.
         sys.stdout.flush()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Protocol
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QComboBox, QMenu, QTabWidget, QVBoxLayout, QWidget
 
 from catalog_gui.gui import theme
@@ -23,6 +23,7 @@ from catalog_gui.gui.phrases import (
     signature,
     stamp_text,
 )
+from catalog_gui.gui.preview_warmup import warm_up
 from catalog_gui.gui.schema_panel import SchemaPanel
 from catalog_gui.gui.widgets import (
     ElidedLabel,
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from catalog_gui.gui.preview_panel import PreviewPanel
 
 TABS = ("Schema", "Preview", "Profile", "Files", "Partitions", "History", "Findings")
+_PAUSE_BEFORE_WARMING_MS = 200  # So that the page is painted first.
 
 
 class _Panel(Protocol):
@@ -124,6 +126,7 @@ class DatasetPage(Page):
         self.tags.show_note(place, ", ".join(dataset.tags) if dataset else "")
         if dataset:
             self._show_head(dataset)
+            QTimer.singleShot(_PAUSE_BEFORE_WARMING_MS, self, self._warm_up)
         if dataset is not before:
             for panel in self._panels:
                 panel.show_dataset(dataset)
@@ -151,7 +154,7 @@ class DatasetPage(Page):
         self.icon.icon = theme.format_icon(dataset.format)
         self.icon.update()
         self.title.setText(dataset.name)
-        self.path.setText(self._document.catalog.path_of(dataset))
+        self.path.setText("" if dataset.folder == dataset.name else self._document.catalog.path_of(dataset))
         self.facts.setText(_facts(dataset))
         self.why.setText(shortened(dataset.why))
         self.why.setToolTip(plain_tooltip(dataset.why))
@@ -199,6 +202,10 @@ class DatasetPage(Page):
         layout = self.tabs.widget(TABS.index(name)).layout()
         assert layout is not None
         layout.addWidget(panel)
+
+    def _warm_up(self) -> None:
+        if self.isVisible():
+            warm_up(self._document)
 
     def _set_status(self, text: str) -> None:
         if self.dataset and text.lower() != self.dataset.status:

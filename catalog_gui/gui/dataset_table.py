@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QMenu, QVBoxLayout, QWidget
 
 from catalog_gui.gui import theme
@@ -18,6 +19,8 @@ from catalog_gui.model.dataset import Dataset, Status
 from catalog_gui.model.wording import size_text
 
 _DATASETS_FILTERED_AT_ONCE = 2000
+# The width of the table, in characters, below which a column gives way to the names.
+_ROOM_NEEDED = {"Changed": 95, "Period": 120, "Folder": 160, "Description": 190}
 
 
 class DatasetTable(QWidget):
@@ -34,6 +37,8 @@ class DatasetTable(QWidget):
                     filter(None, (d.name, document.catalog.path_of(d), d.description))
                 ),
             ),
+            Column("Folder", lambda dataset: document.catalog.path_of(dataset), tone=lambda _: "muted"),
+            Column("Description", lambda d: d.description or "", edit=partial(self._edit, "description")),
             Column("Format", lambda dataset: theme.format_name(dataset.format), 7),
             Column("Files", lambda dataset: f"{file_count(dataset):,}", 6, file_count),
             Column("Size", lambda dataset: size_text(dataset.size), 8, lambda dataset: dataset.size),
@@ -73,6 +78,11 @@ class DatasetTable(QWidget):
     def show_datasets(self, datasets: Sequence[Dataset]) -> None:
         self._datasets = datasets
         self._refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        characters = self.width() // self.fontMetrics().horizontalAdvance("0")
+        for place, column in enumerate(self.table.rows.columns):
+            self.table.setColumnHidden(place, characters < _ROOM_NEEDED.get(column.title, 0))
 
     def _refresh(self) -> None:
         datasets, words = self._datasets, self.filter.words

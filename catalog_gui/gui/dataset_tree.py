@@ -107,7 +107,7 @@ class DatasetTree(ItemView[Branch]):
         if changes := self._changes.get(branch.key):
             if changes[0].kind is ChangeKind.DATASET_ADDED:
                 return theme.icon("plus-circle", "good")
-            return theme.icon("sync-circle", "error" if any(c.breaking for c in changes) else "accent")
+            return theme.icon("pencil-circle", "error" if any(c.breaking for c in changes) else "accent")
         return theme.icon("check", "good") if branch.dataset.status is Status.CONFIRMED else None
 
     def _change_text(self, branch: Branch) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 from weakref import WeakSet
 
+from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
@@ -48,7 +49,7 @@ class Document(QObject):
         self._scan_date: str | None = None
         self._regroupings: WeakSet[Job] = WeakSet()  # Those that read no file, and so are worth waiting for.
         self._by_id: dict[str, Dataset] | None = None
-        self.catalog = workspace.catalog if workspace else Catalog()
+        self.catalog = self._published = workspace.catalog if workspace else Catalog()
         self.settings = workspace.settings if workspace else Settings()  # With changes still on their way.
 
     @property
@@ -130,7 +131,7 @@ class Document(QObject):
             return
         if not any(job.label == _REGROUPING and not job.cancelled for job in self.jobs.running):
             self.settings = self._workspace.settings
-        if self._workspace.catalog is not self.catalog:
+        if self._workspace.catalog is not self._published:
             self._show(self._workspace.catalog)
 
     def close(self, seconds: float) -> None:
@@ -184,8 +185,15 @@ class Document(QObject):
             self.scan(self._scan_date)
 
     def _show(self, catalog: Catalog) -> None:
-        self.catalog, self._by_id = catalog, None
+        self._published, self._by_id = catalog, None
+        self.catalog = catalog if catalog.scanned else _without_findings(catalog)
         self.changed.emit()
+
+
+def _without_findings(catalog: Catalog) -> Catalog:
+    """Before a scan is complete, the files not yet read would pass for gaps and stopped feeds."""
+    datasets = tuple(replace(d, findings=()) if d.findings else d for d in catalog.datasets)
+    return replace(catalog, datasets=datasets, findings=())
 
 
 class _Step(QUndoCommand):

@@ -77,11 +77,14 @@ class FindingList(QWidget):
         sheet.setProperty("kind", "strip" if self._brief else "page")
         rows = QVBoxLayout(sheet)
         rows.setContentsMargins(PAGE_MARGIN, 6, PAGE_MARGIN - 6, 6)
-        rows.setSpacing(0 if self._brief else 10)
+        rows.setSpacing(0 if self._brief else 7)
         total = len(self._found)
         count = (BRIEF_ROWS - (total > BRIEF_ROWS)) if self._brief else _PAGE
         for dataset, finding in self._found[first : first + count]:
             self._add_row(rows, dataset, finding)
+            if not self._brief:
+                rows.addWidget(rule := QFrame())
+                rule.setProperty("kind", "rule")
         if self._brief and total > count:
             rows.addLayout(
                 row_of(button(f"See all {total:,} findings", self.all_wanted.emit, kind="link"), None)

@@ -139,7 +139,9 @@ class ItemView(QTreeView, Generic[T]):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         current = self.currentIndex()
-        editable = [place for place, column in enumerate(self.rows.columns) if column.edit]
+        editable = [
+            n for n, column in enumerate(self.rows.columns) if column.edit and not self.isColumnHidden(n)
+        ]
         entered = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
         if not current.isValid() or self.state() == QAbstractItemView.State.EditingState:
             super().keyPressEvent(event)
@@ -178,7 +180,7 @@ class ItemView(QTreeView, Generic[T]):
         """The empty cells of the current row (or at first, of the top one) say that they can be filled."""
         row = self.currentIndex() if self.currentIndex().isValid() else self.rows.index(0, 0)
         for place, column in enumerate(self.rows.columns if row.isValid() else ()):
-            if column.edit and not column.text(self.rows.item(row)):
+            if column.edit and not self.isColumnHidden(place) and not column.text(self.rows.item(row)):
                 cell = self.visualRect(row.siblingAtColumn(place)).adjusted(7, 0, 0, 0)
                 painter.setOpacity(0.75)
                 painter.drawText(cell, Qt.AlignmentFlag.AlignVCenter, f"Add {column.title.lower()}…")

@@ -101,7 +101,8 @@ class Overview(Page):
     def _findings_tab(self) -> QWidget:
         hint = "Gaps in a series, schemas that drift and files that can't be read would be listed here."
         self._findings_pages = QStackedWidget()
-        self._findings_pages.addWidget(EmptyState("check-circle-outline", "Nothing needs attention", hint))
+        self._no_findings = EmptyState("check-circle-outline", hint=hint)
+        self._findings_pages.addWidget(self._no_findings)
         self._findings_pages.addWidget(self.all_findings)
         self.restore_button = button("", self._restore, kind="link")
         tab = QWidget()
@@ -139,6 +140,8 @@ class Overview(Page):
         (self.all_findings if tab == "Findings" else self.findings).show_findings(summary.findings)
         self.findings.setVisible(bool(summary.findings) and tab == "Datasets")
         self._findings_pages.setCurrentIndex(bool(summary.findings))
+        scanned = self._document.catalog.scanned
+        self._no_findings.title.setText("Nothing needs attention" if scanned else "The scan has not finished")
         self.restore_button.setVisible(bool(summary.restorations))
         self.restore_button.setText(f"Bring back {counted(len(summary.restorations), 'dismissed finding')}")
 

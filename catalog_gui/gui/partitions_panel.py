@@ -64,8 +64,8 @@ class PartitionsPanel(QWidget):
         layout = QVBoxLayout(filled)
         layout.setContentsMargins(PAGE_MARGIN, 10, PAGE_MARGIN, 8)
         layout.addLayout(row_of(self.summary, self.gaps, None, self.view_choice, spacing=16))
+        layout.addWidget(ElidedLabel(_LEGEND, tone="muted", scale=0.92))
         layout.addWidget(self.table)
-        layout.addWidget(ElidedLabel(_LEGEND, tone="muted"))
         hint = "The paths of these files hold no dates and no key=value folders. The Files tab lists them."
         self._pages = QStackedLayout(self)
         self._pages.addWidget(EmptyState("calendar-blank-outline", "No partitions", hint))

@@ -10,6 +10,7 @@ from catalog_gui.gui.jobs import Job
 from catalog_gui.gui.phrases import time_left_text, time_text
 from catalog_gui.gui.widgets import ElidedLabel, Label, button
 from catalog_gui.model.progress import Progress
+from catalog_gui.model.wording import counted
 
 _BAR_STEPS = 1000
 _MESSAGE_MILLISECONDS = 8000
@@ -97,7 +98,12 @@ class StatusBar(QStatusBar):
             return ""
         if catalog.scanned is None:
             return "The scan has not finished. Rescan goes on from where it stopped."
-        return f"Scanned {time_text(catalog.scanned)}. Your changes are saved as you make them."
+        scanned = f"Scanned {time_text(catalog.scanned)}"
+        if catalog.changes:
+            return (
+                f"{scanned}: {counted(len(catalog.changes), 'change')}, listed under Catalog › Scan history."
+            )
+        return f"{scanned}. Your edits are saved as you make them."
 
 
 def _progress_text(progress: Progress) -> str:

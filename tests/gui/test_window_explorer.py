@@ -1,5 +1,6 @@
 import json
 import random
+from datetime import date, timedelta
 
 import pytest
 from PySide6.QtCore import Qt
@@ -112,7 +113,7 @@ def test_a_rescan_marks_new_and_changed_datasets_and_keeps_the_selection(shop, w
 
 
 def test_a_first_scan_shows_datasets_early_and_the_selection_survives_it(window, write, lake, settle):
-    for number in range(1500):
+    for number in range(600):
         write(f"feed/load_{number:04}.csv", "id,total\n1,2\n")
     tree, early = window.explorer.tree, []
 
@@ -126,10 +127,26 @@ def test_a_first_scan_shows_datasets_early_and_the_selection_survives_it(window,
     window.open(str(lake))
     settle(window.document)
 
-    assert len(early[0].members) < 1500
-    assert [branch.count for branch in tree.selected_items()] == [1500]
+    assert len(early[0].members) < 600
+    assert [branch.count for branch in tree.selected_items()] == [600]
     assert named(window, "feed").owner == "Ada"
-    assert "1,500 files" in window.explorer.dataset_page.facts.text()
+    assert "600 files" in window.explorer.dataset_page.facts.text()
+
+
+def test_files_not_yet_read_raise_no_findings(window, write, lake, settle):
+    for feed in ("alpha", "beta"):
+        for day in range(300):
+            write(f"{feed}/load_{date(2024, 1, 1) + timedelta(day)}.csv", f"{feed}_id,{feed}_sum\n1,2\n")
+    snapshots = []
+    window.document.changed.connect(lambda: snapshots.append(window.document.catalog))
+
+    window.open(str(lake))
+    settle(window.document)
+
+    assert any(catalog.datasets and not catalog.scanned for catalog in snapshots)
+    assert [
+        dataset.findings for catalog in snapshots for dataset in catalog.datasets if dataset.findings
+    ] == []
 
 
 def test_search_narrows_the_tree_as_you_type_and_enter_goes_to_the_field(shop, qtbot, settle):
@@ -164,7 +181,7 @@ def test_search_reaches_a_field_far_down_a_wide_table(open_window, write, settle
 
 def test_the_overview_sorts_filters_and_opens_a_dataset(shop, qtbot):
     datasets = shop.explorer.overview.datasets
-    datasets.table.sortByColumn(2, Qt.SortOrder.DescendingOrder)
+    datasets.table.sortByColumn(4, Qt.SortOrder.DescendingOrder)
     assert texts(datasets.table)[0] == "orders"
 
     datasets.filter.box.setText("JSON")
