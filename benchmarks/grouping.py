@@ -87,7 +87,7 @@ def many_schemas(chance: Random, count: int) -> Files:
             table = any_table(chance, "json")
         else:
             table = Table("json", Schema(tuple(chance.sample(FIELDS[:40], 32))), 100)
-        yield from ((f"events/event_{number * 50 + part}.json", table) for part in range(50))
+        yield from ((f"events/event_{number * 50 + part:06}.json", table) for part in range(50))
 
 
 def all_apart(chance: Random, count: int) -> Files:

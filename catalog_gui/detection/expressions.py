@@ -12,6 +12,7 @@ from catalog_gui.detection.drafts import grouped
 from catalog_gui.detection.names import Kind, Piece, file_name, folded, folder_name, pieces
 from catalog_gui.detection.partitions import is_time_key
 from catalog_gui.detection.rule_matching import literal_start
+from catalog_gui.detection.shapes import fixed_folders
 from catalog_gui.model.value import Value
 from catalog_gui.patterns.java import compile_java, quote
 
@@ -40,11 +41,12 @@ def expressions_for(paths: Sequence[str], foreign: Sequence[str], any_words: boo
     With `any_words`, a name in which the paths have many different words stands for any name.
     """
     foreign = sorted(foreign, key=str.casefold)
+    fixed = len(fixed_folders(paths))
     expressions: list[str] = []
     for same_depth in grouped(paths, lambda path: path.count("/")).values():
         wildcards = _wildcards(same_depth) if any_words else {}
         outlines = grouped(
-            ((path, _parts(path, wildcards)) for path in same_depth),
+            ((path, _parts(path, fixed, wildcards)) for path in same_depth),
             lambda pair: "".join([part.expression for part in pair[1]]),
         )
         for outline, alike in outlines.items():
@@ -72,11 +74,13 @@ def _wildcards(paths: Sequence[str]) -> dict[int, str]:
     return wildcards
 
 
-def _parts(path: str, wildcards: dict[int, str]) -> list[_Part]:
+def _parts(path: str, fixed: int, wildcards: dict[int, str]) -> list[_Part]:
     *folders, name = path.split("/")
     parts: list[_Part] = []
     for level, text in enumerate([*folders, name]):
-        if level in wildcards:
+        if level < fixed:
+            parts.append(_Part(quote(text)))
+        elif level in wildcards:
             parts.append(_Part(wildcards[level], text))
         elif level == len(folders) and (ending := _ENDING.fullmatch(text)):
             parts += _parts_of_name(ending[1], False)

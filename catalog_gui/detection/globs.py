@@ -5,13 +5,15 @@ from os.path import commonprefix
 
 from catalog_gui.detection.drafts import grouped
 from catalog_gui.detection.names import Kind, pieces
+from catalog_gui.detection.shapes import fixed_folders
 from catalog_gui.sources.filters import glob_matcher, literal_glob
 
 
 def globs_for(paths: Sequence[str], foreign: Sequence[str]) -> list[str]:
     """Globs that match all the paths and none of the foreign ones."""
     globs = []
-    for glob, alike in grouped(paths, _outline).items():
+    fixed = len(fixed_folders(paths)) if paths else 0
+    for glob, alike in grouped(paths, lambda path: _outline(path, fixed)).items():
         start = commonprefix([glob[1:], alike[0]]).lower()
         matches = glob_matcher([glob])
         if all(map(matches, alike)) and not any(
@@ -23,9 +25,10 @@ def globs_for(paths: Sequence[str], foreign: Sequence[str]) -> list[str]:
     return globs
 
 
-def _outline(path: str) -> str:
+def _outline(path: str, fixed: int) -> str:
     *folders, name = path.split("/")
-    return "/" + "/".join([*(_name_outline(each, True) for each in folders), _name_outline(name, False)])
+    levels = [*map(_literal, folders[:fixed]), *(_name_outline(each, True) for each in folders[fixed:])]
+    return "/" + "/".join([*levels, _name_outline(name, False)])
 
 
 def _name_outline(text: str, is_folder: bool) -> str:

@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from catalog_gui.detection.assembling import assemble
 from catalog_gui.detection.auto import group_automatically
 from catalog_gui.detection.claims import claim_archive_members, claim_by_patterns
-from catalog_gui.detection.drafts import Draft, grouped, oldest_first
+from catalog_gui.detection.drafts import Draft, File, grouped, oldest_first
 from catalog_gui.detection.folders import group_by_folders
 from catalog_gui.detection.housekeeping import LONE_OBJECT
 from catalog_gui.detection.lake_findings import with_lake_findings
 from catalog_gui.detection.naming import name_drafts, sheet_label
+from catalog_gui.detection.partitions import period_of
 from catalog_gui.detection.parts import group_by_parts
 from catalog_gui.detection.rules import apply_rules
 from catalog_gui.detection.shapes import shape_in
@@ -122,8 +123,14 @@ def _make_identities_unique(drafts: list[Draft]) -> None:
     counts = Counter([draft.identity for draft in drafts])
     for draft in drafts:
         if counts[draft.identity] > 1:
-            first = min(draft.files, key=oldest_first)
+            first = min(draft.files, key=_arrival)
             draft.identity += (first.path, first.table.sheet or "")
+
+
+def _arrival(file: File) -> tuple[str, str, int, str]:
+    """A folder's date outranks a name's, but within the folder the names' dates give the order."""
+    period, length, path = oldest_first(file)
+    return period, period_of(file.member.entry.name, file.name) or "", length, path
 
 
 def _unlisted(inventory: Inventory) -> Iterator[Finding]:

@@ -163,10 +163,11 @@ def _tell_apart(drafts: list[Draft], everything: list[Draft]) -> None:
     for draft in drafts:
         if draft.sheet_key is not None and (label := sheet_label(draft)):
             draft.name = f"{draft.name} ({label})"
-    counts = Counter(draft.name for draft in everything)
-    clashing = [draft for draft in drafts if counts[draft.name] > 1]
-    for namesakes in grouped(clashing, lambda draft: draft.name).values():
-        _label(namesakes, _LABELS)
+    for _ in range(2):  # A label may make a name that another dataset has just been given.
+        counts = Counter(draft.name for draft in everything)
+        clashing = [draft for draft in drafts if counts[draft.name] > 1]
+        for namesakes in grouped(clashing, lambda draft: draft.name).values():
+            _label(namesakes, _LABELS)
 
 
 def _folder_labels(drafts: list[Draft], which: str = "folder.home") -> list[str]:

@@ -1,7 +1,9 @@
 """A path's shape: the words left in each of its names, once what varies is dropped."""
 
-from catalog_gui.detection.names import Name, file_name
-from catalog_gui.detection.partitions import Folder, folder_at
+from collections.abc import Sequence
+
+from catalog_gui.detection.names import Name, file_name, folder_name
+from catalog_gui.detection.partitions import Folder, folder_at, period_of
 
 Shape = tuple[str, str]  # That of the folder, and the words of the file's name.
 
@@ -17,3 +19,15 @@ def shape_in(folder: Folder, name: Name) -> Shape:
         # `orders.zip!/orders.csv` is `orders.csv`, packed.
         return folder.shape[: -len(name.words) - 1], name.words
     return folder.shape, name.words
+
+
+def fixed_folders(paths: Sequence[str]) -> list[str]:
+    """The leading folders that later files will have too: `site_4` in all the paths, but not `2024`."""
+    first, last = min(paths).split("/")[:-1], max(paths).split("/")[:-1]
+    fixed = []
+    for text, other in zip(first, last, strict=False):
+        name = folder_name(text)
+        if text != other or "=" in text or not name.words or name.has_id or period_of(text, name):
+            break
+        fixed.append(text)
+    return fixed

@@ -166,6 +166,17 @@ def test_an_exclusion_covers_later_files():
     assert not is_excluded("in/web_returns_2031-12-31.csv")
 
 
+def test_a_correction_in_one_numbered_folder_leaves_the_next_one_alone():
+    files, later = alike(ORDERS, "site_1/2024/a.csv"), "site_2/2024/a.csv"
+    found = catalog(files)
+    settings = renamed(Settings(), found.datasets[0], "Mine", catalog=found)
+
+    after = catalog(files | alike(ORDERS, later, "site_1/2025/a.csv"), settings)
+
+    assert named(after, "Mine").files == ["site_1/2024/a.csv", "site_1/2025/a.csv"]
+    assert not glob_matcher(excluded(Settings(), found.datasets, catalog=found).exclude)(later)
+
+
 def test_corrections_that_cannot_hold_are_refused_with_the_cause():
     found = catalog(FEEDS | REPORTS)
     web = named(found, "web")

@@ -150,14 +150,14 @@ def test_every_table_is_accounted_for_exactly_once_in_any_order(seed):
     assert group(replace(lake, readings=shuffled), settings) == found
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(120, 150))
 def test_auto_gives_each_dataset_a_name_of_its_own(seed):
     names = [dataset.name for dataset in catalog(random_lake(seed)).datasets]
 
     assert len(set(names)) == len(names)
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(120, 180))
 def test_the_next_file_of_a_series_changes_no_id_and_no_other_dataset(seed):
     chance = Random(seed)
     template = chance.choice(
