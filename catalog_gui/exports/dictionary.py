@@ -165,7 +165,8 @@ class _Tables:
                 *notes,
                 properties_text(properties),
             )
-            if any(notes) or tuple(label.split(".")) != path:
+            # Some programs turn the `_x0020_` in SharePoint's column names into a space when they save.
+            if any(notes) or tuple(label.split(".")) != path or "_x" in label:
                 self._baseline.add(back.text, label, None, json.dumps(path), *notes)
 
     def _add_finding(self, dataset: Link | None, finding: Finding) -> None:

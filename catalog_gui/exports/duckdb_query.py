@@ -28,7 +28,7 @@ _JSON_LAYOUTS = {
 _NESTED = (FieldType.LIST, FieldType.MAP, FieldType.STRUCT, FieldType.UNION)
 _FILE = "catalog_file"
 _OPTIONS = f"hive_partitioning = false, filename = '{_FILE}'"
-_MOST_BATCHES = 400  # DuckDB refuses a query that is nested much deeper.
+_MOST_READERS = 400  # DuckDB refuses a query that is nested much deeper.
 _LARGEST_JSON_VALUE = 2**31
 
 
@@ -57,10 +57,10 @@ class Query:
             raise Inexpressible("it has no columns")
         if all(map(_is_parquet_with_our_names, self.batches)):
             readers = [self._parquet_by_name()]
-        elif len(self.batches) > _MOST_BATCHES:
-            raise Inexpressible(f"its files have more than {_MOST_BATCHES} layouts")
         else:
             readers = [reader for batch in self.batches for reader in self._readers(batch, checked)]
+        if len(readers) > _MOST_READERS:
+            raise Inexpressible(f"its files would need more than {_MOST_READERS} different readers")
         names, partitions = column_names(self._dataset), partition_columns(self._dataset)
         selects = [self._select(reader, names, partitions) for reader in readers]
         return "\nUNION ALL\n".join(selects)

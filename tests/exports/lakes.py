@@ -39,7 +39,7 @@ def write_hostile_lake(folder):
     """Names that would be formulas, markup, SQL or globs. Each glob has a decoy that it would match."""
     header = ",".join('"' + name.replace('"', '""') + '"' for name in COLUMNS)
     rows = "".join(",".join([SECRET, *[str(n)] * (len(COLUMNS) - 1)]) + "\n" for n in range(3))
-    write(folder, "text/=cmd().csv", f"{header}\n{rows}")
+    write(folder, "text/+cmd.csv", f"{header}\n{rows}")
     table = pa.table({name: [SECRET, SECRET] for name in COLUMNS})
     pq.write_table(table, write(folder, "stored/it's.parquet", ""))
     records = [dict.fromkeys(COLUMNS, n) | {"x/y~": {MARKUP: SECRET}} for n in range(4)]

@@ -70,7 +70,7 @@ def test_hostile_names_stay_text_and_their_rows_can_be_edited(hostile, export, r
     file = shutil.copy(hostile.file, tmp_path)
     path = export(file, "lake.xlsx").path
     book = openpyxl.load_workbook(path)
-    assert cell(book, "Fields", "Description", "=cmd()", lakes.FORMULA).value.startswith(lakes.FORMULA)
+    assert cell(book, "Fields", "Description", "+cmd", lakes.FORMULA).value.startswith(lakes.FORMULA)
     assert cell(book, "Fields", "Type", "it's", "<r>rich</r>").value == "string"
     assert run("import-notes", file, path)[1] == "No new notes.\n"
 
