@@ -167,7 +167,7 @@ class _Tables:
             )
             # Some programs turn the `_x0020_` in SharePoint's column names into a space when they save.
             if any(notes) or tuple(label.split(".")) != path or "_x" in label:
-                self._baseline.add(back.text, label, None, json.dumps(path), *notes)
+                self._baseline.add(back.text, label, None, json.dumps(path).replace("_x", r"\u005fx"), *notes)
 
     def _add_finding(self, dataset: Link | None, finding: Finding) -> None:
         kind, files = finding.kind.value.replace("-", " "), finding.files
