@@ -30,7 +30,7 @@ _shared_dialect = lru_cache(maxsize=1024)(JsonDialect)
 def read_json(sample: Sample, stated: Classifier, *, lines: bool = False) -> Table:
     """With `lines`, a single object is a record, whatever lists it holds."""
     while not (found := _find_records(sample, stated, lines)):
-        sample.grow(b",")
+        sample.grow(b",[{")
     layout, items = found
     if sample.tail and not stated.records:
         items += _tail_items(sample.tail, layout, items[0])
