@@ -88,22 +88,24 @@ def open_window(lake):
 
     start_application()
     window = MainWindow()
+    window.showNormal()
     window.resize(1280, 720)
-    window.show()
     longest_stall(window, lambda: window.open(str(lake)))
     return window
 
 
-def time_first_rows(lake):
+def time_first_rows(lake, pause):
     """In a process of its own, so that the time includes what the first preview imports."""
-    from PySide6.QtCore import QEventLoop
+    from PySide6.QtCore import QEventLoop, QTimer
     from PySide6.QtWidgets import QTableView
 
     window = open_window(lake)
     longest_stall(window, lambda: window.explorer.show_dataset(window.document.catalog.datasets[0].id))
+    QTimer.singleShot(pause, (loop := QEventLoop()).quit)
+    loop.exec()
     started, page = time.perf_counter(), window.explorer.dataset_page
     page.show_tab("Preview")
-    table, loop = page.tabs.currentWidget().findChild(QTableView), QEventLoop()
+    table = page.tabs.currentWidget().findChild(QTableView)
     table.model().modelReset.connect(loop.quit)
     while not table.model().rowCount():
         loop.exec()
@@ -146,9 +148,10 @@ def clicks(window, name, column):
 
 def measure_window(folder):
     for suffix in ("csv", "parquet"):
-        command = [sys.executable, "-m", "benchmarks.rows", "--first-rows", str(folder / suffix)]
-        seconds = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-        report(f"2 GB of {suffix}: first rows", seconds, FIRST_ROWS_GOAL)
+        for when, pause in (("at once", "0"), ("2 s later", "2000")):
+            command = [sys.executable, "-m", "benchmarks.rows", "--first-rows", str(folder / suffix), pause]
+            seconds = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+            report(f"2 GB of {suffix}: first rows, asked for {when}", seconds, FIRST_ROWS_GOAL)
     window = open_window(folder / "shapes")
     for label, name, column in (("20,000 columns", "wide", 19_999), ("100,000 files", "events", 0)):
         for what, click in clicks(window, name, column):
@@ -179,7 +182,7 @@ def measure_commands(folder, scratch):
 def main():
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     if sys.argv[1:2] == ["--first-rows"]:
-        time_first_rows(sys.argv[2])
+        time_first_rows(sys.argv[2], int(sys.argv[3]))
         return
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["CATALOG_GUI_HOME"] = str(Path(scratch, "home"))

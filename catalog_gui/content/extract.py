@@ -7,8 +7,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
 
 from catalog_gui.content.figures import ambiguity_remark
+from catalog_gui.content.grid import NUMBERS
 from catalog_gui.content.rows import Chunk, DatasetRows
 from catalog_gui.content.texts import as_text
 from catalog_gui.content.widening import field_type
@@ -79,7 +82,7 @@ class _Output:
     def __init__(self, file: BinaryIO, *, as_csv: bool) -> None:
         self._file = file
         self._as_csv = as_csv
-        self._writer: pa.ipc.RecordBatchStreamWriter | None = None
+        self._parquet: pyarrow.parquet.ParquetWriter | None = None
         self.rows = 0
 
     def restart(self) -> None:
@@ -89,27 +92,30 @@ class _Output:
         self.rows = 0
 
     def add(self, chunk: Chunk) -> None:
-        batch = replace(chunk, arrays=[self._storable(array) for array in chunk.arrays]).batch()
-        self._writer = self._writer or self._new_writer(batch.schema)
-        self._writer.write_batch(batch)
+        batch = replace(
+            chunk, arrays=list(map(_for_csv if self._as_csv else _for_parquet, chunk.arrays))
+        ).batch()
+        if self._as_csv:
+            pyarrow.csv.write_csv(batch, self._file, pyarrow.csv.WriteOptions(include_header=not self.rows))
+        else:
+            self._parquet = self._parquet or pyarrow.parquet.ParquetWriter(self._file, batch.schema)
+            self._parquet.write_batch(batch)
         self.rows += chunk.rows
 
     def close(self) -> None:
-        writer, self._writer = self._writer, None
+        writer, self._parquet = self._parquet, None
         if writer is not None:
             writer.close()
 
-    def _storable(self, array: pa.Array) -> pa.Array:
-        kind = field_type(array.type)
-        if self._as_csv and kind not in _PLAIN_IN_CSV:
-            return as_text(array)
-        return array.cast(pa.string()) if kind is FieldType.NULL else array  # Spark has no column of nulls.
 
-    def _new_writer(self, schema: pa.Schema) -> pa.ipc.RecordBatchStreamWriter:
-        if self._as_csv:
-            from pyarrow.csv import CSVWriter
+def _for_csv(array: pa.Array) -> pa.Array:
+    """Arrow quotes all text, so numbers stay numbers unless it would write them with exponents."""
+    kind = field_type(array.type)
+    if kind in _PLAIN_IN_CSV:
+        return array
+    text = as_text(array)
+    return array if kind in NUMBERS and text.equals(array.cast(pa.string())) else text
 
-            return CSVWriter(self._file, schema)
-        from pyarrow.parquet import ParquetWriter
 
-        return ParquetWriter(self._file, schema)
+def _for_parquet(array: pa.Array) -> pa.Array:
+    return array.cast(pa.string()) if pa.types.is_null(array.type) else array  # Spark has no column of nulls.

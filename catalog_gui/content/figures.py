@@ -51,6 +51,13 @@ class ColumnProfile(Value, frozen=True):
     suspicion: Suspicion | None
 
     @property
+    def short_range(self) -> tuple[str, str]:
+        low, high = (figure_text(end, 22) for end in (self.figures.min, self.figures.max))
+        if self.type is FieldType.TIMESTAMP and low[:10] != high[:10]:
+            return low.partition(" ")[0], high.partition(" ")[0]
+        return low, high
+
+    @property
     def type_text(self) -> str:
         if self.scanned_type is None:
             return f"{self.type} (not in the scan)"

@@ -234,6 +234,7 @@ class PreviewPanel(QWidget):
         continues = appended and before.is_start_of(grid)
         if continues and grid.headings == before.headings:
             cells.extend(grid)
+            self.table.widen_numbers(len(before))
             return
         widths = [self.table.columnWidth(column) for column in range(min(len(before.headings), 200))]
         left, top = across.value(), down.value()
@@ -241,6 +242,7 @@ class PreviewPanel(QWidget):
         if len(grid.headings) == len(before.headings):
             for column, width in enumerate(widths):
                 self.table.setColumnWidth(column, width)
+            self.table.widen_numbers(0)
         else:
             self.table.fit_columns()
         self.table.updateGeometries()

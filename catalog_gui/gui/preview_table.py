@@ -110,15 +110,24 @@ class PreviewTable(QTableView):
 
     def fit_columns(self) -> None:
         """The first few by their values; measuring thousands would stall the window."""
-        metrics, grid = self.fontMetrics(), self.cells.grid
-        widest = 44 * metrics.averageCharWidth()
+        grid = self.cells.grid
+        for column in range(min(len(grid.headings), _COLUMNS_FITTED)):
+            self.setColumnWidth(column, self._width_for(column, range(min(len(grid), _ROWS_MEASURED))))
+
+    def widen_numbers(self, first_row: int) -> None:
+        """Later rows may have more digits, and a number cut short misleads."""
+        grid = self.cells.grid
+        rows = range(first_row, len(grid), (len(grid) - first_row) // _ROWS_MEASURED + 1)
         for column, heading in enumerate(grid.headings[:_COLUMNS_FITTED]):
-            rows = range(min(len(grid), _ROWS_MEASURED))
-            longest = max((self.cells.cell(row, column, 60)[0] for row in rows), key=len, default="")
-            title = metrics.horizontalAdvance(heading.name) + 2 * _ICON + 10
-            self.setColumnWidth(
-                column, min(widest, max(title, metrics.horizontalAdvance(longest + "00"))) + 2 * _MARGIN
-            )
+            if heading.type in NUMBERS:
+                self.setColumnWidth(column, max(self.columnWidth(column), self._width_for(column, rows)))
+
+    def _width_for(self, column: int, rows: range) -> int:
+        metrics = self.fontMetrics()
+        longest = max((self.cells.cell(row, column, 60)[0] for row in rows), key=len, default="")
+        title = metrics.horizontalAdvance(self.cells.grid.headings[column].name) + 2 * _ICON + 10
+        widest = 44 * metrics.averageCharWidth()
+        return min(widest, max(title, metrics.horizontalAdvance(longest + "00"))) + 2 * _MARGIN
 
     def selected_block(self) -> tuple[list[int], list[int]]:
         """The rows and the columns that the selection touches."""

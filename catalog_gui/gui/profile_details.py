@@ -90,7 +90,7 @@ class ColumnDetails(QScrollArea):
                 label.setText(words)
                 label.setVisible(bool(text))
         bins = [(each.start, each.rows) for each in figures.histogram]
-        self.histogram.show_bars(bins, figure_text(figures.min), figure_text(figures.max))
+        self.histogram.show_bars(bins, *(column.short_range if bins else ("", "")))
         commonest = [(figure_text(value), count) for value, count in figures.commonest]
         repeated = (
             commonest if figures.distinct <= len(commonest) else [bar for bar in commonest if bar[1] > 1]

@@ -7,14 +7,13 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
-from catalog_gui.content.figures import ColumnProfile, figure_text
+from catalog_gui.content.figures import ColumnProfile
 from catalog_gui.content.tags import MASK
 from catalog_gui.gui import theme
 from catalog_gui.gui.item_view import ItemView
 from catalog_gui.gui.paged_model import Column, Index, PagedModel
 from catalog_gui.gui.profile_charts import paint_columns, paint_shares, share_text
 from catalog_gui.gui.sensitive_switch import RevealSwitch
-from catalog_gui.model.schema import FieldType
 
 _SHAPE = 3  # The place of the column with the small charts.
 
@@ -33,10 +32,7 @@ def _list_columns(reveal: RevealSwitch) -> list[Column[ColumnProfile]]:
     def span(column: ColumnProfile) -> str:
         if column.name in reveal.masked:
             return MASK
-        ends = [figure_text(end, 19) for end in (column.figures.min, column.figures.max)]
-        if column.type is FieldType.TIMESTAMP and ends[0][:10] != ends[1][:10]:
-            ends = [end.partition(" ")[0] for end in ends]
-        return " – ".join(dict.fromkeys(ends))
+        return " – ".join(dict.fromkeys(column.short_range))
 
     def icon(column: ColumnProfile) -> QIcon:
         if column.name in reveal.masked:

@@ -85,6 +85,7 @@ class ProfilePanel(QWidget):
         assert isinstance(invitation, QVBoxLayout)
         invitation.insertSpacing(invitation.count() - 1, 8)
         invitation.insertWidget(invitation.count() - 1, self._bar, alignment=Qt.AlignmentFlag.AlignHCenter)
+        choices.setContentsMargins(0, 6, 0, 0)
         invitation.insertLayout(invitation.count() - 1, choices)
         tools = QHBoxLayout()
         tools.setContentsMargins(12, 8, 12, 8)
@@ -155,7 +156,7 @@ class ProfilePanel(QWidget):
         if dataset is None:
             self.empty.say("No dataset is selected", "Choose one to see figures for its columns.")
         elif job:
-            self.empty.say("Profiling…", show_progress(self._bar, job.progress or Progress("Starting")))
+            self.empty.say("Reading the rows", show_progress(self._bar, job.progress or Progress("Starting")))
         elif dataset.id in self._problems:
             self.empty.say("The rows can't be profiled", self._problems[dataset.id])
         else:

@@ -64,6 +64,7 @@ def test_columns_are_merged_and_each_row_has_its_partition_and_file(write, extra
     [
         ("7", "seven"),
         ("7", "007"),
+        ("7", "missing"),
         ("7", "123456789012345678901234567890"),
         ("1.50", "1.5x"),
         ("9007199254740993", "0.5"),
@@ -81,6 +82,18 @@ def test_a_value_outside_the_sample_keeps_the_whole_column_as_written(
 
     assert table["value"].to_pylist() == values
     assert table["id"].to_pylist() == list(range(len(values)))
+
+
+def test_a_csv_that_is_written_twice_has_one_header_and_unquoted_numbers(
+    write, run, lake, tmp_path, small_chunks
+):
+    values, text = with_a_surprise("7", "7.25")
+    write("readings.csv", text)
+
+    assert run("extract", lake, "readings", tmp_path / "out.csv")[0] == 0
+
+    lines = (tmp_path / "out.csv").read_text().splitlines()
+    assert [line.split(",")[2] for line in lines] == ['"value"', *values]
 
 
 def test_a_late_fraction_makes_floats_and_is_reported(write, run, lake, tmp_path):
