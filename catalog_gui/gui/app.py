@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 # How long a busy worker thread may keep the interpreter from the UI thread. A repaint needs it many times.
 _SWITCH_SECONDS = 0.0002
+_SECONDS_TO_OPEN = 0.5
 # A full collection stops every thread for as long as a large catalog takes to walk, so it should be rare.
 _COLLECTOR_THRESHOLDS = (2000, 10, 500)
 
@@ -29,7 +30,8 @@ def run_window(source: str | None, overrides: Mapping[str, object]) -> int:
     window = MainWindow()
     with catching_errors(window.show_error):
         if source is not None:
-            window.open(source, overrides)
+            # Workers then start during the first paint, and no start screen flashes by.
+            window.document.open(source, overrides).ended.wait(_SECONDS_TO_OPEN)
         window.show()
         status = app.exec()
         if window.isVisible():

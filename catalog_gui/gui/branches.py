@@ -125,8 +125,9 @@ def _folder(path: str, inside: list[Branch]) -> Branch:
     if len(inside) == 1 and only.kind is Kind.FOLDER:
         return Branch(Kind.FOLDER, only.key, f"{name}/{only.text}", only.children, only.count)
     if len(inside) == 1 and only.dataset and only.kind is Kind.DATASET:
-        is_the_folder = only.dataset.folder == path and only.text.casefold().endswith(name.casefold())
-        if is_the_folder:
+        # Its name may have gained a prefix, or a word in brackets that tells it from a namesake.
+        names = (only.text.casefold(), only.text.casefold().rpartition(" (")[0])
+        if only.dataset.folder == path and any(text.endswith(name.casefold()) for text in names):
             return only
     return Branch(Kind.FOLDER, path, name, _ordered(inside), sum(branch.count for branch in inside))
 

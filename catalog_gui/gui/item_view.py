@@ -82,7 +82,8 @@ class ItemView(QTreeView, Generic[T]):
         if self.rows.renew_items(items, key):
             return False
         self.finish_editing()
-        spans = self.selectionModel().selection().toList()
+        # Of a Select All, only the rows that are paged in could be carried over, and that would mislead.
+        spans = [] if self._all_selected else self.selectionModel().selection().toList()
         selected = [
             self._key_path(self.rows.index(row, 0, span.parent()), key)
             for span in spans

@@ -1,6 +1,6 @@
 """The window: the start screen, the explorer or the pattern editor, between a toolbar and a status bar."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QMimeData, QSettings, QSize, Qt
@@ -68,9 +68,9 @@ class MainWindow(QMainWindow):
         self._name_window()
         self._on_opened()
 
-    def open(self, source: str, overrides: Mapping[str, object] | None = None) -> None:
+    def open(self, source: str) -> None:
         self._save_typing()
-        self.document.open(source, overrides)
+        self.document.open(source)
 
     def close_catalog(self) -> None:
         self._save_typing()

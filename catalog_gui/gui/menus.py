@@ -26,6 +26,11 @@ if TYPE_CHECKING:
 Key = QKeySequence.StandardKey
 
 
+def _give_toolbar_icon(action: QAction, name: str) -> None:
+    action.setIcon(theme.icon(name, "text"))
+    action.setIconVisibleInMenu(False)
+
+
 class Menus:
     def __init__(self, window: "MainWindow") -> None:
         self._window, self._document = window, window.document
@@ -62,7 +67,7 @@ class Menus:
         action.triggered.connect(lambda: act())
         action.setShortcuts(QKeySequence.keyBindings(keys) if isinstance(keys, Key) else [QKeySequence(keys)])
         if icon:
-            action.setIcon(theme.icon(icon, "text"))
+            _give_toolbar_icon(action, icon)
         if not always:
             self._needing_a_catalog.append(action)
         return action
@@ -97,7 +102,7 @@ class Menus:
         )
         for action, keys in ((self.undo, Key.Undo), (self.redo, Key.Redo)):
             action.setShortcuts(keys)
-            action.setIcon(theme.icon(keys.name.lower(), "text"))
+            _give_toolbar_icon(action, keys.name.lower())
             menu.addAction(action)
         menu.addSeparator()
         self._add(menu, "&Find", window.focus_search, Key.Find)
@@ -149,7 +154,7 @@ class Menus:
         bar.setIconSize(QSize(24, 18))
         bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         bar.addActions([self.open, self.rescan, self.patterns, self.settings, self.sweep])
-        self._export.setIcon(theme.icon("export-variant", "text"))
+        _give_toolbar_icon(self._export.menuAction(), "export-variant")
         export = QToolButton(bar)
         export.setDefaultAction(self._export.menuAction())
         export.setToolButtonStyle(bar.toolButtonStyle())

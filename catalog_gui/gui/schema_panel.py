@@ -25,7 +25,7 @@ FieldRow = tuple[FieldPath, Field]
 
 _FIELDS_WORTH_A_FILTER = 16
 _FIELDS_SHOWN_UNASKED = 40
-_PAGE = 500
+_PAGE = 250
 
 
 def _children(row: FieldRow) -> list[FieldRow]:
