@@ -45,6 +45,8 @@ def split(text: str, syntax: Syntax, *, strict: bool = False, cut: bool = False)
     if len(delimiter) > 1:
         rows = split(text.replace(delimiter, _STAND_IN), Syntax(_STAND_IN, quote), strict=strict, cut=cut)
         return [[cell.replace(_STAND_IN, delimiter) for cell in row] for row in rows]
+    if delimiter != " " and not escape and "\r" not in text and not (quote and quote in text):
+        return [line.split(delimiter) if line else [] for line in text.removesuffix("\n").split("\n") if text]
     reader = csv.reader(
         io.StringIO(text, newline=""),
         delimiter=delimiter,

@@ -47,6 +47,13 @@ class _Found(NamedTuple):
     spelling: str = ""
 
 
+_PLAIN = {
+    (kind, nullable): _Found(*types, nullable)
+    for kind, types in _JSON_TYPES.items()
+    for nullable in (False, True)
+}
+
+
 class _Inference:
     def __init__(self) -> None:
         self._field_count = 0
@@ -60,8 +67,7 @@ class _Inference:
 
     def columns(self, records: Sequence[Record]) -> dict[str, Sequence[Json]]:
         """Each key's values, with one None if some record lacks it."""
-        orders = set(map(tuple, records))
-        if len(orders) == 1:
+        if records and list(map(list, records)).count(list(records[0])) == len(records):
             self.count(len(records[0]))
             return dict(zip(records[0], zip(*map(dict.values, records), strict=True), strict=True))
         columns: dict[str, list[Json]] = {key: [] for key in chain.from_iterable(records)}
@@ -81,7 +87,10 @@ class _JsonInference(_Inference):
     def describe(self, values: Sequence[Json], depth: int) -> _Found:
         kinds = set(map(type, values))
         nullable = NoneType in kinds
-        if nullable or len(kinds) > 1:
+        if nullable and len(kinds) == 2:
+            values = [value for value in values if value is not None]
+            kinds.remove(NoneType)
+        elif nullable or len(kinds) > 1:
             # pandas writes NaN for any missing value.
             numbers = kinds <= {int, float, NoneType}
             present = [
@@ -102,7 +111,7 @@ class _JsonInference(_Inference):
             return _Found(
                 FieldType.LIST, "array", nullable, _fields(("element",), (self.elements(values, depth),))
             )
-        return _Found(*_JSON_TYPES[kind], nullable)
+        return _PLAIN[kind, nullable]
 
     def _mixed(self, kinds: set[type], nullable: bool) -> _Found:
         if not kinds:
@@ -114,7 +123,7 @@ class _JsonInference(_Inference):
     def _text(self, values: Sequence[str], nullable: bool) -> _Found:
         if kind := date_type(values):
             return _Found(kind.type, "string", nullable or not all(values), (), kind.spelling)
-        return _Found(FieldType.STRING, "string", nullable)
+        return _PLAIN[str, nullable]
 
     def _object(self, objects: Sequence[Record], nullable: bool, depth: int) -> _Found:
         limits.check_depth(depth)
@@ -138,7 +147,7 @@ class _XmlInference(_Inference):
     def describe(self, values: Sequence[Json], depth: int) -> _Found:
         kinds = set(map(type, values))
         if kinds <= {str, NoneType}:
-            return self.text(values, column_type(filter(None, values)))
+            return self.text(values, column_type(list(filter(None, values))))
         limits.check_depth(depth)
         present = list(filter(None, values))
         nullable = len(present) < len(values)

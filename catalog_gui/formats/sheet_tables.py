@@ -82,7 +82,9 @@ class _Column:
         self.type = wider_cell_type(self.type, type_of_cells(cells))
         texts = {cell for cell in cells if isinstance(cell, str)}
         self.texts |= texts
-        self._holds_words = column_type(texts - NULL_WORDS).type is FieldType.STRING and _has_words(texts)
+        self._holds_words = column_type(list(texts - NULL_WORDS)).type is FieldType.STRING and _has_words(
+            texts
+        )
 
     def text_to_type(self) -> list[str]:
         """Beside numbers or dates, a dash or "n/a" is no value, though alone it would be text."""

@@ -79,7 +79,7 @@ def _columns(rows: Sequence[Row], least: int) -> list[Sequence[str]]:
     width = max(least, *widths, 0)
     check_columns(width)
     if widths == {width}:
-        return list(zip(*rows, strict=True))
+        return list(zip(*rows, strict=False))
     columns: list[list[str]] = [[] for _ in range(width)]  # Unpadded, since one row may be very long.
     for row in rows:
         for column, cell in zip(columns, row, strict=False):

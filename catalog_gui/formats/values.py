@@ -55,8 +55,26 @@ _NUMBER_CHARACTERS = re.compile(r"[-+0-9.,'’ \u00a0\u202f()\u2212\u2013eE]+|[-
 _IP_ADDRESS = re.compile(r"([12]?[0-9]{1,2}\.){3}[12]?[0-9]{1,2}").fullmatch
 
 
-def column_type(values: Iterable[str]) -> ColumnType:
+# What programs write, told in one pass. Each is a part of what `_type_of` would give the same type.
+_ISO_DAY = "[0-9]{4}-(?:0[1-9]|1[0-2])-(?:[12][0-9]|0[1-9]|3[01])"
+_ISO_MOMENT = _ISO_DAY + r"[T ](?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:\.[0-9]{1,9}+)?+"
+_TIDY_VALUES = {
+    _PLAIN_INTEGER: "-?+(?:[1-9][0-9]{0,17}+|0)",
+    _PLAIN_FLOAT: r"-?+(?:[1-9][0-9]{0,14}+|0)(?:\.[0-9]*+|)",
+    **dict(zip(_ISO_DATES, (_ISO_DAY, _ISO_MOMENT, f"{_ISO_MOMENT}Z"), strict=True)),
+    _BOOLEAN: "true|false|True|False",
+}
+_TIDY_KINDS = dict[int | None, ColumnType](enumerate(_TIDY_VALUES, 1))
+_TIDY_COLUMN = re.compile("|".join(rf"\n*+(?:(?:{one})\n++)++()\Z" for one in _TIDY_VALUES.values())).match
+
+
+def column_type(values: Sequence[str]) -> ColumnType:
     """The narrowest type that loses nothing of any value. It is `null` when there is no value."""
+    joined = "\n".join(values) + "\n"
+    if joined[0] >= "A" and "\\" not in joined and _is_a_word(values[0]):
+        return _TEXT
+    if (tidy := _TIDY_COLUMN(joined)) and joined.count("\n") == len(values):
+        return _TIDY_KINDS[tidy.lastindex]
     distinct = set(map(str.strip, values))
     nulls = NULL_WORDS.intersection(distinct)
     if nulls:
@@ -113,7 +131,9 @@ def date_type(values: Sequence[str]) -> ColumnType | None:
     """For formats that have numbers of their own, and use text only for dates."""
     if not _MAY_BE_DATE(values[0] or max(values)):
         return None
-    kind = _type_of(set(values) - {""})
+    joined = "\n".join(values) + "\n"
+    tidy = joined.count("\n") == len(values) and _TIDY_COLUMN(joined)
+    kind = _TIDY_KINDS[tidy.lastindex] if tidy else _type_of(set(values) - {""})
     return kind if kind.type in (FieldType.DATE, FieldType.TIMESTAMP) else None
 
 
@@ -164,6 +184,11 @@ def _type_of(values: set[str]) -> ColumnType:
     if kind and kind.type is FieldType.INTEGER and max(map(len, values)) >= 19:
         return kind if all(int(re.sub("[^0-9]", "", value)) in INT64 for value in values) else _TEXT
     return kind or _TEXT
+
+
+def _is_a_word(value: str) -> bool:
+    text = value.strip()
+    return text not in NULL_WORDS and not _MAY_BE_TYPED(text)
 
 
 def _are_booleans(values: set[str]) -> bool:

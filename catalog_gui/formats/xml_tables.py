@@ -110,6 +110,8 @@ def _record_below(root: Element) -> Element:
 
 def _only_hold_records(group: Sequence[Element]) -> bool:
     """Pages or batches: they say nothing of their own."""
+    if len({child.tag for child in group[0].iterchildren(etree.Element)}) > 1:
+        return False
     children = [child for one in group[:20] for child in one.iterchildren(etree.Element)]
     bare = not any(one.keys() for one in group[:20]) and len({child.tag for child in children}) == 1
     return bare and any(len(one) > 1 for one in group[:20]) and all(len(child) for child in children)

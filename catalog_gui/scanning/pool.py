@@ -1,5 +1,6 @@
 """Where files are read: other processes, so that no file can crash or hang the program."""
 
+import gc
 import multiprocessing
 import os
 import threading
@@ -9,6 +10,7 @@ from typing import Protocol, TypeVar
 
 Result = TypeVar("Result")
 
+_NICENESS = 5  # The window comes first.
 _MOST_WORKERS_UNASKED = 12  # Past this, one process can't list and collect fast enough to feed them.
 
 
@@ -51,6 +53,9 @@ def _prepare_worker() -> None:
     os.dup2(nowhere, 1)
     os.dup2(nowhere, 2)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # pyarrow imports numpy, whose threads would only spin.
+    gc.set_threshold(50_000)  # Readers make many lists, and hardly any cycles.
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 

@@ -1,5 +1,6 @@
 """What a worker does: reads a chunk of neighbouring files."""
 
+import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import BinaryIO
@@ -17,6 +18,8 @@ ARCHIVE_MEMBERS = 1_000_000
 INFLATED_ALWAYS_ALLOWED = 10**9
 INFLATION_RATIO = 250
 
+_SECONDS_OF_A_SLOW_OPEN = 0.0003
+_THREADS_FOR_A_SLOW_DISK = 8
 _EMPTY_ARCHIVE = Failure(FailureKind.NOT_DATA, "the archive holds no files")
 
 
@@ -47,10 +50,13 @@ class FileReader:
         self._source = source
         self._classifiers = settings.classifiers
         self._screen = Screen(settings)
+        self.slow_opens = 0
 
     def read(self, entry: FileEntry) -> Reading:
         try:
+            asked = time.perf_counter()
             with self._source.open(entry) as file:
+                self.slow_opens += time.perf_counter() - asked > _SECONDS_OF_A_SLOW_OPEN
                 return self._read_open(file, entry, None)
         except _PastArchiveLimit as error:
             return Reading(entry, failure=Failure(FailureKind.UNREADABLE, str(error)))
@@ -103,8 +109,12 @@ class FileReader:
 def read_chunk(
     source: Source, settings: Settings, entries: Sequence[FileEntry], threads: int
 ) -> list[Reading]:
+    """Threads cost time on files that the system has cached, and save it on a cold disk or a share."""
     reader = FileReader(source, settings)
-    if threads == 1:
-        return [reader.read(entry) for entry in entries]
+    readings: list[Reading] = []
+    while threads == 1 and len(readings) < len(entries):
+        readings.append(reader.read(entries[len(readings)]))
+        if reader.slow_opens > 2 + len(readings) // 4:
+            threads = _THREADS_FOR_A_SLOW_DISK
     with ThreadPoolExecutor(threads) as waiting:
-        return list(waiting.map(reader.read, entries))
+        return [*readings, *waiting.map(reader.read, entries[len(readings) :])]

@@ -1,3 +1,4 @@
+import random
 from datetime import UTC, date, datetime, time
 
 import pytest
@@ -105,3 +106,27 @@ def test_the_order_of_day_and_month_is_never_guessed():
     assert read(open_order, day_first=False)[1] == [(date(2024, 1, 2), 1)]
     settled, _ = settle_dates([table_of(open_order), table_of(proof)])
     assert rows_of(open_order, settled) == [(date(2024, 2, 1), 1)]
+
+
+def test_spaces_around_values_never_change_a_column_s_type():
+    chance = random.Random(3)
+    kinds = [
+        [
+            "7",
+            "-0",
+            "007",
+            "+7",
+            "123456789012345678",
+            "9223372036854775808",
+            "1234567890123456.5",
+            "1.",
+            "2.5",
+        ],
+        ["2024-01-31", "2024-13-01", "2024-01-31 10:00:00", "2024-01-31T23:59:59.5", "2024-01-31T10:00:00Z"],
+        ["true", "False", "yes", "NA", "None", "\\N", "Oslo", "inf", "Mon 3 Jan 2024", "1\n2"],
+    ]
+    for _ in range(3000):
+        words = chance.sample(chance.choice([*kinds, [word for kind in kinds for word in kind]]), 2)
+        texts = chance.choices([*words, ""], k=chance.randint(1, 4))
+
+        assert column_type(texts) == column_type([f" {text}" for text in texts]), texts
