@@ -10,6 +10,7 @@ from typing import TypeVar
 import click
 import msgspec
 
+from catalog_gui.model.errors import UserError
 from catalog_gui.model.progress import Progress
 
 Result = TypeVar("Result")
@@ -21,7 +22,12 @@ _WIDEST_PADDED_CELL = 48
 
 def print_json(value: object) -> None:
     """Bytes, so that it is UTF-8 whatever the console's code page."""
-    click.echo(msgspec.json.format(msgspec.json.encode(value), indent=2))
+    try:
+        click.echo(msgspec.json.format(msgspec.json.encode(value), indent=2))
+    except BrokenPipeError:  # The reader has had enough; click ends quietly.
+        raise
+    except OSError as error:
+        raise UserError(f"The output can't be written: {error.strerror}.") from error
 
 
 def printable(text: str) -> str:

@@ -3,7 +3,7 @@
 import queue
 from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import BrokenExecutor, Future
 from functools import partial
 from typing import TypeVar
 
@@ -120,7 +120,7 @@ class Dispatcher:
             return [self._sharing(reading, seen) for reading in future.result()]
         if isinstance(error, UserError):
             raise error
-        if len(chunk) > 1:
+        if len(chunk) > 1 or isinstance(error, BrokenExecutor):
             self._suspects += chunk
             return ()
         if isinstance(error, TimeoutError):

@@ -5,11 +5,17 @@ import multiprocessing
 import os
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
-from typing import Protocol, TypeVar
+from concurrent.futures import BrokenExecutor, Future
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+from catalog_gui.model.errors import UserError
+
+if TYPE_CHECKING:
+    import pebble
 
 Result = TypeVar("Result")
 
+_MOST_STARTS = 20
 _NICENESS = 5  # The window comes first.
 _MOST_WORKERS_UNASKED = 12  # Past this, one process can't list and collect fast enough to feed them.
 
@@ -19,7 +25,7 @@ class Pool(Protocol):
     def workers(self) -> int: ...
 
     def submit(self, task: Callable[[], Result], seconds: float) -> Future[Result]:
-        """The future fails with TimeoutError when the task overruns, and otherwise if its worker dies."""
+        """The future fails with TimeoutError on overrunning, or BrokenExecutor if it is not to blame."""
 
     def stop(self) -> None:
         """Ends all tasks now."""
@@ -32,19 +38,37 @@ def default_workers() -> int:
 
 class ProcessPool:
     def __init__(self, workers: int) -> None:
-        import pebble
-
-        pebble.CONSTS.sleep_unit = 0.02  # How long stopping may wait for Pebble's threads.
         self.workers = workers
-        spawning = multiprocessing.get_context("spawn")  # Forking a process that has threads is unsafe.
-        self._pool = pebble.ProcessPool(workers, initializer=_prepare_worker, context=spawning)
+        self._starts = 0
+        self._unfinished: set[Future[Any]] = set()
+        self._pool = self._started()
 
     def submit(self, task: Callable[[], Result], seconds: float) -> Future[Result]:
-        return self._pool.schedule(task, timeout=seconds)
+        try:
+            future: Future[Result] = self._pool.schedule(task, timeout=seconds)
+        except RuntimeError:  # Pebble gives up when a worker dies with no task to blame.
+            self.stop()
+            for forgotten in list(self._unfinished):
+                forgotten.set_exception(BrokenExecutor())
+            self._pool = self._started()
+            return self.submit(task, seconds)
+        self._unfinished.add(future)
+        future.add_done_callback(self._unfinished.discard)
+        return future
 
     def stop(self) -> None:
         self._pool.stop()  # type: ignore[no-untyped-call]
         self._pool.join()
+
+    def _started(self) -> "pebble.ProcessPool":
+        import pebble
+
+        self._starts += 1
+        if self._starts > _MOST_STARTS:
+            raise UserError("The processes that read files keep dying; free some memory, or try --jobs 1.")
+        pebble.CONSTS.sleep_unit = 0.02  # How long stopping may wait for Pebble's threads.
+        spawning = multiprocessing.get_context("spawn")  # Forking a process that has threads is unsafe.
+        return pebble.ProcessPool(self.workers, initializer=_prepare_worker, context=spawning)
 
 
 def _prepare_worker() -> None:

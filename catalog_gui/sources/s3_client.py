@@ -25,14 +25,17 @@ _CAUSES = (
     ("REQUEST_TIME_TOO_SKEWED", "this computer's clock is too far off"),
     ("NO_SUCH_BUCKET|NoSuchBucket", "there is no such bucket"),
     ("InvalidBucketName", "that is not a bucket's name"),
-    ("INVALID_OBJECT_STATE|InvalidObjectState", "it is archived in cold storage; restore it first"),
+    ("InvalidObjectState|storage class|access tier", "it is archived in cold storage; restore it first"),
+    # A HEAD has just been allowed. The error page goes to the object's buffer, and may be lost there.
+    (
+        "ACCESS_DENIED during GetObject|Failed to flush",
+        "the server won't send it; it may be in cold storage, or encrypted with a key that you may not use",
+    ),
     ("ACCESS_DENIED|AccessDenied|HTTP status 403", "access is denied; check the keys and their permissions"),
     ("PermanentRedirect|AuthorizationHeaderMalformed|HTTP status 301", "the bucket is in another region"),
     ("SLOW_DOWN|THROTTLING|SERVICE_UNAVAILABLE|HTTP status (429|503)", "the server is throttling requests"),
     ("curlCode: (35|51|58|60|77)\\b", "the endpoint's TLS certificate is refused, or it speaks only http://"),
     ("NETWORK_CONNECTION|REQUEST_TIMEOUT", "the endpoint does not answer; check its address and the network"),
-    # An error page that is longer than the object itself is lost on the way.
-    ("Failed to flush", "the server refuses to send it; it may be archived in cold storage"),
     ("NO_SUCH_KEY|RESOURCE_NOT_FOUND|Path does not exist", "it is no longer there"),
 )
 _PASSING = re.compile("SLOW_DOWN|THROTTLING|SERVICE_UNAVAILABLE|INTERNAL_FAILURE|HTTP status (429|5\\d\\d)")

@@ -63,6 +63,7 @@ def test_a_terminal_gets_a_progress_bar_and_no_name_can_steer_it(write, lake):
         (["scan", ".", "--pattern", "a.*"], "NAME=EXPRESSION"),
         (["scan", ".", "--jobs", "0"], "jobs"),
         (["scan", ".", "--date", "2025-13-01"], "2025-13-01"),
+        (["scan", ".", "--exclude", "caf\udce9"], "not UTF-8"),
         (["scan", "gs://bucket"], "gs://"),
     ],
 )
@@ -80,6 +81,15 @@ def test_our_own_fault_gets_a_sentence_and_a_log(run, lake, monkeypatch):
 
     assert (status, errors.count("\n")) == (1, 1)
     assert "ZeroDivisionError: division" in Path(errors.split("send the file ")[1].strip()).read_text()
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_json_sent_to_a_full_disk_gets_a_sentence_and_status_1(lake):
+    with open("/dev/full", "wb") as full:
+        command = [sys.executable, "-m", "catalog_gui", "scan", lake, "--json"]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+
+    assert (done.returncode, done.stderr) == (1, "The output can't be written: No space left on device.\n")
 
 
 def test_commands_import_only_what_they_need(write, lake):

@@ -28,6 +28,17 @@ def test_only_the_file_that_kills_its_worker_is_unassigned(write, lake):
     assert failures(inventory) == {"crash.csv": "it crashed the process that read it"}
 
 
+def test_workers_that_are_killed_as_they_start_cost_no_file(write, lake):
+    write("slow orders.csv", ORDERS)
+    write("slow returns.csv", ORDERS)
+    scan = read_root(FaultySource(str(lake)), Settings())
+    while not (workers := multiprocessing.active_children()):
+        next(scan)
+    workers[0].kill()
+
+    assert [len(reading.tables) for reading in finish(scan).readings] == [1, 1]
+
+
 def test_a_file_that_hangs_is_named_and_a_slow_share_is_not(write, lake, monkeypatch):
     monkeypatch.setattr(dispatch, "SECONDS_FOR_A_CHUNK", 1)
     monkeypatch.setattr(dispatch, "SECONDS_FOR_ONE_FILE", 5)
