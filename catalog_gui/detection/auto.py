@@ -49,14 +49,12 @@ def group_automatically(found: Sorted, settings: Settings) -> list[Draft]:
         file for file in _adopt_across_folders(drafts, orphans, damaged) if file.path not in damaged
     ]
 
-    result = []
-    for draft in drafts:
-        if _is_settings(draft):
+    aside = set(_settings_among(drafts))
+    for draft in drafts if aside else ():
+        if draft in aside:
             found.set_aside += ((file, LONE_OBJECT) for file in draft.files)
             found.empty += draft.empty
-        else:
-            result.append(draft)
-    return result
+    return [draft for draft in drafts if draft not in aside]
 
 
 def _by_format(files: list[File]) -> dict[str, list[File]]:
@@ -118,12 +116,26 @@ def _adopt_across_folders(
         yield from _adopt(starred[shape] if shape else [], [file for _, file in pairs], damaged)
 
 
-def _is_settings(draft: Draft) -> bool:
+def _settings_among(drafts: list[Draft]) -> Iterator[Draft]:
     """Single JSON objects that no series took, and documents that describe the files beside them."""
-    first = draft.files[0]
-    if not first.table.lone_object or not all(file.table.lone_object for file in draft.files):
-        return False
-    if len(draft.files) == 1 and first.table.format == "json":
-        return bool(first.name.words) or not PART_NUMBER.search(first.member.entry.name)
-    words = words_of(first.member.entry.name)
-    return draft.basis is not Basis.SIBLING_FILES and not vocabulary.SIDECAR_WORDS.isdisjoint(words[-1:])
+    suspects: dict[Draft, str] = {}  # With the words of what each would describe.
+    for draft in drafts:
+        first = draft.files[0]
+        if not first.table.lone_object or not all(file.table.lone_object for file in draft.files):
+            continue
+        if len(draft.files) == 1 and first.table.format == "json":
+            if first.name.words or not PART_NUMBER.search(first.member.entry.name):
+                yield draft
+            continue
+        words = words_of(first.member.entry.name)
+        if draft.basis is not Basis.SIBLING_FILES and not vocabulary.SIDECAR_WORDS.isdisjoint(words[-1:]):
+            if len(draft.files) == 1:
+                yield draft
+            else:
+                suspects[draft] = "".join(words[:-1])
+    if suspects:
+        others = (file for draft in drafts if draft not in suspects for file in draft.files)
+        beside = {(file.folder.path, words) for file in others for words in ("", file.name.words)}
+        for draft, words in suspects.items():
+            if any((file.folder.path, words) in beside for file in spread(draft.files)):
+                yield draft

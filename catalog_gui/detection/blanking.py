@@ -33,9 +33,9 @@ _SPEAKABLE = re.compile(
 )
 _TWO_SWITCHES = re.compile("(?>.*?(?:[a-z][A-Z]|0[a-zA-Z])){2}")
 
-SUFFIXES = re.compile(
-    rf"\.(?:{_any(vocabulary.FORMAT_SUFFIXES | vocabulary.PACKING_SUFFIXES)}){_WORD_END}|!$", re.I
-)
+# For names and for skeletons, where `bz2` is `bz0`. There is none in `dbo.zip_codes`.
+_SUFFIX_WORDS = re.sub(r"\d", r"\\d", _any(vocabulary.FORMAT_SUFFIXES | vocabulary.PACKING_SUFFIXES))
+SUFFIXES = re.compile(rf"\.(?:{_SUFFIX_WORDS}){_WORD_END}(?!_(?!part)[^\W\d_]{{3}})|!$", re.I)
 _VALUE = re.compile(rf"(?<==)[^{SUFFIX}&,=]*[^\W\d_][^{SUFFIX}&,=]*")
 
 _COMPASS = "(?:north|south|east|west|central){1,2}"
@@ -50,20 +50,22 @@ _WHOLE_IDS = (
     rf"(?:{_any(vocabulary.CLOUD_AREAS)})(?:-gov)?[-_]{_COMPASS}[-_]?0+[a-f]?",
     rf"{_COMPASS}(?:us|europe|asia)0?",  # Azure's regions
     rf"(?:{_any(vocabulary.LANGUAGES)})[-_][A-Z]{{2}}",
-    "en[-_](?:us|gb)|pt[-_]br|(?P<twice>de|es|fr|it|nl)[-_](?P=twice)",  # Locales in lower case
+    _any(vocabulary.LOWER_CASE_LOCALES).replace("-", "[-_]"),
 )
 _COUNTER_ENDS = "(?<=LOAD)[0A-F]{8}|(?<=[a-zA-Z])0{7}[a-fA-F]|(?<=000)[a-f]0?"
 _IDS = re.compile(rf"(?:{_START}(?:{'|'.join(_WHOLE_IDS)})|{_COUNTER_ENDS}){_END}")
 
 _WEEKDAY = rf"(?i:{_any(vocabulary.WEEKDAYS)}){_WORD_END}"
 _AFTER_A_NUMBER = (
-    "[Tt](?=00)|[QM](?=0)|[-_ ](?:to|at)[-_ ](?=0)|[年月日]",
+    "[Tt](?=00)|[QM](?=0)|[-_ ](?:to|at)[-_ ](?=0)|[年月日]|%0[Aa](?=00)",
+    " de (?=[a-zç]+ de 0000)",
     rf"(?:[ZzQh]|(?<=00)s|(?<=h00)m|[-_ ]?(?:[AP]M|[ap]m|{_any(vocabulary.TIME_ZONES).upper()})){_WORD_END}",
     rf"(?:(?<=0{{8}})|(?<=00[-_.]00))[-_ ]{_WEEKDAY}",
 )
 _BEFORE_A_NUMBER = (
     "(?i:[qh](?=0(?!0))|q(?=0{5}(?!0))|[fc]y(?=[-_ ]?00)|w(?=00(?!0))|(?:week|wk|kw)(?=[-_ ]?00?(?!0)))",
     rf"{_WEEKDAY}(?=[-_, ]+(?:0{{8}}|0000[-_.]00[-_.]00|00?[-_. ].+0000))",
+    rf"(?i:{_any(vocabulary.QUARTER_WORDS)})(?=[-_ ]?0(?!0))|(?<=[a-z] )de(?= 0000)",
     "^(?:scheduled|manual|backfill)(?=__0000)",  # Airflow's run
 )
 _UNITS = re.compile(f"(?<=0)(?:{'|'.join(_AFTER_A_NUMBER)})|{_WORD_START}(?:{'|'.join(_BEFORE_A_NUMBER)})")

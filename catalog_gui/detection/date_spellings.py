@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime
 from functools import lru_cache
 
-from catalog_gui.detection.vocabulary import ALL_MONTHS, MONTHS
+from catalog_gui.detection.vocabulary import ALL_MONTHS, MONTHS, QUARTER_WORDS
 
 EITHER = "|"
 YEAR, MONTH, DAY, HOUR = 4, 7, 10, 13  # The length of a period of each grain.
@@ -85,14 +85,14 @@ _SPELLINGS: tuple[tuple[str, Callable[[re.Match[str]], str | None]], ...] = (
     (rf"{_YEAR}{_GAP}{_NAMED}{_GAP}{_ORDINAL}", _whole_date),
     (rf"{_NAMED}{_GAP}{_ORDINAL}{_GAP}{_YEAR}(?!\d)", _whole_date),
     (rf"{_YEAR}[-_. ]?(?P<month>\d\d){_GAP}<", _month),
-    (rf"{_ORDINAL}{_GAP}{_NAMED}{_GAP}{_SHORT_YEAR}", _whole_date),
+    (rf"{_ORDINAL}(?: de)?{_GAP}{_NAMED}(?: de)?{_GAP}{_SHORT_YEAR}", _whole_date),
     (rf"{_NAMED}\D*{_YEAR}(?!\d)", _month),
     (rf"{_YEAR}\D*{_NAMED}", _month),
     (rf"{_NAMED}['-]?(?P<year>[12]\d)(?!\d)", _month),
     (rf"{_YEAR}\D*?{_WEEK}", _week),
     (rf"{_WEEK}\D+{_YEAR}(?!\d)", _week),
-    (rf"(?<!\d){_SHORT_YEAR}{_GAP}Q(?P<quarter>[1-4])(?!\d)", _quarter),
-    (rf"Q(?P<quarter>[1-4]){_GAP}(?:FY)?{_SHORT_YEAR}", _quarter),
+    (rf"(?<!\d){_SHORT_YEAR}{_GAP}Q[-_ ]?(?P<quarter>[1-4])(?!\d)", _quarter),
+    (rf"Q[-_ ]?(?P<quarter>[1-4]){_GAP}(?:FY)?{_SHORT_YEAR}", _quarter),
     (rf"(?<!\d)(?P<quarter>[1-4])Q{_GAP}{_SHORT_YEAR}", _quarter),
     (rf"{_YEAR}[-_. M年]?(?P<month>\d\d)(?!\d)", _month),
     (rf"{_YEAR}[-.年](?P<month>\d)(?!\d)", _month),
@@ -117,8 +117,9 @@ def period_in(text: str, doubtful_months: bool = False) -> str | None:
     months = ALL_MONTHS if doubtful_months else MONTHS
 
     def numbered(word: re.Match[str]) -> str:
-        month = months.get(word[0].lower())
-        return f"<{month}>" if month else word[0]
+        if month := months.get(word[0].lower()):
+            return f"<{month}>"
+        return "Q" if word[0].lower() in QUARTER_WORDS else word[0]
 
     text = _LETTERS.sub(numbered, text.replace("<", " "))
     for spelling, read in _compiled():

@@ -7,6 +7,7 @@ from os.path import commonprefix
 
 from catalog_gui.detection.drafts import Basis, Draft
 from catalog_gui.detection.merging import column_keys
+from catalog_gui.detection.names import file_name
 from catalog_gui.detection.sheets import PERIOD_SHEETS
 from catalog_gui.detection.wording import quoted
 from catalog_gui.model.schema import Schema
@@ -38,12 +39,24 @@ def why(draft: Draft, schemas: Sequence[Schema], count: int, folder: str, thresh
     columns = _columns(schemas, draft)
     if draft.basis is Basis.SIBLING_FILES:
         return f"The {files} lie side by side in {place} and have {columns}."
-    path = _outline(draft)
+    likeness = _likeness(draft)
     if draft.sheet_key is not None and not draft.sheet_key.startswith(PERIOD_SHEETS):
-        return f"The {files} follow the path {path}, and each has a sheet with {columns}."
+        return f"The {files} {likeness}, and each has a sheet with {columns}."
     if draft.basis is Basis.SIBLING_FOLDERS:
-        return f"The {files} lie in sibling folders, follow the path {path} and have {columns}."
-    return f"The {files} follow the path {path} and have {columns}."
+        return f"The {files} lie in sibling folders, {likeness} and have {columns}."
+    return f"The {files} {likeness} and have {columns}."
+
+
+def _likeness(draft: Draft) -> str:
+    path = _outline(draft)
+    first, last = draft.files[0], draft.files[-1]
+    names = first.member.entry.name, last.member.entry.name
+    # Where people spell one name in several ways, the outline would be no more than `….xlsx`.
+    if first.name.words and first.name.words == last.name.words and names[0] != names[1]:
+        outline = path.rpartition("/")[2]
+        if outline.startswith("…") and not file_name(outline).words:
+            return f"are named alike ({', '.join(map(quoted, names))})"
+    return f"follow the path {path}"
 
 
 def _why_alone(draft: Draft) -> str:
@@ -56,7 +69,7 @@ def _why_alone(draft: Draft) -> str:
             f"The sheet {quoted(first.table.sheet or '')} of {first.member.entry.name} is a table of its own."
         )
     if draft.basis is Basis.SERIES:
-        return "It stands alone: it is in no series, and in no set of siblings with its columns."
+        return "This file stands alone: no other file continues it."
     return "The chosen strategy puts this file with no other."
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 
 from catalog_gui.detection import vocabulary
+from catalog_gui.detection.date_spellings import YEAR
 from catalog_gui.detection.drafts import Draft, File, grouped, paths_of
 from catalog_gui.detection.names import Kind, Name, file_name, folded, folder_name, pieces
 from catalog_gui.detection.partitions import period_of
@@ -142,6 +143,8 @@ def _unmarked(text: str, name: Name, period: str, is_folder: bool = False) -> st
                 of_date = [] if len(word) > 4 else of_date
             elif not is_version:
                 kept += f"{word} "
+        elif piece.kind is Kind.MONTH:
+            kept += word if len(period) <= YEAR else ""  # Without a year, a month makes no period.
         elif piece.kind is Kind.ID or (piece.kind is Kind.WORD and word not in vocabulary.DOUBTFUL_MARKS):
             kept += word
         after_mark = piece.kind is Kind.MARK

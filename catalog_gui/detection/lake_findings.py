@@ -77,7 +77,7 @@ def _mixed_formats(datasets: list[Dataset], drafts: list[Draft]) -> _Found:
         for index in indexes:
             dataset = datasets[index]
             if dataset.format != largest.format and similar(Schema(dataset.fields), Schema(largest.fields)):
-                message = f"{quoted(largest.name)} has like names and columns, in {largest.format} files."
+                message = f"{quoted(largest.name)} looks like the same table, in {largest.format} files."
                 paths = tuple(dataset.files)
                 yield index, Finding(FindingKind.MIXED_FORMATS, message, files=paths, related=(largest.key,))
 

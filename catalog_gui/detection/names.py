@@ -66,6 +66,7 @@ _MAY_BE_DATE = re.compile(r"(?<!0)(?:0000(?:00)?|0{8,})(?!0)|00\.00\.00|\x02")
 _PLAIN = re.compile(r"([A-Z]?[a-z]++(?:[-_ ][A-Z]?[a-z]++)*+)\.(?:csv|json|jsonl|parquet|xml|xlsx|txt)")
 _SEPARATORS = re.compile("[-_ ]")
 _ID_OF_LETTERS = re.compile(rf"[a-f]{{8}}|[a-zA-Z]{{{LONG_ID}}}|(?:th|st|al)(?:us|europe|asia)")
+_TELLING_WORDS = _KINDS.keys() | vocabulary.LANGUAGES
 _HIVE_WRITE = re.compile(r"(?:base|delta)_0{7}[_0v]*")
 
 
@@ -87,7 +88,7 @@ def _plain_words(text: str) -> Name | None:
     """A short cut for names such as `north_west.csv`, which no two files share and no cache helps with."""
     if plain := _PLAIN.fullmatch(text):
         words = _SEPARATORS.split(plain[1].lower())
-        if _KINDS.keys().isdisjoint(words) and not _ID_OF_LETTERS.search(plain[1]):
+        if _TELLING_WORDS.isdisjoint(words) and not _ID_OF_LETTERS.search(plain[1]):
             return Name("".join(words), housekeeping=name_reason(text))
     return None
 
@@ -111,6 +112,14 @@ def _skeleton_pieces(zeroed: str, is_folder: bool) -> tuple[Piece, ...]:
 def words_of(name: str, is_folder: bool = False) -> list[str]:
     found = pieces(name, is_folder)
     return [folded(name[piece.start : piece.end]) for piece in found if piece.kind is Kind.WORD]
+
+
+def with_ids_elided(name: str) -> str:
+    """`part-00005-….parquet` for a name with a UUID or a long hash."""
+    for piece in reversed(pieces(name)):
+        if piece.kind is Kind.ID and piece.end - piece.start >= LONG_ID:
+            name = f"{name[: piece.start]}…{name[piece.end :]}"
+    return name
 
 
 def stem(name: str) -> str:

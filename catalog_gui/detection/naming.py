@@ -1,5 +1,6 @@
 """Names for the datasets that `auto` finds."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -10,10 +11,10 @@ from catalog_gui.detection.drafts import Basis, Draft, File, grouped, spread
 from catalog_gui.detection.names import Kind, Piece, file_name, folded, folder_name, pieces, stem, words_of
 from catalog_gui.detection.partitions import is_time_key
 from catalog_gui.detection.random_ids import is_scrambled
-from catalog_gui.detection.series import PART_NUMBER
 from catalog_gui.detection.sheets import PERIOD_SHEETS
 from catalog_gui.model.value import Value
 
+_PADDED_NUMBER = re.compile(r"(?<![\dT])000\d|(?:part|chunk|shard)[-_.]?0", re.IGNORECASE)
 _Owners = dict[str, Draft | None]  # For each folder, the one dataset under it, or None for several.
 
 
@@ -53,23 +54,26 @@ def _own_name(draft: Draft) -> str:
     entry = first.member.entry
     if entry is not draft.files[-1].member.entry or draft.empty or draft.damaged or not first.name.words:
         return ""
-    return "" if PART_NUMBER.search(name := entry.name) else stem(name)
+    return "" if _PADDED_NUMBER.search(name := entry.name) else stem(name)
 
 
 def _name(draft: Draft, owners: _Owners) -> str:
     sample = sorted(spread(draft.files), key=lambda file: file.name.marked)
     folders = _worded_folders(sample)
     nearest = next(folders, None)
-    is_own = nearest and not nearest.varies and not nearest.bland and owners.get(nearest.path) is draft
-    if nearest and is_own and draft.basis is not Basis.MEMBER_PATTERN:
+    is_own = nearest and not nearest.varies and owners.get(nearest.path) is draft
+    if nearest and is_own and not nearest.bland and draft.basis is not Basis.MEMBER_PATTERN:
         return nearest.name
     constant = constant_part([file.member.entry.name for file in sample]) if sample[0].name.words else ""
-    if constant or nearest is None:
+    if nearest and is_own and constant and constant.lower() in nearest.name.lower():
+        return nearest.name  # `uploads/upload_7.csv` has nothing better to offer.
+    if nearest is None or (constant and constant.lower() not in vocabulary.SPLITS):
         return constant or _shared_value(draft)
     telling = next((folder for folder in (nearest, *folders) if not folder.technical), nearest)
-    if telling.varies or owners.get(telling.path) is draft:
+    if (owners.get(telling.path) is draft and not telling.technical) or (telling.varies and not constant):
         return telling.name
-    return _shared_value(draft) or nearest.name
+    by_format = nearest.name.lower() in vocabulary.FORMAT_SUFFIXES  # `orders/csv` beside `orders/parquet`
+    return constant or ("" if is_own else _shared_value(draft)) or (telling if by_format else nearest).name
 
 
 def _worded_folders(sample: Sequence[File]) -> Iterator[_NamingFolder]:
@@ -81,16 +85,23 @@ def _worded_folders(sample: Sequence[File]) -> Iterator[_NamingFolder]:
         words = "" if "=" in text else folder_name(text).words
         if not words or words in vocabulary.RESTING_FOLDERS:
             continue
+        if text.endswith("!") and words == sample[0].name.words:
+            continue  # `orders.zip!/orders.csv` is `orders.csv`, packed.
         alike = [
             next((name for name in path[::-1] if folder_name(name).words == words), "") for path in paths
         ]
         if all(alike):
             varies = len(set(alike)) > 1
-            name = (varies and constant_part(alike, is_folder=True)) or stem(text)
+            name = (varies and constant_part(alike, is_folder=True)) or _folder_stem(text)
             is_id = len(text) > 9 and text.isalnum() and is_scrambled(text)
             bland = is_id or _is_made_of(text, vocabulary.BLAND_FOLDERS)
             technical = is_id or _is_made_of(text, vocabulary.TECHNICAL_FOLDERS)
             yield _NamingFolder("/".join(first[: depth + 1]), name, varies, bland, technical)
+
+
+def _folder_stem(name: str) -> str:
+    """A job's output may be called `trips.parquet`, but `audit.log` is a topic's whole name."""
+    return name if name.endswith(".log") else stem(name)
 
 
 def _is_made_of(folder: str, words: frozenset[str]) -> bool:

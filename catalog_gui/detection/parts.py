@@ -35,5 +35,6 @@ def _name(folder: str, files: list[File]) -> str:
     first = stem(files[0].member.entry.name)
     if named := _NAMED_PART.fullmatch(first):
         return named[1]
-    is_whole_file = files[0].path == files[-1].path and files[0].folder.path == folder
-    return first if is_whole_file else own_name(folder)
+    is_whole_file = all(file.member.entry.name == files[0].member.entry.name for file in files)
+    has_own_name = files[0].name.words or files[0].folder.path == folder
+    return first if is_whole_file and has_own_name else own_name(folder)

@@ -1,6 +1,7 @@
 """Sorts files by shape, and corrects the shapes with what only their neighbours can show."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from catalog_gui.detection import vocabulary
 from catalog_gui.detection.date_spellings import period_in, within
 from catalog_gui.detection.drafts import File, grouped, joined, spread
 from catalog_gui.detection.merging import column_keys
-from catalog_gui.detection.names import Kind, folded, pieces, words_of
+from catalog_gui.detection.names import Kind, folded, folder_name, pieces, words_of
 from catalog_gui.detection.partitions import folder_at
 from catalog_gui.detection.random_ids import words_without_ids
 from catalog_gui.detection.shapes import Shape, shape_in
@@ -68,18 +69,22 @@ def replaced_hudi_files(files: Iterable[File], tables: set[str]) -> set[str]:
 def _random_folder_moves(shapes: Shapes) -> dict[Shape, Shape]:
     """Folders such as `runs/x7Kq2mZp`, each of which would otherwise be a shape of its own."""
     names: dict[str, dict[str, str]] = {}  # By the shape above: each folder's name, and its shape.
+    hashed: dict[str, set[str]] = {}  # Likewise, those whose ids are plain from the name alone.
     seen = set()
     for files in shapes.values():
-        folder = files[0].folder
-        if folder.shape not in seen:
-            seen.add(folder.shape)
-            for above, name, own in _worded_folders(folder.path):
-                names.setdefault(above, {})[name] = own
+        if files[0].folder.shape not in seen:
+            seen.add(files[0].folder.shape)
+            for path in {file.folder.path: None for file in spread(files, 3)}:
+                for above, name, own in _folders_above(path):
+                    if folder_name(name).has_id:
+                        hashed.setdefault(above, set()).add(name)
+                    if own != above:
+                        names.setdefault(above, {})[name] = own
     new_shapes = {
         children[name]: f"{above}{words}/" if words else above
         for above, children in names.items()
-        if len(children) > 1
-        for name, words in words_without_ids(children).items()
+        if len(children) > 1 or above in hashed
+        for name, words in words_without_ids(children, sorted(hashed.get(above, ()))).items()
     }
     moves = {}
     for shape in shapes if new_shapes else ():
@@ -91,12 +96,11 @@ def _random_folder_moves(shapes: Shapes) -> dict[Shape, Shape]:
     return moves
 
 
-def _worded_folders(path: str) -> Iterable[tuple[str, str, str]]:
+def _folders_above(path: str) -> Iterable[tuple[str, str, str]]:
     while path:
         above, _, name = path.rpartition("/")
-        shape, shape_above = folder_at(path).shape, folder_at(above).shape
-        if shape != shape_above and "=" not in name:
-            yield shape_above, name, shape
+        if "=" not in name:
+            yield folder_at(above).shape, name, folder_at(path).shape
         path = above
 
 
@@ -123,7 +127,7 @@ def _stray_moves(shapes: Shapes) -> dict[Shape, Shape]:
     """Files of a dated series that carry a word more: `Sales Mar 2024 signed`, `vendas_out_2024`."""
     dated = {shape for shape, files in shapes.items() if len(files) > 1 and files[0].member.period}
     folders = {folder for folder, _ in dated}
-    periods: dict[Shape, set[str | None]] = {}
+    periods: dict[Shape, list[str]] = {}
     moves = {}
     for shape, files in shapes.items():
         if shape[0] not in folders or not shape[1]:
@@ -145,11 +149,19 @@ def _stray_moves(shapes: Shapes) -> dict[Shape, Shape]:
         home = (shape[0], own)
         if extra and home in dated and _has_columns_of(first, shapes[home]):
             if home not in periods:
-                periods[home] = {file.member.period for file in shapes[home]}
-            if first.member.period not in periods[home] or vocabulary.DOUBTFUL_MARKS.issuperset(extra):
+                periods[home] = sorted({period for file in shapes[home] if (period := file.member.period)})
+            if _fills_a_gap(first.member.period, periods[home]) or vocabulary.DOUBTFUL_MARKS.issuperset(
+                extra
+            ):
                 files[:] = (replace(file, name=replace(file.name, marked=True)) for file in files)
                 moves[shape] = home
     return moves
+
+
+def _fills_a_gap(period: str, held: list[str]) -> bool:
+    """`sales_2025_forecast` after 2024 fills none, and nor does `sales_2024_total` among months."""
+    place = bisect_left(held, period)
+    return 0 < place < len(held) and held[place] != period and len(held[place]) == len(period)
 
 
 def _words_around_date(text: str, date_end: int) -> tuple[str, list[str]]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from catalog_gui.detection.clustering import cluster
 from catalog_gui.detection.drafts import Basis, Draft, File, grouped, oldest_first, paths_of
 from catalog_gui.detection.merging import FieldIndex
+from catalog_gui.detection.names import with_ids_elided
 from catalog_gui.detection.wording import names_of, quoted, some_of
 from catalog_gui.model.dataset import Finding, FindingKind
 from catalog_gui.model.schema import Field, FieldType, Schema, wider_type
@@ -77,14 +78,9 @@ def _drift(
         last = order[max(usual[schema][-1] for schema in schemas)]
         in_sequence = last - first + 1 == count and _is_a_sequence(in_order)
         if in_sequence and last == len(order) - 1:
-            changes.append(
-                (field.name, f"appears from {_moment(in_order, first)} on", in_order[first], schemas)
-            )
+            changes.append((field.name, f"appears {_since(in_order, first)}", in_order[first], schemas))
         elif in_sequence and first == 0:
-            after = last + 1
-            changes.append(
-                (field.name, f"is gone from {_moment(in_order, after)} on", in_order[after], schemas)
-            )
+            changes.append((field.name, f"is gone {_since(in_order, last + 1)}", in_order[last + 1], schemas))
         elif files[0].table.format not in _SPARSE_FORMATS:
             changes.append((field.name, f"is in only {count:,} of {len(order):,} files", None, schemas))
 
@@ -124,11 +120,13 @@ def _is_a_sequence(files: list[File]) -> bool:
     )
 
 
-def _moment(files: list[File], at: int) -> str:
+def _since(files: list[File], at: int) -> str:
     period = files[at].member.period
     if period and period != files[at - 1].member.period:
-        return period
-    return f"{files[at].member.entry.name} of {period}" if period else files[at].member.entry.name
+        return f"from {period} on"
+    if period and files[0].member.period != files[-1].member.period:
+        return f"from partway through {period}"
+    return f"from {with_ids_elided(files[at].member.entry.name)} on"
 
 
 def _in_conflict(kinds: dict[FieldType, list[Schema]]) -> bool:

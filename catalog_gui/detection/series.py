@@ -6,19 +6,21 @@ from collections.abc import Iterator
 from catalog_gui.detection.clustering import similar_files
 from catalog_gui.detection.drafts import Basis, Draft, File, joined, schemas_of
 from catalog_gui.detection.merging import Columns, column_keys
+from catalog_gui.detection.names import with_ids_elided
 from catalog_gui.detection.shapes import Shape
 from catalog_gui.detection.sheets import by_sheet
 
-PART_NUMBER = re.compile(r"(?<![\dT])000\d|(?:part|chunk|shard)[-_.]?\d", re.IGNORECASE)
+PART_NUMBER = re.compile(r"(?<![\dT])000\d|(?:part|chunk|shard)[-_.]\d", re.IGNORECASE)
 # A schema is compared with this many of those before it, which keeps thousands of them quick.
 _LOOK_BACK = 8
 
 
 def _is_part(file: File) -> bool:
-    """Whether a program numbered it as one part of its output."""
-    return PART_NUMBER.search(file.member.entry.name) is not None or (
-        file.name.has_id and not file.name.words
-    )
+    """Whether a program numbered it as one part of its output. An id alone may be any query's result."""
+    name = file.member.entry.name
+    if file.name.has_id:
+        name = with_ids_elided(name)
+    return PART_NUMBER.search(name) is not None
 
 
 def series_of(shape: Shape, format: str, files: list[File], threshold: float) -> Iterator[Draft]:

@@ -86,8 +86,10 @@ def _without_stages(drafts: list[Draft], names: list[str]) -> list[Draft]:
     shared = words[0].intersection(*words)
     if 2 * sum(not vocabulary.STAGES.isdisjoint(own - shared) for own in words if own) > len(names):
         return []
-    pairs = zip(drafts, words, strict=True)
-    return [draft for draft, own in pairs if not own or vocabulary.SPLITS.isdisjoint(own - shared)]
+    splits = (vocabulary.SPLITS | vocabulary.DOUBTFUL_SPLITS).intersection(_NO_WORDS.union(*words)) - shared
+    if len(splits) == 1:
+        splits &= vocabulary.SPLITS
+    return [draft for draft, own in zip(drafts, words, strict=True) if splits.isdisjoint(own)]
 
 
 def join_sibling_folders(drafts: list[Draft], threshold: float) -> list[Draft]:

@@ -36,7 +36,8 @@ DOUBTFUL_MONTHS = _words("ago gen mag marco out set")
 MONTHS = {spelling: number for spelling, number in ALL_MONTHS.items() if spelling not in DOUBTFUL_MONTHS}
 
 FORMAT_SUFFIXES = _words(
-    "csv tsv psv tab txt dat json jsonl ndjson geojson xml parquet parq pq orc avro xls xlsx xlsm xlsb ods"
+    "csv tsv psv tab txt dat log json jsonl ndjson geojson xml parquet parq pq orc avro xls xlsx xlsm xlsb "
+    "ods"
 )
 PACKING_SUFFIXES = _words(
     "gz gzip bz2 bzip2 xz zst zstd snappy lz4 lzo zlib deflate brotli br zip tar tgz tbz2 txz"
@@ -54,20 +55,27 @@ GENERIC_WORDS = _words("batch bucket chunk data export file load of part shard s
 # Where a feed's files go once they are loaded.
 RESTING_FOLDERS = _words("archive archived archives archiv archief archivio archivo arquivo processed")
 
-SPLITS = _words("train training test testing validation")
+SPLITS = _words("train test validation")
+# Departments too, so they are splits only beside another split.
+DOUBTFUL_SPLITS = _words("training testing")
 # Copies of one table for different purposes. A set of names that is mostly these is not one dataset.
-STAGES = SPLITS | _words(
-    "clean cleaned curated dev development eval holdout preprod prod production qa raw sandbox sit stage "
-    "staging stg uat val valid"
+STAGES = (
+    SPLITS
+    | DOUBTFUL_SPLITS
+    | _words(
+        "clean cleaned curated dev development eval holdout preprod prod production qa raw sandbox sit stage "
+        "staging stg uat val valid"
+    )
 )
 # They tell folders apart, and say nothing of the data: the folder above makes a better name.
-TECHNICAL_FOLDERS = (GENERIC_WORDS | FORMAT_SUFFIXES | STAGES) - SPLITS | _words(
-    "artifacts awsdynamodb current files out output outputs run temp tmp"
+TECHNICAL_FOLDERS = FORMAT_SUFFIXES - {"log"} | _words(
+    "artifacts awsdynamodb batch bucket chunk clean cleaned curated current data dev export file files out "
+    "output outputs part preprod prod raw run sandbox shard staging stg tmp uat"
 )
 # They say little, so the files' own name is preferred.
 BLAND_FOLDERS = TECHNICAL_FOLDERS | _words(
     "backup backups bronze daily downloads drop exports gold hourly inbox incoming landing monthly "
-    "published sftp silver uploads weekly"
+    "published qa sftp silver stage temp uploads weekly"
 )
 # A JSON object or an XML document with such a name describes the files beside it.
 SIDECAR_WORDS = _words("config configuration info meta metadata package pom schema settings")
@@ -96,7 +104,13 @@ LANGUAGES = _words(
     "ar bg bn ca cs da de el en es et fa fi fr he hi hr hu id it ja ko lt lv ms nb nl no pl pt ro ru sk sl "
     "sr sv ta th tr uk vi zh"
 )
+# In lower case, any two words of two letters would look like a locale.
+LOWER_CASE_LOCALES = _words(
+    "da-dk de-at de-ch de-de en-au en-ca en-gb en-ie en-nz en-us es-ar es-es es-mx fi-fi fr-be fr-ca fr-ch "
+    "fr-fr it-it ja-jp ko-kr nb-no nl-be nl-nl pl-pl pt-br pt-pt ru-ru sv-se tr-tr zh-cn zh-tw"
+)
 CLOUD_AREAS = _words("us eu ap sa ca me af il cn mx europe asia australia northamerica southamerica")
+QUARTER_WORDS = _words("kwartaal qtr quartal quarter trimestre")
 WEEKDAYS = _words("monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat sun")
 TIME_ZONES = _words("utc gmt bst cet cest est edt cst cdt mst mdt pst pdt")
 

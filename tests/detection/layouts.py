@@ -737,6 +737,69 @@ PEOPLE = {
         one("売上", ORDERS, [f"報告/売上_2024年{month}月.csv" for month in (1, 2, 10)]),
         one("Продажи", PRODUCTS, ["報告/Продажи_2024-01.csv", "報告/продажи_2024-02.csv"]),
     ],
+    "suffixes-with-digits": [
+        one("feed", ORDERS, [f"feed/in_1.csv{suffix}" for suffix in ("", ".bz2", ".lz4")]),
+        one("app", CLICKS, ["logs/app-1.log", "logs/app-2.log.bz2"]),
+        one("rates", CODES, ["logs/rates.csv.bz2"]),
+    ],
+    "names-that-look-like-suffixes": [
+        one("dbo.zip_codes", CODES, [f"sql/dbo.zip_codes/part-0000{n}.parquet" for n in range(2)]),
+        one("audit.log", CLICKS, [f"topics/audit.log/audit.log+0+{n}.avro" for n in range(2)]),
+    ],
+    "forecast-after-the-years": [
+        one("sales", ORDERS, [f"plan/sales_{year}.csv" for year in (2023, 2024)]),
+        *each_alone(ORDERS, "plan/sales_2025_forecast.csv"),
+    ],
+    "query-results": [
+        one(f"queries ({uuids(2)[0]})", "id name", [f"queries/{uuids(2)[0]}.csv"]),
+        one(f"queries ({uuids(2)[1]})", "id name city age", [f"queries/{uuids(2)[1]}.csv"]),
+    ],
+    "parts-of-a-questionnaire": [
+        *each_alone("id age", "poll/survey_part1.csv"),
+        *each_alone("id q1 q2", "poll/survey_part2.csv"),
+    ],
+    "words-that-are-also-technical": [
+        one("Budgets", ORDERS, [f"Budgets/{name}.xlsx" for name in ("Legal", "Sales", "Training")]),
+        one(
+            "production",
+            READINGS,
+            [f"plant/production/{day}.csv" for day in DAYS],
+        ),
+        one("uploads", CODES, [f"web/uploads/upload_{day}.csv" for day in DAYS]),
+        one("load", CLICKS, [f"grid/load/{day}.csv" for day in DAYS]),
+    ],
+    "records-named-like-sidecars": [
+        one("devices", lone_object("model firmware"), [f"devices/{city}/info.json" for city in CITIES]),
+        one("station_info", lone_object("docks bikes"), [f"feed/station_info_{day}.json" for day in DAYS]),
+        one("trips", ORDERS, [f"feed/trips_{day}.csv" for day in DAYS]),
+    ],
+    "dates-in-words": [
+        one("spend", ORDERS, ["mix/spend Quarter 4 2023.csv", "mix/spend_Q1_2024.csv"]),
+        one("ventas", PRODUCTS, ["mix/ventas 1 de enero de 2024.csv", "mix/ventas marzo 2024.csv"]),
+        one("door", CLICKS, ["mix/door_2024-03-01T10%3A15.csv", "mix/door_2024-03-02.csv"]),
+        one("offers", CODES, ["mix/offers_fr-ca.csv", "mix/offers_zh_cn.csv"]),
+    ],
+    "short-hexadecimal": [
+        one("dump", ORDERS, [f"dump/chunk_{n:04x}.csv" for n in (9, 10, 171, 255)]),
+        one("blobs", CLICKS, [f"blobs/{prefix}/part-0.json" for prefix in ("1f", "42", "c3", "ff")]),
+        one("7a", CODES, ["classes/7a/1.csv"]),
+        one("7b", CODES, ["classes/7b/1.csv"]),
+        one("8c", CODES, ["classes/8c/1.csv"]),
+    ],
+    "a-word-among-hashes": [
+        one("orders", ORDERS, [f"in/orders_{id}.csv" for id in (*hashes(3, 8), "be349507")]),
+        *each_alone(ORDERS, "in/orders_rejected.csv"),
+    ],
+    "folders-with-random-ids": [
+        one(f"jobs_{letter}", CLICKS, [f"jobs_{letter}/{id}/{letter}.csv" for id in ids(3, 16, BASE36, seed)])
+        for seed, letter in enumerate("ghijklmnop")
+    ],
+    "folders-named-for-a-format-or-a-split": [
+        one("orders (csv)", ORDERS, ["orders/csv/part-0.csv"]),
+        one("orders (parquet)", ORDERS, ["orders/parquet/part-0.parquet"]),
+        one("reviews", CLICKS, ["reviews/data/train-00000-of-00001.parquet"]),
+        one("bikes", PRODUCTS, [f"bikes/trips-{n}.zip!/trips-{n}.csv" for n in (1, 2)]),
+    ],
     "split-with-one-header": [
         Answer("big", {"big/part_00.csv": ORDERS, "big/part_01.csv": 4, "big/part_02.csv": 4})
     ],

@@ -142,6 +142,10 @@ def test_rows_are_exact_only_when_every_file_is_counted():
             "The 2 files follow the path o_….csv and have similar columns.",
         ),
         (
+            alike(ORDERS, "Copy of Plan.csv", "plan v2.csv"),
+            "The 2 files are named alike (“Copy of Plan.csv”, “plan v2.csv”) and have the same columns.",
+        ),
+        (
             alike(PRODUCTS, "r/north.csv", "r/south.csv", "r/west.csv"),
             "The 3 files lie side by side in r and have the same columns.",
         ),

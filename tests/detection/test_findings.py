@@ -115,6 +115,24 @@ def test_drift_names_the_field_and_the_first_file_after_the_change():
     ]
 
 
+def test_drift_within_a_period_or_among_parts_is_told_without_ids():
+    names = [f"part-0000{n}-{id}.csv" for n, id in enumerate(uuids(3))]
+    folders = ("dt=2024-03-01/", "dt=2024-03-02/", "dt=2024-03-02/")
+    columns = (ORDERS, ORDERS, f"{ORDERS} vat")
+
+    dated = said({folder + name: each for folder, name, each in zip(folders, names, columns, strict=True)})
+    undated = said(dict(zip(names, columns, strict=True)))
+
+    assert [finding[1] for finding in dated + undated] == [
+        "“vat” appears from partway through 2024-03-02.",
+        "“vat” appears from part-00002-….csv on.",
+    ]
+
+
+def test_months_without_a_year_are_not_versions_of_one_file():
+    assert said(feed(["Jan", "Feb"])) == []
+
+
 def test_many_changed_columns_make_one_finding():
     files = feed(days(2), columns="a b c") | feed(days(1, "2024-03-03"), columns="a b c d e f g h")
 

@@ -62,6 +62,12 @@ def test_parts_joins_names_of_one_length_across_partitions():
     }
 
 
+def test_parts_names_a_whole_file_in_each_partition_after_the_file():
+    files = alike(ORDERS, "t/k=1/sales.csv", "t/k=2/sales.csv", "u/k=1/data.csv", "u/k=2/data.csv")
+
+    assert list(files_by_name(grouping(files, strategy="parts"))) == ["sales", "u"]
+
+
 @pytest.mark.parametrize("template", ["e/f{}.csv", "e/day={}/f.csv"])
 @pytest.mark.parametrize(("like", "threshold", "datasets"), [(7, 0.7, 1), (6, 0.7, 10), (6, 0.6, 1)])
 def test_similarity_merges_what_is_mostly_alike(template, like, threshold, datasets):
