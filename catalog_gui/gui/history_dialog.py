@@ -19,6 +19,7 @@ _KINDS: dict[ChangeKind, tuple[str, str]] = {
     ChangeKind.DATASET_MERGED: ("Merged", "merge"),
     ChangeKind.DATASET_EXCLUDED: ("Left out", "filter-outline"),
     ChangeKind.DATASET_RENAMED: ("Renamed or moved", "rename-box"),
+    ChangeKind.FORMAT_CHANGED: ("Format changed", "swap-horizontal"),
     ChangeKind.FIELD_ADDED: ("New field", "table-column-plus-after"),
     ChangeKind.FIELD_REMOVED: ("Field removed", "table-column-remove"),
     ChangeKind.FIELD_MISSING: ("Field missing", "table-column-remove"),

@@ -11,6 +11,7 @@ class ChangeKind(StrEnum):
     DATASET_MERGED = "dataset-merged"  # Its files are now another dataset's.
     DATASET_EXCLUDED = "dataset-excluded"  # The settings now leave its files out.
     DATASET_RENAMED = "dataset-renamed"
+    FORMAT_CHANGED = "format-changed"
     FIELD_ADDED = "field-added"
     FIELD_REMOVED = "field-removed"
     FIELD_MISSING = "field-missing"  # Older files still have it, but the newest does not.

@@ -32,6 +32,7 @@ class Outline(Value, frozen=True, kw_only=True):
     id: str
     name: str
     folder: str
+    format: str
     files: int = 0
     digest: str = ""  # Of its files' paths, sizes and stamps.
     fields: tuple[OutlinedField, ...]
@@ -115,6 +116,7 @@ def _outline(dataset: Dataset) -> Outline:
         id=dataset.id,
         name=dataset.name,
         folder=dataset.folder,
+        format=dataset.format,
         files=len(files),
         digest=hashlib.sha256(msgspec.json.encode(files)).hexdigest()[:12],
         fields=tuple(OutlinedField(path, field.type) for path, field in walk_fields(fields)),
@@ -147,6 +149,9 @@ def _dataset_changes(old: Outline, new: Outline) -> Iterator[Change]:
         yield Change(new.id, new.name, ChangeKind.DATASET_RENAMED, message)
     elif moved:
         yield Change(new.id, new.name, ChangeKind.DATASET_RENAMED, f"Moved {move}.")
+    if old.format != new.format:
+        message = f"Changed from {old.format} to {new.format}."
+        yield Change(new.id, new.name, ChangeKind.FORMAT_CHANGED, message, breaking=True)
     if old.digest != new.digest:
         message = f"Has {counted(new.files, 'file')}; it had {old.files:,}."
         if old.files == new.files:

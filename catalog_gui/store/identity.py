@@ -6,8 +6,10 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from msgspec.structs import replace
 
+from catalog_gui.detection.merging import similar
 from catalog_gui.model.dataset import Dataset, Grouping
 from catalog_gui.model.files import FileEntry
+from catalog_gui.model.schema import Schema
 from catalog_gui.model.settings import Settings
 from catalog_gui.model.value import Value
 from catalog_gui.store.state import EarlierKey, FormerDataset, State
@@ -75,7 +77,7 @@ def reconcile(old: State, grouping: Grouping, settings: Settings, time: str) -> 
 
 
 class _Match:
-    """Which known dataset each new one continues: by equal key, then by most files in common."""
+    """Which known dataset each new one continues: by equal key, by most files in common, then by name."""
 
     def __init__(self, old: State, new: Sequence[Dataset]) -> None:
         self.known: list[Dataset | FormerDataset] = [*old.datasets, *old.former]
@@ -100,6 +102,14 @@ class _Match:
         for before, after in self.pairs:
             if _may_continue(self.known[before], new[after], self.in_place[before, after]):
                 self._hand_on(before, after)
+        # Rewritten in another format: no file is left, but the name, the folder and the columns are.
+        by_name = {(dataset.folder, dataset.name): after for after, dataset in enumerate(new)}
+        for before, earlier in enumerate(old.datasets):
+            heir = by_name.get((earlier.folder, earlier.name))
+            if heir is None or heir in self.heirs:
+                continue
+            if similar(Schema(earlier.fields), Schema(new[heir].fields)):
+                self._hand_on(before, heir)
 
     def _hand_on(self, before: int, after: int) -> None:
         if after not in self.heirs and before not in self.continued:

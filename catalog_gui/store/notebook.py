@@ -11,7 +11,7 @@ from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Finding, FindingKind, Status
 from catalog_gui.model.notes import DISMISSED_PREFIX, FOLDER_PREFIX, PROPERTY_PREFIX, Note, Orphan
 from catalog_gui.model.schema import Field, FieldPath, FieldType, walk_fields
-from catalog_gui.store.notes import CATALOG_SUBJECT, dismissal_key, note_text
+from catalog_gui.store.notes import CATALOG_SUBJECT, dismissal_key, folders_from, note_text
 from catalog_gui.store.state import FormerDataset, State
 
 Sheet = dict[tuple[FieldPath, str], Note]  # One subject's notes, by field and key.
@@ -161,14 +161,14 @@ class NoteBook:
         )
 
     def _owner_above(self, folder: str) -> str | None:
-        return next(filter(None, map(self._folder_owners.get, _folders_from(folder))), None)
+        return next(filter(None, map(self._folder_owners.get, folders_from(folder))), None)
 
     def _homeless(self) -> Iterator[Orphan]:
         """The notes on datasets and folders that are gone."""
         datasets = self._state.datasets
         present = {dataset.id for dataset in datasets}
         present |= {former.id for former in self._state.former if former.merged_into in present}
-        folders = {FOLDER_PREFIX + above for dataset in datasets for above in _folders_from(dataset.folder)}
+        folders = {FOLDER_PREFIX + above for dataset in datasets for above in folders_from(dataset.folder)}
         present |= folders
         followed = {
             (note.value, note.time) for each in folders for note in self._written.get(each, ()) if note.copied
@@ -182,14 +182,6 @@ class NoteBook:
                 name, reason = subject.removeprefix(FOLDER_PREFIX), "the folder holds no dataset"
                 notes = [note for note in notes if (note.value, note.time) not in followed]
             yield from (Orphan(note, name, reason) for note in notes if self._outlives_its_dataset(note))
-
-
-def _folders_from(folder: str) -> Iterator[str]:
-    """The folder, then each above it up to the root."""
-    yield folder
-    while folder:
-        folder = folder.rpartition("/")[0]
-        yield folder
 
 
 def _united(*tag_lists: Iterable[str]) -> tuple[str, ...]:

@@ -1,11 +1,13 @@
 """The edits that a steward makes to the notes."""
 
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Finding, Status
 from catalog_gui.model.errors import WrongCall
-from catalog_gui.model.notes import DISMISSED_PREFIX, FOLDER_PREFIX, PROPERTY_PREFIX, NoteEdit
+from catalog_gui.model.notes import DISMISSED_PREFIX, PROPERTY_PREFIX, NoteEdit
 from catalog_gui.model.schema import FieldType, walk_fields
 
 CATALOG_SUBJECT = ""  # Findings about no one dataset are dismissed under this subject.
@@ -27,9 +29,12 @@ def restorations(catalog: Catalog, dataset_id: str | None) -> list[NoteEdit]:
     ]
 
 
-def folder_owner(folder: str, owner: str | None) -> NoteEdit:
-    """The edit that gives an owner to every dataset in or below a folder that has none of its own."""
-    return NoteEdit(FOLDER_PREFIX + folder.strip("/"), (), "owner", owner)
+def folders_from(folder: str) -> Iterator[str]:
+    """The folder, then each above it up to the root."""
+    yield folder
+    while folder:
+        folder = folder.rpartition("/")[0]
+        yield folder
 
 
 def for_every_field_named(catalog: Catalog, name: str, description: str) -> list[NoteEdit]:

@@ -24,6 +24,7 @@ class Place(Value, frozen=True):
     root: str
     base: str
     name: str
+    drives: tuple[str, ...] = ()  # The folders with datasets that are mount points, or links to other drives.
 
 
 class FormerDataset(Value, frozen=True, kw_only=True):

@@ -15,10 +15,10 @@ from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Settings
 from catalog_gui.scanning.scan import needs_reading, read_root
-from catalog_gui.store.signature import CATALOG_SUFFIX
 from catalog_gui.store.state import Place, ReadingCache, Saved, State, now
 from catalog_gui.workspace.connections import connected_source
 from catalog_gui.workspace.keeper import Keeper
+from catalog_gui.workspace.presence import drives_of, require_same_lake
 from catalog_gui.workspace.regrouping import next_state
 from catalog_gui.workspace.reuse import as_read_today, beyond, is_current, overlaid, reusable
 from catalog_gui.workspace.settings_file import lasting
@@ -80,7 +80,7 @@ class ScanRun:
                     shown = self._partial
                     progress = replace(progress, provisional=preview(shown))
                 yield progress
-        _require_same_lake(saved.state, source.root, inventory)
+        require_same_lake(saved.state, source.root, settings, inventory)
         self._read, self._partial = ReadingCache(lambda: inventory, lasting(settings)), None
         return Place(source.root, source.base, source.name), settings, inventory
 
@@ -122,6 +122,8 @@ class ScanRun:
             splits += later_splits
         if outdated or _inventory_of(saved) != inventory:
             cache = ReadingCache(lambda: inventory, settings)
+        if self._keeper.path and inventory.bucket_path is None:
+            place = replace(place, drives=drives_of(place.base, state.datasets))
         if state.place != place:
             state = replace(state, place=place)
         unchanged = state is saved.state and cache is saved.cache
@@ -172,27 +174,6 @@ class ScanRun:
         with suppress(UserError):
             self._keeper.file.record_unfinished(scan, ReadingCache(lambda: worth_keeping, settings))
             self._keeper.refresh()
-
-
-def _require_same_lake(known: State, root: str, inventory: Inventory) -> None:
-    """An unmounted drive or a mistyped root must not be recorded as the loss of every dataset."""
-    if not known.datasets:
-        return
-    if all(CATALOG_SUFFIX in reading.entry.name for reading in inventory.readings):
-        raise UserError(
-            f"{root} is empty, though the catalog has datasets, so it is left as it was; "
-            "mount the drive, or point the catalog at the folder's new place."
-        )
-    if root != known.place.root:
-        names = {member.entry.name for dataset in known.datasets for member in dataset.members}
-        folders = tuple(f"{dataset.folder}/" for dataset in known.datasets)
-        if not any(
-            file.entry.name in names or file.entry.path.startswith(folders) for file in inventory.files()
-        ):
-            raise UserError(
-                f"The catalog is that of {known.place.root}, and {root} holds none of its files; "
-                "give this root a catalog of its own."
-            )
 
 
 def readings_are_lost(saved: Saved) -> bool:

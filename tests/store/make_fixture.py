@@ -14,10 +14,9 @@ from msgspec.structs import replace
 
 from catalog_gui.cli.output import follow
 from catalog_gui.model.history import Frequency, Schedule
-from catalog_gui.model.notes import NoteEdit
+from catalog_gui.model.notes import FOLDER_PREFIX, NoteEdit
 from catalog_gui.model.settings import Classifier, Pattern, Rule
 from catalog_gui.store.catalog_file import CatalogFile
-from catalog_gui.store.notes import folder_owner
 from catalog_gui.store.signature import FORMAT_VERSION
 from catalog_gui.store.state import Place, Saved
 from catalog_gui.workspace.workspace import Workspace
@@ -74,7 +73,7 @@ def write_catalog(lake, file):
             NoteEdit(clicks, ("user", "id"), "description", "The visitor"),
             NoteEdit(staff, ("age",), "description", "In years"),
             NoteEdit(legacy, (), "owner", "Bo"),
-            folder_owner("hr", "Cy"),
+            NoteEdit(FOLDER_PREFIX + "hr", (), "owner", "Cy"),
         ]
     )
     (lake / "hr/staff.csv").write_text(TEXT_FILES["hr/staff.csv"])

@@ -1,5 +1,7 @@
+import json
 import os
 import shutil
+import tempfile
 import zipfile
 
 import pytest
@@ -193,6 +195,55 @@ def test_a_root_that_is_away_is_an_error_and_the_catalog_still_works(
     assert record(source=tmp_path / "elsewhere") == before
     assert ask("scan")["datasets"] == list(before.values())
     assert ask("diff")["changes"] == []
+
+
+@pytest.mark.skipif(not os.path.ismount("/dev/shm"), reason="needs a second drive")
+@pytest.mark.parametrize("mount_point_stays", [False, True])
+def test_a_drive_below_the_root_that_is_away_is_an_error_until_it_is_excluded(
+    record, run, changes, catalog, lake, mount_point_stays
+):
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as drive:
+        (lake / "sales").rename(lake / "local")
+        (lake / "sales").symlink_to(shutil.move(lake / "local", drive))
+        record()
+        shutil.rmtree(lake / "sales/returns")
+        record()
+        assert changes() == {("returns", "dataset-removed", None, True)}
+    if mount_point_stays:
+        (lake / "sales").unlink()
+        (lake / "sales").mkdir()
+
+    status, _, errors = run("scan", catalog)
+
+    assert (status, f"{lake / 'sales'} is not mounted" in errors) == (1, True)
+    assert list(record("--exclude", "sales")) == ["staff"]
+
+
+def test_deleting_every_file_removes_the_datasets(record, changes, lake):
+    before = record()
+    for file in list(lake.rglob("*.csv")):
+        file.unlink()
+
+    assert record() == {}
+    assert changes() == {(name, "dataset-removed", None, True) for name in before}
+
+
+@pytest.mark.parametrize("columns", [("id", "reason"), ("planet", "moons")])
+def test_a_dataset_rewritten_in_another_format_keeps_its_notes_if_it_keeps_its_columns(
+    record, changes, annotate, write, lake, columns
+):
+    record()
+    annotate("returns", "--owner", "Ada")
+    for file in list(lake.glob("sales/returns/*")):
+        file.unlink()
+        write(file.with_suffix(".jsonl"), (json.dumps(dict(zip(columns, (1, "a"), strict=True))) + "\n") * 2)
+
+    owner = record()["returns"]["owner"]
+
+    breaking = [kind for _, kind, _, breaking in changes() if breaking]
+    assert (owner, breaking) == (
+        ("Ada", ["format-changed"]) if "id" in columns else (None, ["dataset-removed"])
+    )
 
 
 def test_a_folder_that_cannot_be_listed_is_a_finding(record, ask, lake, monkeypatch):

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from catalog_gui.cli.output import follow
 from catalog_gui.model.dataset import FindingKind, Status
 from catalog_gui.model.errors import WrongCall
-from catalog_gui.model.notes import NoteEdit
+from catalog_gui.model.notes import FOLDER_PREFIX, NoteEdit
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.settings import Pattern, Rule, Settings
-from catalog_gui.store.notes import dismissal, folder_owner, for_every_field_named, restorations
+from catalog_gui.store.notes import dismissal, for_every_field_named, restorations
 from catalog_gui.workspace.workspace import Workspace
 
 pytestmark = pytest.mark.usefixtures("shop")
@@ -214,13 +214,24 @@ def test_no_run_of_regroupings_loses_a_note_or_repeats_an_id(workspace):
 
 def test_the_nearest_folder_gives_the_owner_unless_a_dataset_has_its_own(workspace):
     own = NoteEdit(workspace.dataset_named("returns").id, (), "owner", "Cy")
-    workspace.edit_notes([folder_owner("", "Ada"), folder_owner("sales", "Bo"), own])
+    workspace.edit_notes(
+        [
+            NoteEdit(FOLDER_PREFIX, (), "owner", "Ada"),
+            NoteEdit(FOLDER_PREFIX + "sales", (), "owner", "Bo"),
+            own,
+        ]
+    )
     owners = {dataset.name: dataset.owner for dataset in workspace.catalog.datasets}
     assert owners == {"staff": "Ada", "orders": "Bo", "returns": "Cy"}
 
 
 def test_a_folders_owner_follows_its_rename_but_not_a_dataset_that_leaves(workspace, lake):
-    workspace.edit_notes([folder_owner("sales", "Bo"), folder_owner("hr", "Cy")])
+    workspace.edit_notes(
+        [
+            NoteEdit(FOLDER_PREFIX + "sales", (), "owner", "Bo"),
+            NoteEdit(FOLDER_PREFIX + "hr", (), "owner", "Cy"),
+        ]
+    )
     (lake / "sales").rename(lake / "trade")
     (lake / "hr/staff.csv").rename(lake / "staff.csv")
     found = follow(workspace.scan())
