@@ -45,7 +45,7 @@ def profile(
         click.echo(f"\n{result.coverage}.")
     for unread in result.unread:
         _remark(unread.sentence)
-    for file in rows.unreadable_files(subject):
+    for file in workspace.unreadable_files(subject):
         _remark(f"{file} belongs to the series, but the scan could not read it; its rows are not counted.")
     if result.ambiguous:
         _remark(ambiguity_remark(result.ambiguous))

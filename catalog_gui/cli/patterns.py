@@ -5,6 +5,7 @@ import sys
 import click
 
 from catalog_gui.cli.output import print_json, printable
+from catalog_gui.formats.decoding import MARK, encoding_of
 from catalog_gui.model.settings import Pattern
 from catalog_gui.model.wording import counted
 from catalog_gui.patterns.explaining import Explainer
@@ -67,10 +68,7 @@ def suggest() -> None:
 
 
 def _read_paths() -> list[str]:
-    import chardet
-
     if sys.stdin.isatty():
         click.echo("Type or paste paths, one a line; end with Ctrl+D (Ctrl+Z on Windows).", err=True)
     content = sys.stdin.buffer.read()
-    guess = chardet.detect(content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(content) + 1)
-    return listed_paths(content.decode(guess["encoding"] or "utf-8", "backslashreplace"))
+    return listed_paths(content.decode(encoding_of(content), "backslashreplace").lstrip(MARK))

@@ -26,7 +26,7 @@ _PEOPLE = (
 EMAIL = _any_of(r"\w*e_mail\w* mail courriel correo")
 PHONE = _any_of(
     r"""(tele|cell|home|work)?phone\w* tel telefon\w* telefoon\w* mobile? cell fax handy natel msisdn
-    movil celular cellulare portable whatsapp"""
+    movil celular cellulare portable whatsapp contact_(number|no|nr) rufnummer"""
 )
 IBAN = _any_of(r"\w*iban")
 CARD = _any_of(r"(credit|debit)?card\w* cc ccn ccnum\w* pan \w*karte\w* carte tarjeta")

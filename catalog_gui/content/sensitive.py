@@ -159,16 +159,16 @@ def _by_checks(name: str, values: Sequence[str]) -> Iterator[Suspicion | None]:
         yield sample.named(Sensitivity.PHONE, words.PHONE, checks.could_be_phone)
     if is_thing:
         return
-    # One number in ten passes a check digit by chance, so a few values prove nothing.
-    least = 10 if is_key else 3
+    # One number in ten passes a check digit by chance, so one value proves nothing.
+    least = 10 if is_key else 2
     yield sample.validated(Sensitivity.CARD_NUMBER, checks.is_card_number, 0.8, least)
+    if not is_key and all(" " in value or "-" in value for value in values):  # Grouped as on a card.
+        yield sample.validated(Sensitivity.CARD_NUMBER, checks.is_card_number, 0.8)
     if len(values) >= 5 and _passing(checks.could_be_id_number, values, 0.8):
         for check in checks.NATIONAL_ID_CHECKS:
             yield sample.validated(Sensitivity.NATIONAL_ID, check, 0.8, max(least, 5))
     if not is_key:
-        yield sample.validated(
-            Sensitivity.NATIONAL_ID, checks.is_written_as_social_security_number, 0.8, least
-        )
+        yield sample.validated(Sensitivity.NATIONAL_ID, checks.is_written_as_social_security_number, 0.8, 2)
         yield sample.validated(Sensitivity.PHONE, checks.is_phone, 0.5)
 
 

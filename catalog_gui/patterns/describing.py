@@ -201,4 +201,5 @@ def _class_of(texts: Collection[str]) -> str:
         members += "0-9"
     signs = sorted(characters - letters - set(string.digits), key=lambda sign: (sign == "-", sign))
     escapes = {"\n": r"\n", "\r": r"\r", **{sign: f"\\{sign}" for sign in "\\[]^&"}}
-    return f"[{members}{''.join(escapes.get(sign, sign) for sign in signs)}]"
+    members += "".join(escapes.get(sign, sign) for sign in signs)
+    return members if members == r"\p{L}" else f"[{members}]"

@@ -90,4 +90,5 @@ class Matcher:
 
 def listed_paths(text: str) -> list[str]:
     """One a line. Spaces at either end stay, as a file's name may have them."""
-    return [line.rstrip("\r") for line in text.split("\n") if line.strip(" \t\r")]
+    lines = text.split("\n" if "\n" in text else "\r")
+    return [line.rstrip("\r") for line in lines if line.strip(" \t\r")]

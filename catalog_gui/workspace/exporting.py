@@ -39,7 +39,9 @@ def export_catalog(
     selection: Sequence[Dataset] = (),
 ) -> Generator[Progress, None, Exported]:
     """Exports the selected datasets or, with none, the whole catalog."""
-    refuse_to_overwrite(catalog, catalog_file, path)
+    # A package's descriptor belongs in the root, where the next scan meets it, and is no data.
+    is_descriptor = path.name == target.file_name == "datapackage.json" and not path.is_symlink()
+    refuse_to_overwrite(Catalog() if is_descriptor else catalog, catalog_file, path)
     chosen = _cut_down(catalog, selection) if selection else catalog
     with replacing(path) as temporary:
         rendered = yield from target.render(Request(chosen, catalog, path))

@@ -10,7 +10,7 @@ from catalog_gui.content import profile as profiling
 from catalog_gui.content.figures import Profile
 from catalog_gui.content.rows import DatasetRows, spread
 from catalog_gui.detection.dates import holds_date
-from catalog_gui.model.dataset import Dataset, FindingKind, Member
+from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.notes import NoteEdit
 from catalog_gui.model.progress import Progress
@@ -64,7 +64,7 @@ def extract(
     extracting.require_known_suffix(path)
     refuse_to_overwrite(workspace.catalog, workspace.catalog_file, path)
     members = dataset.current_members
-    left_out = unreadable_files(dataset)
+    left_out = workspace.unreadable_files(dataset)
     if date is not None:
         members = tuple(member for member in dataset.members if holds_date(member.entry.path, date))
         left_out = tuple(file for file in left_out if holds_date(file, date))
@@ -73,12 +73,6 @@ def extract(
             raise UserError(f"{dataset.name} has no rows for {date}: {cause}.")
     rows = DatasetRows(workspace, dataset, members, from_paths=True, stop_at_unreadable=True)
     return replace((yield from extracting.extract(rows, path)), left_out=left_out)
-
-
-def unreadable_files(dataset: Dataset) -> tuple[str, ...]:
-    """Those of the series that the scan could not read, and which are therefore not among its members."""
-    findings = (finding for finding in dataset.findings if finding.kind is FindingKind.UNREADABLE_MEMBERS)
-    return tuple(file for finding in findings for file in finding.files)
 
 
 def _is_within(members: Sequence[Member], rows: int) -> bool:

@@ -17,6 +17,7 @@ RUN_ONLY = ("date", "jobs", "scheduler")
 _LARGEST_FILE = 16 * 2**20
 _SECTIONS: dict[str, type[msgspec.Struct]] = {"pattern": Pattern, "dataset": Rule, "classifier": Classifier}
 _LISTS = frozenset({"include", "exclude", "match", "columns", "sheets", *_SECTIONS})
+_CHOICES = ("strategy", "on_change", "format")
 _PLURALS = {f"{name}s": name for name in _SECTIONS}
 _ATTRIBUTES = dict(zip(Settings.__struct_encode_fields__, Settings.__struct_fields__, strict=True))
 
@@ -61,6 +62,9 @@ def checked_overrides(overrides: Mapping[str, object]) -> dict[str, object]:
             continue
         try:
             parsed = msgspec.convert({key: _plain(key, value)}, Settings, strict=False)
+            msgspec.json.encode(parsed)
+        except UnicodeEncodeError as error:  # A command line can hand over any bytes.
+            raise WrongCall(f'The setting "{key}" holds bytes that are not UTF-8 text.') from error
         except msgspec.ValidationError as error:
             raise WrongCall(_explained(key, error)) from error
         attribute = _ATTRIBUTES[key]
@@ -95,6 +99,8 @@ def _tidied(values: Mapping[str, object]) -> dict[str, object]:
         key = _PLURALS.get(key, key)
         if key in tidy:
             raise WrongCall(f'The setting "{key}" is given twice; remove one.')
+        if key in _CHOICES and isinstance(value, str):
+            value = value.strip().lower()
         tidy[key] = [value] if key in _LISTS and isinstance(value, str | dict) else value
     return tidy
 

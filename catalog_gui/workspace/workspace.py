@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import asdict, replace
 
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.dataset import Dataset, Grouping
+from catalog_gui.model.dataset import Dataset, FindingKind, Grouping
 from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.history import Change, Scan, Schedule
 from catalog_gui.model.inventory import Inventory
@@ -168,6 +168,12 @@ class Workspace:
 
     def dataset_named(self, name_or_id: str) -> Dataset:
         return dataset_named(self.catalog, name_or_id)
+
+    def unreadable_files(self, dataset: Dataset) -> tuple[str, ...]:
+        """Those of its series that the scan could not read, even if that finding is dismissed."""
+        found = next((each for each in self._shown.datasets if each.id == dataset.id), dataset)
+        findings = (each for each in found.findings if each.kind is FindingKind.UNREADABLE_MEMBERS)
+        return tuple(file for finding in findings for file in finding.files)
 
     def save_as(self, path: Path) -> None:
         """Goes on working in the copy."""

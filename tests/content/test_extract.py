@@ -13,7 +13,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from deltalake import DeltaTable, write_deltalake
+from pyiceberg.catalog.sql import SqlCatalog
 
+from catalog_gui.store.notes import dismissal
 from catalog_gui.workspace import rows
 from catalog_gui.workspace.workspace import Workspace
 from tests.content.lakes import with_a_surprise, write_parquet
@@ -264,6 +266,39 @@ def test_a_delta_table_gives_only_its_live_rows(lake, extracted):
     table = extracted("people").sort_by("id")
 
     assert table.drop_columns("source_file").to_pydict() == {"id": [1, 3], "land": ["CH", "FR"]}
+
+
+def test_an_iceberg_table_gives_its_live_rows_under_their_current_names(lake, extracted, run):
+    tables = SqlCatalog("test", uri="sqlite:///:memory:", warehouse=lake.as_uri())
+    tables.create_namespace("crm")
+    written = pa.table({"id": [1, 2, 3], "land": ["CH", "CH", None]})
+    people = tables.create_table("crm.people", written.schema)
+    people.update_spec().add_identity("land").commit()
+    people.append(written)
+    people.delete("id = 2")
+    people.update_schema().rename_column("id", "number").commit()
+    tables.close()
+
+    table = extracted("people").sort_by("number")
+    profile = json.loads(run("profile", lake, "people", "--json")[1])
+
+    assert table.drop_columns("source_file").to_pydict() == {"number": [1, 3], "land": ["CH", None]}
+    assert [(field["name"], field["nulls"], field["distinct"]) for field in profile["fields"]] == [
+        ("number", 0, 2),
+        ("land", 1, 1),
+    ]
+
+
+def test_missing_rows_are_named_though_the_finding_is_dismissed(write, catalog, run, tmp_path):
+    for day in (1, 2, 3):
+        write_parquet(write, f"sales/2025-01-0{day}.parquet", id=[day])
+    write("sales/2025-01-04.parquet", b"PAR1" + bytes(20))
+    workspace = Workspace.open(str(catalog()))
+    sales = workspace.dataset_named("sales")
+    workspace.edit_notes([dismissal(sales.id, finding) for finding in sales.findings])
+
+    for command, *rest in (("extract", tmp_path / "out.csv"), ("profile",)):
+        assert "sales/2025-01-04.parquet" in run(command, workspace.catalog_file, "sales", *rest)[2]
 
 
 def test_of_snapshots_only_the_newest_or_the_named_day_is_written(write, extracted, tmp_path):

@@ -96,10 +96,11 @@ def test_a_file_name_that_is_not_utf_8_stops_no_export(lake, write, export, targ
     assert "dish" in text_of(exported.path) or "not valid UTF-8" in exported.errors
 
 
-def test_a_page_in_the_root_can_be_exported_again(lake, write, run):
+@pytest.mark.parametrize("name", ["index.html", "datapackage.json"])
+def test_a_page_or_a_package_in_the_root_can_be_exported_again(lake, write, run, name):
     write("towns.csv", "town,people\nAyr,46000\n")
 
-    assert [run("export", lake, lake / "index.html")[0] for _ in range(2)] == [0, 0]
+    assert [run("export", lake, lake / name)[0] for _ in range(2)] == [0, 0]
 
 
 @pytest.mark.parametrize(

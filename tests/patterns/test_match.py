@@ -53,8 +53,9 @@ def test_a_bad_expression_is_a_wrong_call_with_one_sentence(piped, expression, w
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_a_list_of_paths_reads_the_same_however_it_was_saved(match, encoding):
-    content = "lake/Ärzte Übersicht_1.csv\r\n\r\nlake/Größen_2.csv".encode(encoding)
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_a_list_of_paths_reads_the_same_however_it_was_saved(match, encoding, line_end):
+    content = f"lake/Ärzte Übersicht_1.csv{line_end * 2}lake/Größen_2.csv".encode(encoding)
 
     found = match(r"lake/{logicalEntity:.+}_\d\.csv", content)
 

@@ -25,7 +25,7 @@ def test_a_file_is_read_however_it_was_saved(file, encoding):
 
 def test_the_usual_shorthands_are_understood(file):
     file.write_text(
-        "exclude = '*.bak'\npattern = ['logs=logs/.*']\ndate = 2025-01-02\njobs = '2'\n"
+        "exclude = '*.bak'\npattern = ['logs=logs/.*']\ndate = 2025-01-02\njobs = '2'\nstrategy = 'Parts'\n"
         "[dataset]\nname = 'a'\nmatch = 'a/.*'\n[[classifiers]]\nname = 'b'\nskip-rows = 2\n"
     )
     assert loaded(file) == Settings(
@@ -33,10 +33,12 @@ def test_the_usual_shorthands_are_understood(file):
         patterns=(Pattern("logs", "logs/.*"),),
         date="2025-01-02",
         jobs=2,
+        strategy="parts",
         rules=(Rule("a", ("a/.*",)),),
         classifiers=(Classifier("b", skip_rows=2),),
     )
-    assert with_overrides(Settings(), {"date": "Today"}).date == date.today().isoformat()
+    before = date.today().isoformat()
+    assert before <= with_overrides(Settings(), {"date": "Today"}).date <= date.today().isoformat()
 
 
 @pytest.mark.parametrize(
