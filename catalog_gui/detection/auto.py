@@ -136,6 +136,6 @@ def _settings_among(drafts: list[Draft]) -> Iterator[Draft]:
     if suspects:
         others = (file for draft in drafts if draft not in suspects for file in draft.files)
         beside = {(file.folder.path, words) for file in others for words in ("", file.name.words)}
-        for draft, words in suspects.items():
-            if any((file.folder.path, words) in beside for file in spread(draft.files)):
+        for draft, described in suspects.items():
+            if any((file.folder.path, described) in beside for file in spread(draft.files)):
                 yield draft

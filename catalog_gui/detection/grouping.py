@@ -37,7 +37,8 @@ _UNMATCHED = Failure(FailureKind.FILTERED, "no pattern matches it")
 
 
 def group(inventory: Inventory, settings: Settings) -> Grouping:
-    readings = sorted(inventory.files(), key=attrgetter("entry.path"))
+    # Unlike attrgetter, a lambda lets the window's thread run meanwhile.
+    readings = sorted(inventory.files(), key=lambda reading: reading.entry.path)
     drafts: list[Draft] = []
     unassigned: list[Unassigned] = []
     if inventory.logs:

@@ -53,7 +53,8 @@ class Name(Value, frozen=True):
 
 _ZEROED = bytes.maketrans(b"123456789", b"000000000")
 _PIECE = re.compile(
-    r"0+|\x01+|\x02+|\x03+|\x04+|[A-ZÀ-Þ]+(?![a-zß-ÿ\u0300-\u036f])"
+    r"0+|\x01+|\x02+|\x03+|\x04+|(?<=[A-Za-z])(?:\+\+|[+#](?=\x03|$))"  # As in C++, C# and A+.
+    r"|[A-ZÀ-Þ]+(?![a-zß-ÿ\u0300-\u036f])"
     r"|[A-ZÀ-Þ]?(?:[^\W\d_A-ZÀ-Þ]|[\u0300-\u036f\u0900-\u0dff\u0e31-\u0e4e])+|[A-ZÀ-Þ]"
 )
 _KINDS = {

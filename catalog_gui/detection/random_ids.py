@@ -87,7 +87,7 @@ def _words_without_short_hex(names: Collection[str]) -> dict[str, str]:
     """Counters (`00ab`, `00ff`) and hash prefixes (`1f`, `c3`, `e0`), but not classes (`7a`, `7b`, `8a`)."""
     if not _DIGIT_THEN_LETTER.search("/".join(names)):
         return {}
-    result = {}
+    result: dict[str, str] = {}
     short = (found for name in names for found in _SHORT_HEX.finditer(name))
     for (words, _), alike in grouped(short, _place).items():
         tokens = {found[0] for found in alike}

@@ -7,6 +7,7 @@ from catalog_gui.detection.clustering import cluster
 from catalog_gui.detection.drafts import Basis, Draft, File, grouped, oldest_first, paths_of
 from catalog_gui.detection.merging import FieldIndex
 from catalog_gui.detection.names import with_ids_elided
+from catalog_gui.detection.series import PART_NUMBER
 from catalog_gui.detection.wording import names_of, quoted, some_of
 from catalog_gui.model.dataset import Finding, FindingKind
 from catalog_gui.model.schema import Field, FieldType, Schema, wider_type
@@ -116,7 +117,9 @@ def _is_a_sequence(files: list[File]) -> bool:
     """Whether the order means anything: dated files, or names that differ only in their numbers."""
     first, last = files[0], files[-1]
     return last.member.period != first.member.period or (
-        first.name.words == last.name.words and first.folder.path == last.folder.path
+        first.name.words == last.name.words
+        and first.folder.path == last.folder.path
+        and (not first.name.has_id or PART_NUMBER.search(first.member.entry.name) is not None)
     )
 
 

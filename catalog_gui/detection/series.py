@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from catalog_gui.detection.clustering import similar_files
 from catalog_gui.detection.drafts import Basis, Draft, File, joined, schemas_of
+from catalog_gui.detection.headers import without_false_headers
 from catalog_gui.detection.merging import Columns, column_keys
 from catalog_gui.detection.names import with_ids_elided
 from catalog_gui.detection.shapes import Shape
@@ -26,6 +27,9 @@ def _is_part(file: File) -> bool:
 def series_of(shape: Shape, format: str, files: list[File], threshold: float) -> Iterator[Draft]:
     for sheet, tables in by_sheet(files).items() if format == "excel" else ((None, files),):
         groups = similar_files(tables, threshold)
+        if len(groups) > 1 and format == "csv" and not shape[1] and all(map(_is_part, tables)):
+            tables = without_false_headers(tables)
+            groups = similar_files(tables, threshold)
         if len(groups) > 1:
             groups = _join_drifted(groups)
             if not shape[1]:

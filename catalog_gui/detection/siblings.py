@@ -14,6 +14,7 @@ from catalog_gui.detection.names import folder_name, words_of
 from catalog_gui.model.schema import Field, FieldType, Schema
 
 _FEWEST_FILES, _FEWEST_FOLDERS, _FEWEST_COLUMNS = 3, 5, 3
+_FEWEST_DOCUMENTS = 20  # So many XML files of one kind are no code lists, even if they hold only text.
 _STAGE = re.compile("|".join(sorted(vocabulary.STAGES)))
 # Stations such as USW00094728 and USW00023174 only look like a series.
 _CODE = re.compile(r"[A-Z]{2,4}\d{3,}\.")
@@ -71,7 +72,8 @@ def _is_undated_in_one_folder(draft: Draft) -> bool:
 
 
 def _siblings_among(alike: list[Draft]) -> list[Draft]:
-    if all(is_code_list(draft.files[0].table.schema.fields) for draft in alike):
+    documents = len(alike) >= _FEWEST_DOCUMENTS and alike[0].files[0].table.format == "xml"
+    if not documents and all(is_code_list(draft.files[0].table.schema.fields) for draft in alike):
         return []
     siblings = _without_stages(alike, [draft.files[0].member.entry.name for draft in alike])
     single = (len(draft.files) == 1 or _CODE.match(draft.files[0].member.entry.name) for draft in siblings)

@@ -800,6 +800,11 @@ PEOPLE = {
         one("reviews", CLICKS, ["reviews/data/train-00000-of-00001.parquet"]),
         one("bikes", PRODUCTS, [f"bikes/trips-{n}.zip!/trips-{n}.csv" for n in (1, 2)]),
     ],
+    "many-xml-documents": [
+        one("types", "lang comment", [f"types/kind_{letter}.xml" for letter in string.ascii_lowercase]),
+        *each_alone("lang comment", "few/red.xml", "few/green.xml", "few/blue.xml"),
+    ],
+    "signs-in-names": each_alone(CODES, "jobs/C.csv", "jobs/C++.csv", "jobs/C#.csv"),
     "split-with-one-header": [
         Answer("big", {"big/part_00.csv": ORDERS, "big/part_01.csv": 4, "big/part_02.csv": 4})
     ],

@@ -129,6 +129,12 @@ def test_drift_within_a_period_or_among_parts_is_told_without_ids():
     ]
 
 
+def test_files_with_no_order_have_no_turning_point():
+    files = {"costs_eu-west-1.csv": ORDERS, "costs_us-east-1.csv": f"{ORDERS} vat"}
+
+    assert [finding[1] for finding in said(files)] == ["“vat” is in only 1 of 2 files."]
+
+
 def test_months_without_a_year_are_not_versions_of_one_file():
     assert said(feed(["Jan", "Feb"])) == []
 
