@@ -16,13 +16,15 @@ analysis = Analysis(
         *collect_submodules("catalog_gui"),
         *collect_submodules("chardet"),
         *collect_submodules("stdnum"),
+        "qtawesome",
     ],
     datas=[
         *collect_data_files("catalog_gui.resources"),
         *collect_data_files("chardet"),
         *collect_data_files("stdnum"),
+        *collect_data_files("qtawesome", includes=["fonts/materialdesignicons6*"]),
     ],
-    excludes=["distributed", "pytest", "tkinter", "pyarrow.flight", "pyarrow.substrait", "pyarrow.tests"],
+    excludes=["distributed", "PIL", "pytest", "tkinter", "pyarrow.flight", "pyarrow.substrait", "pyarrow.tests"],
 )
 UNUSED = ("pyarrow/include/", "pyarrow/src/", "pyarrow/tests/", "arrow_flight", "pyarrow/_flight", "Qt6Qml", "Qt6Quick",
           "Qt6Pdf", "Qt6VirtualKeyboard", "virtualkeyboardplugin", "libqpdf", "Qt/translations/")
