@@ -54,7 +54,7 @@ def _with_valid_text(array: pa.Array) -> pa.Array:
         array.validate(full=True)
     except pa.ArrowInvalid as error:
         if pa.types.is_string(array.type):
-            return _as_text(array.view(pa.binary()), lambda text: text.decode(errors="replace"))
+            return _as_text(array.view(pa.binary()), lambda text: text.decode(errors="backslashreplace"))
         if "UTF8" in str(error):
             raise Unreadable("some of its nested text is not UTF-8") from error
     return array

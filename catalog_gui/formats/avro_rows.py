@@ -55,7 +55,8 @@ def stored_batches(file: BinaryIO) -> Iterator[pa.RecordBatch]:
         is_record = isinstance(schema, dict) and schema["type"] in ("record", "error")
         file.seek(header.size)
         head = _clean_header(_for_decoding(schema), header.metadata.get(b"avro.codec", b"null"), header.sync)
-        values = fastavro.reader(io.BufferedReader(_Joined(head, file)), handle_unicode_errors="replace")
+        stream = io.BufferedReader(_Joined(head, file))
+        values = fastavro.reader(stream, handle_unicode_errors="backslashreplace")
         count = _FIRST_BATCH_ROWS
         while chunk := list(islice(values, count)):
             records = [v if is_record or list(columns) != ["value"] else {"value": v} for v in chunk]

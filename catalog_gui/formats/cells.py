@@ -9,6 +9,7 @@ from catalog_gui.formats.values import is_value
 Row = Sequence[str]
 
 COMMENT_MARKS = ("#", "//", "%", "```")
+_ANSWERS = frozenset({"No", "no", "NO", "Yes", "yes", "YES"})  # They also head row numbers, and votes.
 _IDENTIFIER = re.compile(
     r"[^@\s]+@[^@\s]+\.\w+|\w+://\S+|(?=.*[0-9])[0-9a-fA-F-]{16,}|[-+(0-9][-+()0-9 .:/]{6,}"
     r"|0x[0-9a-fA-F]+|[$€£¥] ?[0-9.,]+|-?[0-9.,]+ ?[%€]"
@@ -29,7 +30,9 @@ def count_filled(row: Row) -> int:
 
 def is_datum(cell: str) -> bool:
     """A figure, a date, an address or the like: nothing that would name a column."""
-    return is_value(cell) or bool(len(cell) < 300 and _IDENTIFIER(cell))
+    if is_value(cell):
+        return cell not in _ANSWERS
+    return bool(len(cell) < 300 and _IDENTIFIER(cell))
 
 
 def is_label(cell: str) -> bool:

@@ -10,6 +10,7 @@ import pyarrow.compute as compute
 
 from catalog_gui.formats import spellings
 from catalog_gui.formats.values import NATIVE_TYPES, column_type, expression_of
+from catalog_gui.model.files import Table
 from catalog_gui.model.schema import FieldType
 
 _WIDER = {FieldType.INTEGER: FieldType.FLOAT, FieldType.DATE: FieldType.TIMESTAMP}
@@ -35,6 +36,11 @@ def convert(
             with suppress(ValueError, OverflowError):  # ArrowInvalid is a ValueError.
                 return _typed(present, attempt, spelling)
     return _without(written, spellings.TEXT_NULLS)
+
+
+def null_words_of(table: Table, seen: Sequence[str]) -> frozenset[str]:
+    """A "?" that a sample missed may be a value."""
+    return spellings.SURE_NULLS.union(seen) if table.sampled else spellings.NULL_WORDS
 
 
 def _without(texts: pyarrow.Array, words: frozenset[str]) -> pyarrow.Array:

@@ -37,7 +37,7 @@ _PROBE_ROWS = 12
 _PROBE_COLUMNS = 200
 _NOTE_CELLS = 3  # A fuller row is no footnote.
 
-_RULE = re.compile("[-=+: ]*(---|===)[-=+: ]*").fullmatch  # As database shells draw under a header.
+_RULE = re.compile("(?=.*?(---|===))[-=+: ]*").fullmatch  # As database shells draw under a header.
 _TOTAL = re.compile(
     r"(?i)\W*((grand|overall|sub)[- ]?)?(totals?|totale|totaal|totaux|sum|summe|somme|suma|insgesamt"
     r"|gesamt(summe|ergebnis)?|合計|合计|总计|総計|итого|всего)"
@@ -132,7 +132,7 @@ def _starts_plainly(rows: Sequence[Row]) -> bool:
         all(len(row) == len(first) and any(row) for row in rows[1:6])
         and len(rows[len(rows) // 2]) == len(first)
         and _are_labels(tuple(first))
-        and any(map(is_value, rows[1]))
+        and any(map(is_datum, filter(is_value, rows[1])))
     )
 
 
@@ -164,12 +164,12 @@ def _first_row(grid: Sequence[Row]) -> int:
     usual = median_high(map(count_filled, wide))
     width = Counter(map(len, reversed(wide))).most_common(1)[0][0]
     start = next(n for n, row in enumerate(grid) if row is wide[-1] or _opens_table(grid, n, usual, width))
-    widest = count_filled(grid[start])
+    widest = _reach(grid[start])
     for index in range(start + 1, min(start + BOTTOM_ROWS, len(grid) - 1)):
         row = grid[index]
         # What came before was a block of details, such as "Exported by,Ada".
         after_gap = not any(grid[index - 1]) and widest <= 2 and row != grid[start]
-        if (count_filled(row) > widest or after_gap) and count_filled(row) >= usual:
+        if (_reach(row) > widest or after_gap) and count_filled(row) >= usual:
             below = _rows_below(grid, index)
             names = sum(map(is_label, row))
             if are_periods(row, below) or (
@@ -177,8 +177,14 @@ def _first_row(grid: Sequence[Row]) -> int:
                 and (labels_over_values(row, below) or (after_gap and names > widest))
             ):
                 return index
-        widest = max(widest, count_filled(row))
+        widest = max(widest, _reach(row))
     return start
+
+
+def _reach(row: Row) -> int:
+    """How many columns a row could belong to. Prompts with their answers, as in "From:,May", are one."""
+    prompt, answer, *_ = *filter(None, row), "", ""
+    return 1 if prompt.endswith(":") and not answer.endswith(":") else count_filled(row)
 
 
 def _first_row_of_one_column(grid: Sequence[Row], rows: Sequence[Row]) -> int:

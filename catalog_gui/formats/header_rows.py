@@ -19,7 +19,9 @@ _YEAR = re.compile(r"(1[89]|2[01])[0-9]{2}(\.0)?").fullmatch
 is_usual_name = re.compile(
     r"(?i)(\w+[_ ])?(id|name|key|code|label)|country|region|gene|sample|date|year"
 ).fullmatch
-_PERIOD = re.compile(r"[0-9]+[-/.][0-9]+[-/.][0-9]+|[0-9]{4}[-/][0-9]{2}$|.*[A-Za-z]{3}.*[0-9]").match
+_PERIOD = re.compile(
+    r"[0-9]+[-/.][0-9]+[-/.][0-9]+|[0-9]{4}[-/][0-9]{2}$|[0-9]+:[0-9]{2}|.{,30}[A-Za-z]{3}.{,30}[0-9]"
+).match
 
 
 def labels_over_values(row: Row, below: Sequence[Row]) -> int:
@@ -54,7 +56,7 @@ def names_columns(row: Row, below: Sequence[Row]) -> bool:
 
 
 def are_periods(row: Row, below: Sequence[Row]) -> bool:
-    """Whether a row's numbers name columns: years, dates or a count, over values of another kind."""
+    """Whether a row's numbers name columns: years, dates or a scale, over values of another kind."""
     places = [n for n, cell in enumerate(row) if cell and is_datum(cell)]
     cells = [row[n] for n in places]
     under = [cell for n in places for cell in values_in(below, n)]
@@ -69,9 +71,12 @@ def are_periods(row: Row, below: Sequence[Row]) -> bool:
             (min(steps) > 0 or max(steps) < 0) and 2 * years_under < len(under) and max(map(abs, steps)) <= 25
         )
     if all(cell.isdigit() and len(cell) < 6 and cell.isascii() for cell in cells):
-        counts = [int(cell) for cell in cells] == list(range(int(cells[0]), int(cells[0]) + len(cells)))
+        numbers = list(map(int, cells))
+        if len(cells) > 2 < len(below) and numbers == sorted(numbers) and numbers[0] > 1:
+            return all("." in cell or "," in cell for cell in under)  # Depths or wavelengths, over readings.
+        counts = numbers == list(range(numbers[0], numbers[0] + len(cells)))
         unlike = not any(map(str.isdigit, under)) or (not row[0] and all(other[0] for other in below))
-        return counts and int(cells[0]) <= 1 and (len(cells) > 2 or not row[0]) and unlike
+        return counts and numbers[0] <= 1 and (len(cells) > 2 or not row[0]) and unlike
     return len(cells) > 1 and all(map(_PERIOD, cells)) and not any(map(_PERIOD, under))
 
 

@@ -85,6 +85,11 @@ def layout_of(document: Json, *, cut: bool) -> Layout | None:
     return Layout("wrapped", steps, items, names)
 
 
+def may_be_preamble(layout: Layout) -> bool:
+    """Whether a list that ends before the file does may be only a code list, with the records after it."""
+    return layout.name == "wrapped" and str(layout.steps[-1]).lower() not in _WRAPPER_KEYS
+
+
 def records_of_document(document: Json, layout: str) -> list[Record]:
     if layout == "object":
         return [document]

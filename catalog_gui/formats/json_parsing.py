@@ -17,7 +17,18 @@ _DECODER = json.JSONDecoder(strict=False)
 # Between values: white space, commas, RFC 7464's separator, a joined file's mark, and lines of comment.
 _GAP = re.compile(r"(?:[\s,\x1e\ufeff\0]+|(?://|#|```)[^\n]*\n|/\*(?s:.*?)\*/|```\Z)*+")
 _HAND_EDITS = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*[\]}])')
+_RECORD_START = re.compile(r"[\r\n]\{").search
+_MOST_DAMAGED = 100
+_GOOD_FOR_EACH_DAMAGED = 4
 _STEP = re.compile(r"""\.([^\W\d]\w*)|\[("(?:[^"\\]|\\.)*"|[0-9]+)\]|\['([^'\\]*)'\]""")
+
+
+class _NotJson(Unreadable):
+    pass
+
+
+class Damaged(dict[str, str]):
+    """Stands for text between records that is no JSON, so that rows lose none of it."""
 
 
 def skip_gap(text: str, position: int = 0) -> int:
@@ -41,7 +52,21 @@ def documents_of(text: str, *, cut: bool) -> tuple[list[Json], Json | None]:
     except RecursionError as error:
         raise limits.too_deep() from error
     except ValueError as error:
+        whole_lines = text[: text.rfind("\n{")] if cut else text
+        if text.startswith("{") and (found := _around_damage(whole_lines)):
+            return found, None
         raise _refusal(error) from error
+
+
+def _around_damage(text: str) -> list[Json]:
+    """The records of JSON Lines in which few lines are bad, as when a writer was stopped. Else nothing."""
+    documents, damaged = [], 0
+    for document in JsonStream(iter([text])).documents():
+        documents.append(document)
+        damaged += isinstance(document, Damaged)
+        if damaged > _MOST_DAMAGED:
+            return []
+    return documents if len(documents) - damaged >= _GOOD_FOR_EACH_DAMAGED * damaged else []
 
 
 def _documents(text: str, cut: bool) -> tuple[list[Json], Json | None]:
@@ -65,10 +90,10 @@ def _refusal(error: ValueError, lines_before: int = 0) -> Unreadable:
     if "recursion" in str(error):
         return limits.too_deep()
     if not isinstance(error, json.JSONDecodeError):
-        return Unreadable("it is not valid JSON")
+        return _NotJson("it is not valid JSON")
     if _ends_early(error):
-        return Unreadable("its JSON is cut short")
-    return Unreadable(f"it is not valid JSON at line {lines_before + error.lineno:,}")
+        return _NotJson("its JSON is cut short")
+    return _NotJson(f"it is not valid JSON at line {lines_before + error.lineno:,}")
 
 
 def _ends_early(error: json.JSONDecodeError) -> bool:
@@ -101,8 +126,11 @@ class JsonStream:
         self._lines_before = 0
 
     def documents(self) -> Iterator[Json]:
-        while self._peek():
-            yield self._value()
+        while opening := self._peek():
+            try:
+                yield self._value() if opening in "{[" else self._damaged()
+            except _NotJson:
+                yield self._damaged()
 
     def items(self, steps: Sequence[str | int]) -> Iterator[Json]:
         """Of the list that the steps lead to, in each document."""
@@ -130,6 +158,13 @@ class JsonStream:
             else:
                 self._value()
         self._position += 1
+
+    def _damaged(self) -> Damaged:
+        """Passes on to the next line that starts a record."""
+        while not (found := _RECORD_START(self._text, self._position)) and self._read_more():
+            pass
+        start, self._position = self._position, found.start() if found else len(self._text)
+        return Damaged(damaged_line=self._text[start : self._position].rstrip())
 
     def _key(self) -> Json:
         key = self._value()

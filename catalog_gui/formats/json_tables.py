@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -11,8 +12,8 @@ from msgspec.structs import replace
 from catalog_gui.formats import json_layouts
 from catalog_gui.formats.grid import cell_text, find_header
 from catalog_gui.formats.json_layouts import Layout
-from catalog_gui.formats.json_parsing import documents_of, path_of, steps_of
-from catalog_gui.formats.limits import check_columns
+from catalog_gui.formats.json_parsing import Damaged, documents_of, path_of, steps_of
+from catalog_gui.formats.limits import SAMPLE_STEP_BYTES, check_columns
 from catalog_gui.formats.names import field_names
 from catalog_gui.formats.nested import Json, Record, json_schema
 from catalog_gui.formats.refusals import EmptyFile, not_data
@@ -31,19 +32,21 @@ def read_json(sample: Sample, stated: Classifier, *, lines: bool = False) -> Tab
     """With `lines`, a single object is a record, whatever lists it holds."""
     while not (found := _find_records(sample, stated, lines)):
         sample.grow(b",[{")
+    if not stated.records:
+        found = _with_tail(sample, stated, *found)
     layout, items = found
-    if sample.tail and not stated.records:
-        items += _tail_items(sample.tail, layout, items[0])
     positional = bool(items or layout.column_names) and set(map(type, items)) <= {list}
-    header_rows = 0
+    header_rows = damaged = 0
     if positional:
         schema, spellings, header_rows = _positional_schema(items, layout, stated)
         count = len(items) - header_rows
     else:
         plain = layout.name != "geojson" and set(map(type, items)) == {dict}
-        records = items if plain else list(json_layouts.as_records(items, layout.name))
+        kept: Iterator[Json] = ({} if isinstance(item, Damaged) else item for item in items)
+        records = items if plain else list(json_layouts.as_records(kept, layout.name))
         schema, spellings = json_schema(records, stated)
         count = len(records)
+        damaged = 0 if plain else sum(isinstance(item, Damaged) for item in items)
     if not schema.fields:
         raise EmptyFile
     path = stated.records or (path_of(layout.steps) if layout.steps else None)
@@ -51,8 +54,9 @@ def read_json(sample: Sample, stated: Classifier, *, lines: bool = False) -> Tab
         sample.encoding, sample.compression, layout.name, path, positional, header_rows, spellings
     )
     if sample.complete:
-        return Table("json", schema, count, None, dialect, lone_object=layout.name == "object")
-    return Table("json", schema, None, sample.estimate(count), dialect, sampled=True)
+        is_lone = layout.name == "object"
+        return Table("json", schema, count, None, dialect, lone_object=is_lone, damaged_rows=damaged)
+    return Table("json", schema, None, sample.estimate(count), dialect, sampled=True, damaged_rows=damaged)
 
 
 def matches_of(path: str, document: Json) -> list[Json]:
@@ -110,6 +114,19 @@ def _stated_records(
     if sample.can_grow:
         return None
     raise Unreadable("it has nothing where the classifier says that the records are")
+
+
+def _with_tail(
+    sample: Sample, stated: Classifier, layout: Layout, items: list[Json]
+) -> tuple[Layout, list[Json]]:
+    if not sample.tail:
+        return layout, items
+    last = _tail_items(sample.tail, layout, items[0])
+    if not last and json_layouts.may_be_preamble(layout) and len(sample.head) < SAMPLE_STEP_BYTES:
+        sample.grow(b"")
+        if found := _find_records(sample, stated, lines=False):
+            return _with_tail(sample, stated, *found)
+    return layout, items + last
 
 
 def _tail_items(tail: str, layout: Layout, first: Json) -> list[Json]:

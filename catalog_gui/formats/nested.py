@@ -29,6 +29,7 @@ ATTRIBUTE_MARK = "@"
 TEXT_KEY = "#text"
 _MOST_ELEMENTS = 20_000  # Of the lists in one field.
 _MAP_KEYS = 200  # An object with more keys, few of which each record has, is a map.
+_MAP_RECORDS = 10
 _JSON_TYPES = {
     str: (FieldType.STRING, "string"),
     int: (FieldType.INTEGER, "number"),
@@ -128,9 +129,13 @@ class _JsonInference(_Inference):
     def _object(self, objects: Sequence[Record], nullable: bool, depth: int) -> _Found:
         limits.check_depth(depth)
         keys = set(chain.from_iterable(objects))
-        sparse = 4 * sum(map(len, objects)) < len(keys) * len(objects)
+        members = sum(map(len, objects))
+        sparse = 4 * members < len(keys) * len(objects)
         numbered = len(keys) > 20 and all(key[:1].isdigit() for key in keys)
-        if numbered or len(keys) > (_MAP_KEYS if sparse else 25 * _MAP_KEYS):
+        # Keys that hardly come again, like addresses, are data, and must stay out of a schema.
+        unique = members < 1.2 * len(keys) and sum(map(bool, objects)) >= _MAP_RECORDS
+        addresses = bool(keys) and all("@" in key[1:] for key in keys)
+        if numbered or unique or addresses or len(keys) > (_MAP_KEYS if sparse else 25 * _MAP_KEYS):
             values = self.elements([list(one.values()) for one in objects], depth)
             children = _fields(("key", "value"), (_Found(FieldType.STRING, "string", False), values))
             return _Found(FieldType.MAP, "object", nullable, children)

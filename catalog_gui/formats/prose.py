@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from catalog_gui.formats.cells import COMMENT_MARKS, Row
+from catalog_gui.formats.cells import COMMENT_MARKS, Row, is_datum
 from catalog_gui.formats.delimiters import Syntax
 from catalog_gui.formats.refusals import manifest, not_data
 from catalog_gui.formats.text_table import TextTable
@@ -29,13 +29,15 @@ def refusal_of_text(
     fields = table.schema.fields
     if len(fields) == 1:
         return _refusal_of_list(table, expected)
-    if expected or syntax.delimiter == "\x01":
+    if expected or (syntax.delimiter == "\x01" and _is_mostly_full(table)):
         return None
     lines = [syntax.delimiter.join(row) for row in table.rows[:_PROBE_ROWS]]
     plain_names = table.schema.has_names and all(_NAME(field.name) for field in fields if field.physical_name)
     if not plain_names and 2 * sum(map(bool, map(_LOG_LINE, lines))) > len(lines):
         return not_data("a log")
-    if _is_regular(table, above) and _reads_as_data(table, syntax, plain_names):
+    if (
+        _is_regular(table, above) or (plain_names and not above and _is_only_ragged(table))
+    ) and _reads_as_data(table, syntax, plain_names):
         return None
     return not_data("text with no table in it")
 
@@ -53,8 +55,17 @@ def _refusal_of_list(table: TextTable, expected: bool) -> Unreadable | None:
     return None if is_table else not_data("text with no table in it")
 
 
+def _is_mostly_full(table: TextTable) -> bool:
+    """Hive breaks a row at each line break in a value. Binary data has no usual width at all."""
+    widths = Counter(map(len, table.rows))
+    return 4 * widths[max(widths, default=0)] >= len(table.rows)
+
+
 def _is_regular(table: TextTable, above: Sequence[Row]) -> bool:
-    loose_lines = sum(1 for row in above if any(row) and not row[0].startswith(COMMENT_MARKS))
+    loose = [row for row in above if any(row) and not row[0].startswith(COMMENT_MARKS)]
+    loose_lines = len(loose)
+    if sum(len(" ".join(row).split()) >= _SENTENCE_WORDS for row in loose) > _PROBE_ROWS:
+        return False  # A document that has a table in it.
     widths = Counter(map(len, table.rows))
     width, count = widths.most_common(1)[0] if widths else (len(table.schema.fields), 0)
     return (
@@ -67,6 +78,16 @@ def _is_regular(table: TextTable, above: Sequence[Row]) -> bool:
     )
 
 
+def _is_only_ragged(table: TextTable) -> bool:
+    """Rows leave out their last empty cells, but every column has a name and one holds figures."""
+    fields = table.schema.fields
+    return (
+        len(table.rows) > 2
+        and all(field.physical_name for field in fields)
+        and any(field.native_type != "string" for field in fields)
+    )
+
+
 def _reads_as_data(table: TextTable, syntax: Syntax, plain_names: bool) -> bool:
     fields, rows = table.schema.fields, table.rows
     typed = sum(field.type not in (FieldType.STRING, FieldType.NULL) for field in fields)
@@ -75,7 +96,7 @@ def _reads_as_data(table: TextTable, syntax: Syntax, plain_names: bool) -> bool:
     if sum(field.type is not FieldType.NULL for field in fields) < 2:
         return False
     if syntax.delimiter == " ":
-        return len(rows) > 2 and (plain_names or typed == len(fields))
+        return len(rows) > 2 and (plain_names or typed == len(fields) or all(map(is_datum, rows[0])))
     if table.schema.has_names and 2 * sum(not field.physical_name for field in fields) > len(fields):
         return False
     if typed:

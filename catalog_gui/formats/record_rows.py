@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from math import isnan
 from types import NoneType
 from typing import BinaryIO
@@ -11,7 +11,7 @@ from typing import BinaryIO
 import pyarrow
 
 from catalog_gui.formats import json_layouts, limits
-from catalog_gui.formats.conversion import convert
+from catalog_gui.formats.conversion import convert, null_words_of
 from catalog_gui.formats.decoding import text_chunks
 from catalog_gui.formats.json_parsing import JsonStream, documents_of, steps_of
 from catalog_gui.formats.json_tables import matches_of
@@ -58,6 +58,7 @@ def record_rows(
     else:
         records = json_layouts.as_records(_json_items(iter(meter), table, dialect), dialect.layout)
     column_of = _xml_column if isinstance(dialect, XmlDialect) else _json_column
+    null_words = null_words_of(table, dialect.null_words if isinstance(dialect, XmlDialect) else ())
     for part in _parts(records, meter, len(fields)):
         known = set(keys)
         extra = [key for key in dict.fromkeys(chain.from_iterable(part)) if key not in known]
@@ -68,7 +69,7 @@ def record_rows(
             _whole(key.removeprefix(ATTRIBUTE_MARK) if column_of is _xml_column else key) for key in extra
         ]
         values = ([record.get(key) for record in part] for key in keys + extra)
-        columns = list(map(column_of, values, types, spellings))
+        columns = list(map(column_of, values, types, spellings, repeat(null_words)))
         yield pyarrow.RecordBatch.from_arrays(columns, field_names([field.name for field in fields] + added))
 
 
@@ -123,7 +124,9 @@ def _xml_records(chunks: Iterator[str], dialect: XmlDialect) -> Iterator[Record]
             forget(element)
 
 
-def _json_column(values: list[Json], wanted: FieldType, spelling: str) -> pyarrow.Array:
+def _json_column(
+    values: list[Json], wanted: FieldType, spelling: str, nulls: frozenset[str]
+) -> pyarrow.Array:
     kinds = set(map(type, values))
     if kinds == {NoneType} and wanted is FieldType.NULL:
         return pyarrow.nulls(len(values))
@@ -138,14 +141,14 @@ def _json_column(values: list[Json], wanted: FieldType, spelling: str) -> pyarro
     return (
         texts
         if wanted in (FieldType.STRING, FieldType.NULL) or list in kinds or dict in kinds
-        else convert(texts, wanted, spelling)
+        else convert(texts, wanted, spelling, nulls)
     )
 
 
-def _xml_column(values: list[Json], wanted: FieldType, spelling: str) -> pyarrow.Array:
+def _xml_column(values: list[Json], wanted: FieldType, spelling: str, nulls: frozenset[str]) -> pyarrow.Array:
     if wanted is FieldType.LIST:
         values = [value if type(value) is list or not value else [value] for value in values]
-    return convert(_texts(values), wanted, spelling)
+    return convert(_texts(values), wanted, spelling, nulls)
 
 
 def _texts(values: Sequence[Json]) -> pyarrow.Array:

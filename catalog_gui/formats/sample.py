@@ -65,7 +65,8 @@ class Sample:
         self._stated_encoding = encoding
         head, tail = self.head, self._tail_bytes
         if not self.complete and b"\0" not in head:
-            self.encoding = encoding or encoding_of(head.rstrip(WORD_BYTES) + b"\n" + tail.lstrip(WORD_BYTES))
+            whole_words = head[:-SAMPLE_BYTES] + head[-SAMPLE_BYTES:].rstrip(WORD_BYTES)
+            self.encoding = encoding or encoding_of(whole_words + b"\n" + tail.lstrip(WORD_BYTES))
         else:
             self.encoding = encoding or encoding_of(head)
         decoder = decoder_for(self.encoding)

@@ -65,7 +65,7 @@ def column_number(letters: str | bytes) -> int:
 
 def squeeze_xlsx(open_part: Opener) -> Squeeze | None:
     width = height = cells = 0
-    for index, chunk in enumerate(_chunks(open_part)):
+    for index, chunk in enumerate(xml_chunks(open_part)):
         letters = _COLUMN_LETTERS.findall(chunk)
         cells += len(letters)
         width = max(width, 1 + max(map(column_number, set(letters)), default=0))
@@ -77,7 +77,7 @@ def squeeze_xlsx(open_part: Opener) -> Squeeze | None:
     rows: set[int] = set()
     columns: set[int] = set()
     corners, filled = [], 0
-    for chunk in _chunks(open_part):
+    for chunk in xml_chunks(open_part):
         if _UNPLACED_CELL.search(chunk):  # It follows the cell before it, so nothing can be moved.
             _check_cells(width * height, cells)
             return None
@@ -100,7 +100,7 @@ def squeeze_xlsx(open_part: Opener) -> Squeeze | None:
         chunk
         if (new_row.get(row), new_column.get(column)) == (row, column)
         else _FILLED_CELL.sub(moved, chunk)
-        for chunk, (row, column) in zip(_chunks(open_part), corners, strict=True)
+        for chunk, (row, column) in zip(xml_chunks(open_part), corners, strict=True)
     )
     return Squeeze(content, _true_numbers(new_row), _true_numbers(new_column))
 
@@ -157,7 +157,7 @@ def squeeze_ods(content: bytes) -> bytes | None:
     return None if shorter == content else shorter
 
 
-def _chunks(open_part: Opener) -> Iterator[bytes]:
+def xml_chunks(open_part: Opener) -> Iterator[bytes]:
     """Cut between tags."""
     with open_part() as part:
         rest = b""

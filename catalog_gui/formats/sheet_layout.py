@@ -101,6 +101,10 @@ def _found_layout(sheet: Sheet, skip_rows: int | None, header: bool | None) -> L
     tail = deque(sheet.filled_rows(columns, first_row + header_rows), min(3 * BOTTOM_ROWS, count))
     last_row = _last_data_row(list(tail), len(columns)) if tail else first_row + header_rows - 1
     names = [*found.names, *[""] * (len(columns) - len(found.names))]
+    for area in sheet.merged:  # A name may be merged down from above the rows that hold the others.
+        if area.top < first_row <= area.bottom and area.top in numbers and area.left in columns:
+            place = columns.index(area.left)
+            names[place] = names[place] or grid[numbers.index(area.top)][place]
     # A title or a footnote may start left of the table, and an empty column may divide it.
     seen = {
         n: cells for n, cells in zip(numbers[data_start:], grid[data_start:], strict=True) if n <= last_row

@@ -73,8 +73,8 @@ MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", 
 ZONED = "%z"
 UNSETTLED = "%?"  # Stands for both the day and the month, where no value tells which comes first.
 COMPACT_DATE = "%Y%m%d"
-YEAR_FIRST = ("", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日")
-DAY_FIRST = ("%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y", "%d/%m/%y", "%d.%m.%y", "%d-%m-%y")
+YEAR_FIRST = ("", "%Y/%m/%d", "%Y.%m.%d", "%Y. %m. %d.", "%Y年%m月%d日")
+DAY_FIRST = ("%d/%m/%Y", "%d.%m.%Y", "%d. %m. %Y", "%d-%m-%Y", "%d/%m/%y", "%d.%m.%y", "%d-%m-%y")
 MONTH_FIRST = ("%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y", "%m-%d-%y")
 MONTH_NAMED = (
     *("%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%d %b %y", "%d/%b/%Y", "%d%b%Y", "%b %d, %Y", "%b %d %Y"),
@@ -91,10 +91,11 @@ _DATE_PARTS = {
     "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?))[.]?",
     "%a": "(?i:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*)",
 }
-TIME = (
-    "(?P<hour>[01][0-9]|2[0-3]|[0-9]):(?P<minute>[0-5][0-9])"
-    "(?::(?P<second>[0-5][0-9])(?:[.,](?P<fraction>[0-9]{1,9}))?)?(?:[ \u202f]?(?P<half>[AaPp])[Mm])?"
+_CLOCK = (
+    "(?P<hour>[01][0-9]|2[0-3]|[0-9])%:(?P<minute>[0-5][0-9])"
+    "(?:%:(?P<second>[0-5][0-9])(?:[.,](?P<fraction>[0-9]{1,9}))?)?(?:[ \u202f]?(?P<half>[AaPp])[Mm])?"
 )
+TIME = _CLOCK.replace("%:", ":")
 _ZONE = " ?(?:Z|UTC|GMT|(?:UTC|GMT)?(?P<offset>[-+](?:[01][0-9]|2[0-3])(?::?[0-5][0-9])?))"
 
 
@@ -107,7 +108,8 @@ def date_expression(spelling: str, timed: bool) -> str:
     if not timed:
         return expression
     zone = f"(?:{_ZONE})?" if spelling.endswith(ZONED) else ""
-    return f"{expression}(?:(?:[T :]|,? +){TIME}{zone})?"
+    clock = _CLOCK.replace("%:", ":?" if date == COMPACT_DATE else "[:.]")  # After a date, 10.30 is a time.
+    return f"{expression}(?:(?:[T :]|,? +){clock}{zone})?"
 
 
 def unnamed(expression: str) -> str:

@@ -13,12 +13,12 @@ import pyarrow.csv
 
 from catalog_gui.formats import limits
 from catalog_gui.formats.cells import Row, is_blank
-from catalog_gui.formats.conversion import convert
+from catalog_gui.formats.conversion import convert, null_words_of
 from catalog_gui.formats.decoding import text_chunks
 from catalog_gui.formats.delimiters import Rows, Syntax, best_quoting, split
 from catalog_gui.formats.grid import BOTTOM_ROWS, count_footer_rows
 from catalog_gui.formats.names import field_names
-from catalog_gui.formats.spellings import NULL_WORDS, SURE_NULLS
+from catalog_gui.formats.spellings import NULL_WORDS
 from catalog_gui.formats.text_table import data_rows
 from catalog_gui.formats.values import column_type, declared_type
 from catalog_gui.model.dialect import DelimitedDialect, MarkupDialect
@@ -62,11 +62,9 @@ class _Batches:
         self._fields = table.schema.fields
         self._width = dialect.first_column + len(self._fields)
         self._header: Row = ()
-        self._null_words = NULL_WORDS
-        if table.sampled and isinstance(
-            dialect, DelimitedDialect
-        ):  # A "?" that the sample missed may be a value.
-            self._null_words = SURE_NULLS.union(dialect.null_words)
+        self._null_words = (
+            null_words_of(table, dialect.null_words) if isinstance(dialect, DelimitedDialect) else NULL_WORDS
+        )
 
     def of(self, blocks: Iterable[Rows | pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
         dialect = self._dialect

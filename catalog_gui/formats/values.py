@@ -49,7 +49,7 @@ _MAY_BE_TYPED = re.compile(
     rf"|({'|'.join(spellings.MONTHS)})[a-z.]*[- ][0-9]|({'|'.join(sorted(_BOOLEAN_WORDS))})$)"
 ).match
 _MAY_BE_DATE = re.compile(r"[0-9]{1,4}[-/. 年]\w{1,9}[-/. 月][0-9]|[A-Za-z]{3,9}[-., ].{,12}[0-9]{4}").match
-_DATE_MARKS = "-/., :年月日"
+_DATE_MARKS = "-/., :T年月日"
 _LONGEST_VALUE = 60
 _NUMBER_CHARACTERS = re.compile(r"[-+0-9.,'’ \u00a0\u202f()\u2212\u2013eE]+|[-+]?(?i:inf(inity)?)").fullmatch
 _IP_ADDRESS = re.compile(r"([12]?[0-9]{1,2}\.){3}[12]?[0-9]{1,2}").fullmatch
@@ -223,10 +223,11 @@ def _date_type(joined: str) -> ColumnType | None:
 def _date_kinds(marks: frozenset[str]) -> list[ColumnType]:
     """Those that text with these marks could be. Each expression is compiled on first use, which is slow."""
     possible = [one for one in spellings.DATE_SPELLINGS if marks.issuperset(re.sub("%.", "", one))]
-    if ":" not in marks:
-        return [ColumnType(FieldType.DATE, one) for one in possible]
-    timestamps = (ColumnType(FieldType.TIMESTAMP, one + zone) for one in possible for zone in ("", ZONED))
-    return [ColumnType(FieldType.TIME), *timestamps]
+    dates = [ColumnType(FieldType.DATE, one) for one in possible]
+    timed = possible if ":" in marks or marks >= {" ", "."} else []
+    timed += [spellings.COMPACT_DATE] * ("T" in marks)
+    timestamps = (ColumnType(FieldType.TIMESTAMP, one + zone) for one in timed for zone in ("", ZONED))
+    return [*([ColumnType(FieldType.TIME)] if ":" in marks else dates), *timestamps]
 
 
 def _present(values: Iterable[str]) -> str:

@@ -4,24 +4,26 @@ import errno
 import io
 import os
 import zipfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import BinaryIO
 
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from catalog_gui.formats import workbook_parts, workbook_xls
 from catalog_gui.formats.limits import MB, past_limit
 from catalog_gui.formats.sheet import Area, NumberedRow, Sheet
 from catalog_gui.formats.sheet_gaps import Squeeze, squeeze_ods, squeeze_xlsb, squeeze_xlsx
+from catalog_gui.formats.sheet_text import check_repeated_text, check_shared_text
 from catalog_gui.formats.workbook import NoWorkbook
 from catalog_gui.model.errors import Unreadable
 
 _MAX_UNPACKED_BYTES = 4096 * MB
 _ODS = b"application/vnd.oasis.opendocument.spreadsheet"
+_ODS_MANIFEST = "meta-inf/manifest.xml"
 _BARE_XLS = (b"\x09\x00", b"\x09\x02", b"\x09\x04", b"\x09\x08")  # Excel 2 to 4 wrote no OLE container.
 _FIRST_PARTS = (b"[Content_Types]", b"_rels/", b"docProps/", b"xl/", b"mimetype")
 _FIRST_NAME_OFFSET = 30
@@ -75,27 +77,42 @@ def _zipped_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterato
         raise NoWorkbook  # An archive that is cut short ends with the directory of a workbook inside it.
     parts = workbook_parts.Parts(package)
     is_ods = "mimetype" in parts and "content.xml" in parts and parts.start_of("mimetype").startswith(_ODS)
-    if _ODS in head[:200] and "encrypted-package" in parts:
+    has_manifest = _ODS in head[:200] and _ODS_MANIFEST in parts
+    if has_manifest and b":encryption-data" in parts.start_of(_ODS_MANIFEST):
         raise Unreadable(workbook_xls.PASSWORD)
     if not is_ods and not parts.workbook:
         raise NoWorkbook
     if sum(member.file_size for member in parts.cell_members()) > _MAX_UNPACKED_BYTES:
         raise past_limit("workbook size", f"{_MAX_UNPACKED_BYTES // MB:,} MB unpacked")
     if is_ods:
-        content = squeeze_ods(package.read("content.xml"))
-        source = parts.repacked({"content.xml": [content]}) if content else file
-        yield from _calamine_sheets(source, is_wanted, {})
+        content = package.read("content.xml")
+        check_repeated_text(content)
+        shorter = squeeze_ods(content)
+        yield from _calamine_sheets(
+            _opened(file, parts, {"content.xml": [shorter]} if shorter else {}), is_wanted, {}
+        )
         return
     sheets = {name: part for name, part in parts.sheets().items() if is_wanted(name)}
+    check_shared_text(parts, sheets.values())
     squeezes = {}
     for name, part in sheets.items():
         squeeze = (squeeze_xlsb if part.endswith(".bin") else squeeze_xlsx)(partial(parts.open, part))
         if squeeze:
             squeezes[name] = squeeze
     rewritten = {sheets[name]: squeeze.content for name, squeeze in squeezes.items()}
-    for sheet in _calamine_sheets(parts.repacked(rewritten) if rewritten else file, is_wanted, squeezes):
+    for sheet in _calamine_sheets(_opened(file, parts, rewritten), is_wanted, squeezes):
         notes, tables = parts.notes_and_tables(sheets[sheet.name]) if sheet.name in sheets else ({}, [])
         yield replace(sheet, notes=notes, named_tables=tables)
+
+
+def _opened(
+    file: BinaryIO, parts: workbook_parts.Parts, rewritten: Mapping[str, Iterable[bytes]]
+) -> CalamineWorkbook:
+    if not rewritten:
+        file.seek(0)
+        with suppress(CalamineError):  # It refuses zips with slips in their headers that Excel overlooks.
+            return CalamineWorkbook.from_filelike(file)
+    return CalamineWorkbook.from_filelike(parts.repacked(rewritten))
 
 
 def _xls_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterator[Sheet]:
@@ -109,19 +126,21 @@ def _xls_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterator[S
     file.seek(0)
     data = file.read()
     readers: list[Callable[[], Iterator[Sheet]]] = [
-        lambda: _calamine_sheets(io.BytesIO(data), is_wanted, {}),
+        lambda: _calamine_sheets(CalamineWorkbook.from_filelike(io.BytesIO(data)), is_wanted, {}),
         lambda: workbook_xls.xlrd_sheets(data, is_wanted),
     ]
     if is_bare or workbook_xls.is_sparse(data):
         del readers[0]
-    elif workbook_xls.may_have_notes(data):
+    elif workbook_xls.may_have_notes(data) or workbook_xls.may_have_long_text(data):
         readers.reverse()
     # Each reads some files from other programs that the other refuses.
     for read in readers[:-1]:
         try:
             with _damage_refused():
                 sheets = list(read())
-        except Unreadable:
+        except Unreadable as error:
+            if "limit" in str(error):
+                raise
             continue
         yield from sheets
         return
@@ -129,10 +148,9 @@ def _xls_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterator[S
 
 
 def _calamine_sheets(
-    file: BinaryIO, is_wanted: _IsWanted, squeezes: Mapping[str, Squeeze]
+    book: CalamineWorkbook, is_wanted: _IsWanted, squeezes: Mapping[str, Squeeze]
 ) -> Iterator[Sheet]:
-    file.seek(0)
-    with CalamineWorkbook.from_filelike(file) as book:
+    with book:
         for about in book.sheets_metadata:
             if about.typ != SheetTypeEnum.WorkSheet or not is_wanted(about.name):
                 continue

@@ -39,6 +39,9 @@ class Parts:
     def open(self, part: str) -> IO[bytes]:
         return self._package.open(self._members[part])
 
+    def size_of(self, part: str) -> int:
+        return self._members[part].file_size
+
     def start_of(self, part: str) -> bytes:
         with self.open(part) as file:
             return file.read(_MAX_PART_BYTES)
@@ -82,6 +85,7 @@ class Parts:
                     else:
                         with self._package.open(member) as original:
                             shutil.copyfileobj(original, copy)
+        file.seek(0)
         return file
 
     def _related(self, part: str) -> dict[str, tuple[str, str]]:

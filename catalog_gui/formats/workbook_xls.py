@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from catalog_gui.formats.sheet import Area, Cell, NumberedRow, Sheet
 from catalog_gui.formats.sheet_gaps import is_wasteful
+from catalog_gui.formats.sheet_text import check_text
 from catalog_gui.formats.workbook_parts import note_text
 from catalog_gui.model.errors import Unreadable
 
@@ -23,6 +24,8 @@ PASSWORD = "it is protected by a password"
 _TEXT_OBJECT = b"\xb6\x01\x12\x00"
 _DIMENSIONS = re.compile(rb"\x00\x02\x0e\x00(..\x00\x00..[\x00\x01]\x00.\x00.[\x00\x01])\x00\x00", re.DOTALL)
 _SMALLEST_CELL_BYTES = 6
+_LONG_TEXT = 500
+_TEXT_OR_NOT = b"\0" + b"a" * 254 + b"\0"
 
 
 def holds_workbook(file: BinaryIO) -> bool:
@@ -37,6 +40,12 @@ def holds_workbook(file: BinaryIO) -> bool:
 
 def may_have_notes(data: bytes) -> bool:
     return _TEXT_OBJECT in data
+
+
+def may_have_long_text(data: bytes) -> bool:
+    """calamine copies a shared text into each of its cells, and xlrd doesn't."""
+    shape = data.translate(_TEXT_OR_NOT)
+    return b"a" * _LONG_TEXT in shape or b"a\0" * _LONG_TEXT in shape
 
 
 def is_sparse(data: bytes) -> bool:
@@ -57,6 +66,8 @@ def xlrd_sheets(data: bytes, is_wanted: Callable[[str], bool]) -> Iterator[Sheet
     )
     for sheet in book.sheets():
         if is_wanted(sheet.name):
+            cells = (cell for row in range(sheet.nrows) for cell in sheet.row_values(row))
+            check_text(sum(len(cell) for cell in cells if isinstance(cell, str)), len(data))
             types = filter(None, map(sheet.row_types, range(sheet.nrows)))
             empty = (xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK)
             columns = sorted(

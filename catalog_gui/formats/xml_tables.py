@@ -7,10 +7,11 @@ from functools import lru_cache
 
 from lxml import etree
 
-from catalog_gui.formats.limits import check_columns
+from catalog_gui.formats.limits import SAMPLE_STEP_BYTES, check_columns
 from catalog_gui.formats.nested import xml_schema
 from catalog_gui.formats.refusals import EmptyFile, not_data
 from catalog_gui.formats.sample import Sample
+from catalog_gui.formats.spellings import NULL_WORDS
 from catalog_gui.formats.xml_parsing import FRAGMENTS, Element, Parser, SeveralRoots, local_name, record_of
 from catalog_gui.model.dialect import XmlDialect
 from catalog_gui.model.errors import Unreadable
@@ -27,6 +28,14 @@ _OTHER_ROOTS = {
     **dict.fromkeys(_CONFIGURATION_ROOTS, "a configuration file"),
 }
 _BUILD_FILE_PARTS = frozenset({"modelVersion", "target", "PropertyGroup", "ItemGroup", "component"})
+_WRAPPER_NAMES = frozenset(
+    {"feed", "root", "data", "dataset", "export", "extract", "response", "result", "report", "batch"}
+    | {"list", "catalog", "table", "file"}
+)
+_PREAMBLE_NAMES = frozenset({"head", "header", "meta", "metadata"})
+_RECORD_NAMES = frozenset({"row", "record", "item", "entry"})
+_IDENTITY_NAMES = frozenset({"id", "uuid", "no", "nr", "num", "number", "ref"})
+_MOST_PARTS = 100
 _weigh = etree.XPath("count(descendant-or-self::*) + count(descendant-or-self::*/@*)")
 _shared_dialect = lru_cache(maxsize=1024)(XmlDialect)
 
@@ -35,7 +44,13 @@ def read_xml(sample: Sample, stated: Classifier) -> Table:
     while True:
         root = _root_of(sample)
         path, elements = _find_records(root, stated) if root is not None else ((), [])
-        if sample.complete or len(elements) > 2 - (not sample.can_grow):
+        if sample.complete:
+            break
+        # What the end of the file lacks may be only a code list, with the records after it.
+        ends_early = sample.tail and path and not _opening_of(path).search(sample.tail)
+        if len(elements) > 2 - (not sample.can_grow) and not (
+            ends_early and len(sample.head) < SAMPLE_STEP_BYTES
+        ):
             break
         if stated.row_tag and not elements and not sample.can_grow:
             break
@@ -48,7 +63,11 @@ def read_xml(sample: Sample, stated: Classifier) -> Table:
     if not any(records):
         raise EmptyFile
     schema, spellings = xml_schema(records, stated)
-    dialect = _shared_dialect(path, sample.compression, spellings, sample.encoding, bool(stated.row_tag))
+    texts = () if sample.complete else (v for one in records for v in one.values() if isinstance(v, str))
+    null_words = tuple(sorted(NULL_WORDS.intersection(texts)))
+    dialect = _shared_dialect(
+        path, sample.compression, spellings, sample.encoding, bool(stated.row_tag), null_words
+    )
     if sample.complete:
         return Table(
             "xml", schema, len(records), None, dialect, lone_object=len(path) == 1 and not stated.row_tag
@@ -92,12 +111,11 @@ def _record_below(root: Element) -> Element:
             continue
         if len(group) > 1 and (len(groups) == 1 or not is_plain or len(group) > 4 * len(groups)):
             # A short list among a record's fields is a part of that record.
-            is_part = single is not parent or len(groups) > 3
-            return (
-                single
-                if is_part and (is_plain or _is_a_record(single, root)) and len(group) < 50
-                else group[0]
-            )
+            if is_plain:
+                is_part = single is not parent or len(groups) > 3
+            else:
+                is_part = (single is not parent or len(groups) > 1) and _is_a_record(single)
+            return single if is_part and len(group) < _MOST_PARTS else group[0]
         if is_plain:
             break
         if (single is parent and len(groups) == 1) or (
@@ -110,6 +128,8 @@ def _record_below(root: Element) -> Element:
 
 def _only_hold_records(group: Sequence[Element]) -> bool:
     """Pages or batches: they say nothing of their own."""
+    if local_name(group[0]).lower() in _RECORD_NAMES:
+        return False
     if len({child.tag for child in group[0].iterchildren(etree.Element)}) > 1:
         return False
     children = [child for one in group[:20] for child in one.iterchildren(etree.Element)]
@@ -122,13 +142,15 @@ def _is_list_of(parent: Element, child: Element, groups: Sequence[Sequence[Eleme
     return _is_plural_of(parent, child) and (parent is root or (len(groups) == 1 and len(root) <= 2))
 
 
-def _is_a_record(element: Element, root: Element) -> bool:
+def _is_a_record(element: Element) -> bool:
     parent = element.getparent()
     if parent is not None and _is_plural_of(parent, element):
         return True
-    return any(name.lower() == "id" for name in (*element.keys(), *map(local_name, element))) and (
-        local_name(root) != "feed"
-    )
+    own = local_name(element).lower()
+    if own in _WRAPPER_NAMES or (own.endswith("s") and not own.endswith(("ss", "us"))):
+        return False
+    names = (*element.keys(), *map(local_name, element))
+    return any(name.lower().removeprefix(own).lstrip("_-") in _IDENTITY_NAMES for name in names)
 
 
 def _is_plural_of(parent: Element, child: Element) -> bool:
@@ -147,7 +169,8 @@ def _children_by_tag(parent: Element) -> list[list[Element]]:
 
 def _weight(group: Sequence[Element]) -> float:
     probe = group[:20]
-    return float(sum(map(_weigh, probe)) * len(group) / len(probe) * (3 if len(group) > 1 else 1))
+    worth = 3 if len(group) > 1 else 0.1 if local_name(group[0]).lower() in _PREAMBLE_NAMES else 1
+    return float(sum(map(_weigh, probe)) * len(group) / len(probe) * worth)
 
 
 def _path_of(element: Element) -> Path:
@@ -161,9 +184,13 @@ def _elements_at(root: Element, path: Path) -> list[Element]:
     return elements
 
 
+def _opening_of(path: Path) -> re.Pattern[str]:
+    return re.compile(rf"<(?:[\w.-]+:)?{re.escape(path[-1])}[\s/>]")
+
+
 def _with_tail(sample: Sample, path: Path, stated: Classifier) -> list[Element]:
     """The head up to its last record, then the tail from its first, make a document."""
-    opening = re.compile(rf"<(?:[\w.-]+:)?{re.escape(path[-1])}[\s/>]")
+    opening = _opening_of(path)
     in_tail = opening.search(sample.tail)
     in_head = [found.start() for found in opening.finditer(sample.text)]
     if in_tail and in_head and not stated.row_tag:

@@ -35,6 +35,7 @@ class XmlDialect(Value, frozen=True, cache_hash=True, tag="xml"):
     spellings: tuple[str, ...] = ()
     encoding: str = "utf-8"
     anywhere: bool = False  # Elements of the record's name are records at any depth.
+    null_words: tuple[str, ...] = ()  # Those of the usual words for "no value" that a sample held.
 
 
 class MarkupDialect(Value, frozen=True, cache_hash=True, tag="markup"):

@@ -36,6 +36,7 @@ class Table(Value, frozen=True, cache_hash=True):
     sampled: bool = False  # The schema comes from part of the file.
     lone_object: bool = False  # A JSON file with one object and no list of records.
     assumed: bool = False  # The file was not opened: this is a neighbour's table.
+    damaged_rows: int = 0  # Lines of JSON Lines, among those that were read, that hold no record.
 
 
 class FailureKind(StrEnum):

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 SUFFIXES = frozenset({"gz", "gzip", "bz2", "xz", "zst", "zstd", "lz4"})
 
+_MOST_IDLE_READS = 2**20
 _MAGIC = re.compile(
     rb"(?P<gzip>\x1f\x8b\x08)|(?P<bz2>BZh[1-9](?:1AY&SY|\x17rE8P\x90))|(?P<xz>\xfd7zXZ\x00)"
     rb"|(?P<zstd>\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18)|(?P<lz4>\x04\x22\x4d\x18)"
@@ -38,11 +39,15 @@ class _Borrowed(io.RawIOBase):
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         self.error: OSError | None = None
+        self.reads = 0  # Since the decompressor last gave something.
 
     def readable(self) -> bool:
         return True
 
     def read(self, size: int = -1) -> bytes:
+        self.reads += 1
+        if self.reads > _MOST_IDLE_READS:  # gzip passes over zeros one at a time.
+            raise Unreadable("it is past the limit of 1 MB of padding in compressed data")
         try:
             return self._file.read(size)
         except OSError as error:
@@ -83,6 +88,7 @@ class _Decompressing(io.RawIOBase):
 
     def readinto(self, buffer: "WriteableBuffer") -> int:
         view = memoryview(buffer)
+        self._file.reads = 0
         try:
             data = self._stream.read(len(view))
         except EOFError as error:

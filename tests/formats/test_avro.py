@@ -99,3 +99,8 @@ def test_rows_are_counted_where_few_reads_will_do_and_else_estimated(rows, block
     assert file.reads < 15
     with pytest.raises(Unreadable, match="cut short"):
         table_of("avro", data[:-100])
+
+
+def test_text_that_is_not_utf8_loses_no_byte():
+    data = avro_bytes([{"name": "town", "type": "string"}], [{"town": "K?ln"}])
+    assert records_of("avro", data.replace(b"K?ln", "Köln".encode("latin-1"))) == [{"town": "K\\xf6ln"}]

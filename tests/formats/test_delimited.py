@@ -34,6 +34,7 @@ SAVED_AGAIN = {
     "title": "Stock, as counted\n\n" + CLEAN,
     "padded title": "Stock,,\n,,\n" + CLEAN,
     "details": "Site:,Leeds,\nDate:,2024-01-31,\n,,\n" + CLEAN,
+    "details as wide as the table": "From:,2024-01-01,to date\nBy:,Ada,Leeds\n" + CLEAN,
     "details with no gap": "Site,Leeds\nClerk,Ada\n" + CLEAN,
     "comments": "# made by a tool, version 2, build 7\n# units: none\n" + CLEAN,
     "a comment within": CLEAN.replace("nut", "# checked\nnut"),
@@ -121,6 +122,11 @@ def test_a_table_saved_another_way_reads_the_same(way, name):
         ("day,n\n2024-01-01,2\n2024-01-02,3\nAverage,2.5\n", "day:date n:integer", 2),
         ("Street address\n12 Main\n14 High\n16 Low\n17 Mid\n", "Street address:string", 4),
         ("text\nHello, world\nBye, now\n", "text:string", 2),
+        ("No,Name\n1,ada\n2,bob\n", "No:integer Name:string", 2),
+        ("Yes,No\n10,2\n7,5\n", "Yes:integer No:integer", 2),
+        ("ada,uk,no\nbob,uk,yes\ncy,fr,no\n", "column_1:string column_2:string column_3:boolean", 3),
+        ("site,10,20,50\n" + "a,1.5,2.5,0.5\n" * 3, "site:string 10:float 20:float 50:float", 3),
+        ("meter,00:00,00:30\na,1,2\nb,3,4\n", "meter:string 00:00:integer 00:30:integer", 2),
         ("[id],[name]\n1,ada\n", "[id]:integer [name]:string", 1),
     ],
 )
@@ -178,6 +184,16 @@ def test_figures_aligned_with_tabs_and_spaces_under_a_title_are_a_table():
     lines = [f"{1990 + n}{chr(9) * (n % 3)}  {n}.5 {n}\n" for n in range(20)]
     fields, rows = read("SUNSPOTS\nyear mean days\n" + "".join(lines), "sun.dat")
     assert (fields, rows[-1]) == ("year:integer mean:float days:integer", (2009, 19.5, 19))
+
+
+@pytest.mark.parametrize("mark", ",\t|")
+def test_short_rows_under_a_header_are_a_table_under_any_suffix(mark):
+    text = "id,name,note\n1,a\n2,b,late\n3,c\n4,d,paid\n".replace(",", mark)
+    assert fields_of(table_of(text, "list.txt")) == "id:integer name:string note:string"
+
+
+def test_codes_and_figures_between_spaces_need_no_header():
+    assert read("001 36.5\n002 36.7\n003 36.9\n", "a.dat")[1] == [("001", 36.5), ("002", 36.7), ("003", 36.9)]
 
 
 def large(last="", middle="", row="{0},plain text,2024-01-31\n", count=12_000):
@@ -285,3 +301,9 @@ def test_equal_files_share_their_schema_and_dialect():
     assert one.schema is other.schema
     assert one.dialect is other.dialect
     assert rows_of(CLEAN, other) == ROWS
+
+
+@pytest.mark.parametrize("filler", "-a")
+def test_a_long_run_of_one_character_under_the_header_is_a_value(filler):
+    value = filler * 400_000 + "x"
+    assert read("id,1/2/20,1/3/20\n" + f"a,{value},b\n" * 2)[1] == [("a", value, "b")] * 2

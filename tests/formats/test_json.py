@@ -138,3 +138,34 @@ def test_a_bad_file_is_refused_with_the_cause(text, reason):
     failure = refusal_of(text, "a.json")
     assert failure.kind == "unreadable"
     assert reason in failure.reason
+
+
+@pytest.mark.parametrize("count", [9, 30_000])
+@pytest.mark.parametrize("bad", ['{"id": 7, "na', "2024-01-31 writer restarted", '{"id": oops}'])
+@pytest.mark.parametrize("place", [3, None])
+def test_a_bad_line_among_many_is_counted_and_costs_no_record(count, bad, place):
+    lines = [json.dumps({"id": n}) for n in range(count)]
+    lines.insert(place or count, bad)
+    text = "\n".join(lines)
+    fields, rows = read(text, "a.jsonl")
+    assert (fields, table_of(text, "a.jsonl").damaged_rows) == ("id:integer", 1)
+    assert rows.pop(place or count) == (None, bad)
+    assert [row[0] for row in rows] == list(range(count))
+
+
+def test_records_after_a_long_code_list_are_found():
+    codes = [{"code": n, "label": "x" * 30} for n in range(3000)]
+    text = json.dumps({"codes": codes, "sales": [{"id": n} for n in range(120_000)]})
+    assert fields_of(table_of(text, "a.json")) == "id:integer"
+
+
+@pytest.mark.parametrize("after", [[[0, 1]] * 30_000, "x" * 12_000_000], ids=["small", "large"])
+def test_records_before_something_long_are_kept(after):
+    text = json.dumps({"sales": [{"id": n} for n in range(9000)], "arcs": after})
+    assert fields_of(table_of(text, "a.json")) == "id:integer"
+
+
+@pytest.mark.parametrize("keys", [[f"user{n}" for n in range(12)], ["ada@example.org"] * 2])
+def test_keys_that_are_data_stay_out_of_the_schema(keys):
+    table = table_of(json.dumps([{"by": {key: 1}} for key in keys]), "a.json")
+    assert [field.name for _, field in walk_fields(table.schema.fields)] == ["by", "key", "value"]

@@ -49,7 +49,7 @@ def test_a_large_file_is_read_only_at_its_ends():
 
 def test_text_that_is_not_utf8_keeps_its_other_characters():
     data = orc_bytes(pa.table({"town": ["K?ln"]})).replace(b"K?ln", "Köln".encode("latin-1"))
-    assert records_of("orc", data) == [{"town": "K\ufffdln"}]
+    assert records_of("orc", data) == [{"town": "K\\xf6ln"}]
 
 
 def test_a_timestamp_that_arrow_cannot_hold_is_refused_and_not_wrapped_around():

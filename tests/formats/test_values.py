@@ -130,3 +130,17 @@ def test_spaces_around_values_never_change_a_column_s_type():
         texts = chance.choices([*words, ""], k=chance.randint(1, 4))
 
         assert column_type(texts) == column_type([f" {text}" for text in texts]), texts
+
+
+@pytest.mark.parametrize(
+    ("text", "moment"),
+    [
+        ("2024-01-31 10.39.15", datetime(2024, 1, 31, 10, 39, 15)),
+        ("31-JAN-24 10.39.15.000000 PM", datetime(2024, 1, 31, 22, 39, 15)),
+        ("20240131T103915", datetime(2024, 1, 31, 10, 39, 15)),
+        ("31. 1. 2024", date(2024, 1, 31)),
+        ("2024. 1. 31.", date(2024, 1, 31)),
+    ],
+)
+def test_dates_with_points_or_no_marks_are_read(text, moment):
+    assert read(f"id,seen\n1,{text}\n")[1] == [(1, moment)]

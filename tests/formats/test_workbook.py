@@ -154,6 +154,70 @@ def test_tables_one_below_another_are_parted():
     ]
 
 
+RATES = [["north", 1.5], ["south", 2.5], ["east", 3.5], ["west", 4.5]]
+
+
+@pytest.mark.parametrize(("top", "left"), [(0, 4), (3, 6), (11, 0)], ids=["beside", "lower", "below"])
+def test_a_small_table_near_another_is_its_own(top, left):
+    small = {(row + top, n + left): cell for (row, n), cell in cells_of([["zone", "rate"], *RATES]).items()}
+    data = xlsx_bytes({"Data": cells_of([HEADER, *ROWS]) | small})
+    assert [rows_of(data, table) for table in tables_of(data)] == [ROWS, RATES]
+
+
+def test_tables_with_one_header_side_by_side_are_parted():
+    data = xlsx_bytes({"Data": [["Stock"], *([*row, None, *row] for row in (HEADER, *ROWS))]})
+    assert [rows_of(data, table) for table in tables_of(data)] == [ROWS, ROWS]
+
+
+def test_figures_past_a_spacer_belong_to_the_table_though_they_end_early():
+    rows = [[*row, None, row[1] * 7, 0.5] for row in ROWS[:4]] + ROWS[4:]
+    types, _ = only_table(xlsx_bytes({"Data": [[*HEADER, None, "sold", "share"], *rows]}))
+    assert list(types) == [*HEADER, "sold", "share"]
+
+
+def test_a_name_merged_down_over_three_header_rows_is_kept():
+    rows = [
+        [None, "Sales"],
+        [None, "Home", None, "Abroad"],
+        [None, *["Q1", "Q2"] * 2],
+        *[["a", 1, 2, 3, 4]] * 3,
+    ]
+    data = xlsx_bytes({"Data": rows}, lambda book: book.worksheets()[0].merge_range("A1:A3", "Region"))
+    assert list(only_table(data)[0]) == ["Region", "Home Q1", "Home Q2", "Abroad Q1", "Abroad Q2"]
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "xls"])
+def test_a_long_text_is_read_in_a_few_cells_and_refused_in_thousands(kind):
+    def book(count):
+        return WRITERS[kind]({"Data": [["id", "terms"], *([n, "x" * 30_000] for n in range(count))]})
+
+    assert tables_of(book(300))[0].row_count == 300
+    with pytest.raises(Unreadable, match="repeated text limit"):
+        tables_of(book(3000))
+
+
+def test_a_long_text_that_an_ods_repeats_is_refused():
+    cell = f'<table:table-cell office:value-type="string"><text:p>{"x" * 30_000}</text:p></table:table-cell>'
+    more = f'<table:table-row table:number-rows-repeated="3000">{cell}</table:table-row></table:table>'
+    data = WRITERS["ods"]({"Data": [HEADER]})
+    with pytest.raises(Unreadable, match="repeated text limit"):
+        tables_of(rewritten(data, "content.xml", lambda xml: xml.replace(b"</table:table>", more.encode())))
+
+
+def test_a_slip_in_a_zip_header_costs_no_table():
+    data = xlsx_bytes({"Data": [HEADER, *ROWS]})
+    saved_at = zipfile.ZipFile(io.BytesIO(data)).getinfo("xl/sharedStrings.xml").header_offset + 10
+    assert only_table(data[:saved_at] + b"\1\1" + data[saved_at + 2 :]) == (TYPES, ROWS)
+
+
+def test_an_ods_with_a_password_says_so():
+    entry = b"<manifest:encryption-data/></manifest:manifest>"
+    data = rewritten(WRITERS["ods"]({"Data": [HEADER]}), "content.xml", lambda xml: xml[::-1])
+    data = rewritten(data, "META-INF/manifest.xml", lambda xml: xml.replace(b"</manifest:manifest>", entry))
+    with pytest.raises(Unreadable, match="password"):
+        tables_of(data)
+
+
 def test_repeated_values_in_an_ods_are_all_counted_up_to_the_limit():
     def repeated(rows, columns):
         value = 'office:value-type="float" office:value="1"'

@@ -16,6 +16,8 @@ FORMS = {
     "a type defined elsewhere": f'<!DOCTYPE all SYSTEM "all.dtd"><all>{RECORDS}</all>',
     "in pages": f"<all><page>{RECORDS}</page><page/></all>",
     "a comment in its type": f"<!DOCTYPE all [<!-- it's ours -->]><all>{RECORDS}</all>",
+    "after details": f"<all><meta><a/><tags>{'<t>x</t>' * 30}</tags></meta><list>{RECORDS}</list></all>",
+    "in a numbered export": f'<export id="7"><by>x</by><on>y</on><at>z</at>{RECORDS}</export>',
     "no root": RECORDS,
     "an entity": f'<!DOCTYPE all [<!ENTITY z "Zoé">]><all>{RECORDS.replace("Zoé", "&z;")}</all>',
     "a database dump": "<dump>"
@@ -60,6 +62,28 @@ def test_attributes_come_first_and_nesting_is_kept():
 def test_a_file_of_one_record_has_the_fields_of_its_series(lines):
     text = f"<orders><order><no>1</no><lines>{'<line><n>1</n></line>' * lines}</lines></order></orders>"
     assert fields_of(table_of(text, "a.xml")) == "no:integer lines:struct"
+
+
+@pytest.mark.parametrize("lines", [1, 2, 60])
+def test_an_invoice_is_the_record_however_many_lines_it_has(lines):
+    text = f'<invoice no="7"><buyer>Ada</buyer>{"<line><sku>a</sku><q>1</q></line>" * lines}</invoice>'
+    assert [field.name for field in table_of(text, "a.xml").schema.fields] == ["no", "buyer", "line"]
+
+
+def test_rows_that_hold_only_a_list_are_not_pages():
+    assert fields_of(table_of(f"<set>{f'<row>{RECORDS}</row>' * 2}</set>", "a.xml")) == "person:list"
+
+
+def test_records_after_a_long_code_list_are_found():
+    codes = '<code n="1">a label of some length</code>' * 3000
+    text = f"<all><codes>{codes}</codes><sales>{'<sale><n>1</n></sale>' * 70_000}</sales></all>"
+    assert fields_of(table_of(text, "a.xml")) == "n:integer"
+
+
+def test_only_the_words_for_nothing_that_the_sample_held_are_null():
+    values = ["-", *range(10_000), "?", *range(10_000)]
+    fields, rows = read("<all>" + "".join(f"<r><n>{n}</n></r>" for n in values) + "</all>", "a.xml")
+    assert (fields, rows[0], rows[10_001]) == ("n:integer", (None,), ("?",))
 
 
 def test_stray_text_and_empty_records_cost_no_field():
