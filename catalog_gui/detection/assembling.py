@@ -12,7 +12,7 @@ from catalog_gui.detection.cadence import period_of_series
 from catalog_gui.detection.date_spellings import EITHER, YEAR, settle_day_order
 from catalog_gui.detection.drafts import Draft, File, joined, schemas_of
 from catalog_gui.detection.explaining import why
-from catalog_gui.detection.file_findings import file_findings
+from catalog_gui.detection.file_findings import damaged_lines, file_findings
 from catalog_gui.detection.merging import merge_schemas
 from catalog_gui.detection.schema_findings import schema_findings
 from catalog_gui.detection.wording import some_of
@@ -89,7 +89,7 @@ def _of_one_table(draft: Draft, settings: Settings) -> Dataset:
         size=member.entry.size,
         stamp=member.entry.stamp,
         period=period,
-        findings=draft.findings,
+        findings=(*draft.findings, *damaged_lines(draft)) if table.damaged_rows else draft.findings,
         sampled=table.sampled,
         unopened_files=int(table.assumed),
         snapshots=draft.snapshots,

@@ -25,6 +25,7 @@ def file_findings(draft: Draft, period: Period | None) -> Iterator[Finding]:
         paths = paths_of(draft.damaged)
         message = f"{counted(len(paths), 'file')} that would belong here can't be read: {names_of(paths)}."
         yield Finding(FindingKind.UNREADABLE_MEMBERS, message, files=paths)
+    yield from damaged_lines(draft)
     if draft.log is not None or len(draft.files) < 2:
         return
     if period and period.missing and period.cadence:
@@ -32,6 +33,12 @@ def file_findings(draft: Draft, period: Period | None) -> Iterator[Finding]:
     yield from _missing_parts(draft)
     if not draft.snapshots:
         yield from _repeats(draft.files)
+
+
+def damaged_lines(draft: Draft) -> Iterator[Finding]:
+    if paths := paths_of(file for file in draft.files if (table := file.member.table) and table.damaged_rows):
+        message = f"Some lines are cut or not JSON in {counted(len(paths), 'file')}: {names_of(paths)}."
+        yield Finding(FindingKind.UNREADABLE_MEMBERS, message, files=paths, topic="lines")
 
 
 def _missing_periods(files: list[File], period: Period) -> Finding:

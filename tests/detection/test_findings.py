@@ -135,6 +135,13 @@ def test_files_with_no_order_have_no_turning_point():
     assert [finding[1] for finding in said(files)] == ["“vat” is in only 1 of 2 files."]
 
 
+@pytest.mark.parametrize("others", [{}, {"in_2.jsonl": ORDERS}])
+def test_damaged_lines_are_reported(others):
+    assert said({"in_1.jsonl": table(ORDERS, "json", damaged_rows=1)} | others) == [
+        ("unreadable-members", "Some lines are cut or not JSON in 1 file: in_1.jsonl.", "in_1.jsonl")
+    ]
+
+
 def test_months_without_a_year_are_not_versions_of_one_file():
     assert said(feed(["Jan", "Feb"])) == []
 
