@@ -19,7 +19,7 @@ from catalog_gui.workspace.workspace import Workspace
 
 _BREAKING_CHANGE = 3
 
-_catalog = click.argument("catalog", type=click.Path(path_type=Path))
+_catalog = click.argument("catalog", type=Path)
 _json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 
 

@@ -61,7 +61,7 @@ def profile(
 @click.command()
 @click.argument("source")
 @click.argument("dataset")
-@click.argument("out", type=click.Path(path_type=Path))
+@click.argument("out", type=Path)
 @scan_options
 def extract(source: str, dataset: str, out: Path, overrides: Mapping[str, object]) -> None:
     """Write the rows of all of DATASET's files to OUT, a .parquet or .csv file. --date picks one day's."""

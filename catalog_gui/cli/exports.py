@@ -13,7 +13,7 @@ from catalog_gui.model.errors import WrongCall
 
 @click.command()
 @click.argument("source")
-@click.argument("out", type=click.Path(path_type=Path))
+@click.argument("out", type=Path)
 @click.option(
     "--format",
     "format_name",
@@ -50,7 +50,7 @@ def export(
 
 @click.command("import-notes")
 @click.argument("catalog")
-@click.argument("dictionary", type=click.Path(path_type=Path))
+@click.argument("dictionary", type=Path)
 @click.option("--overwrite", is_flag=True, help="Settle conflicts in the workbook's favour.")
 def import_notes(catalog: str, dictionary: Path, overwrite: bool) -> None:
     """Take notes back from an exported, then edited, data dictionary.
@@ -77,7 +77,7 @@ def import_notes(catalog: str, dictionary: Path, overwrite: bool) -> None:
 
 
 @click.command()
-@click.argument("folder", type=click.Path(path_type=Path))
+@click.argument("folder", type=Path)
 @click.option(
     "--scale",
     type=click.IntRange(1, 10_000),

@@ -18,7 +18,7 @@ _LINES_IN_A_SECTION = 20
 @click.command()
 @click.argument("source")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
-@click.option("--catalog", type=click.Path(path_type=Path), help="Record the scan in this catalog file.")
+@click.option("--catalog", type=Path, help="Record the scan in this catalog file.")
 @scan_options
 def scan(source: str, as_json: bool, catalog: Path | None, overrides: dict[str, object]) -> None:
     """Find the datasets in SOURCE: a folder, a data file, s3://bucket/path, or a catalog to scan again."""

@@ -41,6 +41,7 @@ _COMPANY = re.compile(
     r"\b(inc|ltd|llc|llp|plc|gmbh|ag|sa|bv|corp|co|company|group|holdings?|bank)\b\.?", re.I
 )
 _ID_NUMBER = re.compile(r"[A-Za-z\d][A-Za-z\d .+/-]{6,20}[A-Za-z\d]")
+_VERSION = re.compile(r"\d\.\d\d?\.")  # As few IP addresses start.
 _US_SSN = re.compile(r"\d{3}-\d\d-\d{4}")
 _UK_INSURANCE_NUMBER = re.compile(r"[A-CEGHJ-PR-TW-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]")
 # These have a form or check digits that few other numbers pass.
@@ -73,6 +74,10 @@ def is_ip_address(text: str) -> bool:
     except ValueError:
         return False
     return True
+
+
+def could_be_version(text: str) -> bool:
+    return bool(_VERSION.match(text))
 
 
 def could_be_phone(text: str) -> bool:

@@ -20,7 +20,7 @@ def _any_of(words: str) -> re.Pattern[str]:
 _PEOPLE = (
     "customer|cust|client|employee|emp|staff|person|patient|student|member|contact|owner|manager|author|"
     "driver|passenger|guest|holder|cardholder|recipient|sender|applicant|candidate|teacher|doctor|buyer|player|"
-    "billing|shipping|spouse|mother|father|kunden?|mitarbeiter"
+    "billing|shipping|spouse|mother|father|kunden?|mitarbeiter|payee|payer|beneficiary|empfanger|absender"
 )
 
 EMAIL = _any_of(r"\w*e_mail\w* mail courriel correo")

@@ -124,7 +124,7 @@ class _Sample:
     def validated(self, kind: Sensitivity, check: _Check, share: float, least: int = 1) -> Suspicion | None:
         count = _passing(check, self.values, share)
         return (
-            Suspicion(kind, f"{count} of {len(self.values)} sampled values {_PASSED[kind]}")
+            Suspicion(kind, f"{count} of {len(self.values)} distinct sampled values {_PASSED[kind]}")
             if count >= least
             else None
         )
@@ -153,7 +153,7 @@ def _by_checks(name: str, values: Sequence[str]) -> Iterator[Suspicion | None]:
         yield sample.validated(Sensitivity.CARD_NUMBER, checks.is_card_number, 0.5)
     yield sample.named(Sensitivity.NATIONAL_ID, words.NATIONAL_ID, checks.could_be_id_number)
     yield sample.named(Sensitivity.BIRTH_DATE, words.BIRTH, checks.could_be_date)
-    if words.IP_ADDRESS.search(name) or not is_thing:
+    if words.IP_ADDRESS.search(name) or not (is_thing or _passing(checks.could_be_version, values, 0.6)):
         yield sample.validated(Sensitivity.IP_ADDRESS, checks.is_ip_address, 0.6)
     if not is_key:
         yield sample.named(Sensitivity.PHONE, words.PHONE, checks.could_be_phone)
@@ -180,12 +180,13 @@ def _names_people(name: str, values: Sequence[str], beside_personal_data: bool) 
     parts = [words.words_of(value).split() for value in values]
     known = sum(not words.GIVEN_NAMES.isdisjoint(part) for part in parts)
     full_names = sum(2 <= len(part) <= 4 for part in parts) >= 0.8 * len(values)
-    evidence = f"{known} of {len(values)} sampled values hold a common given name"
+    evidence = f"{known} of {len(values)} distinct sampled values hold a common given name"
     if words.MAYBE_PERSON_NAME.search(name):
         if known >= 0.2 * len(values):
             return evidence
-        return "A column of names next to other personal data" if beside_personal_data else None
+        likely = beside_personal_data and not _passing(str.islower, values, 0.5)  # As packages' are.
+        return "A column of names next to other personal data" if likely else None
     if words.PEOPLE.search(name) or name.endswith(" by"):
         return evidence if known >= 0.3 * len(values) else None
     is_place = name.endswith(("street", "school", "station", "airport", "title"))
-    return evidence if full_names and known >= max(5, 0.5 * len(values)) and not is_place else None
+    return evidence if full_names and known >= max(3, 0.5 * len(values)) and not is_place else None

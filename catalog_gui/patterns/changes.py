@@ -24,4 +24,4 @@ def describe_change(before: Sequence[Dataset], after: Sequence[Dataset]) -> str:
 
 
 def _contents(dataset: Dataset) -> Hashable:
-    return dataset.sheet, hash(tuple(member.entry.path for member in dataset.members))
+    return dataset.sheet, sum(hash(member.entry.path) for member in dataset.members)

@@ -178,9 +178,13 @@ def _field_changes(old: Outline, new: Outline) -> Iterator[Change]:
         elif before[path] is not kind:
             known = FieldType.NULL not in (before[path], kind)
             yield change(ChangeKind.TYPE_CHANGED, path, f"changed from {before[path]} to {kind}", known)
-    for path in before:
+    in_its_place = dict(zip(before, after, strict=False))
+    for path, kind in before.items():
         if path not in after and stands_alone(path):
-            yield change(ChangeKind.FIELD_REMOVED, path, "is gone", True)
+            other = in_its_place.get(path)
+            renamed = other and other not in before and other[:-1] == path[:-1] and after[other] is kind
+            hint = f", perhaps renamed to “{other[-1]}”" if other and renamed else ""
+            yield change(ChangeKind.FIELD_REMOVED, path, f"is gone{hint}", True)
     already = set(old.missing)
     for name in new.missing:
         if (name,) in before and name not in already:

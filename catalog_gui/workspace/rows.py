@@ -22,7 +22,7 @@ _FILES_OF_A_SAMPLE = 50
 
 def preview_rows(workspace: Workspace, dataset: Dataset, member: Member | None = None) -> DatasetRows:
     """Of a whole dataset, with the columns that the paths of several files give; or of one member."""
-    members = dataset.current_members if member is None else (member,)
+    members = _oldest_first(dataset.current_members) if member is None else (member,)
     return DatasetRows(workspace, dataset, members, from_paths=len(members) > 1)
 
 
@@ -71,8 +71,15 @@ def extract(
         if not members:
             cause = f"{left_out[0]} can't be read" if left_out else "none of its paths holds that date"
             raise UserError(f"{dataset.name} has no rows for {date}: {cause}.")
-    rows = DatasetRows(workspace, dataset, members, from_paths=True, stop_at_unreadable=True)
+    rows = DatasetRows(workspace, dataset, _oldest_first(members), from_paths=True, stop_at_unreadable=True)
     return replace((yield from extracting.extract(rows, path)), left_out=left_out)
+
+
+def _oldest_first(members: Sequence[Member]) -> Sequence[Member]:
+    """By path, April comes before March. An archive's members stay together, to be read in one pass."""
+    if any(member.entry.in_archive for member in members):
+        return members
+    return sorted(members, key=lambda member: member.period or "")
 
 
 def _is_within(members: Sequence[Member], rows: int) -> bool:

@@ -17,7 +17,7 @@ from catalog_gui.model.notes import NoteEdit
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Settings
 from catalog_gui.scanning.scan import needs_reading
-from catalog_gui.sources.source import Source
+from catalog_gui.sources.source import Source, cause_of
 from catalog_gui.store.notebook import NoteBook
 from catalog_gui.store.signature import is_catalog
 from catalog_gui.store.state import Place, Saved, State, now
@@ -277,6 +277,11 @@ class Workspace:
 
 def _place_of(root: str, *, must_exist: bool) -> Place:
     source = connected_source(root)
-    if must_exist and source.bucket_path is None and not os.path.exists(source.root):
-        raise UserError(f"{root} does not exist; check the path, or mount the drive.")
+    try:
+        if must_exist and source.bucket_path is None:
+            os.stat(source.root)
+    except (FileNotFoundError, NotADirectoryError) as error:
+        raise UserError(f"{root} does not exist; check the path, or mount the drive.") from error
+    except OSError as error:
+        raise UserError(f"{root} can't be reached: {cause_of(error)}.") from error
     return Place(source.root, source.base, source.name)

@@ -74,6 +74,15 @@ def test_a_wrong_call_gets_one_sentence_and_status_2(run, arguments, cause):
     assert cause in errors
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs links")
+def test_a_root_that_is_there_but_out_of_reach_is_not_called_missing(run, tmp_path):
+    (tmp_path / "loop").symlink_to(tmp_path / "loop")
+
+    status, _, errors = run("scan", tmp_path / "loop")
+
+    assert (status, "can't be reached" in errors) == (1, True)
+
+
 def test_our_own_fault_gets_a_sentence_and_a_log(run, lake, monkeypatch):
     monkeypatch.setattr("catalog_gui.cli.scan.catalog_json", lambda catalog: 1 / 0)
 

@@ -269,7 +269,7 @@ def test_a_delta_table_gives_only_its_live_rows(lake, extracted):
 
 
 def test_an_iceberg_table_gives_its_live_rows_under_their_current_names(lake, extracted, run):
-    tables = SqlCatalog("test", uri="sqlite:///:memory:", warehouse=lake.as_uri())
+    tables = SqlCatalog("test", uri="sqlite:///:memory:", warehouse=lake.as_posix())
     tables.create_namespace("crm")
     written = pa.table({"id": [1, 2, 3], "land": ["CH", "CH", None]})
     people = tables.create_table("crm.people", written.schema)
@@ -299,6 +299,13 @@ def test_missing_rows_are_named_though_the_finding_is_dismissed(write, catalog, 
 
     for command, *rest in (("extract", tmp_path / "out.csv"), ("profile",)):
         assert "sales/2025-01-04.parquet" in run(command, workspace.catalog_file, "sales", *rest)[2]
+
+
+def test_files_named_for_months_come_oldest_first(write, extracted):
+    for number, month in enumerate(("February", "March", "April")):
+        write(f"payroll/{month}_2024.csv", f"id,city\n{number},Bern\n")
+
+    assert extracted("payroll")["id"].to_pylist() == [0, 1, 2]
 
 
 def test_of_snapshots_only_the_newest_or_the_named_day_is_written(write, extracted, tmp_path):

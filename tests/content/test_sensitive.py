@@ -76,6 +76,7 @@ PERSONAL = [
     ("SSN", lambda: digits(9), "national-id"),
     ("Prénom", one_of("Ngozi", "Søren", "美咲"), "person-name"),
     ("name", a_person, "person-name"),
+    ("col_2", one_of("Ann Lee", "Bob Ray", "Zoë Müller", "Raj Patel"), "person-name"),
     ("approved_by", a_person, "person-name"),
     ("dateOfBirth", a_day, "birth-date"),
     ("DOB", lambda: a_day().strftime("%d %b %Y"), "birth-date"),
@@ -94,6 +95,7 @@ HARMLESS = [
     ("phone_verified_at", lambda: 1_700_000_000 + chance.randrange(10**7)),
     ("birth_weight", lambda: chance.randrange(2000, 5000)),
     ("version", lambda: f"1.2.{chance.randrange(20)}.4"),
+    ("EV", lambda: f"1.{chance.randrange(4)}.{chance.randrange(9)}.0"),
     ("key", lambda: str(uuid.UUID(int=chance.getrandbits(128)))),
     ("image", lambda: f"logo{digits(2)}@2x.png"),
     ("email_opt_in", one_of("yes", "no", "asked")),
@@ -164,3 +166,10 @@ def test_a_profile_names_the_kind(write, run, lake):
     fields = json.loads(run("profile", lake, "people", "--json")[1])["fields"]
 
     assert [field["sensitive"] for field in fields] == [None, "email"]
+
+
+def test_a_name_beside_an_address_is_a_persons_unless_written_as_a_packages(write, lake):
+    write("staff.csv", "name,email,desk\nNgozi Okoro,n@example.org,1\nSøren Holm,s@example.org,2\n")
+    write("packages.csv", "name,maintainer\nserde-json,d@example.org\ntokio,t@example.org\n")
+
+    assert set(swept(lake)) == {("staff", "name"), ("staff", "email"), ("packages", "maintainer")}

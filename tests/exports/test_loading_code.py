@@ -77,7 +77,7 @@ def test_the_code_loads_an_iceberg_tables_current_rows(lake, tmp_path, load):
     import pyarrow as pa
     from pyiceberg.catalog.sql import SqlCatalog
 
-    tables = SqlCatalog("test", uri=f"sqlite:///{tmp_path}/iceberg.db", warehouse=lake.as_uri())
+    tables = SqlCatalog("test", uri=f"sqlite:///{tmp_path}/iceberg.db", warehouse=lake.as_posix())
     tables.create_namespace("shop")
     table = tables.create_table("shop.stock", pa.schema({"n": pa.int64()}))
     table.append(pa.table({"n": [1, 2]}))

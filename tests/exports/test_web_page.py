@@ -5,6 +5,12 @@ from playwright.sync_api import sync_playwright
 
 from tests.exports import lakes
 
+BROWSERS = (
+    "chromium",
+    "google-chrome",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "C:/Program Files/Google/Chrome/Application/chrome.exe",
+)
 OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -15,7 +21,7 @@ OFFLINE = [
 @pytest.fixture
 def visit(outside_program):
     """Opens a file in Chromium, offline. A script error or any other request fails the test."""
-    chromium = outside_program("chromium", shutil.which("chromium"))
+    chromium = outside_program("chromium", next(filter(None, map(shutil.which, BROWSERS)), None))
     troubles = []
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=chromium, args=OFFLINE)

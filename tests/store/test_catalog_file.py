@@ -26,7 +26,7 @@ PROGRAM = (sys.executable, "-m", "catalog_gui")
 def change_unseen(file, old, new):
     """Changes a file and keeps its size and time, so that only reading it shows the change."""
     status = file.stat()
-    file.write_text(file.read_text().replace(old, new))
+    file.write_bytes(file.read_bytes().replace(old.encode(), new.encode()))
     os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
@@ -129,7 +129,7 @@ def test_every_note_survives_scans_that_are_killed_at_random_moments(workspace, 
             elif attempt % 2:
                 time.sleep(took * chance.uniform(0.3, 1.0))
             else:  # In the middle of its commit.
-                while scan.poll() is None and not journal.exists():
+                while scan.poll() is None and not os.path.exists(journal):
                     time.sleep(0.0002)
             scan.kill()
         again = reopen()

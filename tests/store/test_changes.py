@@ -219,6 +219,17 @@ def test_a_drive_below_the_root_that_is_away_is_an_error_until_it_is_excluded(
     assert list(record("--exclude", "sales")) == ["staff"]
 
 
+def test_a_new_field_of_the_same_place_and_type_is_named_as_a_likely_rename(record, ask, write):
+    record()
+    write("hr/staff.csv", "staff_id,surname,grade\n1,Ada,B\n")
+    record()
+
+    assert [change["message"] for change in ask("diff")["changes"] if change["breaking"]] == [
+        "“name” is gone, perhaps renamed to “surname”.",
+        "“age” is gone.",
+    ]
+
+
 def test_deleting_every_file_removes_the_datasets(record, changes, lake):
     before = record()
     for file in list(lake.rglob("*.csv")):
