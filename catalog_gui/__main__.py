@@ -21,7 +21,10 @@ def run() -> None:
         import multiprocessing
 
         multiprocessing.freeze_support()
-    sys.exit(main())
+    try:
+        sys.exit(main())
+    except KeyboardInterrupt:  # While the program was still being imported.
+        sys.exit(130)
 
 
 if __name__ == "__main__":

@@ -3,12 +3,17 @@
 import gc
 import multiprocessing
 import os
+import signal
+import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future
+from contextlib import contextmanager
+from multiprocessing import resource_tracker
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from catalog_gui.model.errors import UserError
+from catalog_gui.sources.s3_keys import Keys, held_keys
 
 if TYPE_CHECKING:
     import pebble
@@ -45,7 +50,8 @@ class ProcessPool:
 
     def submit(self, task: Callable[[], Result], seconds: float) -> Future[Result]:
         try:
-            future: Future[Result] = self._pool.schedule(task, timeout=seconds)
+            with _deaf_to_interrupts():  # The first task starts the workers.
+                future: Future[Result] = self._pool.schedule(task, timeout=seconds)
         except RuntimeError:  # Pebble gives up when a worker dies with no task to blame.
             self.stop()
             for forgotten in list(self._unfinished):
@@ -68,10 +74,25 @@ class ProcessPool:
             raise UserError("The processes that read files keep dying; free some memory, or try --jobs 1.")
         pebble.CONSTS.sleep_unit = 0.02  # How long stopping may wait for Pebble's threads.
         spawning = multiprocessing.get_context("spawn")  # Forking a process that has threads is unsafe.
-        return pebble.ProcessPool(self.workers, initializer=_prepare_worker, context=spawning)
+        return pebble.ProcessPool(self.workers, 0, _prepare_worker, [held_keys], spawning)
 
 
-def _prepare_worker() -> None:
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    """Workers inherit this, so Ctrl+C can't make one that is still starting print a traceback."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # Starting it would undo the mask.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _prepare_worker(keys: dict[str, Keys]) -> None:
+    held_keys.update(keys)
     # Libraries print warnings about odd files; standard output is for the result alone.
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)

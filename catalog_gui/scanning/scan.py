@@ -9,7 +9,7 @@ from catalog_gui.model.files import Failure, FailureKind, FileEntry, Reading
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.lakehouse import TableLog
 from catalog_gui.model.progress import Progress
-from catalog_gui.model.settings import Settings
+from catalog_gui.model.settings import Classifier, Settings
 from catalog_gui.scanning.dispatch import Dispatcher
 from catalog_gui.scanning.sampling import sample_series
 from catalog_gui.scanning.screen import EXCLUDED, Screen
@@ -27,6 +27,25 @@ def reads_differently(old: Settings, new: Settings) -> bool:
         getattr(old, name) != getattr(new, name)
         for name in ("classifiers", "archive_pattern", "member_pattern")
     )
+
+
+def outdated_by(old: Settings, new: Settings) -> Callable[[Reading], bool]:
+    """Tells the files that may be read differently, so that one new classifier does not cost a whole scan."""
+    from catalog_gui.formats.classifiers import speaks_of
+
+    def classifiers_of(settings: Settings, reading: Reading) -> list[Classifier]:
+        return [each for each in settings.classifiers if speaks_of(each, reading.entry)]
+
+    same_picks = (old.archive_pattern, old.member_pattern) == (new.archive_pattern, new.member_pattern)
+
+    def differs(reading: Reading) -> bool:
+        if not (same_picks or reading.tables):
+            return True
+        return any(
+            classifiers_of(old, each) != classifiers_of(new, each) for each in reading.members or [reading]
+        )
+
+    return differs
 
 
 def needs_reading(old: Settings, new: Settings) -> bool:

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 
 from catalog_gui.model.errors import WrongCall
 from catalog_gui.model.files import MEMBER_SEPARATOR
+
+_PLAIN_PATH = re.compile(r"/[^\\*?\[\]]*[^\\*?\[\]/\s]")
 
 
 def glob_matcher(globs: Sequence[str]) -> Callable[[str], bool]:
@@ -13,11 +16,23 @@ def glob_matcher(globs: Sequence[str]) -> Callable[[str], bool]:
         return lambda path: False
     import pathspec
 
+    # Excluding datasets can leave thousands of plain paths, and pathspec would try them one by one.
+    patterns = [_plain(glob) for glob in globs]
+    has_exceptions = any(pattern.startswith("!") for pattern in patterns)
+    paths = set() if has_exceptions else {each[1:] for each in patterns if _PLAIN_PATH.fullmatch(each)}
     try:
-        spec = pathspec.GitIgnoreSpec.from_lines(_plain(glob) for glob in globs)
+        spec = pathspec.GitIgnoreSpec.from_lines(
+            each for each in patterns if each[:1] != "/" or each[1:] not in paths
+        )
     except (ValueError, re.error) as error:
         raise WrongCall(f"A filter is not a valid glob: {error}.") from None
-    return lambda path: spec.match_file(_plain(path), separators=["/"])
+
+    def matches(path: str) -> bool:
+        path = _plain(path)
+        is_named = bool(paths) and not paths.isdisjoint(accumulate(path.split("/"), "{}/{}".format))
+        return is_named or spec.match_file(path, separators=["/"])
+
+    return matches
 
 
 def literal_glob(path: str) -> str:

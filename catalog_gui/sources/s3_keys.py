@@ -1,8 +1,7 @@
-"""A connection's keys, which live in the system's keyring and nowhere else."""
+"""A connection's keys, which are stored in the system's keyring and nowhere else."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import NamedTuple
 
 from catalog_gui.model.errors import UserError
@@ -19,37 +18,33 @@ class Keys(NamedTuple):
         return "Keys(hidden)"
 
 
-def stored_keys(connection_name: str) -> Keys:
-    import keyring
+held_keys: dict[str, Keys] = {}  # By connection. Where there is no keyring, they last until the program ends.
 
-    with _explained():
-        stored = keyring.get_password(_SERVICE, connection_name)
-    if stored is None:
-        raise UserError(f"The keyring has no keys for the connection {connection_name}; enter them again.")
-    return Keys(*json.loads(stored))
+
+def stored_keys(connection_name: str) -> Keys:
+    import keyring.errors
+
+    if connection_name in held_keys:
+        return held_keys[connection_name]
+    with suppress(keyring.errors.KeyringError):
+        if stored := keyring.get_password(_SERVICE, connection_name):
+            return Keys(*json.loads(stored))
+    raise UserError(
+        f"No unlocked keyring holds the keys of {connection_name}; enter them again in the window."
+    )
 
 
 def store_keys(connection_name: str, keys: Keys) -> None:
-    import keyring
+    import keyring.errors
 
-    with _explained():
+    held_keys[connection_name] = keys
+    with suppress(keyring.errors.KeyringError):
         keyring.set_password(_SERVICE, connection_name, json.dumps(keys))
 
 
 def forget_keys(connection_name: str) -> None:
     import keyring.errors
 
+    held_keys.pop(connection_name, None)
     with suppress(keyring.errors.KeyringError):
         keyring.delete_password(_SERVICE, connection_name)
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    import keyring.errors
-
-    try:
-        yield
-    except keyring.errors.KeyringError:
-        raise UserError(
-            "The system's keyring is locked or missing; unlock it, or use an AWS profile."
-        ) from None

@@ -6,7 +6,7 @@ import catalog_gui
 from catalog_gui.model.files import FailureKind, Reading
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.settings import Settings
-from catalog_gui.scanning.scan import reads_differently
+from catalog_gui.scanning.scan import outdated_by, reads_differently
 from catalog_gui.store.state import ReadingCache
 
 
@@ -21,7 +21,12 @@ def reusable(
     known = complete.inventory if complete else None
     if complete and known and not is_current(complete, settings):
         # Not dropped: a dated run, or a folder that can't be listed, must still find its files here.
-        known = replace(known, readings=tuple(replace(reading, retry=True) for reading in known.readings))
+        upgraded = complete.version != catalog_gui.__version__
+        outdated = outdated_by(complete.settings, settings)
+        marked = (
+            replace(each, retry=True) if upgraded or outdated(each) else each for each in known.readings
+        )
+        known = replace(known, readings=tuple(marked))
     if later is None or not is_current(later, settings):
         return known
     return overlaid(known or Inventory(), later.inventory)

@@ -149,3 +149,10 @@ def test_filters_ignore_case_and_exclude_beats_include(scan, write):
 
     assert files(catalog) == ["Sales/A.CSV"]
     assert {file["kind"] for file in catalog["unassigned"]} == {"filtered"}
+
+
+def test_a_plain_path_excludes_that_file_or_folder_alone(scan, write):
+    for path in ("a/b.csv", "a/bb.csv", "c/a/b.csv", "d/e/f.csv", "dd/g.csv"):
+        write(path, ORDERS)
+
+    assert files(scan("--exclude", "/A/b.csv", "--exclude", "/d")) == ["a/bb.csv", "c/a/b.csv", "dd/g.csv"]

@@ -177,3 +177,23 @@ def test_a_pattern_names_the_bucket(bucket, scan):
     for root in (bucket.root, f"{bucket.root}/feeds"):
         (dataset,) = scan("--pattern", pattern, source=root)["datasets"]
         assert dataset["name"] == f"{bucket.name}_north"
+
+
+def test_without_a_keyring_typed_keys_last_as_long_as_the_program(bucket, run, scan, monkeypatch):
+    import keyring.backends.fail
+
+    from catalog_gui.model.connection import Connection
+    from catalog_gui.sources.s3_client import forget_file_systems
+    from catalog_gui.sources.s3_keys import Keys, held_keys
+    from catalog_gui.workspace.connections import save_connection
+
+    bucket.put("orders.csv", ORDERS)
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "ANOTHERKEY")
+    monkeypatch.setattr(keyring.core, "_keyring_backend", keyring.backends.fail.Keyring())
+    save_connection(Connection("Work", bucket.name, keys_in_keyring=True), Keys(ACCESS_KEY, SECRET_KEY))
+
+    assert files(scan(source=bucket.root)) == ["orders.csv"]
+
+    held_keys.clear()
+    forget_file_systems()
+    assert "enter them again" in run("scan", bucket.root)[2]
