@@ -24,10 +24,17 @@ analysis = Analysis(
         *collect_data_files("stdnum"),
         *collect_data_files("qtawesome", includes=["fonts/materialdesignicons6*"]),
     ],
-    excludes=["distributed", "PIL", "pytest", "tkinter", "pyarrow.flight", "pyarrow.substrait", "pyarrow.tests"],
+    # The first two are under the GPL. Nothing here uses any of them.
+    excludes=["readline", "PySide6.QtDataVisualization", "distributed", "PIL", "pytest", "tkinter"],
 )
-UNUSED = ("pyarrow/include/", "pyarrow/src/", "pyarrow/tests/", "arrow_flight", "pyarrow/_flight", "Qt6Qml", "Qt6Quick",
-          "Qt6Pdf", "Qt6VirtualKeyboard", "virtualkeyboardplugin", "libqpdf", "Qt/translations/")
+if sys.platform == "linux":  # The desktop's own libraries fit it best. These few it may lack.
+    analysis.exclude_system_libraries(
+        ["libxcb-*", "libxkbcommon*", "libssl*", "libcrypto*", "libffi*", "libsqlite3*", "libbz2*", "liblzma*"]
+    )
+UNUSED = (
+    *("pyarrow/include/", "pyarrow/src/", "pyarrow/tests/", "_flight", "Qt/translations/"),
+    *("Qt6Qml", "Qt6Quick", "Qt6Pdf", "libqpdf", "Qt6VirtualKeyboard", "virtualkeyboardplugin"),
+)
 
 
 def used(files):

@@ -7,13 +7,17 @@ from importlib.metadata import Distribution, distributions
 from pathlib import Path
 
 BUILD_TOOLS = {"altgraph", "catalog-gui", "pillow", "pip", "pyinstaller-hooks-contrib"}
-LICENCE_FILE = re.compile(r"(licen[cs]e|copying|notice)[^/]*(?<!\.py)(?<!\.pyc)$|/licenses/", re.IGNORECASE)
+LICENCE_FILE = re.compile(r"\.dist-info/.*(licen[cs]e|copying|notice)", re.IGNORECASE)
 PREFACE = """\
 Catalog Explorer includes the software below, each under its own licence.
 
 Qt and PySide6 are used under the GNU Lesser General Public License 3.0
 (https://www.gnu.org/licenses/lgpl-3.0.txt). They are separate libraries in this bundle, which you may
 replace with builds of your own. Their source is at https://code.qt.io.
+
+The icons are Material Design Icons (Apache License 2.0). With Python come OpenSSL (Apache License 2.0),
+SQLite and liblzma (public domain), bzip2 (BSD-style) and libffi (MIT). The Linux bundle also holds
+the XCB and xkbcommon libraries (MIT).
 """
 
 
