@@ -16,8 +16,13 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QDialog
 
 from catalog_gui.gui.app import start_application
+from catalog_gui.gui.classifier_dialog import edit_classifiers
+from catalog_gui.gui.connection_dialog import ConnectionDialog
 from catalog_gui.gui.file_commands import open_sample
+from catalog_gui.gui.history_dialog import show_history
 from catalog_gui.gui.main_window import MainWindow
+from catalog_gui.gui.profile_panel import ProfilePanel
+from catalog_gui.gui.schedule_dialog import edit_schedule
 from catalog_gui.model.notes import NoteEdit
 
 IN_THE_DOCS = {"explorer": "Light", "overview": "Light", "calendar": "Light", "treemap": "Dark"}
@@ -78,6 +83,8 @@ def screens(window):
     ):
         explorer.show_dataset(named(window, dataset).id)
         explorer.dataset_page.show_tab(tab)
+        if tab == "Profile":
+            window.findChild(ProfilePanel).exact.click()
         yield name
     explorer.dataset_page.properties_button.click()
     yield "notes"
@@ -94,6 +101,16 @@ def screens(window):
     for tab in ("Grouping", "Files", "Names", "Rules"):
         window.edit_settings(tab)
         yield f"settings-{tab.lower()}"
+    edit_classifiers(window.document, window, named(window, "returns").files[0])
+    yield "classifiers"
+    show_history(window.document, window)
+    yield "scans"
+    edit_schedule(window.document, window)
+    yield "schedule"
+    ConnectionDialog(window).open()
+    yield "connection"
+    window.menus.sweep.trigger()
+    yield "personal-data"
     window.show_patterns().suggest_for(named(window, "returns").files)
     yield "patterns"
 

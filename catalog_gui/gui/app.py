@@ -38,7 +38,6 @@ def run_window(source: str | None, overrides: Mapping[str, object]) -> int:
             window.close()
     if not window.document.jobs.stop(0):
         # A thread is stuck in a call that can't be cancelled. Notes are saved, and the rest is atomic.
-        sys.stdout.flush()
         os._exit(status)
     return status
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 
-from catalog_gui.gui.phrases import KIND_TITLES, file_count
+from catalog_gui.gui.phrases import KIND_TITLES, file_count, natural_key
 from catalog_gui.model.dataset import Dataset, Member, Status, Unassigned
 from catalog_gui.model.files import MEMBER_SEPARATOR, FailureKind
 from catalog_gui.model.value import Value
@@ -133,7 +133,7 @@ def _folder(path: str, inside: list[Branch]) -> Branch:
 
 
 def _ordered(branches: list[Branch]) -> tuple[Branch, ...]:
-    branches.sort(key=lambda branch: (branch.kind is not Kind.FOLDER, branch.text.casefold()))
+    branches.sort(key=lambda branch: (branch.kind is not Kind.FOLDER, natural_key(branch.text)))
     while len(branches) > MOST_ROWS:
         starts = range(0, len(branches), _ROWS_IN_A_RANGE)
         branches = [_range(start, branches[start : start + _ROWS_IN_A_RANGE]) for start in starts]

@@ -10,7 +10,6 @@ from catalog_gui.gui.paged_model import Index, PagedModel
 
 T = TypeVar("T")
 
-_ROW_PADDING = 8
 _LONGEST_TEXT = 2**30  # Qt's default would cut a long description short.
 
 
@@ -18,12 +17,13 @@ class CellDelegate(QStyledItemDelegate, Generic[T]):
     def __init__(self, model: PagedModel[T], view: QWidget) -> None:
         super().__init__(view)
         self._columns = model.columns
+        self.row_padding = 8
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         size = super().sizeHint(option, index)
         view = self.parent()
         assert isinstance(view, QWidget)
-        return QSize(size.width(), view.fontMetrics().height() + _ROW_PADDING)
+        return QSize(size.width(), view.fontMetrics().height() + self.row_padding)
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         column = self._columns[index.column()]

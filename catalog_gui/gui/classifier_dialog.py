@@ -13,11 +13,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from catalog_gui.content.tags import masked_names
 from catalog_gui.formats.classifiers import speaks_of
 from catalog_gui.gui.classifier_form import ClassifierForm
 from catalog_gui.gui.classifier_preview import ClassifierPreview
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.widgets import PAGE_MARGIN, EmptyState, Label, button, row_of
+from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.files import FileEntry
 from catalog_gui.model.settings import Classifier, Settings
@@ -188,18 +190,24 @@ class ClassifierDialog(QDialog):
         self._pause.stop()
         files, source, path = self._files, self._document.workspace.source, self.preview.path.text()
         classifiers = tuple(self._classifiers[: self.names.currentRow() + 1])
+        datasets = self._document.catalog.datasets
+
+        def attempt(files: dict[str, FileEntry]) -> tuple[Trial, list[Dataset]]:
+            trial = try_classifier(source, files, classifiers, path)
+            return trial, [d for d in datasets if masked_names(d.fields) and trial.path in d.files]
+
         if files is not None and classifiers:
             self._document.run(
-                lambda: try_classifier(source, files, classifiers, path),
-                self._show_trial,
+                lambda: attempt(files),
+                lambda outcome: self._show_trial(*outcome),
                 key=(self, "trial"),
                 queue="classifier",
                 owner=self,
                 on_error=self._show_error,
             )
 
-    def _show_trial(self, trial: Trial) -> None:
-        self.preview.show_trial(trial)
+    def _show_trial(self, trial: Trial, tagged: list[Dataset]) -> None:
+        self.preview.show_trial(trial, tagged)
         self.form.offer_columns([heading.name for heading in trial.grid.headings])
         self.form.show_boxes_for(trial.tables[0].format if trial.tables else None)
 

@@ -1,20 +1,26 @@
 """What a classifier makes of one file."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QStringListModel, Qt
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QCompleter, QLabel, QLineEdit, QPlainTextEdit, QTabWidget, QVBoxLayout, QWidget
 
 from catalog_gui.content.grid import Grid
+from catalog_gui.content.tags import masked_names
 from catalog_gui.formats.spellings import UNSETTLED
 from catalog_gui.gui import theme
 from catalog_gui.gui.preview_table import PreviewTable
+from catalog_gui.gui.sensitive_switch import RevealSwitch
 from catalog_gui.gui.widgets import Label, LabelTone, row_of
+from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.wording import counted
 from catalog_gui.workspace.classifier_trial import Trial
 
 _MOST_SUGGESTIONS = 50
 _MOST_SHEETS_NAMED = 8
 _TEXT_TAB = 1
+_HIDDEN_TEXT = "Hidden, since this file has columns that are tagged as sensitive."
 
 
 class ClassifierPreview(QWidget):
@@ -34,6 +40,10 @@ class ClassifierPreview(QWidget):
         self.verdict = Label(wrap=True)
         self.verdict.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.verdict.setMinimumHeight(2 * self.verdict.fontMetrics().lineSpacing())
+        self._lines: Sequence[str] = ()
+        self._harmless: set[str] = set()
+        self.reveal = RevealSwitch()
+        self.reveal.toggled.connect(self._apply_mask)
         self.table = PreviewTable()
         self.text = QPlainTextEdit()
         self.text.setReadOnly(True)
@@ -47,7 +57,7 @@ class ClassifierPreview(QWidget):
         self.tabs.addTab(self.text, "As written")
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(row_of(caption, self.path, stretch=self.path))
+        layout.addLayout(row_of(caption, self.path, self.reveal, stretch=self.path))
         layout.addWidget(self.verdict)
         layout.addWidget(self.tabs, 1)
 
@@ -61,11 +71,15 @@ class ClassifierPreview(QWidget):
         if self.path.hasFocus():
             self.path.completer().complete()
 
-    def show_trial(self, trial: Trial) -> None:
+    def show_trial(self, trial: Trial, tagged: Sequence[Dataset]) -> None:
+        """`tagged` are the file's datasets that have sensitive columns."""
+        fields = [field for dataset in tagged for field in dataset.fields]
+        self.reveal.follow(trial.path, fields)
+        self._lines, self._harmless = trial.lines, {field.name for field in fields} - masked_names(fields)
         self.path.setPlaceholderText(trial.path)
         self.table.cells.show_grid(trial.grid)
+        self._apply_mask()
         self.table.fit_columns()
-        self.text.setPlainText("\n".join(f"{n:>3}  {line}" for n, line in enumerate(trial.lines, 1)))
         self.tabs.setTabEnabled(_TEXT_TAB, bool(trial.lines))
         self.tabs.setEnabled(True)
         if not trial.tables and trial.lines:
@@ -83,8 +97,20 @@ class ClassifierPreview(QWidget):
 
     def show_nothing(self) -> None:
         self.table.cells.show_grid(Grid())
+        self._lines = ()
         self.text.clear()
         self._say("Reading…", "muted")
+
+    def _apply_mask(self) -> None:
+        """A classifier can rename or shift a tagged column, so only the known harmless ones are shown."""
+        cells, hiding = self.table.cells, bool(self.reveal.masked)
+        cells.masked = frozenset(
+            h.name for h in cells.grid.headings if hiding and h.name not in self._harmless
+        )
+        self.table.viewport().update()
+        self.table.titles.viewport().update()
+        numbered = (f"{n:>3}  {line}" for n, line in enumerate(self._lines, 1))
+        self.text.setPlainText(_HIDDEN_TEXT if hiding else "\n".join(numbered))
 
     def _say(self, text: str, tone: LabelTone) -> None:
         self.verdict.setText(text)

@@ -16,6 +16,10 @@ from catalog_gui.workspace.error_log import log_unexpected
 
 Result = TypeVar("Result")
 
+_ABOUT_KEYS = (
+    "Keys are optional. They go to your system's keyring (without one, they last until you quit), "
+    "never into a catalog or an export."
+)
 _FIELDS = {
     "name": ("&Name", "The bucket's name, unless you give another"),
     "bucket": ("&Bucket", "my-bucket, or a whole s3://my-bucket/path"),
@@ -49,7 +53,9 @@ class ConnectionDialog(QDialog):
         self.names.setFixedWidth(180)
         self.names.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.names.currentRowChanged.connect(self._fill)
-        self.edits = {key: QLineEdit(placeholderText=hint) for key, (_, hint) in _FIELDS.items()}
+        self.edits = {key: QLineEdit() for key in _FIELDS}
+        for key, (_, hint) in _FIELDS.items():
+            self.edits[key].setPlaceholderText(hint)
         self.edits["secret_key"].setEchoMode(QLineEdit.EchoMode.Password)
         self.outcome = Label(wrap=True)
         self.outcome.setMinimumHeight(2 * self.outcome.fontMetrics().lineSpacing())
@@ -68,8 +74,9 @@ class ConnectionDialog(QDialog):
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         for key, (label, _) in _FIELDS.items():
             form.addRow(label, self.edits[key])
-        hint = "Keys are optional. They go to your system's keyring, and never into a catalog or an export."
-        form.addRow("", Label(hint, tone="muted", wrap=True))
+        hint = Label(_ABOUT_KEYS, tone="muted", wrap=True)
+        hint.setMinimumHeight(2 * hint.fontMetrics().lineSpacing() + 2)
+        form.addRow("", hint)
         form.addRow("", self.outcome)
         columns = QHBoxLayout()
         columns.setSpacing(PAGE_MARGIN)
@@ -80,7 +87,7 @@ class ConnectionDialog(QDialog):
         layout.addLayout(columns, 1)
         cancel = button("Cancel", self.reject)
         layout.addLayout(row_of(self.remove_button, None, self.test_button, cancel, self.connect_button))
-        self.resize(780, 440)
+        self.resize(800, 480)
 
     def _selected(self) -> Connection | None:
         row = self.names.currentRow()

@@ -51,7 +51,8 @@ def fill_dataset_menu(
         partial(corrections.merge, document, datasets, parent),
     )
     merging.setEnabled(not alone)
-    menu.addAction("&Exclude from the catalog", partial(corrections.exclude, document, datasets))
+    if not corrections.offer_to_exclude_folder(menu, document, folder):
+        menu.addAction("&Exclude from the catalog", partial(corrections.exclude, document, datasets))
 
 
 def _place(dataset: Dataset) -> str:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QComboBox, QMenu, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QWidget
 
 from catalog_gui.gui import theme
 from catalog_gui.gui.branches import holds_words
@@ -14,13 +15,14 @@ from catalog_gui.gui.item_view import ItemView
 from catalog_gui.gui.note_editing import set_on_datasets
 from catalog_gui.gui.paged_model import Column, PagedModel
 from catalog_gui.gui.phrases import file_count, period_text, stamp_text
-from catalog_gui.gui.widgets import FilterBar, menu_button
+from catalog_gui.gui.widgets import FilterBar, column_of, menu_button
 from catalog_gui.model.dataset import Dataset, Status
+from catalog_gui.model.schema import walk_fields
 from catalog_gui.model.wording import size_text
 
-_DATASETS_FILTERED_AT_ONCE = 2000
+_FIELDS_FILTERED_AT_ONCE = 5000
 # The width of the table, in characters, below which a column gives way to the names.
-_ROOM_NEEDED = {"Changed": 95, "Period": 120, "Folder": 160, "Description": 190}
+_ROOM_NEEDED = {"Folder": 95, "Period": 120, "Changed": 140, "Description": 190}
 
 
 class DatasetTable(QWidget):
@@ -42,7 +44,13 @@ class DatasetTable(QWidget):
             Column("Format", lambda dataset: theme.format_name(dataset.format), 7),
             Column("Files", lambda dataset: f"{file_count(dataset):,}", 6, file_count),
             Column("Size", lambda dataset: size_text(dataset.size), 8, lambda dataset: dataset.size),
-            Column("Period", period_text, 22, tone=lambda _: "muted"),
+            Column(
+                "Period",
+                lambda d: period_text(d, hours=False),
+                22,
+                tone=lambda _: "muted",
+                tooltip=period_text,
+            ),
             Column(
                 "Changed", lambda d: stamp_text(d.stamp), 10, tone=lambda _: "muted", order=lambda d: d.stamp
             ),
@@ -58,6 +66,7 @@ class DatasetTable(QWidget):
         ]
         self.table = ItemView(PagedModel(columns), "All datasets", sortable=True)
         self.table.setProperty("kind", "flush")
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.table.fill_menu = self._fill_menu
         self.table.chosen.connect(lambda dataset: document.dataset_wanted.emit(dataset.id))
         self.table.selection_changed.connect(self._update_button)
@@ -69,11 +78,7 @@ class DatasetTable(QWidget):
         self.edit_button = menu_button("", self._fill_menu)
         self.filter.row.insertWidget(1, self.status)
         self.filter.row.addWidget(self.edit_button)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self.filter)
-        layout.addWidget(self.table)
+        column_of(self.filter, self.table, on=self)
 
     def show_datasets(self, datasets: Sequence[Dataset]) -> None:
         self._datasets = datasets
@@ -94,7 +99,7 @@ class DatasetTable(QWidget):
         self._document.jobs.cancel(self)
         if not words and not status:
             self._show(datasets)
-        elif len(datasets) > _DATASETS_FILTERED_AT_ONCE:
+        elif sum(len(d.fields) + 1 for d in datasets[:_FIELDS_FILTERED_AT_ONCE]) >= _FIELDS_FILTERED_AT_ONCE:
             self._document.run(matching, self._show, key=self)
         else:
             self._show(matching())
@@ -118,4 +123,5 @@ class DatasetTable(QWidget):
 
 
 def _words_of(dataset: Dataset) -> str:
-    return f"{dataset.name} {dataset.folder} {dataset.format} {dataset.owner or ''} {' '.join(dataset.tags)}"
+    tags = (*dataset.tags, *(tag for _, field in walk_fields(dataset.fields) for tag in field.tags))
+    return " ".join((dataset.name, dataset.folder, dataset.format, dataset.owner or "", *tags))

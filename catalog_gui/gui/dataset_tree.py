@@ -1,11 +1,11 @@
 """The explorer's tree: datasets in their folders, or the folders as they are."""
 
-from collections import deque
 from collections.abc import Sequence
 
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtGui import QIcon, QResizeEvent
+from PySide6.QtGui import QIcon, QMouseEvent, QResizeEvent
 
+from catalog_gui.content.tags import masked_names
 from catalog_gui.gui import theme
 from catalog_gui.gui.branches import MOST_ROWS, Branch, Kind, rows_to
 from catalog_gui.gui.item_view import ItemView
@@ -15,8 +15,9 @@ from catalog_gui.model.dataset import Dataset, Status
 from catalog_gui.model.files import FailureKind
 from catalog_gui.model.history import Change, ChangeKind
 
-_ROWS_SHOWN_UNASKED = 600
+_ROWS_SHOWN_UNASKED = 200
 _MARK_WIDTH = 22
+_MARKS, _DETAIL = (1, 2, 3), 4  # Places of columns.
 _FAILURE_ICONS: dict[FailureKind | None, tuple[str, theme.Tone]] = {
     None: ("tray-remove", "muted"),
     FailureKind.UNREADABLE: ("file-alert-outline", "error"),
@@ -35,6 +36,7 @@ class DatasetTree(ItemView[Branch]):
     def __init__(self) -> None:
         columns: list[Column[Branch]] = [
             Column("Name", lambda branch: branch.text, icon=_icon, tone=_tone, tooltip=_tooltip),
+            Column("Personal data", lambda _: "", 1, icon=_personal_icon, tooltip=_personal_text),
             Column("Change", lambda _: "", 1, icon=self._change_icon, tooltip=self._change_text),
             Column("Findings", lambda _: "", 1, icon=_finding_icon, tooltip=_finding_text),
             Column("Files", self._detail, 7, lambda branch: branch.count, tone=lambda _: "muted"),
@@ -42,6 +44,7 @@ class DatasetTree(ItemView[Branch]):
         super().__init__(PagedModel(columns, lambda branch: branch.children, page=MOST_ROWS + 1), "Datasets")
         self._changes: dict[str, list[Change]] = {}
         self._collapsed: set[tuple[Kind, str]] = set()  # By the user, so that an update leaves them so.
+        self._touched = False
         self._raw = False
         self.setObjectName("datasetTree")
         self.setProperty("kind", "flush")
@@ -50,7 +53,7 @@ class DatasetTree(ItemView[Branch]):
         self.setIndentation(16)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.header().setMinimumSectionSize(_MARK_WIDTH)
-        for column in (1, 2):
+        for column in _MARKS:
             self.header().resizeSection(column, _MARK_WIDTH)
         self.collapsed.connect(lambda index: self._collapsed.add(self.rows.item(index).identity()))
         self.expanded.connect(lambda index: self._collapsed.discard(self.rows.item(index).identity()))
@@ -60,9 +63,12 @@ class DatasetTree(ItemView[Branch]):
         if raw != self._raw:
             self._raw = raw
             self.rows.set_items(())
-            for column in (1, 2):
+            for column in _MARKS:
                 self.setColumnHidden(column, raw)
             self._fit_detail()
+        in_use = self._touched or self.selectionModel().hasSelection() or self.verticalScrollBar().value()
+        if not in_use and not self.rows.renew_items(branches, Branch.identity):
+            self.rows.set_items(())  # What was opened when the scan had found little may now be too much.
         if self.show_items(branches, Branch.identity):
             self._expand_what_fits()
 
@@ -72,6 +78,15 @@ class DatasetTree(ItemView[Branch]):
             self.reveal(self.rows.index_at(rows))
         return bool(rows)
 
+    def scroll_to_dataset(self, dataset: Dataset) -> None:
+        if rows := rows_to(self.rows.items, dataset):
+            self._touched = True
+            self.scrollTo(self.rows.index_at(rows), self.ScrollHint.PositionAtCenter)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._touched = True
+        super().mousePressEvent(event)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_detail()
@@ -79,7 +94,7 @@ class DatasetTree(ItemView[Branch]):
     def _fit_detail(self) -> None:
         widest = max((branch.count for branch in self.rows.items), default=0)
         counts = self.fontMetrics().horizontalAdvance(f"{max(widest, 100):,}") + 14
-        self.header().resizeSection(3, self.width() // 3 if self._raw else counts)
+        self.header().resizeSection(_DETAIL, self.width() // 3 if self._raw else counts)
 
     def _expand_what_fits(self) -> None:
         """Level by level. Raw folders stay shut, unless they are few, as after a search."""
@@ -87,14 +102,20 @@ class DatasetTree(ItemView[Branch]):
         room = _ROWS_SHOWN_UNASKED - len(self.rows.items)
         if self._raw and sum(branch.count for branch in self.rows.items) > _ROWS_SHOWN_UNASKED // 10:
             return
-        waiting = deque([QModelIndex()])
-        while waiting:
-            parent = waiting.popleft()
-            for row, branch in enumerate(self.rows.items_under(parent)):
-                if 0 < len(branch.children) <= room and branch.identity() not in self._collapsed:
-                    room -= len(branch.children)
-                    waiting.append(self.rows.index(row, 0, parent))
-                    self.expand(waiting[-1])
+        level = [QModelIndex()]
+        while level:
+            below = [
+                (parent, row, len(branch.children))
+                for parent in level
+                for row, branch in enumerate(self.rows.items_under(parent))
+                if branch.children and branch.identity() not in self._collapsed
+            ]
+            room -= sum(size for _, _, size in below)
+            if room < 0 and len(below) > 1:  # To open only some of a level would look like chance.
+                break
+            level = [self.rows.index(row, 0, parent) for parent, row, _ in below]
+            for index in level:
+                self.expand(index)
 
     def _detail(self, branch: Branch) -> str:
         if branch.kind is Kind.FILE:
@@ -146,3 +167,12 @@ def _finding_icon(branch: Branch) -> QIcon | None:
 
 def _finding_text(branch: Branch) -> str:
     return "\n".join(finding.message for finding in branch.dataset.findings[:10]) if branch.dataset else ""
+
+
+def _personal_icon(branch: Branch) -> QIcon | None:
+    return theme.icon("shield-account-outline") if _personal_text(branch) else None
+
+
+def _personal_text(branch: Branch) -> str:
+    names = masked_names(branch.dataset.fields) if branch.dataset else frozenset()
+    return f"Tagged as sensitive: {', '.join(sorted(names)[:20])}" if names else ""

@@ -176,8 +176,17 @@ class Document(QObject):
         interrupted, self._scan = self._scan, None
         if interrupted:
             interrupted.cancel()
-        work = self.workspace.apply_settings(settings)
-        job = self.run(work, label=_REGROUPING, queue=_SCAN_QUEUE, on_end=self.publish)
+        workspace = self.workspace
+
+        def end() -> None:
+            self.publish()
+            if job.cancelled and workspace is self._workspace and workspace.settings != settings:
+                self.said.emit(
+                    "Cancelled, so your change was not saved. To try it again, Undo and then Redo."
+                )
+
+        work = workspace.apply_settings(settings)
+        job = self.run(work, label=_REGROUPING, queue=_SCAN_QUEUE, on_end=end)
         if not needs_reading(self.settings, settings):
             self._regroupings.add(job)
         self.settings = settings
@@ -192,7 +201,12 @@ class Document(QObject):
 
 def _without_findings(catalog: Catalog) -> Catalog:
     """Before a scan is complete, the files not yet read would pass for gaps and stopped feeds."""
-    datasets = tuple(replace(d, findings=()) if d.findings else d for d in catalog.datasets)
+    datasets = tuple(
+        replace(d, findings=(), period=d.period and replace(d.period, missing=()))
+        if d.findings or d.period
+        else d
+        for d in catalog.datasets
+    )
     return replace(catalog, datasets=datasets, findings=())
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from msgspec.structs import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QWidget
 
@@ -13,11 +14,12 @@ from catalog_gui.gui.files_page import ADVICE, FilesPage
 from catalog_gui.gui.files_panel import File, files_at, fill_file_menu
 from catalog_gui.gui.listing import Lister, Listing
 from catalog_gui.gui.overview import Overview, Summary, summary_of
+from catalog_gui.gui.phrases import joined
 from catalog_gui.gui.search_page import SearchPage
 from catalog_gui.gui.sidebar import Sidebar
 from catalog_gui.gui.widgets import EmptyState
 from catalog_gui.model.dataset import Dataset, Finding, Member
-from catalog_gui.model.wording import counted
+from catalog_gui.model.wording import counted, size_text
 from catalog_gui.store.search import Hit
 
 _PAGE_JOB = "explorer page"
@@ -132,6 +134,8 @@ class Explorer(QSplitter):
         if shown and shown is not listing.watched:
             heir = self._document.dataset(shown.id)
         self.tree.show_branches(listing.branches, listing.changes, listing.raw)
+        if shown and listing.raw and not (before and before.raw):
+            self.tree.scroll_to_dataset(shown)
         self.sidebar.home_button.setText("Results" if listing.words else "Overview")
         if listing.words and (before is None or before.words != listing.words):
             self.show_home()
@@ -175,13 +179,16 @@ class Explorer(QSplitter):
         self.sidebar.home_button.setChecked(first is None)
 
     def _summarise(self, selected: Sequence[Branch]) -> None:
-        catalog = self._document.catalog
+        catalog, raw = self._document.catalog, self.sidebar.folders_button.isChecked()
 
         def summarise() -> Summary:
             if not selected:
                 return summary_of(catalog, catalog.datasets, "")
             is_folder = len(selected) == 1 and selected[0].kind is Kind.FOLDER
-            return summary_of(catalog, datasets_in(selected), selected[0].key if is_folder else None)
+            summary = summary_of(catalog, datasets_in(selected), selected[0].key if is_folder else None)
+            return (
+                replace(summary, facts=_facts_of_files(selected, len(summary.datasets))) if raw else summary
+            )
 
         def show(summary: Summary) -> None:
             self.overview.show_summary(summary)
@@ -265,11 +272,21 @@ class Explorer(QSplitter):
 
     def _fill_menu(self, menu: QMenu) -> None:
         selected = self.tree.selected_items()
+        folder = selected[0].key if len(selected) == 1 and selected[0].kind is Kind.FOLDER else None
         if self.sidebar.folders_button.isChecked() or not (datasets := datasets_in(selected)):
             leaves = leaves_of(selected)
             paths = [leaf.member.entry.path for leaf in leaves if leaf.member]
             paths += [file.path for leaf in leaves for file in leaf.left_out]
-            fill_file_menu(menu, self._document, paths, self)
+            fill_file_menu(menu, self._document, paths, self, folder)
         else:
-            folder = selected[0].key if len(selected) == 1 and selected[0].kind is Kind.FOLDER else None
             fill_dataset_menu(menu, self._document, datasets, self, folder)
+
+
+def _facts_of_files(branches: Sequence[Branch], datasets: int) -> str:
+    """Of the files themselves, since their datasets may reach into other folders."""
+    leaves = leaves_of(branches)
+    sizes = {leaf.member.entry.path: leaf.member.entry.size for leaf in leaves if leaf.member}
+    sizes |= {file.path: file.size for leaf in leaves for file in leaf.left_out}
+    return joined(
+        [counted(len(sizes), "file"), size_text(sum(sizes.values())), f"in {counted(datasets, 'dataset')}"]
+    )

@@ -1,18 +1,18 @@
 """The Export menu: every target, for the whole catalog or the selection, and the import of notes."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QStandardPaths, Qt
-from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QMenu, QWidget
 
 from catalog_gui.exports.targets import TARGETS, Target
 from catalog_gui.exports.text import one_line
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.export_reports import ExportReport, ImportReport
+from catalog_gui.gui.file_commands import choose_path
 from catalog_gui.gui.widgets import plain_title
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.wording import counted
@@ -33,7 +33,6 @@ class _ExportActions(QObject):
     def __init__(self, menu: QMenu, document: Document, selected: Callable[[], Sequence[Dataset]]) -> None:
         super().__init__(menu)
         self._menu, self._document, self._selected = menu, document, selected
-        self._folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         self._add_targets(menu, "export", lambda: ())
         menu.addSeparator()
         self._selection_menu = menu.addMenu("")
@@ -85,18 +84,13 @@ class _ExportActions(QObject):
     def _choose_output(self, target: Target, selection: Sequence[Dataset]) -> None:
         name = selection[0].name if len(selection) == 1 else self._document.catalog.name
         suffix = Path(target.file_name).suffix
-        dialog = self._file_dialog(f"Export: {target.title}", f"{suffix[1:].upper()} files (*{suffix})")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(suffix[1:])
-        dialog.selectFile(target.file_name.format(re.sub(r"[^\w -]+", "_", name)[:100] or "catalog"))
-        dialog.fileSelected.connect(partial(self._export, target, selection))
-        dialog.open()
+        kinds, export = f"{suffix[1:].upper()} files (*{suffix})", partial(self._export, target, selection)
+        choose_path(self._window(), f"Export: {target.title}", export, kinds, target.file_name.format(name))
 
-    def _export(self, target: Target, selection: Sequence[Dataset], file: str) -> None:
+    def _export(self, target: Target, selection: Sequence[Dataset], path: Path) -> None:
         from catalog_gui.workspace.exporting import export_catalog
 
-        document, path = self._document, Path(file)
-        self._folder = str(path.parent)
+        document = self._document
         work = export_catalog(document.catalog, document.workspace.catalog_file, path, target, selection)
         document.run(work, self._report_export, label="Exporting", queue="export")
 
@@ -106,15 +100,12 @@ class _ExportActions(QObject):
             ExportReport(exported, self._window()).open()
 
     def _choose_dictionary(self) -> None:
-        dialog = self._file_dialog("Import notes", "Workbooks (*.xlsx *.xlsm *.xls *.ods)")
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(self._import)
-        dialog.open()
+        choose_path(self._window(), "Import notes", self._import, "Workbooks (*.xlsx *.xlsm *.xls *.ods)")
 
-    def _import(self, file: str) -> None:
+    def _import(self, path: Path) -> None:
         from catalog_gui.workspace.dictionary import plan_import
 
-        work = plan_import(self._document.catalog, Path(file))
+        work = plan_import(self._document.catalog, path)
         self._document.run(work, self._apply, label="Importing notes", key="import notes")
 
     def _apply(self, plan: "ImportPlan") -> None:
@@ -122,8 +113,3 @@ class _ExportActions(QObject):
         self._document.said.emit(plan.summary)
         if plan.conflicts or plan.skipped:
             ImportReport(plan, self._document, self._window()).open()
-
-    def _file_dialog(self, title: str, kinds: str) -> QFileDialog:
-        dialog = QFileDialog(self._window(), title, self._folder, kinds)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        return dialog

@@ -1,17 +1,15 @@
 """Extract: all of a dataset's rows as one file."""
 
-import re
 from collections.abc import Generator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QDate, QStandardPaths, Qt
+from PySide6.QtCore import QDate, Qt
 from PySide6.QtWidgets import (
     QButtonGroup,
     QDateEdit,
     QDialog,
     QDialogButtonBox,
-    QFileDialog,
     QHBoxLayout,
     QMessageBox,
     QRadioButton,
@@ -21,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from catalog_gui.content.tags import masked_names
 from catalog_gui.gui.document import Document
+from catalog_gui.gui.file_commands import choose_path
 from catalog_gui.gui.widgets import Label, show_message
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.progress import Progress
@@ -62,7 +61,10 @@ class ExtractDialog(QDialog):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(20, 18, 20, 16)
         layout.addWidget(Label(f"Extract {dataset.name}", wrap=True, scale=1.2))
-        about = "One file with the merged columns, the partition values and each row's source file."
+        about = (
+            "One file with the merged columns, the partition values and each row's source file. "
+            "The filter of the preview does not apply."
+        )
         layout.addWidget(Label(about, tone="muted", wrap=True))
         layout.addSpacing(6)
         layout.addWidget(Label("Format", tone="muted"))
@@ -122,14 +124,5 @@ class ExtractDialog(QDialog):
 
     def _choose_file(self) -> None:
         suffix = ".csv" if self.csv.isChecked() else ".parquet"
-        stem = re.sub(
-            r'[\\/:*?"<>|\x00-\x1f]', "_", "_".join(filter(None, (self._dataset.name, self._date())))
-        )
-        folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-        chooser = QFileDialog(self, "Save the rows as", folder, _NAME_FILTERS[suffix])
-        chooser.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        chooser.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        chooser.setDefaultSuffix(suffix[1:])
-        chooser.selectFile(stem + suffix)
-        chooser.fileSelected.connect(lambda name: self.save_to(Path(name)))
-        chooser.open()
+        stem = "_".join(filter(None, (self._dataset.name, self._date())))
+        choose_path(self, "Save the rows as", self.save_to, _NAME_FILTERS[suffix], stem + suffix)

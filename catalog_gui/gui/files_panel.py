@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QMenu, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from catalog_gui.gui import corrections, theme
 from catalog_gui.gui.branches import holds_words
@@ -13,15 +13,15 @@ from catalog_gui.gui.document import Document
 from catalog_gui.gui.file_actions import add_path_actions
 from catalog_gui.gui.item_view import ItemView
 from catalog_gui.gui.paged_model import Column, PagedModel
-from catalog_gui.gui.phrases import file_count, rows_text, stamp_text
-from catalog_gui.gui.widgets import FilterBar, button
+from catalog_gui.gui.phrases import file_count, natural_key, rows_text, stamp_text
+from catalog_gui.gui.widgets import FilterBar, button, column_of
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member, Unassigned
 from catalog_gui.model.wording import size_text
 
 File = Member | Unassigned
 
-_FILES_FILTERED_AT_ONCE = 5000
+_FILES_HANDLED_AT_ONCE = 2000
 
 
 def files_at(catalog: Catalog, dataset: Dataset | None, paths: Sequence[str]) -> list[File]:
@@ -46,7 +46,7 @@ class FilesPanel(QWidget):
         self._files: Sequence[File] = ()
         self._caption = ""  # What the files are, when they are not all of the dataset's.
         columns: list[Column[File]] = [
-            Column("File", self._short_path, icon=_icon, tooltip=_tooltip, order=_path),
+            Column("File", self._short_path, icon=_icon, tooltip=_tooltip, order=self._order),
             Column("Size", lambda file: size_text(_size(file)), 10, _size),
         ]
         if reasons:
@@ -69,11 +69,7 @@ class FilesPanel(QWidget):
         self.split_button = button("Split off selected…", self._split, icon="call-split")
         self.filter.row.addWidget(self.all_button)
         self.filter.row.addWidget(self.split_button)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self.filter)
-        layout.addWidget(self.table)
+        column_of(self.filter, self.table, on=self)
 
     def show_dataset(self, dataset: Dataset | None) -> None:
         before, self._dataset = self._dataset, dataset
@@ -85,6 +81,8 @@ class FilesPanel(QWidget):
 
     def show_files(self, files: Sequence[File], caption: str = "") -> None:
         self._files, self._caption = files, caption
+        if len(files) <= _FILES_HANDLED_AT_ONCE:
+            self._files = sorted(files, key=self._order)
         self.filter.reset()
         self._refresh()
 
@@ -95,7 +93,7 @@ class FilesPanel(QWidget):
             return [file for file in files if holds_words(f"{_path(file)} {_remark(file)}", words)]
 
         self._document.jobs.cancel(self)
-        if words and len(files) > _FILES_FILTERED_AT_ONCE:
+        if words and len(files) > _FILES_HANDLED_AT_ONCE:
             self._document.run(matching, self._show, key=self)
         else:
             self._show(matching() if words else files)
@@ -112,6 +110,13 @@ class FilesPanel(QWidget):
         self.all_button.setVisible(bool(self._caption and self._dataset))
         self.split_button.setVisible(self._dataset is not None and len(self._dataset.members) > 1)
         self.split_button.setEnabled(self.table.selectionModel().hasSelection())
+
+    def _order(self, file: File) -> str:
+        """By folder, date and number; a very long list by path, which is quick."""
+        if len(self._files) > _FILES_HANDLED_AT_ONCE:
+            return _path(file)
+        folder, _, name = _path(file).rpartition("/")
+        return natural_key(f"{folder}/ {(isinstance(file, Member) and file.period) or ''} {name}")
 
     def _short_path(self, file: File) -> str:
         path = _path(file).removeprefix(f"{self._dataset.folder}/" if self._dataset else "/")
@@ -139,16 +144,19 @@ class FilesPanel(QWidget):
             menu.addAction("&Split off as a dataset…", self._split)
 
 
-def fill_file_menu(menu: QMenu, document: Document, paths: Sequence[str], parent: QWidget) -> None:
+def fill_file_menu(
+    menu: QMenu, document: Document, paths: Sequence[str], parent: QWidget, folder: str | None = None
+) -> None:
     def teach() -> None:
         from catalog_gui.gui.classifier_dialog import edit_classifiers
 
         edit_classifiers(document, parent, paths[0])
 
-    add_path_actions(menu, document, paths)
+    add_path_actions(menu, document, [folder] if folder else paths)
     menu.addSeparator()
     menu.addAction("Say &how to read it…", teach)
     menu.addAction("Make a patter&n from these files…", lambda: document.pattern_wanted.emit(paths))
+    corrections.offer_to_exclude_folder(menu, document, folder)
 
 
 def _path(file: File) -> str:

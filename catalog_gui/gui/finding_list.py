@@ -9,7 +9,16 @@ from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QVBoxLayout, QWi
 from catalog_gui.gui import corrections
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.phrases import shortened
-from catalog_gui.gui.widgets import PAGE_MARGIN, ElidedLabel, IconLabel, Label, button, plain_title, row_of
+from catalog_gui.gui.widgets import (
+    PAGE_MARGIN,
+    ElidedLabel,
+    IconLabel,
+    Label,
+    button,
+    column_of,
+    plain_title,
+    row_of,
+)
 from catalog_gui.model.dataset import Dataset, Finding, FindingKind, Status
 from catalog_gui.store.notes import dismissal
 
@@ -17,6 +26,7 @@ Found = tuple[Dataset | None, Finding]
 
 BRIEF_ROWS = 3
 _PAGE = 15
+_WIDEST_NAME, _LINK_PADDING = 170, 16
 # What may lose or double rows comes first, and mere proposals last.
 _URGENT = (
     FindingKind.UNLISTED_FOLDER,
@@ -80,8 +90,11 @@ class FindingList(QWidget):
         rows.setSpacing(0 if self._brief else 7)
         total = len(self._found)
         count = (BRIEF_ROWS - (total > BRIEF_ROWS)) if self._brief else _PAGE
-        for dataset, finding in self._found[first : first + count]:
-            self._add_row(rows, dataset, finding)
+        page = self._found[first : first + count]
+        widths = (self.fontMetrics().horizontalAdvance(d.name) + 1 for d, _ in page if d and self._named)
+        name_width = min(max(widths, default=0), _WIDEST_NAME)
+        for dataset, finding in page:
+            self._add_row(rows, dataset, finding, name_width)
             if not self._brief:
                 rows.addWidget(rule := QFrame())
                 rule.setProperty("kind", "rule")
@@ -108,14 +121,17 @@ class FindingList(QWidget):
             area.setWidget(sheet)
         self._layout.addWidget(self._sheet)
 
-    def _add_row(self, rows: QVBoxLayout, dataset: Dataset | None, finding: Finding) -> None:
+    def _add_row(self, rows: QVBoxLayout, dataset: Dataset | None, finding: Finding, name_width: int) -> None:
         text = shortened(finding.message)
         message = ElidedLabel(text) if self._brief else Label(text, wrap=True)
         parts: list[QWidget] = [IconLabel("alert-outline", 16, "warning")]
-        if dataset and self._named:
-            name = self.fontMetrics().elidedText(dataset.name, Qt.TextElideMode.ElideMiddle, 150)
-            opener = partial(self._document.dataset_wanted.emit, dataset.id)
-            parts.append(button(plain_title(name), opener, kind="link"))
+        if name_width:  # The same for all rows, so that the messages line up.
+            parts.append(holder := QWidget())
+            holder.setFixedWidth(name_width + _LINK_PADDING)
+            if dataset:
+                name = self.fontMetrics().elidedText(dataset.name, Qt.TextElideMode.ElideMiddle, name_width)
+                opener = partial(self._document.dataset_wanted.emit, dataset.id)
+                column_of(row_of(button(plain_title(name), opener, kind="link"), None, spacing=0), on=holder)
         remedies = list(self._remedies(dataset, finding))
         for remedy in remedies:
             remedy.setAccessibleDescription(text)

@@ -48,6 +48,7 @@ class HistoryPanel(QWidget):
         self._loaded: _Grid | None = None
         self.summary = ElidedLabel(tone="muted")
         self.changed_only = QCheckBox("Only fields that changed")
+        self.changed_only.setChecked(True)
         self.changed_only.toggled.connect(self._show_fields)
         self.grid = _grid_view(())
         self.events = ItemView(PagedModel(_EVENT_COLUMNS), "Changes to this dataset")
@@ -96,14 +97,14 @@ class HistoryPanel(QWidget):
         grid = _grid_view(versions)  # A view's columns are fixed, and each dataset has its own.
         self._splitter.replaceWidget(0, grid).deleteLater()
         self.grid = grid
-        self.changed_only.setEnabled(len(versions) > 1)
+        self.changed_only.setVisible(bool(loaded.changed))
         self.summary.setText(_summary(loaded))
         self.events.rows.set_items(_events(loaded.history))
         self._show_fields()
 
     def _show_fields(self) -> None:
         if self._loaded:
-            narrowed = self.changed_only.isChecked() and self.changed_only.isEnabled()
+            narrowed = self.changed_only.isChecked() and self._loaded.changed
             self.grid.rows.set_items(self._loaded.changed if narrowed else self._loaded.paths)
 
 
@@ -127,8 +128,7 @@ def _summary(loaded: _Grid) -> str:
     if count == 1:
         return "The schema has not changed. When a file arrives with another one, it is shown here."
     hidden = f" The grid shows the last {_MOST_COLUMNS}." if count > _MOST_COLUMNS else ""
-    fields = counted(len(loaded.paths), "field")
-    return f"{count:,} versions, which differ in {len(loaded.changed):,} of {fields}.{hidden}"
+    return f"{count:,} versions, which differ in {counted(len(loaded.changed), 'field')}.{hidden}"
 
 
 def _grid_view(versions: Sequence["SchemaVersion"]) -> ItemView[FieldPath]:

@@ -7,21 +7,25 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPo
 from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
-    QHeaderView,
     QLineEdit,
     QMenu,
     QStyledItemDelegate,
+    QStyleOptionViewItem,
     QTreeView,
 )
 
 from catalog_gui.gui import theme
 from catalog_gui.gui.cell_delegate import CellDelegate
-from catalog_gui.gui.paged_model import PagedModel
+from catalog_gui.gui.column_header import ColumnHeader
+from catalog_gui.gui.jobs import jobs_around
+from catalog_gui.gui.paged_model import Index, PagedModel
+from catalog_gui.gui.row_painter import RowPainter
 
 T = TypeVar("T")
 KeyPath = tuple[Hashable, ...]
 
 _DEEPEST_RESTORED_ROW = 3000  # Paging in more than this, only to select a row, would stall the window.
+_ROWS_COPIED_AT_ONCE = 1000
 _SELECT_ROWS = QItemSelectionModel.SelectionFlag.ClearAndSelect | QItemSelectionModel.SelectionFlag.Rows
 
 
@@ -43,20 +47,15 @@ class ItemView(QTreeView, Generic[T]):
         self._expanded: set[QModelIndex] = set()
         model.setParent(self)
         self.setModel(model)
-        self.setItemDelegate(CellDelegate(model, self))
+        self.cells = CellDelegate(model, self)
+        self.setItemDelegate(self.cells)
+        self.setHeader(header := ColumnHeader(model, name))
         self.setAccessibleName(name)
         self.setUniformRowHeights(True)
         self.setRootIsDecorated(False)
         self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         triggers = QAbstractItemView.EditTrigger
         self.setEditTriggers(triggers.DoubleClicked | triggers.SelectedClicked)
-        header = self.header()
-        header.setStretchLastSection(False)
-        for place, column in enumerate(model.columns):
-            if column.width:
-                header.resizeSection(place, column.width * self.fontMetrics().horizontalAdvance("0") + 18)
-            else:
-                header.setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
         if sortable:
             header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
             header.setSortIndicatorClearable(True)
@@ -144,11 +143,10 @@ class ItemView(QTreeView, Generic[T]):
             n for n, column in enumerate(self.rows.columns) if column.edit and not self.isColumnHidden(n)
         ]
         entered = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-        if not current.isValid() or self.state() == QAbstractItemView.State.EditingState:
+        if event.matches(QKeySequence.StandardKey.Copy) and self.selectionModel().hasSelection():
+            self._copy()
+        elif not current.isValid() or self.state() == QAbstractItemView.State.EditingState:
             super().keyPressEvent(event)
-        elif event.matches(QKeySequence.StandardKey.Copy):
-            lines = ("\t".join(c.text(item) for c in self.rows.columns) for item in self.selected_items())
-            QGuiApplication.clipboard().setText("\n".join(lines))
         elif event.key() == Qt.Key.Key_F2 and editable:
             typed = [place for place in editable if not self.rows.columns[place].choices]
             self.edit(current.siblingAtColumn((typed or editable)[0]))
@@ -169,22 +167,27 @@ class ItemView(QTreeView, Generic[T]):
         menu.popup(place)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        self._row_painter = RowPainter(self, self.rows)
         super().paintEvent(event)
-        painter = QPainter(self.viewport())
-        painter.setPen(theme.color("muted"))
-        self._paint_invitations(painter)
         if self.empty_text and not self.rows.items:
+            painter = QPainter(self.viewport())
+            painter.setPen(theme.color("muted"))
             flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(self.viewport().rect().adjusted(20, 36, -20, 0), flags, self.empty_text)
 
-    def _paint_invitations(self, painter: QPainter) -> None:
-        """The empty cells of the current row (or at first, of the top one) say that they can be filled."""
-        row = self.currentIndex() if self.currentIndex().isValid() else self.rows.index(0, 0)
-        for place, column in enumerate(self.rows.columns if row.isValid() else ()):
-            if column.edit and not self.isColumnHidden(place) and not column.text(self.rows.item(row)):
-                cell = self.visualRect(row.siblingAtColumn(place)).adjusted(7, 0, 0, 0)
-                painter.setOpacity(0.75)
-                painter.drawText(cell, Qt.AlignmentFlag.AlignVCenter, f"Add {column.title.lower()}…")
+    def drawRow(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        self._row_painter.paint(painter, option.rect, index)  # type: ignore[attr-defined]
+
+    def _copy(self) -> None:
+        items, columns = self.selected_items(), self.rows.columns
+
+        def text() -> str:
+            return "\n".join("\t".join(column.text(item) for column in columns) for item in items)
+
+        if len(items) > _ROWS_COPIED_AT_ONCE and (jobs := jobs_around(self)):
+            jobs.run(text, QGuiApplication.clipboard().setText, label="Copying", key="copy rows")
+        else:
+            QGuiApplication.clipboard().setText(text())
 
     def _select(self, indexes: Sequence[QModelIndex]) -> None:
         if not indexes:

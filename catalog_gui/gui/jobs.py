@@ -144,6 +144,14 @@ class Jobs(QObject):
         call()
 
 
+def jobs_around(part: QObject) -> Jobs | None:
+    """Those of the window that holds `part`."""
+    while above := QObject.parent(part):
+        part = above
+    jobs = part.findChild(Jobs)
+    return jobs if isinstance(jobs, Jobs) else None
+
+
 def _is_alive(owner: QObject | None) -> bool:
     return owner is None or bool(shiboken6.isValid(owner))
 

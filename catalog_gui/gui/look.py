@@ -34,7 +34,6 @@ def apply_look(app: QApplication, dark: bool) -> None:
     shades = {
         "hover": _between(tones["base"], tones["muted"], 0.16),
         "handle": _between(tones["base"], tones["muted"], 0.4),
-        "resting": _between(tones["selection"], tones["line"], 0.6),
         "solid": LIGHT["accent"],
         "faint": _between(tones["base"], tones["muted"], 0.75),
     }

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QMimeData, QSettings, QSize, Qt
+from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from catalog_gui.gui import errors
+from catalog_gui.gui.column_header import window_memory
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.explorer import Explorer
 from catalog_gui.gui.file_commands import open_bucket, open_folder, open_sample
@@ -17,7 +18,6 @@ from catalog_gui.gui.schedule_timer import ScheduleTimer
 from catalog_gui.gui.start_page import StartPage
 from catalog_gui.gui.status_bar import StatusBar
 from catalog_gui.gui.widgets import search_box
-from catalog_gui.workspace.home import data_folder
 
 if TYPE_CHECKING:
     from catalog_gui.gui.pattern_editor import PatternEditor
@@ -29,7 +29,7 @@ _SECONDS_TO_STOP = 1.5
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        self._memory = QSettings(str(data_folder() / "window.ini"), QSettings.Format.IniFormat)
+        self._memory = window_memory()
         self.theme = str(self._memory.value("theme", "System"))
         apply_theme(self.theme)
         self.document = document = Document(parent=self)

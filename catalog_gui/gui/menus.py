@@ -2,21 +2,24 @@
 
 from collections.abc import Callable
 from functools import partial
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QMessageBox, QSizePolicy, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QDialog, QMenu, QMessageBox, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from catalog_gui import __version__
 from catalog_gui.gui import file_commands, theme
 from catalog_gui.gui.dataset_menu import fill_dataset_menu
 from catalog_gui.gui.dataset_page import TABS
 from catalog_gui.gui.export_actions import fill_export_menu
+from catalog_gui.gui.item_view import ItemView
 from catalog_gui.gui.note_editing import set_on_datasets
+from catalog_gui.gui.paged_model import Column, PagedModel
 from catalog_gui.gui.phrases import STRATEGIES, root_text
-from catalog_gui.gui.widgets import live_menu, plain_title, show_message
+from catalog_gui.gui.widgets import column_of, live_menu, plain_title, show_message
 from catalog_gui.model.dataset import Status
 from catalog_gui.workspace.home import data_folder
 
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
     from catalog_gui.gui.main_window import MainWindow
 
 Key = QKeySequence.StandardKey
+_OTHER_KEYS = (("Edit the selected row", "F2"), ("Back to the overview", "Esc"))
 
 
 def _give_toolbar_icon(action: QAction, name: str) -> None:
@@ -35,6 +39,7 @@ class Menus:
     def __init__(self, window: "MainWindow") -> None:
         self._window, self._document = window, window.document
         self._needing_a_catalog: list[QAction] = []
+        self._with_shortcuts: list[QAction] = []
         self._export = QMenu("&Export", window)
         fill_export_menu(self._export, window.document, window.explorer.selected_datasets)
         self._needing_a_catalog.append(self._export.menuAction())
@@ -44,7 +49,9 @@ class Menus:
         self._view_menu(bar.addMenu("&View"))
         self._catalog_menu(bar.addMenu("&Catalog"))
         self._needing_a_catalog.append(bar.addMenu(live_menu("&Dataset", self._fill_dataset, window)))
-        self._add(bar.addMenu("&Help"), "&About Catalog Explorer", self._about, always=True)
+        help_menu = bar.addMenu("&Help")
+        self._add(help_menu, "&Keyboard shortcuts", self._list_shortcuts, Key.HelpContents, always=True)
+        self._add(help_menu, "&About Catalog Explorer", self._about, always=True)
         self.toolbar = self._toolbar()
 
     def update(self) -> None:
@@ -66,6 +73,8 @@ class Menus:
         action = menu.addAction(text)
         action.triggered.connect(lambda: act())
         action.setShortcuts(QKeySequence.keyBindings(keys) if isinstance(keys, Key) else [QKeySequence(keys)])
+        if action.shortcuts():
+            self._with_shortcuts.append(action)
         if icon:
             _give_toolbar_icon(action, icon)
         if not always:
@@ -104,6 +113,7 @@ class Menus:
             action.setShortcuts(keys)
             _give_toolbar_icon(action, keys.name.lower())
             menu.addAction(action)
+            self._with_shortcuts.append(action)
         menu.addSeparator()
         self._add(menu, "&Find", window.focus_search, Key.Find)
         self.confirm = self._add(menu, "&Confirm and go to the next", self._confirm, "Ctrl+Return")
@@ -126,20 +136,22 @@ class Menus:
         menu.addSeparator()
         themes, group = menu.addMenu("T&heme"), QActionGroup(menu)
         for name in ("System", "Light", "Dark"):
-            action = group.addAction(self._add(themes, name, partial(window.set_theme, name), always=True))
+            action = group.addAction(
+                self._add(themes, f"&{name}", partial(window.set_theme, name), always=True)
+            )
             action.setCheckable(True)
             action.setChecked(name == window.theme)
 
     def _catalog_menu(self, menu: QMenu) -> None:
         window, add = self._window, partial(self._add, menu)
         self.rescan = add("&Rescan", self._document.scan, Key.Refresh, "refresh")
-        add("S&chedule…", self._edit_schedule)
+        add("Sch&edule…", self._edit_schedule)
         add("Scan &history…", self._show_history)
         menu.addSeparator()
         self.patterns = add("&Patterns", window.show_patterns, "Ctrl+P", "regex", always=True)
         self.patterns.setObjectName("editPatterns")
         self._needing_a_catalog.append(menu.addMenu(live_menu("&Group by", self._fill_strategies, window)))
-        add("C&lassifiers…", self._edit_classifiers)
+        add("&Classifiers…", self._edit_classifiers)
         self.settings = add("&Settings…", window.edit_settings, "Ctrl+,", "tune-variant")
         menu.addSeparator()
         self.sweep = add("&Find personal data…", self._sweep, icon="shield-account-outline")
@@ -214,6 +226,26 @@ class Menus:
         from catalog_gui.gui.sensitive_dialog import sweep_for_sensitive_columns
 
         sweep_for_sensitive_columns(self._document, self._window)
+
+    def _list_shortcuts(self) -> None:
+        rows = [
+            (
+                action.iconText().rstrip("…"),
+                action.shortcut().toString(QKeySequence.SequenceFormat.NativeText),
+            )
+            for action in self._with_shortcuts
+        ]
+        columns: list[Column[tuple[str, str]]] = [
+            Column("Action", itemgetter(0)),
+            Column("Keys", itemgetter(1), 16),
+        ]
+        table = ItemView(PagedModel(columns), "Keyboard shortcuts")
+        table.rows.set_items([*rows, *_OTHER_KEYS])
+        dialog = QDialog(self._window)
+        dialog.setWindowTitle("Keyboard shortcuts")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        column_of(table, on=dialog).resize(480, 560)
+        dialog.open()
 
     def _about(self) -> None:
         kept = self._document.workspace.catalog_file if self._document.is_open else None

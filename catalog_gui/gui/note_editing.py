@@ -56,6 +56,7 @@ def add_note_actions(menu: QMenu, document: Document, datasets: Sequence[Dataset
 def ask_text(parent: QWidget, title: str, prompt: str, text: str, on_answer: Callable[[str], object]) -> None:
     dialog = QInputDialog(parent)
     dialog.setWindowTitle(title)
+    dialog.setOkButtonText(title)
     dialog.setTextValue(text)
     dialog.setLabelText(plain_title(prompt))
     labels: Iterable[QLabel] = dialog.findChildren(QLabel)

@@ -116,7 +116,9 @@ class Overview(Page):
         self.tabs.setCurrentIndex(TABS.index(name))
 
     def show_summary(self, summary: Summary) -> None:
-        self.summary = summary
+        is_elsewhere, self.summary = summary.title != self.summary.title, summary
+        if is_elsewhere and not summary.findings and TABS[self.tabs.currentIndex()] == "Findings":
+            self.show_tab("Datasets")
         catalog, total = self._document.catalog, len(summary.datasets)
         self.title.setText(summary.title)
         self.root.setText(root_text(catalog.root) if summary.folder == "" else "")
@@ -127,9 +129,10 @@ class Overview(Page):
         self.owner.setVisible(summary.folder is not None)
         place = None if summary.folder is None else (FOLDER_PREFIX + summary.folder, ())
         self.owner.show_note(place, summary.owner)
+        # First, since Qt forgets that the titles need new room when a tab is shown or hidden.
+        self.tabs.setTabVisible(3, bool(catalog.orphans))
         self.tabs.setTabText(2, f"Findings ({len(summary.findings):,})" if summary.findings else "Findings")
         self.tabs.setTabText(3, f"Orphaned notes ({len(catalog.orphans):,})")
-        self.tabs.setTabVisible(3, bool(catalog.orphans))
         self.datasets.show_datasets(summary.datasets)
         self.treemap.show_datasets(summary.datasets)
         self.orphans.refresh()

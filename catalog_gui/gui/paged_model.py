@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar, cast, overload
 
-from PySide6.QtCore import QAbstractItemModel, QModelIndex, QObject, QPersistentModelIndex, Qt
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QAbstractItemModel, QModelIndex, QObject, QPersistentModelIndex, QRect, Qt
+from PySide6.QtGui import QIcon, QPainter
 
 from catalog_gui.gui import theme
 from catalog_gui.gui.widgets import plain_tooltip
@@ -17,10 +17,9 @@ PAGE = 100
 
 # Looked up once: each use of a Qt enum costs more than the rest of a call from the view.
 _DISPLAY, _EDIT = int(Qt.ItemDataRole.DisplayRole), int(Qt.ItemDataRole.EditRole)
-_ICON, _TOOLTIP = int(Qt.ItemDataRole.DecorationRole), int(Qt.ItemDataRole.ToolTipRole)
-_COLOR, _ALIGNMENT = int(Qt.ItemDataRole.ForegroundRole), int(Qt.ItemDataRole.TextAlignmentRole)
-_SPOKEN = int(Qt.ItemDataRole.AccessibleTextRole)
-_ROLES = frozenset({_DISPLAY, _EDIT, _ICON, _TOOLTIP, _COLOR, _ALIGNMENT, _SPOKEN})
+_TOOLTIP, _SPOKEN = int(Qt.ItemDataRole.ToolTipRole), int(Qt.ItemDataRole.AccessibleTextRole)
+_ICON, _ALIGNMENT = int(Qt.ItemDataRole.DecorationRole), int(Qt.ItemDataRole.TextAlignmentRole)
+_ROLES = frozenset({_DISPLAY, _EDIT, _ICON, _TOOLTIP, _SPOKEN})
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -41,6 +40,7 @@ class Column(Generic[T]):
     edit: Callable[[T, str], object] | None = None  # Makes the column editable in place.
     choices: Sequence[str] = ()  # The only values that an edit may give.
     order: Callable[[T], float] | Callable[[T], str] | None = None  # Sorts it, where the text would not do.
+    paint: Callable[[QPainter, QRect, Index], object] | None = None  # In place of the icon and the text.
 
 
 class _Node(Generic[T]):
@@ -113,6 +113,12 @@ class PagedModel(QAbstractItemModel, Generic[T]):
     def item(self, index: Index) -> T:
         return self._node(index).item
 
+    def depth(self, index: Index) -> int:
+        node, depth = self._node(index), 0
+        while node.above:
+            node, depth = self._by_id[node.above], depth + 1
+        return depth
+
     def index_at(self, rows: Iterable[int]) -> QModelIndex:
         """The index at the end of a path of rows, paging in whatever leads to it."""
         index = QModelIndex()
@@ -167,10 +173,6 @@ class PagedModel(QAbstractItemModel, Generic[T]):
             return column.text(item)
         if role == _ICON and column.icon:
             return column.icon(item)
-        if role == _COLOR and column.tone and (tone := column.tone(item)):
-            return theme.color(tone)
-        if role == _ALIGNMENT and column.number:
-            return _RIGHT
         if role == _TOOLTIP:
             return plain_tooltip((column.tooltip or column.text)(item))
         if role == _SPOKEN:

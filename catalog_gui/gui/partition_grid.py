@@ -2,9 +2,10 @@
 
 import calendar
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from catalog_gui.gui.phrases import natural_key
 from catalog_gui.model.dataset import Dataset, Member
 
 _MOST_COLUMNS = 60
@@ -96,7 +97,7 @@ def grid_of(dataset: Dataset) -> Grid:
     else:
         cells = {(cell.name, "Files"): cell for cell in partitions.values()}
     unplaced = len(dataset.members) - sum(len(cell.members) for cell in cells.values())
-    rows, columns = _naturally(row for row, _ in cells), _naturally(column for _, column in cells)
+    rows, columns = (sorted({place[axis] for place in cells}, key=natural_key) for axis in (0, 1))
     return Grid(rows, columns, cells, False, unplaced, _typical(cells))
 
 
@@ -108,8 +109,3 @@ def _add(cell: Cell, member: Member) -> None:
 def _typical(cells: dict[tuple[str, str], Cell]) -> int:
     sizes = sorted(cell.size for cell in cells.values() if cell.members)
     return sizes[len(sizes) // 2] if sizes else 0
-
-
-def _naturally(names: Iterable[str]) -> list[str]:
-    """So that month=2 comes before month=10."""
-    return sorted(set(names), key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name))

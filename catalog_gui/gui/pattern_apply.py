@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QHBoxLayout
 
 from catalog_gui.gui.document import Document
@@ -14,6 +14,7 @@ from catalog_gui.patterns.changes import describe_change
 from catalog_gui.patterns.translator import outline
 
 _PAUSE_BEFORE_REGROUPING_MS = 400
+_FREED_AT_ONCE = 2000
 
 
 class ApplyBar(QFrame):
@@ -28,6 +29,11 @@ class ApplyBar(QFrame):
         self.revert_button = button("&Revert", on_revert)
         self.revert_button.setToolTip("Go back to the patterns that are applied")
         self.apply_button = button("&Apply", self._apply, kind="primary")
+        for spent in (
+            self.revert_button,
+            self.apply_button,
+        ):  # A click disables them; the editor keeps the focus.
+            spent.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.apply_button.setShortcut("Ctrl+Return")
         self._pause = QTimer(self)
         self._pause.setSingleShot(True)
@@ -85,8 +91,16 @@ class ApplyBar(QFrame):
             else:
                 document.jobs.failed.emit(error)
 
+        def foresee() -> str:
+            after = workspace.try_settings(settings).datasets
+            change, members = describe_change(before, after), [m for d in after for m in d.members]
+            del after
+            while members:  # Freeing a million in one go would hold up the window.
+                del members[-_FREED_AT_ONCE:]
+            return change
+
         document.run(
-            lambda: describe_change(before, workspace.try_settings(settings).datasets),
+            foresee,
             lambda change: self._say(f"If you apply: {change}.", "text"),
             key=self,
             queue="patterns",

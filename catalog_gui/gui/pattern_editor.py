@@ -1,5 +1,6 @@
 """The page on which a steward writes patterns, and sees at each keystroke what they make of the lake."""
 
+import re
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
@@ -23,13 +24,15 @@ from catalog_gui.gui.pattern_reference import QuickReference
 from catalog_gui.gui.pattern_results import MatchView, summary_of
 from catalog_gui.gui.pattern_session import PatternSession
 from catalog_gui.gui.pattern_suggest import SuggestStrip
-from catalog_gui.gui.widgets import ElidedLabel, Label, LabelTone, button
+from catalog_gui.gui.widgets import ElidedLabel, Label, LabelTone, button, column_of
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.settings import Pattern
 from catalog_gui.patterns.library import additions, ready_to_apply, unused_name
 from catalog_gui.patterns.suggesting import Suggestion
 from catalog_gui.patterns.translator import outline
 from catalog_gui.patterns.trial import Result
+
+_WILDCARD = re.compile(r"(?<!\\)[\w/ -]\*(\.|$)")
 
 
 class PatternEditor(QWidget):
@@ -79,6 +82,13 @@ class PatternEditor(QWidget):
         super().hideEvent(event)
         self._session.forget_files()
         self.apply_bar.stop()
+        if (
+            self._document.is_open
+            and ready_to_apply(self.library.patterns) != self._document.settings.patterns
+        ):
+            self._document.said.emit(
+                "Your changes to the patterns are not applied. They wait under Patterns."
+            )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """In a narrow window the paths need the room more than the reference does."""
@@ -125,11 +135,7 @@ class PatternEditor(QWidget):
         splitter.setStretchFactor(1, 1)
         character = self.fontMetrics().horizontalAdvance("0")
         splitter.setSizes([29 * character, 40 * character, 38 * character])
-        page = QVBoxLayout(self)
-        page.setContentsMargins(0, 0, 0, 0)
-        page.setSpacing(0)
-        page.addWidget(splitter, 1)
-        page.addWidget(self.apply_bar)
+        column_of(splitter, self.apply_bar, on=self, stretch=splitter)
         self.setFocusProxy(self.expression_edit)
 
     def _connect(self) -> None:
@@ -231,6 +237,11 @@ class PatternEditor(QWidget):
             return f"Only the first {len(result.entities):,} entities are listed.", "warning"
         if self._left_out[0] == pattern.expression and self._left_out[1]:
             return self._left_out[1], "muted"
+        if not result.matched_count and _WILDCARD.search(pattern.expression):
+            return (
+                "Here * repeats the character before it. For any file name, write [^/]* instead.",
+                "warning",
+            )
         if result.unmatched:
             return "A red bar shows where an unmatched path stops matching.", "muted"
         return "Every file that reaches this pattern matches." if result.matched_count else "", "muted"

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import (
-    QFileDialog,
     QHBoxLayout,
     QListWidget,
     QListWidgetItem,
@@ -20,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from catalog_gui.gui import theme
 from catalog_gui.gui.document import Document
+from catalog_gui.gui.file_commands import choose_path
 from catalog_gui.gui.widgets import Label, plain_tooltip
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.settings import Pattern, Settings
@@ -150,8 +150,13 @@ class PatternLibrary(QWidget):
         more = QMenu(self)
         more.addAction("&Duplicate", lambda: self.add_copy(self.current))
         more.addSeparator()
-        more.addAction("&Import patterns…", lambda: self._choose_file(self.import_from, saving=False))
-        more.addAction("&Export patterns…", lambda: self._choose_file(self.export_to, saving=True))
+        more.addAction(
+            "&Import patterns…", lambda: choose_path(self, "Import patterns", self.import_from, _FILE_TYPES)
+        )
+        more.addAction(
+            "&Export patterns…",
+            lambda: choose_path(self, "Export patterns", self.export_to, _FILE_TYPES, "patterns.toml"),
+        )
         first = _tool("New", "plus", new)
         first.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         tools = QHBoxLayout()
@@ -163,18 +168,6 @@ class PatternLibrary(QWidget):
         tools.addWidget(_tool("Remove", "trash-can-outline", self.remove_current))
         tools.addWidget(_tool("Duplicate, import or export", "dots-horizontal", more))
         return tools
-
-    def _choose_file(self, then: Callable[[Path], None], *, saving: bool) -> None:
-        dialog = QFileDialog(self, "Export patterns" if saving else "Import patterns", filter=_FILE_TYPES)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        if saving:
-            dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-            dialog.setDefaultSuffix("toml")
-            dialog.selectFile("patterns.toml")
-        else:
-            dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(lambda name: then(Path(name)))
-        dialog.open()
 
 
 def _tool(title: str, icon: str, does: QMenu | Callable[[], None]) -> QToolButton:

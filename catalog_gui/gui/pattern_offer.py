@@ -1,5 +1,6 @@
 """Works out which files reach a pattern, in the order in which grouping claims them."""
 
+import gc
 from array import array
 from collections.abc import Generator, Sequence
 
@@ -56,5 +57,7 @@ def _files_of(inventory: Inventory) -> Generator[Progress, None, Files]:
             paths.append(reading.entry.path)
             tables = reading.tables
             schema_of.append(schemas.setdefault(tables[0].schema, len(schemas)) if tables else -1)
-    # A tuple of strings is one thing that the garbage collector learns to pass over.
-    return Files(tuple(paths), schema_of, tuple(schemas), inventory.root_name, inventory.bucket_path)
+    files = Files(tuple(paths), schema_of, tuple(schemas), inventory.root_name, inventory.bucket_path)
+    del paths
+    gc.collect(0)  # The collector walks a tuple of strings once. Better now than after the first keystroke.
+    return files

@@ -4,9 +4,9 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
-from PySide6.QtWidgets import QGraphicsOpacityEffect, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QGraphicsOpacityEffect
 
 from catalog_gui.gui import theme
 from catalog_gui.gui.item_view import ItemView
@@ -50,7 +50,7 @@ def _is_mixed(row: Row) -> bool:
 class MatchView(ItemView[Row]):
     def __init__(self) -> None:
         columns: list[Column[Row]] = [
-            Column("Entity or file", self._text, tooltip=self._tooltip),
+            Column("Entity or file", self._text, tooltip=self._tooltip, paint=self._paint_name),
             Column(
                 "Files",
                 lambda row: "" if isinstance(row, int) else counted(len(row.files), "file"),
@@ -75,11 +75,10 @@ class MatchView(ItemView[Row]):
         self.setObjectName("matchView")
         self.setRootIsDecorated(True)
         self.setHeaderHidden(True)
-        self.setItemDelegateForColumn(0, _GroupDelegate(self))
         self.empty_text = "Entities appear here as you type, once there are paths to try."
-        self.title_font = self.font()
-        self.title_font.setWeight(QFont.Weight.DemiBold)
-        self.widest_title = 0
+        self._title_font = self.font()
+        self._title_font.setWeight(QFont.Weight.DemiBold)
+        self._widest_title = 0
         self.painted = threading.Event()  # Clear while a paint is due or under way.
         self._paths = PathPainter()
         self.verticalScrollBar().valueChanged.connect(self._page_in)
@@ -106,7 +105,7 @@ class MatchView(ItemView[Row]):
         leftovers.append(Leftovers("Unmatched", result.unmatched, "file-question-outline", were_tried=True))
         rows: list[Row] = [*result.entities, *(group for group in leftovers if group.files)]
         longest = max((entity.name for entity in result.entities[:PAGE]), key=len, default="")
-        self.widest_title = QFontMetrics(self.title_font).horizontalAdvance(longest) + GAP
+        self._widest_title = QFontMetrics(self._title_font).horizontalAdvance(longest) + GAP
         self.rows.set_items(rows)
         unfold = result.matched_count <= _MOST_FILES_UNFOLDED or len(rows) == 1
         for place in range(len(result.entities) if unfold else 0):
@@ -132,14 +131,25 @@ class MatchView(ItemView[Row]):
         super().paintEvent(event)
         self.painted.set()
 
-    def drawRow(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        super().drawRow(painter, option, index)
-        if isinstance(place := self.rows.item(index), int):  # A path has the whole row to itself.
-            area = self.visualRect(index).adjusted(3, 0, 0, 0)
-            area.setRight(self.viewport().width() - 6)
-            self.paint_file(painter, area, place, self.rows.item(index.parent()), "text")
+    def _paint_name(self, painter: QPainter, area: QRect, index: Index) -> None:
+        row = self.rows.item(index)
+        if isinstance(row, int):
+            self._paint_file(painter, area, row, self.rows.item(index.parent()), "text")
+            return
+        icon = theme.icon(row.icon) if isinstance(row, Leftovers) else theme.icon("table", "good")
+        icon.paint(painter, QRect(area.left(), area.top(), 16, area.height()))
+        area.adjust(22, 0, 0, 0)
+        painter.save()
+        painter.setFont(self._title_font)
+        painter.setPen(theme.color("text" if isinstance(row, Entity) else "muted"))
+        title = painter.fontMetrics().elidedText(row.name, Qt.TextElideMode.ElideMiddle, area.width())
+        painter.drawText(area, ONE_LINE, title)
+        painter.restore()
+        area.adjust(self._widest_title + GAP, 0, 0, 0)
+        if isinstance(row, Entity) and not self.isExpanded(index):  # One file stands for the rest.
+            self._paint_file(painter, area, row.files[0], row, "muted")
 
-    def paint_file(self, painter: QPainter, area: QRect, place: int, group: Row, tone: theme.Tone) -> None:
+    def _paint_file(self, painter: QPainter, area: QRect, place: int, group: Row, tone: theme.Tone) -> None:
         path, explainer = self.path_at(place), self.result.explainer
         captures = explainer.captures(path) if explainer and isinstance(group, Entity) else []
         stop = (
@@ -160,34 +170,3 @@ class MatchView(ItemView[Row]):
 
     def _tooltip(self, row: Row) -> str:
         return self.path_at(row) if isinstance(row, int) else f"{row.name}\n{self.path_at(row.files[0])}"
-
-
-class _GroupDelegate(QStyledItemDelegate):
-    """The first column of an entity or of leftovers. A file's row is painted by the view."""
-
-    def __init__(self, view: MatchView) -> None:
-        super().__init__(view)
-        self._view = view
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(200, self._view.fontMetrics().height() + 8)
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        view = self._view
-        view.style().drawPrimitive(QStyle.PrimitiveElement.PE_PanelItemViewItem, option, painter, view)
-        group = view.rows.item(index)
-        if isinstance(group, int):
-            return
-        area = view.visualRect(index).adjusted(3, 0, -3, 0)
-        icon = theme.icon(group.icon) if isinstance(group, Leftovers) else theme.icon("table", "good")
-        icon.paint(painter, QRect(area.left(), area.top(), 16, area.height()))
-        area.adjust(22, 0, 0, 0)
-        painter.save()
-        painter.setFont(view.title_font)
-        painter.setPen(theme.color("text" if isinstance(group, Entity) else "muted"))
-        title = painter.fontMetrics().elidedText(group.name, Qt.TextElideMode.ElideMiddle, area.width())
-        painter.drawText(area, ONE_LINE, title)
-        area.adjust(view.widest_title + GAP, 0, 0, 0)
-        if isinstance(group, Entity) and not view.isExpanded(index):  # One file stands for the rest.
-            view.paint_file(painter, area, group.files[0], group, "muted")
-        painter.restore()

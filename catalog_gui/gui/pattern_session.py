@@ -1,7 +1,10 @@
 """The pattern editor's background work. Only the answer to the newest question is ever given."""
 
 import threading
+from array import array
+from collections import defaultdict
 from collections.abc import Callable, Generator, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
@@ -13,11 +16,13 @@ from catalog_gui.model.errors import UserError
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Pattern, Rule
-from catalog_gui.patterns.trial import Offer, Result, Trial
+from catalog_gui.patterns.explaining import Explainer
+from catalog_gui.patterns.trial import Offer, Result, Trial, numbers
 
 T = TypeVar("T")
 
 _LONGEST_WAIT_FOR_A_PAINT = 0.05
+_PATHS_IN_A_STEP = 256
 
 
 class PatternSession(QObject):
@@ -75,7 +80,11 @@ class PatternSession(QObject):
             return
         threshold = self._document.settings.similarity_threshold
         trial = Trial(self._pattern, offer, lambda one, other: similar(one, other, threshold))
-        self._run(trial.run(self._give_way), self._answer, "trial", lambda _: self._answer(trial.so_far))
+        self._run(trial.run(self._give_way), self._conclude, "trial", lambda _: self._answer(trial.so_far))
+
+    def _conclude(self, result: Result) -> None:
+        self._answer(result)
+        self._run(_near_misses_first(result, self._pattern), self._answer, "trial")
 
     def _give_way(self) -> None:
         """Matching and painting share one interpreter, and painting is the more urgent."""
@@ -102,3 +111,23 @@ class PatternSession(QObject):
         if self._offer is None:
             self._source = None
         (self.refused if isinstance(error, UserError) else self._document.jobs.failed).emit(error)
+
+
+def _near_misses_first(result: Result, pattern: Pattern) -> Generator[Progress, None, Result]:
+    """Orders the unmatched files by how far the expression gets. One file speaks for its folder."""
+    files = result.offer.files
+    explainer = Explainer(files.matcher(pattern))
+    by_reach: defaultdict[int, array[int]] = defaultdict(numbers)
+    folder, reach = None, 0
+    for count, place in enumerate(result.unmatched):
+        if not count % _PATHS_IN_A_STEP:
+            yield Progress("Matching")
+        path = files.paths[place]
+        if folder != (folder := path.rpartition("/")[0]):
+            stop = explainer.stop(result.prefix + path)
+            reach = stop.position if stop else 0
+        by_reach[reach].append(place)
+    unmatched = numbers()
+    for reach in sorted(by_reach, reverse=True):
+        unmatched += by_reach[reach]
+    return result if unmatched == result.unmatched else replace(result, unmatched=unmatched)

@@ -1,6 +1,7 @@
 """How the window words a dataset's facts."""
 
 import os
+import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
@@ -25,6 +26,7 @@ STRATEGIES: dict[Strategy, tuple[str, str]] = {
     "similarity": ("Similarity", "Files and partitions merge when most of them have similar columns."),
 }
 _LONGEST_SENTENCE = 400
+_DIGITS = re.compile(r"\d+")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -35,6 +37,11 @@ def joined(parts: Iterable[str]) -> str:
 def shortened(sentence: str) -> str:
     """To a few lines, whatever names it quotes."""
     return sentence if len(sentence) <= _LONGEST_SENTENCE else f"{sentence[:_LONGEST_SENTENCE]}…"
+
+
+def natural_key(text: str) -> str:
+    """Sorts week 2 before week 10."""
+    return _DIGITS.sub(lambda digits: digits[0].zfill(20), text.casefold())
 
 
 def root_text(root: str) -> str:
@@ -50,14 +57,15 @@ def file_count(dataset: Dataset) -> int:
 def rows_text(count: int | None, estimate: int | None) -> str:
     if count is not None:
         return f"{count:,}"
-    return "" if estimate is None else f"~{estimate:,}"
+    return "" if estimate is None else f"~{round(estimate, 2 - len(str(estimate))):,}"
 
 
-def period_text(dataset: Dataset) -> str:
+def period_text(dataset: Dataset, *, hours: bool = True) -> str:
     period = dataset.period
     if period is None:
         return ""
-    return period.first if period.first == period.last else f"{period.first} to {period.last}"
+    ends = (end if hours else end.partition("T")[0] for end in (period.first, period.last))
+    return " to ".join(dict.fromkeys(ends))
 
 
 def stamp_text(stamp: int, spelling: str = "%Y-%m-%d") -> str:

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QMenu,
     QSplitter,
     QStackedWidget,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -24,7 +23,7 @@ from catalog_gui.gui.preview_session import PreviewSession
 from catalog_gui.gui.preview_table import PreviewTable
 from catalog_gui.gui.preview_value import LONGEST_VALUE, ValuePane
 from catalog_gui.gui.sensitive_switch import RevealSwitch
-from catalog_gui.gui.widgets import ElidedLabel, EmptyState, button, plain_title, plain_tooltip
+from catalog_gui.gui.widgets import ElidedLabel, EmptyState, button, column_of, plain_title, plain_tooltip
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.wording import counted
 
@@ -140,20 +139,12 @@ class PreviewPanel(QWidget):
         footer.addWidget(self.cover_all)
         footer.addStretch(1)
         footer.addWidget(self.warning)
-        self._rows_page = QWidget()
-        page = QVBoxLayout(self._rows_page)
-        page.setContentsMargins(0, 0, 0, 0)
-        page.setSpacing(0)
         tools.setSpacing(6)
-        page.addLayout(tools)
-        page.addWidget(splitter, 1)
-        page.addWidget(strip)
+        self._rows_page = column_of(tools, splitter, strip, on=QWidget(), stretch=splitter)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self._rows_page)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self._pages)
+        column_of(self._pages, on=self)
 
     def _forget(self) -> None:
         self.show_dataset(None)
@@ -169,7 +160,7 @@ class PreviewPanel(QWidget):
             [field.type for field in dataset.fields],
         )
         if dataset:
-            self.reveal.follow(dataset)
+            self.reveal.follow(dataset.id, dataset.fields)
         if subject != self._subject:
             self._subject = subject
             if self._session:

@@ -1,11 +1,9 @@
 """The list of a profile's columns, each with its main figures and a small chart."""
 
-from PySide6.QtCore import QRectF, QSize
+from collections.abc import Callable
+
+from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QIcon, QPainter
-from PySide6.QtWidgets import (
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-)
 
 from catalog_gui.content.figures import ColumnProfile
 from catalog_gui.content.tags import MASK
@@ -15,17 +13,30 @@ from catalog_gui.gui.paged_model import Column, Index, PagedModel
 from catalog_gui.gui.profile_charts import paint_columns, paint_shares, share_text
 from catalog_gui.gui.sensitive_switch import RevealSwitch
 
-_SHAPE = 3  # The place of the column with the small charts.
-
 
 class ColumnList(ItemView[ColumnProfile]):
     def __init__(self, reveal: RevealSwitch) -> None:
-        super().__init__(PagedModel(_list_columns(reveal)), "Columns", sortable=True)
+        super().__init__(PagedModel(_list_columns(reveal, self._paint_shape)), "Columns", sortable=True)
+        self._reveal = reveal
         self.setSelectionMode(ItemView.SelectionMode.SingleSelection)
-        self.setItemDelegateForColumn(_SHAPE, _Shapes(self, reveal))
+        self.cells.row_padding = 14
+
+    def _paint_shape(self, painter: QPainter, cell: QRect, index: Index) -> None:
+        """A histogram for numbers and dates; for the rest, the shares of the commonest values."""
+        column = self.rows.item(index)
+        figures, area = column.figures, QRectF(cell).adjusted(11, 5, -7, -6)
+        if column.name in self._reveal.masked or not figures.commonest:
+            return
+        if len(figures.histogram) > 1:
+            paint_columns(painter, area, [each.rows for each in figures.histogram])
+        else:
+            track = QRectF(area.left(), area.center().y() - 3, area.width(), 8)
+            paint_shares(painter, track, [count for _, count in figures.commonest], figures.values)
 
 
-def _list_columns(reveal: RevealSwitch) -> list[Column[ColumnProfile]]:
+def _list_columns(
+    reveal: RevealSwitch, paint_shape: Callable[[QPainter, QRect, Index], None]
+) -> list[Column[ColumnProfile]]:
     def nulls(column: ColumnProfile) -> str:
         return share_text(column.figures.nulls, column.figures.nulls + column.figures.values)
 
@@ -64,7 +75,7 @@ def _list_columns(reveal: RevealSwitch) -> list[Column[ColumnProfile]]:
             11,
             number=lambda column: column.figures.distinct,
         ),
-        Column("    Spread", lambda column: "", 17),
+        Column("    Spread", lambda column: "", 17, paint=paint_shape),
         Column("Range", span, tone=lambda column: "muted"),
     ]
 
@@ -73,26 +84,3 @@ def can_tag(column: ColumnProfile, reveal: RevealSwitch) -> bool:
     return (
         column.suspicion is not None and column.scanned_type is not None and column.name not in reveal.tagged
     )
-
-
-class _Shapes(QStyledItemDelegate):
-    """A histogram for numbers and dates; for the rest, the shares of the commonest values."""
-
-    def __init__(self, view: ColumnList, reveal: RevealSwitch) -> None:
-        super().__init__(view)
-        self._view, self._columns, self._reveal = view, view.rows, reveal
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(0, self._view.fontMetrics().height() + 14)
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        super().paint(painter, option, index)
-        column = self._columns.item(index)
-        figures, area = column.figures, QRectF(self._view.visualRect(index)).adjusted(18, 5, -14, -6)
-        if column.name in self._reveal.masked or not figures.commonest:
-            return
-        if len(figures.histogram) > 1:
-            paint_columns(painter, area, [each.rows for each in figures.histogram])
-        else:
-            track = QRectF(area.left(), area.center().y() - 3, area.width(), 8)
-            paint_shares(painter, track, [count for _, count in figures.commonest], figures.values)

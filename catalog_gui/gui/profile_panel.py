@@ -22,12 +22,12 @@ from catalog_gui.gui.preview_parts import rows_stamp, show_problems, show_progre
 from catalog_gui.gui.profile_details import ColumnDetails
 from catalog_gui.gui.profile_list import ColumnList, can_tag
 from catalog_gui.gui.sensitive_switch import RevealSwitch
-from catalog_gui.gui.widgets import ElidedLabel, EmptyState, button
+from catalog_gui.gui.widgets import ElidedLabel, EmptyState, button, column_of
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.notes import NoteEdit
 from catalog_gui.model.progress import Progress
-from catalog_gui.model.wording import counted, size_text
+from catalog_gui.model.wording import size_text
 
 SAMPLE_ROWS = 100_000
 _SAMPLE_CELLS = 5_000_000
@@ -104,19 +104,11 @@ class ProfilePanel(QWidget):
         rule = QFrame()
         rule.setProperty("kind", "strip")
         rule.setFixedHeight(1)
-        self._figures_page = QWidget()
-        page = QVBoxLayout(self._figures_page)
-        page.setContentsMargins(0, 0, 0, 0)
-        page.setSpacing(0)
-        page.addLayout(tools)
-        page.addWidget(rule)
-        page.addWidget(splitter, 1)
+        self._figures_page = column_of(tools, rule, splitter, on=QWidget(), stretch=splitter)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self._figures_page)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self._pages)
+        column_of(self._pages, on=self)
 
     def _forget(self) -> None:
         for held in (self._profiles, self._jobs, self._problems):
@@ -134,7 +126,7 @@ class ProfilePanel(QWidget):
         ):
             self._invite(dataset)
             return
-        self.reveal.follow(dataset)
+        self.reveal.follow(dataset.id, dataset.fields)
         self._pages.setCurrentWidget(self._figures_page)
         if profile is not self._shown:
             self._shown = profile
@@ -189,8 +181,9 @@ class ProfilePanel(QWidget):
                 del self._profiles[next(iter(self._profiles))]
             if corrections:
                 document.edit_notes(corrections, "Correct types")
+                types = ", ".join(f"{'.'.join(edit.field)} is {edit.value}" for edit in corrections[:5])
                 document.said.emit(
-                    f"All rows of {dataset.name} corrected the type of {counted(len(corrections), 'column')}."
+                    f"Corrected from all rows of {dataset.name}: {types}{'…' * (len(corrections) > 5)}"
                 )
 
         def fail(error: Exception) -> None:

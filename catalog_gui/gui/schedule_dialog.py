@@ -171,8 +171,7 @@ def _choice(name: str, items: list[str], chosen: int) -> QComboBox:
 
 def _next_scan(schedule: Schedule) -> str:
     time = next_run(schedule, datetime.now())
-    return (
-        f"The next scan is on {WEEKDAYS[time.weekday()]} at {time:%H:%M}."
-        if time
-        else "No scan is scheduled."
-    )
+    if time is None:
+        return "No scan is scheduled."
+    day = "today" if time.date() == datetime.now().date() else f"on {WEEKDAYS[time.weekday()]}"
+    return f"The next scan is {day} at {time:%H:%M}."

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QMenu, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from catalog_gui.gui import theme
 from catalog_gui.gui.branches import holds_words
@@ -14,7 +14,7 @@ from catalog_gui.gui.note_editing import ask_text, set_note
 from catalog_gui.gui.notes_dialog import NotesDialog, notes_at
 from catalog_gui.gui.paged_model import Column, PagedModel
 from catalog_gui.gui.phrases import signature
-from catalog_gui.gui.widgets import FilterBar
+from catalog_gui.gui.widgets import FilterBar, column_of
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.notes import NoteEdit
 from catalog_gui.model.schema import Field, FieldPath, FieldType
@@ -41,12 +41,14 @@ class SchemaPanel(QWidget):
         super().__init__(parent)
         self._document = document
         self._dataset: Dataset | None = None
+        self._retyped: set[FieldPath] = set()  # Fields whose type is the steward's.
         columns: list[Column[FieldRow]] = [
             Column("Name", _name, 26, icon=lambda row: theme.type_icon(row[1].type), tooltip=_facts),
             Column(
                 "Type",
                 lambda row: row[1].type.value,
-                11,
+                12,
+                icon=lambda row: theme.icon("pencil", "accent") if row[0] in self._retyped else None,
                 edit=partial(self._edit, "type"),
                 choices=[type_.value for type_ in FieldType],
                 tooltip=lambda row: self._signed(row, "type", row[1].type),
@@ -76,11 +78,7 @@ class SchemaPanel(QWidget):
         self.table.fill_menu = self._fill_menu
         self.table.chosen.connect(lambda _: self._edit_description())
         self.filter = FilterBar("Filter fields", self._refresh)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self.filter)
-        layout.addWidget(self.table)
+        column_of(self.filter, self.table, on=self)
 
     def show_dataset(self, dataset: Dataset | None) -> None:
         before = self._dataset
@@ -88,6 +86,8 @@ class SchemaPanel(QWidget):
         if is_another:
             self.table.finish_editing()
         self._dataset = dataset
+        notes = self._document.catalog.notes
+        self._retyped = {n.field for n in notes if n.key == "type" and dataset and n.subject == dataset.id}
         if is_another:
             self.filter.reset()
             self.table.rows.set_items(())

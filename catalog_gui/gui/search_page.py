@@ -18,13 +18,12 @@ class SearchPage(Page):
             Column(
                 "Found",
                 lambda hit: ".".join(hit.field) or hit.dataset.name,
-                28,
                 icon=lambda hit: (
                     theme.icon("table-column") if hit.field else theme.format_icon(hit.dataset.format)
                 ),
             ),
-            Column("Is", lambda hit: f"a field of {hit.dataset.name}" if hit.field else "a dataset", 28),
-            Column("Folder", lambda hit: document.catalog.path_of(hit.dataset), 24, tone=lambda _: "muted"),
+            Column("Is", lambda hit: f"a field of {hit.dataset.name}" if hit.field else "a dataset"),
+            Column("Folder", lambda hit: document.catalog.path_of(hit.dataset), tone=lambda _: "muted"),
             Column("Description", lambda hit: hit.description or ""),
         ]
         self.title = ElidedLabel(scale=1.5)

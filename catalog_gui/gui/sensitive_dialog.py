@@ -4,6 +4,7 @@ from collections.abc import Generator
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QProgressBar, QStackedWidget, QVBoxLayout, QWidget
 
 from catalog_gui.content.tags import Proposal, acceptance
@@ -36,7 +37,7 @@ class _Proposals(PagedModel[Proposal]):
     def __init__(self) -> None:
         super().__init__(
             [
-                Column("Dataset", lambda item: item.dataset, 24),
+                Column("Dataset", lambda item: item.dataset, 24, icon=self._tick),
                 Column("Column", lambda item: ".".join(item.field), 22),
                 Column(
                     "Seems to hold",
@@ -48,6 +49,10 @@ class _Proposals(PagedModel[Proposal]):
             ]
         )
         self.declined: set[Proposal] = set()
+
+    def _tick(self, proposal: Proposal) -> QIcon:
+        ticked = proposal not in self.declined
+        return theme.icon("checkbox-marked", "accent") if ticked else theme.icon("checkbox-blank-outline")
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = super().flags(index)
@@ -71,7 +76,7 @@ class SensitiveDialog(QDialog):
     def __init__(self, document: Document, parent: QWidget) -> None:
         super().__init__(parent)
         self._document = document
-        self.setWindowTitle("Sensitive columns")
+        self.setWindowTitle("Find personal data")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(940, 520)
         self.proposals = _Proposals()
@@ -160,6 +165,6 @@ class SensitiveDialog(QDialog):
     def _accept_ticked(self) -> None:
         ticked = [proposal for proposal in self.proposals.items if proposal not in self.proposals.declined]
         edits = acceptance(self._document.catalog, ticked)
-        self._document.edit_notes(edits, "Tag sensitive columns")
+        self._document.edit_notes(edits, "Tag personal data")
         self._document.said.emit(f"Tagged {counted(len(edits), 'column')}.")
         self.accept()

@@ -1,10 +1,12 @@
-"""The button that shows the values of tagged columns, in Preview and Profile."""
+"""The button that shows the values of tagged columns."""
+
+from collections.abc import Sequence
 
 from PySide6.QtWidgets import QPushButton
 
 from catalog_gui.content.tags import masked_names
 from catalog_gui.gui import theme
-from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.schema import Field
 from catalog_gui.model.wording import counted
 
 
@@ -14,7 +16,7 @@ class RevealSwitch(QPushButton):
     def __init__(self) -> None:
         super().__init__()
         self.tagged: frozenset[str] = frozenset()
-        self._dataset_id: str | None = None
+        self._subject: str | None = None
         self.setCheckable(True)
         self.setAutoDefault(False)
         self.toggled.connect(self._dress)
@@ -24,13 +26,14 @@ class RevealSwitch(QPushButton):
     def masked(self) -> frozenset[str]:
         return frozenset() if self.isChecked() else self.tagged
 
-    def follow(self, dataset: Dataset) -> None:
-        tagged = masked_names(dataset.fields)
-        if dataset.id != self._dataset_id or not tagged <= self.tagged:
+    def follow(self, subject: str, fields: Sequence[Field]) -> None:
+        """`subject` tells one dataset or file from the next."""
+        tagged = masked_names(fields)
+        if subject != self._subject or not tagged <= self.tagged:
             self.blockSignals(True)
             self.setChecked(False)
             self.blockSignals(False)
-        self._dataset_id, self.tagged = dataset.id, tagged
+        self._subject, self.tagged = subject, tagged
         self.setVisible(bool(tagged))
         self._dress()
 

@@ -1,6 +1,7 @@
 """What the window shows with nothing open."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
@@ -13,7 +14,7 @@ from catalog_gui.gui.paged_model import Column, PagedModel
 from catalog_gui.gui.phrases import root_text
 from catalog_gui.gui.widgets import IconLabel, Label, button, row_of
 from catalog_gui.model.wording import counted
-from catalog_gui.workspace.home import RecentCatalog, recent_catalogs
+from catalog_gui.workspace.home import RecentCatalog, data_folder, recent_catalogs
 
 _WIDTH = 660
 _RECENT_ROWS = 5
@@ -38,7 +39,7 @@ class StartPage(QWidget):
         head.addLayout(titles, 1)
 
         columns: list[Column[RecentCatalog]] = [
-            Column("Catalog", lambda recent: recent.name, 22, icon=lambda _: theme.icon("database-outline")),
+            Column("Catalog", _name, 22, icon=lambda _: theme.icon("database-outline")),
             Column("Root", lambda recent: root_text(recent.root), tone=lambda _: "muted"),
             Column("Datasets", lambda r: counted(r.datasets, "dataset"), 15, lambda r: r.datasets),
         ]
@@ -101,3 +102,9 @@ class StartPage(QWidget):
         self.recent.setFixedHeight(min(len(catalogs), _RECENT_ROWS) * self.recent.sizeHintForRow(0) + 4)
         for widget in (self.recent, self._recent_title):
             widget.setVisible(bool(catalogs))
+
+
+def _name(recent: RecentCatalog) -> str:
+    """A catalog that was saved under a name goes by it, and so differs from the one kept for its root."""
+    file = Path(recent.file)
+    return recent.name if file.is_relative_to(data_folder()) else file.name

@@ -2,7 +2,7 @@
 
 import time
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QStatusBar, QWidget
 
 from catalog_gui.gui.document import Document
@@ -36,6 +36,7 @@ class StatusBar(QStatusBar):
         self.bar.setAccessibleName("Progress")
         self.time_left = Label(tone="muted")
         self.cancel_button = button("Cancel", self.cancel, kind="link")
+        self.cancel_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A click leaves the focus where it was.
         row = QWidget()
         row.setMinimumHeight(self.fontMetrics().height() + 8)
         layout = QHBoxLayout(row)

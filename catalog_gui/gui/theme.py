@@ -1,10 +1,13 @@
 """Colours and icons, light or dark. Ask for a colour when painting, since the theme can change."""
 
-from functools import cache
+import json
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Literal
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QIcon, QIconEngine, QPainter, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QIcon, QIconEngine, QPainter, QPixmap
 
 from catalog_gui.model.dataset import Status
 from catalog_gui.model.schema import FieldType
@@ -80,11 +83,16 @@ def is_dark() -> bool:
 
 def color(tone: Tone | int, alpha: float = 1.0) -> QColor:
     """A named tone, or the nth of eight colours for categories. All read as text on `base`."""
+    return QColor(_color(tone, alpha, is_dark()))
+
+
+@lru_cache(maxsize=1024)
+def _color(tone: Tone | int, alpha: float, dark: bool) -> QColor:
     if isinstance(tone, int):
-        series = _DARK_SERIES if is_dark() else _LIGHT_SERIES
+        series = _DARK_SERIES if dark else _LIGHT_SERIES
         result = QColor(series[tone % len(series)])
     else:
-        result = QColor((DARK if is_dark() else LIGHT)[tone])
+        result = QColor((DARK if dark else LIGHT)[tone])
     result.setAlphaF(alpha)
     return result
 
@@ -137,14 +145,28 @@ class _GlyphEngine(QIconEngine):
 
 
 @cache
-def _glyph(name: str, width: int, height: int, rgba: int) -> QPixmap:
-    import qtawesome
+def _icon_font() -> tuple[str, dict[str, str]]:
+    """QtAwesome's Material font, and each name's code. To import it would hold up the first paint."""
+    package = find_spec("qtawesome")
+    assert package is not None
+    fonts = Path(next(iter(package.submodule_search_locations or ())), "fonts")
+    number = QFontDatabase.addApplicationFontFromData(
+        next(fonts.glob("materialdesignicons6*.ttf")).read_bytes()
+    )
+    codes = json.loads(next(fonts.glob("materialdesignicons6*.json")).read_bytes())
+    return QFontDatabase.applicationFontFamilies(number)[0], codes
 
+
+@cache
+def _glyph(name: str, width: int, height: int, rgba: int) -> QPixmap:
+    family, codes = _icon_font()
+    font = QFont(family)
+    font.setPixelSize(max(1, min(width, height)))
     pixmap = QPixmap(width, height)
     pixmap.fill(Qt.GlobalColor.transparent)
     painter = QPainter(pixmap)
-    painter.setFont(qtawesome.font("mdi6", max(1, min(width, height))))
+    painter.setFont(font)
     painter.setPen(QColor.fromRgba(rgba))
-    painter.drawText(pixmap.rect(), Qt.AlignmentFlag.AlignCenter, qtawesome.charmap(f"mdi6.{name}"))
+    painter.drawText(pixmap.rect(), Qt.AlignmentFlag.AlignCenter, chr(int(codes[name], 16)))
     painter.end()
     return pixmap

@@ -4,12 +4,13 @@ import html
 from collections.abc import Callable
 from typing import Literal
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFont, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QLabel,
+    QLayout,
     QLineEdit,
     QMenu,
     QMessageBox,
@@ -166,7 +167,8 @@ class FilterBar(QWidget):
         super().__init__()
         self.box = search_box(hint)
         self.box.setFixedWidth(230)
-        self.box.textChanged.connect(lambda _: on_change())
+        self._resetting = False
+        self.box.textChanged.connect(lambda _: self._resetting or on_change())
         self.count = ElidedLabel(tone="muted")
         self.row = QHBoxLayout(self)
         self.row.setContentsMargins(PAGE_MARGIN, 8, PAGE_MARGIN, 2)
@@ -185,8 +187,9 @@ class FilterBar(QWidget):
             super().keyPressEvent(event)
 
     def reset(self) -> None:
-        with QSignalBlocker(self.box):
-            self.box.clear()
+        self._resetting = True  # Blocking the box's signals would leave its clear button showing.
+        self.box.clear()
+        self._resetting = False
 
     def show_count(self, shown: int, total: int, noun: str) -> None:
         self.count.setText(counted(total, noun) if shown == total else f"{shown:,} of {counted(total, noun)}")
@@ -205,6 +208,19 @@ class Page(QFrame):
         self.body.setContentsMargins(0, 0, 0, 0)
         self.body.setSpacing(0)
         self.body.addLayout(self.head)
+
+
+def column_of(*parts: QWidget | QLayout, on: QWidget, stretch: QWidget | None = None) -> QWidget:
+    """Fills `on` from edge to edge, one part below the other."""
+    column = QVBoxLayout(on)
+    column.setContentsMargins(0, 0, 0, 0)
+    column.setSpacing(0)
+    for part in parts:
+        if isinstance(part, QLayout):
+            column.addLayout(part)
+        else:
+            column.addWidget(part, int(part is stretch))
+    return on
 
 
 def row_of(*parts: QWidget | None, stretch: QWidget | None = None, spacing: int = 8) -> QHBoxLayout:

@@ -1,7 +1,9 @@
 import pytest
 from PySide6.QtWidgets import QDialog
 
+from catalog_gui.content.tags import MASK
 from catalog_gui.gui.classifier_dialog import edit_classifiers
+from catalog_gui.model.notes import NoteEdit
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.settings import Classifier
 
@@ -11,7 +13,7 @@ FEED = "1*Lyon, Rhone*69001\n2*Porto*4000\n"
 @pytest.fixture
 def says(qtbot):
     def says(dialog, words):
-        qtbot.waitUntil(lambda: words in dialog.preview.verdict.text(), timeout=30_000)
+        qtbot.waitUntil(lambda: words in dialog.preview.verdict.text())
 
     return says
 
@@ -93,3 +95,26 @@ def test_a_classifier_that_cannot_work_is_not_saved(write, open_document, says):
     assert dialog.result() != QDialog.DialogCode.Accepted
     assert not document.settings.classifiers
     dialog.reject()
+
+
+def test_tagged_values_stay_hidden_under_any_column_name_until_asked(
+    write, open_document, settle, says, qtbot
+):
+    write("people.csv", "id,email\n1,ada@example.org\n")
+    document = open_document()
+    document.edit_notes([NoteEdit(document.catalog.datasets[0].id, ("email",), "tags", ("pii",))], "Tag")
+    settle(document)
+    dialog = edit_classifiers(document, None, "people.csv")
+    qtbot.addWidget(dialog)
+    says(dialog, "It fits")
+    cells, text = dialog.preview.table.cells, dialog.preview.text
+    assert [cells.index(0, column).data() for column in (0, 1)] == ["1", MASK]
+
+    qtbot.keyClicks(dialog.form.columns, "key, mail")
+    qtbot.waitUntil(lambda: list(first_row(dialog)) == ["key", "mail"])
+    assert {cells.index(row, 1).data() for row in range(cells.rowCount())} == {MASK}
+    assert "ada@" not in text.toPlainText()
+
+    dialog.preview.reveal.click()
+    assert cells.index(cells.rowCount() - 1, 1).data() == "ada@example.org"
+    assert "ada@" in text.toPlainText()

@@ -58,13 +58,13 @@ def test_one_scan_already_shows_the_versions_among_the_files(write, open_documen
         ],
         ["Version 1 · 2 files", "2025-01-01 to 2025-01-02", "Starts with 4 fields."],
     ]
-    assert len(cells(panel.grid)) == 5
-    panel.changed_only.click()
     assert cells(panel.grid) == [
         ["id", "integer", "string"],
         ["note", "string", "dropped"],
         ["tax", "", "integer"],
     ]
+    panel.changed_only.click()
+    assert len(cells(panel.grid)) == 5
 
 
 def test_an_overwritten_file_keeps_its_earlier_schemas(write, open_document, rescan, history_of):
@@ -74,7 +74,7 @@ def test_an_overwritten_file_keeps_its_earlier_schemas(write, open_document, res
         write("staff.csv", content)
         rescan()
     panel = history_of("staff")
-    assert cells(panel.grid)[2:] == [["age", "integer", "dropped", ""], ["desk", "", "", "integer"]]
+    assert cells(panel.grid) == [["age", "integer", "dropped", ""], ["desk", "", "", "integer"]]
     assert ["Scan 2", "“age” is gone."] in [row[::2] for row in cells(panel.events)]
 
 

@@ -92,9 +92,7 @@ def test_apply_says_what_will_change_reads_no_file_and_can_be_undone(qtbot, wind
         (lake / path).write_bytes(b"\0")
     editor.name_edit.setText("readings")
     editor.expression_edit.setPlainText(r"plant/\d+_.*")
-    qtbot.waitUntil(
-        lambda: editor.apply_bar.outlook.text() == "If you apply: 3 datasets become 1.", timeout=30_000
-    )
+    qtbot.waitUntil(lambda: editor.apply_bar.outlook.text() == "If you apply: 3 datasets become 1.")
 
     editor.apply_bar.apply_button.click()
 
@@ -230,3 +228,13 @@ def test_scrolling_through_an_entity_brings_in_all_its_files(qtbot, window, summ
     editor.view.scrollTo(editor.view.rows.index_at([0, 290]))
 
     assert len(listed(window)["a"]) == 400
+
+
+def test_near_misses_lead_the_unmatched_and_a_wildcard_is_explained(window, summary):
+    editor = editor_in(window)
+    editor.paste_edit.setPlainText("lake/finance/a.csv\nlake/hr/b.csv\nlake/retail/c.csv")
+    editor.expression_edit.setPlainText("lake/retail/*.csv")
+
+    assert summary() == "0 entities · 0 matched · 3 unmatched"
+    assert listed(window)["Unmatched"] == ["lake/retail/c.csv", "lake/finance/a.csv", "lake/hr/b.csv"]
+    assert "[^/]*" in editor.message.text()

@@ -180,7 +180,7 @@ def test_in_the_window_a_click_sorts_and_another_dataset_starts_masked(write, op
     document.dataset_wanted.emit(ids[0])
     window.explorer.dataset_page.show_tab("Preview")
     panel = window.findChild(PreviewPanel)
-    qtbot.waitUntil(lambda: shown(panel) == ["2", "1"], timeout=60_000)
+    qtbot.waitUntil(lambda: shown(panel) == ["2", "1"])
 
     qtbot.mouseClick(panel.table.titles.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(20, 10))
     qtbot.mouseClick(panel.reveal, Qt.MouseButton.LeftButton)
@@ -188,5 +188,5 @@ def test_in_the_window_a_click_sorts_and_another_dataset_starts_masked(write, op
     assert shown(panel, 1) == ["ada@example.org", "bob@example.org"]
 
     document.dataset_wanted.emit(ids[1])
-    qtbot.waitUntil(lambda: shown(panel) == ["2", "1"], timeout=60_000)
+    qtbot.waitUntil(lambda: shown(panel) == ["2", "1"])
     assert shown(panel, 1) == ["••••••"] * 2

@@ -1,5 +1,6 @@
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox
 
 from catalog_gui.gui.notes_dialog import NotesDialog
@@ -122,20 +123,24 @@ def test_a_folders_owner_goes_to_the_datasets_in_it(shop, done):
     assert texts(shop.explorer.overview.datasets.table) == ["customers", "orders"]
 
 
-def test_select_all_edits_even_the_rows_that_are_not_paged_in(open_window, write, done):
-    for number in range(700):
+def test_select_all_copies_and_edits_even_the_rows_that_are_not_paged_in(open_window, write, done, qtbot):
+    for number in range(1100):
         name = "".join("ghklnqrstw"[int(digit)] for digit in f"{number:04}")
         write(f"{name}.csv", f"{name}_id,{name}_text\n1,one\n")
     window = open_window()
     overview = window.explorer.overview
     table = overview.datasets.table
-    assert table.model().rowCount() < 700
+    assert table.model().rowCount() < 1100
 
     table.selectAll()
+    qtbot.keyClick(table, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+    assert window.status.text.text() == "Copying…"
+    done()
+    assert len(QGuiApplication.clipboard().text().splitlines()) == 1100
     choose(table, "Set status", "Confirmed")
     done()
 
-    assert overview.reviewed.text() == "700 of 700 reviewed"
+    assert overview.reviewed.text() == "1,100 of 1,100 reviewed"
 
 
 def test_the_keyboard_alone_works_through_the_review(shop, done, qtbot):

@@ -9,9 +9,11 @@ from PySide6.QtWidgets import QAbstractItemView, QLabel, QTableView, QTreeView, 
 
 from catalog_gui.gui.branches import MOST_ROWS, dataset_branches, leaves_of, rows_to
 from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.notes import NoteEdit
 from tests.gui.steps import (
     choose,
     click,
+    dialog_of,
     indexes,
     named,
     names,
@@ -58,8 +60,8 @@ def test_datasets_lie_open_in_their_folders_and_other_files_by_kind(shop):
         *("Not in a dataset", "Unreadable", "Housekeeping"),
     ]
     assert all(tree.visualRect(index).isValid() for index in indexes(tree.model()))
-    assert "discount" in row(tree, "orders").siblingAtColumn(2).data(Qt.ItemDataRole.ToolTipRole)
-    assert row(tree, "events").siblingAtColumn(1).data(Qt.ItemDataRole.DecorationRole) is None
+    assert "discount" in row(tree, "orders").siblingAtColumn(3).data(Qt.ItemDataRole.ToolTipRole)
+    assert row(tree, "events").siblingAtColumn(2).data(Qt.ItemDataRole.DecorationRole) is None
 
     click(tree, "Unreadable")
     files = shop.explorer.files_page.files.table
@@ -85,11 +87,11 @@ def test_raw_folders_show_each_file_with_its_dataset_and_preview_it(shop, settle
     press(shop, "Folders")
     settle(shop.document)
 
-    assert row(tree, "orders_2025-01-03.csv").siblingAtColumn(3).data() == "orders"
-    assert row(tree, "_SUCCESS").siblingAtColumn(3).data() == "housekeeping"
+    assert row(tree, "orders_2025-01-03.csv").siblingAtColumn(4).data() == "orders"
+    assert row(tree, "_SUCCESS").siblingAtColumn(4).data() == "housekeeping"
     click(tree, "orders_2025-01-03.csv")
     rows = shop.explorer.dataset_page.tabs.currentWidget().findChild(QTableView).model()
-    qtbot.waitUntil(lambda: rows.rowCount() > 0, timeout=30_000)
+    qtbot.waitUntil(lambda: rows.rowCount() > 0)
     assert (rows.rowCount(), rows.index(0, 0).data()) == (1, "3")
 
 
@@ -104,7 +106,7 @@ def test_a_rescan_marks_new_and_changed_datasets_and_keeps_the_selection(shop, w
     settle(shop.document)
 
     marks = {
-        i.data(): i.siblingAtColumn(1).data(Qt.ItemDataRole.AccessibleTextRole) for i in indexes(tree.model())
+        i.data(): i.siblingAtColumn(2).data(Qt.ItemDataRole.AccessibleTextRole) for i in indexes(tree.model())
     }
     assert [name for name, mark in marks.items() if mark] == ["staff", "customers"]
     assert [branch.text for branch in tree.selected_items()] == ["customers"]
@@ -112,41 +114,34 @@ def test_a_rescan_marks_new_and_changed_datasets_and_keeps_the_selection(shop, w
     assert not tree.isExpanded(row(tree, "web"))
 
 
-def test_a_first_scan_shows_datasets_early_and_the_selection_survives_it(window, write, lake, settle):
-    for number in range(600):
+def test_a_first_scan_shows_datasets_early_and_the_selection_survives_it(window, write, held_scan):
+    for number in range(27):
         write(f"feed/load_{number:04}.csv", "id,total\n1,2\n")
-    tree, early = window.explorer.tree, []
+    tree, page = window.explorer.tree, window.explorer.dataset_page
+    finish = held_scan()
+    click(tree, "feed")
+    assert "24 files" in page.facts.text()
+    type_into(page.owner, "Ada")
 
-    def select_the_first():
-        if window.document.scanning and not early and window.document.catalog.datasets:
-            early.append(window.document.catalog.datasets[0])
-            window.explorer.show_dataset(early[0].id)
-            type_into(window.explorer.dataset_page.owner, "Ada")
+    finish()
 
-    window.document.changed.connect(select_the_first)
-    window.open(str(lake))
-    settle(window.document)
-
-    assert len(early[0].members) < 600
-    assert [branch.count for branch in tree.selected_items()] == [600]
+    assert [branch.count for branch in tree.selected_items()] == [27]
     assert named(window, "feed").owner == "Ada"
-    assert "600 files" in window.explorer.dataset_page.facts.text()
+    assert "27 files" in page.facts.text()
 
 
-def test_files_not_yet_read_raise_no_findings(window, write, lake, settle):
-    for feed in ("alpha", "beta"):
-        for day in range(300):
-            write(f"{feed}/load_{date(2024, 1, 1) + timedelta(day)}.csv", f"{feed}_id,{feed}_sum\n1,2\n")
-    snapshots = []
-    window.document.changed.connect(lambda: snapshots.append(window.document.catalog))
+def test_files_not_yet_read_are_no_gaps(window, write, held_scan, qtbot):
+    for day in range(27):
+        write(f"feed/load_{date(2024, 1, 1) + timedelta(day)}.csv", "id,total\n1,2\n")
+    calendar = window.explorer.dataset_page.partitions
+    held_scan()
+    click(window.explorer.tree, "feed")
+    window.show_tab("Partitions")
+    qtbot.waitUntil(lambda: calendar.model.rowCount() > 0)
 
-    window.open(str(lake))
-    settle(window.document)
-
-    assert any(catalog.datasets and not catalog.scanned for catalog in snapshots)
-    assert [
-        dataset.findings for catalog in snapshots for dataset in catalog.datasets if dataset.findings
-    ] == []
+    assert named(window, "feed").findings == ()
+    assert [cell.missing for cell in calendar.model.grid.cells.values()] == [False] * 24
+    assert calendar.gaps.text() == ""
 
 
 def test_search_narrows_the_tree_as_you_type_and_enter_goes_to_the_field(shop, qtbot, settle):
@@ -311,3 +306,78 @@ def test_any_dataset_can_be_reached_in_the_tree_and_no_level_is_long(seed):
             assert len(level) <= MOST_ROWS
             branch, level = level[place], level[place].children
         assert branch.dataset is dataset
+
+
+def test_the_findings_tab_has_room_for_a_count_that_came_while_it_was_hidden(shop, settle):
+    window = shop
+    tree, bar = window.explorer.tree, window.explorer.overview.tabs.tabBar()
+    title, width = bar.tabText(2), bar.tabRect(2).width()
+    click(tree, "web")
+    settle(window.document)
+    assert bar.tabText(2) == "Findings"
+    click(tree, "events")
+
+    window.go_home()
+    settle(window.document)
+
+    assert (bar.tabText(2), bar.tabRect(2).width()) == (title, width)
+
+
+def test_files_are_listed_by_their_numbers(open_window, write):
+    for week in (1, 2, 10):
+        write(f"hours/Week {week}.csv", "day,hours\n1,8\n")
+    window = open_window()
+
+    click(window.explorer.tree, "hours")
+
+    assert texts(window.explorer.dataset_page.files.table) == ["Week 1.csv", "Week 2.csv", "Week 10.csv"]
+
+
+def test_an_excluded_folder_keeps_later_files_out_too(shop, write, settle):
+    click(shop.explorer.tree, "sales")
+    choose(shop.explorer.tree, "Exclude the whole folder")
+    settle(shop.document)
+    write("sales/targets.csv", "region,goal\neu,1\n")
+    shop.menus.rescan.trigger()
+    settle(shop.document)
+
+    assert shop.document.settings.exclude == ("/sales/",)
+    assert names(shop) == ["events"]
+
+
+def test_tagged_personal_data_shows_in_the_tree_and_to_the_filter(shop, settle):
+    shop.document.edit_notes([NoteEdit(named(shop, "customers").id, ("name",), "tags", ("pii",))], "Tag")
+    settle(shop.document)
+    datasets = shop.explorer.overview.datasets
+
+    datasets.filter.box.setText("pii")
+
+    assert texts(datasets.table) == ["customers"]
+    marks = indexes(shop.explorer.tree.model())
+    assert [i.data() for i in marks if i.siblingAtColumn(1).data(Qt.ItemDataRole.DecorationRole)] == [
+        "customers"
+    ]
+
+
+def test_help_lists_the_shortcuts_of_the_menus(shop):
+    trigger(shop.menuBar(), "Help", "Keyboard shortcuts")
+
+    table = dialog_of(shop).findChild(QTreeView)
+    assert row(table, "Next dataset to review").siblingAtColumn(1).data().endswith("J")
+
+
+def test_a_raw_folder_counts_its_own_files_and_can_be_excluded(open_window, write, settle):
+    for year in (2024, 2025):
+        for day in (1, 2):
+            write(f"feed/year={year}/load_{year}-01-0{day}.csv", "id,total\n1,2\n")
+    window = open_window()
+    press(window, "Folders")
+    settle(window.document)
+    click(window.explorer.tree, "year=2024")
+    settle(window.document)
+    assert window.explorer.overview.facts.text().startswith("2 files")
+
+    choose(window.explorer.tree, "Exclude the whole folder")
+    settle(window.document)
+
+    assert window.document.settings.exclude == ("/feed/year=2024/",)

@@ -7,7 +7,7 @@ import time
 import psutil
 import pytest
 from msgspec.structs import replace
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QTextDocumentFragment
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -131,7 +131,7 @@ def test_progress_shows_the_time_left_and_cancel_closes_the_work(window, qtbot):
             closed.set()
 
     window.document.run(work(), pytest.fail, label="Scanning")
-    qtbot.waitUntil(lambda: window.status.time_left.text().endswith("left"), timeout=20_000)
+    qtbot.waitUntil(lambda: window.status.time_left.text().endswith("left"))
     assert window.status.text.text().endswith(" of 10,000 files")
 
     press(window.status, "Cancel")
@@ -302,3 +302,35 @@ def test_all_that_takes_the_keyboard_has_a_name_for_a_screen_reader(shop):
         return takes_tab and not (inner or popup or text or widget.accessibleName())
 
     assert [widget for widget in shop.findChildren(QWidget) if is_nameless(widget)] == []
+
+
+def test_a_column_keeps_the_width_that_it_was_dragged_to(shop, next_window, qtbot):
+    click(shop.explorer.tree, "orders")
+    header = shop.explorer.dataset_page.schema.table.header()
+    width = header.sectionSize(0)
+    edge, further = QPoint(width - 1, 8), QPoint(width + 59, 8)
+    qtbot.mousePress(header.viewport(), Qt.MouseButton.LeftButton, pos=edge)
+    qtbot.mouseMove(header.viewport(), further)
+    qtbot.mouseRelease(header.viewport(), Qt.MouseButton.LeftButton, pos=further)
+
+    assert next_window(shop).explorer.dataset_page.schema.table.columnWidth(0) == width + 60
+
+
+def test_a_cancelled_change_of_settings_says_so_and_can_be_tried_again(shop, settle, monkeypatch):
+    def endless(*_, **__):
+        while True:
+            yield Progress("Reading")
+
+    document = shop.document
+    with monkeypatch.context() as patch:
+        patch.setattr("catalog_gui.workspace.scan_run.read_root", endless)
+        document.apply_settings(replace(document.settings, exclude=("web/",)), "Exclude")
+        press(shop.status, "Cancel")
+        settle(document)
+    assert "not saved" in shop.status.text.text()
+
+    shop.menus.undo.trigger()
+    shop.menus.redo.trigger()
+    settle(document)
+
+    assert names(shop) == ["customers", "orders"]
