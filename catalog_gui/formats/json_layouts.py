@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from catalog_gui.formats.json_parsing import Steps
 from catalog_gui.formats.names import field_names
-from catalog_gui.formats.nested import Json, Record
+from catalog_gui.formats.nested import REGISTER_KEYS, Json, Record
 from catalog_gui.formats.prose import STORAGE_URL
 from catalog_gui.formats.refusals import housekeeping, manifest, not_data
 from catalog_gui.model.errors import Unreadable
@@ -210,7 +210,7 @@ def _layout_without_list(document: Record) -> str | None:
     if all(key[:1].isdigit() for key in document):
         return "index" if len(members) > 1 or "0" in document else None
     if any(member.keys() != members[0].keys() for member in members):
-        return None
+        return "index" if len(members) > REGISTER_KEYS else None
     if all(key[:1].isdigit() for key in members[0]):
         return "columns"
     if len(members[0]) > max(_MANY, len(members)) and len(members) > 1:

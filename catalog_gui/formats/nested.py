@@ -30,6 +30,7 @@ TEXT_KEY = "#text"
 _MOST_ELEMENTS = 20_000  # Of the lists in one field.
 _MAP_KEYS = 200  # An object with more keys, few of which each record has, is a map.
 _MAP_RECORDS = 10
+REGISTER_KEYS = 50  # More keys than this, each with an object, name records and not fields.
 _JSON_TYPES = {
     str: (FieldType.STRING, "string"),
     int: (FieldType.INTEGER, "number"),
@@ -135,7 +136,16 @@ class _JsonInference(_Inference):
         # Keys that hardly come again, like addresses, are data, and must stay out of a schema.
         unique = members < 1.2 * len(keys) and sum(map(bool, objects)) >= _MAP_RECORDS
         addresses = bool(keys) and all("@" in key[1:] for key in keys)
-        if numbered or unique or addresses or len(keys) > (_MAP_KEYS if sparse else 25 * _MAP_KEYS):
+        is_register = len(keys) > REGISTER_KEYS and all(
+            type(value) is dict for one in objects for value in one.values()
+        )
+        if (
+            numbered
+            or unique
+            or addresses
+            or is_register
+            or len(keys) > (_MAP_KEYS if sparse else 25 * _MAP_KEYS)
+        ):
             values = self.elements([list(one.values()) for one in objects], depth)
             children = _fields(("key", "value"), (_Found(FieldType.STRING, "string", False), values))
             return _Found(FieldType.MAP, "object", nullable, children)

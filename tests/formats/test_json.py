@@ -169,3 +169,9 @@ def test_records_before_something_long_are_kept(after):
 def test_keys_that_are_data_stay_out_of_the_schema(keys):
     table = table_of(json.dumps([{"by": {key: 1}} for key in keys]), "a.json")
     assert [field.name for _, field in walk_fields(table.schema.fields)] == ["by", "key", "value"]
+
+
+def test_many_named_objects_are_records_and_not_fields():
+    register = {f"host-{n}": {"cores": n} | ({"gpu": True} if n % 2 else {}) for n in range(60)}
+    assert fields_of(table_of(json.dumps(register), "a.json")) == "index:string cores:integer gpu:boolean"
+    assert fields_of(table_of(json.dumps([{"hosts": register}] * 2), "a.json")) == "hosts:map"

@@ -2,6 +2,7 @@ import gzip
 import json
 import shutil
 import struct
+import sys
 import zlib
 from datetime import UTC, datetime
 from pathlib import Path
@@ -37,6 +38,8 @@ def payments(start, count=4):
 
 @pytest.fixture
 def create(lake):
+    if sys.platform == "win32":
+        pytest.skip("pyiceberg, which writes these tables, can't open a file URI with a drive letter")
     catalog = SqlCatalog("test", uri="sqlite:///:memory:", warehouse=lake.as_uri())
     catalog.create_namespace("finance")
     yield lambda **properties: catalog.create_table(
