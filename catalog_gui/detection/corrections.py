@@ -3,25 +3,30 @@
 Each takes the catalog, so that what it writes keeps clear of the other datasets' files.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 from operator import itemgetter
 
 from msgspec.structs import replace
 
 from catalog_gui.detection.drafts import grouped
-from catalog_gui.detection.expressions import expressions_for
+from catalog_gui.detection.expressions import expressions_for, for_any_sibling
 from catalog_gui.detection.globs import globs_for
 from catalog_gui.detection.housekeeping import housekeeping_reason
-from catalog_gui.detection.merging import loose_name
+from catalog_gui.detection.merging import loose_name, similar
 from catalog_gui.detection.rule_matching import RuleFinder
 from catalog_gui.detection.wording import quoted
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.files import EMPTY, FailureKind
+from catalog_gui.model.schema import Schema
 from catalog_gui.model.settings import Rule, Settings
 from catalog_gui.patterns.java import quote
 from catalog_gui.sources.filters import literal_glob
+
+_FEWEST_SIBLINGS = 3
+_Writer = Callable[[Sequence[str], Sequence[str]], list[str]]  # Expressions for some paths, and not others.
 
 
 def merged(settings: Settings, datasets: Sequence[Dataset], name: str, *, catalog: Catalog) -> Settings:
@@ -46,9 +51,8 @@ def split(
         raise UserError(f"That would leave {quoted(dataset.name)} with no files; rename it instead.")
     name = _free_name(settings, name, (), catalog)
     kept = tuple(rule for rule in settings.rules if rule.name != name)
-    return replace(
-        settings, rules=(*kept, *_rules([members], name, dataset.snapshots, catalog, any_words=False))
-    )
+    new = _rules([members], name, dataset.snapshots, catalog, partial(expressions_for, any_words=False))
+    return replace(settings, rules=(*kept, *new))
 
 
 def renamed(settings: Settings, dataset: Dataset, name: str, *, catalog: Catalog) -> Settings:
@@ -124,12 +128,20 @@ def _replacing(
     unruled = [dataset for dataset, rules in zip(datasets, old_rules, strict=True) if not rules]
     if unruled and (log := unruled[0].log):
         return replace(settings, rules=(*kept, Rule(name, (f"{quote(log.log_folder)}/.*",))))
-    new = _rules([dataset.members for dataset in unruled], name, snapshots, catalog)
+    if len(datasets) >= _FEWEST_SIBLINGS and all(
+        similar(Schema(datasets[0].fields), Schema(dataset.fields)) for dataset in datasets
+    ):
+        members = [member for dataset in datasets for member in dataset.members]
+        wide = list(_rules([members], name, snapshots, catalog, for_any_sibling))
+        if all(rule.match for rule in wide):
+            return replace(settings, rules=(*kept, *wide))
+    groups = [dataset.members for dataset in unruled]
+    new = _rules(groups, name, snapshots, catalog, partial(expressions_for, any_words=True))
     return replace(settings, rules=(*kept, *new))
 
 
 def _rules(
-    groups: Sequence[Sequence[Member]], name: str, snapshots: bool, catalog: Catalog, any_words: bool = True
+    groups: Sequence[Sequence[Member]], name: str, snapshots: bool, catalog: Catalog, write: _Writer
 ) -> Iterator[Rule]:
     """Rules for these members and no others: one, or one a sheet where their workbooks hold more."""
     own = {_table(member) for members in groups for member in members}
@@ -142,7 +154,7 @@ def _rules(
         for sheet, alike in (grouped(tables, itemgetter(1)) if by_name else {None: tables}).items():
             avoided = [path for path, its in foreign if None in (sheet, its) or _same_name(its, sheet)]
             paths = list(dict.fromkeys(path for path, _ in alike))
-            expressions.setdefault(sheet, []).extend(expressions_for(paths, avoided, any_words))
+            expressions.setdefault(sheet, []).extend(write(paths, avoided))
     for sheet, match in expressions.items():
         yield Rule(name, tuple(dict.fromkeys(match)), sheet, snapshots)
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from enum import Enum, auto
 from itertools import chain
-from operator import attrgetter
 from typing import TypeVar
 
 import msgspec
@@ -18,8 +17,6 @@ from catalog_gui.model.value import Value
 
 _Item = TypeVar("_Item")
 _Key = TypeVar("_Key", bound=Hashable)
-
-by_path = attrgetter("member.entry.path")
 
 
 class File(Value, frozen=True):
@@ -80,6 +77,11 @@ def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, 
     for item in items:
         groups.setdefault(key(item), []).append(item)
     return groups
+
+
+def by_path(file: File) -> str:
+    # Unlike attrgetter, a function lets the window's thread run meanwhile.
+    return file.member.entry.path
 
 
 def joined(parts: Iterable[Iterable[File]]) -> list[File]:

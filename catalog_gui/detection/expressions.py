@@ -57,6 +57,16 @@ def expressions_for(paths: Sequence[str], foreign: Sequence[str], any_words: boo
     return expressions
 
 
+def for_any_sibling(paths: Sequence[str], foreign: Sequence[str]) -> list[str]:
+    """Expressions that cover a later sibling too, or none unless these are all the siblings in one folder."""
+    folders = [path.split("/")[:-1] for path in paths]
+    levels = [{name.partition("=")[0] for name in set(names)} for names in zip(*folders, strict=False)]
+    if sum(len({folder_name(name).words for name in names}) > 1 for names in levels) > 1:
+        return []
+    widest = expressions_for(paths, (), any_words=True)
+    return widest if widest == expressions_for(paths, foreign, any_words=True) else []
+
+
 def _wildcards(paths: Sequence[str]) -> dict[int, str]:
     """For each level at which the words vary, an expression for what stays."""
     wildcards = {}
@@ -70,8 +80,16 @@ def _wildcards(paths: Sequence[str]) -> dict[int, str]:
             start = re.sub(r"[^\W_]*$", "", re.split(r"\d", commonprefix(names))[0])
             end = commonprefix([name[len(start) :][::-1] for name in names])[::-1]
             end = re.sub(r"^[^\W_]*", "", re.split(r"\d", end)[-1])
-            wildcards[level] = f"{quote(start)}[^/]*{quote(end)}"
+            endings = set(map(_after_the_words, names)) if describe is file_name else set()
+            numbered = len(endings) == 1 and r"\d+" in min(endings).replace(_MARKS, "")
+            wildcards[level] = f"{quote(start)}[^/]*{min(endings) if numbered else quote(end)}"
     return wildcards
+
+
+def _after_the_words(name: str) -> str:
+    """An expression for the date or number that ends a file's name, and for its suffix."""
+    end = max((piece.end for piece in pieces(name) if piece.kind is Kind.WORD), default=0)
+    return "".join([part.expression for part in _parts(name[end:], 0, {})])
 
 
 def _parts(path: str, fixed: int, wildcards: dict[int, str]) -> list[_Part]:

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterator
 from catalog_gui.detection import vocabulary
 from catalog_gui.detection.date_spellings import YEAR
 from catalog_gui.detection.drafts import Draft, File, grouped, paths_of
+from catalog_gui.detection.gaps import gap_findings
 from catalog_gui.detection.names import Kind, Name, file_name, folded, folder_name, pieces
 from catalog_gui.detection.partitions import period_of
 from catalog_gui.detection.wording import names_of, some_of
@@ -17,7 +18,6 @@ _ONE_OF_MANY = re.compile(r"(?<!\d)(\d{1,6})[-_ ]of[-_ ](\d{1,6})(?!\d)")
 _COUNTER = re.compile(
     r"(?:part|chunk|shard|page)[-_. ]?(?:[mr]-)?(\d{1,6})(?![\da-f])|(?<!\d)(0000\d{1,8})(?!\w)", re.I
 )
-_UNITS = {"hourly": "hour", "daily": "day", "weekdays": "weekday", "weekly": "week"}
 
 
 def file_findings(draft: Draft, period: Period | None) -> Iterator[Finding]:
@@ -28,8 +28,8 @@ def file_findings(draft: Draft, period: Period | None) -> Iterator[Finding]:
     yield from damaged_lines(draft)
     if draft.log is not None or len(draft.files) < 2:
         return
-    if period and period.missing and period.cadence:
-        yield _missing_periods(draft.files, period)
+    if period and period.cadence:
+        yield from gap_findings(draft, period.cadence, period.missing)
     yield from _missing_parts(draft)
     if not draft.snapshots:
         yield from _repeats(draft.files)
@@ -39,20 +39,6 @@ def damaged_lines(draft: Draft) -> Iterator[Finding]:
     if paths := paths_of(file for file in draft.files if (table := file.member.table) and table.damaged_rows):
         message = f"Some lines are cut or not JSON in {counted(len(paths), 'file')}: {names_of(paths)}."
         yield Finding(FindingKind.UNREADABLE_MEMBERS, message, files=paths, topic="lines")
-
-
-def _missing_periods(files: list[File], period: Period) -> Finding:
-    cadence = period.cadence or ""
-    unit = _UNITS.get(cadence) or cadence.removesuffix("ly")
-    message = f"There is no file for {counted(len(period.missing), unit)}: {some_of(period.missing)}."
-    gap = period.missing[0]
-    dated = [(file.member.period, file.path) for file in files if file.member.period]
-    beside = (
-        max((each for each in dated if each[0] < gap), default=None),
-        min((each for each in dated if each[0] > gap), default=None),
-    )
-    paths = tuple(each[1] for each in beside if each)
-    return Finding(FindingKind.MISSING_PERIODS, message, files=paths, topic=period.missing[-1])
 
 
 def _missing_parts(draft: Draft) -> Iterator[Finding]:

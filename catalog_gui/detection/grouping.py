@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -65,7 +64,7 @@ def group(inventory: Inventory, settings: Settings) -> Grouping:
     pairs.sort(key=lambda pair: (pair[0].folder, pair[0].name, pair[0].key))
     datasets = with_lake_findings([dataset for dataset, _ in pairs], [draft for _, draft in pairs])
     unassigned += _left_over(found, drafts)
-    return Grouping(tuple(datasets), tuple(sorted(unassigned, key=attrgetter("path"))), tuple(findings))
+    return Grouping(tuple(datasets), tuple(sorted(unassigned, key=lambda each: each.path)), tuple(findings))
 
 
 def _group_the_rest(found: Sorted, settings: Settings, root_name: str) -> list[Draft]:

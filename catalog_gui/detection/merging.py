@@ -11,6 +11,9 @@ from catalog_gui.model.schema import Field, FieldType, Schema, wider_type
 Columns = frozenset[str]
 
 _NOT_LETTER_OR_DIGIT = re.compile(r"[\W_]+")
+# As in one JSON file, an object's keys are data past this many, if each file has few or all hold objects.
+_MOST_SPARSE_KEYS, _MOST_KEYS_OF_OBJECTS = 200, 50
+_MAP_KEY = Field("key", "key", FieldType.STRING, "string", nullable=False)
 
 
 @lru_cache(maxsize=65536)
@@ -106,6 +109,8 @@ def _merge_column(column: list[tuple[Field, bool]], lacking: bool) -> Field:
     versions = list(dict.fromkeys(field for field, typed in column if typed)) or [first]
     if versions == [first] and (first.nullable or not lacking):
         return first
+    if _are_one_map(versions):
+        versions = [_as_map(field) if field.type is FieldType.STRUCT else field for field in versions]
     widest = FieldType.NULL
     for field in versions:
         widest = wider_type(widest, field.type)
@@ -124,6 +129,26 @@ def _merge_column(column: list[tuple[Field, bool]], lacking: bool) -> Field:
         description=next((field.description for field, _ in column if field.description), None),
         children=_merge_children(alike),
     )
+
+
+def _are_one_map(versions: list[Field]) -> bool:
+    """Whether JSON objects have data for keys, which one file may be too small to show."""
+    objects = [field for field in versions if field.type is not FieldType.NULL]
+    if len(objects) < 2 or any(field.native_type != "object" for field in objects):
+        return False
+    if any(field.type is FieldType.MAP for field in objects):
+        return True
+    members = [member for field in objects for member in field.children]
+    keys = len({member.name for member in members})
+    if keys > _MOST_SPARSE_KEYS and 4 * len(members) < keys * len(objects):
+        return True
+    return keys > _MOST_KEYS_OF_OBJECTS and all(member.native_type == "object" for member in members)
+
+
+def _as_map(struct: Field) -> Field:
+    values = [(replace(member, name="value", physical_name="value"), True) for member in struct.children]
+    value = _merge_column(values, False) if values else Field("value", "value", FieldType.NULL, "null")
+    return replace(struct, type=FieldType.MAP, children=(_MAP_KEY, value))
 
 
 def _digits(alike: list[Field], versions: list[Field]) -> tuple[int | None, int | None]:

@@ -18,6 +18,7 @@ from catalog_gui.detection.shapes import Shape, shape_in
 Shapes = dict[Shape, list[File]]
 
 _HUDI_FILE = re.compile(r"(?P<group>[\w-]+)_\d+-\d+-\d+_(?P<instant>\d{14,17})\.(?:parquet|orc)")
+_CODE = re.compile(r"[A-Z]{1,2}\d{5,}\.")
 
 
 def by_shape(files: Iterable[File]) -> Shapes:
@@ -36,6 +37,7 @@ def reshape(shapes: Shapes, hudi_tables: set[str]) -> None:
     _move(shapes, _random_folder_moves(shapes))
     _move(shapes, _random_name_moves(shapes))
     _move(shapes, _stray_moves(shapes))
+    _move(shapes, _code_moves(shapes))
 
 
 def _move(shapes: Shapes, moves: dict[Shape, Shape]) -> None:
@@ -120,6 +122,18 @@ def _random_name_moves(shapes: Shapes) -> dict[Shape, Shape]:
         for name, words in words_without_ids(names, hashed).items():
             if words != names[name][1]:
                 moves[names[name]] = (folder_shape, words)
+    return moves
+
+
+def _code_moves(shapes: Shapes) -> dict[Shape, Shape]:
+    """Station `A0000253928` among `01001099999` and `72503014732`: the letter is part of its number."""
+    moves = {}
+    for (folder_shape, words), files in shapes.items():
+        if 0 < len(words) < 3 and _CODE.match(name := files[0].member.entry.name):
+            numbered = shapes.get((folder_shape, ""), [])
+            as_long = [file for file in spread(numbered) if len(file.member.entry.name) == len(name)]
+            if len(numbered) > len(files) and _has_columns_of(files[0], as_long):
+                moves[folder_shape, words] = (folder_shape, "")
     return moves
 
 

@@ -48,7 +48,11 @@ def schema_findings(
                 if schema not in untyped and field.type is not FieldType.NULL:
                     types[place].setdefault(field.type, []).append(schema)
     yield from _drift(fields, holders, usual, files)
-    conflicts = [(field, kinds) for field, kinds in zip(fields, types, strict=True) if _in_conflict(kinds)]
+    conflicts = [
+        (field, kinds)
+        for field, kinds in zip(fields, types, strict=True)
+        if field.type is not FieldType.MAP and _in_conflict(kinds)
+    ]
     yield from _type_conflicts(conflicts, usual, files)
 
 

@@ -804,6 +804,15 @@ PEOPLE = {
         one("types", "lang comment", [f"types/kind_{letter}.xml" for letter in string.ascii_lowercase]),
         *each_alone("lang comment", "few/red.xml", "few/green.xml", "few/blue.xml"),
     ],
+    "a-letter-in-a-number": [
+        one(
+            "daily",
+            READINGS,
+            [f"daily/{year}/{id}.csv" for year in (2022, 2023) for id in ("010010", "725030", "A00002")],
+            "year",
+        ),
+        one("B72503", ORDERS, ["daily/2023/B72503.csv"], "year"),
+    ],
     "signs-in-names": each_alone(CODES, "jobs/C.csv", "jobs/C++.csv", "jobs/C#.csv"),
     "split-with-one-header": [
         Answer("big", {"big/part_00.csv": ORDERS, "big/part_01.csv": 4, "big/part_02.csv": 4})

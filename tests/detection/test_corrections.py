@@ -209,3 +209,28 @@ def test_the_newest_rule_outranks_older_rules_patterns_and_housekeeping():
     assert [(finding.kind, finding.message) for finding in found.findings] == [
         ("unused-rule", "The rule “idle” matches no file.")
     ]
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["hr/{}/Week {}.csv", "pos/{0}/2024/POS_{0}_2024010{1}.csv", "in/{}_2024-03-0{}.csv", "{}/{}.xlsx"],
+)
+@pytest.mark.parametrize("left_out", [0, 1])
+def test_a_merge_covers_a_later_sibling_only_if_it_took_all_of_them(path, left_out):
+    files = alike(ORDERS, *(path.format(who, n) for who in ("ann", "bob", "chen", "dmitri") for n in (1, 2)))
+    before = catalog(files)
+    settings = merged(Settings(), before.datasets[left_out:], "all", catalog=before)
+    later, stranger = path.format("frank", 3), f"{path.format('ann', 1).rpartition('/')[0]}/notes.csv"
+
+    found = files_by_name(catalog(files | alike(ORDERS, later, stranger), settings))
+
+    chosen = [each for dataset in before.datasets[left_out:] for each in dataset.files]
+    assert found["all"] == chosen + [later] * (not left_out)
+
+
+def test_a_merge_of_datasets_in_unrelated_folders_covers_no_other_folder():
+    files = alike(ORDERS, "a/one/x.csv", "b/two/x.csv", "c/three/x.csv")
+    before = catalog(files)
+    settings = merged(Settings(), before.datasets, "all", catalog=before)
+
+    assert files_by_name(catalog(files | {"d/four/x.csv": ORDERS}, settings))["all"] == list(files)

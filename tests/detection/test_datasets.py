@@ -1,5 +1,7 @@
 """What a dataset says of itself: fields, partitions, sheets, rows and why."""
 
+import json
+
 import pytest
 
 from catalog_gui.detection.dates import holds_date
@@ -204,3 +206,28 @@ def test_housekeeping_is_known_by_its_path_and_an_underscore_proves_nothing():
 
 def test_a_path_of_any_depth_is_grouped():
     assert only({"a/k=1/" * 1500 + "x.csv": ORDERS}).name == "x"
+
+
+@pytest.mark.parametrize(
+    ("keys_of", "kind", "children"),
+    [
+        (lambda n: [f"k{n}_{key}" for key in range(40)], "map", 2),
+        (lambda n: [str(key) for key in range(30 if n else 2)], "map", 2),
+        (lambda n: [f"k{key}" for key in range(n, n + 250)], "struct", 257),
+    ],
+    ids=["other keys in each file", "a map in some files", "many keys that most files have"],
+)
+def test_objects_whose_keys_are_data_merge_into_a_map(lake, scan, keys_of, kind, children):
+    for n in range(8):
+        record = {"id": n, "counts": dict.fromkeys(keys_of(n), 1 if n else 0.5)}
+        (lake / f"day_{n}.jsonl").write_text(f"{json.dumps(record)}\n" * 2)
+
+    (dataset,) = scan()["datasets"]
+
+    counts = dataset["fields"][1]
+    assert (counts["type"], len(counts["children"]), counts["children"][1]["type"]) == (
+        kind,
+        children,
+        "float",
+    )
+    assert dataset["findings"] == []

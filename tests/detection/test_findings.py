@@ -3,7 +3,7 @@ import pytest
 from catalog_gui.detection.grouping import group
 from catalog_gui.model.dataset import Period
 from catalog_gui.model.files import EMPTY
-from catalog_gui.model.settings import Pattern, Settings
+from catalog_gui.model.settings import Pattern, Rule, Settings
 from tests.detection.lakes import (
     CLICKS,
     CODES,
@@ -242,3 +242,47 @@ def test_a_folder_that_could_not_be_listed_is_a_finding_of_the_catalog():
     (finding,) = group(inventory({}, unlisted=("hr",)), Settings()).findings
 
     assert (finding.kind, finding.files) == ("unlisted-folder", ("hr",))
+
+
+STORES = ("Bath", "Leeds", "Ripon", "York")
+
+
+def stores(path, lacks):
+    return alike(ORDERS, *(path.format(at, day) for at in STORES for day in days(21) if not lacks(at, day)))
+
+
+@pytest.mark.parametrize(
+    ("path", "label"),
+    [("t/dt={1}/store={0}/part-0.csv", "store=York"), ("t/{}/2024/{}.csv", "York"), ("t/{}_{}.csv", "York")],
+)
+def test_a_day_that_one_store_lacks_is_a_finding(path, label):
+    files = stores(path, lambda store, day: store == "York" and day.day == 5)
+
+    assert said(files, rules=(Rule("sales", (".*",)),)) == [
+        (
+            "missing-periods",
+            f"Some days lack a file that the others have: “{label}” has none for 2024-03-05.",
+            *(path.format("York", day) for day in ("2024-03-04", "2024-03-06")),
+        )
+    ]
+
+
+@pytest.mark.parametrize(
+    "lacks",
+    [
+        lambda store, day: store == "York" and day.weekday() == 6,
+        lambda store, day: store == "York" and not 5 < day.day < 20,
+        lambda store, day: (day.day + STORES.index(store)) % 5 == 0,
+    ],
+    ids=["closed on Sundays", "open for a while", "a file only when there are rows"],
+)
+def test_a_store_that_promised_no_file_lacks_none(lacks):
+    assert said(stores("t/dt={1}/store={0}/part-0.csv", lacks)) == []
+
+
+def test_a_few_stores_in_folders_of_their_own_get_one_proposal_to_merge():
+    first, *others = grouping(stores("pos/{0}/2024/POS_{0}_{1}.csv", lambda *_: False)).datasets
+
+    (finding,) = (finding for dataset in (first, *others) for finding in dataset.findings)
+    assert (finding.kind, finding.related) == ("same-schema", tuple(other.key for other in others))
+    assert len(others) == 3
