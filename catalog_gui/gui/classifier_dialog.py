@@ -203,16 +203,10 @@ class ClassifierDialog(QDialog):
                 key=(self, "trial"),
                 queue="classifier",
                 owner=self,
-                on_error=self._show_error,
+                on_refusal=lambda error: self.preview.show_problem(str(error)),
             )
 
     def _show_trial(self, trial: Trial, tagged: list[Dataset]) -> None:
         self.preview.show_trial(trial, tagged)
         self.form.offer_columns([heading.name for heading in trial.grid.headings])
         self.form.show_boxes_for(trial.tables[0].format if trial.tables else None)
-
-    def _show_error(self, error: Exception) -> None:
-        if isinstance(error, UserError):
-            self.preview.show_problem(str(error))
-        else:
-            self._document.jobs.failed.emit(error)

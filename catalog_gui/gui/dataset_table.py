@@ -39,7 +39,7 @@ class DatasetTable(QWidget):
                     filter(None, (d.name, document.catalog.path_of(d), d.description))
                 ),
             ),
-            Column("Folder", lambda dataset: document.catalog.path_of(dataset), tone=lambda _: "muted"),
+            Column("Folder", lambda dataset: document.catalog.path_of(dataset), 17, tone=lambda _: "muted"),
             Column("Description", lambda d: d.description or "", edit=partial(self._edit, "description")),
             Column("Format", lambda dataset: theme.format_name(dataset.format), 7),
             Column("Files", lambda dataset: f"{file_count(dataset):,}", 6, file_count),

@@ -10,6 +10,7 @@ from typing import TypeVar
 import shiboken6
 from PySide6.QtCore import QObject, Qt, Signal
 
+from catalog_gui.model.errors import UserError
 from catalog_gui.model.progress import Progress
 
 T = TypeVar("T")
@@ -67,6 +68,7 @@ class Jobs(QObject):
         owner: QObject | None = None,
         on_progress: Callable[[Progress], object] | None = None,
         on_error: Callable[[Exception], object] | None = None,
+        on_refusal: Callable[[UserError], object] | None = None,
         on_end: Callable[[], object] | None = None,
     ) -> Job:
         """Runs a generator of Progress, or a function of no arguments, in a thread.
@@ -74,6 +76,7 @@ class Jobs(QObject):
         `label` puts the job in the status bar, with a Cancel button. A new job cancels the last one with
         the same `key`, so that a stale result is never seen. Jobs of one `queue` run one after another.
         The job is cancelled once `owner` is deleted. Without `on_error`, the window shows the error.
+        `on_refusal` takes only the errors that are worded for the user.
         `on_end` is called last, however the job ended (a cancel too), unless a newer job took its key.
         """
         self.cancel(key)
@@ -92,7 +95,9 @@ class Jobs(QObject):
             self.advanced.emit()
             try:
                 if self._is_wanted(job):
-                    if error is not None:
+                    if on_refusal and isinstance(error, UserError):
+                        on_refusal(error)
+                    elif error is not None:
                         (on_error or self.failed.emit)(error)
                     elif on_done:
                         on_done(results[0])

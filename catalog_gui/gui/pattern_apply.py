@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout
 
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.widgets import ElidedLabel, LabelTone, button
-from catalog_gui.model.errors import UserError
 from catalog_gui.model.settings import Pattern
 from catalog_gui.patterns.changes import describe_change
 from catalog_gui.patterns.translator import outline
@@ -85,12 +84,6 @@ class ApplyBar(QFrame):
         workspace, before = document.workspace, document.catalog.datasets
         settings = replace(document.settings, patterns=self._patterns)
 
-        def fail(error: Exception) -> None:
-            if isinstance(error, UserError):
-                self.refuse(str(error))
-            else:
-                document.jobs.failed.emit(error)
-
         def foresee() -> str:
             after = workspace.try_settings(settings).datasets
             change, members = describe_change(before, after), [m for d in after for m in d.members]
@@ -105,7 +98,7 @@ class ApplyBar(QFrame):
             key=self,
             queue="patterns",
             owner=self,
-            on_error=fail,
+            on_refusal=lambda error: self.refuse(str(error)),
         )
 
     def _apply(self) -> None:

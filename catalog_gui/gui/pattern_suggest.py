@@ -10,7 +10,6 @@ from catalog_gui.gui.document import Document
 from catalog_gui.gui.pattern_expression import code_font
 from catalog_gui.gui.pattern_results import MatchView
 from catalog_gui.gui.widgets import button
-from catalog_gui.model.errors import UserError
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.patterns.suggesting import Mark, Suggestion, suggest
 from catalog_gui.patterns.trial import Result
@@ -97,10 +96,9 @@ class SuggestStrip(QWidget):
             self._examples = outcome[0]
             self.suggested.emit(outcome[1])
 
-        def fail(error: Exception) -> None:
-            (self.refused if isinstance(error, UserError) else self._document.jobs.failed).emit(error)
-
-        self._document.run(work, finish, label="Suggesting", key=self, owner=self, on_error=fail)
+        self._document.run(
+            work, finish, label="Suggesting", key=self, owner=self, on_refusal=self.refused.emit
+        )
 
 
 def _examples(result: Result, selected: Sequence[Sequence[int]]) -> list[str]:

@@ -2,17 +2,13 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QProgressBar
-
 from catalog_gui.content.figures import Unread, ambiguity_remark
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.widgets import Label, plain_tooltip
 from catalog_gui.model.dataset import Dataset
-from catalog_gui.model.progress import Progress
 from catalog_gui.model.wording import counted
 
 _FILES_IN_A_TOOLTIP = 20
-_BAR_STEPS = 1000
 
 
 def rows_stamp(document: Document, dataset: Dataset) -> object:
@@ -29,12 +25,3 @@ def show_problems(label: Label, unread: Sequence[Unread], ambiguous: Sequence[st
         others = f" Nor can {counted(len(unread) - 1, 'other file')}." if len(unread) > 1 else ""
         label.setText(unread[0].sentence + others)
         label.setToolTip(plain_tooltip("\n".join(file.sentence for file in unread[:_FILES_IN_A_TOOLTIP])))
-
-
-def show_progress(bar: QProgressBar, progress: Progress) -> str:
-    """Moves the bar, and gives the words for it."""
-    bar.setMaximum(_BAR_STEPS if progress.total else 0)
-    if not progress.total:
-        return f"{progress.stage}: {progress.done:,} {progress.unit}"
-    bar.setValue(_BAR_STEPS * progress.done // progress.total)
-    return f"{progress.stage}: {progress.done:,} of {progress.total:,} {progress.unit}"

@@ -18,10 +18,11 @@ from catalog_gui.content.figures import ColumnProfile, Profile
 from catalog_gui.content.tags import Proposal, acceptance
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.jobs import Job
-from catalog_gui.gui.preview_parts import rows_stamp, show_problems, show_progress
+from catalog_gui.gui.preview_parts import rows_stamp, show_problems
 from catalog_gui.gui.profile_details import ColumnDetails
 from catalog_gui.gui.profile_list import ColumnList, can_tag
 from catalog_gui.gui.sensitive_switch import RevealSwitch
+from catalog_gui.gui.status_bar import show_progress
 from catalog_gui.gui.widgets import ElidedLabel, EmptyState, button, column_of
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError

@@ -12,7 +12,8 @@ from catalog_gui.gui import theme
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.item_view import ItemView
 from catalog_gui.gui.paged_model import Column, Index, PagedModel
-from catalog_gui.gui.preview_parts import show_problems, show_progress
+from catalog_gui.gui.preview_parts import show_problems
+from catalog_gui.gui.status_bar import show_progress
 from catalog_gui.gui.widgets import ElidedLabel, EmptyState, Label, button
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.wording import counted

@@ -92,7 +92,7 @@ class SettingsDialog(QDialog):
                 key=self,
                 queue="trying settings",
                 owner=self,
-                on_error=self._say_error,
+                on_refusal=self._say_error,
             )
 
     def _say_count(self, count: int) -> None:
@@ -103,9 +103,7 @@ class SettingsDialog(QDialog):
             "accent",
         )
 
-    def _say_error(self, error: Exception) -> None:
-        if not isinstance(error, UserError):
-            raise error
+    def _say_error(self, error: UserError) -> None:
         self._say(str(error), "error")
 
     def _say(self, text: str, tone: LabelTone) -> None:
@@ -119,7 +117,7 @@ class SettingsDialog(QDialog):
                 lambda: with_overrides(settings, read_settings(path)),
                 self.form.show_settings,
                 owner=self,
-                on_error=self._say_error,
+                on_refusal=self._say_error,
             )
 
         choose_path(self, "Import settings", load, _KINDS)
@@ -131,7 +129,7 @@ class SettingsDialog(QDialog):
                 lambda: write_settings(settings, path),
                 lambda _: self._say(f"Wrote {path}.", "good"),
                 owner=self,
-                on_error=self._say_error,
+                on_refusal=self._say_error,
             )
 
         choose_path(self, "Export settings", write, _KINDS, "settings.toml")

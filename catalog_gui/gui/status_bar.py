@@ -79,9 +79,8 @@ class StatusBar(QStatusBar):
             return
         progress = job.progress or Progress(job.label or "")
         self.cancel_button.setEnabled(not job.cancelled)
-        self.text.setText("Stopping…" if job.cancelled else _progress_text(progress))
-        self.bar.setMaximum(_BAR_STEPS if progress.total else 0)
-        self.bar.setValue(_BAR_STEPS * progress.done // progress.total if progress.total else 0)
+        words = show_progress(self.bar, progress)
+        self.text.setText("Stopping…" if job.cancelled else words)
         self.time_left.setText(self._forecast(job, progress))
 
     def _forecast(self, job: Job, progress: Progress) -> str:
@@ -107,7 +106,10 @@ class StatusBar(QStatusBar):
         return f"{scanned}. Your edits are saved as you make them."
 
 
-def _progress_text(progress: Progress) -> str:
+def show_progress(bar: QProgressBar, progress: Progress) -> str:
+    """Moves the bar, and gives the words for it."""
+    bar.setMaximum(_BAR_STEPS if progress.total else 0)
+    bar.setValue(_BAR_STEPS * progress.done // progress.total if progress.total else 0)
     if progress.total:
         return f"{progress.stage} {progress.done:,} of {progress.total:,} {progress.unit}"
     return f"{progress.stage} {progress.done:,} {progress.unit}…" if progress.done else f"{progress.stage}…"
