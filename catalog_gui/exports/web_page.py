@@ -18,6 +18,7 @@ from catalog_gui.model.schema import walk_fields
 # The browser runs our script alone and fetches nothing, whatever a name may hold.
 _POLICY = "default-src 'none'; img-src data:; style-src '{style}'; script-src '{script}'"
 _FILES_SHOWN = 10
+_FIELDS_SHOWN = 5000
 _OTHER_FILES_SHOWN = 1000
 
 
@@ -26,7 +27,8 @@ def render(request: Request) -> Rendering:
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.globals.update(text=text, wording=wording, walk_fields=walk_fields, files_shown=_FILES_SHOWN)
+    environment.globals.update(text=text, wording=wording, walk_fields=walk_fields)
+    environment.globals.update(files_shown=_FILES_SHOWN, fields_shown=_FIELDS_SHOWN)
     card = environment.from_string(_resource("dataset.html"))
     changed = {change.id for change in catalog.changes}
     folders: dict[str, list[Markup]] = {}

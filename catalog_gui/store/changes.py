@@ -32,7 +32,7 @@ class Outline(Value, frozen=True, kw_only=True):
     id: str
     name: str
     folder: str
-    format: str
+    format: str = ""
     files: int = 0
     digest: str = ""  # Of its files' paths, sizes and stamps.
     fields: tuple[OutlinedField, ...]
@@ -149,7 +149,7 @@ def _dataset_changes(old: Outline, new: Outline) -> Iterator[Change]:
         yield Change(new.id, new.name, ChangeKind.DATASET_RENAMED, message)
     elif moved:
         yield Change(new.id, new.name, ChangeKind.DATASET_RENAMED, f"Moved {move}.")
-    if old.format != new.format:
+    if old.format and old.format != new.format:
         message = f"Changed from {old.format} to {new.format}."
         yield Change(new.id, new.name, ChangeKind.FORMAT_CHANGED, message, breaking=True)
     if old.digest != new.digest:

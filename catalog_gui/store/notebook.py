@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from catalog_gui.detection.merging import loose_name
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Finding, FindingKind, Status
+from catalog_gui.model.files import FailureKind
 from catalog_gui.model.notes import DISMISSED_PREFIX, FOLDER_PREFIX, PROPERTY_PREFIX, Note, Orphan
 from catalog_gui.model.schema import Field, FieldPath, FieldType, walk_fields
 from catalog_gui.store.notes import CATALOG_SUBJECT, dismissal_key, folders_from, note_text
@@ -111,7 +112,9 @@ class NoteBook:
             datasets = tuple(self._annotated(dataset, orphans) for dataset in datasets)
             homeless = list(self._homeless())
             orphans += homeless
-            findings = _undismissed((*findings, *_orphan_findings(homeless)), self.sheet(CATALOG_SUBJECT))
+            excluded = self._excluded() if homeless else set()
+            lost = (orphan for orphan in homeless if orphan.note.subject not in excluded)
+            findings = _undismissed((*findings, *_orphan_findings(lost)), self.sheet(CATALOG_SUBJECT))
         in_force = (
             note
             for subject in sorted({*self._written, *self._parts})
@@ -162,6 +165,11 @@ class NoteBook:
 
     def _owner_above(self, folder: str) -> str | None:
         return next(filter(None, map(self._folder_owners.get, folders_from(folder))), None)
+
+    def _excluded(self) -> set[str]:
+        """The ids of the datasets that the steward's own settings leave out, which is no finding."""
+        filtered = {file.path for file in self._state.unassigned if file.kind is FailureKind.FILTERED}
+        return {gone.id for gone in self._state.former if any(file.path in filtered for file in gone.files)}
 
     def _homeless(self) -> Iterator[Orphan]:
         """The notes on datasets and folders that are gone."""

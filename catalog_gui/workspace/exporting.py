@@ -10,7 +10,7 @@ from catalog_gui.exports.request import LeftOut, Request
 from catalog_gui.exports.targets import Target
 from catalog_gui.exports.text import one_line
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.dataset import Dataset, Finding, FindingKind
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.files import MEMBER_SEPARATOR, FailureKind
 from catalog_gui.model.progress import Progress
@@ -43,6 +43,9 @@ def export_catalog(
     is_descriptor = path.name == target.file_name == "datapackage.json" and not path.is_symlink()
     refuse_to_overwrite(Catalog() if is_descriptor else catalog, catalog_file, path)
     chosen = _cut_down(catalog, selection) if selection else catalog
+    if target.name != "json":  # That one is the steward's own, and the same as `scan --json`.
+        datasets = tuple(replace(each, findings=_for_others(each.findings)) for each in chosen.datasets)
+        chosen = replace(chosen, datasets=datasets, findings=_for_others(chosen.findings))
     with replacing(path) as temporary:
         rendered = yield from target.render(Request(chosen, catalog, path))
         written = len(chosen.datasets) - len(rendered.left_out)
@@ -52,6 +55,11 @@ def export_catalog(
             raise UserError(f"No dataset can be exported as {target.name} ({example}); try another format.")
         temporary.write_bytes(rendered.content)
     return Exported(path, written, rendered.left_out, rendered.advice)
+
+
+def _for_others(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    """Orphaned notes tell of what the catalog no longer holds, perhaps on purpose."""
+    return tuple(finding for finding in findings if finding.kind is not FindingKind.ORPHANED_NOTES)
 
 
 def _cut_down(catalog: Catalog, selection: Sequence[Dataset]) -> Catalog:

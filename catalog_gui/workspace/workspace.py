@@ -173,7 +173,9 @@ class Workspace:
         """Those of its series that the scan could not read, even if that finding is dismissed."""
         found = next((each for each in self._shown.datasets if each.id == dataset.id), dataset)
         findings = (each for each in found.findings if each.kind is FindingKind.UNREADABLE_MEMBERS)
-        return tuple(file for finding in findings for file in finding.files)
+        named = dict.fromkeys(file for finding in findings for file in finding.files)
+        members = set(found.files if named else ())  # One with a damaged line still gives its rows.
+        return tuple(file for file in named if file not in members)
 
     def save_as(self, path: Path) -> None:
         """Goes on working in the copy."""

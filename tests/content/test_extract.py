@@ -308,6 +308,14 @@ def test_files_named_for_months_come_oldest_first(write, extracted):
     assert extracted("payroll")["id"].to_pylist() == [0, 1, 2]
 
 
+def test_a_file_with_one_damaged_line_is_not_called_unreadable(write, lake, run, tmp_path):
+    write("hits.jsonl", '{"id": 1, "page": "a"}\n' * 20 + '{"id": 2, "pa')
+
+    status, _, errors = run("extract", lake, "hits", tmp_path / "out.csv")
+
+    assert (status, "rows are missing" in errors) == (0, False)
+
+
 def test_of_snapshots_only_the_newest_or_the_named_day_is_written(write, extracted, tmp_path):
     for day in (1, 2, 3):
         write(f"stock_2025-01-0{day}.csv", f"id,city\n{day},Bern\n")

@@ -40,6 +40,29 @@ def test_a_selection_holds_those_datasets_alone(sample, export, target):
 
 
 @each_target
+def test_only_the_json_holds_notes_on_what_is_gone(lake, write, run, export, tmp_path, target):
+    write("towns/towns.csv", "town,people\nAyr,46000\n")
+    pay, catalog = write("pay.csv", "grade,wage\nA,1\n"), tmp_path / "lake.catalog"
+    run("scan", lake, "--catalog", catalog)
+    run("annotate", catalog, "pay", "--description", "Confidential")
+    pay.unlink()
+    run("scan", catalog)
+
+    text = text_of(export(catalog, target.file_name.format("lake")).path)
+
+    assert ("Confidential" in text) == (target.name == "json")
+
+
+def test_the_page_counts_the_fields_that_it_has_no_room_for(lake, write, export, monkeypatch):
+    monkeypatch.setattr("catalog_gui.exports.web_page._FIELDS_SHOWN", 2)
+    write("towns.csv", "town,people,acres,shire\nAyr,46000,5,Ayrshire\n")
+
+    text = export(lake, "lake.html").text()
+
+    assert ("people" in text, "acres" in text, "And 2 more fields." in text) == (True, False, True)
+
+
+@each_target
 def test_an_empty_folder_can_be_exported(lake, export, target):
     assert export(lake, target.file_name.format("lake")).path.stat().st_size
 

@@ -129,6 +129,14 @@ def test_notes_on_what_is_gone_are_shown_and_come_back(workspace, lake, write, t
     assert workspace.dataset_named("staff").fields[2].description == "In years"
 
 
+def test_notes_on_an_excluded_dataset_are_kept_and_are_no_finding(workspace):
+    describe(workspace, "returns", "Sent back")
+
+    found = follow(workspace.apply_settings(Settings(exclude=("returns",))))
+
+    assert (found.findings, [orphan.note.value for orphan in found.orphans]) == ((), ["Sent back"])
+
+
 def test_a_field_note_follows_a_new_spelling_of_its_name(workspace, write):
     describe(workspace, "staff", "The number", "staff_id")
     write("hr/staff.csv", "Staff ID,name,age\n1,Ada,36\n")
