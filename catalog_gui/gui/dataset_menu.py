@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from catalog_gui.gui import corrections
 from catalog_gui.gui.document import Document
-from catalog_gui.gui.file_actions import add_path_actions, copy
+from catalog_gui.gui.file_actions import add_path_actions, copy, teach
 from catalog_gui.gui.note_editing import add_note_actions
 from catalog_gui.gui.phrases import file_count
 from catalog_gui.model.dataset import Dataset
@@ -36,6 +36,10 @@ def fill_dataset_menu(
         lambda: document.pattern_wanted.emit([path for dataset in datasets for path in dataset.files]),
     )
     if alone:
+        if first.log is None:
+            menu.addAction(
+                "Say &how to read it…", lambda: teach(document, first.members[0].entry.path, parent)
+            )
         menu.addAction("&Rename…", partial(corrections.rename, document, first, parent))
         splitting = menu.addAction("Spl&it…", lambda: document.split_wanted.emit(first.id))
         splitting.setEnabled(file_count(first) > 1)

@@ -39,7 +39,7 @@ class DatasetTable(QWidget):
                     filter(None, (d.name, document.catalog.path_of(d), d.description))
                 ),
             ),
-            Column("Folder", lambda dataset: document.catalog.path_of(dataset), 17, tone=lambda _: "muted"),
+            Column("Folder", self._folder, 18, tone=lambda _: "muted"),
             Column("Description", lambda d: d.description or "", edit=partial(self._edit, "description")),
             Column("Format", lambda dataset: theme.format_name(dataset.format), 7),
             Column("Files", lambda dataset: f"{file_count(dataset):,}", 6, file_count),
@@ -109,6 +109,10 @@ class DatasetTable(QWidget):
         self.table.show_items(datasets, lambda dataset: dataset.id)
         self.filter.show_count(len(datasets), len(self._datasets), "dataset")
         self._update_button()
+
+    def _folder(self, dataset: Dataset) -> str:
+        """As in the tree, a dataset stands in for a folder of its own name."""
+        return f"/{self._document.catalog.path_of(dataset)}".removesuffix(f"/{dataset.name}")[1:]
 
     def _update_button(self) -> None:
         count = len(self.table.selected_items())

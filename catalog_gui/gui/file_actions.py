@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices, QGuiApplication
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from catalog_gui.gui.document import Document
 from catalog_gui.model.catalog import Catalog
@@ -33,6 +33,12 @@ def add_path_actions(menu: QMenu, document: Document, paths: Sequence[str]) -> N
         )
 
     menu.addAction("Copy &path" if len(paths) == 1 else "Copy &paths", copy_paths)
+
+
+def teach(document: Document, path: str, parent: QWidget) -> None:
+    from catalog_gui.gui.classifier_dialog import edit_classifiers
+
+    edit_classifiers(document, parent, path)
 
 
 def copy(document: Document, text: str, what: str) -> None:

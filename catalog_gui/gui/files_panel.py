@@ -10,7 +10,7 @@ from catalog_gui.gui import corrections, theme
 from catalog_gui.gui.branches import holds_words
 from catalog_gui.gui.dataset_tree import failure_icon
 from catalog_gui.gui.document import Document
-from catalog_gui.gui.file_actions import add_path_actions
+from catalog_gui.gui.file_actions import add_path_actions, teach
 from catalog_gui.gui.item_view import ItemView
 from catalog_gui.gui.paged_model import Column, PagedModel
 from catalog_gui.gui.phrases import file_count, natural_key, rows_text, stamp_text
@@ -147,14 +147,9 @@ class FilesPanel(QWidget):
 def fill_file_menu(
     menu: QMenu, document: Document, paths: Sequence[str], parent: QWidget, folder: str | None = None
 ) -> None:
-    def teach() -> None:
-        from catalog_gui.gui.classifier_dialog import edit_classifiers
-
-        edit_classifiers(document, parent, paths[0])
-
     add_path_actions(menu, document, [folder] if folder else paths)
     menu.addSeparator()
-    menu.addAction("Say &how to read it…", teach)
+    menu.addAction("Say &how to read it…", lambda: teach(document, paths[0], parent))
     menu.addAction("Make a patter&n from these files…", lambda: document.pattern_wanted.emit(paths))
     corrections.offer_to_exclude_folder(menu, document, folder)
 

@@ -381,3 +381,11 @@ def test_a_raw_folder_counts_its_own_files_and_can_be_excluded(open_window, writ
     settle(window.document)
 
     assert window.document.settings.exclude == ("/feed/year=2024/",)
+
+
+def test_a_datasets_menu_opens_a_classifier_on_one_of_its_files(shop, settle):
+    click(shop.explorer.tree, "customers")
+    choose(shop.explorer.tree, "Say how to read it")
+    settle(shop.document)
+
+    assert dialog_of(shop).preview.path.text() == "sales/customers.csv"
