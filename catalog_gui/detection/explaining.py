@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from operator import methodcaller
 from os.path import commonprefix
 
 from catalog_gui.detection.drafts import Basis, Draft
@@ -103,5 +102,5 @@ def _outline_of(names: Sequence[str]) -> str:
     if start[-1:].isdigit() or last[len(start) : len(start) + 1].islower():
         start = _TRAILING_PIECE.sub("", start, count=1)
     endings = _ENDINGS.findall(first[len(start) :])
-    end = next((ending for ending in endings if all(map(methodcaller("endswith", ending), names))), "")
+    end = next((ending for ending in endings if all(name.endswith(ending) for name in names)), "")
     return f"{start}…{end}"

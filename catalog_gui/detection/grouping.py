@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -36,8 +37,10 @@ _UNMATCHED = Failure(FailureKind.FILTERED, "no pattern matches it")
 
 
 def group(inventory: Inventory, settings: Settings) -> Grouping:
-    # Unlike attrgetter, a lambda lets the window's thread run meanwhile.
-    readings = sorted(inventory.files(), key=lambda reading: reading.entry.path)
+    readings = list(inventory.files())
+    # A sort holds up the window's thread, even one that finds everything in order.
+    if any(one.entry.path > other.entry.path for one, other in pairwise(readings)):
+        readings.sort(key=lambda reading: reading.entry.path)
     drafts: list[Draft] = []
     unassigned: list[Unassigned] = []
     if inventory.logs:

@@ -111,6 +111,8 @@ def _merge_column(column: list[tuple[Field, bool]], lacking: bool) -> Field:
         return first
     if _are_one_map(versions):
         versions = [_as_map(field) if field.type is FieldType.STRUCT else field for field in versions]
+    elif any(field.type is FieldType.LIST and field.native_type == "element" for field in versions):
+        versions = list(map(_as_list, versions))
     widest = FieldType.NULL
     for field in versions:
         widest = wider_type(widest, field.type)
@@ -149,6 +151,14 @@ def _as_map(struct: Field) -> Field:
     values = [(replace(member, name="value", physical_name="value"), True) for member in struct.children]
     value = _merge_column(values, False) if values else Field("value", "value", FieldType.NULL, "null")
     return replace(struct, type=FieldType.MAP, children=(_MAP_KEY, value))
+
+
+def _as_list(field: Field) -> Field:
+    """An XML element that repeats in other files is a list of one here."""
+    if field.type is FieldType.LIST:
+        return field
+    element = replace(field, name="element", physical_name="element")
+    return replace(field, type=FieldType.LIST, children=(element,))
 
 
 def _digits(alike: list[Field], versions: list[Field]) -> tuple[int | None, int | None]:

@@ -13,12 +13,13 @@ from catalog_gui.detection.merging import column_keys
 from catalog_gui.detection.names import Kind, folded, folder_name, pieces, words_of
 from catalog_gui.detection.partitions import folder_at
 from catalog_gui.detection.random_ids import words_without_ids
-from catalog_gui.detection.shapes import Shape, shape_in
+from catalog_gui.detection.shapes import Shape, shape_in, shape_of
 
 Shapes = dict[Shape, list[File]]
 
 _HUDI_FILE = re.compile(r"(?P<group>[\w-]+)_\d+-\d+-\d+_(?P<instant>\d{14,17})\.(?:parquet|orc)")
 _CODE = re.compile(r"[A-Z]{1,2}\d{5,}\.")
+_LETTER_AND_DIGIT = re.compile(r"(?<![^\W_])([A-Za-z])(\d)(?![^\W_])")
 
 
 def by_shape(files: Iterable[File]) -> Shapes:
@@ -38,6 +39,7 @@ def reshape(shapes: Shapes, hudi_tables: set[str]) -> None:
     _move(shapes, _random_name_moves(shapes))
     _move(shapes, _stray_moves(shapes))
     _move(shapes, _code_moves(shapes))
+    _move(shapes, _counter_moves(shapes))
 
 
 def _move(shapes: Shapes, moves: dict[Shape, Shape]) -> None:
@@ -134,6 +136,20 @@ def _code_moves(shapes: Shapes) -> dict[Shape, Shape]:
             as_long = [file for file in spread(numbered) if len(file.member.entry.name) == len(name)]
             if len(numbered) > len(files) and _has_columns_of(files[0], as_long):
                 moves[folder_shape, words] = (folder_shape, "")
+    return moves
+
+
+def _counter_moves(shapes: Shapes) -> dict[Shape, Shape]:
+    """`W9` goes with `W10`, though by itself only one of them reads as a week, a quarter or a well."""
+    moves = {}
+    for shape, files in shapes.items():
+        if len(files) > 1:
+            for found in _LETTER_AND_DIGIT.finditer(path := files[0].path):
+                start, end = path[: found.end(1)], path[found.end() :]
+                home = shape_of(f"{start}10{end}")
+                tenth = re.compile(rf"{re.escape(start)}\d\d(?!\d)")
+                if home != shape and any(tenth.match(file.path) for file in spread(shapes.get(home, []))):
+                    moves[shape] = home
     return moves
 
 

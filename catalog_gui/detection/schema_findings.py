@@ -51,7 +51,7 @@ def schema_findings(
     conflicts = [
         (field, kinds)
         for field, kinds in zip(fields, types, strict=True)
-        if field.type is not FieldType.MAP and _in_conflict(kinds)
+        if field.type not in (FieldType.MAP, FieldType.LIST) and _in_conflict(kinds)
     ]
     yield from _type_conflicts(conflicts, usual, files)
 

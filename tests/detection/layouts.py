@@ -813,6 +813,13 @@ PEOPLE = {
         ),
         one("B72503", ORDERS, ["daily/2023/B72503.csv"], "year"),
     ],
+    "a-letter-and-a-counter": [
+        one("Ledger", ORDERS, [f"Ledger/Ledger P{n} FY24.csv" for n in range(1, 13)]),
+        one("survey", CODES, [f"survey/answers_Q{n}.csv" for n in range(1, 13)]),
+        one("rota", CLICKS, [f"rota/W{n}/rota.csv" for n in range(8, 12)]),
+        one("pay", PRODUCTS, ["tax/pay_2022.csv", "tax/pay_2023.csv"]),
+        one("pay_W2", PRODUCTS, ["tax/pay_W2_2022.csv", "tax/pay_W2_2023.csv"]),
+    ],
     "signs-in-names": each_alone(CODES, "jobs/C.csv", "jobs/C++.csv", "jobs/C#.csv"),
     "split-with-one-header": [
         Answer("big", {"big/part_00.csv": ORDERS, "big/part_01.csv": 4, "big/part_02.csv": 4})

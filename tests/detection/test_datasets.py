@@ -231,3 +231,17 @@ def test_objects_whose_keys_are_data_merge_into_a_map(lake, scan, keys_of, kind,
         "float",
     )
     assert dataset["findings"] == []
+
+
+def test_an_xml_element_that_repeats_in_some_files_is_a_list(lake, scan):
+    for n in (1, 2):
+        lines = "<line><sku>a</sku><count>2</count></line>" * n
+        order = f"<order><id>7</id><buyer>Ann</buyer>{lines}</order>"
+        (lake / f"orders_{n}.xml").write_text(f"<orders>{order * 5}</orders>")
+
+    (dataset,) = scan()["datasets"]
+
+    line = dataset["fields"][2]
+    assert line["type"] == "list"
+    assert [child["name"] for child in line["children"][0]["children"]] == ["sku", "count"]
+    assert dataset["findings"] == []
