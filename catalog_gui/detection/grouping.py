@@ -34,6 +34,7 @@ STRATEGIES: dict[Strategy, Callable[[Sorted, Settings], list[Draft]]] = {
     "similarity": group_by_similarity,
 }
 _UNMATCHED = Failure(FailureKind.FILTERED, "no pattern matches it")
+_FREED_AT_ONCE = 2000  # Freeing a million files in one go holds up the window's thread.
 
 
 def group(inventory: Inventory, settings: Settings) -> Grouping:
@@ -67,6 +68,9 @@ def group(inventory: Inventory, settings: Settings) -> Grouping:
     pairs.sort(key=lambda pair: (pair[0].folder, pair[0].name, pair[0].key))
     datasets = with_lake_findings([dataset for dataset, _ in pairs], [draft for _, draft in pairs])
     unassigned += _left_over(found, drafts)
+    for files in (found.data, *(draft.files for draft in drafts)):
+        while len(files) > _FREED_AT_ONCE:
+            del files[-_FREED_AT_ONCE:]
     return Grouping(tuple(datasets), tuple(sorted(unassigned, key=lambda each: each.path)), tuple(findings))
 
 
