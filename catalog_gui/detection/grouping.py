@@ -69,7 +69,7 @@ def group(inventory: Inventory, settings: Settings) -> Grouping:
     datasets = with_lake_findings([dataset for dataset, _ in pairs], [draft for _, draft in pairs])
     unassigned += _left_over(found, drafts)
     for files in (found.data, *(draft.files for draft in drafts)):
-        while len(files) > _FREED_AT_ONCE:
+        while files:
             del files[-_FREED_AT_ONCE:]
     return Grouping(tuple(datasets), tuple(sorted(unassigned, key=lambda each: each.path)), tuple(findings))
 
