@@ -1,6 +1,5 @@
 """Where files are read: other processes, so that no file can crash or hang the program."""
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -98,7 +97,6 @@ def _prepare_worker(keys: dict[str, Keys]) -> None:
     os.dup2(nowhere, 1)
     os.dup2(nowhere, 2)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # pyarrow imports numpy, whose threads would only spin.
-    gc.set_threshold(50_000)  # Readers make many lists, and hardly any cycles.
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
