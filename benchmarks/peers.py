@@ -7,6 +7,7 @@ python -m benchmarks.peers duckdb|frictionless LAKE TABLES.json
 import json
 import os
 import sys
+from contextlib import suppress
 
 DUCKDB_READERS = {"csv": "read_csv", "json": "read_json", "parquet": "read_parquet"}
 
@@ -36,7 +37,8 @@ def frictionless(lake: str, tables: list[dict]) -> None:
 
     for table in tables:
         for path in table["files"]:
-            frictionless.describe(path, basepath=lake)
+            with suppress(ValueError):  # It fails on some null timestamps, which only lowers its cost.
+                frictionless.describe(path, basepath=lake)
 
 
 if __name__ == "__main__":

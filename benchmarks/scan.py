@@ -63,6 +63,7 @@ def measure(options: argparse.Namespace, scratch: Path) -> None:
         subprocess.run([*PROGRAM, "sample", lake, "--scale", str(SAMPLE_SCALE)], check=True)
     elif options.answer:
         expected = [dataset["files"] for dataset in json.loads(options.answer.read_bytes())["datasets"]]
+    cost_of((*PEER, "floor", lake), tries=1)  # Fills the system's cache.
     floor = cost_of((*PEER, "floor", lake))
     ours = cost_of(scan_of(lake), str(scratch / "catalog.json"))
     catalog = json.loads((scratch / "catalog.json").read_bytes())

@@ -5,7 +5,7 @@ from contextlib import suppress
 import msgspec
 import pyarrow as pa
 from msgspec.structs import replace
-from pyarrow._parquet import FileMetaData, ParquetReader
+from pyarrow._parquet import FileMetaData, ParquetReader, ParquetSchema
 
 from catalog_gui.formats.arrow_schema import fields_of
 from catalog_gui.formats.avro_schema import avro_fields
@@ -44,7 +44,8 @@ def parquet_schema(reader: ParquetReader) -> Schema:
     metadata = footer.metadata or {}
     embedded = tuple((key, metadata[key]) for key in _EMBEDDED_SCHEMAS if key in metadata)
     index = _pandas_index(metadata[b"pandas"]) if b"pandas" in metadata else ()
-    stored = str(footer.schema).partition("\n")[2]  # The first line is the object's address.
+    # Not `footer.schema`, whose cycle keeps the footer in memory. The first line is the object's address.
+    stored = str(ParquetSchema(footer)).partition("\n")[2]
     arrow = metadata.get(b"ARROW:schema")
     if arrow and b"pandas" in metadata:  # It repeats pandas' metadata, which holds this file's row count.
         arrow = reader.schema_arrow.remove_metadata().serialize().to_pybytes()

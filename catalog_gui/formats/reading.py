@@ -5,7 +5,8 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple, cast
+from functools import cache
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, cast
 
 from msgspec.structs import replace
 
@@ -95,7 +96,7 @@ def read_rows(file: BinaryIO, table: Table) -> Iterator["pyarrow.RecordBatch"]:
     module = next(stored.module for stored in _STORED_FORMATS if stored.name == table.format)
     file = _rewindable(file)
     file.seek(0)
-    stream = getattr(importlib.import_module(f"{__package__}.{module}"), f"{module}_rows")
+    stream = _function(module, "{}_rows")
     batches: Iterator[pyarrow.RecordBatch] = stream(
         _unpacked(file, compression_of(file.read(_MAGIC_BYTES))), table
     )
@@ -131,6 +132,11 @@ def settle_dates(tables: Sequence[Table]) -> list[Table]:
         else table
         for table in tables
     ]
+
+
+@cache
+def _function(module: str, name: str) -> Any:
+    return getattr(importlib.import_module(f"{__package__}.{module}"), name.format(module))
 
 
 def _rewindable(file: BinaryIO) -> BinaryIO:
@@ -195,8 +201,7 @@ def _read_stored(file: BinaryIO, stored: _StoredFormat, suffix: str, stated: Cla
         raise Unreadable(f"its format is {stored.name}, not {stated.format}")
     file.seek(0)
     if stored.name != "excel":
-        read = getattr(importlib.import_module(f"{__package__}.{stored.module}"), f"read_{stored.module}")
-        return tuple(read(file))
+        return tuple(_function(stored.module, "read_{}")(file))
     from catalog_gui.formats.workbook import NoWorkbook, read_workbook
 
     try:

@@ -96,7 +96,8 @@ def _prepare_worker(keys: dict[str, Keys]) -> None:
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)
     os.dup2(nowhere, 2)
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # pyarrow imports numpy, whose threads would only spin.
+    # No reader uses numpy, but pyarrow would import it, which takes as long as reading 300 files.
+    sys.modules.setdefault("numpy", None)  # type: ignore[arg-type]
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
