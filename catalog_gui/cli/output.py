@@ -23,7 +23,8 @@ _WIDEST_PADDED_CELL = 48
 def print_json(value: object) -> None:
     """Bytes, so that it is UTF-8 whatever the console's code page."""
     try:
-        click.echo(msgspec.json.format(msgspec.json.encode(value), indent=2))
+        click.echo(msgspec.json.format(msgspec.json.encode(value), indent=2), nl=False)
+        click.echo(b"")  # Apart, since click would copy it all to add the line break.
     except BrokenPipeError:  # The reader has had enough; click ends quietly.
         raise
     except OSError as error:

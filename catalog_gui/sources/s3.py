@@ -28,7 +28,7 @@ _TRIES_WHEN_THROTTLED = 5
 
 
 class S3Source:
-    concurrent_reads = 128
+    concurrent_reads = 64
 
     def __init__(self, address: str, connection: Connection | None = None) -> None:
         bucket, _, path = address.partition("/")

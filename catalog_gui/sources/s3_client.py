@@ -15,6 +15,7 @@ from catalog_gui.sources.s3_keys import Keys, stored_keys
 
 _SECONDS_TO_CONNECT = 3
 _SECONDS_OF_SILENCE = 20
+_TELLING_VARIABLES = ("AWS_ENDPOINT_URL", "AWS_ACCESS_KEY_ID", "AWS_PROFILE")
 _building = threading.Lock()
 
 # pyarrow's message is never shown: a server may echo the access key in it.
@@ -58,8 +59,7 @@ def is_passing(error: BaseException) -> bool:
 def file_system(connection: Connection, keys: Keys | None = None) -> pyarrow.fs.S3FileSystem:
     """One for each process and connection, since it holds the open sockets."""
     with _building:
-        environment = tuple(sorted(item for item in os.environ.items() if item[0].startswith("AWS_")))
-        return _build(connection, keys, environment)
+        return _build(connection, keys, tuple(map(os.environ.get, _TELLING_VARIABLES)))
 
 
 def forget_file_systems() -> None:
