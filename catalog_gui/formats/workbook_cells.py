@@ -11,7 +11,14 @@ from functools import partial
 from itertools import islice
 from typing import BinaryIO
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from catalog_gui.formats import workbook_parts, workbook_xls
 from catalog_gui.formats.limits import MB, past_limit
@@ -154,7 +161,10 @@ def _calamine_sheets(
         for about in book.sheets_metadata:
             if about.typ != SheetTypeEnum.WorkSheet or not is_wanted(about.name):
                 continue
-            cells = book.get_sheet_by_name(about.name)
+            try:
+                cells = book.get_sheet_by_name(about.name, load_merged_cells=True)
+            except MergedCellsNotSupported:  # In an .ods.
+                cells = book.get_sheet_by_name(about.name, load_merged_cells=False)
             (top, left), (bottom, right) = cells.start or (0, 0), cells.end or (-1, -1)
             rows: Sequence[int] = range(bottom + 1)
             columns: Sequence[int] = range(right + 1)

@@ -44,7 +44,7 @@ class Dictionary:
             self._refuse_huge()
             book = CalamineWorkbook.from_filelike(io.BytesIO(self._content))
             for name in book.sheet_names:
-                sheet = book.get_sheet_by_name(name)
+                sheet = book.get_sheet_by_name(name, load_merged_cells=False)
                 if sheet.start is None:
                     continue
                 rows = self.baseline if name.startswith(BASELINE_SHEET) else self.rows
