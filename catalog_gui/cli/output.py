@@ -18,12 +18,14 @@ Result = TypeVar("Result")
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _FIGURE = re.compile(r"[~-]?[\d,.]*( (bytes?|[KMGTP]B))?%?")
 _WIDEST_PADDED_CELL = 48
+_LONGEST_INDENTED = 50_000_000  # Nobody reads more, and indenting takes two more copies of it.
 
 
 def print_json(value: object) -> None:
     """Bytes, so that it is UTF-8 whatever the console's code page."""
+    text = msgspec.json.encode(value)
     try:
-        click.echo(msgspec.json.format(msgspec.json.encode(value), indent=2), nl=False)
+        click.echo(msgspec.json.format(text, indent=2) if len(text) < _LONGEST_INDENTED else text, nl=False)
         click.echo(b"")  # Apart, since click would copy it all to add the line break.
     except BrokenPipeError:  # The reader has had enough; click ends quietly.
         raise

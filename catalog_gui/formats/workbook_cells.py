@@ -163,8 +163,9 @@ def _calamine_sheets(
                 continue
             try:
                 cells = book.get_sheet_by_name(about.name, load_merged_cells=True)
+                merged = cells.merged_cell_ranges
             except MergedCellsNotSupported:  # In an .ods.
-                cells = book.get_sheet_by_name(about.name, load_merged_cells=False)
+                cells, merged = book.get_sheet_by_name(about.name, load_merged_cells=False), None
             (top, left), (bottom, right) = cells.start or (0, 0), cells.end or (-1, -1)
             rows: Sequence[int] = range(bottom + 1)
             columns: Sequence[int] = range(right + 1)
@@ -176,7 +177,7 @@ def _calamine_sheets(
                 partial(_numbered_rows, cells, rows, top),
                 last_row=rows[bottom] if cells.end else 0,
                 hidden=about.visible != SheetVisibleEnum.Visible,
-                merged=[Area(*start, *end) for start, end in cells.merged_cell_ranges or ()],
+                merged=[Area(*start, *end) for start, end in merged or ()],
             )
 
 
