@@ -1,7 +1,9 @@
 """From the readings to the datasets, in the order in which files are claimed."""
 
+import gc
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -37,6 +39,19 @@ _UNMATCHED = Failure(FailureKind.FILTERED, "no pattern matches it")
 _FREED_AT_ONCE = 2000  # Freeing a million files in one go holds up the window's thread.
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Grouping makes no cycles, and walking its lists again and again would grow faster than the files."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def group(inventory: Inventory, settings: Settings) -> Grouping:
     readings = list(inventory.files())
     # A sort holds up the window's thread, even one that finds everything in order.
