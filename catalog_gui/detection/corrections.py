@@ -19,7 +19,7 @@ from catalog_gui.detection.wording import quoted
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.errors import UserError
-from catalog_gui.model.files import EMPTY, FailureKind
+from catalog_gui.model.files import EMPTY, SET_ASIDE_KINDS
 from catalog_gui.model.schema import Schema
 from catalog_gui.model.settings import Rule, Settings
 from catalog_gui.patterns.java import quote
@@ -169,7 +169,7 @@ def _claimable(catalog: Catalog) -> Iterator[tuple[str, str | None]]:
             yield from map(_table, dataset.members)
     # A rule outranks housekeeping, so it must not catch a settings file or a manifest either.
     for entry in catalog.unassigned:
-        set_aside = entry.kind in (FailureKind.HOUSEKEEPING, FailureKind.FILTERED)
+        set_aside = entry.kind in SET_ASIDE_KINDS
         if entry.reason == EMPTY.reason or (set_aside and not housekeeping_reason(entry.path)):
             yield entry.path, None
 

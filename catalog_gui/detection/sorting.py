@@ -9,7 +9,7 @@ from catalog_gui.detection.names import file_name
 from catalog_gui.detection.partitions import ROOT, file_period, folder_at
 from catalog_gui.detection.sheets import sheet_periods
 from catalog_gui.model.dataset import Member, Unassigned
-from catalog_gui.model.files import EMPTY, Failure, FailureKind, Reading
+from catalog_gui.model.files import EMPTY, SET_ASIDE_KINDS, Failure, FailureKind, Reading
 
 _NO_TABLE = Failure(FailureKind.NOT_DATA, "it holds no table")
 
@@ -43,7 +43,7 @@ def sort_files(readings: Iterable[Reading]) -> Sorted:
             aside = MANIFEST
         if aside and not tables:
             failure = reading.failure
-            if failure is None or failure.kind not in (FailureKind.HOUSEKEEPING, FailureKind.FILTERED):
+            if failure is None or failure.kind not in SET_ASIDE_KINDS:
                 failure = Failure(FailureKind.HOUSEKEEPING, aside)
             found.unassigned.append(Unassigned(entry.path, failure.kind, failure.reason, entry.size))
             continue
@@ -65,7 +65,7 @@ def sort_files(readings: Iterable[Reading]) -> Sorted:
 
 def _sort_failure(found: Sorted, file: File, reading: Reading) -> None:
     failure = reading.failure or _NO_TABLE
-    if failure.kind not in (FailureKind.HOUSEKEEPING, FailureKind.FILTERED):
+    if failure.kind not in SET_ASIDE_KINDS:
         found.other_folders.add(file.folder.path)
     if failure == EMPTY:
         found.empty.append(file)

@@ -32,7 +32,7 @@ from catalog_gui.exports.text import (
 )
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Finding, Status
-from catalog_gui.model.files import FailureKind
+from catalog_gui.model.files import SET_ASIDE_KINDS
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.wording import counted, iso_time
 
@@ -73,7 +73,6 @@ _FINDING_COLUMNS = (
     Column("First file", 70, "muted"),
 )
 _OTHER_FILE_COLUMNS = (Column("File", 70), Column("Kind", 14), Column("Reason", 80, "prose"))
-_HARMLESS = (FailureKind.HOUSEKEEPING, FailureKind.FILTERED)
 _HOW_TO_EDIT = (
     "Write descriptions, owners and tags in the yellow cells of Datasets and Fields. Commas separate tags.",
     "Sort, filter, and add or move columns as you like. Keep the headers and the dataset and field names.",
@@ -135,7 +134,7 @@ class _Tables:
         for finding in self._catalog.findings:
             self._add_finding(None, finding)
         for file in self._catalog.unassigned:
-            if file.kind not in _HARMLESS:
+            if file.kind not in SET_ASIDE_KINDS:
                 self._others.add(file.path, file.kind.value.replace("-", " "), file.reason)
         for table in (self._datasets, self._fields, self._findings, self._others, self._baseline):
             table.finish()

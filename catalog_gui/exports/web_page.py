@@ -12,7 +12,7 @@ from catalog_gui.exports import text
 from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
 from catalog_gui.model import wording
 from catalog_gui.model.dataset import Dataset
-from catalog_gui.model.files import FailureKind
+from catalog_gui.model.files import SET_ASIDE_KINDS
 from catalog_gui.model.schema import walk_fields
 
 # The browser runs our script alone and fetches nothing, whatever a name may hold.
@@ -51,11 +51,7 @@ def render(request: Request) -> Rendering:
         size=sum(sizes.values()),
         field_count=sum(len(dataset.fields) for dataset in catalog.datasets),
         finding_count=len(catalog.findings) + sum(len(dataset.findings) for dataset in catalog.datasets),
-        others=[
-            file
-            for file in catalog.unassigned
-            if file.kind not in (FailureKind.HOUSEKEEPING, FailureKind.FILTERED)
-        ],
+        others=[file for file in catalog.unassigned if file.kind not in SET_ASIDE_KINDS],
         others_shown=_OTHER_FILES_SHOWN,
         style=Markup(style),
         script=Markup(script),

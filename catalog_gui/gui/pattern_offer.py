@@ -5,7 +5,6 @@ from array import array
 from collections.abc import Generator, Sequence
 
 from catalog_gui.detection.housekeeping import housekeeping_reason
-from catalog_gui.model.files import FailureKind
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.schema import Schema
@@ -53,7 +52,7 @@ def _files_of(inventory: Inventory) -> Generator[Progress, None, Files]:
     for count, reading in enumerate(inventory.files()):
         if not count % _FILES_IN_A_STEP:
             yield Progress("Listing", count)
-        if reading.failure is None or reading.failure.kind is not FailureKind.FILTERED:
+        if not reading.is_filtered:
             paths.append(reading.entry.path)
             tables = reading.tables
             schema_of.append(schemas.setdefault(tables[0].schema, len(schemas)) if tables else -1)

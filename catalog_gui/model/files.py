@@ -47,6 +47,10 @@ class FailureKind(StrEnum):
     UNREADABLE = "unreadable"
 
 
+# Files of these kinds are left out on purpose, so nothing is wrong with them.
+SET_ASIDE_KINDS = (FailureKind.HOUSEKEEPING, FailureKind.FILTERED)
+
+
 class Failure(Value, frozen=True):
     kind: FailureKind
     reason: str
@@ -64,3 +68,7 @@ class Reading(Value, frozen=True):
     failure: Failure | None = None
     members: tuple["Reading", ...] = ()  # Flat: a nested archive is replaced by its own members.
     retry: bool = False  # Not opened, or failed for a passing cause: a rescan looks again.
+
+    @property
+    def is_filtered(self) -> bool:
+        return self.failure is not None and self.failure.kind is FailureKind.FILTERED

@@ -202,10 +202,6 @@ class _Scan:
             if now is None:
                 uncovered = path.startswith(unlisted) or self._screen.is_of_other_date(path)
             else:
-                uncovered = now.failure is self._screen.other_date and not _is_filtered(known)
+                uncovered = now.failure is self._screen.other_date and not known.is_filtered
             if uncovered:
                 self.readings[path] = known
-
-
-def _is_filtered(reading: Reading) -> bool:
-    return reading.failure is not None and reading.failure.kind is FailureKind.FILTERED

@@ -5,7 +5,7 @@ from concurrent.futures import wait
 from functools import partial
 
 from catalog_gui.lakehouse.logs import TableFiles, find_tables, read_log
-from catalog_gui.model.files import FailureKind, Reading
+from catalog_gui.model.files import Reading
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.lakehouse import TableLog
 from catalog_gui.model.progress import Progress
@@ -55,5 +55,6 @@ def _unchanged_logs(tables: list[TableFiles], previous: Inventory) -> dict[Table
 
 
 def _wholly_filtered(log: TableLog, readings: Mapping[str, Reading]) -> bool:
-    failures = (readings[file.path].failure if file.path in readings else None for file in log.files)
-    return bool(log.files) and all(failure and failure.kind is FailureKind.FILTERED for failure in failures)
+    return bool(log.files) and all(
+        file.path in readings and readings[file.path].is_filtered for file in log.files
+    )

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 import catalog_gui
-from catalog_gui.model.files import FailureKind, Reading
+from catalog_gui.model.files import Reading
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.settings import Settings
 from catalog_gui.scanning.scan import outdated_by, reads_differently
@@ -53,14 +53,10 @@ def as_read_today(older: Inventory, newer: Inventory) -> Inventory:
         if new is None:
             return old
         read_again = new.entry == old.entry and not (new.retry and new.failure)
-        return new if read_again or _is_filtered(new) else old
+        return new if read_again or new.is_filtered else old
 
     return replace(older, readings=tuple(map(updated, older.readings)))
 
 
 def _was_read(reading: Reading) -> bool:
-    return not reading.retry and not _is_filtered(reading)
-
-
-def _is_filtered(reading: Reading) -> bool:
-    return reading.failure is not None and reading.failure.kind is FailureKind.FILTERED
+    return not reading.retry and not reading.is_filtered
