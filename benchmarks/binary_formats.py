@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from catalog_gui.formats.reading import read_rows, read_tables
+from catalog_gui.formats.registry import read_rows, read_tables
 from catalog_gui.model.files import FileEntry
 
 SHEET = "xl/worksheets/sheet1.xml"
@@ -108,7 +108,7 @@ def first_rows_cost(path: Path) -> str:
 
 def log_cost(folder: Path) -> str:
     from catalog_gui.lakehouse.logs import find_tables, read_log
-    from catalog_gui.sources.opening import source_for
+    from catalog_gui.sources.registry import source_for
 
     source = source_for(str(folder))
     (table,) = find_tables([entry for entry in source.list() if isinstance(entry, FileEntry)])

@@ -12,7 +12,7 @@ from catalog_gui.model.dialect import DelimitedDialect
 from catalog_gui.model.files import FileEntry, Table
 from catalog_gui.model.schema import Field, FieldType, Schema
 from catalog_gui.model.wording import size_text
-from catalog_gui.workspace.dictionary import plan_import
+from catalog_gui.workspace.dictionary_import import plan_import
 from catalog_gui.workspace.exporting import export_catalog
 
 DATASETS, FIELDS_EACH, FILES_EACH = 5000, 20, 20

@@ -17,7 +17,7 @@ from random import Random
 
 import psutil
 
-from catalog_gui.detection.grouping import group
+from catalog_gui.detection.group import group
 from catalog_gui.model.files import Failure, FailureKind, FileEntry, Reading, Table
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.schema import Field, FieldType, Schema

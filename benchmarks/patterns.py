@@ -6,7 +6,7 @@ import sys
 import time
 from itertools import pairwise
 
-from catalog_gui.detection.grouping import group
+from catalog_gui.detection.group import group
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.files import FileEntry, Reading, Table
 from catalog_gui.model.inventory import Inventory
@@ -85,7 +85,7 @@ def report(title, seconds, goal):
 
 def measure_editor(app, files):
     from catalog_gui.gui.document import Document
-    from catalog_gui.gui.pattern_editor import PatternEditor
+    from catalog_gui.gui.pattern_editor.page import PatternEditor
 
     document = Document(ScannedLake(files))
     editor = PatternEditor(document)
@@ -114,7 +114,7 @@ def measure_endless_expression():
 def main():
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     from catalog_gui.gui.app import start_application
-    from catalog_gui.gui.look import apply_look
+    from catalog_gui.gui.theme.stylesheet import apply_look
 
     app = start_application()
     apply_look(app, dark=False)

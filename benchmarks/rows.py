@@ -115,8 +115,8 @@ def time_first_rows(lake, pause):
 
 
 def clicks(window, name, column):
-    from catalog_gui.gui.preview_panel import PreviewPanel
-    from catalog_gui.gui.profile_panel import ProfilePanel
+    from catalog_gui.gui.dataset.preview.panel import PreviewPanel
+    from catalog_gui.gui.dataset.profile.panel import ProfilePanel
 
     page = window.explorer.dataset_page
     page.show_tab("Schema")

@@ -5,7 +5,7 @@ import json
 import time
 from collections.abc import Callable
 
-from catalog_gui.formats.reading import read_rows, read_tables
+from catalog_gui.formats.registry import read_rows, read_tables
 from catalog_gui.model.files import FileEntry
 
 MB = 1_000_000

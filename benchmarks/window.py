@@ -64,7 +64,7 @@ def watch_a_scan(lake):
     from PySide6.QtWidgets import QApplication
 
     from catalog_gui.__main__ import main
-    from catalog_gui.gui.branches import datasets_in
+    from catalog_gui.gui.explorer.branches import datasets_in
 
     figures = {"first": None, "wait": 0.0}
     last = None
@@ -188,7 +188,7 @@ def measure(folder):
 
     from catalog_gui.gui.app import start_application
     from catalog_gui.gui.main_window import MainWindow
-    from catalog_gui.workspace.home import recent_catalogs
+    from catalog_gui.workspace.user_data import recent_catalogs
 
     start_application()
     window = MainWindow()

@@ -15,14 +15,14 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QDialog
 
+from catalog_gui.gui.actions.catalog import open_sample
 from catalog_gui.gui.app import start_application
-from catalog_gui.gui.classifier_dialog import edit_classifiers
-from catalog_gui.gui.connection_dialog import ConnectionDialog
-from catalog_gui.gui.file_commands import open_sample
-from catalog_gui.gui.history_dialog import show_history
+from catalog_gui.gui.dataset.profile.panel import ProfilePanel
+from catalog_gui.gui.dialogs.classifier.dialog import edit_classifiers
+from catalog_gui.gui.dialogs.connection import ConnectionDialog
+from catalog_gui.gui.dialogs.history import show_history
+from catalog_gui.gui.dialogs.schedule import edit_schedule
 from catalog_gui.gui.main_window import MainWindow
-from catalog_gui.gui.profile_panel import ProfilePanel
-from catalog_gui.gui.schedule_dialog import edit_schedule
 from catalog_gui.model.notes import NoteEdit
 
 IN_THE_DOCS = {"explorer": "Light", "overview": "Light", "calendar": "Light", "treemap": "Dark"}

@@ -13,7 +13,7 @@ from catalog_gui.model.notes import PROPERTY_PREFIX, NoteEdit
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.wording import counted
 from catalog_gui.store.search import SearchIndex
-from catalog_gui.workspace.history_wording import duration_text, local_time, outcome_text
+from catalog_gui.workspace.history import duration_text, local_time, outcome_text
 from catalog_gui.workspace.lookup import field_named
 from catalog_gui.workspace.workspace import Workspace
 

@@ -8,7 +8,7 @@ import click
 from catalog_gui.cli.options import catalog_of, scan_options
 from catalog_gui.cli.output import follow, print_json, print_table, printable
 from catalog_gui.content.figures import ColumnProfile, Profile, ambiguity_remark, figure_text
-from catalog_gui.content.tags import MASK, masked_names
+from catalog_gui.content.sensitive.tags import MASK, masked_names
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
 
@@ -67,7 +67,7 @@ def extract(source: str, dataset: str, out: Path, overrides: Mapping[str, object
     """Write the rows of all of DATASET's files to OUT, a .parquet or .csv file. --date picks one day's."""
     from catalog_gui.content.extract import require_known_suffix
     from catalog_gui.workspace import rows
-    from catalog_gui.workspace.settings_checks import resolved_date
+    from catalog_gui.workspace.settings import resolved_date
 
     require_known_suffix(out)
     date = resolved_date(str(overrides["date"])) if overrides.get("date") else None

@@ -57,7 +57,7 @@ def import_notes(catalog: str, dictionary: Path, overwrite: bool) -> None:
 
     A note that was changed in the catalog too is shown as a conflict, and stays as it is.
     """
-    from catalog_gui.workspace.dictionary import plan_import
+    from catalog_gui.workspace.dictionary_import import plan_import
     from catalog_gui.workspace.workspace import Workspace
 
     workspace = Workspace.open(catalog)
@@ -87,7 +87,7 @@ def import_notes(catalog: str, dictionary: Path, overwrite: bool) -> None:
 )
 def sample(folder: Path, scale: int) -> None:
     """Write the sample lake into a new or empty FOLDER."""
-    from catalog_gui.workspace.sample import write_sample
+    from catalog_gui.demo.lake import write_sample
 
     follow(write_sample(folder, scale))
     click.echo(f"Wrote the sample lake to {click.format_filename(folder)}.")

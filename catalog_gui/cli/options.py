@@ -66,7 +66,7 @@ def _overrides(values: dict[str, Any]) -> dict[str, object]:
         given["pattern"] = [_named_pattern(text) for text in given["pattern"]]
     if "settings" not in given:
         return given
-    from catalog_gui.workspace.settings_file import read_settings
+    from catalog_gui.workspace.settings import read_settings
 
     return {**read_settings(Path(given.pop("settings"))), **given}
 

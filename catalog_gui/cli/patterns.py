@@ -5,10 +5,10 @@ import sys
 import click
 
 from catalog_gui.cli.output import print_json, printable
-from catalog_gui.formats.decoding import MARK, encoding_of
+from catalog_gui.formats.text.encoding import MARK, encoding_of
 from catalog_gui.model.settings import Pattern
 from catalog_gui.model.wording import counted
-from catalog_gui.patterns.explaining import Explainer
+from catalog_gui.patterns.match_reasons import Explainer
 from catalog_gui.patterns.matching import Matcher, listed_paths
 
 
@@ -58,8 +58,8 @@ def suggest() -> None:
 
     Paths that are like no other are left out, and named on standard error.
     """
-    from catalog_gui.detection.shapes import shape_of
-    from catalog_gui.patterns import suggesting
+    from catalog_gui.paths.shapes import shape_of
+    from catalog_gui.patterns.suggest import expression as suggesting
 
     suggestion = suggesting.suggest(_read_paths(), shape_of)
     for stray in suggestion.strays:

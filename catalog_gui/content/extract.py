@@ -11,10 +11,10 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from catalog_gui.content.figures import ambiguity_remark
-from catalog_gui.content.grid import NUMBERS
-from catalog_gui.content.rows import Chunk, DatasetRows
-from catalog_gui.content.texts import as_text
-from catalog_gui.content.widening import field_type
+from catalog_gui.content.preview.grid import NUMBERS
+from catalog_gui.content.rows.as_text import as_text
+from catalog_gui.content.rows.stream import Chunk, DatasetRows
+from catalog_gui.content.rows.widening import field_type
 from catalog_gui.model.errors import WrongCall
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.schema import FieldType

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from catalog_gui.content.tags import Suspicion
+from catalog_gui.content.sensitive.tags import Suspicion
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted

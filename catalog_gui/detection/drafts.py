@@ -1,22 +1,18 @@
 """The files as grouping sees them, and a dataset before it is assembled."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Iterable
 from enum import Enum, auto
 from itertools import chain
-from typing import TypeVar
 
 import msgspec
 
-from catalog_gui.detection.names import Name
-from catalog_gui.detection.partitions import Folder
 from catalog_gui.model.dataset import Finding, Member, Unassigned
 from catalog_gui.model.files import FailureKind, Table
 from catalog_gui.model.lakehouse import TableLog
 from catalog_gui.model.schema import Schema
 from catalog_gui.model.value import Value
-
-_Item = TypeVar("_Item")
-_Key = TypeVar("_Key", bound=Hashable)
+from catalog_gui.paths.partitions import Folder
+from catalog_gui.paths.tokens import Name
 
 
 class File(Value, frozen=True):
@@ -72,13 +68,6 @@ class Draft(msgspec.Struct, eq=False, gc=False):
     log: TableLog | None = None
 
 
-def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, list[_Item]]:
-    groups: dict[_Key, list[_Item]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups
-
-
 def by_path(file: File) -> str:
     # Unlike attrgetter, a function lets the window's thread run meanwhile.
     return file.member.entry.path
@@ -91,13 +80,6 @@ def joined(parts: Iterable[Iterable[File]]) -> list[File]:
 def schemas_of(files: Iterable[File]) -> list[Schema]:
     """Each once, in order of first appearance."""
     return list({table.schema: None for file in files if (table := file.member.table)})
-
-
-def spread(items: Sequence[_Item], count: int = 12) -> Sequence[_Item]:
-    """A few items from all over, with the first and the last."""
-    if len(items) <= count:
-        return items
-    return [items[step * (len(items) - 1) // (count - 1)] for step in range(count)]
 
 
 def oldest_first(file: File) -> tuple[str, int, str]:

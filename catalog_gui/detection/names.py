@@ -1,179 +1,219 @@
-"""What one name in a path says: its words, and what varies around them.
-
-Nothing here depends on which digits a name has, so each name is first reduced to a skeleton in which
-all digits are 0. A million names have few skeletons, and each is taken apart once.
-"""
+"""Names for the datasets that `auto` finds."""
 
 import re
-import unicodedata
-from collections.abc import Iterator
-from enum import Enum
-from functools import lru_cache
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
+from operator import attrgetter
 
-from catalog_gui.detection import vocabulary
-from catalog_gui.detection.blanking import (
-    ID,
-    LONG_ID,
-    SUFFIX,
-    SUFFIXES,
-    UNIT,
-    VERSION,
-    blanked,
-    without_hashes,
-)
-from catalog_gui.detection.housekeeping import name_reason
+from catalog_gui.detection.drafts import Basis, Draft, File
+from catalog_gui.detection.strategies.auto.sheets import PERIOD_SHEETS
+from catalog_gui.model.sequences import grouped, spread
 from catalog_gui.model.value import Value
+from catalog_gui.paths import vocabulary
+from catalog_gui.paths.partitions import is_time_key
+from catalog_gui.paths.random_ids import is_scrambled
+from catalog_gui.paths.tokens import Kind, Piece, file_name, folded, folder_name, pieces, stem, words_of
+
+_PADDED_NUMBER = re.compile(r"(?<![\dT])000\d|(?:part|chunk|shard)[-_.]?0", re.IGNORECASE)
+_Owners = dict[str, Draft | None]  # For each folder, the one dataset under it, or None for several.
 
 
-class Kind(Enum):
-    WORD = "word"
-    NUMBER = "number"
-    MONTH = "month"
-    MARK = "mark"
-    GENERIC = "generic"
-    ID = "id"  # A UUID, a hash, a region, a locale or the value after `=`.
-    UNIT = "unit"  # Letters that belong to a number: the T of a time, the Q of a quarter.
-    SUFFIX = "suffix"
+class _NamingFolder(Value, frozen=True):
+    path: str  # Above the first file.
+    name: str
+    varies: bool  # It has another number or date above other files.
+    bland: bool
+    technical: bool
 
 
-class Piece(Value, frozen=True):
-    kind: Kind
-    start: int
-    end: int
+def name_drafts(drafts: list[Draft], root_name: str) -> None:
+    """Names those that have no name yet, each differently."""
+    unnamed = [draft for draft in drafts if not draft.name]
+    for draft in unnamed:
+        draft.name = _own_name(draft)
+    nameless = [draft for draft in unnamed if not draft.name]
+    owners = _owners(drafts) if nameless else {}
+    for draft in nameless:
+        draft.name = _name(draft, owners) or root_name or stem(draft.files[0].member.entry.name)
+    _tell_apart(unnamed, drafts)
 
 
-class Name(Value, frozen=True):
-    words: str  # Those left once what varies is dropped, in lower case and run together.
-    date_spans: tuple[tuple[int, int], ...] = ()  # Where a date may be.
-    marked: bool = False  # As a version or a copy.
-    has_month: bool = False
-    has_id: bool = False
-    housekeeping: str | None = None
+def _owners(drafts: list[Draft]) -> _Owners:
+    owners: _Owners = {}
+    for draft in drafts:
+        for folder in {file.folder.path for file in draft.files}:
+            while folder and owners.get(folder, ...) not in (draft, None):
+                owners[folder] = None if folder in owners else draft
+                folder = folder.rpartition("/")[0]
+    return owners
 
 
-_ZEROED = bytes.maketrans(b"123456789", b"000000000")
-_PIECE = re.compile(
-    r"0+|\x01+|\x02+|\x03+|\x04+|(?<=[A-Za-z])(?:\+\+|[+#](?=\x03|$))"  # As in C++, C# and A+.
-    r"|[A-ZÀ-Þ]+(?![a-zß-ÿ\u0300-\u036f])"
-    r"|[A-ZÀ-Þ]?(?:[^\W\d_A-ZÀ-Þ]|[\u0300-\u036f\u0900-\u0dff\u0e31-\u0e4e])+|[A-ZÀ-Þ]"
-)
-_KINDS = {
-    **dict.fromkeys(vocabulary.GENERIC_WORDS, Kind.GENERIC),
-    **dict.fromkeys(vocabulary.MARKS, Kind.MARK),
-    **dict.fromkeys(vocabulary.MONTHS, Kind.MONTH),
-}
-_BLANKS = {"0": Kind.NUMBER, ID: Kind.ID, UNIT: Kind.UNIT, SUFFIX: Kind.SUFFIX, VERSION: Kind.MARK}
-_MAY_BE_DATE = re.compile(r"(?<!0)(?:0000(?:00)?|0{8,})(?!0)|00\.00\.00|\x02")
-_PLAIN = re.compile(r"([A-Z]?[a-z]++(?:[-_ ][A-Z]?[a-z]++)*+)\.(?:csv|json|jsonl|parquet|xml|xlsx|txt)")
-_SEPARATORS = re.compile("[-_ ]")
-_ID_OF_LETTERS = re.compile(rf"[a-f]{{8}}|[a-zA-Z]{{{LONG_ID}}}|(?:th|st|al)(?:us|europe|asia)")
-_TELLING_WORDS = _KINDS.keys() | vocabulary.LANGUAGES
-_HIVE_WRITE = re.compile(r"(?:base|delta)_0{7}[_0v]*")
+def _own_name(draft: Draft) -> str:
+    """That of a lone file, if it has a word and is no numbered part."""
+    first = draft.files[0]
+    entry = first.member.entry
+    if entry is not draft.files[-1].member.entry or draft.empty or draft.damaged or not first.name.words:
+        return ""
+    return "" if _PADDED_NUMBER.search(name := entry.name) else stem(name)
 
 
-def skeleton(name: str) -> str:
-    return name.encode().translate(_ZEROED).decode()
+def _name(draft: Draft, owners: _Owners) -> str:
+    sample = sorted(spread(draft.files), key=lambda file: file.name.marked)
+    folders = _worded_folders(sample)
+    nearest = next(folders, None)
+    is_own = nearest and not nearest.varies and owners.get(nearest.path) is draft
+    if nearest and is_own and not nearest.bland and draft.basis is not Basis.MEMBER_PATTERN:
+        return nearest.name
+    constant = constant_part([file.member.entry.name for file in sample]) if sample[0].name.words else ""
+    if nearest and is_own and constant and constant.lower() in nearest.name.lower():
+        return nearest.name  # `uploads/upload_7.csv` has nothing better to offer.
+    if nearest is None or (constant and constant.lower() not in vocabulary.SPLITS):
+        return constant or _shared_value(draft)
+    telling = next((folder for folder in (nearest, *folders) if not folder.technical), nearest)
+    if (owners.get(telling.path) is draft and not telling.technical) or (telling.varies and not constant):
+        return telling.name
+    by_format = nearest.name.lower() in vocabulary.FORMAT_SUFFIXES  # `orders/csv` beside `orders/parquet`
+    return constant or ("" if is_own else _shared_value(draft)) or (telling if by_format else nearest).name
 
 
-def file_name(name: str) -> Name:
-    return _file_name(name.encode().translate(_ZEROED))
+def _worded_folders(sample: Sequence[File]) -> Iterator[_NamingFolder]:
+    """From the nearest up, the folders whose words all the files have above them."""
+    paths = [path.split("/") for path in dict.fromkeys(file.folder.path for file in sample)]
+    first = paths[0]
+    for depth in reversed(range(len(first))):
+        text = first[depth]
+        words = "" if "=" in text else folder_name(text).words
+        if not words or words in vocabulary.RESTING_FOLDERS:
+            continue
+        if text.endswith("!") and words == sample[0].name.words:
+            continue  # `orders.zip!/orders.csv` is `orders.csv`, packed.
+        alike = [
+            next((name for name in path[::-1] if folder_name(name).words == words), "") for path in paths
+        ]
+        if all(alike):
+            varies = len(set(alike)) > 1
+            name = (varies and constant_part(alike, is_folder=True)) or _folder_stem(text)
+            is_id = len(text) > 9 and text.isalnum() and is_scrambled(text)
+            bland = is_id or _is_made_of(text, vocabulary.BLAND_FOLDERS)
+            technical = is_id or _is_made_of(text, vocabulary.TECHNICAL_FOLDERS)
+            yield _NamingFolder("/".join(first[: depth + 1]), name, varies, bland, technical)
 
 
-@lru_cache(maxsize=16384)
-def _file_name(zeroed: bytes) -> Name:
-    text = zeroed.decode()
-    return ("0" not in text and _plain_words(text)) or _describe(without_hashes(text), False)
+def _folder_stem(name: str) -> str:
+    """A job's output may be called `trips.parquet`, but `audit.log` is a topic's whole name."""
+    return name if name.endswith(".log") else stem(name)
 
 
-def _plain_words(text: str) -> Name | None:
-    """A short cut for names such as `north_west.csv`, which no two files share and no cache helps with."""
-    if plain := _PLAIN.fullmatch(text):
-        words = _SEPARATORS.split(plain[1].lower())
-        if _TELLING_WORDS.isdisjoint(words) and not _ID_OF_LETTERS.search(plain[1]):
-            return Name("".join(words), housekeeping=name_reason(text))
-    return None
+def _is_made_of(folder: str, words: frozenset[str]) -> bool:
+    return folder_name(folder).words in words or words.issuperset(words_of(folder, is_folder=True))
 
 
-@lru_cache(maxsize=4096)
-def folder_name(name: str) -> Name:
-    zeroed = skeleton(name)
-    return Name("") if _HIVE_WRITE.fullmatch(zeroed) else _describe(without_hashes(zeroed), True)
+def constant_part(names: Sequence[str], is_folder: bool = False) -> str:
+    """The words that all the names have, as the first one spells them."""
+    first = names[0]
+    found = pieces(first, is_folder)
+    own_words = _terms(first, is_folder)[0]
+    others = [_terms(name, is_folder) for name in dict.fromkeys(names[1:])]
+    kept: list[int] = []
+    for index, piece in enumerate(found):
+        term = _lasting_term(first, found, index, kept)
+        is_word = piece.kind is Kind.WORD
+        if term and all(term in terms or (is_word and words == own_words) for words, terms in others):
+            kept.append(index)
+    if not any(found[index].kind is Kind.WORD for index in kept):
+        return ""
+    result = first[found[kept[0]].start : found[kept[0]].end]
+    for earlier, index in pairwise(kept):
+        gap = (
+            first[found[earlier].end : found[earlier + 1].start]
+            or first[found[index - 1].end : found[index].start]
+        )
+        result += gap + first[found[index].start : found[index].end]
+    return result
 
 
-def pieces(name: str, is_folder: bool = False) -> tuple[Piece, ...]:
-    """The name's pieces in order. What lies between them is separators."""
-    return _skeleton_pieces(skeleton(name), is_folder)
+def _lasting_term(name: str, found: Sequence[Piece], index: int, kept: list[int]) -> str | None:
+    """What the other names must have too for this piece to stay, or None if it goes anyway."""
+    piece = found[index]
+    text = folded(name[piece.start : piece.end])
+    if piece.kind is Kind.GENERIC:  # `sales_data_2024` keeps its word, and `sales_data_1` does not.
+        counts = any(
+            each.kind is Kind.NUMBER and each.end - each.start < 4 for each in found[index + 1 :][:1]
+        )
+        return text if text in ("data", "export") and not counts else None
+    if piece.kind is Kind.NUMBER:  # The digits of `covid19` and `b2b`.
+        joined = kept[-1:] == [index - 1] and found[index - 1].end == piece.start
+        return folded(name[found[index - 1].start : piece.end]) if joined and len(text) < 4 else None
+    return text if piece.kind is Kind.WORD else None
 
 
-@lru_cache(maxsize=1024)
-def _skeleton_pieces(zeroed: str, is_folder: bool) -> tuple[Piece, ...]:
-    return tuple(_pieces(blanked(without_hashes(zeroed)), is_folder))
-
-
-def words_of(name: str, is_folder: bool = False) -> list[str]:
+def _terms(name: str, is_folder: bool) -> tuple[str, set[str]]:
+    """A name's words run together, and each of its pieces, alone and with the one before it."""
     found = pieces(name, is_folder)
-    return [folded(name[piece.start : piece.end]) for piece in found if piece.kind is Kind.WORD]
+    terms = {folded(name[piece.start : piece.end]) for piece in found}
+    terms.update(folded(name[one.start : other.end]) for one, other in pairwise(found))
+    return (folder_name(name) if is_folder else file_name(name)).words, terms
 
 
-def with_ids_elided(name: str) -> str:
-    """`part-00005-….parquet` for a name with a UUID or a long hash."""
-    for piece in reversed(pieces(name)):
-        if piece.kind is Kind.ID and piece.end - piece.start >= LONG_ID:
-            name = f"{name[: piece.start]}…{name[piece.end :]}"
-    return name
+def _shared_value(draft: Draft) -> str:
+    shared = set(draft.files[0].member.partition)
+    for partition in {file.member.partition for file in draft.files}:
+        shared.intersection_update(partition)
+    pairs = (pair for pair in reversed(draft.files[0].member.partition) if pair in shared)
+    return next((value for key, value in pairs if value and not is_time_key(key) and words_of(value)), "")
 
 
-def stem(name: str) -> str:
-    """The name without its format, compression and archive suffixes."""
-    return SUFFIXES.sub("", name) or name
+def sheet_label(draft: Draft) -> str:
+    sheets = [file.table.sheet or "" for file in spread(draft.files)]
+    if (draft.sheet_key or "").startswith(PERIOD_SHEETS) and len(set(sheets)) > 1:
+        return constant_part(sheets, is_folder=True)
+    return next((file.table.sheet or "" for file in draft.files if file.among_sheets), sheets[0])
 
 
-def format_suffix(path: str) -> str:
-    """`csv` for `a.csv` and `a.CSV.gz`. Empty where the name has no suffix of a known format."""
-    suffixes = path.rpartition("/")[2].lower().split(".")[1:]
-    return next((suffix for suffix in reversed(suffixes) if suffix in vocabulary.FORMAT_SUFFIXES), "")
+def _tell_apart(drafts: list[Draft], everything: list[Draft]) -> None:
+    for draft in drafts:
+        if draft.sheet_key is not None and (label := sheet_label(draft)):
+            draft.name = f"{draft.name} ({label})"
+    for _ in range(2):  # A label may make a name that another dataset has just been given.
+        counts = Counter(draft.name for draft in everything)
+        clashing = [draft for draft in drafts if counts[draft.name] > 1]
+        for namesakes in grouped(clashing, lambda draft: draft.name).values():
+            _label(namesakes, _LABELS)
 
 
-def folded(word: str) -> str:
-    # macOS stores an accent apart from its letter.
-    return word.lower() if word.isascii() else unicodedata.normalize("NFC", word).lower()
+def _folder_labels(drafts: list[Draft], which: str = "folder.home") -> list[str]:
+    """For each, the nearest folder that not all of them have."""
+    paths = [_common_folders(map(attrgetter(which), spread(draft.files, 4))) for draft in drafts]
+    shared = {"data"} | (set(paths[0]).intersection(*paths[1:]) if len(drafts) > 1 else {drafts[0].name})
+    return [next((name for name in reversed(path) if name not in shared), "") for path in paths]
 
 
-def _pieces(rest: str, is_folder: bool) -> Iterator[Piece]:
-    previous = ""
-    for found in _PIECE.finditer(rest):
-        text = folded(found[0])
-        kind = _BLANKS.get(text[0]) or _KINDS.get(text, Kind.WORD)
-        if text == "of" and previous == "copy":
-            kind = Kind.MARK
-        elif is_folder and kind is Kind.GENERIC:
-            kind = Kind.WORD
-        previous = text
-        yield Piece(kind, *found.span())
+def _common_folders(folders: Iterable[str]) -> list[str]:
+    first, *others = (folder.split("/") for folder in folders)
+    return [stem(name) for name in first if name and all(name in other for other in others)]
 
 
-@lru_cache(maxsize=16384)
-def _describe(zeroed: str, is_folder: bool) -> Name:
-    rest = blanked(zeroed)
-    words, marked, has_month = "", False, False
-    runs: list[list[Piece]] = [[]]  # A date never runs across an id.
-    for piece in _pieces(rest, is_folder):
-        kind = piece.kind
-        if kind is Kind.WORD:
-            words += rest[piece.start : piece.end]
-        elif kind is Kind.ID:
-            runs.append([])
-        elif kind is Kind.MARK:
-            marked = True
-        elif kind is not Kind.GENERIC and kind is not Kind.SUFFIX:
-            has_month = has_month or kind is Kind.MONTH
-            runs[-1].append(piece)
-    spans = [(run[0].start, run[-1].end) for run in runs if run]
-    return Name(
-        folded(words),
-        tuple(span for span in spans if has_month or _MAY_BE_DATE.search(rest, *span)),
-        marked,
-        has_month,
-        len(runs) > 1,
-        name_reason(zeroed),
-    )
+_LABELS: tuple[Callable[[list[Draft]], list[str]], ...] = (
+    _folder_labels,
+    _folder_labels,
+    lambda drafts: _folder_labels(drafts, "folder.path"),
+    lambda drafts: [draft.files[0].table.format for draft in drafts],
+    lambda drafts: [stem(draft.files[0].member.entry.name) for draft in drafts],
+    lambda drafts: [draft.files[0].table.sheet or "" for draft in drafts],
+    lambda drafts: [draft.files[0].path for draft in drafts],
+)
+
+
+def _label(namesakes: list[Draft], labellers: Sequence[Callable[[list[Draft]], list[str]]]) -> None:
+    for place, labeller in enumerate(labellers):
+        labels = labeller(namesakes)
+        if len(set(labels)) == 1 < len(namesakes) or not any(labels):
+            continue
+        for draft, label in zip(namesakes, labels, strict=True):
+            if label:
+                draft.name = f"{draft.name} ({label})".replace(") (", ", ")
+        for still_alike in grouped(namesakes, lambda draft: draft.name).values():
+            if len(still_alike) > 1:
+                _label(still_alike, labellers[place + 1 :])
+        return

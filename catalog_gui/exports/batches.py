@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from catalog_gui.detection.merging import align
+from catalog_gui.detection.schemas.compare import align
 from catalog_gui.exports.request import Inexpressible
-from catalog_gui.formats import spellings
+from catalog_gui.formats.values import spellings
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.dialect import DelimitedDialect, Dialect, JsonDialect, SheetDialect
 from catalog_gui.model.files import Table

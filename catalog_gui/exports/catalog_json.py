@@ -1,8 +1,11 @@
-"""The catalog as JSON values. `resources/catalog.schema.json` describes them."""
+"""The catalog as JSON. `resources/catalog.schema.json` describes it."""
 
 import json
+from functools import partial
 from math import isfinite
 
+from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
+from catalog_gui.exports.text import json_bytes
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Finding, Period
 from catalog_gui.model.schema import Field
@@ -97,3 +100,8 @@ def _value_of(text: str) -> object:
 
 def _finite(number: str) -> float | str:
     return float(number) if isfinite(float(number)) else number
+
+
+def render(request: Request) -> Rendering:
+    datasets, _ = yield from each_dataset(request.catalog, partial(dataset_json, request.catalog))
+    return Rendered(json_bytes(catalog_json(request.catalog, datasets)))

@@ -15,7 +15,7 @@ from catalog_gui.exports.batches import FALSE_WORDS, NUMBERS, TRUE_WORDS, Batch,
 from catalog_gui.exports.locations import address, exact_names, is_remote
 from catalog_gui.exports.request import Inexpressible, Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.text import UniqueNames, filled, format_title, json_bytes, namespace, slug
-from catalog_gui.formats.json_parsing import steps_of
+from catalog_gui.formats.json.parsing import steps_of
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.dialect import DelimitedDialect, JsonDialect, MarkupDialect, SheetDialect

@@ -21,15 +21,15 @@ class Target(Value, frozen=True):
 
 
 TARGETS = (
-    Target("xlsx", "Data dictionary (Excel)", "dictionary", "{}.xlsx", (".xlsx",)),
+    Target("xlsx", "Data dictionary (Excel)", "dictionary.workbook", "{}.xlsx", (".xlsx",)),
     Target("html", "Web page", "web_page", "{}.html", (".html", ".htm")),
-    Target("json", "Catalog as JSON", "json_file", "{}.json", (".json",)),
+    Target("json", "Catalog as JSON", "catalog_json", "{}.json", (".json",)),
     Target("csv", "Fields as CSV", "field_list", "{}.csv", (".csv",)),
     Target("datapackage", "Data Package", "data_package", "datapackage.json", ("datapackage.json",)),
     Target("odcs", "Data contract (ODCS)", "odcs", "{}.odcs.yaml", (".yaml", ".yml", ".odcs.json")),
     Target("dcat", "DCAT for data portals", "dcat", "{}.jsonld", (".jsonld", ".dcat.json")),
-    Target("duckdb", "DuckDB views", "duckdb_views", "{}.duckdb.sql", (".duckdb.sql",)),
-    Target("hive", "Hive, Athena or Spark tables", "hive_tables", "{}.hive.sql", (".hive.sql", ".hql")),
+    Target("duckdb", "DuckDB views", "sql.duckdb_views", "{}.duckdb.sql", (".duckdb.sql",)),
+    Target("hive", "Hive, Athena or Spark tables", "sql.hive_tables", "{}.hive.sql", (".hive.sql", ".hql")),
     Target("datahub", "DataHub metadata", "datahub", "{}.datahub.json", (".datahub.json",)),
 )
 

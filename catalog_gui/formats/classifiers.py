@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from catalog_gui.formats.text_table import stated_type
+from catalog_gui.formats.layout.typed_table import stated_type
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FileEntry, Table
 from catalog_gui.model.schema import Field

@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from catalog_gui.formats.grid import find_header
+from catalog_gui.formats.column_names import field_names
+from catalog_gui.formats.errors import not_data
+from catalog_gui.formats.layout.grid import find_header
+from catalog_gui.formats.layout.typed_table import text_table
 from catalog_gui.formats.limits import (
     MAX_COLUMNS,
     MAX_MARKUP_TABLES,
@@ -15,11 +18,8 @@ from catalog_gui.formats.limits import (
     check_columns,
     past_limit,
 )
-from catalog_gui.formats.names import field_names
-from catalog_gui.formats.refusals import not_data
-from catalog_gui.formats.sample import Sample
-from catalog_gui.formats.text_table import text_table
-from catalog_gui.formats.xml_parsing import Element, Parser, forget
+from catalog_gui.formats.text.head_and_tail import Sample
+from catalog_gui.formats.xml.parsing import Element, Parser, forget
 from catalog_gui.model.dialect import MarkupDialect
 from catalog_gui.model.files import Table
 from catalog_gui.model.settings import Classifier

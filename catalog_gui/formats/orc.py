@@ -11,8 +11,8 @@ from msgspec.structs import replace
 # `pyarrow.orc` wraps this class, but first loads every cloud file system.
 from pyarrow._orc import ORCReader
 
-from catalog_gui.formats.arrow_rows import BATCH_ROWS, plain_batch
-from catalog_gui.formats.arrow_schema import fields_of
+from catalog_gui.formats.arrow.rows import BATCH_ROWS, plain_batch
+from catalog_gui.formats.arrow.schema import fields_of
 from catalog_gui.formats.stored_schema import SCHEMAS_REMEMBERED, shared_schema
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FailureKind, Table

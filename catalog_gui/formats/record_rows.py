@@ -10,13 +10,14 @@ from typing import BinaryIO
 
 import pyarrow
 
-from catalog_gui.formats import json_layouts, limits
-from catalog_gui.formats.conversion import convert, null_words_of
-from catalog_gui.formats.decoding import text_chunks
-from catalog_gui.formats.json_parsing import JsonStream, documents_of, steps_of
-from catalog_gui.formats.json_tables import matches_of
-from catalog_gui.formats.names import field_names
-from catalog_gui.formats.nested import ATTRIBUTE_MARK, Json, Record, key_of
+from catalog_gui.formats import limits
+from catalog_gui.formats.column_names import field_names
+from catalog_gui.formats.json import layouts as json_layouts
+from catalog_gui.formats.json.parsing import JsonStream, documents_of, steps_of
+from catalog_gui.formats.json.tables import matches_of
+from catalog_gui.formats.text.encoding import text_chunks
+from catalog_gui.formats.values.nested import ATTRIBUTE_MARK, Json, Record, key_of
+from catalog_gui.formats.values.to_arrow import convert, null_words_of
 from catalog_gui.model.dialect import JsonDialect, XmlDialect
 from catalog_gui.model.files import Table
 from catalog_gui.model.schema import FieldType
@@ -113,7 +114,7 @@ def _positional_records(rows: Iterator[Json], keys: list[str]) -> Iterator[Recor
 
 
 def _xml_records(chunks: Iterator[str], dialect: XmlDialect) -> Iterator[Record]:
-    from catalog_gui.formats.xml_parsing import FRAGMENTS, Parser, forget, local_name, record_of
+    from catalog_gui.formats.xml.parsing import FRAGMENTS, Parser, forget, local_name, record_of
 
     *above, name = dialect.record_path
     parser = Parser(("end",), ["{*}" + name], fragments=dialect.record_path[0] == FRAGMENTS)

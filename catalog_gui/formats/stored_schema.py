@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
+from catalog_gui.formats.column_names import field_names
 from catalog_gui.formats.limits import check_columns
-from catalog_gui.formats.names import field_names
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.schema import Field, Schema
 

@@ -49,7 +49,7 @@ def start_application() -> "QApplication":
     except ImportError as error:
         raise UserError(why_no_window(str(error))) from error
 
-    from catalog_gui.gui.look import app_icon
+    from catalog_gui.gui.theme.stylesheet import app_icon
 
     complaints: list[str] = []
 

@@ -8,7 +8,7 @@ from types import TracebackType
 
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from catalog_gui.gui.widgets import show_message
+from catalog_gui.gui.widgets.parts import show_message
 from catalog_gui.model.errors import UserError
 from catalog_gui.workspace.error_log import log_unexpected
 

@@ -8,19 +8,19 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEv
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from catalog_gui.gui import errors
-from catalog_gui.gui.column_header import window_memory
+from catalog_gui.gui.actions.catalog import open_bucket, open_folder, open_sample
+from catalog_gui.gui.actions.menus import Menus
 from catalog_gui.gui.document import Document
-from catalog_gui.gui.explorer import Explorer
-from catalog_gui.gui.file_commands import open_bucket, open_folder, open_sample
-from catalog_gui.gui.look import apply_theme
-from catalog_gui.gui.menus import Menus
+from catalog_gui.gui.explorer.page import Explorer
 from catalog_gui.gui.schedule_timer import ScheduleTimer
 from catalog_gui.gui.start_page import StartPage
-from catalog_gui.gui.status_bar import StatusBar
-from catalog_gui.gui.widgets import search_box
+from catalog_gui.gui.theme.stylesheet import apply_theme
+from catalog_gui.gui.widgets.column_header import window_memory
+from catalog_gui.gui.widgets.parts import search_box
+from catalog_gui.gui.widgets.status_bar import StatusBar
 
 if TYPE_CHECKING:
-    from catalog_gui.gui.pattern_editor import PatternEditor
+    from catalog_gui.gui.pattern_editor.page import PatternEditor
 
 _FIRST_SIZE = QSize(1360, 840)  # On a smaller screen, the window fills it.
 _SECONDS_TO_STOP = 1.5
@@ -95,7 +95,7 @@ class MainWindow(QMainWindow):
 
     def show_patterns(self) -> "PatternEditor":
         if self._pattern_editor is None:
-            from catalog_gui.gui.pattern_editor import PatternEditor
+            from catalog_gui.gui.pattern_editor.page import PatternEditor
 
             self._pattern_editor = PatternEditor(self.document, self)
             self._pattern_editor.closed.connect(self._leave_patterns)
@@ -104,7 +104,7 @@ class MainWindow(QMainWindow):
         return self._pattern_editor
 
     def edit_settings(self, tab: str = "Grouping") -> None:
-        from catalog_gui.gui.settings_dialog import SettingsDialog
+        from catalog_gui.gui.dialogs.settings import SettingsDialog
 
         SettingsDialog(self.document, self, tab).open()
 

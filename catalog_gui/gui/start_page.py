@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
 from catalog_gui.gui import theme
 from catalog_gui.gui.document import Document
-from catalog_gui.gui.item_view import ItemView
-from catalog_gui.gui.look import app_icon
-from catalog_gui.gui.paged_model import Column, PagedModel
 from catalog_gui.gui.phrases import root_text
-from catalog_gui.gui.widgets import IconLabel, Label, button, row_of
+from catalog_gui.gui.theme.stylesheet import app_icon
+from catalog_gui.gui.widgets.item_view import ItemView
+from catalog_gui.gui.widgets.paged_model import Column, PagedModel
+from catalog_gui.gui.widgets.parts import IconLabel, Label, button, row_of
 from catalog_gui.model.wording import counted
-from catalog_gui.workspace.home import RecentCatalog, data_folder, recent_catalogs
+from catalog_gui.workspace.user_data import RecentCatalog, data_folder, recent_catalogs
 
 _WIDTH = 660
 _RECENT_ROWS = 5

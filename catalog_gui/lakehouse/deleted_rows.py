@@ -50,7 +50,9 @@ def listed_positions(source: Source, path: str, size: int) -> defaultdict[str, B
 
 def stored_batches(file: BinaryIO) -> "Iterator[pa.RecordBatch]":
     """The rows of a table's data or delete file, which Iceberg allows in any of three formats."""
-    from catalog_gui.formats import avro_rows, orc, parquet
+    from catalog_gui.formats import orc
+    from catalog_gui.formats.avro import rows as avro_rows
+    from catalog_gui.formats.parquet import reader as parquet
 
     magic = file.read(3)
     return {b"ORC": orc.stored_batches, b"Obj": avro_rows.stored_batches}.get(magic, parquet.stored_batches)(

@@ -38,10 +38,10 @@ def find_tables(entries: Sequence[FileEntry]) -> list[TableFiles]:
 def read_log(source: Source, table: TableFiles) -> TableLog:
     try:
         if table.format == "delta":
-            from catalog_gui.lakehouse.delta import read_delta
+            from catalog_gui.lakehouse.delta.log import read_delta
 
             return read_delta(source, table)
-        from catalog_gui.lakehouse.iceberg import read_iceberg
+        from catalog_gui.lakehouse.iceberg.manifests import read_iceberg
 
         return read_iceberg(source, table)
     except UnusableLog as error:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from catalog_gui.formats.table_schemas import ICEBERG_ID
+from catalog_gui.formats.lakehouse_schemas import ICEBERG_ID
 from catalog_gui.lakehouse.deleted_rows import deleted_positions, stored_batches
 from catalog_gui.lakehouse.stored_columns import CurrentColumns
 from catalog_gui.lakehouse.table_files import UnusableLog, open_named, reading_log_file
@@ -13,7 +13,7 @@ from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FileEntry
 from catalog_gui.model.lakehouse import LiveFile, TableLog
 from catalog_gui.model.schema import Field
-from catalog_gui.sources.opening import open_entry
+from catalog_gui.sources.registry import open_entry
 from catalog_gui.sources.source import Source
 
 _DeletedKeys = dict[tuple[Field, ...], set[tuple[object, ...]]]

@@ -5,8 +5,8 @@ from datetime import UTC, datetime, time
 
 import pyarrow as pa
 
-from catalog_gui.formats.arrow_rows import plain_array
-from catalog_gui.formats.table_schemas import DELTA_ID, DELTA_NAME, ICEBERG_ID, ICEBERG_INITIAL_DEFAULT
+from catalog_gui.formats.arrow.rows import plain_array
+from catalog_gui.formats.lakehouse_schemas import DELTA_ID, DELTA_NAME, ICEBERG_ID, ICEBERG_INITIAL_DEFAULT
 from catalog_gui.model.lakehouse import Partition
 from catalog_gui.model.schema import Field, FieldType
 

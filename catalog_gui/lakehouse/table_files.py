@@ -9,7 +9,7 @@ from typing import BinaryIO
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FileEntry
 from catalog_gui.model.value import Value
-from catalog_gui.sources.opening import open_entry
+from catalog_gui.sources.registry import open_entry
 from catalog_gui.sources.source import Source, cause_of
 
 ICEBERG_VERSION = re.compile(r"v?(\d+)(?:-[0-9a-fA-F-]+)?(?:\.gz)?\.metadata\.json(?:\.gz)?")

@@ -1,5 +1,6 @@
-"""Figures as people read them."""
+"""Figures and lists as people read them."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -23,3 +24,20 @@ def size_text(size: float) -> str:
 def iso_time(stamp: int) -> str:
     """A file's stamp in ISO 8601, in UTC."""
     return (_EPOCH + timedelta(seconds=stamp // 10**9)).isoformat().replace("+00:00", "Z")
+
+
+def some_of(items: Sequence[str], shown: int = 3) -> str:
+    """`a, b and c`, or `a, b, c and 9 more`."""
+    if len(items) > shown + 1:
+        return f"{', '.join(items[:shown])} and {len(items) - shown:,} more"
+    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def quoted(name: str) -> str:
+    return f"“{name}”"
+
+
+def names_of(paths: Sequence[str]) -> str:
+    """Some of the files, by name where that tells them apart."""
+    names = [path.rpartition("/")[2] for path in paths[:5]]
+    return some_of([*names, *paths[5:]] if len(set(names)) == len(names) else paths)

@@ -10,9 +10,9 @@ import regex
 from catalog_gui.model.lakehouse import Partition
 from catalog_gui.model.settings import Pattern
 from catalog_gui.model.value import Value
-from catalog_gui.patterns.java import TimedPattern, compile_source
-from catalog_gui.patterns.qualifiers import Role
-from catalog_gui.patterns.translator import Translation, translate
+from catalog_gui.patterns.java.engine import TimedPattern, compile_source
+from catalog_gui.patterns.java.qualifiers import Role
+from catalog_gui.patterns.java.translator import Translation, translate
 
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 

@@ -9,7 +9,7 @@ from itertools import islice
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.schema import Schema
 from catalog_gui.model.settings import Pattern
-from catalog_gui.patterns.explaining import Explainer
+from catalog_gui.patterns.match_reasons import Explainer
 from catalog_gui.patterns.matching import Matcher
 
 MOST_ENTITIES_LISTED = 5_000

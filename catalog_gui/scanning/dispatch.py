@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.files import Failure, FailureKind, FileEntry, Reading, Table
 from catalog_gui.model.settings import Settings
+from catalog_gui.scanning.filters import named_as_archive
 from catalog_gui.scanning.pool import Pool, ProcessPool, default_workers
-from catalog_gui.scanning.screen import named_as_archive
 from catalog_gui.sources.source import Source
 
 Shared = TypeVar("Shared")
@@ -32,7 +32,7 @@ _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 def _read_in_worker(
     source: Source, settings: Settings, chunk: list[FileEntry], threads: int
 ) -> list[Reading]:
-    from catalog_gui.scanning.reader import read_chunk  # Only workers pay for importing the readers.
+    from catalog_gui.scanning.worker import read_chunk
 
     return read_chunk(source, settings, chunk, threads)
 

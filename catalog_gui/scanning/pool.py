@@ -12,7 +12,7 @@ from multiprocessing import resource_tracker
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from catalog_gui.model.errors import UserError
-from catalog_gui.sources.s3_keys import Keys, held_keys
+from catalog_gui.sources.remote.credentials import Keys, held_keys
 
 if TYPE_CHECKING:
     import pebble

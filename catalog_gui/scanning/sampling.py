@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from catalog_gui.detection.names import file_name
-from catalog_gui.detection.partitions import period_of
-from catalog_gui.detection.shapes import shape_of
 from catalog_gui.model.files import FileEntry, Reading
-from catalog_gui.scanning.screen import named_as_archive
+from catalog_gui.paths.partitions import period_of
+from catalog_gui.paths.shapes import shape_of
+from catalog_gui.paths.tokens import file_name
+from catalog_gui.scanning.filters import named_as_archive
 
 
 @dataclass(frozen=True, slots=True)

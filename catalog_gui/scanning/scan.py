@@ -4,15 +4,15 @@ import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 
-from catalog_gui.detection.housekeeping import housekeeping_reason
 from catalog_gui.model.files import Failure, FailureKind, FileEntry, Reading
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.lakehouse import TableLog
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Classifier, Settings
+from catalog_gui.paths.housekeeping import housekeeping_reason
 from catalog_gui.scanning.dispatch import Dispatcher
+from catalog_gui.scanning.filters import EXCLUDED, Screen
 from catalog_gui.scanning.sampling import sample_series
-from catalog_gui.scanning.screen import EXCLUDED, Screen
 from catalog_gui.scanning.table_logs import read_logs
 from catalog_gui.sources.source import Source, UnlistedFolder
 

@@ -10,7 +10,7 @@ from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.lakehouse import TableLog
 from catalog_gui.model.progress import Progress
 from catalog_gui.scanning.dispatch import Dispatcher
-from catalog_gui.scanning.screen import EXCLUDED
+from catalog_gui.scanning.filters import EXCLUDED
 from catalog_gui.sources.source import Source
 
 _SECONDS_FOR_A_LOG = 900

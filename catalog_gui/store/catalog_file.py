@@ -13,14 +13,8 @@ from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.notes import Note, NoteEdit
 from catalog_gui.model.settings import Settings
 from catalog_gui.model.value import Value
-from catalog_gui.store import pages
-from catalog_gui.store.changes import Outline
-from catalog_gui.store.copied_notes import copied_notes
-from catalog_gui.store.database import Damaged, Database
-from catalog_gui.store.identity import Split
-from catalog_gui.store.notebook import NoteBook
-from catalog_gui.store.notes import CHOICES, checked
-from catalog_gui.store.shelves import (
+from catalog_gui.store import blobs
+from catalog_gui.store.blobs import (
     drop_loose_pages,
     fact,
     from_json,
@@ -30,6 +24,12 @@ from catalog_gui.store.shelves import (
     shelf,
     to_json,
 )
+from catalog_gui.store.database import Damaged, Database
+from catalog_gui.store.history.changes import Outline
+from catalog_gui.store.identity import Split
+from catalog_gui.store.notes.copies import copied_notes
+from catalog_gui.store.notes.edits import CHOICES, checked
+from catalog_gui.store.notes.overlay import NoteBook
 from catalog_gui.store.state import EarlierKey, FormerDataset, Journal, Place, ReadingCache, Saved, State, now
 
 _SMALL_ITEMS_PER_PAGE = 1024
@@ -95,8 +95,8 @@ class CatalogFile:
         if finished:
             shelves["unfinished"] = []
             history = [
-                pages.outline_pages(finished.outlines),
-                pages.list_pages(finished.changes, lambda change: change.id, _SMALL_ITEMS_PER_PAGE),
+                blobs.outline_pages(finished.outlines),
+                blobs.list_pages(finished.changes, lambda change: change.id, _SMALL_ITEMS_PER_PAGE),
                 [to_json(after.state.settings).encode()],
             ]
         with self._database.writing() as connection:
@@ -159,24 +159,24 @@ class CatalogFile:
 
     def outlines(self, number: int) -> list[Outline]:
         with self._database.reading() as connection:
-            return pages.outlines_of(_scan_part(connection, number, "outlines"))
+            return blobs.outlines_of(_scan_part(connection, number, "outlines"))
 
     def changes(self, numbers: Sequence[int]) -> list[tuple[Change, ...]]:
         """What each of these scans found changed."""
         with self._database.reading() as connection:
             return [
-                pages.listed(_scan_part(connection, number, "changes"), list[Change]) for number in numbers
+                blobs.listed(_scan_part(connection, number, "changes"), list[Change]) for number in numbers
             ]
 
 
 def _state_pages(state: State) -> dict[str, list[bytes]]:
     return {
-        "datasets": pages.dataset_pages(state.datasets),
-        "members": pages.member_pages(state.datasets),
-        "unassigned": pages.list_pages(state.unassigned, lambda file: file.path, _SMALL_ITEMS_PER_PAGE),
-        "findings": pages.list_pages(state.findings, lambda finding: finding.topic),
-        "former": pages.list_pages(state.former, lambda former: former.id),
-        "earlier keys": pages.list_pages(
+        "datasets": blobs.dataset_pages(state.datasets),
+        "members": blobs.member_pages(state.datasets),
+        "unassigned": blobs.list_pages(state.unassigned, lambda file: file.path, _SMALL_ITEMS_PER_PAGE),
+        "findings": blobs.list_pages(state.findings, lambda finding: finding.topic),
+        "former": blobs.list_pages(state.former, lambda former: former.id),
+        "earlier keys": blobs.list_pages(
             state.earlier_keys, lambda earlier: earlier.key, _SMALL_ITEMS_PER_PAGE
         ),
     }
@@ -186,19 +186,19 @@ def _state(connection: Connection) -> State:
     return State(
         place=fact(connection, "place", Place),
         settings=fact(connection, "settings", Settings),
-        datasets=pages.datasets_of(shelf(connection, "datasets"), shelf(connection, "members")),
-        unassigned=pages.listed(shelf(connection, "unassigned"), list[Unassigned]),
-        findings=pages.listed(shelf(connection, "findings"), list[Finding]),
-        former=pages.listed(shelf(connection, "former"), list[FormerDataset]),
-        earlier_keys=pages.listed(shelf(connection, "earlier keys"), list[EarlierKey]),
+        datasets=blobs.datasets_of(shelf(connection, "datasets"), shelf(connection, "members")),
+        unassigned=blobs.listed(shelf(connection, "unassigned"), list[Unassigned]),
+        findings=blobs.listed(shelf(connection, "findings"), list[Finding]),
+        former=blobs.listed(shelf(connection, "former"), list[FormerDataset]),
+        earlier_keys=blobs.listed(shelf(connection, "earlier keys"), list[EarlierKey]),
     )
 
 
 def _cache_pages(cache: ReadingCache) -> list[bytes]:
     return [
         to_json(_CacheLabel(cache.version, cache.settings)).encode(),
-        pages.packed(replace(cache.inventory, readings=())),
-        *pages.reading_pages(cache.inventory.readings),
+        blobs.packed(replace(cache.inventory, readings=())),
+        *blobs.reading_pages(cache.inventory.readings),
     ]
 
 
@@ -209,7 +209,7 @@ def _cache(connection: Connection, name: str) -> ReadingCache | None:
 
     def load() -> Inventory:
         try:
-            return replace(pages.unpacked(content[1], Inventory), readings=pages.readings_of(content[2:]))
+            return replace(blobs.unpacked(content[1], Inventory), readings=blobs.readings_of(content[2:]))
         except msgspec.ValidationError:
             return Inventory()  # Another release's readings: the next scan makes them anew.
 
@@ -224,7 +224,7 @@ def _journal(connection: Connection) -> Journal:
     return Journal(
         notes=_notes(connection),
         scans=scans,
-        changes=pages.listed(_scan_part(connection, last, "changes"), list[Change]) if last else (),
+        changes=blobs.listed(_scan_part(connection, last, "changes"), list[Change]) if last else (),
         schedule=fact(connection, "schedule", Schedule),
     )
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from catalog_gui.detection.merging import similar
+from catalog_gui.detection.schemas.compare import similar
 from catalog_gui.model.dataset import Dataset, Grouping
 from catalog_gui.model.files import FileEntry
 from catalog_gui.model.schema import Schema

@@ -5,17 +5,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from catalog_gui.content.grid import Grid, Heading, Page
+from catalog_gui.content.preview.grid import Grid, Heading, Page
 from catalog_gui.formats.classifiers import speaks_of
-from catalog_gui.formats.reading import opening_text, read_classified, read_rows, read_tables
+from catalog_gui.formats.registry import opening_text, read_classified, read_rows, read_tables
 from catalog_gui.model.errors import Unreadable, UserError
 from catalog_gui.model.files import FileEntry, Table
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.settings import Classifier, Settings
 from catalog_gui.sources.filters import literal_glob
-from catalog_gui.sources.opening import open_entry
+from catalog_gui.sources.registry import open_entry
 from catalog_gui.sources.source import Source, cause_of
-from catalog_gui.workspace.settings_checks import check_setting
+from catalog_gui.workspace.settings import check_setting
 
 _ROWS = 100
 _LINES = 200

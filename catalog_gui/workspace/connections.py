@@ -4,11 +4,11 @@ import msgspec
 
 from catalog_gui.model.connection import Connection
 from catalog_gui.model.errors import UserError
-from catalog_gui.sources.opening import source_for
 from catalog_gui.sources.output import replacing
-from catalog_gui.sources.s3_keys import Keys, forget_keys, store_keys, stored_keys
+from catalog_gui.sources.registry import source_for
+from catalog_gui.sources.remote.credentials import Keys, forget_keys, store_keys, stored_keys
 from catalog_gui.sources.source import Source, cause_of
-from catalog_gui.workspace.home import data_folder
+from catalog_gui.workspace.user_data import data_folder
 
 
 def saved_connections() -> list[Connection]:
@@ -36,7 +36,7 @@ def connected_source(root: str) -> Source:
 
 def check_connection(connection: Connection, keys: Keys | None) -> None:
     """Raises UserError, with the cause, unless the connection's path can be listed."""
-    from catalog_gui.sources.s3 import S3Source
+    from catalog_gui.sources.remote.s3 import S3Source
 
     S3Source(connection.root.removeprefix("s3://"), connection).check(keys)
 
@@ -46,7 +46,7 @@ def keys_of(connection: Connection | None) -> Keys | None:
 
 
 def save_connection(connection: Connection, keys: Keys | None, replaced: Connection | None = None) -> None:
-    from catalog_gui.sources.s3_client import forget_file_systems
+    from catalog_gui.sources.remote.s3 import forget_file_systems
 
     if keys:
         store_keys(connection.name, keys)

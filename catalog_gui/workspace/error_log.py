@@ -4,7 +4,7 @@ import logging
 from logging.handlers import RotatingFileHandler
 
 from catalog_gui import __version__
-from catalog_gui.workspace.home import data_folder
+from catalog_gui.workspace.user_data import data_folder
 
 _LONGEST_LOG = 1_000_000
 

@@ -1,15 +1,37 @@
 """Questions to a catalog's history."""
 
+from datetime import datetime
 from itertools import pairwise
 
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import WrongCall
-from catalog_gui.model.history import Change, Scan
+from catalog_gui.model.history import Change, Outcome, Scan
 from catalog_gui.model.value import Value
-from catalog_gui.store.changes import changes_over
-from catalog_gui.store.versions import SchemaVersion, schema_versions
-from catalog_gui.workspace.history_wording import local_time
-from catalog_gui.workspace.keeper import Keeper
+from catalog_gui.model.wording import counted
+from catalog_gui.store.history.changes import changes_over
+from catalog_gui.store.history.versions import SchemaVersion, schema_versions
+from catalog_gui.workspace.session import Keeper
+
+
+def local_time(iso: str) -> str:
+    return datetime.fromisoformat(iso).astimezone().strftime("%Y-%m-%d %H:%M")
+
+
+def duration_text(seconds: float) -> str:
+    if seconds < 59.95:
+        return f"{max(seconds, 0.1):.1f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def outcome_text(scan: Scan) -> str:
+    if scan.outcome is Outcome.FAILED:
+        return f"Failed: {scan.problem}"
+    if scan.outcome is Outcome.CANCELLED:
+        return f"Cancelled after {counted(scan.files, 'file')}"
+    dated = f", for {scan.date} only" if scan.date else ""
+    return f"Complete{dated}" + (f", {scan.unreadable:,} unreadable" if scan.unreadable else "")
+
 
 _MOST_SCANS = 200
 _MOST_EARLIER_SCHEMAS = 12

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from catalog_gui.detection.grouping import group
+from catalog_gui.detection.group import group
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.settings import Settings
 from catalog_gui.store.state import State, now
@@ -25,8 +25,8 @@ def next_state(
         )
         return first, []
 
+    from catalog_gui.store.history.recorded_schema import with_recorded_schemas
     from catalog_gui.store.identity import reconcile
-    from catalog_gui.store.recorded_schema import with_recorded_schemas
 
     state, splits = reconcile(old, grouping, settings, now())
     return with_recorded_schemas(old, state, regrouped=same_files), splits

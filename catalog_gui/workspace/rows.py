@@ -6,14 +6,14 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from catalog_gui.content import extract as extracting
-from catalog_gui.content import profile as profiling
 from catalog_gui.content.figures import Profile
-from catalog_gui.content.rows import DatasetRows, spread
-from catalog_gui.detection.dates import holds_date
+from catalog_gui.content.profile import dataset as profiling
+from catalog_gui.content.rows.stream import DatasetRows, spread
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.notes import NoteEdit
 from catalog_gui.model.progress import Progress
+from catalog_gui.paths.date_filter import holds_date
 from catalog_gui.workspace.exporting import refuse_to_overwrite
 from catalog_gui.workspace.workspace import Workspace
 

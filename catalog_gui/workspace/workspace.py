@@ -18,18 +18,23 @@ from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Settings
 from catalog_gui.scanning.scan import needs_reading
 from catalog_gui.sources.source import Source, cause_of
-from catalog_gui.store.notebook import NoteBook
+from catalog_gui.store.notes.overlay import NoteBook
 from catalog_gui.store.signature import is_catalog
 from catalog_gui.store.state import Place, Saved, State, now
-from catalog_gui.workspace import home
+from catalog_gui.workspace import user_data
 from catalog_gui.workspace.connections import connected_source
-from catalog_gui.workspace.keeper import Keeper, author
 from catalog_gui.workspace.lookup import dataset_named
 from catalog_gui.workspace.regrouping import next_state
-from catalog_gui.workspace.scan_run import ScanRun, readings_are_lost
-from catalog_gui.workspace.settings_checks import check_setting, resolved_date
-from catalog_gui.workspace.settings_file import RUN_ONLY, checked_overrides, lasting
-from catalog_gui.workspace.settings_merge import merged_settings
+from catalog_gui.workspace.scan import ScanRun, readings_are_lost
+from catalog_gui.workspace.session import Keeper, author
+from catalog_gui.workspace.settings import (
+    RUN_ONLY,
+    check_setting,
+    checked_overrides,
+    lasting,
+    merged_settings,
+    resolved_date,
+)
 
 if TYPE_CHECKING:
     from catalog_gui.workspace.history import DatasetHistory
@@ -78,7 +83,7 @@ class Workspace:
             return cls(keeper, values, None, remember)
         place = _place_of(source, must_exist=not remember)
         if remember and file is None:
-            file = home.remembered_file(place.root, place.name)
+            file = user_data.remembered_file(place.root, place.name)
         if remember and file and not file.exists():
             _place_of(source, must_exist=True)
         new = State(place=place, settings=lasting(replace(Settings(), **values)))
@@ -271,10 +276,10 @@ class Workspace:
     def _note_as_recent(self) -> None:
         catalog = self.catalog
         if self._remember and self.catalog_file and catalog.scanned:
-            recent = home.RecentCatalog(
+            recent = user_data.RecentCatalog(
                 str(self.catalog_file), catalog.root, catalog.name, len(catalog.datasets), catalog.scanned
             )
-            home.remember_catalog(recent)
+            user_data.remember_catalog(recent)
 
 
 def _place_of(root: str, *, must_exist: bool) -> Place:

@@ -15,7 +15,7 @@ import pytest
 from deltalake import DeltaTable, write_deltalake
 from pyiceberg.catalog.sql import SqlCatalog
 
-from catalog_gui.store.notes import dismissal
+from catalog_gui.store.notes.edits import dismissal
 from catalog_gui.workspace import rows
 from catalog_gui.workspace.workspace import Workspace
 from tests.content.lakes import with_a_surprise, write_parquet
@@ -43,7 +43,7 @@ def catalog(run, lake, tmp_path):
 @pytest.fixture
 def small_chunks(monkeypatch):
     """What a dataset of gigabytes meets: rows are written before the surprise is read."""
-    monkeypatch.setattr("catalog_gui.content.rows.CHUNK_BYTES", 200_000)
+    monkeypatch.setattr("catalog_gui.content.rows.stream.CHUNK_BYTES", 200_000)
 
 
 def test_columns_are_merged_and_each_row_has_its_partition_and_file(write, extracted):
@@ -169,7 +169,7 @@ def test_files_that_disagree_on_a_type_lose_no_value(write, extracted, first, se
 @pytest.mark.parametrize("seed", range(8))
 def test_every_value_of_randomly_drifting_files_comes_out(write, extracted, monkeypatch, seed):
     chance = random.Random(seed)
-    monkeypatch.setattr("catalog_gui.content.rows.CHUNK_BYTES", chance.choice([1000, 10**6]))
+    monkeypatch.setattr("catalog_gui.content.rows.stream.CHUNK_BYTES", chance.choice([1000, 10**6]))
     makers = [
         lambda: chance.randrange(-99, 99),
         lambda: chance.randrange(2**62),

@@ -5,7 +5,7 @@ import string
 import uuid
 from datetime import date, timedelta
 
-from catalog_gui.detection.grouping import group
+from catalog_gui.detection.group import group
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.files import EMPTY, Failure, FailureKind, FileEntry, Reading, Table
 from catalog_gui.model.inventory import Inventory

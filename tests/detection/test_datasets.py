@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from catalog_gui.detection.dates import holds_date
-from catalog_gui.detection.housekeeping import housekeeping_reason
-from catalog_gui.detection.merging import align
+from catalog_gui.detection.schemas.compare import align
 from catalog_gui.model.files import Table
 from catalog_gui.model.schema import Field, FieldType, Schema
+from catalog_gui.paths.date_filter import holds_date
+from catalog_gui.paths.housekeeping import housekeeping_reason
 from tests.detection.lakes import CLICKS, CODES, ORDERS, PRODUCTS, alike, days, grouping, schema, table
 
 

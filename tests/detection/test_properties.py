@@ -7,10 +7,10 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
-from catalog_gui.detection.clustering import cluster
-from catalog_gui.detection.corrections import renamed, split
-from catalog_gui.detection.grouping import group
-from catalog_gui.detection.merging import similar
+from catalog_gui.detection.corrections.edits import renamed, split
+from catalog_gui.detection.group import group
+from catalog_gui.detection.schemas.clusters import cluster
+from catalog_gui.detection.schemas.compare import similar
 from catalog_gui.model.files import EMPTY
 from catalog_gui.model.settings import Pattern, Rule, Settings
 from tests.detection import lakes

@@ -8,9 +8,9 @@ import fastavro
 import pyarrow as pa
 from pyarrow import orc, parquet
 
-from catalog_gui.formats.avro import avro_rows, read_avro
+from catalog_gui.formats.avro.container import avro_rows, read_avro
 from catalog_gui.formats.orc import orc_rows, read_orc
-from catalog_gui.formats.parquet import parquet_rows, read_parquet
+from catalog_gui.formats.parquet.reader import parquet_rows, read_parquet
 
 # Each type, in Arrow and in Avro, and a random value of it.
 SCALARS = {

@@ -55,12 +55,14 @@ def test_equal_schemas_are_one_object(file_format):
 
 
 def test_reading_schemas_does_not_import_pandas(tmp_path):
+    modules = {"parquet": "parquet.reader", "orc": "orc", "avro": "avro.container"}
     program = "import sys\n"
     for name in READERS:
         path = tmp_path / name
         path.write_bytes(random_file(Random(2), name)[0])
         program += (
-            f"from catalog_gui.formats.{name} import read_{name}\nread_{name}(open({str(path)!r}, 'rb'))\n"
+            f"from catalog_gui.formats.{modules[name]} import read_{name}\n"
+            f"read_{name}(open({str(path)!r}, 'rb'))\n"
         )
     program += "print('pyarrow' in sys.modules, 'pandas' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["True", "False"]

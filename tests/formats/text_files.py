@@ -4,7 +4,7 @@ import io
 
 import pytest
 
-from catalog_gui.formats.reading import read_rows, read_tables
+from catalog_gui.formats.registry import read_rows, read_tables
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FileEntry
 from catalog_gui.model.settings import Classifier

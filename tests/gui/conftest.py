@@ -119,7 +119,7 @@ def held_scan(window, lake, qtbot, settle, monkeypatch):
         settle(window.document)
 
     def held_scan():
-        monkeypatch.setattr("catalog_gui.workspace.scan_run.read_root", held)
+        monkeypatch.setattr("catalog_gui.workspace.scan.read_root", held)
         window.open(str(lake))
         qtbot.waitUntil(lambda: len(window.explorer.tree.rows.items) > 0)
         return finish

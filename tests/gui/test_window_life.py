@@ -24,7 +24,7 @@ from catalog_gui.gui import startup, theme
 from catalog_gui.gui.errors import catching_errors
 from catalog_gui.gui.main_window import MainWindow
 from catalog_gui.model.progress import Progress
-from catalog_gui.workspace.home import data_folder
+from catalog_gui.workspace.user_data import data_folder
 from tests.gui.steps import (
     choose,
     click,
@@ -323,7 +323,7 @@ def test_a_cancelled_change_of_settings_says_so_and_can_be_tried_again(shop, set
 
     document = shop.document
     with monkeypatch.context() as patch:
-        patch.setattr("catalog_gui.workspace.scan_run.read_root", endless)
+        patch.setattr("catalog_gui.workspace.scan.read_root", endless)
         document.apply_settings(replace(document.settings, exclude=("web/",)), "Exclude")
         press(shop.status, "Cancel")
         settle(document)

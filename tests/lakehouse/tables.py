@@ -1,7 +1,7 @@
 from catalog_gui.lakehouse.logs import find_tables, read_log
 from catalog_gui.lakehouse.rows import live_rows
 from catalog_gui.model.files import FileEntry
-from catalog_gui.sources.opening import source_for
+from catalog_gui.sources.registry import source_for
 
 
 def log_of(root):

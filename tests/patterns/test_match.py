@@ -1,7 +1,7 @@
 import pytest
 
 from catalog_gui.model.settings import Pattern
-from catalog_gui.patterns.java import TooSlow
+from catalog_gui.patterns.java.engine import TooSlow
 from catalog_gui.patterns.library import QUICK_REFERENCE, STARTERS
 from catalog_gui.patterns.matching import Matcher
 from tests.patterns.examples import (

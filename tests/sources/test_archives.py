@@ -11,7 +11,7 @@ import pytest
 
 from catalog_gui.model.files import FileEntry
 from catalog_gui.model.settings import Settings
-from catalog_gui.scanning.reader import read_chunk
+from catalog_gui.scanning.worker import read_chunk
 from catalog_gui.sources.local import LocalSource
 
 ORDERS = b"id,city\n1,Oslo\n2,Lima\n"

@@ -16,7 +16,7 @@ from catalog_gui.model.errors import UserError
 from catalog_gui.model.history import Outcome
 from catalog_gui.model.notes import NoteEdit
 from catalog_gui.model.settings import Rule
-from catalog_gui.workspace.home import recent_catalogs
+from catalog_gui.workspace.user_data import recent_catalogs
 from catalog_gui.workspace.workspace import Workspace
 
 pytestmark = pytest.mark.usefixtures("shop")
@@ -58,7 +58,7 @@ def test_a_scan_with_no_catalog_loads_no_database(lake):
     )
     modules = set(result.stdout.splitlines()[-1].split())
     assert "catalog_gui.workspace.workspace" in modules
-    assert not modules & {"sqlite3", "catalog_gui.store.identity", "catalog_gui.store.changes"}
+    assert not modules & {"sqlite3", "catalog_gui.store.identity", "catalog_gui.store.history.changes"}
 
 
 def test_a_rescan_reads_only_what_changed_until_the_program_does(workspace, reopen, lake, monkeypatch):

@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from catalog_gui.model.settings import Classifier, Pattern, Rule, Settings
-from catalog_gui.workspace.settings_file import read_settings, with_overrides, write_settings
+from catalog_gui.workspace.settings import read_settings, with_overrides, write_settings
 
 
 @pytest.fixture

@@ -1,0 +1,95 @@
+"""What a preview shows. The window imports this at start-up, so Arrow comes only with the first page."""
+
+import bisect
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from catalog_gui.model.schema import FieldType
+from catalog_gui.model.value import Value
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+NUMBERS = frozenset({FieldType.INTEGER, FieldType.DECIMAL, FieldType.FLOAT})
+NESTED = frozenset({FieldType.LIST, FieldType.MAP, FieldType.STRUCT, FieldType.UNION})
+
+
+class Heading(Value, frozen=True):
+    name: str
+    type: FieldType
+    from_path: bool
+
+
+class Query(Value, frozen=True):
+    text: str = ""  # Found anywhere in a cell, in any case; or `amount > 5`, `city: ern`, `note = null`.
+    sort: str | None = None
+    descending: bool = False
+    hidden: frozenset[str] = frozenset()  # Masked columns, which a filter must not give away.
+
+    @property
+    def is_plain(self) -> bool:
+        return not self.text and self.sort is None
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    numbers: Sequence[int]  # Of its rows in the whole, from 0.
+    batch: "pa.RecordBatch"  # One object, where 20,000 arrays would slow the garbage collector.
+    _texts: "dict[str, pa.Array]" = field(default_factory=dict)
+
+    def values(self, name: str) -> "pa.Array":
+        """All null for a column that appeared only on a later page."""
+        import pyarrow
+
+        place = self.batch.schema.get_field_index(name)
+        return pyarrow.nulls(len(self.numbers)) if place < 0 else self.batch.column(place)
+
+    def text(self, name: str, row: int, longest: int | None) -> str | None:
+        if name not in self._texts:
+            from catalog_gui.content.rows.as_text import as_text
+
+            self._texts[name] = as_text(self.values(name))
+        cell = self._texts[name][row]
+        if not cell.is_valid:
+            return None
+        encoded = memoryview(cell.as_buffer())  # A cell can hold megabytes, of which few are wanted.
+        return str(encoded[: None if longest is None else 4 * longest + 4], errors="replace")[:longest]
+
+
+class Grid:
+    """An unchanging view of some pages: all their rows, or those at `places`, in that order."""
+
+    def __init__(
+        self,
+        headings: tuple[Heading, ...] = (),
+        pages: Sequence[Page] = (),
+        places: Sequence[int] | None = None,
+    ) -> None:
+        self.headings = headings
+        self.pages = tuple(pages)
+        self.highest_number = max((max(page.numbers) for page in pages), default=0)
+        self._starts = list(itertools.accumulate((len(page.numbers) for page in pages), initial=0))
+        self._places = range(self._starts[-1]) if places is None else places
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def is_start_of(self, other: "Grid") -> bool:
+        """Whether the other is this one with more pages."""
+        whole = isinstance(self._places, range) and isinstance(other._places, range)
+        return whole and bool(self.pages) and bool(other.pages) and self.pages[0] is other.pages[0]
+
+    def number(self, row: int) -> int:
+        page, place = self._find(row)
+        return page.numbers[place]
+
+    def text(self, row: int, column: int, longest: int | None = None) -> str | None:
+        page, place = self._find(row)
+        return page.text(self.headings[column].name, place, longest)
+
+    def _find(self, row: int) -> tuple[Page, int]:
+        place = self._places[row]
+        number = bisect.bisect_right(self._starts, place) - 1
+        return self.pages[number], place - self._starts[number]

@@ -1,0 +1,103 @@
+"""Statistics of each column of a dataset."""
+
+from collections.abc import Generator
+from contextlib import closing
+
+from catalog_gui.content.figures import ColumnProfile, Profile
+from catalog_gui.content.preview.grid import NESTED
+from catalog_gui.content.profile.column import ColumnTally
+from catalog_gui.content.profile.counting import SpillFile
+from catalog_gui.content.rows.columns import Column
+from catalog_gui.content.rows.stream import Chunk, DatasetRows
+from catalog_gui.content.sensitive.columns import ValueSamples, suspicions
+from catalog_gui.content.sensitive.tags import Suspicion
+from catalog_gui.model.errors import UserError
+from catalog_gui.model.progress import Progress
+from catalog_gui.model.schema import FieldPath
+
+COUNTS_HELD = 128 * 2**20  # Bytes of values and counts in memory; the rest waits on disk.
+
+
+class _Tallies:
+    def __init__(self) -> None:
+        self.spill_file = SpillFile()
+        self.restart()
+
+    def restart(self) -> None:
+        self.spill_file.close()
+        self.rows = 0
+        self.by_column: dict[Column, ColumnTally] = {}
+        self.samples = ValueSamples()
+
+    def add(self, chunk: Chunk) -> None:
+        self.rows += chunk.rows
+        for column, array in zip(chunk.columns, chunk.arrays, strict=True):
+            self.of(column).add(array)
+            self.samples.add(column.field, array)
+        counts = sorted(
+            (tally.counts for tally in self.by_column.values()), key=lambda count: count.bytes_held
+        )
+        held = sum(count.bytes_held for count in counts)
+        # Sorting needs a few times the size of what it sorts, so no one column may hold all.
+        while counts and (held > COUNTS_HELD or counts[-1].bytes_held > COUNTS_HELD / 4):
+            held -= counts[-1].bytes_held
+            counts.pop().spill()
+
+    def of(self, column: Column) -> ColumnTally:
+        if column not in self.by_column:
+            self.by_column[column] = ColumnTally(
+                column.type, self.spill_file, nested=column.field.type in NESTED
+            )
+        return self.by_column[column]
+
+
+def profile(rows: DatasetRows) -> Generator[Progress, None, Profile]:
+    tallies = _Tallies()
+    with closing(tallies.spill_file):
+        try:
+            yield from rows.feed(tallies, "Profiling")
+            if not tallies.rows:
+                if rows.unread:
+                    raise UserError(rows.unread[0].sentence)
+                rows.settle_unread_columns()
+            columns = yield from _columns(rows, tallies)
+        except OSError as error:
+            raise UserError(
+                f"Counting distinct values needs room in the temporary folder ({error.strerror}); "
+                "free some, or profile a sample."
+            ) from error
+    files = len({member.entry.path for member in rows.members})
+    all_files = len({member.entry.path for member in rows.dataset.current_members})
+    return Profile(
+        rows=tallies.rows,
+        files=files - len({unread.path for unread in rows.unread}),
+        all_files=all_files,
+        sampled=rows.cut_short or len(rows.members) < len(rows.dataset.current_members),
+        unread=tuple(rows.unread),
+        ambiguous=rows.columns.ambiguous(),
+        columns=tuple(columns),
+    )
+
+
+def _columns(rows: DatasetRows, tallies: _Tallies) -> Generator[Progress, None, list[ColumnProfile]]:
+    suspected: dict[FieldPath, Suspicion] = {}
+    for path, suspicion in suspicions(tallies.samples.by_field).items():
+        suspected.setdefault(path[:1], suspicion)
+    columns, profiles = rows.columns.in_order(), []
+    for done, column in enumerate(columns):
+        step = Progress("Counting", done, len(columns), "columns")
+        yield step
+        figures = yield from tallies.of(column).figures(step)
+        field = column.field
+        scanned = field.type if column.origin == "field" else None
+        profiles.append(
+            ColumnProfile(
+                field.name,
+                column.found_type,
+                scanned,
+                column.outgrew_scan,
+                figures,
+                suspected.get((field.name,)),
+            )
+        )
+    return profiles

@@ -1,0 +1,192 @@
+"""Which columns seem to hold personal data, from their names and a sample of their values."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from catalog_gui.content.preview.grid import NUMBERS
+from catalog_gui.content.rows.as_text import as_text
+from catalog_gui.content.rows.widening import field_type
+from catalog_gui.content.sensitive import values as checks
+from catalog_gui.content.sensitive import words
+from catalog_gui.content.sensitive.tags import Sensitivity, Suspicion
+from catalog_gui.model.schema import Field, FieldPath, FieldType
+
+VALUES_JUDGED = 200  # For each field: distinct ones, so that a placeholder counts once.
+_LONGEST_VALUE = 2000
+_LOWEST_PERSONAL_NUMBER = 10**6
+_NAME_SAYS_SO = "The name says so, and the values have the right form"
+_PASSED = {
+    Sensitivity.EMAIL: "hold an e-mail address",
+    Sensitivity.IBAN: "are IBANs with valid check digits",
+    Sensitivity.CARD_NUMBER: "are valid card numbers",
+    Sensitivity.IP_ADDRESS: "are IP addresses",
+    Sensitivity.NATIONAL_ID: "are valid national ids",
+    Sensitivity.PHONE: "are written as phone numbers",
+}
+_Check = Callable[[str], bool]
+
+
+class ValueSamples:
+    """A few distinct values of each field, nested ones included."""
+
+    def __init__(self) -> None:
+        self.by_field: dict[FieldPath, dict[str, None]] = defaultdict(dict)
+
+    def add(self, field: Field, column: pa.Array) -> None:
+        top = (field.name,)
+        if len(self.by_field[top]) >= VALUES_JUDGED or not _may_be_personal(field, column):
+            return
+        column = column.drop_null()
+        texts = as_text(column[:: len(column) // (5 * VALUES_JUDGED) + 1]).unique().to_pylist()
+        for text in texts[:: len(texts) // VALUES_JUDGED or 1]:
+            value = text
+            if field.children:
+                with suppress(ValueError, RecursionError):  # Nested in one row may be plain text in the next.
+                    value = json.loads(text)
+            for path, leaf in _leaves(field, value, top):
+                if len(self.by_field[path]) < VALUES_JUDGED and (leaf := leaf[:_LONGEST_VALUE].strip()):
+                    self.by_field[path][leaf] = None
+
+
+def _may_be_personal(field: Field, column: pa.Array) -> bool:
+    """Spares spelling out and checking thousands of columns of measurements."""
+    kind = field_type(column.type)
+    if kind in NUMBERS:
+        return bool((pc.max(column).as_py() or 0) >= _LOWEST_PERSONAL_NUMBER)
+    if kind in (FieldType.DATE, FieldType.TIMESTAMP):
+        return bool(words.BIRTH.search(words.words_of(field.name)))
+    return kind is not FieldType.BOOLEAN
+
+
+def _leaves(field: Field, value: object, path: FieldPath) -> Iterator[tuple[FieldPath, str]]:
+    """What lies in a list, or under a key that the schema lacks, counts for the field above."""
+    if isinstance(value, dict):
+        children = {child.physical_name: child for child in field.children}
+        for key, item in value.items():
+            child = children.get(key)
+            yield from _leaves(child or field, item, (*path, child.name) if child else path)
+    elif isinstance(value, list):
+        element = field.children[0] if len(field.children) == 1 and field.type is FieldType.LIST else None
+        for item in value:
+            if element and element.children:
+                yield from _leaves(element, item, (*path, element.name))
+            else:
+                yield from _leaves(field, item, path)
+    elif value is not None:
+        yield path, str(value)
+
+
+def suspicions(samples: Mapping[FieldPath, Mapping[str, None]]) -> dict[FieldPath, Suspicion]:
+    found = {}
+    for path, values in samples.items():
+        if values and (
+            suspicion := next(filter(None, _by_checks(words.words_of(path[-1]), list(values))), None)
+        ):
+            found[path] = suspicion
+    # A column called `name` is more likely a person's next to an e-mail address or a birth date.
+    about_people = {
+        path[:-1] for path, suspicion in found.items() if suspicion.kind is not Sensitivity.IP_ADDRESS
+    }
+    for path, values in samples.items():
+        if values and path not in found:
+            name = words.words_of(path[-1])
+            if (
+                path[-2:-1]
+                and words.words_of(path[-2]) == "name"
+                and name in ("first", "last", "given", "family")
+            ):
+                name += " name"
+            if evidence := _names_people(name, list(values), path[:-1] in about_people):
+                found[path] = Suspicion(Sensitivity.PERSON_NAME, evidence)
+    return {path: found[path] for path in samples if path in found}
+
+
+def _passing(check: _Check, values: Sequence[str], share: float) -> int:
+    """How many values pass, or 0 as soon as it is clear that too few will."""
+    failures, allowed = 0, len(values) * (1 - share) + 1e-9
+    for value in values:
+        failures += not check(value)
+        if failures > allowed:
+            return 0
+    return len(values) - failures
+
+
+class _Sample:
+    def __init__(self, name: str, values: Sequence[str]) -> None:
+        self.name, self.values = name, values
+
+    def validated(self, kind: Sensitivity, check: _Check, share: float, least: int = 1) -> Suspicion | None:
+        count = _passing(check, self.values, share)
+        return (
+            Suspicion(kind, f"{count} of {len(self.values)} distinct sampled values {_PASSED[kind]}")
+            if count >= least
+            else None
+        )
+
+    def named(self, kind: Sensitivity, names: re.Pattern[str], check: _Check) -> Suspicion | None:
+        if (
+            names.search(self.name)
+            and not words.ABOUT.search(self.name)
+            and _passing(check, self.values, 0.6)
+        ):
+            return Suspicion(kind, _NAME_SAYS_SO)
+        return None
+
+
+def _by_checks(name: str, values: Sequence[str]) -> Iterator[Suspicion | None]:
+    """The surest first."""
+    sample = _Sample(name, values)
+    is_thing, is_key = words.THING.search(name), words.KEY.search(name)
+    if "message id" not in name:
+        yield sample.validated(
+            Sensitivity.EMAIL, checks.holds_email, 0.01 if words.EMAIL.search(name) else 0.05
+        )
+    yield sample.validated(Sensitivity.IBAN, checks.is_iban, 0.2)
+    yield sample.named(Sensitivity.IBAN, words.IBAN, checks.could_be_iban)
+    if words.CARD.search(name):
+        yield sample.validated(Sensitivity.CARD_NUMBER, checks.is_card_number, 0.5)
+    yield sample.named(Sensitivity.NATIONAL_ID, words.NATIONAL_ID, checks.could_be_id_number)
+    yield sample.named(Sensitivity.BIRTH_DATE, words.BIRTH, checks.could_be_date)
+    if words.IP_ADDRESS.search(name) or not (is_thing or _passing(checks.could_be_version, values, 0.6)):
+        yield sample.validated(Sensitivity.IP_ADDRESS, checks.is_ip_address, 0.6)
+    if not is_key:
+        yield sample.named(Sensitivity.PHONE, words.PHONE, checks.could_be_phone)
+    if is_thing:
+        return
+    # One number in ten passes a check digit by chance, so one value proves nothing.
+    least = 10 if is_key else 2
+    yield sample.validated(Sensitivity.CARD_NUMBER, checks.is_card_number, 0.8, least)
+    if not is_key and all(" " in value or "-" in value for value in values):  # Grouped as on a card.
+        yield sample.validated(Sensitivity.CARD_NUMBER, checks.is_card_number, 0.8)
+    if len(values) >= 5 and _passing(checks.could_be_id_number, values, 0.8):
+        for check in checks.NATIONAL_ID_CHECKS:
+            yield sample.validated(Sensitivity.NATIONAL_ID, check, 0.8, max(least, 5))
+    if not is_key:
+        yield sample.validated(Sensitivity.NATIONAL_ID, checks.is_written_as_social_security_number, 0.8, 2)
+        yield sample.validated(Sensitivity.PHONE, checks.is_phone, 0.5)
+
+
+def _names_people(name: str, values: Sequence[str], beside_personal_data: bool) -> str | None:
+    if words.ABOUT.search(name) or not _passing(checks.could_be_name, values, 0.8):
+        return None
+    if words.PERSON_NAME.search(name):
+        return _NAME_SAYS_SO
+    parts = [words.words_of(value).split() for value in values]
+    known = sum(not words.GIVEN_NAMES.isdisjoint(part) for part in parts)
+    full_names = sum(2 <= len(part) <= 4 for part in parts) >= 0.8 * len(values)
+    evidence = f"{known} of {len(values)} distinct sampled values hold a common given name"
+    if words.MAYBE_PERSON_NAME.search(name):
+        if known >= 0.2 * len(values):
+            return evidence
+        likely = beside_personal_data and not _passing(str.islower, values, 0.5)  # As packages' are.
+        return "A column of names next to other personal data" if likely else None
+    if words.PEOPLE.search(name) or name.endswith(" by"):
+        return evidence if known >= 0.3 * len(values) else None
+    is_place = name.endswith(("street", "school", "station", "airport", "title"))
+    return evidence if full_names and known >= max(3, 0.5 * len(values)) and not is_place else None

@@ -1,0 +1,193 @@
+"""Turns a draft into a dataset."""
+
+import hashlib
+from collections import Counter
+from itertools import groupby
+from operator import attrgetter
+from os.path import commonprefix
+
+from msgspec.structs import replace
+
+from catalog_gui.detection.drafts import Draft, File, joined, schemas_of
+from catalog_gui.detection.findings.cadence import period_of_series
+from catalog_gui.detection.findings.files import damaged_lines, file_findings
+from catalog_gui.detection.findings.schemas import schema_findings
+from catalog_gui.detection.reasons import why
+from catalog_gui.detection.schemas.compare import merge_schemas
+from catalog_gui.model.dataset import Dataset, Finding, FindingKind, Member, Period
+from catalog_gui.model.files import Table
+from catalog_gui.model.schema import Field, Schema
+from catalog_gui.model.settings import Settings
+from catalog_gui.model.wording import counted, some_of
+from catalog_gui.paths.dates import EITHER, YEAR, settle_day_order
+
+_TYPED_BY_VALUES = ("csv", "json", "xml", "excel")
+
+
+def key_of(identity: tuple[str, ...]) -> str:
+    return hashlib.blake2b("\0".join(identity).encode(), digest_size=8).hexdigest()
+
+
+def assemble(draft: Draft, settings: Settings) -> Dataset:
+    if len(draft.files) == 1 and not (draft.empty or draft.damaged or draft.log):
+        return _of_one_table(draft, settings)
+    period = _settle_periods(draft)
+    files = joined((draft.files, draft.empty)) if draft.empty else draft.files
+    members = tuple([file.member for file in files])
+    tables = [table for member in members if (table := member.table)]
+    entries = [member.entry for member in members]
+    if any(file.among_sheets for file in files):
+        entries = list(dict.fromkeys(entries))
+    schemas = list({table.schema: None for table in tables})
+    format, fields, findings = _contents(draft, tables, schemas, settings.similarity_threshold)
+    folder = draft.log.folder if draft.log else _home(files)
+    key = key_of(draft.identity)
+    dataset = Dataset(
+        id=key,
+        key=key,
+        name=settings.prefix + draft.name,
+        folder=folder,
+        format=format,
+        members=members,
+        fields=fields,
+        why=why(draft, schemas, len(entries), folder, settings.similarity_threshold),
+        sheet=tables[0].sheet if tables else None,
+        partition_keys=draft.log.partition_keys if draft.log else _partition_keys(files),
+        size=sum([entry.size for entry in entries]),
+        stamp=max([entry.stamp for entry in entries], default=0),
+        period=period,
+        findings=(*draft.findings, *findings, *file_findings(draft, period)),
+        sampled=any(table.sampled for table in tables),
+        unopened_files=len({each.entry.path for each in members if each.table and each.table.assumed}),
+        snapshots=draft.snapshots and bool(members),
+        log=draft.log,
+        description=draft.log.description if draft.log else None,
+    )
+    row_count, row_estimate = _rows(dataset.current_members)
+    return replace(dataset, row_count=row_count, row_estimate=row_estimate)
+
+
+def _of_one_table(draft: Draft, settings: Settings) -> Dataset:
+    """An office drive has as many datasets as files, and these need no adding up."""
+    period = _settle_periods(draft) if draft.files[0].member.period else None
+    file = draft.files[0]
+    member, table, key = file.member, file.table, key_of(draft.identity)
+    return Dataset(
+        id=key,
+        key=key,
+        name=settings.prefix + draft.name,
+        folder=file.folder.home,
+        format=table.format,
+        members=(member,),
+        fields=table.schema.fields,
+        why=why(draft, (), 1, file.folder.home, settings.similarity_threshold),
+        sheet=table.sheet,
+        partition_keys=tuple(dict(member.partition)),
+        row_count=table.row_count,
+        row_estimate=table.row_estimate if table.row_count is None else table.row_count,
+        size=member.entry.size,
+        stamp=member.entry.stamp,
+        period=period,
+        findings=(*draft.findings, *damaged_lines(draft)) if table.damaged_rows else draft.findings,
+        sampled=table.sampled,
+        unopened_files=int(table.assumed),
+        snapshots=draft.snapshots,
+    )
+
+
+def _contents(
+    draft: Draft, tables: list[Table], schemas: list[Schema], threshold: float
+) -> tuple[str, tuple[Field, ...], list[Finding]]:
+    """The format and the fields, with the findings on them."""
+    if draft.log and draft.log.schema:
+        return draft.log.format, draft.log.schema.fields, []
+    formats = Counter([table.format for table in tables])
+    format = max(formats, key=formats.__getitem__)
+    fields = schemas[0].fields
+    findings: list[Finding] = []
+    if len(schemas) > 1:
+        typed = {
+            table.schema for table in tables if table.row_count != 0 or table.format not in _TYPED_BY_VALUES
+        }
+        untyped = frozenset(schemas) - typed
+        # Dates may be spelt so that the order of the paths is not the order of arrival.
+        in_time = schemas_of(sorted(draft.files, key=lambda file: file.member.period or "9"))
+        speaking = [schema for schema in in_time if schema not in draft.silent] or in_time
+        fields = merge_schemas(speaking, untyped)
+        findings += schema_findings(draft, fields, untyped, threshold)
+    if draft.newest_schema_only:
+        newest = max(draft.files, key=lambda file: (file.member.entry.stamp, file.path)).table
+        format, fields = newest.format, newest.schema.fields
+    if len(formats) > 1:
+        shares = some_of([counted(count, f"{name} file") for name, count in formats.items()])
+        others = tuple(file.path for file in draft.files if file.table.format != format)
+        findings.append(Finding(FindingKind.MIXED_FORMATS, f"The dataset has {shares}.", files=others))
+    return format, fields, findings
+
+
+def _settle_periods(draft: Draft) -> Period | None:
+    """Judges the files' dates as a whole, corrects them, and returns their range."""
+    everything = (*draft.files, *draft.empty, *draft.damaged)
+    counts = Counter([file.member.period for file in everything])
+    periods = [period for period in counts if period]
+    if not periods:
+        return None
+    corrections: dict[str, str | None] = {}
+    undated = counts.get(None, 0)
+    only_years = all(len(period) == YEAR for period in periods)
+    if undated > (len(everything) / 4 if only_years else len(everything) * 0.9):
+        corrections = dict.fromkeys(periods)  # A store or a ticker whose number only looks like a date.
+    elif any(EITHER in period for period in periods):
+        corrections.update(settle_day_order(periods))
+
+    def corrected(file: File) -> File:
+        period = file.member.period
+        if period is None or period not in corrections:
+            return file
+        return replace(file, member=replace(file.member, period=corrections[period]))
+
+    if corrections:
+        draft.files = list(map(corrected, draft.files))
+        draft.empty, draft.damaged = tuple(map(corrected, draft.empty)), tuple(map(corrected, draft.damaged))
+    held = {
+        period for files in (draft.files, draft.empty) for file in files if (period := file.member.period)
+    }
+    damaged = {period for file in draft.damaged if (period := file.member.period)}
+    return period_of_series(held, damaged) if held else None
+
+
+def _home(files: list[File]) -> str:
+    homes = {file.folder.home for file in files}
+    return homes.pop() if len(homes) == 1 else "/".join(commonprefix([home.split("/") for home in homes]))
+
+
+def _partition_keys(files: list[File]) -> tuple[str, ...]:
+    """Every `key=` in the paths, and the bare dates that at least half of the files have."""
+    counts: dict[str, int] = {}
+    written = set()
+    for _, run in groupby(files, key=attrgetter("member.partition")):
+        first, *rest = run
+        for key, _ in first.member.partition:
+            if key not in counts and (
+                f"{key}=" in first.folder.path or first.member.partition is not first.folder.partition
+            ):
+                written.add(key)
+            counts[key] = counts.get(key, 0) + 1 + len(rest)
+    return tuple(key for key, count in counts.items() if key in written or 2 * count >= len(files))
+
+
+def _rows(members: tuple[Member, ...]) -> tuple[int | None, int | None]:
+    """The exact number of rows, if every file's is known, and an estimate."""
+    counts = [member.table.row_count for member in members if member.table]
+    if None not in counts:
+        total = sum(filter(None, counts))
+        return total, total
+    rows = known_size = unknown_size = 0
+    for member in members:
+        if member.table:
+            count = member.table.row_estimate if member.table.row_count is None else member.table.row_count
+            if count is None:
+                unknown_size += member.entry.size
+            else:
+                rows, known_size = rows + count, known_size + member.entry.size
+    return None, round(rows * (1 + unknown_size / known_size)) if known_size else None

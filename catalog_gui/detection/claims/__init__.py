@@ -1,0 +1,1 @@
+"""What takes files before a strategy does: tables' logs, patterns and rules."""

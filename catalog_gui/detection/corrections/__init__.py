@@ -1,0 +1,1 @@
+"""Turns the steward's corrections into settings."""

@@ -1,0 +1,1 @@
+"""Facts about the datasets that a steward should know."""

@@ -1,0 +1,176 @@
+"""From the readings to the datasets, in the order in which files are claimed."""
+
+import gc
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from catalog_gui.detection.build import assemble
+from catalog_gui.detection.claims.patterns import claim_archive_members, claim_by_patterns
+from catalog_gui.detection.claims.rules import apply_rules
+from catalog_gui.detection.claims.tables import claim_tables, report_unusable_logs
+from catalog_gui.detection.drafts import Draft, File, oldest_first
+from catalog_gui.detection.findings.lake import with_lake_findings
+from catalog_gui.detection.names import name_drafts, sheet_label
+from catalog_gui.detection.strategies.auto.sheets import by_sheet
+from catalog_gui.detection.strategies.auto.stages import group_automatically
+from catalog_gui.detection.strategies.folders import group_by_folders
+from catalog_gui.detection.strategies.parts import group_by_parts
+from catalog_gui.detection.strategies.similarity import group_by_similarity
+from catalog_gui.detection.triage import Sorted, sort_files
+from catalog_gui.model.dataset import Finding, FindingKind, Grouping, Unassigned
+from catalog_gui.model.files import EMPTY, Failure, FailureKind
+from catalog_gui.model.inventory import Inventory
+from catalog_gui.model.sequences import grouped
+from catalog_gui.model.settings import Settings, Strategy
+from catalog_gui.paths.housekeeping import LONE_OBJECT
+from catalog_gui.paths.partitions import period_of
+from catalog_gui.paths.shapes import shape_in
+
+STRATEGIES: dict[Strategy, Callable[[Sorted, Settings], list[Draft]]] = {
+    "auto": group_automatically,
+    "folders": group_by_folders,
+    "parts": group_by_parts,
+    "similarity": group_by_similarity,
+}
+_UNMATCHED = Failure(FailureKind.FILTERED, "no pattern matches it")
+_FREED_AT_ONCE = 2000  # Freeing a million files in one go holds up the window's thread.
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Grouping makes no cycles, and walking its lists again and again would grow faster than the files."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
+def group(inventory: Inventory, settings: Settings) -> Grouping:
+    readings = list(inventory.files())
+    # A sort holds up the window's thread, even one that finds everything in order.
+    if any(one.entry.path > other.entry.path for one, other in pairwise(readings)):
+        readings.sort(key=lambda reading: reading.entry.path)
+    drafts: list[Draft] = []
+    unassigned: list[Unassigned] = []
+    if inventory.logs:
+        drafts, unassigned, readings = claim_tables(readings, inventory.logs, inventory.root_name)
+    found = sort_files(readings)
+    del readings
+
+    claimed = claim_by_patterns(found, settings.patterns, inventory)
+    if settings.member_pattern is not None:
+        claimed += claim_archive_members(found)
+    drafts += (each for draft in claimed for each in _split_by_sheet(draft))
+    drafts += _group_the_rest(found, settings, inventory.root_name)
+    drafts.sort(key=_place)
+    name_drafts(drafts, inventory.root_name)
+    _make_identities_unique(drafts)
+
+    findings: list[Finding] = []
+    if settings.rules:
+        drafts, findings = apply_rules(settings.rules, drafts, found)
+    findings += report_unusable_logs(inventory.logs, drafts)
+    findings += _unlisted(inventory)
+
+    pairs = [(assemble(draft, settings), draft) for draft in drafts]
+    pairs.sort(key=lambda pair: (pair[0].folder, pair[0].name, pair[0].key))
+    datasets = with_lake_findings([dataset for dataset, _ in pairs], [draft for _, draft in pairs])
+    unassigned += _left_over(found, drafts)
+    for files in (found.data, *(draft.files for draft in drafts)):
+        while files:
+            del files[-_FREED_AT_ONCE:]
+    return Grouping(tuple(datasets), tuple(sorted(unassigned, key=lambda each: each.path)), tuple(findings))
+
+
+def _group_the_rest(found: Sorted, settings: Settings, root_name: str) -> list[Draft]:
+    if settings.matched_only:
+        found.set_aside += ((file, _UNMATCHED) for file in found.data)
+        return []
+    if settings.strategy == "auto":
+        return group_automatically(found, settings)
+    _set_lone_objects_aside(found)
+    drafts = STRATEGIES[settings.strategy](found, settings)
+    _note_damaged_neighbours(drafts, found)
+    for draft in drafts:
+        draft.name = draft.name or root_name
+    return [each for draft in drafts for each in _split_by_sheet(draft)]
+
+
+def _set_lone_objects_aside(found: Sorted) -> None:
+    json_files = [file for file in found.data if file.table.format == "json"]
+    if any(file.table.lone_object for file in json_files):
+        series = grouped(json_files, lambda file: shape_in(file.folder, file.name)).values()
+        alone = {
+            files[0].path: files[0] for files in series if len(files) == 1 and files[0].table.lone_object
+        }
+        found.set_aside += ((file, LONE_OBJECT) for file in alone.values())
+        found.data = [file for file in found.data if file.path not in alone]
+
+
+def _note_damaged_neighbours(drafts: list[Draft], found: Sorted) -> None:
+    damaged = grouped(found.damaged, lambda file: shape_in(file.folder, file.name))
+    for draft in drafts if damaged else ():
+        if len(draft.files) > 1:
+            shapes = {shape_in(file.folder, file.name): None for file in draft.files}
+            draft.damaged = tuple(file for shape in shapes for file in damaged.pop(shape, ()))
+
+
+def _split_by_sheet(draft: Draft) -> Iterator[Draft]:
+    """Each table of a workbook is grouped separately, whatever took the workbook."""
+    sheets = by_sheet(draft.files)
+    for number, (sheet, files) in enumerate(sheets.items()):
+        part = replace(draft, files=files, sheet_key=sheet, empty=() if number else draft.empty)
+        if sheet is not None:
+            part.identity += (sheet,)
+            if draft.name and len(sheets) > 1 and (label := sheet_label(part)):
+                part.name = f"{draft.name} ({label})"
+        yield part
+
+
+def _place(draft: Draft) -> tuple[str, str]:
+    if not draft.files:
+        return draft.identity[1], ""
+    member = draft.files[0].member
+    return member.entry.path, (member.table and member.table.sheet) or ""
+
+
+def _make_identities_unique(drafts: list[Draft]) -> None:
+    counts = Counter([draft.identity for draft in drafts])
+    for draft in drafts:
+        if counts[draft.identity] > 1:
+            first = min(draft.files, key=_arrival)
+            draft.identity += (first.path, first.table.sheet or "")
+
+
+def _arrival(file: File) -> tuple[str, str, int, str]:
+    """A folder's date outranks a name's, but within the folder the names' dates give the order."""
+    period, length, path = oldest_first(file)
+    return period, period_of(file.member.entry.name, file.name) or "", length, path
+
+
+def _unlisted(inventory: Inventory) -> Iterator[Finding]:
+    for folder in sorted(inventory.unlisted):
+        message = f"The folder {folder} could not be listed, so datasets may lack its files."
+        yield Finding(FindingKind.UNLISTED_FOLDER, message, files=(folder,), topic=folder)
+
+
+def _left_over(found: Sorted, drafts: list[Draft]) -> Iterator[Unassigned]:
+    yield from found.unassigned
+    yield from (file.unassigned(EMPTY.kind, EMPTY.reason) for file in found.empty)
+    # A workbook is listed once, and only if none of its sheets is in a dataset.
+    workbooks = any(file.among_sheets for file, _ in found.set_aside)
+    seen = (
+        {file.path for draft in drafts for file in draft.files if file.among_sheets} if workbooks else set()
+    )
+    for file, failure in found.set_aside:
+        if file.path not in seen:
+            seen.add(file.path)
+            yield file.unassigned(failure.kind, failure.reason)

@@ -1,0 +1,105 @@
+"""One true sentence on why a dataset's files belong together."""
+
+import re
+from collections.abc import Sequence
+from os.path import commonprefix
+
+from catalog_gui.detection.drafts import Basis, Draft
+from catalog_gui.detection.schemas.compare import column_keys
+from catalog_gui.detection.strategies.auto.sheets import PERIOD_SHEETS
+from catalog_gui.model.schema import Schema
+from catalog_gui.model.wording import counted, quoted
+from catalog_gui.paths.tokens import file_name
+
+_CLAIMS = (Basis.TABLE, Basis.RULE, Basis.PATTERN, Basis.MEMBER_PATTERN)
+_TRAILING_PIECE = re.compile(r"(?:\d[\d\-_.:T]*|[^\W\d_]+)$")
+_ENDINGS = re.compile(r"(?=([-_. ]\D+)$)")
+
+
+def why(draft: Draft, schemas: Sequence[Schema], count: int, folder: str, threshold: float) -> str:
+    if count == 1 and draft.basis not in _CLAIMS:
+        return _why_alone(draft)
+    files, place = counted(count, "file"), folder or "the top folder"
+    if draft.log:
+        return f"The {draft.log.format.title()} log lists {files} in the table's current version."
+    if draft.basis is Basis.RULE:
+        return f"Your rule {quoted(draft.name)} matches {files}."
+    if draft.basis is Basis.PATTERN:
+        return f"The pattern {quoted(draft.title)} gives {files} this name."
+    if draft.basis is Basis.MEMBER_PATTERN:
+        return f"The member pattern picks {files} from the archives."
+    if draft.basis is Basis.FOLDER:
+        return f"The {files} lie in {place}, which has no subfolders other than partitions."
+    if draft.basis is Basis.PARTS:
+        return f"The {files} in {place} have one format and names of one length."
+    if draft.basis is Basis.SIMILARITY:
+        return f"At least {threshold:.0%} of the files or partitions in {place} have similar columns."
+    columns = _columns(schemas, draft)
+    if draft.basis is Basis.SIBLING_FILES:
+        return f"The {files} lie side by side in {place} and have {columns}."
+    likeness = _likeness(draft)
+    if draft.sheet_key is not None and not draft.sheet_key.startswith(PERIOD_SHEETS):
+        return f"The {files} {likeness}, and each has a sheet with {columns}."
+    if draft.basis is Basis.SIBLING_FOLDERS:
+        return f"The {files} lie in sibling folders, {likeness} and have {columns}."
+    return f"The {files} {likeness} and have {columns}."
+
+
+def _likeness(draft: Draft) -> str:
+    path = _outline(draft)
+    first, last = draft.files[0], draft.files[-1]
+    names = first.member.entry.name, last.member.entry.name
+    # Where people spell one name in several ways, the outline would be no more than `….xlsx`.
+    if first.name.words and first.name.words == last.name.words and names[0] != names[1]:
+        outline = path.rpartition("/")[2]
+        if outline.startswith("…") and not file_name(outline).words:
+            return f"are named alike ({', '.join(map(quoted, names))})"
+    return f"follow the path {path}"
+
+
+def _why_alone(draft: Draft) -> str:
+    first = draft.files[0]
+    if len(draft.files) > 1:
+        reason = "named for periods" if draft.sheet_key else "alike"
+        return f"The {len(draft.files)} sheets of {first.member.entry.name} are {reason}."
+    if first.among_sheets:
+        return (
+            f"The sheet {quoted(first.table.sheet or '')} of {first.member.entry.name} is a table of its own."
+        )
+    if draft.basis is Basis.SERIES:
+        return "This file stands alone: no other file continues it."
+    return "The chosen strategy puts this file with no other."
+
+
+def _columns(schemas: Sequence[Schema], draft: Draft) -> str:
+    if len({column_keys(schema) for schema in schemas if schema not in draft.silent}) == 1:
+        return "the same columns" if schemas[0].has_names else "the same number of columns"
+    return "similar columns"
+
+
+def _outline(draft: Draft) -> str:
+    """The path that all the files have, with `…` for what varies."""
+    folders = {file.folder.path: None for file in (*draft.files, *draft.empty)}
+    paths = [folder.split("/") if folder else [] for folder in folders]
+    if len(set(map(len, paths))) == 1:
+        levels = [_outline_of(names) for names in zip(*paths, strict=True)]
+    else:
+        levels = [*commonprefix(paths), "…"]
+    levels.append(
+        _outline_of([file.member.entry.path.rpartition("/")[2] for file in (*draft.files, *draft.empty)])
+    )
+    return "/".join(levels)
+
+
+def _outline_of(names: Sequence[str]) -> str:
+    first, last = min(names), max(names)
+    if first == last:
+        return first
+    start = commonprefix([first, last])
+    if "=" in start:
+        return start[: start.index("=") + 1] + "…"
+    if start[-1:].isdigit() or last[len(start) : len(start) + 1].islower():
+        start = _TRAILING_PIECE.sub("", start, count=1)
+    endings = _ENDINGS.findall(first[len(start) :])
+    end = next((ending for ending in endings if all(name.endswith(ending) for name in names)), "")
+    return f"{start}…{end}"

@@ -1,0 +1,1 @@
+"""The ways to group the files that nothing has claimed."""

@@ -1,0 +1,1 @@
+"""Python code that loads a dataset."""

@@ -1,0 +1,290 @@
+"""Python code that loads a dataset's rows into the pandas frame `df`."""
+
+import csv
+
+from catalog_gui.exports.batches import MOMENTS, NUMBERS, Batch, Column, batches_of
+from catalog_gui.exports.code.python_source import call, code_of
+from catalog_gui.exports.globs import exact_glob
+from catalog_gui.exports.locations import address, exact_names, is_remote
+from catalog_gui.exports.partition_columns import PartitionColumn, partition_columns
+from catalog_gui.exports.request import Inexpressible
+from catalog_gui.formats.json.parsing import steps_of
+from catalog_gui.formats.values.nested import key_of
+from catalog_gui.formats.xml.parsing import FRAGMENTS
+from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.dataset import Dataset, Member
+from catalog_gui.model.dialect import DelimitedDialect, JsonDialect, SheetDialect, XmlDialect
+from catalog_gui.model.schema import FieldType
+
+INDENT = "    "
+_WITHOUT_WORDS = r'.replace(r"^\D*$", None, regex=True)'
+_STORED = {
+    "parquet": 'pd.read_parquet(source, dtype_backend="pyarrow", to_pandas_kwargs={"ignore_metadata": True})',
+    "orc": 'pd.read_orc(source, dtype_backend="pyarrow")',
+    "avro": "pd.DataFrame(fastavro.reader(source))",
+}
+_RECORDS_OF_LAYOUT = {
+    "object": "[document]",
+    "lists": "document",
+    "geojson": '[{**feature, **(feature["properties"] or {})} for feature in document]',
+}
+
+
+def reading_lines(batch: Batch) -> list[str]:
+    dialect = batch.dialect
+    names = [(column.field or column.stored).name for column in batch.columns]
+    if isinstance(dialect, DelimitedDialect):
+        lines = _csv(batch, dialect, names)
+    elif isinstance(dialect, SheetDialect):
+        lines = _sheet(batch, dialect, names)
+    elif isinstance(dialect, JsonDialect):
+        lines = _json(batch, dialect, names)
+    elif isinstance(dialect, XmlDialect):
+        lines = _xml(batch, dialect, names)
+    elif batch.table.format in _STORED:
+        return [f"part = {_STORED[batch.table.format]}", *_renaming(batch, names)]
+    else:
+        raise Inexpressible("it is a web page or Excel 2003 XML, which pandas doesn't read as a scan does")
+    return lines + _typing(batch, names)
+
+
+def _renaming(batch: Batch, names: list[str]) -> list[str]:
+    same = names == [column.stored.physical_name for column in batch.columns]
+    return [] if same else [f"part.columns = {code_of(names, INDENT)}"]
+
+
+def _csv(batch: Batch, dialect: DelimitedDialect, names: list[str]) -> list[str]:
+    several = len(dialect.delimiter) > 1
+    reading = call(
+        "pd.read_csv",
+        "source",
+        indent=INDENT,
+        sep="".join(f"[{mark}]" if mark != "^" else r"\^" for mark in dialect.delimiter)
+        if several
+        else dialect.delimiter,
+        engine="python" if several else None,
+        encoding=batch.encoding,
+        quotechar=None if dialect.quote == '"' else dialect.quote,
+        quoting=None if dialect.quote else csv.QUOTE_NONE,
+        escapechar=dialect.escape,
+        skipinitialspace=dialect.padded or dialect.delimiter == " " or None,
+        skiprows=dialect.skip_rows + dialect.header_rows,
+        names=names,
+        usecols=batch.places,
+        dtype="string",
+        keep_default_na=False,
+        na_values=["", "\\N"],
+        skip_blank_lines=False if dialect.footer_rows else None,
+    )
+    footer = f".iloc[:-{dialect.footer_rows}]" if dialect.footer_rows else ""
+    return [f"part = {reading}", f'part = part{footer}.dropna(how="all")']
+
+
+def _sheet(batch: Batch, dialect: SheetDialect, names: list[str]) -> list[str]:
+    above = dialect.first_row + dialect.header_rows
+    reading = call(
+        "pd.read_excel",
+        "source",
+        "header=None",
+        indent=INDENT,
+        engine="calamine",
+        sheet_name=dialect.worksheet or batch.table.sheet,
+        skiprows=above,
+        nrows=dialect.last_row + 1 - above if dialect.footer_rows else None,
+        dtype="object",
+        keep_default_na=False,
+        na_values=[""],
+    )
+    return [
+        f"part = {reading}",
+        f'part = part.reindex(columns={batch.places}).dropna(how="all")',
+        f"part.columns = {code_of(names, INDENT)}",
+    ]
+
+
+def _json(batch: Batch, dialect: JsonDialect, names: list[str]) -> list[str]:
+    text = f"source.read().decode({code_of('utf-8-sig' if batch.encoding == 'utf-8' else batch.encoding)})"
+    steps = steps_of(dialect.records) if dialect.records else ()
+    if steps is None or dialect.layout in ("index", "columns"):
+        raise Inexpressible("its JSON is no plain list of records")
+    if dialect.layout == "lines":
+        lines = [f"records = list(documents({text}))"]
+    else:
+        document = f"json.loads({text})" + "".join(f"[{code_of(step)}]" for step in steps)
+        records = _RECORDS_OF_LAYOUT.get(dialect.layout)
+        lines = [f"document = {document}", f"records = {records}"] if records else [f"records = {document}"]
+    if dialect.positional:
+        return [
+            *lines,
+            f'part = pd.DataFrame(records[{dialect.header_rows}:], dtype="object")',
+            f"part = part.reindex(columns={batch.places})",
+            f"part.columns = {code_of(names, INDENT)}",
+        ]
+    keys = [column.stored.physical_name for column in batch.columns]
+    frame = call("pd.DataFrame", "records", indent=INDENT, columns=keys, dtype="object")
+    return [*lines, f"part = {frame}", *_renaming(batch, names)]
+
+
+def _xml(batch: Batch, dialect: XmlDialect, names: list[str]) -> list[str]:
+    root, *below = dialect.record_path
+    if root == FRAGMENTS:
+        raise Inexpressible("its XML has no root element")
+    path = (
+        ".//{*}" + dialect.record_path[-1]
+        if dialect.anywhere
+        else "/".join([".", *("{*}" + name for name in below)])
+    )
+    keys = [key_of(column.stored) for column in batch.columns]
+    is_bare_text = keys == [dialect.record_path[-1]]
+    return [
+        f"root_element = ElementTree.fromstring(source.read().decode({code_of(batch.encoding)}))",
+        f"records = [content_of(record) for record in root_element.iterfind({code_of(path)})]",
+        *([f"records = [{{{code_of(keys[0])}: text}} for text in records]"] if is_bare_text else []),
+        f"part = {call('pd.DataFrame', 'records', indent=INDENT, columns=keys, dtype='object')}",
+        *([] if keys == names else [f"part.columns = {code_of(names, INDENT)}"]),
+    ]
+
+
+def _typing(batch: Batch, names: list[str]) -> list[str]:
+    """One loop for each way of converting, however many columns there are."""
+    value = "part[name].str.strip()" if isinstance(batch.dialect, DelimitedDialect) else "part[name]"
+    if batch.null_words:
+        value += f".replace({code_of(sorted(batch.null_words))}, None)"
+    # These formats don't record their words for "no value", but a scan saw no other words in a typed column.
+    is_complete = isinstance(batch.dialect, SheetDialect | XmlDialect) and not batch.sampled
+    by_conversion: dict[str, list[str]] = {}
+    for name, column in zip(names, batch.columns, strict=True):
+        wordless = is_complete and column.type in (*NUMBERS, *MOMENTS)
+        if conversion := _conversion(column, value + _WITHOUT_WORDS * wordless):
+            by_conversion.setdefault(conversion, []).append(name)
+    return [
+        f"for name in {code_of(alike, INDENT)}:\n{2 * INDENT}part[name] = {conversion}"
+        for conversion, alike in by_conversion.items()
+    ]
+
+
+def _conversion(column: Column, value: str) -> str | None:
+    if column.type in NUMBERS:
+        thousands, mark = column.number_marks
+        return call("numbers", value, thousands=thousands or None, mark=None if mark == "." else mark)
+    if column.type is FieldType.BOOLEAN:
+        return f"truths({value})"
+    if column.type in MOMENTS:
+        written = column.date_format
+        is_exact = column.stored.type is FieldType.DATE and "%b" not in written
+        return call(
+            "pd.to_datetime",
+            value,
+            format="ISO8601" if not written else written if is_exact else "mixed",
+            dayfirst=(written.startswith("%d") and not is_exact) or None,
+            utc=column.is_zoned or None,
+        )
+    return None
+
+
+_DECOMPRESSED = {
+    "gzip": "gzip.open(source)",
+    "bz2": "bz2.open(source)",
+    "xz": "lzma.open(source)",
+}
+
+
+def pandas_blocks(catalog: Catalog, dataset: Dataset) -> list[str]:
+    if dataset.log:
+        return [_table(catalog, dataset)]
+    batches, partitions = batches_of(dataset), partition_columns(dataset)
+    if batches[0].dialect is None:
+        batches = _joined(batches)
+    blocks, loops = [_root(catalog)], []
+    for number, batch in enumerate(batches, 1):
+        name = "read" if len(batches) == 1 else f"read_{number}"
+        blocks.append(_function(catalog, batch, name, partitions))
+        loops.append(_loop(catalog, batch, name))
+    keys = [column.key for column in partitions]
+    columns = [field.name for field in dataset.fields] + keys
+    found = dict.fromkeys([(c.field or c.stored).name for batch in batches for c in batch.columns] + keys)
+    order = (
+        "" if len(batches) == 1 and list(found) == columns and not keys else call(".reindex", columns=columns)
+    )
+    parts = "parts = " + "\nparts += ".join(loops)
+    return [*blocks, f"{parts}\ndf = pd.concat(parts, ignore_index=True){order}"]
+
+
+def _joined(batches: list[Batch]) -> list[Batch]:
+    """Files that describe themselves need only one reader, unless it must rename columns."""
+    if len({tuple(reading_lines(batch)) for batch in batches}) > 1:
+        return batches
+    members = sorted(
+        (member for batch in batches for member in batch.members), key=lambda each: each.entry.path
+    )
+    return [batches[0]._replace(members=members)]
+
+
+def _table(catalog: Catalog, dataset: Dataset) -> str:
+    place = code_of(address(catalog, dataset.folder))
+    if dataset.format == "delta":
+        return f"df = DeltaTable({place}).to_pandas(engine={code_of('datafusion')})"
+    return (
+        f"df = StaticTable.from_metadata({code_of(_iceberg_metadata(catalog, dataset))}).scan().to_pandas()"
+    )
+
+
+def _iceberg_metadata(catalog: Catalog, dataset: Dataset) -> str:
+    """The newest of the table's metadata files."""
+    folder = f"{dataset.log.log_folder}/" if dataset.log else ""
+    files = [
+        file.path
+        for file in catalog.unassigned
+        if file.path.startswith(folder) and ".metadata.json" in file.path
+    ]
+    return address(catalog, max(files, key=lambda path: (len(path), path), default=dataset.folder))
+
+
+def _root(catalog: Catalog) -> str:
+    if is_remote(catalog):
+        place = address(catalog, "").removeprefix("s3://")
+        return f"s3 = pyarrow.fs.S3FileSystem()\nroot = PurePosixPath({code_of(place)})"
+    return f"root = Path({code_of(address(catalog, ''))})"
+
+
+def _function(catalog: Catalog, batch: Batch, name: str, partitions: list[PartitionColumn]) -> str:
+    in_archives = any(member.entry.in_archive for member in batch.members)
+    content = "s3.open_input_file(str(file)).read()" if is_remote(catalog) else "file.read_bytes()"
+    lines = [
+        f"source = unpack(io.BytesIO({content}), names)" if in_archives else f"source = io.BytesIO({content})"
+    ]
+    if batch.compression:
+        by_arrow = f"io.BytesIO(pyarrow.input_stream(source, {code_of(batch.compression)}).read())"
+        lines.append(f"source = {_DECOMPRESSED.get(batch.compression, by_arrow)}")
+    lines += reading_lines(batch)
+    lines += [
+        f"part[{code_of(column.key)}] = {_partition_value(column, batch.members, in_archives)}"
+        for column in partitions
+    ]
+    header = f"def {name}(file{', *names' if in_archives else ''}):"
+    return f"\n{INDENT}".join([header, *lines, "return part"])
+
+
+def _partition_value(column: PartitionColumn, members: list[Member], in_archives: bool) -> str:
+    if column.depth:
+        value = f"file.parts[-{column.depth}]" + (
+            f".removeprefix({code_of(column.prefix)})" if column.prefix else ""
+        )
+        return f"int({value})" if column.is_number else value
+    texts = {"/".join(exact_names(member.entry)): column.value_in(member) for member in members}
+    values = {path: int(text) if text and column.is_number else text for path, text in texts.items()}
+    path = "file.relative_to(root).as_posix()"
+    return code_of(values, INDENT) + (f'["/".join([{path}, *names])]' if in_archives else f"[{path}]")
+
+
+def _loop(catalog: Catalog, batch: Batch, function: str) -> str:
+    names = [exact_names(member.entry) for member in batch.members]
+    paths, inner = [path for path, *_ in names], {tuple(below) for _, *below in names}
+    if len(inner) > 1:
+        return f"[{function}(root / path, *names) for path, *names in {code_of(names)}]"
+    rest = "".join(f", {code_of(name)}" for name in inner.pop())
+    if len(paths) == 1:
+        return f"[{function}(root / {code_of(paths[0])}{rest})]"
+    if not is_remote(catalog) and (glob := exact_glob(catalog, paths)):
+        return f"[{function}(file{rest}) for file in sorted(root.glob({code_of(glob)}))]"
+    return f"[{function}(root / path{rest}) for path in {code_of(paths)}]"

@@ -1,0 +1,132 @@
+"""The PySpark code that reads a dataset with Spark's own readers."""
+
+import re
+
+from catalog_gui.exports.batches import Batch, batches_of, require_one_format
+from catalog_gui.exports.code.python_source import call, code_of
+from catalog_gui.exports.globs import exact_glob
+from catalog_gui.exports.locations import address, is_remote, plain_path
+from catalog_gui.exports.partition_columns import PartitionColumn, partition_columns
+from catalog_gui.exports.request import Inexpressible
+from catalog_gui.exports.sql.hive_columns import quoted
+from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.dialect import DelimitedDialect, JsonDialect
+from catalog_gui.model.schema import FieldType
+
+_PACKAGES = {"avro": "spark-avro", "delta": "Delta Lake", "iceberg": "the Iceberg runtime"}
+_CSV_TYPES = {
+    FieldType.INTEGER: "BIGINT",
+    FieldType.FLOAT: "DOUBLE",
+    FieldType.STRING: "STRING",
+    FieldType.NULL: "STRING",
+    FieldType.DATE: "DATE",
+    FieldType.TIMESTAMP: "TIMESTAMP",
+}
+
+
+def spark_lines(catalog: Catalog, dataset: Dataset) -> list[str]:
+    """Raises Inexpressible where Spark would not give the rows that a scan sees."""
+    lines = [f"# The session needs {_PACKAGES[dataset.format]}."] if dataset.format in _PACKAGES else []
+    reader = f"spark.read.format({code_of(dataset.format)})"
+    if dataset.log:
+        return [*lines, f"df = {reader}.load({code_of(_no_glob(_place(catalog, dataset.folder)))})"]
+    batches = batches_of(dataset)
+    require_one_format(dataset, batches)
+    paths = [plain_path(member.entry) for batch in batches for member in batch.members]
+    if any(path.rpartition("/")[2].startswith(("_", ".")) or ":" in path for path in paths):
+        raise Inexpressible("Spark passes over files with names such as its own")
+    glob = exact_glob(catalog, paths)
+    files = _place(catalog, glob) if glob else [_no_glob(_place(catalog, path)) for path in paths]
+    lines += [
+        f"files = {code_of(files)}",
+        f"df = {call(f'{reader}.load', 'files', indent='', **_options(dataset, batches))}",
+    ]
+    lines += [
+        f"df = df.withColumn({code_of(column.key)}, {_partition_value(column)})"
+        for column in partition_columns(dataset)
+    ]
+    return lines
+
+
+def _options(dataset: Dataset, batches: list[Batch]) -> dict[str, object]:
+    names = [field.name for field in dataset.fields]
+    columns = [column for batch in batches for column in batch.columns]
+    if len(set(map(str.lower, names))) < len(names):
+        raise Inexpressible("Spark can't tell its column names apart")
+    for batch in batches:
+        suffix = {None: "", "gzip": ".gz", "bz2": ".bz2"}.get(batch.compression)
+        if suffix is None or not all(member.entry.path.endswith(suffix) for member in batch.members):
+            raise Inexpressible("Spark tells compression by a file's suffix")
+    dialect = batches[0].dialect
+    if isinstance(dialect, DelimitedDialect):
+        return _csv_options(batches, dialect)
+    if any(
+        not c.field
+        or c.stored.physical_name != c.field.name
+        or (not dialect and c.stored.type is not c.field.type)
+        for c in columns
+    ):
+        raise Inexpressible("its files differ in the names or types of columns")
+    if dataset.format in ("parquet", "orc"):
+        return {"mergeSchema": len(batches) > 1 or None, "recursiveFileLookup": True}
+    layouts = {
+        (b.dialect.layout, b.dialect.positional, b.encoding)
+        for b in batches
+        if isinstance(b.dialect, JsonDialect)
+    }
+    if layouts in ({("lines", False, "utf-8")}, {("array", False, "utf-8")}):
+        return {"multiLine": layouts.pop()[0] == "array", "mode": "FAILFAST", "recursiveFileLookup": True}
+    if dataset.format == "avro" and len(batches) == 1:
+        return {"ignoreExtension": True, "recursiveFileLookup": True}
+    raise Inexpressible("Spark has no reader for its layout")
+
+
+def _csv_options(batches: list[Batch], dialect: DelimitedDialect) -> dict[str, object]:
+    batch = batches[0]
+    is_plain = not (dialect.skip_rows or dialect.footer_rows or dialect.first_column or dialect.padded)
+    typed = all(
+        c.field
+        and c.type in _CSV_TYPES
+        and not c.date_format
+        and not any(c.number_marks[0])
+        and c.number_marks[1] == "."
+        for c in batch.columns
+    )
+    if (
+        len(batches) > 1
+        or dialect.header_rows > 1
+        or batch.null_words
+        or batch.encoding != "utf-8"
+        or not (is_plain and typed)
+    ):
+        raise Inexpressible("Spark's CSV reader can't follow its layout")
+    return {
+        "schema": ", ".join(f"{quoted(c.field.name)} {_CSV_TYPES[c.type]}" for c in batch.columns if c.field),
+        "header": bool(dialect.header_rows),
+        "sep": dialect.delimiter,
+        "quote": dialect.quote or "",
+        "escape": dialect.escape or dialect.quote,
+        "multiLine": True,
+        "mode": "FAILFAST",
+        "recursiveFileLookup": True,
+    }
+
+
+def _partition_value(column: PartitionColumn) -> str:
+    if not column.depth:
+        raise Inexpressible("its partition values are not plain in its paths")
+    # The file's name comes as a URL, in which a plus stands for itself.
+    name = f'F.element_at(F.split(F.input_file_name(), "/"), -{column.depth})'
+    value = f'F.url_decode(F.regexp_replace({name}, "[+]", "%2B"))' if not column.is_number else name
+    value += f".substr({len(column.prefix) + 1}, 1024)" if column.prefix else ""
+    return f'{value}.cast("int")' if column.is_number else value
+
+
+def _place(catalog: Catalog, path: str) -> str:
+    place = address(catalog, path)
+    return "s3a" + place.removeprefix("s3") if is_remote(catalog) else place
+
+
+def _no_glob(path: str) -> str:
+    return re.sub(r"[*?\[\]{}\\]", r"\\\g<0>", path)

@@ -1,0 +1,228 @@
+"""The data dictionary: a workbook to hand around, whose notes can be edited and taken back."""
+
+import io
+import json
+from collections import Counter
+
+from xlsxwriter import Workbook
+from xlsxwriter.worksheet import Worksheet
+
+from catalog_gui.exports.dictionary import layout
+from catalog_gui.exports.dictionary.sheets import (
+    ACCENT,
+    INK,
+    MUTED,
+    ROWS_IN_A_SHEET,
+    Book,
+    Column,
+    Estimate,
+    Link,
+    SheetTable,
+    write_text,
+)
+from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
+from catalog_gui.exports.text import (
+    field_properties,
+    format_title,
+    namespace,
+    period_text,
+    properties_text,
+    scan_time,
+    type_text,
+)
+from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.dataset import Dataset, Finding, Status
+from catalog_gui.model.files import SET_ASIDE_KINDS
+from catalog_gui.model.progress import Progress
+from catalog_gui.model.wording import counted, iso_time
+
+_NOTE_COLUMNS = (Column("Description", 48, "note"), Column("Owner", 18, "note"), Column("Tags", 20, "note"))
+_DATASET_COLUMNS = (
+    Column("Dataset", 30, "name"),
+    Column("Path", 26, "muted"),
+    *_NOTE_COLUMNS,
+    Column("Status", 12, "note", tuple(status.value for status in Status)),
+    Column("Format", 10),
+    Column("Fields", 11, "count"),
+    Column("Files", 11, "count"),
+    Column("Rows", 19, "count"),
+    Column("Size", 13, "size"),
+    Column("Findings", 13, "count"),
+    Column("Period", 32),
+    Column("Last change", 14),
+    Column("Partition keys", 18),
+    Column("Sheet", 14),
+    Column("Properties", 24),
+    Column("Why these files belong together", 110, "muted"),
+)
+_FIELD_COLUMNS = (
+    Column("Dataset", 30, "muted"),
+    Column("Field", 30, "name"),
+    Column("Type", 14),
+    Column("Native type", 15, "muted"),
+    Column("Nullable", 11, "muted"),
+    *_NOTE_COLUMNS,
+    Column("Properties", 30, "muted"),
+)
+_FINDING_COLUMNS = (
+    Column("Dataset", 30, "name"),
+    Column("Kind", 22),
+    Column("Field", 20),
+    Column("Finding", 80, "prose"),
+    Column("Files", 11, "count"),
+    Column("First file", 70, "muted"),
+)
+_OTHER_FILE_COLUMNS = (Column("File", 70), Column("Kind", 14), Column("Reason", 80, "prose"))
+_HOW_TO_EDIT = (
+    "Write descriptions, owners and tags in the yellow cells of Datasets and Fields. Commas separate tags.",
+    "Sort, filter, and add or move columns as you like. Keep the headers and the dataset and field names.",
+    "Send the file back. The steward takes your notes in with Export > Import notes in Catalog Explorer.",
+)
+
+
+def render(request: Request) -> Rendering:
+    catalog, file = request.catalog, io.BytesIO()
+    book = Book(Workbook(file, {"in_memory": True, "use_zip64": True}))
+    overview = book.workbook.add_worksheet("Overview")
+    tables = _Tables(book, catalog)
+    yield from each_dataset(catalog, tables.add)
+    tables.finish()
+    _write_overview(book, overview, catalog, tables.contents())
+    yield Progress("Saving", unit="datasets")
+    book.workbook.close()
+    return Rendered(file.getvalue())
+
+
+class _Tables:
+    def __init__(self, book: Book, catalog: Catalog) -> None:
+        self._catalog, self._labels = catalog, layout.labeller()
+        self._datasets = SheetTable(book, "Datasets", _DATASET_COLUMNS)
+        self._fields = SheetTable(book, "Fields", _FIELD_COLUMNS, frozen_columns=2)
+        self._findings = SheetTable(book, "Findings", _FINDING_COLUMNS)
+        self._others = SheetTable(book, "Not in a dataset", _OTHER_FILE_COLUMNS, frozen_columns=0)
+        self._baseline = SheetTable(
+            book, layout.BASELINE_SHEET, [Column(name, 20) for name in layout.BASELINE_HEADERS]
+        )
+
+    def add(self, dataset: Dataset) -> None:
+        label = self._labels.take(layout.label_of(dataset.name))
+        back = Link(label, self._datasets.next_place())
+        notes, estimate = layout.note_texts(dataset), dataset.row_estimate
+        self._datasets.add(
+            Link(label, self._fields.next_place()) if dataset.fields else label,
+            self._catalog.path_of(dataset),
+            *notes,
+            format_title(dataset.format),
+            len(dataset.fields),
+            len(dataset.files),
+            Estimate(estimate) if dataset.row_count is None and estimate is not None else dataset.row_count,
+            dataset.size,
+            len(dataset.findings) or None,
+            period_text(dataset),
+            iso_time(dataset.stamp)[:10],
+            ", ".join(dataset.partition_keys),
+            dataset.sheet,
+            properties_text(dict(dataset.properties)),
+            dataset.why,
+        )
+        self._baseline.add(label, None, f"id:{dataset.id}", None, *notes)
+        self._add_fields(dataset, back)
+        for finding in dataset.findings:
+            self._add_finding(back, finding)
+
+    def finish(self) -> None:
+        for finding in self._catalog.findings:
+            self._add_finding(None, finding)
+        for file in self._catalog.unassigned:
+            if file.kind not in SET_ASIDE_KINDS:
+                self._others.add(file.path, file.kind.value.replace("-", " "), file.reason)
+        for table in (self._datasets, self._fields, self._findings, self._others, self._baseline):
+            table.finish()
+        for sheet in self._datasets.sheets:  # On paper, as far as the size.
+            sheet.print_area(0, 0, min(self._datasets.row_count, ROWS_IN_A_SHEET - 1), 10)
+        for sheet in self._baseline.sheets:
+            sheet.very_hidden()
+
+    def contents(self) -> list[tuple[SheetTable, str]]:
+        return [
+            (self._datasets, "What each holds, who owns it, and why its files belong together"),
+            (self._fields, "Every column, with its type and description"),
+            (self._findings, "What needs attention, such as a schema that drifts or a missing day"),
+            (self._others, "Files that could not be read, or hold no data"),
+        ]
+
+    def _add_fields(self, dataset: Dataset, back: Link) -> None:
+        for number, (label, path, field) in enumerate(layout.labelled_fields(dataset)):
+            notes, properties = layout.note_texts(field), field_properties(field)
+            properties.pop("owner", None)
+            self._fields.add(
+                back.text if number else back,
+                label,
+                type_text(field),
+                field.native_type,
+                "yes" if field.nullable else "no",
+                *notes,
+                properties_text(properties),
+            )
+            # Some programs turn the `_x0020_` in SharePoint's column names into a space when they save.
+            if any(notes) or tuple(label.split(".")) != path or "_x" in label:
+                self._baseline.add(back.text, label, None, json.dumps(path).replace("_x", r"\u005fx"), *notes)
+
+    def _add_finding(self, dataset: Link | None, finding: Finding) -> None:
+        kind, files = finding.kind.value.replace("-", " "), finding.files
+        self._findings.add(dataset, kind, finding.field, finding.message, len(files) or None, *files[:1])
+
+
+def _write_overview(
+    book: Book, sheet: Worksheet, catalog: Catalog, contents: list[tuple[SheetTable, str]]
+) -> None:
+    style, styles = book.workbook.add_format, book.styles
+    heading, muted = (
+        style({"bold": True, "font_size": 13, "font_color": ACCENT}),
+        style({"font_color": MUTED}),
+    )
+    sheet.hide_gridlines(2)
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
+    for column, width in enumerate((3, 22, 14, 14, 14, 60)):
+        sheet.set_column(column, column, width)
+    sheet.set_row(1, 34)
+    write_text(
+        sheet,
+        1,
+        1,
+        f"Data dictionary of {namespace(catalog)}",
+        style({"bold": True, "font_size": 22, "font_color": INK}),
+    )
+    write_text(sheet, 2, 1, f"{catalog.root}, scanned on {scan_time(catalog)}", muted)
+    reviewed = sum(dataset.status is not Status.NEW for dataset in catalog.datasets)
+    write_text(sheet, 3, 1, f"{reviewed:,} of {counted(len(catalog.datasets), 'dataset')} reviewed", muted)
+
+    write_text(sheet, 5, 1, "Contents", heading)
+    indented = style({"font_color": MUTED, "indent": 1})
+    for row, (table, purpose) in enumerate(contents, 6):
+        name = table.sheets[0].name
+        sheet.write_url(
+            row, 1, f"internal:'{name}'!A1", style({"font_color": "#1D5FBF", "underline": 1}), name
+        )
+        sheet.write_number(row, 2, table.row_count, style({"num_format": "#,##0"}))
+        write_text(sheet, row, 3, purpose, indented)
+
+    write_text(sheet, 11, 1, "How to add what you know", heading)
+    for row, step in enumerate(_HOW_TO_EDIT, 12):
+        write_text(sheet, row, 1, step, None)
+
+    write_text(sheet, 16, 1, "By format", heading)
+    sheet.write_string(17, 1, "Format", book.header)
+    sheet.write_row(17, 2, ("Datasets", "Files", "Size"), book.figure_header)
+    for row, (name, count) in enumerate(Counter(each.format for each in catalog.datasets).most_common(), 18):
+        # By path, since the sheets of one workbook may be several datasets.
+        sizes = {
+            member.entry.path: member.entry.size
+            for dataset in catalog.datasets
+            if dataset.format == name
+            for member in dataset.members
+        }
+        write_text(sheet, row, 1, format_title(name), styles["text"])
+        sheet.write_row(row, 2, (count, len(sizes)), styles["count"])
+        sheet.write_number(row, 4, sum(sizes.values()), styles["size"])

@@ -1,0 +1,241 @@
+"""CREATE EXTERNAL TABLE for Hive, Athena and Spark."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from catalog_gui.exports.batches import SUFFIXES_OF_COMPRESSION, Batch, batches_of, require_one_format
+from catalog_gui.exports.globs import has_glob_marks
+from catalog_gui.exports.locations import address, is_remote, plain_path
+from catalog_gui.exports.partition_columns import PartitionColumn, partition_columns
+from catalog_gui.exports.request import Inexpressible, Rendered, Rendering, Request, each_dataset
+from catalog_gui.exports.sql.hive_columns import (
+    comment,
+    fits_a_column,
+    literal,
+    quoted,
+    require_names,
+    type_of,
+)
+from catalog_gui.exports.text import UniqueNames, format_title, slug, sql_script
+from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.dataset import Dataset, Member
+from catalog_gui.model.dialect import DelimitedDialect, JsonDialect
+from catalog_gui.model.files import MEMBER_SEPARATOR, FailureKind
+from catalog_gui.model.schema import FieldType
+
+_HIDDEN = ("_", ".")  # Hive passes over names that start with these.
+
+
+class Folders:
+    def __init__(self, whole: Catalog) -> None:
+        self._catalog = whole
+        self._paths = {member.entry.path for dataset in whole.datasets for member in dataset.members}
+        self._paths |= {
+            file.path for file in whole.unassigned if file.size or file.kind is not FailureKind.HOUSEKEEPING
+        }
+        self._files_under = Counter(folder for path in self._paths for folder in _folders_that_show(path))
+
+    def own_folders(self, dataset: Dataset) -> dict[str, list[Member]]:
+        """The folders that hold the dataset's files, provided that they hold nothing else."""
+        if self._catalog.root != self._catalog.base:
+            raise Inexpressible("a Hive table is a folder, and only one file was scanned")
+        folders: dict[str, list[Member]] = {}
+        for member in dataset.current_members:
+            folder, _, name = plain_path(member.entry).rpartition("/")
+            if name.startswith(_HIDDEN):
+                raise Inexpressible(f"Hive passes over files with names such as {name}")
+            folders.setdefault(folder, []).append(member)
+        for folder, members in folders.items():
+            if self._files_under[folder] > len(members):
+                where = f"the folder {folder}" if folder else "the top folder"
+                raise Inexpressible(f"{where} holds other files too, and Hive would read them all")
+        return folders
+
+    def location(self, folder: str) -> str:
+        place = address(self._catalog, folder).rstrip("/") + "/"
+        if has_glob_marks(place) or re.search("[:\x00-\x1f]", folder):
+            raise Inexpressible("Hadoop can't take its folder's name literally")
+        return place if is_remote(self._catalog) else f"file:///{place.lstrip('/')}"
+
+
+def _folders_that_show(path: str) -> Iterator[str]:
+    """Those above a file, up to a hidden one, from which a reader would come upon it."""
+    path = path.partition(MEMBER_SEPARATOR)[0]
+    while path:
+        path, _, name = path.rpartition("/")
+        if name.startswith(_HIDDEN):
+            return
+        yield path
+
+
+_STORED_AS = {"parquet": "PARQUET", "orc": "ORC", "avro": "AVRO"}
+_CSV_READER = "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'"
+_JSON_READER = "ROW FORMAT SERDE 'org.apache.hive.hcatalog.data.JsonSerDe'"
+_SKIPPED_LINES = "skip.header.line.count"
+_SPARK_CAVEAT = (
+    "Hive and Athena skip the headers of these CSV files, but Spark takes them for rows; "
+    "in Spark, use the loading code from the dataset's right-click menu."
+)
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+
+
+def render(request: Request) -> Rendering:
+    catalog, names, folders = request.catalog, UniqueNames(), Folders(request.whole)
+    database = catalog.settings.database and quoted(slug(catalog.settings.database, "catalog"))
+
+    def table(dataset: Dataset) -> str:
+        if dataset.format not in (*_STORED_AS, "csv", "json"):
+            raise Inexpressible(f"Hive has no built-in reader for {format_title(dataset.format)}")
+        own = folders.own_folders(dataset)
+        partitions = partition_columns(dataset)
+        definition = _definition(dataset, partitions, _location(dataset, own, partitions, folders))
+        added = _partitions(own, partitions, folders)
+        name = (f"{database}." if database else "") + quoted(names.take(slug(dataset.name, "dataset")))
+        statements = [f"CREATE EXTERNAL TABLE IF NOT EXISTS {name} {definition};"]
+        return "\n".join(statements + [f"ALTER TABLE {name} ADD IF NOT EXISTS {each};" for each in added])
+
+    tables, left_out = yield from each_dataset(catalog, table)
+    setup = [f"CREATE DATABASE IF NOT EXISTS {database};"] if database else []
+    script = sql_script(catalog, "Hive tables", [*setup, *tables], left_out)
+    return Rendered(
+        script, left_out, _SPARK_CAVEAT if any(_SKIPPED_LINES in each for each in tables) else None
+    )
+
+
+def _location(
+    dataset: Dataset, own: dict[str, list[Member]], partitions: list[PartitionColumn], folders: Folders
+) -> str:
+    if not partitions and len(own) > 1:
+        raise Inexpressible(
+            "its files lie in several folders that are no partitions, or whose key is a column too"
+        )
+    return folders.location(dataset.folder if partitions else next(iter(own)))
+
+
+def _definition(dataset: Dataset, partitions: list[PartitionColumn], location: str) -> str:
+    batches = batches_of(dataset)
+    require_one_format(dataset, batches)
+    if not dataset.fields:
+        raise Inexpressible("it has no columns")
+    for batch in batches:
+        _require_readable_text(batch)
+    dialect, properties = batches[0].dialect, ""
+    if isinstance(dialect, DelimitedDialect):
+        columns, storage = _csv_columns(dataset, batches), _csv_storage(dialect, batches)
+        if skipped := dialect.skip_rows + dialect.header_rows:
+            properties = f"\nTBLPROPERTIES ('{_SKIPPED_LINES}' = '{skipped}')"
+    else:
+        columns = _named_columns(dataset, batches)
+        storage = (
+            f"{_JSON_READER}\nSTORED AS TEXTFILE" if dialect else f"STORED AS {_STORED_AS[dataset.format]}"
+        )
+    lines = ["(\n  " + ",\n  ".join(columns) + "\n)", comment(dataset.description).lstrip()]
+    if partitions:
+        keys = (f"{_key(column)} {'INT' if column.is_number else 'STRING'}" for column in partitions)
+        lines.append(f"PARTITIONED BY ({', '.join(keys)})")
+    return "\n".join(filter(None, [*lines, storage, f"LOCATION {literal(location)}"])) + properties
+
+
+def _require_readable_text(batch: Batch) -> None:
+    if batch.encoding not in ("utf-8", "utf-8-sig"):
+        raise Inexpressible(f"Hive's readers take UTF-8, and it is in {batch.encoding}")
+    if isinstance(batch.dialect, JsonDialect) and (
+        batch.dialect.layout != "lines" or batch.dialect.positional
+    ):
+        raise Inexpressible("Hive reads JSON only with one record on each line")
+    if batch.compression in ("xz", "lz4"):
+        raise Inexpressible(f"Hive can't read files compressed with {batch.compression}")
+    suffix = SUFFIXES_OF_COMPRESSION.get(batch.compression or "")
+    names = [member.entry.path for member in batch.members]
+    wrong = (
+        not name.endswith(suffix) if suffix else name.endswith((".gz", ".bz2", ".zst")) for name in names
+    )
+    if batch.dialect and any(wrong):
+        raise Inexpressible("Hive tells compression by a file's suffix, and its suffixes mislead")
+
+
+def _csv_columns(dataset: Dataset, batches: list[Batch]) -> list[str]:
+    """All are text to the one reader that knows quotes, so the comment tells the type."""
+    if any(
+        [column.field for column in batch.columns] != list(dataset.fields[: len(batch.columns)])
+        for batch in batches
+    ):
+        raise Inexpressible(
+            "its columns are not in one order in all its files, and Hive reads them by position"
+        )
+    names, columns = UniqueNames(), []
+    for field in dataset.fields:
+        name = names.take(field.name if fits_a_column(field.name) else slug(field.name, "column"))
+        kind = None if field.type is FieldType.STRING else f"({field.type})"
+        columns.append(f"{quoted(name)} STRING{comment(' '.join(filter(None, (kind, field.description))))}")
+    return columns
+
+
+def _csv_storage(dialect: DelimitedDialect, batches: list[Batch]) -> str:
+    dialects = [batch.dialect for batch in batches if isinstance(batch.dialect, DelimitedDialect)]
+    if (
+        len(
+            {
+                (each.delimiter, each.quote, each.escape, each.skip_rows + each.header_rows)
+                for each in dialects
+            }
+        )
+        > 1
+    ):
+        raise Inexpressible("its files differ in their separator, quotes or header")
+    if any(each.footer_rows for each in dialects):
+        raise Inexpressible("its files end in totals or notes, which Athena and Spark would take for rows")
+    if any(len(each.delimiter) > 1 or each.delimiter == " " or each.first_column for each in dialects):
+        raise Inexpressible("Hive's CSV reader can't split its lines as a scan does")
+    # The reader can't do without a quote and an escape, so characters that text doesn't hold stand in.
+    marks = {
+        "separatorChar": dialect.delimiter,
+        "quoteChar": dialect.quote or "\b",
+        "escapeChar": dialect.escape or "\0",
+    }
+    options = ", ".join(f"'{key}' = {literal(mark)}" for key, mark in marks.items())
+    return f"{_CSV_READER}\nWITH SERDEPROPERTIES ({options})\nSTORED AS TEXTFILE"
+
+
+def _named_columns(dataset: Dataset, batches: list[Batch]) -> list[str]:
+    require_names(dataset.fields)
+    is_json, columns = dataset.format == "json", []
+    stored = {field.name: [field] if is_json else [] for field in dataset.fields}
+    for column in (column for batch in batches for column in batch.columns):
+        if column.field and column.stored.physical_name.lower() != column.field.physical_name.lower():
+            raise Inexpressible(f"its files spell the column “{column.field.name}” in more than one way")
+        if column.field:
+            stored[column.field.name].append(column.stored)
+    for field in dataset.fields:
+        kinds = {each.type for each in stored[field.name]} - {FieldType.NULL}
+        if not is_json and len(kinds) > 1:
+            raise Inexpressible(f"its files store the column “{field.name}” in more than one type")
+        # The files' own type, where the steward has set another: Hive does not convert.
+        typed = field if is_json or kinds <= {field.type} else stored[field.name][-1]
+        columns.append(
+            f"{quoted(field.physical_name)} {type_of(typed, is_json=is_json)}{comment(field.description)}"
+        )
+    return columns
+
+
+def _partitions(own: dict[str, list[Member]], columns: list[PartitionColumn], folders: Folders) -> list[str]:
+    if not columns:
+        return []
+    clauses: dict[str, str] = {}
+    for folder, members in own.items():
+        specs = {", ".join(_assignment(column, member) for column in columns) for member in members}
+        spec = specs.pop()
+        if specs or spec in clauses:
+            raise Inexpressible("its partitions and its folders don't correspond one to one")
+        clauses[spec] = f"PARTITION ({spec}) LOCATION {literal(folders.location(folder))}"
+    return list(clauses.values())
+
+
+def _assignment(column: PartitionColumn, member: Member) -> str:
+    value = column.value_in(member) or _NULL_PARTITION
+    return f"{_key(column)} = {int(value) if column.is_number and value.isdigit() else literal(value)}"
+
+
+def _key(column: PartitionColumn) -> str:
+    return quoted(column.key if fits_a_column(column.key) else slug(column.key, "partition"))

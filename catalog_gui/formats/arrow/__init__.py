@@ -1,0 +1,1 @@
+"""What the formats that are read through Arrow have in common."""

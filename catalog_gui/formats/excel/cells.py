@@ -1,0 +1,189 @@
+"""Tells the kinds of workbook apart, and gets each one's sheets from calamine."""
+
+import errno
+import io
+import os
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from typing import BinaryIO
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from catalog_gui.formats.excel import parts as workbook_parts
+from catalog_gui.formats.excel import xls as workbook_xls
+from catalog_gui.formats.excel.gaps import Squeeze, squeeze_ods, squeeze_xlsb, squeeze_xlsx
+from catalog_gui.formats.excel.repeated_text import check_repeated_text, check_shared_text
+from catalog_gui.formats.excel.sheet import Area, NumberedRow, Sheet
+from catalog_gui.formats.excel.workbook import NoWorkbook
+from catalog_gui.formats.limits import MB, past_limit
+from catalog_gui.model.errors import Unreadable
+
+_MAX_UNPACKED_BYTES = 4096 * MB
+_ODS = b"application/vnd.oasis.opendocument.spreadsheet"
+_ODS_MANIFEST = "meta-inf/manifest.xml"
+_BARE_XLS = (b"\x09\x00", b"\x09\x02", b"\x09\x04", b"\x09\x08")  # Excel 2 to 4 wrote no OLE container.
+_FIRST_PARTS = (b"[Content_Types]", b"_rels/", b"docProps/", b"xl/", b"mimetype")
+_FIRST_NAME_OFFSET = 30
+_IsWanted = Callable[[str], bool]
+
+
+def sheets_of(file: BinaryIO, names: Sequence[str] = ()) -> Iterator[Sheet]:
+    """The worksheets, one in memory at a time: all of them, or those with the names, in any letter case."""
+    wanted = {name.strip().casefold() for name in names}
+
+    def is_wanted(name: str) -> bool:
+        return not wanted or name.strip().casefold() in wanted
+
+    file.seek(0)
+    head = file.read(4096)
+    with _damage_refused():
+        if head.startswith(b"PK"):
+            yield from _zipped_sheets(file, head, is_wanted)
+        else:
+            yield from _xls_sheets(file, head, is_wanted)
+
+
+@contextmanager
+def _damage_refused() -> Iterator[None]:
+    try:
+        yield
+    except (Unreadable, NoWorkbook):
+        raise
+    except BaseException as error:
+        # A panic in calamine's Rust is no Exception, and has no class that can be imported.
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
+        if isinstance(error, OSError) and error.errno not in (
+            None,
+            errno.EINVAL,
+        ):  # Not a seek to a bad offset.
+            raise
+        if "password" in str(error).lower() or "Workbook is encrypted" in str(error):
+            raise Unreadable(workbook_xls.PASSWORD) from error
+        raise Unreadable("the workbook is damaged; the file may be cut short") from error
+
+
+def _zipped_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterator[Sheet]:
+    try:
+        package = zipfile.ZipFile(file)
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        if head.startswith(_FIRST_PARTS, _FIRST_NAME_OFFSET) and (_ODS in head or b"xl/" in head):
+            raise
+        raise NoWorkbook from None
+    if all(member.header_offset for member in package.infolist()):
+        raise NoWorkbook  # An archive that is cut short ends with the directory of a workbook inside it.
+    parts = workbook_parts.Parts(package)
+    is_ods = "mimetype" in parts and "content.xml" in parts and parts.start_of("mimetype").startswith(_ODS)
+    has_manifest = _ODS in head[:200] and _ODS_MANIFEST in parts
+    if has_manifest and b":encryption-data" in parts.start_of(_ODS_MANIFEST):
+        raise Unreadable(workbook_xls.PASSWORD)
+    if not is_ods and not parts.workbook:
+        raise NoWorkbook
+    if sum(member.file_size for member in parts.cell_members()) > _MAX_UNPACKED_BYTES:
+        raise past_limit("workbook size", f"{_MAX_UNPACKED_BYTES // MB:,} MB unpacked")
+    if is_ods:
+        content = package.read("content.xml")
+        check_repeated_text(content)
+        shorter = squeeze_ods(content)
+        yield from _calamine_sheets(
+            _opened(file, parts, {"content.xml": [shorter]} if shorter else {}), is_wanted, {}
+        )
+        return
+    sheets = {name: part for name, part in parts.sheets().items() if is_wanted(name)}
+    check_shared_text(parts, sheets.values())
+    squeezes = {}
+    for name, part in sheets.items():
+        squeeze = (squeeze_xlsb if part.endswith(".bin") else squeeze_xlsx)(partial(parts.open, part))
+        if squeeze:
+            squeezes[name] = squeeze
+    rewritten = {sheets[name]: squeeze.content for name, squeeze in squeezes.items()}
+    for sheet in _calamine_sheets(_opened(file, parts, rewritten), is_wanted, squeezes):
+        notes, tables = parts.notes_and_tables(sheets[sheet.name]) if sheet.name in sheets else ({}, [])
+        yield replace(sheet, notes=notes, named_tables=tables)
+
+
+def _opened(
+    file: BinaryIO, parts: workbook_parts.Parts, rewritten: Mapping[str, Iterable[bytes]]
+) -> CalamineWorkbook:
+    if not rewritten:
+        file.seek(0)
+        with suppress(CalamineError):  # It refuses zips with slips in their headers that Excel overlooks.
+            return CalamineWorkbook.from_filelike(file)
+    return CalamineWorkbook.from_filelike(parts.repacked(rewritten))
+
+
+def _xls_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterator[Sheet]:
+    is_bare = head.startswith(_BARE_XLS)
+    if not is_bare and not head.startswith(workbook_xls.OLE):
+        raise NoWorkbook
+    if not is_bare and not workbook_xls.holds_workbook(file):
+        raise NoWorkbook
+    if file.seek(0, os.SEEK_END) > _MAX_UNPACKED_BYTES:
+        raise past_limit("workbook size", f"{_MAX_UNPACKED_BYTES // MB:,} MB unpacked")
+    file.seek(0)
+    data = file.read()
+    readers: list[Callable[[], Iterator[Sheet]]] = [
+        lambda: _calamine_sheets(CalamineWorkbook.from_filelike(io.BytesIO(data)), is_wanted, {}),
+        lambda: workbook_xls.xlrd_sheets(data, is_wanted),
+    ]
+    if is_bare or workbook_xls.is_sparse(data):
+        del readers[0]
+    elif workbook_xls.may_have_notes(data) or workbook_xls.may_have_long_text(data):
+        readers.reverse()
+    # Each reads some files from other programs that the other refuses.
+    for read in readers[:-1]:
+        try:
+            with _damage_refused():
+                sheets = list(read())
+        except Unreadable as error:
+            if "limit" in str(error):
+                raise
+            continue
+        yield from sheets
+        return
+    yield from readers[-1]()
+
+
+def _calamine_sheets(
+    book: CalamineWorkbook, is_wanted: _IsWanted, squeezes: Mapping[str, Squeeze]
+) -> Iterator[Sheet]:
+    with book:
+        for about in book.sheets_metadata:
+            if about.typ != SheetTypeEnum.WorkSheet or not is_wanted(about.name):
+                continue
+            try:
+                cells = book.get_sheet_by_name(about.name, load_merged_cells=True)
+                merged = cells.merged_cell_ranges
+            except MergedCellsNotSupported:  # In an .ods.
+                cells, merged = book.get_sheet_by_name(about.name, load_merged_cells=False), None
+            (top, left), (bottom, right) = cells.start or (0, 0), cells.end or (-1, -1)
+            rows: Sequence[int] = range(bottom + 1)
+            columns: Sequence[int] = range(right + 1)
+            if squeeze := squeezes.get(about.name):
+                rows, columns = squeeze.rows, squeeze.columns
+            yield Sheet(
+                about.name,
+                columns[left : right + 1],
+                partial(_numbered_rows, cells, rows, top),
+                last_row=rows[bottom] if cells.end else 0,
+                hidden=about.visible != SheetVisibleEnum.Visible,
+                merged=[Area(*start, *end) for start, end in merged or ()],
+            )
+
+
+def _numbered_rows(cells: CalamineSheet, numbers: Sequence[int], top: int) -> Iterator[NumberedRow]:
+    """calamine's rows start at the sheet's first row, but at its first filled column."""
+    with _damage_refused():
+        if cells.start:
+            yield from islice(zip(numbers, cells.iter_rows(), strict=False), top, None)

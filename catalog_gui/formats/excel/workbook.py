@@ -1,0 +1,48 @@
+"""Workbooks: .xlsx, .xlsm, .xlsb, .xls and .ods. Every zip comes here first, so it imports little."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, BinaryIO
+
+from catalog_gui.model.dialect import SheetDialect
+from catalog_gui.model.errors import Unreadable
+from catalog_gui.model.files import EMPTY, FailureKind, Table
+from catalog_gui.model.settings import Classifier
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+class NoWorkbook(Exception):
+    """The zip or OLE file holds something else."""
+
+
+def read_workbook(file: BinaryIO, classifier: Classifier | None = None) -> tuple[Table, ...]:
+    from catalog_gui.formats.excel.cells import sheets_of
+    from catalog_gui.formats.excel.tables import tables_of
+
+    wanted = classifier.sheets if classifier else ()
+    tables: list[Table] = []
+    has_sheets = has_cells = False
+    for sheet in sheets_of(file, wanted):
+        has_sheets, has_cells = True, has_cells or bool(sheet.columns)
+        tables += tables_of(sheet, classifier)
+    if tables:
+        return tuple(tables)
+    if wanted and not has_sheets:
+        raise Unreadable(f"it has no sheet named {' or '.join(wanted)}")
+    if has_cells:
+        raise Unreadable("none of its sheets holds a table", FailureKind.NOT_DATA)
+    raise Unreadable(EMPTY.reason, EMPTY.kind)
+
+
+def workbook_rows(file: BinaryIO, table: Table) -> "Iterator[pa.RecordBatch]":
+    from catalog_gui.formats.excel.cells import sheets_of
+    from catalog_gui.formats.excel.rows import sheet_rows
+
+    dialect = table.dialect if isinstance(table.dialect, SheetDialect) else SheetDialect()
+    name = dialect.worksheet or table.sheet or ""
+    for sheet in sheets_of(file, (name,)):
+        if sheet.name == name:
+            yield from sheet_rows(sheet, table.schema, dialect)
+            return
+    raise Unreadable(f"it no longer has the sheet {name}; scan again")

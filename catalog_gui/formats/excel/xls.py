@@ -1,0 +1,114 @@
+"""What calamine can't do for the old binary workbooks: notes, far cells and the oldest versions."""
+
+import io
+import re
+import struct
+from collections.abc import Callable, Iterator
+from datetime import datetime, time, timedelta
+from functools import partial
+from typing import TYPE_CHECKING, BinaryIO
+
+from catalog_gui.formats.excel.gaps import is_wasteful
+from catalog_gui.formats.excel.parts import note_text
+from catalog_gui.formats.excel.repeated_text import check_text
+from catalog_gui.formats.excel.sheet import Area, Cell, NumberedRow, Sheet
+from catalog_gui.model.errors import Unreadable
+
+if TYPE_CHECKING:
+    import xlrd
+
+OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+PASSWORD = "it is protected by a password"
+
+# Records are sought by their type and length alone. A chance match only picks the slower reader.
+_TEXT_OBJECT = b"\xb6\x01\x12\x00"
+_DIMENSIONS = re.compile(rb"\x00\x02\x0e\x00(..\x00\x00..[\x00\x01]\x00.\x00.[\x00\x01])\x00\x00", re.DOTALL)
+_SMALLEST_CELL_BYTES = 6
+_LONG_TEXT = 500
+_TEXT_OR_NOT = b"\0" + b"a" * 254 + b"\0"
+
+
+def holds_workbook(file: BinaryIO) -> bool:
+    """Word, PowerPoint, Outlook and installers use the same container, and may embed a workbook deeper in."""
+    import olefile
+
+    container = olefile.OleFileIO(file)
+    if container.exists("EncryptedPackage"):
+        raise Unreadable(PASSWORD)
+    return bool(container.exists("Workbook") or container.exists("Book"))
+
+
+def may_have_notes(data: bytes) -> bool:
+    return _TEXT_OBJECT in data
+
+
+def may_have_long_text(data: bytes) -> bool:
+    """calamine copies a shared text into each of its cells, and xlrd doesn't."""
+    shape = data.translate(_TEXT_OR_NOT)
+    return b"a" * _LONG_TEXT in shape or b"a\0" * _LONG_TEXT in shape
+
+
+def is_sparse(data: bytes) -> bool:
+    areas = (struct.unpack("<IIHH", found) for found in _DIMENSIONS.findall(data))
+    cells = sum(abs((bottom - top) * (right - left)) for top, bottom, left, right in areas)
+    return is_wasteful(cells, len(data) // _SMALLEST_CELL_BYTES)
+
+
+def xlrd_sheets(data: bytes, is_wanted: Callable[[str], bool]) -> Iterator[Sheet]:
+    import xlrd
+
+    book = xlrd.open_workbook(
+        file_contents=data,
+        logfile=io.StringIO(),
+        formatting_info=True,  # Merged cells count as formatting.
+        ragged_rows=True,
+        ignore_workbook_corruption=True,
+    )
+    for sheet in book.sheets():
+        if is_wanted(sheet.name):
+            cells = (cell for row in range(sheet.nrows) for cell in sheet.row_values(row))
+            check_text(sum(len(cell) for cell in cells if isinstance(cell, str)), len(data))
+            types = filter(None, map(sheet.row_types, range(sheet.nrows)))
+            empty = (xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK)
+            columns = sorted(
+                {column for row in types for column, kind in enumerate(row) if kind not in empty}
+            )
+            yield Sheet(
+                sheet.name,
+                range(columns[0], columns[-1] + 1) if columns else (),
+                partial(_numbered_rows, sheet, columns[0], columns[-1] + 1) if columns else tuple,
+                last_row=sheet.nrows - 1,
+                hidden=bool(sheet.visibility),
+                merged=[Area(top, left, end - 1, right - 1) for top, end, left, right in sheet.merged_cells],
+                notes={at: note_text(note.text, note.author) for at, note in sheet.cell_note_map.items()},
+            )
+
+
+def _numbered_rows(sheet: "xlrd.sheet.Sheet", left: int, end: int) -> Iterator[NumberedRow]:
+    import xlrd
+
+    for number in range(sheet.nrows):
+        if cells := sheet.row_values(number, left, end):
+            for place, kind in enumerate(sheet.row_types(number, left, end)):
+                if kind == xlrd.XL_CELL_DATE:
+                    cells[place] = _moment(sheet, number, left + place)
+                elif kind == xlrd.XL_CELL_BOOLEAN:
+                    cells[place] = bool(cells[place])
+                elif kind == xlrd.XL_CELL_ERROR:
+                    cells[place] = ""
+            yield number, cells + [""] * (end - left - len(cells))
+
+
+def _moment(sheet: "xlrd.sheet.Sheet", row: int, column: int) -> Cell:
+    """As calamine gives it."""
+    from xlrd import xldate_as_datetime
+
+    book, days = sheet.book, float(sheet.cell_value(row, column))
+    number_format = book.format_map[book.xf_list[sheet.cell_xf_index(row, column)].format_key].format_str
+    try:
+        if re.search(r"\[(h+|m+|s+)\]", number_format or "", re.IGNORECASE):
+            return timedelta(milliseconds=round(days * 86_400_000))
+        moment: datetime = xldate_as_datetime(days, book.datemode)
+    except (OverflowError, ValueError):
+        return days
+    return moment.time() if days < 1 else moment.date() if moment.time() == time() else moment

@@ -1,0 +1,212 @@
+"""JSON text to values: one document or many, whole or cut, at once or as a stream."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import jiter
+
+from catalog_gui.formats import limits
+from catalog_gui.formats.values.nested import Json
+from catalog_gui.model.errors import Unreadable
+
+Steps = tuple[str | int, ...]
+
+_DECODER = json.JSONDecoder(strict=False)
+# Between values: white space, commas, RFC 7464's separator, a joined file's mark, and lines of comment.
+_GAP = re.compile(r"(?:[\s,\x1e\ufeff\0]+|(?://|#|```)[^\n]*\n|/\*(?s:.*?)\*/|```\Z)*+")
+_HAND_EDITS = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*[\]}])')
+_RECORD_START = re.compile(r"[\r\n]\{").search
+_MOST_DAMAGED = 100
+_GOOD_FOR_EACH_DAMAGED = 4
+_STEP = re.compile(r"""\.([^\W\d]\w*)|\[("(?:[^"\\]|\\.)*"|[0-9]+)\]|\['([^'\\]*)'\]""")
+
+
+class _NotJson(Unreadable):
+    pass
+
+
+class Damaged(dict[str, str]):
+    """Stands for text between records that is no JSON, so that rows lose none of it."""
+
+
+def skip_gap(text: str, position: int = 0) -> int:
+    gap = _GAP.match(text, position)
+    return gap.end() if gap else position
+
+
+def documents_of(text: str, *, cut: bool) -> tuple[list[Json], Json | None]:
+    """The whole documents in the text, and what there is of one that is cut."""
+    first_end = text.find("\n")
+    if 0 < first_end < len(text) - 2 and text[first_end + 1] == "{" and text[0] == "{":
+        lines = text[: text.rfind("\n")] if cut else text.rstrip()
+        with suppress(ValueError):  # One call is much faster than one for each line.
+            return jiter.from_json(b"[%s]" % lines.encode().replace(b"\n", b","), cache_mode="keys"), None
+    try:
+        try:
+            return _documents(text, cut)
+        except ValueError:
+            # Comments and trailing commas. Twice, as a comment may follow the comma.
+            return _documents(_HAND_EDITS.sub(r"\1", _HAND_EDITS.sub(r"\1", text)), cut)
+    except RecursionError as error:
+        raise limits.too_deep() from error
+    except ValueError as error:
+        whole_lines = text[: text.rfind("\n{")] if cut else text
+        if text.startswith("{") and (found := _around_damage(whole_lines)):
+            return found, None
+        raise _refusal(error) from error
+
+
+def _around_damage(text: str) -> list[Json]:
+    """The records of JSON Lines in which few lines are bad, as when a writer was stopped. Else nothing."""
+    documents, damaged = [], 0
+    for document in JsonStream(iter([text])).documents():
+        documents.append(document)
+        damaged += isinstance(document, Damaged)
+        if damaged > _MOST_DAMAGED:
+            return []
+    return documents if len(documents) - damaged >= _GOOD_FOR_EACH_DAMAGED * damaged else []
+
+
+def _documents(text: str, cut: bool) -> tuple[list[Json], Json | None]:
+    documents: list[Json] = []
+    position = skip_gap(text)
+    while position < len(text):
+        try:
+            document, end = _DECODER.raw_decode(text, position)
+        except json.JSONDecodeError:
+            if not cut:
+                raise
+            if documents and "\n" not in text[position:]:
+                break
+            return documents, jiter.from_json(text[position:].encode(), partial_mode=True)
+        documents.append(document)
+        position = skip_gap(text, end)
+    return documents, None
+
+
+def _refusal(error: ValueError, lines_before: int = 0) -> Unreadable:
+    if "recursion" in str(error):
+        return limits.too_deep()
+    if not isinstance(error, json.JSONDecodeError):
+        return _NotJson("it is not valid JSON")
+    if _ends_early(error):
+        return _NotJson("its JSON is cut short")
+    return _NotJson(f"it is not valid JSON at line {lines_before + error.lineno:,}")
+
+
+def _ends_early(error: json.JSONDecodeError) -> bool:
+    return error.msg.startswith("Unterminated") or len(error.doc) - error.pos < len("-Infinity")
+
+
+def path_of(steps: Steps) -> str:
+    """The JSONPath of the items of the list that those steps lead to."""
+    written = (f".{step}" if str(step).isidentifier() else f"[{json.dumps(step)}]" for step in steps)
+    return f"${''.join(written)}[*]"
+
+
+def steps_of(path: str) -> Steps | None:
+    """None unless the path leads straight to one list."""
+    route = path.removeprefix("$").removesuffix("[*]")
+    if _STEP.sub("", route):
+        return None
+    return tuple(
+        json.loads(literal) if literal else name or quoted for name, literal, quoted in _STEP.findall(route)
+    )
+
+
+class JsonStream:
+    """Walks text of any length, a record at a time. Unlike the streaming libraries, it takes NaN."""
+
+    def __init__(self, chunks: Iterator[str]) -> None:
+        self._chunks = chunks
+        self._text = ""
+        self._position = 0
+        self._lines_before = 0
+
+    def documents(self) -> Iterator[Json]:
+        while opening := self._peek():
+            try:
+                yield self._value() if opening in "{[" else self._damaged()
+            except _NotJson:
+                yield self._damaged()
+
+    def items(self, steps: Sequence[str | int]) -> Iterator[Json]:
+        """Of the list that the steps lead to, in each document."""
+        while self._peek():
+            yield from self._items(steps)
+
+    def _items(self, steps: Sequence[str | int]) -> Iterator[Json]:
+        opening = self._peek()
+        if opening not in ("[", "{") or (opening == "{" and not steps):
+            value = self._value()
+            if isinstance(value, dict):
+                yield value
+            return
+        self._position += 1
+        index = 0
+        while (following := self._peek()) not in ("]", "}"):
+            if not following:
+                raise Unreadable("its JSON is cut short")
+            key = self._key() if opening == "{" else index
+            index += 1
+            if not steps:
+                yield self._value()
+            elif key == steps[0]:
+                yield from self._items(steps[1:])
+            else:
+                self._value()
+        self._position += 1
+
+    def _damaged(self) -> Damaged:
+        """Passes on to the next line that starts a record."""
+        while not (found := _RECORD_START(self._text, self._position)) and self._read_more():
+            pass
+        start, self._position = self._position, found.start() if found else len(self._text)
+        return Damaged(damaged_line=self._text[start : self._position].rstrip())
+
+    def _key(self) -> Json:
+        key = self._value()
+        if self._peek() != ":":
+            raise Unreadable("it is not valid JSON")
+        self._position += 1
+        self._peek()
+        return key
+
+    def _peek(self) -> str:
+        """The next character that counts, or nothing at the end."""
+        while True:
+            position = skip_gap(self._text, self._position)
+            following = self._text[position : position + 1]
+            # A comment may go on in the next chunk.
+            if following not in ("", "/", "#", "`") or not self._read_more():
+                self._position = position
+                return following
+
+    def _value(self) -> Json:
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._text, self._position)
+            except RecursionError as error:
+                raise limits.too_deep() from error
+            except ValueError as error:
+                if not (isinstance(error, json.JSONDecodeError) and _ends_early(error) and self._read_more()):
+                    raise _refusal(error, self._lines_before) from error
+                continue
+            if end + len("e+") < len(self._text) or not self._read_more():  # A number may go on.
+                self._position = end
+                return value
+
+    def _read_more(self) -> bool:
+        """At least doubles what is pending, so that a long value is not parsed again and again."""
+        pending = len(self._text) - self._position
+        if pending > limits.MAX_VALUE_BYTES:
+            raise limits.value_too_large()
+        more = ""
+        while len(more) <= pending and (chunk := next(self._chunks, None)) is not None:
+            more += chunk
+        if more:
+            self._lines_before += self._text.count("\n", 0, self._position)
+            self._text, self._position = self._text[self._position :] + more, 0
+        return bool(more)

@@ -1,0 +1,1 @@
+"""Where a table lies in a grid of cells, and what its columns are called."""

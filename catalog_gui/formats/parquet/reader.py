@@ -1,0 +1,118 @@
+"""Parquet: the schema and the row count come from the footer alone."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import pyarrow as pa
+
+# `pyarrow.parquet` offers this same class, but first loads every cloud file system.
+from pyarrow._parquet import ParquetReader
+
+from catalog_gui.formats.arrow.rows import BATCH_BYTES, BATCH_ROWS, plain_batch
+from catalog_gui.formats.limits import MAX_DEPTH, MAX_VALUE_BYTES, MB, past_limit, too_deep, value_too_large
+from catalog_gui.formats.parquet.schema import parquet_schema
+from catalog_gui.model.errors import Unreadable
+from catalog_gui.model.files import Table
+
+_FIRST_READ = 64 * 1024
+_TRAILER = 8  # The footer's length and the magic number.
+_MAX_FOOTER_BYTES = 48 * MB  # Parsed, it takes eight times that.
+_MAX_LEVELS = 2 * MAX_DEPTH + 2  # A list or a map takes two.
+# In Thrift: one child and the type MAP; maybe an id and the logical type; then the repeated group of pairs.
+_MAP_ANNOTATION = re.compile(rb"\x15\x02\x15\x02((?:5[\x80-\xff]*[\0-\x7f])?(?:[L\x1c],\0\0)?\x005\x04\x18)")
+_DAMAGE = (pa.ArrowException, OSError, UnicodeDecodeError)
+
+
+def read_parquet(file: BinaryIO) -> tuple[Table, ...]:
+    reader = _footer_reader(_tail(file))
+    footer = reader.metadata
+    try:
+        # Some writers leave the footer's own total at 0.
+        rows = sum(footer.row_group(index).num_rows for index in range(footer.num_row_groups))
+        schema = parquet_schema(reader)
+    except _DAMAGE as error:
+        raise Unreadable("its Parquet footer is damaged") from error
+    if rows < 0:
+        raise Unreadable("its Parquet footer is damaged")
+    return (Table("parquet", schema, rows),)
+
+
+def parquet_rows(file: BinaryIO, table: Table) -> Iterator[pa.RecordBatch]:
+    for batch in stored_batches(file):
+        yield plain_batch(batch, table.schema.fields)
+
+
+def stored_batches(file: BinaryIO, columns: tuple[str, ...] = ()) -> Iterator[pa.RecordBatch]:
+    """The rows under the file's own names and types: every column, or those at or below some dotted paths."""
+    footer = _footer_reader(_tail(file)).metadata
+    reader = ParquetReader()
+    try:
+        reader.open(
+            file,
+            metadata=footer,
+            # Page by page: otherwise the first row waits for its whole row group.
+            pre_buffer=False,
+            schema_depth_limit=_MAX_LEVELS,
+            buffer_size=min(max(BATCH_BYTES // max(footer.num_columns, 1), 4096), 1 << 20),
+            coerce_int96_timestamp_unit="us",  # Nanoseconds end in 2262.
+        )
+        above = tuple(f"{column}." for column in columns) or ""
+        leaves = [n for n, path in enumerate(reader.column_paths) if f"{'.'.join(path)}.".startswith(above)]
+        for index in range(footer.num_row_groups):
+            group = footer.row_group(index)
+            if group.num_rows:
+                # Not the sum over `group.column`, which aborts the process on some damaged footers.
+                rows = _rows_in_a_batch(group.total_byte_size // group.num_rows)
+                yield from reader.iter_batches(rows, [index], leaves if columns else None, use_threads=False)
+    except _DAMAGE as error:
+        if isinstance(error, OSError) and error.errno:  # The disk's fault; Arrow's own have no number.
+            raise
+        raise Unreadable("its Parquet rows are damaged, encrypted or in an unknown encoding") from error
+
+
+def _rows_in_a_batch(row_size: int) -> int:
+    if row_size > MAX_VALUE_BYTES:
+        raise value_too_large()
+    return min(max(BATCH_BYTES // max(row_size, 1), 1), BATCH_ROWS)
+
+
+def _footer_reader(tail: bytes) -> ParquetReader:
+    reader = ParquetReader()
+    try:
+        reader.open(pa.BufferReader(tail), pre_buffer=False, schema_depth_limit=_MAX_LEVELS)
+    except _DAMAGE as error:
+        if "Map keys" in str(error) and (mended := _maps_as_lists(tail)) != tail:
+            return _footer_reader(mended)
+        if "too deep" in str(error) or "depth" in str(error):
+            raise too_deep() from error
+        raise Unreadable("its Parquet footer is damaged") from error
+    return reader
+
+
+def _maps_as_lists(tail: bytes) -> bytes:
+    """Presto and Athena mark a map's keys optional, which Arrow refuses; as a list of pairs it reads."""
+    return _MAP_ANNOTATION.sub(lambda found: b"\x15\x02\x15\x06" + found[1].replace(b",\0\0", b"<\0\0"), tail)
+
+
+def _tail(file: BinaryIO) -> bytes:
+    """Enough of the file's end to hold the footer. A small file costs no read beyond its first."""
+    file.seek(0)
+    tail = file.read(_FIRST_READ)
+    size = len(tail)
+    if size == _FIRST_READ:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(size - _FIRST_READ)
+        tail = file.read(_FIRST_READ)
+    if tail.endswith(b"PARE"):
+        raise Unreadable("it is an encrypted Parquet file")
+    needed = int.from_bytes(tail[-_TRAILER:-4], "little") + _TRAILER
+    if not tail.endswith(b"PAR1") or needed > size:
+        raise Unreadable("its Parquet footer is missing; the file may be cut short")
+    if needed > _MAX_FOOTER_BYTES:
+        raise past_limit("Parquet footer", f"{_MAX_FOOTER_BYTES // MB} MB")
+    if needed > len(tail):
+        file.seek(size - needed)
+        return file.read(needed)
+    return tail

@@ -1,0 +1,130 @@
+"""The part of a text file that a scan looks at: all of a small one, and both ends of a large one."""
+
+import io
+from typing import BinaryIO
+
+from catalog_gui.formats.limits import (
+    MAX_SAMPLE_BYTES,
+    MAX_SAMPLE_PARTS,
+    MB,
+    SAMPLE_BYTES,
+    SAMPLE_STEP_BYTES,
+    past_limit,
+)
+from catalog_gui.formats.text.encoding import MARK, WORD_BYTES, decoder_for, encoding_of
+from catalog_gui.model.errors import Unreadable
+from catalog_gui.model.files import FileEntry
+from catalog_gui.sources.compression import compression_of, decompressed
+
+_END_PADDING = "\0\x1a"  # Left by preallocation, and by DOS.
+_WIDEST_CHARACTER = 4
+
+
+class Rewindable(io.RawIOBase):
+    """Lets a stream that can't seek go back over what has been read of it."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream = stream
+        self._memory = io.BytesIO()
+
+    def read(self, size: int = -1) -> bytes:
+        data = self._memory.read(size)
+        more = self._stream.read(size - len(data) if size >= 0 else -1)
+        self._memory.write(more)
+        return data + more
+
+    def seek(self, position: int, whence: int = io.SEEK_SET) -> int:
+        return self._memory.seek(position, whence)
+
+
+class Sample:
+    """Reads the head at once. The end is read, and the text made, on `decode`."""
+
+    def __init__(self, file: BinaryIO, entry: FileEntry) -> None:
+        self._file = self._stream = file
+        self._entry = entry
+        self.head = file.read(SAMPLE_BYTES)
+        self.compression = compression_of(self.head)
+        self._size = len(self.head)
+        self._tail_bytes: bytes | None = None
+        if self.compression:
+            file.seek(0)
+            self._stream = decompressed(file, self.compression)
+            self.head = self._stream.read(SAMPLE_BYTES)
+        self.complete = len(self.head) < SAMPLE_BYTES
+        self._stated_encoding: str | None = None
+        self.encoding = "ascii"
+        self.text = ""
+        self.tail = ""  # It starts anywhere, even within a value. Empty when complete, or out of reach.
+
+    def decode(self, encoding: str | None = None) -> None:
+        if self._tail_bytes is None:
+            self._tail_bytes = b""
+            if not self.complete:
+                self._read_end()
+        self._stated_encoding = encoding
+        head, tail = self.head, self._tail_bytes
+        if not self.complete and b"\0" not in head:
+            whole_words = head[:-SAMPLE_BYTES] + head[-SAMPLE_BYTES:].rstrip(WORD_BYTES)
+            self.encoding = encoding or encoding_of(whole_words + b"\n" + tail.lstrip(WORD_BYTES))
+        else:
+            self.encoding = encoding or encoding_of(head)
+        decoder = decoder_for(self.encoding)
+        try:
+            self.text = decoder.decode(head, self.complete).lstrip(MARK)
+        except UnicodeError as error:  # UTF-16 with no mark, on a classifier's word.
+            raise Unreadable(f"its text is not in {self.encoding}") from error
+        if self.complete:
+            self.text = self.text.rstrip(_END_PADDING)
+        # The same decoder, since it knows the byte order.
+        self.tail = decoder.decode(tail, True).rstrip(_END_PADDING) if tail else ""
+
+    @property
+    def can_grow(self) -> bool:
+        return not self.complete and len(self.head) < MAX_SAMPLE_BYTES
+
+    def count(self, marks: bytes) -> int:
+        return len(self.head) - len(self.head.translate(None, marks))
+
+    def grow(self, marks: bytes) -> None:
+        """Doubles. Raises Unreadable at the limit of bytes, or of parts, each of which has one of `marks`."""
+        if not self.can_grow:
+            raise too_little_in_sample()
+        self._extend(min(max(SAMPLE_STEP_BYTES, 2 * len(self.head)), MAX_SAMPLE_BYTES))
+        if self._tail_bytes and len(self.head) + len(self._tail_bytes) >= self._size:
+            self._extend(self._size + 1)
+            self._tail_bytes = b""
+        if self.count(marks) > MAX_SAMPLE_PARTS:
+            raise past_limit("sample size", f"{MAX_SAMPLE_PARTS:,} values, which hold too few whole records")
+        self.decode(self._stated_encoding)
+
+    def estimate(self, rows: int) -> int | None:
+        """The rows of the whole file, given those found in the text and the tail."""
+        if self.compression == "bz2":  # It is read a large block at a time, so the position tells nothing.
+            return None
+        if self.compression:
+            seen = self._file.tell()
+            return max(rows, round(rows * self._entry.size / seen)) if self._entry.size > seen else None
+        return max(rows, round(rows * self._size / (len(self.head) + len(self._tail_bytes or b""))))
+
+    def _read_end(self) -> None:
+        seekable = self._file.seekable()
+        if not self.compression:
+            self._size = self._file.seek(0, io.SEEK_END) if seekable else self._entry.size
+        if self.compression or self._size <= 2 * SAMPLE_BYTES:
+            self._extend(2 * SAMPLE_BYTES + _WIDEST_CHARACTER)
+        elif seekable:
+            start = self._size - SAMPLE_BYTES
+            start += -start % _WIDEST_CHARACTER
+            self._file.seek(start)
+            self._tail_bytes = self._file.read(self._size - start)
+
+    def _extend(self, size: int) -> None:
+        if not self.compression:
+            self._file.seek(len(self.head))
+        self.head += self._stream.read(size - len(self.head))
+        self.complete = len(self.head) < size
+
+
+def too_little_in_sample() -> Unreadable:
+    return past_limit("sample size", f"{MAX_SAMPLE_BYTES // MB} MB, which holds too few whole records")

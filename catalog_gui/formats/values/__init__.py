@@ -1,0 +1,1 @@
+"""What a column of text holds, and its values in Arrow."""

@@ -1,0 +1,186 @@
+"""XML text to elements, and elements to records. No entity is ever fetched, and libxml2 bounds the others."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Literal
+
+from lxml import etree
+
+from catalog_gui.formats import limits
+from catalog_gui.formats.values.nested import ATTRIBUTE_MARK, TEXT_KEY, Json, Record
+from catalog_gui.model.errors import Unreadable
+
+Element = etree._Element
+Event = Literal["start", "end"]
+
+FRAGMENTS = "_records_"  # The root that we give to elements that follow one another with none.
+_DECLARATION = re.compile(r"<\?xml\s[^<>]*\?>")
+_OUTSIDE_ENTITY = re.compile(r"<!(DOCTYPE|ENTITY)[^>\[]*\b(SYSTEM|PUBLIC)\b").search
+_INSTANCE_NAMESPACE = "{http://www.w3.org/2001/XMLSchema-instance}"
+_GENERIC_NAMES = frozenset({"field", "column", "col"})  # Database dumps put the true name in an attribute.
+_PROLOG_CHARACTERS = 4096
+
+
+class Parser:
+    """Takes the text piece by piece. Its declaration is dropped, as the text is decoded already."""
+
+    def __init__(
+        self, events: Sequence[Event], tags: Sequence[str] | None, *, fragments: bool = False
+    ) -> None:
+        self._events, self._tags, self._fragments = events, tags, fragments
+        self._parser: etree.XMLPullParser | None = None
+
+    def feed(self, text: str) -> Iterable[tuple[str, Element]]:
+        if self._fragments:
+            text = _DECLARATION.sub("", text)
+        elif self._parser is None:
+            text = _DECLARATION.sub("", text[:_PROLOG_CHARACTERS], 1) + text[_PROLOG_CHARACTERS:]
+        if self._parser is None:
+            self._parser = etree.XMLPullParser(
+                self._events,
+                tag=self._tags,
+                # References to what is declared elsewhere stay as they are written.
+                resolve_entities=False if _OUTSIDE_ENTITY(text, 0, _PROLOG_CHARACTERS) else "internal",
+                remove_comments=True,
+                remove_pis=True,
+                encoding="utf-8",
+            )
+            text = f"<{FRAGMENTS}>{text}" if self._fragments else text
+        with _explained():
+            self._parser.feed(text.encode(errors="replace"))
+        return self._parser.read_events()
+
+    def events_of(self, chunks: Iterable[str], *, whole: bool = True) -> Iterator[tuple[str, Element]]:
+        for chunk in chunks:
+            yield from self.feed(chunk.rstrip("\0\x1a"))
+        if whole:
+            self.close()
+            assert self._parser is not None
+            yield from self._parser.read_events()  # After some DTDs, libxml2 parses nothing until the end.
+
+    def close(self) -> Element:
+        if self._fragments or self._parser is None:
+            self.feed(f"</{FRAGMENTS}>")
+        assert self._parser is not None
+        with _explained(closing=True):
+            return self._parser.close()
+
+
+class SeveralRoots(Unreadable):
+    pass
+
+
+@contextmanager
+def _explained(*, closing: bool = False) -> Iterator[None]:
+    try:
+        yield
+    except etree.XMLSyntaxError as error:
+        message, line = str(error), f"{error.lineno or 1:,}"
+        if "amplification" in message or ("entity" in message and "loop" in message):
+            raise limits.past_limit("entity expansion", "five times the text") from error
+        if "depth" in message:
+            raise limits.too_deep() from error
+        if "Extra content" in message:
+            raise SeveralRoots(f"its XML goes on after the root element, at line {line}") from error
+        if "too long" in message or "limit exceeded" in message:
+            raise limits.past_limit("single value", "10 MB of XML text") from error
+        reason = (
+            "its XML is cut short"
+            if closing and "Namespace" not in message
+            else f"it is not well-formed XML at line {line}"
+        )
+        raise Unreadable(reason) from error
+
+
+def forget(element: Element) -> None:
+    """Frees an element that has been read, and those before it."""
+    element.clear(keep_tail=True)
+    parent = element.getparent()
+    while parent is not None and element.getprevious() is not None:
+        del parent[0]
+
+
+def local_name(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def record_of(element: Element) -> Record:
+    value = _value_of(element, is_record=True)
+    if isinstance(value, dict):
+        return value
+    return {_name_of(element): value} if value else {}
+
+
+def _value_of(element: Element, *, is_record: bool = False) -> Json:
+    """Text for a plain element; otherwise an object in which a name that repeats has a list."""
+    record: Record = {}
+    if names := element.keys():
+        limits.check_columns(len(names))
+        # lxml looks each value up by its name, which is slow where there are thousands.
+        values = element.values() if len(names) < 100 else _attributes(element)
+        for name, written in zip(names, values, strict=True):
+            if not name.startswith(_INSTANCE_NAMESPACE):
+                record[ATTRIBUTE_MARK + _attribute_name(element, name)] = written
+    text = (element.text or "").strip()
+    if len(element):
+        children, between = _children_of(element)
+        text = " ".join([text, *between]).strip() if between else text
+        if text and not is_record:
+            text = "".join(map(str, element.itertext())).strip()  # Markup within prose is no structure.
+        else:
+            record |= children
+    if not record:
+        return text
+    if text:
+        record[TEXT_KEY] = text
+    return record
+
+
+def _children_of(element: Element) -> tuple[Record, list[str]]:
+    """With any text that lies between them."""
+    record: Record = {}
+    between = []
+    for child in element:
+        name, tail = child.tag, child.tail
+        if not isinstance(name, str):  # An entity that is declared elsewhere.
+            between.append(f"{child.text}{tail or ''}")
+            continue
+        if tail and not tail.isspace():
+            between.append(tail.strip())
+        value: Json = _value_of(child) if len(child) or child.keys() else (child.text or "").strip()
+        if name[0] == "{":
+            name = _name_of(child)
+        elif name in _GENERIC_NAMES and (stated_name := child.get("name")):
+            name = stated_name
+            value = value if len(child) else value.get(TEXT_KEY, "")
+        if name not in record:
+            record[name] = value
+        elif type(record[name]) is list:
+            record[name].append(value)
+        else:
+            record[name] = [record[name], value]
+    return record, between
+
+
+_attributes = etree.XPath("@*", smart_strings=False)
+
+
+def _name_of(element: Element) -> str:
+    return _qualified(element.prefix, str(element.tag))
+
+
+@lru_cache(maxsize=4096)
+def _qualified(prefix: str | None, tag: str) -> str:
+    local = tag.rpartition("}")[2]
+    return f"{prefix}:{local}" if prefix else local
+
+
+def _attribute_name(element: Element, name: str) -> str:
+    if name[0] != "{":
+        return name
+    namespace = name[1:].partition("}")[0]
+    return _qualified(
+        next((prefix for prefix, uri in element.nsmap.items() if uri == namespace and prefix), "xml"), name
+    )

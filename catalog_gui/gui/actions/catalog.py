@@ -1,0 +1,108 @@
+"""The File menu's work: what is opened, and where the catalog is kept."""
+
+import re
+from collections.abc import Callable, Generator
+from pathlib import Path
+
+from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from catalog_gui.gui.document import NOTES_QUEUE, Document
+from catalog_gui.gui.widgets.column_header import window_memory
+from catalog_gui.model.progress import Progress
+from catalog_gui.store.signature import CATALOG_SUFFIX
+from catalog_gui.workspace.user_data import data_folder
+
+_UNFIT_FOR_A_NAME = re.compile(r'[\\/:*?"<>|\x00-\x1f]')
+_LONGEST_NAME = 120
+_CATALOGS = f"Catalogs (*{CATALOG_SUFFIX})"
+
+
+def choose_path(
+    parent: QWidget | None,
+    title: str,
+    on_choice: Callable[[Path], object],
+    kinds: str = "",
+    save_as: str = "",
+) -> None:
+    """Asks for a folder; with `kinds`, for a file; with `save_as` too, for a new file of about that name."""
+    # Two memories, so that an export is not offered a place among the files that were scanned.
+    key, places = "file folder" if kinds else "root folder", QStandardPaths.StandardLocation
+    first = QStandardPaths.writableLocation(places.DocumentsLocation if kinds else places.HomeLocation)
+
+    def take(path: str) -> None:
+        window_memory().setValue(key, str(Path(path).parent))
+        on_choice(Path(path))
+
+    dialog = QFileDialog(parent, title, str(window_memory().value(key, first)), kinds)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    if save_as:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(Path(save_as).suffix)
+        dialog.selectFile(_UNFIT_FOR_A_NAME.sub("_", save_as)[-_LONGEST_NAME:])
+    elif kinds:
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    else:
+        dialog.setFileMode(QFileDialog.FileMode.Directory)
+        dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    dialog.fileSelected.connect(take)
+    dialog.open()
+
+
+def open_folder(document: Document, parent: QWidget) -> None:
+    choose_path(parent, "Open folder", lambda path: document.open(str(path)))
+
+
+def open_file(document: Document, parent: QWidget) -> None:
+    kinds = f"{_CATALOGS};;All files (*)"
+    choose_path(parent, "Open catalog or data file", lambda path: document.open(str(path)), kinds)
+
+
+def open_bucket(document: Document, parent: QWidget) -> None:
+    from catalog_gui.gui.dialogs.connection import choose_bucket
+
+    if root := choose_bucket(parent):
+        document.open(root)
+
+
+def open_sample(document: Document) -> None:
+    folder = data_folder() / "Sample lake"
+
+    def write() -> Generator[Progress, None, None]:
+        import shutil
+
+        from catalog_gui.demo.lake import write_sample
+
+        if not folder.exists():
+            draft = folder.with_name("Sample lake.part")  # So that a cancel leaves no half of a lake.
+            shutil.rmtree(draft, ignore_errors=True)
+            yield from write_sample(draft)
+            draft.rename(folder)
+
+    document.run(write(), lambda _: document.open(str(folder)), label="Writing the sample lake", key="open")
+
+
+def save_as(document: Document, parent: QWidget) -> None:
+    workspace = document.workspace
+
+    def save(path: Path) -> None:
+        document.run(
+            lambda: workspace.save_as(path),
+            lambda _: document.said.emit(f"Saved as {path}. Your changes now go to that file."),
+            label="Saving",
+            queue=NOTES_QUEUE,
+            on_end=document.publish,
+        )
+
+    choose_path(parent, "Save catalog as", save, _CATALOGS, f"{document.catalog.name}{CATALOG_SUFFIX}")
+
+
+def move_root(document: Document, parent: QWidget) -> None:
+    workspace = document.workspace
+
+    def move(path: Path) -> None:
+        document.run(
+            lambda: workspace.move_root(str(path)), lambda _: document.scan(), on_end=document.publish
+        )
+
+    choose_path(parent, "Where are the files now?", move)

@@ -1,0 +1,69 @@
+"""What can be done with any file or folder of the catalog."""
+
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices, QGuiApplication
+from PySide6.QtWidgets import QMenu, QWidget
+
+from catalog_gui.gui.document import Document
+from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.errors import UserError
+from catalog_gui.model.files import MEMBER_SEPARATOR
+
+
+def full_path(catalog: Catalog, path: str) -> str:
+    if _is_remote(catalog):
+        return f"{catalog.base.rstrip('/')}/{path}"
+    return str(Path(catalog.base, path))
+
+
+def add_path_actions(menu: QMenu, document: Document, paths: Sequence[str]) -> None:
+    if len(paths) == 1 and not _is_remote(document.catalog):
+        menu.addAction("Re&veal in file manager", lambda: _reveal(document, paths[0]))
+
+    def copy_paths() -> None:
+        catalog = document.catalog
+        document.run(
+            lambda: "\n".join(full_path(catalog, path) for path in paths),
+            lambda text: copy(document, text, "path" if len(paths) == 1 else "paths"),
+        )
+
+    menu.addAction("Copy &path" if len(paths) == 1 else "Copy &paths", copy_paths)
+
+
+def teach(document: Document, path: str, parent: QWidget) -> None:
+    from catalog_gui.gui.dialogs.classifier.dialog import edit_classifiers
+
+    edit_classifiers(document, parent, path)
+
+
+def copy(document: Document, text: str, what: str) -> None:
+    QGuiApplication.clipboard().setText(text)
+    document.said.emit(f"Copied the {what}.")
+
+
+def _is_remote(catalog: Catalog) -> bool:
+    return catalog.base.startswith("s3://")
+
+
+def _reveal(document: Document, path: str) -> None:
+    target = Path(full_path(document.catalog, f"{path}/".partition(MEMBER_SEPARATOR)[0]))
+
+    def folder_to_open() -> Path | None:
+        if not target.exists():
+            raise UserError(f"{target} is not there any more; rescan, or point the catalog at its new place.")
+        if sys.platform == "linux":
+            return target if target.is_dir() else target.parent
+        command = ["explorer", "/select,"] if sys.platform == "win32" else ["open", "-R"]
+        subprocess.run([*command, str(target)], check=False)
+        return None
+
+    def open_folder(folder: Path | None) -> None:
+        if folder and not QDesktopServices.openUrl(QUrl.fromLocalFile(folder)):
+            raise UserError(f"No file manager could be started; the folder is {folder}.")
+
+    document.run(folder_to_open, open_folder)

@@ -1,0 +1,1 @@
+"""One dataset's page, with a module or folder for each tab."""

@@ -1,0 +1,197 @@
+"""A table of files: a dataset's, a finding's, or those in no dataset with the reason for each."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QMenu, QWidget
+
+from catalog_gui.gui import theme
+from catalog_gui.gui.actions import corrections
+from catalog_gui.gui.actions.files import add_path_actions, teach
+from catalog_gui.gui.document import Document
+from catalog_gui.gui.explorer.branches import holds_words
+from catalog_gui.gui.explorer.tree import failure_icon
+from catalog_gui.gui.phrases import file_count, natural_key, rows_text, stamp_text
+from catalog_gui.gui.widgets.item_view import ItemView
+from catalog_gui.gui.widgets.paged_model import Column, PagedModel
+from catalog_gui.gui.widgets.parts import FilterBar, button, column_of
+from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.dataset import Dataset, Member, Unassigned
+from catalog_gui.model.wording import size_text
+
+File = Member | Unassigned
+
+_FILES_HANDLED_AT_ONCE = 2000
+
+
+def files_at(catalog: Catalog, dataset: Dataset | None, paths: Sequence[str]) -> list[File]:
+    """The files that a finding names. They may lie in its dataset, in another or in none."""
+    wanted = set(paths)
+    found: dict[str, File] = {file.path: file for file in catalog.unassigned if file.path in wanted}
+    for holder in (*([dataset] if dataset else ()), *catalog.datasets):
+        if len(found) < len(wanted):
+            for member in holder.members:
+                if member.entry.path in wanted:
+                    found.setdefault(member.entry.path, member)
+    return [found[path] for path in paths if path in found]
+
+
+class FilesPanel(QWidget):
+    preview_wanted = Signal(object)  # A member.
+
+    def __init__(self, document: Document, parent: QWidget | None = None, *, reasons: bool = False) -> None:
+        super().__init__(parent)
+        self._document = document
+        self._dataset: Dataset | None = None
+        self._files: Sequence[File] = ()
+        self._caption = ""  # What the files are, when they are not all of the dataset's.
+        columns: list[Column[File]] = [
+            Column("File", self._short_path, icon=_icon, tooltip=_tooltip, order=self._order),
+            Column("Size", lambda file: size_text(_size(file)), 10, _size),
+        ]
+        if reasons:
+            columns.insert(1, Column("Why", _remark))
+        else:
+            columns += [
+                Column("Rows", _rows_text, 10, _rows),
+                Column("Fields", lambda file: f"{_fields(file) or ''}", 7, _fields),
+                Column("Changed", lambda file: stamp_text(_stamp(file), "%Y-%m-%d %H:%M"), 17, _stamp),
+            ]
+        self.table = ItemView(PagedModel(columns), "Files", sortable=True)
+        self.table.setProperty("kind", "flush")
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.table.empty_text = "No file to show. Clear the filter to see them all."
+        self.table.fill_menu = self._fill_menu
+        self.table.chosen.connect(self._preview)
+        self.table.selection_changed.connect(self._update_buttons)
+        self.filter = FilterBar("Filter files", self._refresh)
+        self.all_button = button("Show all files", self.show_all, kind="link")
+        self.split_button = button("Split off selected…", self._split, icon="call-split")
+        self.filter.row.addWidget(self.all_button)
+        self.filter.row.addWidget(self.split_button)
+        column_of(self.filter, self.table, on=self)
+
+    def show_dataset(self, dataset: Dataset | None) -> None:
+        before, self._dataset = self._dataset, dataset
+        if not (dataset and before and dataset.members is before.members):
+            self.show_all()
+
+    def show_all(self) -> None:
+        self.show_files(self._dataset.members if self._dataset else ())
+
+    def show_files(self, files: Sequence[File], caption: str = "") -> None:
+        self._files, self._caption = files, caption
+        if len(files) <= _FILES_HANDLED_AT_ONCE:
+            self._files = sorted(files, key=self._order)
+        self.filter.reset()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        files, words = self._files, self.filter.words
+
+        def matching() -> Sequence[File]:
+            return [file for file in files if holds_words(f"{_path(file)} {_remark(file)}", words)]
+
+        self._document.jobs.cancel(self)
+        if words and len(files) > _FILES_HANDLED_AT_ONCE:
+            self._document.run(matching, self._show, key=self)
+        else:
+            self._show(matching() if words else files)
+
+    def _show(self, files: Sequence[File]) -> None:
+        self.table.rows.set_items(files)
+        noun = "sheet" if self._dataset and self._dataset.sheet and not self._caption else "file"
+        self.filter.show_count(len(files), len(self._files), noun)
+        if self._caption:
+            self.filter.count.setText(f"{self.filter.count.text()}: {self._caption}")
+        self._update_buttons()
+
+    def _update_buttons(self) -> None:
+        self.all_button.setVisible(bool(self._caption and self._dataset))
+        self.split_button.setVisible(self._dataset is not None and len(self._dataset.members) > 1)
+        self.split_button.setEnabled(self.table.selectionModel().hasSelection())
+
+    def _order(self, file: File) -> str:
+        """By folder, date and number; a very long list by path, which is quick."""
+        if len(self._files) > _FILES_HANDLED_AT_ONCE:
+            return _path(file)
+        folder, _, name = _path(file).rpartition("/")
+        return natural_key(f"{folder}/ {(isinstance(file, Member) and file.period) or ''} {name}")
+
+    def _short_path(self, file: File) -> str:
+        path = _path(file).removeprefix(f"{self._dataset.folder}/" if self._dataset else "/")
+        if isinstance(file, Member) and file.table and file.table.sheet:
+            return f"{path} › {file.table.sheet}"
+        return f"{path}: {_remark(file)}" if self._dataset and _remark(file) else path
+
+    def _selected_paths(self) -> list[str]:
+        return list(dict.fromkeys(map(_path, self.table.selected_items())))
+
+    def _preview(self, file: File) -> None:
+        if isinstance(file, Member) and file.table:
+            self.preview_wanted.emit(file)
+
+    def _split(self) -> None:
+        if self._dataset:
+            corrections.split(self._document, self._dataset, self._selected_paths(), self)
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        files, dataset = self.table.selected_items(), self._dataset
+        if len(files) == 1 and isinstance(files[0], Member) and files[0].table:
+            menu.addAction("Preview &rows", lambda: self._preview(files[0]))
+        fill_file_menu(menu, self._document, self._selected_paths(), self)
+        if dataset and file_count(dataset) > 1:
+            menu.addAction("&Split off as a dataset…", self._split)
+
+
+def fill_file_menu(
+    menu: QMenu, document: Document, paths: Sequence[str], parent: QWidget, folder: str | None = None
+) -> None:
+    add_path_actions(menu, document, [folder] if folder else paths)
+    menu.addSeparator()
+    menu.addAction("Say &how to read it…", lambda: teach(document, paths[0], parent))
+    menu.addAction("Make a patter&n from these files…", lambda: document.pattern_wanted.emit(paths))
+    corrections.offer_to_exclude_folder(menu, document, folder)
+
+
+def _path(file: File) -> str:
+    return file.entry.path if isinstance(file, Member) else file.path
+
+
+def _size(file: File) -> int:
+    return file.entry.size if isinstance(file, Member) else file.size
+
+
+def _stamp(file: File) -> int:
+    return file.entry.stamp if isinstance(file, Member) else 0
+
+
+def _fields(file: File) -> int:
+    return len(file.table.schema.fields) if isinstance(file, Member) and file.table else 0
+
+
+def _rows(file: File) -> int:
+    table = file.table if isinstance(file, Member) else None
+    return (table.row_count or table.row_estimate or 0) if table else 0
+
+
+def _rows_text(file: File) -> str:
+    table = file.table if isinstance(file, Member) else None
+    return rows_text(table.row_count, table.row_estimate) if table else ""
+
+
+def _remark(file: File) -> str:
+    if isinstance(file, Unassigned):
+        return file.reason
+    return "empty" if file.table is None else "not opened" if file.table.assumed else ""
+
+
+def _tooltip(file: File) -> str:
+    return f"{_path(file)}\n{_remark(file)}".strip()
+
+
+def _icon(file: File) -> QIcon:
+    if isinstance(file, Unassigned):
+        return failure_icon(file.kind)
+    return theme.format_icon(file.table.format) if file.table else theme.icon("file-outline")

@@ -1,0 +1,155 @@
+"""Findings, each with its remedies."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QVBoxLayout, QWidget
+
+from catalog_gui.gui.actions import corrections
+from catalog_gui.gui.document import Document
+from catalog_gui.gui.phrases import shortened
+from catalog_gui.gui.widgets.parts import (
+    PAGE_MARGIN,
+    ElidedLabel,
+    IconLabel,
+    Label,
+    button,
+    column_of,
+    plain_title,
+    row_of,
+)
+from catalog_gui.model.dataset import Dataset, Finding, FindingKind, Status
+from catalog_gui.store.notes.edits import dismissal
+
+Found = tuple[Dataset | None, Finding]
+
+BRIEF_ROWS = 3
+_PAGE = 15
+_WIDEST_NAME, _LINK_PADDING = 170, 16
+# What may lose or double rows comes first, and mere proposals last.
+_URGENT = (
+    FindingKind.UNLISTED_FOLDER,
+    FindingKind.UNREADABLE_MEMBERS,
+    FindingKind.UNUSABLE_LOG,
+    FindingKind.MISSING_PERIODS,
+    FindingKind.MISSING_PARTS,
+    FindingKind.TYPE_CONFLICT,
+    FindingKind.SCHEMA_DRIFT,
+    FindingKind.REPEATED_PERIOD,
+    FindingKind.STOPPED_FEED,
+)
+_TABS = {
+    FindingKind.MISSING_PERIODS: ("Show calendar", "Partitions"),
+    FindingKind.STOPPED_FEED: ("Show calendar", "Partitions"),
+    FindingKind.SCHEMA_DRIFT: ("Show history", "History"),
+    FindingKind.TYPE_CONFLICT: ("Show history", "History"),
+    FindingKind.UNUSED_RULE: ("Show rules", "Rules"),
+    FindingKind.ORPHANED_NOTES: ("Show notes", "Orphans"),
+}
+
+
+def findings_of(datasets: Sequence[Dataset], general: Sequence[Finding] = ()) -> list[Found]:
+    """The most urgent first, without those of datasets that the steward chose to ignore."""
+    found: list[Found] = [(None, finding) for finding in general]
+    found += [(d, finding) for d in datasets if d.status is not Status.IGNORED for finding in d.findings]
+    ranks = {kind: rank for rank, kind in enumerate(_URGENT)}
+    return sorted(found, key=lambda pair: ranks.get(pair[1].kind, len(ranks)))
+
+
+class FindingList(QWidget):
+    """The first few in one line each when `brief`; else all of them in full, a page at a time."""
+
+    view_wanted = Signal(object, object, str)  # A dataset or None, its finding, and the view's name.
+    all_wanted = Signal()
+
+    def __init__(self, document: Document, *, named: bool, brief: bool) -> None:
+        super().__init__()
+        self._document, self._named, self._brief = document, named, brief
+        self._found: Sequence[Found] = ()
+        self._first = 0
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._sheet: QWidget = QWidget()
+        self._layout.addWidget(self._sheet)
+
+    def show_findings(self, found: Sequence[Found]) -> None:
+        same = [(d and (d.id, d.name), f) for d, f in found] == [
+            (d and (d.id, d.name), f) for d, f in self._found
+        ]
+        self._found = found
+        if not same:
+            self._turn_to(self._first if self._first < len(found) else 0)
+
+    def _turn_to(self, first: int) -> None:
+        self._first = first
+        sheet = QFrame()
+        sheet.setProperty("kind", "strip" if self._brief else "page")
+        rows = QVBoxLayout(sheet)
+        rows.setContentsMargins(PAGE_MARGIN, 6, PAGE_MARGIN - 6, 6)
+        rows.setSpacing(0 if self._brief else 7)
+        total = len(self._found)
+        count = (BRIEF_ROWS - (total > BRIEF_ROWS)) if self._brief else _PAGE
+        page = self._found[first : first + count]
+        widths = (self.fontMetrics().horizontalAdvance(d.name) + 1 for d, _ in page if d and self._named)
+        name_width = min(max(widths, default=0), _WIDEST_NAME)
+        for dataset, finding in page:
+            self._add_row(rows, dataset, finding, name_width)
+            if not self._brief:
+                rows.addWidget(rule := QFrame())
+                rule.setProperty("kind", "rule")
+        if self._brief and total > count:
+            rows.addLayout(
+                row_of(button(f"See all {total:,} findings", self.all_wanted.emit, kind="link"), None)
+            )
+        elif total > count:
+            earlier = button("Previous", partial(self._turn_to, first - count), kind="link")
+            later = button("Next", partial(self._turn_to, first + count), kind="link")
+            earlier.setEnabled(first > 0)
+            later.setEnabled(first + count < total)
+            place = Label(f"{first + 1:,} to {min(total, first + count):,} of {total:,}", tone="muted")
+            rows.addLayout(row_of(None, earlier, place, later, None))
+        self._sheet.hide()
+        self._sheet.deleteLater()
+        self._sheet = sheet
+        if not self._brief:
+            rows.addStretch(1)
+            self._sheet = area = QScrollArea()
+            area.setWidgetResizable(True)
+            area.setFrameShape(QFrame.Shape.NoFrame)
+            area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            area.setWidget(sheet)
+        self._layout.addWidget(self._sheet)
+
+    def _add_row(self, rows: QVBoxLayout, dataset: Dataset | None, finding: Finding, name_width: int) -> None:
+        text = shortened(finding.message)
+        message = ElidedLabel(text) if self._brief else Label(text, wrap=True)
+        parts: list[QWidget] = [IconLabel("alert-outline", 16, "warning")]
+        if name_width:  # The same for all rows, so that the messages line up.
+            parts.append(holder := QWidget())
+            holder.setFixedWidth(name_width + _LINK_PADDING)
+            if dataset:
+                name = self.fontMetrics().elidedText(dataset.name, Qt.TextElideMode.ElideMiddle, name_width)
+                opener = partial(self._document.dataset_wanted.emit, dataset.id)
+                column_of(row_of(button(plain_title(name), opener, kind="link"), None, spacing=0), on=holder)
+        remedies = list(self._remedies(dataset, finding))
+        for remedy in remedies:
+            remedy.setAccessibleDescription(text)
+        rows.addLayout(row_of(*parts, message, *remedies, stretch=message, spacing=6))
+
+    def _remedies(self, dataset: Dataset | None, finding: Finding) -> Iterator[QPushButton]:
+        document = self._document
+        if dataset and finding.related:
+            yield button("Merge them", partial(self._merge, dataset.key, finding), kind="link")
+        if finding.kind in _TABS:
+            title, view = _TABS[finding.kind]
+            yield button(title, partial(self.view_wanted.emit, dataset, finding, view), kind="link")
+        if finding.files:
+            yield button("Show files", partial(self.view_wanted.emit, dataset, finding, "Files"), kind="link")
+        edit = dismissal(dataset.id if dataset else None, finding)
+        yield button("Dismiss", partial(document.edit_notes, [edit], "Dismiss finding"), kind="link")
+
+    def _merge(self, key: str, finding: Finding) -> None:
+        keys = {key, *finding.related}
+        datasets = [dataset for dataset in self._document.catalog.datasets if dataset.key in keys]
+        corrections.merge(self._document, datasets, self)

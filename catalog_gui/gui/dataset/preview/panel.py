@@ -1,0 +1,345 @@
+"""The Preview tab: the rows of a dataset, or of one of its files."""
+
+from msgspec.structs import replace
+from PySide6.QtCore import QMimeData, QPoint, Qt, QTimer
+from PySide6.QtGui import QFontDatabase, QGuiApplication, QShowEvent
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QLineEdit,
+    QMenu,
+    QPlainTextEdit,
+    QSplitter,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from catalog_gui.content.preview.clipboard import copied
+from catalog_gui.content.preview.grid import Grid
+from catalog_gui.gui import theme
+from catalog_gui.gui.actions.extract import extract_rows
+from catalog_gui.gui.dataset.preview.session import PreviewSession
+from catalog_gui.gui.document import Document
+from catalog_gui.gui.widgets.parts import (
+    ElidedLabel,
+    EmptyState,
+    button,
+    column_of,
+    plain_title,
+    plain_tooltip,
+)
+from catalog_gui.gui.widgets.row_panel import rows_stamp, show_problems
+from catalog_gui.gui.widgets.row_table import PreviewTable
+from catalog_gui.gui.widgets.sensitive_switch import RevealSwitch
+from catalog_gui.model.dataset import Dataset, Member
+from catalog_gui.model.wording import counted
+
+LONGEST_VALUE = 20_000
+
+
+class ValuePane(QWidget):
+    def __init__(self, table: PreviewTable) -> None:
+        super().__init__()
+        self._table = table
+        self._title = ElidedLabel()
+        self.text = QPlainTextEdit()
+        self.text.setReadOnly(True)
+        self.text.setAccessibleName("Whole value")
+        self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        heading = QHBoxLayout()
+        heading.addWidget(self._title, 1)
+        heading.addWidget(button("Close", self.hide, kind="link"))
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(10, 2, 12, 8)
+        layout.addLayout(heading)
+        layout.addWidget(self.text)
+        self.hide()
+        table.activated.connect(self.open)
+        table.selectionModel().currentChanged.connect(self.refresh)
+        table.cells.modelReset.connect(self.refresh)
+
+    def open(self) -> None:
+        self.show()
+        self.refresh()
+        self._table.scrollTo(self._table.currentIndex())
+
+    def refresh(self) -> None:
+        index, cells = self._table.currentIndex(), self._table.cells
+        title = text = ""
+        if index.isValid() and not self.isHidden():
+            title = f"{cells.grid.headings[index.column()].name}, row {cells.grid.number(index.row()) + 1:,}"
+            text = cells.readable(index.row(), index.column(), LONGEST_VALUE)
+        self._title.setText(title)
+        self.text.setPlainText(text)
+
+
+_TYPING_PAUSE = 200  # Milliseconds.
+_MOST_CELLS_COPIED = 500_000
+_ROWS_AHEAD = 60
+_FILTER_HELP = """Any text finds rows that hold it. For one column:
+amount > 100   (also <, <=, >=, =, !=)
+city: ern   (holds that text)
+note = null   (has no value)"""
+
+
+class PreviewPanel(QWidget):
+    def __init__(self, document: Document, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._document = document
+        self._dataset: Dataset | None = None
+        self._member: Member | None = None
+        self._session: PreviewSession | None = None
+        self._subject: object = None  # All that the session's rows depend on.
+
+        self.filter = QLineEdit()
+        self.filter.setPlaceholderText("Filter, such as  Bern  or  amount > 100")
+        self.filter.setClearButtonEnabled(True)
+        self.filter.setAccessibleName("Filter rows")
+        self.filter.setToolTip(plain_tooltip(_FILTER_HELP))
+        self.filter.addAction(theme.icon("filter-outline"), QLineEdit.ActionPosition.LeadingPosition)
+        self.filter.setMaximumWidth(340)
+        self.reveal = RevealSwitch()
+        self.all_files = button("", lambda: self.show_file(None), icon="close")
+        self.table = PreviewTable()
+        self.value = ValuePane(self.table)
+        self.coverage = ElidedLabel(tone="muted")
+        self.warning = ElidedLabel(tone="warning")
+        self.cover_all = button("", self._cover_all, kind="link")
+        self.empty = EmptyState("table-eye")
+        self._typing = QTimer(self)
+        self._typing.setSingleShot(True)
+        self._lay_out()
+
+        self._typing.timeout.connect(self._apply_filter)
+        self.filter.textChanged.connect(lambda: self._typing.start(_TYPING_PAUSE))
+        self.filter.returnPressed.connect(self._apply_filter)
+        self.reveal.toggled.connect(self._apply_mask)
+        self.table.titles.sectionClicked.connect(self._cycle_sort)
+        self.table.verticalScrollBar().valueChanged.connect(self._load_ahead)
+        self.table.copy_wanted.connect(self.copy)
+        self.table.customContextMenuRequested.connect(self._open_menu)
+        document.opened.connect(self._forget)
+        self._refresh()
+
+    def show_dataset(self, dataset: Dataset | None) -> None:
+        if dataset is None or self._dataset is None or dataset.id != self._dataset.id:
+            self._member = None
+        self._dataset = dataset
+        self._follow()
+
+    def show_file(self, member: Member | None) -> None:
+        """One member of the dataset that is shown, or all of them again."""
+        self._member = member
+        self._follow()
+
+    def copy(self) -> None:
+        """The selection, or else all rows shown, as a table for a spreadsheet or a mail."""
+        cells = self.table.cells
+        rows, columns = self.table.selected_block()
+        if not rows:
+            rows, columns = list(range(len(cells.grid))), list(range(len(cells.grid.headings)))
+
+        if len(rows) * len(columns) > _MOST_CELLS_COPIED:
+            self._document.said.emit(
+                f"A copy takes up to {_MOST_CELLS_COPIED:,} cells; select fewer, or use Extract."
+            )
+            return
+
+        def put(texts: tuple[str, str]) -> None:
+            content = QMimeData()
+            content.setText(texts[0])
+            content.setHtml(texts[1])
+            QGuiApplication.clipboard().setMimeData(content)
+            self._document.said.emit(
+                f"Copied {counted(len(rows), 'row')} of {counted(len(columns), 'column')}."
+            )
+
+        self._document.run(
+            copied(cells.grid, rows, columns, cells.masked), put, label="Copying", key="copy rows"
+        )
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._follow()
+
+    def _lay_out(self) -> None:
+        tools = QHBoxLayout()
+        tools.setContentsMargins(12, 8, 12, 8)
+        tools.addWidget(self.filter, 3)
+        tools.addWidget(self.all_files)
+        tools.addStretch(1)
+        tools.addWidget(self.reveal)
+        tools.addWidget(button("Copy", self.copy, icon="content-copy"))
+        tools.addWidget(button("Extract…", self._extract, icon="tray-arrow-down"))
+        splitter = QSplitter()
+        splitter.setChildrenCollapsible(False)
+        splitter.addWidget(self.table)
+        splitter.addWidget(self.value)
+        splitter.setSizes([2000, 1000])
+        strip = QFrame()
+        strip.setProperty("kind", "strip")
+        strip.setMinimumHeight(self.cover_all.fontMetrics().height() + 14)
+        footer = QHBoxLayout(strip)
+        footer.setContentsMargins(12, 0, 12, 0)
+        footer.addWidget(self.coverage)
+        footer.addWidget(self.cover_all)
+        footer.addStretch(1)
+        footer.addWidget(self.warning)
+        tools.setSpacing(6)
+        self._rows_page = column_of(tools, splitter, strip, on=QWidget(), stretch=splitter)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(self._rows_page)
+        column_of(self._pages, on=self)
+
+    def _forget(self) -> None:
+        self.show_dataset(None)
+
+    def _follow(self) -> None:
+        """Starts again only if the rows may differ: a new note keeps the place, the sort and the filter."""
+        dataset = self._dataset
+        if dataset is not None and not self.isVisible():
+            return
+        subject = dataset and (
+            rows_stamp(self._document, dataset),
+            self._member,
+            [field.type for field in dataset.fields],
+        )
+        if dataset:
+            self.reveal.follow(dataset.id, dataset.fields)
+        if subject != self._subject:
+            self._subject = subject
+            if self._session:
+                self._session.close()
+            self._session = PreviewSession(self._document, dataset, self._member, self) if dataset else None
+            self.filter.clear()
+            self._typing.stop()
+            self.value.hide()
+            self.table.cells.show_grid(Grid())
+            if self._session:
+                self._session.changed.connect(self._refresh)
+                self._session.load_more()
+        self._apply_mask()
+
+    def _refresh(self) -> None:
+        session = self._session
+        grid = session.grid if session else None
+        if session is None or session.loaded is None or grid is None or session.problem:
+            self._say(session)
+            return
+        if not len(session.loaded.grid) and session.member is None:
+            self._say(session)
+            return
+        self._pages.setCurrentWidget(self._rows_page)
+        self._show_grid(grid, appended=session.answer is None)
+        query = session.query
+        self.table.titles.sorted = None if query.sort is None else (query.sort, query.descending)
+        self.table.titles.viewport().update()
+        self.coverage.setText(session.coverage())
+        self.cover_all.setText("Search all rows" if query.text else "Sort all rows")
+        self.cover_all.setVisible(session.can_cover_all)
+        self.all_files.setVisible(session.member is not None and len(session.dataset.members) > 1)
+        if session.member:
+            name = self.fontMetrics().elidedText(session.member.entry.name, Qt.TextElideMode.ElideMiddle, 200)
+            self.all_files.setText(plain_title(name))
+            self.all_files.setToolTip(
+                plain_tooltip(f"Only {session.member.entry.path}\nClick to see all files again.")
+            )
+        show_problems(self.warning, session.unread, session.loaded.ambiguous)
+        self._load_ahead()
+
+    def _say(self, session: PreviewSession | None) -> None:
+        self._pages.setCurrentWidget(self.empty)
+        if session is None:
+            self.empty.say("No dataset is selected", "Choose one to see its rows.")
+        elif session.problem or session.unread:
+            self.empty.say("The rows can't be read", session.problem or session.unread[0].sentence)
+        elif session.loaded:
+            self.empty.say("No rows", "The files are empty, or hold only a header.")
+        else:
+            self.empty.say("Reading the first rows…")
+
+    def _show_grid(self, grid: Grid, *, appended: bool) -> None:
+        cells, across, down = (
+            self.table.cells,
+            self.table.horizontalScrollBar(),
+            self.table.verticalScrollBar(),
+        )
+        before = cells.grid
+        if grid is before:
+            return
+        continues = appended and before.is_start_of(grid)
+        if continues and grid.headings == before.headings:
+            cells.extend(grid)
+            self.table.widen_numbers(len(before))
+            return
+        widths = [self.table.columnWidth(column) for column in range(min(len(before.headings), 200))]
+        left, top = across.value(), down.value()
+        cells.show_grid(grid)
+        if len(grid.headings) == len(before.headings):
+            for column, width in enumerate(widths):
+                self.table.setColumnWidth(column, width)
+            self.table.widen_numbers(0)
+        else:
+            self.table.fit_columns()
+        self.table.updateGeometries()
+        across.setValue(left)
+        down.setValue(top if continues else 0)
+
+    def _load_ahead(self) -> None:
+        bar = self.table.verticalScrollBar()
+        in_sight = self.table.viewport().height() // self.table.verticalHeader().defaultSectionSize()
+        if self._session and bar.value() + in_sight + _ROWS_AHEAD >= len(self.table.cells.grid):
+            self._session.load_more()
+
+    def _apply_filter(self) -> None:
+        self._typing.stop()
+        if self._session and self.filter.text().strip() != self._session.query.text:
+            self._session.ask(replace(self._session.query, text=self.filter.text().strip()))
+
+    def _apply_mask(self) -> None:
+        masked = self.table.cells.masked = self.reveal.masked
+        self.table.viewport().update()
+        self.value.refresh()
+        if self._session and masked != self._session.query.hidden:
+            self._session.ask(
+                replace(self._session.query, hidden=masked), of_all_rows=self._session.covers_all
+            )
+        self._refresh()
+
+    def _cycle_sort(self, column: int) -> None:
+        if self._session:
+            query, name = self._session.query, self.table.cells.grid.headings[column].name
+            again = query.sort == name
+            self._sort(None if again and query.descending else name, descending=again)
+
+    def _sort(self, name: str | None, *, descending: bool = False) -> None:
+        if self._session:
+            self._session.ask(replace(self._session.query, sort=name, descending=descending))
+
+    def _cover_all(self) -> None:
+        if self._session:
+            self._session.ask(self._session.query, of_all_rows=True)
+
+    def _extract(self) -> None:
+        if self._dataset:
+            extract_rows(self._document, self._dataset, self)
+
+    def _open_menu(self, place: QPoint) -> None:
+        index, cells = self.table.currentIndex(), self.table.cells
+        if not index.isValid():
+            return
+        name = cells.grid.headings[index.column()].name
+        text = cells.grid.text(index.row(), index.column(), LONGEST_VALUE)
+        condition = f"{name} = {'null' if text is None else text}"
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Copy", self.copy)
+        menu.addAction("Show the whole value", self.value.open)
+        menu.addSeparator()
+        same = menu.addAction("Only rows with this value", lambda: self.filter.setText(condition))
+        same.setEnabled(name not in cells.masked)
+        menu.addAction("Sort ascending", lambda: self._sort(name))
+        menu.addAction("Sort descending", lambda: self._sort(name, descending=True))
+        menu.popup(self.table.viewport().mapToGlobal(place))

@@ -1,0 +1,172 @@
+"""The preview of one dataset or file: what is loaded, what is asked of it, and the words for both."""
+
+from collections.abc import Generator
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from catalog_gui.content.figures import Unread
+from catalog_gui.content.preview.grid import Grid, Query
+from catalog_gui.gui.document import Document
+from catalog_gui.gui.jobs import Job
+from catalog_gui.model.dataset import Dataset, Member
+from catalog_gui.model.errors import UserError
+from catalog_gui.model.progress import Progress
+from catalog_gui.model.wording import counted
+
+if TYPE_CHECKING:
+    from catalog_gui.content.preview.pages import Loaded, Pager
+    from catalog_gui.content.preview.queries import Answer
+    from catalog_gui.content.rows.stream import DatasetRows
+
+# Below both, a sort or a filter covers all rows without being asked to.
+_SMALL_SIZE = 5_000_000
+_FEW_FILES = 500
+
+
+class PreviewSession(QObject):
+    changed = Signal()
+
+    def __init__(self, document: Document, dataset: Dataset, member: Member | None, parent: QObject) -> None:
+        super().__init__(parent)
+        self.dataset, self.member = dataset, member
+        self.query = Query()
+        self.problem = ""
+        self.loaded: Loaded | None = None
+        self.answer: Answer | None = None
+        self.covers_all = False  # The answer does.
+        self._document, self._workspace = document, document.workspace
+        self._pager: Pager | None = None
+        self._paging: Job | None = None
+        self._asking: Job | None = None
+        self._queue = f"preview {id(self)}"
+
+    @property
+    def grid(self) -> Grid | None:
+        shown = self.answer or self.loaded
+        return shown.grid if shown else None
+
+    @property
+    def unread(self) -> tuple[Unread, ...]:
+        shown = self.answer if self.answer and self.answer.unread else self.loaded
+        return shown.unread if shown else ()
+
+    @property
+    def busy(self) -> bool:
+        return self._asking is not None
+
+    @property
+    def can_cover_all(self) -> bool:
+        return self.answer is not None and not self.covers_all and not self.busy
+
+    def load_more(self) -> None:
+        if self._paging or (
+            self.loaded and (self.loaded.complete or self.loaded.full or not self.query.is_plain)
+        ):
+            return
+
+        def read() -> "Generator[Progress, None, Loaded]":
+            from catalog_gui.content.preview.pages import Pager
+
+            self._pager = self._pager or Pager(self._rows())
+            return (yield from self._pager.more())
+
+        def take(loaded: "Loaded") -> None:
+            self.loaded, self._paging = loaded, None
+            if not self.query.is_plain and not self.covers_all and not self.busy:
+                self.ask(self.query)
+            self.changed.emit()
+
+        self._paging = self._document.run(read(), take, queue=self._queue, owner=self, on_error=self._fail)
+
+    def ask(self, query: Query, *, of_all_rows: bool = False) -> None:
+        self.query, loaded = query, self.loaded
+        self._document.jobs.cancel(self._queue)
+        self._asking = None
+        if query.is_plain or loaded is None:
+            self.answer, self.covers_all = None, False
+        else:
+            in_one_pass = not loaded.complete and (of_all_rows or self._is_small())
+            self._ask_in_background(loaded, in_one_pass)
+        self.changed.emit()
+
+    def close(self) -> None:
+        self._document.jobs.cancel(self._queue)
+        if self._paging:
+            self._paging.cancel()
+        self._document.run(lambda: self._pager.close() if self._pager else None, queue=self._queue)
+        self.deleteLater()
+
+    def coverage(self) -> str:
+        """Which rows are shown, and which a sort or a filter looked at."""
+        if self.loaded is None:
+            return ""
+        if self.busy and self._asking and self._asking.label:
+            return "Reading all rows…"
+        if self.answer is None:
+            shown = counted(len(self.loaded.grid), "row")
+            if self.loaded.complete:
+                return shown if self.unread or len(self.loaded.grid) < 2 else f"All {shown}"
+            return f"First {shown}{self._of_total()}" + (
+                "; a preview holds no more" if self.loaded.full else ""
+            )
+        rows = counted(self.answer.looked_at, "row")
+        whole = "the readable" if self.unread else "all"
+        among = f"{whole} {rows}" if self.covers_all else f"the first {rows} only"
+        text = (
+            f"{counted(self.answer.matches, 'match', 'matches')} in {among}"
+            if self.query.text
+            else f"Sorted {among}"
+        )
+        is_cut = len(self.answer.grid) < self.answer.matches
+        return f"{text}; the first {len(self.answer.grid):,} are shown" if is_cut else text
+
+    def _ask_in_background(self, loaded: "Loaded", in_one_pass: bool) -> None:
+        query = self.query
+
+        def find() -> "Generator[Progress, None, Answer]":
+            from catalog_gui.content.preview.queries import among_all, among_loaded
+
+            return (
+                yield from among_all(self._rows(), query) if in_one_pass else among_loaded(loaded.grid, query)
+            )
+
+        def take(answer: "Answer") -> None:
+            self.answer, self.covers_all = answer, in_one_pass or loaded.complete
+
+        def end() -> None:
+            self._asking = None
+            if job.cancelled and in_one_pass:  # What is shown must answer the query that is shown.
+                self._ask_in_background(loaded, False)
+            self.changed.emit()
+
+        label = "Reading all rows" if in_one_pass else None
+        job = self._asking = self._document.run(
+            find(), take, label=label, key=self._queue, owner=self, on_error=self._fail, on_end=end
+        )
+
+    def _rows(self) -> "DatasetRows":
+        from catalog_gui.workspace.rows import preview_rows
+
+        return preview_rows(self._workspace, self.dataset, self.member)
+
+    def _is_small(self) -> bool:
+        if self.member:
+            return self.member.entry.size <= _SMALL_SIZE
+        return self.dataset.size <= _SMALL_SIZE and len(self.dataset.members) <= _FEW_FILES
+
+    def _of_total(self) -> str:
+        if self.member is None and self.dataset.snapshots:
+            return " of the newest snapshot"
+        whole = self.dataset if self.member is None else self.member.table
+        if whole is None or (whole.row_count is None and whole.row_estimate is None):
+            return ""
+        return f" of about {whole.row_estimate:,}" if whole.row_count is None else f" of {whole.row_count:,}"
+
+    def _fail(self, error: Exception) -> None:
+        self.problem = (
+            str(error) if isinstance(error, UserError) else "An unexpected error stopped the reading."
+        )
+        self.changed.emit()
+        if not isinstance(error, UserError):
+            self._document.jobs.failed.emit(error)

@@ -1,0 +1,133 @@
+"""Small bar charts of a column's values."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt
+from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from catalog_gui.gui import theme
+from catalog_gui.gui.widgets.parts import plain_tooltip
+from catalog_gui.model.wording import counted
+
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_ELIDE = Qt.TextElideMode.ElideRight
+Bars = Sequence[tuple[str, int]]  # Labels and counts of rows.
+
+
+def share_text(part: int, whole: int) -> str:
+    """Never 0% for some, nor 100% for most."""
+    share = 100 * part / whole if whole else 0
+    if 0 < share < 1:
+        return "<1%"
+    return ">99%" if 99 < share < 100 else f"{share:.0f}%"
+
+
+def paint_columns(
+    painter: QPainter, area: QRectF, counts: Sequence[int], tone: theme.Tone = "accent"
+) -> None:
+    """A bar for one row is still seen beside a bar for a million."""
+    step, highest = area.width() / len(counts), max(counts)
+    gap = min(2.0, step / 5)
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.fillRect(QRectF(area.left(), area.bottom(), area.width() - gap, 1), theme.color("line"))
+    for place, count in enumerate(counts):
+        if count:
+            height = max(1.5, area.height() * count / highest)
+            bar = QRectF(area.left() + place * step, area.bottom() - height, step - gap, height)
+            painter.fillRect(bar, theme.color(tone, 0.75))
+    painter.restore()
+
+
+def paint_shares(painter: QPainter, area: QRectF, counts: Sequence[int], whole: int) -> None:
+    """The commonest values side by side, on a track that stands for all values."""
+    painter.fillRect(area, theme.color("line", 0.7))
+    left = area.left()
+    for place, count in enumerate(counts):
+        width = area.width() * count / whole
+        if width >= 2:
+            painter.fillRect(
+                QRectF(left, area.top(), width - 1, area.height()), theme.color("accent", 0.8 - place * 0.06)
+            )
+        left += width
+
+
+class Histogram(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._bars: Bars = ()
+        self._ends = ("", "")
+        self.setAccessibleName("Histogram")
+        self.setFixedHeight(66 + self.fontMetrics().height())
+
+    def show_bars(self, bars: Bars, low: str, high: str) -> None:
+        self._bars, self._ends = bars, (low, high)
+        self.setAccessibleDescription("; ".join(map(self._sentence, range(len(bars)))))
+        self.setVisible(len(bars) > 1)
+        self.update()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and self._bars:
+            place = min(len(self._bars) - 1, event.pos().x() * len(self._bars) // self.width())
+            QToolTip.showText(event.globalPos(), plain_tooltip(self._sentence(place)), self)
+            return True
+        return super().event(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        painter, metrics = QPainter(self), self.fontMetrics()
+        labels = QRectF(0, self.height() - metrics.height(), self.width(), metrics.height())
+        paint_columns(
+            painter, QRectF(0, 2, self.width(), labels.top() - 6), [count for _, count in self._bars] or [0]
+        )
+        painter.setPen(theme.color("muted"))
+        for text, side in zip(self._ends, (_LEFT, _RIGHT), strict=True):
+            painter.drawText(labels, side, metrics.elidedText(text, _ELIDE, self.width() // 2 - 4))
+        painter.end()
+
+    def _sentence(self, place: int) -> str:
+        start, count = self._bars[place]
+        end = f"below {self._bars[place + 1][0]}" if place + 1 < len(self._bars) else self._ends[1]
+        return f"{start} to {end}: {counted(count, 'row')}"
+
+
+class RankedBars(QWidget):
+    """Each label lies on a bar as long as its count."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._bars: Bars = ()
+        self._whole = 0
+        self.setAccessibleName("Commonest values")
+
+    def show_bars(self, bars: Bars, whole: int) -> None:
+        self._bars, self._whole = bars, whole
+        self.setAccessibleDescription("; ".join(f"{label}: {counted(count, 'row')}" for label, count in bars))
+        self.setToolTip(plain_tooltip("\n".join(f"{count:,} × {label}" for label, count in bars)))
+        self.setFixedHeight(len(bars) * self._line_height())
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self.minimumHeight())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        painter, metrics, height = QPainter(self), self.fontMetrics(), self._line_height()
+        highest = max((count for _, count in self._bars), default=1)
+        share_width = metrics.horizontalAdvance(" >99% ")
+        room = self.width() - share_width - metrics.horizontalAdvance(f"{highest:,}") - 10
+        for place, (label, count) in enumerate(self._bars):
+            line = QRectF(0, place * height, self.width(), height - 2)
+            painter.fillRect(
+                QRectF(0, line.top(), max(2, room * count / highest), line.height()),
+                theme.color("accent", 0.18),
+            )
+            painter.setPen(theme.color("text"))
+            painter.drawText(line.adjusted(6, 0, 0, 0), _LEFT, metrics.elidedText(label, _ELIDE, room - 8))
+            painter.drawText(line.adjusted(0, 0, -share_width, 0), _RIGHT, f"{count:,}")
+            painter.setPen(theme.color("muted"))
+            painter.drawText(line, _RIGHT, share_text(count, self._whole))
+        painter.end()
+
+    def _line_height(self) -> int:
+        return self.fontMetrics().height() + 6

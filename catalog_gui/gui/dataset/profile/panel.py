@@ -1,0 +1,234 @@
+"""The Profile tab: statistics of each column, computed on request."""
+
+from collections.abc import Generator
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QProgressBar,
+    QSplitter,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from catalog_gui.content.figures import ColumnProfile, Profile
+from catalog_gui.content.sensitive.tags import Proposal, acceptance
+from catalog_gui.gui.dataset.profile.column_list import ColumnList, can_tag
+from catalog_gui.gui.dataset.profile.details import ColumnDetails
+from catalog_gui.gui.document import Document
+from catalog_gui.gui.jobs import Job
+from catalog_gui.gui.widgets.parts import ElidedLabel, EmptyState, button, column_of
+from catalog_gui.gui.widgets.row_panel import rows_stamp, show_problems
+from catalog_gui.gui.widgets.sensitive_switch import RevealSwitch
+from catalog_gui.gui.widgets.status_bar import show_progress
+from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.errors import UserError
+from catalog_gui.model.notes import NoteEdit
+from catalog_gui.model.progress import Progress
+from catalog_gui.model.wording import size_text
+
+SAMPLE_ROWS = 100_000
+_SAMPLE_CELLS = 5_000_000
+_PROFILES_KEPT = 20
+_SMALL_SIZE = 1_000_000  # A sample of less would save no time.
+
+
+class ProfilePanel(QWidget):
+    def __init__(self, document: Document, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._document = document
+        self._dataset: Dataset | None = None
+        self._shown: Profile | None = None
+        # By dataset id. Profiles hold values, so they stay in memory and never reach the catalog.
+        self._profiles: dict[str, tuple[object, Profile]] = {}
+        self._jobs: dict[str, Job] = {}
+        self._problems: dict[str, str] = {}
+
+        self.reveal = RevealSwitch()
+        self.view = ColumnList(self.reveal)
+        self.columns = self.view.rows
+        self.details = ColumnDetails(self._tag_selected)
+        self.coverage = ElidedLabel()
+        self.warning = ElidedLabel(tone="warning")
+        self.exact = button("Profile all rows", lambda: self._start(exact=True), kind="primary")
+        self.sample = button("Profile a sample", lambda: self._start(exact=False))
+        self.make_exact = button("Get exact figures", lambda: self._start(exact=True), kind="primary")
+        self.cancel = button("Cancel", self._cancel)
+        self.empty = EmptyState("chart-box-outline")
+        self._bar = QProgressBar()
+        self._bar.setFixedWidth(280)
+        self._lay_out()
+
+        self.reveal.toggled.connect(self._refresh)
+        self.view.selectionModel().currentChanged.connect(self._show_details)
+        document.opened.connect(self._forget)
+        self._refresh()
+
+    def show_dataset(self, dataset: Dataset | None) -> None:
+        self._dataset = dataset
+        if self.isVisible():
+            self._refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._refresh()
+
+    def _lay_out(self) -> None:
+        choices = QHBoxLayout()
+        choices.addStretch(1)
+        for choice in (self.exact, self.sample, self.cancel):
+            choices.addWidget(choice)
+        choices.addStretch(1)
+        invitation = self.empty.layout()
+        assert isinstance(invitation, QVBoxLayout)
+        invitation.insertSpacing(invitation.count() - 1, 8)
+        invitation.insertWidget(invitation.count() - 1, self._bar, alignment=Qt.AlignmentFlag.AlignHCenter)
+        choices.setContentsMargins(0, 6, 0, 0)
+        invitation.insertLayout(invitation.count() - 1, choices)
+        tools = QHBoxLayout()
+        tools.setContentsMargins(12, 8, 12, 8)
+        tools.setSpacing(8)
+        tools.addStrut(self.cancel.sizeHint().height())
+        tools.addWidget(self.coverage)
+        tools.addWidget(self.warning)
+        tools.addStretch(1)
+        tools.addWidget(self.reveal)
+        tools.addWidget(self.make_exact)
+        splitter = QSplitter()
+        splitter.setChildrenCollapsible(False)
+        splitter.addWidget(self.view)
+        splitter.addWidget(self.details)
+        splitter.setSizes([7000, 3000])
+        rule = QFrame()
+        rule.setProperty("kind", "strip")
+        rule.setFixedHeight(1)
+        self._figures_page = column_of(tools, rule, splitter, on=QWidget(), stretch=splitter)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(self._figures_page)
+        column_of(self._pages, on=self)
+
+    def _forget(self) -> None:
+        for held in (self._profiles, self._jobs, self._problems):
+            held.clear()
+        self.show_dataset(None)
+
+    def _refresh(self) -> None:
+        dataset = self._dataset
+        stamp, profile = self._profiles.get(dataset.id, (None, None)) if dataset else (None, None)
+        if (
+            dataset is None
+            or profile is None
+            or dataset.id in self._jobs
+            or stamp != rows_stamp(self._document, dataset)
+        ):
+            self._invite(dataset)
+            return
+        self.reveal.follow(dataset.id, dataset.fields)
+        self._pages.setCurrentWidget(self._figures_page)
+        if profile is not self._shown:
+            self._shown = profile
+            self.columns.set_items(profile.columns)
+            self.view.setCurrentIndex(self.columns.index(0, 0))
+        self.coverage.setText(profile.coverage)
+        self.make_exact.setVisible(not profile.exact)
+        show_problems(self.warning, profile.unread, profile.ambiguous)
+        self.view.viewport().update()
+        self._show_details()
+
+    def _invite(self, dataset: Dataset | None) -> None:
+        self._pages.setCurrentWidget(self.empty)
+        job = self._jobs.get(dataset.id) if dataset else None
+        self.exact.setVisible(dataset is not None and job is None)
+        self.sample.setVisible(dataset is not None and job is None and dataset.size > _SMALL_SIZE)
+        self.cancel.setVisible(job is not None)
+        self._bar.setVisible(job is not None)
+        if dataset is None:
+            self.empty.say("No dataset is selected", "Choose one to see figures for its columns.")
+        elif job:
+            self.empty.say("Reading the rows", show_progress(self._bar, job.progress or Progress("Starting")))
+        elif dataset.id in self._problems:
+            self.empty.say("The rows can't be profiled", self._problems[dataset.id])
+        else:
+            hint = "Nulls, distinct values, range and commonest values."
+            self.empty.say(
+                "See what the columns hold",
+                f"{hint} All rows are {size_text(dataset.size)} to read."
+                if dataset.size > _SMALL_SIZE
+                else hint,
+            )
+
+    def _start(self, *, exact: bool) -> None:
+        document, dataset = self._document, self._dataset
+        if dataset is None:
+            return
+        workspace, stamp = document.workspace, rows_stamp(document, dataset)
+        sample = None if exact else min(SAMPLE_ROWS, _SAMPLE_CELLS // max(1, len(dataset.fields)))
+
+        def work() -> Generator[Progress, None, tuple[Profile, list[NoteEdit]]]:
+            from catalog_gui.workspace import rows
+
+            profile = yield from rows.profile(workspace, dataset, sample)
+            return profile, rows.type_corrections(workspace, dataset, profile)
+
+        def take(result: tuple[Profile, list[NoteEdit]]) -> None:
+            profile, corrections = result
+            self._profiles.pop(dataset.id, None)
+            self._profiles[dataset.id] = stamp, profile
+            if len(self._profiles) > _PROFILES_KEPT:
+                del self._profiles[next(iter(self._profiles))]
+            if corrections:
+                document.edit_notes(corrections, "Correct types")
+                types = ", ".join(f"{'.'.join(edit.field)} is {edit.value}" for edit in corrections[:5])
+                document.said.emit(
+                    f"Corrected from all rows of {dataset.name}: {types}{'…' * (len(corrections) > 5)}"
+                )
+
+        def fail(error: Exception) -> None:
+            if isinstance(error, UserError) and dataset.id not in self._profiles:
+                self._problems[dataset.id] = str(error)
+            else:
+                document.jobs.failed.emit(error)
+
+        def end() -> None:
+            self._jobs.pop(dataset.id, None)
+            self._refresh()
+
+        self._problems.pop(dataset.id, None)
+        self._jobs[dataset.id] = document.run(
+            work(),
+            take,
+            label="Profiling",
+            owner=self,
+            on_progress=lambda _: self._refresh(),
+            on_error=fail,
+            on_end=end,
+        )
+        self._refresh()
+        self.cancel.setFocus()
+
+    def _cancel(self) -> None:
+        if self._dataset and (job := self._jobs.get(self._dataset.id)):
+            job.cancel()
+
+    def _selected(self) -> ColumnProfile | None:
+        index = self.view.currentIndex()
+        return self.columns.item(index) if index.isValid() else None
+
+    def _show_details(self) -> None:
+        column = self._selected()
+        self.details.setVisible(column is not None)
+        if column and self._shown:
+            masked = column.name in self.reveal.masked
+            self.details.show_column(
+                column, self._shown.rows, masked=masked, can_tag=can_tag(column, self.reveal)
+            )
+
+    def _tag_selected(self) -> None:
+        column, dataset = self._selected(), self._dataset
+        if column and column.suspicion and dataset:
+            proposal = Proposal(dataset.id, dataset.name, (column.name,), column.suspicion)
+            self._document.edit_notes(acceptance(self._document.catalog, [proposal]), "Tag as sensitive")

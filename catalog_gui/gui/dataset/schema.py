@@ -1,0 +1,200 @@
+"""A dataset's fields, nested, with their notes edited in place."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMenu, QWidget
+
+from catalog_gui.gui import theme
+from catalog_gui.gui.actions.notes import ask_text, set_note
+from catalog_gui.gui.dialogs.notes import NotesDialog, notes_at
+from catalog_gui.gui.document import Document
+from catalog_gui.gui.explorer.branches import holds_words
+from catalog_gui.gui.phrases import signature
+from catalog_gui.gui.widgets.item_view import ItemView
+from catalog_gui.gui.widgets.paged_model import Column, PagedModel
+from catalog_gui.gui.widgets.parts import FilterBar, column_of
+from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.notes import NoteEdit
+from catalog_gui.model.schema import Field, FieldPath, FieldType
+from catalog_gui.model.wording import counted
+from catalog_gui.store.notes.edits import for_every_field_named
+
+FieldRow = tuple[FieldPath, Field]
+
+_FIELDS_WORTH_A_FILTER = 16
+_FIELDS_SHOWN_UNASKED = 40
+_PAGE = 250
+
+
+def _children(row: FieldRow) -> list[FieldRow]:
+    return [((*row[0], child.name), child) for child in row[1].children]
+
+
+def _name(row: FieldRow) -> str:
+    return row[1].name
+
+
+class SchemaPanel(QWidget):
+    def __init__(self, document: Document, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._document = document
+        self._dataset: Dataset | None = None
+        self._retyped: set[FieldPath] = set()  # Fields whose type is the steward's.
+        columns: list[Column[FieldRow]] = [
+            Column("Name", _name, 26, icon=lambda row: theme.type_icon(row[1].type), tooltip=_facts),
+            Column(
+                "Type",
+                lambda row: row[1].type.value,
+                12,
+                icon=lambda row: theme.icon("pencil", "accent") if row[0] in self._retyped else None,
+                edit=partial(self._edit, "type"),
+                choices=[type_.value for type_ in FieldType],
+                tooltip=lambda row: self._signed(row, "type", row[1].type),
+            ),
+            Column("Native type", lambda row: _native(row[1]), 13, tone=lambda _: "muted"),
+            Column("Nullable", lambda row: "yes" if row[1].nullable else "no", 8, tone=lambda _: "muted"),
+            Column(
+                "Description",
+                lambda row: row[1].description or "",
+                edit=partial(self._edit, "description"),
+                tooltip=lambda row: self._signed(row, "description", row[1].description or ""),
+            ),
+            Column(
+                "Tags",
+                lambda row: ", ".join(row[1].tags),
+                18,
+                tone=lambda _: "accent",
+                edit=partial(self._edit, "tags"),
+                tooltip=lambda row: self._signed(row, "tags", ", ".join(row[1].tags)),
+            ),
+        ]
+        self.table = ItemView(PagedModel(columns, _children, page=_PAGE), "Fields")
+        self.table.setObjectName("fieldTable")
+        self.table.setRootIsDecorated(True)
+        self.table.setIndentation(16)
+        self.table.setProperty("kind", "flush")
+        self.table.fill_menu = self._fill_menu
+        self.table.chosen.connect(lambda _: self._edit_description())
+        self.filter = FilterBar("Filter fields", self._refresh)
+        column_of(self.filter, self.table, on=self)
+
+    def show_dataset(self, dataset: Dataset | None) -> None:
+        before = self._dataset
+        is_another = dataset is None or before is None or dataset.id != before.id
+        if is_another:
+            self.table.finish_editing()
+        self._dataset = dataset
+        notes = self._document.catalog.notes
+        self._retyped = {n.field for n in notes if n.key == "type" and dataset and n.subject == dataset.id}
+        if is_another:
+            self.filter.reset()
+            self.table.rows.set_items(())
+        elif dataset and before and dataset.fields is before.fields:
+            return
+        self._refresh()
+
+    def follow(self, heir: Dataset) -> None:
+        """The dataset goes on under a new id, and so does an open cell."""
+        self._dataset = heir
+        self._refresh()
+
+    def show_field(self, path: FieldPath) -> None:
+        """Selects a field. One that lies far down is reached through the filter."""
+        self.filter.box.clear()
+        if not (found := self.table.find_paths([path], _name)):
+            self.filter.box.setText(path[0])
+            found = self.table.find_paths([path], _name)
+        if found:
+            self.table.reveal(found[0])
+
+    def _refresh(self) -> None:
+        fields = self._dataset.fields if self._dataset else ()
+        words = self.filter.words
+        rows = [((field.name,), field) for field in fields if not words or _matches(field, words)]
+        self.filter.setVisible(len(fields) >= _FIELDS_WORTH_A_FILTER)
+        self.filter.show_count(len(rows), len(fields), "field")
+        self.table.empty_text = "No field matches the filter." if fields else "These files hold no columns."
+        if self.table.show_items(rows, _name):
+            self._expand_what_fits(rows)
+
+    def _expand_what_fits(self, rows: Sequence[FieldRow]) -> None:
+        room = _FIELDS_SHOWN_UNASKED - len(rows)
+        for place, (_, field) in enumerate(rows[:_FIELDS_SHOWN_UNASKED]):
+            if 0 < len(field.children) <= room:
+                room -= len(field.children)
+                self.table.expand(self.table.rows.index(place, 0))
+
+    def _edit(self, key: str, row: FieldRow, text: str) -> None:
+        if self._dataset:
+            set_note(self._document, [(self._dataset.id, row[0])], key, text)
+
+    def _edit_description(self) -> None:
+        self.table.edit(self.table.currentIndex().siblingAtColumn(4))
+
+    def _signed(self, row: FieldRow, key: str, text: str) -> str:
+        notes = notes_at(self._document, (self._dataset.id, row[0])) if self._dataset else []
+        by = next((signature(note) for note in notes if note.key == key), "Double-click to edit.")
+        return f"{text}\n{by}".strip()
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        rows, dataset = self.table.selected_items(), self._dataset
+        if dataset is None:
+            return
+        places = [(dataset.id, path) for path, _ in rows]
+        path, field = rows[0]
+        put = partial(set_note, self._document, places)
+        if len(rows) == 1:
+            menu.addAction("Edit &description", self._edit_description)
+            spread = menu.addAction(
+                "Copy description to &every field of this name", lambda: self._spread(field)
+            )
+            spread.setEnabled(bool(field.description))
+        prompt = "Tags, with commas between them:"
+        tags = ", ".join(field.tags)
+        menu.addAction("Set &tags…", lambda: ask_text(self, "Set tags", prompt, tags, partial(put, "tags")))
+        types = menu.addMenu("Set t&ype")
+        types.addAction("As the files have it", partial(put, "type", ""))
+        types.addSeparator()
+        for type_ in FieldType:
+            types.addAction(theme.type_icon(type_), type_.value, partial(put, "type", type_))
+        if len(rows) == 1:
+            title = ".".join((dataset.name, *path))
+            menu.addAction(
+                "Notes and &properties…", lambda: NotesDialog(self._document, places[0], title, self).open()
+            )
+        menu.addSeparator()
+        names = "\n".join(".".join(path) for path, _ in rows)
+        menu.addAction("&Copy name", lambda: QGuiApplication.clipboard().setText(names))
+
+    def _spread(self, field: Field) -> None:
+        def save(edits: list[NoteEdit]) -> None:
+            self._document.edit_notes(edits, "Copy description")
+            self._document.said.emit(f"Described {counted(len(edits), 'field')} named {field.name}.")
+
+        catalog = self._document.catalog
+        self._document.run(lambda: for_every_field_named(catalog, field.name, field.description or ""), save)
+
+
+def _matches(field: Field, words: Sequence[str]) -> bool:
+    own = holds_words(f"{field.name} {field.description or ''} {' '.join(field.tags)}", words)
+    return own or (bool(field.children) and any(_matches(child, words) for child in field.children))
+
+
+def _native(field: Field) -> str:
+    if field.precision is not None and "(" not in field.native_type:
+        return f"{field.native_type} ({field.precision}, {field.scale or 0})"
+    return field.native_type if field.length is None else f"{field.native_type} ({field.length})"
+
+
+def _facts(row: FieldRow) -> str:
+    path, field = row
+    lines = [".".join(path)]
+    if field.physical_name != field.name:
+        lines.append(f"In the file: “{field.physical_name}”")
+    if field.default is not None:
+        lines.append(f"Default: {field.default}")
+    if field.aliases:
+        lines.append(f"Also known as: {', '.join(field.aliases)}")
+    return "\n".join([*lines, *(f"{name}: {value}" for name, value in field.properties)])

@@ -1,0 +1,212 @@
+"""Edits the classifiers, and shows at each keystroke what one makes of a file."""
+
+from msgspec.structs import replace
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QHBoxLayout,
+    QListWidget,
+    QScrollArea,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from catalog_gui.content.sensitive.tags import masked_names
+from catalog_gui.formats.classifiers import speaks_of
+from catalog_gui.gui.dialogs.classifier.form import ClassifierForm
+from catalog_gui.gui.dialogs.classifier.preview import ClassifierPreview
+from catalog_gui.gui.document import Document
+from catalog_gui.gui.widgets.parts import PAGE_MARGIN, EmptyState, Label, button, row_of
+from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.errors import UserError
+from catalog_gui.model.files import FileEntry
+from catalog_gui.model.settings import Classifier, Settings
+from catalog_gui.workspace.classifier_trial import Trial, openable_files, suggested_glob, try_classifier
+from catalog_gui.workspace.settings import check_setting
+
+_PAUSE_MILLISECONDS = 120
+
+
+def edit_classifiers(
+    document: Document, parent: QWidget | None, path: str | None = None
+) -> "ClassifierDialog":
+    """With a path, it opens on the classifier that names that file, or on a new one for files like it."""
+    dialog = ClassifierDialog(document, parent, path or "")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.open()
+    return dialog
+
+
+class ClassifierDialog(QDialog):
+    def __init__(self, document: Document, parent: QWidget | None, path: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Classifiers")
+        self._document = document
+        self._classifiers = list(document.settings.classifiers)
+        self._files: dict[str, FileEntry] | None = None
+        self._pause = QTimer(self)
+        self._pause.setSingleShot(True)
+        self._pause.setInterval(_PAUSE_MILLISECONDS)
+        self.names = QListWidget()
+        self.names.setAccessibleName("Classifiers, in the order in which they are tried")
+        self.form = ClassifierForm()
+        self.preview = ClassifierPreview(path)
+        self.add = button("&Add", self._add, icon="plus")
+        self.remove = button("Remo&ve", self._remove)
+        self.up = button("Move &up", self._move_up)
+        self._lay_out()
+        self.names.currentRowChanged.connect(lambda _: self._show_current())
+        self.form.edited.connect(self._take_edit)
+        self.preview.path.textChanged.connect(lambda _: self._pause.start())
+        self.preview.path.textEdited.connect(self._suggest)
+        self.preview.table.clicked.connect(lambda index: self.form.column.setCurrentIndex(index.column()))
+        self.preview.table.titles.sectionClicked.connect(self.form.column.setCurrentIndex)
+        self._pause.timeout.connect(self._try)
+        naming = [
+            row for row, one in enumerate(self._classifiers) if one.files and speaks_of(one, FileEntry(path))
+        ]
+        if path and not naming:
+            self._add()
+        else:
+            self._list(naming[0] if path else 0)
+        document.scanning_changed.connect(self._load_files)
+        self._load_files()
+
+    def accept(self) -> None:
+        for row, classifier in enumerate(self._classifiers):
+            try:
+                check_setting("classifiers", Settings(classifiers=(classifier,)))
+            except UserError as error:
+                self.names.setCurrentRow(row)
+                self.preview.show_problem(str(error))
+                return
+        settings = replace(self._document.settings, classifiers=tuple(self._classifiers))
+        self._document.apply_settings(settings, "Change classifiers")
+        super().accept()
+
+    def done(self, result: int) -> None:
+        self._pause.stop()
+        super().done(result)
+
+    def _lay_out(self) -> None:
+        self.names.setFixedHeight(3 * self.names.fontMetrics().lineSpacing() + 12)
+        side = QVBoxLayout()
+        side.addWidget(self.names)
+        side.addLayout(row_of(self.add, self.remove, self.up, None))
+        side.setSpacing(8)
+        scrolling = QScrollArea()
+        scrolling.setWidget(self.form)
+        scrolling.setWidgetResizable(True)
+        scrolling.setFrameShape(QScrollArea.Shape.NoFrame)
+        scrolling.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        side.addWidget(scrolling, 1)
+        for part in (self.names, scrolling):
+            part.setFixedWidth(54 * self.fontMetrics().averageCharWidth())
+        editor = QWidget()
+        columns = QHBoxLayout(editor)
+        columns.setContentsMargins(0, 0, 0, 0)
+        columns.setSpacing(PAGE_MARGIN + 8)
+        columns.addLayout(side)
+        columns.addWidget(self.preview, 1)
+        self.pages = QStackedWidget()
+        hint = "Add one to say that the header is row 4, that a sheet doesn't count or that a column is text."
+        first = button("Add a classifier", self._add, kind="primary")
+        self.pages.addWidget(EmptyState("file-cog-outline", "No classifiers", hint, first))
+        self.pages.addWidget(editor)
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel
+        )
+        buttons.button(QDialogButtonBox.StandardButton.Save).setProperty("kind", "primary")
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        note = Label(
+            "A file goes to the first classifier that fits it. Saving reads the files again.", tone="muted"
+        )
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(*[PAGE_MARGIN] * 4)
+        layout.addWidget(self.pages, 1)
+        layout.addLayout(row_of(note, None, buttons))
+        self.resize(1060, 680)
+
+    def _list(self, row: int) -> None:
+        with QSignalBlocker(self.names):
+            self.names.clear()
+            self.names.addItems([classifier.name for classifier in self._classifiers])
+            self.names.setCurrentRow(min(row, len(self._classifiers) - 1))
+        self._show_current()
+
+    def _show_current(self) -> None:
+        row = self.names.currentRow()
+        self.pages.setCurrentIndex(int(row >= 0))
+        self.up.setEnabled(row > 0)
+        if row >= 0:
+            self.form.show_classifier(self._classifiers[row])
+            self.preview.show_nothing()
+            self._try()
+
+    def _add(self) -> None:
+        path = self.preview.path.text()
+        glob = suggested_glob(path) if path else None
+        self._classifiers.append(Classifier(glob.lstrip("/") if glob else "New classifier", files=glob))
+        self._list(len(self._classifiers))
+        self.form.name.setFocus()
+        self.form.name.selectAll()
+
+    def _remove(self) -> None:
+        row = self.names.currentRow()
+        del self._classifiers[row]
+        self._list(row)
+
+    def _move_up(self) -> None:
+        row = self.names.currentRow()
+        self._classifiers.insert(row - 1, self._classifiers.pop(row))
+        self._list(row - 1)
+
+    def _take_edit(self) -> None:
+        classifier = self._classifiers[self.names.currentRow()] = self.form.classifier()
+        self.names.currentItem().setText(classifier.name)
+        if classifier.format:
+            self.form.show_boxes_for(None)
+        self._pause.start()
+
+    def _load_files(self) -> None:
+        if self._document.is_open:
+            workspace = self._document.workspace
+            self._document.run(
+                lambda: openable_files(workspace.inventory), self._take_files, key=(self, "files"), owner=self
+            )
+
+    def _take_files(self, files: dict[str, FileEntry]) -> None:
+        self._files, self.preview.paths = files, list(files)
+        self._try()
+
+    def _suggest(self, typed: str) -> None:
+        find = self.preview.matching_paths
+        self._document.run(lambda: find(typed), self.preview.suggest, key=(self, "paths"), owner=self)
+
+    def _try(self) -> None:
+        self._pause.stop()
+        files, source, path = self._files, self._document.workspace.source, self.preview.path.text()
+        classifiers = tuple(self._classifiers[: self.names.currentRow() + 1])
+        datasets = self._document.catalog.datasets
+
+        def attempt(files: dict[str, FileEntry]) -> tuple[Trial, list[Dataset]]:
+            trial = try_classifier(source, files, classifiers, path)
+            return trial, [d for d in datasets if masked_names(d.fields) and trial.path in d.files]
+
+        if files is not None and classifiers:
+            self._document.run(
+                lambda: attempt(files),
+                lambda outcome: self._show_trial(*outcome),
+                key=(self, "trial"),
+                queue="classifier",
+                owner=self,
+                on_refusal=lambda error: self.preview.show_problem(str(error)),
+            )
+
+    def _show_trial(self, trial: Trial, tagged: list[Dataset]) -> None:
+        self.preview.show_trial(trial, tagged)
+        self.form.offer_columns([heading.name for heading in trial.grid.headings])
+        self.form.show_boxes_for(trial.tables[0].format if trial.tables else None)

@@ -1,0 +1,34 @@
+"""Files that belong to no one dataset: those left out, or those of a finding about the whole catalog."""
+
+from collections.abc import Sequence
+
+from catalog_gui.gui.dataset.files import File, FilesPanel
+from catalog_gui.gui.document import Document
+from catalog_gui.gui.widgets.parts import ElidedLabel, Label, Page
+from catalog_gui.model.files import FailureKind
+
+ADVICE = {
+    None: "Every file under the root is in a dataset, or is listed here with the reason.",
+    FailureKind.UNREADABLE: "These look like data but could not be read, so their rows are in no dataset. "
+    "If one has an unusual layout, right-click it and say how to read it.",
+    FailureKind.UNSUPPORTED: "These hold data in a format that Catalog Explorer can't read.",
+    FailureKind.NOT_DATA: "No table was found in these. If one has data, right-click and say how to read it.",
+    FailureKind.FILTERED: "Your settings leave these out. Change them under Settings, Files.",
+    FailureKind.HOUSEKEEPING: "Markers, logs and other files that tools leave behind. They are harmless.",
+}
+
+
+class FilesPage(Page):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.title = ElidedLabel(scale=1.5)
+        self.advice = Label(tone="muted", wrap=True)
+        self.files = FilesPanel(document, reasons=True)
+        self.head.addWidget(self.title)
+        self.head.addWidget(self.advice)
+        self.body.addWidget(self.files, 1)
+
+    def show_files(self, title: str, advice: str, files: Sequence[File]) -> None:
+        self.title.setText(title)
+        self.advice.setText(advice)
+        self.files.show_files(files)

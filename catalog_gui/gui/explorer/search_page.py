@@ -1,0 +1,41 @@
+"""The datasets and fields that the search found, best first."""
+
+from collections.abc import Sequence
+
+from catalog_gui.gui import theme
+from catalog_gui.gui.document import Document
+from catalog_gui.gui.widgets.item_view import ItemView
+from catalog_gui.gui.widgets.paged_model import Column, PagedModel
+from catalog_gui.gui.widgets.parts import ElidedLabel, Page
+from catalog_gui.model.wording import counted
+from catalog_gui.store.search import Hit
+
+
+class SearchPage(Page):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        columns: list[Column[Hit]] = [
+            Column(
+                "Found",
+                lambda hit: ".".join(hit.field) or hit.dataset.name,
+                icon=lambda hit: (
+                    theme.icon("table-column") if hit.field else theme.format_icon(hit.dataset.format)
+                ),
+            ),
+            Column("Is", lambda hit: f"a field of {hit.dataset.name}" if hit.field else "a dataset"),
+            Column("Folder", lambda hit: document.catalog.path_of(hit.dataset), tone=lambda _: "muted"),
+            Column("Description", lambda hit: hit.description or ""),
+        ]
+        self.title = ElidedLabel(scale=1.5)
+        self.hint = ElidedLabel(tone="muted")
+        self.table = ItemView(PagedModel(columns), "Search results")
+        self.table.setProperty("kind", "flush")
+        self.table.empty_text = "Try fewer words. To find a file by its name, switch the tree to Folders."
+        self.head.addWidget(self.title)
+        self.head.addWidget(self.hint)
+        self.body.addWidget(self.table)
+
+    def show_hits(self, words: str, hits: Sequence[Hit]) -> None:
+        self.title.setText(f"{counted(len(hits), 'result') if hits else 'No results'} for “{words}”")
+        self.hint.setText("In the names, paths, fields, descriptions, owners and tags of all datasets.")
+        self.table.show_items(hits, lambda hit: (hit.dataset.id, hit.field))

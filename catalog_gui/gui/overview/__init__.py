@@ -1,0 +1,1 @@
+"""Many datasets at a glance."""

@@ -1,0 +1,1 @@
+"""The page on which patterns are written and tested."""

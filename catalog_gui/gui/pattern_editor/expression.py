@@ -1,0 +1,128 @@
+"""The box in which an expression is typed: qualifiers in colour, and a wavy line under an error."""
+
+from PySide6.QtCore import QEvent, QMimeData, Qt
+from PySide6.QtGui import (
+    QFont,
+    QFontDatabase,
+    QKeyEvent,
+    QSyntaxHighlighter,
+    QTextCharFormat,
+    QTextCursor,
+    QTextOption,
+)
+from PySide6.QtWidgets import QApplication, QPlainTextEdit
+
+from catalog_gui.gui import theme
+from catalog_gui.patterns.java.engine import BadExpression
+from catalog_gui.patterns.java.qualifiers import Role
+from catalog_gui.patterns.java.translator import outline
+from catalog_gui.patterns.library import Snippet
+
+# Places in the theme's series of colours.
+ROLE_COLORS = {Role.BUCKET: 3, Role.ENTITY: 2, Role.PARTITION: 1}
+TINT = 0.16
+_MOST_LINES = 5
+
+
+def code_font(scale: float = 1.0) -> QFont:
+    font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+    font.setStyleHint(QFont.StyleHint.Monospace)
+    font.setPointSizeF(QApplication.font().pointSizeF() * scale)
+    return font
+
+
+def typed_text(edit: QPlainTextEdit) -> str:
+    """`toPlainText` would turn a no-break space, which a file's name may hold, into a space."""
+    return edit.document().toRawText().replace("\u2029", "\n")
+
+
+def _units(text: str) -> int:
+    """Qt counts in UTF-16."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+class ExpressionEdit(QPlainTextEdit):
+    """One line that wraps, and grows with its text."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("expressionEdit")
+        self.setAccessibleName("Expression")
+        self.setPlaceholderText(r"For example  .*/{logicalEntity:[a-z]+}_\d{8}\.csv")
+        self.setFont(code_font(1.1))
+        self.setTabChangesFocus(True)
+        self.setWordWrapMode(QTextOption.WrapMode.WrapAnywhere)
+        self.document().setDocumentMargin(7)
+        self._highlighter = _Highlighter(self.document())
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self._fit()
+
+    @property
+    def expression(self) -> str:
+        return typed_text(self)
+
+    def replace_expression(self, expression: str) -> None:
+        """As one step of the box's own Undo."""
+        cursor = self.textCursor()
+        cursor.select(QTextCursor.SelectionType.Document)
+        cursor.insertText(expression)
+        self.setTextCursor(cursor)
+
+    def insert_snippet(self, snippet: Snippet) -> None:
+        """Puts it around the selection where it has a place for one, and selects that place."""
+        cursor = self.textCursor()
+        before, inner, after = snippet.text.partition(snippet.selected or snippet.text)
+        if snippet.selected:
+            inner = cursor.selectedText() or inner
+        cursor.insertText(before + inner + after)
+        if snippet.selected:
+            end = cursor.position() - _units(after)
+            cursor.setPosition(end - _units(inner))
+            cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+        self.setTextCursor(cursor)
+        self.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        self.insertPlainText(source.text().strip("\r\n"))  # A copied line brings its line break along.
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and not self.document().isEmpty():
+            self._highlighter.rehighlight()
+
+    def _fit(self) -> None:
+        lines = min(max(round(self.document().size().height()), 1), _MOST_LINES)
+        self.setFixedHeight(lines * (self.fontMetrics().lineSpacing() + 1) + 20)
+
+
+class _Highlighter(QSyntaxHighlighter):
+    def highlightBlock(self, text: str) -> None:
+        if self.document().blockCount() > 1:
+            return
+        qualifiers, error = outline(text)
+        for qualifier in qualifiers:
+            inside = QTextCharFormat()
+            inside.setBackground(theme.color(ROLE_COLORS[qualifier.role], TINT))
+            braces = QTextCharFormat(inside)
+            braces.setForeground(theme.color(ROLE_COLORS[qualifier.role]))
+            self._paint(text, qualifier.start, qualifier.end, braces)
+            self._paint(text, qualifier.start + len(qualifier.role) + 2, qualifier.end - 1, inside)
+        if error:
+            self._underline(text, error)
+
+    def _underline(self, text: str, error: BadExpression) -> None:
+        look = QTextCharFormat()
+        look.setForeground(theme.color("error"))
+        look.setBackground(theme.color("error", TINT))
+        look.setUnderlineColor(theme.color("error"))
+        look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+        self._paint(text, error.position, error.end, look)
+
+    def _paint(self, text: str, start: int, end: int, look: QTextCharFormat) -> None:
+        self.setFormat(_units(text[:start]), _units(text[start:end]), look)

@@ -1,0 +1,387 @@
+"""The view for a PagedModel, which paints its rows itself."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import (
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPoint,
+    QRect,
+    QSize,
+    Qt,
+    QTimer,
+    Signal,
+)
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QGuiApplication,
+    QIcon,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+)
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QComboBox,
+    QLineEdit,
+    QMenu,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTreeView,
+    QWidget,
+)
+
+from catalog_gui.gui import theme
+from catalog_gui.gui.jobs import jobs_around
+from catalog_gui.gui.widgets.column_header import ColumnHeader
+from catalog_gui.gui.widgets.paged_model import Column, Index, PagedModel
+
+T = TypeVar("T")
+
+_LONGEST_TEXT = 2**30  # Qt's default would cut a long description short.
+
+
+class CellDelegate(QStyledItemDelegate, Generic[T]):
+    def __init__(self, model: PagedModel[T], view: QWidget) -> None:
+        super().__init__(view)
+        self._columns = model.columns
+        self.row_padding = 8
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        size = super().sizeHint(option, index)
+        view = self.parent()
+        assert isinstance(view, QWidget)
+        return QSize(size.width(), view.fontMetrics().height() + self.row_padding)
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        column = self._columns[index.column()]
+        if not column.choices:
+            line = QLineEdit(parent)
+            line.setAccessibleName(column.title)
+            line.setMaxLength(_LONGEST_TEXT)
+            return line
+        box = QComboBox(parent)
+        box.setAccessibleName(column.title)
+        box.addItems(list(column.choices))
+        box.setMaxVisibleItems(len(column.choices))
+        box.activated.connect(self._take_choice)
+        _drop_down(box)
+        return box
+
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        # A save that ends while the next cell is being typed in must not wipe that cell.
+        if not editor.property("filled"):
+            editor.setProperty("filled", True)
+            super().setEditorData(editor, index)
+
+    def _take_choice(self) -> None:
+        self.commitData.emit(self.sender())
+        self.closeEditor.emit(self.sender(), QStyledItemDelegate.EndEditHint.NoHint)
+
+
+def _drop_down(box: QComboBox) -> None:
+    """Once the mouse button is up: the release of a double click would pick an item at once."""
+
+    def look() -> None:
+        if QGuiApplication.mouseButtons() == Qt.MouseButton.NoButton:
+            timer.stop()
+            box.showPopup()
+
+    timer = QTimer(box)
+    timer.timeout.connect(look)
+    timer.start(20)
+
+
+_INSET, _TIGHT_INSET = 7, 3  # The second is for a view with no header to line up with.
+_ICON, _ICON_GAP = 16, 6
+_LONGEST_MEASURED = 600
+_REACHED_BY_KEYBOARD = Qt.WidgetAttribute.WA_KeyboardFocusChange
+_ONE_LINE = str.maketrans("\n\r\t", "   ")
+
+
+class RowPainter(Generic[T]):
+    """Good for one paint: it measures the view once."""
+
+    def __init__(self, view: QTreeView, model: PagedModel[T]) -> None:
+        self._view, self._model = view, model
+        header = view.header()
+        self._spans = [
+            (column, header.sectionViewportPosition(place), header.sectionSize(place))
+            for place, column in enumerate(model.columns)
+            if not header.isSectionHidden(place)
+        ]
+        self._has_header = not view.isHeaderHidden()
+        self._inset = _INSET if self._has_header else _TIGHT_INSET
+        self._indent = view.indentation() if view.rootIsDecorated() else 0
+        self._metrics, self._elide = view.fontMetrics(), view.textElideMode()
+        self._current = view.currentIndex() if view.currentIndex().isValid() else model.index(0, 0)
+        self._current = self._current.siblingAtColumn(0)
+        self._opacity = 1.0 if view.isEnabled() else 0.5
+
+    def paint(self, painter: QPainter, row: QRect, index: Index) -> None:
+        item, is_current = self._model.item(index), index == self._current
+        self._paint_ground(painter, row, index, is_current)
+        cells = [
+            (column, left, width, column.text(item), column.icon and column.icon(item))
+            for column, left, width in self._spans
+        ]
+        top, height = row.top(), row.height()
+        for place, (column, left, width, text, icon) in enumerate(cells):
+            area = QRect(left + self._inset, top, width - 2 * self._inset, height)
+            if place == 0:
+                self._paint_branch(painter, area, index)
+                for _, _, more, next_text, next_icon in () if self._has_header else cells[1:]:
+                    if next_text or next_icon:
+                        break
+                    area.adjust(0, 0, more, 0)  # A name may run on over empty cells.
+            if column.paint:
+                column.paint(painter, area, index)
+            elif text or icon:
+                self._paint_cell(painter, area, column, item, text, icon)
+            elif is_current and column.edit:
+                painter.setPen(theme.color("muted", 0.75))
+                painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, f"Add {column.title.lower()}…")
+
+    def _paint_ground(self, painter: QPainter, row: QRect, index: Index, is_current: bool) -> None:
+        view = self._view
+        if view.selectionModel().isSelected(index):
+            painter.fillRect(row, theme.color("selection"))
+            if not view.hasFocus():
+                painter.fillRect(row, theme.color("line", 0.6))
+        elif is_current and view.hasFocus() and view.window().testAttribute(_REACHED_BY_KEYBOARD):
+            painter.fillRect(row, theme.color("muted", 0.16))
+
+    def _paint_branch(self, painter: QPainter, area: QRect, index: Index) -> None:
+        """Moves the left of `area` past the indent and the arrow."""
+        if self._indent:
+            area.adjust(self._indent * (self._model.depth(index) + 1), 0, 0, 0)
+            if self._model.items_under(index):
+                arrow = theme.icon("chevron-down" if self._view.isExpanded(index) else "chevron-right")
+                arrow.paint(
+                    painter, area.left() - self._inset - self._indent, area.top(), _ICON, area.height()
+                )
+
+    def _paint_cell(
+        self, painter: QPainter, area: QRect, column: Column[T], item: T, text: str, icon: QIcon | None
+    ) -> None:
+        metrics, (left, top, room, height) = self._metrics, (area.x(), area.y(), area.width(), area.height())
+        if icon:
+            icon.paint(painter, left, top, _ICON, height)
+            left, room = left + _ICON + _ICON_GAP, room - _ICON - _ICON_GAP
+        if not text:
+            return
+        if len(text) > 2 * _LONGEST_MEASURED:
+            text = text[:_LONGEST_MEASURED] + text[-_LONGEST_MEASURED:]
+        text = metrics.elidedText(text.translate(_ONE_LINE), self._elide, room)
+        if column.number:
+            left += room - metrics.horizontalAdvance(text)
+        painter.setPen(theme.color((column.tone and column.tone(item)) or "text", self._opacity))
+        painter.drawText(left, top + (height - metrics.height()) // 2 + metrics.ascent(), text)
+
+
+KeyPath = tuple[Hashable, ...]
+
+_DEEPEST_RESTORED_ROW = 3000  # Paging in more than this, only to select a row, would stall the window.
+_ROWS_COPIED_AT_ONCE = 1000
+_SELECT_ROWS = QItemSelectionModel.SelectionFlag.ClearAndSelect | QItemSelectionModel.SelectionFlag.Rows
+
+
+class ItemView(QTreeView, Generic[T]):
+    """A list, table or tree in the window's look. `name` is what a screen reader calls it.
+
+    Set `empty_text` for what it says with no rows, and `fill_menu` to give it a right-click menu.
+    """
+
+    selection_changed = Signal()  # Not emitted while `show_items` carries the selection over.
+    chosen = Signal(object)  # The item, on Enter or a double click on a cell that can't be edited.
+
+    def __init__(self, model: PagedModel[T], name: str, *, sortable: bool = False) -> None:
+        super().__init__()
+        self.rows = model
+        self.empty_text = ""
+        self.fill_menu: Callable[[QMenu], object] | None = None
+        self._all_selected = self._restoring = False
+        self._expanded: set[QModelIndex] = set()
+        model.setParent(self)
+        self.setModel(model)
+        self.cells = CellDelegate(model, self)
+        self.setItemDelegate(self.cells)
+        self.setHeader(header := ColumnHeader(model, name))
+        self.setAccessibleName(name)
+        self.setUniformRowHeights(True)
+        self.setRootIsDecorated(False)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        triggers = QAbstractItemView.EditTrigger
+        self.setEditTriggers(triggers.DoubleClicked | triggers.SelectedClicked)
+        if sortable:
+            header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+            header.setSortIndicatorClearable(True)
+            self.setSortingEnabled(True)
+        self.selectionModel().selectionChanged.connect(self._on_selection)
+        self.doubleClicked.connect(self._on_double_click)
+        self.expanded.connect(self._on_expanded)
+        model.modelReset.connect(self._on_reset)
+
+    def selected_items(self) -> Sequence[T]:
+        """After Select All in a list, those not yet paged in too."""
+        if self._all_selected:
+            return self.rows.items
+        rows = {
+            (span.parent().internalId(), row): self.rows.items_under(span.parent())[row]
+            for span in self.selectionModel().selection().toList()
+            for row in range(span.top(), span.bottom() + 1)
+        }
+        return list(rows.values())
+
+    def show_items(self, items: Sequence[T], key: Callable[[T], Hashable]) -> bool:
+        """Shows newer values, and keeps what is selected, expanded and in view. True if rows changed."""
+        if self.rows.renew_items(items, key):
+            return False
+        self.finish_editing()
+        # Of a Select All, only the rows that are paged in could be carried over, and that would mislead.
+        spans = [] if self._all_selected else self.selectionModel().selection().toList()
+        selected = [
+            self._key_path(self.rows.index(row, 0, span.parent()), key)
+            for span in spans
+            for row in range(span.top(), span.bottom() + 1)
+        ]
+        expanded = [self._key_path(index, key) for index in self._expanded if self.isExpanded(index)]
+        scrolled = self.verticalScrollBar().value()
+        self._restoring = True
+        self.rows.set_items(items)
+        for index in self.find_paths(expanded, key):
+            self.expand(index)
+        self._select(self.find_paths(selected, key))
+        self._restoring = False
+        if scrolled:
+            self.doItemsLayout()
+            self.verticalScrollBar().setValue(scrolled)
+        return True
+
+    def find_paths(self, paths: Iterable[KeyPath], key: Callable[[T], Hashable]) -> list[QModelIndex]:
+        """The indexes of those paths of keys that exist."""
+        rows_under: dict[KeyPath, dict[Hashable, int]] = {}
+        found = []
+        for path in paths:
+            items, rows = self.rows.items, []
+            for depth, step in enumerate(path):
+                if path[:depth] not in rows_under:
+                    keys = map(key, items[:_DEEPEST_RESTORED_ROW])
+                    rows_under[path[:depth]] = {name: row for row, name in enumerate(keys)}
+                if (row := rows_under[path[:depth]].get(step)) is None:
+                    break
+                rows.append(row)
+                items = self.rows.children_of(items[row])
+            else:
+                found.append(self.rows.index_at(rows))
+        return found
+
+    def finish_editing(self) -> None:
+        """Saves what is typed in an open cell, which a reset of the model would throw away."""
+        editor = self.viewport().focusWidget()
+        if self.state() == QAbstractItemView.State.EditingState and isinstance(editor, QLineEdit):
+            self.commitData(editor)
+            self.closeEditor(editor, QStyledItemDelegate.EndEditHint.NoHint)
+
+    def reveal(self, index: QModelIndex) -> None:
+        """Selects one row, and brings it into view."""
+        self._select([index])
+        self.scrollTo(index)
+
+    def selectAll(self) -> None:
+        super().selectAll()
+        if not self.rootIsDecorated() and len(self.rows.items) > self.rows.rowCount():
+            self._all_selected = True
+            self.selection_changed.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        current = self.currentIndex()
+        editable = [
+            n for n, column in enumerate(self.rows.columns) if column.edit and not self.isColumnHidden(n)
+        ]
+        entered = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if event.matches(QKeySequence.StandardKey.Copy) and self.selectionModel().hasSelection():
+            self._copy()
+        elif not current.isValid() or self.state() == QAbstractItemView.State.EditingState:
+            super().keyPressEvent(event)
+        elif event.key() == Qt.Key.Key_F2 and editable:
+            typed = [place for place in editable if not self.rows.columns[place].choices]
+            self.edit(current.siblingAtColumn((typed or editable)[0]))
+        elif entered:
+            self.chosen.emit(self.rows.item(current))
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self.fill_menu is None or not self.selectionModel().hasSelection():
+            return
+        place = event.globalPos()
+        if event.reason() == QContextMenuEvent.Reason.Keyboard:
+            place = self.viewport().mapToGlobal(QPoint(40, self.visualRect(self.currentIndex()).bottom()))
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.fill_menu(menu)
+        menu.popup(place)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._row_painter = RowPainter(self, self.rows)
+        super().paintEvent(event)
+        if self.empty_text and not self.rows.items:
+            painter = QPainter(self.viewport())
+            painter.setPen(theme.color("muted"))
+            flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
+            painter.drawText(self.viewport().rect().adjusted(20, 36, -20, 0), flags, self.empty_text)
+
+    def drawRow(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        self._row_painter.paint(painter, option.rect, index)  # type: ignore[attr-defined]
+
+    def _copy(self) -> None:
+        items, columns = self.selected_items(), self.rows.columns
+
+        def text() -> str:
+            return "\n".join("\t".join(column.text(item) for column in columns) for item in items)
+
+        if len(items) > _ROWS_COPIED_AT_ONCE and (jobs := jobs_around(self)):
+            jobs.run(text, QGuiApplication.clipboard().setText, label="Copying", key="copy rows")
+        else:
+            QGuiApplication.clipboard().setText(text())
+
+    def _select(self, indexes: Sequence[QModelIndex]) -> None:
+        if not indexes:
+            return
+        selection = QItemSelection()
+        first = last = indexes[0]
+        for index in indexes[1:]:  # Neighbours become one range, since Qt's work grows with their square.
+            if index.row() != last.row() + 1 or index.parent() != last.parent():
+                selection.select(first, last)
+                first = index
+            last = index
+        selection.select(first, last)
+        self.selectionModel().setCurrentIndex(indexes[0], QItemSelectionModel.SelectionFlag.NoUpdate)
+        self.selectionModel().select(selection, _SELECT_ROWS)
+
+    def _key_path(self, index: QModelIndex, key: Callable[[T], Hashable]) -> KeyPath:
+        path: KeyPath = ()
+        while index.isValid():
+            path, index = (key(self.rows.item(index)), *path), index.parent()
+        return path
+
+    def _on_selection(self) -> None:
+        self._all_selected = False
+        self.viewport().update()
+        if not self._restoring:
+            self.selection_changed.emit()
+
+    def _on_double_click(self, index: QModelIndex) -> None:
+        if not self.rows.columns[index.column()].edit:
+            self.chosen.emit(self.rows.item(index))
+
+    def _on_expanded(self, index: QModelIndex) -> None:
+        self._expanded.add(QModelIndex(index))
+
+    def _on_reset(self) -> None:
+        self._expanded.clear()
+        self._all_selected = False

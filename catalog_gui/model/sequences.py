@@ -1,0 +1,21 @@
+"""Sorting items into groups, and picking a few from many."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TypeVar
+
+_Item = TypeVar("_Item")
+_Key = TypeVar("_Key", bound=Hashable)
+
+
+def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, list[_Item]]:
+    groups: dict[_Key, list[_Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def spread(items: Sequence[_Item], count: int = 12) -> Sequence[_Item]:
+    """A few items from all over, with the first and the last."""
+    if len(items) <= count:
+        return items
+    return [items[step * (len(items) - 1) // (count - 1)] for step in range(count)]

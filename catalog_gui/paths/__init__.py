@@ -1,0 +1,1 @@
+"""What a path says: its words, dates, ids and partitions."""

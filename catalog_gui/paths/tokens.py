@@ -1,0 +1,277 @@
+"""What one name in a path says: its words, and what varies around them.
+
+Nothing here depends on which digits a name has, so each name is first reduced to a skeleton in which
+all digits are 0. A million names have few skeletons, and each is taken apart once.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from enum import Enum
+from functools import lru_cache
+
+from catalog_gui.model.value import Value
+from catalog_gui.paths import vocabulary
+from catalog_gui.paths.housekeeping import name_reason
+
+ID, UNIT, SUFFIX, VERSION = "\x01", "\x02", "\x03", "\x04"
+LONG_ID = 16
+
+
+def _any(words: frozenset[str]) -> str:
+    return "|".join(sorted(words))
+
+
+_START, _END = r"(?<![^\W_])", r"(?![^\W_])"
+_WORD_START, _WORD_END = r"(?:(?<![^\W\d_])|(?<=[a-z])(?=[A-Z]))", r"(?![^\W\d_])"
+
+_HEX = "[0a-fA-F]"
+_UUID = re.compile(rf"{_HEX}{{8}}([-_]){_HEX}{{4}}\1{_HEX}{{4}}\1{_HEX}{{4}}\1{_HEX}{{12}}")
+_LONG_TOKEN = re.compile(rf"(?<![0a-zA-Z])(?:[0a-zA-Z]{{{LONG_ID},}}+|{_HEX}{{7,}}+){_END}")
+_HEX_RUN = re.compile("[0a-f]+|[0A-F]+")
+# Hexadecimal by chance: `de20240301`, `defaced`, `01dec2024`.
+_NO_HASH = re.compile(r"[a-f]+(?:00){2,7}|[a-f]{7}|0*(?:dec|feb)0*|(?=.{7}$)(?:[a-f]+0+|0+[a-f]+)", re.I)
+_DATE_AND_LETTER = re.compile(r"0{8}[a-f]", re.I)
+_CONSONANTS = "[b-df-hj-np-tv-xz]{0,3}+"
+_SPEAKABLE = re.compile(
+    rf"(?:[A-Z]|(?<![a-zA-Z]))(?=[a-z]{{2}})(?:{_CONSONANTS}[aeiouy]{{1,2}}+)++{_CONSONANTS}(?![a-z])"
+    "|0{4,}|(?:[B-DF-HJ-NP-TV-XZ]{1,2}[AEIOUY]){3,}"
+)
+_TWO_SWITCHES = re.compile("(?>.*?(?:[a-z][A-Z]|0[a-zA-Z])){2}")
+
+# For names and for skeletons, where `bz2` is `bz0`. There is none in `dbo.zip_codes`.
+_SUFFIX_WORDS = re.sub(r"\d", r"\\d", _any(vocabulary.FORMAT_SUFFIXES | vocabulary.PACKING_SUFFIXES))
+SUFFIXES = re.compile(rf"\.(?:{_SUFFIX_WORDS}){_WORD_END}(?!_(?!part)[^\W\d_]{{3}})|!$", re.I)
+_VALUE = re.compile(rf"(?<==)[^{SUFFIX}&,=]*[^\W\d_][^{SUFFIX}&,=]*")
+
+_COMPASS = "(?:north|south|east|west|central){1,2}"
+_WHOLE_IDS = (
+    "0{8}_0{6}_0{5}_[a-z0]{5}",  # Trino's and Athena's query id
+    "c000",  # Spark's file counter
+    "(?<=part-)(?:[mr](?=-0)|block-0+-r)",  # MapReduce's task
+    "^run-.*0{13}(?:-0+)?(?=-part-)",  # Glue's job run
+    "pane-0+(?:-last)?",  # Beam's window
+    "(?<=part[-_])(?=0*[a-f]+0|0+[a-f])[0a-f]+",  # A short hexadecimal counter
+    "(?<=[-_ ])[A-P]00",  # A well on a plate
+    rf"(?:{_any(vocabulary.CLOUD_AREAS)})(?:-gov)?[-_]{_COMPASS}[-_]?0+[a-f]?",
+    rf"{_COMPASS}(?:us|europe|asia)0?",  # Azure's regions
+    rf"(?:{_any(vocabulary.LANGUAGES)})[-_][A-Z]{{2}}",
+    _any(vocabulary.LOWER_CASE_LOCALES).replace("-", "[-_]"),
+)
+_COUNTER_ENDS = "(?<=LOAD)[0A-F]{8}|(?<=[a-zA-Z])0{7}[a-fA-F]|(?<=000)[a-f]0?"
+_IDS = re.compile(rf"(?:{_START}(?:{'|'.join(_WHOLE_IDS)})|{_COUNTER_ENDS}){_END}")
+
+_WEEKDAY = rf"(?i:{_any(vocabulary.WEEKDAYS)}){_WORD_END}"
+_AFTER_A_NUMBER = (
+    "[Tt](?=00)|[QM](?=0)|[-_ ](?:to|at)[-_ ](?=0)|[年月日]|%0[Aa](?=00)",
+    " de (?=[a-zç]+ de 0000)",
+    rf"(?:[ZzQh]|(?<=00)s|(?<=h00)m|[-_ ]?(?:[AP]M|[ap]m|{_any(vocabulary.TIME_ZONES).upper()})){_WORD_END}",
+    rf"(?:(?<=0{{8}})|(?<=00[-_.]00))[-_ ]{_WEEKDAY}",
+)
+_BEFORE_A_NUMBER = (
+    "(?i:[qh](?=0(?!0))|q(?=0{5}(?!0))|[fc]y(?=[-_ ]?00)|w(?=00(?!0))|(?:week|wk|kw)(?=[-_ ]?00?(?!0)))",
+    rf"{_WEEKDAY}(?=[-_, ]+(?:0{{8}}|0000[-_.]00[-_.]00|00?[-_. ].+0000))",
+    rf"(?i:{_any(vocabulary.QUARTER_WORDS)})(?=[-_ ]?0(?!0))|(?<=[a-z] )de(?= 0000)",
+    "^(?:scheduled|manual|backfill)(?=__0000)",  # Airflow's run
+)
+_UNITS = re.compile(f"(?<=0)(?:{'|'.join(_AFTER_A_NUMBER)})|{_WORD_START}(?:{'|'.join(_BEFORE_A_NUMBER)})")
+_VERSIONS = re.compile(rf"{_WORD_START}(?i:v|(?:ver|version|rev)[-_. ]?)(?=0)|\((?=00?\))")
+_ORDINAL = re.compile(r"(?<=0)(?:st|nd|rd|th|er)(?![a-z])")
+_LETTERS = re.compile(r"[^\W\d_]+")
+_REACH_OF_AN_ORDINAL = 14
+
+
+def without_hashes(skeleton: str) -> str:
+    """The first step, on its own since it makes a million skeletons into a few."""
+    if len(skeleton) >= 36 and (skeleton.count("-") > 3 or skeleton.count("_") > 3):
+        skeleton = _UUID.sub(ID * 36, skeleton)
+    return _LONG_TOKEN.sub(_blank_if_random, skeleton)
+
+
+def _blank_if_random(found: re.Match[str]) -> str:
+    """Hashes, and ids so scrambled that one name is proof enough."""
+    text = found[0]
+    if _HEX_RUN.fullmatch(text):
+        if text.isdecimal():
+            return text
+        if _DATE_AND_LETTER.fullmatch(text):
+            return text[:-1] + ID
+        return text if _NO_HASH.fullmatch(text) else ID * len(text)
+    if len(text) < LONG_ID or "000000" in text or not _TWO_SWITCHES.match(text):
+        return text
+    return ID * len(text) if 2 * len(_SPEAKABLE.sub("", text)) > len(text) else text
+
+
+def blanked(text: str) -> str:
+    """The other steps, on a skeleton that is already without hashes."""
+    text = SUFFIXES.sub(lambda found: SUFFIX * len(found[0]), text)
+    if "=" in text:
+        text = _VALUE.sub(lambda found: ID * len(found[0]), text)
+    text = _IDS.sub(lambda found: ID * len(found[0]), text)
+    if "0" in text:
+        text = _UNITS.sub(lambda found: UNIT * len(found[0]), text)
+        text = _VERSIONS.sub(lambda found: VERSION * len(found[0]), text)
+        text = _ORDINAL.sub(_blank_ordinal_of_a_day, text)
+    return text
+
+
+def _blank_ordinal_of_a_day(found: re.Match[str]) -> str:
+    """`1st March` has one, and `2nd floor` does not."""
+    start, end = found.span()
+    before = _LETTERS.findall(found.string, max(0, start - _REACH_OF_AN_ORDINAL), start)[-1:]
+    after = _LETTERS.findall(found.string, end, end + _REACH_OF_AN_ORDINAL)[:1]
+    return UNIT * 2 if any(word.lower() in vocabulary.MONTHS for word in before + after) else found[0]
+
+
+class Kind(Enum):
+    WORD = "word"
+    NUMBER = "number"
+    MONTH = "month"
+    MARK = "mark"
+    GENERIC = "generic"
+    ID = "id"  # A UUID, a hash, a region, a locale or the value after `=`.
+    UNIT = "unit"  # Letters that belong to a number: the T of a time, the Q of a quarter.
+    SUFFIX = "suffix"
+
+
+class Piece(Value, frozen=True):
+    kind: Kind
+    start: int
+    end: int
+
+
+class Name(Value, frozen=True):
+    words: str  # Those left once what varies is dropped, in lower case and run together.
+    date_spans: tuple[tuple[int, int], ...] = ()  # Where a date may be.
+    marked: bool = False  # As a version or a copy.
+    has_month: bool = False
+    has_id: bool = False
+    housekeeping: str | None = None
+
+
+_ZEROED = bytes.maketrans(b"123456789", b"000000000")
+_PIECE = re.compile(
+    r"0+|\x01+|\x02+|\x03+|\x04+|(?<=[A-Za-z])(?:\+\+|[+#](?=\x03|$))"  # As in C++, C# and A+.
+    r"|[A-ZÀ-Þ]+(?![a-zß-ÿ\u0300-\u036f])"
+    r"|[A-ZÀ-Þ]?(?:[^\W\d_A-ZÀ-Þ]|[\u0300-\u036f\u0900-\u0dff\u0e31-\u0e4e])+|[A-ZÀ-Þ]"
+)
+_KINDS = {
+    **dict.fromkeys(vocabulary.GENERIC_WORDS, Kind.GENERIC),
+    **dict.fromkeys(vocabulary.MARKS, Kind.MARK),
+    **dict.fromkeys(vocabulary.MONTHS, Kind.MONTH),
+}
+_BLANKS = {"0": Kind.NUMBER, ID: Kind.ID, UNIT: Kind.UNIT, SUFFIX: Kind.SUFFIX, VERSION: Kind.MARK}
+_MAY_BE_DATE = re.compile(r"(?<!0)(?:0000(?:00)?|0{8,})(?!0)|00\.00\.00|\x02")
+_PLAIN = re.compile(r"([A-Z]?[a-z]++(?:[-_ ][A-Z]?[a-z]++)*+)\.(?:csv|json|jsonl|parquet|xml|xlsx|txt)")
+_SEPARATORS = re.compile("[-_ ]")
+_ID_OF_LETTERS = re.compile(rf"[a-f]{{8}}|[a-zA-Z]{{{LONG_ID}}}|(?:th|st|al)(?:us|europe|asia)")
+_TELLING_WORDS = _KINDS.keys() | vocabulary.LANGUAGES
+_HIVE_WRITE = re.compile(r"(?:base|delta)_0{7}[_0v]*")
+
+
+def skeleton(name: str) -> str:
+    return name.encode().translate(_ZEROED).decode()
+
+
+def file_name(name: str) -> Name:
+    return _file_name(name.encode().translate(_ZEROED))
+
+
+@lru_cache(maxsize=16384)
+def _file_name(zeroed: bytes) -> Name:
+    text = zeroed.decode()
+    return ("0" not in text and _plain_words(text)) or _describe(without_hashes(text), False)
+
+
+def _plain_words(text: str) -> Name | None:
+    """A short cut for names such as `north_west.csv`, which no two files share and no cache helps with."""
+    if plain := _PLAIN.fullmatch(text):
+        words = _SEPARATORS.split(plain[1].lower())
+        if _TELLING_WORDS.isdisjoint(words) and not _ID_OF_LETTERS.search(plain[1]):
+            return Name("".join(words), housekeeping=name_reason(text))
+    return None
+
+
+@lru_cache(maxsize=4096)
+def folder_name(name: str) -> Name:
+    zeroed = skeleton(name)
+    return Name("") if _HIVE_WRITE.fullmatch(zeroed) else _describe(without_hashes(zeroed), True)
+
+
+def pieces(name: str, is_folder: bool = False) -> tuple[Piece, ...]:
+    """The name's pieces in order. What lies between them is separators."""
+    return _skeleton_pieces(skeleton(name), is_folder)
+
+
+@lru_cache(maxsize=1024)
+def _skeleton_pieces(zeroed: str, is_folder: bool) -> tuple[Piece, ...]:
+    return tuple(_pieces(blanked(without_hashes(zeroed)), is_folder))
+
+
+def words_of(name: str, is_folder: bool = False) -> list[str]:
+    found = pieces(name, is_folder)
+    return [folded(name[piece.start : piece.end]) for piece in found if piece.kind is Kind.WORD]
+
+
+def with_ids_elided(name: str) -> str:
+    """`part-00005-….parquet` for a name with a UUID or a long hash."""
+    for piece in reversed(pieces(name)):
+        if piece.kind is Kind.ID and piece.end - piece.start >= LONG_ID:
+            name = f"{name[: piece.start]}…{name[piece.end :]}"
+    return name
+
+
+def stem(name: str) -> str:
+    """The name without its format, compression and archive suffixes."""
+    return SUFFIXES.sub("", name) or name
+
+
+def format_suffix(path: str) -> str:
+    """`csv` for `a.csv` and `a.CSV.gz`. Empty where the name has no suffix of a known format."""
+    suffixes = path.rpartition("/")[2].lower().split(".")[1:]
+    return next((suffix for suffix in reversed(suffixes) if suffix in vocabulary.FORMAT_SUFFIXES), "")
+
+
+def folded(word: str) -> str:
+    # macOS stores an accent apart from its letter.
+    return word.lower() if word.isascii() else unicodedata.normalize("NFC", word).lower()
+
+
+def _pieces(rest: str, is_folder: bool) -> Iterator[Piece]:
+    previous = ""
+    for found in _PIECE.finditer(rest):
+        text = folded(found[0])
+        kind = _BLANKS.get(text[0]) or _KINDS.get(text, Kind.WORD)
+        if text == "of" and previous == "copy":
+            kind = Kind.MARK
+        elif is_folder and kind is Kind.GENERIC:
+            kind = Kind.WORD
+        previous = text
+        yield Piece(kind, *found.span())
+
+
+@lru_cache(maxsize=16384)
+def _describe(zeroed: str, is_folder: bool) -> Name:
+    rest = blanked(zeroed)
+    words, marked, has_month = "", False, False
+    runs: list[list[Piece]] = [[]]  # A date never runs across an id.
+    for piece in _pieces(rest, is_folder):
+        kind = piece.kind
+        if kind is Kind.WORD:
+            words += rest[piece.start : piece.end]
+        elif kind is Kind.ID:
+            runs.append([])
+        elif kind is Kind.MARK:
+            marked = True
+        elif kind is not Kind.GENERIC and kind is not Kind.SUFFIX:
+            has_month = has_month or kind is Kind.MONTH
+            runs[-1].append(piece)
+    spans = [(run[0].start, run[-1].end) for run in runs if run]
+    return Name(
+        folded(words),
+        tuple(span for span in spans if has_month or _MAY_BE_DATE.search(rest, *span)),
+        marked,
+        has_month,
+        len(runs) > 1,
+        name_reason(zeroed),
+    )

@@ -1,0 +1,1 @@
+"""Java's dialect of regular expressions."""

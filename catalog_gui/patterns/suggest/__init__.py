@@ -1,0 +1,1 @@
+"""Writes an expression for some paths."""

@@ -1,0 +1,55 @@
+"""Which files are not opened, and why."""
+
+from catalog_gui.model.files import EMPTY, Failure, FailureKind, FileEntry
+from catalog_gui.model.settings import Settings
+from catalog_gui.paths.date_filter import holds_date
+from catalog_gui.paths.housekeeping import housekeeping_reason
+from catalog_gui.patterns.java.engine import compile_java, full_match
+from catalog_gui.sources.filters import glob_matcher
+
+_ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tbz2", ".txz", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst")
+
+EXCLUDED = Failure(FailureKind.FILTERED, "an exclude filter matches it")
+NOT_INCLUDED = Failure(FailureKind.FILTERED, "no include filter matches it")
+_OTHER_ARCHIVE = Failure(FailureKind.FILTERED, "the archive pattern does not match its name")
+_OTHER_MEMBER = Failure(FailureKind.FILTERED, "the member pattern does not match its name")
+
+
+def named_as_archive(path: str) -> bool:
+    return path[-8:].lower().endswith(_ARCHIVE_SUFFIXES)
+
+
+class Screen:
+    def __init__(self, settings: Settings) -> None:
+        self.excludes = glob_matcher(settings.exclude)
+        self._includes = glob_matcher(settings.include) if settings.include else None
+        self._rules = [compile_java(expression) for rule in settings.rules for expression in rule.match]
+        self._archives = compile_java(settings.archive_pattern) if settings.archive_pattern else None
+        self._members = compile_java(settings.member_pattern) if settings.member_pattern else None
+        self._date = settings.date
+        self.other_date = Failure(FailureKind.FILTERED, f"its path does not hold the date {self._date}")
+
+    def is_of_other_date(self, path: str) -> bool:
+        return self._date is not None and not holds_date(path, self._date)
+
+    def refusal(self, entry: FileEntry) -> Failure | None:
+        """Why the file or member is left unopened, if it is."""
+        path = entry.path
+        if self.excludes(path):
+            return EXCLUDED
+        # An archive is a folder to the include filters: they judge its members.
+        if self._includes and not self._includes(path) and not named_as_archive(path):
+            return NOT_INCLUDED
+        if (reason := housekeeping_reason(path)) and not any(full_match(rule, path) for rule in self._rules):
+            return Failure(FailureKind.HOUSEKEEPING, reason)
+        if self._date and self.is_of_other_date(path):
+            return self.other_date
+        is_member = entry.steps and entry.in_archive and not named_as_archive(path)
+        if is_member and self._members and not full_match(self._members, entry.name):
+            return _OTHER_MEMBER
+        return None if entry.size else EMPTY
+
+    def archive_refusal(self, entry: FileEntry) -> Failure | None:
+        if self._archives and not entry.in_archive and not full_match(self._archives, entry.name):
+            return _OTHER_ARCHIVE
+        return None

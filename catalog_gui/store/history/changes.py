@@ -1,0 +1,225 @@
+"""What changed between two scans."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+import msgspec
+from msgspec.structs import replace
+
+from catalog_gui.detection.schemas.compare import align
+from catalog_gui.model.dataset import Dataset, Member
+from catalog_gui.model.history import Change, ChangeKind
+from catalog_gui.model.schema import FieldPath, FieldType, walk_fields
+from catalog_gui.model.value import Value
+from catalog_gui.model.wording import counted
+from catalog_gui.store.history.recorded_schema import found_fields
+from catalog_gui.store.state import State
+
+# A record of these formats leaves out what it has no value for, so one file says little.
+_SPARSE_FORMATS = ("json", "xml")
+_ENDINGS = (ChangeKind.DATASET_REMOVED, ChangeKind.DATASET_MERGED, ChangeKind.DATASET_EXCLUDED)
+
+
+class OutlinedField(Value, frozen=True):
+    path: FieldPath
+    type: FieldType
+
+
+class Outline(Value, frozen=True, kw_only=True):
+    """As much of a dataset as the history keeps of each scan."""
+
+    id: str
+    name: str
+    folder: str
+    format: str = ""
+    files: int = 0
+    digest: str = ""  # Of its files' paths, sizes and stamps.
+    fields: tuple[OutlinedField, ...]
+    missing: tuple[str, ...] = ()  # The columns that its newest file lacks.
+
+
+def arrival_order(member: Member) -> tuple[str, int, str]:
+    return member.period or "", member.entry.stamp, member.entry.path
+
+
+def outlines(state: State) -> list[Outline]:
+    return [_outline(dataset) for dataset in state.datasets]
+
+
+def changes_of_scan(
+    last: Sequence[Outline], before: State, after: State, now: Sequence[Outline]
+) -> list[Change]:
+    """`last` is what the last scan found, and `before` is those same files under today's settings."""
+    between = now if before is after else outlines(before)
+    earlier = {dataset.id: dataset for dataset in before.datasets}
+    later = {dataset.id: dataset for dataset in after.datasets}
+    merged = {gone.id: later[gone.merged_into].name for gone in after.former if gone.merged_into in later}
+    reasons = {file.path: file.reason for file in after.unassigned}
+
+    def explained(change: Change) -> Change:
+        if change.kind is ChangeKind.FILES_CHANGED:
+            return replace(change, message=_file_changes(earlier[change.id], later[change.id]))
+        if change.kind is ChangeKind.DATASET_REMOVED:
+            path = next((path for path in earlier[change.id].files if path in reasons), None)
+            if path:
+                return replace(change, message=f"No longer a dataset. {path}: {reasons[path].rstrip('.')}.")
+        return change
+
+    in_data = [explained(_as_merge(change, merged)) for change in compare(between, now)]
+    told = {(change.id, change.kind, change.field) for change in in_data}
+    in_settings = (_by_settings(_as_merge(change, merged)) for change in compare(last, between))
+    return _ordered(
+        [*in_data, *(each for each in in_settings if (each.id, each.kind, each.field) not in told)]
+    )
+
+
+def changes_over(first: Sequence[Outline], last: Sequence[Outline], steps: Sequence[Change]) -> list[Change]:
+    """The net changes across several scans. `steps` are each scan's own, which tell their causes."""
+    endings = {step.id: step for step in steps if step.kind in _ENDINGS}
+    touched = {(step.id, step.field) for step in steps if not step.by_settings}
+    broken = {(step.id, step.field) for step in steps if step.breaking}
+    changes = []
+    for change in compare(first, last):
+        subject = (change.id, change.field)
+        if change.kind is ChangeKind.DATASET_REMOVED:
+            changes.append(endings.get(change.id, change))
+        elif (change.id, None) in broken:  # It was gone for a while, and came back different.
+            changes.append(change)
+        elif subject in touched:
+            changes.append(replace(change, breaking=change.breaking and subject in broken))
+        else:
+            changes.append(_by_settings(change))
+    return _ordered(changes)
+
+
+def compare(before: Sequence[Outline], after: Sequence[Outline]) -> Iterator[Change]:
+    earlier = {outline.id: outline for outline in before}
+    for new in after:
+        old = earlier.pop(new.id, None)
+        if old is None:
+            yield Change(
+                new.id, new.name, ChangeKind.DATASET_ADDED, f"New, with {counted(new.files, 'file')}."
+            )
+        elif old != new:
+            yield from _dataset_changes(old, new)
+            yield from _field_changes(old, new)
+    for old in earlier.values():
+        message = f"No longer a dataset; it had {counted(old.files, 'file')}."
+        yield Change(old.id, old.name, ChangeKind.DATASET_REMOVED, message, breaking=True)
+
+
+def _outline(dataset: Dataset) -> Outline:
+    fields = found_fields(dataset)
+    files = {member.entry.path: (member.entry.size, member.entry.stamp) for member in dataset.members}
+    return Outline(
+        id=dataset.id,
+        name=dataset.name,
+        folder=dataset.folder,
+        format=dataset.format,
+        files=len(files),
+        digest=hashlib.sha256(msgspec.json.encode(files)).hexdigest()[:12],
+        fields=tuple(OutlinedField(path, field.type) for path, field in walk_fields(fields)),
+        missing=_missing_from_newest(dataset),
+    )
+
+
+def _missing_from_newest(dataset: Dataset) -> tuple[str, ...]:
+    if len(dataset.members) < 2 or dataset.log or dataset.format in _SPARSE_FORMATS:
+        return ()
+    newest = max(
+        (member for member in dataset.members if member.table and not member.table.assumed),
+        key=arrival_order,
+        default=None,
+    )
+    fields = found_fields(dataset)
+    if newest is None or newest.table is None or newest.table.schema.fields == fields:
+        return ()
+    held = set(align(fields, newest.table.schema))
+    return tuple(field.name for index, field in enumerate(fields) if index not in held)
+
+
+def _dataset_changes(old: Outline, new: Outline) -> Iterator[Change]:
+    # A folder that only gets wider or narrower is a series that grew or shrank.
+    shorter, longer = sorted((f"/{old.folder}/", f"/{new.folder}/"), key=len)
+    moved = shorter != "//" and not longer.startswith(shorter)
+    move = f"from {old.folder} to {new.folder}"
+    if old.name != new.name:
+        message = f"Was named {old.name}" + (f", and moved {move}." if moved else ".")
+        yield Change(new.id, new.name, ChangeKind.DATASET_RENAMED, message)
+    elif moved:
+        yield Change(new.id, new.name, ChangeKind.DATASET_RENAMED, f"Moved {move}.")
+    if old.format and old.format != new.format:
+        message = f"Changed from {old.format} to {new.format}."
+        yield Change(new.id, new.name, ChangeKind.FORMAT_CHANGED, message, breaking=True)
+    if old.digest != new.digest:
+        message = f"Has {counted(new.files, 'file')}; it had {old.files:,}."
+        if old.files == new.files:
+            message = "Files were replaced, changed or moved."
+        yield Change(new.id, new.name, ChangeKind.FILES_CHANGED, message)
+
+
+def _field_changes(old: Outline, new: Outline) -> Iterator[Change]:
+    def change(kind: ChangeKind, path: FieldPath, what: str, breaking: bool = False) -> Change:
+        name = ".".join(path)
+        return Change(new.id, new.name, kind, f"“{name}” {what}.", name, breaking)
+
+    before: Mapping[FieldPath, FieldType] = {field.path: field.type for field in old.fields}
+    after: Mapping[FieldPath, FieldType] = {field.path: field.type for field in new.fields}
+
+    def stands_alone(path: FieldPath) -> bool:
+        """The members of a struct that came, went or changed its type are not told one by one."""
+        return before.get(path[:-1]) == after.get(path[:-1]) and (len(path) == 1 or path[:-1] in after)
+
+    for path, kind in after.items():
+        if path not in before:
+            if stands_alone(path):
+                yield change(ChangeKind.FIELD_ADDED, path, f"is new, of type {kind}")
+        elif before[path] is not kind:
+            known = FieldType.NULL not in (before[path], kind)
+            yield change(ChangeKind.TYPE_CHANGED, path, f"changed from {before[path]} to {kind}", known)
+    in_its_place = dict(zip(before, after, strict=False))
+    for path, kind in before.items():
+        if path not in after and stands_alone(path):
+            other = in_its_place.get(path)
+            renamed = other and other not in before and other[:-1] == path[:-1] and after[other] is kind
+            hint = f", perhaps renamed to “{other[-1]}”" if other and renamed else ""
+            yield change(ChangeKind.FIELD_REMOVED, path, f"is gone{hint}", True)
+    already = set(old.missing)
+    for name in new.missing:
+        if (name,) in before and name not in already:
+            yield change(ChangeKind.FIELD_MISSING, (name,), "is not in the newest file", True)
+
+
+def _file_changes(old: Dataset, new: Dataset) -> str:
+    before = {member.entry.path: member.entry for member in old.members}
+    after = {member.entry.path: member.entry for member in new.members}
+    came, went = (
+        Counter((entry.name, entry.size, entry.stamp) for path, entry in these.items() if path not in those)
+        for these, those in ((after, before), (before, after))
+    )
+    counts = {
+        "added": (came - went).total(),
+        "changed": sum(before.get(path, entry) != entry for path, entry in after.items()),
+        "moved": (came & went).total(),
+        "removed": (went - came).total(),
+    }
+    return ", ".join(f"{counted(count, 'file')} {verb}" for verb, count in counts.items() if count) + "."
+
+
+def _as_merge(change: Change, merged: Mapping[str, str]) -> Change:
+    if change.kind is not ChangeKind.DATASET_REMOVED or change.id not in merged:
+        return change
+    message = f"Its files are now part of {merged[change.id]}."
+    return replace(change, kind=ChangeKind.DATASET_MERGED, message=message, breaking=False)
+
+
+def _by_settings(change: Change) -> Change:
+    if change.kind is ChangeKind.DATASET_REMOVED:
+        change = replace(change, kind=ChangeKind.DATASET_EXCLUDED, message="Its files are now left out.")
+    message = f"{change.message.removesuffix('.')} (after a change of settings)."
+    return replace(change, message=message, breaking=False, by_settings=True)
+
+
+def _ordered(changes: list[Change]) -> list[Change]:
+    return sorted(changes, key=lambda change: (not change.breaking, change.dataset.casefold(), change.id))

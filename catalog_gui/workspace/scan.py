@@ -1,0 +1,294 @@
+"""One scan of a catalog's root: reads with no transaction open, then commits at once."""
+
+import os
+import time
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+import catalog_gui
+from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.errors import UserError
+from catalog_gui.model.files import FailureKind, Reading
+from catalog_gui.model.history import Outcome, Scan
+from catalog_gui.model.inventory import Inventory
+from catalog_gui.model.progress import Progress
+from catalog_gui.model.settings import Settings
+from catalog_gui.scanning.scan import needs_reading, outdated_by, read_root, reads_differently
+from catalog_gui.sources.filters import glob_matcher
+from catalog_gui.store.notes.edits import folders_from
+from catalog_gui.store.signature import CATALOG_SUFFIX
+from catalog_gui.store.state import Place, ReadingCache, Saved, State, now
+from catalog_gui.workspace.connections import connected_source
+from catalog_gui.workspace.regrouping import next_state
+from catalog_gui.workspace.session import Keeper
+from catalog_gui.workspace.settings import lasting
+
+if TYPE_CHECKING:
+    from catalog_gui.store.identity import Split
+
+
+def drives_of(base: str, datasets: Iterable[Dataset]) -> tuple[str, ...]:
+    """The folders, at or above these datasets, that lie on another device than their parents."""
+    return tuple(sorted(folder for folder in _folders_of(datasets) if _is_drive(os.path.join(base, folder))))
+
+
+def require_same_lake(known: State, root: str, settings: Settings, inventory: Inventory) -> None:
+    if not known.datasets:
+        return
+    if all(CATALOG_SUFFIX in reading.entry.name for reading in inventory.readings) and not any(
+        os.path.isdir(os.path.join(root, folder)) for folder in _folders_of(known.datasets)
+    ):  # Deleting files leaves their folders; unmounting leaves nothing.
+        raise UserError(
+            f"{root} is empty, though the catalog has datasets, so it is left as it was; "
+            "mount the drive, or point the catalog at the folder's new place."
+        )
+    if root != known.place.root:
+        names = {member.entry.name for dataset in known.datasets for member in dataset.members}
+        folders = tuple(f"{dataset.folder}/" for dataset in known.datasets)
+        if not any(
+            file.entry.name in names or file.entry.path.startswith(folders) for file in inventory.files()
+        ):
+            raise UserError(
+                f"The catalog is that of {known.place.root}, and {root} holds none of its files; "
+                "give this root a catalog of its own."
+            )
+    for drive in known.place.drives:
+        if _is_unmounted(os.path.join(root, drive)) and not glob_matcher(settings.exclude)(f"{drive}/"):
+            raise UserError(
+                f"The drive at {os.path.join(root, drive)} is not mounted, so the catalog is left as it was; "
+                "mount it or, if it is gone for good, exclude or delete that folder."
+            )
+
+
+def _folders_of(datasets: Iterable[Dataset]) -> set[str]:
+    return {folder for dataset in datasets for folder in folders_from(dataset.folder) if folder}
+
+
+def _is_drive(path: str) -> bool:
+    try:
+        return os.stat(path).st_dev != os.stat(os.path.dirname(path)).st_dev
+    except (OSError, ValueError):  # A folder in an archive may have any name.
+        return False
+
+
+def _is_unmounted(path: str) -> bool:
+    """An empty mount point, or a link that leads nowhere."""
+    try:
+        return not _is_drive(path) and not os.listdir(path)
+    except OSError:
+        return os.path.islink(path) and not os.path.exists(path)
+
+
+def is_current(cache: ReadingCache, settings: Settings) -> bool:
+    return cache.version == catalog_gui.__version__ and not reads_differently(cache.settings, settings)
+
+
+def reusable(
+    complete: ReadingCache | None, later: ReadingCache | None, settings: Settings
+) -> Inventory | None:
+    """The last complete scan's readings, with those of a scan that stopped laid over them."""
+    known = complete.inventory if complete else None
+    if complete and known and not is_current(complete, settings):
+        # Not dropped: a dated run, or a folder that can't be listed, must still find its files here.
+        upgraded = complete.version != catalog_gui.__version__
+        outdated = outdated_by(complete.settings, settings)
+        marked = (
+            replace(each, retry=True) if upgraded or outdated(each) else each for each in known.readings
+        )
+        known = replace(known, readings=tuple(marked))
+    if later is None or not is_current(later, settings):
+        return known
+    return overlaid(known or Inventory(), later.inventory)
+
+
+def overlaid(older: Inventory, newer: Inventory) -> Inventory:
+    readings = {reading.entry.path: reading for reading in older.readings}
+    readings |= {reading.entry.path: reading for reading in newer.readings if _was_read(reading)}
+    return replace(older, readings=tuple(readings[path] for path in sorted(readings)))
+
+
+def beyond(readings: Inventory, complete: ReadingCache | None, settings: Settings) -> Inventory:
+    """The readings that the last complete scan does not already hold."""
+    held = set(complete.inventory.readings) if complete and is_current(complete, settings) else set()
+    return Inventory(readings=tuple(new for new in readings.readings if _was_read(new) and new not in held))
+
+
+def as_read_today(older: Inventory, newer: Inventory) -> Inventory:
+    """The older scan's files as today's settings and readers see them, so far as the newer shows."""
+    today = {reading.entry.path: reading for reading in newer.readings}
+
+    def updated(old: Reading) -> Reading:
+        new = today.get(old.entry.path)
+        if new is None:
+            return old
+        read_again = new.entry == old.entry and not (new.retry and new.failure)
+        return new if read_again or new.is_filtered else old
+
+    return replace(older, readings=tuple(map(updated, older.readings)))
+
+
+def _was_read(reading: Reading) -> bool:
+    return not reading.retry and not reading.is_filtered
+
+
+# Given the state that is saved, the root to scan and the settings to scan it with.
+Plan = Callable[[State], tuple[str, Settings]]
+
+
+class ScanRun:
+    def __init__(
+        self, keeper: Keeper, plan: Plan, preview: Callable[[Inventory], Catalog] | None = None
+    ) -> None:
+        self._keeper = keeper
+        self._plan = plan
+        self._preview = preview
+        self._started, self._clock = now(), time.monotonic()
+        self._read: ReadingCache | None = None  # What was read and is not yet part of a complete scan.
+        self._partial: Inventory | None = None
+        self._settings = plan(keeper.saved.state)[1]
+
+    def run(self) -> Generator[Progress, None, None]:
+        saved = self._keeper.refresh()
+        if self._keeper.has_file:
+            self._read = self._keeper.file.unfinished_readings()
+        try:
+            while True:
+                place, settings, inventory = yield from self._read_root(saved)
+                if (yield from self._save(saved, place, settings, inventory)):
+                    return
+                saved = self._keeper.saved
+        except (GeneratorExit, KeyboardInterrupt):
+            self._record_stop(saved, Outcome.CANCELLED, None)
+            raise
+        except UserError as error:
+            self._record_stop(saved, Outcome.FAILED, str(error))
+            raise
+
+    def _read_root(self, saved: Saved) -> Generator[Progress, None, tuple[Place, Settings, Inventory]]:
+        root, settings = self._plan(saved.state)
+        if readings_are_lost(saved):
+            settings = replace(settings, date=None)
+        self._settings = settings
+        source = connected_source(root)
+        previous = reusable(saved.cache, self._read, settings)
+        preview = self._preview if saved.cache is None else None
+        on_partial = self._take_partial if preview or self._keeper.has_file else None
+        shown = None
+        with closing(read_root(source, settings, previous, on_partial=on_partial)) as steps:
+            while True:
+                try:
+                    progress = next(steps)
+                except StopIteration as end:
+                    inventory: Inventory = end.value
+                    break
+                if preview and self._partial and self._partial is not shown:
+                    shown = self._partial
+                    progress = replace(progress, provisional=preview(shown))
+                yield progress
+        require_same_lake(saved.state, source.root, settings, inventory)
+        self._read, self._partial = ReadingCache(lambda: inventory, lasting(settings)), None
+        return Place(source.root, source.base, source.name), settings, inventory
+
+    def _take_partial(self, inventory: Inventory) -> None:
+        self._partial = inventory
+
+    def _save(
+        self, start: Saved, place: Place, read_with: Settings, inventory: Inventory
+    ) -> Generator[Progress, None, bool]:
+        """False if what another writer saved meanwhile calls for another look at the files."""
+        while True:
+            yield Progress("Grouping", len(inventory.readings))
+            saved = self._keeper.refresh()
+            root, settings = self._plan(saved.state)
+            if saved is not start and (
+                root != place.root
+                or needs_reading(lasting(read_with), lasting(settings))
+                or _inventory_of(saved) != _inventory_of(start)
+            ):
+                return False
+            if (yield from self._commit(saved, place, lasting(settings), inventory)):
+                return True
+
+    def _commit(
+        self, saved: Saved, place: Place, settings: Settings, inventory: Inventory
+    ) -> Generator[Progress, None, bool]:
+        cache, before = saved.cache, saved.state
+        splits: list[Split] = []
+        known = _inventory_of(saved)
+        # First the steward's part: the old files under the new settings. The rest is the data's doing.
+        outdated = cache and (not is_current(cache, settings) or needs_reading(cache.settings, settings))
+        if known and known.readings and (outdated or before.settings != settings):
+            known = as_read_today(known, inventory) if outdated else known
+            before, splits = next_state(before, known, settings, same_files=True)
+            yield Progress("Grouping", len(inventory.readings))
+        state = before
+        if known != inventory or before.settings != settings:
+            state, later_splits = next_state(before, inventory, settings, same_files=False)
+            splits += later_splits
+        if outdated or _inventory_of(saved) != inventory:
+            cache = ReadingCache(lambda: inventory, settings)
+        if self._keeper.path and inventory.bucket_path is None:
+            place = replace(place, drives=drives_of(place.base, state.datasets))
+        if state.place != place:
+            state = replace(state, place=place)
+        unchanged = state is saved.state and cache is saved.cache
+        after = saved if unchanged else Saved(saved.generation + 1, state, cache)
+        if self._keeper.hold_first_scan(saved, after, self._summary(state, inventory)):
+            return True
+
+        from catalog_gui.store.catalog_file import FinishedScan
+        from catalog_gui.store.history.changes import changes_of_scan, outlines
+
+        yield Progress("Saving", len(inventory.readings))
+        found = outlines(state)
+        earlier = self._keeper.journal.complete_scans
+        changes = (
+            changes_of_scan(self._keeper.file.outlines(earlier[-1].number), before, state, found)
+            if earlier
+            else []
+        )
+        scan = replace(
+            self._summary(state, inventory),
+            changes=len(changes),
+            breaking=sum(change.breaking for change in changes),
+        )
+        return self._keeper.commit(saved, after, splits, FinishedScan(scan, found, changes))
+
+    def _record(self, outcome: Outcome) -> Scan:
+        seconds = round(time.monotonic() - self._clock, 2)
+        return Scan(started=self._started, seconds=seconds, outcome=outcome, date=self._settings.date)
+
+    def _summary(self, state: State, inventory: Inventory) -> Scan:
+        return replace(
+            self._record(Outcome.COMPLETE),
+            datasets=len(state.datasets),
+            files=sum(1 for _ in inventory.files()),
+            unreadable=sum(file.kind is FailureKind.UNREADABLE for file in state.unassigned),
+            size=sum(dataset.size for dataset in state.datasets),
+        )
+
+    def _record_stop(self, saved: Saved, outcome: Outcome, problem: str | None) -> None:
+        settings = lasting(self._settings)
+        read = self._read.inventory if self._read and is_current(self._read, settings) else Inventory()
+        files = len((self._partial or read).readings)
+        if not self._keeper.has_file and not self._partial:
+            return
+        worth_keeping = beyond(overlaid(read, self._partial or Inventory()), saved.cache, settings)
+        scan = replace(self._record(outcome), problem=problem, files=files)
+        # If this can't be saved either, the first cause is the one to tell.
+        with suppress(UserError):
+            self._keeper.file.record_unfinished(scan, ReadingCache(lambda: worth_keeping, settings))
+            self._keeper.refresh()
+
+
+def readings_are_lost(saved: Saved) -> bool:
+    """Another release's readings could not be decoded, so only a full scan knows the files again."""
+    return bool(saved.cache and saved.state.datasets and not saved.cache.inventory.readings)
+
+
+def _inventory_of(saved: Saved) -> Inventory | None:
+    return saved.cache.inventory if saved.cache else None

@@ -1,0 +1,134 @@
+"""Holds what was last read from the catalog file, and makes the file only once something needs it."""
+
+import getpass
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from catalog_gui.model.errors import UserError
+from catalog_gui.model.history import Scan
+from catalog_gui.store.signature import holds_catalog
+from catalog_gui.store.state import Journal, Saved, State, now
+
+if TYPE_CHECKING:
+    from catalog_gui.store.catalog_file import CatalogFile, FinishedScan
+    from catalog_gui.store.identity import Split
+
+
+def author() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError, ImportError):  # A container's user may have no name.
+        return "unknown"
+
+
+class Keeper:
+    def __init__(self, path: Path | None, new: State | None) -> None:
+        """`new` starts the catalog if there is none at the path. With no path, it stays in memory."""
+        self.path = path
+        self.lock = threading.RLock()
+        self.journal = Journal()
+        self._file: CatalogFile | None = None
+        if path is None:
+            assert new
+            self.saved = Saved(0, new)
+            return
+        exists = holds_catalog(path)
+        if not exists and new is None:
+            cause = "is empty" if path.exists() else "does not exist"
+            raise UserError(f"The catalog {path} {cause}; make one with: scan ROOT --catalog {path.name}")
+        self._file = _catalog_file(path)
+        if new and not exists:
+            self._file.create(new, self.journal)
+        self.saved, self.journal = self._file.read()
+
+    @property
+    def has_file(self) -> bool:
+        return self._file is not None
+
+    @property
+    def file(self) -> "CatalogFile":
+        with self.lock:
+            if self._file is None:
+                self._file = _catalog_file(None)
+                self._write_into(self._file)
+            return self._file
+
+    def refresh(self) -> Saved:
+        with self.lock:
+            if self._file:
+                self.saved, self.journal = self._file.read(self.saved)
+            return self.saved
+
+    def hold_first_scan(self, before: Saved, after: Saved, scan: Scan) -> bool:
+        """A scan that nobody asked to keep costs no database. False if there is one already."""
+        with self.lock:
+            if self._file or before.cache or self.saved is not before:
+                return False
+            self.saved, self.journal = after, Journal(scans=(replace(scan, number=1),))
+            return True
+
+    def commit(
+        self,
+        before: Saved,
+        after: Saved,
+        splits: Sequence["Split"] = (),
+        finished: "FinishedScan | None" = None,
+    ) -> bool:
+        """False if another writer came first; its state is then the current one."""
+        done = self.file.commit(before, after, splits, finished)
+        with self.lock:
+            if done and after.generation > self.saved.generation:
+                self.saved = after
+            self.refresh()
+        return done
+
+    def vouch_for(self, ids: set[str], shown: State) -> None:
+        """Records datasets that are shown but not yet saved, so that notes written on them follow them."""
+        from catalog_gui.store.identity import remembered
+
+        while True:
+            saved = self.saved
+            known = {each.id for each in saved.state.datasets} | {each.id for each in saved.state.former}
+            unsaved = [each for each in shown.datasets if each.id in ids and each.id not in known]
+            if not unsaved:
+                return
+            state = replace(
+                saved.state, former=(*saved.state.former, *(remembered(each, now()) for each in unsaved))
+            )
+            self.commit(saved, Saved(saved.generation + 1, state, saved.cache))
+
+    def save_as(self, path: Path) -> None:
+        from catalog_gui.sources.output import replacing
+
+        with self.lock:
+            if self.path and path.exists() and self.path.exists() and path.samefile(self.path):
+                return
+            holds_catalog(path)  # Replaces nothing but a catalog.
+            with replacing(path) as temporary:
+                if self.path and not self.path.exists():
+                    self._write_into(_catalog_file(temporary))
+                else:
+                    self.file.copy_to(temporary)
+            self.path, self._file = path, _catalog_file(path)
+            self.refresh()
+
+    def _write_into(self, file: "CatalogFile") -> None:
+        """Writes what is held here: the last scan, the notes and the schedule."""
+        from catalog_gui.store.catalog_file import FinishedScan
+        from catalog_gui.store.history.changes import outlines
+
+        blank = State(place=self.saved.state.place, settings=self.saved.state.settings)
+        file.create(blank, self.journal)
+        scans = self.journal.complete_scans
+        last = FinishedScan(scans[-1], outlines(self.saved.state), self.journal.changes) if scans else None
+        file.commit(Saved(0, blank), self.saved, (), last)
+
+
+def _catalog_file(path: Path | None) -> "CatalogFile":
+    from catalog_gui.store.catalog_file import CatalogFile
+
+    return CatalogFile(path)

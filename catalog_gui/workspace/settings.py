@@ -1,0 +1,300 @@
+"""The settings: their file, the checks that they pass, and joining two changes to them."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import asdict, fields, replace
+
+from catalog_gui.model.errors import UserError, WrongCall
+from catalog_gui.model.settings import Classifier, Pattern, Rule, Settings
+
+_DAYS_AGO = {"today": 0, "yesterday": 1}
+_HOURS_AGO = {"this-hour": 0, "last-hour": 1}
+
+
+def resolved_date(text: str | None) -> str | None:
+    """As `2025-01-02` or `2025-01-02T13`."""
+    if text is None:
+        return None
+    word = text.strip().lower()
+    if word in _HOURS_AGO:
+        return (datetime.now() - timedelta(hours=_HOURS_AGO[word])).isoformat()[:13]
+    if word in _DAYS_AGO:
+        return (date.today() - timedelta(days=_DAYS_AGO[word])).isoformat()
+    if parts := re.fullmatch(r"(\d{4})[-/.]?(\d\d)[-/.]?(\d\d)(?:[t ](\d\d?))?", word):
+        with suppress(ValueError):
+            moment = datetime(int(parts[1]), int(parts[2]), int(parts[3]), int(parts[4] or 0))
+            return moment.isoformat()[: 13 if parts[4] else 10]
+    raise WrongCall(
+        f'The setting "date" can\'t be "{text}"; write 2025-01-02, 2025-01-02T13, today or yesterday.'
+    )
+
+
+def check_setting(attribute: str, settings: Settings) -> None:
+    """Raises a WrongCall that names the setting."""
+    value = getattr(settings, attribute)
+    if value is None:
+        return
+    if attribute in _SECTION_CHECKS:
+        label, check = _SECTION_CHECKS[attribute]
+        for section in value:
+            try:
+                if not section.name.strip():
+                    raise WrongCall("it needs a name")
+                check(section)
+            except WrongCall as error:
+                raise _refusal(f'{label} "{section.name}"', error) from error
+    elif attribute in _CHECKS:
+        try:
+            _CHECKS[attribute](value)
+        except WrongCall as error:
+            raise _refusal(f'setting "{attribute}"', error) from error
+
+
+def _refusal(subject: str, error: WrongCall) -> WrongCall:
+    cause = str(error).rstrip(".")
+    return WrongCall(f"The {subject} can't be used: {cause[:1].lower()}{cause[1:]}.")
+
+
+def _check_expression(expression: str) -> None:
+    from catalog_gui.patterns.java.engine import compile_java
+
+    compile_java(expression)
+
+
+def _check_globs(globs: tuple[str, ...]) -> None:
+    from catalog_gui.sources.filters import glob_matcher
+
+    if not all(glob.strip() for glob in globs):
+        raise WrongCall("a glob is empty")
+    try:
+        glob_matcher(globs)
+    except (ValueError, re.error) as error:
+        raise WrongCall(str(error)) from error
+
+
+def _check_separator(separator: str) -> None:
+    if len(separator) != 1 or separator == ":":
+        raise WrongCall('a path separator is any one character but ":"')
+
+
+def _check_count(count: int) -> None:
+    if count < 1:
+        raise WrongCall("it must be 1 or more")
+
+
+def _check_share(share: float) -> None:
+    if not 0 < share <= 1:
+        raise WrongCall("it must be above 0 and at most 1, such as 0.7")
+
+
+def _check_pattern(pattern: Pattern) -> None:
+    from catalog_gui.patterns.matching import Matcher
+
+    if pattern.enabled:
+        Matcher(pattern, "", None)
+
+
+def _check_rule(rule: Rule) -> None:
+    if not rule.match:
+        raise WrongCall('"match" needs an expression')
+    for expression in rule.match:
+        _check_expression(expression)
+
+
+def _check_classifier(classifier: Classifier) -> None:
+    from catalog_gui.formats.classifiers import problem_with
+
+    if classifier.files is not None:
+        _check_globs((classifier.files,))
+    if problem := problem_with(classifier):
+        raise WrongCall(problem)
+    if classifier.records is not None:
+        import jsonpath
+
+        try:
+            jsonpath.compile(classifier.records)
+        except jsonpath.JSONPathError as error:
+            raise WrongCall('"records" must be a JSONPath, such as $.data[*]') from error
+
+
+_CHECKS: dict[str, Callable[..., None]] = {
+    "include": _check_globs,
+    "exclude": _check_globs,
+    "archive_pattern": _check_expression,
+    "member_pattern": _check_expression,
+    "path_separator": _check_separator,
+    "similarity_threshold": _check_share,
+    "files_per_folder": _check_count,
+    "jobs": _check_count,
+}
+_SECTION_CHECKS: dict[str, tuple[str, Callable[..., None]]] = {
+    "patterns": ("pattern", _check_pattern),
+    "rules": ("dataset rule", _check_rule),
+    "classifiers": ("classifier", _check_classifier),
+}
+
+
+RUN_ONLY = ("date", "jobs", "scheduler")
+_LARGEST_FILE = 16 * 2**20
+_SECTIONS: dict[str, type[msgspec.Struct]] = {"pattern": Pattern, "dataset": Rule, "classifier": Classifier}
+_LISTS = frozenset({"include", "exclude", "match", "columns", "sheets", *_SECTIONS})
+_CHOICES = ("strategy", "on_change", "format")
+_PLURALS = {f"{name}s": name for name in _SECTIONS}
+_ATTRIBUTES = dict(zip(Settings.__struct_encode_fields__, Settings.__struct_fields__, strict=True))
+
+
+def read_settings(path: Path) -> dict[str, object]:
+    """The file's settings, checked, under the keys that `with_overrides` takes."""
+    import tomllib
+
+    from catalog_gui.formats.text.encoding import MARK, encoding_of
+
+    try:
+        with open(path, "rb") as file:
+            content = file.read(_LARGEST_FILE + 1)
+    except OSError as error:
+        raise UserError(f"Can't read the settings file {path}: {error.strerror}.") from error
+    if len(content) > _LARGEST_FILE:
+        raise WrongCall(f"{path} is over 16 MB, which is too large for a settings file.")
+    try:
+        overrides = _tidied(tomllib.loads(content.decode(encoding_of(content)).lstrip(MARK)))
+        checked_overrides(overrides)
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        hint = "; put expressions and Windows paths in 'single quotes'" if "'\\'" in str(error) else ""
+        raise WrongCall(f"{path} is not valid TOML: {error}{hint}.") from error
+    except RecursionError as error:
+        raise WrongCall(f"{path} is nested too deeply for a settings file.") from error
+    except WrongCall as error:
+        raise WrongCall(f"{path}: {error}") from error
+    return overrides
+
+
+def with_overrides(settings: Settings, overrides: Mapping[str, object]) -> Settings:
+    return replace(settings, **checked_overrides(overrides))
+
+
+def checked_overrides(overrides: Mapping[str, object]) -> dict[str, object]:
+    """The values by the attribute of `Settings` that they set. None stands for one that is not given."""
+    values = {}
+    for key, value in _tidied(overrides).items():
+        if key not in _ATTRIBUTES:
+            raise WrongCall(f'There is no setting "{key}"{_suggestion(key, list(_ATTRIBUTES))}.')
+        if value is None:
+            continue
+        try:
+            parsed = msgspec.convert({key: _plain(key, value)}, Settings, strict=False)
+            msgspec.json.encode(parsed)
+        except UnicodeEncodeError as error:  # A command line can hand over any bytes.
+            raise WrongCall(f'The setting "{key}" holds bytes that are not UTF-8 text.') from error
+        except msgspec.ValidationError as error:
+            raise WrongCall(_explained(key, error)) from error
+        attribute = _ATTRIBUTES[key]
+        check_setting(attribute, parsed)
+        values[attribute] = resolved_date(parsed.date) if key == "date" else getattr(parsed, attribute)
+    return values
+
+
+def write_settings(settings: Settings, path: Path) -> None:
+    """Writes those that differ from the defaults, but not those that hold for one run."""
+    from catalog_gui.sources.output import replacing
+
+    values = msgspec.to_builtins(lasting(settings))
+    lines = [f"{key} = {_toml(value)}" for key, value in values.items() if key not in _SECTIONS]
+    for name in _SECTIONS:
+        for section in values.get(name, ()):
+            lines += ["", f"[[{name}]]", *(f"{key} = {_toml(value)}" for key, value in section.items())]
+    with replacing(path) as temporary:
+        temporary.write_text("\n".join(lines).lstrip() + "\n", encoding="utf-8")
+
+
+def lasting(settings: Settings) -> Settings:
+    """Without the settings that hold for one run."""
+    return replace(settings, **dict.fromkeys(RUN_ONLY))
+
+
+def _tidied(values: Mapping[str, object]) -> dict[str, object]:
+    """With one spelling for each key, and a list where a lone item was given for one."""
+    tidy: dict[str, object] = {}
+    for spelling, value in values.items():
+        key = spelling.strip().lower().replace("-", "_")
+        key = _PLURALS.get(key, key)
+        if key in tidy:
+            raise WrongCall(f'The setting "{key}" is given twice; remove one.')
+        if key in _CHOICES and isinstance(value, str):
+            value = value.strip().lower()
+        tidy[key] = [value] if key in _LISTS and isinstance(value, str | dict) else value
+    return tidy
+
+
+def _plain(key: str, value: object) -> object:
+    if isinstance(value, date):  # TOML has dates of its own.
+        return value.isoformat()[:13] if isinstance(value, datetime) else value.isoformat()
+    if key not in _SECTIONS or not isinstance(value, list | tuple):
+        return value
+    return [_plain_section(key, item) for item in value]
+
+
+def _plain_section(key: str, item: object) -> object:
+    if key == "pattern" and isinstance(item, str):
+        name, equals, expression = item.partition("=")
+        if not equals:
+            raise WrongCall(f'The setting "pattern" takes NAME=EXPRESSION, and "{item}" has no name.')
+        return {"name": name, "expression": expression}
+    return _tidied(item) if isinstance(item, dict) else msgspec.to_builtins(item)
+
+
+def _explained(key: str, error: msgspec.ValidationError) -> str:
+    from typing import get_args
+
+    problem, _, where = str(error).partition(" - at `$.")
+    name = re.sub(r"\[(\d+)\]\.?", lambda index: f" {int(index[1]) + 1} ", where.rstrip("`")).strip() or key
+    owner = _SECTIONS.get(key, Settings)
+    if unknown := re.search("unknown field `(.*)`", problem):
+        known = list(owner.__struct_encode_fields__)
+        return f'There is no setting "{unknown[1]}" in {name}{_suggestion(unknown[1], known)}.'
+    if missing := re.search("missing required field `(.*)`", problem):
+        return f'The setting "{name}" needs "{missing[1]}".'
+    if problem.startswith("Invalid enum value"):
+        kinds = [field.type for field in fields(owner) if name.endswith(field.encode_name)]
+        choices = [word for kind in kinds for part in get_args(kind) for word in get_args(part) or [part]]
+        listed = ", ".join(word for word in choices if isinstance(word, str))
+        advice = f"; choose one of {listed}" if listed else ""
+        return f'The setting "{name}" can\'t be {problem.removeprefix("Invalid enum value ")}{advice}.'
+    return f'The setting "{name}" has the wrong kind of value: {problem.replace("`", "").lower()}.'
+
+
+def _suggestion(key: str, known: list[str]) -> str:
+    from difflib import get_close_matches
+
+    close = get_close_matches(key, known, n=1)
+    return f'; the nearest is "{close[0]}"' if close else f"; there are {', '.join(known)}"
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{_toml(key)} = {_toml(item)}" for key, item in value.items()) + " }"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(_toml, value)) + "]"
+    if isinstance(value, str) and "\\" in value and "'" not in value and value.isprintable():
+        return f"'{value}'"  # An expression reads best without doubled backslashes.
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def merged_settings(base: Settings, mine: Settings, theirs: Settings) -> Settings:
+    """Theirs, with what I changed since `base`. A list keeps what each of us added or removed."""
+    changes: dict[str, object] = {}
+    for name, value in asdict(mine).items():
+        original, other = getattr(base, name), getattr(theirs, name)
+        if value == original:
+            continue
+        if isinstance(value, tuple) and other != original:
+            kept = [item for item in value if item in other or item not in original]
+            value = (*(item for item in other if item not in original and item not in kept), *kept)
+        changes[name] = value
+    return replace(theirs, **changes)

@@ -1,0 +1,175 @@
+import json
+import random
+import uuid
+from datetime import date, datetime, timedelta
+
+import pytest
+from stdnum import ean, iban, luhn
+from stdnum.es import dni
+
+from catalog_gui.cli.output import follow
+from catalog_gui.study.personal_data import sweep
+from catalog_gui.workspace.workspace import Workspace
+from tests.content.lakes import write_parquet
+
+chance = random.Random(1)
+
+
+def digits(count):
+    return "".join(chance.choices("0123456789", k=count))
+
+
+def with_luhn(start):
+    return start + luhn.calc_check_digit(start)
+
+
+def an_iban():
+    account = digits(18)
+    return f"DE{iban.calc_check_digits('DE00' + account)}{account}"
+
+
+def a_swiss_id():
+    start = "756" + digits(9)
+    return start + ean.calc_check_digit(start)
+
+
+def a_spanish_id():
+    start = digits(8)
+    return start + dni.calc_check_digit(start)
+
+
+def a_day():
+    return date(1950, 1, 1) + timedelta(chance.randrange(20_000))
+
+
+def a_person():
+    return f"{one_of('Anna', 'José', 'Wei', 'Peter', 'Ngozi')()} {one_of('Meier', 'Li', 'Okoro')()}"
+
+
+def one_of(*values):
+    return lambda: chance.choice(values)
+
+
+PERSONAL = [
+    ("contact", lambda: f"user{digits(4)}@example.org", "email"),
+    (
+        "remarks",
+        lambda: f"call back {digits(3)}" if chance.random() < 0.7 else f"ask x{digits(3)}@example.org.",
+        "email",
+    ),
+    ("col_2", lambda: f"+41 44 {digits(3)} {digits(2)} {digits(2)}", "phone"),
+    ("col_2", lambda: f"({digits(3)}) 555-{digits(4)}", "phone"),
+    ("Telefon", lambda: f"044/{digits(7)}", "phone"),
+    ("mobileNumber", lambda: int("79" + digits(8)), "phone"),
+    ("account", lambda: iban.format(an_iban()), "iban"),
+    ("paid_with", lambda: int(with_luhn("4" + digits(14))), "card-number"),
+    ("cc", lambda: "5500-0000-0000-0004", "card-number"),
+    ("col_2", lambda: "4111 1111 1111 1111", "card-number"),
+    ("col_2", one_of("4111111111111111", "5555555555554444"), "card-number"),
+    ("col_2", one_of("123-45-6789", "234-56-7890"), "national-id"),
+    ("contact_number", lambda: f"079 {digits(7)}", "phone"),
+    ("host", lambda: f"10.2.{chance.randrange(256)}.7", "ip-address"),
+    ("peer", lambda: f"2001:db8::{digits(4)}", "ip-address"),
+    ("number", a_swiss_id, "national-id"),
+    ("documento", a_spanish_id, "national-id"),
+    ("col_2", lambda: f"123-45-1{digits(3)}", "national-id"),
+    ("SSN", lambda: digits(9), "national-id"),
+    ("Prénom", one_of("Ngozi", "Søren", "美咲"), "person-name"),
+    ("name", a_person, "person-name"),
+    ("col_2", one_of("Ann Lee", "Bob Ray", "Zoë Müller", "Raj Patel"), "person-name"),
+    ("approved_by", a_person, "person-name"),
+    ("dateOfBirth", a_day, "birth-date"),
+    ("DOB", lambda: a_day().strftime("%d %b %Y"), "birth-date"),
+]
+HARMLESS = [
+    ("order_number", lambda: with_luhn("4" + digits(14))),
+    ("order_no", lambda: f"{digits(3)}-{digits(3)}-{digits(4)}"),
+    ("order_id", lambda: f"123-45-1{digits(3)}"),
+    ("imei", lambda: with_luhn("34" + digits(12))),
+    ("reference", lambda: "4" + digits(15)),
+    *((f"n{length}", lambda length=length: int("1" + digits(length - 1))) for length in range(8, 19)),
+    ("seen", lambda: 1_700_000_000_000 + chance.randrange(10**10)),
+    ("seen", lambda: f"2025010{chance.randrange(1, 9)}12{chance.randrange(10, 59)}"),
+    ("seen", lambda: datetime(2025, 1, 1) + timedelta(seconds=chance.randrange(10**7))),
+    ("hired", a_day),
+    ("phone_verified_at", lambda: 1_700_000_000 + chance.randrange(10**7)),
+    ("birth_weight", lambda: chance.randrange(2000, 5000)),
+    ("version", lambda: f"1.2.{chance.randrange(20)}.4"),
+    ("EV", lambda: f"1.{chance.randrange(4)}.{chance.randrange(9)}.0"),
+    ("key", lambda: str(uuid.UUID(int=chance.getrandbits(128)))),
+    ("image", lambda: f"logo{digits(2)}@2x.png"),
+    ("email_opt_in", one_of("yes", "no", "asked")),
+    ("name", one_of("Steel bolt", "Copper wire", "Hex nut")),
+    ("city", one_of("Bern", "Paris", "San Jose")),
+    ("customer_name", one_of("Peter Meier GmbH", "Anna Tools Ltd", "Acme Inc.")),
+    ("last_name_count", lambda: chance.randrange(9)),
+]
+
+
+def swept(lake):
+    workspace = Workspace.open(str(lake))
+    follow(workspace.scan())
+    found = follow(sweep(workspace, workspace.catalog))
+    return {(proposal.dataset, *proposal.field): proposal.suspicion.kind for proposal in found.proposals}
+
+
+def write_each(write, columns):
+    """One dataset for each, so that no column is judged by its neighbours."""
+    chance.seed(1)
+    labels = [f"set {chr(97 + n // 26)}x{chr(97 + n % 26)}x" for n in range(len(columns))]
+    for label, (name, make, *_) in zip(labels, columns, strict=True):
+        write_parquet(
+            write, f"{label}/{label}.parquet", **{name: [make() for _ in range(60)], label: [1] * 60}
+        )
+    return labels
+
+
+def test_personal_data_is_found_by_its_values_or_its_name(write, lake):
+    labels = write_each(write, PERSONAL)
+
+    assert swept(lake) == {
+        (label, name): kind for label, (name, _, kind) in zip(labels, PERSONAL, strict=True)
+    }
+
+
+def test_order_numbers_timestamps_and_other_lookalikes_are_not_flagged(write, lake, scan):
+    write_each(write, HARMLESS)
+
+    assert len(scan()["datasets"]) == len(HARMLESS)
+    assert swept(lake) == {}
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "parquet"])
+def test_a_nested_field_is_proposed_by_its_own_path(write, lake, suffix):
+    buyers = [
+        {"email": f"u{n}@example.org", "city": "Bern", "phones": [f"+41 44 123 45 6{n}"]} for n in range(9)
+    ]
+    if suffix == "parquet":
+        write_parquet(write, "orders.parquet", buyer=buyers)
+    else:
+        write("orders.jsonl", "".join(json.dumps({"buyer": buyer}) + "\n" for buyer in buyers))
+
+    assert swept(lake) == {("orders", "buyer", "email"): "email", ("orders", "buyer", "phones"): "phone"}
+
+
+def test_a_column_that_one_file_in_the_middle_has_is_found(write, lake):
+    for day in range(10, 30):
+        extra = ("", "") if day != 13 else (",contact", ",ada@example.org")
+        write(f"sales/2025-01-{day}.csv", f"id,city,total{extra[0]}\n1,Bern,5{extra[1]}\n")
+
+    assert swept(lake) == {("sales", "contact"): "email"}
+
+
+def test_a_profile_names_the_kind(write, run, lake):
+    write("people.csv", "id,email\n1,ada@example.org\n")
+
+    fields = json.loads(run("profile", lake, "people", "--json")[1])["fields"]
+
+    assert [field["sensitive"] for field in fields] == [None, "email"]
+
+
+def test_a_name_beside_an_address_is_a_persons_unless_written_as_a_packages(write, lake):
+    write("staff.csv", "name,email,desk\nNgozi Okoro,n@example.org,1\nSøren Holm,s@example.org,2\n")
+    write("packages.csv", "name,maintainer\nserde-json,d@example.org\ntokio,t@example.org\n")
+
+    assert set(swept(lake)) == {("staff", "name"), ("staff", "email"), ("packages", "maintainer")}

@@ -1,0 +1,1 @@
+from tests.exports.conftest import sample  # noqa: F401

@@ -1,0 +1,87 @@
+import ast
+from collections import Counter
+
+import duckdb
+import pandas as pd
+import pytest
+
+from catalog_gui.exports.code.loading import loading_code
+from catalog_gui.workspace.workspace import Workspace
+from tests.exports.lakes import drain
+
+
+@pytest.fixture
+def load(duck):
+    duckdb.set_default_connection(duck)
+
+    def load(catalog, dataset, tool):
+        names = {}
+        exec(loading_code(catalog, dataset, tool), names)
+        return names["df"] if tool == "pandas" else names["rows"].df()
+
+    yield load
+    duckdb.set_default_connection(duckdb.connect())
+
+
+def catalog_of(lake):
+    return drain(Workspace.open(str(lake)).scan())
+
+
+@pytest.mark.parametrize("tool", ["pandas", "duckdb"])
+def test_the_code_loads_every_dataset_with_our_columns_and_row_count(either, load, tool):
+    for dataset in either.catalog.datasets:
+        frame = load(either.catalog, dataset, tool)
+
+        names = [field.name for field in dataset.fields] + list(dataset.partition_keys)
+        assert [name.replace("case_2", "case") for name in frame.columns] == names
+        assert len(frame) == dataset.row_count, dataset.name
+
+
+@pytest.mark.parametrize("tool", ["pandas", "duckdb"])
+def test_the_code_reads_untidy_files_as_a_scan_does(untidy, load, tool):
+    frames = {name: load(untidy.catalog, dataset, tool) for name, dataset in untidy.datasets.items()}
+
+    for name, frame in frames.items():
+        assert (len(frame), frame["amount"].sum()) == (untidy.datasets[name].row_count, 1240), name
+    assert list(frames["german"].iloc[1]) == [2, 5.5, pd.Timestamp("2024-03-01"), False]
+    assert list(frames["absent"]["zip"]) == ["01234", "NA", "02345"]
+    assert frames["american"]["at"][0] == pd.Timestamp("2024-02-13 13:05")
+
+
+@pytest.mark.parametrize("tool", ["pandas", "duckdb"])
+def test_partition_values_come_from_the_paths(sample, hostile, load, tool):
+    orders = load(sample.catalog, sample.datasets["orders"], tool)
+    regions = load(hostile.catalog, hostile.datasets["drop; --"], tool)["region"]
+
+    assert list(orders["day"]) == list(orders["ordered_at"].dt.day)
+    assert Counter(regions.fillna("none")) == {"O'Hara": 2, "a/b": 2, "none": 2}
+
+
+def test_a_glob_stands_for_the_files_only_where_it_matches_no_others(sample):
+    for tool in ("pandas", "duckdb", "spark"):
+        assert "sales/returns/returns_*.csv" in loading_code(sample.catalog, sample.datasets["returns"], tool)
+        code = loading_code(sample.catalog, sample.datasets["sensor_readings"], tool)
+        assert ("part-00010.parquet" in code, "part-*" in code, "part-00011" in code) == (True, False, False)
+
+
+def test_spark_code_is_python_in_which_names_stay_text(hostile):
+    for dataset in hostile.catalog.datasets:
+        ast.parse(loading_code(hostile.catalog, dataset, "spark"))
+
+    code = loading_code(hostile.catalog, hostile.datasets["star[xy]"], "spark")
+    texts = [node.value for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Constant)]
+    assert f"{hostile.root.as_posix()}/globs/star\\[xy\\].csv" in texts
+
+
+def test_the_code_loads_an_iceberg_tables_current_rows(lake, tmp_path, load):
+    import pyarrow as pa
+    from pyiceberg.catalog.sql import SqlCatalog
+
+    tables = SqlCatalog("test", uri=f"sqlite:///{tmp_path}/iceberg.db", warehouse=lake.as_posix())
+    tables.create_namespace("shop")
+    table = tables.create_table("shop.stock", pa.schema({"n": pa.int64()}))
+    table.append(pa.table({"n": [1, 2]}))
+    table.overwrite(pa.table({"n": [3]}))
+    catalog = catalog_of(lake)
+
+    assert list(load(catalog, catalog.datasets[0], "pandas")["n"]) == [3]

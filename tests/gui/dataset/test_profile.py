@@ -1,0 +1,86 @@
+import pytest
+from PySide6.QtWidgets import QLabel
+
+from catalog_gui.gui.dataset.profile.panel import ProfilePanel
+from tests.content.lakes import with_a_surprise
+from tests.content.panels import panel_on_first_dataset
+
+
+@pytest.fixture
+def profile_panel(qtbot, open_document):
+    return lambda: panel_on_first_dataset(ProfilePanel, open_document(), qtbot)
+
+
+def row_of(panel, row):
+    return [panel.columns.index(row, column).data() for column in (0, 1, 2, 4)]
+
+
+def test_a_sample_offers_exact_figures_which_correct_the_type(
+    write, profile_panel, document, settle, monkeypatch
+):
+    monkeypatch.setattr("catalog_gui.gui.dataset.profile.panel.SAMPLE_ROWS", 100)
+    write("readings.csv", with_a_surprise("7", "7.5")[1])
+    panel = profile_panel()
+    assert not document.jobs.running
+
+    panel.sample.click()
+    settle(document)
+    assert panel.coverage.text() == "A sample: 100 rows from the start of 1 file"
+    assert row_of(panel, 2) == ["value", "0%", "1", "7"]
+
+    panel.make_exact.click()
+    settle(document)
+    assert panel.coverage.text() == "Exact figures for all 24,001 rows of 1 file"
+    assert row_of(panel, 2) == ["value", "0%", "2", "7 – 7.5"]
+    assert panel.details.histogram.isVisible()
+    assert document.catalog.datasets[0].fields[2].type == "float"
+
+    document.undo_stack.undo()
+    settle(document)
+    assert document.catalog.datasets[0].fields[2].type == "integer"
+
+
+def test_cancel_goes_back_to_the_offer(write, profile_panel, document, settle):
+    write("sales.csv", "id,city\n1,Bern\n")
+    panel = profile_panel()
+
+    panel.exact.click()
+    panel.cancel.click()
+    settle(document)
+
+    assert panel.exact.isVisible()
+    assert not panel.view.isVisible()
+
+
+def test_figures_go_when_a_rescan_finds_other_rows(write, profile_panel, document, settle):
+    write("sales.csv", "id,city\n1,Bern\n")
+    panel = profile_panel()
+    panel.exact.click()
+    settle(document)
+    assert panel.view.isVisible()
+
+    write("sales.csv", "id,city\n1,Bern\n2,Chur\n")
+    document.scan()
+    settle(document)
+
+    assert not panel.view.isVisible()
+
+
+def test_accepting_a_proposal_hides_the_values_until_asked(write, profile_panel, document, settle):
+    write("people.csv", "email,id\nada@example.org,1\nada@example.org,2\n")
+    panel = profile_panel()
+    panel.exact.click()
+    settle(document)
+
+    def sightings():
+        panel.grab()
+        labels = " ".join(label.text() + label.toolTip() for label in panel.findChildren(QLabel))
+        return ["ada@" in text for text in (row_of(panel, 0)[3], labels, panel.details.commonest.toolTip())]
+
+    panel.details.tag.click()
+    settle(document)
+    assert document.catalog.datasets[0].fields[0].tags == ("pii:email",)
+    assert not any(sightings())
+
+    panel.reveal.click()
+    assert all(sightings())
