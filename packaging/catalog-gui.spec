@@ -24,8 +24,8 @@ analysis = Analysis(
         *collect_data_files("stdnum"),
         *collect_data_files("qtawesome", includes=["fonts/materialdesignicons6*"]),
     ],
-    # The first two are under the GPL. Nothing here uses any of them.
-    excludes=["readline", "PySide6.QtDataVisualization", "distributed", "PIL", "pytest", "tkinter"],
+    # The first is under the GPL. Nothing here uses any of them.
+    excludes=["readline", "distributed", "PIL", "pytest", "tkinter"],
 )
 if sys.platform == "linux":  # The desktop's own libraries fit it best. These few it may lack.
     analysis.exclude_system_libraries(
