@@ -1,6 +1,5 @@
 """Turns a draft into a dataset."""
 
-import hashlib
 from collections import Counter
 from itertools import groupby
 from operator import attrgetter
@@ -24,10 +23,6 @@ from catalog_gui.paths.dates import EITHER, YEAR, settle_day_order
 _TYPED_BY_VALUES = ("csv", "json", "xml", "excel")
 
 
-def key_of(identity: tuple[str, ...]) -> str:
-    return hashlib.blake2b("\0".join(identity).encode(), digest_size=8).hexdigest()
-
-
 def assemble(draft: Draft, settings: Settings) -> Dataset:
     if len(draft.files) == 1 and not (draft.empty or draft.damaged or draft.log):
         return _of_one_table(draft, settings)
@@ -41,7 +36,7 @@ def assemble(draft: Draft, settings: Settings) -> Dataset:
     schemas = list({table.schema: None for table in tables})
     format, fields, findings = _contents(draft, tables, schemas, settings.similarity_threshold)
     folder = draft.log.folder if draft.log else _home(files)
-    key = key_of(draft.identity)
+    key = draft.identity.key
     dataset = Dataset(
         id=key,
         key=key,
@@ -71,7 +66,7 @@ def _of_one_table(draft: Draft, settings: Settings) -> Dataset:
     """An office drive has as many datasets as files, and these need no adding up."""
     period = _settle_periods(draft) if draft.files[0].member.period else None
     file = draft.files[0]
-    member, table, key = file.member, file.table, key_of(draft.identity)
+    member, table, key = file.member, file.table, draft.identity.key
     return Dataset(
         id=key,
         key=key,

@@ -1,7 +1,8 @@
 """The files as grouping sees them, and a dataset before it is assembled."""
 
+import hashlib
 from collections.abc import Iterable
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from itertools import chain
 
 import msgspec
@@ -12,6 +13,7 @@ from catalog_gui.model.lakehouse import TableLog
 from catalog_gui.model.schema import Schema
 from catalog_gui.model.value import Value
 from catalog_gui.paths.partitions import Folder
+from catalog_gui.paths.shapes import Shape
 from catalog_gui.paths.tokens import Name
 
 
@@ -52,9 +54,46 @@ class Basis(Enum):
     SIMILARITY = auto()
 
 
+class Origin(StrEnum):
+    """What first defined a dataset. The values are part of its key, so they never change."""
+
+    TABLE = "table"
+    RULE = "rule"
+    PATTERN = "pattern"
+    MEMBERS = "members"
+    SHAPE = "shape"
+    SIBLINGS = "siblings"
+    FILE = "file"
+    FOLDER = "folder"
+    PARTS = "parts"
+    SIMILAR = "similar"
+
+
+class Identity(Value, frozen=True):
+    """What defines a dataset, and stays as it is when more files arrive."""
+
+    origin: Origin
+    place: str | None = None  # A folder's shape or path, or a file's path.
+    words: str | None = None  # Of its files' names.
+    format: str | None = None
+    details: tuple[str, ...] = ()  # Whatever else tells it from others: a name, a sheet, its first file.
+
+    @property
+    def key(self) -> str:
+        stated = [part for part in (self.origin, self.place, self.words, self.format) if part is not None]
+        return hashlib.blake2b("\0".join((*stated, *self.details)).encode(), digest_size=8).hexdigest()
+
+    @property
+    def shape(self) -> Shape:
+        return self.place or "", self.words or ""
+
+    def narrowed(self, *details: str) -> "Identity":
+        return msgspec.structs.replace(self, details=self.details + details)
+
+
 class Draft(msgspec.Struct, eq=False, gc=False):
     basis: Basis
-    identity: tuple[str, ...]  # What its key is made of.
+    identity: Identity
     files: list[File]  # Those with a table, in the order of their paths.
     name: str = ""
     title: str = ""  # Of the pattern that made it.

@@ -1,9 +1,7 @@
 """From the readings to the datasets, in the order in which files are claimed."""
 
-import gc
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -14,8 +12,9 @@ from catalog_gui.detection.claims.rules import apply_rules
 from catalog_gui.detection.claims.tables import claim_tables, report_unusable_logs
 from catalog_gui.detection.drafts import Draft, File, oldest_first
 from catalog_gui.detection.findings.lake import with_lake_findings
+from catalog_gui.detection.memory import collector_paused, free_gently
 from catalog_gui.detection.names import name_drafts, sheet_label
-from catalog_gui.detection.strategies.auto.sheets import by_sheet
+from catalog_gui.detection.sheets import by_sheet
 from catalog_gui.detection.strategies.auto.stages import group_automatically
 from catalog_gui.detection.strategies.folders import group_by_folders
 from catalog_gui.detection.strategies.parts import group_by_parts
@@ -37,22 +36,9 @@ STRATEGIES: dict[Strategy, Callable[[Sorted, Settings], list[Draft]]] = {
     "similarity": group_by_similarity,
 }
 _UNMATCHED = Failure(FailureKind.FILTERED, "no pattern matches it")
-_FREED_AT_ONCE = 2000  # Freeing a million files in one go holds up the window's thread.
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Grouping makes no cycles, and walking its lists again and again would grow faster than the files."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_collector_paused()
+@collector_paused()
 def group(inventory: Inventory, settings: Settings) -> Grouping:
     readings = list(inventory.files())
     # A sort holds up the window's thread, even one that finds everything in order.
@@ -84,9 +70,7 @@ def group(inventory: Inventory, settings: Settings) -> Grouping:
     pairs.sort(key=lambda pair: (pair[0].folder, pair[0].name, pair[0].key))
     datasets = with_lake_findings([dataset for dataset, _ in pairs], [draft for _, draft in pairs])
     unassigned += _left_over(found, drafts)
-    for files in (found.data, *(draft.files for draft in drafts)):
-        while files:
-            del files[-_FREED_AT_ONCE:]
+    free_gently([found.data, *(draft.files for draft in drafts)])
     return Grouping(tuple(datasets), tuple(sorted(unassigned, key=lambda each: each.path)), tuple(findings))
 
 
@@ -129,7 +113,7 @@ def _split_by_sheet(draft: Draft) -> Iterator[Draft]:
     for number, (sheet, files) in enumerate(sheets.items()):
         part = replace(draft, files=files, sheet_key=sheet, empty=() if number else draft.empty)
         if sheet is not None:
-            part.identity += (sheet,)
+            part.identity = part.identity.narrowed(sheet)
             if draft.name and len(sheets) > 1 and (label := sheet_label(part)):
                 part.name = f"{draft.name} ({label})"
         yield part
@@ -137,7 +121,7 @@ def _split_by_sheet(draft: Draft) -> Iterator[Draft]:
 
 def _place(draft: Draft) -> tuple[str, str]:
     if not draft.files:
-        return draft.identity[1], ""
+        return draft.identity.place or "", ""
     member = draft.files[0].member
     return member.entry.path, (member.table and member.table.sheet) or ""
 
@@ -147,7 +131,7 @@ def _make_identities_unique(drafts: list[Draft]) -> None:
     for draft in drafts:
         if counts[draft.identity] > 1:
             first = min(draft.files, key=_arrival)
-            draft.identity += (first.path, first.table.sheet or "")
+            draft.identity = draft.identity.narrowed(first.path, first.table.sheet or "")
 
 
 def _arrival(file: File) -> tuple[str, str, int, str]:

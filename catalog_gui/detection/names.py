@@ -7,7 +7,7 @@ from itertools import pairwise
 from operator import attrgetter
 
 from catalog_gui.detection.drafts import Basis, Draft, File
-from catalog_gui.detection.strategies.auto.sheets import PERIOD_SHEETS
+from catalog_gui.detection.sheets import PERIOD_SHEETS
 from catalog_gui.model.sequences import grouped, spread
 from catalog_gui.model.value import Value
 from catalog_gui.paths import vocabulary

@@ -6,7 +6,7 @@ from os.path import commonprefix
 
 from catalog_gui.detection.drafts import Basis, Draft
 from catalog_gui.detection.schemas.compare import column_keys
-from catalog_gui.detection.strategies.auto.sheets import PERIOD_SHEETS
+from catalog_gui.detection.sheets import PERIOD_SHEETS
 from catalog_gui.model.schema import Schema
 from catalog_gui.model.wording import counted, quoted
 from catalog_gui.paths.tokens import file_name

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from catalog_gui.detection.drafts import File
 from catalog_gui.detection.schemas.compare import column_keys
-from catalog_gui.detection.strategies.auto.sheets import sheet_periods
+from catalog_gui.detection.sheets import sheet_periods
 from catalog_gui.model.dataset import Member, Unassigned
 from catalog_gui.model.files import EMPTY, SET_ASIDE_KINDS, Failure, FailureKind, Reading, Table
 from catalog_gui.paths import vocabulary

@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime
 from functools import lru_cache
 
-from catalog_gui.paths.vocabulary import ALL_MONTHS, MONTHS, QUARTER_WORDS
+from catalog_gui.model.months import ALL_MONTHS, MONTHS
+from catalog_gui.paths.vocabulary import QUARTER_WORDS
 
 EITHER = "|"
 YEAR, MONTH, DAY, HOUR = 4, 7, 10, 13  # The length of a period of each grain.

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from catalog_gui.model.lakehouse import Partition
+from catalog_gui.model.months import DOUBTFUL_MONTHS
 from catalog_gui.model.value import Value
 from catalog_gui.paths import vocabulary
 from catalog_gui.paths.dates import DAY, EITHER, HOUR, MONTH, YEAR, period_in, with_number, within
@@ -89,7 +90,7 @@ def _child(parent: Folder, text: str, path: str) -> Folder:
     if text.find("=") > 0:
         return _keyed_child(parent, text, path)
     name, own_period = _plain_folder(text)
-    if parent.date_key == "year" and name.words in vocabulary.DOUBTFUL_MONTHS:
+    if parent.date_key == "year" and name.words in DOUBTFUL_MONTHS:
         name, own_period = Name(""), period_in(text, doubtful_months=True)
     words = "" if name.words in vocabulary.RESTING_FOLDERS else name.words
     key, period = None, within(parent.period, own_period, parent.firm_period)

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from enum import Enum
 from functools import lru_cache
 
+from catalog_gui.model.months import MONTHS
 from catalog_gui.model.value import Value
 from catalog_gui.paths import vocabulary
 from catalog_gui.paths.housekeeping import name_reason
@@ -120,7 +121,7 @@ def _blank_ordinal_of_a_day(found: re.Match[str]) -> str:
     start, end = found.span()
     before = _LETTERS.findall(found.string, max(0, start - _REACH_OF_AN_ORDINAL), start)[-1:]
     after = _LETTERS.findall(found.string, end, end + _REACH_OF_AN_ORDINAL)[:1]
-    return UNIT * 2 if any(word.lower() in vocabulary.MONTHS for word in before + after) else found[0]
+    return UNIT * 2 if any(word.lower() in MONTHS for word in before + after) else found[0]
 
 
 class Kind(Enum):
@@ -158,7 +159,7 @@ _PIECE = re.compile(
 _KINDS = {
     **dict.fromkeys(vocabulary.GENERIC_WORDS, Kind.GENERIC),
     **dict.fromkeys(vocabulary.MARKS, Kind.MARK),
-    **dict.fromkeys(vocabulary.MONTHS, Kind.MONTH),
+    **dict.fromkeys(MONTHS, Kind.MONTH),
 }
 _BLANKS = {"0": Kind.NUMBER, ID: Kind.ID, UNIT: Kind.UNIT, SUFFIX: Kind.SUFFIX, VERSION: Kind.MARK}
 _MAY_BE_DATE = re.compile(r"(?<!0)(?:0000(?:00)?|0{8,})(?!0)|00\.00\.00|\x02")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from catalog_gui.detection.drafts import Basis, Draft, File, joined
+from catalog_gui.detection.drafts import Basis, Draft, File, Identity, Origin, joined
 from catalog_gui.detection.triage import Sorted
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.lakehouse import Partition
@@ -40,7 +40,7 @@ def claim_by_patterns(found: Sorted, patterns: Iterable[Pattern], inventory: Inv
     for entity, files in data.items():
         if entity:
             title, name = matchers[entity[0]][0], entity[1]
-            draft = Draft(Basis.PATTERN, ("pattern", title, name), files, name, title)
+            draft = Draft(Basis.PATTERN, Identity(Origin.PATTERN, details=(title, name)), files, name, title)
             draft.empty, draft.damaged = tuple(empty.pop(entity, ())), tuple(damaged.pop(entity, ()))
             drafts.append(draft)
     found.data, found.empty, found.damaged = (
@@ -69,4 +69,12 @@ def claim_archive_members(found: Sorted) -> list[Draft]:
     if not members:
         return []
     (empty, found.empty), (damaged, found.damaged) = split(found.empty), split(found.damaged)
-    return [Draft(Basis.MEMBER_PATTERN, ("members",), members, empty=tuple(empty), damaged=tuple(damaged))]
+    return [
+        Draft(
+            Basis.MEMBER_PATTERN,
+            Identity(Origin.MEMBERS),
+            members,
+            empty=tuple(empty),
+            damaged=tuple(damaged),
+        )
+    ]

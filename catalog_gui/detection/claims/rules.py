@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from catalog_gui.detection.drafts import Basis, Draft, File, by_path
+from catalog_gui.detection.drafts import Basis, Draft, File, Identity, Origin, by_path
 from catalog_gui.detection.schemas.compare import loose_name
 from catalog_gui.detection.triage import Sorted
 from catalog_gui.model.dataset import Finding, FindingKind
@@ -80,7 +80,9 @@ def apply_rules(
     """
     finder = RuleFinder(rules)
     made = {
-        rule.name: Draft(Basis.RULE, ("rule", rule.name), [], rule.name, snapshots=rule.snapshots)
+        rule.name: Draft(
+            Basis.RULE, Identity(Origin.RULE, details=(rule.name,)), [], rule.name, snapshots=rule.snapshots
+        )
         for rule in rules
     }
     used = set()

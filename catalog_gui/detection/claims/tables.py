@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from catalog_gui.detection.drafts import Basis, Draft, File
+from catalog_gui.detection.drafts import Basis, Draft, File, Identity, Origin
 from catalog_gui.detection.strategies.folders import own_name
 from catalog_gui.model.dataset import Finding, FindingKind, Member, Unassigned
 from catalog_gui.model.files import FailureKind, Reading, Table
@@ -27,7 +27,13 @@ def claim_tables(
     log_folders = {log.log_folder: log for log in logs if log.schema or log.format != "delta"}
     live = {file.path: (log.folder, file) for log in usable.values() for file in log.files}
     drafts = {
-        folder: Draft(Basis.TABLE, ("table", folder, log.format), [], own_name(folder) or root_name, log=log)
+        folder: Draft(
+            Basis.TABLE,
+            Identity(Origin.TABLE, folder, format=log.format),
+            [],
+            own_name(folder) or root_name,
+            log=log,
+        )
         for folder, log in usable.items()
     }
     unassigned, left, listed = [], [], set()

@@ -8,9 +8,9 @@ from functools import lru_cache
 from os.path import commonprefix
 
 from catalog_gui.detection.claims.rules import literal_start
+from catalog_gui.model.months import MONTHS_BY_LANGUAGE
 from catalog_gui.model.sequences import grouped
 from catalog_gui.model.value import Value
-from catalog_gui.paths import vocabulary
 from catalog_gui.paths.partitions import is_time_key
 from catalog_gui.paths.shapes import fixed_folders
 from catalog_gui.paths.tokens import Kind, Piece, file_name, folded, folder_name, pieces
@@ -140,7 +140,7 @@ def _varying(piece: Piece, text: str) -> str | None:
 
 def _months_like(month: str) -> str:
     """The months of the first language that has this one."""
-    language = next(each for each in vocabulary.MONTHS_BY_LANGUAGE if any(month in names for names in each))
+    language = next(each for each in MONTHS_BY_LANGUAGE if any(month in names for names in each))
     return f"(?:{'|'.join(dict.fromkeys(name for names in language for name in names))})"
 
 

@@ -6,7 +6,7 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from catalog_gui.detection.drafts import Basis, Draft
+from catalog_gui.detection.drafts import Basis, Draft, Origin
 from catalog_gui.detection.findings.cadence import first_day
 from catalog_gui.detection.schemas.compare import Columns, column_keys, similar
 from catalog_gui.detection.strategies.auto.families import is_code_list
@@ -66,11 +66,13 @@ def _stopped(datasets: list[Dataset]) -> _Found:
 
 def _mixed_formats(datasets: list[Dataset], drafts: list[Draft]) -> _Found:
     """One series in two formats. The smaller dataset gets the finding."""
-    uses = Counter([draft.identity[:3] for draft in drafts])
+    uses = Counter([draft.identity.shape for draft in drafts])
     series = (
-        at for at, draft in enumerate(drafts) if uses[draft.identity[:3]] > 1 and draft.identity[0] == "shape"
+        at
+        for at, draft in enumerate(drafts)
+        if uses[draft.identity.shape] > 1 and draft.identity.origin is Origin.SHAPE
     )
-    for indexes in grouped(series, lambda index: drafts[index].identity[:3]).values():
+    for indexes in grouped(series, lambda index: drafts[index].identity.shape).values():
         if len(indexes) > _MOST_FORMATS_COMPARED:
             continue
         largest = datasets[max(indexes, key=lambda index: len(datasets[index].members))]
@@ -87,7 +89,7 @@ def _same(datasets: list[Dataset], drafts: list[Draft]) -> _Found:
     columns: dict[int, Columns | None] = {}  # By the id of a tuple of fields, which many datasets share.
     sets: dict[tuple[str, Columns], list[int]] = {}
     for index, (dataset, draft) in enumerate(zip(datasets, drafts, strict=True)):
-        if draft.basis in _DECIDED or draft.identity[0] == "rule":
+        if draft.basis in _DECIDED or draft.identity.origin is Origin.RULE:
             continue
         fields = dataset.fields
         if id(fields) not in columns:

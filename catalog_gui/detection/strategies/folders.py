@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from catalog_gui.detection.drafts import Basis, Draft, File, joined
+from catalog_gui.detection.drafts import Basis, Draft, File, Identity, Origin, joined
 from catalog_gui.detection.triage import Sorted
 from catalog_gui.model.sequences import grouped
 from catalog_gui.model.settings import Settings
@@ -33,7 +33,7 @@ def own_name(folder: str) -> str:
 
 def file_drafts(basis: Basis, files: list[File]) -> list[Draft]:
     return [
-        Draft(basis, ("file", path), tables, stem(path.rpartition("/")[2]))
+        Draft(basis, Identity(Origin.FILE, path), tables, stem(path.rpartition("/")[2]))
         for path, tables in grouped(files, lambda file: file.path).items()
     ]
 
@@ -59,9 +59,8 @@ def group_by_folders(found: Sorted, settings: Settings) -> list[Draft]:
             for each in inside:
                 inside += children[each]
             files = joined(files_in.get(each, ()) for each in inside)
-            drafts.append(
-                Draft(Basis.FOLDER, ("folder", folder), files, own_name(folder), newest_schema_only=True)
-            )
+            identity = Identity(Origin.FOLDER, folder)
+            drafts.append(Draft(Basis.FOLDER, identity, files, own_name(folder), newest_schema_only=True))
         else:
             drafts += file_drafts(Basis.FOLDER, files_in.get(folder, []))
             waiting += children[folder]

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from catalog_gui.detection.drafts import Basis, Draft, File
+from catalog_gui.detection.drafts import Basis, Draft, File, Identity, Origin
 from catalog_gui.detection.strategies.folders import own_name
 from catalog_gui.detection.triage import Sorted
 from catalog_gui.model.sequences import grouped
@@ -29,7 +29,12 @@ def group_by_parts(found: Sorted, settings: Settings) -> list[Draft]:
     groups = grouped(
         found.data, lambda file: (home(file.folder.path), file.table.format, str(len(file.member.entry.name)))
     )
-    return [Draft(Basis.PARTS, ("parts", *key), files, _name(key[0], files)) for key, files in groups.items()]
+    return [
+        Draft(
+            Basis.PARTS, Identity(Origin.PARTS, folder, None, format, (length,)), files, _name(folder, files)
+        )
+        for (folder, format, length), files in groups.items()
+    ]
 
 
 def _name(folder: str, files: list[File]) -> str:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from catalog_gui.detection.drafts import Basis, Draft, joined, schemas_of
+from catalog_gui.detection.drafts import Basis, Draft, Identity, Origin, joined, schemas_of
 from catalog_gui.detection.schemas.clusters import cluster
 from catalog_gui.detection.strategies.folders import file_drafts, own_name, subfolders
 from catalog_gui.detection.triage import Sorted
@@ -19,7 +19,11 @@ def group_by_similarity(found: Sorted, settings: Settings) -> list[Draft]:
     whole: dict[str, Draft] = {}  # The folders that are one dataset so far.
     for folder, children in subfolders(files_in).items():
         files = files_in.get(folder, [])
-        own = _merge(folder, [Draft(Basis.SIMILARITY, (), [file]) for file in files], threshold)
+        own = _merge(
+            folder,
+            [Draft(Basis.SIMILARITY, Identity(Origin.FILE, file.path), [file]) for file in files],
+            threshold,
+        )
         if own is None:
             finished += file_drafts(Basis.SIMILARITY, files)
         below = [whole.pop(child) for child in children if child in whole]
@@ -37,7 +41,7 @@ def group_by_similarity(found: Sorted, settings: Settings) -> list[Draft]:
 def _share_keys(folder: str, children: list[Draft]) -> bool:
     """Whether all the subfolders are partitions, with the same keys all the way down."""
     depth = len(folder_at(folder).partition)
-    if any(len(folder_at(child.identity[1]).partition) == depth for child in children):
+    if any(len(folder_at(child.identity.place or "").partition) == depth for child in children):
         return False
     return len({tuple(key for key, _ in child.files[0].member.partition) for child in children}) == 1
 
@@ -54,4 +58,4 @@ def _merge(folder: str, parts: list[Draft], threshold: float) -> Draft | None:
         return None
     files = joined(part.files for part in parts)
     silent = frozenset(schema for schema in schemas_of(files) if group_of.get(schema) != commonest)
-    return Draft(Basis.SIMILARITY, ("similar", folder), files, own_name(folder), silent=silent)
+    return Draft(Basis.SIMILARITY, Identity(Origin.SIMILAR, folder), files, own_name(folder), silent=silent)

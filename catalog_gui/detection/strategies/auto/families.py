@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
 
-from catalog_gui.detection.drafts import Basis, Draft, joined, schemas_of
+from msgspec.structs import replace
+
+from catalog_gui.detection.drafts import Basis, Draft, Identity, Origin, joined, schemas_of
 from catalog_gui.detection.schemas.clusters import cluster
 from catalog_gui.detection.schemas.compare import column_keys
 from catalog_gui.model.schema import Field, FieldType, Schema
@@ -51,7 +53,9 @@ def join_sibling_files(drafts: list[Draft]) -> list[Draft]:
         siblings = _siblings_among(alike) if len(alike) >= _FEWEST_FILES else []
         if siblings:
             first = siblings[0].files[0]
-            identity = ("siblings", first.folder.path, first.table.format, siblings[0].sheet_key or "")
+            identity = Identity(
+                Origin.SIBLINGS, first.folder.path, None, first.table.format, (siblings[0].sheet_key or "",)
+            )
             result.append(_joined_draft(Basis.SIBLING_FILES, identity, siblings))
         taken = set(siblings)
         result += (draft for draft in alike if draft not in taken)
@@ -97,12 +101,12 @@ def _without_stages(drafts: list[Draft], names: list[str]) -> list[Draft]:
 
 def join_sibling_folders(drafts: list[Draft], threshold: float) -> list[Draft]:
     """`players/*/history.csv`."""
-    uses = Counter([draft.identity[2] for draft in drafts])  # The words of the files' names.
+    uses = Counter([draft.identity.words for draft in drafts])  # The words of the files' names.
     common = {words for words, count in uses.items() if words and count >= _FEWEST_FILES}
-    result = [draft for draft in drafts if draft.identity[2] not in common]
-    candidates = (draft for draft in drafts if draft.identity[2] in common)
-    for namesakes in grouped(candidates, lambda draft: draft.identity[2:]).values():
-        for depth in reversed(range(max(draft.identity[1].count("/") for draft in namesakes))):
+    result = [draft for draft in drafts if draft.identity.words not in common]
+    candidates = (draft for draft in drafts if draft.identity.words in common)
+    for namesakes in grouped(candidates, lambda draft: replace(draft.identity, place=None)).values():
+        for depth in reversed(range(max(draft.identity.shape[0].count("/") for draft in namesakes))):
             namesakes = _join_at(depth, namesakes, threshold)
         result += namesakes
     return result
@@ -118,20 +122,20 @@ def starred_at(folder_shape: str, depth: int) -> str | None:
 
 def _join_at(depth: int, drafts: list[Draft], threshold: float) -> list[Draft]:
     """Joins those whose folder shapes differ only at that depth."""
-    by_shape = grouped(drafts, lambda draft: draft.identity[1])
+    by_shape = grouped(drafts, lambda draft: draft.identity.shape[0])
     made, taken = [], set[Draft]()
-    for shape, beside in grouped(drafts, lambda draft: starred_at(draft.identity[1], depth)).items():
-        if shape is None or len({draft.identity[1] for draft in beside}) < _FEWEST_FILES:
+    for shape, beside in grouped(drafts, lambda draft: starred_at(draft.identity.shape[0], depth)).items():
+        if shape is None or len({draft.identity.shape[0] for draft in beside}) < _FEWEST_FILES:
             continue
         # A folder such as `June` or `0042` has no word, and is a sibling all the same.
         levels = beside[0].files[0].path.count("/")
         wordless = by_shape.get(shape.replace("*/", "", 1), ())
         beside += (each for each in wordless if each not in taken and each.files[0].path.count("/") == levels)
         for alike in _similar_drafts([draft for draft in beside if draft not in taken], threshold):
-            siblings = _without_stages(alike, [draft.identity[1].split("/")[depth] for draft in alike])
+            siblings = _without_stages(alike, [draft.identity.shape[0].split("/")[depth] for draft in alike])
             same = grouped(siblings, lambda draft: same_columns(draft.files[0].table.schema)).values()
             if any(_count_folders(each, depth) >= _FEWEST_FOLDERS for each in same):
-                identity = ("shape", shape, *alike[0].identity[2:])
+                identity = replace(alike[0].identity, place=shape)
                 made.append(_joined_draft(Basis.SIBLING_FOLDERS, identity, siblings))
                 taken.update(siblings)
     return made + [draft for draft in drafts if draft not in taken]
@@ -146,7 +150,7 @@ def _count_folders(drafts: list[Draft], depth: int) -> int:
     """Folders that differ only in a number count apart, and those that differ only in a date do not."""
     names = set()
     for draft in drafts:
-        words = draft.identity[1].split("/")[depth]
+        words = draft.identity.shape[0].split("/")[depth]
         for file in spread(draft.files):
             found = (
                 name for name in file.folder.path.split("/") if words and folder_name(name).words == words
@@ -155,7 +159,7 @@ def _count_folders(drafts: list[Draft], depth: int) -> int:
     return len(names)
 
 
-def _joined_draft(basis: Basis, identity: tuple[str, ...], drafts: list[Draft]) -> Draft:
+def _joined_draft(basis: Basis, identity: Identity, drafts: list[Draft]) -> Draft:
     return Draft(
         basis,
         identity,

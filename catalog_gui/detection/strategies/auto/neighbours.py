@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from catalog_gui.detection.drafts import File, joined
 from catalog_gui.detection.schemas.compare import column_keys
+from catalog_gui.model.months import DOUBTFUL_MONTHS
 from catalog_gui.model.sequences import grouped, spread
 from catalog_gui.paths import vocabulary
 from catalog_gui.paths.dates import period_in, within
@@ -165,10 +166,10 @@ def _stray_moves(shapes: Shapes) -> dict[Shape, Shape]:
             continue
         first = files[0]
         text = first.member.entry.name
-        if any(month in shape[1] for month in vocabulary.DOUBTFUL_MONTHS):
+        if any(month in shape[1] for month in DOUBTFUL_MONTHS):
             home = (
                 shape[0],
-                "".join(word for word in words_of(text) if word not in vocabulary.DOUBTFUL_MONTHS),
+                "".join(word for word in words_of(text) if word not in DOUBTFUL_MONTHS),
             )
             if home != shape and home in dated and any(file.name.has_month for file in spread(shapes[home])):
                 files[:] = map(_with_doubtful_month, files)

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from catalog_gui.detection.drafts import Basis, Draft, File, joined, schemas_of
+from catalog_gui.detection.drafts import Basis, Draft, File, Identity, Origin, joined, schemas_of
 from catalog_gui.detection.schemas.clusters import similar_files
 from catalog_gui.detection.schemas.compare import Columns, column_keys
+from catalog_gui.detection.sheets import by_sheet
 from catalog_gui.detection.strategies.auto.headers import without_false_headers
-from catalog_gui.detection.strategies.auto.sheets import by_sheet
 from catalog_gui.paths.shapes import Shape
 from catalog_gui.paths.tokens import with_ids_elided
 
@@ -34,7 +34,7 @@ def series_of(shape: Shape, format: str, files: list[File], threshold: float) ->
             groups = _join_drifted(groups)
             if not shape[1]:
                 groups = _join_grown_parts(groups)
-        identity = ("shape", *shape, format, *(() if sheet is None else (sheet,)))
+        identity = Identity(Origin.SHAPE, *shape, format, () if sheet is None else (sheet,))
         rowless = [group for group in groups if all(file.table.row_count == 0 for file in group)]
         filled = [group for group in groups if any(file.table.row_count != 0 for file in group)]
         silent = frozenset(schemas_of(joined(rowless)))

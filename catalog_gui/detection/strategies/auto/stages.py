@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from catalog_gui.detection.drafts import Basis, Draft, File
+from catalog_gui.detection.drafts import Basis, Draft, File, Identity, Origin
 from catalog_gui.detection.strategies.auto.families import (
     join_sibling_files,
     join_sibling_folders,
@@ -37,7 +37,7 @@ def group_automatically(found: Sorted, settings: Settings) -> list[Draft]:
     orphans: list[tuple[Shape, File]] = []
     for shape, group in shapes.items():
         if len(group) == 1 and (table := group[0].member.table) and not group[0].among_sheets:
-            drafts.append(Draft(Basis.SERIES, ("shape", *shape, table.format), group))
+            drafts.append(Draft(Basis.SERIES, Identity(Origin.SHAPE, *shape, table.format), group))
             continue
         by_format = _by_format(group)
         tableless = by_format.pop("", [])
@@ -109,10 +109,11 @@ def _adopt_across_folders(
 ) -> Iterator[File]:
     """The same for a file in one of several sibling folders."""
     starred = grouped(
-        (draft for draft in drafts if draft.basis is Basis.SIBLING_FOLDERS), lambda draft: draft.identity[1:3]
+        (draft for draft in drafts if draft.basis is Basis.SIBLING_FOLDERS),
+        lambda draft: draft.identity.shape,
     )
 
-    def home(orphan: tuple[Shape, File]) -> tuple[str, ...] | None:
+    def home(orphan: tuple[Shape, File]) -> Shape | None:
         (folder_shape, words), _ = orphan
         shapes = (starred_at(folder_shape, depth) for depth in range(folder_shape.count("/")))
         return next(((shape, words) for shape in shapes if shape and (shape, words) in starred), None)

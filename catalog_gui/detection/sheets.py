@@ -7,11 +7,11 @@ from functools import lru_cache
 from catalog_gui.detection.drafts import File, joined
 from catalog_gui.detection.schemas.compare import loose_name, similar
 from catalog_gui.model.files import Table
+from catalog_gui.model.months import DOUBTFUL_MONTHS
 from catalog_gui.model.sequences import grouped
 from catalog_gui.paths.dates import period_in, within
 from catalog_gui.paths.partitions import period_of
 from catalog_gui.paths.tokens import folder_name
-from catalog_gui.paths.vocabulary import DOUBTFUL_MONTHS
 
 PERIOD_SHEETS = "period:"
 _WEEK_OR_DAY = re.compile(r"(?:week|wk|kw|w|day)[-_ ]?\d\d?|\d\d?[-.]\d\d?\.?", re.IGNORECASE)
