@@ -1,9 +1,9 @@
 """How a file was parsed, so that preview, extract and exports need not sniff it again."""
 
-from catalog_gui.model.value import Value
+from catalog_gui.model.value import Variant
 
 
-class DelimitedDialect(Value, frozen=True, cache_hash=True, tag="delimited"):
+class DelimitedDialect(Variant, frozen=True, cache_hash=True, tag="delimited"):
     encoding: str = "ascii"  # An all-ASCII sample settles nothing about the rest of the file.
     compression: str | None = None  # gzip, bz2, xz, zstd or lz4
     delimiter: str = ","
@@ -18,7 +18,7 @@ class DelimitedDialect(Value, frozen=True, cache_hash=True, tag="delimited"):
     first_column: int = 0  # Empty columns to the left of the table.
 
 
-class JsonDialect(Value, frozen=True, cache_hash=True, tag="json"):
+class JsonDialect(Variant, frozen=True, cache_hash=True, tag="json"):
     encoding: str = "utf-8"
     compression: str | None = None
     # lines, array, wrapped, geojson, object, lists (one for each column), or pandas' split, columns or index
@@ -29,7 +29,7 @@ class JsonDialect(Value, frozen=True, cache_hash=True, tag="json"):
     spellings: tuple[str, ...] = ()
 
 
-class XmlDialect(Value, frozen=True, cache_hash=True, tag="xml"):
+class XmlDialect(Variant, frozen=True, cache_hash=True, tag="xml"):
     record_path: tuple[str, ...] = ()  # Element names from the root down to the repeating record.
     compression: str | None = None
     spellings: tuple[str, ...] = ()
@@ -38,7 +38,7 @@ class XmlDialect(Value, frozen=True, cache_hash=True, tag="xml"):
     null_words: tuple[str, ...] = ()  # Those of the usual words for "no value" that a sample held.
 
 
-class MarkupDialect(Value, frozen=True, cache_hash=True, tag="markup"):
+class MarkupDialect(Variant, frozen=True, cache_hash=True, tag="markup"):
     """A table of a web page, or a sheet of Excel 2003's XML, as reporting tools save under `.xls`."""
 
     language: str = "html"  # html or spreadsheetml
@@ -52,7 +52,7 @@ class MarkupDialect(Value, frozen=True, cache_hash=True, tag="markup"):
     spellings: tuple[str, ...] = ()
 
 
-class SheetDialect(Value, frozen=True, cache_hash=True, tag="sheet"):
+class SheetDialect(Variant, frozen=True, cache_hash=True, tag="sheet"):
     first_row: int = 0  # Of the header, from 0.
     first_column: int = 0
     header_rows: int = 1

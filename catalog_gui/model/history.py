@@ -2,10 +2,10 @@
 
 from enum import StrEnum
 
-from catalog_gui.model.value import Value
+from catalog_gui.model.value import OpenKind, Value
 
 
-class ChangeKind(StrEnum):
+class ChangeKind(OpenKind):
     DATASET_ADDED = "dataset-added"
     DATASET_REMOVED = "dataset-removed"
     DATASET_MERGED = "dataset-merged"  # Its files are now another dataset's.

@@ -1,12 +1,12 @@
 """The current version of a Delta or Iceberg table, as its log tells it."""
 
 from catalog_gui.model.schema import Schema
-from catalog_gui.model.value import Value
+from catalog_gui.model.value import Value, Variant
 
 Partition = tuple[tuple[str, str | None], ...]  # Keys and values, outermost first.
 
 
-class DeletionVector(Value, frozen=True, tag="vector"):
+class DeletionVector(Variant, frozen=True, tag="vector"):
     """A bitmap of the positions of a file's deleted rows, in a file of its own or in the log."""
 
     path: str = ""
@@ -15,7 +15,7 @@ class DeletionVector(Value, frozen=True, tag="vector"):
     inline: str = ""  # The bitmap itself, in Z85.
 
 
-class PositionDeletes(Value, frozen=True, tag="positions"):
+class PositionDeletes(Variant, frozen=True, tag="positions"):
     """An Iceberg file that lists deleted rows by file and position."""
 
     path: str
