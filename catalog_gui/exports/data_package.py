@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 
 from catalog_gui.exports.batches import FALSE_WORDS, NUMBERS, TRUE_WORDS, Batch, Column, batches_of
-from catalog_gui.exports.locations import address, exact_names, is_remote
+from catalog_gui.exports.locations import address, exact_names
 from catalog_gui.exports.request import Inexpressible, Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.text import UniqueNames, filled, format_title, json_bytes, namespace, slug
 from catalog_gui.formats.json.parsing import steps_of
@@ -66,7 +66,7 @@ def render(request: Request) -> Rendering:
 
 def _way_to_root(catalog: Catalog, path: Path) -> tuple[str, str | None]:
     """What goes in front of each path. The standard allows neither an absolute path nor `..`."""
-    if is_remote(catalog):
+    if catalog.location.is_remote:
         return address(catalog, "").rstrip("/") + "/", None
     base, folder = Path(os.path.realpath(catalog.base)), Path(os.path.realpath(path.parent))
     if base.is_relative_to(folder):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from urllib.parse import quote
 
-from catalog_gui.exports.locations import address, is_remote
+from catalog_gui.exports.locations import address, scheme
 from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.text import filled, json_bytes, namespace, period_text
 from catalog_gui.model.catalog import Catalog
@@ -40,7 +40,7 @@ def render(request: Request) -> Rendering:
 
 
 def _proposals(catalog: Catalog, dataset: Dataset) -> list[dict[str, object]]:
-    platform = f"urn:li:dataPlatform:{'s3' if is_remote(catalog) else 'file'}"
+    platform = f"urn:li:dataPlatform:{scheme(catalog).datahub_platform}"
     # By id, so that a dataset stays one entity when it is renamed.
     urn = f"urn:li:dataset:({platform},{_urn_part(namespace(catalog))}.{_urn_part(dataset.id)},PROD)"
     folders = (namespace(catalog), *filter(None, dataset.folder.split("/")))

@@ -1,28 +1,30 @@
 """Where a dataset's files are, as other tools address them."""
 
 import os
-from pathlib import Path
-from urllib.parse import quote
 
 from catalog_gui.exports.request import Inexpressible
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.files import FileEntry
+from catalog_gui.sources.registry import scheme_of
+from catalog_gui.sources.source import Scheme
 
 
-def is_remote(catalog: Catalog) -> bool:
-    return catalog.base.startswith("s3://")
+def scheme(catalog: Catalog) -> Scheme:
+    return scheme_of(catalog.location)
 
 
-def address(catalog: Catalog, path: str) -> str:
-    """The absolute path or s3:// address of a path below the root, with "/" on every system."""
-    base = catalog.base.replace(os.sep, "/")
-    return f"{base.rstrip('/')}/{path}" if path else base
+def address(catalog: Catalog, path: str, prefix: str | None = None) -> str:
+    """Of a path below the root, with "/" on every system. `prefix` stands in for the scheme's own."""
+    base = catalog.location
+    place = base.path.replace(os.sep, "/")
+    if prefix is None:
+        prefix = f"{base.scheme}://" if base.is_remote else ""
+    place = f"{place.rstrip('/')}/{path}" if path else place
+    return prefix + place.lstrip("/") if prefix else place
 
 
 def url(catalog: Catalog, path: str) -> str:
-    if is_remote(catalog):
-        return "s3://" + quote(address(catalog, path).removeprefix("s3://"), safe="/=")
-    return Path(catalog.base, path).absolute().as_uri()
+    return (catalog.location / path).url
 
 
 def exact_names(entry: FileEntry) -> list[str]:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 
-from catalog_gui.exports.locations import address, is_remote, url
+from catalog_gui.exports.locations import address, scheme, url
 from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.text import UniqueNames, field_properties, filled, json_bytes, namespace, slug
 from catalog_gui.model.catalog import Catalog
@@ -61,9 +61,10 @@ def render(request: Request) -> Rendering:
 def _server(catalog: Catalog, dataset: Dataset, name: str) -> dict[str, object]:
     first = dataset.members[0].entry if len(dataset.files) == 1 else None
     path = first.path if first and not dataset.log else dataset.folder
-    if is_remote(catalog):
-        return {"server": name, "type": "s3", "location": url(catalog, path), "format": dataset.format}
-    return {"server": name, "type": "local", "path": address(catalog, path), "format": dataset.format}
+    place = (
+        {"location": url(catalog, path)} if catalog.location.is_remote else {"path": address(catalog, path)}
+    )
+    return {"server": name, "type": scheme(catalog).odcs_server, **place, "format": dataset.format}
 
 
 def _schema_object(catalog: Catalog, dataset: Dataset, name: str) -> dict[str, object]:

@@ -1,5 +1,6 @@
 from catalog_gui.model.dataset import Dataset, Finding, Unassigned
 from catalog_gui.model.history import Change
+from catalog_gui.model.location import Location
 from catalog_gui.model.notes import Note, Orphan
 from catalog_gui.model.settings import Settings
 from catalog_gui.model.value import Value
@@ -8,7 +9,7 @@ from catalog_gui.model.value import Value
 class Catalog(Value, frozen=True, kw_only=True):
     """A snapshot for the window and the exports: the datasets, with the steward's notes laid over them."""
 
-    root: str = ""  # What was scanned: an absolute path or an s3:// address.
+    root: str = ""  # What was scanned: an absolute path or a bucket's address.
     base: str = ""  # What the paths are relative to: the root, or its folder when it is one file.
     name: str = ""
     settings: Settings = Settings()
@@ -19,6 +20,11 @@ class Catalog(Value, frozen=True, kw_only=True):
     orphans: tuple[Orphan, ...] = ()  # The notes whose dataset, field or folder is gone.
     changes: tuple[Change, ...] = ()  # Between the last two scans.
     scanned: str | None = None  # ISO 8601, in UTC.
+
+    @property
+    def location(self) -> Location:
+        """What the paths are relative to."""
+        return Location.of(self.base)
 
     def path_of(self, dataset: Dataset) -> str:
         return dataset.folder.replace("/", self.settings.path_separator)

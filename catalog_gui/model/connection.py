@@ -1,3 +1,4 @@
+from catalog_gui.model.location import Location
 from catalog_gui.model.value import Value
 
 
@@ -11,7 +12,12 @@ class Connection(Value, frozen=True):
     region: str = ""
     profile: str = ""
     keys_in_keyring: bool = False  # The keys themselves are never in a value, a file or a message.
+    scheme: str = "s3"
+
+    @property
+    def location(self) -> Location:
+        return Location(self.scheme, f"{self.bucket}/{self.path.strip('/')}".rstrip("/"))
 
     @property
     def root(self) -> str:
-        return f"s3://{self.bucket}/{self.path.strip('/')}".rstrip("/")
+        return str(self.location)

@@ -14,6 +14,7 @@ from catalog_gui.sources.source import (
     VERSION_CONTROL,
     VERSION_CONTROL_FOLDERS,
     Listed,
+    Scheme,
     UnlistedFolder,
     cause_of,
 )
@@ -122,6 +123,17 @@ class LocalSource:
 
 
 _Paths = list[str]  # Inside LocalSource, `list` is the method.
+
+DISK = Scheme(
+    name=None,
+    example="a folder, a file",
+    source=lambda path, _connection: LocalSource(path),
+    hive_prefix="file:///",
+    spark_prefix="",
+    arrow_file_system=None,
+    datahub_platform="file",
+    odcs_server="local",
+)
 
 
 def _entry(path: str, size: int = 0, stamp: int = 0) -> FileEntry:

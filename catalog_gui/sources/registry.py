@@ -1,6 +1,5 @@
 """From a root to its source, and from an entry to its bytes, through any archives on the way."""
 
-import re
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import BinaryIO
@@ -8,21 +7,27 @@ from typing import BinaryIO
 from catalog_gui.model.connection import Connection
 from catalog_gui.model.errors import Unreadable, WrongCall
 from catalog_gui.model.files import FileEntry
-from catalog_gui.sources.local import LocalSource
-from catalog_gui.sources.source import Source, cause_of
+from catalog_gui.model.location import Location
+from catalog_gui.sources.local import DISK
+from catalog_gui.sources.remote.s3 import S3
+from catalog_gui.sources.source import Scheme, Source, cause_of
+
+SCHEMES = (DISK, S3)
+_WHAT_TO_NAME = "name " + " or ".join(scheme.example for scheme in SCHEMES)
+
+
+def scheme_of(location: Location) -> Scheme:
+    for scheme in SCHEMES:
+        if scheme.name == location.scheme:
+            return scheme
+    raise WrongCall(f"{location.scheme}:// can't be scanned; {_WHAT_TO_NAME}.")
 
 
 def source_for(root: str, connection: Connection | None = None) -> Source:
-    scheme = re.match(r"([a-z][a-z0-9+]+)://", root, re.IGNORECASE)
     if not root:
-        raise WrongCall("The root is empty; name a folder, a file or s3://bucket/path.")
-    if not scheme:
-        return LocalSource(root)
-    if scheme[1].lower() != "s3":
-        raise WrongCall(f"{scheme[0]} can't be scanned; name a folder, a file or s3://bucket/path.")
-    from catalog_gui.sources.remote.s3 import S3Source
-
-    return S3Source(root[scheme.end() :], connection)
+        raise WrongCall(f"The root is empty; {_WHAT_TO_NAME}.")
+    location = Location.of(root)
+    return scheme_of(location).source(location.path, connection)
 
 
 @contextmanager

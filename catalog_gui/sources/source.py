@@ -1,6 +1,9 @@
-from collections.abc import Iterator
+"""What every kind of root provides."""
+
+from collections.abc import Callable, Iterator
 from typing import BinaryIO, Protocol
 
+from catalog_gui.model.connection import Connection
 from catalog_gui.model.files import Failure, FailureKind, FileEntry, Reading
 from catalog_gui.model.value import Value
 
@@ -47,6 +50,20 @@ class Source(Protocol):
 
     def open(self, entry: FileEntry) -> BinaryIO:
         """A seekable, buffered stream of the file, or of a member's outermost archive. Raises OSError."""
+
+
+class Scheme(Value, frozen=True, kw_only=True):
+    """A kind of root, and what other tools call it."""
+
+    name: str | None  # As in a Location.
+    example: str
+    source: Callable[[str, Connection | None], Source]  # Given a Location's path.
+    hive_prefix: str  # What stands before the path in a Hive table's LOCATION.
+    spark_prefix: str
+    arrow_file_system: str | None  # The class of `pyarrow.fs` with which loading code opens a file.
+    datahub_platform: str
+    odcs_server: str
+    duckdb_needs: str | None = None
 
 
 def cause_of(error: OSError) -> str:

@@ -5,6 +5,7 @@ import threading
 from pathlib import Path
 
 from catalog_gui.model.errors import UserError
+from catalog_gui.model.location import Location
 
 CATALOG_SUFFIX = ".catalog"
 APPLICATION_ID = b"CatX"
@@ -18,7 +19,7 @@ file_access = threading.RLock()
 
 def is_catalog(source: str) -> bool:
     """Whether a SOURCE names a catalog rather than a root."""
-    if source.lower().startswith("s3://") or os.path.isdir(source):
+    if Location.of(source).is_remote or os.path.isdir(source):
         return False
     if source.lower().endswith(CATALOG_SUFFIX):
         return True

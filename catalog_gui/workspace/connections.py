@@ -4,6 +4,7 @@ import msgspec
 
 from catalog_gui.model.connection import Connection
 from catalog_gui.model.errors import UserError
+from catalog_gui.model.location import Location
 from catalog_gui.sources.output import replacing
 from catalog_gui.sources.registry import source_for
 from catalog_gui.sources.remote.credentials import Keys, forget_keys, store_keys, stored_keys
@@ -24,10 +25,11 @@ def saved_connections() -> list[Connection]:
 
 def connected_source(root: str) -> Source:
     """The root's source, through the saved connection to its bucket that fits it most closely."""
-    if not root.lower().startswith("s3://"):
+    location = Location.of(root)
+    if not location.is_remote:
         return source_for(root)
-    address = f"s3://{root[5:]}/"
-    fitting = [each for each in saved_connections() if address.startswith(f"s3://{each.bucket}/")]
+    address = f"{location}/"
+    fitting = [each for each in saved_connections() if address.startswith(f"{each.scheme}://{each.bucket}/")]
     closest = max(
         fitting, key=lambda each: address.startswith(f"{each.root}/") * len(each.root), default=None
     )
@@ -36,9 +38,9 @@ def connected_source(root: str) -> Source:
 
 def check_connection(connection: Connection, keys: Keys | None) -> None:
     """Raises UserError, with the cause, unless the connection's path can be listed."""
-    from catalog_gui.sources.remote.s3 import S3Source
+    from catalog_gui.sources.remote.s3.source import S3Source
 
-    S3Source(connection.root.removeprefix("s3://"), connection).check(keys)
+    S3Source(connection.location.path, connection).check(keys)
 
 
 def keys_of(connection: Connection | None) -> Keys | None:
@@ -46,7 +48,7 @@ def keys_of(connection: Connection | None) -> Keys | None:
 
 
 def save_connection(connection: Connection, keys: Keys | None, replaced: Connection | None = None) -> None:
-    from catalog_gui.sources.remote.s3 import forget_file_systems
+    from catalog_gui.sources.remote.s3.client import forget_file_systems
 
     if keys:
         store_keys(connection.name, keys)

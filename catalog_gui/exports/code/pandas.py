@@ -5,7 +5,7 @@ import csv
 from catalog_gui.exports.batches import MOMENTS, NUMBERS, Batch, Column, batches_of
 from catalog_gui.exports.code.python_source import call, code_of
 from catalog_gui.exports.globs import exact_glob
-from catalog_gui.exports.locations import address, exact_names, is_remote
+from catalog_gui.exports.locations import address, exact_names, scheme
 from catalog_gui.exports.partition_columns import PartitionColumn, partition_columns
 from catalog_gui.exports.request import Inexpressible
 from catalog_gui.formats.json.parsing import steps_of
@@ -241,15 +241,15 @@ def _iceberg_metadata(catalog: Catalog, dataset: Dataset) -> str:
 
 
 def _root(catalog: Catalog) -> str:
-    if is_remote(catalog):
-        place = address(catalog, "").removeprefix("s3://")
-        return f"s3 = pyarrow.fs.S3FileSystem()\nroot = PurePosixPath({code_of(place)})"
+    if file_system := scheme(catalog).arrow_file_system:
+        place = catalog.location.path
+        return f"store = pyarrow.fs.{file_system}()\nroot = PurePosixPath({code_of(place)})"
     return f"root = Path({code_of(address(catalog, ''))})"
 
 
 def _function(catalog: Catalog, batch: Batch, name: str, partitions: list[PartitionColumn]) -> str:
     in_archives = any(member.entry.in_archive for member in batch.members)
-    content = "s3.open_input_file(str(file)).read()" if is_remote(catalog) else "file.read_bytes()"
+    content = "store.open_input_file(str(file)).read()" if catalog.location.is_remote else "file.read_bytes()"
     lines = [
         f"source = unpack(io.BytesIO({content}), names)" if in_archives else f"source = io.BytesIO({content})"
     ]
@@ -285,6 +285,6 @@ def _loop(catalog: Catalog, batch: Batch, function: str) -> str:
     rest = "".join(f", {code_of(name)}" for name in inner.pop())
     if len(paths) == 1:
         return f"[{function}(root / {code_of(paths[0])}{rest})]"
-    if not is_remote(catalog) and (glob := exact_glob(catalog, paths)):
+    if not catalog.location.is_remote and (glob := exact_glob(catalog, paths)):
         return f"[{function}(file{rest}) for file in sorted(root.glob({code_of(glob)}))]"
     return f"[{function}(root / path{rest}) for path in {code_of(paths)}]"

@@ -5,7 +5,7 @@ import re
 from catalog_gui.exports.batches import Batch, batches_of, require_one_format
 from catalog_gui.exports.code.python_source import call, code_of
 from catalog_gui.exports.globs import exact_glob
-from catalog_gui.exports.locations import address, is_remote, plain_path
+from catalog_gui.exports.locations import address, plain_path, scheme
 from catalog_gui.exports.partition_columns import PartitionColumn, partition_columns
 from catalog_gui.exports.request import Inexpressible
 from catalog_gui.exports.sql.hive_columns import quoted
@@ -124,8 +124,7 @@ def _partition_value(column: PartitionColumn) -> str:
 
 
 def _place(catalog: Catalog, path: str) -> str:
-    place = address(catalog, path)
-    return "s3a" + place.removeprefix("s3") if is_remote(catalog) else place
+    return address(catalog, path, scheme(catalog).spark_prefix)
 
 
 def _no_glob(path: str) -> str:

@@ -4,7 +4,7 @@ import codecs
 import re
 from pathlib import Path
 
-from catalog_gui.exports.locations import is_remote, plain_path
+from catalog_gui.exports.locations import plain_path, scheme
 from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.sql.duckdb_query import CHECKED_ENCODINGS, Query, column_names
 from catalog_gui.exports.sql.duckdb_values import literal, macros_for, quoted
@@ -38,11 +38,8 @@ def render(request: Request) -> Rendering:
     setup = macros_for("".join(views))
     if database:
         views = [f"CREATE SCHEMA IF NOT EXISTS {quoted(database)};\nUSE {quoted(database)};", *views]
-    advice = (
-        "DuckDB needs its httpfs extension and an S3 secret to read these views."
-        if is_remote(catalog)
-        else None
-    )
+    needs = scheme(catalog).duckdb_needs
+    advice = needs and f"DuckDB needs {needs} to read these views."
     return Rendered(sql_script(catalog, "DuckDB views", [*setup, *views], left_out), left_out, advice)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from catalog_gui.exports.batches import SUFFIXES_OF_COMPRESSION, Batch, batches_of, require_one_format
 from catalog_gui.exports.globs import has_glob_marks
-from catalog_gui.exports.locations import address, is_remote, plain_path
+from catalog_gui.exports.locations import address, plain_path, scheme
 from catalog_gui.exports.partition_columns import PartitionColumn, partition_columns
 from catalog_gui.exports.request import Inexpressible, Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.sql.hive_columns import (
@@ -53,10 +53,10 @@ class Folders:
         return folders
 
     def location(self, folder: str) -> str:
-        place = address(self._catalog, folder).rstrip("/") + "/"
+        place = address(self._catalog, folder, scheme(self._catalog).hive_prefix).rstrip("/") + "/"
         if has_glob_marks(place) or re.search("[:\x00-\x1f]", folder):
             raise Inexpressible("Hadoop can't take its folder's name literally")
-        return place if is_remote(self._catalog) else f"file:///{place.lstrip('/')}"
+        return place
 
 
 def _folders_that_show(path: str) -> Iterator[str]:

@@ -16,13 +16,11 @@ from catalog_gui.model.files import MEMBER_SEPARATOR
 
 
 def full_path(catalog: Catalog, path: str) -> str:
-    if _is_remote(catalog):
-        return f"{catalog.base.rstrip('/')}/{path}"
-    return str(Path(catalog.base, path))
+    return str(catalog.location / path)
 
 
 def add_path_actions(menu: QMenu, document: Document, paths: Sequence[str]) -> None:
-    if len(paths) == 1 and not _is_remote(document.catalog):
+    if len(paths) == 1 and not document.catalog.location.is_remote:
         menu.addAction("Re&veal in file manager", lambda: _reveal(document, paths[0]))
 
     def copy_paths() -> None:
@@ -44,10 +42,6 @@ def teach(document: Document, path: str, parent: QWidget) -> None:
 def copy(document: Document, text: str, what: str) -> None:
     QGuiApplication.clipboard().setText(text)
     document.said.emit(f"Copied the {what}.")
-
-
-def _is_remote(catalog: Catalog) -> bool:
-    return catalog.base.startswith("s3://")
 
 
 def _reveal(document: Document, path: str) -> None:

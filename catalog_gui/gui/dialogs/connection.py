@@ -10,6 +10,7 @@ from catalog_gui.gui.jobs import Jobs
 from catalog_gui.gui.widgets.parts import PAGE_MARGIN, Label, LabelTone, button, row_of
 from catalog_gui.model.connection import Connection
 from catalog_gui.model.errors import UserError
+from catalog_gui.model.location import Location
 from catalog_gui.sources.remote.credentials import Keys
 from catalog_gui.workspace import connections
 from catalog_gui.workspace.error_log import log_unexpected
@@ -114,7 +115,7 @@ class ConnectionDialog(QDialog):
 
     def _entered(self) -> tuple[Connection, Keys | None]:
         text = {key: edit.text().strip() for key, edit in self.edits.items()}
-        bucket, _, path = text["bucket"].removeprefix("s3://").partition("/")
+        bucket, _, path = Location.of(text["bucket"]).path.partition("/")
         if not bucket:
             raise UserError("Enter the bucket's name.")
         if "@" in text["endpoint"]:

@@ -184,7 +184,7 @@ def test_without_a_keyring_typed_keys_last_as_long_as_the_program(bucket, run, s
 
     from catalog_gui.model.connection import Connection
     from catalog_gui.sources.remote.credentials import Keys, held_keys
-    from catalog_gui.sources.remote.s3 import forget_file_systems
+    from catalog_gui.sources.remote.s3.client import forget_file_systems
     from catalog_gui.workspace.connections import save_connection
 
     bucket.put("orders.csv", ORDERS)

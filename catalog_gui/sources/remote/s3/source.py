@@ -1,151 +1,30 @@
 """A bucket, or a part of one, on AWS or a compatible endpoint."""
 
-import configparser
 import errno
-import functools
 import io
-import os
 import queue
 import random
-import re
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TypeVar
 
 import pyarrow.fs
 from msgspec.structs import replace
+from pyarrow.fs import FileInfo
 
 from catalog_gui.model.connection import Connection
 from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.files import Failure, FailureKind, FileEntry, Reading
-from catalog_gui.sources.remote.credentials import Keys, stored_keys
+from catalog_gui.sources.remote.credentials import Keys
+from catalog_gui.sources.remote.s3.client import file_system, is_passing, s3_cause
 from catalog_gui.sources.source import VERSION_CONTROL, VERSION_CONTROL_FOLDERS, Listed, UnlistedFolder
 
 if TYPE_CHECKING:
-    import pyarrow
-    import pyarrow.fs
     from _typeshed import WriteableBuffer
-    from pyarrow.fs import FileInfo
 
-_SECONDS_TO_CONNECT = 3
-_SECONDS_OF_SILENCE = 20
-_TELLING_VARIABLES = ("AWS_ENDPOINT_URL", "AWS_ACCESS_KEY_ID", "AWS_PROFILE")
-_building = threading.Lock()
-
-# pyarrow's message is never shown: a server may echo the access key in it.
-_CAUSES = (
-    ("INVALID_ACCESS_KEY_ID|InvalidAccessKeyId|InvalidClientTokenId", "the access key is not known there"),
-    ("SIGNATURE_DOES_NOT_MATCH|SignatureDoesNotMatch", "the secret key is wrong"),
-    ("ExpiredToken|InvalidToken", "the session token has expired or is wrong"),
-    ("REQUEST_TIME_TOO_SKEWED", "this computer's clock is too far off"),
-    ("NO_SUCH_BUCKET|NoSuchBucket", "there is no such bucket"),
-    ("InvalidBucketName", "that is not a bucket's name"),
-    ("InvalidObjectState|storage class|access tier", "it is archived in cold storage; restore it first"),
-    # A HEAD has just been allowed. The error page goes to the object's buffer, and may be lost there.
-    (
-        "ACCESS_DENIED during GetObject|Failed to flush",
-        "the server won't send it; it may be in cold storage, or encrypted with a key that you may not use",
-    ),
-    ("ACCESS_DENIED|AccessDenied|HTTP status 403", "access is denied; check the keys and their permissions"),
-    ("PermanentRedirect|AuthorizationHeaderMalformed|HTTP status 301", "the bucket is in another region"),
-    ("SLOW_DOWN|THROTTLING|SERVICE_UNAVAILABLE|HTTP status (429|503)", "the server is throttling requests"),
-    ("curlCode: (35|51|58|60|77)\\b", "the endpoint's TLS certificate is refused, or it speaks only http://"),
-    ("NETWORK_CONNECTION|REQUEST_TIMEOUT", "the endpoint does not answer; check its address and the network"),
-    ("NO_SUCH_KEY|RESOURCE_NOT_FOUND|Path does not exist", "it is no longer there"),
-)
-_PASSING = re.compile("SLOW_DOWN|THROTTLING|SERVICE_UNAVAILABLE|INTERNAL_FAILURE|HTTP status (429|5\\d\\d)")
-
-
-def s3_cause(error: BaseException) -> str:
-    text = re.sub(r"'.*' in bucket '[^']*'", "", str(error))  # A key may be named like an error.
-    for words, cause in _CAUSES:
-        if re.search(words, text):
-            return cause
-    status = re.search(r"HTTP status \d+", text)
-    return "the endpoint does not answer as S3 does" + (f" ({status[0]})" if status else "")
-
-
-def is_passing(error: BaseException) -> bool:
-    """Whether the server asks to be tried again later."""
-    return bool(_PASSING.search(str(error)))
-
-
-def file_system(connection: Connection, keys: Keys | None = None) -> pyarrow.fs.S3FileSystem:
-    """One for each process and connection, since it holds the open sockets."""
-    with _building:
-        return _build(connection, keys, tuple(map(os.environ.get, _TELLING_VARIABLES)))
-
-
-def forget_file_systems() -> None:
-    _build.cache_clear()
-
-
-@functools.lru_cache(maxsize=8)
-def _build(connection: Connection, keys: Keys | None, _environment: object) -> pyarrow.fs.S3FileSystem:
-    if keys is None and connection.keys_in_keyring:
-        keys = stored_keys(connection.name)
-    profile = _profile(connection.profile or os.environ.get("AWS_PROFILE", ""))
-    endpoint = (
-        connection.endpoint
-        or os.environ.get("AWS_ENDPOINT_URL_S3")
-        or os.environ.get("AWS_ENDPOINT_URL")
-        or profile.get("endpoint_url")
-    )
-    region = connection.region or _region(connection.bucket, endpoint, profile)
-    scheme, _, address = (endpoint or "").rstrip("/").rpartition("://")
-    # pyarrow takes a profile only from the environment, where keys would outrank it.
-    saved = dict(os.environ)
-    if connection.profile:
-        os.environ["AWS_PROFILE"] = connection.profile
-        keys = keys or _keys_of(profile)
-    try:
-        return pyarrow.fs.S3FileSystem(
-            **(keys._asdict() if keys else {}),
-            region=region,
-            scheme=scheme.lower() or "https",
-            endpoint_override=address or None,
-            connect_timeout=_SECONDS_TO_CONNECT,
-            request_timeout=_SECONDS_OF_SILENCE,
-            retry_strategy=pyarrow.fs.AwsStandardS3RetryStrategy(max_attempts=2),
-        )
-    finally:
-        os.environ.pop("AWS_PROFILE", None)
-        os.environ.update(saved)
-
-
-def _region(bucket: str, endpoint: str | None, profile: dict[str, str]) -> str:
-    if not endpoint:  # AWS tells where a bucket is, and the user's usual region may be another.
-        region: str = pyarrow.fs.resolve_s3_region(bucket)
-        return region
-    usual = os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION") or profile.get("region")
-    return usual or "us-east-1"
-
-
-def _profile(name: str) -> dict[str, str]:
-    """A profile's settings from AWS's two files. With no name, the default one's, if there is one."""
-    files = configparser.RawConfigParser(strict=False)
-    places = (("AWS_CONFIG_FILE", "config"), ("AWS_SHARED_CREDENTIALS_FILE", "credentials"))
-    try:
-        files.read([os.environ.get(key) or Path.home() / ".aws" / file for key, file in places], "utf-8-sig")
-    except (configparser.Error, UnicodeError):
-        raise UserError("The AWS config or credentials file can't be parsed; correct it.") from None
-    sections = [each for each in (f"profile {name or 'default'}", name or "default") if each in files]
-    if name and not sections:
-        raise UserError(f"There is no AWS profile named {name}; check the name, or leave it empty.")
-    return {key: value for section in sections for key, value in files[section].items()}
-
-
-def _keys_of(profile: dict[str, str]) -> Keys | None:
-    if "aws_access_key_id" not in profile or "role_arn" in profile:
-        return None
-    secret = profile.get("aws_secret_access_key", "")
-    return Keys(profile["aws_access_key_id"], secret, profile.get("aws_session_token"))
-
-
-ListFolder = Callable[[str, bool], list["FileInfo"]]
+ListFolder = Callable[[str, bool], list[FileInfo]]
 
 _AT_ONCE = 16
 _MOST_SUBFOLDERS_ASKED_SINGLY = 500  # Past this, a thousand keys a request is the faster way.
@@ -193,7 +72,7 @@ def list_tree(list_folder: ListFolder, root: str) -> Generator[Listed, None, boo
     return found_any
 
 
-def _files_of(infos: list["FileInfo"], root: str) -> Iterator[FileEntry | Reading]:
+def _files_of(infos: list[FileInfo], root: str) -> Iterator[FileEntry | Reading]:
     for info in infos:
         path = info.path[len(root) + 1 :]
         *folders, name = path.split("/")
@@ -239,7 +118,6 @@ class S3Source:
         return self._base.rpartition("/")[2]
 
     def list(self) -> Iterator[Listed]:
-
         try:
             if not (yield from list_tree(self._list_folder, self._root)):
                 yield self._lone_object()
@@ -282,25 +160,19 @@ class S3Source:
         return FileEntry(info.base_name, info.size, info.mtime_ns or 0)
 
     def _list_folder(self, folder: str, recursive: bool, keys: Keys | None = None) -> "_Infos":
-        import pyarrow.fs
-
         selector = pyarrow.fs.FileSelector(folder, allow_not_found="/" in folder, recursive=recursive)
         infos: _Infos = self._request(lambda s3: s3.get_file_info(selector), keys)
         return infos
 
-    def _request(
-        self, ask: Callable[["pyarrow.fs.S3FileSystem"], Answer], keys: Keys | None = None
-    ) -> Answer:
-
+    def _request(self, ask: Callable[[pyarrow.fs.S3FileSystem], Answer], keys: Keys | None = None) -> Answer:
         return _patiently(lambda: ask(file_system(self._connection, keys)))
 
 
-_Infos = list["pyarrow.fs.FileInfo"]  # Inside S3Source, `list` is the method.
+_Infos = list[FileInfo]  # Inside S3Source, `list` is the method.
 
 
 def _patiently(request: Callable[[], Answer]) -> Answer:
     """Backs off while the server throttles. Any failure becomes an OSError in our own words."""
-
     tries = 0
     while True:
         try:
@@ -315,7 +187,7 @@ def _patiently(request: Callable[[], Answer]) -> Answer:
 class _Ranges(io.RawIOBase):
     """An object read by ranges. The first is kept, and they grow while the reading runs straight on."""
 
-    def __init__(self, file: "pyarrow.NativeFile") -> None:
+    def __init__(self, file: pyarrow.NativeFile) -> None:
         self._file = file
         self._size: int = file.size()
         self._position = 0

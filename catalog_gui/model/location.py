@@ -1,0 +1,38 @@
+"""A place on a disk or in an object store."""
+
+import re
+from pathlib import Path
+from urllib.parse import quote
+
+from catalog_gui.model.value import Value
+
+_SCHEME = re.compile(r"([a-z][a-z0-9+]+)://", re.IGNORECASE)  # One letter would be a Windows drive.
+
+
+class Location(Value, frozen=True):
+    scheme: str | None  # In lower case. None for a path on a disk.
+    path: str  # In an object store, the bucket comes first.
+
+    @classmethod
+    def of(cls, text: str) -> "Location":
+        found = _SCHEME.match(text)
+        return cls(found[1].lower(), text[found.end() :]) if found else cls(None, text)
+
+    @property
+    def is_remote(self) -> bool:
+        return self.scheme is not None
+
+    def __truediv__(self, below: str) -> "Location":
+        if not self.is_remote:
+            return Location(None, str(Path(self.path, below)))
+        return Location(self.scheme, f"{self.path.rstrip('/')}/{below}") if below else self
+
+    def __str__(self) -> str:
+        """As the user would type it."""
+        return f"{self.scheme}://{self.path}" if self.is_remote else self.path
+
+    @property
+    def url(self) -> str:
+        if self.is_remote:
+            return f"{self.scheme}://{quote(self.path, safe='/=')}"
+        return Path(self.path).absolute().as_uri()
