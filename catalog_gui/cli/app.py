@@ -11,6 +11,7 @@ import click
 from catalog_gui import __version__
 from catalog_gui.cli.options import scan_options
 from catalog_gui.model.errors import UserError, WrongCall
+from catalog_gui.workspace.error_log import keep_error_log, log_unexpected
 
 OpenWindow = Callable[[str | None, Mapping[str, object]], int]
 
@@ -69,6 +70,7 @@ def run_command(arguments: Sequence[str], open_window: OpenWindow) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    keep_error_log()
     try:
         status = _chosen(arguments).main(
             list(arguments),
@@ -86,8 +88,6 @@ def run_command(arguments: Sequence[str], open_window: OpenWindow) -> int:
     except (click.Abort, KeyboardInterrupt):
         return _fail("Cancelled.", _INTERRUPTED)
     except Exception as error:
-        from catalog_gui.workspace.error_log import log_unexpected
-
         return _fail(log_unexpected(error), 1)
 
 

@@ -8,6 +8,7 @@ from urllib.parse import quote
 from catalog_gui.exports.locations import url
 from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.text import filled, format_title, json_bytes, namespace
+from catalog_gui.formats.known import FORMATS
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Period, Status
 from catalog_gui.model.files import MEMBER_SEPARATOR
@@ -50,12 +51,6 @@ _CONTEXT = {
     "tableSchema": "csvw:tableSchema",
     "temporal": "dct:temporal",
     "title": "dct:title",
-}
-_MEDIA_TYPES = {
-    "csv": "text/csv",
-    "json": "application/json",
-    "xml": "application/xml",
-    "parquet": "application/vnd.apache.parquet",
 }
 _FREQUENCIES = {
     "hourly": "HOURLY",
@@ -121,7 +116,7 @@ def _dataset(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
 def _distribution(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
     files = dataset.files
     is_one_file = len(files) == 1 and not dataset.log and MEMBER_SEPARATOR not in files[0]
-    media_type = _MEDIA_TYPES.get(dataset.format)
+    media_type = FORMATS[dataset.format].media_type
     columns = [_column(path, field) for path, field in walk_fields(dataset.fields)]
     return {"@id": _iri(catalog, dataset.id, "files"), "@type": "dcat:Distribution"} | filled(
         accessURL=url(catalog, f"{dataset.folder}/".partition(MEMBER_SEPARATOR)[0].rstrip("/")),

@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 import msgspec
 
 from catalog_gui.exports.request import LeftOut
+from catalog_gui.formats.known import FORMATS
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.schema import Field, FieldType
 
-_FORMAT_TITLES = {"csv": "CSV", "json": "JSON", "xml": "XML", "orc": "ORC"}
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ufffe\uffff]")
 
 
@@ -58,7 +58,7 @@ def namespace(catalog: Catalog) -> str:
 
 
 def format_title(name: str) -> str:
-    return _FORMAT_TITLES.get(name, name.capitalize())
+    return FORMATS[name].title
 
 
 def period_text(dataset: Dataset) -> str:

@@ -14,7 +14,6 @@ from catalog_gui.model.settings import Classifier
 from catalog_gui.sources.compression import SUFFIXES
 from catalog_gui.sources.filters import glob_matcher
 
-NO_CLASSIFIER = Classifier("")
 DECLARED_PROPERTY = ("declared_type", "true")  # Marks a stored column whose values are to be converted.
 
 

@@ -1,14 +1,14 @@
 """The ways in which reading ends without a table."""
 
 from catalog_gui.model.errors import Unreadable
-from catalog_gui.model.files import EMPTY, FailureKind
+from catalog_gui.model.files import EMPTY, FailureCode, FailureKind
 
 
 class EmptyFile(Unreadable):
     """No bytes, only white space, or an empty list of records."""
 
     def __init__(self) -> None:
-        super().__init__(EMPTY.reason, EMPTY.kind)
+        super().__init__(EMPTY.reason, EMPTY.kind, EMPTY.code)
 
 
 class FoundArchive(Unreadable):
@@ -20,6 +20,10 @@ class FoundArchive(Unreadable):
 
 def not_data(what: str) -> Unreadable:
     return Unreadable(f"it is {what}", FailureKind.NOT_DATA)
+
+
+def no_table() -> Unreadable:
+    return Unreadable("it is text with no table in it", FailureKind.NOT_DATA, FailureCode.NO_TABLE)
 
 
 def housekeeping(what: str) -> Unreadable:

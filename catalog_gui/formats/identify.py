@@ -1,20 +1,12 @@
-"""Which format a sample is in, or why it holds no table for us."""
+"""The files that are in none of our formats: what each is, by its first bytes or its name."""
 
-import codecs
 import re
 import zipfile
 from collections.abc import Callable
-from contextlib import suppress
 from typing import BinaryIO
 
-from catalog_gui.formats.csv.tables import read_delimited
-from catalog_gui.formats.errors import EmptyFile, FoundArchive, housekeeping, not_data, unsupported
-from catalog_gui.formats.json.parsing import skip_gap
-from catalog_gui.formats.json.tables import read_json
-from catalog_gui.formats.text.head_and_tail import Sample
+from catalog_gui.formats.errors import FoundArchive, housekeeping, not_data, unsupported
 from catalog_gui.model.errors import Unreadable
-from catalog_gui.model.files import FailureKind, Table
-from catalog_gui.model.settings import Classifier
 from catalog_gui.sources.compression import SUFFIXES as COMPRESSION_SUFFIXES
 
 _Refusal = Callable[[str], Unreadable]
@@ -157,80 +149,3 @@ def refusal_of_zip(file: BinaryIO, suffix: str) -> Unreadable:
         return Unreadable("its zip directory is missing; the file may be cut short")
     what = next((_PACKAGE_MEMBERS[name] for name in names if name in _PACKAGE_MEMBERS), None)
     return not_data(what) if what else FoundArchive()
-
-
-_LINES_SUFFIXES = frozenset({"jsonl", "ndjson", "jsonlines", "ldjson"})
-_DELIMITED_SUFFIXES = frozenset({"csv", "tsv", "psv", "tab"})
-_JSON_SUFFIXES = _LINES_SUFFIXES | {"json", "geojson"}
-TEXT_SUFFIXES = _DELIMITED_SUFFIXES | _JSON_SUFFIXES | {"xml"}
-
-_CONTROL_BYTES = bytes({*range(32)} - {*b"\t\n\v\f\r\x01\x02\x03\x1a\x1b\x1c\x1d\x1e\x1f"})
-_SURELY_JSON = re.compile(r'(\[\s*)*\{\s*"[^"\n]*"\s*:').match
-_SURELY_XML = re.compile(r"<[?!]|<[\w:.-]+(\s+[\w:.-]+\s*=|>\s*<)").match
-_HTML = re.compile(r"<(!doctype html|html|head|body|meta|style|script|table|div|h[1-6]|p|br)[\s/>]", re.I)
-_HTML_CELL = re.compile(r"<t[dh][\s>]", re.I).search
-_FIRST_TAG = re.compile(r"<(?!\?|!--)").search
-_DECLARED_ENCODING = re.compile(
-    r"""<(?:\?xml[^>]*encoding|meta[^>]*charset)\s*=\s*["']?([\w.-]+)""", re.I
-).search
-_OPENING = 2048
-
-
-def is_binary(sample: Sample) -> bool:
-    opening = sample.text[:_OPENING].encode(errors="replace") if sample.text else sample.head[:_OPENING]
-    controls = len(opening) - len(opening.translate(None, _CONTROL_BYTES))
-    return controls > 1 + len(opening) // 100
-
-
-def read_text(sample: Sample, suffix: str, stated: Classifier) -> tuple[Table, ...]:
-    """The content decides. The suffix only says how hard to try, and what to call a failure."""
-    if sample.complete and (not sample.text or sample.text.isspace()):
-        raise EmptyFile
-    start = skip_gap(sample.text)
-    opening = sample.text[start : start + _OPENING]
-    if stated.format == "csv" and stated.files:
-        opening = ""
-    if opening.startswith(("{", "[")):
-        try:
-            return (read_json(sample, stated, lines=suffix in _LINES_SUFFIXES),)
-        except Unreadable as error:
-            if suffix in _JSON_SUFFIXES or _SURELY_JSON(opening) or not _may_be_other_text(error):
-                raise
-    elif opening.startswith("<") and (suffix == "xml" or _SURELY_XML(opening) or _HTML.match(opening)):
-        try:
-            return _read_markup(sample, opening, suffix, stated)
-        except Unreadable as error:
-            if suffix == "xml" or opening.startswith("<?xml") or not _may_be_other_text(error):
-                raise
-    return (read_delimited(sample, stated, expected=suffix in _DELIMITED_SUFFIXES),)
-
-
-def _may_be_other_text(error: Unreadable) -> bool:
-    return error.failure.kind is FailureKind.UNREADABLE and "limit" not in str(error)
-
-
-def _read_markup(sample: Sample, opening: str, suffix: str, stated: Classifier) -> tuple[Table, ...]:
-    from catalog_gui.formats.markup_tables import read_markup
-    from catalog_gui.formats.xml.tables import read_xml
-
-    # Bytes that are valid Unicode are that, whatever an editor left in the declaration.
-    declared = _DECLARED_ENCODING(opening)
-    if declared and not stated.encoding and not sample.encoding.startswith("utf"):
-        with suppress(LookupError, ValueError):
-            if "<a>".encode(declared[1]) == b"<a>":
-                name = codecs.lookup(declared[1]).name
-                if name not in ("utf-8", "ascii"):
-                    sample.decode("cp1252" if name == "iso8859-1" else name)
-    if (
-        "urn:schemas-microsoft-com:office:spreadsheet" in opening
-        and "Workbook" in opening
-        and "<html" not in opening
-    ):
-        return read_markup(sample, "spreadsheetml", stated)
-    first_tag = _FIRST_TAG(opening)
-    page = _HTML.match(opening, first_tag.start()) if first_tag else None
-    if page and ("html" in page[1].lower() or _HTML_CELL(sample.text) or suffix not in ("xml", "")):
-        if not (suffix.startswith("xls") or suffix in _DELIMITED_SUFFIXES or stated.format == "excel"):
-            raise not_data("a web page")
-        return read_markup(sample, "html", stated)
-    return (read_xml(sample, stated),)

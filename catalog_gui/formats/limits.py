@@ -1,6 +1,7 @@
 """What one file may cost. Each limit lies above what people really bring; docs/formats.md states them."""
 
 from catalog_gui.model.errors import Unreadable
+from catalog_gui.model.files import FailureCode
 
 KB = 1024
 MB = 1024 * KB
@@ -20,7 +21,7 @@ BATCH_CELLS = 500_000
 
 
 def past_limit(name: str, limit: str) -> Unreadable:
-    return Unreadable(f"it is past the {name} limit of {limit}")
+    return Unreadable(f"it is past the {name} limit of {limit}", code=FailureCode.PAST_LIMIT)
 
 
 def check_columns(count: int) -> None:

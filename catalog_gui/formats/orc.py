@@ -13,6 +13,8 @@ from pyarrow._orc import ORCReader
 
 from catalog_gui.formats.arrow.rows import BATCH_ROWS, plain_batch
 from catalog_gui.formats.arrow.schema import fields_of
+from catalog_gui.formats.known import ORC
+from catalog_gui.formats.origin import ALONE, Origin
 from catalog_gui.formats.stored_schema import SCHEMAS_REMEMBERED, shared_schema
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FailureKind, Table
@@ -32,15 +34,15 @@ _SCALAR_NAMES = {
 _NESTED_NAMES = {FieldType.LIST: "array", FieldType.UNION: "uniontype"}
 
 
-def read_orc(file: BinaryIO) -> tuple[Table, ...]:
+def read_orc(file: BinaryIO, origin: Origin = ALONE) -> tuple[Table, ...]:
     with _damage_means("its ORC footer is missing or damaged; the file may be cut short"):
         reader = _reader(file)
         rows = reader.nrows()
         schema = _schema(reader.schema().remove_metadata().serialize().to_pybytes())
-    return (Table("orc", schema, rows),)
+    return (Table(ORC.name, schema, rows),)
 
 
-def orc_rows(file: BinaryIO, table: Table) -> Iterator[pa.RecordBatch]:
+def orc_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> Iterator[pa.RecordBatch]:
     for batch in stored_batches(file):
         yield plain_batch(batch, table.schema.fields)
 

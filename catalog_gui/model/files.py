@@ -27,12 +27,12 @@ class FileEntry(Value, frozen=True):
 
 
 class Table(Value, frozen=True, cache_hash=True):
-    format: str  # csv, json, xml, parquet, orc, avro or excel
+    format: str  # The name of a `Format`.
     schema: Schema
     row_count: int | None = None  # Exact, or None.
     row_estimate: int | None = None  # Only where the count is not known.
     dialect: Dialect | None = None
-    sheet: str | None = None  # Unique in its workbook.
+    sheet: str | None = None  # Unique in its file.
     sampled: bool = False  # The schema comes from part of the file.
     lone_object: bool = False  # A JSON file with one object and no list of records.
     assumed: bool = False  # The file was not opened: this is a neighbour's table.
@@ -51,13 +51,30 @@ class FailureKind(StrEnum):
 SET_ASIDE_KINDS = (FailureKind.HOUSEKEEPING, FailureKind.FILTERED)
 
 
+class FailureCode(StrEnum):
+    """The causes that the program acts on. A reason's words are for people alone."""
+
+    EMPTY = "empty"
+    ENCRYPTED = "encrypted"
+    NO_TABLE = "no-table"  # Text, such as prose, in which no table was found.
+    PAST_LIMIT = "past-limit"
+    PASSING = "passing"  # The disk, the network or memory failed, and may not the next time.
+    FAULT = "fault"  # Ours.
+
+
 class Failure(Value, frozen=True):
     kind: FailureKind
     reason: str
+    code: FailureCode | None = None
+
+    @property
+    def may_pass(self) -> bool:
+        """Whether the file is not to blame, so that the next scan tries it again."""
+        return self.code in (FailureCode.PASSING, FailureCode.FAULT)
 
 
 # No bytes, or only white space, compressed or not. Such a file still belongs to its series.
-EMPTY = Failure(FailureKind.NOT_DATA, "the file is empty")
+EMPTY = Failure(FailureKind.NOT_DATA, "the file is empty", FailureCode.EMPTY)
 
 
 class Reading(Value, frozen=True):

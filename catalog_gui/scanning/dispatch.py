@@ -9,14 +9,16 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from catalog_gui.model.errors import UserError
-from catalog_gui.model.files import Failure, FailureKind, FileEntry, Reading, Table
+from catalog_gui.formats.known import BY_SUFFIX
+from catalog_gui.model.errors import FAULT_LOG, UserError
+from catalog_gui.model.files import Failure, FailureCode, FailureKind, FileEntry, Reading, Table
 from catalog_gui.model.settings import Settings
 from catalog_gui.scanning.filters import named_as_archive
 from catalog_gui.scanning.pool import Pool, ProcessPool, default_workers
 from catalog_gui.sources.source import Source
 
 Shared = TypeVar("Shared")
+_ChunkRead = tuple[list[Reading], set[str]]
 
 # A last resort, far above what a slow share needs: the readers' own limits come first.
 SECONDS_FOR_A_CHUNK = 30
@@ -26,12 +28,10 @@ _SLOWEST_BYTES_A_SECOND = 100_000
 _FIRST_CHUNK, _LARGEST_CHUNK = 16, 256
 _BYTES_IN_A_CHUNK = 8 * 2**20  # Of files that are read whole.
 _FILES_FOR_A_WORKER = 400  # Fewer are read sooner than another process starts.
-_WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_WHOLE_SUFFIXES = tuple(f".{suffix}" for suffix, each in BY_SUFFIX.items() if each.read_whole)
 
 
-def _read_in_worker(
-    source: Source, settings: Settings, chunk: list[FileEntry], threads: int
-) -> list[Reading]:
+def _read_in_worker(source: Source, settings: Settings, chunk: list[FileEntry], threads: int) -> _ChunkRead:
     from catalog_gui.scanning.worker import read_chunk
 
     return read_chunk(source, settings, chunk, threads)
@@ -46,10 +46,11 @@ class Dispatcher:
         self._pool: Pool | None = None
         self._waiting: deque[FileEntry] = deque()
         self._suspects: deque[FileEntry] = deque()
-        self._running: dict[Future[list[Reading]], list[FileEntry]] = {}
-        self._finished: queue.SimpleQueue[Future[list[Reading]]] = queue.SimpleQueue()
+        self._running: dict[Future[_ChunkRead], list[FileEntry]] = {}
+        self._finished: queue.SimpleQueue[Future[_ChunkRead]] = queue.SimpleQueue()
         self._chunk_size = _FIRST_CHUNK * min(source.concurrent_reads, 4)
         self._shared: dict[object, object] = {}
+        self._faults: set[str] = set()  # Each is logged once, however many files meet it.
         self.expects_more = True  # The listing still runs.
         self.add = self._waiting.append
 
@@ -113,11 +114,15 @@ class Dispatcher:
                 room -= _bytes_read_whole(chunk[-1])
         return chunk
 
-    def _outcome(self, future: Future[list[Reading]], chunk: list[FileEntry]) -> Sequence[Reading]:
+    def _outcome(self, future: Future[_ChunkRead], chunk: list[FileEntry]) -> Sequence[Reading]:
         error = future.exception()
         if error is None:
+            readings, faults = future.result()
+            for trace in faults - self._faults:
+                FAULT_LOG.error(trace)
+            self._faults |= faults
             seen: dict[int, object] = {}
-            return [self._sharing(reading, seen) for reading in future.result()]
+            return [self._sharing(reading, seen) for reading in readings]
         if isinstance(error, UserError):
             raise error
         if len(chunk) > 1 or isinstance(error, BrokenExecutor):
@@ -127,7 +132,8 @@ class Dispatcher:
             reason = f"reading it took longer than the time limit of {_seconds_for(chunk):,.0f} s"
         else:
             reason = "it crashed the process that read it"
-        return [Reading(chunk[0], failure=Failure(FailureKind.UNREADABLE, reason), retry=True)]
+        failure = Failure(FailureKind.UNREADABLE, reason, FailureCode.PASSING)
+        return [Reading(chunk[0], failure=failure, retry=True)]
 
     def _sharing(self, reading: Reading, seen: dict[int, object]) -> Reading:
         """Each chunk brings its own copies of the schemas. Keep one of each."""
@@ -148,7 +154,7 @@ class Dispatcher:
 
 
 def _bytes_read_whole(entry: FileEntry) -> int:
-    whole = named_as_archive(entry.path) or entry.path[-5:].lower().endswith(_WORKBOOK_SUFFIXES)
+    whole = named_as_archive(entry.path) or entry.path.lower().endswith(_WHOLE_SUFFIXES)
     return entry.size if whole else 0
 
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import BinaryIO
 
+from catalog_gui.formats.faults import as_unreadable
 from catalog_gui.formats.registry import FoundArchive, read_tables
-from catalog_gui.model.errors import Unreadable, UserError
-from catalog_gui.model.files import Failure, FailureKind, FileEntry, Reading
+from catalog_gui.model.errors import ProgramFault, Unreadable, UserError
+from catalog_gui.model.files import Failure, FailureCode, FailureKind, FileEntry, Reading
 from catalog_gui.model.settings import Settings
 from catalog_gui.model.wording import size_text
 from catalog_gui.scanning.filters import EXCLUDED, NOT_INCLUDED, Screen, named_as_archive
@@ -51,6 +52,7 @@ class FileReader:
         self._classifiers = settings.classifiers
         self._screen = Screen(settings)
         self.slow_opens = 0
+        self.faults: set[str] = set()
 
     def read(self, entry: FileEntry) -> Reading:
         try:
@@ -59,30 +61,32 @@ class FileReader:
                 self.slow_opens += time.perf_counter() - asked > _SECONDS_OF_A_SLOW_OPEN
                 return self._read_open(file, entry, None)
         except _PastArchiveLimit as error:
-            return Reading(entry, failure=Failure(FailureKind.UNREADABLE, str(error)))
+            return self._failed(entry, Unreadable(str(error), code=FailureCode.PAST_LIMIT))
         except OSError as error:
-            failure = Failure(FailureKind.UNREADABLE, f"the file can't be opened: {cause_of(error)}")
-            return Reading(entry, failure=failure, retry=True)
+            reason = f"the file can't be opened: {cause_of(error)}"
+            return self._failed(entry, Unreadable(reason, code=FailureCode.PASSING))
+        except UserError:
+            raise
+        except Exception as error:
+            return self._failed(entry, error)
 
     def _read_open(self, file: BinaryIO, entry: FileEntry, allowance: _Allowance | None) -> Reading:
         try:
-            try:
-                # What can't seek can't be looked at twice, so there the name decides.
-                if file.seekable() or not named_as_archive(entry.path):
-                    return Reading(entry, read_tables(file, entry, self._classifiers))
-            except FoundArchive:
-                pass
-            return self._read_archive(file, entry, allowance or _Allowance(entry))
-        except Unreadable as error:
-            return Reading(entry, failure=error.failure)
-        except (OSError, UserError, _PastArchiveLimit):
-            raise
-        except Exception as error:  # One bad file never stops a scan. The message might quote a cell.
-            reason = f"its reader failed with {type(error).__name__}; the file may be damaged"
-            return Reading(entry, failure=Failure(FailureKind.UNREADABLE, reason))
+            # What can't seek can't be looked at twice, so there the name decides.
+            if file.seekable() or not named_as_archive(entry.path):
+                return Reading(entry, read_tables(file, entry, self._classifiers, self._source))
+        except FoundArchive:
+            pass
+        return self._read_archive(file, entry, allowance or _Allowance(entry))
+
+    def _failed(self, entry: FileEntry, error: Exception) -> Reading:
+        unreadable = as_unreadable(error)
+        if isinstance(unreadable, ProgramFault):
+            self.faults.add(unreadable.trace)
+        return Reading(entry, failure=unreadable.failure, retry=unreadable.failure.may_pass)
 
     def _read_archive(self, file: BinaryIO, archive: FileEntry, allowance: _Allowance) -> Reading:
-        from catalog_gui.sources.archives import ENCRYPTED, members_of
+        from catalog_gui.sources.archives import members_of
 
         if refusal := self._screen.archive_refusal(archive):
             return Reading(archive, failure=refusal)
@@ -94,22 +98,28 @@ class FileReader:
                     reading = Reading(member.entry, failure=refusal)
                 else:
                     reading = self._read_open(member.open(), member.entry, allowance)
-            except Unreadable as error:
-                reading = Reading(member.entry, failure=error.failure)
+            except (OSError, UserError, _PastArchiveLimit):
+                raise
+            except Exception as error:  # One bad member never stops the rest.
+                reading = self._failed(member.entry, error)
             by_path.update((each.entry.path, each) for each in reading.members or (reading,))
         if not by_path:
             return Reading(archive, failure=_EMPTY_ARCHIVE)
         members = tuple(by_path[path] for path in sorted(by_path))
         failures = {member.failure for member in members}
-        if None not in failures and Failure(FailureKind.UNREADABLE, ENCRYPTED) in failures:
-            raise Unreadable("the archive is encrypted with a password")
-        return Reading(archive, members=members, retry=EXCLUDED in failures or NOT_INCLUDED in failures)
+        if None not in failures and any(each and each.code is FailureCode.ENCRYPTED for each in failures):
+            raise Unreadable("the archive is encrypted with a password", code=FailureCode.ENCRYPTED)
+        retry = any(each.may_pass or each in (EXCLUDED, NOT_INCLUDED) for each in failures if each)
+        return Reading(archive, members=members, retry=retry)
 
 
 def read_chunk(
     source: Source, settings: Settings, entries: Sequence[FileEntry], threads: int
-) -> list[Reading]:
-    """Threads cost time on files that the system has cached, and save it on a cold disk or a share."""
+) -> tuple[list[Reading], set[str]]:
+    """The readings, and the tracebacks of our faults, which belong in the log of the user's own machine.
+
+    Threads cost time on files that the system has cached, and save it on a cold disk or a share.
+    """
     reader = FileReader(source, settings)
     readings: list[Reading] = []
     while threads == 1 and len(readings) < len(entries):
@@ -117,4 +127,5 @@ def read_chunk(
         if reader.slow_opens > 2 + len(readings) // 4:
             threads = _THREADS_FOR_A_SLOW_DISK
     with ThreadPoolExecutor(threads) as waiting:
-        return [*readings, *waiting.map(reader.read, entries[len(readings) :])]
+        readings += waiting.map(reader.read, entries[len(readings) :])
+    return readings, reader.faults

@@ -15,7 +15,7 @@ from functools import partial
 from typing import IO, TYPE_CHECKING, BinaryIO, cast
 
 from catalog_gui.model.errors import Unreadable
-from catalog_gui.model.files import MEMBER_SEPARATOR, FileEntry
+from catalog_gui.model.files import MEMBER_SEPARATOR, FailureCode, FileEntry
 from catalog_gui.model.wording import size_text
 from catalog_gui.sources.compression import compression_of, decompressed
 
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 MEMBER_IN_MEMORY = 32 * 2**20  # A larger member is read as a stream.
 NESTED_ZIP_IN_MEMORY = 256 * 2**20
-ENCRYPTED = "it is encrypted with a password"
 
 # What the standard library raises on bytes that are not what the archive promised.
 _DAMAGE = (
@@ -75,7 +74,8 @@ def _zip_members(file: BinaryIO, archive: FileEntry) -> _Listing:
     if not file.seekable():
         if archive.size > NESTED_ZIP_IN_MEMORY:
             limit = size_text(NESTED_ZIP_IN_MEMORY)
-            raise Unreadable(f"it is past the size limit of {limit} for a zip inside a compressed archive")
+            reason = f"it is past the size limit of {limit} for a zip inside a compressed archive"
+            raise Unreadable(reason, code=FailureCode.PAST_LIMIT)
         file = io.BytesIO(file.read())
     with zipfile.ZipFile(file) as opened:
         for info in opened.infolist():
@@ -89,7 +89,7 @@ def _zip_time(info: zipfile.ZipInfo) -> float:
 
 def _open_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> BinaryIO:
     if info.flag_bits & 1:
-        raise Unreadable(ENCRYPTED)
+        raise Unreadable("it is encrypted with a password", code=FailureCode.ENCRYPTED)
     try:
         stream = cast(zipfile.ZipExtFile, archive.open(info))
         if info.file_size <= MEMBER_IN_MEMORY:

@@ -6,6 +6,7 @@ import zlib
 from typing import TYPE_CHECKING, BinaryIO, cast
 
 from catalog_gui.model.errors import Unreadable
+from catalog_gui.model.files import FailureCode
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -47,7 +48,8 @@ class _Borrowed(io.RawIOBase):
     def read(self, size: int = -1) -> bytes:
         self.reads += 1
         if self.reads > _MOST_IDLE_READS:  # gzip passes over zeros one at a time.
-            raise Unreadable("it is past the limit of 1 MB of padding in compressed data")
+            reason = "it is past the limit of 1 MB of padding in compressed data"
+            raise Unreadable(reason, code=FailureCode.PAST_LIMIT)
         try:
             return self._file.read(size)
         except OSError as error:

@@ -1,8 +1,6 @@
 """The rows of a dataset's members, as their files are today."""
 
 import itertools
-import logging
-import traceback
 from bisect import bisect_left
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
@@ -12,20 +10,21 @@ from typing import BinaryIO, Protocol
 import pyarrow as pa
 from msgspec.structs import replace
 
+from catalog_gui.formats.faults import failing_clearly
+from catalog_gui.formats.origin import Origin
 from catalog_gui.formats.registry import EmptyFile, FoundArchive, read_rows, read_tables, settle_dates
 from catalog_gui.formats.values.spellings import UNSETTLED
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.dialect import Dialect
-from catalog_gui.model.errors import Unreadable, UserError
+from catalog_gui.model.errors import Unreadable, log_fault
 from catalog_gui.model.files import FileEntry, Table
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.lakehouse import TableLog
 from catalog_gui.model.schema import Schema
 from catalog_gui.model.settings import Settings
 from catalog_gui.sources.registry import open_entries, open_entry
-from catalog_gui.sources.source import Source, cause_of
+from catalog_gui.sources.source import Source
 
-_log = logging.getLogger(__name__)
 Batches = Generator[tuple[Schema, pa.RecordBatch], None, None]
 
 
@@ -111,7 +110,9 @@ class MemberReader:
                     table, used = self._own_table(start, entry, table), True
             if table is not None:
                 with self._from_its_start(entry, file, used) as start:
-                    for batch in read_rows(start, self._to_read(self._with_settled_dates(table))):
+                    for batch in read_rows(
+                        start, self._to_read(self._with_settled_dates(table)), Origin(entry, self._source)
+                    ):
                         yield table.schema, batch
 
     def _from_its_start(
@@ -125,7 +126,7 @@ class MemberReader:
 
     def _own_table(self, file: BinaryIO, entry: FileEntry, scanned: Table | None) -> Table | None:
         try:
-            tables = read_tables(file, entry, self._lake.settings.classifiers)
+            tables = read_tables(file, entry, self._lake.settings.classifiers, self._source)
         except EmptyFile:
             return None
         except FoundArchive as error:
@@ -155,23 +156,14 @@ class MemberReader:
 
 def _failed(error: Unreadable) -> Batches:
     yield from ()
-    raise Unreadable(error.failure.reason)
+    raise error
 
 
 @contextmanager
 def _failing_clearly() -> Iterator[None]:
     try:
-        yield
-    except (Unreadable, UserError):
+        with failing_clearly():
+            yield
+    except Unreadable as error:
+        log_fault(error)
         raise
-    except MemoryError as error:
-        raise Unreadable("its rows need more memory than there is") from error
-    except (
-        Exception
-    ) as error:  # Each reader's library has errors of its own, and their words may quote a cell.
-        _log.debug(
-            "%s in a reader:\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
-        )
-        if isinstance(error, OSError) and (error.errno or isinstance(error, FileNotFoundError)):
-            raise Unreadable(cause_of(error)) from error
-        raise Unreadable("it is damaged or cut short") from error

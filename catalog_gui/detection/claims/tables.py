@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from catalog_gui.detection.drafts import Basis, Draft, File, Identity, Origin
 from catalog_gui.detection.strategies.folders import own_name
+from catalog_gui.formats.known import BY_SUFFIX, DELTA, FORMATS, PARQUET
 from catalog_gui.model.dataset import Finding, FindingKind, Member, Unassigned
 from catalog_gui.model.files import FailureKind, Reading, Table
 from catalog_gui.model.lakehouse import LiveFile, TableLog
@@ -11,7 +12,11 @@ from catalog_gui.model.wording import counted, some_of
 from catalog_gui.paths.partitions import folder_at, partition_period
 from catalog_gui.paths.tokens import file_name
 
-_DATA_SUFFIXES = (".parquet", ".orc", ".avro", ".bin", ".puffin")
+_DELETION_SUFFIXES = (".bin", ".puffin")
+_DATA_SUFFIXES = (
+    *(f".{name}" for name, each in BY_SUFFIX.items() if each.in_lakehouses),
+    *_DELETION_SUFFIXES,
+)
 
 
 def claim_tables(
@@ -24,7 +29,7 @@ def claim_tables(
         if log.schema is not None:
             usable.setdefault(log.folder, log)  # A table with both logs is one table.
     # Housekeeping knows a Delta log by its name, usable or not.
-    log_folders = {log.log_folder: log for log in logs if log.schema or log.format != "delta"}
+    log_folders = {log.log_folder: log for log in logs if log.schema or log.format != DELTA.name}
     live = {file.path: (log.folder, file) for log in usable.values() for file in log.files}
     drafts = {
         folder: Draft(
@@ -57,10 +62,10 @@ def claim_tables(
         elif failure and failure.kind is FailureKind.FILTERED:
             left.append(reading)
         elif in_log:
-            reason = f"in the log of the {in_log.format.title()} table"
+            reason = f"in the log of the {FORMATS[in_log.format].title} table"
             unassigned.append(Unassigned(entry.path, FailureKind.HOUSEKEEPING, reason, entry.size))
         elif table and _is_table_file(reading):
-            reason = f"not in the current version of the {table.format.title()} table"
+            reason = f"not in the current version of the {FORMATS[table.format].title} table"
             unassigned.append(Unassigned(entry.path, FailureKind.HOUSEKEEPING, reason, entry.size))
         else:
             left.append(reading)
@@ -88,15 +93,15 @@ def _nearest(folder: str, logs: dict[str, TableLog]) -> TableLog | None:
 
 def _is_table_file(reading: Reading) -> bool:
     if reading.tables:
-        return reading.tables[0].format in ("parquet", "orc", "avro")
+        return FORMATS[reading.tables[0].format].in_lakehouses
     return reading.entry.path.endswith(_DATA_SUFFIXES)
 
 
 def _member(reading: Reading, log: TableLog, live: LiveFile) -> File:
     assert log.schema is not None
-    stored = reading.tables[0] if reading.tables else Table("parquet", log.schema)
+    stored = reading.tables[0] if reading.tables else Table(PARQUET.name, log.schema)
     rows, estimate = live.row_count, None
-    if rows is None and log.format == "delta":
+    if rows is None and log.format == DELTA.name:
         rows = stored.row_count
     if rows is None:
         estimate = stored.row_count or stored.row_estimate
@@ -119,7 +124,7 @@ def report_unusable_logs(logs: Iterable[TableLog], drafts: list[Draft]) -> list[
 
 def _unusable(log: TableLog) -> Finding:
     message = (
-        f"The {log.format.title()} log in {log.log_folder} can't be used ({log.problem}), "
+        f"The {FORMATS[log.format].title} log in {log.log_folder} can't be used ({log.problem}), "
         "so replaced files may be counted."
     )
     return Finding(FindingKind.UNUSABLE_LOG, message, topic=log.log_folder)

@@ -7,6 +7,7 @@ from catalog_gui.detection.drafts import Basis, Draft, File, oldest_first, paths
 from catalog_gui.detection.schemas.clusters import cluster
 from catalog_gui.detection.schemas.compare import FieldIndex
 from catalog_gui.detection.strategies.auto.series import PART_NUMBER
+from catalog_gui.formats.known import FORMATS
 from catalog_gui.model.dataset import Finding, FindingKind
 from catalog_gui.model.schema import Field, FieldType, Schema, wider_type
 from catalog_gui.model.sequences import grouped
@@ -16,7 +17,6 @@ from catalog_gui.paths.tokens import with_ids_elided
 # Past this many fields, one finding speaks for them all.
 _MOST_SINGLE_FINDINGS = 4
 # Records of these formats leave out what they have no value for.
-_SPARSE_FORMATS = ("json", "xml")
 
 
 def schema_findings(
@@ -86,7 +86,7 @@ def _drift(
             changes.append((field.name, f"appears {_since(in_order, first)}", in_order[first], schemas))
         elif in_sequence and first == 0:
             changes.append((field.name, f"is gone {_since(in_order, last + 1)}", in_order[last + 1], schemas))
-        elif files[0].table.format not in _SPARSE_FORMATS:
+        elif not FORMATS[files[0].table.format].sparse:
             changes.append((field.name, f"is in only {count:,} of {len(order):,} files", None, schemas))
 
     if len(changes) > _MOST_SINGLE_FINDINGS:

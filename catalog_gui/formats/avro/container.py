@@ -10,7 +10,9 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from catalog_gui.formats.avro.schema import avro_fields
+from catalog_gui.formats.known import AVRO
 from catalog_gui.formats.limits import MB, past_limit
+from catalog_gui.formats.origin import ALONE, Origin
 from catalog_gui.formats.stored_schema import SCHEMAS_REMEMBERED, shared_schema
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import Table
@@ -36,7 +38,7 @@ class Header(NamedTuple):
     size: int
 
 
-def read_avro(file: BinaryIO) -> tuple[Table, ...]:
+def read_avro(file: BinaryIO, origin: Origin = ALONE) -> tuple[Table, ...]:
     file.seek(0)
     head = file.read(_FIRST_READ)
     header = read_header(file, head)
@@ -47,14 +49,14 @@ def read_avro(file: BinaryIO) -> tuple[Table, ...]:
         head += file.read()
     rows, position = _count_rows(file, head, header, size)
     if position == size:
-        return (Table("avro", schema, rows),)
+        return (Table(AVRO.name, schema, rows),)
     file.seek(size - _SYNC_SIZE)
     if file.read(_SYNC_SIZE) != header.sync:
         raise Unreadable(_CUT_SHORT)
-    return (Table("avro", schema, row_estimate=rows * (size - header.size) // (position - header.size)),)
+    return (Table(AVRO.name, schema, row_estimate=rows * (size - header.size) // (position - header.size)),)
 
 
-def avro_rows(file: BinaryIO, table: Table) -> "Iterator[pa.RecordBatch]":
+def avro_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> "Iterator[pa.RecordBatch]":
     from catalog_gui.formats.arrow.rows import plain_batch
     from catalog_gui.formats.avro.rows import stored_batches
 

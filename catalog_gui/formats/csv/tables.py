@@ -11,7 +11,7 @@ from catalog_gui.formats.csv.delimiters import (
     choose_syntax,
     split,
 )
-from catalog_gui.formats.errors import EmptyFile, not_data
+from catalog_gui.formats.errors import EmptyFile, no_table
 from catalog_gui.formats.layout.grid import TOP_ROWS, Header, find_header
 from catalog_gui.formats.layout.is_table import refusal_of_text
 from catalog_gui.formats.layout.typed_table import text_table
@@ -41,7 +41,7 @@ def read_delimited(sample: Sample, stated: Classifier, *, expected: bool) -> Tab
         header, body + tail, stated, ended=sample.complete or bool(tail), continental=syntax.delimiter == ";"
     )
     if not table.schema.fields and not sample.complete:
-        raise not_data("text with no table in it")
+        raise no_table()
     if not table.schema.fields:
         raise Unreadable("it has no rows below those to skip") if stated.skip_rows else EmptyFile()
     if stated.delimiter and len(table.schema.fields) == 1 and len(stated.columns) != 1:

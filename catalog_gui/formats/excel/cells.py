@@ -28,6 +28,7 @@ from catalog_gui.formats.excel.sheet import Area, NumberedRow, Sheet
 from catalog_gui.formats.excel.workbook import NoWorkbook
 from catalog_gui.formats.limits import MB, past_limit
 from catalog_gui.model.errors import Unreadable
+from catalog_gui.model.files import FailureCode
 
 _MAX_UNPACKED_BYTES = 4096 * MB
 _ODS = b"application/vnd.oasis.opendocument.spreadsheet"
@@ -147,7 +148,7 @@ def _xls_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterator[S
             with _damage_refused():
                 sheets = list(read())
         except Unreadable as error:
-            if "limit" in str(error):
+            if error.failure.code is FailureCode.PAST_LIMIT:
                 raise
             continue
         yield from sheets

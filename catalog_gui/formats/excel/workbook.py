@@ -3,9 +3,13 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, BinaryIO
 
+from catalog_gui.formats import identify
+from catalog_gui.formats.errors import EmptyFile, not_data
+from catalog_gui.formats.known import EXCEL
+from catalog_gui.formats.origin import ALONE, Origin
 from catalog_gui.model.dialect import SheetDialect
 from catalog_gui.model.errors import Unreadable
-from catalog_gui.model.files import EMPTY, FailureKind, Table
+from catalog_gui.model.files import FailureKind, Table
 from catalog_gui.model.settings import Classifier
 
 if TYPE_CHECKING:
@@ -14,6 +18,20 @@ if TYPE_CHECKING:
 
 class NoWorkbook(Exception):
     """The zip or OLE file holds something else."""
+
+
+def workbook_tables(file: BinaryIO, origin: Origin) -> tuple[Table, ...]:
+    """Where the zip or OLE file is no workbook, says what else it is."""
+    try:
+        return read_workbook(file, origin.stated if origin.stated.name else None)
+    except NoWorkbook as error:
+        suffix = identify.suffix_of(origin.entry.name)
+        file.seek(0)
+        is_zip = file.read(2) == b"PK"
+        refusal = identify.refusal_of_zip(file, suffix) if is_zip else identify.refusal_by_suffix(suffix)
+        if refusal is None and suffix in EXCEL.suffixes:
+            refusal = Unreadable(f"it is named .{suffix}, but holds no workbook")
+        raise refusal or not_data("an office document") from error
 
 
 def read_workbook(file: BinaryIO, classifier: Classifier | None = None) -> tuple[Table, ...]:
@@ -32,10 +50,10 @@ def read_workbook(file: BinaryIO, classifier: Classifier | None = None) -> tuple
         raise Unreadable(f"it has no sheet named {' or '.join(wanted)}")
     if has_cells:
         raise Unreadable("none of its sheets holds a table", FailureKind.NOT_DATA)
-    raise Unreadable(EMPTY.reason, EMPTY.kind)
+    raise EmptyFile
 
 
-def workbook_rows(file: BinaryIO, table: Table) -> "Iterator[pa.RecordBatch]":
+def workbook_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> "Iterator[pa.RecordBatch]":
     from catalog_gui.formats.excel.cells import sheets_of
     from catalog_gui.formats.excel.rows import sheet_rows
 

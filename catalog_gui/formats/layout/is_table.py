@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from catalog_gui.formats.csv.delimiters import Syntax
-from catalog_gui.formats.errors import manifest, not_data
+from catalog_gui.formats.errors import manifest, no_table, not_data
 from catalog_gui.formats.layout.typed_table import TextTable
 from catalog_gui.formats.values.cell_kinds import COMMENT_MARKS, Row, is_datum
 from catalog_gui.model.errors import Unreadable
@@ -39,7 +39,7 @@ def refusal_of_text(
         _is_regular(table, above) or (plain_names and not above and _is_only_ragged(table))
     ) and _reads_as_data(table, syntax, plain_names):
         return None
-    return not_data("text with no table in it")
+    return no_table()
 
 
 def _refusal_of_list(table: TextTable, expected: bool) -> Unreadable | None:
@@ -52,7 +52,7 @@ def _refusal_of_list(table: TextTable, expected: bool) -> Unreadable | None:
         is_table = (field.type is not FieldType.STRING and bool(cells)) or not is_sentence
     else:
         is_table = field.type not in (FieldType.STRING, FieldType.NULL) and len(cells) >= 3
-    return None if is_table else not_data("text with no table in it")
+    return None if is_table else no_table()
 
 
 def _is_mostly_full(table: TextTable) -> bool:

@@ -11,7 +11,9 @@ import pyarrow as pa
 from pyarrow._parquet import ParquetReader
 
 from catalog_gui.formats.arrow.rows import BATCH_BYTES, BATCH_ROWS, plain_batch
+from catalog_gui.formats.known import PARQUET
 from catalog_gui.formats.limits import MAX_DEPTH, MAX_VALUE_BYTES, MB, past_limit, too_deep, value_too_large
+from catalog_gui.formats.origin import ALONE, Origin
 from catalog_gui.formats.parquet.schema import parquet_schema
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import Table
@@ -25,7 +27,7 @@ _MAP_ANNOTATION = re.compile(rb"\x15\x02\x15\x02((?:5[\x80-\xff]*[\0-\x7f])?(?:[
 _DAMAGE = (pa.ArrowException, OSError, UnicodeDecodeError)
 
 
-def read_parquet(file: BinaryIO) -> tuple[Table, ...]:
+def read_parquet(file: BinaryIO, origin: Origin = ALONE) -> tuple[Table, ...]:
     reader = _footer_reader(_tail(file))
     footer = reader.metadata
     try:
@@ -36,10 +38,10 @@ def read_parquet(file: BinaryIO) -> tuple[Table, ...]:
         raise Unreadable("its Parquet footer is damaged") from error
     if rows < 0:
         raise Unreadable("its Parquet footer is damaged")
-    return (Table("parquet", schema, rows),)
+    return (Table(PARQUET.name, schema, rows),)
 
 
-def parquet_rows(file: BinaryIO, table: Table) -> Iterator[pa.RecordBatch]:
+def parquet_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> Iterator[pa.RecordBatch]:
     for batch in stored_batches(file):
         yield plain_batch(batch, table.schema.fields)
 

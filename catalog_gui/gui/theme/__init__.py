@@ -9,6 +9,7 @@ from typing import Literal
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QIcon, QIconEngine, QPainter, QPixmap
 
+from catalog_gui.formats.known import FORMATS
 from catalog_gui.model.dataset import Status
 from catalog_gui.model.schema import FieldType
 
@@ -41,17 +42,6 @@ DARK: dict[Tone, str] = {
 _LIGHT_SERIES = ("#1f66d1", "#b85c00", "#1a7f45", "#8a3fc4", "#0b7c8c", "#c2317a", "#77700a", "#5560d6")
 _DARK_SERIES = ("#6ea8ff", "#f5a65b", "#5ccb8a", "#c594f5", "#4fc6d6", "#f585b9", "#cfc75a", "#9aa3ff")
 
-_FORMATS = {  # The icon, the place in the series of colours, and the name as people write it.
-    "parquet": ("view-column-outline", 0, "Parquet"),
-    "csv": ("table-large", 4, "CSV"),
-    "json": ("code-json", 1, "JSON"),
-    "xml": ("xml", 5, "XML"),
-    "excel": ("microsoft-excel", 2, "Excel"),
-    "avro": ("table-row", 3, "Avro"),
-    "orc": ("table-column", 6, "ORC"),
-    "delta": ("delta", 7, "Delta"),
-    "iceberg": ("snowflake", 7, "Iceberg"),
-}
 _TYPE_ICONS = {
     FieldType.BOOLEAN: "toggle-switch-outline",
     FieldType.INTEGER: "pound",
@@ -104,15 +94,15 @@ def icon(name: str, tone: Tone | int = "muted") -> QIcon:
 
 
 def format_icon(format_: str) -> QIcon:
-    return icon(_FORMATS[format_][0], _FORMATS[format_][1])
+    return icon(FORMATS[format_].icon, FORMATS[format_].color)
 
 
 def format_color(format_: str) -> QColor:
-    return color(_FORMATS[format_][1])
+    return color(FORMATS[format_].color)
 
 
 def format_name(format_: str) -> str:
-    return _FORMATS[format_][2]
+    return FORMATS[format_].title
 
 
 def type_icon(type_: FieldType) -> QIcon:

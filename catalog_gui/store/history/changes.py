@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from catalog_gui.detection.schemas.compare import align
+from catalog_gui.formats.known import FORMATS
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.history import Change, ChangeKind
 from catalog_gui.model.schema import FieldPath, FieldType, walk_fields
@@ -17,7 +18,6 @@ from catalog_gui.store.history.recorded_schema import found_fields
 from catalog_gui.store.state import State
 
 # A record of these formats leaves out what it has no value for, so one file says little.
-_SPARSE_FORMATS = ("json", "xml")
 _ENDINGS = (ChangeKind.DATASET_REMOVED, ChangeKind.DATASET_MERGED, ChangeKind.DATASET_EXCLUDED)
 
 
@@ -125,7 +125,7 @@ def _outline(dataset: Dataset) -> Outline:
 
 
 def _missing_from_newest(dataset: Dataset) -> tuple[str, ...]:
-    if len(dataset.members) < 2 or dataset.log or dataset.format in _SPARSE_FORMATS:
+    if len(dataset.members) < 2 or dataset.log or FORMATS[dataset.format].sparse:
         return ()
     newest = max(
         (member for member in dataset.members if member.table and not member.table.assumed),
