@@ -1,8 +1,10 @@
 """One contract in the Open Data Contract Standard, with a server and a schema object for each dataset."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping
+from itertools import chain
+
+import yaml
 
 from catalog_gui.exports.locations import address, scheme, url
 from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
@@ -24,9 +26,7 @@ _LOGICAL_TYPES = {
     FieldType.MAP: "object",
     FieldType.STRUCT: "object",
 }
-# What JSON leaves as it is, but YAML refuses or takes for the end of a line.
-_UNPRINTABLE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
-_json_scalar = json.JSONEncoder(ensure_ascii=False).encode
+_NO_WRAPPING = -1
 
 
 def render(request: Request) -> Rendering:
@@ -54,8 +54,14 @@ def render(request: Request) -> Rendering:
     )
     if request.path.suffix.lower() == ".json":
         return Rendered(json_bytes(contract))
-    text = "".join(_yaml_lines(contract, "", ""))
-    return Rendered(_UNPRINTABLE_IN_YAML.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode())
+    start, end = (
+        (yaml.StreamStartEvent(), yaml.DocumentStartEvent()),
+        (yaml.DocumentEndEvent(), yaml.StreamEndEvent()),
+    )
+    events = chain(start, _yaml_events(contract), end)
+    return Rendered(
+        yaml.emit(events, Dumper=yaml.CSafeDumper, allow_unicode=True, width=_NO_WRAPPING).encode()
+    )
 
 
 def _server(catalog: Catalog, dataset: Dataset, name: str) -> dict[str, object]:
@@ -111,17 +117,20 @@ def _custom(values: Mapping[str, object]) -> list[dict[str, object]]:
     return [{"property": key, "value": value} for key, value in values.items()]
 
 
-def _yaml_lines(mapping: Mapping[str, object], first_indent: str, indent: str) -> Iterator[str]:
-    """Block style with JSON's scalars, which YAML shares. The keys are the standard's, never a user's."""
-    start = first_indent
-    for key, value in mapping.items():
-        if isinstance(value, dict):
-            yield f"{start}{key}:\n"
-            yield from _yaml_lines(value, indent + "  ", indent + "  ")
-        elif isinstance(value, list) and isinstance(value[0], dict):
-            yield f"{start}{key}:\n"
-            for item in value:
-                yield from _yaml_lines(item, indent + "  - ", indent + "    ")
-        else:
-            yield f"{start}{key}: {_json_scalar(value)}\n"
-        start = indent
+def _yaml_events(value: object) -> Iterator[yaml.Event]:
+    """All text is quoted, since `yaml.dump` leaves bare what YAML 1.2 takes for a number, such as 1e3."""
+    if isinstance(value, dict):
+        yield yaml.MappingStartEvent(None, None, True)
+        for key, item in value.items():
+            yield yaml.ScalarEvent(None, None, (True, False), key)  # The standard's keys, never a user's.
+            yield from _yaml_events(item)
+        yield yaml.MappingEndEvent()
+    elif isinstance(value, list):
+        yield yaml.SequenceStartEvent(None, None, True)
+        for item in value:
+            yield from _yaml_events(item)
+        yield yaml.SequenceEndEvent()
+    elif isinstance(value, str):
+        yield yaml.ScalarEvent(None, None, (False, True), value, style='"')
+    else:
+        yield yaml.ScalarEvent(None, None, (True, False), json.dumps(value))
