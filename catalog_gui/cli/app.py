@@ -24,6 +24,8 @@ COMMANDS = {
     "diff": ("catalog", "Show what changed between two scans."),
     "history": ("catalog", "List the scans of a catalog."),
     "search": ("catalog", "Find datasets and fields."),
+    "questions": ("questions", "List what the program is not sure of."),
+    "answer": ("questions", "Answer a question with yes or no."),
     "annotate": ("catalog", "Save a description, an owner or tags."),
     "import-notes": ("exports", "Take notes back from an edited data dictionary."),
     "profile": ("content", "Show statistics of each column of a dataset."),

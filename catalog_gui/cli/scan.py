@@ -36,6 +36,7 @@ def _print_summary(catalog: Catalog) -> None:
             (_row(catalog, dataset) for dataset in catalog.datasets),
         )
         click.echo()
+    _print_section("Questions", [f"{each.id}  {each.message}" for each in catalog.questions])
     findings = [f"{each.name}: {finding.message}" for each in catalog.datasets for finding in each.findings]
     _print_section("Findings", [finding.message for finding in catalog.findings] + findings)
     unread = (FailureKind.UNREADABLE, FailureKind.UNSUPPORTED)

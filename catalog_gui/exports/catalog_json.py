@@ -8,6 +8,7 @@ from catalog_gui.exports.request import Rendered, Rendering, Request, each_datas
 from catalog_gui.exports.text import json_bytes
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Finding, Period
+from catalog_gui.model.question import Question
 from catalog_gui.model.schema import Field
 from catalog_gui.model.wording import iso_time
 
@@ -20,6 +21,7 @@ def catalog_json(catalog: Catalog, datasets: list[dict[str, object]] | None = No
             {"path": file.path, "kind": file.kind.value, "reason": file.reason} for file in catalog.unassigned
         ],
         "findings": [_finding_json(finding) for finding in catalog.findings],
+        "questions": [question_json(question) for question in catalog.questions],
     }
 
 
@@ -67,6 +69,19 @@ def _finding_json(finding: Finding) -> dict[str, object]:
         "message": finding.message,
         "field": finding.field,
         "files": list(finding.files),
+    }
+
+
+def question_json(question: Question) -> dict[str, object]:
+    return {
+        "id": question.id,
+        "kind": question.kind,
+        "datasets": list(question.datasets),
+        "message": question.message,
+        "yes_does": question.yes_does,
+        "no_does": question.no_does,
+        "files": list(question.files),
+        "if_yes": [list(files) for files in question.if_yes],
     }
 
 

@@ -2,6 +2,7 @@ from catalog_gui.model.dataset import Dataset, Finding, Unassigned
 from catalog_gui.model.history import Change
 from catalog_gui.model.location import Location
 from catalog_gui.model.notes import Note, Orphan
+from catalog_gui.model.question import Question
 from catalog_gui.model.settings import Settings
 from catalog_gui.model.value import Value
 
@@ -16,6 +17,7 @@ class Catalog(Value, frozen=True, kw_only=True):
     datasets: tuple[Dataset, ...] = ()
     unassigned: tuple[Unassigned, ...] = ()
     findings: tuple[Finding, ...] = ()  # Those about no one dataset.
+    questions: tuple[Question, ...] = ()  # The open ones, the most consequential first.
     notes: tuple[Note, ...] = ()  # Who wrote what, and when.
     orphans: tuple[Orphan, ...] = ()  # The notes whose dataset, field or folder is gone.
     changes: tuple[Change, ...] = ()  # Between the last two scans.
@@ -28,3 +30,10 @@ class Catalog(Value, frozen=True, kw_only=True):
 
     def path_of(self, dataset: Dataset) -> str:
         return dataset.folder.replace("/", self.settings.path_separator)
+
+    def datasets_of(self, question: Question) -> list[Dataset]:
+        ids = set(question.datasets)
+        return [dataset for dataset in self.datasets if dataset.id in ids]
+
+    def questions_on(self, dataset: Dataset) -> list[Question]:
+        return [question for question in self.questions if dataset.id in question.datasets]

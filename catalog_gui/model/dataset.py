@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from catalog_gui.model.files import FailureKind, FileEntry, Table
 from catalog_gui.model.lakehouse import Partition, TableLog
+from catalog_gui.model.question import Question
 from catalog_gui.model.schema import Field
 from catalog_gui.model.value import Value
 
@@ -15,6 +16,7 @@ class Member(Value, frozen=True):
     table: Table | None  # None for an empty file.
     partition: Partition = ()
     period: str | None = None  # From the path: 2024, 2024-Q1, 2024-03, 2024-03-01 or 2024-03-01T13.
+    copy_of: str | None = None  # The path of the member that counts in its place.
 
 
 class Period(Value, frozen=True):
@@ -116,3 +118,4 @@ class Grouping(Value, frozen=True):
     datasets: tuple[Dataset, ...] = ()  # By folder, then by name.
     unassigned: tuple[Unassigned, ...] = ()  # In the order of their paths.
     findings: tuple[Finding, ...] = ()  # Those about no one dataset.
+    questions: tuple[Question, ...] = ()

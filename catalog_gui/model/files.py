@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from catalog_gui.model.dialect import Dialect
+from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.schema import Schema
 from catalog_gui.model.value import Value
 
@@ -37,6 +38,7 @@ class Table(Value, frozen=True, cache_hash=True):
     lone_object: bool = False  # A JSON file with one object and no list of records.
     assumed: bool = False  # The file was not opened: this is a neighbour's table.
     damaged_rows: int = 0  # Lines of JSON Lines, among those that were read, that hold no record.
+    doubts: tuple[Doubt, ...] = ()
 
 
 class FailureKind(StrEnum):
@@ -85,6 +87,7 @@ class Reading(Value, frozen=True):
     failure: Failure | None = None
     members: tuple["Reading", ...] = ()  # Flat: a nested archive is replaced by its own members.
     retry: bool = False  # Not opened, or failed for a passing cause: a rescan looks again.
+    digest: str | None = None  # Of its unpacked bytes. Only a file that may be a copy has one.
 
     @property
     def is_filtered(self) -> bool:

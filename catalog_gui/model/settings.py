@@ -49,12 +49,23 @@ class Classifier(_Section, frozen=True):
     day_first: bool | None = None  # Settles dates such as 01/02/2024 where no value does.
 
 
+class Answer(_Section, frozen=True):
+    """Keeps a question from being asked again, and keeps what it changed so that it can be taken back."""
+
+    question: str  # Its id.
+    yes: bool
+    message: str = ""
+    added: "Settings | None" = None
+    removed: "Settings | None" = None
+
+
 class Settings(_Section, frozen=True):
     strategy: Strategy = "auto"
     similarity_threshold: float = 0.7
     patterns: tuple[Pattern, ...] = msgspec.field(default=(), name="pattern")  # The first match wins.
     rules: tuple[Rule, ...] = msgspec.field(default=(), name="dataset")  # The newest is last, and wins.
     classifiers: tuple[Classifier, ...] = msgspec.field(default=(), name="classifier")
+    answers: tuple[Answer, ...] = msgspec.field(default=(), name="answer")
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     archive_pattern: str | None = None

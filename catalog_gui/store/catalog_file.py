@@ -11,6 +11,7 @@ from catalog_gui.model.dataset import Finding, Unassigned
 from catalog_gui.model.history import Change, Outcome, Scan, Schedule
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.notes import Note, NoteEdit
+from catalog_gui.model.question import Question
 from catalog_gui.model.settings import Settings
 from catalog_gui.model.value import Value
 from catalog_gui.store import blobs
@@ -175,6 +176,7 @@ def _state_pages(state: State) -> dict[str, list[bytes]]:
         "members": blobs.member_pages(state.datasets),
         "unassigned": blobs.list_pages(state.unassigned, lambda file: file.path, _SMALL_ITEMS_PER_PAGE),
         "findings": blobs.list_pages(state.findings, lambda finding: finding.topic),
+        "questions": blobs.list_pages(state.questions, lambda question: question.id),
         "former": blobs.list_pages(state.former, lambda former: former.id),
         "earlier keys": blobs.list_pages(
             state.earlier_keys, lambda earlier: earlier.key, _SMALL_ITEMS_PER_PAGE
@@ -189,6 +191,7 @@ def _state(connection: Connection) -> State:
         datasets=blobs.datasets_of(shelf(connection, "datasets"), shelf(connection, "members")),
         unassigned=blobs.listed(shelf(connection, "unassigned"), list[Unassigned]),
         findings=blobs.listed(shelf(connection, "findings"), list[Finding]),
+        questions=blobs.listed(shelf(connection, "questions"), list[Question]),
         former=blobs.listed(shelf(connection, "former"), list[FormerDataset]),
         earlier_keys=blobs.listed(shelf(connection, "earlier keys"), list[EarlierKey]),
     )

@@ -70,6 +70,7 @@ def reconcile(old: State, grouping: Grouping, settings: Settings, time: str) -> 
         datasets=tuple(datasets),
         unassigned=grouping.unassigned,
         findings=grouping.findings,
+        questions=grouping.questions,
         former=tuple(_former(dataset, merged_into, time) for dataset in gone),
         earlier_keys=tuple(earlier_keys.values()),
     )

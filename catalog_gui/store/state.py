@@ -10,6 +10,7 @@ from catalog_gui.model.files import FileEntry
 from catalog_gui.model.history import Change, Outcome, Scan, Schedule
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.notes import Note
+from catalog_gui.model.question import Question
 from catalog_gui.model.settings import Settings
 from catalog_gui.model.value import Value
 
@@ -52,6 +53,7 @@ class State(Value, frozen=True, kw_only=True):
     datasets: tuple[Dataset, ...] = ()  # Without notes.
     unassigned: tuple[Unassigned, ...] = ()
     findings: tuple[Finding, ...] = ()
+    questions: tuple[Question, ...] = ()  # Answered ones too.
     former: tuple[FormerDataset, ...] = ()
     earlier_keys: tuple[EarlierKey, ...] = ()
 

@@ -22,6 +22,7 @@ def next_state(
             datasets=grouping.datasets,
             unassigned=grouping.unassigned,
             findings=grouping.findings,
+            questions=grouping.questions,
         )
         return first, []
 

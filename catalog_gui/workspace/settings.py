@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import asdict, fields, replace
 
 from catalog_gui.model.errors import UserError, WrongCall
-from catalog_gui.model.settings import Classifier, Pattern, Rule, Settings
+from catalog_gui.model.settings import Answer, Classifier, Pattern, Rule, Settings
 
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 _HOURS_AGO = {"this-hour": 0, "last-hour": 1}
@@ -142,7 +142,12 @@ _SECTION_CHECKS: dict[str, tuple[str, Callable[..., None]]] = {
 
 RUN_ONLY = ("date", "jobs", "scheduler")
 _LARGEST_FILE = 16 * 2**20
-_SECTIONS: dict[str, type[msgspec.Struct]] = {"pattern": Pattern, "dataset": Rule, "classifier": Classifier}
+_SECTIONS: dict[str, type[msgspec.Struct]] = {
+    "pattern": Pattern,
+    "dataset": Rule,
+    "classifier": Classifier,
+    "answer": Answer,
+}
 _LISTS = frozenset({"include", "exclude", "match", "columns", "sheets", *_SECTIONS})
 _CHOICES = ("strategy", "on_change", "format")
 _PLURALS = {f"{name}s": name for name in _SECTIONS}

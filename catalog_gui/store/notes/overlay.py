@@ -6,6 +6,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from catalog_gui.detection.questions.kind import open_questions
 from catalog_gui.detection.schemas.compare import loose_name
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Finding, FindingKind, Status
@@ -128,6 +129,7 @@ class NoteBook:
             datasets=datasets,
             unassigned=state.unassigned,
             findings=findings,
+            questions=open_questions(state.questions, datasets, state.settings),
             notes=tuple(note for note in in_force if note.value),
             orphans=tuple(orphans),
         )

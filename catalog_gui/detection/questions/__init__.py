@@ -1,0 +1,1 @@
+"""What is asked where the evidence is open, and what each answer changes."""

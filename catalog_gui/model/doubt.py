@@ -1,0 +1,33 @@
+"""What a reader could not settle about a table. Grouping asks it once for the whole series."""
+
+from typing import Any
+
+import msgspec
+
+from catalog_gui.model.settings import Classifier
+from catalog_gui.model.value import Value
+
+
+class Choice(Value, frozen=True):
+    """One way to read the table."""
+
+    does: str  # A sentence for the steward: "The first row names the columns."
+    stated: str  # The classifier's settings as JSON text, which keeps the table hashable.
+
+    @classmethod
+    def of(cls, does: str, **stated: Any) -> "Choice":
+        return cls(does, msgspec.json.encode(Classifier("", **stated)).decode())
+
+    def laid_over(self, classifier: Classifier) -> Classifier:
+        own, stated = msgspec.to_builtins(classifier), msgspec.json.decode(self.stated)
+        types = own.get("types", {}) | stated.get("types", {})
+        return msgspec.convert(own | stated | {"name": classifier.name, "types": types}, Classifier)
+
+
+class Doubt(Value, frozen=True):
+    topic: str  # A stable word, such as `header` or `day-order`. With the field, it names the question.
+    asks: str  # "Is the first row of {files} a header?" It may hold `{field}` too, and never a cell.
+    yes: Choice
+    no: Choice
+    field: str | None = None
+    rows: tuple[int, ...] = ()  # Those in doubt, counted from 0 at the top of the file or sheet.

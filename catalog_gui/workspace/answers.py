@@ -1,0 +1,68 @@
+"""The kinds of question, and an answer as a change of settings that can be taken back."""
+
+import msgspec
+from msgspec.structs import asdict, replace
+
+from catalog_gui.detection.questions.kind import QuestionKind
+from catalog_gui.detection.questions.reading import HowToRead
+from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.errors import UserError
+from catalog_gui.model.question import Question
+from catalog_gui.model.settings import Answer, Settings
+
+KINDS: tuple[type[QuestionKind], ...] = (
+    HowToRead,
+)  # fmt: skip
+_UNSET = Settings()
+
+
+def details_of(question: Question) -> QuestionKind | None:
+    """None for a kind that only a later release knows."""
+    kind = next((each for each in KINDS if each.kind == question.kind), None)
+    return msgspec.json.decode(question.details, type=kind) if kind else None
+
+
+def question_named(catalog: Catalog, id: str) -> Question:
+    for question in catalog.questions:
+        if question.id == id:
+            return question
+    raise UserError(f"No open question has the id {id}; `catalog-gui questions CATALOG` lists them.")
+
+
+def answered(catalog: Catalog, question: Question, yes: bool) -> Settings:
+    """The catalog's settings with what the answer changes, and with the record of it."""
+    details = details_of(question)
+    if details is None:
+        raise UserError("This question comes from a newer Catalog Explorer; upgrade to answer it.")
+    before, after = catalog.settings, details.answered(yes, question, catalog)
+    answer = Answer(question.id, yes, question.message, _only_in(after, before), _only_in(before, after))
+    return replace(after, answers=(*after.answers, answer))
+
+
+def taken_back(settings: Settings, question_id: str) -> Settings:
+    """Without the answer and what it changed. What the steward has changed since then stays."""
+    answer = next((each for each in settings.answers if each.question == question_id), None)
+    if answer is None:
+        raise UserError(f"No answered question has the id {question_id}.")
+    added, removed = answer.added or _UNSET, answer.removed or _UNSET
+    changes: dict[str, object] = {}
+    for name, value in asdict(settings).items():
+        new, old = getattr(added, name), getattr(removed, name)
+        if isinstance(value, tuple):
+            changes[name] = (*(item for item in value if item not in new and item not in old), *old)
+        elif value == new:
+            changes[name] = old
+    changes["answers"] = tuple(each for each in settings.answers if each is not answer)
+    return replace(settings, **changes)
+
+
+def _only_in(settings: Settings, other: Settings) -> Settings | None:
+    """The values that differ, and of a list the items that the other lacks."""
+    changes: dict[str, object] = {}
+    for name, value in asdict(settings).items():
+        theirs = getattr(other, name)
+        if value != theirs:
+            is_list = isinstance(value, tuple)
+            changes[name] = tuple(item for item in value if item not in theirs) if is_list else value
+    difference = replace(_UNSET, **changes)
+    return None if difference == _UNSET else difference
