@@ -1,17 +1,13 @@
 """Where files are read: other processes, so that no file can crash or hang the program."""
 
-import multiprocessing
 import os
-import signal
 import sys
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
-from contextlib import contextmanager
-from multiprocessing import resource_tracker
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from catalog_gui.model.errors import UserError
+from catalog_gui.scanning.child import SPAWNING, become_worker, deaf_to_interrupts
 from catalog_gui.sources.remote.credentials import Keys, held_keys
 
 if TYPE_CHECKING:
@@ -49,7 +45,7 @@ class ProcessPool:
 
     def submit(self, task: Callable[[], Result], seconds: float) -> Future[Result]:
         try:
-            with _deaf_to_interrupts():  # The first task starts the workers.
+            with deaf_to_interrupts():  # The first task starts the workers.
                 future: Future[Result] = self._pool.schedule(task, timeout=seconds)
         except RuntimeError:  # Pebble gives up when a worker dies with no task to blame.
             self.stop()
@@ -72,38 +68,13 @@ class ProcessPool:
         if self._starts > _MOST_STARTS:
             raise UserError("The processes that read files keep dying; free some memory, or try --jobs 1.")
         pebble.CONSTS.sleep_unit = 0.02  # How long stopping may wait for Pebble's threads.
-        spawning = multiprocessing.get_context("spawn")  # Forking a process that has threads is unsafe.
-        return pebble.ProcessPool(self.workers, 0, _prepare_worker, [held_keys], spawning)
-
-
-@contextmanager
-def _deaf_to_interrupts() -> Iterator[None]:
-    """Workers inherit this, so Ctrl+C can't make one that is still starting print a traceback."""
-    if sys.platform == "win32":
-        yield
-        return
-    resource_tracker.ensure_running()  # Starting it would undo the mask.
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        return pebble.ProcessPool(self.workers, 0, _prepare_worker, [held_keys], SPAWNING)
 
 
 def _prepare_worker(keys: dict[str, Keys]) -> None:
     held_keys.update(keys)
-    # Libraries print warnings about odd files; standard output is for the result alone.
-    nowhere = os.open(os.devnull, os.O_WRONLY)
-    os.dup2(nowhere, 1)
-    os.dup2(nowhere, 2)
+    become_worker()
     # No reader uses numpy, but pyarrow would import it, which takes as long as reading 300 files.
     sys.modules.setdefault("numpy", None)  # type: ignore[arg-type]
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
