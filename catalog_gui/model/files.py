@@ -27,6 +27,12 @@ class FileEntry(Value, frozen=True):
         return len(self.steps) > 1
 
 
+class ForeignKey(Value, frozen=True):
+    fields: tuple[str, ...]
+    table: str  # The `sheet` of another table in the same file.
+    table_fields: tuple[str, ...]
+
+
 class Table(Value, frozen=True, cache_hash=True):
     format: str  # The name of a `Format`.
     schema: Schema
@@ -39,6 +45,10 @@ class Table(Value, frozen=True, cache_hash=True):
     assumed: bool = False  # The file was not opened: this is a neighbour's table.
     damaged_rows: int = 0  # Lines of JSON Lines, among those that were read, that hold no record.
     doubts: tuple[Doubt, ...] = ()
+    encoding: str | None = None  # Of the text in a binary format that has no fixed one.
+    primary_key: tuple[str, ...] = ()  # As a database declares it.
+    foreign_keys: tuple[ForeignKey, ...] = ()
+    withheld: str | None = None  # Why no one can tell whether its rows count. Grouping sets it, from a log.
 
 
 class FailureKind(StrEnum):

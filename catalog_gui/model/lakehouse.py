@@ -1,4 +1,4 @@
-"""The current version of a Delta or Iceberg table, as its log tells it."""
+"""Which of a folder's files are current, as the log of the program that wrote them tells it."""
 
 from catalog_gui.model.schema import Schema
 from catalog_gui.model.value import Value, Variant
@@ -43,9 +43,9 @@ class LiveFile(Value, frozen=True):
 
 class TableLog(Value, frozen=True):
     folder: str  # Below the scan's root; "" when the root is the table.
-    format: str  # delta or iceberg
-    log_folder: str  # `_delta_log` or `metadata`, below the scan's root.
-    schema: Schema | None = None  # None when the log is unusable.
+    format: str  # The name of a `LogKind`.
+    log_folder: str  # Such as `_delta_log` or `metadata`, below the scan's root.
+    schema: Schema | None = None  # None when the log is unusable, or only lists files.
     problem: str | None = None  # Why it is unusable.
     version: str = ""
     description: str | None = None
@@ -53,3 +53,4 @@ class TableLog(Value, frozen=True):
     files: tuple[LiveFile, ...] = ()
     row_count: int | None = None
     equality_deletes: tuple[EqualityDeletes, ...] = ()
+    metadata_file: str | None = None  # The current one of an Iceberg table, below the scan's root.
