@@ -20,9 +20,10 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from catalog_gui.formats.excel import parts as workbook_parts
-from catalog_gui.formats.excel import xls as workbook_xls
-from catalog_gui.formats.excel.gaps import Squeeze, squeeze_ods, squeeze_xlsb, squeeze_xlsx
+from catalog_gui.formats.excel import ods, xls, xlsb, xlsx
+from catalog_gui.formats.excel.gaps import Squeeze
+from catalog_gui.formats.excel.number_formats import CodeCells, with_codes
+from catalog_gui.formats.excel.parts import Parts
 from catalog_gui.formats.excel.repeated_text import check_repeated_text, check_shared_text
 from catalog_gui.formats.excel.sheet import Area, NumberedRow, Sheet
 from catalog_gui.formats.excel.workbook import NoWorkbook
@@ -71,7 +72,7 @@ def _damage_refused() -> Iterator[None]:
         ):  # Not a seek to a bad offset.
             raise
         if "password" in str(error).lower() or "Workbook is encrypted" in str(error):
-            raise Unreadable(workbook_xls.PASSWORD) from error
+            raise Unreadable(xls.PASSWORD) from error
         raise Unreadable("the workbook is damaged; the file may be cut short") from error
 
 
@@ -84,11 +85,11 @@ def _zipped_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterato
         raise NoWorkbook from None
     if all(member.header_offset for member in package.infolist()):
         raise NoWorkbook  # An archive that is cut short ends with the directory of a workbook inside it.
-    parts = workbook_parts.Parts(package)
+    parts = Parts(package)
     is_ods = "mimetype" in parts and "content.xml" in parts and parts.start_of("mimetype").startswith(_ODS)
     has_manifest = _ODS in head[:200] and _ODS_MANIFEST in parts
     if has_manifest and b":encryption-data" in parts.start_of(_ODS_MANIFEST):
-        raise Unreadable(workbook_xls.PASSWORD)
+        raise Unreadable(xls.PASSWORD)
     if not is_ods and not parts.workbook:
         raise NoWorkbook
     if sum(member.file_size for member in parts.cell_members()) > _MAX_UNPACKED_BYTES:
@@ -96,27 +97,35 @@ def _zipped_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterato
     if is_ods:
         content = package.read("content.xml")
         check_repeated_text(content)
-        shorter = squeeze_ods(content)
+        readied = ods.readied(content)
         yield from _calamine_sheets(
-            _opened(file, parts, {"content.xml": [shorter]} if shorter else {}), is_wanted, {}
+            _opened(file, parts, {"content.xml": [readied]} if readied else {}), is_wanted, {}
         )
         return
     sheets = {name: part for name, part in parts.sheets().items() if is_wanted(name)}
     check_shared_text(parts, sheets.values())
-    squeezes = {}
-    for name, part in sheets.items():
-        squeeze = (squeeze_xlsb if part.endswith(".bin") else squeeze_xlsx)(partial(parts.open, part))
-        if squeeze:
-            squeezes[name] = squeeze
+    kind = xlsb if (parts.workbook or "").endswith(".bin") else xlsx
+    squeezes = {
+        name: squeeze
+        for name, part in sheets.items()
+        if (squeeze := kind.squeezed(partial(parts.open, part)))
+    }
+    code_styles = parts.code_styles()
     rewritten = {sheets[name]: squeeze.content for name, squeeze in squeezes.items()}
     for sheet in _calamine_sheets(_opened(file, parts, rewritten), is_wanted, squeezes):
         notes, tables = parts.notes_and_tables(sheets[sheet.name]) if sheet.name in sheets else ({}, [])
+        if code_styles and sheet.name in sheets:
+            sheet = _showing_codes(
+                sheet, kind.code_cells(partial(parts.open, sheets[sheet.name]), code_styles)
+            )
         yield replace(sheet, notes=notes, named_tables=tables)
 
 
-def _opened(
-    file: BinaryIO, parts: workbook_parts.Parts, rewritten: Mapping[str, Iterable[bytes]]
-) -> CalamineWorkbook:
+def _showing_codes(sheet: Sheet, codes: CodeCells) -> Sheet:
+    return replace(sheet, rows=lambda: with_codes(sheet.rows(), sheet.columns, codes)) if codes else sheet
+
+
+def _opened(file: BinaryIO, parts: Parts, rewritten: Mapping[str, Iterable[bytes]]) -> CalamineWorkbook:
     if not rewritten:
         file.seek(0)
         with suppress(CalamineError):  # It refuses zips with slips in their headers that Excel overlooks.
@@ -126,9 +135,9 @@ def _opened(
 
 def _xls_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterator[Sheet]:
     is_bare = head.startswith(_BARE_XLS)
-    if not is_bare and not head.startswith(workbook_xls.OLE):
+    if not is_bare and not head.startswith(xls.OLE):
         raise NoWorkbook
-    if not is_bare and not workbook_xls.holds_workbook(file):
+    if not is_bare and not xls.holds_workbook(file):
         raise NoWorkbook
     if file.seek(0, os.SEEK_END) > _MAX_UNPACKED_BYTES:
         raise past_limit("workbook size", f"{_MAX_UNPACKED_BYTES // MB:,} MB unpacked")
@@ -136,11 +145,11 @@ def _xls_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterator[S
     data = file.read()
     readers: list[Callable[[], Iterator[Sheet]]] = [
         lambda: _calamine_sheets(CalamineWorkbook.from_filelike(io.BytesIO(data)), is_wanted, {}),
-        lambda: workbook_xls.xlrd_sheets(data, is_wanted),
+        lambda: xls.xlrd_sheets(data, is_wanted),
     ]
-    if is_bare or workbook_xls.is_sparse(data):
+    if is_bare or xls.is_sparse(data):
         del readers[0]
-    elif workbook_xls.may_have_notes(data) or workbook_xls.may_have_long_text(data):
+    elif xls.may_have_notes(data) or xls.may_have_long_text(data) or xls.may_have_codes(data):
         readers.reverse()
     # Each reads some files from other programs that the other refuses.
     for read in readers[:-1]:

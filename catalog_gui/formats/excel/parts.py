@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import IO, BinaryIO
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
-from catalog_gui.formats.excel.gaps import column_number, xlsb_records
+from catalog_gui.formats.excel import xlsb, xlsx
 from catalog_gui.formats.excel.sheet import Area, NamedTable, Notes
 from catalog_gui.formats.limits import MB
 
@@ -74,6 +74,18 @@ class Parts:
                 tables.append(table)
         return notes, sorted(tables, key=lambda table: table.area)
 
+    def code_styles(self) -> dict[int, str]:
+        """The formats that show leading zeros, by the number of each style that has one."""
+        related = self._related(self.workbook or "").values()
+        part = next((part for kind, part in related if kind == "styles"), "xl/styles.bin")
+        if part not in self:
+            return {}
+        return (
+            xlsb.code_styles(self.start_of(part))
+            if part.endswith(".bin")
+            else xlsx.code_styles(self._xml(part))
+        )
+
     def repacked(self, rewritten: Mapping[str, Iterable[bytes]]) -> BinaryIO:
         """The workbook, in memory, with new content in some parts."""
         file = io.BytesIO()
@@ -123,7 +135,9 @@ def _area(reference: str | None) -> Area | None:
     if not found:
         return None
     left, top, right, bottom = found.groups()
-    return Area(int(top) - 1, column_number(left), int(bottom or top) - 1, column_number(right or left))
+    return Area(
+        int(top) - 1, xlsx.column_number(left), int(bottom or top) - 1, xlsx.column_number(right or left)
+    )
 
 
 def _unescaped(text: str) -> str:
@@ -152,7 +166,7 @@ def _named_table(table: Element) -> NamedTable | None:
 
 def _xlsb_sheets(workbook: bytes) -> Iterator[tuple[str, str]]:
     """Each sheet's name and relationship: two counted UTF-16 texts, after its state and its number."""
-    for kind, start, end in xlsb_records(workbook):
+    for kind, start, end in xlsb.records(workbook):
         if kind == _XLSB_SHEET:
             id_end = start + 12 + 2 * struct.unpack_from("<I", workbook, start + 8)[0]
             name, id = workbook[id_end + 4 : end], workbook[start + 12 : id_end]

@@ -5,13 +5,13 @@ import struct
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from catalog_gui.formats.excel.gaps import xlsb_records, xml_chunks
 from catalog_gui.formats.excel.parts import Parts
+from catalog_gui.formats.excel.xlsb import SMALLEST_CELL_BYTES, records
+from catalog_gui.formats.excel.xlsx import xml_chunks
 from catalog_gui.formats.limits import MB, past_limit
 
 _FREE_BYTES = 50 * MB
 _MAX_GROWTH = 10
-_SMALLEST_CELL_BYTES = 14
 
 _SHARED_PARTS = ("xl/sharedstrings.xml", "xl/sharedstrings.bin")
 _SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[\s/>]")
@@ -27,10 +27,10 @@ def check_shared_text(parts: Parts, sheets: Iterable[str]) -> None:
     sizes: list[int] = []
     for sheet in sheets:
         size = parts.size_of(sheet)
-        if not shared or _fits(parts.size_of(shared) * size // _SMALLEST_CELL_BYTES, size):
+        if not shared or _fits(parts.size_of(shared) * size // SMALLEST_CELL_BYTES, size):
             continue
         sizes = sizes or _shared_sizes(parts, shared)
-        if not _fits(max(sizes, default=0) * size // _SMALLEST_CELL_BYTES, size):
+        if not _fits(max(sizes, default=0) * size // SMALLEST_CELL_BYTES, size):
             text = sum(sizes[number] for number in _shared_numbers(parts, sheet) if number < len(sizes))
             check_text(text, size + parts.size_of(shared))
 
@@ -62,7 +62,7 @@ def check_text(text: int, stored: int) -> None:
 def _shared_sizes(parts: Parts, part: str) -> list[int]:
     if part.endswith(".bin"):
         with parts.open(part) as file:
-            return [end - at for kind, at, end in xlsb_records(file.read()) if kind == _XLSB_SHARED_TEXT]
+            return [end - at for kind, at, end in records(file.read()) if kind == _XLSB_SHARED_TEXT]
     sizes = [0]
     for chunk in xml_chunks(partial(parts.open, part)):
         rest, *texts = map(len, _SHARED_TEXT.split(chunk))
@@ -75,7 +75,7 @@ def _shared_numbers(parts: Parts, sheet: str) -> Iterator[int]:
     if sheet.endswith(".bin"):
         with parts.open(sheet) as file:
             data = file.read()
-        for kind, start, _ in xlsb_records(data):
+        for kind, start, _ in records(data):
             if kind == _XLSB_SHARED_CELL:
                 yield struct.unpack_from("<I", data, start + 8)[0]
     else:

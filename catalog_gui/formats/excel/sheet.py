@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, time, timedelta
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 Cell = str | float | bool | date | time | timedelta  # An empty cell, or an error, is "".
 NumberedRow = tuple[int, Sequence[Cell]]
 Notes = Mapping[tuple[int, int], str]  # By row and column.
+Opener = Callable[[], IO[bytes]]  # Opens a part of a zipped workbook, from its start.
 
 
 class Area(NamedTuple):

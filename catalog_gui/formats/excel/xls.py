@@ -1,4 +1,4 @@
-"""What calamine can't do for the old binary workbooks: notes, far cells and the oldest versions."""
+"""What calamine can't do for the old binary workbooks: notes, far cells, codes and the oldest versions."""
 
 import io
 import re
@@ -9,6 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, BinaryIO
 
 from catalog_gui.formats.excel.gaps import is_wasteful
+from catalog_gui.formats.excel.number_formats import as_shown, shows_leading_zeros
 from catalog_gui.formats.excel.parts import note_text
 from catalog_gui.formats.excel.repeated_text import check_text
 from catalog_gui.formats.excel.sheet import Area, Cell, NumberedRow, Sheet
@@ -23,6 +24,7 @@ PASSWORD = "it is protected by a password"
 # Records are sought by their type and length alone. A chance match only picks the slower reader.
 _TEXT_OBJECT = b"\xb6\x01\x12\x00"
 _DIMENSIONS = re.compile(rb"\x00\x02\x0e\x00(..\x00\x00..[\x00\x01]\x00.\x00.[\x00\x01])\x00\x00", re.DOTALL)
+_NUMBER_FORMAT = re.compile(rb"\x1e\x04.\x00..(.)\x00([\x00\x01])", re.DOTALL)
 _SMALLEST_CELL_BYTES = 6
 _LONG_TEXT = 500
 _TEXT_OR_NOT = b"\0" + b"a" * 254 + b"\0"
@@ -46,6 +48,15 @@ def may_have_long_text(data: bytes) -> bool:
     """calamine copies a shared text into each of its cells, and xlrd doesn't."""
     shape = data.translate(_TEXT_OR_NOT)
     return b"a" * _LONG_TEXT in shape or b"a\0" * _LONG_TEXT in shape
+
+
+def may_have_codes(data: bytes) -> bool:
+    for found in _NUMBER_FORMAT.finditer(data):
+        length, is_wide = found[1][0], found[2][0]
+        text = data[found.end() : found.end() + length * (1 + is_wide)]
+        if shows_leading_zeros(text.decode("utf-16-le" if is_wide else "latin-1", "replace")):
+            return True
+    return False
 
 
 def is_sparse(data: bytes) -> bool:
@@ -87,6 +98,7 @@ def xlrd_sheets(data: bytes, is_wanted: Callable[[str], bool]) -> Iterator[Sheet
 def _numbered_rows(sheet: "xlrd.sheet.Sheet", left: int, end: int) -> Iterator[NumberedRow]:
     import xlrd
 
+    has_codes = any(shows_leading_zeros(each.format_str or "") for each in sheet.book.format_map.values())
     for number in range(sheet.nrows):
         if cells := sheet.row_values(number, left, end):
             for place, kind in enumerate(sheet.row_types(number, left, end)):
@@ -96,7 +108,14 @@ def _numbered_rows(sheet: "xlrd.sheet.Sheet", left: int, end: int) -> Iterator[N
                     cells[place] = bool(cells[place])
                 elif kind == xlrd.XL_CELL_ERROR:
                     cells[place] = ""
+                elif has_codes and shows_leading_zeros(shown := _format_of(sheet, number, left + place)):
+                    cells[place] = as_shown(cells[place], shown)
             yield number, cells + [""] * (end - left - len(cells))
+
+
+def _format_of(sheet: "xlrd.sheet.Sheet", row: int, column: int) -> str:
+    style = sheet.book.xf_list[sheet.cell_xf_index(row, column)]
+    return sheet.book.format_map[style.format_key].format_str or ""
 
 
 def _moment(sheet: "xlrd.sheet.Sheet", row: int, column: int) -> Cell:
@@ -104,9 +123,8 @@ def _moment(sheet: "xlrd.sheet.Sheet", row: int, column: int) -> Cell:
     from xlrd import xldate_as_datetime
 
     book, days = sheet.book, float(sheet.cell_value(row, column))
-    number_format = book.format_map[book.xf_list[sheet.cell_xf_index(row, column)].format_key].format_str
     try:
-        if re.search(r"\[(h+|m+|s+)\]", number_format or "", re.IGNORECASE):
+        if re.search(r"\[(h+|m+|s+)\]", _format_of(sheet, row, column), re.IGNORECASE):
             return timedelta(milliseconds=round(days * 86_400_000))
         moment: datetime = xldate_as_datetime(days, book.datemode)
     except (OverflowError, ValueError):

@@ -21,6 +21,13 @@ NUMBER_FORMATS = {
 }
 
 
+class Postcode(int):
+    """A number that its sheet shows with five digits."""
+
+
+STYLES = NUMBER_FORMATS | {Postcode: "00000"}
+
+
 def cells_of(rows):
     if isinstance(rows, dict):
         return dict(sorted(rows.items()))
@@ -28,6 +35,8 @@ def cells_of(rows):
 
 
 def serial(moment):
+    if isinstance(moment, Postcode):
+        return int(moment)
     if isinstance(moment, timedelta):
         return moment / timedelta(1)
     if isinstance(moment, time):
@@ -38,7 +47,7 @@ def serial(moment):
 def xlsx_bytes(sheets, finish=lambda book: None, **options):
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True} | options) as book:
-        styles = {kind: book.add_format({"num_format": text}) for kind, text in NUMBER_FORMATS.items()}
+        styles = {kind: book.add_format({"num_format": text}) for kind, text in STYLES.items()}
         for name, rows in sheets.items():
             sheet = book.add_worksheet(name)
             for (row, column), cell in cells_of(rows).items():
@@ -49,7 +58,7 @@ def xlsx_bytes(sheets, finish=lambda book: None, **options):
 
 def xls_bytes(sheets, note=None):
     file, book = io.BytesIO(), xlwt.Workbook()
-    styles = {kind: xlwt.easyxf(num_format_str=text) for kind, text in NUMBER_FORMATS.items()}
+    styles = {kind: xlwt.easyxf(num_format_str=text) for kind, text in STYLES.items()}
     for name, rows in sheets.items():
         sheet = book.add_sheet(name)
         for (row, column), cell in cells_of(rows).items():
@@ -103,7 +112,9 @@ def _ods_cell(value):
     if isinstance(value, time):
         return odf_table.TableCell(valuetype="time", timevalue=f"{value:PT%HH%MM%SS}")
     if not isinstance(value, str):
-        return odf_table.TableCell(valuetype="float", value=repr(value))
+        cell = odf_table.TableCell(valuetype="float", value=repr(value))
+        cell.addElement(P(text=f"{value:05}" if isinstance(value, Postcode) else repr(value)))
+        return cell
     cell = odf_table.TableCell(valuetype="string")
     cell.addElement(P(text=value))
     return cell
@@ -120,7 +131,7 @@ def xlsb_bytes(sheets):
         return struct.pack("<I", len(value)) + value.encode("utf-16-le")
 
     def cell_record(column, value):
-        place = struct.pack("<II", column, {date: 1, datetime: 2, time: 3}.get(type(value), 0))
+        place = struct.pack("<II", column, {date: 1, datetime: 2, time: 3, Postcode: 4}.get(type(value), 0))
         if isinstance(value, str | bool):
             return (
                 record(6, place + text(value))
@@ -144,8 +155,13 @@ def xlsb_bytes(sheets):
             listed += record(156, struct.pack("<II", 0, number) + text(f"rId{number}") + text(name))
             kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/worksheet"
             links += f'<Relationship Id="rId{number}" Type="{kind}" Target="worksheets/sheet{number}.bin"/>'
-        styles = b"".join(record(47, struct.pack("<HH12x", 0, number)) for number in (0, 14, 22, 21))
-        package.writestr("xl/styles.bin", record(617, struct.pack("<I", 4)) + styles)
+        styles = b"".join(record(47, struct.pack("<HH12x", 0, number)) for number in (0, 14, 22, 21, 164))
+        formats = (
+            record(615, struct.pack("<I", 1))
+            + record(44, struct.pack("<H", 164) + text("00000"))
+            + record(616)
+        )
+        package.writestr("xl/styles.bin", formats + record(617, struct.pack("<I", 5)) + styles)
         package.writestr("xl/workbook.bin", record(131) + record(143) + listed + record(144) + record(132))
         package.writestr("xl/_rels/workbook.bin.rels", f"<Relationships>{links}</Relationships>")
     return file.getvalue()
