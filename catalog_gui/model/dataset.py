@@ -6,7 +6,7 @@ from catalog_gui.model.files import FailureKind, FileEntry, Table
 from catalog_gui.model.lakehouse import Partition, TableLog
 from catalog_gui.model.question import Question
 from catalog_gui.model.schema import Field
-from catalog_gui.model.value import Value
+from catalog_gui.model.value import OpenKind, Value
 
 
 class Member(Value, frozen=True):
@@ -26,7 +26,7 @@ class Period(Value, frozen=True):
     missing: tuple[str, ...] = ()  # The periods that the cadence promises and no file holds.
 
 
-class FindingKind(StrEnum):
+class FindingKind(OpenKind):
     SCHEMA_DRIFT = "schema-drift"
     TYPE_CONFLICT = "type-conflict"
     UNLIKE_SCHEMAS = "unlike-schemas"

@@ -1,157 +1,201 @@
-"""Long lists as pages of compressed JSON, and the tables that hold them."""
+"""Turns the model's long lists into pages of records, and back."""
 
-import hashlib
-import json
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from sqlite3 import Connection
-from typing import TypeVar
+from operator import attrgetter
+from typing import Any, Generic, TypeVar
 
 import msgspec
+from msgspec import Raw
 from msgspec.structs import replace
 
 from catalog_gui.model.dataset import Dataset, Member
-from catalog_gui.model.files import Failure, FileEntry, Reading, Table
-from catalog_gui.model.lakehouse import Partition
-from catalog_gui.model.value import Value
-from catalog_gui.store.database import Damaged
+from catalog_gui.model.files import Reading, Table
+from catalog_gui.model.schema import Field, Schema
 from catalog_gui.store.history.changes import Outline
+from catalog_gui.store.records import (
+    DatasetRecord,
+    FieldRecord,
+    LayoutRecord,
+    MemberRecord,
+    ReadingRecord,
+    Record,
+    SchemaRecord,
+    TableRecord,
+    converted,
+)
+from catalog_gui.store.shelves import packed, unpacked
 
 T = TypeVar("T")
-_FILES_PER_PAGE = 1024
-_DATASETS_PER_PAGE = 64
+SMALL_ITEMS_PER_PAGE = 1024
+LARGE_ITEMS_PER_PAGE = 64
+
+_PER_FILE = TableRecord.__struct_fields__[1:]
+_per_file = attrgetter(*_PER_FILE)
+_SHARED_ONLY = {
+    field.name: field.default for field in msgspec.structs.fields(Table) if field.name in _PER_FILE
+}
 
 
-class _StoredTable(Value, frozen=True):
-    layout: int  # An index into the page's layouts.
-    rows: int | None = None
-    estimate: int | None = None
+class _FilePage(Record, Generic[T]):
+    layouts: list[LayoutRecord]
+    files: list[T]
 
 
-class _StoredReading(Value, frozen=True):
-    entry: FileEntry
-    tables: tuple[_StoredTable, ...] = ()
-    failure: Failure | None = None
-    members: tuple["_StoredReading", ...] = ()
-    retry: bool = False
-
-
-class _StoredMember(Value, frozen=True):
-    entry: FileEntry
-    table: _StoredTable | None = None
-    partition: Partition = ()
-    period: str | None = None
-
-
-class _ReadingPage(Value, frozen=True):
-    layouts: list[Table]
-    files: list[_StoredReading]
-
-
-class _MemberPage(Value, frozen=True):
-    layouts: list[Table]
-    files: list[_StoredMember]
-
-
-class _StoredDataset(Value, frozen=True):
-    dataset: Dataset
+class _DatasetItem(Record):
+    dataset: DatasetRecord
     members: int  # How many of the list of members are its own.
 
 
-class _Tally(Value, frozen=True):
+class _Tally(Record):
     files: int
     digest: str
 
 
-def page_hash(page: bytes) -> str:
-    return hashlib.sha256(page).hexdigest()[:24]
+class ListCodec(Generic[T]):
+    """A list of one kind of value."""
+
+    def __init__(self, value: type[T], record: type[Record], name: str, per_page: int) -> None:
+        """The attribute `name` tells the items apart."""
+        self._values: Any = tuple[value, ...]  # type: ignore[valid-type]
+        self._records: Any = list[record]  # type: ignore[valid-type]
+        self._name = attrgetter(name)
+        self._per_page = per_page
+
+    def pages(self, items: Iterable[T]) -> list[bytes]:
+        return [packed(converted(run, self._records)) for run in _runs(items, self._name, self._per_page)]
+
+    def items(self, pages: Iterable[bytes]) -> tuple[T, ...]:
+        records = [record for page in pages for record in unpacked(page, self._records)]
+        return converted(records, self._values)  # type: ignore[no-any-return]
 
 
-def packed(value: object) -> bytes:
-    return zlib.compress(msgspec.json.encode(value), 3)
+class Schemas:
+    """Encodes or decodes each list of fields once, however many pages, datasets and files hold it."""
+
+    def __init__(self) -> None:
+        self._encoded: dict[tuple[Field, ...], Raw] = {}
+        self._fields: dict[bytes, tuple[Field, ...]] = {}
+        self._schemas: dict[bytes, Schema] = {}
+
+    def encoded_fields(self, fields: tuple[Field, ...]) -> Raw:
+        if (raw := self._encoded.get(fields)) is None:
+            raw = self._encoded[fields] = Raw(msgspec.json.encode(converted(fields, list[FieldRecord])))
+        return raw
+
+    def fields(self, raw: Raw) -> tuple[Field, ...]:
+        if (text := bytes(raw)) not in self._fields:
+            records = msgspec.json.decode(text, type=list[FieldRecord])
+            self._fields[text] = converted(records, tuple[Field, ...])
+        return self._fields[text]
+
+    def encoded(self, schema: Schema) -> Raw:
+        record = converted(replace(schema, fields=()), SchemaRecord)
+        return Raw(msgspec.json.encode(replace(record, fields=self.encoded_fields(schema.fields))))
+
+    def schema(self, raw: Raw) -> Schema:
+        if (text := bytes(raw)) not in self._schemas:
+            parts = msgspec.json.decode(text, type=dict[str, Raw])
+            rest = msgspec.json.decode(msgspec.json.encode(parts | {"fields": ()}), type=SchemaRecord)
+            self._schemas[text] = replace(converted(rest, Schema), fields=self.fields(parts["fields"]))
+        return self._schemas[text]
 
 
-def unpacked(page: bytes, kind: type[T]) -> T:
-    return msgspec.json.decode(zlib.decompress(page), type=kind)
+class _PageWriter:
+    """Takes what the tables of one page share out of them."""
+
+    def __init__(self, schemas: Schemas) -> None:
+        self._schemas = schemas
+        self._layouts: dict[Table, int] = {}
+
+    def table(self, table: Table) -> TableRecord:
+        layout = self._layouts.setdefault(replace(table, **_SHARED_ONLY), len(self._layouts))
+        return TableRecord(layout, *_per_file(table))
+
+    def reading(self, reading: Reading) -> Reading:
+        members = tuple(map(self.reading, reading.members))
+        return replace(reading, tables=tuple(map(self.table, reading.tables)), members=members)
+
+    def member(self, member: Member) -> Member:
+        return replace(member, table=self.table(member.table)) if member.table else member
+
+    def page(self, files: Sequence[Record]) -> bytes:
+        layouts = [replace(table, schema=self._schemas.encoded(table.schema)) for table in self._layouts]
+        return packed({"layouts": converted(layouts, list[LayoutRecord]), "files": files})
 
 
-def list_pages(items: Iterable[T], name: Callable[[T], str], usual: int = _DATASETS_PER_PAGE) -> list[bytes]:
-    return [packed(run) for run in _runs(items, name, usual)]
+class _PageReader:
+    """Puts whole tables in the place of the records that point to a page's layouts."""
+
+    def __init__(self, layouts: list[LayoutRecord], schemas: Schemas) -> None:
+        whole = [replace(layout, schema=schemas.schema(layout.schema)) for layout in layouts]
+        self._layouts = converted(whole, list[Table])
+
+    def table(self, record: TableRecord) -> Any:
+        table = replace(self._layouts[record.layout])
+        for name in _PER_FILE:  # In half the time of `replace` with a dictionary.
+            msgspec.structs.force_setattr(table, name, getattr(record, name))
+        return table
+
+    def fill(self, readings: Iterable[ReadingRecord]) -> None:
+        for reading in readings:
+            reading.tables = tuple(map(self.table, reading.tables))
+            if reading.members:
+                self.fill(reading.members)
 
 
-def listed(pages: Iterable[bytes], kind: type[list[T]]) -> tuple[T, ...]:
-    return tuple(item for page in pages for item in unpacked(page, kind))
-
-
-def reading_pages(readings: Iterable[Reading]) -> list[bytes]:
-    def stored(reading: Reading, layouts: dict[Table, int]) -> _StoredReading:
-        tables = tuple([_stored_table(table, layouts) for table in reading.tables])
-        members = tuple([stored(member, layouts) for member in reading.members])
-        return _StoredReading(reading.entry, tables, reading.failure, members, reading.retry)
-
+def reading_pages(readings: Iterable[Reading], schemas: Schemas) -> list[bytes]:
     pages = []
-    for run in _runs(readings, lambda reading: reading.entry.path, _FILES_PER_PAGE):
-        layouts: dict[Table, int] = {}
-        files = [stored(reading, layouts) for reading in run]
-        pages.append(packed(_ReadingPage(list(layouts), files)))
+    for run in _runs(readings, attrgetter("entry.path"), SMALL_ITEMS_PER_PAGE):
+        writer = _PageWriter(schemas)
+        pages.append(writer.page(converted(list(map(writer.reading, run)), list[ReadingRecord])))
     return pages
 
 
-def readings_of(pages: Iterable[bytes]) -> tuple[Reading, ...]:
-    def restored(file: _StoredReading, layouts: list[Table]) -> Reading:
-        tables = tuple([_table(table, layouts) for table in file.tables])
-        members = tuple([restored(member, layouts) for member in file.members]) if file.members else ()
-        return Reading(file.entry, tables, file.failure, members, file.retry)
-
-    shared = _SharedSchemas()
+def readings_of(pages: Iterable[bytes], schemas: Schemas) -> tuple[Reading, ...]:
     readings: list[Reading] = []
     for content in pages:
-        page = unpacked(content, _ReadingPage)
-        layouts = shared.layouts(page.layouts)
-        readings += [restored(file, layouts) for file in page.files]
+        page = unpacked(content, _FilePage[ReadingRecord])
+        _PageReader(page.layouts, schemas).fill(page.files)
+        readings += converted(page.files, list[Reading])
     return tuple(readings)
 
 
-def dataset_pages(datasets: Sequence[Dataset]) -> list[bytes]:
-    stored = (_StoredDataset(replace(dataset, members=()), len(dataset.members)) for dataset in datasets)
-    return list_pages(stored, lambda item: item.dataset.id)
+def dataset_pages(datasets: Sequence[Dataset], schemas: Schemas) -> list[bytes]:
+    def item(dataset: Dataset) -> _DatasetItem:
+        record = converted(replace(dataset, fields=schemas.encoded_fields(dataset.fields)), DatasetRecord)
+        return _DatasetItem(record, len(dataset.members))
+
+    return [packed(list(map(item, run))) for run in _runs(datasets, attrgetter("id"), LARGE_ITEMS_PER_PAGE)]
 
 
-def member_pages(datasets: Sequence[Dataset]) -> list[bytes]:
+def member_pages(datasets: Sequence[Dataset], schemas: Schemas) -> list[bytes]:
     members = (member for dataset in datasets for member in dataset.members)
     pages = []
-    for run in _runs(members, lambda member: member.entry.path, _FILES_PER_PAGE):
-        layouts: dict[Table, int] = {}
-        files = [
-            _StoredMember(
-                member.entry,
-                _stored_table(member.table, layouts) if member.table else None,
-                member.partition,
-                member.period,
-            )
-            for member in run
-        ]
-        pages.append(packed(_MemberPage(list(layouts), files)))
+    for run in _runs(members, attrgetter("entry.path"), SMALL_ITEMS_PER_PAGE):
+        writer = _PageWriter(schemas)
+        pages.append(writer.page(converted(list(map(writer.member, run)), list[MemberRecord])))
     return pages
 
 
-def datasets_of(pages: Iterable[bytes], pages_of_members: Iterable[bytes]) -> tuple[Dataset, ...]:
-    shared = _SharedSchemas()
+def datasets_of(
+    pages: Iterable[bytes], pages_of_members: Iterable[bytes], schemas: Schemas
+) -> tuple[Dataset, ...]:
     members: list[Member] = []
     for content in pages_of_members:
-        page = unpacked(content, _MemberPage)
-        layouts = shared.layouts(page.layouts)
-        members += [
-            Member(
-                file.entry, _table(file.table, layouts) if file.table else None, file.partition, file.period
-            )
-            for file in page.files
-        ]
+        page = unpacked(content, _FilePage[MemberRecord])
+        table = _PageReader(page.layouts, schemas).table
+        for file in page.files:
+            if file.table:
+                file.table = table(file.table)
+        members += converted(page.files, list[Member])
     datasets = []
     start = 0
-    for stored in listed(pages, list[_StoredDataset]):
-        datasets.append(replace(stored.dataset, members=tuple(members[start : start + stored.members])))
-        start += stored.members
+    for item in (item for content in pages for item in unpacked(content, list[_DatasetItem])):
+        own = tuple(members[start : start + item.members])
+        dataset = converted(replace(item.dataset, fields=()), Dataset)
+        datasets.append(replace(dataset, members=own, fields=schemas.fields(item.dataset.fields)))
+        start += item.members
     return tuple(datasets)
 
 
@@ -159,11 +203,12 @@ def outline_pages(outlines: Sequence[Outline]) -> list[bytes]:
     """A feed's files change with every scan and its fields seldom do, so they are on different pages."""
     tallies = [_Tally(outline.files, outline.digest) for outline in outlines]
     steady = (replace(outline, files=0, digest="") for outline in outlines)
-    return [packed(tallies), *list_pages(steady, lambda outline: outline.id)]
+    return [packed(tallies), *map(packed, _runs(steady, attrgetter("id"), LARGE_ITEMS_PER_PAGE))]
 
 
 def outlines_of(pages: Sequence[bytes]) -> list[Outline]:
-    both = zip(unpacked(pages[0], list[_Tally]), listed(pages[1:], list[Outline]), strict=True)
+    steady = (outline for page in pages[1:] for outline in unpacked(page, list[Outline]))
+    both = zip(unpacked(pages[0], list[_Tally]), steady, strict=True)
     return [replace(outline, files=tally.files, digest=tally.digest) for tally, outline in both]
 
 
@@ -177,84 +222,3 @@ def _runs(items: Iterable[T], name: Callable[[T], str], usual: int) -> Iterator[
             run = []
     if run:
         yield run
-
-
-def _stored_table(table: Table, layouts: dict[Table, int]) -> _StoredTable:
-    layout = replace(table, row_count=None, row_estimate=None)
-    return _StoredTable(layouts.setdefault(layout, len(layouts)), table.row_count, table.row_estimate)
-
-
-def _table(stored: _StoredTable, layouts: list[Table]) -> Table:
-    return replace(layouts[stored.layout], row_count=stored.rows, row_estimate=stored.estimate)
-
-
-class _SharedSchemas(dict[object, object]):
-    """Makes equal schemas of different pages one object."""
-
-    def layouts(self, tables: list[Table]) -> list[Table]:
-        return [replace(table, schema=self.setdefault(table.schema, table.schema)) for table in tables]
-
-
-def to_json(value: object) -> str:
-    # Unlike msgspec, the standard encoder keeps a root whose name is not UTF-8.
-    return json.dumps(msgspec.to_builtins(value), separators=(",", ":"))
-
-
-def from_json(text: str, kind: type[T]) -> T:
-    try:
-        return msgspec.convert(json.loads(text), kind)
-    except (ValueError, TypeError) as error:
-        raise Damaged from error
-
-
-def fact(connection: Connection, name: str, kind: type[T]) -> T:
-    row = connection.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
-    if row is None:
-        raise Damaged
-    return from_json(row[0], kind)
-
-
-def set_fact(connection: Connection, name: str, value: object) -> None:
-    connection.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (name, to_json(value)))
-
-
-def shelf(connection: Connection, name: str) -> list[bytes]:
-    """Its pages, each checked against its hash."""
-    row = connection.execute("SELECT pages FROM shelves WHERE name = ?", (name,)).fetchone()
-    if row is None:
-        raise Damaged
-    pages = []
-    for wanted in from_json(row[0], list[str]):
-        found = connection.execute("SELECT content FROM pages WHERE hash = ?", (wanted,)).fetchone()
-        if found is None or not isinstance(found[0], bytes) or page_hash(found[0]) != wanted:
-            raise Damaged
-        pages.append(found[0])
-    return pages
-
-
-def set_shelf(connection: Connection, name: str, pages: Sequence[bytes], *, lasting: bool = False) -> None:
-    hashes = [page_hash(page) for page in pages]
-    connection.executemany(
-        "INSERT INTO pages VALUES (?, ?, ?) "
-        "ON CONFLICT (hash) DO UPDATE SET lasting = 1 WHERE excluded.lasting > lasting",
-        [(wanted, lasting, page) for wanted, page in zip(hashes, pages, strict=True)],
-    )
-    connection.execute(
-        "INSERT INTO shelves VALUES (?, ?) "
-        "ON CONFLICT (name) DO UPDATE SET pages = excluded.pages WHERE pages != excluded.pages",
-        (name, to_json(hashes)),
-    )
-
-
-def keep_for_good(connection: Connection, pages: Sequence[bytes]) -> str:
-    """Puts a part of the history on a shelf that is named by its content, and returns that name."""
-    name = "history:" + page_hash("".join(map(page_hash, pages)).encode())
-    set_shelf(connection, name, pages, lasting=True)
-    return name
-
-
-def drop_loose_pages(connection: Connection) -> None:
-    shelves = connection.execute("SELECT pages FROM shelves WHERE name NOT LIKE 'history:%'").fetchall()
-    wanted = {page for (pages,) in shelves for page in from_json(pages, list[str])}
-    held = connection.execute("SELECT hash FROM pages WHERE NOT lasting").fetchall()
-    connection.executemany("DELETE FROM pages WHERE hash = ?", [row for row in held if row[0] not in wanted])

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from sqlite3 import Connection
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -12,28 +13,42 @@ from catalog_gui.model.history import Change, Outcome, Scan, Schedule
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.notes import Note, NoteEdit
 from catalog_gui.model.question import Question
-from catalog_gui.model.settings import Settings
 from catalog_gui.model.value import Value
-from catalog_gui.store import blobs
-from catalog_gui.store.blobs import (
-    drop_loose_pages,
-    fact,
-    from_json,
-    keep_for_good,
-    set_fact,
-    set_shelf,
-    shelf,
-    to_json,
-)
-from catalog_gui.store.database import Damaged, Database
+from catalog_gui.store import blobs, records
+from catalog_gui.store.blobs import LARGE_ITEMS_PER_PAGE, SMALL_ITEMS_PER_PAGE, ListCodec, Schemas
+from catalog_gui.store.database import Database
 from catalog_gui.store.history.changes import Outline
 from catalog_gui.store.identity import Split
 from catalog_gui.store.notes.copies import copied_notes
 from catalog_gui.store.notes.edits import CHOICES, checked
 from catalog_gui.store.notes.overlay import NoteBook
+from catalog_gui.store.records import converted
+from catalog_gui.store.shelves import (
+    Damaged,
+    drop_loose_pages,
+    fact,
+    from_json,
+    keep_for_good,
+    packed,
+    set_fact,
+    set_shelf,
+    shelf,
+    to_json,
+    unpacked,
+)
 from catalog_gui.store.state import EarlierKey, FormerDataset, Journal, Place, ReadingCache, Saved, State, now
+from catalog_gui.store.stored_settings import StoredSettings, known_settings, stored_settings
 
-_SMALL_ITEMS_PER_PAGE = 1024
+_ROOT = 1  # The file has room for several roots, each with a state and readings of its own.
+# The state's plain lists, by attribute. Each is on the shelf of that name, with spaces.
+_LISTS: dict[str, ListCodec[Any]] = {
+    "unassigned": ListCodec(Unassigned, records.UnassignedRecord, "path", SMALL_ITEMS_PER_PAGE),
+    "findings": ListCodec(Finding, records.FindingRecord, "topic", LARGE_ITEMS_PER_PAGE),
+    "questions": ListCodec(Question, records.QuestionRecord, "id", LARGE_ITEMS_PER_PAGE),
+    "former": ListCodec(FormerDataset, records.FormerDatasetRecord, "id", LARGE_ITEMS_PER_PAGE),
+    "earlier_keys": ListCodec(EarlierKey, records.EarlierKeyRecord, "key", SMALL_ITEMS_PER_PAGE),
+}
+_CHANGES = ListCodec(Change, records.ChangeRecord, "id", SMALL_ITEMS_PER_PAGE)
 _NoteRow = tuple[str, str, str, str, str, str, int]
 
 
@@ -43,27 +58,25 @@ class FinishedScan(Value, frozen=True):
     changes: Sequence[Change]
 
 
-class _CacheLabel(Value, frozen=True):
+class _CacheLabel(records.Record):
     version: str
-    settings: Settings
+    settings: StoredSettings
 
 
 class CatalogFile:
     """With no path it lives in memory. Every method is one transaction."""
 
-    def __init__(self, path: Path | None) -> None:
-        self._database = Database(path)
+    def __init__(self, path: Path | None, backups: Path) -> None:
+        """A file of an older format is copied to the folder `backups` before it is first written to."""
+        self._database = Database(path, backups)
 
     def create(self, state: State, journal: Journal) -> None:
         with self._database.creating() as connection:
             if connection.execute("SELECT 1 FROM facts").fetchone() is None:
                 set_fact(connection, "generation", 0)
-                set_fact(connection, "place", state.place)
-                set_fact(connection, "settings", state.settings)
-                set_fact(connection, "schedule", journal.schedule)
+                _set_root(connection, state)
+                set_fact(connection, "schedule", converted(journal.schedule, records.ScheduleRecord))
                 _add_notes(connection, journal.notes)
-                for name in (*_state_pages(state), "readings", "unfinished"):
-                    set_shelf(connection, name, ())
 
     def copy_to(self, path: Path) -> None:
         self._database.copy_to(path)
@@ -75,29 +88,33 @@ class CatalogFile:
                 raise Damaged
             generation = fact(connection, "generation", int)
             if known is None or known.generation != generation:
-                known = Saved(generation, _state(connection), _cache(connection, "readings"))
+                schemas = Schemas()
+                known = Saved(
+                    generation, _state(connection, schemas), _cache(connection, "readings", schemas)
+                )
             return known, _journal(connection)
 
     def unfinished_readings(self) -> ReadingCache | None:
         """What the scans since the last complete one had read when they stopped."""
         with self._database.reading() as connection:
-            return _cache(connection, "unfinished")
+            return _cache(connection, "unfinished", Schemas())
 
     def commit(
         self, before: Saved, after: Saved, splits: Sequence[Split] = (), finished: FinishedScan | None = None
     ) -> bool:
         """Saves `after`, unless someone else has saved a state since `before` was read."""
         shelves: dict[str, list[bytes]] = {}
+        schemas = Schemas()
         if after.state is not before.state:
-            shelves |= _state_pages(after.state)
+            shelves |= _state_pages(after.state, schemas)
         if after.cache and after.cache is not before.cache:
-            shelves["readings"] = _cache_pages(after.cache)
+            shelves["readings"] = _cache_pages(after.cache, schemas)
         history: list[list[bytes]] = []
         if finished:
             shelves["unfinished"] = []
             history = [
                 blobs.outline_pages(finished.outlines),
-                blobs.list_pages(finished.changes, lambda change: change.id, _SMALL_ITEMS_PER_PAGE),
+                _CHANGES.pages(finished.changes),
                 [to_json(after.state.settings).encode()],
             ]
         with self._database.writing() as connection:
@@ -105,10 +122,9 @@ class CatalogFile:
                 return False
             if after.generation != before.generation:
                 set_fact(connection, "generation", after.generation)
-                set_fact(connection, "place", after.state.place)
-                set_fact(connection, "settings", after.state.settings)
+                _set_root(connection, after.state)
             for name, content in shelves.items():
-                set_shelf(connection, name, content)
+                set_shelf(connection, _of_root(name), content)
             if finished:
                 _add_scan(connection, finished.scan, *(keep_for_good(connection, part) for part in history))
             if after.state is not before.state:
@@ -117,11 +133,11 @@ class CatalogFile:
         return True
 
     def record_unfinished(self, scan: Scan, readings: ReadingCache | None) -> None:
-        content = _cache_pages(readings) if readings else None
+        content = _cache_pages(readings, Schemas()) if readings else None
         with self._database.writing() as connection:
             _add_scan(connection, scan, None, None, None)
             if content:
-                set_shelf(connection, "unfinished", content)
+                set_shelf(connection, _of_root("unfinished"), content)
                 drop_loose_pages(connection)
 
     def edit_notes(
@@ -156,7 +172,7 @@ class CatalogFile:
 
     def set_schedule(self, schedule: Schedule) -> None:
         with self._database.writing() as connection:
-            set_fact(connection, "schedule", schedule)
+            set_fact(connection, "schedule", converted(schedule, records.ScheduleRecord))
 
     def outlines(self, number: int) -> list[Outline]:
         with self._database.reading() as connection:
@@ -165,75 +181,89 @@ class CatalogFile:
     def changes(self, numbers: Sequence[int]) -> list[tuple[Change, ...]]:
         """What each of these scans found changed."""
         with self._database.reading() as connection:
-            return [
-                blobs.listed(_scan_part(connection, number, "changes"), list[Change]) for number in numbers
-            ]
+            return [_CHANGES.items(_scan_part(connection, number, "changes")) for number in numbers]
 
 
-def _state_pages(state: State) -> dict[str, list[bytes]]:
+def _of_root(name: str) -> str:
+    return f"{_ROOT}/{name.replace('_', ' ')}"
+
+
+def _root(connection: Connection) -> tuple[str, str] | None:
+    query = connection.execute("SELECT place, settings FROM roots WHERE number = ?", (_ROOT,))
+    return query.fetchone()  # type: ignore[no-any-return]
+
+
+def _set_root(connection: Connection, state: State) -> None:
+    row = _root(connection)
+    settings = stored_settings(state.settings, from_json(row[1], StoredSettings) if row else {})
+    place = converted(state.place, records.PlaceRecord)
+    connection.execute("REPLACE INTO roots VALUES (?, ?, ?)", (_ROOT, to_json(place), to_json(settings)))
+
+
+def _state_pages(state: State, schemas: Schemas) -> dict[str, list[bytes]]:
     return {
-        "datasets": blobs.dataset_pages(state.datasets),
-        "members": blobs.member_pages(state.datasets),
-        "unassigned": blobs.list_pages(state.unassigned, lambda file: file.path, _SMALL_ITEMS_PER_PAGE),
-        "findings": blobs.list_pages(state.findings, lambda finding: finding.topic),
-        "questions": blobs.list_pages(state.questions, lambda question: question.id),
-        "former": blobs.list_pages(state.former, lambda former: former.id),
-        "earlier keys": blobs.list_pages(
-            state.earlier_keys, lambda earlier: earlier.key, _SMALL_ITEMS_PER_PAGE
-        ),
+        "datasets": blobs.dataset_pages(state.datasets, schemas),
+        "members": blobs.member_pages(state.datasets, schemas),
+        **{name: codec.pages(getattr(state, name)) for name, codec in _LISTS.items()},
     }
 
 
-def _state(connection: Connection) -> State:
+def _state(connection: Connection, schemas: Schemas) -> State:
+    def pages(name: str) -> list[bytes]:
+        return shelf(connection, _of_root(name))
+
+    if (root := _root(connection)) is None:
+        raise Damaged
     return State(
-        place=fact(connection, "place", Place),
-        settings=fact(connection, "settings", Settings),
-        datasets=blobs.datasets_of(shelf(connection, "datasets"), shelf(connection, "members")),
-        unassigned=blobs.listed(shelf(connection, "unassigned"), list[Unassigned]),
-        findings=blobs.listed(shelf(connection, "findings"), list[Finding]),
-        questions=blobs.listed(shelf(connection, "questions"), list[Question]),
-        former=blobs.listed(shelf(connection, "former"), list[FormerDataset]),
-        earlier_keys=blobs.listed(shelf(connection, "earlier keys"), list[EarlierKey]),
+        place=converted(from_json(root[0], records.PlaceRecord), Place),
+        settings=known_settings(from_json(root[1], StoredSettings)),
+        datasets=blobs.datasets_of(pages("datasets"), pages("members"), schemas),
+        **{name: codec.items(pages(name)) for name, codec in _LISTS.items()},
     )
 
 
-def _cache_pages(cache: ReadingCache) -> list[bytes]:
+def _cache_pages(cache: ReadingCache, schemas: Schemas) -> list[bytes]:
     return [
-        to_json(_CacheLabel(cache.version, cache.settings)).encode(),
-        blobs.packed(replace(cache.inventory, readings=())),
-        *blobs.reading_pages(cache.inventory.readings),
+        to_json(_CacheLabel(cache.version, stored_settings(cache.settings, {}))).encode(),
+        packed(converted(cache.inventory, records.InventoryRecord)),
+        *blobs.reading_pages(cache.inventory.readings, schemas),
     ]
 
 
-def _cache(connection: Connection, name: str) -> ReadingCache | None:
-    content = shelf(connection, name)
+def _cache(connection: Connection, name: str, schemas: Schemas) -> ReadingCache | None:
+    content = shelf(connection, _of_root(name))
     if not content:
         return None
 
     def load() -> Inventory:
         try:
-            return replace(blobs.unpacked(content[1], Inventory), readings=blobs.readings_of(content[2:]))
+            inventory = converted(unpacked(content[1], records.InventoryRecord), Inventory)
+            return replace(inventory, readings=blobs.readings_of(content[2:], schemas))
         except msgspec.ValidationError:
-            return Inventory()  # Another release's readings: the next scan makes them anew.
+            return Inventory()  # A later release's readings: the next scan makes them anew.
 
     label = from_json(content[0].decode(), _CacheLabel)
-    return ReadingCache(load, label.settings, label.version)
+    return ReadingCache(load, known_settings(label.settings), label.version)
 
 
 def _journal(connection: Connection) -> Journal:
     rows = connection.execute("SELECT number, summary FROM scans ORDER BY number").fetchall()
-    scans = tuple(replace(from_json(summary, Scan), number=number) for number, summary in rows)
+    scans = tuple(
+        replace(converted(from_json(summary, records.ScanRecord), Scan), number=number)
+        for number, summary in rows
+    )
     last = max((scan.number for scan in scans if scan.outcome is Outcome.COMPLETE), default=None)
     return Journal(
         notes=_notes(connection),
         scans=scans,
-        changes=blobs.listed(_scan_part(connection, last, "changes"), list[Change]) if last else (),
-        schedule=fact(connection, "schedule", Schedule),
+        changes=_CHANGES.items(_scan_part(connection, last, "changes")) if last else (),
+        schedule=converted(fact(connection, "schedule", records.ScheduleRecord), Schedule),
     )
 
 
 def _add_scan(connection: Connection, scan: Scan, *shelves: str | None) -> None:
-    connection.execute("INSERT INTO scans VALUES (NULL, ?, ?, ?, ?)", (to_json(scan), *shelves))
+    summary = to_json(converted(scan, records.ScanRecord))
+    connection.execute("INSERT INTO scans VALUES (NULL, ?, ?, ?, ?)", (summary, *shelves))
 
 
 def _scan_part(connection: Connection, number: int, column: str) -> list[bytes]:

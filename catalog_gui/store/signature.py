@@ -9,7 +9,7 @@ from catalog_gui.model.location import Location
 
 CATALOG_SUFFIX = ".catalog"
 APPLICATION_ID = b"CatX"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _SQLITE_MAGIC = b"SQLite format 3\0"
 
 # Closing any handle on a file drops all of the process's POSIX locks on it, SQLite's included.

@@ -12,6 +12,7 @@ from catalog_gui.model.errors import UserError
 from catalog_gui.model.history import Scan
 from catalog_gui.store.signature import holds_catalog
 from catalog_gui.store.state import Journal, Saved, State, now
+from catalog_gui.workspace.user_data import backup_folder
 
 if TYPE_CHECKING:
     from catalog_gui.store.catalog_file import CatalogFile, FinishedScan
@@ -131,4 +132,4 @@ class Keeper:
 def _catalog_file(path: Path | None) -> "CatalogFile":
     from catalog_gui.store.catalog_file import CatalogFile
 
-    return CatalogFile(path)
+    return CatalogFile(path, backup_folder())

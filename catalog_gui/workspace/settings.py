@@ -1,6 +1,5 @@
 """The settings: their file, the checks that they pass, and joining two changes to them."""
 
-import json
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -207,15 +206,22 @@ def checked_overrides(overrides: Mapping[str, object]) -> dict[str, object]:
 
 def write_settings(settings: Settings, path: Path) -> None:
     """Writes those that differ from the defaults, but not those that hold for one run."""
+    import tomlkit
+
     from catalog_gui.sources.output import replacing
 
+    def legible(value: object) -> object:
+        if isinstance(value, dict):
+            return {key: legible(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return list(map(legible, value))
+        if isinstance(value, str) and "\\" in value and "'" not in value and value.isprintable():
+            return tomlkit.string(value, literal=True)  # So that backslashes are not doubled.
+        return value
+
     values = msgspec.to_builtins(lasting(settings))
-    lines = [f"{key} = {_toml(value)}" for key, value in values.items() if key not in _SECTIONS]
-    for name in _SECTIONS:
-        for section in values.get(name, ()):
-            lines += ["", f"[[{name}]]", *(f"{key} = {_toml(value)}" for key, value in section.items())]
     with replacing(path) as temporary:
-        temporary.write_text("\n".join(lines).lstrip() + "\n", encoding="utf-8")
+        temporary.write_text(tomlkit.dumps({key: legible(values[key]) for key in values}), encoding="utf-8")
 
 
 def lasting(settings: Settings) -> Settings:
@@ -279,16 +285,6 @@ def _suggestion(key: str, known: list[str]) -> str:
 
     close = get_close_matches(key, known, n=1)
     return f'; the nearest is "{close[0]}"' if close else f"; there are {', '.join(known)}"
-
-
-def _toml(value: object) -> str:
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{_toml(key)} = {_toml(item)}" for key, item in value.items()) + " }"
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(_toml, value)) + "]"
-    if isinstance(value, str) and "\\" in value and "'" not in value and value.isprintable():
-        return f"'{value}'"  # An expression reads best without doubled backslashes.
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
 def merged_settings(base: Settings, mine: Settings, theirs: Settings) -> Settings:

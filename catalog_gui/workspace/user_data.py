@@ -31,6 +31,11 @@ def data_folder() -> Path:
     return platformdirs.user_data_path("catalog-gui", appauthor=False)
 
 
+def backup_folder() -> Path:
+    """Where a catalog is copied to before its format is upgraded."""
+    return data_folder() / "backups"
+
+
 def recent_catalogs() -> list[RecentCatalog]:
     """Those that still exist, newest first."""
     return [known for known in _known_catalogs() if os.path.isfile(known.file)][:_MOST_RECENT]

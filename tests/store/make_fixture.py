@@ -1,12 +1,14 @@
 """Writes the catalog that stands for this release's format. Run it once for each new format version:
 
 .venv/bin/python -m tests.store.make_fixture
+
+`fixtures/lake.tar.gz` holds the files, one dataset of each kind that leaves its own mark in a catalog.
 """
 
 import os
 import sqlite3
+import tarfile
 import tempfile
-import zipfile
 from contextlib import closing
 from pathlib import Path
 
@@ -22,35 +24,11 @@ from catalog_gui.store.state import Place, Saved
 from catalog_gui.workspace.workspace import Workspace
 
 FOLDER = Path(__file__).parent / "fixtures"
-TEXT_FILES = {
-    "sales/orders/day=2025-01-01/part-0.csv": "id;city;total\n1;Oslo;1,5\n",
-    "sales/orders/day=2025-01-02/part-0.csv": "id;city;total\n2;Rome;2,5\n",
-    "sales/orders/_SUCCESS": "",
-    "web/clicks.jsonl": '{"page": "home", "user": {"id": 1}}\n' * 2,
-    "web/pages.xml": '<pages><page id="1"><url>a</url></page><page id="2"><url>b</url></page></pages>',
-    "stock/levels.dat": "1^north\n2^south\n",
-    "hr/staff.csv": "staff_id,name\n1,Ada\n",
-}
 
 
 def write_lake(lake):
-    """One dataset of each kind that leaves its own mark in a catalog."""
-    import deltalake
-    import openpyxl
-    import pyarrow
-
-    for path, content in TEXT_FILES.items():
-        (lake / path).parent.mkdir(parents=True, exist_ok=True)
-        (lake / path).write_text(content)
-    deltalake.write_deltalake(
-        lake / "ledger", pyarrow.table({"entry": [1], "year": [2025]}), partition_by=["year"]
-    )
-    book = openpyxl.Workbook()
-    for row in (("desk", "floor"), (1, 2), (3, 4)):
-        book.active.append(row)
-    book.save(lake / "hr/desks.xlsx")
-    with zipfile.ZipFile(lake / "hr/box.zip", "w") as box:
-        box.writestr("cars.csv", "plate,seats\nA1,4\n")
+    with tarfile.open(FOLDER / "lake.tar.gz") as files:
+        files.extractall(lake, filter="data")
 
 
 def write_catalog(lake, file):
@@ -76,7 +54,7 @@ def write_catalog(lake, file):
             NoteEdit(FOLDER_PREFIX + "hr", (), "owner", "Cy"),
         ]
     )
-    (lake / "hr/staff.csv").write_text(TEXT_FILES["hr/staff.csv"])
+    write_lake(lake)
     (lake / "legacy.csv").unlink()
     corrections = {
         "rules": (Rule("people", (r"hr/staff\.csv",)),),
@@ -92,7 +70,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         draft = Path(folder, "draft.catalog")
         write_catalog(Path(folder, "lake"), draft)
-        file = CatalogFile(draft)
+        file = CatalogFile(draft, Path(folder))
         saved, _ = file.read()
         state = replace(saved.state, place=Place("/data/lake", "/data/lake", "lake"))
         file.commit(saved, Saved(saved.generation + 1, state, saved.cache))

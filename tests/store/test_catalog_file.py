@@ -192,7 +192,7 @@ def make_foreign(path):
 
 
 def make_newer(path):
-    sql(path, "PRAGMA user_version = 2")
+    sql(path, "PRAGMA user_version = 99")
 
 
 def cut_short(path):
