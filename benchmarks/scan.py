@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.measuring import cost_of, peak_megabytes, report
-from catalog_gui.demo.lake import expected_datasets
+from catalog_gui.workspace.sample import expected_datasets
 
 PROGRAM = (sys.executable, "-m", "catalog_gui")
 PEER = (sys.executable, "-m", "benchmarks.peers")

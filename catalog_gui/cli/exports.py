@@ -87,7 +87,7 @@ def import_notes(catalog: str, dictionary: Path, overwrite: bool) -> None:
 )
 def sample(folder: Path, scale: int) -> None:
     """Write the sample lake into a new or empty FOLDER."""
-    from catalog_gui.demo.lake import write_sample
+    from catalog_gui.workspace.sample import write_sample
 
     follow(write_sample(folder, scale))
     click.echo(f"Wrote the sample lake to {click.format_filename(folder)}.")

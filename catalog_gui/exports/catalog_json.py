@@ -4,6 +4,7 @@ import json
 from functools import partial
 from math import isfinite
 
+from catalog_gui.exports.caveats import is_on_hidden_sheet
 from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.text import json_bytes
 from catalog_gui.model.catalog import Catalog
@@ -33,6 +34,7 @@ def dataset_json(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
         "format": dataset.format,
         "files": dataset.files,
         "sheet": _worksheet(dataset),
+        "hidden_sheet": is_on_hidden_sheet(dataset),
         "partition_keys": list(dataset.partition_keys),
         "row_count": dataset.row_count,
         "row_estimate": dataset.row_count if dataset.row_estimate is None else dataset.row_estimate,

@@ -12,6 +12,7 @@ from pathlib import Path
 import msgspec
 
 from catalog_gui.exports.batches import FALSE_WORDS, NUMBERS, TRUE_WORDS, Batch, Column, batches_of
+from catalog_gui.exports.caveats import caveats
 from catalog_gui.exports.locations import address, exact_names
 from catalog_gui.exports.request import Inexpressible, Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.text import UniqueNames, filled, format_title, json_bytes, namespace, slug
@@ -75,7 +76,9 @@ def _way_to_root(catalog: Catalog, path: Path) -> tuple[str, str | None]:
 
 
 def _resources(dataset: Dataset, prefix: str) -> Iterator[dict[str, object]]:
-    notes = filled(description=dataset.description, keywords=dataset.tags, owner=dataset.owner)
+    notes = filled(
+        description=dataset.description, keywords=dataset.tags, owner=dataset.owner, caveats=caveats(dataset)
+    )
     for batch in batches_of(dataset):
         if batch.compression not in _COMPRESSIONS:
             raise Inexpressible(f"frictionless can't read files compressed with {batch.compression}")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from urllib.parse import quote
 
+from catalog_gui.exports.caveats import caveats
 from catalog_gui.exports.locations import address, scheme
 from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.text import filled, json_bytes, namespace, period_text
@@ -79,6 +80,7 @@ def _properties(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
         period=period_text(dataset),
         partition_keys=", ".join(dataset.partition_keys),
         status=dataset.status.value,
+        caveats=caveats(dataset),
     )
     return filled(
         name=dataset.name,

@@ -5,6 +5,7 @@ import re
 from functools import partial
 from urllib.parse import quote
 
+from catalog_gui.exports.caveats import caveats
 from catalog_gui.exports.locations import url
 from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.text import filled, format_title, json_bytes, namespace
@@ -25,12 +26,14 @@ _CONTEXT = {
     "dcat": "http://www.w3.org/ns/dcat#",
     "dct": "http://purl.org/dc/terms/",
     "owl": "http://www.w3.org/2002/07/owl#",
+    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
     "vcard": "http://www.w3.org/2006/vcard/ns#",
     "xsd": "http://www.w3.org/2001/XMLSchema#",
     "accessURL": _term("dcat:accessURL"),
     "accrualPeriodicity": _term("dct:accrualPeriodicity"),
     "byteSize": _term("dcat:byteSize", "xsd:nonNegativeInteger"),
     "column": {"@id": "csvw:column", "@container": "@list"},
+    "comment": "rdfs:comment",
     "contactPoint": "dcat:contactPoint",
     "dataset": "dcat:dataset",
     "datatype": _term("csvw:datatype"),
@@ -102,6 +105,7 @@ def _dataset(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
         identifier=dataset.id,
         title=dataset.name,
         description=dataset.description or dataset.why,  # Portals insist on one.
+        comment=caveats(dataset),
         keyword=dataset.tags,
         contactPoint=dataset.owner and {"@type": "vcard:Kind", "fn": dataset.owner},
         deprecated=dataset.status is Status.DEPRECATED or None,

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterator
 
+from catalog_gui.exports.caveats import caveats
 from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.text import field_properties, properties_text, visible
 from catalog_gui.model.dataset import Dataset
@@ -12,7 +13,7 @@ from catalog_gui.model.schema import Field
 _DATASET_COLUMNS = ("dataset_id", "dataset", "path", "format")
 _FIELD_COLUMNS = ("field", "physical_name", "position", "type", "native_type", "nullable", "length")
 _NOTE_COLUMNS = ("description", "owner", "tags", "properties")
-_DATASET_NOTE_COLUMNS = ("dataset_description", "dataset_owner", "dataset_tags", "dataset_status")
+_DATASET_NOTE_COLUMNS = ("dataset_description", "dataset_owner", "dataset_tags", "dataset_status", "caveats")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -23,7 +24,9 @@ def render(request: Request) -> Rendering:
 
     def write(dataset: Dataset) -> None:
         before = _cells(dataset.id, dataset.name, request.catalog.path_of(dataset), dataset.format)
-        after = _cells(dataset.description, dataset.owner, ", ".join(dataset.tags), dataset.status)
+        after = _cells(
+            dataset.description, dataset.owner, ", ".join(dataset.tags), dataset.status, caveats(dataset)
+        )
         writer.writerows((*before, *row, *after) for row in _field_rows(dataset.fields, ""))
 
     yield from each_dataset(request.catalog, write)

@@ -6,6 +6,7 @@ from itertools import chain
 
 import yaml
 
+from catalog_gui.exports.caveats import caveats
 from catalog_gui.exports.locations import address, scheme, url
 from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.text import UniqueNames, field_properties, filled, json_bytes, namespace, slug
@@ -80,7 +81,11 @@ def _schema_object(catalog: Catalog, dataset: Dataset, name: str) -> dict[str, o
         column = properties.setdefault(key, {"name": key, "logicalType": "string", "physicalType": "path"})
         column.update(partitioned=True, partitionKeyPosition=position)
     facts = filled(
-        datasetId=dataset.id, owner=dataset.owner, status=dataset.status.value, sheet=dataset.sheet
+        datasetId=dataset.id,
+        owner=dataset.owner,
+        status=dataset.status.value,
+        sheet=dataset.sheet,
+        caveats=caveats(dataset),
     )
     return filled(
         name=name,

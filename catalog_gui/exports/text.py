@@ -98,9 +98,14 @@ def json_bytes(value: object, *, indented: bool = True) -> bytes:
     return (msgspec.json.format(compact, indent=2) if indented else compact) + b"\n"
 
 
+def sql_remark(text: str) -> str:
+    """A comment's line, or nothing."""
+    # Some clients split a script at each semicolon, and fill in ${variables}, in comments too.
+    return text and f"-- {one_line(text).replace(';', ',').replace('${', '$ {')}\n"
+
+
 def sql_script(catalog: Catalog, what: str, statements: Sequence[str], left_out: Sequence[LeftOut]) -> bytes:
     remarks = [f"{what} of the datasets in {catalog.root}, written by Catalog Explorer."]
     remarks += [f"Left out {each.dataset.name}: {each.reason}." for each in left_out]
-    # Some clients split a script at each semicolon, and fill in ${variables}, in comments too.
-    header = "\n".join(f"-- {one_line(remark).replace(';', ',').replace('${', '$ {')}" for remark in remarks)
+    header = "".join(map(sql_remark, remarks)).rstrip()
     return ("\n\n".join([header, *statements]) + "\n").encode()

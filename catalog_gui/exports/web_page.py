@@ -9,10 +9,10 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from catalog_gui.exports import text
+from catalog_gui.exports.caveats import caveats, files_without_dataset
 from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
 from catalog_gui.model import wording
 from catalog_gui.model.dataset import Dataset
-from catalog_gui.model.files import SET_ASIDE_KINDS
 from catalog_gui.model.schema import walk_fields
 
 # The browser runs our script alone and fetches nothing, whatever a name may hold.
@@ -27,7 +27,7 @@ def render(request: Request) -> Rendering:
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.globals.update(text=text, wording=wording, walk_fields=walk_fields)
+    environment.globals.update(text=text, wording=wording, walk_fields=walk_fields, caveats=caveats)
     environment.globals.update(files_shown=_FILES_SHOWN, fields_shown=_FIELDS_SHOWN)
     card = environment.from_string(_resource("dataset.html"))
     changed = {change.id for change in catalog.changes}
@@ -42,6 +42,7 @@ def render(request: Request) -> Rendering:
     sizes = {
         member.entry.path: member.entry.size for dataset in catalog.datasets for member in dataset.members
     }
+    unread, documents = files_without_dataset(catalog)
     page = environment.from_string(_resource("page.html")).render(
         catalog=catalog,
         folders=folders,
@@ -51,7 +52,8 @@ def render(request: Request) -> Rendering:
         size=sum(sizes.values()),
         field_count=sum(len(dataset.fields) for dataset in catalog.datasets),
         finding_count=len(catalog.findings) + sum(len(dataset.findings) for dataset in catalog.datasets),
-        others=[file for file in catalog.unassigned if file.kind not in SET_ASIDE_KINDS],
+        others=unread,
+        documents=documents,
         others_shown=_OTHER_FILES_SHOWN,
         style=Markup(style),
         script=Markup(script),

@@ -1,7 +1,6 @@
 """Writes a catalog for other people and tools, and never over what it describes."""
 
-import os
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,11 +11,11 @@ from catalog_gui.exports.text import one_line
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Finding, FindingKind
 from catalog_gui.model.errors import UserError
-from catalog_gui.model.files import MEMBER_SEPARATOR, FailureKind
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
 from catalog_gui.sources.output import replacing
+from catalog_gui.workspace.outputs import sparing_the_root
 
 
 class Exported(Value, frozen=True):
@@ -39,14 +38,11 @@ def export_catalog(
     selection: Sequence[Dataset] = (),
 ) -> Generator[Progress, None, Exported]:
     """Exports the selected datasets or, with none, the whole catalog."""
-    # A package's descriptor belongs in the root, where the next scan meets it, and is no data.
-    is_descriptor = path.name == target.file_name == "datapackage.json" and not path.is_symlink()
-    refuse_to_overwrite(Catalog() if is_descriptor else catalog, catalog_file, path)
     chosen = _cut_down(catalog, selection) if selection else catalog
     if target.name != "json":  # That one is the steward's own, and the same as `scan --json`.
         datasets = tuple(replace(each, findings=_for_others(each.findings)) for each in chosen.datasets)
         chosen = replace(chosen, datasets=datasets, findings=_for_others(chosen.findings))
-    with replacing(path) as temporary:
+    with sparing_the_root(catalog, catalog_file, path), replacing(path) as temporary:
         rendered = yield from target.render(Request(chosen, catalog, path))
         written = len(chosen.datasets) - len(rendered.left_out)
         if rendered.left_out and not written:
@@ -71,30 +67,3 @@ def _cut_down(catalog: Catalog, selection: Sequence[Dataset]) -> Catalog:
         unassigned=(),
         findings=(),
     )
-
-
-def refuse_to_overwrite(catalog: Catalog, catalog_file: Path | None, path: Path) -> None:
-    """Raises UserError if `path` is a catalog or a scanned file, however it is spelt or linked."""
-    if not os.path.exists(path):
-        return
-    if path.suffix.lower() == ".catalog" or (catalog_file and _same_file(path, catalog_file)):
-        raise UserError(f"{path.name} is a catalog; choose another name.")
-    if any(_same_file(path, os.path.join(catalog.base, scanned)) for scanned in _scanned_paths(catalog)):
-        raise UserError(f"{path.name} is one of the scanned files; choose another name or folder.")
-
-
-def _scanned_paths(catalog: Catalog) -> Iterator[str]:
-    for dataset in catalog.datasets:
-        for member in dataset.members:
-            yield os.fsdecode(member.entry.steps[0]) if member.entry.steps else member.entry.path
-    for file in catalog.unassigned:
-        # A page or a script that an earlier export left in the root is no data, and may be renewed.
-        if file.kind is not FailureKind.NOT_DATA or MEMBER_SEPARATOR in file.path:
-            yield file.path.partition(MEMBER_SEPARATOR)[0]
-
-
-def _same_file(one: Path, other: Path | str) -> bool:
-    try:
-        return os.path.samefile(one, other)
-    except (OSError, ValueError):
-        return False

@@ -14,7 +14,7 @@ from catalog_gui.model.errors import UserError
 from catalog_gui.model.notes import NoteEdit
 from catalog_gui.model.progress import Progress
 from catalog_gui.paths.date_filter import holds_date
-from catalog_gui.workspace.exporting import refuse_to_overwrite
+from catalog_gui.workspace.outputs import sparing_the_root
 from catalog_gui.workspace.workspace import Workspace
 
 _FILES_OF_A_SAMPLE = 50
@@ -62,7 +62,6 @@ def extract(
 ) -> Generator[Progress, None, extracting.Extracted]:
     """All current rows, or those of the files whose paths hold a date (`2025-01-02`) or an hour."""
     extracting.require_known_suffix(path)
-    refuse_to_overwrite(workspace.catalog, workspace.catalog_file, path)
     members = dataset.current_members
     left_out = workspace.unreadable_files(dataset)
     if date is not None:
@@ -72,7 +71,8 @@ def extract(
             cause = f"{left_out[0]} can't be read" if left_out else "none of its paths holds that date"
             raise UserError(f"{dataset.name} has no rows for {date}: {cause}.")
     rows = DatasetRows(workspace, dataset, _oldest_first(members), from_paths=True, stop_at_unreadable=True)
-    return replace((yield from extracting.extract(rows, path)), left_out=left_out)
+    with sparing_the_root(workspace.catalog, workspace.catalog_file, path):
+        return replace((yield from extracting.extract(rows, path)), left_out=left_out)
 
 
 def _oldest_first(members: Sequence[Member]) -> Sequence[Member]:

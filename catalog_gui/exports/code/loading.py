@@ -5,6 +5,7 @@ Where DuckDB or Spark has no reader that gives the rows that a scan sees, the co
 
 from contextlib import suppress
 
+from catalog_gui.exports.caveats import caveats
 from catalog_gui.exports.code.pandas import pandas_blocks
 from catalog_gui.exports.code.python_source import program
 from catalog_gui.exports.code.spark import spark_lines
@@ -20,8 +21,9 @@ _SESSION = "spark = SparkSession.builder.getOrCreate()"
 
 def loading_code(catalog: Catalog, dataset: Dataset, tool: str) -> str:
     """`tool` is pandas, duckdb or spark. The code leaves a frame in `df`, or DuckDB's relation in `rows`."""
+    remark = caveats(dataset)
     try:
-        return program(_TOOLS[tool.lower()](catalog, dataset))
+        return (remark and f"# {remark}\n") + program(_TOOLS[tool.lower()](catalog, dataset))
     except Inexpressible as error:
         raise UserError(
             f"There is no code to load {dataset.name}, since {error}; extract its rows instead."

@@ -28,7 +28,7 @@ _STYLES: dict[str, dict[str, object]] = {
 }
 
 
-class Column(NamedTuple):
+class Heading(NamedTuple):
     header: str
     width: int
     style: str = "text"
@@ -65,7 +65,7 @@ def write_text(sheet: Worksheet, row: int, column: int, text: str, style: Format
 class SheetTable:
     """A table with a frozen header and filters. Past a sheet's last row it goes on in another sheet."""
 
-    def __init__(self, book: Book, title: str, columns: Sequence[Column], frozen_columns: int = 1) -> None:
+    def __init__(self, book: Book, title: str, columns: Sequence[Heading], frozen_columns: int = 1) -> None:
         self._book, self._title, self._columns, self._frozen_columns = book, title, columns, frozen_columns
         self._styles = [book.styles[column.style] for column in columns]
         self.sheets: list[Worksheet] = []

@@ -7,6 +7,7 @@ from collections import Counter
 from xlsxwriter import Workbook
 from xlsxwriter.worksheet import Worksheet
 
+from catalog_gui.exports.caveats import caveats, files_without_dataset
 from catalog_gui.exports.dictionary import layout
 from catalog_gui.exports.dictionary.sheets import (
     ACCENT,
@@ -14,8 +15,8 @@ from catalog_gui.exports.dictionary.sheets import (
     MUTED,
     ROWS_IN_A_SHEET,
     Book,
-    Column,
     Estimate,
+    Heading,
     Link,
     SheetTable,
     write_text,
@@ -32,47 +33,51 @@ from catalog_gui.exports.text import (
 )
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Finding, Status
-from catalog_gui.model.files import SET_ASIDE_KINDS
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.wording import counted, iso_time
 
-_NOTE_COLUMNS = (Column("Description", 48, "note"), Column("Owner", 18, "note"), Column("Tags", 20, "note"))
+_NOTE_COLUMNS = (
+    Heading("Description", 48, "note"),
+    Heading("Owner", 18, "note"),
+    Heading("Tags", 20, "note"),
+)
 _DATASET_COLUMNS = (
-    Column("Dataset", 30, "name"),
-    Column("Path", 26, "muted"),
+    Heading("Dataset", 30, "name"),
+    Heading("Path", 26, "muted"),
     *_NOTE_COLUMNS,
-    Column("Status", 12, "note", tuple(status.value for status in Status)),
-    Column("Format", 10),
-    Column("Fields", 11, "count"),
-    Column("Files", 11, "count"),
-    Column("Rows", 19, "count"),
-    Column("Size", 13, "size"),
-    Column("Findings", 13, "count"),
-    Column("Period", 32),
-    Column("Last change", 14),
-    Column("Partition keys", 18),
-    Column("Sheet", 14),
-    Column("Properties", 24),
-    Column("Why these files belong together", 110, "muted"),
+    Heading("Status", 12, "note", tuple(status.value for status in Status)),
+    Heading("Format", 10),
+    Heading("Fields", 11, "count"),
+    Heading("Files", 11, "count"),
+    Heading("Rows", 19, "count"),
+    Heading("Size", 13, "size"),
+    Heading("Findings", 13, "count"),
+    Heading("Period", 32),
+    Heading("Last change", 14),
+    Heading("Partition keys", 18),
+    Heading("Sheet", 14),
+    Heading("Properties", 24),
+    Heading("Caveats", 40, "muted"),
+    Heading("Why these files belong together", 110, "muted"),
 )
 _FIELD_COLUMNS = (
-    Column("Dataset", 30, "muted"),
-    Column("Field", 30, "name"),
-    Column("Type", 14),
-    Column("Native type", 15, "muted"),
-    Column("Nullable", 11, "muted"),
+    Heading("Dataset", 30, "muted"),
+    Heading("Field", 30, "name"),
+    Heading("Type", 14),
+    Heading("Native type", 15, "muted"),
+    Heading("Nullable", 11, "muted"),
     *_NOTE_COLUMNS,
-    Column("Properties", 30, "muted"),
+    Heading("Properties", 30, "muted"),
 )
 _FINDING_COLUMNS = (
-    Column("Dataset", 30, "name"),
-    Column("Kind", 22),
-    Column("Field", 20),
-    Column("Finding", 80, "prose"),
-    Column("Files", 11, "count"),
-    Column("First file", 70, "muted"),
+    Heading("Dataset", 30, "name"),
+    Heading("Kind", 22),
+    Heading("Field", 20),
+    Heading("Finding", 80, "prose"),
+    Heading("Files", 11, "count"),
+    Heading("First file", 70, "muted"),
 )
-_OTHER_FILE_COLUMNS = (Column("File", 70), Column("Kind", 14), Column("Reason", 80, "prose"))
+_OTHER_FILE_COLUMNS = (Heading("File", 70), Heading("Kind", 14), Heading("Reason", 80, "prose"))
 _HOW_TO_EDIT = (
     "Write descriptions, owners and tags in the yellow cells of Datasets and Fields. Commas separate tags.",
     "Sort, filter, and add or move columns as you like. Keep the headers and the dataset and field names.",
@@ -101,7 +106,7 @@ class _Tables:
         self._findings = SheetTable(book, "Findings", _FINDING_COLUMNS)
         self._others = SheetTable(book, "Not in a dataset", _OTHER_FILE_COLUMNS, frozen_columns=0)
         self._baseline = SheetTable(
-            book, layout.BASELINE_SHEET, [Column(name, 20) for name in layout.BASELINE_HEADERS]
+            book, layout.BASELINE_SHEET, [Heading(name, 20) for name in layout.BASELINE_HEADERS]
         )
 
     def add(self, dataset: Dataset) -> None:
@@ -123,6 +128,7 @@ class _Tables:
             ", ".join(dataset.partition_keys),
             dataset.sheet,
             properties_text(dict(dataset.properties)),
+            caveats(dataset),
             dataset.why,
         )
         self._baseline.add(label, None, f"id:{dataset.id}", None, *notes)
@@ -133,9 +139,11 @@ class _Tables:
     def finish(self) -> None:
         for finding in self._catalog.findings:
             self._add_finding(None, finding)
-        for file in self._catalog.unassigned:
-            if file.kind not in SET_ASIDE_KINDS:
-                self._others.add(file.path, file.kind.value.replace("-", " "), file.reason)
+        unread, documents = files_without_dataset(self._catalog)
+        for file in unread:
+            self._others.add(file.path, file.kind.value, file.reason)
+        for reason, count in documents:
+            self._others.add(counted(count, "file"), "not data", reason)
         for table in (self._datasets, self._fields, self._findings, self._others, self._baseline):
             table.finish()
         for sheet in self._datasets.sheets:  # On paper, as far as the size.
@@ -148,7 +156,7 @@ class _Tables:
             (self._datasets, "What each holds, who owns it, and why its files belong together"),
             (self._fields, "Every column, with its type and description"),
             (self._findings, "What needs attention, such as a schema that drifts or a missing day"),
-            (self._others, "Files that could not be read, or hold no data"),
+            (self._others, "Files that could not be read, and counts of those that hold no data"),
         ]
 
     def _add_fields(self, dataset: Dataset, back: Link) -> None:

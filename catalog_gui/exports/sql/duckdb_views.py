@@ -4,11 +4,12 @@ import codecs
 import re
 from pathlib import Path
 
+from catalog_gui.exports.caveats import caveats
 from catalog_gui.exports.locations import plain_path, scheme
 from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.sql.duckdb_query import CHECKED_ENCODINGS, Query, column_names
 from catalog_gui.exports.sql.duckdb_values import literal, macros_for, quoted
-from catalog_gui.exports.text import UniqueNames, sql_script
+from catalog_gui.exports.text import UniqueNames, sql_remark, sql_script
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
 
@@ -32,7 +33,7 @@ def render(request: Request) -> Rendering:
                 statements.append(
                     f"COMMENT ON COLUMN {name}.{quoted(column)} IS {literal(field.description)};"
                 )
-        return "\n".join(statements)
+        return sql_remark(caveats(dataset)) + "\n".join(statements)
 
     views, left_out = yield from each_dataset(catalog, view)
     setup = macros_for("".join(views))

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from catalog_gui.exports.batches import SUFFIXES_OF_COMPRESSION, Batch, batches_of, require_one_format
+from catalog_gui.exports.caveats import caveats
 from catalog_gui.exports.globs import has_glob_marks
 from catalog_gui.exports.locations import address, plain_path, scheme
 from catalog_gui.exports.partition_columns import PartitionColumn, partition_columns
@@ -17,7 +18,7 @@ from catalog_gui.exports.sql.hive_columns import (
     require_names,
     type_of,
 )
-from catalog_gui.exports.text import UniqueNames, format_title, slug, sql_script
+from catalog_gui.exports.text import UniqueNames, format_title, slug, sql_remark, sql_script
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.dialect import DelimitedDialect, JsonDialect
@@ -92,7 +93,9 @@ def render(request: Request) -> Rendering:
         definition = _definition(dataset, partitions, _location(dataset, own, partitions, folders))
         added = _partitions(own, partitions, folders)
         name = (f"{database}." if database else "") + quoted(names.take(slug(dataset.name, "dataset")))
-        statements = [f"CREATE EXTERNAL TABLE IF NOT EXISTS {name} {definition};"]
+        statements = [
+            f"{sql_remark(caveats(dataset))}CREATE EXTERNAL TABLE IF NOT EXISTS {name} {definition};"
+        ]
         return "\n".join(statements + [f"ALTER TABLE {name} ADD IF NOT EXISTS {each};" for each in added])
 
     tables, left_out = yield from each_dataset(catalog, table)

@@ -71,7 +71,7 @@ def open_sample(document: Document) -> None:
     def write() -> Generator[Progress, None, None]:
         import shutil
 
-        from catalog_gui.demo.lake import write_sample
+        from catalog_gui.workspace.sample import write_sample
 
         if not folder.exists():
             draft = folder.with_name("Sample lake.part")  # So that a cancel leaves no half of a lake.

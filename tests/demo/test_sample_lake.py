@@ -2,7 +2,7 @@ import pytest
 from deltalake import DeltaTable
 from stdnum import iban, luhn
 
-from catalog_gui.demo.lake import expected_datasets, write_sample
+from catalog_gui.workspace.sample import expected_datasets, write_sample
 from tests.exports.lakes import drain
 
 

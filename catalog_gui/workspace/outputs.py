@@ -1,0 +1,71 @@
+"""Under a root, an export or an extract replaces only a file that we wrote, and that is as we left it."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.errors import UserError
+from catalog_gui.model.files import MEMBER_SEPARATOR
+from catalog_gui.store.signature import CATALOG_SUFFIX
+from catalog_gui.workspace.user_data import data_folder
+
+
+@contextmanager
+def sparing_the_root(catalog: Catalog, catalog_file: Path | None, path: Path) -> Iterator[None]:
+    """Goes around the writing of `path`. Raises UserError where it would replace what it must not."""
+    real = Path(os.path.realpath(path))
+    folders = (real, Path(os.path.realpath(path.parent), path.name))  # Where a link leads, and where it lies.
+    is_in_root = any(each.is_relative_to(os.path.realpath(catalog.root)) for each in folders)
+    if os.path.isfile(real):
+        if path.suffix.lower() == CATALOG_SUFFIX or (catalog_file and _same_file(real, catalog_file)):
+            raise UserError(f"{path.name} is a catalog; choose another name.")
+        is_in_root = is_in_root or any(
+            _same_file(real, Path(catalog.base, each)) for each in _scanned_paths(catalog)
+        )
+        if is_in_root and not _is_as_we_left_it(real):
+            raise UserError(
+                f"{path.name} is one of the scanned folder's own files; choose another name or folder, "
+                "or delete it first."
+            )
+    yield
+    if is_in_root:
+        with suppress(OSError):  # Without its receipt the file is only safer.
+            _receipt_of(real).parent.mkdir(parents=True, exist_ok=True)
+            _receipt_of(real).write_text(_state_of(real), encoding="ascii")
+
+
+def _receipt_of(file: Path) -> Path:
+    return data_folder() / "written" / hashlib.sha256(os.fsencode(file)).hexdigest()
+
+
+def _state_of(file: Path) -> str:
+    status = file.stat()
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
+def _is_as_we_left_it(file: Path) -> bool:
+    try:
+        return _receipt_of(file).read_text(encoding="ascii") == _state_of(file)
+    except OSError:
+        return False
+
+
+def _scanned_paths(catalog: Catalog) -> Iterator[str]:
+    """A followed link, or a hard link, gives such a file a name outside the root."""
+    if catalog.location.is_remote:
+        return
+    for dataset in catalog.datasets:
+        for member in dataset.members:
+            yield os.fsdecode(member.entry.steps[0]) if member.entry.steps else member.entry.path
+    for file in catalog.unassigned:
+        yield file.path.partition(MEMBER_SEPARATOR)[0]
+
+
+def _same_file(one: Path, other: Path) -> bool:
+    try:
+        return os.path.samefile(one, other)
+    except (OSError, ValueError):
+        return False
