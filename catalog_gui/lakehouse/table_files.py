@@ -2,12 +2,13 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FileEntry
+from catalog_gui.model.lakehouse import LiveFile, TableLog
 from catalog_gui.model.value import Value
 from catalog_gui.sources.registry import open_entry
 from catalog_gui.sources.source import Source, cause_of
@@ -19,9 +20,17 @@ _ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:[/\\]|/")
 
 class TableFiles(Value, frozen=True):
     folder: str  # Below the scan's root; "" when the root is the table.
-    format: str  # delta or iceberg
+    format: str  # The name of a `LogKind`.
     log_folder: str
-    entries: tuple[FileEntry, ...]  # The files in and below the log's folder, by path.
+    entries: tuple[FileEntry, ...]  # The files that it takes to read the log, by path.
+
+    def unusable(self, problem: str) -> TableLog:
+        return TableLog(self.folder, self.format, self.log_folder, problem=problem)
+
+    def listing(self, current: Iterable[str]) -> TableLog:
+        """A log that has no schema, and only names the current files."""
+        files = tuple(map(LiveFile, sorted(current)))
+        return TableLog(self.folder, self.format, self.log_folder, files=files)
 
 
 class UnusableLog(Exception):

@@ -1,10 +1,12 @@
-"""Replays the logs of the Delta and Iceberg tables in a listing."""
+"""Reads the logs in a listing that say which files are current."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from concurrent.futures import wait
 from functools import partial
 
+from catalog_gui.formats.faults import failing_clearly
 from catalog_gui.lakehouse.logs import TableFiles, find_tables, read_log
+from catalog_gui.model.errors import Unreadable, log_fault
 from catalog_gui.model.files import Reading
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.lakehouse import TableLog
@@ -14,28 +16,44 @@ from catalog_gui.scanning.filters import EXCLUDED
 from catalog_gui.sources.source import Source
 
 _SECONDS_FOR_A_LOG = 900
+_SECONDS_BETWEEN_UPDATES = 0.1
 
 
 def read_logs(
     source: Source, readings: Mapping[str, Reading], previous: Inventory, dispatcher: Dispatcher
 ) -> Generator[Progress, None, tuple[TableLog, ...]]:
-    tables = find_tables([each.entry for each in readings.values() if each.failure is not EXCLUDED])
-    logs = _unchanged_logs(tables, previous)
+    tables = _tables_among(readings.values())
+    logs: dict[TableFiles, TableLog | None] = {**_unchanged_logs(tables, previous)}
     futures = {
-        table: dispatcher.pool.submit(partial(read_log, source, table), _SECONDS_FOR_A_LOG)
+        table: dispatcher.pool.submit(partial(_read_in_worker, source, table), _SECONDS_FOR_A_LOG)
         for table in tables
         if table not in logs
     }
     for table, future in futures.items():
-        while not wait([future], timeout=0.1).done:
+        while not wait([future], timeout=_SECONDS_BETWEEN_UPDATES).done:
             yield Progress("Reading table logs", len(logs), len(tables), "datasets")
-        if future.exception():
-            problem = "reading it crashed or passed the time limit"
-            logs[table] = TableLog(table.folder, table.format, table.log_folder, problem=problem)
-        else:
-            logs[table] = future.result()
-    wanted = (log for log in logs.values() if not _wholly_filtered(log, readings))
+        crashed = future.exception() is not None
+        outcome = Unreadable("reading it crashed or passed the time limit") if crashed else future.result()
+        if isinstance(outcome, Unreadable):
+            log_fault(outcome)
+            outcome = table.unusable(outcome.failure.reason)
+        logs[table] = outcome
+    wanted = (log for log in logs.values() if log and not _wholly_filtered(log, readings))
     return tuple(sorted(wanted, key=lambda log: log.folder))
+
+
+def _read_in_worker(source: Source, table: TableFiles) -> TableLog | Unreadable | None:
+    try:
+        with failing_clearly():
+            return read_log(source, table)
+    except Unreadable as error:
+        return error
+
+
+def _tables_among(readings: Iterable[Reading]) -> list[TableFiles]:
+    return find_tables(
+        [each.entry for file in readings for each in file.members or (file,) if each.failure != EXCLUDED]
+    )
 
 
 def _unchanged_logs(tables: list[TableFiles], previous: Inventory) -> dict[TableFiles, TableLog]:
@@ -44,17 +62,14 @@ def _unchanged_logs(tables: list[TableFiles], previous: Inventory) -> dict[Table
     usable = {log.log_folder: log for log in previous.logs if any(file.path in settled for file in log.files)}
     if not (usable and tables):
         return {}
-    before = {
-        each.log_folder: set(each.entries) for each in find_tables([old.entry for old in previous.readings])
-    }
+    before = set(_tables_among(previous.readings))
     return {
-        table: usable[table.log_folder]
-        for table in tables
-        if table.log_folder in usable and before.get(table.log_folder) == set(table.entries)
+        table: usable[table.log_folder] for table in tables if table.log_folder in usable and table in before
     }
 
 
 def _wholly_filtered(log: TableLog, readings: Mapping[str, Reading]) -> bool:
-    return bool(log.files) and all(
+    """A table is then excluded as a whole. A mere list of files must still keep the others out."""
+    return bool(log.schema and log.files) and all(
         file.path in readings and readings[file.path].is_filtered for file in log.files
     )

@@ -1,12 +1,20 @@
-"""Delta and Iceberg tables: the log says which files are in."""
+"""Where a writer's log says which files are current, it is believed.
+
+A log with a schema makes one dataset. One that only lists files keeps the others out, and leaves its own to be
+grouped as usual. Under an unusable log, files keep their schemas and their rows are withheld.
+"""
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from catalog_gui.detection.drafts import Basis, Draft, File, Identity, Origin
 from catalog_gui.detection.strategies.folders import own_name
-from catalog_gui.formats.known import BY_SUFFIX, DELTA, FORMATS, PARQUET
+from catalog_gui.formats.known import BY_SUFFIX, DELTA, FORMATS, ICEBERG, PARQUET
+from catalog_gui.lakehouse.logs import LOG_KINDS
 from catalog_gui.model.dataset import Finding, FindingKind, Member, Unassigned
-from catalog_gui.model.files import FailureKind, Reading, Table
+from catalog_gui.model.files import MEMBER_SEPARATOR, FailureKind, Reading, Table
+from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.lakehouse import LiveFile, TableLog
 from catalog_gui.model.wording import counted, some_of
 from catalog_gui.paths.partitions import folder_at, partition_period
@@ -23,14 +31,14 @@ def claim_tables(
     readings: list[Reading], logs: Iterable[TableLog], root_name: str
 ) -> tuple[list[Draft], list[Unassigned], list[Reading]]:
     """The tables, their files that are not live, and the readings that are left for others."""
-    logs = sorted(logs, key=lambda log: (log.folder, log.format))
-    usable: dict[str, TableLog] = {}
-    for log in logs:
-        if log.schema is not None:
-            usable.setdefault(log.folder, log)  # A table with both logs is one table.
-    # Housekeeping knows a Delta log by its name, usable or not.
-    log_folders = {log.log_folder: log for log in logs if log.schema or log.format != DELTA.name}
-    live = {file.path: (log.folder, file) for log in usable.values() for file in log.files}
+    by_folder = {log.folder: log for log in logs}
+    tables = {folder: log for folder, log in by_folder.items() if log.schema}
+    # Housekeeping knows the other logs by their names.
+    log_folders = {
+        log.log_folder: log for log in by_folder.values() if log.schema or log.format == ICEBERG.name
+    }
+    live = {file.path: (log.folder, file) for log in tables.values() for file in log.files}
+    current = {file.path for log in by_folder.values() if not log.schema for file in log.files}
     drafts = {
         folder: Draft(
             Basis.TABLE,
@@ -39,20 +47,20 @@ def claim_tables(
             own_name(folder) or root_name,
             log=log,
         )
-        for folder, log in usable.items()
+        for folder, log in tables.items()
     }
     unassigned, left, listed = [], [], set()
     damaged: dict[str, list[File]] = {}
-    last_folder, table, in_log = None, None, None
+    last_folder, log, in_log = None, None, None
     for reading in readings:
         entry, failure = reading.entry, reading.failure
         above = entry.path.rpartition("/")[0]
         if above != last_folder:
-            last_folder, table, in_log = above, _nearest(above, usable), _nearest(above, log_folders)
+            last_folder, log, in_log = above, _nearest(above, by_folder), _nearest(above, log_folders)
         if entry.path in live:
             listed.add(entry.path)
             folder, live_file = live[entry.path]
-            file = _member(reading, usable[folder], live_file)
+            file = _member(reading, tables[folder], live_file)
             if failure and failure.kind in (FailureKind.FILTERED, FailureKind.UNREADABLE):
                 unassigned.append(file.unassigned(failure.kind, failure.reason))
                 if failure.kind is FailureKind.UNREADABLE:
@@ -62,23 +70,22 @@ def claim_tables(
         elif failure and failure.kind is FailureKind.FILTERED:
             left.append(reading)
         elif in_log:
-            reason = f"in the log of the {FORMATS[in_log.format].title} table"
+            reason = f"in the log of the {_title(in_log)}"
             unassigned.append(Unassigned(entry.path, FailureKind.HOUSEKEEPING, reason, entry.size))
-        elif table and _is_table_file(reading):
-            reason = f"not in the current version of the {FORMATS[table.format].title} table"
-            unassigned.append(Unassigned(entry.path, FailureKind.HOUSEKEEPING, reason, entry.size))
-        else:
+        elif not (log and _speaks_for(log, reading)) or _outermost(entry.path) in current:
             left.append(reading)
+        elif log.problem:
+            left.append(_withheld(reading, log))
+        else:
+            reason = f"not in the current version of the {_title(log)}"
+            unassigned.append(Unassigned(entry.path, FailureKind.HOUSEKEEPING, reason, entry.size))
 
     result = []
     for folder, draft in drafts.items():
         draft.damaged = tuple(damaged.get(folder, ()))
-        paths = [file.path for file in usable[folder].files]
+        paths = [file.path for file in tables[folder].files]
         if absent := [path for path in paths if path not in listed]:
-            message = (
-                f"The log lists {counted(len(absent), 'file')} that the folder lacks: {some_of(absent)}."
-            )
-            draft.findings = (Finding(FindingKind.MISSING_PARTS, message, files=tuple(absent)),)
+            draft.findings = (_lacking(absent),)
         # A table whose files are all filtered out was excluded as a whole.
         if draft.files or draft.damaged or len(absent) == len(paths):
             result.append(draft)
@@ -91,10 +98,27 @@ def _nearest(folder: str, logs: dict[str, TableLog]) -> TableLog | None:
     return logs.get(folder)
 
 
-def _is_table_file(reading: Reading) -> bool:
+def _title(log: TableLog) -> str:
+    return LOG_KINDS[log.format].title
+
+
+def _outermost(path: str) -> str:
+    """A cost report may be delivered in zips."""
+    return path.partition(MEMBER_SEPARATOR)[0]
+
+
+def _speaks_for(log: TableLog, reading: Reading) -> bool:
+    if by_name := LOG_KINDS[log.format].speaks_for:
+        return by_name(log, reading.entry.name)
     if reading.tables:
         return FORMATS[reading.tables[0].format].in_lakehouses
     return reading.entry.path.endswith(_DATA_SUFFIXES)
+
+
+def _withheld(reading: Reading, log: TableLog) -> Reading:
+    why = f"there is no telling which files of the {_title(log)} are current, as {log.problem}"
+    tables = (replace(table, row_count=None, row_estimate=None, withheld=why) for table in reading.tables)
+    return replace(reading, tables=tuple(tables))
 
 
 def _member(reading: Reading, log: TableLog, live: LiveFile) -> File:
@@ -111,20 +135,38 @@ def _member(reading: Reading, log: TableLog, live: LiveFile) -> File:
     return File(member, folder_at(above), file_name(name))
 
 
-def report_unusable_logs(logs: Iterable[TableLog], drafts: list[Draft]) -> list[Finding]:
-    """Adds a finding to the datasets that took the files instead. Returns those that fit no dataset."""
-    unusable = {log.folder: log for log in logs if log.schema is None}
-    unreported = dict(unusable)
-    for draft in drafts if unusable else ():
-        if draft.basis is not Basis.TABLE and (log := _nearest(draft.files[0].folder.path, unusable)):
-            draft.findings += (_unusable(log),)
-            unreported.pop(log.folder, None)
-    return [_unusable(log) for _, log in sorted(unreported.items())]
+def report_on_logs(inventory: Inventory, drafts: list[Draft]) -> list[Finding]:
+    """Of the logs that made no dataset. Adds each finding where its files went, and returns the others."""
+    logs = {log.folder: log for log in inventory.logs if not log.schema}
+    if not logs:
+        return []
+    listed = {reading.entry.path for reading in inventory.readings}
+    findings: dict[str, Finding] = {}
+    for folder, log in logs.items():
+        if log.problem:
+            findings[folder] = _unusable(log)
+        elif absent := [file.path for file in log.files if file.path not in listed]:
+            findings[folder] = _lacking(absent)
+    unreported = dict(findings)
+    for draft in drafts if findings else ():
+        if draft.basis is not Basis.TABLE:
+            near = (_nearest(folder, logs) for folder in {file.folder.path for file in draft.files})
+            is_withheld = any(file.table.withheld for file in draft.files)
+            for folder in sorted({log.folder for log in near if log and (is_withheld or not log.problem)}):
+                if folder in findings:
+                    draft.findings += (findings[folder],)
+                    unreported.pop(folder, None)
+    return [unreported[folder] for folder in sorted(unreported)]
+
+
+def _lacking(absent: list[str]) -> Finding:
+    message = f"The log lists {counted(len(absent), 'file')} that the folder lacks: {some_of(absent)}."
+    return Finding(FindingKind.MISSING_PARTS, message, files=tuple(absent))
 
 
 def _unusable(log: TableLog) -> Finding:
     message = (
-        f"The {FORMATS[log.format].title} log in {log.log_folder} can't be used ({log.problem}), "
-        "so replaced files may be counted."
+        f"The {_title(log)}'s log in {log.log_folder} can't be used ({log.problem}), "
+        "so its rows are neither counted nor read."
     )
     return Finding(FindingKind.UNUSABLE_LOG, message, topic=log.log_folder)

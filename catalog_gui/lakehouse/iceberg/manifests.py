@@ -12,7 +12,7 @@ from pyroaring import BitMap64
 from catalog_gui.formats.lakehouse_schemas import ICEBERG_ID
 from catalog_gui.formats.stored_schema import shared_schema
 from catalog_gui.lakehouse.deleted_rows import listed_positions
-from catalog_gui.lakehouse.iceberg.metadata import Metadata, PartitionField, Snapshot, newest_metadata
+from catalog_gui.lakehouse.iceberg.metadata import Metadata, PartitionField, Snapshot, current_version
 from catalog_gui.lakehouse.table_files import (
     TableFiles,
     UnusableLog,
@@ -72,7 +72,7 @@ class _File(NamedTuple):
 
 
 def read_iceberg(source: Source, table: TableFiles) -> TableLog:
-    version, metadata = newest_metadata(source, table)
+    version, entry, metadata = current_version(source, table)
     fields = metadata.fields()
     manifests = _Manifests(source, table, metadata, fields)
     by_content: defaultdict[int, list[_File]] = defaultdict(list)
@@ -98,6 +98,7 @@ def read_iceberg(source: Source, table: TableFiles) -> TableLog:
         files=tuple(sorted(files, key=lambda file: file.path)),
         row_count=sum(counts) if len(counts) == len(files) else None,
         equality_deletes=equality,
+        metadata_file=entry.path,
     )
 
 

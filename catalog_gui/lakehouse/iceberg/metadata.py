@@ -1,7 +1,8 @@
-"""An Iceberg table's newest metadata file, in any version of the format."""
+"""An Iceberg table's current metadata file, in any version of the format."""
 
 import gzip
 import json
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -14,7 +15,8 @@ from catalog_gui.sources.registry import open_entry
 from catalog_gui.sources.source import Source
 
 _NEWEST_FORMAT_VERSION = 3
-_MAX_RIVALS = 50  # Some catalogs number every version 0.
+_MOST_FILES_READ = 50  # Each names up to 100 earlier ones, which need no reading.
+_HINT = "version-hint.text"
 
 
 class _Record(msgspec.Struct, rename="kebab"):
@@ -44,10 +46,16 @@ class _NameMapping(_Record):
     fields: "list[_NameMapping]" = []
 
 
+class _Earlier(_Record):
+    metadata_file: str
+
+
 class Metadata(_Record):
     format_version: int
     location: str = ""
     last_updated_ms: int = 0
+    table_uuid: str | None = None
+    metadata_log: list[_Earlier] | None = None
     view_uuid: str | None = None
     schemas: list[dict[str, object]] = []
     current_schema_id: int | None = None
@@ -81,19 +89,64 @@ class Metadata(_Record):
         raise UnusableLog("its metadata lacks its current snapshot")
 
 
-def newest_metadata(source: Source, table: TableFiles) -> tuple[int, Metadata]:
-    """Only a catalog knows which file is current; without one, it is the one with the highest version."""
-    versions = [(int(m[1]), entry) for entry in table.entries if (m := ICEBERG_VERSION.fullmatch(entry.name))]
-    newest = max(version for version, _ in versions)
-    rivals = sorted(
-        (entry for version, entry in versions if version == newest), key=lambda entry: entry.stamp
-    )
-    metadata = max((_read(source, entry) for entry in rivals[-_MAX_RIVALS:]), key=lambda m: m.last_updated_ms)
-    if metadata.view_uuid:
+class Version(NamedTuple):
+    number: int
+    entry: FileEntry
+    metadata: Metadata
+
+
+def current_version(source: Source, table: TableFiles) -> Version:
+    """Without a catalog: the one that the hint names, or else the newest of the table that was made last."""
+    numbers = {entry: int(m[1]) for entry in table.entries if (m := ICEBERG_VERSION.fullmatch(entry.name))}
+    version = _newest(source, _hinted(source, table, numbers) or numbers)
+    if version.metadata.view_uuid:
         raise UnusableLog("its metadata describes a view, which has no files")
-    if metadata.format_version > _NEWEST_FORMAT_VERSION:
-        raise UnusableLog(f"it is in version {metadata.format_version} of the Iceberg format")
-    return newest, metadata
+    if version.metadata.format_version > _NEWEST_FORMAT_VERSION:
+        raise UnusableLog(f"it is in version {version.metadata.format_version} of the Iceberg format")
+    return version
+
+
+def _hinted(source: Source, table: TableFiles, numbers: dict[FileEntry, int]) -> dict[FileEntry, int]:
+    """The hint holds a version's number, or its file's name with or without the ending."""
+    entry = next((entry for entry in table.entries if entry.name == _HINT), None)
+    if entry is None:
+        return {}
+    with reading_log_file(_HINT), open_entry(source, entry) as file:
+        hint = file.read().decode("ascii", "ignore").strip()
+    found = ICEBERG_VERSION.fullmatch(hint) or ICEBERG_VERSION.fullmatch(f"{hint}.metadata.json")
+    if found is None:  # Its writer was interrupted. Iceberg itself then goes by the listing.
+        return {}
+    if int(found[1]) > max(numbers.values()):
+        raise UnusableLog(f"its metadata lacks version {int(found[1])}, which {_HINT} names")
+    named = {entry: number for entry, number in numbers.items() if entry.name == found[0]}
+    return named or {entry: number for entry, number in numbers.items() if number == int(found[1])}
+
+
+def _newest(source: Source, numbers: dict[FileEntry, int]) -> Version:
+    """A table that was dropped leaves its files, and one made in its place numbers its own from 0 again."""
+    unexplained = sorted(numbers, key=lambda entry: (numbers[entry], entry.stamp))
+    latest = max(unexplained, key=lambda entry: (entry.stamp, numbers[entry]))
+    unexplained.insert(-1, latest)  # Should the reading end early.
+    read: list[Version] = []
+    while unexplained and len(read) < _MOST_FILES_READ:
+        entry = unexplained.pop()
+        try:
+            metadata = _read(source, entry)
+        except UnusableLog:
+            if not read or entry is latest:
+                raise
+            continue
+        read.append(Version(numbers[entry], entry, metadata))
+        explained = {
+            entry.name,
+            *(each.metadata_file.rpartition("/")[2] for each in metadata.metadata_log or ()),
+        }
+        unexplained = [each for each in unexplained if each.name not in explained]
+    made_last = max(read, key=lambda version: version.metadata.last_updated_ms).metadata.table_uuid
+    return max(
+        (version for version in read if version.metadata.table_uuid in (made_last, None)),
+        key=lambda version: (version.number, version.metadata.last_updated_ms),
+    )
 
 
 def _read(source: Source, entry: FileEntry) -> Metadata:
