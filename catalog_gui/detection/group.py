@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from catalog_gui.detection.build import assemble
 from catalog_gui.detection.claims.patterns import claim_archive_members, claim_by_patterns
 from catalog_gui.detection.claims.rules import apply_rules
-from catalog_gui.detection.claims.tables import claim_tables, report_unusable_logs
+from catalog_gui.detection.claims.tables import claim_tables, report_on_logs
 from catalog_gui.detection.drafts import Draft, File, oldest_first
 from catalog_gui.detection.findings.lake import with_lake_findings
 from catalog_gui.detection.memory import collector_paused, free_gently
@@ -64,7 +64,7 @@ def group(inventory: Inventory, settings: Settings) -> Grouping:
     findings: list[Finding] = []
     if settings.rules:
         drafts, findings = apply_rules(settings.rules, drafts, found)
-    findings += report_unusable_logs(inventory.logs, drafts)
+    findings += report_on_logs(inventory, drafts)
     findings += _unlisted(inventory)
 
     pairs = [(assemble(draft, settings), draft) for draft in drafts]

@@ -77,6 +77,8 @@ class Batch(NamedTuple):
 
 def batches_of(dataset: Dataset) -> list[Batch]:
     """Of the files whose rows count. Files with no rows are passed over, unless there are no others."""
+    if dataset.withheld:
+        raise Inexpressible(dataset.withheld)
     tables = [(member, member.table) for member in dataset.current_members if member.table]
     tables = [(member, table) for member, table in tables if table.row_count != 0] or tables[:1]
     if not tables:

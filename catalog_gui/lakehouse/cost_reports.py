@@ -1,7 +1,7 @@
 """AWS cost reports. Each delivery repeats the month to date, and the month's manifest names the current one.
 
-The first kind keeps `NAME-Manifest.json` in the month's folder, above a folder for each delivery. Data Exports
-keep it in `metadata/BILLING_PERIOD=…`, and the deliveries in `data/BILLING_PERIOD=…`.
+The first kind keeps `NAME-Manifest.json` in the month's folder, above a folder for each delivery. Data
+Exports keep it in `metadata/BILLING_PERIOD=…`, and the deliveries in `data/BILLING_PERIOD=…`.
 """
 
 import re
@@ -44,6 +44,8 @@ def speaks_for(log: TableLog, name: str) -> bool:
 
 
 def read_manifest(source: Source, table: TableFiles) -> TableLog | None:
+    if not table.folder and len(table.entries) == 1:  # With no month in its path, it may be anyone's.
+        return None
     entry = next((entry for entry in table.entries if entry.path == table.log_folder), None)
     if entry is None:
         if len(table.entries) == 1:  # The only delivery is the current one.

@@ -97,6 +97,19 @@ class Dataset(Value, frozen=True, kw_only=True):
         return list(dict.fromkeys(member.entry.path for member in self.members))
 
     @property
+    def withheld(self) -> str | None:
+        """Why no rows may be given, by us or by the code that we write, as a clause."""
+        return next(
+            (table.withheld for each in self.members if (table := each.table) and table.withheld), None
+        )
+
+    @property
+    def declared_key(self) -> tuple[str, ...]:
+        """A database's primary key holds within one table, so only for a dataset that is one."""
+        members = self.current_members
+        return members[0].table.primary_key if len(members) == 1 and members[0].table else ()
+
+    @property
     def current_members(self) -> tuple[Member, ...]:
         """Those whose rows count: all of them, or the newest snapshot's."""
         if not self.snapshots:

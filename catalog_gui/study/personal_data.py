@@ -30,6 +30,9 @@ def sweep(lake: Lake, catalog: Catalog) -> Generator[Progress, None, Sweep]:
     unread: list[Unread] = []
     already_tagged = 0
     for done, dataset in enumerate(catalog.datasets):
+        if dataset.withheld:
+            unread.append(Unread(dataset.name, dataset.withheld))
+            continue
         members = _telling_members(dataset)
         rows = DatasetRows(lake, dataset, members, rows_per_member=_ROWS_OF_A_FILE)
         samples = ValueSamples()

@@ -161,7 +161,6 @@ TOOLS = {
             ],
         ),
         {
-            f"trips/americas/brazil/{uuids(1)[0]}-0_0-7-9_20240301101010123.parquet": ORDERS,
             "trips/.hoodie/hoodie.properties": PROSE,
             "trips/asia/india/.hoodie_partition_metadata": PROSE,
         },

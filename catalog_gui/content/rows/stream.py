@@ -73,6 +73,8 @@ class DatasetRows:
         rows_per_member: int | None = None,
     ) -> None:
         """`from_paths` adds columns for the partition values and the source file."""
+        if dataset.withheld:
+            raise UserError(f"{dataset.name} gives no rows: {dataset.withheld}.")
         self.dataset = dataset
         self.members = members
         self.columns = Columns(dataset, members, from_paths=from_paths)

@@ -1,7 +1,7 @@
 """Where a writer's log says which files are current, it is believed.
 
-A log with a schema makes one dataset. One that only lists files keeps the others out, and leaves its own to be
-grouped as usual. Under an unusable log, files keep their schemas and their rows are withheld.
+A log with a schema makes one dataset. One that only lists files keeps the others out, and leaves its own
+to be grouped as usual. Under an unusable log, files keep their schemas and their rows are withheld.
 """
 
 from collections.abc import Iterable

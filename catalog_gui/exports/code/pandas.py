@@ -224,20 +224,10 @@ def _table(catalog: Catalog, dataset: Dataset) -> str:
     place = code_of(address(catalog, dataset.folder))
     if dataset.format == "delta":
         return f"df = DeltaTable({place}).to_pandas(engine={code_of('datafusion')})"
-    return (
-        f"df = StaticTable.from_metadata({code_of(_iceberg_metadata(catalog, dataset))}).scan().to_pandas()"
-    )
-
-
-def _iceberg_metadata(catalog: Catalog, dataset: Dataset) -> str:
-    """The newest of the table's metadata files."""
-    folder = f"{dataset.log.log_folder}/" if dataset.log else ""
-    files = [
-        file.path
-        for file in catalog.unassigned
-        if file.path.startswith(folder) and ".metadata.json" in file.path
-    ]
-    return address(catalog, max(files, key=lambda path: (len(path), path), default=dataset.folder))
+    if not (dataset.log and dataset.log.metadata_file):
+        raise Inexpressible("only a new scan can tell its current metadata file")
+    metadata = code_of(address(catalog, dataset.log.metadata_file))
+    return f"df = StaticTable.from_metadata({metadata}).scan().to_pandas()"
 
 
 def _root(catalog: Catalog) -> str:

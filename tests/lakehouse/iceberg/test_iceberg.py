@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 import shutil
 import struct
 import sys
@@ -165,7 +166,7 @@ def test_a_copied_table_is_read_where_it_lies_and_with_compressed_metadata(lake,
     table.append(payments(0))
     expected, newest = scanned(table), local(table.metadata_location)
     newest.with_name("v12.gz.metadata.json").write_bytes(gzip.compress(newest.read_bytes()))
-    newest.write_text("not the newest")
+    newest.unlink()
     shutil.move(lake / "finance" / "payments", tmp_path / "copy")
     assert (log_of(tmp_path / "copy").version, rows_of(tmp_path / "copy")) == ("12", expected)
 
@@ -218,6 +219,37 @@ def test_equality_deletes_remove_rows_from_older_files_only(lake, create):
     parquet.write_table(pa.table([[1, 3]], schema=schema), local(path))
     add_deletes(table, 2, content=2, file_path=path, record_count=2, equality_ids=[1])
     assert (log_of(lake).row_count, [row["id"] for row in rows_of(lake)]) == (None, [0, 2, 3])
+
+
+@pytest.mark.parametrize("keeps_old_metadata", [True, False])
+def test_a_table_made_anew_is_not_shown_as_the_dropped_one(lake, create, keeps_old_metadata):
+    dropped = create()
+    for start in (0, 4, 8):
+        dropped.append(payments(start))
+    if not keeps_old_metadata:
+        for earlier in dropped.metadata.metadata_log:
+            local(earlier.metadata_file).unlink()
+    dropped.catalog.drop_table(dropped.name())
+    table = dropped.catalog.create_table(dropped.name(), payments(0).schema, location=dropped.location())
+    table.append(payments(20))
+    os.utime(local(dropped.metadata_location))  # As a copy of the folder may leave it.
+
+    assert [row["id"] for row in rows_of(lake)] == [20, 21, 22, 23]
+    assert lake / log_of(lake).metadata_file == local(table.metadata_location)
+
+
+def test_the_version_hint_is_believed(lake, create):
+    table = create()
+    table.append(payments(0))
+    hinted = local(table.metadata_location)
+    table.append(payments(4))
+    hint = hinted.with_name("version-hint.text")
+
+    for text, rows in {"1\n": 4, hinted.name: 4, hinted.name.split(".")[0]: 4, "": 8, "2": 8}.items():
+        hint.write_text(text)
+        assert log_of(lake).row_count == rows
+    hint.write_text("3")
+    assert "lacks version 3" in log_of(lake).problem
 
 
 def test_unusable_metadata_says_why(lake, create):

@@ -19,7 +19,6 @@ from catalog_gui.paths.tokens import Kind, folded, folder_name, pieces, words_of
 
 Shapes = dict[Shape, list[File]]
 
-_HUDI_FILE = re.compile(r"(?P<group>[\w-]+)_\d+-\d+-\d+_(?P<instant>\d{14,17})\.(?:parquet|orc)")
 _CODE = re.compile(r"[A-Z]{1,2}\d{5,}\.")
 _LETTER_AND_DIGIT = re.compile(r"(?<![^\W_])([A-Za-z])(\d)(?![^\W_])")
 
@@ -60,16 +59,6 @@ def _hudi_moves(shapes: Shapes, tables: set[str]) -> dict[Shape, Shape]:
         if folder in tables:
             moves[shape] = (f"{folder}/.hoodie/", "")
     return moves
-
-
-def replaced_hudi_files(files: Iterable[File], tables: set[str]) -> set[str]:
-    """Hudi rewrites a whole file for each change, and keeps the earlier versions for a while."""
-    starts = tuple(f"{table}/" if table else "" for table in tables)
-    versions: dict[tuple[str, str], list[tuple[str, str]]] = {}
-    for file in files:
-        if file.path.startswith(starts) and (found := _HUDI_FILE.fullmatch(file.member.entry.name)):
-            versions.setdefault((file.folder.path, found["group"]), []).append((found["instant"], file.path))
-    return {path for written in versions.values() for _, path in sorted(written)[:-1]}
 
 
 def _random_folder_moves(shapes: Shapes) -> dict[Shape, Shape]:

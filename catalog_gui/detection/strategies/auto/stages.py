@@ -8,10 +8,9 @@ from catalog_gui.detection.strategies.auto.families import (
     join_sibling_folders,
     starred_at,
 )
-from catalog_gui.detection.strategies.auto.neighbours import by_shape, replaced_hudi_files, reshape
+from catalog_gui.detection.strategies.auto.neighbours import by_shape, reshape
 from catalog_gui.detection.strategies.auto.series import PART_NUMBER, series_of
 from catalog_gui.detection.triage import Sorted
-from catalog_gui.model.files import Failure, FailureKind
 from catalog_gui.model.sequences import grouped, spread
 from catalog_gui.model.settings import Settings
 from catalog_gui.paths import vocabulary
@@ -19,16 +18,10 @@ from catalog_gui.paths.housekeeping import LONE_OBJECT
 from catalog_gui.paths.shapes import Shape
 from catalog_gui.paths.tokens import format_suffix, words_of
 
-_REPLACED = Failure(FailureKind.HOUSEKEEPING, "an earlier version of a file in a Hudi table")
-
 
 def group_automatically(found: Sorted, settings: Settings) -> list[Draft]:
     threshold = settings.similarity_threshold
     files = found.data
-    if found.hudi_tables:
-        replaced = replaced_hudi_files(files, found.hudi_tables)
-        found.set_aside += ((file, _REPLACED) for file in files if file.path in replaced)
-        files = [file for file in files if file.path not in replaced]
     shapes = by_shape(files + found.empty + found.damaged if found.empty or found.damaged else files)
     reshape(shapes, found.hudi_tables)
 
