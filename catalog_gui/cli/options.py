@@ -24,6 +24,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "pattern": {"metavar": "NAME=EXPRESSION", "multiple": True, "help": "Group what this matches."},
     "include": {"metavar": "GLOB", "multiple": True, "help": "Scan only these files."},
     "exclude": {"metavar": "GLOB", "multiple": True, "help": "Leave these files out."},
+    "follow-links": {"help": "Follow links that lead out of the root."},
     "archive-pattern": {"metavar": "REGEX", "help": "Open only the archives of this name."},
     "member-pattern": {"metavar": "REGEX", "help": "Archive members of this name are one dataset."},
     "date": {
@@ -43,6 +44,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "scheduler": {"metavar": "ADDRESS", "help": "Read the files on this Dask cluster."},
     "settings": {"metavar": "FILE.toml", "help": "A file with any of these, and classifiers and rules."},
 }
+_SWITCHES = ("follow-links", "matched-only")
 
 
 def scan_options(command: Callable[..., Result]) -> Callable[..., Result]:
@@ -55,7 +57,7 @@ def scan_options(command: Callable[..., Result]) -> Callable[..., Result]:
 
     decorated: Callable[..., Result] = with_overrides
     for name, traits in reversed(_OPTIONS.items()):
-        flag = "--matched-only/--no-matched-only" if name == "matched-only" else f"--{name}"
+        flag = f"--{name}/--no-{name}" if name in _SWITCHES else f"--{name}"
         decorated = click.option(flag, default=None, **traits)(decorated)
     return decorated
 

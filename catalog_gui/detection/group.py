@@ -14,6 +14,7 @@ from catalog_gui.detection.drafts import Draft, File, oldest_first
 from catalog_gui.detection.findings.lake import with_lake_findings
 from catalog_gui.detection.memory import collector_paused, free_gently
 from catalog_gui.detection.names import name_drafts, sheet_label
+from catalog_gui.detection.questions.links import link_questions
 from catalog_gui.detection.questions.reading import reading_questions
 from catalog_gui.detection.sheets import by_sheet
 from catalog_gui.detection.strategies.auto.stages import group_automatically
@@ -70,7 +71,7 @@ def group(inventory: Inventory, settings: Settings) -> Grouping:
     pairs = [(assemble(draft, settings), draft) for draft in drafts]
     pairs.sort(key=lambda pair: (pair[0].folder, pair[0].name, pair[0].key))
     datasets = with_lake_findings([dataset for dataset, _ in pairs], [draft for _, draft in pairs])
-    questions = list(reading_questions(datasets))
+    questions = [*reading_questions(datasets), *link_questions(inventory.links)]
     unassigned += _left_over(found, drafts)
     free_gently([found.data, *(draft.files for draft in drafts)])
     unassigned.sort(key=lambda each: each.path)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from os.path import commonprefix
 
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.files import MEMBER_SEPARATOR
+from catalog_gui.model.files import MEMBER_SEPARATOR, FailureKind
 
 _SPECIAL = re.compile(r"[*?\[\]{}\\]")
 _FEWEST_FILES = 3
@@ -28,7 +28,7 @@ def exact_glob(catalog: Catalog, paths: Sequence[str]) -> str | None:
     # Without regard to case, as on Windows. A folder that matches would be taken for a file.
     matches = re.compile("[^/]*".join(map(re.escape, glob.split("*"))) + r"(/|\Z)", re.IGNORECASE).match
     wanted = set(paths)
-    if any(matches(path) and path not in wanted for path in _scanned_paths(catalog)):
+    if any(matches(path) and path not in wanted for path in _scanned_paths(catalog, names[0])):
         return None
     return glob
 
@@ -42,9 +42,12 @@ def _glob_of(names: set[str]) -> str:
     return re.sub(r"[0-9][-0-9_.]*$", "", start) + "*" + re.sub(r"^[-0-9_]*[0-9]", "", end)
 
 
-def _scanned_paths(catalog: Catalog) -> Iterator[str]:
+def _scanned_paths(catalog: Catalog, example: list[str]) -> Iterator[str]:
     for dataset in catalog.datasets:
         for member in dataset.members:
             yield member.entry.path.partition(MEMBER_SEPARATOR)[0]
     for file in catalog.unassigned:
-        yield file.path.partition(MEMBER_SEPARATOR)[0]
+        path = file.path.partition(MEMBER_SEPARATOR)[0]
+        yield path
+        if file.kind is FailureKind.FILTERED:  # It may be a folder or a link, with files like the example.
+            yield "/".join([path, *example[path.count("/") + 1 :]])

@@ -1,5 +1,6 @@
 """What listing and reading find out about files."""
 
+from collections.abc import Container
 from enum import StrEnum
 
 from catalog_gui.model.dialect import Dialect
@@ -8,6 +9,13 @@ from catalog_gui.model.schema import Schema
 from catalog_gui.model.value import Value
 
 MEMBER_SEPARATOR = "!/"
+
+
+def lies_in(path: str, places: Container[str]) -> bool:
+    """Whether the path, or a folder or an archive above it, is one of these."""
+    while path and path not in places and path.removesuffix("!") not in places:
+        path = path.rpartition("/")[0]
+    return bool(path)
 
 
 class FileEntry(Value, frozen=True):

@@ -5,6 +5,14 @@ from catalog_gui.model.lakehouse import TableLog
 from catalog_gui.model.value import Value
 
 
+class OutsideLink(Value, frozen=True):
+    """A link that leads out of the root, and was not followed."""
+
+    path: str
+    target: str  # An absolute path, with no link in it.
+    is_folder: bool
+
+
 class Inventory(Value, frozen=True):
     """All that a scan read. Grouping needs nothing else, so regrouping opens no file."""
 
@@ -14,6 +22,7 @@ class Inventory(Value, frozen=True):
     readings: tuple[Reading, ...] = ()  # One for each listed file, in the order of their paths.
     logs: tuple[TableLog, ...] = ()
     unlisted: tuple[str, ...] = ()  # Folders that could not be listed. Each also has a failed reading.
+    links: tuple[OutsideLink, ...] = ()  # Likewise.
 
     def files(self) -> Iterator[Reading]:
         """The readings, with each opened archive replaced by its members."""

@@ -68,6 +68,8 @@ class Settings(_Section, frozen=True):
     answers: tuple[Answer, ...] = msgspec.field(default=(), name="answer")
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    follow_links: bool = False  # Wherever they lead.
+    link_targets: tuple[str, ...] = ()  # The folders and files outside the root that links may lead to.
     archive_pattern: str | None = None
     member_pattern: str | None = None
     matched_only: bool = False

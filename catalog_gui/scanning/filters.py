@@ -1,6 +1,10 @@
 """Which files are not opened, and why."""
 
-from catalog_gui.model.files import EMPTY, Failure, FailureKind, FileEntry
+from itertools import accumulate
+from pathlib import PurePath
+
+from catalog_gui.model.files import EMPTY, Failure, FailureKind, FileEntry, Reading
+from catalog_gui.model.inventory import OutsideLink
 from catalog_gui.model.settings import Settings
 from catalog_gui.paths.date_filter import holds_date
 from catalog_gui.paths.housekeeping import housekeeping_reason
@@ -8,8 +12,11 @@ from catalog_gui.patterns.java.engine import compile_java, full_match
 from catalog_gui.sources.filters import glob_matcher
 
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tbz2", ".txz", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst")
+_ANY_NAME = "\uffff"  # No filter names it, so only one that takes every name matches.
 
 EXCLUDED = Failure(FailureKind.FILTERED, "an exclude filter matches it")
+EXCLUDED_FOLDER = Failure(FailureKind.FILTERED, "an exclude filter matches the folder")
+NOT_FOLLOWED = Failure(FailureKind.FILTERED, "a link that leads out of the root, and is not followed")
 NOT_INCLUDED = Failure(FailureKind.FILTERED, "no include filter matches it")
 _OTHER_ARCHIVE = Failure(FailureKind.FILTERED, "the archive pattern does not match its name")
 _OTHER_MEMBER = Failure(FailureKind.FILTERED, "the member pattern does not match its name")
@@ -26,11 +33,40 @@ class Screen:
         self._rules = [compile_java(expression) for rule in settings.rules for expression in rule.match]
         self._archives = compile_java(settings.archive_pattern) if settings.archive_pattern else None
         self._members = compile_java(settings.member_pattern) if settings.member_pattern else None
+        self._follows_all, self._link_targets = (
+            settings.follow_links,
+            frozenset(map(PurePath, settings.link_targets)),
+        )
+        self._excluded_folders: dict[str, str | None] = {"": None}
         self._date = settings.date
         self.other_date = Failure(FailureKind.FILTERED, f"its path does not hold the date {self._date}")
 
     def is_of_other_date(self, path: str) -> bool:
         return self._date is not None and not holds_date(path, self._date)
+
+    def may_follow(self, target: str) -> bool:
+        place = PurePath(target)
+        return self._follows_all or not self._link_targets.isdisjoint((place, *place.parents))
+
+    def could_read_behind(self, link: OutsideLink) -> bool:
+        """If not, there is no use in asking whether to follow it."""
+        path = f"{link.path}/{_ANY_NAME}" if link.is_folder else link.path
+        return not (self.excludes(path) or housekeeping_reason(path))
+
+    def unopened(self, entry: FileEntry, refusal: Failure) -> Reading:
+        """An excluded folder stands in for its files, whose names may be what the steward wants out."""
+        if refusal is EXCLUDED and (folder := self._excluded_folder(entry.path.rpartition("/")[0])):
+            return Reading(FileEntry(folder.removesuffix("!")), failure=EXCLUDED_FOLDER, retry=True)
+        return Reading(entry, failure=refusal, retry=True)
+
+    def _excluded_folder(self, folder: str) -> str | None:
+        """The topmost one, at or above this, in which a file of any name would be excluded."""
+        if folder not in self._excluded_folders:
+            found = None
+            for each in accumulate(folder.split("/"), "{}/{}".format):
+                found = found or (each if self.excludes(f"{each}/{_ANY_NAME}") else None)
+            self._excluded_folders[folder] = found
+        return self._excluded_folders[folder]
 
     def refusal(self, entry: FileEntry) -> Failure | None:
         """Why the file or member is left unopened, if it is."""

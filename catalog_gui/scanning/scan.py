@@ -4,14 +4,14 @@ import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 
-from catalog_gui.model.files import Failure, FailureKind, FileEntry, Reading
-from catalog_gui.model.inventory import Inventory
+from catalog_gui.model.files import Failure, FailureKind, FileEntry, Reading, lies_in
+from catalog_gui.model.inventory import Inventory, OutsideLink
 from catalog_gui.model.lakehouse import TableLog
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Classifier, Settings
 from catalog_gui.paths.housekeeping import housekeeping_reason
 from catalog_gui.scanning.dispatch import Dispatcher
-from catalog_gui.scanning.filters import EXCLUDED, Screen
+from catalog_gui.scanning.filters import EXCLUDED, EXCLUDED_FOLDER, NOT_FOLLOWED, Screen
 from catalog_gui.scanning.sampling import sample_series
 from catalog_gui.scanning.table_logs import read_logs
 from catalog_gui.sources.source import Source, UnlistedFolder
@@ -51,7 +51,8 @@ def outdated_by(old: Settings, new: Settings) -> Callable[[Reading], bool]:
 def needs_reading(old: Settings, new: Settings) -> bool:
     """Whether the new settings need a rescan, where others need only a regroup."""
     return reads_differently(old, new) or any(
-        getattr(old, name) != getattr(new, name) for name in ("include", "exclude", "files_per_folder")
+        getattr(old, name) != getattr(new, name)
+        for name in ("include", "exclude", "follow_links", "link_targets", "files_per_folder")
     )
 
 
@@ -95,6 +96,7 @@ class _Scan:
         self._screen = Screen(settings)
         self._known = {reading.entry.path: reading for reading in previous.readings}
         self._unlisted: list[str] = []
+        self._links: list[OutsideLink] = []
         self._listed = 0
         self._candidates: list[FileEntry] = []  # For sampling, which needs the whole listing.
 
@@ -105,6 +107,7 @@ class _Scan:
             tuple(map(self.readings.__getitem__, sorted(self.readings))),
             logs,
             tuple(sorted(self._unlisted)),
+            tuple(self._links),
         )
 
     def read_files(self) -> Iterator[Progress]:
@@ -117,7 +120,7 @@ class _Scan:
 
     def _list(self) -> Iterator[Progress]:
         due = time.monotonic() + _SECONDS_BETWEEN_UPDATES / 2
-        for found in self._source.list():
+        for found in self._source.list(self._screen.may_follow):
             if isinstance(found, FileEntry):
                 self._listed += 1
                 self._admit(found)
@@ -133,7 +136,8 @@ class _Scan:
 
     def _admit(self, entry: FileEntry) -> None:
         if refusal := self._screen.refusal(entry):
-            self.readings[entry.path] = Reading(entry, failure=refusal, retry=True)
+            unopened = self._screen.unopened(entry, refusal)
+            self.readings[unopened.entry.path] = unopened
             return
         known = self._known.get(entry.path)
         if known and self._still_holds(known, entry):
@@ -148,8 +152,13 @@ class _Scan:
             return False
         return not any(member.tables and self._screen.refusal(member.entry) for member in known.members)
 
-    def _record_unopened(self, found: Reading | UnlistedFolder) -> None:
-        if isinstance(found, UnlistedFolder):
+    def _record_unopened(self, found: Reading | UnlistedFolder | OutsideLink) -> None:
+        if isinstance(found, OutsideLink):
+            path = found.path + "/" * found.is_folder
+            if self._screen.could_read_behind(found):
+                self._links.append(found)
+            found = Reading(FileEntry(found.path), failure=NOT_FOLLOWED, retry=True)
+        elif isinstance(found, UnlistedFolder):
             if reason := housekeeping_reason(f"{found.path}/file"):
                 failure = Failure(FailureKind.HOUSEKEEPING, reason)
             else:
@@ -163,7 +172,7 @@ class _Scan:
             if known and known.entry == found.entry and not known.retry:
                 found = known  # A cloud drive has freed its space, and the file is unchanged.
         if self._screen.excludes(path):
-            found = Reading(found.entry, failure=EXCLUDED, retry=True)
+            found = self._screen.unopened(found.entry, EXCLUDED)
         self.readings[found.entry.path] = found
 
     def _collect(self, wait: float = 0) -> None:
@@ -197,8 +206,13 @@ class _Scan:
         if not (self._settings.date or self._unlisted):
             return
         unlisted = tuple(f"{folder}/" for folder in self._unlisted)
+        closed = {
+            path for path, now in self.readings.items() if now.failure in (EXCLUDED_FOLDER, NOT_FOLLOWED)
+        }
         for path, known in self._known.items():
             now = self.readings.get(path)
+            if closed and lies_in(path, closed):
+                continue
             if now is None:
                 uncovered = path.startswith(unlisted) or self._screen.is_of_other_date(path)
             else:

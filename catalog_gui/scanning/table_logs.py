@@ -7,7 +7,7 @@ from functools import partial
 from catalog_gui.formats.faults import failing_clearly
 from catalog_gui.lakehouse.logs import TableFiles, find_tables, read_log
 from catalog_gui.model.errors import Unreadable, log_fault
-from catalog_gui.model.files import Reading
+from catalog_gui.model.files import Reading, lies_in
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.lakehouse import TableLog
 from catalog_gui.model.progress import Progress
@@ -38,7 +38,8 @@ def read_logs(
             log_fault(outcome)
             outcome = table.unusable(outcome.failure.reason)
         logs[table] = outcome
-    wanted = (log for log in logs.values() if log and not _wholly_filtered(log, readings))
+    filtered = {path for path, reading in readings.items() if reading.is_filtered} if logs else set()
+    wanted = (log for log in logs.values() if log and not _wholly_filtered(log, filtered))
     return tuple(sorted(wanted, key=lambda log: log.folder))
 
 
@@ -68,8 +69,6 @@ def _unchanged_logs(tables: list[TableFiles], previous: Inventory) -> dict[Table
     }
 
 
-def _wholly_filtered(log: TableLog, readings: Mapping[str, Reading]) -> bool:
+def _wholly_filtered(log: TableLog, filtered: set[str]) -> bool:
     """A table is then excluded as a whole. A mere list of files must still keep the others out."""
-    return bool(log.schema and log.files) and all(
-        file.path in readings and readings[file.path].is_filtered for file in log.files
-    )
+    return bool(log.schema and log.files) and all(lies_in(file.path, filtered) for file in log.files)

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import BinaryIO
 
+from msgspec.structs import replace
+
 from catalog_gui.formats.faults import as_unreadable
 from catalog_gui.formats.registry import FoundArchive, read_tables
 from catalog_gui.model.errors import ProgramFault, Unreadable, UserError
 from catalog_gui.model.files import Failure, FailureCode, FailureKind, FileEntry, Reading
 from catalog_gui.model.settings import Settings
 from catalog_gui.model.wording import size_text
-from catalog_gui.scanning.filters import EXCLUDED, NOT_INCLUDED, Screen, named_as_archive
+from catalog_gui.scanning.filters import EXCLUDED, EXCLUDED_FOLDER, NOT_INCLUDED, Screen, named_as_archive
 from catalog_gui.sources.source import Source, cause_of
 
 ARCHIVE_DEPTH = 4
@@ -95,7 +97,7 @@ class FileReader:
             allowance.spend(member.entry)
             try:
                 if refusal := self._screen.refusal(member.entry):
-                    reading = Reading(member.entry, failure=refusal)
+                    reading = replace(self._screen.unopened(member.entry, refusal), retry=False)
                 else:
                     reading = self._read_open(member.open(), member.entry, allowance)
             except (OSError, UserError, _PastArchiveLimit):
@@ -109,7 +111,9 @@ class FileReader:
         failures = {member.failure for member in members}
         if None not in failures and any(each and each.code is FailureCode.ENCRYPTED for each in failures):
             raise Unreadable("the archive is encrypted with a password", code=FailureCode.ENCRYPTED)
-        retry = any(each.may_pass or each in (EXCLUDED, NOT_INCLUDED) for each in failures if each)
+        retry = any(
+            each.may_pass or each in (EXCLUDED, EXCLUDED_FOLDER, NOT_INCLUDED) for each in failures if each
+        )
         return Reading(archive, members=members, retry=retry)
 
 

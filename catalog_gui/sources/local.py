@@ -10,13 +10,16 @@ from typing import BinaryIO
 
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.files import Failure, FailureKind, FileEntry, Reading
+from catalog_gui.model.inventory import OutsideLink
 from catalog_gui.sources.source import (
     VERSION_CONTROL,
     VERSION_CONTROL_FOLDERS,
     Listed,
+    MayFollow,
     Scheme,
     UnlistedFolder,
     cause_of,
+    nowhere,
 )
 
 _READ_AT_ONCE = 128 * 1024
@@ -42,12 +45,12 @@ class LocalSource:
         self.name = _entry(os.path.basename(self.base) or self.base).path
         self._prefix = os.path.join(_without_length_limit(self.base), "")
 
-    def list(self) -> Iterator[Listed]:
+    def list(self, may_follow: MayFollow = nowhere) -> Iterator[Listed]:
         try:
             if self.root != self.base:
                 yield _describe(os.path.basename(self.root), os.stat(self.root))
             else:
-                yield from self._walk()
+                yield from self._walk(may_follow)
         except FileNotFoundError:
             raise UserError(f"{self.root} does not exist; check the path, or connect its drive.") from None
         except OSError as error:
@@ -72,20 +75,35 @@ class LocalSource:
     def _place(self, path: str) -> str:
         return self._prefix + path.replace("/", os.sep)
 
-    def _walk(self) -> Iterator[Listed]:
-        """Real folders first, then linked ones, so that no file is listed under two names."""
+    def _walk(self, may_follow: MayFollow) -> Iterator[Listed]:
+        """Real folders first, then links, so that no file is listed under two names."""
         links: list[str] = []
-        walked = {os.path.realpath(self._prefix)}
+        root = os.path.realpath(self._prefix)
+        walked = {root}
         yield from self._walk_below("", links, set())
         for link in links:
             target = os.path.realpath(self._place(link))
-            if _is_within(os.path.realpath(os.path.dirname(self._place(link))), target):
+            outside = _entry(_with_length_limit(target)).path
+            is_allowed = _is_within(target, root) or may_follow(outside)
+            if not os.path.isdir(target):
+                yield (
+                    self._linked_file(link) if is_allowed else OutsideLink(_entry(link).path, outside, False)
+                )
+            elif _is_within(os.path.realpath(os.path.dirname(self._place(link))), target):
                 yield Reading(_entry(link), failure=_LINK_LOOP, retry=True)
             elif any(_is_within(target, folder) for folder in walked):
                 yield Reading(_entry(link), failure=_REPEATING_LINK, retry=True)
-            else:
+            elif is_allowed:
                 yield from self._walk_below(link, links, walked)
                 walked.add(target)
+            else:
+                yield OutsideLink(_entry(link).path, outside, True)
+
+    def _linked_file(self, link: str) -> FileEntry | Reading:
+        try:
+            return _describe(link, os.stat(self._place(link)))
+        except OSError:  # It was there a moment ago.
+            return Reading(_entry(link), failure=_BROKEN_LINK, retry=True)
 
     def _walk_below(self, top: str, links: "_Paths", skipped: set[str]) -> Iterator[Listed]:
         folders = [top]
@@ -113,7 +131,11 @@ class LocalSource:
                 path = above + child.name
                 try:
                     if not child.is_dir():
-                        yield _describe(path, child.stat())
+                        status = child.stat()  # Raises for a broken link.
+                        if child.is_symlink():
+                            linked.append(path)
+                        else:
+                            yield _describe(path, status)
                     elif child.name in VERSION_CONTROL_FOLDERS:
                         yield Reading(_entry(path), failure=VERSION_CONTROL, retry=True)
                     else:
@@ -184,6 +206,10 @@ def _is_link(folder: os.DirEntry[str]) -> bool:
 
 def _is_within(path: str, folder: str) -> bool:
     return os.path.join(path, "").startswith(os.path.join(folder, ""))
+
+
+def _with_length_limit(path: str) -> str:
+    return path.replace("\\\\?\\UNC", "\\", 1).removeprefix("\\\\?\\") if sys.platform == "win32" else path
 
 
 def _without_length_limit(path: str) -> str:

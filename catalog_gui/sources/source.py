@@ -5,6 +5,7 @@ from typing import BinaryIO, Protocol
 
 from catalog_gui.model.connection import Connection
 from catalog_gui.model.files import Failure, FailureKind, FileEntry, Reading
+from catalog_gui.model.inventory import OutsideLink
 from catalog_gui.model.value import Value
 
 VERSION_CONTROL_FOLDERS = frozenset({".git", ".hg", ".svn", ".bzr"})
@@ -16,9 +17,14 @@ class UnlistedFolder(Value, frozen=True):
     cause: str
 
 
-# A file to read, something that must not be opened, a folder whose files are unknown,
-# or None, which a slow source sends so that its caller can show progress and cancel.
-Listed = FileEntry | Reading | UnlistedFolder | None
+# A file to read, something that must not be opened, a folder whose files are unknown, a link that is
+# not followed, or None, which a slow source sends so that its caller can show progress and cancel.
+Listed = FileEntry | Reading | UnlistedFolder | OutsideLink | None
+MayFollow = Callable[[str], bool]  # Given the place outside the root that a link leads to.
+
+
+def nowhere(_target: str) -> bool:
+    return False
 
 
 class Source(Protocol):
@@ -42,7 +48,7 @@ class Source(Protocol):
     def concurrent_reads(self) -> int:
         """How many files are worth having open at once, to hide the wait for each."""
 
-    def list(self) -> Iterator[Listed]:
+    def list(self, may_follow: MayFollow = nowhere) -> Iterator[Listed]:
         """Everything under the root, in any order. Raises UserError when the root can't be listed."""
 
     def stat(self, entry: FileEntry) -> FileEntry:

@@ -249,6 +249,12 @@ class TableLogRecord(Record):
     metadata_file: str | None = None
 
 
+class OutsideLinkRecord(Record):
+    path: str
+    target: str
+    is_folder: bool
+
+
 class InventoryRecord(Record):
     """Its readings are on pages of their own."""
 
@@ -256,6 +262,7 @@ class InventoryRecord(Record):
     bucket_path: str | None = None
     logs: tuple[TableLogRecord, ...] = ()
     unlisted: tuple[str, ...] = ()
+    links: tuple[OutsideLinkRecord, ...] = ()
 
 
 # Datasets

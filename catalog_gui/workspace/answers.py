@@ -4,6 +4,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from catalog_gui.detection.questions.kind import QuestionKind
+from catalog_gui.detection.questions.links import FollowLinks
 from catalog_gui.detection.questions.reading import HowToRead
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.errors import UserError
@@ -12,6 +13,7 @@ from catalog_gui.model.settings import Answer, Settings
 
 KINDS: tuple[type[QuestionKind], ...] = (
     HowToRead,
+    FollowLinks,
 )  # fmt: skip
 _UNSET = Settings()
 

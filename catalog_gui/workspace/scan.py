@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -12,9 +13,10 @@ import catalog_gui
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
-from catalog_gui.model.files import FailureKind, Reading
+from catalog_gui.model.files import FailureKind, Reading, lies_in
 from catalog_gui.model.history import Outcome, Scan
 from catalog_gui.model.inventory import Inventory
+from catalog_gui.model.location import Location
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Settings
 from catalog_gui.scanning.scan import needs_reading, outdated_by, read_root, reads_differently
@@ -62,6 +64,31 @@ def require_same_lake(known: State, root: str, settings: Settings, inventory: In
                 f"The drive at {os.path.join(root, drive)} is not mounted, so the catalog is left as it was; "
                 "mount it or, if it is gone for good, exclude or delete that folder."
             )
+
+
+def links_followed_unasked(saved: Saved, place: Place) -> tuple[str, ...]:
+    """Where the links lead through which release 1.0.0, which never asked, read this catalog's files."""
+    base = place.base
+    if not saved.cache or saved.cache.version != "1.0.0" or Location.of(base).is_remote:
+        return ()
+    paths = {
+        each
+        for reading in saved.cache.inventory.readings
+        for each in folders_from(reading.entry.path)
+        if each
+    }
+    on_disk = (os.path.join(base, path) for path in paths)
+    targets = {os.path.realpath(path) for path in on_disk if _is_link(path)}
+    root = os.path.realpath(base)
+    return tuple(sorted(target for target in targets if not Path(target).is_relative_to(root)))
+
+
+def _is_link(path: str) -> bool:
+    """Windows' junctions included."""
+    try:
+        return bool(os.readlink(path))
+    except (OSError, ValueError):
+        return False
 
 
 def _folders_of(datasets: Iterable[Dataset]) -> set[str]:
@@ -121,14 +148,16 @@ def as_read_today(older: Inventory, newer: Inventory) -> Inventory:
     """The older scan's files as today's settings and readers see them, so far as the newer shows."""
     today = {reading.entry.path: reading for reading in newer.readings}
 
-    def updated(old: Reading) -> Reading:
+    filtered = {reading.entry.path for reading in newer.readings if reading.is_filtered}
+
+    def updated(old: Reading) -> Reading | None:
         new = today.get(old.entry.path)
         if new is None:
-            return old
+            return None if lies_in(old.entry.path, filtered) else old
         read_again = new.entry == old.entry and not (new.retry and new.failure)
         return new if read_again or new.is_filtered else old
 
-    return replace(older, readings=tuple(map(updated, older.readings)))
+    return replace(older, readings=tuple(filter(None, map(updated, older.readings))))
 
 
 def _was_read(reading: Reading) -> bool:

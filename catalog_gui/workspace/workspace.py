@@ -25,7 +25,7 @@ from catalog_gui.workspace import user_data
 from catalog_gui.workspace.connections import connected_source
 from catalog_gui.workspace.lookup import dataset_named
 from catalog_gui.workspace.regrouping import next_state
-from catalog_gui.workspace.scan import ScanRun, readings_are_lost
+from catalog_gui.workspace.scan import ScanRun, links_followed_unasked, readings_are_lost
 from catalog_gui.workspace.session import Keeper, author
 from catalog_gui.workspace.settings import (
     RUN_ONLY,
@@ -227,8 +227,11 @@ class Workspace:
         self, wanted: Callable[[State], Settings], provisional: bool
     ) -> Generator[Progress, None, Catalog]:
         def plan(state: State) -> tuple[str, Settings]:
-            return (self._place or state.place).root, wanted(state)
+            settings = wanted(state)
+            targets = tuple(dict.fromkeys((*settings.link_targets, *followed)))
+            return (self._place or state.place).root, replace(settings, link_targets=targets)
 
+        followed = links_followed_unasked(self._keeper.saved, self._place or self._keeper.saved.state.place)
         try:
             yield from ScanRun(self._keeper, plan, self._preview if provisional else None).run()
             self._overrides = {name: self._overrides.get(name) for name in RUN_ONLY}

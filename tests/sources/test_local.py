@@ -51,7 +51,7 @@ def test_links_and_pipes_neither_stop_nor_hang_the_scan(scan, write, lake, tmp_p
     (lake / "broken.csv").symlink_to("gone.csv")
     os.mkfifo(lake / "pipe.csv")
 
-    catalog = scan()
+    catalog = scan("--follow-links")
 
     assert files(catalog) == ["mounted/people.csv", "sales/orders.csv"]
     expected = {

@@ -13,7 +13,7 @@ from catalog_gui.detection.strategies.folders import own_name
 from catalog_gui.formats.known import BY_SUFFIX, DELTA, FORMATS, ICEBERG, PARQUET
 from catalog_gui.lakehouse.logs import LOG_KINDS
 from catalog_gui.model.dataset import Finding, FindingKind, Member, Unassigned
-from catalog_gui.model.files import MEMBER_SEPARATOR, FailureKind, Reading, Table
+from catalog_gui.model.files import MEMBER_SEPARATOR, FailureKind, Reading, Table, lies_in
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.lakehouse import LiveFile, TableLog
 from catalog_gui.model.wording import counted, some_of
@@ -81,10 +81,11 @@ def claim_tables(
             unassigned.append(Unassigned(entry.path, FailureKind.HOUSEKEEPING, reason, entry.size))
 
     result = []
+    filtered = {reading.entry.path for reading in left if reading.is_filtered}
     for folder, draft in drafts.items():
         draft.damaged = tuple(damaged.get(folder, ()))
         paths = [file.path for file in tables[folder].files]
-        if absent := [path for path in paths if path not in listed]:
+        if absent := [path for path in paths if path not in listed and not lies_in(path, filtered)]:
             draft.findings = (_lacking(absent),)
         # A table whose files are all filtered out was excluded as a whole.
         if draft.files or draft.damaged or len(absent) == len(paths):
@@ -141,11 +142,14 @@ def report_on_logs(inventory: Inventory, drafts: list[Draft]) -> list[Finding]:
     if not logs:
         return []
     listed = {reading.entry.path for reading in inventory.readings}
+    filtered = {reading.entry.path for reading in inventory.readings if reading.is_filtered}
     findings: dict[str, Finding] = {}
     for folder, log in logs.items():
         if log.problem:
             findings[folder] = _unusable(log)
-        elif absent := [file.path for file in log.files if file.path not in listed]:
+        elif absent := [
+            file.path for file in log.files if file.path not in listed and not lies_in(file.path, filtered)
+        ]:
             findings[folder] = _lacking(absent)
     unreported = dict(findings)
     for draft in drafts if findings else ():

@@ -35,6 +35,8 @@ class Folders:
         self._paths |= {
             file.path for file in whole.unassigned if file.size or file.kind is not FailureKind.HOUSEKEEPING
         }
+        # An excluded folder is listed in place of its files, and the filter may have spared some of them.
+        self._paths |= {f"{file.path}/file" for file in whole.unassigned if file.kind is FailureKind.FILTERED}
         self._files_under = Counter(folder for path in self._paths for folder in _folders_that_show(path))
 
     def own_folders(self, dataset: Dataset) -> dict[str, list[Member]]:

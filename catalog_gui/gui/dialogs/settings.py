@@ -65,6 +65,8 @@ class SettingsForm(QTabWidget):
             if round(threshold * 100) == self.threshold.value()
             else self.threshold.value() / 100,
             matched_only=self.matched_only.isChecked(),
+            follow_links=self.follow_links.isChecked(),
+            link_targets=_lines(self.link_targets),
             include=_lines(self.include),
             exclude=_lines(self.exclude),
             archive_pattern=self.archive_pattern.text() or None,
@@ -82,6 +84,8 @@ class SettingsForm(QTabWidget):
         self.strategy.button(list(STRATEGIES).index(settings.strategy)).setChecked(True)
         self.threshold.setValue(round(settings.similarity_threshold * 100))
         self.matched_only.setChecked(settings.matched_only)
+        self.follow_links.setChecked(settings.follow_links)
+        self.link_targets.setPlainText("\n".join(settings.link_targets))
         self.include.setPlainText("\n".join(settings.include))
         self.exclude.setPlainText("\n".join(settings.exclude))
         self.archive_pattern.setText(settings.archive_pattern or "")
@@ -135,6 +139,11 @@ class SettingsForm(QTabWidget):
             self.exclude,
             "One glob a line, such as *.csv or drafts/. Exclude beats include.",
         )
+        self.follow_links = QCheckBox("Follow every link that leads out of the root")
+        self.follow_links.toggled.connect(self._on_edit)
+        form.addRow("Links", self.follow_links)
+        self.link_targets = self._globs("Nowhere, until you answer a question with yes")
+        _add(form, "&Links may lead to", self.link_targets)
         self.archive_pattern = self._line("All archives")
         self.member_pattern = self._line("All members")
         _add(form, "Arc&hive pattern", self.archive_pattern)

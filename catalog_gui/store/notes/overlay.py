@@ -10,7 +10,7 @@ from catalog_gui.detection.questions.kind import open_questions
 from catalog_gui.detection.schemas.compare import loose_name
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Finding, FindingKind, Status
-from catalog_gui.model.files import FailureKind
+from catalog_gui.model.files import FailureKind, lies_in
 from catalog_gui.model.notes import DISMISSED_PREFIX, FOLDER_PREFIX, PROPERTY_PREFIX, Note, Orphan
 from catalog_gui.model.schema import Field, FieldPath, FieldType, walk_fields
 from catalog_gui.store.notes.edits import CATALOG_SUBJECT, dismissal_key, folders_from, note_text
@@ -171,7 +171,9 @@ class NoteBook:
     def _excluded(self) -> set[str]:
         """The ids of the datasets that the steward's own settings leave out, which is no finding."""
         filtered = {file.path for file in self._state.unassigned if file.kind is FailureKind.FILTERED}
-        return {gone.id for gone in self._state.former if any(file.path in filtered for file in gone.files)}
+        return {
+            gone.id for gone in self._state.former if any(lies_in(file.path, filtered) for file in gone.files)
+        }
 
     def _homeless(self) -> Iterator[Orphan]:
         """The notes on datasets and folders that are gone."""

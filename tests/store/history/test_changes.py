@@ -205,7 +205,7 @@ def test_a_drive_below_the_root_that_is_away_is_an_error_until_it_is_excluded(
     with tempfile.TemporaryDirectory(dir="/dev/shm") as drive:
         (lake / "sales").rename(lake / "local")
         (lake / "sales").symlink_to(shutil.move(lake / "local", drive))
-        record()
+        record("--follow-links")
         shutil.rmtree(lake / "sales/returns")
         record()
         assert changes() == {("returns", "dataset-removed", None, True)}

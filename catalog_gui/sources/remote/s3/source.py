@@ -19,7 +19,14 @@ from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.files import Failure, FailureKind, FileEntry, Reading
 from catalog_gui.sources.remote.credentials import Keys
 from catalog_gui.sources.remote.s3.client import file_system, is_passing, s3_cause
-from catalog_gui.sources.source import VERSION_CONTROL, VERSION_CONTROL_FOLDERS, Listed, UnlistedFolder
+from catalog_gui.sources.source import (
+    VERSION_CONTROL,
+    VERSION_CONTROL_FOLDERS,
+    Listed,
+    MayFollow,
+    UnlistedFolder,
+    nowhere,
+)
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -117,7 +124,7 @@ class S3Source:
     def name(self) -> str:
         return self._base.rpartition("/")[2]
 
-    def list(self) -> Iterator[Listed]:
+    def list(self, may_follow: MayFollow = nowhere) -> Iterator[Listed]:
         try:
             if not (yield from list_tree(self._list_folder, self._root)):
                 yield self._lone_object()
