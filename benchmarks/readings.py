@@ -1,0 +1,156 @@
+"""What this program and DuckDB make of one file, in one shape, for the scripts that score real files."""
+
+import io
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+DUCKDB_READERS = {
+    ".csv": "read_csv",
+    ".tsv": "read_csv",
+    ".txt": "read_csv",
+    ".dat": "read_csv",
+    ".json": "read_json",
+}
+DUCKDB_TYPES = {
+    "BOOLEAN": "boolean",
+    "BIGINT": "integer",
+    "UBIGINT": "integer",
+    "HUGEINT": "integer",
+    "DOUBLE": "float",
+    "DATE": "date",
+    "TIME": "time",
+    "TIMESTAMP": "timestamp",
+    "STRUCT": "struct",
+    "MAP": "map",
+}
+# These tell how sheets were grouped, not how one was read.
+GROUPING_FINDINGS = {"same-schema", "missing-periods", "missing-parts", "repeated-period", "stopped-feed"}
+
+
+class FoundColumn(NamedTuple):
+    name: str
+    types: set[str]  # The sample's, and that of a full read.
+
+
+class Notice(NamedTuple):
+    """A reading question, or a finding that warns."""
+
+    message: str
+    field: str | None
+    is_question: bool
+
+
+@dataclass
+class FoundTable:
+    sheet: str | None
+    columns: list[FoundColumn]
+    rows: int | None
+    notices: list[Notice] = field(default_factory=list)
+
+
+@dataclass
+class Outcome:
+    tables: list[FoundTable]
+    refusal: str | None = None  # Why a file that is taken for data gave no table, or no rows.
+
+
+@contextmanager
+def scratch_home() -> Iterator[Path]:
+    """Keeps the user's own data folder out of it."""
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["CATALOG_GUI_HOME"] = home
+        yield Path(home)
+
+
+def run_program(*arguments: object) -> tuple[str | None, str]:
+    """A command's output (None if it failed) and errors. It runs in this process, to import only once."""
+    from catalog_gui.__main__ import main
+
+    output, errors = (io.TextIOWrapper(io.BytesIO(), encoding="utf-8", write_through=True) for _ in range(2))
+    with redirect_stdout(output), redirect_stderr(errors):
+        status = main(list(map(str, arguments)))
+    return None if status else output.buffer.getvalue().decode(), errors.buffer.getvalue().decode().strip()
+
+
+def read_with_program(path: Path) -> Outcome:
+    """Scans the file alone, so that no other file is grouped with it, and profiles what was only sampled."""
+    output, errors = run_program("scan", path, "--json", "--jobs", 1)
+    if output is None:
+        return Outcome([], errors)
+    scan = json.loads(output)
+    refusals = (
+        entry["reason"] for entry in scan["unassigned"] if entry["kind"] in ("unreadable", "unsupported")
+    )
+    outcome = Outcome([], next(refusals, None))
+    for dataset in scan["datasets"]:
+        columns = [FoundColumn(each["name"], {each["type"]}) for each in dataset["fields"]]
+        table = FoundTable(dataset["sheet"], columns, dataset["row_count"], _notices(scan, dataset))
+        outcome.tables.append(table)
+        if table.rows is None:
+            output, errors = run_program("profile", path, dataset["id"], "--json", "--jobs", 1)
+            if output is None:
+                outcome.refusal = errors
+            else:
+                _add_profile(table, json.loads(output))
+    return outcome
+
+
+def _notices(scan: dict, dataset: dict) -> list[Notice]:
+    questions = [
+        Notice(each["message"], each.get("field"), is_question=True)
+        for each in scan.get("questions", ())
+        if each["kind"] == "reading" and dataset["id"] in each["datasets"]
+    ]
+    return questions + [
+        Notice(each["message"], each.get("field"), is_question=False)
+        for each in dataset["findings"]
+        if each["kind"] not in GROUPING_FINDINGS and each.get("severity") != "info"
+    ]
+
+
+def _add_profile(table: FoundTable, profile: dict) -> None:
+    table.rows = profile["rows"]
+    scanned = dict(table.columns)
+    table.columns = [
+        FoundColumn(each["name"], {each["type"], *scanned.get(each["name"], ())})
+        for each in profile["fields"]
+    ]
+
+
+def open_duckdb():
+    import duckdb
+
+    return duckdb.connect(
+        config={"autoinstall_known_extensions": False, "autoload_known_extensions": False, "threads": 1}
+    )
+
+
+def read_with_duckdb(path: Path) -> Outcome | None:
+    """With its defaults. None for a format that it reads only with a downloaded extension."""
+    import duckdb
+
+    if not (reader := DUCKDB_READERS.get(path.suffix.lower())):
+        return None
+    with open_duckdb() as database:
+        try:
+            described = database.execute(f"DESCRIBE FROM {reader}(?)", [str(path)]).fetchall()
+            [(rows,)] = database.execute(f"SELECT count(*) FROM {reader}(?)", [str(path)]).fetchall()
+        except (
+            duckdb.Error,
+            UnicodeDecodeError,
+        ) as error:  # Its messages may quote bytes that are not UTF-8.
+            return Outcome([], str(error).splitlines()[0])
+    columns = [FoundColumn(name, {_our_type(kind)}) for name, kind, *_ in described]
+    return Outcome([FoundTable(None, columns, rows)])
+
+
+def _our_type(duckdb_type: str) -> str:
+    if duckdb_type.endswith("]"):
+        return "list"
+    return DUCKDB_TYPES.get(duckdb_type.replace("(", " ").split()[0], "string")

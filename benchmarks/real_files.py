@@ -1,0 +1,208 @@
+"""Scores the reading of real files against their labels. docs/accuracy.md has the method and the format.
+
+python -m benchmarks.real_files FOLDER [NAME...] [--duckdb] [--quiet]
+"""
+
+import argparse
+import json
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from enum import Enum
+from functools import cache
+from itertools import combinations, permutations
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.readings import (
+    DUCKDB_READERS,
+    FoundColumn,
+    FoundTable,
+    Outcome,
+    read_with_duckdb,
+    read_with_program,
+    scratch_home,
+)
+
+WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+FURTHER_TABLE = re.compile(r" \[[^\[\]]*\]$")  # As in "Sheet1 [table 2]".
+MISSES_SHOWN = 4
+
+
+class Verdict(Enum):
+    RIGHT = "right"
+    NEEDLESS = "right, needless question"
+    ASKED = "wrong but asked"
+    SILENT = "silently wrong"
+
+
+class Miss(NamedTuple):
+    message: str
+    field: str | None = None  # Set when only this column's type is wrong.
+
+
+def letters(name: str) -> str:
+    """Names are compared without case, spaces and punctuation."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
+
+
+def name_fits(label: dict, column: FoundColumn) -> bool:
+    if "name" in label:
+        return letters(label["name"]) == letters(column.name)
+    return all(letters(words) in letters(column.name) for words in label.get("holds", ()))
+
+
+def column_misses(label: dict, column: FoundColumn) -> list[Miss]:
+    if not name_fits(label, column):
+        return [Miss(f"{column.name[:60]!r} should be named {str(label.get('name') or label['holds'])[:60]}")]
+    if "types" in label and column.types.isdisjoint(label["types"]):
+        found, wanted = "|".join(sorted(column.types)), "|".join(label["types"])
+        return [Miss(f"{column.name[:60]!r} is {found}, not {wanted}", column.name)]
+    return []
+
+
+def schema_misses(labels: list[dict], columns: list[FoundColumn]) -> list[Miss]:
+    """The fewest misses over the ways to leave optional columns out."""
+    optional = sum(label.get("optional", False) for label in labels)
+    if not 0 <= len(labels) - len(columns) <= optional:
+        names = ", ".join(column.name[:20] for column in columns[:5])
+        return [
+            Miss(
+                f"{len(columns)} columns ({names}), not {len(labels) - optional}{' or more' * bool(optional)}"
+            )
+        ]
+    best: dict[int, list[Miss]] = {0: []}  # By the number of found columns that are accounted for.
+    for label in labels:
+        after = dict(best) if label.get("optional") else {}
+        for used, misses in best.items():
+            if used < len(columns):
+                taken = misses + column_misses(label, columns[used])
+                after[used + 1] = min(after.get(used + 1, taken), taken, key=len)
+        best = after
+    return best[len(columns)]
+
+
+def table_misses(label: dict, table: FoundTable) -> list[Miss]:
+    wanted = " or ".join(map(str, label["rows"]))
+    rows = [] if table.rows in label["rows"] else [Miss(f"{table.rows} rows, not {wanted}")]
+    return rows + ([] if label["columns"] is None else schema_misses(label["columns"], table.columns))
+
+
+def answer_misses(answer: list[dict], tables: list[FoundTable]) -> list[Miss]:
+    if len(answer) != len(tables):
+        shapes = ", ".join(f"{table.rows} by {len(table.columns)}" for table in tables[:5])
+        return [Miss(f"{len(tables)} tables{f' ({shapes})' * bool(tables)}, not {len(answer)}")]
+    pair_misses = cache(lambda wanted, found: table_misses(answer[wanted], tables[found]))
+    orders = permutations(range(len(tables)))
+    return min(
+        ([miss for pair in enumerate(order) for miss in pair_misses(*pair)] for order in orders), key=len
+    )
+
+
+def part_misses(part: dict, tables: list[FoundTable]) -> list[Miss]:
+    """Against the nearest of the accepted answers."""
+    results = [(len(answer) != len(tables), answer_misses(answer, tables)) for answer in part["answers"]]
+    return min(results, key=lambda result: (result[0], len(result[1])))[1]
+
+
+def tables_by_sheet(parts: list[dict], tables: list[FoundTable]) -> dict[str | None, list[FoundTable]]:
+    sheets = {part["sheet"].strip(): part["sheet"] for part in parts if part["sheet"]}
+    placed = defaultdict(list)
+    for table in tables:
+        name = table.sheet or ""
+        placed[sheets.get(name.strip()) or sheets.get(FURTHER_TABLE.sub("", name).strip())].append(table)
+    return placed
+
+
+def sheets_joined(part: dict, table: FoundTable, absent: list[dict]) -> list[dict]:
+    """Like sheets may be one dataset. Gives the absent sheets that, with this one, make up the table."""
+
+    def is_within(sheet: dict) -> bool:
+        return len(answer := sheet["answers"][0]) == 1 and all(
+            label.get("optional") or any(not column_misses(label, column) for column in table.columns)
+            for label in answer[0]["columns"] or ()
+        )
+
+    alike = list(filter(is_within, absent)) if is_within(part) else []
+    for count in range(len(alike), 0, -1):
+        for others in combinations(alike, count):
+            sums = {0}
+            for sheet in (part, *others):
+                sums = {total + rows for total in sums for rows in sheet["answers"][0][0]["rows"]}
+            if table.rows in sums:
+                return list(others)
+    return []
+
+
+def judge(label: dict, outcome: Outcome) -> tuple[Verdict, list[str]]:
+    """A file is as good as its worst sheet. A notice excuses only the misses of its own table and column."""
+    placed = tables_by_sheet(label["parts"], outcome.tables)
+    judged = [part for part in label["parts"] if not part.get("unjudged")]
+    misses = {part["sheet"]: part_misses(part, placed[part["sheet"]]) for part in judged}
+    for part in judged:
+        if misses[part["sheet"]] and len(placed[part["sheet"]]) == 1:
+            absent = [other for other in judged if misses[other["sheet"]] and not placed[other["sheet"]]]
+            if others := sheets_joined(part, placed[part["sheet"]][0], absent):
+                misses |= {sheet["sheet"]: [] for sheet in (part, *others)}
+    if None not in misses and placed[None]:
+        misses[None] = [Miss(f"a table of no labelled sheet: {placed[None][0].sheet}")]
+
+    lines = [f"refused: {outcome.refusal}"] if outcome.refusal else []
+    silent = asked = False
+    for sheet, found in misses.items():
+        notices = [notice for table in placed[sheet] for notice in table.notices]
+        warned = {notice.field for notice in notices}
+        silent |= any(not (outcome.refusal or warned & {None, miss.field}) for miss in found)
+        asked |= any(notice.is_question for notice in notices)
+        said = [miss.message for miss in found[:MISSES_SHOWN]]
+        said += [f"and {len(found) - MISSES_SHOWN} more"] * (len(found) > MISSES_SHOWN)
+        said += [f"{'asks' if notice.is_question else 'warns'}: {notice.message}" for notice in notices]
+        lines += [f"[{sheet}] {line}" if sheet else line for line in said]
+    if any(misses.values()):
+        return Verdict.SILENT if silent else Verdict.ASKED, lines
+    return Verdict.NEEDLESS if asked else Verdict.RIGHT, lines
+
+
+def print_totals(totals: dict[str, Counter]) -> None:
+    line = "{:<26}{:>6}{:>13}{:>18}{:>17}{:>20}".format
+    print("\n" + line("", "files", "right", "wrong but asked", "silently wrong", "needless question"))
+    for group, counts in totals.items():
+        if files := counts.total():
+            right = counts[Verdict.RIGHT] + counts[Verdict.NEEDLESS]
+            share, needless = f"{right} ({right / files:.0%})", f"{counts[Verdict.NEEDLESS]} of {right}"
+            print(line(group, files, share, counts[Verdict.ASKED], counts[Verdict.SILENT], needless))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path, help="holds labels/NAME.json and the files that they name")
+    parser.add_argument("names", nargs="*", help="only these labels")
+    parser.add_argument(
+        "--duckdb", action="store_true", help="score DuckDB instead, on the formats that it reads"
+    )
+    parser.add_argument("--quiet", action="store_true", help="print only the totals")
+    options = parser.parse_args()
+    folder = options.folder / "labels"
+    label_files = [folder / f"{name}.json" for name in options.names] or sorted(folder.glob("*.json"))
+    if not label_files:
+        parser.error(f"{folder} holds no labels")
+
+    totals = {group: Counter() for group in ("text", "workbooks", "all", "formats that DuckDB reads")}
+    with scratch_home():
+        for label_file in label_files:
+            label = json.loads(label_file.read_text(encoding="utf-8"))
+            path = options.folder / label["file"]
+            if (outcome := (read_with_duckdb if options.duckdb else read_with_program)(path)) is None:
+                continue
+            verdict, lines = judge(label, outcome)
+            suffix = path.suffix.lower()
+            totals["workbooks" if suffix in WORKBOOK_SUFFIXES else "text"][verdict] += 1
+            totals["all"][verdict] += 1
+            totals["formats that DuckDB reads"][verdict] += suffix in DUCKDB_READERS
+            if verdict is not Verdict.RIGHT and not options.quiet:
+                print(f"{label_file.stem} {verdict.value}: {path}", *lines, sep="\n    ", flush=True)
+    print_totals(totals)
+
+
+if __name__ == "__main__":
+    main()
