@@ -19,10 +19,11 @@ _LINES_IN_A_SECTION = 20
 @click.argument("source")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 @click.option("--catalog", type=Path, help="Record the scan in this catalog file.")
+@click.option("--full", is_flag=True, help="Read every file again, even those that look unchanged.")
 @scan_options
-def scan(source: str, as_json: bool, catalog: Path | None, overrides: dict[str, object]) -> None:
+def scan(source: str, as_json: bool, catalog: Path | None, full: bool, overrides: dict[str, object]) -> None:
     """Find the datasets in SOURCE: a folder, a data file, s3://bucket/path, or a catalog to scan again."""
-    found = follow(Workspace.open(source, overrides=overrides, catalog_file=catalog).scan())
+    found = follow(Workspace.open(source, overrides=overrides, catalog_file=catalog).scan(full=full))
     if as_json:
         print_json(catalog_json(found))
     else:

@@ -98,3 +98,5 @@ FORMATS = {each.name: each for each in (CSV, JSON, XML, PARQUET, ORC, AVRO, EXCE
 
 BY_SUFFIX = {suffix: each for each in FORMATS.values() for suffix in each.suffixes}
 FORMAT_SUFFIXES = frozenset(BY_SUFFIX).union(*(each.shared_suffixes for each in FORMATS.values()))
+_COMPANIONS = [end for each in FORMATS.values() for end in each.companions]
+COMPANION_ENDS = (*_COMPANIONS, *map(str.upper, _COMPANIONS))

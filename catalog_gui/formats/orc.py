@@ -7,9 +7,7 @@ from typing import BinaryIO
 
 import pyarrow as pa
 from msgspec.structs import replace
-
-# `pyarrow.orc` wraps this class, but first loads every cloud file system.
-from pyarrow._orc import ORCReader
+from pyarrow.orc import ORCFile
 
 from catalog_gui.formats.arrow.rows import BATCH_ROWS, plain_batch
 from catalog_gui.formats.arrow.schema import fields_of
@@ -37,8 +35,8 @@ _NESTED_NAMES = {FieldType.LIST: "array", FieldType.UNION: "uniontype"}
 def read_orc(file: BinaryIO, origin: Origin = ALONE) -> tuple[Table, ...]:
     with _damage_means("its ORC footer is missing or damaged; the file may be cut short"):
         reader = _reader(file)
-        rows = reader.nrows()
-        schema = _schema(reader.schema().remove_metadata().serialize().to_pybytes())
+        rows = reader.nrows
+        schema = _schema(reader.schema.remove_metadata().serialize().to_pybytes())
     return (Table(ORC.name, schema, rows),)
 
 
@@ -69,12 +67,10 @@ def _damage_means(reason: str) -> Iterator[None]:
         raise Unreadable(reason) from error
 
 
-def _reader(file: BinaryIO) -> ORCReader:
+def _reader(file: BinaryIO) -> ORCFile:
     file.seek(0)
     head = file.read(_FIRST_READ)
-    reader = ORCReader()
-    reader.open(pa.BufferReader(head) if len(head) < _FIRST_READ else file, use_memory_map=False)
-    return reader
+    return ORCFile(pa.BufferReader(head) if len(head) < _FIRST_READ else file)
 
 
 @lru_cache(SCHEMAS_REMEMBERED)

@@ -103,7 +103,7 @@ class Document(QObject):
         self.scanning_changed.emit()
         self._show(workspace.catalog if workspace else Catalog())
 
-    def scan(self, date: str | None = None) -> None:
+    def scan(self, date: str | None = None, *, full: bool = False) -> None:
         """Scans, unless a scan is running. A first scan shows its datasets as it finds them."""
         if self.scanning:
             return
@@ -119,7 +119,7 @@ class Document(QObject):
                 self.publish()
                 self.scanning_changed.emit()
 
-        work = workspace.scan(provisional=workspace.catalog.scanned is None, date=date)
+        work = workspace.scan(provisional=workspace.catalog.scanned is None, date=date, full=full)
         job = self._scan = self.run(
             work, label="Scanning", queue=_SCAN_QUEUE, on_progress=advance, on_end=end
         )

@@ -13,6 +13,7 @@ class Format(Value, frozen=True, kw_only=True):
     suffixes: tuple[str, ...] = ()  # A file with one of these that is not in the format is damaged.
     shared_suffixes: tuple[str, ...] = ()  # Other kinds of file have these too.
     magic: bytes = b""  # An expression for its first bytes, with no capturing group.
+    companions: tuple[str, ...] = ()  # How the names end of the files beside it that its reader opens.
 
     # Readers, as `module:function` below `catalog_gui.formats`, imported when the first such file is met.
     # Text formats have none here, since their content decides: see `formats/text_formats.py`.

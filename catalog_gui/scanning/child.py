@@ -32,6 +32,8 @@ def become_worker() -> None:
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)
     os.dup2(nowhere, 2)
+    # pyarrow imports numpy, which would start a thread for each core, for algebra that no reader does.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if not (parent := multiprocessing.parent_process()):
         return
     if sys.platform == "linux":

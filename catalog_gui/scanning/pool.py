@@ -1,7 +1,6 @@
 """Where files are read: other processes, so that no file can crash or hang the program."""
 
 import os
-import sys
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
@@ -74,7 +73,5 @@ class ProcessPool:
 def _prepare_worker(keys: dict[str, Keys]) -> None:
     held_keys.update(keys)
     become_worker()
-    # No reader uses numpy, but pyarrow would import it, which takes as long as reading 300 files.
-    sys.modules.setdefault("numpy", None)  # type: ignore[arg-type]
     if hasattr(os, "nice"):
         os.nice(_NICENESS)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 
+from catalog_gui.formats.known import COMPANION_ENDS, FORMATS
 from catalog_gui.model.files import Failure, FailureKind, FileEntry, Reading, lies_in
 from catalog_gui.model.inventory import Inventory, OutsideLink
 from catalog_gui.model.lakehouse import TableLog
@@ -61,13 +62,14 @@ def read_root(
     settings: Settings,
     previous: Inventory | None = None,
     *,
+    full: bool = False,
     on_partial: Callable[[Inventory], None] | None = None,
 ) -> Generator[Progress, None, Inventory]:
-    """Reads what `previous` does not already hold.
+    """Reads what `previous` does not already hold, or with `full`, every file.
 
     `on_partial` gets the files read so far whenever they have doubled, and once more on cancelling.
     """
-    scan = _Scan(source, settings, previous or Inventory())
+    scan = _Scan(source, settings, previous or Inventory(), full)
     next_partial, earliest = 1, time.monotonic() + _SECONDS_BEFORE_FIRST_PARTIAL
     with closing(scan.dispatcher):
         try:
@@ -76,7 +78,8 @@ def read_root(
                     next_partial = 2 * scan.opened
                     on_partial(scan.inventory())
                 yield progress
-            logs = yield from read_logs(source, scan.readings, scan.previous, scan.dispatcher)
+            earlier = Inventory() if full else scan.previous
+            logs = yield from read_logs(source, scan.readings, earlier, scan.dispatcher)
         except (GeneratorExit, KeyboardInterrupt):
             scan.dispatcher.close()
             if on_partial:
@@ -86,17 +89,19 @@ def read_root(
 
 
 class _Scan:
-    def __init__(self, source: Source, settings: Settings, previous: Inventory) -> None:
+    def __init__(self, source: Source, settings: Settings, previous: Inventory, full: bool) -> None:
         self.dispatcher = Dispatcher(source, settings)
         self.previous = previous
         self.readings: dict[str, Reading] = {}
         self.opened = 0
         self._source = source
         self._settings = settings
+        self._full = full
         self._screen = Screen(settings)
         self._known = {reading.entry.path: reading for reading in previous.readings}
         self._unlisted: list[str] = []
         self._links: list[OutsideLink] = []
+        self._companions: set[FileEntry] = set()
         self._listed = 0
         self._candidates: list[FileEntry] = []  # For sampling, which needs the whole listing.
 
@@ -112,6 +117,7 @@ class _Scan:
 
     def read_files(self) -> Iterator[Progress]:
         yield from self._list()
+        self._outdate_by_companions()
         self.dispatcher.expects_more = False
         if self._settings.files_per_folder:
             yield from self._read_sample(self._settings.files_per_folder)
@@ -135,6 +141,8 @@ class _Scan:
                 due = time.monotonic() + _SECONDS_BETWEEN_UPDATES
 
     def _admit(self, entry: FileEntry) -> None:
+        if self._known and entry.path.endswith(COMPANION_ENDS):
+            self._companions.add(entry)
         if refusal := self._screen.refusal(entry):
             unopened = self._screen.unopened(entry, refusal)
             self.readings[unopened.entry.path] = unopened
@@ -148,9 +156,23 @@ class _Scan:
             self._candidates.append(entry)
 
     def _still_holds(self, known: Reading, entry: FileEntry) -> bool:
-        if known.retry or known.entry != entry:
+        if self._full or known.retry or known.entry != entry:
             return False
         return not any(member.tables and self._screen.refusal(member.entry) for member in known.members)
+
+    def _outdate_by_companions(self) -> None:
+        """A database is unchanged while its log grows, so a changed companion has its folder read again."""
+        before = {known.entry for path, known in self._known.items() if path.endswith(COMPANION_ENDS)}
+        folders = {entry.path.rpartition("/")[0] for entry in before ^ self._companions}
+        for path, known in self._known.items() if folders else ():
+            may_have_companions = (
+                FORMATS[known.tables[0].format].companions if known.tables else known.failure
+            )
+            was_kept = self.readings.get(path) is known
+            if was_kept and may_have_companions and path.rpartition("/")[0] in folders:
+                del self.readings[path]
+                if not self._settings.files_per_folder:
+                    self.dispatcher.add(known.entry)
 
     def _record_unopened(self, found: Reading | UnlistedFolder | OutsideLink) -> None:
         if isinstance(found, OutsideLink):

@@ -170,11 +170,17 @@ Plan = Callable[[State], tuple[str, Settings]]
 
 class ScanRun:
     def __init__(
-        self, keeper: Keeper, plan: Plan, preview: Callable[[Inventory], Catalog] | None = None
+        self,
+        keeper: Keeper,
+        plan: Plan,
+        preview: Callable[[Inventory], Catalog] | None = None,
+        *,
+        full: bool = False,
     ) -> None:
         self._keeper = keeper
         self._plan = plan
         self._preview = preview
+        self._full = full
         self._started, self._clock = now(), time.monotonic()
         self._read: ReadingCache | None = None  # What was read and is not yet part of a complete scan.
         self._partial: Inventory | None = None
@@ -207,7 +213,7 @@ class ScanRun:
         preview = self._preview if saved.cache is None else None
         on_partial = self._take_partial if preview or self._keeper.has_file else None
         shown = None
-        with closing(read_root(source, settings, previous, on_partial=on_partial)) as steps:
+        with closing(read_root(source, settings, previous, full=self._full, on_partial=on_partial)) as steps:
             while True:
                 try:
                     progress = next(steps)

@@ -126,10 +126,11 @@ class Workspace:
         return self._keeper.journal.schedule
 
     def scan(
-        self, *, provisional: bool = False, date: str | None = None
+        self, *, provisional: bool = False, date: str | None = None, full: bool = False
     ) -> Generator[Progress, None, Catalog]:
+        """`full` also reads the files whose size and time of change are as they were."""
         dated = {"date": resolved_date(date)} if date else {}
-        return self._scan(lambda state: replace(self._effective(state), **dated), provisional)
+        return self._scan(lambda state: replace(self._effective(state), **dated), provisional, full)
 
     def try_settings(self, settings: Settings) -> Grouping:
         """What these settings would make of the files already read, ids included."""
@@ -224,7 +225,7 @@ class Workspace:
         return history_of(self._keeper, dataset)
 
     def _scan(
-        self, wanted: Callable[[State], Settings], provisional: bool
+        self, wanted: Callable[[State], Settings], provisional: bool, full: bool = False
     ) -> Generator[Progress, None, Catalog]:
         def plan(state: State) -> tuple[str, Settings]:
             settings = wanted(state)
@@ -233,7 +234,7 @@ class Workspace:
 
         followed = links_followed_unasked(self._keeper.saved, self._place or self._keeper.saved.state.place)
         try:
-            yield from ScanRun(self._keeper, plan, self._preview if provisional else None).run()
+            yield from ScanRun(self._keeper, plan, self._preview if provisional else None, full=full).run()
             self._overrides = {name: self._overrides.get(name) for name in RUN_ONLY}
             self._place, self._partial = None, Inventory()
         finally:

@@ -19,3 +19,15 @@ def test_a_new_classifier_reads_only_its_own_files_again(scan, write, tmp_path):
         ["id", "city"],
         ["n", "place"],
     ]
+
+
+def test_a_full_scan_finds_a_file_replaced_with_its_size_and_time_kept(scan, run, write, tmp_path):
+    orders, catalog = write("orders.csv", "id,city\n1,Oslo\n"), tmp_path / "x.catalog"
+    scan("--catalog", catalog)
+    before = orders.stat()
+    orders.write_text("id,town\n1,Oslo\n")
+    os.utime(orders, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    assert scan(source=catalog)["datasets"][0]["fields"][1]["name"] == "city"
+    assert scan("--full", source=catalog)["datasets"][0]["fields"][1]["name"] == "town"
+    assert "town" in run("diff", catalog)[1]

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 import pyarrow as pa
-
-# `pyarrow.parquet` offers this same class, but first loads every cloud file system.
-from pyarrow._parquet import ParquetReader
+from pyarrow.parquet import ParquetReader
 
 from catalog_gui.formats.arrow.rows import BATCH_BYTES, BATCH_ROWS, plain_batch
 from catalog_gui.formats.known import PARQUET
@@ -24,16 +22,19 @@ _MAX_FOOTER_BYTES = 48 * MB  # Parsed, it takes eight times that.
 _MAX_LEVELS = 2 * MAX_DEPTH + 2  # A list or a map takes two.
 # In Thrift: one child and the type MAP; maybe an id and the logical type; then the repeated group of pairs.
 _MAP_ANNOTATION = re.compile(rb"\x15\x02\x15\x02((?:5[\x80-\xff]*[\0-\x7f])?(?:[L\x1c],\0\0)?\x005\x04\x18)")
+_BEFORE_TOTAL = b"\0\x16"  # The end of the last column, then "the next field is a long".
+_AFTER_TOTAL = b"\x19"  # "The next field is a list", of the row groups.
 _DAMAGE = (pa.ArrowException, OSError, UnicodeDecodeError)
 
 
 def read_parquet(file: BinaryIO, origin: Origin = ALONE) -> tuple[Table, ...]:
-    reader = _footer_reader(_tail(file))
+    tail = _tail(file)
+    reader = _footer_reader(tail)
     footer = reader.metadata
     try:
         # Some writers leave the footer's own total at 0.
         rows = sum(footer.row_group(index).num_rows for index in range(footer.num_row_groups))
-        schema = parquet_schema(reader)
+        schema = parquet_schema(reader, _schema_bytes(tail, footer.num_rows))
     except _DAMAGE as error:
         raise Unreadable("its Parquet footer is damaged") from error
     if rows < 0:
@@ -91,6 +92,21 @@ def _footer_reader(tail: bytes) -> ParquetReader:
             raise too_deep() from error
         raise Unreadable("its Parquet footer is damaged") from error
     return reader
+
+
+def _schema_bytes(tail: bytes, rows: int) -> bytes:
+    """The start of the footer, as far as the total of rows, which follows the schema; or else all of it.
+
+    Files with the same such bytes have the same columns, and that is quicker to see than to ask.
+    """
+    start = len(tail) - _TRAILER - int.from_bytes(tail[-_TRAILER:-4], "little")
+    total, left = bytearray(), 2 * max(rows, 0)  # In Thrift: zigzag, then seven bits a byte.
+    while left >= 0x80:
+        total.append(left & 0x7F | 0x80)
+        left >>= 7
+    # The last match, since a column's name may hold the same bytes.
+    end = tail.rfind(_BEFORE_TOTAL + total + bytes([left]) + _AFTER_TOTAL, start)
+    return tail[start : end if end > 0 else None]
 
 
 def _maps_as_lists(tail: bytes) -> bytes:

@@ -58,7 +58,8 @@ class Menus:
     def update(self) -> None:
         for action in self._needing_a_catalog:
             action.setEnabled(self._document.is_open)
-        self.rescan.setEnabled(self._document.is_open and not self._document.scanning)
+        for action in (self.rescan, self.full_rescan):
+            action.setEnabled(self._document.is_open and not self._document.scanning)
         self.confirm.setEnabled(self._window.pages.currentWidget() is self._window.explorer)
 
     def _add(
@@ -146,6 +147,7 @@ class Menus:
     def _catalog_menu(self, menu: QMenu) -> None:
         window, add = self._window, partial(self._add, menu)
         self.rescan = add("&Rescan", self._document.scan, Key.Refresh, "refresh")
+        self.full_rescan = add("Read every &file again", lambda: self._document.scan(full=True))
         add("Sch&edule…", self._edit_schedule)
         add("Scan &history…", self._show_history)
         menu.addSeparator()
