@@ -10,7 +10,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from enum import Enum
 from functools import cache
-from itertools import combinations, permutations
+from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -117,21 +117,26 @@ def tables_by_sheet(parts: list[dict], tables: list[FoundTable]) -> dict[str | N
 def sheets_joined(part: dict, table: FoundTable, absent: list[dict]) -> list[dict]:
     """Like sheets may be one dataset. Gives the absent sheets that, with this one, make up the table."""
 
+    # One sheet's whole numbers may be another's fractions.
+    columns = [
+        column._replace(types=column.types | {"integer"}) if "float" in column.types else column
+        for column in table.columns
+    ]
+
     def is_within(sheet: dict) -> bool:
         return len(answer := sheet["answers"][0]) == 1 and all(
-            label.get("optional") or any(not column_misses(label, column) for column in table.columns)
+            label.get("optional") or any(not column_misses(label, column) for column in columns)
             for label in answer[0]["columns"] or ()
         )
 
-    alike = list(filter(is_within, absent)) if is_within(part) else []
-    for count in range(len(alike), 0, -1):
-        for others in combinations(alike, count):
-            sums = {0}
-            for sheet in (part, *others):
-                sums = {total + rows for total in sums for rows in sheet["answers"][0][0]["rows"]}
-            if table.rows in sums:
-                return list(others)
-    return []
+    if not is_within(part):
+        return []
+    joined: dict[int, list[dict]] = {rows: [] for rows in part["answers"][0][0]["rows"]}  # By total.
+    for sheet in filter(is_within, absent):
+        for total, others in list(joined.items()):
+            for rows in sheet["answers"][0][0]["rows"]:
+                joined[total + rows] = max(joined.get(total + rows, []), [*others, sheet], key=len)
+    return joined.get(table.rows, [])
 
 
 def judge(label: dict, outcome: Outcome) -> tuple[Verdict, list[str]]:
