@@ -14,13 +14,11 @@ analysis = Analysis(
     # Commands, readers, exports and checksums are imported by name.
     hiddenimports=[
         *collect_submodules("catalog_gui"),
-        *collect_submodules("chardet"),
         *collect_submodules("stdnum"),
         "qtawesome",
     ],
     datas=[
         *collect_data_files("catalog_gui.resources"),
-        *collect_data_files("chardet"),
         *collect_data_files("stdnum"),
         *collect_data_files("qtawesome", includes=["fonts/materialdesignicons6*"]),
     ],

@@ -5,7 +5,7 @@ import sys
 import click
 
 from catalog_gui.cli.output import print_json, printable
-from catalog_gui.formats.text.encoding import MARK, encoding_of
+from catalog_gui.formats.text.encoding import decoded
 from catalog_gui.model.settings import Pattern
 from catalog_gui.model.wording import counted
 from catalog_gui.patterns.match_reasons import Explainer
@@ -70,5 +70,4 @@ def suggest() -> None:
 def _read_paths() -> list[str]:
     if sys.stdin.isatty():
         click.echo("Type or paste paths, one a line; end with Ctrl+D (Ctrl+Z on Windows).", err=True)
-    content = sys.stdin.buffer.read()
-    return listed_paths(content.decode(encoding_of(content), "backslashreplace").lstrip(MARK))
+    return listed_paths(decoded(sys.stdin.buffer.read()))

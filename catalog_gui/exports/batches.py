@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Sequence
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -9,49 +10,66 @@ from msgspec.structs import replace
 from catalog_gui.detection.schemas.compare import align
 from catalog_gui.exports.request import Inexpressible
 from catalog_gui.formats.values import spellings
+from catalog_gui.formats.values.conventions import Series
+from catalog_gui.formats.values.spellings import Spelling, spelling_of
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.dialect import DelimitedDialect, Dialect, JsonDialect, SheetDialect
 from catalog_gui.model.files import Table
 from catalog_gui.model.schema import Field, FieldType, Schema
 
 SUFFIXES_OF_COMPRESSION = {"gzip": ".gz", "bz2": ".bz2", "xz": ".xz", "zstd": ".zst"}
-NUMBERS = (FieldType.INTEGER, FieldType.FLOAT, FieldType.DECIMAL)
-MOMENTS = (FieldType.DATE, FieldType.TIMESTAMP)
 TRUE_WORDS = (*(true for true, _ in spellings.WORD_PAIRS + spellings.SHORT_PAIRS), "1")
 FALSE_WORDS = (*dict.fromkeys(false for _, false in spellings.WORD_PAIRS + spellings.SHORT_PAIRS), "0")
 
 
-class Column(NamedTuple):
+MOMENT_PARTS = ("year", "month", "day", "hour", "minute", "second", "fraction", "half", "offset")
+
+
+class BatchColumn(NamedTuple):
     stored: Field  # As this batch's files have it.
     field: Field | None  # The dataset's field that it feeds.
-    spelling: str
-
-    @property
-    def type(self) -> FieldType:
-        """What to turn its text into. A date whose order of day and month is open stays text."""
-        if self.field is None or spellings.UNSETTLED in self.spelling:
-            return FieldType.STRING
-        return self.field.type
+    spelling: Spelling
+    type: FieldType  # What to turn its text into.
 
     @property
     def number_marks(self) -> tuple[str, str]:
         """Its thousands separators, and its decimal mark."""
-        return spellings.NUMBER_MARKS.get(self.spelling, ("", "."))
+        return spellings.NUMBER_MARKS[self.spelling.number_form]
 
     @property
     def date_format(self) -> str:
         """For strptime, without the time of day. Empty for ISO 8601."""
-        return self.spelling.removesuffix(spellings.ZONED) if "%" in self.spelling else ""
+        return self.spelling.date_form.replace(spellings.FIRST, "%d", 1).replace(spellings.FIRST, "%m")
 
     @property
-    def is_zoned(self) -> bool:
-        return self.spelling.endswith(spellings.ZONED)
+    def needs_expression(self) -> bool:
+        """Other tools' parsers know only English months, guess centuries, and need a time's exact format."""
+        written = self.date_format
+        return bool(written) and (
+            self.stored.type is not FieldType.DATE or "%b" in written or "%y" in written
+        )
+
+    @property
+    def moment_expression(self) -> str:
+        """With a group for each of `MOMENT_PARTS`, which is empty where the column lacks that part."""
+        type = FieldType.TIME if self.type is FieldType.TIME else self.stored.type
+        form = self.date_format + spellings.ZONED * self.spelling.is_zoned
+        expression = spellings.expression_of(type if type in spellings.MOMENTS else self.type, form)
+        lacking = (f"(?P<{part}>)" for part in MOMENT_PARTS if f"<{part}>" not in expression)
+        return f"^{expression}{''.join(lacking)}$"
+
+    @property
+    def number_expression(self) -> str:
+        """What a value beyond the sample must match, without its marks, to be the number that it seems."""
+        if self.spelling.form == spellings.ZERO_PADDED:
+            return ".*"
+        return spellings.number_expression("", whole=self.stored.type is FieldType.INTEGER)
 
 
 class Batch(NamedTuple):
     table: Table  # The first member's.
     dialect: Dialect | None
-    columns: list[Column]
+    columns: list[BatchColumn]
     members: list[Member]
     null_words: set[str]  # Of all its files.
 
@@ -79,19 +97,25 @@ def batches_of(dataset: Dataset) -> list[Batch]:
     """Of the files whose rows count. Files with no rows are passed over, unless there are no others."""
     if dataset.withheld:
         raise Inexpressible(dataset.withheld)
-    tables = [(member, member.table) for member in dataset.current_members if member.table]
+    series = Series(member.table for member in dataset.members)
+    tables = [(member, series.settled(member.table)) for member in dataset.current_members if member.table]
     tables = [(member, table) for member, table in tables if table.row_count != 0] or tables[:1]
     if not tables:
         raise Inexpressible("all its files are empty")
     plain = _plain_dialects({table.dialect for _, table in tables})
+    as_written = _fields_kept_as_written(dataset, {(table.schema, table.dialect) for _, table in tables})
     batches: dict[tuple[Schema, Dialect | None, str | None], Batch] = {}
     for member, table in tables:
         dialect = plain[table.dialect]
         key = (table.schema, dialect, table.sheet)
         if key not in batches:
-            batches[key] = Batch(table, dialect, _columns(dataset, table.schema, dialect), [], set())
+            batches[key] = Batch(
+                table, dialect, _columns(dataset, table.schema, dialect, as_written), [], set()
+            )
         batches[key].members.append(member)
         batches[key].null_words.update(getattr(table.dialect, "null_words", ()))
+        if table.sampled:
+            batches[key].null_words.update(spellings.UNMISTAKABLE_NULLS - {""})
     return list(batches.values())
 
 
@@ -101,11 +125,10 @@ def require_one_format(dataset: Dataset, batches: list[Batch]) -> None:
 
 
 def _plain_dialects(dialects: set[Dialect | None]) -> dict[Dialect | None, Dialect | None]:
-    """Without what differs only by chance. What one file leaves open, its neighbours settle."""
+    """Without what differs only by chance. An ASCII file takes its neighbours' encoding."""
     encodings = {each.encoding for each in dialects if isinstance(each, DelimitedDialect | JsonDialect)}
     encodings = {name for name in encodings if name != "ascii" and "a".encode(name) == b"a"}
     beyond_ascii = encodings.pop() if len(encodings) == 1 else "utf-8"
-    day_first = spellings.day_comes_first([s for each in dialects for s in getattr(each, "spellings", ())])
 
     def plain(dialect: Dialect | None) -> Dialect | None:
         if isinstance(dialect, DelimitedDialect):
@@ -114,19 +137,33 @@ def _plain_dialects(dialects: set[Dialect | None]) -> dict[Dialect | None, Diale
             dialect = replace(dialect, encoding=beyond_ascii)
         if isinstance(dialect, SheetDialect) and not dialect.footer_rows:
             dialect = replace(dialect, last_row=0)
-        written = getattr(dialect, "spellings", ())
-        if dialect and written and day_first is not None:
-            dialect = replace(dialect, spellings=tuple(spellings.settled(s, day_first) for s in written))
         return dialect
 
     return {dialect: plain(dialect) for dialect in dialects}
 
 
-def _columns(dataset: Dataset, schema: Schema, dialect: Dialect | None) -> list[Column]:
-    written = getattr(dialect, "spellings", ())
+def _fields_kept_as_written(dataset: Dataset, ways: set[tuple[Schema, Dialect | None]]) -> set[Field | None]:
+    """Those whose reading is open in some file, or whose long decimals a float would round."""
+    return {
+        column.field
+        for schema, dialect in ways
+        for column in (_columns(dataset, schema, dialect, set()) if dialect else ())
+        if spellings.UNSETTLED in str(column.spelling)
+        or (column.stored.type is FieldType.DECIMAL and column.type is FieldType.FLOAT)
+    }
+
+
+def _columns(
+    dataset: Dataset, schema: Schema, dialect: Dialect | None, as_written: set[Field | None]
+) -> list[BatchColumn]:
+    written = chain(getattr(dialect, "spellings", ()), repeat(""))
+    fields = (None if place is None else dataset.fields[place] for place in align(dataset.fields, schema))
     return [
-        Column(
-            stored, None if place is None else dataset.fields[place], written[n] if n < len(written) else ""
+        BatchColumn(
+            stored,
+            field,
+            spelling_of(text),
+            field.type if field and field not in as_written else FieldType.STRING,
         )
-        for n, (stored, place) in enumerate(zip(schema.fields, align(dataset.fields, schema), strict=True))
+        for stored, field, text in zip(schema.fields, fields, written, strict=False)
     ]

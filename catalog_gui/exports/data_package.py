@@ -11,12 +11,13 @@ from pathlib import Path
 
 import msgspec
 
-from catalog_gui.exports.batches import FALSE_WORDS, NUMBERS, TRUE_WORDS, Batch, Column, batches_of
+from catalog_gui.exports.batches import FALSE_WORDS, TRUE_WORDS, Batch, BatchColumn, batches_of
 from catalog_gui.exports.caveats import caveats
 from catalog_gui.exports.locations import address, exact_names
 from catalog_gui.exports.request import Inexpressible, Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.text import UniqueNames, filled, format_title, json_bytes, namespace, slug
 from catalog_gui.formats.json.parsing import steps_of
+from catalog_gui.formats.values.spellings import NUMBERS
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.dialect import DelimitedDialect, JsonDialect, MarkupDialect, SheetDialect
@@ -190,7 +191,7 @@ def _sheet(batch: Batch, dialect: SheetDialect) -> dict[str, object]:
     }
 
 
-def _field(column: Column, batch: Batch, names: UniqueNames) -> dict[str, object]:
+def _field(column: BatchColumn, batch: Batch, names: UniqueNames) -> dict[str, object]:
     """Named as in the file, since a reader compares the two; the title is the catalog's name."""
     stored, known = column.stored, column.field or column.stored
     is_text = batch.table.format in ("csv", "xml")
@@ -208,17 +209,20 @@ def _field(column: Column, batch: Batch, names: UniqueNames) -> dict[str, object
     return described | (_spelling(column) if batch.dialect and kind is column.type else {})
 
 
-def _spelling(column: Column) -> dict[str, object]:
+def _spelling(column: BatchColumn) -> dict[str, object]:
     if column.type is FieldType.BOOLEAN:
         return {"trueValues": _cases(TRUE_WORDS), "falseValues": _cases(FALSE_WORDS)}
+    if column.spelling.words_as_missing or (column.type is FieldType.DATE and column.needs_expression):
+        return {"type": "string"}  # A table schema can name neither a century nor a language.
     if column.type in NUMBERS:
         thousands, mark = column.number_marks
-        if column.type is FieldType.INTEGER and not thousands:
+        if column.type is FieldType.INTEGER and not thousands and not column.spelling.unit:
             return {}
-        return filled(type="number", groupChar=thousands[:1], decimalChar=None if mark == "." else mark)
+        marks = filled(type="number", groupChar=thousands[:1], decimalChar=None if mark == "." else mark)
+        return marks | ({"bareNumber": False} if column.spelling.unit else {})
     written = column.date_format
     if column.type is FieldType.DATE:
-        return filled(format="any" if "%b" in written else written)
+        return filled(format=written)
     if column.type in (FieldType.TIMESTAMP, FieldType.TIME):
         # We don't know how the time is written, and "any" would read 02/03 as the third of February.
         return {"type": "string"} if written.startswith("%d") and "%b" not in written else {"format": "any"}

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from catalog_gui.formats.layout.typed_table import stated_type
+from catalog_gui.formats.values.columns import stated_for
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FileEntry, Table
 from catalog_gui.model.schema import Field
@@ -15,6 +15,7 @@ from catalog_gui.sources.compression import SUFFIXES
 from catalog_gui.sources.filters import glob_matcher
 
 DECLARED_PROPERTY = ("declared_type", "true")  # Marks a stored column whose values are to be converted.
+_FIRST_YEARS = range(1000, 9900)
 
 
 def speaks_of(classifier: Classifier, entry: FileEntry) -> bool:
@@ -42,6 +43,8 @@ def problem_with(classifier: Classifier) -> str | None:
         return "a line break can't be the delimiter, the quote or the escape"
     if (classifier.skip_rows or 0) < 0:
         return "the rows to skip can't be fewer than none"
+    if any(year not in _FIRST_YEARS for year in classifier.first_year.values()):
+        return "a first year must have four digits"
     try:
         codecs.getincrementaldecoder(classifier.encoding or "utf-8")
         "a".encode(classifier.encoding or "utf-8")
@@ -72,7 +75,7 @@ def fitted(tables: tuple[Table, ...], classifier: Classifier) -> tuple[Table, ..
         classifier.name, classifier.format, classifier.files, types=classifier.types
     )
     names = (field.name for table in tables for field in table.schema.fields)
-    if classifier.types and only_types and not any(stated_type(classifier, name) for name in names):
+    if classifier.types and only_types and not any(stated_for(name, classifier.types) for name in names):
         raise Unreadable("it has none of the columns that the classifier gives a type")
     if not classifier.types:
         return tables
@@ -88,7 +91,7 @@ def fitted(tables: tuple[Table, ...], classifier: Classifier) -> tuple[Table, ..
 
 
 def _typed(field: Field, classifier: Classifier) -> Field:
-    type = stated_type(classifier, field.name)
+    type = stated_for(field.name, classifier.types)
     if type is None or type is field.type:
         return field
     properties = (*field.properties, DECLARED_PROPERTY)

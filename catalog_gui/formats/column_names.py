@@ -26,6 +26,8 @@ def field_names(physical_names: Iterable[str]) -> list[str]:
 
 
 def _trimmed(name: str) -> str:
+    if name.startswith('="') and name.endswith('"'):  # So exports keep a spreadsheet from retyping it.
+        name = name[2:-1]
     if name.isprintable() and name.isascii():
         return name.strip()
     # A wrapped header cell holds line breaks, and a Mac writes accents as separate characters.

@@ -53,7 +53,11 @@ def read_markup(sample: Sample, language: str, stated: Classifier) -> tuple[Tabl
         place = (number, header.skip_rows, header.header_rows, table.footer_rows, table.first_column)
         dialect = MarkupDialect(language, sample.encoding, sample.compression, *place, table.spellings)
         count, estimate = (len(table.rows), None) if ended else (None, sample.estimate(len(table.rows)))
-        tables.append(Table("excel", table.schema, count, estimate, dialect, sheet, sampled=not ended))
+        tables.append(
+            Table(
+                "excel", table.schema, count, estimate, dialect, sheet, sampled=not ended, doubts=table.doubts
+            )
+        )
     if not tables:
         raise not_data("a web page with no table" if language == "html" else "a workbook with no table")
     return tuple(tables)

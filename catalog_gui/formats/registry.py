@@ -8,8 +8,6 @@ from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
-from msgspec.structs import replace
-
 from catalog_gui.formats import identify
 from catalog_gui.formats.classifiers import DECLARED_PROPERTY, completed, fitted, speaks_of
 from catalog_gui.formats.errors import EmptyFile, FoundArchive, unsupported
@@ -18,7 +16,7 @@ from catalog_gui.formats.limits import MAX_UNPACKED_BYTES, MB, past_limit
 from catalog_gui.formats.origin import ALONE, Origin
 from catalog_gui.formats.text.head_and_tail import Rewindable, Sample
 from catalog_gui.formats.text_formats import is_binary, read_text, text_rows
-from catalog_gui.formats.values import spellings
+from catalog_gui.formats.values.conventions import Series
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FailureCode, FailureKind, FileEntry, Table
 from catalog_gui.model.format import Format
@@ -90,25 +88,7 @@ def opening_text(file: BinaryIO, entry: FileEntry, encoding: str | None = None) 
 
 def settle_dates(tables: Sequence[Table]) -> list[Table]:
     """The tables of one dataset, where those that prove the order of day and month settle it for the rest."""
-    dialects = {table.dialect for table in tables if table.dialect}
-    day_first = spellings.day_comes_first(
-        [spelling for dialect in dialects for spelling in dialect.spellings]
-    )
-    if day_first is None:
-        return list(tables)
-    settled = {
-        dialect: replace(
-            dialect, spellings=tuple(spellings.settled(one, day_first) for one in dialect.spellings)
-        )
-        for dialect in dialects
-        if any(spellings.UNSETTLED in one for one in dialect.spellings)
-    }
-    return [
-        replace(table, dialect=settled[table.dialect])
-        if table.dialect and table.dialect in settled
-        else table
-        for table in tables
-    ]
+    return list(map(Series(tables).settled, tables))
 
 
 @cache
@@ -170,6 +150,11 @@ def _read_unknown_binary(file: BinaryIO, sample: Sample, origin: Origin) -> tupl
     refusal = identify.refusal_of_binary(suffix)
     last_suffix = origin.entry.name.rpartition(".")[2].lower()
     if refusal.failure.kind is FailureKind.NOT_DATA and (named or last_suffix == "zip"):
+        if any(end in sample.head for end in (b"\0\n", b"\n\0")):
+            raise Unreadable(
+                "it is damaged, or is UTF-16 or UTF-32 with no byte-order mark; "
+                "a classifier can state its encoding"
+            )
         raise Unreadable(f"it is named .{last_suffix}, but its content is damaged or of another kind")
     raise refusal
 

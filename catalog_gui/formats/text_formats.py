@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, BinaryIO
 
+from msgspec.structs import replace
+
 from catalog_gui.formats.csv.tables import read_delimited
 from catalog_gui.formats.errors import EmptyFile, not_data
 from catalog_gui.formats.json.parsing import skip_gap
@@ -33,6 +35,10 @@ _OPENING = 2048
 
 
 def is_binary(sample: Sample) -> bool:
+    if sample.encoding.startswith(("utf-16-", "utf-32-")):  # Binary files start with zeros too.
+        characters = "".join(sample.text[:_OPENING].split())
+        if sum(not one.isprintable() for one in characters) + characters.count("\\x") > len(characters) // 10:
+            return True
     opening = sample.text[:_OPENING].encode(errors="replace") if sample.text else sample.head[:_OPENING]
     controls = len(opening) - len(opening.translate(None, _CONTROL_BYTES))
     return controls > 1 + len(opening) // 100
@@ -40,6 +46,13 @@ def is_binary(sample: Sample) -> bool:
 
 def read_text(sample: Sample, suffix: str, stated: Classifier) -> tuple[Table, ...]:
     """The content decides. The suffix only says how hard to try, and what to call a failure."""
+    tables = _tables_of(sample, suffix, stated)
+    return (
+        tuple(replace(one, doubts=sample.doubts + one.doubts) for one in tables) if sample.doubts else tables
+    )
+
+
+def _tables_of(sample: Sample, suffix: str, stated: Classifier) -> tuple[Table, ...]:
     if sample.complete and (not sample.text or sample.text.isspace()):
         raise EmptyFile
     start = skip_gap(sample.text)

@@ -20,8 +20,10 @@ class Choice(Value, frozen=True):
 
     def laid_over(self, classifier: Classifier) -> Classifier:
         own, stated = msgspec.to_builtins(classifier), msgspec.json.decode(self.stated)
-        types = own.get("types", {}) | stated.get("types", {})
-        return msgspec.convert(own | stated | {"name": classifier.name, "types": types}, Classifier)
+        by_column = {
+            key: own.get(key, {}) | value for key, value in stated.items() if isinstance(value, dict)
+        }
+        return msgspec.convert(own | stated | by_column | {"name": classifier.name}, Classifier)
 
 
 class Doubt(Value, frozen=True):

@@ -47,6 +47,10 @@ class Classifier(_Section, frozen=True):
     records: str | None = None
     row_tag: str | None = None
     day_first: bool | None = None  # Settles dates such as 01/02/2024 where no value does.
+    year_first: bool | None = None  # Settles 24/01/31.
+    decimal_comma: bool | None = None  # Settles 1.250 and 1,250.
+    first_year: dict[str, int] = {}  # By column: of the hundred in which its two-digit years lie.
+    words_as_missing: dict[str, bool] = {}  # By column: it holds numbers, and all else in it is missing.
 
 
 class Answer(_Section, frozen=True):

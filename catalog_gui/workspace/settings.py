@@ -157,7 +157,7 @@ def read_settings(path: Path) -> dict[str, object]:
     """The file's settings, checked, under the keys that `with_overrides` takes."""
     import tomllib
 
-    from catalog_gui.formats.text.encoding import MARK, encoding_of
+    from catalog_gui.formats.text.encoding import decoded
 
     try:
         with open(path, "rb") as file:
@@ -167,9 +167,9 @@ def read_settings(path: Path) -> dict[str, object]:
     if len(content) > _LARGEST_FILE:
         raise WrongCall(f"{path} is over 16 MB, which is too large for a settings file.")
     try:
-        overrides = _tidied(tomllib.loads(content.decode(encoding_of(content)).lstrip(MARK)))
+        overrides = _tidied(tomllib.loads(decoded(content)))
         checked_overrides(overrides)
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+    except tomllib.TOMLDecodeError as error:
         hint = "; put expressions and Windows paths in 'single quotes'" if "'\\'" in str(error) else ""
         raise WrongCall(f"{path} is not valid TOML: {error}{hint}.") from error
     except RecursionError as error:

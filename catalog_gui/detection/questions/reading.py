@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from catalog_gui.detection.corrections.globs import globs_for
 from catalog_gui.detection.questions.kind import QuestionKind
 from catalog_gui.formats.classifiers import speaks_of
+from catalog_gui.formats.values.conventions import Series
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.doubt import Choice, Doubt
@@ -81,10 +82,11 @@ def read_as(
 
 def _doubts(dataset: Dataset) -> dict[tuple[str, str | None], list[tuple[Member, Doubt]]]:
     found: dict[tuple[str, str | None], list[tuple[Member, Doubt]]] = {}
-    for member in dataset.members:
-        if (table := member.table) and table.doubts:
-            for doubt in table.doubts:
-                found.setdefault((doubt.topic, doubt.field), []).append((member, doubt))
+    doubted = [(member, table) for member in dataset.members if (table := member.table) and table.doubts]
+    series = Series(member.table for member in (dataset.members if doubted else ()))
+    for member, table in doubted:
+        for doubt in series.settled(table).doubts:
+            found.setdefault((doubt.topic, doubt.field), []).append((member, doubt))
     return found
 
 

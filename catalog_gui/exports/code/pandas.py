@@ -2,7 +2,7 @@
 
 import csv
 
-from catalog_gui.exports.batches import MOMENTS, NUMBERS, Batch, Column, batches_of
+from catalog_gui.exports.batches import Batch, BatchColumn, batches_of
 from catalog_gui.exports.code.python_source import call, code_of
 from catalog_gui.exports.globs import exact_glob
 from catalog_gui.exports.locations import address, exact_names, scheme
@@ -10,6 +10,14 @@ from catalog_gui.exports.partition_columns import PartitionColumn, partition_col
 from catalog_gui.exports.request import Inexpressible
 from catalog_gui.formats.json.parsing import steps_of
 from catalog_gui.formats.values.nested import key_of
+from catalog_gui.formats.values.spellings import (
+    COMPACT_DATES,
+    MOMENTS,
+    NO_DATE,
+    NUMBERS,
+    TEXT_FORMULA,
+    unit_expression,
+)
 from catalog_gui.formats.xml.parsing import FRAGMENTS
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
@@ -17,6 +25,7 @@ from catalog_gui.model.dialect import DelimitedDialect, JsonDialect, SheetDialec
 from catalog_gui.model.schema import FieldType
 
 INDENT = "    "
+_PLAIN_FRACTION = "|-?(?:[1-9][0-9]*|0)[.](?:[0-9]{1,2}|[0-9]{4,})"  # Three digits may be thousands.
 _WITHOUT_WORDS = r'.replace(r"^\D*$", None, regex=True)'
 _STORED = {
     "parquet": 'pd.read_parquet(source, dtype_backend="pyarrow", to_pandas_kwargs={"ignore_metadata": True})',
@@ -107,6 +116,7 @@ def _json(batch: Batch, dialect: JsonDialect, names: list[str]) -> list[str]:
     steps = steps_of(dialect.records) if dialect.records else ()
     if steps is None or dialect.layout in ("index", "columns"):
         raise Inexpressible("its JSON is no plain list of records")
+    text += ", parse_float=Decimal" * any(column.stored.type is FieldType.DECIMAL for column in batch.columns)
     if dialect.layout == "lines":
         lines = [f"records = list(documents({text}))"]
     else:
@@ -148,38 +158,48 @@ def _xml(batch: Batch, dialect: XmlDialect, names: list[str]) -> list[str]:
 def _typing(batch: Batch, names: list[str]) -> list[str]:
     """One loop for each way of converting, however many columns there are."""
     value = "part[name].str.strip()" if isinstance(batch.dialect, DelimitedDialect) else "part[name]"
+    lines = []
     if batch.null_words:
-        value += f".replace({code_of(sorted(batch.null_words))}, None)"
-    # These formats don't record their words for "no value", but a scan saw no other words in a typed column.
-    is_complete = isinstance(batch.dialect, SheetDialect | XmlDialect) and not batch.sampled
+        lines.append(f"absent = {code_of(sorted(batch.null_words), INDENT, dense=True)}")
+        value += ".replace(absent, None)"
     by_conversion: dict[str, list[str]] = {}
     for name, column in zip(names, batch.columns, strict=True):
-        wordless = is_complete and column.type in (*NUMBERS, *MOMENTS)
-        if conversion := _conversion(column, value + _WITHOUT_WORDS * wordless):
+        # A sheet doesn't record its words for "no value", but a scan saw no other words in a typed column.
+        wordless = isinstance(batch.dialect, SheetDialect) and column.type in NUMBERS | MOMENTS
+        if conversion := _conversion(column, value + _WITHOUT_WORDS * wordless, batch.sampled):
             by_conversion.setdefault(conversion, []).append(name)
-    return [
+    return lines * bool(by_conversion) + [
         f"for name in {code_of(alike, INDENT)}:\n{2 * INDENT}part[name] = {conversion}"
         for conversion, alike in by_conversion.items()
     ]
 
 
-def _conversion(column: Column, value: str) -> str | None:
+def _conversion(column: BatchColumn, value: str, sampled: bool) -> str | None:
+    spelling, indent = column.spelling, 2 * INDENT
     if column.type in NUMBERS:
         thousands, mark = column.number_marks
-        return call("numbers", value, thousands=thousands or None, mark=None if mark == "." else mark)
+        return call(
+            "numbers",
+            value,
+            indent=indent,
+            thousands=thousands or None,
+            mark=None if mark == "." else mark,
+            unit=unit_expression(spelling.unit) if spelling.unit else None,
+            fitting=column.number_expression + _PLAIN_FRACTION if sampled else None,
+            words_as_missing=bool(spelling.words_as_missing) or None,
+        )
     if column.type is FieldType.BOOLEAN:
         return f"truths({value})"
-    if column.type in MOMENTS:
-        written = column.date_format
-        is_exact = column.stored.type is FieldType.DATE and "%b" not in written
+    utc = spelling.is_zoned or None
+    if column.type in MOMENTS and column.needs_expression:
+        years = spelling.years if "%y" in spelling.form else None
         return call(
-            "pd.to_datetime",
-            value,
-            format="ISO8601" if not written else written if is_exact else "mixed",
-            dayfirst=(written.startswith("%d") and not is_exact) or None,
-            utc=column.is_zoned or None,
+            "moments", value, indent=indent, expression=column.moment_expression, years=years, utc=utc
         )
-    return None
+    if column.type in MOMENTS:
+        value += f'.astype("string").replace("{NO_DATE}", None)' * (spelling.form in COMPACT_DATES)
+        return call("pd.to_datetime", value, indent=indent, format=column.date_format or "ISO8601", utc=utc)
+    return f'part[name].replace({code_of(TEXT_FORMULA)}, r"\\1", regex=True)' if spelling.formulas else None
 
 
 _DECOMPRESSED = {

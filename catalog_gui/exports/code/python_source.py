@@ -5,8 +5,12 @@ import re
 from collections.abc import Iterable
 
 from catalog_gui.exports.batches import FALSE_WORDS, TRUE_WORDS
+from catalog_gui.formats.values.spellings import UNMISTAKABLE_NULLS
+from catalog_gui.model.months import ALL_MONTHS
+from catalog_gui.model.sequences import grouped
 
 _WIDEST_LITERAL = 80
+_MONTHS = " ".join("|".join(names) for names in grouped(ALL_MONTHS, ALL_MONTHS.__getitem__).values())
 
 # Each is added to the code that calls it.
 _HELPERS = {
@@ -18,18 +22,53 @@ _HELPERS = {
             file.seek(0)
             file = io.BytesIO(tarfile.open(fileobj=file).extractfile(name).read())
     return file""",
-    "numbers": r"""def numbers(column, thousands="", mark="."):
-    for separator in thousands:
-        column = column.replace(f"[{separator}]", "", regex=True)
-    if mark != ".":
-        column = column.replace(mark, ".", regex=True)
+    "numbers": r'''def numbers(
+    column, thousands="", mark=".", unit=None, fitting=None, words_as_missing=False
+):
+    """The column stays as it is written if a value would change."""
+    texts = column.astype("string")
+    if unit:
+        if (texts.str.contains("[0-9]") & ~texts.str.contains(unit)).any():
+            return column
+        texts = texts.str.replace(unit, "", regex=True)
+    if thousands:
+        texts = texts.str.replace(f"[{thousands}]", "", regex=True)
+    texts = texts.str.replace(mark, ".").str.removeprefix("+")
+    texts = texts.str.replace(r"^\((.*)\)$|^(.*[0-9])-$|^[−–](.*)", r"-\1\2\3", regex=True)
+    if words_as_missing:
+        texts = texts.where(texts.str.fullmatch(r"-?[.]?[0-9][0-9.]*([eE][-+]?[0-9]+)?"))
+    if fitting and not texts.str.fullmatch(fitting).all():
+        return column
+    if texts.str.fullmatch("-?[0-9]+").all():
+        return texts.astype("Int64")
+    for text in texts[texts.str.len().fillna(0) > 15]:
+        exact, near = Decimal(text), float(text)
+        if exact not in (Decimal(repr(near)), Decimal(f"{near:.{len(exact.as_tuple().digits) - 1}e}")):
+            return texts.astype("object").map(Decimal, na_action="ignore")
+    return texts.astype("object").map(float, na_action="ignore").astype("Float64")''',
+    "moments": f'''def moments(column, expression, years=None, utc=False):
+    """The column stays as it is written if a value doesn't fit."""
+    months = [names.split("|") for names in "{_MONTHS}".split()]
+    numbers = {{name: number for number, names in enumerate(months, 1) for name in names}}
+
+    def iso(written):
+        if not isinstance(written, str):
+            return written
+        part = re.fullmatch(expression, written.strip()).groupdict("")
+        year, hour = int(part["year"]), int(part["hour"] or 0)
+        year = years[(year - years[0]) % 100] if years else year
+        hour = hour % 12 + 12 * (part["half"] in "Pp") if part["half"] else hour
+        month = numbers.get(part["month"].lower()) or int(part["month"])
+        day = "%04d-%02d-%02d" % (year, month, int(part["day"]))
+        clock = "%02d:%s:%s" % (hour, part["minute"] or "00", part["second"] or "00")
+        return day + "T" + clock + "." + (part["fraction"] or "0") + part["offset"]
+
     try:
-        return pd.to_numeric(column, dtype_backend="numpy_nullable")
-    except ValueError:  # Accountants write (12.50) and 12.50- for -12.50.
-        column = column.replace(r"^\((.*)\)$|^(.*)-$|^−(.*)", r"-\1\2\3", regex=True)
-        return pd.to_numeric(column, dtype_backend="numpy_nullable")""",
-    "documents": r"""def documents(text):
-    decoder, gap, end = json.JSONDecoder(), re.compile(r"[\s\x1e]*"), 0
+        return pd.to_datetime(column.map(iso), format="ISO8601", utc=utc)
+    except (AttributeError, IndexError, ValueError):
+        return column''',
+    "documents": r"""def documents(text, **options):
+    decoder, gap, end = json.JSONDecoder(**options), re.compile(r"[\s\x1e]*"), 0
     while (start := gap.match(text, end).end()) < len(text):
         document, end = decoder.raw_decode(text, start)
         yield document""",
@@ -37,6 +76,11 @@ _HELPERS = {
     words = dict.fromkeys("{" ".join(TRUE_WORDS)}".split(), True)
     words |= dict.fromkeys("{" ".join(FALSE_WORDS)}".split(), False)
     return column.map(lambda word: words[str(word).lower()], na_action="ignore").astype("boolean")''',
+    "fitting": f"""def fitting(name, expression, type):
+    text = F.trim(F.col(name))
+    misfit = F.raise_error("A value beyond the sample would change in the type of its column.")
+    absent = text.isNull() | text.isin({json.dumps(sorted(UNMISTAKABLE_NULLS), ensure_ascii=False)})
+    return F.when(absent, None).when(text.rlike(expression), text).otherwise(misfit).cast(type)""",
     "content_of": """def content_of(element):
     attributes = [(key, value) for key, value in element.items() if "XMLSchema-instance" not in key]
     found = {"@" + key.rpartition("}")[2]: value for key, value in attributes}
@@ -53,6 +97,7 @@ _IMPORTS = (
             f"{name}.": f"import {name}"
             for name in ("bz2", "gzip", "io", "json", "lzma", "re", "tarfile", "zipfile")
         },
+        "Decimal": "from decimal import Decimal",
         "Path(": "from pathlib import Path",
         "PurePosixPath(": "from pathlib import PurePosixPath",
         "ElementTree.": "from xml.etree import ElementTree",
@@ -70,10 +115,12 @@ _IMPORTS = (
 )
 
 
-def code_of(value: object, indent: str = "") -> str:
+def code_of(value: object, indent: str = "", *, dense: bool = False) -> str:
     """Text, or a list or dictionary of it. JSON's string literals are Python's too."""
     if isinstance(value, dict):
         return _bracketed("{}", [f"{code_of(key)}: {code_of(item)}" for key, item in value.items()], indent)
+    if isinstance(value, list) and dense:  # Many short items, on one line.
+        return f"[{', '.join(map(code_of, value))}]"
     if isinstance(value, list):
         return _bracketed("[]", list(map(code_of, value)), indent)
     return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)

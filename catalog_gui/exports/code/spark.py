@@ -2,13 +2,14 @@
 
 import re
 
-from catalog_gui.exports.batches import Batch, batches_of, require_one_format
+from catalog_gui.exports.batches import Batch, BatchColumn, batches_of, require_one_format
 from catalog_gui.exports.code.python_source import call, code_of
 from catalog_gui.exports.globs import exact_glob
 from catalog_gui.exports.locations import address, plain_path, scheme
 from catalog_gui.exports.partition_columns import PartitionColumn, partition_columns
 from catalog_gui.exports.request import Inexpressible
 from catalog_gui.exports.sql.hive_columns import quoted
+from catalog_gui.formats.values import spellings
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.dialect import DelimitedDialect, JsonDialect
@@ -42,6 +43,8 @@ def spark_lines(catalog: Catalog, dataset: Dataset) -> list[str]:
         f"files = {code_of(files)}",
         f"df = {call(f'{reader}.load', 'files', indent='', **_options(dataset, batches))}",
     ]
+    if isinstance(batches[0].dialect, DelimitedDialect) and batches[0].sampled:
+        lines += _checked_casts(batches[0])
     lines += [
         f"df = df.withColumn({code_of(column.key)}, {_partition_value(column)})"
         for column in partition_columns(dataset)
@@ -63,6 +66,7 @@ def _options(dataset: Dataset, batches: list[Batch]) -> dict[str, object]:
         return _csv_options(batches, dialect)
     if any(
         not c.field
+        or (dialect and c.stored.type is FieldType.DECIMAL)
         or c.stored.physical_name != c.field.name
         or (not dialect and c.stored.type is not c.field.type)
         for c in columns
@@ -85,24 +89,24 @@ def _options(dataset: Dataset, batches: list[Batch]) -> dict[str, object]:
 def _csv_options(batches: list[Batch], dialect: DelimitedDialect) -> dict[str, object]:
     batch = batches[0]
     is_plain = not (dialect.skip_rows or dialect.footer_rows or dialect.first_column or dialect.padded)
-    typed = all(
-        c.field
-        and c.type in _CSV_TYPES
-        and not c.date_format
-        and not any(c.number_marks[0])
-        and c.number_marks[1] == "."
-        for c in batch.columns
+    typed = all(c.field and c.type in _CSV_TYPES and _is_plain(c) for c in batch.columns)
+    seen_nulls = any(
+        getattr(member.table.dialect, "null_words", ()) for member in batch.members if member.table
     )
     if (
         len(batches) > 1
         or dialect.header_rows > 1
-        or batch.null_words
+        or seen_nulls
         or batch.encoding != "utf-8"
         or not (is_plain and typed)
     ):
         raise Inexpressible("Spark's CSV reader can't follow its layout")
     return {
-        "schema": ", ".join(f"{quoted(c.field.name)} {_CSV_TYPES[c.type]}" for c in batch.columns if c.field),
+        "schema": ", ".join(
+            f"{quoted(c.field.name)} {'STRING' if batch.sampled else _CSV_TYPES[c.type]}"
+            for c in batch.columns
+            if c.field
+        ),
         "header": bool(dialect.header_rows),
         "sep": dialect.delimiter,
         "quote": dialect.quote or "",
@@ -111,6 +115,30 @@ def _csv_options(batches: list[Batch], dialect: DelimitedDialect) -> dict[str, o
         "mode": "FAILFAST",
         "recursiveFileLookup": True,
     }
+
+
+def _is_plain(column: BatchColumn) -> bool:
+    """Spark's own parsers read it as we do."""
+    if column.type is FieldType.STRING:
+        return not column.spelling.formulas
+    return str(column.spelling) in ("", spellings.ZONED, spellings.PRESUMED_POINT)
+
+
+def _checked_casts(batch: Batch) -> list[str]:
+    """Beyond a sample, Spark's reader would drop a code's zeros or a date's time in silence."""
+    lines = []
+    for column in batch.columns:
+        if column.field and _CSV_TYPES[column.type] != "STRING":
+            expression = (
+                column.number_expression
+                if column.type in spellings.NUMBERS
+                else spellings.unnamed(spellings.expression_of(column.type, column.spelling.form))
+            )
+            arguments = map(
+                code_of, (quoted(column.field.name), f"^(?:{expression})$", _CSV_TYPES[column.type])
+            )
+            lines.append(f"df = df.withColumn({code_of(column.field.name)}, fitting({', '.join(arguments)}))")
+    return lines
 
 
 def _partition_value(column: PartitionColumn) -> str:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from catalog_gui.exports.batches import Batch, Column, batches_of
+from catalog_gui.exports.batches import Batch, BatchColumn, batches_of
 from catalog_gui.exports.globs import exact_glob
 from catalog_gui.exports.locations import address, plain_path
 from catalog_gui.exports.partition_columns import PartitionColumn, partition_columns
@@ -199,7 +199,7 @@ def _is_data(names: list[str], batch: Batch, dialect: DelimitedDialect) -> str:
     return "\n  AND ".join(tests)
 
 
-def _json_value(column: Column, batch: Batch) -> str:
+def _json_value(column: BatchColumn, batch: Batch) -> str:
     name = column.stored.physical_name
     pointer = _pointer(name)
     if name == "value":  # What a scan calls the items of a list that holds no objects.

@@ -17,10 +17,10 @@ from catalog_gui.formats.csv.delimiters import Rows, Syntax, best_quoting, split
 from catalog_gui.formats.layout.grid import BOTTOM_ROWS, count_footer_rows
 from catalog_gui.formats.layout.typed_table import data_rows
 from catalog_gui.formats.text.encoding import text_chunks
+from catalog_gui.formats.treatment import in_column
 from catalog_gui.formats.values.cell_kinds import Row, is_blank
-from catalog_gui.formats.values.infer import column_type, declared_type
 from catalog_gui.formats.values.spellings import NULL_WORDS
-from catalog_gui.formats.values.to_arrow import convert, null_words_of
+from catalog_gui.formats.values.to_arrow import convert, convert_as_declared, null_words_of
 from catalog_gui.model.dialect import DelimitedDialect, MarkupDialect
 from catalog_gui.model.files import Table
 from catalog_gui.model.schema import Field, FieldType
@@ -48,9 +48,8 @@ def retyped(batch: pyarrow.RecordBatch, fields: Sequence[Field]) -> pyarrow.Reco
         position = batch.schema.get_field_index(field.name)
         with suppress(pyarrow.ArrowException):
             texts = batch.column(position).cast(pyarrow.string())
-            values = texts.drop_null().unique().to_pylist()
-            spelling = declared_type(field.type, column_type(values), values).spelling
-            batch = batch.set_column(position, field.name, convert(texts, field.type, spelling))
+            with in_column(field.name):
+                batch = batch.set_column(position, field.name, convert_as_declared(texts, field.type))
     return batch
 
 

@@ -38,7 +38,7 @@ def read_delimited(sample: Sample, stated: Classifier, *, expected: bool) -> Tab
     if sample.tail and body:
         syntax, tail = _tail_rows(sample, syntax, len(body[len(body) // 2]), stated)
     table = text_table(
-        header, body + tail, stated, ended=sample.complete or bool(tail), continental=syntax.delimiter == ";"
+        header, body + tail, stated, ended=sample.complete or bool(tail), delimiter=syntax.delimiter
     )
     if not table.schema.fields and not sample.complete:
         raise no_table()
@@ -62,8 +62,16 @@ def read_delimited(sample: Sample, stated: Classifier, *, expected: bool) -> Tab
         table.first_column,
     )
     if sample.complete:
-        return Table("csv", table.schema, len(table.rows), None, dialect)
-    return Table("csv", table.schema, None, sample.estimate(len(table.rows)), dialect, sampled=True)
+        return Table("csv", table.schema, len(table.rows), None, dialect, doubts=table.doubts)
+    return Table(
+        "csv",
+        table.schema,
+        None,
+        sample.estimate(len(table.rows)),
+        dialect,
+        sampled=True,
+        doubts=table.doubts,
+    )
 
 
 def _vouches(stated: Classifier) -> bool:

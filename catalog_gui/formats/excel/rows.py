@@ -2,28 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import date, datetime, time, timedelta
 from itertools import islice
 
 import pyarrow as pa
 
 from catalog_gui.formats.excel.sheet import Cell, Sheet
-from catalog_gui.formats.excel.tables import data_rows, type_of_cells, wider_cell_type
-from catalog_gui.formats.layout.grid import cell_text
+from catalog_gui.formats.excel.tables import data_rows
 from catalog_gui.formats.limits import BATCH_CELLS, FIRST_BATCH_ROWS
-from catalog_gui.formats.values.to_arrow import convert
+from catalog_gui.formats.values.to_arrow import convert_cells
 from catalog_gui.model.dialect import SheetDialect
-from catalog_gui.model.schema import FieldType, Schema
-
-_ARROW_TYPES = {
-    FieldType.BOOLEAN: pa.bool_(),
-    FieldType.INTEGER: pa.int64(),
-    FieldType.FLOAT: pa.float64(),
-    FieldType.DATE: pa.date32(),
-    FieldType.TIMESTAMP: pa.timestamp("us"),
-    FieldType.TIME: pa.time64("us"),
-    FieldType.DURATION: pa.duration("us"),
-}
+from catalog_gui.model.schema import Schema
 
 
 def sheet_rows(sheet: Sheet, schema: Schema, dialect: SheetDialect) -> Iterator[pa.RecordBatch]:
@@ -35,7 +23,7 @@ def sheet_rows(sheet: Sheet, schema: Schema, dialect: SheetDialect) -> Iterator[
     count = min(FIRST_BATCH_ROWS, most)
     while chunk := list(islice(rows, count)):
         by_column = zip(zip(*chunk, strict=True), schema.fields, spellings, strict=True)
-        arrays = [_array(cells, field.type, spelling) for cells, field, spelling in by_column]
+        arrays = [convert_cells(cells, field.type, spelling) for cells, field, spelling in by_column]
         yield pa.RecordBatch.from_arrays(arrays, [field.name for field in schema.fields])
         count = most
 
@@ -56,37 +44,3 @@ def _unmerged_rows(sheet: Sheet, columns: Sequence[int], dialect: SheetDialect) 
             else cells
         )
         spans |= {place: (cells[place], bottom) for place, bottom in starts.get(number, ())}
-
-
-def _array(cells: Sequence[Cell], wanted: FieldType, spelling: str) -> pa.Array:
-    stored = type_of_cells(cells)
-    kind = wider_cell_type(wanted, stored)
-    if stored is not FieldType.NULL and kind in _ARROW_TYPES:
-        values: list[object] = [None if cell == "" else cell for cell in cells]
-        if str in set(map(type, values)):  # Numbers or dates typed in as text, among real ones.
-            parsed = convert([cell if isinstance(cell, str) else None for cell in cells], kind, spelling)
-            values = [
-                new if isinstance(old, str) else old
-                for old, new in zip(cells, parsed.to_pylist(), strict=True)
-            ]
-            kind = wider_cell_type(kind, type_of_cells(values))
-        if kind in _ARROW_TYPES and str not in set(map(type, values)):
-            return pa.array(_as(kind, values), _ARROW_TYPES[kind])
-        wanted = FieldType.STRING
-    return convert(list(map(cell_text, cells)), wanted, spelling if stored is FieldType.NULL else "")
-
-
-def _as(kind: FieldType, values: list[object]) -> list[object]:
-    if kind is FieldType.INTEGER:
-        return [int(value) if isinstance(value, float) else value for value in values]
-    if kind is FieldType.FLOAT:
-        return [float(value) if isinstance(value, int) else value for value in values]
-    if kind is FieldType.TIMESTAMP:
-        return [datetime.combine(value, time()) if type(value) is date else value for value in values]
-    if kind is FieldType.DURATION:
-        return [_since_midnight(value) if isinstance(value, time) else value for value in values]
-    return values
-
-
-def _since_midnight(moment: time) -> timedelta:
-    return datetime.combine(date.min, moment) - datetime.min

@@ -14,10 +14,12 @@ from catalog_gui.formats.errors import EmptyFile, not_data
 from catalog_gui.formats.json import layouts
 from catalog_gui.formats.json.layouts import Layout
 from catalog_gui.formats.json.parsing import Damaged, documents_of, path_of, steps_of
-from catalog_gui.formats.layout.grid import cell_text, find_header
+from catalog_gui.formats.layout.grid import find_header
 from catalog_gui.formats.limits import SAMPLE_STEP_BYTES, check_columns
 from catalog_gui.formats.text.head_and_tail import Sample
-from catalog_gui.formats.values.nested import Json, Record, json_schema
+from catalog_gui.formats.values.cells import cell_text
+from catalog_gui.formats.values.columns import TypedColumns
+from catalog_gui.formats.values.nested import Json, Record, type_json
 from catalog_gui.model.dialect import JsonDialect
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import Table
@@ -38,15 +40,16 @@ def read_json(sample: Sample, stated: Classifier, *, lines: bool = False) -> Tab
     positional = bool(items or layout.column_names) and set(map(type, items)) <= {list}
     header_rows = damaged = 0
     if positional:
-        schema, spellings, header_rows = _positional_schema(items, layout, stated)
+        typed, header_rows = _positional_schema(items, layout, stated)
         count = len(items) - header_rows
     else:
         plain = layout.name != "geojson" and set(map(type, items)) == {dict}
         kept: Iterator[Json] = ({} if isinstance(item, Damaged) else item for item in items)
         records = items if plain else list(layouts.as_records(kept, layout.name))
-        schema, spellings = json_schema(records, stated)
+        typed = type_json(records, stated)
         count = len(records)
         damaged = 0 if plain else sum(isinstance(item, Damaged) for item in items)
+    schema, spellings, _, doubts = typed
     if not schema.fields:
         raise EmptyFile
     path = stated.records or (path_of(layout.steps) if layout.steps else None)
@@ -55,8 +58,19 @@ def read_json(sample: Sample, stated: Classifier, *, lines: bool = False) -> Tab
     )
     if sample.complete:
         is_lone = layout.name == "object"
-        return Table("json", schema, count, None, dialect, lone_object=is_lone, damaged_rows=damaged)
-    return Table("json", schema, None, sample.estimate(count), dialect, sampled=True, damaged_rows=damaged)
+        return Table(
+            "json", schema, count, None, dialect, lone_object=is_lone, damaged_rows=damaged, doubts=doubts
+        )
+    return Table(
+        "json",
+        schema,
+        None,
+        sample.estimate(count),
+        dialect,
+        sampled=True,
+        damaged_rows=damaged,
+        doubts=doubts,
+    )
 
 
 def matches_of(path: str, document: Json) -> list[Json]:
@@ -148,10 +162,8 @@ def _tail_items(tail: str, layout: Layout, first: Json) -> list[Json]:
     return []
 
 
-def _positional_schema(
-    rows: list[Json], layout: Layout, stated: Classifier
-) -> tuple[Schema, tuple[str, ...], int]:
-    """Of records that are arrays, with its spellings and the number of header rows."""
+def _positional_schema(rows: list[Json], layout: Layout, stated: Classifier) -> tuple[TypedColumns, int]:
+    """Of records that are arrays, with the number of header rows."""
     names, header_rows = layout.column_names, 0
     if not names and len(rows) > 1 and rows[0] and all(isinstance(cell, str) for cell in rows[0]):
         texts = [[cell_text(cell) for cell in row] for row in rows[:20]]
@@ -164,9 +176,9 @@ def _positional_schema(
     records: list[Record] = [dict(zip(keys, row, strict=False)) for row in rows[header_rows:]]
     if max(map(len, records), default=0) < width:
         records.append(dict.fromkeys(keys))
-    schema, spellings = json_schema(records, stated)
+    typed = type_json(records, stated)
     fields = tuple(
         replace(field, physical_name=name.encode(errors="backslashreplace").decode())
-        for field, name in zip(schema.fields, written, strict=True)
+        for field, name in zip(typed.schema.fields, written, strict=True)
     )
-    return Schema(fields, has_names=bool(names)), spellings, header_rows
+    return typed._replace(schema=Schema(fields, has_names=bool(names))), header_rows

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from datetime import date, datetime, time
 from functools import lru_cache
 from itertools import takewhile
 from statistics import median_high
@@ -58,19 +57,6 @@ class Header(NamedTuple):
     skip_rows: int  # Rows above it, empty ones included.
     header_rows: int  # 0 when the table has none.
     names: tuple[str, ...]  # As written; joined where two rows name a column.
-
-
-def cell_text(cell: object) -> str:
-    """A sheet's cell as the other functions here, and those of `values`, take it."""
-    if isinstance(cell, str):
-        return cell
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15:
-        return str(int(cell))
-    if isinstance(cell, datetime) and cell.time() == time():
-        cell = cell.date()
-    if isinstance(cell, date | time):
-        return cell.isoformat()
-    return "" if cell is None else str(cell)
 
 
 def find_header(rows: Sequence[Row], *, skip_rows: int | None = None, header: bool | None = None) -> Header:

@@ -9,8 +9,9 @@ from itertools import groupby, islice, pairwise
 from typing import NamedTuple
 
 from catalog_gui.formats.excel.sheet import Cell, NamedTable, NumberedRow, Sheet
-from catalog_gui.formats.layout.grid import BOTTOM_ROWS, TOP_ROWS, cell_text, count_footer_rows, find_header
+from catalog_gui.formats.layout.grid import BOTTOM_ROWS, TOP_ROWS, count_footer_rows, find_header
 from catalog_gui.formats.values.cell_kinds import is_datum
+from catalog_gui.formats.values.cells import cell_text
 from catalog_gui.formats.values.infer import is_value
 from catalog_gui.formats.values.spellings import NULL_WORDS
 from catalog_gui.model.settings import Classifier

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from catalog_gui.formats.column_names import field_names
 from catalog_gui.formats.layout.grid import Header, count_footer_rows
 from catalog_gui.formats.limits import check_columns
 from catalog_gui.formats.values.cell_kinds import Row, is_blank, is_comment
-from catalog_gui.formats.values.infer import ColumnType, column_types, declared_type, text_schema
+from catalog_gui.formats.values.columns import type_columns
+from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.errors import Unreadable
-from catalog_gui.model.schema import FieldType, Schema
+from catalog_gui.model.schema import Schema
 from catalog_gui.model.settings import Classifier
 
 
@@ -20,6 +20,7 @@ class TextTable(NamedTuple):
     footer_rows: int
     spellings: tuple[str, ...]
     null_words: tuple[str, ...]
+    doubts: tuple[Doubt, ...]
 
 
 def data_rows(rows: Sequence[Row], names: Sequence[str], width: int) -> Sequence[Row]:
@@ -35,7 +36,7 @@ def data_rows(rows: Sequence[Row], names: Sequence[str], width: int) -> Sequence
 
 
 def text_table(
-    header: Header, rows: Sequence[Row], stated: Classifier, *, ended: bool, continental: bool = False
+    header: Header, rows: Sequence[Row], stated: Classifier, *, ended: bool, delimiter: str | None = None
 ) -> TextTable:
     """`rows` are those below the header; they have `ended` if the last of them is the last of the file."""
     footer_rows = count_footer_rows(rows) if ended else 0
@@ -54,18 +55,9 @@ def text_table(
         if len(stated.columns) != len(columns):
             raise Unreadable(f"it has {len(columns)} columns, and the classifier names {len(stated.columns)}")
         names = stated.columns
-    kinds = column_types(columns, continental=continental, day_first=stated.day_first)
-    if stated.types:
-        kinds = _declared(kinds, field_names(names), columns, stated)
-    types, spellings, null_words = zip(*kinds, strict=True) if kinds else ((), (), ())
-    schema = text_schema(names, types, bool(header.header_rows or stated.columns))
-    return TextTable(schema, rows, first, footer_rows, spellings, tuple(sorted(set().union(*null_words))))
-
-
-def stated_type(stated: Classifier, name: str) -> FieldType | None:
-    wanted = name.casefold()
-    similar = (type for other, type in stated.types.items() if other.strip().casefold() == wanted)
-    return stated.types.get(name) or next(similar, None)
+    has_names = bool(header.header_rows or stated.columns)
+    typed = type_columns(names, columns, stated, has_names=has_names, delimiter=delimiter)
+    return TextTable(typed.schema, rows, first, footer_rows, typed.spellings, typed.null_words, typed.doubts)
 
 
 def _without_comment_mark(name: str) -> str:
@@ -102,12 +94,3 @@ def _extent(names: Sequence[str], columns: Sequence[Sequence[str]], header: Head
     elif end > 1 and is_empty(end - 1):
         end -= 1
     return first, end
-
-
-def _declared(
-    kinds: list[ColumnType], names: list[str], columns: Sequence[Sequence[str]], stated: Classifier
-) -> list[ColumnType]:
-    return [
-        declared_type(wanted, kind, column) if (wanted := stated_type(stated, name)) else kind
-        for kind, name, column in zip(kinds, names, columns, strict=True)
-    ]

@@ -1,49 +1,104 @@
-"""Bytes to text."""
+"""Bytes to text, as a browser does it for a local file: Unicode if it is that, else chardetng's guess."""
 
 import codecs
+import json
+import re
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import filterfalse
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from catalog_gui.formats.limits import MB, SAMPLE_BYTES
+from catalog_gui.formats.treatment import Treatment, report
+from catalog_gui.model.doubt import Choice, Doubt
 from catalog_gui.sources.compression import decompressed
 
 MARK = "\ufeff"
-# Multi-byte code pages use the bytes from "@" up within a character, so only lower ones end a word.
-WORD_BYTES = bytes(range(ord("@"), 256))
-_BREAKS_TO_SPACES = b" " * ord("@") + WORD_BYTES
-_CONTROLS_TO_SPACES = b" " * 32 + bytes(range(32, 256))
-_FEW_WORDS = 4
+ASCII = "ascii"  # It settles nothing about the bytes that follow.
+_ESCAPE = b"\x1b"  # ISO-2022-JP writes Japanese in ASCII's bytes, after this one.
+_COUNTED = "catalog-gui-backslashreplace"
+
+# chardetng takes a country's domain as a hint. A guess that a hint overturns is a toss-up.
+_WEST = b"uk"
+_NEIGHBOURS = (b"tr", b"lt", b"cz")
+_TELLING_CHARACTERS = 6  # With this many that the Western reading lacks, the guess stands.
+# What the neighbours' letters look like in Windows-1252, where only Icelandic would have them.
+_HARDLY_WESTERN = re.compile(r"[ðþýÐÞÝ]|[^\W\d][¹³¿¾][a-z]").search
+_IN_A_WORD = re.compile(rb"[A-Za-z\x80-\xff][\x80-\xff]|[\x80-\xff][A-Za-z]").search
 
 
-def encoding_of(data: bytes) -> str:
-    return _detect(data if b"\0" in data else _evidence(data))  # UTF-16 has no words of bytes to pick.
+class Encoding(NamedTuple):
+    name: str  # Of one of Python's codecs.
+    rival: str | None = None  # Where it is a toss-up.
+
+    @property
+    def doubts(self) -> tuple[Doubt, ...]:
+        if self.rival is None:
+            return ()
+        yes, no = (
+            Choice.of(f"The text is read as {name}.", encoding=name) for name in (self.name, self.rival)
+        )
+        asks = (
+            f"Do the letters of {{files}} look right? They are read as {self.name}, and may be {self.rival}."
+        )
+        return (Doubt("encoding", asks, yes, no),)
 
 
-def _evidence(data: bytes) -> bytes:
-    """The telling lines first, and no control byte: the library takes Hive's delimiter for binary.
-
-    If few words aren't ASCII, those alone: the files of a series share them, which spares the call.
-    """
-    words = set(filterfalse(bytes.isascii, data.translate(_BREAKS_TO_SPACES).split()))
-    pieces = sorted(words) if len(words) <= _FEW_WORDS else sorted(data.splitlines(), key=bytes.isascii)
-    return b" ".join(pieces).translate(_CONTROLS_TO_SPACES)
+def encoding_of(data: bytes, *, whole: bool = True) -> Encoding:
+    """`data` starts a file, and is all of it if `whole`."""
+    unicode = json.detect_encoding(data)  # By a byte-order mark, or by the zeros of UTF-16 and UTF-32.
+    return guessed_encoding(data, whole=whole) if unicode == "utf-8" else Encoding(unicode)
 
 
-@lru_cache(maxsize=16)
-def _detect(evidence: bytes) -> str:
-    import chardet
+def guessed_encoding(data: bytes, *, whole: bool) -> Encoding:
+    if data.isascii() and _ESCAPE not in data:
+        return Encoding(ASCII)
+    if _is_utf_8(data):
+        return Encoding("utf-8")
+    import webencodings
+    from chardetng_py import EncodingDetector
 
-    found = chardet.detect(
-        evidence, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True, empty_input_encoding=None
-    )
-    return codecs.lookup(found["encoding"] or ("utf-8" if evidence else "ascii")).name
+    detector = EncodingDetector()
+    detector.feed(data, last=whole)
+
+    def guess(country: bytes | None) -> str:
+        label = detector.guess(tld=country, allow_utf8=True)
+        known = webencodings.lookup(label)
+        return (known.codec_info if known else codecs.lookup(label)).name
+
+    free, western = guess(None), guess(_WEST)
+    if free == western:
+        is_odd = _HARDLY_WESTERN(data.decode(free, "replace")) and free == "cp1252"
+        rivals = (name for name in map(guess, _NEIGHBOURS if is_odd else ()) if name != free)
+        return Encoding(free, next(rivals, None))
+    telling = len(set(data.decode(free, "replace")) - set(data.decode(western, "replace")))
+    if not telling or not _IN_A_WORD(data):  # A pound sign before a figure is no Polish letter.
+        return Encoding(western)
+    if telling == 1:
+        return Encoding(western, free)
+    return Encoding(free, western if telling < _TELLING_CHARACTERS else None)
+
+
+def _is_utf_8(data: bytes) -> bool:
+    """Asked first, as chardetng takes twenty times as long to say so, and one damaged byte puts it off."""
+    text = data.decode(errors="ignore")
+    kept = len(text.encode())
+    return kept - len(text) > 2 * (len(data) - kept)
+
+
+def decoded(data: bytes) -> str:
+    return data.decode(encoding_of(data).name, "backslashreplace").lstrip(MARK)
 
 
 def decoder_for(encoding: str) -> codecs.IncrementalDecoder:
     """It writes a byte that the encoding lacks as `\\xNN`, so nothing is lost."""
-    return codecs.getincrementaldecoder(encoding)("backslashreplace")
+    return codecs.getincrementaldecoder(encoding)(_COUNTED)
+
+
+def _escaped(error: UnicodeError) -> tuple[str | bytes, int]:
+    report(Treatment.UNDECODABLE)
+    return codecs.backslashreplace_errors(error)
+
+
+codecs.register_error(_COUNTED, _escaped)
 
 
 def text_chunks(file: BinaryIO, compression: str | None, encoding: str) -> Iterator[str]:
@@ -54,9 +109,9 @@ def text_chunks(file: BinaryIO, compression: str | None, encoding: str) -> Itera
     decoder = decoder_for(encoding)
     size = SAMPLE_BYTES
     while data := stream.read(size):
-        if encoding == "ascii" and not data.isascii():
-            data += stream.readline(MB)
-            encoding = encoding_of(data.replace(b"\0", b""))
+        if encoding == ASCII and not data.isascii():
+            data += stream.read(MB)
+            encoding = guessed_encoding(data, whole=False).name
             decoder = decoder_for(encoding)
         text = decoder.decode(data)
         yield text.lstrip(MARK) if size == SAMPLE_BYTES else text

@@ -11,13 +11,16 @@ from catalog_gui.formats.limits import (
     SAMPLE_STEP_BYTES,
     past_limit,
 )
-from catalog_gui.formats.text.encoding import MARK, WORD_BYTES, decoder_for, encoding_of
+from catalog_gui.formats.text.encoding import ASCII, MARK, Encoding, decoder_for, encoding_of
+from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FileEntry
 from catalog_gui.sources.compression import compression_of, decompressed
 
 _END_PADDING = "\0\x1a"  # Left by preallocation, and by DOS.
 _WIDEST_CHARACTER = 4
+# Code pages with wide characters use the bytes from "@" up within them, so only a lower one is a safe cut.
+_WITHIN_CHARACTERS = bytes(range(ord("@"), 256))
 
 
 class Rewindable(io.RawIOBase):
@@ -53,7 +56,8 @@ class Sample:
             self.head = self._stream.read(SAMPLE_BYTES)
         self.complete = len(self.head) < SAMPLE_BYTES
         self._stated_encoding: str | None = None
-        self.encoding = "ascii"
+        self.encoding = ASCII
+        self.doubts: tuple[Doubt, ...] = ()
         self.text = ""
         self.tail = ""  # It starts anywhere, even within a value. Empty when complete, or out of reach.
 
@@ -64,11 +68,9 @@ class Sample:
                 self._read_end()
         self._stated_encoding = encoding
         head, tail = self.head, self._tail_bytes
-        if not self.complete and b"\0" not in head:
-            whole_words = head[:-SAMPLE_BYTES] + head[-SAMPLE_BYTES:].rstrip(WORD_BYTES)
-            self.encoding = encoding or encoding_of(whole_words + b"\n" + tail.lstrip(WORD_BYTES))
-        else:
-            self.encoding = encoding or encoding_of(head)
+        seen = head.rstrip(_WITHIN_CHARACTERS) + tail.lstrip(_WITHIN_CHARACTERS) if tail else head
+        found = Encoding(encoding) if encoding else encoding_of(seen, whole=self.complete)
+        self.encoding, self.doubts = found.name, found.doubts
         decoder = decoder_for(self.encoding)
         try:
             self.text = decoder.decode(head, self.complete).lstrip(MARK)

@@ -1,12 +1,68 @@
 """The ways in which text writes numbers, dates, truth and nothing.
 
-A number's spelling is an example of it, such as `1.234,5`. A date's is a `strptime` format of its date part,
-followed by `%z` if its times have zones. The empty spelling is the plain one: `1234.5` and ISO 8601.
-The expressions hold no look-arounds, since pyarrow's engine runs them too.
+The expressions hold no look-arounds, since pyarrow's and DuckDB's engines run them too.
 """
 
 import re
-from functools import cache
+from functools import cache, lru_cache
+from string import ascii_letters
+from typing import NamedTuple
+
+from catalog_gui.model.months import ALL_MONTHS
+from catalog_gui.model.schema import FieldType
+
+NUMBERS = frozenset({FieldType.INTEGER, FieldType.FLOAT, FieldType.DECIMAL})
+MOMENTS = frozenset({FieldType.DATE, FieldType.TIMESTAMP})
+UNSETTLED = (
+    "%?"  # Stands for whatever nothing has settled. While a spelling holds it, values stay as written.
+)
+ZONED = "%z"
+
+
+class Spelling(NamedTuple):
+    """How a column writes its values. A dialect keeps it as text, such as `1.234,5|unit=€`.
+
+    A number's form is an example of it. A date's is a `strptime` format of its date part, followed by `%z` if
+    its times have zones. The empty form is the plain one: `1234.5` and ISO 8601.
+    """
+
+    form: str = ""
+    unit: str = ""  # The sign that every value carries.
+    first_year: str = ""  # Of the hundred in which years of two digits lie, unless they are the usual ones.
+    year_first: str = ""  # Only ever unsettled: the form says where the year is.
+    nanoseconds: str = ""
+    formulas: str = ""  # Text is written ="007".
+    words_as_missing: str = ""
+
+    def __str__(self) -> str:
+        more = (f"|{key}={value}" for key, value in zip(self._fields[1:], self[1:], strict=True) if value)
+        return self.form + "".join(more)
+
+    @property
+    def is_zoned(self) -> bool:
+        return self.form.endswith(ZONED)
+
+    @property
+    def date_form(self) -> str:
+        return "" if self.form in NUMBER_MARKS else self.form.removesuffix(ZONED)
+
+    @property
+    def number_form(self) -> str:
+        return self.form if self.form in NUMBER_MARKS else ""
+
+    @property
+    def years(self) -> range:
+        """Those that two digits may stand for."""
+        return range(int(self.first_year), int(self.first_year) + 100) if self.first_year else USUAL_YEARS
+
+
+YES = "yes"  # The value of a spelling's switch.
+
+
+@lru_cache(maxsize=1024)
+def spelling_of(text: str) -> Spelling:
+    form, *more = text.split("|")
+    return Spelling(form, **dict(one.split("=") for one in more))
 
 
 def _cases(words: str) -> frozenset[str]:
@@ -15,10 +71,28 @@ def _cases(words: str) -> frozenset[str]:
 
 TEXT_NULLS = frozenset({"", "\\N"})  # In a column of text, "NA" may be Namibia and "Null" a surname.
 SURE_NULLS = TEXT_NULLS | _cases("null NA N/A NaN NaT #N/A <NA> (null) 0000-00-00") | {"0000-00-00 00:00:00"}
-NULL_WORDS = SURE_NULLS | _cases(
-    "none nil n.a. n.d. n/d k.A. missing undefined - -- --- – — ? . .. ... … "
-    "#DIV/0! #VALUE! #REF! #NUM! #NAME? #NULL! #NV"
+_SYMBOLS = ": * ** *** **** ***** # † ‡ / · ~ ^ × (NA) (NS) (NM) (-) (*) (:) (..) [low] [..]"
+# What publishers print for a figure that is withheld, too small or not available. Only among numbers.
+PUBLISHERS_MARKS = frozenset(
+    {
+        *(f"{opening}{letter}{closing}" for opening, closing in ("()", "[]") for letter in ascii_letters),
+        *(f":{gap}{flag}" for gap in ("", " ") for flag in "cduz"),  # Eurostat says why it is missing.
+        *_SYMBOLS.split(),
+    }
 )
+LETTER_MARKS = frozenset({"x", "X"})  # Also a tick, a chromosome and a check digit.
+FIGURE_MARKS = PUBLISHERS_MARKS | LETTER_MARKS
+NO_DATE = "00000000"
+NULL_WORDS = (
+    SURE_NULLS
+    | FIGURE_MARKS
+    | _cases(
+        'none nil n.a. n.a n.d. n/d k.A. missing undefined - -- --- ---- – — ? . .. ... .... … ="" '
+        "#DIV/0! #VALUE! #REF! #NUM! #NAME? #NULL! #NV"
+    )
+)
+# These need not have been in a sample to be believed. A "?" that a sample missed may be a value.
+UNMISTAKABLE_NULLS = SURE_NULLS | PUBLISHERS_MARKS | {"..", "...", "…"}
 
 # Each pair is true, then false.
 WORD_PAIRS = (
@@ -34,31 +108,48 @@ WORD_PAIRS = (
 # One of these alone proves nothing: a column of F may be sexes, and one of N directions.
 SHORT_PAIRS = (("t", "f"), ("y", "n"), ("ja", "nein"), ("oui", "non"))
 
+TEXT_FORMULA = '^="(.*)"$'  # Exports write it so that a spreadsheet keeps a code's zeros.
+
 ZERO_PADDED = "01234"  # Only on the steward's word: otherwise such digits are a code.
-# For each spelling of numbers, its thousands separators and its decimal mark.
+# Three digits after every mark, which may be either kind. These are the usual readings, until a sign says no.
+PRESUMED_POINT = "1.234"
+PRESUMED_THOUSANDS = "1,234"
+POINT_DECIMALS = "1,234.5"
+COMMA_DECIMALS = "1.234,5"
+SPACES = " \u00a0\u202f"
+# For each form of numbers, its thousands separators and its decimal mark.
 NUMBER_MARKS = {
     "": ("", "."),
-    "1,234.5": (",", "."),
+    POINT_DECIMALS: (",", "."),
     "1234,5": ("", ","),
-    "1.234,5": (".", ","),
-    "1 234,5": (" \u00a0\u202f", ","),
-    "1 234.5": (" \u00a0\u202f", "."),
+    COMMA_DECIMALS: (".", ","),
+    "1 234,5": (SPACES, ","),
+    "1 234.5": (SPACES, "."),
     "1'234.5": ("'’", "."),
     ZERO_PADDED: ("", "."),
+    PRESUMED_POINT: ("", "."),
+    PRESUMED_THOUSANDS: (",", "."),
 }
 MINUS_SIGNS = "[\u2212\u2013]"  # As typesetters write it.
 ACCOUNTING_NEGATIVE = r"(?m)^(?:\(([0-9][^()\n]*)\)|([0-9][^-\n]*)-)$"  # (12.50) and 12.50-
+CURRENCY_SIGNS = "$€£¥₹₩₽₺₪₫₴₦₱฿¢￥"
+UNIT = rf"(?:US|AU|CA|NZ|HK|[RAC])?\$|[{CURRENCY_SIGNS}%‰％円元]|zł|Kč|\b(?:EUR|USD|GBP|CHF)\b"
+ANY_FIGURE = "[-+]?[.,]?[0-9][0-9.,'’ \u00a0\u202f]*(?:[eE][-+]?[0-9]+)?"
+MOST_DIGITS = 38  # Of a decimal that other tools read.
+_MOST_WHOLE_DIGITS = 19  # Of 64 bits. More, or a plus before many, make an id or a phone number.
+
+
+def unit_expression(unit: str) -> str:
+    return f"[{SPACES}]*{re.escape(unit)}[{SPACES}]*"
 
 
 @cache
-def number_expression(spelling: str, whole: bool) -> str:
-    thousands, point = NUMBER_MARKS[spelling]
-    # A float holds 15 digits exactly. More, or a plus before many, make an id or a phone number.
-    digits = f"[1-9][0-9]{{0,{18 if whole else 14}}}|0"
-    if spelling == ZERO_PADDED:
-        digits = "[0-9]+"
+def number_expression(form: str, whole: bool) -> str:
+    thousands, point = NUMBER_MARKS[form]
+    most = _MOST_WHOLE_DIGITS if whole else MOST_DIGITS
+    digits = "[0-9]+" if form == ZERO_PADDED else f"[1-9][0-9]{{0,{most - 1}}}|0"
     if thousands:
-        digits += f"|[1-9][0-9]{{0,2}}(?:[{thousands}][0-9]{{3}}){{1,{5 if whole else 4}}}"
+        digits += f"|[1-9][0-9]{{0,2}}(?:[{thousands}][0-9]{{3}}){{1,{most // 3}}}"
     if thousands == ",":
         digits += "|[1-9][0-9]?(?:,[0-9]{2}){1,5},[0-9]{3}"  # Lakhs and crores.
     signed = rf"-?(?:{digits})|\+(?:[1-9][0-9]{{0,5}}|0)"
@@ -69,27 +160,35 @@ def number_expression(spelling: str, whole: bool) -> str:
     return f"(?:{fraction})(?:{exponent})?|[-+]?(?:inf|Inf|INF|Infinity|infinity)"
 
 
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-ZONED = "%z"
-UNSETTLED = "%?"  # Stands for both the day and the month, where no value tells which comes first.
-COMPACT_DATE = "%Y%m%d"
+# What a year of two digits stands for without a doubt. Between them, 55 may be a birth or a bond's end.
+USUAL_YEARS = range(1970, 2036)
+COMPACT_DATES = ("%Y%m%d", "%d%m%Y", "%m%d%Y")
 YEAR_FIRST = ("", "%Y/%m/%d", "%Y.%m.%d", "%Y. %m. %d.", "%Y年%m月%d日")
-DAY_FIRST = ("%d/%m/%Y", "%d.%m.%Y", "%d. %m. %Y", "%d-%m-%Y", "%d/%m/%y", "%d.%m.%y", "%d-%m-%y")
-MONTH_FIRST = ("%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y", "%m-%d-%y")
+DAY_FIRST = ("%d/%m/%Y", "%d.%m.%Y", "%d. %m. %Y", "%d-%m-%Y", "%d/%m/%y", "%d.%m.%y", "%d-%m-%y", "%d%m%Y")
+MONTH_FIRST = ("%m/%d/%Y", "%m-%d-%Y", "%m.%d.%Y", "%m/%d/%y", "%m-%d-%y", "%m%d%Y")
+SHORT_YEAR_FIRST = ("%y/%m/%d", "%y.%m.%d", "%y-%m-%d")
 MONTH_NAMED = (
     *("%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%d %b %y", "%d/%b/%Y", "%d%b%Y", "%b %d, %Y", "%b %d %Y"),
-    *("%b-%d-%Y", "%Y-%b-%d", "%a, %d %b %Y", "%a %b %d %Y", "%a, %b %d, %Y"),
+    *("%b-%d-%Y", "%Y-%b-%d", "%a, %d %b %Y", "%a %b %d %Y", "%a, %b %d, %Y", "%d. %b %Y", "%d de %b de %Y"),
+    *("%d/%b/%y", "%a %d %b %Y", "%Y %b %d", "%d %b, %Y"),
 )
-DATE_SPELLINGS = (*YEAR_FIRST, *DAY_FIRST, *MONTH_FIRST, *MONTH_NAMED)
+DATE_FORMS = tuple(
+    form
+    for form in (*YEAR_FIRST, *DAY_FIRST, *MONTH_FIRST, *SHORT_YEAR_FIRST, *MONTH_NAMED)
+    if form not in COMPACT_DATES
+)
+# Three pairs of digits, as part numbers and versions have too. 1.2.10 and 3-1-12 are never dates.
+CODE_LIKE_DATES = ("%d.%m.%y", "%d-%m-%y", "%m-%d-%y", "%y.%m.%d", "%y-%m-%d")
+FIRST = "%1"  # A day or a month that is always 1, so that their order doesn't matter.
 
 _DATE_PARTS = {
     "%Y": "(?P<year>[0-9]{4})",
     "%y": "(?P<year>[0-9]{2})",
     "%m": "(?P<month>0[1-9]|1[0-2]|[1-9])",
     "%d": "(?P<day>[12][0-9]|0[1-9]|3[01]|[1-9])",
-    "%b": "(?P<month>(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?))[.]?",
+    "%b": f"(?P<month>(?i:{'|'.join(ALL_MONTHS)}))[.]?",
     "%a": "(?i:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*)",
+    FIRST: "0?1",
 }
 _CLOCK = (
     "(?P<hour>[01][0-9]|2[0-3]|[0-9])%:(?P<minute>[0-5][0-9])"
@@ -97,19 +196,41 @@ _CLOCK = (
 )
 TIME = _CLOCK.replace("%:", ":")
 _ZONE = " ?(?:Z|UTC|GMT|(?:UTC|GMT)?(?P<offset>[-+](?:[01][0-9]|2[0-3])(?::?[0-5][0-9])?))"
+# The part of ISO 8601 that all tools read alike. Other times after such a date get the form `%Y-%m-%d`.
+STRICT_ISO = (
+    "[0-9]{4}-[0-9]{2}-[0-9]{2}"
+    "(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:[.][0-9]+)?(?:Z|[-+][0-9]{2}(?::?[0-9]{2})?)?)?)?"
+)
+NANOSECONDS = "[0-9]{2}[.,][0-9]{6}0*[1-9]"
 
 
 @cache
-def date_expression(spelling: str, timed: bool) -> str:
-    date = spelling.removesuffix(ZONED) or "%Y-%m-%d"
-    expression = re.sub("%.", lambda part: _DATE_PARTS[part[0]], date.replace(".", "[.]"))
-    if date in ("%d.%m.%y", "%d-%m-%y", "%m-%d-%y", COMPACT_DATE):
-        expression = expression.replace("|[1-9])", ")")  # 1.2.10 is a version, and 3-1-12 a score.
+def date_expression(form: str, timed: bool) -> str:
+    date = form.removesuffix(ZONED) or "%Y-%m-%d"
+    parts = dict(_DATE_PARTS)
+    if "%b" in date and " " in date:
+        parts["%d"] += "(?:st|nd|rd|th|er)?"
+    if date in COMPACT_DATES:
+        parts["%Y"] = (
+            "(?P<year>(?:19|20)[0-9]{2})" if date[1] != "Y" else "(?P<year>(?:1[89]|2[01]|99)[0-9]{2})"
+        )
+    expression = re.sub("%.", lambda part: parts[part[0]], date.replace(".", "[.]"))
+    if date in (*CODE_LIKE_DATES, *SHORT_YEAR_FIRST, *COMPACT_DATES):
+        expression = expression.replace("|[1-9])", ")")
     if not timed:
         return expression
-    zone = f"(?:{_ZONE})?" if spelling.endswith(ZONED) else ""
-    clock = _CLOCK.replace("%:", ":?" if date == COMPACT_DATE else "[:.]")  # After a date, 10.30 is a time.
-    return f"{expression}(?:(?:[T :]|,? +){clock}{zone})?"
+    clock = _CLOCK.replace("%:", ":?" if date in COMPACT_DATES else "[:.]")  # After a date, 10.30 is a time.
+    time = f"(?:[T :]|,? +){clock}"
+    # Among times with zones, nobody knows the zone of one that has none.
+    return f"{expression}{time}{_ZONE}" if form.endswith(ZONED) else f"{expression}(?:{time})?"
+
+
+def expression_of(type: FieldType, form: str) -> str:
+    if type is FieldType.TIME:
+        return TIME
+    if type in MOMENTS:
+        return date_expression(form, timed=type is FieldType.TIMESTAMP)
+    return number_expression(form, whole=type is FieldType.INTEGER)
 
 
 def unnamed(expression: str) -> str:
@@ -117,17 +238,10 @@ def unnamed(expression: str) -> str:
     return re.sub(r"\(\?P<\w+>", "(?:", expression)
 
 
-def unsettled(spelling: str) -> str:
-    return spelling.replace("%d", UNSETTLED).replace("%m", UNSETTLED)
+def with_open_order(form: str) -> str:
+    return form.replace("%d", UNSETTLED).replace("%m", UNSETTLED)
 
 
-def settled(spelling: str, day_first: bool) -> str:
+def with_order(form: str, day_first: bool) -> str:
     first, second = ("%d", "%m") if day_first else ("%m", "%d")
-    return spelling.replace(UNSETTLED, first, 1).replace(UNSETTLED, second, 1)
-
-
-def day_comes_first(spellings: tuple[str, ...] | list[str]) -> bool | None:
-    """What these spellings prove of the order of day and month, unless they prove nothing or disagree."""
-    dates = {spelling.removesuffix(ZONED) for spelling in spellings}
-    day, month = not dates.isdisjoint(DAY_FIRST), not dates.isdisjoint(MONTH_FIRST)
-    return day if day != month else None
+    return form.replace(UNSETTLED, first, 1).replace(UNSETTLED, second, 1)

@@ -3,19 +3,36 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 
 import pyarrow
 import pyarrow.compute as compute
 
+from catalog_gui.formats.treatment import Treatment, report
 from catalog_gui.formats.values import spellings
-from catalog_gui.formats.values.infer import NATIVE_TYPES, column_type, expression_of
+from catalog_gui.formats.values.cells import cell_text, type_of_cells, wider_cell_type
+from catalog_gui.formats.values.columns import NATIVE_TYPES, declared_type, settled_kinds
+from catalog_gui.formats.values.conventions import Conventions
+from catalog_gui.formats.values.hints import NO_HINT
+from catalog_gui.formats.values.infer import FLOAT_DIGITS, column_type, scale_of, survives_as_float
+from catalog_gui.formats.values.spellings import NUMBERS, UNSETTLED, Spelling, expression_of, spelling_of
 from catalog_gui.model.files import Table
+from catalog_gui.model.months import ALL_MONTHS
 from catalog_gui.model.schema import FieldType
 
-_WIDER = {FieldType.INTEGER: FieldType.FLOAT, FieldType.DATE: FieldType.TIMESTAMP}
 _PAIRS = (*spellings.WORD_PAIRS, *spellings.SHORT_PAIRS, ("1", "0"))
-_FIRST_YEAR_OF_LAST_CENTURY = 69  # As POSIX reads a year of two digits.
+_CELL_TYPES = {
+    FieldType.BOOLEAN: pyarrow.bool_(),
+    FieldType.INTEGER: pyarrow.int64(),
+    FieldType.FLOAT: pyarrow.float64(),
+    FieldType.DATE: pyarrow.date32(),
+    FieldType.TIMESTAMP: pyarrow.timestamp("us"),
+    FieldType.TIME: pyarrow.time64("us"),
+    FieldType.DURATION: pyarrow.duration("us"),
+}
+_EPOCH = date(1970, 1, 1).toordinal()
+_FRACTION_DIGITS = {"us": 6, "ns": 9}
+_OTHER_WORDS = "other words"  # The mark under which they are counted: they may be anything, and many.
 
 
 def convert(
@@ -24,105 +41,229 @@ def convert(
     spelling: str = "",
     null_words: frozenset[str] = spellings.NULL_WORDS,
 ) -> pyarrow.Array:
-    """Dates whose order of day and month nothing settled stay text, as a guess could be silently wrong."""
+    """Values whose reading nothing settled stay text, as a guess could be silently wrong."""
     written = values if isinstance(values, pyarrow.Array) else pyarrow.array(values, pyarrow.string())
-    if type is FieldType.NULL:
-        type, spelling, _ = column_type(written.drop_null().unique().to_pylist())
-        if type is FieldType.NULL:
-            return pyarrow.nulls(len(written))
-    if type in NATIVE_TYPES and spellings.UNSETTLED not in spelling:
-        present = _without(compute.utf8_trim_whitespace(written), null_words)
-        for attempt in filter(None, (type, _WIDER.get(type))):
-            with suppress(ValueError, OverflowError):  # ArrowInvalid is a ValueError.
-                return _typed(present, attempt, spelling)
-    return _without(written, spellings.TEXT_NULLS)
+    if type is FieldType.NULL:  # The scan saw no value, so only these can tell.
+        (kind,) = settled_kinds([column_type(_distinct(written))], Conventions(), None)
+        type, spelling, null_words = kind.type, kind.spelling, spellings.NULL_WORDS
+    if (type in NATIVE_TYPES or type is FieldType.NULL) and UNSETTLED not in spelling:
+        with suppress(ValueError, OverflowError):
+            return _converted(compute.utf8_trim_whitespace(written), type, spelling_of(spelling), null_words)
+    return _as_written(written)
+
+
+def convert_cells(cells: Sequence[object], wanted: FieldType, spelling: str) -> pyarrow.Array:
+    """A sheet's column, in which numbers or dates may be typed in as text among real ones."""
+    stored = type_of_cells(cells)
+    kind = wider_cell_type(wanted, stored)
+    if stored is FieldType.NULL or (stored is FieldType.INTEGER and spelling in spellings.COMPACT_DATES):
+        return convert(list(map(cell_text, cells)), wanted, spelling)
+    if kind in _CELL_TYPES:
+        values = [None if cell == "" else cell for cell in cells]
+        if str in set(map(type, values)):
+            texts = pyarrow.array(
+                [cell if isinstance(cell, str) else None for cell in cells], pyarrow.string()
+            )
+            parsed = convert(texts, kind if kind in NATIVE_TYPES else FieldType.NULL, spelling)
+            if parsed.type not in (pyarrow.null(), *_CELL_TYPES.values()):
+                return _as_written(pyarrow.array(map(cell_text, cells), pyarrow.string()))
+            pairs = zip(cells, parsed.to_pylist(), strict=True)
+            values = [new if isinstance(old, str) else old for old, new in pairs]
+            kind = wider_cell_type(kind, type_of_cells(values))
+        if kind in _CELL_TYPES:
+            return pyarrow.array(_cells_as(kind, values), _CELL_TYPES[kind])
+    return convert(list(map(cell_text, cells)), wanted)
+
+
+def convert_as_declared(texts: pyarrow.Array, type: FieldType) -> pyarrow.Array:
+    """A stored column, in the type that a classifier gave it."""
+    return convert(texts, type, declared_type(type, _distinct(texts), NO_HINT).spelling)
 
 
 def null_words_of(table: Table, seen: Sequence[str]) -> frozenset[str]:
-    """A "?" that a sample missed may be a value."""
-    return spellings.SURE_NULLS.union(seen) if table.sampled else spellings.NULL_WORDS
+    return spellings.UNMISTAKABLE_NULLS.union(seen) if table.sampled else spellings.NULL_WORDS
 
 
-def _without(texts: pyarrow.Array, words: frozenset[str]) -> pyarrow.Array:
-    absent = compute.is_in(texts, pyarrow.array(words, pyarrow.string()))
+def _distinct(texts: pyarrow.Array) -> list[str]:
+    distinct: list[str] = texts.drop_null().unique().to_pylist()
+    return distinct
+
+
+def _as_written(texts: pyarrow.Array) -> pyarrow.Array:
+    if compute.starts_with(texts, '="').true_count:
+        texts = compute.replace_substring_regex(texts, spellings.TEXT_FORMULA, r"\1")
+    absent = compute.is_in(texts, pyarrow.array(spellings.TEXT_NULLS, pyarrow.string()))
+    _report_marks(texts, absent)
+    return _without(texts, absent)
+
+
+def _converted(
+    texts: pyarrow.Array, type: FieldType, spelling: Spelling, null_words: frozenset[str]
+) -> pyarrow.Array:
+    if type not in NUMBERS:
+        null_words -= spellings.FIGURE_MARKS
+    if spelling.form in spellings.COMPACT_DATES:
+        null_words |= {spellings.NO_DATE}
+    absent = compute.is_in(texts, pyarrow.array(null_words, pyarrow.string()))
+    present = _without(texts, absent)
+    typed = _widened(present, type, spelling)
+    _report_marks(texts, absent)
+    if type is not FieldType.NULL:
+        report(Treatment.MISSING, typed.null_count - present.null_count, mark=_OTHER_WORDS)
+    return typed
+
+
+def _without(texts: pyarrow.Array, absent: pyarrow.Array) -> pyarrow.Array:
     return compute.if_else(absent, None, texts) if absent.true_count else texts
 
 
-def _typed(texts: pyarrow.Array, type: FieldType, spelling: str) -> pyarrow.Array:
+def _report_marks(texts: pyarrow.Array, absent: pyarrow.Array) -> None:
+    for found in texts.filter(absent).value_counts().to_pylist() if absent.true_count else ():
+        if found["values"]:
+            report(Treatment.MISSING, found["counts"], mark=found["values"])
+
+
+def _widened(texts: pyarrow.Array, type: FieldType, spelling: Spelling) -> pyarrow.Array:
+    """Raises ValueError, of which ArrowInvalid is a kind, where only text will do."""
+    if type is FieldType.NULL:
+        return pyarrow.nulls(len(texts))
+    if type in NUMBERS:
+        texts = _plain_figures(texts, spelling)
+    with suppress(ValueError):
+        return _typed(texts, type, spelling)
+    if type is FieldType.DATE:
+        return _typed(texts, FieldType.TIMESTAMP, spelling)
+    if type is FieldType.INTEGER and (spelling.form or _are_plainly_fractions(texts)):
+        return _typed(texts, FieldType.FLOAT, spelling)
+    raise ValueError
+
+
+def _are_plainly_fractions(texts: pyarrow.Array) -> bool:
+    """Among whole numbers, `1.250` may be thousands and `12E3` a code."""
+    kind = column_type(_distinct(texts))
+    return kind.type in NUMBERS and not kind.spelling
+
+
+def _typed(texts: pyarrow.Array, type: FieldType, spelling: Spelling) -> pyarrow.Array:
     if type is FieldType.BOOLEAN:
         words = pyarrow.array([word for pair in _PAIRS for word in pair])
         places = compute.index_in(compute.utf8_lower(texts), words)
         if places.null_count != texts.null_count:
             raise ValueError
         return compute.equal(compute.bit_wise_and(places, 1), 0)
-    if NATIVE_TYPES[type] == "number":
-        return _numbers(texts, type, spelling if spelling in spellings.NUMBER_MARKS else "")
-    return _moments(texts, type, "" if spelling in spellings.NUMBER_MARKS else spelling)
+    return _numbers(texts, type, spelling.number_form) if type in NUMBERS else _moments(texts, type, spelling)
 
 
-def _all_match(texts: pyarrow.Array, expression: str) -> bool:
-    return not compute.match_substring_regex(texts, f"^(?:{expression})$").false_count
+def _matches(texts: pyarrow.Array, expression: str) -> pyarrow.Array:
+    return compute.match_substring_regex(texts, f"^(?:{expression})$")
 
 
-def _numbers(texts: pyarrow.Array, type: FieldType, spelling: str) -> pyarrow.Array:
-    expression = expression_of(type, spelling)
-    if not _all_match(texts, expression):
-        texts = compute.replace_substring_regex(texts, spellings.MINUS_SIGNS, "-")
-        texts = compute.replace_substring_regex(texts, spellings.ACCOUNTING_NEGATIVE, r"-\1\2")
-        if not _all_match(texts, expression):
+def _plain_minus(texts: pyarrow.Array) -> pyarrow.Array:
+    texts = compute.replace_substring_regex(texts, spellings.MINUS_SIGNS, "-")
+    return compute.replace_substring_regex(texts, spellings.ACCOUNTING_NEGATIVE, r"-\1\2")
+
+
+def _plain_figures(texts: pyarrow.Array, spelling: Spelling) -> pyarrow.Array:
+    """Without their unit, and without the words that the steward calls missing."""
+    if spelling.unit:
+        sign = spellings.unit_expression(spelling.unit)
+        has_one = _matches(
+            texts, f"[^0-9]*{sign}[^{spelling.unit[-1]}]*|[^{spelling.unit[-1]}]*{sign}[^0-9]*"
+        )
+        if compute.and_(compute.invert(has_one), compute.match_substring_regex(texts, "[0-9]")).true_count:
             raise ValueError
-    thousands, point = spellings.NUMBER_MARKS[spelling]
+        texts = compute.replace_substring_regex(texts, sign, "")
+    if spelling.words_as_missing:
+        is_word = compute.invert(_matches(_plain_minus(texts), spellings.ANY_FIGURE))
+        texts = _without(texts, is_word)
+    return texts
+
+
+def _numbers(texts: pyarrow.Array, type: FieldType, form: str) -> pyarrow.Array:
+    expression = expression_of(type, form)
+    if _matches(texts, expression).false_count:
+        texts = _plain_minus(texts)
+        if _matches(texts, expression).false_count:
+            raise ValueError
+    thousands, point = spellings.NUMBER_MARKS[form]
     for mark in thousands:
         texts = compute.replace_substring(texts, mark, "")
     if point != ".":
         texts = compute.replace_substring(texts, point, ".")
     if type is FieldType.INTEGER:
         return compute.ascii_ltrim(texts, "+").cast(pyarrow.int64())
-    if type is FieldType.FLOAT:
-        return texts.cast(pyarrow.float64())
-    fractions = compute.replace_substring_regex(texts, r"^[^.]*\.?", "", max_replacements=1)
-    return texts.cast(pyarrow.decimal128(38, compute.max(compute.binary_length(fractions)).as_py() or 0))
+    if type is FieldType.DECIMAL:
+        scale = scale_of(_distinct(texts))
+        if scale > spellings.MOST_DIGITS:
+            raise ValueError
+        return texts.cast(pyarrow.decimal128(spellings.MOST_DIGITS, scale))
+    floats = texts.cast(pyarrow.float64())
+    is_long = compute.greater(compute.binary_length(texts), FLOAT_DIGITS)
+    if is_long.true_count:
+        long = texts.filter(is_long)
+        respelt = long.filter(compute.not_equal(long, floats.filter(is_long).cast(pyarrow.string())))
+        if not all(map(survives_as_float, _distinct(respelt))):
+            raise ValueError
+    if compute.and_(compute.is_inf(floats), compute.match_substring_regex(texts, "[0-9]")).true_count:
+        raise ValueError
+    return floats
 
 
-def _moments(texts: pyarrow.Array, type: FieldType, spelling: str) -> pyarrow.Array:
-    zoned = spelling.endswith(spellings.ZONED)
-    arrow_type = {
-        FieldType.DATE: pyarrow.date32(),
-        FieldType.TIME: pyarrow.time64("us"),
-        FieldType.TIMESTAMP: pyarrow.timestamp("us", "UTC" if zoned else None),
-    }[type]
-    if type is not FieldType.TIME and spelling in ("", spellings.ZONED):
+def _moments(texts: pyarrow.Array, type: FieldType, spelling: Spelling) -> pyarrow.Array:
+    form = spelling.date_form + spellings.ZONED * spelling.is_zoned
+    if type is FieldType.DATE:
+        arrow_type, counted_as, unit = pyarrow.date32(), pyarrow.int32(), "us"
+    else:
+        unit = "ns" if compute.match_substring_regex(texts, spellings.NANOSECONDS).true_count else "us"
+        zone = "UTC" if spelling.is_zoned else None
+        arrow_type = pyarrow.time64(unit) if type is FieldType.TIME else pyarrow.timestamp(unit, zone)
+        counted_as = pyarrow.int64()
+    if type is not FieldType.TIME and spelling.date_form in ("", "%Y-%m-%d"):
         with suppress(pyarrow.ArrowInvalid):
             return texts.cast(arrow_type)
-    parts_of = re.compile(expression_of(type, spelling)).fullmatch
+    parts_of = re.compile(expression_of(type, form)).fullmatch
     encoded = texts.dictionary_encode()
-    moments = []
+    counts = []
     for text in encoded.dictionary.to_pylist():
-        if not (parts := parts_of(text)):
+        if not (found := parts_of(text)):
             raise ValueError
-        moments.append(_moment(parts.groupdict(""), type, zoned))
-    return pyarrow.array(moments, arrow_type).take(encoded.indices)
+        parts = found.groupdict("")
+        days = 0 if type is FieldType.TIME else _day(parts, spelling.years).toordinal() - _EPOCH
+        counts.append(days if type is FieldType.DATE else _ticks(days, parts, _FRACTION_DIGITS[unit]))
+    return pyarrow.array(counts, counted_as).cast(arrow_type).take(encoded.indices)
 
 
-def _moment(parts: dict[str, str], type: FieldType, zoned: bool) -> date | time:
-    if type is FieldType.TIME:
-        return _time(parts)
-    year, month = int(parts["year"]), parts["month"]
-    if len(parts["year"]) == 2:
-        year += 1900 if year >= _FIRST_YEAR_OF_LAST_CENTURY else 2000
-    month_number = int(month) if month.isdigit() else spellings.MONTHS.index(month[:3].lower()) + 1
-    day = date(year, month_number, int(parts["day"]))
-    if type is FieldType.DATE:
-        return day
-    moment = datetime.combine(day, _time(parts), UTC if zoned else None)
-    if offset := parts.get("offset", "").replace(":", ""):
-        moment -= timedelta(hours=int(offset[:3]), minutes=int(offset[0] + (offset[3:] or "0")))
-    return moment
+def _day(parts: dict[str, str], years: range) -> date:
+    year, month = int(parts["year"]), parts.get("month", "1")
+    if len(parts["year"]) == len("99"):
+        year = years.start + (year - years.start) % 100
+        if year not in years:
+            raise ValueError
+    number = int(month) if month.isdigit() else ALL_MONTHS.get(month.lower(), 0)
+    return date(year, number, int(parts.get("day", "1")))
 
 
-def _time(parts: dict[str, str]) -> time:
-    hour = int(parts["hour"] or 0)
+def _ticks(days: int, parts: dict[str, str], digits: int) -> int:
+    hour, minute = int(parts["hour"] or 0), int(parts["minute"] or 0)
     if parts["half"]:
         hour = hour % 12 + (12 if parts["half"] in "Pp" else 0)
-    microseconds = int(parts["fraction"][:6].ljust(6, "0"))
-    return time(hour, int(parts["minute"] or 0), int(parts["second"] or 0), microseconds)
+    if offset := parts.get("offset", "").replace(":", ""):
+        hour, minute = hour - int(offset[:3]), minute - int(offset[0] + (offset[3:] or "0"))
+    seconds = ((days * 24 + hour) * 60 + minute) * 60 + int(parts["second"] or 0)
+    return int(seconds * 10**digits + int(parts["fraction"][:digits].ljust(digits, "0")))
+
+
+def _cells_as(kind: FieldType, values: list[object]) -> list[object]:
+    if kind is FieldType.INTEGER:
+        return [int(value) if isinstance(value, float) else value for value in values]
+    if kind is FieldType.FLOAT:
+        return [float(value) if isinstance(value, int) else value for value in values]
+    if kind is FieldType.TIMESTAMP:
+        return [datetime.combine(value, time()) if type(value) is date else value for value in values]
+    if kind is FieldType.DURATION:
+        return [_since_midnight(value) if isinstance(value, time) else value for value in values]
+    return values
+
+
+def _since_midnight(moment: time) -> timedelta:
+    return datetime.combine(date.min, moment) - datetime.min

@@ -10,8 +10,7 @@ from lxml import etree
 from catalog_gui.formats.errors import EmptyFile, not_data
 from catalog_gui.formats.limits import SAMPLE_STEP_BYTES, check_columns
 from catalog_gui.formats.text.head_and_tail import Sample
-from catalog_gui.formats.values.nested import xml_schema
-from catalog_gui.formats.values.spellings import NULL_WORDS
+from catalog_gui.formats.values.nested import type_xml
 from catalog_gui.formats.xml.parsing import FRAGMENTS, Element, Parser, SeveralRoots, local_name, record_of
 from catalog_gui.model.dialect import XmlDialect
 from catalog_gui.model.errors import Unreadable
@@ -62,17 +61,21 @@ def read_xml(sample: Sample, stated: Classifier) -> Table:
     records = list(map(record_of, elements))
     if not any(records):
         raise EmptyFile
-    schema, spellings = xml_schema(records, stated)
-    texts = () if sample.complete else (v for one in records for v in one.values() if isinstance(v, str))
-    null_words = tuple(sorted(NULL_WORDS.intersection(texts)))
+    schema, spellings, null_words, doubts = type_xml(records, stated)
     dialect = _shared_dialect(
         path, sample.compression, spellings, sample.encoding, bool(stated.row_tag), null_words
     )
     if sample.complete:
         return Table(
-            "xml", schema, len(records), None, dialect, lone_object=len(path) == 1 and not stated.row_tag
+            "xml",
+            schema,
+            len(records),
+            None,
+            dialect,
+            lone_object=len(path) == 1 and not stated.row_tag,
+            doubts=doubts,
         )
-    return Table("xml", schema, None, sample.estimate(len(records)), dialect, sampled=True)
+    return Table("xml", schema, None, sample.estimate(len(records)), dialect, sampled=True, doubts=doubts)
 
 
 def _root_of(sample: Sample, *, fragments: bool = False) -> Element | None:

@@ -1,0 +1,131 @@
+"""The types of a sheet's columns, whose cells are stored as numbers, dates or text."""
+
+from collections.abc import Collection, Sequence
+from datetime import date, datetime, time, timedelta
+from functools import reduce
+
+from catalog_gui.formats.column_names import field_names
+from catalog_gui.formats.values.columns import (
+    TypedColumns,
+    conventions_of,
+    settled_kinds,
+    stated_for,
+    stated_kind,
+    typed_columns_of,
+)
+from catalog_gui.formats.values.hints import hint_of
+from catalog_gui.formats.values.infer import TEXT, ColumnType, compact_date_type
+from catalog_gui.formats.values.spellings import FIGURE_MARKS, NULL_WORDS, NUMBERS
+from catalog_gui.model.schema import FieldType, wider_type
+from catalog_gui.model.settings import Classifier
+
+_CELL_TYPES: dict[type, FieldType] = {
+    bool: FieldType.BOOLEAN,
+    int: FieldType.INTEGER,
+    float: FieldType.INTEGER,  # A workbook keeps every number as a float.
+    date: FieldType.DATE,
+    datetime: FieldType.TIMESTAMP,
+    time: FieldType.TIME,
+    timedelta: FieldType.DURATION,
+}
+_LARGEST_WHOLE = 1000 * 2**53
+_EIGHT_DIGITS = range(10**7, 10**8)
+_PLAINLY_WORDS = 1000  # So many different words need no more look at the rest.
+
+
+def cell_text(cell: object) -> str:
+    """A sheet's cell as the functions for text take it."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < _LARGEST_WHOLE:
+        return str(int(cell))
+    if isinstance(cell, datetime) and cell.time() == time():
+        cell = cell.date()
+    if isinstance(cell, date | time):
+        return cell.isoformat()
+    return "" if cell is None else str(cell)
+
+
+def type_of_cells(cells: Collection[object]) -> FieldType:
+    """Of those that are not text."""
+    kinds = set(map(type, cells))
+    types = {_CELL_TYPES[kind] for kind in kinds if kind in _CELL_TYPES}
+    if float in kinds:
+        numbers = cells if len(kinds) == 1 else [cell for cell in cells if isinstance(cell, float)]
+        if not all(map(float.is_integer, numbers)) or max(map(abs, numbers)) > _LARGEST_WHOLE:  # type: ignore[arg-type]
+            types.add(FieldType.FLOAT)
+    return reduce(wider_cell_type, types, FieldType.NULL)
+
+
+def wider_cell_type(one: FieldType, other: FieldType) -> FieldType:
+    if {one, other} == {FieldType.TIME, FieldType.DURATION}:
+        return FieldType.DURATION
+    return wider_type(one, other)
+
+
+class CellColumn:
+    """Takes a column's cells a chunk at a time, and keeps what its type depends on."""
+
+    def __init__(self) -> None:
+        self._type = FieldType.NULL  # Of the cells that are not text.
+        self._stored = 0  # Their count.
+        self._texts: list[str] = []
+        self._days: set[float] | None = set()  # Its numbers, while they may be dates such as 20240131.
+        self._holds_words = False
+
+    def add(self, cells: Sequence[object]) -> None:
+        if self._holds_words:
+            return
+        stored = type_of_cells(cells)
+        texts = [cell for cell in cells if isinstance(cell, str)]
+        self._type = wider_cell_type(self._type, stored)
+        self._stored += len(cells) - len(texts)
+        self._texts += filter(None, texts)
+        if self._days is not None and stored is not FieldType.NULL:
+            numbers = (cell for cell in cells if isinstance(cell, int | float))
+            first = next(numbers) if stored is FieldType.INTEGER else 0
+            self._days = self._days.union([first], numbers) if int(first) in _EIGHT_DIGITS else None
+        if len(texts) > _PLAINLY_WORDS and not self._stored:
+            words = (text for text in set(texts) if text.replace(" ", "").isalpha())
+            self._holds_words = sum(1 for _ in words) > _PLAINLY_WORDS
+
+    def kind_of_text(self, name: str, stated: Classifier) -> ColumnType:
+        if self._type in NUMBERS:
+            return stated_kind(name, self._texts, stated, figures=self._stored)
+        if self._type is FieldType.NULL:
+            return stated_kind(name, self._texts, stated)
+        # Beside dates, a dash or "n/a" is no value, though alone it would be text.
+        nulls = NULL_WORDS - FIGURE_MARKS
+        return stated_kind(name, [text for text in self._texts if text.strip() not in nulls], stated)
+
+    def kind(self, name: str, of_text: ColumnType, stated: Classifier) -> ColumnType:
+        declared = stated_for(name, stated.types)
+        hint = hint_of(name)._replace(**({"date": declared is FieldType.DATE} if declared else {}))
+        if (declared or of_text.type is FieldType.NULL) and (
+            days := compact_date_type(self._days or (), hint)
+        ):
+            return days
+        if declared or self._type is FieldType.NULL:
+            return of_text
+        type = wider_cell_type(self._type, of_text.type)
+        if type is of_text.type is FieldType.STRING:
+            return of_text
+        # A cell that is stored as a number shows its sign only by its format, and 37% is stored as 0.37.
+        if type is FieldType.STRING or "unit=" in of_text.spelling:
+            return TEXT
+        return of_text._replace(type=type)
+
+
+def type_cells(
+    physical_names: tuple[str, ...],
+    columns: Sequence[CellColumn],
+    stated: Classifier,
+    *,
+    has_names: bool = True,
+) -> TypedColumns:
+    named = list(zip(field_names(physical_names), columns, strict=True))
+    of_text = settled_kinds(
+        [column.kind_of_text(name, stated) for name, column in named], conventions_of(stated), None
+    )
+    kinds = [column.kind(name, kind, stated) for (name, column), kind in zip(named, of_text, strict=True)]
+    return typed_columns_of(physical_names, kinds, has_names)

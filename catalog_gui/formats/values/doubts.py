@@ -1,0 +1,66 @@
+"""The question about a column whose values stay as they are written, and what each answer sets."""
+
+from catalog_gui.formats.values.infer import Clue, ColumnType
+from catalog_gui.formats.values.spellings import NUMBERS, UNSETTLED, spelling_of
+from catalog_gui.model.doubt import Choice, Doubt
+from catalog_gui.model.schema import FieldType
+
+DAY_ORDER = "day-order"
+DECIMAL_MARK = "decimal-mark"
+_FIRST_YEAR_OF_SPREADSHEETS = 1930
+
+# These are about the whole file, so its columns share them.
+_DAY_ORDER = Doubt(
+    DAY_ORDER,
+    "Does the day come before the month in the dates of {files}?",
+    Choice.of("The day comes first.", day_first=True),
+    Choice.of("The month comes first.", day_first=False),
+)
+_YEAR_FIRST = Doubt(
+    "year-first",
+    "Do the dates of {files} start with the year?",
+    Choice.of("The year comes first, then the month and the day.", year_first=True),
+    Choice.of("The year comes last.", year_first=False),
+)
+_DECIMAL_MARK = Doubt(
+    DECIMAL_MARK,
+    "Is the comma the decimal mark in {files}, so that a point separates thousands?",
+    Choice.of("A comma marks decimals, and a point thousands.", decimal_comma=True),
+    Choice.of("A point marks decimals, and a comma thousands.", decimal_comma=False),
+)
+
+
+def doubt_about(name: str, kind: ColumnType) -> Doubt | None:
+    """The first of them: its answer may settle the others."""
+    if kind.type is FieldType.STRING:
+        return _doubt_about_text(name, kind.clue)
+    spelling = spelling_of(kind.spelling)
+    if spelling.year_first:
+        return _YEAR_FIRST
+    if spelling.first_year == UNSETTLED:
+        first, last = _FIRST_YEAR_OF_SPREADSHEETS, _FIRST_YEAR_OF_SPREADSHEETS + 99
+        asks = f"Do the two-digit years of {{field}} in {{files}} lie between {first} and {last}?"
+        yes = Choice.of(f"They are the years from {first} to {last}.", first_year={name: first})
+        return Doubt("century", asks, yes, _as_text(name), name)
+    if UNSETTLED in spelling.form:
+        return _DECIMAL_MARK if kind.type in NUMBERS else _DAY_ORDER
+    return None
+
+
+def _doubt_about_text(name: str, clue: Clue | None) -> Doubt | None:
+    if clue is Clue.EXPONENTS_OR_CODES:
+        asks = "Does {field} in {files} hold numbers with exponents, and not codes?"
+        yes = Choice.of("The column holds numbers.", types={name: FieldType.FLOAT})
+    elif clue is Clue.DATES_OR_CODES:
+        asks = "Does {field} in {files} hold dates, and not codes?"
+        yes = Choice.of("The column holds dates.", types={name: FieldType.DATE})
+    elif clue is Clue.MOSTLY_NUMBERS:
+        asks = "Nearly all of {field} in {files} is numbers. Do its other values stand for a missing figure?"
+        yes = Choice.of("The column holds numbers, and all else is missing.", words_as_missing={name: True})
+    else:
+        return None
+    return Doubt("type", asks, yes, _as_text(name), name)
+
+
+def _as_text(name: str) -> Choice:
+    return Choice.of("The column is text, as it is written.", types={name: FieldType.STRING})
