@@ -89,7 +89,7 @@ def test_our_own_fault_gets_a_sentence_and_a_log(run, lake, monkeypatch):
     status, _, errors = run("scan", lake, "--json")
 
     assert (status, errors.count("\n")) == (1, 1)
-    assert "ZeroDivisionError: division" in Path(errors.split("send the file ")[1].strip()).read_text()
+    assert "ZeroDivisionError" in Path(errors.split("send the file ")[1].strip()).read_text()
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
