@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
@@ -29,6 +30,7 @@ DUCKDB_TYPES = {
     "STRUCT": "struct",
     "MAP": "map",
 }
+QUOTED_NAME = re.compile("“(.*?)”")
 # These tell how sheets were grouped, not how one was read.
 GROUPING_FINDINGS = {"same-schema", "missing-periods", "missing-parts", "repeated-period", "stopped-feed"}
 
@@ -102,8 +104,13 @@ def read_with_program(path: Path) -> Outcome:
 
 
 def _notices(scan: dict, dataset: dict) -> list[Notice]:
+    names = {each["name"] for each in dataset["fields"]}
+
+    def column_asked_about(message: str) -> str | None:
+        return next((name for name in QUOTED_NAME.findall(message)[:1] if name in names), None)
+
     questions = [
-        Notice(each["message"], each.get("field"), is_question=True)
+        Notice(each["message"], column_asked_about(each["message"]), is_question=True)
         for each in scan.get("questions", ())
         if each["kind"] == "reading" and dataset["id"] in each["datasets"]
     ]

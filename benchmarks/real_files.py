@@ -140,7 +140,7 @@ def sheets_joined(part: dict, table: FoundTable, absent: list[dict]) -> list[dic
 
 
 def judge(label: dict, outcome: Outcome) -> tuple[Verdict, list[str]]:
-    """A file is as good as its worst sheet. A notice excuses only the misses of its own table and column."""
+    """A file is as good as its worst sheet. A notice about a column that was read right excuses nothing."""
     placed = tables_by_sheet(label["parts"], outcome.tables)
     judged = [part for part in label["parts"] if not part.get("unjudged")]
     misses = {part["sheet"]: part_misses(part, placed[part["sheet"]]) for part in judged}
@@ -156,8 +156,8 @@ def judge(label: dict, outcome: Outcome) -> tuple[Verdict, list[str]]:
     silent = asked = False
     for sheet, found in misses.items():
         notices = [notice for table in placed[sheet] for notice in table.notices]
-        warned = {notice.field for notice in notices}
-        silent |= any(not (outcome.refusal or warned & {None, miss.field}) for miss in found)
+        misread = {None, *(miss.field for miss in found)}
+        silent |= bool(found) and not (outcome.refusal or any(notice.field in misread for notice in notices))
         asked |= any(notice.is_question for notice in notices)
         said = [miss.message for miss in found[:MISSES_SHOWN]]
         said += [f"and {len(found) - MISSES_SHOWN} more"] * (len(found) > MISSES_SHOWN)
