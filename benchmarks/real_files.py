@@ -38,7 +38,7 @@ class Verdict(Enum):
 
 class Miss(NamedTuple):
     message: str
-    field: str | None = None  # Set when only this column's type is wrong.
+    field: str | None = None  # The column whose name or type is wrong.
 
 
 def letters(name: str) -> str:
@@ -54,7 +54,8 @@ def name_fits(label: dict, column: FoundColumn) -> bool:
 
 def column_misses(label: dict, column: FoundColumn) -> list[Miss]:
     if not name_fits(label, column):
-        return [Miss(f"{column.name[:60]!r} should be named {str(label.get('name') or label['holds'])[:60]}")]
+        wanted = str(label.get("name") or label["holds"])
+        return [Miss(f"{column.name[:60]!r} should be named {wanted[:60]}", column.name)]
     if "types" in label and column.types.isdisjoint(label["types"]):
         found, wanted = "|".join(sorted(column.types)), "|".join(label["types"])
         return [Miss(f"{column.name[:60]!r} is {found}, not {wanted}", column.name)]
