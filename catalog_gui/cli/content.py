@@ -1,14 +1,20 @@
 """The commands that read a dataset's rows."""
 
-from collections.abc import Mapping
+import signal
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
 from catalog_gui.cli.options import catalog_of, scan_options
 from catalog_gui.cli.output import follow, print_json, print_table, printable
-from catalog_gui.content.figures import ColumnProfile, Profile, ambiguity_remark, figure_text
-from catalog_gui.content.sensitive.tags import MASK, masked_names
+from catalog_gui.content.account import Account, Unread
+from catalog_gui.content.jobs import WORKERS
+from catalog_gui.content.profile.figures import ColumnProfile, Profile, figure_text
+from catalog_gui.content.sensitive.tags import MASK
+from catalog_gui.formats.treatment import Treatment
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
 
@@ -20,7 +26,7 @@ _WIDEST_FIGURE = 26
 @click.argument("dataset")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 @click.option("--sample", type=click.IntRange(min=1), metavar="ROWS", help="Read at most this many rows.")
-@click.option("--unmask", is_flag=True, help="Show the values of columns that are tagged as sensitive.")
+@click.option("--unmask", is_flag=True, help="Show the values of masked columns.")
 @scan_options
 def profile(
     source: str,
@@ -31,24 +37,20 @@ def profile(
     overrides: Mapping[str, object],
 ) -> None:
     """Show statistics of each column of DATASET, a name or an id, over all of its rows."""
+    WORKERS.warm_up()
     from catalog_gui.workspace import rows
 
     workspace = catalog_of(source, overrides)
     subject = workspace.dataset_named(dataset)
-    result = follow(rows.profile(workspace, subject, sample))
-    masked = frozenset() if unmask else masked_names(subject.fields)
+    result = follow(rows.profile(workspace, subject, sample, unmask=unmask))
+    masked = frozenset(column.name for column in result.columns if column.masked and not unmask)
     if as_json:
         print_json(_profile_json(subject, result, masked))
     else:
         headers = ("Column", "Type", "Nulls", "Distinct", "Min", "Max", "Sensitive")
         print_table(headers, (_table_row(column, column.name in masked) for column in result.columns))
         click.echo(f"\n{result.coverage}.")
-    for unread in result.unread:
-        _remark(unread.sentence)
-    for file in workspace.unreadable_files(subject):
-        _remark(f"{file} belongs to the series, but the scan could not read it; its rows are not counted.")
-    if result.ambiguous:
-        _remark(ambiguity_remark(result.ambiguous))
+    _tell(result.account)
     if workspace.catalog_file and (corrections := rows.type_corrections(workspace, subject, result)):
         names = ", ".join(edit.field[0] for edit in corrections)
         try:
@@ -62,14 +64,18 @@ def profile(
 @click.argument("source")
 @click.argument("dataset")
 @click.argument("out", type=Path)
+@click.option("--unmask", is_flag=True, help="Include masked columns.")
+@click.option("--verbatim", is_flag=True, help="In CSV, leave text that looks like a formula as it is.")
 @scan_options
-def extract(source: str, dataset: str, out: Path, overrides: Mapping[str, object]) -> None:
+def extract(
+    source: str, dataset: str, out: Path, unmask: bool, verbatim: bool, overrides: Mapping[str, object]
+) -> None:
     """Write the rows of all of DATASET's files to OUT, a .parquet or .csv file. --date picks one day's."""
-    from catalog_gui.content.extract import require_known_suffix
+    WORKERS.warm_up()
     from catalog_gui.workspace import rows
     from catalog_gui.workspace.settings import resolved_date
 
-    require_known_suffix(out)
+    rows.require_extract_suffix(out)
     date = resolved_date(str(overrides["date"])) if overrides.get("date") else None
     # All days are scanned, so that the dataset has the same name and columns whichever day is asked for.
     workspace = catalog_of(source, {key: value for key, value in overrides.items() if key != "date"})
@@ -81,10 +87,31 @@ def extract(source: str, dataset: str, out: Path, overrides: Mapping[str, object
         # `scan --date` may have shown the day's files under a name of their own.
         workspace = catalog_of(source, overrides)
         subject = workspace.dataset_named(dataset)
-    result = follow(rows.extract(workspace, subject, out, date))
+    with _cancelled_by_termination():
+        result = follow(rows.extract(workspace, subject, out, date, unmask=unmask, verbatim=verbatim))
     click.echo(printable(result.summary(out)))
-    for remark in result.remarks():
-        _remark(remark)
+    _tell(result.account)
+    ways = (
+        "--unmask includes what is masked" if result.account.masked else "",
+        "--verbatim leaves formulas as they are" if result.account.defused else "",
+    )
+    if any(ways):
+        _remark("; ".join(filter(None, ways)) + ".")
+
+
+@contextmanager
+def _cancelled_by_termination() -> Iterator[None]:
+    """As by Ctrl+C, so that the temporary file goes."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _tell(account: Account) -> None:
+    for remark in account.remarks():
+        _remark(remark.sentence)
 
 
 def _remark(text: str) -> None:
@@ -99,14 +126,35 @@ def _table_row(column: ColumnProfile, masked: bool) -> tuple[str, ...]:
 
 
 def _profile_json(dataset: Dataset, result: Profile, masked: frozenset[str]) -> dict[str, object]:
+    account = result.account
+    missing = defaultdict(list)
+    for each in account.treated:
+        if each.treatment is Treatment.MISSING:
+            missing[each.column].append({"value": each.mark, "rows": each.count})
     return {
         "id": dataset.id,
         "dataset": dataset.name,
         "rows": result.rows,
         "files": result.files,
         "exact": result.exact,
-        "unread": result.unread,
-        "fields": [_column_json(column, column.name in masked) for column in result.columns],
+        "unread": [
+            *account.unread,
+            *(Unread(path, "the scan could not read it") for path in account.unscanned),
+        ],
+        "changed": account.changed,
+        "questions": [{"id": question.id, "message": question.message} for question in account.questions],
+        "left_out": {
+            **{f"{kind.replace('-', '_')}s": count for kind, count in account.left_out.items()},
+            "copies": account.copies,
+        },
+        "mended": account.count(Treatment.MENDED),
+        "ragged": account.count(Treatment.RAGGED),
+        "damaged": account.count(Treatment.DAMAGED),
+        "remarks": [remark.sentence for remark in account.remarks()],
+        "fields": [
+            {**_column_json(column, column.name in masked), "read_as_missing": missing[column.name]}
+            for column in result.columns
+        ],
     }
 
 

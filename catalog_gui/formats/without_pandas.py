@@ -5,15 +5,26 @@ takes 0.2 s, about as long as the rest of a preview, and only a few formats need
 """
 
 import sys
+import threading
+
+
+class _NoPandas:
+    """A None in `sys.modules` won't do: compiled code takes it for the module."""
+
+    def __init__(self) -> None:
+        self._thread = threading.get_ident()
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name == "pandas" and threading.get_ident() == self._thread:
+            raise ModuleNotFoundError(name)
 
 
 def keep_arrow_from_importing_pandas() -> None:
-    """For a worker, before it starts threads. pandas can be imported later, and converts as usual."""
+    """Its import fails once, and pyarrow notes that. pandas can be imported later, and converts as usual."""
     import pyarrow
 
-    if "pandas" not in sys.modules:
-        sys.modules["pandas"] = None  # type: ignore[assignment]  # Its import fails, and pyarrow notes that.
-        try:
-            pyarrow.array([])
-        finally:
-            del sys.modules["pandas"]
+    sys.meta_path.insert(0, refusal := _NoPandas())
+    try:
+        pyarrow.array([])
+    finally:
+        sys.meta_path.remove(refusal)

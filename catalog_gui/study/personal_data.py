@@ -2,16 +2,16 @@
 
 from collections.abc import Generator
 from contextlib import closing
+from functools import partial
 
-from catalog_gui.content.figures import Unread
-from catalog_gui.content.rows.members import Lake
-from catalog_gui.content.rows.stream import DatasetRows, spread
-from catalog_gui.content.sensitive.columns import ValueSamples, suspicions
-from catalog_gui.content.sensitive.tags import Proposal, is_tagged
+from catalog_gui.content.account import Unread
+from catalog_gui.content.jobs import WORKERS
+from catalog_gui.content.request import Lake, RowRequest, request_for, spread
+from catalog_gui.content.sensitive.tags import Proposal, Suspicion, is_tagged, secret_suspicion
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.progress import Progress
-from catalog_gui.model.schema import walk_fields
+from catalog_gui.model.schema import FieldPath, walk_fields
 from catalog_gui.model.value import Value
 
 _FILES_SPREAD = 4
@@ -33,17 +33,12 @@ def sweep(lake: Lake, catalog: Catalog) -> Generator[Progress, None, Sweep]:
         if dataset.withheld:
             unread.append(Unread(dataset.name, dataset.withheld))
             continue
-        members = _telling_members(dataset)
-        rows = DatasetRows(lake, dataset, members, rows_per_member=_ROWS_OF_A_FILE)
-        samples = ValueSamples()
-        with closing(rows.chunks()) as chunks:
-            for chunk in chunks:
-                yield Progress("Checking", done, len(catalog.datasets), "datasets")
-                for column, array in zip(chunk.columns, chunk.arrays, strict=True) if chunk else ():
-                    samples.add(column.field, array)
-        unread += rows.unread
+        request = request_for(lake, dataset, _telling_members(dataset), rows_per_member=_ROWS_OF_A_FILE)
+        step = Progress("Checking", done, len(catalog.datasets), "datasets")
+        found, failed = yield from WORKERS.run(partial(_suspicions_in, request, step), step)
+        unread += failed
         fields = dict(walk_fields(dataset.fields))
-        for path, suspicion in suspicions(samples.by_field).items():
+        for path, suspicion in found.items():
             if path in fields and is_tagged(fields[path]):
                 already_tagged += 1
             elif path in fields:
@@ -54,6 +49,25 @@ def sweep(lake: Lake, catalog: Catalog) -> Generator[Progress, None, Sweep]:
         already_tagged=already_tagged,
         unread=tuple(unread),
     )
+
+
+def _suspicions_in(
+    request: RowRequest, step: Progress
+) -> Generator[Progress, None, tuple[dict[FieldPath, Suspicion], tuple[Unread, ...]]]:
+    from catalog_gui.content.rows.stream import DatasetRows
+    from catalog_gui.content.sensitive.columns import ValueSamples, suspicions
+
+    rows, samples = DatasetRows(request), ValueSamples()
+    with closing(rows.chunks()) as chunks:
+        for chunk in chunks:
+            yield step
+            for column, array in zip(chunk.columns, chunk.arrays, strict=True) if chunk else ():
+                samples.add(column.field, array)
+    found = suspicions(samples.by_field)
+    for column in rows.columns.in_order():
+        if secret := secret_suspicion(column.field, by_values=column.holds_secrets):
+            found[column.field.name,] = secret
+    return found, rows.account().unread
 
 
 def _telling_members(dataset: Dataset) -> list[Member]:

@@ -14,8 +14,7 @@ from catalog_gui.model.errors import UserError
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
-from catalog_gui.sources.output import replacing
-from catalog_gui.workspace.outputs import sparing_the_root
+from catalog_gui.workspace.outputs import writing_output
 
 
 class Exported(Value, frozen=True):
@@ -42,7 +41,7 @@ def export_catalog(
     if target.name != "json":  # That one is the steward's own, and the same as `scan --json`.
         datasets = tuple(replace(each, findings=_for_others(each.findings)) for each in chosen.datasets)
         chosen = replace(chosen, datasets=datasets, findings=_for_others(chosen.findings))
-    with sparing_the_root(catalog, catalog_file, path), replacing(path) as temporary:
+    with writing_output(catalog, catalog_file, path) as temporary:
         rendered = yield from target.render(Request(chosen, catalog, path))
         written = len(chosen.datasets) - len(rendered.left_out)
         if rendered.left_out and not written:

@@ -1,4 +1,4 @@
-"""Under a root, an export or an extract replaces only a file that we wrote, and that is as we left it."""
+"""Writes exports and extracts. Under a root they replace only a file that we wrote, and is as we left it."""
 
 import hashlib
 import os
@@ -9,12 +9,43 @@ from pathlib import Path
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.files import MEMBER_SEPARATOR
+from catalog_gui.sources.output import remove_abandoned, replacing
 from catalog_gui.store.signature import CATALOG_SUFFIX
 from catalog_gui.workspace.user_data import data_folder
 
 
 @contextmanager
-def sparing_the_root(catalog: Catalog, catalog_file: Path | None, path: Path) -> Iterator[None]:
+def writing_output(catalog: Catalog, catalog_file: Path | None, path: Path) -> Iterator[Path]:
+    """Yields where to write an export or an extract, which becomes `path` if all went well."""
+    clear_up_after_kills()
+    with _sparing_the_root(catalog, catalog_file, path), replacing(path, nameless=True) as temporary:
+        # A file with a name would outlast a kill, so the next run must know where to look.
+        note = _unfinished() / os.urandom(8).hex()
+        with suppress(OSError):
+            note.parent.mkdir(parents=True, exist_ok=True)
+            note.write_bytes(os.fsencode(os.path.dirname(os.path.realpath(path))))
+        try:
+            yield temporary
+        finally:
+            with suppress(OSError):
+                note.unlink()
+
+
+def clear_up_after_kills() -> None:
+    """Removes what killed exports and extracts left, in whichever folder."""
+    for note in _unfinished().glob("*"):
+        with suppress(OSError):
+            folder = Path(os.fsdecode(note.read_bytes()))
+            if folder.is_absolute() and not remove_abandoned(folder):
+                note.unlink()
+
+
+def _unfinished() -> Path:
+    return data_folder() / "unfinished"
+
+
+@contextmanager
+def _sparing_the_root(catalog: Catalog, catalog_file: Path | None, path: Path) -> Iterator[None]:
     """Goes around the writing of `path`. Raises UserError where it would replace what it must not."""
     real = Path(os.path.realpath(path))
     folders = (real, Path(os.path.realpath(path.parent), path.name))  # Where a link leads, and where it lies.

@@ -1,42 +1,72 @@
 """What a steward does with a dataset's rows: look, profile, find personal data, extract."""
 
 from collections.abc import Generator, Sequence
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from catalog_gui.content import extract as extracting
-from catalog_gui.content.figures import Profile
-from catalog_gui.content.profile import dataset as profiling
-from catalog_gui.content.rows.stream import DatasetRows, spread
+from catalog_gui.content import jobs
+from catalog_gui.content.account import Account
+from catalog_gui.content.preview.grid import Found, Query
+from catalog_gui.content.profile.figures import Profile
+from catalog_gui.content.request import RowRequest, request_for, spread
 from catalog_gui.model.dataset import Dataset, Member
-from catalog_gui.model.errors import UserError
+from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.notes import NoteEdit
 from catalog_gui.model.progress import Progress
+from catalog_gui.model.value import Value
+from catalog_gui.model.wording import counted
 from catalog_gui.paths.date_filter import holds_date
-from catalog_gui.workspace.outputs import sparing_the_root
+from catalog_gui.workspace.outputs import writing_output
 from catalog_gui.workspace.workspace import Workspace
 
 _FILES_OF_A_SAMPLE = 50
+_MOST_FILES_OF_A_SMALL_DATASET = 1000  # Past this, opening them all is slow however few rows they hold.
+_QUESTIONS_ON_ROWS = ("reading", "version")  # Other kinds are about what belongs together.
 
 
-def preview_rows(workspace: Workspace, dataset: Dataset, member: Member | None = None) -> DatasetRows:
+class Extracted(Value, frozen=True):
+    rows: int
+    files: int
+    account: Account
+
+    def summary(self, path: Path) -> str:
+        return f"Wrote {counted(self.rows, 'row')} of {counted(self.files, 'file')} to {path.name}."
+
+
+def preview_request(
+    workspace: Workspace, dataset: Dataset, member: Member | None = None, *, unmask: bool = False
+) -> RowRequest:
     """Of a whole dataset, with the columns that the paths of several files give; or of one member."""
     members = _oldest_first(dataset.current_members) if member is None else (member,)
-    return DatasetRows(workspace, dataset, members, from_paths=len(members) > 1)
+    account = _known_of(workspace, dataset, members)
+    if member is not None:
+        account = Account(questions=account.questions)
+    return request_for(workspace, dataset, members, account, from_paths=len(members) > 1, unmask=unmask)
+
+
+def search(request: RowRequest, query: Query) -> Generator[Progress, None, Found]:
+    return jobs.WORKERS.run(partial(jobs.search, request, query))
 
 
 def profile(
-    workspace: Workspace, dataset: Dataset, sample: int | None = None
+    workspace: Workspace, dataset: Dataset, sample: int | None = None, *, unmask: bool = False
 ) -> Generator[Progress, None, Profile]:
     """Over all rows, or over at most `sample` of them, from files across the dataset."""
-    members: Sequence[Member] = dataset.current_members
+    current = dataset.current_members
+    members: Sequence[Member] = current
     rows_per_member = None
     if sample is not None and not _is_within(members, sample):
         members = spread(members, min(sample, _FILES_OF_A_SAMPLE))
         rows_per_member = sample // max(1, len(members))
-    rows = DatasetRows(workspace, dataset, members, rows_per_member=rows_per_member)
-    return (yield from profiling.profile(rows))
+    account = _known_of(workspace, dataset, current)
+    request = request_for(
+        workspace, dataset, members, account, rows_per_member=rows_per_member, unmask=unmask
+    )
+    all_files = len({member.entry.path for member in current})
+    job = partial(jobs.profile, request, all_files, sampled=len(members) < len(current))
+    return (yield from jobs.WORKERS.run(job))
 
 
 def type_corrections(workspace: Workspace, dataset: Dataset, result: Profile) -> list[NoteEdit]:
@@ -57,22 +87,63 @@ def type_corrections(workspace: Workspace, dataset: Dataset, result: Profile) ->
     ]
 
 
+def require_extract_suffix(path: Path) -> None:
+    if path.suffix.lower() not in (".parquet", ".csv"):
+        raise WrongCall(f"{path.name} must end in .parquet or .csv, which says what to write.")
+
+
 def extract(
-    workspace: Workspace, dataset: Dataset, path: Path, date: str | None = None
-) -> Generator[Progress, None, extracting.Extracted]:
-    """All current rows, or those of the files whose paths hold a date (`2025-01-02`) or an hour."""
-    extracting.require_known_suffix(path)
+    workspace: Workspace,
+    dataset: Dataset,
+    path: Path,
+    date: str | None = None,
+    *,
+    unmask: bool = False,
+    verbatim: bool = False,
+) -> Generator[Progress, None, Extracted]:
+    """All current rows, or those of the files whose paths hold a date (`2025-01-02`) or an hour.
+
+    Nothing is at `path` until all rows are.
+    """
+    require_extract_suffix(path)
     members = dataset.current_members
-    left_out = workspace.unreadable_files(dataset)
     if date is not None:
-        members = tuple(member for member in dataset.members if holds_date(member.entry.path, date))
-        left_out = tuple(file for file in left_out if holds_date(file, date))
-        if not members:
-            cause = f"{left_out[0]} can't be read" if left_out else "none of its paths holds that date"
-            raise UserError(f"{dataset.name} has no rows for {date}: {cause}.")
-    rows = DatasetRows(workspace, dataset, _oldest_first(members), from_paths=True, stop_at_unreadable=True)
-    with sparing_the_root(workspace.catalog, workspace.catalog_file, path):
-        return replace((yield from extracting.extract(rows, path)), left_out=left_out)
+        dated = [member for member in dataset.members if holds_date(member.entry.path, date)]
+        paths = {member.entry.path for member in dated}
+        members = tuple(member for member in dated if member.copy_of not in paths)
+    account = _known_of(workspace, dataset, members, date)
+    if date is not None and not members:
+        cause = (
+            f"{account.unscanned[0]} can't be read"
+            if account.unscanned
+            else "none of its paths holds that date"
+        )
+        raise UserError(f"{dataset.name} has no rows for {date}: {cause}.")
+    request = request_for(workspace, dataset, _oldest_first(members), account, from_paths=True, unmask=unmask)
+    with writing_output(workspace.catalog, workspace.catalog_file, path) as temporary:
+        job = partial(
+            jobs.extract, request, temporary, as_csv=path.suffix.lower() == ".csv", verbatim=verbatim
+        )
+        rows, account = yield from jobs.WORKERS.run(job)
+    return Extracted(rows, request.file_count, account)
+
+
+def _known_of(
+    workspace: Workspace, dataset: Dataset, members: Sequence[Member], date: str | None = None
+) -> Account:
+    """What the catalog has to say of these members' rows."""
+    paths = {member.entry.path for member in members}
+    copies = (each.entry.path for each in dataset.members if each.copy_of in paths)
+    questions = workspace.catalog.questions_on(dataset)
+    return Account(
+        unscanned=tuple(
+            file for file in workspace.unreadable_files(dataset) if date is None or holds_date(file, date)
+        ),
+        copies=tuple(dict.fromkeys(copies)),
+        questions=tuple(
+            replace(each, files=(), if_yes=()) for each in questions if each.kind in _QUESTIONS_ON_ROWS
+        ),
+    )
 
 
 def _oldest_first(members: Sequence[Member]) -> Sequence[Member]:
@@ -85,5 +156,7 @@ def _oldest_first(members: Sequence[Member]) -> Sequence[Member]:
 def _is_within(members: Sequence[Member], rows: int) -> bool:
     counts = [member.table.row_count if member.table else 0 for member in members]
     return (
-        None not in counts and sum(filter(None, counts)) <= rows and len(members) <= 20 * _FILES_OF_A_SAMPLE
+        None not in counts
+        and sum(filter(None, counts)) <= rows
+        and len(members) <= _MOST_FILES_OF_A_SMALL_DATASET
     )

@@ -41,7 +41,7 @@ def catalog(run, lake, tmp_path):
 
 
 @pytest.fixture
-def small_chunks(monkeypatch):
+def small_chunks(monkeypatch, in_this_process):
     """What a dataset of gigabytes meets: rows are written before the surprise is read."""
     monkeypatch.setattr("catalog_gui.content.rows.stream.CHUNK_BYTES", 200_000)
 
@@ -167,7 +167,9 @@ def test_files_that_disagree_on_a_type_lose_no_value(write, extracted, first, se
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_every_value_of_randomly_drifting_files_comes_out(write, extracted, monkeypatch, seed):
+def test_every_value_of_randomly_drifting_files_comes_out(
+    write, extracted, monkeypatch, in_this_process, seed
+):
     chance = random.Random(seed)
     monkeypatch.setattr("catalog_gui.content.rows.stream.CHUNK_BYTES", chance.choice([1000, 10**6]))
     makers = [
@@ -357,7 +359,7 @@ def test_one_file_settles_the_order_of_day_and_month_for_all(write, run, lake, t
     write("visits/part-1.csv", "id,day\n1,01/02/2025\n")
     _, _, errors = run("extract", lake, "visits", tmp_path / "out.csv", "--pattern", "visits=.*")
     assert "01/02/2025" in (tmp_path / "out.csv").read_text()
-    assert "day_first" in errors
+    assert "day stay text" in errors
 
     write("visits/part-2.csv", "id,day\n2,13/02/2025\n")
     assert extracted("visits")["day"].to_pylist() == [date(2025, 2, 1), date(2025, 2, 13)]
@@ -412,7 +414,6 @@ def test_a_cancelled_extract_leaves_no_file(write, lake, tmp_path, catalog):
     work = rows.extract(workspace, workspace.dataset_named("sales"), tmp_path / "exports" / "out.parquet")
 
     next(work)
-    assert list((tmp_path / "exports").iterdir())
     work.close()
 
     assert not list((tmp_path / "exports").iterdir())

@@ -6,12 +6,12 @@ import io
 import re
 from collections.abc import Collection, Generator, Sequence
 
+from catalog_gui.content.formulas import defused
 from catalog_gui.content.preview.grid import Grid
 from catalog_gui.content.sensitive.tags import MASK
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.schema import FieldType
 
-_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d\s.,()/-]*\Z))")
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"?|\{\s*\}|\[\s*\]|[{}\[\],:]|[^\s"{}\[\],:]+')
 _DEEPEST_INDENT = 30
 _AS_TEXT = ' style="mso-number-format:\'\\@\'" sdnum="1033;0;@"'  # Excel's and LibreOffice's mark for it.
@@ -27,7 +27,7 @@ def copied(
     writer = csv.writer(plain, delimiter="\t", lineterminator="\n")
     alone = len(rows) == len(columns) == 1
     if not alone:
-        writer.writerow(_defused(heading.name) for heading in headings)
+        writer.writerow(defused(heading.name) for heading in headings)
         markup.append(_html_row("th", [(heading.name, True) for heading in headings]))
     for done, row in enumerate(rows):
         yield Progress("Copying", done, len(rows), "rows")
@@ -37,9 +37,9 @@ def copied(
         ]
         cells = list(zip(texts, is_text, strict=True))
         if alone and not re.search("[\t\r\n]", texts[0]):
-            plain.write(_defused(texts[0]) if is_text[0] else texts[0])
+            plain.write(defused(texts[0]) if is_text[0] else texts[0])
         else:
-            writer.writerow(_defused(text) if as_text else text for text, as_text in cells)
+            writer.writerow(defused(text) if as_text else text for text, as_text in cells)
         markup.append(_html_row("td", cells))
     return plain.getvalue(), "".join(markup) + "</table>"
 
@@ -55,10 +55,6 @@ def indented(json_text: str) -> str:
         else:
             parts.append(token + (new_line if token in ("{", "[", ",") else " " if token == ":" else ""))
     return "".join(parts)
-
-
-def _defused(text: str) -> str:
-    return f"'{text}" if _FORMULA.match(text) else text
 
 
 def _html_row(tag: str, cells: Sequence[tuple[str, bool]]) -> str:

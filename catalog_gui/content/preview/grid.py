@@ -4,22 +4,21 @@ import bisect
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from catalog_gui.content.account import Account
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.value import Value
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-NUMBERS = frozenset({FieldType.INTEGER, FieldType.DECIMAL, FieldType.FLOAT})
-NESTED = frozenset({FieldType.LIST, FieldType.MAP, FieldType.STRUCT, FieldType.UNION})
-
 
 class Heading(Value, frozen=True):
     name: str
     type: FieldType
     from_path: bool
+    masked: bool = False  # By what the catalog doesn't know: its values, or a place beyond the header.
 
 
 class Query(Value, frozen=True):
@@ -30,7 +29,12 @@ class Query(Value, frozen=True):
 
     @property
     def is_plain(self) -> bool:
-        return not self.text and self.sort is None
+        return not self.text and not self.sorts
+
+    @property
+    def sorts(self) -> bool:
+        """The order of a masked column would tell who earns most."""
+        return self.sort is not None and self.sort not in self.hidden
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +42,10 @@ class Page:
     numbers: Sequence[int]  # Of its rows in the whole, from 0.
     batch: "pa.RecordBatch"  # One object, where 20,000 arrays would slow the garbage collector.
     _texts: "dict[str, pa.Array]" = field(default_factory=dict)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle would send all of the batch that this one is a slice of."""
+        return _page_from, (self.numbers, self.batch.schema.serialize(), self.batch.serialize())
 
     def values(self, name: str) -> "pa.Array":
         """All null for a column that appeared only on a later page."""
@@ -48,7 +56,7 @@ class Page:
 
     def text(self, name: str, row: int, longest: int | None) -> str | None:
         if name not in self._texts:
-            from catalog_gui.content.rows.as_text import as_text
+            from catalog_gui.content.arrays.as_text import as_text
 
             self._texts[name] = as_text(self.values(name))
         cell = self._texts[name][row]
@@ -56,6 +64,21 @@ class Page:
             return None
         encoded = memoryview(cell.as_buffer())  # A cell can hold megabytes, of which few are wanted.
         return str(encoded[: None if longest is None else 4 * longest + 4], errors="replace")[:longest]
+
+
+def _page_from(numbers: Sequence[int], schema: "pa.Buffer", batch: "pa.Buffer") -> Page:
+    import pyarrow
+
+    return Page(numbers, pyarrow.ipc.read_record_batch(batch, pyarrow.ipc.read_schema(schema)))
+
+
+class Served(NamedTuple):
+    """A page, with what is known of the rows so far."""
+
+    headings: tuple[Heading, ...]
+    page: Page | None
+    account: Account
+    full: bool = False  # A preview has no room for more.
 
 
 class Grid:
@@ -93,3 +116,12 @@ class Grid:
         place = self._places[row]
         number = bisect.bisect_right(self._starts, place) - 1
         return self.pages[number], place - self._starts[number]
+
+
+class Found(NamedTuple):
+    """What a query gives."""
+
+    grid: Grid
+    matches: int  # The grid may hold only the first of them.
+    looked_at: int
+    account: Account | None = None  # Where the rows were read anew.

@@ -1,15 +1,17 @@
 """Rows for the screen, read a page at a time."""
 
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass, replace
+from contextlib import closing
+from dataclasses import replace
 
-from catalog_gui.content.figures import Unread
-from catalog_gui.content.preview.grid import NESTED, Grid, Heading, Page
-from catalog_gui.content.rows.as_text import as_text
+from catalog_gui.content.arrays.as_text import as_text
+from catalog_gui.content.arrays.widening import field_type
+from catalog_gui.content.preview.grid import Heading, Page, Served
+from catalog_gui.content.request import RowRequest
 from catalog_gui.content.rows.stream import Chunk, DatasetRows
-from catalog_gui.content.rows.widening import field_type
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.schema import FieldType
+from catalog_gui.model.types import NESTED
 
 MOST_BYTES = 256 * 2**20  # Held for one preview.
 MOST_ROWS = 200_000
@@ -19,55 +21,34 @@ _FEWEST_PAGE_ROWS = 50
 _PATIENCE = 0.2  # Seconds until a page is shown though it is not full.
 
 
-@dataclass(frozen=True, slots=True)
-class Loaded:
-    grid: Grid
-    complete: bool  # There are no more rows.
-    full: bool  # There is no room for more.
-    unread: tuple[Unread, ...]
-    ambiguous: tuple[str, ...]
-
-
-class Pager:
-    """Keeps a file open between pages. One thread at a time may use it."""
-
-    def __init__(self, rows: DatasetRows) -> None:
-        self._rows = rows
-        page_rows = min(_PAGE_ROWS, _PAGE_CELLS // max(1, len(rows.dataset.fields)))
-        self._chunks = rows.chunks(max(_FEWEST_PAGE_ROWS, page_rows), _PATIENCE)
-        self._pages: list[Page] = []
-        self._count = self._bytes = 0
-
-    def more(self) -> Generator[Progress, None, Loaded]:
-        """The rows so far, with one more page."""
-        for chunk in self._chunks:
-            if chunk is not None:
-                self._pages.append(page_of(chunk, range(self._count, self._count + chunk.rows)))
-                self._count += chunk.rows
-                self._bytes += chunk.size
-                return self._loaded(complete=chunk.last)
-            yield self._rows.progress("Reading")
-        return self._loaded(complete=True)
-
-    def close(self) -> None:
-        self._chunks.close()
-
-    def _loaded(self, *, complete: bool) -> Loaded:
-        full = not complete and (self._count >= MOST_ROWS or self._bytes >= MOST_BYTES)
-        if full:
-            self.close()
-        return Loaded(
-            Grid(headings_of(self._rows), self._pages),
-            complete,
-            full,
-            tuple(self._rows.unread),
-            self._rows.columns.ambiguous(),
-        )
+def serve_pages(request: RowRequest) -> Generator[Progress | Served, None, Served]:
+    """Returns the last page, and yields those before it."""
+    rows = DatasetRows(request)
+    page_rows = max(_FEWEST_PAGE_ROWS, min(_PAGE_ROWS, _PAGE_CELLS // max(1, len(request.fields))))
+    count = size = 0
+    with closing(rows.chunks(page_rows, _PATIENCE)) as chunks:
+        for chunk in chunks:
+            if chunk is None:
+                yield rows.progress("Reading")
+                continue
+            page = page_of(chunk, range(count, count + chunk.rows))
+            count, size = count + chunk.rows, size + chunk.size
+            full = not chunk.last and (count >= MOST_ROWS or size >= MOST_BYTES)
+            served = Served(headings_of(rows), page, rows.account(), full)
+            if chunk.last or full:
+                return served
+            yield served
+    return Served(headings_of(rows), None, rows.account())
 
 
 def headings_of(rows: DatasetRows) -> tuple[Heading, ...]:
     return tuple(
-        Heading(column.field.name, column.found_type, column.origin not in ("field", "unscanned"))
+        Heading(
+            column.field.name,
+            column.found_type,
+            column.is_from_path,
+            column.masked and column.field.name not in rows.request.masked,
+        )
         for column in rows.columns.in_order()
     )
 

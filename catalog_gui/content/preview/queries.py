@@ -3,20 +3,21 @@
 import re
 from collections import defaultdict
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec.structs import replace
 
-from catalog_gui.content.figures import Unread
-from catalog_gui.content.preview.grid import NUMBERS, Grid, Page, Query
+from catalog_gui.content.arrays.as_text import as_text
+from catalog_gui.content.arrays.widening import Misfit, common_type, field_type, fitted
+from catalog_gui.content.preview.grid import Found, Grid, Page, Query
 from catalog_gui.content.preview.pages import headings_of, page_of
-from catalog_gui.content.rows.as_text import as_text
+from catalog_gui.content.request import RowRequest
 from catalog_gui.content.rows.stream import Chunk, DatasetRows
-from catalog_gui.content.rows.widening import Misfit, common_type, field_type, fitted
 from catalog_gui.model.progress import Progress
+from catalog_gui.model.types import NUMBERS
 
 MOST_MATCHES = 10_000
 _MOST_MATCHING_CELLS = 2_000_000
@@ -33,15 +34,7 @@ _COMPARE = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Answer:
-    grid: Grid
-    matches: int  # The grid may hold only the first of them.
-    looked_at: int
-    unread: tuple[Unread, ...] = ()
-
-
-def among_loaded(grid: Grid, query: Query) -> Generator[Progress, None, Answer]:
+def among_loaded(grid: Grid, query: Query) -> Generator[Progress, None, Found]:
     found, start = [np.empty(0, np.int64)], 0
     names = [heading.name for heading in grid.headings]
     for page in grid.pages:
@@ -49,14 +42,18 @@ def among_loaded(grid: Grid, query: Query) -> Generator[Progress, None, Answer]:
         found.append(_matching(page, names, query).to_numpy() + start)
         start += len(page.numbers)
     places = pa.array(np.concatenate(found))
-    if query.sort is not None and len(places):
+    if query.sort is not None and query.sorts and len(places):
         parts = [page.values(query.sort) for page in grid.pages]
         places = places.take(_order(_in_one_type(parts).take(places), query))
-    return Answer(Grid(grid.headings, grid.pages, places.to_pylist()), len(places), len(grid))
+    return Found(Grid(grid.headings, grid.pages, places.to_pylist()), len(places), len(grid))
 
 
-def among_all(rows: DatasetRows, query: Query) -> Generator[Progress, None, Answer]:
-    best = _Best(query, min(MOST_MATCHES, _MOST_MATCHING_CELLS // max(1, len(rows.dataset.fields)) + 1))
+def among_all(request: RowRequest, query: Query) -> Generator[Progress, None, Found]:
+    rows, most = (
+        DatasetRows(request),
+        min(MOST_MATCHES, _MOST_MATCHING_CELLS // max(1, len(request.fields)) + 1),
+    )
+    best = _Best(query, most, unmask=request.unmask)
     yield from rows.feed(best, "Searching" if query.text else "Sorting")
     pages = []
     if best.kept:
@@ -64,15 +61,16 @@ def among_all(rows: DatasetRows, query: Query) -> Generator[Progress, None, Answ
             numbers = best.numbers.slice(start, _ROWS_OF_A_PAGE).to_pylist()
             arrays = [array.slice(start, _ROWS_OF_A_PAGE) for array in best.kept.arrays]
             pages.append(page_of(Chunk(best.kept.columns, arrays, len(numbers)), numbers))
-    return Answer(Grid(headings_of(rows), pages), best.matches, best.seen, tuple(rows.unread))
+    return Found(Grid(headings_of(rows), pages), best.matches, best.seen, rows.account())
 
 
 class _Best:
     """Keeps the first matches, in the query's order."""
 
-    def __init__(self, query: Query, most: int) -> None:
+    def __init__(self, query: Query, most: int, *, unmask: bool) -> None:
         self._query = query
         self._most = most
+        self._unmask = unmask
         self.restart()
 
     def restart(self) -> None:
@@ -82,9 +80,12 @@ class _Best:
 
     def add(self, chunk: Chunk) -> None:
         names = [column.field.name for column in chunk.columns]
+        if not self._unmask:  # All rows may show a secret that the loaded ones did not.
+            masked = {column.field.name for column in chunk.columns if column.masked}
+            self._query = replace(self._query, hidden=self._query.hidden | masked)
         places = _matching(Page(range(chunk.rows), chunk.batch()), names, self._query)
         self.matches += len(places)
-        sort = names.index(self._query.sort) if self._query.sort in names else None
+        sort = names.index(self._query.sort) if self._query.sorts and self._query.sort in names else None
         if sort is not None:
             places = places.take(_order(chunk.arrays[sort].take(places), self._query))
         places = places[: self._most if sort is not None else self._most - len(self.numbers)]

@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from catalog_gui.content.figures import Bin, ColumnFigures, Figure
-from catalog_gui.content.preview.grid import NESTED, NUMBERS
+from catalog_gui.content.arrays.as_text import as_text
+from catalog_gui.content.arrays.widening import field_type
 from catalog_gui.content.profile.counting import SpillFile, ValueCounts
-from catalog_gui.content.rows.as_text import as_text
-from catalog_gui.content.rows.widening import field_type
+from catalog_gui.content.profile.figures import Bin, ColumnFigures, Figure
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.schema import FieldType
+from catalog_gui.model.types import NESTED, NUMBERS
 
 BINS = 20
 COMMONEST = 10

@@ -3,17 +3,20 @@
 from collections.abc import Generator
 from contextlib import closing
 
-from catalog_gui.content.figures import ColumnProfile, Profile
-from catalog_gui.content.preview.grid import NESTED
+import pyarrow as pa
+
 from catalog_gui.content.profile.column import ColumnTally
 from catalog_gui.content.profile.counting import SpillFile
-from catalog_gui.content.rows.columns import Column
+from catalog_gui.content.profile.figures import ColumnProfile, Profile
+from catalog_gui.content.request import RowRequest
+from catalog_gui.content.rows.columns import RowColumn
 from catalog_gui.content.rows.stream import Chunk, DatasetRows
 from catalog_gui.content.sensitive.columns import ValueSamples, suspicions
-from catalog_gui.content.sensitive.tags import Suspicion
+from catalog_gui.content.sensitive.tags import Suspicion, secret_suspicion
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.schema import FieldPath
+from catalog_gui.model.types import NESTED
 
 COUNTS_HELD = 128 * 2**20  # Bytes of values and counts in memory; the rest waits on disk.
 
@@ -26,7 +29,7 @@ class _Tallies:
     def restart(self) -> None:
         self.spill_file.close()
         self.rows = 0
-        self.by_column: dict[Column, ColumnTally] = {}
+        self.by_column: dict[RowColumn, ColumnTally] = {}
         self.samples = ValueSamples()
 
     def add(self, chunk: Chunk) -> None:
@@ -43,7 +46,7 @@ class _Tallies:
             held -= counts[-1].bytes_held
             counts.pop().spill()
 
-    def of(self, column: Column) -> ColumnTally:
+    def of(self, column: RowColumn) -> ColumnTally:
         if column not in self.by_column:
             self.by_column[column] = ColumnTally(
                 column.type, self.spill_file, nested=column.field.type in NESTED
@@ -51,14 +54,14 @@ class _Tallies:
         return self.by_column[column]
 
 
-def profile(rows: DatasetRows) -> Generator[Progress, None, Profile]:
-    tallies = _Tallies()
+def profile_rows(request: RowRequest, all_files: int, *, sampled: bool) -> Generator[Progress, None, Profile]:
+    rows, tallies = DatasetRows(request), _Tallies()
     with closing(tallies.spill_file):
         try:
             yield from rows.feed(tallies, "Profiling")
             if not tallies.rows:
-                if rows.unread:
-                    raise UserError(rows.unread[0].sentence)
+                if unread := rows.account().unread:
+                    raise UserError(unread[0].sentence)
                 rows.settle_unread_columns()
             columns = yield from _columns(rows, tallies)
         except OSError as error:
@@ -66,15 +69,14 @@ def profile(rows: DatasetRows) -> Generator[Progress, None, Profile]:
                 f"Counting distinct values needs room in the temporary folder ({error.strerror}); "
                 "free some, or profile a sample."
             ) from error
-    files = len({member.entry.path for member in rows.members})
-    all_files = len({member.entry.path for member in rows.dataset.current_members})
+    account = rows.account()
     return Profile(
         rows=tallies.rows,
-        files=files - len({unread.path for unread in rows.unread}),
+        files=request.file_count - len({unread.path for unread in account.unread}),
         all_files=all_files,
-        sampled=rows.cut_short or len(rows.members) < len(rows.dataset.current_members),
-        unread=tuple(rows.unread),
-        ambiguous=rows.columns.ambiguous(),
+        sampled=sampled or rows.cut_short,
+        account=account,
+        masked_in_catalog=request.masked,
         columns=tuple(columns),
     )
 
@@ -89,6 +91,10 @@ def _columns(rows: DatasetRows, tallies: _Tallies) -> Generator[Progress, None, 
         yield step
         figures = yield from tallies.of(column).figures(step)
         field = column.field
+        # The search for secrets takes samples, and these are the values that get shown.
+        shown = (figures.min, figures.max, *(value for value, _ in figures.commonest))
+        if texts := [value for value in shown if isinstance(value, str) and column.type == pa.string()]:
+            rows.columns.mask_secrets([column], [pa.array(texts)])
         scanned = field.type if column.origin == "field" else None
         profiles.append(
             ColumnProfile(
@@ -97,7 +103,8 @@ def _columns(rows: DatasetRows, tallies: _Tallies) -> Generator[Progress, None, 
                 scanned,
                 column.outgrew_scan,
                 figures,
-                suspected.get((field.name,)),
+                secret_suspicion(field, by_values=column.holds_secrets) or suspected.get((field.name,)),
+                column.masked,
             )
         )
     return profiles

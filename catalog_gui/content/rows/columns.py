@@ -9,13 +9,17 @@ from typing import Literal
 import pyarrow as pa
 from msgspec.structs import replace
 
-from catalog_gui.content.preview.grid import NESTED
-from catalog_gui.content.rows.widening import field_type
+from catalog_gui.content.arrays.widening import field_type
+from catalog_gui.content.request import RowRequest
+from catalog_gui.content.sensitive.secrets import is_named_as_secret, places_of_secrets
+from catalog_gui.content.sensitive.tags import is_declared_public
 from catalog_gui.detection.schemas.compare import align
+from catalog_gui.formats.known import FORMATS
 from catalog_gui.formats.values.spellings import UNSETTLED
-from catalog_gui.model.dataset import Dataset, Member
+from catalog_gui.model.dataset import Member
 from catalog_gui.model.files import Table
 from catalog_gui.model.schema import Field, FieldType, Schema, wider_type
+from catalog_gui.model.types import NESTED
 
 Origin = Literal["field", "unscanned", "partition", "file", "sheet"]
 _TEXT = pa.string()
@@ -26,13 +30,17 @@ _PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
 
 @dataclass(eq=False, slots=True)
-class Column:
+class RowColumn:
     field: Field
     origin: Origin
     type: pa.DataType  # Grows wider as rows are read.
-    ambiguous: bool = (
-        False  # Some dates stay text, as nothing tells whether the day or the month comes first.
-    )
+    ambiguous: bool = False  # It stays text, as nothing settles how to read it.
+    masked: bool = False
+    holds_secrets: bool = False
+
+    @property
+    def is_from_path(self) -> bool:
+        return self.origin not in ("field", "unscanned")
 
     @property
     def found_type(self) -> FieldType:
@@ -48,29 +56,35 @@ class Column:
         return self.origin == "field" and wider_type(self.field.type, self.found_type) is not self.field.type
 
 
-class Columns:
+class RowColumns:
     """The dataset's fields, then those that its scan missed, then what the paths tell."""
 
-    def __init__(self, dataset: Dataset, members: Sequence[Member], *, from_paths: bool) -> None:
-        self._fields = dataset.fields
+    def __init__(self, request: RowRequest) -> None:
+        self._fields = request.fields
         self._all = [
-            Column(field, "field", pa.string() if field.type is FieldType.STRING else pa.null())
-            for field in dataset.fields
+            RowColumn(
+                field,
+                "field",
+                pa.string() if field.type is FieldType.STRING else pa.null(),
+                masked=field.name in request.masked,
+            )
+            for field in request.fields
         ]
+        self.any_masked = bool(request.masked)
         self._by_name = {column.field.name.casefold(): column for column in self._all}
-        self._unscanned: dict[str, Column] = {}
-        self._aligned: dict[Schema, dict[str, Column]] = {}
-        self._partitions: dict[str, tuple[Column, pa.DataType]] = {}
-        if dataset.log is None or dataset.log.schema is None:
-            self._add_partitions(members, from_paths)
+        self._unscanned: dict[str, RowColumn] = {}
+        self._aligned: dict[Schema, dict[str, RowColumn]] = {}
+        self._partitions: dict[str, tuple[RowColumn, pa.DataType]] = {}
+        from_paths = request.from_paths
+        self._add_partitions(request.partition_values, from_paths)
         self.file = self._add("source_file", "file", pa.string()) if from_paths else None
-        several_sheets = from_paths and len({member.entry.path for member in members}) < len(members)
+        several_sheets = from_paths and request.file_count < request.member_count
         self.sheet = self._add("source_sheet", "sheet", pa.string()) if several_sheets else None
 
-    def in_order(self) -> tuple[Column, ...]:
+    def in_order(self) -> tuple[RowColumn, ...]:
         return tuple(sorted(self._all, key=lambda column: _ORDER.index(column.origin)))
 
-    def of_batch(self, schema: Schema, names: Sequence[str]) -> list[Column]:
+    def of_batch(self, schema: Schema, names: Sequence[str]) -> list[RowColumn]:
         """The column for each of a batch's. One that the scan never saw is added, so nothing is dropped."""
         aligned = self._of_schema(schema)
         columns = [aligned.get(name) for name in names]
@@ -78,6 +92,29 @@ class Columns:
             return [column for column in columns if column]
         taken = set(columns)
         return [column or self._for_stray(name, taken) for name, column in zip(names, columns, strict=True)]
+
+    def masks_of(self, table: Table, names: Sequence[str]) -> list[bool]:
+        """For each column of a batch. Cells beyond a header may have been pushed out of a masked column."""
+        columns = self.of_batch(table.schema, names)
+        if not FORMATS[table.format].sparse or getattr(table.dialect, "positional", False):
+            for column in columns[len(table.schema.fields) :]:
+                column.masked = True
+        return [column.masked for column in columns]
+
+    def mask_secrets(self, columns: Sequence[RowColumn], arrays: Sequence[pa.Array]) -> bool:
+        """Says whether it masked one that was not."""
+        places = places_of_secrets([column.field.name for column in columns], arrays)
+        found = [column for place in places if not (column := columns[place]).is_from_path]
+        found = [column for column in found if not is_declared_public(column.field)]
+        any_new = not all(column.masked for column in found)
+        for column in found:
+            column.holds_secrets = column.masked = self.any_masked = True
+        return any_new
+
+    def name_of(self, schema: Schema, name: str) -> str:
+        """The dataset's name for a file's column."""
+        column = self._of_schema(schema).get(name)
+        return column.field.name if column else name
 
     def to_read(self, table: Table) -> Table:
         """The table that makes its reader give text, as it is written, for the columns that are text here."""
@@ -97,7 +134,7 @@ class Columns:
     def ambiguous(self) -> tuple[str, ...]:
         return tuple(column.field.name for column in self._all if column.ambiguous)
 
-    def of_path(self, member: Member) -> list[tuple[Column, pa.DataType, str | None]]:
+    def of_path(self, member: Member) -> list[tuple[RowColumn, pa.DataType, str | None]]:
         """What holds for all of a member's rows: the column, the type of the value, and the value as text."""
         values = [
             (*self._partitions[key], value) for key, value in member.partition if key in self._partitions
@@ -108,24 +145,22 @@ class Columns:
             values.append((self.sheet, pa.string(), member.table.sheet))
         return values
 
-    def _of_schema(self, schema: Schema) -> dict[str, Column]:
+    def _of_schema(self, schema: Schema) -> dict[str, RowColumn]:
         if schema not in self._aligned:
             places = zip(schema.fields, align(self._fields, schema), strict=True)
             self._aligned[schema] = {field.name: self._all[n] for field, n in places if n is not None}
         return self._aligned[schema]
 
-    def _for_stray(self, name: str, taken: set[Column | None]) -> Column:
+    def _for_stray(self, name: str, taken: set[RowColumn | None]) -> RowColumn:
         column = self._unscanned.get(name) or self._by_name.get(name.casefold())
         if column is None or column in taken or column.origin in ("file", "sheet"):
             column = self._unscanned[name] = self._add(name, "unscanned", pa.null())
+            if is_named_as_secret(column.field):
+                column.masked = self.any_masked = True
         taken.add(column)
         return column
 
-    def _add_partitions(self, members: Sequence[Member], as_columns: bool) -> None:
-        values: dict[str, set[str]] = {}
-        for partition in dict.fromkeys(member.partition for member in members):
-            for key, value in partition:
-                values.setdefault(key, set()).update(() if value is None else (value,))
+    def _add_partitions(self, values: dict[str, set[str]], as_columns: bool) -> None:
         for key, texts in values.items():
             kind = _partition_type(texts)
             # Where a field has the key's name, the path fills it in for the files that lack it.
@@ -134,12 +169,12 @@ class Columns:
             ):
                 self._partitions[key] = column, kind
 
-    def _add(self, wanted_name: str, origin: Origin, kind: pa.DataType) -> Column:
+    def _add(self, wanted_name: str, origin: Origin, kind: pa.DataType) -> RowColumn:
         name, number = wanted_name, 1
         while name.casefold() in self._by_name:
             number += 1
             name = f"{wanted_name}_{number}"
-        column = self._by_name[name.casefold()] = Column(
+        column = self._by_name[name.casefold()] = RowColumn(
             Field(name, wanted_name, FieldType.NULL, ""), origin, kind
         )
         self._all.append(column)

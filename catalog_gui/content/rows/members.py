@@ -1,169 +1,216 @@
 """The rows of a dataset's members, as their files are today."""
 
 import itertools
-from bisect import bisect_left
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
-from functools import cached_property
-from typing import BinaryIO, Protocol
+import os
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from functools import cached_property, lru_cache
+from io import BytesIO
+from typing import BinaryIO, NamedTuple
 
 import pyarrow as pa
-from msgspec.structs import replace
 
-from catalog_gui.formats.faults import failing_clearly
+from catalog_gui.content.account import ChangedFile
+from catalog_gui.content.request import RowRequest
+from catalog_gui.content.workers.inside import blaming
+from catalog_gui.formats.known import FORMATS
 from catalog_gui.formats.origin import Origin
-from catalog_gui.formats.registry import EmptyFile, FoundArchive, read_rows, read_tables, settle_dates
-from catalog_gui.formats.values.spellings import UNSETTLED
-from catalog_gui.model.dataset import Dataset, Member
-from catalog_gui.model.dialect import Dialect
-from catalog_gui.model.errors import Unreadable, log_fault
-from catalog_gui.model.files import FileEntry, Table
-from catalog_gui.model.inventory import Inventory
+from catalog_gui.formats.registry import EmptyFile, FoundArchive, read_rows, read_tables
+from catalog_gui.formats.treatment import Ledger, Treatment, recording
+from catalog_gui.formats.values.conventions import Series
+from catalog_gui.model.dataset import Member
+from catalog_gui.model.errors import Unreadable
+from catalog_gui.model.files import FailureCode, FileEntry, Table
 from catalog_gui.model.lakehouse import TableLog
 from catalog_gui.model.schema import Schema
-from catalog_gui.model.settings import Settings
 from catalog_gui.sources.registry import open_entries, open_entry
-from catalog_gui.sources.source import Source
 
-Batches = Generator[tuple[Schema, pa.RecordBatch], None, None]
+# A file that its format reads whole is not read twice past this size, only to see whether it was swapped for
+# one of the very same size and time.
+_LARGEST_READ_TWICE = 256_000
 
 
-class Lake(Protocol):
-    """Where a catalog's files are, and how they were when it was scanned."""
+class FileBatch(NamedTuple):
+    table: Table  # As it was read.
+    batch: pa.RecordBatch
+    misplaced: dict[int, int | None]  # See `report_misplaced`.
 
-    @property
-    def source(self) -> Source: ...
 
-    @property
-    def settings(self) -> Settings: ...
-
-    @property
-    def inventory(self) -> Inventory: ...
+Batches = Generator[FileBatch, None, None]
+_Reading = Generator[tuple[Table, pa.RecordBatch], None, None]
 
 
 class MemberReader:
     """`to_read` may change the types that a table is read with."""
 
-    def __init__(self, lake: Lake, dataset: Dataset, to_read: Callable[[Table], Table]) -> None:
-        self._lake = lake
-        self._source = lake.source
-        self._log = dataset.log
-        self._dataset = dataset
+    def __init__(self, request: RowRequest, to_read: Callable[[Table], Table]) -> None:
+        self._request = request
+        self._source = request.source
         self._to_read = to_read
-        self._settled: dict[Dialect, Dialect | None] = {}
+        self._scanned = lru_cache(maxsize=1)(request.scanned)
+        self.changed: dict[str, ChangedFile] = {}
+        self.treated: dict[Schema, Counter[tuple[Treatment, str | None, str | None]]] = {}
 
-    def each(self, members: Sequence[Member]) -> Generator[tuple[Member, Batches], None, None]:
+    def each(self) -> Generator[tuple[Member, Batches], None, None]:
         """An archive is passed through once, so its members come in its order.
 
         A member's batches must be used before the next member is asked for. Whatever goes wrong with it,
         they raise Unreadable.
         """
+        self.changed, self.treated = {}, {}
         for _, group in itertools.groupby(
-            members, lambda member: member.entry.steps[:1] or member.entry.path
+            self._request.members(), lambda pair: pair[0].entry.steps[:1] or pair[0].entry.path
         ):
-            if self._log and self._log.schema:
-                yield from ((member, self._live(self._log, self._log.schema, member)) for member in group)
+            members, logs = zip(*group, strict=True)
+            if logs[0] is None:
+                yield from self._of_one_file(members)
             else:
-                yield from self._of_one_file(list(group))
+                for member, log in zip(members, logs, strict=True):
+                    yield member, self._watched(member, self._live(log, member))
 
-    def _of_one_file(self, members: list[Member]) -> Iterator[tuple[Member, Batches]]:
+    def _of_one_file(self, members: tuple[Member, ...]) -> Iterator[tuple[Member, Batches]]:
+        first = members[0].entry
         waiting: dict[FileEntry, list[Member]] = {}
         for member in members:
             waiting.setdefault(member.entry, []).append(member)
         try:
-            with _failing_clearly():
-                first = members[0].entry
+            with blaming(first.path):
                 today = self._source.stat(first)
-                changed = self._has_changed(first, today)
-                if not first.in_archive:  # A source may rely on the size that it is told.
-                    waiting = {today: waiting[first]}
-                with closing(open_entries(self._source, list(waiting))) as files:
-                    for entry, file in files:
-                        for count, member in enumerate(waiting.pop(entry)):
-                            yield member, self._batches(member, entry, file, changed=changed, used=count > 0)
+            if not first.in_archive:  # A source may rely on the size that it is told.
+                waiting = {today: waiting[first]}
+            with closing(open_entries(self._source, list(waiting))) as files:
+                while waiting:
+                    with blaming(today.path):
+                        entry, file = next(files)
+                    opened = _OpenFile(self._request, entry, file, today)
+                    for member in waiting.pop(entry):
+                        yield member, self._watched(member, self._batches(member, opened))
         except Unreadable as error:
             yield from ((member, _failed(error)) for left in waiting.values() for member in left)
 
-    def _has_changed(self, entry: FileEntry, today: FileEntry) -> bool:
-        if entry.in_archive:
-            readings = self._lake.inventory.readings
-            place = bisect_left(readings, today.path, key=lambda reading: reading.entry.path)
-            if place == len(readings):
-                return True
-            entry = readings[place].entry
-        return (entry.size, entry.stamp) != (today.size, today.stamp)
+    def _watched(self, member: Member, reading: _Reading) -> Batches:
+        ledger, schema = Ledger(), member.table.schema if member.table else Schema(())
+        with closing(reading):
+            while True:
+                with blaming(member.entry.path), recording(ledger):
+                    step = next(reading, None)
+                schema = step[0].schema if step else schema
+                if ledger.counts:
+                    self.treated.setdefault(schema, Counter()).update(ledger.counts)
+                if step is None:
+                    return
+                yield FileBatch(*step, ledger.misplaced)
+                ledger = Ledger()
 
-    def _live(self, log: TableLog, schema: Schema, member: Member) -> Batches:
+    def _live(self, log: TableLog, member: Member) -> _Reading:
         from catalog_gui.lakehouse.rows import live_rows
 
-        with _failing_clearly():
-            for batch in live_rows(self._source, log, member.entry):
-                yield schema, batch
+        table = Table(log.format, log.schema or Schema(()))
+        for batch in live_rows(self._source, log, member.entry):
+            yield table, batch
 
-    def _batches(
-        self, member: Member, entry: FileEntry, file: BinaryIO, *, changed: bool, used: bool
-    ) -> Batches:
-        with _failing_clearly():
-            table = member.table
-            if changed or (table and table.assumed):
-                with self._from_its_start(entry, file, used) as start:
-                    table, used = self._own_table(start, entry, table), True
-            if table is not None:
-                with self._from_its_start(entry, file, used) as start:
-                    for batch in read_rows(
-                        start, self._to_read(self._with_settled_dates(table)), Origin(entry, self._source)
-                    ):
-                        yield table.schema, batch
-
-    def _from_its_start(
-        self, entry: FileEntry, file: BinaryIO, used: bool
-    ) -> AbstractContextManager[BinaryIO]:
-        if used and (file.closed or not file.seekable()):
-            return open_entry(self._source, entry)
-        if used:
-            file.seek(0)
-        return nullcontext(file)
-
-    def _own_table(self, file: BinaryIO, entry: FileEntry, scanned: Table | None) -> Table | None:
+    def _batches(self, member: Member, opened: "_OpenFile") -> _Reading:
         try:
-            tables = read_tables(file, entry, self._lake.settings.classifiers, self._source)
-        except EmptyFile:
-            return None
-        except FoundArchive as error:
-            raise Unreadable("it is an archive") from error
-        sheet = scanned.sheet if scanned else None
-        same_sheet = next((table for table in tables if table.sheet == sheet), None)
-        if same_sheet is None and not (
-            len(tables) == 1 and (scanned is None or scanned.assumed or sheet is None)
-        ):
-            raise Unreadable(f'it has no sheet "{sheet}"' if sheet else "it has several sheets")
-        return same_sheet or tables[0]
+            if table := self._table_today(member, opened):
+                wanted = self._to_read(self._settled(table))
+                with opened.from_its_start() as file:
+                    for batch in read_rows(file, wanted, Origin(opened.entry, self._source)):
+                        yield table, batch
+        except Exception:
+            opened.require_unchanged()  # That would be the cause.
+            raise
+        opened.require_unchanged()
 
-    def _with_settled_dates(self, table: Table) -> Table:
-        """One file with a 13th in it tells whether the day or the month comes first in all of them."""
-        if table.dialect is None or not any(UNSETTLED in spelling for spelling in table.dialect.spellings):
+    def _table_today(self, member: Member, opened: "_OpenFile") -> Table | None:
+        """Size and time can stay the same when a file is replaced, so its header is always read again."""
+        known, today = member.table, opened.today
+        outer = self._scanned(today.path) if member.entry.in_archive else None
+        before = outer.entry if outer else member.entry
+        looks_the_same = (before.size, before.stamp) == (today.size, today.stamp)
+        if looks_the_same and (known is None or _is_costly_to_check(known, member.entry)):
+            return known
+        table = _counterpart(opened.tables, known)
+        if table == known or (looks_the_same and known and known.assumed):
             return table
-        if table.dialect not in self._settled:
-            self._settled[table.dialect] = settle_dates([table, *self._table_of_each_dialect])[0].dialect
-        return replace(table, dialect=self._settled[table.dialect])
+        # Grouping may have corrected the scan's reading, and that stands while the file reads the same.
+        if table in self._scanned_tables(member.entry, today):
+            return known
+        is_shorter = not member.entry.in_archive and today.size < before.size
+        change = "emptied" if table is None else "shortened" if is_shorter else "changed"
+        self.changed[member.entry.path] = ChangedFile(member.entry.path, change)
+        return table
+
+    def _scanned_tables(self, entry: FileEntry, outer: FileEntry) -> tuple[Table, ...]:
+        reading = self._scanned(outer.path)
+        readings = (reading.members or (reading,)) if reading else ()
+        return next((each.tables for each in readings if each.entry.path == entry.path), ())
+
+    def _settled(self, table: Table) -> Table:
+        """Asking the whole series takes time, and plain spellings leave nothing to settle."""
+        return self._series.settled(table) if any(getattr(table.dialect, "spellings", ())) else table
 
     @cached_property
-    def _table_of_each_dialect(self) -> list[Table]:
-        return list(
-            {member.table.dialect: member.table for member in self._dataset.members if member.table}.values()
-        )
+    def _series(self) -> Series:
+        return self._request.series(None)
+
+
+class _OpenFile:
+    """`today` is the file, or its outermost archive, as it was just before it was opened."""
+
+    def __init__(self, request: RowRequest, entry: FileEntry, file: BinaryIO, today: FileEntry) -> None:
+        self.entry, self.today = entry, today
+        self._request, self._file = request, file
+        self._used = False
+        self._touched = _last_touched(file)
+
+    def from_its_start(self) -> AbstractContextManager[BinaryIO]:
+        used, self._used = self._used, True
+        if used and (self._file.closed or not self._file.seekable()):
+            return open_entry(self._request.source, self.entry)
+        if used:
+            self._file.seek(0)
+        return nullcontext(self._file)
+
+    @cached_property
+    def tables(self) -> tuple[Table, ...]:
+        try:
+            with self.from_its_start() as file, recording(Ledger()):  # A sample's treatment doesn't count.
+                return read_tables(file, self.entry, self._request.classifiers, self._request.source)
+        except EmptyFile:
+            return ()
+        except FoundArchive as error:
+            raise Unreadable("it is an archive") from error
+
+    def require_unchanged(self) -> None:
+        if isinstance(self._file, BytesIO):  # It was read in one go.
+            return
+        touched = _last_touched(self._file)
+        if self._request.source.stat(self.entry) != self.today or touched not in (None, self._touched):
+            raise Unreadable("it changed while it was read; try again", code=FailureCode.PASSING)
+
+
+def _last_touched(file: BinaryIO) -> int | None:
+    """Of a local file. Unlike its time of change, no tool can set this back."""
+    with suppress(OSError, ValueError, AttributeError):
+        return os.fstat(file.fileno()).st_ctime_ns
+    return None
+
+
+def _is_costly_to_check(table: Table, entry: FileEntry) -> bool:
+    return not table.assumed and entry.size > _LARGEST_READ_TWICE and FORMATS[table.format].read_whole
+
+
+def _counterpart(tables: tuple[Table, ...], scanned: Table | None) -> Table | None:
+    sheet = scanned.sheet if scanned else None
+    same_sheet = next((table for table in tables if table.sheet == sheet), None)
+    if same_sheet or not tables:
+        return same_sheet
+    if len(tables) == 1 and (scanned is None or scanned.assumed or sheet is None):
+        return tables[0]
+    raise Unreadable(f'it has no table "{sheet}"' if sheet else "it has several tables")
 
 
 def _failed(error: Unreadable) -> Batches:
     yield from ()
     raise error
-
-
-@contextmanager
-def _failing_clearly() -> Iterator[None]:
-    try:
-        with failing_clearly():
-            yield
-    except Unreadable as error:
-        log_fault(error)
-        raise

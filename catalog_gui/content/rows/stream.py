@@ -3,19 +3,18 @@
 import itertools
 import math
 import time
-from collections import defaultdict
-from collections.abc import Generator, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
+from msgspec.structs import replace
 
-from catalog_gui.content.figures import Unread
-from catalog_gui.content.rows.columns import Column, Columns
-from catalog_gui.content.rows.members import Batches, Lake, MemberReader
-from catalog_gui.content.rows.widening import (
+from catalog_gui.content.account import Account, Treated, Unread
+from catalog_gui.content.arrays.widening import (
     Misfit,
     common_type,
     expected_type,
@@ -23,7 +22,12 @@ from catalog_gui.content.rows.widening import (
     fitted,
     storable_type,
 )
-from catalog_gui.model.dataset import Dataset, Member
+from catalog_gui.content.request import RowRequest
+from catalog_gui.content.rows.broken_rows import without_slipped_values
+from catalog_gui.content.rows.columns import RowColumn, RowColumns
+from catalog_gui.content.rows.members import Batches, FileBatch, MemberReader
+from catalog_gui.formats.treatment import Treatment
+from catalog_gui.model.dataset import Member
 from catalog_gui.model.errors import Unreadable, UserError
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.schema import Schema, wider_type
@@ -35,7 +39,7 @@ _BYTES_AROUND_A_COLUMN = 400  # What Arrow spends on each array, however short.
 
 @dataclass(frozen=True, slots=True)
 class Chunk:
-    columns: tuple[Column, ...]
+    columns: tuple[RowColumn, ...]
     arrays: list[pa.Array]
     rows: int
     size: int = 0  # Roughly, in bytes.
@@ -62,43 +66,49 @@ class Sink(Protocol):
 class DatasetRows:
     """One job's reading of some members of a dataset. Column types only grow as it goes."""
 
-    def __init__(
-        self,
-        lake: Lake,
-        dataset: Dataset,
-        members: Sequence[Member],
-        *,
-        from_paths: bool = False,
-        stop_at_unreadable: bool = False,
-        rows_per_member: int | None = None,
-    ) -> None:
-        """`from_paths` adds columns for the partition values and the source file."""
-        if dataset.withheld:
-            raise UserError(f"{dataset.name} gives no rows: {dataset.withheld}.")
-        self.dataset = dataset
-        self.members = members
-        self.columns = Columns(dataset, members, from_paths=from_paths)
-        self.unread: list[Unread] = []
+    def __init__(self, request: RowRequest, *, stop_at_unreadable: bool = False) -> None:
+        self.request = request
+        self.columns = RowColumns(request)
         self.cut_short = False  # `rows_per_member` left some rows out.
-        self._reader = MemberReader(lake, dataset, self.columns.to_read)
+        self._unread: list[Unread] = []
+        self._reader = MemberReader(request, self.columns.to_read)
         self._stop_at_unreadable = stop_at_unreadable
-        self._rows_per_member = rows_per_member
-        self._rows_done = self._members_done = 0
-        self._widened = self._respelled = False
-        self._total = None if rows_per_member else _expected_rows(members)
+        self._rows_done = self._members_done = self._hidden_cells = 0
+        self._widened = self._respelled = self._masked_anew = False
 
     def progress(self, stage: str) -> Progress:
-        if self._total is not None and self._rows_done <= self._total:
-            return Progress(stage, self._rows_done, self._total, "rows")
-        if len(self.members) == 1:
+        total, members = self.request.expected_rows, self.request.member_count
+        if total is not None and self._rows_done <= total:
+            return Progress(stage, self._rows_done, total, "rows")
+        if members == 1:
             return Progress(stage, self._rows_done, None, "rows")
-        return Progress(stage, self._members_done, len(self.members))
+        return Progress(stage, self._members_done, members)
+
+    def account(self) -> Account:
+        """Of the rows so far."""
+        hidden = {
+            each.field.name for each in self.columns.in_order() if each.masked and not self.request.unmask
+        }
+        treated: Counter[tuple[Treatment, str | None, str | None]] = Counter()
+        for schema, counts in self._reader.treated.items():
+            for (treatment, column, mark), count in counts.items():
+                name = column and self.columns.name_of(schema, column)
+                treated[treatment, name, None if name in hidden else mark] += count
+        return replace(
+            self.request.account,
+            unread=tuple(self._unread),
+            changed=tuple(self._reader.changed.values()),
+            treated=tuple(Treated(kind, count, name, mark) for (kind, name, mark), count in treated.items()),
+            ambiguous=self.columns.ambiguous(),
+            hidden_cells=self._hidden_cells,
+        )
 
     def feed(self, sink: Sink, stage: str) -> Generator[Progress, None, None]:
         """Gives a sink all rows, each column in one type throughout.
 
         When a late value widens a column, the rest is read only to learn the final types, and all comes
         again. Text is then taken as it is written, where casting `007` or `1.50` back would change it.
+        All comes again, too, when a column turns out to hold secrets.
         """
         again = True
         while again:
@@ -107,7 +117,7 @@ class DatasetRows:
             with closing(self.chunks()) as chunks:
                 for chunk in chunks:
                     if chunk is not None and not again:
-                        again = self._widened if started else self._respelled
+                        again = self._masked_anew or (self._widened if started else self._respelled)
                         if again and not started:
                             break
                         if not again:
@@ -119,8 +129,8 @@ class DatasetRows:
         self, most_rows: int = 2**20, patience: float = math.inf
     ) -> Generator[Chunk | None, None, None]:
         """Yields None while it gathers a chunk. After `patience` seconds, any rows at all make one."""
-        self.unread.clear()
-        self._rows_done = self._members_done = 0
+        self._unread.clear()
+        self._rows_done = self._members_done = self._hidden_cells = 0
         pieces: list[_Piece] = []
         rows, size, due = 0, 0.0, time.monotonic() + patience
         with closing(self._pieces()) as all_pieces:
@@ -149,7 +159,7 @@ class DatasetRows:
                 column.type = common_type(column.type, expected)
 
     def _pieces(self) -> Generator[_Piece | None, None, None]:
-        with closing(self._reader.each(self.members)) as members:
+        with closing(self._reader.each()) as members:
             for member, batches in members:
                 try:
                     with closing(batches):
@@ -157,29 +167,39 @@ class DatasetRows:
                 except Unreadable as error:
                     unread = Unread(member.entry.path, error.failure.reason)
                     if self._stop_at_unreadable:
-                        raise UserError(
-                            f"{unread.sentence[:-1]}; mend or exclude it, and scan again."
-                        ) from error
-                    self.unread.append(unread)
+                        way_out = "" if error.failure.may_pass else "; mend or exclude it, and scan again"
+                        raise UserError(f"{unread.sentence[:-1]}{way_out}.") from error
+                    self._unread.append(unread)
                 self._members_done += 1
                 yield None
 
     def _pieces_of(self, member: Member, batches: Batches) -> Iterator[_Piece]:
-        left = self._rows_per_member
-        for schema, batch in batches:
+        left = self.request.rows_per_member
+        for read in batches:
+            batch, schema = self._guarded(read), read.table.schema
             yield _Piece(member, schema, batch if left is None else batch.slice(0, left))
             if left is not None and (left := left - len(batch)) < 0:
                 self.cut_short = True
                 return
 
+    def _guarded(self, read: FileBatch) -> pa.RecordBatch:
+        if not self.columns.any_masked:
+            return read.batch
+        masks = self.columns.masks_of(read.table, read.batch.schema.names)
+        if self.request.unmask:
+            return read.batch
+        batch, hidden = without_slipped_values(read, masks)
+        self._hidden_cells += hidden
+        return batch
+
     def _row_size(self, piece: _Piece) -> float:
         batch = piece.batch
-        missing = max(0, len(self.dataset.fields) - batch.num_columns) * _BYTES_OF_A_MISSING_CELL
+        missing = max(0, len(self.request.fields) - batch.num_columns) * _BYTES_OF_A_MISSING_CELL
         from_path = 2 * len(piece.member.entry.path) if self.columns.file else 0
         return float(1 + batch.get_total_buffer_size() / max(1, len(batch)) + missing + from_path)
 
-    def _merged(self, pieces: list[_Piece], rows: int) -> tuple[tuple[Column, ...], list[pa.Array]]:
-        parts: dict[Column, list[tuple[int, pa.Array]]] = defaultdict(list)  # Each with its first row.
+    def _merged(self, pieces: list[_Piece], rows: int) -> tuple[tuple[RowColumn, ...], list[pa.Array]]:
+        parts: dict[RowColumn, list[tuple[int, pa.Array]]] = defaultdict(list)  # Each with its first row.
         before = {column: column.type for column in self.columns.in_order()}
         start = 0
         for _, alike in itertools.groupby(pieces, lambda piece: (piece.schema, piece.batch.schema)):
@@ -202,9 +222,10 @@ class DatasetRows:
             for column in changed
         )
         self._rows_done += rows
+        self._masked_anew = self.columns.mask_secrets(columns, arrays) and not self.request.unmask
         return columns, arrays
 
-    def _arrays(self, run: list[_Piece]) -> dict[Column, pa.Array]:
+    def _arrays(self, run: list[_Piece]) -> dict[RowColumn, pa.Array]:
         """Of pieces with one schema. Joining them first makes a million small files cheap."""
         batch = run[0].batch if len(run) == 1 else pa.concat_batches([piece.batch for piece in run])
         arrays = dict(
@@ -214,7 +235,9 @@ class DatasetRows:
                 strict=True,
             )
         )
-        constants: dict[tuple[Column, pa.DataType], list[str | None]] = defaultdict(lambda: [None] * len(run))
+        constants: dict[tuple[RowColumn, pa.DataType], list[str | None]] = defaultdict(
+            lambda: [None] * len(run)
+        )
         for place, piece in enumerate(run):
             for column, kind, value in self.columns.of_path(piece.member):
                 constants[column, kind][place] = value
@@ -226,7 +249,7 @@ class DatasetRows:
         return arrays
 
 
-def _joined(column: Column, parts: list[tuple[int, pa.Array]], rows: int) -> pa.Array:
+def _joined(column: RowColumn, parts: list[tuple[int, pa.Array]], rows: int) -> pa.Array:
     def stretches() -> Iterator[pa.Array]:
         end = 0
         for start, array in parts:
@@ -243,23 +266,3 @@ def _joined(column: Column, parts: list[tuple[int, pa.Array]], rows: int) -> pa.
         column.type = pa.string()
         arrays = list(stretches())
     return arrays[0] if len(arrays) == 1 else pa.concat_arrays(arrays)
-
-
-def _expected_rows(members: Sequence[Member]) -> int | None:
-    total = 0
-    for member in members:
-        if table := member.table:
-            rows = table.row_estimate if table.row_count is None else table.row_count
-            if rows is None:
-                return None
-            total += rows
-    return total
-
-
-def spread(members: Sequence[Member], count: int) -> Sequence[Member]:
-    """Some members with rows, from the first to the last, since feeds change over time."""
-    if len(members) <= count:
-        return members
-    members = [member for member in members if member.table and member.table.row_count != 0] or members
-    places = {round(n * (len(members) - 1) / max(1, count - 1)) for n in range(count)}
-    return [members[place] for place in sorted(places)]

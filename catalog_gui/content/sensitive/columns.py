@@ -9,13 +9,13 @@ from contextlib import suppress
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from catalog_gui.content.preview.grid import NUMBERS
-from catalog_gui.content.rows.as_text import as_text
-from catalog_gui.content.rows.widening import field_type
+from catalog_gui.content.arrays.as_text import as_text
+from catalog_gui.content.arrays.widening import field_type
 from catalog_gui.content.sensitive import values as checks
 from catalog_gui.content.sensitive import words
 from catalog_gui.content.sensitive.tags import Sensitivity, Suspicion
 from catalog_gui.model.schema import Field, FieldPath, FieldType
+from catalog_gui.model.types import NUMBERS
 
 VALUES_JUDGED = 200  # For each field: distinct ones, so that a placeholder counts once.
 _LONGEST_VALUE = 2000

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Sequence
 from enum import StrEnum
+from itertools import takewhile
 
+from catalog_gui.content.sensitive.secrets import is_named_as_password, is_named_as_secret
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.notes import NoteEdit
 from catalog_gui.model.schema import Field, FieldPath, walk_fields
 from catalog_gui.model.value import Value
 
 MASK = "••••••"
+PUBLIC_TAG = "public"  # The steward's word that a column only looks secret.
 _SENSITIVE_TAG = re.compile(r"(pii|phi|pci|sensitive|personal|confidential|secret)(?![a-z])", re.IGNORECASE)
 
 
@@ -22,10 +25,12 @@ class Sensitivity(StrEnum):
     NATIONAL_ID = "national-id"
     PERSON_NAME = "person-name"
     BIRTH_DATE = "birth-date"
+    PASSWORD = "password"
+    SECRET_KEY = "secret-key"
 
     @property
     def tag(self) -> str:
-        return f"pii:{self}"
+        return f"{'secret' if self in (Sensitivity.PASSWORD, Sensitivity.SECRET_KEY) else 'pii'}:{self}"
 
     @property
     def label(self) -> str:
@@ -41,6 +46,8 @@ _LABELS = {
     Sensitivity.NATIONAL_ID: "National id",
     Sensitivity.PERSON_NAME: "Person's name",
     Sensitivity.BIRTH_DATE: "Birth date",
+    Sensitivity.PASSWORD: "Password",
+    Sensitivity.SECRET_KEY: "Token or secret key",
 }
 
 
@@ -77,10 +84,36 @@ def is_tagged(field: Field) -> bool:
     return any(map(_SENSITIVE_TAG.match, field.tags))
 
 
+def is_declared_public(field: Field) -> bool:
+    return PUBLIC_TAG in field.tags
+
+
+def public_names(fields: Sequence[Field]) -> frozenset[str]:
+    return frozenset(field.name for field in fields if field.tags and is_declared_public(field))
+
+
+def secret_suspicion(field: Field, *, by_values: bool) -> Suspicion | None:
+    kind = Sensitivity.PASSWORD if is_named_as_password(field.name) else Sensitivity.SECRET_KEY
+    if is_named_as_secret(field) and not is_declared_public(field):
+        return Suspicion(kind, "The name says so")
+    return Suspicion(kind, "Some values have the form of one") if by_values else None
+
+
 def masked_names(fields: Sequence[Field]) -> frozenset[str]:
-    """A nested value is shown whole, so one tagged part hides all of it."""
-    return frozenset(
-        field.name
-        for field in fields
-        if (field.tags and is_tagged(field)) or (field.children and masked_names(field.children))
+    """Those that are tagged or named as secrets. A nested value is shown whole, so one part hides all of it.
+
+    So are then the columns beyond the header's last name, where a stray delimiter pushes a row's last cells.
+    """
+    names = [field.name for field in fields if _is_masked(field)]
+    if names and any(field.physical_name for field in fields):
+        beyond = takewhile(lambda field: not field.physical_name, reversed(fields))
+        names += (field.name for field in beyond if not is_declared_public(field))
+    return frozenset(names)
+
+
+def _is_masked(field: Field) -> bool:
+    if field.tags and is_tagged(field):
+        return True
+    return (is_named_as_secret(field) and not is_declared_public(field)) or any(
+        map(_is_masked, field.children)
     )

@@ -60,6 +60,22 @@ ABOUT = _any_of(
     length sent opened clicked updated changed created at sales revenue users visits sessions traffic
     tower rate weight place country city"""
 )
+_PASSWORDS = r"""\w*pass_(words?|wort|phrase|code)\w* passwd pwd ^user_(pass|pw)$ ^pw$
+    (pass|pw)_hash kennwort mot_de_passe contrasena senha wachtwoord"""
+PASSWORD = _any_of(_PASSWORDS)
+SECRET = _any_of(
+    rf"""{_PASSWORDS} secrets?$ (client|api|app)secret secret_(access_)?key secret_answer credentials$ cvv cvc
+    (api|access|private|auth|signing|encryption|ssh|account|master|session)_key
+    (api|access|auth|refresh|bearer|session|oauth|reset|csrf|secret|security|id)_token"""
+)
+MAYBE_SECRET = _any_of("^pass$ token$ jwt$ authorization$ cookie$")
+HINT_OF_A_SECRET = re.compile(
+    "pass|pw|kennwort|contras|senha|wachtwoord|secret|credentials|cv[vc]|key|token|jwt|authoriz|cookie", re.I
+)
+ABOUT_A_SECRET = _any_of(
+    """count type kind status flag length strength policy changed updated created expir\\w* attempts required
+    has is at date time age id$ name$ used last"""
+)
 KEY = _any_of("id$ key$ uuid$ ref$ reference$")
 
 # Common given names of many countries, without those that are also places, months or everyday words.

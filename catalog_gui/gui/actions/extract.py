@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QDate, Qt
 from PySide6.QtWidgets import (
     QButtonGroup,
+    QCheckBox,
     QDateEdit,
     QDialog,
     QDialogButtonBox,
@@ -23,11 +24,12 @@ from catalog_gui.gui.document import Document
 from catalog_gui.gui.widgets.parts import Label, show_message
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.progress import Progress
-from catalog_gui.model.wording import counted
+from catalog_gui.model.wording import some_of
 
 if TYPE_CHECKING:
-    from catalog_gui.content.extract import Extracted
+    from catalog_gui.workspace.rows import Extracted
 
+_NAMES_SHOWN = 5
 _NAME_FILTERS = {".parquet": "Parquet (*.parquet)", ".csv": "CSV (*.csv)"}
 
 
@@ -51,6 +53,12 @@ class ExtractDialog(QDialog):
         self.day.setDisplayFormat("yyyy-MM-dd")
         self.day.setEnabled(False)
         self.day.setAccessibleName("Day")
+        self.unmask = QCheckBox("Include &masked columns")
+        self.defuse = QCheckBox("&Keep a spreadsheet from running text such as =1+1")
+        self.defuse.setToolTip("Such text gets an apostrophe. Phone numbers and negative figures don't.")
+        self.defuse.setChecked(True)
+        self.defuse.setEnabled(False)
+        self.csv.toggled.connect(self.defuse.setEnabled)
         self.one_day.toggled.connect(self.day.setEnabled)
         for choices in ((self.parquet, self.csv), (self.everything, self.one_day)):
             group = QButtonGroup(self)
@@ -71,10 +79,14 @@ class ExtractDialog(QDialog):
         layout.addWidget(self.parquet)
         layout.addWidget(self.csv)
         self._offer_days(layout)
-        if masked := masked_names(dataset.fields):
-            layout.addSpacing(6)
-            warning = f"The file will hold the values of {counted(len(masked), 'sensitive column')}."
-            layout.addWidget(Label(warning, tone="warning", wrap=True))
+        layout.addSpacing(6)
+        layout.addWidget(Label("Values", tone="muted"))
+        layout.addWidget(self.defuse)
+        layout.addWidget(self.unmask)
+        self._masked = Label(wrap=True)
+        layout.addWidget(self._masked)
+        self.unmask.toggled.connect(self._name_masked)
+        self._name_masked()
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         buttons.addButton("Save as…", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
         buttons.accepted.connect(self._choose_file)
@@ -84,23 +96,30 @@ class ExtractDialog(QDialog):
 
     def save_to(self, path: Path) -> None:
         document, dataset, window, date = self._document, self._dataset, self._window, self._date()
-        workspace = document.workspace
+        workspace, unmask, verbatim = document.workspace, self.unmask.isChecked(), not self.defuse.isChecked()
 
         def write() -> "Generator[Progress, None, Extracted]":
             from catalog_gui.workspace.rows import extract
 
-            return (yield from extract(workspace, dataset, path, date))
+            return (yield from extract(workspace, dataset, path, date, unmask=unmask, verbatim=verbatim))
 
         def tell(result: "Extracted") -> None:
             document.said.emit(result.summary(path))
-            if remarks := result.remarks():
-                text = "\n\n".join([result.summary(path), *remarks])
-                show_message(
-                    window, text, details="\n".join(result.left_out), icon=QMessageBox.Icon.Information
-                )
+            if remarks := result.account.remarks():
+                text = "\n\n".join([result.summary(path), *(remark.sentence for remark in remarks)])
+                details = "\n".join(result.account.unscanned)
+                show_message(window, text, details=details, icon=QMessageBox.Icon.Information)
 
         document.run(write(), tell, label="Extracting")
         self.accept()
+
+    def _name_masked(self) -> None:
+        masked = masked_names(self._dataset.fields)
+        names = [field.name for field in self._dataset.fields if field.name in masked]
+        what = some_of([*names, "any passwords or keys that the rows show"], _NAMES_SHOWN)
+        included = self.unmask.isChecked()
+        self._masked.setText(f"The file will hold {what}." if included else f"Left out: {what}.")
+        self._masked.set_tone("warning" if included else "muted")
 
     def _offer_days(self, layout: QVBoxLayout) -> None:
         period = self._dataset.period

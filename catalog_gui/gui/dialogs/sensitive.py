@@ -7,13 +7,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QProgressBar, QStackedWidget, QVBoxLayout, QWidget
 
+from catalog_gui.content.account import Account
 from catalog_gui.content.sensitive.tags import Proposal, acceptance
 from catalog_gui.gui import theme
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.paged_model import Column, Index, PagedModel
-from catalog_gui.gui.widgets.parts import ElidedLabel, EmptyState, Label, button
-from catalog_gui.gui.widgets.row_panel import show_problems
+from catalog_gui.gui.widgets.parts import EmptyState, Label, button
+from catalog_gui.gui.widgets.row_panel import AccountLine
 from catalog_gui.gui.widgets.status_bar import show_progress
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.wording import counted
@@ -83,7 +84,7 @@ class SensitiveDialog(QDialog):
         self.proposals = _Proposals()
         self.view = ItemView(self.proposals, "Proposed tags", sortable=True)
         self.title = Label("Looking for personal data…", scale=1.2)
-        self.warning = ElidedLabel(tone="warning")
+        self.warning = AccountLine()
         self.warning.hide()
         self.tag = button("Tag", self._accept_ticked, kind="primary")
         self._all_or_none = button("", self._tick_all_or_none, kind="link")
@@ -127,7 +128,7 @@ class SensitiveDialog(QDialog):
 
     def _show(self, result: "Sweep") -> None:
         self.proposals.set_items(result.proposals)
-        show_problems(self.warning, result.unread)
+        self.warning.show_account(Account(unread=result.unread))
         if result.proposals:
             datasets = counted(len({proposal.dataset_id for proposal in result.proposals}), "dataset")
             self.title.setText(

@@ -1,27 +1,44 @@
 """What the Preview and Profile tabs have in common."""
 
-from collections.abc import Sequence
+from PySide6.QtWidgets import QHBoxLayout, QMessageBox, QWidget
 
-from catalog_gui.content.figures import Unread, ambiguity_remark
+from catalog_gui.content.account import Account
 from catalog_gui.gui.document import Document
-from catalog_gui.gui.widgets.parts import Label, plain_tooltip
+from catalog_gui.gui.widgets.parts import ElidedLabel, button, plain_tooltip, show_message
 from catalog_gui.model.dataset import Dataset
-from catalog_gui.model.wording import counted
-
-_FILES_IN_A_TOOLTIP = 20
 
 
 def rows_stamp(document: Document, dataset: Dataset) -> object:
     """Stays equal while a dataset's rows do, whatever happens to its notes. Cheap for any number of files."""
     files = (len(dataset.members), dataset.size, dataset.stamp, dataset.members[:1], dataset.members[-1:])
-    return dataset.id, files, dataset.snapshots, len(dataset.fields), document.catalog.settings.classifiers
+    settings = document.catalog.settings
+    return dataset.id, files, dataset.snapshots, len(dataset.fields), settings.classifiers, settings.answers
 
 
-def show_problems(label: Label, unread: Sequence[Unread], ambiguous: Sequence[str] = ()) -> None:
-    label.setVisible(bool(unread or ambiguous))
-    if ambiguous:
-        label.setText(ambiguity_remark(ambiguous))
-    if unread:
-        others = f" Nor can {counted(len(unread) - 1, 'other file')}." if len(unread) > 1 else ""
-        label.setText(unread[0].sentence + others)
-        label.setToolTip(plain_tooltip("\n".join(file.sentence for file in unread[:_FILES_IN_A_TOOLTIP])))
+class AccountLine(QWidget):
+    """Says in a few words what was done to the rows, and all of it on a click."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._label = ElidedLabel()
+        self._sentences = ""
+        self.details = button("Details", self._tell_all, kind="link")
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self._label)
+        layout.addWidget(self.details)
+        self.hide()
+
+    def text(self) -> str:
+        return self._label.text()
+
+    def show_account(self, account: Account) -> None:
+        remarks = account.remarks()
+        self._sentences = "\n\n".join(remark.sentence for remark in remarks)
+        self._label.setText(" · ".join(dict.fromkeys(remark.brief for remark in remarks)))
+        self._label.setToolTip(plain_tooltip(self._sentences))
+        self._label.set_tone("warning" if any(remark.warns for remark in remarks) else "muted")
+        self.setVisible(bool(remarks))
+
+    def _tell_all(self) -> None:
+        show_message(self.window(), self._sentences, icon=QMessageBox.Icon.Information)

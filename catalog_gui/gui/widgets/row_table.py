@@ -5,11 +5,12 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from catalog_gui.content.preview.clipboard import indented
-from catalog_gui.content.preview.grid import NESTED, NUMBERS, Grid
+from catalog_gui.content.preview.grid import Grid
 from catalog_gui.content.sensitive.tags import MASK
 from catalog_gui.gui import theme
 from catalog_gui.gui.widgets.paged_model import ROOT, Index
 from catalog_gui.gui.widgets.parts import plain_tooltip
+from catalog_gui.model.types import NESTED, NUMBERS
 
 NULL, EMPTY = "null", '""'
 _DISPLAY, _TOOLTIP = int(Qt.ItemDataRole.DisplayRole), int(Qt.ItemDataRole.ToolTipRole)
@@ -31,6 +32,7 @@ class PreviewModel(QAbstractTableModel):
         super().__init__(parent)
         self.grid = Grid()
         self.masked: frozenset[str] = frozenset()
+        self.masked_rows: frozenset[int] = frozenset()
 
     def show_grid(self, grid: Grid) -> None:
         self.beginResetModel()
@@ -46,7 +48,7 @@ class PreviewModel(QAbstractTableModel):
 
     def cell(self, row: int, column: int, longest: int) -> tuple[str, bool]:
         """What to show, and whether it is a value rather than a word about one."""
-        if self.grid.headings[column].name in self.masked:
+        if self.grid.headings[column].name in self.masked or row in self.masked_rows:
             return MASK, False
         text = self.grid.text(row, column, longest + 1)
         if not text:
@@ -58,7 +60,7 @@ class PreviewModel(QAbstractTableModel):
         text, is_value = self.cell(row, column, longest)
         if not is_value:
             return {
-                MASK: "Hidden, since the column is tagged as sensitive",
+                MASK: "Hidden, since it may be sensitive",
                 NULL: "No value (null)",
                 EMPTY: "Empty text",
             }[text]

@@ -1,12 +1,8 @@
-"""The button that shows the values of tagged columns."""
-
-from collections.abc import Sequence
+"""The button that shows the values of masked columns."""
 
 from PySide6.QtWidgets import QPushButton
 
-from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.gui import theme
-from catalog_gui.model.schema import Field
 from catalog_gui.model.wording import counted
 
 
@@ -26,9 +22,8 @@ class RevealSwitch(QPushButton):
     def masked(self) -> frozenset[str]:
         return frozenset() if self.isChecked() else self.tagged
 
-    def follow(self, subject: str, fields: Sequence[Field]) -> None:
+    def follow(self, subject: str, tagged: frozenset[str]) -> None:
         """`subject` tells one dataset or file from the next."""
-        tagged = masked_names(fields)
         if subject != self._subject or not tagged <= self.tagged:
             self.blockSignals(True)
             self.setChecked(False)

@@ -46,7 +46,7 @@ def random_table(seed, rows=4000):
 
 @pytest.mark.parametrize("spilling", [False, True])
 @pytest.mark.parametrize(("suffix", "writer"), [("parquet", pq.write_table), ("csv", pyarrow.csv.write_csv)])
-def test_figures_equal_duckdbs(write, lake, profile, monkeypatch, suffix, writer, spilling):
+def test_figures_equal_duckdbs(write, lake, profile, monkeypatch, in_this_process, suffix, writer, spilling):
     for part in range(3):
         writer(random_table(part), write(f"sales/part-{part}.{suffix}"))
     if spilling:

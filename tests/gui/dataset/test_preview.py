@@ -71,7 +71,6 @@ def test_a_sort_and_a_filter_say_which_rows_they_cover(
     write, preview, document, settle, type_filter, monkeypatch
 ):
     monkeypatch.setattr("catalog_gui.gui.dataset.preview.session._SMALL_SIZE", 0)
-    monkeypatch.setattr("catalog_gui.content.rows.stream.CHUNK_BYTES", 20_000)
     write_parquet(write, "feed.parquet", id=range(12_000))
     panel = preview()
 

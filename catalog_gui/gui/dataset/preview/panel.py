@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from catalog_gui.content.preview.clipboard import copied
 from catalog_gui.content.preview.grid import Grid
+from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.gui import theme
 from catalog_gui.gui.actions.extract import extract_rows
 from catalog_gui.gui.dataset.preview.session import PreviewSession
@@ -29,7 +30,7 @@ from catalog_gui.gui.widgets.parts import (
     plain_title,
     plain_tooltip,
 )
-from catalog_gui.gui.widgets.row_panel import rows_stamp, show_problems
+from catalog_gui.gui.widgets.row_panel import AccountLine, rows_stamp
 from catalog_gui.gui.widgets.row_table import PreviewTable
 from catalog_gui.gui.widgets.sensitive_switch import RevealSwitch
 from catalog_gui.model.dataset import Dataset, Member
@@ -90,6 +91,7 @@ class PreviewPanel(QWidget):
         self._dataset: Dataset | None = None
         self._member: Member | None = None
         self._session: PreviewSession | None = None
+        self._was_plain = True  # The rows shown are neither sorted nor filtered.
         self._subject: object = None  # All that the session's rows depend on.
 
         self.filter = QLineEdit()
@@ -104,7 +106,7 @@ class PreviewPanel(QWidget):
         self.table = PreviewTable()
         self.value = ValuePane(self.table)
         self.coverage = ElidedLabel(tone="muted")
-        self.warning = ElidedLabel(tone="warning")
+        self.warning = AccountLine()
         self.cover_all = button("", self._cover_all, kind="link")
         self.empty = EmptyState("table-eye")
         self._typing = QTimer(self)
@@ -206,8 +208,6 @@ class PreviewPanel(QWidget):
             self._member,
             [field.type for field in dataset.fields],
         )
-        if dataset:
-            self.reveal.follow(dataset.id, dataset.fields)
         if subject != self._subject:
             self._subject = subject
             if self._session:
@@ -218,9 +218,10 @@ class PreviewPanel(QWidget):
             self.value.hide()
             self.table.cells.show_grid(Grid())
             if self._session:
-                self._session.changed.connect(self._refresh)
-                self._session.load_more()
+                self._session.changed.connect(self._apply_mask)
         self._apply_mask()
+        if self._session and self._session.loaded is None:
+            self._session.load_more()
 
     def _refresh(self) -> None:
         session = self._session
@@ -233,8 +234,9 @@ class PreviewPanel(QWidget):
             return
         self._pages.setCurrentWidget(self._rows_page)
         self._show_grid(grid, appended=session.answer is None)
+        self._was_plain = session.answer is None
         query = session.query
-        self.table.titles.sorted = None if query.sort is None else (query.sort, query.descending)
+        self.table.titles.sorted = (query.sort, query.descending) if query.sort and query.sorts else None
         self.table.titles.viewport().update()
         self.coverage.setText(session.coverage())
         self.cover_all.setText("Search all rows" if query.text else "Sort all rows")
@@ -246,15 +248,15 @@ class PreviewPanel(QWidget):
             self.all_files.setToolTip(
                 plain_tooltip(f"Only {session.member.entry.path}\nClick to see all files again.")
             )
-        show_problems(self.warning, session.unread, session.loaded.ambiguous)
+        self.warning.show_account(session.account)
         self._load_ahead()
 
     def _say(self, session: PreviewSession | None) -> None:
         self._pages.setCurrentWidget(self.empty)
         if session is None:
             self.empty.say("No dataset is selected", "Choose one to see its rows.")
-        elif session.problem or session.unread:
-            self.empty.say("The rows can't be read", session.problem or session.unread[0].sentence)
+        elif session.problem or session.account.unread:
+            self.empty.say("The rows can't be read", session.problem or session.account.unread[0].sentence)
         elif session.loaded:
             self.empty.say("No rows", "The files are empty, or hold only a header.")
         else:
@@ -285,7 +287,7 @@ class PreviewPanel(QWidget):
             self.table.fit_columns()
         self.table.updateGeometries()
         across.setValue(left)
-        down.setValue(top if continues else 0)
+        down.setValue(top if appended and self._was_plain and len(grid) >= len(before) else 0)
 
     def _load_ahead(self) -> None:
         bar = self.table.verticalScrollBar()
@@ -299,6 +301,10 @@ class PreviewPanel(QWidget):
             self._session.ask(replace(self._session.query, text=self.filter.text().strip()))
 
     def _apply_mask(self) -> None:
+        session, dataset = self._session, self._dataset
+        if session and dataset and dataset.id == session.dataset.id:
+            self.reveal.follow(dataset.id, masked_names(dataset.fields) | session.found_masked(dataset))
+            session.follow_masks(dataset, unmask=self.reveal.isChecked())
         masked = self.table.cells.masked = self.reveal.masked
         self.table.viewport().update()
         self.value.refresh()
@@ -315,7 +321,9 @@ class PreviewPanel(QWidget):
             self._sort(None if again and query.descending else name, descending=again)
 
     def _sort(self, name: str | None, *, descending: bool = False) -> None:
-        if self._session:
+        if name in self.reveal.masked:
+            self._document.said.emit("Show the sensitive columns to sort by one of them.")
+        elif self._session:
             self._session.ask(replace(self._session.query, sort=name, descending=descending))
 
     def _cover_all(self) -> None:

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from catalog_gui.content.figures import Unread
-from catalog_gui.content.preview.grid import Grid, Query
+from catalog_gui.content.account import Account
+from catalog_gui.content.preview.grid import Found, Grid, Query
+from catalog_gui.content.sensitive.tags import masked_names, public_names
+from catalog_gui.gui.dataset.preview.warmup import get_ready, warm_up
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.jobs import Job
 from catalog_gui.model.dataset import Dataset, Member
@@ -15,9 +17,8 @@ from catalog_gui.model.progress import Progress
 from catalog_gui.model.wording import counted
 
 if TYPE_CHECKING:
-    from catalog_gui.content.preview.pages import Loaded, Pager
-    from catalog_gui.content.preview.queries import Answer
-    from catalog_gui.content.rows.stream import DatasetRows
+    from catalog_gui.content.preview.pager import Loaded, Pager
+    from catalog_gui.content.request import RowRequest
 
 # Below both, a sort or a filter covers all rows without being asked to.
 _SMALL_SIZE = 5_000_000
@@ -33,12 +34,15 @@ class PreviewSession(QObject):
         self.query = Query()
         self.problem = ""
         self.loaded: Loaded | None = None
-        self.answer: Answer | None = None
+        self.answer: Found | None = None
         self.covers_all = False  # The answer does.
         self._document, self._workspace = document, document.workspace
         self._pager: Pager | None = None
         self._paging: Job | None = None
         self._asking: Job | None = None
+        self._unmask = False
+        self._masks = masked_names(dataset.fields), False
+        self._found_masked: frozenset[str] = frozenset()
         self._queue = f"preview {id(self)}"
 
     @property
@@ -47,9 +51,8 @@ class PreviewSession(QObject):
         return shown.grid if shown else None
 
     @property
-    def unread(self) -> tuple[Unread, ...]:
-        shown = self.answer if self.answer and self.answer.unread else self.loaded
-        return shown.unread if shown else ()
+    def account(self) -> Account:
+        return (self.answer and self.answer.account) or (self.loaded.account if self.loaded else Account())
 
     @property
     def busy(self) -> bool:
@@ -60,21 +63,42 @@ class PreviewSession(QObject):
         return self.answer is not None and not self.covers_all and not self.busy
 
     def load_more(self) -> None:
-        if self._paging or (
+        if not self._paging and not (
             self.loaded and (self.loaded.complete or self.loaded.full or not self.query.is_plain)
         ):
-            return
+            self._load(len(self.loaded.grid.pages) + 1 if self.loaded else 1)
 
+    def found_masked(self, dataset: Dataset) -> frozenset[str]:
+        """The columns that only reading showed to need a mask."""
+        grids = (shown.grid for shown in (self.loaded, self.answer) if shown)
+        self._found_masked |= {heading.name for grid in grids for heading in grid.headings if heading.masked}
+        return self._found_masked - public_names(dataset.fields)
+
+    def follow_masks(self, dataset: Dataset, *, unmask: bool) -> None:
+        """Reads the loaded rows again where the masks changed, since they reach into broken rows."""
+        masks = masked_names(dataset.fields), unmask
+        self.dataset, self._unmask = dataset, unmask
+        if masks != self._masks:
+            self._masks = masks
+            if self._paging or self.loaded:
+                self._close_pager()
+                self._load(max(1, len(self.loaded.grid.pages)) if self.loaded else 1, anew=True)
+
+    def _load(self, pages: int, *, anew: bool = False) -> None:
         def read() -> "Generator[Progress, None, Loaded]":
-            from catalog_gui.content.preview.pages import Pager
+            from catalog_gui.content.preview.pager import Pager
 
-            self._pager = self._pager or Pager(self._rows())
-            return (yield from self._pager.more())
+            if self._pager is None:
+                get_ready()
+                self._pager = Pager(self._request())
+            return (yield from self._pager.up_to(pages))
 
         def take(loaded: "Loaded") -> None:
             self.loaded, self._paging = loaded, None
-            if not self.query.is_plain and not self.covers_all and not self.busy:
-                self.ask(self.query)
+            if not self.query.is_plain and (anew or not (self.covers_all or self.busy)):
+                self.ask(self.query, of_all_rows=self.covers_all)
+            if not loaded.complete:  # This preview keeps its worker, and the next job needs another.
+                warm_up(self._document)
             self.changed.emit()
 
         self._paging = self._document.run(read(), take, queue=self._queue, owner=self, on_error=self._fail)
@@ -92,9 +116,7 @@ class PreviewSession(QObject):
 
     def close(self) -> None:
         self._document.jobs.cancel(self._queue)
-        if self._paging:
-            self._paging.cancel()
-        self._document.run(lambda: self._pager.close() if self._pager else None, queue=self._queue)
+        self._close_pager()
         self.deleteLater()
 
     def coverage(self) -> str:
@@ -106,12 +128,12 @@ class PreviewSession(QObject):
         if self.answer is None:
             shown = counted(len(self.loaded.grid), "row")
             if self.loaded.complete:
-                return shown if self.unread or len(self.loaded.grid) < 2 else f"All {shown}"
+                return shown if self.account.unread or len(self.loaded.grid) < 2 else f"All {shown}"
             return f"First {shown}{self._of_total()}" + (
                 "; a preview holds no more" if self.loaded.full else ""
             )
         rows = counted(self.answer.looked_at, "row")
-        whole = "the readable" if self.unread else "all"
+        whole = "the readable" if self.account.unread else "all"
         among = f"{whole} {rows}" if self.covers_all else f"the first {rows} only"
         text = (
             f"{counted(self.answer.matches, 'match', 'matches')} in {among}"
@@ -121,17 +143,28 @@ class PreviewSession(QObject):
         is_cut = len(self.answer.grid) < self.answer.matches
         return f"{text}; the first {len(self.answer.grid):,} are shown" if is_cut else text
 
+    def _close_pager(self) -> None:
+        def close() -> None:
+            if self._pager:
+                self._pager.close()
+            self._pager = None
+
+        if self._paging:
+            self._paging.cancel()
+        self._document.run(close, queue=self._queue)
+
     def _ask_in_background(self, loaded: "Loaded", in_one_pass: bool) -> None:
         query = self.query
 
-        def find() -> "Generator[Progress, None, Answer]":
-            from catalog_gui.content.preview.queries import among_all, among_loaded
+        def find() -> Generator[Progress, None, Found]:
+            from catalog_gui.content.preview.queries import among_loaded
+            from catalog_gui.workspace.rows import search
 
             return (
-                yield from among_all(self._rows(), query) if in_one_pass else among_loaded(loaded.grid, query)
+                yield from search(self._request(), query) if in_one_pass else among_loaded(loaded.grid, query)
             )
 
-        def take(answer: "Answer") -> None:
+        def take(answer: Found) -> None:
             self.answer, self.covers_all = answer, in_one_pass or loaded.complete
 
         def end() -> None:
@@ -145,10 +178,10 @@ class PreviewSession(QObject):
             find(), take, label=label, key=self._queue, owner=self, on_error=self._fail, on_end=end
         )
 
-    def _rows(self) -> "DatasetRows":
-        from catalog_gui.workspace.rows import preview_rows
+    def _request(self) -> "RowRequest":
+        from catalog_gui.workspace.rows import preview_request
 
-        return preview_rows(self._workspace, self.dataset, self.member)
+        return preview_request(self._workspace, self.dataset, self.member, unmask=self._unmask)
 
     def _is_small(self) -> bool:
         if self.member:

@@ -1,27 +1,23 @@
-"""Loads what a preview needs while the steward still reads the schema."""
+"""Gets a preview ready while the steward still reads the schema."""
 
 import importlib
-import sys
 
+from catalog_gui.formats.without_pandas import keep_arrow_from_importing_pandas
 from catalog_gui.gui.document import Document
-
-_MODULES = (
-    "catalog_gui.workspace.rows",
-    "catalog_gui.formats.csv.rows",
-    "catalog_gui.content.preview.queries",
-)
 
 
 def warm_up(document: Document) -> None:
-    """The imports take longer than reading the first rows of any file."""
+    """Starting a worker and importing Arrow take longer than reading the first rows of any file."""
     is_under_way = any(job.queue == __name__ for job in document.jobs.running)
-    if _MODULES[-1] not in sys.modules and not is_under_way and not document.scanning:
-        document.run(_load, queue=__name__)
+    if not is_under_way and not document.scanning:
+        document.run(get_ready, queue=__name__)
 
 
-def _load() -> None:
-    import pyarrow
+def get_ready() -> None:
+    """Not on the UI thread."""
+    from catalog_gui.content.jobs import WORKERS
 
-    pyarrow.array([0])  # The first array makes Arrow import pandas, where that is installed.
-    for module in _MODULES:
+    WORKERS.warm_up()
+    keep_arrow_from_importing_pandas()
+    for module in ("catalog_gui.workspace.rows", "catalog_gui.content.arrays.as_text"):
         importlib.import_module(module)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QIcon, QPainter
 
-from catalog_gui.content.figures import ColumnProfile
+from catalog_gui.content.profile.figures import ColumnProfile
 from catalog_gui.content.sensitive.tags import MASK
 from catalog_gui.gui import theme
 from catalog_gui.gui.dataset.profile.charts import paint_columns, paint_shares, share_text

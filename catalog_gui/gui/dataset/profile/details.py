@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QVBoxLayout
 
-from catalog_gui.content.figures import ColumnProfile, figure_text
+from catalog_gui.content.profile.figures import ColumnProfile, figure_text
 from catalog_gui.gui.dataset.profile.charts import Histogram, RankedBars, share_text
 from catalog_gui.gui.widgets.parts import ElidedLabel, Label, button
 
@@ -62,7 +62,7 @@ class ColumnDetails(QScrollArea):
         figures = column.figures.without_values() if masked else column.figures
         self.name.setText(column.name)
         self.kind.setText(column.type_text)
-        notice = "Tagged as sensitive, so its values are hidden." if masked else ""
+        notice = "It is sensitive, so its values are hidden." if masked else ""
         if can_tag and column.suspicion:
             notice = f"{column.suspicion.kind.label}? {column.suspicion.evidence}."
         self.notice.setText(notice)

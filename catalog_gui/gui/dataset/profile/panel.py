@@ -14,14 +14,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from catalog_gui.content.figures import ColumnProfile, Profile
+from catalog_gui.content.profile.figures import ColumnProfile, Profile
 from catalog_gui.content.sensitive.tags import Proposal, acceptance
 from catalog_gui.gui.dataset.profile.column_list import ColumnList, can_tag
 from catalog_gui.gui.dataset.profile.details import ColumnDetails
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.jobs import Job
 from catalog_gui.gui.widgets.parts import ElidedLabel, EmptyState, button, column_of
-from catalog_gui.gui.widgets.row_panel import rows_stamp, show_problems
+from catalog_gui.gui.widgets.row_panel import AccountLine, rows_stamp
 from catalog_gui.gui.widgets.sensitive_switch import RevealSwitch
 from catalog_gui.gui.widgets.status_bar import show_progress
 from catalog_gui.model.dataset import Dataset
@@ -52,7 +52,7 @@ class ProfilePanel(QWidget):
         self.columns = self.view.rows
         self.details = ColumnDetails(self._tag_selected)
         self.coverage = ElidedLabel()
-        self.warning = ElidedLabel(tone="warning")
+        self.warning = AccountLine()
         self.exact = button("Profile all rows", lambda: self._start(exact=True), kind="primary")
         self.sample = button("Profile a sample", lambda: self._start(exact=False))
         self.make_exact = button("Get exact figures", lambda: self._start(exact=True), kind="primary")
@@ -124,18 +124,19 @@ class ProfilePanel(QWidget):
             or profile is None
             or dataset.id in self._jobs
             or stamp != rows_stamp(self._document, dataset)
+            or profile.may_leak(dataset.fields)
         ):
             self._invite(dataset)
             return
-        self.reveal.follow(dataset.id, dataset.fields)
+        self.reveal.follow(dataset.id, profile.masked_names(dataset.fields))
         self._pages.setCurrentWidget(self._figures_page)
         if profile is not self._shown:
             self._shown = profile
             self.columns.set_items(profile.columns)
             self.view.setCurrentIndex(self.columns.index(0, 0))
         self.coverage.setText(profile.coverage)
-        self.make_exact.setVisible(not profile.exact)
-        show_problems(self.warning, profile.unread, profile.ambiguous)
+        self.make_exact.setVisible(profile.sampled or bool(profile.account.unread))
+        self.warning.show_account(profile.account)
         self.view.viewport().update()
         self._show_details()
 

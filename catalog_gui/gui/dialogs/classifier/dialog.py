@@ -1,5 +1,7 @@
 """Edits the classifiers, and shows at each keystroke what one makes of a file."""
 
+from collections.abc import Generator
+
 from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import (
@@ -13,8 +15,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from catalog_gui.content.preview.trial import Trial
 from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.formats.classifiers import speaks_of
+from catalog_gui.gui.dataset.preview.warmup import get_ready
 from catalog_gui.gui.dialogs.classifier.form import ClassifierForm
 from catalog_gui.gui.dialogs.classifier.preview import ClassifierPreview
 from catalog_gui.gui.document import Document
@@ -22,8 +26,9 @@ from catalog_gui.gui.widgets.parts import PAGE_MARGIN, EmptyState, Label, button
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.files import FileEntry
+from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Classifier, Settings
-from catalog_gui.workspace.classifier_trial import Trial, openable_files, suggested_glob, try_classifier
+from catalog_gui.workspace.classifier_trial import openable_files, suggested_glob, try_classifier
 from catalog_gui.workspace.settings import check_setting
 
 _PAUSE_MILLISECONDS = 120
@@ -192,13 +197,14 @@ class ClassifierDialog(QDialog):
         classifiers = tuple(self._classifiers[: self.names.currentRow() + 1])
         datasets = self._document.catalog.datasets
 
-        def attempt(files: dict[str, FileEntry]) -> tuple[Trial, list[Dataset]]:
-            trial = try_classifier(source, files, classifiers, path)
+        def attempt(files: dict[str, FileEntry]) -> Generator[Progress, None, tuple[Trial, list[Dataset]]]:
+            get_ready()
+            trial = yield from try_classifier(source, files, classifiers, path)
             return trial, [d for d in datasets if masked_names(d.fields) and trial.path in d.files]
 
         if files is not None and classifiers:
             self._document.run(
-                lambda: attempt(files),
+                attempt(files),
                 lambda outcome: self._show_trial(*outcome),
                 key=(self, "trial"),
                 queue="classifier",

@@ -7,6 +7,7 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QCompleter, QLabel, QLineEdit, QPlainTextEdit, QTabWidget, QVBoxLayout, QWidget
 
 from catalog_gui.content.preview.grid import Grid
+from catalog_gui.content.preview.trial import Trial
 from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.formats.values.spellings import UNSETTLED
 from catalog_gui.gui import theme
@@ -15,12 +16,11 @@ from catalog_gui.gui.widgets.row_table import PreviewTable
 from catalog_gui.gui.widgets.sensitive_switch import RevealSwitch
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.wording import counted
-from catalog_gui.workspace.classifier_trial import Trial
 
 _MOST_SUGGESTIONS = 50
 _MOST_SHEETS_NAMED = 8
 _TEXT_TAB = 1
-_HIDDEN_TEXT = "Hidden, since this file has columns that are tagged as sensitive."
+_HIDDEN_TEXT = "Hidden, since this file has sensitive columns."
 
 
 class ClassifierPreview(QWidget):
@@ -42,6 +42,7 @@ class ClassifierPreview(QWidget):
         self.verdict.setMinimumHeight(2 * self.verdict.fontMetrics().lineSpacing())
         self._lines: Sequence[str] = ()
         self._harmless: set[str] = set()
+        self._broken_rows: frozenset[int] = frozenset()
         self.reveal = RevealSwitch()
         self.reveal.toggled.connect(self._apply_mask)
         self.table = PreviewTable()
@@ -74,8 +75,10 @@ class ClassifierPreview(QWidget):
     def show_trial(self, trial: Trial, tagged: Sequence[Dataset]) -> None:
         """`tagged` are the file's datasets that have sensitive columns."""
         fields = [field for dataset in tagged for field in dataset.fields]
-        self.reveal.follow(trial.path, fields)
-        self._lines, self._harmless = trial.lines, {field.name for field in fields} - masked_names(fields)
+        masked = masked_names(fields) | trial.secrets
+        self.reveal.follow(trial.path, masked)
+        self._harmless = {column.name for column in fields or trial.grid.headings} - masked
+        self._lines, self._broken_rows = trial.lines, trial.broken_rows
         self.path.setPlaceholderText(trial.path)
         self.table.cells.show_grid(trial.grid)
         self._apply_mask()
@@ -107,6 +110,7 @@ class ClassifierPreview(QWidget):
         cells.masked = frozenset(
             h.name for h in cells.grid.headings if hiding and h.name not in self._harmless
         )
+        cells.masked_rows = self._broken_rows if hiding else frozenset()
         self.table.viewport().update()
         self.table.titles.viewport().update()
         numbered = (f"{n:>3}  {line}" for n, line in enumerate(self._lines, 1))

@@ -3,9 +3,9 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from catalog_gui.content.preview.grid import NUMBERS
-from catalog_gui.content.rows.as_text import as_text, is_binary, is_list
+from catalog_gui.content.arrays.as_text import as_text, is_binary, is_list
 from catalog_gui.model.schema import Field, FieldType
+from catalog_gui.model.types import NUMBERS
 
 _MOST_DIGITS = 38  # Of a decimal that other tools read.
 _TIME_UNITS = ("s", "ms", "us", "ns")

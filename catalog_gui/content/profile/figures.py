@@ -4,21 +4,14 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from catalog_gui.content.sensitive.tags import Suspicion
-from catalog_gui.model.schema import FieldType
+from catalog_gui.content.account import Account
+from catalog_gui.content.sensitive.tags import Suspicion, masked_names, public_names
+from catalog_gui.formats.treatment import Treatment
+from catalog_gui.model.schema import Field, FieldType
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
 
 Figure = bool | int | float | str | None
-
-
-class Unread(Value, frozen=True):
-    path: str
-    reason: str
-
-    @property
-    def sentence(self) -> str:
-        return f"{self.path} can't be read: {self.reason}."
 
 
 class Bin(Value, frozen=True):
@@ -49,6 +42,7 @@ class ColumnProfile(Value, frozen=True):
     outgrew_scan: bool
     figures: ColumnFigures
     suspicion: Suspicion | None
+    masked: bool  # Also for what only its values, or its place beyond the header, show.
 
     @property
     def short_range(self) -> tuple[str, str]:
@@ -69,13 +63,23 @@ class Profile(Value, frozen=True, kw_only=True):
     files: int  # Those that were read.
     all_files: int
     sampled: bool
-    unread: tuple[Unread, ...]
-    ambiguous: tuple[str, ...]
+    account: Account
+    masked_in_catalog: frozenset[str]  # When it was made.
     columns: tuple[ColumnProfile, ...]
 
     @property
     def exact(self) -> bool:
-        return not self.sampled and not self.unread
+        return not self.sampled and self.account.exact
+
+    def masked_names(self, fields: Sequence[Field]) -> frozenset[str]:
+        """Given the dataset's fields with the tags that they have now."""
+        found = {column.name for column in self.columns if column.masked} - self.masked_in_catalog
+        return masked_names(fields) | found - public_names(fields)
+
+    def may_leak(self, fields: Sequence[Field]) -> bool:
+        """Whether a column was masked since, whose values broken rows may have put under other names."""
+        any_broken = self.account.count(Treatment.RAGGED) or self.account.count(Treatment.DAMAGED)
+        return bool(any_broken) and not masked_names(fields) <= self.masked_in_catalog
 
     @property
     def coverage(self) -> str:
@@ -84,16 +88,11 @@ class Profile(Value, frozen=True, kw_only=True):
             files = f"{self.files:,} of {files}"
         if self.sampled:
             return f"A sample: {rows} from the start of {files}"
-        if self.unread:
+        if self.account.questions:
+            return f"Until a question is answered: {rows} from {files}"
+        if not self.exact:
             return f"Incomplete: {rows} from {files}"
         return f"Exact figures for {'all ' if self.rows > 1 else ''}{rows} of {files}"
-
-
-def ambiguity_remark(columns: Sequence[str]) -> str:
-    return (
-        f"The dates in {', '.join(columns)} stay text, since no value tells whether the day or the month "
-        "comes first; set day_first in a classifier."
-    )
 
 
 def figure_text(figure: Figure, longest: int = 200) -> str:

@@ -1,0 +1,1 @@
+"""Arrow arrays as text, and in wider types."""

@@ -1,0 +1,207 @@
+"""Starts workers, keeps them warm, follows their jobs and stops them."""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable, Generator
+from contextlib import suppress
+from functools import partial
+from typing import Any, Generic, TypeVar
+from weakref import WeakValueDictionary
+
+from catalog_gui.content.workers.inside import Job, Order, Says, Told, Whereabouts, call_parent, serve
+from catalog_gui.model.errors import FAULT_LOG, UserError
+from catalog_gui.model.progress import Progress
+from catalog_gui.scanning.child import SPAWNING, deaf_to_interrupts
+from catalog_gui.sources.remote.credentials import held_keys
+
+Argument = TypeVar("Argument")
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
+
+SECONDS_OF_A_HANG = 120  # With no batch from a reader; as long as a scan gives one file.
+MOST_FATAL_FILES = 20  # Each costs a new start of the job.
+_SECONDS_TO_STOP = 0.1  # A worker that takes longer is killed.
+_SECONDS_OF_A_WAIT = 0.05
+_MOST_IDLE_WORKERS = 2
+_STARTING = Progress("Starting")
+_CRASHES = "it crashes its reader; the file may be damaged"
+_HANGS = "its reader makes no headway; the file may be damaged"
+
+
+class Restarted:
+    """Stands among a job's pieces where a file ended the worker: those so far are about to come again."""
+
+
+class Lent(Generic[Argument, Result]):
+    """A function that stays in this process when a job takes it along, so only what is asked for moves."""
+
+    def __init__(self, function: Callable[[Argument], Result]) -> None:
+        self._function = function
+
+    def __call__(self, argument: Argument) -> Result:
+        return self._function(argument)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        _lent[id(self)] = self
+        return partial, (call_parent, id(self))
+
+
+_lent: WeakValueDictionary[int, Lent[Any, Any]] = WeakValueDictionary()
+
+
+class _Lost(Exception):
+    """The worker died, or hangs."""
+
+
+class _Process:
+    def __init__(self, prepare: Callable[[], None]) -> None:
+        self.whereabouts: Whereabouts = SPAWNING.RawValue(Whereabouts)
+        self._pipe, theirs = SPAWNING.Pipe()
+        self._process = SPAWNING.Process(target=serve, args=(theirs, self.whereabouts, prepare), daemon=True)
+        with theirs, deaf_to_interrupts():
+            self._process.start()
+        self._started = self._busy = False
+
+    @property
+    def is_alive(self) -> bool:
+        return not self._pipe.closed and self._process.is_alive()
+
+    def follow(self, order: Order, progress: Progress) -> Generator[Any, None, Any]:
+        while not self._started:
+            yield progress
+            self._started = self._heard() is not None
+        self._busy, self.whereabouts.path = True, b""
+        self._tell(order)
+        waits, steps = 0, self.whereabouts.steps
+        while True:
+            match self._heard():
+                case None:
+                    # Waits are counted, not timed, since a clock runs on while a laptop sleeps.
+                    is_stuck = self.whereabouts.in_reader and steps == self.whereabouts.steps
+                    waits, steps = waits + 1 if is_stuck else 0, self.whereabouts.steps
+                    if waits * _SECONDS_OF_A_WAIT > SECONDS_OF_A_HANG:
+                        raise _Lost(_HANGS)
+                    yield progress
+                case Says.PROGRESS, progress:
+                    yield progress
+                case Says.PIECE, piece:
+                    yield piece
+                    self._tell(Told.GO_ON)
+                case Says.CALL, (number, argument):
+                    self._tell(_lent[number](argument))
+                case Says.FAULT, trace:
+                    FAULT_LOG.error(trace)
+                case says, outcome:
+                    self._busy = False
+                    if says is Says.ERROR:
+                        raise outcome
+                    return outcome
+
+    def stop(self) -> None:
+        """Afterwards it is idle or dead, and has no file open."""
+        deadline = time.monotonic() + _SECONDS_TO_STOP
+        if self._busy and self.is_alive:
+            with suppress(_Lost):
+                self._tell(Told.STOP)
+                while self._busy and time.monotonic() < deadline:
+                    self._busy = self._heard() != (Says.IDLE, None)
+        if self._busy:
+            self.kill()
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.join(1)  # One that waits for a lost share may not die until that answers.
+        self._pipe.close()
+
+    def _tell(self, message: object) -> None:
+        try:
+            self._pipe.send(message)
+        except OSError as error:
+            raise _Lost(_CRASHES) from error
+        except KeyboardInterrupt:  # Half a message may be on its way.
+            self.kill()
+            raise
+
+    def _heard(self) -> tuple[Says, Any] | None:
+        try:
+            return self._pipe.recv() if self._pipe.poll(_SECONDS_OF_A_WAIT) else None
+        except (EOFError, OSError) as error:
+            raise _Lost(_CRASHES) from error
+        except KeyboardInterrupt:
+            self.kill()
+            raise
+
+
+class Workers:
+    """Each job has a process to itself while it lasts. `prepare` runs in each before its first job."""
+
+    def __init__(self, prepare: Callable[[], None]) -> None:
+        self._prepare = prepare
+        self._lock = threading.Lock()
+        self._idle: list[_Process] = []
+
+    def warm_up(self) -> None:
+        """Starts a worker unless one is idle, since that takes longer than the first rows of any file."""
+        with self._lock:
+            if not any(process.is_alive for process in self._idle):
+                self._idle.append(_Process(self._prepare))
+
+    def run(
+        self, job: Callable[[], Generator[Progress, None, Result]], start: Progress = _STARTING
+    ) -> Generator[Progress, None, Result]:
+        """`start` is the progress until the job tells its own."""
+        steps: Generator[Any, None, Result] = self._steps(job, start, start)
+        return steps
+
+    def stream(
+        self, job: Callable[[], Generator[Progress | Piece, None, Result]]
+    ) -> Generator[Progress | Piece | Restarted, None, Result]:
+        """For a job that yields pieces of its result too. After each, it rests until more is asked for."""
+        return self._steps(job, _STARTING, Restarted())
+
+    def _steps(self, job: Job, start: Progress, on_restart: object) -> Generator[Any, None, Any]:
+        fatal_files: dict[bytes, str] = {}
+        while True:
+            process = self._taken()
+            try:
+                return (
+                    yield from process.follow(Order(job, fatal_files, dict(os.environ), held_keys), start)
+                )
+            except _Lost as lost:
+                process.kill()
+                _require_a_culprit(process.whereabouts, len(fatal_files))
+                fatal_files[process.whereabouts.path] = str(lost)
+            finally:
+                self._take_back(process)
+            yield on_restart
+
+    def _taken(self) -> _Process:
+        with self._lock:
+            while self._idle:
+                if (process := self._idle.pop()).is_alive:
+                    return process
+        return _Process(self._prepare)
+
+    def _take_back(self, process: _Process) -> None:
+        if sys.is_finalizing():  # An open preview; its worker has ended already.
+            return
+        process.stop()
+        # With no lock, since the garbage collector may close a job while this thread holds it.
+        if process.is_alive:
+            self._idle.append(process)
+        with suppress(IndexError):
+            self._idle.pop(-_MOST_IDLE_WORKERS - 1).kill()
+
+
+def _require_a_culprit(whereabouts: Whereabouts, earlier_culprits: int) -> None:
+    path = whereabouts.path.decode(errors="replace")
+    if not whereabouts.in_reader:
+        after = f" after reading {path}" if path else ""
+        raise UserError(f"The process that reads rows ended{after}, perhaps for lack of memory; try again.")
+    if earlier_culprits >= MOST_FATAL_FILES:
+        raise UserError(
+            f"More than {MOST_FATAL_FILES} files crash or hang their reader, such as {path}; "
+            "mend or exclude them, and scan again."
+        )
