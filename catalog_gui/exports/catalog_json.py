@@ -35,6 +35,7 @@ def dataset_json(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
         "files": dataset.files,
         "sheet": _worksheet(dataset),
         "hidden_sheet": is_on_hidden_sheet(dataset),
+        "primary_key": dataset.declared_key,
         "partition_keys": list(dataset.partition_keys),
         "row_count": dataset.row_count,
         "row_estimate": dataset.row_count if dataset.row_estimate is None else dataset.row_estimate,

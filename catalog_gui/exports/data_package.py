@@ -17,6 +17,7 @@ from catalog_gui.exports.locations import address, exact_names
 from catalog_gui.exports.request import Inexpressible, Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.text import UniqueNames, filled, format_title, json_bytes, namespace, slug
 from catalog_gui.formats.json.parsing import steps_of
+from catalog_gui.formats.known import PARQUET
 from catalog_gui.formats.values.spellings import NUMBERS
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
@@ -124,8 +125,9 @@ def _reading(batch: Batch) -> dict[str, object]:
         reading = _sheet(batch, dialect)
     elif isinstance(dialect, MarkupDialect):
         raise Inexpressible("its workbooks are really web pages or XML")
-    else:  # A package may describe any file, though frictionless reads no rows from Avro, ORC or XML.
-        reading = {"type": "table" if format_name == "parquet" else "file", "format": format_name}
+    else:  # A package may describe any file, though frictionless reads the rows of few of these.
+        reading = {"type": "table" if format_name == PARQUET.name else "file", "format": format_name}
+        reading |= filled(dialect=filled(table=batch.table.sheet))
     return {"type": "table", **reading, "schema": {"fields": _fields(batch)}}
 
 

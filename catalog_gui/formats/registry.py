@@ -1,27 +1,25 @@
 """The way in to every format: a file's tables, and a table's rows."""
 
-import io
 import pkgutil
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from typing import TYPE_CHECKING, Any, BinaryIO, cast
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from catalog_gui.formats import identify
 from catalog_gui.formats.classifiers import DECLARED_PROPERTY, completed, fitted, speaks_of
 from catalog_gui.formats.errors import EmptyFile, FoundArchive, unsupported
 from catalog_gui.formats.known import BY_SUFFIX, CSV, FORMATS
-from catalog_gui.formats.limits import MAX_UNPACKED_BYTES, MB, past_limit
-from catalog_gui.formats.origin import ALONE, Origin
-from catalog_gui.formats.text.head_and_tail import Rewindable, Sample
+from catalog_gui.formats.origin import ALONE, Origin, rewindable, unpacked
+from catalog_gui.formats.text.head_and_tail import Sample
 from catalog_gui.formats.text_formats import is_binary, read_text, text_rows
 from catalog_gui.formats.values.conventions import Series
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FailureCode, FailureKind, FileEntry, Table
 from catalog_gui.model.format import Format
 from catalog_gui.model.settings import Classifier
-from catalog_gui.sources.compression import compression_of, decompressed
+from catalog_gui.sources.compression import compression_of
 from catalog_gui.sources.source import Source
 
 if TYPE_CHECKING:
@@ -39,7 +37,7 @@ __all__ = [
 
 
 _SIGNED = [each for each in FORMATS.values() if each.magic]
-_MAGIC = re.compile(b"|".join(b"(%s)" % each.magic for each in _SIGNED)).match
+_MAGIC = re.compile(b"|".join(b"(%s)" % each.magic for each in _SIGNED), re.DOTALL).match
 _MAGIC_BYTES = 32
 _TAR_MAGIC_OFFSET = 257
 
@@ -48,7 +46,7 @@ def read_tables(
     file: BinaryIO, entry: FileEntry, classifiers: Sequence[Classifier] = (), source: Source | None = None
 ) -> tuple[Table, ...]:
     """At least one table, or raises Unreadable. The file may be compressed, and need not seek."""
-    file = _rewindable(file)
+    file = rewindable(file)
     for classifier in classifiers:
         if speaks_of(classifier, entry):
             with suppress(Unreadable):
@@ -61,7 +59,7 @@ def read_classified(
 ) -> tuple[Table, ...]:
     """Raises Unreadable with the reason why the classifier doesn't fit the file."""
     classifier = completed(classifier)
-    return fitted(_read(_rewindable(file), Origin(entry, source, classifier)), classifier)
+    return fitted(_read(rewindable(file), Origin(entry, source, classifier)), classifier)
 
 
 def read_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> Iterator["pyarrow.RecordBatch"]:
@@ -71,9 +69,9 @@ def read_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> Iterator[
     batches = text_rows(file, table)
     if batches is not None:
         return batches
-    file = _rewindable(file)
+    file = rewindable(file)
     file.seek(0)
-    file = _unpacked(file, compression_of(file.read(_MAGIC_BYTES)))
+    file = unpacked(file, compression_of(file.read(_MAGIC_BYTES)))
     stored: Iterator[pyarrow.RecordBatch] = _reader(FORMATS[table.format].rows)(file, table, origin)
     declared = [field for field in table.schema.fields if DECLARED_PROPERTY in field.properties]
     return (retyped(batch, declared) for batch in stored) if declared else stored
@@ -81,7 +79,7 @@ def read_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> Iterator[
 
 def opening_text(file: BinaryIO, entry: FileEntry, encoding: str | None = None) -> str:
     """The start of a file as it is written, or nothing if it is not text."""
-    sample = Sample(_rewindable(file), entry)
+    sample = Sample(rewindable(file), entry)
     sample.decode(encoding)
     return "" if _MAGIC(sample.head) or is_binary(sample) else sample.text
 
@@ -101,10 +99,6 @@ def _format_by_magic(head: bytes) -> Format | None:
     return _SIGNED[found.lastindex - 1] if found and found.lastindex else None
 
 
-def _rewindable(file: BinaryIO) -> BinaryIO:
-    return file if file.seekable() or isinstance(file, Rewindable) else cast(BinaryIO, Rewindable(file))
-
-
 def _read(file: BinaryIO, origin: Origin) -> tuple[Table, ...]:
     entry, stated = origin.entry, origin.stated
     suffix = identify.suffix_of(entry.name)
@@ -120,7 +114,9 @@ def _read(file: BinaryIO, origin: Origin) -> tuple[Table, ...]:
     if sample.head.startswith(b"PK\3\4") and suffix == "zip" and not file.seekable():
         raise FoundArchive
     if found := _format_by_magic(sample.head):
-        return _read_stored(_unpacked(file, sample.compression), found, origin)
+        return _read_stored(unpacked(file, sample.compression), found, origin)
+    if named and named.read and not named.magic and b"\0" in sample.head[:_MAGIC_BYTES]:
+        return _read_stored(unpacked(file, sample.compression), named, origin)
     if sample.head.startswith(b"ustar", _TAR_MAGIC_OFFSET) and b"\0" in sample.head[:_TAR_MAGIC_OFFSET]:
         raise FoundArchive
     if sample.compression and compression_of(sample.head):
@@ -144,7 +140,7 @@ def _read_unknown_binary(file: BinaryIO, sample: Sample, origin: Origin) -> tupl
     suffix = identify.suffix_of(origin.entry.name)
     named = BY_SUFFIX.get(suffix)
     if named and named.read:
-        return _read_stored(_unpacked(file, sample.compression), named, origin)
+        return _read_stored(unpacked(file, sample.compression), named, origin)
     if suffix in ("tar", "tgz"):  # Old ones have no magic.
         raise FoundArchive
     refusal = identify.refusal_of_binary(suffix)
@@ -164,14 +160,3 @@ def _read_stored(file: BinaryIO, found: Format, origin: Origin) -> tuple[Table, 
         raise Unreadable(f"its format is {found.name}, not {origin.stated.format}")
     file.seek(0)
     return tuple(_reader(found.read)(file, origin))
-
-
-def _unpacked(file: BinaryIO, compression: str | None) -> BinaryIO:
-    """The stored formats are read from their end, so one that can only stream is held in memory."""
-    file.seek(0)
-    if not compression and file.seekable():
-        return file
-    data = decompressed(file, compression).read(MAX_UNPACKED_BYTES + 1)
-    if len(data) > MAX_UNPACKED_BYTES:
-        raise past_limit("decompressed size", f"{MAX_UNPACKED_BYTES // MB} MB")
-    return io.BytesIO(data)

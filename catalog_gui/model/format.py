@@ -12,7 +12,8 @@ class Format(Value, frozen=True, kw_only=True):
 
     suffixes: tuple[str, ...] = ()  # A file with one of these that is not in the format is damaged.
     shared_suffixes: tuple[str, ...] = ()  # Other kinds of file have these too.
-    magic: bytes = b""  # An expression for its first bytes, with no capturing group.
+    # An expression for its first bytes, with no capturing group. Where it has none, the suffix decides.
+    magic: bytes = b""
     companions: tuple[str, ...] = ()  # How the names end of the files beside it that its reader opens.
 
     # Readers, as `module:function` below `catalog_gui.formats`, imported when the first such file is met.
@@ -27,6 +28,9 @@ class Format(Value, frozen=True, kw_only=True):
     read_whole: bool = False  # A scan's time grows with the file's size.
     in_lakehouses: bool = False  # Delta, Iceberg and Hudi tables keep their rows in such files.
 
-    pandas: str | None = None  # An expression that reads the stream `source` into a frame.
+    # Code that reads the stream `source` into the frame `part`. {query} and {encoding} are filled in.
+    pandas: str | None = None
+    pandas_module: str | None = None  # What that code imports.
+    pandas_needs_a_file: bool = False  # It reads the path `file`, and no stream.
     hive: str | None = None  # What follows STORED AS.
     spark_package: str | None = None  # What a Spark session needs in order to read it.

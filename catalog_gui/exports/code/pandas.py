@@ -1,6 +1,7 @@
 """Python code that loads a dataset's rows into the pandas frame `df`."""
 
 import csv
+import re
 
 from catalog_gui.exports.batches import Batch, BatchColumn, batches_of
 from catalog_gui.exports.code.python_source import call, code_of
@@ -9,6 +10,8 @@ from catalog_gui.exports.locations import address, exact_names, scheme
 from catalog_gui.exports.partition_columns import PartitionColumn, partition_columns
 from catalog_gui.exports.request import Inexpressible
 from catalog_gui.formats.json.parsing import steps_of
+from catalog_gui.formats.known import DELTA, FORMATS
+from catalog_gui.formats.text.encoding import ASCII
 from catalog_gui.formats.values.nested import key_of
 from catalog_gui.formats.values.spellings import (
     COMPACT_DATES,
@@ -22,16 +25,12 @@ from catalog_gui.formats.xml.parsing import FRAGMENTS
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.dialect import DelimitedDialect, JsonDialect, SheetDialect, XmlDialect
+from catalog_gui.model.files import Table
 from catalog_gui.model.schema import FieldType
 
 INDENT = "    "
 _PLAIN_FRACTION = "|-?(?:[1-9][0-9]*|0)[.](?:[0-9]{1,2}|[0-9]{4,})"  # Three digits may be thousands.
 _WITHOUT_WORDS = r'.replace(r"^\D*$", None, regex=True)'
-_STORED = {
-    "parquet": 'pd.read_parquet(source, dtype_backend="pyarrow", to_pandas_kwargs={"ignore_metadata": True})',
-    "orc": 'pd.read_orc(source, dtype_backend="pyarrow")',
-    "avro": "pd.DataFrame(fastavro.reader(source))",
-}
 _RECORDS_OF_LAYOUT = {
     "object": "[document]",
     "lists": "document",
@@ -50,11 +49,19 @@ def reading_lines(batch: Batch) -> list[str]:
         lines = _json(batch, dialect, names)
     elif isinstance(dialect, XmlDialect):
         lines = _xml(batch, dialect, names)
-    elif batch.table.format in _STORED:
-        return [f"part = {_STORED[batch.table.format]}", *_renaming(batch, names)]
+    elif code := FORMATS[batch.table.format].pandas:
+        return [*_filled_in(code, batch.table).splitlines(), *_renaming(batch, names)]
     else:
         raise Inexpressible("it is a web page or Excel 2003 XML, which pandas doesn't read as a scan does")
     return lines + _typing(batch, names)
+
+
+def _filled_in(code: str, table: Table) -> str:
+    if table.sheet and "{query}" not in code:
+        raise Inexpressible("pandas reads only the first of the tables in its file")
+    query = 'SELECT * FROM "{}"'.format((table.sheet or "").replace('"', '""'))
+    values = {"query": query, "encoding": None if table.encoding == ASCII else table.encoding}
+    return re.sub(r"\{(query|encoding)\}", lambda found: code_of(values[found[1]]), code)
 
 
 def _renaming(batch: Batch, names: list[str]) -> list[str]:
@@ -242,7 +249,7 @@ def _joined(batches: list[Batch]) -> list[Batch]:
 
 def _table(catalog: Catalog, dataset: Dataset) -> str:
     place = code_of(address(catalog, dataset.folder))
-    if dataset.format == "delta":
+    if dataset.format == DELTA.name:
         return f"df = DeltaTable({place}).to_pandas(engine={code_of('datafusion')})"
     if not (dataset.log and dataset.log.metadata_file):
         raise Inexpressible("only a new scan can tell its current metadata file")
@@ -263,6 +270,10 @@ def _function(catalog: Catalog, batch: Batch, name: str, partitions: list[Partit
     lines = [
         f"source = unpack(io.BytesIO({content}), names)" if in_archives else f"source = io.BytesIO({content})"
     ]
+    if (stored := FORMATS[batch.table.format]).pandas_needs_a_file:
+        if in_archives or catalog.location.is_remote:
+            raise Inexpressible(f"pandas reads {stored.title} only from a file on disk")
+        lines = []
     if batch.compression:
         by_arrow = f"io.BytesIO(pyarrow.input_stream(source, {code_of(batch.compression)}).read())"
         lines.append(f"source = {_DECOMPRESSED.get(batch.compression, by_arrow)}")

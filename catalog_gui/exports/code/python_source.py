@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 
 from catalog_gui.exports.batches import FALSE_WORDS, TRUE_WORDS
+from catalog_gui.formats.known import FORMATS
 from catalog_gui.formats.values.spellings import UNMISTAKABLE_NULLS
 from catalog_gui.model.months import ALL_MONTHS
 from catalog_gui.model.sequences import grouped
@@ -104,7 +105,7 @@ _IMPORTS = (
     },
     {
         "duckdb.": "import duckdb",
-        "fastavro.": "import fastavro",
+        **{f"{name}.": f"import {name}" for each in FORMATS.values() if (name := each.pandas_module)},
         "pd.": "import pandas as pd",
         "pyarrow.": "import pyarrow.fs",
         "DeltaTable(": "from deltalake import DeltaTable",

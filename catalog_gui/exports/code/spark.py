@@ -9,13 +9,13 @@ from catalog_gui.exports.locations import address, plain_path, scheme
 from catalog_gui.exports.partition_columns import PartitionColumn, partition_columns
 from catalog_gui.exports.request import Inexpressible
 from catalog_gui.exports.sql.hive_columns import quoted
+from catalog_gui.formats.known import FORMATS
 from catalog_gui.formats.values import spellings
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.dialect import DelimitedDialect, JsonDialect
 from catalog_gui.model.schema import FieldType
 
-_PACKAGES = {"avro": "spark-avro", "delta": "Delta Lake", "iceberg": "the Iceberg runtime"}
 _CSV_TYPES = {
     FieldType.INTEGER: "BIGINT",
     FieldType.FLOAT: "DOUBLE",
@@ -28,7 +28,8 @@ _CSV_TYPES = {
 
 def spark_lines(catalog: Catalog, dataset: Dataset) -> list[str]:
     """Raises Inexpressible where Spark would not give the rows that a scan sees."""
-    lines = [f"# The session needs {_PACKAGES[dataset.format]}."] if dataset.format in _PACKAGES else []
+    package = FORMATS[dataset.format].spark_package
+    lines = [f"# The session needs {package}."] if package else []
     reader = f"spark.read.format({code_of(dataset.format)})"
     if dataset.log:
         return [*lines, f"df = {reader}.load({code_of(_no_glob(_place(catalog, dataset.folder)))})"]

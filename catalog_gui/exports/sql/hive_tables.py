@@ -19,6 +19,7 @@ from catalog_gui.exports.sql.hive_columns import (
     type_of,
 )
 from catalog_gui.exports.text import UniqueNames, format_title, slug, sql_remark, sql_script
+from catalog_gui.formats.known import CSV, FORMATS, JSON
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.dialect import DelimitedDialect, JsonDialect
@@ -72,7 +73,6 @@ def _folders_that_show(path: str) -> Iterator[str]:
         yield path
 
 
-_STORED_AS = {"parquet": "PARQUET", "orc": "ORC", "avro": "AVRO"}
 _CSV_READER = "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'"
 _JSON_READER = "ROW FORMAT SERDE 'org.apache.hive.hcatalog.data.JsonSerDe'"
 _SKIPPED_LINES = "skip.header.line.count"
@@ -88,7 +88,7 @@ def render(request: Request) -> Rendering:
     database = catalog.settings.database and quoted(slug(catalog.settings.database, "catalog"))
 
     def table(dataset: Dataset) -> str:
-        if dataset.format not in (*_STORED_AS, "csv", "json"):
+        if not (FORMATS[dataset.format].hive or dataset.format in (CSV.name, JSON.name)):
             raise Inexpressible(f"Hive has no built-in reader for {format_title(dataset.format)}")
         own = folders.own_folders(dataset)
         partitions = partition_columns(dataset)
@@ -133,7 +133,7 @@ def _definition(dataset: Dataset, partitions: list[PartitionColumn], location: s
     else:
         columns = _named_columns(dataset, batches)
         storage = (
-            f"{_JSON_READER}\nSTORED AS TEXTFILE" if dialect else f"STORED AS {_STORED_AS[dataset.format]}"
+            f"{_JSON_READER}\nSTORED AS TEXTFILE" if dialect else f"STORED AS {FORMATS[dataset.format].hive}"
         )
     lines = ["(\n  " + ",\n  ".join(columns) + "\n)", comment(dataset.description).lstrip()]
     if partitions:

@@ -1,0 +1,1 @@
+"""dBase and FoxPro tables, which also hold the attributes of shapefiles."""

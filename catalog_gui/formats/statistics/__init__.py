@@ -1,0 +1,1 @@
+"""The files of SPSS, Stata and SAS, read by pyreadstat."""
