@@ -13,14 +13,13 @@ from catalog_gui.detection.findings.files import damaged_lines, file_findings
 from catalog_gui.detection.findings.schemas import schema_findings
 from catalog_gui.detection.reasons import why
 from catalog_gui.detection.schemas.compare import merge_schemas
+from catalog_gui.formats.known import FORMATS
 from catalog_gui.model.dataset import Dataset, Finding, FindingKind, Member, Period
 from catalog_gui.model.files import Table
 from catalog_gui.model.schema import Field, Schema
 from catalog_gui.model.settings import Settings
 from catalog_gui.model.wording import counted, some_of
 from catalog_gui.paths.dates import EITHER, YEAR, settle_day_order
-
-_TYPED_BY_VALUES = ("csv", "json", "xml", "excel")
 
 
 def assemble(draft: Draft, settings: Settings) -> Dataset:
@@ -102,7 +101,9 @@ def _contents(
     findings: list[Finding] = []
     if len(schemas) > 1:
         typed = {
-            table.schema for table in tables if table.row_count != 0 or table.format not in _TYPED_BY_VALUES
+            table.schema
+            for table in tables
+            if table.row_count != 0 or not FORMATS[table.format].typed_by_values
         }
         untyped = frozenset(schemas) - typed
         # Dates may be spelt so that the order of the paths is not the order of arrival.

@@ -7,6 +7,7 @@ from os.path import commonprefix
 from catalog_gui.detection.drafts import Basis, Draft
 from catalog_gui.detection.schemas.compare import column_keys
 from catalog_gui.detection.sheets import PERIOD_SHEETS
+from catalog_gui.formats.known import FORMATS
 from catalog_gui.model.schema import Schema
 from catalog_gui.model.wording import counted, quoted
 from catalog_gui.paths.tokens import file_name
@@ -21,7 +22,7 @@ def why(draft: Draft, schemas: Sequence[Schema], count: int, folder: str, thresh
         return _why_alone(draft)
     files, place = counted(count, "file"), folder or "the top folder"
     if draft.log:
-        return f"The {draft.log.format.title()} log lists {files} in the table's current version."
+        return f"The {FORMATS[draft.log.format].title} log lists {files} in the table's current version."
     if draft.basis is Basis.RULE:
         return f"Your rule {quoted(draft.name)} matches {files}."
     if draft.basis is Basis.PATTERN:
@@ -39,10 +40,14 @@ def why(draft: Draft, schemas: Sequence[Schema], count: int, folder: str, thresh
         return f"The {files} lie side by side in {place} and have {columns}."
     likeness = _likeness(draft)
     if draft.sheet_key is not None and not draft.sheet_key.startswith(PERIOD_SHEETS):
-        return f"The {files} {likeness}, and each has a sheet with {columns}."
+        return f"The {files} {likeness}, and each has a {_table_word(draft)} with {columns}."
     if draft.basis is Basis.SIBLING_FOLDERS:
         return f"The {files} lie in sibling folders, {likeness} and have {columns}."
     return f"The {files} {likeness} and have {columns}."
+
+
+def _table_word(draft: Draft) -> str:
+    return FORMATS[draft.files[0].table.format].table_word
 
 
 def _likeness(draft: Draft) -> str:
@@ -61,11 +66,10 @@ def _why_alone(draft: Draft) -> str:
     first = draft.files[0]
     if len(draft.files) > 1:
         reason = "named for periods" if draft.sheet_key else "alike"
-        return f"The {len(draft.files)} sheets of {first.member.entry.name} are {reason}."
+        return f"The {len(draft.files)} {_table_word(draft)}s of {first.member.entry.name} are {reason}."
     if first.among_sheets:
-        return (
-            f"The sheet {quoted(first.table.sheet or '')} of {first.member.entry.name} is a table of its own."
-        )
+        name = quoted(first.table.sheet or "")
+        return f"The {_table_word(draft)} {name} of {first.member.entry.name} is a dataset of its own."
     if draft.basis is Basis.SERIES:
         return "This file stands alone: no other file continues it."
     return "The chosen strategy puts this file with no other."

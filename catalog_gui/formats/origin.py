@@ -48,7 +48,7 @@ class Origin(NamedTuple):
         stem = {".": own.rpartition(b".")[0], "-": own}.get(end[0], own[: own.rfind(b"/") + 1])
         for name in (stem + end.encode(), stem + end.upper().encode()):
             if above:
-                members = _companions_in(source, source.stat(self.entry), tuple(above))
+                members = _companions_in(source, source.stat(self.entry), tuple(above))  # type: ignore[arg-type]
                 if name in members:
                     return members[name]
                 continue

@@ -79,13 +79,15 @@ def stored_rows(database: apsw.Connection, table: str, names: Sequence[str]) -> 
             yield row
             done += 1
     except UnicodeDecodeError:
-        database.create_scalar_function(
-            "mended", lambda text: bytes(text).decode(errors="backslashreplace"), 1
-        )
+        database.create_scalar_function("mended", _mended_text, 1)
         mended = (f"iif(typeof({each}) = 'text', mended(CAST({each} AS BLOB)), {each})" for each in columns)
         yield from database.execute(f"SELECT {', '.join(mended)} {rest} LIMIT -1 OFFSET {done}")
     except apsw.SQLError as error:
         raise unsupported("a database that needs an extension of SQLite") from error
+
+
+def _mended_text(*stored: Any) -> str:
+    return bytes(stored[0] or b"").decode(errors="backslashreplace")
 
 
 def row_bytes(row: tuple[Any, ...]) -> int:
@@ -126,7 +128,8 @@ def _all_parse(texts: list[str], is_spelt_so: Any, kind: type[date]) -> bool:
 
 def _table(database: apsw.Connection, name: str, all_names: list[str]) -> Table:
     columns = stored_columns(database, name)
-    sample, size, is_whole = [], 0, True
+    sample: list[tuple[Any, ...]] = []
+    size, is_whole = 0, True
     for row in stored_rows(database, name, [column[0] for column in columns]):
         if len(sample) == _SAMPLE_ROWS or size > _SAMPLE_BYTES:
             is_whole = False
@@ -159,7 +162,7 @@ def _field(column: tuple[Any, ...], values: list[Any], key_columns: int) -> Fiel
     size, scale = (
         (int(number or 0) for number in sizes.groups()) if (sizes := _SIZES.search(upper)) else (0, 0)
     )
-    if kind is FieldType.DECIMAL and not (scale <= size <= _MOST_DECIMAL_DIGITS and size):
+    if kind is FieldType.DECIMAL and not _fit_digits(values, size, scale):
         kind = type_of(values, FieldType.FLOAT)
     is_decimal = kind is FieldType.DECIMAL
     is_row_id = place_in_key and key_columns == 1 and upper == "INTEGER"
@@ -174,6 +177,14 @@ def _field(column: tuple[Any, ...], values: list[Any], key_columns: int) -> Fiel
         precision=size if is_decimal else None,
         scale=scale if is_decimal else None,
         default=literal and (literal[0] if literal[1] is None else json.dumps(literal[1].replace("''", "'"))),
+    )
+
+
+def _fit_digits(values: list[Any], digits: int, scale: int) -> bool:
+    is_valid = 0 < digits <= _MOST_DECIMAL_DIGITS and scale <= digits
+    numbers = filter(None, values)
+    return is_valid and all(
+        abs(each) < 10 ** (digits - scale) and round(each, scale) == each for each in numbers
     )
 
 

@@ -6,6 +6,7 @@ from decimal import Decimal
 from random import Random
 
 import pytest
+from pyarrow import parquet
 
 from catalog_gui.formats.sqlite import database as opening
 from catalog_gui.formats.sqlite import tables
@@ -18,7 +19,7 @@ __all__ = ["bucket"]
 SHOP = """
 CREATE TABLE customers (id INTEGER PRIMARY KEY, name VARCHAR(40) NOT NULL DEFAULT 'O''Neil');
 CREATE TABLE suppliers (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT);
-CREATE TABLE "order ""lines"" " (n INT, "order" INT, buyer INT REFERENCES CUSTOMERS, gone REFERENCES nothing,
+CREATE TABLE "order ""lines"" " (n INT, "order" INT, buyer INT REFERENCES CUSTOMERS, gone REFERENCES dropped,
     PRIMARY KEY ("order", n)) WITHOUT ROWID;
 CREATE VIEW names AS SELECT name FROM customers;
 CREATE TABLE django_migrations (id, name);
@@ -145,12 +146,9 @@ def test_a_copys_log_counts_and_nothing_is_written_beside_it(
     root = {"folder": copy, "s3": bucket.root}.get(place) or shutil.make_archive(tmp_path / "a", place, copy)
 
     (dataset,) = scan(source=root)["datasets"]
-    run("extract", root, dataset["id"], tmp_path / "out.csv")
+    run("extract", root, dataset["id"], tmp_path / "out.parquet")
 
-    assert [line.split(",")[0] for line in (tmp_path / "out.csv").read_text("utf-8-sig").split()] == [
-        "x",
-        "1",
-    ]
+    assert parquet.read_table(tmp_path / "out.parquet")["x"].to_pylist() == [1]
     assert {file: file.read_bytes() for file in copy.iterdir()} == before
 
 

@@ -8,6 +8,7 @@ from catalog_gui.detection.schemas.clusters import similar_files
 from catalog_gui.detection.schemas.compare import Columns, column_keys
 from catalog_gui.detection.sheets import by_sheet
 from catalog_gui.detection.strategies.auto.headers import without_false_headers
+from catalog_gui.formats.known import FORMATS
 from catalog_gui.paths.shapes import Shape
 from catalog_gui.paths.tokens import with_ids_elided
 
@@ -25,7 +26,7 @@ def _is_part(file: File) -> bool:
 
 
 def series_of(shape: Shape, format: str, files: list[File], threshold: float) -> Iterator[Draft]:
-    for sheet, tables in by_sheet(files).items() if format == "excel" else ((None, files),):
+    for sheet, tables in by_sheet(files).items() if FORMATS[format].several_tables else ((None, files),):
         groups = similar_files(tables, threshold)
         if len(groups) > 1 and format == "csv" and not shape[1] and all(map(_is_part, tables)):
             tables = without_false_headers(tables)
