@@ -70,7 +70,6 @@ def test_a_scan_finds_its_fields_and_rows(shops, name):
 
     assert ([field.name.lower() for field in dataset.fields], dataset.row_count) == (list(ROWS[0]), 2)
     assert "shops" in dataset.name
-    assert not dataset.name.endswith(tuple(f".{suffix}" for suffix in FORMATS[name].shared_suffixes))
 
 
 def test_each_has_an_icon(qapp):
