@@ -7,9 +7,11 @@ from pathlib import Path
 
 from catalog_gui.exports.targets import TARGETS
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.dataset import Dataset, Finding, FindingKind, Member, Period
+from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.dialect import DelimitedDialect
 from catalog_gui.model.files import FileEntry, Table
+from catalog_gui.model.finding import Finding, FindingKind
+from catalog_gui.model.period import Coverage, parse_period
 from catalog_gui.model.schema import Field, FieldType, Schema
 from catalog_gui.model.wording import size_text
 from catalog_gui.workspace.dictionary_import import plan_import
@@ -59,7 +61,7 @@ def make_dataset(number: int) -> Dataset:
         partition_keys=("dt",),
         row_count=1000 * FILES_EACH,
         size=50_000 * FILES_EACH,
-        period=Period(days[0], days[-1], "daily"),
+        period=Coverage(parse_period(days[0]), parse_period(days[-1]), "daily"),
         findings=(Finding(FindingKind.STOPPED_FEED, "No file has come since January."),),
         description=f"What table {number} holds",
         owner=f"Team {number // 100}",

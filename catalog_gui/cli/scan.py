@@ -57,7 +57,6 @@ def _row(catalog: Catalog, dataset: Dataset) -> tuple[str, ...]:
         rows = f"{dataset.row_count:,}"
     else:
         rows = "" if dataset.row_estimate is None else f"~{dataset.row_estimate:,}"
-    span = dict.fromkeys((dataset.period.first, dataset.period.last) if dataset.period else ())
     return (
         dataset.name,
         dataset.format,
@@ -65,7 +64,7 @@ def _row(catalog: Catalog, dataset: Dataset) -> tuple[str, ...]:
         f"{len(dataset.fields):,}",
         rows,
         size_text(dataset.size),
-        " to ".join(span),
+        dataset.period.span() if dataset.period else "",
         catalog.path_of(dataset),
     )
 

@@ -9,17 +9,19 @@ from msgspec.structs import replace
 
 from catalog_gui.detection.drafts import Draft, File, joined, schemas_of
 from catalog_gui.detection.findings.cadence import period_of_series
+from catalog_gui.detection.findings.facts import MixedFormats
 from catalog_gui.detection.findings.files import damaged_lines, file_findings
 from catalog_gui.detection.findings.schemas import schema_findings
 from catalog_gui.detection.reasons import why
 from catalog_gui.detection.schemas.compare import merge_schemas
 from catalog_gui.formats.known import FORMATS
-from catalog_gui.model.dataset import Dataset, Finding, FindingKind, Member, Period
+from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.files import Table
+from catalog_gui.model.finding import Finding
+from catalog_gui.model.period import AFTER_ALL, Coverage, Grain, Period
 from catalog_gui.model.schema import Field, Schema
 from catalog_gui.model.settings import Settings
-from catalog_gui.model.wording import counted, some_of
-from catalog_gui.paths.dates import EITHER, YEAR, settle_day_order
+from catalog_gui.paths.dates import settle_day_order
 
 
 def assemble(draft: Draft, settings: Settings) -> Dataset:
@@ -107,7 +109,7 @@ def _contents(
         }
         untyped = frozenset(schemas) - typed
         # Dates may be spelt so that the order of the paths is not the order of arrival.
-        in_time = schemas_of(sorted(draft.files, key=lambda file: file.member.period or "9"))
+        in_time = schemas_of(sorted(draft.files, key=lambda file: file.member.period or AFTER_ALL))
         speaking = [schema for schema in in_time if schema not in draft.silent] or in_time
         fields = merge_schemas(speaking, untyped)
         findings += schema_findings(draft, fields, untyped, threshold)
@@ -115,25 +117,24 @@ def _contents(
         newest = max(draft.files, key=lambda file: (file.member.entry.stamp, file.path)).table
         format, fields = newest.format, newest.schema.fields
     if len(formats) > 1:
-        shares = some_of([counted(count, f"{name} file") for name, count in formats.items()])
         others = tuple(file.path for file in draft.files if file.table.format != format)
-        findings.append(Finding(FindingKind.MIXED_FORMATS, f"The dataset has {shares}.", files=others))
+        findings.append(MixedFormats(tuple(formats.items())).finding(others))
     return format, fields, findings
 
 
-def _settle_periods(draft: Draft) -> Period | None:
+def _settle_periods(draft: Draft) -> Coverage | None:
     """Judges the files' dates as a whole, corrects them, and returns their range."""
     everything = (*draft.files, *draft.empty, *draft.damaged)
     counts = Counter([file.member.period for file in everything])
     periods = [period for period in counts if period]
     if not periods:
         return None
-    corrections: dict[str, str | None] = {}
+    corrections: dict[Period, Period | None] = {}
     undated = counts.get(None, 0)
-    only_years = all(len(period) == YEAR for period in periods)
+    only_years = all(period.grain is Grain.YEAR for period in periods)
     if undated > (len(everything) / 4 if only_years else len(everything) * 0.9):
         corrections = dict.fromkeys(periods)  # A store or a ticker whose number only looks like a date.
-    elif any(EITHER in period for period in periods):
+    elif any(period.day_order for period in periods):
         corrections.update(settle_day_order(periods))
 
     def corrected(file: File) -> File:

@@ -7,9 +7,11 @@ from itertools import chain
 
 import msgspec
 
-from catalog_gui.model.dataset import Finding, Member, Unassigned
+from catalog_gui.model.dataset import Member, Unassigned
 from catalog_gui.model.files import FailureKind, Table
+from catalog_gui.model.finding import Finding
 from catalog_gui.model.lakehouse import TableLog
+from catalog_gui.model.period import BEFORE_ALL, Period
 from catalog_gui.model.schema import Schema
 from catalog_gui.model.value import Value
 from catalog_gui.paths.partitions import Folder
@@ -121,10 +123,10 @@ def schemas_of(files: Iterable[File]) -> list[Schema]:
     return list({table.schema: None for file in files if (table := file.member.table)})
 
 
-def oldest_first(file: File) -> tuple[str, int, str]:
+def oldest_first(file: File) -> tuple[Period, int, str]:
     """An order in which the next file of a series comes last: `page10` follows `page9`."""
     path = file.member.entry.path
-    return file.member.period or "", len(path), path
+    return file.member.period or BEFORE_ALL, len(path), path
 
 
 def paths_of(files: Iterable[File]) -> tuple[str, ...]:

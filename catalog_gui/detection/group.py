@@ -11,6 +11,7 @@ from catalog_gui.detection.claims.patterns import claim_archive_members, claim_b
 from catalog_gui.detection.claims.rules import apply_rules
 from catalog_gui.detection.claims.tables import claim_tables, report_on_logs
 from catalog_gui.detection.drafts import Draft, File, oldest_first
+from catalog_gui.detection.findings.facts import FolderNotListed
 from catalog_gui.detection.findings.lake import with_lake_findings
 from catalog_gui.detection.memory import collector_paused, free_gently
 from catalog_gui.detection.names import name_drafts, sheet_label
@@ -22,9 +23,11 @@ from catalog_gui.detection.strategies.folders import group_by_folders
 from catalog_gui.detection.strategies.parts import group_by_parts
 from catalog_gui.detection.strategies.similarity import group_by_similarity
 from catalog_gui.detection.triage import Sorted, sort_files
-from catalog_gui.model.dataset import Finding, FindingKind, Grouping, Unassigned
+from catalog_gui.model.dataset import Grouping, Unassigned
 from catalog_gui.model.files import EMPTY, Failure, FailureKind
+from catalog_gui.model.finding import Finding
 from catalog_gui.model.inventory import Inventory
+from catalog_gui.model.period import BEFORE_ALL, Period
 from catalog_gui.model.sequences import grouped
 from catalog_gui.model.settings import Settings, Strategy
 from catalog_gui.paths.housekeeping import LONE_OBJECT
@@ -138,16 +141,15 @@ def _make_identities_unique(drafts: list[Draft]) -> None:
             draft.identity = draft.identity.narrowed(first.path, first.table.sheet or "")
 
 
-def _arrival(file: File) -> tuple[str, str, int, str]:
+def _arrival(file: File) -> tuple[Period, Period, int, str]:
     """A folder's date outranks a name's, but within the folder the names' dates give the order."""
     period, length, path = oldest_first(file)
-    return period, period_of(file.member.entry.name, file.name) or "", length, path
+    return period, period_of(file.member.entry.name, file.name) or BEFORE_ALL, length, path
 
 
 def _unlisted(inventory: Inventory) -> Iterator[Finding]:
     for folder in sorted(inventory.unlisted):
-        message = f"The folder {folder} could not be listed, so datasets may lack its files."
-        yield Finding(FindingKind.UNLISTED_FOLDER, message, files=(folder,), topic=folder)
+        yield FolderNotListed().finding([folder], topic=folder)
 
 
 def _left_over(found: Sorted, drafts: list[Draft]) -> Iterator[Unassigned]:

@@ -8,6 +8,7 @@ from catalog_gui.detection.drafts import File, joined
 from catalog_gui.detection.schemas.compare import loose_name, similar
 from catalog_gui.model.files import Table
 from catalog_gui.model.months import DOUBTFUL_MONTHS
+from catalog_gui.model.period import Period
 from catalog_gui.model.sequences import grouped
 from catalog_gui.paths.dates import period_in, within
 from catalog_gui.paths.partitions import period_of
@@ -17,7 +18,7 @@ PERIOD_SHEETS = "period:"
 _WEEK_OR_DAY = re.compile(r"(?:week|wk|kw|w|day)[-_ ]?\d\d?|\d\d?[-.]\d\d?\.?", re.IGNORECASE)
 
 
-def sheet_periods(tables: Sequence[Table], of_workbook: str | None) -> list[str | None]:
+def sheet_periods(tables: Sequence[Table], of_workbook: Period | None) -> list[Period | None]:
     sheets = [table.sheet or "" for table in tables]
     own = [period_of(sheet, folder_name(sheet)) for sheet in sheets]
     if any(folder_name(sheet).has_month for sheet in sheets):

@@ -8,7 +8,9 @@ from catalog_gui.exports.caveats import is_on_hidden_sheet
 from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.text import json_bytes
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.dataset import Dataset, Finding, Period
+from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.finding import Finding
+from catalog_gui.model.period import Coverage
 from catalog_gui.model.question import Question
 from catalog_gui.model.schema import Field
 from catalog_gui.model.wording import iso_time
@@ -62,16 +64,18 @@ def _worksheet(dataset: Dataset) -> str | None:
     return getattr(first and first.dialect, "worksheet", None) or dataset.sheet
 
 
-def _period_json(period: Period) -> dict[str, object]:
-    return {"first": period.first, "last": period.last, "cadence": period.cadence}
+def _period_json(period: Coverage) -> dict[str, object]:
+    return {"first": str(period.first), "last": str(period.last), "cadence": period.cadence}
 
 
 def _finding_json(finding: Finding) -> dict[str, object]:
     return {
         "kind": finding.kind.value,
+        "severity": finding.severity.value,
         "message": finding.message,
         "field": finding.field,
         "files": list(finding.files),
+        "details": json.loads(finding.details),
     }
 
 

@@ -1,7 +1,5 @@
 """DCAT in JSON-LD. The context is inline, so that a reader fetches nothing. Columns are in CSVW's terms."""
 
-import calendar
-import re
 from functools import partial
 from urllib.parse import quote
 
@@ -11,8 +9,9 @@ from catalog_gui.exports.request import Rendered, Rendering, Request, each_datas
 from catalog_gui.exports.text import filled, format_title, json_bytes, namespace
 from catalog_gui.formats.known import FORMATS
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.dataset import Dataset, Period, Status
+from catalog_gui.model.dataset import Dataset, Status
 from catalog_gui.model.files import MEMBER_SEPARATOR
+from catalog_gui.model.period import Coverage
 from catalog_gui.model.schema import Field, FieldPath, FieldType, walk_fields
 from catalog_gui.model.wording import iso_time
 
@@ -76,7 +75,6 @@ _DATATYPES = {
     FieldType.TIMESTAMP: "xsd:dateTime",
     FieldType.DURATION: "xsd:duration",
 }
-_PERIOD = re.compile(r"(\d{4})(?:-Q([1-4])|-(\d\d)(?:-(\d\d))?)?(?:T\d\d)?")
 
 
 def render(request: Request) -> Rendering:
@@ -142,19 +140,6 @@ def _column(path: FieldPath, field: Field) -> dict[str, object]:
     )
 
 
-def _temporal(period: Period) -> dict[str, object] | None:
-    first, last = _days_of(period.first), _days_of(period.last)
-    return (
-        {"@type": "dct:PeriodOfTime", "startDate": first[0], "endDate": last[1]} if first and last else None
-    )
-
-
-def _days_of(period: str) -> tuple[str, str] | None:
-    """The first and the last day of a year, a quarter, a month or a day."""
-    match = _PERIOD.fullmatch(period)
-    if match is None:
-        return None
-    year, quarter, month, day = (int(part or 0) for part in match.groups())
-    first_month, last_month = (3 * quarter - 2, 3 * quarter) if quarter else (month or 1, month or 12)
-    last_day = day or calendar.monthrange(year, last_month)[1]
-    return f"{year:04}-{first_month:02}-{day or 1:02}", f"{year:04}-{last_month:02}-{last_day:02}"
+def _temporal(period: Coverage) -> dict[str, object]:
+    first, last = period.first.first_day, period.last.last_day
+    return {"@type": "dct:PeriodOfTime", "startDate": first.isoformat(), "endDate": last.isoformat()}

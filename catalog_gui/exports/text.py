@@ -65,7 +65,7 @@ def period_text(dataset: Dataset) -> str:
     period = dataset.period
     if period is None:
         return ""
-    span = period.first if period.first == period.last else f"{period.first} to {period.last}"
+    span = period.span()
     return f"{span}, {period.cadence}" if period.cadence else span
 
 

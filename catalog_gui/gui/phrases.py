@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.files import FailureKind
 from catalog_gui.model.notes import Note
+from catalog_gui.model.period import Grain
 from catalog_gui.model.settings import Strategy
 from catalog_gui.model.wording import counted
 
@@ -64,7 +65,7 @@ def period_text(dataset: Dataset, *, hours: bool = True) -> str:
     period = dataset.period
     if period is None:
         return ""
-    ends = (end if hours else end.partition("T")[0] for end in (period.first, period.last))
+    ends = (str(end if hours else end.at(Grain.DAY)) for end in (period.first, period.last))
     return " to ".join(dict.fromkeys(ends))
 
 

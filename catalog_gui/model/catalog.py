@@ -1,4 +1,5 @@
-from catalog_gui.model.dataset import Dataset, Finding, Unassigned
+from catalog_gui.model.dataset import Dataset, Unassigned
+from catalog_gui.model.finding import Finding
 from catalog_gui.model.history import Change
 from catalog_gui.model.location import Location
 from catalog_gui.model.notes import Note, Orphan

@@ -3,10 +3,12 @@
 from enum import StrEnum
 
 from catalog_gui.model.files import FailureKind, FileEntry, Table
+from catalog_gui.model.finding import Finding
 from catalog_gui.model.lakehouse import Partition, TableLog
+from catalog_gui.model.period import BEFORE_ALL, Coverage, Period
 from catalog_gui.model.question import Question
 from catalog_gui.model.schema import Field
-from catalog_gui.model.value import OpenKind, Value
+from catalog_gui.model.value import Value
 
 
 class Member(Value, frozen=True):
@@ -15,43 +17,8 @@ class Member(Value, frozen=True):
     entry: FileEntry
     table: Table | None  # None for an empty file.
     partition: Partition = ()
-    period: str | None = None  # From the path: 2024, 2024-Q1, 2024-03, 2024-03-01 or 2024-03-01T13.
+    period: Period | None = None  # From the path.
     copy_of: str | None = None  # The path of the member that counts in its place.
-
-
-class Period(Value, frozen=True):
-    first: str
-    last: str
-    cadence: str | None = None  # hourly, daily, weekdays, weekly, monthly, quarterly or yearly
-    missing: tuple[str, ...] = ()  # The periods that the cadence promises and no file holds.
-
-
-class FindingKind(OpenKind):
-    SCHEMA_DRIFT = "schema-drift"
-    TYPE_CONFLICT = "type-conflict"
-    UNLIKE_SCHEMAS = "unlike-schemas"
-    MISSING_PERIODS = "missing-periods"
-    MISSING_PARTS = "missing-parts"
-    STOPPED_FEED = "stopped-feed"
-    REPEATED_PERIOD = "repeated-period"
-    MIXED_FORMATS = "mixed-formats"
-    UNREADABLE_MEMBERS = "unreadable-members"
-    SAME_SCHEMA = "same-schema"
-    UNUSABLE_LOG = "unusable-log"
-    UNUSED_RULE = "unused-rule"
-    UNLISTED_FOLDER = "unlisted-folder"
-    KEPT_SCHEMA = "kept-schema"
-    ORPHANED_NOTES = "orphaned-notes"
-
-
-class Finding(Value, frozen=True):
-    kind: FindingKind
-    message: str
-    field: str | None = None
-    files: tuple[str, ...] = ()
-    related: tuple[str, ...] = ()  # The keys of the other datasets that a merge would take in.
-    # What it is about, beyond kind and field. Stable across scans, so that it can be dismissed for good.
-    topic: str = ""
 
 
 class Status(StrEnum):
@@ -76,7 +43,7 @@ class Dataset(Value, frozen=True, kw_only=True):
     row_estimate: int | None = None
     size: int = 0
     stamp: int = 0  # The newest of its files' stamps.
-    period: Period | None = None
+    period: Coverage | None = None
     findings: tuple[Finding, ...] = ()
     sampled: bool = False  # Some schema comes from part of a file.
     unopened_files: int = 0  # Files that `files_per_folder` left unread.
@@ -114,7 +81,7 @@ class Dataset(Value, frozen=True, kw_only=True):
         """Those whose rows count: all of them, or the newest snapshot's."""
         if not self.snapshots:
             return self.members
-        newest = max(self.members, key=lambda member: (member.period or "", member.entry.stamp))
+        newest = max(self.members, key=lambda member: (member.period or BEFORE_ALL, member.entry.stamp))
         if newest.period is None:
             return (newest,)
         return tuple(member for member in self.members if member.period == newest.period)

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from catalog_gui.paths.dates import DAY, EITHER
+from catalog_gui.model.period import parse_period
 from catalog_gui.paths.partitions import file_period, folder_at, period_of
 from catalog_gui.paths.tokens import file_name
 
@@ -15,14 +15,15 @@ def holds_date(path: str, wanted: str) -> bool:
     above, _, text = path.rpartition("/")
     folder, name = folder_at(above), file_name(text)
     periods = (folder.period, period_of(text, name), file_period(folder, text, name))
-    return any(reading.startswith(wanted) for period in periods if period for reading in period.split(EITHER))
+    readings = (reading for period in periods if period for reading in period.readings() if reading)
+    return any(map(parse_period(wanted).holds, readings))
 
 
 @lru_cache(maxsize=16)
 def _in_figures(wanted: str) -> re.Pattern[str]:
     """Spellings that are too loose to date a file by, but plain once the date is known."""
-    year, month, day = wanted[:DAY].split("-")
-    hour = wanted[DAY + 1 :]
+    date, _, hour = wanted.partition("T")
+    year, month, day = date.split("-")
     days = f"(?:{year[:2]})?{year[2:]}(?P<gap>[-_./]?){month}(?P=gap){day}"
     ending = rf"[-_T /]?{hour}(?:\d\d){{0,2}}" if hour else ""
     return re.compile(rf"(?<!\d){days}{ending}(?!\d)")

@@ -1,20 +1,15 @@
-"""The period that a piece of a path spells.
-
-A period is `2024`, `2024-Q1`, `2024-03`, `2024-03-01` or `2024-03-01T13`. Two other forms wait for
-their context: `-03` and `-Q1` lack a year, and `2024-02-01|2024-01-02` has the day first or the month
-first (a reading that is no date is left empty).
-"""
+"""The period that a piece of a path spells. It may lack its year, or the order of day and month."""
 
 import re
 from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime
 from functools import lru_cache
 
-from catalog_gui.model.months import ALL_MONTHS, MONTHS
-from catalog_gui.paths.vocabulary import QUARTER_WORDS
+from msgspec.structs import replace
 
-EITHER = "|"
-YEAR, MONTH, DAY, HOUR = 4, 7, 10, 13  # The length of a period of each grain.
+from catalog_gui.model.months import ALL_MONTHS, MONTHS
+from catalog_gui.model.period import DayOrder, Grain, Period
+from catalog_gui.paths.vocabulary import QUARTER_WORDS
 
 _YEAR = r"(?<!\d)(?P<year>(?:19|20)\d\d)"
 _GAP = r"[-_., ]{0,2}"
@@ -28,9 +23,9 @@ _FIGURES_OF_A_DATE = re.compile(r"19|20|\d{4}20\d\d$|1[3-8]\d{8}")
 _LETTERS = re.compile(r"[A-ZÀ-Þ]?[a-zß-ÿ]{2,}|[A-ZÀ-Þ]{3,}(?![a-zß-ÿ])")
 
 
-def _day(year: int, month: int, day: int) -> str | None:
+def _day(year: int, month: int, day: int) -> Period | None:
     try:
-        return date(year, month, day).isoformat()
+        return Period.of_day(date(year, month, day))
     except ValueError:
         return None
 
@@ -40,43 +35,46 @@ def _year(found: re.Match[str]) -> int:
     return year if year > 99 else year + (2000 if year < 70 else 1900)
 
 
-def _whole_date(found: re.Match[str]) -> str | None:
+def _whole_date(found: re.Match[str]) -> Period | None:
     day = _day(_year(found), int(found["month"]), int(found["day"]))
     hour = found.groupdict().get("hour")
-    return f"{day}T{hour}" if day and hour else day
+    return Period.of_hour(day.first_day, int(hour)) if day and hour else day
 
 
-def _year_last(found: re.Match[str]) -> str | None:
+def _year_last(found: re.Match[str]) -> Period | None:
     year, one, other = _year(found), int(found["one"]), int(found["other"])
     day_first, month_first = _day(year, other, one), _day(year, one, other)
     if day_first and found["gap"] == ".":
         return day_first
-    return f"{day_first or ''}{EITHER}{month_first or ''}" if day_first or month_first else None
+    if day_first:
+        return replace(day_first, day_order=DayOrder.EITHER if month_first else DayOrder.DAY_FIRST)
+    return month_first and replace(month_first, day_order=DayOrder.MONTH_FIRST)
 
 
-def _month(found: re.Match[str]) -> str | None:
+def _month(found: re.Match[str]) -> Period | None:
     month = int(found["month"])
-    return f"{_year(found)}-{month:02}" if 1 <= month <= 12 else None
+    return Period.of_month(_year(found), month) if 1 <= month <= 12 else None
 
 
-def _quarter(found: re.Match[str]) -> str:
-    return f"{_year(found)}-Q{found['quarter']}"
+def _quarter(found: re.Match[str]) -> Period:
+    return Period.of_quarter(_year(found), int(found["quarter"]))
 
 
-def _week(found: re.Match[str]) -> str | None:
+def _week(found: re.Match[str]) -> Period | None:
     try:
-        return date.fromisocalendar(_year(found), int(found["week"]), 1).isoformat()
+        return Period.of_day(date.fromisocalendar(_year(found), int(found["week"]), 1))
     except ValueError:
         return None
 
 
-def _epoch(found: re.Match[str]) -> str:
-    return datetime.fromtimestamp(int(found["seconds"]), UTC).strftime("%Y-%m-%dT%H")
+def _epoch(found: re.Match[str]) -> Period:
+    moment = datetime.fromtimestamp(int(found["seconds"]), UTC)
+    return Period.of_hour(moment, moment.hour)
 
 
 _WEEK = r"(?<![a-z])(?:week|wk|kw|w)[-_ ]?(?P<week>\d\d?)(?!\d)"
 _SHORT_YEAR = r"(?P<year>(?:19|20)?\d\d)(?!\d)"
-_SPELLINGS: tuple[tuple[str, Callable[[re.Match[str]], str | None]], ...] = (
+_SPELLINGS: tuple[tuple[str, Callable[[re.Match[str]], Period | None]], ...] = (
     (rf"{_YEAR}(?P<gap>)(?P<month>\d\d)(?P<day>\d\d){_TIME}", _whole_date),
     (rf"{_YEAR}(?P<gap>[-_. ])(?P<month>\d\d?)(?P=gap)(?P<day>\d\d?)(?!\d){_TIME}", _whole_date),
     (rf"{_YEAR}年(?P<month>\d\d?)月(?P<day>\d\d?)", _whole_date),
@@ -99,20 +97,20 @@ _SPELLINGS: tuple[tuple[str, Callable[[re.Match[str]], str | None]], ...] = (
     (rf"{_YEAR}[-.年](?P<month>\d)(?!\d)", _month),
     (rf"(?<!\d)(?P<month>\d\d)[-_.]{_YEAR}(?!\d)", _month),
     (r"(?<!\d)(?P<seconds>1[3-8]\d{8})(?:\d{3}){0,3}(?!\d)", _epoch),
-    (rf"{_YEAR}(?!\d)", lambda found: found["year"]),
-    (rf"FY[-_ ]?{_SHORT_YEAR}", lambda found: str(_year(found))),
-    (_NAMED, lambda found: f"-{int(found['month']):02}"),
-    (r"(?<![a-z])Q(?P<quarter>[1-4])(?!\d)", lambda found: f"-Q{found['quarter']}"),
+    (rf"{_YEAR}(?!\d)", lambda found: Period(_year(found))),
+    (rf"FY[-_ ]?{_SHORT_YEAR}", lambda found: Period(_year(found))),
+    (_NAMED, lambda found: Period.of_month(0, int(found["month"]))),
+    (r"(?<![a-z])Q(?P<quarter>[1-4])(?!\d)", lambda found: Period.of_quarter(0, int(found["quarter"]))),
 )
 
 
 @lru_cache(maxsize=1)
-def _compiled() -> list[tuple[re.Pattern[str], Callable[[re.Match[str]], str | None]]]:
+def _compiled() -> list[tuple[re.Pattern[str], Callable[[re.Match[str]], Period | None]]]:
     return [(re.compile(spelling, re.IGNORECASE), read) for spelling, read in _SPELLINGS]
 
 
 @lru_cache(maxsize=65536)
-def period_in(text: str, doubtful_months: bool = False) -> str | None:
+def period_in(text: str, doubtful_months: bool = False) -> Period | None:
     if text.isdecimal() and not _FIGURES_OF_A_DATE.match(text):
         return None  # Most runs of digits are counters.
     months = ALL_MONTHS if doubtful_months else MONTHS
@@ -132,37 +130,40 @@ def period_in(text: str, doubtful_months: bool = False) -> str | None:
     return None
 
 
-def with_number(period: str, number: int) -> str | None:
+@lru_cache(maxsize=65536)
+def with_number(period: Period, number: int) -> Period | None:
     """A year with its month, a month with its day, or a day with its hour."""
-    if len(period) == YEAR:
-        return f"{period}-{number:02}" if 1 <= number <= 12 else None
-    if len(period) == MONTH and "Q" not in period:
-        return _day(int(period[:4]), int(period[5:]), number)
-    return f"{period}T{number:02}" if len(period) == DAY and number < 24 else None
+    if period.grain is Grain.YEAR:
+        return Period.of_month(period.year, number) if 1 <= number <= 12 else None
+    if period.grain is Grain.MONTH:
+        return _day(period.year, period.month, number)
+    takes_hour = period.grain is Grain.DAY and not period.day_order and number < 24
+    return Period.of_hour(period.first_day, number) if takes_hour else None
 
 
-def within(outer: str | None, inner: str | None, outer_is_firm: bool = False) -> str | None:
+def within(outer: Period | None, inner: Period | None, outer_is_firm: bool = False) -> Period | None:
     """The period of something dated `inner` that lies in something dated `outer`."""
     if inner is None:
         return outer
-    if inner[0] == "-":
-        takes_it = outer is not None and (len(outer) == YEAR or "Q" in outer)
-        return f"{outer[:YEAR]}{inner}" if outer and takes_it else outer
-    if outer is None or inner.startswith(outer):
+    if not inner.year:
+        return replace(inner, year=outer.year) if outer and outer.grain <= Grain.QUARTER else outer
+    if outer is None:
         return inner
-    if EITHER in inner:
-        fitting = [reading for reading in inner.split(EITHER) if reading.startswith(outer)]
+    if inner.day_order and outer.grain is not Grain.YEAR:
+        fitting = {reading for reading in inner.readings() if reading and outer.holds(reading)}
         if len(fitting) == 1:
-            return fitting[0]
-    return outer if outer_is_firm or outer.startswith(inner) else inner
+            return fitting.pop()
+    if outer.holds(inner):
+        return inner
+    return outer if outer_is_firm or inner.holds(outer) else inner
 
 
-def settle_day_order(periods: Iterable[str]) -> dict[str, str]:
+def settle_day_order(periods: Iterable[Period]) -> dict[Period, Period | None]:
     """One reading for each two-way date of a series: the order that fits them all, else the tighter run."""
-    readings = {period: period.split(EITHER) for period in periods if EITHER in period}
+    readings = {period: period.readings() for period in periods if period.day_order}
 
     def misfit(order: int) -> tuple[int, int]:
-        days = [date.fromisoformat(both[order]).toordinal() for both in readings.values() if both[order]]
+        days = [day.first_day.toordinal() for both in readings.values() if (day := both[order])]
         return len(readings) - len(days), max(days, default=0) - min(days, default=0)
 
     order = min((0, 1), key=misfit)

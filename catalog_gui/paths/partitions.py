@@ -8,14 +8,16 @@ from msgspec.structs import replace
 
 from catalog_gui.model.lakehouse import Partition
 from catalog_gui.model.months import DOUBTFUL_MONTHS
+from catalog_gui.model.period import Grain, Period
 from catalog_gui.model.value import Value
 from catalog_gui.paths import vocabulary
-from catalog_gui.paths.dates import DAY, EITHER, HOUR, MONTH, YEAR, period_in, with_number, within
+from catalog_gui.paths.dates import period_in, with_number, within
 from catalog_gui.paths.tokens import Name, folder_name, stem
 
 HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 _DEEPEST = 64  # Below this level, folders are taken as they are written.
 _KEY_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_GRAIN_ABOVE = {"month": Grain.YEAR, "day": Grain.MONTH, "hour": Grain.DAY}
 _BELOW = {"year": "month", "quarter": "month", "month": "day", "day": "hour", "date": "hour"}
 
 
@@ -24,7 +26,7 @@ class Folder(Value, frozen=True):
     shape: str = ""  # The words of each name that has any, each followed by "/".
     home: str = ""  # The path down to the first partition.
     partition: Partition = ()
-    period: str | None = None
+    period: Period | None = None
     firm_period: bool = False  # A file's own date only refines it.
     date_key: str | None = None  # The key of this very folder, if it is a bare part of a date.
     marked: bool = False
@@ -53,14 +55,14 @@ def folder_at(path: str) -> Folder:
     )
 
 
-def period_of(text: str, name: Name) -> str | None:
+def period_of(text: str, name: Name) -> Period | None:
     for start, end in name.date_spans:
         if period := period_in(text[start:end]):
             return period
     return None
 
 
-def file_period(folder: Folder, text: str, name: Name) -> str | None:
+def file_period(folder: Folder, text: str, name: Name) -> Period | None:
     if folder.date_key and folder.period and not name.words:
         number = text.partition(".")[0]
         if len(number) == 2 and number.isdecimal():
@@ -70,7 +72,7 @@ def file_period(folder: Folder, text: str, name: Name) -> str | None:
     return within(folder.period, period_of(text, name), folder.firm_period)
 
 
-def partition_period(partition: Partition) -> str | None:
+def partition_period(partition: Partition) -> Period | None:
     period = None
     for key, value in partition:
         period = (_keyed_period(period, key, value) if value else None) or period
@@ -105,7 +107,7 @@ def _child(parent: Folder, text: str, path: str) -> Folder:
         parent.home if partition else path,
         partition,
         period,
-        parent.firm_period or bool(key and period and len(period) >= DAY),
+        parent.firm_period or bool(key and period and period.grain >= Grain.DAY),
         key,
         parent.marked or name.marked or name.words in vocabulary.RESTING_FOLDERS,
         (words or None) if text.endswith("!") else None if words else parent.archive_words,
@@ -113,27 +115,27 @@ def _child(parent: Folder, text: str, path: str) -> Folder:
 
 
 @lru_cache(maxsize=16384)
-def _plain_folder(text: str) -> tuple[Name, str | None]:
+def _plain_folder(text: str) -> tuple[Name, Period | None]:
     name = folder_name(text)
     return name, period_of(text, name)
 
 
-def _date_part(parent: Folder, text: str, own_period: str | None) -> tuple[str, str | None] | None:
+def _date_part(parent: Folder, text: str, own_period: Period | None) -> tuple[str, Period | None] | None:
     """The key and the period of a folder whose name is only a date, or a part of one."""
     below = _BELOW.get(parent.date_key or "")
     if below and parent.period and len(text) <= 2 and text.isdecimal():
-        period = with_number(parent.period[:YEAR] if below == "month" else parent.period, int(text))
+        period = with_number(Period(parent.period.year) if below == "month" else parent.period, int(text))
         return (below, period) if period else None
     if own_period is None:
         return None
     period = within(parent.period, own_period, parent.firm_period)
-    if len(own_period) >= DAY:
-        spelt_out = EITHER in own_period or own_period[:YEAR] in text or len(own_period) < HOUR
+    if own_period.grain >= Grain.DAY:
+        spelt_out = own_period.grain is Grain.DAY or str(own_period.year) in text
         return ("date", period) if spelt_out else None
-    if len(own_period) == YEAR and own_period[0] != "-":
-        return ("year", period) if text == own_period else None
-    if len(own_period) == MONTH or parent.date_key in ("year", "quarter"):
-        return "quarter" if "Q" in own_period else "month", period
+    if own_period.grain is Grain.YEAR:
+        return ("year", period) if text == str(own_period) else None
+    if own_period.year or parent.date_key in ("year", "quarter"):
+        return "quarter" if own_period.grain is Grain.QUARTER else "month", period
     return None
 
 
@@ -161,17 +163,16 @@ def _key_and_value(text: str) -> tuple[str, str | None, str]:
 
 
 @lru_cache(maxsize=16384)
-def _keyed_period(above: str | None, key: str, value: str) -> str | None:
+def _keyed_period(above: Period | None, key: str, value: str) -> Period | None:
     if not is_time_key(key):
         period = None if value.isdecimal() and len(value) != 8 else period_in(value)
-        return period if period and len(period) >= DAY and above is None else None
+        return period if period and period.grain >= Grain.DAY and above is None else None
     part = vocabulary.DATE_PART_KEYS.get(_last_word(key))
     if above and len(value) <= 2 and value.isdecimal():
         if part == "quarter":
             return within(above, period_in(f"Q{value}"))
-        above = above[:YEAR] if "Q" in above else above
-        fits = part is not None and len(above) == {"month": YEAR, "day": MONTH, "hour": DAY}.get(part)
-        return with_number(above, int(value)) if fits else None
+        above = Period(above.year) if above.grain is Grain.QUARTER else above
+        return with_number(above, int(value)) if above.grain is _GRAIN_ABOVE.get(part or "") else None
     return within(above, period_in(value), outer_is_firm=True)
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from catalog_gui.model.files import FileEntry, Reading
+from catalog_gui.model.period import BEFORE_ALL, Period
 from catalog_gui.paths.partitions import period_of
 from catalog_gui.paths.shapes import shape_of
 from catalog_gui.paths.tokens import file_name
@@ -64,7 +65,7 @@ def _suffixes(name: str) -> tuple[str, ...]:
     return tuple(suffix.lower() for suffix in name.split(".")[1:] if suffix.isalpha())
 
 
-def _age(entry: FileEntry) -> tuple[str, str]:
+def _age(entry: FileEntry) -> tuple[Period, str]:
     """By the name's date, then its numbers: a copied lake's times of change say nothing."""
     period = period_of(entry.name, file_name(entry.name))
-    return period or "", re.sub(r"\d+", lambda number: number[0].zfill(20), entry.name)
+    return period or BEFORE_ALL, re.sub(r"\d+", lambda number: number[0].zfill(20), entry.name)

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.files import Reading, Table
+from catalog_gui.model.period import Coverage, Period, parse_period
 from catalog_gui.model.schema import Field, Schema
 from catalog_gui.store.history.changes import Outline
 from catalog_gui.store.records import (
@@ -18,6 +20,7 @@ from catalog_gui.store.records import (
     FieldRecord,
     LayoutRecord,
     MemberRecord,
+    PeriodRecord,
     ReadingRecord,
     Record,
     SchemaRecord,
@@ -30,6 +33,7 @@ T = TypeVar("T")
 SMALL_ITEMS_PER_PAGE = 1024
 LARGE_ITEMS_PER_PAGE = 64
 
+_period_text = lru_cache(maxsize=65536)(Period.__str__)
 _PER_FILE = TableRecord.__struct_fields__[1:]
 _per_file = attrgetter(*_PER_FILE)
 _SHARED_ONLY = {
@@ -117,7 +121,8 @@ class _PageWriter:
         return replace(reading, tables=tuple(map(self.table, reading.tables)), members=members)
 
     def member(self, member: Member) -> Member:
-        return replace(member, table=self.table(member.table)) if member.table else member
+        table = member.table and self.table(member.table)
+        return replace(member, table=table, period=member.period and _period_text(member.period))
 
     def page(self, files: Sequence[Record]) -> bytes:
         layouts = [replace(table, schema=self._schemas.encoded(table.schema)) for table in self._layouts]
@@ -163,7 +168,9 @@ def readings_of(pages: Iterable[bytes], schemas: Schemas) -> tuple[Reading, ...]
 
 def dataset_pages(datasets: Sequence[Dataset], schemas: Schemas) -> list[bytes]:
     def item(dataset: Dataset) -> _DatasetItem:
-        record = converted(replace(dataset, fields=schemas.encoded_fields(dataset.fields)), DatasetRecord)
+        period = dataset.period and _with_periods(dataset.period, _period_text)
+        flat = replace(dataset, fields=schemas.encoded_fields(dataset.fields), period=period)
+        record = converted(flat, DatasetRecord)
         return _DatasetItem(record, len(dataset.members))
 
     return [packed(list(map(item, run))) for run in _runs(datasets, attrgetter("id"), LARGE_ITEMS_PER_PAGE)]
@@ -188,15 +195,24 @@ def datasets_of(
         for file in page.files:
             if file.table:
                 file.table = table(file.table)
+            if file.period:
+                file.period = parse_period(file.period)  # type: ignore[assignment]
         members += converted(page.files, list[Member])
     datasets = []
     start = 0
     for item in (item for content in pages for item in unpacked(content, list[_DatasetItem])):
         own = tuple(members[start : start + item.members])
-        dataset = converted(replace(item.dataset, fields=()), Dataset)
+        period = item.dataset.period and _with_periods(item.dataset.period, parse_period)
+        dataset = converted(replace(item.dataset, fields=(), period=period), Dataset)
         datasets.append(replace(dataset, members=own, fields=schemas.fields(item.dataset.fields)))
         start += item.members
     return tuple(datasets)
+
+
+def _with_periods(coverage: Coverage | PeriodRecord, convert: Callable[[Any], object]) -> object:
+    """A period is stored as its text."""
+    missing = tuple(map(convert, coverage.missing))
+    return replace(coverage, first=convert(coverage.first), last=convert(coverage.last), missing=missing)
 
 
 def outline_pages(outlines: Sequence[Outline]) -> list[bytes]:

@@ -8,7 +8,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from catalog_gui.model.dataset import Finding, Unassigned
+from catalog_gui.model.dataset import Unassigned
+from catalog_gui.model.finding import Finding
 from catalog_gui.model.history import Change, Outcome, Scan, Schedule
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.notes import Note, NoteEdit

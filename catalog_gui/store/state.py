@@ -5,8 +5,9 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 import catalog_gui
-from catalog_gui.model.dataset import Dataset, Finding, Unassigned
+from catalog_gui.model.dataset import Dataset, Unassigned
 from catalog_gui.model.files import FileEntry
+from catalog_gui.model.finding import Finding
 from catalog_gui.model.history import Change, Outcome, Scan, Schedule
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.notes import Note

@@ -9,8 +9,9 @@ from catalog_gui.exports.request import LeftOut, Request
 from catalog_gui.exports.targets import Target
 from catalog_gui.exports.text import one_line
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.dataset import Dataset, Finding, FindingKind
+from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
+from catalog_gui.model.finding import Finding, FindingKind
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted

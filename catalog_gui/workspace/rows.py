@@ -14,6 +14,7 @@ from catalog_gui.content.request import RowRequest, request_for, spread
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.notes import NoteEdit
+from catalog_gui.model.period import BEFORE_ALL
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
@@ -150,7 +151,7 @@ def _oldest_first(members: Sequence[Member]) -> Sequence[Member]:
     """By path, April comes before March. An archive's members stay together, to be read in one pass."""
     if any(member.entry.in_archive for member in members):
         return members
-    return sorted(members, key=lambda member: member.period or "")
+    return sorted(members, key=lambda member: member.period or BEFORE_ALL)
 
 
 def _is_within(members: Sequence[Member], rows: int) -> bool:

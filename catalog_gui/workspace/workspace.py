@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 from msgspec.structs import asdict, replace
 
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.dataset import Dataset, FindingKind, Grouping
+from catalog_gui.model.dataset import Dataset, Grouping
 from catalog_gui.model.errors import UserError, WrongCall
+from catalog_gui.model.finding import FindingKind
 from catalog_gui.model.history import Change, Scan, Schedule
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.notes import NoteEdit

@@ -2,6 +2,7 @@ import pytest
 from deltalake import DeltaTable
 from stdnum import iban, luhn
 
+from catalog_gui.model.period import parse_period
 from catalog_gui.workspace.sample import expected_datasets, write_sample
 from tests.exports.lakes import drain
 
@@ -20,7 +21,7 @@ def test_the_sample_has_one_drift_one_missing_day_and_one_corrupt_file(sample):
         ("sensor_readings", "unreadable-members"),
     ]
     assert not sample.catalog.findings
-    assert sample.datasets["returns"].period.missing == ("2025-06-17",)
+    assert sample.datasets["returns"].period.missing == (parse_period("2025-06-17"),)
     assert [file.kind for file in sample.catalog.unassigned].count("unreadable") == 1
 
 

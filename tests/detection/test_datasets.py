@@ -6,6 +6,7 @@ import pytest
 
 from catalog_gui.detection.schemas.compare import align
 from catalog_gui.model.files import Table
+from catalog_gui.model.period import parse_period
 from catalog_gui.model.schema import Field, FieldType, Schema
 from catalog_gui.paths.date_filter import holds_date
 from catalog_gui.paths.housekeeping import housekeeping_reason
@@ -87,7 +88,7 @@ def test_partitions_and_periods_come_from_the_path(path, folder, partition, peri
     assert (dataset.folder, dataset.members[0].partition, dataset.members[0].period) == (
         folder,
         partition,
-        period,
+        period and parse_period(period),
     )
 
 
@@ -101,7 +102,7 @@ def test_sheets_named_for_periods_are_a_series_and_other_sheets_are_not():
         "Vendas (Sheet1)": 2,
         "Vendas (Sheet2)": 2,
     }
-    assert (found[0].period.first, found[0].period.last) == ("2023-07", "2024-11")
+    assert found[0].period.span() == "2023-07 to 2024-11"
 
 
 def test_a_workbook_with_one_table_joins_the_sheet_that_it_resembles():

@@ -7,12 +7,14 @@ from msgspec.structs import replace
 
 from catalog_gui.model.history import Change, Outcome, Scan, Schedule
 from catalog_gui.model.inventory import Inventory
+from catalog_gui.model.period import Period, parse_period
 from catalog_gui.model.settings import Settings
 from catalog_gui.store.catalog_file import CatalogFile, FinishedScan
 from catalog_gui.store.history.changes import Outline
 from catalog_gui.store.state import Journal, ReadingCache, Saved, State
 
 NOT_STORED = {
+    "Finding.details",
     "Dataset.owner",  # The steward's notes are laid over a dataset each time.
     "Dataset.status",
     "Scan.number",  # Its row's.
@@ -23,6 +25,8 @@ MOST_VARIANTS = 8
 def example(kind, turn, unlike=None, above=()):
     """A value with no attribute at its default. `turn` picks among the variants of each union."""
     match kind:
+        case inspect.StructType() if kind.cls is Period:
+            return parse_period("2025-03-01T13")
         case inspect.StructType():
             above = (*above, kind.cls)
             return kind.cls(

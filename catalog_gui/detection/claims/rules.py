@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 
 from catalog_gui.detection.drafts import Basis, Draft, File, Identity, Origin, by_path
+from catalog_gui.detection.findings.facts import UnusedRule
 from catalog_gui.detection.schemas.compare import loose_name
 from catalog_gui.detection.triage import Sorted
-from catalog_gui.model.dataset import Finding, FindingKind
+from catalog_gui.model.finding import Finding
 from catalog_gui.model.sequences import grouped
 from catalog_gui.model.settings import Rule
 from catalog_gui.model.wording import quoted
@@ -121,7 +122,7 @@ def apply_rules(
     for draft in filled:
         draft.files.sort(key=by_path)
     unused = [
-        Finding(FindingKind.UNUSED_RULE, f"The rule {quoted(name)} matches no file.", topic=name)
+        UnusedRule(name).finding(topic=name)
         for name, draft in made.items()
         if not draft.files and name not in used
     ]

@@ -12,8 +12,9 @@ from catalog_gui.detection.drafts import Basis, Draft, File, Identity, Origin
 from catalog_gui.detection.strategies.folders import own_name
 from catalog_gui.formats.known import BY_SUFFIX, DELTA, FORMATS, ICEBERG, PARQUET
 from catalog_gui.lakehouse.logs import LOG_KINDS
-from catalog_gui.model.dataset import Finding, FindingKind, Member, Unassigned
+from catalog_gui.model.dataset import Member, Unassigned
 from catalog_gui.model.files import MEMBER_SEPARATOR, FailureKind, Reading, Table, lies_in
+from catalog_gui.model.finding import Finding, FindingKind
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.lakehouse import LiveFile, TableLog
 from catalog_gui.model.wording import counted, some_of

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 
 from catalog_gui.detection.drafts import Draft, File, paths_of
+from catalog_gui.detection.findings import facts
 from catalog_gui.detection.findings.gaps import gap_findings
-from catalog_gui.model.dataset import Finding, FindingKind, Period
+from catalog_gui.model.finding import Finding
+from catalog_gui.model.period import Coverage, Period
 from catalog_gui.model.sequences import grouped
-from catalog_gui.model.wording import counted, names_of, some_of
 from catalog_gui.paths import vocabulary
-from catalog_gui.paths.dates import YEAR
 from catalog_gui.paths.partitions import period_of
 from catalog_gui.paths.tokens import Kind, Name, file_name, folded, folder_name, pieces
 
@@ -20,11 +20,9 @@ _COUNTER = re.compile(
 )
 
 
-def file_findings(draft: Draft, period: Period | None) -> Iterator[Finding]:
+def file_findings(draft: Draft, period: Coverage | None) -> Iterator[Finding]:
     if draft.damaged:
-        paths = paths_of(draft.damaged)
-        message = f"{counted(len(paths), 'file')} that would belong here can't be read: {names_of(paths)}."
-        yield Finding(FindingKind.UNREADABLE_MEMBERS, message, files=paths)
+        yield facts.UnreadableMembers().finding(paths_of(draft.damaged))
     yield from damaged_lines(draft)
     if draft.log is not None or len(draft.files) < 2:
         return
@@ -36,9 +34,9 @@ def file_findings(draft: Draft, period: Period | None) -> Iterator[Finding]:
 
 
 def damaged_lines(draft: Draft) -> Iterator[Finding]:
-    if paths := paths_of(file for file in draft.files if (table := file.member.table) and table.damaged_rows):
-        message = f"Some lines are cut or not JSON in {counted(len(paths), 'file')}: {names_of(paths)}."
-        yield Finding(FindingKind.UNREADABLE_MEMBERS, message, files=paths, topic="lines")
+    if damaged := [file for file in draft.files if (table := file.member.table) and table.damaged_rows]:
+        lines = sum(file.table.damaged_rows for file in damaged)
+        yield facts.DamagedLines(lines).finding(paths_of(damaged), topic="lines")
 
 
 def _missing_parts(draft: Draft) -> Iterator[Finding]:
@@ -65,11 +63,7 @@ def _missing_parts(draft: Draft) -> Iterator[Finding]:
             absent += lacking
             beside += [parts.get(number - 1) or parts[min(parts)] for number in lacking[:1]]
     if absent:
-        numbers = some_of([str(number) for number in absent])
-        message = (
-            f"The numbering skips {counted(len(absent), 'part')} ({numbers}), beside {names_of(beside)}."
-        )
-        yield Finding(FindingKind.MISSING_PARTS, message, files=tuple(beside))
+        yield facts.SkippedParts(tuple(absent)).finding(beside)
 
 
 def _repeats(files: list[File]) -> Iterator[Finding]:
@@ -89,38 +83,31 @@ def _repeats(files: list[File]) -> Iterator[Finding]:
     twins = [alike for alike in grouped(doubted_files, _content).values() if len(alike) > 1]
     if twins:
         paths = paths_of(file for alike in twins for file in alike)
-        periods = sorted({period for alike in twins if (period := alike[0].member.period)})
-        subject = (
-            f"There is more than one file for {some_of(periods)}"
-            if periods
-            else "Some files are versions of one"
-        )
-        message = f"{subject}, so rows may be there twice: {names_of(paths)}."
-        yield Finding(FindingKind.REPEATED_PERIOD, message, files=paths, topic=periods[-1] if periods else "")
+        periods = tuple(map(str, sorted({period for alike in twins if (period := alike[0].member.period)})))
+        yield facts.RepeatedPeriods(periods).finding(paths, topic=periods[-1] if periods else "")
     if None in marked and len(counts) > 1:
         latest = paths_of(
             file for file in files if file.member.period is None and "latest" in file.path.lower()
         )
         if latest:
-            message = f"{names_of(latest)} may repeat the rows of the newest dated file."
-            yield Finding(FindingKind.REPEATED_PERIOD, message, files=latest, topic="latest")
+            yield facts.LatestBesideDated().finding(latest, topic="latest")
 
 
 def _content(file: File) -> Hashable:
     """Equal for files that differ only in marks, in how they spell their date, or in having been archived."""
     *folders, text = file.path.split("/")
-    period = file.member.period or ""
+    period = file.member.period
     folders = [each for each in folders if folder_name(each).words not in vocabulary.RESTING_FOLDERS]
     rest = [_unmarked(each, folder_name(each), period, is_folder=True) for each in folders]
     sheet = file.table.sheet if file.among_sheets else None
     return period, sheet, _unmarked(text, file_name(text), period), *filter(None, rest)
 
 
-def _unmarked(text: str, name: Name, period: str, is_folder: bool = False) -> str:
+def _unmarked(text: str, name: Name, period: Period | None, is_folder: bool = False) -> str:
     if "=" in text:
         return text
     # The numbers of the date go once each, so that a counter beside them stays.
-    figures = re.findall(r"\d+", period)
+    figures = re.findall(r"\d+", str(period or ""))
     of_date = (
         ["".join(figures), *figures] if period_of(text, name) or (is_folder and text.isdecimal()) else []
     )
@@ -137,7 +124,7 @@ def _unmarked(text: str, name: Name, period: str, is_folder: bool = False) -> st
             elif not is_version:
                 kept += f"{word} "
         elif piece.kind is Kind.MONTH:
-            kept += word if len(period) <= YEAR else ""  # Without a year, a month makes no period.
+            kept += "" if period and period.month else word  # Without a year, a month makes no period.
         elif piece.kind is Kind.ID or (piece.kind is Kind.WORD and word not in vocabulary.DOUBTFUL_MARKS):
             kept += word
         after_mark = piece.kind is Kind.MARK

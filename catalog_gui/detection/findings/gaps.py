@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from catalog_gui.detection.drafts import Draft, File
+from catalog_gui.detection.findings import facts
 from catalog_gui.detection.findings.cadence import period_of_series
 from catalog_gui.detection.names import constant_part
-from catalog_gui.model.dataset import Finding, FindingKind
+from catalog_gui.model.finding import Finding
+from catalog_gui.model.period import Grain, Period
 from catalog_gui.model.sequences import grouped, spread
-from catalog_gui.model.wording import counted, quoted, some_of
 from catalog_gui.paths import vocabulary
-from catalog_gui.paths.dates import DAY, HOUR
 from catalog_gui.paths.partitions import is_time_key, period_of
 from catalog_gui.paths.tokens import folder_name
 
@@ -23,30 +23,27 @@ _MOST_SENDERS_NAMED = 3
 _Sender = tuple[tuple[str, ...], str]  # Its folders and partitions, and the words of its files' names.
 
 
-def gap_findings(draft: Draft, cadence: str, missing: Sequence[str]) -> Iterator[Finding]:
+def gap_findings(draft: Draft, cadence: str, missing: Sequence[Period]) -> Iterator[Finding]:
     unit = _UNITS.get(cadence) or cadence.removesuffix("ly")
     if missing:
-        message = f"There is no file for {counted(len(missing), unit)}: {some_of(missing)}."
-        paths = _beside(draft.files, missing[0])
-        yield Finding(FindingKind.MISSING_PERIODS, message, files=paths, topic=missing[-1])
+        periods = tuple(map(str, missing))
+        yield facts.MissingPeriods(unit, periods).finding(_beside(draft.files, missing[0]), topic=periods[-1])
     if len(set(map(_sender, spread(draft.files)))) == 1:
         return
     senders = grouped((*draft.files, *draft.empty, *draft.damaged), _sender)
-    if gaps := _gaps_of_senders(senders, HOUR if cadence == "hourly" else DAY):
+    if gaps := _gaps_of_senders(senders, Grain.HOUR if cadence == "hourly" else Grain.DAY):
         shared = set.intersection(*[set(folders) for folders, _ in senders])
-        clauses = []
-        for sender, periods in list(gaps.items())[:_MOST_SENDERS_NAMED]:
+        named = []
+        for sender, lacking in list(gaps.items())[:_MOST_SENDERS_NAMED]:
             label = "/".join([name for name in sender[0] if name not in shared])
             label = label or constant_part([file.member.entry.name for file in spread(senders[sender])])
-            clauses.append(f"{quoted(label)} has none for {some_of(periods)}")
-        more = f"; and {len(gaps) - len(clauses):,} more" if len(gaps) > len(clauses) else ""
-        message = f"Some {unit}s lack a file that the others have: {'; '.join(clauses)}{more}."
+            named.append((label, tuple(map(str, lacking))))
         paths = tuple(path for sender in gaps for path in _beside(senders[sender], gaps[sender][0]))
         newest = max(periods[-1] for periods in gaps.values())
-        yield Finding(FindingKind.MISSING_PERIODS, message, files=paths, topic=f"part of {newest}")
+        yield facts.SendersWithGaps(unit, tuple(named), len(gaps)).finding(paths, topic=f"part of {newest}")
 
 
-def _beside(files: list[File], gap: str) -> tuple[str, ...]:
+def _beside(files: list[File], gap: Period) -> tuple[str, ...]:
     dated = [(file.member.period, file.path) for file in files if file.member.period]
     before = max((each for each in dated if each[0] < gap), default=None)
     after = min((each for each in dated if each[0] > gap), default=None)
@@ -68,12 +65,12 @@ def _lasting_folders(path: str) -> tuple[str, ...]:
     )
 
 
-def _gaps_of_senders(senders: dict[_Sender, list[File]], grain: int) -> dict[_Sender, list[str]]:
+def _gaps_of_senders(senders: dict[_Sender, list[File]], grain: Grain) -> dict[_Sender, list[Period]]:
     """What each lacks between its own first and last period, if the feed is otherwise complete."""
     held = {
         sender: periods
         for sender, files in senders.items()
-        if (periods := {period[:grain] for file in files if (period := file.member.period)})
+        if (periods := {period.at(grain) for file in files if (period := file.member.period)})
     }
     known = {period for periods in held.values() for period in periods}
     order = sorted(known)

@@ -2,18 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from datetime import date
 
 from msgspec.structs import replace
 
 from catalog_gui.detection.drafts import Basis, Draft, Origin
-from catalog_gui.detection.findings.cadence import first_day
+from catalog_gui.detection.findings import facts
 from catalog_gui.detection.schemas.compare import Columns, column_keys, similar
 from catalog_gui.detection.strategies.auto.families import is_code_list
-from catalog_gui.model.dataset import Dataset, Finding, FindingKind
+from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.finding import Finding
+from catalog_gui.model.period import BEFORE_ALL
 from catalog_gui.model.schema import Schema
 from catalog_gui.model.sequences import grouped
-from catalog_gui.model.wording import iso_time, quoted, some_of
+from catalog_gui.model.wording import iso_time
 
 # How many days after the start of its last period a feed counts as stopped.
 _PATIENCE = {"hourly": 2, "daily": 4, "weekdays": 7, "weekly": 21, "monthly": 125, "quarterly": 370}
@@ -30,10 +31,6 @@ def with_lake_findings(datasets: list[Dataset], drafts: list[Draft]) -> list[Dat
     return datasets
 
 
-def _day_number(period: str) -> int:
-    return date.fromisoformat(first_day(period)).toordinal()
-
-
 def _stopped(datasets: list[Dataset]) -> _Found:
     """Feeds that end well before the newest one does."""
     feeds = [
@@ -45,23 +42,21 @@ def _stopped(datasets: list[Dataset]) -> _Found:
     ends = [
         period.last
         for _, dataset, period in feeds
-        if not dataset.stamp or first_day(period.last) <= iso_time(dataset.stamp + 2 * 86400 * 10**9)
+        if not dataset.stamp
+        or period.last.first_day.isoformat() <= iso_time(dataset.stamp + 2 * 86400 * 10**9)
     ]
     if not ends:
         return
-    newest = max(ends, key=first_day)
+    newest = max(ends, key=lambda end: end.first_day)
     for index, dataset, period in feeds:
-        silence = _day_number(newest) - _day_number(period.last)
+        silence = (newest.first_day - period.last.first_day).days
         patience = _PATIENCE[period.cadence or ""]
         # One that ended long ago is history, not news.
-        lifetime = max(_day_number(period.last) - _day_number(period.first), 366 + patience)
+        lifetime = max((period.last.first_day - period.first.first_day).days, 366 + patience)
         if patience <= silence <= lifetime and len(dataset.members) >= _FEWEST_FILES_OF_A_FEED:
-            last = max(dataset.members, key=lambda member: member.period or "")
-            message = f"The files stop at {period.last}, while other datasets go on to {newest}."
-            yield (
-                index,
-                Finding(FindingKind.STOPPED_FEED, message, files=(last.entry.path,), topic=period.last),
-            )
+            last = max(dataset.members, key=lambda member: member.period or BEFORE_ALL)
+            stopped = facts.StoppedFeed(str(period.last), str(newest))
+            yield index, stopped.finding([last.entry.path], topic=stopped.last)
 
 
 def _mixed_formats(datasets: list[Dataset], drafts: list[Draft]) -> _Found:
@@ -79,9 +74,8 @@ def _mixed_formats(datasets: list[Dataset], drafts: list[Draft]) -> _Found:
         for index in indexes:
             dataset = datasets[index]
             if dataset.format != largest.format and similar(Schema(dataset.fields), Schema(largest.fields)):
-                message = f"{quoted(largest.name)} looks like the same table, in {largest.format} files."
-                paths = tuple(dataset.files)
-                yield index, Finding(FindingKind.MIXED_FORMATS, message, files=paths, related=(largest.key,))
+                twin = facts.TwinInAnotherFormat(largest.name, largest.format)
+                yield index, twin.finding(dataset.files, related=[largest.key])
 
 
 def _same(datasets: list[Dataset], drafts: list[Draft]) -> _Found:
@@ -100,9 +94,6 @@ def _same(datasets: list[Dataset], drafts: list[Draft]) -> _Found:
     for first, *rest in sets.values():
         if rest:
             others = [datasets[index] for index in rest]
-            names = some_of([quoted(other.name) for other in others])
-            verb = "have" if len(others) > 1 else "has"
-            message = f"{names} {verb} the same columns. Merge them if they are one table."
-            paths = tuple([other.members[0].entry.path for other in others])
-            related = tuple([other.key for other in others])
-            yield first, Finding(FindingKind.SAME_SCHEMA, message, files=paths, related=related)
+            same = facts.SameColumns(tuple([other.name for other in others]))
+            paths = [other.members[0].entry.path for other in others]
+            yield first, same.finding(paths, related=[other.key for other in others])

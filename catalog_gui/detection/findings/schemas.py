@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 
 from catalog_gui.detection.drafts import Basis, Draft, File, oldest_first, paths_of
+from catalog_gui.detection.findings import facts
 from catalog_gui.detection.schemas.clusters import cluster
 from catalog_gui.detection.schemas.compare import FieldIndex
 from catalog_gui.detection.strategies.auto.series import PART_NUMBER
 from catalog_gui.formats.known import FORMATS
-from catalog_gui.model.dataset import Finding, FindingKind
+from catalog_gui.model.finding import Finding
 from catalog_gui.model.schema import Field, FieldType, Schema, wider_type
 from catalog_gui.model.sequences import grouped
-from catalog_gui.model.wording import counted, names_of, quoted, some_of
 from catalog_gui.paths.tokens import with_ids_elided
 
 # Past this many fields, one finding speaks for them all.
@@ -28,12 +28,7 @@ def schema_findings(
     if odd_files := [
         files[at] for schema in odd for at in positions[schema] if files[at].table.row_count != 0
     ]:
-        paths = paths_of(odd_files)
-        outcome = ", and add none" if draft.silent else ""
-        message = (
-            f"The columns of {counted(len(paths), 'file')} are unlike the others{outcome}: {names_of(paths)}."
-        )
-        yield Finding(FindingKind.UNLIKE_SCHEMAS, message, files=paths)
+        yield facts.UnlikeSchemas(add_columns=not draft.silent).finding(paths_of(odd_files))
     usual = {schema: at for schema, at in positions.items() if schema not in odd and schema.fields}
     if len(usual) < 2 or draft.newest_schema_only:
         return
@@ -90,31 +85,17 @@ def _drift(
             changes.append((field.name, f"is in only {count:,} of {len(order):,} files", None, schemas))
 
     if len(changes) > _MOST_SINGLE_FINDINGS:
-        clauses = [
-            f"{some_of([quoted(change[0]) for change in alike])} {_plural(what) if len(alike) > 1 else what}"
-            for what, alike in grouped(changes, lambda change: change[1]).items()
-        ]
-        more = f"; {counted(len(clauses) - 3, 'more change')}" if len(clauses) > 3 else ""
+        drift = facts.SchemaDrift(tuple(facts.ColumnChange(name, what) for name, what, _, _ in changes))
         turning_points = [file for _, _, file, _ in changes if file] or [
             files[at[0]] for at in usual.values()
         ]
-        message = f"The columns change: {'; '.join(clauses[:3])}{more}."
-        yield Finding(FindingKind.SCHEMA_DRIFT, message, files=paths_of(turning_points))
+        yield drift.finding(paths_of(turning_points))
         return
     for name, what, file, schemas in changes:
         holding = set(schemas)
         lacking = (files[at] for schema, each in usual.items() if schema not in holding for at in each)
-        yield Finding(
-            FindingKind.SCHEMA_DRIFT,
-            f"{quoted(name)} {what}.",
-            name,
-            paths_of([file] if file else list(lacking)),
-        )
-
-
-def _plural(clause: str) -> str:
-    verb, _, rest = clause.partition(" ")
-    return f"{'are' if verb == 'is' else verb.removesuffix('s')} {rest}"
+        drift = facts.SchemaDrift((facts.ColumnChange(name, what),))
+        yield drift.finding(paths_of([file] if file else list(lacking)), field=name)
 
 
 def _is_a_sequence(files: list[File]) -> bool:
@@ -152,14 +133,12 @@ def _type_conflicts(
         counts = {kind: sum(len(usual[schema]) for schema in schemas) for kind, schemas in kinds.items()}
         commonest = max(counts, key=counts.__getitem__)
         rare = [schema for kind in kinds if _in_conflict({commonest: [], kind: []}) for schema in kinds[kind]]
-        shares = some_of([f"{kind} in {counted(count, 'file')}" for kind, count in counts.items()])
         paths = paths_of([files[at] for schema in rare for at in usual[schema]])
         findings.append(
-            Finding(FindingKind.TYPE_CONFLICT, f"{quoted(field.name)} is {shares}.", field.name, paths)
+            facts.TypeConflict(field.name, tuple(counts.items())).finding(paths, field=field.name)
         )
     if len(findings) <= _MOST_SINGLE_FINDINGS:
         yield from findings
     else:
-        names = some_of([quoted(field.name) for field, _ in conflicts])
         paths = tuple(sorted({path for finding in findings for path in finding.files}))
-        yield Finding(FindingKind.TYPE_CONFLICT, f"The files disagree on the types of {names}.", files=paths)
+        yield facts.TypeConflicts(tuple(field.name for field, _ in conflicts)).finding(paths)

@@ -32,7 +32,8 @@ from catalog_gui.exports.text import (
     type_text,
 )
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.dataset import Dataset, Finding, Status
+from catalog_gui.model.dataset import Dataset, Status
+from catalog_gui.model.finding import Finding
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.wording import counted, iso_time
 

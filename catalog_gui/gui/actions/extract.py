@@ -23,6 +23,7 @@ from catalog_gui.gui.actions.catalog import choose_path
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.widgets.parts import Label, show_message
 from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.period import Grain
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.wording import some_of
 
@@ -123,9 +124,9 @@ class ExtractDialog(QDialog):
 
     def _offer_days(self, layout: QVBoxLayout) -> None:
         period = self._dataset.period
-        if period is None or period.first[:10] == period.last[:10]:
+        if period is None or period.first.at(Grain.DAY) == period.last.at(Grain.DAY):
             return
-        first, last = (QDate.fromString(text[:10], "yyyy-MM-dd") for text in (period.first, period.last))
+        first, last = (QDate(end.year, end.month, end.day) for end in (period.first, period.last))
         if first.isValid() and last.isValid():
             self.day.setDateRange(first, last)
             self.day.setDate(last)

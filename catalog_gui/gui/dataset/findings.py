@@ -14,12 +14,14 @@ from catalog_gui.gui.widgets.parts import (
     ElidedLabel,
     IconLabel,
     Label,
+    LabelTone,
     button,
     column_of,
     plain_title,
     row_of,
 )
-from catalog_gui.model.dataset import Dataset, Finding, FindingKind, Status
+from catalog_gui.model.dataset import Dataset, Status
+from catalog_gui.model.finding import Finding, FindingKind, Severity
 from catalog_gui.store.notes.edits import dismissal
 
 Found = tuple[Dataset | None, Finding]
@@ -27,18 +29,11 @@ Found = tuple[Dataset | None, Finding]
 BRIEF_ROWS = 3
 _PAGE = 15
 _WIDEST_NAME, _LINK_PADDING = 170, 16
-# What may lose or double rows comes first, and mere proposals last.
-_URGENT = (
-    FindingKind.UNLISTED_FOLDER,
-    FindingKind.UNREADABLE_MEMBERS,
-    FindingKind.UNUSABLE_LOG,
-    FindingKind.MISSING_PERIODS,
-    FindingKind.MISSING_PARTS,
-    FindingKind.TYPE_CONFLICT,
-    FindingKind.SCHEMA_DRIFT,
-    FindingKind.REPEATED_PERIOD,
-    FindingKind.STOPPED_FEED,
-)
+_MARKS: dict[Severity, tuple[str, LabelTone]] = {
+    Severity.ERROR: ("alert-circle-outline", "error"),
+    Severity.WARNING: ("alert-outline", "warning"),
+    Severity.INFO: ("information-outline", "muted"),
+}
 _TABS = {
     FindingKind.MISSING_PERIODS: ("Show calendar", "Partitions"),
     FindingKind.STOPPED_FEED: ("Show calendar", "Partitions"),
@@ -53,8 +48,7 @@ def findings_of(datasets: Sequence[Dataset], general: Sequence[Finding] = ()) ->
     """The most urgent first, without those of datasets that the steward chose to ignore."""
     found: list[Found] = [(None, finding) for finding in general]
     found += [(d, finding) for d in datasets if d.status is not Status.IGNORED for finding in d.findings]
-    ranks = {kind: rank for rank, kind in enumerate(_URGENT)}
-    return sorted(found, key=lambda pair: ranks.get(pair[1].kind, len(ranks)))
+    return sorted(found, key=lambda pair: pair[1].urgency)
 
 
 class FindingList(QWidget):
@@ -124,7 +118,8 @@ class FindingList(QWidget):
     def _add_row(self, rows: QVBoxLayout, dataset: Dataset | None, finding: Finding, name_width: int) -> None:
         text = shortened(finding.message)
         message = ElidedLabel(text) if self._brief else Label(text, wrap=True)
-        parts: list[QWidget] = [IconLabel("alert-outline", 16, "warning")]
+        icon, tone = _MARKS[finding.severity]
+        parts: list[QWidget] = [IconLabel(icon, 16, tone)]
         if name_width:  # The same for all rows, so that the messages line up.
             parts.append(holder := QWidget())
             holder.setFixedWidth(name_width + _LINK_PADDING)

@@ -1,9 +1,9 @@
 """A calendar of a dataset's periods, or a grid of its partitions, in which the gaps stand out."""
 
 import calendar
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPen, QResizeEvent, QShowEvent
@@ -26,6 +26,8 @@ from catalog_gui.gui.phrases import joined, natural_key, period_text
 from catalog_gui.gui.widgets.paged_model import ROOT, Index
 from catalog_gui.gui.widgets.parts import PAGE_MARGIN, ElidedLabel, EmptyState, plain_tooltip, row_of
 from catalog_gui.model.dataset import Dataset, Member
+from catalog_gui.model.months import SHORT_ENGLISH_MONTHS
+from catalog_gui.model.period import Grain, Period
 from catalog_gui.model.wording import counted, size_text
 
 _MOST_COLUMNS = 60
@@ -58,39 +60,37 @@ class Grid:
 
 @dataclass(frozen=True)
 class _Scale:
-    spelling: re.Pattern[str]  # Its groups are the row and the column.
     columns: Sequence[str]
-    column: Callable[[int], str] = str
+    place: Callable[[Period], tuple[str, int]]  # Its row, and the index of its column.
 
 
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-_SCALES = (
-    _Scale(re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d)"), [str(hour) for hour in range(24)]),
-    _Scale(re.compile(r"(\d{4}-\d\d)-(\d\d)"), [str(day) for day in range(1, 32)]),
-    _Scale(re.compile(r"(\d{4})-W(\d\d)"), [str(week) for week in range(1, 54)]),
-    _Scale(re.compile(r"(\d{4})-(\d\d)"), _MONTHS, lambda month: _MONTHS[month - 1]),
-    _Scale(re.compile(r"(\d{4})-Q(\d)"), ("Q1", "Q2", "Q3", "Q4"), lambda quarter: f"Q{quarter}"),
-    _Scale(re.compile(r"(\d{3})(\d)"), [str(year) for year in range(10)]),
-)
+_SCALES = {
+    Grain.HOUR: _Scale([str(hour) for hour in range(24)], lambda at: (str(at.at(Grain.DAY)), at.hour)),
+    Grain.DAY: _Scale([str(day) for day in range(1, 32)], lambda at: (str(at.at(Grain.MONTH)), at.day - 1)),
+    Grain.MONTH: _Scale(
+        [name.title() for name in SHORT_ENGLISH_MONTHS], lambda at: (str(at.year), at.month - 1)
+    ),
+    Grain.QUARTER: _Scale(("Q1", "Q2", "Q3", "Q4"), lambda at: (str(at.year), at.quarter - 1)),
+    Grain.YEAR: _Scale([str(year) for year in range(10)], lambda at: (f"{at.year // 10}0s", at.year % 10)),
+}
 
 
 def calendar_of(dataset: Dataset) -> Grid:
     """At the dataset's cadence: a daily feed whose names hold the hour too is shown by day."""
     if dataset.period is None:
         return Grid()
-    sample = (dataset.period.missing or (dataset.period.last,))[0]
+    grain = (dataset.period.missing or (dataset.period.last,))[0].grain
     if dataset.period.cadence not in (None, "hourly"):
-        sample = sample.partition("T")[0]
-    scale = next((scale for scale in _SCALES if scale.spelling.fullmatch(sample)), None)
-    if scale is None:
-        return Grid()
+        grain = min(grain, Grain.DAY)
+    scale = _SCALES[grain]
     cells: dict[tuple[str, str], Cell] = {}
 
-    def cell_of(period: str | None) -> Cell | None:
-        if not (match := scale.spelling.match(period or "")):
+    @cache
+    def cell_of(period: Period | None) -> Cell | None:
+        if period is None or period.grain < grain:
             return None
-        row = match[1] + "0s" if scale is _SCALES[-1] else match[1]
-        return cells.setdefault((row, scale.column(int(match[2]))), Cell(match[0]))
+        row, column = scale.place(period)
+        return cells.setdefault((row, scale.columns[column]), Cell(str(period.at(grain))))
 
     unplaced = 0
     for member in dataset.members:
@@ -218,7 +218,7 @@ class PartitionsPanel(QWidget):
         outside = f"{counted(grid.unplaced, 'file')} not shown" if grid.unplaced else ""
         self.summary.setText(joined([*facts, outside]))
         more = f" and {len(missing) - _GAPS_NAMED:,} more" if len(missing) > _GAPS_NAMED else ""
-        self.gaps.setText(f"Missing: {', '.join(missing[:_GAPS_NAMED])}{more}" if missing else "")
+        self.gaps.setText(f"Missing: {', '.join(map(str, missing[:_GAPS_NAMED]))}{more}" if missing else "")
         if gap := next((place for place, cell in grid.cells.items() if cell.missing), None):
             self.table.scrollTo(self.model.index(grid.rows.index(gap[0]), grid.columns.index(gap[1])))
 

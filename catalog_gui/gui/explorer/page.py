@@ -18,7 +18,8 @@ from catalog_gui.gui.explorer.sidebar import Sidebar
 from catalog_gui.gui.overview.page import Overview, Summary, summary_of
 from catalog_gui.gui.phrases import joined
 from catalog_gui.gui.widgets.parts import EmptyState
-from catalog_gui.model.dataset import Dataset, Finding, Member
+from catalog_gui.model.dataset import Dataset, Member
+from catalog_gui.model.finding import Finding
 from catalog_gui.model.wording import counted, size_text
 from catalog_gui.store.search import Hit
 

@@ -11,6 +11,7 @@ from catalog_gui.detection.schemas.compare import align
 from catalog_gui.formats.known import FORMATS
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.history import Change, ChangeKind
+from catalog_gui.model.period import BEFORE_ALL, Period
 from catalog_gui.model.schema import FieldPath, FieldType, walk_fields
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
@@ -39,8 +40,8 @@ class Outline(Value, frozen=True, kw_only=True):
     missing: tuple[str, ...] = ()  # The columns that its newest file lacks.
 
 
-def arrival_order(member: Member) -> tuple[str, int, str]:
-    return member.period or "", member.entry.stamp, member.entry.path
+def arrival_order(member: Member) -> tuple[Period, int, str]:
+    return member.period or BEFORE_ALL, member.entry.stamp, member.entry.path
 
 
 def outlines(state: State) -> list[Outline]:

@@ -2,7 +2,8 @@
 
 from msgspec.structs import replace
 
-from catalog_gui.model.dataset import Dataset, Finding, FindingKind
+from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.finding import Finding, FindingKind
 from catalog_gui.model.schema import Field, FieldType, walk_fields
 from catalog_gui.store.state import State
 

@@ -68,7 +68,7 @@ def _held_by_files(dataset: Dataset) -> list[tuple[Types, list[Member]]]:
 
 
 def _span(members: Sequence[Member]) -> str:
-    periods = [member.period for member in members if member.period]
+    periods = [str(member.period) for member in members if member.period]
     moments = periods or [iso_time(member.entry.stamp)[:10] for member in members]
     return " to ".join(dict.fromkeys((min(moments), max(moments)))) if moments else "now"
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.dataset import Finding, Status
+from catalog_gui.model.dataset import Status
 from catalog_gui.model.errors import WrongCall
+from catalog_gui.model.finding import Finding
 from catalog_gui.model.notes import DISMISSED_PREFIX, PROPERTY_PREFIX, NoteEdit
 from catalog_gui.model.schema import FieldType, walk_fields
 

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from catalog_gui.detection.questions.kind import open_questions
 from catalog_gui.detection.schemas.compare import loose_name
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.dataset import Dataset, Finding, FindingKind, Status
+from catalog_gui.model.dataset import Dataset, Status
 from catalog_gui.model.files import FailureKind, lies_in
+from catalog_gui.model.finding import Finding, FindingKind
 from catalog_gui.model.notes import DISMISSED_PREFIX, FOLDER_PREFIX, PROPERTY_PREFIX, Note, Orphan
 from catalog_gui.model.schema import Field, FieldPath, FieldType, walk_fields
 from catalog_gui.store.notes.edits import CATALOG_SUBJECT, dismissal_key, folders_from, note_text

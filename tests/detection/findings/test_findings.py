@@ -1,8 +1,8 @@
 import pytest
 
 from catalog_gui.detection.group import group
-from catalog_gui.model.dataset import Period
 from catalog_gui.model.files import EMPTY
+from catalog_gui.model.period import Coverage, parse_period
 from catalog_gui.model.settings import Pattern, Rule, Settings
 from tests.detection.lakes import (
     CLICKS,
@@ -32,34 +32,38 @@ WEEKDAYS = [
 ]
 
 
+def covering(first, last, cadence=None, missing=()):
+    return Coverage(parse_period(first), parse_period(last), cadence, tuple(map(parse_period, missing)))
+
+
 @pytest.mark.parametrize(
     ("dates", "period"),
     [
-        (days(5), Period("2024-03-01", "2024-03-05", "daily")),
+        (days(5), covering("2024-03-01", "2024-03-05", "daily")),
         (
             ["20240301", "20240302", "20240304", "20240305"],
-            Period("2024-03-01", "2024-03-05", "daily", ("2024-03-03",)),
+            covering("2024-03-01", "2024-03-05", "daily", ("2024-03-03",)),
         ),
-        (WEEKDAYS, Period("2024-12-09", "2025-01-07", "weekdays")),
-        (WEEKDAYS[:1] + WEEKDAYS[2:], Period("2024-12-09", "2025-01-07", "weekdays", ("2024-12-10",))),
-        ([day for day in days(20) if day.weekday() < 6], Period("2024-03-01", "2024-03-20", "daily")),
+        (WEEKDAYS, covering("2024-12-09", "2025-01-07", "weekdays")),
+        (WEEKDAYS[:1] + WEEKDAYS[2:], covering("2024-12-09", "2025-01-07", "weekdays", ("2024-12-10",))),
+        ([day for day in days(20) if day.weekday() < 6], covering("2024-03-01", "2024-03-20", "daily")),
         (
             ["2024-03-04", "2024-03-12", "2024-03-18", "2024-04-01"],
-            Period("2024-03-04", "2024-04-01", "weekly", ("2024-03-25",)),
+            covering("2024-03-04", "2024-04-01", "weekly", ("2024-03-25",)),
         ),
-        (["2024-01-31", "2024-02-29", "2024-03-31"], Period("2024-01-31", "2024-03-31", "monthly")),
-        (["Nov 2023", "Dez 2023", "2024-02"], Period("2023-11", "2024-02", "monthly", ("2024-01",))),
-        (["Q3 2023", "2023Q4", "2024-Q2"], Period("2023-Q3", "2024-Q2", "quarterly", ("2024-Q1",))),
-        ([2020, 2021, 2022], Period("2020", "2022", "yearly")),
-        (["20240301T22", "20240301T23", "20240302T00"], Period("2024-03-01T22", "2024-03-02T00", "hourly")),
+        (["2024-01-31", "2024-02-29", "2024-03-31"], covering("2024-01-31", "2024-03-31", "monthly")),
+        (["Nov 2023", "Dez 2023", "2024-02"], covering("2023-11", "2024-02", "monthly", ("2024-01",))),
+        (["Q3 2023", "2023Q4", "2024-Q2"], covering("2023-Q3", "2024-Q2", "quarterly", ("2024-Q1",))),
+        ([2020, 2021, 2022], covering("2020", "2022", "yearly")),
+        (["20240301T22", "20240301T23", "20240302T00"], covering("2024-03-01T22", "2024-03-02T00", "hourly")),
         (
             [f"{day}T{hour:02}" for day in days(2) for hour in range(9, 17)],
-            Period("2024-03-01T09", "2024-03-02T16", "hourly"),
+            covering("2024-03-01T09", "2024-03-02T16", "hourly"),
         ),
-        (["20240301_0105", "20240302_0259", "20240303_2310"], Period("2024-03-01", "2024-03-03", "daily")),
-        (["12-31-2020", "01-01-2021", "01-02-2021"], Period("2020-12-31", "2021-01-02", "daily")),
-        (["31-01-2021", "01-02-2021", "02-02-2021"], Period("2021-01-31", "2021-02-02", "daily")),
-        (["2024-01-08", "2024-04-02", "2024-09-02"], Period("2024-01-08", "2024-09-02")),
+        (["20240301_0105", "20240302_0259", "20240303_2310"], covering("2024-03-01", "2024-03-03", "daily")),
+        (["12-31-2020", "01-01-2021", "01-02-2021"], covering("2020-12-31", "2021-01-02", "daily")),
+        (["31-01-2021", "01-02-2021", "02-02-2021"], covering("2021-01-31", "2021-02-02", "daily")),
+        (["2024-01-08", "2024-04-02", "2024-09-02"], covering("2024-01-08", "2024-09-02")),
         ([1001, 1450, 2001, 3020], None),
     ],
 )

@@ -123,7 +123,7 @@ def test_a_table_is_what_its_log_says_under_any_pattern():
 
     assert files_by_name(found) == {"all": ["t/notes.csv"], "t": ["t/ab/new.parquet"]}
     table = found.datasets[1]
-    assert (table.format, table.fields, table.row_count, table.period.last) == (
+    assert (table.format, table.fields, table.row_count, str(table.period.last)) == (
         "iceberg",
         LOG.schema.fields,
         2,

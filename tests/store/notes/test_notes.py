@@ -7,8 +7,9 @@ import pytest
 from msgspec.structs import replace
 
 from catalog_gui.cli.output import follow
-from catalog_gui.model.dataset import FindingKind, Status
+from catalog_gui.model.dataset import Status
 from catalog_gui.model.errors import WrongCall
+from catalog_gui.model.finding import FindingKind
 from catalog_gui.model.notes import FOLDER_PREFIX, NoteEdit
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.settings import Pattern, Rule, Settings

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from catalog_gui.detection.drafts import Basis, Draft, Identity, Origin, joined, schemas_of
 from catalog_gui.detection.schemas.clusters import cluster
 from catalog_gui.detection.schemas.compare import column_keys
+from catalog_gui.model.period import Grain
 from catalog_gui.model.schema import Field, FieldType, Schema
 from catalog_gui.model.sequences import grouped, spread
 from catalog_gui.paths import vocabulary
-from catalog_gui.paths.dates import YEAR
 from catalog_gui.paths.tokens import folder_name, words_of
 
 _FEWEST_FILES, _FEWEST_FOLDERS, _FEWEST_COLUMNS = 3, 5, 3
@@ -70,7 +70,7 @@ def _is_undated_in_one_folder(draft: Draft) -> bool:
     own_dates = [file.member.period for file in draft.files if file.member.period != file.folder.period]
     return (
         len(own_dates) < len(draft.files)
-        and all(len(period or "") == YEAR for period in own_dates)
+        and all(period and period.grain is Grain.YEAR for period in own_dates)
         and all(file.folder.path == first.folder.path for file in draft.files)
         and len(set(map(same_columns, schemas_of(draft.files)))) == 1
     )

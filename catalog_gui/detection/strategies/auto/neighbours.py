@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from catalog_gui.detection.drafts import File, joined
 from catalog_gui.detection.schemas.compare import column_keys
 from catalog_gui.model.months import DOUBTFUL_MONTHS
+from catalog_gui.model.period import Period
 from catalog_gui.model.sequences import grouped, spread
 from catalog_gui.paths import vocabulary
 from catalog_gui.paths.dates import period_in, within
@@ -148,7 +149,7 @@ def _stray_moves(shapes: Shapes) -> dict[Shape, Shape]:
     """Files of a dated series that carry a word more: `Sales Mar 2024 signed`, `vendas_out_2024`."""
     dated = {shape for shape, files in shapes.items() if len(files) > 1 and files[0].member.period}
     folders = {folder for folder, _ in dated}
-    periods: dict[Shape, list[str]] = {}
+    periods: dict[Shape, list[Period]] = {}
     moves = {}
     for shape, files in shapes.items():
         if shape[0] not in folders or not shape[1]:
@@ -179,10 +180,10 @@ def _stray_moves(shapes: Shapes) -> dict[Shape, Shape]:
     return moves
 
 
-def _fills_a_gap(period: str, held: list[str]) -> bool:
+def _fills_a_gap(period: Period, held: list[Period]) -> bool:
     """`sales_2025_forecast` after 2024 fills none, and nor does `sales_2024_total` among months."""
     place = bisect_left(held, period)
-    return 0 < place < len(held) and held[place] != period and len(held[place]) == len(period)
+    return 0 < place < len(held) and held[place] != period and held[place].grain is period.grain
 
 
 def _words_around_date(text: str, date_end: int) -> tuple[str, list[str]]:

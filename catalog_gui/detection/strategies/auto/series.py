@@ -9,6 +9,7 @@ from catalog_gui.detection.schemas.compare import Columns, column_keys
 from catalog_gui.detection.sheets import by_sheet
 from catalog_gui.detection.strategies.auto.headers import without_false_headers
 from catalog_gui.formats.known import FORMATS
+from catalog_gui.model.period import Grain
 from catalog_gui.paths.shapes import Shape
 from catalog_gui.paths.tokens import with_ids_elided
 
@@ -67,7 +68,9 @@ def _join_drifted(groups: list[list[File]]) -> list[list[File]]:
     for files in groups:
         # A `latest` file stands for a date, and need not spell one.
         days = {
-            (file.member.period or "")[:10] for file in files if file.member.period or not file.name.marked
+            str(file.member.period.at(Grain.DAY)) if file.member.period else ""
+            for file in files
+            if file.member.period or not file.name.marked
         }
         if not days or "" in days:
             undated.append(files)

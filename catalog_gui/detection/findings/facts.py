@@ -1,0 +1,186 @@
+"""The details of each finding, and its wording."""
+
+from collections.abc import Sequence
+
+from catalog_gui.model.finding import Fact, FindingKind
+from catalog_gui.model.sequences import grouped
+from catalog_gui.model.value import Value
+from catalog_gui.model.wording import counted, names_of, quoted, some_of
+
+_MOST_CLAUSES = 3
+
+
+def _files(paths: Sequence[str]) -> str:
+    return counted(len(paths), "file")
+
+
+class FolderNotListed(Fact, frozen=True):
+    kind = FindingKind.UNLISTED_FOLDER
+
+    def message(self, files: Sequence[str]) -> str:
+        return f"The folder {files[0]} could not be listed, so datasets may lack its files."
+
+
+class UnreadableMembers(Fact, frozen=True):
+    kind = FindingKind.UNREADABLE_MEMBERS
+
+    def message(self, files: Sequence[str]) -> str:
+        return f"{_files(files)} that would belong here can't be read: {names_of(files)}."
+
+
+class DamagedLines(Fact, frozen=True):
+    kind = FindingKind.UNREADABLE_MEMBERS
+    lines: int
+
+    def message(self, files: Sequence[str]) -> str:
+        return f"Some lines are cut or not JSON in {_files(files)}: {names_of(files)}."
+
+
+class SkippedParts(Fact, frozen=True):
+    kind = FindingKind.MISSING_PARTS
+    numbers: tuple[int, ...]
+
+    def message(self, files: Sequence[str]) -> str:
+        numbers = some_of([str(number) for number in self.numbers])
+        return (
+            f"The numbering skips {counted(len(self.numbers), 'part')} ({numbers}), beside {names_of(files)}."
+        )
+
+
+class MissingPeriods(Fact, frozen=True):
+    kind = FindingKind.MISSING_PERIODS
+    unit: str
+    periods: tuple[str, ...]
+
+    def message(self, files: Sequence[str]) -> str:
+        return f"There is no file for {counted(len(self.periods), self.unit)}: {some_of(self.periods)}."
+
+
+class SendersWithGaps(Fact, frozen=True):
+    """Some stores, sites or regions lack a period that the others have."""
+
+    kind = FindingKind.MISSING_PERIODS
+    unit: str
+    gaps: tuple[tuple[str, tuple[str, ...]], ...]  # The first few senders, each with its periods.
+    senders: int
+
+    def message(self, files: Sequence[str]) -> str:
+        clauses = [f"{quoted(sender)} has none for {some_of(periods)}" for sender, periods in self.gaps]
+        more = f"; and {self.senders - len(clauses):,} more" if self.senders > len(clauses) else ""
+        return f"Some {self.unit}s lack a file that the others have: {'; '.join(clauses)}{more}."
+
+
+class TypeConflict(Fact, frozen=True):
+    kind = FindingKind.TYPE_CONFLICT
+    column: str
+    files_by_type: tuple[tuple[str, int], ...]
+
+    def message(self, files: Sequence[str]) -> str:
+        shares = [f"{type} in {counted(count, 'file')}" for type, count in self.files_by_type]
+        return f"{quoted(self.column)} is {some_of(shares)}."
+
+
+class TypeConflicts(Fact, frozen=True):
+    kind = FindingKind.TYPE_CONFLICT
+    columns: tuple[str, ...]
+
+    def message(self, files: Sequence[str]) -> str:
+        return f"The files disagree on the types of {some_of([quoted(name) for name in self.columns])}."
+
+
+class ColumnChange(Value, frozen=True):
+    column: str
+    what: str  # A clause: "appears from 2024-03 on".
+
+
+class SchemaDrift(Fact, frozen=True):
+    kind = FindingKind.SCHEMA_DRIFT
+    changes: tuple[ColumnChange, ...]
+
+    def message(self, files: Sequence[str]) -> str:
+        clauses = [
+            f"{some_of([quoted(each.column) for each in alike])} {_plural(what) if len(alike) > 1 else what}"
+            for what, alike in grouped(self.changes, lambda change: change.what).items()
+        ]
+        if len(self.changes) == 1:
+            return f"{clauses[0]}."
+        left_out = len(clauses) - _MOST_CLAUSES
+        more = f"; {counted(left_out, 'more change')}" if left_out > 0 else ""
+        return f"The columns change: {'; '.join(clauses[:_MOST_CLAUSES])}{more}."
+
+
+def _plural(clause: str) -> str:
+    verb, _, rest = clause.partition(" ")
+    return f"{'are' if verb == 'is' else verb.removesuffix('s')} {rest}"
+
+
+class RepeatedPeriods(Fact, frozen=True):
+    kind = FindingKind.REPEATED_PERIOD
+    periods: tuple[str, ...]
+
+    def message(self, files: Sequence[str]) -> str:
+        subject = "Some files are versions of one"
+        if self.periods:
+            subject = f"There is more than one file for {some_of(self.periods)}"
+        return f"{subject}, so rows may be there twice: {names_of(files)}."
+
+
+class LatestBesideDated(Fact, frozen=True):
+    kind = FindingKind.REPEATED_PERIOD
+
+    def message(self, files: Sequence[str]) -> str:
+        return f"{names_of(files)} may repeat the rows of the newest dated file."
+
+
+class StoppedFeed(Fact, frozen=True):
+    kind = FindingKind.STOPPED_FEED
+    last: str
+    newest_elsewhere: str
+
+    def message(self, files: Sequence[str]) -> str:
+        return f"The files stop at {self.last}, while other datasets go on to {self.newest_elsewhere}."
+
+
+class UnlikeSchemas(Fact, frozen=True):
+    kind = FindingKind.UNLIKE_SCHEMAS
+    add_columns: bool
+
+    def message(self, files: Sequence[str]) -> str:
+        outcome = "" if self.add_columns else ", and add none"
+        return f"The columns of {_files(files)} are unlike the others{outcome}: {names_of(files)}."
+
+
+class MixedFormats(Fact, frozen=True):
+    kind = FindingKind.MIXED_FORMATS
+    files_by_format: tuple[tuple[str, int], ...]
+
+    def message(self, files: Sequence[str]) -> str:
+        shares = [counted(count, f"{format} file") for format, count in self.files_by_format]
+        return f"The dataset has {some_of(shares)}."
+
+
+class TwinInAnotherFormat(Fact, frozen=True):
+    kind = FindingKind.MIXED_FORMATS
+    dataset: str
+    format: str
+
+    def message(self, files: Sequence[str]) -> str:
+        return f"{quoted(self.dataset)} looks like the same table, in {self.format} files."
+
+
+class SameColumns(Fact, frozen=True):
+    kind = FindingKind.SAME_SCHEMA
+    datasets: tuple[str, ...]
+
+    def message(self, files: Sequence[str]) -> str:
+        names = some_of([quoted(name) for name in self.datasets])
+        verb = "have" if len(self.datasets) > 1 else "has"
+        return f"{names} {verb} the same columns. Merge them if they are one table."
+
+
+class UnusedRule(Fact, frozen=True):
+    kind = FindingKind.UNUSED_RULE
+    rule: str
+
+    def message(self, files: Sequence[str]) -> str:
+        return f"The rule {quoted(self.rule)} matches no file."
