@@ -1,0 +1,187 @@
+"""What kind of thing a cell, a row or a column of text holds."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime, time
+from enum import Enum, auto
+from functools import cached_property, lru_cache
+from statistics import median_high
+
+from catalog_gui.formats.values.infer import is_value
+from catalog_gui.formats.values.spellings import NULL_WORDS
+
+Row = Sequence[str]
+
+COMMENT_MARKS = ("#", "//", "%", "```")
+PROBE_COLUMNS = 200  # Further columns tell nothing new of the layout.
+_LONGEST_DATUM = 300
+_LARGEST_WHOLE_FLOAT = 1e15
+_TYPED_SHARE = 0.75  # Of a column's values. The rest may be remarks, or marks that we don't know.
+
+
+class CellKind(Enum):
+    EMPTY = auto()
+    MISSING = auto()
+    TEXT = auto()
+    NUMBER = auto()
+    YEAR = auto()
+    DATE = auto()  # Or a time.
+    SPAN = auto()  # A quarter, a month, a school year or a band of ages: as often a name as a value.
+    TOKEN = auto()  # An address, a long id or a truth value.
+
+
+FIGURES = frozenset({CellKind.NUMBER, CellKind.YEAR})
+PERIODS = frozenset({CellKind.YEAR, CellKind.DATE, CellKind.SPAN})
+DATA = frozenset({CellKind.NUMBER, CellKind.YEAR, CellKind.DATE, CellKind.TOKEN})
+TYPED = DATA | PERIODS
+LABELS = frozenset({CellKind.TEXT, CellKind.SPAN})
+
+_ANSWERS = frozenset({"no", "yes"})  # They also head row numbers, and votes.
+_NO_VALUE = re.compile(r"[-–—.:*…?/_ ]+|\(\w{1,2}\)|\[[a-z]\]").fullmatch
+_YEAR_DIGITS = "(?:1[89]|2[01])[0-9]{2}"
+_YEAR = re.compile(rf"{_YEAR_DIGITS}(\.0)?").fullmatch
+_MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
+_SPAN = re.compile(
+    rf"(?i){_YEAR_DIGITS}(?: ?[-–/] ?[0-9]{{2,4}}|[- ]?[QMWHST][0-9]{{1,2}}|[- ]{_MONTH}| ?\(?[a-z*]\)?|年)"
+    rf"|(?:[QH][1-4]|FY|{_MONTH})[- /']?(?:{_YEAR_DIGITS}|[0-9]{{2}})|[0-9]{{1,3}} ?[-–~～] ?[0-9]{{1,3}}"
+).fullmatch
+_FIGURE = re.compile(r"[-+−(<>]? ?[$€£¥]? ?-?[0-9.,]*[0-9](?:[eE][-+]?[0-9]+)? ?[%€$£*)]{0,3}").fullmatch
+_MOMENT = re.compile(r".*(?:[0-9]:[0-9]{2}|[0-9][-/. ]\w+[-/. ]+[0-9]|[A-Za-z]{3}.*[0-9]|年)").match
+_TOKEN = re.compile(
+    r"[^@\s]+@[^@\s]+\.\w+|\w+://\S+|(?=.*[0-9])[0-9a-fA-F-]{16,}|[-+(0-9][-+()0-9 .:/]{6,}|0x[0-9a-fA-F]+"
+).fullmatch
+
+
+def kind_of(cell: str) -> CellKind:
+    """Of a trimmed cell."""
+    if not cell:
+        return CellKind.EMPTY
+    return _kind_of(cell) if len(cell) < _LONGEST_DATUM else CellKind.TEXT
+
+
+@lru_cache(maxsize=8192)
+def _kind_of(cell: str) -> CellKind:
+    if _FIGURE(cell) and cell.count(".") < 2:
+        return CellKind.YEAR if _YEAR(cell) else CellKind.NUMBER
+    if cell in NULL_WORDS or _NO_VALUE(cell):
+        return CellKind.MISSING
+    if _SPAN(cell):
+        return CellKind.SPAN
+    if is_value(cell):
+        if cell.isalpha():
+            return CellKind.TEXT if cell.lower() in _ANSWERS else CellKind.TOKEN
+        return CellKind.DATE if _MOMENT(cell) else CellKind.NUMBER
+    return CellKind.TOKEN if _TOKEN(cell) else CellKind.TEXT
+
+
+def cell_text(cell: object) -> str:
+    """A sheet's cell as text."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < _LARGEST_WHOLE_FLOAT:
+        return str(int(cell))
+    if isinstance(cell, datetime) and cell.time() == time():
+        cell = cell.date()
+    if isinstance(cell, date | time):
+        return cell.isoformat()
+    return "" if cell is None else str(cell)
+
+
+def trimmed(row: Row) -> Row:
+    return [cell.strip() for cell in row[:PROBE_COLUMNS]]
+
+
+def is_blank(row: Row) -> bool:
+    return not "".join(row).strip()
+
+
+def count_filled(row: Row) -> int:
+    return len(row) - row.count("")
+
+
+def filled_places(row: Row) -> tuple[int, ...]:
+    return tuple(place for place, cell in enumerate(row) if cell)
+
+
+def first_filled(row: Row) -> str:
+    return next(filter(None, row), "")
+
+
+def is_datum(cell: str) -> bool:
+    """A figure, a date, an address or the like: nothing that would name a column."""
+    return kind_of(cell) in DATA
+
+
+def is_label(cell: str) -> bool:
+    return kind_of(cell) in LABELS
+
+
+def is_comment(row: Row, width: int) -> bool:
+    """`# checked, twice` is one, but `#rain,2` is a record that starts with a hashtag."""
+    if not row or len(row) >= width or not row[0].startswith(COMMENT_MARKS):
+        return False
+    is_tag = row[0][1:2].isalnum() and " " not in row[0] and not row[0].endswith(":")
+    return not is_tag or len(row) == 1
+
+
+class Body:
+    """Some trimmed rows of data, by which the rows above and below them are judged."""
+
+    def __init__(self, rows: Iterable[Row]) -> None:
+        self.rows = list(rows)
+        self.width = max(map(len, self.rows), default=0)
+        self._values = [
+            [row[place] for row in self.rows if place < len(row) and kind_of(row[place]) not in _ABSENT]
+            for place in range(self.width)
+        ]
+        self._kinds = list(map(_column_kind, self._values))
+        self.typed = frozenset(place for place, kind in enumerate(self._kinds) if kind in TYPED)
+
+    def values(self, place: int) -> list[str]:
+        return self._values[place] if place < self.width else []
+
+    def kind(self, place: int) -> CellKind:
+        return self._kinds[place] if place < self.width else CellKind.EMPTY
+
+    @cached_property
+    def usual(self) -> int:
+        """How many cells a row fills."""
+        return median_high(map(count_filled, self.rows)) if self.rows else 0
+
+    @cached_property
+    def used(self) -> tuple[int, ...]:
+        return tuple(place for place, values in enumerate(self._values) if values)
+
+    def fits(self, place: int, cell: str) -> bool:
+        """Whether a cell is a figure among figures, a date among dates, and so on."""
+        kinds = {kind_of(cell), self.kind(place)}
+        return kinds <= FIGURES or kinds <= PERIODS or (CellKind.TOKEN in kinds and kinds <= DATA)
+
+    def count_fitting(self, row: Row) -> int:
+        return sum(self.fits(place, cell) for place, cell in enumerate(row) if cell)
+
+    def strangers(self, row: Row) -> list[int]:
+        """The places where a row has words among figures or dates, or dates among figures."""
+        return [
+            place
+            for place, cell in enumerate(row)
+            if place in self.typed
+            and (kind := kind_of(cell)) not in _ABSENT
+            and (kind is CellKind.TEXT or (kind not in FIGURES and not self.fits(place, cell)))
+        ]
+
+
+_ABSENT = (CellKind.EMPTY, CellKind.MISSING)
+
+
+def _column_kind(values: list[str]) -> CellKind:
+    if not values:
+        return CellKind.EMPTY
+    kinds = Counter(map(kind_of, values))
+    least = _TYPED_SHARE * len(values)
+    if len(values) - kinds.pop(CellKind.TEXT, 0) < least:
+        return CellKind.TEXT
+    commonest = kinds.most_common(1)[0][0]
+    are_figures = commonest is CellKind.YEAR and sum(kinds[kind] for kind in PERIODS) < least
+    return CellKind.NUMBER if are_figures else commonest

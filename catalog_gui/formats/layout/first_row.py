@@ -1,0 +1,254 @@
+"""Whether a row names the columns below it, or is a record. Names are published, so a guess is not enough."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from enum import Enum, auto
+from functools import cached_property
+from itertools import pairwise
+
+from catalog_gui.formats.layout.cells import (
+    FIGURES,
+    Body,
+    CellKind,
+    Row,
+    count_filled,
+    is_datum,
+    kind_of,
+)
+from catalog_gui.formats.layout.rules import LayoutRule, first_rule
+from catalog_gui.formats.layout.vocabulary import is_missing_word, is_usual_name
+
+_LONGEST_STEP_IN_YEARS = 25
+_NEAR_A_YEAR = range(1000, 3000)
+_FEWEST_STEPS = 3  # Of a scale. Two numbers rise by chance.
+_FEWEST_FOR_A_HABIT = 2  # Values that a column needs before it can be said to write them one way.
+_FEWEST_FOR_CATEGORIES = 8
+_RARE_VALUE_SHARE = 0.15  # Where so few values occur only once, a new one is unlikely to be a value.
+_HABIT_SHARE = 0.9
+_SENTENCE_WORDS = 5
+_MANY_COLUMNS = 6
+_PROGRAMMERS_NAME = re.compile(r"[^\W\d]\w*_\w+|[a-z]+([A-Z][a-z]+)+").fullmatch
+_PROPER_NAME = re.compile(r"[^\W\d_a-z][^\W\d_A-Z]+\.?(,? [^\W\d_a-z][^\W\d_]*\.?){1,2}").fullmatch
+_NUMBERED = re.compile(r"(\D{1,12})([0-9]{1,3})").fullmatch
+
+
+class Role(Enum):
+    NAMES = auto()
+    RECORD = auto()
+    OPEN = auto()
+
+
+class Heading:
+    """A trimmed row, as a candidate for naming the rows below. `further` are more of them than `body` has."""
+
+    def __init__(self, row: Row, body: Body, further: Sequence[Row] = ()) -> None:
+        self.row, self.body, self._further = row, body, further or body.rows
+
+    @cached_property
+    def periods(self) -> list[int]:
+        """The places of numbers that name columns: years, or a scale."""
+        return self._years() or self._scale()
+
+    @cached_property
+    def labels(self) -> list[int]:
+        """The places of words over figures or dates, but for marks that records have too."""
+        places = self.body.strangers(self.row)
+        if not places:
+            return []
+        records = (row for row in self.body.rows if self.body.count_fitting(row) > len(self.body.strangers(row)))
+        marks = {row[place] for row in records for place in self.body.typed if place < len(row)}
+        is_short = len(places) == len(self.body.used)  # `x` alone may be a mark, but `x,y` are names.
+        return [
+            place
+            for place in places
+            if (cell := self.row[place]) not in marks
+            and (not is_missing_word(cell) or (len(cell) <= 2 and (is_short or self._is_one_of_many(cell))))
+        ]
+
+    def _is_one_of_many(self, cell: str) -> bool:
+        return self.row.count(cell) == 1 and len(self.body.strangers(self.row)) > 1
+
+    @cached_property
+    def data(self) -> int:
+        """How many of its cells are figures, dates and the like that name nothing."""
+        naming = {*self.periods, *self.labels}
+        return sum(is_datum(cell) for place, cell in enumerate(self.row) if place not in naming)
+
+    @cached_property
+    def signs(self) -> Counter[Role]:
+        """What its cells of text say, each by its own column."""
+        places = (place for place, cell in enumerate(self.row) if kind_of(cell) is CellKind.TEXT)
+        return Counter(map(self._sign, places))
+
+    def column(self, place: int) -> list[str]:
+        return [row[place] for row in self._further if place < len(row) and row[place] and row != self.row]
+
+    def _sign(self, place: int) -> Role:
+        cell, values = self.row[place], self.column(place)
+        if place in self.labels:
+            return Role.NAMES
+        if is_usual_name(cell) and (" " not in cell or not any(map(is_usual_name, values))):
+            return Role.NAMES if cell not in values[1:] or len(values) <= _FEWEST_FOR_A_HABIT else Role.RECORD
+        if cell in values or _has_their_pattern(cell, values):
+            return Role.RECORD
+        if _is_no_category(cell, values) or _breaks_their_habit(cell, values):
+            return Role.NAMES
+        return Role.OPEN
+
+    def _years(self) -> list[int]:
+        places = [place for place, cell in enumerate(self.row) if kind_of(cell) is CellKind.YEAR]
+        under = [cell for place in places for cell in self.body.values(place)]
+        years = [int(self.row[place][:4]) for place in places]
+        if not under or 2 * sum(kind_of(cell) is CellKind.YEAR for cell in under) >= len(under):
+            return []
+        if len(set(years)) > 1:
+            is_close = all(b - a <= _LONGEST_STEP_IN_YEARS for a, b in pairwise(sorted(years)))
+            others = sum(kind_of(cell) is CellKind.NUMBER for cell in self.row)
+            return places if is_close and others < len(years) else []
+        if places == [0] or any(kind_of(cell) is CellKind.NUMBER for cell in self.row):
+            return []
+        if any(cell.isdecimal() and len(cell) == len("1999") and int(cell) in _NEAR_A_YEAR for cell in under):
+            return []
+        is_named = len(places) > 1 or not self.row[0] or is_usual_name(self.row[0])
+        return places if is_named or 2 * sum(map(str.isdigit, under)) < len(under) else []
+
+    def _scale(self) -> list[int]:
+        places = [place for place, cell in enumerate(self.row) if kind_of(cell) in FIGURES]
+        cells = [self.row[place] for place in places]
+        under = [cell for place in places for cell in self.body.values(place)]
+        if not under or not all(cell.isdecimal() and len(cell) < len("100000") for cell in cells):
+            return []
+        numbers = list(map(int, cells))
+        steps = {later - earlier for earlier, later in pairwise(numbers)}
+        has_corner = not self.row[0] and all(row[0] for row in self.body.rows)
+        if steps <= {1} and numbers[0] <= 1 and has_corner:  # As pandas numbers its columns.
+            return places
+        if len(cells) < _FEWEST_STEPS or min(steps) <= 0:
+            return []
+        is_unlike = not any(map(str.isdigit, under)) and (steps == {1} or len(self.body.rows) >= _FEWEST_STEPS)
+        is_ruler = len(steps) == 1 and len(cells) >= _MANY_COLUMNS and not _rises_evenly(self.body.rows[0], places)
+        return places if is_unlike or is_ruler else []
+
+
+def _rises_evenly(row: Row, places: list[int]) -> bool:
+    cells = [row[place] for place in places if place < len(row)]
+    if not all(cell.isdecimal() and len(cell) < len("100000") for cell in cells):
+        return False
+    return len({int(later) - int(earlier) for earlier, later in pairwise(cells)}) == 1
+
+
+def _has_their_pattern(cell: str, values: list[str]) -> bool:
+    """`AB-1041` over `AB-1042`, or `Ann Meier` over `Bob Keller`."""
+    if not values:
+        return False
+    if _PROPER_NAME(cell):
+        return 2 * sum(map(bool, map(_PROPER_NAME, values))) > len(values)
+    pattern = _pattern(cell)
+    return "0" in pattern and 2 * sum(_pattern(value) == pattern for value in values) > len(values)
+
+
+def _pattern(cell: str) -> str:
+    return re.sub("[0-9]+", "0", re.sub("[A-Z]", "A", cell))
+
+
+def _is_no_category(cell: str, values: list[str]) -> bool:
+    """The column repeats a few values, and this is none of them."""
+    rare = sum(count == 1 for count in Counter(values).values())
+    return len(values) >= _FEWEST_FOR_CATEGORIES and rare <= _RARE_VALUE_SHARE * len(values)
+
+
+def _breaks_their_habit(cell: str, values: list[str]) -> bool:
+    """A plain word over values that are all written otherwise: capitalised, with digits, or as sentences."""
+    if len(values) < _FEWEST_FOR_A_HABIT or len(cell.split()) >= _SENTENCE_WORDS:
+        return False
+    habits = (
+        (cell.islower(), lambda value: not value.islower()),
+        (cell.isupper() and len(cell) > len("USA"), lambda value: not value.isupper()),
+        (cell.istitle(), lambda value: value.isupper() or value.islower()),
+        (cell.isascii(), lambda value: not value[0].isascii()),
+        (not any(map(str.isdigit, cell)), lambda value: any(map(str.isdigit, value))),
+        (" " not in cell, lambda value: " " in value and len(values) >= _FEWEST_FOR_CATEGORIES),
+        (_PROGRAMMERS_NAME(cell), lambda value: not _PROGRAMMERS_NAME(value)),
+        (True, lambda value: len(value.split()) >= _SENTENCE_WORDS),
+    )
+    least = _HABIT_SHARE * len(values)
+    return any(applies and sum(map(habit, values)) >= least for applies, habit in habits)
+
+
+def _has_periods_over_figures(heading: Heading) -> bool:
+    return len(heading.periods) > heading.data
+
+
+def _starts_with_a_usual_name(heading: Heading) -> bool:
+    """`gene,0.5,1.0`: its other cells may be anything."""
+    first = heading.row[0]
+    if not is_usual_name(first) or not first.replace("_", "").isalpha() or first in heading.column(0):
+        return False
+    values = heading.body.values(0)
+    is_alone = not any(map(is_usual_name, values))  # Not the first of a list of properties.
+    return heading.data > 0 and is_alone and len(set(heading.row)) == len(heading.row) > 2
+
+
+def _has_words_over_values(heading: Heading) -> bool:
+    """One odd word among figures may be a bad value, as may one beside a person's name."""
+    labels, signs = heading.labels, heading.signs
+    if len(labels) == 1 and not is_usual_name(heading.row[labels[0]]):
+        if signs[Role.RECORD] >= signs[Role.NAMES]:
+            return False
+        return not heading.data or (labels == [0] and not heading.body.kind(0) in FIGURES)
+    return bool(labels) and (heading.data <= 2 * len(labels) or labels[0] == 0)
+
+
+def _has_a_word_among_values(heading: Heading) -> bool:
+    return heading.labels[:1] == [0] or (bool(heading.labels) and not heading.data)
+
+
+def _holds_data(heading: Heading) -> bool:
+    return "\\N" in heading.row or heading.data > heading.signs[Role.NAMES] // 2
+
+
+def _is_numbered(heading: Heading) -> bool:
+    """`Q1,Q2,Q3`, and R's `V1,V2`."""
+    found = [match for match in map(_NUMBERED, heading.row) if match]
+    runs = sum(a[1] == b[1] and int(b[2]) == int(a[2]) + 1 for a, b in pairwise(found))
+    return runs > 0 and 2 * (runs + 1) > len(heading.row) and not heading.signs[Role.RECORD]
+
+
+def _reads_as_names(heading: Heading) -> bool:
+    signs = heading.signs
+    if signs[Role.RECORD]:
+        return signs[Role.NAMES] > 2 * signs[Role.RECORD]
+    usual = sum(map(is_usual_name, heading.row))
+    return 2 * signs[Role.NAMES] > signs.total() or 3 * (signs[Role.NAMES] + usual) > signs.total() + 1
+
+
+def _is_spelt_as_names(heading: Heading) -> bool:
+    """`a,b,c`, or any row of words with nothing below it."""
+    letters = "".join(heading.row).lower()
+    if len(letters) == len(heading.row) > 1 and letters in "abcdefghijklmnopqrstuvwxyz":
+        return True
+    return not heading.body.rows and not any(map(_PROPER_NAME, heading.row)) and count_filled(heading.row) > 1
+
+
+def _comes_again_below(heading: Heading) -> bool:
+    again = sum(cell in heading.column(place) for place, cell in enumerate(heading.row))
+    return 3 * again >= count_filled(heading.row) and not heading.signs[Role.NAMES]
+
+
+FIRST_ROW_RULES: tuple[LayoutRule[Heading, Role], ...] = (
+    LayoutRule("years or a scale over figures", _has_periods_over_figures, Role.NAMES),
+    LayoutRule("words over figures or dates", _has_words_over_values, Role.NAMES),
+    LayoutRule("a usual name in its first cell", _starts_with_a_usual_name, Role.NAMES),
+    LayoutRule("like the rows below but for one word", _has_a_word_among_values, Role.OPEN),
+    LayoutRule("figures or dates, like the rows below", _holds_data, Role.RECORD),
+    LayoutRule("usual names, or words unlike those below", _reads_as_names, Role.NAMES),
+    LayoutRule("numbered names", _is_numbered, Role.NAMES),
+    LayoutRule("written as names are", _is_spelt_as_names, Role.NAMES),
+    LayoutRule("values that come again below", _comes_again_below, Role.RECORD),
+)
+_UNSETTLED: LayoutRule[Heading, Role] = LayoutRule("text like that of the rows below", bool, Role.OPEN)
+
+
+def role_of(heading: Heading) -> LayoutRule[Heading, Role]:
+    return first_rule(FIRST_ROW_RULES, heading) or _UNSETTLED

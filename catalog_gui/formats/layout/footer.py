@@ -1,0 +1,396 @@
+"""The bottom of a table. A row is left out only if it is surely no data: a total that adds up, or a note."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from catalog_gui.formats.layout.cells import (
+    COMMENT_MARKS,
+    FIGURES,
+    Body,
+    CellKind,
+    Row,
+    count_filled,
+    filled_places,
+    first_filled,
+    is_blank,
+    is_comment,
+    kind_of,
+    trimmed,
+)
+from catalog_gui.formats.layout.rules import LayoutRule, first_rule
+from catalog_gui.formats.layout.vocabulary import (
+    is_bare_total_label,
+    is_missing_word,
+    is_statistic_label,
+    is_total_label,
+    opens_note,
+)
+from catalog_gui.model.settings import Placement
+
+BOTTOM_ROWS = 400  # How far up a footer is looked for.
+_BODY_ROWS = 24
+_FULL_ROW = 4  # Cells. No note has as many.
+_ROUNDING = 0.005  # Reports round each figure, so their sum may be off by this share.
+_EXACT = 1e-6
+_SAMPLING_ERROR = 3  # The sum of a sample, scaled up, may be off by this factor.
+_FEWEST_SUMMED = 2
+_FEWEST_WITH_SUBTOTALS = 6
+_MOST_SUMMARY_ROWS = 8
+_SENTENCE_WORDS = 7
+_PHRASE_WORDS = 3
+_LONGER = 1.5  # Than any value of its column.
+_USUAL_SHARE = 0.25
+_FEWEST_STRAYS = 3
+
+_CODE = re.compile(r"[A-Za-z]+-?[0-9]+").fullmatch
+_PROMPT = re.compile(r"[^\W\d][\w .]{1,30}:( |$)").match
+_NOT_OF_A_FIGURE = re.compile(r"[^-0-9.,eE]")
+
+
+class Sum(NamedTuple):
+    total: float = 0
+    figures: int = 0
+
+
+class Unseen(NamedTuple):
+    """The rows of data that came before those in hand."""
+
+    sum_of: Callable[[int], Sum] = lambda place: Sum()
+    scale: float = 1  # For a sample: the table's rows for each one in hand.
+
+
+class Footer(NamedTuple):
+    rows: int = 0  # Empty ones included.
+    reasons: tuple[str, ...] = ()
+    if_total: int = 0  # The footer's rows, should a row that stays be a total after all.
+    if_data: int | None = None  # The footer's rows, should some that look like data be so.
+
+
+def find_footer(rows: Sequence[Row], stated: Placement, unseen: Unseen = Unseen()) -> Footer:  # noqa: B008
+    """`rows` hold no header, and end where the table's part of the grid does."""
+    end = len(rows)
+    while end and is_blank(rows[end - 1]):  # A spreadsheet may leave thousands.
+        end -= 1
+    if stated.footer_rows is not None:
+        return Footer(len(rows) - _end_without(rows, end, stated.footer_rows))
+    if end < 2 or _ends_plainly(rows, end):
+        return Footer(len(rows) - end)
+    bottom = _Bottom(rows[:end], unseen)
+    return bottom.footer(len(rows))
+
+
+def is_total(row: Row) -> bool:
+    """Tells the totals from the notes, among the rows of a footer."""
+    cells = trimmed(row)
+    return any(kind_of(cell) in FIGURES for cell in cells) and (_is_summary(cells) or not _label(cells))
+
+
+def sum_of_cells(cells: Iterable[object]) -> Sum:
+    numbers = [cell for cell in cells if isinstance(cell, int | float) and not isinstance(cell, bool)]
+    return Sum(sum(numbers), len(numbers))
+
+
+def _end_without(rows: Sequence[Row], end: int, filled: int) -> int:
+    while end and (filled or is_blank(rows[end - 1])):
+        end -= 1
+        filled -= not is_blank(rows[end])
+    return end
+
+
+def _ends_plainly(rows: Sequence[Row], end: int) -> bool:
+    last, before = rows[end - 1], rows[end - 2]
+    filled = count_filled(last)
+    return (
+        (filled >= _FULL_ROW or filled == len(last) > 1)
+        and len(last) == len(before)
+        and bool(last[0].strip() and before[0])
+        and last[0][0].isdigit() == before[0][0].isdigit()
+        and last[-1][:1].isdigit() == before[-1][:1].isdigit()
+        and (last[0][0].isdigit() or not (_is_summary(last) or opens_note(last[0])))
+        and not is_bare_total_label(last[1])
+    )
+
+
+def _label(row: Row) -> str:
+    return next((cell for cell in row if kind_of(cell) is CellKind.TEXT), "")
+
+
+def _is_summary(row: Row) -> bool:
+    label = _label(row)
+    return bool(is_total_label(label) or is_statistic_label(label))
+
+
+def _figure(cell: str, point: str) -> float | None:
+    digits = _NOT_OF_A_FIGURE.sub("", cell.replace("−", "-")).replace("," if point == "." else ".", "")
+    try:
+        return float(digits.replace(point, ".")) * (-1 if cell.startswith("(") else 1)
+    except ValueError:
+        return None
+
+
+class _Sums:
+    """A row, as a candidate for the total of those above it."""
+
+    def __init__(self, row: Row, above: Sequence[Row], body: Body, unseen: Unseen) -> None:
+        self.row, self.body, self.label = row, body, _label(row)
+        self.places = [place for place, cell in enumerate(row) if kind_of(cell) in FIGURES]
+        self._above, self.unseen = above, unseen
+
+    @cached_property
+    def _parts(self) -> list[Row]:
+        """The rows above, without subtotals."""
+        place = self.row.index(self.label) if self.label else 0
+        return [row for row in self._above if place < len(row) and not is_total_label(row[place])]
+
+    @cached_property
+    def is_category(self) -> bool:
+        """Where `Total` is one value among others, it is data."""
+        return any(self.label in row for row in self._above)
+
+    def _columns(self, place: int) -> Iterable[tuple[float, list[float]]]:
+        """The row's figure and those above it, read with a decimal point and then with a decimal comma."""
+        cells = [row[place].strip() for row in self._parts if place < len(row)]
+        cells = [cell for cell in cells if kind_of(cell) in FIGURES]
+        for point in ".,":
+            if figure := _figure(self.row[place], point):
+                yield figure, [number for cell in cells if (number := _figure(cell, point)) is not None]
+
+    def adds_up(self, place: int, tolerance: float = _ROUNDING) -> bool:
+        earlier = self.unseen.sum_of(place)
+        for figure, numbers in self._columns(place):
+            total, count = earlier.total + sum(numbers), earlier.figures + len(numbers)
+            if self.unseen.scale > 1:
+                if 1 / _SAMPLING_ERROR < total * self.unseen.scale / figure < _SAMPLING_ERROR:
+                    return True
+            elif count >= _FEWEST_SUMMED and _is_close(figure, total, tolerance):
+                return True
+            elif self.label and count >= _FEWEST_WITH_SUBTOTALS and _is_close(2 * figure, total, _EXACT):
+                return True  # Each row is there twice: alone, and in its region's.
+        return False
+
+    def sums_the_last_rows(self, place: int) -> bool:
+        return any(
+            _is_close(figure, total, _EXACT)
+            for figure, numbers in self._columns(place)
+            for total in list(accumulate(reversed(numbers)))[_FEWEST_SUMMED - 1 :]
+        )
+
+    def is_within_range(self, place: int) -> bool:
+        return any(numbers and min(numbers) <= figure <= max(numbers) for figure, numbers in self._columns(place))
+
+    def is_mean(self, place: int) -> bool:
+        earlier = self.unseen.sum_of(place)
+        return any(
+            _is_close(figure * (earlier.figures + len(numbers)), earlier.total + sum(numbers), _ROUNDING)
+            for figure, numbers in self._columns(place)
+        )
+
+    @property
+    def has_gaps(self) -> bool:
+        """It leaves empty a column that every record fills."""
+        rows = self.body.rows
+        return any(
+            not "".join(self.row[place : place + 1]) and len(self.body.values(place)) == len(rows)
+            for place in self.body.used
+        )
+
+
+def _is_close(figure: float, total: float, tolerance: float) -> bool:
+    return abs(figure - total) <= tolerance * abs(figure)
+
+
+def _is_labelled_total(row: _Sums) -> bool:
+    """`Total,1020` under 380, 240 and 400; not an oil firm of that name. Its other figures may be means."""
+    if not is_total_label(row.label) or row.is_category:
+        return False
+    tolerance = _ROUNDING if is_bare_total_label(row.label) or len(row.places) > 1 else _EXACT
+    return any(row.adds_up(place, tolerance) for place in row.places)
+
+
+def _is_total_of_subtotals(row: _Sums) -> bool:
+    if not is_bare_total_label(row.label) or row.is_category or len(row.places) < _FEWEST_SUMMED:
+        return False
+    return 2 * sum(map(row.sums_the_last_rows, row.places)) > len(row.places)
+
+
+def _is_unlabelled_total(row: _Sums) -> bool:
+    places = [place for place in row.places if _figure(row.row[place], ".")]
+    return not row.label and row.has_gaps and bool(places) and all(row.adds_up(n, _EXACT) for n in places)
+
+
+def _is_statistic(row: _Sums) -> bool:
+    if not is_statistic_label(row.label) or row.is_category:
+        return False
+    return any(map(row.is_mean, row.places))
+
+
+def _is_empty_total(row: _Sums) -> bool:
+    """Its formulas were saved with no value, or with 0."""
+    is_bare = is_bare_total_label(row.label) and not row.is_category and bool(row.body.typed)
+    others = (cell for cell in row.row if cell != row.label)
+    return bool(is_bare) and row.has_gaps and all(kind_of(cell) is CellKind.MISSING or not cell.strip("0") for cell in others)
+
+
+TOTAL_RULES: tuple[LayoutRule[_Sums, None], ...] = (
+    LayoutRule("a total of the rows above", _is_labelled_total, None),
+    LayoutRule("a total of the last rows above", _is_total_of_subtotals, None),
+    LayoutRule("sums of the rows above, with no label", _is_unlabelled_total, None),
+    LayoutRule("a mean of the rows above", _is_statistic, None),
+    LayoutRule("a total with no figures", _is_empty_total, None),
+)
+
+
+class _Last(NamedTuple):
+    """A row below the last that is surely a record."""
+
+    row: Row
+    body: Body
+    shapes: list[tuple[int, ...]]  # The places that each of the records above fills.
+    is_apart: bool  # An empty row or a note lies above it.
+
+    @property
+    def text(self) -> str:
+        return first_filled(self.row)
+
+    @property
+    def place(self) -> int:
+        return self.row.index(self.text)
+
+    @property
+    def has_usual_shape(self) -> bool:
+        alike = self.shapes.count(filled_places(self.row))
+        return alike >= (1 if count_filled(self.row) > 1 else _USUAL_SHARE * len(self.shapes))
+
+
+def _is_marked_note(last: _Last) -> bool:
+    body, text = last.body, last.text
+    if body.usual < 2:
+        return text.startswith("```") or (last.place in body.typed and bool(opens_note(text)))
+    if not (opens_note(text) or (text.startswith(COMMENT_MARKS) and is_comment([*filter(None, last.row)], body.width))):
+        return False
+    if body.count_fitting(last.row) and count_filled(last.row) >= min(body.usual, _FULL_ROW):
+        return False
+    return " " in text or not any(value[0] == text[0] for value in body.values(last.place))
+
+
+def _is_prompt(last: _Last) -> bool:
+    if not _PROMPT(last.text) or any(map(_PROMPT, last.body.values(last.place))):
+        return False
+    return last.body.usual > 1 and (count_filled(last.row) == 1 or not last.body.count_fitting(last.row))
+
+
+def _has_words_for_its_key(last: _Last) -> bool:
+    """`TRAILER,2` under ids, or a remark under a column of dates."""
+    row, body = last.row, last.body
+    if last.place not in body.strangers(row) or _CODE(last.text) or is_missing_word(last.text):
+        return False
+    is_short = len(row) < body.usual or (count_filled(row) < body.usual and not body.count_fitting(row))
+    return is_short and not last.has_usual_shape and not (_is_summary(row) and body.count_fitting(row))
+
+
+def _is_lone_sentence(last: _Last) -> bool:
+    if count_filled(last.row) > 1 or last.body.usual < 2 or last.has_usual_shape:
+        return False
+    least = _PHRASE_WORDS if len(last.row) < last.body.usual else _SENTENCE_WORDS
+    longest = max(map(len, last.body.values(last.place)), default=0)
+    return len(last.text.split(maxsplit=least)) > least and len(last.text) > _LONGER * longest
+
+
+def _is_stray(last: _Last) -> bool:
+    """Apart from the table, and unlike its rows."""
+    row, body = last.row, last.body
+    if not last.is_apart or body.usual < 2 or _CODE(last.text):
+        return False
+    if body.strangers(row) and not body.count_fitting(row):
+        return True
+    has_key = last.place <= body.used[0] and body.count_fitting(row) and not body.strangers(row)
+    return not last.has_usual_shape and not (has_key and (count_filled(row) > 1 or last.place in body.typed))
+
+
+NOTE_RULES: tuple[LayoutRule[_Last, None], ...] = (
+    LayoutRule("a source or a footnote", _is_marked_note, None),
+    LayoutRule("a detail after a colon", _is_prompt, None),
+    LayoutRule("words under figures or dates", _has_words_for_its_key, None),
+    LayoutRule("a sentence alone in its row", _is_lone_sentence, None),
+    LayoutRule("stray cells below an empty row", _is_stray, None),
+)
+
+
+class _Bottom:
+    def __init__(self, rows: Sequence[Row], unseen: Unseen) -> None:
+        self._rows, self._unseen = rows, unseen
+        self._floor = max(len(rows) - BOTTOM_ROWS, 0)
+        upper = rows[: max((len(rows) + 1) // 2, self._floor)]
+        step = max(len(upper) // (2 * _BODY_ROWS), 1)
+        sample = [row for row in map(trimmed, upper[::step]) if any(row)]
+        wide = [row for row in sample if count_filled(row) > 1]
+        self._body = Body(wide if len(wide) >= _USUAL_SHARE * len(sample) else sample)
+        self._reasons: list[str] = []
+
+    def footer(self, length: int) -> Footer:
+        if not self._body.used:
+            return Footer(length - len(self._rows))
+        records = self._end_of_records()
+        end, doubted = self._end_above_totals(records)
+        strays = [at for at in range(records, len(self._rows)) if self._looks_like_data(trimmed(self._rows[at]))]
+        if_data = length - strays[-1] - 1 if len(strays) >= _FEWEST_STRAYS and end == records else None
+        while end > 1 and is_blank(self._rows[end - 1]):
+            end -= 1
+        return Footer(length - end, tuple(dict.fromkeys(self._reasons)), length - doubted if doubted else 0, if_data)
+
+    def _looks_like_data(self, row: Row) -> bool:
+        return bool(self._body.count_fitting(row)) and not self._body.strangers(row) and not _is_summary(row)
+
+    def _is_solid(self, row: Row) -> bool:
+        body, filled = self._body, count_filled(row)
+        if not filled or 2 * filled <= body.usual or (filled < 2 <= body.usual):
+            return False
+        if body.strangers(row) and not body.count_fitting(row):
+            return False
+        return not first_rule(NOTE_RULES, _Last(row, body, [], is_apart=False))
+
+    def _end_of_records(self) -> int:
+        rows = self._rows
+        upwards = range(len(rows), self._floor, -1)
+        end = next((at for at in upwards if self._is_solid(trimmed(rows[at - 1]))), self._floor or 1)
+        if end == len(rows):
+            return end
+        above = (trimmed(row) for row in rows[max(end - 2 * _BODY_ROWS, 0) : end])
+        shapes = [filled_places(row) for row in above if any(row)]
+        is_apart = False
+        for index in range(end, len(rows)):
+            row = trimmed(rows[index])
+            if not any(row):
+                is_apart = True
+            elif rule := first_rule(NOTE_RULES, _Last(row, self._body, shapes, is_apart)):
+                self._reasons.append(rule.reason)
+                is_apart = True
+            else:
+                end, is_apart, self._reasons = index + 1, False, []
+        return end
+
+    def _end_above_totals(self, end: int) -> tuple[int, int]:
+        """Where the data ends, and where it would if a total that doesn't add up were one, or else 0."""
+        candidates: list[tuple[int, Row]] = []
+        for index in range(end - 1, max(end - 1 - 2 * _MOST_SUMMARY_ROWS, 0), -1):
+            row = trimmed(self._rows[index])
+            if not any(row):
+                continue
+            is_sparse = 2 * count_filled(row) <= self._body.usual
+            if not (_is_summary(row) or is_sparse or (not _label(row) and not row[self._body.used[0] :][:1] > [""])):
+                break
+            candidates.append((index, row))
+        doubted = 0
+        for number, (index, row) in enumerate(reversed(candidates)):
+            sums = _Sums(row, self._rows[:index], self._body, self._unseen)
+            if rule := first_rule(TOTAL_RULES, sums):
+                self._reasons.insert(0, rule.reason)
+                return index, 0
+            is_named_so = is_bare_total_label(sums.label) or is_statistic_label(sums.label)
+            is_odd = self._body.strangers(row) or sums.has_gaps or not all(map(sums.is_within_range, sums.places))
+            if not doubted and is_named_so and sums.places and is_odd and not sums.is_category:
+                doubted = index
+        return end, doubted if self._unseen.scale == 1 else 0

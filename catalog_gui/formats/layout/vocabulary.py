@@ -1,0 +1,97 @@
+"""Words that tell a row's part in a table, in the languages that offices most often write."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+# Nouns that name what a column holds, and are seldom what it holds. Without accents.
+_NAME_WORDS = frozenset(
+    """
+    abbr abbrev abbreviation abstract account acronym action activity actor address affiliation age agency
+    album alias amount animal answer area article artist asset assignee attribute author authority body
+    borough branch brand breed building campus capital caption categories category cause channel chapter city
+    class classification client club code col color colour column command comment committee company component
+    concept condition constituency contact content context continent count countries country county course
+    currency customer dataset date day default definition department dept desc description designation
+    destination detail device diagnosis disease district division document domain drug element email employee
+    employer entity entry event example expected explanation facility family feature field file filename
+    firm firstname folder format frequency from function gender gene genre genus grade group habit habitat
+    header heading headline host hostname id identifier image index indicator industry ingredient input
+    institution iso issue item key keyword kind label lang language lastname lat latitude lemma level link
+    locale location login lon longitude manufacturer material meaning measure member message method metric
+    model module month municipality name nationality note number object occupation operator option order org
+    organisation organism organization origin outcome output owner package parameter parent party password
+    path patient pattern period person phase phone phrase place plant platform player position postcode
+    predicate prefix price priority product profession program programme project prompt property protein
+    provider province publisher purpose quantity quarter query question rank rating reason ref reference
+    region relation remark requirement resource response result role room route rule sample scenario school
+    score section sector segment sentence sentiment sequence series service setting sex site size sku slug
+    source speaker species stage state station status step street subject suffix summary supplier surname
+    symbol synonym table tag target task taxon team term text theme ticker time timestamp title to token topic
+    town translation treatment type unit uri url usage user username value variable vendor venue version ward
+    website week word year zip zone
+    abteilung anschrift art artikel bemerkung beschreibung betrag bezeichnung bundesland datum firma frage
+    gemeinde geschlecht gruppe jahr kanton kategorie kreis kunde land monat nachname nr nummer ort plz quelle
+    stadt strasse titel typ vorname wert
+    adresse annee categorie commentaire commune departement libelle mois nom pays prenom titre valeur ville
+    ano apellido apellidos categoria cidade ciudad codigo departamento descricao descripcion direccion
+    endereco estado fecha municipio nombre nome pais pregunta producto provincia respuesta sexo sigla texto
+    tipo titulo usuario valor anno citta codice cognome comune descrizione indirizzo regione
+    gemeente jaar naam omschrijving plaats navn namn kommun kommune nimi nazwa nazev opis kod rok ad adi il
+    nama год город дата имя код категория наименование название описание регион страна тип фамилия
+    """.split()  # noqa: SIM905
+)
+_NAME_ENDINGS = (
+    *("name", "code", "nummer", "名", "名称", "名前", "称", "号", "码", "碼", "コード", "类型", "类别", "分類"),
+    *("地址", "住所", "内容", "说明", "备注", "備考", "日期", "时间", "城市", "地区", "명", "이름", "코드", "구분", "주소"),
+)
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*").findall
+_LONGEST_NAME_WORDS = 6
+
+LINKING_WORDS = frozenset({"of", "the", "and", "in", "for", "per", "is", "are", "by", "with"})
+is_missing_word = re.compile(
+    r"(?i)unknown|unk|withheld|pending|tb[acd]|absent|refused|suppressed|redacted|confidential|n[adrs]|x+"
+    r"|(not|no) \w+|unbekannt|inconnu|desconocido"
+).fullmatch
+is_unit = re.compile(
+    r"(?i)[(\[].*[)\]]|(in )?([%‰$€£¥#°].{0,8}|'?000s?|[kmcµunhdMG]?(m|g|l|s|w|wh|pa|v|a|j|hz|b|t|mol)[23²³]?"
+    r"|deg.{0,8}|[ckfh]|min|sec|ha|ft|lbs?|mph|pp[mb]|psi|rpm|bar|pcs|pieces|eur|usd|gbp|chf|no\.|number"
+    r"|per ?cent|(thousand|million|year|day|hour|tonne|person|dollar)s?|\S{1,6}/\S{1,6}"
+    r"|string|text|str|int(eger)?|float|double|numeric|bool(ean)?|date(time)?|[0-9]+[sdn])"
+).fullmatch
+
+_TOTAL_WORDS = (
+    r"(sub-?)?totals?|totale|totaal|totalt|totaux|totali|sum|summe|somme|suma|summa|soma|insgesamt|zusammen"
+    r"|gesamt\w*|ensemble|razem|celkem|toplam|jumlah|yhteensä|i alt|итого|всего"
+)
+is_total_label = re.compile(rf"(?i)\b({_TOTAL_WORDS})\b|^(all|overall)\b|[合总総總小]\s*[計计]|합계|^計$").search
+is_bare_total_label = re.compile(rf"(?i)\W*((grand|overall) )?({_TOTAL_WORDS}|[合总総總][計计])\W*").fullmatch
+is_statistic_label = re.compile(
+    r"(?i)\W*(average|avg|mean|median|count|min(imum)?|max(imum)?|st(an)?d(ard)?\.? ?(dev\w*)?|sd|mittelwert"
+    r"|durchschnitt|moyenne|promedio|m[eé]dia|平均值?)\W*"
+).fullmatch
+opens_note = re.compile(
+    r"(?i)[*†‡©]|\(?[0-9,]+ (rows?|records?)\b|(\[[0-9a-z]\]|\(?[0-9a-z]{1,2}\)|[0-9]/) ?[^\W\d]"
+    r"|(end of|generated|exported|printed|copyright|confidential|last updated|data extracted|downloaded)\b"
+    r"|((data )?sources?|notes?|nb|footnotes?|quellen?|anmerkung\w*|stand|fuente|fonte|notas?|bron|källa"
+    r"|источник|примечани\w|[资資]料[来來]源|出典|[注註]|[说說]明|total\b.*)( ?\(?[0-9s]\)?)? ?[:：]"
+).match
+names_a_page_of_prose = re.compile(
+    r"(?i)\b(read ?me|notes?|cover|front ?page|info(rmation)?|about|instructions?|contents?|toc|index|help"
+    r"|title|intro(duction)?|links?|metadata|disclaimer|copyright|methodology|contacts?|guidance|inquiries"
+    r"|inhalt\w*|titel\w*|deckblatt|impressum|erläuterungen|hinweise|vorbemerkung\w*|sommaire|lisez.moi"
+    r"|[ií]ndice|portada|notas|inhoud|toelichting|содержание)\b|目次|目录|说明"
+).search
+
+
+@lru_cache(maxsize=4096)
+def is_usual_name(cell: str) -> bool:
+    """`Name`, `customer_id` and `Date of birth`, but not `Kansas City Chiefs`."""
+    plain = "".join(mark for mark in unicodedata.normalize("NFD", cell) if not unicodedata.combining(mark))
+    words = [word.casefold() for word in _WORD(plain)]
+    if not words or len(words) > _LONGEST_NAME_WORDS:
+        return False
+    heads = [words[-1], words[0]] if words[1:2] in (["of"], ["de"], ["du"], ["del"], ["do"]) else words[-1:]
+    return cell.lower().endswith(_NAME_ENDINGS) or any(
+        word in _NAME_WORDS or word.removesuffix("s") in _NAME_WORDS for word in heads
+    )
