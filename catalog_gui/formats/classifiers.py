@@ -41,8 +41,13 @@ def problem_with(classifier: Classifier) -> str | None:
         return "the delimiter must differ from the quote and the escape"
     if any(end in mark for mark in (*marks, classifier.escape or "") for end in "\r\n"):
         return "a line break can't be the delimiter, the quote or the escape"
-    if (classifier.skip_rows or 0) < 0:
-        return "the rows to skip can't be fewer than none"
+    placements = (classifier.placement(), *classifier.tables.values())
+    if any(
+        (count or 0) < 0
+        for each in placements
+        for count in (each.skip_rows, each.header_rows, each.footer_rows)
+    ):
+        return "the rows to skip, and those of the header or the footer, can't be fewer than none"
     if any(year not in _FIRST_YEARS for year in classifier.first_year.values()):
         return "a first year must have four digits"
     try:

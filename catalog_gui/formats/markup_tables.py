@@ -1,6 +1,7 @@
 """Tables in HTML and in Excel 2003's XML, which reporting tools save under the name of a workbook."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -8,8 +9,8 @@ from lxml import etree
 
 from catalog_gui.formats.column_names import field_names
 from catalog_gui.formats.errors import not_data
-from catalog_gui.formats.layout.grid import find_header
-from catalog_gui.formats.layout.typed_table import text_table
+from catalog_gui.formats.layout.pages import is_table
+from catalog_gui.formats.layout.text_tables import TextGrid, TextTable, text_tables
 from catalog_gui.formats.limits import (
     MAX_COLUMNS,
     MAX_MARKUP_TABLES,
@@ -44,23 +45,59 @@ def read_markup(sample: Sample, language: str, stated: Classifier) -> tuple[Tabl
     for ((number, _), rows), sheet in zip(grids, field_names(key[1] for key, _ in grids), strict=True):
         if stated.sheets and sheet not in stated.sheets:
             continue
-        ended = sample.complete or rows is not grids[-1][1]
-        header = find_header(rows, skip_rows=stated.skip_rows, header=stated.header)
-        table = text_table(header, rows[header.skip_rows + header.header_rows :], stated, ended=ended)
-        is_layout = language == "html" and (len(table.schema.fields) < 2 or not table.rows) and len(grids) > 1
-        if not table.schema.fields or is_layout:
-            continue
-        place = (number, header.skip_rows, header.header_rows, table.footer_rows, table.first_column)
-        dialect = MarkupDialect(language, sample.encoding, sample.compression, *place, table.spellings)
-        count, estimate = (len(table.rows), None) if ended else (None, sample.estimate(len(table.rows)))
-        tables.append(
-            Table(
-                "excel", table.schema, count, estimate, dialect, sheet, sampled=not ended, doubts=table.doubts
-            )
-        )
+        grid = TextGrid(rows, is_whole=sample.complete or rows is not grids[-1][1])
+        for table in text_tables(grid, stated, partial(_name, sheet)):
+            width, header = len(table.columns.schema.fields), table.region.header
+            if language == "html":  # Among several tables, the small ones lay the page out.
+                is_wanted = len(grids) == 1 or (width > 1 and bool(table.rows))
+            else:
+                is_wanted = (
+                    len(grids) == 1
+                    or bool(stated.sheets or table.region.start)
+                    or is_table(sheet, rows, header)
+                )
+            if width and is_wanted:
+                tables.append(
+                    _table(table, sample, language, number, is_counted=grid.is_whole or not table.is_last)
+                )
     if not tables:
         raise not_data("a web page with no table" if language == "html" else "a workbook with no table")
     return tuple(tables)
+
+
+def _name(sheet: str, number: int, _count: int) -> str:
+    return sheet if number == 1 else f"{sheet} [table {number}]"
+
+
+def _table(table: TextTable, sample: Sample, language: str, number: int, *, is_counted: bool) -> Table:
+    region = table.region
+    dialect = MarkupDialect(
+        language,
+        sample.encoding,
+        sample.compression,
+        number,
+        region.header.skip_rows,
+        region.header.header_rows,
+        table.footer_rows,
+        table.first_column,
+        table.columns.spellings,
+        region.start,
+        None if table.is_last else region.end,
+        region.stated.footer_rows,
+        table.captions,
+    )
+    count, estimate = (len(table.rows), None) if is_counted else (None, sample.estimate(len(table.rows)))
+    return Table(
+        "excel",
+        table.columns.schema,
+        count,
+        estimate,
+        dialect,
+        table.name,
+        sampled=not is_counted,
+        doubts=table.doubts,
+        reasons=table.reasons,
+    )
 
 
 def markup_rows(chunks: Iterable[str], language: str, *, whole: bool = True) -> Iterator[MarkupRow]:

@@ -71,7 +71,7 @@ def _tables_of(sample: Sample, suffix: str, stated: Classifier) -> tuple[Table, 
         except Unreadable as error:
             if suffix in XML.suffixes or opening.startswith("<?xml") or not _may_be_other_text(error):
                 raise
-    return (read_delimited(sample, stated, expected=suffix in CSV.suffixes),)
+    return read_delimited(sample, stated, expected=suffix in CSV.suffixes)
 
 
 def _may_be_other_text(error: Unreadable) -> bool:

@@ -16,6 +16,12 @@ class DelimitedDialect(Variant, frozen=True, cache_hash=True, tag="delimited"):
     spellings: tuple[str, ...] = ()  # For each column, how it writes numbers or dates; "" is the plain way.
     padded: bool = False  # Spaces follow each delimiter, and are no part of the values.
     first_column: int = 0  # Empty columns to the left of the table.
+    start_row: int = 0  # Of its titles, where another table lies above it.
+    end_row: int | None = None  # Past its notes, where another table lies below it.
+    stated_footer: int | None = None  # The filled rows that a classifier leaves out at the end.
+    captions: tuple[int, ...] = ()  # The rows among the data that are none, counted as `skip_rows` does.
+    cells: int = 0  # In a regular row, where that is not the number of columns.
+    starts: tuple[int, ...] = ()  # In fixed-width text, where on a line each column begins.
 
 
 class JsonDialect(Variant, frozen=True, cache_hash=True, tag="json"):
@@ -50,6 +56,10 @@ class MarkupDialect(Variant, frozen=True, cache_hash=True, tag="markup"):
     footer_rows: int = 0
     first_column: int = 0
     spellings: tuple[str, ...] = ()
+    start_row: int = 0
+    end_row: int | None = None
+    stated_footer: int | None = None
+    captions: tuple[int, ...] = ()
 
 
 class SheetDialect(Variant, frozen=True, cache_hash=True, tag="sheet"):
@@ -62,6 +72,9 @@ class SheetDialect(Variant, frozen=True, cache_hash=True, tag="sheet"):
     columns: tuple[int, ...] = ()  # Each field's column; empty when they simply follow the first.
     worksheet: str | None = None  # The sheet's own name, where it holds several tables.
     hidden: bool = False
+    start_row: int = 0
+    end_row: int | None = None
+    captions: tuple[int, ...] = ()
 
 
 Dialect = DelimitedDialect | JsonDialect | XmlDialect | MarkupDialect | SheetDialect

@@ -57,6 +57,10 @@ class Table(Value, frozen=True, cache_hash=True):
     primary_key: tuple[str, ...] = ()  # As a database declares it.
     foreign_keys: tuple[ForeignKey, ...] = ()
     withheld: str | None = None  # Why no one can tell whether its rows count. Grouping sets it, from a log.
+    reasons: tuple[str, ...] = ()  # Those of the rules that found its header and footer, if it is not plain.
+    ragged_rows: int = 0  # Among those that were read: rows with too many cells, or too few.
+    mended_rows: int = 0  # Rows in which an unquoted delimiter was taken as a part of a value.
+    cut_short: bool = False  # The file ends in the middle of a row.
 
 
 class FailureKind(StrEnum):

@@ -29,6 +29,19 @@ class Rule(_Section, frozen=True):
     snapshots: bool = False  # Each period holds all the rows, so only the newest counts.
 
 
+class Placement(_Section, frozen=True):
+    """Where a table lies among the rows of a text file or a sheet. What is not stated is guessed."""
+
+    skip_rows: int | None = None  # Above the header, empty ones included.
+    header: bool | None = None
+    header_rows: int | None = None
+    footer_rows: int | None = None  # Filled rows below the data.
+
+    @property
+    def says_where(self) -> bool:
+        return self.skip_rows is not None or self.header is not None or self.header_rows is not None
+
+
 class Classifier(_Section, frozen=True):
     """The steward's word on how to read some files."""
 
@@ -42,6 +55,9 @@ class Classifier(_Section, frozen=True):
     header: bool | None = None
     columns: tuple[str, ...] = ()
     skip_rows: int | None = None
+    header_rows: int | None = None
+    footer_rows: int | None = None
+    tables: dict[str, Placement] = {}  # For single sheets, or tables of a file that has several, by name.
     sheets: tuple[str, ...] = ()
     types: dict[str, FieldType] = {}
     records: str | None = None
@@ -51,6 +67,12 @@ class Classifier(_Section, frozen=True):
     decimal_comma: bool | None = None  # Settles 1.250 and 1,250.
     first_year: dict[str, int] = {}  # By column: of the hundred in which its two-digit years lie.
     words_as_missing: dict[str, bool] = {}  # By column: it holds numbers, and all else in it is missing.
+
+    def placement(self, table: str | None = None) -> Placement:
+        """What it says of all tables, and over that, of the one with this name."""
+        whole = Placement(self.skip_rows, self.header, self.header_rows, self.footer_rows)
+        own = self.tables.get(table or "")
+        return msgspec.structs.replace(whole, **msgspec.to_builtins(own)) if own else whole
 
 
 class Answer(_Section, frozen=True):

@@ -71,6 +71,12 @@ class DelimitedRecord(VariantRecord, tag="delimited"):
     spellings: tuple[str, ...] = ()
     padded: bool = False
     first_column: int = 0
+    start_row: int = 0
+    end_row: int | None = None
+    stated_footer: int | None = None
+    captions: tuple[int, ...] = ()
+    cells: int = 0
+    starts: tuple[int, ...] = ()
 
 
 class JsonRecord(VariantRecord, tag="json"):
@@ -102,6 +108,10 @@ class MarkupRecord(VariantRecord, tag="markup"):
     footer_rows: int = 0
     first_column: int = 0
     spellings: tuple[str, ...] = ()
+    start_row: int = 0
+    end_row: int | None = None
+    stated_footer: int | None = None
+    captions: tuple[int, ...] = ()
 
 
 class SheetRecord(VariantRecord, tag="sheet"):
@@ -114,6 +124,9 @@ class SheetRecord(VariantRecord, tag="sheet"):
     columns: tuple[int, ...] = ()
     worksheet: str | None = None
     hidden: bool = False
+    start_row: int = 0
+    end_row: int | None = None
+    captions: tuple[int, ...] = ()
 
 
 # Files
@@ -162,6 +175,10 @@ class LayoutRecord(Record):
     primary_key: tuple[str, ...] = ()
     foreign_keys: tuple[ForeignKeyRecord, ...] = ()
     withheld: str | None = None
+    reasons: tuple[str, ...] = ()
+    ragged_rows: int = 0
+    mended_rows: int = 0
+    cut_short: bool = False
 
 
 class TableRecord(Record):

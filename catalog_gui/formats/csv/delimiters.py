@@ -6,8 +6,9 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from catalog_gui.formats.csv.fixed_width import split_at
+from catalog_gui.formats.layout.cells import COMMENT_MARKS
 from catalog_gui.formats.limits import MAX_VALUE_BYTES, value_too_large
-from catalog_gui.formats.values.cell_kinds import COMMENT_MARKS
 from catalog_gui.formats.values.infer import is_value
 from catalog_gui.model.settings import Classifier
 
@@ -20,6 +21,7 @@ _STAND_IN = "\x1f"  # For a delimiter of several characters, which `csv` does no
 _PROBE_CHARACTERS = 16_000
 _FIRST_LINE = re.compile(r"[^\r\n]*").match
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE).match
+FIELDS_DIRECTIVE = re.compile(r"(?:#.*\n){0,8}#Fields: .*\n(?:#.*\n)*(.*)").match  # Of a W3C log.
 
 csv.field_size_limit(MAX_VALUE_BYTES)
 
@@ -29,11 +31,14 @@ class Syntax(NamedTuple):
     quote: str | None = '"'
     escape: str | None = None
     padded: bool = False
+    starts: tuple[int, ...] = ()  # Of the columns of fixed-width text.
 
 
 def split(text: str, syntax: Syntax, *, strict: bool = False, cut: bool = False) -> Rows:
     """Strict splitting raises csv.Error on a stray quote. Text that is `cut` may end within quotes."""
-    delimiter, quote, escape, padded = syntax
+    delimiter, quote, escape, padded, starts = syntax
+    if starts:
+        return split_at(text, starts)
     text = text.replace("\n\ufeff", "\n")  # Where files were joined.
     if delimiter == " ":
         text = text.replace("\t", " ")
@@ -72,6 +77,8 @@ def choose_syntax(text: str, stated: Classifier, *, cut: bool) -> tuple[Syntax, 
     """With the rows that it gives. If the text is cut, so is the last of them."""
     first_line = found[0] if (found := _FIRST_LINE(text)) else ""
     delimiter = stated.delimiter or (line[1] if (line := SEPARATOR_LINE(text)) else None)
+    if delimiter is None and (log := FIELDS_DIRECTIVE(text)):
+        delimiter = next((mark for mark in "\t " if mark in log[1]), None)
     if delimiter is None and "|" in first_line:
         delimiter = next(
             (one for one in _LONG_PIPES if one in first_line and "|" not in text.replace(one, "")[:-2]), None
@@ -142,6 +149,9 @@ def _quote_of(text: str, delimiter: str) -> str | None:
     if "'" not in text:
         return '"'
     mark, probe = re.escape(delimiter), text[:_PROBE_CHARACTERS]
+    probe = re.sub(
+        f"(?m)(?:^|(?<={mark}))''(?=\r?$|{mark})", "", probe
+    )  # As often a ditto mark, or no value.
     opened = len(re.findall(f"(?m)(?:^|{mark} ?)'", probe))
     closed = len(re.findall(f"(?m)'(?:\r?$|{mark})", probe))
     doubles = len(re.findall(f'(?m)(?:^|{mark} ?)"', probe))

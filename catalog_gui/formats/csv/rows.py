@@ -2,9 +2,9 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice, repeat, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import BinaryIO
 
 import pyarrow
@@ -14,24 +14,29 @@ import pyarrow.csv
 from catalog_gui.formats import limits
 from catalog_gui.formats.column_names import field_names
 from catalog_gui.formats.csv.delimiters import Rows, Syntax, best_quoting, split
-from catalog_gui.formats.layout.grid import BOTTOM_ROWS, count_footer_rows
-from catalog_gui.formats.layout.typed_table import data_rows
+from catalog_gui.formats.layout.cells import Row, is_blank
+from catalog_gui.formats.layout.footer import BOTTOM_ROWS, Sum, Unseen, find_footer, is_total
+from catalog_gui.formats.layout.ragged import Mender
+from catalog_gui.formats.layout.regions import Repeats
+from catalog_gui.formats.layout.text_tables import surplus_of
 from catalog_gui.formats.text.encoding import text_chunks
-from catalog_gui.formats.treatment import in_column
-from catalog_gui.formats.values.cell_kinds import Row, is_blank
+from catalog_gui.formats.treatment import Treatment, in_column, report, report_misplaced
 from catalog_gui.formats.values.spellings import NULL_WORDS
 from catalog_gui.formats.values.to_arrow import convert, convert_as_declared, null_words_of
 from catalog_gui.model.dialect import DelimitedDialect, MarkupDialect
 from catalog_gui.model.files import Table
 from catalog_gui.model.schema import Field, FieldType
+from catalog_gui.model.settings import Placement
 
 # Put after a block of lines: it comes out as a row of its own unless the block ends within quotes.
 _END = "\x1e\x1e"
+_KINDS_OF_NUMBER = (pyarrow.types.is_integer, pyarrow.types.is_floating, pyarrow.types.is_decimal)
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
 def delimited_rows(file: BinaryIO, table: Table, dialect: DelimitedDialect) -> Iterator[pyarrow.RecordBatch]:
-    return _Batches(table, dialect).of(_blocks(file, table, dialect))
+    batches = _Batches(table, dialect)
+    return batches.of(_blocks(file, table, dialect, batches.marks))
 
 
 def markup_table_rows(file: BinaryIO, table: Table, dialect: MarkupDialect) -> Iterator[pyarrow.RecordBatch]:
@@ -54,75 +59,147 @@ def retyped(batch: pyarrow.RecordBatch, fields: Sequence[Field]) -> pyarrow.Reco
 
 
 class _Batches:
-    """Turns blocks of rows into batches, leaving out what lies above and below the data."""
+    """Turns blocks of rows into batches, and reports what it leaves out around and among the data."""
 
     def __init__(self, table: Table, dialect: DelimitedDialect | MarkupDialect) -> None:
         self._table, self._dialect = table, dialect
         self._fields = table.schema.fields
-        self._width = dialect.first_column + len(self._fields)
-        self._header: Row = ()
-        self._null_words = (
-            null_words_of(table, dialect.null_words) if isinstance(dialect, DelimitedDialect) else NULL_WORDS
-        )
+        self._width = self._cells = dialect.first_column + len(self._fields)
+        self._above: Rows = []
+        self._repeats = Repeats((), 0, self._width)
+        self._mender: Mender | None = None
+        self._sums: dict[int, Sum] = {}
+        self._null_words, self._delimiter, self._is_padded = NULL_WORDS, None, False
+        if isinstance(dialect, DelimitedDialect):
+            self._null_words = null_words_of(table, dialect.null_words)
+            self._delimiter = None if dialect.starts else dialect.delimiter
+            self._cells, self._is_padded = dialect.cells or self._width, dialect.padded
+
+    def marks(self) -> set[str]:
+        """The first cells of rows that may be no data."""
+        return self._repeats.first_cells
 
     def of(self, blocks: Iterable[Rows | pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
         dialect = self._dialect
-        above = dialect.skip_rows + dialect.header_rows
+        top, position = dialect.skip_rows + dialect.header_rows, 0
         held: Rows = []  # They may turn out to be the footer.
-        kept = max(BOTTOM_ROWS, dialect.footer_rows)
+        kept = BOTTOM_ROWS + dialect.footer_rows
         for block in blocks:
             if not isinstance(block, list):
                 yield from self._of_rows(held)
                 held = []
-                yield self._batch(block.columns[dialect.first_column :])
+                yield from self._of_block(block)
                 continue
-            if dialect.header_rows and 0 <= above - dialect.header_rows < len(block):
-                self._header = block[above - dialect.header_rows]
+            if position < top:
+                self._note_top(
+                    block[max(dialect.start_row - position, 0) : top - position], position + len(block) >= top
+                )
+            for number in dialect.captions:
+                if position <= number < position + len(block):
+                    block[number - position] = []
+                    report(Treatment.FOOTNOTE)
             yield from self._of_rows(held[:-kept])
-            held = held[-kept:] + block[above:]
-            above = max(above - len(block), 0)
-        # The end of a compressed file was not in the sample.
-        footer_rows = dialect.footer_rows or (count_footer_rows(held) if self._table.sampled else 0)
-        yield from self._of_rows(held[: len(held) - footer_rows])
+            end = None if dialect.end_row is None else dialect.end_row - position
+            held = held[-kept:] + block[max(top - position, 0) : end]
+            position += len(block)
+            if end is not None and end <= len(block):
+                break
+        yield from self._of_last_rows(held)
+
+    def _of_block(self, block: pyarrow.RecordBatch) -> Iterator[pyarrow.RecordBatch]:
+        columns = block.columns
+        further = (compute.max(compute.binary_length(column)).as_py() for column in columns[self._width :])
+        if len(columns) < self._width or any(further):
+            yield from self._of_rows(
+                list(map(list, zip(*(column.to_pylist() for column in columns), strict=True)))
+            )
+        else:
+            yield self._batch(columns[self._dialect.first_column : self._width])
+
+    def _note_top(self, rows: Rows, is_all: bool) -> None:
+        self._above += rows
+        if is_all:
+            dialect = self._dialect
+            titles = self._above[: len(self._above) - dialect.header_rows]
+            report(Treatment.TITLE, sum(not is_blank(row) for row in titles))
+            self._repeats = Repeats(self._above, dialect.header_rows, self._cells)
+
+    def _of_last_rows(self, rows: Rows) -> Iterator[pyarrow.RecordBatch]:
+        """Whether a sampled file ends with a total is known only now that its rows have been added up."""
+        end = len(rows) - self._dialect.footer_rows
+        if self._table.sampled:
+            unseen = Unseen(lambda place: self._sums.get(place, Sum()))
+            end = (
+                len(rows) - find_footer(rows, Placement(footer_rows=self._dialect.stated_footer), unseen).rows
+            )
+        for row in rows[max(end, 0) :]:
+            report(Treatment.TOTAL if is_total(row) else Treatment.FOOTNOTE, not is_blank(row))
+        yield from self._of_rows(rows[: max(end, 0)])
 
     def _of_rows(self, rows: Rows) -> Iterator[pyarrow.RecordBatch]:
-        data = data_rows(rows, self._header, len(self._header) or self._width)
-        width = max(self._width, *map(len, data), 0)
-        limits.check_columns(width)
-        step = max(limits.BATCH_CELLS // width, 1)
+        data = self._repeats.data_rows(rows)
+        if len(data) < len(rows):
+            repeated = sum(map(self._repeats.is_header, rows))
+            report(Treatment.REPEATED_HEADER, repeated)
+            report(Treatment.FOOTNOTE, len(rows) - len(data) - repeated - sum(map(is_blank, rows)))
+        if self._delimiter and data and not (self._mender and self._mender.body.rows):
+            self._mender = Mender(data, self._cells, self._delimiter)
+        step = max(limits.BATCH_CELLS // self._width, 1)
         for start in range(0, len(data), step):
             part = data[start : start + step]
+            if set(map(len, part)) != {self._width}:
+                part = [self._fitted(row, index) for index, row in enumerate(part)]
             columns = list(zip_longest(*part, fillvalue=""))
             columns += [("",) * len(part)] * (self._width - len(columns))
-            while len(columns) > self._width and is_blank(columns[-1]):
-                columns.pop()
-            yield self._batch(
-                [pyarrow.array(cells, pyarrow.string()) for cells in columns[self._dialect.first_column :]]
-            )
+            first = self._dialect.first_column
+            yield self._batch([pyarrow.array(cells, pyarrow.string()) for cells in columns[first:]])
+
+    def _fitted(self, row: Row, index: int) -> Row:
+        """Cells beyond the last field become one further cell, so that one long row costs one column."""
+        limits.check_columns(len(row))
+        if self._mender and len(row) > self._cells and (mended := self._mender.mended(row)):
+            place, row = mended
+            fields = self._fields[max(place - self._dialect.first_column, 0) :]
+            report(Treatment.MENDED, column=fields[0].name if fields else None)
+        elif self._delimiter and (surplus := surplus_of(row, min(self._cells, self._width))):
+            report_misplaced(index, surplus)
+        if len(row) <= self._width or is_blank(rest := row[self._width :]):
+            return row[: self._width]
+        return [*row[: self._width], (self._delimiter or " ").join(rest)]
 
     def _batch(self, columns: list[pyarrow.Array]) -> pyarrow.RecordBatch:
-        """Cells beyond the last field, in rows that the sample missed, make further columns."""
-        while (
-            len(columns) > len(self._fields) and not compute.max(compute.binary_length(columns[-1])).as_py()
-        ):
-            columns.pop()
-        if isinstance(self._dialect, DelimitedDialect) and self._dialect.padded:
+        if self._is_padded:
             columns = [compute.ascii_trim(column, " ") for column in columns]
-        extra = len(columns) - len(self._fields)
-        types = [field.type for field in self._fields] + [FieldType.STRING] * extra
-        spellings = chain(self._dialect.spellings, [""] * len(columns))
         names = [field.name for field in self._fields]
-        typed = list(map(convert, columns, types, spellings, repeat(self._null_words)))
-        return pyarrow.RecordBatch.from_arrays(typed, field_names(names + [""] * extra) if extra else names)
+        if len(columns) > len(names):
+            names = field_names([*names, ""])
+        types = chain((field.type for field in self._fields), [FieldType.STRING])
+        spellings = chain(self._dialect.spellings, [""] * len(columns))
+        typed = []
+        for name, column, type, spelling in zip(names, columns, types, spellings, strict=False):
+            with in_column(name):
+                typed.append(convert(column, type, spelling, self._null_words))
+        if self._table.sampled:
+            self._add_up(typed)
+        return pyarrow.RecordBatch.from_arrays(typed, names)
+
+    def _add_up(self, columns: list[pyarrow.Array]) -> None:
+        for place, column in enumerate(columns, self._dialect.first_column):
+            if any(is_kind(column.type) for is_kind in _KINDS_OF_NUMBER):
+                total, count = self._sums.get(place, Sum())
+                more = compute.sum(column.cast(pyarrow.float64(), safe=False)).as_py() or 0
+                self._sums[place] = Sum(total + more, count + len(column) - column.null_count)
 
 
-def _blocks(file: BinaryIO, table: Table, dialect: DelimitedDialect) -> Iterator[Rows | pyarrow.RecordBatch]:
+def _blocks(
+    file: BinaryIO, table: Table, dialect: DelimitedDialect, marks: Callable[[], set[str]]
+) -> Iterator[Rows | pyarrow.RecordBatch]:
     """The first and the last go through `csv`, as does any other that is not perfectly regular."""
-    syntax = Syntax(dialect.delimiter, dialect.quote, dialect.escape, dialect.padded)
+    syntax = Syntax(dialect.delimiter, dialect.quote, dialect.escape, dialect.padded, dialect.starts)
     chunks = text_chunks(file, dialect.compression, dialect.encoding)
     ahead = deque(islice(chunks, 1))
     pending, rows_read, width = "", 0, 0
-    first_cells: list[str] = []
+    is_by_number = dialect.end_row is not None or bool(dialect.captions)  # Arrow doesn't count empty lines.
     while ahead:
         pending += ahead.popleft()
         ahead.extend(islice(chunks, (2 if rows_read else 1) - len(ahead)))
@@ -133,7 +210,7 @@ def _blocks(file: BinaryIO, table: Table, dialect: DelimitedDialect) -> Iterator
         if not end or not any(islice(ahead, bool(rows_read), None)):
             continue
         text, pending = pending[:end], pending[end:]
-        if width and (batch := _regular_block(text, syntax, width, first_cells)) is not None:
+        if width and (batch := _regular_block(text, syntax, width, marks())) is not None:
             yield batch
             continue
         syntax, rows = _split_on(text + _END, syntax, table.sampled)
@@ -141,11 +218,9 @@ def _blocks(file: BinaryIO, table: Table, dialect: DelimitedDialect) -> Iterator
         if last != [_END]:
             line_ends = [0, *(found.end() for found in _LINE_END.finditer(text))]
             pending = text[line_ends[-1 - len(_LINE_END.findall("\0".join(last)))] :] + pending
-        if not first_cells and dialect.skip_rows < rows_read + len(rows):
-            first_cells = ["", *rows[dialect.skip_rows - rows_read][: dialect.header_rows and 1]]
         rows_read += len(rows)
-        if rows and rows_read > dialect.skip_rows + dialect.header_rows:
-            width = max(len(rows[-1]), dialect.first_column + len(table.schema.fields))
+        if rows and rows_read > dialect.skip_rows + dialect.header_rows and not is_by_number:
+            width = dialect.cells or dialect.first_column + len(table.schema.fields)
         yield rows
     yield _split_on(pending.rstrip("\0\x1a"), syntax, table.sampled)[1]
 
@@ -158,10 +233,10 @@ def _split_on(text: str, syntax: Syntax, sampled: bool) -> tuple[Syntax, Rows]:
 
 
 def _regular_block(
-    text: str, syntax: Syntax, width: int, first_cells: list[str]
+    text: str, syntax: Syntax, width: int, first_cells: set[str]
 ) -> pyarrow.RecordBatch | None:
     """Arrow splits several times faster, but only rows of one width. `first_cells` mark rows to leave out."""
-    delimiter, quote, escape, padded = syntax
+    delimiter, quote, escape, padded, _ = syntax
     marks = delimiter + (quote or '"')
     if escape or padded or delimiter == " " or len(marks.encode()) != 2 or f"\\{quote}" in text:
         return None

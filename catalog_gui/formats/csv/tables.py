@@ -1,9 +1,11 @@
 """The table in a sample of delimited text."""
 
 import re
+from collections import Counter
 from functools import lru_cache
 
 from catalog_gui.formats.csv.delimiters import (
+    FIELDS_DIRECTIVE,
     SEPARATOR_LINE,
     Rows,
     Syntax,
@@ -11,72 +13,117 @@ from catalog_gui.formats.csv.delimiters import (
     choose_syntax,
     split,
 )
+from catalog_gui.formats.csv.fixed_width import column_starts
+from catalog_gui.formats.csv.is_table import refusal_of_text
 from catalog_gui.formats.errors import EmptyFile, no_table
-from catalog_gui.formats.layout.grid import TOP_ROWS, Header, find_header
-from catalog_gui.formats.layout.is_table import refusal_of_text
-from catalog_gui.formats.layout.typed_table import text_table
+from catalog_gui.formats.layout.cells import COMMENT_MARKS
+from catalog_gui.formats.layout.header import TOP_ROWS
+from catalog_gui.formats.layout.text_tables import TextGrid, TextTable, text_tables
 from catalog_gui.formats.limits import check_columns
 from catalog_gui.formats.text.head_and_tail import Sample, too_little_in_sample
-from catalog_gui.formats.values.cell_kinds import COMMENT_MARKS
 from catalog_gui.model.dialect import DelimitedDialect
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import Table
 from catalog_gui.model.settings import Classifier
 
+_REGULAR_SHARE = 0.9
 _ENOUGH_ROWS = 5
+_MANY_ROWS = 1_000_000
 _LINE_END = re.compile(r"\r\n?|\n")
 _shared_dialect = lru_cache(maxsize=1024)(DelimitedDialect)
 
 
-def read_delimited(sample: Sample, stated: Classifier, *, expected: bool) -> Table:
+def read_delimited(sample: Sample, stated: Classifier, *, expected: bool) -> tuple[Table, ...]:
     """Text that is not `expected` to be a table, by its suffix or a classifier, has to look like one."""
     syntax, rows = _head_rows(sample, stated)
-    header = _header(sample, syntax, rows, stated)
-    check_columns(len(header.names))
-    body = rows[header.skip_rows + header.header_rows :]
+    if SEPARATOR_LINE(sample.text):
+        rows[0] = []
+    if not stated.delimiter and not _is_regular(rows) and (starts := column_starts(sample.text)):
+        syntax = Syntax(" ", None, starts=starts)
+        rows = split(sample.text, syntax)[: None if sample.complete else -1]
     tail: Rows = []
-    if sample.tail and body:
-        syntax, tail = _tail_rows(sample, syntax, len(body[len(body) // 2]), stated)
-    table = text_table(
-        header, body + tail, stated, ended=sample.complete or bool(tail), delimiter=syntax.delimiter
+    if sample.tail and rows:
+        syntax, tail = _tail_rows(sample, syntax, len(rows[-1 - len(rows) // 4]), stated)
+    is_from_r = sample.text.startswith('"') or syntax.delimiter in " \t"
+    share = 1 / (sample.estimate(_MANY_ROWS) or _MANY_ROWS) * _MANY_ROWS if tail else 1
+    grid = TextGrid(
+        rows, sample.complete, tail, share, None if syntax.starts else syntax.delimiter, is_from_r
     )
-    if not table.schema.fields and not sample.complete:
+    found = text_tables(grid, stated, lambda number, count: f"table {number}" if count > 1 else None)
+    main = max(found, key=lambda table: len(table.rows))
+    fields = main.columns.schema.fields
+    if not fields and not sample.complete:
         raise no_table()
-    if not table.schema.fields:
+    if not fields:
         raise Unreadable("it has no rows below those to skip") if stated.skip_rows else EmptyFile()
-    if stated.delimiter and len(table.schema.fields) == 1 and len(stated.columns) != 1:
+    if stated.delimiter and len(fields) == 1 and len(stated.columns) != 1:
         raise Unreadable("the classifier's delimiter is not in it")
-    above = [] if stated.skip_rows else rows[: header.skip_rows]
-    if refusal := refusal_of_text(table, above, syntax, expected or _vouches(stated)):
+    region = main.region
+    above = [] if stated.skip_rows else rows[region.start : region.header.skip_rows]
+    is_vouched = expected or _vouches(stated) or bool(FIELDS_DIRECTIVE(sample.text))
+    if refusal := refusal_of_text(main, above, syntax, is_vouched):
         raise refusal
+    return tuple(_table(table, sample, syntax) for table in found if table.columns.schema.fields)
+
+
+def _table(table: TextTable, sample: Sample, syntax: Syntax) -> Table:
+    region, columns = table.region, table.columns
+    is_counted = sample.complete or not table.is_last
     dialect = _shared_dialect(
         sample.encoding,
         sample.compression,
         *syntax[:3],
-        header.skip_rows,
-        header.header_rows,
+        region.header.skip_rows,
+        region.header.header_rows,
         table.footer_rows,
-        table.null_words,
-        table.spellings,
+        columns.null_words,
+        columns.spellings,
         syntax.padded,
         table.first_column,
+        region.start,
+        None if table.is_last else region.end,
+        region.stated.footer_rows,
+        table.captions,
+        table.cells,
+        syntax.starts,
     )
-    if sample.complete:
-        return Table("csv", table.schema, len(table.rows), None, dialect, doubts=table.doubts)
     return Table(
         "csv",
-        table.schema,
-        None,
-        sample.estimate(len(table.rows)),
+        columns.schema,
+        len(table.rows) if is_counted else None,
+        None if is_counted else sample.estimate(len(table.rows)),
         dialect,
-        sampled=True,
+        table.name,
+        sampled=not is_counted,
         doubts=table.doubts,
+        reasons=table.reasons,
+        ragged_rows=table.ragged_rows,
+        mended_rows=table.mended_rows,
+        cut_short=bool(table.ragged_rows) and _ends_in_mid_row(table, sample),
     )
+
+
+def _ends_in_mid_row(table: TextTable, sample: Sample) -> bool:
+    """Its last line has no end, and fewer cells than any row before it."""
+    end = sample.text if sample.complete else sample.tail
+    if not table.is_last or table.footer_rows or len(table.rows) < 2 or end[-1:] in "\r\n":
+        return False
+    return len(table.rows[-1]) < min(map(len, table.rows[:-1]))
+
+
+def _is_regular(rows: Rows) -> bool:
+    """Whether the delimiter parts nearly every row alike."""
+    width = len(rows[len(rows) // 2]) if rows else 0
+    if width > 1 and len(rows[0]) == width == len(rows[-1]):
+        return True
+    widths = Counter(len(row) for row in rows if row and not row[0].startswith(COMMENT_MARKS))
+    width, count = widths.most_common(1)[0] if widths else (0, 0)
+    return width > 1 and count >= min(_REGULAR_SHARE * widths.total(), widths.total() - 1)
 
 
 def _vouches(stated: Classifier) -> bool:
     """A classifier for all files, or one that only gives types, doesn't say that a file is a table."""
-    says_how = stated.format or stated.header is not None or stated.skip_rows is not None
+    says_how = stated.format or stated.placement().says_where
     return bool(stated.columns or stated.delimiter not in (None, ",", " ") or (stated.files and says_how))
 
 
@@ -99,24 +146,12 @@ def _head_rows(sample: Sample, stated: Classifier) -> tuple[Syntax, Rows]:
             raise too_little_in_sample()
 
 
-def _header(sample: Sample, syntax: Syntax, rows: Rows, stated: Classifier) -> Header:
-    if SEPARATOR_LINE(sample.text):
-        rows[0] = []
-    header = find_header(rows, skip_rows=stated.skip_rows, header=stated.header)
-    body = rows[header.skip_rows + 1 :]
-    if header.header_rows == 1 and body and len(body[0]) == len(header.names) + 1:
-        # R writes the rows' own names first, and no name above them.
-        from_r = sample.text.startswith('"') or syntax.delimiter in " \t"
-        regular = all(len(row) == len(body[0]) and row[-1] for row in body if row)
-        if from_r and regular and len({row[0] for row in body if row}) == sum(map(bool, body)):
-            return header._replace(names=("", *header.names))
-    return header
-
-
 def _tail_rows(sample: Sample, syntax: Syntax, width: int, stated: Classifier) -> tuple[Syntax, Rows]:
     """The rows at the end of the file, or none if they can't be told from the inside of a long value."""
     tail = sample.tail
     starts = [line_end.end() for line_end in _LINE_END.finditer(tail)]
+    if syntax.starts:
+        return syntax, split(tail[starts[0] :], syntax) if starts else []
     attempts = starts[:1]
     if syntax.quote and syntax.quote in tail:
         # The file ends outside quotes, so an even number of them follows the start of a row.

@@ -9,6 +9,7 @@ import pyarrow as pa
 from catalog_gui.formats.excel.sheet import Cell, Sheet
 from catalog_gui.formats.excel.tables import data_rows
 from catalog_gui.formats.limits import BATCH_CELLS, FIRST_BATCH_ROWS
+from catalog_gui.formats.treatment import in_column
 from catalog_gui.formats.values.to_arrow import convert_cells
 from catalog_gui.model.dialect import SheetDialect
 from catalog_gui.model.schema import Schema
@@ -23,7 +24,10 @@ def sheet_rows(sheet: Sheet, schema: Schema, dialect: SheetDialect) -> Iterator[
     count = min(FIRST_BATCH_ROWS, most)
     while chunk := list(islice(rows, count)):
         by_column = zip(zip(*chunk, strict=True), schema.fields, spellings, strict=True)
-        arrays = [convert_cells(cells, field.type, spelling) for cells, field, spelling in by_column]
+        arrays = []
+        for cells, field, spelling in by_column:
+            with in_column(field.name):
+                arrays.append(convert_cells(cells, field.type, spelling))
         yield pa.RecordBatch.from_arrays(arrays, [field.name for field in schema.fields])
         count = most
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from catalog_gui.formats.column_names import field_names
+from catalog_gui.formats.csv.is_table import STORAGE_URL
 from catalog_gui.formats.errors import housekeeping, manifest, not_data
 from catalog_gui.formats.json.parsing import Steps
-from catalog_gui.formats.layout.is_table import STORAGE_URL
 from catalog_gui.formats.values.nested import REGISTER_KEYS, Json, Record
 from catalog_gui.model.errors import Unreadable
 

@@ -14,7 +14,7 @@ from catalog_gui.formats.errors import EmptyFile, not_data
 from catalog_gui.formats.json import layouts
 from catalog_gui.formats.json.layouts import Layout
 from catalog_gui.formats.json.parsing import Damaged, documents_of, path_of, steps_of
-from catalog_gui.formats.layout.grid import find_header
+from catalog_gui.formats.layout.header import find_header
 from catalog_gui.formats.limits import SAMPLE_STEP_BYTES, check_columns
 from catalog_gui.formats.text.head_and_tail import Sample
 from catalog_gui.formats.values.cells import cell_text
@@ -24,7 +24,7 @@ from catalog_gui.model.dialect import JsonDialect
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import Table
 from catalog_gui.model.schema import Schema
-from catalog_gui.model.settings import Classifier
+from catalog_gui.model.settings import Classifier, Placement
 
 _TAIL_ATTEMPTS = 30
 _shared_dialect = lru_cache(maxsize=1024)(JsonDialect)
@@ -167,7 +167,7 @@ def _positional_schema(rows: list[Json], layout: Layout, stated: Classifier) -> 
     names, header_rows = layout.column_names, 0
     if not names and len(rows) > 1 and rows[0] and all(isinstance(cell, str) for cell in rows[0]):
         texts = [[cell_text(cell) for cell in row] for row in rows[:20]]
-        if find_header(texts, skip_rows=0, header=stated.header).header_rows:
+        if find_header(texts, Placement(skip_rows=0, header=stated.header)).header_rows:
             names, header_rows = tuple(rows[0]), 1
     width = max(len(names), *map(len, rows), 0)
     check_columns(width)

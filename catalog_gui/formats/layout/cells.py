@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from datetime import date, datetime, time
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 from statistics import median_high
@@ -16,7 +15,7 @@ Row = Sequence[str]
 COMMENT_MARKS = ("#", "//", "%", "```")
 PROBE_COLUMNS = 200  # Further columns tell nothing new of the layout.
 _LONGEST_DATUM = 300
-_LARGEST_WHOLE_FLOAT = 1e15
+_SHORTEST_TITLE = 8
 _TYPED_SHARE = 0.75  # Of a column's values. The rest may be remarks, or marks that we don't know.
 
 
@@ -43,8 +42,10 @@ _YEAR_DIGITS = "(?:1[89]|2[01])[0-9]{2}"
 _YEAR = re.compile(rf"{_YEAR_DIGITS}(\.0)?").fullmatch
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
 _SPAN = re.compile(
-    rf"(?i){_YEAR_DIGITS}(?: ?[-–/] ?[0-9]{{2,4}}|[- ]?[QMWHST][0-9]{{1,2}}|[- ]{_MONTH}| ?\(?[a-z*]\)?|年)"
-    rf"|(?:[QH][1-4]|FY|{_MONTH})[- /']?(?:{_YEAR_DIGITS}|[0-9]{{2}})|[0-9]{{1,3}} ?[-–~～] ?[0-9]{{1,3}}"
+    rf"(?i){_YEAR_DIGITS}(?: ?[-–/] ?[0-9]{{2,4}}|[- ]?[QMWHST][0-9]{{1,2}}|[- ]{_MONTH}"
+    rf"| ?\(?[a-z*¹²³]\)?|年)"
+    rf"|(?:[QH][1-4]|[1-4]Q|FY|{_MONTH})[- /']?(?:{_YEAR_DIGITS}|[0-9]{{2}})"
+    rf"|[0-9]{{1,3}} ?[-–~～] ?[0-9]{{1,3}}"
 ).fullmatch
 _FIGURE = re.compile(r"[-+−(<>]? ?[$€£¥]? ?-?[0-9.,]*[0-9](?:[eE][-+]?[0-9]+)? ?[%€$£*)]{0,3}").fullmatch
 _MOMENT = re.compile(r".*(?:[0-9]:[0-9]{2}|[0-9][-/. ]\w+[-/. ]+[0-9]|[A-Za-z]{3}.*[0-9]|年)").match
@@ -75,21 +76,14 @@ def _kind_of(cell: str) -> CellKind:
     return CellKind.TOKEN if _TOKEN(cell) else CellKind.TEXT
 
 
-def cell_text(cell: object) -> str:
-    """A sheet's cell as text."""
-    if isinstance(cell, str):
-        return cell
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) < _LARGEST_WHOLE_FLOAT:
-        return str(int(cell))
-    if isinstance(cell, datetime) and cell.time() == time():
-        cell = cell.date()
-    if isinstance(cell, date | time):
-        return cell.isoformat()
-    return "" if cell is None else str(cell)
-
-
 def trimmed(row: Row) -> Row:
-    return [cell.strip() for cell in row[:PROBE_COLUMNS]]
+    """A title that some tool copied into all the cells that it was merged over is one cell again."""
+    cells = [cell.strip() for cell in row[:PROBE_COLUMNS]]
+    if len(cells) > 2 and len(title := cells[len(cells) // 2]) > _SHORTEST_TITLE and " " in title:  # noqa: SIM102
+        if 2 < cells.count(title) == count_filled(cells) and kind_of(title) is CellKind.TEXT:
+            first = cells.index(title)
+            return [title if place == first else "" for place in range(len(cells))]
+    return cells
 
 
 def is_blank(row: Row) -> bool:
@@ -156,7 +150,9 @@ class Body:
     def fits(self, place: int, cell: str) -> bool:
         """Whether a cell is a figure among figures, a date among dates, and so on."""
         kinds = {kind_of(cell), self.kind(place)}
-        return kinds <= FIGURES or kinds <= PERIODS or (CellKind.TOKEN in kinds and kinds <= DATA)
+        if len(kinds) > 1 and CellKind.TOKEN in kinds:  # Long digits, or a date with a slip in it.
+            return kinds <= DATA and not cell[0].isalpha()
+        return kinds <= FIGURES or kinds <= PERIODS or kinds == {CellKind.TOKEN}
 
     def count_fitting(self, row: Row) -> int:
         return sum(self.fits(place, cell) for place, cell in enumerate(row) if cell)

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from catalog_gui.formats.layout.cells import (
     FIGURES,
+    PERIODS,
     Body,
     CellKind,
     Row,
@@ -17,7 +18,7 @@ from catalog_gui.formats.layout.cells import (
     kind_of,
 )
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
-from catalog_gui.formats.layout.vocabulary import is_missing_word, is_usual_name
+from catalog_gui.formats.layout.vocabulary import is_day_or_month, is_missing_word, is_usual_name
 
 _LONGEST_STEP_IN_YEARS = 25
 _NEAR_A_YEAR = range(1000, 3000)
@@ -28,6 +29,8 @@ _RARE_VALUE_SHARE = 0.15  # Where so few values occur only once, a new one is un
 _HABIT_SHARE = 0.9
 _SENTENCE_WORDS = 5
 _MANY_COLUMNS = 6
+_MOSTLY_NOT = 3  # One value in so many.
+_ROUND = 50  # 2000 and 1950 are as often amounts as years.
 _PROGRAMMERS_NAME = re.compile(r"[^\W\d]\w*_\w+|[a-z]+([A-Z][a-z]+)+").fullmatch
 _PROPER_NAME = re.compile(r"[^\W\d_a-z][^\W\d_A-Z]+\.?(,? [^\W\d_a-z][^\W\d_]*\.?){1,2}").fullmatch
 _NUMBERED = re.compile(r"(\D{1,12})([0-9]{1,3})").fullmatch
@@ -48,7 +51,7 @@ class Heading:
     @cached_property
     def periods(self) -> list[int]:
         """The places of numbers that name columns: years, or a scale."""
-        return self._years() or self._scale()
+        return self._years() or self._dates() or self._scale()
 
     @cached_property
     def labels(self) -> list[int]:
@@ -56,7 +59,9 @@ class Heading:
         places = self.body.strangers(self.row)
         if not places:
             return []
-        records = (row for row in self.body.rows if self.body.count_fitting(row) > len(self.body.strangers(row)))
+        records = (
+            row for row in self.body.rows if self.body.count_fitting(row) > len(self.body.strangers(row))
+        )
         marks = {row[place] for row in records for place in self.body.typed if place < len(row)}
         is_short = len(places) == len(self.body.used)  # `x` alone may be a mark, but `x,y` are names.
         return [
@@ -88,19 +93,27 @@ class Heading:
         cell, values = self.row[place], self.column(place)
         if place in self.labels:
             return Role.NAMES
-        if is_usual_name(cell) and (" " not in cell or not any(map(is_usual_name, values))):
+        if is_usual_name(cell) and (
+            " " not in cell or _MOSTLY_NOT * sum(map(is_usual_name, values)) <= len(values)
+        ):
             return Role.NAMES if cell not in values[1:] or len(values) <= _FEWEST_FOR_A_HABIT else Role.RECORD
-        if cell in values or _has_their_pattern(cell, values):
+        if cell in values:
             return Role.RECORD
-        if _is_no_category(cell, values) or _breaks_their_habit(cell, values):
+        if _is_no_category(cell, values) or (
+            cell.endswith("?") and not any("?" in value for value in values)
+        ):
             return Role.NAMES
-        return Role.OPEN
+        if _has_their_pattern(cell, values):
+            return Role.RECORD
+        return Role.NAMES if _breaks_their_habit(cell, values) else Role.OPEN
 
     def _years(self) -> list[int]:
         places = [place for place, cell in enumerate(self.row) if kind_of(cell) is CellKind.YEAR]
         under = [cell for place in places for cell in self.body.values(place)]
         years = [int(self.row[place][:4]) for place in places]
-        if not under or 2 * sum(kind_of(cell) is CellKind.YEAR for cell in under) >= len(under):
+        if 2 * sum(kind_of(cell) is CellKind.YEAR for cell in under) >= max(len(under), 1):
+            return []
+        if not under and len(set(years)) < _FEWEST_STEPS:  # The first rows of a sparse table may be empty.
             return []
         if len(set(years)) > 1:
             is_close = all(b - a <= _LONGEST_STEP_IN_YEARS for a, b in pairwise(sorted(years)))
@@ -111,7 +124,19 @@ class Heading:
         if any(cell.isdecimal() and len(cell) == len("1999") and int(cell) in _NEAR_A_YEAR for cell in under):
             return []
         is_named = len(places) > 1 or not self.row[0] or is_usual_name(self.row[0])
+        is_named = is_named or (years[0] % _ROUND > 0 and len(under) >= _FEWEST_FOR_CATEGORIES)
         return places if is_named or 2 * sum(map(str.isdigit, under)) < len(under) else []
+
+    def _dates(self) -> list[int]:
+        """Over columns of text or of nothing yet. Over figures, they are labels."""
+        places = [
+            place for place, cell in enumerate(self.row) if kind_of(cell) in (CellKind.DATE, CellKind.SPAN)
+        ]
+        free = [
+            place for place in places if not any(kind_of(cell) in PERIODS for cell in self.body.values(place))
+        ]
+        is_run = len({self.row[place] for place in free}) > _FEWEST_STEPS and len(free) == len(places)
+        return [place for place in free if place not in self.labels] if is_run and self.body.rows else []
 
     def _scale(self) -> list[int]:
         places = [place for place, cell in enumerate(self.row) if kind_of(cell) in FIGURES]
@@ -126,8 +151,12 @@ class Heading:
             return places
         if len(cells) < _FEWEST_STEPS or min(steps) <= 0:
             return []
-        is_unlike = not any(map(str.isdigit, under)) and (steps == {1} or len(self.body.rows) >= _FEWEST_STEPS)
-        is_ruler = len(steps) == 1 and len(cells) >= _MANY_COLUMNS and not _rises_evenly(self.body.rows[0], places)
+        is_unlike = not any(map(str.isdigit, under)) and (
+            steps == {1} or len(self.body.rows) >= _FEWEST_STEPS
+        )
+        is_ruler = (
+            len(steps) == 1 and len(cells) >= _MANY_COLUMNS and not _rises_evenly(self.body.rows[0], places)
+        )
         return places if is_unlike or is_ruler else []
 
 
@@ -196,12 +225,24 @@ def _has_words_over_values(heading: Heading) -> bool:
     if len(labels) == 1 and not is_usual_name(heading.row[labels[0]]):
         if signs[Role.RECORD] >= signs[Role.NAMES]:
             return False
-        return not heading.data or (labels == [0] and not heading.body.kind(0) in FIGURES)
+        return not heading.data or (
+            labels == [0] and heading.body.kind(0) not in FIGURES and not signs[Role.RECORD]
+        )
     return bool(labels) and (heading.data <= 2 * len(labels) or labels[0] == 0)
 
 
 def _has_a_word_among_values(heading: Heading) -> bool:
-    return heading.labels[:1] == [0] or (bool(heading.labels) and not heading.data)
+    labels = heading.labels
+    return labels[:1] == [0] or len(labels) > (1 if heading.data else 0)
+
+
+def _is_the_top_of_a_matrix(heading: Heading) -> bool:
+    """Figures, all different, beside an empty corner over the rows' names."""
+    row, body = heading.row, heading.body
+    has_corner = not row[0] and body.kind(0) is CellKind.TEXT and len(body.values(0)) == len(body.rows) > 2
+    return (
+        has_corner and heading.data > 0 and len(set(row)) == len(row) > 2 and not heading.signs[Role.RECORD]
+    )
 
 
 def _holds_data(heading: Heading) -> bool:
@@ -231,9 +272,20 @@ def _is_spelt_as_names(heading: Heading) -> bool:
     return not heading.body.rows and not any(map(_PROPER_NAME, heading.row)) and count_filled(heading.row) > 1
 
 
+def _names_days_or_months(heading: Heading) -> bool:
+    return len(set(filter(is_day_or_month, heading.row))) >= _FEWEST_STEPS
+
+
+def _leaves_the_index_unnamed(heading: Heading) -> bool:
+    """As pandas and R do. A record would have its number."""
+    body = heading.body
+    has_index = 0 in body.typed and len(body.values(0)) == len(body.rows) > 1
+    return has_index and not heading.row[0] and not heading.signs[Role.RECORD] and any(heading.row)
+
+
 def _comes_again_below(heading: Heading) -> bool:
     again = sum(cell in heading.column(place) for place, cell in enumerate(heading.row))
-    return 3 * again >= count_filled(heading.row) and not heading.signs[Role.NAMES]
+    return 3 * again >= count_filled(heading.row) and again > 2 * heading.signs[Role.NAMES]
 
 
 FIRST_ROW_RULES: tuple[LayoutRule[Heading, Role], ...] = (
@@ -241,8 +293,11 @@ FIRST_ROW_RULES: tuple[LayoutRule[Heading, Role], ...] = (
     LayoutRule("words over figures or dates", _has_words_over_values, Role.NAMES),
     LayoutRule("a usual name in its first cell", _starts_with_a_usual_name, Role.NAMES),
     LayoutRule("like the rows below but for one word", _has_a_word_among_values, Role.OPEN),
+    LayoutRule("figures beside an empty corner", _is_the_top_of_a_matrix, Role.OPEN),
     LayoutRule("figures or dates, like the rows below", _holds_data, Role.RECORD),
     LayoutRule("usual names, or words unlike those below", _reads_as_names, Role.NAMES),
+    LayoutRule("names of days or months", _names_days_or_months, Role.NAMES),
+    LayoutRule("an empty cell over the rows' numbers", _leaves_the_index_unnamed, Role.NAMES),
     LayoutRule("numbered names", _is_numbered, Role.NAMES),
     LayoutRule("written as names are", _is_spelt_as_names, Role.NAMES),
     LayoutRule("values that come again below", _comes_again_below, Role.RECORD),

@@ -23,9 +23,11 @@ from catalog_gui.formats.layout.cells import (
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
 from catalog_gui.formats.layout.vocabulary import (
     is_bare_total_label,
+    is_code,
     is_missing_word,
     is_statistic_label,
     is_total_label,
+    names_a_total,
     opens_note,
 )
 from catalog_gui.model.settings import Placement
@@ -38,14 +40,13 @@ _EXACT = 1e-6
 _SAMPLING_ERROR = 3  # The sum of a sample, scaled up, may be off by this factor.
 _FEWEST_SUMMED = 2
 _FEWEST_WITH_SUBTOTALS = 6
-_MOST_SUMMARY_ROWS = 8
+_MOST_SUMMARY_ROWS = 12
 _SENTENCE_WORDS = 7
 _PHRASE_WORDS = 3
 _LONGER = 1.5  # Than any value of its column.
 _USUAL_SHARE = 0.25
 _FEWEST_STRAYS = 3
 
-_CODE = re.compile(r"[A-Za-z]+-?[0-9]+").fullmatch
 _PROMPT = re.compile(r"[^\W\d][\w .]{1,30}:( |$)").match
 _NOT_OF_A_FIGURE = re.compile(r"[^-0-9.,eE]")
 
@@ -67,6 +68,11 @@ class Footer(NamedTuple):
     reasons: tuple[str, ...] = ()
     if_total: int = 0  # The footer's rows, should a row that stays be a total after all.
     if_data: int | None = None  # The footer's rows, should some that look like data be so.
+
+    def above(self, more: int) -> "Footer":
+        """With `more` rows below it."""
+        if_data = None if self.if_data is None else self.if_data + more
+        return Footer(self.rows + more, self.reasons, self.if_total and self.if_total + more, if_data)
 
 
 def find_footer(rows: Sequence[Row], stated: Placement, unseen: Unseen = Unseen()) -> Footer:  # noqa: B008
@@ -145,6 +151,14 @@ class _Sums:
         place = self.row.index(self.label) if self.label else 0
         return [row for row in self._above if place < len(row) and not is_total_label(row[place])]
 
+    @property
+    def has_subtotals(self) -> bool:
+        return any(
+            names_a_total(cell)
+            for row in self._above[-BOTTOM_ROWS:]
+            for cell in row[: self.row.index(self.label) + 1]
+        )
+
     @cached_property
     def is_category(self) -> bool:
         """Where `Total` is one value among others, it is data."""
@@ -165,7 +179,7 @@ class _Sums:
             if self.unseen.scale > 1:
                 if 1 / _SAMPLING_ERROR < total * self.unseen.scale / figure < _SAMPLING_ERROR:
                     return True
-            elif count >= _FEWEST_SUMMED and _is_close(figure, total, tolerance):
+            elif count >= (1 if self.label else _FEWEST_SUMMED) and _is_close(figure, total, tolerance):
                 return True
             elif self.label and count >= _FEWEST_WITH_SUBTOTALS and _is_close(2 * figure, total, _EXACT):
                 return True  # Each row is there twice: alone, and in its region's.
@@ -179,7 +193,9 @@ class _Sums:
         )
 
     def is_within_range(self, place: int) -> bool:
-        return any(numbers and min(numbers) <= figure <= max(numbers) for figure, numbers in self._columns(place))
+        return any(
+            numbers and min(numbers) <= figure <= max(numbers) for figure, numbers in self._columns(place)
+        )
 
     def is_mean(self, place: int) -> bool:
         earlier = self.unseen.sum_of(place)
@@ -218,7 +234,8 @@ def _is_total_of_subtotals(row: _Sums) -> bool:
 
 def _is_unlabelled_total(row: _Sums) -> bool:
     places = [place for place in row.places if _figure(row.row[place], ".")]
-    return not row.label and row.has_gaps and bool(places) and all(row.adds_up(n, _EXACT) for n in places)
+    tolerance = _ROUNDING if len(places) > 1 else _EXACT
+    return not row.label and row.has_gaps and bool(places) and all(row.adds_up(n, tolerance) for n in places)
 
 
 def _is_statistic(row: _Sums) -> bool:
@@ -231,7 +248,24 @@ def _is_empty_total(row: _Sums) -> bool:
     """Its formulas were saved with no value, or with 0."""
     is_bare = is_bare_total_label(row.label) and not row.is_category and bool(row.body.typed)
     others = (cell for cell in row.row if cell != row.label)
-    return bool(is_bare) and row.has_gaps and all(kind_of(cell) is CellKind.MISSING or not cell.strip("0") for cell in others)
+    return (
+        bool(is_bare)
+        and row.has_gaps
+        and all(kind_of(cell) is CellKind.MISSING or not cell.strip("0") for cell in others)
+    )
+
+
+def _may_be_a_total(row: _Sums) -> bool:
+    """It is named like one, and unlike the records, though it doesn't add up."""
+    label = row.label
+    is_named_so = is_bare_total_label(label) or is_statistic_label(label)
+    if (
+        not row.places
+        or row.is_category
+        or not (is_named_so or (names_a_total(label) and not row.has_subtotals))
+    ):
+        return False
+    return bool(row.body.strangers(row.row)) or row.has_gaps or not all(map(row.is_within_range, row.places))
 
 
 TOTAL_RULES: tuple[LayoutRule[_Sums, None], ...] = (
@@ -248,7 +282,7 @@ class _Last(NamedTuple):
 
     row: Row
     body: Body
-    shapes: list[tuple[int, ...]]  # The places that each of the records above fills.
+    above: list[Row]  # The last records.
     is_apart: bool  # An empty row or a note lies above it.
 
     @property
@@ -261,15 +295,18 @@ class _Last(NamedTuple):
 
     @property
     def has_usual_shape(self) -> bool:
-        alike = self.shapes.count(filled_places(self.row))
-        return alike >= (1 if count_filled(self.row) > 1 else _USUAL_SHARE * len(self.shapes))
+        alike = list(map(filled_places, self.above)).count(filled_places(self.row))
+        return alike >= max(1, 0 if count_filled(self.row) > 1 else _USUAL_SHARE * len(self.above))
 
 
 def _is_marked_note(last: _Last) -> bool:
     body, text = last.body, last.text
     if body.usual < 2:
         return text.startswith("```") or (last.place in body.typed and bool(opens_note(text)))
-    if not (opens_note(text) or (text.startswith(COMMENT_MARKS) and is_comment([*filter(None, last.row)], body.width))):
+    if not (
+        opens_note(text)
+        or (text.startswith(COMMENT_MARKS) and is_comment([*filter(None, last.row)], body.width))
+    ):
         return False
     if body.count_fitting(last.row) and count_filled(last.row) >= min(body.usual, _FULL_ROW):
         return False
@@ -285,24 +322,25 @@ def _is_prompt(last: _Last) -> bool:
 def _has_words_for_its_key(last: _Last) -> bool:
     """`TRAILER,2` under ids, or a remark under a column of dates."""
     row, body = last.row, last.body
-    if last.place not in body.strangers(row) or _CODE(last.text) or is_missing_word(last.text):
+    if last.place not in body.strangers(row) or is_code(last.text) or is_missing_word(last.text):
         return False
     is_short = len(row) < body.usual or (count_filled(row) < body.usual and not body.count_fitting(row))
     return is_short and not last.has_usual_shape and not (_is_summary(row) and body.count_fitting(row))
 
 
 def _is_lone_sentence(last: _Last) -> bool:
-    if count_filled(last.row) > 1 or last.body.usual < 2 or last.has_usual_shape:
+    if count_filled(last.row) > 1 or last.body.usual < 2 or (last.place and last.has_usual_shape):
         return False
     least = _PHRASE_WORDS if len(last.row) < last.body.usual else _SENTENCE_WORDS
-    longest = max(map(len, last.body.values(last.place)), default=0)
+    above = (row[last.place] for row in last.above if last.place < len(row))
+    longest = max(map(len, (*last.body.values(last.place), *above)), default=0)
     return len(last.text.split(maxsplit=least)) > least and len(last.text) > _LONGER * longest
 
 
 def _is_stray(last: _Last) -> bool:
     """Apart from the table, and unlike its rows."""
     row, body = last.row, last.body
-    if not last.is_apart or body.usual < 2 or _CODE(last.text):
+    if not last.is_apart or body.usual < 2 or is_code(last.text):
         return False
     if body.strangers(row) and not body.count_fitting(row):
         return True
@@ -335,11 +373,15 @@ class _Bottom:
             return Footer(length - len(self._rows))
         records = self._end_of_records()
         end, doubted = self._end_above_totals(records)
-        strays = [at for at in range(records, len(self._rows)) if self._looks_like_data(trimmed(self._rows[at]))]
+        strays = [
+            at for at in range(records, len(self._rows)) if self._looks_like_data(trimmed(self._rows[at]))
+        ]
         if_data = length - strays[-1] - 1 if len(strays) >= _FEWEST_STRAYS and end == records else None
         while end > 1 and is_blank(self._rows[end - 1]):
             end -= 1
-        return Footer(length - end, tuple(dict.fromkeys(self._reasons)), length - doubted if doubted else 0, if_data)
+        return Footer(
+            length - end, tuple(dict.fromkeys(self._reasons)), length - doubted if doubted else 0, if_data
+        )
 
     def _looks_like_data(self, row: Row) -> bool:
         return bool(self._body.count_fitting(row)) and not self._body.strangers(row) and not _is_summary(row)
@@ -350,6 +392,9 @@ class _Bottom:
             return False
         if body.strangers(row) and not body.count_fitting(row):
             return False
+        key = body.used[0]
+        if not any(row[: key + 1]) and len(body.values(key)) == len(body.rows):
+            return False
         return not first_rule(NOTE_RULES, _Last(row, body, [], is_apart=False))
 
     def _end_of_records(self) -> int:
@@ -359,13 +404,13 @@ class _Bottom:
         if end == len(rows):
             return end
         above = (trimmed(row) for row in rows[max(end - 2 * _BODY_ROWS, 0) : end])
-        shapes = [filled_places(row) for row in above if any(row)]
+        records = [row for row in above if any(row)]
         is_apart = False
         for index in range(end, len(rows)):
             row = trimmed(rows[index])
             if not any(row):
                 is_apart = True
-            elif rule := first_rule(NOTE_RULES, _Last(row, self._body, shapes, is_apart)):
+            elif rule := first_rule(NOTE_RULES, _Last(row, self._body, records, is_apart)):
                 self._reasons.append(rule.reason)
                 is_apart = True
             else:
@@ -375,22 +420,18 @@ class _Bottom:
     def _end_above_totals(self, end: int) -> tuple[int, int]:
         """Where the data ends, and where it would if a total that doesn't add up were one, or else 0."""
         candidates: list[tuple[int, Row]] = []
-        for index in range(end - 1, max(end - 1 - 2 * _MOST_SUMMARY_ROWS, 0), -1):
+        for index in reversed(range(max(end - _MOST_SUMMARY_ROWS, 1), end)):
             row = trimmed(self._rows[index])
-            if not any(row):
-                continue
-            is_sparse = 2 * count_filled(row) <= self._body.usual
-            if not (_is_summary(row) or is_sparse or (not _label(row) and not row[self._body.used[0] :][:1] > [""])):
+            is_keyless = not _label(row) and not any(row[: self._body.used[0] + 1])
+            if not (_is_summary(row) or is_keyless or 2 * count_filled(row) <= self._body.usual):
                 break
-            candidates.append((index, row))
+            candidates.insert(0, (index, row))
         doubted = 0
-        for number, (index, row) in enumerate(reversed(candidates)):
+        for index, row in candidates:
             sums = _Sums(row, self._rows[:index], self._body, self._unseen)
             if rule := first_rule(TOTAL_RULES, sums):
                 self._reasons.insert(0, rule.reason)
                 return index, 0
-            is_named_so = is_bare_total_label(sums.label) or is_statistic_label(sums.label)
-            is_odd = self._body.strangers(row) or sums.has_gaps or not all(map(sums.is_within_range, sums.places))
-            if not doubted and is_named_so and sums.places and is_odd and not sums.is_category:
+            if not doubted and self._unseen.scale == 1 and _may_be_a_total(sums):
                 doubted = index
-        return end, doubted if self._unseen.scale == 1 else 0
+        return end, doubted

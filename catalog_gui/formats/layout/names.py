@@ -1,8 +1,12 @@
 """The names and descriptions of columns, from a header of several rows."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from catalog_gui.formats.layout.cells import Row, count_filled
+
+_SPANS_FOR_A_WRAP = 2  # Where one name in so many stands over a single column, the row wraps names.
+_FILLERS = (".", "-", "..")  # Some tools write these into the cells that a merged one covers.
 
 
 def is_complete(names: Row, others: Sequence[Row]) -> bool:
@@ -13,20 +17,33 @@ def is_complete(names: Row, others: Sequence[Row]) -> bool:
 
 
 def joined_names(rows: Sequence[Row]) -> tuple[str, ...]:
-    """A group's name reaches to the right, over the names below it, until its own or a higher row has another."""
+    """A group's name reaches right, over the names below it, until its own or a higher row has another."""
     if len(rows) == 1:
         return tuple(rows[0])
-    groups = [""] * len(rows)
-    names = []
-    for cells in _columns(rows):
-        filled = [level for level, cell in enumerate(cells) if cell]
-        if not filled:
-            names.append("")
+    columns = _columns(rows)
+    for level in range(len(rows) - 1):
+        for span in _spans(columns, level):
+            for place in span:
+                columns[place][level] = columns[span[0]][level]
+    return tuple(map(_joined, columns))
+
+
+def _spans(columns: list[list[str]], level: int) -> list[list[int]]:
+    """The columns under each group's name. Words that are only the top of a wrapped name have none."""
+    spans: list[list[int]] = [[]]
+    for place, cells in enumerate(columns):
+        if not any(cells):
             continue
-        top, bottom = filled[0], filled[-1]
-        groups[top:] = [*cells[top:bottom], *[""] * (len(rows) - bottom)]
-        names.append(_joined([*groups, cells[bottom]]))
-    return tuple(names)
+        has_below = any(cells[level + 1 :])
+        if cells[level] or not has_below or (spans[-1] and cells[:level] != columns[spans[-1][0]][:level]):
+            spans.append([place] if cells[level] and has_below else [])
+        elif spans[-1]:
+            spans[-1].append(place)
+    spans = list(filter(None, spans))
+    if sum(len(span) == 1 for span in spans) * _SPANS_FOR_A_WRAP < len(spans):
+        return spans
+    below = Counter(_joined(cells[level + 1 :]) for cells in columns)
+    return [span for span in spans if any(below[_joined(columns[n][level + 1 :])] > 1 for n in span)]
 
 
 def stacked_texts(rows: Sequence[Row]) -> tuple[str, ...]:
@@ -40,7 +57,8 @@ def are_groups(upper: Sequence[Row], names: Row) -> bool:
 
 def _columns(rows: Sequence[Row]) -> list[list[str]]:
     places = range(max(map(len, rows), default=0))
-    return [[row[place].strip() if place < len(row) else "" for row in rows] for place in places]
+    columns = [[row[place].strip() if place < len(row) else "" for row in rows] for place in places]
+    return [["" if cell in _FILLERS else cell for cell in cells] for cells in columns]
 
 
 def _joined(parts: Sequence[str]) -> str:

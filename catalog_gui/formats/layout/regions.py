@@ -1,21 +1,14 @@
-"""The one way in to the layout of a grid of text: its tables, each with its header, and what is in doubt."""
+"""The tables in a grid of text: the part that each takes up, its header, and its rows of data."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from catalog_gui.formats.layout.cells import Body, Row, count_filled, is_blank, is_comment, trimmed
-from catalog_gui.formats.layout.footer import Footer
+from catalog_gui.formats.layout.cells import Row, is_blank, is_comment
 from catalog_gui.formats.layout.header import TOP_ROWS, Header, find_header
-from catalog_gui.formats.layout.stacks import breaks_in, table_starts
-from catalog_gui.model.doubt import Choice, Doubt
+from catalog_gui.formats.layout.stacks import table_starts
 from catalog_gui.model.settings import Classifier, Placement
 
-_PROBE_ROWS = 12
-_FEWEST_BLANK_NAMES = 3
-_FEWEST_SKIPPED_RECORDS = 2
-_MOST_REPEATED_ROWS = 30
-
-RowNumber = Callable[[int], int]  # From a row's place in the grid to its number in the file, both from 0.
+MOST_REPEATED_ROWS = 30
 
 
 class Region(NamedTuple):
@@ -27,40 +20,29 @@ class Region(NamedTuple):
     stated: Placement
 
 
-def find_regions(
-    rows: Sequence[Row],
-    stated: Classifier,
-    name_of: Callable[[int], str],
-    *,
-    breaks: Sequence[int] | None = None,
-    index_of: Callable[[int], int] = int,
-) -> list[Region]:
-    """`name_of` gives the name of the nth table, and `index_of` the place in the grid of a row of the file."""
-    whole = stated.placement()
-    if whole.says_where or not (breaks := breaks_in(rows) if breaks is None else breaks):
-        starts = [0]
-    else:
-        starts = table_starts(rows, breaks)
-    regions = []
-    for number, (start, end) in enumerate(zip(starts, [*starts[1:], len(rows)], strict=True)):
-        placement = stated.placement(name_of(number)) if stated.tables else whole
-        skip_rows = placement.skip_rows
-        if skip_rows is not None:
-            start = min(index_of(skip_rows), end)
-        top = rows[start : min(end, start + TOP_ROWS)]
-        header = find_header(top, placement.at_top() if skip_rows is not None else placement)
-        if start:
-            header = header._replace(skip_rows=start + header.skip_rows)
-        regions.append(Region(start if number else 0, end, header, placement))
-    return regions
+def table_bounds(rows: Sequence[Row], stated: Classifier, sparse: dict[int, int]) -> list[tuple[int, int]]:
+    """Where each table's rows start and end. A steward who says where the header is speaks of one table."""
+    breaks = [at for at, filled in sparse.items() if filled < 2]
+    starts = table_starts(rows, breaks) if breaks and not stated.placement().says_where else [0]
+    return list(zip(starts, [*starts[1:], len(rows)], strict=True))
+
+
+def find_region(rows: Sequence[Row], bounds: tuple[int, int], stated: Placement, *, is_first: bool) -> Region:
+    """`stated.skip_rows` counts the rows of this grid. Those above the first table are all its own."""
+    start, end = bounds
+    top = start if stated.skip_rows is None else min(stated.skip_rows, end)
+    header = find_header(rows[top : min(end, top + TOP_ROWS)], stated)
+    if top:
+        header = header._replace(skip_rows=top + header.skip_rows)
+    return Region(0 if is_first else min(start, top), end, header, stated)
 
 
 class Repeats:
-    """Tells the rows among the data that are none: empty ones, comments, and each page's titles and header."""
+    """Tells the rows among the data that are none: empty ones, comments, each page's titles and header."""
 
     def __init__(self, above: Sequence[Row], header_rows: int, width: int) -> None:
         """`above` are the table's rows above its data."""
-        titles = above[-_MOST_REPEATED_ROWS:] if header_rows else ()
+        titles = above[-MOST_REPEATED_ROWS:] if header_rows else ()
         self._rows = {tuple(row) for row in titles if not is_blank(row)}
         self.first_cells = {"", *(row[0] for row in self._rows)}
         self._width = width
@@ -76,122 +58,3 @@ class Repeats:
             if (len(row) == width > 0 and row[0] not in marked and not row[0].isspace())
             or not (is_blank(row) or is_comment(row, width) or self.is_header(row))
         ]
-
-
-def doubts_of_top(rows: Sequence[Row], region: Region, table: str | None, number_of: RowNumber = int) -> Iterator[Doubt]:
-    """One question at most: its answer may change all else. `table` is the name of one among several."""
-    header, stated = region.header, region.stated
-    if stated.says_where or (header.end == header.header_rows == 1 and not header.is_open and all(header.names)):
-        return
-    first = number_of(header.skip_rows)
-    here = {"skip_rows": first} if first else {}
-    ask = _Asking(table)
-    if header.is_open and not header.header_rows:
-        yield ask(
-            "header",
-            f"Is {_row(first)} of {ask.subject} a header?",
-            ask.choice("It names the columns.", header=True, **here),
-            ask.choice("It is data, and the columns are numbered.", header=False, **here),
-            [first],
-        )
-    elif header.is_open:
-        last = number_of(next(at for at in range(header.end, region.end) if not is_blank(rows[at])))
-        yield ask(
-            "header-rows",
-            f"Is {_row(last)} of {ask.subject} a part of the header?",
-            ask.choice("The data starts below it.", header_rows=last + 1 - first, **here),
-            ask.choice("It is data.", header_rows=number_of(header.end - 1) + 1 - first, **here),
-            [last],
-        )
-    elif skipped := _skipped_records(rows, region):
-        opening = next(at for at in range(region.start, region.end) if count_filled(trimmed(rows[at])) > 1)
-        yield ask(
-            "start",
-            f"Does the table in {ask.subject} start at row {first + 1}? Rows above it look like data.",
-            ask.choice("The rows above it are left out.", skip_rows=first),
-            ask.choice(f"The table starts at row {number_of(opening) + 1}.", skip_rows=number_of(opening)),
-            list(map(number_of, skipped)),
-        )
-    elif _has_many_blank_names(rows, region):
-        count = number_of(header.end - 1) + 1 - first
-        yield ask(
-            "blank-names",
-            f"Is {_row(first)} of {ask.subject} its header, though it leaves most columns without a name?",
-            ask.choice("It names the columns.", header_rows=count, **here),
-            ask.choice("It is a title, and the table starts below it.", skip_rows=first + count),
-            [first],
-        )
-
-
-def doubts_of_bottom(last: Sequence[Row], footer: Footer, table: str | None, numbers: Sequence[int]) -> Iterator[Doubt]:
-    """`last` are the rows that the footer was found in, and `numbers` theirs, where the file's are known."""
-
-    def filled(count: int) -> int:
-        return sum(not is_blank(row) for row in last[len(last) - count :])
-
-    ask = _Asking(table)
-    if footer.if_total:
-        yield ask(
-            "total",
-            f"Does {ask.subject} end with a total? Its figures are not the sums of the rows above.",
-            ask.choice("It is left out.", footer_rows=filled(footer.if_total)),
-            ask.choice("It is data.", footer_rows=filled(footer.rows)),
-            numbers[-footer.if_total :][:1],
-        )
-    elif footer.if_data is not None:
-        yield ask(
-            "stray-rows",
-            f"Do the stray cells below the table in {ask.subject} belong to it?",
-            ask.choice("Their rows are data.", footer_rows=filled(footer.if_data)),
-            ask.choice("They are left out.", footer_rows=filled(footer.rows)),
-            numbers[-footer.rows :][:_PROBE_ROWS],
-        )
-
-
-class _Asking(NamedTuple):
-    table: str | None
-
-    @property
-    def subject(self) -> str:
-        return "{files}"
-
-    def choice(self, does: str, **stated: object) -> Choice:
-        if self.table is None:
-            return Choice.of(does, **stated)
-        return Choice.of(does, tables={self.table: Placement(**stated)})  # type: ignore[arg-type]
-
-    def __call__(self, topic: str, asks: str, yes: Choice, no: Choice, rows: Sequence[int]) -> Doubt:
-        return Doubt(topic, asks, yes, no, rows=tuple(rows))
-
-
-def _row(number: int) -> str:
-    return f"row {number + 1}" if number else "the first row"
-
-
-def _body(rows: Sequence[Row], region: Region) -> Body:
-    first = rows[region.header.end : min(region.end, region.header.end + _PROBE_ROWS)]
-    return Body(row for row in map(trimmed, first) if any(row))
-
-
-def _skipped_records(rows: Sequence[Row], region: Region) -> list[int]:
-    above = range(max(region.start, region.header.skip_rows - TOP_ROWS), region.header.skip_rows)
-    if len(above) < _FEWEST_SKIPPED_RECORDS:
-        return []
-    body = _body(rows, region)
-    skipped = [
-        at
-        for at in above
-        if 2 * count_filled(row := trimmed(rows[at])) > max(body.usual, 2)
-        and not is_comment(row, len(row) + 1)
-        and 2 * body.count_fitting(row) > len(body.typed)
-        and not body.strangers(row)
-        and not row[0].endswith(":")
-    ]
-    return skipped[:_PROBE_ROWS] if len(skipped) >= _FEWEST_SKIPPED_RECORDS else []
-
-
-def _has_many_blank_names(rows: Sequence[Row], region: Region) -> bool:
-    names = region.header.names
-    used = _body(rows, region).used if names else ()
-    blank = sum(place >= len(names) or not names[place].strip() for place in used)
-    return blank >= _FEWEST_BLANK_NAMES and 2 * blank > len(used)

@@ -41,10 +41,10 @@ _NAME_WORDS = frozenset(
     nama год город дата имя код категория наименование название описание регион страна тип фамилия
     """.split()  # noqa: SIM905
 )
-_NAME_ENDINGS = (
-    *("name", "code", "nummer", "名", "名称", "名前", "称", "号", "码", "碼", "コード", "类型", "类别", "分類"),
-    *("地址", "住所", "内容", "说明", "备注", "備考", "日期", "时间", "城市", "地区", "명", "이름", "코드", "구분", "주소"),
-)
+_ENDS_AS_A_NAME = re.compile(
+    "(?i)(name|code|nummer|名|称|名前|号|码|碼|コード|类型|类别|分類|地址|住所|内容|说明|备注|備考"
+    "|日期|时间|城市|地区|명|이름|코드|구분|주소)$"
+).search
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*").findall
 _LONGEST_NAME_WORDS = 6
 
@@ -53,8 +53,14 @@ is_missing_word = re.compile(
     r"(?i)unknown|unk|withheld|pending|tb[acd]|absent|refused|suppressed|redacted|confidential|n[adrs]|x+"
     r"|(not|no) \w+|unbekannt|inconnu|desconocido"
 ).fullmatch
+is_code = re.compile(r"[A-Za-z]+-?[0-9]+").fullmatch
+is_day_or_month = re.compile(
+    r"(?i)(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?|jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may"
+    r"|june?|july?|aug(ust)?|(sep|sept|oct|nov|dec)([eo]m?ber)?"
+).fullmatch
 is_unit = re.compile(
-    r"(?i)[(\[].*[)\]]|(in )?([%‰$€£¥#°].{0,8}|'?000s?|[kmcµunhdMG]?(m|g|l|s|w|wh|pa|v|a|j|hz|b|t|mol)[23²³]?"
+    r"(?i)[(\[].*[)\]]|(in )?([%‰$€£¥#°].{0,8}|'?000s?"
+    r"|[kmcµunhdMG]?(m|g|l|s|w|wh|pa|v|a|j|hz|b|t|mol)[23²³]?"
     r"|deg.{0,8}|[ckfh]|min|sec|ha|ft|lbs?|mph|pp[mb]|psi|rpm|bar|pcs|pieces|eur|usd|gbp|chf|no\.|number"
     r"|per ?cent|(thousand|million|year|day|hour|tonne|person|dollar)s?|\S{1,6}/\S{1,6}"
     r"|string|text|str|int(eger)?|float|double|numeric|bool(ean)?|date(time)?|[0-9]+[sdn])"
@@ -64,7 +70,10 @@ _TOTAL_WORDS = (
     r"(sub-?)?totals?|totale|totaal|totalt|totaux|totali|sum|summe|somme|suma|summa|soma|insgesamt|zusammen"
     r"|gesamt\w*|ensemble|razem|celkem|toplam|jumlah|yhteensä|i alt|итого|всего"
 )
-is_total_label = re.compile(rf"(?i)\b({_TOTAL_WORDS})\b|^(all|overall)\b|[合总総總小]\s*[計计]|합계|^計$").search
+is_total_label = re.compile(
+    rf"(?i)\b({_TOTAL_WORDS})\b|^(all|overall)\b|[合总総總小]\s*[計计]|합계|^計$"
+).search
+names_a_total = re.compile(rf"(?i)\b({_TOTAL_WORDS})\b").search
 is_bare_total_label = re.compile(rf"(?i)\W*((grand|overall) )?({_TOTAL_WORDS}|[合总総總][計计])\W*").fullmatch
 is_statistic_label = re.compile(
     r"(?i)\W*(average|avg|mean|median|count|min(imum)?|max(imum)?|st(an)?d(ard)?\.? ?(dev\w*)?|sd|mittelwert"
@@ -82,6 +91,11 @@ names_a_page_of_prose = re.compile(
     r"|inhalt\w*|titel\w*|deckblatt|impressum|erläuterungen|hinweise|vorbemerkung\w*|sommaire|lisez.moi"
     r"|[ií]ndice|portada|notas|inhoud|toelichting|содержание)\b|目次|目录|说明"
 ).search
+names_contents = re.compile(
+    r"(?i)\W*((table|list) of )?(contents?|toc|index|tables|(related |useful )?links|inhalt\w*"
+    r"|übersicht|sommaire"
+    r"|[ií]ndice|contenido|inhoud|содержание|目次|目录)\W*"
+).fullmatch
 
 
 @lru_cache(maxsize=4096)
@@ -92,6 +106,6 @@ def is_usual_name(cell: str) -> bool:
     if not words or len(words) > _LONGEST_NAME_WORDS:
         return False
     heads = [words[-1], words[0]] if words[1:2] in (["of"], ["de"], ["du"], ["del"], ["do"]) else words[-1:]
-    return cell.lower().endswith(_NAME_ENDINGS) or any(
+    return bool(_ENDS_AS_A_NAME(cell)) or any(
         word in _NAME_WORDS or word.removesuffix("s") in _NAME_WORDS for word in heads
     )

@@ -133,7 +133,7 @@ def test_every_sheet_with_a_table_is_read_and_no_other():
         [HEADER, *ROWS, ["Total", 36, 38.0]],
         [HEADER, *ROWS[:4], [], [], *ROWS[4:]],
         [HEADER, *ROWS[:4], [], HEADER, *ROWS[4:]],
-        [HEADER, *ROWS, ["Some"], [None, "words here"], [None, None, "too"]],
+        [HEADER, *ROWS, [None, "words here"], ["and"], [None, None, "here"]],
         [HEADER, [*ROWS[0], None, "check this one"], *ROWS[1:]],
         [[row[0], None, *row[1:]] for row in (HEADER, *ROWS)],
         [HEADER, *([item, str(units), price] for item, units, price in ROWS[:3]), *ROWS[3:]],
@@ -183,7 +183,10 @@ def test_a_name_merged_down_over_three_header_rows_is_kept():
         *[["a", 1, 2, 3, 4]] * 3,
     ]
     data = xlsx_bytes({"Data": rows}, lambda book: book.worksheets()[0].merge_range("A1:A3", "Region"))
-    assert list(only_table(data)[0]) == ["Region", "Home Q1", "Home Q2", "Abroad Q1", "Abroad Q2"]
+    assert list(only_table(data)[0]) == [
+        "Region",
+        *(f"Sales {market} {quarter}" for market in ("Home", "Abroad") for quarter in ("Q1", "Q2")),
+    ]
 
 
 @pytest.mark.parametrize("kind", ["xlsx", "xls"])

@@ -1,0 +1,187 @@
+"""Tells tables from other text that happens to split into cells: prose, logs, code and manifests."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+
+from catalog_gui.formats.csv.delimiters import Syntax
+from catalog_gui.formats.errors import manifest, no_table, not_data
+from catalog_gui.formats.layout.cells import COMMENT_MARKS, Row, count_filled, is_datum
+from catalog_gui.formats.layout.rules import LayoutRule, first_rule
+from catalog_gui.formats.layout.text_tables import TextTable
+from catalog_gui.model.errors import Unreadable
+from catalog_gui.model.schema import FieldType
+
+STORAGE_URL = re.compile(r"(s3[an]?|gs|hdfs|dbfs|abfss?|wasbs?|file):/\S").match
+_LOG_LINE = re.compile(
+    r"\b(INFO|DEBUG|WARN|WARNING|ERROR|TRACE|FATAL|CRITICAL|NOTICE)\b|\[(?i:info|debug|warn|error|notice)\]"
+    r'|"(GET|POST|HEAD|PUT) /'
+).search
+_CODE = re.compile(r"[={}<>]|^\s*[-*+] |\w\(|[(\[]$|:$|^[^(]*\)|\([^)]*$").search
+_NAME = re.compile(r"[^\W\d][\w.-]*").fullmatch
+_PROBE_ROWS = 30
+_PROBE_CHARACTERS = 200
+_FEWEST_ROWS = 3
+_FEW_LINES = 10  # More lines of prose than this, in a file named as a table, are its values.
+_SENTENCE_WORDS = 7
+_NAME_WORDS = 5
+_NAME_CHARACTERS = 80
+_REGULAR_SHARE = 0.9
+_FILLED_SHARE = 0.7  # Of the rows have several values, where the delimiters are no mere indents.
+_ROWS_FOR_A_LOOSE_LINE = 10
+_FULL_HIVE_SHARE = 0.25
+_RARE_DELIMITERS = ("::", "~", "^")
+
+_Refusal = Callable[[], Unreadable] | None
+
+
+class _Text:
+    def __init__(self, table: TextTable, above: Sequence[Row], syntax: Syntax, expected: bool) -> None:
+        self.table, self.above, self.syntax, self.expected = table, above, syntax, expected
+        self.rows, self.probe = table.rows, table.rows[:_PROBE_ROWS]
+        self.fields, self.has_names = table.columns.schema.fields, table.columns.schema.has_names
+
+    @cached_property
+    def typed(self) -> int:
+        return sum(field.type not in (FieldType.STRING, FieldType.NULL) for field in self.fields)
+
+    @cached_property
+    def has_plain_names(self) -> bool:
+        return self.has_names and all(_NAME(field.name) for field in self.fields if field.physical_name)
+
+    @property
+    def has_enough_rows(self) -> bool:
+        return len(self.rows) >= _FEWEST_ROWS
+
+    @property
+    def is_mostly_unnamed(self) -> bool:
+        return 2 * sum(not field.physical_name for field in self.fields) > len(self.fields)
+
+
+def _lists_files(text: _Text) -> bool:
+    return not text.has_names and all(STORAGE_URL(row[0]) for row in text.probe)
+
+
+def _is_named_as_a_table_and_no_message(text: _Text) -> bool:
+    first = text.fields[0].name if text.has_names or len(text.rows) > _FEW_LINES else text.rows[0][0]
+    return text.expected and (len(first.split()) < _SENTENCE_WORDS or first.endswith("?"))
+
+
+ONE_COLUMN_RULES: tuple[LayoutRule[_Text, _Refusal], ...] = (
+    LayoutRule("addresses of files", _lists_files, manifest),
+    LayoutRule("figures or dates", lambda text: text.typed and (text.expected or text.has_enough_rows), None),
+    LayoutRule("named as a table", _is_named_as_a_table_and_no_message, None),
+)
+
+
+def _is_from_hive(text: _Text) -> bool:
+    """Hive breaks a row at each line break in a value. Binary data has no usual width at all."""
+    if text.syntax.delimiter != "\x01":
+        return False
+    widths = Counter(map(len, text.rows))
+    return widths[max(widths, default=0)] >= _FULL_HIVE_SHARE * len(text.rows)
+
+
+def _is_log(text: _Text) -> bool:
+    lines = map(text.syntax.delimiter.join, text.probe)
+    return not text.has_plain_names and 2 * sum(map(bool, map(_LOG_LINE, lines))) > len(text.probe)
+
+
+def _is_mostly_other_text(text: _Text) -> bool:
+    """A document that has a table in it."""
+    loose = [row for row in text.above if any(row) and not row[0].startswith(COMMENT_MARKS)]
+    around = len(loose) + (0 if text.has_enough_rows else text.table.footer_rows)
+    return (
+        sum(len(" ".join(row).split()) >= _SENTENCE_WORDS for row in loose) > _PROBE_ROWS
+        or around > max(2 * len(text.rows), 1)
+        or len(loose) > _PROBE_ROWS + len(text.rows) // _ROWS_FOR_A_LOOSE_LINE
+    )
+
+
+def _is_irregular(text: _Text) -> bool:
+    """Rows may leave out their last empty cells, if the columns have names and one holds figures."""
+    rows = text.rows
+    widths = Counter(map(len, rows))
+    width, count = widths.most_common(1)[0] if widths else (len(text.fields), 0)
+    is_filled = sum(count_filled(row) > 1 for row in rows) >= _FILLED_SHARE * len(rows)
+    if is_filled and len(text.fields) <= width and count >= _REGULAR_SHARE * len(rows):
+        return False
+    is_named = text.has_names and not text.is_mostly_unnamed and _has_short_names(text)
+    only_stops_short = bool(text.fields[-1].physical_name) and (text.has_plain_names or is_filled)
+    return not (is_named and only_stops_short and text.has_enough_rows and text.typed and not text.above)
+
+
+def _has_short_names(text: _Text) -> bool:
+    names = (field.physical_name for field in text.fields)
+    return not any(
+        len(name) >= _NAME_CHARACTERS or len(name.split()) > _NAME_WORDS or _CODE(name) for name in names
+    )
+
+
+def _is_a_header_alone(text: _Text) -> bool:
+    syntax = text.syntax
+    is_tight = not syntax.padded and syntax.delimiter != " "
+    return not text.rows and text.has_plain_names and len(text.fields) > 2 and is_tight
+
+
+def _is_aligned_data(text: _Text) -> bool:
+    if text.syntax.delimiter != " " or not text.has_enough_rows:
+        return False
+    if text.syntax.starts:
+        has_code = 2 * sum(bool(_CODE(" ".join(row)[:_PROBE_CHARACTERS])) for row in text.probe) > len(
+            text.probe
+        )
+        return text.typed > (0 if text.has_names else 1) and not has_code
+    return text.has_plain_names or text.typed == len(text.fields) or all(map(is_datum, text.rows[0]))
+
+
+def _has_figures(text: _Text) -> bool:
+    is_wide = len(text.fields) > 2 and not text.syntax.padded
+    return text.typed > 0 and (len(text.rows) > 1 or text.has_plain_names or is_wide)
+
+
+def _is_prose(text: _Text) -> bool:
+    """Spaces follow its commas."""
+    cells = [cell for row in text.probe for cell in row[1:]]
+    is_spaced = text.syntax.delimiter in ",;" and 2 * sum(cell.startswith(" ") for cell in cells) > len(cells)
+    return is_spaced and not (text.has_plain_names and text.has_enough_rows)
+
+
+def _has_words_in_columns(text: _Text) -> bool:
+    if not text.has_names:
+        return text.has_enough_rows and not any(_CODE(cell[:_PROBE_CHARACTERS]) for cell in text.rows[0])
+    is_named = all(field.physical_name.strip() for field in text.fields) and _has_short_names(text)
+    is_usual = text.syntax.delimiter not in _RARE_DELIMITERS
+    return is_named and is_usual and (text.has_plain_names or text.has_enough_rows)
+
+
+TABLE_RULES: tuple[LayoutRule[_Text, _Refusal], ...] = (
+    LayoutRule("Hive's delimiter", _is_from_hive, None),
+    LayoutRule("lines of a log", _is_log, partial(not_data, "a log")),
+    LayoutRule("more text than table", _is_mostly_other_text, no_table),
+    LayoutRule("rows of many widths", _is_irregular, no_table),
+    LayoutRule("a header alone", _is_a_header_alone, None),
+    LayoutRule(
+        "one filled column", lambda text: sum(f.type is not FieldType.NULL for f in text.fields) < 2, no_table
+    ),
+    LayoutRule("figures aligned with spaces", _is_aligned_data, None),
+    LayoutRule("words between spaces", lambda text: text.syntax.delimiter == " ", no_table),
+    LayoutRule("a header with few names", lambda text: text.has_names and text.is_mostly_unnamed, no_table),
+    LayoutRule("columns of figures or dates", _has_figures, None),
+    LayoutRule("a line with a figure", lambda text: text.typed, no_table),
+    LayoutRule("sentences", _is_prose, no_table),
+    LayoutRule("columns of words", _has_words_in_columns, None),
+)
+
+
+def refusal_of_text(
+    table: TextTable, above: Sequence[Row], syntax: Syntax, expected: bool
+) -> Unreadable | None:
+    """Why the text is no table, if it is none. One that is `expected` gets the benefit of the doubt."""
+    is_wide = len(table.columns.schema.fields) > 1
+    if is_wide and expected:
+        return None
+    rule = first_rule(TABLE_RULES if is_wide else ONE_COLUMN_RULES, _Text(table, above, syntax, expected))
+    refuse = rule.verdict if rule else no_table
+    return refuse() if refuse else None

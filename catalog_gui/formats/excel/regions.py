@@ -1,0 +1,287 @@
+"""Where the tables lie on a sheet: named ones as the workbook says, any other as a person would see it."""
+
+from bisect import bisect_left
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple, overload
+
+import msgspec
+
+from catalog_gui.formats.excel.sheet import Cell, NamedTable, NumberedRow, Sheet
+from catalog_gui.formats.excel.sides import count_cells, main_places, side_by_side
+from catalog_gui.formats.layout.captions import CAPTIONS, find_captions, sparse_rows
+from catalog_gui.formats.layout.cells import Row
+from catalog_gui.formats.layout.doubts import doubts_of_bottom, doubts_of_top
+from catalog_gui.formats.layout.footer import BOTTOM_ROWS, Footer, Sum, Unseen, find_footer, sum_of_cells
+from catalog_gui.formats.layout.header import TOP_ROWS
+from catalog_gui.formats.layout.pages import is_table
+from catalog_gui.formats.layout.regions import find_region, table_bounds
+from catalog_gui.formats.values.cells import cell_text
+from catalog_gui.model.doubt import Doubt
+from catalog_gui.model.settings import Classifier, Placement
+
+_ROWS_SEARCHED = 20_000  # People stack tables by hand, so a longer sheet is one export.
+_CELLS_SEARCHED = 1_000_000
+_PROBE_CELLS = 400_000  # Bounds the rows looked at on a very wide sheet.
+_FEWEST_PROBE_ROWS = 20
+_FAR_ROWS = 20  # A few cells this far below a table are no part of it.
+_FEW_ROWS = 3
+
+
+class SheetRegion(NamedTuple):
+    """Rows are numbered as on the sheet, from 0."""
+
+    name: str
+    columns: tuple[int, ...]
+    names: tuple[str, ...] | None  # None when there is no header.
+    first_row: int  # Of the header, or else of the data.
+    header_rows: int
+    last_row: int  # Of the data.
+    start_row: int  # Of its titles.
+    end_row: int | None = None  # Past its notes, if another table may follow.
+    descriptions: tuple[str, ...] = ()
+    reasons: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    captions: tuple[int, ...] = ()
+
+
+class _TextGrid(Sequence[Row]):
+    """Filled rows, with one empty row for each gap. Few are looked at, so they become text on demand."""
+
+    def __init__(self, rows: Iterable[NumberedRow]) -> None:
+        self.numbers: list[int] = []
+        self.cells: list[Sequence[Cell]] = []
+        for number, cells in rows:
+            if self.numbers and number > self.numbers[-1] + 1:
+                self.numbers.append(self.numbers[-1] + 1)
+                self.cells.append([""] * len(cells))
+            self.numbers.append(number)
+            self.cells.append(cells)
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    @overload
+    def __getitem__(self, index: int) -> Row: ...
+    @overload
+    def __getitem__(self, index: slice) -> "_TextGrid": ...
+    def __getitem__(self, index: int | slice) -> "Row | _TextGrid":
+        if isinstance(index, int):
+            return list(map(cell_text, self.cells[index]))
+        part = _TextGrid(())
+        part.numbers, part.cells = self.numbers[index], self.cells[index]
+        return part
+
+
+def in_memory(sheet: Sheet) -> Sheet:
+    """A small sheet is gone through several times, so its rows are made once."""
+    if not _is_small(sheet):
+        return sheet
+    rows = list(sheet.filled_rows(sheet.columns))
+    return replace(sheet, rows=lambda: rows)
+
+
+def regions_of(sheet: Sheet, stated: Classifier) -> list[SheetRegion]:
+    if not sheet.named_tables or stated.placement().says_where:
+        return _plain_regions(sheet, stated)
+    named = [_named_region(sheet, table) for table in sheet.named_tables]
+    # Around named tables lie titles and sums, unless they are only the lists beside a larger, plain table.
+    rest = replace(sheet, rows=lambda: _rows_outside(sheet, named))
+    has_room = len(sheet.columns) > len(named[0].columns) + 1
+    other = _found_region(rest, sheet.name, stated.placement(sheet.name), 0, None) if has_room else None
+    is_larger = other and other.names and _size(other) > max(map(_size, named))
+    if other and is_larger and not any(_overlap(other, region) for region in named):
+        return [other, *named]
+    return [named[0]._replace(name=sheet.name), *named[1:]]
+
+
+def _is_small(sheet: Sheet) -> bool:
+    return sheet.last_row < _ROWS_SEARCHED and sheet.last_row * len(sheet.columns) <= _CELLS_SEARCHED
+
+
+def _plain_regions(sheet: Sheet, stated: Classifier) -> list[SheetRegion]:
+    regions: list[SheetRegion] = []
+    for side, start, end, top in _sections(sheet, stated):
+        # The first keeps the sheet's name, so a second table added later doesn't part it from its series.
+        name = _name(sheet, f"table {len(regions) + 1}") if regions else sheet.name
+        is_meant = bool(stated.sheets) or name in stated.tables
+        if region := _found_region(side, name, stated.placement(name), top, end, is_meant=is_meant):
+            regions.append(region._replace(start_row=min(start, region.first_row)))
+    return regions
+
+
+def _name(sheet: Sheet, table: str) -> str:
+    return f"{sheet.name} [{table}]"  # No sheet's own name may hold a bracket.
+
+
+def _sections(sheet: Sheet, stated: Classifier) -> Iterator[tuple[Sheet, int, int | None, int]]:
+    """Each with the rows where it starts and ends, and the one from which its header is looked for."""
+    if not _is_small(sheet) or stated.placement().says_where:
+        yield sheet, 0, None, 0
+        return
+    for side in side_by_side(sheet):
+        grid = _TextGrid(side.filled_rows(side.columns))
+        for place, (start, end) in enumerate(
+            table_bounds(grid, stated, sparse_rows(grid.cells)) if grid else ()
+        ):
+            top = grid.numbers[start]
+            yield side, top if place else 0, grid.numbers[end] if end < len(grid) else None, top
+
+
+def _found_region(
+    sheet: Sheet, name: str, stated: Placement, start: int, end: int | None, *, is_meant: bool = False
+) -> SheetRegion | None:
+    bottom = None if end is None else end - 1
+    count = min(TOP_ROWS, max(_PROBE_CELLS // max(len(sheet.columns), 1), _FEWEST_PROBE_ROWS))
+    start = start if stated.skip_rows is None else stated.skip_rows
+    top = list(islice(sheet.filled_rows(sheet.columns, start, bottom), count))
+    if not top:
+        return None
+    places = main_places(sheet.columns, top)
+    columns = [sheet.columns[place] for place in places]
+    grid = _TextGrid((number, [cells[place] for place in places]) for number, cells in top)
+    rows, numbers = list(grid), grid.numbers
+    region = find_region(rows, (0, len(rows)), _in_grid(stated, numbers), is_first=True)
+    header = region.header
+    if header.skip_rows >= len(rows) or not (is_meant or is_table(sheet.name, rows, header)):
+        return None
+    first_row = numbers[header.skip_rows]
+    data_start = numbers[header.end - 1] + 1 if header.header_rows else first_row
+    last, footer = _bottom(sheet, columns, data_start, bottom, stated, count)
+    last_row = last.numbers[-footer.rows - 1] if len(last) > footer.rows else data_start - 1
+    names, descriptions = (
+        [*texts, *[""] * (len(columns) - len(texts))] for texts in (header.names, header.descriptions)
+    )
+    for area in sheet.merged:  # A name may be merged down from above the rows that hold the others.
+        if area.top < first_row <= area.bottom and area.top in numbers and area.left in columns:
+            place = columns.index(area.left)
+            names[place] = names[place] or rows[numbers.index(area.top)][place]
+    # A title or a footnote may start left of the table, and an empty column may divide it.
+    seen = rows[header.end : bisect_left(numbers, last_row + 1)]
+    unsure = [
+        n for n, text in enumerate(names) if not text.strip() and not any(row[n].strip() for row in seen)
+    ]
+    empty = _empty_columns(sheet, [columns[n] for n in unsure], data_start, last_row)
+    kept = [place for place, column in enumerate(columns) if column not in empty]
+    if not kept:
+        return None
+    is_whole = _is_small(sheet)
+    captions = (
+        find_captions(last, range(len(last) - footer.rows), sparse_rows(last.cells)) if is_whole else ()
+    )
+    doubts = (
+        *doubts_of_top(rows, region, name, numbers.__getitem__),
+        *doubts_of_bottom(last, footer, name, last.numbers),
+    )
+    return SheetRegion(
+        name,
+        tuple(columns[place] for place in kept),
+        tuple(names[place] for place in kept) if header.header_rows else None,
+        first_row,
+        data_start - first_row,
+        last_row,
+        0,
+        end,
+        tuple(descriptions[place] for place in kept),
+        (*header.reasons, *[CAPTIONS][: len(captions)], *footer.reasons),
+        doubts,
+        tuple(last.numbers[index] for index in captions),
+    )
+
+
+def _in_grid(stated: Placement, numbers: list[int]) -> Placement:
+    """The grid starts below the rows to skip, and has one row for a gap of any length."""
+    if not stated.says_where:
+        return stated
+    header_rows = stated.header_rows and bisect_left(numbers, numbers[0] + stated.header_rows)
+    return msgspec.structs.replace(stated, skip_rows=stated.skip_rows and 0, header_rows=header_rows)
+
+
+def _bottom(
+    sheet: Sheet, columns: Sequence[int], top: int, bottom: int | None, stated: Placement, count: int
+) -> tuple[_TextGrid, Footer]:
+    """The last rows of a table, and the footer among them."""
+    is_whole = _is_small(sheet)
+    tail = list(
+        deque(sheet.filled_rows(columns, top, bottom), None if is_whole else 2 * min(count, BOTTOM_ROWS))
+    )
+
+    def sum_of(place: int) -> Sum:
+        earlier = sheet.filled_rows(columns[place : place + 1], top, tail[0][0] - 1)
+        return sum_of_cells(cells[0] for _, cells in earlier)
+
+    last = _TextGrid(tail)
+    near = len(last) if stated.footer_rows is not None else _end_above_far_cells(last)
+    footer = find_footer(last[:near], stated, Unseen() if is_whole else Unseen(sum_of))
+    return last, footer.above(len(last) - near)
+
+
+def _end_above_far_cells(grid: _TextGrid) -> int:
+    end = len(grid)
+    for index in reversed(range(max(end - 2 * _FEW_ROWS, 1), end)):
+        width, gap = len(grid.cells[index]), grid.numbers[index] - grid.numbers[index - 1]
+        if count_cells(grid.cells[index]) > max(1, width // _FEW_ROWS):
+            break
+        if gap > _FAR_ROWS + (len(grid) if width == 1 else 0):
+            end = index - 1
+    return end
+
+
+def _named_region(sheet: Sheet, table: NamedTable) -> SheetRegion:
+    columns = tuple(range(table.area.left, table.area.right + 1))
+    top, last = table.area.top, table.area.bottom
+    if not table.has_totals:  # A program that appends rows leaves the table's range as it was.
+        others = {other.area.top for other in sheet.named_tables}
+        end = last
+        for number, _ in sheet.filled_rows(columns, last + 1):
+            if number > end + 1 or number in others:
+                break
+            end = number
+        if end > last:
+            rows, footer = _bottom(sheet, columns, top + table.has_header, end, Placement(), BOTTOM_ROWS)
+            last = max(last, end - footer.rows if rows else last)
+            return SheetRegion(
+                _name(sheet, table.name),
+                columns,
+                table.columns,
+                top,
+                int(table.has_header),
+                last,
+                top,
+                end + 1,
+            )
+    end = last + 1 + table.has_totals
+    return SheetRegion(
+        _name(sheet, table.name), columns, table.columns, top, int(table.has_header), last, top, end
+    )
+
+
+def _rows_outside(sheet: Sheet, regions: list[SheetRegion]) -> Iterator[NumberedRow]:
+    for number, cells in sheet.rows():
+        taken = {
+            n for region in regions if region.first_row <= number <= region.last_row for n in region.columns
+        }
+        yield (
+            number,
+            ["" if column in taken else cell for column, cell in zip(sheet.columns, cells, strict=True)],
+        )
+
+
+def _size(region: SheetRegion) -> int:
+    return len(region.columns) * (region.last_row - region.first_row + 1)
+
+
+def _overlap(one: SheetRegion, other: SheetRegion) -> bool:
+    share_rows = one.first_row <= other.last_row and other.first_row <= one.last_row
+    return share_rows and not set(one.columns).isdisjoint(other.columns)
+
+
+def _empty_columns(sheet: Sheet, columns: list[int], top: int, bottom: int) -> set[int]:
+    empty = set(columns)
+    for _, cells in sheet.filled_rows(columns, top, bottom) if columns else ():
+        empty -= {column for column, cell in zip(columns, cells, strict=True) if cell_text(cell).strip()}
+        if not empty:
+            break
+    return empty

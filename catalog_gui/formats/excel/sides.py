@@ -1,0 +1,111 @@
+"""Tables side by side on a sheet, and remarks beside a table."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from catalog_gui.formats.excel.sheet import Cell, NumberedRow, Sheet
+from catalog_gui.formats.layout.cells import CellKind, kind_of
+
+_MOST_STRIPS = 20
+_FEWEST_COLUMNS = 5  # Two tables of two columns, and the empty one between them.
+_ROWS_OF_PROOF = 2
+_CELLS_SEARCHED = 400_000
+
+
+class _Side(NamedTuple):
+    first_name: Cell
+    header_row: int
+    last_row: int
+    has_keys: bool  # Its first column names its rows.
+
+
+def side_by_side(sheet: Sheet) -> list[Sheet]:
+    """An empty column is only a spacer, unless what follows it has a header and rows of its own."""
+    strips = _strips(sheet)
+    if not 1 < len(strips) <= _MOST_STRIPS:
+        return [sheet]
+    starts, left = [], None
+    for strip in strips:
+        side = _side_of(list(sheet.filled_rows(strip)))
+        if side and left and side.has_keys and _are_apart(left, side):
+            starts.append(sheet.columns.index(strip[0]))
+            left = side
+        left = left or side
+    parts = (sheet.columns[start:end] for start, end in pairwise([0, *starts, len(sheet.columns)]))
+    return [replace(sheet, columns=part, rows=partial(sheet.filled_rows, part)) for part in parts]
+
+
+def _strips(sheet: Sheet) -> list[list[int]]:
+    """The runs of columns between those that are empty but for titles and notes."""
+    width = len(sheet.columns)
+    if width < _FEWEST_COLUMNS or width * sheet.last_row > _CELLS_SEARCHED:
+        return []
+    used: set[int] = set()
+    for _, cells in sheet.rows():
+        if width - cells.count("") > 1:
+            used.update(column for column, cell in zip(sheet.columns, cells, strict=True) if cell != "")
+        if len(used) == width:
+            return []
+    runs = groupby(enumerate(sorted(used)), lambda pair: pair[1] - pair[0])
+    return [[column for _, column in run] for _, run in runs]
+
+
+def _side_of(rows: list[NumberedRow]) -> _Side | None:
+    rows = [row for row in rows if len(row[1]) - row[1].count("") > 1]
+    if len(rows) <= _ROWS_OF_PROOF or not _names_over_values(rows[0][1], [row for _, row in rows[1:3]]):
+        return None
+    keys = [cells[0] for _, cells in rows[1:]]
+    numbers = [key for key in keys if isinstance(key, int | float)]
+    is_count = all(later - earlier == 1 for earlier, later in pairwise(numbers))
+    is_solid = rows[-1][0] - rows[0][0] <= len(rows)  # Remarks are scattered.
+    has_keys = is_solid and is_count and "" not in keys and 2 * len(set(keys)) > len(keys)
+    return _Side(rows[0][1][0], rows[0][0], rows[-1][0], has_keys)
+
+
+def _are_apart(left: _Side, right: _Side) -> bool:
+    return (
+        left.first_name == right.first_name
+        or left.header_row != right.header_row
+        or abs(left.last_row - right.last_row) > 1  # One may have a total.
+    )
+
+
+def _names_over_values(header: Sequence[Cell], proof: list[Sequence[Cell]]) -> bool:
+    places = [place for place, cell in enumerate(header) if cell != ""]
+    return all(
+        isinstance(name := header[place], str) and kind_of(name.strip()) is CellKind.TEXT for place in places
+    ) and any(not any(isinstance(cells[place], str) for cells in proof) for place in places)
+
+
+def main_places(columns: Sequence[int], top: Sequence[NumberedRow]) -> list[int]:
+    """The places in a row, but for remarks and stray cells that an empty column parts from the table."""
+    by_place = zip(*(cells for _, cells in top), strict=True)
+    filled = {place: count for place, cells in enumerate(by_place) if (count := len(cells) - cells.count(""))}
+    blocks: list[list[int]] = []
+    for place in filled:
+        if not blocks or columns[place] > columns[blocks[-1][-1]] + 1:
+            blocks.append([])
+        blocks[-1].append(place)
+    main = max(blocks, key=lambda block: sum(filled[place] for place in block))
+    height = max(filled[place] for place in main)
+    header = next((cells for _, cells in top if 2 * count_cells([cells[n] for n in main]) > len(main)), None)
+
+    def belongs(block: list[int]) -> bool:
+        most = max(filled[place] for place in block)
+        is_named = header is not None and all(header[place] != "" for place in block)
+        return 2 * most > height or (is_named and (most > 1 or len(block) > 2))
+
+    places = [place for block in blocks if block is main or belongs(block) for place in block]
+    # A column with no name may be empty so far, and filled further down.
+    following = places[-1] + 1
+    if following < len(columns) and columns[following] == columns[following - 1] + 1:
+        places.append(following)
+    aside = filled.keys() - places
+    return [place for place in range(places[0], places[-1] + 1) if place not in aside]
+
+
+def count_cells(cells: Sequence[Cell]) -> int:
+    return len(cells) - cells.count("")

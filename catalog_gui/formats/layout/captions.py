@@ -1,0 +1,47 @@
+"""Captions among the rows of data, such as `Per cent` over the figures that follow. They are no values."""
+
+from collections.abc import Iterable, Sequence
+
+from catalog_gui.formats.layout.cells import DATA, Body, CellKind, Row, count_filled, kind_of, trimmed
+from catalog_gui.formats.layout.vocabulary import is_code, is_missing_word
+
+CAPTIONS = "captions among the rows"
+_MOST_CAPTIONS = 200
+_MOST_TRIALS = 2000
+_BODY_ROWS = 40
+_RECORDS_FOR_EACH = 2  # With fewer, the words are what the column holds.
+
+
+def sparse_rows(rows: Iterable[Sequence[object]]) -> dict[int, int]:
+    """The rows that fill half their cells at most, or only one, each with how many it fills."""
+    return {
+        at: len(row) - empty
+        for at, row in enumerate(rows)
+        if 2 * (empty := row.count("")) >= len(row) or len(row) == 1
+    }
+
+
+def find_captions(rows: Sequence[Row], data: range, sparse: dict[int, int]) -> tuple[int, ...]:
+    """Among the rows in `data`, those with nothing but words, and those only under figures or dates."""
+    # A heading as wide as the table follows an empty row, or another caption.
+    openings = {at + 1 for at, filled in sparse.items() if filled < 2 and at + 1 not in sparse}
+    trials = sorted(at for at in openings.union(at for at in sparse if sparse[at]) if at in data)
+    if not trials:
+        return ()
+    worded = [at for at in trials[:_MOST_TRIALS] if DATA.isdisjoint(map(kind_of, trimmed(rows[at])))]
+    if not worded:
+        return ()
+    others = (trimmed(rows[at]) for at in data[:: len(data) // _BODY_ROWS + 1] if at not in worded)
+    body = Body(row for row in others if count_filled(row) > 1)
+    found = [at for at in worded if _is_caption(trimmed(rows[at]), body)]
+    return tuple(found) if len(found) <= min(_MOST_CAPTIONS, len(data) // (1 + _RECORDS_FOR_EACH)) else ()
+
+
+def _is_caption(row: Row, body: Body) -> bool:
+    words = [place for place, cell in enumerate(row) if kind_of(cell) in (CellKind.TEXT, CellKind.SPAN)]
+    return (
+        bool(words)
+        and words == body.strangers(row)
+        and not any(is_missing_word(row[place]) or is_code(row[place]) for place in words)
+        and not any(row[place] in body.values(place) for place in words)
+    )

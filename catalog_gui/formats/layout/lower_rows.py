@@ -1,0 +1,198 @@
+"""The rows of a header below its first: names under groups, units, questions, details of series."""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from catalog_gui.formats.layout.cells import (
+    FIGURES,
+    PERIODS,
+    Body,
+    CellKind,
+    Row,
+    count_filled,
+    filled_places,
+    is_datum,
+    is_label,
+    kind_of,
+)
+from catalog_gui.formats.layout.first_row import Heading, Role
+from catalog_gui.formats.layout.names import is_complete, joined_names
+from catalog_gui.formats.layout.opening import BODY_ROWS, DEEPEST_HEADER, FURTHER_ROWS, Top, is_drawn_line
+from catalog_gui.formats.layout.rules import LayoutRule, first_rule
+from catalog_gui.formats.layout.vocabulary import is_unit, is_usual_name
+
+_SURE_LABELS = 3  # So many different words over figures are no record's bad values.
+
+
+class Part(Enum):
+    """What a lower row of the header gives."""
+
+    NAMES = auto()
+    DESCRIPTIONS = auto()
+    NOTHING = auto()
+    OPEN = auto()  # It may be the first record, and so stays one.
+
+
+class _Lower(NamedTuple):
+    """A row between the first row of the header and the data."""
+
+    heading: Heading
+    above: Sequence[Row]
+    has_more: bool  # A row below it belongs to the header.
+
+    @property
+    def row(self) -> Row:
+        return self.heading.row
+
+    @property
+    def cells(self) -> list[str]:
+        return list(filter(None, self.row))
+
+    @property
+    def heads(self) -> bool:
+        heading = self.heading
+        naming = len(heading.labels) + len(heading.periods)
+        return naming > heading.data and 2 * naming > heading.data + heading.signs[Role.RECORD]
+
+    @property
+    def lacks_its_key(self) -> bool:
+        """Its first cell is empty, where records have one."""
+        body = self.heading.body
+        return bool(body.used) and not any(self.row[: body.used[0] + 1])
+
+
+def holds_json(row: Row) -> bool:
+    return count_filled(row) > 1 and all(cell.startswith("{") and cell.endswith("}") for cell in row if cell)
+
+
+def _holds_ids(lower: _Lower) -> bool:
+    return holds_json(lower.row) and not any(map(holds_json, lower.heading.body.rows))
+
+
+def _numbers_the_columns(lower: _Lower) -> bool:
+    """`1,2,3` also over a column of text, or `(1),(2),(3)`."""
+    numbers = [cell.strip("()-") for cell in lower.cells if not (len(cell) == 1 and cell.isalpha())]
+    if len(numbers) < _SURE_LABELS or numbers != [str(number + 1) for number in range(len(numbers))]:
+        return False
+    columns = (lower.heading.body.values(place) for place, cell in enumerate(lower.row) if cell.isdigit())
+    is_over_text = any(len(values) > 1 and all(map(is_label, values)) for values in columns)
+    return not lower.cells[-1].isdigit() or is_over_text
+
+
+def _holds_units(lower: _Lower) -> bool:
+    heading = lower.heading
+    if heading.data or not heading.body.typed.intersection(filled_places(lower.row)):
+        return False
+    units = sum(map(bool, map(is_unit, lower.cells)))
+    if not heading.labels:  # `(g)` and `(m)`, which could also be a publisher's marks.
+        return units == len(set(lower.cells)) == len(lower.cells) > 1
+    is_keyless = lower.lacks_its_key or heading.labels[0] == heading.body.used[0]
+    return units == len(lower.cells) or (2 * units >= len(lower.cells) and (is_keyless or units > 1))
+
+
+def _is_detail_of_series(lower: _Lower) -> bool:
+    """`Unit,Index` or `Revised,2024-02-12` over a column of periods. `Total,120` there is a record."""
+    heading, row, above = lower.heading, lower.row, lower.above
+    if heading.body.kind(0) not in PERIODS or kind_of(row[0]) is not CellKind.TEXT:
+        return False
+    follows_one = len(above) > 1 and bool(above[-1][0])
+    if not any(row[1:]):
+        return follows_one or is_usual_name(row[0])
+    if not is_complete(["", *above[0][1:]], [["", *row[1:]]]) or not (lower.has_more or heading.labels[1:]):
+        return False
+    return follows_one or lower.has_more or heading.data > 0
+
+
+def _completes_the_names(lower: _Lower) -> bool:
+    names = joined_names(lower.above)
+    is_needed = not is_complete(names, [lower.row]) or any(
+        place >= len(names) or not names[place] for place in lower.heading.labels
+    )
+    if lower.heads:
+        return is_needed or lower.lacks_its_key
+    # Over columns of text, only the gaps in both rows tell.
+    has_gaps = lower.lacks_its_key and not lower.heading.data and not lower.heading.signs[Role.RECORD]
+    return is_needed and has_gaps and len(lower.above) == 1 and len(lower.cells) > 1
+
+
+def _is_second_row_of_names(lower: _Lower) -> bool:
+    heading = lower.heading
+    labels = {lower.row[place] for place in heading.labels}
+    if not lower.heads or 2 * (len(heading.labels) + len(heading.periods)) <= len(heading.body.typed):
+        return False
+    is_all_words = len(labels) == len(lower.cells) > 1
+    has_names = (
+        heading.signs[Role.NAMES] >= _SURE_LABELS and not heading.signs[Role.RECORD] and len(labels) > 1
+    )
+    is_likely = (is_all_words or has_names or is_usual_name(lower.cells[0])) and len(heading.body.rows) > 1
+    return is_likely or len(labels) >= _SURE_LABELS or lower.has_more or len(heading.periods) > 1
+
+
+def _may_be_a_record(lower: _Lower) -> bool:
+    return lower.heads and len({lower.row[place] for place in lower.heading.labels}) > 1
+
+
+LOWER_ROW_RULES: tuple[LayoutRule[_Lower, Part], ...] = (
+    LayoutRule("a drawn line", lambda lower: is_drawn_line(lower.row), Part.NOTHING),
+    LayoutRule("a survey tool's ids", _holds_ids, Part.NOTHING),
+    LayoutRule("the columns' numbers", _numbers_the_columns, Part.NOTHING),
+    LayoutRule("details of each series", _is_detail_of_series, Part.NOTHING),
+    LayoutRule("units", _holds_units, Part.DESCRIPTIONS),
+    LayoutRule("names under their groups", _completes_the_names, Part.NAMES),
+    LayoutRule("more words over the figures", _is_second_row_of_names, Part.NAMES),
+    LayoutRule("a row within the header", lambda lower: lower.has_more, Part.NAMES),
+    LayoutRule("words where the rows below have figures", _may_be_a_record, Part.OPEN),
+)
+
+
+class LowerRow(NamedTuple):
+    at: int
+    part: Part
+    reason: str
+
+
+def lower_rows(top: Top, start: int) -> list[LowerRow]:
+    """The filled rows below `start` that are no data. They are judged upwards, from the first sure record."""
+    indexes = top.filled_from(start + 1)[: DEEPEST_HEADER + FURTHER_ROWS]
+    rows = [top.grid[at] for at in indexes]
+    count = _count_above_first_record(rows[: DEEPEST_HEADER + BODY_ROWS])
+    found: list[LowerRow] = []
+    for place in reversed(range(min(count + 1, len(rows)))):
+        further = rows[max(count, place + 1) :]
+        heading = Heading(rows[place], _body(further), further)
+        if heading.signs[Role.RECORD] > len(heading.labels) + 1:
+            found = []
+            continue
+        has_more = bool(found) and found[0].part is not Part.OPEN and not _is_record(heading)
+        rule = first_rule(LOWER_ROW_RULES, _Lower(heading, [top.grid[start], *rows[:place]], has_more))
+        if not rule or rule.verdict is Part.OPEN or _is_record(heading):
+            found = []
+        if rule:
+            found.insert(0, LowerRow(indexes[place], rule.verdict, rule.reason))
+    return found
+
+
+def _body(rows: Sequence[Row]) -> Body:
+    return Body(([row for row in rows if count_filled(row) > 1] or rows)[:BODY_ROWS])
+
+
+def _count_above_first_record(rows: Sequence[Row]) -> int:
+    wide = [row for row in rows if count_filled(row) > 1] or rows
+    deep = Body(wide[min(len(wide) // 2, DEEPEST_HEADER) :])
+    for count, row in enumerate(rows[:DEEPEST_HEADER]):
+        heading = Heading(row, deep)
+        is_keyed = deep.kind(0) not in PERIODS or kind_of(row[0]) is not CellKind.TEXT
+        has_figures = deep.count_fitting(row) > len(heading.periods) + len(heading.labels)
+        if has_figures and is_keyed and not _numbers_the_columns(_Lower(heading, (), has_more=False)):
+            return count
+    return 0
+
+
+def _is_record(heading: Heading) -> bool:
+    """One with no figures yet, above a row that merely has odd words."""
+    row, signs = heading.row, heading.signs
+    if heading.labels or heading.periods or count_filled(row) < 2 or any(map(is_datum, row[1:])):
+        return False
+    has_key = bool(row[0]) and heading.body.kind(0) not in FIGURES
+    return has_key and (signs[Role.RECORD] > 0 or not signs[Role.NAMES])

@@ -1,0 +1,213 @@
+"""Where a table opens below its titles, comments and details, and which rows above name its columns."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from statistics import median_high
+from typing import NamedTuple
+
+from catalog_gui.formats.layout.cells import (
+    COMMENT_MARKS,
+    Body,
+    CellKind,
+    Row,
+    count_filled,
+    filled_places,
+    first_filled,
+    is_datum,
+    is_label,
+    kind_of,
+    trimmed,
+)
+from catalog_gui.formats.layout.first_row import Heading, Role, role_of
+from catalog_gui.formats.layout.names import is_complete, joined_names
+from catalog_gui.formats.layout.rules import LayoutRule, first_rule
+from catalog_gui.formats.layout.vocabulary import LINKING_WORDS, is_usual_name
+
+DEEPEST_HEADER = 16
+BODY_ROWS = 16  # They show what kind of values a column holds,
+FURTHER_ROWS = 100  # and these which values it repeats.
+_DETAIL_ROWS = 60  # How long a block of details above the header may be.
+_FEW_DETAILS = 8  # A longer block is itself the table, unless what follows is longer still.
+_ONE_COLUMN_SHARE = 0.1  # With fewer rows of several cells, those are values with a delimiter in them.
+_TITLE_ROWS_OF_A_LIST = 3
+
+_PROMPT = re.compile(r"[^\W\d][\w .]{0,20}(:$|：)|Unit: ").match
+_DRAWN_LINE = re.compile("(?=.*?(---|===|___))[-=_+:| ]*").fullmatch
+
+
+def is_drawn_line(row: Row) -> bool:
+    return bool(_DRAWN_LINE("".join(row)))
+
+
+class _Line(NamedTuple):
+    """A row near the top, before it is known where the table starts."""
+
+    row: Row
+    following: Row
+    usual: int  # How many cells the table's rows fill,
+    width: int  # and how many they have.
+
+    @property
+    def is_over_data(self) -> bool:
+        return len(self.row) == self.width and any(map(is_datum, self.following))
+
+
+def _is_commented(line: _Line) -> bool:
+    """`#id,name` is a header, and `#fff,white` a record. A sentence with as many parts is neither."""
+    row, following = line.row, line.following
+    if not row[0].startswith(COMMENT_MARKS):
+        return False
+    if len(row) != line.width or count_filled(row) < line.usual or count_filled(following) < 2:
+        return True
+    if row[0] in COMMENT_MARKS and not LINKING_WORDS.isdisjoint(row):
+        return True
+    return not line.is_over_data and (" " in row[0] or following[0].startswith(COMMENT_MARKS))
+
+
+def _is_title(line: _Line) -> bool:
+    """pandas leaves its index unnamed, and people leave other columns so."""
+    row = line.row
+    is_name = (line.width == 2 and not row[0]) or (is_usual_name(row[0]) and " " not in row[0])
+    return count_filled(row) == 1 and not (is_name and line.is_over_data)
+
+
+def _is_narrow(line: _Line) -> bool:
+    row = line.row
+    if 2 * count_filled(row) > line.usual or all(map(is_datum, filter(None, row))):
+        return False
+    is_over_records = line.is_over_data and count_filled(line.following) >= line.usual // 2
+    return not is_over_records or first_filled(row).endswith(":")
+
+
+PREAMBLE_RULES: tuple[LayoutRule[_Line, None], ...] = (
+    LayoutRule("an empty row", lambda line: not any(line.row), None),
+    LayoutRule("a drawn line", lambda line: is_drawn_line(line.row), None),
+    LayoutRule("a comment", _is_commented, None),
+    LayoutRule("a title", _is_title, None),
+    LayoutRule("details, in fewer cells than the table has", _is_narrow, None),
+)
+
+
+class Top:
+    """The first rows of a grid, trimmed."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.written = rows
+        self.grid = list(map(trimmed, rows))
+        self.heading = cache(self._heading)
+        self.skipped: dict[int, str] = {}  # Why filled rows above the opening are no part of the table.
+
+    def filled_from(self, index: int) -> list[int]:
+        return [at for at in range(index, len(self.grid)) if any(self.grid[at])]
+
+    def opening(self) -> int:
+        """The first row that is as wide as a header or a record."""
+        grid = self.grid
+        rows = [row for row in grid if any(row) and not row[0].startswith(COMMENT_MARKS)]
+        rows = rows or [row for row in grid if any(row)]
+        wide = [row for row in rows if count_filled(row) > 1]
+        if not wide or (len(wide) < _ONE_COLUMN_SHARE * len(rows) and len(rows[0]) < 2):
+            return self._opening_of_list(rows)
+        usual = median_high(map(count_filled, wide))
+        width = Counter(map(len, reversed(wide))).most_common(1)[0][0]
+        for start, row in enumerate(grid):
+            following = grid[start + 1] if start + 1 < len(grid) else ()
+            rule = first_rule(PREAMBLE_RULES, _Line(row, following, usual, width))
+            if row is wide[-1] or not rule:
+                break
+            if any(row):
+                self.skipped[start] = rule.reason
+        later = self._header_below_details(start, usual, width)
+        if later != start:
+            self.skipped[start] = "details above a fuller header"
+        return later
+
+    def group_row_above(self, start: int, end: int) -> int | None:
+        """The row that names groups of the columns which the rows from `start` to `end` name."""
+        is_apart = start > 1 and not any(self.grid[start - 1])
+        index = start - 1 - is_apart
+        if index < 0 or end - index > DEEPEST_HEADER:
+            return None
+        if is_apart and filled_places(self.grid[index])[1:] in ((), (1,)):  # A title, or a detail.
+            return None
+        return (
+            index
+            if _names_groups(self.grid[index], [row for row in self.grid[start:end] if any(row)])
+            else None
+        )
+
+    def _opening_of_list(self, rows: Sequence[Row]) -> int:
+        grid = self.grid
+        start = next((at for at, row in enumerate(grid) if rows and row is rows[0]), 0)
+        for index in range(start + 1, min(start + 1 + _TITLE_ROWS_OF_A_LIST, len(grid) - 2)):
+            is_title = " " in "".join(grid[start])
+            if is_title and not any(grid[index]) and is_label("".join(grid[index + 1])):
+                return index + 1
+        return start
+
+    def _header_below_details(self, start: int, usual: int, width: int) -> int:
+        """Details, such as `Exported by,Ada`, are narrower than the header, of another length, or apart."""
+        grid = self.grid
+        widest, is_ragged, has_gap = _reach(grid[start]), len(grid[start]) != width, False
+        for index in range(start + 1, min(start + _DETAIL_ROWS, len(grid) - 1)):
+            row = grid[index]
+            stands_out = (
+                _reach(row) > widest or (has_gap and widest <= 2) or (is_ragged and len(row) == width)
+            )
+            is_full = count_filled(row) >= min(usual, width - 1) and row != grid[start]
+            if stands_out and is_full and self._is_sure_header(index, widest):
+                details = [other for other in grid[start:index] if any(other)]
+                records = sum(count_filled(other) > 1 for other in grid[index + 1 :])
+                is_longer = len(details) <= _FEW_DETAILS or records > len(details) or _reach(row) > 2 * widest
+                return (
+                    index if is_longer and not all(_names_groups(each, [row]) for each in details) else start
+                )
+            widest = max(widest, _reach(row))
+            is_ragged = is_ragged and len(row) != width
+            has_gap = not any(row) or (has_gap and count_filled(row) == 1)
+        return start
+
+    def _is_sure_header(self, index: int, widest: int) -> bool:
+        row, heading = self.grid[index], self.heading(index)
+        if heading.data or first_filled(row).endswith(":") or role_of(heading).verdict is not Role.NAMES:
+            return False
+        is_all_names = all(map(is_usual_name, filter(None, row)))
+        return bool(heading.labels or heading.periods) or is_all_names or _reach(row) > 2 * widest
+
+    def _heading(self, index: int) -> Heading:
+        row = self.grid[index]
+        least = min(2, count_filled(row))  # Lone cells further down may be notes.
+        below = [other for other in self.grid[index + 1 : index + 1 + FURTHER_ROWS] if any(other)]
+        further = [other for other in below if count_filled(other) >= least and other != row] or below
+        # Rows of mere words before the first figure may be more of the header.
+        has_data = (any(map(is_datum, other)) for other in further[:DEEPEST_HEADER])
+        first = next((at for at, found in enumerate(has_data) if found), 0)
+        if len(further) < 2 * first:
+            first = 1
+        return Heading(row, Body(further[first : first + BODY_ROWS]), further)
+
+
+def _reach(row: Row) -> int:
+    """How many columns a row could belong to. Prompts with their answers, as in `From:,May`, are one."""
+    prompt, answer, *_ = *filter(None, row), "", ""
+    return 1 if prompt.endswith(":") and not answer.endswith(":") else count_filled(row)
+
+
+def _names_groups(row: Row, below: Sequence[Row]) -> bool:
+    """Words over some of the columns, without which the names below are not enough."""
+    names = joined_names(below)
+    places, named = filled_places(row), filled_places(names)
+    if not places or not named or places[-1] >= len(names):
+        return False
+    if row[0].startswith(COMMENT_MARKS) or any(map(_PROMPT, row)):
+        return False
+    if any(kind_of(cell) in (CellKind.NUMBER, CellKind.TOKEN) for cell in row):
+        return False
+    if len(places) == 1:
+        repeats = [place for place in named if names.count(names[place]) > 1]
+        is_wrapped = named == places
+        return places[0] > 0 and (is_wrapped or (bool(repeats) and repeats[0] < places[0] <= repeats[-1]))
+    is_detail = places == (0, 1) and len(named) > len(places) + 1 and named[0] == 0
+    return not is_detail and (len(below) > 1 or not is_complete(names, [row]))

@@ -1,0 +1,136 @@
+"""Tells a sheet that holds a table from a cover, a list of contents, a page of notes or a form."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from catalog_gui.formats.layout.cells import (
+    Body,
+    Row,
+    count_filled,
+    filled_places,
+    first_filled,
+    is_datum,
+    trimmed,
+)
+from catalog_gui.formats.layout.header import Header
+from catalog_gui.formats.layout.rules import LayoutRule, first_rule
+from catalog_gui.formats.layout.vocabulary import is_usual_name, names_a_page_of_prose, names_contents
+
+_PROBE_ROWS = 50
+_SHORT_LIST = 12
+_PHRASE_WORDS = 3
+_SENTENCE_WORDS = 8
+_MOSTLY = 0.7
+_MOST_COLUMNS_OF_CONTENTS = 4
+_CAPTION = re.compile(
+    r"(?i)(tab(le|el|elle|leau|la|ela)?|fig(ure)?|chart|sheet|annex|cuadro|таблица|表)\.? ?[A-Z]?[0-9]"
+).match
+
+
+class _Page:
+    def __init__(self, name: str, rows: Sequence[Row], header: Header) -> None:
+        self.header = header
+        self.top = list(map(trimmed, rows[: header.end + _PROBE_ROWS]))
+        self.lines = [row for row in self.top[header.skip_rows :] if any(row)]
+        self.body = Body(row for row in self.top[header.end :] if any(row))
+        self.is_whole = len(rows) == len(self.top)
+        lone = [first_filled(row) for row in self.top[:_SHORT_LIST] if count_filled(row) == 1]
+        self.name, self.titles = name, [text for text in lone if len(text.split()) <= _PHRASE_WORDS]
+
+    @cached_property
+    def figures(self) -> int:
+        """How many columns hold figures or dates in most rows."""
+        body = self.body
+        return sum(2 * len(body.values(place)) > len(body.rows) for place in body.typed)
+
+    @property
+    def is_one_column(self) -> bool:
+        return all(count_filled(row) < 2 for row in self.lines)
+
+    def share_with(self, words: int) -> float:
+        """Of the lines, those with a cell of so many words."""
+        return sum(any(len(cell.split()) >= words for cell in row) for row in self.lines) / len(self.lines)
+
+
+def _is_a_lone_row(page: _Page) -> bool:
+    """A row of names alone is a table with no rows yet."""
+    return len(page.lines) < 2 and (
+        not page.header.names or page.is_one_column or page.share_with(_SENTENCE_WORDS) > 0
+    )
+
+
+def _is_scattered(page: _Page) -> bool:
+    return page.is_one_column and len({filled_places(row) for row in page.lines}) > 1
+
+
+def _is_a_list_of_values(page: _Page) -> bool:
+    return page.is_one_column and 2 * sum(is_datum(first_filled(row)) for row in page.lines) >= len(
+        page.lines
+    )
+
+
+def _is_lines_of_text(page: _Page) -> bool:
+    if not page.is_one_column:
+        return False
+    first = first_filled(page.lines[0])
+    gaps = sum(not any(row) for row in page.top[page.header.skip_rows :])
+    if names_a_page_of_prose(page.name) or _SHORT_LIST * gaps > 2 * len(page.lines):
+        return True
+    has_name = len(first.split()) < _PHRASE_WORDS
+    has_phrases = 2 * page.share_with(_PHRASE_WORDS + 1) >= 1
+    if len(page.lines) > _SHORT_LIST:
+        return has_phrases and not has_name
+    return not has_name or (has_phrases and not is_usual_name(first))
+
+
+def _is_contents(page: _Page) -> bool:
+    if page.figures > 1 or page.body.usual > _MOST_COLUMNS_OF_CONTENTS:
+        return False
+    if 2 * sum(
+        any(map(_CAPTION, row[: page.body.width][:_MOST_COLUMNS_OF_CONTENTS])) for row in page.lines
+    ) > len(page.lines):
+        return True
+    is_named_so = names_contents(page.name) or any(map(names_contents, page.titles))
+    return bool(is_named_so) and (not page.figures or 2 * page.share_with(_PHRASE_WORDS) > 1)
+
+
+def _is_a_form(page: _Page) -> bool:
+    prompts = sum(first_filled(row).endswith(":") for row in page.lines)
+    return page.body.usual <= 2 and 2 * prompts > len(page.lines)
+
+
+def _is_notes(page: _Page) -> bool:
+    """A codebook, with its usual names over two columns, is a table."""
+    if page.body.usual > 2 or (page.figures and page.body.used[-1] in page.body.typed):
+        return False
+    names = [name for name in page.header.names if name.strip()]
+    if len(names) > 1 and all(map(is_usual_name, names)) and not names_a_page_of_prose(names[0]):
+        return False
+    if names_a_page_of_prose(page.name):
+        return True
+    lone = sum(count_filled(row) == 1 for row in page.lines)
+    is_unnamed = len(names) < 2 and page.is_whole
+    return (is_unnamed or lone >= _MOSTLY * len(page.lines)) and page.share_with(
+        _SENTENCE_WORDS
+    ) > 1 - _MOSTLY - 0.1
+
+
+PAGE_RULES: tuple[LayoutRule[_Page, bool], ...] = (
+    LayoutRule("a lone row", _is_a_lone_row, False),
+    LayoutRule("scattered cells", _is_scattered, False),
+    LayoutRule("a list of values", _is_a_list_of_values, True),
+    LayoutRule("a list of contents", _is_contents, False),
+    LayoutRule("lines of text", _is_lines_of_text, False),
+    LayoutRule("a list of words", lambda page: page.is_one_column or len(page.lines) < 2, True),
+    LayoutRule("a form", _is_a_form, False),
+    LayoutRule("notes", _is_notes, False),
+)
+
+
+def is_table(sheet_name: str, rows: Sequence[Row], header: Header) -> bool:
+    page = _Page(sheet_name, rows, header)
+    if not page.lines:
+        return False
+    rule = first_rule(PAGE_RULES, page)
+    return rule is None or rule.verdict

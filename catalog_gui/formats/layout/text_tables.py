@@ -1,0 +1,222 @@
+"""From rows of text to tables with named, typed columns: what delimited text and markup have in common."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from catalog_gui.formats.layout.captions import CAPTIONS, find_captions, sparse_rows
+from catalog_gui.formats.layout.cells import Body, CellKind, Row, is_blank, trimmed
+from catalog_gui.formats.layout.doubts import doubts_of_bottom, doubts_of_top
+from catalog_gui.formats.layout.footer import Footer, Unseen, find_footer
+from catalog_gui.formats.layout.header import Header
+from catalog_gui.formats.layout.ragged import Mender
+from catalog_gui.formats.layout.regions import Region, Repeats, find_region, table_bounds
+from catalog_gui.formats.layout.vocabulary import is_usual_name
+from catalog_gui.formats.limits import check_columns
+from catalog_gui.formats.stored_schema import shared_schema
+from catalog_gui.formats.values.columns import TypedColumns, type_columns
+from catalog_gui.model.doubt import Doubt
+from catalog_gui.model.errors import Unreadable
+from catalog_gui.model.schema import Schema
+from catalog_gui.model.settings import Classifier
+
+_MOST_FURTHER_COLUMNS = 20  # A rare row that is longer still is damaged, and adds no fields.
+_RARE = 10  # One row in so many.
+_PROBE_ROWS = 30
+
+
+class TextGrid(NamedTuple):
+    """The rows that a scan saw."""
+
+    rows: Sequence[Row]  # From the top.
+    is_whole: bool = True
+    tail: Sequence[Row] = ()  # The last rows, where `rows` are not all.
+    share: float = 1  # Of the file's bytes.
+    delimiter: str | None = None  # None where cells can't run into each other.
+    is_from_r: bool = False  # It is quoted or spaced as R writes tables.
+
+
+class TextTable(NamedTuple):
+    name: str | None  # Where there are several.
+    region: Region
+    columns: TypedColumns
+    rows: Sequence[Row]  # Those of data.
+    is_last: bool  # It runs to the end of the file.
+    first_column: int
+    footer_rows: int
+    captions: tuple[int, ...]
+    cells: int  # In a regular row, if that is not the columns' count.
+    ragged_rows: int
+    mended_rows: int
+    reasons: tuple[str, ...]
+    doubts: tuple[Doubt, ...]
+
+
+def text_tables(
+    grid: TextGrid, stated: Classifier, name_of: Callable[[int, int], str | None]
+) -> list[TextTable]:
+    """`name_of` takes a table's number, from 1, and how many there are."""
+    sparse = sparse_rows(grid.rows)
+    bounds = table_bounds(grid.rows, stated, sparse)
+    tables = []
+    for number, (start, end) in enumerate(bounds, 1):
+        name = name_of(number, len(bounds))
+        region = find_region(grid.rows, (start, end), stated.placement(name), is_first=number == 1)
+        check_columns(len(region.header.names))
+        tables.append(_table(grid, sparse, region, name, stated, is_last=number == len(bounds)))
+    return tables
+
+
+def described(schema: Schema, descriptions: Sequence[str | None]) -> Schema:
+    if not any(descriptions):
+        return schema
+    texts = [*descriptions, *[None] * len(schema.fields)]
+    fields = (
+        replace(field, description=text or None) for field, text in zip(schema.fields, texts, strict=False)
+    )
+    return shared_schema(tuple(fields), schema.has_names)
+
+
+def _table(
+    grid: TextGrid,
+    sparse: dict[int, int],
+    region: Region,
+    name: str | None,
+    stated: Classifier,
+    *,
+    is_last: bool,
+) -> TextTable:
+    header = region.header
+    rows = [*grid.rows[header.end : region.end], *(grid.tail if is_last else ())]
+    is_counted = grid.is_whole or not is_last
+    footer = Footer()
+    if is_counted or grid.tail:
+        footer = find_footer(rows, region.stated, Unseen() if is_counted else Unseen(scale=1 / grid.share))
+    numbers = range(header.end, region.end) if is_counted else ()
+    doubts = (*doubts_of_top(grid.rows, region, name), *doubts_of_bottom(rows, footer, name, numbers))
+    end = len(rows) - footer.rows
+    footer_rows = 0 if is_last and all(map(is_blank, rows[end:])) else footer.rows  # Other tools skip those.
+    del rows[end:]
+    captions = (
+        find_captions(grid.rows, range(header.end, header.end + end), sparse) if sparse and is_counted else ()
+    )
+    for index in reversed(captions):
+        del rows[index - header.end]
+    width = len(header.names) or max(map(len, rows), default=0)
+    rows = Repeats(grid.rows[region.start : header.end], header.header_rows, width).data_rows(rows)
+    widths = Counter(map(len, rows))
+    if header.names and widths.keys() == {width + 1} and _starts_with_row_names(grid, header, rows):
+        header = header._replace(
+            names=("", *header.names),
+            descriptions=("", *header.descriptions),
+            reasons=(*header.reasons, "a header with no name for the rows' own names"),
+        )
+    names = header.names
+    cells, ragged, mended = len(names), 0, 0
+    if widths.keys() != {cells} and rows:
+        cells = _regular_width(names, widths)
+        if grid.delimiter and max(widths) > cells:
+            mended = _mend(rows, Mender(rows, cells, grid.delimiter), cells)
+            widths = Counter(map(len, rows))
+    columns = _columns(rows, widths, len(names))
+    names += ("",) * (len(columns) - len(names))
+    if names and names[0].startswith("# "):
+        names = (_without_comment_mark(names[0]), *names[1:])
+    first, end = _extent(names, columns, header)
+    if len(widths) > 1 or (widths and min(widths) < end):
+        ragged = sum(bool(surplus_of(row, min(cells, end))) for row in rows)
+    names, columns = names[first:end], columns[first:end]
+    if stated.columns:
+        if len(stated.columns) != len(columns):
+            raise Unreadable(f"it has {len(columns)} columns, and the classifier names {len(stated.columns)}")
+        names = stated.columns
+    has_names = bool(header.header_rows or stated.columns)
+    typed = type_columns(names, columns, stated, has_names=has_names, delimiter=grid.delimiter)
+    if header.descriptions:
+        typed = typed._replace(schema=described(typed.schema, header.descriptions[first:]))
+    return TextTable(
+        name,
+        region._replace(header=header),
+        typed,
+        rows,
+        is_last,
+        first,
+        footer_rows,
+        captions,
+        0 if cells == end else cells,
+        ragged,
+        mended,
+        (*header.reasons, *[CAPTIONS][: len(captions)], *footer.reasons),
+        (*doubts, *typed.doubts),
+    )
+
+
+def surplus_of(row: Row, width: int) -> int:
+    """How many cells a row has too many, or negative, too few. Empty ones at its end are none too many."""
+    return 0 if len(row) > width and is_blank(row[width:]) else len(row) - width
+
+
+def _starts_with_row_names(grid: TextGrid, header: Header, rows: Sequence[Row]) -> bool:
+    """R writes the rows' own names first, and no name above them."""
+    if len({row[0] for row in rows}) < len(rows) or not any(row[-1].strip() for row in rows):
+        return False
+    if grid.is_from_r:
+        return True
+    body = Body(map(trimmed, rows[:_PROBE_ROWS]))
+    is_count = [row[0] for row in body.rows] == [str(number + 1) for number in range(len(body.rows))]
+    has_keys = is_count or (body.kind(0) is CellKind.TEXT and body.width - 1 in body.typed)
+    return has_keys and len(rows) > 1 and not is_usual_name(header.names[0].strip())
+
+
+def _regular_width(names: Sequence[str], widths: Counter[int]) -> int:
+    """The header's, unless hardly a row stays within it."""
+    within = sum(count for width, count in widths.items() if width <= len(names))
+    return len(names) if names and _RARE * within >= widths.total() else widths.most_common(1)[0][0]
+
+
+def _mend(rows: list[Row], mender: Mender, width: int) -> int:
+    count = 0
+    for index, row in enumerate(rows):
+        if len(row) > width and (mended := mender.mended(row)):
+            rows[index] = mended[1]
+            count += 1
+    return count
+
+
+def _without_comment_mark(name: str) -> str:
+    """`# x` heads what NumPy saves, but `# of units` is a name."""
+    word = name.partition(" ")[2].strip()
+    return word if word.isidentifier() and word.islower() else name
+
+
+def _columns(rows: Sequence[Row], widths: Counter[int], least: int) -> list[Sequence[str]]:
+    check_columns(max(least, *widths, 0))
+    if len(widths) == 1 and min(widths) >= least:
+        return list(zip(*rows, strict=False))
+    common = sorted(widths.elements())[-1 - len(rows) // _RARE] if rows else 0
+    most = max(common, least) + _MOST_FURTHER_COLUMNS
+    width = max(least, *(width for width in widths if width <= most), 0)
+    columns: list[list[str]] = [[] for _ in range(width)]  # Unpadded, since one row may be very long.
+    for row in rows:
+        for column, cell in zip(columns, row, strict=False):
+            column.append(cell)
+    return list(columns)
+
+
+def _extent(names: Sequence[str], columns: Sequence[Sequence[str]], header: Header) -> tuple[int, int]:
+    """Leaves out the columns at either side that have neither a name nor a value."""
+
+    def is_empty(position: int) -> bool:
+        return not names[position].strip() and is_blank(columns[position])
+
+    first, end = 0, len(columns)
+    if header.header_rows:  # Without names, position is all that matches one file's columns with another's.
+        while end and is_empty(end - 1):
+            end -= 1
+        while first < end and is_empty(first):
+            first += 1
+    elif end > 1 and is_empty(end - 1):
+        end -= 1
+    return first, end
