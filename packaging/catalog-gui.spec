@@ -15,6 +15,9 @@ analysis = Analysis(
     hiddenimports=[
         *collect_submodules("catalog_gui"),
         *collect_submodules("stdnum"),
+        # pyreadstat's compiled modules import these, where PyInstaller can't see it.
+        *collect_submodules("pyreadstat"),
+        *collect_submodules("narwhals"),
         "qtawesome",
     ],
     datas=[

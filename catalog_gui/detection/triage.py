@@ -7,7 +7,7 @@ from catalog_gui.detection.drafts import File
 from catalog_gui.detection.schemas.compare import column_keys
 from catalog_gui.detection.sheets import sheet_periods
 from catalog_gui.model.dataset import Member, Unassigned
-from catalog_gui.model.files import EMPTY, SET_ASIDE_KINDS, Failure, FailureKind, Reading, Table
+from catalog_gui.model.files import SET_ASIDE_KINDS, Failure, FailureCode, FailureKind, Reading, Table
 from catalog_gui.paths import vocabulary
 from catalog_gui.paths.housekeeping import MANIFEST, folder_reason
 from catalog_gui.paths.partitions import ROOT, file_period, folder_at
@@ -69,7 +69,7 @@ def _sort_failure(found: Sorted, file: File, reading: Reading) -> None:
     failure = reading.failure or _NO_TABLE
     if failure.kind not in SET_ASIDE_KINDS:
         found.other_folders.add(file.folder.path)
-    if failure == EMPTY:
+    if failure.code is FailureCode.EMPTY:
         found.empty.append(file)
         return
     found.unassigned.append(file.unassigned(failure.kind, failure.reason))

@@ -4,6 +4,7 @@ A reader turns its library's errors into `Unreadable` where it calls the library
 a fault of this program.
 """
 
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -21,6 +22,14 @@ def as_unreadable(error: Exception) -> Unreadable:
     if isinstance(error, MemoryError):
         return Unreadable("it needs more memory than there is", code=FailureCode.PASSING)
     return ProgramFault(type(error).__name__, trace_of(error))
+
+
+def is_a_slip(error: BaseException) -> bool:
+    """Whether it is a mistake in our own code, for a reader that must catch all its library's errors."""
+    if not isinstance(error, AssertionError | AttributeError | ImportError | NameError | TypeError):
+        return False
+    *_, (innermost, _) = traceback.walk_tb(error.__traceback__)
+    return str(innermost.f_globals.get("__name__")).startswith("catalog_gui.")
 
 
 @contextmanager

@@ -71,7 +71,7 @@ AVRO = Format(
     suffixes=("avro",),
     magic=rb"Obj\x01[^ -~]",
     read="avro.container:read_avro",
-    rows="avro.container:avro_rows",
+    rows="avro.rows:avro_rows",
     in_lakehouses=True,
     pandas="part = pd.DataFrame(fastavro.reader(source))",
     pandas_module="fastavro",

@@ -14,7 +14,6 @@ from catalog_gui.formats.known import BY_SUFFIX, CSV, FORMATS
 from catalog_gui.formats.origin import ALONE, Origin, rewindable, unpacked
 from catalog_gui.formats.text.head_and_tail import Sample
 from catalog_gui.formats.text_formats import is_binary, read_text, text_rows
-from catalog_gui.formats.values.conventions import Series
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FailureCode, FailureKind, FileEntry, Table
 from catalog_gui.model.format import Format
@@ -32,7 +31,6 @@ __all__ = [
     "read_classified",
     "read_rows",
     "read_tables",
-    "settle_dates",
 ]
 
 
@@ -82,11 +80,6 @@ def opening_text(file: BinaryIO, entry: FileEntry, encoding: str | None = None) 
     sample = Sample(rewindable(file), entry)
     sample.decode(encoding)
     return "" if _MAGIC(sample.head) or is_binary(sample) else sample.text
-
-
-def settle_dates(tables: Sequence[Table]) -> list[Table]:
-    """The tables of one dataset, where those that prove the order of day and month settle it for the rest."""
-    return list(map(Series(tables).settled, tables))
 
 
 @cache

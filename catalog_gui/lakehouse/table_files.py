@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
+from catalog_gui.formats.faults import is_a_slip
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FileEntry
 from catalog_gui.model.lakehouse import LiveFile, TableLog
@@ -47,6 +48,8 @@ def reading_log_file(name: str) -> Iterator[None]:
     except Unreadable as error:
         raise UnusableLog(f"its file {name} can't be read ({error})") from error
     except Exception as error:  # JSON, Avro and each of their codecs fail in ways of their own.
+        if is_a_slip(error):
+            raise
         if isinstance(error, OSError) and error.errno:
             raise UnusableLog(f"its file {name} can't be read ({cause_of(error)})") from error
         raise UnusableLog(f"its file {name} is damaged") from error

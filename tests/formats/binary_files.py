@@ -8,7 +8,8 @@ import fastavro
 import pyarrow as pa
 from pyarrow import orc, parquet
 
-from catalog_gui.formats.avro.container import avro_rows, read_avro
+from catalog_gui.formats.avro.container import read_avro
+from catalog_gui.formats.avro.rows import avro_rows
 from catalog_gui.formats.orc import orc_rows, read_orc
 from catalog_gui.formats.parquet.reader import parquet_rows, read_parquet
 

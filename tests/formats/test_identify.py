@@ -1,7 +1,6 @@
 import gzip
 import io
 import json
-import sqlite3
 import tarfile
 import zipfile
 
@@ -31,12 +30,6 @@ def zipped(*names):
         for name in names:
             archive.writestr(name, "<a/>")
     return file.getvalue()
-
-
-def database():
-    connection = sqlite3.connect(":memory:")
-    connection.execute("create table t (id)")
-    return connection.serialize()
 
 
 @pytest.mark.parametrize(

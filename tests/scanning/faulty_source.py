@@ -1,5 +1,6 @@
 """A folder in which opening certain files kills, hangs or slows the process that does it."""
 
+import io
 import os
 import time
 from pathlib import Path
@@ -26,3 +27,16 @@ def finish(work):
             next(work)
         except StopIteration as end:
             return end.value
+
+
+class _BuggyStream(io.BytesIO):
+    def read(self, size=-1):
+        return {}[super().read(size)]  # A slip whose message quotes the file.
+
+
+class BuggySource(LocalSource):
+    """Reading a file with "bug" in its name meets a mistake in the program."""
+
+    def open(self, entry):
+        with super().open(entry) as file:
+            return (_BuggyStream if "bug" in entry.path else io.BytesIO)(file.read())

@@ -9,7 +9,9 @@ import psutil
 from catalog_gui.model.settings import Settings
 from catalog_gui.scanning import dispatch
 from catalog_gui.scanning.scan import read_root
-from tests.scanning.faulty_source import FaultySource, finish
+from catalog_gui.sources.local import LocalSource
+from catalog_gui.workspace.error_log import error_log_file, keep_error_log
+from tests.scanning.faulty_source import BuggySource, FaultySource, finish
 
 ORDERS = "id,city\n1,Oslo\n2,Lima\n"
 
@@ -88,3 +90,17 @@ def test_the_result_does_not_depend_on_the_number_of_workers(run, scan, lake):
 
     assert len(one["datasets"]) > 7
     assert scan("--jobs", 3) == one
+
+
+def test_our_own_fault_is_logged_without_a_cell_and_tried_again(write, lake):
+    write("bug.csv", "name,born\nRosalind,1920\n")
+    write("orders.csv", "id,city\n1,Oslo\n")
+    keep_error_log()
+
+    first = finish(read_root(BuggySource(str(lake)), Settings()))
+    second = finish(read_root(LocalSource(str(lake)), Settings(), first))
+
+    assert "a fault in Catalog Explorer (KeyError)" in first.readings[0].failure.reason
+    log = error_log_file().read_text()
+    assert ("faulty_source.py" in log, "KeyError" in log, "Rosalind" in log) == (True, True, False)
+    assert [len(each.tables) for each in (*first.readings, *second.readings)] == [0, 1, 1, 1]

@@ -5,9 +5,8 @@ metadata is not text.
 """
 
 import os
-from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from catalog_gui.formats.avro.schema import avro_fields
 from catalog_gui.formats.known import AVRO
@@ -17,9 +16,6 @@ from catalog_gui.formats.stored_schema import SCHEMAS_REMEMBERED, shared_schema
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import Table
 from catalog_gui.model.schema import Schema
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 _MAGIC = b"Obj\x01"
 _SYNC_SIZE = 16
@@ -54,14 +50,6 @@ def read_avro(file: BinaryIO, origin: Origin = ALONE) -> tuple[Table, ...]:
     if file.read(_SYNC_SIZE) != header.sync:
         raise Unreadable(_CUT_SHORT)
     return (Table(AVRO.name, schema, row_estimate=rows * (size - header.size) // (position - header.size)),)
-
-
-def avro_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> "Iterator[pa.RecordBatch]":
-    from catalog_gui.formats.arrow.rows import plain_batch
-    from catalog_gui.formats.avro.rows import stored_batches
-
-    for batch in stored_batches(file):
-        yield plain_batch(batch, table.schema.fields)
 
 
 def read_header(file: BinaryIO, head: bytes) -> Header:

@@ -10,10 +10,20 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple, cast
 import fastavro
 import pyarrow as pa
 
-from catalog_gui.formats.arrow.rows import BATCH_BYTES, BATCH_ROWS, interval_text, union_text, uuid_text
+from catalog_gui.formats.arrow.rows import (
+    BATCH_BYTES,
+    BATCH_ROWS,
+    interval_text,
+    plain_batch,
+    union_text,
+    uuid_text,
+)
 from catalog_gui.formats.avro.container import read_header
 from catalog_gui.formats.avro.schema import FIELD_ID, LOGICAL_TYPE, avro_fields
+from catalog_gui.formats.faults import is_a_slip
+from catalog_gui.formats.origin import ALONE, Origin
 from catalog_gui.model.errors import Unreadable
+from catalog_gui.model.files import Table
 from catalog_gui.model.schema import Field, FieldType
 
 if TYPE_CHECKING:
@@ -43,6 +53,11 @@ class _Column(NamedTuple):
         return stored if stored is None or self.convert is None else self.convert(stored)
 
 
+def avro_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> Iterator[pa.RecordBatch]:
+    for batch in stored_batches(file):
+        yield plain_batch(batch, table.schema.fields)
+
+
 def stored_batches(file: BinaryIO) -> Iterator[pa.RecordBatch]:
     file.seek(0)
     header = read_header(file, file.read(4096))
@@ -65,7 +80,7 @@ def stored_batches(file: BinaryIO) -> Iterator[pa.RecordBatch]:
             yield batch
             count = min(max(BATCH_BYTES * len(batch) // max(batch.nbytes, 1), 1), BATCH_ROWS)
     except Exception as error:  # Each codec, and each kind of value, fails in a way of its own.
-        if isinstance(error, Unreadable) or (isinstance(error, OSError) and error.errno):
+        if isinstance(error, Unreadable) or (isinstance(error, OSError) and error.errno) or is_a_slip(error):
             raise
         raise Unreadable("its Avro rows are damaged, or in an unknown codec") from error
 

@@ -27,6 +27,7 @@ from catalog_gui.formats.excel.parts import Parts
 from catalog_gui.formats.excel.repeated_text import check_repeated_text, check_shared_text
 from catalog_gui.formats.excel.sheet import Area, NumberedRow, Sheet
 from catalog_gui.formats.excel.workbook import NoWorkbook
+from catalog_gui.formats.faults import is_a_slip
 from catalog_gui.formats.limits import MB, past_limit
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FailureCode
@@ -64,7 +65,9 @@ def _damage_refused() -> Iterator[None]:
         raise
     except BaseException as error:
         # A panic in calamine's Rust is no Exception, and has no class that can be imported.
-        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+        if is_a_slip(error) or (
+            not isinstance(error, Exception) and type(error).__name__ != "PanicException"
+        ):
             raise
         if isinstance(error, OSError) and error.errno not in (
             None,

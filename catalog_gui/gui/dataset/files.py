@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QMenu, QWidget
 
+from catalog_gui.formats.known import FORMATS
 from catalog_gui.gui import theme
 from catalog_gui.gui.actions import corrections
 from catalog_gui.gui.actions.files import add_path_actions, teach
@@ -101,7 +102,10 @@ class FilesPanel(QWidget):
 
     def _show(self, files: Sequence[File]) -> None:
         self.table.rows.set_items(files)
-        noun = "sheet" if self._dataset and self._dataset.sheet and not self._caption else "file"
+        dataset = self._dataset
+        noun = (
+            FORMATS[dataset.format].table_word if dataset and dataset.sheet and not self._caption else "file"
+        )
         self.filter.show_count(len(files), len(self._files), noun)
         if self._caption:
             self.filter.count.setText(f"{self.filter.count.text()}: {self._caption}")

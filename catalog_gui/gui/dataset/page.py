@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QComboBox, QMenu, QTabWidget, QVBoxLayout, QWidget
 
 from catalog_gui.exports.caveats import is_on_hidden_sheet
+from catalog_gui.formats.known import FORMATS
 from catalog_gui.gui import theme
 from catalog_gui.gui.actions.dataset_menu import fill_dataset_menu
 from catalog_gui.gui.actions.notes import NoteBox, set_on_datasets
@@ -225,7 +226,8 @@ def _facts(dataset: Dataset) -> str:
     cadence = dataset.period.cadence if dataset.period else None
     return joined(
         [
-            theme.format_name(dataset.format) + (f", sheet {dataset.sheet}" if dataset.sheet else ""),
+            theme.format_name(dataset.format)
+            + (f", {FORMATS[dataset.format].table_word} {dataset.sheet}" if dataset.sheet else ""),
             "hidden sheet" if is_on_hidden_sheet(dataset) else "",
             counted(file_count(dataset), "file"),
             size_text(dataset.size),
