@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterator
 
+from catalog_gui.content.formulas import defused
 from catalog_gui.exports.caveats import caveats
 from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.text import field_properties, properties_text, visible
@@ -14,7 +15,6 @@ _DATASET_COLUMNS = ("dataset_id", "dataset", "path", "format")
 _FIELD_COLUMNS = ("field", "physical_name", "position", "type", "native_type", "nullable", "length")
 _NOTE_COLUMNS = ("description", "owner", "tags", "properties")
 _DATASET_NOTE_COLUMNS = ("dataset_description", "dataset_owner", "dataset_tags", "dataset_status", "caveats")
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def render(request: Request) -> Rendering:
@@ -50,12 +50,4 @@ def _field_rows(fields: tuple[Field, ...], above: str) -> Iterator[list[object]]
 
 
 def _cells(*texts: str | None) -> list[str]:
-    """An apostrophe in front keeps a spreadsheet from running the text as a formula."""
-    return [
-        ""
-        if not text
-        else "'" + visible(text)
-        if text.lstrip().startswith(_FORMULA_STARTS)
-        else visible(text)
-        for text in texts
-    ]
+    return [defused(visible(text or "")) for text in texts]

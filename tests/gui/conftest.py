@@ -105,8 +105,8 @@ def held_scan(window, lake, qtbot, settle, monkeypatch):
     """Call it to open the lake, with the scan held before every ninth file. It gives what ends the scan."""
     released = threading.Event()
 
-    def held(source, settings, previous, *, on_partial):
-        inventory = yield from read_root(source, settings, previous)
+    def held(source, settings, previous, *, full, on_partial):
+        inventory = yield from read_root(source, settings, previous, full=full)
         on_partial(
             replace(inventory, readings=tuple(r for n, r in enumerate(inventory.readings) if n % 9 != 4))
         )
