@@ -24,7 +24,7 @@ _METADATA_FOLDER = re.compile(r"(?<![^/])metadata(?=/[^/]+=[^/]+$)")
 _BELOW_MONTH = re.compile(rf"(?:.*/)?(?:{_MONTH})/(.+)")
 
 
-class _Manifest(msgspec.Struct, rename="camel"):
+class _ReportManifest(msgspec.Struct, rename="camel"):
     report_keys: list[str] = []
     data_files: list[str] = []
 
@@ -52,7 +52,7 @@ def read_manifest(source: Source, table: TableFiles) -> TableLog | None:
             return None
         raise UnusableLog("the month has several deliveries, and the manifest that picks one is missing")
     with reading_log_file(entry.name), open_entry(source, entry) as file:
-        manifest = msgspec.json.decode(file.read(), type=_Manifest)
+        manifest = msgspec.json.decode(file.read(), type=_ReportManifest)
     # A report in Parquet is kept outside the month's folder, and overwritten in place.
     below_month = map(_BELOW_MONTH.fullmatch, manifest.report_keys + manifest.data_files)
     current = [joined(table.folder, found[1]) for found in below_month if found]

@@ -15,7 +15,7 @@ _BATCH = re.compile(r"(\d+)(\.compact)?")
 _KNOWN_VERSION = b"v1"
 
 
-class _Action(msgspec.Struct):
+class _SinkEntry(msgspec.Struct):
     path: str
     action: str = "add"
 
@@ -38,7 +38,7 @@ def read_stream_log(source: Source, table: TableFiles) -> TableLog | None:
             version, _, lines = file.read().partition(b"\n")
             if version.strip() != _KNOWN_VERSION:
                 raise UnusableLog(f"its file {batches[number].name} is damaged or of a newer version")
-            for action in msgspec.json.Decoder(_Action).decode_lines(lines):
+            for action in msgspec.json.Decoder(_SinkEntry).decode_lines(lines):
                 change = current.discard if action.action == "delete" else current.add
                 change(_in_sink(table.folder, action.path))
     return table.listing(current)

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, time
 import pyarrow as pa
 
 from catalog_gui.formats.arrow.rows import plain_array
+from catalog_gui.formats.known import DELTA
 from catalog_gui.formats.lakehouse_schemas import DELTA_ID, DELTA_NAME, ICEBERG_ID, ICEBERG_INITIAL_DEFAULT
 from catalog_gui.model.lakehouse import Partition
 from catalog_gui.model.schema import Field, FieldType
@@ -35,7 +36,7 @@ class CurrentColumns:
     """Gives stored rows the table's names and types, and the columns that only its log holds."""
 
     def __init__(self, table_format: str, fields: tuple[Field, ...], partition: Partition = ()) -> None:
-        self._is_delta = table_format == "delta"
+        self._is_delta = table_format == DELTA.name
         self._fields = fields
         self._partition = dict(partition)
 

@@ -69,7 +69,7 @@ def read_root(
 
     `on_partial` gets the files read so far whenever they have doubled, and once more on cancelling.
     """
-    scan = _Scan(source, settings, previous or Inventory(), full)
+    scan = _RootReader(source, settings, previous or Inventory(), full)
     next_partial, earliest = 1, time.monotonic() + _SECONDS_BEFORE_FIRST_PARTIAL
     with closing(scan.dispatcher):
         try:
@@ -88,7 +88,7 @@ def read_root(
     return scan.inventory(logs)
 
 
-class _Scan:
+class _RootReader:
     def __init__(self, source: Source, settings: Settings, previous: Inventory, full: bool) -> None:
         self.dispatcher = Dispatcher(source, settings)
         self.previous = previous

@@ -24,11 +24,13 @@ _LONGEST_BLOCK_HEADER = 20
 _MAX_BYTES_READ_WHOLE = 4 * MB  # One read, and every block is counted.
 _MAX_BLOCKS_VISITED = 32  # In a larger file each block is a read of its own, and on S3 a request.
 _MAX_HEADER_BYTES = 16 * MB
+_MORE_BITS = 0x80  # In a byte of an integer.
+_IMPOSSIBLE_COUNT = 2**40  # Of the rows in one block.
 _CUT_SHORT = "its last Avro block is incomplete; the file may be cut short"
 _DAMAGED_BLOCK = "one of its Avro blocks is damaged"
 
 
-class Header(NamedTuple):
+class AvroHeader(NamedTuple):
     metadata: dict[bytes, bytes]
     sync: bytes  # The marker that ends the header and each block.
     size: int
@@ -52,7 +54,7 @@ def read_avro(file: BinaryIO, origin: Origin = ALONE) -> tuple[Table, ...]:
     return (Table(AVRO.name, schema, row_estimate=rows * (size - header.size) // (position - header.size)),)
 
 
-def read_header(file: BinaryIO, head: bytes) -> Header:
+def read_header(file: BinaryIO, head: bytes) -> AvroHeader:
     """`head` is the start of the file, which is read on if the header is longer."""
     while head.startswith(_MAGIC):
         try:
@@ -70,7 +72,7 @@ def read_header(file: BinaryIO, head: bytes) -> Header:
     raise Unreadable("its Avro header is damaged; the file may be cut short")
 
 
-def _parse_header(data: bytes) -> Header:
+def _parse_header(data: bytes) -> AvroHeader:
     metadata = {}
     count, position = _long(data, len(_MAGIC))
     while count:
@@ -85,10 +87,10 @@ def _parse_header(data: bytes) -> Header:
     end = position + _SYNC_SIZE
     if end > len(data):
         raise IndexError(end)
-    return Header(metadata, data[position:end], end)
+    return AvroHeader(metadata, data[position:end], end)
 
 
-def _count_rows(file: BinaryIO, head: bytes, header: Header, size: int) -> tuple[int, int]:
+def _count_rows(file: BinaryIO, head: bytes, header: AvroHeader, size: int) -> tuple[int, int]:
     """The rows of as many blocks as are cheap to visit, and where the last of them ends."""
     rows = blocks = visits = 0
     position = header.size
@@ -108,7 +110,7 @@ def _count_rows(file: BinaryIO, head: bytes, header: Header, size: int) -> tuple
             length, offset = _long(opening, offset)
         except (IndexError, ValueError):
             raise Unreadable(_CUT_SHORT if end > size else _DAMAGED_BLOCK) from None
-        if not opening.startswith(header.sync) or count < 0 or length < 0 or count >> 40:
+        if not opening.startswith(header.sync) or count < 0 or length < 0 or count >= _IMPOSSIBLE_COUNT:
             raise Unreadable(_DAMAGED_BLOCK)
         rows, blocks, position = rows + count, blocks + 1, start + offset + length + _SYNC_SIZE
     if position > size:
@@ -122,8 +124,8 @@ def _long(data: bytes, position: int) -> tuple[int, int]:
     for shift in range(0, 70, 7):
         byte = data[position]
         position += 1
-        value |= (byte & 0x7F) << shift
-        if byte < 0x80:
+        value |= (byte % _MORE_BITS) << shift
+        if byte < _MORE_BITS:
             return (value >> 1) ^ -(value & 1), position
     raise ValueError("an integer of more than 64 bits")
 

@@ -29,6 +29,7 @@ from catalog_gui.model.schema import Field, FieldType
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
+_DIGITS_IN_128_BITS, _DIGITS_IN_256_BITS = 38, 76
 _FIRST_BATCH_ROWS = 256
 _UNITS = {"millis": "ms", "micros": "us", "nanos": "ns"}
 _PLAIN_TYPES = {
@@ -45,7 +46,7 @@ _PLAIN_TYPES = {
 }
 
 
-class _Column(NamedTuple):
+class _Conversion(NamedTuple):
     type: pa.DataType
     convert: Callable[..., object] | None = None  # None when Arrow takes fastavro's value as it is.
 
@@ -85,12 +86,12 @@ def stored_batches(file: BinaryIO) -> Iterator[pa.RecordBatch]:
         raise Unreadable("its Avro rows are damaged, or in an unknown codec") from error
 
 
-def _array(records: Sequence[object], name: str, column: _Column) -> pa.Array:
+def _array(records: Sequence[object], name: str, column: _Conversion) -> pa.Array:
     values = [record and record[name] for record in cast("list[dict[str, object] | None]", records)]
     return pa.array(list(map(column.value, values)) if column.convert else values, column.type)
 
 
-def _arrow_fields(fields: tuple[Field, ...], columns: dict[str, _Column]) -> list[pa.Field]:
+def _arrow_fields(fields: tuple[Field, ...], columns: dict[str, _Conversion]) -> list[pa.Field]:
     ids = {field.physical_name: dict(field.properties).get(FIELD_ID) for field in fields}
     return [
         pa.field(name, column.type, metadata={FIELD_ID: ids[name]} if ids[name] else None)
@@ -98,49 +99,49 @@ def _arrow_fields(fields: tuple[Field, ...], columns: dict[str, _Column]) -> lis
     ]
 
 
-def _column(field: Field) -> _Column:
+def _column(field: Field) -> _Conversion:
     logical = dict(field.properties).get(LOGICAL_TYPE, "")
     unit = _UNITS.get(logical.rpartition("-")[2])
     match field.type:
         case FieldType.LIST | FieldType.MAP | FieldType.STRUCT if field.children:
             return _nested_column(field)
         case FieldType.UNION | FieldType.STRUCT:  # Such a struct is empty, or a record inside itself.
-            return _Column(pa.string(), union_text)
+            return _Conversion(pa.string(), union_text)
         case FieldType.DECIMAL if logical == "big-decimal":
-            return _Column(pa.string(), _big_decimal_text)
-        case FieldType.DECIMAL if field.precision and field.precision <= 76:
-            decimal = pa.decimal128 if field.precision <= 38 else pa.decimal256
-            return _Column(decimal(field.precision, field.scale))
+            return _Conversion(pa.string(), _big_decimal_text)
+        case FieldType.DECIMAL if field.precision and field.precision <= _DIGITS_IN_256_BITS:
+            decimal = pa.decimal128 if field.precision <= _DIGITS_IN_128_BITS else pa.decimal256
+            return _Conversion(decimal(field.precision, field.scale))
         case FieldType.DECIMAL:
-            return _Column(pa.string(), str)
+            return _Conversion(pa.string(), str)
         case FieldType.DATE:
-            return _Column(pa.date32())
+            return _Conversion(pa.date32())
         case FieldType.TIME:
-            return _Column(pa.time32(unit) if unit == "ms" else pa.time64(unit))
+            return _Conversion(pa.time32(unit) if unit == "ms" else pa.time64(unit))
         case FieldType.TIMESTAMP:
-            return _Column(pa.timestamp(unit, None if logical.startswith("local-") else "UTC"))
+            return _Conversion(pa.timestamp(unit, None if logical.startswith("local-") else "UTC"))
         case FieldType.DURATION:
-            return _Column(pa.string(), interval_text)
+            return _Conversion(pa.string(), interval_text)
         case FieldType.STRING if field.native_type == "fixed":
-            return _Column(pa.string(), uuid_text)
-    return _Column(_PLAIN_TYPES.get(field.native_type, pa.null()))
+            return _Conversion(pa.string(), uuid_text)
+    return _Conversion(_PLAIN_TYPES.get(field.native_type, pa.null()))
 
 
-def _nested_column(field: Field) -> _Column:
+def _nested_column(field: Field) -> _Conversion:
     members = {child.physical_name: _column(child) for child in field.children}
     last = members[field.children[-1].physical_name]
     if field.type is FieldType.LIST:
-        column = _Column(pa.list_(last.type), lambda items: list(map(last.value, items)))
+        column = _Conversion(pa.list_(last.type), lambda items: list(map(last.value, items)))
     elif field.type is FieldType.MAP:
-        column = _Column(
+        column = _Conversion(
             pa.map_(pa.string(), last.type), lambda items: {key: last.value(v) for key, v in items.items()}
         )
     else:
-        column = _Column(
+        column = _Conversion(
             pa.struct(_arrow_fields(field.children, members)),
             lambda record: {name: member.value(record[name]) for name, member in members.items()},
         )
-    return column if any(member.convert for member in members.values()) else _Column(column.type)
+    return column if any(member.convert for member in members.values()) else _Conversion(column.type)
 
 
 def _big_decimal_text(stored: bytes) -> str:

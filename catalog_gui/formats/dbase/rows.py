@@ -19,6 +19,7 @@ from catalog_gui.model.files import Table
 from catalog_gui.model.schema import Field, FieldType
 
 _IN_MEMO = "MBGPW"
+_PACKED_POINTER = 4  # Bytes. A longer one is written in digits.
 _DBASE_3_BLOCK = 512
 _DBASE_4_BLOCK_START = b"\xff\xff\x08\x00"
 _END_OF_MEMO = b"\x1a"
@@ -64,7 +65,9 @@ class _Memos:
     def read(self, pointer: bytes) -> bytes | None:
         try:
             number = (
-                int.from_bytes(pointer, "little") if len(pointer) == 4 else int(pointer.strip(b" \0") or 0)
+                int.from_bytes(pointer, "little")
+                if len(pointer) == _PACKED_POINTER
+                else int(pointer.strip(b" \0") or 0)
             )
         except ValueError:
             number = -1

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import BinaryIO
 
 import pyarrow as pa
@@ -13,33 +14,47 @@ from catalog_gui.formats.known import PARQUET
 from catalog_gui.formats.limits import MAX_DEPTH, MAX_VALUE_BYTES, MB, past_limit, too_deep, value_too_large
 from catalog_gui.formats.origin import ALONE, Origin
 from catalog_gui.formats.parquet.schema import parquet_schema
+from catalog_gui.formats.parquet.short_footer import TRAILER, without_row_group
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import Table
+from catalog_gui.model.schema import Schema
 
 _FIRST_READ = 64 * 1024
-_TRAILER = 8  # The footer's length and the magic number.
+_FOOTERS_REMEMBERED = 256
 _MAX_FOOTER_BYTES = 48 * MB  # Parsed, it takes eight times that.
 _MAX_LEVELS = 2 * MAX_DEPTH + 2  # A list or a map takes two.
 # In Thrift: one child and the type MAP; maybe an id and the logical type; then the repeated group of pairs.
 _MAP_ANNOTATION = re.compile(rb"\x15\x02\x15\x02((?:5[\x80-\xff]*[\0-\x7f])?(?:[L\x1c],\0\0)?\x005\x04\x18)")
-_BEFORE_TOTAL = b"\0\x16"  # The end of the last column, then "the next field is a long".
-_AFTER_TOTAL = b"\x19"  # "The next field is a list", of the row groups.
 _DAMAGE = (pa.ArrowException, OSError, UnicodeDecodeError)
 
 
 def read_parquet(file: BinaryIO, origin: Origin = ALONE) -> tuple[Table, ...]:
     tail = _tail(file)
+    if (short := without_row_group(tail)) and (schema := _schema_of_short_footer(short[0])):
+        return (Table(PARQUET.name, schema, short[1]),)
+    return (_table(tail),)
+
+
+@lru_cache(_FOOTERS_REMEMBERED)
+def _schema_of_short_footer(tail: bytes) -> Schema | None:
+    try:
+        return _table(tail).schema
+    except Unreadable:  # The whole footer then has the last word.
+        return None
+
+
+def _table(tail: bytes) -> Table:
     reader = _footer_reader(tail)
     footer = reader.metadata
     try:
         # Some writers leave the footer's own total at 0.
         rows = sum(footer.row_group(index).num_rows for index in range(footer.num_row_groups))
-        schema = parquet_schema(reader, _schema_bytes(tail, footer.num_rows))
+        schema = parquet_schema(reader)
     except _DAMAGE as error:
         raise Unreadable("its Parquet footer is damaged") from error
     if rows < 0:
         raise Unreadable("its Parquet footer is damaged")
-    return (Table(PARQUET.name, schema, rows),)
+    return Table(PARQUET.name, schema, rows)
 
 
 def parquet_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> Iterator[pa.RecordBatch]:
@@ -94,21 +109,6 @@ def _footer_reader(tail: bytes) -> ParquetReader:
     return reader
 
 
-def _schema_bytes(tail: bytes, rows: int) -> bytes:
-    """The start of the footer, as far as the total of rows, which follows the schema; or else all of it.
-
-    Files with the same such bytes have the same columns, and that is quicker to see than to ask.
-    """
-    start = len(tail) - _TRAILER - int.from_bytes(tail[-_TRAILER:-4], "little")
-    total, left = bytearray(), 2 * max(rows, 0)  # In Thrift: zigzag, then seven bits a byte.
-    while left >= 0x80:
-        total.append(left & 0x7F | 0x80)
-        left >>= 7
-    # The last match, since a column's name may hold the same bytes.
-    end = tail.rfind(_BEFORE_TOTAL + total + bytes([left]) + _AFTER_TOTAL, start)
-    return tail[start : end if end > 0 else None]
-
-
 def _maps_as_lists(tail: bytes) -> bytes:
     """Presto and Athena mark a map's keys optional, which Arrow refuses; as a list of pairs it reads."""
     return _MAP_ANNOTATION.sub(lambda found: b"\x15\x02\x15\x06" + found[1].replace(b",\0\0", b"<\0\0"), tail)
@@ -125,7 +125,7 @@ def _tail(file: BinaryIO) -> bytes:
         tail = file.read(_FIRST_READ)
     if tail.endswith(b"PARE"):
         raise Unreadable("it is an encrypted Parquet file")
-    needed = int.from_bytes(tail[-_TRAILER:-4], "little") + _TRAILER
+    needed = int.from_bytes(tail[-TRAILER:-4], "little") + TRAILER
     if not tail.endswith(b"PAR1") or needed > size:
         raise Unreadable("its Parquet footer is missing; the file may be cut short")
     if needed > _MAX_FOOTER_BYTES:

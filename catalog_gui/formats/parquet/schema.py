@@ -5,7 +5,7 @@ from contextlib import suppress
 import msgspec
 import pyarrow as pa
 from msgspec.structs import replace
-from pyarrow.parquet import FileMetaData, ParquetReader
+from pyarrow.parquet import FileMetaData, ParquetReader, ParquetSchema
 
 from catalog_gui.formats.arrow.schema import fields_of
 from catalog_gui.formats.avro.schema import avro_fields
@@ -38,12 +38,14 @@ _decode_pandas = msgspec.json.Decoder(_PandasMetadata).decode
 _known: dict[tuple[object, ...], Schema] = {}
 
 
-def parquet_schema(reader: ParquetReader, stored: bytes) -> Schema:
-    """Built once for all the files that agree in their `stored` columns and all else that it is made from."""
+def parquet_schema(reader: ParquetReader) -> Schema:
+    """Built once for all the files that agree in everything that it is made from."""
     footer = reader.metadata
     metadata = footer.metadata or {}
     embedded = tuple((key, metadata[key]) for key in _EMBEDDED_SCHEMAS if key in metadata)
     index = _pandas_index(metadata[b"pandas"]) if b"pandas" in metadata else ()
+    # Not `footer.schema`, whose cycle keeps the footer in memory. The first line is the object's address.
+    stored = str(ParquetSchema(footer)).partition("\n")[2]
     arrow = metadata.get(b"ARROW:schema")
     if arrow and b"pandas" in metadata:  # It repeats pandas' metadata, which holds this file's row count.
         arrow = reader.schema_arrow.remove_metadata().serialize().to_pybytes()

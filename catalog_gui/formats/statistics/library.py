@@ -19,6 +19,7 @@ AS_BYTES = "ISO-8859-1"  # One character for each byte, so the text can be decod
 MAX_BYTES_READ_WHOLE = 4 * MB
 _TRANSPORT_MAGIC = b"HEADER RECORD*******LIB"
 _TRANSPORT_RECORD = 80
+_STRAY_BYTES = 2  # A line's end, which a transfer may add.
 _TRANSPORT_OPENING = 3 * _TRANSPORT_RECORD
 _TRANSPORT_MEMBER = re.compile(rb"HEADER RECORD\*{7}MEMB(?:ER|V8)  HEADER RECORD!{7}")
 
@@ -54,6 +55,8 @@ class StatisticsFile:
         head = self._file.read(_TRANSPORT_RECORD)
         self.is_transport = head.startswith(_TRANSPORT_MAGIC)
         self.is_portable = kind is SPSS and not head.startswith(b"$FL")
+        if self.is_transport and self.size % _TRANSPORT_RECORD > _STRAY_BYTES:  # It states no count of rows.
+            raise Unreadable("its last SAS record is incomplete; the file may be cut short")
         # From version 14 on, Stata's text is UTF-8 without saying so.
         self.is_unicode = kind is STATA and re.search(rb"<release>1(?!17)", head) is not None
 

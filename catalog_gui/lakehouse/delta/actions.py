@@ -22,11 +22,11 @@ _CHECKPOINT_COLUMNS = (
 )
 
 
-class _Record(msgspec.Struct, rename="camel", gc=False):
+class _CamelCased(msgspec.Struct, rename="camel", gc=False):
     pass
 
 
-class Vector(_Record):
+class Vector(_CamelCased):
     storage_type: str  # u: beside the data, named by a UUID; p: at an absolute path; i: inline
     path_or_inline_dv: str
     size_in_bytes: int
@@ -34,11 +34,11 @@ class Vector(_Record):
     offset: int | None = None
 
 
-class Statistics(_Record):
+class Statistics(_CamelCased):
     num_records: int | None = None
 
 
-class Add(_Record):
+class Add(_CamelCased):
     path: str
     partition_values: dict[str, str | None] | None = None
     stats: str | None = None
@@ -46,23 +46,23 @@ class Add(_Record):
     deletion_vector: Vector | None = None
 
 
-class NamedFile(_Record):
+class NamedFile(_CamelCased):
     path: str
 
 
-class Metadata(_Record):
+class Metadata(_CamelCased):
     schema_string: str | None = None
     partition_columns: list[str] | None = None
     description: str | None = None
     configuration: dict[str, object] | None = None
 
 
-class Protocol(_Record):
+class Protocol(_CamelCased):
     min_reader_version: int
     reader_features: list[str] | None = None
 
 
-class Action(_Record):
+class Action(_CamelCased):
     add: Add | None = None
     remove: NamedFile | None = None
     meta_data: Metadata | None = None

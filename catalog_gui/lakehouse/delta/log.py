@@ -49,7 +49,7 @@ _KNOWN_FEATURES = frozenset(
 _Z85_UUID_LENGTH = 20
 
 
-class _File(NamedTuple):
+class _AddedFile(NamedTuple):
     """An added file without its statistics, which would be most of the memory."""
 
     rows: int | None
@@ -57,9 +57,9 @@ class _File(NamedTuple):
     vector: Vector | None
 
 
-class _State:
+class _Replayed:
     def __init__(self) -> None:
-        self.files: dict[str, _File] = {}  # By decoded path.
+        self.files: dict[str, _AddedFile] = {}  # By decoded path.
         self.metadata: Metadata | None = None
         self.protocol: Protocol | None = None
 
@@ -69,7 +69,7 @@ class _State:
         for action in actions:
             if add := action.add:
                 rows = delta_actions.stored_rows(add)
-                added[unquote(add.path)] = _File(rows, add.partition_values or {}, add.deletion_vector)
+                added[unquote(add.path)] = _AddedFile(rows, add.partition_values or {}, add.deletion_vector)
             if action.remove:
                 self.files.pop(unquote(action.remove.path), None)
             self.metadata = action.meta_data or self.metadata
@@ -124,7 +124,7 @@ class _Log:
         newest_first = sorted(parts.items(), reverse=True)
         self._checkpoints = [(at, files) for (at, count, _), files in newest_first if len(files) == count]
 
-    def replay(self) -> tuple[int, _State]:
+    def replay(self) -> tuple[int, _Replayed]:
         newest = max([*self._commits, *(version for version, _ in self._checkpoints)], default=None)
         if newest is None:
             raise UnusableLog("its log holds no commit")
@@ -133,7 +133,7 @@ class _Log:
             state.apply(self._actions(self._commits[version]))
         return newest, state
 
-    def _starting_point(self, newest: int) -> tuple[int, _State]:
+    def _starting_point(self, newest: int) -> tuple[int, _Replayed]:
         """The newest checkpoint that can be read and that no gap follows, or else the empty table."""
         missing = newest
         while missing in self._commits:
@@ -141,7 +141,7 @@ class _Log:
         problem = UnusableLog(f"its log lacks version {missing}, and no checkpoint covers it")
         for version, parts in self._checkpoints:
             if version >= missing:
-                state = _State()
+                state = _Replayed()
                 try:
                     state.apply(self._checkpoint_actions(parts))
                 except UnusableLog as error:
@@ -150,7 +150,7 @@ class _Log:
                     return version, state
         if missing >= 0:
             raise problem
-        return -1, _State()
+        return -1, _Replayed()
 
     def _checkpoint_actions(self, parts: list[FileEntry]) -> Iterator[Action]:
         for part in parts:
@@ -203,7 +203,9 @@ def _partition_keys(fields: tuple[Field, ...], columns: list[str]) -> dict[str, 
     return keys
 
 
-def _live_file(source: Source, table: TableFiles, path: str, file: _File, keys: dict[str, str]) -> LiveFile:
+def _live_file(
+    source: Source, table: TableFiles, path: str, file: _AddedFile, keys: dict[str, str]
+) -> LiveFile:
     rows, values, vector = file
     return LiveFile(
         _located(source, table, path),

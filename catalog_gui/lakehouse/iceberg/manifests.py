@@ -12,7 +12,7 @@ from pyroaring import BitMap64
 from catalog_gui.formats.lakehouse_schemas import ICEBERG_ID
 from catalog_gui.formats.stored_schema import shared_schema
 from catalog_gui.lakehouse.deleted_rows import listed_positions
-from catalog_gui.lakehouse.iceberg.metadata import Metadata, PartitionField, Snapshot, current_version
+from catalog_gui.lakehouse.iceberg.metadata import IcebergMetadata, PartitionField, Snapshot, current_version
 from catalog_gui.lakehouse.table_files import (
     TableFiles,
     UnusableLog,
@@ -37,7 +37,7 @@ _DELETED = 2
 _DATA, _POSITION_DELETES, _EQUALITY_DELETES = range(3)
 _BLOB_FRAME = 8  # A deletion vector's length and checksum.
 _EPOCH = datetime(1970, 1, 1)
-_Record = TypeVar("_Record")
+_Decoded = TypeVar("_Decoded")
 
 
 class _Manifest(msgspec.Struct):
@@ -64,7 +64,7 @@ class _ManifestEntry(msgspec.Struct, gc=False):
     sequence_number: int | None = None  # None stands for the manifest's.
 
 
-class _File(NamedTuple):
+class _PlacedFile(NamedTuple):
     stored: _StoredFile
     path: str  # Below the scan's root.
     sequence: int
@@ -75,7 +75,7 @@ def read_iceberg(source: Source, table: TableFiles) -> TableLog:
     version, entry, metadata = current_version(source, table)
     fields = metadata.fields()
     manifests = _Manifests(source, table, metadata, fields)
-    by_content: defaultdict[int, list[_File]] = defaultdict(list)
+    by_content: defaultdict[int, list[_PlacedFile]] = defaultdict(list)
     for file in manifests.files():
         by_content[file.stored.content or _DATA].append(file)
     equality = tuple(
@@ -104,7 +104,7 @@ def read_iceberg(source: Source, table: TableFiles) -> TableLog:
 
 class _Manifests:
     def __init__(
-        self, source: Source, table: TableFiles, metadata: Metadata, fields: tuple[Field, ...]
+        self, source: Source, table: TableFiles, metadata: IcebergMetadata, fields: tuple[Field, ...]
     ) -> None:
         self._source = source
         self._table = table
@@ -118,7 +118,7 @@ class _Manifests:
             return self._names.get(str(field.source_id), field.name)
         return None if field.transform == "void" else field.name
 
-    def files(self) -> Iterator[_File]:
+    def files(self) -> Iterator[_PlacedFile]:
         snapshot = self._metadata.snapshot()
         for manifest in self._manifests(snapshot) if snapshot else ():
             spec = [(self.key_of(f), f.transform) for f in self._metadata.spec(manifest.partition_spec_id)]
@@ -135,14 +135,14 @@ class _Manifests:
                 sequence = (
                     manifest.sequence_number if entry.sequence_number is None else entry.sequence_number
                 )
-                yield _File(stored, self._located(stored.file_path, written_at), sequence, partition)
+                yield _PlacedFile(stored, self._located(stored.file_path, written_at), sequence, partition)
 
     def _manifests(self, snapshot: Snapshot) -> list[_Manifest]:
         if snapshot.manifest_list:
             return list(self._records(snapshot.manifest_list, _Manifest))
         return [_Manifest(path, self._metadata.default_spec_id) for path in snapshot.manifests]
 
-    def _records(self, recorded: str, kind: type[_Record]) -> Iterator[_Record]:
+    def _records(self, recorded: str, kind: type[_Decoded]) -> Iterator[_Decoded]:
         name = recorded.replace("\\", "/").rpartition("/")[2]
         if name not in self._entries:
             raise UnusableLog(f"its file {name} is missing")
@@ -178,7 +178,10 @@ def _text(value: object, transform: str) -> str | None:
 
 
 def _live_files(
-    source: Source, data: list[_File], position_deletes: list[_File], equality: tuple[EqualityDeletes, ...]
+    source: Source,
+    data: list[_PlacedFile],
+    position_deletes: list[_PlacedFile],
+    equality: tuple[EqualityDeletes, ...],
 ) -> list[LiveFile]:
     vectors = {
         f.stored.referenced_data_file: f for f in position_deletes if f.stored.content_offset is not None

@@ -19,38 +19,38 @@ _MOST_FILES_READ = 50  # Each names up to 100 earlier ones, which need no readin
 _HINT = "version-hint.text"
 
 
-class _Record(msgspec.Struct, rename="kebab"):
+class _KebabCased(msgspec.Struct, rename="kebab"):
     pass
 
 
-class PartitionField(_Record):
+class PartitionField(_KebabCased):
     name: str
     transform: str
     source_id: int | None = None
 
 
-class _Spec(_Record):
+class _Spec(_KebabCased):
     spec_id: int
     fields: list[PartitionField]
 
 
-class Snapshot(_Record):
+class Snapshot(_KebabCased):
     snapshot_id: int
     manifest_list: str | None = None
     manifests: list[str] = []  # The first version of the format may list them here.
 
 
-class _NameMapping(_Record):
+class _NameMapping(_KebabCased):
     names: list[str]
     field_id: int | None = None
     fields: "list[_NameMapping]" = []
 
 
-class _Earlier(_Record):
+class _Earlier(_KebabCased):
     metadata_file: str
 
 
-class Metadata(_Record):
+class IcebergMetadata(_KebabCased):
     format_version: int
     location: str = ""
     last_updated_ms: int = 0
@@ -92,7 +92,7 @@ class Metadata(_Record):
 class Version(NamedTuple):
     number: int
     entry: FileEntry
-    metadata: Metadata
+    metadata: IcebergMetadata
 
 
 def current_version(source: Source, table: TableFiles) -> Version:
@@ -149,10 +149,12 @@ def _newest(source: Source, numbers: dict[FileEntry, int]) -> Version:
     )
 
 
-def _read(source: Source, entry: FileEntry) -> Metadata:
+def _read(source: Source, entry: FileEntry) -> IcebergMetadata:
     with reading_log_file(entry.name), open_entry(source, entry) as file:
         data = file.read()
-        return msgspec.json.decode(gzip.decompress(data) if ".gz" in entry.name else data, type=Metadata)
+        return msgspec.json.decode(
+            gzip.decompress(data) if ".gz" in entry.name else data, type=IcebergMetadata
+        )
 
 
 def _with_aliases(fields: tuple[Field, ...], mappings: list[_NameMapping]) -> tuple[Field, ...]:

@@ -12,6 +12,7 @@ import pytest
 from pyarrow import parquet
 
 from catalog_gui.formats.parquet.reader import parquet_rows, read_parquet
+from catalog_gui.formats.parquet.short_footer import without_row_group
 from catalog_gui.model.errors import Unreadable
 from tests.formats.binary_files import CountedFile, parquet_bytes, records_of, table_of
 
@@ -188,3 +189,25 @@ def test_a_map_whose_keys_are_marked_optional_is_a_map():
     (field,) = table_of("parquet", data).schema.fields
     assert (field.type, [child.type for child in field.children]) == ("map", ["string", "integer"])
     assert records_of("parquet", data) == [{"m": {"a": 1}}, {"m": None}]
+
+
+def test_a_footer_gives_the_same_table_with_one_row_group_as_with_several():
+    rng, shortened = Random(4), 0
+    for _ in range(60):
+        rows = rng.choice([2, 11, 63, 64, 300, 9_000])
+        names = rng.sample(["id", "\0\x16\x04\x19\x1c\x19", "\x16\x16", "town", "é"], rng.randint(1, 4))
+        makers = [
+            lambda n: n,
+            lambda n: None,
+            lambda n, same=rows: same,
+            lambda n: "\0\x16\x02\x16\x04\0",
+            lambda n: [n],
+        ]
+        table = pa.table({name: list(map(rng.choice(makers), range(rows))) for name in names})
+        options = {"write_statistics": rng.random() < 0.7, "write_page_index": rng.random() < 0.5}
+        options["store_schema"] = rng.random() < 0.5
+        one, several = (parquet_bytes(table, row_group_size=size, **options) for size in (rows, rows - 1))
+        shortened += without_row_group(one) is not None
+
+        assert read_parquet(io.BytesIO(one)) == read_parquet(io.BytesIO(several))
+    assert shortened > 30

@@ -96,7 +96,7 @@ def test_each_member_of_a_transport_file_is_a_table(lake):
     assert found == {"ONE": {"a": [1, 2]}, "TWO": {"b": ["x"]}}
 
 
-@pytest.mark.parametrize("name", ["t.sav", "t.zsav", "t.dta"])
+@pytest.mark.parametrize("name", ["t.sav", "t.zsav", "t.dta", "t.xpt"])
 def test_a_file_that_is_cut_short_says_so(lake, name):
     path = written(lake, name, {"n": [n / 7 for n in range(500)]})
     path.write_bytes(path.read_bytes()[:-900])
