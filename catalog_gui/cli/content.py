@@ -167,6 +167,7 @@ def _column_json(column: ColumnProfile, masked: bool) -> dict[str, object]:
         "nulls": figures.nulls,
         "empty": figures.blanks,
         "nan": figures.not_numbers,
+        "other": figures.other,
         "distinct": figures.distinct,
         "min": figures.min,
         "max": figures.max,

@@ -41,6 +41,7 @@ class Field(Value, frozen=True, cache_hash=True):
     properties: tuple[tuple[str, str], ...] = ()  # Each value as JSON text.
     tags: tuple[str, ...] = ()
     children: tuple["Field", ...] = ()  # A struct's members, a list's element, a map's key and value.
+    zoned: bool = False  # Timestamps that are instants, and not local times.
 
 
 class Schema(Value, frozen=True, cache_hash=True):
@@ -55,21 +56,3 @@ def walk_fields(fields: tuple[Field, ...], above: FieldPath = ()) -> Iterator[tu
         yield path, field
         if field.children:
             yield from walk_fields(field.children, path)
-
-
-_WIDENING_LADDERS = (
-    (FieldType.INTEGER, FieldType.DECIMAL, FieldType.FLOAT),
-    (FieldType.DATE, FieldType.TIMESTAMP),
-)
-
-
-def wider_type(one: FieldType, other: FieldType) -> FieldType:
-    """The narrowest type that holds the values of both."""
-    if one is other or other is FieldType.NULL:
-        return one
-    if one is FieldType.NULL:
-        return other
-    for ladder in _WIDENING_LADDERS:
-        if one in ladder and other in ladder:
-            return max(one, other, key=ladder.index)
-    return FieldType.STRING

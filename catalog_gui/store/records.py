@@ -48,6 +48,7 @@ class FieldRecord(Record):
     properties: _Pairs = ()
     tags: tuple[str, ...] = ()
     children: tuple["FieldRecord", ...] = ()
+    zoned: bool = False
 
 
 class SchemaRecord(Record):

@@ -1,5 +1,6 @@
 import csv
 import io
+import itertools
 import json
 import os
 import random
@@ -15,6 +16,7 @@ import pytest
 from deltalake import DeltaTable, write_deltalake
 from pyiceberg.catalog.sql import SqlCatalog
 
+from catalog_gui.content.arrays.widening import field_type
 from catalog_gui.store.notes.edits import dismissal
 from catalog_gui.workspace import rows
 from catalog_gui.workspace.workspace import Workspace
@@ -164,6 +166,38 @@ def test_files_that_disagree_on_a_type_lose_no_value(write, extracted, first, se
     write_parquet(write, "feed/part-1.parquet", value=second)
 
     assert extracted("feed")["value"].to_pylist() == expected
+
+
+def test_an_extract_writes_the_type_that_the_catalog_says(write, scan, extracted):
+    values = {
+        "integer": pa.array([1], pa.int8()),
+        "unsigned": pa.array([1], pa.uint64()),
+        "float": pa.array([0.5]),
+        "cents": pa.array([Decimal("1.25")]),
+        "long": pa.array([Decimal("1.5")], pa.decimal256(50, 1)),
+        "date": pa.array([date(2025, 1, 2)]),
+        "local": pa.array([datetime(2025, 1, 2, 3)]),
+        "utc": pa.array([datetime(2025, 1, 2, 3, tzinfo=UTC)]),
+        "zurich": pa.array([0], pa.timestamp("ms", "Europe/Zurich")),
+        "flag": pa.array([True]),
+        "list": pa.array([[1]]),
+    }
+    pairs = list(itertools.combinations(values, 2))
+    for part in range(2):
+        write_parquet(
+            write, f"feed/part-{part}.parquet", **{" ".join(pair): values[pair[part]] for pair in pairs}
+        )
+
+    (feed,) = scan("--pattern", "feed=feed/.*")["datasets"]
+    written = extracted("feed", "--pattern", "feed=feed/.*").drop_columns("source_file").schema
+
+    said = {field["name"]: field["type"] for field in feed["fields"]}
+    assert said == {field.name: field_type(field.type) for field in written}
+    assert [said[name] for name in ("local utc", "utc zurich", "integer cents")] == [
+        "string",
+        "timestamp",
+        "decimal",
+    ]
 
 
 @pytest.mark.parametrize("seed", range(8))

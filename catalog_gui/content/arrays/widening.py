@@ -5,9 +5,8 @@ import pyarrow.compute as pc
 
 from catalog_gui.content.arrays.as_text import as_text, is_binary, is_list
 from catalog_gui.model.schema import Field, FieldType
-from catalog_gui.model.types import NUMBERS
+from catalog_gui.model.types import INTEGER_DIGITS, MOST_DIGITS, ValueType, wider
 
-_MOST_DIGITS = 38  # Of a decimal that other tools read.
 _TIME_UNITS = ("s", "ms", "us", "ns")
 _USUAL_TYPES = {
     FieldType.BOOLEAN: pa.bool_(),
@@ -62,7 +61,7 @@ def storable_type(kind: pa.DataType) -> pa.DataType:
         return pa.list_(storable_type(kind.value_type))
     if name is FieldType.MAP:
         return pa.map_(storable_type(kind.key_type), storable_type(kind.item_type))
-    if name is FieldType.DECIMAL and kind.precision <= _MOST_DIGITS:
+    if name is FieldType.DECIMAL and kind.precision <= MOST_DIGITS:
         return pa.decimal128(kind.precision, kind.scale)
     if name is FieldType.BINARY:
         return pa.binary()
@@ -77,29 +76,38 @@ def common_type(one: pa.DataType, other: pa.DataType) -> pa.DataType:
         return one
     if pa.types.is_null(one):
         return other
-    names = {field_type(one), field_type(other)}
-    if names <= NUMBERS:
-        return _common_number(one, other, names)
-    if names <= {FieldType.DATE, FieldType.TIMESTAMP}:
-        return _common_moment(one, other)
-    if names == {FieldType.TIME}:
-        return pa.time64(_finest_unit(one, other, pa.time64("us")))
-    if names == {FieldType.DURATION}:
-        return pa.duration(_finest_unit(one, other))
-    if names == {FieldType.LIST}:
-        return pa.list_(common_type(one.value_type, other.value_type))
-    if names == {FieldType.MAP}:
-        return pa.map_(common_type(one.key_type, other.key_type), common_type(one.item_type, other.item_type))
-    if names == {FieldType.STRUCT}:
-        members = {field.name: field.type for field in one}
-        for field in other:
-            members[field.name] = common_type(members.get(field.name, pa.null()), field.type)
-        return pa.struct(members)
-    return pa.string()
+    widest = wider(_value_type(one), _value_type(other))
+    match widest.type:
+        case FieldType.DECIMAL:
+            decimal = pa.decimal128 if (widest.precision or 0) <= MOST_DIGITS else pa.decimal256
+            return decimal(widest.precision, widest.scale)
+        case FieldType.TIMESTAMP:
+            zones = {getattr(kind, "tz", None) for kind in (one, other)}
+            return pa.timestamp(_finest_unit(one, other), zones.pop() if len(zones) == 1 else "UTC")
+        case FieldType.TIME:
+            return pa.time64(_finest_unit(one, other, pa.time64("us")))
+        case FieldType.DURATION:
+            return pa.duration(_finest_unit(one, other))
+        case FieldType.LIST:
+            return pa.list_(common_type(one.value_type, other.value_type))
+        case FieldType.MAP:
+            keys = common_type(one.key_type, other.key_type)
+            return pa.map_(keys, common_type(one.item_type, other.item_type))
+        case FieldType.STRUCT:
+            members = {field.name: field.type for field in one}
+            for field in other:
+                members[field.name] = common_type(members.get(field.name, pa.null()), field.type)
+            return pa.struct(members)
+    return _USUAL_TYPES[widest.type]
+
+
+def after_misfit(kind: pa.DataType) -> pa.DataType:
+    """The type to try next. Integers without a sign may be too large for those with one."""
+    return pa.decimal128(INTEGER_DIGITS, 0) if pa.types.is_integer(kind) else pa.string()
 
 
 def fitted(column: pa.Array, kind: pa.DataType) -> pa.Array:
-    """The same values in a common type. Raises Misfit, after which only text will do."""
+    """The same values in a common type. Raises Misfit."""
     if column.type == kind:
         return column
     if column.null_count == len(column):
@@ -114,31 +122,18 @@ def fitted(column: pa.Array, kind: pa.DataType) -> pa.Array:
         if pa.types.is_decimal(column.type) and pa.types.is_floating(kind):
             return _decimals_as_floats(column)
         if pa.types.is_integer(column.type) and pa.types.is_decimal(kind):
-            column = column.cast(
-                pa.decimal128(20, 0)
-            )  # Arrow judges an integer by its type, a decimal by its value.
+            # Arrow judges an integer by its type, a decimal by its value.
+            column = column.cast(pa.decimal128(INTEGER_DIGITS, 0))
         return column.cast(kind)
     except pa.ArrowInvalid as error:
         raise Misfit from error
 
 
-def _common_number(one: pa.DataType, other: pa.DataType, names: set[FieldType]) -> pa.DataType:
-    if FieldType.FLOAT in names:
-        return pa.float64()
-    if names == {FieldType.INTEGER} and pa.uint64() not in (one, other):
-        return pa.int64()
-    scale = max(getattr(kind, "scale", 0) for kind in (one, other))
-    whole = max(kind.precision - kind.scale if pa.types.is_decimal(kind) else 20 for kind in (one, other))
-    return pa.decimal128(min(whole + scale, _MOST_DIGITS), scale) if scale <= _MOST_DIGITS else pa.string()
-
-
-def _common_moment(one: pa.DataType, other: pa.DataType) -> pa.DataType:
-    zones = {getattr(kind, "tz", None) for kind in (one, other)}
-    if None in zones and len(zones) > 1:
-        return pa.string()  # Nobody knows the zone of the local times.
-    if pa.types.is_date(one) and pa.types.is_date(other):
-        return pa.date32()
-    return pa.timestamp(_finest_unit(one, other), zones.pop() if len(zones) == 1 else "UTC")
+def _value_type(kind: pa.DataType) -> ValueType:
+    is_zoned = getattr(kind, "tz", None) is not None
+    return ValueType(
+        field_type(kind), is_zoned, getattr(kind, "precision", None), getattr(kind, "scale", None)
+    )
 
 
 def _finest_unit(*kinds: pa.DataType) -> str:

@@ -7,17 +7,22 @@ from decimal import Decimal
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec.structs import replace
 
 from catalog_gui.content.arrays.as_text import as_text
 from catalog_gui.content.arrays.widening import field_type
 from catalog_gui.content.profile.counting import SpillFile, ValueCounts
 from catalog_gui.content.profile.figures import Bin, ColumnFigures, Figure
+from catalog_gui.content.profile.numbers_in_text import figures_among, notation_of
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.types import NESTED, NUMBERS
 
 BINS = 20
 COMMONEST = 10
+_MOST_WORDS_AMONG_NUMBERS = 0.05
+_FIGURES_SAMPLED = 1000
+_NUMBERS_HELD = 32 * 2**20  # Bytes.
 _MOMENTS = frozenset({FieldType.DATE, FieldType.TIMESTAMP, FieldType.TIME, FieldType.DURATION})
 
 
@@ -31,6 +36,8 @@ class ColumnTally:
         self.counts = ValueCounts(pa.string() if self._type in NESTED else kind, spill_file)
         self._nulls = self._values = self._not_numbers = 0
         self._low, self._high = math.inf, -math.inf
+        self._spill_file = spill_file
+        self._sample: list[str] = []  # Of text that may be numbers.
 
     def add(self, column: pa.Array) -> None:
         self._nulls += column.null_count
@@ -45,14 +52,52 @@ class ColumnTally:
         if not len(values):
             return
         self.counts.add(values)
+        self._reach(values)
+        if self._type is FieldType.STRING and len(self._sample) < _FIGURES_SAMPLED:
+            self._sample += figures_among(values[:: len(values) // _FIGURES_SAMPLED + 1])
+
+    def figures(self, step: Progress) -> Generator[Progress, None, ColumnFigures]:
+        """Yields `step` again and again during a long merge."""
+        figures = yield from self._own_figures(step)
+        if self._type is not FieldType.STRING or self._nested or not figures.distinct:
+            return figures
+        numbers, other = ColumnTally(pa.float64(), self._spill_file, nested=False), 0
+        notation, filled = notation_of(self._sample), figures.values - figures.blanks
+        if notation is None:
+            return figures
+        for block in self.counts.in_order():
+            yield step
+            texts, counts = block["values"], block["counts"]
+            floats = notation.read(texts)
+            other += pc.sum(counts.filter(floats.is_null())).as_py() or 0
+            if other - figures.blanks > _MOST_WORDS_AMONG_NUMBERS * filled:
+                return figures
+            if len(found := floats.drop_null()):
+                numbers.counts.add_counted(found, counts.filter(floats.is_valid()))
+                numbers._reach(found)
+                if numbers.counts.bytes_held > _NUMBERS_HELD:
+                    numbers.counts.spill()
+        if other == figures.values:
+            return figures
+        of_numbers = yield from numbers._own_figures(step)
+        low, high = (_whole_if_so(end) for end in (of_numbers.min, of_numbers.max))
+        return replace(
+            figures,
+            min=low,
+            max=high,
+            mean=of_numbers.mean,
+            histogram=of_numbers.histogram,
+            other=other - figures.blanks,
+        )
+
+    def _reach(self, values: pa.Array) -> None:
         if self._type in NUMBERS | _MOMENTS:
             places = self._places(values)
             finite = np.isfinite(places)
             self._low = float(places.min(initial=self._low, where=finite))
             self._high = float(places.max(initial=self._high, where=finite))
 
-    def figures(self, step: Progress) -> Generator[Progress, None, ColumnFigures]:
-        """Yields `step` again and again during a long merge."""
+    def _own_figures(self, step: Progress) -> Generator[Progress, None, ColumnFigures]:
         distinct = blanks = 0
         total = 0.0
         first = last = commonest = None
@@ -131,6 +176,10 @@ def _figures(values: pa.Array) -> list[Figure]:
         return list(values.to_pylist())
     texts = as_text(values).to_pylist()
     return [_number(text) for text in texts] if kind in NUMBERS else list(texts)
+
+
+def _whole_if_so(figure: Figure) -> Figure:
+    return int(figure) if isinstance(figure, float) and figure.is_integer() else figure
 
 
 def _number(text: str) -> float | str:

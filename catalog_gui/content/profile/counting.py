@@ -42,7 +42,10 @@ class ValueCounts:
 
     def add(self, values: pa.Array) -> None:
         """Takes values with no null among them."""
-        self._held.append(pa.RecordBatch.from_arrays(pc.value_counts(values).flatten(), schema=self._schema))
+        self.add_counted(*pc.value_counts(values).flatten())
+
+    def add_counted(self, values: pa.Array, counts: pa.Array) -> None:
+        self._held.append(pa.RecordBatch.from_arrays([values, counts], schema=self._schema))
         self.bytes_held += self._held[-1].nbytes
 
     def spill(self) -> None:
@@ -53,10 +56,11 @@ class ValueCounts:
         )
 
     def in_order(self) -> Iterator[pa.RecordBatch]:
-        """Each value once, with its count, lowest first."""
+        """Each value once, with its count, lowest first. It can be asked for again."""
         if not self._runs:
             if self._held:
-                yield self._take_held()
+                self._held = [self._take_held()]
+                yield self._held[0]
             return
         if self._held:
             self.spill()

@@ -90,6 +90,7 @@ def _columns(rows: DatasetRows, tallies: _Tallies) -> Generator[Progress, None, 
         step = Progress("Counting", done, len(columns), "columns")
         yield step
         figures = yield from tallies.of(column).figures(step)
+        del tallies.by_column[column]  # Makes room for merging the next.
         field = column.field
         # The search for secrets takes samples, and these are the values that get shown.
         shown = (figures.min, figures.max, *(value for value, _ in figures.commonest))

@@ -25,6 +25,7 @@ class ColumnFigures(Value, frozen=True, kw_only=True):
     distinct: int = 0
     blanks: int = 0  # Empty text, which is not null.
     not_numbers: int = 0  # NaN: one distinct value, outside the range and the mean.
+    other: int = 0  # The few words in a text column whose range, mean and histogram are those of its numbers.
     min: Figure = None
     max: Figure = None
     mean: float | None = None

@@ -18,8 +18,8 @@ from catalog_gui.formats.known import FORMATS
 from catalog_gui.formats.values.spellings import UNSETTLED
 from catalog_gui.model.dataset import Member
 from catalog_gui.model.files import Table
-from catalog_gui.model.schema import Field, FieldType, Schema, wider_type
-from catalog_gui.model.types import NESTED
+from catalog_gui.model.schema import Field, FieldType, Schema
+from catalog_gui.model.types import NESTED, wider_type
 
 Origin = Literal["field", "unscanned", "partition", "file", "sheet"]
 _TEXT = pa.string()

@@ -29,6 +29,7 @@ from catalog_gui.sources.registry import open_entries, open_entry
 # A file that its format reads whole is not read twice past this size, only to see whether it was swapped for
 # one of the very same size and time.
 _LARGEST_READ_TWICE = 256_000
+_ONE_SECOND = 10**9
 
 
 class FileBatch(NamedTuple):
@@ -131,15 +132,15 @@ class MemberReader:
         if looks_the_same and (known is None or _is_costly_to_check(known, member.entry)):
             return known
         table = _counterpart(opened.tables, known)
-        if table == known or (looks_the_same and known and known.assumed):
+        if looks_the_same and known and known.assumed:
             return table
         # Grouping may have corrected the scan's reading, and that stands while the file reads the same.
-        if table in self._scanned_tables(member.entry, today):
-            return known
-        is_shorter = not member.entry.in_archive and today.size < before.size
-        change = "emptied" if table is None else "shortened" if is_shorter else "changed"
-        self.changed[member.entry.path] = ChangedFile(member.entry.path, change)
-        return table
+        reads_the_same = table == known or table in self._scanned_tables(member.entry, today)
+        if _was_written(before, today) or not (reads_the_same or _outline(table) == _outline(known)):
+            is_shorter = not member.entry.in_archive and today.size < before.size
+            change = "emptied" if known and not table else "shortened" if is_shorter else "changed"
+            self.changed[member.entry.path] = ChangedFile(member.entry.path, change)
+        return known if reads_the_same else table
 
     def _scanned_tables(self, entry: FileEntry, outer: FileEntry) -> tuple[Table, ...]:
         reading = self._scanned(outer.path)
@@ -188,6 +189,16 @@ class _OpenFile:
         touched = _last_touched(self._file)
         if self._request.source.stat(self.entry) != self.today or touched not in (None, self._touched):
             raise Unreadable("it changed while it was read; try again", code=FailureCode.PASSING)
+
+
+def _was_written(before: FileEntry, today: FileEntry) -> bool:
+    """A bucket may tell the time more finely in its listing than of one object."""
+    return before.size != today.size or abs(before.stamp - today.stamp) >= _ONE_SECOND
+
+
+def _outline(table: Table | None) -> object:
+    """What a newer reader would still see in a file that an older one scanned."""
+    return table and (table.row_count, [field.physical_name for field in table.schema.fields])
 
 
 def _last_touched(file: BinaryIO) -> int | None:

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from catalog_gui.content.account import Account, Treated, Unread
 from catalog_gui.content.arrays.widening import (
     Misfit,
+    after_misfit,
     common_type,
     expected_type,
     field_type,
@@ -30,7 +31,8 @@ from catalog_gui.formats.treatment import Treatment
 from catalog_gui.model.dataset import Member
 from catalog_gui.model.errors import Unreadable, UserError
 from catalog_gui.model.progress import Progress
-from catalog_gui.model.schema import Schema, wider_type
+from catalog_gui.model.schema import Schema
+from catalog_gui.model.types import wider_type
 
 CHUNK_BYTES = 24 * 2**20
 _BYTES_OF_A_MISSING_CELL = 8
@@ -263,6 +265,6 @@ def _joined(column: RowColumn, parts: list[tuple[int, pa.Array]], rows: int) -> 
     try:
         arrays = list(stretches())
     except Misfit:
-        column.type = pa.string()
-        arrays = list(stretches())
+        column.type = after_misfit(column.type)
+        return _joined(column, parts, rows)
     return arrays[0] if len(arrays) == 1 else pa.concat_arrays(arrays)

@@ -10,8 +10,9 @@ from catalog_gui.detection.schemas.compare import FieldIndex
 from catalog_gui.detection.strategies.auto.series import PART_NUMBER
 from catalog_gui.formats.known import FORMATS
 from catalog_gui.model.finding import Finding
-from catalog_gui.model.schema import Field, FieldType, Schema, wider_type
+from catalog_gui.model.schema import Field, FieldType, Schema
 from catalog_gui.model.sequences import grouped
+from catalog_gui.model.types import wider_type
 from catalog_gui.paths.tokens import with_ids_elided
 
 # Past this many fields, one finding speaks for them all.

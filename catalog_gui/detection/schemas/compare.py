@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 from msgspec.structs import replace
 
-from catalog_gui.model.schema import Field, FieldType, Schema, wider_type
+from catalog_gui.model.schema import Field, FieldType, Schema
+from catalog_gui.model.types import value_type_of, wider
 
 Columns = frozenset[str]
 
@@ -113,13 +114,10 @@ def _merge_column(column: list[tuple[Field, bool]], lacking: bool) -> Field:
         versions = [_as_map(field) if field.type is FieldType.STRUCT else field for field in versions]
     elif any(field.type is FieldType.LIST and field.native_type == "element" for field in versions):
         versions = list(map(_as_list, versions))
-    widest = FieldType.NULL
-    for field in versions:
-        widest = wider_type(widest, field.type)
+    widest, zoned, precision, scale = reduce(wider, map(value_type_of, versions))
     alike = [field for field in versions if field.type is widest]
     if not alike:
         alike = [Field(first.name, first.physical_name, widest, "string")]
-    precision, scale = _digits(alike, versions)
     return replace(
         alike[-1] if widest is not first.type else alike[0],
         name=first.name,
@@ -128,6 +126,7 @@ def _merge_column(column: list[tuple[Field, bool]], lacking: bool) -> Field:
         length=alike[0].length if len({field.length for field in versions}) == 1 else None,
         precision=precision,
         scale=scale,
+        zoned=zoned,
         description=next((field.description for field, _ in column if field.description), None),
         children=_merge_children(alike),
     )
@@ -159,15 +158,6 @@ def _as_list(field: Field) -> Field:
         return field
     element = replace(field, name="element", physical_name="element")
     return replace(field, type=FieldType.LIST, children=(element,))
-
-
-def _digits(alike: list[Field], versions: list[Field]) -> tuple[int | None, int | None]:
-    """A precision and scale that hold every version's numbers, where all of them state one."""
-    stated = [(field.precision, field.scale or 0) for field in alike if field.precision is not None]
-    if len(stated) < sum(field.type is not FieldType.NULL for field in versions) or not stated:
-        return None, None
-    scale = max(scale for _, scale in stated)
-    return max(precision - own_scale for precision, own_scale in stated) + scale, scale
 
 
 def _merge_children(versions: list[Field]) -> tuple[Field, ...]:

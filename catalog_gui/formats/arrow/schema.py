@@ -68,5 +68,6 @@ def _field(arrow_field: pa.Field, refine: Refine, depth: int) -> Field:
         scale=arrow_type.scale if kind is FieldType.DECIMAL else None,
         description=comment.decode(errors="replace") if comment else None,
         children=fields_of(children, refine, depth + 1) if children else (),
+        zoned=kind is FieldType.TIMESTAMP and arrow_type.tz is not None,
     )
     return refine(field, arrow_type)

@@ -114,6 +114,7 @@ class _Walk:
             description=str(definition["doc"]) if definition.get("doc") else None,
             properties=((LOGICAL_TYPE, logical),) if self._with_logical_types else (),
             children=self._children(kind, definition, full_name, namespace, depth + 1),
+            zoned=kind is FieldType.TIMESTAMP and not logical.startswith("local-"),
         )
 
     def _children(

@@ -16,8 +16,9 @@ from catalog_gui.formats.values.columns import (
 from catalog_gui.formats.values.hints import hint_of
 from catalog_gui.formats.values.infer import TEXT, ColumnType, compact_date_type
 from catalog_gui.formats.values.spellings import FIGURE_MARKS, NULL_WORDS, NUMBERS
-from catalog_gui.model.schema import FieldType, wider_type
+from catalog_gui.model.schema import FieldType
 from catalog_gui.model.settings import Classifier
+from catalog_gui.model.types import wider_type
 
 _CELL_TYPES: dict[type, FieldType] = {
     bool: FieldType.BOOLEAN,

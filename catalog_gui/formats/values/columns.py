@@ -146,6 +146,7 @@ def field_of(
         precision=spellings.MOST_DIGITS if is_sized else None,
         scale=scale if is_sized else None,
         properties=(("unit", json.dumps(unit, ensure_ascii=False)),) if unit else (),
+        zoned=kind.type is FieldType.TIMESTAMP and spelling_of(kind.spelling).is_zoned,
     )
 
 

@@ -164,3 +164,30 @@ def test_a_tagged_column_shows_no_value_until_asked_and_none_is_stored(write, ru
         assert "example.org" not in run("profile", catalog, "people", *form)[1]
         assert "ada@example.org" in run("profile", catalog, "people", "--unmask", *form)[1]
     assert b"example.org" not in catalog.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "spell", [str, lambda n: f"{n:,}.00".replace(",", "'"), lambda n: f"{n},0", "${:,}".format]
+)
+def test_a_few_words_among_numbers_leave_the_figures_of_the_numbers(write, profile, spell):
+    numbers = [83 + n * 61 for n in range(197)]
+    write_parquet(write, "grants.parquet", awarded=[*map(spell, numbers), "withheld", "withheld", "see 4b"])
+
+    awarded = profile("grants")["fields"]["awarded"]
+
+    assert [awarded[key] for key in ("type", "min", "max", "other")] == ["string", 83, numbers[-1], 3]
+    assert awarded["mean"] == pytest.approx(sum(numbers) / 197)
+    assert sum(each["rows"] for each in awarded["histogram"]) == 197
+
+
+def test_codes_and_text_with_many_words_keep_the_range_of_text(write, profile):
+    write_parquet(
+        write, "sites.parquet", zip=[f"{n:05}" for n in range(100)], room=[*map(str, range(94)), *"abcdef"]
+    )
+
+    fields = profile("sites")["fields"]
+
+    assert [(field["min"], field["max"], field["other"]) for field in fields.values()] == [
+        ("00000", "00099", 0),
+        ("0", "f", 0),
+    ]

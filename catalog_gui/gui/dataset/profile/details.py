@@ -9,7 +9,7 @@ from catalog_gui.content.profile.figures import ColumnProfile, figure_text
 from catalog_gui.gui.dataset.profile.charts import Histogram, RankedBars, share_text
 from catalog_gui.gui.widgets.parts import ElidedLabel, Label, button
 
-_MOST_FACTS = 7
+_MOST_FACTS = 8
 
 
 def _rounded(mean: float) -> str:
@@ -75,6 +75,7 @@ class ColumnDetails(QScrollArea):
         facts = [
             ("Nulls", of_rows(figures.nulls)),
             ("Empty text", figures.blanks and of_rows(figures.blanks)),
+            ("Not numbers", figures.other and of_rows(figures.other)),
             ("NaN", figures.not_numbers and of_rows(figures.not_numbers)),
             (
                 "Distinct",
