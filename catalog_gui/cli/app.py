@@ -27,6 +27,7 @@ COMMANDS = {
     "questions": ("questions", "List what the program is not sure of."),
     "answer": ("questions", "Answer a question with yes or no."),
     "annotate": ("catalog", "Save a description, an owner or tags."),
+    "merge": ("catalog", "Take the notes, rules and answers of another catalog."),
     "import-notes": ("exports", "Take notes back from an edited data dictionary."),
     "profile": ("content", "Show statistics of each column of a dataset."),
     "extract": ("content", "Write a dataset's rows as one Parquet or CSV file."),

@@ -5,16 +5,17 @@ from pathlib import Path
 import click
 import msgspec
 
-from catalog_gui.cli.output import print_json, print_table, printable
+from catalog_gui.cli.output import print_json, print_table, printable, with_notices
 from catalog_gui.model.dataset import Status
-from catalog_gui.model.errors import WrongCall
+from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.history import Change, Outcome
-from catalog_gui.model.notes import PROPERTY_PREFIX, NoteEdit
+from catalog_gui.model.notes import FILE_PREFIX, PROPERTY_PREFIX, NoteEdit
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.wording import counted
+from catalog_gui.store.notes.findings import conflict_finding
 from catalog_gui.store.search import SearchIndex
 from catalog_gui.workspace.history import duration_text, local_time, outcome_text
-from catalog_gui.workspace.lookup import field_named
+from catalog_gui.workspace.lookup import field_named, unread_files_at
 from catalog_gui.workspace.workspace import Workspace
 
 _BREAKING_CHANGE = 3
@@ -31,7 +32,7 @@ _json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead
 @click.option("--to", "last", type=int, metavar="SCAN", help="The later scan. The default is the last.")
 def diff(catalog: Path, as_json: bool, check: bool, first: int | None, last: int | None) -> int:
     """Show what changed between the last two scans of CATALOG, or between any two."""
-    workspace = Workspace.open_catalog(catalog)
+    workspace = with_notices(Workspace.open_catalog(catalog))
     numbers = [scan.number for scan in workspace.scans if scan.outcome is Outcome.COMPLETE]
     if last is None:
         last = max(numbers, default=None)
@@ -66,7 +67,7 @@ def _change_row(change: Change) -> tuple[str, ...]:
 @_json
 def history(catalog: Path, as_json: bool) -> None:
     """List the scans of CATALOG."""
-    scans = Workspace.open_catalog(catalog).scans
+    scans = with_notices(Workspace.open_catalog(catalog)).scans
     if as_json:
         print_json({"scans": [msgspec.structs.asdict(scan) for scan in scans]})
         return
@@ -93,7 +94,7 @@ def history(catalog: Path, as_json: bool) -> None:
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Print only the best N.")
 def search(catalog: Path, words: tuple[str, ...], as_json: bool, limit: int | None) -> None:
     """Find the datasets and fields of CATALOG whose names, paths or notes hold all the WORDS."""
-    found = Workspace.open_catalog(catalog).catalog
+    found = with_notices(Workspace.open_catalog(catalog)).catalog
     hits = [
         {
             "id": hit.dataset.id,
@@ -142,7 +143,10 @@ def annotate(
     status: str | None,
     kind: str | None,
 ) -> None:
-    """Save notes on DATASET, a name or an id, or on one of its fields."""
+    """Save notes on DATASET, a name or an id, or on one of its fields.
+
+    Data that can't be read takes a description and an owner: give the path of its file or folder.
+    """
     given: dict[str, str | tuple[str, ...] | None] = {
         "description": description,
         "owner": owner,
@@ -158,13 +162,58 @@ def annotate(
         )
     if (status and field is not None) or (kind and field is None):
         raise WrongCall("--status is for a dataset, and --type for a --field.")
-    workspace = Workspace.open_catalog(catalog)
-    subject = workspace.dataset_named(dataset)
+    workspace = with_notices(Workspace.open_catalog(catalog))
+    try:
+        subject = workspace.dataset_named(dataset)
+    except UserError:
+        if not (files := unread_files_at(workspace.catalog, dataset)):
+            raise
+        if field is not None or values.keys() - {"description", "owner"}:
+            raise WrongCall(f"{dataset} can't be read, so it takes only --description and --owner.") from None
+        edits = (
+            NoteEdit(FILE_PREFIX + file, (), key, value) for file in files for key, value in values.items()
+        )
+        workspace.edit_notes(list(edits))
+        whom = files[0] if len(files) == 1 else f"each of {len(files):,} files"
+        click.echo(printable(f"Saved {counted(len(values), 'note')} on {whom}."))
+        return
     path = () if field is None else field_named(subject, field)
     workspace.edit_notes(
         [NoteEdit(subject.id, path, key, value) for key, value in values.items()], add_tags=not clear_tags
     )
     click.echo(printable(f"Saved {counted(len(values), 'note')} on {'.'.join((subject.name, *path))}."))
+
+
+@click.command()
+@_catalog
+@click.argument("other", type=Path, required=False)
+@click.option(
+    "--undo", is_flag=True, help="Take back the last merge, or the edits that your journal put back."
+)
+def merge(catalog: Path, other: Path | None, undo: bool) -> None:
+    """Take the notes, rules and answers of the catalog OTHER into CATALOG.
+
+    Where both have a text for one note, CATALOG's stays in force until you annotate it again.
+    """
+    from catalog_gui.workspace.merging import contents
+
+    if undo == (other is not None):
+        raise WrongCall("Name the OTHER catalog to merge, or give --undo.")
+    workspace = with_notices(Workspace.open_catalog(catalog), but=other)
+    if other is None:
+        intake = workspace.take_back()
+        click.echo(printable(f"Took back {contents(intake)}, from {intake.source or 'your journal'}."))
+        return
+    merged = workspace.merge(other)
+    conflicts = [conflict_finding(conflict).message for conflict in workspace.catalog.conflicts]
+    for line in (merged.summary, *merged.disagreements, *conflicts):
+        click.echo(printable(line))
+    if conflicts:
+        click.echo(
+            "Both texts are kept. To settle on one, save it with annotate, or choose it in the window."
+        )
+    if workspace.awaits_scan:
+        click.echo("Scan the catalog again, so that its files are read as the new classifiers say.")
 
 
 def _property(text: str) -> tuple[str, str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from catalog_gui.cli.options import catalog_of, scan_options
-from catalog_gui.cli.output import follow, print_table
+from catalog_gui.cli.output import follow, print_table, with_notices
 from catalog_gui.exports.targets import TARGETS, target_for
 from catalog_gui.exports.text import one_line
 from catalog_gui.model.errors import WrongCall
@@ -60,7 +60,7 @@ def import_notes(catalog: str, dictionary: Path, overwrite: bool) -> None:
     from catalog_gui.workspace.dictionary_import import plan_import
     from catalog_gui.workspace.workspace import Workspace
 
-    workspace = Workspace.open(catalog)
+    workspace = with_notices(Workspace.open(catalog))
     if workspace.catalog_file is None:
         raise WrongCall(f"{catalog} is no catalog file; make one with scan --catalog.")
     plan = follow(plan_import(workspace.catalog, dictionary))

@@ -82,10 +82,10 @@ def _named_pattern(text: str) -> dict[str, str]:
 
 def catalog_of(source: str, overrides: Mapping[str, object]) -> "Workspace":
     """Opens a catalog file as it is, or scans a root."""
-    from catalog_gui.cli.output import follow
+    from catalog_gui.cli.output import follow, with_notices
     from catalog_gui.workspace.workspace import Workspace
 
-    workspace = Workspace.open(source, overrides=overrides)
+    workspace = with_notices(Workspace.open(source, overrides=overrides))
     if workspace.catalog_file is None:
         follow(workspace.scan())
     elif workspace.catalog.scanned is None:

@@ -5,13 +5,17 @@ import sys
 import unicodedata
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
-from typing import TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 import msgspec
 
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.progress import Progress
+
+if TYPE_CHECKING:
+    from catalog_gui.workspace.workspace import Workspace
 
 Result = TypeVar("Result")
 
@@ -95,3 +99,14 @@ def _run(work: Generator[Progress, None, Result], show: Callable[[Progress], Non
             except StopIteration as end:
                 result: Result = end.value
                 return result
+
+
+def with_notices(workspace: "Workspace", but: Path | None = None) -> "Workspace":
+    """Tells what opening the catalog brought to light, but not of a copy that is about to be merged."""
+    for notice in workspace.take_notices():
+        if notice.copy and but and notice.copy.name == but.name:
+            continue
+        advice = " To decline them, run `merge --undo` on it." if notice.restored else ""
+        advice += " Take them in with `merge`." if notice.copy else ""
+        click.echo(printable(notice.text + advice), err=True)
+    return workspace

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from catalog_gui.cli.output import follow, print_json, printable
+from catalog_gui.cli.output import follow, print_json, printable, with_notices
 from catalog_gui.exports.catalog_json import question_json
 from catalog_gui.model.wording import counted
 from catalog_gui.workspace.answers import answered, question_named, taken_back
@@ -16,7 +16,7 @@ from catalog_gui.workspace.workspace import Workspace
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
 def questions(catalog: Path, as_json: bool) -> None:
     """List the open questions of CATALOG, the most consequential first, and the answers given so far."""
-    found = Workspace.open_catalog(catalog).catalog
+    found = with_notices(Workspace.open_catalog(catalog)).catalog
     answers = [
         {"id": each.question, "message": each.message, "answer": "yes" if each.yes else "no"}
         for each in found.settings.answers
@@ -41,7 +41,7 @@ def questions(catalog: Path, as_json: bool) -> None:
 )
 def answer(catalog: Path, question: str, reply: str) -> None:
     """Answer QUESTION, named by its id. The answer holds for later scans, until `undo` takes it back."""
-    workspace = Workspace.open_catalog(catalog)
+    workspace = with_notices(Workspace.open_catalog(catalog))
     given = next((each for each in workspace.settings.answers if each.question == question), None)
     yes = reply == "yes"
     if reply == "undo":

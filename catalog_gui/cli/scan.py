@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from catalog_gui.cli.options import scan_options
-from catalog_gui.cli.output import follow, print_json, print_table, printable
+from catalog_gui.cli.output import follow, print_json, print_table, printable, with_notices
 from catalog_gui.exports.catalog_json import catalog_json
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
@@ -23,7 +23,9 @@ _LINES_IN_A_SECTION = 20
 @scan_options
 def scan(source: str, as_json: bool, catalog: Path | None, full: bool, overrides: dict[str, object]) -> None:
     """Find the datasets in SOURCE: a folder, a data file, s3://bucket/path, or a catalog to scan again."""
-    found = follow(Workspace.open(source, overrides=overrides, catalog_file=catalog).scan(full=full))
+    found = follow(
+        with_notices(Workspace.open(source, overrides=overrides, catalog_file=catalog)).scan(full=full)
+    )
     if as_json:
         print_json(catalog_json(found))
     else:

@@ -1,6 +1,7 @@
 """The open catalog, as every panel sees it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakSet
 
@@ -12,11 +13,12 @@ from catalog_gui.gui.jobs import Job, Jobs
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
-from catalog_gui.model.notes import NoteEdit
+from catalog_gui.model.notes import NoteStep
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Settings
 
 if TYPE_CHECKING:
+    from catalog_gui.store.state import Intake
     from catalog_gui.workspace.workspace import Workspace
 
 NOTES_QUEUE = "notes"
@@ -35,6 +37,7 @@ class Document(QObject):
     changed = Signal()  # `catalog` is a new snapshot.
     scanning_changed = Signal()
     said = Signal(str)  # Emit a short sentence to show it in the status bar.
+    noticed = Signal(object)  # A `Notice` about the catalog's file.
     dataset_wanted = Signal(str)  # Emit a dataset's id to have the window select it.
     split_wanted = Signal(str)  # Emit a dataset's id to have the user pick the files to split off.
     pattern_wanted = Signal(object)  # Emit paths to have the pattern editor suggest an expression.
@@ -102,6 +105,7 @@ class Document(QObject):
         self.opened.emit()
         self.scanning_changed.emit()
         self._show(workspace.catalog if workspace else Catalog())
+        self.publish()
 
     def scan(self, date: str | None = None, *, full: bool = False) -> None:
         """Scans, unless a scan is running. A first scan shows its datasets as it finds them."""
@@ -133,6 +137,8 @@ class Document(QObject):
             self.settings = self._workspace.settings
         if self._workspace.catalog is not self._published:
             self._show(self._workspace.catalog)
+        for notice in self._workspace.take_notices():
+            self.noticed.emit(notice)
 
     def close(self, seconds: float) -> None:
         """Lets the steward's edits be saved, and gives all other work a moment to stop."""
@@ -146,21 +152,43 @@ class Document(QObject):
         if settings != before:
             self.undo_stack.push(_Step(label, lambda: self._apply(settings), lambda: self._apply(before)))
 
-    def edit_notes(self, edits: Sequence[NoteEdit], label: str) -> None:
+    def edit_notes(self, edits: Sequence[NoteStep], label: str) -> None:
         """Saves notes at once, as one step of Undo."""
+        from catalog_gui.workspace.workspace import NotSaved
+
         workspace = self.workspace
-        undoing: list[NoteEdit] = []
+        undoing: list[NoteStep] = []
 
         def write() -> None:
-            undoing[:] = workspace.edit_notes(edits)
+            try:
+                undoing[:] = workspace.edit_notes(edits, insist=True)
+            except NotSaved as error:
+                undoing[:] = error.undo
+                raise
 
         def save(work: Callable[[], object]) -> None:
             self.run(work, queue=NOTES_QUEUE, on_end=self.publish)
 
         if edits:
-            self.undo_stack.push(
-                _Step(label, lambda: save(write), lambda: save(lambda: workspace.edit_notes(undoing)))
-            )
+            undo = partial(workspace.edit_notes, undoing, insist=True)
+            self.undo_stack.push(_Step(label, lambda: save(write), lambda: save(undo)))
+
+    def offer_undo(self, intake: "Intake", label: str) -> None:
+        """Makes a merge that has just been saved a step of Undo."""
+        workspace = self.workspace
+
+        def run(work: Callable[["Intake"], object]) -> None:
+            self.run(lambda: work(intake), label="Merging", queue=NOTES_QUEUE, on_end=self.catch_up)
+
+        if intake.edits or intake.before != intake.after:
+            again, back = partial(run, workspace.take_again), partial(run, workspace.take_back)
+            self.undo_stack.push(_Step(label, again, back, done=True))
+
+    def catch_up(self) -> None:
+        """Shows what a merge has changed, and reads the files that its classifiers concern."""
+        self.publish()
+        if self._workspace and self._workspace.awaits_scan:
+            self.scan()
 
     def _cancel_all_but_saving(self) -> list[Job]:
         saving = [job for job in self.jobs.running if job.queue == NOTES_QUEUE or job in self._regroupings]
@@ -211,12 +239,16 @@ def _without_findings(catalog: Catalog) -> Catalog:
 
 
 class _Step(QUndoCommand):
-    def __init__(self, label: str, do: Callable[[], None], undo: Callable[[], None]) -> None:
+    def __init__(
+        self, label: str, do: Callable[[], None], undo: Callable[[], None], *, done: bool = False
+    ) -> None:
         super().__init__(label.replace("&", "&&"))
-        self._do, self._undo = do, undo
+        self._do, self._undo, self._done = do, undo, done
 
     def redo(self) -> None:
-        self._do()
+        if not self._done:
+            self._do()
+        self._done = False
 
     def undo(self) -> None:
         self._undo()

@@ -2,7 +2,7 @@ from catalog_gui.model.dataset import Dataset, Unassigned
 from catalog_gui.model.finding import Finding
 from catalog_gui.model.history import Change
 from catalog_gui.model.location import Location
-from catalog_gui.model.notes import Note, Orphan
+from catalog_gui.model.notes import Note, NoteConflict, Orphan
 from catalog_gui.model.question import Question
 from catalog_gui.model.settings import Settings
 from catalog_gui.model.value import Value
@@ -21,6 +21,7 @@ class Catalog(Value, frozen=True, kw_only=True):
     questions: tuple[Question, ...] = ()  # The open ones, the most consequential first.
     notes: tuple[Note, ...] = ()  # Who wrote what, and when.
     orphans: tuple[Orphan, ...] = ()  # The notes whose dataset, field or folder is gone.
+    conflicts: tuple[NoteConflict, ...] = ()
     changes: tuple[Change, ...] = ()  # Between the last two scans.
     scanned: str | None = None  # ISO 8601, in UTC.
 

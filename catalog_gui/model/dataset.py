@@ -92,6 +92,14 @@ class Unassigned(Value, frozen=True):
     kind: FailureKind
     reason: str
     size: int = 0
+    # The steward's notes, laid over the scan's result.
+    description: str | None = None
+    owner: str | None = None
+
+    @property
+    def takes_notes(self) -> bool:
+        """It is data, though we can't read it."""
+        return self.kind in (FailureKind.UNSUPPORTED, FailureKind.UNREADABLE)
 
 
 class Grouping(Value, frozen=True):

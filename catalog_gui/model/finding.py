@@ -29,6 +29,7 @@ class FindingKind(OpenKind):
     STOPPED_FEED = "stopped-feed", Severity.WARNING
     UNLIKE_SCHEMAS = "unlike-schemas", Severity.WARNING
     KEPT_SCHEMA = "kept-schema", Severity.WARNING
+    CONFLICTING_NOTES = "conflicting-notes", Severity.WARNING
     MIXED_FORMATS = "mixed-formats", Severity.INFO
     SAME_SCHEMA = "same-schema", Severity.INFO
     UNUSED_RULE = "unused-rule", Severity.INFO

@@ -1,30 +1,75 @@
 """The steward's own words. No scan writes them."""
 
+import re
+
 from catalog_gui.model.schema import FieldPath
 from catalog_gui.model.value import Value
 
 PROPERTY_PREFIX = "property:"
 DISMISSED_PREFIX = "dismissed:"
+TAG_PREFIX = "tag:"
+FOUND = "found"  # The key that gives a dataset a column which only its rows show. The value is its type.
 FOLDER_PREFIX = "folder:"
+FILE_PREFIX = "file:"
+SETTINGS_SUBJECT = "settings:"  # A line of the log that only marks a change of settings.
+
+# Whether a tag masks its column: by an accepted proposal, or by a word that stewards use themselves.
+is_mask = re.compile(r"(pii|phi|pci|sensitive|personal|confidential|secret)(?![a-z])", re.IGNORECASE).match
 
 
 class NoteEdit(Value, frozen=True):
     """Sets one note, or removes it when the value is None."""
 
-    subject: str  # A dataset's id, or `folder:` and a folder's path.
+    subject: str  # A dataset's id, `folder:` and a folder's path, or `file:` and an unreadable file's.
     field: FieldPath  # Empty for the dataset itself.
     key: str  # description, owner, tags, status, type, `property:NAME` or `dismissed:FINDING`
     value: str | tuple[str, ...] | None  # A tuple for tags.
 
 
+class LoggedEdit(Value, frozen=True):
+    """One line of the log of notes. Its id is the same in every catalog that it reaches."""
+
+    id: str
+    subject: str
+    field: FieldPath
+    key: str  # As in `NoteEdit`, but each tag has its own: `tag:NAME`.
+    value: str | None
+    author: str
+    time: str  # ISO 8601, in UTC.
+    replaces: tuple[str, ...] = ()  # The ids of the edits that its author saw and overwrote.
+    undoes: str | None = None  # The id of an edit that it takes back. It then sets nothing itself.
+    epoch: int = 0  # Of the grouping that it was written on, which tells the files that it is about.
+
+
+class Reversal(Value, frozen=True):
+    """Takes an edit back."""
+
+    edit: LoggedEdit
+    erase: bool = False  # A colleague's edit leaves the log, so that no merge takes it back in their catalog.
+
+
+NoteStep = NoteEdit | LoggedEdit | Reversal
+
+
 class Note(Value, frozen=True):
+    """What is in force in one place."""
+
     subject: str
     field: FieldPath
     key: str
     value: str | tuple[str, ...]
     author: str
     time: str  # ISO 8601, in UTC.
-    copied: bool = False  # It came with a split or a renamed folder, and has not been edited since.
+    # Those that made it, each with all that it replaces, at first hand or not.
+    edits: tuple[LoggedEdit, ...] = ()
+
+
+class NoteConflict(Value, frozen=True):
+    """Texts for one place whose authors did not see each other's. Saving any text there settles it."""
+
+    name: str  # Of the dataset, folder or file.
+    shown: Note
+    others: tuple[Note, ...]
 
 
 class Orphan(Value, frozen=True):

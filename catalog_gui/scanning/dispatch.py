@@ -142,7 +142,7 @@ class Dispatcher:
         if not reading.tables:
             return reading
         tables = tuple([self._shared_table(table, seen) for table in reading.tables])
-        return Reading(reading.entry, self._one_of(tables))
+        return replace(reading, tables=self._one_of(tables))
 
     def _shared_table(self, table: Table, seen: dict[int, object]) -> Table:
         # By identity first: comparing two equal schemas costs more than all else that a file needs here.

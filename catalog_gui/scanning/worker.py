@@ -13,6 +13,7 @@ from catalog_gui.model.errors import ProgramFault, Unreadable, UserError
 from catalog_gui.model.files import Failure, FailureCode, FailureKind, FileEntry, Reading
 from catalog_gui.model.settings import Settings
 from catalog_gui.model.wording import size_text
+from catalog_gui.scanning.digests import digest_if_small
 from catalog_gui.scanning.filters import EXCLUDED, EXCLUDED_FOLDER, NOT_INCLUDED, Screen, named_as_archive
 from catalog_gui.sources.source import Source, cause_of
 
@@ -76,7 +77,9 @@ class FileReader:
         try:
             # What can't seek can't be looked at twice, so there the name decides.
             if file.seekable() or not named_as_archive(entry.path):
-                return Reading(entry, read_tables(file, entry, self._classifiers, self._source))
+                digest = None if entry.in_archive else digest_if_small(file, entry)
+                tables = read_tables(file, entry, self._classifiers, self._source)
+                return Reading(entry, tables, digest=digest)
         except FoundArchive:
             pass
         return self._read_archive(file, entry, allowance or _Allowance(entry))

@@ -1,6 +1,8 @@
 """The catalog file. docs/catalog-format.md describes it."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
@@ -12,21 +14,24 @@ from catalog_gui.model.dataset import Unassigned
 from catalog_gui.model.finding import Finding
 from catalog_gui.model.history import Change, Outcome, Scan, Schedule
 from catalog_gui.model.inventory import Inventory
-from catalog_gui.model.notes import Note, NoteEdit
+from catalog_gui.model.notes import SETTINGS_SUBJECT
 from catalog_gui.model.question import Question
+from catalog_gui.model.settings import Settings
 from catalog_gui.model.value import Value
 from catalog_gui.store import blobs, records
 from catalog_gui.store.blobs import LARGE_ITEMS_PER_PAGE, SMALL_ITEMS_PER_PAGE, ListCodec, Schemas
 from catalog_gui.store.database import Database
+from catalog_gui.store.forgetting import Forgetting
 from catalog_gui.store.history.changes import Outline
-from catalog_gui.store.identity import Split
-from catalog_gui.store.notes.copies import copied_notes
-from catalog_gui.store.notes.edits import CHOICES, checked
-from catalog_gui.store.notes.overlay import NoteBook
+from catalog_gui.store.ledger import Ledger
+from catalog_gui.store.lineage import FieldRename, Part
+from catalog_gui.store.notes.log import LogChange, NoteLog, apply_change, new_id, read_log
+from catalog_gui.store.notes.records import FieldRenameRecord, FormerDatasetRecord, PartRecord
 from catalog_gui.store.records import converted
 from catalog_gui.store.shelves import (
     Damaged,
     drop_loose_pages,
+    drop_unused_history,
     fact,
     from_json,
     keep_for_good,
@@ -37,31 +42,45 @@ from catalog_gui.store.shelves import (
     to_json,
     unpacked,
 )
-from catalog_gui.store.state import EarlierKey, FormerDataset, Journal, Place, ReadingCache, Saved, State, now
+from catalog_gui.store.state import FormerDataset, Intake, Place, ReadingCache, Saved, State
 from catalog_gui.store.stored_settings import StoredSettings, known_settings, stored_settings
 
 _ROOT = 1  # The file has room for several roots, each with a state and readings of its own.
-# The state's plain lists, by attribute. Each is on the shelf of that name, with spaces.
+# The state's plain lists, by attribute. Each is on the shelf of that name.
 _LISTS: dict[str, ListCodec[Any]] = {
     "unassigned": ListCodec(Unassigned, records.UnassignedRecord, "path", SMALL_ITEMS_PER_PAGE),
     "findings": ListCodec(Finding, records.FindingRecord, "topic", LARGE_ITEMS_PER_PAGE),
     "questions": ListCodec(Question, records.QuestionRecord, "id", LARGE_ITEMS_PER_PAGE),
-    "former": ListCodec(FormerDataset, records.FormerDatasetRecord, "id", LARGE_ITEMS_PER_PAGE),
-    "earlier_keys": ListCodec(EarlierKey, records.EarlierKeyRecord, "key", SMALL_ITEMS_PER_PAGE),
+    "former": ListCodec(FormerDataset, FormerDatasetRecord, "id", LARGE_ITEMS_PER_PAGE),
+    "parts": ListCodec(Part, PartRecord, "dataset", LARGE_ITEMS_PER_PAGE),
+    "renames": ListCodec(FieldRename, FieldRenameRecord, "subject", SMALL_ITEMS_PER_PAGE),
 }
 _CHANGES = ListCodec(Change, records.ChangeRecord, "id", SMALL_ITEMS_PER_PAGE)
-_NoteRow = tuple[str, str, str, str, str, str, int]
+Amendment = Callable[[NoteLog], LogChange]  # Given the log as it is once no other writer can change it.
 
 
 class FinishedScan(Value, frozen=True):
     scan: Scan
     outlines: Sequence[Outline]
     changes: Sequence[Change]
+    forgetting: Forgetting | None = None  # What is to leave the history of the scans before it.
 
 
 class _CacheLabel(records.Record):
     version: str
     settings: StoredSettings
+
+
+class _IntakeRecord(records.Record):
+    source: str
+    edits: list[str]
+    before: StoredSettings
+    after: StoredSettings
+
+    @classmethod
+    def of(cls, intake: Intake) -> "_IntakeRecord":
+        before, after = (stored_settings(each, {}) for each in (intake.before, intake.after))
+        return cls(intake.source, [edit.id for edit in intake.edits], before, after)
 
 
 class CatalogFile:
@@ -70,19 +89,22 @@ class CatalogFile:
     def __init__(self, path: Path | None, backups: Path) -> None:
         """A file of an older format is copied to the folder `backups` before it is first written to."""
         self._database = Database(path, backups)
+        self._log: NoteLog | None = None
 
-    def create(self, state: State, journal: Journal) -> None:
+    def create(self, state: State, ledger: Ledger) -> None:
         with self._database.creating() as connection:
             if connection.execute("SELECT 1 FROM facts").fetchone() is None:
                 set_fact(connection, "generation", 0)
                 _set_root(connection, state)
-                set_fact(connection, "schedule", converted(journal.schedule, records.ScheduleRecord))
-                _add_notes(connection, journal.notes)
+                set_fact(connection, "schedule", converted(ledger.schedule, records.ScheduleRecord))
+                set_fact(connection, "log revision", "")
+                set_fact(connection, "last merge", [])
+                apply_change(connection, LogChange(added=tuple(ledger.log.edits)))
 
     def copy_to(self, path: Path) -> None:
         self._database.copy_to(path)
 
-    def read(self, known: Saved | None = None) -> tuple[Saved, Journal]:
+    def read(self, known: Saved | None = None) -> tuple[Saved, Ledger]:
         """All that it holds now. The state is decoded only if it is not the one already known."""
         with self._database.reading() as connection:
             if known is None and connection.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
@@ -93,7 +115,7 @@ class CatalogFile:
                 known = Saved(
                     generation, _state(connection, schemas), _cache(connection, "readings", schemas)
                 )
-            return known, _journal(connection)
+            return known, _ledger(connection, self._read_log(connection))
 
     def unfinished_readings(self) -> ReadingCache | None:
         """What the scans since the last complete one had read when they stopped."""
@@ -101,9 +123,17 @@ class CatalogFile:
             return _cache(connection, "unfinished", Schemas())
 
     def commit(
-        self, before: Saved, after: Saved, splits: Sequence[Split] = (), finished: FinishedScan | None = None
-    ) -> bool:
-        """Saves `after`, unless someone else has saved a state since `before` was read."""
+        self,
+        before: Saved,
+        after: Saved,
+        finished: FinishedScan | None = None,
+        amend: Amendment | None = None,
+        intake: Sequence[Intake] | None = None,
+    ) -> LogChange | None:
+        """Saves `after`, or returns None as someone else has saved a state since `before` was read.
+
+        `intake` is the merge that can now be undone, alone in a list; or an empty list, for none.
+        """
         shelves: dict[str, list[bytes]] = {}
         schemas = Schemas()
         if after.state is not before.state:
@@ -120,18 +150,23 @@ class CatalogFile:
             ]
         with self._database.writing() as connection:
             if fact(connection, "generation", int) != before.generation:
-                return False
+                return None
             if after.generation != before.generation:
                 set_fact(connection, "generation", after.generation)
                 _set_root(connection, after.state)
             for name, content in shelves.items():
                 set_shelf(connection, _of_root(name), content)
             if finished:
+                if finished.forgetting:
+                    _forget(connection, finished.forgetting)
                 _add_scan(connection, finished.scan, *(keep_for_good(connection, part) for part in history))
-            if after.state is not before.state:
-                _add_notes(connection, copied_notes(before.state, after.state, splits, _notes(connection)))
+            if intake is not None:
+                set_fact(connection, "last merge", list(map(_IntakeRecord.of, intake)))
+            change = self._amend(connection, amend) if amend else LogChange()
             drop_loose_pages(connection)
-        return True
+        if finished and finished.forgetting:
+            self._database.compact()
+        return change
 
     def record_unfinished(self, scan: Scan, readings: ReadingCache | None) -> None:
         content = _cache_pages(readings, Schemas()) if readings else None
@@ -141,35 +176,47 @@ class CatalogFile:
                 set_shelf(connection, _of_root("unfinished"), content)
                 drop_loose_pages(connection)
 
-    def edit_notes(
-        self, state: State, edits: Sequence[NoteEdit], author: str, *, add_tags: bool = False
-    ) -> tuple[NoteEdit, ...]:
-        """Returns the edits that undo these. With `add_tags`, tags join those that are there."""
-        time = now()
-        undo = []
+    def amend_log(self, amend: Amendment) -> LogChange:
         with self._database.writing() as connection:
-            book = NoteBook(state, _notes(connection))
-            latest = {(edit.subject, edit.field, edit.key): edit for edit in map(checked, edits)}
-            borrowed = {
-                subject: book.borrowed_places(subject) for subject in {edit.subject for edit in edits}
-            }
-            for edit in latest.values():
-                held = book.sheet(edit.subject).get((edit.field, edit.key))
-                previous = (held.value or None) if held else None
-                if add_tags and edit.key == "tags":
-                    edit = checked(replace(edit, value=(*(previous or ()), *(edit.value or ()))))
-                if previous == edit.value:
-                    continue
-                undo.append(replace(edit, value=previous))
-                row = (edit.subject, to_json(edit.field), edit.key)
-                if edit.value is None and (edit.field, edit.key) not in borrowed[edit.subject]:
-                    connection.execute("DELETE FROM notes WHERE (subject, field, key) = (?, ?, ?)", row)
-                else:
-                    note = Note(edit.subject, edit.field, edit.key, edit.value or "", author, time)
-                    connection.execute(
-                        "INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?)", _row(note)
-                    )
-        return tuple(undo)
+            return self._amend(connection, amend)
+
+    def _amend(self, connection: Connection, amend: Amendment) -> LogChange:
+        change = amend(self._read_log(connection))
+        # Only the journal needs to know what a change of settings was.
+        marks = (
+            replace(edit, value=None) if edit.subject == SETTINGS_SUBJECT else edit for edit in change.added
+        )
+        apply_change(connection, replace(change, added=tuple(marks)))
+        if change.moved or change.erased:
+            set_fact(connection, "log revision", new_id())
+        return change
+
+    def _read_log(self, connection: Connection) -> NoteLog:
+        self._log = read_log(connection, fact(connection, "log revision", str), self._log)
+        return self._log
+
+    def last_intake(self) -> Intake | None:
+        with self._database.reading() as connection:
+            record, held = (
+                fact(connection, "last merge", list[_IntakeRecord]),
+                self._read_log(connection).by_id,
+            )
+        for last in record:
+            edits = tuple(held[id] for id in last.edits if id in held)
+            return Intake(last.source, edits, known_settings(last.before), known_settings(last.after))
+        return None
+
+    def origin_and_edits(self) -> tuple[str | None, set[str]]:
+        """When it was first scanned, which tells its copies from other catalogs, and the ids of its edits."""
+        with self._database.reading() as connection:
+            first = connection.execute("SELECT summary FROM scans ORDER BY number").fetchone()
+            ids = {id for (id,) in connection.execute("SELECT id FROM edits")}
+            return from_json(first[0], records.ScanRecord).started if first else None, ids
+
+    def settings_of(self, number: int) -> Settings:
+        with self._database.reading() as connection:
+            (page,) = _scan_part(connection, number, "settings")
+            return known_settings(from_json(page.decode(), StoredSettings))
 
     def set_schedule(self, schedule: Schedule) -> None:
         with self._database.writing() as connection:
@@ -186,11 +233,11 @@ class CatalogFile:
 
 
 def _of_root(name: str) -> str:
-    return f"{_ROOT}/{name.replace('_', ' ')}"
+    return f"{_ROOT}/{name}"
 
 
-def _root(connection: Connection) -> tuple[str, str] | None:
-    query = connection.execute("SELECT place, settings FROM roots WHERE number = ?", (_ROOT,))
+def _root(connection: Connection) -> tuple[str, str, int] | None:
+    query = connection.execute("SELECT place, settings, epoch FROM roots WHERE number = ?", (_ROOT,))
     return query.fetchone()  # type: ignore[no-any-return]
 
 
@@ -198,7 +245,8 @@ def _set_root(connection: Connection, state: State) -> None:
     row = _root(connection)
     settings = stored_settings(state.settings, from_json(row[1], StoredSettings) if row else {})
     place = converted(state.place, records.PlaceRecord)
-    connection.execute("REPLACE INTO roots VALUES (?, ?, ?)", (_ROOT, to_json(place), to_json(settings)))
+    values = _ROOT, to_json(place), to_json(settings), state.epoch
+    connection.execute("REPLACE INTO roots VALUES (?, ?, ?, ?)", values)
 
 
 def _state_pages(state: State, schemas: Schemas) -> dict[str, list[bytes]]:
@@ -218,6 +266,7 @@ def _state(connection: Connection, schemas: Schemas) -> State:
     return State(
         place=converted(from_json(root[0], records.PlaceRecord), Place),
         settings=known_settings(from_json(root[1], StoredSettings)),
+        epoch=converted(root[2], int),
         datasets=blobs.datasets_of(pages("datasets"), pages("members"), schemas),
         **{name: codec.items(pages(name)) for name, codec in _LISTS.items()},
     )
@@ -247,15 +296,15 @@ def _cache(connection: Connection, name: str, schemas: Schemas) -> ReadingCache 
     return ReadingCache(load, known_settings(label.settings), label.version)
 
 
-def _journal(connection: Connection) -> Journal:
+def _ledger(connection: Connection, log: NoteLog) -> Ledger:
     rows = connection.execute("SELECT number, summary FROM scans ORDER BY number").fetchall()
     scans = tuple(
         replace(converted(from_json(summary, records.ScanRecord), Scan), number=number)
         for number, summary in rows
     )
     last = max((scan.number for scan in scans if scan.outcome is Outcome.COMPLETE), default=None)
-    return Journal(
-        notes=_notes(connection),
+    return Ledger(
+        log=log,
         scans=scans,
         changes=_CHANGES.items(_scan_part(connection, last, "changes")) if last else (),
         schedule=converted(fact(connection, "schedule", records.ScheduleRecord), Schedule),
@@ -272,23 +321,24 @@ def _scan_part(connection: Connection, number: int, column: str) -> list[bytes]:
     return shelf(connection, name)
 
 
-def _row(note: Note) -> tuple[str | bool, ...]:
-    value = msgspec.json.encode(note.value).decode()
-    return note.subject, to_json(note.field), note.key, value, note.author, note.time, note.copied
+def _forget(connection: Connection, forgetting: Forgetting) -> None:
+    """Rewrites every scan's outlines and changes, and drops the pages that held the old ones."""
 
+    @cache
+    def outline_page(page: bytes) -> bytes:
+        return packed(list(map(forgetting.outline, unpacked(page, list[Outline]))))
 
-def _notes(connection: Connection) -> tuple[Note, ...]:
-    path, value = msgspec.json.Decoder(tuple[str, ...]), msgspec.json.Decoder(str | tuple[str, ...])
-    rows = connection.execute("SELECT subject, field, key, value, author, time, copied FROM notes").fetchall()
-    notes = tuple(
-        Note(subject, path.decode(field), key, value.decode(text), author, time, bool(copied))
-        for subject, field, key, text, author, time, copied in msgspec.convert(rows, list[_NoteRow])
-    )
-    if any(note.value and note.key in CHOICES and note.value not in CHOICES[note.key] for note in notes):
-        raise Damaged
-    return notes
-
-
-def _add_notes(connection: Connection, notes: Iterable[Note]) -> None:
-    """No note that exists is touched."""
-    connection.executemany("INSERT OR IGNORE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?)", map(_row, notes))
+    query = "SELECT number, summary FROM scans WHERE outlines IS NOT NULL"
+    scans = connection.execute(query).fetchall()
+    for number, _ in scans:
+        tallies, *pages = _scan_part(connection, number, "outlines")
+        name = keep_for_good(connection, [tallies, *map(outline_page, pages)])
+        connection.execute("UPDATE scans SET outlines = ? WHERE number = ?", (name, number))
+    for number, summary in scans:
+        before = _CHANGES.items(_scan_part(connection, number, "changes"))
+        changes = tuple(filter(None, map(forgetting.change, before)))
+        if changes != before:
+            counts = {"changes": len(changes), "breaking": sum(change.breaking for change in changes)}
+            row = keep_for_good(connection, _CHANGES.pages(changes)), to_json(json.loads(summary) | counts)
+            connection.execute("UPDATE scans SET changes = ?, summary = ? WHERE number = ?", (*row, number))
+    drop_unused_history(connection)

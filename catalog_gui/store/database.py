@@ -4,7 +4,7 @@ import hashlib
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -13,6 +13,7 @@ from catalog_gui.model.errors import UserError
 from catalog_gui.sources.output import replacing
 from catalog_gui.sources.source import cause_of
 from catalog_gui.store.migrations import migrate
+from catalog_gui.store.notes.log import EDITS_TABLE
 from catalog_gui.store.shelves import Damaged
 from catalog_gui.store.signature import (
     APPLICATION_ID,
@@ -20,18 +21,19 @@ from catalog_gui.store.signature import (
     FORMAT_VERSION,
     file_access,
     require_known_version,
+    takes_locks,
+    without_locks,
 )
 
 _SECONDS_TO_WAIT_FOR_A_WRITER = 60
 _LONGEST_STEM = 50  # So that a backup's name fits any file system.
 _TABLES = (
     "facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    "roots (number INTEGER PRIMARY KEY, place TEXT, settings TEXT)",
+    "roots (number INTEGER PRIMARY KEY, place TEXT, settings TEXT, epoch INTEGER)",
     "pages (hash TEXT PRIMARY KEY, lasting INTEGER NOT NULL, content BLOB NOT NULL)",
     "shelves (name TEXT PRIMARY KEY, pages TEXT NOT NULL)",
     "scans (number INTEGER PRIMARY KEY, summary TEXT NOT NULL, outlines TEXT, changes TEXT, settings TEXT)",
-    "notes (subject TEXT, field TEXT, key TEXT, value TEXT NOT NULL, author TEXT NOT NULL,"
-    " time TEXT NOT NULL, copied INTEGER NOT NULL, PRIMARY KEY (subject, field, key))",
+    EDITS_TABLE,
 )
 
 
@@ -67,6 +69,12 @@ class Database:
                 connection.execute(f"CREATE TABLE IF NOT EXISTS {table}")
             yield connection
 
+    def compact(self) -> None:
+        """Drops the free pages, in which a release that did not blank them may have left anything."""
+        if self.path:
+            with suppress(sqlite3.Error), file_access, closing(self._connect("save")) as connection:
+                connection.execute("VACUUM")
+
     def copy_to(self, path: Path) -> None:
         with self._transaction("BEGIN", "copy") as connection, closing(sqlite3.connect(path)) as copy:
             connection.backup(copy)
@@ -75,7 +83,7 @@ class Database:
     def _transaction(self, begin: str, verb: str) -> Iterator[sqlite3.Connection]:
         try:
             with file_access, ExitStack() as stack:
-                connection = self._memory or stack.enter_context(closing(self._connect(verb == "create")))
+                connection = self._memory or stack.enter_context(closing(self._connect(verb)))
                 with connection:
                     connection.execute(begin)
                     (version,) = connection.execute("PRAGMA user_version").fetchone()
@@ -113,12 +121,19 @@ class Database:
             temporary.write_bytes(content)
         self._migrated = None
 
-    def _connect(self, create: bool) -> sqlite3.Connection:
+    def _connect(self, verb: str) -> sqlite3.Connection:
         assert self.path
-        if not create and not self.path.exists():
+        if verb != "create" and not self.path.exists():
             raise UserError(
                 f"The catalog {self.path} is gone; put it back, or save this one under a new name."
             )
+        if verb == "create":
+            with suppress(OSError):  # SQLite tells the cause.
+                self.path.touch()
+        if not takes_locks(self.path):
+            if verb in ("save", "create"):
+                raise UserError(without_locks(self.path))
+            return sqlite3.connect(f"{self.path.as_uri()}?mode=ro&nolock=1", uri=True, isolation_level=None)
         connection = sqlite3.connect(self.path, timeout=_SECONDS_TO_WAIT_FOR_A_WRITER, isolation_level=None)
         # Otherwise a large write locks readers out from its start.
         connection.execute("PRAGMA cache_spill = OFF")

@@ -91,3 +91,18 @@ def drop_loose_pages(connection: Connection) -> None:
     wanted = {page for (pages,) in shelves for page in from_json(pages, list[str])}
     held = connection.execute("SELECT hash FROM pages WHERE NOT lasting").fetchall()
     connection.executemany("DELETE FROM pages WHERE hash = ?", [row for row in held if row[0] not in wanted])
+
+
+def drop_unused_history(connection: Connection) -> None:
+    used = {
+        name for row in connection.execute("SELECT outlines, changes, settings FROM scans") for name in row
+    }
+    shelves = connection.execute("SELECT name, pages FROM shelves WHERE name LIKE 'history:%'").fetchall()
+    connection.executemany(
+        "DELETE FROM shelves WHERE name = ?", [row[:1] for row in shelves if row[0] not in used]
+    )
+    wanted = {page for name, pages in shelves if name in used for page in from_json(pages, list[str])}
+    held = connection.execute("SELECT hash FROM pages WHERE lasting").fetchall()
+    connection.executemany(
+        "UPDATE pages SET lasting = 0 WHERE hash = ?", [r for r in held if r[0] not in wanted]
+    )

@@ -1,6 +1,8 @@
 """Tells a catalog from any other file by its first bytes, so that SQLite never touches a stranger."""
 
+import errno
 import os
+import sys
 import threading
 from pathlib import Path
 
@@ -50,6 +52,27 @@ def holds_catalog(path: Path) -> bool:
 def require_known_version(path: Path | None, version: int) -> None:
     if version > FORMAT_VERSION:
         raise UserError(f"{path} comes from a newer Catalog Explorer; upgrade to open it.")
+
+
+def takes_locks(path: Path) -> bool:
+    """On a share that does not, SQLite takes every refusal for another writer, and waits."""
+    if sys.platform == "win32":
+        return True
+    import fcntl
+
+    try:
+        with file_access, path.open("rb") as file:
+            fcntl.lockf(file, fcntl.LOCK_SH | fcntl.LOCK_NB, 1)  # SQLite locks other bytes.
+    except OSError as error:
+        return error.errno not in (errno.ENOLCK, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOSYS)
+    return True
+
+
+def without_locks(path: Path) -> str:
+    return (
+        f"Nothing can be saved in {path}, as its share gives no file locks; "
+        "work in a copy on your own disk, and merge your colleagues' copies."
+    )
 
 
 def _header(path: Path) -> bytes:

@@ -1,5 +1,6 @@
 """What a catalog holds."""
 
+import os
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import cached_property
@@ -8,12 +9,12 @@ import catalog_gui
 from catalog_gui.model.dataset import Dataset, Unassigned
 from catalog_gui.model.files import FileEntry
 from catalog_gui.model.finding import Finding
-from catalog_gui.model.history import Change, Outcome, Scan, Schedule
 from catalog_gui.model.inventory import Inventory
-from catalog_gui.model.notes import Note
+from catalog_gui.model.notes import LoggedEdit
 from catalog_gui.model.question import Question
 from catalog_gui.model.settings import Settings
 from catalog_gui.model.value import Value
+from catalog_gui.store.lineage import FieldRename, Part, Trail
 
 
 def now() -> str:
@@ -29,23 +30,28 @@ class Place(Value, frozen=True):
     drives: tuple[str, ...] = ()  # The folders with datasets that are mount points, or links to other drives.
 
 
+Heading = tuple[tuple[str, str], ...]  # Each column's loose name, which is empty without a header, and kind.
+
+
+class FormerFile(Value, frozen=True):
+    entry: FileEntry  # Without its path, if that is in an excluded folder.
+    sheet: str | None = None
+    rows: int | None = None
+    digest: str | None = None
+    trail: int = 0  # An index into its dataset's trails.
+
+
 class FormerDataset(Value, frozen=True, kw_only=True):
     """A dataset that vanished or was merged, with enough to know it again."""
 
     id: str
     key: str
     name: str
-    sheet: str | None = None
-    files: tuple[FileEntry, ...] = ()  # A sample of them.
+    epoch: int = 0  # The last that it was there in.
+    heading: Heading = ()
+    files: tuple[FormerFile, ...] = ()  # A sample of those that are in no dataset now.
+    trails: tuple[Trail, ...] = ()
     merged_into: str | None = None
-    since: str = ""
-
-
-class EarlierKey(Value, frozen=True):
-    """The key that a dataset had before a regrouping. Going back to those settings gives it its id again."""
-
-    key: str
-    id: str
 
 
 class State(Value, frozen=True, kw_only=True):
@@ -56,7 +62,9 @@ class State(Value, frozen=True, kw_only=True):
     findings: tuple[Finding, ...] = ()
     questions: tuple[Question, ...] = ()  # Answered ones too.
     former: tuple[FormerDataset, ...] = ()
-    earlier_keys: tuple[EarlierKey, ...] = ()
+    epoch: int = 0  # Goes up with each new grouping.
+    parts: tuple[Part, ...] = ()
+    renames: tuple[FieldRename, ...] = ()
 
 
 class ReadingCache:
@@ -77,15 +85,15 @@ class Saved(Value, frozen=True):
     state: State
     cache: ReadingCache | None = None  # None until a scan is complete.
 
+    def followed_by(self, state: State, cache: ReadingCache | None) -> "Saved":
+        """By a random step, so that two copies that go their own ways don't come to the same generation."""
+        return Saved(self.generation + 1 + int.from_bytes(os.urandom(3)), state, cache)
 
-class Journal(Value, frozen=True):
-    """What can be added to a catalog without regard to its state."""
 
-    notes: tuple[Note, ...] = ()
-    scans: tuple[Scan, ...] = ()
-    changes: tuple[Change, ...] = ()  # Those that the last complete scan found.
-    schedule: Schedule = Schedule()
+class Intake(Value, frozen=True):
+    """What a merge brought in, so that it can be undone."""
 
-    @property
-    def complete_scans(self) -> list[Scan]:
-        return [scan for scan in self.scans if scan.outcome is Outcome.COMPLETE]
+    source: str  # The other catalog, or nothing for the user's journal.
+    edits: tuple[LoggedEdit, ...]
+    before: Settings
+    after: Settings

@@ -10,10 +10,13 @@ from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.question import Question
 from catalog_gui.model.settings import Answer, Settings
+from catalog_gui.store.notes.questions import SameColumn, SameDataset
 
 KINDS: tuple[type[QuestionKind], ...] = (
     HowToRead,
     FollowLinks,
+    SameDataset,
+    SameColumn,
 )  # fmt: skip
 _UNSET = Settings()
 

@@ -43,7 +43,7 @@ class DatasetHistory(Value, frozen=True):
 
 
 def changes_between(keeper: Keeper, first: int, last: int) -> list[Change]:
-    numbers = [scan.number for scan in keeper.journal.complete_scans]
+    numbers = [scan.number for scan in keeper.ledger.complete_scans]
     for number in (first, last):
         if number not in numbers:
             raise WrongCall(
@@ -59,7 +59,7 @@ def changes_between(keeper: Keeper, first: int, last: int) -> list[Change]:
 
 
 def history_of(keeper: Keeper, dataset: Dataset) -> DatasetHistory:
-    pairs = [(before, scan) for before, scan in pairwise(keeper.journal.complete_scans) if scan.changes]
+    pairs = [(before, scan) for before, scan in pairwise(keeper.ledger.complete_scans) if scan.changes]
     pairs = pairs[-_MOST_SCANS:]
     steps = keeper.file.changes([scan.number for _, scan in pairs]) if pairs else []
     changes: list[tuple[Scan, Change]] = []

@@ -35,6 +35,15 @@ def dataset_named(catalog: Catalog, wanted: str) -> Dataset:
     raise UserError(f'There is no dataset "{wanted}"{advice}.')
 
 
+def unread_files_at(catalog: Catalog, wanted: str) -> list[str]:
+    """The paths of the data that we can't read: that file, or those in that folder."""
+    wanted = _folded(wanted.replace("\\", "/")).removeprefix("./").rstrip("/")
+    paths = [file.path for file in catalog.unassigned if file.takes_notes]
+    inside = [path for path in paths if f"{_folded(path)}/".startswith(f"{wanted}/")]
+    namesakes = [path for path in paths if _folded(path.rpartition("/")[2]) == wanted]
+    return inside or (namesakes if len(namesakes) == 1 else [])
+
+
 def field_named(dataset: Dataset, wanted: str) -> FieldPath:
     """A nested field is written with dots."""
     paths = sorted((path for path, _ in walk_fields(dataset.fields)), key=len)

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,10 +14,11 @@ import catalog_gui
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
-from catalog_gui.model.files import FailureKind, Reading, lies_in
+from catalog_gui.model.files import FailureKind, Reading
 from catalog_gui.model.history import Outcome, Scan
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.location import Location
+from catalog_gui.model.notes import FILE_PREFIX, FOLDER_PREFIX
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Settings
 from catalog_gui.scanning.scan import needs_reading, outdated_by, read_root, reads_differently
@@ -30,7 +32,7 @@ from catalog_gui.workspace.session import Keeper
 from catalog_gui.workspace.settings import lasting
 
 if TYPE_CHECKING:
-    from catalog_gui.store.identity import Split
+    from catalog_gui.store.identity.folders import Moves
 
 
 def drives_of(base: str, datasets: Iterable[Dataset]) -> tuple[str, ...]:
@@ -144,22 +146,6 @@ def beyond(readings: Inventory, complete: ReadingCache | None, settings: Setting
     return Inventory(readings=tuple(new for new in readings.readings if _was_read(new) and new not in held))
 
 
-def as_read_today(older: Inventory, newer: Inventory) -> Inventory:
-    """The older scan's files as today's settings and readers see them, so far as the newer shows."""
-    today = {reading.entry.path: reading for reading in newer.readings}
-
-    filtered = {reading.entry.path for reading in newer.readings if reading.is_filtered}
-
-    def updated(old: Reading) -> Reading | None:
-        new = today.get(old.entry.path)
-        if new is None:
-            return None if lies_in(old.entry.path, filtered) else old
-        read_again = new.entry == old.entry and not (new.retry and new.failure)
-        return new if read_again or new.is_filtered else old
-
-    return replace(older, readings=tuple(filter(None, map(updated, older.readings))))
-
-
 def _was_read(reading: Reading) -> bool:
     return not reading.retry and not reading.is_filtered
 
@@ -184,6 +170,7 @@ class ScanRun:
         self._started, self._clock = now(), time.monotonic()
         self._read: ReadingCache | None = None  # What was read and is not yet part of a complete scan.
         self._partial: Inventory | None = None
+        self._moves: Moves | None = None
         self._settings = plan(keeper.saved.state)[1]
 
     def run(self) -> Generator[Progress, None, None]:
@@ -193,9 +180,11 @@ class ScanRun:
         try:
             while True:
                 place, settings, inventory = yield from self._read_root(saved)
+                if self._moves is None and self._must_read_again(saved, settings, inventory):
+                    continue
                 if (yield from self._save(saved, place, settings, inventory)):
                     return
-                saved = self._keeper.saved
+                saved, self._moves = self._keeper.saved, None
         except (GeneratorExit, KeyboardInterrupt):
             self._record_stop(saved, Outcome.CANCELLED, None)
             raise
@@ -203,8 +192,29 @@ class ScanRun:
             self._record_stop(saved, Outcome.FAILED, str(error))
             raise
 
+    def _must_read_again(self, saved: Saved, read_with: Settings, inventory: Inventory) -> bool:
+        """Finds the folders that moved. A classifier that follows one has its files to read."""
+        known, settings = _inventory_of(saved), saved.state.settings
+        subjects = self._keeper.ledger.log.by_subject
+        names_places = any(subject.startswith((FOLDER_PREFIX, FILE_PREFIX)) for subject in subjects)
+        if (
+            known is None
+            or not (settings.rules or settings.classifiers or names_places)
+            or known == inventory
+        ):
+            return False
+        from catalog_gui.store.identity.folders import moves_between
+
+        self._moves = moves_between(known, inventory)
+        return needs_reading(lasting(read_with), lasting(self._followed(saved)[1]))
+
+    def _followed(self, saved: Saved) -> tuple[str, Settings]:
+        """The saved settings follow a move. Those that were given for this run stand as they are."""
+        settings = self._moves.settings(saved.state.settings) if self._moves else saved.state.settings
+        return self._plan(replace(saved.state, settings=settings))
+
     def _read_root(self, saved: Saved) -> Generator[Progress, None, tuple[Place, Settings, Inventory]]:
-        root, settings = self._plan(saved.state)
+        root, settings = self._followed(saved)
         if readings_are_lost(saved):
             settings = replace(settings, date=None)
         self._settings = settings
@@ -238,7 +248,7 @@ class ScanRun:
         while True:
             yield Progress("Grouping", len(inventory.readings))
             saved = self._keeper.refresh()
-            root, settings = self._plan(saved.state)
+            root, settings = self._followed(saved)
             if saved is not start and (
                 root != place.root
                 or needs_reading(lasting(read_with), lasting(settings))
@@ -251,19 +261,26 @@ class ScanRun:
     def _commit(
         self, saved: Saved, place: Place, settings: Settings, inventory: Inventory
     ) -> Generator[Progress, None, bool]:
-        cache, before = saved.cache, saved.state
-        splits: list[Split] = []
+        cache, before, log = saved.cache, saved.state, self._keeper.ledger.log
         known = _inventory_of(saved)
+        forgetting = None
         # First the steward's part: the old files under the new settings. The rest is the data's doing.
-        outdated = cache and (not is_current(cache, settings) or needs_reading(cache.settings, settings))
-        if known and known.readings and (outdated or before.settings != settings):
-            known = as_read_today(known, inventory) if outdated else known
-            before, splits = next_state(before, known, settings, same_files=True)
+        unmoved = lasting(self._plan(saved.state)[1])
+        outdated = cache and (not is_current(cache, unmoved) or needs_reading(cache.settings, unmoved))
+        upgraded = bool(cache and cache.version != catalog_gui.__version__)
+        if cache and known and known.readings and (outdated or before.settings != unmoved):
+            from catalog_gui.workspace.rereading import as_read_today, forgetting_after
+
+            if outdated:
+                concerned = (lambda _: True) if upgraded else outdated_by(cache.settings, unmoved)
+                known = as_read_today(known, inventory, concerned)
+            before = next_state(before, known, unmoved, log)
+            if outdated and (forgetting := forgetting_after(saved, before, inventory)):
+                before = forgetting.state(before)
             yield Progress("Grouping", len(inventory.readings))
         state = before
         if known != inventory or before.settings != settings:
-            state, later_splits = next_state(before, inventory, settings, same_files=False)
-            splits += later_splits
+            state = next_state(before, inventory, settings, log, known or Inventory())
         if outdated or _inventory_of(saved) != inventory:
             cache = ReadingCache(lambda: inventory, settings)
         if self._keeper.path and inventory.bucket_path is None:
@@ -271,27 +288,30 @@ class ScanRun:
         if state.place != place:
             state = replace(state, place=place)
         unchanged = state is saved.state and cache is saved.cache
-        after = saved if unchanged else Saved(saved.generation + 1, state, cache)
+        after = saved if unchanged else saved.followed_by(state, cache)
         if self._keeper.hold_first_scan(saved, after, self._summary(state, inventory)):
             return True
 
         from catalog_gui.store.catalog_file import FinishedScan
         from catalog_gui.store.history.changes import changes_of_scan, outlines
+        from catalog_gui.workspace.rereading import notes_moved
 
         yield Progress("Saving", len(inventory.readings))
         found = outlines(state)
-        earlier = self._keeper.journal.complete_scans
-        changes = (
-            changes_of_scan(self._keeper.file.outlines(earlier[-1].number), before, state, found)
-            if earlier
-            else []
-        )
+        earlier = self._keeper.ledger.complete_scans
+        changes = []
+        if earlier:
+            last = self._keeper.file.outlines(earlier[-1].number)
+            if forgetting:
+                last = list(map(forgetting.outline, last))
+            changes = changes_of_scan(last, before, state, found, upgraded=upgraded)
         scan = replace(
             self._summary(state, inventory),
             changes=len(changes),
             breaking=sum(change.breaking for change in changes),
         )
-        return self._keeper.commit(saved, after, splits, FinishedScan(scan, found, changes))
+        amend = None if unchanged else partial(notes_moved, saved.state, state, self._moves, forgetting)
+        return self._keeper.commit(saved, after, FinishedScan(scan, found, changes, forgetting), amend)
 
     def _record(self, outcome: Outcome) -> Scan:
         seconds = round(time.monotonic() - self._clock, 2)

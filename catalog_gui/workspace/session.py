@@ -6,17 +6,22 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import msgspec
 from msgspec.structs import replace
 
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.history import Scan
+from catalog_gui.model.notes import SETTINGS_SUBJECT, LoggedEdit
+from catalog_gui.model.settings import Settings
+from catalog_gui.store.ledger import Ledger
+from catalog_gui.store.notes.log import LogChange, new_id
 from catalog_gui.store.signature import holds_catalog
-from catalog_gui.store.state import Journal, Saved, State, now
-from catalog_gui.workspace.user_data import backup_folder
+from catalog_gui.store.state import Intake, Saved, State, now
+from catalog_gui.workspace.user_data import backup_folder, journal_folder
 
 if TYPE_CHECKING:
-    from catalog_gui.store.catalog_file import CatalogFile, FinishedScan
-    from catalog_gui.store.identity import Split
+    from catalog_gui.store.catalog_file import Amendment, CatalogFile, FinishedScan
+    from catalog_gui.store.notes.journal import Journal
 
 
 def author() -> str:
@@ -31,7 +36,7 @@ class Keeper:
         """`new` starts the catalog if there is none at the path. With no path, it stays in memory."""
         self.path = path
         self.lock = threading.RLock()
-        self.journal = Journal()
+        self.ledger = Ledger()
         self._file: CatalogFile | None = None
         if path is None:
             assert new
@@ -43,8 +48,9 @@ class Keeper:
             raise UserError(f"The catalog {path} {cause}; make one with: scan ROOT --catalog {path.name}")
         self._file = _catalog_file(path)
         if new and not exists:
-            self._file.create(new, self.journal)
-        self.saved, self.journal = self._file.read()
+            self._file.create(new, self.ledger)
+            _journal(path).start_anew()
+        self.saved, self.ledger = self._file.read()
 
     @property
     def has_file(self) -> bool:
@@ -61,7 +67,7 @@ class Keeper:
     def refresh(self) -> Saved:
         with self.lock:
             if self._file:
-                self.saved, self.journal = self._file.read(self.saved)
+                self.saved, self.ledger = self._file.read(self.saved)
             return self.saved
 
     def hold_first_scan(self, before: Saved, after: Saved, scan: Scan) -> bool:
@@ -69,38 +75,64 @@ class Keeper:
         with self.lock:
             if self._file or before.cache or self.saved is not before:
                 return False
-            self.saved, self.journal = after, Journal(scans=(replace(scan, number=1),))
+            self.saved, self.ledger = after, Ledger(scans=(replace(scan, number=1),))
             return True
+
+    @property
+    def journal(self) -> "Journal | None":
+        return _journal(self.path) if self.path else None
 
     def commit(
         self,
         before: Saved,
         after: Saved,
-        splits: Sequence["Split"] = (),
         finished: "FinishedScan | None" = None,
+        amend: "Amendment | None" = None,
+        intake: Sequence[Intake] | None = None,
     ) -> bool:
         """False if another writer came first; its state is then the current one."""
-        done = self.file.commit(before, after, splits, finished)
+        change = self.file.commit(before, after, finished, amend, intake)
         with self.lock:
-            if done and after.generation > self.saved.generation:
-                self.saved = after
+            if change is not None:
+                self.note_in_journal(change, after.state)
+                if after.generation > self.saved.generation:
+                    self.saved = after
             self.refresh()
-        return done
+        return change is not None
+
+    def amend_log(self, amend: "Amendment", shown: State) -> None:
+        self.note_in_journal(self.file.amend_log(amend), shown)
+
+    def mark_change_of_settings(self, before: Settings, after: Settings) -> None:
+        """A line in the log, by which the journal can tell whether a copy of the catalog has the change."""
+        if self.path and before != after:
+            value = msgspec.json.encode([before, after]).decode()
+            mark = LoggedEdit(new_id(), SETTINGS_SUBJECT, (), "settings", value, author(), now())
+            self.amend_log(lambda _: LogChange(added=(mark,)), self.saved.state)
+            self.refresh()
+
+    def note_in_journal(self, change: LogChange, state: State) -> bool:
+        """Says whether the journal has it now."""
+        if change == LogChange() or self.journal is None:
+            return False
+        from catalog_gui.store.identity.catalogs import as_remembered
+
+        ids = {edit.subject for edit in change.added}
+        present = (as_remembered(each, state.epoch) for each in state.datasets if each.id in ids)
+        return self.journal.record(change, [*present, *(each for each in state.former if each.id in ids)])
 
     def vouch_for(self, ids: set[str], shown: State) -> None:
         """Records datasets that are shown but not yet saved, so that notes written on them follow them."""
-        from catalog_gui.store.identity import remembered
+        from catalog_gui.store.identity.catalogs import with_vouched
 
-        while True:
-            saved = self.saved
+        while shown is not (saved := self.saved).state:
             known = {each.id for each in saved.state.datasets} | {each.id for each in saved.state.former}
             unsaved = [each for each in shown.datasets if each.id in ids and each.id not in known]
             if not unsaved:
                 return
-            state = replace(
-                saved.state, former=(*saved.state.former, *(remembered(each, now()) for each in unsaved))
+            self.commit(
+                saved, saved.followed_by(with_vouched(saved.state, unsaved, shown.epoch), saved.cache)
             )
-            self.commit(saved, Saved(saved.generation + 1, state, saved.cache))
 
     def save_as(self, path: Path) -> None:
         from catalog_gui.sources.output import replacing
@@ -114,6 +146,7 @@ class Keeper:
                     self._write_into(_catalog_file(temporary))
                 else:
                     self.file.copy_to(temporary)
+            _journal(path).start_anew(self.journal)
             self.path, self._file = path, _catalog_file(path)
             self.refresh()
 
@@ -123,13 +156,19 @@ class Keeper:
         from catalog_gui.store.history.changes import outlines
 
         blank = State(place=self.saved.state.place, settings=self.saved.state.settings)
-        file.create(blank, self.journal)
-        scans = self.journal.complete_scans
-        last = FinishedScan(scans[-1], outlines(self.saved.state), self.journal.changes) if scans else None
-        file.commit(Saved(0, blank), self.saved, (), last)
+        file.create(blank, self.ledger)
+        scans = self.ledger.complete_scans
+        last = FinishedScan(scans[-1], outlines(self.saved.state), self.ledger.changes) if scans else None
+        file.commit(Saved(0, blank), self.saved, last)
 
 
 def _catalog_file(path: Path | None) -> "CatalogFile":
     from catalog_gui.store.catalog_file import CatalogFile
 
     return CatalogFile(path, backup_folder())
+
+
+def _journal(path: Path) -> "Journal":
+    from catalog_gui.store.notes.journal import Journal
+
+    return Journal(journal_folder(), path)

@@ -36,6 +36,10 @@ def backup_folder() -> Path:
     return data_folder() / "backups"
 
 
+def journal_folder() -> Path:
+    return data_folder() / "journals"
+
+
 def recent_catalogs() -> list[RecentCatalog]:
     """Those that still exist, newest first."""
     return [known for known in _known_catalogs() if os.path.isfile(known.file)][:_MOST_RECENT]

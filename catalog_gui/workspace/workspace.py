@@ -14,17 +14,20 @@ from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.finding import FindingKind
 from catalog_gui.model.history import Change, Scan, Schedule
 from catalog_gui.model.inventory import Inventory
-from catalog_gui.model.notes import NoteEdit
+from catalog_gui.model.notes import LoggedEdit, NoteStep, Reversal
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Settings
 from catalog_gui.scanning.scan import needs_reading
 from catalog_gui.sources.source import Source, cause_of
+from catalog_gui.store.notes.log import LogChange, NoteLog
 from catalog_gui.store.notes.overlay import NoteBook
+from catalog_gui.store.notes.sheet import Sheet
 from catalog_gui.store.signature import is_catalog
-from catalog_gui.store.state import Place, Saved, State, now
+from catalog_gui.store.state import Intake, Place, State, now
 from catalog_gui.workspace import user_data
 from catalog_gui.workspace.connections import connected_source
 from catalog_gui.workspace.lookup import dataset_named
+from catalog_gui.workspace.notices import FileWatch, Notice
 from catalog_gui.workspace.regrouping import next_state
 from catalog_gui.workspace.scan import ScanRun, links_followed_unasked, readings_are_lost
 from catalog_gui.workspace.session import Keeper, author
@@ -39,8 +42,15 @@ from catalog_gui.workspace.settings import (
 
 if TYPE_CHECKING:
     from catalog_gui.workspace.history import DatasetHistory
+    from catalog_gui.workspace.merging import Merged
 
 _NO_OVERRIDES: Mapping[str, object] = MappingProxyType({})
+
+
+class NotSaved(UserError):
+    def __init__(self, message: str, undo: tuple[Reversal, ...]) -> None:
+        super().__init__(message)
+        self.undo = undo
 
 
 class Workspace:
@@ -57,9 +67,13 @@ class Workspace:
         self._place = place  # Likewise: the root that was asked for, where the catalog has another.
         self._remember = remember
         self._partial = Inventory()  # What a first scan has read so far.
-        self._shown = keeper.saved.state
-        self._shown_for: tuple[int, Settings, int] | None = None
+        self._book = NoteBook(keeper.saved.state)  # Of the state that is shown.
+        self._shown_for: tuple[int, Settings, Place, int] | None = None
         self._source: Source | None = None
+        self._unsaved: tuple[LoggedEdit, ...] = ()  # Shown, though the file refused them.
+        self.holds_the_only_copy = False  # Of those, as the journal refused them too.
+        self._watch = FileWatch(keeper)
+        self._notices = [*self._watch.share(), *self._watch.restored(), *self._watch.copies()]
         self._publish()
         self._note_as_recent()
 
@@ -115,7 +129,11 @@ class Workspace:
     @property
     def scans(self) -> tuple[Scan, ...]:
         """Oldest first, those that failed or were cancelled included."""
-        return self._keeper.journal.scans
+        return self._keeper.ledger.scans
+
+    @property
+    def log(self) -> NoteLog:
+        return self._keeper.ledger.log.including(self._unsaved)
 
     @property
     def needs_scan(self) -> bool:
@@ -123,8 +141,14 @@ class Workspace:
         return needs_reading(self._keeper.saved.state.settings, self.settings)
 
     @property
+    def awaits_scan(self) -> bool:
+        """Whether a merge has brought settings by which no file has been read yet."""
+        saved = self._keeper.saved
+        return bool(saved.cache and needs_reading(saved.cache.settings, saved.state.settings))
+
+    @property
     def schedule(self) -> Schedule:
-        return self._keeper.journal.schedule
+        return self._keeper.ledger.schedule
 
     def scan(
         self, *, provisional: bool = False, date: str | None = None, full: bool = False
@@ -136,7 +160,7 @@ class Workspace:
     def try_settings(self, settings: Settings) -> Grouping:
         """What these settings would make of the files already read, ids included."""
         self._check(settings)
-        state, _ = next_state(self._keeper.saved.state, self.inventory, lasting(settings), same_files=True)
+        state = next_state(self._keeper.saved.state, self.inventory, lasting(settings), self.log)
         return Grouping(state.datasets, state.unassigned, state.findings)
 
     def apply_settings(self, settings: Settings) -> Generator[Progress, None, Catalog]:
@@ -154,31 +178,98 @@ class Workspace:
                 yield from self._scan(wanted, False)
                 break
             yield Progress("Grouping")
-            state, splits = (
-                next_state(saved.state, saved.cache.inventory, new, same_files=True)
+            state = (
+                next_state(saved.state, saved.cache.inventory, new, self.log)
                 if saved.cache
-                else (replace(saved.state, settings=new), [])
+                else replace(saved.state, settings=new)
             )
             yield Progress("Saving")
-            if self._keeper.commit(saved, Saved(saved.generation + 1, state, saved.cache), splits):
+            if self._keeper.commit(saved, saved.followed_by(state, saved.cache)):
                 break
+        self._keeper.mark_change_of_settings(lasting(base), lasting(settings))
         self._overrides = {name: getattr(settings, name) for name in RUN_ONLY}
         return self._publish()
 
-    def edit_notes(self, edits: Sequence[NoteEdit], *, add_tags: bool = False) -> tuple[NoteEdit, ...]:
-        """Saves at once, and returns the edits that undo these. With `add_tags`, tags join those there."""
+    def edit_notes(
+        self, steps: Sequence[NoteStep], *, add_tags: bool = False, insist: bool = False
+    ) -> tuple[Reversal, ...]:
+        """Saves at once, and returns the steps that undo these. With `add_tags`, tags join those there.
+
+        With `insist`, notes that can't be saved raise `NotSaved`, but are shown, and saved later.
+        """
+        from catalog_gui.store.notes.writing import written
+
+        undo: tuple[Reversal, ...] = ()
+
+        def amend(log: NoteLog) -> LogChange:
+            nonlocal undo
+            change, undo = written(
+                steps, self._book, log.including(self._unsaved), author(), add_tags=add_tags
+            )
+            waiting = (edit for edit in self._unsaved if edit.id not in change.erased)
+            return replace(change, added=(*waiting, *change.added))
+
         with self._keeper.lock:
-            self._keeper.vouch_for({edit.subject for edit in edits}, self._shown)
-            undo = self._keeper.file.edit_notes(self._shown, edits, author(), add_tags=add_tags)
-            self.refresh()
+            shown = self._book.state
+            try:
+                self._keeper.vouch_for(
+                    {each.subject for each in steps if not isinstance(each, Reversal)}, shown
+                )
+                self._keeper.amend_log(amend, shown)
+            except UserError as error:
+                if not insist or isinstance(error, WrongCall):
+                    raise
+                change = amend(self._keeper.ledger.log)
+                self._unsaved = change.added
+                self.holds_the_only_copy = not self._keeper.note_in_journal(change, shown)
+                self._publish()
+                raise NotSaved(
+                    f"{error} Your text stays, and is saved as soon as it can be.", undo
+                ) from error
+            self._unsaved, self.holds_the_only_copy = (), False
+            self._take_in_what_is_saved()
         return undo
+
+    def sheet_of(self, subject: str) -> Sheet:
+        """All the edits behind a subject's notes, those that came with its files included."""
+        with self._keeper.lock:
+            return self._book.sheet(subject, self.log)
+
+    def merge(self, other: Path) -> "Merged":
+        """Takes the notes, rules and answers of another catalog."""
+        from catalog_gui.workspace.merging import merge
+
+        merged = merge(self._keeper, other.absolute())
+        self._publish()
+        return merged
+
+    def take_back(self, intake: Intake | None = None) -> Intake:
+        """Undoes a merge, or the return of edits from the journal. The default is the last of those."""
+        from catalog_gui.workspace.merging import take_back
+
+        if (intake := intake or self._keeper.file.last_intake()) is None:
+            raise UserError("There is no merge to undo.")
+        take_back(self._keeper, intake)
+        self._publish()
+        return intake
+
+    def take_again(self, intake: Intake) -> None:
+        from catalog_gui.workspace.merging import take_again
+
+        take_again(self._keeper, intake)
+        self._publish()
+
+    def take_notices(self) -> list[Notice]:
+        """What the user should be told of the catalog's file, each once."""
+        notices, self._notices = self._notices, []
+        return notices
 
     def dataset_named(self, name_or_id: str) -> Dataset:
         return dataset_named(self.catalog, name_or_id)
 
     def unreadable_files(self, dataset: Dataset) -> tuple[str, ...]:
         """Those of its series that the scan could not read, even if that finding is dismissed."""
-        found = next((each for each in self._shown.datasets if each.id == dataset.id), dataset)
+        found = next((each for each in self._book.state.datasets if each.id == dataset.id), dataset)
         findings = (each for each in found.findings if each.kind is FindingKind.UNREADABLE_MEMBERS)
         named = dict.fromkeys(file for finding in findings for file in finding.files)
         members = set(found.files if named else ())  # One with a damaged line still gives its rows.
@@ -187,6 +278,8 @@ class Workspace:
     def save_as(self, path: Path) -> None:
         """Goes on working in the copy."""
         self._keeper.save_as(path.absolute())
+        if self._unsaved:
+            self.edit_notes(())
         self._publish()
         self._note_as_recent()
 
@@ -194,18 +287,25 @@ class Workspace:
         place = _place_of(root, must_exist=True)
         while True:
             saved = self._keeper.refresh()
-            if self._keeper.commit(
-                saved, Saved(saved.generation + 1, replace(saved.state, place=place), saved.cache)
-            ):
+            if self._keeper.commit(saved, saved.followed_by(replace(saved.state, place=place), saved.cache)):
                 break
         self._place = None
         self._publish()
         self._note_as_recent()
 
     def refresh(self) -> bool:
-        """Takes in what another process wrote, and says whether there was anything."""
+        """Takes in what another process or a sync wrote, and says whether there was anything."""
+        if self._unsaved:
+            self.edit_notes(())
+        changed = self._take_in_what_is_saved()
+        self._notices += self._watch.copies()
+        return changed or bool(self._notices)
+
+    def _take_in_what_is_saved(self) -> bool:
         with self._keeper.lock:
-            if (self._keeper.refresh().generation, self._keeper.journal) == self._published:
+            self._keeper.refresh()
+            self._notices += self._watch.restored()
+            if (self._keeper.saved.generation, self._keeper.ledger) == self._published:
                 return False
             self._publish()
             return True
@@ -239,6 +339,7 @@ class Workspace:
             self._overrides = {name: self._overrides.get(name) for name in RUN_ONLY}
             self._place, self._partial = None, Inventory()
         finally:
+            self._notices += self._watch.restored()
             self._publish()
         self._note_as_recent()
         return self.catalog
@@ -257,23 +358,25 @@ class Workspace:
 
     def _publish(self) -> Catalog:
         with self._keeper.lock:
-            saved, journal = self._keeper.saved, self._keeper.journal
+            saved, ledger = self._keeper.saved, self._keeper.ledger
             self.settings = self._effective(saved.state)
             settings = lasting(self.settings)
-            if self._shown_for != (saved.generation, settings, len(self._partial.readings)):
-                self._shown = saved.state
+            place = self._place or saved.state.place
+            if self._shown_for != (
+                wanted := (saved.generation, settings, place, len(self._partial.readings))
+            ):
+                shown = saved.state
                 unsaved = settings != saved.state.settings or saved.cache is None
                 if unsaved and self.inventory.readings:
-                    self._shown, _ = next_state(saved.state, self.inventory, settings, same_files=True)
-                self._shown_for = (saved.generation, settings, len(self._partial.readings))
-            self._published = saved.generation, journal
-            complete = journal.complete_scans
+                    shown = next_state(saved.state, self.inventory, settings, ledger.log)
+                self._book = NoteBook(shown if shown.place == place else replace(shown, place=place))
+                self._shown_for = wanted
+            self._published = saved.generation, ledger
+            complete = ledger.complete_scans
             self.catalog = replace(
-                NoteBook(
-                    replace(self._shown, place=self._place or saved.state.place), journal.notes
-                ).catalog(),
+                self._book.catalog(self.log),
                 settings=self.settings,
-                changes=journal.changes,
+                changes=ledger.changes,
                 scanned=complete[-1].started[:19] + "Z" if complete else None,
             )
             return self.catalog

@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import Future
 
 import pytest
 
@@ -72,3 +73,21 @@ def shop(write):
     for day in (1, 2):
         write(f"sales/returns/returns_2025-01-0{day}.csv", f"id,reason\n{day},late\n")
     write("hr/staff.csv", "staff_id,name,age\n1,Ada,36\n")
+
+
+@pytest.fixture
+def without_workers(monkeypatch):
+    """Reads files in the test's own process, for tests of many scans."""
+
+    class Pool:
+        workers = 1
+
+        def submit(self, task, seconds):
+            future = Future()
+            future.set_result(task())
+            return future
+
+        def stop(self):
+            pass
+
+    monkeypatch.setattr("catalog_gui.scanning.dispatch.ProcessPool", lambda workers: Pool())

@@ -11,12 +11,15 @@ from catalog_gui.model.period import Period, parse_period
 from catalog_gui.model.settings import Settings
 from catalog_gui.store.catalog_file import CatalogFile, FinishedScan
 from catalog_gui.store.history.changes import Outline
-from catalog_gui.store.state import Journal, ReadingCache, Saved, State
+from catalog_gui.store.ledger import Ledger
+from catalog_gui.store.state import ReadingCache, Saved, State
 
 NOT_STORED = {
     "Finding.details",
     "Dataset.owner",  # The steward's notes are laid over a dataset each time.
     "Dataset.status",
+    "Unassigned.description",
+    "Unassigned.owner",
     "Scan.number",  # Its row's.
 }
 MOST_VARIANTS = 8
@@ -80,12 +83,12 @@ def test_every_attribute_of_the_model_comes_back_from_a_catalog(turn, tmp_path):
     scan = replace(scan, outcome=Outcome.COMPLETE)
     blank = State(place=state.place)
     file = CatalogFile(None, tmp_path)
-    file.create(blank, Journal(schedule=schedule))
+    file.create(blank, Ledger(schedule=schedule))
     full = Saved(1, state, ReadingCache(lambda: inventory, Settings()))
     file.commit(Saved(0, blank), full, finished=FinishedScan(scan, [outline], [change]))
 
-    saved, journal = file.read()
+    saved, ledger = file.read()
 
     written = (state, inventory, outline, change, scan, schedule)
-    read = (saved.state, saved.cache.inventory, *file.outlines(1), *journal.changes, *journal.scans)
-    assert set(lost(written, (*read, journal.schedule), "")) == NOT_STORED
+    read = (saved.state, saved.cache.inventory, *file.outlines(1), *ledger.changes, *ledger.scans)
+    assert set(lost(written, (*read, ledger.schedule), "")) == NOT_STORED

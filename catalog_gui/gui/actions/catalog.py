@@ -15,7 +15,7 @@ from catalog_gui.workspace.user_data import data_folder
 
 _UNFIT_FOR_A_NAME = re.compile(r'[\\/:*?"<>|\x00-\x1f]')
 _LONGEST_NAME = 120
-_CATALOGS = f"Catalogs (*{CATALOG_SUFFIX})"
+CATALOGS = f"Catalogs (*{CATALOG_SUFFIX})"
 
 
 def choose_path(
@@ -54,7 +54,7 @@ def open_folder(document: Document, parent: QWidget) -> None:
 
 
 def open_file(document: Document, parent: QWidget) -> None:
-    kinds = f"{_CATALOGS};;All files (*)"
+    kinds = f"{CATALOGS};;All files (*)"
     choose_path(parent, "Open catalog or data file", lambda path: document.open(str(path)), kinds)
 
 
@@ -94,7 +94,7 @@ def save_as(document: Document, parent: QWidget) -> None:
             on_end=document.publish,
         )
 
-    choose_path(parent, "Save catalog as", save, _CATALOGS, f"{document.catalog.name}{CATALOG_SUFFIX}")
+    choose_path(parent, "Save catalog as", save, CATALOGS, f"{document.catalog.name}{CATALOG_SUFFIX}")
 
 
 def move_root(document: Document, parent: QWidget) -> None:

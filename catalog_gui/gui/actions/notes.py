@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QInputDialog, QLabel, QMenu, QPlainTextEdit, QSize
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.phrases import tags_from
 from catalog_gui.gui.widgets.parts import IconLabel, plain_title
-from catalog_gui.model.dataset import Dataset, Status
-from catalog_gui.model.notes import PROPERTY_PREFIX, NoteEdit
+from catalog_gui.model.dataset import Dataset, Status, Unassigned
+from catalog_gui.model.notes import FILE_PREFIX, PROPERTY_PREFIX, NoteEdit
 from catalog_gui.model.schema import FieldPath
 from catalog_gui.model.wording import counted
 
@@ -51,6 +51,23 @@ def add_note_actions(menu: QMenu, document: Document, datasets: Sequence[Dataset
     menu.addAction("Set &owner…", ask_owner)
     prompt = f"Tags to add to {whom}, with commas between them:"
     menu.addAction("Add &tags…", lambda: ask_text(parent, "Add tags", prompt, "", add_tags))
+
+
+def add_file_note_actions(
+    menu: QMenu, document: Document, files: Sequence[Unassigned], parent: QWidget
+) -> None:
+    """For data that we can't read."""
+    whom = files[0].path if len(files) == 1 else counted(len(files), "file")
+    places = [(FILE_PREFIX + file.path, ()) for file in files]
+
+    def ask(key: str, text: str | None) -> None:
+        prompt = f"{key.capitalize()} of {whom}:"
+        ask_text(
+            parent, f"Set {key}", prompt, text or "", lambda typed: set_note(document, places, key, typed)
+        )
+
+    menu.addAction("Set &description…", lambda: ask("description", files[0].description))
+    menu.addAction("Set &owner…", lambda: ask("owner", files[0].owner))
 
 
 def ask_text(parent: QWidget, title: str, prompt: str, text: str, on_answer: Callable[[str], object]) -> None:

@@ -1,12 +1,12 @@
-"""Every note on a dataset or a field, with who wrote it and when; and the place to add a property."""
+"""The notes on a dataset or a field, with who wrote them and when, their history, and new properties."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
-    QDialogButtonBox,
     QHBoxLayout,
     QLineEdit,
+    QTabWidget,
     QVBoxLayout,
     QWidget,
 )
@@ -16,15 +16,15 @@ from catalog_gui.gui.document import Document
 from catalog_gui.gui.phrases import time_text
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.paged_model import Column, PagedModel
-from catalog_gui.gui.widgets.parts import ElidedLabel, button
-from catalog_gui.model.notes import DISMISSED_PREFIX, PROPERTY_PREFIX, Note, NoteEdit
+from catalog_gui.gui.widgets.parts import ElidedLabel, button, row_of
+from catalog_gui.model.notes import DISMISSED_PREFIX, PROPERTY_PREFIX, TAG_PREFIX, LoggedEdit, Note, NoteEdit
 from catalog_gui.store.notes.edits import note_text
 
 _USUAL_PROPERTIES = ("classification", "retention", "source system")
 
 
-def note_name(note: Note) -> str:
-    return note.key.removeprefix(PROPERTY_PREFIX)
+def note_name(note: Note | LoggedEdit) -> str:
+    return "tags" if note.key.startswith(TAG_PREFIX) else note.key.removeprefix(PROPERTY_PREFIX)
 
 
 def notes_at(document: Document, place: Place) -> list[Note]:
@@ -34,6 +34,12 @@ def notes_at(document: Document, place: Place) -> list[Note]:
         for note in document.catalog.notes
         if note.subject == subject and note.field == field and not note.key.startswith(DISMISSED_PREFIX)
     ]
+
+
+def _what_it_did(edit: LoggedEdit) -> str:
+    if edit.key.startswith(TAG_PREFIX):
+        return f"{'Added' if edit.value else 'Removed'} {edit.key.removeprefix(TAG_PREFIX)}"
+    return edit.value or "Removed"
 
 
 class NotesDialog(QDialog):
@@ -50,6 +56,15 @@ class NotesDialog(QDialog):
         ]
         self.table = ItemView(PagedModel(columns), "Notes")
         self.table.empty_text = "No notes yet. Add a property below, such as how long this data is kept."
+        past: list[Column[LoggedEdit]] = [
+            Column("Note", note_name, 16),
+            Column("Edit", _what_it_did, tone=lambda edit: "text" if edit.value else "muted"),
+            Column("By", lambda edit: edit.author, 12, tone=lambda _: "muted"),
+            Column("When", lambda edit: time_text(edit.time), 18, tone=lambda _: "muted"),
+        ]
+        self.history = ItemView(PagedModel(past), "History of the notes")
+        self.history.empty_text = "No note has been written here yet."
+        self._restore_button = button("Restore selected", self._restore, icon="restore")
         self.name = QComboBox()
         self.name.setEditable(True)
         self.name.setAccessibleName("Name of the property")
@@ -66,19 +81,23 @@ class NotesDialog(QDialog):
         adding.addWidget(self.name)
         adding.addWidget(self.value, 1)
         adding.addWidget(button("Add property", self.add_property, icon="plus"))
-        buttons = QDialogButtonBox()
-        buttons.addButton(self._remove_button, QDialogButtonBox.ButtonRole.ResetRole)
-        buttons.addButton(button("Close", self.accept), QDialogButtonBox.ButtonRole.ActionRole)
+        self.tabs = QTabWidget()
+        self.tabs.setDocumentMode(True)
+        self.tabs.addTab(_page(self.table, adding), "Notes")
+        self.tabs.addTab(_page(self.history), "History")
+        self.tabs.currentChanged.connect(self._update_buttons)
         layout = QVBoxLayout(self)
         layout.setSpacing(10)
         layout.addWidget(ElidedLabel(title, scale=1.2))
-        layout.addWidget(self.table)
-        layout.addLayout(adding)
-        layout.addWidget(buttons)
-        self.resize(680, 380)
+        layout.addWidget(self.tabs)
+        layout.addLayout(
+            row_of(self._remove_button, self._restore_button, None, button("Close", self.accept))
+        )
+        self.resize(720, 420)
         self.value.setFocus()
         document.changed.connect(self._refresh)
-        self.table.selection_changed.connect(self._refresh)
+        self.table.selection_changed.connect(self._update_buttons)
+        self.history.selection_changed.connect(self._update_buttons)
         self._refresh()
 
     def add_property(self) -> None:
@@ -91,7 +110,36 @@ class NotesDialog(QDialog):
 
     def _refresh(self) -> None:
         self.table.show_items(notes_at(self._document, self._place), lambda note: note.key)
+        self._update_buttons()
+        if self._document.is_open:
+            workspace, (subject, field) = self._document.workspace, self._place
+            self._document.run(
+                lambda: workspace.sheet_of(subject).history(field), self._show_history, key=self, owner=self
+            )
+
+    def _show_history(self, edits: list[LoggedEdit]) -> None:
+        self.history.show_items(edits, lambda edit: edit.id)
+        self._update_buttons()
+
+    def _update_buttons(self) -> None:
+        in_history = self.tabs.currentIndex() == 1
+        self._remove_button.setVisible(not in_history)
         self._remove_button.setEnabled(bool(self.table.selected_items()))
+        self._restore_button.setVisible(in_history)
+        self._restore_button.setEnabled(bool(self.history.selected_items()))
+
+    def _restore(self) -> None:
+        """Of several edits of one note, the newest."""
+        held = notes_at(self._document, self._place)
+        tags = dict.fromkeys(tag for note in held if note.key == "tags" for tag in note.value)
+        edits = []
+        for edit in sorted(self.history.selected_items(), key=lambda edit: edit.time):
+            if not edit.key.startswith(TAG_PREFIX):
+                edits.append(NoteEdit(*self._place, edit.key, edit.value))
+                continue
+            tags[edit.key.removeprefix(TAG_PREFIX)] = None
+            edits.append(NoteEdit(*self._place, "tags", tuple(tags)))
+        self._document.edit_notes(edits, "Restore note")
 
     def _edit(self, note: Note, text: str) -> None:
         set_note(self._document, [self._place], note.key, text)
@@ -99,3 +147,14 @@ class NotesDialog(QDialog):
     def _remove(self) -> None:
         edits = [NoteEdit(*self._place, note.key, None) for note in self.table.selected_items()]
         self._document.edit_notes(edits, "Remove notes")
+
+
+def _page(table: QWidget, *rows: QHBoxLayout) -> QWidget:
+    page = QWidget()
+    layout = QVBoxLayout(page)
+    layout.setContentsMargins(0, 10, 0, 0)
+    layout.setSpacing(10)
+    layout.addWidget(table)
+    for row in rows:
+        layout.addLayout(row)
+    return page

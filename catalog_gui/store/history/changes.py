@@ -19,6 +19,7 @@ from catalog_gui.store.history.recorded_schema import found_fields
 from catalog_gui.store.state import State
 
 # A record of these formats leaves out what it has no value for, so one file says little.
+_NEW_SETTINGS, _UPGRADE = "a change of settings", "an upgrade"
 _ENDINGS = (ChangeKind.DATASET_REMOVED, ChangeKind.DATASET_MERGED, ChangeKind.DATASET_EXCLUDED)
 
 
@@ -49,7 +50,7 @@ def outlines(state: State) -> list[Outline]:
 
 
 def changes_of_scan(
-    last: Sequence[Outline], before: State, after: State, now: Sequence[Outline]
+    last: Sequence[Outline], before: State, after: State, now: Sequence[Outline], *, upgraded: bool
 ) -> list[Change]:
     """`last` is what the last scan found, and `before` is those same files under today's settings."""
     between = now if before is after else outlines(before)
@@ -69,7 +70,8 @@ def changes_of_scan(
 
     in_data = [explained(_as_merge(change, merged)) for change in compare(between, now)]
     told = {(change.id, change.kind, change.field) for change in in_data}
-    in_settings = (_by_settings(_as_merge(change, merged)) for change in compare(last, between))
+    cause = _UPGRADE if upgraded else _NEW_SETTINGS
+    in_settings = (_by_settings(_as_merge(change, merged), cause) for change in compare(last, between))
     return _ordered(
         [*in_data, *(each for each in in_settings if (each.id, each.kind, each.field) not in told)]
     )
@@ -90,7 +92,7 @@ def changes_over(first: Sequence[Outline], last: Sequence[Outline], steps: Seque
         elif subject in touched:
             changes.append(replace(change, breaking=change.breaking and subject in broken))
         else:
-            changes.append(_by_settings(change))
+            changes.append(_by_settings(change, f"{_NEW_SETTINGS} or {_UPGRADE}"))
     return _ordered(changes)
 
 
@@ -215,10 +217,10 @@ def _as_merge(change: Change, merged: Mapping[str, str]) -> Change:
     return replace(change, kind=ChangeKind.DATASET_MERGED, message=message, breaking=False)
 
 
-def _by_settings(change: Change) -> Change:
+def _by_settings(change: Change, cause: str) -> Change:
     if change.kind is ChangeKind.DATASET_REMOVED:
         change = replace(change, kind=ChangeKind.DATASET_EXCLUDED, message="Its files are now left out.")
-    message = f"{change.message.removesuffix('.')} (after a change of settings)."
+    message = f"{change.message.removesuffix('.')} (after {cause})."
     return replace(change, message=message, breaking=False, by_settings=True)
 
 

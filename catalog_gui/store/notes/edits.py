@@ -8,11 +8,11 @@ from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Status
 from catalog_gui.model.errors import WrongCall
 from catalog_gui.model.finding import Finding
-from catalog_gui.model.notes import DISMISSED_PREFIX, PROPERTY_PREFIX, NoteEdit
+from catalog_gui.model.notes import DISMISSED_PREFIX, FOUND, PROPERTY_PREFIX, NoteEdit
 from catalog_gui.model.schema import FieldType, walk_fields
 
 CATALOG_SUBJECT = ""  # Findings about no one dataset are dismissed under this subject.
-CHOICES = {"status": tuple(Status), "type": tuple(FieldType)}
+CHOICES = {"status": tuple(Status), "type": tuple(FieldType), FOUND: tuple(FieldType)}
 
 
 def dismissal(dataset_id: str | None, finding: Finding) -> NoteEdit:

@@ -3,198 +3,231 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from operator import is_
 
 from msgspec.structs import replace
 
 from catalog_gui.detection.questions.kind import open_questions
-from catalog_gui.detection.schemas.compare import loose_name
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.dataset import Dataset, Status
+from catalog_gui.model.dataset import Dataset, Status, Unassigned
 from catalog_gui.model.files import FailureKind, lies_in
-from catalog_gui.model.finding import Finding, FindingKind
-from catalog_gui.model.notes import DISMISSED_PREFIX, FOLDER_PREFIX, PROPERTY_PREFIX, Note, Orphan
-from catalog_gui.model.schema import Field, FieldPath, FieldType, walk_fields
+from catalog_gui.model.finding import Finding
+from catalog_gui.model.notes import (
+    FILE_PREFIX,
+    FOLDER_PREFIX,
+    PROPERTY_PREFIX,
+    LoggedEdit,
+    NoteConflict,
+    Orphan,
+)
+from catalog_gui.model.question import Question
+from catalog_gui.model.schema import Field, FieldPath, FieldType
+from catalog_gui.model.sequences import grouped
+from catalog_gui.store.lineage import FieldRename
 from catalog_gui.store.notes.edits import CATALOG_SUBJECT, dismissal_key, folders_from, note_text
-from catalog_gui.store.state import FormerDataset, State
+from catalog_gui.store.notes.findings import conflict_finding, orphan_finding
+from catalog_gui.store.notes.log import NoteLog
+from catalog_gui.store.notes.questions import SameColumn, SameDataset
+from catalog_gui.store.notes.sheet import Ancestry, Sheet, Slot, is_review, notes_from
+from catalog_gui.store.state import State
 
-Sheet = dict[tuple[FieldPath, str], Note]  # One subject's notes, by field and key.
-_MOST_QUOTED = 8
+_Values = dict[str, str | tuple[str, ...]]  # By key.
 
 
 class NoteBook:
-    """All the notes, arranged for one state of the catalog."""
+    """For one state of the catalog. As the log grows, only the subjects that got an edit are done again."""
 
-    def __init__(self, state: State, notes: Sequence[Note]) -> None:
-        self._state = state
-        self._written: dict[str, list[Note]] = {}
-        for note in sorted(notes, key=lambda note: note.time):
-            self._written.setdefault(note.subject, []).append(note)
-        self._sheets: dict[str, Sheet] = {}
-        self._parts: dict[str, list[FormerDataset]] = {}
-        for former in state.former:
-            if former.merged_into and former.id in self._written:
-                self._parts.setdefault(former.merged_into, []).append(former)
-        self._folder_owners = {
-            note.subject.removeprefix(FOLDER_PREFIX): note_text(note.value)
-            for note in notes
-            if note.subject.startswith(FOLDER_PREFIX) and note.key == "owner"
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self._ancestry = Ancestry(state)
+        self._former = {former.id: former for former in state.former}
+        self._sheets: dict[str, tuple[list[Sequence[LoggedEdit]], Sheet]] = {}
+        self._annotated: dict[str, tuple[object, Dataset]] = {}
+
+    def sheet(self, subject: str, log: NoteLog) -> Sheet:
+        written: list[Sequence[LoggedEdit]] = [
+            log.by_subject.get(source, ()) for source in self._ancestry.sources(subject)
+        ]
+        known = self._sheets.get(subject)
+        if known is None or not all(map(is_, known[0], written)):
+            known = self._sheets[subject] = written, Sheet(subject, self._ancestry, log)
+        return known[1]
+
+    def epoch_of(self, subject: str) -> int:
+        """The last in which the subject had files."""
+        former = self._former.get(subject)
+        return former.epoch if former else self.state.epoch
+
+    def name_of(self, subject: str) -> str:
+        known = self._ancestry.datasets.get(subject) or self._former.get(subject)
+        return known.name if known else subject.removeprefix(FOLDER_PREFIX).removeprefix(FILE_PREFIX)
+
+    def catalog(self, log: NoteLog) -> Catalog:
+        state = self.state
+        subjects = sorted({*log.by_subject, *self._ancestry.parts}) if log.edits else ()
+        sheets = {subject: self.sheet(subject, log) for subject in subjects}
+        orphans = list(self._orphans(sheets))
+        conflicts = [
+            NoteConflict(self.name_of(subject), shown, others)
+            for subject, sheet in sheets.items()
+            for shown, others in sheet.conflicts
+            if self._why_lost(subject) is None
+        ]
+        told = self._findings(orphans, conflicts)
+        owners = {
+            subject.removeprefix(FOLDER_PREFIX): owner
+            for subject, sheet in sheets.items()
+            if subject.startswith(FOLDER_PREFIX) and (owner := sheet.value(((), "owner")))
         }
-
-    def sheet(self, subject: str) -> Sheet:
-        """The notes in force: a subject's own, and its merged parts' where it has none.
-
-        An empty note of its own says that the steward removed one that would otherwise show.
-        """
-        if subject not in self._written and subject not in self._parts:
-            return {}
-        if subject not in self._sheets:
-            own = self._respelled(self._written.get(subject, ()), subject)
-            sheet = self._sheets[subject] = {(note.field, note.key): note for note in own}
-            for part, note in self._inherited(subject):
-                held = sheet.setdefault((note.field, note.key), replace(note, subject=subject))
-                if note.key == "tags" and held.time <= part.since:
-                    sheet[note.field, note.key] = replace(held, value=_united(held.value, note.value))
-        return self._sheets[subject]
-
-    def borrowed_places(self, subject: str) -> set[tuple[FieldPath, str]]:
-        """Where a note shows that was written on another dataset, or under another spelling of the field."""
-        own = self._written.get(subject, ())
-        moved = [
-            note for note, written in zip(self._respelled(own, subject), own, strict=True) if note != written
-        ]
-        return {(note.field, note.key) for note in (*moved, *(note for _, note in self._inherited(subject)))}
-
-    def _inherited(self, subject: str) -> Iterator[tuple[FormerDataset, Note]]:
-        """The notes of the datasets that were merged into this one."""
-        for part in self._parts.get(subject, ()):
-            notes = self._respelled(self._written[part.id], subject)
-            for note in {(note.field, note.key): note for note in notes}.values():
-                if self._outlives_its_dataset(note):
-                    yield part, note
-
-    def _outlives_its_dataset(self, note: Note) -> bool:
-        """A review does not, nor does a mere copy of a note that still shows elsewhere."""
-        if not note.value or note.key == "status" or note.key.startswith(DISMISSED_PREFIX):
-            return False
-        return not (note.copied and (note.key, note.value, note.time) in self._on_present_datasets)
-
-    @cached_property
-    def _on_present_datasets(self) -> set[tuple[str, object, str]]:
-        notes = (note for subject in self._datasets for note in self._written.get(subject, ()))
-        return {(note.key, note.value, note.time) for note in notes}
-
-    @cached_property
-    def _datasets(self) -> dict[str, Dataset]:
-        return {dataset.id: dataset for dataset in self._state.datasets}
-
-    def _respelled(self, notes: Sequence[Note], subject: str) -> Sequence[Note]:
-        """Moves each note to its field, where the files now write `Customer ID` for `customer_id`."""
-        if not any(note.field for note in notes) or subject not in self._datasets:
-            return notes
-        paths = {path for path, _ in walk_fields(self._datasets[subject].fields)}
-        if all(note.field in paths for note in notes if note.field):
-            return notes
-        alike: dict[FieldPath, FieldPath | None] = {}
-        for path in paths:
-            loose = tuple(map(loose_name, path))
-            alike[loose] = None if loose in alike else path
-        return [
-            note
-            if note.field in paths
-            else replace(note, field=alike.get(tuple(map(loose_name, note.field))) or note.field)
-            for note in notes
-        ]
-
-    def catalog(self) -> Catalog:
-        state = self._state
-        orphans: list[Orphan] = []
         datasets = state.datasets
-        findings = state.findings
-        if self._written:
-            datasets = tuple(self._annotated(dataset, orphans) for dataset in datasets)
-            homeless = list(self._homeless())
-            orphans += homeless
-            excluded = self._excluded() if homeless else set()
-            lost = (orphan for orphan in homeless if orphan.note.subject not in excluded)
-            findings = _undismissed((*findings, *_orphan_findings(lost)), self.sheet(CATALOG_SUBJECT))
-        in_force = (
-            note
-            for subject in sorted({*self._written, *self._parts})
-            for note in self.sheet(subject).values()
-        )
+        if sheets:
+            datasets = tuple(
+                self._with_notes(each, sheets.get(each.id), _owner_above(each.folder, owners), told)
+                for each in datasets
+            )
+        asked = [question for sheet in sheets.values() if sheet.doubts for question in self._asked(sheet)]
+        findings = (*state.findings, *told.get(CATALOG_SUBJECT, ()))
         return Catalog(
             root=state.place.root,
             base=state.place.base,
             name=state.place.name,
             settings=state.settings,
             datasets=datasets,
-            unassigned=state.unassigned,
-            findings=findings,
-            questions=open_questions(state.questions, datasets, state.settings),
-            notes=tuple(note for note in in_force if note.value),
+            unassigned=self._unassigned(sheets, owners),
+            findings=_undismissed(findings, sheets.get(CATALOG_SUBJECT)),
+            questions=open_questions((*state.questions, *asked), datasets, state.settings),
+            notes=tuple([note for sheet in sheets.values() for note in sheet.notes]),
             orphans=tuple(orphans),
+            conflicts=tuple(conflicts),
         )
 
-    def _annotated(self, dataset: Dataset, orphans: list[Orphan]) -> Dataset:
-        sheet = self.sheet(dataset.id)
-        if not sheet:
-            owner = self._owner_above(dataset.folder)
+    def _with_notes(
+        self, dataset: Dataset, sheet: Sheet | None, owner: str | None, told: Mapping[str, list[Finding]]
+    ) -> Dataset:
+        findings = told.get(dataset.id, [])
+        if sheet is None and not findings:
             return replace(dataset, owner=owner) if owner else dataset
-        values: dict[FieldPath, dict[str, str | tuple[str, ...]]] = {}
-        for note in sheet.values():
-            if note.value:
-                values.setdefault(note.field, {})[note.key] = note.value
-        own = values.pop((), {})
-        fields = _annotated_fields(dataset.fields, (), values) if values else dataset.fields
-        lost = [
-            Orphan(note, dataset.name, "the field is gone")
-            for note in sheet.values()
-            if note.value and note.field in values
-        ]
-        for part, note in self._inherited(dataset.id):
-            if note.key != "tags" and sheet[note.field, note.key].value != note.value:
-                lost.append(Orphan(note, part.name, f"merged into {dataset.name}"))
-        orphans += lost
-        return replace(
-            dataset,
-            fields=fields,
-            findings=_undismissed((*dataset.findings, *_orphan_findings(lost)), sheet),
-            description=note_text(own.get("description", "")) or dataset.description,
-            owner=note_text(own.get("owner", "")) or self._owner_above(dataset.folder),
-            tags=_united(dataset.tags, own.get("tags", ())),
-            status=Status(note_text(own.get("status", Status.NEW))),
-            properties=tuple((dict(dataset.properties) | _properties(own)).items()),
+        known = self._annotated.get(dataset.id)
+        if known is None or known[0] != (sheet, owner, findings):
+            known = (sheet, owner, findings), _annotated(dataset, sheet, owner, findings)
+            self._annotated[dataset.id] = known
+        return known[1]
+
+    @cached_property
+    def _unread(self) -> dict[str, int]:
+        """The places in `unassigned` of the data that we can't read, by path."""
+        return {file.path: place for place, file in enumerate(self.state.unassigned) if file.takes_notes}
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        holders = {dataset.folder for dataset in self.state.datasets}
+        holders |= {path.rpartition("/")[0] for path in self._unread}
+        return {above for folder in holders for above in folders_from(folder)}
+
+    @cached_property
+    def _filtered(self) -> set[str]:
+        return {file.path for file in self.state.unassigned if file.kind is FailureKind.FILTERED}
+
+    def _unassigned(self, sheets: Mapping[str, Sheet], owners: Mapping[str, str]) -> tuple[Unassigned, ...]:
+        if not owners and not any(subject.startswith(FILE_PREFIX) for subject in sheets):
+            return self.state.unassigned
+        files = list(self.state.unassigned)
+        for path, place in self._unread.items():
+            sheet = sheets.get(FILE_PREFIX + path)
+            owner = (sheet and sheet.value(((), "owner"))) or _owner_above(path.rpartition("/")[0], owners)
+            if sheet or owner:
+                description = sheet.value(((), "description")) if sheet else None
+                files[place] = replace(files[place], owner=owner, description=description)
+        return tuple(files)
+
+    def _why_lost(self, subject: str) -> str | None:
+        """None for a subject that is there."""
+        if subject in self._ancestry.datasets or subject == CATALOG_SUBJECT:
+            return None
+        if subject.startswith(FOLDER_PREFIX):
+            return None if self.name_of(subject) in self._folders else "the folder holds no dataset"
+        if subject.startswith(FILE_PREFIX):
+            return None if self.name_of(subject) in self._unread else "the file is gone or left out"
+        host = self._host_of(subject)
+        return "the dataset is gone" if host == CATALOG_SUBJECT else f"merged into {self.name_of(host)}"
+
+    def _host_of(self, subject: str) -> str:
+        """The subject among whose findings this one's notes are told."""
+        former = self._former.get(subject)
+        host = (former.merged_into if former else subject) or CATALOG_SUBJECT
+        return host if host in self._ancestry.datasets else CATALOG_SUBJECT
+
+    def _orphans(self, sheets: Mapping[str, Sheet]) -> Iterator[Orphan]:
+        settled = set().union(*(sheets[each].settled for each in self._ancestry.parts if each in sheets))
+        for subject, sheet in sheets.items():
+            reason = self._why_lost(subject)
+            slots: Iterable[Slot] = sheet.heads if reason else sheet.without_field
+            lost = [
+                (slot, edit)
+                for slot in slots
+                for edit in sheet.heads[slot]
+                if edit.value and edit.id not in settled and not is_review(edit)
+            ]
+            for note in notes_from(subject, lost) if lost else ():
+                yield Orphan(note, self.name_of(subject), reason or "the field is gone")
+
+    def _findings(self, orphans: list[Orphan], conflicts: list[NoteConflict]) -> dict[str, list[Finding]]:
+        """By the dataset that shows them."""
+        told: dict[str, list[Finding]] = {}
+        for subject, lost in grouped(orphans, lambda orphan: orphan.note.subject).items():
+            if not self._is_excluded(subject):
+                told.setdefault(self._host_of(subject), []).append(orphan_finding(lost))
+        for conflict in conflicts:
+            told.setdefault(self._host_of(conflict.shown.subject), []).append(conflict_finding(conflict))
+        return told
+
+    def _is_excluded(self, subject: str) -> bool:
+        """By the steward's own settings, which is no finding."""
+        former = self._former.get(subject)
+        paths = [file.entry.path for file in former.files] if former else [self.name_of(subject)]
+        return subject not in self._ancestry.datasets and any(
+            not path or lies_in(path, self._filtered) for path in paths
         )
 
-    def _owner_above(self, folder: str) -> str | None:
-        return next(filter(None, map(self._folder_owners.get, folders_from(folder))), None)
+    def _asked(self, sheet: Sheet) -> Iterator[Question]:
+        dataset = sheet.dataset
+        assert dataset
+        files = dataset.files
+        for id, doubt in sheet.doubts.items():
+            details = (
+                SameColumn(dataset.name, ".".join(doubt.old), ".".join(doubt.new))
+                if isinstance(doubt, FieldRename)
+                else SameDataset(
+                    dataset.name,
+                    files[0] if len(files) == 1 else dataset.folder or "the root",
+                    self.name_of(doubt.subject),
+                )
+            )
+            yield replace(
+                details.ask((), datasets=[dataset], files=files[-1:], consequence=len(files)), id=id
+            )
 
-    def _excluded(self) -> set[str]:
-        """The ids of the datasets that the steward's own settings leave out, which is no finding."""
-        filtered = {file.path for file in self._state.unassigned if file.kind is FailureKind.FILTERED}
-        return {
-            gone.id for gone in self._state.former if any(lies_in(file.path, filtered) for file in gone.files)
-        }
 
-    def _homeless(self) -> Iterator[Orphan]:
-        """The notes on datasets and folders that are gone."""
-        datasets = self._state.datasets
-        present = {dataset.id for dataset in datasets}
-        present |= {former.id for former in self._state.former if former.merged_into in present}
-        folders = {FOLDER_PREFIX + above for dataset in datasets for above in folders_from(dataset.folder)}
-        present |= folders
-        followed = {
-            (note.value, note.time) for each in folders for note in self._written.get(each, ()) if note.copied
-        }
-        names = {former.id: former.name for former in self._state.former}
-        for subject, notes in self._written.items():
-            if subject in present or subject == CATALOG_SUBJECT:
-                continue
-            name, reason = names.get(subject, subject), "the dataset is gone"
-            if subject.startswith(FOLDER_PREFIX):
-                name, reason = subject.removeprefix(FOLDER_PREFIX), "the folder holds no dataset"
-                notes = [note for note in notes if (note.value, note.time) not in followed]
-            yield from (Orphan(note, name, reason) for note in notes if self._outlives_its_dataset(note))
+def _owner_above(folder: str, owners: Mapping[str, str]) -> str | None:
+    return next(filter(None, map(owners.get, folders_from(folder))), None) if owners else None
+
+
+def _annotated(dataset: Dataset, sheet: Sheet | None, owner: str | None, findings: list[Finding]) -> Dataset:
+    dataset = (sheet and sheet.dataset) or dataset
+    values: dict[FieldPath, _Values] = {}
+    for note in sheet.notes if sheet else ():
+        values.setdefault(note.field, {})[note.key] = note.value
+    own = values.pop((), {})
+    return replace(
+        dataset,
+        fields=_annotated_fields(dataset.fields, (), values) if values else dataset.fields,
+        findings=_undismissed((*dataset.findings, *findings), sheet),
+        description=note_text(own.get("description", "")) or dataset.description,
+        owner=note_text(own.get("owner", "")) or owner,
+        tags=_united(dataset.tags, own.get("tags", ())),
+        status=Status(note_text(own.get("status", Status.NEW))),
+        properties=tuple((dict(dataset.properties) | _properties(own)).items()),
+    )
 
 
 def _united(*tag_lists: Iterable[str]) -> tuple[str, ...]:
@@ -234,24 +267,7 @@ def _annotated_fields(
     return tuple(result)
 
 
-def _undismissed(findings: Iterable[Finding], sheet: Sheet) -> tuple[Finding, ...]:
-    return tuple(finding for finding in findings if ((), dismissal_key(finding)) not in sheet)
-
-
-def _orphan_findings(orphans: Iterable[Orphan]) -> Iterator[Finding]:
-    """One finding for each subject, which quotes its notes so that they stay in sight."""
-    groups: dict[tuple[str, str, str], list[Note]] = {}
-    for orphan in orphans:
-        groups.setdefault((orphan.note.subject, orphan.name, orphan.reason), []).append(orphan.note)
-    for (subject, name, reason), notes in groups.items():
-        quotes = [_quote(note) for note in notes[:_MOST_QUOTED]]
-        if len(notes) > _MOST_QUOTED:
-            quotes.append(f"and {len(notes) - _MOST_QUOTED:,} more")
-        message = f"Notes on {name} are kept ({reason}): {'; '.join(quotes)}."
-        # With the count, dismissing these does not hide the notes that are orphaned later.
-        yield Finding(FindingKind.ORPHANED_NOTES, message, topic=f"{subject}:{len(notes)}")
-
-
-def _quote(note: Note) -> str:
-    field = f" of {'.'.join(note.field)}" if note.field else ""
-    return f"{note.key.removeprefix(PROPERTY_PREFIX)}{field} “{note_text(note.value)}”"
+def _undismissed(findings: tuple[Finding, ...], sheet: Sheet | None) -> tuple[Finding, ...]:
+    if sheet is None:
+        return findings
+    return tuple(finding for finding in findings if not sheet.value(((), dismissal_key(finding))))

@@ -9,7 +9,7 @@ import pytest
 from catalog_gui.cli.output import follow
 from catalog_gui.model.settings import Rule, Settings
 
-pytestmark = pytest.mark.usefixtures("shop")
+pytestmark = pytest.mark.usefixtures("shop", "without_workers")
 
 
 def types_of(dataset):

@@ -16,7 +16,7 @@ from catalog_gui.model.settings import Pattern, Rule, Settings
 from catalog_gui.store.notes.edits import dismissal, for_every_field_named, restorations
 from catalog_gui.workspace.workspace import Workspace
 
-pytestmark = pytest.mark.usefixtures("shop")
+pytestmark = pytest.mark.usefixtures("shop", "without_workers")
 
 MERGE = Settings(rules=(Rule("sales", ("sales/.*",)),))
 SPLIT = Settings(rules=(Rule("first day", (r"sales/orders/orders_2025-01-01\.csv",)),))

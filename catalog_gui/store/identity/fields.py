@@ -1,0 +1,128 @@
+"""Whether two lists of columns are the same data's, and which column became which."""
+
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from enum import Enum, auto
+from functools import lru_cache
+
+from catalog_gui.detection.schemas.compare import loose_name
+from catalog_gui.formats.lakehouse_schemas import DELTA_ID, ICEBERG_ID
+from catalog_gui.model.schema import Field, FieldPath, FieldType, Schema, walk_fields
+from catalog_gui.store.state import Heading
+
+FieldPair = tuple[FieldPath, FieldPath]
+_MOST_HEIRS = 3  # Of a column that seems renamed. Each gets the mask and a question.
+_NUMBERS = (FieldType.INTEGER, FieldType.DECIMAL, FieldType.FLOAT)
+
+
+class Likeness(Enum):
+    LIKE = auto()
+    DOUBTFUL = auto()
+    UNLIKE = auto()
+
+
+@lru_cache(maxsize=16384)
+def heading_of(schema: Schema) -> Heading:
+    return tuple(
+        (loose_name(field.name) if schema.has_names else "", _kind_of(field)) for field in schema.fields
+    )
+
+
+def _kind_of(field: Field) -> str:
+    return "number" if field.type in _NUMBERS else field.type.value
+
+
+@lru_cache(maxsize=16384)
+def likeness(one: Heading, other: Heading) -> Likeness:
+    """A single `id` in common says little, and neither do the same types under other names."""
+    if not one or not other:
+        return Likeness.LIKE
+    same_types = len(one) == len(other) and all(
+        kind == its or FieldType.NULL in (kind, its) for (_, kind), (_, its) in zip(one, other, strict=True)
+    )
+    names, its_names = {name for name, _ in one}, {name for name, _ in other}
+    if "" in names and "" in its_names:
+        return Likeness.LIKE if same_types else Likeness.DOUBTFUL
+    shared, fewest = len(names & its_names), min(len(names), len(its_names))
+    if shared == fewest or (2 * shared >= fewest and (shared > 1 or same_types)):
+        return Likeness.LIKE
+    header_came_or_went = "" in names | its_names and len(one) == len(other)
+    return Likeness.DOUBTFUL if shared or same_types or header_came_or_went else Likeness.UNLIKE
+
+
+def renamed_by_id(old: tuple[Field, ...], new: tuple[Field, ...]) -> list[FieldPair] | None:
+    """None unless both are of a table that numbers its fields."""
+
+    def by_id(fields: tuple[Field, ...]) -> dict[tuple[str, str], FieldPath]:
+        return {
+            pair: path
+            for path, field in walk_fields(fields)
+            for pair in field.properties
+            if pair[0] in (DELTA_ID, ICEBERG_ID)
+        }
+
+    before, after = by_id(old), by_id(new)
+    if not before or not after:
+        return None
+    return [(path, after[id]) for id, path in before.items() if after.get(id, path) != path]
+
+
+def seemingly_renamed(
+    old: Sequence[Field], new: Sequence[Field], above: FieldPath = ()
+) -> Iterator[FieldPair]:
+    """A column went, and another came in its place, or was the only one of its type to come."""
+    went, came = [], []
+    for gone, arrived in _differences(old, new):
+        if len(gone) == len(arrived):
+            yield from (((*above, a.name), (*above, b.name)) for a, b in zip(gone, arrived, strict=True))
+        else:
+            went += gone
+            came += arrived
+    for field in went:
+        heirs = [each for each in came if _kind_of(each) == _kind_of(field) or len(came) == len(went) == 1]
+        yield from (((*above, field.name), (*above, heir.name)) for heir in heirs[:_MOST_HEIRS])
+    for field, same in _namesakes(old, new):
+        yield from seemingly_renamed(field.children, same.children, (*above, same.name))
+
+
+def misread_fields(
+    old: Sequence[Field], new: Sequence[Field], above: FieldPath = (), new_above: FieldPath = ()
+) -> Iterator[tuple[FieldPath, list[FieldPath]]]:
+    """For two readings of the same bytes: each name that is no more, and the fields that have its values."""
+    differences = list(_differences(old, new))
+    came = [field for _, arrived in differences for field in arrived]
+    pairs = list(_namesakes(old, new))
+    for gone, arrived in differences:
+        if len(gone) == len(arrived):
+            for field, heir in zip(gone, arrived, strict=True):
+                yield (*above, field.name), [(*new_above, heir.name)]
+                pairs.append((field, heir))
+            continue
+        heirs = [(*new_above, heir.name) for heir in arrived or came] or ([new_above] if new_above else [])
+        yield from ((path, heirs) for path, _ in walk_fields(tuple(gone), above))
+    for field, heir in pairs:
+        path, new_path = (*above, field.name), (*new_above, heir.name)
+        if heir.type is FieldType.MAP and field.type is not FieldType.MAP:
+            values = [(*new_path, heir.children[-1].name)] if heir.children else [new_path]
+            yield from ((key, values) for key, _ in walk_fields(field.children, path))
+        elif field.children:
+            yield from misread_fields(field.children, heir.children, path, new_path)
+
+
+def _namesakes(old: Sequence[Field], new: Sequence[Field]) -> Iterator[tuple[Field, Field]]:
+    by_name = {loose_name(field.name): field for field in new}
+    return ((field, same) for field in old if (same := by_name.get(loose_name(field.name))))
+
+
+def _differences(old: Sequence[Field], new: Sequence[Field]) -> Iterator[tuple[list[Field], list[Field]]]:
+    """For each gap between the columns that stayed, those that went from it and those that came."""
+    before, after = [loose_name(field.name) for field in old], [loose_name(field.name) for field in new]
+    stayed = set(before) & set(after)
+    if stayed.issuperset(before):
+        return
+    for kind, start, end, new_start, new_end in SequenceMatcher(None, before, after, False).get_opcodes():
+        if kind != "equal":
+            yield (
+                [old[place] for place in range(start, end) if before[place] not in stayed],
+                [new[place] for place in range(new_start, new_end) if after[place] not in stayed],
+            )

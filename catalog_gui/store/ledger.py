@@ -1,0 +1,16 @@
+from catalog_gui.model.history import Change, Outcome, Scan, Schedule
+from catalog_gui.model.value import Value
+from catalog_gui.store.notes.log import NoteLog
+
+
+class Ledger(Value, frozen=True):
+    """What can be added to a catalog without regard to its state."""
+
+    log: NoteLog = NoteLog()
+    scans: tuple[Scan, ...] = ()
+    changes: tuple[Change, ...] = ()  # Those that the last complete scan found.
+    schedule: Schedule = Schedule()
+
+    @property
+    def complete_scans(self) -> list[Scan]:
+        return [scan for scan in self.scans if scan.outcome is Outcome.COMPLETE]
