@@ -1,5 +1,6 @@
 """ORC: the schema and the row count come from the file's tail alone."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -9,7 +10,7 @@ import pyarrow as pa
 from msgspec.structs import replace
 from pyarrow.orc import ORCFile
 
-from catalog_gui.formats.arrow.rows import BATCH_ROWS, plain_batch
+from catalog_gui.formats.arrow.rows import plain_batch, rows_in_a_batch
 from catalog_gui.formats.arrow.schema import fields_of
 from catalog_gui.formats.known import ORC
 from catalog_gui.formats.origin import ALONE, Origin
@@ -19,6 +20,12 @@ from catalog_gui.model.files import FailureKind, Table
 from catalog_gui.model.schema import Field, FieldType, Schema
 
 _FIRST_READ = 64 * 1024
+_UNEVENNESS = 8  # The statistics give only a mean, and some stretch of rows may be this much larger.
+_PLAIN_VALUE_BYTES = 8
+# The numbers of fields in ORC's Protocol Buffers, and the widths of the fixed wire types.
+_FOOTER, _STATISTICS, _VALUE_COUNT = 2, 7, 1
+_TOTAL_LENGTHS = ((4, 3), (8, 1))  # Of text and of bytes.
+_FIXED_WIDTHS = {1: 8, 5: 4}
 _SCALAR_NAMES = {
     "bool": "boolean",
     "int8": "tinyint",
@@ -48,7 +55,46 @@ def orc_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> Iterator[p
 def stored_batches(file: BinaryIO) -> Iterator[pa.RecordBatch]:
     """The rows under the file's own names and types."""
     with _damage_means("its ORC rows are damaged or encrypted"):
-        yield from _reader(file).iter_batches(BATCH_ROWS)
+        reader = _reader(file)
+        row_bytes = _unpacked_bytes(reader.reader.serialized_file_tail()) // max(reader.nrows, 1)
+        yield from reader.iter_batches(rows_in_a_batch(_UNEVENNESS * row_bytes))
+
+
+def _unpacked_bytes(tail: bytes) -> int:
+    """By the file's statistics, which pyarrow doesn't pass on. A repeated text counts each time."""
+    total = 0
+    for footer in _nested(tail, _FOOTER):
+        for column in _nested(footer, _STATISTICS):
+            total += _PLAIN_VALUE_BYTES * _number(column, _VALUE_COUNT)
+            for kind, total_length in _TOTAL_LENGTHS:
+                total += sum(_number(each, total_length) // 2 for each in _nested(column, kind))  # Zigzag.
+    return total
+
+
+def _nested(message: bytes, wanted: int) -> Iterator[bytes]:
+    return (
+        value for number, value in _protobuf_fields(message) if number == wanted and isinstance(value, bytes)
+    )
+
+
+def _number(message: bytes, wanted: int) -> int:
+    return sum(
+        value for number, value in _protobuf_fields(message) if number == wanted and isinstance(value, int)
+    )
+
+
+def _protobuf_fields(message: bytes) -> Iterator[tuple[int, int | bytes]]:
+    stream = io.BytesIO(message)
+
+    def varint() -> int:
+        value = shift = 0
+        while (byte := (stream.read(1) or b"\0")[0]) & 0x80:
+            value, shift = value | (byte & 0x7F) << shift, shift + 7
+        return value | byte << shift
+
+    while key := varint():
+        number, wire_type = divmod(key, 8)
+        yield number, stream.read(_FIXED_WIDTHS.get(wire_type) or varint()) if wire_type else varint()
 
 
 @contextmanager

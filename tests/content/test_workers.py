@@ -16,7 +16,7 @@ import pytest
 from catalog_gui.cli.output import follow
 from catalog_gui.content import jobs
 from catalog_gui.content.jobs import WORKERS
-from catalog_gui.content.preview.pager import Pager
+from catalog_gui.content.pager import Pager
 from catalog_gui.model.progress import Progress
 from catalog_gui.sources.local import LocalSource
 from catalog_gui.workspace import rows

@@ -16,6 +16,10 @@ BATCH_BYTES = 16_000_000
 CHANGED = "its columns have changed since it was scanned; scan again"
 
 
+def rows_in_a_batch(row_bytes: int) -> int:
+    return min(max(BATCH_BYTES // max(row_bytes, 1), 1), BATCH_ROWS)
+
+
 def plain_batch(batch: pa.RecordBatch, fields: tuple[Field, ...]) -> pa.RecordBatch:
     if batch.schema.names != [field.physical_name for field in fields]:
         raise Unreadable(CHANGED)

@@ -4,7 +4,6 @@ import io
 import json
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
-from itertools import islice
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, cast
 
 import fastavro
@@ -21,6 +20,7 @@ from catalog_gui.formats.arrow.rows import (
 from catalog_gui.formats.avro.container import read_header
 from catalog_gui.formats.avro.schema import FIELD_ID, LOGICAL_TYPE, avro_fields
 from catalog_gui.formats.faults import is_a_slip
+from catalog_gui.formats.limits import BATCH_CELLS
 from catalog_gui.formats.origin import ALONE, Origin
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import Table
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 _DIGITS_IN_128_BITS, _DIGITS_IN_256_BITS = 38, 76
 _FIRST_BATCH_ROWS = 256
+_STORED_BYTES_IN_A_BATCH = BATCH_BYTES // 8  # A number takes one byte there, and many as an object.
 _UNITS = {"millis": "ms", "micros": "us", "nanos": "ns"}
 _PLAIN_TYPES = {
     "null": pa.null(),
@@ -72,18 +73,31 @@ def stored_batches(file: BinaryIO) -> Iterator[pa.RecordBatch]:
         file.seek(header.size)
         head = _clean_header(_for_decoding(schema), header.metadata.get(b"avro.codec", b"null"), header.sync)
         stream = io.BufferedReader(_Joined(head, file))
-        values = fastavro.reader(stream, handle_unicode_errors="backslashreplace")
-        count = _FIRST_BATCH_ROWS
-        while chunk := list(islice(values, count)):
+        for chunk in _chunks(stream, len(columns)):
             records = [v if is_record or list(columns) != ["value"] else {"value": v} for v in chunk]
             arrays = [_array(records, name, column) for name, column in columns.items()]
-            batch = pa.RecordBatch.from_arrays(arrays, schema=arrow_schema)
-            yield batch
-            count = min(max(BATCH_BYTES * len(batch) // max(batch.nbytes, 1), 1), BATCH_ROWS)
+            yield pa.RecordBatch.from_arrays(arrays, schema=arrow_schema)
     except Exception as error:  # Each codec, and each kind of value, fails in a way of its own.
         if isinstance(error, Unreadable) or (isinstance(error, OSError) and error.errno) or is_a_slip(error):
             raise
         raise Unreadable("its Avro rows are damaged, or in an unknown codec") from error
+
+
+def _chunks(stream: BinaryIO, width: int) -> Iterator[list[object]]:
+    """Measured by their bytes in the unpacked blocks, so long records make shorter batches."""
+    chunk: list[object] = []
+    most_rows = max(1, min(BATCH_ROWS, BATCH_CELLS // max(width, 1)))
+    rows, size = min(_FIRST_BATCH_ROWS, most_rows), 0
+    for block in fastavro.block_reader(stream, handle_unicode_errors="backslashreplace"):
+        position = block.bytes_.tell  # type: ignore[attr-defined]
+        for value in block:
+            chunk.append(value)
+            if len(chunk) >= rows or size + position() >= _STORED_BYTES_IN_A_BATCH:
+                yield chunk
+                chunk, rows, size = [], most_rows, -position()
+        size += position()
+    if chunk:
+        yield chunk
 
 
 def _array(records: Sequence[object], name: str, column: _Conversion) -> pa.Array:
@@ -183,10 +197,13 @@ class _Joined(io.RawIOBase):
 
     def __init__(self, head: bytes, file: BinaryIO) -> None:
         self._head = io.BytesIO(head)
-        self._file = file
+        self._file, self._start = file, file.tell()
 
     def readable(self) -> bool:
         return True
+
+    def tell(self) -> int:
+        return self._head.tell() + self._file.tell() - self._start
 
     def readinto(self, buffer: "WriteableBuffer") -> int:
         view = memoryview(buffer)

@@ -2,17 +2,18 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import BinaryIO
 
 import pyarrow as pa
 from pyarrow.parquet import ParquetReader
 
-from catalog_gui.formats.arrow.rows import BATCH_BYTES, BATCH_ROWS, plain_batch
+from catalog_gui.formats.arrow.rows import BATCH_BYTES, plain_batch
 from catalog_gui.formats.known import PARQUET
-from catalog_gui.formats.limits import MAX_DEPTH, MAX_VALUE_BYTES, MB, past_limit, too_deep, value_too_large
+from catalog_gui.formats.limits import MAX_DEPTH, MB, past_limit, too_deep
 from catalog_gui.formats.origin import ALONE, Origin
+from catalog_gui.formats.parquet.batches import bounded_batches
 from catalog_gui.formats.parquet.schema import parquet_schema
 from catalog_gui.formats.parquet.short_footer import TRAILER, without_row_group
 from catalog_gui.model.errors import Unreadable
@@ -65,35 +66,32 @@ def parquet_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> Iterat
 def stored_batches(file: BinaryIO, columns: tuple[str, ...] = ()) -> Iterator[pa.RecordBatch]:
     """The rows under the file's own names and types: every column, or those at or below some dotted paths."""
     footer = _footer_reader(_tail(file)).metadata
-    reader = ParquetReader()
-    try:
+
+    def open_reader(as_dictionaries: Sequence[int]) -> ParquetReader:
+        reader = ParquetReader()
         reader.open(
             file,
             metadata=footer,
+            read_dictionary=as_dictionaries,
             # Page by page: otherwise the first row waits for its whole row group.
             pre_buffer=False,
             schema_depth_limit=_MAX_LEVELS,
             buffer_size=min(max(BATCH_BYTES // max(footer.num_columns, 1), 4096), 1 << 20),
             coerce_int96_timestamp_unit="us",  # Nanoseconds end in 2262.
         )
+        return reader
+
+    try:
+        reader = open_reader(())
         above = tuple(f"{column}." for column in columns) or ""
         leaves = [n for n, path in enumerate(reader.column_paths) if f"{'.'.join(path)}.".startswith(above)]
         for index in range(footer.num_row_groups):
-            group = footer.row_group(index)
-            if group.num_rows:
-                # Not the sum over `group.column`, which aborts the process on some damaged footers.
-                rows = _rows_in_a_batch(group.total_byte_size // group.num_rows)
-                yield from reader.iter_batches(rows, [index], leaves if columns else None, use_threads=False)
+            if footer.row_group(index).num_rows:
+                yield from bounded_batches(open_reader, reader, index, leaves)
     except _DAMAGE as error:
         if isinstance(error, OSError) and error.errno:  # The disk's fault; Arrow's own have no number.
             raise
         raise Unreadable("its Parquet rows are damaged, encrypted or in an unknown encoding") from error
-
-
-def _rows_in_a_batch(row_size: int) -> int:
-    if row_size > MAX_VALUE_BYTES:
-        raise value_too_large()
-    return min(max(BATCH_BYTES // max(row_size, 1), 1), BATCH_ROWS)
 
 
 def _footer_reader(tail: bytes) -> ParquetReader:

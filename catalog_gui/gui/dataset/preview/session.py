@@ -17,7 +17,7 @@ from catalog_gui.model.progress import Progress
 from catalog_gui.model.wording import counted
 
 if TYPE_CHECKING:
-    from catalog_gui.content.preview.pager import Loaded, Pager
+    from catalog_gui.content.pager import Loaded, Pager
     from catalog_gui.content.request import RowRequest
 
 # Below both, a sort or a filter covers all rows without being asked to.
@@ -86,7 +86,7 @@ class PreviewSession(QObject):
 
     def _load(self, pages: int, *, anew: bool = False) -> None:
         def read() -> "Generator[Progress, None, Loaded]":
-            from catalog_gui.content.preview.pager import Pager
+            from catalog_gui.content.pager import Pager
 
             if self._pager is None:
                 get_ready()
