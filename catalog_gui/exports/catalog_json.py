@@ -21,7 +21,14 @@ def catalog_json(catalog: Catalog, datasets: list[dict[str, object]] | None = No
     return {
         "datasets": datasets or [dataset_json(catalog, dataset) for dataset in catalog.datasets],
         "unassigned": [
-            {"path": file.path, "kind": file.kind.value, "reason": file.reason} for file in catalog.unassigned
+            {
+                "path": file.path,
+                "kind": file.kind.value,
+                "reason": file.reason,
+                "description": file.description,
+                "owner": file.owner,
+            }
+            for file in catalog.unassigned
         ],
         "findings": [_finding_json(finding) for finding in catalog.findings],
         "questions": [question_json(question) for question in catalog.questions],

@@ -52,7 +52,7 @@ def render(request: Request) -> Rendering:
         size=sum(sizes.values()),
         field_count=sum(len(dataset.fields) for dataset in catalog.datasets),
         finding_count=len(catalog.findings) + sum(len(dataset.findings) for dataset in catalog.datasets),
-        others=unread,
+        others=sorted(unread, key=lambda file: (not file.description, not file.owner, file.kind)),
         documents=documents,
         others_shown=_OTHER_FILES_SHOWN,
         style=Markup(style),

@@ -345,21 +345,6 @@ class DatasetRecord(Record, kw_only=True):
     properties: _Pairs = ()
 
 
-class FormerDatasetRecord(Record, kw_only=True):
-    id: str
-    key: str
-    name: str
-    sheet: str | None = None
-    files: tuple[EntryRecord, ...] = ()
-    merged_into: str | None = None
-    since: str = ""
-
-
-class EarlierKeyRecord(Record):
-    key: str
-    id: str
-
-
 class PlaceRecord(Record):
     root: str
     base: str

@@ -54,8 +54,9 @@ def export_catalog(
 
 
 def _for_others(findings: Sequence[Finding]) -> tuple[Finding, ...]:
-    """Orphaned notes tell of what the catalog no longer holds, perhaps on purpose."""
-    return tuple(finding for finding in findings if finding.kind is not FindingKind.ORPHANED_NOTES)
+    """Orphaned notes tell of what the catalog no longer holds, perhaps on purpose. So do disputed ones."""
+    private = (FindingKind.ORPHANED_NOTES, FindingKind.CONFLICTING_NOTES)
+    return tuple(finding for finding in findings if finding.kind not in private)
 
 
 def _cut_down(catalog: Catalog, selection: Sequence[Dataset]) -> Catalog:

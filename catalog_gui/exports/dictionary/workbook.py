@@ -78,7 +78,14 @@ _FINDING_COLUMNS = (
     Heading("Files", 11, "count"),
     Heading("First file", 70, "muted"),
 )
-_OTHER_FILE_COLUMNS = (Heading("File", 70), Heading("Kind", 14), Heading("Reason", 80, "prose"))
+_OTHER_FILE_COLUMNS = (
+    Heading("File", 70),
+    Heading("Kind", 14),
+    Heading("Reason", 60, "prose"),
+    Heading("Description", 50, "prose"),
+    Heading("Owner", 20),
+)
+_PIECES_OF_AN_EDIT = 16
 _HOW_TO_EDIT = (
     "Write descriptions, owners and tags in the yellow cells of Datasets and Fields. Commas separate tags.",
     "Sort, filter, and add or move columns as you like. Keep the headers and the dataset and field names.",
@@ -109,6 +116,7 @@ class _Tables:
         self._baseline = SheetTable(
             book, layout.BASELINE_SHEET, [Heading(name, 20) for name in layout.BASELINE_HEADERS]
         )
+        self._edits = SheetTable(book, layout.EDITS_SHEET, [Heading("Edit", 20)] * _PIECES_OF_AN_EDIT)
 
     def add(self, dataset: Dataset) -> None:
         label = self._labels.take(layout.label_of(dataset.name))
@@ -142,14 +150,23 @@ class _Tables:
             self._add_finding(None, finding)
         unread, documents = files_without_dataset(self._catalog)
         for file in unread:
-            self._others.add(file.path, file.kind.value, file.reason)
+            self._others.add(file.path, file.kind.value, file.reason, file.description, file.owner)
         for reason, count in documents:
             self._others.add(counted(count, "file"), "not data", reason)
-        for table in (self._datasets, self._fields, self._findings, self._others, self._baseline):
+        for pieces in layout.edit_rows(self._catalog):
+            self._edits.add(*pieces)
+        for table in (
+            self._datasets,
+            self._fields,
+            self._findings,
+            self._others,
+            self._baseline,
+            self._edits,
+        ):
             table.finish()
         for sheet in self._datasets.sheets:  # On paper, as far as the size.
             sheet.print_area(0, 0, min(self._datasets.row_count, ROWS_IN_A_SHEET - 1), 10)
-        for sheet in self._baseline.sheets:
+        for sheet in (*self._baseline.sheets, *self._edits.sheets):
             sheet.very_hidden()
 
     def contents(self) -> list[tuple[SheetTable, str]]:

@@ -15,6 +15,7 @@ from catalog_gui.gui import theme
 from catalog_gui.gui.actions import catalog as file_commands
 from catalog_gui.gui.actions.dataset_menu import fill_dataset_menu
 from catalog_gui.gui.actions.export import fill_export_menu
+from catalog_gui.gui.actions.merging import choose_catalog_to_merge
 from catalog_gui.gui.actions.notes import set_on_datasets
 from catalog_gui.gui.dataset.page import TABS
 from catalog_gui.gui.phrases import STRATEGIES, root_text
@@ -99,6 +100,7 @@ class Menus:
         add("Try the sample &lake", partial(file_commands.open_sample, document), always=True)
         menu.addSeparator()
         add("Save catalog &as…", partial(file_commands.save_as, document, window), "Ctrl+Shift+S")
+        add("&Merge a catalog…", partial(choose_catalog_to_merge, document, window))
         add("&Point at a moved folder…", partial(file_commands.move_root, document, window))
         menu.addMenu(self._export)
         menu.addSeparator()

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from catalog_gui.gui.actions import corrections
+from catalog_gui.gui.dialogs.note_conflicts import NoteConflictsDialog
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.phrases import shortened
 from catalog_gui.gui.widgets.parts import (
@@ -136,6 +137,8 @@ class FindingList(QWidget):
         document = self._document
         if dataset and finding.related:
             yield button("Merge them", partial(self._merge, dataset.key, finding), kind="link")
+        if finding.kind is FindingKind.CONFLICTING_NOTES:
+            yield button("Choose…", lambda: NoteConflictsDialog(document, self.window()).open(), kind="link")
         if finding.kind in _TABS:
             title, view = _TABS[finding.kind]
             yield button(title, partial(self.view_wanted.emit, dataset, finding, view), kind="link")
