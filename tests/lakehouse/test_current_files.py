@@ -186,10 +186,10 @@ def test_under_an_unusable_log_nothing_gives_or_loads_rows(run, scan, lake, delt
         status, _, errors = run(*command)
         assert (status, f"{commit.name} is damaged" in errors) == (1, True)
     for target in ("duckdb", "hive", "datapackage"):
-        assert "no telling which files" in run("export", catalog, tmp_path / "out", "--format", target)[2]
+        assert "no telling which rows" in run("export", catalog, tmp_path / "out", "--format", target)[2]
     found = finish(Workspace.open(str(lake)).scan())
     for tool in ("pandas", "duckdb", "spark"):
-        with pytest.raises(UserError, match="no telling which files"):
+        with pytest.raises(UserError, match="no telling which rows"):
             loading_code(found, found.datasets[0], tool)
 
 

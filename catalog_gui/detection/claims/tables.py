@@ -118,7 +118,7 @@ def _speaks_for(log: TableLog, reading: Reading) -> bool:
 
 
 def _withheld(reading: Reading, log: TableLog) -> Reading:
-    why = f"there is no telling which files of the {_title(log)} are current, as {log.problem}"
+    why = f"there is no telling which rows of the {_title(log)} are current, as {log.problem}"
     tables = (replace(table, row_count=None, row_estimate=None, withheld=why) for table in reading.tables)
     return replace(reading, tables=tuple(tables))
 
