@@ -56,6 +56,9 @@ def _proposals(catalog: Catalog, dataset: Dataset) -> list[dict[str, object]]:
             "hash": "",
             "platformSchema": {"com.linkedin.schema.OtherSchema": {"rawSchema": ""}},
             "fields": list(_fields(dataset.fields, "", dataset.partition_keys)),
+            **filled(
+                primaryKeys=[_RESERVED_IN_FIELD_PATHS.sub(_escape, key) for key in dataset.declared_key]
+            ),
         },
         browsePathsV2={"path": [{"id": folder} for folder in folders]},
         status={"removed": False},

@@ -77,6 +77,8 @@ def _server(catalog: Catalog, dataset: Dataset, name: str) -> dict[str, object]:
 def _schema_object(catalog: Catalog, dataset: Dataset, name: str) -> dict[str, object]:
     keys = dataset.partition_keys
     properties = {field.name: _property(field) for field in dataset.fields}
+    for position, key in enumerate(dataset.declared_key, 1):
+        properties.get(key, {}).update(primaryKey=True, primaryKeyPosition=position)
     for position, key in enumerate(keys, 1):
         column = properties.setdefault(key, {"name": key, "logicalType": "string", "physicalType": "path"})
         column.update(partitioned=True, partitionKeyPosition=position)

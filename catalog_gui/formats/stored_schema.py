@@ -1,6 +1,7 @@
 """What the formats that store their own schema have in common."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -30,6 +31,11 @@ def shared_schema(fields: tuple[Field, ...], has_names: bool = True) -> Schema:
         raise Unreadable("it has no columns")
     check_columns(len(fields))
     return Schema(fields, has_names)
+
+
+def properties_of(values: Mapping[str, object]) -> tuple[tuple[str, str], ...]:
+    """Those that say something, as a field holds them."""
+    return tuple((key, json.dumps(value, ensure_ascii=False)) for key, value in values.items() if value)
 
 
 def described_by(fields: tuple[Field, ...], others: tuple[Field, ...]) -> tuple[Field, ...]:

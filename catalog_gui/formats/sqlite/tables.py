@@ -17,7 +17,7 @@ from catalog_gui.formats.limits import MB
 from catalog_gui.formats.origin import ALONE, Origin
 from catalog_gui.formats.sqlite.bookkeeping import data_tables
 from catalog_gui.formats.sqlite.database import AllowanceSpent, StreamFile, opened, quoted
-from catalog_gui.formats.stored_schema import named, shared_schema
+from catalog_gui.formats.stored_schema import named, properties_of, shared_schema
 from catalog_gui.model.files import ForeignKey, Table
 from catalog_gui.model.schema import Field, FieldType
 
@@ -143,14 +143,16 @@ def _table(database: apsw.Connection, name: str, all_names: list[str]) -> Table:
         for place, column in enumerate(columns)
     )
     shown = {field.physical_name: field.name for field in fields}
+    primary_key = tuple(shown[column] for column in key)
+    foreign_keys = tuple(_foreign_keys(database, name, shown, all_names))
     return Table(
         SQLITE.name,
-        shared_schema(fields),
+        shared_schema(tuple(_with_keys(field, primary_key, foreign_keys) for field in fields)),
         len(sample) if is_whole else None,
         sheet=name,
         sampled=not is_whole,
-        primary_key=tuple(shown[column] for column in key),
-        foreign_keys=tuple(_foreign_keys(database, name, shown, all_names)),
+        primary_key=primary_key,
+        foreign_keys=foreign_keys,
     )
 
 
@@ -178,6 +180,17 @@ def _field(column: tuple[Any, ...], values: list[Any], key_columns: int) -> Fiel
         scale=scale if is_decimal else None,
         default=literal and (literal[0] if literal[1] is None else json.dumps(literal[1].replace("''", "'"))),
     )
+
+
+def _with_keys(field: Field, primary_key: tuple[str, ...], foreign_keys: tuple[ForeignKey, ...]) -> Field:
+    """As properties, the keys show in the window and in every export that describes fields."""
+    targets = [
+        f"{key.table}.{key.table_fields[key.fields.index(field.name)]}"
+        for key in foreign_keys
+        if field.name in key.fields
+    ]
+    stated = {"primary_key": field.name in primary_key, "references": ", ".join(targets)}
+    return replace(field, properties=properties_of(stated))
 
 
 def _fit_digits(values: list[Any], digits: int, scale: int) -> bool:

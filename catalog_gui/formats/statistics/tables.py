@@ -1,6 +1,5 @@
 """A statistics file's fields. Values stay the codes that they are, and their labels describe the field."""
 
-import json
 import re
 from contextlib import suppress
 from functools import partial
@@ -17,7 +16,7 @@ from catalog_gui.formats.statistics.library import (
     WrongEncoding,
     redecoded,
 )
-from catalog_gui.formats.stored_schema import named, shared_schema
+from catalog_gui.formats.stored_schema import named, properties_of, shared_schema
 from catalog_gui.formats.text.encoding import Encoding, guessed_encoding
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import Table
@@ -111,8 +110,13 @@ def _catalog_labels(origin: Origin) -> dict[str, dict[Any, str]]:
     for name in (".sas7bcat", "formats.sas7bcat"):
         with origin.companion(name) as file, suppress(Unreadable):  # Labels are not worth a refusal.
             if file:
-                return StatisticsFile(file, SAS).value_labels()
+                labels = StatisticsFile(file, SAS).value_labels()
+                return {_without_width(display): each for display, each in labels.items()}
     return {}
+
+
+def _without_width(display: str) -> str:
+    return display.rstrip("0123456789.")
 
 
 def _field(
@@ -130,9 +134,7 @@ def _field(
     own_labels = metadata.variable_value_labels.get(name, {})
     labels = {
         code_text(code, encoding): redecoded(label, encoding) for code, label in own_labels.items()
-    } or {
-        code_text(code, None): label for code, label in catalog.get(display.rstrip("0123456789."), {}).items()
-    }
+    } or {code_text(code, None): label for code, label in catalog.get(_without_width(display), {}).items()}
     missing = [
         " to ".join(dict.fromkeys(code_text(each[end], encoding) for end in ("lo", "hi")))
         for each in metadata.missing_ranges.get(name, ())
@@ -146,9 +148,7 @@ def _field(
         field_type,
         stored,
         description=description or None,
-        properties=tuple(
-            (key, json.dumps(value, ensure_ascii=False)) for key, value in properties.items() if value
-        ),
+        properties=properties_of(properties),
     )
 
 

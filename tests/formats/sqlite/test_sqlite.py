@@ -1,3 +1,4 @@
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -51,6 +52,23 @@ def test_declarations_become_the_fields_and_the_foreign_keys(lake):
         '"O\'Neil"',
     )
     assert lines.foreign_keys == (ForeignKey(("buyer",), "customers", ("id",)),)
+    assert [dict(field.properties) for field in lines.schema.fields[1:]] == [
+        {"primary_key": "true"},
+        {"references": '"customers.id"'},
+        {},
+    ]
+
+
+def test_exports_that_know_keys_get_the_declared_one(run, lake, tmp_path):
+    database(lake / "shop.db", "CREATE TABLE t (n, day, x, PRIMARY KEY (day, n))")
+
+    for name in ("odcs.json", "datahub.json"):
+        assert run("export", lake, tmp_path / f"out.{name}")[0] == 0
+
+    (table,) = json.loads((tmp_path / "out.odcs.json").read_bytes())["schema"]
+    assert [each.get("primaryKeyPosition") for each in table["properties"]] == [2, 1, None]
+    aspects = [each["aspect"]["json"] for each in json.loads((tmp_path / "out.datahub.json").read_bytes())]
+    assert [each["primaryKeys"] for each in aspects if "fields" in each] == [["day", "n"]]
 
 
 def test_the_same_table_of_daily_databases_is_one_dataset_with_no_key(scan, lake):
