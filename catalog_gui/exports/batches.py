@@ -11,6 +11,7 @@ from catalog_gui.detection.schemas.compare import align
 from catalog_gui.exports.request import Inexpressible
 from catalog_gui.formats.values import spellings
 from catalog_gui.formats.values.conventions import Series
+from catalog_gui.formats.values.nested import FOLDED_KEY, NAME_KEY
 from catalog_gui.formats.values.spellings import Spelling, spelling_of
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.dialect import DelimitedDialect, Dialect, JsonDialect, SheetDialect
@@ -102,6 +103,12 @@ def batches_of(dataset: Dataset) -> list[Batch]:
     tables = [(member, table) for member, table in tables if table.row_count != 0] or tables[:1]
     if not tables:
         raise Inexpressible("all its files are empty")
+    if any(
+        field.physical_name in (FOLDED_KEY, NAME_KEY) for _, table in tables for field in table.schema.fields
+    ):
+        raise Inexpressible(
+            "some of its keys are data, which other tools would take for the names of columns"
+        )
     plain = _plain_dialects({table.dialect for _, table in tables})
     as_written = _fields_kept_as_written(dataset, {(table.schema, table.dialect) for _, table in tables})
     batches: dict[tuple[Schema, Dialect | None, str | None], Batch] = {}

@@ -3,8 +3,11 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from decimal import Decimal
+from functools import reduce
 from itertools import chain, islice, repeat
 from math import isnan
+from operator import getitem
 from types import NoneType
 from typing import BinaryIO
 
@@ -13,16 +16,18 @@ import pyarrow
 from catalog_gui.formats import limits
 from catalog_gui.formats.column_names import field_names
 from catalog_gui.formats.json import layouts as json_layouts
-from catalog_gui.formats.json.parsing import JsonStream, documents_of, steps_of
+from catalog_gui.formats.json.parsing import DAMAGED_KEY, Damaged, JsonStream, documents_of, steps_of
 from catalog_gui.formats.json.tables import matches_of
 from catalog_gui.formats.text.encoding import text_chunks
-from catalog_gui.formats.values.nested import ATTRIBUTE_MARK, Json, Record, key_of
+from catalog_gui.formats.treatment import in_column, report_misplaced
+from catalog_gui.formats.values.keys import personal_keys
+from catalog_gui.formats.values.nested import FOLDED_KEY, Json, Record, folded, key_of, name_of
 from catalog_gui.formats.values.to_arrow import convert, null_words_of
 from catalog_gui.model.dialect import JsonDialect, XmlDialect
 from catalog_gui.model.files import Table
 from catalog_gui.model.schema import FieldType
 
-_dump = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 _STORED_AS: dict[FieldType, tuple[set[type], pyarrow.DataType]] = {
     FieldType.BOOLEAN: ({bool, NoneType}, pyarrow.bool_()),
     FieldType.INTEGER: ({int, NoneType}, pyarrow.int64()),
@@ -50,7 +55,9 @@ def record_rows(
     fields = table.schema.fields
     keys = list(map(key_of, fields))
     if isinstance(dialect, XmlDialect):
-        records = _xml_records(iter(meter), dialect)
+        from catalog_gui.formats.xml.parsing import records_at
+
+        records = records_at(dialect.record_path, meter, anywhere=dialect.anywhere)
     elif dialect.positional:
         keys = [field.name for field in fields]
         records = _positional_records(
@@ -58,20 +65,34 @@ def record_rows(
         )
     else:
         records = json_layouts.as_records(_json_items(iter(meter), table, dialect), dialect.layout)
-    column_of = _xml_column if isinstance(dialect, XmlDialect) else _json_column
+    xml = isinstance(dialect, XmlDialect)
     null_words = null_words_of(table, dialect.null_words if isinstance(dialect, XmlDialect) else ())
     for part in _parts(records, meter, len(fields)):
-        known = set(keys)
-        extra = [key for key in dict.fromkeys(chain.from_iterable(part)) if key not in known]
+        for place, record in enumerate(part):
+            if isinstance(record, Damaged):
+                report_misplaced(place, None)
+        part, extra = _with_unseen_keys(part, keys)
         limits.check_columns(len(keys) + len(extra))
-        types = [field.type for field in fields] + [FieldType.NULL] * len(extra)
-        spellings = chain(dialect.spellings, [""] * len(types))
-        added = [
-            _whole(key.removeprefix(ATTRIBUTE_MARK) if column_of is _xml_column else key) for key in extra
-        ]
-        values = ([record.get(key) for record in part] for key in keys + extra)
-        columns = list(map(column_of, values, types, spellings, repeat(null_words)))
-        yield pyarrow.RecordBatch.from_arrays(columns, field_names([field.name for field in fields] + added))
+        names = field_names([*(field.name for field in fields), *(name_of(key, xml) for key in extra)])
+        types = chain((field.type for field in fields), repeat(FieldType.NULL))
+        spellings = chain(dialect.spellings, repeat(""))
+        columns = []
+        for key, name, type, spelling in zip(keys + extra, names, types, spellings, strict=False):
+            values = [record.get(key) for record in part]
+            with in_column(name):
+                columns.append((_xml_column if xml else _json_column)(values, type, spelling, null_words))
+        yield pyarrow.RecordBatch.from_arrays(columns, names)
+
+
+def _with_unseen_keys(part: list[Record], keys: list[str]) -> tuple[list[Record], list[str]]:
+    """Keys that the schema lacks make further columns, unless they are data."""
+    known = set(keys)
+    unseen = [key for key in dict.fromkeys(chain.from_iterable(part)) if key not in known]
+    strays = set(unseen) - {DAMAGED_KEY} if FOLDED_KEY in known else personal_keys(tuple(unseen))
+    if not strays:
+        return part, unseen
+    extra = [key for key in (*unseen, FOLDED_KEY) if key not in strays and key not in known]
+    return [folded(record, strays) for record in part], extra
 
 
 def _parts(records: Iterator[Record], meter: _Meter, width: int) -> Iterator[list[Record]]:
@@ -88,15 +109,21 @@ def _parts(records: Iterator[Record], meter: _Meter, width: int) -> Iterator[lis
 
 
 def _json_items(chunks: Iterator[str], table: Table, dialect: JsonDialect) -> Iterator[Json]:
+    if dialect.layout in json_layouts.KEYED_LAYOUTS:
+        route = steps_of(dialect.records or "") or ()
+        members = (
+            JsonStream(chunks).items(route, keyed=True)
+            if table.sampled
+            else reduce(getitem, route, _documents(chunks)[0]).items()
+        )
+        label = table.schema.fields[0].physical_name if dialect.layout == "index" else None
+        yield from json_layouts.keyed_records(members, label)
+        return
     steps = () if dialect.layout == "array" else steps_of(dialect.records) if dialect.records else None
     if table.sampled and steps is not None:
         yield from JsonStream(chunks).items(steps)
         return
-    documents = (
-        JsonStream(chunks).documents()
-        if table.sampled
-        else documents_of("".join(chunks).rstrip("\0\x1a"), cut=False)[0]
-    )
+    documents = JsonStream(chunks).documents() if table.sampled else _documents(chunks)
     for document in documents:
         if dialect.records:
             yield from matches_of(dialect.records, document)
@@ -106,23 +133,15 @@ def _json_items(chunks: Iterator[str], table: Table, dialect: JsonDialect) -> It
             yield from document if dialect.layout == "array" else [document]
 
 
+def _documents(chunks: Iterator[str]) -> list[Json]:
+    return documents_of("".join(chunks).rstrip("\0\x1a"), cut=False)[0]
+
+
 def _positional_records(rows: Iterator[Json], keys: list[str]) -> Iterator[Record]:
     for row in rows:
         cells = row if isinstance(row, list) else [row]
         names = keys if len(cells) <= len(keys) else field_names(keys + [""] * (len(cells) - len(keys)))
         yield dict(zip(names, cells, strict=False))
-
-
-def _xml_records(chunks: Iterator[str], dialect: XmlDialect) -> Iterator[Record]:
-    from catalog_gui.formats.xml.parsing import FRAGMENTS, Parser, forget, local_name, record_of
-
-    *above, name = dialect.record_path
-    parser = Parser(("end",), ["{*}" + name], fragments=dialect.record_path[0] == FRAGMENTS)
-    for _, element in parser.events_of(chunks):
-        ancestors = [local_name(one) for one in element.iterancestors()]
-        if name not in ancestors if dialect.anywhere else ancestors[::-1] == above:
-            yield record_of(element)
-            forget(element)
 
 
 def _json_column(
@@ -150,6 +169,16 @@ def _xml_column(values: list[Json], wanted: FieldType, spelling: str, nulls: fro
     if wanted is FieldType.LIST:
         values = [value if type(value) is list or not value else [value] for value in values]
     return convert(_texts(values), wanted, spelling, nulls)
+
+
+def _dump(value: Json) -> str:
+    with suppress(TypeError):  # Somewhere in it is a number that only a Decimal holds.
+        return _encode(value)
+    if isinstance(value, Decimal):
+        return str(value)
+    if isinstance(value, list):
+        return f"[{','.join(map(_dump, value))}]"
+    return "{" + ",".join(f"{_encode(key)}:{_dump(item)}" for key, item in value.items()) + "}"
 
 
 def _texts(values: Sequence[Json]) -> pyarrow.Array:

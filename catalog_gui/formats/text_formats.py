@@ -61,7 +61,7 @@ def _tables_of(sample: Sample, suffix: str, stated: Classifier) -> tuple[Table, 
         opening = ""
     if opening.startswith(("{", "[")):
         try:
-            return (read_json(sample, stated, lines=suffix in JSON_LINES_SUFFIXES),)
+            return read_json(sample, stated, lines=suffix in JSON_LINES_SUFFIXES)
         except Unreadable as error:
             if suffix in JSON.suffixes or _SURELY_JSON(opening) or not _may_be_other_text(error):
                 raise
@@ -102,7 +102,7 @@ def _read_markup(sample: Sample, opening: str, suffix: str, stated: Classifier) 
         if not (suffix.startswith("xls") or suffix in CSV.suffixes or stated.format == EXCEL.name):
             raise not_data("a web page")
         return read_markup(sample, "html", stated)
-    return (read_xml(sample, stated),)
+    return read_xml(sample, stated)
 
 
 def text_rows(file: BinaryIO, table: Table) -> Iterator["pyarrow.RecordBatch"] | None:

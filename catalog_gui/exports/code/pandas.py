@@ -9,6 +9,7 @@ from catalog_gui.exports.globs import exact_glob
 from catalog_gui.exports.locations import address, exact_names, scheme
 from catalog_gui.exports.partition_columns import PartitionColumn, partition_columns
 from catalog_gui.exports.request import Inexpressible
+from catalog_gui.formats.json.layouts import KEYED_LAYOUTS
 from catalog_gui.formats.json.parsing import steps_of
 from catalog_gui.formats.known import DELTA, FORMATS
 from catalog_gui.formats.text.encoding import ASCII
@@ -121,7 +122,7 @@ def _sheet(batch: Batch, dialect: SheetDialect, names: list[str]) -> list[str]:
 def _json(batch: Batch, dialect: JsonDialect, names: list[str]) -> list[str]:
     text = f"source.read().decode({code_of('utf-8-sig' if batch.encoding == 'utf-8' else batch.encoding)})"
     steps = steps_of(dialect.records) if dialect.records else ()
-    if steps is None or dialect.layout in ("index", "columns"):
+    if steps is None or dialect.layout in (*KEYED_LAYOUTS, "columns"):
         raise Inexpressible("its JSON is no plain list of records")
     text += ", parse_float=Decimal" * any(column.stored.type is FieldType.DECIMAL for column in batch.columns)
     if dialect.layout == "lines":
@@ -138,6 +139,8 @@ def _json(batch: Batch, dialect: JsonDialect, names: list[str]) -> list[str]:
             f"part.columns = {code_of(names, INDENT)}",
         ]
     keys = [column.stored.physical_name for column in batch.columns]
+    if keys == ["value"]:  # What a scan calls the items of a list that holds no objects.
+        lines.append('records = [one if isinstance(one, dict) else {"value": one} for one in records]')
     frame = call("pd.DataFrame", "records", indent=INDENT, columns=keys, dtype="object")
     return [*lines, f"part = {frame}", *_renaming(batch, names)]
 

@@ -1,93 +1,108 @@
 """Where a JSON document keeps its records."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from catalog_gui.formats.column_names import field_names
-from catalog_gui.formats.csv.is_table import STORAGE_URL
-from catalog_gui.formats.errors import housekeeping, manifest, not_data
 from catalog_gui.formats.json.parsing import Steps
-from catalog_gui.formats.values.nested import REGISTER_KEYS, Json, Record
-from catalog_gui.model.errors import Unreadable
+from catalog_gui.formats.values.keys import (
+    Objects,
+    are_a_map,
+    name_one_kind_of_thing,
+    name_records,
+    personal_keys,
+)
+from catalog_gui.formats.values.nested import Json, Record
 
-WHOLE_DOCUMENT_LAYOUTS = ("object", "columns", "index", "lists", "split")
+WHOLE_DOCUMENT_LAYOUTS = ("object", "columns", "lists", "split")
+KEYED_LAYOUTS = ("index", "numbered")  # An object whose keys are data, or only count its records.
+LABEL = "index"  # The column for such keys.
+
 _WRAPPER_KEYS = frozenset(
     {"data", "records", "results", "result", "rows", "items", "value", "values", "entries", "hits", "docs"}
     | {"documents", "objects", "elements", "content", "list", "payload", "response", "observations"}
     | {"features", "events"}
 )
+_PARTS_OF_RECORDS = frozenset({"items", "events", "content"})  # Wrappers, but an order has items too.
 _NAME_KEYS = ("columns", "fields", "header", "headers", "column_names", "cols")
-_LOCATION_KEYS = ("url", "uri", "path", "key", "file", "filename", "location")
-_DATA_FILE = re.compile(r"\S+\.(csv|tsv|jsonl?|parquet|orc|avro|xlsx|gz|bz2|zst|zip)").fullmatch
-_IDENTITY_KEY = re.compile(r"(?!request|trace|correlation)(.*[_ ]|.*[a-z](?=I))?(id|Id|ID|uuid)").fullmatch
+# What stands beside the records, and speaks of them or of the request.
+_ASIDE_KEYS = frozenset(
+    {
+        *_NAME_KEYS,
+        "meta",
+        "metadata",
+        "_meta",
+        "_metadata",
+        "message",
+        "_links",
+        "errors",
+        "warnings",
+        "schema",
+    }
+    | {"pagination", "paging", "info", "facets", "aggregations", "@context"}
+)
+_LINK_KEYS = frozenset({"rel", "href", "url"})
+_ENVELOPE_KEY = re.compile(
+    r"(?i).*(count|total|status|message|success|version|generat|export|updated|time|date|page|next|prev|limit"
+    r"|offset|source|descri|title|licen|comment|note|url|error|schema|copyright|author|format|kind|type).*|ok"
+).fullmatch
+_IDENTITY_KEY = re.compile(
+    r"(?!request|trace|correlation|export|batch)((.*[_ ]|.*[a-z](?=I))?(id|Id|ID|uuid)"
+    r"|(?i:(order|invoice|ticket|case|claim|receipt)[_ ]?(no|nr|number)))"
+).fullmatch
 _WRAPPER_DEPTH = 6
-_MANY = 10
+_PROBED = 10  # So many items of a list show what it holds.
+_SHORT_LIST = 10  # A record's phone numbers or addresses are fewer.
+_MOST_PARTS = 100  # And an order's lines.
+_FACTS_OF_A_RECORD = 3
+_ALIKE_OBJECTS = 5  # So many with the same keys are records, whatever they are called.
+_WRAPPER_WEIGHT = 4
 
 
-class Layout(NamedTuple):
+class JsonLayout(NamedTuple):
     name: str
+    content: Json  # The list of the records, or the object that they are made from.
     steps: Steps = ()
-    items: list[Json] | None = None  # Of the list of records, in layouts that have one.
     column_names: tuple[str, ...] = ()  # Where they stand beside records that are arrays.
+    sheet: str | None = None
+    has_tail: bool = False  # Its last items come from the end of a large file.
+
+    @property
+    def is_under_a_wrapper_key(self) -> bool:
+        return bool(self.steps) and str(self.steps[-1]).lower() in _WRAPPER_KEYS
 
 
-def refusal_of_document(document: Json) -> Unreadable | None:
-    """For documents that describe data or programs, though they may hold lists of objects."""
-    if not isinstance(document, dict):
-        return None
-    keys = document.keys()
-    if "cells" in keys and (
-        "nbformat" in keys or '"cell_type"' in repr(document["cells"])[:200].replace("'", '"')
-    ):
-        return housekeeping("a notebook")
-    if keys & {"fileLocations", "reportKeys", "dataFiles"} or any(
-        _lists_files(document.get(key)) for key in ("entries", "files", "resources")
-    ):
-        return manifest()
-    if (
-        keys & {"openapi", "swagger", "lockfileVersion", "AWSTemplateFormatVersion"}
-        or "json-schema.org" in str(document.get("$schema"))
-        or (document.get("type") in ("record", "struct") and "fields" in keys)
-        or {"Version", "Statement"} <= keys
-    ):
-        return not_data("a schema or a configuration file")
-    return None
+def size_of(holder: Json) -> int:
+    """Of a list or an object, before it was shortened."""
+    return getattr(holder, "total", None) or len(holder)
 
 
-def layout_of(document: Json, *, cut: bool) -> Layout | None:
-    """None when the document is cut before its records show."""
+def layouts_of(document: Json) -> list[JsonLayout]:
+    """One for each of its tables."""
     if isinstance(document, list):
         if len(document) == 2 and isinstance(document[0], dict) and _holds_records(document[1]):
-            return Layout("wrapped", (1,), document[1])  # A page's details, then its records.
-        return Layout("array", (), document)
-    if not cut and (name := _layout_without_list(document)):
-        return Layout(name)
-    lists = list(_lists(document, (), cut))
-    if not lists:
-        return None if cut else Layout("object")
-    steps, items, parent = max(lists, key=lambda found: _weight(*found[:2]))
-    if steps[-1] == "features" and (document.get("type") == "FeatureCollection" or _is_feature(items)):
-        return Layout("geojson", steps, items)
-    if not cut and _is_part_of_a_record(document, steps, items):
-        return Layout("object")
-    names = _column_names(parent, document) if items and isinstance(items[0], list) else ()
-    if names and steps == ("data",) and isinstance(document.get("columns"), list):
-        labels = document.get("index")
-        if (
-            not cut
-            and isinstance(labels, list)
-            and len(labels) == len(items)
-            and labels != list(range(len(items)))
-        ):
-            return Layout("split")
-        return Layout("split", steps, items, names)
-    return Layout("wrapped", steps, items, names)
-
-
-def may_be_preamble(layout: Layout) -> bool:
-    """Whether a list that ends before the file does may be only a code list, with the records after it."""
-    return layout.name == "wrapped" and str(layout.steps[-1]).lower() not in _WRAPPER_KEYS
+            return [JsonLayout("wrapped", document[1], (1,))]  # A page's details, then its records.
+        return [JsonLayout("array", document)]
+    if name := _layout_without_list(document):
+        return [JsonLayout(name, document)]
+    found = list(_tables_in(document, (), document))
+    if not found:
+        return [_list_of_values(document) or JsonLayout("object", document)]
+    main = max(found, key=_weight)
+    if main.steps[-1] == "features" and (document.get("type") == "FeatureCollection" or _is_feature(main)):
+        return [main._replace(name="geojson")]
+    if _is_one_record(document, main):
+        return [JsonLayout("object", document)]
+    if main.column_names and main.steps == ("data",) and isinstance(document.get("columns"), list):
+        return [_split_frame(document, main)]
+    tables = [one for one in found if one is main or (one.content and not _is_aside(one))]
+    # An empty list beside this one may be filled in the next file of the series, which must find its match.
+    has_company = not main.is_under_a_wrapper_key and any(
+        one is not main and not _is_aside(one) for one in found
+    )
+    return _named(tables) if len(tables) > 1 or has_company else tables
 
 
 def records_of_document(document: Json, layout: str) -> list[Record]:
@@ -96,24 +111,37 @@ def records_of_document(document: Json, layout: str) -> list[Record]:
     if layout == "lists":
         return [dict(zip(document, row, strict=False)) for row in zip(*document.values(), strict=False)]
     if layout == "split":
-        names = field_names(["index", *map(str, document["columns"])])
+        names = field_names([LABEL, *map(str, document["columns"])])
         cells = (row if isinstance(row, list) else [row] for row in document["data"])
         return [
             dict(zip(names, [label, *row], strict=False))
-            for label, row in zip(document["index"], cells, strict=True)
+            for label, row in zip(document["index"], cells, strict=False)
         ]
-    rows: dict[str, Record] = document
-    if layout == "columns":
-        rows = {}
-        for name, column in document.items():
-            for label, value in column.items():
-                rows.setdefault(label, {})[name] = value
-    if all(label == str(number) for number, label in enumerate(rows)):
-        return list(rows.values())
-    name = "index"
-    while any(name in row for row in rows.values()):
+    rows: dict[str, Record] = {}
+    for name, column in document.items():
+        for label, value in column.items():
+            rows.setdefault(label, {})[name] = value
+    return list(keyed_records(rows.items(), None if _only_count(rows) else label_for(rows)))
+
+
+def label_for(members: Record) -> str:
+    """A name for the column of keys that no record has."""
+    taken = {key for record in keyed_records(members.items(), None) for key in record}
+    name = LABEL
+    while name in taken:
         name = f"_{name}"
-    return [{name: label, **row} for label, row in rows.items()]
+    return name
+
+
+def keyed_records(members: Iterable[tuple[str, Json]], label: str | None) -> Iterator[Record]:
+    """A member is a record, a list of them, or a bare value."""
+    for key, member in members:
+        is_list = isinstance(member, list) and all(isinstance(item, dict) for item in member)
+        for record in member if is_list and member else [{} if is_list else member]:
+            fields = record if isinstance(record, dict) else {"value": record}
+            if label in fields:  # Beyond the sample.
+                fields = {f"{name}_2" if name == label else name: value for name, value in fields.items()}
+            yield {label: key, **fields} if label else fields
 
 
 def as_records(items: Iterable[Json], layout: str) -> Iterator[Record]:
@@ -136,53 +164,132 @@ def _flat_feature(feature: Record) -> Record:
     return record
 
 
-def _is_feature(items: list[Json]) -> bool:
-    return bool(items) and isinstance(items[0], dict) and items[0].get("type") == "Feature"
-
-
-def _lists_files(entries: Json) -> bool:
-    def is_file(entry: Json) -> bool:
-        places = [entry.get(key) for key in _LOCATION_KEYS] if isinstance(entry, dict) else [entry]
-        return any(isinstance(place, str) and (STORAGE_URL(place) or _DATA_FILE(place)) for place in places)
-
-    return isinstance(entries, list) and bool(entries) and all(map(is_file, entries[:-1] or entries))
+def _is_feature(layout: JsonLayout) -> bool:
+    return _holds_records(layout.content) and layout.content[0].get("type") == "Feature"
 
 
 def _holds_records(value: Json) -> bool:
-    return isinstance(value, list) and bool(value) and all(isinstance(item, dict) for item in value[:_MANY])
+    return isinstance(value, list) and bool(value) and all(isinstance(item, dict) for item in value[:_PROBED])
 
 
-def _lists(parent: Record, steps: Steps, cut: bool) -> Iterator[tuple[Steps, list[Json], Record]]:
-    """The lists that may hold the records. In a cut document, only the one that is still open can."""
-    members = list(parent.items())
-    for key, value in members[-1:] if cut else members:
-        if isinstance(value, dict) and len(steps) < _WRAPPER_DEPTH:
-            yield from _lists(value, (*steps, key), cut)
-        elif isinstance(value, list):
-            is_grid = all(isinstance(item, list) for item in value[:_MANY])  # An empty list is one, too.
-            if _holds_records(value) or (is_grid and key.lower() in _WRAPPER_KEYS):
-                yield (*steps, key), value, parent
+def _tables_in(parent: Record, steps: Steps, document: Record) -> Iterator[JsonLayout]:
+    """The steps to a table are stored, so they never pass a key that is data."""
+    personal = personal_keys(tuple(parent))
+    for key, value in parent.items():
+        if key in personal:
+            continue
+        is_wrapper = key.lower() in _WRAPPER_KEYS
+        if isinstance(value, list):
+            if _holds_records(value) or (not value and (is_wrapper or not steps)):
+                yield JsonLayout(
+                    "wrapped", value, (*steps, key), () if value else _column_names(parent, document)
+                )
+            elif value and all(isinstance(item, list) for item in value[:_PROBED]):
+                names = _column_names(parent, document)
+                if is_wrapper or (names and len(names) == len(value[0])):
+                    yield JsonLayout("wrapped", value, (*steps, key), names)
+        elif isinstance(value, dict) and value and len(steps) < _WRAPPER_DEPTH:
+            is_keyed = _is_keyed(value, key) or (is_wrapper and _are_alike_objects(value))
+            if is_keyed and all(isinstance(one, dict) or _holds_records(one) for one in value.values()):
+                yield JsonLayout("index", value, (*steps, key))
+            elif not is_keyed and not are_a_map(Objects(value, [value], key)):
+                yield from _tables_in(value, (*steps, key), document)
 
 
-def _weight(steps: Steps, items: list[Json]) -> float:
-    last = str(steps[-1]).lower()
-    size = 1 + len(items) * max(map(_size, items[:_MANY]), default=0)
-    return size * (4 if last in _WRAPPER_KEYS else 1) if last not in _NAME_KEYS else 1 - 1 / (size + 2)
+def _is_keyed(members: Record, name: str = "") -> bool:
+    lists = [member for member in members.values() if isinstance(member, list)]
+    if len(lists) < len(members) or not any(lists) or not all(map(_holds_records, filter(None, lists))):
+        return name_records(Objects(members, [members], name))
+    if len(personal_keys(tuple(members))) == len(members):
+        return True
+    shapes = [set().union(*items[:_PROBED]) for items in lists if items]
+    are_alike = 2 * len(set.intersection(*shapes)) > len(set.union(*shapes))
+    return are_alike and (name_records(Objects(members, [members], name)) or name_one_kind_of_thing(members))
 
 
-def _size(item: Json) -> int:
-    return len(item) if isinstance(item, dict | list) else 1
+def _are_alike_objects(members: Record) -> bool:
+    first = next(iter(members.values()))
+    return (
+        len(members) >= _ALIKE_OBJECTS
+        and isinstance(first, dict)
+        and len(first) > 1
+        and all(isinstance(member, dict) and member.keys() == first.keys() for member in members.values())
+    )
 
 
-def _is_part_of_a_record(document: Record, steps: Steps, items: list[Json]) -> bool:
+def _is_aside(layout: JsonLayout) -> bool:
+    if layout.steps[-1] == "links" and isinstance(layout.content, list):  # A network's links are its data.
+        return all(isinstance(link, dict) and link.keys() & _LINK_KEYS for link in layout.content[:_PROBED])
+    return any(str(step).lower() in _ASIDE_KEYS for step in layout.steps)
+
+
+def _weight(layout: JsonLayout) -> float:
+    items = layout.content if isinstance(layout.content, list) else list(layout.content.values())
+    width = max((len(item) if isinstance(item, dict | list) else 1 for item in items[:_PROBED]), default=0)
+    size = 1 + size_of(layout.content) * width
+    if _is_aside(layout):  # Less than any other that has records, and than an empty wrapper.
+        return 2 - 1 / size
+    return size * (_WRAPPER_WEIGHT if layout.is_under_a_wrapper_key else 1)
+
+
+def _facts(document: Record) -> list[str]:
+    """The keys of what it says of a thing, rather than of itself."""
+    return [
+        key
+        for key, value in document.items()
+        if not isinstance(value, list) and not _ENVELOPE_KEY(key) and key.lower() not in _ASIDE_KEYS
+    ]
+
+
+def _is_one_record(document: Record, main: JsonLayout) -> bool:
     """An order's lines are no table of their own: the order is the record, however many lines it has."""
-    keys = [str(step).lower() for step in steps]
-    if _WRAPPER_KEYS.intersection(keys) - {"items", "events", "content"}:
-        return not items and len(document) > _MANY
+    keys = {str(step).lower() for step in main.steps}
+    count = size_of(main.content)
+    if keys & _WRAPPER_KEYS - _PARTS_OF_RECORDS:
+        return not count and len(document) > _SHORT_LIST
+    if not count and not main.is_under_a_wrapper_key:
+        return bool(_facts(document)) or any(isinstance(one, list) and one for one in document.values())
     plain = [key for key, value in document.items() if not isinstance(value, dict | list)]
     if any(map(_IDENTITY_KEY, plain)) or {"name", "version"} <= set(plain):
-        return len(items) < 10 * _MANY
-    return not _WRAPPER_KEYS.intersection(keys) and len(items) < _MANY and len(document) + len(steps) > 8
+        return count < _MOST_PARTS
+    facts = [key for key in _facts(document) if key != main.steps[0] and not _holds_lists(document[key])]
+    facts += ["name"] * ("name" in facts)  # It says more than the others that there is a thing.
+    return count < _SHORT_LIST and len(facts) + len(main.steps) - 1 >= _FACTS_OF_A_RECORD + len(
+        keys & _WRAPPER_KEYS
+    )
+
+
+def _holds_lists(value: Json) -> bool:
+    return isinstance(value, dict) and any(map(_holds_records, value.values()))
+
+
+def _list_of_values(document: Record) -> JsonLayout | None:
+    """{"description": "...", "flowers": ["aster", ...]}"""
+    lists = [key for key, value in document.items() if isinstance(value, list)]
+    if len(lists) != 1 or _facts(document) or personal_keys(tuple(lists)):
+        return None
+    values = document[lists[0]]
+    is_plain = not any(isinstance(value, dict | list) for value in values[:_PROBED])
+    return JsonLayout("wrapped", values, (lists[0],)) if is_plain and len(values) >= 2 * _SHORT_LIST else None
+
+
+def _named(tables: list[JsonLayout]) -> list[JsonLayout]:
+    """By their last telling key, or by all their keys where that alone would repeat."""
+    paths = [[str(step) for step in table.steps] for table in tables]
+    short = [([key for key in path if key.lower() not in _WRAPPER_KEYS] or path)[-1] for path in paths]
+    counts = Counter(short)
+    names = (name if counts[name] == 1 else ".".join(path) for name, path in zip(short, paths, strict=True))
+    whole = (name.encode(errors="backslashreplace").decode() for name in names)
+    return [table._replace(sheet=name) for table, name in zip(tables, field_names(whole), strict=True)]
+
+
+def _split_frame(document: Record, rows: JsonLayout) -> JsonLayout:
+    """As pandas writes it. Labels that only count the rows are no column."""
+    labels = document.get("index")
+    if not isinstance(labels, list) or size_of(labels) != size_of(rows.content):
+        return rows._replace(name="split")
+    only_count = labels[:-1] == list(range(len(labels) - 1)) and labels[-1] == size_of(labels) - 1
+    return rows._replace(name="split") if only_count else JsonLayout("split", document)
 
 
 def _column_names(parent: Record, document: Record) -> tuple[str, ...]:
@@ -198,25 +305,42 @@ def _column_names(parent: Record, document: Record) -> tuple[str, ...]:
     return ()
 
 
+def _only_count(members: Record) -> bool:
+    return all(key == str(number) for number, key in enumerate(members))
+
+
 def _layout_without_list(document: Record) -> str | None:
     members = list(document.values())
-    if members and all(isinstance(member, list) for member in members):
-        plain = not any(isinstance(value, dict | list) for member in members for value in member[:_MANY])
-        numbers = any(isinstance(member[0], int | float) for member in members if member)
-        lengths = set(map(len, members))
-        return "lists" if plain and len(members) > 1 == len(lengths) and min(lengths) > 2 - numbers else None
-    if not members or not all(isinstance(member, dict) and member for member in members):
+    if not members:
         return None
-    if all(key[:1].isdigit() for key in document):
-        return "index" if len(members) > 1 or "0" in document else None
-    if any(member.keys() != members[0].keys() for member in members):
-        return "index" if len(members) > REGISTER_KEYS else None
-    if all(key[:1].isdigit() for key in members[0]):
+    are_objects = all(isinstance(member, dict) and member for member in members)
+    is_numbered = all(key[:1].isdigit() for key in document) and (len(members) > 1 or "0" in document)
+    if are_objects and not is_numbered and "0" in members[0] and not personal_keys(tuple(document)):
+        return _layout_of_objects(document, members) or ("index" if _is_keyed(document) else None)
+    if _is_keyed(document) or (is_numbered and (are_objects or all(map(_holds_records, members)))):
+        return "numbered" if _only_count(document) and are_objects else "index"
+    if are_objects:
+        return _layout_of_objects(document, members)
+    if not all(isinstance(member, list) for member in members):
+        return None
+    plain = not any(isinstance(value, dict | list) for member in members for value in member[:_PROBED])
+    numbers = any(isinstance(member[0], int | float) for member in members if member)
+    lengths = set(map(size_of, members))
+    return "lists" if plain and len(members) > 1 == len(lengths) and min(lengths) > 2 - numbers else None
+
+
+def _layout_of_objects(document: Record, members: list[Record]) -> str | None:
+    """pandas writes an object for each column, or one for each row."""
+    first = members[0]
+    shared = min(map(len, members))  # Of those that were not shortened away.
+    if any(
+        size_of(member) != size_of(first) or list(member)[:shared] != list(first)[:shared]
+        for member in members
+    ):
+        return "index" if _are_alike_objects(document) else None
+    if all(key[:1].isdigit() for key in first) and (len(members) > 1 or "0" in first):
         return "columns"
-    if len(members[0]) > max(_MANY, len(members)) and len(members) > 1:
-        return (
-            "columns"
-            if all(len(set(map(type, member.values())) - {type(None)}) == 1 for member in members)
-            else None
-        )
-    return "index" if len(members) >= _MANY // 2 and len(members[0]) > 1 else None
+    is_long = len(first) > max(_SHORT_LIST, len(members)) or name_records(Objects(first, members[:1]))
+    if is_long and len(members) > 1:
+        return "columns" if all(Objects(member, [member]).are_alike() for member in members) else None
+    return "index" if _are_alike_objects(document) else None

@@ -2,18 +2,26 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from decimal import Decimal
+from functools import partial
 
 import jiter
 
 from catalog_gui.formats import limits
+from catalog_gui.formats.values.infer import FLOAT_DIGITS, survives_as_float
 from catalog_gui.formats.values.nested import Json
 from catalog_gui.model.errors import Unreadable
 
 Steps = tuple[str | int, ...]
 
-_DECODER = json.JSONDecoder(strict=False)
+DAMAGED_KEY = "damaged_line"
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789.", b"0" * 10)
+_LONG_NUMBER = b"0" * (FLOAT_DIGITS + 2)
+_OUTLINE_DEPTH = 7
+_OUTLINED_MEMBERS = 100  # Those of an object that follow are no wrappers, but records.
+FEWEST_RECORDS = 3  # That a sample must hold, and the last of them may be cut.
 # Between values: white space, commas, RFC 7464's separator, a joined file's mark, and lines of comment.
 _GAP = re.compile(r"(?:[\s,\x1e\ufeff\0]+|(?://|#|```)[^\n]*\n|/\*(?s:.*?)\*/|```\Z)*+")
 _HAND_EDITS = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*[\]}])')
@@ -27,8 +35,46 @@ class _NotJson(Unreadable):
     pass
 
 
+class _CutShort(_NotJson):
+    def __init__(self) -> None:
+        super().__init__("its JSON is cut short")
+
+
 class Damaged(dict[str, str]):
     """Stands for text between records that is no JSON, so that rows lose none of it."""
+
+
+class ShortenedList(list[Json]):
+    """The first items and the last. `total` counts all that are not null; None if the text ended first."""
+
+    total: int | None = None
+
+
+class ShortenedObject(dict[str, Json]):
+    total: int | None = None
+
+
+def unshortened(value: Json) -> Json:
+    """What is left of it, as plain lists and objects."""
+    if isinstance(value, ShortenedObject):
+        return {key: unshortened(member) for key, member in value.items()}
+    return list(map(unshortened, value)) if isinstance(value, ShortenedList) else value
+
+
+def _exact(number: str) -> float | Decimal:
+    return float(number) if len(number) <= FLOAT_DIGITS or survives_as_float(number) else Decimal(number)
+
+
+_DECODER = json.JSONDecoder(strict=False)
+EXACT_DECODER = json.JSONDecoder(strict=False, parse_float=_exact)  # Slower, so only where it may matter.
+
+
+def has_long_number(data: bytes) -> bool:
+    return _LONG_NUMBER in data.translate(_DIGITS_AS_ZEROS)
+
+
+def _decoder_of(text: str) -> json.JSONDecoder:
+    return EXACT_DECODER if has_long_number(text.encode(errors="replace")) else _DECODER
 
 
 def skip_gap(text: str, position: int = 0) -> int:
@@ -40,9 +86,10 @@ def documents_of(text: str, *, cut: bool) -> tuple[list[Json], Json | None]:
     """The whole documents in the text, and what there is of one that is cut."""
     first_end = text.find("\n")
     if 0 < first_end < len(text) - 2 and text[first_end + 1] == "{" and text[0] == "{":
-        lines = text[: text.rfind("\n")] if cut else text.rstrip()
+        lines = (text[: text.rfind("\n")] if cut else text.rstrip()).encode()
         with suppress(ValueError):  # One call is much faster than one for each line.
-            return jiter.from_json(b"[%s]" % lines.encode().replace(b"\n", b","), cache_mode="keys"), None
+            if not has_long_number(lines):
+                return jiter.from_json(b"[%s]" % lines.replace(b"\n", b","), cache_mode="keys"), None
     try:
         try:
             return _documents(text, cut)
@@ -71,16 +118,19 @@ def _around_damage(text: str) -> list[Json]:
 
 def _documents(text: str, cut: bool) -> tuple[list[Json], Json | None]:
     documents: list[Json] = []
-    position = skip_gap(text)
+    decoder, position = _decoder_of(text), skip_gap(text)
     while position < len(text):
         try:
-            document, end = _DECODER.raw_decode(text, position)
+            document, end = decoder.raw_decode(text, position)
         except json.JSONDecodeError:
             if not cut:
                 raise
             if documents and "\n" not in text[position:]:
                 break
-            return documents, jiter.from_json(text[position:].encode(), partial_mode=True)
+            opened = jiter.from_json(text[position:].encode(), partial_mode=True)
+            if decoder is EXACT_DECODER:
+                opened = JsonStream(iter([text[position:]])).outline()
+            return documents, opened
         documents.append(document)
         position = skip_gap(text, end)
     return documents, None
@@ -92,7 +142,7 @@ def _refusal(error: ValueError, lines_before: int = 0) -> Unreadable:
     if not isinstance(error, json.JSONDecodeError):
         return _NotJson("it is not valid JSON")
     if _ends_early(error):
-        return _NotJson("its JSON is cut short")
+        return _CutShort()
     return _NotJson(f"it is not valid JSON at line {lines_before + error.lineno:,}")
 
 
@@ -124,6 +174,8 @@ class JsonStream:
         self._text = ""
         self._position = 0
         self._lines_before = 0
+        self._characters_before = 0
+        self._decoder = _DECODER
 
     def documents(self) -> Iterator[Json]:
         while opening := self._peek():
@@ -132,44 +184,103 @@ class JsonStream:
             except _NotJson:
                 yield self._damaged()
 
-    def items(self, steps: Sequence[str | int]) -> Iterator[Json]:
-        """Of the list that the steps lead to, in each document."""
+    def items(self, steps: Sequence[str | int], *, keyed: bool = False) -> Iterator[Json]:
+        """Of the list that the steps lead to, in each document. If `keyed`, the members of that object."""
         while self._peek():
-            yield from self._items(steps)
+            yield from self._items(steps, keyed)
 
-    def _items(self, steps: Sequence[str | int]) -> Iterator[Json]:
+    def outline(self) -> Json:
+        """The first document, as far as the text goes, with long lists and objects shortened."""
+        holder: list[Json] = []
+        with suppress(_CutShort):
+            self._outline(holder.append, 0)
+        return holder[0] if holder else None
+
+    def goes_on(self) -> bool:
+        return bool(self._peek())
+
+    def _outline(self, place: Callable[[Json], None], depth: int) -> None:
         opening = self._peek()
-        if opening not in ("[", "{") or (opening == "{" and not steps):
-            value = self._value()
-            if isinstance(value, dict):
-                yield value
-            return
+        if opening == "[":
+            items = ShortenedList()
+            place(items)
+            self._outline_list(items, depth)
+        elif opening == "{" and depth < _OUTLINE_DEPTH:
+            members = ShortenedObject()
+            place(members)
+            self._outline_object(members, depth)
+        else:
+            place(self._value())
+
+    def _outline_list(self, items: ShortenedList, depth: int) -> None:
+        end, total, last = self._offset() + limits.SAMPLE_BYTES, 0, None
+        for index in self._entries():
+            if not depth and index == 1 and self._peek() == "[" and isinstance(items[0], dict):
+                self._outline(items.append, 1)  # A page's details, then its records.
+                total += 1
+                continue
+            is_kept = self._offset() < end or len(items) < FEWEST_RECORDS
+            item = self._value()
+            total += item is not None
+            if is_kept:
+                items.append(item)
+            else:
+                last = item
+        items += [] if last is None else [last]
+        items.total = total
+
+    def _outline_object(self, members: ShortenedObject, depth: int) -> None:
+        end, total = self._offset() + limits.SAMPLE_BYTES, 0
+        for total, key in enumerate(self._entries(), 1):
+            if total <= _OUTLINED_MEMBERS:
+                self._outline(partial(members.__setitem__, key), depth + 1)
+            elif self._offset() < end:
+                members[key] = self._value()
+            else:
+                self._value()
+        members.total = total
+
+    def _entries(self) -> Iterator[Json]:
+        """The keys or indexes of the object or list that starts here. The caller takes each value."""
+        is_object = self._text[self._position] == "{"
         self._position += 1
         index = 0
         while (following := self._peek()) not in ("]", "}"):
             if not following:
-                raise Unreadable("its JSON is cut short")
-            key = self._key() if opening == "{" else index
+                raise _CutShort
+            yield self._key() if is_object else index
             index += 1
-            if not steps:
-                yield self._value()
-            elif key == steps[0]:
-                yield from self._items(steps[1:])
-            else:
-                self._value()
         self._position += 1
+
+    def _items(self, steps: Sequence[str | int], keyed: bool) -> Iterator[Json]:
+        opening = self._peek()
+        if opening not in ("[", "{") or (opening == "{" and not steps and not keyed):
+            value = self._value()
+            if isinstance(value, dict):
+                yield value
+            return
+        for key in self._entries():
+            if not steps:
+                yield (str(key), self._value()) if keyed else self._value()
+            elif key == steps[0]:
+                yield from self._items(steps[1:], keyed)
+            else:
+                self._outline(lambda _: None, 1)
+
+    def _offset(self) -> int:
+        return self._characters_before + self._position
 
     def _damaged(self) -> Damaged:
         """Passes on to the next line that starts a record."""
         while not (found := _RECORD_START(self._text, self._position)) and self._read_more():
             pass
         start, self._position = self._position, found.start() if found else len(self._text)
-        return Damaged(damaged_line=self._text[start : self._position].rstrip())
+        return Damaged({DAMAGED_KEY: self._text[start : self._position].rstrip()})
 
     def _key(self) -> Json:
         key = self._value()
-        if self._peek() != ":":
-            raise Unreadable("it is not valid JSON")
+        if (following := self._peek()) != ":" or not isinstance(key, str):
+            raise _NotJson("it is not valid JSON") if following else _CutShort()
         self._position += 1
         self._peek()
         return key
@@ -187,7 +298,7 @@ class JsonStream:
     def _value(self) -> Json:
         while True:
             try:
-                value, end = _DECODER.raw_decode(self._text, self._position)
+                value, end = self._decoder.raw_decode(self._text, self._position)
             except RecursionError as error:
                 raise limits.too_deep() from error
             except ValueError as error:
@@ -208,5 +319,7 @@ class JsonStream:
             more += chunk
         if more:
             self._lines_before += self._text.count("\n", 0, self._position)
+            self._characters_before += self._position
             self._text, self._position = self._text[self._position :] + more, 0
+            self._decoder = _decoder_of(self._text)
         return bool(more)

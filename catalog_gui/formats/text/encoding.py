@@ -3,7 +3,7 @@
 import codecs
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import BinaryIO, NamedTuple
 
 from catalog_gui.formats.limits import MB, SAMPLE_BYTES
@@ -18,10 +18,11 @@ _COUNTED = "catalog-gui-backslashreplace"
 
 # chardetng takes a country's domain as a hint. A guess that a hint overturns is a toss-up.
 _WEST = b"uk"
-_NEIGHBOURS = (b"tr", b"lt", b"cz")
-_TELLING_CHARACTERS = 6  # With this many that the Western reading lacks, the guess stands.
-# What the neighbours' letters look like in Windows-1252, where only Icelandic would have them.
-_HARDLY_WESTERN = re.compile(r"[ðþýÐÞÝ]|[^\W\d][¹³¿¾][a-z]").search
+_WESTERN = "cp1252"
+_TELLING_CHARACTERS = 6  # So many different ones that only the guess explains are no accident.
+# How the letters of its neighbours look in Windows-1252, with a hint that would bring them out.
+_NEIGHBOURS = {b"tr": "[ýÝ]", b"lt": "[ðþÐÞ]", b"cz": r"[^\W\d][¹³¿¾ùì][a-z]|[a-z]ñ(?![aeiouáéíóú])"}
+_OTHER_SCRIPT = "[\u0370-\u1dff\u2e80-\uffef]"
 _IN_A_WORD = re.compile(rb"[A-Za-z\x80-\xff][\x80-\xff]|[\x80-\xff][A-Za-z]").search
 
 
@@ -64,17 +65,27 @@ def guessed_encoding(data: bytes, *, whole: bool) -> Encoding:
         known = webencodings.lookup(label)
         return (known.codec_info if known else codecs.lookup(label)).name
 
+    return _weighed(data, guess)
+
+
+def _weighed(data: bytes, guess: Callable[[bytes | None], str]) -> Encoding:
+    """Finds the toss-ups. Those that hang on one or two characters go to the commonest code page."""
     free, western = guess(None), guess(_WEST)
+    text, western_text = data.decode(free, "replace"), data.decode(western, "replace")
+    if 0 < len(set(re.findall(_OTHER_SCRIPT, western_text))) < _TELLING_CHARACTERS:
+        is_damage = re.search(f"[a-z]{_OTHER_SCRIPT}|{_OTHER_SCRIPT}[a-z]", western_text)
+        return Encoding(_WESTERN, free) if is_damage else Encoding(free, _WESTERN)
     if free == western:
-        is_odd = _HARDLY_WESTERN(data.decode(free, "replace")) and free == "cp1252"
-        rivals = (name for name in map(guess, _NEIGHBOURS if is_odd else ()) if name != free)
-        return Encoding(free, next(rivals, None))
-    telling = len(set(data.decode(free, "replace")) - set(data.decode(western, "replace")))
+        rivals = (
+            guess(hint) for hint, sign in _NEIGHBOURS.items() if free == _WESTERN and re.search(sign, text)
+        )
+        return Encoding(free, next((name for name in rivals if name != free), None))
+    telling = set(text) - set(western_text)
     if not telling or not _IN_A_WORD(data):  # A pound sign before a figure is no Polish letter.
         return Encoding(western)
-    if telling == 1:
+    if len(telling) == 1 or re.search(_OTHER_SCRIPT, text):
         return Encoding(western, free)
-    return Encoding(free, western if telling < _TELLING_CHARACTERS else None)
+    return Encoding(free, western if len(telling) < _TELLING_CHARACTERS else None)
 
 
 def _is_utf_8(data: bytes) -> bool:

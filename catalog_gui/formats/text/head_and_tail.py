@@ -1,9 +1,11 @@
 """The part of a text file that a scan looks at: all of a small one, and both ends of a large one."""
 
 import io
+from collections.abc import Iterator
 from typing import BinaryIO
 
 from catalog_gui.formats.limits import (
+    MAX_OUTLINE_BYTES,
     MAX_SAMPLE_BYTES,
     MAX_SAMPLE_PARTS,
     MB,
@@ -11,7 +13,7 @@ from catalog_gui.formats.limits import (
     SAMPLE_STEP_BYTES,
     past_limit,
 )
-from catalog_gui.formats.text.encoding import ASCII, MARK, Encoding, decoder_for, encoding_of
+from catalog_gui.formats.text.encoding import ASCII, MARK, Encoding, decoder_for, encoding_of, text_chunks
 from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FileEntry
@@ -40,15 +42,33 @@ class Rewindable(io.RawIOBase):
         return self._memory.seek(position, whence)
 
 
+class BoundedText:
+    """A file's text from its start, as far as a scan will read."""
+
+    def __init__(self, chunks: Iterator[str]) -> None:
+        self._chunks = chunks
+        self.was_cut = False
+
+    def __iter__(self) -> Iterator[str]:
+        characters = 0
+        for chunk in self._chunks:
+            self.was_cut = characters > MAX_OUTLINE_BYTES
+            if self.was_cut:
+                return
+            characters += len(chunk)
+            yield chunk
+
+
 class Sample:
     """Reads the head at once. The end is read, and the text made, on `decode`."""
 
     def __init__(self, file: BinaryIO, entry: FileEntry) -> None:
         self._file = self._stream = file
         self._entry = entry
+        self._is_moved = False  # The file is not where the unpacking of its head left off.
         self.head = file.read(SAMPLE_BYTES)
         self.compression = compression_of(self.head)
-        self._size = len(self.head)
+        self.size = len(self.head)
         self._tail_bytes: bytes | None = None
         if self.compression:
             file.seek(0)
@@ -93,37 +113,46 @@ class Sample:
         if not self.can_grow:
             raise too_little_in_sample()
         self._extend(min(max(SAMPLE_STEP_BYTES, 2 * len(self.head)), MAX_SAMPLE_BYTES))
-        if self._tail_bytes and len(self.head) + len(self._tail_bytes) >= self._size:
-            self._extend(self._size + 1)
+        if self._tail_bytes and len(self.head) + len(self._tail_bytes) >= self.size:
+            self._extend(self.size + 1)
             self._tail_bytes = b""
         if self.count(marks) > MAX_SAMPLE_PARTS:
             raise past_limit("sample size", f"{MAX_SAMPLE_PARTS:,} values, which hold too few whole records")
         self.decode(self._stated_encoding)
 
-    def estimate(self, rows: int) -> int | None:
-        """The rows of the whole file, given those found in the text and the tail."""
+    def read_through(self) -> BoundedText:
+        """For a document whose tables its ends don't show."""
+        self._is_moved = True
+        self._file.seek(0)
+        return BoundedText(text_chunks(self._file, self.compression, self.encoding))
+
+    def estimate(self, rows: int, *, in_tail: bool = True) -> int | None:
+        """The rows of the whole file, given those found in the text and, if `in_tail`, in the tail."""
         if self.compression == "bz2":  # It is read a large block at a time, so the position tells nothing.
             return None
         if self.compression:
             seen = self._file.tell()
             return max(rows, round(rows * self._entry.size / seen)) if self._entry.size > seen else None
-        return max(rows, round(rows * self._size / (len(self.head) + len(self._tail_bytes or b""))))
+        return max(rows, round(rows * self.size / (len(self.head) + in_tail * len(self._tail_bytes or b""))))
 
     def _read_end(self) -> None:
         seekable = self._file.seekable()
         if not self.compression:
-            self._size = self._file.seek(0, io.SEEK_END) if seekable else self._entry.size
-        if self.compression or self._size <= 2 * SAMPLE_BYTES:
+            self.size = self._file.seek(0, io.SEEK_END) if seekable else self._entry.size
+        if self.compression or self.size <= 2 * SAMPLE_BYTES:
             self._extend(2 * SAMPLE_BYTES + _WIDEST_CHARACTER)
         elif seekable:
-            start = self._size - SAMPLE_BYTES
+            start = self.size - SAMPLE_BYTES
             start += -start % _WIDEST_CHARACTER
             self._file.seek(start)
-            self._tail_bytes = self._file.read(self._size - start)
+            self._tail_bytes = self._file.read(self.size - start)
 
     def _extend(self, size: int) -> None:
         if not self.compression:
             self._file.seek(len(self.head))
+        elif self._is_moved:
+            self._file.seek(0)
+            self._stream, self.head, self._is_moved = decompressed(self._file, self.compression), b"", False
         self.head += self._stream.read(size - len(self.head))
         self.complete = len(self.head) < size
 

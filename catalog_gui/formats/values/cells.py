@@ -6,6 +6,7 @@ from functools import reduce
 
 from catalog_gui.formats.column_names import field_names
 from catalog_gui.formats.values.columns import (
+    SHEET,
     TypedColumns,
     conventions_of,
     settled_kinds,
@@ -126,7 +127,7 @@ def type_cells(
 ) -> TypedColumns:
     named = list(zip(field_names(physical_names), columns, strict=True))
     of_text = settled_kinds(
-        [column.kind_of_text(name, stated) for name, column in named], conventions_of(stated), None
+        [column.kind_of_text(name, stated) for name, column in named], conventions_of(stated), SHEET
     )
     kinds = [column.kind(name, kind, stated) for (name, column), kind in zip(named, of_text, strict=True)]
     return typed_columns_of(physical_names, kinds, has_names)

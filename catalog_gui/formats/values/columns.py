@@ -23,6 +23,10 @@ NATIVE_TYPES = {
     **dict.fromkeys(NUMBERS, "number"),
     **dict.fromkeys((*MOMENTS, FieldType.TIME), "date"),
 }
+SHEET = ""  # In place of a delimiter.
+# Where no sign speaks against it, 1.250 is a fraction in these files, and 1,250 a whole number in those.
+_WITH_DECIMAL_POINTS = (",", " ", None)
+_WITH_THOUSANDS_COMMAS = (*_WITH_DECIMAL_POINTS, SHEET)
 
 
 class TypedColumns(NamedTuple):
@@ -117,9 +121,9 @@ def _settled(
         type = FieldType.INTEGER if known.decimal_comma == has_points else FieldType.FLOAT
         return kind._replace(type=type, spelling=str(known.settled(spelling)))
     if has_points:
-        is_usual = kind.clue is None
+        is_usual = kind.clue is None and delimiter in _WITH_DECIMAL_POINTS
     else:
-        is_usual = kind.clue is not None or delimiter in (",", None) or spelling.unit in ("$", "£")
+        is_usual = kind.clue is not None or delimiter in _WITH_THOUSANDS_COMMAS or spelling.unit in ("$", "£")
     if is_usual and not may_be_continental:
         return kind
     return kind._replace(type=FieldType.FLOAT if may_be_continental else kind.type).spelt(

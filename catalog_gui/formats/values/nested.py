@@ -1,6 +1,6 @@
 """The fields of records that nest, as JSON and XML have them."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 from decimal import Decimal
 from functools import lru_cache
 from itertools import chain, islice
@@ -24,7 +24,7 @@ from catalog_gui.formats.values.columns import (
     states_types,
 )
 from catalog_gui.formats.values.conventions import Conventions
-from catalog_gui.formats.values.hints import NO_HINT, Hint, hint_of
+from catalog_gui.formats.values.hints import Hint, hint_of
 from catalog_gui.formats.values.infer import (
     INT64,
     TEXT,
@@ -35,6 +35,7 @@ from catalog_gui.formats.values.infer import (
     scale_of,
     survives_as_float,
 )
+from catalog_gui.formats.values.keys import Objects, are_a_map, stray_keys
 from catalog_gui.formats.values.spellings import NULL_WORDS
 from catalog_gui.model.schema import Field, FieldType, Schema
 from catalog_gui.model.settings import Classifier
@@ -44,10 +45,10 @@ Record = dict[str, Json]
 
 ATTRIBUTE_MARK = "@"
 TEXT_KEY = "#text"
+NAME_KEY = "#name"  # Holds the name of a record's element, where that is data.
+FOLDED_KEY = "#keyed"  # Holds a record's members whose keys are data, as one map.
+_MADE_UP_NAMES = {TEXT_KEY: "value", NAME_KEY: "index", FOLDED_KEY: "keyed_values"}
 _MOST_ELEMENTS = 20_000  # Of the lists in one field.
-_MAP_KEYS = 200  # An object with more keys, few of which each record has, is a map.
-_MAP_RECORDS = 10
-REGISTER_KEYS = 50  # More keys than this, each with an object, name records and not fields.
 _EXACT_IN_A_FLOAT = 2**53
 _JSON_TYPES = {
     str: (FieldType.STRING, "string"),
@@ -76,23 +77,26 @@ _PLAIN = {
 
 
 class _Inference:
+    xml = False
+
     def __init__(self) -> None:
         self._field_count = 0
 
-    def describe(self, values: Sequence[Json], depth: int, hint: Hint = NO_HINT) -> _Found:
+    def describe(self, values: Sequence[Json], depth: int, name: str = "") -> _Found:
         raise NotImplementedError
-
-    def count(self, fields: int) -> None:
-        self._field_count += fields
-        limits.check_columns(self._field_count)
 
     def columns(self, records: Sequence[Record]) -> dict[str, Sequence[Json]]:
         """Each key's values, with one None if some record lacks it."""
-        if records and list(map(list, records)).count(list(records[0])) == len(records):
-            self.count(len(records[0]))
-            return dict(zip(records[0], zip(*map(dict.values, records), strict=True), strict=True))
-        columns: dict[str, list[Json]] = {key: [] for key in chain.from_iterable(records)}
-        self.count(len(columns))
+        is_uniform = bool(records) and list(map(list, records)).count(list(records[0])) == len(records)
+        keys = records[0] if is_uniform else dict.fromkeys(chain.from_iterable(records))
+        if strays := stray_keys(Objects(keys.keys() - {FOLDED_KEY} if FOLDED_KEY in keys else keys, records)):
+            records = [folded(record, strays) for record in records]
+            is_uniform, keys = False, dict.fromkeys(chain.from_iterable(records))
+        self._field_count += len(keys)
+        limits.check_columns(self._field_count)
+        if is_uniform:
+            return dict(zip(keys, zip(*map(dict.values, records), strict=True), strict=True))
+        columns: dict[str, list[Json]] = {key: [] for key in keys}
         for record in records:
             for key, value in record.items():
                 columns[key].append(value)
@@ -101,14 +105,28 @@ class _Inference:
         }
 
     def members(self, columns: dict[str, Sequence[Json]], depth: int) -> tuple[_Found, ...]:
-        return tuple(self.describe(values, depth + 1, hint_of(key)) for key, values in columns.items())
+        return tuple([self.describe(values, depth + 1, key) for key, values in columns.items()])
 
-    def elements(self, lists: Sequence[list[Json]], depth: int) -> _Found:
-        return self.describe(list(islice(chain.from_iterable(lists), _MOST_ELEMENTS)), depth + 1)
+    def elements(self, lists: Iterable[Iterable[Json]], depth: int, name: str = "") -> _Found:
+        return self.describe(list(islice(chain.from_iterable(lists), _MOST_ELEMENTS)), depth + 1, name)
+
+    def objects(self, objects: Sequence[Record], nullable: bool, depth: int, name: str) -> _Found:
+        limits.check_depth(depth)
+        native_type = "element" if self.xml else "object"
+        if name == FOLDED_KEY or are_a_map(
+            Objects(dict.fromkeys(chain.from_iterable(objects)), objects, name)
+        ):
+            key = _Found(TEXT, "element" if self.xml else "string", False)
+            values = self.elements(map(dict.values, objects), depth)
+            return _Found(_MAP, native_type, nullable, _fields(("key", "value"), (key, values)))
+        columns = self.columns(objects)
+        return _Found(
+            _STRUCT, native_type, nullable, _fields(tuple(columns), self.members(columns, depth), self.xml)
+        )
 
 
 class _JsonInference(_Inference):
-    def describe(self, values: Sequence[Json], depth: int, hint: Hint = NO_HINT) -> _Found:
+    def describe(self, values: Sequence[Json], depth: int, name: str = "") -> _Found:
         kinds = set(map(type, values))
         nullable = NoneType in kinds
         if nullable and len(kinds) == 2:
@@ -125,13 +143,13 @@ class _JsonInference(_Inference):
             return self._mixed(values, kinds, nullable)
         kind = kinds.pop()
         if kind is str:
-            return self._text(values, nullable, hint)
+            return self._text(values, nullable, hint_of(name))
         if kind is int and not (min(values) in INT64 and max(values) in INT64):
             return _Found(TEXT, "number", nullable)
-        if kind is int and hint.date and (days := compact_date_type(values, hint)):
+        if kind is int and (days := compact_date_type(values, hint_of(name))):
             return _Found(days, "number", nullable)
         if kind is dict:
-            return self._object(values, nullable, depth)
+            return self.objects(values, nullable, depth, name)
         if kind is list:
             limits.check_depth(depth)
             return _Found(_LIST, "array", nullable, _fields(("element",), (self.elements(values, depth),)))
@@ -152,51 +170,29 @@ class _JsonInference(_Inference):
             return _Found(kind, "string", nullable or not all(values))
         return _PLAIN[str, nullable]
 
-    def _object(self, objects: Sequence[Record], nullable: bool, depth: int) -> _Found:
-        limits.check_depth(depth)
-        keys = set(chain.from_iterable(objects))
-        members = sum(map(len, objects))
-        sparse = 4 * members < len(keys) * len(objects)
-        numbered = len(keys) > 20 and all(key[:1].isdigit() for key in keys)
-        # Keys that hardly come again, like addresses, are data, and must stay out of a schema.
-        unique = members < 1.2 * len(keys) and sum(map(bool, objects)) >= _MAP_RECORDS
-        addresses = bool(keys) and all("@" in key[1:] for key in keys)
-        is_register = len(keys) > REGISTER_KEYS and all(
-            type(value) is dict for one in objects for value in one.values()
-        )
-        if (
-            numbered
-            or unique
-            or addresses
-            or is_register
-            or len(keys) > (_MAP_KEYS if sparse else 25 * _MAP_KEYS)
-        ):
-            values = self.elements([list(one.values()) for one in objects], depth)
-            children = _fields(("key", "value"), (_Found(TEXT, "string", False), values))
-            return _Found(_MAP, "object", nullable, children)
-        columns = self.columns(objects)
-        found = self.members(columns, depth)
-        return _Found(_STRUCT, "object", nullable, _fields(tuple(columns), found))
-
 
 class _XmlInference(_Inference):
+    xml = True
+
     def columns(self, records: Sequence[Record]) -> dict[str, Sequence[Json]]:
         columns = super().columns(records)
-        return {key: columns[key] for key in sorted(columns, key=lambda key: key[0] != ATTRIBUTE_MARK)}
+        return {
+            key: columns[key]
+            for key in sorted(columns, key=lambda key: (key != NAME_KEY, key[:1] != ATTRIBUTE_MARK))
+        }
 
-    def describe(self, values: Sequence[Json], depth: int, hint: Hint = NO_HINT) -> _Found:
+    def describe(self, values: Sequence[Json], depth: int, name: str = "") -> _Found:
         kinds = set(map(type, values))
         if kinds <= {str, NoneType}:
-            return self._text(values, column_type(list(filter(None, values)), hint))
+            return self._text(values, column_type(list(filter(None, values)), hint_of(name)))
         limits.check_depth(depth)
         present = list(filter(None, values))
         nullable = len(present) < len(values)
         if list in kinds:
             element = self.elements([value if type(value) is list else [value] for value in present], depth)
             return _Found(_LIST, "element", nullable, _fields(("element",), (element,)))
-        columns = self.columns([value if type(value) is dict else {TEXT_KEY: value} for value in present])
-        found = self.members(columns, depth)
-        return _Found(_STRUCT, "element", nullable, _fields(tuple(columns), found, xml=True))
+        objects = [value if type(value) is dict else {TEXT_KEY: value} for value in present]
+        return self.objects(objects, nullable, depth, name)
 
     def _text(self, values: Sequence[str | None], kind: ColumnType) -> _Found:
         nullable = not all(values) or (
@@ -206,11 +202,26 @@ class _XmlInference(_Inference):
 
 
 def type_json(records: Sequence[Record], stated: Classifier) -> TypedColumns:
-    return _type_records(_JsonInference(), records, stated)
+    inference = _JsonInference()
+    return _type_columns(inference, inference.columns(records), stated)
+
+
+def type_json_columns(columns: dict[str, Sequence[Json]], stated: Classifier) -> TypedColumns:
+    """Of records that all have the same keys, none of them data."""
+    return _type_columns(_JsonInference(), columns, stated)
 
 
 def type_xml(records: Sequence[Record], stated: Classifier) -> TypedColumns:
-    return _type_records(_XmlInference(), records, stated)
+    inference = _XmlInference()
+    return _type_columns(inference, inference.columns(records), stated)
+
+
+def folded(record: Record, keys: Container[str]) -> Record:
+    """With the members of those keys gathered in one map."""
+    keyed = {key: value for key, value in record.items() if key in keys}
+    if not keyed:
+        return record
+    return {key: value for key, value in record.items() if key not in keyed} | {FOLDED_KEY: keyed}
 
 
 def key_of(field: Field) -> str:
@@ -218,9 +229,15 @@ def key_of(field: Field) -> str:
     return ATTRIBUTE_MARK * (field.native_type == "attribute") + field.physical_name
 
 
-def _type_records(inference: _Inference, records: Sequence[Record], stated: Classifier) -> TypedColumns:
-    xml = isinstance(inference, _XmlInference)
-    columns = inference.columns(records)
+def name_of(key: str, xml: bool) -> str:
+    """Of the column for a key that the scan didn't see."""
+    return _fields((key,), (_PLAIN[str, True],), xml)[0].name
+
+
+def _type_columns(
+    inference: _Inference, columns: dict[str, Sequence[Json]], stated: Classifier
+) -> TypedColumns:
+    xml = inference.xml
     keys, found = tuple(columns), inference.members(columns, 0)
     if states_types(stated):
         names = (field.name for field in _fields(keys, found, xml))
@@ -256,15 +273,16 @@ def _typed(keys: tuple[str, ...], found: tuple[_Found, ...], stated: Conventions
 @lru_cache(maxsize=1024)
 def _fields(keys: tuple[str, ...], found: tuple[_Found, ...], xml: bool = False) -> tuple[Field, ...]:
     # JSON can spell half a character, which no output could hold.
-    written = names = [key.encode(errors="backslashreplace").decode() for key in keys]
+    written = [key.encode(errors="backslashreplace").decode() for key in keys]
+    names = [_MADE_UP_NAMES[key] if key == FOLDED_KEY else key for key in written]
     if xml:
         written = [key.removeprefix(ATTRIBUTE_MARK) for key in keys]
-        local = ["value" if name == TEXT_KEY else name.rpartition(":")[2] for name in written]
+        local = [_MADE_UP_NAMES.get(name) or name.rpartition(":")[2] for name in written]
         names = local if len(set(local)) == len(set(written)) else written
     return tuple(
         replace(
             field_of(name, physical_name, one.kind, one.native_type, one.nullable),
-            native_type="attribute" if xml and key[0] == ATTRIBUTE_MARK else one.native_type,
+            native_type="attribute" if xml and key[:1] == ATTRIBUTE_MARK else one.native_type,
             children=one.children,
         )
         for key, name, physical_name, one in zip(keys, field_names(names), written, found, strict=True)

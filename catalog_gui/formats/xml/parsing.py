@@ -4,17 +4,22 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import chain
 from typing import Literal
 
 from lxml import etree
 
 from catalog_gui.formats import limits
-from catalog_gui.formats.values.nested import ATTRIBUTE_MARK, TEXT_KEY, Json, Record
+from catalog_gui.formats.values.keys import personal_keys
+from catalog_gui.formats.values.nested import ATTRIBUTE_MARK, NAME_KEY, TEXT_KEY, Json, Record
 from catalog_gui.model.errors import Unreadable
 
 Element = etree._Element
+Path = tuple[str, ...]  # The names of the elements from the root down, without their namespaces.
 Event = Literal["start", "end"]
+Events = Iterable[tuple[str, Element]]
 
+ANY_NAME = "*"  # Stands in a path for a name that is data.
 FRAGMENTS = "_records_"  # The root that we give to elements that follow one another with none.
 _DECLARATION = re.compile(r"<\?xml\s[^<>]*\?>")
 _OUTSIDE_ENTITY = re.compile(r"<!(DOCTYPE|ENTITY)[^>\[]*\b(SYSTEM|PUBLIC)\b").search
@@ -32,7 +37,7 @@ class Parser:
         self._events, self._tags, self._fragments = events, tags, fragments
         self._parser: etree.XMLPullParser | None = None
 
-    def feed(self, text: str) -> Iterable[tuple[str, Element]]:
+    def feed(self, text: str) -> Events:
         if self._fragments:
             text = _DECLARATION.sub("", text)
         elif self._parser is None:
@@ -52,13 +57,16 @@ class Parser:
             self._parser.feed(text.encode(errors="replace"))
         return self._parser.read_events()
 
-    def events_of(self, chunks: Iterable[str], *, whole: bool = True) -> Iterator[tuple[str, Element]]:
+    def events_by_chunk(self, chunks: Iterable[str], *, whole: bool = True) -> Iterator[Events]:
         for chunk in chunks:
-            yield from self.feed(chunk.rstrip("\0\x1a"))
+            yield self.feed(chunk.rstrip("\0\x1a"))
         if whole:
             self.close()
             assert self._parser is not None
-            yield from self._parser.read_events()  # After some DTDs, libxml2 parses nothing until the end.
+            yield self._parser.read_events()  # After some DTDs, libxml2 parses nothing until the end.
+
+    def events_of(self, chunks: Iterable[str], *, whole: bool = True) -> Events:
+        return chain.from_iterable(self.events_by_chunk(chunks, whole=whole))
 
     def close(self) -> Element:
         if self._fragments or self._parser is None:
@@ -94,6 +102,42 @@ def _explained(*, closing: bool = False) -> Iterator[None]:
         raise Unreadable(reason) from error
 
 
+def records_at(path: Path, chunks: Iterable[str], *, anywhere: bool) -> Iterator[Record]:
+    """Streams them, and frees what has been read. If `anywhere`, only the last name of the path counts."""
+
+    def is_record(element: Element) -> bool:
+        names = [local_name(one) for one in (element, *element.iterancestors())]
+        if anywhere:
+            return names[0] == path[-1] and path[-1] not in names[1:]
+        return len(names) == len(path) and all(
+            wanted in (name, ANY_NAME) for wanted, name in zip(path, reversed(names), strict=True)
+        )
+
+    parser = Parser(("start", "end"), ["{*}" + path[0], "{*}" + path[-1]], fragments=path[0] == FRAGMENTS)
+    root = None
+    for events in parser.events_by_chunk(chunks):
+        for event, element in events:
+            root = element.getroottree().getroot() if root is None else root
+            if event == "end" and is_record(element):
+                yield record_at(path, element)
+        for element in open_elements(root):
+            if is_record(element):
+                break
+            del element[:-1]
+
+
+def open_elements(root: Element | None) -> Iterator[Element]:
+    """Those that may be unfinished while a document is being parsed: the last at each depth."""
+    while root is not None:
+        yield root
+        root = next(root.iterchildren(etree.Element, reversed=True), None)
+
+
+def path_of(element: Element) -> Path:
+    names = tuple(map(local_name, (element, *element.iterancestors())))[::-1]
+    return tuple(ANY_NAME if personal_keys((name,)) else name for name in names)
+
+
 def forget(element: Element) -> None:
     """Frees an element that has been read, and those before it."""
     element.clear(keep_tail=True)
@@ -106,8 +150,10 @@ def local_name(element: Element) -> str:
     return str(element.tag).rpartition("}")[2]
 
 
-def record_of(element: Element) -> Record:
+def record_at(path: Path, element: Element) -> Record:
     value = _value_of(element, is_record=True)
+    if path[-1] == ANY_NAME:
+        return {NAME_KEY: local_name(element)} | (value if isinstance(value, dict) else {TEXT_KEY: value})
     if isinstance(value, dict):
         return value
     return {_name_of(element): value} if value else {}

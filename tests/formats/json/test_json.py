@@ -1,13 +1,15 @@
 import gzip
 import json
+import random
 from datetime import date
+from decimal import Decimal
 
 import pandas
 import pytest
 
 from catalog_gui.model.files import EMPTY
 from catalog_gui.model.schema import walk_fields
-from tests.formats.text_files import fields_of, read, refusal_of, table_of
+from tests.formats.text_files import fields_of, read, refusal_of, rows_of, table_of, tables_of
 
 RECORDS = [{"id": 1, "name": "Zoé"}, {"id": 2, "name": "Léa"}, {"id": 3, "name": None}]
 FIELDS, ROWS = "id:integer name:string", [(1, "Zoé"), (2, "Léa"), (3, None)]
@@ -130,7 +132,7 @@ def test_no_records_make_an_empty_file(text):
         (LINES.replace('"id": 2', "secret"), "not valid JSON at line 2"),
         ('{"a":' * 150 + "1" + "}" * 150, "nesting limit"),
         ("[" * 200_000, "nesting limit"),
-        ('{"a": "' + "x" * 11_000_000 + '"}', "sample size limit"),
+        ('[{"a": "' + "x" * 11_000_000 + '"}]', "sample size limit"),
     ],
     ids=range(5),
 )
@@ -153,12 +155,6 @@ def test_a_bad_line_among_many_is_counted_and_costs_no_record(count, bad, place)
     assert [row[0] for row in rows] == list(range(count))
 
 
-def test_records_after_a_long_code_list_are_found():
-    codes = [{"code": n, "label": "x" * 30} for n in range(3000)]
-    text = json.dumps({"codes": codes, "sales": [{"id": n} for n in range(120_000)]})
-    assert fields_of(table_of(text, "a.json")) == "id:integer"
-
-
 @pytest.mark.parametrize("after", [[[0, 1]] * 30_000, "x" * 12_000_000], ids=["small", "large"])
 def test_records_before_something_long_are_kept(after):
     text = json.dumps({"sales": [{"id": n} for n in range(9000)], "arcs": after})
@@ -175,3 +171,99 @@ def test_many_named_objects_are_records_and_not_fields():
     register = {f"host-{n}": {"cores": n} | ({"gpu": True} if n % 2 else {}) for n in range(60)}
     assert fields_of(table_of(json.dumps(register), "a.json")) == "index:string cores:integer gpu:boolean"
     assert fields_of(table_of(json.dumps([{"hosts": register}] * 2), "a.json")) == "hosts:map"
+
+
+@pytest.mark.parametrize("count", [2, 30_000])
+@pytest.mark.parametrize("pack", [str.encode, lambda text: gzip.compress(text.encode())])
+def test_each_list_of_records_is_a_table(count, pack):
+    document = {
+        "exported": "2024-01-31",
+        "links": [{"rel": "self"}],
+        "orders": [{"id": n} for n in range(count)],
+        "stock": {"sites": [{"town": "Bern"}]},
+        "returns": [{"id": -n} for n in range(count + 1)],
+    }
+    data = pack(json.dumps(document))
+    tables = tables_of(data, "shop.json")
+    assert [(table.sheet, table.row_count, rows_of(data, table)[-1]) for table in tables] == [
+        ("orders", count, (count - 1,)),
+        ("sites", 1, ("Bern",)),
+        ("returns", count + 1, (-count,)),
+    ]
+
+
+def test_the_links_of_a_network_are_a_table():
+    text = json.dumps({"nodes": RECORDS, "links": [{"source": 1, "target": 2}]})
+    assert [table.sheet for table in tables_of(text, "a.json")] == ["nodes", "links"]
+
+
+def test_a_list_keeps_its_name_while_its_neighbour_is_empty():
+    assert table_of(json.dumps({"orders": RECORDS, "returns": []}), "a.json").sheet == "orders"
+
+
+@pytest.mark.parametrize("facts", [{"id": 7}, {"name": "Ada", "age": 36}])
+def test_one_record_with_several_lists_stays_one_record(facts):
+    text = json.dumps(facts | {"phones": [{"kind": "home"}], "homes": [{"town": "Bern"}, {"town": "Chur"}]})
+    assert table_of(text, "a.json").row_count == 1
+
+
+def test_a_long_list_of_values_under_a_description_is_data():
+    text = json.dumps({"description": "Primes", "primes": list(range(30))})
+    assert read(text, "a.json") == ("value:integer", [(n,) for n in range(30)])
+
+
+def test_a_register_larger_than_any_sample_is_counted_and_streams():
+    text = json.dumps({"users": {f"u{n:06}": {"age": n} for n in range(20_000)}})
+    fields, rows = read(text, "a.json")
+    assert (fields, len(rows), rows[-1]) == ("index:string age:integer", 20_000, ("u019999", 19_999))
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"class": "dataset", "value": [1, 2], "dimension": {"year": {"category": {"index": ["a", "b"]}}}},
+        {"gdp": {"value": [1] * 90_000, "dimension": {"id": ["year"], "year": {"category": {}}}}},
+        {"header": {}, "dataSets": [{"series": {"0:0": {"observations": {"0": [1.5]}}}}], "structure": {}},
+    ],
+)
+def test_a_statistical_cube_is_unsupported(document):
+    failure = refusal_of(json.dumps(document), "a.json")
+    assert (failure.kind, "cube" in failure.reason) == ("unsupported", True)
+
+
+@pytest.mark.parametrize("count", [1, 20_000])
+@pytest.mark.parametrize("form", ["[{}]", "lines"])
+def test_a_long_decimal_keeps_its_digits(form, count):
+    texts = ['{"sum": 12345678901234567.89, "parts": [0.12345678901234567891]}'] * 2 + [
+        '{"sum": 0.25}'
+    ] * count
+    fields, rows = read("\n".join(texts) if form == "lines" else form.format(",".join(texts)), "a.json")
+    assert fields == "sum:decimal parts:list"
+    assert rows[0] == (Decimal("12345678901234567.89"), "[0.12345678901234567891]")
+
+
+def test_regular_lines_are_read_as_any_others_are():
+    chance = random.Random(5)
+    values = [
+        1,
+        -7,
+        20240131,
+        2**53 + 1,
+        2**70,
+        0.5,
+        1e300,
+        True,
+        None,
+        "",
+        "a",
+        "2024-01-31",
+        "1/2/2024",
+        [1],
+    ]
+    for _ in range(500):
+        pools = {key: chance.sample(values, chance.choice([1, 1, 2])) for key in ("a", "date", 'say "b"')}
+        keys = chance.sample(sorted(pools), chance.randint(1, 3))
+        lines = [json.dumps({key: chance.choice(pools[key]) for key in keys}) for _ in range(3)]
+
+        # A first line that is empty leads past the shortcut.
+        assert table_of("\n".join(lines), "a.jsonl") == table_of("\n".join(["", *lines]), "a.jsonl"), lines

@@ -1,8 +1,10 @@
 import random
 from datetime import UTC, date, datetime, time
+from decimal import Decimal
 
 import pytest
 
+from catalog_gui.formats.treatment import Ledger, Treatment, recording
 from catalog_gui.formats.values.conventions import Series
 from catalog_gui.formats.values.infer import column_type
 from catalog_gui.formats.values.to_arrow import convert
@@ -43,6 +45,26 @@ DAY = date(2024, 1, 31)
         (["2024-01-31 10:00:00 -0330"], "timestamp", [datetime(2024, 1, 31, 13, 30, tzinfo=UTC)]),
         (["Wed, 31 Jan 2024 10:00:00 GMT"], "timestamp", [datetime(2024, 1, 31, 10, tzinfo=UTC)]),
         (["9:30", "11:15:20 pm"], "time", [time(9, 30), time(23, 15, 20)]),
+        (
+            ["768", "(D)", ":", "**", "..", "x", "12", "5"],
+            "integer",
+            [768, None, None, None, None, None, 12, 5],
+        ),
+        (["£3,148.30", "-£2.00", "(£1.50)", "£ 4"], "float", [3148.3, -2, -1.5, 4]),
+        (["37,5 %", "-2 %"], "float", [37.5, -2]),
+        (["12345678901234567.89", "0.25"], "decimal", [Decimal("12345678901234567.89"), Decimal("0.25")]),
+        (["0.30000000000000004", "1.000000000000000056e-01"], "float", [0.30000000000000004, 0.1]),
+        (['="007"', '=""', "8"], "string", ["007", None, "8"]),
+        (["31. Januar 2024", "1. Mär 2024"], "date", [DAY, date(2024, 3, 1)]),
+        (["31 janv. 2024", "1er août 2024"], "date", [DAY, date(2024, 8, 1)]),
+        (["31 de enero de 2024"], "date", [DAY]),
+        (["31st January 2024"], "date", [DAY]),
+        (["01/01/2023", "01/01/2024"], "date", [date(2023, 1, 1), date(2024, 1, 1)]),
+        (
+            ["07/01/2023", "10/01/2023", "01/01/2024", "04/01/2024"],
+            "date",
+            [date(2023, 7, 1), date(2023, 10, 1), date(2024, 1, 1), date(2024, 4, 1)],
+        ),
         (["", "NULL"], "null", [None, None]),
     ],
 )
@@ -70,6 +92,14 @@ def test_the_usual_spellings_are_typed_and_converted(texts, type, values):
         ["1\n2"],
         ["١٢"],
         ["12%", "$5"],
+        ["$5", "7"],
+        ["12E3", "1234"],
+        ["10-11-12", "13-01-05"],
+        ["1", "X", "2", "21"],
+        ["x", "1"],
+        ["12", "withheld"],
+        ["2024-01-31", "*"],
+        ["2024-01-31T10:00:00Z", "2024-01-31T10:00:00"],
     ],
 )
 def test_what_a_number_or_a_date_would_spoil_stays_text(texts):
@@ -90,6 +120,10 @@ def test_a_value_that_does_not_fit_widens_the_column(texts, values):
         ('a,b\n"1,234",x\n', (1234, "x")),
         ("a;b\n1,234;x\n", ("1,234", "x")),
         ("a;b\n1,234;2.5\n", (1234, 2.5)),
+        ("a;b\n1.250;x\n", ("1.250", "x")),
+        ("a,b\n1.250,x\n", (1.25, "x")),
+        ("a;b\n01/02/2024;2.5\n", ("01/02/2024", 2.5)),
+        ("a;b\n01/02/2024;2,5\n", (date(2024, 2, 1), 2.5)),
         ("a\tb\n1.234\t2,5\n", (1234, 2.5)),
         ("a,b\n01/02/2024,01/31/2024\n", (date(2024, 1, 2), DAY)),
         ("a,b\n01/02/2024,31/01/2024\n", (date(2024, 2, 1), DAY)),
@@ -143,3 +177,88 @@ def test_spaces_around_values_never_change_a_column_s_type():
 )
 def test_dates_with_points_or_no_marks_are_read(text, moment):
     assert read(f"id,seen\n1,{text}\n")[1] == [(1, moment)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "value"),
+    [
+        ("Posting Date", "20240131", DAY),
+        ("Buchungstag", "31012024", DAY),
+        ("invoice", "20240131", 20240131),
+        ("Datum", "31.01.24", DAY),
+        ("part", "31.01.24", "31.01.24"),
+        ("date_of_birth", "31/01/55", date(1955, 1, 31)),
+        ("born", "31/01/24", "31/01/24"),
+        ("matures", "31/01/55", "31/01/55"),
+        ("version", "1.10", "1.10"),
+        ("parent ids", '"101,102"', "101,102"),
+        ("lap", "4:35", "4:35"),
+    ],
+)
+def test_a_column_s_name_decides_between_two_readings(name, text, value):
+    assert read(f"id,{name}\n1,{text}\n2,{text}\n")[1][0] == (1, value)
+
+
+def test_a_sign_on_every_value_is_the_unit():
+    fields = table_of("shop,price,share\nA,$5.50,37.0%\nB,$6,2%\n").schema.fields
+    assert [field.properties for field in fields] == [(), (("unit", '"$"'),), (("unit", '"%"'),)]
+
+
+def test_files_in_different_currencies_keep_their_signs():
+    dollars, euros = "shop,price\nA,$5\n", "shop,price\nB,€5\n"
+    series = Series([table_of(dollars), table_of(euros)])
+    assert rows_of(dollars, series.settled(table_of(dollars))) == [("A", "$5")]
+
+
+def test_each_mark_that_is_read_as_missing_is_counted():
+    with recording(Ledger()) as ledger:
+        read("area,farms\nA,768\nB,(D)\nC,(D)\nD,:\nE,\n")
+    counts = {mark: count for (kind, _, mark), count in ledger.counts.items() if kind is Treatment.MISSING}
+    assert counts == {"(D)": 2, ":": 1}
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd"),
+    [("7", "1.250"), ("7", "12E3"), ("0.5", "12345678901234567.89"), ("31/01/24", "31/01/55"), ("$5", "6")],
+)
+def test_a_value_beyond_the_sample_is_held_to_the_same_rules(usual, odd):
+    rows = f"some text to fill the row,{usual}\n" * 4000
+    assert read(f"note,value\n{rows}odd,{odd}\n{rows}")[1][4000] == ("odd", odd)
+
+
+@pytest.mark.parametrize(
+    ("column", "yes", "no"),
+    [
+        (["01/02/2025", "03/04/2025"], "2025-02-01", "2025-01-02"),
+        (["1.250", "7"], "1250", "1.25"),
+        (["31/01/55", "14/07/68"], "1955-01-31", "31/01/55"),
+        (["24/01/05", "24/01/06", "24/01/07"], "2024-01-05", "2005-01-24"),
+        (["12E3", "1234"], "12000", "12E3"),
+        (["31.01.24", "13.01.24"], "2024-01-31", "31.01.24"),
+        (["withheld", *"123456789"], "", "withheld"),
+    ],
+    ids=["day", "thousands", "century", "year first", "exponent", "part number", "remark"],
+)
+@pytest.mark.parametrize("answer", ["yes", "no"])
+def test_an_open_reading_stays_as_written_until_its_question_is_answered(
+    write, scan, run, tmp_path, column, yes, no, answer
+):
+    def first_value():
+        assert run("extract", catalog, "items", tmp_path / "out.csv")[0] == 0
+        return (tmp_path / "out.csv").read_text().splitlines()[1].split(",")[1].strip('"')
+
+    catalog = tmp_path / "lake.catalog"
+    write("items.csv", "id;value\n" + "".join(f"{n};{text}\n" for n, text in enumerate(column)))
+    (question,) = scan("--catalog", catalog)["questions"]
+    assert first_value() == column[0]
+
+    assert run("answer", catalog, question["id"], answer)[0] == 0
+
+    assert first_value() == (yes if answer == "yes" else no)
+    assert scan(source=catalog)["questions"] == []
+
+
+def test_nothing_is_asked_that_another_file_of_the_series_settles(write, scan):
+    write("sales_1.csv", "id;day;amount\n1;01/02/2025;1.250\n")
+    write("sales_2.csv", "id;day;amount\n2;25/02/2025;1.250,5\n")
+    assert scan()["questions"] == []

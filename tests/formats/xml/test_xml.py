@@ -74,12 +74,6 @@ def test_rows_that_hold_only_a_list_are_not_pages():
     assert fields_of(table_of(f"<set>{f'<row>{RECORDS}</row>' * 2}</set>", "a.xml")) == "person:list"
 
 
-def test_records_after_a_long_code_list_are_found():
-    codes = '<code n="1">a label of some length</code>' * 3000
-    text = f"<all><codes>{codes}</codes><sales>{'<sale><n>1</n></sale>' * 70_000}</sales></all>"
-    assert fields_of(table_of(text, "a.xml")) == "n:integer"
-
-
 def test_only_the_words_for_nothing_that_the_sample_held_are_null():
     values = ["-", *range(10_000), "?", *range(10_000)]
     fields, rows = read("<all>" + "".join(f"<r><n>{n}</n></r>" for n in values) + "</all>", "a.xml")
@@ -155,3 +149,31 @@ def test_each_sheet_of_excel_2003_xml_is_a_table():
         (n, "ok:boolean gap:null day:date") for n in "AB"
     ]
     assert rows_of(text, tables[1]) == [(True, None, date(2024, 1, 31))]
+
+
+@pytest.mark.parametrize("count", [2, 20_000])
+def test_each_list_of_records_is_a_table(count):
+    orders = "".join(f'<order id="{n}"><sum>1</sum></order>' for n in range(count))
+    returns = "".join(f"<return><order>{n}</order></return>" for n in range(count + 1))
+    sites = "<sites><site><town>Bern</town><size>3</size></site></sites>"
+    text = f"<export><header><by>x</by></header><orders>{orders}</orders>{sites}{returns}</export>"
+    assert [(t.sheet, t.row_count, rows_of(text, t)[-1]) for t in tables_of(text, "shop.xml")] == [
+        ("orders", count, (count - 1, 1)),
+        ("sites", 1, ("Bern", 3)),
+        ("return", count + 1, (count,)),
+    ]
+
+
+def test_a_description_in_which_a_small_part_repeats_is_one_record():
+    facts = "".join(f"<{name}><text>x</text></{name}>" for name in "abcdefg")
+    contacts = "<contact><who>x</who><role>y</role></contact>" * 2
+    assert table_of(f"<survey>{facts}{contacts}</survey>", "a.xml").row_count == 1
+
+
+def test_a_statistical_cube_is_unsupported_unless_it_is_flat():
+    message = (
+        '<Data xmlns="http://www.sdmx.org/resources/sdmxml/schemas/v2_1/message"><DataSet>{}</DataSet></Data>'
+    )
+    flat = '<Obs AREA="CH" VALUE="1.5"/><Obs AREA="AT" VALUE="2.5"/>'
+    assert read(message.format(flat), "a.xml")[1] == [("CH", 1.5), ("AT", 2.5)]
+    assert refusal_of(message.format(f'<Series FREQ="A">{flat}</Series>'), "a.xml").kind == "unsupported"
