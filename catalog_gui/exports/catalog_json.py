@@ -1,6 +1,7 @@
 """The catalog as JSON. `resources/catalog.schema.json` describes it."""
 
 import json
+from collections.abc import Iterator
 from functools import partial
 from math import isfinite
 
@@ -31,8 +32,30 @@ def catalog_json(catalog: Catalog, datasets: list[dict[str, object]] | None = No
             for file in catalog.unassigned
         ],
         "findings": [_finding_json(finding) for finding in catalog.findings],
+        "relationships": list(_declared_relationships(catalog)),
         "questions": [question_json(question) for question in catalog.questions],
     }
+
+
+def _declared_relationships(catalog: Catalog) -> Iterator[dict[str, object]]:
+    """The foreign keys of databases, as each dataset's last file declares them."""
+    tables = {
+        (member.entry.path, member.table.sheet): dataset
+        for dataset in catalog.datasets
+        if dataset.sheet
+        for member in dataset.members
+        if member.table
+    }
+    for dataset in catalog.datasets:
+        for member in dataset.members[-1:]:
+            for key in member.table.foreign_keys if member.table else ():
+                if other := tables.get((member.entry.path, key.table)):
+                    yield {
+                        "from": {"dataset": dataset.id, "fields": key.fields},
+                        "to": {"dataset": other.id, "fields": key.table_fields},
+                        "match": None,
+                        "status": "confirmed",
+                    }
 
 
 def dataset_json(catalog: Catalog, dataset: Dataset) -> dict[str, object]:

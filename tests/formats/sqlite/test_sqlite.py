@@ -41,6 +41,20 @@ def test_each_table_is_a_dataset_with_its_declared_key(scan, lake):
     }
 
 
+def test_a_foreign_key_is_a_confirmed_relationship(scan, lake):
+    database(lake / "shop.db", SHOP)
+
+    catalog = scan()
+
+    ids = {dataset["sheet"]: dataset["id"] for dataset in catalog["datasets"]}
+    (relationship,) = catalog["relationships"]
+    assert relationship["from"] == {"dataset": ids['order "lines" '], "fields": ["buyer"]}
+    assert (relationship["to"], relationship["status"]) == (
+        {"dataset": ids["customers"], "fields": ["id"]},
+        "confirmed",
+    )
+
+
 def test_declarations_become_the_fields_and_the_foreign_keys(lake):
     (customers, _), _, (lines, _) = read_file(database(lake / "shop.db", SHOP))
 
