@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 from typing import BinaryIO
 
@@ -10,13 +9,13 @@ import pyarrow as pa
 from msgspec.structs import replace
 from pyarrow.orc import ORCFile
 
+from catalog_gui.formats.arrow.damage import damage_means
 from catalog_gui.formats.arrow.rows import plain_batch, rows_in_a_batch
 from catalog_gui.formats.arrow.schema import fields_of
 from catalog_gui.formats.known import ORC
 from catalog_gui.formats.origin import ALONE, Origin
 from catalog_gui.formats.stored_schema import SCHEMAS_REMEMBERED, shared_schema
-from catalog_gui.model.errors import Unreadable
-from catalog_gui.model.files import FailureKind, Table
+from catalog_gui.model.files import Table
 from catalog_gui.model.schema import Field, FieldType, Schema
 
 _FIRST_READ = 64 * 1024
@@ -36,11 +35,17 @@ _SCALAR_NAMES = {
     "double": "double",
     "timestamp[ns, tz=UTC]": "timestamp with local time zone",
 }
+_UNSUPPORTED = {
+    "top-level struct": "it is an ORC file of bare values, with no columns",
+    "out of range for nanosecond": (
+        "it holds ORC timestamps outside the years 1678 to 2261, which can't be read"
+    ),
+}
 _NESTED_NAMES = {FieldType.LIST: "array", FieldType.UNION: "uniontype"}
 
 
 def read_orc(file: BinaryIO, origin: Origin = ALONE) -> tuple[Table, ...]:
-    with _damage_means("its ORC footer is missing or damaged; the file may be cut short"):
+    with damage_means("its ORC footer is missing or damaged; the file may be cut short", _UNSUPPORTED):
         reader = _reader(file)
         rows = reader.nrows
         schema = _schema(reader.schema.remove_metadata().serialize().to_pybytes())
@@ -54,7 +59,7 @@ def orc_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> Iterator[p
 
 def stored_batches(file: BinaryIO) -> Iterator[pa.RecordBatch]:
     """The rows under the file's own names and types."""
-    with _damage_means("its ORC rows are damaged or encrypted"):
+    with damage_means("its ORC rows are damaged or encrypted", _UNSUPPORTED):
         reader = _reader(file)
         row_bytes = _unpacked_bytes(reader.reader.serialized_file_tail()) // max(reader.nrows, 1)
         yield from reader.iter_batches(rows_in_a_batch(_UNEVENNESS * row_bytes))
@@ -95,22 +100,6 @@ def _protobuf_fields(message: bytes) -> Iterator[tuple[int, int | bytes]]:
     while key := varint():
         number, wire_type = divmod(key, 8)
         yield number, stream.read(_FIXED_WIDTHS.get(wire_type) or varint()) if wire_type else varint()
-
-
-@contextmanager
-def _damage_means(reason: str) -> Iterator[None]:
-    try:
-        yield
-    except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
-        if isinstance(error, OSError) and error.errno:  # The disk's fault; Arrow's own have no number.
-            raise
-        if "top-level struct" in str(error):
-            bare = "it is an ORC file of bare values, with no columns"
-            raise Unreadable(bare, FailureKind.UNSUPPORTED) from error
-        if "out of range for nanosecond" in str(error):
-            far = "it holds ORC timestamps outside the years 1678 to 2261, which can't be read"
-            raise Unreadable(far, FailureKind.UNSUPPORTED) from error
-        raise Unreadable(reason) from error
 
 
 def _reader(file: BinaryIO) -> ORCFile:

@@ -2,19 +2,18 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import BinaryIO
 
 import pyarrow as pa
 from msgspec.structs import replace
 
+from catalog_gui.formats.arrow.damage import damage_means
 from catalog_gui.formats.arrow.rows import BATCH_BYTES, BATCH_ROWS, plain_batch
 from catalog_gui.formats.arrow.schema import fields_of
 from catalog_gui.formats.known import FEATHER
 from catalog_gui.formats.limits import MAX_UNPACKED_BYTES, MB, past_limit
 from catalog_gui.formats.origin import ALONE, Origin
 from catalog_gui.formats.stored_schema import shared_schema
-from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import Table
 from catalog_gui.model.schema import Field
 
@@ -24,7 +23,7 @@ _BYTES_COUNTED = 16 * MB  # A stream states no total, so its batches are read as
 
 def read_feather(file: BinaryIO, origin: Origin = ALONE) -> tuple[Table, ...]:
     size = file.seek(0, os.SEEK_END)
-    with _damage_means("its Arrow data is damaged; the file may be cut short"):
+    with damage_means("its Arrow data is damaged; the file may be cut short"):
         reader = _reader(file)
         schema = shared_schema(fields_of(list(reader.schema), _with_arrow_type))
         if isinstance(reader, pa.ipc.RecordBatchFileReader):
@@ -38,7 +37,7 @@ def read_feather(file: BinaryIO, origin: Origin = ALONE) -> tuple[Table, ...]:
 
 
 def feather_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> Iterator[pa.RecordBatch]:
-    with _damage_means("its Arrow rows are damaged"):
+    with damage_means("its Arrow rows are damaged"):
         reader = _reader(file)
         is_file = isinstance(reader, pa.ipc.RecordBatchFileReader)
         for batch in map(reader.get_batch, range(reader.num_record_batches)) if is_file else reader:
@@ -73,16 +72,6 @@ def _reader(file: BinaryIO) -> pa.ipc.RecordBatchFileReader | pa.RecordBatchRead
         return feather.read_table(pa.BufferReader(file.read()), use_threads=False).to_reader()
     options = pa.ipc.IpcReadOptions(use_threads=False)
     return (pa.ipc.open_file if head == _FILE_MAGIC else pa.ipc.open_stream)(file, options=options)
-
-
-@contextmanager
-def _damage_means(reason: str) -> Iterator[None]:
-    try:
-        yield
-    except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
-        if isinstance(error, OSError) and error.errno:  # The disk's fault; Arrow's own have no number.
-            raise
-        raise Unreadable(reason) from error
 
 
 def _with_arrow_type(field: Field, arrow_type: pa.DataType) -> Field:
