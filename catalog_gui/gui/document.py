@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 NOTES_QUEUE = "notes"
 _SCAN_QUEUE = "scan"
-_REGROUPING = "Regrouping"
+_REGROUPING, _CORRECTING = "Regrouping", "Working out the rule"
 _SECONDS_TO_SAVE = 120
 
 
@@ -73,6 +73,11 @@ class Document(QObject):
     def provisional(self) -> bool:
         """The catalog is that of a first scan that is still running."""
         return self.scanning and self.catalog.scanned is None
+
+    @property
+    def is_changing(self) -> bool:
+        """A change of settings is on its way, so the catalog in view is about to be replaced."""
+        return any(job.label in (_REGROUPING, _CORRECTING) for job in self.jobs.running)
 
     def dataset(self, dataset_id: str) -> Dataset | None:
         if self._by_id is None:
@@ -151,6 +156,15 @@ class Document(QObject):
         before = self.settings
         if settings != before:
             self.undo_stack.push(_Step(label, lambda: self._apply(settings), lambda: self._apply(before)))
+
+    def correct(self, correction: Callable[[], Settings], label: str, done: str) -> None:
+        """Works the new settings out off the UI thread, applies them, and says what was `done`."""
+
+        def apply(settings: Settings) -> None:
+            self.apply_settings(settings, label)
+            self.said.emit(f"{done}. Undo takes it back.")
+
+        self.run(correction, apply, label=_CORRECTING)
 
     def edit_notes(self, edits: Sequence[NoteStep], label: str) -> None:
         """Saves notes at once, as one step of Undo."""
@@ -235,7 +249,7 @@ def _without_findings(catalog: Catalog) -> Catalog:
         else d
         for d in catalog.datasets
     )
-    return replace(catalog, datasets=datasets, findings=())
+    return replace(catalog, datasets=datasets, findings=(), questions=())
 
 
 class _Step(QUndoCommand):

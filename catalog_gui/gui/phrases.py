@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 
 from catalog_gui.model.dataset import Dataset
@@ -98,3 +98,8 @@ def _local(moment: datetime) -> datetime:
         return moment.astimezone()
     except (OSError, OverflowError):  # Windows knows no local time before 1970.
         return moment
+
+
+def holds_words(text: str, words: Sequence[str]) -> bool:
+    folded = text.casefold()
+    return all(word in folded for word in words)

@@ -11,7 +11,7 @@ from catalog_gui.gui.document import Document
 from catalog_gui.gui.phrases import root_text
 from catalog_gui.gui.theme.stylesheet import app_icon
 from catalog_gui.gui.widgets.item_view import ItemView
-from catalog_gui.gui.widgets.paged_model import Column, PagedModel
+from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import IconLabel, Label, button, row_of
 from catalog_gui.model.wording import counted
 from catalog_gui.workspace.user_data import RecentCatalog, data_folder, recent_catalogs
@@ -38,10 +38,10 @@ class StartPage(QWidget):
         head = row_of(logo, spacing=14)
         head.addLayout(titles, 1)
 
-        columns: list[Column[RecentCatalog]] = [
-            Column("Catalog", _name, 22, icon=lambda _: theme.icon("database-outline")),
-            Column("Root", lambda recent: root_text(recent.root), tone=lambda _: "muted"),
-            Column("Datasets", lambda r: counted(r.datasets, "dataset"), 15, lambda r: r.datasets),
+        columns: list[ListColumn[RecentCatalog]] = [
+            ListColumn("Catalog", _name, 22, icon=lambda _: theme.icon("database-outline")),
+            ListColumn("Root", lambda recent: root_text(recent.root), tone=lambda _: "muted"),
+            ListColumn("Datasets", lambda r: counted(r.datasets, "dataset"), 15, lambda r: r.datasets),
         ]
         self.recent = ItemView(PagedModel(columns), "Recent catalogs")
         self.recent.setHeaderHidden(True)

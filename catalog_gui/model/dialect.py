@@ -78,3 +78,8 @@ class SheetDialect(Variant, frozen=True, cache_hash=True, tag="sheet"):
 
 
 Dialect = DelimitedDialect | JsonDialect | XmlDialect | MarkupDialect | SheetDialect
+GridDialect = DelimitedDialect | MarkupDialect | SheetDialect  # Rows of cells, among which a header is found.
+
+
+def header_start(dialect: GridDialect) -> int:
+    return dialect.first_row if isinstance(dialect, SheetDialect) else dialect.skip_rows

@@ -20,10 +20,15 @@ class Choice(Value, frozen=True):
 
     def laid_over(self, classifier: Classifier) -> Classifier:
         own, stated = msgspec.to_builtins(classifier), msgspec.json.decode(self.stated)
-        by_column = {
-            key: own.get(key, {}) | value for key, value in stated.items() if isinstance(value, dict)
-        }
-        return msgspec.convert(own | stated | by_column | {"name": classifier.name}, Classifier)
+        return msgspec.convert(_merged(own, stated) | {"name": classifier.name}, Classifier)
+
+
+def _merged(own: dict[str, Any], stated: dict[str, Any]) -> dict[str, Any]:
+    """What is stated of one column or table leaves the others' settings as they are."""
+    nested = {
+        key: _merged(own.get(key, {}), value) for key, value in stated.items() if isinstance(value, dict)
+    }
+    return own | stated | nested
 
 
 class Doubt(Value, frozen=True):

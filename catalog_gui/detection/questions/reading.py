@@ -11,6 +11,7 @@ from catalog_gui.formats.classifiers import speaks_of
 from catalog_gui.formats.values.conventions import Series
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
+from catalog_gui.model.dialect import GridDialect, header_start
 from catalog_gui.model.doubt import Choice, Doubt
 from catalog_gui.model.question import Question
 from catalog_gui.model.sequences import grouped
@@ -41,9 +42,8 @@ class HowToRead(QuestionKind, frozen=True):
         }
         # The series' other files follow, so that one glob covers it, unless they are laid out otherwise.
         first, usual = next(iter(chosen.items()))
-        for member in dataset.members:
-            if member.table is None or _top(member) == _top(first):
-                chosen.setdefault(member, usual)
+        for member in laid_out_like(first, dataset):
+            chosen.setdefault(member, usual)
         settings = catalog.settings
         for choice, members in grouped(chosen, chosen.__getitem__).items():
             settings = read_as(settings, choice, members, dataset.name, catalog)
@@ -57,6 +57,11 @@ def reading_questions(datasets: Iterable[Dataset]) -> Iterator[Question]:
             yield HowToRead(doubted[0][1], dataset.name, len(files)).ask(
                 (dataset.key, topic, field or ""), datasets=[dataset], files=files, consequence=len(files)
             )
+
+
+def laid_out_like(member: Member, dataset: Dataset) -> list[Member]:
+    top = _top(member)
+    return [other for other in dataset.members if other.table is None or _top(other) == top]
 
 
 def read_as(
@@ -90,6 +95,6 @@ def _doubts(dataset: Dataset) -> dict[tuple[str, str | None], list[tuple[Member,
     return found
 
 
-def _top(member: Member) -> tuple[object, ...]:
+def _top(member: Member) -> tuple[int, int] | None:
     dialect = member.table and member.table.dialect
-    return tuple(getattr(dialect, name, None) for name in ("skip_rows", "first_row", "header_rows"))
+    return (header_start(dialect), dialect.header_rows) if isinstance(dialect, GridDialect) else None

@@ -1,52 +1,17 @@
 """The File menu's work: what is opened, and where the catalog is kept."""
 
-import re
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths, Qt
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from catalog_gui.gui.document import NOTES_QUEUE, Document
-from catalog_gui.gui.widgets.column_header import window_memory
+from catalog_gui.gui.widgets.prompts import choose_path
 from catalog_gui.model.progress import Progress
 from catalog_gui.store.signature import CATALOG_SUFFIX
 from catalog_gui.workspace.user_data import data_folder
 
-_UNFIT_FOR_A_NAME = re.compile(r'[\\/:*?"<>|\x00-\x1f]')
-_LONGEST_NAME = 120
 CATALOGS = f"Catalogs (*{CATALOG_SUFFIX})"
-
-
-def choose_path(
-    parent: QWidget | None,
-    title: str,
-    on_choice: Callable[[Path], object],
-    kinds: str = "",
-    save_as: str = "",
-) -> None:
-    """Asks for a folder; with `kinds`, for a file; with `save_as` too, for a new file of about that name."""
-    # Two memories, so that an export is not offered a place among the files that were scanned.
-    key, places = "file folder" if kinds else "root folder", QStandardPaths.StandardLocation
-    first = QStandardPaths.writableLocation(places.DocumentsLocation if kinds else places.HomeLocation)
-
-    def take(path: str) -> None:
-        window_memory().setValue(key, str(Path(path).parent))
-        on_choice(Path(path))
-
-    dialog = QFileDialog(parent, title, str(window_memory().value(key, first)), kinds)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    if save_as:
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(Path(save_as).suffix)
-        dialog.selectFile(_UNFIT_FOR_A_NAME.sub("_", save_as)[-_LONGEST_NAME:])
-    elif kinds:
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    else:
-        dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.setOption(QFileDialog.Option.ShowDirsOnly)
-    dialog.fileSelected.connect(take)
-    dialog.open()
 
 
 def open_folder(document: Document, parent: QWidget) -> None:

@@ -1,16 +1,15 @@
 """The steward's last word on grouping. Each correction becomes a setting, and one step of Undo."""
 
 import posixpath
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 from PySide6.QtWidgets import QMenu, QWidget
 
-from catalog_gui.gui.actions.notes import ask_text
 from catalog_gui.gui.document import Document
+from catalog_gui.gui.widgets.prompts import ask_text
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.files import MEMBER_SEPARATOR
-from catalog_gui.model.settings import Settings
 from catalog_gui.model.wording import counted
 from catalog_gui.sources.filters import literal_glob
 
@@ -20,8 +19,7 @@ def merge(document: Document, datasets: Sequence[Dataset], parent: QWidget) -> N
 
     def apply(name: str) -> None:
         settings, catalog = document.settings, document.catalog
-        _correct(
-            document,
+        document.correct(
             lambda: merged(settings, datasets, name, catalog=catalog),
             "Merge",
             f"Merged {count} into {name}",
@@ -38,8 +36,7 @@ def split(document: Document, dataset: Dataset, paths: Sequence[str], parent: QW
 
     def apply(name: str) -> None:
         settings, catalog = document.settings, document.catalog
-        _correct(
-            document,
+        document.correct(
             lambda: edits.split(settings, dataset, paths, name, catalog=catalog),
             "Split",
             f"Split off {name}",
@@ -55,8 +52,7 @@ def rename(document: Document, dataset: Dataset, parent: QWidget) -> None:
     def apply(name: str) -> None:
         settings, catalog = document.settings, document.catalog
         if name != _own_name(document, dataset):
-            _correct(
-                document,
+            document.correct(
                 lambda: renamed(settings, dataset, name, catalog=catalog),
                 "Rename",
                 f"Renamed to {name}",
@@ -70,8 +66,7 @@ def exclude(document: Document, datasets: Sequence[Dataset]) -> None:
     from catalog_gui.detection.corrections.edits import excluded
 
     settings, catalog = document.settings, document.catalog
-    _correct(
-        document,
+    document.correct(
         lambda: excluded(settings, datasets, catalog=catalog),
         "Exclude",
         f"Excluded {counted(len(datasets), 'dataset')}",
@@ -86,7 +81,7 @@ def offer_to_exclude_folder(menu: QMenu, document: Document, folder: str | None)
     settings = replace(document.settings, exclude=tuple(dict.fromkeys(globs)))
     menu.addAction(
         "&Exclude the whole folder",
-        lambda: _correct(document, lambda: settings, "Exclude", f"Excluded {folder}"),
+        lambda: document.correct(lambda: settings, "Exclude", f"Excluded {folder}"),
     )
     return True
 
@@ -96,8 +91,7 @@ def mark_as_snapshots(document: Document, dataset: Dataset, on: bool) -> None:
 
     settings, catalog = document.settings, document.catalog
     label = "Mark as snapshots" if on else "Unmark as snapshots"
-    _correct(
-        document,
+    document.correct(
         lambda: marked_as_snapshots(settings, dataset, on, catalog=catalog),
         label,
         f"{dataset.name} {'now' if on else 'no longer'} counts as snapshots",
@@ -106,11 +100,3 @@ def mark_as_snapshots(document: Document, dataset: Dataset, on: bool) -> None:
 
 def _own_name(document: Document, dataset: Dataset) -> str:
     return dataset.name.removeprefix(document.settings.prefix)
-
-
-def _correct(document: Document, correction: Callable[[], Settings], label: str, done: str) -> None:
-    def apply(settings: Settings) -> None:
-        document.apply_settings(settings, label)
-        document.said.emit(f"{done}. Undo takes it back.")
-
-    document.run(correction, apply, label="Working out the rule")

@@ -7,9 +7,10 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from catalog_gui.gui.actions import corrections
 from catalog_gui.gui.actions.files import add_path_actions, copy, teach
-from catalog_gui.gui.actions.notes import add_note_actions
+from catalog_gui.gui.dialogs.header import choose_header, has_grid
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.phrases import file_count
+from catalog_gui.gui.widgets.notes import add_note_actions
 from catalog_gui.model.dataset import Dataset
 
 _TOOLS = {"pandas": "pandas", "duckdb": "DuckDB", "spark": "Spark"}
@@ -37,6 +38,8 @@ def fill_dataset_menu(
     )
     if alone:
         if first.log is None:
+            if member := next(filter(has_grid, first.members), None):
+                menu.addAction("Choose the hea&der…", partial(choose_header, document, first, member, parent))
             menu.addAction(
                 "Say &how to read it…", lambda: teach(document, first.members[0].entry.path, parent)
             )

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from catalog_gui.exports.targets import TARGETS, Target
 from catalog_gui.exports.text import one_line
-from catalog_gui.gui.actions.catalog import choose_path
 from catalog_gui.gui.dialogs.export_reports import ExportReport, ImportReport
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.widgets.parts import plain_title
+from catalog_gui.gui.widgets.prompts import choose_path
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.wording import counted
 

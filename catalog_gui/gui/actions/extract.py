@@ -19,9 +19,9 @@ from PySide6.QtWidgets import (
 )
 
 from catalog_gui.content.sensitive.tags import masked_names
-from catalog_gui.gui.actions.catalog import choose_path
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.widgets.parts import Label, show_message
+from catalog_gui.gui.widgets.prompts import choose_path
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.period import Grain
 from catalog_gui.model.progress import Progress

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from catalog_gui.gui.actions.catalog import CATALOGS, choose_path
+from catalog_gui.gui.actions.catalog import CATALOGS
 from catalog_gui.gui.dialogs.note_conflicts import NoteConflictsDialog
 from catalog_gui.gui.document import NOTES_QUEUE, Document
 from catalog_gui.gui.widgets.parts import show_message
+from catalog_gui.gui.widgets.prompts import choose_path
 
 if TYPE_CHECKING:
     from catalog_gui.workspace.merging import Merged

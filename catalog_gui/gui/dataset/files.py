@@ -1,6 +1,7 @@
 """A table of files: a dataset's, a finding's, or those in no dataset with the reason for each."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon
@@ -10,26 +11,26 @@ from catalog_gui.formats.known import FORMATS
 from catalog_gui.gui import theme
 from catalog_gui.gui.actions import corrections
 from catalog_gui.gui.actions.files import add_path_actions, teach
+from catalog_gui.gui.dialogs.header import choose_header, has_grid
 from catalog_gui.gui.document import Document
-from catalog_gui.gui.explorer.branches import holds_words
-from catalog_gui.gui.explorer.tree import failure_icon
-from catalog_gui.gui.phrases import file_count, natural_key, rows_text, stamp_text
+from catalog_gui.gui.phrases import file_count, holds_words, natural_key, rows_text, stamp_text
+from catalog_gui.gui.theme import failure_icon
 from catalog_gui.gui.widgets.item_view import ItemView
-from catalog_gui.gui.widgets.paged_model import Column, PagedModel
+from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import FilterBar, button, column_of
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member, Unassigned
 from catalog_gui.model.wording import size_text
 
-File = Member | Unassigned
+ListedFile = Member | Unassigned
 
 _FILES_HANDLED_AT_ONCE = 2000
 
 
-def files_at(catalog: Catalog, dataset: Dataset | None, paths: Sequence[str]) -> list[File]:
+def files_at(catalog: Catalog, dataset: Dataset | None, paths: Sequence[str]) -> list[ListedFile]:
     """The files that a finding names. They may lie in its dataset, in another or in none."""
     wanted = set(paths)
-    found: dict[str, File] = {file.path: file for file in catalog.unassigned if file.path in wanted}
+    found: dict[str, ListedFile] = {file.path: file for file in catalog.unassigned if file.path in wanted}
     for holder in (*([dataset] if dataset else ()), *catalog.datasets):
         if len(found) < len(wanted):
             for member in holder.members:
@@ -45,19 +46,19 @@ class FilesPanel(QWidget):
         super().__init__(parent)
         self._document = document
         self._dataset: Dataset | None = None
-        self._files: Sequence[File] = ()
+        self._files: Sequence[ListedFile] = ()
         self._caption = ""  # What the files are, when they are not all of the dataset's.
-        columns: list[Column[File]] = [
-            Column("File", self._short_path, icon=_icon, tooltip=_tooltip, order=self._order),
-            Column("Size", lambda file: size_text(_size(file)), 10, _size),
+        columns: list[ListColumn[ListedFile]] = [
+            ListColumn("File", self._short_path, icon=_icon, tooltip=_tooltip, order=self._order),
+            ListColumn("Size", lambda file: size_text(_size(file)), 10, _size),
         ]
         if reasons:
-            columns.insert(1, Column("Why", _remark))
+            columns.insert(1, ListColumn("Why", _remark))
         else:
             columns += [
-                Column("Rows", _rows_text, 10, _rows),
-                Column("Fields", lambda file: f"{_fields(file) or ''}", 7, _fields),
-                Column("Changed", lambda file: stamp_text(_stamp(file), "%Y-%m-%d %H:%M"), 17, _stamp),
+                ListColumn("Rows", _rows_text, 10, _rows),
+                ListColumn("Fields", lambda file: f"{_fields(file) or ''}", 7, _fields),
+                ListColumn("Changed", lambda file: stamp_text(_stamp(file), "%Y-%m-%d %H:%M"), 17, _stamp),
             ]
         self.table = ItemView(PagedModel(columns), "Files", sortable=True)
         self.table.setProperty("kind", "flush")
@@ -81,7 +82,7 @@ class FilesPanel(QWidget):
     def show_all(self) -> None:
         self.show_files(self._dataset.members if self._dataset else ())
 
-    def show_files(self, files: Sequence[File], caption: str = "") -> None:
+    def show_files(self, files: Sequence[ListedFile], caption: str = "") -> None:
         self._files, self._caption = files, caption
         if len(files) <= _FILES_HANDLED_AT_ONCE:
             self._files = sorted(files, key=self._order)
@@ -91,7 +92,7 @@ class FilesPanel(QWidget):
     def _refresh(self) -> None:
         files, words = self._files, self.filter.words
 
-        def matching() -> Sequence[File]:
+        def matching() -> Sequence[ListedFile]:
             return [file for file in files if holds_words(f"{_path(file)} {_remark(file)}", words)]
 
         self._document.jobs.cancel(self)
@@ -100,7 +101,7 @@ class FilesPanel(QWidget):
         else:
             self._show(matching() if words else files)
 
-    def _show(self, files: Sequence[File]) -> None:
+    def _show(self, files: Sequence[ListedFile]) -> None:
         self.table.rows.set_items(files)
         dataset = self._dataset
         noun = (
@@ -116,14 +117,14 @@ class FilesPanel(QWidget):
         self.split_button.setVisible(self._dataset is not None and len(self._dataset.members) > 1)
         self.split_button.setEnabled(self.table.selectionModel().hasSelection())
 
-    def _order(self, file: File) -> str:
+    def _order(self, file: ListedFile) -> str:
         """By folder, date and number; a very long list by path, which is quick."""
         if len(self._files) > _FILES_HANDLED_AT_ONCE:
             return _path(file)
         folder, _, name = _path(file).rpartition("/")
         return natural_key(f"{folder}/ {(isinstance(file, Member) and file.period) or ''} {name}")
 
-    def _short_path(self, file: File) -> str:
+    def _short_path(self, file: ListedFile) -> str:
         path = _path(file).removeprefix(f"{self._dataset.folder}/" if self._dataset else "/")
         if isinstance(file, Member) and file.table and file.table.sheet:
             return f"{path} › {file.table.sheet}"
@@ -132,7 +133,7 @@ class FilesPanel(QWidget):
     def _selected_paths(self) -> list[str]:
         return list(dict.fromkeys(map(_path, self.table.selected_items())))
 
-    def _preview(self, file: File) -> None:
+    def _preview(self, file: ListedFile) -> None:
         if isinstance(file, Member) and file.table:
             self.preview_wanted.emit(file)
 
@@ -144,6 +145,10 @@ class FilesPanel(QWidget):
         files, dataset = self.table.selected_items(), self._dataset
         if len(files) == 1 and isinstance(files[0], Member) and files[0].table:
             menu.addAction("Preview &rows", lambda: self._preview(files[0]))
+            if dataset and files[0] in dataset.members and has_grid(files[0]):
+                menu.addAction(
+                    "Choose the hea&der…", partial(choose_header, self._document, dataset, files[0], self)
+                )
         fill_file_menu(menu, self._document, self._selected_paths(), self)
         if dataset and file_count(dataset) > 1:
             menu.addAction("&Split off as a dataset…", self._split)
@@ -159,43 +164,45 @@ def fill_file_menu(
     corrections.offer_to_exclude_folder(menu, document, folder)
 
 
-def _path(file: File) -> str:
+def _path(file: ListedFile) -> str:
     return file.entry.path if isinstance(file, Member) else file.path
 
 
-def _size(file: File) -> int:
+def _size(file: ListedFile) -> int:
     return file.entry.size if isinstance(file, Member) else file.size
 
 
-def _stamp(file: File) -> int:
+def _stamp(file: ListedFile) -> int:
     return file.entry.stamp if isinstance(file, Member) else 0
 
 
-def _fields(file: File) -> int:
+def _fields(file: ListedFile) -> int:
     return len(file.table.schema.fields) if isinstance(file, Member) and file.table else 0
 
 
-def _rows(file: File) -> int:
+def _rows(file: ListedFile) -> int:
     table = file.table if isinstance(file, Member) else None
     return (table.row_count or table.row_estimate or 0) if table else 0
 
 
-def _rows_text(file: File) -> str:
+def _rows_text(file: ListedFile) -> str:
     table = file.table if isinstance(file, Member) else None
     return rows_text(table.row_count, table.row_estimate) if table else ""
 
 
-def _remark(file: File) -> str:
+def _remark(file: ListedFile) -> str:
     if isinstance(file, Unassigned):
         return file.reason
+    if file.copy_of:
+        return f"{file.copy_of.rpartition('/')[2]} counts in its place"
     return "empty" if file.table is None else "not opened" if file.table.assumed else ""
 
 
-def _tooltip(file: File) -> str:
+def _tooltip(file: ListedFile) -> str:
     return f"{_path(file)}\n{_remark(file)}".strip()
 
 
-def _icon(file: File) -> QIcon:
+def _icon(file: ListedFile) -> QIcon:
     if isinstance(file, Unassigned):
         return failure_icon(file.kind)
     return theme.format_icon(file.table.format) if file.table else theme.icon("file-outline")

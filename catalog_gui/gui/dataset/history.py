@@ -11,7 +11,7 @@ from catalog_gui.gui import theme
 from catalog_gui.gui.dialogs.history import change_icon
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.widgets.item_view import ItemView
-from catalog_gui.gui.widgets.paged_model import Column, PagedModel
+from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import PAGE_MARGIN, ElidedLabel, row_of
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.schema import FieldPath
@@ -132,14 +132,14 @@ def _summary(loaded: _Grid) -> str:
 
 
 def _grid_view(versions: Sequence["SchemaVersion"]) -> ItemView[FieldPath]:
-    columns: list[Column[FieldPath]] = [Column("Field", ".".join, width=24)]
+    columns: list[ListColumn[FieldPath]] = [ListColumn("Field", ".".join, width=24)]
     columns += [_version_column(versions, index) for index in range(len(versions))[-_MOST_COLUMNS:]]
     view = ItemView(PagedModel(columns), "Fields in each version of the schema")
     view.header().setStretchLastSection(True)
     return view
 
 
-def _version_column(versions: Sequence["SchemaVersion"], index: int) -> Column[FieldPath]:
+def _version_column(versions: Sequence["SchemaVersion"], index: int) -> ListColumn[FieldPath]:
     version, before = versions[index], versions[max(index - 1, 0)].types
 
     def mark(path: FieldPath) -> tuple[str, theme.Tone, str]:
@@ -150,7 +150,7 @@ def _version_column(versions: Sequence["SchemaVersion"], index: int) -> Column[F
             return "swap-horizontal", "warning", f"was {old}"
         return ("plus", "good", "added") if new else ("close", "error", "dropped")
 
-    return Column(
+    return ListColumn(
         f"Version {index + 1}\n{version.when}",
         lambda path: version.types.get(path) or ("dropped" if path in before else ""),
         width=max(14, len(version.when)),
@@ -178,10 +178,10 @@ def _events(history: "DatasetHistory") -> list[_Event]:
     return versions[::-1] + scans
 
 
-_EVENT_COLUMNS: tuple[Column[_Event], ...] = (
-    Column("Seen in", lambda event: event.what, width=24, icon=lambda event: event.icon),
-    Column("When", lambda event: event.when, width=24),
-    Column(
+_EVENT_COLUMNS: tuple[ListColumn[_Event], ...] = (
+    ListColumn("Seen in", lambda event: event.what, width=24, icon=lambda event: event.icon),
+    ListColumn("When", lambda event: event.when, width=24),
+    ListColumn(
         "Change",
         lambda event: event.sentence,
         tooltip=lambda event: event.sentence + (f"\nFirst in {event.example}" if event.example else ""),

@@ -1,23 +1,23 @@
 """One dataset: what it is, why, the steward's notes, its tabs and its findings."""
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Protocol
+from collections.abc import Sequence
+from typing import TypeVar
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QComboBox, QMenu, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QTabWidget, QWidget
 
 from catalog_gui.exports.caveats import is_on_hidden_sheet
 from catalog_gui.formats.known import FORMATS
 from catalog_gui.gui import theme
 from catalog_gui.gui.actions.dataset_menu import fill_dataset_menu
-from catalog_gui.gui.actions.notes import NoteBox, set_on_datasets
-from catalog_gui.gui.dataset.files import File, FilesPanel
-from catalog_gui.gui.dataset.findings import BRIEF_ROWS, FindingList
+from catalog_gui.gui.dataset.files import FilesPanel, ListedFile
 from catalog_gui.gui.dataset.partitions import PartitionsPanel
-from catalog_gui.gui.dataset.preview.warmup import warm_up
 from catalog_gui.gui.dataset.schema import SchemaPanel
+from catalog_gui.gui.dataset.tabs import TABS, DatasetPanel
 from catalog_gui.gui.dialogs.notes import NotesDialog, note_name, notes_at
 from catalog_gui.gui.document import Document
+from catalog_gui.gui.inbox.findings import DatasetFindings, FindingList, findings_on
+from catalog_gui.gui.inbox.questions import QuestionStrip
 from catalog_gui.gui.phrases import (
     file_count,
     joined,
@@ -27,12 +27,15 @@ from catalog_gui.gui.phrases import (
     signature,
     stamp_text,
 )
+from catalog_gui.gui.warmup import warm_up
+from catalog_gui.gui.widgets.notes import NoteBox, set_on_datasets
 from catalog_gui.gui.widgets.parts import (
     ElidedLabel,
     IconLabel,
     Label,
-    Page,
+    PageFrame,
     button,
+    column_of,
     menu_button,
     plain_tooltip,
     row_of,
@@ -40,50 +43,35 @@ from catalog_gui.gui.widgets.parts import (
 from catalog_gui.model.dataset import Dataset, Member, Status
 from catalog_gui.model.wording import counted, size_text
 
-if TYPE_CHECKING:
-    from catalog_gui.gui.dataset.preview.panel import PreviewPanel
-
-TABS = ("Schema", "Preview", "Profile", "Files", "Partitions", "History", "Findings")
+_Panel = TypeVar("_Panel")
+_TITLES = [tab.title for tab in TABS]
 _PAUSE_BEFORE_WARMING_MS = 200  # So that the page is painted first.
 
 
-class _Panel(Protocol):
-    def show_dataset(self, dataset: Dataset | None) -> None: ...
-
-
-class DatasetPage(Page):
+class DatasetPage(PageFrame):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
         self.dataset: Dataset | None = None
-        self.schema = SchemaPanel(document)
-        self.files = FilesPanel(document)
-        self.partitions = PartitionsPanel(document)
-        self.findings = FindingList(document, named=False, brief=True)
-        self.all_findings = FindingList(document, named=False, brief=False)
-        self._preview: PreviewPanel | None = None
-        self._panels: list[_Panel] = [self.schema, self.files, self.partitions]
-        # These bring the readers' libraries with them, so each is made when its tab is first opened.
-        self._unmade: dict[str, Callable[[], object]] = {
-            "Preview": self._make_preview,
-            "Profile": self._make_profile,
-            "History": self._make_history,
-        }
+        self._panels: dict[str, DatasetPanel] = {}
         self._build_head()
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName("Views of the dataset")
-        for name in TABS:
-            holder = QWidget()
-            QVBoxLayout(holder).setContentsMargins(0, 0, 0, 0)
-            self.tabs.addTab(holder, name)
-        made = {"Schema": self.schema, "Files": self.files, "Partitions": self.partitions}
-        for name, panel in {**made, "Findings": self.all_findings}.items():
-            self._put(name, panel)
+        for tab in TABS:
+            self.tabs.addTab(column_of(on=QWidget()), tab.title)
+        self.schema = self._panel("Schema", SchemaPanel)
+        self.files = self._panel("Files", FilesPanel)
+        self.partitions = self._panel("Partitions", PartitionsPanel)
+        self.all_findings = self._panel("Findings", DatasetFindings)
+        self.question = QuestionStrip()
+        self.findings = FindingList(document, named=False, brief=True)
         self.body.addWidget(self.tabs, 1)
+        self.body.addWidget(self.question)
         self.body.addWidget(self.findings)
         self.tabs.currentChanged.connect(self._on_tab)
         self.files.preview_wanted.connect(self.preview_file)
         self.partitions.files_wanted.connect(lambda name, members: self.show_files(members, name))
+        self.question.all_wanted.connect(lambda: self.show_tab("Questions"))
         self.findings.all_wanted.connect(lambda: self.show_tab("Findings"))
 
     def _build_head(self) -> None:
@@ -130,9 +118,10 @@ class DatasetPage(Page):
             self._show_head(dataset)
             QTimer.singleShot(_PAUSE_BEFORE_WARMING_MS, self, self._warm_up)
         if dataset is not before:
-            for panel in self._panels:
+            for panel in self._panels.values():
                 panel.show_dataset(dataset)
-        self._show_findings()
+        self._show_counts()
+        self._show_strips()
 
     def follow(self, heir: Dataset) -> None:
         """For when a scan or a correction has given the dataset in view a new id."""
@@ -141,16 +130,17 @@ class DatasetPage(Page):
         self.schema.follow(heir)
 
     def show_tab(self, name: str) -> None:
-        self.tabs.setCurrentIndex(TABS.index(name))
+        self.tabs.setCurrentIndex(_TITLES.index(name))
 
-    def show_files(self, files: Sequence[File], caption: str) -> None:
+    def show_files(self, files: Sequence[ListedFile], caption: str) -> None:
         self.files.show_files(files, caption)
         self.show_tab("Files")
 
     def preview_file(self, member: Member) -> None:
+        from catalog_gui.gui.dataset.preview.panel import PreviewPanel
+
         self.show_tab("Preview")
-        if self._preview:
-            self._preview.show_file(member)
+        self._panel("Preview", PreviewPanel).show_file(member)
 
     def _show_head(self, dataset: Dataset) -> None:
         self.icon.icon = theme.format_icon(dataset.format)
@@ -166,44 +156,47 @@ class DatasetPage(Page):
         edited = f"{note_name(newest).capitalize()} set by {signature(newest)}" if newest else ""
         self.signature.setText(joined([*(f"{name}: {text}" for name, text in dataset.properties), edited]))
 
-    def _show_findings(self) -> None:
-        dataset = self.dataset
-        found = [(dataset, finding) for finding in dataset.findings] if dataset else []
-        self.tabs.setTabVisible(TABS.index("Findings"), len(found) > BRIEF_ROWS)
-        self.tabs.setTabText(TABS.index("Findings"), f"Findings ({len(found):,})")
-        in_full = TABS[self.tabs.currentIndex()] == "Findings"
-        (self.all_findings if in_full else self.findings).show_findings(found)
-        self.findings.setVisible(bool(found) and not in_full)
+    def _show_counts(self) -> None:
+        catalog, dataset = self._document.catalog, self.dataset
+        for index, tab in enumerate(TABS):
+            if tab.count:
+                count = tab.count(catalog, dataset) if dataset else 0
+                if count < tab.fewest and index == self.tabs.currentIndex():
+                    self.tabs.setCurrentIndex(0)
+                self.tabs.setTabVisible(index, count >= tab.fewest)
+                self.tabs.setTabText(index, f"{tab.title} ({count:,})")
+
+    def _show_strips(self) -> None:
+        """Below every tab but the one that has them in full."""
+        dataset, title = self.dataset, TABS[self.tabs.currentIndex()].title
+        questions = self._document.catalog.questions_on(dataset) if dataset else []
+        self.question.show_questions(() if title == "Questions" else questions)
+        found = findings_on(dataset)
+        self.findings.show_findings(found)
+        self.findings.setVisible(bool(found) and title not in ("Findings", "Questions"))
 
     def _on_tab(self, index: int) -> None:
-        if make := self._unmade.pop(TABS[index], None):
-            make()
-            self._panels[-1].show_dataset(self.dataset)
-        self._show_findings()
+        self.panel(TABS[index].title)
+        self._show_strips()
 
-    def _make_preview(self) -> None:
-        from catalog_gui.gui.dataset.preview.panel import PreviewPanel
+    def panel(self, title: str) -> DatasetPanel:
+        """Made on first use."""
+        if title not in self._panels:
+            index = _TITLES.index(title)
+            panel = self._panels[title] = TABS[index].make(self._document, self)
+            layout = self.tabs.widget(index).layout()
+            assert layout is not None
+            assert isinstance(panel, QWidget)
+            layout.addWidget(panel)
+            panel.show()
+            if self.dataset:
+                panel.show_dataset(self.dataset)
+        return self._panels[title]
 
-        self._panels.append(panel := PreviewPanel(self._document, self))
-        self._preview = panel
-        self._put("Preview", panel)
-
-    def _make_profile(self) -> None:
-        from catalog_gui.gui.dataset.profile.panel import ProfilePanel
-
-        self._panels.append(panel := ProfilePanel(self._document, self))
-        self._put("Profile", panel)
-
-    def _make_history(self) -> None:
-        from catalog_gui.gui.dataset.history import HistoryPanel
-
-        self._panels.append(panel := HistoryPanel(self._document, self))
-        self._put("History", panel)
-
-    def _put(self, name: str, panel: QWidget) -> None:
-        layout = self.tabs.widget(TABS.index(name)).layout()
-        assert layout is not None
-        layout.addWidget(panel)
+    def _panel(self, title: str, kind: type[_Panel]) -> _Panel:
+        panel = self.panel(title)
+        assert isinstance(panel, kind)
+        return panel
 
     def _warm_up(self) -> None:
         if self.isVisible():

@@ -35,7 +35,7 @@ _NO_VALUE = "(none)"
 
 
 @dataclass(slots=True)
-class Cell:
+class PartitionCell:
     name: str
     members: list[Member] = field(default_factory=list)
     size: int = 0
@@ -43,10 +43,10 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Grid:
+class PartitionGrid:
     rows: Sequence[str] = ()
     columns: Sequence[str] = ()
-    cells: dict[tuple[str, str], Cell] = field(default_factory=dict)
+    cells: dict[tuple[str, str], PartitionCell] = field(default_factory=dict)
     is_calendar: bool = False
     unplaced: int = 0  # Files with no date, or a coarser one than the calendar's.
     typical_size: int = 0
@@ -75,22 +75,22 @@ _SCALES = {
 }
 
 
-def calendar_of(dataset: Dataset) -> Grid:
+def calendar_of(dataset: Dataset) -> PartitionGrid:
     """At the dataset's cadence: a daily feed whose names hold the hour too is shown by day."""
     if dataset.period is None:
-        return Grid()
+        return PartitionGrid()
     grain = (dataset.period.missing or (dataset.period.last,))[0].grain
     if dataset.period.cadence not in (None, "hourly"):
         grain = min(grain, Grain.DAY)
     scale = _SCALES[grain]
-    cells: dict[tuple[str, str], Cell] = {}
+    cells: dict[tuple[str, str], PartitionCell] = {}
 
     @cache
-    def cell_of(period: Period | None) -> Cell | None:
+    def cell_of(period: Period | None) -> PartitionCell | None:
         if period is None or period.grain < grain:
             return None
         row, column = scale.place(period)
-        return cells.setdefault((row, scale.columns[column]), Cell(str(period.at(grain))))
+        return cells.setdefault((row, scale.columns[column]), PartitionCell(str(period.at(grain))))
 
     unplaced = 0
     for member in dataset.members:
@@ -101,16 +101,20 @@ def calendar_of(dataset: Dataset) -> Grid:
     for period in dataset.period.missing:
         if cell := cell_of(period):
             cell.missing = not cell.members
-    return Grid(sorted({row for row, _ in cells}), scale.columns, cells, True, unplaced, _typical(cells))
+    return PartitionGrid(
+        sorted({row for row, _ in cells}), scale.columns, cells, True, unplaced, _typical(cells)
+    )
 
 
-def grid_of(dataset: Dataset) -> Grid:
+def grid_of(dataset: Dataset) -> PartitionGrid:
     """The last key runs across, unless it has too many values. The others run down."""
-    partitions: dict[tuple[str, ...], Cell] = {}
+    partitions: dict[tuple[str, ...], PartitionCell] = {}
     for member in dataset.members:
         if member.partition:
             names = tuple(f"{key}={_NO_VALUE if value is None else value}" for key, value in member.partition)
-            _add(partitions.get(names) or partitions.setdefault(names, Cell("/".join(names))), member)
+            _add(
+                partitions.get(names) or partitions.setdefault(names, PartitionCell("/".join(names))), member
+            )
     across = {names[-1] for names in partitions}
     if len(across) <= _MOST_COLUMNS and all(len(names) > 1 for names in partitions):
         cells = {("/".join(names[:-1]), names[-1]): cell for names, cell in partitions.items()}
@@ -118,15 +122,15 @@ def grid_of(dataset: Dataset) -> Grid:
         cells = {(cell.name, "Files"): cell for cell in partitions.values()}
     unplaced = len(dataset.members) - sum(len(cell.members) for cell in cells.values())
     rows, columns = (sorted({place[axis] for place in cells}, key=natural_key) for axis in (0, 1))
-    return Grid(rows, columns, cells, False, unplaced, _typical(cells))
+    return PartitionGrid(rows, columns, cells, False, unplaced, _typical(cells))
 
 
-def _add(cell: Cell, member: Member) -> None:
+def _add(cell: PartitionCell, member: Member) -> None:
     cell.members.append(member)
     cell.size += member.entry.size
 
 
-def _typical(cells: dict[tuple[str, str], Cell]) -> int:
+def _typical(cells: dict[tuple[str, str], PartitionCell]) -> int:
     sizes = sorted(cell.size for cell in cells.values() if cell.members)
     return sizes[len(sizes) // 2] if sizes else 0
 
@@ -183,7 +187,7 @@ class PartitionsPanel(QWidget):
         if dataset and before and dataset.members is before.members:
             return
         self._stale = True
-        self.model.set_grid(Grid())
+        self.model.set_grid(PartitionGrid())
         self.view_choice.setCurrentIndex(0 if dataset and dataset.period else 1)
         if self.isVisible():
             self._lay_out()
@@ -207,7 +211,7 @@ class PartitionsPanel(QWidget):
         build = grid_of if self.view_choice.currentIndex() else calendar_of
         self._document.run(lambda: build(dataset), lambda grid: self._show(dataset, grid), key=self)
 
-    def _show(self, dataset: Dataset, grid: Grid) -> None:
+    def _show(self, dataset: Dataset, grid: PartitionGrid) -> None:
         self.model.set_grid(grid)
         self._fit_cells()
         missing = dataset.period.missing if dataset.period else ()
@@ -239,9 +243,9 @@ class PartitionsPanel(QWidget):
 
 
 class GridModel(QAbstractTableModel):
-    grid = Grid()
+    grid = PartitionGrid()
 
-    def set_grid(self, grid: Grid) -> None:
+    def set_grid(self, grid: PartitionGrid) -> None:
         self.beginResetModel()
         self.grid = grid
         self.endResetModel()
@@ -249,7 +253,7 @@ class GridModel(QAbstractTableModel):
     def place(self, index: Index) -> tuple[str, str]:
         return self.grid.rows[index.row()], self.grid.columns[index.column()]
 
-    def cell(self, index: Index) -> Cell | None:
+    def cell(self, index: Index) -> PartitionCell | None:
         return self.grid.cells.get(self.place(index))
 
     def rowCount(self, parent: Index = ROOT) -> int:

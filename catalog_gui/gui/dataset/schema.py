@@ -7,14 +7,14 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
 from catalog_gui.gui import theme
-from catalog_gui.gui.actions.notes import ask_text, set_note
 from catalog_gui.gui.dialogs.notes import NotesDialog, notes_at
 from catalog_gui.gui.document import Document
-from catalog_gui.gui.explorer.branches import holds_words
-from catalog_gui.gui.phrases import signature
+from catalog_gui.gui.phrases import holds_words, signature
 from catalog_gui.gui.widgets.item_view import ItemView
-from catalog_gui.gui.widgets.paged_model import Column, PagedModel
+from catalog_gui.gui.widgets.notes import set_note
+from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import FilterBar, column_of
+from catalog_gui.gui.widgets.prompts import ask_text
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.notes import NoteEdit
 from catalog_gui.model.schema import Field, FieldPath, FieldType
@@ -42,9 +42,9 @@ class SchemaPanel(QWidget):
         self._document = document
         self._dataset: Dataset | None = None
         self._retyped: set[FieldPath] = set()  # Fields whose type is the steward's.
-        columns: list[Column[FieldRow]] = [
-            Column("Name", _name, 26, icon=lambda row: theme.type_icon(row[1].type), tooltip=_facts),
-            Column(
+        columns: list[ListColumn[FieldRow]] = [
+            ListColumn("Name", _name, 26, icon=lambda row: theme.type_icon(row[1].type), tooltip=_facts),
+            ListColumn(
                 "Type",
                 lambda row: row[1].type.value,
                 12,
@@ -53,15 +53,15 @@ class SchemaPanel(QWidget):
                 choices=[type_.value for type_ in FieldType],
                 tooltip=lambda row: self._signed(row, "type", row[1].type),
             ),
-            Column("Native type", lambda row: _native(row[1]), 13, tone=lambda _: "muted"),
-            Column("Nullable", lambda row: "yes" if row[1].nullable else "no", 8, tone=lambda _: "muted"),
-            Column(
+            ListColumn("Native type", lambda row: _native(row[1]), 13, tone=lambda _: "muted"),
+            ListColumn("Nullable", lambda row: "yes" if row[1].nullable else "no", 8, tone=lambda _: "muted"),
+            ListColumn(
                 "Description",
                 lambda row: row[1].description or "",
                 edit=partial(self._edit, "description"),
                 tooltip=lambda row: self._signed(row, "description", row[1].description or ""),
             ),
-            Column(
+            ListColumn(
                 "Tags",
                 lambda row: ", ".join(row[1].tags),
                 18,

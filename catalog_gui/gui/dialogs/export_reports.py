@@ -11,7 +11,7 @@ from catalog_gui.exports.request import LeftOut
 from catalog_gui.exports.text import one_line
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.widgets.item_view import ItemView
-from catalog_gui.gui.widgets.paged_model import Column, PagedModel
+from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import Label, button
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class _Report(QDialog):
         self._layout.insertWidget(self._layout.count() - 1, widget)
 
     def _add_list(
-        self, name: str, hint: str, columns: Sequence[Column[T]], items: Sequence[T]
+        self, name: str, hint: str, columns: Sequence[ListColumn[T]], items: Sequence[T]
     ) -> ItemView[T]:
         view = ItemView(PagedModel(columns), name)
         view.rows.set_items(items)
@@ -55,9 +55,9 @@ class ExportReport(_Report):
         if exported.advice:
             self._add(Label(exported.advice, wrap=True))
         if exported.left_out:
-            columns: list[Column[LeftOut]] = [
-                Column("Dataset", lambda each: one_line(each.dataset.name), 30),
-                Column("Why it was left out", lambda each: one_line(each.reason)),
+            columns: list[ListColumn[LeftOut]] = [
+                ListColumn("Dataset", lambda each: one_line(each.dataset.name), 30),
+                ListColumn("Why it was left out", lambda each: one_line(each.reason)),
             ]
             self.left_out = self._add_list(
                 "Left out", "This format can't describe these datasets.", columns, exported.left_out
@@ -72,11 +72,11 @@ class ImportReport(_Report):
         super().__init__("Import notes", plan.summary, parent)
         self._document, self._plan = document, plan
         if plan.conflicts:
-            conflict_columns: list[Column[Conflict]] = [
-                Column("Dataset or field", lambda each: each.subject, 24),
-                Column("Note", lambda each: each.edit.key, 11),
-                Column("In the catalog", lambda each: one_line(each.in_catalog) or "(empty)"),
-                Column("In the workbook", lambda each: one_line(each.in_workbook) or "(empty)"),
+            conflict_columns: list[ListColumn[Conflict]] = [
+                ListColumn("Dataset or field", lambda each: each.subject, 24),
+                ListColumn("Note", lambda each: each.edit.key, 11),
+                ListColumn("In the catalog", lambda each: one_line(each.in_catalog) or "(empty)"),
+                ListColumn("In the workbook", lambda each: one_line(each.in_workbook) or "(empty)"),
             ]
             hint = "These notes were changed on both sides. Select those where the workbook is right."
             self.conflicts = self._add_list("Conflicts", hint, conflict_columns, plan.conflicts)
@@ -85,10 +85,10 @@ class ImportReport(_Report):
             self._buttons.addButton(self.take, QDialogButtonBox.ButtonRole.ActionRole)
             self.conflicts.selection_changed.connect(self._on_selection)
         if plan.skipped:
-            skipped_columns: list[Column[Skipped]] = [
-                Column("Dataset or field", lambda each: each.subject, 24),
-                Column("In the workbook", lambda each: each.cell, 18),
-                Column("Why it was skipped", lambda each: each.reason),
+            skipped_columns: list[ListColumn[Skipped]] = [
+                ListColumn("Dataset or field", lambda each: each.subject, 24),
+                ListColumn("In the workbook", lambda each: each.cell, 18),
+                ListColumn("Why it was skipped", lambda each: each.reason),
             ]
             self.skipped = self._add_list(
                 "Skipped", "These edits could not be taken in.", skipped_columns, plan.skipped

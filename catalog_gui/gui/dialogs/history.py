@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QSplitter, Q
 from catalog_gui.gui import theme
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.widgets.item_view import ItemView
-from catalog_gui.gui.widgets.paged_model import Column, PagedModel
+from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import PAGE_MARGIN, ElidedLabel, Label, row_of
 from catalog_gui.model.history import Change, ChangeKind, Outcome, Scan
 from catalog_gui.model.wording import counted
@@ -145,8 +145,8 @@ class HistoryDialog(QDialog):
             self.accept()
 
 
-def _count_column(title: str, attribute: str) -> Column[Scan]:
-    return Column(
+def _count_column(title: str, attribute: str) -> ListColumn[Scan]:
+    return ListColumn(
         title,
         lambda scan: f"{getattr(scan, attribute):,}" if scan.outcome is Outcome.COMPLETE else "",
         width=9,
@@ -155,21 +155,21 @@ def _count_column(title: str, attribute: str) -> Column[Scan]:
     )
 
 
-_SCAN_COLUMNS: tuple[Column[Scan], ...] = (
-    Column("Scan", lambda scan: str(scan.number), width=6),
-    Column("Started", lambda scan: local_time(scan.started), width=16),
-    Column("Took", lambda scan: duration_text(scan.seconds), width=10, number=lambda scan: scan.seconds),
+_SCAN_COLUMNS: tuple[ListColumn[Scan], ...] = (
+    ListColumn("Scan", lambda scan: str(scan.number), width=6),
+    ListColumn("Started", lambda scan: local_time(scan.started), width=16),
+    ListColumn("Took", lambda scan: duration_text(scan.seconds), width=10, number=lambda scan: scan.seconds),
     *(_count_column(title, title.lower()) for title in ("Files", "Datasets", "Changes", "Breaking")),
-    Column("Outcome", outcome_text, icon=lambda scan: theme.icon(*_OUTCOMES[scan.outcome])),
+    ListColumn("Outcome", outcome_text, icon=lambda scan: theme.icon(*_OUTCOMES[scan.outcome])),
 )
-_CHANGE_COLUMNS: tuple[Column[Change], ...] = (
-    Column("Dataset", lambda change: change.dataset, width=24),
-    Column("Change", lambda change: _KINDS[change.kind][0], width=20, icon=change_icon),
-    Column(
+_CHANGE_COLUMNS: tuple[ListColumn[Change], ...] = (
+    ListColumn("Dataset", lambda change: change.dataset, width=24),
+    ListColumn("Change", lambda change: _KINDS[change.kind][0], width=20, icon=change_icon),
+    ListColumn(
         "Breaking",
         lambda change: "Breaking" if change.breaking else "",
         width=10,
         tone=lambda change: "error",
     ),
-    Column("Detail", lambda change: change.message),
+    ListColumn("Detail", lambda change: change.message),
 )

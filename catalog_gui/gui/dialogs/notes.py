@@ -11,11 +11,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from catalog_gui.gui.actions.notes import Place, set_note
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.phrases import time_text
 from catalog_gui.gui.widgets.item_view import ItemView
-from catalog_gui.gui.widgets.paged_model import Column, PagedModel
+from catalog_gui.gui.widgets.notes import Place, set_note
+from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import ElidedLabel, button, row_of
 from catalog_gui.model.notes import DISMISSED_PREFIX, PROPERTY_PREFIX, TAG_PREFIX, LoggedEdit, Note, NoteEdit
 from catalog_gui.store.notes.edits import note_text
@@ -48,19 +48,19 @@ class NotesDialog(QDialog):
         self._document, self._place = document, place
         self.setWindowTitle("Notes and properties")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        columns: list[Column[Note]] = [
-            Column("Note", note_name, 16),
-            Column("Value", lambda note: note_text(note.value), edit=self._edit),
-            Column("By", lambda note: note.author, 12, tone=lambda _: "muted"),
-            Column("When", lambda note: time_text(note.time), 18, tone=lambda _: "muted"),
+        columns: list[ListColumn[Note]] = [
+            ListColumn("Note", note_name, 16),
+            ListColumn("Value", lambda note: note_text(note.value), edit=self._edit),
+            ListColumn("By", lambda note: note.author, 12, tone=lambda _: "muted"),
+            ListColumn("When", lambda note: time_text(note.time), 18, tone=lambda _: "muted"),
         ]
         self.table = ItemView(PagedModel(columns), "Notes")
         self.table.empty_text = "No notes yet. Add a property below, such as how long this data is kept."
-        past: list[Column[LoggedEdit]] = [
-            Column("Note", note_name, 16),
-            Column("Edit", _what_it_did, tone=lambda edit: "text" if edit.value else "muted"),
-            Column("By", lambda edit: edit.author, 12, tone=lambda _: "muted"),
-            Column("When", lambda edit: time_text(edit.time), 18, tone=lambda _: "muted"),
+        past: list[ListColumn[LoggedEdit]] = [
+            ListColumn("Note", note_name, 16),
+            ListColumn("Edit", _what_it_did, tone=lambda edit: "text" if edit.value else "muted"),
+            ListColumn("By", lambda edit: edit.author, 12, tone=lambda _: "muted"),
+            ListColumn("When", lambda edit: time_text(edit.time), 18, tone=lambda _: "muted"),
         ]
         self.history = ItemView(PagedModel(past), "History of the notes")
         self.history.empty_text = "No note has been written here yet."

@@ -12,7 +12,7 @@ from catalog_gui.content.sensitive.tags import Proposal, acceptance
 from catalog_gui.gui import theme
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.widgets.item_view import ItemView
-from catalog_gui.gui.widgets.paged_model import Column, Index, PagedModel
+from catalog_gui.gui.widgets.paged_model import Index, ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import EmptyState, Label, button
 from catalog_gui.gui.widgets.row_panel import AccountLine
 from catalog_gui.gui.widgets.status_bar import show_progress
@@ -39,15 +39,15 @@ class _Proposals(PagedModel[Proposal]):
     def __init__(self) -> None:
         super().__init__(
             [
-                Column("Dataset", lambda item: item.dataset, 24, icon=self._tick),
-                Column("Column", lambda item: ".".join(item.field), 22),
-                Column(
+                ListColumn("Dataset", lambda item: item.dataset, 24, icon=self._tick),
+                ListColumn("Column", lambda item: ".".join(item.field), 22),
+                ListColumn(
                     "Seems to hold",
                     lambda item: item.suspicion.kind.label,
                     19,
                     icon=lambda _: theme.icon("shield-account-outline", "warning"),
                 ),
-                Column("Why", lambda item: item.suspicion.evidence, tone=lambda _: "muted"),
+                ListColumn("Why", lambda item: item.suspicion.evidence, tone=lambda _: "muted"),
             ]
         )
         self.declined: set[Proposal] = set()

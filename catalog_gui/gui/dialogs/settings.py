@@ -20,12 +20,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from catalog_gui.gui.actions.catalog import choose_path
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.phrases import STRATEGIES
 from catalog_gui.gui.widgets.item_view import ItemView
-from catalog_gui.gui.widgets.paged_model import Column, PagedModel
+from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import Label, LabelTone, button, row_of
+from catalog_gui.gui.widgets.prompts import choose_path
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.settings import OnChange, Rule, Settings
 from catalog_gui.model.wording import counted
@@ -178,13 +178,13 @@ class SettingsForm(QTabWidget):
         _add(form, "Path &separator", self.separator, "Joins the folders in a dataset's path.")
 
     def _rules(self, form: QFormLayout) -> None:
-        columns: list[Column[Rule]] = [
-            Column("Dataset", lambda rule: rule.name, 18, edit=self._rename_rule),
-            Column(
+        columns: list[ListColumn[Rule]] = [
+            ListColumn("Dataset", lambda rule: rule.name, 18, edit=self._rename_rule),
+            ListColumn(
                 "Files", lambda rule: "   ".join(rule.match), tooltip=lambda rule: "\n".join(rule.match[:30])
             ),
-            Column("Sheet", lambda rule: rule.sheet or "", 9),
-            Column("Snapshots", lambda rule: "yes" if rule.snapshots else "", 10),
+            ListColumn("Sheet", lambda rule: rule.sheet or "", 9),
+            ListColumn("Snapshots", lambda rule: "yes" if rule.snapshots else "", 10),
         ]
         self.rules = ItemView(PagedModel(columns), "Rules")
         self.rules.empty_text = "No rules yet. Right-click a dataset to merge, split or rename it."

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 
-from catalog_gui.gui.phrases import KIND_TITLES, file_count, natural_key
+from catalog_gui.gui.phrases import KIND_TITLES, file_count, holds_words, natural_key
 from catalog_gui.model.dataset import Dataset, Member, Status, Unassigned
 from catalog_gui.model.files import MEMBER_SEPARATOR, FailureKind
 from catalog_gui.model.value import Value
@@ -13,7 +13,7 @@ MOST_ROWS = 1000
 _ROWS_IN_A_RANGE = 500
 
 
-class Kind(Enum):
+class BranchKind(Enum):
     FOLDER = auto()
     RANGE = auto()
     DATASET = auto()
@@ -22,7 +22,7 @@ class Kind(Enum):
 
 
 class Branch(Value, frozen=True):
-    kind: Kind
+    kind: BranchKind
     key: str  # A dataset's id, or a path. With `kind`, it tells a row from its siblings.
     text: str
     children: tuple["Branch", ...] = ()
@@ -32,13 +32,16 @@ class Branch(Value, frozen=True):
     left_out: tuple[Unassigned, ...] = ()
     failure: FailureKind | None = None
 
-    def identity(self) -> tuple[Kind, str]:
+    def identity(self) -> tuple[BranchKind, str]:
         return self.kind, self.key
 
 
 def dataset_branches(datasets: Sequence[Dataset], unassigned: Sequence[Unassigned]) -> tuple[Branch, ...]:
     placed = (
-        (dataset.folder, Branch(Kind.DATASET, dataset.id, dataset.name, (), file_count(dataset), dataset))
+        (
+            dataset.folder,
+            Branch(BranchKind.DATASET, dataset.id, dataset.name, (), file_count(dataset), dataset),
+        )
         for dataset in datasets
     )
     return (*_nested(placed), *_left_out(unassigned))
@@ -55,18 +58,19 @@ def file_branches(
             for path, member in {member.entry.path: member for member in reversed(dataset.members)}.items():
                 if not wanted or holds_words(path, wanted):
                     folder, _, name = path.rpartition("/")
-                    yield folder, Branch(Kind.FILE, f"{dataset.id}:{path}", name, (), 1, dataset, member)
+                    yield (
+                        folder,
+                        Branch(BranchKind.FILE, f"{dataset.id}:{path}", name, (), 1, dataset, member),
+                    )
         for file in unassigned:
             if not wanted or holds_words(file.path, wanted):
                 folder, _, name = file.path.rpartition("/")
-                yield folder, Branch(Kind.FILE, file.path, name, (), 1, left_out=(file,), failure=file.kind)
+                yield (
+                    folder,
+                    Branch(BranchKind.FILE, file.path, name, (), 1, left_out=(file,), failure=file.kind),
+                )
 
     return _nested(placed())
-
-
-def holds_words(text: str, words: Sequence[str]) -> bool:
-    folded = text.casefold()
-    return all(word in folded for word in words)
 
 
 def leaves_of(branches: Sequence[Branch]) -> list[Branch]:
@@ -98,7 +102,9 @@ def rows_to(branches: Sequence[Branch], dataset: Dataset) -> list[int]:
             return [row]
         inside = f"{branch.key}/"
         on_the_way = (
-            branch.kind is Kind.RANGE or folder.startswith(inside) or inside.startswith(folder.lstrip("/"))
+            branch.kind is BranchKind.RANGE
+            or folder.startswith(inside)
+            or inside.startswith(folder.lstrip("/"))
         )
         if branch.children and on_the_way and (rows := rows_to(branch.children, dataset)):
             return [row, *rows]
@@ -122,18 +128,18 @@ def _folder(path: str, inside: list[Branch]) -> Branch:
     if f"{name}/".endswith(MEMBER_SEPARATOR):
         name = name[:-1]
     only = inside[0]
-    if len(inside) == 1 and only.kind is Kind.FOLDER:
-        return Branch(Kind.FOLDER, only.key, f"{name}/{only.text}", only.children, only.count)
-    if len(inside) == 1 and only.dataset and only.kind is Kind.DATASET:
+    if len(inside) == 1 and only.kind is BranchKind.FOLDER:
+        return Branch(BranchKind.FOLDER, only.key, f"{name}/{only.text}", only.children, only.count)
+    if len(inside) == 1 and only.dataset and only.kind is BranchKind.DATASET:
         # Its name may have gained a prefix, or a word in brackets that tells it from a namesake.
         names = (only.text.casefold(), only.text.casefold().rpartition(" (")[0])
         if only.dataset.folder == path and any(text.endswith(name.casefold()) for text in names):
             return only
-    return Branch(Kind.FOLDER, path, name, _ordered(inside), sum(branch.count for branch in inside))
+    return Branch(BranchKind.FOLDER, path, name, _ordered(inside), sum(branch.count for branch in inside))
 
 
 def _ordered(branches: list[Branch]) -> tuple[Branch, ...]:
-    branches.sort(key=lambda branch: (branch.kind is not Kind.FOLDER, natural_key(branch.text)))
+    branches.sort(key=lambda branch: (branch.kind is not BranchKind.FOLDER, natural_key(branch.text)))
     while len(branches) > MOST_ROWS:
         starts = range(0, len(branches), _ROWS_IN_A_RANGE)
         branches = [_range(start, branches[start : start + _ROWS_IN_A_RANGE]) for start in starts]
@@ -142,15 +148,15 @@ def _ordered(branches: list[Branch]) -> tuple[Branch, ...]:
 
 def _range(start: int, inside: list[Branch]) -> Branch:
     text = f"{inside[0].text} … {inside[-1].text}"
-    return Branch(Kind.RANGE, str(start), text, tuple(inside), sum(branch.count for branch in inside))
+    return Branch(BranchKind.RANGE, str(start), text, tuple(inside), sum(branch.count for branch in inside))
 
 
 def _left_out(unassigned: Sequence[Unassigned]) -> Iterator[Branch]:
     kinds = tuple(
-        Branch(Kind.LEFT_OUT, kind, title, (), len(files), left_out=files, failure=kind)
+        Branch(BranchKind.LEFT_OUT, kind, title, (), len(files), left_out=files, failure=kind)
         for kind, title in KIND_TITLES.items()
         if (files := tuple(file for file in unassigned if file.kind is kind))
     )
     if kinds:
         files = tuple(file for kind in kinds for file in kind.left_out)
-        yield Branch(Kind.LEFT_OUT, "", "Not in a dataset", kinds, len(files), left_out=files)
+        yield Branch(BranchKind.LEFT_OUT, "", "Not in a dataset", kinds, len(files), left_out=files)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from catalog_gui.gui.dataset.files import File, FilesPanel
+from catalog_gui.gui.dataset.files import FilesPanel, ListedFile
 from catalog_gui.gui.document import Document
-from catalog_gui.gui.widgets.parts import ElidedLabel, Label, Page
+from catalog_gui.gui.widgets.parts import ElidedLabel, Label, PageFrame
 from catalog_gui.model.files import FailureKind
 
 ADVICE = {
@@ -18,7 +18,7 @@ ADVICE = {
 }
 
 
-class FilesPage(Page):
+class FilesPage(PageFrame):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.title = ElidedLabel(scale=1.5)
@@ -28,7 +28,7 @@ class FilesPage(Page):
         self.head.addWidget(self.advice)
         self.body.addWidget(self.files, 1)
 
-    def show_files(self, title: str, advice: str, files: Sequence[File]) -> None:
+    def show_files(self, title: str, advice: str, files: Sequence[ListedFile]) -> None:
         self.title.setText(title)
         self.advice.setText(advice)
         self.files.show_files(files)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from catalog_gui.gui.explorer.branches import Branch, dataset_branches, file_branches, holds_words
+from catalog_gui.gui.explorer.branches import Branch, dataset_branches, file_branches
+from catalog_gui.gui.phrases import holds_words
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.history import Change

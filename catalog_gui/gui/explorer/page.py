@@ -7,10 +7,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QWidget
 
 from catalog_gui.gui.actions.dataset_menu import fill_dataset_menu
-from catalog_gui.gui.dataset.files import File, files_at, fill_file_menu
+from catalog_gui.gui.dataset.files import ListedFile, files_at, fill_file_menu
 from catalog_gui.gui.dataset.page import DatasetPage
 from catalog_gui.gui.document import Document
-from catalog_gui.gui.explorer.branches import Branch, Kind, datasets_in, leaves_of, next_to_review
+from catalog_gui.gui.explorer.branches import Branch, BranchKind, datasets_in, leaves_of, next_to_review
 from catalog_gui.gui.explorer.files_page import ADVICE, FilesPage
 from catalog_gui.gui.explorer.listing import Lister, Listing
 from catalog_gui.gui.explorer.search_page import SearchPage
@@ -185,7 +185,7 @@ class Explorer(QSplitter):
         def summarise() -> Summary:
             if not selected:
                 return summary_of(catalog, catalog.datasets, "")
-            is_folder = len(selected) == 1 and selected[0].kind is Kind.FOLDER
+            is_folder = len(selected) == 1 and selected[0].kind is BranchKind.FOLDER
             summary = summary_of(catalog, datasets_in(selected), selected[0].key if is_folder else None)
             return (
                 replace(summary, facts=_facts_of_files(selected, len(summary.datasets))) if raw else summary
@@ -237,7 +237,7 @@ class Explorer(QSplitter):
     def _show_finding(self, dataset: Dataset | None, finding: Finding, view: str) -> None:
         catalog = self._document.catalog
 
-        def show_files(files: Sequence[File]) -> None:
+        def show_files(files: Sequence[ListedFile]) -> None:
             if dataset:
                 self.dataset_page.show_files(files, finding.message)
             else:
@@ -273,7 +273,7 @@ class Explorer(QSplitter):
 
     def _fill_menu(self, menu: QMenu) -> None:
         selected = self.tree.selected_items()
-        folder = selected[0].key if len(selected) == 1 and selected[0].kind is Kind.FOLDER else None
+        folder = selected[0].key if len(selected) == 1 and selected[0].kind is BranchKind.FOLDER else None
         if self.sidebar.folders_button.isChecked() or not (datasets := datasets_in(selected)):
             leaves = leaves_of(selected)
             paths = [leaf.member.entry.path for leaf in leaves if leaf.member]

@@ -5,26 +5,26 @@ from collections.abc import Sequence
 from catalog_gui.gui import theme
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.widgets.item_view import ItemView
-from catalog_gui.gui.widgets.paged_model import Column, PagedModel
-from catalog_gui.gui.widgets.parts import ElidedLabel, Page
+from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
+from catalog_gui.gui.widgets.parts import ElidedLabel, PageFrame
 from catalog_gui.model.wording import counted
 from catalog_gui.store.search import Hit
 
 
-class SearchPage(Page):
+class SearchPage(PageFrame):
     def __init__(self, document: Document) -> None:
         super().__init__()
-        columns: list[Column[Hit]] = [
-            Column(
+        columns: list[ListColumn[Hit]] = [
+            ListColumn(
                 "Found",
                 lambda hit: ".".join(hit.field) or hit.dataset.name,
                 icon=lambda hit: (
                     theme.icon("table-column") if hit.field else theme.format_icon(hit.dataset.format)
                 ),
             ),
-            Column("Is", lambda hit: f"a field of {hit.dataset.name}" if hit.field else "a dataset"),
-            Column("Folder", lambda hit: document.catalog.path_of(hit.dataset), tone=lambda _: "muted"),
-            Column("Description", lambda hit: hit.description or ""),
+            ListColumn("Is", lambda hit: f"a field of {hit.dataset.name}" if hit.field else "a dataset"),
+            ListColumn("Folder", lambda hit: document.catalog.path_of(hit.dataset), tone=lambda _: "muted"),
+            ListColumn("Description", lambda hit: hit.description or ""),
         ]
         self.title = ElidedLabel(scale=1.5)
         self.hint = ElidedLabel(tone="muted")

@@ -4,10 +4,10 @@ from PySide6.QtWidgets import QButtonGroup, QPushButton
 
 from catalog_gui.gui import theme
 from catalog_gui.gui.explorer.tree import DatasetTree
-from catalog_gui.gui.widgets.parts import BUTTON_ICON, Page, row_of
+from catalog_gui.gui.widgets.parts import BUTTON_ICON, PageFrame, row_of
 
 
-class Sidebar(Page):
+class Sidebar(PageFrame):
     def __init__(self) -> None:
         super().__init__()
         self.tree = DatasetTree()

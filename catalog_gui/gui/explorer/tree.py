@@ -7,43 +7,31 @@ from PySide6.QtGui import QIcon, QMouseEvent, QResizeEvent
 
 from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.gui import theme
-from catalog_gui.gui.explorer.branches import MOST_ROWS, Branch, Kind, rows_to
+from catalog_gui.gui.explorer.branches import MOST_ROWS, Branch, BranchKind, rows_to
 from catalog_gui.gui.phrases import KIND_TITLES
+from catalog_gui.gui.theme import failure_icon
 from catalog_gui.gui.widgets.item_view import ItemView
-from catalog_gui.gui.widgets.paged_model import Column, PagedModel
+from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.model.dataset import Dataset, Status
-from catalog_gui.model.files import FailureKind
 from catalog_gui.model.history import Change, ChangeKind
 
 _ROWS_SHOWN_UNASKED = 200
 _MARK_WIDTH = 22
 _MARKS, _DETAIL = (1, 2, 3), 4  # Places of columns.
-_FAILURE_ICONS: dict[FailureKind | None, tuple[str, theme.Tone]] = {
-    None: ("tray-remove", "muted"),
-    FailureKind.UNREADABLE: ("file-alert-outline", "error"),
-    FailureKind.UNSUPPORTED: ("file-question-outline", "warning"),
-    FailureKind.NOT_DATA: ("file-outline", "muted"),
-    FailureKind.FILTERED: ("filter-off-outline", "muted"),
-    FailureKind.HOUSEKEEPING: ("broom", "muted"),
-}
-
-
-def failure_icon(kind: FailureKind | None) -> QIcon:
-    return theme.icon(*_FAILURE_ICONS[kind])
 
 
 class DatasetTree(ItemView[Branch]):
     def __init__(self) -> None:
-        columns: list[Column[Branch]] = [
-            Column("Name", lambda branch: branch.text, icon=_icon, tone=_tone, tooltip=_tooltip),
-            Column("Personal data", lambda _: "", 1, icon=_personal_icon, tooltip=_personal_text),
-            Column("Change", lambda _: "", 1, icon=self._change_icon, tooltip=self._change_text),
-            Column("Findings", lambda _: "", 1, icon=_finding_icon, tooltip=_finding_text),
-            Column("Files", self._detail, 7, lambda branch: branch.count, tone=lambda _: "muted"),
+        columns: list[ListColumn[Branch]] = [
+            ListColumn("Name", lambda branch: branch.text, icon=_icon, tone=_tone, tooltip=_tooltip),
+            ListColumn("Personal data", lambda _: "", 1, icon=_personal_icon, tooltip=_personal_text),
+            ListColumn("Change", lambda _: "", 1, icon=self._change_icon, tooltip=self._change_text),
+            ListColumn("Findings", lambda _: "", 1, icon=_finding_icon, tooltip=_finding_text),
+            ListColumn("Files", self._detail, 7, lambda branch: branch.count, tone=lambda _: "muted"),
         ]
         super().__init__(PagedModel(columns, lambda branch: branch.children, page=MOST_ROWS + 1), "Datasets")
         self._changes: dict[str, list[Change]] = {}
-        self._collapsed: set[tuple[Kind, str]] = set()  # By the user, so that an update leaves them so.
+        self._collapsed: set[tuple[BranchKind, str]] = set()  # By the user, so that an update leaves them so.
         self._touched = False
         self._raw = False
         self.setObjectName("datasetTree")
@@ -118,12 +106,16 @@ class DatasetTree(ItemView[Branch]):
                 self.expand(index)
 
     def _detail(self, branch: Branch) -> str:
-        if branch.kind is Kind.FILE:
+        if branch.kind is BranchKind.FILE:
             return branch.dataset.name if branch.dataset else KIND_TITLES[branch.left_out[0].kind].lower()
-        return f"{branch.count:,}" if self._raw or branch.kind in (Kind.DATASET, Kind.LEFT_OUT) else ""
+        return (
+            f"{branch.count:,}"
+            if self._raw or branch.kind in (BranchKind.DATASET, BranchKind.LEFT_OUT)
+            else ""
+        )
 
     def _change_icon(self, branch: Branch) -> QIcon | None:
-        if branch.kind is not Kind.DATASET or branch.dataset is None:
+        if branch.kind is not BranchKind.DATASET or branch.dataset is None:
             return None
         if changes := self._changes.get(branch.key):
             if changes[0].kind is ChangeKind.DATASET_ADDED:
@@ -142,7 +134,7 @@ def _icon(branch: Branch) -> QIcon:
         return theme.format_icon(branch.dataset.format)
     if branch.left_out:
         return failure_icon(branch.failure)
-    if branch.kind is Kind.RANGE:
+    if branch.kind is BranchKind.RANGE:
         return theme.icon("dots-horizontal")
     return theme.icon("folder-zip-outline" if branch.key.endswith("!") else "folder-outline")
 
@@ -156,7 +148,7 @@ def _tooltip(branch: Branch) -> str:
     if branch.dataset:
         what = f"{theme.format_name(branch.dataset.format)} dataset {branch.dataset.name}"
         return f"{branch.text}\nIn the {what}" if branch.member else f"{what}\n{branch.dataset.why}"
-    if branch.kind is Kind.FILE:
+    if branch.kind is BranchKind.FILE:
         return f"{branch.text}\nIn no dataset: {branch.left_out[0].reason}"
     return branch.text
 

@@ -9,12 +9,11 @@ from PySide6.QtWidgets import QComboBox, QMenu, QWidget
 
 from catalog_gui.gui import theme
 from catalog_gui.gui.actions.dataset_menu import fill_dataset_menu
-from catalog_gui.gui.actions.notes import set_on_datasets
 from catalog_gui.gui.document import Document
-from catalog_gui.gui.explorer.branches import holds_words
-from catalog_gui.gui.phrases import file_count, period_text, stamp_text
+from catalog_gui.gui.phrases import file_count, holds_words, period_text, stamp_text
 from catalog_gui.gui.widgets.item_view import ItemView
-from catalog_gui.gui.widgets.paged_model import Column, PagedModel
+from catalog_gui.gui.widgets.notes import set_on_datasets
+from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import FilterBar, column_of, menu_button
 from catalog_gui.model.dataset import Dataset, Status
 from catalog_gui.model.schema import walk_fields
@@ -30,8 +29,8 @@ class DatasetTable(QWidget):
         super().__init__()
         self._document = document
         self._datasets: Sequence[Dataset] = ()
-        columns: list[Column[Dataset]] = [
-            Column(
+        columns: list[ListColumn[Dataset]] = [
+            ListColumn(
                 "Dataset",
                 lambda dataset: dataset.name,
                 icon=lambda dataset: theme.format_icon(dataset.format),
@@ -39,23 +38,23 @@ class DatasetTable(QWidget):
                     filter(None, (d.name, document.catalog.path_of(d), d.description))
                 ),
             ),
-            Column("Folder", self._folder, 18, tone=lambda _: "muted"),
-            Column("Description", lambda d: d.description or "", edit=partial(self._edit, "description")),
-            Column("Format", lambda dataset: theme.format_name(dataset.format), 7),
-            Column("Files", lambda dataset: f"{file_count(dataset):,}", 6, file_count),
-            Column("Size", lambda dataset: size_text(dataset.size), 8, lambda dataset: dataset.size),
-            Column(
+            ListColumn("Folder", self._folder, 18, tone=lambda _: "muted"),
+            ListColumn("Description", lambda d: d.description or "", edit=partial(self._edit, "description")),
+            ListColumn("Format", lambda dataset: theme.format_name(dataset.format), 7),
+            ListColumn("Files", lambda dataset: f"{file_count(dataset):,}", 6, file_count),
+            ListColumn("Size", lambda dataset: size_text(dataset.size), 8, lambda dataset: dataset.size),
+            ListColumn(
                 "Period",
                 lambda d: period_text(d, hours=False),
                 22,
                 tone=lambda _: "muted",
                 tooltip=period_text,
             ),
-            Column(
+            ListColumn(
                 "Changed", lambda d: stamp_text(d.stamp), 10, tone=lambda _: "muted", order=lambda d: d.stamp
             ),
-            Column("Owner", lambda dataset: dataset.owner or "", 13, edit=partial(self._edit, "owner")),
-            Column(
+            ListColumn("Owner", lambda dataset: dataset.owner or "", 13, edit=partial(self._edit, "owner")),
+            ListColumn(
                 "Status",
                 lambda dataset: dataset.status.capitalize(),
                 13,

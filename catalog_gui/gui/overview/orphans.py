@@ -7,7 +7,7 @@ from catalog_gui.gui.dialogs.notes import note_name
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.phrases import signature
 from catalog_gui.gui.widgets.item_view import ItemView
-from catalog_gui.gui.widgets.paged_model import Column, PagedModel
+from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import PAGE_MARGIN, ElidedLabel, button, row_of
 from catalog_gui.model.notes import NoteEdit, Orphan
 from catalog_gui.store.notes.edits import note_text
@@ -17,12 +17,12 @@ class OrphansPanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        columns: list[Column[Orphan]] = [
-            Column("Written on", lambda orphan: ".".join((orphan.name, *orphan.note.field)), 22),
-            Column("Note", lambda orphan: note_name(orphan.note), 12),
-            Column("Value", lambda orphan: note_text(orphan.note.value)),
-            Column("Why it is here", lambda orphan: orphan.reason, 20, tone=lambda _: "muted"),
-            Column("By", lambda orphan: signature(orphan.note), 24, tone=lambda _: "muted"),
+        columns: list[ListColumn[Orphan]] = [
+            ListColumn("Written on", lambda orphan: ".".join((orphan.name, *orphan.note.field)), 22),
+            ListColumn("Note", lambda orphan: note_name(orphan.note), 12),
+            ListColumn("Value", lambda orphan: note_text(orphan.note.value)),
+            ListColumn("Why it is here", lambda orphan: orphan.reason, 20, tone=lambda _: "muted"),
+            ListColumn("By", lambda orphan: signature(orphan.note), 24, tone=lambda _: "muted"),
         ]
         self.table = ItemView(PagedModel(columns), "Notes whose dataset or field is gone", sortable=True)
         self.table.setProperty("kind", "flush")

@@ -4,22 +4,25 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QProgressBar, QStackedWidget, QTabWidget, QVBoxLayout, QWidget
 
-from catalog_gui.gui.actions.notes import NoteBox
-from catalog_gui.gui.dataset.findings import FindingList, Found, findings_of
 from catalog_gui.gui.document import Document
+from catalog_gui.gui.inbox.findings import FindingList, Found, findings_of
+from catalog_gui.gui.inbox.questions import QuestionsPanel, QuestionStrip
 from catalog_gui.gui.overview.dataset_table import DatasetTable
 from catalog_gui.gui.overview.orphans import OrphansPanel
 from catalog_gui.gui.overview.treemap import Treemap
 from catalog_gui.gui.phrases import file_count, joined, root_text
-from catalog_gui.gui.widgets.parts import ElidedLabel, EmptyState, Label, Page, button, row_of
+from catalog_gui.gui.widgets.notes import NoteBox
+from catalog_gui.gui.widgets.parts import ElidedLabel, EmptyState, Label, PageFrame, button, row_of
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Status
 from catalog_gui.model.notes import DISMISSED_PREFIX, FOLDER_PREFIX, NoteEdit
+from catalog_gui.model.question import Question
+from catalog_gui.model.settings import Answer
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted, size_text
 from catalog_gui.store.notes.edits import note_text
 
-TABS = ("Datasets", "Treemap", "Findings", "Orphans")
+TABS = ("Datasets", "Treemap", "Questions", "Findings", "Orphans")
 
 
 class Summary(Value, frozen=True):
@@ -28,6 +31,8 @@ class Summary(Value, frozen=True):
     datasets: Sequence[Dataset] = ()
     facts: str = ""
     reviewed: int = 0
+    questions: Sequence[Question] = ()
+    answers: Sequence[Answer] = ()
     findings: Sequence[Found] = ()
     restorations: Sequence[NoteEdit] = ()
     owner: str = ""
@@ -55,13 +60,15 @@ def summary_of(catalog: Catalog, datasets: Sequence[Dataset], folder: str | None
         datasets=datasets,
         facts=joined(facts),
         reviewed=sum(dataset.status is not Status.NEW for dataset in datasets),
+        questions=[each for each in catalog.questions if whole or not ids.isdisjoint(each.datasets)],
+        answers=catalog.settings.answers if whole else (),
         findings=findings_of(datasets, catalog.findings if whole else ()),
         restorations=[NoteEdit(note.subject, (), note.key, None) for note in dismissed],
         owner=note_text(next(owners, "")),
     )
 
 
-class Overview(Page):
+class Overview(PageFrame):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
@@ -83,6 +90,9 @@ class Overview(Page):
         self.datasets = DatasetTable(document)
         self.treemap = Treemap()
         self.treemap.chosen.connect(lambda dataset: document.dataset_wanted.emit(dataset.id))
+        self.question = QuestionStrip()
+        self.question.all_wanted.connect(lambda: self.show_tab("Questions"))
+        self.questions = QuestionsPanel(document)
         self.findings = FindingList(document, named=True, brief=True)
         self.findings.all_wanted.connect(lambda: self.show_tab("Findings"))
         self.all_findings = FindingList(document, named=True, brief=False)
@@ -91,12 +101,21 @@ class Overview(Page):
         self.tabs.tabBar().setAccessibleName("Views of the overview")
         self.tabs.addTab(self.datasets, "Datasets")
         self.tabs.addTab(self.treemap, "Treemap")
+        self.tabs.addTab(self._questions_tab(), "Questions")
         self.tabs.addTab(self._findings_tab(), "Findings")
         self.tabs.addTab(self.orphans, "Orphaned notes")
         self.tabs.currentChanged.connect(lambda _: self._show_tab_content())
         self.body.addWidget(self.tabs, 1)
+        self.body.addWidget(self.question)
         self.body.addWidget(self.findings)
         self.show_summary(self.summary)
+
+    def _questions_tab(self) -> QWidget:
+        hint = "Where the files leave something open, such as whether a row is a header, you are asked here."
+        self._questions_pages = QStackedWidget()
+        self._questions_pages.addWidget(EmptyState("check-circle-outline", "No open questions", hint))
+        self._questions_pages.addWidget(self.questions)
+        return self._questions_pages
 
     def _findings_tab(self) -> QWidget:
         hint = "Gaps in a series, schemas that drift and files that can't be read would be listed here."
@@ -117,7 +136,8 @@ class Overview(Page):
 
     def show_summary(self, summary: Summary) -> None:
         is_elsewhere, self.summary = summary.title != self.summary.title, summary
-        if is_elsewhere and not summary.findings and TABS[self.tabs.currentIndex()] == "Findings":
+        listed = {"Questions": len(summary.questions), "Findings": len(summary.findings)}
+        if is_elsewhere and summary.folder != "" and not listed.get(TABS[self.tabs.currentIndex()], True):
             self.show_tab("Datasets")
         catalog, total = self._document.catalog, len(summary.datasets)
         self.title.setText(summary.title)
@@ -130,9 +150,10 @@ class Overview(Page):
         place = None if summary.folder is None else (FOLDER_PREFIX + summary.folder, ())
         self.owner.show_note(place, summary.owner)
         # First, since Qt forgets that the titles need new room when a tab is shown or hidden.
-        self.tabs.setTabVisible(3, bool(catalog.orphans))
-        self.tabs.setTabText(2, f"Findings ({len(summary.findings):,})" if summary.findings else "Findings")
-        self.tabs.setTabText(3, f"Orphaned notes ({len(catalog.orphans):,})")
+        self.tabs.setTabVisible(TABS.index("Orphans"), bool(catalog.orphans))
+        for title, count in listed.items():
+            self.tabs.setTabText(TABS.index(title), f"{title} ({count:,})" if count else title)
+        self.tabs.setTabText(TABS.index("Orphans"), f"Orphaned notes ({len(catalog.orphans):,})")
         self.datasets.show_datasets(summary.datasets)
         self.treemap.show_datasets(summary.datasets)
         self.orphans.refresh()
@@ -142,6 +163,10 @@ class Overview(Page):
         summary, tab = self.summary, TABS[self.tabs.currentIndex()]
         (self.all_findings if tab == "Findings" else self.findings).show_findings(summary.findings)
         self.findings.setVisible(bool(summary.findings) and tab == "Datasets")
+        self.question.show_questions(summary.questions if tab == "Datasets" else ())
+        self._questions_pages.setCurrentIndex(bool(summary.questions or summary.answers))
+        if tab == "Questions":
+            self.questions.show_questions(summary.questions, summary.answers)
         self._findings_pages.setCurrentIndex(bool(summary.findings))
         scanned = self._document.catalog.scanned
         self._no_findings.title.setText("Nothing needs attention" if scanned else "The scan has not finished")

@@ -18,9 +18,9 @@ from PySide6.QtWidgets import (
 )
 
 from catalog_gui.gui import theme
-from catalog_gui.gui.actions.catalog import choose_path
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.widgets.parts import Label, plain_tooltip
+from catalog_gui.gui.widgets.prompts import choose_path
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.settings import Pattern, Settings
 from catalog_gui.model.wording import counted

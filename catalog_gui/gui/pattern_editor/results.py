@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QGraphicsOpacityEffect
 from catalog_gui.gui import theme
 from catalog_gui.gui.pattern_editor.expression import ROLE_COLORS, TINT, code_font
 from catalog_gui.gui.widgets.item_view import ItemView
-from catalog_gui.gui.widgets.paged_model import PAGE, Column, Index, PagedModel
+from catalog_gui.gui.widgets.paged_model import PAGE, Index, ListColumn, PagedModel
 from catalog_gui.model.wording import counted
 from catalog_gui.patterns.java.qualifiers import Role
 from catalog_gui.patterns.match_reasons import Capture, Stop
@@ -120,16 +120,16 @@ def _is_mixed(row: Row) -> bool:
 
 class MatchView(ItemView[Row]):
     def __init__(self) -> None:
-        columns: list[Column[Row]] = [
-            Column("Entity or file", self._text, tooltip=self._tooltip, paint=self._paint_name),
-            Column(
+        columns: list[ListColumn[Row]] = [
+            ListColumn("Entity or file", self._text, tooltip=self._tooltip, paint=self._paint_name),
+            ListColumn(
                 "Files",
                 lambda row: "" if isinstance(row, int) else counted(len(row.files), "file"),
                 width=12,
                 number=lambda row: 0 if isinstance(row, int) else len(row.files),
                 tone=lambda _: "muted",
             ),
-            Column(
+            ListColumn(
                 "Schemas",
                 _schemas,
                 width=12,

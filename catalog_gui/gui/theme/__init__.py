@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QIcon, 
 
 from catalog_gui.formats.known import FORMATS
 from catalog_gui.model.dataset import Status
+from catalog_gui.model.files import FailureKind
 from catalog_gui.model.schema import FieldType
 
 Tone = Literal["text", "muted", "accent", "warning", "error", "good", "window", "base", "line", "selection"]
@@ -160,3 +161,17 @@ def _glyph(name: str, width: int, height: int, rgba: int) -> QPixmap:
     painter.drawText(pixmap.rect(), Qt.AlignmentFlag.AlignCenter, chr(int(codes[name], 16)))
     painter.end()
     return pixmap
+
+
+_FAILURE_ICONS: dict[FailureKind | None, tuple[str, Tone]] = {
+    None: ("tray-remove", "muted"),
+    FailureKind.UNREADABLE: ("file-alert-outline", "error"),
+    FailureKind.UNSUPPORTED: ("file-question-outline", "warning"),
+    FailureKind.NOT_DATA: ("file-outline", "muted"),
+    FailureKind.FILTERED: ("filter-off-outline", "muted"),
+    FailureKind.HOUSEKEEPING: ("broom", "muted"),
+}
+
+
+def failure_icon(kind: FailureKind | None) -> QIcon:
+    return icon(*_FAILURE_ICONS[kind])

@@ -37,7 +37,7 @@ from PySide6.QtWidgets import (
 from catalog_gui.gui import theme
 from catalog_gui.gui.jobs import jobs_around
 from catalog_gui.gui.widgets.column_header import ColumnHeader
-from catalog_gui.gui.widgets.paged_model import Column, Index, PagedModel
+from catalog_gui.gui.widgets.paged_model import Index, ListColumn, PagedModel
 
 T = TypeVar("T")
 
@@ -165,7 +165,7 @@ class RowPainter(Generic[T]):
                 )
 
     def _paint_cell(
-        self, painter: QPainter, area: QRect, column: Column[T], item: T, text: str, icon: QIcon | None
+        self, painter: QPainter, area: QRect, column: ListColumn[T], item: T, text: str, icon: QIcon | None
     ) -> None:
         metrics, (left, top, room, height) = self._metrics, (area.x(), area.y(), area.width(), area.height())
         if icon:

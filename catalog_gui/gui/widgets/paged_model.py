@@ -27,7 +27,7 @@ _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
 
 
 @dataclass(frozen=True)
-class Column(Generic[T]):
+class ListColumn(Generic[T]):
     """What one column shows of an item. Only visible rows are asked."""
 
     title: str
@@ -56,7 +56,7 @@ class PagedModel(QAbstractItemModel, Generic[T]):
 
     def __init__(
         self,
-        columns: Sequence[Column[T]],
+        columns: Sequence[ListColumn[T]],
         children: Callable[[T], Sequence[T]] | None = None,
         parent: QObject | None = None,
         *,

@@ -195,7 +195,7 @@ class FilterBar(QWidget):
         self.count.setText(counted(total, noun) if shown == total else f"{shown:,} of {counted(total, noun)}")
 
 
-class Page(QFrame):
+class PageFrame(QFrame):
     """A white sheet beside the tree: a padded `head` above whatever is added to `body`."""
 
     def __init__(self) -> None:

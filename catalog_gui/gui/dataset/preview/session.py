@@ -8,9 +8,9 @@ from PySide6.QtCore import QObject, Signal
 from catalog_gui.content.account import Account
 from catalog_gui.content.preview.grid import Found, Grid, Query
 from catalog_gui.content.sensitive.tags import masked_names, public_names
-from catalog_gui.gui.dataset.preview.warmup import get_ready, warm_up
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.jobs import Job
+from catalog_gui.gui.warmup import get_ready, warm_up
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.progress import Progress

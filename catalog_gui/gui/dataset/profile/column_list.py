@@ -10,7 +10,7 @@ from catalog_gui.content.sensitive.tags import MASK
 from catalog_gui.gui import theme
 from catalog_gui.gui.dataset.profile.charts import paint_columns, paint_shares, share_text
 from catalog_gui.gui.widgets.item_view import ItemView
-from catalog_gui.gui.widgets.paged_model import Column, Index, PagedModel
+from catalog_gui.gui.widgets.paged_model import Index, ListColumn, PagedModel
 from catalog_gui.gui.widgets.sensitive_switch import RevealSwitch
 
 
@@ -36,7 +36,7 @@ class ColumnList(ItemView[ColumnProfile]):
 
 def _list_columns(
     reveal: RevealSwitch, paint_shape: Callable[[QPainter, QRect, Index], None]
-) -> list[Column[ColumnProfile]]:
+) -> list[ListColumn[ColumnProfile]]:
     def nulls(column: ColumnProfile) -> str:
         return share_text(column.figures.nulls, column.figures.nulls + column.figures.values)
 
@@ -55,28 +55,28 @@ def _list_columns(
         )
 
     return [
-        Column(
+        ListColumn(
             "Column",
             lambda column: column.name,
             21,
             icon=icon,
             tone=lambda column: "warning" if column.outgrew_scan else None,
         ),
-        Column(
+        ListColumn(
             "Nulls",
             nulls,
             7,
             number=lambda column: column.figures.nulls,
             tone=lambda column: None if column.figures.nulls else "muted",
         ),
-        Column(
+        ListColumn(
             "Distinct",
             lambda column: f"{column.figures.distinct:,}",
             11,
             number=lambda column: column.figures.distinct,
         ),
-        Column("    Spread", lambda column: "", 17, paint=paint_shape),
-        Column("Range", span, tone=lambda column: "muted"),
+        ListColumn("    Spread", lambda column: "", 17, paint=paint_shape),
+        ListColumn("Range", span, tone=lambda column: "muted"),
     ]
 
 

@@ -18,10 +18,10 @@ from PySide6.QtWidgets import (
 from catalog_gui.content.preview.trial import Trial
 from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.formats.classifiers import speaks_of
-from catalog_gui.gui.dataset.preview.warmup import get_ready
 from catalog_gui.gui.dialogs.classifier.form import ClassifierForm
 from catalog_gui.gui.dialogs.classifier.preview import ClassifierPreview
 from catalog_gui.gui.document import Document
+from catalog_gui.gui.warmup import get_ready
 from catalog_gui.gui.widgets.parts import PAGE_MARGIN, EmptyState, Label, button, row_of
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError

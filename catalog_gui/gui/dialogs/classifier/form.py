@@ -5,6 +5,7 @@ import io
 from collections.abc import Sequence
 from typing import Generic, Literal, TypeVar
 
+from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
@@ -29,7 +30,7 @@ _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp850", "cp932",
 _TYPES = ("string", "integer", "float", "decimal", "boolean", "date", "timestamp", "time")
 
 
-class Choice(QComboBox, Generic[T]):
+class ChoiceBox(QComboBox, Generic[T]):
     def __init__(self, labels: dict[T, str]) -> None:
         super().__init__()
         self._values = list(labels)
@@ -66,10 +67,11 @@ class ClassifierForm(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
+        self._shown = Classifier("")  # It keeps the settings that have no box.
         self._types: dict[str, FieldType] = {}
         self.name = QLineEdit()
         self.files = _line("All files; or such as *.dat")
-        self.format = Choice(_FORMATS)
+        self.format = ChoiceBox(_FORMATS)
         self.delimiter = OpenChoice(_DELIMITERS)
         self.quote = OpenChoice(_QUOTES)
         self.escape = OpenChoice(_ESCAPES)
@@ -78,14 +80,14 @@ class ClassifierForm(QWidget):
         self.first_row = QSpinBox()
         self.first_row.setRange(0, 1_000_000)
         self.first_row.setSpecialValueText(_DETECT)
-        self.header = Choice({None: _DETECT, True: "Column names", False: "Data"})
+        self.header = ChoiceBox({None: _DETECT, True: "Column names", False: "Data"})
         self.columns = _line("The file's own; or such as id, place")
         self.records = _line("Detect; or such as $.data.teams[*]")
         self.row_tag = _line("Detect; or an element's name")
-        self.day_first = Choice({None: _DETECT, True: "1 February", False: "2 January"})
+        self.day_first = ChoiceBox({None: _DETECT, True: "1 February", False: "2 January"})
         self.column = QComboBox()
         self.column.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.column_type: Choice[FieldType | None] = Choice(
+        self.column_type: ChoiceBox[FieldType | None] = ChoiceBox(
             {None: _DETECT, **{FieldType(name): name for name in _TYPES}}
         )
         self.column_type.setAccessibleName("The column's type")
@@ -96,7 +98,8 @@ class ClassifierForm(QWidget):
         """Without what the boxes of other formats hold."""
         format = self.format.value()
         delimited, grid = format in (None, "csv"), format in (None, "csv", "excel")
-        return Classifier(
+        return replace(
+            self._shown,
             name=self.name.text().strip(),
             format=format,
             files=self.files.text().strip() or None,
@@ -115,6 +118,7 @@ class ClassifierForm(QWidget):
         )
 
     def show_classifier(self, classifier: Classifier) -> None:
+        self._shown = classifier
         with QSignalBlocker(self):
             self.name.setText(classifier.name)
             self.files.setText(classifier.files or "")

@@ -52,6 +52,11 @@ def findings_of(datasets: Sequence[Dataset], general: Sequence[Finding] = ()) ->
     return sorted(found, key=lambda pair: pair[1].urgency)
 
 
+def findings_on(dataset: Dataset | None) -> list[Found]:
+    findings = sorted(dataset.findings, key=lambda finding: finding.urgency) if dataset else []
+    return [(dataset, finding) for finding in findings]
+
+
 class FindingList(QWidget):
     """The first few in one line each when `brief`; else all of them in full, a page at a time."""
 
@@ -139,6 +144,8 @@ class FindingList(QWidget):
             yield button("Merge them", partial(self._merge, dataset.key, finding), kind="link")
         if finding.kind is FindingKind.CONFLICTING_NOTES:
             yield button("Choose…", lambda: NoteConflictsDialog(document, self.window()).open(), kind="link")
+        if finding.kind is FindingKind.CONFLICTING_NOTES:
+            yield button("Choose…", lambda: NoteConflictsDialog(document, self.window()).open(), kind="link")
         if finding.kind in _TABS:
             title, view = _TABS[finding.kind]
             yield button(title, partial(self.view_wanted.emit, dataset, finding, view), kind="link")
@@ -151,3 +158,12 @@ class FindingList(QWidget):
         keys = {key, *finding.related}
         datasets = [dataset for dataset in self._document.catalog.datasets if dataset.key in keys]
         corrections.merge(self._document, datasets, self)
+
+
+class DatasetFindings(FindingList):
+    def __init__(self, document: Document, parent: QWidget) -> None:
+        super().__init__(document, named=False, brief=False)
+
+    def show_dataset(self, dataset: Dataset | None) -> None:
+        found = findings_on(dataset)
+        self.show_findings(found if len(found) > BRIEF_ROWS else ())

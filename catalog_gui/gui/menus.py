@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from operator import itemgetter
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 from PySide6.QtCore import QSize, Qt
@@ -16,17 +15,15 @@ from catalog_gui.gui.actions import catalog as file_commands
 from catalog_gui.gui.actions.dataset_menu import fill_dataset_menu
 from catalog_gui.gui.actions.export import fill_export_menu
 from catalog_gui.gui.actions.merging import choose_catalog_to_merge
-from catalog_gui.gui.actions.notes import set_on_datasets
-from catalog_gui.gui.dataset.page import TABS
+from catalog_gui.gui.dataset.tabs import TABS
+from catalog_gui.gui.navigation import Navigator
 from catalog_gui.gui.phrases import STRATEGIES, root_text
 from catalog_gui.gui.widgets.item_view import ItemView
-from catalog_gui.gui.widgets.paged_model import Column, PagedModel
+from catalog_gui.gui.widgets.notes import set_on_datasets
+from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import column_of, live_menu, plain_title, show_message
 from catalog_gui.model.dataset import Status
 from catalog_gui.workspace.user_data import data_folder
-
-if TYPE_CHECKING:
-    from catalog_gui.gui.main_window import MainWindow
 
 Key = QKeySequence.StandardKey
 _OTHER_KEYS = (("Edit the selected row", "F2"), ("Back to the overview", "Esc"))
@@ -38,7 +35,7 @@ def _give_toolbar_icon(action: QAction, name: str) -> None:
 
 
 class Menus:
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: Navigator) -> None:
         self._window, self._document = window, window.document
         self._needing_a_catalog: list[QAction] = []
         self._with_shortcuts: list[QAction] = []
@@ -132,11 +129,12 @@ class Menus:
                 sidebar.datasets_button if sidebar.folders_button.isChecked() else sidebar.folders_button
             ).click()
 
+        self._add(menu, "&Questions", window.show_questions, "Ctrl+I")
         self._add(menu, "Switch between datasets and &folders", switch, "Ctrl+T")
         self._add(menu, "Go to the &tree", sidebar.tree.setFocus, "F6")
         menu.addSeparator()
-        for number, tab in enumerate(TABS[:6], 1):
-            self._add(menu, tab, partial(window.show_tab, tab), f"Ctrl+{number}")
+        for number, tab in enumerate((tab for tab in TABS if not tab.fewest), 1):
+            self._add(menu, tab.title, partial(window.show_tab, tab.title), f"Ctrl+{number}")
         menu.addSeparator()
         themes, group = menu.addMenu("T&heme"), QActionGroup(menu)
         for name in ("System", "Light", "Dark"):
@@ -240,9 +238,9 @@ class Menus:
             )
             for action in self._with_shortcuts
         ]
-        columns: list[Column[tuple[str, str]]] = [
-            Column("Action", itemgetter(0)),
-            Column("Keys", itemgetter(1), 16),
+        columns: list[ListColumn[tuple[str, str]]] = [
+            ListColumn("Action", itemgetter(0)),
+            ListColumn("Keys", itemgetter(1), 16),
         ]
         table = ItemView(PagedModel(columns), "Keyboard shortcuts")
         table.rows.set_items([*rows, *_OTHER_KEYS])

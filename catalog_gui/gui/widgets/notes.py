@@ -1,14 +1,15 @@
 """The editors of notes. Each saves when the user leaves it, as one step of Undo."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QInputDialog, QLabel, QMenu, QPlainTextEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QMenu, QPlainTextEdit, QSizePolicy, QWidget
 
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.phrases import tags_from
-from catalog_gui.gui.widgets.parts import IconLabel, plain_title
+from catalog_gui.gui.widgets.parts import IconLabel
+from catalog_gui.gui.widgets.prompts import ask_text
 from catalog_gui.model.dataset import Dataset, Status, Unassigned
 from catalog_gui.model.notes import FILE_PREFIX, PROPERTY_PREFIX, NoteEdit
 from catalog_gui.model.schema import FieldPath
@@ -68,22 +69,6 @@ def add_file_note_actions(
 
     menu.addAction("Set &description…", lambda: ask("description", files[0].description))
     menu.addAction("Set &owner…", lambda: ask("owner", files[0].owner))
-
-
-def ask_text(parent: QWidget, title: str, prompt: str, text: str, on_answer: Callable[[str], object]) -> None:
-    dialog = QInputDialog(parent)
-    dialog.setWindowTitle(title)
-    dialog.setOkButtonText(title)
-    dialog.setTextValue(text)
-    dialog.setLabelText(plain_title(prompt))
-    labels: Iterable[QLabel] = dialog.findChildren(QLabel)
-    for label in labels:
-        label.setTextFormat(Qt.TextFormat.PlainText)
-        label.setWordWrap(True)
-    dialog.resize(420, 0)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.textValueSelected.connect(lambda answer: on_answer(answer))
-    dialog.open()
 
 
 class NoteBox(QPlainTextEdit):

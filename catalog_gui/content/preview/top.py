@@ -1,0 +1,118 @@
+"""The top of a file as a grid of text, with the rows in doubt, and with what must stay masked."""
+
+import re
+from collections.abc import Collection, Generator, Iterable, Sequence
+from itertools import islice, takewhile
+from typing import BinaryIO
+
+from catalog_gui.content.sensitive.secrets import SECRET_TEXT, is_named_as_secret
+from catalog_gui.content.workers.inside import blaming
+from catalog_gui.formats.origin import Origin
+from catalog_gui.model.dialect import GridDialect, SheetDialect, header_start
+from catalog_gui.model.errors import Unreadable, UserError
+from catalog_gui.model.files import FileEntry, Table
+from catalog_gui.model.progress import Progress
+from catalog_gui.model.schema import Field, FieldType
+from catalog_gui.model.value import Value
+from catalog_gui.sources.registry import open_entry
+from catalog_gui.sources.source import Source
+
+_ROWS_BELOW_THE_HEADER = 40
+_MOST_ROWS_ABOVE = 200
+_ROWS_AROUND_A_DOUBT = 4
+_MOST_COLUMNS = 100
+_LONGEST_CELL = 200
+_LONGEST_NAME = 40
+
+_Rows = dict[int, Sequence[str]]
+
+
+class WrittenRow(Value, frozen=True):
+    number: int  # From 0.
+    cells: tuple[str, ...]
+    masked: frozenset[int] = frozenset()  # Places among the cells.
+
+
+class FileTop(Value, frozen=True):
+    rows: tuple[WrittenRow, ...] = ()
+    header: range = range(0)  # An empty one starts at the first row of data.
+    places: tuple[int, ...] = ()  # Of each field among the cells.
+
+
+def read_top(
+    source: Source, entry: FileEntry, table: Table, masked: Collection[str], doubted: Sequence[int]
+) -> Generator[Progress, None, FileTop]:
+    """A format with no grid of its own gives its names, and then its first rows."""
+    yield Progress("Reading")
+    dialect, fields = table.dialect, table.schema.fields
+    header, places = range(1), tuple(range(len(fields)))
+    try:
+        with blaming(entry.path), open_entry(source, entry) as file:
+            if isinstance(dialect, GridDialect):
+                header = range(header_start(dialect), header_start(dialect) + dialect.header_rows)
+                own = dialect.columns if isinstance(dialect, SheetDialect) else ()
+                places = own or tuple(dialect.first_column + place for place in places)
+                rows = _grid_rows(file, dialect, table.sheet, doubted, places)
+            else:
+                rows = _record_rows(file, table, Origin(entry, source))
+    except Unreadable as error:
+        raise UserError(f"{entry.name} can't be read: {error}.") from error
+    tagged = {place: field for place, field in zip(places, fields, strict=True) if field.name in masked}
+    return FileTop(tuple(_guarded(rows, tagged, places)), header, places)
+
+
+def _grid_rows(
+    file: BinaryIO, dialect: GridDialect, sheet: str | None, doubted: Sequence[int], places: Sequence[int]
+) -> _Rows:
+    """Without other tables of the same file, whose masks are not known here."""
+    from catalog_gui.formats.written_rows import written_rows
+
+    start = header_start(dialect)
+    wanted = set(range(start - _MOST_ROWS_ABOVE, start + dialect.header_rows + _ROWS_BELOW_THE_HEADER))
+    wanted.update(*(range(row - _ROWS_AROUND_A_DOUBT, row + _ROWS_AROUND_A_DOUBT) for row in doubted))
+    end = min(max(wanted) + 1, dialect.end_row or max(wanted) + 1)
+    numbered = takewhile(lambda row: row[0] < end, written_rows(file, dialect, sheet))
+    rows = {number: cells for number, cells in numbered if number in wanted and number >= dialect.start_row}
+    if isinstance(dialect, SheetDialect) and dialect.worksheet:
+        rows = {at: [cell if place in places else "" for place, cell in enumerate(rows[at])] for at in rows}
+    last = max(rows, default=-1)
+    return {number: rows.get(number, ()) for number in sorted(wanted) if dialect.start_row <= number <= last}
+
+
+def _record_rows(file: BinaryIO, table: Table, origin: Origin) -> _Rows:
+    from catalog_gui.content.arrays.as_text import as_text
+    from catalog_gui.formats.registry import read_rows
+
+    names = [field.name for field in table.schema.fields]
+    rows: list[Sequence[str]] = [names]
+    for batch in islice(filter(len, read_rows(file, table, origin)), 1):
+        first = batch.slice(0, _ROWS_BELOW_THE_HEADER)
+        held = {
+            name: as_text(column).to_pylist()
+            for name, column in zip(first.schema.names, first.columns, strict=True)
+        }
+        rows += ([(name in held and held[name][at]) or "" for name in names] for at in range(len(first)))
+    return dict(enumerate(rows))
+
+
+def _guarded(rows: _Rows, tagged: dict[int, Field], places: Sequence[int]) -> Iterable[WrittenRow]:
+    """The header may be what was misread, so any cell that names a secret masks the column below it."""
+    hidden, width = set(tagged), max(places, default=0) + 1
+    for number, row in rows.items():
+        cells = row[:_MOST_COLUMNS]
+        masked = {
+            place for place, cell in enumerate(cells) if place in hidden or re.search(SECRET_TEXT, cell)
+        }
+        masked -= {
+            place for place in masked if place in tagged and cells[place] == tagged[place].physical_name
+        }
+        is_shifted = len(row) > 1 and (len(row) < width or any(row[width:]))
+        if hidden and is_shifted:  # Its values may lie under the wrong names.
+            masked = set(range(len(cells)))
+        hidden.update(place for place, cell in enumerate(cells) if _names_a_secret(cell))
+        shown = tuple(cell[:_LONGEST_CELL] for cell in cells)
+        yield WrittenRow(number, shown, frozenset(place for place in masked if cells[place]))
+
+
+def _names_a_secret(cell: str) -> bool:
+    return len(cell) <= _LONGEST_NAME and is_named_as_secret(Field(cell, cell, FieldType.STRING, "string"))

@@ -1,0 +1,27 @@
+"""Answering a question, and taking an answer back. Each is one step of Undo."""
+
+from catalog_gui.gui.document import Document
+from catalog_gui.model.question import Question
+from catalog_gui.model.settings import Answer, Settings
+
+
+def answer(document: Document, question: Question, yes: bool) -> None:
+    catalog = document.catalog
+
+    def settings() -> Settings:
+        from catalog_gui.workspace.answers import answered
+
+        return answered(catalog, question, yes)
+
+    document.correct(settings, "Answer", f"Answered {'yes' if yes else 'no'}")
+
+
+def take_back(document: Document, given: Answer) -> None:
+    before = document.settings
+
+    def settings() -> Settings:
+        from catalog_gui.workspace.answers import taken_back
+
+        return taken_back(before, given.question)
+
+    document.correct(settings, "Take an answer back", "The question is open again")

@@ -1,0 +1,115 @@
+"""A click on a row of a file makes it the header, for that file's whole series."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QVBoxLayout, QWidget
+
+from catalog_gui.gui.document import Document
+from catalog_gui.gui.widgets.file_top import FileTopView
+from catalog_gui.gui.widgets.parts import Label, row_of
+from catalog_gui.model.dataset import Dataset, Member
+from catalog_gui.model.dialect import GridDialect
+from catalog_gui.model.settings import Settings
+from catalog_gui.model.wording import quoted, some_of
+
+_HOW = "Click the row that names the columns. If the header has several rows, Shift-click the last one."
+
+
+def has_grid(member: Member) -> bool:
+    return member.table is not None and isinstance(member.table.dialect, GridDialect)
+
+
+def choose_header(document: Document, dataset: Dataset, member: Member, parent: QWidget) -> None:
+    HeaderDialog(document, dataset, member, parent).open()
+
+
+class HeaderDialog(QDialog):
+    def __init__(self, document: Document, dataset: Dataset, member: Member, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._document, self._dataset, self._member = document, dataset, member
+        self._said_no_header = False
+        self.setWindowTitle("Choose the header")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.top = FileTopView(document)
+        self.top.table.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.no_header = QCheckBox("There is &no header")
+        self.outcome = Label(wrap=True)
+        reasons = member.table.reasons if member.table else ()
+        guess = Label(f"The guess rests on {some_of(reasons)}.", tone="muted", wrap=True)
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel
+        )
+        self.save = buttons.button(QDialogButtonBox.StandardButton.Save)
+        self.save.setEnabled(False)
+        layout = QVBoxLayout(self)
+        for part in (Label(_HOW, wrap=True), self.top, guess, self.outcome):
+            layout.addWidget(part, int(part is self.top))
+        layout.addLayout(row_of(self.no_header, None, buttons))
+        guess.setVisible(bool(reasons))
+        self.resize(860, 560)
+
+        self.top.shown.connect(self._on_shown)
+        self.top.table.cellPressed.connect(self._pick)
+        self.top.table.currentCellChanged.connect(self._on_key)
+        self.top.table.verticalHeader().sectionClicked.connect(self._pick)
+        self.no_header.clicked.connect(self._switch)
+        buttons.accepted.connect(self._save)
+        buttons.rejected.connect(self.reject)
+        self.top.show_file(dataset, member)
+
+    def _on_shown(self) -> None:
+        self.no_header.setChecked(not self.top.header)
+        self.save.setEnabled(True)
+        self._describe()
+
+    def _on_key(self, row: int, column: int, earlier_row: int) -> None:
+        """The arrow keys move the header too. Gaining the focus does not."""
+        if (
+            earlier_row not in (-1, row)
+            and row >= 0
+            and QGuiApplication.mouseButtons() == Qt.MouseButton.NoButton
+        ):
+            self._pick(row)
+
+    def _pick(self, row: int) -> None:
+        number, start = self.top.rows[row].number, self.top.header.start
+        if not self._said_no_header:  # It was only the program's guess.
+            self.no_header.setChecked(False)
+        extends = QGuiApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier
+        self._choose(*sorted((start if extends else number, number)))
+
+    def _switch(self, no_header: bool) -> None:
+        self._said_no_header = no_header
+        self._choose(self.top.header.start, self.top.header.start)
+
+    def _choose(self, first: int, last: int) -> None:
+        self.top.show_header(range(first, first if self.no_header.isChecked() else last + 1))
+        self._describe()
+
+    def _describe(self) -> None:
+        header = self.top.header
+        first = header.start + 1
+        if not header:
+            what = f"The data starts at row {first}, and the columns are numbered."
+        elif len(header) == 1:
+            what = f"Row {first} names the columns."
+        else:
+            what = f"Rows {first} to {header.stop} name the columns."
+        scope = f"This holds for all like files of {quoted(self._dataset.name)}, later ones too."
+        self.outcome.setText(f"{what} {scope}")
+
+    def _save(self) -> None:
+        catalog, dataset, member, header = (
+            self._document.catalog,
+            self._dataset,
+            self._member,
+            self.top.header,
+        )
+
+        def settings() -> Settings:
+            from catalog_gui.workspace.file_top import with_header
+
+            return with_header(catalog, dataset, member, header)
+
+        self._document.correct(settings, "Choose the header", f"Set the header of {dataset.name}")
+        self.accept()

@@ -1,0 +1,1 @@
+"""What needs the steward: questions to answer and findings to look at."""

@@ -1,0 +1,140 @@
+"""The window's pages, and the ways from one to another. The menus drive these."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
+
+from catalog_gui.gui.actions.catalog import open_bucket, open_folder, open_sample
+from catalog_gui.gui.document import Document
+from catalog_gui.gui.explorer.page import Explorer
+from catalog_gui.gui.start_page import StartPage
+from catalog_gui.gui.theme.stylesheet import apply_theme
+from catalog_gui.gui.widgets.column_header import window_memory
+from catalog_gui.gui.widgets.parts import search_box
+
+if TYPE_CHECKING:
+    from catalog_gui.gui.pattern_editor.page import PatternEditor
+
+
+class Navigator(QMainWindow):
+    turned = Signal()  # To another page.
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._memory = window_memory()
+        self.theme = str(self._memory.value("theme", "System"))
+        apply_theme(self.theme)
+        self.document = document = Document(parent=self)
+        self.start = StartPage(document)
+        self.explorer = Explorer(document)
+        self._pattern_editor: PatternEditor | None = None
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self.start)
+        self.pages.addWidget(self.explorer)
+        self.search = search_box("Search datasets and fields")
+        self.search.setMinimumWidth(120)
+        self.search.setMaximumWidth(280)
+        self.setCentralWidget(self.pages)
+
+        self.search.textChanged.connect(self._search)
+        self.search.returnPressed.connect(self.explorer.open_best_hit)
+        self.start.folder_wanted.connect(lambda: open_folder(document, self))
+        self.start.bucket_wanted.connect(lambda: open_bucket(document, self))
+        self.start.sample_wanted.connect(lambda: open_sample(document))
+        self.start.source_chosen.connect(self.open)
+        self.explorer.rules_wanted.connect(lambda: self.edit_settings("Rules"))
+        document.opened.connect(self._on_opened)
+        document.pattern_wanted.connect(self._suggest_pattern)
+        document.dataset_wanted.connect(self._leave_patterns)
+        QApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
+
+    def open(self, source: str) -> None:
+        self._save_typing()
+        self.document.open(source)
+
+    def close_catalog(self) -> None:
+        self._save_typing()
+        self.document.replace_workspace(None)
+
+    def go_home(self) -> None:
+        self._leave_patterns()
+        self.search.clear()
+        self.explorer.show_home()
+
+    def show_questions(self) -> None:
+        self.go_home()
+        self.explorer.overview.show_tab("Questions")
+
+    def show_tab(self, name: str) -> None:
+        self._leave_patterns()
+        self.explorer.dataset_page.show_tab(name)
+        self.explorer.dataset_page.tabs.setFocus()
+
+    def focus_search(self) -> None:
+        self.search.setFocus()
+        self.search.selectAll()
+
+    def show_patterns(self) -> "PatternEditor":
+        if self._pattern_editor is None:
+            from catalog_gui.gui.pattern_editor.page import PatternEditor
+
+            self._pattern_editor = PatternEditor(self.document, self)
+            self._pattern_editor.closed.connect(self._leave_patterns)
+            self.pages.addWidget(self._pattern_editor)
+        self._turn_to(self._pattern_editor)
+        return self._pattern_editor
+
+    def edit_settings(self, tab: str = "Grouping") -> None:
+        from catalog_gui.gui.dialogs.settings import SettingsDialog
+
+        SettingsDialog(self.document, self, tab).open()
+
+    def set_theme(self, name: str) -> None:
+        self.theme = name
+        self._memory.setValue("theme", name)
+        apply_theme(name)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        exploring = self.pages.currentWidget() is self.explorer
+        if exploring and event.key() == Qt.Key.Key_Escape:
+            if self.search.hasFocus() or self.explorer.sidebar.home_button.isChecked():
+                self.search.clear()
+                self.explorer.tree.setFocus()
+            self.explorer.show_home()
+        elif exploring and event.key() == Qt.Key.Key_Down and self.search.hasFocus():
+            results = self.explorer.search_page.table
+            (results if results.isVisible() else self.explorer.tree).setFocus()
+        else:
+            super().keyPressEvent(event)
+
+    def _save_typing(self) -> None:
+        """An editor saves when it loses the focus."""
+        if editor := self.focusWidget():
+            editor.clearFocus()
+
+    def _on_opened(self) -> None:
+        self.search.clear()
+        self._turn_to(self.explorer if self.document.is_open else self.start)
+
+    def _search(self, words: str) -> None:
+        self._leave_patterns()
+        self.explorer.search(words)
+
+    def _suggest_pattern(self, paths: Sequence[str]) -> None:
+        self.show_patterns().suggest_for(paths)
+
+    def _leave_patterns(self) -> None:
+        if self.pages.currentWidget() is self._pattern_editor:
+            self._turn_to(self.explorer if self.document.is_open else self.start)
+
+    def _turn_to(self, page: QWidget) -> None:
+        self.pages.setCurrentWidget(page)
+        self.turned.emit()
+        if not self.search.hasFocus():
+            page.setFocus()
+
+    def _follow_system_theme(self) -> None:
+        apply_theme(self.theme)

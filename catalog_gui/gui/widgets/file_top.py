@@ -1,0 +1,108 @@
+"""The top of a file as a grid: its header in bold, what lies above it faint, and what is in doubt tinted."""
+
+from collections.abc import Generator
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem, QWidget
+
+from catalog_gui.content.sensitive.tags import MASK, masked_names
+from catalog_gui.gui import theme
+from catalog_gui.gui.document import Document
+from catalog_gui.gui.widgets.parts import ElidedLabel, column_of, row_of
+from catalog_gui.gui.widgets.sensitive_switch import RevealSwitch
+from catalog_gui.model.dataset import Dataset, Member
+from catalog_gui.model.doubt import Doubt
+from catalog_gui.model.progress import Progress
+
+if TYPE_CHECKING:
+    from catalog_gui.content.preview.top import FileTop, WrittenRow
+
+_WIDEST_COLUMN = 180
+
+
+class FileTopView(QWidget):
+    shown = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.rows: tuple[WrittenRow, ...] = ()
+        self.header = range(0)
+        self._doubted_rows: tuple[int, ...] = ()
+        self._doubted_column: int | None = None
+        self.caption = ElidedLabel(tone="muted")
+        self.reveal = RevealSwitch()
+        self.reveal.follow("", frozenset())
+        self.reveal.toggled.connect(lambda _: self.show_header(self.header))
+        self.bar = row_of(self.caption, self.reveal, stretch=self.caption)
+        self.bar.setContentsMargins(0, 0, 0, 4)
+        self.table = QTableWidget()
+        self.table.setAccessibleName("The top of the file")
+        self.table.setProperty("kind", "sheet")
+        self.table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        self.table.setTabKeyNavigation(False)
+        self.table.setWordWrap(False)
+        self.table.horizontalHeader().hide()
+        self.table.horizontalHeader().setMaximumSectionSize(_WIDEST_COLUMN)
+        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        column_of(self.bar, self.table, on=self, stretch=self.table)
+
+    def show_file(self, dataset: Dataset, member: Member, doubt: Doubt | None = None) -> None:
+        table, entry, workspace = member.table, member.entry, self._document.workspace
+        assert table is not None
+        place = f"{entry.path} › {table.sheet}" if table.sheet else entry.path
+        self._doubted_rows = doubted = doubt.rows if doubt else ()
+
+        def read() -> Generator[Progress, None, "FileTop"]:
+            from catalog_gui.workspace.file_top import file_top
+
+            return (yield from file_top(workspace.source, dataset, member, doubted))
+
+        def show(top: "FileTop") -> None:
+            names = [field.name for field in table.schema.fields]
+            self._doubted_column = dict(zip(names, top.places, strict=True)).get(
+                (doubt and doubt.field) or ""
+            )
+            self.rows = top.rows
+            self.caption.setText(place)
+            columns = {str(at) for row in top.rows for at in row.masked}
+            self.reveal.follow(
+                place, (masked_names(dataset.fields) or frozenset(columns)) if columns else frozenset()
+            )
+            self._lay_out(top.header)
+
+        self.rows = ()
+        self.table.setRowCount(0)
+        self.caption.setText(f"Reading {place}…")
+        self._document.run(
+            read(), show, key=self, owner=self, on_refusal=lambda error: self.caption.setText(str(error))
+        )
+
+    def _lay_out(self, header: range) -> None:
+        self.table.setRowCount(len(self.rows))
+        self.table.setColumnCount(max((len(row.cells) for row in self.rows), default=0))
+        self.table.setVerticalHeaderLabels([f"{row.number + 1:,}" for row in self.rows])
+        self.show_header(header)
+        self.table.resizeColumnsToContents()
+        first = next((at for at, row in enumerate(self.rows) if row.number in self._doubted_rows), 0)
+        self.table.scrollTo(self.table.model().index(first, self._doubted_column or 0))
+        self.shown.emit()
+
+    def show_header(self, header: range) -> None:
+        self.header = header
+        bold = self.table.font()
+        bold.setBold(True)
+        for at, row in enumerate(self.rows):
+            for place in range(self.table.columnCount()):
+                text = row.cells[place] if place < len(row.cells) else ""
+                item = QTableWidgetItem(MASK if place in row.masked and self.reveal.masked else text)
+                if row.number in header:
+                    item.setFont(bold)
+                    item.setBackground(theme.color("selection"))
+                elif row.number < header.start:
+                    item.setForeground(theme.color("muted"))
+                if row.number in self._doubted_rows or place == self._doubted_column:
+                    item.setBackground(theme.color("warning", 0.18))
+                self.table.setItem(at, place, item)

@@ -1,0 +1,174 @@
+import openpyxl
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu
+
+from catalog_gui.content.sensitive.tags import MASK
+from catalog_gui.gui.actions.dataset_menu import fill_dataset_menu
+from catalog_gui.gui.dataset.tabs import TABS
+from catalog_gui.gui.dialogs.header import HeaderDialog
+from catalog_gui.model.notes import NoteEdit
+from catalog_gui.model.schema import FieldType
+
+OPEN_DATES = "id,day,mail\n1,01/02/2024,ada@example.org\n2,03/04/2024,bob@example.org\n"
+TITLED = "id,place,amount\ncode,town,sum\n1,Oslo,5\n2,Bern,6\n3,Graz,7\n"
+
+
+@pytest.fixture
+def asking(open_window, write, settle):
+    """The window on its Questions tab: three files ask one question, and a lone file another."""
+    for number in (1, 2, 3):
+        write(f"visits/visits_{number}.csv", OPEN_DATES)
+    write("audit.csv", "ref,checked\n1,05/06/2023\n2,07/08/2023\n")
+    window = open_window()
+    window.explorer.overview.question.opener.click()
+    settle(window.document)
+    return window
+
+
+def cells(view):
+    table = view.table
+    return [
+        [table.item(row, at).text() for at in range(table.columnCount())] for row in range(table.rowCount())
+    ]
+
+
+def named(window, name):
+    return next(dataset for dataset in window.document.catalog.datasets if dataset.name == name)
+
+
+def test_the_most_consequential_question_comes_first_beside_its_rows(asking):
+    panel = asking.explorer.overview.questions
+
+    assert (
+        panel.message.text() == "Does the day come before the month in the dates of the 3 files of “visits”?"
+    )
+    assert (panel.yes_does.text(), panel.no_does.text()) == ("The day comes first.", "The month comes first.")
+    assert cells(panel.evidence.top)[1] == ["1", "01/02/2024", "ada@example.org"]
+
+
+def test_an_answer_leads_to_the_next_question_and_undo_brings_it_back(asking, settle):
+    panel, document = asking.explorer.overview.questions, asking.document
+
+    panel.yes.click()
+    assert not panel.yes.isEnabled()
+    settle(document)
+
+    assert "audit" in panel.message.text()
+    assert named(asking, "visits").fields[1].type is FieldType.DATE
+    document.undo_stack.undo()
+    settle(document)
+    assert (len(document.catalog.questions), document.settings.classifiers) == (2, ())
+
+
+def test_an_answer_can_be_seen_and_taken_back_later(asking, settle):
+    panel, document = asking.explorer.overview.questions, asking.document
+    panel.no.click()
+    settle(document)
+
+    panel.list.reveal(panel.list.rows.index_at([1]))
+    assert panel.take_back.isVisible()
+    panel.take_back.click()
+    settle(document)
+
+    assert (len(document.catalog.questions), document.settings.answers) == (2, ())
+
+
+def test_the_evidence_keeps_a_tagged_column_masked(asking, settle):
+    document, page = asking.document, asking.explorer.dataset_page
+    visits = named(asking, "visits")
+    document.edit_notes([NoteEdit(visits.id, ("mail",), "tags", ("pii:email",))], "Tag")
+    settle(document)
+    asking.explorer.show_dataset(visits.id)
+    page.question.opener.click()
+    settle(document)
+
+    top = page.panel("Questions").evidence.top
+    assert cells(top)[:2] == [["id", "day", "mail"], ["1", "01/02/2024", MASK]]
+    top.reveal.click()
+    assert cells(top)[1][2] == "ada@example.org"
+
+
+def test_every_tab_of_the_table_opens(asking, settle):
+    page = asking.explorer.dataset_page
+    asking.explorer.show_dataset(named(asking, "visits").id)
+    for tab in TABS:
+        page.show_tab(tab.title)
+        settle(asking.document)
+        assert page.panel(tab.title).isVisible() or tab.title == "Findings"
+
+
+def header_dialog(window, name, settle):
+    menu = QMenu(window)
+    fill_dataset_menu(menu, window.document, [named(window, name)], window)
+    next(action for action in menu.actions() if "hea&der" in action.text()).trigger()
+    settle(window.document)
+    return window.findChild(HeaderDialog)
+
+
+def click_row(qtbot, dialog, row, modifier=Qt.KeyboardModifier.NoModifier):
+    table = dialog.top.table
+    spot = table.visualItemRect(table.item(row, 0)).center()
+    qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, modifier, spot)
+
+
+def test_a_click_sets_the_header_of_a_whole_series_of_text_files(open_window, write, settle, qtbot):
+    for month in (1, 2):
+        write(f"till_2025-0{month}.csv", TITLED)
+    write("other.csv", TITLED.replace("place", "site").replace("amount", "fee"))
+    window = open_window()
+    others = named(window, "other").fields
+    dialog = header_dialog(window, "till", settle)
+
+    click_row(qtbot, dialog, 1)
+    dialog.save.click()
+    settle(window.document)
+    write("till_2025-03.csv", TITLED)
+    window.document.scan()
+    settle(window.document)
+
+    till = named(window, "till")
+    assert ([field.name for field in till.fields], till.row_count) == (["code", "town", "sum"], 9)
+    assert named(window, "other").fields == others
+
+
+def test_a_click_sets_the_header_of_one_sheet_only(open_window, lake, settle, qtbot):
+    book = openpyxl.Workbook()
+    book.active.title = "Till"
+    book.active.append([])
+    for line in TITLED.splitlines():
+        book.active.append([int(cell) if cell.isdigit() else cell for cell in line.split(",")])
+    staff = book.create_sheet("Staff")
+    for row in (["who", "age"], ["Cy", 30], ["Di", 40], ["Ed", 50]):
+        staff.append(row)
+    book.save(lake / "shop.xlsx")
+    window = open_window()
+    till = next(each for each in window.document.catalog.datasets if each.sheet == "Till")
+    dialog = header_dialog(window, till.name, settle)
+    assert cells(dialog.top)[:2] == [["", "", ""], ["id", "place", "amount"]]
+
+    click_row(qtbot, dialog, 2)
+    dialog.save.click()
+    settle(window.document)
+
+    names = {each.sheet: [field.name for field in each.fields] for each in window.document.catalog.datasets}
+    assert names == {"Till": ["code", "town", "sum"], "Staff": ["who", "age"]}
+
+
+def test_a_file_can_be_said_to_have_no_header(open_window, write, settle):
+    write("till.csv", "id,place\n1,Oslo\n2,Bern\n")
+    window = open_window()
+    dialog = header_dialog(window, "till", settle)
+
+    dialog.no_header.click()
+    dialog.save.click()
+    settle(window.document)
+
+    assert named(window, "till").row_count == 3
+
+
+def test_a_password_is_masked_even_below_a_header_that_was_missed(open_window, write, settle):
+    write("users.csv", "a,b\nuser,password\nada,hunter2\nbob,letmein\n")
+    dialog = header_dialog(open_window(), "users", settle)
+
+    assert cells(dialog.top)[2:] == [["ada", MASK], ["bob", MASK]]
