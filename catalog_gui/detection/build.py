@@ -1,8 +1,6 @@
 """Turns a draft into a dataset."""
 
 from collections import Counter
-from itertools import groupby
-from operator import attrgetter
 from os.path import commonprefix
 
 from msgspec.structs import replace
@@ -14,6 +12,7 @@ from catalog_gui.detection.findings.files import damaged_lines, file_findings
 from catalog_gui.detection.findings.schemas import schema_findings
 from catalog_gui.detection.reasons import why
 from catalog_gui.detection.schemas.compare import merge_schemas
+from catalog_gui.detection.slots import partitioned
 from catalog_gui.formats.known import FORMATS
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.files import Table
@@ -29,13 +28,13 @@ def assemble(draft: Draft, settings: Settings) -> Dataset:
         return _of_one_table(draft, settings)
     period = _settle_periods(draft)
     files = joined((draft.files, draft.empty)) if draft.empty else draft.files
-    members = tuple([file.member for file in files])
-    tables = [table for member in members if (table := member.table)]
-    entries = [member.entry for member in members]
+    tables = [table for file in files if (table := file.member.table)]
+    entries = [file.member.entry for file in files]
     if any(file.among_sheets for file in files):
         entries = list(dict.fromkeys(entries))
     schemas = list({table.schema: None for table in tables})
     format, fields, findings = _contents(draft, tables, schemas, settings.similarity_threshold)
+    members, partition_keys = partitioned(draft, files, fields)
     folder = draft.log.folder if draft.log else _home(files)
     key = draft.identity.key
     dataset = Dataset(
@@ -48,7 +47,7 @@ def assemble(draft: Draft, settings: Settings) -> Dataset:
         fields=fields,
         why=why(draft, schemas, len(entries), folder, settings.similarity_threshold),
         sheet=tables[0].sheet if tables else None,
-        partition_keys=draft.log.partition_keys if draft.log else _partition_keys(files),
+        partition_keys=draft.log.partition_keys if draft.log else partition_keys,
         size=sum([entry.size for entry in entries]),
         stamp=max([entry.stamp for entry in entries], default=0),
         period=period,
@@ -156,21 +155,6 @@ def _settle_periods(draft: Draft) -> Coverage | None:
 def _home(files: list[File]) -> str:
     homes = {file.folder.home for file in files}
     return homes.pop() if len(homes) == 1 else "/".join(commonprefix([home.split("/") for home in homes]))
-
-
-def _partition_keys(files: list[File]) -> tuple[str, ...]:
-    """Every `key=` in the paths, and the bare dates that at least half of the files have."""
-    counts: dict[str, int] = {}
-    written = set()
-    for _, run in groupby(files, key=attrgetter("member.partition")):
-        first, *rest = run
-        for key, _ in first.member.partition:
-            if key not in counts and (
-                f"{key}=" in first.folder.path or first.member.partition is not first.folder.partition
-            ):
-                written.add(key)
-            counts[key] = counts.get(key, 0) + 1 + len(rest)
-    return tuple(key for key, count in counts.items() if key in written or 2 * count >= len(files))
 
 
 def _rows(members: tuple[Member, ...]) -> tuple[int | None, int | None]:

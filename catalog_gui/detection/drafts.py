@@ -49,8 +49,7 @@ class Basis(Enum):
     PATTERN = auto()
     MEMBER_PATTERN = auto()
     SERIES = auto()
-    SIBLING_FILES = auto()
-    SIBLING_FOLDERS = auto()
+    FAMILY = auto()
     FOLDER = auto()
     PARTS = auto()
     SIMILARITY = auto()
@@ -107,6 +106,9 @@ class Draft(msgspec.Struct, eq=False, gc=False):
     findings: tuple[Finding, ...] = ()
     snapshots: bool = False
     log: TableLog | None = None
+    shares_shape: bool = False  # With a series that has other columns.
+    has_naming_number: bool = False  # Only a number such as that of `pm10` tells it from another series.
+    sign: str = ""  # The clause that says why its family is one dataset.
 
 
 def by_path(file: File) -> str:

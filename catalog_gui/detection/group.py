@@ -11,10 +11,12 @@ from catalog_gui.detection.claims.patterns import claim_archive_members, claim_b
 from catalog_gui.detection.claims.rules import apply_rules
 from catalog_gui.detection.claims.tables import claim_tables, report_on_logs
 from catalog_gui.detection.drafts import Draft, File, oldest_first
+from catalog_gui.detection.families.decisions import CloseCall, Judge, by_fitted_model
 from catalog_gui.detection.findings.facts import FolderNotListed
 from catalog_gui.detection.findings.lake import with_lake_findings
 from catalog_gui.detection.memory import collector_paused, free_gently
 from catalog_gui.detection.names import name_drafts, sheet_label
+from catalog_gui.detection.questions.families import family_questions
 from catalog_gui.detection.questions.links import link_questions
 from catalog_gui.detection.questions.reading import reading_questions
 from catalog_gui.detection.sheets import by_sheet
@@ -34,8 +36,8 @@ from catalog_gui.paths.housekeeping import LONE_OBJECT
 from catalog_gui.paths.partitions import period_of
 from catalog_gui.paths.shapes import shape_in
 
+# Beside `auto`, which also asks questions.
 STRATEGIES: dict[Strategy, Callable[[Sorted, Settings], list[Draft]]] = {
-    "auto": group_automatically,
     "folders": group_by_folders,
     "parts": group_by_parts,
     "similarity": group_by_similarity,
@@ -44,7 +46,8 @@ _UNMATCHED = Failure(FailureKind.FILTERED, "no pattern matches it")
 
 
 @collector_paused()
-def group(inventory: Inventory, settings: Settings) -> Grouping:
+def group(inventory: Inventory, settings: Settings, judge: Judge = by_fitted_model) -> Grouping:
+    """Another `judge` of families is for fitting and testing the model."""
     readings = list(inventory.files())
     # A sort holds up the window's thread, even one that finds everything in order.
     if any(one.entry.path > other.entry.path for one, other in pairwise(readings)):
@@ -60,7 +63,14 @@ def group(inventory: Inventory, settings: Settings) -> Grouping:
     if settings.member_pattern is not None:
         claimed += claim_archive_members(found)
     drafts += (each for draft in claimed for each in _split_by_sheet(draft))
-    drafts += _group_the_rest(found, settings, inventory.root_name)
+    close_calls: list[CloseCall] = []
+    if settings.matched_only:
+        found.set_aside += ((file, _UNMATCHED) for file in found.data)
+    elif settings.strategy == "auto":
+        automatic, close_calls = group_automatically(found, settings, judge)
+        drafts += automatic
+    else:
+        drafts += _group_by_strategy(found, settings, inventory.root_name)
     drafts.sort(key=_place)
     name_drafts(drafts, inventory.root_name)
     _make_identities_unique(drafts)
@@ -75,18 +85,15 @@ def group(inventory: Inventory, settings: Settings) -> Grouping:
     pairs.sort(key=lambda pair: (pair[0].folder, pair[0].name, pair[0].key))
     datasets = with_lake_findings([dataset for dataset, _ in pairs], [draft for _, draft in pairs])
     questions = [*reading_questions(datasets), *link_questions(inventory.links)]
+    if close_calls:
+        questions += family_questions(close_calls, {draft: dataset for dataset, draft in pairs})
     unassigned += _left_over(found, drafts)
     free_gently([found.data, *(draft.files for draft in drafts)])
     unassigned.sort(key=lambda each: each.path)
     return Grouping(tuple(datasets), tuple(unassigned), tuple(findings), tuple(questions))
 
 
-def _group_the_rest(found: Sorted, settings: Settings, root_name: str) -> list[Draft]:
-    if settings.matched_only:
-        found.set_aside += ((file, _UNMATCHED) for file in found.data)
-        return []
-    if settings.strategy == "auto":
-        return group_automatically(found, settings)
+def _group_by_strategy(found: Sorted, settings: Settings, root_name: str) -> list[Draft]:
     _set_lone_objects_aside(found)
     drafts = STRATEGIES[settings.strategy](found, settings)
     _note_damaged_neighbours(drafts, found)

@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from catalog_gui.detection.drafts import Basis, Draft, File
 from catalog_gui.detection.sheets import PERIOD_SHEETS
+from catalog_gui.formats.known import FORMAT_SUFFIXES
 from catalog_gui.model.sequences import grouped, spread
 from catalog_gui.model.value import Value
 from catalog_gui.paths import vocabulary
@@ -73,7 +74,7 @@ def _name(draft: Draft, owners: _Owners) -> str:
     telling = next((folder for folder in (nearest, *folders) if not folder.technical), nearest)
     if (owners.get(telling.path) is draft and not telling.technical) or (telling.varies and not constant):
         return telling.name
-    by_format = nearest.name.lower() in vocabulary.FORMAT_SUFFIXES  # `orders/csv` beside `orders/parquet`
+    by_format = nearest.name.lower() in FORMAT_SUFFIXES  # `orders/csv` beside `orders/parquet`
     return constant or ("" if is_own else _shared_value(draft)) or (telling if by_format else nearest).name
 
 

@@ -36,14 +36,11 @@ def why(draft: Draft, schemas: Sequence[Schema], count: int, folder: str, thresh
     if draft.basis is Basis.SIMILARITY:
         return f"At least {threshold:.0%} of the files or partitions in {place} have similar columns."
     columns = _columns(schemas, draft)
-    if draft.basis is Basis.SIBLING_FILES:
-        return f"The {files} lie side by side in {place} and have {columns}."
     likeness = _likeness(draft)
+    sign = f"; {draft.sign}" if draft.sign else ""
     if draft.sheet_key is not None and not draft.sheet_key.startswith(PERIOD_SHEETS):
-        return f"The {files} {likeness}, and each has a {_table_word(draft)} with {columns}."
-    if draft.basis is Basis.SIBLING_FOLDERS:
-        return f"The {files} lie in sibling folders, {likeness} and have {columns}."
-    return f"The {files} {likeness} and have {columns}."
+        return f"The {files} {likeness}, and each has a {_table_word(draft)} with {columns}{sign}."
+    return f"The {files} {likeness} and have {columns}{sign}."
 
 
 def _table_word(draft: Draft) -> str:

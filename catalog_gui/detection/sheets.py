@@ -1,21 +1,28 @@
 """Which sheets of several workbooks are the same table."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from catalog_gui.detection.drafts import File, joined
 from catalog_gui.detection.schemas.compare import loose_name, similar
 from catalog_gui.model.files import Table
-from catalog_gui.model.months import DOUBTFUL_MONTHS
+from catalog_gui.model.months import DOUBTFUL_MONTHS, FURTHER_MONTHS
 from catalog_gui.model.period import Period
 from catalog_gui.model.sequences import grouped
 from catalog_gui.paths.dates import period_in, within
 from catalog_gui.paths.partitions import period_of
-from catalog_gui.paths.tokens import folder_name
+from catalog_gui.paths.tokens import folded, folder_name
 
 PERIOD_SHEETS = "period:"
 _WEEK_OR_DAY = re.compile(r"(?:week|wk|kw|w|day)[-_ ]?\d\d?|\d\d?[-.]\d\d?\.?", re.IGNORECASE)
+_MONTHS = FURTHER_MONTHS | {f"{number}{sign}": number for number in range(1, 13) for sign in "月월"}
+_NUMBERED_MONTHS = {f"{number:02}": number for number in range(1, 13)}
+
+
+def _are_numbered_months(sheets: Collection[str]) -> bool:
+    """`01` to `12`. Sheets that go on to `13` are weeks or tables."""
+    return "01" in sheets and "02" in sheets and "13" not in sheets
 
 
 def sheet_periods(tables: Sequence[Table], of_workbook: Period | None) -> list[Period | None]:
@@ -26,13 +33,17 @@ def sheet_periods(tables: Sequence[Table], of_workbook: Period | None) -> list[P
             period or period_in(sheet, True) if sheet.isalpha() else period
             for sheet, period in zip(sheets, own, strict=True)
         ]
+    months = _MONTHS | _NUMBERED_MONTHS if _are_numbered_months(sheets) else _MONTHS
+    for at, sheet in enumerate(sheets):
+        if month := months.get(folded(sheet.strip())):
+            own[at] = Period.of_month(0, month)
     return [within(of_workbook, period) for period in own]
 
 
 @lru_cache(maxsize=4096)
 def sheet_key(sheet: str) -> str:
     """Equal for one sheet in several workbooks, and for the sheets that are named for periods."""
-    if _WEEK_OR_DAY.fullmatch(sheet.strip()):
+    if _WEEK_OR_DAY.fullmatch(sheet.strip()) or folded(sheet.strip()) in _MONTHS:
         return PERIOD_SHEETS
     name = folder_name(sheet)
     return PERIOD_SHEETS + name.words if period_of(sheet, name) else loose_name(sheet)
@@ -43,9 +54,10 @@ def by_sheet(files: list[File]) -> dict[str | None, list[File]]:
     if not any(file.among_sheets for file in files):
         return {None: files}
     groups = grouped(files, lambda file: sheet_key(file.table.sheet or ""))
-    if PERIOD_SHEETS in groups:
-        months = [groups.pop(key) for key in sorted(DOUBTFUL_MONTHS & groups.keys())]
-        groups[PERIOD_SHEETS] = joined([groups[PERIOD_SHEETS], *months])
+    months = set(_NUMBERED_MONTHS) if _are_numbered_months(groups) else set()
+    months |= DOUBTFUL_MONTHS if PERIOD_SHEETS in groups else set()
+    if also := [groups.pop(key) for key in sorted(months & groups.keys())]:
+        groups[PERIOD_SHEETS] = joined([groups.get(PERIOD_SHEETS, ()), *also])
     named = {key: group for key, group in groups.items() if any(file.among_sheets for file in group)}
     # A workbook with one table may call it anything. It goes with the one sheet that it resembles.
     result: dict[str | None, list[list[File]]] = {key: [group] for key, group in named.items()}

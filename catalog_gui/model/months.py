@@ -30,3 +30,22 @@ ALL_MONTHS = {
 DOUBTFUL_MONTHS = frozenset({"ago", "gen", "mag", "marco", "out", "set"})
 MONTHS = {spelling: number for spelling, number in ALL_MONTHS.items() if spelling not in DOUBTFUL_MONTHS}
 SHORT_ENGLISH_MONTHS = tuple(spellings[0][:3] for spellings in MONTHS_BY_LANGUAGE[0])
+
+# Known only as the whole name of a sheet: Russian, Polish, Czech, Turkish, Swedish, Danish and Norwegian,
+# Finnish, Hungarian, Romanian and Indonesian.
+FURTHER_MONTHS = {
+    spelling: number
+    for language in (
+        "январь февраль март апрель май июнь июль август сентябрь октябрь ноябрь декабрь",
+        "styczeń luty marzec kwiecień maj czerwiec lipiec sierpień wrzesień październik listopad grudzień",
+        "leden únor březen duben květen červen červenec srpen září říjen listopad prosinec",
+        "ocak şubat mart nisan mayıs haziran temmuz ağustos eylül ekim kasım aralık",
+        "januari februari marts april maj juni juli augusti september oktober november desember",
+        "tammikuu helmikuu maaliskuu huhtikuu toukokuu kesäkuu heinäkuu elokuu syyskuu lokakuu marraskuu "
+        "joulukuu",
+        "január február március április május június július augusztus szeptember október november december",
+        "ianuarie februarie martie aprilie mai iunie iulie august septembrie octombrie noiembrie decembrie",
+        "januari februari maret april mei juni juli agustus september oktober november desember",
+    )
+    for number, spelling in enumerate(language.split(), 1)
+}

@@ -14,6 +14,12 @@ def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, 
     return groups
 
 
+def agreeing(rows: Sequence[Sequence[Hashable]]) -> int:
+    """How many leading items all the rows share."""
+    columns = enumerate(zip(*rows, strict=False))
+    return next((place for place, column in columns if len(set(column)) > 1), min(map(len, rows)))
+
+
 def spread(items: Sequence[_Item], count: int = 12) -> Sequence[_Item]:
     """A few items from all over, with the first and the last."""
     if len(items) <= count:

@@ -42,6 +42,16 @@ class Placement(_Section, frozen=True):
         return self.skip_rows is not None or self.header is not None or self.header_rows is not None
 
 
+class FamilyRule(_Section, frozen=True):
+    """The steward's word on like files whose paths differ in one place."""
+
+    match: tuple[str, ...]  # Outlines such as `counties/results_{}`.
+    # With `several` their parts are still judged by the evidence, and with `each` no two are merged.
+    datasets: Literal["one", "several", "each"] = "one"
+    columns: tuple[str, ...] = ()  # Only files that have these.
+    same_columns: bool = False  # Only those among them whose columns are exactly the same.
+
+
 class Classifier(_Section, frozen=True):
     """The steward's word on how to read some files."""
 
@@ -90,6 +100,7 @@ class Settings(_Section, frozen=True):
     similarity_threshold: float = 0.7
     patterns: tuple[Pattern, ...] = msgspec.field(default=(), name="pattern")  # The first match wins.
     rules: tuple[Rule, ...] = msgspec.field(default=(), name="dataset")  # The newest is last, and wins.
+    families: tuple[FamilyRule, ...] = msgspec.field(default=(), name="family")
     classifiers: tuple[Classifier, ...] = msgspec.field(default=(), name="classifier")
     answers: tuple[Answer, ...] = msgspec.field(default=(), name="answer")
     include: tuple[str, ...] = ()

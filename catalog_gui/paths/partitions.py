@@ -84,6 +84,11 @@ def is_time_key(key: str) -> bool:
     return _last_word(key) in vocabulary.TIME_KEYS or key.lower().endswith("date")
 
 
+def date_part_of(key: str) -> str | None:
+    """`month` for `mm` and `orderMonth`."""
+    return vocabulary.DATE_PART_KEYS.get(_last_word(key))
+
+
 def _last_word(key: str) -> str:
     return str((_KEY_PART.findall(key) or [key])[-1].lower())
 
@@ -167,7 +172,7 @@ def _keyed_period(above: Period | None, key: str, value: str) -> Period | None:
     if not is_time_key(key):
         period = None if value.isdecimal() and len(value) != 8 else period_in(value)
         return period if period and period.grain >= Grain.DAY and above is None else None
-    part = vocabulary.DATE_PART_KEYS.get(_last_word(key))
+    part = date_part_of(key)
     if above and len(value) <= 2 and value.isdecimal():
         if part == "quarter":
             return within(above, period_in(f"Q{value}"))

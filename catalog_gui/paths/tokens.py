@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from enum import Enum
 from functools import lru_cache
 
+from catalog_gui.formats.known import FORMAT_SUFFIXES
 from catalog_gui.model.months import MONTHS
 from catalog_gui.model.value import Value
 from catalog_gui.paths import vocabulary
@@ -41,7 +42,7 @@ _SPEAKABLE = re.compile(
 _TWO_SWITCHES = re.compile("(?>.*?(?:[a-z][A-Z]|0[a-zA-Z])){2}")
 
 # For names and for skeletons, where `bz2` is `bz0`. There is none in `dbo.zip_codes`.
-_SUFFIX_WORDS = re.sub(r"\d", r"\\d", _any(vocabulary.FORMAT_SUFFIXES | vocabulary.PACKING_SUFFIXES))
+_SUFFIX_WORDS = re.sub(r"\d", r"\\d", _any(FORMAT_SUFFIXES | vocabulary.PACKING_SUFFIXES))
 SUFFIXES = re.compile(rf"\.(?:{_SUFFIX_WORDS}){_WORD_END}(?!_(?!part)[^\W\d_]{{3}})|!$", re.I)
 _VALUE = re.compile(rf"(?<==)[^{SUFFIX}&,=]*[^\W\d_][^{SUFFIX}&,=]*")
 
@@ -54,13 +55,18 @@ _WHOLE_IDS = (
     "pane-0+(?:-last)?",  # Beam's window
     "(?<=part[-_])(?=0*[a-f]+0|0+[a-f])[0a-f]+",  # A short hexadecimal counter
     "(?<=[-_ ])[A-P]00",  # A well on a plate
+)
+_REGIONS = (
     rf"(?:{_any(vocabulary.CLOUD_AREAS)})(?:-gov)?[-_]{_COMPASS}[-_]?0+[a-f]?",
     rf"{_COMPASS}(?:us|europe|asia)0?",  # Azure's regions
+)
+_LOCALES = (
     rf"(?:{_any(vocabulary.LANGUAGES)})[-_][A-Z]{{2}}",
     _any(vocabulary.LOWER_CASE_LOCALES).replace("-", "[-_]"),
 )
 _COUNTER_ENDS = "(?<=LOAD)[0A-F]{8}|(?<=[a-zA-Z])0{7}[a-fA-F]|(?<=000)[a-f]0?"
-_IDS = re.compile(rf"(?:{_START}(?:{'|'.join(_WHOLE_IDS)})|{_COUNTER_ENDS}){_END}")
+_IDS = re.compile(rf"(?:{_START}(?:{'|'.join(_WHOLE_IDS + _REGIONS + _LOCALES)})|{_COUNTER_ENDS}){_END}")
+_PLACES = re.compile(f"(?P<region>{'|'.join(_REGIONS)})|(?P<locale>{'|'.join(_LOCALES)})")
 
 _WEEKDAY = rf"(?i:{_any(vocabulary.WEEKDAYS)}){_WORD_END}"
 _AFTER_A_NUMBER = (
@@ -209,9 +215,23 @@ def _skeleton_pieces(zeroed: str, is_folder: bool) -> tuple[Piece, ...]:
     return tuple(_pieces(blanked(without_hashes(zeroed)), is_folder))
 
 
+def spelt_words(name: str, is_folder: bool = False) -> list[str]:
+    return [name[piece.start : piece.end] for piece in pieces(name, is_folder) if piece.kind is Kind.WORD]
+
+
+def kind_of_place(id: str) -> str | None:
+    """`region` for the id `eu-west-1`, and `locale` for `de_DE`."""
+    found = _PLACES.fullmatch(skeleton(id))
+    return found.lastgroup if found else None
+
+
+def is_one_word(name: str) -> bool:
+    """A quick test for a file's name such as `oslo.csv`."""
+    return name.partition(".")[0].isalpha() and name.count(".") == 1
+
+
 def words_of(name: str, is_folder: bool = False) -> list[str]:
-    found = pieces(name, is_folder)
-    return [folded(name[piece.start : piece.end]) for piece in found if piece.kind is Kind.WORD]
+    return list(map(folded, spelt_words(name, is_folder)))
 
 
 def with_ids_elided(name: str) -> str:
@@ -230,7 +250,7 @@ def stem(name: str) -> str:
 def format_suffix(path: str) -> str:
     """`csv` for `a.csv` and `a.CSV.gz`. Empty where the name has no suffix of a known format."""
     suffixes = path.rpartition("/")[2].lower().split(".")[1:]
-    return next((suffix for suffix in reversed(suffixes) if suffix in vocabulary.FORMAT_SUFFIXES), "")
+    return next((suffix for suffix in reversed(suffixes) if suffix in FORMAT_SUFFIXES), "")
 
 
 def folded(word: str) -> str:

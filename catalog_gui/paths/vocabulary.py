@@ -1,14 +1,12 @@
 """The word lists that detection uses, but for the months. All are in lower case."""
 
+from catalog_gui.formats.known import FORMAT_SUFFIXES
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-FORMAT_SUFFIXES = _words(
-    "csv tsv psv tab txt dat log json jsonl ndjson geojson xml parquet parq pq orc avro xls xlsx xlsm xlsb "
-    "ods"
-)
 PACKING_SUFFIXES = _words(
     "gz gzip bz2 bzip2 xz zst zstd snappy lz4 lzo zlib deflate brotli br zip tar tgz tbz2 txz"
 )
@@ -37,6 +35,35 @@ STAGES = (
         "staging stg uat val valid"
     )
 )
+# They mark a copy of a table, which must not be counted with it.
+COPY_WORDS = _words(
+    "backup backups bak bkp deprecated dup duplicate mirror obsolete old orig original replica restore "
+    "restored sicherung superseded temp tmp trash"
+)
+# Alone in a slot, they name a file that holds the rows of all the others.
+WHOLE_WORDS = _words("all alle combined complete consolidated full gesamt master merged overall total totals")
+# In a slot, they name a way to count, and so a table of its own.
+MEASURE_WORDS = _words(
+    "annual average avg by count counts cumulative daily hourly mean monthly pct per percent rate rates "
+    "ratio summary total totals weekly yearly"
+)
+# Figures that are not yet what happened.
+OUTLOOK_WORDS = _words("budget estimate forecast intraday plan preliminary projection provisional target")
+# What there may be a file or a folder for each of. They make a partition key's name.
+THINGS = _words(
+    "account agency airport area bank branch brand building category channel city client clinic company "
+    "counter country county customer department depot device district employee experiment facility fund "
+    "game hospital host language league line location machine market match meter model node office "
+    "participant partner patient plant player portal product project province region room school sensor "
+    "server session shop site state station store sub subject supplier symbol team tenant ticker till unit "
+    "user vehicle vendor ward warehouse zone"
+)
+# The number after one of these counts files or runs, and names nothing.
+COUNTER_WORDS = GENERIC_WORDS | _words(
+    "attempt block build delta dump epoch extract iteration job load log offset output page partition piece "
+    "release result run segment seq slice snapshot split step task upload version vol volume"
+)
+COMPASS_POINTS = _words("central east north northeast northwest south southeast southwest west")
 # They tell folders apart, and say nothing of the data: the folder above makes a better name.
 TECHNICAL_FOLDERS = FORMAT_SUFFIXES - {"log"} | _words(
     "artifacts awsdynamodb batch bucket chunk clean cleaned curated current data dev export file files out "

@@ -3,6 +3,7 @@
 import msgspec
 from msgspec.structs import asdict, replace
 
+from catalog_gui.detection.questions.families import Merge, Separate
 from catalog_gui.detection.questions.kind import QuestionKind
 from catalog_gui.detection.questions.links import FollowLinks
 from catalog_gui.detection.questions.reading import HowToRead
@@ -13,6 +14,8 @@ from catalog_gui.model.settings import Answer, Settings
 from catalog_gui.store.notes.questions import SameColumn, SameDataset
 
 KINDS: tuple[type[QuestionKind], ...] = (
+    Merge,
+    Separate,
     HowToRead,
     FollowLinks,
     SameDataset,

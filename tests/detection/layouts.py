@@ -520,7 +520,7 @@ PEOPLE = {
         ),
     ],
     "study-subjects": [
-        one("func", CLICKS, [f"study/sub-0{n}/func/sub-0{n}_events.tsv" for n in (1, 2, 3)]),
+        one("func", CLICKS, [f"study/sub-0{n}/func/sub-0{n}_events.tsv" for n in (1, 2, 3)], "sub"),
         one("participants", CUSTOMERS, ["study/participants.tsv"]),
     ],
     "weather-stations": [
@@ -538,22 +538,23 @@ PEOPLE = {
                     "FRE00104120",
                 )
             ],
+            "code",
         ),
     ],
     "file-per-country": [
-        one("gdp", READINGS, [f"gdp/gdp_{code}.csv" for code in ("DEU", "FRA", "MAR", "NOR", "USA")]),
-        one("prices", PRODUCTS, [f"shop/prices_{locale}.csv" for locale in ("de_DE", "en_US")]),
+        one("gdp", READINGS, [f"gdp/gdp_{code}.csv" for code in ("DEU", "FRA", "MAR", "NOR", "USA")], "code"),
+        one("prices", PRODUCTS, [f"shop/prices_{locale}.csv" for locale in ("de_DE", "en_US")], "locale"),
         one("rates", CODES, ["shop/rates.csv"]),
     ],
     "file-per-country-for-one-year": [
-        one("census", READINGS, [f"census/{city}_2021.csv" for city in CITIES]),
+        one("census", READINGS, [f"census/{city}_2021.csv" for city in CITIES], "source"),
     ],
     "folder-per-store": [
-        one("sales", ORDERS, [f"stores/store_{n}/sales_{day}.csv" for n in (7, 12) for day in DAYS]),
-        one("stock", PRODUCTS, [f"stores/store_{n}/stock.csv" for n in (7, 12)]),
+        one("sales", ORDERS, [f"stores/store_{n}/sales_{day}.csv" for n in (7, 12) for day in DAYS], "store"),
+        one("stock", PRODUCTS, [f"stores/store_{n}/stock.csv" for n in (7, 12)], "store"),
     ],
     "store-numbers-like-years": [
-        one("tills", ORDERS, [f"tills/{n}/receipts.csv" for n in (1001, 1450, 2001, 3020, 4100)]),
+        one("tills", ORDERS, [f"tills/{n}/receipts.csv" for n in (1001, 1450, 2001, 3020, 4100)], "till"),
     ],
     "folder-per-customer": [
         Answer(
@@ -564,26 +565,34 @@ PEOPLE = {
                 for month in (1, 2)
             }
             | {"clients/Ghent/billing/invoices_2024-01.csv": EMPTY},
+            ("client",),
         ),
-        one("contacts", CUSTOMERS, [f"clients/{city}/contacts.xlsx" for city in CITIES]),
+        one("contacts", CUSTOMERS, [f"clients/{city}/contacts.xlsx" for city in CITIES], "client"),
     ],
     "folders-that-look-like-months": [
         one(
             "shifts",
             ORDERS,
             [f"staff/{name}/shifts.csv" for name in ("Ada", "Bo", "Chen", "Dara", "June", "Eli")],
+            "source",
         ),
-        one("pay", PRODUCTS, [f"staff/{name}/pay.csv" for name in ("Ada", "Bo", "Chen", "Dara", "June")]),
+        one(
+            "pay",
+            PRODUCTS,
+            [f"staff/{name}/pay.csv" for name in ("Ada", "Bo", "Chen", "Dara", "June")],
+            "source",
+        ),
     ],
     "folder-per-station": [
         one(
             "obs",
             READINGS,
             [f"obs/{id}/hourly.csv" for id in ("USW001", "USW002", "GME001", "GME002", "UKM007")],
+            "code",
         ),
     ],
     "four-regions": [
-        one(f"sales ({way})", ORDERS, [f"{way}/sales.csv"]) for way in ("north", "south", "east", "west")
+        one("sales", ORDERS, [f"{way}/sales.csv" for way in ("north", "south", "east", "west")], "region")
     ],
     "ids-with-dashes": [
         one(
@@ -651,10 +660,10 @@ PEOPLE = {
         ),
         one(
             "vendas",
-            ORDERS,
+            CLICKS,
             [f"Berichte/vendas_{month}_2024.csv" for month in ("jul", "ago", "set", "out", "nov")],
         ),
-        one("ventes", ORDERS, [f"Berichte/ventes_{month}_2024.csv" for month in ("1er_février", "2_août")]),
+        one("ventes", PRODUCTS, [f"Berichte/ventes_{month}_2024.csv" for month in ("1er_février", "2_août")]),
     ],
     "in-and-out": [
         one(f"stock_{way}", PRODUCTS, [f"depot/stock_{way}_{day}.csv" for day in DAYS])
@@ -758,7 +767,7 @@ PEOPLE = {
         *each_alone("id q1 q2", "poll/survey_part2.csv"),
     ],
     "words-that-are-also-technical": [
-        one("Budgets", ORDERS, [f"Budgets/{name}.xlsx" for name in ("Legal", "Sales", "Training")]),
+        one("Budgets", ORDERS, [f"Budgets/{name}.xlsx" for name in ("Legal", "Sales", "Training")], "source"),
         one(
             "production",
             READINGS,
@@ -768,7 +777,12 @@ PEOPLE = {
         one("load", CLICKS, [f"grid/load/{day}.csv" for day in DAYS]),
     ],
     "records-named-like-sidecars": [
-        one("devices", lone_object("model firmware"), [f"devices/{city}/info.json" for city in CITIES]),
+        one(
+            "devices",
+            lone_object("model firmware"),
+            [f"devices/{city}/info.json" for city in CITIES],
+            "device",
+        ),
         one("station_info", lone_object("docks bikes"), [f"feed/station_info_{day}.json" for day in DAYS]),
         one("trips", ORDERS, [f"feed/trips_{day}.csv" for day in DAYS]),
     ],
@@ -776,14 +790,12 @@ PEOPLE = {
         one("spend", ORDERS, ["mix/spend Quarter 4 2023.csv", "mix/spend_Q1_2024.csv"]),
         one("ventas", PRODUCTS, ["mix/ventas 1 de enero de 2024.csv", "mix/ventas marzo 2024.csv"]),
         one("door", CLICKS, ["mix/door_2024-03-01T10%3A15.csv", "mix/door_2024-03-02.csv"]),
-        one("offers", CODES, ["mix/offers_fr-ca.csv", "mix/offers_zh_cn.csv"]),
+        one("offers", CODES, ["mix/offers_fr-ca.csv", "mix/offers_zh_cn.csv"], "locale"),
     ],
     "short-hexadecimal": [
         one("dump", ORDERS, [f"dump/chunk_{n:04x}.csv" for n in (9, 10, 171, 255)]),
         one("blobs", CLICKS, [f"blobs/{prefix}/part-0.json" for prefix in ("1f", "42", "c3", "ff")]),
-        one("7a", CODES, ["classes/7a/1.csv"]),
-        one("7b", CODES, ["classes/7b/1.csv"]),
-        one("8c", CODES, ["classes/8c/1.csv"]),
+        one("classes", CUSTOMERS, [f"classes/{name}/1.csv" for name in ("7a", "7b", "8c")], "source"),
     ],
     "a-word-among-hashes": [
         one("orders", ORDERS, [f"in/orders_{id}.csv" for id in (*hashes(3, 8), "be349507")]),
@@ -800,7 +812,12 @@ PEOPLE = {
         one("bikes", PRODUCTS, [f"bikes/trips-{n}.zip!/trips-{n}.csv" for n in (1, 2)]),
     ],
     "many-xml-documents": [
-        one("types", "lang comment", [f"types/kind_{letter}.xml" for letter in string.ascii_lowercase]),
+        one(
+            "types",
+            "lang comment",
+            [f"types/kind_{letter}.xml" for letter in string.ascii_lowercase],
+            "source",
+        ),
         *each_alone("lang comment", "few/red.xml", "few/green.xml", "few/blue.xml"),
     ],
     "a-letter-in-a-number": [

@@ -150,11 +150,13 @@ def test_rows_are_exact_only_when_every_file_is_counted():
         ),
         (
             alike(PRODUCTS, "r/north.csv", "r/south.csv", "r/west.csv"),
-            "The 3 files lie side by side in r and have the same columns.",
+            "The 3 files follow the path r/….csv and have the same columns; "
+            "what differs reads as a name or a code.",
         ),
         (
             alike(CLICKS, *(f"p/{name}/log.csv" for name in "abcde")),
-            "The 5 files lie in sibling folders, follow the path p/…/log.csv and have the same columns.",
+            "The 5 files follow the path p/…/log.csv and have the same columns; "
+            "what differs reads as a name or a code.",
         ),
     ],
 )

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from catalog_gui.detection.drafts import Basis, Draft, Origin
+from catalog_gui.detection.families.evidence import is_code_list
 from catalog_gui.detection.findings import facts
 from catalog_gui.detection.schemas.compare import Columns, column_keys, similar
-from catalog_gui.detection.strategies.auto.families import is_code_list
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.finding import Finding
 from catalog_gui.model.period import BEFORE_ALL
@@ -75,7 +75,18 @@ def _mixed_formats(datasets: list[Dataset], drafts: list[Draft]) -> _Found:
             dataset = datasets[index]
             if dataset.format != largest.format and similar(Schema(dataset.fields), Schema(largest.fields)):
                 twin = facts.TwinInAnotherFormat(largest.name, largest.format)
-                yield index, twin.finding(dataset.files, related=[largest.key])
+                yield (
+                    index,
+                    twin.finding(dataset.files, related=[largest.key] * _takes_over(dataset, largest)),
+                )
+
+
+def _takes_over(one: Dataset, other: Dataset) -> bool:
+    """Otherwise one may be a copy of the other, and a merge would count its rows twice."""
+    if not (one.period and other.period):
+        return False
+    earlier, later = sorted((one.period, other.period), key=lambda period: period.first)
+    return earlier.last.last_day < later.first.first_day
 
 
 def _same(datasets: list[Dataset], drafts: list[Draft]) -> _Found:
@@ -96,4 +107,4 @@ def _same(datasets: list[Dataset], drafts: list[Draft]) -> _Found:
             others = [datasets[index] for index in rest]
             same = facts.SameColumns(tuple([other.name for other in others]))
             paths = [other.members[0].entry.path for other in others]
-            yield first, same.finding(paths, related=[other.key for other in others])
+            yield first, same.finding(paths)

@@ -55,7 +55,7 @@ def schema_findings(
 def _odd_schemas(draft: Draft, positions: dict[Schema, list[int]], threshold: float) -> list[Schema]:
     if draft.silent:
         return [schema for schema in positions if schema in draft.silent]
-    if draft.basis in (Basis.SERIES, Basis.SIBLING_FILES, Basis.SIBLING_FOLDERS, Basis.SIMILARITY):
+    if draft.basis in (Basis.SERIES, Basis.FAMILY, Basis.SIMILARITY):
         return []
     group_of = cluster(list(positions), threshold)
     sizes: Counter[int] = Counter()

@@ -217,10 +217,12 @@ def test_the_newest_rule_outranks_older_rules_patterns_and_housekeeping():
 )
 @pytest.mark.parametrize("left_out", [0, 1])
 def test_a_merge_covers_a_later_sibling_only_if_it_took_all_of_them(path, left_out):
-    files = alike(ORDERS, *(path.format(who, n) for who in ("ann", "bob", "chen", "dmitri") for n in (1, 2)))
+    files = alike(
+        ORDERS, *(path.format(who, n) for who in ("bills", "loans", "sales", "wages") for n in (1, 2))
+    )
     before = catalog(files)
     settings = merged(Settings(), before.datasets[left_out:], "all", catalog=before)
-    later, stranger = path.format("frank", 3), f"{path.format('ann', 1).rpartition('/')[0]}/notes.csv"
+    later, stranger = path.format("zones", 3), f"{path.format('bills', 1).rpartition('/')[0]}/notes.csv"
 
     found = files_by_name(catalog(files | alike(ORDERS, later, stranger), settings))
 

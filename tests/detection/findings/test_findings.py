@@ -217,11 +217,11 @@ def test_a_forecast_does_not_make_the_other_feeds_look_stopped():
     assert said(feed(days(5, "2096-09-28")) | feed(days(5, "2097-01-01"), "forecast", CLICKS)) == []
 
 
-def test_one_finding_proposes_the_merge_of_all_with_the_same_columns():
-    first, *others = grouping(feed(days(2), "a") | feed(days(2), "b") | feed(days(2), "c")).datasets
+def test_one_finding_names_all_with_the_same_columns():
+    first, *others = grouping(feed(days(2)) | feed(days(2), "quotes") | feed(days(2), "returns")).datasets
 
     (finding,) = first.findings
-    assert (finding.kind, finding.related) == ("same-schema", tuple(other.key for other in others))
+    assert (finding.kind, finding.files) == ("same-schema", tuple(other.files[0] for other in others))
     assert not any(other.findings for other in others)
 
 
@@ -282,11 +282,3 @@ def test_a_day_that_one_store_lacks_is_a_finding(path, label):
 )
 def test_a_store_that_promised_no_file_lacks_none(lacks):
     assert said(stores("t/dt={1}/store={0}/part-0.csv", lacks)) == []
-
-
-def test_a_few_stores_in_folders_of_their_own_get_one_proposal_to_merge():
-    first, *others = grouping(stores("pos/{0}/2024/POS_{0}_{1}.csv", lambda *_: False)).datasets
-
-    (finding,) = (finding for dataset in (first, *others) for finding in dataset.findings)
-    assert (finding.kind, finding.related) == ("same-schema", tuple(other.key for other in others))
-    assert len(others) == 3

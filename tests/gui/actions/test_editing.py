@@ -214,9 +214,9 @@ def test_snapshots_count_only_the_newest_rows(shop, done):
     assert "1 row in the newest snapshot" in shop.explorer.dataset_page.facts.text()
 
 
-def test_a_finding_merges_the_datasets_with_one_schema(open_window, write, done):
-    for folder in ("alpha", "beta"):
-        write(f"{folder}/{folder}_stock.csv", "id,place,count,price\n1,a,2,3.5\n")
+def test_a_finding_merges_a_series_that_changed_its_format(open_window, write, done):
+    write("stock_2024-01.csv", "id,place,count,price\n1,a,2,3.5\n")
+    write("stock_2024-02.jsonl", '{"id": 1, "place": "a", "count": 2, "price": 3.5}\n' * 2)
     window = open_window()
 
     press(window, "Merge them")

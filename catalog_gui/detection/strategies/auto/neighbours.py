@@ -20,6 +20,7 @@ from catalog_gui.paths.tokens import Kind, folded, folder_name, pieces, words_of
 
 Shapes = dict[Shape, list[File]]
 
+HUDI_SHAPE = "/.hoodie/"
 _CODE = re.compile(r"[A-Z]{1,2}\d{5,}\.")
 _LETTER_AND_DIGIT = re.compile(r"(?<![^\W_])([A-Za-z])(\d)(?![^\W_])")
 
@@ -58,7 +59,7 @@ def _hudi_moves(shapes: Shapes, tables: set[str]) -> dict[Shape, Shape]:
         while folder and folder not in tables:
             folder = folder.rpartition("/")[0]
         if folder in tables:
-            moves[shape] = (f"{folder}/.hoodie/", "")
+            moves[shape] = (folder + HUDI_SHAPE, "")
     return moves
 
 

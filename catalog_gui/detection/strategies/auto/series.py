@@ -2,20 +2,28 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
+
+from msgspec.structs import replace
 
 from catalog_gui.detection.drafts import Basis, Draft, File, Identity, Origin, joined, schemas_of
 from catalog_gui.detection.schemas.clusters import similar_files
 from catalog_gui.detection.schemas.compare import Columns, column_keys
+from catalog_gui.detection.schemas.links import hold_like_values
 from catalog_gui.detection.sheets import by_sheet
 from catalog_gui.detection.strategies.auto.headers import without_false_headers
-from catalog_gui.formats.known import FORMATS
+from catalog_gui.detection.strategies.auto.records import with_one_record
 from catalog_gui.model.period import Grain
+from catalog_gui.model.schema import Schema
+from catalog_gui.model.sequences import grouped
 from catalog_gui.paths.shapes import Shape
-from catalog_gui.paths.tokens import with_ids_elided
+from catalog_gui.paths.tokens import with_ids_elided, words_of
 
 PART_NUMBER = re.compile(r"(?<![\dT])000\d|(?:part|chunk|shard)[-_.]\d", re.IGNORECASE)
 # A schema is compared with this many of those before it, which keeps thousands of them quick.
 _LOOK_BACK = 8
+_SHORT_TERM = re.compile(r"(?<![^\W_])(?:[A-Za-z]{1,3}[1-9]\d{0,2}|[1-9]\d{0,2}[A-Za-z]{1,3})(?![^\W_])")
+_MOST_MEASURES = 4
 
 
 def _is_part(file: File) -> bool:
@@ -27,7 +35,9 @@ def _is_part(file: File) -> bool:
 
 
 def series_of(shape: Shape, format: str, files: list[File], threshold: float) -> Iterator[Draft]:
-    for sheet, tables in by_sheet(files).items() if FORMATS[format].several_tables else ((None, files),):
+    for sheet, tables in by_sheet(files).items():
+        if format == "xml":
+            tables = with_one_record(tables)
         groups = similar_files(tables, threshold)
         if len(groups) > 1 and format == "csv" and not shape[1] and all(map(_is_part, tables)):
             tables = without_false_headers(tables)
@@ -43,7 +53,53 @@ def series_of(shape: Shape, format: str, files: list[File], threshold: float) ->
         if silent and len(filled) == 1 and (len(filled[0]) > 1 or not any(each.fields for each in silent)):
             yield Draft(Basis.SERIES, identity, tables, sheet_key=sheet, silent=silent)
         else:
-            yield from (Draft(Basis.SERIES, identity, group, sheet_key=sheet) for group in groups)
+            groups = [part for group in groups for part in _by_kinds_of_value(group)]
+            for group in groups:
+                draft = Draft(Basis.SERIES, identity, group, sheet_key=sheet, shares_shape=len(groups) > 1)
+                yield from _by_naming_number(draft)
+
+
+def _by_kinds_of_value(files: list[File]) -> list[list[File]]:
+    """Undated files with no header may share no more than a width. A program's parts are beyond doubt."""
+    first = files[0]
+    if first.table.schema.has_names or first.member.period or first.member.partition or _is_part(first):
+        return [files]
+    models: list[Schema] = []
+    model_of = {}
+    for schema in schemas_of(files):
+        fitting = (model for model in models[-_LOOK_BACK:] if hold_like_values(model, schema))
+        model_of[schema] = next(fitting, schema)
+        models += [schema] if model_of[schema] is schema else []
+    return list(grouped(files, lambda file: model_of[file.table.schema]).values())
+
+
+def _by_naming_number(draft: Draft) -> list[Draft]:
+    """`pm10` and `pm25`, or `2y` and `5y`: a few numbers, run into a letter or two, that count nothing."""
+
+    def term(file: File) -> re.Match[str] | None:
+        return _SHORT_TERM.search(file.member.entry.name)
+
+    files = draft.files
+    first = term(files[0]) if len(files) > 1 and files[0].name.words else None
+    if first is None or first[0].strip("0123456789").lower() not in words_of(first.string):
+        return [draft]
+    by_term = grouped(files, lambda file: found[0].lower() if (found := term(file)) else "")
+    if "" in by_term or not 1 < len(by_term) <= _MOST_MEASURES:
+        return [draft]
+    numbers = sorted(int(re.sub(r"\D", "", text)) for text in by_term)
+    if numbers[0] <= 1 or any(later - earlier == 1 for earlier, later in pairwise(numbers)):
+        return [draft]
+    identity = draft.identity
+    letters = first[0].strip("0123456789").lower()
+    return [
+        replace(
+            draft,
+            files=own,
+            identity=replace(identity, words=(identity.words or "").replace(letters, text, 1)),
+            has_naming_number=True,
+        )
+        for text, own in by_term.items()
+    ]
 
 
 class _Run:

@@ -1,14 +1,12 @@
 """The default strategy: the answer that a steward would give after looking."""
 
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 
 from catalog_gui.detection.drafts import Basis, Draft, File, Identity, Origin
-from catalog_gui.detection.strategies.auto.families import (
-    join_sibling_files,
-    join_sibling_folders,
-    starred_at,
-)
-from catalog_gui.detection.strategies.auto.neighbours import by_shape, reshape
+from catalog_gui.detection.families.decisions import CloseCall, Judge, decide
+from catalog_gui.detection.families.family import ANY, Unit
+from catalog_gui.detection.strategies.auto.neighbours import HUDI_SHAPE, by_shape, reshape
 from catalog_gui.detection.strategies.auto.series import PART_NUMBER, series_of
 from catalog_gui.detection.triage import Sorted
 from catalog_gui.model.sequences import grouped, spread
@@ -19,7 +17,9 @@ from catalog_gui.paths.shapes import Shape
 from catalog_gui.paths.tokens import format_suffix, words_of
 
 
-def group_automatically(found: Sorted, settings: Settings) -> list[Draft]:
+def group_automatically(
+    found: Sorted, settings: Settings, judge: Judge
+) -> tuple[list[Draft], list[CloseCall]]:
     threshold = settings.similarity_threshold
     files = found.data
     shapes = by_shape(files + found.empty + found.damaged if found.empty or found.damaged else files)
@@ -42,17 +42,24 @@ def group_automatically(found: Sorted, settings: Settings) -> list[Draft]:
         if tableless:
             orphans += ((shape, file) for file in _adopt(series, tableless, damaged))
         drafts += series
-    drafts = join_sibling_files(join_sibling_folders(drafts, threshold))
-    found.empty = [
-        file for file in _adopt_across_folders(drafts, orphans, damaged) if file.path not in damaged
-    ]
+    # A Hudi table is whole, whatever lies beside it.
+    tables = (
+        [draft for draft in drafts if draft.identity.shape[0].endswith(HUDI_SHAPE)]
+        if found.hudi_tables
+        else []
+    )
+    units, close_calls = decide(
+        [draft for draft in drafts if draft not in tables] if tables else drafts, settings.families, judge
+    )
+    drafts = [unit.draft for unit in units] + tables
+    found.empty = [file for file in _adopt_in_families(units, orphans, damaged) if file.path not in damaged]
 
     aside = set(_settings_among(drafts))
     for draft in drafts if aside else ():
         if draft in aside:
             found.set_aside += ((file, LONE_OBJECT) for file in draft.files)
             found.empty += draft.empty
-    return [draft for draft in drafts if draft not in aside]
+    return [draft for draft in drafts if draft not in aside], close_calls
 
 
 def _by_format(files: list[File]) -> dict[str, list[File]]:
@@ -97,22 +104,24 @@ def _give(draft: Draft, files: list[File], damaged: set[str]) -> None:
     draft.damaged += tuple(file for file in files if file.path in damaged)
 
 
-def _adopt_across_folders(
-    drafts: list[Draft], orphans: list[tuple[Shape, File]], damaged: set[str]
+def _adopt_in_families(
+    units: list[Unit], orphans: list[tuple[Shape, File]], damaged: set[str]
 ) -> Iterator[File]:
-    """The same for a file in one of several sibling folders."""
-    starred = grouped(
-        (draft for draft in drafts if draft.basis is Basis.SIBLING_FOLDERS),
-        lambda draft: draft.identity.shape,
+    """The same for a file that would be a member of a merged family."""
+    merged = (
+        grouped((unit for unit in units if unit.is_merged), lambda unit: unit.place.partition(ANY)[0])
+        if orphans
+        else {}
     )
-
-    def home(orphan: tuple[Shape, File]) -> Shape | None:
-        (folder_shape, words), _ = orphan
-        shapes = (starred_at(folder_shape, depth) for depth in range(folder_shape.count("/")))
-        return next(((shape, words) for shape in shapes if shape and (shape, words) in starred), None)
-
-    for shape, pairs in grouped(orphans, home).items():
-        yield from _adopt(starred[shape] if shape else [], [file for _, file in pairs], damaged)
+    for (place, words), pairs in grouped(orphans, lambda orphan: orphan[0]).items():
+        above = ["", *(place[: at + 1] for at, letter in enumerate(place) if letter == "/")]
+        fitting = [
+            unit.draft
+            for start in above
+            for unit in merged.get(start, ())
+            if fnmatchcase(place, unit.place) and fnmatchcase(words, unit.words)
+        ]
+        yield from _adopt(fitting, [file for _, file in pairs], damaged)
 
 
 def _settings_among(drafts: list[Draft]) -> Iterator[Draft]:
@@ -127,7 +136,7 @@ def _settings_among(drafts: list[Draft]) -> Iterator[Draft]:
                 yield draft
             continue
         words = words_of(first.member.entry.name)
-        if draft.basis is not Basis.SIBLING_FILES and not vocabulary.SIDECAR_WORDS.isdisjoint(words[-1:]):
+        if ANY not in (draft.identity.words or ANY) and not vocabulary.SIDECAR_WORDS.isdisjoint(words[-1:]):
             if len(draft.files) == 1:
                 yield draft
             else:

@@ -1,0 +1,207 @@
+"""Finds the families among the series, slot by slot."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, zip_longest
+
+from catalog_gui.detection.families.family import Family, Slot, Unit
+from catalog_gui.detection.schemas.compare import column_keys
+from catalog_gui.detection.schemas.links import link_schemas
+from catalog_gui.model.dialect import XmlDialect
+from catalog_gui.model.sequences import grouped
+from catalog_gui.paths import vocabulary
+from catalog_gui.paths.tokens import folded, pieces
+
+_RECURRING = 0.6  # Names are a grid of two slots if this share of them has a counterpart.
+_LATIN_WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_TELLING_WORDS = (
+    vocabulary.STAGES | vocabulary.DOUBTFUL_SPLITS | vocabulary.COPY_WORDS | vocabulary.WHOLE_WORDS
+)
+
+
+def kindred(units: Sequence[Unit]) -> list[list[Unit]]:
+    """Groups of two or more with one format and sheet, and columns that are alike."""
+    schemas = {schema: None for unit in units for schema in unit.schemas}
+    links = link_schemas(schemas)
+    for unit in units:
+        if len(unit.schemas) > 1:
+            links.join(map(column_keys, unit.schemas))
+    kin = {schema: links.leader(column_keys(schema)) for schema in schemas}
+
+    def kind(unit: Unit) -> Hashable:
+        draft = unit.draft
+        format = draft.identity.format
+        return format, draft.sheet_key, (format == "xml" and xml_root(unit)) or kin[unit.schemas[0]]
+
+    return _several(units, kind)
+
+
+def xml_root(unit: Unit) -> tuple[str, ...]:
+    dialect = unit.first.table.dialect
+    return dialect.record_path[:1] if isinstance(dialect, XmlDialect) else ()
+
+
+def _several(units: Iterable[Unit], key: Callable[[Unit], Hashable]) -> list[list[Unit]]:
+    return [group for group in grouped(units, key).values() if len(group) > 1]
+
+
+def _alike(units: list[Unit]) -> list[list[Unit]]:
+    """Those that are alike among themselves, and not through a file that lies elsewhere."""
+    schemas = units[0].schemas
+    return [units] if all(unit.schemas == schemas for unit in units) else kindred(units)
+
+
+def by_columns(units: Sequence[Unit]) -> Iterator[Family]:
+    """Series of one shape that their columns keep apart: those that take turns, or are still alike."""
+    shared = (unit for unit in units if unit.draft.shares_shape)
+    for alike_named in _several(shared, lambda unit: unit.draft.identity):
+        whole = Family(Slot.NONE, alike_named)
+        yield from [whole] if whole.continues else map(whole.of, kindred(alike_named))
+
+
+def by_name(kin: Iterable[list[Unit]]) -> Iterator[Family]:
+    """`north.csv`, `south.csv` and `west.csv`."""
+    for units in kin:
+        for neighbours in _several(units, lambda unit: unit.place):
+            for alike in _alike(neighbours):
+                yield from _one_slot_each(Family(Slot.NAME, alike))
+
+
+def _one_slot_each(family: Family) -> Iterator[Family]:
+    """In `texas_cases`, `texas_deaths`, `utah_cases`…, the states are decided first, for each measure."""
+    for end, rest in ((0, slice(1, None)), (-1, slice(-1))):
+        outer_word = partial(_outer_word, family, end)
+        words = set(map(outer_word, family.sample))
+        if 1 < len(words) <= len(family.sample) / 2:
+            rests = Counter(folded("".join(family.variant(unit)[rest])) for unit in family.members)
+            recurring = sum(count for count in rests.values() if count > 1)
+            if len(rests) >= len(words) and recurring >= _RECURRING * len(family.members):
+                for row in _several(family.members, outer_word):
+                    yield from _one_slot_each(family.of(row))
+                return
+    yield from eligible(family)
+
+
+def _outer_word(family: Family, end: int, unit: Unit) -> str:
+    variant = family.variant(unit)
+    return folded(variant[end]) if variant else ""
+
+
+def folder_depths(units: Iterable[Unit]) -> Iterable[int]:
+    """The deepest first."""
+    return reversed(range(max((place.count("/") for place in {unit.place for unit in units}), default=0)))
+
+
+def namesakes(units: Iterable[Unit]) -> list[Unit]:
+    """Those whose files are named as another's are, and so may be in a family of folders."""
+    return [unit for alike in _several(units, lambda unit: unit.words) for unit in alike]
+
+
+def by_folder(units: Sequence[Unit], depth: int) -> Iterator[Family]:
+    """`players/*/history.csv`. The folder may be absent in some."""
+
+    def around(unit: Unit) -> Hashable:
+        levels = unit.levels
+        if depth >= len(levels) or levels[depth].endswith("="):
+            return None
+        return *levels[:depth], *levels[depth + 1 :]
+
+    for alike_named in _several(units, lambda unit: unit.words):
+        without = grouped(alike_named, lambda unit: tuple(unit.levels))
+        taken: set[Unit] = set()
+        for rest, beside in grouped(alike_named, around).items():
+            if isinstance(rest, tuple):
+                members = [unit for unit in (*beside, *without.get(rest, ())) if unit not in taken]
+                for alike in _alike(members) if len({unit.place for unit in members}) > 1 else ():
+                    if len({unit.place for unit in alike}) > 1:
+                        for family in eligible(Family(Slot.FOLDER, alike, depth)):
+                            taken.update(family.members)
+                            yield family
+
+
+def by_several(kin: Iterable[list[Unit]]) -> Iterator[Family]:
+    """All that is left with the same columns, however the paths differ."""
+    for units in kin:
+        yield from _in_several_slots(Family(Slot.SEVERAL, units))
+
+
+def _in_several_slots(whole: Family) -> Iterator[Family]:
+    """Where one slot tells the members apart, an earlier round has judged them."""
+    for family in eligible(whole):
+        levels = [unit.levels for unit in family.members]
+        differing = sum(len(set(names)) > 1 for names in zip_longest(*levels))
+        if differing + (len({unit.words for unit in family.members}) > 1) > 1:
+            yield family
+
+
+def subfamilies(family: Family) -> Iterator[Family]:
+    """Of one that is not merged: those with one more word or folder in common, or with equal columns."""
+    members = family.members
+    if family.slot is Slot.NONE:
+        parts = list(map(family.of, kindred(members)))
+    elif family.slot is Slot.SEVERAL:
+        depth = family.place.count("/")
+        parts = list(map(family.of, _several(members, lambda unit: tuple(unit.levels[:depth]))))
+    else:
+        ends = (0, -1) if family.slot is Slot.NAME else ()
+        parts = [
+            family.of(part) for end in ends for part in _several(members, partial(_outer_word, family, end))
+        ]
+        parts += (family.of(part, same_columns=True) for part in _several(members, lambda unit: unit.columns))
+    for part in parts:
+        if len(part.members) < len(members):
+            yield from _in_several_slots(part) if part.slot is Slot.SEVERAL else eligible(part)
+
+
+def eligible(family: Family) -> Iterator[Family]:
+    """The family without its splits, backups and roll-ups, unless it is a set of stages such as `dev`."""
+    if family.slot is Slot.NONE:
+        yield family
+        return
+    variants = {unit: set(map(folded, family.variant(unit))) for unit in _suspects(family)}
+    if variants:
+        shared = set.intersection(*[set(map(folded, family.variant(unit))) for unit in family.sample])
+        variants = {unit: words - shared for unit, words in variants.items()}
+    if 2 * sum(not vocabulary.STAGES.isdisjoint(words) for words in variants.values()) > len(family.members):
+        return
+    splits = (vocabulary.SPLITS | vocabulary.DOUBTFUL_SPLITS).intersection(chain(*variants.values()))
+    if len(splits) == 1:
+        splits &= vocabulary.SPLITS
+    apart = {
+        unit
+        for unit, words in variants.items()
+        if not splits.isdisjoint(words)
+        or not vocabulary.COPY_WORDS.isdisjoint(words)
+        or (words and vocabulary.WHOLE_WORDS.issuperset(map(folded, family.variant(unit))))
+        or (not words and _is_the_plain_one(unit, family))
+    }
+    members = [unit for unit in family.members if unit not in apart] if apart else family.members
+    if any(unit.words != members[0].words or unit.place != members[0].place for unit in members):
+        yield family.of(members) if apart else family
+
+
+def _suspects(family: Family) -> Iterable[Unit]:
+    """The members that need a closer look. Cutting up every name would double the time of grouping."""
+    if family.slot is not Slot.NAME:
+        return family.members
+    names = "/".join([unit.draft.files[0].member.entry.name for unit in family.members])
+    if not _TELLING_WORDS.isdisjoint(map(str.lower, set(_LATIN_WORD.findall(names)))):
+        return family.members
+    shared = len("".join(chain(*family.affixes)))
+    return [unit for unit in family.members if len(unit.words) == shared]
+
+
+def _is_the_plain_one(unit: Unit, family: Family) -> bool:
+    """`sales.csv` beside `sales_north.csv` may hold all their rows. `people-0` beside `people-a` does not."""
+    if unit.series > 1 or family.continues:
+        return False
+    others = [other for other in family.sample if other is not unit]
+    if family.slot is Slot.NAME:
+        return all(_length(unit) < _length(other) for other in others)
+    return all(unit.first.path.count("/") < other.first.path.count("/") for other in others)
+
+
+def _length(unit: Unit) -> int:
+    return len(pieces(unit.first.member.entry.name))

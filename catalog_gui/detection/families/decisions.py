@@ -1,0 +1,214 @@
+"""One decision for each family, round by round: one dataset, several, or ask."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from catalog_gui.detection.drafts import Basis, Draft, Identity, Origin, joined
+from catalog_gui.detection.families import candidates
+from catalog_gui.detection.families.evidence import CAUTIONS, Evidence, fitted_model, strongest_sign
+from catalog_gui.detection.families.family import ANY, DEEP_SLOT, SLOT, Family, Slot, Unit
+from catalog_gui.detection.families.rules import ruling
+from catalog_gui.detection.schemas.links import Links
+from catalog_gui.model.sequences import grouped, spread
+from catalog_gui.model.settings import FamilyRule
+
+Judge = Callable[[Evidence], float]
+
+# Scores. Between the first and the last, what was decided is also put to the steward.
+SURELY_SEVERAL, ONE, SURELY_ONE = -2.0, 0.0, 1.0
+PART_IS_ONE = 1.0  # Among a family's many parts, some look like one dataset by chance.
+_LIKE_VARIANTS = 0.6  # Families that share this many of their variants get one decision.
+_VARIANTS_COMPARED = 16
+_FAMILIES_COMPARED = 3  # For each variant.
+_DEEPEST_SUBFAMILY = 3
+_SCHEMAS_KEPT = 12
+_BY_RULE = "you said that they are one"
+
+
+def by_fitted_model(facts: Evidence) -> float:
+    return fitted_model().score(facts)
+
+
+@dataclass
+class CloseCall:
+    """Like families that were decided on little evidence."""
+
+    families: list[Family]
+    merged: list[Draft]  # For each family its dataset, or nothing if they were left apart.
+    score: float
+
+    @property
+    def doubt(self) -> float:
+        """The chance that the decision is wrong."""
+        one = 1 / (1 + math.exp(-self.score))
+        return 1 - one if self.merged else one
+
+
+def decide(
+    drafts: list[Draft], rules: Sequence[FamilyRule], judge: Judge
+) -> tuple[list[Unit], list[CloseCall]]:
+    """The datasets that these series make."""
+    units = list(map(Unit.of, drafts))
+    rounds = _Rounds(units, rules, judge)
+    units = rounds.take(candidates.by_columns(units), units)
+    kin = candidates.kindred(units)
+    related = rounds.take(candidates.by_name(kin), list(chain.from_iterable(kin)))
+    namesakes = candidates.namesakes(related)
+    for depth in candidates.folder_depths(namesakes):
+        namesakes = rounds.take(candidates.by_folder(namesakes, depth), namesakes)
+    # A merged family is a member like any other, so names are looked at again.
+    related = [unit for unit in dict.fromkeys(related + namesakes) if not unit.absorbed]
+    places = {unit.place for unit in related if unit.series > 1}
+    again = candidates.by_name(candidates.kindred([unit for unit in related if unit.place in places]))
+    related = rounds.take((each for each in again if any(unit.series > 1 for unit in each.members)), related)
+    rounds.take(candidates.by_several(candidates.kindred(related)), [])
+    return [unit for unit in rounds.units if not unit.absorbed], rounds.close_calls
+
+
+class _Rounds:
+    def __init__(self, units: list[Unit], rules: Sequence[FamilyRule], judge: Judge) -> None:
+        self.units = list(units)  # All that there ever were.
+        self.close_calls: list[CloseCall] = []
+        self._rules, self._judge = rules, judge
+        self._neighbours = grouped(units, lambda unit: unit.place)
+
+    def take(self, found: Iterable[Family], among: list[Unit]) -> list[Unit]:
+        """Decides one round's families, and then the parts of those that are not merged.
+
+        Returns what has become of the units that they were found among.
+        """
+        families, before = list(found), len(self.units)
+        not_one: list[Family] = []
+        for depth in range(_DEEPEST_SUBFAMILY + 1):
+            bar = PART_IS_ONE if depth else ONE
+            unmerged = [
+                left for like in _like_families(families) for left in self._decide(like, bar, not_one)
+            ]
+            parts = (part for family in unmerged for part in candidates.subfamilies(family))
+            families = list({tuple(part.members): part for part in parts if _is_whole(part)}.values())
+        for family in not_one:
+            _keep_apart(family)
+        made = self.units[before:]
+        return [unit for unit in among if not unit.absorbed] + made if made else among
+
+    def _decide(self, like: list[Family], bar: float, not_one: list[Family]) -> list[Family]:
+        """Returns those that are not merged."""
+        unruled, unmerged = [], []
+        for family in filter(_is_whole, like):
+            rule = ruling(self._rules, family)
+            if rule and rule.datasets == "one":
+                self._merge(family, _BY_RULE)
+            elif rule is None and not (self._rules and _was_kept_apart(family)):
+                unruled.append(family)
+            else:
+                unmerged.append(family)
+                if rule and rule.datasets == "each":
+                    _keep_apart(family)
+                elif rule:
+                    not_one.append(family)  # Its parts may still be merged in this round.
+        return unmerged + (self._weigh(unruled, bar) if unruled else [])
+
+    def _weigh(self, like: list[Family], bar: float) -> list[Family]:
+        """Merges them all or none, and returns those that are left."""
+        facts = [Evidence(family, self._neighbours.get(family.home, ())) for family in like]
+        weighed = spread(facts)
+        score = sum(map(self._judge, weighed)) / len(weighed)
+        if score > bar and not any(caution(each) for each in weighed for caution in CAUTIONS):
+            merged = [self._merge(each.family, strongest_sign(each)) for each in facts]
+            if score < SURELY_ONE:
+                self.close_calls.append(CloseCall(like, merged, score))
+            return []
+        if score > SURELY_SEVERAL:
+            self.close_calls.append(CloseCall(like, [], score))
+        return like
+
+    def _merge(self, family: Family, sign: str) -> Draft:
+        for unit in family.members:
+            unit.absorbed = True
+        self.units.append(_merged(family, sign))
+        return self.units[-1].draft
+
+
+def _is_whole(family: Family) -> bool:
+    return not any(unit.absorbed for unit in family.members)
+
+
+def _keep_apart(family: Family) -> None:
+    for unit in family.members:
+        unit.ruled_apart |= {family}
+
+
+def _was_kept_apart(family: Family) -> bool:
+    """Whether it would join two that the steward parted."""
+    rulings = [ruled for unit in family.members for ruled in unit.ruled_apart]
+    return len(set(rulings)) < len(rulings)
+
+
+def _like_families(families: list[Family]) -> list[list[Family]]:
+    """`*/matches.csv` and `*/history.csv` of the same players belong together. The largest come first."""
+    links = Links[Family]()
+    holders: dict[str, list[tuple[Family, set[str]]]] = {}
+    for family in families if len(families) > 1 else ():
+        own = family.some_variants(_VARIANTS_COMPARED)
+        earlier = dict(each for variant in own for each in holders.get(variant, ())[-_FAMILIES_COMPARED:])
+        for other, theirs in earlier.items():
+            if len(own & theirs) >= _LIKE_VARIANTS * max(len(own), len(theirs)):
+                links.join((other, family))
+        for variant in own:
+            holders.setdefault(variant, []).append((family, own))
+    largest_first = sorted(families, key=lambda family: -len(family.members))
+    return [each for like in grouped(largest_first, links.leader).values() for each in _without_overlap(like)]
+
+
+def _without_overlap(like: list[Family]) -> list[list[Family]]:
+    """Two parts of one family may share members, and then only one of them can be merged."""
+    held: set[Unit] = set()
+    groups: list[list[Family]] = [[]]
+    for family in like:
+        if held.isdisjoint(family.members):
+            groups[0].append(family)
+            held.update(family.members if len(like) > 1 else ())
+        else:
+            groups.append([family])
+    return groups
+
+
+def _merged(family: Family, sign: str) -> Unit:
+    drafts = [unit.draft for unit in family.members]
+    files = joined([draft.files for draft in drafts])
+    first = drafts[0]
+    place = family.place.replace(DEEP_SLOT, ANY).replace(SLOT, ANY)
+    terms = tuple(ANY if term == SLOT else term for term in family.terms)
+    if family.slot is Slot.NONE:
+        identity = first.identity
+    elif family.slot is Slot.NAME and ANY not in place:
+        folder = place if files[0].folder.partition else files[0].folder.path
+        identity = Identity(Origin.SIBLINGS, folder, None, first.identity.format, (first.sheet_key or "",))
+    else:
+        sheet = () if first.sheet_key is None else (first.sheet_key,)
+        identity = Identity(Origin.SHAPE, place, "".join(terms), first.identity.format, sheet)
+    draft = Draft(
+        Basis.SERIES if family.slot is Slot.NONE else Basis.FAMILY,
+        identity,
+        files,
+        sheet_key=first.sheet_key,
+        empty=tuple([file for draft in drafts if draft.empty for file in draft.empty]),
+        damaged=tuple([file for draft in drafts if draft.damaged for file in draft.damaged]),
+        silent=frozenset().union(*[draft.silent for draft in drafts if draft.silent]),
+        sign=sign,
+    )
+    schemas = list(dict.fromkeys(schema for unit in family.sample for schema in unit.schemas))
+    series = 1 if family.slot is Slot.NONE else sum([unit.series for unit in family.members])
+    ruled = frozenset().union(*[unit.ruled_apart for unit in family.members if unit.ruled_apart])
+    return Unit(
+        draft,
+        place,
+        "".join(terms),
+        schemas[:_SCHEMAS_KEPT],
+        series,
+        terms,
+        is_merged=True,
+        ruled_apart=ruled,
+    )

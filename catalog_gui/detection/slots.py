@@ -1,0 +1,299 @@
+"""A merge hides nothing: what tells a dataset's files apart in their paths becomes partition keys."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import chain, count, groupby
+from operator import attrgetter
+
+from msgspec.structs import replace
+
+from catalog_gui.detection.drafts import Basis, Draft, File
+from catalog_gui.detection.schemas.compare import loose_name
+from catalog_gui.model.dataset import Member
+from catalog_gui.model.lakehouse import Partition
+from catalog_gui.model.period import BEFORE_ALL, Grain
+from catalog_gui.model.schema import Field
+from catalog_gui.model.sequences import agreeing, spread
+from catalog_gui.model.value import Value
+from catalog_gui.paths import vocabulary
+from catalog_gui.paths.naming_parts import NamingPart, naming_parts
+from catalog_gui.paths.partitions import Folder, date_part_of, folder_at, is_time_key
+from catalog_gui.paths.tokens import folder_name, is_one_word, stem, words_of
+
+_SAMPLED = 24
+_SMALLEST_TIME = 10**9
+_WITH_SLOTS = (Basis.SERIES, Basis.FAMILY, Basis.RULE)
+_Values = tuple[str | None, ...]
+
+
+class _Slots(Value, frozen=True):
+    """Those of one level of the paths."""
+
+    keys: tuple[str, ...]
+    values: Callable[[str], _Values]  # Of a name at that level.
+
+
+def partitioned(
+    draft: Draft, files: Sequence[File], fields: Iterable[Field]
+) -> tuple[tuple[Member, ...], tuple[str, ...]]:
+    """The files as members, with their slots and one spelling for each key, and the partition keys."""
+    own_keys = _partition_keys(files)
+    members = [file.member for file in files]
+    if draft.basis not in _WITH_SLOTS or files[0].member.entry is files[-1].member.entry:
+        return tuple(members), own_keys
+    folders = list({file.folder.path: file.folder for file in files}.values())
+    spelling = _one_spelling(folders)
+    taken = {loose_name(field.name) for field in fields}
+    taken.update(loose_name(key) for folder in spread(folders) for key, _ in folder.partition)
+    in_folders, keys = _folder_slots(folders, draft, own_keys, taken)
+    in_names = _name_slots(draft, in_folders, taken)
+    if not (spelling or keys or in_names):
+        return tuple(members), own_keys
+    members = []
+    for folder, beside in groupby(files, lambda file: file.folder):
+        own = tuple((spelling.get(key, key), value) for key, value in folder.partition if key in own_keys)
+        before, after = in_folders.get(folder.path, ((), ()))
+        partition = (*before, *own, *after)
+        for file in beside:
+            member = file.member
+            last = (
+                tuple(zip(in_names.keys, in_names.values(member.entry.name), strict=True)) if in_names else ()
+            )
+            members.append(replace(member, partition=partition + last))
+    kept = {*keys, *(in_names.keys if in_names else ()), *(spelling.get(key, key) for key in own_keys)}
+    fullest = max(spread(members), key=lambda member: len(member.partition)).partition
+    in_order = [*dict(fullest), *(spelling.get(key, key) for key in own_keys)]
+    return tuple(members), tuple(key for key in dict.fromkeys(in_order) if key in kept)
+
+
+def _partition_keys(files: Sequence[File]) -> tuple[str, ...]:
+    """Every `key=` in the paths, and the bare dates that at least half of the files have."""
+    counts: dict[str, int] = {}
+    written = set()
+    for _, run in groupby(files, key=attrgetter("member.partition")):
+        first, *rest = run
+        for key, _ in first.member.partition:
+            if key not in counts and (
+                f"{key}=" in first.folder.path or first.member.partition is not first.folder.partition
+            ):
+                written.add(key)
+            counts[key] = counts.get(key, 0) + 1 + len(rest)
+    return tuple(key for key, count in counts.items() if key in written or 2 * count >= len(files))
+
+
+def _one_spelling(folders: Sequence[Folder]) -> dict[str, str]:
+    """`dt` for `date`, where a writer changed the key and nothing else. The newest spelling stays."""
+    if not folders[0].partition and not folders[-1].partition:
+        return {}
+    layouts = {tuple([key for key, _ in folder.partition]): folder for folder in folders}
+    if len(layouts) == 1:
+        return {}
+    *older, newest = sorted(layouts, key=lambda keys: layouts[keys].period or BEFORE_ALL)
+
+    def sense(key: str, keys: tuple[str, ...]) -> tuple[str, int]:
+        if not is_time_key(key):
+            return loose_name(key), 0
+        return date_part_of(key) or "", len(dict(layouts[keys].partition)[key] or "") * (
+            not date_part_of(key)
+        )
+
+    return {
+        old: new
+        for keys in older
+        for old, new in zip(keys, newest, strict=False)
+        if old not in newest and new not in keys and sense(old, keys) == sense(new, newest)
+    }
+
+
+def _naming_folders(folder: Folder, keys: Collection[str], in_family: bool) -> list[tuple[str, bool]]:
+    """Its names that are no partition, date, id or version, each with whether it lies below a partition."""
+    found = []
+    while folder.path:
+        above, _, text = folder.path.rpartition("/")
+        parent, name = folder_at(above), folder_name(text)
+        if folder.partition == parent.partition:
+            is_id = name.words and folder.shape == parent.shape and not in_family  # As its neighbours showed.
+            is_bare_month = in_family and name.has_month and text.isalpha()  # June, beside Ada and Bo.
+            names = (
+                name.words not in vocabulary.RESTING_FOLDERS
+                and not is_id
+                and (is_bare_month or naming_parts(text, True))
+            )
+        else:
+            names = folder.date_key == "year" and "year" not in keys  # Till 2001, beside 1450 and 3020.
+        is_time = text.isdecimal() and parent.period and parent.period.grain >= Grain.DAY  # A minute, say.
+        if names and not is_time:
+            found.append((text, any(key in keys for key, _ in parent.partition)))
+        folder = parent
+    return found[::-1]
+
+
+def _folder_slots(
+    folders: Sequence[Folder], draft: Draft, own_keys: Collection[str], taken: set[str]
+) -> tuple[dict[str, tuple[Partition, Partition]], list[str]]:
+    """For each folder its slots above and below its partitions, and their keys."""
+    in_family = draft.basis is not Basis.SERIES
+    if (
+        len({tuple(_naming_folders(folder, own_keys, in_family)) for folder in spread(folders)}) == 1
+        and not in_family
+    ):
+        return {}, []
+    rows = [_naming_folders(folder, own_keys, in_family) for folder in folders]
+    names = [[text for text, _ in row] for row in rows]
+    if len(set(map(len, names))) > 1:
+        if not in_family:
+            return {}, []
+        names = _padded(names)
+    slots: dict[str, tuple[Partition, Partition]] = dict.fromkeys(
+        (folder.path for folder in folders), ((), ())
+    )
+    keys: list[str] = []
+    for depth, level in enumerate(zip(*names, strict=True)):
+        above = next((row[depth - 1] for row in names if depth and row[depth - 1]), "")
+        if len(set(level)) > 1 and (
+            found := _slots_in(list(dict.fromkeys(level)), above, True, in_family, taken)
+        ):
+            keys += found.keys
+            for folder, row, text in zip(folders, rows, level, strict=True):
+                pairs = tuple(zip(found.keys, found.values(text), strict=True))
+                before, after = slots[folder.path]
+                slots[folder.path] = (
+                    (before, after + pairs) if (text, True) in row else (before + pairs, after)
+                )
+    return slots, keys
+
+
+def _padded(paths: list[list[str]]) -> list[list[str]]:
+    """Paths of unequal depth, with all that lies between what they share as one name, which may be empty."""
+    head = agreeing(paths)
+    tail = agreeing([path[head:][::-1] for path in paths])
+    return [[*path[:head], "/".join(path[head : len(path) - tail])] for path in paths]
+
+
+def _name_slots(
+    draft: Draft, in_folders: dict[str, tuple[Partition, Partition]], taken: set[str]
+) -> _Slots | None:
+    files = draft.files
+    in_family = draft.basis is not Basis.SERIES and any(
+        file.name.words != files[0].name.words for file in files
+    )
+    if not (in_family or files[0].name.words or files[0].name.has_id):
+        return None
+    sample = [*spread(files, _SAMPLED), *files[1:3]]
+    names = list(dict.fromkeys(file.member.entry.name for file in sample))
+    if in_family and len({file.name.words for file in sample}) == 1:
+        names.append(next(file for file in files if file.name.words != files[0].name.words).member.entry.name)
+    free = set(taken)
+    found = _slots_in(names, files[0].folder.home.rpartition("/")[2], False, in_family, free)
+    if found is None:
+        return None
+
+    def repeats_folder(file: File) -> bool:
+        before, after = in_folders.get(file.folder.path, ((), ()))
+        told = loose_name("".join([value or "" for _, value in (*before, *after, *file.folder.partition)]))
+        return all(loose_name(value or "") in told for value in found.values(file.member.entry.name))
+
+    return None if all(map(repeats_folder, sample)) else found
+
+
+def _slots_in(
+    names: Sequence[str], above: str, is_folder: bool, in_family: bool, taken: set[str]
+) -> _Slots | None:
+    """What varies in these names. In a series, that can only be numbers."""
+    if is_folder and all(map(str.isdecimal, names)):
+        key = _thing_in(above) or ("" if _count_files(names) else "id")
+        return _Slots((_free(key, taken),), lambda name: (name,)) if key else None
+    rows = [naming_parts(name, is_folder) for name in spread(names, _SAMPLED + 3)]
+    if len({"".join([part.text for part in row if part.kind == "word"]) for row in rows}) > 1:
+        return _worded_slot(names, rows, above, is_folder, taken) if in_family else None
+    if len({tuple(part.kind for part in row) for row in rows}) > 1:
+        return None
+    places, keys = [], []
+    for place, column in enumerate(zip(*rows, strict=True)):
+        values, key = {part.text for part in column}, column[0].kind
+        if key == "number":
+            word = rows[0][place - 1].text if place else ""
+            key = word if _names_something(word, values, is_folder, len(rows)) else ""
+        if len(values) > 1 and key not in ("", "word"):
+            places.append(place)
+            keys.append(_free(key, taken))
+
+    def in_places(name: str) -> _Values:
+        parts = naming_parts(name, is_folder)
+        fits = len(parts) == len(rows[0])
+        return tuple(name[parts[at].start : parts[at].end] if fits else None for at in places)
+
+    return _Slots(tuple(keys), in_places) if keys else None
+
+
+def _names_something(word: str, numbers: set[str], is_folder: bool, names: int) -> bool:
+    """`store_7`, but not `orders_7`, which counts files, unless the same few odd numbers come every time."""
+    if word in vocabulary.THINGS:
+        return True
+    if word in vocabulary.COUNTER_WORDS or word.endswith("s") or not word.isalpha():
+        return False
+    return is_folder or (not _count_files(numbers) and 2 * len(numbers) <= names)
+
+
+def _count_files(numbers: Collection[str]) -> bool:
+    """Whether they run on from 0 or 1, or are as long as a time or an offset."""
+    values = set(map(int, numbers))
+    return (min(values) <= 1 and max(values) <= len(values)) or max(values) >= _SMALLEST_TIME
+
+
+def _worded_slot(
+    names: Sequence[str], rows: Sequence[Sequence[NamingPart]], above: str, is_folder: bool, taken: set[str]
+) -> _Slots:
+    """All that lies between the words that the names begin and end with."""
+    texts = [[part.text for part in row] for row in rows]
+    head = [] if is_folder else _shared_start(texts)
+    tail = [] if is_folder else _shared_start([row[len(head) :][::-1] for row in texts])
+
+    def between(name: str) -> _Values:
+        if is_folder:
+            return (stem(name) if name.endswith("!") else name or None,)
+        if not (head or tail) and is_one_word(name):
+            return (name.rpartition(".")[0],)
+        parts = naming_parts(name, is_folder)
+        start = len(_shared_start([head, [part.text for part in parts]]))
+        end = len(parts) - len(_shared_start([tail, [part.text for part in parts[start:]][::-1]]))
+        if start == end:
+            return (None if head or tail else stem(name),)
+        return ("".join(_spelt(name, parts[start:end])),)
+
+    values = [value for name in spread(names) if (value := between(name)[0])]
+    word = _thing_in(head[-1] if head else "") or _thing_in(tail[-1] if tail else "") or _thing_in(above)
+    return _Slots((_free(word or _kind_of(values), taken),), between)
+
+
+def _spelt(name: str, parts: Sequence[NamingPart]) -> Iterator[str]:
+    """As the name has them, without a date that lies in between."""
+    for at, part in enumerate(parts):
+        gap = name[parts[at - 1].end : part.start] if at else ""
+        yield (gap[0] if any(map(str.isalnum, gap)) else gap) + name[part.start : part.end]
+
+
+def _shared_start(rows: Sequence[Sequence[str]]) -> list[str]:
+    return list(rows[0][: agreeing(rows)])
+
+
+def _thing_in(name: str) -> str:
+    """`county` for `counties` and for `by_county`."""
+    word = (words_of(name, is_folder=True) or [""])[-1]
+    singulars = (word, word.removesuffix("s"), word.removesuffix("es"), word.removesuffix("ies") + "y")
+    return next((each for each in singulars if each in vocabulary.THINGS), "")
+
+
+def _kind_of(values: Sequence[str]) -> str:
+    if all(value.lower() in vocabulary.COMPASS_POINTS for value in values):
+        return "region"
+    codes = sum(value.isupper() and " " not in value for value in values)
+    return "code" if 2 * codes > len(values) else "source"
+
+
+def _free(key: str, taken: set[str]) -> str:
+    """A column of the key's name would hide its values."""
+    wanted = (key, f"{key}_in_path") if key != "source" else (key,)
+    numbered = (f"{wanted[-1]}_{number}" for number in count(2))
+    key = next(each for each in chain(wanted, numbered) if loose_name(each) not in taken)
+    taken.add(loose_name(key))
+    return key
