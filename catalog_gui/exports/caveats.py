@@ -7,6 +7,7 @@ from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Unassigned
 from catalog_gui.model.dialect import SheetDialect
 from catalog_gui.model.files import SET_ASIDE_KINDS, FailureKind
+from catalog_gui.model.question import Question
 
 
 def is_typed_by_sample(dataset: Dataset) -> bool:
@@ -46,3 +47,12 @@ def files_without_dataset(catalog: Catalog) -> tuple[list[Unassigned], list[tupl
         else:
             named.append(file)
     return named, counts.most_common()
+
+
+def open_questions_by_dataset(catalog: Catalog) -> dict[str, list[Question]]:
+    """By id. A question about no dataset, such as where a link leads, is the steward's alone."""
+    asked: dict[str, list[Question]] = {}
+    for question in catalog.questions:
+        for dataset_id in question.datasets:
+            asked.setdefault(dataset_id, []).append(question)
+    return asked

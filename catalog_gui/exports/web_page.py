@@ -9,7 +9,7 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from catalog_gui.exports import text
-from catalog_gui.exports.caveats import caveats, files_without_dataset
+from catalog_gui.exports.caveats import caveats, files_without_dataset, open_questions_by_dataset
 from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
 from catalog_gui.model import wording
 from catalog_gui.model.dataset import Dataset
@@ -31,10 +31,16 @@ def render(request: Request) -> Rendering:
     environment.globals.update(files_shown=_FILES_SHOWN, fields_shown=_FIELDS_SHOWN)
     card = environment.from_string(_resource("dataset.html"))
     changed = {change.id for change in catalog.changes}
+    asked = open_questions_by_dataset(catalog)
     folders: dict[str, list[Markup]] = {}
 
     def add_card(dataset: Dataset) -> None:
-        html = card.render(dataset=dataset, path=catalog.path_of(dataset), changed=dataset.id in changed)
+        html = card.render(
+            dataset=dataset,
+            path=catalog.path_of(dataset),
+            changed=dataset.id in changed,
+            questions=asked.get(dataset.id, ()),
+        )
         folders.setdefault(dataset.folder.partition("/")[0], []).append(Markup(html))
 
     yield from each_dataset(catalog, add_card)

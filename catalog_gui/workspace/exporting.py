@@ -67,4 +67,7 @@ def _cut_down(catalog: Catalog, selection: Sequence[Dataset]) -> Catalog:
         changes=tuple(change for change in catalog.changes if change.id in ids),
         unassigned=(),
         findings=(),
+        questions=tuple(
+            each for each in catalog.questions if each.datasets and ids.issuperset(each.datasets)
+        ),
     )

@@ -183,6 +183,19 @@ def with_overrides(settings: Settings, overrides: Mapping[str, object]) -> Setti
     return replace(settings, **checked_overrides(overrides))
 
 
+def overridden(saved: Settings, values: Mapping[str, object]) -> Settings:
+    """A list that is given replaces the saved one, except for what the steward's answers added to it."""
+    added = [answer.added for answer in saved.answers if answer.added and "answers" not in values]
+    changes = dict(values)
+    for name, given in values.items():
+        if added and isinstance(given, tuple):
+            held = [item for item in getattr(saved, name) if item not in given]
+            kept = [item for item in held if any(item in getattr(each, name) for each in added)]
+            # An answer must win: among classifiers the first does, and among rules the last.
+            changes[name] = (*kept, *given) if name == "classifiers" else (*given, *kept)
+    return replace(saved, **changes)
+
+
 def checked_overrides(overrides: Mapping[str, object]) -> dict[str, object]:
     """The values by the attribute of `Settings` that they set. None stands for one that is not given."""
     values = {}

@@ -37,6 +37,7 @@ from catalog_gui.workspace.settings import (
     checked_overrides,
     lasting,
     merged_settings,
+    overridden,
     resolved_date,
 )
 
@@ -349,7 +350,7 @@ class Workspace:
         return self._publish()
 
     def _effective(self, state: State) -> Settings:
-        return replace(state.settings, **self._overrides)
+        return overridden(state.settings, self._overrides)
 
     def _check(self, settings: Settings) -> None:
         for name, value in asdict(settings).items():

@@ -7,7 +7,7 @@ from collections import Counter
 from xlsxwriter import Workbook
 from xlsxwriter.worksheet import Worksheet
 
-from catalog_gui.exports.caveats import caveats, files_without_dataset
+from catalog_gui.exports.caveats import caveats, files_without_dataset, open_questions_by_dataset
 from catalog_gui.exports.dictionary import layout
 from catalog_gui.exports.dictionary.sheets import (
     ACCENT,
@@ -109,6 +109,7 @@ def render(request: Request) -> Rendering:
 class _Tables:
     def __init__(self, book: Book, catalog: Catalog) -> None:
         self._catalog, self._labels = catalog, layout.labeller()
+        self._asked = open_questions_by_dataset(catalog)
         self._datasets = SheetTable(book, "Datasets", _DATASET_COLUMNS)
         self._fields = SheetTable(book, "Fields", _FIELD_COLUMNS, frozen_columns=2)
         self._findings = SheetTable(book, "Findings", _FINDING_COLUMNS)
@@ -142,6 +143,9 @@ class _Tables:
         )
         self._baseline.add(label, None, f"id:{dataset.id}", None, *notes)
         self._add_fields(dataset, back)
+        for question in self._asked.get(dataset.id, ()):
+            files = question.files
+            self._findings.add(back, "open question", None, question.message, len(files) or None, *files[:1])
         for finding in dataset.findings:
             self._add_finding(back, finding)
 
@@ -173,7 +177,7 @@ class _Tables:
         return [
             (self._datasets, "What each holds, who owns it, and why its files belong together"),
             (self._fields, "Every column, with its type and description"),
-            (self._findings, "What needs attention, such as a schema that drifts or a missing day"),
+            (self._findings, "What needs attention, such as an open question or a missing day"),
             (self._others, "Files that could not be read, and counts of those that hold no data"),
         ]
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QIcon, QMouseEvent, QResizeEvent
 from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.gui import theme
 from catalog_gui.gui.explorer.branches import MOST_ROWS, Branch, BranchKind, rows_to
+from catalog_gui.gui.inbox.findings import severity_icon
 from catalog_gui.gui.phrases import KIND_TITLES
 from catalog_gui.gui.theme import failure_icon
 from catalog_gui.gui.widgets.item_view import ItemView
@@ -154,7 +155,8 @@ def _tooltip(branch: Branch) -> str:
 
 
 def _finding_icon(branch: Branch) -> QIcon | None:
-    return theme.icon("alert-outline", "warning") if branch.dataset and branch.dataset.findings else None
+    findings = branch.dataset.findings if branch.dataset else ()
+    return severity_icon(min(findings, key=lambda finding: finding.urgency).severity) if findings else None
 
 
 def _finding_text(branch: Branch) -> str:

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
+from catalog_gui.gui import theme
 from catalog_gui.gui.actions import corrections
 from catalog_gui.gui.dialogs.note_conflicts import NoteConflictsDialog
 from catalog_gui.gui.document import Document
@@ -43,6 +45,10 @@ _TABS = {
     FindingKind.UNUSED_RULE: ("Show rules", "Rules"),
     FindingKind.ORPHANED_NOTES: ("Show notes", "Orphans"),
 }
+
+
+def severity_icon(severity: Severity) -> QIcon:
+    return theme.icon(*_MARKS[severity])
 
 
 def findings_of(datasets: Sequence[Dataset], general: Sequence[Finding] = ()) -> list[Found]:

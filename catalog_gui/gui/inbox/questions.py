@@ -73,6 +73,7 @@ class QuestionsPanel(QSplitter):
         self.list.setProperty("kind", "flush")
         self.list.setHeaderHidden(True)
         self.list.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # The dataset is named last.
         self.list.cells.row_padding = 14
         self.list.selection_changed.connect(self._show_selected)
         self.message = Label(wrap=True, scale=1.1)

@@ -7,18 +7,20 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem, QWidget
 
 from catalog_gui.content.sensitive.tags import MASK, masked_names
+from catalog_gui.formats.values.spellings import UNSETTLED
 from catalog_gui.gui import theme
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.widgets.parts import ElidedLabel, column_of, row_of
 from catalog_gui.gui.widgets.sensitive_switch import RevealSwitch
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.doubt import Doubt
+from catalog_gui.model.files import Table
 from catalog_gui.model.progress import Progress
 
 if TYPE_CHECKING:
     from catalog_gui.content.preview.top import FileTop, WrittenRow
 
-_WIDEST_COLUMN = 180
+_WIDEST_COLUMN, _CELL_PADDING = 200, 18
 
 
 class FileTopView(QWidget):
@@ -30,7 +32,7 @@ class FileTopView(QWidget):
         self.rows: tuple[WrittenRow, ...] = ()
         self.header = range(0)
         self._doubted_rows: tuple[int, ...] = ()
-        self._doubted_column: int | None = None
+        self._doubted_columns: list[int] = []
         self.caption = ElidedLabel(tone="muted")
         self.reveal = RevealSwitch()
         self.reveal.follow("", frozenset())
@@ -61,10 +63,7 @@ class FileTopView(QWidget):
             return (yield from file_top(workspace.source, dataset, member, doubted))
 
         def show(top: "FileTop") -> None:
-            names = [field.name for field in table.schema.fields]
-            self._doubted_column = dict(zip(names, top.places, strict=True)).get(
-                (doubt and doubt.field) or ""
-            )
+            self._doubted_columns = [top.places[at] for at in _fields_in_doubt(table, doubt)] if doubt else []
             self.rows = top.rows
             self.caption.setText(place)
             columns = {str(at) for row in top.rows for at in row.masked}
@@ -86,8 +85,10 @@ class FileTopView(QWidget):
         self.table.setVerticalHeaderLabels([f"{row.number + 1:,}" for row in self.rows])
         self.show_header(header)
         self.table.resizeColumnsToContents()
+        for place in range(self.table.columnCount()):
+            self.table.setColumnWidth(place, self.table.columnWidth(place) + _CELL_PADDING)
         first = next((at for at, row in enumerate(self.rows) if row.number in self._doubted_rows), 0)
-        self.table.scrollTo(self.table.model().index(first, self._doubted_column or 0))
+        self.table.scrollTo(self.table.model().index(first, min(self._doubted_columns, default=0)))
         self.shown.emit()
 
     def show_header(self, header: range) -> None:
@@ -103,6 +104,14 @@ class FileTopView(QWidget):
                     item.setBackground(theme.color("selection"))
                 elif row.number < header.start:
                     item.setForeground(theme.color("muted"))
-                if row.number in self._doubted_rows or place == self._doubted_column:
+                if row.number in self._doubted_rows or place in self._doubted_columns:
                     item.setBackground(theme.color("warning", 0.18))
                 self.table.setItem(at, place, item)
+
+
+def _fields_in_doubt(table: Table, doubt: Doubt) -> list[int]:
+    """A doubt about the whole file, as on day and month, concerns each column that it leaves open."""
+    if doubt.field or doubt.rows:
+        return [at for at, field in enumerate(table.schema.fields) if field.name == doubt.field]
+    spellings = table.dialect.spellings if table.dialect else ()
+    return [at for at, spelling in enumerate(spellings) if UNSETTLED in spelling]

@@ -1,37 +1,18 @@
 import json
 
+import openpyxl
 import pytest
-from msgspec.structs import replace
 
-from catalog_gui.model.doubt import Choice, Doubt
-from catalog_gui.scanning.dispatch import Dispatcher
-
-HEADER = Doubt(
-    "header",
-    "Is the first row of {files} a header?",
-    Choice.of("The first row names the columns.", header=True),
-    Choice.of("The first row is data.", header=False),
-)
-ROWS = "name,amount\nAda,1\nBob,2\n"
+ROWS = "id,day\n1,01/02/2024\n2,03/04/2024\n"  # Either the day or the month comes first.
 
 
 @pytest.fixture
-def catalog(tmp_path, write, scan, monkeypatch):
-    """A series whose reader is in doubt until a classifier speaks, and a file of which it is sure."""
-    read = Dispatcher._sharing
-
-    def doubting(self, reading, seen):
-        reading = read(self, reading, seen)
-        if "till" not in reading.entry.path or self._settings.classifiers:
-            return reading
-        return replace(reading, tables=tuple(replace(table, doubts=(HEADER,)) for table in reading.tables))
-
-    monkeypatch.setattr(Dispatcher, "_sharing", doubting)
-    for day in (1, 2, 3):
-        write(f"till_2025-01-0{day}.csv", ROWS)
+def catalog(tmp_path, write, scan):
+    for number in (1, 2, 3):
+        write(f"till_{number}.csv", ROWS)
     write("staff.csv", "who,age\nCy,30\nDi,40\n")
     path = tmp_path / "lake.catalog"
-    scan("--catalog", path, "--jobs", "1")
+    scan("--catalog", path)
     return path
 
 
@@ -39,41 +20,72 @@ def listed(run, catalog):
     return json.loads(run("questions", catalog, "--json")[1])
 
 
+def days(run, catalog):
+    out = catalog.with_name("till.csv")
+    assert run("extract", catalog, "till", out)[0] == 0
+    return [line.split(",")[1].strip('"') for line in out.read_text("utf-8-sig").splitlines()[1:]]
+
+
 def test_a_series_gets_one_question_whose_id_outlasts_a_new_file(catalog, run, write, scan):
     (before,) = listed(run, catalog)["questions"]
-    write("till_2025-01-04.csv", ROWS)
+    write("till_4.csv", ROWS)
 
-    found = scan("--jobs", "1", source=catalog)
+    found = scan(source=catalog)
 
     (question,) = found["questions"]
     assert (question["id"], question["kind"]) == (before["id"], "reading")
-    assert question["message"] == "Is the first row of the 4 files of “till” a header?"
+    assert question["message"] == "Does the day come before the month in the dates of the 4 files of “till”?"
     assert question["datasets"] == [each["id"] for each in found["datasets"] if each["name"] == "till"]
 
 
-def test_an_answer_covers_later_files_and_no_other_dataset(catalog, run, write, scan):
+def test_an_answer_covers_later_files(catalog, run, write, scan):
     (question,) = listed(run, catalog)["questions"]
 
-    assert run("answer", catalog, question["id"], "no")[:2] == (0, "Saved. The first row is data.\n")
+    assert run("answer", catalog, question["id"], "no")[:2] == (0, "Saved. The month comes first.\n")
 
-    write("till_2025-02-01.csv", ROWS)
-    found = scan("--jobs", "1", source=catalog)
-    assert {each["name"]: each["row_count"] for each in found["datasets"]} == {"staff": 2, "till": 12}
-    assert found["questions"] == []
+    write("till_10.csv", ROWS)
+    assert scan(source=catalog)["questions"] == []
+    assert days(run, catalog) == ["2024-01-02", "2024-03-04"] * 4
 
 
-def test_an_answer_can_be_taken_back(catalog, run, scan):
+def test_an_answer_can_be_changed_and_taken_back(catalog, run):
     (question,) = listed(run, catalog)["questions"]
     run("answer", catalog, question["id"], "no")
-    assert listed(run, catalog)["answers"][0]["answer"] == "no"
+    run("answer", catalog, question["id"], "yes")
+    assert [each["answer"] for each in listed(run, catalog)["answers"]] == ["yes"]
+    assert days(run, catalog)[0] == "2024-02-01"
 
     run("answer", catalog, question["id"], "undo")
 
-    assert listed(run, catalog)["answers"] == []
-    assert [each["row_count"] for each in scan(source=catalog)["datasets"]] == [2, 6]
+    assert listed(run, catalog) == {"questions": [question], "answers": []}
+
+
+def test_an_answer_outlasts_a_settings_file_with_classifiers(catalog, run, scan, tmp_path):
+    (question,) = listed(run, catalog)["questions"]
+    run("answer", catalog, question["id"], "yes")
+    (settings := tmp_path / "nightly.toml").write_text('[[classifier]]\nname = "all"\ndelimiter = ","\n')
+
+    scan("--settings", settings, source=catalog)
+
+    assert days(run, catalog)[0] == "2024-02-01"
 
 
 def test_an_unknown_question_is_refused(catalog, run):
     status, _, error = run("answer", catalog, "nonesuch", "yes")
     assert status == 1
     assert "No open question has the id nonesuch" in error
+
+
+def test_the_web_page_and_the_dictionary_show_an_open_question(catalog, run, tmp_path):
+    (question,) = listed(run, catalog)["questions"]
+    for name in ("page.html", "book.xlsx"):
+        assert run("export", catalog, tmp_path / name)[0] == 0
+
+    assert question["message"] in (tmp_path / "page.html").read_text("utf-8")
+    findings = openpyxl.load_workbook(tmp_path / "book.xlsx")["Findings"]
+    assert ("till", "open question", None, question["message"]) in [row[:4] for row in findings.values]
+
+
+def test_an_export_of_one_dataset_has_no_question_about_another(catalog, run, tmp_path):
+    run("export", catalog, tmp_path / "staff.json", "--dataset", "staff")
+    assert json.loads((tmp_path / "staff.json").read_text("utf-8"))["questions"] == []
