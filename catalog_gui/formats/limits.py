@@ -17,6 +17,8 @@ MAX_COLUMNS = 50_000  # Nested fields count too.
 MAX_DEPTH = 100
 MAX_VALUE_BYTES = 64 * MB  # One cell or record, when rows are read.
 
+# A larger file that its format reads whole is not scanned again before its rows are read.
+LARGEST_READ_TWICE_BYTES = 256 * KB
 FIRST_BATCH_ROWS = 1_000  # Small, so that a preview appears at once.
 BATCH_CELLS = 500_000
 

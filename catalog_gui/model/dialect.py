@@ -75,6 +75,9 @@ class SheetDialect(Variant, frozen=True, cache_hash=True, tag="sheet"):
     start_row: int = 0
     end_row: int | None = None
     captions: tuple[int, ...] = ()
+    # Only of a large workbook, whose first rows are read without the rest.
+    checksum: int | None = None  # Of the whole file, by which a swap shows.
+    unmerged: bool = False  # No cell is merged down over rows of data.
 
 
 Dialect = DelimitedDialect | JsonDialect | XmlDialect | MarkupDialect | SheetDialect

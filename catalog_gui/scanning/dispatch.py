@@ -27,6 +27,8 @@ _SLOWEST_BYTES_A_SECOND = 100_000
 
 _FIRST_CHUNK, _LARGEST_CHUNK = 16, 256
 _BYTES_IN_A_CHUNK = 8 * 2**20  # Of files that are read whole.
+_LARGE_BYTES = 2**20  # Of a workbook, which then takes as long as a thousand other files.
+_CHUNKS_FOR_A_WORKER = 3
 _FILES_FOR_A_WORKER = 400  # Fewer are read sooner than another process starts.
 _WHOLE_SUFFIXES = tuple(f".{suffix}" for suffix, each in BY_SUFFIX.items() if each.read_whole)
 
@@ -45,6 +47,7 @@ class Dispatcher:
         self._settings = settings
         self._pool: Pool | None = None
         self._waiting: deque[FileEntry] = deque()
+        self._large: list[FileEntry] = []  # They wait for all others, so that those show first.
         self._suspects: deque[FileEntry] = deque()
         self._running: dict[Future[_ChunkRead], list[FileEntry]] = {}
         self._finished: queue.SimpleQueue[Future[_ChunkRead]] = queue.SimpleQueue()
@@ -56,7 +59,13 @@ class Dispatcher:
 
     @property
     def busy(self) -> bool:
-        return bool(self._waiting or self._suspects or self._running)
+        return bool(self._waiting or self._large or self._suspects or self._running)
+
+    @property
+    def only_large_files_left(self) -> bool:
+        if self.expects_more or self._waiting or self._suspects:
+            return False
+        return bool(self._running) and all(_is_large(chunk[0]) for chunk in self._running.values())
 
     @property
     def pool(self) -> Pool:
@@ -94,16 +103,24 @@ class Dispatcher:
         return ProcessPool(self._settings.jobs or (1 if is_little else default_workers()))
 
     def _feed(self) -> None:
-        while (self._waiting or self._suspects) and len(self._running) < 3 * self.pool.workers:
+        while self._has_chunk() and len(self._running) < _CHUNKS_FOR_A_WORKER * self.pool.workers:
             chunk = [self._suspects.popleft()] if self._suspects else self._next_chunk()
+            if not chunk:
+                continue
             threads = min(len(chunk), -(-self._source.concurrent_reads // min(self.pool.workers, 4)))
             task = partial(_read_in_worker, self._source, self._settings, chunk, threads)
             future = self.pool.submit(task, _seconds_for(chunk))
             self._running[future] = chunk
             future.add_done_callback(self._finished.put)
 
+    def _has_chunk(self) -> bool:
+        return bool(self._waiting or self._suspects or (self._large and not self.expects_more))
+
     def _next_chunk(self) -> list[FileEntry]:
         """Small at first, so that datasets show soon, and at the end, so that workers finish together."""
+        if not self._waiting:
+            self._large.sort(key=lambda entry: entry.size)
+            return [self._large.pop()]
         size = min(self._chunk_size, max(_FIRST_CHUNK, len(self._waiting) // self.pool.workers))
         self._chunk_size = min(self._chunk_size * 2, _LARGEST_CHUNK)
         chunk: list[FileEntry] = []
@@ -111,7 +128,10 @@ class Dispatcher:
         while self._waiting and len(chunk) < size and room > 0:
             chunk.append(self._waiting.popleft())
             if chunk[-1].size > _BYTES_IN_A_CHUNK // _LARGEST_CHUNK:
-                room -= _bytes_read_whole(chunk[-1])
+                if _is_large(chunk[-1]):
+                    self._large.append(chunk.pop())
+                else:
+                    room -= _bytes_read_whole(chunk[-1])
         return chunk
 
     def _outcome(self, future: Future[_ChunkRead], chunk: list[FileEntry]) -> Sequence[Reading]:
@@ -156,6 +176,10 @@ class Dispatcher:
 def _bytes_read_whole(entry: FileEntry) -> int:
     whole = named_as_archive(entry.path) or entry.path.lower().endswith(_WHOLE_SUFFIXES)
     return entry.size if whole else 0
+
+
+def _is_large(entry: FileEntry) -> bool:
+    return entry.size > _LARGE_BYTES and entry.path.lower().endswith(_WHOLE_SUFFIXES)
 
 
 def _seconds_for(chunk: list[FileEntry]) -> float:

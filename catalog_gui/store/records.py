@@ -128,6 +128,8 @@ class SheetRecord(VariantRecord, tag="sheet"):
     start_row: int = 0
     end_row: int | None = None
     captions: tuple[int, ...] = ()
+    checksum: int | None = None
+    unmerged: bool = False
 
 
 # Files

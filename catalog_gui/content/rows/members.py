@@ -15,6 +15,7 @@ from catalog_gui.content.account import ChangedFile
 from catalog_gui.content.request import RowRequest
 from catalog_gui.content.workers.inside import blaming
 from catalog_gui.formats.known import FORMATS
+from catalog_gui.formats.limits import LARGEST_READ_TWICE_BYTES
 from catalog_gui.formats.origin import Origin
 from catalog_gui.formats.registry import EmptyFile, FoundArchive, read_rows, read_tables
 from catalog_gui.formats.treatment import Ledger, Treatment, recording
@@ -26,9 +27,6 @@ from catalog_gui.model.lakehouse import TableLog
 from catalog_gui.model.schema import Schema
 from catalog_gui.sources.registry import open_entries, open_entry
 
-# A file that its format reads whole is not read twice past this size, only to see whether it was swapped for
-# one of the very same size and time.
-_LARGEST_READ_TWICE = 256_000
 _ONE_SECOND = 10**9
 
 
@@ -209,7 +207,7 @@ def _last_touched(file: BinaryIO) -> int | None:
 
 
 def _is_costly_to_check(table: Table, entry: FileEntry) -> bool:
-    return not table.assumed and entry.size > _LARGEST_READ_TWICE and FORMATS[table.format].read_whole
+    return not table.assumed and entry.size > LARGEST_READ_TWICE_BYTES and FORMATS[table.format].read_whole
 
 
 def _counterpart(tables: tuple[Table, ...], scanned: Table | None) -> Table | None:

@@ -23,10 +23,10 @@ from python_calamine import (
 from catalog_gui.formats.excel import ods, xls, xlsb, xlsx
 from catalog_gui.formats.excel.gaps import Squeeze
 from catalog_gui.formats.excel.number_formats import CodeCells, with_codes
+from catalog_gui.formats.excel.opening import opening_of
 from catalog_gui.formats.excel.parts import Parts
 from catalog_gui.formats.excel.repeated_text import check_repeated_text, check_shared_text
-from catalog_gui.formats.excel.sheet import Area, NumberedRow, Sheet
-from catalog_gui.formats.excel.workbook import NoWorkbook
+from catalog_gui.formats.excel.sheet import Area, NoWorkbook, NumberedRow, Sheet
 from catalog_gui.formats.faults import is_a_slip
 from catalog_gui.formats.limits import MB, past_limit
 from catalog_gui.model.errors import Unreadable
@@ -55,6 +55,30 @@ def sheets_of(file: BinaryIO, names: Sequence[str] = ()) -> Iterator[Sheet]:
             yield from _zipped_sheets(file, head, is_wanted)
         else:
             yield from _xls_sheets(file, head, is_wanted)
+
+
+def sheet_in_two_steps(
+    file: BinaryIO, name: str, columns: Sequence[int], first_rows: int, *, unmerged: bool
+) -> Sheet:
+    """Of a large sheet, about so many rows come at once, and the rest is read only when it is asked for."""
+    with _damage_refused():
+        opening = opening_of(file, name, first_rows, unmerged=unmerged)
+    if opening is None:
+        return _sheet_named(file, name)
+    start = _sheet_named(opening.workbook, name)
+
+    def rows() -> Iterator[NumberedRow]:
+        yield from start.filled_rows(columns)
+        yield from _sheet_named(file, name).filled_rows(columns, start.last_row + 1 if start.columns else 0)
+
+    return Sheet(name, columns, rows, start.last_row, merged=opening.merged)
+
+
+def _sheet_named(file: BinaryIO, name: str) -> Sheet:
+    for sheet in sheets_of(file, (name,)):
+        if sheet.name == name:
+            return sheet
+    raise Unreadable(f"it no longer has the sheet {name}; scan again")
 
 
 @contextmanager
@@ -102,20 +126,24 @@ def _zipped_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterato
         check_repeated_text(content)
         readied = ods.readied(content)
         yield from _calamine_sheets(
-            _opened(file, parts, {"content.xml": [readied]} if readied else {}), is_wanted, {}
+            _opened(file, parts, {"content.xml": [readied]} if readied else {}), is_wanted, {}, {}
         )
         return
     sheets = {name: part for name, part in parts.sheets().items() if is_wanted(name)}
     check_shared_text(parts, sheets.values())
     kind = xlsb if (parts.workbook or "").endswith(".bin") else xlsx
-    squeezes = {
-        name: squeeze
-        for name, part in sheets.items()
-        if (squeeze := kind.squeezed(partial(parts.open, part)))
-    }
+    squeezes: dict[str, Squeeze] = {}
+    merged: dict[str, list[Area]] = {}
+    for name, part in sheets.items():
+        if kind is xlsb:
+            squeeze = xlsb.squeezed(partial(parts.open, part))
+        else:
+            squeeze, merged[name] = xlsx.surveyed(partial(parts.open, part))
+        if squeeze:
+            squeezes[name] = squeeze
     code_styles = parts.code_styles()
     rewritten = {sheets[name]: squeeze.content for name, squeeze in squeezes.items()}
-    for sheet in _calamine_sheets(_opened(file, parts, rewritten), is_wanted, squeezes):
+    for sheet in _calamine_sheets(_opened(file, parts, rewritten), is_wanted, squeezes, merged):
         notes, tables = parts.notes_and_tables(sheets[sheet.name]) if sheet.name in sheets else ({}, [])
         if code_styles and sheet.name in sheets:
             sheet = _showing_codes(
@@ -147,7 +175,7 @@ def _xls_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterator[S
     file.seek(0)
     data = file.read()
     readers: list[Callable[[], Iterator[Sheet]]] = [
-        lambda: _calamine_sheets(CalamineWorkbook.from_filelike(io.BytesIO(data)), is_wanted, {}),
+        lambda: _calamine_sheets(CalamineWorkbook.from_filelike(io.BytesIO(data)), is_wanted, {}, {}),
         lambda: xls.xlrd_sheets(data, is_wanted),
     ]
     if is_bare or xls.is_sparse(data):
@@ -169,15 +197,20 @@ def _xls_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterator[S
 
 
 def _calamine_sheets(
-    book: CalamineWorkbook, is_wanted: _IsWanted, squeezes: Mapping[str, Squeeze]
+    book: CalamineWorkbook,
+    is_wanted: _IsWanted,
+    squeezes: Mapping[str, Squeeze],
+    known_merged: Mapping[str, list[Area]],
 ) -> Iterator[Sheet]:
     with book:
         for about in book.sheets_metadata:
             if about.typ != SheetTypeEnum.WorkSheet or not is_wanted(about.name):
                 continue
             try:
-                cells = book.get_sheet_by_name(about.name, load_merged_cells=True)
-                merged = cells.merged_cell_ranges
+                cells = book.get_sheet_by_name(about.name, load_merged_cells=about.name not in known_merged)
+                merged = known_merged.get(about.name)
+                if merged is None:
+                    merged = [Area(*start, *end) for start, end in cells.merged_cell_ranges or ()]
             except MergedCellsNotSupported:  # In an .ods.
                 cells, merged = book.get_sheet_by_name(about.name, load_merged_cells=False), None
             (top, left), (bottom, right) = cells.start or (0, 0), cells.end or (-1, -1)
@@ -191,7 +224,7 @@ def _calamine_sheets(
                 partial(_numbered_rows, cells, rows, top),
                 last_row=rows[bottom] if cells.end else 0,
                 hidden=about.visible != SheetVisibleEnum.Visible,
-                merged=[Area(*start, *end) for start, end in merged or ()],
+                merged=merged or (),
             )
 
 

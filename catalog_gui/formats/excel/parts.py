@@ -12,11 +12,12 @@ from typing import IO, BinaryIO
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from catalog_gui.formats.excel import xlsb, xlsx
-from catalog_gui.formats.excel.sheet import Area, NamedTable, Notes
+from catalog_gui.formats.excel.sheet import NamedTable, Notes
 from catalog_gui.formats.limits import MB
 
+SHARED_TEXTS = "xl/sharedstrings.xml"
+
 _MAX_PART_BYTES = 32 * MB
-_AREA = re.compile(r"\$?([A-Z]{1,3})\$?([0-9]{1,7})(?::\$?([A-Z]{1,3})\$?([0-9]{1,7}))?")
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 _THREAD = re.compile(r"\[Threaded comment\].*?\nComment:\s*(.*?)\s*(?:\nReply:.*)?", re.DOTALL)
 _XLSB_SHEET = 156
@@ -86,10 +87,12 @@ class Parts:
             else xlsx.code_styles(self._xml(part))
         )
 
-    def repacked(self, rewritten: Mapping[str, Iterable[bytes]]) -> BinaryIO:
+    def repacked(
+        self, rewritten: Mapping[str, Iterable[bytes]], method: int = zipfile.ZIP_DEFLATED
+    ) -> BinaryIO:
         """The workbook, in memory, with new content in some parts."""
         file = io.BytesIO()
-        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as package:
+        with zipfile.ZipFile(file, "w", method, compresslevel=1) as package:
             for member in self.cell_members():
                 with package.open(member.filename, "w", force_zip64=True) as copy:
                     if (content := rewritten.get(_key(member.filename))) is not None:
@@ -130,16 +133,6 @@ def _key(name: str) -> str:
     return name.replace("\\", "/").lstrip("/").lower()
 
 
-def _area(reference: str | None) -> Area | None:
-    found = _AREA.fullmatch(reference or "")
-    if not found:
-        return None
-    left, top, right, bottom = found.groups()
-    return Area(
-        int(top) - 1, xlsx.column_number(left), int(bottom or top) - 1, xlsx.column_number(right or left)
-    )
-
-
 def _unescaped(text: str) -> str:
     return _ESCAPE.sub(lambda code: chr(int(code[1], 16)).encode(errors="replace").decode(), text)
 
@@ -149,12 +142,12 @@ def _notes(comments: Element) -> Iterator[tuple[tuple[int, int], str]]:
     for comment in comments.iterfind(".//{*}comment"):
         runs = [*comment.iterfind("{*}text/{*}t"), *comment.iterfind("{*}text/{*}r/{*}t")]
         text = _unescaped("".join(run.text or "" for run in runs)).replace("\r\n", "\n")
-        if area := _area(comment.get("ref")):
+        if area := xlsx.area_of(comment.get("ref")):
             yield (area.top, area.left), note_text(text, authors.get(comment.get("authorId", ""), ""))
 
 
 def _named_table(table: Element) -> NamedTable | None:
-    area = _area(table.get("ref"))
+    area = xlsx.area_of(table.get("ref"))
     columns = tuple(_unescaped(column.get("name", "")) for column in table.iterfind(".//{*}tableColumn"))
     if not area or len(columns) != area.right - area.left + 1:
         return None

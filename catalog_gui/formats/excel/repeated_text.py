@@ -5,17 +5,16 @@ import struct
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from catalog_gui.formats.excel.parts import Parts
+from catalog_gui.formats.excel.parts import SHARED_TEXTS, Parts
 from catalog_gui.formats.excel.xlsb import SMALLEST_CELL_BYTES, records
-from catalog_gui.formats.excel.xlsx import xml_chunks
+from catalog_gui.formats.excel.xlsx import SHARED_CELL, xml_chunks
 from catalog_gui.formats.limits import MB, past_limit
 
 _FREE_BYTES = 50 * MB
 _MAX_GROWTH = 10
 
-_SHARED_PARTS = ("xl/sharedstrings.xml", "xl/sharedstrings.bin")
+_SHARED_PARTS = (SHARED_TEXTS, "xl/sharedstrings.bin")
 _SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[\s/>]")
-_SHARED_CELL = re.compile(rb"""t=["']s["'][^<]*<(?:\w+:)?v>([0-9]{1,9})""")
 _XLSB_SHARED_TEXT, _XLSB_SHARED_CELL = 19, 7
 _ODS_REPEATS = re.compile(rb'[^>]*?-repeated="([0-9]{1,9})').match
 _ODS_TEXT = re.compile(rb">([^<]+)")
@@ -80,4 +79,4 @@ def _shared_numbers(parts: Parts, sheet: str) -> Iterator[int]:
                 yield struct.unpack_from("<I", data, start + 8)[0]
     else:
         for chunk in xml_chunks(partial(parts.open, sheet)):
-            yield from map(int, _SHARED_CELL.findall(chunk))
+            yield from map(int, SHARED_CELL.findall(chunk))

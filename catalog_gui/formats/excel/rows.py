@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import BinaryIO
 
 import pyarrow as pa
 
+from catalog_gui.formats.excel.cells import sheet_in_two_steps
 from catalog_gui.formats.excel.sheet import Cell, Sheet
 from catalog_gui.formats.excel.tables import data_rows
 from catalog_gui.formats.limits import BATCH_CELLS, FIRST_BATCH_ROWS
@@ -14,14 +16,19 @@ from catalog_gui.formats.values.to_arrow import convert_cells
 from catalog_gui.model.dialect import SheetDialect
 from catalog_gui.model.schema import Schema
 
+_FIRST_BATCH_CELLS = 50_000
+_SPARE = 2  # Some of a sheet's first rows may be empty, or repeat the header.
 
-def sheet_rows(sheet: Sheet, schema: Schema, dialect: SheetDialect) -> Iterator[pa.RecordBatch]:
+
+def sheet_rows(file: BinaryIO, name: str, schema: Schema, dialect: SheetDialect) -> Iterator[pa.RecordBatch]:
     width = len(schema.fields)
     columns = dialect.columns or range(dialect.first_column, dialect.first_column + width)
     spellings = dialect.spellings or ("",) * width
-    rows = _unmerged_rows(sheet, columns, dialect)
     most = BATCH_CELLS // width + 1
-    count = min(FIRST_BATCH_ROWS, most)
+    count = min(FIRST_BATCH_ROWS, _FIRST_BATCH_CELLS // width + 1)
+    first_rows = dialect.first_row + dialect.header_rows + _SPARE * count
+    sheet = sheet_in_two_steps(file, name, columns, first_rows, unmerged=dialect.unmerged)
+    rows = _unmerged_rows(sheet, columns, dialect)
     while chunk := list(islice(rows, count)):
         by_column = zip(zip(*chunk, strict=True), schema.fields, spellings, strict=True)
         arrays = []
@@ -39,6 +46,9 @@ def _unmerged_rows(sheet: Sheet, columns: Sequence[int], dialect: SheetDialect) 
     for area in sheet.merged:
         if area.bottom > area.top and area.left in place_of:
             starts[area.top].append((place_of[area.left], area.bottom))
+    if not starts:
+        yield from (cells for _, cells in data_rows(sheet, columns, dialect))
+        return
     spans: dict[int, tuple[Cell, int]] = {}
     for number, cells in data_rows(sheet, columns, dialect):
         spans = {place: span for place, span in spans.items() if number <= span[1]}

@@ -3,12 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, time, timedelta
+from operator import itemgetter
 from typing import IO, NamedTuple
 
 Cell = str | float | bool | date | time | timedelta  # An empty cell, or an error, is "".
 NumberedRow = tuple[int, Sequence[Cell]]
 Notes = Mapping[tuple[int, int], str]  # By row and column.
 Opener = Callable[[], IO[bytes]]  # Opens a part of a zipped workbook, from its start.
+
+
+class NoWorkbook(Exception):
+    """The zip or OLE file holds something else."""
 
 
 class Area(NamedTuple):
@@ -46,13 +51,20 @@ class Sheet:
         place_of = {number: place for place, number in enumerate(self.columns)}
         places = [place_of.get(number, -1) for number in columns]
         is_whole = places == list(range(len(self.columns)))
-        for number, row in self.rows():
+        pick = itemgetter(*places) if len(places) > 1 and -1 not in places else None
+        for numbered in self.rows():
+            number, cells = numbered
             if bottom is not None and number > bottom:
                 return
-            if number >= top:
-                cells = row if is_whole else ["" if place < 0 else row[place] for place in places]
-                if not is_empty(cells):
-                    yield number, cells
+            if number < top:
+                continue
+            if not is_whole:
+                cells = list(pick(cells)) if pick else ["" if place < 0 else cells[place] for place in places]
+                numbered = number, cells
+            # The first cell mostly settles it, and a large sheet passes here several times.
+            first = cells[0] if cells else ""
+            if not isinstance(first, str) or first.strip() or not is_empty(cells):
+                yield numbered
 
 
 def is_empty(cells: Sequence[Cell]) -> bool:

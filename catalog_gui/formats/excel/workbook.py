@@ -1,11 +1,17 @@
 """Workbooks: .xlsx, .xlsm, .xlsb, .xls and .ods. Every zip comes here first, so it imports little."""
 
+import os
+import zlib
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, BinaryIO
 
+from msgspec.structs import replace
+
 from catalog_gui.formats import identify
 from catalog_gui.formats.errors import EmptyFile, not_data
+from catalog_gui.formats.excel.sheet import NoWorkbook, Sheet
 from catalog_gui.formats.known import EXCEL
+from catalog_gui.formats.limits import KB, LARGEST_READ_TWICE_BYTES
 from catalog_gui.formats.origin import ALONE, Origin
 from catalog_gui.model.dialect import SheetDialect
 from catalog_gui.model.errors import Unreadable
@@ -15,9 +21,7 @@ from catalog_gui.model.settings import Classifier
 if TYPE_CHECKING:
     import pyarrow as pa
 
-
-class NoWorkbook(Exception):
-    """The zip or OLE file holds something else."""
+_ZIP_DIRECTORY_BYTES = 64 * KB  # It ends the file, and holds a checksum of each part.
 
 
 def workbook_tables(file: BinaryIO, origin: Origin) -> tuple[Table, ...]:
@@ -40,10 +44,12 @@ def read_workbook(file: BinaryIO, classifier: Classifier | None = None) -> tuple
 
     wanted = classifier.sheets if classifier else ()
     tables: list[Table] = []
+    checksum = None
     has_sheets = has_cells = False
     for sheet in sheets_of(file, wanted):
         has_sheets, has_cells = True, has_cells or bool(sheet.columns)
-        tables += tables_of(sheet, classifier)
+        checksum = checksum or _checksum(file)
+        tables += (_ready_for_rows(table, sheet, checksum) for table in tables_of(sheet, classifier))
     if tables:
         return tuple(tables)
     if wanted and not has_sheets:
@@ -54,13 +60,27 @@ def read_workbook(file: BinaryIO, classifier: Classifier | None = None) -> tuple
 
 
 def workbook_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> "Iterator[pa.RecordBatch]":
-    from catalog_gui.formats.excel.cells import sheets_of
     from catalog_gui.formats.excel.rows import sheet_rows
 
     dialect = table.dialect if isinstance(table.dialect, SheetDialect) else SheetDialect()
-    name = dialect.worksheet or table.sheet or ""
-    for sheet in sheets_of(file, (name,)):
-        if sheet.name == name:
-            yield from sheet_rows(sheet, table.schema, dialect)
-            return
-    raise Unreadable(f"it no longer has the sheet {name}; scan again")
+    if dialect.checksum is not None and dialect.checksum != _checksum(file):
+        raise Unreadable("it was replaced since the scan; scan again with --full")
+    yield from sheet_rows(file, dialect.worksheet or table.sheet or "", table.schema, dialect)
+
+
+def _checksum(file: BinaryIO) -> int | None:
+    """Of a workbook that is too large to be scanned again before its rows are read."""
+    size = file.seek(0, os.SEEK_END)
+    if size <= LARGEST_READ_TWICE_BYTES:
+        return None
+    file.seek(0)
+    file.seek(size - _ZIP_DIRECTORY_BYTES if file.read(2) == b"PK" else 0)
+    return zlib.crc32(file.read())
+
+
+def _ready_for_rows(table: Table, sheet: Sheet, checksum: int | None) -> Table:
+    if checksum is None or not isinstance(dialect := table.dialect, SheetDialect):
+        return table  # Small workbooks of a series go on sharing one dialect.
+    start = dialect.first_row + dialect.header_rows
+    unmerged = not any(start <= area.top < area.bottom for area in sheet.merged)
+    return replace(table, dialect=replace(dialect, checksum=checksum, unmerged=unmerged))

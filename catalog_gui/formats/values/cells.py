@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from datetime import date, datetime, time, timedelta
 from functools import reduce
+from typing import cast
 
 from catalog_gui.formats.column_names import field_names
 from catalog_gui.formats.values.columns import (
@@ -48,9 +49,9 @@ def cell_text(cell: object) -> str:
     return "" if cell is None else str(cell)
 
 
-def type_of_cells(cells: Collection[object]) -> FieldType:
-    """Of those that are not text."""
-    kinds = set(map(type, cells))
+def type_of_cells(cells: Collection[object], kinds: set[type] | None = None) -> FieldType:
+    """Of those that are not text. `kinds` are their classes, where the caller has them."""
+    kinds = kinds or set(map(type, cells))
     types = {_CELL_TYPES[kind] for kind in kinds if kind in _CELL_TYPES}
     if float in kinds:
         numbers = cells if len(kinds) == 1 else [cell for cell in cells if isinstance(cell, float)]
@@ -78,8 +79,11 @@ class CellColumn:
     def add(self, cells: Sequence[object]) -> None:
         if self._holds_words:
             return
-        stored = type_of_cells(cells)
-        texts = [cell for cell in cells if isinstance(cell, str)]
+        kinds = set(map(type, cells))
+        stored = type_of_cells(cells, kinds)
+        is_mixed = str in kinds and len(kinds) > 1
+        texts = cast("Sequence[str]", cells if str in kinds else ())
+        texts = [cell for cell in texts if isinstance(cell, str)] if is_mixed else texts
         self._type = wider_cell_type(self._type, stored)
         self._stored += len(cells) - len(texts)
         self._texts += filter(None, texts)
@@ -87,7 +91,7 @@ class CellColumn:
             numbers = (cell for cell in cells if isinstance(cell, int | float))
             first = next(numbers) if stored is FieldType.INTEGER else 0
             self._days = self._days.union([first], numbers) if int(first) in _EIGHT_DIGITS else None
-        if len(texts) > _PLAINLY_WORDS and not self._stored:
+        if len(texts) > _PLAINLY_WORDS and not self._stored and len(self._texts) < 2 * len(texts):
             words = (text for text in set(texts) if text.replace(" ", "").isalpha())
             self._holds_words = sum(1 for _ in words) > _PLAINLY_WORDS
 

@@ -9,7 +9,7 @@ import pytest
 from msgspec.structs import replace
 from msoffcrypto.format.ooxml import OOXMLFile
 
-from catalog_gui.formats.excel.workbook import NoWorkbook
+from catalog_gui.formats.excel.sheet import NoWorkbook
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import EMPTY
 from catalog_gui.model.schema import FieldType, Schema
