@@ -18,7 +18,7 @@ Steps = tuple[str | int, ...]
 
 DAMAGED_KEY = "damaged_line"
 _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789.", b"0" * 10)
-_LONG_NUMBER = b"0" * (FLOAT_DIGITS + 2)
+_LONG_NUMBER = b"0" * (FLOAT_DIGITS + 1)
 _OUTLINE_DEPTH = 7
 _OUTLINED_MEMBERS = 100  # Those of an object that follow are no wrappers, but records.
 FEWEST_RECORDS = 3  # That a sample must hold, and the last of them may be cut.

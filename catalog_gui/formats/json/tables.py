@@ -48,11 +48,8 @@ _shared_dialect = lru_cache(maxsize=1024)(JsonDialect)
 
 def read_json(sample: Sample, stated: Classifier, *, lines: bool = False) -> tuple[Table, ...]:
     """With `lines`, a single object is a record, whatever lists it holds."""
-    is_plain = sample.complete and sample.encoding in (ASCII, "utf-8") and not stated.records
-    if is_plain and (columns := uniform_columns(sample.head)):
-        schema, spellings, _, doubts = type_json_columns(columns, stated)
-        dialect = _shared_dialect(sample.encoding, sample.compression, spellings=spellings)
-        return (Table("json", schema, len(next(iter(columns.values()))), None, dialect, doubts=doubts),)
+    if not stated.records and (table := _table_of_uniform_lines(sample, stated)):
+        return (table,)
     while not (found := _find_records(sample, stated, lines)):
         sample.grow(b",[{")
     tables = tuple(table for layout in found if (table := _table(sample, layout, stated)).schema.fields)
@@ -72,6 +69,21 @@ def matches_of(path: str, document: Json) -> list[Json]:
     if path.endswith("*]"):
         return found
     return [item for match in found for item in (match if isinstance(match, list) else [match])]
+
+
+def _table_of_uniform_lines(sample: Sample, stated: Classifier) -> Table | None:
+    if sample.encoding not in (ASCII, "utf-8"):
+        return None
+    data = sample.head
+    if not sample.complete:
+        data = data[: data.rfind(b"\n") + 1] + sample.tail.partition("\n")[2].encode()
+    if not (columns := uniform_columns(data)):
+        return None
+    schema, spellings, _, doubts = type_json_columns(columns, stated, uniform=True)
+    dialect = _shared_dialect(sample.encoding, sample.compression, spellings=spellings)
+    seen = len(next(iter(columns.values())))
+    count, estimate = (seen, None) if sample.complete else (None, sample.estimate(seen))
+    return Table("json", schema, count, estimate, dialect, sampled=not sample.complete, doubts=doubts)
 
 
 def _table(sample: Sample, layout: JsonLayout, stated: Classifier) -> Table:

@@ -1,4 +1,4 @@
-"""A shortcut for JSON Lines whose records all have the plain fields of the first, as most have."""
+"""A shortcut for JSON Lines whose records all have the fields of the first, as most have."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -13,17 +13,18 @@ from catalog_gui.formats.values.keys import personal_keys
 from catalog_gui.formats.values.nested import Json
 
 _MOST_FIELDS = 200
-_FIELD_TYPES: dict[type, Any] = {
-    str: str,
-    int: Annotated[int, msgspec.Meta(ge=INT64.start, le=INT64.stop - 1)],
-    float: float,
-    bool: bool,
+_PLAIN_TYPES: dict[type, Any] = {
+    str: str | None,
+    int: Annotated[int, msgspec.Meta(ge=INT64.start, le=INT64.stop - 1)] | None,
+    float: float | None,
+    bool: bool | None,
 }
 
 
 def uniform_columns(data: bytes) -> dict[str, Sequence[Json]] | None:
-    """Each key's values, which have one type. None unless the lines are several and that regular.
+    """Each key's values. None unless the lines are several and that regular.
 
+    Where a key's first value is text, a number or a truth value, the others have its type or are null.
     The record comes from the file's own first line, so the answer never depends on what was read before.
     """
     first_end = data.find(b"\n")
@@ -40,9 +41,9 @@ def uniform_columns(data: bytes) -> dict[str, Sequence[Json]] | None:
 
 @lru_cache(maxsize=256)
 def _decoder_for(keys: tuple[str, ...], types: tuple[type, ...]) -> msgspec.json.Decoder[Any] | None:
-    if not 0 < len(keys) <= _MOST_FIELDS or not _FIELD_TYPES.keys() >= set(types) or personal_keys(keys):
+    if not 0 < len(keys) <= _MOST_FIELDS or personal_keys(keys):
         return None
     names = {f"field_{number}": key for number, key in enumerate(keys)}
-    fields = [(name, _FIELD_TYPES[kind]) for name, kind in zip(names, types, strict=True)]
+    fields = [(name, _PLAIN_TYPES.get(kind, Any)) for name, kind in zip(names, types, strict=True)]
     record = msgspec.defstruct("Record", fields, rename=names, forbid_unknown_fields=True, gc=False)
     return msgspec.json.Decoder(record)

@@ -87,6 +87,7 @@ _ACCOUNTING_NEGATIVE = re.compile(spellings.ACCOUNTING_NEGATIVE)
 _IP_ADDRESS = re.compile(r"([12]?[0-9]{1,2}\.){3}[12]?[0-9]{1,2}").fullmatch
 _FORMULA = re.compile(spellings.TEXT_FORMULA, re.MULTILINE).search
 _NOT_STRICT_ISO = re.compile(rf"\n(?!{spellings.STRICT_ISO}\n|\Z)").search
+_ZONE_AT_THE_END = re.compile(f"(?<=:[0-9]{{2}}){spellings.ZONE}(?=\n)").sub
 _DIGIT_RUNS = re.compile("[0-9]+").findall
 
 _MOSTLY = 0.8  # The share of numbers at which the other values may be remarks, such as "withheld".
@@ -100,7 +101,7 @@ _ISO_DAY = "[0-9]{4}-(?:0[1-9]|1[0-2])-(?:[12][0-9]|0[1-9]|3[01])"
 _ISO_MOMENT = _ISO_DAY + r"[T ](?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:\.[0-9]{1,6}+)?+"
 _TIDY_VALUES = {
     _PLAIN_INTEGER: "-?+(?:[1-9][0-9]{0,17}+|0)",
-    _PLAIN_FLOAT: r"-?+(?:[1-9][0-9]{0,14}+|0)(?:\.[0-9]*+|)",
+    _PLAIN_FLOAT: r"-?+(?:[1-9][0-9]{0,7}+|0)(?:\.[0-9]{0,7}+|)",  # No more digits than a float holds.
     **dict(zip(_ISO_DATES, (_ISO_DAY, _ISO_MOMENT, f"{_ISO_MOMENT}Z"), strict=True)),
     _BOOLEAN: "true|false|True|False",
 }
@@ -117,11 +118,19 @@ def column_type(
     `figures` counts the cells of a sheet's column that are stored as numbers, and so are not among these.
     """
     joined = "\n".join(values) + "\n"
-    if joined[0] >= "A" and not figures and "\\" not in joined and _holds_words(values):
-        return TEXT.spelt(formulas=YES) if '="' in joined and _FORMULA(joined) else TEXT
+    # A look at three values will do for most text, and sees past a remark at the top of a column of figures.
+    if joined[0] >= "A" and values[-1] >= "A" <= values[len(values) // 2] and not figures:
+        first = values[0].rstrip()
+        if (
+            first not in NULL_WORDS
+            and not _STARTS_A_VALUE(first)
+            and "\\" not in joined
+            and "=" not in joined
+        ):
+            return TEXT
     if (tidy := _TIDY_COLUMN(joined)) and joined.count("\n") == len(values):
         kind = _TIDY_KINDS[tidy.lastindex]
-        if kind is _PLAIN_FLOAT:
+        if kind is _PLAIN_FLOAT and (hint.code or _EITHER_MARK(joined)):
             return _checked_number(kind, values, joined, hint)
         if kind is not _PLAIN_INTEGER or not hint.date:
             return kind
@@ -181,14 +190,6 @@ def _is_typed(text: str) -> bool:
 def _may_be_typed(text: str) -> bool:
     start = _STARTS_A_VALUE(text)
     return start is not None and (start.lastindex is None or start["month"].lower() in ALL_MONTHS)
-
-
-def _holds_words(values: Sequence[str]) -> bool:
-    """A quick look, which is not enough for a column of figures that starts with a remark."""
-    text = values[0].strip()
-    if text in NULL_WORDS or _may_be_typed(text):
-        return False
-    return len(values) <= _ENOUGH_NUMBERS or (values[-1] >= "A" and values[len(values) // 2] >= "A")
 
 
 def _untidy_type(values: Sequence[str], hint: Hint, year_first: bool | None, figures: int) -> ColumnType:
@@ -280,7 +281,12 @@ def _written_type(values: set[str], hint: Hint, year_first: bool | None) -> tupl
     if all(map(_NUMBER_CHARACTERS, values)) and (number := _number_type(values, joined))[0]:
         return number
     marks = frozenset(mark for mark in _DATE_MARKS if mark in joined)
-    return _first_fit(_date_kinds(marks, bool(year_first)), joined), joined
+    kinds = _date_kinds(marks, bool(year_first))
+    kind = _first_fit(kinds, joined)
+    if kind is None and ":" in marks and (local := _ZONE_AT_THE_END("", joined)) != joined:
+        kind = _first_fit((one for one in kinds if one.type is FieldType.TIMESTAMP), local)
+        return kind and kind.spelt(zone=UNSETTLED), local
+    return kind, joined
 
 
 def _are_booleans(values: set[str]) -> bool:

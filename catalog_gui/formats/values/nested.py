@@ -42,6 +42,7 @@ from catalog_gui.model.settings import Classifier
 
 Json = Any  # Whatever a JSON parser gives. An XML element becomes text, or an object of text and lists.
 Record = dict[str, Json]
+Columns = dict[str, Sequence[Json]]
 
 ATTRIBUTE_MARK = "@"
 TEXT_KEY = "#text"
@@ -59,6 +60,7 @@ _JSON_TYPES = {
     dict: (FieldType.STRUCT, "object"),
     list: (FieldType.LIST, "array"),
 }
+_CHECKED_TYPES = frozenset({str, int, float, bool})
 _LIST, _MAP, _STRUCT = map(ColumnType, (FieldType.LIST, FieldType.MAP, FieldType.STRUCT))
 
 
@@ -85,7 +87,7 @@ class _Inference:
     def describe(self, values: Sequence[Json], depth: int, name: str = "") -> _Found:
         raise NotImplementedError
 
-    def columns(self, records: Sequence[Record]) -> dict[str, Sequence[Json]]:
+    def columns(self, records: Sequence[Record]) -> Columns:
         """Each key's values, with one None if some record lacks it."""
         is_uniform = bool(records) and list(map(list, records)).count(list(records[0])) == len(records)
         keys = records[0] if is_uniform else dict.fromkeys(chain.from_iterable(records))
@@ -104,7 +106,7 @@ class _Inference:
             key: [*values, None] if len(values) < len(records) else values for key, values in columns.items()
         }
 
-    def members(self, columns: dict[str, Sequence[Json]], depth: int) -> tuple[_Found, ...]:
+    def members(self, columns: Columns, depth: int) -> tuple[_Found, ...]:
         return tuple([self.describe(values, depth + 1, key) for key, values in columns.items()])
 
     def elements(self, lists: Iterable[Iterable[Json]], depth: int, name: str = "") -> _Found:
@@ -155,6 +157,20 @@ class _JsonInference(_Inference):
             return _Found(_LIST, "array", nullable, _fields(("element",), (self.elements(values, depth),)))
         return _PLAIN[kind, nullable]
 
+    def describe_uniform(self, values: Sequence[Json], name: str) -> _Found:
+        """Spares a look at the type of each value, where the decoder has checked it."""
+        kind = type(values[0])
+        if kind not in _CHECKED_TYPES:
+            return self.describe(values, 1, name)
+        nullable = None in values
+        if kind is str:
+            return self._text(
+                [one for one in values if one is not None] if nullable else values, nullable, hint_of(name)
+            )
+        return (
+            self.describe(values, 1, name) if kind is int and hint_of(name).date else _PLAIN[kind, nullable]
+        )
+
     def _mixed(self, values: Sequence[Json], kinds: set[type], nullable: bool) -> _Found:
         if not kinds:
             return _Found(ColumnType(FieldType.NULL), "null", True)
@@ -174,7 +190,7 @@ class _JsonInference(_Inference):
 class _XmlInference(_Inference):
     xml = True
 
-    def columns(self, records: Sequence[Record]) -> dict[str, Sequence[Json]]:
+    def columns(self, records: Sequence[Record]) -> Columns:
         columns = super().columns(records)
         return {
             key: columns[key]
@@ -202,18 +218,22 @@ class _XmlInference(_Inference):
 
 
 def type_json(records: Sequence[Record], stated: Classifier) -> TypedColumns:
-    inference = _JsonInference()
-    return _type_columns(inference, inference.columns(records), stated)
-
-
-def type_json_columns(columns: dict[str, Sequence[Json]], stated: Classifier) -> TypedColumns:
-    """Of records that all have the same keys, none of them data."""
-    return _type_columns(_JsonInference(), columns, stated)
+    return _type_records(_JsonInference(), records, stated)
 
 
 def type_xml(records: Sequence[Record], stated: Classifier) -> TypedColumns:
-    inference = _XmlInference()
-    return _type_columns(inference, inference.columns(records), stated)
+    return _type_records(_XmlInference(), records, stated)
+
+
+def type_json_columns(columns: Columns, stated: Classifier, *, uniform: bool = False) -> TypedColumns:
+    """None of their keys is data. They are `uniform` if they come from `uniform_columns`."""
+    inference = _JsonInference()
+    found = (
+        tuple(map(inference.describe_uniform, columns.values(), columns))
+        if uniform
+        else inference.members(columns, 0)
+    )
+    return _typed_as_stated(columns, found, stated, xml=False)
 
 
 def folded(record: Record, keys: Container[str]) -> Record:
@@ -234,11 +254,15 @@ def name_of(key: str, xml: bool) -> str:
     return _fields((key,), (_PLAIN[str, True],), xml)[0].name
 
 
-def _type_columns(
-    inference: _Inference, columns: dict[str, Sequence[Json]], stated: Classifier
+def _type_records(inference: _Inference, records: Sequence[Record], stated: Classifier) -> TypedColumns:
+    columns = inference.columns(records)
+    return _typed_as_stated(columns, inference.members(columns, 0), stated, xml=inference.xml)
+
+
+def _typed_as_stated(
+    columns: Columns, found: tuple[_Found, ...], stated: Classifier, *, xml: bool
 ) -> TypedColumns:
-    xml = inference.xml
-    keys, found = tuple(columns), inference.members(columns, 0)
+    keys = tuple(columns)
     if states_types(stated):
         names = (field.name for field in _fields(keys, found, xml))
         found = tuple(

@@ -30,6 +30,7 @@ class Spelling(NamedTuple):
     unit: str = ""  # The sign that every value carries.
     first_year: str = ""  # Of the hundred in which years of two digits lie, unless they are the usual ones.
     year_first: str = ""  # Only ever unsettled: the form says where the year is.
+    zone: str = ""  # Only ever unsettled: some times have one, and nobody knows that of the others.
     nanoseconds: str = ""
     formulas: str = ""  # Text is written ="007".
     words_as_missing: str = ""
@@ -195,7 +196,7 @@ _CLOCK = (
     "(?:%:(?P<second>[0-5][0-9])(?:[.,](?P<fraction>[0-9]{1,9}))?)?(?:[ \u202f]?(?P<half>[AaPp])[Mm])?"
 )
 TIME = _CLOCK.replace("%:", ":")
-_ZONE = " ?(?:Z|UTC|GMT|(?:UTC|GMT)?(?P<offset>[-+](?:[01][0-9]|2[0-3])(?::?[0-5][0-9])?))"
+ZONE = " ?(?:Z|UTC|GMT|(?:UTC|GMT)?(?P<offset>[-+](?:[01][0-9]|2[0-3])(?::?[0-5][0-9])?))"
 # The part of ISO 8601 that all tools read alike. Other times after such a date get the form `%Y-%m-%d`.
 STRICT_ISO = (
     "[0-9]{4}-[0-9]{2}-[0-9]{2}"
@@ -221,8 +222,7 @@ def date_expression(form: str, timed: bool) -> str:
         return expression
     clock = _CLOCK.replace("%:", ":?" if date in COMPACT_DATES else "[:.]")  # After a date, 10.30 is a time.
     time = f"(?:[T :]|,? +){clock}"
-    # Among times with zones, nobody knows the zone of one that has none.
-    return f"{expression}{time}{_ZONE}" if form.endswith(ZONED) else f"{expression}(?:{time})?"
+    return f"{expression}{time}{ZONE}" if form.endswith(ZONED) else f"{expression}(?:{time})?"
 
 
 def expression_of(type: FieldType, form: str) -> str:

@@ -51,7 +51,7 @@ def refusal_of_root(root: Element, *, is_vouched_for: bool) -> Unreadable | None
 def record_paths(root: Element) -> list[Path]:
     """One for each of its tables, in the order of the document."""
     main = _main_path(root)
-    if len(main) == 1:
+    if len(main) == 1 or len(root) == len(root.findall("{*}" + main[1])) > 1:  # Nothing is beside it.
         return [main]
     paths = list(dict.fromkeys(_lists_beside(root, main, 1)))
     groups = [elements_at(root, path) for path in paths]

@@ -26,6 +26,8 @@ _OUTSIDE_ENTITY = re.compile(r"<!(DOCTYPE|ENTITY)[^>\[]*\b(SYSTEM|PUBLIC)\b").se
 _INSTANCE_NAMESPACE = "{http://www.w3.org/2001/XMLSchema-instance}"
 _GENERIC_NAMES = frozenset({"field", "column", "col"})  # Database dumps put the true name in an attribute.
 _PROLOG_CHARACTERS = 4096
+_MANY_ATTRIBUTES = 100
+_has_structure = etree.XPath("boolean(*/*/* | */*/@* | */text()[normalize-space()])")
 
 
 class Parser:
@@ -150,6 +152,24 @@ def local_name(element: Element) -> str:
     return str(element.tag).rpartition("}")[2]
 
 
+def records_of(path: Path, elements: Sequence[Element]) -> list[Record]:
+    """Most records hold only text under different names, which one query tells for all of them."""
+    parent = elements[0].getparent() if elements else None
+    if (
+        parent is not None
+        and list(parent) == elements
+        and path[-1] != ANY_NAME
+        and not _has_structure(parent)
+    ):
+        records: list[Record] = [
+            {str(one.tag): (one.text or "").strip() for one in each} for each in elements
+        ]
+        is_plain = all(name[0] not in "{<" for name in set().union(*records))  # No namespace, and no entity.
+        if is_plain and list(map(len, records)) == list(map(len, elements)):
+            return [_attributes_of(each) | record for each, record in zip(elements, records, strict=True)]
+    return [record_at(path, element) for element in elements]
+
+
 def record_at(path: Path, element: Element) -> Record:
     value = _value_of(element, is_record=True)
     if path[-1] == ANY_NAME:
@@ -159,16 +179,23 @@ def record_at(path: Path, element: Element) -> Record:
     return {_name_of(element): value} if value else {}
 
 
+def _attributes_of(element: Element) -> Record:
+    names = element.keys()
+    if not names:
+        return {}
+    limits.check_columns(len(names))
+    # lxml looks each value up by its name, which is slow where there are thousands.
+    values = element.values() if len(names) < _MANY_ATTRIBUTES else _attributes(element)
+    return {
+        ATTRIBUTE_MARK + _attribute_name(element, name): written
+        for name, written in zip(names, values, strict=True)
+        if not name.startswith(_INSTANCE_NAMESPACE)
+    }
+
+
 def _value_of(element: Element, *, is_record: bool = False) -> Json:
     """Text for a plain element; otherwise an object in which a name that repeats has a list."""
-    record: Record = {}
-    if names := element.keys():
-        limits.check_columns(len(names))
-        # lxml looks each value up by its name, which is slow where there are thousands.
-        values = element.values() if len(names) < 100 else _attributes(element)
-        for name, written in zip(names, values, strict=True):
-            if not name.startswith(_INSTANCE_NAMESPACE):
-                record[ATTRIBUTE_MARK + _attribute_name(element, name)] = written
+    record = _attributes_of(element)
     text = (element.text or "").strip()
     if len(element):
         children, between = _children_of(element)

@@ -22,7 +22,7 @@ from catalog_gui.formats.xml.parsing import (
     SeveralRoots,
     open_elements,
     path_of,
-    record_at,
+    records_of,
 )
 from catalog_gui.model.dialect import XmlDialect
 from catalog_gui.model.errors import Unreadable
@@ -53,7 +53,7 @@ def read_xml(sample: Sample, stated: Classifier) -> tuple[Table, ...]:
 
 
 def _table(sample: Sample, found: _Records, sheet: str | None, stated: Classifier) -> Table:
-    records = [record_at(found.path, element) for element in found.elements]
+    records = records_of(found.path, found.elements)
     schema, spellings, null_words, doubts = type_xml(records, stated)
     dialect = _shared_dialect(
         found.path, sample.compression, spellings, sample.encoding, bool(stated.row_tag), null_words

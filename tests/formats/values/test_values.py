@@ -65,6 +65,7 @@ DAY = date(2024, 1, 31)
             "date",
             [date(2023, 7, 1), date(2023, 10, 1), date(2024, 1, 1), date(2024, 4, 1)],
         ),
+        (["2024-01-31T10:00Z", "2024-01-31T10:00"], "timestamp", ["2024-01-31T10:00Z", "2024-01-31T10:00"]),
         (["", "NULL"], "null", [None, None]),
     ],
 )
@@ -99,7 +100,6 @@ def test_the_usual_spellings_are_typed_and_converted(texts, type, values):
         ["x", "1"],
         ["12", "withheld"],
         ["2024-01-31", "*"],
-        ["2024-01-31T10:00:00Z", "2024-01-31T10:00:00"],
     ],
 )
 def test_what_a_number_or_a_date_would_spoil_stays_text(texts):
