@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from catalog_gui.detection.drafts import Draft, File, joined, schemas_of
 from catalog_gui.detection.findings.cadence import period_of_series
 from catalog_gui.detection.findings.facts import MixedFormats
-from catalog_gui.detection.findings.files import damaged_lines, file_findings
+from catalog_gui.detection.findings.files import file_findings, has_odd_rows, odd_rows
 from catalog_gui.detection.findings.schemas import schema_findings
 from catalog_gui.detection.reasons import why
 from catalog_gui.detection.schemas.compare import merge_schemas
@@ -83,7 +83,7 @@ def _of_one_table(draft: Draft, settings: Settings) -> Dataset:
         size=member.entry.size,
         stamp=member.entry.stamp,
         period=period,
-        findings=(*draft.findings, *damaged_lines(draft)) if table.damaged_rows else draft.findings,
+        findings=(*draft.findings, *odd_rows(draft)) if has_odd_rows(table) else draft.findings,
         sampled=table.sampled,
         unopened_files=int(table.assumed),
         snapshots=draft.snapshots,

@@ -13,6 +13,7 @@ import msgspec
 
 from catalog_gui.exports.batches import FALSE_WORDS, TRUE_WORDS, Batch, BatchColumn, batches_of
 from catalog_gui.exports.caveats import caveats
+from catalog_gui.exports.layouts import require_plain_rows
 from catalog_gui.exports.locations import address, exact_names
 from catalog_gui.exports.request import Inexpressible, Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.text import UniqueNames, filled, format_title, json_bytes, namespace, slug
@@ -82,6 +83,7 @@ def _resources(dataset: Dataset, prefix: str) -> Iterator[dict[str, object]]:
         description=dataset.description, keywords=dataset.tags, owner=dataset.owner, caveats=caveats(dataset)
     )
     for batch in batches_of(dataset):
+        require_plain_rows([batch], "frictionless")
         if batch.compression not in _COMPRESSIONS:
             raise Inexpressible(f"frictionless can't read files compressed with {batch.compression}")
         # Encoded once, however many files share them.

@@ -61,6 +61,14 @@ class Table(Value, frozen=True, cache_hash=True):
     ragged_rows: int = 0  # Among those that were read: rows with too many cells, or too few.
     mended_rows: int = 0  # Rows in which an unquoted delimiter was taken as a part of a value.
     cut_short: bool = False  # The file ends in the middle of a row.
+    rival: "Rival | None" = None  # Only from a reader: a scan takes it off, as it holds a row's values.
+
+
+class Rival(Value, frozen=True):
+    """How a table reads if its first row, which may be a record, is its header."""
+
+    table: Table
+    next_rows: tuple[int, ...]  # Checksums of the first rows below that one.
 
 
 class FailureKind(StrEnum):

@@ -22,6 +22,8 @@ class FindingKind(OpenKind):
     UNREADABLE_MEMBERS = "unreadable-members", Severity.ERROR
     UNUSABLE_LOG = "unusable-log", Severity.ERROR
     MISSING_PARTS = "missing-parts", Severity.ERROR
+    CUT_SHORT = "cut-short", Severity.ERROR
+    RAGGED_ROWS = "ragged-rows", Severity.WARNING
     MISSING_PERIODS = "missing-periods", Severity.WARNING
     TYPE_CONFLICT = "type-conflict", Severity.WARNING
     SCHEMA_DRIFT = "schema-drift", Severity.WARNING
@@ -30,6 +32,7 @@ class FindingKind(OpenKind):
     UNLIKE_SCHEMAS = "unlike-schemas", Severity.WARNING
     KEPT_SCHEMA = "kept-schema", Severity.WARNING
     CONFLICTING_NOTES = "conflicting-notes", Severity.WARNING
+    MENDED_ROWS = "mended-rows", Severity.INFO
     MIXED_FORMATS = "mixed-formats", Severity.INFO
     SAME_SCHEMA = "same-schema", Severity.INFO
     UNUSED_RULE = "unused-rule", Severity.INFO

@@ -12,6 +12,7 @@ from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Classifier, Settings
 from catalog_gui.paths.housekeeping import housekeeping_reason
 from catalog_gui.scanning.dispatch import Dispatcher
+from catalog_gui.scanning.fellow_headers import FellowHeaders
 from catalog_gui.scanning.filters import EXCLUDED, EXCLUDED_FOLDER, NOT_FOLLOWED, Screen
 from catalog_gui.scanning.sampling import sample_series
 from catalog_gui.scanning.table_logs import read_logs
@@ -102,6 +103,7 @@ class _RootReader:
         self._unlisted: list[str] = []
         self._links: list[OutsideLink] = []
         self._companions: set[FileEntry] = set()
+        self._headers = FellowHeaders()
         self._listed = 0
         self._candidates: list[FileEntry] = []  # For sampling, which needs the whole listing.
 
@@ -122,6 +124,7 @@ class _RootReader:
         if self._settings.files_per_folder:
             yield from self._read_sample(self._settings.files_per_folder)
         yield from self._finish_reading()
+        yield from self._settle_headers()
         self._keep_what_was_not_covered()
 
     def _list(self) -> Iterator[Progress]:
@@ -199,13 +202,20 @@ class _RootReader:
 
     def _collect(self, wait: float = 0) -> None:
         for reading in self.dispatcher.collect(wait):
-            self.readings[reading.entry.path] = reading
+            self.readings[reading.entry.path] = self._headers.without_rivals(reading)
             self.opened += 1
 
     def _finish_reading(self) -> Iterator[Progress]:
         while self.dispatcher.busy:
             self._collect(_SECONDS_BETWEEN_UPDATES)
             yield Progress("Reading", len(self.readings), self._listed)
+
+    def _settle_headers(self) -> Iterator[Progress]:
+        kept = (reading for path, reading in self.readings.items() if reading is self._known.get(path))
+        for reading in list(self._headers.earlier_fellows(kept)):
+            self.dispatcher.add(reading.entry)
+        yield from self._finish_reading()
+        self._headers.settle(self.readings)
 
     def _read_sample(self, limit: int) -> Iterator[Progress]:
         samples = sample_series(self._candidates, limit)

@@ -36,6 +36,33 @@ class DamagedLines(Fact, frozen=True):
         return f"Some lines are cut or not JSON in {_files(files)}: {names_of(files)}."
 
 
+class RaggedRows(Fact, frozen=True):
+    kind = FindingKind.RAGGED_ROWS
+    rows: int
+    is_sampled: bool
+
+    def message(self, files: Sequence[str]) -> str:
+        rows = f"{'at least ' * self.is_sampled}{counted(self.rows, 'row')}"
+        return f"There are too many cells, or too few, in {rows} of {names_of(files)}."
+
+
+class MendedRows(Fact, frozen=True):
+    kind = FindingKind.MENDED_ROWS
+    rows: int
+    is_sampled: bool
+
+    def message(self, files: Sequence[str]) -> str:
+        rows = f"{'at least ' * self.is_sampled}{counted(self.rows, 'row')}"
+        return f"An unquoted separator was read as a part of a value in {rows} of {names_of(files)}."
+
+
+class CutShort(Fact, frozen=True):
+    kind = FindingKind.CUT_SHORT
+
+    def message(self, files: Sequence[str]) -> str:
+        return f"The text stops in the middle of a row in {_files(files)}: {names_of(files)}."
+
+
 class SkippedParts(Fact, frozen=True):
     kind = FindingKind.MISSING_PARTS
     numbers: tuple[int, ...]

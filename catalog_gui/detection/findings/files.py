@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterator
 from catalog_gui.detection.drafts import Draft, File, paths_of
 from catalog_gui.detection.findings import facts
 from catalog_gui.detection.findings.gaps import gap_findings
+from catalog_gui.model.files import Table
 from catalog_gui.model.finding import Finding
 from catalog_gui.model.period import Coverage, Period
 from catalog_gui.model.sequences import grouped
@@ -23,7 +24,7 @@ _COUNTER = re.compile(
 def file_findings(draft: Draft, period: Coverage | None) -> Iterator[Finding]:
     if draft.damaged:
         yield facts.UnreadableMembers().finding(paths_of(draft.damaged))
-    yield from damaged_lines(draft)
+    yield from odd_rows(draft)
     if draft.log is not None or len(draft.files) < 2:
         return
     if period and period.cadence:
@@ -33,10 +34,24 @@ def file_findings(draft: Draft, period: Coverage | None) -> Iterator[Finding]:
         yield from _repeats(draft.files)
 
 
-def damaged_lines(draft: Draft) -> Iterator[Finding]:
-    if damaged := [file for file in draft.files if (table := file.member.table) and table.damaged_rows]:
+def has_odd_rows(table: Table) -> bool:
+    return bool(table.damaged_rows or table.ragged_rows or table.mended_rows)
+
+
+def odd_rows(draft: Draft) -> Iterator[Finding]:
+    odd = [file for file in draft.files if (table := file.member.table) and has_odd_rows(table)]
+    is_sampled = any(file.table.sampled for file in odd)
+    if damaged := [file for file in odd if file.table.damaged_rows]:
         lines = sum(file.table.damaged_rows for file in damaged)
         yield facts.DamagedLines(lines).finding(paths_of(damaged), topic="lines")
+    if cut := [file for file in odd if file.table.cut_short]:
+        yield facts.CutShort().finding(paths_of(cut))
+    if ragged := [file for file in odd if file.table.ragged_rows > file.table.cut_short]:
+        rows = sum(file.table.ragged_rows - file.table.cut_short for file in ragged)
+        yield facts.RaggedRows(rows, is_sampled).finding(paths_of(ragged))
+    if mended := [file for file in odd if file.table.mended_rows]:
+        rows = sum(file.table.mended_rows for file in mended)
+        yield facts.MendedRows(rows, is_sampled).finding(paths_of(mended))
 
 
 def _missing_parts(draft: Draft) -> Iterator[Finding]:

@@ -2,10 +2,13 @@
 
 import csv
 import re
+from itertools import pairwise
+from typing import Any
 
 from catalog_gui.exports.batches import Batch, BatchColumn, batches_of
 from catalog_gui.exports.code.python_source import call, code_of
 from catalog_gui.exports.globs import exact_glob
+from catalog_gui.exports.layouts import require_unmended
 from catalog_gui.exports.locations import address, exact_names, scheme
 from catalog_gui.exports.partition_columns import PartitionColumn, partition_columns
 from catalog_gui.exports.request import Inexpressible
@@ -71,30 +74,47 @@ def _renaming(batch: Batch, names: list[str]) -> list[str]:
 
 
 def _csv(batch: Batch, dialect: DelimitedDialect, names: list[str]) -> list[str]:
-    several = len(dialect.delimiter) > 1
+    require_unmended(batch, "pandas")
+    above = dialect.skip_rows + dialect.header_rows
+    is_counted = bool(dialect.footer_rows or dialect.captions or dialect.end_row)
     reading = call(
-        "pd.read_csv",
+        "pd.read_fwf" if dialect.starts else "pd.read_csv",
         "source",
         indent=INDENT,
-        sep="".join(f"[{mark}]" if mark != "^" else r"\^" for mark in dialect.delimiter)
-        if several
-        else dialect.delimiter,
-        engine="python" if several else None,
+        **_splitting(batch, dialect),
         encoding=batch.encoding,
-        quotechar=None if dialect.quote == '"' else dialect.quote,
-        quoting=None if dialect.quote else csv.QUOTE_NONE,
-        escapechar=dialect.escape,
-        skipinitialspace=dialect.padded or dialect.delimiter == " " or None,
-        skiprows=dialect.skip_rows + dialect.header_rows,
+        skiprows=above,
+        nrows=dialect.end_row and dialect.end_row - above,
         names=names,
-        usecols=batch.places,
         dtype="string",
         keep_default_na=False,
         na_values=["", "\\N"],
-        skip_blank_lines=False if dialect.footer_rows else None,
+        skip_blank_lines=False if is_counted else None,
     )
     footer = f".iloc[:-{dialect.footer_rows}]" if dialect.footer_rows else ""
-    return [f"part = {reading}", f'part = part{footer}.dropna(how="all")']
+    return [f"part = {reading}", f'part = part{footer}{_without(dialect.captions, above)}.dropna(how="all")']
+
+
+def _without(captions: tuple[int, ...], above: int) -> str:
+    return f".drop(index={[row - above for row in captions]})" if captions else ""
+
+
+def _splitting(batch: Batch, dialect: DelimitedDialect) -> dict[str, Any]:
+    if dialect.starts:
+        spans = list(pairwise([*dialect.starts, None]))
+        return {"colspecs": [spans[place] for place in batch.places]}
+    several = len(dialect.delimiter) > 1
+    return {
+        "sep": "".join(f"[{mark}]" if mark != "^" else r"\^" for mark in dialect.delimiter)
+        if several
+        else dialect.delimiter,
+        "engine": "python" if several else None,
+        "quotechar": None if dialect.quote == '"' else dialect.quote,
+        "quoting": None if dialect.quote else csv.QUOTE_NONE,
+        "escapechar": dialect.escape,
+        "skipinitialspace": dialect.padded or dialect.delimiter == " " or None,
+        "usecols": batch.places,
+    }
 
 
 def _sheet(batch: Batch, dialect: SheetDialect, names: list[str]) -> list[str]:
@@ -114,7 +134,7 @@ def _sheet(batch: Batch, dialect: SheetDialect, names: list[str]) -> list[str]:
     )
     return [
         f"part = {reading}",
-        f'part = part.reindex(columns={batch.places}).dropna(how="all")',
+        f'part = part.reindex(columns={batch.places}){_without(dialect.captions, above)}.dropna(how="all")',
         f"part.columns = {code_of(names, INDENT)}",
     ]
 

@@ -5,6 +5,7 @@ import re
 from catalog_gui.exports.batches import Batch, BatchColumn, batches_of, require_one_format
 from catalog_gui.exports.code.python_source import call, code_of
 from catalog_gui.exports.globs import exact_glob
+from catalog_gui.exports.layouts import require_plain_rows
 from catalog_gui.exports.locations import address, plain_path, scheme
 from catalog_gui.exports.partition_columns import PartitionColumn, partition_columns
 from catalog_gui.exports.request import Inexpressible
@@ -88,6 +89,7 @@ def _options(dataset: Dataset, batches: list[Batch]) -> dict[str, object]:
 
 
 def _csv_options(batches: list[Batch], dialect: DelimitedDialect) -> dict[str, object]:
+    require_plain_rows(batches, "Spark")
     batch = batches[0]
     is_plain = not (dialect.skip_rows or dialect.footer_rows or dialect.first_column or dialect.padded)
     typed = all(c.field and c.type in _CSV_TYPES and _is_plain(c) for c in batch.columns)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from catalog_gui.exports.batches import Batch, BatchColumn, batches_of
 from catalog_gui.exports.globs import exact_glob
+from catalog_gui.exports.layouts import require_plain_rows
 from catalog_gui.exports.locations import address, plain_path
 from catalog_gui.exports.partition_columns import PartitionColumn, partition_columns
 from catalog_gui.exports.request import Inexpressible
@@ -103,6 +104,7 @@ class Query:
         encoding = (_ENCODINGS | CHECKED_ENCODINGS if checked else _ENCODINGS).get(batch.encoding)
         if encoding is None:
             raise Inexpressible(f"DuckDB needs an extension for its encoding, {batch.encoding}")
+        require_plain_rows([batch], "DuckDB", can_stop=True)
         if dialect.delimiter == " " or dialect.padded:
             raise Inexpressible("its values are padded with spaces, which DuckDB would take for data")
         names = [f"c{n}" for n in range(dialect.first_column + len(batch.columns))]
@@ -124,7 +126,7 @@ class Query:
         def rows_of(members: list[Member]) -> str:
             return f"read_csv({self._files(members)},\n  {options})\nWHERE {_is_data(names, batch, dialect)}"
 
-        if not dialect.footer_rows:
+        if not dialect.footer_rows and dialect.end_row is None:
             return [_Reader(rows_of(batch.members), values, batch.members)]
         return [
             _Reader(f"(FROM {rows_of([member])} LIMIT {_rows_above_footer(member)})", values, [member])
@@ -188,7 +190,8 @@ def _is_data(names: list[str], batch: Batch, dialect: DelimitedDialect) -> str:
     """As a scan has it: no empty row, no comment, and not the header again where files were joined."""
     tests = [f"concat({', '.join(names)}) ~ '(?s).*\\S.*'"]
     if len(names) > 1:
-        tests.append(f"NOT ({names[-1]} IS NULL AND concat(c0) ~ '(#|//|%).*')")
+        is_tag = "c1 IS NOT NULL AND concat(c0) ~ '[#%][\\pL\\pN]([^ ]*[^ :])?'"
+        tests.append(f"NOT ({names[-1]} IS NULL AND concat(c0) ~ '(#|//|%).*' AND NOT ({is_tag}))")
     if dialect.header_rows:
         header = zip(names[dialect.first_column :], batch.columns[:3], strict=False)
         tests.append(

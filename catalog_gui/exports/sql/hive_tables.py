@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from catalog_gui.exports.batches import SUFFIXES_OF_COMPRESSION, Batch, batches_of, require_one_format
 from catalog_gui.exports.caveats import caveats
 from catalog_gui.exports.globs import has_glob_marks
+from catalog_gui.exports.layouts import require_plain_rows
 from catalog_gui.exports.locations import address, plain_path, scheme
 from catalog_gui.exports.partition_columns import PartitionColumn, partition_columns
 from catalog_gui.exports.request import Inexpressible, Rendered, Rendering, Request, each_dataset
@@ -178,6 +179,7 @@ def _csv_columns(dataset: Dataset, batches: list[Batch]) -> list[str]:
 
 
 def _csv_storage(dialect: DelimitedDialect, batches: list[Batch]) -> str:
+    require_plain_rows(batches, "Hive")
     dialects = [batch.dialect for batch in batches if isinstance(batch.dialect, DelimitedDialect)]
     if (
         len(

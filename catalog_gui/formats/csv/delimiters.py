@@ -20,6 +20,7 @@ _LONG_PIPES = ("~|~", "|~|", "||")
 _STAND_IN = "\x1f"  # For a delimiter of several characters, which `csv` does not take.
 _PROBE_CHARACTERS = 16_000
 _FIRST_LINE = re.compile(r"[^\r\n]*").match
+_QUOTED_AND_SPACED = re.compile(r'"[^",;\t|]*"( "[^"]*")+').fullmatch  # As R writes a header.
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE).match
 FIELDS_DIRECTIVE = re.compile(r"(?:#.*\n){0,8}#Fields: .*\n(?:#.*\n)*(.*)").match  # Of a W3C log.
 
@@ -79,6 +80,8 @@ def choose_syntax(text: str, stated: Classifier, *, cut: bool) -> tuple[Syntax, 
     delimiter = stated.delimiter or (line[1] if (line := SEPARATOR_LINE(text)) else None)
     if delimiter is None and (log := FIELDS_DIRECTIVE(text)):
         delimiter = next((mark for mark in "\t " if mark in log[1]), None)
+    if delimiter is None and _QUOTED_AND_SPACED(first_line):
+        delimiter = " "
     if delimiter is None and "|" in first_line:
         delimiter = next(
             (one for one in _LONG_PIPES if one in first_line and "|" not in text.replace(one, "")[:-2]), None

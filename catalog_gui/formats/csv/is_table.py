@@ -137,8 +137,8 @@ def _is_aligned_data(text: _Text) -> bool:
 
 
 def _has_figures(text: _Text) -> bool:
-    is_wide = len(text.fields) > 2 and not text.syntax.padded
-    return text.typed > 0 and (len(text.rows) > 1 or text.has_plain_names or is_wide)
+    is_tight = (len(text.fields) > 2 or text.syntax.delimiter == "\t") and not text.syntax.padded
+    return text.typed > 0 and (len(text.rows) > 1 or text.has_plain_names or is_tight)
 
 
 def _is_prose(text: _Text) -> bool:

@@ -95,7 +95,9 @@ class _Batches:
                     block[max(dialect.start_row - position, 0) : top - position], position + len(block) >= top
                 )
             for number in dialect.captions:
-                if position <= number < position + len(block):
+                if 0 <= number - position < len(block) and not self._repeats.is_header(
+                    block[number - position]
+                ):
                     block[number - position] = []
                     report(Treatment.FOOTNOTE)
             yield from self._of_rows(held[:-kept])

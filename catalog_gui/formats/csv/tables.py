@@ -18,6 +18,7 @@ from catalog_gui.formats.csv.is_table import refusal_of_text
 from catalog_gui.formats.errors import EmptyFile, no_table
 from catalog_gui.formats.layout.cells import COMMENT_MARKS
 from catalog_gui.formats.layout.header import TOP_ROWS
+from catalog_gui.formats.layout.rivals import with_rival
 from catalog_gui.formats.layout.text_tables import TextGrid, TextTable, text_tables
 from catalog_gui.formats.limits import check_columns
 from catalog_gui.formats.text.head_and_tail import Sample, too_little_in_sample
@@ -45,11 +46,11 @@ def read_delimited(sample: Sample, stated: Classifier, *, expected: bool) -> tup
     if sample.tail and rows:
         syntax, tail = _tail_rows(sample, syntax, len(rows[-1 - len(rows) // 4]), stated)
     is_from_r = sample.text.startswith('"') or syntax.delimiter in " \t"
-    share = 1 / (sample.estimate(_MANY_ROWS) or _MANY_ROWS) * _MANY_ROWS if tail else 1
+    scale = (sample.estimate(_MANY_ROWS) or _MANY_ROWS) / _MANY_ROWS if tail else 1
     grid = TextGrid(
-        rows, sample.complete, tail, share, None if syntax.starts else syntax.delimiter, is_from_r
+        rows, sample.complete, tail, scale, None if syntax.starts else syntax.delimiter, is_from_r
     )
-    found = text_tables(grid, stated, lambda number, count: f"table {number}" if count > 1 else None)
+    found = text_tables(grid, stated, _name)
     main = max(found, key=lambda table: len(table.rows))
     fields = main.columns.schema.fields
     if not fields and not sample.complete:
@@ -63,7 +64,18 @@ def read_delimited(sample: Sample, stated: Classifier, *, expected: bool) -> tup
     is_vouched = expected or _vouches(stated) or bool(FIELDS_DIRECTIVE(sample.text))
     if refusal := refusal_of_text(main, above, syntax, is_vouched):
         raise refusal
-    return tuple(_table(table, sample, syntax) for table in found if table.columns.schema.fields)
+
+    def tables_of(found: list[TextTable]) -> list[Table]:
+        return [_table(table, sample, syntax) for table in found if table.columns.schema.fields]
+
+    first, *others = tables_of(found)
+    return with_rival(
+        first, found[0].rows, stated, lambda other: tables_of(text_tables(grid, other, _name))
+    ), *others
+
+
+def _name(number: int, count: int) -> str | None:
+    return f"table {number}" if count > 1 else None
 
 
 def _table(table: TextTable, sample: Sample, syntax: Syntax) -> Table:

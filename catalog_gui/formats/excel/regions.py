@@ -17,7 +17,7 @@ from catalog_gui.formats.layout.doubts import doubts_of_bottom, doubts_of_top
 from catalog_gui.formats.layout.footer import BOTTOM_ROWS, Footer, Sum, Unseen, find_footer, sum_of_cells
 from catalog_gui.formats.layout.header import TOP_ROWS
 from catalog_gui.formats.layout.pages import is_table
-from catalog_gui.formats.layout.regions import find_region, table_bounds
+from catalog_gui.formats.layout.regions import MOST_REPEATED_ROWS, find_region, table_bounds
 from catalog_gui.formats.values.cells import cell_text
 from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.settings import Classifier, Placement
@@ -167,9 +167,14 @@ def _found_region(
     kept = [place for place, column in enumerate(columns) if column not in empty]
     if not kept:
         return None
-    is_whole = _is_small(sheet)
+    is_whole, titles = (
+        _is_small(sheet),
+        rows[: header.end][-MOST_REPEATED_ROWS:] if header.header_rows else (),
+    )
     captions = (
-        find_captions(last, range(len(last) - footer.rows), sparse_rows(last.cells)) if is_whole else ()
+        find_captions(last, range(len(last) - footer.rows), sparse_rows(last.cells), titles)
+        if is_whole
+        else ()
     )
     doubts = (
         *doubts_of_top(rows, region, name, numbers.__getitem__),

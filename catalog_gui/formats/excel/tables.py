@@ -9,6 +9,7 @@ from catalog_gui.formats.excel.regions import SheetRegion, in_memory, regions_of
 from catalog_gui.formats.excel.sheet import Cell, NumberedRow, Sheet
 from catalog_gui.formats.layout.footer import is_total
 from catalog_gui.formats.layout.regions import MOST_REPEATED_ROWS
+from catalog_gui.formats.layout.rivals import with_rival
 from catalog_gui.formats.limits import BATCH_CELLS, check_columns
 from catalog_gui.formats.origin import NO_CLASSIFIER
 from catalog_gui.formats.stored_schema import shared_schema
@@ -22,7 +23,15 @@ from catalog_gui.model.settings import Classifier
 
 def tables_of(sheet: Sheet, classifier: Classifier | None) -> Iterator[Table]:
     sheet, stated = in_memory(sheet), classifier or NO_CLASSIFIER
-    return (_table(sheet, region, stated) for region in regions_of(sheet, stated))
+
+    def read(stated: Classifier) -> Iterator[Table]:
+        return (_table(sheet, region, stated) for region in regions_of(sheet, stated))
+
+    regions = regions_of(sheet, stated)
+    for region in regions[:1]:
+        rows = (cells for _, cells in sheet.filled_rows(region.columns, region.first_row, region.last_row))
+        yield with_rival(_table(sheet, region, stated), rows, stated, read)
+    yield from (_table(sheet, region, stated) for region in regions[1:])
 
 
 def data_rows(sheet: Sheet, columns: Sequence[int], dialect: SheetDialect) -> Iterator[NumberedRow]:
@@ -38,10 +47,10 @@ def data_rows(sheet: Sheet, columns: Sequence[int], dialect: SheetDialect) -> It
                 above = [*above[1 - MOST_REPEATED_ROWS :], cells]
         elif number > last:
             report(Treatment.TOTAL if is_total(list(map(cell_text, cells))) else Treatment.FOOTNOTE)
-        elif number in captions:
-            report(Treatment.FOOTNOTE)
         elif cells in above:
             report(Treatment.REPEATED_HEADER)
+        elif number in captions:
+            report(Treatment.FOOTNOTE)
         else:
             yield number, cells
 

@@ -2,7 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 
-from catalog_gui.formats.layout.cells import DATA, Body, CellKind, Row, count_filled, kind_of, trimmed
+from catalog_gui.formats.layout.cells import (
+    DATA,
+    Body,
+    CellKind,
+    Row,
+    count_filled,
+    is_blank,
+    kind_of,
+    trimmed,
+)
 from catalog_gui.formats.layout.vocabulary import is_code, is_missing_word
 
 CAPTIONS = "captions among the rows"
@@ -21,8 +30,24 @@ def sparse_rows(rows: Iterable[Sequence[object]]) -> dict[int, int]:
     }
 
 
-def find_captions(rows: Sequence[Row], data: range, sparse: dict[int, int]) -> tuple[int, ...]:
-    """Among the rows in `data`, those with nothing but words, and those only under figures or dates."""
+def find_captions(
+    rows: Sequence[Row], data: range, sparse: dict[int, int], top: Sequence[Row]
+) -> tuple[int, ...]:
+    """Among the rows in `data`: words alone under figures or dates, and the rows of `top` on later pages."""
+    titles = [row for row in top if not is_blank(row)]
+    if len(titles) > 1 and not sparse.keys().isdisjoint(data):
+        starts = (at for at in sparse if sparse[at] and at in data and rows[at] in titles)
+        again = {
+            at
+            for start in starts
+            for at in range(start, min(start + len(top), data.stop))
+            if rows[at] in titles
+        }
+        return tuple(sorted(again.union(_words_under_figures(rows, data, sparse))))
+    return _words_under_figures(rows, data, sparse)
+
+
+def _words_under_figures(rows: Sequence[Row], data: range, sparse: dict[int, int]) -> tuple[int, ...]:
     # A heading as wide as the table follows an empty row, or another caption.
     openings = {at + 1 for at, filled in sparse.items() if filled < 2 and at + 1 not in sparse}
     trials = sorted(at for at in openings.union(at for at in sparse if sparse[at]) if at in data)

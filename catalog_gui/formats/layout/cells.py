@@ -48,6 +48,7 @@ _SPAN = re.compile(
     rf"|[0-9]{{1,3}} ?[-–~～] ?[0-9]{{1,3}}"
 ).fullmatch
 _FIGURE = re.compile(r"[-+−(<>]? ?[$€£¥]? ?-?[0-9.,]*[0-9](?:[eE][-+]?[0-9]+)? ?[%€$£*)]{0,3}").fullmatch
+_GROUPED_FIGURE = re.compile(r"[-+−]?[0-9]{1,3}([ .'’\u00a0\u202f][0-9]{3})+([.,][0-9]+)?").fullmatch
 _MOMENT = re.compile(r".*(?:[0-9]:[0-9]{2}|[0-9][-/. ]\w+[-/. ]+[0-9]|[A-Za-z]{3}.*[0-9]|年)").match
 _TOKEN = re.compile(
     r"[^@\s]+@[^@\s]+\.\w+|\w+://\S+|(?=.*[0-9])[0-9a-fA-F-]{16,}|[-+(0-9][-+()0-9 .:/]{6,}|0x[0-9a-fA-F]+"
@@ -65,6 +66,8 @@ def kind_of(cell: str) -> CellKind:
 def _kind_of(cell: str) -> CellKind:
     if _FIGURE(cell) and cell.count(".") < 2:
         return CellKind.YEAR if _YEAR(cell) else CellKind.NUMBER
+    if _GROUPED_FIGURE(cell):
+        return CellKind.NUMBER
     if cell in NULL_WORDS or _NO_VALUE(cell):
         return CellKind.MISSING
     if _SPAN(cell):
@@ -113,8 +116,10 @@ def is_label(cell: str) -> bool:
 
 def is_comment(row: Row, width: int) -> bool:
     """`# checked, twice` is one, but `#rain,2` is a record that starts with a hashtag."""
-    if not row or len(row) >= width or not row[0].startswith(COMMENT_MARKS):
+    if not row or len(row) == width or not row[0].startswith(COMMENT_MARKS):
         return False
+    if len(row) > width:
+        return row[0].endswith(":")  # A directive, parted by spaces as the values are.
     is_tag = row[0][1:2].isalnum() and " " not in row[0] and not row[0].endswith(":")
     return not is_tag or len(row) == 1
 

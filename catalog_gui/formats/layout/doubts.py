@@ -10,6 +10,7 @@ from catalog_gui.formats.layout.regions import Region
 from catalog_gui.model.doubt import Choice, Doubt
 from catalog_gui.model.settings import Placement
 
+HEADER_TOPIC = "header"
 _PROBE_ROWS = 12
 _FEWEST_BLANK_NAMES = 3
 _FEWEST_SKIPPED_RECORDS = 2
@@ -31,7 +32,7 @@ def doubts_of_top(
     ask = _Asking(table)
     if header.is_open and not header.header_rows:
         yield ask(
-            "header",
+            HEADER_TOPIC,
             f"Is {_row(first)} of {{files}} a header?",
             ask.choice("It names the columns.", header=True, **here),
             ask.choice("It is data, and the columns are numbered.", header=False, **here),

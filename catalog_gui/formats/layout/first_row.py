@@ -33,6 +33,7 @@ _MOSTLY_NOT = 3  # One value in so many.
 _ROUND = 50  # 2000 and 1950 are as often amounts as years.
 _PROGRAMMERS_NAME = re.compile(r"[^\W\d]\w*_\w+|[a-z]+([A-Z][a-z]+)+").fullmatch
 _PROPER_NAME = re.compile(r"[^\W\d_a-z][^\W\d_A-Z]+\.?(,? [^\W\d_a-z][^\W\d_]*\.?){1,2}").fullmatch
+_COMPACT_DATE = re.compile(r"(19|20)[0-9]{2}(0[1-9]|1[0-2])([0-2][0-9]|3[01]|)").fullmatch
 _NUMBERED = re.compile(r"(\D{1,12})([0-9]{1,3})").fullmatch
 
 
@@ -121,6 +122,8 @@ class Heading:
             return places if is_close and others < len(years) else []
         if places == [0] or any(kind_of(cell) is CellKind.NUMBER for cell in self.row):
             return []
+        if is_usual_name(self.row[0]) and years[0] % _ROUND:
+            return places
         if any(cell.isdecimal() and len(cell) == len("1999") and int(cell) in _NEAR_A_YEAR for cell in under):
             return []
         is_named = len(places) > 1 or not self.row[0] or is_usual_name(self.row[0])
@@ -142,6 +145,8 @@ class Heading:
         places = [place for place, cell in enumerate(self.row) if kind_of(cell) in FIGURES]
         cells = [self.row[place] for place in places]
         under = [cell for place in places for cell in self.body.values(place)]
+        if len(set(cells)) >= _FEWEST_STEPS and all(map(_COMPACT_DATE, cells)):
+            return [] if any(map(_COMPACT_DATE, under)) else places
         if not under or not all(cell.isdecimal() and len(cell) < len("100000") for cell in cells):
             return []
         numbers = list(map(int, cells))

@@ -258,7 +258,7 @@ def _is_empty_total(row: _Sums) -> bool:
 def _may_be_a_total(row: _Sums) -> bool:
     """It is named like one, and unlike the records, though it doesn't add up."""
     label = row.label
-    is_named_so = is_bare_total_label(label) or is_statistic_label(label)
+    is_named_so = is_bare_total_label(label) or (is_statistic_label(label) and len(row.body.rows) > 1)
     if (
         not row.places
         or row.is_category

@@ -27,6 +27,7 @@ TOP_ROWS = 400  # How far down a header is looked for.
 _PLAIN_ROWS = 6
 _FEWEST_PLAIN_COLUMNS = 3  # Two may be a block of details.
 
+_W3C_NAMES = "#Fields:"
 _COMMENTED_NAMES = re.compile(r"(?i)(?:#+|%|//) ?(?P<directive>(?:fields|columns):? )?\s*(?P<names>.*)").match
 
 
@@ -55,6 +56,10 @@ def find_header(rows: Sequence[Row], stated: Placement) -> Header:
         return _header(top, start, min(start + stated.header_rows, len(rows)), lower_rows(top, start), [])
     if stated.header:
         return _header_around(top, start, [], may_rise=may_rise)
+    if may_rise and any(row[0].startswith(_W3C_NAMES) for row in top.grid[: start + 1] if row):
+        start = next((at for at in top.filled_from(start) if not top.grid[at][0].startswith("#")), start)
+        if named := _header_in_comment(top, start - 1, len(top.grid[start])):
+            return named
     rule = role_of(top.heading(start))
     if rule.verdict is Role.NAMES:
         return _header_around(top, start, [rule.reason], may_rise=may_rise)
@@ -148,7 +153,10 @@ def _header(top: Top, start: int, end: int, lower: list[LowerRow], reasons: list
         for wanted in (Part.NAMES, Part.DESCRIPTIONS)
     )
     is_broken = any(
-        holds_json(top.grid[at]) or (at < last_name and parts[at] is not Part.NAMES) for at in parts
+        holds_json(top.grid[at])
+        or parts[at] is Part.DETAILS
+        or (at < last_name and parts[at] is not Part.NAMES)
+        for at in parts
     )
     if len(naming) > 1 and are_groups(naming[:-1], naming[-1]):
         start, naming = last_name, naming[-1:]
@@ -169,7 +177,7 @@ def _without_copies(top: Top, index: int) -> Row:
 def _is_explained(rows: Sequence[Row], is_broken: bool) -> bool:
     """Whether the first row has the names, and those below say what they mean, as a survey's questions do.
 
-    A header `is_broken` where units or ids stand between its rows of words, or below them.
+    A header `is_broken` where units, details or ids stand between its rows of words, or below them.
     """
     if not is_complete(rows[0], [["", *row[1:]] for row in rows[1:]]):
         return False

@@ -30,6 +30,7 @@ class Part(Enum):
 
     NAMES = auto()
     DESCRIPTIONS = auto()
+    DETAILS = auto()
     NOTHING = auto()
     OPEN = auto()  # It may be the first record, and so stays one.
 
@@ -39,7 +40,11 @@ class _Lower(NamedTuple):
 
     heading: Heading
     above: Sequence[Row]
-    has_more: bool  # A row below it belongs to the header.
+    below: Part | None  # What the next row gives, if it belongs to the header.
+
+    @property
+    def has_more(self) -> bool:
+        return self.below is not None
 
     @property
     def row(self) -> Row:
@@ -86,7 +91,7 @@ def _holds_units(lower: _Lower) -> bool:
         return False
     units = sum(map(bool, map(is_unit, lower.cells)))
     if not heading.labels:  # `(g)` and `(m)`, which could also be a publisher's marks.
-        return units == len(set(lower.cells)) == len(lower.cells) > 1
+        return units == len(lower.cells) and (lower.lacks_its_key or len(set(lower.cells)) == units > 1)
     is_keyless = lower.lacks_its_key or heading.labels[0] == heading.body.used[0]
     return units == len(lower.cells) or (2 * units >= len(lower.cells) and (is_keyless or units > 1))
 
@@ -99,9 +104,13 @@ def _is_detail_of_series(lower: _Lower) -> bool:
     follows_one = len(above) > 1 and bool(above[-1][0])
     if not any(row[1:]):
         return follows_one or is_usual_name(row[0])
-    if not is_complete(["", *above[0][1:]], [["", *row[1:]]]) or not (lower.has_more or heading.labels[1:]):
+    if not is_complete(["", *above[0][1:]], [["", *row[1:]]]):
         return False
-    return follows_one or lower.has_more or heading.data > 0
+    if any(map(is_datum, row)):
+        return lower.has_more or not heading.body.count_fitting(row)
+    # Words alone may as well be wrapped names.
+    follows_data = any(is_datum(cell) for each in above[1:] for cell in each)
+    return lower.below is Part.DETAILS or (follows_data and (lower.has_more or len(heading.labels) > 1))
 
 
 def _completes_the_names(lower: _Lower) -> bool:
@@ -137,7 +146,7 @@ LOWER_ROW_RULES: tuple[LayoutRule[_Lower, Part], ...] = (
     LayoutRule("a drawn line", lambda lower: is_drawn_line(lower.row), Part.NOTHING),
     LayoutRule("a survey tool's ids", _holds_ids, Part.NOTHING),
     LayoutRule("the columns' numbers", _numbers_the_columns, Part.NOTHING),
-    LayoutRule("details of each series", _is_detail_of_series, Part.NOTHING),
+    LayoutRule("details of each series", _is_detail_of_series, Part.DETAILS),
     LayoutRule("units", _holds_units, Part.DESCRIPTIONS),
     LayoutRule("names under their groups", _completes_the_names, Part.NAMES),
     LayoutRule("more words over the figures", _is_second_row_of_names, Part.NAMES),
@@ -165,7 +174,8 @@ def lower_rows(top: Top, start: int) -> list[LowerRow]:
             found = []
             continue
         has_more = bool(found) and found[0].part is not Part.OPEN and not _is_record(heading)
-        rule = first_rule(LOWER_ROW_RULES, _Lower(heading, [top.grid[start], *rows[:place]], has_more))
+        below = found[0].part if has_more else None
+        rule = first_rule(LOWER_ROW_RULES, _Lower(heading, [top.grid[start], *rows[:place]], below))
         if not rule or rule.verdict is Part.OPEN or _is_record(heading):
             found = []
         if rule:
@@ -184,7 +194,7 @@ def _count_above_first_record(rows: Sequence[Row]) -> int:
         heading = Heading(row, deep)
         is_keyed = deep.kind(0) not in PERIODS or kind_of(row[0]) is not CellKind.TEXT
         has_figures = deep.count_fitting(row) > len(heading.periods) + len(heading.labels)
-        if has_figures and is_keyed and not _numbers_the_columns(_Lower(heading, (), has_more=False)):
+        if has_figures and is_keyed and not _numbers_the_columns(_Lower(heading, (), None)):
             return count
     return 0
 

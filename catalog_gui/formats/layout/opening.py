@@ -33,6 +33,7 @@ _FEW_DETAILS = 8  # A longer block is itself the table, unless what follows is l
 _ONE_COLUMN_SHARE = 0.1  # With fewer rows of several cells, those are values with a delimiter in them.
 _TITLE_ROWS_OF_A_LIST = 3
 
+_DETAILS = "details above a fuller header"
 _PROMPT = re.compile(r"[^\W\d][\w .]{0,20}(:$|：)|Unit: ").match
 _DRAWN_LINE = re.compile("(?=.*?(---|===|___))[-=_+:| ]*").fullmatch
 
@@ -121,14 +122,14 @@ class Top:
                 self.skipped[start] = rule.reason
         later = self._header_below_details(start, usual, width)
         if later != start:
-            self.skipped[start] = "details above a fuller header"
+            self.skipped[start] = _DETAILS
         return later
 
     def group_row_above(self, start: int, end: int) -> int | None:
         """The row that names groups of the columns which the rows from `start` to `end` name."""
         is_apart = start > 1 and not any(self.grid[start - 1])
         index = start - 1 - is_apart
-        if index < 0 or end - index > DEEPEST_HEADER:
+        if index < 0 or self.skipped.get(index) == _DETAILS or end - index > DEEPEST_HEADER:
             return None
         if is_apart and filled_places(self.grid[index])[1:] in ((), (1,)):  # A title, or a detail.
             return None
@@ -150,20 +151,22 @@ class Top:
     def _header_below_details(self, start: int, usual: int, width: int) -> int:
         """Details, such as `Exported by,Ada`, are narrower than the header, of another length, or apart."""
         grid = self.grid
+        ends = (filled_places(row)[-1] for row in grid[start + 1 : start + FURTHER_ROWS] if any(row))
+        overhangs = " ".join(grid[start][max(ends, default=0) + 1 :]).strip().count(" ") > 0
         widest, is_ragged, has_gap = _reach(grid[start]), len(grid[start]) != width, False
         for index in range(start + 1, min(start + _DETAIL_ROWS, len(grid) - 1)):
             row = grid[index]
             stands_out = (
                 _reach(row) > widest or (has_gap and widest <= 2) or (is_ragged and len(row) == width)
             )
-            is_full = count_filled(row) >= min(usual, width - 1) and row != grid[start]
+            stands_out = stands_out or (overhangs and index == start + 1 and all(row[:usual]))
+            is_full = count_filled(row) >= max(min(usual, width - 1), 2) and row != grid[start]
             if stands_out and is_full and self._is_sure_header(index, widest):
                 details = [other for other in grid[start:index] if any(other)]
                 records = sum(count_filled(other) > 1 for other in grid[index + 1 :])
                 is_longer = len(details) <= _FEW_DETAILS or records > len(details) or _reach(row) > 2 * widest
-                return (
-                    index if is_longer and not all(_names_groups(each, [row]) for each in details) else start
-                )
+                is_grouped = not overhangs and all(_names_groups(each, [row]) for each in details)
+                return index if is_longer and not is_grouped else start
             widest = max(widest, _reach(row))
             is_ragged = is_ragged and len(row) != width
             has_gap = not any(row) or (has_gap and count_filled(row) == 1)

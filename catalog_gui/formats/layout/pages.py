@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from catalog_gui.formats.layout.cells import (
+    FIGURES,
     Body,
     Row,
     count_filled,
@@ -22,6 +23,7 @@ _SHORT_LIST = 12
 _PHRASE_WORDS = 3
 _SENTENCE_WORDS = 8
 _MOSTLY = 0.7
+_SOME = 0.2
 _MOST_COLUMNS_OF_CONTENTS = 4
 _CAPTION = re.compile(
     r"(?i)(tab(le|el|elle|leau|la|ela)?|fig(ure)?|chart|sheet|annex|cuadro|таблица|表)\.? ?[A-Z]?[0-9]"
@@ -85,14 +87,13 @@ def _is_lines_of_text(page: _Page) -> bool:
 
 
 def _is_contents(page: _Page) -> bool:
-    if page.figures > 1 or page.body.usual > _MOST_COLUMNS_OF_CONTENTS:
+    if page.figures > 1:
         return False
-    if 2 * sum(
-        any(map(_CAPTION, row[: page.body.width][:_MOST_COLUMNS_OF_CONTENTS])) for row in page.lines
-    ) > len(page.lines):
-        return True
+    if 2 * sum(any(map(_CAPTION, row[:_MOST_COLUMNS_OF_CONTENTS])) for row in page.lines) > len(page.lines):
+        return not page.figures or page.body.usual <= _MOST_COLUMNS_OF_CONTENTS
     is_named_so = names_contents(page.name) or any(map(names_contents, page.titles))
-    return bool(is_named_so) and (not page.figures or 2 * page.share_with(_PHRASE_WORDS) > 1)
+    is_worded = not page.figures or 2 * page.share_with(_PHRASE_WORDS) > 1
+    return bool(is_named_so) and is_worded and page.body.usual <= _MOST_COLUMNS_OF_CONTENTS
 
 
 def _is_a_form(page: _Page) -> bool:
@@ -102,18 +103,18 @@ def _is_a_form(page: _Page) -> bool:
 
 def _is_notes(page: _Page) -> bool:
     """A codebook, with its usual names over two columns, is a table."""
-    if page.body.usual > 2 or (page.figures and page.body.used[-1] in page.body.typed):
+    if page.body.usual > 2 or (page.figures and page.body.kind(page.body.used[-1]) in FIGURES):
         return False
     names = [name for name in page.header.names if name.strip()]
     if len(names) > 1 and all(map(is_usual_name, names)) and not names_a_page_of_prose(names[0]):
         return False
     if names_a_page_of_prose(page.name):
         return True
+    if page.figures:
+        return False
     lone = sum(count_filled(row) == 1 for row in page.lines)
     is_unnamed = len(names) < 2 and page.is_whole
-    return (is_unnamed or lone >= _MOSTLY * len(page.lines)) and page.share_with(
-        _SENTENCE_WORDS
-    ) > 1 - _MOSTLY - 0.1
+    return (is_unnamed or lone >= _MOSTLY * len(page.lines)) and page.share_with(_SENTENCE_WORDS) > _SOME
 
 
 PAGE_RULES: tuple[LayoutRule[_Page, bool], ...] = (

@@ -91,7 +91,9 @@ class Mender:
             return None
         (join,) = joins
         # A row that fits as it stands may simply have further cells.
-        is_sure = _has_spaces_as_prose_has(join) or (self._is_usual and not self.fits(row[: self._width]))
+        is_sure = _has_spaces_as_prose_has(join) or (
+            self._is_usual and (_makes_a_figure(join) or not self.fits(row[: self._width]))
+        )
         return (join.place, join.row) if is_sure else None
 
     def _join(self, row: Row, place: int, surplus: int) -> _Join | None:

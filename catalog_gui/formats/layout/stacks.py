@@ -55,6 +55,9 @@ class _Block(NamedTuple):
     @property
     def is_table(self) -> bool:
         body, count = Body(self.records), len(self.records)
+        key = filled_places(self.first)[:1]
+        if not self.has_data and 2 * sum(filled_places(row)[:1] == key for row in self.records) <= count:
+            return False  # The rows of a header, with an empty one among them.
         if body.usual > 2:
             return count >= _FEWEST_RECORDS if self.names else count >= _FEWEST_PAIRS and bool(body.typed)
         if any(first_filled(row).endswith(":") for row in (self.first, *self.records)):

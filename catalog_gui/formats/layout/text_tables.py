@@ -12,7 +12,7 @@ from catalog_gui.formats.layout.doubts import doubts_of_bottom, doubts_of_top
 from catalog_gui.formats.layout.footer import Footer, Unseen, find_footer
 from catalog_gui.formats.layout.header import Header
 from catalog_gui.formats.layout.ragged import Mender
-from catalog_gui.formats.layout.regions import Region, Repeats, find_region, table_bounds
+from catalog_gui.formats.layout.regions import MOST_REPEATED_ROWS, Region, Repeats, find_region, table_bounds
 from catalog_gui.formats.layout.vocabulary import is_usual_name
 from catalog_gui.formats.limits import check_columns
 from catalog_gui.formats.stored_schema import shared_schema
@@ -33,7 +33,7 @@ class TextGrid(NamedTuple):
     rows: Sequence[Row]  # From the top.
     is_whole: bool = True
     tail: Sequence[Row] = ()  # The last rows, where `rows` are not all.
-    share: float = 1  # Of the file's bytes.
+    scale: float = 1  # The file's bytes for each one that was seen.
     delimiter: str | None = None  # None where cells can't run into each other.
     is_from_r: bool = False  # It is quoted or spaced as R writes tables.
 
@@ -93,19 +93,21 @@ def _table(
     is_counted = grid.is_whole or not is_last
     footer = Footer()
     if is_counted or grid.tail:
-        footer = find_footer(rows, region.stated, Unseen() if is_counted else Unseen(scale=1 / grid.share))
+        footer = find_footer(rows, region.stated, Unseen() if is_counted else Unseen(scale=grid.scale))
     numbers = range(header.end, region.end) if is_counted else ()
     doubts = (*doubts_of_top(grid.rows, region, name), *doubts_of_bottom(rows, footer, name, numbers))
     end = len(rows) - footer.rows
     footer_rows = 0 if is_last and all(map(is_blank, rows[end:])) else footer.rows  # Other tools skip those.
     del rows[end:]
-    captions = (
-        find_captions(grid.rows, range(header.end, header.end + end), sparse) if sparse and is_counted else ()
-    )
+    above = grid.rows[region.start : header.end]
+    captions: tuple[int, ...] = ()
+    if sparse and is_counted:
+        top = above[-MOST_REPEATED_ROWS:] if header.header_rows else ()
+        captions = find_captions(grid.rows, range(header.end, header.end + end), sparse, top)
     for index in reversed(captions):
         del rows[index - header.end]
     width = len(header.names) or max(map(len, rows), default=0)
-    rows = Repeats(grid.rows[region.start : header.end], header.header_rows, width).data_rows(rows)
+    rows = Repeats(above, header.header_rows, width).data_rows(rows)
     widths = Counter(map(len, rows))
     if header.names and widths.keys() == {width + 1} and _starts_with_row_names(grid, header, rows):
         header = header._replace(

@@ -35,6 +35,7 @@ _NAME_WORDS = frozenset(
     stadt strasse titel typ vorname wert
     adresse annee categorie commentaire commune departement libelle mois nom pays prenom titre valeur ville
     ano apellido apellidos categoria cidade ciudad codigo departamento descricao descripcion direccion
+    clave contrasena correo empresa senha telefono telefone
     endereco estado fecha municipio nombre nome pais pregunta producto provincia respuesta sexo sigla texto
     tipo titulo usuario valor anno citta codice cognome comune descrizione indirizzo regione
     gemeente jaar naam omschrijving plaats navn namn kommun kommune nimi nazwa nazev opis kod rok ad adi il
@@ -87,6 +88,7 @@ opens_note = re.compile(
 ).match
 names_a_page_of_prose = re.compile(
     r"(?i)\b(read ?me|notes?|cover|front ?page|info(rmation)?|about|instructions?|contents?|toc|index|help"
+    r"|summary|sources?|legend"
     r"|title|intro(duction)?|links?|metadata|disclaimer|copyright|methodology|contacts?|guidance|inquiries"
     r"|inhalt\w*|titel\w*|deckblatt|impressum|erläuterungen|hinweise|vorbemerkung\w*|sommaire|lisez.moi"
     r"|[ií]ndice|portada|notas|inhoud|toelichting|содержание)\b|目次|目录|说明"

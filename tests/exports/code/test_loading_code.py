@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from catalog_gui.exports.code.loading import loading_code
+from catalog_gui.model.errors import UserError
 from catalog_gui.workspace.workspace import Workspace
 from tests.exports.lakes import drain
 
@@ -85,3 +86,32 @@ def test_the_code_loads_an_iceberg_tables_current_rows(lake, tmp_path, load):
     catalog = catalog_of(lake)
 
     assert list(load(catalog, catalog.datasets[0], "pandas")["n"]) == [3]
+
+
+STOCK = "item,count,price\nbolt,3,1.5\nnut,40,0.25\nwasher,7,2.5\n"
+STAFF = "name,since,count,team\nAda,2020-01-02,3,a\nBo,2021-03-04,1,b\n"
+LAYOUTS = {
+    "stacked": f"Stock\n{STOCK}Total,50,4.25\n\nPeople\n{STAFF}",
+    "captions": STOCK + "\n,In per cent,\n" + STOCK.partition("\n")[2],
+    "pages": f"Stock\n{STOCK}\nStock\n{STOCK}",
+    "hashtag": STOCK + "#rain,2\nsun,1,1\n",
+    "fixed": "item       count  price\n" + "long bolt      3    1.5\nnut           40   0.25\n" * 2,
+}
+
+
+@pytest.mark.parametrize("tool", ["pandas", "duckdb"])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_code_follows_the_layout_that_a_scan_found(tmp_path, load, tool, layout):
+    (tmp_path / "t.csv").write_text(LAYOUTS[layout])
+    catalog = catalog_of(tmp_path)
+    frames = [load(catalog, dataset, tool) for dataset in catalog.datasets]
+    counts = [(dataset.row_count,) * 2 for dataset in catalog.datasets]
+    assert [(len(frame), frame["count"].count()) for frame in frames] == counts != []
+
+
+@pytest.mark.parametrize("tool", ["pandas", "duckdb", "spark"])
+def test_no_code_is_given_that_would_shift_mended_rows(tmp_path, tool):
+    (tmp_path / "t.csv").write_text(STOCK + "nail, long,2,0.5\n")
+    catalog = catalog_of(tmp_path)
+    with pytest.raises(UserError, match="unquoted separator"):
+        loading_code(catalog, catalog.datasets[0], tool)

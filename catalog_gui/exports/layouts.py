@@ -1,0 +1,27 @@
+"""Layouts of text and sheets that a scan reads and most other tools' readers can't."""
+
+from collections.abc import Iterable
+
+from catalog_gui.exports.batches import Batch
+from catalog_gui.exports.request import Inexpressible
+from catalog_gui.model.dialect import DelimitedDialect
+
+
+def require_unmended(batch: Batch, tool: str) -> None:
+    if any(member.table and member.table.mended_rows for member in batch.members):
+        raise Inexpressible(
+            f"some of its values hold an unquoted separator, at which {tool} would split them"
+        )
+
+
+def require_plain_rows(batches: Iterable[Batch], tool: str, *, can_stop: bool = False) -> None:
+    """A tool that `can_stop` after some rows can read a table that has another below it."""
+    for batch in batches:
+        dialect = batch.dialect
+        require_unmended(batch, tool)
+        if getattr(dialect, "captions", ()):
+            raise Inexpressible(f"captions stand among its rows, which {tool} would take for data")
+        if isinstance(dialect, DelimitedDialect) and dialect.starts:
+            raise Inexpressible(f"it is fixed-width text, which {tool} can't split")
+        if isinstance(dialect, DelimitedDialect) and dialect.end_row is not None and not can_stop:
+            raise Inexpressible(f"another table lies below it in its file, which {tool} would take for rows")

@@ -1,0 +1,362 @@
+"""Text and sheets with the same cells give the same tables."""
+
+import csv
+import gzip
+import io
+from random import Random
+
+import pytest
+
+from catalog_gui.formats.treatment import Ledger, Treatment, recording
+from catalog_gui.model.settings import Classifier, Placement
+from tests.formats.excel.workbook_files import xlsx_bytes
+from tests.formats.text_files import fields_of, read, refusal_of, rows_of, table_of, tables_of
+
+FIRMS = "company,revenue\nShell,380\nBP,240\nExxon,400\n"
+STOCK = "item,count,price\nbolt,3,1.5\nnut,40,0.25\nwasher,7,2.5\n"
+STAFF = "name,since,grade,team\nAda,2020-01-02,3,red\nBo,2021-03-04,1,blue\n"
+MONTHS = "".join(f"2023-{month:02},{month}.5,{month * 3}\n" for month in range(1, 9))
+
+
+def as_cell(text):
+    try:
+        return float(text)
+    except ValueError:
+        return text or None
+
+
+def as_workbook(text):
+    return xlsx_bytes({"Data": [list(map(as_cell, row)) for row in csv.reader(io.StringIO(text))]})
+
+
+@pytest.fixture(params=["csv", "xlsx"])
+def tables(request):
+    """Each table of the text, or of a sheet with its cells, and the table's rows."""
+
+    def tables(text, *classifiers):
+        data = text.encode() if request.param == "csv" else as_workbook(text)
+        found = [
+            (table, rows_of(data, table)) for table in tables_of(data, f"t.{request.param}", *classifiers)
+        ]
+        assert all(table.row_count == len(rows) for table, rows in found)
+        return found
+
+    return tables
+
+
+def names_of(table):
+    return [field.name for field in table.schema.fields]
+
+
+def topics_of(table):
+    return [doubt.topic for doubt in table.doubts]
+
+
+def answered(table, yes):
+    doubt = table.doubts[0]
+    return (doubt.yes if yes else doubt.no).laid_over(Classifier("answer"))
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        (FIRMS + "Total,260\n", 4),
+        (FIRMS + "Total,1020\n", 3),
+        (FIRMS + "All companies,1020\n", 3),
+        (FIRMS + "Chevron,1020\n", 4),
+        (FIRMS + ",1020\n", 3),
+        (FIRMS + ",1019\n", 4),
+        (FIRMS + "Total,1020\nAverage,340\n", 3),
+        (STOCK + "Total,50,1.4\n", 3),
+        (STOCK + ",50,1.4\n", 4),
+        (STOCK + "Dora Frei,,\n", 4),
+        (STOCK + "#rain,2\nsun,1,1\n", 5),
+        (STOCK + "Code: HR-20\n\nFrom:,Head office,,made on Monday\n", 3),
+        (STOCK + "\n,,left\n,,over\n", 3),
+        ("day,text,sum\n" + "2024-05-13,CARD,14.7\n,SHOP AT THE END OF THE HIGH STREET IN ELY\n" * 3, 6),
+    ],
+)
+def test_a_last_row_is_left_out_only_if_it_is_surely_no_data(tables, text, count):
+    ((table, rows),) = tables(text)
+    assert (len(rows), topics_of(table)) == (count, [])
+
+
+@pytest.mark.parametrize(("yes", "count"), [(True, 3), (False, 4)])
+def test_a_total_that_does_not_add_up_stays_until_the_steward_answers(tables, yes, count):
+    text = FIRMS + "Total,1500\n\nSource: us\n"
+    ((table, rows),) = tables(text)
+    assert (len(rows), topics_of(table)) == (4, ["total"])
+    ((table, rows),) = tables(text, answered(table, yes))
+    assert (len(rows), table.doubts) == (count, ())
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize(("last", "count"), [(7 * 30_000, 30_000), (7 * 40_000, 30_001), (260, 30_001)])
+def test_the_total_of_a_sampled_file_is_settled_when_its_rows_are_read(pack, last, count):
+    text = "company,revenue\n" + "".join(f"firm {n},7\n" for n in range(30_000)) + f"Total,{last}\n"
+    assert len(read(pack(text.encode()))[1]) == count
+
+
+def test_the_total_of_a_long_sheet_is_checked_against_all_its_rows():
+    rows = [["company", "revenue"], *([f"firm {n}", 7] for n in range(21_000))]
+    books = (xlsx_bytes({"Data": [*rows, ["Total", last]]}) for last in (7 * 21_000, 7 * 800))
+    assert [table_of(book, "t.xlsx").row_count for book in books] == [21_000, 21_001]
+
+
+def test_the_reader_of_rows_says_what_it_left_out(tables):
+    header = STOCK.partition("\n")[0]
+    text = "Stock\n\n" + STOCK.replace("nut", f"{header}\nnut") + "Total,50,4.25\nSource: our count\n"
+    ((table, _),) = tables(text)
+    with recording(Ledger()) as ledger:
+        rows_of(text if table.format == "csv" else as_workbook(text), table)
+    left_out = (Treatment.TITLE, Treatment.REPEATED_HEADER, Treatment.TOTAL, Treatment.FOOTNOTE)
+    assert ledger.counts == {(treatment, None, None): 1 for treatment in left_out}
+    assert {"a title", "a total of the rows above", "a source or a footnote"} <= set(table.reasons)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ann Meier,HIV positive,Bern\nBob Keller,diabetes,Basel\nCem Yilmaz,asthma,Chur\n",
+        "ameier,Tr0ub4dor&3\nbkeller,hunter2\ncyilmaz,letmein9\n",
+        "Ann Meier,gout,withheld\nBob Keller,diabetes,41\nCem Yilmaz,asthma,52\n",
+        "Ann Meier,gout,forty\nBob Keller,diabetes,41\nCem Yilmaz,asthma,52\n",
+        "Meier,Ann,Engineer\nKeller,Bob,Nurse\nFrei,Dora,Baker\n",
+        "Ann Meier,12 Mill Street,Mexico City\nBob Keller,4 High Road,Basel\nCem Yilmaz,7 Elm Way,Chur\n",
+        "Ann Meier\nBob Keller\nCem Yilmaz\n",
+    ],
+)
+def test_a_first_row_that_may_be_a_record_stays_one_until_the_steward_answers(tables, text):
+    ((table, rows),) = tables(text)
+    assert (len(rows), table.schema.has_names, topics_of(table)[:1]) == (3, False, ["header"])
+    assert "eier" not in repr((table.schema, table.doubts, table.reasons))
+    ((table, rows),) = tables(text, answered(table, yes=True))
+    assert (len(rows), names_of(table)) == (2, text.partition("\n")[0].split(","))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "First Name,Last Name,Home Town\nAnn,Meier,Bern\nBob,Keller,Chur\n",
+        "Nachname,Ort\nMeier,Bern\nKeller,Chur\n",
+        "winner,loser\nFederer,Nadal\nGraf,Seles\n",
+        "Grape,Soil\n" + "Merlot,Clay\nSyrah,Slate\n" * 5,
+        "Do you swim?,Why not?\nnever,too cold\nseldom,too far\n",
+        ",plant\n0,oak\n1,ash\n",
+        "Land,1960,1961,1962,1963\nAruba,,,,\nChad,,,,\n",
+    ],
+)
+def test_a_header_that_a_person_would_be_sure_of_is_not_asked_about(tables, text):
+    ((table, rows),) = tables(text)
+    assert (len(rows), table.schema.has_names, table.doubts) == (text.count("\n") - 1, True, ())
+
+
+@pytest.mark.parametrize(
+    ("header", "names", "descriptions"),
+    [
+        (
+            "Month,Staff,\n,Junior,\n,Hours,Heads\n",
+            ["Month", "Staff Junior Hours", "Staff Junior Heads"],
+            None,
+        ),
+        (
+            "Growth\n\nFirst,Mean,Trees\nday,girth,felled\n,,that year\n\n",
+            ["First day", "Mean girth", "Trees felled that year"],
+            None,
+        ),
+        ("Month,Rain,Sun\n,mm,hours\n", ["Month", "Rain", "Sun"], [None, "mm", "hours"]),
+        (
+            "Began,Q1,Q2\nWhen begun,How tall?,How old?\n{a},{b},{c}\n",
+            ["Began", "Q1", "Q2"],
+            ["When begun", "How tall?", "How old?"],
+        ),
+        (
+            "Title,Bread,Cakes\nKey,731,732\nRevised,2024-02-12,2024-02-12\nMonth,,\n",
+            ["Title", "Bread", "Cakes"],
+            None,
+        ),
+        ("Month,Rain,Sun\n(1),(2),(3)\n", ["Month", "Rain", "Sun"], None),
+        (
+            "Our yearly figures,Our yearly figures,Our yearly figures\nMonth,Rain,Sun\n",
+            ["Month", "Rain", "Sun"],
+            None,
+        ),
+        ("Saved as,Run 7 on Monday, March 4, by Ada\nMonth,Rain,Sun\n", ["Month", "Rain", "Sun"], None),
+    ],
+    ids=["groups", "wrapped", "units", "survey", "series", "numbered", "copied title", "wide details"],
+)
+def test_everything_between_the_title_and_the_data_is_the_header(tables, header, names, descriptions):
+    ((table, rows),) = tables(header + MONTHS)
+    assert (names_of(table), len(rows), table.doubts) == (names, 8, ())
+    assert [field.description for field in table.schema.fields] == (descriptions or [None] * 3)
+
+
+def test_a_second_row_that_may_be_a_record_stays_one_until_the_steward_answers(tables):
+    text = "pupil,height,weight\nCem,tall,heavy\nAnn,150,40\nBob,160,50\n"
+    ((table, rows),) = tables(text)
+    assert (len(rows), topics_of(table)[0]) == (3, "header-rows")
+    ((table, rows),) = tables(text, answered(table, yes=True))
+    assert (len(rows), table.doubts) == (2, ())
+
+
+def test_a_header_that_names_few_columns_is_asked_about(tables):
+    ((table, _),) = tables("Rain,,,,Sun\n" + "1.5,2,3,4,5\n" * 4)
+    assert topics_of(table) == ["blank-names"]
+
+
+@pytest.mark.parametrize(
+    ("text", "fields"),
+    [
+        ("length,berths\nAuk,17.5,9\nBrant,9.5,5\n", "column_1:string length:float berths:integer"),
+        ('"club" "age"\n"1" "FC Ely" 24\n"2" "Hull" 19\n', "column_1:integer club:string age:integer"),
+        (
+            "#Version: 1.0\n#Fields: date sc-bytes\n2025-03-01\t5\n2025-03-01\t6\n",
+            "date:date sc-bytes:integer",
+        ),
+        (
+            "#Fields: date cs-method\n#Date: now\n2025-03-01 GET\n2025-03-01 PUT\n",
+            "date:date cs-method:string",
+        ),
+        ("# x y\n1.5 2\n2.5 3\n3.5 4\n", "x:float y:integer"),
+        ("# mean of\n1.5 2\n2.5 3\n3.5 4\n", "column_1:float column_2:integer"),
+    ],
+)
+def test_names_are_found_where_programs_write_them(text, fields):
+    assert read(text, "out.csv")[0] == fields
+
+
+@pytest.mark.parametrize(
+    ("text", "counts"),
+    [
+        (f"{STOCK}\n{STAFF}", [3, 2]),
+        (f"Stock\n{STOCK}Total,50,4.25\nSource: us\n\nPeople\n{STAFF}", [3, 2]),
+        (f"North\n{STOCK}South\n{STOCK}West\n{STOCK}", [3, 3, 3]),
+        (f"Stock\n{STOCK}\nStock\n{STOCK}", [6]),
+        (f"{STOCK}\n{STOCK}", [6]),
+        (f"name,town,role\nAda,Ely,cook\nBo,Rye,smith\n\n{STOCK}", [2, 3]),
+        (f"Account,From,To\n17,2024-01-01,2024-01-31\n\n{STAFF}", [2]),
+    ],
+    ids=["gap", "notes", "captions", "pages", "joined", "all text", "summary"],
+)
+def test_tables_one_below_another_each_have_their_rows_and_a_name(tables, text, counts):
+    found = tables(text)
+    assert [len(rows) for _, rows in found] == counts
+    assert len({table.sheet for table, _ in found} - {None}) >= len(counts) - (len(counts) == 1)
+
+
+def test_a_table_above_a_long_one_does_not_vanish():
+    text = STAFF + "\n" + STOCK + "pin,1,0.5\n" * 30_000
+    assert [len(rows_of(text, table)) for table in tables_of(text, "t.csv")] == [2, 30_003]
+
+
+def test_a_caption_among_the_figures_is_no_value(tables):
+    ((table, rows),) = tables(STOCK + ",In per cent,\n" + STOCK.partition("\n")[2])
+    assert (fields_of(table), len(rows)) == ("item:string count:integer price:float", 6)
+
+
+def test_a_classifier_can_speak_of_one_table_alone(tables):
+    text = f"{STOCK}\n{STAFF}"
+    second = tables(text)[1][0].sheet
+    stated = Classifier("mine", tables={second: Placement(header=False, footer_rows=1)})
+    assert [(table.schema.has_names, len(rows)) for table, rows in tables(text, stated)] == [
+        (True, 3),
+        (False, 2),
+    ]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["Harbour Office"], [], ["Yearbook"], [], ["2022/2023"], [], ["Order number: 55-12"]],
+        [["Table 1", "Calls by port"], ["Table 2", "Calls by size"], ["Table 3", "Calls by flag"]],
+        [["Contents"], [], [1, "Calls at each port"], [2, "Calls by the size of ship"], [3, "Calls by flag"]],
+        [["Links"], [], ["Ely report", "see the Ely page"], ["Rye report", "see the Rye page"]],
+    ],
+    ids=["cover", "captions", "contents", "links"],
+)
+def test_a_page_about_the_tables_is_none(rows):
+    book = xlsx_bytes({"Sheet1": rows, "Ships": [["Port", "Calls"], ["Ely", 5], ["Rye", 7]]})
+    assert [table.sheet for table in tables_of(book, "t.xlsx")] == ["Ships"]
+
+
+@pytest.mark.parametrize(
+    ("line", "row"),
+    [
+        ("9,Rua Alta, 67,Rio,1200", (9, "Rua Alta, 67", "Rio", 1200)),
+        ("9,Elm Way,Ely, Cambs, UK,1200", (9, "Elm Way", "Ely, Cambs, UK", 1200)),
+        ("9,Elm Way,North,Ely,1200", (9, "Elm Way,North", "Ely", 1200)),
+        ("9,Elm Way,Ely,1,200", (9, "Elm Way", "Ely", 1200)),
+    ],
+)
+def test_an_unquoted_delimiter_is_mended_where_one_place_fits(line, row):
+    text = "id,street,town,sum\n" + "".join(f"{n},{n} Mill Lane,Ely,{n}\n" for n in range(8)) + line + "\n"
+    table = table_of(text)
+    assert (rows_of(text, table)[-1], table.mended_rows, table.ragged_rows) == (row, 1, 0)
+
+
+@pytest.mark.parametrize("line", ["9,Elm,Way,Rye,12", "9,Elm Way,Rye,12,late", "9,Elm Way"])
+def test_a_ragged_row_that_no_one_place_mends_is_counted_and_keeps_its_cells(line):
+    text = (
+        "id,street,town,sum\n" + "".join(f"{n},{n} Mill Lane,town {n},{n}\n" for n in range(8)) + line + "\n"
+    )
+    table = table_of(text)
+    assert (table.mended_rows, table.ragged_rows, table.cut_short) == (0, 1, False)
+    assert ",".join(str(cell) for cell in rows_of(text, table)[-1] if cell is not None) == line
+
+
+@pytest.mark.parametrize("count", [30, 60_000])
+def test_one_very_long_row_costs_one_further_column(count):
+    text = "a,b\n" + "1,2\n" * count + ",".join(["3"] * 1000) + "\n" + "1,2\n" * count
+    fields, rows = read(text)
+    assert (fields, len(rows)) == ("a:integer b:integer", 2 * count + 1)
+    assert rows[count] == (3, 3, ",".join(["3"] * 998))
+
+
+@pytest.mark.parametrize("count", [12, 6000])
+def test_fixed_width_text_is_split_where_its_columns_stand(count):
+    places = ["ASHBY", "BROOK HILL", "COLE OLD MILL, EAST"]
+    rows = [(f"ST{n:05}", n + 0.5, places[n % 3], 1900 + n % 99 if n % 7 else None) for n in range(count)]
+    lines = "".join(f"{code}  {height:8}  {place:20} {year or ''}\n" for code, height, place, year in rows)
+    text = f"Stations of the northern region\n\ncode       height  place                year\n{lines}"
+    assert read(text, "stations.txt") == ("code:string height:float place:string year:integer", rows)
+
+
+def test_indented_prose_is_not_fixed_width_text():
+    text = "".join(f"  {n}.  The party of the first part shall pay.  It is due.\n" for n in range(1, 9))
+    assert refusal_of(text, "terms.txt").kind == "not-data"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "count"),
+    [
+        ("lands.dat", '"Bonaire, Saba","BQ",""\n"Aruba","AW","AA"\n"Chad","TD","CD"\n', 3),
+        (
+            "bank.xls",
+            '"Account","","Sum","Payee account",\n' + '"X1","20","3.5",\n"X1","20","4.5","Y7",\n' * 2,
+            4,
+        ),
+        ("part-m-00000", "1\tEurope\n", 1),
+    ],
+)
+def test_a_plain_table_is_read_under_any_name(name, text, count):
+    assert len(read(text, name)[1]) == count
+
+
+def test_random_tables_come_back_from_among_titles_totals_and_each_other(tables):
+    for seed in range(40):
+        chance = Random(seed)
+        lines, expected = [], []
+        for letter in "pqr"[: chance.randint(1, 3)]:
+            names = ["place", *(f"{letter}_{word}" for word in ["in", "out", "net"][: chance.randint(2, 3)])]
+            rows = [
+                (f"{letter}town{'abcdefghij'[n]}", *(chance.randint(1, 900) for _ in names[1:]))
+                for n in range(chance.randint(3, 10))
+            ]
+            sums = [sum(column) for column in list(zip(*rows, strict=True))[1:]]
+            lines += chance.choice([[], [[f"Report {letter}"]], [["Yearly report"], ["All ports"], []]])
+            lines += [names, *chance.choice([[], [["", *["tonnes"] * len(sums)]], [[]]]), *rows]
+            lines += chance.choice([[], [["Total", *sums]], [["", *sums]], [[], ["Grand total", *sums]]])
+            lines += [*chance.choice([[], [["Source: our own count"]], [[], ["* estimated"]]]), []]
+            expected.append((names, rows))
+        text = "".join(",".join(map(str, line)) + "\n" for line in lines)
+        assert [(names_of(table), rows) for table, rows in tables(text)] == expected, seed

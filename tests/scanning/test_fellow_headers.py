@@ -1,0 +1,55 @@
+"""What a scan says of rows that its readers could not settle, or had to mend."""
+
+from catalog_gui.workspace.workspace import Workspace
+from tests.exports.lakes import drain
+
+WINES = ["Merlot,Clay\nSyrah,Slate\n", "Gamay,Granite\nPinot,Chalk\n", "Malbec,Gravel\nTannat,Loam\n"]
+
+
+def scanned(lake, files, workspace=None):
+    for name, text in files.items():
+        (lake / name).write_text(text)
+    return drain((workspace or Workspace.open(str(lake))).scan())
+
+
+def test_files_that_start_alike_and_go_on_differently_have_that_header(tmp_path):
+    workspace = Workspace.open(str(tmp_path))
+    alone = scanned(tmp_path, {"wine_2025-01.csv": "Grape,Soil\n" + WINES[0]}, workspace)
+    assert (alone.datasets[0].row_count, len(alone.questions)) == (3, 1)
+    assert "Grape" not in repr(alone)
+
+    both = scanned(tmp_path, {"wine_2025-02.csv": "Grape,Soil\n" + WINES[1]}, workspace)
+
+    (dataset,) = both.datasets
+    assert ([field.name for field in dataset.fields], dataset.row_count) == (["Grape", "Soil"], 4)
+    assert not both.questions
+
+
+def test_versions_of_one_list_do_not_make_its_first_record_a_header(tmp_path):
+    catalog = scanned(tmp_path, {"wine_2025-01.csv": WINES[0], "wine_2025-02.csv": WINES[0] + WINES[1]})
+    assert "Merlot" not in repr(catalog)
+    assert [question.kind for question in catalog.questions] == ["reading"]
+
+
+def test_parts_that_each_start_otherwise_have_no_header_and_need_no_question(tmp_path):
+    catalog = scanned(tmp_path, {f"part-0000{number}.csv": text for number, text in enumerate(WINES)})
+    assert ([dataset.row_count for dataset in catalog.datasets], catalog.questions) == ([6], ())
+
+
+def test_ragged_mended_and_cut_rows_each_get_a_finding_with_their_count(tmp_path):
+    rows = "id,street,sum\n" + "".join(f"{n},{n} Mill Lane,{n}\n" for n in range(8))
+    files = {
+        "cut.csv": rows + "9,Elm",
+        "ragged.csv": rows + "9,Elm\n" * 2,
+        "mended.csv": rows + "9,Rua, 6,1\n",
+    }
+    findings = {}
+    for name, text in files.items():
+        (tmp_path / name[:-4]).mkdir()
+        (dataset,) = scanned(tmp_path / name[:-4], {name: text}).datasets
+        findings |= {finding.kind: finding.message for finding in dataset.findings}
+    assert findings == {
+        "cut-short": "The text stops in the middle of a row in 1 file: cut.csv.",
+        "ragged-rows": "There are too many cells, or too few, in 2 rows of ragged.csv.",
+        "mended-rows": "An unquoted separator was read as a part of a value in 1 row of mended.csv.",
+    }
