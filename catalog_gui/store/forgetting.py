@@ -25,6 +25,7 @@ from catalog_gui.store.state import FormerDataset, State
 
 _NO_TABLE = (FailureKind.NOT_DATA, FailureKind.UNSUPPORTED)
 _PLACE_CHANGES = (ChangeKind.DATASET_RENAMED, ChangeKind.DATASET_REMOVED, ChangeKind.DATASET_MERGED)
+_Wrong = tuple[FieldPath, list[FieldPath]]  # A name, and the fields that now have its values.
 _HINT = re.compile(", perhaps renamed to “.*”")
 
 
@@ -77,8 +78,7 @@ class Forgetting:
         predecessors = grouped(
             ((file.entry.path, former.id) for former in old.former for file in former.files), lambda p: p[0]
         )
-        for dataset, schema, fields, path in _read_anew(old, new):
-            wrong = list(misread_fields(schema.fields, fields))
+        for dataset, schema, wrong, path in _read_anew(old, new):
             if not wrong:
                 continue
             siblings = grouped(
@@ -186,8 +186,8 @@ class Forgetting:
         return replace(change, dataset=label) if label else change
 
 
-def _read_anew(old: State, new: State) -> Iterator[tuple[Dataset, Schema, tuple[Field, ...], str]]:
-    """For each new reading: the old dataset, the old schema, the new fields as named today, and a path."""
+def _read_anew(old: State, new: State) -> Iterator[tuple[Dataset, Schema, list[_Wrong], str]]:
+    """For each new reading: the old dataset, the old schema, its wrong names, and a path."""
     tables = grouped(
         ((member.entry.path, member.table, each) for each in new.datasets for member in each.members),
         lambda found: found[0],
@@ -202,9 +202,19 @@ def _read_anew(old: State, new: State) -> Iterator[tuple[Dataset, Schema, tuple[
                 heir, owner = max(now, key=lambda pair: _kinship(table, pair[0])) if len(now) > 1 else now[0]
                 if heir.schema != table.schema and (dataset.id, table.schema, heir.schema) not in seen:
                     seen.add((dataset.id, table.schema, heir.schema))
-                    yield dataset, table.schema, _as_in(owner, heir.schema), path
+                    yield dataset, table.schema, _wrong_names(table, heir, owner), path
             elif table and path in tableless:
-                yield dataset, table.schema, (), path
+                yield dataset, table.schema, list(misread_fields(table.schema.fields, ())), path
+
+
+def _wrong_names(old: Table, new: Table, owner: Dataset) -> list[_Wrong]:
+    fields = _as_in(owner, new.schema)
+    wrong = list(misread_fields(old.schema.fields, fields))
+    if getattr(old.dialect, "delimiter", None) == getattr(new.dialect, "delimiter", None):
+        return wrong
+    # The lines are cut elsewhere, so a column's values may now be in any other.
+    anywhere = [(field.name,) for field in fields]
+    return [(name, list(dict.fromkeys((*heirs, *anywhere)))) for name, heirs in wrong]
 
 
 def _kinship(old: Table, new: Table) -> tuple[bool, bool]:

@@ -26,8 +26,8 @@ from catalog_gui.workspace.workspace import Workspace
 FOLDER = Path(__file__).parent / "fixtures"
 
 
-def write_lake(lake):
-    with tarfile.open(FOLDER / "lake.tar.gz") as files:
+def write_lake(lake, name="lake"):
+    with tarfile.open(FOLDER / f"{name}.tar.gz") as files:
         files.extractall(lake, filter="data")
 
 

@@ -3,6 +3,7 @@ import random
 import shutil
 from datetime import UTC, datetime
 
+import openpyxl
 import pytest
 from msgspec.structs import replace
 
@@ -10,7 +11,7 @@ from catalog_gui.cli.output import follow
 from catalog_gui.model.dataset import Status
 from catalog_gui.model.errors import WrongCall
 from catalog_gui.model.finding import FindingKind
-from catalog_gui.model.notes import FOLDER_PREFIX, NoteEdit
+from catalog_gui.model.notes import FOLDER_PREFIX, FOUND, NoteEdit
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.settings import Pattern, Rule, Settings
 from catalog_gui.store.notes.edits import dismissal, for_every_field_named, restorations
@@ -333,3 +334,41 @@ def test_a_note_on_a_dataset_that_is_not_yet_saved_follows_it(workspace, catalog
     describe(trial, "early", "The first day")
     follow(workspace.apply_settings(SPLIT))
     assert reopen().dataset_named("first day").description == "The first day"
+
+
+def test_data_that_cannot_be_read_takes_notes_that_follow_it_and_are_exported(
+    record, write, lake, annotate, ask, run, catalog, tmp_path
+):
+    write("lab/run.h5", b"\x89HDF\r\n\x1a\n" + bytes(99))
+    write("lab/cut.parquet", b"PAR1" + bytes(range(40)))
+    record()
+    annotate("lab", "--owner", "Marie")
+    annotate("lab/run.h5", "--description", "Spectra")
+    assert run("annotate", catalog, "run.h5", "--tag", "x")[0] == 2
+    (lake / "lab").rename(lake / "science")
+
+    files = [(file["path"], file["description"], file["owner"]) for file in ask("scan")["unassigned"]]
+
+    assert files == [("science/cut.parquet", None, "Marie"), ("science/run.h5", "Spectra", "Marie")]
+    for name in ("page.html", "book.xlsx"):
+        assert run("export", catalog, tmp_path / name)[0] == 0
+    assert "<td>Spectra<td>Marie" in (tmp_path / "page.html").read_text()
+    rows = list(openpyxl.load_workbook(tmp_path / "book.xlsx")["Not in a dataset"].values)
+    assert rows[2][3:] == ("Spectra", "Marie")
+
+
+def test_the_notes_on_a_file_go_to_the_dataset_that_it_becomes(record, write, annotate):
+    write("cut.json", '[{"id": 1, "a": tru')
+    record()
+    annotate("cut.json", "--description", "Sent again")
+    write("cut.json", '[{"id": 1, "a": true}, {"id": 2, "a": true}]')
+    assert record()["cut"]["description"] == "Sent again"
+
+
+def test_a_column_that_only_the_rows_show_can_be_tagged(workspace):
+    staff = workspace.dataset_named("staff").id
+    workspace.edit_notes(
+        [NoteEdit(staff, ("mail",), FOUND, "string"), NoteEdit(staff, ("mail",), "tags", "pii")]
+    )
+    last = workspace.dataset_named("staff").fields[-1]
+    assert (last.name, last.tags, workspace.catalog.orphans) == ("mail", ("pii",), ())

@@ -1,0 +1,226 @@
+import shutil
+
+import pyarrow
+import pytest
+from msgspec.structs import replace
+
+from catalog_gui.cli.output import follow
+from catalog_gui.detection.corrections.edits import marked_as_snapshots, renamed, split
+from catalog_gui.model.notes import NoteEdit
+from catalog_gui.model.settings import Classifier, Rule, Settings
+from catalog_gui.workspace.answers import answered
+
+pytestmark = pytest.mark.usefixtures("without_workers")
+
+
+@pytest.fixture
+def series(write):
+    def series(folder, header="id,phone", first=1, name="part"):
+        for month in (1, 2, 3):
+            write(f"{folder}/{name}_2025-0{month}.csv", f"{header}\n{month},{first}\n")
+
+    return series
+
+
+@pytest.fixture
+def holder(ask):
+    """Scans, and gives the dataset that holds a file."""
+    return lambda path: next(each for each in ask("scan")["datasets"] if path in each["files"])
+
+
+@pytest.fixture
+def reply(ask, run, catalog):
+    def reply(kind, word, about=""):
+        (question,) = (q for q in ask("scan")["questions"] if q["kind"] == kind and about in q["message"])
+        assert run("answer", catalog, question["id"], word)[0] == 0
+
+    return reply
+
+
+def notes(dataset):
+    return dataset["description"], {
+        field["name"]: field["tags"] for field in dataset["fields"] if field["tags"]
+    }
+
+
+def note(annotate, dataset, field="phone"):
+    annotate(dataset, "--description", "Ours", "--status", "confirmed")
+    annotate(dataset, "--field", field, "--tag", "pii", "--tag", "gold")
+
+
+OURS = "Ours", {"phone": ["pii", "gold"]}
+NOTHING = None, {}
+MASKED = None, {"phone": ["pii"]}
+
+
+def copy_and_delete(old, *new):
+    for each in new:
+        shutil.copytree(old, each, copy_function=shutil.copyfile)
+    shutil.rmtree(old)
+
+
+@pytest.mark.parametrize("moved", [True, False])
+def test_a_stranger_at_the_same_path_gets_no_note(record, annotate, write, lake, holder, moved):
+    write("report.csv", "invoice,phone\n1,10\n")
+    record()
+    note(annotate, "report")
+    if moved:
+        (lake / "report.csv").rename(lake / "invoices.csv")
+    write("report.csv", "patient,diagnosis,age\nAnn,flu,3\n")
+    stranger = holder("report.csv")
+    assert (notes(stranger), stranger["status"]) == (NOTHING, "new")
+    assert not moved or notes(holder("invoices.csv")) == OURS
+
+
+def test_one_shared_column_is_a_question_and_only_masks_pass_until_the_answer(
+    record, annotate, write, holder, reply
+):
+    write("report.csv", "invoice,phone,total\n1,10,3\n")
+    record()
+    note(annotate, "report")
+    write("report.csv", "patient,diagnosis,phone,age\nAnn,flu,10,3\n")
+    assert notes(holder("report.csv")) == MASKED
+    reply("identity", "yes")
+    assert (notes(holder("report.csv")), holder("report.csv")["status"]) == (OURS, "confirmed")
+
+
+@pytest.mark.parametrize("by_copying", [False, True])
+def test_notes_follow_a_swap_of_folders_that_differ_only_in_their_values(
+    record, annotate, series, lake, holder, by_copying
+):
+    series("blue", first=1)
+    series("green", first=22 if not by_copying else 2)
+    record("--strategy", "folders")
+    note(annotate, "blue")
+    for old, new in (("blue", "x"), ("green", "blue"), ("x", "green")):
+        copy_and_delete(lake / old, lake / new) if by_copying else (lake / old).rename(lake / new)
+    assert [notes(holder(f"{folder}/part_2025-01.csv")) for folder in ("green", "blue")] == [OURS, NOTHING]
+
+
+def test_two_equal_copies_are_a_question(record, annotate, series, lake, holder, reply, write):
+    series("crm/people")
+    record("--strategy", "folders")
+    note(annotate, "people")
+    copy_and_delete(lake / "crm", lake / "north", lake / "south")
+    paths = [f"{side}/people/part_2025-01.csv" for side in ("north", "south")]
+    assert [notes(holder(path)) for path in paths] == [MASKED, MASKED]
+    reply("identity", "no", "north")
+    reply("identity", "yes", "south")
+    assert [notes(holder(path)) for path in paths] == [NOTHING, OURS]
+
+
+def test_a_copy_that_a_scan_saw_before_the_delete_gets_the_notes(record, annotate, series, lake, holder):
+    series("crm")
+    record("--strategy", "folders")
+    note(annotate, "crm")
+    shutil.copytree(lake / "crm", lake / "sales", copy_function=shutil.copyfile)
+    assert notes(holder("sales/part_2025-01.csv")) == NOTHING
+    shutil.rmtree(lake / "crm")
+    assert notes(holder("sales/part_2025-01.csv")) == OURS
+
+
+def test_a_rotated_file_leaves_its_mask_on_its_successor(record, annotate, write, lake, holder):
+    write("live/current.csv", "id,phone\n1,2\n")
+    record("--strategy", "folders")
+    note(annotate, "live")
+    (lake / "live").rename(lake / "past")
+    write("live/current.csv", "id,phone\n3,4\n5,6\n")
+    assert [notes(holder(f"{folder}/current.csv")) for folder in ("past", "live")] == [OURS, MASKED]
+
+
+@pytest.mark.parametrize(
+    "option", [("--pattern", r"most=sales/orders/.*-0[12]\.csv"), ("--settings", "rule.toml")], ids=str
+)
+def test_the_id_goes_with_most_of_the_files(shop, record, annotate, option, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "rule.toml").write_text("[[dataset]]\nname = 'most'\nmatch = 'sales/orders/.*-0[12].csv'")
+    old = record()["orders"]["id"]
+    annotate("orders", "--description", "Sold")
+    most = record(*option)["most"]
+    assert (most["id"], most["description"]) == (old, "Sold")
+
+
+def test_an_edit_that_is_undone_in_a_merge_leaves_no_trace_on_the_parts(workspace):
+    returns = workspace.dataset_named("returns").id
+    workspace.edit_notes([NoteEdit(returns, (), "description", "Sent back")])
+    follow(workspace.apply_settings(Settings(rules=(Rule("sales", ("sales/.*",)),))))
+    merged = workspace.dataset_named("sales").id
+    workspace.edit_notes(workspace.edit_notes([NoteEdit(merged, (), "description", "Oops")]))
+    workspace.edit_notes([NoteEdit(merged, ("reason",), "tags", "pii")])
+    found = follow(workspace.apply_settings(Settings()))
+    assert [each.description for each in found.datasets] == [None, None, "Sent back"]
+    assert (found.datasets[2].fields[1].tags, found.orphans) == (("pii",), ())
+
+
+@pytest.mark.parametrize("in_a_series", [False, True])
+@pytest.mark.parametrize(("word", "tags"), [("yes", ["pii", "gold"]), ("no", [])])
+def test_a_column_that_seems_renamed_keeps_its_mask_and_is_asked_about(
+    record, annotate, write, holder, reply, word, tags, in_a_series
+):
+    write("people_2025-01.csv", "id,town,age,phone\n1,Bern,3,555\n")
+    record("--strategy", "folders")
+    note(annotate, record().popitem()[1]["id"])
+    path = f"people_2025-0{1 + in_a_series}.csv"
+    write(path, "id,town,age,mobile\n2,Chur,4,556\n")
+    assert notes(holder(path))[1]["mobile"] == ["pii"]
+    reply("renamed-column", word)
+    assert holder(path)["fields"][-1]["tags"] == tags
+
+
+def test_notes_follow_a_tables_field_ids_when_two_columns_swap_names(record, annotate, lake, tmp_path, ask):
+    from pyiceberg.catalog.sql import SqlCatalog
+
+    service = SqlCatalog("local", uri=f"sqlite:///{tmp_path}/iceberg.db", warehouse=lake.as_uri())
+    service.create_namespace("n")
+    rows = pyarrow.table({"phone": [1], "desk": [2]})
+    table = service.create_table("n.staff", rows.schema)
+    table.append(rows)
+    record()
+    note(annotate, "staff")
+    for old, new in (("phone", "x"), ("desk", "phone"), ("x", "desk")):
+        with table.update_schema() as change:
+            change.rename_column(old, new)
+    assert notes(record()["staff"]) == ("Ours", {"desk": ["pii", "gold"]})
+    annotate("staff", "--field", "phone", "--tag", "new")
+    assert (notes(record()["staff"])[1]["phone"], ask("scan")["questions"]) == (["new"], [])
+
+
+def test_what_the_window_wrote_follows_a_moved_folder(workspace, write, lake):
+    write("sales/stock/levels.dat", "1^north\n2^south\n")
+    stock = Classifier(
+        "stock", "csv", "/sales/stock/*.dat", delimiter="^", header=False, columns=("id", "bay")
+    )
+    follow(workspace.apply_settings(replace(workspace.settings, classifiers=(stock,))))
+    for correct, name, *details in (
+        (split, "orders", ["sales/orders/orders_2025-01-02.csv"], "odd day"),
+        (renamed, "returns", "sent back"),
+        (marked_as_snapshots, "sent back", True),
+    ):
+        found = workspace.catalog
+        settings = correct(found.settings, workspace.dataset_named(name), *details, catalog=found)
+        follow(workspace.apply_settings(settings))
+
+    def described(found):
+        return {d.id: (d.name, len(d.files), d.snapshots, d.fields[-1].name) for d in found.datasets}
+
+    before = described(workspace.catalog)
+    (lake / "sales").rename(lake / "trade (2025)")
+
+    assert described(follow(workspace.scan())) == before
+    assert (workspace.catalog.findings, [each for each in workspace.catalog.changes if each.breaking]) == (
+        (),
+        [],
+    )
+
+
+@pytest.mark.parametrize("yes", [True, False])
+def test_an_answer_follows_a_moved_folder(workspace, write, lake, yes):
+    write(
+        "clinic/visits.csv", "Ann Meier,HIV positive,unknown\nBob Keller,diabetes,41\nCem Yilmaz,asthma,52\n"
+    )
+    found = follow(workspace.scan())
+    (question,) = found.questions_on(workspace.dataset_named("visits"))
+    follow(workspace.apply_settings(answered(found, question, yes)))
+    fields = workspace.dataset_named("visits").fields
+    (lake / "clinic").rename(lake / "surgery")
+    assert (follow(workspace.scan()).questions, workspace.dataset_named("visits").fields) == ((), fields)
