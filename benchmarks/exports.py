@@ -90,7 +90,7 @@ def main() -> None:
             path = Path(folder, target.file_name.format("lake"))
             report(target.name, export_catalog(catalog, None, path, target), path)
         dictionary = Path(folder, "lake.xlsx")
-        report("import-notes", plan_import(catalog, dictionary), dictionary)
+        report("import-notes", plan_import(catalog, (), dictionary), dictionary)
 
 
 if __name__ == "__main__":

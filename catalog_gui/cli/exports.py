@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from catalog_gui.cli.options import catalog_of, scan_options
-from catalog_gui.cli.output import follow, print_table, with_notices
+from catalog_gui.cli.output import follow, print_table, printable, with_notices
 from catalog_gui.exports.targets import TARGETS, target_for
 from catalog_gui.exports.text import one_line
 from catalog_gui.model.errors import WrongCall
@@ -57,13 +57,14 @@ def import_notes(catalog: str, dictionary: Path, overwrite: bool) -> None:
 
     A note that was changed in the catalog too is shown as a conflict, and stays as it is.
     """
+    from catalog_gui.store.notes.findings import conflict_finding
     from catalog_gui.workspace.dictionary_import import plan_import
     from catalog_gui.workspace.workspace import Workspace
 
     workspace = with_notices(Workspace.open(catalog))
     if workspace.catalog_file is None:
         raise WrongCall(f"{catalog} is no catalog file; make one with scan --catalog.")
-    plan = follow(plan_import(workspace.catalog, dictionary))
+    plan = follow(plan_import(workspace.catalog, workspace.log.by_id, dictionary))
     if overwrite:
         plan = plan.settling(set(plan.conflicts))
     workspace.edit_notes(plan.edits)
@@ -72,6 +73,8 @@ def import_notes(catalog: str, dictionary: Path, overwrite: bool) -> None:
         rows = [(each.subject, each.edit.key, each.in_catalog, each.in_workbook) for each in plan.conflicts]
         print_table(("Conflict", "Note", "In the catalog", "In the workbook"), rows)
         click.echo("Run again with --overwrite to take the workbook's side.")
+    for conflict in workspace.catalog.conflicts:
+        click.echo(printable(conflict_finding(conflict).message))
     for skipped in plan.skipped:
         click.echo(f"Skipped {skipped.subject} ({skipped.cell}): {skipped.reason}.")
 

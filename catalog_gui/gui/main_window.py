@@ -4,6 +4,7 @@ from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
 
 from catalog_gui.gui import errors
+from catalog_gui.gui.actions.merging import may_abandon, tell
 from catalog_gui.gui.menus import Menus
 from catalog_gui.gui.navigation import Navigator
 from catalog_gui.gui.schedule_timer import ScheduleTimer
@@ -24,6 +25,7 @@ class MainWindow(Navigator):
         self.addToolBar(self.menus.toolbar)
         self.setAcceptDrops(True)
         document.jobs.failed.connect(self.show_error)
+        document.noticed.connect(lambda notice: tell(document, self, notice))
         document.changed.connect(self._name_window)
         document.scanning_changed.connect(self.menus.update)
         self.turned.connect(self._dress_bars)
@@ -52,6 +54,9 @@ class MainWindow(Navigator):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._save_typing()
+        if not may_abandon(self.document, self):
+            event.ignore()
+            return
         self._memory.setValue("geometry", self.saveGeometry())
         self._memory.setValue("splitter", self.explorer.saveState())
         self._memory.sync()

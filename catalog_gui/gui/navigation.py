@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from catalog_gui.gui.actions.catalog import open_bucket, open_folder, open_sample
+from catalog_gui.gui.actions.merging import may_abandon
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.explorer.page import Explorer
 from catalog_gui.gui.start_page import StartPage
@@ -53,11 +54,13 @@ class Navigator(QMainWindow):
 
     def open(self, source: str) -> None:
         self._save_typing()
-        self.document.open(source)
+        if may_abandon(self.document, self):
+            self.document.open(source)
 
     def close_catalog(self) -> None:
         self._save_typing()
-        self.document.replace_workspace(None)
+        if may_abandon(self.document, self):
+            self.document.replace_workspace(None)
 
     def go_home(self) -> None:
         self._leave_patterns()

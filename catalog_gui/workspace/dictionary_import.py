@@ -2,28 +2,42 @@
 
 Each cell is compared with what it held when it was exported, and with what the catalog holds now.
 Only what changed in the workbook is taken, and what changed on both sides is a conflict.
+The notes that it was exported with come in too, as their authors' edits, if the catalog has never had them.
 """
 
 import io
 import re
 import zipfile
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Container, Generator, Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime, time
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
-from catalog_gui.exports.dictionary.layout import BASELINE_SHEET, NOTE_KEYS, label_of, note_texts
+from catalog_gui.exports.dictionary.layout import (
+    BASELINE_SHEET,
+    EDITS_SHEET,
+    NOTE_KEYS,
+    label_of,
+    labelled_fields,
+    note_texts,
+)
 from catalog_gui.exports.text import one_line, visible
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Status
 from catalog_gui.model.errors import UserError
-from catalog_gui.model.notes import NoteEdit
+from catalog_gui.model.notes import FILE_PREFIX, FOLDER_PREFIX, TAG_PREFIX, LoggedEdit, NoteEdit
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.schema import Field, FieldPath, walk_fields
+from catalog_gui.model.sequences import grouped
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
+from catalog_gui.store.notes.edits import checked
+from catalog_gui.store.notes.records import EditRecord
+from catalog_gui.store.records import converted
 
 _HEADERS = ("dataset", "field", "id", "path", *NOTE_KEYS)
 _ROWS_ABOVE_A_HEADER = 30
@@ -31,7 +45,7 @@ _ROWS_BETWEEN_REPORTS = 5000
 _LARGEST_UNPACKED_SIZE = 2 * 10**9  # Well above a dictionary of two million fields.
 
 
-class Row(NamedTuple):
+class DictionaryRow(NamedTuple):
     sheet: str
     number: int  # From 1, as the spreadsheet shows it.
     dataset: str
@@ -43,8 +57,9 @@ class Row(NamedTuple):
 class Dictionary:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.rows: list[Row] = []
-        self.baseline: list[Row] = []
+        self.rows: list[DictionaryRow] = []
+        self.baseline: list[DictionaryRow] = []
+        self.edits: list[LoggedEdit] = []
         try:
             self._content = path.read_bytes()
         except OSError as error:
@@ -59,6 +74,9 @@ class Dictionary:
             for name in book.sheet_names:
                 sheet = book.get_sheet_by_name(name, load_merged_cells=False)
                 if sheet.start is None:
+                    continue
+                if name.startswith(EDITS_SHEET):
+                    self.edits += filter(None, map(_edit_in, sheet.iter_rows()))
                     continue
                 rows = self.baseline if name.startswith(BASELINE_SHEET) else self.rows
                 for row in self._rows_of(name, sheet.iter_rows(), sheet.start[1]):
@@ -75,7 +93,7 @@ class Dictionary:
                 "Description, Owner or Tags."
             )
 
-    def failed_formulas(self, blanks: Sequence[tuple[Row, str]]) -> set[tuple[str, int, str]]:
+    def failed_formulas(self, blanks: Sequence[tuple[DictionaryRow, str]]) -> set[tuple[str, int, str]]:
         """Of the cells that read as blank, those that hold an error or a formula with no result."""
         import openpyxl
 
@@ -106,7 +124,9 @@ class Dictionary:
                 f"{self.path.name} unpacks to more than 2 GB, which is too much for a dictionary."
             )
 
-    def _rows_of(self, sheet: str, grid: Iterator[Sequence[object]], first_column: int) -> Iterator[Row]:
+    def _rows_of(
+        self, sheet: str, grid: Iterator[Sequence[object]], first_column: int
+    ) -> Iterator[DictionaryRow]:
         rows = enumerate(grid, 1)
         for number, values in rows:
             headers = [_text(value).lower() for value in values]
@@ -127,7 +147,7 @@ class Dictionary:
             if "field" in places and not field and not sheet.startswith(BASELINE_SHEET):
                 field = "(blank)"  # Its notes are not the dataset's.
             if dataset or any(cells.values()):
-                yield Row(sheet, number, dataset, field, cells, columns)
+                yield DictionaryRow(sheet, number, dataset, field, cells, columns)
 
     def _check(self, sheet: str, headers: list[str]) -> None:
         where = f"The sheet {sheet} of {self.path.name}"
@@ -138,6 +158,17 @@ class Dictionary:
             sheet.startswith("Fields") or {"native type", "nullable"} & set(headers)
         ):
             raise UserError(f"{where} has lost its column named Field; put that header back.")
+
+
+def _edit_in(cells: Sequence[object]) -> LoggedEdit | None:
+    """None for the header, and for a row that no export wrote."""
+    with suppress(ValueError, UserError):
+        edit = converted(msgspec.json.decode("".join(map(str, cells)), type=EditRecord), LoggedEdit)
+        datetime.fromisoformat(edit.time)
+        key = "tags" if edit.key.startswith(TAG_PREFIX) else edit.key
+        if checked(NoteEdit(edit.subject, edit.field, key, edit.value)).value:
+            return edit
+    return None
 
 
 def _text(value: object) -> str:
@@ -154,7 +185,7 @@ def _text(value: object) -> str:
 _TAG_SEPARATORS = re.compile("[,;\n]")
 
 
-class Conflict(Value, frozen=True):
+class ImportConflict(Value, frozen=True):
     subject: str  # `orders` or `orders.discount`
     in_catalog: str
     in_workbook: str
@@ -168,11 +199,11 @@ class Skipped(Value, frozen=True):
 
 
 class ImportPlan(Value, frozen=True):
-    edits: tuple[NoteEdit, ...]
-    conflicts: tuple[Conflict, ...]
+    edits: tuple[LoggedEdit | NoteEdit, ...]
+    conflicts: tuple[ImportConflict, ...]
     skipped: tuple[Skipped, ...]
 
-    def settling(self, taken: set[Conflict]) -> "ImportPlan":
+    def settling(self, taken: set[ImportConflict]) -> "ImportPlan":
         """With these conflicts settled in the workbook's favour."""
         edits = (*self.edits, *(conflict.edit for conflict in self.conflicts if conflict in taken))
         return ImportPlan(edits, tuple(each for each in self.conflicts if each not in taken), self.skipped)
@@ -187,10 +218,10 @@ class ImportPlan(Value, frozen=True):
         return "; ".join(parts) + "."
 
 
-class _Change(NamedTuple):
+class _EditedCell(NamedTuple):
     """A cell that differs from what was exported."""
 
-    row: Row
+    row: DictionaryRow
     key: str
     before: str
     after: str
@@ -203,8 +234,8 @@ class _Change(NamedTuple):
         return Skipped(self.subject, f"{self.row.sheet}, row {self.row.number}", reason)
 
 
-def plan_import(catalog: Catalog, path: Path) -> Generator[Progress, None, ImportPlan]:
-    """Changes nothing: give the plan's edits to the workspace."""
+def plan_import(catalog: Catalog, held: Container[str], path: Path) -> Generator[Progress, None, ImportPlan]:
+    """Changes nothing: give the plan's edits to the workspace. `held` has the ids of the catalog's edits."""
     dictionary = Dictionary(path)
     yield from dictionary.read()
     baseline = {(row.dataset, row.field): row.cells for row in dictionary.baseline}
@@ -214,9 +245,18 @@ def plan_import(catalog: Catalog, path: Path) -> Generator[Progress, None, Impor
     for change in changes:
         versions.setdefault((change.row.dataset, change.row.field, change.key), set()).add(change.after)
 
-    subjects = _Subjects(catalog, baseline)
-    own_notes = {(note.subject, note.field, note.key) for note in catalog.notes}
-    edits: dict[NoteEdit, None] = {}
+    subjects = _Subjects(catalog, baseline, dictionary.rows)
+    taken = list(subjects.of_edits(edit for edit in dictionary.edits if edit.id not in held))
+    own_notes = {(note.subject, note.field, note.key): note for note in catalog.notes}
+    # Where the colleague had seen all that is here, the catalog is about to hold what they exported.
+    overtaken = {
+        (edit.subject, edit.field, edit.key)
+        for edit in taken
+        if not (mine := own_notes.get((edit.subject, edit.field, edit.key)))
+        or mine.edits[0].id in edit.replaces
+    }
+    their_tags = grouped((e for e in taken if e.key.startswith(TAG_PREFIX)), lambda e: (e.subject, e.field))
+    edits: dict[LoggedEdit | NoteEdit, None] = dict.fromkeys(taken)
     conflicts, skipped = [], []
     for change in changes:
         row, key = change.row, change.key
@@ -226,6 +266,12 @@ def plan_import(catalog: Catalog, path: Path) -> Generator[Progress, None, Impor
             continue
         dataset, field_path, subject = found
         now = note_texts(subject)[NOTE_KEYS.index(key)]
+        if (dataset.id, field_path, key) in overtaken:
+            now = change.before
+        elif key == "tags":
+            now = ", ".join(
+                filter(None, (now, *(e.value for e in their_tags.get((dataset.id, field_path), ()))))
+            )
         if _same(key, now, change.after):
             continue
         edit = NoteEdit(dataset.id, field_path, key, _value(key, change.after, subject))
@@ -235,12 +281,17 @@ def plan_import(catalog: Catalog, path: Path) -> Generator[Progress, None, Impor
             skipped.append(change.skipped(f"another row gives it another {key}"))
         elif key == "status" and edit.value not in (None, *Status):
             skipped.append(change.skipped(f"a status is one of {', '.join(Status)}"))
-        elif not change.after and (dataset.id, field_path, key) not in own_notes:
+        elif (
+            not change.after
+            and (slot := (dataset.id, field_path, key)) not in own_notes
+            and slot not in overtaken
+            and not (key == "tags" and slot[:2] in their_tags)
+        ):
             skipped.append(
                 change.skipped(f"the {key} comes from the files or the folder, and can only be replaced")
             )
         elif not _same(key, now, change.before):
-            conflicts.append(Conflict(change.subject, now, change.after, edit))
+            conflicts.append(ImportConflict(change.subject, now, change.after, edit))
         else:
             edits[edit] = None
     return ImportPlan(tuple(edits), tuple(conflicts), tuple(skipped))
@@ -249,14 +300,14 @@ def plan_import(catalog: Catalog, path: Path) -> Generator[Progress, None, Impor
 _Baseline = dict[tuple[str, str], dict[str, str]]
 
 
-def _changes(rows: list[Row], baseline: _Baseline) -> Iterator[_Change]:
+def _changes(rows: list[DictionaryRow], baseline: _Baseline) -> Iterator[_EditedCell]:
     for row in rows:
         exported = baseline.get((row.dataset, row.field), {})
         for key in NOTE_KEYS:
             if key in row.cells and not (key == "status" and row.field):
                 before, after = exported.get(key, ""), row.cells[key]
                 if not _same(key, before, after):
-                    yield _Change(row, key, before, after)
+                    yield _EditedCell(row, key, before, after)
 
 
 def _same(key: str, one: str, other: str) -> bool:
@@ -281,23 +332,42 @@ def _value(key: str, text: str, subject: Dataset | Field) -> str | tuple[str, ..
     return (*whole, *_split(text)) or None
 
 
+def _namesake(catalog: Catalog, label: str, columns: dict[str, list[DictionaryRow]]) -> Dataset | None:
+    """In a catalog of a colleague's own, a dataset has another id, but the same name and fields."""
+    fields = {row.field for row in columns.get(label, ())}
+    named = (dataset for dataset in catalog.datasets if label_of(dataset.name) == label)
+    alike = [each for each in named if fields == {name for name, _, _ in labelled_fields(each)}]
+    return alike[0] if len(alike) == 1 else None
+
+
 class _Subjects:
     """Finds what a row's names stand for, even if the catalog has renamed the dataset since."""
 
-    def __init__(self, catalog: Catalog, baseline: _Baseline) -> None:
+    def __init__(self, catalog: Catalog, baseline: _Baseline, rows: list[DictionaryRow]) -> None:
         self._baseline = baseline
+        self._labels: dict[str, str] = {}  # By the ids in the catalog that was exported.
+        columns = grouped((row for row in rows if row.field), lambda row: row.dataset)
         self._fields: dict[str, dict[FieldPath, Field]] = {}
         self._datasets: dict[str, Dataset | None] = {}
         by_id = {f"id:{dataset.id}": dataset for dataset in catalog.datasets}
         for (label, field), cells in baseline.items():
             if not field:
-                self._datasets[label] = by_id.get(cells.get("id", ""))
+                self._datasets[label] = by_id.get(cells.get("id", "")) or _namesake(catalog, label, columns)
+                self._labels[cells.get("id", "").removeprefix("id:")] = label
         if not baseline:  # The sheets were copied to a new workbook, so only a name that is unique will do.
             for dataset in catalog.datasets:
                 label = label_of(dataset.name)
                 self._datasets[label] = None if label in self._datasets else dataset
 
-    def find(self, row: Row) -> tuple[Dataset, FieldPath, Dataset | Field] | None:
+    def of_edits(self, edits: Iterable[LoggedEdit]) -> Iterator[LoggedEdit]:
+        """Those whose subjects are here, each on this catalog's id for it."""
+        for edit in edits:
+            if edit.subject.startswith((FOLDER_PREFIX, FILE_PREFIX)):
+                yield edit
+            elif dataset := self._datasets.get(self._labels.get(edit.subject, "")):
+                yield replace(edit, subject=dataset.id)
+
+    def find(self, row: DictionaryRow) -> tuple[Dataset, FieldPath, Dataset | Field] | None:
         dataset = self._datasets.get(row.dataset)
         if dataset is None:
             return None
@@ -311,7 +381,7 @@ class _Subjects:
             path = (row.field,)
         return (dataset, path, fields[path]) if path in fields else None
 
-    def _exported_path(self, row: Row) -> FieldPath | None:
+    def _exported_path(self, row: DictionaryRow) -> FieldPath | None:
         try:
             return msgspec.json.decode(self._baseline[row.dataset, row.field]["path"], type=FieldPath)
         except (KeyError, msgspec.DecodeError):

@@ -105,7 +105,7 @@ class _ExportActions(QObject):
     def _import(self, path: Path) -> None:
         from catalog_gui.workspace.dictionary_import import plan_import
 
-        work = plan_import(self._document.catalog, path)
+        work = plan_import(self._document.catalog, self._document.workspace.log.by_id, path)
         self._document.run(work, self._apply, label="Importing notes", key="import notes")
 
     def _apply(self, plan: "ImportPlan") -> None:

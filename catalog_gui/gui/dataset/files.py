@@ -16,6 +16,7 @@ from catalog_gui.gui.document import Document
 from catalog_gui.gui.phrases import file_count, holds_words, natural_key, rows_text, stamp_text
 from catalog_gui.gui.theme import failure_icon
 from catalog_gui.gui.widgets.item_view import ItemView
+from catalog_gui.gui.widgets.notes import add_file_note_actions
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import FilterBar, button, column_of
 from catalog_gui.model.catalog import Catalog
@@ -25,6 +26,7 @@ from catalog_gui.model.wording import size_text
 ListedFile = Member | Unassigned
 
 _FILES_HANDLED_AT_ONCE = 2000
+_NOTE_COLUMNS = (2, 3)
 
 
 def files_at(catalog: Catalog, dataset: Dataset | None, paths: Sequence[str]) -> list[ListedFile]:
@@ -45,6 +47,7 @@ class FilesPanel(QWidget):
     def __init__(self, document: Document, parent: QWidget | None = None, *, reasons: bool = False) -> None:
         super().__init__(parent)
         self._document = document
+        self._has_reasons = reasons
         self._dataset: Dataset | None = None
         self._files: Sequence[ListedFile] = ()
         self._caption = ""  # What the files are, when they are not all of the dataset's.
@@ -53,7 +56,11 @@ class FilesPanel(QWidget):
             ListColumn("Size", lambda file: size_text(_size(file)), 10, _size),
         ]
         if reasons:
-            columns.insert(1, ListColumn("Why", _remark))
+            columns[1:1] = [
+                ListColumn("Why", _remark),
+                ListColumn("Description", partial(_note, "description")),
+                ListColumn("Owner", partial(_note, "owner"), 14),
+            ]
         else:
             columns += [
                 ListColumn("Rows", _rows_text, 10, _rows),
@@ -83,10 +90,15 @@ class FilesPanel(QWidget):
         self.show_files(self._dataset.members if self._dataset else ())
 
     def show_files(self, files: Sequence[ListedFile], caption: str = "") -> None:
-        self._files, self._caption = files, caption
+        shown, self._files, self._caption = self._files, files, caption
         if len(files) <= _FILES_HANDLED_AT_ONCE:
             self._files = sorted(files, key=self._order)
-        self.filter.reset()
+        if not self._has_reasons or list(map(_path, shown)) != list(map(_path, self._files)):
+            self.filter.reset()  # But not when a note on one of the files has been saved.
+        if self._has_reasons:
+            takes_notes = any(isinstance(file, Unassigned) and file.takes_notes for file in files)
+            for column in _NOTE_COLUMNS:
+                self.table.setColumnHidden(column, not takes_notes)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -149,6 +161,9 @@ class FilesPanel(QWidget):
                 menu.addAction(
                     "Choose the hea&der…", partial(choose_header, self._document, dataset, files[0], self)
                 )
+        if unread := [file for file in files if isinstance(file, Unassigned) and file.takes_notes]:
+            add_file_note_actions(menu, self._document, unread, self)
+            menu.addSeparator()
         fill_file_menu(menu, self._document, self._selected_paths(), self)
         if dataset and file_count(dataset) > 1:
             menu.addAction("&Split off as a dataset…", self._split)
@@ -196,6 +211,10 @@ def _remark(file: ListedFile) -> str:
     if file.copy_of:
         return f"{file.copy_of.rpartition('/')[2]} counts in its place"
     return "empty" if file.table is None else "not opened" if file.table.assumed else ""
+
+
+def _note(key: str, file: ListedFile) -> str:
+    return getattr(file, key, None) or ""
 
 
 def _tooltip(file: ListedFile) -> str:

@@ -15,7 +15,7 @@ from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import Label, button
 
 if TYPE_CHECKING:
-    from catalog_gui.workspace.dictionary_import import Conflict, ImportPlan, Skipped
+    from catalog_gui.workspace.dictionary_import import ImportConflict, ImportPlan, Skipped
     from catalog_gui.workspace.exporting import Exported
 
 T = TypeVar("T")
@@ -72,7 +72,7 @@ class ImportReport(_Report):
         super().__init__("Import notes", plan.summary, parent)
         self._document, self._plan = document, plan
         if plan.conflicts:
-            conflict_columns: list[ListColumn[Conflict]] = [
+            conflict_columns: list[ListColumn[ImportConflict]] = [
                 ListColumn("Dataset or field", lambda each: each.subject, 24),
                 ListColumn("Note", lambda each: each.edit.key, 11),
                 ListColumn("In the catalog", lambda each: one_line(each.in_catalog) or "(empty)"),

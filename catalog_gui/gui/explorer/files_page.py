@@ -11,7 +11,8 @@ ADVICE = {
     None: "Every file under the root is in a dataset, or is listed here with the reason.",
     FailureKind.UNREADABLE: "These look like data but could not be read, so their rows are in no dataset. "
     "If one has an unusual layout, right-click it and say how to read it.",
-    FailureKind.UNSUPPORTED: "These hold data in a format that Catalog Explorer can't read.",
+    FailureKind.UNSUPPORTED: "These hold data in a format that Catalog Explorer can't read. "
+    "Right-click to give them a description and an owner.",
     FailureKind.NOT_DATA: "No table was found in these. If one has data, right-click and say how to read it.",
     FailureKind.FILTERED: "Your settings leave these out. Change them under Settings, Files.",
     FailureKind.HOUSEKEEPING: "Markers, logs and other files that tools leave behind. They are harmless.",

@@ -1,0 +1,141 @@
+import os
+import shutil
+
+import pytest
+from PySide6.QtWidgets import QMessageBox
+
+from catalog_gui.gui.dialogs.note_conflicts import NoteConflictsDialog
+from catalog_gui.gui.dialogs.notes import NotesDialog
+from catalog_gui.model.notes import NoteEdit
+from catalog_gui.workspace.workspace import Workspace
+from tests.gui.steps import (
+    answer,
+    choose,
+    click,
+    dialog_of,
+    named,
+    pick_file,
+    press,
+    texts,
+    trigger,
+    type_into,
+)
+
+
+@pytest.fixture
+def describe(shop, settle):
+    def describe(text):
+        shop.explorer.show_dataset(named(shop, "orders").id)
+        type_into(shop.explorer.dataset_page.description, text)
+        settle(shop.document)
+
+    return describe
+
+
+@pytest.fixture
+def copy_with(shop, tmp_path, monkeypatch):
+    """A colleague's copy, in which they have described a dataset."""
+
+    def copy_with(name, text, file=tmp_path / "theirs.catalog"):
+        shutil.copy(shop.document.workspace.catalog_file, file)
+        with monkeypatch.context() as patch:
+            patch.setenv("LOGNAME", "bo")
+            theirs = Workspace.open(str(file))
+            theirs.edit_notes([NoteEdit(theirs.dataset_named(name).id, (), "description", text)])
+        return file
+
+    return copy_with
+
+
+def look(window, settle):
+    window.schedule_timer.look()
+    settle(window.document)
+
+
+def test_an_earlier_text_is_restored_from_the_history(shop, describe, settle):
+    for text in ("First", "Second"):
+        describe(text)
+    dialog = NotesDialog(shop.document, (named(shop, "orders").id, ()), "orders", shop)
+    dialog.open()
+    dialog.tabs.setCurrentIndex(1)
+    settle(shop.document)
+    assert texts(dialog.history, 1) == ["Second", "First"]
+
+    dialog.history.setCurrentIndex(dialog.history.model().index(1, 0))
+    press(dialog, "Restore")
+    settle(shop.document)
+
+    assert (named(shop, "orders").description, texts(dialog.history, 1)) == (
+        "First",
+        ["First", "Second", "First"],
+    )
+
+
+def test_a_merge_offers_both_texts_and_can_be_undone(shop, describe, copy_with, settle):
+    theirs = copy_with("orders", "Theirs")
+    describe("Mine")
+
+    trigger(shop.menuBar(), "File", "Merge a catalog")
+    pick_file(shop, theirs)
+    settle(shop.document)
+
+    assert named(shop, "orders").description == "Mine"
+    press(dialog_of(shop, NoteConflictsDialog), "Use this")
+    settle(shop.document)
+    seen = [(named(shop, "orders").description, len(shop.document.catalog.conflicts))]
+    for action in (shop.menus.undo, shop.menus.undo, shop.menus.redo):
+        action.trigger()
+        settle(shop.document)
+        seen.append((named(shop, "orders").description, len(shop.document.catalog.conflicts)))
+    assert seen == [("Theirs", 0), ("Mine", 1), ("Mine", 0), ("Mine", 1)]
+
+
+def test_edits_that_a_sync_dropped_come_back_and_one_undo_declines_them(shop, describe, copy_with, settle):
+    theirs = copy_with("events", "Theirs")
+    describe("Mine")
+    os.replace(theirs, shop.document.workspace.catalog_file)
+
+    look(shop, settle)
+
+    assert [named(shop, name).description for name in ("orders", "events")] == ["Mine", "Theirs"]
+    press(dialog_of(shop, QMessageBox), "Undo")
+    settle(shop.document)
+    look(shop, settle)
+    assert [named(shop, name).description for name in ("orders", "events")] == [None, "Theirs"]
+
+
+def test_a_conflicted_copy_is_offered_for_merging(shop, copy_with, settle):
+    file = shop.document.workspace.catalog_file
+    copy_with("events", "Theirs", file.with_stem(f"{file.stem}.sync-conflict-20250102"))
+    look(shop, settle)
+    press(dialog_of(shop, QMessageBox), "Merge it")
+    settle(shop.document)
+    assert named(shop, "events").description == "Theirs"
+
+
+def test_typed_text_stays_through_a_failed_save(shop, describe, settle, tmp_path):
+    file = shop.document.workspace.catalog_file
+    file.rename(tmp_path / "away")
+
+    describe("Long and careful")
+
+    box = dialog_of(shop, QMessageBox)
+    assert "Your text stays" in box.text()
+    box.close()
+    for name in ("events", "orders"):
+        shop.explorer.show_dataset(named(shop, name).id)
+    assert shop.explorer.dataset_page.description.toPlainText() == "Long and careful"
+    (tmp_path / "away").rename(file)
+    look(shop, settle)
+    copy = shutil.copy(file, tmp_path / "copy.catalog")
+    assert Workspace.open(str(copy)).dataset_named("orders").description == "Long and careful"
+
+
+def test_a_file_that_cannot_be_read_is_given_an_owner(shop, settle):
+    click(shop.explorer.tree, "Not in a dataset")
+    table = shop.explorer.files_page.files.table
+    click(table, "web/broken.parquet")
+    choose(table, "Set owner")
+    answer(shop, "Web team")
+    settle(shop.document)
+    assert sorted(texts(table, 3)) == ["", "Web team"]
