@@ -1,8 +1,7 @@
 """Where the made-up retailer keeps its files: one example of each format and each kind of grouping."""
 
-import sqlite3
+import pickle
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from datetime import date, timedelta
 from random import Random
 from uuid import UUID
@@ -63,7 +62,7 @@ def _operations() -> Iterator[SampleFile]:
     for day in last_days(12, step=7):
         yield SampleFile(f"purchasing/inbound/drop_{day:%Y%m%d}.zip", rows.supplier_drop, day, members)
     yield SampleFile("purchasing/Lieferanten.csv", rows.german_suppliers, belongs_to=part_of("Lieferanten"))
-    yield SampleFile("purchasing/old_stock_system.sqlite", _database)
+    yield SampleFile("purchasing/old_stock_system.pkl", _pickled)
 
 
 def _office() -> Iterator[SampleFile]:
@@ -86,7 +85,6 @@ def _uuid(day: date) -> UUID:
     return UUID(int=Random(day.toordinal()).getrandbits(128), version=4)
 
 
-def _database(random: Random, day: date) -> bytes:
-    with closing(sqlite3.connect(":memory:")) as database:
-        database.execute("CREATE TABLE bins (code TEXT, capacity INTEGER)")
-        return database.serialize()
+def _pickled(random: Random, day: date) -> bytes:
+    """Data in a format that can't be read."""
+    return pickle.dumps([{"bin": "A1", "capacity": 40}], protocol=4)

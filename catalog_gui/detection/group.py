@@ -161,7 +161,7 @@ def _unlisted(inventory: Inventory) -> Iterator[Finding]:
 
 def _left_over(found: Sorted, drafts: list[Draft]) -> Iterator[Unassigned]:
     yield from found.unassigned
-    yield from (file.unassigned(EMPTY.kind, EMPTY.reason) for file in found.empty)
+    yield from (replace(file.unassigned(EMPTY.kind, EMPTY.reason), is_empty=True) for file in found.empty)
     # A workbook is listed once, and only if none of its sheets is in a dataset.
     workbooks = any(file.among_sheets for file, _ in found.set_aside)
     seen = (

@@ -92,6 +92,7 @@ class Unassigned(Value, frozen=True):
     kind: FailureKind
     reason: str
     size: int = 0
+    is_empty: bool = False  # No series took it, but a rule can.
     # The steward's notes, laid over the scan's result.
     description: str | None = None
     owner: str | None = None

@@ -8,6 +8,7 @@ from catalog_gui.model.schema import FieldType
 
 Strategy = Literal["auto", "folders", "parts", "similarity"]
 OnChange = Literal["update", "add-columns", "keep"]
+StatedFormat = Literal["csv", "json", "xml", "excel"]  # Those whose layout is open to a classifier's word.
 
 
 class _Section(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -56,7 +57,7 @@ class Classifier(_Section, frozen=True):
     """The steward's word on how to read some files."""
 
     name: str
-    format: Literal["csv", "json", "xml", "excel"] | None = None
+    format: StatedFormat | None = None
     files: str | None = None
     delimiter: str | None = None
     quote: str | None = None

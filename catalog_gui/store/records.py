@@ -220,6 +220,7 @@ class UnassignedRecord(Record):
     kind: str
     reason: str
     size: int = 0
+    is_empty: bool = False
 
 
 # Delta and Iceberg tables

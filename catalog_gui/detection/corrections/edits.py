@@ -16,7 +16,7 @@ from catalog_gui.detection.schemas.compare import loose_name, similar
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.errors import UserError
-from catalog_gui.model.files import EMPTY, SET_ASIDE_KINDS
+from catalog_gui.model.files import SET_ASIDE_KINDS
 from catalog_gui.model.schema import Schema
 from catalog_gui.model.sequences import grouped
 from catalog_gui.model.settings import Rule, Settings
@@ -170,7 +170,7 @@ def _claimable(catalog: Catalog) -> Iterator[tuple[str, str | None]]:
     # A rule outranks housekeeping, so it must not catch a settings file or a manifest either.
     for entry in catalog.unassigned:
         set_aside = entry.kind in SET_ASIDE_KINDS
-        if entry.reason == EMPTY.reason or (set_aside and not housekeeping_reason(entry.path)):
+        if entry.is_empty or (set_aside and not housekeeping_reason(entry.path)):
             yield entry.path, None
 
 

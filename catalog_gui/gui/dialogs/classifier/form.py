@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Sequence
-from typing import Generic, Literal, TypeVar
+from typing import Generic, TypeVar
 
 from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker, Signal
@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidg
 
 from catalog_gui.gui.widgets.parts import Label, row_of
 from catalog_gui.model.schema import FieldType
-from catalog_gui.model.settings import Classifier
+from catalog_gui.model.settings import Classifier, StatedFormat
 
 T = TypeVar("T")
 
 _DETECT = "Detect"
-_FORMATS: dict[Literal["csv", "json", "xml", "excel"] | None, str] = {
+_FORMATS: dict[StatedFormat | None, str] = {
     None: "Any",
     "csv": "Delimited text",
     "json": "JSON",
