@@ -69,7 +69,7 @@ def test_a_scan_finds_its_fields_and_rows(shops, name):
     dataset = dataset_in(shops[2], name)
 
     assert ([field.name.lower() for field in dataset.fields], dataset.row_count) == (list(ROWS[0]), 2)
-    assert dataset.name == "shops"
+    assert dataset.name.removesuffix(f" (in_{name})") == "shops"
 
 
 def test_each_has_an_icon(qapp):
