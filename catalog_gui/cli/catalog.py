@@ -5,12 +5,12 @@ from pathlib import Path
 import click
 import msgspec
 
-from catalog_gui.cli.output import print_json, print_table, printable, with_notices
-from catalog_gui.model.dataset import Status
+from catalog_gui.cli.output import follow, print_json, print_table, printable, with_notices
+from catalog_gui.model.dataset import Dataset, Status
 from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.history import Change, Outcome
 from catalog_gui.model.notes import FILE_PREFIX, PROPERTY_PREFIX, NoteEdit
-from catalog_gui.model.schema import FieldType
+from catalog_gui.model.schema import FieldPath, FieldType
 from catalog_gui.model.wording import counted
 from catalog_gui.store.notes.findings import conflict_finding
 from catalog_gui.store.search import SearchIndex
@@ -177,9 +177,10 @@ def annotate(
         whom = files[0] if len(files) == 1 else f"each of {len(files):,} files"
         click.echo(printable(f"Saved {counted(len(values), 'note')} on {whom}."))
         return
-    path = () if field is None else field_named(subject, field)
+    path, found = ((), []) if field is None else _field_or_late_column(workspace, subject, field)
     workspace.edit_notes(
-        [NoteEdit(subject.id, path, key, value) for key, value in values.items()], add_tags=not clear_tags
+        [*found, *(NoteEdit(subject.id, path, key, value) for key, value in values.items())],
+        add_tags=not clear_tags,
     )
     click.echo(printable(f"Saved {counted(len(values), 'note')} on {'.'.join((subject.name, *path))}."))
 
@@ -214,6 +215,20 @@ def merge(catalog: Path, other: Path | None, undo: bool) -> None:
         )
     if workspace.awaits_scan:
         click.echo("Scan the catalog again, so that its files are read as the new classifiers say.")
+
+
+def _field_or_late_column(
+    workspace: Workspace, dataset: Dataset, name: str
+) -> tuple[FieldPath, list[NoteEdit]]:
+    """With the note that adds it to the dataset, if only the rows have it."""
+    try:
+        return field_named(dataset, name), []
+    except UserError:
+        from catalog_gui.workspace.rows import late_column
+
+        if found := follow(late_column(workspace, dataset, name)):
+            return found.field, [found]
+        raise
 
 
 def _property(text: str) -> tuple[str, str]:

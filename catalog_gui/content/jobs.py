@@ -2,11 +2,12 @@
 
 import importlib
 from collections.abc import Generator
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from catalog_gui.content.account import Account
-from catalog_gui.content.preview.grid import Found, Query, Served
+from catalog_gui.content.preview.grid import Found, Heading, Query, Served
 from catalog_gui.content.request import RowRequest
 from catalog_gui.content.workers.outside import Workers
 from catalog_gui.formats.without_pandas import keep_arrow_from_importing_pandas
@@ -37,6 +38,21 @@ def search(request: RowRequest, query: Query) -> Generator[Progress, None, Found
     from catalog_gui.content.preview.queries import among_all
 
     return among_all(request, query)
+
+
+def find_column(request: RowRequest, name: str) -> Generator[Progress, None, Heading | None]:
+    """Reads until it meets a column of that name, in any letter case."""
+    from catalog_gui.content.preview.pages import headings_of
+    from catalog_gui.content.rows.stream import DatasetRows
+
+    rows = DatasetRows(request)
+    with closing(rows.chunks()) as chunks:
+        for chunk in chunks:
+            yield rows.progress("Searching")
+            for heading in headings_of(rows) if chunk else ():
+                if heading.name.casefold() == name.casefold():
+                    return heading
+    return None
 
 
 def profile(request: RowRequest, all_files: int, *, sampled: bool) -> Generator[Progress, None, "Profile"]:

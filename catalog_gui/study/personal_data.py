@@ -11,7 +11,7 @@ from catalog_gui.content.sensitive.tags import Proposal, Suspicion, is_tagged, s
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.progress import Progress
-from catalog_gui.model.schema import FieldPath, walk_fields
+from catalog_gui.model.schema import FieldPath, FieldType, walk_fields
 from catalog_gui.model.value import Value
 
 _FILES_SPREAD = 4
@@ -38,11 +38,12 @@ def sweep(lake: Lake, catalog: Catalog) -> Generator[Progress, None, Sweep]:
         found, failed = yield from WORKERS.run(partial(_suspicions_in, request, step), step)
         unread += failed
         fields = dict(walk_fields(dataset.fields))
-        for path, suspicion in found.items():
+        for path, (suspicion, type) in found.items():
             if path in fields and is_tagged(fields[path]):
                 already_tagged += 1
-            elif path in fields:
-                proposals.append(Proposal(dataset.id, dataset.name, path, suspicion))
+            else:
+                found_as = None if path in fields else type
+                proposals.append(Proposal(dataset.id, dataset.name, path, suspicion, found_as))
     return Sweep(
         proposals=tuple(proposals),
         datasets=len(catalog.datasets),
@@ -53,7 +54,8 @@ def sweep(lake: Lake, catalog: Catalog) -> Generator[Progress, None, Sweep]:
 
 def _suspicions_in(
     request: RowRequest, step: Progress
-) -> Generator[Progress, None, tuple[dict[FieldPath, Suspicion], tuple[Unread, ...]]]:
+) -> Generator[Progress, None, tuple[dict[FieldPath, tuple[Suspicion, FieldType]], tuple[Unread, ...]]]:
+    """Each with the type of its column."""
     from catalog_gui.content.rows.stream import DatasetRows
     from catalog_gui.content.sensitive.columns import ValueSamples, suspicions
 
@@ -67,7 +69,8 @@ def _suspicions_in(
     for column in rows.columns.in_order():
         if secret := secret_suspicion(column.field, by_values=column.holds_secrets):
             found[column.field.name,] = secret
-    return found, rows.account().unread
+    types = {column.field.name: column.found_type for column in rows.columns.in_order()}
+    return {path: (suspicion, types[path[0]]) for path, suspicion in found.items()}, rows.account().unread
 
 
 def _telling_members(dataset: Dataset) -> list[Member]:

@@ -13,7 +13,7 @@ from catalog_gui.content.profile.figures import Profile
 from catalog_gui.content.request import RowRequest, request_for, spread
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.errors import UserError, WrongCall
-from catalog_gui.model.notes import NoteEdit
+from catalog_gui.model.notes import FOUND, NoteEdit
 from catalog_gui.model.period import BEFORE_ALL
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.value import Value
@@ -86,6 +86,17 @@ def type_corrections(workspace: Workspace, dataset: Dataset, result: Profile) ->
         for column in result.columns
         if column.outgrew_scan and (column.name,) not in decided
     ]
+
+
+def late_column(
+    workspace: Workspace, dataset: Dataset, name: str
+) -> Generator[Progress, None, NoteEdit | None]:
+    """The note that gives a dataset a column which the scan's sample missed, if the rows have that one."""
+    if dataset.withheld or not (dataset.sampled or dataset.unopened_files):
+        return None
+    request = request_for(workspace, dataset, dataset.members)
+    found = yield from jobs.WORKERS.run(partial(jobs.find_column, request, name))
+    return NoteEdit(dataset.id, (found.name,), FOUND, found.type.value) if found else None
 
 
 def require_extract_suffix(path: Path) -> None:

@@ -58,6 +58,25 @@ def test_a_mask_holds_on_a_broken_row(tagged, handed_on, content):
     assert SECRET in handed_on(catalog, "people", "--unmask")
 
 
+def test_a_mask_holds_on_a_damaged_line(tagged, handed_on):
+    catalog = tagged(
+        "people.jsonl", '{"id":1,"email":"bob@example.com"}\n' * 9 + f'{{"email":"{SECRET}","x\n'
+    )
+
+    assert SECRET not in handed_on(catalog, "people")
+
+
+def test_a_column_that_only_a_full_read_finds_can_be_tagged(tagged, handed_on, run):
+    records = [{"id": n, "note": "words that make the file large"} for n in range(9000)]
+    records[4500]["email"] = SECRET
+
+    catalog = tagged("people.jsonl", "".join(json.dumps(record) + "\n" for record in records))
+
+    assert SECRET not in handed_on(catalog, "people")
+    assert SECRET in handed_on(catalog, "people", "--unmask")
+    assert 'no field "emial"' in run("annotate", catalog, "people", "--field", "emial", "--tag", "pii")[2]
+
+
 def test_rows_that_only_lack_their_masked_cell_keep_the_others(tagged, handed_on):
     catalog = tagged("people.csv", people("id,town,email", "2,Chur,bob@example.com", "1,Bern"))
 

@@ -7,8 +7,8 @@ from itertools import takewhile
 
 from catalog_gui.content.sensitive.secrets import is_named_as_password, is_named_as_secret
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.notes import NoteEdit
-from catalog_gui.model.schema import Field, FieldPath, walk_fields
+from catalog_gui.model.notes import FOUND, NoteEdit
+from catalog_gui.model.schema import Field, FieldPath, FieldType, walk_fields
 from catalog_gui.model.value import Value
 
 MASK = "••••••"
@@ -61,6 +61,7 @@ class Proposal(Value, frozen=True):
     dataset: str
     field: FieldPath
     suspicion: Suspicion
+    found_as: FieldType | None = None  # Its type, if it is a column that the scan missed.
 
 
 def acceptance(catalog: Catalog, proposals: Sequence[Proposal]) -> list[NoteEdit]:
@@ -72,11 +73,14 @@ def acceptance(catalog: Catalog, proposals: Sequence[Proposal]) -> list[NoteEdit
         if dataset.id in wanted
         for path, field in walk_fields(dataset.fields)
     }
-    return [
-        NoteEdit(proposal.dataset_id, proposal.field, "tags", (*field.tags, proposal.suspicion.kind.tag))
-        for proposal in proposals
-        if (field := fields.get((proposal.dataset_id, proposal.field)))
-    ]
+    edits = []
+    for proposal in proposals:
+        place, tag = (proposal.dataset_id, proposal.field), proposal.suspicion.kind.tag
+        if field := fields.get(place):
+            edits.append(NoteEdit(*place, "tags", (*field.tags, tag)))
+        elif proposal.found_as:
+            edits += NoteEdit(*place, FOUND, proposal.found_as.value), NoteEdit(*place, "tags", (tag,))
+    return edits
 
 
 def is_tagged(field: Field) -> bool:

@@ -168,5 +168,5 @@ class SensitiveDialog(QDialog):
         ticked = [proposal for proposal in self.proposals.items if proposal not in self.proposals.declined]
         edits = acceptance(self._document.catalog, ticked)
         self._document.edit_notes(edits, "Tag personal data")
-        self._document.said.emit(f"Tagged {counted(len(edits), 'column')}.")
+        self._document.said.emit(f"Tagged {counted(sum(edit.key == 'tags' for edit in edits), 'column')}.")
         self.accept()

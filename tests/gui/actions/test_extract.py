@@ -1,4 +1,5 @@
 from PySide6.QtCore import QDate
+from PySide6.QtWidgets import QMessageBox
 
 from catalog_gui.gui.actions.extract import ExtractDialog, extract_rows
 
@@ -17,3 +18,20 @@ def test_one_days_rows_are_extracted_from_the_window(write, open_window, settle,
 
     assert said.args == ["Wrote 1 row of 1 file to day.csv."]
     assert (tmp_path / "day.csv").read_text().splitlines()[1:] == ['2,"Bern","sales_2025-01-02.csv"']
+
+
+def test_masked_columns_and_formulas_come_out_only_when_asked(write, open_window, settle, tmp_path):
+    write("logins.csv", "id,password,note\n1,madeUp,=1+1\n2,madeUp,fine\n")
+    window = open_window()
+
+    def first_row(*boxes):
+        dialog = ExtractDialog(window.document, window.document.catalog.datasets[0], window)
+        for box in ("csv", *boxes):
+            getattr(dialog, box).click()
+        dialog.save_to(tmp_path / "out.csv")
+        settle(window.document)
+        return (tmp_path / "out.csv").read_text().splitlines()[1]
+
+    assert first_row("unmask", "defuse") == '1,"madeUp","=1+1","logins.csv"'
+    assert first_row() == '1,"\'=1+1","logins.csv"'
+    assert "Left out 1 masked column: password." in window.findChild(QMessageBox).text()

@@ -189,3 +189,42 @@ def test_in_the_window_a_click_sorts_and_another_dataset_starts_masked(write, op
     document.dataset_wanted.emit(ids[1])
     qtbot.waitUntil(lambda: shown(panel) == ["2", "1"])
     assert shown(panel, 1) == ["••••••"] * 2
+
+
+def test_a_new_tag_reaches_a_broken_row_and_keeps_its_column_from_being_sorted(
+    write, preview, document, settle, type_filter
+):
+    write(
+        "people.csv",
+        "id,town,email\n" + "2,Chur,bob@example.org\n" * 20 + "1,ada@example.org\n3,Sion,al@example.org\n",
+    )
+    panel = preview()
+    assert "ada@example.org" in shown(panel, 1)
+
+    document.edit_notes([NoteEdit(document.catalog.datasets[0].id, ("email",), "tags", ("pii",))], "Tag")
+    settle(document)
+    panel.table.titles.sectionClicked.emit(2)
+    settle(document)
+    assert shown(panel, 1)[-2:] == ["null", "Sion"]
+    assert "1 cell of broken rows hidden" in panel.warning.text()
+    type_filter(panel, "ada@")
+    assert shown(panel) == []
+
+    panel.reveal.click()
+    settle(document)
+    assert shown(panel, 1) == ["ada@example.org"]
+
+
+def test_a_key_is_masked_by_its_form_and_the_line_below_tells_what_was_left_out(
+    write, preview, document, settle
+):
+    key = "AKIA" + "MADEUP0123456789"
+    write("jobs.csv", f"Nightly jobs\n\nid,runs,setting\n1,5,{key}\n2,N/A,none\n3,7,none\n")
+    panel = preview()
+
+    assert shown(panel, 2) == ["••••••"] * 3
+    assert panel.warning.text() == "1 title line left out · 1 value read as missing"
+
+    panel.reveal.click()
+    settle(document)
+    assert shown(panel, 2)[0] == key

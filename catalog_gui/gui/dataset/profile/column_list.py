@@ -81,6 +81,4 @@ def _list_columns(
 
 
 def can_tag(column: ColumnProfile, reveal: RevealSwitch) -> bool:
-    return (
-        column.suspicion is not None and column.scanned_type is not None and column.name not in reveal.tagged
-    )
+    return column.suspicion is not None and column.name not in reveal.tagged

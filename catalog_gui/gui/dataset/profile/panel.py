@@ -231,5 +231,5 @@ class ProfilePanel(QWidget):
     def _tag_selected(self) -> None:
         column, dataset = self._selected(), self._dataset
         if column and column.suspicion and dataset:
-            proposal = Proposal(dataset.id, dataset.name, (column.name,), column.suspicion)
+            proposal = Proposal(dataset.id, dataset.name, (column.name,), column.suspicion, column.type)
             self._document.edit_notes(acceptance(self._document.catalog, [proposal]), "Tag as sensitive")
