@@ -100,6 +100,15 @@ def test_a_file_swapped_for_one_of_its_size_and_time_keeps_values_under_their_na
     assert f"book.{suffix} was changed since the scan" in errors
 
 
+def test_a_header_that_only_its_fellows_settle_is_no_change(write, lake, told, tmp_path):
+    write("staff/part-1.csv", "Ann Meier,Bern Nord\nBob Keller,Chur Ost\nCem Yilmaz,Thun West\n")
+    write("staff/part-2.csv", "Ann Meier,Bern Nord\nDora Frei,Sion Sud\nEva Roth,Biel Ost\n")
+
+    profile, errors = told(lake, "staff")
+
+    assert (profile["rows"], profile["changed"], errors) == (4, [], "")
+
+
 @pytest.mark.parametrize("keeps_size_and_time", [False, True])
 def test_a_file_that_changes_while_it_is_read_stops_an_extract(
     write, catalog, tmp_path, in_this_process, keeps_size_and_time

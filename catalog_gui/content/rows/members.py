@@ -3,13 +3,14 @@
 import itertools
 import os
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from functools import cached_property, lru_cache
 from io import BytesIO
 from typing import BinaryIO, NamedTuple
 
 import pyarrow as pa
+from msgspec.structs import replace
 
 from catalog_gui.content.account import ChangedFile
 from catalog_gui.content.request import RowRequest
@@ -129,11 +130,13 @@ class MemberReader:
         looks_the_same = (before.size, before.stamp) == (today.size, today.stamp)
         if looks_the_same and (known is None or _is_costly_to_check(known, member.entry)):
             return known
-        table = _counterpart(opened.tables, known)
+        table = _as_settled(_counterpart(opened.tables, known), known)
         if looks_the_same and known and known.assumed:
             return table
         # Grouping may have corrected the scan's reading, and that stands while the file reads the same.
-        reads_the_same = table == known or table in self._scanned_tables(member.entry, today)
+        reads_the_same = _is_among(table, (known,)) or _is_among(
+            table, self._scanned_tables(member.entry, today)
+        )
         if _was_written(before, today) or not (reads_the_same or _outline(table) == _outline(known)):
             is_shorter = not member.entry.in_archive and today.size < before.size
             change = "emptied" if known and not table else "shortened" if is_shorter else "changed"
@@ -194,9 +197,30 @@ def _was_written(before: FileEntry, today: FileEntry) -> bool:
     return before.size != today.size or abs(before.stamp - today.stamp) >= _ONE_SECOND
 
 
+def _as_settled(table: Table | None, scanned: Table | None) -> Table | None:
+    """A first row that may be a record is the header, if the scan found so by the file's fellows."""
+    if table and table.rival and scanned and _names(table.rival.table) == _names(scanned):
+        return table.rival.table
+    return table
+
+
+def _is_among(table: Table | None, scanned: Sequence[Table | None]) -> bool:
+    return table in scanned or (
+        table is not None
+        and any(
+            each and replace(table, doubts=each.doubts, reasons=each.reasons, rival=None) == each
+            for each in scanned
+        )
+    )
+
+
+def _names(table: Table) -> list[str]:
+    return [field.physical_name for field in table.schema.fields]
+
+
 def _outline(table: Table | None) -> object:
     """What a newer reader would still see in a file that an older one scanned."""
-    return table and (table.row_count, [field.physical_name for field in table.schema.fields])
+    return table and (table.row_count, _names(table))
 
 
 def _last_touched(file: BinaryIO) -> int | None:

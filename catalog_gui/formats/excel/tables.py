@@ -20,6 +20,8 @@ from catalog_gui.model.files import Table
 from catalog_gui.model.schema import FieldType, Schema
 from catalog_gui.model.settings import Classifier
 
+_ROWS_TYPED_AT_ONCE = 4000  # More outgrow the processor's cache, and keep the garbage collector busy.
+
 
 def tables_of(sheet: Sheet, classifier: Classifier | None) -> Iterator[Table]:
     sheet, stated = in_memory(sheet), classifier or NO_CLASSIFIER
@@ -74,7 +76,7 @@ def _table(sheet: Sheet, region: SheetRegion, stated: Classifier) -> Table:
     )
     columns = [CellColumn() for _ in range(width)]
     rows, count = data_rows(sheet, region.columns, dialect), 0
-    while chunk := [cells for _, cells in islice(rows, BATCH_CELLS // width + 1)]:
+    while chunk := [cells for _, cells in islice(rows, min(_ROWS_TYPED_AT_ONCE, BATCH_CELLS // width + 1))]:
         count += len(chunk)
         for column, cells in zip(columns, zip(*chunk, strict=True), strict=True):
             column.add(cells)
