@@ -53,6 +53,8 @@ class Basis(Enum):
     FOLDER = auto()
     PARTS = auto()
     SIMILARITY = auto()
+    ALL_PERIODS = auto()
+    SETTLED = auto()
 
 
 class Origin(StrEnum):
@@ -78,9 +80,12 @@ class Identity(Value, frozen=True):
     words: str | None = None  # Of its files' names.
     format: str | None = None
     details: tuple[str, ...] = ()  # Whatever else tells it from others: a name, a sheet, its first file.
+    kept_key: str | None = None  # That of a dataset which the steward settled.
 
     @property
     def key(self) -> str:
+        if self.kept_key:
+            return self.kept_key
         stated = [part for part in (self.origin, self.place, self.words, self.format) if part is not None]
         return hashlib.blake2b("\0".join((*stated, *self.details)).encode(), digest_size=8).hexdigest()
 

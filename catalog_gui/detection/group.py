@@ -10,6 +10,8 @@ from catalog_gui.detection.build import assemble
 from catalog_gui.detection.claims.patterns import claim_archive_members, claim_by_patterns
 from catalog_gui.detection.claims.rules import apply_rules
 from catalog_gui.detection.claims.tables import claim_tables, report_on_logs
+from catalog_gui.detection.copies.counting import settle_copies, version_question
+from catalog_gui.detection.copies.totals import with_totals_apart
 from catalog_gui.detection.drafts import Draft, File, oldest_first
 from catalog_gui.detection.families.decisions import CloseCall, Judge, by_fitted_model
 from catalog_gui.detection.findings.facts import FolderNotListed
@@ -19,6 +21,13 @@ from catalog_gui.detection.names import name_drafts, sheet_label
 from catalog_gui.detection.questions.families import family_questions
 from catalog_gui.detection.questions.links import link_questions
 from catalog_gui.detection.questions.reading import reading_questions
+from catalog_gui.detection.questions.settled import (
+    NOTHING_SETTLED,
+    Hold,
+    Settlement,
+    hold_settled,
+    regroup_questions,
+)
 from catalog_gui.detection.sheets import by_sheet
 from catalog_gui.detection.strategies.auto.stages import group_automatically
 from catalog_gui.detection.strategies.folders import group_by_folders
@@ -46,7 +55,13 @@ _UNMATCHED = Failure(FailureKind.FILTERED, "no pattern matches it")
 
 
 @collector_paused()
-def group(inventory: Inventory, settings: Settings, judge: Judge = by_fitted_model) -> Grouping:
+def group(
+    inventory: Inventory,
+    settings: Settings,
+    judge: Judge = by_fitted_model,
+    *,
+    settled: Settlement = NOTHING_SETTLED,
+) -> Grouping:
     """Another `judge` of families is for fitting and testing the model."""
     readings = list(inventory.files())
     # A sort holds up the window's thread, even one that finds everything in order.
@@ -68,7 +83,7 @@ def group(inventory: Inventory, settings: Settings, judge: Judge = by_fitted_mod
         found.set_aside += ((file, _UNMATCHED) for file in found.data)
     elif settings.strategy == "auto":
         automatic, close_calls = group_automatically(found, settings, judge)
-        drafts += automatic
+        drafts += with_totals_apart(automatic)
     else:
         drafts += _group_by_strategy(found, settings, inventory.root_name)
     drafts.sort(key=_place)
@@ -78,13 +93,21 @@ def group(inventory: Inventory, settings: Settings, judge: Judge = by_fitted_mod
     findings: list[Finding] = []
     if settings.rules:
         drafts, findings = apply_rules(settings.rules, drafts, found)
+    holds: list[Hold] = []
+    if settled.datasets:
+        drafts, holds = hold_settled(drafts, settled, settings)
+        name_drafts(drafts, inventory.root_name)
     findings += report_on_logs(inventory, drafts)
     findings += _unlisted(inventory)
 
+    digests = inventory.digests()
+    versions = {draft: each for draft in drafts if (each := settle_copies(draft, digests, settings))}
     pairs = [(assemble(draft, settings), draft) for draft in drafts]
     pairs.sort(key=lambda pair: (pair[0].folder, pair[0].name, pair[0].key))
     datasets = with_lake_findings([dataset for dataset, _ in pairs], [draft for _, draft in pairs])
     questions = [*reading_questions(datasets), *link_questions(inventory.links)]
+    questions += (version_question(dataset, versions[draft]) for dataset, draft in pairs if draft in versions)
+    questions += regroup_questions(holds, datasets)
     if close_calls:
         questions += family_questions(close_calls, {draft: dataset for dataset, draft in pairs})
     unassigned += _left_over(found, drafts)

@@ -18,6 +18,10 @@ _ENDINGS = re.compile(r"(?=([-_. ]\D+)$)")
 
 
 def why(draft: Draft, schemas: Sequence[Schema], count: int, folder: str, threshold: float) -> str:
+    if draft.basis is Basis.ALL_PERIODS:
+        return "It is about as large as the dated files beside it together, so it seems to repeat them."
+    if draft.basis is Basis.SETTLED:
+        return f"It keeps its {counted(count, 'file')} as it was when you reviewed it."
     if count == 1 and draft.basis not in _CLAIMS:
         return _why_alone(draft)
     files, place = counted(count, "file"), folder or "the top folder"

@@ -78,13 +78,14 @@ class Dataset(Value, frozen=True, kw_only=True):
 
     @property
     def current_members(self) -> tuple[Member, ...]:
-        """Those whose rows count: all of them, or the newest snapshot's."""
+        """Those whose rows count: all but the copies, or of those the newest snapshot's."""
+        members = tuple([member for member in self.members if member.copy_of is None])
         if not self.snapshots:
-            return self.members
-        newest = max(self.members, key=lambda member: (member.period or BEFORE_ALL, member.entry.stamp))
+            return members
+        newest = max(members, key=lambda member: (member.period or BEFORE_ALL, member.entry.stamp))
         if newest.period is None:
             return (newest,)
-        return tuple(member for member in self.members if member.period == newest.period)
+        return tuple(member for member in members if member.period == newest.period)
 
 
 class Unassigned(Value, frozen=True):

@@ -117,7 +117,7 @@ class Reading(Value, frozen=True):
     failure: Failure | None = None
     members: tuple["Reading", ...] = ()  # Flat: a nested archive is replaced by its own members.
     retry: bool = False  # Not opened, or failed for a passing cause: a rescan looks again.
-    digest: str | None = None  # Of its unpacked bytes. Only a file that may be a copy has one.
+    digest: str | None = None  # Of its unpacked bytes. Only a small file or a likely copy has one.
 
     @property
     def is_filtered(self) -> bool:

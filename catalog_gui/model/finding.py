@@ -33,6 +33,7 @@ class FindingKind(OpenKind):
     KEPT_SCHEMA = "kept-schema", Severity.WARNING
     CONFLICTING_NOTES = "conflicting-notes", Severity.WARNING
     MENDED_ROWS = "mended-rows", Severity.INFO
+    UNCOUNTED_FILES = "uncounted-files", Severity.INFO
     MIXED_FORMATS = "mixed-formats", Severity.INFO
     SAME_SCHEMA = "same-schema", Severity.INFO
     UNUSED_RULE = "unused-rule", Severity.INFO

@@ -24,6 +24,9 @@ class Inventory(Value, frozen=True):
     unlisted: tuple[str, ...] = ()  # Folders that could not be listed. Each also has a failed reading.
     links: tuple[OutsideLink, ...] = ()  # Likewise.
 
+    def digests(self) -> dict[str, str]:
+        return {file.entry.path: file.digest for file in self.files() if file.digest}
+
     def files(self) -> Iterator[Reading]:
         """The readings, with each opened archive replaced by its members."""
         for reading in self.readings:

@@ -104,6 +104,7 @@ class Settings(_Section, frozen=True):
     families: tuple[FamilyRule, ...] = msgspec.field(default=(), name="family")
     classifiers: tuple[Classifier, ...] = msgspec.field(default=(), name="classifier")
     answers: tuple[Answer, ...] = msgspec.field(default=(), name="answer")
+    newest_version: tuple[str, ...] = ()  # Globs: in their datasets, only a file's newest version counts.
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     follow_links: bool = False  # Wherever they lead.

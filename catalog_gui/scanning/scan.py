@@ -11,6 +11,7 @@ from catalog_gui.model.lakehouse import TableLog
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Classifier, Settings
 from catalog_gui.paths.housekeeping import housekeeping_reason
+from catalog_gui.scanning.copies import add_digests
 from catalog_gui.scanning.dispatch import Dispatcher
 from catalog_gui.scanning.fellow_headers import FellowHeaders
 from catalog_gui.scanning.filters import EXCLUDED, EXCLUDED_FOLDER, NOT_FOLLOWED, Screen
@@ -79,6 +80,7 @@ def read_root(
                     next_partial = 2 * scan.opened
                     on_partial(scan.inventory())
                 yield progress
+            yield from add_digests(source, scan.readings, scan.dispatcher)
             earlier = Inventory() if full else scan.previous
             logs = yield from read_logs(source, scan.readings, earlier, scan.dispatcher)
         except (GeneratorExit, KeyboardInterrupt):

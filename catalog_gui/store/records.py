@@ -303,6 +303,7 @@ class FindingRecord(Record):
     files: tuple[str, ...] = ()
     related: tuple[str, ...] = ()
     topic: str = ""
+    details: str = "{}"
 
 
 class QuestionRecord(Record, kw_only=True):

@@ -3,10 +3,12 @@
 import msgspec
 from msgspec.structs import asdict, replace
 
+from catalog_gui.detection.copies.counting import WhichVersion
 from catalog_gui.detection.questions.families import Merge, Separate
 from catalog_gui.detection.questions.kind import QuestionKind
 from catalog_gui.detection.questions.links import FollowLinks
 from catalog_gui.detection.questions.reading import HowToRead
+from catalog_gui.detection.questions.settled import Regroup
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.question import Question
@@ -17,6 +19,8 @@ KINDS: tuple[type[QuestionKind], ...] = (
     Merge,
     Separate,
     HowToRead,
+    WhichVersion,
+    Regroup,
     FollowLinks,
     SameDataset,
     SameColumn,
@@ -52,6 +56,9 @@ def taken_back(settings: Settings, question_id: str) -> Settings:
     answer = next((each for each in settings.answers if each.question == question_id), None)
     if answer is None:
         raise UserError(f"No answered question has the id {question_id}.")
+    for later in reversed(settings.answers[settings.answers.index(answer) + 1 :]):
+        if later in settings.answers and _builds_on(later, answer):
+            settings = taken_back(settings, later.question)
     added, removed = answer.added or _UNSET, answer.removed or _UNSET
     changes: dict[str, object] = {}
     for name, value in asdict(settings).items():
@@ -62,6 +69,15 @@ def taken_back(settings: Settings, question_id: str) -> Settings:
             changes[name] = old
     changes["answers"] = tuple(each for each in settings.answers if each is not answer)
     return replace(settings, **changes)
+
+
+def _builds_on(later: Answer, earlier: Answer) -> bool:
+    """A file has one classifier, so a second answer about it takes the first one's settings along."""
+    added, removed = earlier.added or _UNSET, later.removed or _UNSET
+    datasets = {classifier.name for classifier in added.classifiers}
+    return any(each.name in datasets for each in (later.added or _UNSET).classifiers) or any(
+        rule in added.rules for rule in removed.rules
+    )
 
 
 def _only_in(settings: Settings, other: Settings) -> Settings | None:

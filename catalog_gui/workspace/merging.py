@@ -21,7 +21,7 @@ from catalog_gui.store.notes.log import LogChange
 from catalog_gui.store.signature import holds_catalog
 from catalog_gui.store.state import FormerDataset, Intake, Saved, State
 from catalog_gui.store.stored_settings import known_settings
-from catalog_gui.workspace.regrouping import digests_of, next_state
+from catalog_gui.workspace.regrouping import next_state
 from catalog_gui.workspace.session import Keeper
 from catalog_gui.workspace.settings import check_setting, merged_settings
 from catalog_gui.workspace.user_data import backup_folder
@@ -130,7 +130,7 @@ def _take_in(
         saved, log = keeper.refresh(), keeper.ledger.log
         state = _regrouped(keeper, saved, wanted(saved.state.settings))
         files = saved.cache.inventory if saved.cache else Inventory()
-        translation = Translation(state, theirs, digests_of(files), digests_of(their_files))
+        translation = Translation(state, theirs, files.digests(), their_files.digests())
         if not is_copy and not translation.is_related:
             raise _Unrelated(f"{source} has none of this catalog's files, so its notes are about other data.")
         new = [

@@ -2,10 +2,14 @@
 
 from collections.abc import Container
 
+from msgspec.structs import replace
+
 from catalog_gui.detection.group import group
+from catalog_gui.model.dataset import Grouping
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.settings import Settings
 from catalog_gui.store.state import State
+from catalog_gui.workspace.settled import accepted_regroupings, settlement_of
 
 
 def next_state(
@@ -16,7 +20,13 @@ def next_state(
     earlier: Inventory | None = None,
 ) -> State:
     """`annotated` holds the ids with notes. `earlier` is what `old` came from, if files have changed."""
-    grouping = group(inventory, settings)
+    settled = settlement_of(old, annotated, settings)
+
+    def grouping_under(settings: Settings) -> Grouping:
+        found = group(inventory, settings, settled=settled)
+        return replace(found, questions=(*found.questions, *accepted_regroupings(old, settings)))
+
+    grouping = grouping_under(settings)
     if not old.datasets and not old.former:
         return State(
             place=old.place,
@@ -31,14 +41,10 @@ def next_state(
     from catalog_gui.store.identity.datasets import Evidence, reconcile
     from catalog_gui.store.identity.folders import with_answers_handed_on
 
-    digests = digests_of(inventory)
+    digests = inventory.digests()
     same_files = earlier is None
-    evidence = Evidence(annotated, same_files, digests if earlier is None else digests_of(earlier), digests)
+    evidence = Evidence(annotated, same_files, digests if earlier is None else earlier.digests(), digests)
     state = reconcile(old, grouping, settings, evidence)
     if not same_files and (followed := with_answers_handed_on(old, state)) != settings:
-        state = reconcile(old, group(inventory, followed), followed, evidence)
+        state = reconcile(old, grouping_under(followed), followed, evidence)
     return with_recorded_schemas(old, state, regrouped=same_files)
-
-
-def digests_of(inventory: Inventory) -> dict[str, str]:
-    return {file.entry.path: file.digest for file in inventory.files() if file.digest}

@@ -125,6 +125,7 @@ def _check_classifier(classifier: Classifier) -> None:
 _CHECKS: dict[str, Callable[..., None]] = {
     "include": _check_globs,
     "exclude": _check_globs,
+    "newest_version": _check_globs,
     "archive_pattern": _check_expression,
     "member_pattern": _check_expression,
     "path_separator": _check_separator,
@@ -147,7 +148,7 @@ _SECTIONS: dict[str, type[msgspec.Struct]] = {
     "classifier": Classifier,
     "answer": Answer,
 }
-_LISTS = frozenset({"include", "exclude", "match", "columns", "sheets", *_SECTIONS})
+_LISTS = frozenset({"include", "exclude", "newest_version", "match", "columns", "sheets", *_SECTIONS})
 _CHOICES = ("strategy", "on_change", "format")
 _PLURALS = {f"{name}s": name for name in _SECTIONS}
 _ATTRIBUTES = dict(zip(Settings.__struct_encode_fields__, Settings.__struct_fields__, strict=True))

@@ -16,7 +16,6 @@ from catalog_gui.store.state import ReadingCache, Saved, State
 
 NOT_STORED = {
     "Table.rival",  # It holds a row's values, and a scan takes it off.
-    "Finding.details",
     "Dataset.owner",  # The steward's notes are laid over a dataset each time.
     "Dataset.status",
     "Unassigned.description",

@@ -141,17 +141,6 @@ def _plural(clause: str) -> str:
     return f"{'are' if verb == 'is' else verb.removesuffix('s')} {rest}"
 
 
-class RepeatedPeriods(Fact, frozen=True):
-    kind = FindingKind.REPEATED_PERIOD
-    periods: tuple[str, ...]
-
-    def message(self, files: Sequence[str]) -> str:
-        subject = "Some files are versions of one"
-        if self.periods:
-            subject = f"There is more than one file for {some_of(self.periods)}"
-        return f"{subject}, so rows may be there twice: {names_of(files)}."
-
-
 class LatestBesideDated(Fact, frozen=True):
     kind = FindingKind.REPEATED_PERIOD
 

@@ -1,19 +1,14 @@
 """Findings on which files one dataset has: too few, too many, or unreadable."""
 
 import re
-from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 
 from catalog_gui.detection.drafts import Draft, File, paths_of
 from catalog_gui.detection.findings import facts
 from catalog_gui.detection.findings.gaps import gap_findings
 from catalog_gui.model.files import Table
 from catalog_gui.model.finding import Finding
-from catalog_gui.model.period import Coverage, Period
-from catalog_gui.model.sequences import grouped
-from catalog_gui.paths import vocabulary
-from catalog_gui.paths.partitions import period_of
-from catalog_gui.paths.tokens import Kind, Name, file_name, folded, folder_name, pieces
+from catalog_gui.model.period import Coverage
 
 _ONE_OF_MANY = re.compile(r"(?<!\d)(\d{1,6})[-_ ]of[-_ ](\d{1,6})(?!\d)")
 _COUNTER = re.compile(
@@ -31,7 +26,7 @@ def file_findings(draft: Draft, period: Coverage | None) -> Iterator[Finding]:
         yield from gap_findings(draft, period.cadence, period.missing)
     yield from _missing_parts(draft)
     if not draft.snapshots:
-        yield from _repeats(draft.files)
+        yield from _latest_beside_dated(draft.files)
 
 
 def has_odd_rows(table: Table) -> bool:
@@ -81,66 +76,12 @@ def _missing_parts(draft: Draft) -> Iterator[Finding]:
         yield facts.SkippedParts(tuple(absent)).finding(beside)
 
 
-def _repeats(files: list[File]) -> Iterator[Finding]:
-    counts = Counter([file.member.period for file in files])
-    marked = {file.member.period for file in files if file.name.marked or file.folder.marked}
-    # Where a period usually has one file, any second one is worth a look.
-    usually_one = 2 * len(counts) >= len(files)
-    doubted = {period for period in (counts if usually_one else marked) if counts[period] > 1}
-    doubted_files = [file for file in files if file.member.period in doubted] if doubted else []
-    # A name with an id is no copy of another, and one among unlike names has nothing to be a copy of.
-    uses = Counter([file.name.words for file in doubted_files if not file.name.has_id])
-    doubted_files = [
-        file
-        for file in doubted_files
-        if not file.name.has_id and (uses[file.name.words] > 1 or file.member.period)
-    ]
-    twins = [alike for alike in grouped(doubted_files, _content).values() if len(alike) > 1]
-    if twins:
-        paths = paths_of(file for alike in twins for file in alike)
-        periods = tuple(map(str, sorted({period for alike in twins if (period := alike[0].member.period)})))
-        yield facts.RepeatedPeriods(periods).finding(paths, topic=periods[-1] if periods else "")
-    if None in marked and len(counts) > 1:
+def _latest_beside_dated(files: list[File]) -> Iterator[Finding]:
+    """One that is a copy counts once. Any other may still overlap."""
+    undated = [file for file in files if file.member.period is None]
+    if len(undated) < len(files):
         latest = paths_of(
-            file for file in files if file.member.period is None and "latest" in file.path.lower()
+            file for file in undated if "latest" in file.path.lower() and not file.member.copy_of
         )
         if latest:
             yield facts.LatestBesideDated().finding(latest, topic="latest")
-
-
-def _content(file: File) -> Hashable:
-    """Equal for files that differ only in marks, in how they spell their date, or in having been archived."""
-    *folders, text = file.path.split("/")
-    period = file.member.period
-    folders = [each for each in folders if folder_name(each).words not in vocabulary.RESTING_FOLDERS]
-    rest = [_unmarked(each, folder_name(each), period, is_folder=True) for each in folders]
-    sheet = file.table.sheet if file.among_sheets else None
-    return period, sheet, _unmarked(text, file_name(text), period), *filter(None, rest)
-
-
-def _unmarked(text: str, name: Name, period: Period | None, is_folder: bool = False) -> str:
-    if "=" in text:
-        return text
-    # The numbers of the date go once each, so that a counter beside them stays.
-    figures = re.findall(r"\d+", str(period or ""))
-    of_date = (
-        ["".join(figures), *figures] if period_of(text, name) or (is_folder and text.isdecimal()) else []
-    )
-    kept = ""
-    after_mark = False
-    for piece in pieces(text, is_folder):
-        word = folded(text[piece.start : piece.end])
-        if piece.kind is Kind.NUMBER:
-            # Hive's `000000_0_copy_1` is a new file, and `V001` is a counter.
-            is_version = after_mark and len(word) <= 2 and (is_folder or name.words or period_of(text, name))
-            if word.zfill(2) in of_date and not is_version:
-                of_date.remove(word.zfill(2))
-                of_date = [] if len(word) > 4 else of_date
-            elif not is_version:
-                kept += f"{word} "
-        elif piece.kind is Kind.MONTH:
-            kept += "" if period and period.month else word  # Without a year, a month makes no period.
-        elif piece.kind is Kind.ID or (piece.kind is Kind.WORD and word not in vocabulary.DOUBTFUL_MARKS):
-            kept += word
-        after_mark = piece.kind is Kind.MARK
-    return kept

@@ -194,11 +194,10 @@ def test_a_gap_in_numbered_parts_is_named(names, absent):
         "orders_2024-01 (1).csv",
     ],
 )
-def test_two_files_for_one_period_are_named(twin):
-    ((kind, message, *files),) = said(feed(["2024-01", "2024-02"]) | {twin: ORDERS})
+def test_two_differing_files_for_one_period_are_a_question(twin):
+    (question,) = grouping(feed(["2024-01", "2024-02"]) | {twin: ORDERS}).questions
 
-    assert (kind, files) == ("repeated-period", sorted([twin, "orders_2024-01.csv"]))
-    assert message.startswith("There is more than one file for 2024-01,")
+    assert (question.kind, set(question.files)) == ("version", {twin, "orders_2024-01.csv"})
 
 
 def test_a_latest_file_beside_dated_ones_is_named():
