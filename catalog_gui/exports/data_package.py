@@ -18,7 +18,7 @@ from catalog_gui.exports.locations import address, exact_names
 from catalog_gui.exports.request import Inexpressible, Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.text import UniqueNames, filled, format_title, json_bytes, namespace, slug
 from catalog_gui.formats.json.parsing import steps_of
-from catalog_gui.formats.known import PARQUET
+from catalog_gui.formats.known import CSV, EXCEL, JSON, PARQUET, XML
 from catalog_gui.formats.values.spellings import NUMBERS
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
@@ -105,7 +105,7 @@ def _place(member: Member, batch: Batch, prefix: str) -> dict[str, object]:
         raise Inexpressible(f"a data package allows no path such as {prefix + path}")
     if not inner:
         return {"path": prefix + path, **filled(compression=_COMPRESSIONS[batch.compression])}
-    is_text = batch.table.format in ("csv", "json", "xml")
+    is_text = batch.table.format in (CSV.name, JSON.name, XML.name)
     if len(inner) > 1 or batch.compression or not path.lower().endswith(".zip") or not is_text:
         raise Inexpressible("of the files in archives, frictionless reads only plain text in a zip")
     return {"path": prefix + path, "compression": "zip", "innerpath": inner[0]}
@@ -130,7 +130,8 @@ def _reading(batch: Batch) -> dict[str, object]:
     else:  # A package may describe any file, though frictionless reads the rows of few of these.
         reading = {"type": "table" if format_name == PARQUET.name else "file", "format": format_name}
         reading |= filled(dialect=filled(table=batch.table.sheet))
-    return {"type": "table", **reading, "schema": {"fields": _fields(batch)}}
+    schema = {"fields": _fields(batch)} | filled(primaryKey=batch.table.primary_key)
+    return {"type": "table", **reading, "schema": schema}
 
 
 def _fields(batch: Batch) -> list[dict[str, object]]:
@@ -198,9 +199,9 @@ def _sheet(batch: Batch, dialect: SheetDialect) -> dict[str, object]:
 def _field(column: BatchColumn, batch: Batch, names: UniqueNames) -> dict[str, object]:
     """Named as in the file, since a reader compares the two; the title is the catalog's name."""
     stored, known = column.stored, column.field or column.stored
-    is_text = batch.table.format in ("csv", "xml")
+    is_text = batch.table.format in (CSV.name, XML.name)
     kind = column.type if is_text or column.type is stored.type else FieldType.NULL
-    if kind is FieldType.STRING and batch.table.format in ("json", "excel"):
+    if kind is FieldType.STRING and batch.table.format in (JSON.name, EXCEL.name):
         kind = FieldType.NULL if stored.native_type != "string" else kind
     name = names.take(stored.physical_name.replace("\n", " ").strip() or stored.name)
     described = filled(

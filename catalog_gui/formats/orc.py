@@ -13,7 +13,7 @@ from catalog_gui.formats.arrow.damage import damage_means
 from catalog_gui.formats.arrow.rows import plain_batch, rows_in_a_batch
 from catalog_gui.formats.arrow.schema import fields_of
 from catalog_gui.formats.known import ORC
-from catalog_gui.formats.origin import ALONE, Origin
+from catalog_gui.formats.origin import ALONE, FileOrigin
 from catalog_gui.formats.stored_schema import SCHEMAS_REMEMBERED, shared_schema
 from catalog_gui.model.files import Table
 from catalog_gui.model.schema import Field, FieldType, Schema
@@ -44,7 +44,7 @@ _UNSUPPORTED = {
 _NESTED_NAMES = {FieldType.LIST: "array", FieldType.UNION: "uniontype"}
 
 
-def read_orc(file: BinaryIO, origin: Origin = ALONE) -> tuple[Table, ...]:
+def read_orc(file: BinaryIO, origin: FileOrigin = ALONE) -> tuple[Table, ...]:
     with damage_means("its ORC footer is missing or damaged; the file may be cut short", _UNSUPPORTED):
         reader = _reader(file)
         rows = reader.nrows
@@ -52,7 +52,7 @@ def read_orc(file: BinaryIO, origin: Origin = ALONE) -> tuple[Table, ...]:
     return (Table(ORC.name, schema, rows),)
 
 
-def orc_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> Iterator[pa.RecordBatch]:
+def orc_rows(file: BinaryIO, table: Table, origin: FileOrigin = ALONE) -> Iterator[pa.RecordBatch]:
     for batch in stored_batches(file):
         yield plain_batch(batch, table.schema.fields)
 

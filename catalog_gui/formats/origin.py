@@ -20,7 +20,7 @@ _LARGEST_KEPT = KB  # Enough for a file that only names an encoding.
 _ARCHIVES_REMEMBERED = 4
 
 
-class Origin(NamedTuple):
+class FileOrigin(NamedTuple):
     entry: FileEntry
     source: Source | None = None
     stated: Classifier = NO_CLASSIFIER
@@ -59,7 +59,7 @@ class Origin(NamedTuple):
         return None
 
 
-ALONE = Origin(FileEntry(""))  # A bare stream.
+ALONE = FileOrigin(FileEntry(""))  # A bare stream.
 
 
 @lru_cache(_ARCHIVES_REMEMBERED)

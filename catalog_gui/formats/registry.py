@@ -11,7 +11,7 @@ from catalog_gui.formats import identify
 from catalog_gui.formats.classifiers import DECLARED_PROPERTY, completed, fitted, speaks_of
 from catalog_gui.formats.errors import EmptyFile, FoundArchive, unsupported
 from catalog_gui.formats.known import BY_SUFFIX, CSV, FORMATS
-from catalog_gui.formats.origin import ALONE, Origin, rewindable, unpacked
+from catalog_gui.formats.origin import ALONE, FileOrigin, rewindable, unpacked
 from catalog_gui.formats.text.head_and_tail import Sample
 from catalog_gui.formats.text_formats import is_binary, read_text, text_rows
 from catalog_gui.model.errors import Unreadable
@@ -49,7 +49,7 @@ def read_tables(
         if speaks_of(classifier, entry):
             with suppress(Unreadable):
                 return read_classified(file, entry, classifier, source)
-    return _read(file, Origin(entry, source))
+    return _read(file, FileOrigin(entry, source))
 
 
 def read_classified(
@@ -57,10 +57,10 @@ def read_classified(
 ) -> tuple[Table, ...]:
     """Raises Unreadable with the reason why the classifier doesn't fit the file."""
     classifier = completed(classifier)
-    return fitted(_read(rewindable(file), Origin(entry, source, classifier)), classifier)
+    return fitted(_read(rewindable(file), FileOrigin(entry, source, classifier)), classifier)
 
 
-def read_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> Iterator["pyarrow.RecordBatch"]:
+def read_rows(file: BinaryIO, table: Table, origin: FileOrigin = ALONE) -> Iterator["pyarrow.RecordBatch"]:
     """Streams the rows. A batch in which a value doesn't fit its field's type has that column wider."""
     from catalog_gui.formats.csv.rows import retyped
 
@@ -92,7 +92,7 @@ def _format_by_magic(head: bytes) -> Format | None:
     return _SIGNED[found.lastindex - 1] if found and found.lastindex else None
 
 
-def _read(file: BinaryIO, origin: Origin) -> tuple[Table, ...]:
+def _read(file: BinaryIO, origin: FileOrigin) -> tuple[Table, ...]:
     entry, stated = origin.entry, origin.stated
     suffix = identify.suffix_of(entry.name)
     named = BY_SUFFIX.get(suffix)
@@ -129,7 +129,7 @@ def _read(file: BinaryIO, origin: Origin) -> tuple[Table, ...]:
         raise
 
 
-def _read_unknown_binary(file: BinaryIO, sample: Sample, origin: Origin) -> tuple[Table, ...]:
+def _read_unknown_binary(file: BinaryIO, sample: Sample, origin: FileOrigin) -> tuple[Table, ...]:
     suffix = identify.suffix_of(origin.entry.name)
     named = BY_SUFFIX.get(suffix)
     if named and named.read:
@@ -148,7 +148,7 @@ def _read_unknown_binary(file: BinaryIO, sample: Sample, origin: Origin) -> tupl
     raise refusal
 
 
-def _read_stored(file: BinaryIO, found: Format, origin: Origin) -> tuple[Table, ...]:
+def _read_stored(file: BinaryIO, found: Format, origin: FileOrigin) -> tuple[Table, ...]:
     if origin.stated.format not in (None, found.name):
         raise Unreadable(f"its format is {found.name}, not {origin.stated.format}")
     file.seek(0)

@@ -13,7 +13,7 @@ import pyreadstat
 from pyarrow import feather, orc, parquet
 from pyiceberg.catalog.sql import SqlCatalog
 
-from catalog_gui.formats.origin import Origin
+from catalog_gui.formats.origin import FileOrigin
 from catalog_gui.formats.registry import read_rows, read_tables
 from catalog_gui.model.files import FileEntry
 from catalog_gui.sources.registry import source_for
@@ -101,7 +101,7 @@ def read_file(path, classifiers=()):
     entry = source.stat(FileEntry(path.name))
     with source.open(entry) as file:
         tables = read_tables(file, entry, classifiers, source)
-        return [(table, list(read_rows(file, table, Origin(entry, source)))) for table in tables]
+        return [(table, list(read_rows(file, table, FileOrigin(entry, source)))) for table in tables]
 
 
 def columns_of(batches):

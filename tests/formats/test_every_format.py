@@ -19,7 +19,7 @@ from pyarrow import parquet
 from catalog_gui.exports.code.loading import loading_code
 from catalog_gui.exports.targets import TARGETS
 from catalog_gui.formats.known import FORMATS
-from catalog_gui.formats.origin import Origin
+from catalog_gui.formats.origin import FileOrigin
 from catalog_gui.formats.registry import read_rows, read_tables
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FileEntry
@@ -130,7 +130,7 @@ def rows_by_format(root):
     for dataset in finish(workspace.scan()).datasets:
         (member,) = dataset.members
         with open_entry(workspace.source, member.entry) as file:
-            batches = read_rows(file, member.table, Origin(member.entry, workspace.source))
+            batches = read_rows(file, member.table, FileOrigin(member.entry, workspace.source))
             found[dataset.format] = values_of(row.values() for batch in batches for row in batch.to_pylist())
     return found
 
@@ -156,7 +156,7 @@ def test_damage_is_never_taken_for_our_fault(shops, lake, name):
         entry = source.stat(FileEntry(sound.name))
         try:
             for table in read_tables(source.open(entry), entry, (), source):
-                list(read_rows(source.open(entry), table, Origin(entry, source)))
+                list(read_rows(source.open(entry), table, FileOrigin(entry, source)))
         except Unreadable:
             refused += 1
     assert refused > 0

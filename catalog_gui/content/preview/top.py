@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from catalog_gui.content.sensitive.secrets import SECRET_TEXT, is_named_as_secret
 from catalog_gui.content.workers.inside import blaming
-from catalog_gui.formats.origin import Origin
+from catalog_gui.formats.origin import FileOrigin
 from catalog_gui.model.dialect import GridDialect, SheetDialect, header_start
 from catalog_gui.model.errors import Unreadable, UserError
 from catalog_gui.model.files import FileEntry, Table
@@ -54,7 +54,7 @@ def read_top(
                 places = own or tuple(dialect.first_column + place for place in places)
                 rows = _grid_rows(file, dialect, table.sheet, doubted, places)
             else:
-                rows = _record_rows(file, table, Origin(entry, source))
+                rows = _record_rows(file, table, FileOrigin(entry, source))
     except Unreadable as error:
         raise UserError(f"{entry.name} can't be read: {error}.") from error
     tagged = {place: field for place, field in zip(places, fields, strict=True) if field.name in masked}
@@ -79,7 +79,7 @@ def _grid_rows(
     return {number: rows.get(number, ()) for number in sorted(wanted) if dialect.start_row <= number <= last}
 
 
-def _record_rows(file: BinaryIO, table: Table, origin: Origin) -> _Rows:
+def _record_rows(file: BinaryIO, table: Table, origin: FileOrigin) -> _Rows:
     from catalog_gui.content.arrays.as_text import as_text
     from catalog_gui.formats.registry import read_rows
 

@@ -11,7 +11,7 @@ from catalog_gui.content.sensitive.secrets import SECRET_TEXT, places_of_secrets
 from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.content.workers.inside import blaming
 from catalog_gui.formats.classifiers import speaks_of
-from catalog_gui.formats.origin import Origin
+from catalog_gui.formats.origin import FileOrigin
 from catalog_gui.formats.registry import opening_text, read_classified, read_rows, read_tables
 from catalog_gui.formats.treatment import Ledger, recording
 from catalog_gui.model.errors import Unreadable, UserError
@@ -59,7 +59,7 @@ def try_on_file(
             if not tables:
                 with open_entry(source, entry) as file:
                     trial = replace(trial, tables=read_tables(file, entry, earlier, source))
-            trial = _with_first_rows(trial, Origin(entry, source), source)
+            trial = _with_first_rows(trial, FileOrigin(entry, source), source)
     except Unreadable as error:
         trial = replace(trial, failure=str(error))
     if not trial.secrets and re.search(SECRET_TEXT, "\n".join(lines)):
@@ -85,7 +85,7 @@ def _tables(
         return (), str(error)
 
 
-def _with_first_rows(trial: Trial, origin: Origin, source: Source) -> Trial:
+def _with_first_rows(trial: Trial, origin: FileOrigin, source: Source) -> Trial:
     table = trial.tables[0]
     with open_entry(source, origin.entry) as file, recording(Ledger()) as ledger:
         batches = [batch.slice(0, _ROWS) for batch in islice(filter(len, read_rows(file, table, origin)), 1)]

@@ -17,7 +17,7 @@ from catalog_gui.content.request import RowRequest
 from catalog_gui.content.workers.inside import blaming
 from catalog_gui.formats.known import FORMATS
 from catalog_gui.formats.limits import LARGEST_READ_TWICE_BYTES
-from catalog_gui.formats.origin import Origin
+from catalog_gui.formats.origin import FileOrigin
 from catalog_gui.formats.registry import EmptyFile, FoundArchive, read_rows, read_tables
 from catalog_gui.formats.treatment import Ledger, Treatment, recording
 from catalog_gui.formats.values.conventions import Series
@@ -115,7 +115,7 @@ class MemberReader:
             if table := self._table_today(member, opened):
                 wanted = self._to_read(self._settled(table))
                 with opened.from_its_start() as file:
-                    for batch in read_rows(file, wanted, Origin(opened.entry, self._source)):
+                    for batch in read_rows(file, wanted, FileOrigin(opened.entry, self._source)):
                         yield table, batch
         except Exception:
             opened.require_unchanged()  # That would be the cause.

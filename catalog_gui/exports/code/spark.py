@@ -10,7 +10,7 @@ from catalog_gui.exports.locations import address, plain_path, scheme
 from catalog_gui.exports.partition_columns import PartitionColumn, partition_columns
 from catalog_gui.exports.request import Inexpressible
 from catalog_gui.exports.sql.hive_columns import quoted
-from catalog_gui.formats.known import FORMATS
+from catalog_gui.formats.known import AVRO, FORMATS, ORC, PARQUET
 from catalog_gui.formats.values import spellings
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
@@ -33,7 +33,9 @@ def spark_lines(catalog: Catalog, dataset: Dataset) -> list[str]:
     lines = [f"# The session needs {package}."] if package else []
     reader = f"spark.read.format({code_of(dataset.format)})"
     if dataset.log:
-        return [*lines, f"df = {reader}.load({code_of(_no_glob(_place(catalog, dataset.folder)))})"]
+        # Given only an Iceberg table's folder, Spark would pick a version by rules of its own.
+        place = _place(catalog, dataset.log.metadata_file or dataset.folder)
+        return [*lines, f"df = {reader}.load({code_of(_no_glob(place))})"]
     batches = batches_of(dataset)
     require_one_format(dataset, batches)
     paths = [plain_path(member.entry) for batch in batches for member in batch.members]
@@ -74,7 +76,7 @@ def _options(dataset: Dataset, batches: list[Batch]) -> dict[str, object]:
         for c in columns
     ):
         raise Inexpressible("its files differ in the names or types of columns")
-    if dataset.format in ("parquet", "orc"):
+    if dataset.format in (PARQUET.name, ORC.name):
         return {"mergeSchema": len(batches) > 1 or None, "recursiveFileLookup": True}
     layouts = {
         (b.dialect.layout, b.dialect.positional, b.encoding)
@@ -83,7 +85,7 @@ def _options(dataset: Dataset, batches: list[Batch]) -> dict[str, object]:
     }
     if layouts in ({("lines", False, "utf-8")}, {("array", False, "utf-8")}):
         return {"multiLine": layouts.pop()[0] == "array", "mode": "FAILFAST", "recursiveFileLookup": True}
-    if dataset.format == "avro" and len(batches) == 1:
+    if dataset.format == AVRO.name and len(batches) == 1:
         return {"ignoreExtension": True, "recursiveFileLookup": True}
     raise Inexpressible("Spark has no reader for its layout")
 

@@ -12,6 +12,7 @@ from catalog_gui.exports.request import Inexpressible
 from catalog_gui.exports.sql.duckdb_values import TYPES, from_text, literal, quoted
 from catalog_gui.exports.text import UniqueNames, format_title
 from catalog_gui.formats.json.parsing import steps_of
+from catalog_gui.formats.known import PARQUET
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.dialect import DelimitedDialect, JsonDialect
@@ -83,7 +84,7 @@ class Query:
             return self._csv(batch, batch.dialect, checked)
         if isinstance(batch.dialect, JsonDialect):
             return [self._json(batch, batch.dialect)]
-        if batch.table.format == "parquet":
+        if batch.table.format == PARQUET.name:
             return [self._parquet_by_position(batch)]
         raise Inexpressible(f"DuckDB has no built-in reader for {format_title(batch.table.format)}")
 
@@ -179,7 +180,7 @@ class Query:
 def _is_parquet_with_our_names(batch: Batch) -> bool:
     names = [column.stored.physical_name for column in batch.columns]
     return (
-        batch.table.format == "parquet"
+        batch.table.format == PARQUET.name
         and names == [column.field and column.field.name for column in batch.columns]
         and len({_FILE, *map(str.lower, names)}) == len(names) + 1
         and "\0" not in "".join(names)

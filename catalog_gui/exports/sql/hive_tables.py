@@ -207,7 +207,7 @@ def _csv_storage(dialect: DelimitedDialect, batches: list[Batch]) -> str:
 
 def _named_columns(dataset: Dataset, batches: list[Batch]) -> list[str]:
     require_names(dataset.fields)
-    is_json, columns = dataset.format == "json", []
+    is_json, columns = dataset.format == JSON.name, []
     stored = {field.name: [field] if is_json else [] for field in dataset.fields}
     for column in (column for batch in batches for column in batch.columns):
         if column.field and column.stored.physical_name.lower() != column.field.physical_name.lower():

@@ -12,7 +12,7 @@ from catalog_gui.formats.arrow.rows import BATCH_BYTES, BATCH_ROWS, plain_batch
 from catalog_gui.formats.arrow.schema import fields_of
 from catalog_gui.formats.known import FEATHER
 from catalog_gui.formats.limits import MAX_UNPACKED_BYTES, MB, past_limit
-from catalog_gui.formats.origin import ALONE, Origin
+from catalog_gui.formats.origin import ALONE, FileOrigin
 from catalog_gui.formats.stored_schema import shared_schema
 from catalog_gui.model.files import Table
 from catalog_gui.model.schema import Field
@@ -21,7 +21,7 @@ _FILE_MAGIC, _FIRST_VERSION_MAGIC = b"ARROW1", b"FEA1"
 _BYTES_COUNTED = 16 * MB  # A stream states no total, so its batches are read as far as this.
 
 
-def read_feather(file: BinaryIO, origin: Origin = ALONE) -> tuple[Table, ...]:
+def read_feather(file: BinaryIO, origin: FileOrigin = ALONE) -> tuple[Table, ...]:
     size = file.seek(0, os.SEEK_END)
     with damage_means("its Arrow data is damaged; the file may be cut short"):
         reader = _reader(file)
@@ -36,7 +36,7 @@ def read_feather(file: BinaryIO, origin: Origin = ALONE) -> tuple[Table, ...]:
         return (Table(FEATHER.name, schema, rows),)
 
 
-def feather_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> Iterator[pa.RecordBatch]:
+def feather_rows(file: BinaryIO, table: Table, origin: FileOrigin = ALONE) -> Iterator[pa.RecordBatch]:
     with damage_means("its Arrow rows are damaged"):
         reader = _reader(file)
         is_file = isinstance(reader, pa.ipc.RecordBatchFileReader)

@@ -11,7 +11,7 @@ from typing import BinaryIO, NamedTuple
 from catalog_gui.formats.avro.schema import avro_fields
 from catalog_gui.formats.known import AVRO
 from catalog_gui.formats.limits import MB, past_limit
-from catalog_gui.formats.origin import ALONE, Origin
+from catalog_gui.formats.origin import ALONE, FileOrigin
 from catalog_gui.formats.stored_schema import SCHEMAS_REMEMBERED, shared_schema
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import Table
@@ -36,7 +36,7 @@ class AvroHeader(NamedTuple):
     size: int
 
 
-def read_avro(file: BinaryIO, origin: Origin = ALONE) -> tuple[Table, ...]:
+def read_avro(file: BinaryIO, origin: FileOrigin = ALONE) -> tuple[Table, ...]:
     file.seek(0)
     head = file.read(_FIRST_READ)
     header = read_header(file, head)

@@ -21,7 +21,7 @@ from catalog_gui.formats.avro.container import read_header
 from catalog_gui.formats.avro.schema import FIELD_ID, LOGICAL_TYPE, avro_fields
 from catalog_gui.formats.faults import is_a_slip
 from catalog_gui.formats.limits import BATCH_CELLS
-from catalog_gui.formats.origin import ALONE, Origin
+from catalog_gui.formats.origin import ALONE, FileOrigin
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import Table
 from catalog_gui.model.schema import Field, FieldType
@@ -55,7 +55,7 @@ class _Conversion(NamedTuple):
         return stored if stored is None or self.convert is None else self.convert(stored)
 
 
-def avro_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> Iterator[pa.RecordBatch]:
+def avro_rows(file: BinaryIO, table: Table, origin: FileOrigin = ALONE) -> Iterator[pa.RecordBatch]:
     for batch in stored_batches(file):
         yield plain_batch(batch, table.schema.fields)
 

@@ -11,7 +11,7 @@ from typing import BinaryIO, NamedTuple
 from catalog_gui.formats.errors import not_data, unsupported
 from catalog_gui.formats.known import DBASE
 from catalog_gui.formats.limits import MB, SAMPLE_BYTES
-from catalog_gui.formats.origin import ALONE, Origin
+from catalog_gui.formats.origin import ALONE, FileOrigin
 from catalog_gui.formats.stored_schema import named, shared_schema
 from catalog_gui.formats.text.encoding import Encoding, guessed_encoding
 from catalog_gui.model.errors import Unreadable
@@ -109,7 +109,7 @@ class DbaseHeader(NamedTuple):
         return self.version in _DBASE_7
 
 
-def read_dbase(file: BinaryIO, origin: Origin = ALONE) -> tuple[Table, ...]:
+def read_dbase(file: BinaryIO, origin: FileOrigin = ALONE) -> tuple[Table, ...]:
     header = read_header(file)
     size = header.rows * header.row_size
     is_whole = size <= _MAX_BYTES_READ_WHOLE
@@ -182,7 +182,7 @@ def _field(slot: Slot, encoding: str) -> Field:
     return Field(name, name, kind, native, length=slot.size if slot.letter in "CVQ" else None)
 
 
-def _declared_encoding(header: DbaseHeader, origin: Origin) -> str | None:
+def _declared_encoding(header: DbaseHeader, origin: FileOrigin) -> str | None:
     """A .cpg file holds a name such as `UTF-8`, `ANSI 1251`, `1252` or `88591`."""
     with origin.companion(".cpg") as file:
         written = file.read(_LONGEST_CODE_PAGE_NAME).decode("ascii", "ignore").strip() if file else ""

@@ -12,7 +12,7 @@ import pyarrow as pa
 from catalog_gui.formats.arrow.rows import BATCH_BYTES, BATCH_ROWS, CHANGED
 from catalog_gui.formats.dbase.header import DELETED, DbaseHeader, Slot, encoding_of_values, read_header
 from catalog_gui.formats.limits import MAX_VALUE_BYTES, value_too_large
-from catalog_gui.formats.origin import ALONE, Origin
+from catalog_gui.formats.origin import ALONE, FileOrigin
 from catalog_gui.formats.text.encoding import ASCII
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import Table
@@ -28,7 +28,7 @@ _TRUTHS = {**dict.fromkeys("TtYy1", True), **dict.fromkeys("FfNn0", False), "?":
 _Values = list[bytes | None]
 
 
-def dbase_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> Iterator[pa.RecordBatch]:
+def dbase_rows(file: BinaryIO, table: Table, origin: FileOrigin = ALONE) -> Iterator[pa.RecordBatch]:
     header, fields, encoding = read_header(file), table.schema.fields, table.encoding or ASCII
     names = [slot.name.decode(encoding, "backslashreplace") for slot in header.slots]
     if names != [field.physical_name for field in fields]:
@@ -52,7 +52,7 @@ def dbase_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> Iterator
 class _Memos:
     """A file of blocks. FoxPro and dBase IV state each value's length; dBase III marks its end."""
 
-    def __init__(self, stack: ExitStack, origin: Origin) -> None:
+    def __init__(self, stack: ExitStack, origin: FileOrigin) -> None:
         foxpro = stack.enter_context(origin.companion(".fpt"))
         file = foxpro or stack.enter_context(origin.companion(".dbt"))
         if file is None:

@@ -12,7 +12,7 @@ from catalog_gui.formats.errors import EmptyFile, not_data
 from catalog_gui.formats.excel.sheet import NoWorkbook, Sheet
 from catalog_gui.formats.known import EXCEL
 from catalog_gui.formats.limits import KB, LARGEST_READ_TWICE_BYTES
-from catalog_gui.formats.origin import ALONE, Origin
+from catalog_gui.formats.origin import ALONE, FileOrigin
 from catalog_gui.model.dialect import SheetDialect
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FailureKind, Table
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _ZIP_DIRECTORY_BYTES = 64 * KB  # It ends the file, and holds a checksum of each part.
 
 
-def workbook_tables(file: BinaryIO, origin: Origin) -> tuple[Table, ...]:
+def workbook_tables(file: BinaryIO, origin: FileOrigin) -> tuple[Table, ...]:
     """Where the zip or OLE file is no workbook, says what else it is."""
     try:
         return read_workbook(file, origin.stated if origin.stated.name else None)
@@ -59,7 +59,7 @@ def read_workbook(file: BinaryIO, classifier: Classifier | None = None) -> tuple
     raise EmptyFile
 
 
-def workbook_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> "Iterator[pa.RecordBatch]":
+def workbook_rows(file: BinaryIO, table: Table, origin: FileOrigin = ALONE) -> "Iterator[pa.RecordBatch]":
     from catalog_gui.formats.excel.rows import sheet_rows
 
     dialect = table.dialect if isinstance(table.dialect, SheetDialect) else SheetDialect()

@@ -12,7 +12,7 @@ from pyarrow.parquet import ParquetReader
 from catalog_gui.formats.arrow.rows import BATCH_BYTES, plain_batch
 from catalog_gui.formats.known import PARQUET
 from catalog_gui.formats.limits import MAX_DEPTH, MB, past_limit, too_deep
-from catalog_gui.formats.origin import ALONE, Origin
+from catalog_gui.formats.origin import ALONE, FileOrigin
 from catalog_gui.formats.parquet.batches import bounded_batches
 from catalog_gui.formats.parquet.schema import parquet_schema
 from catalog_gui.formats.parquet.short_footer import TRAILER, without_row_group
@@ -29,7 +29,7 @@ _MAP_ANNOTATION = re.compile(rb"\x15\x02\x15\x02((?:5[\x80-\xff]*[\0-\x7f])?(?:[
 _DAMAGE = (pa.ArrowException, OSError, UnicodeDecodeError)
 
 
-def read_parquet(file: BinaryIO, origin: Origin = ALONE) -> tuple[Table, ...]:
+def read_parquet(file: BinaryIO, origin: FileOrigin = ALONE) -> tuple[Table, ...]:
     tail = _tail(file)
     if (short := without_row_group(tail)) and (schema := _schema_of_short_footer(short[0])):
         return (Table(PARQUET.name, schema, short[1]),)
@@ -58,7 +58,7 @@ def _table(tail: bytes) -> Table:
     return Table(PARQUET.name, schema, rows)
 
 
-def parquet_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> Iterator[pa.RecordBatch]:
+def parquet_rows(file: BinaryIO, table: Table, origin: FileOrigin = ALONE) -> Iterator[pa.RecordBatch]:
     for batch in stored_batches(file):
         yield plain_batch(batch, table.schema.fields)
 

@@ -10,7 +10,7 @@ from uuid import uuid4
 import apsw
 
 from catalog_gui.formats.limits import MAX_VALUE_BYTES, MB, value_too_large
-from catalog_gui.formats.origin import Origin
+from catalog_gui.formats.origin import FileOrigin
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FailureCode
 
@@ -80,7 +80,7 @@ class _Streams(apsw.VFS):
 
 
 @contextmanager
-def opened(file: BinaryIO, origin: Origin) -> Iterator[tuple[apsw.Connection, StreamFile]]:
+def opened(file: BinaryIO, origin: FileOrigin) -> Iterator[tuple[apsw.Connection, StreamFile]]:
     """With the commits that are still in its write-ahead log. SQLite's errors come out as Unreadable."""
     with origin.companion("-journal") as journal:
         if journal and journal.read(len(_JOURNAL_MAGIC)) == _JOURNAL_MAGIC:

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 
 from catalog_gui.formats.arrow.rows import BATCH_BYTES, BATCH_ROWS, CHANGED, union_text
-from catalog_gui.formats.origin import ALONE, Origin
+from catalog_gui.formats.origin import ALONE, FileOrigin
 from catalog_gui.formats.sqlite.database import opened
 from catalog_gui.formats.sqlite.tables import row_bytes, stored_columns, stored_rows, type_of
 from catalog_gui.model.errors import Unreadable
@@ -24,7 +24,7 @@ _AS_THEY_ARE = {
 }
 
 
-def sqlite_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> Iterator[pa.RecordBatch]:
+def sqlite_rows(file: BinaryIO, table: Table, origin: FileOrigin = ALONE) -> Iterator[pa.RecordBatch]:
     fields, name = table.schema.fields, table.sheet or ""
     names = [field.physical_name for field in fields]
     with opened(file, origin) as (database, _):

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from catalog_gui.formats.errors import EmptyFile, not_data, unsupported
 from catalog_gui.formats.known import SQLITE
 from catalog_gui.formats.limits import MB
-from catalog_gui.formats.origin import ALONE, Origin
+from catalog_gui.formats.origin import ALONE, FileOrigin
 from catalog_gui.formats.sqlite.bookkeeping import data_tables
 from catalog_gui.formats.sqlite.database import AllowanceSpent, StreamFile, opened, quoted
 from catalog_gui.formats.stored_schema import named, properties_of, shared_schema
@@ -48,7 +48,7 @@ _LITERAL = re.compile(r"'((?:[^']|'')*)'|-?(?:0|[1-9]\d*)(?:\.\d+)?").fullmatch
 _LARGEST_EXACT_FLOAT = 2**53
 
 
-def read_sqlite(file: BinaryIO, origin: Origin = ALONE) -> tuple[Table, ...]:
+def read_sqlite(file: BinaryIO, origin: FileOrigin = ALONE) -> tuple[Table, ...]:
     is_remote = origin.source is not None and origin.source.bucket_path is not None
     with opened(file, origin) as (database, main):
         names = data_tables(database)

@@ -12,7 +12,7 @@ import pyarrow as pa
 from catalog_gui.formats.arrow.rows import BATCH_BYTES, BATCH_ROWS, CHANGED
 from catalog_gui.formats.known import FORMATS, SAS, SPSS, STATA
 from catalog_gui.formats.limits import FIRST_BATCH_ROWS, MB
-from catalog_gui.formats.origin import ALONE, Origin
+from catalog_gui.formats.origin import ALONE, FileOrigin
 from catalog_gui.formats.statistics.library import AS_BYTES, StatisticsFile, WrongEncoding, redecoded
 from catalog_gui.formats.statistics.tables import code_text
 from catalog_gui.formats.text.encoding import ASCII, guessed_encoding
@@ -39,7 +39,7 @@ _FIRST_MOMENT, _END_OF_MOMENTS = (
 )
 
 
-def statistics_rows(file: BinaryIO, table: Table, origin: Origin = ALONE) -> Iterator[pa.RecordBatch]:
+def statistics_rows(file: BinaryIO, table: Table, origin: FileOrigin = ALONE) -> Iterator[pa.RecordBatch]:
     member = _member(StatisticsFile(file, FORMATS[table.format]), table.sheet)
     fields, done, count = table.schema.fields, 0, FIRST_BATCH_ROWS
     while True:

@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 from msgspec.structs import replace
 
 from catalog_gui.formats.known import SAS, SPSS, STATA
-from catalog_gui.formats.origin import Origin
+from catalog_gui.formats.origin import FileOrigin
 from catalog_gui.formats.statistics.library import (
     AS_BYTES,
     MAX_BYTES_READ_WHOLE,
@@ -51,7 +51,7 @@ _MOMENTS = {
 }
 
 
-def _read(kind: Format, file: BinaryIO, origin: Origin) -> tuple[Table, ...]:
+def _read(kind: Format, file: BinaryIO, origin: FileOrigin) -> tuple[Table, ...]:
     whole = StatisticsFile(file, kind)
     return tuple(_table(member, origin, is_one_of_several=member is not whole) for member in whole.members())
 
@@ -59,7 +59,7 @@ def _read(kind: Format, file: BinaryIO, origin: Origin) -> tuple[Table, ...]:
 read_spss, read_stata, read_sas = (partial(_read, kind) for kind in (SPSS, STATA, SAS))
 
 
-def _table(file: StatisticsFile, origin: Origin, *, is_one_of_several: bool) -> Table:
+def _table(file: StatisticsFile, origin: FileOrigin, *, is_one_of_several: bool) -> Table:
     metadata, encoding = _metadata(file, origin.stated_encoding)
     name = encoding and encoding.name
     labels = _catalog_labels(origin) if file.kind is SAS else {}
@@ -105,7 +105,7 @@ def _metadata(file: StatisticsFile, stated: str | None) -> tuple[Any, Encoding |
     return metadata, guessed_encoding("\n".join(texts).encode(AS_BYTES, "replace"), whole=True)
 
 
-def _catalog_labels(origin: Origin) -> dict[str, dict[Any, str]]:
+def _catalog_labels(origin: FileOrigin) -> dict[str, dict[Any, str]]:
     """SAS keeps value labels in a catalog, named after the data or simply `formats`."""
     for name in (".sas7bcat", "formats.sas7bcat"):
         with origin.companion(name) as file, suppress(Unreadable):  # Labels are not worth a refusal.

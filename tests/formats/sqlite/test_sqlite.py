@@ -76,13 +76,15 @@ def test_declarations_become_the_fields_and_the_foreign_keys(lake):
 def test_exports_that_know_keys_get_the_declared_one(run, lake, tmp_path):
     database(lake / "shop.db", "CREATE TABLE t (n, day, x, PRIMARY KEY (day, n))")
 
-    for name in ("odcs.json", "datahub.json"):
+    for name in ("odcs.json", "datahub.json", "datapackage.json"):
         assert run("export", lake, tmp_path / f"out.{name}")[0] == 0
 
     (table,) = json.loads((tmp_path / "out.odcs.json").read_bytes())["schema"]
     assert [each.get("primaryKeyPosition") for each in table["properties"]] == [2, 1, None]
     aspects = [each["aspect"]["json"] for each in json.loads((tmp_path / "out.datahub.json").read_bytes())]
     assert [each["primaryKeys"] for each in aspects if "fields" in each] == [["day", "n"]]
+    (resource,) = json.loads((tmp_path / "out.datapackage.json").read_bytes())["resources"]
+    assert (resource["dialect"], resource["schema"]["primaryKey"]) == ({"table": "t"}, ["day", "n"])
 
 
 def test_the_same_table_of_daily_databases_is_one_dataset_with_no_key(scan, lake):
