@@ -20,6 +20,8 @@ _DIGITS_OF_A_VERSION = 2
 
 def rivals_among(files: Sequence[File]) -> Iterator[list[File]]:
     """Sets of files of one period whose paths differ only in marks, compression or being archived."""
+    if len({file.member.period for file in files}) == len(files):
+        return
     for period, alike in grouped(files, _period).items():
         if len(alike) > 1 and _may_hold_rivals(alike):
             # A name with an id is no copy of another, and one among unlike names has nothing to be a copy of.

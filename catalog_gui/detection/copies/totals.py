@@ -32,7 +32,7 @@ def with_totals_apart(drafts: Iterable[Draft]) -> Iterator[Draft]:
 
 def _totals(files: list[File]) -> set[File]:
     periods = {file.member.period for file in files}
-    grains = {min(period.grain, Grain.DAY) for period in periods if period}
+    grains = {min(grain, Grain.DAY) for grain in {period.grain for period in periods if period}}
     if not grains or (len(grains) == 1 and None not in periods):
         return set()
     finest = max(grains)

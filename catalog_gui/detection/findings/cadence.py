@@ -17,7 +17,7 @@ _Cadence = tuple[str | None, list[Period]]  # Its name, and the periods that it 
 
 def period_of_series(periods: Collection[Period], damaged: Collection[Period] = ()) -> Coverage:
     """The `damaged` periods have a file that can't be read, so they are not missing."""
-    if any(period.grain is Grain.HOUR for period in periods):
+    if Grain.HOUR in {period.grain for period in periods}:
         days = {period.at(Grain.DAY) for period in periods}
         if len(days) == len(periods) > 1:  # One a day: the hour is only when it was written.
             periods, damaged = days, {period.at(Grain.DAY) for period in damaged}
@@ -26,12 +26,14 @@ def period_of_series(periods: Collection[Period], damaged: Collection[Period] = 
 
 
 def _cadence(periods: set[Period]) -> _Cadence:
-    grains = {min(period.grain, Grain.DAY) for period in periods}
-    if len(periods) < _FEWEST or len(grains) > 1:
+    grains = {period.grain for period in periods}
+    grain = min(grains)
+    if len(periods) < _FEWEST or (len(grains) > 1 and grain < Grain.DAY):
         return None, []
-    (grain,) = grains
-    if grain is Grain.DAY:
-        return _hourly(periods) or _of_days({period.at(Grain.DAY) for period in periods})
+    if grain is Grain.HOUR and (hourly := _hourly(periods)):
+        return hourly
+    if grain >= Grain.DAY:
+        return _of_days({period.at(Grain.DAY) for period in periods} if Grain.HOUR in grains else periods)
     if grain is Grain.YEAR:
         return _stepping("yearly", sorted(period.year for period in periods), 1, Period)
     return _of_months(periods, grain)
@@ -72,7 +74,7 @@ def _weekday(number: int) -> int:
 
 
 def _of_days(days: set[Period]) -> _Cadence:
-    numbers = sorted(day.first_day.toordinal() for day in days)
+    numbers = sorted([date(day.year, day.month, day.day).toordinal() for day in days])
     if len(numbers) < _FEWEST:
         return None, []
     worked = set(map(_weekday, numbers))
@@ -100,8 +102,6 @@ def _of_days(days: set[Period]) -> _Cadence:
 
 
 def _hourly(periods: set[Period]) -> _Cadence | None:
-    if any(period.grain is not Grain.HOUR for period in periods):
-        return None
     numbers = sorted(at.first_day.toordinal() * 24 + at.hour for at in periods)
     if sum(later - earlier == 1 for earlier, later in pairwise(numbers)) < 0.7 * (len(numbers) - 1):
         return None
