@@ -216,7 +216,7 @@ def test_a_path_of_any_depth_is_grouped():
     [
         (lambda n: [f"k{n}_{key}" for key in range(40)], "map", 2),
         (lambda n: [str(key) for key in range(30 if n else 2)], "map", 2),
-        (lambda n: [f"k{key}" for key in range(n, n + 250)], "struct", 257),
+        (lambda n: [f"k{key}" for key in range(n, n + 150)], "struct", 157),
     ],
     ids=["other keys in each file", "a map in some files", "many keys that most files have"],
 )

@@ -88,6 +88,10 @@ _IP_ADDRESS = re.compile(r"([12]?[0-9]{1,2}\.){3}[12]?[0-9]{1,2}").fullmatch
 _FORMULA = re.compile(spellings.TEXT_FORMULA, re.MULTILINE).search
 _NOT_STRICT_ISO = re.compile(rf"\n(?!{spellings.STRICT_ISO}\n|\Z)").search
 _ZONE_AT_THE_END = re.compile(f"(?<=:[0-9]{{2}}){spellings.ZONE}(?=\n)").sub
+_CODE = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])[\w/-]+|[A-Z]{1,3}").fullmatch  # House 12a, or grade KG.
+_ABBREVIATED_REMARKS = frozenset(
+    {"ND", "NR", "NS", "NP", "NC", "NE", "TBD", "TBC", "DNF", "DNS", "BDL", "LOD", "X"}
+)
 _DIGIT_RUNS = re.compile("[0-9]+").findall
 
 _MOSTLY = 0.8  # The share of numbers at which the other values may be remarks, such as "withheld".
@@ -240,7 +244,7 @@ def _is_mostly_numbers(values: Sequence[str], figures: int) -> bool:
     if sum(text[0] < "A" or text[0] in spellings.CURRENCY_SIGNS for text in present) < least:
         return False
     others = {text for text in set(present) if not _looks_like_a_figure(text)}
-    if not others or any(text.isalnum() and not text.isalpha() for text in others):  # 12a is a house.
+    if not others or any(map(_CODE, others - _ABBREVIATED_REMARKS)):
         return False
     count = sum(text not in others for text in present)
     return count >= least and (not count or type_of_figures(present).type in NUMBERS)

@@ -154,6 +154,8 @@ def number_expression(form: str, whole: bool) -> str:
     if thousands == ",":
         digits += "|[1-9][0-9]?(?:,[0-9]{2}){1,5},[0-9]{3}"  # Lakhs and crores.
     signed = rf"-?(?:{digits})|\+(?:[1-9][0-9]{{0,5}}|0)"
+    if thousands in (",", "."):
+        signed += rf"|\+[1-9][0-9]{{0,2}}(?:[{thousands}][0-9]{{3}}){{1,2}}"
     if whole:
         return signed
     fraction = rf"(?:{signed})(?:[{point}][0-9]*)?|[-+]?[{point}][0-9]+"
@@ -164,7 +166,7 @@ def number_expression(form: str, whole: bool) -> str:
 # What a year of two digits stands for without a doubt. Between them, 55 may be a birth or a bond's end.
 USUAL_YEARS = range(1970, 2036)
 COMPACT_DATES = ("%Y%m%d", "%d%m%Y", "%m%d%Y")
-YEAR_FIRST = ("", "%Y/%m/%d", "%Y.%m.%d", "%Y. %m. %d.", "%Y年%m月%d日")
+YEAR_FIRST = ("", "%Y/%m/%d", "%Y.%m.%d", "%Y.%m.%d.", "%Y. %m. %d.", "%Y年%m月%d日")
 DAY_FIRST = ("%d/%m/%Y", "%d.%m.%Y", "%d. %m. %Y", "%d-%m-%Y", "%d/%m/%y", "%d.%m.%y", "%d-%m-%y", "%d%m%Y")
 MONTH_FIRST = ("%m/%d/%Y", "%m-%d-%Y", "%m.%d.%Y", "%m/%d/%y", "%m-%d-%y", "%m%d%Y")
 SHORT_YEAR_FIRST = ("%y/%m/%d", "%y.%m.%d", "%y-%m-%d")

@@ -258,6 +258,11 @@ def test_an_open_reading_stays_as_written_until_its_question_is_answered(
     assert scan(source=catalog)["questions"] == []
 
 
+@pytest.mark.parametrize("code", ["KG", "12a", "INV-0017"])
+def test_nothing_is_asked_about_a_code_among_numbers(code):
+    assert table_of("id,grade\n" + "".join(f"0,{n}\n" for n in [*range(20), code])).doubts == ()
+
+
 def test_nothing_is_asked_that_another_file_of_the_series_settles(write, scan):
     write("sales_1.csv", "id;day;amount\n1;01/02/2025;1.250\n")
     write("sales_2.csv", "id;day;amount\n2;25/02/2025;1.250,5\n")
