@@ -118,6 +118,11 @@ class Account(Value, frozen=True, kw_only=True):
         if count := self.count(Treatment.DAMAGED):
             lines = counted(count, "damaged line")
             yield Remark(lines, f"Kept {lines} as text.", warns=True)
+        if guessed := [
+            each.mark or "" for each in self.treated if each.treatment is Treatment.GUESSED_ENCODING
+        ]:
+            sentence = f"A few letters were read as {_listed(guessed)}; a classifier can set the encoding."
+            yield Remark("encoding in doubt", sentence, warns=True)
         if count := self.count(Treatment.UNDECODABLE):
             characters = counted(count, "unreadable character")
             sentence = f"Met {characters}; if the encoding is wrong, set it in a classifier."

@@ -118,8 +118,11 @@ def _merge_column(column: list[tuple[Field, bool]], lacking: bool) -> Field:
     alike = [field for field in versions if field.type is widest]
     if not alike:
         alike = [Field(first.name, first.physical_name, widest, "string")]
+    model = alike[-1] if widest is not first.type else alike[0]
+    units = {dict(field.properties).get("unit") for field in versions if field.type is not FieldType.NULL}
     return replace(
-        alike[-1] if widest is not first.type else alike[0],
+        model,
+        properties=tuple(each for each in model.properties if each[0] != "unit" or len(units) == 1),
         name=first.name,
         physical_name=first.physical_name,
         nullable=lacking or any(field.nullable for field in versions),

@@ -122,7 +122,8 @@ def text_chunks(file: BinaryIO, compression: str | None, encoding: str) -> Itera
     while data := stream.read(size):
         if encoding == ASCII and not data.isascii():
             data += stream.read(MB)
-            encoding = guessed_encoding(data, whole=False).name
+            encoding, rival = guessed_encoding(data, whole=False)
+            report(Treatment.GUESSED_ENCODING, bool(rival), mark=encoding)
             decoder = decoder_for(encoding)
         text = decoder.decode(data)
         yield text.lstrip(MARK) if size == SAMPLE_BYTES else text

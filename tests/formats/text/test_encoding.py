@@ -69,3 +69,9 @@ def test_a_toss_up_is_a_question_that_has_the_right_answer(write, scan, run, tmp
 def test_an_ascii_sample_does_not_garble_what_follows(encoding, name):
     plain = ["Kingston upon Hull"] * 5000
     assert read(towns(*plain, name, *plain).encode(encoding))[1][5000] == (5000, name)
+
+
+def test_a_toss_up_beyond_the_sample_is_pointed_out(write, run, lake, tmp_path):
+    plain = ["Kingston upon Hull"] * 5000
+    write("towns.csv", towns(*plain, "Poznań", *plain).encode("cp1250"))
+    assert "read as cp1252" in run("extract", lake, "towns", tmp_path / "out.csv")[2]

@@ -2,6 +2,7 @@ import random
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 
+import pyarrow.parquet
 import pytest
 
 from catalog_gui.formats.treatment import Ledger, Treatment, recording
@@ -204,10 +205,12 @@ def test_a_sign_on_every_value_is_the_unit():
     assert [field.properties for field in fields] == [(), (("unit", '"$"'),), (("unit", '"%"'),)]
 
 
-def test_files_in_different_currencies_keep_their_signs():
-    dollars, euros = "shop,price\nA,$5\n", "shop,price\nB,€5\n"
-    series = Series([table_of(dollars), table_of(euros)])
-    assert rows_of(dollars, series.settled(table_of(dollars))) == [("A", "$5")]
+def test_files_in_different_currencies_keep_their_signs(write, scan, run, lake, tmp_path):
+    write("prices_1.csv", "shop,price\nA,$5\n")
+    write("prices_2.csv", "shop,price\nB,€6\n")
+    run("extract", lake, "prices", tmp_path / "out.parquet")
+    assert pyarrow.parquet.read_table(tmp_path / "out.parquet")["price"].to_pylist() == ["$5", "€6"]
+    assert scan()["datasets"][0]["fields"][1]["properties"] == {}
 
 
 def test_each_mark_that_is_read_as_missing_is_counted():
