@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 import os
 
 import pytest
@@ -11,6 +12,16 @@ os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 def own_user_folders(tmp_path_factory, monkeypatch):
     """No test reads or writes the developer's own catalogs, settings or logs."""
     monkeypatch.setenv("CATALOG_GUI_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture(autouse=True, scope="module")
+def no_workers_left():
+    """Those that read rows wait for the next job, and the tests of a scan would take them for its own."""
+    yield
+    for worker in multiprocessing.active_children():
+        if worker.name == "rows":
+            worker.kill()
+            worker.join()
 
 
 @pytest.fixture

@@ -69,15 +69,21 @@ def read_root(
 ) -> Generator[Progress, None, Inventory]:
     """Reads what `previous` does not already hold, or with `full`, every file.
 
-    `on_partial` gets the files read so far whenever they have doubled, and once more on cancelling.
+    `on_partial` gets the files read so far whenever they have doubled, when only large workbooks are left,
+    and once more on cancelling.
     """
     scan = _RootReader(source, settings, previous or Inventory(), full)
     next_partial, earliest = 1, time.monotonic() + _SECONDS_BEFORE_FIRST_PARTIAL
+    shown, waits_for_large = 0, False
     with closing(scan.dispatcher):
         try:
             for progress in scan.read_files():
-                if on_partial and scan.opened >= next_partial and time.monotonic() > earliest:
-                    next_partial = 2 * scan.opened
+                is_due = scan.opened >= next_partial or (
+                    shown < scan.opened and scan.dispatcher.only_large_files_left and not waits_for_large
+                )
+                if on_partial and is_due and time.monotonic() > earliest:
+                    next_partial, shown = 2 * scan.opened, scan.opened
+                    waits_for_large = scan.dispatcher.only_large_files_left
                     on_partial(scan.inventory())
                 yield progress
             yield from add_digests(source, scan.readings, scan.dispatcher)

@@ -48,6 +48,18 @@ def test_titles_totals_and_marks_are_counted(write, lake, told):
     assert errors == "Left out 1 title line and 1 row of totals.\nRead as missing: 2 × “N/A” in rate.\n"
 
 
+def test_a_copy_is_named_and_counts_once_also_for_one_day(write, lake, told, run, tmp_path):
+    for day in (1, 2, 3):
+        write(f"sales/sales_2025-01-0{day}.csv", f"id,total\n{day},100\n")
+    write("sales/sales_2025-01-03 (1).csv", "id,total\n3,100\n")
+
+    profile, errors = told(lake, "sales")
+
+    assert (profile["rows"], profile["left_out"]["copies"]) == (3, ["sales/sales_2025-01-03 (1).csv"])
+    assert "Left out 1 copy of other files: sales/sales_2025-01-03 (1).csv." in errors
+    assert "Wrote 1 row " in run("extract", lake, "sales", tmp_path / "out.csv", "--date", "2025-01-03")[1]
+
+
 def test_figures_are_not_exact_until_the_question_on_them_is_answered(write, catalog, told, run):
     write("visits.csv", "id,day\n1,01/02/2025\n2,03/04/2025\n")
     saved = catalog()

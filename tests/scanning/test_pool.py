@@ -2,6 +2,7 @@ import multiprocessing
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 import psutil
@@ -64,6 +65,20 @@ def test_cancelling_stops_the_workers_and_hands_over_what_was_read(write, lake):
 
     assert not multiprocessing.active_children()
     assert [each.entry.path for each in partial[-1].readings] == ["_SUCCESS"]
+
+
+def test_all_other_files_show_before_a_large_workbook_is_read(write, lake):
+    write("a hang.xlsx", bytes(2**21))
+    for number in range(17):
+        write(f"orders {number}{' slow' * (number == 16)}.csv", ORDERS)
+    partial, deadline = [], time.monotonic() + 60
+
+    with closing(read_root(FaultySource(str(lake)), Settings(jobs=1), on_partial=partial.append)) as scan:
+        while not partial or len(partial[-1].readings) < 17:
+            assert time.monotonic() < deadline
+            next(scan)
+
+    assert all(reading.tables for reading in partial[-1].readings)
 
 
 def test_workers_end_when_their_parent_is_killed(write, lake):

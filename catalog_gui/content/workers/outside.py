@@ -59,7 +59,9 @@ class _Process:
     def __init__(self, prepare: Callable[[], None]) -> None:
         self.whereabouts: Whereabouts = SPAWNING.RawValue(Whereabouts)
         self._pipe, theirs = SPAWNING.Pipe()
-        self._process = SPAWNING.Process(target=serve, args=(theirs, self.whereabouts, prepare), daemon=True)
+        self._process = SPAWNING.Process(
+            name="rows", target=serve, args=(theirs, self.whereabouts, prepare), daemon=True
+        )
         with theirs, deaf_to_interrupts():
             self._process.start()
         self._started = self._busy = False

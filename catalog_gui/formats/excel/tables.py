@@ -78,8 +78,9 @@ def _table(sheet: Sheet, region: SheetRegion, stated: Classifier) -> Table:
     rows, count = data_rows(sheet, region.columns, dialect), 0
     while chunk := [cells for _, cells in islice(rows, min(_ROWS_TYPED_AT_ONCE, BATCH_CELLS // width + 1))]:
         count += len(chunk)
-        for column, cells in zip(columns, zip(*chunk, strict=True), strict=True):
-            column.add(cells)
+        for place, column in enumerate(columns):
+            if not column.holds_words:
+                column.add([cells[place] for cells in chunk])
     names = (*stated.columns[:width], *(region.names or ("",) * width)[len(stated.columns) :])
     typed = type_cells(names, columns, stated, has_names=region.names is not None or bool(stated.columns))
     if any(typed.spellings):

@@ -16,7 +16,7 @@ from catalog_gui.formats.values.columns import (
     typed_columns_of,
 )
 from catalog_gui.formats.values.hints import hint_of
-from catalog_gui.formats.values.infer import TEXT, ColumnType, compact_date_type
+from catalog_gui.formats.values.infer import TEXT, ColumnType, column_type, compact_date_type
 from catalog_gui.formats.values.spellings import FIGURE_MARKS, NULL_WORDS, NUMBERS
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.settings import Classifier
@@ -33,7 +33,8 @@ _CELL_TYPES: dict[type, FieldType] = {
 }
 _LARGEST_WHOLE = 1000 * 2**53
 _EIGHT_DIGITS = range(10**7, 10**8)
-_PLAINLY_WORDS = 1000  # So many different words need no more look at the rest.
+# So many words, with hardly a figure among them, need no more look at the rest.
+_PLAINLY_WORDS, _SHARE_OF_WORDS = 1000, 0.9
 
 
 def cell_text(cell: object) -> str:
@@ -74,11 +75,9 @@ class CellColumn:
         self._stored = 0  # Their count.
         self._texts: list[str] = []
         self._days: set[float] | None = set()  # Its numbers, while they may be dates such as 20240131.
-        self._holds_words = False
+        self.holds_words = False  # No further cell can change its type.
 
     def add(self, cells: Sequence[object]) -> None:
-        if self._holds_words:
-            return
         kinds = set(map(type, cells))
         stored = type_of_cells(cells, kinds)
         is_mixed = str in kinds and len(kinds) > 1
@@ -92,8 +91,9 @@ class CellColumn:
             first = next(numbers) if stored is FieldType.INTEGER else 0
             self._days = self._days.union([first], numbers) if int(first) in _EIGHT_DIGITS else None
         if len(texts) > _PLAINLY_WORDS and not self._stored and len(self._texts) < 2 * len(texts):
-            words = (text for text in set(texts) if text.replace(" ", "").isalpha())
-            self._holds_words = sum(1 for _ in words) > _PLAINLY_WORDS
+            words = [text for text in texts if text[:1].isalpha() and text not in NULL_WORDS]
+            is_mostly_words = len(words) > _PLAINLY_WORDS and len(words) > _SHARE_OF_WORDS * len(self._texts)
+            self.holds_words = is_mostly_words and column_type(sorted(set(self._texts))) == TEXT
 
     def kind_of_text(self, name: str, stated: Classifier) -> ColumnType:
         if self._type in NUMBERS:
