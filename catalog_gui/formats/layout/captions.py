@@ -1,6 +1,7 @@
 """Captions among the rows of data, such as `Per cent` over the figures that follow. They are no values."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from operator import itemgetter
 
 from catalog_gui.formats.layout.cells import (
     DATA,
@@ -18,11 +19,14 @@ CAPTIONS = "captions among the rows"
 _MOST_CAPTIONS = 200
 _MOST_TRIALS = 2000
 _BODY_ROWS = 40
+_FIRST, _SECOND = itemgetter(0), itemgetter(1)
 _RECORDS_FOR_EACH = 2  # With fewer, the words are what the column holds.
 
 
-def sparse_rows(rows: Iterable[Sequence[object]]) -> dict[int, int]:
+def sparse_rows(rows: Sequence[Sequence[object]]) -> dict[int, int]:
     """The rows that fill half their cells at most, or only one, each with how many it fills."""
+    if min(map(len, rows), default=0) > 1 and all(map(_FIRST, rows)) and all(map(_SECOND, rows)):
+        return {}  # Told cheaply, as in most files: no caption fills the first two cells.
     return {
         at: len(row) - empty
         for at, row in enumerate(rows)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import cached_property, lru_cache
 from statistics import median_high
 
@@ -19,7 +19,7 @@ _SHORTEST_TITLE = 8
 _TYPED_SHARE = 0.75  # Of a column's values. The rest may be remarks, or marks that we don't know.
 
 
-class CellKind(Enum):
+class CellKind(IntEnum):  # It hashes several times faster than a plain Enum.
     EMPTY = auto()
     MISSING = auto()
     TEXT = auto()

@@ -20,12 +20,11 @@ from catalog_gui.formats.layout.first_row import Heading, Role, role_of
 from catalog_gui.formats.layout.lower_rows import LowerRow, Part, holds_json, lower_rows
 from catalog_gui.formats.layout.names import are_groups, is_complete, joined_names, stacked_texts
 from catalog_gui.formats.layout.opening import Top
-from catalog_gui.formats.layout.vocabulary import LINKING_WORDS, is_usual_name
+from catalog_gui.formats.layout.vocabulary import LINKING_WORDS, is_missing_word, is_usual_name
 from catalog_gui.model.settings import Placement
 
 TOP_ROWS = 400  # How far down a header is looked for.
 _PLAIN_ROWS = 6
-_FEWEST_PLAIN_COLUMNS = 3  # Two may be a block of details.
 
 _W3C_NAMES = "#Fields:"
 _COMMENTED_NAMES = re.compile(r"(?i)(?:#+|%|//) ?(?P<directive>(?:fields|columns):? )?\s*(?P<names>.*)").match
@@ -73,28 +72,35 @@ def find_header(rows: Sequence[Row], stated: Placement) -> Header:
 
 def _starts_plainly(rows: Sequence[Row]) -> bool:
     """The usual file, told cheaply: a full row of names, then full rows with figures or dates."""
-    if len(rows) < 2 or len(first := rows[0]) < _FEWEST_PLAIN_COLUMNS or not _are_plain_names(tuple(first)):
+    if len(rows) < 2 or not (needed := _figures_needed(tuple(rows[0]))):
         return False
-    second, middle = rows[1], rows[len(rows) // 2]
-    return (
-        all(len(row) == len(first) and row[0] for row in rows[1:_PLAIN_ROWS])
-        and len(middle) == len(first)
-        and second[0][0].isdigit() == middle[0][:1].isdigit()
-        and any(kind_of(cell) in (CellKind.NUMBER, CellKind.DATE) for cell in second)
-    )
+    width, second, middle = len(rows[0]), rows[1], rows[len(rows) // 2]
+    records = [middle, *rows[1:_PLAIN_ROWS]]
+    if (
+        not all(len(row) == width and row[0] for row in records)
+        or second[0][0].isdigit() != middle[0][0].isdigit()
+    ):
+        return False
+    for place, cell in enumerate(second):
+        if cell[-1:].isdigit() and kind_of(cell) in (CellKind.NUMBER, CellKind.DATE):
+            # Two columns may be details, as long as their values differ in kind.
+            needed -= width > 2 or all(row[place][-1:].isdigit() for row in records)
+            if not needed:
+                return True
+    return False
 
 
 @lru_cache(maxsize=256)
-def _are_plain_names(cells: tuple[str, ...]) -> bool:
+def _figures_needed(cells: tuple[str, ...]) -> int:
+    """How many columns of figures prove these cells to be names, or 0 if they are no plain row of words."""
     names = trimmed(cells)
-    return (
-        all(kind_of(name) is CellKind.TEXT for name in names)
-        and len(set(names)) == len(names)
-        and not names[0].startswith(COMMENT_MARKS)
-        and not names[0].endswith(":")
-        and (sum(map(is_usual_name, names)) > 1 or not any(" " in name for name in names))
-        and any(map(is_usual_name, names))
-    )
+    words = names[1:] if len(names) > 2 and not names[0] else names  # pandas leaves its index unnamed.
+    if len(set(names)) < max(len(names), 2) or names[0].startswith(COMMENT_MARKS) or names[0].endswith(":"):
+        return 0
+    if any(kind_of(word) is not CellKind.TEXT or is_missing_word(word) for word in words):
+        return 0
+    usual = sum(map(is_usual_name, words))
+    return 1 if usual > any(" " in word for word in words) else 2
 
 
 def _header_around(top: Top, start: int, reasons: list[str], *, may_rise: bool) -> Header:
