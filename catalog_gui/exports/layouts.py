@@ -7,7 +7,9 @@ from catalog_gui.exports.request import Inexpressible
 from catalog_gui.model.dialect import DelimitedDialect
 
 
-def require_unmended(batch: Batch, tool: str) -> None:
+def require_plain_cells(batch: Batch, tool: str) -> None:
+    if isinstance(batch.dialect, DelimitedDialect) and batch.dialect.wrapped:
+        raise Inexpressible(f"each of its lines is quoted as a whole, which {tool} would take for one value")
     if any(member.table and member.table.mended_rows for member in batch.members):
         raise Inexpressible(
             f"some of its values hold an unquoted separator, at which {tool} would split them"
@@ -18,7 +20,7 @@ def require_plain_rows(batches: Iterable[Batch], tool: str, *, can_stop: bool = 
     """A tool that `can_stop` after some rows can read a table that has another below it."""
     for batch in batches:
         dialect = batch.dialect
-        require_unmended(batch, tool)
+        require_plain_cells(batch, tool)
         if getattr(dialect, "captions", ()):
             raise Inexpressible(f"captions stand among its rows, which {tool} would take for data")
         if isinstance(dialect, DelimitedDialect) and dialect.starts:

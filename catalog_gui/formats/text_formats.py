@@ -99,7 +99,9 @@ def _read_markup(sample: Sample, opening: str, suffix: str, stated: Classifier) 
     first_tag = _FIRST_TAG(opening)
     page = _HTML.match(opening, first_tag.start()) if first_tag else None
     if page and ("html" in page[1].lower() or _HTML_CELL(sample.text) or suffix not in ("xml", "")):
-        if not (suffix.startswith("xls") or suffix in CSV.suffixes or stated.format == EXCEL.name):
+        is_bare_table = page[1].lower() == "table" and suffix in XML.suffixes
+        is_named_so = suffix.startswith("xls") or suffix in CSV.suffixes or stated.format == EXCEL.name
+        if not (is_bare_table or is_named_so):
             raise not_data("a web page")
         return read_markup(sample, "html", stated)
     return read_xml(sample, stated)

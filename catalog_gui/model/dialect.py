@@ -22,6 +22,7 @@ class DelimitedDialect(Variant, frozen=True, cache_hash=True, tag="delimited"):
     captions: tuple[int, ...] = ()  # The rows among the data that are none, counted as `skip_rows` does.
     cells: int = 0  # In a regular row, where that is not the number of columns.
     starts: tuple[int, ...] = ()  # In fixed-width text, where on a line each column begins.
+    wrapped: bool = False  # Each line is quoted as a whole.
 
 
 class JsonDialect(Variant, frozen=True, cache_hash=True, tag="json"):

@@ -78,6 +78,7 @@ class DelimitedRecord(VariantRecord, tag="delimited"):
     captions: tuple[int, ...] = ()
     cells: int = 0
     starts: tuple[int, ...] = ()
+    wrapped: bool = False
 
 
 class JsonRecord(VariantRecord, tag="json"):

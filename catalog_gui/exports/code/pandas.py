@@ -8,7 +8,7 @@ from typing import Any
 from catalog_gui.exports.batches import Batch, BatchColumn, batches_of
 from catalog_gui.exports.code.python_source import call, code_of
 from catalog_gui.exports.globs import exact_glob
-from catalog_gui.exports.layouts import require_unmended
+from catalog_gui.exports.layouts import require_plain_cells
 from catalog_gui.exports.locations import address, exact_names, scheme
 from catalog_gui.exports.partition_columns import PartitionColumn, partition_columns
 from catalog_gui.exports.request import Inexpressible
@@ -74,7 +74,7 @@ def _renaming(batch: Batch, names: list[str]) -> list[str]:
 
 
 def _csv(batch: Batch, dialect: DelimitedDialect, names: list[str]) -> list[str]:
-    require_unmended(batch, "pandas")
+    require_plain_cells(batch, "pandas")
     above = dialect.skip_rows + dialect.header_rows
     is_counted = bool(dialect.footer_rows or dialect.captions or dialect.end_row)
     reading = call(

@@ -21,6 +21,7 @@ _STAND_IN = "\x1f"  # For a delimiter of several characters, which `csv` does no
 _PROBE_CHARACTERS = 16_000
 _FIRST_LINE = re.compile(r"[^\r\n]*").match
 _QUOTED_AND_SPACED = re.compile(r'"[^",;\t|]*"( "[^"]*")+').fullmatch  # As R writes a header.
+_WRAPPED_LINE = re.compile(r'(?m)^"((?:[^"\r\n]|"")*+)"(?=\r?$)').sub
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE).match
 FIELDS_DIRECTIVE = re.compile(r"(?:#.*\n){0,8}#Fields: .*\n(?:#.*\n)*(.*)").match  # Of a W3C log.
 
@@ -33,11 +34,16 @@ class Syntax(NamedTuple):
     escape: str | None = None
     padded: bool = False
     starts: tuple[int, ...] = ()  # Of the columns of fixed-width text.
+    wrapped: bool = (
+        False  # Each line is quoted as a whole, as a spreadsheet saves what it took for one column.
+    )
 
 
 def split(text: str, syntax: Syntax, *, strict: bool = False, cut: bool = False) -> Rows:
     """Strict splitting raises csv.Error on a stray quote. Text that is `cut` may end within quotes."""
-    delimiter, quote, escape, padded, starts = syntax
+    delimiter, quote, escape, padded, starts, wrapped = syntax
+    if wrapped:
+        text = unwrapped(text)
     if starts:
         return split_at(text, starts)
     text = text.replace("\n\ufeff", "\n")  # Where files were joined.
@@ -72,6 +78,10 @@ def split(text: str, syntax: Syntax, *, strict: bool = False, cut: bool = False)
             raise
         rows.append([])  # In place of the row that was cut.
     return rows
+
+
+def unwrapped(text: str) -> str:
+    return _WRAPPED_LINE(lambda line: line[1].replace('""', '"'), text)
 
 
 def choose_syntax(text: str, stated: Classifier, *, cut: bool) -> tuple[Syntax, Rows]:

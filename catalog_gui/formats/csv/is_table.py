@@ -133,7 +133,8 @@ def _is_aligned_data(text: _Text) -> bool:
             text.probe
         )
         return text.typed > (0 if text.has_names else 1) and not has_code
-    return text.has_plain_names or text.typed == len(text.fields) or all(map(is_datum, text.rows[0]))
+    is_mostly_figures = text.typed >= max(len(text.fields) - 1, 2)
+    return text.has_plain_names or is_mostly_figures or all(map(is_datum, text.rows[0]))
 
 
 def _has_figures(text: _Text) -> bool:

@@ -197,7 +197,9 @@ def _blocks(
     file: BinaryIO, table: Table, dialect: DelimitedDialect, marks: Callable[[], set[str]]
 ) -> Iterator[Rows | pyarrow.RecordBatch]:
     """The first and the last go through `csv`, as does any other that is not perfectly regular."""
-    syntax = Syntax(dialect.delimiter, dialect.quote, dialect.escape, dialect.padded, dialect.starts)
+    syntax = Syntax(
+        dialect.delimiter, dialect.quote, dialect.escape, dialect.padded, dialect.starts, dialect.wrapped
+    )
     chunks = text_chunks(file, dialect.compression, dialect.encoding)
     ahead = deque(islice(chunks, 1))
     pending, rows_read, width = "", 0, 0
@@ -238,9 +240,9 @@ def _regular_block(
     text: str, syntax: Syntax, width: int, first_cells: set[str]
 ) -> pyarrow.RecordBatch | None:
     """Arrow splits several times faster, but only rows of one width. `first_cells` mark rows to leave out."""
-    delimiter, quote, escape, padded, _ = syntax
+    delimiter, quote, escape, padded, _, wrapped = syntax
     marks = delimiter + (quote or '"')
-    if escape or padded or delimiter == " " or len(marks.encode()) != 2 or f"\\{quote}" in text:
+    if escape or padded or wrapped or delimiter == " " or len(marks.encode()) != 2 or f"\\{quote}" in text:
         return None
     names = [str(number) for number in range(width)]
     data = (text + _END + delimiter * (width - 1) + "\n").encode()

@@ -12,6 +12,7 @@ from catalog_gui.formats.csv.delimiters import (
     best_quoting,
     choose_syntax,
     split,
+    unwrapped,
 )
 from catalog_gui.formats.csv.fixed_width import column_starts
 from catalog_gui.formats.csv.is_table import refusal_of_text
@@ -29,6 +30,7 @@ from catalog_gui.model.settings import Classifier
 
 _REGULAR_SHARE = 0.9
 _ENOUGH_ROWS = 5
+_FEWEST_WRAPPED_COLUMNS = 3  # Two may be a figure with a decimal comma.
 _MANY_ROWS = 1_000_000
 _LINE_END = re.compile(r"\r\n?|\n")
 _shared_dialect = lru_cache(maxsize=1024)(DelimitedDialect)
@@ -39,9 +41,8 @@ def read_delimited(sample: Sample, stated: Classifier, *, expected: bool) -> tup
     syntax, rows = _head_rows(sample, stated)
     if SEPARATOR_LINE(sample.text):
         rows[0] = []
-    if not stated.delimiter and not _is_regular(rows) and (starts := column_starts(sample.text)):
-        syntax = Syntax(" ", None, starts=starts)
-        rows = split(sample.text, syntax)[: None if sample.complete else -1]
+    if not stated.delimiter and not _is_regular(rows) and (other := _rarer_syntax(sample, rows, stated)):
+        syntax, rows = other, split(sample.text, other)[: None if sample.complete else -1]
     tail: Rows = []
     if sample.tail and rows:
         syntax, tail = _tail_rows(sample, syntax, len(rows[-1 - len(rows) // 4]), stated)
@@ -74,6 +75,16 @@ def read_delimited(sample: Sample, stated: Classifier, *, expected: bool) -> tup
     ), *others
 
 
+def _rarer_syntax(sample: Sample, rows: Rows, stated: Classifier) -> Syntax | None:
+    """For text that no delimiter parts evenly."""
+    if sample.text.startswith('"') and stated.quote is None and rows and len(rows[0]) == 1:
+        inner, parted = choose_syntax(unwrapped(sample.text), stated, cut=not sample.complete)
+        if len(parted) > 1 and len(parted[0]) >= _FEWEST_WRAPPED_COLUMNS and _is_regular(parted[: len(rows)]):
+            return None if inner.padded or inner.delimiter == " " else inner._replace(wrapped=True)
+    starts = column_starts(sample.text)
+    return Syntax(" ", None, starts=starts) if starts else None
+
+
 def _name(number: int, count: int) -> str | None:
     return f"table {number}" if count > 1 else None
 
@@ -98,6 +109,7 @@ def _table(table: TextTable, sample: Sample, syntax: Syntax) -> Table:
         table.captions,
         table.cells,
         syntax.starts,
+        syntax.wrapped,
     )
     return Table(
         "csv",
@@ -162,7 +174,7 @@ def _tail_rows(sample: Sample, syntax: Syntax, width: int, stated: Classifier) -
     """The rows at the end of the file, or none if they can't be told from the inside of a long value."""
     tail = sample.tail
     starts = [line_end.end() for line_end in _LINE_END.finditer(tail)]
-    if syntax.starts:
+    if syntax.starts or syntax.wrapped:
         return syntax, split(tail[starts[0] :], syntax) if starts else []
     attempts = starts[:1]
     if syntax.quote and syntax.quote in tail:

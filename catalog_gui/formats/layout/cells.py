@@ -43,12 +43,13 @@ _YEAR = re.compile(rf"{_YEAR_DIGITS}(\.0)?").fullmatch
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
 _SPAN = re.compile(
     rf"(?i){_YEAR_DIGITS}(?: ?[-–/] ?[0-9]{{2,4}}|[- ]?[QMWHST][0-9]{{1,2}}|[- ]{_MONTH}"
-    rf"| ?\(?[a-z*¹²³]\)?|年)"
+    rf"| ?\(?[a-z*¹²³]\)?| ?\([0-9]{{1,2}}\)|年)"
     rf"|(?:[QH][1-4]|[1-4]Q|FY|{_MONTH})[- /']?(?:{_YEAR_DIGITS}|[0-9]{{2}})"
     rf"|[0-9]{{1,3}} ?[-–~～] ?[0-9]{{1,3}}"
 ).fullmatch
 _FIGURE = re.compile(r"[-+−(<>]? ?[$€£¥]? ?-?[0-9.,]*[0-9](?:[eE][-+]?[0-9]+)? ?[%€$£*)]{0,3}").fullmatch
 _GROUPED_FIGURE = re.compile(r"[-+−]?[0-9]{1,3}([ .'’\u00a0\u202f][0-9]{3})+([.,][0-9]+)?").fullmatch
+_FIGURE_WITH_MORE = re.compile(r"[-−]?[0-9][0-9.,]*%? ?([(\[][-−0-9.,%–;/ ]+[)\]]|± ?[0-9.,]+%?)").fullmatch
 _MOMENT = re.compile(r".*(?:[0-9]:[0-9]{2}|[0-9][-/. ]\w+[-/. ]+[0-9]|[A-Za-z]{3}.*[0-9]|年)").match
 _TOKEN = re.compile(
     r"[^@\s]+@[^@\s]+\.\w+|\w+://\S+|(?=.*[0-9])[0-9a-fA-F-]{16,}|[-+(0-9][-+()0-9 .:/]{6,}|0x[0-9a-fA-F]+"
@@ -72,6 +73,8 @@ def _kind_of(cell: str) -> CellKind:
         return CellKind.MISSING
     if _SPAN(cell):
         return CellKind.SPAN
+    if _FIGURE_WITH_MORE(cell):
+        return CellKind.NUMBER
     if is_value(cell):
         if cell.isalpha():
             return CellKind.TEXT if cell.lower() in _ANSWERS else CellKind.TOKEN

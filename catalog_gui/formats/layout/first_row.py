@@ -47,7 +47,7 @@ class Heading:
     """A trimmed row, as a candidate for naming the rows below. `further` are more of them than `body` has."""
 
     def __init__(self, row: Row, body: Body, further: Sequence[Row] = ()) -> None:
-        self.row, self.body, self._further = row, body, further or body.rows
+        self.row, self.body, self.further = row, body, further or body.rows
 
     @cached_property
     def periods(self) -> list[int]:
@@ -64,7 +64,9 @@ class Heading:
             row for row in self.body.rows if self.body.count_fitting(row) > len(self.body.strangers(row))
         )
         marks = {row[place] for row in records for place in self.body.typed if place < len(row)}
-        is_short = len(places) == len(self.body.used)  # `x` alone may be a mark, but `x,y` are names.
+        is_short = (
+            len(places) == len(self.body.used) or len(set(self.row)) == 1
+        )  # `x` alone may be a mark, but `x,y` are names.
         return [
             place
             for place in places
@@ -88,7 +90,7 @@ class Heading:
         return Counter(map(self._sign, places))
 
     def column(self, place: int) -> list[str]:
-        return [row[place] for row in self._further if place < len(row) and row[place] and row != self.row]
+        return [row[place] for row in self.further if place < len(row) and row[place] and row != self.row]
 
     def _sign(self, place: int) -> Role:
         cell, values = self.row[place], self.column(place)

@@ -45,6 +45,9 @@ _SENTENCE_WORDS = 7
 _PHRASE_WORDS = 3
 _LONGER = 1.5  # Than any value of its column.
 _USUAL_SHARE = 0.25
+# The share of records that a last row must resemble: if it follows them, and if it stands apart.
+_SHARES_OF_A_SHAPE = (0, 0.1)
+_SHARES_OF_A_LONE_CELL = (0.25, 0.5)  # The headings of sections look like notes.
 _FEWEST_STRAYS = 3
 
 _PROMPT = re.compile(r"[^\W\d][\w .]{1,30}:( |$)").match
@@ -233,9 +236,13 @@ def _is_total_of_subtotals(row: _Sums) -> bool:
 
 
 def _is_unlabelled_total(row: _Sums) -> bool:
+    """It has nothing but sums. A lone 3 under the ids 1 and 2 only counts on."""
     places = [place for place in row.places if _figure(row.row[place], ".")]
-    tolerance = _ROUNDING if len(places) > 1 else _EXACT
-    return not row.label and row.has_gaps and bool(places) and all(row.adds_up(n, tolerance) for n in places)
+    if not row.has_gaps or not places or places == [row.body.used[0]]:
+        return False
+    if any(kind_of(cell) not in (*FIGURES, CellKind.EMPTY, CellKind.MISSING) for cell in row.row):
+        return False
+    return all(row.adds_up(place, _ROUNDING if len(places) > 1 else _EXACT) for place in places)
 
 
 def _is_statistic(row: _Sums) -> bool:
@@ -296,7 +303,8 @@ class _Last(NamedTuple):
     @property
     def has_usual_shape(self) -> bool:
         alike = list(map(filled_places, self.above)).count(filled_places(self.row))
-        return alike >= max(1, 0 if count_filled(self.row) > 1 else _USUAL_SHARE * len(self.above))
+        shares = _SHARES_OF_A_LONE_CELL if count_filled(self.row) == 1 else _SHARES_OF_A_SHAPE
+        return alike >= max(1, shares[self.is_apart] * len(self.above))
 
 
 def _is_marked_note(last: _Last) -> bool:

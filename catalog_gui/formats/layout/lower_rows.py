@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import Enum, auto
+from itertools import pairwise
 from typing import NamedTuple
 
 from catalog_gui.formats.layout.cells import (
@@ -20,7 +21,7 @@ from catalog_gui.formats.layout.first_row import Heading, Role
 from catalog_gui.formats.layout.names import is_complete, joined_names
 from catalog_gui.formats.layout.opening import BODY_ROWS, DEEPEST_HEADER, FURTHER_ROWS, Top, is_drawn_line
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
-from catalog_gui.formats.layout.vocabulary import is_unit, is_usual_name
+from catalog_gui.formats.layout.vocabulary import is_kind_of_answer, is_unit, is_usual_name
 
 _SURE_LABELS = 3  # So many different words over figures are no record's bad values.
 
@@ -113,6 +114,19 @@ def _is_detail_of_series(lower: _Lower) -> bool:
     return lower.below is Part.DETAILS or (follows_data and (lower.has_more or len(heading.labels) > 1))
 
 
+def _names_the_keys(lower: _Lower) -> bool:
+    """`Country` alone under a row of years, where no sections with such headings follow."""
+    row, further = lower.row, lower.heading.further
+    if any(row[1:]) or not is_usual_name(row[0]) or not Heading(lower.above[-1], lower.heading.body).periods:
+        return False
+    pairs = pairwise(further)
+    return not any(count_filled(one) == 1 and lower.heading.body.count_fitting(other) for one, other in pairs)
+
+
+def _holds_kinds_of_answer(lower: _Lower) -> bool:
+    return len(lower.above) == 1 and any(map(is_kind_of_answer, lower.cells)) and not lower.heading.data
+
+
 def _completes_the_names(lower: _Lower) -> bool:
     names = joined_names(lower.above)
     is_needed = not is_complete(names, [lower.row]) or any(
@@ -148,6 +162,8 @@ LOWER_ROW_RULES: tuple[LayoutRule[_Lower, Part], ...] = (
     LayoutRule("the columns' numbers", _numbers_the_columns, Part.NOTHING),
     LayoutRule("details of each series", _is_detail_of_series, Part.DETAILS),
     LayoutRule("units", _holds_units, Part.DESCRIPTIONS),
+    LayoutRule("the name of the first column", _names_the_keys, Part.NAMES),
+    LayoutRule("a survey tool's kinds of answer", _holds_kinds_of_answer, Part.NAMES),
     LayoutRule("names under their groups", _completes_the_names, Part.NAMES),
     LayoutRule("more words over the figures", _is_second_row_of_names, Part.NAMES),
     LayoutRule("a row within the header", lambda lower: lower.has_more, Part.NAMES),
@@ -170,7 +186,9 @@ def lower_rows(top: Top, start: int) -> list[LowerRow]:
     for place in reversed(range(min(count + 1, len(rows)))):
         further = rows[max(count, place + 1) :]
         heading = Heading(rows[place], _body(further), further)
-        if heading.signs[Role.RECORD] > len(heading.labels) + 1:
+        if heading.signs[Role.RECORD] > len(heading.labels) + 1 and not any(
+            map(is_kind_of_answer, rows[place])
+        ):
             found = []
             continue
         has_more = bool(found) and found[0].part is not Part.OPEN and not _is_record(heading)

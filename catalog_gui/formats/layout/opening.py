@@ -131,7 +131,8 @@ class Top:
         index = start - 1 - is_apart
         if index < 0 or self.skipped.get(index) == _DETAILS or end - index > DEEPEST_HEADER:
             return None
-        if is_apart and filled_places(self.grid[index])[1:] in ((), (1,)):  # A title, or a detail.
+        places = filled_places(self.grid[index])
+        if is_apart and len(places) < 2 + (places[:1] == (0,)):  # A title, or a detail.
             return None
         return (
             index
@@ -176,6 +177,8 @@ class Top:
         row, heading = self.grid[index], self.heading(index)
         if heading.data or first_filled(row).endswith(":") or role_of(heading).verdict is not Role.NAMES:
             return False
+        if [cell for cell in row if cell] == [str(number + 1) for number in range(count_filled(row))]:
+            return False  # The columns' numbers, under their names.
         is_all_names = all(map(is_usual_name, filter(None, row)))
         return bool(heading.labels or heading.periods) or is_all_names or _reach(row) > 2 * widest
 

@@ -106,6 +106,8 @@ def _is_notes(page: _Page) -> bool:
     if page.body.usual > 2 or (page.figures and page.body.kind(page.body.used[-1]) in FIGURES):
         return False
     names = [name for name in page.header.names if name.strip()]
+    if len(names) > 2 and not names_a_page_of_prose(page.name):
+        return False
     if len(names) > 1 and all(map(is_usual_name, names)) and not names_a_page_of_prose(names[0]):
         return False
     if names_a_page_of_prose(page.name):

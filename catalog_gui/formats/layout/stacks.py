@@ -79,7 +79,8 @@ def _is_a_subheading(pair: _Pair) -> bool:
     """`Per cent` over some columns, or one word over all of them."""
     body, places = Body(pair.lower.records), filled_places(pair.lower.header.names)
     over_values = len(set(places).intersection(body.used))
-    return len(pair.lower.names) < 2 or over_values < 2 or 2 * over_values < body.usual
+    is_one_word = len(pair.lower.names) < 2 or (len(pair.lower.names) == 2 and len(places) > _FEWEST_PAIRS)
+    return is_one_word or over_values < 2 or 2 * over_values < body.usual
 
 
 def _has_words_over_values(pair: _Pair) -> bool:

@@ -54,6 +54,7 @@ is_missing_word = re.compile(
     r"(?i)unknown|unk|withheld|pending|tb[acd]|absent|refused|suppressed|redacted|confidential|n[adrs]|x+"
     r"|(not|no) \w+|unbekannt|inconnu|desconocido"
 ).fullmatch
+is_kind_of_answer = {"Open-Ended Response"}.__contains__  # SurveyMonkey writes it under a question.
 is_code = re.compile(r"[A-Za-z]+-?[0-9]+").fullmatch
 is_day_or_month = re.compile(
     r"(?i)(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?|jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may"

@@ -69,6 +69,8 @@ def answered(table, yes):
         (FIRMS + "Total,1020\nAverage,340\n", 3),
         (STOCK + "Total,50,1.4\n", 3),
         (STOCK + ",50,1.4\n", 4),
+        ("id,town,sum\n1,Bern,9\n2,Chur,10\n3,,\n", 3),
+        ("town,n,day\nBern,1,2025-01-01\nChur,2,2025-02-01\n,3,2025-03-01\n", 3),
         (STOCK + "Dora Frei,,\n", 4),
         (STOCK + "#rain,2\nsun,1,1\n", 5),
         (STOCK + "Code: HR-20\n\nFrom:,Head office,,made on Monday\n", 3),
@@ -335,11 +337,26 @@ def test_indented_prose_is_not_fixed_width_text():
             '"Account","","Sum","Payee account",\n' + '"X1","20","3.5",\n"X1","20","4.5","Y7",\n' * 2,
             4,
         ),
+        ("votes.csv", '"id;seat;""sum; net"""\n"1;Ely;5"\n"2;Rye;7"\n', 2),
+        ("names.txt", "JAMES   3.318  1\nJOHN    3.271  2\nROBERT  3.143  3\n", 3),
+        ("games.xml", "<table><tr><th>Team</th><th>Runs</th></tr><tr><td>Ely</td><td>5</td></tr></table>", 1),
         ("part-m-00000", "1\tEurope\n", 1),
     ],
 )
 def test_a_plain_table_is_read_under_any_name(name, text, count):
-    assert len(read(text, name)[1]) == count
+    fields, rows = read(text, name)
+    assert (len(rows), len(fields.split(":")) > 2) == (count, True)
+
+
+def test_details_and_a_row_that_names_the_first_column_are_no_part_of_the_years(tables):
+    top = "Time frequency,,Annual\nUnit of measure,,Index\n\nTIME,1996,,1997,,1998,\nGEO (Labels)\n"
+    ((table, rows),) = tables(
+        top + "Malta,1.5,,1.7,p,1.1,\nPoland,1.6,,1.8,,1.2,\n\nSpecial value\n:,not available\n"
+    )
+    assert ([name for name in names_of(table) if "column" not in name], len(rows)) == (
+        ["TIME", "1996", "1997", "1998"],
+        2,
+    )
 
 
 def test_random_tables_come_back_from_among_titles_totals_and_each_other(tables):
