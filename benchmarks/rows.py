@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -43,7 +44,7 @@ def write_large_file(folder, suffix):
                     "price": chance.integers(10**5, size=BATCH_ROWS) / 100,
                     "city": chance.choice(["Bern", "Zürich", "Genève", "Lugano"], BATCH_ROWS),
                     "paid": chance.random(BATCH_ROWS) < 0.9,
-                    "token": np.frombuffer(chance.bytes(24 * BATCH_ROWS).hex().encode(), "S48").astype(str),
+                    "digest": np.frombuffer(chance.bytes(24 * BATCH_ROWS).hex().encode(), "S48").astype(str),
                 }
             )
             kind = pyarrow.csv.CSVWriter if suffix == "csv" else pyarrow.parquet.ParquetWriter
@@ -68,14 +69,16 @@ def write_wide_and_long(lake):
 
 
 def run_command(what, *arguments, goal=None):
-    """The peak of the command's own process, sampled every 10 ms."""
-    started, peak, cpu = time.perf_counter(), 0, 0
+    """The peak of the command with its workers, sampled every 10 ms."""
+    started, peak, before = time.perf_counter(), 0, os.times()
     process = psutil.Popen(
         [sys.executable, "-m", "catalog_gui", *map(str, arguments)], stdout=subprocess.DEVNULL
     )
     while process.poll() is None:
-        peak, cpu = max(peak, process.memory_info().rss), sum(process.cpu_times()[:2])
+        with suppress(psutil.Error):
+            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children())))
         time.sleep(0.01)
+    cpu = sum(os.times()[2:4]) - sum(before[2:4])
     assert process.returncode == 0
     verdict = f"   goal {goal} MB{'' if peak <= goal * 10**6 else '  MISSED'}" if goal else ""
     seconds = time.perf_counter() - started

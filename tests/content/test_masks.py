@@ -1,6 +1,7 @@
 import csv
 import json
 
+import pyarrow as pa
 import pytest
 
 from tests.content.lakes import write_parquet
@@ -99,13 +100,18 @@ def test_secrets_are_masked_before_anyone_tags_them_and_lookalikes_are_not(write
         "token": "madeUp3a9f77",
         "note": f"use {MADE_UP_KEY} for now",
         "store": "postgres://ann:madeUp@db/crm",
+        "пароль": "madeUp",
+        "パスワード": "madeUp",
+        "pass": "madeUpWord",
+        "PIN": 7310,
         "login": {"name": "ann", "passwd": "madeUp-five"},
     }
     harmless = {
         "password_changed": "never",
         "token_count": 3,
         "first_token": "the",
-        "pass": "yes",
+        "last_pass": "Gotthard",
+        "pin_count": 4000,
         "key": "a1b2c3d4",
     }
     write_parquet(write, "logins.parquet", **{name: [value] for name, value in (secrets | harmless).items()})
@@ -115,6 +121,32 @@ def test_secrets_are_masked_before_anyone_tags_them_and_lookalikes_are_not(write
     assert [field["name"] for field in fields if field["masked"]] == list(secrets)
     assert [field["sensitive"] for field in fields[:4]] == ["password", *["secret-key"] * 3]
     assert "madeup" not in handed_on(lake, "logins").lower()
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        {"context": {"smtp_password": "madeUp"}},
+        {"context": {"all": [{"name": "apiKey", "value": "madeUp"}]}},
+        {"note": f"madeUp {MADE_UP_KEY}"},
+    ],
+)
+def test_one_secret_among_thousands_of_rows_masks_its_column(write, lake, handed_on, odd):
+    records = [
+        {"id": n, "note": "words that make the file large", "context": {"try": n}} for n in range(9000)
+    ]
+    records[4500] |= odd
+    write("jobs.jsonl", "".join(json.dumps(record) + "\n" for record in records))
+
+    assert "madeUp" not in handed_on(lake, "jobs")
+
+
+def test_a_secret_among_settings_masks_their_values(write, lake, handed_on):
+    write("settings.csv", "setting,val\nhost,db1\nport,5432\nsmtp_password,madeUp\n")
+    settings = pa.array([[("host", "db1")], [("db.password", "madeUp")]], pa.map_(pa.string(), pa.string()))
+    write_parquet(write, "servers.parquet", id=[1, 2], settings=settings)
+
+    assert "madeUp" not in handed_on(lake, "settings") + handed_on(lake, "servers")
 
 
 def test_a_key_that_comes_late_masks_its_column_from_the_start(

@@ -61,7 +61,8 @@ ABOUT = _any_of(
     tower rate weight place country city"""
 )
 _PASSWORDS = r"""\w*pass_(words?|wort|phrase|code)\w* passwd pwd ^user_(pass|pw)$ ^pw$
-    (pass|pw)_hash kennwort mot_de_passe contrasena senha wachtwoord"""
+    (pass|pw)_hash kennwort mot_de_passe contrasena senha wachtwoord
+    haslo heslo jelszo losenord adgangskode passord salasana lozinka kata_sandi"""
 PASSWORD = _any_of(_PASSWORDS)
 SECRET = _any_of(
     rf"""{_PASSWORDS} secrets?$ (client|api|app)secret secret_(access_)?key secret_answer credentials$ cvv cvc
@@ -69,8 +70,20 @@ SECRET = _any_of(
     (api|access|auth|refresh|bearer|session|oauth|reset|csrf|secret|security|id)_token"""
 )
 MAYBE_SECRET = _any_of("^pass$ token$ jwt$ authorization$ cookie$")
+PASSWORD_IN_OTHER_LETTERS = re.compile(
+    "(пароль|парола|hasło|şifre|κωδικός πρόσβασης|パスワード|暗証番号|密码|密碼|口令"
+    "|비밀번호|mật khẩu|รหัสผ่าน|पासवर्ड"
+    r"|סיסמה|كلمة (المرور|السر))[\W\d_]*$",
+    re.I,
+)
+PIN = _any_of("pin$")
+ADDRESS = _any_of("address street city district state village")
+SETTING = _any_of("(setting|key|name|parameter|param|property|option|variable|config|attribute)s?$")
+VALUE = re.compile(r"(^|[\W_])(val|value|wert|valor|valeur|valore|waarde)$|(?-i:[a-z]Value$)", re.I)
 HINT_OF_A_SECRET = re.compile(
-    "pass|pw|kennwort|contras|senha|wachtwoord|secret|credentials|cv[vc]|key|token|jwt|authoriz|cookie", re.I
+    "pass|pw|kennwort|contras|senha|wachtwoord|h[ae]slo|jelsz|senord|adgang|salasana|lozinka|sandi"
+    "|secret|credentials|cv[vc]|key|token|jwt|authoriz|cookie|pin",
+    re.I,
 )
 ABOUT_A_SECRET = _any_of(
     """count type kind status flag length strength policy changed updated created expir\\w* attempts required
