@@ -58,10 +58,9 @@ def suggest() -> None:
 
     Paths that are like no other are left out, and named on standard error.
     """
-    from catalog_gui.paths.shapes import shape_of
     from catalog_gui.patterns.suggest import expression as suggesting
 
-    suggestion = suggesting.suggest(_read_paths(), shape_of)
+    suggestion = suggesting.suggest(_read_paths())
     for stray in suggestion.strays:
         click.echo(f"Left out, as no other path is like it: {printable(stray)}", err=True)
     click.echo(suggestion.expression)

@@ -3,20 +3,23 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import takewhile
 from operator import attrgetter
 
 from catalog_gui.detection.drafts import Basis, Draft, File
 from catalog_gui.detection.sheets import PERIOD_SHEETS
-from catalog_gui.formats.known import FORMAT_SUFFIXES
 from catalog_gui.model.sequences import grouped, spread
 from catalog_gui.model.value import Value
+from catalog_gui.model.wording import counted
 from catalog_gui.paths import vocabulary
+from catalog_gui.paths.constant_part import constant_part
+from catalog_gui.paths.naming_parts import thing_in
 from catalog_gui.paths.partitions import is_time_key
 from catalog_gui.paths.random_ids import is_scrambled
-from catalog_gui.paths.tokens import Kind, Piece, file_name, folded, folder_name, pieces, stem, words_of
+from catalog_gui.paths.tokens import folder_name, stem, words_of
 
 _PADDED_NUMBER = re.compile(r"(?<![\dT])000\d|(?:part|chunk|shard)[-_.]?0", re.IGNORECASE)
+_SHORTEST_ID, _SHORTEST_WORD = 10, 3
 _Owners = dict[str, Draft | None]  # For each folder, the one dataset under it, or None for several.
 
 
@@ -24,8 +27,7 @@ class _NamingFolder(Value, frozen=True):
     path: str  # Above the first file.
     name: str
     varies: bool  # It has another number or date above other files.
-    bland: bool
-    technical: bool
+    recurs: bool  # It lies in several folders.
 
 
 def name_drafts(drafts: list[Draft], root_name: str) -> None:
@@ -36,8 +38,23 @@ def name_drafts(drafts: list[Draft], root_name: str) -> None:
     nameless = [draft for draft in unnamed if not draft.name]
     owners = _owners(drafts) if nameless else {}
     for draft in nameless:
-        draft.name = _name(draft, owners) or root_name or stem(draft.files[0].member.entry.name)
+        draft.name = _name(draft, owners, root_name)
+    _prefer_the_files_names(nameless, drafts)
     _tell_apart(unnamed, drafts)
+
+
+def _prefer_the_files_names(nameless: list[Draft], drafts: list[Draft]) -> None:
+    """Two folders called `post_season` give way to their files' `post_games` and `post_roster`."""
+    counts = Counter([draft.name for draft in drafts] if nameless else ())
+    clashing = (draft for draft in nameless if counts[draft.name] > 1 and draft.sheet_key is None)
+    for name, namesakes in grouped(clashing, lambda draft: draft.name).items():
+        constants = list(map(_constant, namesakes))
+        if len(set(constants)) == len(constants) and all(
+            each and not _says_nothing(each) and (each == name or each not in counts) for each in constants
+        ):
+            for draft, constant in zip(namesakes, constants, strict=True):
+                draft.name = constant
+            counts.update(constants)
 
 
 def _owners(drafts: list[Draft]) -> _Owners:
@@ -59,28 +76,56 @@ def _own_name(draft: Draft) -> str:
     return "" if _PADDED_NUMBER.search(name := entry.name) else stem(name)
 
 
-def _name(draft: Draft, owners: _Owners) -> str:
+def _name(draft: Draft, owners: _Owners, root_name: str) -> str:
+    """For a dataset of several files, the first of some choices that says something of the data."""
     sample = sorted(spread(draft.files), key=lambda file: file.name.marked)
-    folders = _worded_folders(sample)
-    nearest = next(folders, None)
-    is_own = nearest and not nearest.varies and owners.get(nearest.path) is draft
-    if nearest and is_own and not nearest.bland and draft.basis is not Basis.MEMBER_PATTERN:
-        return nearest.name
+    folders = list(_worded_folders(sample))
     constant = constant_part([file.member.entry.name for file in sample]) if sample[0].name.words else ""
-    if nearest and is_own and constant and constant.lower() in nearest.name.lower():
-        return nearest.name  # `uploads/upload_7.csv` has nothing better to offer.
-    if nearest is None or (constant and constant.lower() not in vocabulary.SPLITS):
-        return constant or _shared_value(draft)
-    telling = next((folder for folder in (nearest, *folders) if not folder.technical), nearest)
-    if (owners.get(telling.path) is draft and not telling.technical) or (telling.varies and not constant):
-        return telling.name
-    by_format = nearest.name.lower() in FORMAT_SUFFIXES  # `orders/csv` beside `orders/parquet`
-    return constant or ("" if is_own else _shared_value(draft)) or (telling if by_format else nearest).name
+    own = list(takewhile(lambda folder: owners.get(folder.path) is draft, folders))
+    choices = [constant, *(folder.name for folder in own), _shared_value(draft)]
+    choices += sorted((folder.name for folder in folders[len(own) :]), key=_is_bland)
+    # `uploads/upload_7.csv` has nothing better to offer than its folder.
+    if own and (_names_its_files(own[0], draft) or (constant and constant.lower() in own[0].name.lower())):
+        choices.insert(0, own[0].name)
+    if draft.sheet_key is None and len(sheets := {file.table.sheet for file in sample}) == 1:
+        choices += (sheet for sheet in sheets if sheet and not sheet[-1].isdigit())  # Not `Sheet1`.
+    telling = [name for name in sorted(choices, key=_is_short) if name and not _says_nothing(name)]
+    last = (root_name, stem(sample[0].member.entry.name))
+    own_names = (constant, *(folder.name for folder in folders)) if _says_nothing(root_name) else ()
+    return next(filter(None, (*telling, *own_names, *last)))
+
+
+def _names_its_files(folder: _NamingFolder, draft: Draft) -> bool:
+    """Not `counties`, which says what there is a file for, nor `func`, which every subject's folder has."""
+    is_slot = draft.basis is Basis.FAMILY and thing_in(folder.name) and len(words_of(folder.name, True)) == 1
+    return not (
+        folder.varies
+        or folder.recurs
+        or is_slot
+        or _is_bland(folder.name)
+        or draft.basis is Basis.MEMBER_PATTERN
+    )
+
+
+def _says_nothing(name: str) -> bool:
+    """Of the data: `raw`, `csv`, or a random id."""
+    is_id = len(name) >= _SHORTEST_ID and name.isalnum() and is_scrambled(name)
+    return is_id or _is_made_of(name, vocabulary.TECHNICAL_WORDS)
+
+
+def _is_short(name: str) -> bool:
+    """`B1` or `nd`."""
+    return name.isascii() and len(name) <= _SHORTEST_WORD and sum(map(str.isalpha, name)) < _SHORTEST_WORD
+
+
+def _is_bland(name: str) -> bool:
+    return _is_made_of(name, vocabulary.BLAND_WORDS)
 
 
 def _worded_folders(sample: Sequence[File]) -> Iterator[_NamingFolder]:
     """From the nearest up, the folders whose words all the files have above them."""
     paths = [path.split("/") for path in dict.fromkeys(file.folder.path for file in sample)]
+    homes = [file.folder.home.split("/") for file in sample]
     first = paths[0]
     for depth in reversed(range(len(first))):
         text = first[depth]
@@ -95,10 +140,8 @@ def _worded_folders(sample: Sequence[File]) -> Iterator[_NamingFolder]:
         if all(alike):
             varies = len(set(alike)) > 1
             name = (varies and constant_part(alike, is_folder=True)) or _folder_stem(text)
-            is_id = len(text) > 9 and text.isalnum() and is_scrambled(text)
-            bland = is_id or _is_made_of(text, vocabulary.BLAND_FOLDERS)
-            technical = is_id or _is_made_of(text, vocabulary.TECHNICAL_FOLDERS)
-            yield _NamingFolder("/".join(first[: depth + 1]), name, varies, bland, technical)
+            recurs = any(each[:depth] != first[:depth] for each in homes if len(each) > depth)
+            yield _NamingFolder("/".join(first[: depth + 1]), name, varies, recurs)
 
 
 def _folder_stem(name: str) -> str:
@@ -108,53 +151,6 @@ def _folder_stem(name: str) -> str:
 
 def _is_made_of(folder: str, words: frozenset[str]) -> bool:
     return folder_name(folder).words in words or words.issuperset(words_of(folder, is_folder=True))
-
-
-def constant_part(names: Sequence[str], is_folder: bool = False) -> str:
-    """The words that all the names have, as the first one spells them."""
-    first = names[0]
-    found = pieces(first, is_folder)
-    own_words = _terms(first, is_folder)[0]
-    others = [_terms(name, is_folder) for name in dict.fromkeys(names[1:])]
-    kept: list[int] = []
-    for index, piece in enumerate(found):
-        term = _lasting_term(first, found, index, kept)
-        is_word = piece.kind is Kind.WORD
-        if term and all(term in terms or (is_word and words == own_words) for words, terms in others):
-            kept.append(index)
-    if not any(found[index].kind is Kind.WORD for index in kept):
-        return ""
-    result = first[found[kept[0]].start : found[kept[0]].end]
-    for earlier, index in pairwise(kept):
-        gap = (
-            first[found[earlier].end : found[earlier + 1].start]
-            or first[found[index - 1].end : found[index].start]
-        )
-        result += gap + first[found[index].start : found[index].end]
-    return result
-
-
-def _lasting_term(name: str, found: Sequence[Piece], index: int, kept: list[int]) -> str | None:
-    """What the other names must have too for this piece to stay, or None if it goes anyway."""
-    piece = found[index]
-    text = folded(name[piece.start : piece.end])
-    if piece.kind is Kind.GENERIC:  # `sales_data_2024` keeps its word, and `sales_data_1` does not.
-        counts = any(
-            each.kind is Kind.NUMBER and each.end - each.start < 4 for each in found[index + 1 :][:1]
-        )
-        return text if text in ("data", "export") and not counts else None
-    if piece.kind is Kind.NUMBER:  # The digits of `covid19` and `b2b`.
-        joined = kept[-1:] == [index - 1] and found[index - 1].end == piece.start
-        return folded(name[found[index - 1].start : piece.end]) if joined and len(text) < 4 else None
-    return text if piece.kind is Kind.WORD else None
-
-
-def _terms(name: str, is_folder: bool) -> tuple[str, set[str]]:
-    """A name's words run together, and each of its pieces, alone and with the one before it."""
-    found = pieces(name, is_folder)
-    terms = {folded(name[piece.start : piece.end]) for piece in found}
-    terms.update(folded(name[one.start : other.end]) for one, other in pairwise(found))
-    return (folder_name(name) if is_folder else file_name(name)).words, terms
 
 
 def _shared_value(draft: Draft) -> str:
@@ -174,7 +170,7 @@ def sheet_label(draft: Draft) -> str:
 
 def _tell_apart(drafts: list[Draft], everything: list[Draft]) -> None:
     for draft in drafts:
-        if draft.sheet_key is not None and (label := sheet_label(draft)):
+        if draft.sheet_key is not None and (label := sheet_label(draft)) and label != draft.name:
             draft.name = f"{draft.name} ({label})"
     for _ in range(2):  # A label may make a name that another dataset has just been given.
         counts = Counter(draft.name for draft in everything)
@@ -186,7 +182,7 @@ def _tell_apart(drafts: list[Draft], everything: list[Draft]) -> None:
 def _folder_labels(drafts: list[Draft], which: str = "folder.home") -> list[str]:
     """For each, the nearest folder that not all of them have."""
     paths = [_common_folders(map(attrgetter(which), spread(draft.files, 4))) for draft in drafts]
-    shared = {"data"} | (set(paths[0]).intersection(*paths[1:]) if len(drafts) > 1 else {drafts[0].name})
+    shared = {"data", drafts[0].name, *(set(paths[0]).intersection(*paths[1:]) if len(drafts) > 1 else ())}
     return [next((name for name in reversed(path) if name not in shared), "") for path in paths]
 
 
@@ -195,13 +191,38 @@ def _common_folders(folders: Iterable[str]) -> list[str]:
     return [stem(name) for name in first if name and all(name in other for other in others)]
 
 
+def _constant(draft: Draft) -> str:
+    return constant_part([file.member.entry.name for file in spread(draft.files)])
+
+
+def _file_labels(drafts: list[Draft]) -> list[str]:
+    """`train` and `test`, unless the dataset's name says as much."""
+    constants = map(_constant, drafts)
+    return [
+        "" if each.lower() in drafts[0].name.lower() or drafts[0].name in each else each for each in constants
+    ]
+
+
+def _years(draft: Draft) -> str:
+    years = [period.year for file in draft.files if (period := file.member.period)]
+    return " to ".join(dict.fromkeys(map(str, (min(years), max(years))))) if years else ""
+
+
+def _first_file(draft: Draft) -> str:
+    name = draft.files[0].member.entry.name
+    return name if len(draft.files) == 1 else f"from {name}"
+
+
 _LABELS: tuple[Callable[[list[Draft]], list[str]], ...] = (
     _folder_labels,
     _folder_labels,
     lambda drafts: _folder_labels(drafts, "folder.path"),
     lambda drafts: [draft.files[0].table.format for draft in drafts],
-    lambda drafts: [stem(draft.files[0].member.entry.name) for draft in drafts],
+    _file_labels,
+    lambda drafts: list(map(_years, drafts)),
     lambda drafts: [draft.files[0].table.sheet or "" for draft in drafts],
+    lambda drafts: [counted(len(draft.files[0].table.schema.fields), "column") for draft in drafts],
+    lambda drafts: list(map(_first_file, drafts)),
     lambda drafts: [draft.files[0].path for draft in drafts],
 )
 

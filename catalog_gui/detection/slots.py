@@ -15,12 +15,13 @@ from catalog_gui.model.schema import Field
 from catalog_gui.model.sequences import agreeing, spread
 from catalog_gui.model.value import Value
 from catalog_gui.paths import vocabulary
-from catalog_gui.paths.naming_parts import NamingPart, naming_parts
+from catalog_gui.paths.naming_parts import NamingPart, naming_parts, thing_in
 from catalog_gui.paths.partitions import Folder, date_part_of, folder_at, is_time_key
-from catalog_gui.paths.tokens import folder_name, is_one_word, stem, words_of
+from catalog_gui.paths.tokens import folder_name, is_one_word, stem
 
 _SAMPLED = 24
 _SMALLEST_TIME = 10**9
+_LONGEST_PREFIX = 2  # The letters of `B02001` are no name for its number.
 _WITH_SLOTS = (Basis.SERIES, Basis.FAMILY, Basis.RULE)
 _Values = tuple[str | None, ...]
 
@@ -30,6 +31,21 @@ class _Slots(Value, frozen=True):
 
     keys: tuple[str, ...]
     values: Callable[[str], _Values]  # Of a name at that level.
+
+
+class _Keys:
+    """Gives out names for keys. A column of a key's name would hide its values."""
+
+    def __init__(self, fields: Iterable[Field], keys: Iterable[str]) -> None:
+        self._fields, self._keys = fields, set(map(loose_name, keys))
+
+    def take(self, wanted: str) -> str:
+        columns = {loose_name(field.name) for field in self._fields}
+        wanted += "_in_path" if loose_name(wanted) in columns else ""
+        choices = chain([wanted], (f"{wanted}_{number}" for number in count(2)))
+        key = next(each for each in choices if loose_name(each) not in columns | self._keys)
+        self._keys.add(loose_name(key))
+        return key
 
 
 def partitioned(
@@ -42,10 +58,9 @@ def partitioned(
         return tuple(members), own_keys
     folders = list({file.folder.path: file.folder for file in files}.values())
     spelling = _one_spelling(folders)
-    taken = {loose_name(field.name) for field in fields}
-    taken.update(loose_name(key) for folder in spread(folders) for key, _ in folder.partition)
-    in_folders, keys = _folder_slots(folders, draft, own_keys, taken)
-    in_names = _name_slots(draft, in_folders, taken)
+    keys_given = _Keys(fields, own_keys)
+    in_folders, keys = _folder_slots(folders, draft, own_keys, keys_given)
+    in_names = _name_slots(draft, in_folders, keys_given)
     if not (spelling or keys or in_names):
         return tuple(members), own_keys
     members = []
@@ -128,7 +143,7 @@ def _naming_folders(folder: Folder, keys: Collection[str], in_family: bool) -> l
 
 
 def _folder_slots(
-    folders: Sequence[Folder], draft: Draft, own_keys: Collection[str], taken: set[str]
+    folders: Sequence[Folder], draft: Draft, own_keys: Collection[str], keys_given: _Keys
 ) -> tuple[dict[str, tuple[Partition, Partition]], list[str]]:
     """For each folder its slots above and below its partitions, and their keys."""
     in_family = draft.basis is not Basis.SERIES
@@ -150,7 +165,7 @@ def _folder_slots(
     for depth, level in enumerate(zip(*names, strict=True)):
         above = next((row[depth - 1] for row in names if depth and row[depth - 1]), "")
         if len(set(level)) > 1 and (
-            found := _slots_in(list(dict.fromkeys(level)), above, True, in_family, taken)
+            found := _slots_in(list(dict.fromkeys(level)), above, True, in_family, keys_given)
         ):
             keys += found.keys
             for folder, row, text in zip(folders, rows, level, strict=True):
@@ -170,7 +185,7 @@ def _padded(paths: list[list[str]]) -> list[list[str]]:
 
 
 def _name_slots(
-    draft: Draft, in_folders: dict[str, tuple[Partition, Partition]], taken: set[str]
+    draft: Draft, in_folders: dict[str, tuple[Partition, Partition]], keys_given: _Keys
 ) -> _Slots | None:
     files = draft.files
     in_family = draft.basis is not Basis.SERIES and any(
@@ -182,29 +197,37 @@ def _name_slots(
     names = list(dict.fromkeys(file.member.entry.name for file in sample))
     if in_family and len({file.name.words for file in sample}) == 1:
         names.append(next(file for file in files if file.name.words != files[0].name.words).member.entry.name)
-    free = set(taken)
-    found = _slots_in(names, files[0].folder.home.rpartition("/")[2], False, in_family, free)
+    found = _slots_in(names, files[0].folder.home.rpartition("/")[2], False, in_family, keys_given)
     if found is None:
         return None
 
-    def repeats_folder(file: File) -> bool:
+    def repeats_folder(file: File, at: int) -> bool:
         before, after = in_folders.get(file.folder.path, ((), ()))
-        told = loose_name("".join([value or "" for _, value in (*before, *after, *file.folder.partition)]))
-        return all(loose_name(value or "") in told for value in found.values(file.member.entry.name))
+        told = [loose_name(value or "") for _, value in (*before, *after, *file.folder.partition)]
+        own = loose_name(found.values(file.member.entry.name)[at] or "")
+        return own in told if own.isdecimal() else own in "".join(told)
 
-    return None if all(map(repeats_folder, sample)) else found
+    new = [at for at in range(len(found.keys)) if not all(repeats_folder(file, at) for file in sample)]
+    if len(new) == len(found.keys):
+        return found
+
+    def only_new(name: str) -> _Values:
+        values = found.values(name)
+        return tuple(values[at] for at in new)
+
+    return _Slots(tuple(found.keys[at] for at in new), only_new) if new else None
 
 
 def _slots_in(
-    names: Sequence[str], above: str, is_folder: bool, in_family: bool, taken: set[str]
+    names: Sequence[str], above: str, is_folder: bool, in_family: bool, keys_given: _Keys
 ) -> _Slots | None:
     """What varies in these names. In a series, that can only be numbers."""
     if is_folder and all(map(str.isdecimal, names)):
-        key = _thing_in(above) or ("" if _count_files(names) else "id")
-        return _Slots((_free(key, taken),), lambda name: (name,)) if key else None
+        key = thing_in(above) or ("" if _count_files(names) else "id")
+        return _Slots((keys_given.take(key),), lambda name: (name,)) if key else None
     rows = [naming_parts(name, is_folder) for name in spread(names, _SAMPLED + 3)]
     if len({"".join([part.text for part in row if part.kind == "word"]) for row in rows}) > 1:
-        return _worded_slot(names, rows, above, is_folder, taken) if in_family else None
+        return _worded_slot(names, rows, above, is_folder, keys_given) if in_family else None
     if len({tuple(part.kind for part in row) for row in rows}) > 1:
         return None
     places, keys = [], []
@@ -212,10 +235,12 @@ def _slots_in(
         values, key = {part.text for part in column}, column[0].kind
         if key == "number":
             word = rows[0][place - 1].text if place else ""
-            key = word if _names_something(word, values, is_folder, len(rows)) else ""
+            is_last = not is_folder and place == len(rows[0]) - 1
+            is_label = word in vocabulary.THINGS or ((is_folder or place > 1) and len(word) > _LONGEST_PREFIX)
+            key = (word if is_label else key) if _names_something(word, values, is_last, len(rows)) else ""
         if len(values) > 1 and key not in ("", "word"):
             places.append(place)
-            keys.append(_free(key, taken))
+            keys.append(keys_given.take(key))
 
     def in_places(name: str) -> _Values:
         parts = naming_parts(name, is_folder)
@@ -225,13 +250,13 @@ def _slots_in(
     return _Slots(tuple(keys), in_places) if keys else None
 
 
-def _names_something(word: str, numbers: set[str], is_folder: bool, names: int) -> bool:
-    """`store_7`, but not `orders_7`, which counts files, unless the same few odd numbers come every time."""
+def _names_something(word: str, numbers: set[str], is_last: bool, names: int) -> bool:
+    """`store_7` and `dose_2_totals`. At a file name's end a number counts, unless odd ones recur."""
     if word in vocabulary.THINGS:
         return True
     if word in vocabulary.COUNTER_WORDS or word.endswith("s") or not word.isalpha():
         return False
-    return is_folder or (not _count_files(numbers) and 2 * len(numbers) <= names)
+    return not is_last or (not _count_files(numbers) and 2 * len(numbers) <= names)
 
 
 def _count_files(numbers: Collection[str]) -> bool:
@@ -241,7 +266,7 @@ def _count_files(numbers: Collection[str]) -> bool:
 
 
 def _worded_slot(
-    names: Sequence[str], rows: Sequence[Sequence[NamingPart]], above: str, is_folder: bool, taken: set[str]
+    names: Sequence[str], rows: Sequence[Sequence[NamingPart]], above: str, is_folder: bool, keys_given: _Keys
 ) -> _Slots:
     """All that lies between the words that the names begin and end with."""
     texts = [[part.text for part in row] for row in rows]
@@ -261,8 +286,10 @@ def _worded_slot(
         return ("".join(_spelt(name, parts[start:end])),)
 
     values = [value for name in spread(names) if (value := between(name)[0])]
-    word = _thing_in(head[-1] if head else "") or _thing_in(tail[-1] if tail else "") or _thing_in(above)
-    return _Slots((_free(word or _kind_of(values), taken),), between)
+    word = next((each for each in (*head[-1:], *tail[-1:]) if each in vocabulary.THINGS), "") or thing_in(
+        above
+    )
+    return _Slots((keys_given.take(word or _kind_of(values)),), between)
 
 
 def _spelt(name: str, parts: Sequence[NamingPart]) -> Iterator[str]:
@@ -276,24 +303,8 @@ def _shared_start(rows: Sequence[Sequence[str]]) -> list[str]:
     return list(rows[0][: agreeing(rows)])
 
 
-def _thing_in(name: str) -> str:
-    """`county` for `counties` and for `by_county`."""
-    word = (words_of(name, is_folder=True) or [""])[-1]
-    singulars = (word, word.removesuffix("s"), word.removesuffix("es"), word.removesuffix("ies") + "y")
-    return next((each for each in singulars if each in vocabulary.THINGS), "")
-
-
 def _kind_of(values: Sequence[str]) -> str:
     if all(value.lower() in vocabulary.COMPASS_POINTS for value in values):
         return "region"
     codes = sum(value.isupper() and " " not in value for value in values)
     return "code" if 2 * codes > len(values) else "source"
-
-
-def _free(key: str, taken: set[str]) -> str:
-    """A column of the key's name would hide its values."""
-    wanted = (key, f"{key}_in_path") if key != "source" else (key,)
-    numbered = (f"{wanted[-1]}_{number}" for number in count(2))
-    key = next(each for each in chain(wanted, numbered) if loose_name(each) not in taken)
-    taken.add(loose_name(key))
-    return key

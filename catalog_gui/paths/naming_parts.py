@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from catalog_gui.model.value import Value
+from catalog_gui.paths import vocabulary
 from catalog_gui.paths.dates import period_in
-from catalog_gui.paths.tokens import Kind, Piece, folded, kind_of_place, pieces
+from catalog_gui.paths.tokens import Kind, Piece, folded, kind_of_place, pieces, words_of
 
 _LONGEST_NUMBER = 9  # Longer ones are times and offsets.
 
@@ -36,3 +37,10 @@ def _is_naming_number(name: str, run: Sequence[Piece]) -> bool:
     first, end = run[0], run[-1].end
     is_short = first.kind is Kind.NUMBER and first.end - first.start <= _LONGEST_NUMBER
     return is_short and period_in(name[first.start : end]) == period_in(name[first.end : end])
+
+
+def thing_in(name: str) -> str:
+    """`county` for `counties` and for `by_county`."""
+    word = (words_of(name, is_folder=True) or [""])[-1]
+    singulars = (word, word.removesuffix("s"), word.removesuffix("es"), word.removesuffix("ies") + "y")
+    return next((each for each in singulars if each in vocabulary.THINGS), "")

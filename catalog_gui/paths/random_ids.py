@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 
 from catalog_gui.model.sequences import grouped
-from catalog_gui.paths.tokens import ID, LONG_ID, file_name, skeleton, stem, without_hashes
+from catalog_gui.paths.tokens import LONG_ID, file_name, is_plain_id, skeleton, stem
 
 _SHORTEST = 5
 _TOKEN = re.compile(rf"(?<![^\W_])(?=\d*[A-Za-z])[A-Za-z\d]{{{_SHORTEST},}}(?![^\W_])")
@@ -42,7 +42,7 @@ def words_without_ids(names: Collection[str], hashed: Collection[str] = ()) -> d
     for name in names if proven else ():
         text = stem(name)
         for found in _tokens(text, lengths):
-            if len(proven) > 1 and _is_plain_id(found[0]):
+            if len(proven) > 1 and is_plain_id(found[0]):
                 continue  # It is dropped anyway, and another may follow.
             if (place := _place(found)) in proven and (place not in hashes or _HEX.fullmatch(found[0])):
                 result[name] = place[0]
@@ -63,7 +63,7 @@ def _proven_places(names: Collection[str], hashed: Collection[str]) -> dict[_Pla
         for found in _TOKEN.finditer(stem(name))
         if is_scrambled(found[0]) and not _DATE.search(found[0])
     ]
-    plain = [found for name in hashed for found in _TOKEN.finditer(stem(name)) if _is_plain_id(found[0])]
+    plain = [found for name in hashed for found in _TOKEN.finditer(stem(name)) if is_plain_id(found[0])]
     certain = set(map(_place, plain))
     places = grouped(scrambled + plain, _place)
     # Chance can make a long id easy to pronounce, so one scrambled token speaks for two others.
@@ -76,10 +76,6 @@ def _proven_places(names: Collection[str], hashed: Collection[str]) -> dict[_Pla
         or uses[place] >= 3
         or (place in certain and all(_HEX.fullmatch(each[0]) for each in tokens))
     }
-
-
-def _is_plain_id(token: str) -> bool:
-    return without_hashes(skeleton(token)) == ID * len(token)
 
 
 def _words_without_short_hex(names: Collection[str]) -> dict[str, str]:

@@ -6,7 +6,7 @@ all digits are 0. A million names have few skeletons, and each is taken apart on
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import Enum
 from functools import lru_cache
 
@@ -16,7 +16,6 @@ from catalog_gui.model.value import Value
 from catalog_gui.paths import vocabulary
 from catalog_gui.paths.housekeeping import name_reason
 
-ID, UNIT, SUFFIX, VERSION = "\x01", "\x02", "\x03", "\x04"
 LONG_ID = 16
 
 
@@ -44,7 +43,8 @@ _TWO_SWITCHES = re.compile("(?>.*?(?:[a-z][A-Z]|0[a-zA-Z])){2}")
 # For names and for skeletons, where `bz2` is `bz0`. There is none in `dbo.zip_codes`.
 _SUFFIX_WORDS = re.sub(r"\d", r"\\d", _any(FORMAT_SUFFIXES | vocabulary.PACKING_SUFFIXES))
 SUFFIXES = re.compile(rf"\.(?:{_SUFFIX_WORDS}){_WORD_END}(?!_(?!part)[^\W\d_]{{3}})|!$", re.I)
-_VALUE = re.compile(rf"(?<==)[^{SUFFIX}&,=]*[^\W\d_][^{SUFFIX}&,=]*")
+_IN_A_VALUE = f"(?:(?!{SUFFIXES.pattern})[^&,=])"
+_VALUE = re.compile(rf"(?<==){_IN_A_VALUE}*[^\W\d_]{_IN_A_VALUE}*", re.I)
 
 _COMPASS = "(?:north|south|east|west|central){1,2}"
 _WHOLE_IDS = (
@@ -86,48 +86,7 @@ _VERSIONS = re.compile(rf"{_WORD_START}(?i:v|(?:ver|version|rev)[-_. ]?)(?=0)|\(
 _ORDINAL = re.compile(r"(?<=0)(?:st|nd|rd|th|er)(?![a-z])")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _REACH_OF_AN_ORDINAL = 14
-
-
-def without_hashes(skeleton: str) -> str:
-    """The first step, on its own since it makes a million skeletons into a few."""
-    if len(skeleton) >= 36 and (skeleton.count("-") > 3 or skeleton.count("_") > 3):
-        skeleton = _UUID.sub(ID * 36, skeleton)
-    return _LONG_TOKEN.sub(_blank_if_random, skeleton)
-
-
-def _blank_if_random(found: re.Match[str]) -> str:
-    """Hashes, and ids so scrambled that one name is proof enough."""
-    text = found[0]
-    if _HEX_RUN.fullmatch(text):
-        if text.isdecimal():
-            return text
-        if _DATE_AND_LETTER.fullmatch(text):
-            return text[:-1] + ID
-        return text if _NO_HASH.fullmatch(text) else ID * len(text)
-    if len(text) < LONG_ID or "000000" in text or not _TWO_SWITCHES.match(text):
-        return text
-    return ID * len(text) if 2 * len(_SPEAKABLE.sub("", text)) > len(text) else text
-
-
-def blanked(text: str) -> str:
-    """The other steps, on a skeleton that is already without hashes."""
-    text = SUFFIXES.sub(lambda found: SUFFIX * len(found[0]), text)
-    if "=" in text:
-        text = _VALUE.sub(lambda found: ID * len(found[0]), text)
-    text = _IDS.sub(lambda found: ID * len(found[0]), text)
-    if "0" in text:
-        text = _UNITS.sub(lambda found: UNIT * len(found[0]), text)
-        text = _VERSIONS.sub(lambda found: VERSION * len(found[0]), text)
-        text = _ORDINAL.sub(_blank_ordinal_of_a_day, text)
-    return text
-
-
-def _blank_ordinal_of_a_day(found: re.Match[str]) -> str:
-    """`1st March` has one, and `2nd floor` does not."""
-    start, end = found.span()
-    before = _LETTERS.findall(found.string, max(0, start - _REACH_OF_AN_ORDINAL), start)[-1:]
-    after = _LETTERS.findall(found.string, end, end + _REACH_OF_AN_ORDINAL)[:1]
-    return UNIT * 2 if any(word.lower() in MONTHS for word in before + after) else found[0]
+_UUID_LENGTH, _UUID_GAPS = 36, 4
 
 
 class Kind(Enum):
@@ -139,6 +98,9 @@ class Kind(Enum):
     ID = "id"  # A UUID, a hash, a region, a locale or the value after `=`.
     UNIT = "unit"  # Letters that belong to a number: the T of a time, the Q of a quarter.
     SUFFIX = "suffix"
+    # Only whole paths have these.
+    PARTITION = "partition"
+    SIGN = "sign"
 
 
 class Piece(Value, frozen=True):
@@ -158,7 +120,7 @@ class Name(Value, frozen=True):
 
 _ZEROED = bytes.maketrans(b"123456789", b"000000000")
 _PIECE = re.compile(
-    r"0+|\x01+|\x02+|\x03+|\x04+|(?<=[A-Za-z])(?:\+\+|[+#](?=\x03|$))"  # As in C++, C# and A+.
+    r"0+|(?<=[A-Za-z])(?:\+\+|[+#]$)"  # As in C++, C# and A+.
     r"|[A-ZÀ-Þ]+(?![a-zß-ÿ\u0300-\u036f])"
     r"|[A-ZÀ-Þ]?(?:[^\W\d_A-ZÀ-Þ]|[\u0300-\u036f\u0900-\u0dff\u0e31-\u0e4e])+|[A-ZÀ-Þ]"
 )
@@ -167,8 +129,7 @@ _KINDS = {
     **dict.fromkeys(vocabulary.MARKS, Kind.MARK),
     **dict.fromkeys(MONTHS, Kind.MONTH),
 }
-_BLANKS = {"0": Kind.NUMBER, ID: Kind.ID, UNIT: Kind.UNIT, SUFFIX: Kind.SUFFIX, VERSION: Kind.MARK}
-_MAY_BE_DATE = re.compile(r"(?<!0)(?:0000(?:00)?|0{8,})(?!0)|00\.00\.00|\x02")
+_MAY_BE_DATE = re.compile(r"(?<!0)(?:0000(?:00)?|0{8,})(?!0)|00\.00\.00")
 _PLAIN = re.compile(r"([A-Z]?[a-z]++(?:[-_ ][A-Z]?[a-z]++)*+)\.(?:csv|json|jsonl|parquet|xml|xlsx|txt)")
 _SEPARATORS = re.compile("[-_ ]")
 _ID_OF_LETTERS = re.compile(rf"[a-f]{{8}}|[a-zA-Z]{{{LONG_ID}}}|(?:th|st|al)(?:us|europe|asia)")
@@ -187,7 +148,7 @@ def file_name(name: str) -> Name:
 @lru_cache(maxsize=16384)
 def _file_name(zeroed: bytes) -> Name:
     text = zeroed.decode()
-    return ("0" not in text and _plain_words(text)) or _describe(without_hashes(text), False)
+    return ("0" not in text and _plain_words(text)) or _describe(_cut_at_hashes(text), False)
 
 
 def _plain_words(text: str) -> Name | None:
@@ -202,7 +163,7 @@ def _plain_words(text: str) -> Name | None:
 @lru_cache(maxsize=4096)
 def folder_name(name: str) -> Name:
     zeroed = skeleton(name)
-    return Name("") if _HIVE_WRITE.fullmatch(zeroed) else _describe(without_hashes(zeroed), True)
+    return Name("") if _HIVE_WRITE.fullmatch(zeroed) else _describe(_cut_at_hashes(zeroed), True)
 
 
 def pieces(name: str, is_folder: bool = False) -> tuple[Piece, ...]:
@@ -212,7 +173,7 @@ def pieces(name: str, is_folder: bool = False) -> tuple[Piece, ...]:
 
 @lru_cache(maxsize=1024)
 def _skeleton_pieces(zeroed: str, is_folder: bool) -> tuple[Piece, ...]:
-    return tuple(_pieces(blanked(without_hashes(zeroed)), is_folder))
+    return tuple(_pieces(_cut_at_hashes(zeroed), is_folder))
 
 
 def spelt_words(name: str, is_folder: bool = False) -> list[str]:
@@ -258,28 +219,110 @@ def folded(word: str) -> str:
     return word.lower() if word.isascii() else unicodedata.normalize("NFC", word).lower()
 
 
-def _pieces(rest: str, is_folder: bool) -> Iterator[Piece]:
-    previous = ""
-    for found in _PIECE.finditer(rest):
-        text = folded(found[0])
-        kind = _BLANKS.get(text[0]) or _KINDS.get(text, Kind.WORD)
-        if text == "of" and previous == "copy":
-            kind = Kind.MARK
-        elif is_folder and kind is Kind.GENERIC:
-            kind = Kind.WORD
-        previous = text
-        yield Piece(kind, *found.span())
+# A skeleton on its way to pieces: text that is still to be cut, and the kind and length of what was found.
+_Stretch = str | tuple[Kind, int]
+_Stretches = tuple[_Stretch, ...]
+
+
+class _Cut(Value, frozen=True):
+    """A rule that finds pieces of one kind."""
+
+    kind: Kind
+    pattern: re.Pattern[str]
+    needs: str = ""  # A character without which it finds nothing.
+    takes: Callable[[re.Match[str]], int] = lambda found: len(found[0])  # How much of a match, from its end.
+
+    def applied(self, stretches: _Stretches) -> _Stretches:
+        result: list[_Stretch] = []
+        for stretch in stretches:
+            done = 0
+            if isinstance(stretch, str) and self.needs in stretch:
+                for found in self.pattern.finditer(stretch):
+                    if length := self.takes(found):
+                        result += stretch[done : found.end() - length], (self.kind, length)
+                        done = found.end()
+            result.append(stretch[done:] if done else stretch)
+        return tuple(filter(None, result))
+
+
+def _random_part(found: re.Match[str]) -> int:
+    """Hashes, and ids so scrambled that one name is proof enough."""
+    text = found[0]
+    if _HEX_RUN.fullmatch(text):
+        if _DATE_AND_LETTER.fullmatch(text):
+            return 1
+        return 0 if text.isdecimal() or _NO_HASH.fullmatch(text) else len(text)
+    if len(text) < LONG_ID or "000000" in text or not _TWO_SWITCHES.match(text):
+        return 0
+    return len(text) if 2 * len(_SPEAKABLE.sub("", text)) > len(text) else 0
+
+
+def _ordinal_of_a_day(found: re.Match[str]) -> int:
+    """`1st March` has one, and `2nd floor` does not."""
+    start, end = found.span()
+    before = _LETTERS.findall(found.string, max(0, start - _REACH_OF_AN_ORDINAL), start)[-1:]
+    after = _LETTERS.findall(found.string, end, end + _REACH_OF_AN_ORDINAL)[:1]
+    return len(found[0]) if any(word.lower() in MONTHS for word in before + after) else 0
+
+
+_UUIDS, _HASHES = _Cut(Kind.ID, _UUID), _Cut(Kind.ID, _LONG_TOKEN, takes=_random_part)
+_VALUES = _Cut(Kind.ID, _VALUE)
+# In this order, after the hashes. Each sees only what those before it left.
+_CUTS = (
+    _Cut(Kind.SUFFIX, SUFFIXES),
+    _Cut(Kind.ID, _IDS),
+    _Cut(Kind.UNIT, _UNITS, "0"),
+    _Cut(Kind.MARK, _VERSIONS, "0"),
+    _Cut(Kind.UNIT, _ORDINAL, "0", _ordinal_of_a_day),
+)
+
+
+def _cut_at_hashes(zeroed: str) -> _Stretches:
+    """The first step, on its own since it makes a million skeletons into a few."""
+    stretches: _Stretches = (zeroed,)
+    if "=" in zeroed:
+        return stretches  # A value is one piece, whatever it holds, so it is cut out first.
+    if len(zeroed) >= _UUID_LENGTH and max(zeroed.count("-"), zeroed.count("_")) >= _UUID_GAPS:
+        stretches = _UUIDS.applied(stretches)
+    return _HASHES.applied(stretches)
+
+
+def is_plain_id(token: str) -> bool:
+    """Whether it is a hash or an id on its own evidence."""
+    return _cut_at_hashes(skeleton(token)) == ((Kind.ID, len(token)),)
+
+
+def _pieces(stretches: _Stretches, is_folder: bool) -> Iterator[Piece]:
+    has_value = len(stretches) == 1 and isinstance(stretches[0], str) and "=" in stretches[0]
+    for cut in (_VALUES, _UUIDS, _HASHES, *_CUTS) if has_value else _CUTS:
+        stretches = cut.applied(stretches)
+    start, previous = 0, ""
+    for stretch in stretches:
+        if not isinstance(stretch, str):
+            yield Piece(stretch[0], start, start + stretch[1])
+            start, previous = start + stretch[1], ""
+            continue
+        for found in _PIECE.finditer(stretch):
+            text = folded(found[0])
+            kind = Kind.NUMBER if text[0] == "0" else _KINDS.get(text, Kind.WORD)
+            if text == "of" and previous == "copy":
+                kind = Kind.MARK
+            elif is_folder and kind is Kind.GENERIC:
+                kind = Kind.WORD
+            previous = text
+            yield Piece(kind, start + found.start(), start + found.end())
+        start += len(stretch)
 
 
 @lru_cache(maxsize=16384)
-def _describe(zeroed: str, is_folder: bool) -> Name:
-    rest = blanked(zeroed)
+def _describe(stretches: _Stretches, is_folder: bool) -> Name:
+    zeroed = "".join([each if isinstance(each, str) else "0" * each[1] for each in stretches])
     words, marked, has_month = "", False, False
     runs: list[list[Piece]] = [[]]  # A date never runs across an id.
-    for piece in _pieces(rest, is_folder):
+    for piece in _pieces(stretches, is_folder):
         kind = piece.kind
         if kind is Kind.WORD:
-            words += rest[piece.start : piece.end]
+            words += zeroed[piece.start : piece.end]
         elif kind is Kind.ID:
             runs.append([])
         elif kind is Kind.MARK:
@@ -287,12 +330,14 @@ def _describe(zeroed: str, is_folder: bool) -> Name:
         elif kind is not Kind.GENERIC and kind is not Kind.SUFFIX:
             has_month = has_month or kind is Kind.MONTH
             runs[-1].append(piece)
-    spans = [(run[0].start, run[-1].end) for run in runs if run]
-    return Name(
-        folded(words),
-        tuple(span for span in spans if has_month or _MAY_BE_DATE.search(rest, *span)),
-        marked,
-        has_month,
-        len(runs) > 1,
-        name_reason(zeroed),
-    )
+    spans = [
+        (run[0].start, run[-1].end)
+        for run in runs
+        if run
+        and (
+            has_month
+            or _MAY_BE_DATE.search(zeroed, run[0].start, run[-1].end)
+            or any(piece.kind is Kind.UNIT for piece in run)
+        )
+    ]
+    return Name(folded(words), tuple(spans), marked, has_month, len(runs) > 1, name_reason(zeroed))

@@ -54,25 +54,32 @@ THINGS = _words(
     "account agency airport area bank branch brand building category channel city client clinic company "
     "counter country county customer department depot device district employee experiment facility fund "
     "game hospital host language league line location machine market match meter model node office "
-    "participant partner patient plant player portal product project province region room school sensor "
+    "participant partner patient plant player portal product project province region room run school sensor "
     "server session shop site state station store sub subject supplier symbol team tenant ticker till unit "
     "user vehicle vendor ward warehouse zone"
 )
 # The number after one of these counts files or runs, and names nothing.
 COUNTER_WORDS = GENERIC_WORDS | _words(
     "attempt block build delta dump epoch extract iteration job load log offset output page partition piece "
-    "release result run segment seq slice snapshot split step task upload version vol volume"
+    "release result segment seq slice snapshot split step task upload version vol volume"
 )
 COMPASS_POINTS = _words("central east north northeast northwest south southeast southwest west")
-# They tell folders apart, and say nothing of the data: the folder above makes a better name.
-TECHNICAL_FOLDERS = FORMAT_SUFFIXES - {"log"} | _words(
-    "artifacts awsdynamodb batch bucket chunk clean cleaned curated current data dev export file files out "
-    "output outputs part preprod prod raw run sandbox shard staging stg tmp uat"
+# They tell folders apart, and say nothing of the data, so they make no name.
+TECHNICAL_WORDS = (
+    FORMAT_SUFFIXES - {"log"}
+    | SPLITS
+    | COPY_WORDS
+    | _words(
+        "artifacts assets awsdynamodb batch bucket chunk clean cleaned curated current data dataset "
+        "datasets db dev docs export file files folder info input inputs interim misc new other out output "
+        "outputs parsed part preprocessed preprod prod raw resources run sandbox shard "
+        "sheet source src staging stg uat"
+    )
 )
 # They say little, so the files' own name is preferred.
-BLAND_FOLDERS = TECHNICAL_FOLDERS | _words(
-    "backup backups bronze daily downloads drop exports gold hourly inbox incoming landing monthly "
-    "published qa sftp silver stage temp uploads weekly"
+BLAND_WORDS = TECHNICAL_WORDS | _words(
+    "bronze daily downloads drop exports gold hourly inbox incoming landing monthly published qa results "
+    "sftp silver stage uploads weekly yearly"
 )
 # A JSON object or an XML document with such a name describes the files beside it.
 SIDECAR_WORDS = _words("config configuration info meta metadata package pom schema settings")

@@ -475,9 +475,9 @@ TOOLS = {
         one("app", table(READINGS, "json"), ["logs/app.json", "logs/app.json-20240301.gz"]),
     ],
     "model-splits": [
-        one("train", CLICKS, [f"reviews/data/train-0000{n}-of-00002.parquet" for n in range(2)]),
-        one("test", CLICKS, ["reviews/data/test-00000-of-00001.parquet"]),
-        one("validation", CLICKS, ["reviews/data/validation-00000-of-00001.parquet"]),
+        one("reviews (train)", CLICKS, [f"reviews/data/train-0000{n}-of-00002.parquet" for n in range(2)]),
+        one("reviews (test)", CLICKS, ["reviews/data/test-00000-of-00001.parquet"]),
+        one("reviews (validation)", CLICKS, ["reviews/data/validation-00000-of-00001.parquet"]),
         *each_alone(ORDERS, "churn/training.csv", "churn/val.csv", "churn/holdout.csv", "churn/dev.csv"),
     ],
 }
@@ -520,7 +520,7 @@ PEOPLE = {
         ),
     ],
     "study-subjects": [
-        one("func", CLICKS, [f"study/sub-0{n}/func/sub-0{n}_events.tsv" for n in (1, 2, 3)], "sub"),
+        one("events", CLICKS, [f"study/sub-0{n}/func/sub-0{n}_events.tsv" for n in (1, 2, 3)], "sub"),
         one("participants", CUSTOMERS, ["study/participants.tsv"]),
     ],
     "weather-stations": [
@@ -558,7 +558,7 @@ PEOPLE = {
     ],
     "folder-per-customer": [
         Answer(
-            "billing",
+            "invoices",
             {
                 f"clients/{city}/billing/invoices_2024-0{month}.csv": ORDERS
                 for city in CITIES
@@ -759,8 +759,8 @@ PEOPLE = {
         *each_alone(ORDERS, "plan/sales_2025_forecast.csv"),
     ],
     "query-results": [
-        one(f"queries ({uuids(2)[0]})", "id name", [f"queries/{uuids(2)[0]}.csv"]),
-        one(f"queries ({uuids(2)[1]})", "id name city age", [f"queries/{uuids(2)[1]}.csv"]),
+        one("queries (2 columns)", "id name", [f"queries/{uuids(2)[0]}.csv"]),
+        one("queries (4 columns)", "id name city age", [f"queries/{uuids(2)[1]}.csv"]),
     ],
     "parts-of-a-questionnaire": [
         *each_alone("id age", "poll/survey_part1.csv"),

@@ -8,13 +8,14 @@ from functools import lru_cache
 from os.path import commonprefix
 
 from catalog_gui.detection.claims.rules import literal_start
-from catalog_gui.model.months import MONTHS_BY_LANGUAGE
 from catalog_gui.model.sequences import grouped
 from catalog_gui.model.value import Value
 from catalog_gui.paths.partitions import is_time_key
 from catalog_gui.paths.shapes import fixed_folders
-from catalog_gui.paths.tokens import Kind, Piece, file_name, folded, folder_name, pieces
+from catalog_gui.paths.tokens import Kind, file_name, folder_name, pieces
+from catalog_gui.paths.whole_paths import name_tokens
 from catalog_gui.patterns.java.engine import compile_java, quote
+from catalog_gui.patterns.writing import any_like
 
 # This many different words in one place show that any word may come.
 _FEWEST_FOR_A_WILDCARD = 3
@@ -23,8 +24,6 @@ _MOST_PINNED_VALUES = 12
 _MARKS = r"(?:[-_ ]|copy|final|latest|revised|v\d+|\(\d+\))*"
 _COMPRESSION = r"(?:\.(?:gz|bz2|xz|zst))?"
 _ENDING = re.compile(rf"(.+?)({_MARKS})(\.[a-z]+?)({_COMPRESSION})", re.IGNORECASE | re.DOTALL)
-_HEX = re.compile(r"[0-9a-fA-F-]{7,}")
-_ID = re.compile(r"[\w-]+", re.ASCII)
 
 
 class _Part(Value, frozen=True):
@@ -111,37 +110,19 @@ def _parts(path: str, fixed: int, wildcards: dict[int, str]) -> list[_Part]:
 
 @lru_cache(maxsize=4096)
 def _parts_of_name(text: str, is_folder: bool) -> tuple[_Part, ...]:
-    if is_folder and text.find("=") > 0:
+    tokens = name_tokens(text, is_folder)
+    if tokens and tokens[0].kind is Kind.PARTITION:
         key, _, value = text.partition("=")
         return _Part(quote(f"{key}=")), _Part("[^/]*", value, is_time_key(key))
     name = folder_name(text) if is_folder else file_name(text)
     in_date = bool(name.date_spans) or (is_folder and text.isdecimal())
     parts: list[_Part] = []
-    end = 0
-    for piece in pieces(text, is_folder):
-        if (varying := _varying(piece, text[piece.start : piece.end])) is not None:
-            parts += (
-                _Part(quote(text[end : piece.start])),
-                _Part(varying, text[piece.start : piece.end], in_date),
-            )
-            end = piece.end
-    return *parts, _Part(quote(text[end:]))
-
-
-def _varying(piece: Piece, text: str) -> str | None:
-    if piece.kind is Kind.NUMBER:
-        return r"\d+"
-    if piece.kind is Kind.MONTH:
-        return _months_like(folded(text))
-    if piece.kind is Kind.ID:
-        return "[0-9a-f-]+" if _HEX.fullmatch(text) else r"[\w-]+" if _ID.fullmatch(text) else "[^/]+"
-    return None
-
-
-def _months_like(month: str) -> str:
-    """The months of the first language that has this one."""
-    language = next(each for each in MONTHS_BY_LANGUAGE if any(month in names for names in each))
-    return f"(?:{'|'.join(dict.fromkeys(name for names in language for name in names))})"
+    constant = ""
+    for kind, spelt in tokens:
+        if varying := any_like(kind, [spelt]):
+            parts += _Part(quote(constant)), _Part(varying, spelt, in_date)
+        constant = "" if varying else constant + spelt
+    return *parts, _Part(quote(constant))
 
 
 def _narrowed(alike: list[tuple[str, list[_Part]]], foreign: Sequence[str]) -> list[str]:

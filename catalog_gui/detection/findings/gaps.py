@@ -7,11 +7,11 @@ from functools import lru_cache
 from catalog_gui.detection.drafts import Draft, File
 from catalog_gui.detection.findings import facts
 from catalog_gui.detection.findings.cadence import period_of_series
-from catalog_gui.detection.names import constant_part
 from catalog_gui.model.finding import Finding
 from catalog_gui.model.period import Grain, Period
 from catalog_gui.model.sequences import grouped, spread
 from catalog_gui.paths import vocabulary
+from catalog_gui.paths.constant_part import constant_part
 from catalog_gui.paths.partitions import is_time_key, period_of
 from catalog_gui.paths.tokens import folder_name
 

@@ -10,7 +10,6 @@ from catalog_gui.gui.pattern_editor.expression import code_font
 from catalog_gui.gui.pattern_editor.results import MatchView
 from catalog_gui.gui.widgets.parts import button
 from catalog_gui.model.inventory import Inventory
-from catalog_gui.paths.shapes import shape_of
 from catalog_gui.patterns.suggest.expression import Mark, Suggestion, suggest
 from catalog_gui.patterns.trial import Result
 
@@ -90,7 +89,7 @@ class SuggestStrip(QWidget):
             inventory = workspace.inventory if workspace else Inventory()
             root_name = (inventory.bucket_path or inventory.root_name).partition("/")[0]
             paths = examples()
-            return paths, suggest(paths, shape_of, mark=mark, root_name=root_name)
+            return paths, suggest(paths, mark=mark, root_name=root_name)
 
         def finish(outcome: tuple[Sequence[str], Suggestion]) -> None:
             self._examples = outcome[0]

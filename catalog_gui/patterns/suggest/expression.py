@@ -9,14 +9,18 @@ from typing import TypeVar
 import regex
 
 from catalog_gui.model.errors import WrongCall
+from catalog_gui.model.sequences import grouped
 from catalog_gui.model.settings import Pattern
 from catalog_gui.model.value import Value
+from catalog_gui.paths.shapes import shape_of
+from catalog_gui.paths.tokens import LONG_ID, Kind
+from catalog_gui.paths.whole_paths import tokens_of
 from catalog_gui.patterns.java.engine import compile_source, full_match, quote
 from catalog_gui.patterns.java.translator import translate
 from catalog_gui.patterns.matching import Matcher
 from catalog_gui.patterns.suggest.families import Part, are_siblings, name_entities, parts_of
 from catalog_gui.patterns.suggest.series import Series, series_of
-from catalog_gui.patterns.suggest.tokens import LONG_ID, Kind, run_of, tokens_of
+from catalog_gui.patterns.writing import run_of
 
 T = TypeVar("T")
 
@@ -43,12 +47,11 @@ class Suggestion(Value, frozen=True):
 
 def suggest(
     paths: Iterable[str],
-    shape_of: Callable[[str], Hashable],
     *,
     mark: Mark | None = None,
     root_name: str = "",
 ) -> Suggestion:
-    """`shape_of` is equal for the files of one series. A first folder that all share is the bucket."""
+    """A first folder that all share is the bucket."""
     given = sorted(set(paths))
     if not given:
         raise WrongCall("There are no paths to suggest an expression for; give a few, one a line.")
@@ -56,7 +59,7 @@ def suggest(
     # A bucket named like the root would be taken for the root.
     has_bucket = bucket != root_name and _BUCKET.fullmatch(bucket)
     prefix = f"{bucket}/" if has_bucket and all(path.startswith(f"{bucket}/") for path in given) else ""
-    groups = [[path.removeprefix(prefix) for path in group] for group in _by_shape(given, shape_of)]
+    groups = [[path.removeprefix(prefix) for path in group] for group in _by_shape(given)]
     if mark:
         mark = Mark(mark.path.removeprefix(prefix), mark.start - len(prefix), mark.end - len(prefix))
     # A few paths of each series nearly always tell all. Those that they miss are looked at too.
@@ -95,13 +98,10 @@ def _best_rows(kept: Sequence[Series], mark: Mark | None) -> list[list[Part]]:
 
 
 def _grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
-    groups: dict[Hashable, list[T]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return list(groups.values())
+    return list(grouped(items, key).values())
 
 
-def _by_shape(paths: Sequence[str], shape_of: Callable[[str], Hashable]) -> list[list[str]]:
+def _by_shape(paths: Sequence[str]) -> list[list[str]]:
     """A random id gives each file a shape of its own, so a lone file has a second chance without it."""
     shapes = {path: shape_of(path) for path in paths}
     sizes = Counter(shapes.values())
@@ -113,7 +113,7 @@ def _by_shape(paths: Sequence[str], shape_of: Callable[[str], Hashable]) -> list
 def _without_random_ids(path: str) -> str:
     if not _LONG_NAME.search(path):
         return path
-    return "".join("0" if kind is Kind.RANDOM else text for kind, text in tokens_of(path))
+    return "".join("0" if kind is Kind.ID else text for kind, text in tokens_of(path))
 
 
 def _without_strays(everything: list[Series], mark: Mark | None) -> list[Series]:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import regex
 
 from catalog_gui.patterns.suggest.series import Series
-from catalog_gui.patterns.suggest.tokens import describe, describe_suffixes, run_of, spelt
+from catalog_gui.patterns.writing import describe, describe_suffixes, run_of, spelt
 
 _SEPARATOR = regex.compile(r"([^\p{L}\p{M}0-9]+)")
 _LONGEST_CODE = 3
 _SAYING_NOTHING = frozenset({"c", "data", "part", "snappy", "tid", "zstd"})
 
-Column = list[set[str]]  # For each series, how it spells one stretch of its paths.
+_Spellings = list[set[str]]  # For each series, how it spells one stretch of its paths.
 
 
 @dataclass(eq=False)
@@ -50,17 +50,17 @@ def parts_of(family: Sequence[Series], *, exact: bool = False, by_word: bool = F
     return [*parts, Part(describe_suffixes(set().union(*(series.suffixes for series in family))))]
 
 
-def _columns(rows: Sequence[Sequence[Sequence[str]]]) -> list[Column]:
+def _columns(rows: Sequence[Sequence[Sequence[str]]]) -> list[_Spellings]:
     return [[{row[place] for row in group} for group in rows] for place in range(len(rows[0][0]))]
 
 
-def _parts(name: Column, exact: bool, by_word: bool, *, is_folder: bool) -> list[Part]:
+def _parts(name: _Spellings, exact: bool, by_word: bool, *, is_folder: bool) -> list[Part]:
     stays_whole = is_folder or len({min(spellings).lower() for spellings in name}) == 1
     columns = [name] if stays_whole and not by_word else _split_into_words(name, by_word)
     return [_part(column, exact, is_folder=is_folder) for column in columns]
 
 
-def _part(column: Column, exact: bool, *, is_folder: bool) -> Part:
+def _part(column: _Spellings, exact: bool, *, is_folder: bool) -> Part:
     seen: set[str] = set().union(*column)
     if not any(character.isalpha() for text in seen for character in text):
         return Part(spelt(seen))
@@ -68,7 +68,7 @@ def _part(column: Column, exact: bool, *, is_folder: bool) -> Part:
     return Part(spelt(seen) if exact or is_constant else run_of(seen), column, is_folder)
 
 
-def _split_into_words(column: Column, by_word: bool) -> list[Column]:
+def _split_into_words(column: _Spellings, by_word: bool) -> list[_Spellings]:
     """Sets apart the words that all series begin or end with, and short codes such as `zrh`."""
     rows = [[_SEPARATOR.split(text) for text in spellings] for spellings in column]
     flat = [row for group in rows for row in group]

@@ -2,16 +2,17 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
-from catalog_gui.patterns.suggest.tokens import (
-    Kind,
-    Token,
-    Tokens,
-    layout_of,
-    split_suffix,
-    text_of,
-    tokens_of,
-)
+import regex
+
+from catalog_gui.paths.tokens import Kind
+from catalog_gui.paths.whole_paths import Token, Tokens, text_of, tokens_of
+from catalog_gui.patterns.writing import layout_of
+
+_SUFFIX = regex.compile(r"(?<=[^/])(?:\.[A-Za-z][A-Za-z0-9]{0,7})(?:\.(?i:gz|bz2|xz|zstd?|zip))?\Z")
+_LETTERS = (Kind.WORD, Kind.GENERIC, Kind.MONTH, Kind.MARK, Kind.SUFFIX)
+_DIGITS_IN_A_WORD = 2
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,8 @@ def _divides_folders(token: Token) -> bool:
 
 def series_of(paths: Sequence[str], examples: Sequence[str]) -> Series:
     """Only the examples are looked at."""
-    stems, suffixes = zip(*map(split_suffix, examples), strict=True)
-    rows = [tokens_of(stem) for stem in stems]
+    stems, suffixes = zip(*map(_split_suffix, examples), strict=True)
+    rows = [_with_whole_words(tokens_of(stem)) for stem in stems]
     words = [token.text.lower() for token in min(rows, key=len) if token.kind is Kind.WORD]
     for others in {
         tuple(token.text.lower() for token in row if token.kind is Kind.WORD): None for row in rows
@@ -79,6 +80,33 @@ def series_of(paths: Sequence[str], examples: Sequence[str]) -> Series:
             gaps.append(set(gap))
             pending = [""] * len(rows)
     return Series(paths, gaps, texts, set(suffixes))
+
+
+def _split_suffix(path: str) -> tuple[str, str]:
+    found = _SUFFIX.search(path)
+    return (path[: found.start()], found[0]) if found else (path, "")
+
+
+def _with_whole_words(tokens: Tokens) -> Tokens:
+    """People write `SalesByDay` and `my2ndPump` as one word, whatever grouping makes of their parts."""
+    result: list[Token] = []
+    for token, following in zip_longest(tokens, tokens[1:]):
+        kind, text = token
+        is_before_number = following is not None and following.kind is Kind.NUMBER
+        if kind not in _LETTERS or (kind is Kind.MARK and is_before_number and len(text) == 1):
+            result.append(token)
+            continue
+        if not text[0].isalpha() and kind is Kind.SUFFIX:
+            result.append(Token(Kind.SIGN, text[0]))
+            text = text[1:]
+        kinds = [each.kind for each in result[-2:]]
+        is_in_word = kinds == [Kind.WORD, Kind.NUMBER] and len(result[-1].text) <= _DIGITS_IN_A_WORD
+        if is_in_word and kind is Kind.WORD and not is_before_number:
+            text = result.pop().text + text
+        if result and result[-1].kind is Kind.WORD:
+            text = result.pop().text + text
+        result += [Token(Kind.WORD, text)] if text else []
+    return tuple(result)
 
 
 def _in_both(words: list[str], others: Sequence[str]) -> list[str]:
@@ -105,7 +133,7 @@ def _cut(row: Tokens, words: Sequence[str]) -> list[Tokens]:
 def _with_its_digit(words: list[Tokens], gaps: list[Tokens]) -> tuple[list[Tokens], list[Tokens]]:
     """A digit that never changes is part of a name, as in s3 and ec2."""
     first = gaps[0][:1]
-    is_short_number = bool(first) and first[0].kind is Kind.NUMBER and len(first[0].text) <= 2
+    is_short_number = bool(first) and first[0].kind is Kind.NUMBER and len(first[0].text) <= _DIGITS_IN_A_WORD
     if len(gaps) < 2 or not is_short_number or any(gap[:1] != first for gap in gaps):
         return words, gaps
     return [word + first for word in words], [gap[1:] for gap in gaps]

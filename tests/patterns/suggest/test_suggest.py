@@ -84,7 +84,7 @@ def test_no_paths_is_a_wrong_call(piped):
     ],
 )
 def test_a_suggestion_reads_as_a_person_would_write_it(paths, expression):
-    assert suggest(paths, shape_of).expression == expression
+    assert suggest(paths).expression == expression
 
 
 def test_each_series_becomes_one_entity_that_also_takes_its_later_files():
@@ -95,7 +95,7 @@ def test_each_series_becomes_one_entity_that_also_takes_its_later_files():
         known = [layout(name, n) for layout, name in chosen for n in range(1, seeded.randint(3, 6))]
         series = [[layout(name, n) for n in range(1, 13)] for layout, name in chosen]
 
-        suggestion = suggest([*known, "lake/README.md"], shape_of)
+        suggestion = suggest([*known, "lake/README.md"])
 
         found = grouped(suggestion.expression, [path for paths in series for path in paths])
         assert sorted(found.values()) == sorted(series), suggestion.expression
@@ -127,7 +127,7 @@ def test_whatever_the_paths_only_those_of_a_lone_shape_are_left_out():
             for _ in range(seeded.randint(1, 8))
         }
 
-        suggestion = suggest(paths, shape_of)
+        suggestion = suggest(paths)
 
         assert sorted(grouped(suggestion.expression, paths).get(None, [])) == list(suggestion.strays)
         shapes = Counter(map(shape_of, paths))
@@ -139,13 +139,13 @@ def test_the_one_odd_name_in_a_long_series_is_matched_too():
     paths = [f"b/orders_{n:04}.csv" for n in range(500)]
     paths[1] = "b/orders_0001 (1).csv"
 
-    assert grouped(suggest(paths, shape_of).expression, paths) == {"pattern": paths}
+    assert grouped(suggest(paths).expression, paths) == {"pattern": paths}
 
 
 def test_a_marked_part_names_the_entity():
     path = SENSOR_PATHS[0]
 
-    suggestion = suggest(SENSOR_PATHS, shape_of, mark=Mark(path, path.index("yny"), path.index("yny") + 3))
+    suggestion = suggest(SENSOR_PATHS, mark=Mark(path, path.index("yny"), path.index("yny") + 3))
 
     assert set(grouped(suggestion.expression, SENSOR_PATHS)) == {"plant_yny", "plant_hyd", "plant_bom", None}
 
@@ -153,7 +153,7 @@ def test_a_marked_part_names_the_entity():
 def test_a_mark_on_one_word_of_a_constant_name_takes_only_that_word():
     paths = ["b/sales_north_2023.csv", "b/sales_north_2024.csv"]
 
-    suggestion = suggest(paths, shape_of, mark=Mark(paths[0], 8, 13))
+    suggestion = suggest(paths, mark=Mark(paths[0], 8, 13))
 
     assert suggestion.expression == r"{bucketName:b}/sales_{logicalEntity:[a-z]+}_\d{4}\.csv"
 
@@ -161,6 +161,6 @@ def test_a_mark_on_one_word_of_a_constant_name_takes_only_that_word():
 def test_a_top_folder_named_like_the_root_is_not_made_the_bucket():
     paths = ["data/a_1.csv", "data/a_2.csv"]
 
-    expression = suggest(paths, shape_of, root_name="data").expression
+    expression = suggest(paths, root_name="data").expression
 
     assert Matcher(Pattern("p", expression), "data").match(paths[0])

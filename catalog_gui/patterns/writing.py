@@ -1,82 +1,46 @@
-"""Cuts paths into tokens, and writes a short expression for a set of texts."""
+"""Writes a short expression for a set of texts, for suggested patterns and for the steward's rules alike."""
 
 import string
 from collections.abc import Collection, Iterable, Sequence
-from enum import Enum, auto
-from functools import lru_cache
-from typing import NamedTuple
 
 import regex
 
+from catalog_gui.model.months import MONTHS_BY_LANGUAGE
+from catalog_gui.paths.tokens import LONG_ID, Kind, folded
+from catalog_gui.paths.whole_paths import Token, Tokens, name_tokens, text_of
 from catalog_gui.patterns.java.engine import quote
 
-MOST_CHOICES = 3
-LONG_ID = 16
+Outline = tuple[Kind | str, ...]
 
-
-class Kind(Enum):
-    PARTITION = auto()
-    UUID = auto()
-    HASH = auto()
-    RANDOM = auto()
-    NUMBER = auto()
-    MARK = auto()  # A few letters that belong to a number, as in v2, FY24, 20240301T0915 or 2019AUG05.
-    WORD = auto()
-    SIGN = auto()
-
-
-class Token(NamedTuple):
-    kind: Kind
-    text: str
-
-
-Tokens = tuple[Token, ...]
-Layout = tuple[Kind | str, ...]
-
+_MOST_CHOICES = 3
+_LONGEST_CHOICE = 60
+_DATE_DIGITS = range(4, 15)  # From a year to a time in seconds.
 _LETTER = r"[\p{L}\p{M}]"
-_EDGE = r"(?![\p{L}\p{M}0-9])"
-_TOKEN = regex.compile(
-    rf"""(?P<PARTITION>(?<![^/])[^/=]+=[^/]*(?=/))
-    |(?P<UUID>[0-9a-fA-F]{{8}}(?:-[0-9a-fA-F]{{4}}){{3}}-[0-9a-fA-F]{{12}})
-    |(?<![\p{{L}}0-9])(?:
-        (?P<HASH>(?=[0-9]*[a-f])(?=[a-f]*[0-9])[0-9a-f]{{8,}}{_EDGE})
-        |(?P<RANDOM>(?=(?:[a-z]++|[A-Z]++|[0-9]++){{8}})[0-9A-Za-z]{{{LONG_ID},}}{_EDGE})
-        |(?P<RANDOM>(?<=[0-9]{{8}}_[0-9]{{6}}_[0-9]{{5}}_)[0-9a-z]{{5}}{_EDGE})  # The end of a query's id.
-        |(?P<WORD>{_LETTER}++(?:[0-9]{{1,2}}+{_LETTER}++)++{_EDGE})
-    )
-    |(?P<MARK>(?<!{_LETTER})(?i:[chqvw]|fy|cw|kw)(?=[0-9]))
-    |(?P<NUMBER>[0-9]+)
-    |(?P<MARK>(?<=[0-9])(?:[A-Za-z]{{1,3}}(?=[0-9])|Z{_EDGE}))
-    |(?P<WORD>{_LETTER}+)
-    |(?P<SIGN>.)""",
-    regex.VERBOSE | regex.DOTALL,
+# From narrow to wide: what the ids at hand must all look like, and the expression for them and later ones.
+_IDS = (
+    ("[0-9a-f]{8}-[0-9a-f-]{27}", "[0-9a-f-]{36}"),
+    ("[0-9A-Fa-f]{8}-[0-9A-Fa-f-]{27}", "[0-9A-Fa-f-]{36}"),
+    ("[0-9a-f]{7,}", "[0-9a-f]+"),
+    ("[0-9A-Za-z]+", "[0-9A-Za-z]+"),
+    ("[0-9A-Za-z_-]+", r"[\w-]+"),
 )
-_WORDLIKE = regex.compile("[A-Z]?[a-z]{2,}|[0-9]{4,}")
-_SUFFIX = regex.compile(r"(?<=[^/])(?:\.[A-Za-z][A-Za-z0-9]{0,7})(?:\.(?i:gz|bz2|xz|zstd?|zip))?\Z")
 
 
-def tokens_of(text: str) -> Tokens:
-    return tuple(_token(found.lastgroup or "", found[0]) for found in _TOKEN.finditer(text))
+def any_like(kind: Kind, texts: Collection[str]) -> str | None:
+    """For these tokens of one kind and all that may follow in a series, or None if that kind never varies."""
+    if kind is Kind.NUMBER:
+        return r"\d+"
+    if kind is Kind.ID:
+        fitting = (wide for looks, wide in _IDS if all(regex.fullmatch(looks, text) for text in texts))
+        return next(fitting, "[^/]+")
+    if kind is Kind.MONTH:
+        month = folded(min(texts))
+        language = next(each for each in MONTHS_BY_LANGUAGE if any(month in names for names in each))
+        return f"(?:{'|'.join(dict.fromkeys(name for names in language for name in names))})"
+    return None
 
 
-@lru_cache(maxsize=4096)
-def _token(kind: str, text: str) -> Token:
-    is_camel_case = (
-        kind == "RANDOM" and len(_WORDLIKE.sub("", text)) < 0.3 * len(text) and len(text) >= LONG_ID
-    )
-    return Token(Kind.WORD if is_camel_case else Kind[kind], text)
-
-
-def text_of(tokens: Iterable[Token]) -> str:
-    return "".join(token.text for token in tokens)
-
-
-def split_suffix(path: str) -> tuple[str, str]:
-    found = _SUFFIX.search(path)
-    return (path[: found.start()], found[0]) if found else (path, "")
-
-
-def layout_of(tokens: Tokens) -> Layout:
+def layout_of(tokens: Tokens) -> Outline:
     """Equal for texts that one plain expression describes."""
     return tuple(
         text if kind is Kind.SIGN else text.partition("=")[0] if kind is Kind.PARTITION else kind
@@ -86,7 +50,7 @@ def layout_of(tokens: Tokens) -> Layout:
 
 def describe(samples: Collection[Tokens]) -> list[str]:
     """Parts of an expression that matches these, and what is likely to come after them."""
-    layouts: dict[Layout, list[Tokens]] = {}
+    layouts: dict[Outline, list[Tokens]] = {}
     for tokens in samples:
         layouts.setdefault(layout_of(tokens), []).append(tokens)
     if len(layouts) == 1:
@@ -104,16 +68,16 @@ def describe(samples: Collection[Tokens]) -> list[str]:
     ]
 
 
-def _common_length(layouts: Sequence[Layout]) -> int:
+def _common_length(layouts: Sequence[Outline]) -> int:
     columns = enumerate(zip(*layouts, strict=False))
     return next((place for place, column in columns if len(set(column)) > 1), min(map(len, layouts)))
 
 
 def _describe_unlike(groups: Sequence[Sequence[Tokens]]) -> str:
     texts = {text_of(tokens) for group in groups for tokens in group}
-    if len(groups) <= MOST_CHOICES:
+    if len(groups) <= _MOST_CHOICES:
         choice = spelt(texts) if _are_signs(texts) else any_of("".join(describe(group)) for group in groups)
-        if len(choice) <= 60:
+        if len(choice) <= _LONGEST_CHOICE:
             return choice
     if not any(character.isalpha() for text in texts for character in text):
         return run_of(texts)
@@ -136,20 +100,16 @@ def _describe_column(tokens: set[Token], follows_number: bool) -> str:
     texts = {token.text for token in tokens}
     match kind:
         case Kind.PARTITION:
-            values = {tokens_of(text.partition("=")[2]) for text in texts}
+            values = {name_tokens(text.partition("=")[2], False) for text in texts}
             plain = all(token.kind in (Kind.NUMBER, Kind.SIGN) for value in values for token in value)
             value = "".join(describe(values)) if plain else "[^/]+" if all(values) else "[^/]*"
             return f"{{partitionKey:{quote(text.partition('=')[0])}={value}}}"
-        case Kind.UUID:
-            return "[0-9a-f-]{36}" if all(text == text.lower() for text in texts) else "[0-9A-Fa-f-]{36}"
-        case Kind.HASH:
-            return "[0-9a-f]+"
-        case Kind.RANDOM:
-            return "[0-9A-Za-z]+"
+        case Kind.ID if len(texts) > 1 or len(text) >= LONG_ID:
+            return any_like(kind, texts) or ""
         case Kind.NUMBER:
             in_a_date = len(text) == 2 and follows_number
             padded = len(text) > 1 and any(text[0] == "0" for text in texts)
-            fixed = len(set(map(len, texts))) == 1 and (4 <= len(text) <= 14 or in_a_date or padded)
+            fixed = len(set(map(len, texts))) == 1 and (len(text) in _DATE_DIGITS or in_a_date or padded)
             return rf"\d{{{len(text)}}}" if fixed else r"\d+"
     return spelt(texts) if len({text.lower() for text in texts}) == 1 else run_of(texts)
 

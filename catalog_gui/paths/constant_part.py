@@ -1,0 +1,88 @@
+"""What stays the same in several names."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from catalog_gui.paths import vocabulary
+from catalog_gui.paths.naming_parts import naming_parts
+from catalog_gui.paths.tokens import Kind, Piece, file_name, folded, folder_name, pieces
+
+_LASTING_GENERIC_WORDS = ("data", "export")
+_YEAR_DIGITS = 4
+
+
+def constant_part(names: Sequence[str], is_folder: bool = False) -> str:
+    """The words that all the names have, and all that stays between them, as the first one spells them."""
+    first = names[0]
+    found = pieces(first, is_folder)
+    others = [_Other(name, is_folder) for name in dict.fromkeys(names[1:]) if name != first]
+    own_words = _Other(first, is_folder).words
+    texts = [folded(first[piece.start : piece.end]) for piece in found]
+    numbers = {part.start for part in naming_parts(first, is_folder) if part.kind == "number"}
+
+    def stays(at: int) -> bool:
+        if found[at].kind is Kind.WORD:
+            return all(texts[at] in other.terms or other.words == own_words for other in others)
+        if found[at].kind is Kind.NUMBER:
+            term = "".join(texts[max(0, at - 1) : at + 1])
+            return found[at].start in numbers and all(term in other.terms for other in others)
+        return found[at].kind in (Kind.GENERIC, Kind.MARK) and all(
+            texts[at] in other.terms for other in others
+        )
+
+    words = [at for at, piece in enumerate(found) if piece.kind is Kind.WORD and stays(at)]
+    labels = {
+        at
+        for at in words
+        if at + 1 < len(found) and not stays(at + 1) and _labels(texts[at], *found[at : at + 2])
+    }
+    words = [at for at in words if at not in labels] or words
+    if not words:
+        return ""
+    kept = [
+        at
+        for at in range(len(found))
+        if at in words
+        or (
+            at not in labels
+            and stays(at)
+            and (words[0] < at < words[-1] or _extends(at, words, found, texts))
+        )
+    ]
+    return _spelt(first, found, kept)
+
+
+class _Other:
+    def __init__(self, name: str, is_folder: bool) -> None:
+        texts = [folded(name[piece.start : piece.end]) for piece in pieces(name, is_folder)]
+        self.words = (folder_name(name) if is_folder else file_name(name)).words
+        self.terms = {*texts, *map("".join, pairwise(texts))}  # Each piece, alone and with the next.
+
+
+def _labels(word: str, piece: Piece, following: Piece) -> bool:
+    """Whether the word only says what the varying number after it is: `store_7`, `page 2`, `Y2013`."""
+    is_prefix = len(word) == 1 and piece.end == following.start
+    return following.kind is Kind.NUMBER and (
+        is_prefix
+        or (_is_short(following) and (word in vocabulary.THINGS or word in vocabulary.COUNTER_WORDS))
+    )
+
+
+def _is_short(number: Piece) -> bool:
+    return number.end - number.start < _YEAR_DIGITS
+
+
+def _extends(at: int, words: list[int], found: Sequence[Piece], texts: list[str]) -> bool:
+    """Outside the words: the 19 of `covid19`, and `data` in `sales_data_2024` but not `sales_data_1`."""
+    if found[at].kind is Kind.NUMBER:
+        return at - 1 in words and found[at - 1].end == found[at].start and _is_short(found[at])
+    counts = any(each.kind is Kind.NUMBER and _is_short(each) for each in found[at + 1 : at + 2])
+    return texts[at] in _LASTING_GENERIC_WORDS and not counts
+
+
+def _spelt(name: str, found: Sequence[Piece], kept: list[int]) -> str:
+    result = name[found[kept[0]].start : found[kept[0]].end]
+    for earlier, at in pairwise(kept):
+        gap = name[found[earlier].end : found[earlier + 1].start] or name[found[at - 1].end : found[at].start]
+        result += gap + name[found[at].start : found[at].end]
+    return result
