@@ -43,7 +43,7 @@ def _sales() -> Iterator[SampleFile]:
     for region in ("north", "south", "east", "west"):
         yield SampleFile(f"sales/targets/{region}.csv", rows.targets, belongs_to=part_of("targets"))
     for city in CITIES:
-        yield SampleFile(f"stores/{city}/footfall.csv", rows.footfall, belongs_to=part_of("stores"))
+        yield SampleFile(f"stores/{city}/footfall.csv", rows.footfall, belongs_to=part_of("footfall"))
     for day in last_days(30):
         path = f"web/clickstream/{day:%Y/%m/%d}/events-{_uuid(day)}.jsonl.gz"
         yield SampleFile(path, rows.clicks, day, part_of("clickstream"))

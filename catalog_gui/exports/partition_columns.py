@@ -26,6 +26,18 @@ def partition_columns(dataset: Dataset) -> list[PartitionColumn]:
     return [_column(key, members) for key in dataset.partition_keys if key.lower() not in stored]
 
 
+def folder_columns(dataset: Dataset) -> list[PartitionColumn]:
+    """Without the keys that come from the files' own names, which Hive and Spark can't take."""
+
+    def is_of_folders(column: PartitionColumn) -> bool:
+        pairs = {
+            (each.entry.path.rpartition("/")[0], column.value_in(each)) for each in dataset.current_members
+        }
+        return len(pairs) == len(dict(pairs))
+
+    return [column for column in partition_columns(dataset) if column.depth or is_of_folders(column)]
+
+
 def _column(key: str, members: tuple[Member, ...]) -> PartitionColumn:
     values = [PartitionColumn(key, False).value_in(member) for member in members]
     is_number = key.lower() in _COUNTING_KEYS and all(
@@ -33,7 +45,7 @@ def _column(key: str, members: tuple[Member, ...]) -> PartitionColumn:
     )
     paths = [member.entry.path.partition(MEMBER_SEPARATOR)[0].split("/") for member in members]
     for depth in range(2, min(map(len, paths)) + 1):
-        for prefix in (f"{key}=", ""):
+        for prefix in (f"{key}=", "", paths[0][-depth].removesuffix(values[0] or "")):
             pairs = zip(paths, values, strict=True)
             if all(value is not None and path[-depth] == prefix + value for path, value in pairs):
                 return PartitionColumn(key, is_number, depth, prefix)

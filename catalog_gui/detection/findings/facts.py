@@ -191,7 +191,7 @@ class SameColumns(Fact, frozen=True):
     def message(self, files: Sequence[str]) -> str:
         names = some_of([quoted(name) for name in self.datasets])
         verb = "have" if len(self.datasets) > 1 else "has"
-        return f"{names} {verb} the same columns. Merge them if they are one table."
+        return f"{names} {verb} the same columns."
 
 
 class UnusedRule(Fact, frozen=True):

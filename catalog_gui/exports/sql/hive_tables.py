@@ -9,7 +9,7 @@ from catalog_gui.exports.caveats import caveats
 from catalog_gui.exports.globs import has_glob_marks
 from catalog_gui.exports.layouts import require_plain_rows
 from catalog_gui.exports.locations import address, plain_path, scheme
-from catalog_gui.exports.partition_columns import PartitionColumn, partition_columns
+from catalog_gui.exports.partition_columns import PartitionColumn, folder_columns
 from catalog_gui.exports.request import Inexpressible, Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.sql.hive_columns import (
     comment,
@@ -92,7 +92,7 @@ def render(request: Request) -> Rendering:
         if not (FORMATS[dataset.format].hive or dataset.format in (CSV.name, JSON.name)):
             raise Inexpressible(f"Hive has no built-in reader for {format_title(dataset.format)}")
         own = folders.own_folders(dataset)
-        partitions = partition_columns(dataset)
+        partitions = folder_columns(dataset)
         definition = _definition(dataset, partitions, _location(dataset, own, partitions, folders))
         added = _partitions(own, partitions, folders)
         name = (f"{database}." if database else "") + quoted(names.take(slug(dataset.name, "dataset")))

@@ -35,7 +35,15 @@ def test_tables_have_the_samples_types_partitions_and_places(sample, export):
     exported = export(sample.file, "lake.hql", "--database", "Alder & Finch")
 
     tables = tables_of(exported)
-    assert set(tables) == {"orders", "returns", "targets", "payments", "stock_levels", "clickstream"}
+    assert set(tables) == {
+        "orders",
+        "returns",
+        "targets",
+        "payments",
+        "stock_levels",
+        "clickstream",
+        "footfall",
+    }
     orders = tables["orders"]
     assert orders.this.this.db == "alder_finch"
     assert list(columns_of(orders.this)) == [field.name for field in sample.datasets["orders"].fields]
