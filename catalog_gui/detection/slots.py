@@ -184,6 +184,13 @@ def _padded(paths: list[list[str]]) -> list[list[str]]:
     return [[*path[:head], "/".join(path[head : len(path) - tail])] for path in paths]
 
 
+def _may_name_something(file: File) -> bool:
+    """A quick look at one name of a series, since most hold no more than words and a date."""
+    if not (file.name.words or file.name.has_id):
+        return False
+    return any(part.kind != "word" for part in naming_parts(file.member.entry.name))
+
+
 def _name_slots(
     draft: Draft, in_folders: dict[str, tuple[Partition, Partition]], keys_given: _Keys
 ) -> _Slots | None:
@@ -191,7 +198,7 @@ def _name_slots(
     in_family = draft.basis is not Basis.SERIES and any(
         file.name.words != files[0].name.words for file in files
     )
-    if not (in_family or files[0].name.words or files[0].name.has_id):
+    if not in_family and not _may_name_something(files[0]):
         return None
     sample = [*spread(files, _SAMPLED), *files[1:3]]
     names = list(dict.fromkeys(file.member.entry.name for file in sample))

@@ -235,13 +235,14 @@ class _Cut(Value, frozen=True):
     def applied(self, stretches: _Stretches) -> _Stretches:
         result: list[_Stretch] = []
         for stretch in stretches:
-            done = 0
             if isinstance(stretch, str) and self.needs in stretch:
+                done = 0
                 for found in self.pattern.finditer(stretch):
                     if length := self.takes(found):
                         result += stretch[done : found.end() - length], (self.kind, length)
                         done = found.end()
-            result.append(stretch[done:] if done else stretch)
+                stretch = stretch[done:]
+            result.append(stretch)
         return tuple(filter(None, result))
 
 

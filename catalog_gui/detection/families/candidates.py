@@ -129,11 +129,20 @@ def by_several(kin: Iterable[list[Unit]]) -> Iterator[Family]:
 
 def _in_several_slots(whole: Family) -> Iterator[Family]:
     """Where one slot tells the members apart, an earlier round has judged them."""
-    for family in eligible(whole):
+    for family in eligible(whole) if _has_common_ground(whole) else ():
         levels = [unit.levels for unit in family.members]
         differing = sum(len(set(names)) > 1 for names in zip_longest(*levels))
         if differing + (len({unit.words for unit in family.members}) > 1) > 1:
             yield family
+
+
+def _has_common_ground(family: Family) -> bool:
+    """Equal columns alone, in files that lie anywhere and are named anyhow, are those of a common export."""
+    if any(unit.series > 1 or len(unit.draft.files) > 1 for unit in family.sample):
+        return True
+    one, other = family.members[0].words, family.members[-1].words
+    may_share_a_word = one[:1] == other[:1] or one[-1:] == other[-1:]
+    return bool(family.home) or (may_share_a_word and any(family.affixes))
 
 
 def subfamilies(family: Family) -> Iterator[Family]:
