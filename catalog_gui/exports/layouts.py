@@ -22,7 +22,9 @@ def require_plain_rows(batches: Iterable[Batch], tool: str, *, can_stop: bool = 
         dialect = batch.dialect
         require_plain_cells(batch, tool)
         if getattr(dialect, "captions", ()):
-            raise Inexpressible(f"captions stand among its rows, which {tool} would take for data")
+            raise Inexpressible(
+                f"captions or subtotals stand among its rows, which {tool} would take for data"
+            )
         if isinstance(dialect, DelimitedDialect) and dialect.starts:
             raise Inexpressible(f"it is fixed-width text, which {tool} can't split")
         if isinstance(dialect, DelimitedDialect) and dialect.end_row is not None and not can_stop:

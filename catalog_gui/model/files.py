@@ -69,6 +69,7 @@ class Rival(Value, frozen=True):
 
     table: Table
     next_rows: tuple[int, ...]  # Checksums of the first rows below that one.
+    is_like_a_record: bool  # As the first of a sorted list may be, in each of its versions.
 
 
 class FailureKind(StrEnum):

@@ -77,6 +77,8 @@ class FellowHeaders:
 
 def _go_on_differently(rivals: list[Rival]) -> bool:
     """Copies and versions of one list also start alike, but share their next rows too."""
+    if any(rival.is_like_a_record for rival in rivals):
+        return False
     first = set(rivals[0].next_rows)
     others = (rival.next_rows for rival in rivals[1:_FELLOWS_COMPARED])
     return bool(first) and any(rows and first.isdisjoint(rows) for rows in others)

@@ -31,6 +31,14 @@ def test_versions_of_one_list_do_not_make_its_first_record_a_header(tmp_path):
     assert [question.kind for question in catalog.questions] == ["reading"]
 
 
+def test_sorted_lists_that_start_with_one_person_do_not_publish_that_person(tmp_path):
+    rosters = ("Ivo Silva,asthma\nKai Young,flu\n", "Dora Berg,gout\nJo Diaz,eczema\n")
+    files = {
+        f"roster_2025-0{month}.csv": f"Abelard Aaron,lupus\n{rest}" for month, rest in enumerate(rosters, 1)
+    }
+    assert "Abelard" not in repr(scanned(tmp_path, files))
+
+
 def test_parts_that_each_start_otherwise_have_no_header_and_need_no_question(tmp_path):
     catalog = scanned(tmp_path, {f"part-0000{number}.csv": text for number, text in enumerate(WINES)})
     assert ([dataset.row_count for dataset in catalog.datasets], catalog.questions) == ([6], ())

@@ -30,7 +30,7 @@ def file_findings(draft: Draft, period: Coverage | None) -> Iterator[Finding]:
 
 
 def has_odd_rows(table: Table) -> bool:
-    return bool(table.damaged_rows or table.ragged_rows or table.mended_rows)
+    return bool(table.damaged_rows or table.ragged_rows or table.mended_rows or table.cut_short)
 
 
 def odd_rows(draft: Draft) -> Iterator[Finding]:
@@ -41,8 +41,8 @@ def odd_rows(draft: Draft) -> Iterator[Finding]:
         yield facts.DamagedLines(lines).finding(paths_of(damaged), topic="lines")
     if cut := [file for file in odd if file.table.cut_short]:
         yield facts.CutShort().finding(paths_of(cut))
-    if ragged := [file for file in odd if file.table.ragged_rows > file.table.cut_short]:
-        rows = sum(file.table.ragged_rows - file.table.cut_short for file in ragged)
+    if ragged := [file for file in odd if file.table.ragged_rows]:
+        rows = sum(file.table.ragged_rows for file in ragged)
         yield facts.RaggedRows(rows, is_sampled).finding(paths_of(ragged))
     if mended := [file for file in odd if file.table.mended_rows]:
         rows = sum(file.table.mended_rows for file in mended)

@@ -98,8 +98,8 @@ class _Batches:
                 if 0 <= number - position < len(block) and not self._repeats.is_header(
                     block[number - position]
                 ):
+                    report(Treatment.TOTAL if is_total(block[number - position]) else Treatment.FOOTNOTE)
                     block[number - position] = []
-                    report(Treatment.FOOTNOTE)
             yield from self._of_rows(held[:-kept])
             end = None if dialect.end_row is None else dialect.end_row - position
             held = held[-kept:] + block[max(top - position, 0) : end]

@@ -17,7 +17,7 @@ from catalog_gui.formats.csv.delimiters import (
 from catalog_gui.formats.csv.fixed_width import column_starts
 from catalog_gui.formats.csv.is_table import refusal_of_text
 from catalog_gui.formats.errors import EmptyFile, no_table
-from catalog_gui.formats.layout.cells import COMMENT_MARKS
+from catalog_gui.formats.layout.cells import COMMENT_MARKS, CellKind, kind_of
 from catalog_gui.formats.layout.header import TOP_ROWS
 from catalog_gui.formats.layout.rivals import with_rival
 from catalog_gui.formats.layout.text_tables import TextGrid, TextTable, text_tables
@@ -92,6 +92,7 @@ def _name(number: int, count: int) -> str | None:
 def _table(table: TextTable, sample: Sample, syntax: Syntax) -> Table:
     region, columns = table.region, table.columns
     is_counted = sample.complete or not table.is_last
+    is_cut = _ends_in_mid_row(table, sample, syntax)
     dialect = _shared_dialect(
         sample.encoding,
         sample.compression,
@@ -121,18 +122,27 @@ def _table(table: TextTable, sample: Sample, syntax: Syntax) -> Table:
         sampled=not is_counted,
         doubts=table.doubts,
         reasons=table.reasons,
-        ragged_rows=table.ragged_rows,
+        ragged_rows=max(table.ragged_rows - (is_cut and _stops_short(table)), 0),
         mended_rows=table.mended_rows,
-        cut_short=bool(table.ragged_rows) and _ends_in_mid_row(table, sample),
+        cut_short=is_cut,
     )
 
 
-def _ends_in_mid_row(table: TextTable, sample: Sample) -> bool:
-    """Its last line has no end, and fewer cells than any row before it."""
+def _ends_in_mid_row(table: TextTable, sample: Sample, syntax: Syntax) -> bool:
+    """Its last line has no end, and stops short, within quotes, or within a date."""
     end = sample.text if sample.complete else sample.tail
-    if not table.is_last or table.footer_rows or len(table.rows) < 2 or end[-1:] in "\r\n":
+    if end[-1:] in "\r\n" or not table.is_last or table.footer_rows or len(table.rows) < 2:
         return False
-    return len(table.rows[-1]) < min(map(len, table.rows[:-1]))
+    line = end[end.rfind("\n") + 1 :]
+    is_in_quotes = line.count('"') % 2 == 1 and f'{syntax.delimiter}"' in line and not line.endswith('"')
+    *above, last = ("".join(row[-1:]).strip() for row in table.rows[-_ENOUGH_ROWS:])
+    are_dates = all(kind_of(cell) is CellKind.DATE for cell in above)
+    is_in_a_date = are_dates and last[:1].isdigit() and kind_of(last) is not CellKind.DATE
+    return _stops_short(table) or is_in_quotes or is_in_a_date
+
+
+def _stops_short(table: TextTable) -> bool:
+    return bool(table.ragged_rows) and len(table.rows[-1]) < min(map(len, table.rows[:-1]))
 
 
 def _is_regular(rows: Rows) -> bool:

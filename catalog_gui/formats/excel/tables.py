@@ -47,12 +47,10 @@ def data_rows(sheet: Sheet, columns: Sequence[int], dialect: SheetDialect) -> It
             report(Treatment.TITLE, number < dialect.first_row)
             if dialect.header_rows and len(cells) > 1:
                 above = [*above[1 - MOST_REPEATED_ROWS :], cells]
-        elif number > last:
+        elif number > last or (number in captions and cells not in above):
             report(Treatment.TOTAL if is_total(list(map(cell_text, cells))) else Treatment.FOOTNOTE)
         elif cells in above:
             report(Treatment.REPEATED_HEADER)
-        elif number in captions:
-            report(Treatment.FOOTNOTE)
         else:
             yield number, cells
 

@@ -1,4 +1,4 @@
-"""Captions among the rows of data, such as `Per cent` over the figures that follow. They are no values."""
+"""Rows among the data that are none: a caption such as `Per cent`, a subtotal, the title of each page."""
 
 from collections.abc import Sequence
 from operator import itemgetter
@@ -13,12 +13,14 @@ from catalog_gui.formats.layout.cells import (
     kind_of,
     trimmed,
 )
+from catalog_gui.formats.layout.footer import find_subtotals, is_total
 from catalog_gui.formats.layout.vocabulary import is_code, is_missing_word
 
-CAPTIONS = "captions among the rows"
+CAPTIONS = "captions or subtotals among the rows"
 _MOST_CAPTIONS = 200
 _MOST_TRIALS = 2000
 _BODY_ROWS = 40
+_ROWS_TO_A_TOTAL = 3  # Only a table that ends with a total is searched for subtotals.
 _FIRST, _SECOND = itemgetter(0), itemgetter(1)
 _RECORDS_FOR_EACH = 2  # With fewer, the words are what the column holds.
 
@@ -37,18 +39,15 @@ def sparse_rows(rows: Sequence[Sequence[object]]) -> dict[int, int]:
 def find_captions(
     rows: Sequence[Row], data: range, sparse: dict[int, int], top: Sequence[Row]
 ) -> tuple[int, ...]:
-    """Among the rows in `data`: words alone under figures or dates, and the rows of `top` on later pages."""
+    """Among the rows in `data`: words alone under figures, subtotals, and `top` again on later pages."""
+    found = set(_words_under_figures(rows, data, sparse))
+    if any(map(is_total, rows[max(data.stop - 1, 0) : data.stop + _ROWS_TO_A_TOTAL])):
+        found.update(find_subtotals(rows, data))
     titles = [row for row in top if not is_blank(row)]
-    if len(titles) > 1 and not sparse.keys().isdisjoint(data):
-        starts = (at for at in sparse if sparse[at] and at in data and rows[at] in titles)
-        again = {
-            at
-            for start in starts
-            for at in range(start, min(start + len(top), data.stop))
-            if rows[at] in titles
-        }
-        return tuple(sorted(again.union(_words_under_figures(rows, data, sparse))))
-    return _words_under_figures(rows, data, sparse)
+    if len(titles) > 1:
+        for start in (at for at in sparse if sparse[at] and at in data and rows[at] in titles):
+            found.update(at for at in range(start, min(start + len(top), data.stop)) if rows[at] in titles)
+    return tuple(sorted(found))
 
 
 def _words_under_figures(rows: Sequence[Row], data: range, sparse: dict[int, int]) -> tuple[int, ...]:

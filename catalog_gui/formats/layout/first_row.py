@@ -19,6 +19,7 @@ from catalog_gui.formats.layout.cells import (
 )
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
 from catalog_gui.formats.layout.vocabulary import is_day_or_month, is_missing_word, is_usual_name
+from catalog_gui.model.given_names import GIVEN_NAMES
 
 _LONGEST_STEP_IN_YEARS = 25
 _NEAR_A_YEAR = range(1000, 3000)
@@ -34,6 +35,7 @@ _ROUND = 50  # 2000 and 1950 are as often amounts as years.
 _PROGRAMMERS_NAME = re.compile(r"[^\W\d]\w*_\w+|[a-z]+([A-Z][a-z]+)+").fullmatch
 _PROPER_NAME = re.compile(r"[^\W\d_a-z][^\W\d_A-Z]+\.?(,? [^\W\d_a-z][^\W\d_]*\.?){1,2}").fullmatch
 _COMPACT_DATE = re.compile(r"(19|20)[0-9]{2}(0[1-9]|1[0-2])([0-2][0-9]|3[01]|)").fullmatch
+_EMAIL = re.compile(r"[^@\s]{1,64}@[^@\s]{1,200}\.\w+").fullmatch
 _NUMBERED = re.compile(r"(\D{1,12})([0-9]{1,3})").fullmatch
 
 
@@ -64,9 +66,8 @@ class Heading:
             row for row in self.body.rows if self.body.count_fitting(row) > len(self.body.strangers(row))
         )
         marks = {row[place] for row in records for place in self.body.typed if place < len(row)}
-        is_short = (
-            len(places) == len(self.body.used) or len(set(self.row)) == 1
-        )  # `x` alone may be a mark, but `x,y` are names.
+        # `x` alone may be a mark, but `x,y` are names.
+        is_short = len(places) == len(self.body.used) or len(set(self.row)) == 1
         return [
             place
             for place in places
@@ -89,6 +90,22 @@ class Heading:
         places = (place for place, cell in enumerate(self.row) if kind_of(cell) is CellKind.TEXT)
         return Counter(map(self._sign, places))
 
+    @property
+    def is_private(self) -> bool:
+        """It has an e-mail address, or a person's name where no figures stand below it."""
+        unlabelled = (cell for place, cell in enumerate(self.row) if place not in self.labels)
+        return any(map(_EMAIL, self.row)) or (len(self.labels) < 2 and any(map(_is_person, unlabelled)))
+
+    @property
+    def mimics_its_columns(self) -> bool:
+        """Names are written alike. These cells are not, and each is written as its column is."""
+        cases = {place: cell[0].isupper() for place, cell in enumerate(self.row) if cell[:1].isalpha()}
+        return len(set(cases.values())) > 1 and all(
+            2 * sum(value[0].isupper() == is_upper for value in values) > len(values)
+            for place, is_upper in cases.items()
+            if (values := self.column(place))
+        )
+
     def column(self, place: int) -> list[str]:
         return [row[place] for row in self.further if place < len(row) and row[place] and row != self.row]
 
@@ -100,7 +117,7 @@ class Heading:
             " " not in cell or _MOSTLY_NOT * sum(map(is_usual_name, values)) <= len(values)
         ):
             return Role.NAMES if cell not in values[1:] or len(values) <= _FEWEST_FOR_A_HABIT else Role.RECORD
-        if cell in values:
+        if cell in values or (_is_person(cell) and any(map(_PROPER_NAME, values))):
             return Role.RECORD
         if _is_no_category(cell, values) or (
             cell.endswith("?") and not any("?" in value for value in values)
@@ -172,6 +189,10 @@ def _rises_evenly(row: Row, places: list[int]) -> bool:
     if not all(cell.isdecimal() and len(cell) < len("100000") for cell in cells):
         return False
     return len({int(later) - int(earlier) for earlier, later in pairwise(cells)}) == 1
+
+
+def _is_person(cell: str) -> bool:
+    return bool(_PROPER_NAME(cell)) and cell.split()[0].casefold() in GIVEN_NAMES and not is_usual_name(cell)
 
 
 def _has_their_pattern(cell: str, values: list[str]) -> bool:
@@ -264,11 +285,23 @@ def _is_numbered(heading: Heading) -> bool:
 
 
 def _reads_as_names(heading: Heading) -> bool:
-    signs = heading.signs
+    signs, usual = heading.signs, sum(map(is_usual_name, heading.row))
     if signs[Role.RECORD]:
-        return signs[Role.NAMES] > 2 * signs[Role.RECORD]
-    usual = sum(map(is_usual_name, heading.row))
+        return signs[Role.NAMES] > 2 * signs[Role.RECORD] and usual > 0
+    if not usual and heading.mimics_its_columns:
+        return False
     return 2 * signs[Role.NAMES] > signs.total() or 3 * (signs[Role.NAMES] + usual) > signs.total() + 1
+
+
+def _is_the_first_prompt(heading: Heading) -> bool:
+    """`Patient:,Ann Meier` at the top of a form."""
+    prompts = sum(cell.endswith(":") for cell in heading.column(0))
+    return heading.row[0].endswith(":") and 2 * prompts > len(heading.column(0)) and len(heading.labels) < 2
+
+
+def _is_private_and_no_plain_record(heading: Heading) -> bool:
+    is_plain = not heading.labels and (heading.data or _comes_again_below(heading))
+    return heading.is_private and not is_plain and not heading.periods
 
 
 def _is_spelt_as_names(heading: Heading) -> bool:
@@ -296,6 +329,8 @@ def _comes_again_below(heading: Heading) -> bool:
 
 
 FIRST_ROW_RULES: tuple[LayoutRule[Heading, Role], ...] = (
+    LayoutRule("a prompt, like those below", _is_the_first_prompt, Role.RECORD),
+    LayoutRule("a person's name or address", _is_private_and_no_plain_record, Role.OPEN),
     LayoutRule("years or a scale over figures", _has_periods_over_figures, Role.NAMES),
     LayoutRule("words over figures or dates", _has_words_over_values, Role.NAMES),
     LayoutRule("a usual name in its first cell", _starts_with_a_usual_name, Role.NAMES),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from catalog_gui.formats.layout.cells import (
@@ -27,6 +27,7 @@ from catalog_gui.formats.layout.vocabulary import (
     is_missing_word,
     is_statistic_label,
     is_total_label,
+    names_a_subtotal,
     names_a_total,
     opens_note,
 )
@@ -48,6 +49,7 @@ _USUAL_SHARE = 0.25
 # The share of records that a last row must resemble: if it follows them, and if it stands apart.
 _SHARES_OF_A_SHAPE = (0, 0.1)
 _SHARES_OF_A_LONE_CELL = (0.25, 0.5)  # The headings of sections look like notes.
+_LABEL_COLUMNS = 3
 _FEWEST_STRAYS = 3
 
 _PROMPT = re.compile(r"[^\W\d][\w .]{1,30}:( |$)").match
@@ -89,6 +91,26 @@ def find_footer(rows: Sequence[Row], stated: Placement, unseen: Unseen = Unseen(
         return Footer(len(rows) - end)
     bottom = _Bottom(rows[:end], unseen)
     return bottom.footer(len(rows))
+
+
+def find_subtotals(rows: Sequence[Row], data: range) -> list[int]:
+    """Rows that sum their group. Unlike a category named Total, they leave out a cell that records have."""
+    labelled = [
+        at
+        for at in data
+        if names_a_total(text := " ".join(rows[at][:_LABEL_COLUMNS])) or names_a_subtotal(text)
+    ]
+    if not labelled or 2 * len(labelled) > len(data):
+        return []
+    others = (trimmed(rows[at]) for at in data[:: len(data) // _BODY_ROWS + 1] if at not in labelled)
+    body = Body(row for row in others if count_filled(row) > 1)
+    found = []
+    for start, at in pairwise([data.start - 1, *labelled]):
+        sums = _Sums(trimmed(rows[at]), rows[start + 1 : at], body, Unseen())
+        is_marked = names_a_subtotal(sums.label) or (names_a_total(sums.label) and sums.has_gaps)
+        if is_marked and any(sums.adds_up(place, _EXACT) for place in sums.places):
+            found.append(at)
+    return found
 
 
 def is_total(row: Row) -> bool:

@@ -64,7 +64,8 @@ def find_header(rows: Sequence[Row], stated: Placement) -> Header:
         return _header_around(top, start, [rule.reason], may_rise=may_rise)
     if may_rise and (above := _header_above_record(top, start)):
         return above
-    if rule.verdict is Role.OPEN and any(row.part is not Part.OPEN for row in lower_rows(top, start)):
+    may_be_names = rule.verdict is Role.OPEN and not top.heading(start).is_private
+    if may_be_names and any(row.part is not Part.OPEN for row in lower_rows(top, start)):
         return _header_around(top, start, [], may_rise=may_rise)
     reasons = dict.fromkeys([*top.skipped.values(), rule.reason])
     return Header(start, 0, reasons=tuple(reasons), is_open=rule.verdict is Role.OPEN)

@@ -6,7 +6,10 @@ from zlib import crc32
 
 from msgspec.structs import replace
 
+from catalog_gui.formats.layout.cells import Body, trimmed
 from catalog_gui.formats.layout.doubts import HEADER_TOPIC
+from catalog_gui.formats.layout.first_row import Heading, Role
+from catalog_gui.formats.values.cells import cell_text
 from catalog_gui.model.files import Rival, Table
 from catalog_gui.model.settings import Classifier
 
@@ -22,8 +25,13 @@ def with_rival(
     """`rows` are the table's, and `read` gives it and its neighbours again under another classifier."""
     for doubt in table.doubts:
         if doubt.topic == HEADER_TOPIC:
-            following = tuple(crc32(ascii(row).encode()) for row in islice(rows, 1, 1 + _ROWS_COMPARED))
+            top = [trimmed(list(map(cell_text, row))) for row in islice(rows, 1 + _ROWS_COMPARED)]
+            following = tuple(crc32(ascii(row).encode()) for row in top[1:])
+            heading = Heading(top[0], Body(top[1:]))
+            is_like_a_record = (
+                heading.is_private or heading.mimics_its_columns or heading.signs[Role.RECORD] > 0
+            )
             for other in read(doubt.yes.laid_over(stated)):
                 if other.sheet == table.sheet:
-                    return replace(table, rival=Rival(other, following))
+                    return replace(table, rival=Rival(other, following, is_like_a_record))
     return table

@@ -101,7 +101,7 @@ def _table(
     del rows[end:]
     above = grid.rows[region.start : header.end]
     captions: tuple[int, ...] = ()
-    if sparse and is_counted:
+    if (sparse or footer.reasons or footer.if_total) and is_counted:
         top = above[-MOST_REPEATED_ROWS:] if header.header_rows else ()
         captions = find_captions(grid.rows, range(header.end, header.end + end), sparse, top)
     for index in reversed(captions):

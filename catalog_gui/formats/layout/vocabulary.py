@@ -39,6 +39,11 @@ _NAME_WORDS = frozenset(
     endereco estado fecha municipio nombre nome pais pregunta producto provincia respuesta sexo sigla texto
     tipo titulo usuario valor anno citta codice cognome comune descrizione indirizzo regione
     gemeente jaar naam omschrijving plaats navn namn kommun kommune nimi nazwa nazev opis kod rok ad adi il
+    imie nazwisko miasto adres data etunimi sukunimi kunta kaupunki osoite jmeno prijmeni mesto nev varos
+    soyad
+    soyadi sehir ilce fornamn efternamn fornavn etternavn efternavn voornaam achternaam woonplaats stad kota
+    alamat ten nume prenume oras ime prezime ονομα επωνυμο πολη κωδικος назва місто прізвище адрес
+    الاسم اسم المدينة القسم العنوان النوع الدولة التاريخ الرقم نام شهر שם עיר כתובת סוג תאריך
     nama год город дата имя код категория наименование название описание регион страна тип фамилия
     """.split()  # noqa: SIM905
 )
@@ -76,6 +81,9 @@ is_total_label = re.compile(
     rf"(?i)\b({_TOTAL_WORDS})\b|^(all|overall)\b|[合总総總小]\s*[計计]|합계|^計$"
 ).search
 names_a_total = re.compile(rf"(?i)\b({_TOTAL_WORDS})\b").search
+names_a_subtotal = re.compile(
+    r"(?i)\b(sub[- ]?total\w*|sous-total|zwischensumme|subtotaal)\b|小[計计]"
+).search
 is_bare_total_label = re.compile(rf"(?i)\W*((grand|overall) )?({_TOTAL_WORDS}|[合总総總][計计])\W*").fullmatch
 is_statistic_label = re.compile(
     r"(?i)\W*(average|avg|mean|median|count|min(imum)?|max(imum)?|st(an)?d(ard)?\.? ?(dev\w*)?|sd|mittelwert"

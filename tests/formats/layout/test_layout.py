@@ -125,6 +125,8 @@ def test_the_reader_of_rows_says_what_it_left_out(tables):
         "Ann Meier,gout,forty\nBob Keller,diabetes,41\nCem Yilmaz,asthma,52\n",
         "Meier,Ann,Engineer\nKeller,Bob,Nurse\nFrei,Dora,Baker\n",
         "Ann Meier,12 Mill Street,Mexico City\nBob Keller,4 High Road,Basel\nCem Yilmaz,7 Elm Way,Chur\n",
+        "Ann Meier,Sales Team,Head Office\nBob Keller,Audit,Basel\nCem Yilmaz,Legal,Chur\n",
+        "month,meier@example.org,bob@example.org\n2025-01,3,4\n2025-02,5,6\n",
         "Ann Meier\nBob Keller\nCem Yilmaz\n",
     ],
 )
@@ -141,6 +143,7 @@ def test_a_first_row_that_may_be_a_record_stays_one_until_the_steward_answers(ta
     [
         "First Name,Last Name,Home Town\nAnn,Meier,Bern\nBob,Keller,Chur\n",
         "Nachname,Ort\nMeier,Bern\nKeller,Chur\n",
+        "Imię,Nazwisko,Miasto\nAnna,Nowak,Łódź\nJan,Kowal,Opole\n",
         "winner,loser\nFederer,Nadal\nGraf,Seles\n",
         "Grape,Soil\n" + "Merlot,Clay\nSyrah,Slate\n" * 5,
         "Do you swim?,Why not?\nnever,too cold\nseldom,too far\n",
@@ -199,6 +202,48 @@ def test_a_second_row_that_may_be_a_record_stays_one_until_the_steward_answers(t
     assert (len(rows), topics_of(table)[0]) == (3, "header-rows")
     ((table, rows),) = tables(text, answered(table, yes=True))
     assert (len(rows), table.doubts) == (2, ())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Cornelius Vane,lupus,Bath\n" + "Ann Meier,gout,York\nBo Frei,flu,Hull\n" * 20,
+        "Vane,lupus,Bath\n" + "Meier,gout,York\nFrei,flu,Hull\n" * 20,
+        "Cornelius Vane,gout,Bath\n" + "Ann Meier,gout,York\nBo Frei,flu,Hull\n" * 20,
+        "Patient:,Winifred Vane\nBorn:,1961-03-04\nDiagnosis:,HIV\nWard:,7\n",
+    ],
+    ids=["a rare value", "a surname", "a usual value", "a form"],
+)
+def test_a_first_record_is_no_header_though_the_rows_below_are_unlike_it(text):
+    assert "Vane" not in repr(table_of(text).schema)
+
+
+@pytest.mark.parametrize(
+    ("rows", "count"),
+    [
+        ("N,Oslo,10\nN,Bodo,20\nSubtotal,,30\nS,Rome,5\nS,Bari,7\nSubtotal,,12\nGrand Total,,42\n", 4),
+        ("N,Oslo,10\nN,Bodo,20\nN Total,,30\nS,Rome,5\nS,Bari,7\nS Total,,12\nGrand Total,,42\n", 4),
+        ("N,Men,10\nN,Women,20\nN,Total,30\nS,Men,5\nS,Women,7\nS,Total,12\n", 6),
+    ],
+    ids=["subtotals", "a pivot table's", "a category"],
+)
+def test_subtotals_are_left_out_and_a_category_named_total_is_not(tables, rows, count):
+    assert [len(found) for _, found in tables("region,part,units\n" + rows)] == [count]
+
+
+@pytest.mark.parametrize(
+    ("last", "is_cut"),
+    [
+        ("9", True),
+        ('9,"a, b', True),
+        ('9,"a, b",2025-0', True),
+        ('9,"a, b",2025-01-09', False),
+        ('9,"a, b",', False),
+    ],
+)
+def test_a_file_that_ends_in_mid_row_is_told_from_one_with_no_last_line_break(last, is_cut):
+    table = table_of("id,note,day\n" + '1,"a, b",2025-01-01\n' * 8 + last)
+    assert (table.cut_short, table.ragged_rows, table.row_count) == (is_cut, 0, 9)
 
 
 def test_a_header_that_names_few_columns_is_asked_about(tables):
