@@ -20,6 +20,7 @@ from catalog_gui.workspace.workspace import Workspace
 FILES_IN_A_DATASET = 50
 COLUMNS = 30
 RESCANS = 30
+LOGGED_EDITS = 100_000
 QUERIES = ("g", "customer", "customer id", "reviewed quarterly", "no such thing")
 
 
@@ -85,6 +86,26 @@ def report(what: str, figure: str, goal: str = "") -> None:
     print(f"{what:<52}{figure:>14}   {goal}", flush=True)
 
 
+def measure_long_log(catalog: Path) -> None:
+    """Half of the edits are notes in force, and the other half are their earlier texts."""
+    workspace = Workspace.open(str(catalog))
+    places = [
+        (dataset.id, (field.name,)) for dataset in workspace.catalog.datasets for field in dataset.fields
+    ]
+    draft = 0
+    while (wanted := min(LOGGED_EDITS - len(workspace.log.edits), LOGGED_EDITS // 2)) > 0:
+        draft += 1
+        workspace.edit_notes([NoteEdit(*place, "description", f"Draft {draft}") for place in places[:wanted]])
+    report(
+        f"Opening it with {LOGGED_EDITS:,} edits in the log",
+        f"{seconds(lambda: Workspace.open(str(catalog))):.2f} s",
+    )
+    notes = [NoteEdit(*place, "description", "Final") for place in places[:: len(places) // 21]]
+    saves = sorted(seconds(lambda note=note: workspace.edit_notes([note])) for note in notes)
+    report("Saving one note then (median)", f"{saves[len(saves) // 2] * 1000:.0f} ms", "goal: under 100 ms")
+    report("  the slowest", f"{saves[-1] * 1000:.0f} ms")
+
+
 def measure(lake: Path, catalog: Path) -> None:
     report("First scan", f"{seconds(lambda: command('scan', lake, '--catalog', catalog)):.2f} s")
     workspace = Workspace.open(str(catalog))
@@ -124,10 +145,12 @@ def measure(lake: Path, catalog: Path) -> None:
     report(
         "Data files read by an unchanged rescan", f"{files_opened_by_a_rescan(lake, catalog):,}", "goal: 0"
     )
+    measure_long_log(catalog)
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
+        os.environ["CATALOG_GUI_HOME"] = str(Path(folder, "home"))
         lake = Path(folder, "lake")
         write_lake(lake, int(sys.argv[1]) if sys.argv[1:] else 100_000)
         measure(lake, Path(folder, "lake.catalog"))

@@ -11,12 +11,13 @@ from msgspec import Raw
 from msgspec.structs import replace
 
 from catalog_gui.model.dataset import Dataset, Member
-from catalog_gui.model.files import Reading, Table
+from catalog_gui.model.files import FileEntry, Reading, Table
 from catalog_gui.model.period import Coverage, Period, parse_period
 from catalog_gui.model.schema import Field, Schema
 from catalog_gui.store.history.changes import Outline
 from catalog_gui.store.records import (
     DatasetRecord,
+    EntryRecord,
     FieldRecord,
     LayoutRecord,
     MemberRecord,
@@ -39,6 +40,23 @@ _per_file = attrgetter(*_PER_FILE)
 _SHARED_ONLY = {
     field.name: field.default for field in msgspec.structs.fields(Table) if field.name in _PER_FILE
 }
+
+
+def _is_as_stored(value: type[msgspec.Struct], record: type[Record]) -> bool:
+    """Until the model moves away from a record, its JSON can be decoded straight into the value."""
+    return all(
+        getattr(value, name) == getattr(record, name)
+        for name in ("__struct_encode_fields__", "__struct_defaults__")
+    )
+
+
+class _MemberWithEntry(MemberRecord):
+    entry: FileEntry  # type: ignore[assignment]
+
+
+# Fields and files are most of what opening a catalog decodes.
+_FIELD: Any = Field if _is_as_stored(Field, FieldRecord) else FieldRecord
+_MEMBER: Any = _MemberWithEntry if _is_as_stored(FileEntry, EntryRecord) else MemberRecord
 
 
 class _FilePage(Record, Generic[T]):
@@ -89,8 +107,7 @@ class Schemas:
 
     def fields(self, raw: Raw) -> tuple[Field, ...]:
         if (text := bytes(raw)) not in self._fields:
-            records = msgspec.json.decode(text, type=list[FieldRecord])
-            self._fields[text] = converted(records, tuple[Field, ...])
+            self._fields[text] = converted(msgspec.json.decode(text, type=list[_FIELD]), tuple[Field, ...])
         return self._fields[text]
 
     def encoded(self, schema: Schema) -> Raw:
@@ -137,10 +154,8 @@ class _PageReader:
         self._layouts = converted(whole, list[Table])
 
     def table(self, record: TableRecord) -> Any:
-        table = replace(self._layouts[record.layout])
-        for name in _PER_FILE:  # In half the time of `replace` with a dictionary.
-            msgspec.structs.force_setattr(table, name, getattr(record, name))
-        return table
+        layout = self._layouts[record.layout]
+        return replace(layout, row_count=record.row_count, row_estimate=record.row_estimate)
 
     def fill(self, readings: Iterable[ReadingRecord]) -> None:
         for reading in readings:
@@ -190,14 +205,19 @@ def datasets_of(
 ) -> tuple[Dataset, ...]:
     members: list[Member] = []
     for content in pages_of_members:
-        page = unpacked(content, _FilePage[MemberRecord])
+        page = unpacked(content, _FilePage[_MEMBER])
         table = _PageReader(page.layouts, schemas).table
-        for file in page.files:
-            if file.table:
-                file.table = table(file.table)
-            if file.period:
-                file.period = parse_period(file.period)  # type: ignore[assignment]
-        members += converted(page.files, list[Member])
+        periods = {text: text and parse_period(text) for text in {file.period for file in page.files}}
+        members += [  # By hand, since `converted` would add a sixth to the time that a catalog takes to open.
+            Member(
+                file.entry if _MEMBER is _MemberWithEntry else converted(file.entry, FileEntry),
+                file.table and table(file.table),
+                file.partition,
+                periods[file.period],
+                file.copy_of,
+            )
+            for file in page.files
+        ]
     datasets = []
     start = 0
     for item in (item for content in pages for item in unpacked(content, list[_DatasetItem])):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from sqlite3 import Connection
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec.structs import replace
@@ -21,7 +21,6 @@ from catalog_gui.model.value import Value
 from catalog_gui.store import blobs, records
 from catalog_gui.store.blobs import LARGE_ITEMS_PER_PAGE, SMALL_ITEMS_PER_PAGE, ListCodec, Schemas
 from catalog_gui.store.database import Database
-from catalog_gui.store.forgetting import Forgetting
 from catalog_gui.store.history.changes import Outline
 from catalog_gui.store.ledger import Ledger
 from catalog_gui.store.lineage import FieldRename, Part
@@ -45,6 +44,9 @@ from catalog_gui.store.shelves import (
 from catalog_gui.store.state import FormerDataset, Intake, Place, ReadingCache, Saved, State
 from catalog_gui.store.stored_settings import StoredSettings, known_settings, stored_settings
 
+if TYPE_CHECKING:
+    from catalog_gui.store.forgetting import Forgetting
+
 _ROOT = 1  # The file has room for several roots, each with a state and readings of its own.
 # The state's plain lists, by attribute. Each is on the shelf of that name.
 _LISTS: dict[str, ListCodec[Any]] = {
@@ -63,7 +65,7 @@ class FinishedScan(Value, frozen=True):
     scan: Scan
     outlines: Sequence[Outline]
     changes: Sequence[Change]
-    forgetting: Forgetting | None = None  # What is to leave the history of the scans before it.
+    forgetting: "Forgetting | None" = None  # What is to leave the history of the scans before it.
 
 
 class _CacheLabel(records.Record):
@@ -321,7 +323,7 @@ def _scan_part(connection: Connection, number: int, column: str) -> list[bytes]:
     return shelf(connection, name)
 
 
-def _forget(connection: Connection, forgetting: Forgetting) -> None:
+def _forget(connection: Connection, forgetting: "Forgetting") -> None:
     """Rewrites every scan's outlines and changes, and drops the pages that held the old ones."""
 
     @cache

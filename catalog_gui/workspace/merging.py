@@ -22,7 +22,7 @@ from catalog_gui.store.signature import holds_catalog
 from catalog_gui.store.state import FormerDataset, Intake, Saved, State
 from catalog_gui.store.stored_settings import known_settings
 from catalog_gui.workspace.regrouping import next_state
-from catalog_gui.workspace.session import Keeper
+from catalog_gui.workspace.session import Keeper, settings_mark
 from catalog_gui.workspace.settings import check_setting, merged_settings
 from catalog_gui.workspace.user_data import backup_folder
 
@@ -139,6 +139,8 @@ def _take_in(
             if edit.id not in log.by_id
         ]
         edits = translation.edits(new, log.by_id)
+        if source and state.settings != saved.state.settings:
+            edits.append(settings_mark(saved.state.settings, state.settings))
         intake = Intake(source, tuple(edits), saved.state.settings, state.settings)
         if not edits and intake.before == intake.after:
             return intake

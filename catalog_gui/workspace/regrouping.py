@@ -4,12 +4,10 @@ from collections.abc import Container
 
 from msgspec.structs import replace
 
-from catalog_gui.detection.group import group
 from catalog_gui.model.dataset import Grouping
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.settings import Settings
 from catalog_gui.store.state import State
-from catalog_gui.workspace.settled import accepted_regroupings, settlement_of
 
 
 def next_state(
@@ -20,6 +18,10 @@ def next_state(
     earlier: Inventory | None = None,
 ) -> State:
     """`annotated` holds the ids with notes. `earlier` is what `old` came from, if files have changed."""
+    # Here, so that a rescan that finds nothing changed does not load them.
+    from catalog_gui.detection.group import group
+    from catalog_gui.workspace.settled import accepted_regroupings, settlement_of
+
     settled = settlement_of(old, annotated, settings)
 
     def grouping_under(settings: Settings) -> Grouping:

@@ -294,7 +294,6 @@ class ScanRun:
 
         from catalog_gui.store.catalog_file import FinishedScan
         from catalog_gui.store.history.changes import changes_of_scan, outlines
-        from catalog_gui.workspace.rereading import notes_moved
 
         yield Progress("Saving", len(inventory.readings))
         found = outlines(state)
@@ -310,7 +309,11 @@ class ScanRun:
             changes=len(changes),
             breaking=sum(change.breaking for change in changes),
         )
-        amend = None if unchanged else partial(notes_moved, saved.state, state, self._moves, forgetting)
+        amend = None
+        if log.edits and not unchanged:
+            from catalog_gui.workspace.rereading import notes_moved
+
+            amend = partial(notes_moved, saved.state, state, self._moves, forgetting)
         return self._keeper.commit(saved, after, FinishedScan(scan, found, changes, forgetting), amend)
 
     def _record(self, outcome: Outcome) -> Scan:

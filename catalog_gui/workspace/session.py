@@ -31,6 +31,12 @@ def author() -> str:
         return "unknown"
 
 
+def settings_mark(before: Settings, after: Settings) -> LoggedEdit:
+    """A line in the log, by which the journal can tell whether a copy of the catalog has the change."""
+    value = msgspec.json.encode([before, after]).decode()
+    return LoggedEdit(new_id(), SETTINGS_SUBJECT, (), "settings", value, author(), now())
+
+
 class Keeper:
     def __init__(self, path: Path | None, new: State | None) -> None:
         """`new` starts the catalog if there is none at the path. With no path, it stays in memory."""
@@ -104,10 +110,8 @@ class Keeper:
         self.note_in_journal(self.file.amend_log(amend), shown)
 
     def mark_change_of_settings(self, before: Settings, after: Settings) -> None:
-        """A line in the log, by which the journal can tell whether a copy of the catalog has the change."""
         if self.path and before != after:
-            value = msgspec.json.encode([before, after]).decode()
-            mark = LoggedEdit(new_id(), SETTINGS_SUBJECT, (), "settings", value, author(), now())
+            mark = settings_mark(before, after)
             self.amend_log(lambda _: LogChange(added=(mark,)), self.saved.state)
             self.refresh()
 

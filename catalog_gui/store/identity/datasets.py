@@ -315,7 +315,9 @@ class _Succession:
             if not isinstance(before, Dataset):
                 continue
             subjects = dict.fromkeys(stay.subject for stay in self._past_of(id))
-            sure = renamed_by_id(found_fields(before), after.fields) if after.log else None
+            # A table that was dropped and made again numbers its fields anew.
+            goes_on = key in self._untouched or self._trails[key] or not before.members
+            sure = renamed_by_id(found_fields(before), after.fields) if after.log and goes_on else None
             for old, new in sure or ():
                 yield from (FieldRename(subject, old, new, self._epoch) for subject in subjects)
             if sure is None and self._any_annotated(subjects):

@@ -64,7 +64,10 @@ def renamed_by_id(old: tuple[Field, ...], new: tuple[Field, ...]) -> list[FieldP
     before, after = by_id(old), by_id(new)
     if not before or not after:
         return None
-    return [(path, after[id]) for id, path in before.items() if after.get(id, path) != path]
+    pairs = [(path, after[id]) for id, path in before.items() if after.get(id, path) != path]
+    taken = {new for _, new in pairs}
+    ousted = (path for id, path in before.items() if id not in after and path in taken)
+    return [*pairs, *((path, (*path[:-1], f"{path[-1]} (dropped)")) for path in ousted)]
 
 
 def seemingly_renamed(

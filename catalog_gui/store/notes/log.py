@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -73,7 +74,7 @@ def read_log(connection: "Connection", revision: str, known: NoteLog | None = No
 
 def stored_edits(connection: "Connection", where: str = "1", *values: object) -> list[LoggedEdit]:
     rows = connection.execute(f"SELECT {_COLUMNS} FROM edits WHERE {where} ORDER BY number", values)
-    texts = msgspec.json.Decoder(tuple[str, ...]).decode
+    texts = cache(msgspec.json.Decoder(tuple[str, ...]).decode)
     edits = [
         LoggedEdit(id, subject, texts(field), key, value, author, time, texts(replaces), undoes, epoch)
         for id, subject, field, key, value, author, time, replaces, undoes, epoch in msgspec.convert(

@@ -225,7 +225,7 @@ def _annotated(dataset: Dataset, sheet: Sheet | None, owner: str | None, finding
         description=note_text(own.get("description", "")) or dataset.description,
         owner=note_text(own.get("owner", "")) or owner,
         tags=_united(dataset.tags, own.get("tags", ())),
-        status=Status(note_text(own.get("status", Status.NEW))),
+        status=Status(note_text(own["status"])) if "status" in own else Status.NEW,
         properties=tuple((dict(dataset.properties) | _properties(own)).items()),
     )
 
@@ -243,28 +243,35 @@ def _properties(values: Mapping[str, str | tuple[str, ...]]) -> dict[str, str]:
 
 
 def _annotated_fields(
-    fields: tuple[Field, ...], above: FieldPath, unused: dict[FieldPath, dict[str, str | tuple[str, ...]]]
+    fields: tuple[Field, ...], above: FieldPath, unused: dict[FieldPath, _Values]
 ) -> tuple[Field, ...]:
     """Takes the notes that it uses out of `unused`."""
-    result = []
-    for field in fields:
+    result = list(fields)
+    for place, field in enumerate(fields):
+        if not unused:
+            break
         path = (*above, field.name)
-        if field.children and unused:
-            field = replace(field, children=_annotated_fields(field.children, path, unused))
-        if values := unused.pop(path, None):
-            properties = _properties(values)
-            if "owner" in values:
-                properties["owner"] = note_text(values["owner"])
-            as_json = {name: json.dumps(text, ensure_ascii=False) for name, text in properties.items()}
-            field = replace(
-                field,
-                type=FieldType(note_text(values.get("type", field.type))),
-                description=note_text(values.get("description", "")) or field.description,
-                tags=_united(field.tags, values.get("tags", ())),
-                properties=tuple((dict(field.properties) | as_json).items()),
-            )
-        result.append(field)
+        if field.children:
+            result[place] = replace(field, children=_annotated_fields(field.children, path, unused))
+        if path in unused:
+            result[place] = _annotated_field(result[place], unused.pop(path))
     return tuple(result)
+
+
+def _annotated_field(field: Field, values: _Values) -> Field:
+    properties = {}
+    for key, value in values.items():
+        if key == "description":
+            field = replace(field, description=value)
+        elif key == "tags":
+            field = replace(field, tags=_united(field.tags, value))
+        elif key == "type":
+            field = replace(field, type=FieldType(note_text(value)))
+        elif key == "owner" or key.startswith(PROPERTY_PREFIX):
+            properties[key.removeprefix(PROPERTY_PREFIX)] = json.dumps(value, ensure_ascii=False)
+    if properties:
+        field = replace(field, properties=tuple((dict(field.properties) | properties).items()))
+    return field
 
 
 def _undismissed(findings: tuple[Finding, ...], sheet: Sheet | None) -> tuple[Finding, ...]:

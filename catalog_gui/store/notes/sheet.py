@@ -11,7 +11,7 @@ from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.notes import DISMISSED_PREFIX, FOUND, TAG_PREFIX, LoggedEdit, Note, is_mask
 from catalog_gui.model.schema import Field, FieldPath, FieldType, walk_fields
 from catalog_gui.model.sequences import grouped
-from catalog_gui.store.lineage import NEVER_ASKED, FieldRename, Part, Stay
+from catalog_gui.store.lineage import NEVER_ASKED, FieldRename, Stay
 from catalog_gui.store.notes.log import NoteLog, standing
 from catalog_gui.store.state import State
 
@@ -29,7 +29,9 @@ class Ancestry:
 
     def sources(self, subject: str) -> list[str]:
         """The subjects whose notes may show on this one, itself first."""
-        stays = (stay for part in self.parts.get(subject, ()) for stay in part.trail)
+        if subject not in self.parts:
+            return [subject]
+        stays = (stay for part in self.parts[subject] for stay in part.trail)
         return list(dict.fromkeys((subject, *(stay.subject for stay in stays))))
 
 
@@ -54,24 +56,29 @@ class Sheet:
         self.heads: dict[Slot, list[LoggedEdit]] = {}
         self.settled: set[str] = set()  # The ids of the borrowed edits that show here, or were replaced here.
         self.doubts: dict[str, Stay | FieldRename] = {}  # The open questions on which notes hang.
-        self._ancestry, self._log = ancestry, log
+        self._ancestry = ancestry
+        self._lost_fields: set[FieldPath] = set()
         self._reaches: dict[str, _Reach] = {}  # Of the borrowed edits, by id.
-        sources = [source for source in ancestry.sources(subject) if source in log]
+        sources = {each: standing(log.by_subject[each]) for each in ancestry.sources(subject) if each in log}
         if self.dataset:
             self.dataset = self._with_found_columns(self.dataset, sources)
-        for source in sources:
-            self._gather(source)
+        self._names = {field.name for field in self.dataset.fields} if self.dataset and sources else set()
+        for source, edits in sources.items():
+            self._gather(source, edits)
         for slot, pool in self.pools.items():
-            heads = pool if len(pool) == 1 and not self._reaches else self._heads(pool)
-            self.heads[slot] = heads
+            self.heads[slot] = pool if len(pool) == 1 and not self._reaches else self._heads(pool)
+        self.notes = notes_from(subject, [(slot, self._in_force(slot)) for slot in self.heads])
+        self.without_field = [slot for slot in self.heads if slot[0] in self._lost_fields]
+        # Each note that has rivals, with them.
+        self.conflicts = [
+            (_note(subject, slot, heads[0]), tuple(_note(subject, slot, each) for each in rivals))
+            for slot, heads in self.heads.items()
+            if len(heads) > 1 and slot[0] not in self._lost_fields and (rivals := self.rivals(slot))
+        ]
 
     @cached_property
     def paths(self) -> set[FieldPath]:
         return {(), *(path for path, _ in walk_fields(self.dataset.fields if self.dataset else ()))}
-
-    @cached_property
-    def _names(self) -> set[str]:
-        return {field.name for field in self.dataset.fields} if self.dataset else set()
 
     def has_field(self, path: FieldPath) -> bool:
         if len(path) == 1 and self.dataset:  # Spares the walk.
@@ -84,28 +91,11 @@ class Sheet:
     def tags(self, field: FieldPath) -> tuple[str, ...]:
         return next((tuple(n.value) for n in self.notes if n.key == "tags" and n.field == field), ())
 
-    @cached_property
-    def notes(self) -> list[Note]:
-        return notes_from(self.subject, ((slot, self._in_force(slot)) for slot in self.heads))
-
     def _in_force(self, slot: Slot) -> LoggedEdit:
         heads, pool = self.heads[slot], self.pools[slot]
-        if len(pool) <= len(heads) + 1:
+        if heads is pool or len(pool) <= len(heads) + 1:
             return heads[0]
         return replace(heads[0], replaces=tuple(edit.id for edit in pool if edit not in heads))
-
-    @cached_property
-    def without_field(self) -> list[Slot]:
-        return [slot for slot in self.heads if not self.has_field(slot[0])]
-
-    @cached_property
-    def conflicts(self) -> list[tuple[Note, tuple[Note, ...]]]:
-        """Each note that has rivals, with them."""
-        return [
-            (_note(self.subject, slot, heads[0]), tuple(_note(self.subject, slot, each) for each in rivals))
-            for slot, heads in self.heads.items()
-            if len(heads) > 1 and self.has_field(slot[0]) and (rivals := self.rivals(slot))
-        ]
 
     def rivals(self, slot: Slot) -> list[LoggedEdit]:
         """The other texts that were written for this slot, unaware of the one in force."""
@@ -129,11 +119,11 @@ class Sheet:
         seen = (self.subject, heads[0].subject) if heads else ()
         return tuple(each.id for each in heads if each.subject in seen or slot[1].startswith(TAG_PREFIX))
 
-    def _with_found_columns(self, dataset: Dataset, sources: Sequence[str]) -> Dataset:
+    def _with_found_columns(self, dataset: Dataset, sources: Mapping[str, Sequence[LoggedEdit]]) -> Dataset:
         types = {
             edit.field[0]: edit.value
-            for source in reversed(sources)
-            for edit in standing(self._log.by_subject[source])
+            for source in reversed(list(sources))
+            for edit in sources[source]
             if edit.key == FOUND and len(edit.field) == 1
             if source == self.subject or ((reach := self._reach(source, edit.epoch)) and reach.is_sure)
         }
@@ -145,11 +135,11 @@ class Sheet:
         ]
         return replace(dataset, fields=(*dataset.fields, *found)) if found else dataset
 
-    def _gather(self, source: str) -> None:
+    def _gather(self, source: str, edits: Sequence[LoggedEdit]) -> None:
         is_own = source == self.subject
         renames = self._ancestry.renames.get(source, ()) if self.dataset else ()
         reaches: dict[int, _Reach | None] = {}
-        for edit in standing(self._log.by_subject[source]):
+        for edit in edits:
             if not is_own:
                 if edit.epoch not in reaches:
                     reaches[edit.epoch] = self._reach(source, edit.epoch)
@@ -159,32 +149,42 @@ class Sheet:
             if not edit.field or not self.dataset or (not renames and self.has_field(edit.field)):
                 places = [edit.field]
             else:
-                places = list(self._places(edit, renames)) or ([edit.field] if is_own else [])
+                places, last = self._places(edit, renames)
+                if is_own and not places:
+                    places = [last]
+                    self._lost_fields.add(last)
             for place in places:
                 self.pools.setdefault((place, edit.key), []).append(edit)
 
-    def _reach(self, source: str, epoch: int) -> _Reach | None:
+    @cached_property
+    def _stays(self) -> dict[str, list[tuple[int, int, Stay]]]:
+        """By subject, each with the number of its part and how many files that has."""
+        assert self.dataset
         parts = self._ancestry.parts[self.subject]
+        others = len(self.dataset.members) - sum(len(part.tables) for part in parts)
+        stays = (
+            (at, len(part.tables) or others, stay) for at, part in enumerate(parts) for stay in part.trail
+        )
+        return grouped(stays, lambda found: found[2].subject)
+
+    def _reach(self, source: str, epoch: int) -> _Reach | None:
         answers = self._ancestry.answers
-        found: list[tuple[Part, Stay]] = [
-            (part, stay)
-            for part in parts
-            for stay in part.trail
-            if stay.subject == source and stay.covers(epoch) and answers.get(stay.question or "", True)
+        found = [
+            (part, files, stay)
+            for part, files, stay in self._stays[source]
+            if stay.covers(epoch) and answers.get(stay.question or "", True)
         ]
-        sure = [(part, stay) for part, stay in found if not stay.question or stay.question in answers]
         if not found:
             return None
-        reached = {part for part, _ in sure or found}
-        stays = [stay for _, stay in sure or found]
-        assert self.dataset
-        listed = sum(len(part.tables) for part in parts)
+        sure = [each for each in found if not each[2].question or each[2].question in answers]
+        reached = {part: files for part, files, _ in sure or found}
+        stays = [stay for _, _, stay in sure or found]
         return _Reach(
             bool(sure),
             any(not stay.since for stay in stays),
-            sum(len(part.tables) or len(self.dataset.members) - listed for part in reached),
+            sum(reached.values()),
             max(stay.until or 0 for stay in stays),
-            len(reached) == len(parts),
+            len(reached) == len(self._ancestry.parts[self.subject]),
             stays[0].question,
         )
 
@@ -199,15 +199,14 @@ class Sheet:
         is_of_the_files = bool(edit.field) or edit.key.startswith(TAG_PREFIX)
         return is_of_the_files or reach.is_whole or edit.subject not in self._ancestry.datasets
 
-    def _places(self, edit: LoggedEdit, renames: Sequence[FieldRename]) -> Iterator[FieldPath]:
-        """The fields of today that an edit is about."""
+    def _places(self, edit: LoggedEdit, renames: Sequence[FieldRename]) -> tuple[list[FieldPath], FieldPath]:
+        """The fields of today that an edit is about, and the last name that its own field had."""
         later = [rename for rename in renames if rename.epoch > edit.epoch]
-        found = [place for path in self._renamed(edit, later) if (place := self._respelled(path))]
-        if not found and len(later) < len(renames):  # A colleague's copy still had the old name.
+        paths = self._renamed(edit, later)
+        found = [place for path in paths if (place := self._respelled(path))]
+        if not found and paths == [edit.field]:  # A colleague's copy may still have had an old name.
             found = [place for path in self._renamed(edit, renames) if (place := self._respelled(path))]
-        if not found and (place := self._respelled(edit.field)):
-            found = [place]
-        return iter(dict.fromkeys(found))
+        return list(dict.fromkeys(found)), paths[-1]
 
     def _renamed(self, edit: LoggedEdit, renames: Sequence[FieldRename]) -> list[FieldPath]:
         paths = [edit.field]

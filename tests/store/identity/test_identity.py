@@ -185,6 +185,24 @@ def test_notes_follow_a_tables_field_ids_when_two_columns_swap_names(record, ann
     assert (notes(record()["staff"])[1]["phone"], ask("scan")["questions"]) == (["new"], [])
 
 
+def test_a_table_that_is_made_again_in_another_order_keeps_its_masks_by_name(
+    record, annotate, lake, tmp_path
+):
+    from pyiceberg.catalog.sql import SqlCatalog
+
+    for number, rows in enumerate(
+        (pyarrow.table({"phone": [1], "desk": [2]}), pyarrow.table({"desk": [3], "phone": [4]}))
+    ):
+        shutil.rmtree(lake / "n", ignore_errors=True)
+        service = SqlCatalog("local", uri=f"sqlite:///{tmp_path}/{number}.db", warehouse=lake.as_uri())
+        service.create_namespace("n")
+        service.create_table("n.staff", rows.schema).append(rows)
+        staff = record()["staff"]
+        if not number:
+            note(annotate, "staff")
+    assert notes(staff) == OURS
+
+
 def test_what_the_window_wrote_follows_a_moved_folder(workspace, write, lake):
     write("sales/stock/levels.dat", "1^north\n2^south\n")
     stock = Classifier(
