@@ -5,7 +5,6 @@ A misread header is a record, and so is a JSON key that is data. Either would ot
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import count
 
 from msgspec.structs import replace
 
@@ -18,7 +17,7 @@ from catalog_gui.model.schema import Field, FieldPath, Schema, walk_fields
 from catalog_gui.model.sequences import grouped
 from catalog_gui.store.history.changes import Outline, OutlinedField
 from catalog_gui.store.identity.fields import Likeness, heading_of, likeness, misread_fields
-from catalog_gui.store.lineage import NEVER_ASKED, FieldRename
+from catalog_gui.store.lineage import NEVER_ASKED, FieldRename, table_key
 from catalog_gui.store.notes.edits import folders_from
 from catalog_gui.store.notes.sheet import Ancestry
 from catalog_gui.store.state import FormerDataset, State
@@ -139,8 +138,6 @@ class Forgetting:
     def edits(self, edits: Sequence[LoggedEdit]) -> tuple[list[LoggedEdit], list[str]]:
         """Those that move to a field's new name, and the ids of the dismissals that name an old one."""
         moved, erased = [], []
-        numbers: dict[FieldPath, int] = {}
-        counter = count(1)
         for edit in edits if self._misread else ():
             if (misreading := self._misread.get(edit.subject)) is None:
                 continue
@@ -148,9 +145,7 @@ class Forgetting:
                 if any(map(misreading.is_named_in, filter(None, re.split("[:,]", edit.key)[2:]))):
                     erased.append(edit.id)
             elif edit.field and _loose(edit.field) in misreading.heirs and misreading.is_wrong(edit.field):
-                if edit.field not in numbers:
-                    numbers[edit.field] = next(counter)
-                unknown = (f"misread column {numbers[edit.field]}",)
+                unknown = (f"misread column {list(misreading.heirs).index(_loose(edit.field)) + 1}",)
                 moved.append(replace(edit, field=misreading.heir_of(edit.field) or unknown))
         return moved, erased
 
@@ -193,17 +188,24 @@ def _read_anew(old: State, new: State) -> Iterator[tuple[Dataset, Schema, list[_
         lambda found: found[0],
     )
     tableless = {file.path for file in new.unassigned if file.kind in _NO_TABLE}
+    old_tables = {table_key(member) for dataset in old.datasets for member in dataset.members}
     seen = set()
     for dataset in old.datasets:
         for member in () if dataset.log else dataset.members:
             path, table = member.entry.path, member.table
-            now = [(each, owner) for _, each, owner in tables.get(path, ()) if each]
+            found = [(each, owner) for _, each, owner in tables.get(path, ()) if each]
+            # A sheet that is no longer a table has not become one of the others.
+            now = [
+                pair
+                for pair in found
+                if table and (pair[0].sheet == table.sheet or (path, pair[0].sheet) not in old_tables)
+            ]
             if table and now:
                 heir, owner = max(now, key=lambda pair: _kinship(table, pair[0])) if len(now) > 1 else now[0]
                 if heir.schema != table.schema and (dataset.id, table.schema, heir.schema) not in seen:
                     seen.add((dataset.id, table.schema, heir.schema))
                     yield dataset, table.schema, _wrong_names(table, heir, owner), path
-            elif table and path in tableless:
+            elif table and (found or path in tableless):
                 yield dataset, table.schema, list(misread_fields(table.schema.fields, ())), path
 
 

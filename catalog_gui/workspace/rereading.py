@@ -7,10 +7,12 @@ from msgspec.structs import replace
 
 from catalog_gui.model.files import FailureCode, FailureKind, Reading, Table, lies_in
 from catalog_gui.model.inventory import Inventory
+from catalog_gui.model.lakehouse import TableLog
 from catalog_gui.model.notes import FILE_PREFIX, FOLDER_PREFIX
 from catalog_gui.model.schema import Field, FieldType, Schema
 from catalog_gui.scanning.filters import EXCLUDED_FOLDER
 from catalog_gui.store.forgetting import Forgetting
+from catalog_gui.store.notes.edits import folders_from
 from catalog_gui.store.notes.log import LogChange, NoteLog
 from catalog_gui.store.state import Saved, State
 
@@ -53,20 +55,23 @@ def as_read_today(older: Inventory, newer: Inventory, concerned: Callable[[Readi
         return _judged_by(old, new) if new else old
 
     readings = (updated(reading, today.get(reading.entry.path)) for reading in older.readings)
-    logs = {(log.folder, log.version): log for log in newer.logs}
-    known = {log.folder for log in older.logs}
-    return replace(
-        older,
-        readings=tuple(filter(None, readings)),
-        logs=(
-            *(logs.get((log.folder, log.version), log) for log in older.logs),
-            *(log for log in newer.logs if log.folder not in known and _was_there(log.log_folder, older)),
-        ),
+    logs = tuple(log for log in _logs_today(older, newer) if not lies_in(log.log_folder, filtered))
+    return replace(older, readings=tuple(filter(None, readings)), logs=logs)
+
+
+def _logs_today(older: Inventory, newer: Inventory) -> tuple[TableLog, ...]:
+    """A table's log counts as it is read today if that is its only change, or if it was never read before."""
+    changed = {each.entry for each in older.readings} ^ {each.entry for each in newer.readings}
+    touched = {folder for entry in changed for folder in folders_from(entry.path)}
+    held = (
+        {folder for each in older.readings for folder in folders_from(each.entry.path)} if newer.logs else ()
     )
-
-
-def _was_there(folder: str, inventory: Inventory) -> bool:
-    return any(reading.entry.path.startswith(f"{folder}/") for reading in inventory.readings)
+    logs = {log.folder: log for log in older.logs if log.folder in touched}
+    for log in newer.logs:
+        old = logs.get(log.folder)
+        if old.version == log.version if old else log.folder in held:
+            logs[log.folder] = log
+    return tuple(logs.values())
 
 
 def _judged_by(old: Reading, new: Reading) -> Reading:

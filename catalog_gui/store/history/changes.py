@@ -219,7 +219,8 @@ def _as_merge(change: Change, merged: Mapping[str, str]) -> Change:
 
 def _by_settings(change: Change, cause: str) -> Change:
     if change.kind is ChangeKind.DATASET_REMOVED:
-        change = replace(change, kind=ChangeKind.DATASET_EXCLUDED, message="Its files are now left out.")
+        fate = "It is no longer read as a dataset." if cause == _UPGRADE else "Its files are now left out."
+        change = replace(change, kind=ChangeKind.DATASET_EXCLUDED, message=fate)
     message = f"{change.message.removesuffix('.')} (after {cause})."
     return replace(change, message=message, breaking=False, by_settings=True)
 

@@ -8,6 +8,7 @@ import pytest
 
 from catalog_gui.cli.output import follow
 from catalog_gui.model.settings import Rule, Settings
+from tests.store.make_fixture import write_lake
 
 pytestmark = pytest.mark.usefixtures("shop", "without_workers")
 
@@ -98,6 +99,24 @@ def test_a_filter_on_the_members_of_an_archive_is_not_breaking(record, changes, 
     record()
     record("--include", "*.csv")
     assert changes() == {("cars", "dataset-excluded", None, False)}
+
+
+def test_excluding_a_tables_folder_is_not_breaking(record, changes, lake):
+    write_lake(lake / "more")
+    record()
+    record("--exclude", "ledger/")
+    assert changes() == {("ledger", "dataset-excluded", None, False)}
+
+
+def test_a_column_that_the_data_drops_is_breaking_even_at_an_upgrade(record, changes, write, monkeypatch):
+    record()
+    write("hr/staff.csv", "staff_id,name\nS1,Ada\n")
+    monkeypatch.setattr("catalog_gui.__version__", "99.0")
+    record()
+    assert {change for change in changes() if change[2]} == {
+        ("staff", "field-removed", "age", True),
+        ("staff", "type-changed", "staff_id", False),  # The new reader may be the cause.
+    }
 
 
 def test_a_classifier_does_not_count_as_a_change_in_the_data(record, changes, tmp_path):
