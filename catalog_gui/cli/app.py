@@ -29,6 +29,7 @@ COMMANDS = {
     "annotate": ("catalog", "Save a description, an owner or tags."),
     "merge": ("catalog", "Take the notes, rules and answers of another catalog."),
     "import-notes": ("exports", "Take notes back from an edited data dictionary."),
+    "study": ("study", "Read all rows, for exact facts, copies, joins and personal data."),
     "profile": ("content", "Show statistics of each column of a dataset."),
     "extract": ("content", "Write a dataset's rows as one Parquet or CSV file."),
     "sample": ("exports", "Write the sample lake."),

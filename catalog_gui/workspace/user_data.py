@@ -36,6 +36,10 @@ def backup_folder() -> Path:
     return data_folder() / "backups"
 
 
+def cache_folder() -> Path:
+    return data_folder() / "cache"
+
+
 def journal_folder() -> Path:
     return data_folder() / "journals"
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import asdict, replace
 
+from catalog_gui.content.cache import Cache
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Grouping
 from catalog_gui.model.errors import UserError, WrongCall
@@ -24,6 +25,8 @@ from catalog_gui.store.notes.overlay import NoteBook
 from catalog_gui.store.notes.sheet import Sheet
 from catalog_gui.store.signature import is_catalog
 from catalog_gui.store.state import Intake, Place, State, now
+from catalog_gui.store.studies import Sections, StudyShelves
+from catalog_gui.study.overlay import StudyOverlay
 from catalog_gui.workspace import user_data
 from catalog_gui.workspace.connections import connected_source
 from catalog_gui.workspace.lookup import dataset_named
@@ -69,6 +72,9 @@ class Workspace:
         self._remember = remember
         self._partial = Inventory()  # What a first scan has read so far.
         self._book = NoteBook(keeper.saved.state)  # Of the state that is shown.
+        self._shelves = StudyShelves(keeper.path, user_data.backup_folder())
+        self.study_overlay = StudyOverlay(keeper.saved.state)  # Likewise.
+        self._studied_for: tuple[StudyOverlay, Sections] | None = None
         self._shown_for: tuple[int, Settings, Place, int] | None = None
         self._source: Source | None = None
         self._unsaved: tuple[LoggedEdit, ...] = ()  # Shown, though the file refused them.
@@ -126,6 +132,14 @@ class Workspace:
         if self._source is None or self._source.root != self.catalog.root:
             self._source = connected_source(self.catalog.root)
         return self._source
+
+    @property
+    def cache(self) -> Cache:
+        return Cache(user_data.cache_folder(), self.catalog.root)
+
+    @property
+    def study_sections(self) -> Sections:
+        return self._shelves.sections
 
     @property
     def scans(self) -> tuple[Scan, ...]:
@@ -211,7 +225,7 @@ class Workspace:
             return replace(change, added=(*waiting, *change.added))
 
         with self._keeper.lock:
-            shown = self._book.state
+            shown = self.study_overlay.scanned
             try:
                 self._keeper.vouch_for(
                     {each.subject for each in steps if not isinstance(each, Reversal)}, shown
@@ -230,6 +244,13 @@ class Workspace:
             self._unsaved, self.holds_the_only_copy = (), False
             self._take_in_what_is_saved()
         return undo
+
+    def save_study(self, news: Sections) -> Catalog:
+        """Also forgets what was learned of the datasets that are gone."""
+        with self._keeper.lock:
+            states = self._keeper.refresh().state, self.study_overlay.scanned
+            self._shelves.save(news, {dataset.id for state in states for dataset in state.datasets})
+            return self._publish()
 
     def sheet_of(self, subject: str) -> Sheet:
         """All the edits behind a subject's notes, those that came with its files included."""
@@ -279,6 +300,12 @@ class Workspace:
     def save_as(self, path: Path) -> None:
         """Goes on working in the copy."""
         self._keeper.save_as(path.absolute())
+        learned, self._shelves = (
+            self.study_sections,
+            StudyShelves(self.catalog_file, user_data.backup_folder()),
+        )
+        if learned:
+            self.save_study(learned)
         if self._unsaved:
             self.edit_notes(())
         self._publish()
@@ -305,8 +332,9 @@ class Workspace:
     def _take_in_what_is_saved(self) -> bool:
         with self._keeper.lock:
             self._keeper.refresh()
+            self._shelves.refresh()
             self._notices += self._watch.restored()
-            if (self._keeper.saved.generation, self._keeper.ledger) == self._published:
+            if (self._keeper.saved.generation, self._keeper.ledger, self.study_sections) == self._published:
                 return False
             self._publish()
             return True
@@ -370,16 +398,23 @@ class Workspace:
                 unsaved = settings != saved.state.settings or saved.cache is None
                 if unsaved and self.inventory.readings:
                     shown = next_state(saved.state, self.inventory, settings, ledger.log)
-                self._book = NoteBook(shown if shown.place == place else replace(shown, place=place))
+                self.study_overlay = StudyOverlay(
+                    shown if shown.place == place else replace(shown, place=place)
+                )
                 self._shown_for = wanted
-            self._published = saved.generation, ledger
+            overlay, sections = self.study_overlay, self.study_sections
+            if self._studied_for != (overlay, sections):
+                self._book = NoteBook(overlay.under_notes(sections))
+                self._studied_for = overlay, sections
+            self._published = saved.generation, ledger, sections
             complete = ledger.complete_scans
-            self.catalog = replace(
+            noted = replace(
                 self._book.catalog(self.log),
                 settings=self.settings,
                 changes=ledger.changes,
                 scanned=complete[-1].started[:19] + "Z" if complete else None,
             )
+            self.catalog = overlay.over_notes(noted, sections)
             return self.catalog
 
     def _note_as_recent(self) -> None:

@@ -18,6 +18,8 @@ NOT_STORED = {
     "Table.rival",  # It holds a row's values, and a scan takes it off.
     "Dataset.owner",  # The steward's notes are laid over a dataset each time.
     "Dataset.status",
+    "Dataset.studied",  # As is what a study learned.
+    "Dataset.copy_of",
     "Unassigned.description",
     "Unassigned.owner",
     "Scan.number",  # Its row's.

@@ -21,7 +21,7 @@ from catalog_gui.model.types import NESTED
 COUNTS_HELD = 128 * 2**20  # Bytes of values and counts in memory; the rest waits on disk.
 
 
-class _Tallies:
+class Tallies:
     def __init__(self) -> None:
         self.spill_file = SpillFile()
         self.restart()
@@ -53,9 +53,24 @@ class _Tallies:
             )
         return self.by_column[column]
 
+    def profile(
+        self, rows: DatasetRows, all_files: int, *, sampled: bool
+    ) -> Generator[Progress, None, Profile]:
+        columns = yield from _columns(rows, self)
+        account = rows.account()
+        return Profile(
+            rows=self.rows,
+            files=rows.request.file_count - len({unread.path for unread in account.unread}),
+            all_files=all_files,
+            sampled=sampled or rows.cut_short,
+            account=account,
+            masked_in_catalog=rows.request.masked,
+            columns=tuple(columns),
+        )
+
 
 def profile_rows(request: RowRequest, all_files: int, *, sampled: bool) -> Generator[Progress, None, Profile]:
-    rows, tallies = DatasetRows(request), _Tallies()
+    rows, tallies = DatasetRows(request), Tallies()
     with closing(tallies.spill_file):
         try:
             yield from rows.feed(tallies, "Profiling")
@@ -63,25 +78,15 @@ def profile_rows(request: RowRequest, all_files: int, *, sampled: bool) -> Gener
                 if unread := rows.account().unread:
                     raise UserError(unread[0].sentence)
                 rows.settle_unread_columns()
-            columns = yield from _columns(rows, tallies)
+            return (yield from tallies.profile(rows, all_files, sampled=sampled))
         except OSError as error:
             raise UserError(
                 f"Counting distinct values needs room in the temporary folder ({error.strerror}); "
                 "free some, or profile a sample."
             ) from error
-    account = rows.account()
-    return Profile(
-        rows=tallies.rows,
-        files=request.file_count - len({unread.path for unread in account.unread}),
-        all_files=all_files,
-        sampled=sampled or rows.cut_short,
-        account=account,
-        masked_in_catalog=request.masked,
-        columns=tuple(columns),
-    )
 
 
-def _columns(rows: DatasetRows, tallies: _Tallies) -> Generator[Progress, None, list[ColumnProfile]]:
+def _columns(rows: DatasetRows, tallies: Tallies) -> Generator[Progress, None, list[ColumnProfile]]:
     suspected: dict[FieldPath, Suspicion] = {}
     for path, suspicion in suspicions(tallies.samples.by_field).items():
         suspected.setdefault(path[:1], suspicion)

@@ -44,6 +44,7 @@ class ColumnProfile(Value, frozen=True):
     figures: ColumnFigures
     suspicion: Suspicion | None
     masked: bool  # Also for what only its values, or its place beyond the header, show.
+    values_dropped: bool = False  # From a profile that was kept.
 
     @property
     def short_range(self) -> tuple[str, str]:

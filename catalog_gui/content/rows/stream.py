@@ -73,10 +73,16 @@ class DatasetRows:
         self.columns = RowColumns(request)
         self.cut_short = False  # `rows_per_member` left some rows out.
         self._unread: list[Unread] = []
+        self._failure_may_pass = False
         self._reader = MemberReader(request, self.columns.to_read)
         self._stop_at_unreadable = stop_at_unreadable
         self._rows_done = self._members_done = self._hidden_cells = 0
         self._widened = self._respelled = self._masked_anew = False
+
+    @property
+    def may_differ_next_time(self) -> bool:
+        """A file was out of reach, or is no longer what the scan saw."""
+        return self._failure_may_pass or bool(self._reader.changed)
 
     def progress(self, stage: str) -> Progress:
         total, members = self.request.expected_rows, self.request.member_count
@@ -172,6 +178,7 @@ class DatasetRows:
                         way_out = "" if error.failure.may_pass else "; mend or exclude it, and scan again"
                         raise UserError(f"{unread.sentence[:-1]}{way_out}.") from error
                     self._unread.append(unread)
+                    self._failure_may_pass |= error.failure.may_pass
                 self._members_done += 1
                 yield None
 

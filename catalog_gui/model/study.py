@@ -1,0 +1,20 @@
+"""What reading all of a dataset's rows adds to its scan."""
+
+from typing import Literal
+
+from catalog_gui.model.value import Value
+
+CopyKind = Literal["identical", "subset"]
+
+
+class StudyExtent(Value, frozen=True):
+    """How much of a dataset was read."""
+
+    rows: int = 0
+    sampled: bool = False  # It is too large to be read whole unasked.
+    problem: str | None = None  # Why some rows, or all, were not read, as a sentence.
+
+
+class CopyOf(Value, frozen=True):
+    dataset: str  # The original's id.
+    kind: CopyKind

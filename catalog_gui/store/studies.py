@@ -1,0 +1,83 @@
+"""What studies have learned, as a catalog keeps it: beside the scans, which never see it."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from sqlite3 import Connection
+
+from msgspec import Raw
+
+from catalog_gui.model.sequences import grouped
+from catalog_gui.store.database import Database
+from catalog_gui.store.records import Record
+from catalog_gui.store.shelves import drop_loose_pages, packed, set_shelf, shelf, unpacked
+
+_SHELVES = "1/study/"
+
+
+class StudyResult(Record):
+    dataset: str  # Its id.
+    mark: str  # Of its files, when this was learned.
+    recipe: str  # Of all else that went into it.
+    value: Raw  # JSON, in a form that is the observer's or the step's own.
+
+
+Section = Mapping[str, StudyResult]  # By dataset.
+Sections = Mapping[str, Section]  # By the name of an observer or a step.
+
+
+class StudyShelves:
+    """With no path they live in memory. `sections` is replaced when it changes, and never altered."""
+
+    def __init__(self, path: Path | None, backups: Path) -> None:
+        self._database = Database(path, backups) if path else None
+        self._pages: dict[str, str] = {}  # Each section's list of pages, when it was decoded.
+        self.sections: Sections = {}
+        self.refresh()
+
+    def refresh(self) -> None:
+        if self._database:
+            with self._database.reading() as connection:
+                self._take_in(connection)
+
+    def save(self, news: Sections, kept: Collection[str]) -> None:
+        """Adds to what is there, and drops all about the datasets that are not among `kept`."""
+        if self._database is None:
+            self.sections = {**self.sections, **self._changed(news, kept)}
+            return
+        with self._database.writing() as connection:
+            self._take_in(connection)
+            changed = self._changed(news, kept)
+            for name, section in changed.items():
+                results = (section[id] for id in sorted(section))
+                pages = grouped(results, lambda result: result.dataset[0]).values()
+                set_shelf(connection, _SHELVES + name, list(map(packed, pages)))
+            drop_loose_pages(connection)
+            listed = _listed(connection)
+        self._pages, self.sections = listed, {**self.sections, **changed}
+
+    def _changed(self, news: Sections, kept: Collection[str]) -> Sections:
+        changed = {}
+        for name in {*self.sections, *news}:
+            old = self.sections.get(name, {})
+            new = {id: result for id, result in {**old, **news.get(name, {})}.items() if id in kept}
+            if new != old:
+                changed[name] = new
+        return changed
+
+    def _take_in(self, connection: Connection) -> None:
+        if (listed := _listed(connection)) != self._pages:
+            self.sections = {
+                name: self.sections[name] if self._pages.get(name) == pages else _section(connection, name)
+                for name, pages in listed.items()
+            }
+            self._pages = listed
+
+
+def _listed(connection: Connection) -> dict[str, str]:
+    rows = connection.execute("SELECT name, pages FROM shelves WHERE name LIKE ?", (_SHELVES + "%",))
+    return {name.removeprefix(_SHELVES): pages for name, pages in rows}
+
+
+def _section(connection: Connection, name: str) -> Section:
+    pages = shelf(connection, _SHELVES + name)
+    return {result.dataset: result for page in pages for result in unpacked(page, list[StudyResult])}

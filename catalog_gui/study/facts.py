@@ -1,0 +1,96 @@
+"""The types, the columns and the count of rows that the scan's sample missed."""
+
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.schema import Field, FieldType
+from catalog_gui.model.study import StudyExtent
+from catalog_gui.model.value import Value
+from catalog_gui.model.wording import counted
+from catalog_gui.study.parts import Observer
+
+if TYPE_CHECKING:
+    from catalog_gui.content.rows.stream import Chunk
+    from catalog_gui.study.watch import Watch
+
+
+class ColumnFact(Value, frozen=True):
+    name: str
+    type: FieldType
+    physical_name: str | None = None  # Only of a column that the scan missed.
+    zoned: bool = False
+    precision: int | None = None
+    scale: int | None = None
+
+
+class Facts(Value, frozen=True, kw_only=True):
+    rows: int = 0
+    sampled: bool = False
+    problem: str | None = None
+    columns: tuple[ColumnFact, ...] = ()  # Those that the scan has too narrow, or not at all.
+
+    @property
+    def are_whole(self) -> bool:
+        return not self.sampled and self.problem is None
+
+
+class _FactWatcher:
+    def __init__(self, watch: "Watch", _: None) -> None:
+        self._watch = watch
+
+    def add(self, chunk: "Chunk") -> None:
+        """The stream itself learns the types."""
+
+    def result(self) -> Facts:
+        watch = self._watch
+        columns = (
+            ColumnFact(
+                column.field.name,
+                column.found_type,
+                column.field.physical_name if column.origin == "unscanned" else None,
+                getattr(column.type, "tz", None) is not None,
+                getattr(column.type, "precision", None),
+                getattr(column.type, "scale", None),
+            )
+            for column in watch.rows.columns.in_order()
+            if column.outgrew_scan or column.origin == "unscanned"
+        )
+        return Facts(
+            rows=watch.row_count, sampled=watch.sampled, problem=self._problem(), columns=tuple(columns)
+        )
+
+    def _problem(self) -> str | None:
+        account = self._watch.rows.account()
+        if account.unread:
+            others = len(account.unread) - 1
+            return account.unread[0].sentence + (
+                f" Nor can {counted(others, 'other file')}." if others else ""
+            )
+        return f"{account.changed[0].path} changed since the scan; scan again." if account.changed else None
+
+
+def _corrected(dataset: Dataset, facts: Facts, is_current: bool) -> Dataset:
+    if not is_current:
+        return dataset
+    dataset = replace(dataset, studied=StudyExtent(facts.rows, facts.sampled, facts.problem))
+    if facts.are_whole:
+        dataset = replace(dataset, row_count=facts.rows, row_estimate=None, sampled=False, unopened_files=0)
+    if not facts.columns or dataset.found_fields is not None:  # The steward keeps another schema on record.
+        return dataset
+    fields = {field.name: field for field in dataset.fields}
+    for fact in facts.columns:
+        field = fields.get(fact.name) or Field(fact.name, fact.physical_name or "", fact.type, "")
+        fields[fact.name] = replace(
+            field,
+            type=fact.type,
+            zoned=fact.zoned,
+            precision=fact.precision,
+            scale=fact.scale,
+            children=field.children if fact.type is field.type else (),
+        )
+    return replace(dataset, fields=tuple(fields.values()))
+
+
+FACTS = Observer(name="facts", result=Facts, watcher=_FactWatcher, in_catalog=True, under_notes=_corrected)

@@ -1,0 +1,52 @@
+"""Profiles that are kept in the cache, without the values of masked and sensitive columns."""
+
+from collections.abc import Generator, Set
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from catalog_gui.content.profile.figures import Profile
+from catalog_gui.formats.treatment import Treatment
+from catalog_gui.model.progress import Progress
+from catalog_gui.study.parts import Observer
+
+if TYPE_CHECKING:
+    from catalog_gui.content.rows.stream import Chunk
+    from catalog_gui.study.watch import Watch
+
+
+class _ProfileWatcher:
+    def __init__(self, watch: "Watch", _: None) -> None:
+        from catalog_gui.content.profile.dataset import Tallies
+
+        self._watch, self._tallies = watch, Tallies()
+        watch.cleanup.callback(self._tallies.spill_file.close)
+
+    def add(self, chunk: "Chunk") -> None:
+        self._tallies.add(chunk)
+
+    def result(self) -> Generator[Progress, None, Profile]:
+        watch = self._watch
+        profile = yield from self._tallies.profile(watch.rows, watch.all_files, sampled=watch.sampled)
+        found = {column.name for column in profile.columns if column.masked or column.suspicion}
+        return without_values(profile, found | watch.sensitive)
+
+
+def without_values(profile: Profile, names: Set[str]) -> Profile:
+    """Where rows are broken, these columns' values may have slipped into any other, so none keeps any."""
+    account = profile.account
+    if not any(column.name in names for column in profile.columns):
+        return profile
+    if any(map(account.count, (Treatment.RAGGED, Treatment.DAMAGED, Treatment.MENDED))):
+        names = {column.name for column in profile.columns}
+    columns = (
+        replace(column, figures=column.figures.without_values(), values_dropped=True)
+        if column.name in names
+        else column
+        for column in profile.columns
+    )
+    treated = (replace(each, mark=None) if each.column in names else each for each in account.treated)
+    return replace(profile, columns=tuple(columns), account=replace(account, treated=tuple(treated)))
+
+
+PROFILES = Observer(name="profile", result=Profile, watcher=_ProfileWatcher)

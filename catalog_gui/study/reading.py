@@ -1,0 +1,167 @@
+"""Which datasets the pass has yet to read, and the workers that read them."""
+
+import queue
+import threading
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import msgspec
+from msgspec import Raw
+
+import catalog_gui
+from catalog_gui.content.cache import Cache, CacheRefused
+from catalog_gui.content.jobs import WORKERS
+from catalog_gui.content.request import Lake, RowRequest, request_for, spread
+from catalog_gui.content.workers.inside import WorkerFault
+from catalog_gui.model.dataset import Dataset, Member
+from catalog_gui.model.errors import UserError
+from catalog_gui.model.progress import Progress
+from catalog_gui.sources.source import cause_of
+from catalog_gui.store.studies import StudyResult
+from catalog_gui.study.facts import FACTS, Facts
+from catalog_gui.study.marks import digest
+from catalog_gui.study.parts import Observer
+from catalog_gui.study.table import OBSERVERS
+
+LARGEST_READ_WHOLE_BYTES = 10**9
+_TRY_AGAIN = ""  # The recipe of results that a passing cause spoiled. It matches none.
+_FILES_OF_A_SAMPLE = 50
+_ROWS_OF_A_SAMPLE = 1_000_000
+_SECONDS_BETWEEN_UPDATES = 0.1
+
+
+@dataclass(frozen=True, slots=True)
+class Assignment:
+    """One dataset, and what is to be made of its rows."""
+
+    dataset: Dataset  # As the scan found it.
+    mark: str
+    options: dict[Observer[Any], object]
+
+    @classmethod
+    def of(cls, lake: Lake, dataset: Dataset, mark: str) -> "Assignment":
+        return cls(dataset, mark, {each: each.options and each.options(lake, dataset) for each in OBSERVERS})
+
+    def recipe(self, observer: Observer[Any]) -> str:
+        return digest((catalog_gui.__version__, observer.version, self.options[observer]))
+
+    def entry(self, observer: Observer[Any]) -> str:
+        """Its name in the cache."""
+        return f"{self.mark}-{self.recipe(observer)}.{observer.name}"
+
+
+Results = dict[str, StudyResult]  # For the catalog, by observer.
+
+
+def is_large(dataset: Dataset) -> bool:
+    return _size(dataset.current_members) > LARGEST_READ_WHOLE_BYTES
+
+
+def read_each(
+    take: Callable[[], Assignment | None],
+    read: Callable[[Assignment], Generator[Progress, None, Results]],
+    workers: int,
+) -> Generator[tuple[Assignment, Results] | None, None, None]:
+    """Yields None while it waits. A thread follows each worker, as one that calls back must not wait."""
+    stopping = threading.Event()
+    ended: queue.SimpleQueue[Future[Results]] = queue.SimpleQueue()
+    running: dict[Future[Results], Assignment] = {}
+
+    def follow(assignment: Assignment) -> Results:
+        with closing(read(assignment)) as work:
+            try:
+                while not stopping.is_set():
+                    next(work)
+            except StopIteration as end:
+                return dict(end.value)
+        return {}
+
+    with ThreadPoolExecutor(workers, "study") as threads:
+        try:
+            while True:
+                while len(running) < workers and (assignment := take()):
+                    future = threads.submit(follow, assignment)
+                    running[future] = assignment
+                    future.add_done_callback(ended.put)
+                if not running:
+                    return
+                try:
+                    future = ended.get(timeout=_SECONDS_BETWEEN_UPDATES)
+                except queue.Empty:
+                    yield None
+                else:
+                    yield running.pop(future), future.result()
+        finally:
+            stopping.set()
+
+
+def read_one(
+    lake: Lake, cache: Cache, assignment: Assignment, masked: frozenset[str], *, all_rows: bool
+) -> Generator[Progress, None, Results]:
+    """Whatever goes wrong with the dataset ends up in its facts."""
+    dataset = assignment.dataset
+    observers = [(each, options, assignment.entry(each)) for each, options in assignment.options.items()]
+    try:
+        request, all_files, sampled = _request(lake, dataset, masked, all_rows)
+        job = partial(_observe, request, all_files, sampled, observers, cache)
+        values, try_again = yield from WORKERS.run(job)
+    except CacheRefused:
+        raise
+    except (UserError, OSError, WorkerFault) as error:
+        cache.drop(entry for _, _, entry in observers)
+        values, try_again = {FACTS.name: msgspec.json.encode(Facts(problem=_sentence(error)))}, True
+    return {
+        each.name: StudyResult(
+            dataset.id,
+            assignment.mark,
+            _TRY_AGAIN if try_again else assignment.recipe(each),
+            Raw(values[each.name]),
+        )
+        for each in OBSERVERS
+        if each.name in values
+    }
+
+
+def _sentence(error: Exception) -> str:
+    if isinstance(error, WorkerFault):
+        return "Reading its rows met a fault in Catalog Explorer, which the log describes."
+    return f"Its rows can't be read: {cause_of(error)}." if isinstance(error, OSError) else str(error)
+
+
+def _request(
+    lake: Lake, dataset: Dataset, masked: frozenset[str], all_rows: bool
+) -> tuple[RowRequest, int, bool]:
+    current = dataset.current_members
+    members: Sequence[Member] = current
+    rows_per_member = None
+    if is_large(dataset) and not all_rows:
+        members = spread(current, _FILES_OF_A_SAMPLE)
+        rows_per_member = _ROWS_OF_A_SAMPLE // len(members)
+    # Unmasked, so that hashes don't depend on tags. No observer hands on a masked value.
+    request = request_for(lake, dataset, members, rows_per_member=rows_per_member, unmask=True)
+    return (
+        replace(request, masked=request.masked | masked),
+        len({member.entry.path for member in current}),
+        len(members) < len(current),
+    )
+
+
+def _size(members: Sequence[Member]) -> int:
+    return sum({member.entry.path: member.entry.size for member in members}.values())
+
+
+def _observe(
+    request: RowRequest,
+    all_files: int,
+    sampled: bool,
+    observers: Sequence[tuple[Observer[Any], object, str]],
+    cache: Cache,
+) -> Generator[Progress, None, tuple[dict[str, bytes], bool]]:
+    from catalog_gui.study.observing import observe
+    from catalog_gui.study.watch import Watch
+
+    return observe(Watch(request, all_files, sampled=sampled), observers, cache)

@@ -1,0 +1,15 @@
+"""All that a study does. Results are made, and laid over the datasets, in this order."""
+
+from typing import Any
+
+from catalog_gui.study.facts import FACTS
+from catalog_gui.study.parts import Observer, Step
+from catalog_gui.study.profiles import PROFILES
+
+OBSERVERS: tuple[Observer[Any], ...] = (
+    FACTS,
+    PROFILES,  # After all that can find a column sensitive.
+)
+STEPS: tuple[Step[Any], ...] = (
+    # Each sees what those above it have learned.
+)
