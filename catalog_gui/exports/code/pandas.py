@@ -12,7 +12,6 @@ from catalog_gui.exports.layouts import require_plain_cells
 from catalog_gui.exports.locations import address, exact_names, scheme
 from catalog_gui.exports.partition_columns import PartitionColumn, partition_columns
 from catalog_gui.exports.request import Inexpressible
-from catalog_gui.formats.json.layouts import KEYED_LAYOUTS
 from catalog_gui.formats.json.parsing import steps_of
 from catalog_gui.formats.known import DELTA, FORMATS
 from catalog_gui.formats.text.encoding import ASCII
@@ -38,6 +37,7 @@ _WITHOUT_WORDS = r'.replace(r"^\D*$", None, regex=True)'
 _RECORDS_OF_LAYOUT = {
     "object": "[document]",
     "lists": "document",
+    "numbered": "list(document.values())",
     "geojson": '[{**feature, **(feature["properties"] or {})} for feature in document]',
 }
 
@@ -142,14 +142,15 @@ def _sheet(batch: Batch, dialect: SheetDialect, names: list[str]) -> list[str]:
 def _json(batch: Batch, dialect: JsonDialect, names: list[str]) -> list[str]:
     text = f"source.read().decode({code_of('utf-8-sig' if batch.encoding == 'utf-8' else batch.encoding)})"
     steps = steps_of(dialect.records) if dialect.records else ()
-    if steps is None or dialect.layout in (*KEYED_LAYOUTS, "columns"):
+    if steps is None or dialect.layout == "columns":
         raise Inexpressible("its JSON is no plain list of records")
     text += ", parse_float=Decimal" * any(column.stored.type is FieldType.DECIMAL for column in batch.columns)
     if dialect.layout == "lines":
         lines = [f"records = list(documents({text}))"]
     else:
         document = f"json.loads({text})" + "".join(f"[{code_of(step)}]" for step in steps)
-        records = _RECORDS_OF_LAYOUT.get(dialect.layout)
+        keyed = f"list(keyed(document, {code_of(batch.columns[0].stored.physical_name)}))"
+        records = keyed if dialect.layout == "index" else _RECORDS_OF_LAYOUT.get(dialect.layout)
         lines = [f"document = {document}", f"records = {records}"] if records else [f"records = {document}"]
     if dialect.positional:
         return [

@@ -73,6 +73,11 @@ _HELPERS = {
     while (start := gap.match(text, end).end()) < len(text):
         document, end = decoder.raw_decode(text, start)
         yield document""",
+    "keyed": """def keyed(document, label):
+    for key, member in document.items():
+        is_records = isinstance(member, list) and all(isinstance(one, dict) for one in member)
+        for record in (member or [{}]) if is_records else [member]:
+            yield {label: key, **(record if isinstance(record, dict) else {"value": record})}""",
     "truths": f'''def truths(column):
     words = dict.fromkeys("{" ".join(TRUE_WORDS)}".split(), True)
     words |= dict.fromkeys("{" ".join(FALSE_WORDS)}".split(), False)

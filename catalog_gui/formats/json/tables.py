@@ -26,7 +26,7 @@ from catalog_gui.formats.json.parsing import (
 )
 from catalog_gui.formats.json.uniform_lines import uniform_columns
 from catalog_gui.formats.layout.header import find_header
-from catalog_gui.formats.limits import MAX_SAMPLE_BYTES, check_columns
+from catalog_gui.formats.limits import check_columns
 from catalog_gui.formats.text.encoding import ASCII
 from catalog_gui.formats.text.head_and_tail import Sample
 from catalog_gui.formats.values.cells import cell_text
@@ -194,10 +194,9 @@ def _layouts_of_large(sample: Sample, opened: Json) -> list[JsonLayout] | None:
             last = _tail_items(sample.tail, layout)
             ends_with_it = last or (isinstance(layout.content[0], list) and _ENDS_WITH_ARRAYS(sample.tail))
             # Two lists of like records look like one from their ends, but are rare under "data".
-            is_likely_alone = layout.is_under_a_wrapper_key or (
-                sample.tail and sample.size > MAX_SAMPLE_BYTES
-            )
-            if is_plainly_alone or (is_likely_alone and (ends_with_it or not sample.tail)):
+            is_likely_alone = ends_with_it and (layout.is_under_a_wrapper_key or sample.is_huge)
+            is_taken_to_be = not sample.tail and sample.is_huge and layout.is_under_a_wrapper_key
+            if is_plainly_alone or is_likely_alone or is_taken_to_be:
                 return [layout._replace(content=layout.content[:-1] + last, has_tail=bool(last))]
         elif is_plainly_alone:
             return None

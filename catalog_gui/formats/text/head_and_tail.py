@@ -68,7 +68,7 @@ class Sample:
         self._is_moved = False  # The file is not where the unpacking of its head left off.
         self.head = file.read(SAMPLE_BYTES)
         self.compression = compression_of(self.head)
-        self.size = len(self.head)
+        self._size = len(self.head)
         self._tail_bytes: bytes | None = None
         if self.compression:
             file.seek(0)
@@ -105,6 +105,11 @@ class Sample:
     def can_grow(self) -> bool:
         return not self.complete and len(self.head) < MAX_SAMPLE_BYTES
 
+    @property
+    def is_huge(self) -> bool:
+        """As it is stored. A smaller file is cheap to read through."""
+        return max(self._size, self._entry.size) > MAX_SAMPLE_BYTES
+
     def count(self, marks: bytes) -> int:
         return len(self.head) - len(self.head.translate(None, marks))
 
@@ -113,8 +118,8 @@ class Sample:
         if not self.can_grow:
             raise too_little_in_sample()
         self._extend(min(max(SAMPLE_STEP_BYTES, 2 * len(self.head)), MAX_SAMPLE_BYTES))
-        if self._tail_bytes and len(self.head) + len(self._tail_bytes) >= self.size:
-            self._extend(self.size + 1)
+        if self._tail_bytes and len(self.head) + len(self._tail_bytes) >= self._size:
+            self._extend(self._size + 1)
             self._tail_bytes = b""
         if self.count(marks) > MAX_SAMPLE_PARTS:
             raise past_limit("sample size", f"{MAX_SAMPLE_PARTS:,} values, which hold too few whole records")
@@ -133,19 +138,19 @@ class Sample:
         if self.compression:
             seen = self._file.tell()
             return max(rows, round(rows * self._entry.size / seen)) if self._entry.size > seen else None
-        return max(rows, round(rows * self.size / (len(self.head) + in_tail * len(self._tail_bytes or b""))))
+        return max(rows, round(rows * self._size / (len(self.head) + in_tail * len(self._tail_bytes or b""))))
 
     def _read_end(self) -> None:
         seekable = self._file.seekable()
         if not self.compression:
-            self.size = self._file.seek(0, io.SEEK_END) if seekable else self._entry.size
-        if self.compression or self.size <= 2 * SAMPLE_BYTES:
+            self._size = self._file.seek(0, io.SEEK_END) if seekable else self._entry.size
+        if self.compression or self._size <= 2 * SAMPLE_BYTES:
             self._extend(2 * SAMPLE_BYTES + _WIDEST_CHARACTER)
         elif seekable:
-            start = self.size - SAMPLE_BYTES
+            start = self._size - SAMPLE_BYTES
             start += -start % _WIDEST_CHARACTER
             self._file.seek(start)
-            self._tail_bytes = self._file.read(self.size - start)
+            self._tail_bytes = self._file.read(self._size - start)
 
     def _extend(self, size: int) -> None:
         if not self.compression:

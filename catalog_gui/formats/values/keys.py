@@ -105,8 +105,11 @@ def personal_keys(keys: tuple[str, ...]) -> frozenset[str]:
     """Those that name somebody or something in particular, wherever they stand."""
     names = {key for key in keys if _is_full_name(_unescaped(key))}
     found = names | {key for key in keys if _is_identifier(_unescaped(key))}
-    if names:  # Beside Ann Meier, Xolani Dube is a person too.
-        found.update(filter(_may_be_full_name, keys))
+    # Xolani Dube is a person beside Ann Meier, and where real fields are spelt another way.
+    possible = set(filter(_may_be_full_name, keys))
+    others = [key for key in keys if key not in possible]
+    if names or (len(possible) > 1 and others and all(key[:1].islower() for key in others)):
+        found |= possible
     given = [key for key in keys if _plain(key.strip()) in GIVEN_NAMES]
     if len(given) > 1:
         found.update(given)

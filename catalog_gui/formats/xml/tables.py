@@ -95,8 +95,8 @@ def _find_records(sample: Sample, stated: Classifier) -> list[_Records] | None:
     (path, elements, *_), *others = found
     if not others and len(elements) >= _FEWEST_RECORDS:
         ends = _both_ends(sample, path)
-        # Without an end to look at, as in a compressed file, a long list that starts it is taken to fill it.
-        if record_paths(ends) == [path] if ends is not None else not sample.tail:
+        # The end of a huge compressed file is out of reach, so a list that starts it is taken to fill it.
+        if record_paths(ends) == [path] if ends is not None else not sample.tail and sample.is_huge:
             elements = elements[:-1] if ends is None else elements_at(ends, path)
             return [_Records(path, elements, estimate=sample.estimate(len(elements)))]
     return _outlined(sample, stated, fragments=path[0] == FRAGMENTS)

@@ -115,3 +115,30 @@ def test_no_code_is_given_that_would_shift_mended_rows(tmp_path, tool):
     catalog = catalog_of(tmp_path)
     with pytest.raises(UserError, match="unquoted separator"):
         loading_code(catalog, catalog.datasets[0], tool)
+
+
+@pytest.mark.parametrize("tool", ["pandas", "duckdb"])
+def test_the_code_reads_marks_formulas_and_keyed_records(lake, write, load, tool):
+    rows = '="007",£5.50,3. März 2024\n' * 4000
+    write("sales.csv", f'code,price,day\n{rows}="008",(D),N/A\n{rows}')
+    write("pay.json", '{"ann@example.com": [{"sum": 1}, {"sum": 2}], "bob@example.com": [{"sum": 3}]}')
+    catalog = catalog_of(lake)
+    pay, sales = (load(catalog, dataset, tool) for dataset in catalog.datasets)
+
+    assert list(pay["sum"]) == [1, 2, 3]
+    assert list(sales.iloc[0]) == ["007", 5.5, pd.Timestamp("2024-03-03")]
+    assert list(sales.iloc[4000].isna()) == [False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd"),
+    [("7", "007"), ("7", "1.250"), ("0.5", "12345678901234567.89"), ("31/01/24", "31/01/55"), ("$5", "6")],
+)
+def test_the_code_changes_no_value_beyond_the_sample_in_silence(lake, write, load, usual, odd):
+    rows = f"some text to fill the row,{usual}\n" * 4000
+    write("big.csv", f"note,value\n{rows}odd,{odd}\n{rows}")
+    catalog = catalog_of(lake)
+
+    assert str(load(catalog, catalog.datasets[0], "pandas")["value"][4000]) == odd
+    with pytest.raises(duckdb.Error, match=r"beyond the sample|lacks the unit"):
+        load(catalog, catalog.datasets[0], "duckdb")

@@ -8,6 +8,7 @@ from tests.formats.text_files import fields_of, read, rows_of, table_of, tables_
 KEYS = {
     "names": ["Ann Meier", "Xolani Dube"],
     "names, last first": ["Meier, Ann", "Keller, Bob"],
+    "rare names": ["Oyelaran Bisi", "Xolani Dube"],
     "logins": ["ann.meier", "bob.keller"],
     "given names": ["ann", "bob"],
     "addresses": ["ann@example.com", "bob@example.com"],
