@@ -5,9 +5,10 @@ Where DuckDB or Spark has no reader that gives the rows that a scan sees, the co
 
 from contextlib import suppress
 
+from catalog_gui.exports.batches import batches_of
 from catalog_gui.exports.caveats import caveats
 from catalog_gui.exports.code.pandas import pandas_blocks
-from catalog_gui.exports.code.python_source import program
+from catalog_gui.exports.code.python_source import code_of, program
 from catalog_gui.exports.code.spark import spark_lines
 from catalog_gui.exports.request import Inexpressible
 from catalog_gui.exports.sql.duckdb_query import Query
@@ -41,8 +42,13 @@ def _duckdb(catalog: Catalog, dataset: Dataset) -> list[str]:
 def _spark(catalog: Catalog, dataset: Dataset) -> list[str]:
     with suppress(Inexpressible):
         return [_SESSION, "\n".join(spark_lines(catalog, dataset))]
+    blocks = pandas_blocks(catalog, dataset)
+    columns = (column for batch in (() if dataset.log else batches_of(dataset)) for column in batch.columns)
+    fine = sorted({column.field.name for column in columns if column.field and column.spelling.nanoseconds})
+    as_text = f'# Spark has no nanoseconds.\ndf = df.astype(dict.fromkeys({code_of(fine)}, "string"))'
     return [
-        *pandas_blocks(catalog, dataset),
+        *blocks,
+        as_text * bool(fine),
         f"{_SESSION}\ndf = spark.createDataFrame(pyarrow.Table.from_pandas(df))",
     ]
 

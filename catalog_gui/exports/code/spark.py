@@ -17,6 +17,7 @@ from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.dialect import DelimitedDialect, JsonDialect
 from catalog_gui.model.schema import FieldType
 
+_FITS_A_FLOAT = "(?!-?[0.]*+(?:[.]?[0-9]){17}[.0-9]*[1-9]0*$)"  # No 18th digit, unless it has an exponent.
 _CSV_TYPES = {
     FieldType.INTEGER: "BIGINT",
     FieldType.FLOAT: "DOUBLE",
@@ -135,9 +136,9 @@ def _checked_casts(batch: Batch) -> list[str]:
     for column in batch.columns:
         if column.field and _CSV_TYPES[column.type] != "STRING":
             expression = (
-                column.number_expression
+                _FITS_A_FLOAT * (column.type is FieldType.FLOAT) + f"(?:{column.number_expression})"
                 if column.type in spellings.NUMBERS
-                else spellings.unnamed(spellings.expression_of(column.type, column.spelling.form))
+                else spellings.moment_to_the_microsecond(column.type, column.spelling.form)
             )
             arguments = map(
                 code_of, (quoted(column.field.name), f"^(?:{expression})$", _CSV_TYPES[column.type])

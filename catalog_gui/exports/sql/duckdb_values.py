@@ -158,9 +158,10 @@ def _moment(value: str, column: BatchColumn, sampled: bool) -> str:
         value = f"strptime({value}, {literal(column.date_format)})"
     elif sampled:  # DuckDB would drop a time of day, a zone or nanoseconds in silence.
         form = spelling.form if column.stored.type in MOMENTS else ""
-        timed = column.type is FieldType.TIMESTAMP
-        expression = spellings.unnamed(spellings.date_expression(form, timed))
-        fine = expression if spelling.nanoseconds else expression.replace("[0-9]{1,9}", "[0-9]{1,6}0*")
+        expression_of = (
+            spellings.expression_of if spelling.nanoseconds else spellings.moment_to_the_microsecond
+        )
+        fine = expression_of(column.type, form)
         value = f"catalog_fitting({value}, {literal(fine)})"
     name = "TIMESTAMPTZ" if column.type in MOMENTS and spelling.is_zoned else TYPES[column.type]
     return f"CAST({value} AS {name}{'_NS' * bool(spelling.nanoseconds)})"

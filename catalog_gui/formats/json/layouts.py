@@ -210,7 +210,7 @@ def _is_keyed(members: Record, name: str = "") -> bool:
 def _are_alike_objects(members: Record) -> bool:
     first = next(iter(members.values()))
     return (
-        len(members) >= _ALIKE_OBJECTS
+        (len(members) >= _ALIKE_OBJECTS or name_one_kind_of_thing(members))
         and isinstance(first, dict)
         and len(first) > 1
         and all(isinstance(member, dict) and member.keys() == first.keys() for member in members.values())
@@ -250,7 +250,7 @@ def _is_one_record(document: Record, main: JsonLayout) -> bool:
     if not count and not main.is_under_a_wrapper_key:
         return bool(_facts(document)) or any(isinstance(one, list) and one for one in document.values())
     plain = [key for key, value in document.items() if not isinstance(value, dict | list)]
-    if any(map(_IDENTITY_KEY, plain)) or {"name", "version"} <= set(plain):
+    if any(map(_IDENTITY_KEY, plain)) or ("name" in plain and isinstance(document.get("version"), str)):
         return count < _MOST_PARTS
     facts = [key for key in _facts(document) if key != main.steps[0] and not _holds_lists(document[key])]
     facts += ["name"] * ("name" in facts)  # It says more than the others that there is a thing.

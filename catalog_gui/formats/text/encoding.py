@@ -23,7 +23,7 @@ _TELLING_CHARACTERS = 6  # So many different ones that only the guess explains a
 # How the letters of its neighbours look in Windows-1252, with a hint that would bring them out.
 _NEIGHBOURS = {b"tr": "[ýÝ]", b"lt": "[ðþÐÞ]", b"cz": r"[^\W\d][¹³¿¾ùì][a-z]|[a-z]ñ(?![aeiouáéíóú])"}
 _OTHER_SCRIPT = "[\u0370-\u1dff\u2e80-\uffef]"
-_IN_A_WORD = re.compile(rb"[A-Za-z\x80-\xff][\x80-\xff]|[\x80-\xff][A-Za-z]").search
+_IN_A_WORD = re.compile(rb"[A-Za-z\x80-\xff][\x80-\xff]|[\x80-\xff](?!(?:m|k|bn)\b)[A-Za-z]").search
 
 
 class Encoding(NamedTuple):
@@ -81,7 +81,7 @@ def _weighed(data: bytes, guess: Callable[[bytes | None], str]) -> Encoding:
         )
         return Encoding(free, next((name for name in rivals if name != free), None))
     telling = set(text) - set(western_text)
-    if not telling or not _IN_A_WORD(data):  # A pound sign before a figure is no Polish letter.
+    if not telling or not _IN_A_WORD(data):  # A pound sign before a figure, or in £m, is no Polish letter.
         return Encoding(western)
     if len(telling) == 1 or re.search(_OTHER_SCRIPT, text):
         return Encoding(western, free)

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from catalog_gui.formats.column_names import field_names
 from catalog_gui.formats.values import spellings
 from catalog_gui.formats.values.conventions import Conventions, conventions_shown
-from catalog_gui.formats.values.doubts import doubt_about
+from catalog_gui.formats.values.doubts import doubts_about
 from catalog_gui.formats.values.hints import Hint, hint_of
 from catalog_gui.formats.values.infer import Clue, ColumnType, column_type, type_of_figures
 from catalog_gui.formats.values.spellings import MOMENTS, NUMBERS, UNSETTLED, YES, spelling_of
@@ -129,10 +129,6 @@ def _settled(
     return kind._replace(type=FieldType.FLOAT if may_be_continental else kind.type).spelt(
         form=spelling.form + UNSETTLED
     )
-
-
-def doubts_about(names: Sequence[str], kinds: Sequence[ColumnType]) -> tuple[Doubt, ...]:
-    return tuple(dict.fromkeys(filter(None, map(doubt_about, names, kinds))))
 
 
 def field_of(

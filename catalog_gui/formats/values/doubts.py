@@ -1,5 +1,7 @@
 """The question about a column whose values stay as they are written, and what each answer sets."""
 
+from collections.abc import Sequence
+
 from catalog_gui.formats.values.infer import Clue, ColumnType
 from catalog_gui.formats.values.spellings import NUMBERS, UNSETTLED, spelling_of
 from catalog_gui.model.doubt import Choice, Doubt
@@ -8,6 +10,7 @@ from catalog_gui.model.schema import FieldType
 DAY_ORDER = "day-order"
 DECIMAL_MARK = "decimal-mark"
 _FIRST_YEAR_OF_SPREADSHEETS = 1930
+_ASKED_ONE_BY_ONE = 2  # More columns with remarks among their numbers share one question.
 
 # These are about the whole file, so its columns share them.
 _DAY_ORDER = Doubt(
@@ -30,7 +33,27 @@ _DECIMAL_MARK = Doubt(
 )
 
 
-def doubt_about(name: str, kind: ColumnType) -> Doubt | None:
+def doubts_about(names: Sequence[str], kinds: Sequence[ColumnType]) -> tuple[Doubt, ...]:
+    remarked = [name for name, kind in zip(names, kinds, strict=True) if kind.clue is Clue.MOSTLY_NUMBERS]
+    if len(remarked) <= _ASKED_ONE_BY_ONE:
+        return tuple(dict.fromkeys(filter(None, map(_doubt_about, names, kinds))))
+    others = (
+        _doubt_about(*column)
+        for column in zip(names, kinds, strict=True)
+        if column[1].clue is not Clue.MOSTLY_NUMBERS
+    )
+    together = Doubt(
+        "remarks",
+        "Several columns of {files} are nearly all numbers. Do their other values mean no figure?",
+        Choice.of(
+            "They hold numbers, and all else is missing.", words_as_missing=dict.fromkeys(remarked, True)
+        ),
+        Choice.of("They are text, as it is written.", types=dict.fromkeys(remarked, FieldType.STRING)),
+    )
+    return (*dict.fromkeys(filter(None, others)), together)
+
+
+def _doubt_about(name: str, kind: ColumnType) -> Doubt | None:
     """The first of them: its answer may settle the others."""
     if kind.type is FieldType.STRING:
         return _doubt_about_text(name, kind.clue)
@@ -51,6 +74,9 @@ def _doubt_about_text(name: str, clue: Clue | None) -> Doubt | None:
     if clue is Clue.EXPONENTS_OR_CODES:
         asks = "Does {field} in {files} hold numbers with exponents, and not codes?"
         yes = Choice.of("The column holds numbers.", types={name: FieldType.FLOAT})
+    elif clue is Clue.SIGNS_OR_CODES:
+        asks = "Does a dash after a number in {field} of {files} make it negative?"
+        yes = Choice.of("The column holds numbers.", types={name: FieldType.INTEGER})
     elif clue is Clue.DATES_OR_CODES:
         asks = "Does {field} in {files} hold dates, and not codes?"
         yes = Choice.of("The column holds dates.", types={name: FieldType.DATE})

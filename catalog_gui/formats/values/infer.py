@@ -35,6 +35,7 @@ class Clue(Enum):
     GROUPED = auto()  # `1.250` beside `980`. No program writes decimals both ways.
     # Where it stays text:
     EXPONENTS_OR_CODES = auto()  # `12E3`
+    SIGNS_OR_CODES = auto()  # `65-`
     DATES_OR_CODES = auto()  # `10-11-12`
     MOSTLY_NUMBERS = auto()
 
@@ -88,7 +89,11 @@ _IP_ADDRESS = re.compile(r"([12]?[0-9]{1,2}\.){3}[12]?[0-9]{1,2}").fullmatch
 _FORMULA = re.compile(spellings.TEXT_FORMULA, re.MULTILINE).search
 _NOT_STRICT_ISO = re.compile(rf"\n(?!{spellings.STRICT_ISO}\n|\Z)").search
 _ZONE_AT_THE_END = re.compile(f"(?<=:[0-9]{{2}}){spellings.ZONE}(?=\n)").sub
-_CODE = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])[\w/-]+|[A-Z]{1,3}").fullmatch  # House 12a, or grade KG.
+# House 12a, grade KG, ages 76-84 and their total: among numbers, these are values too.
+_CODE = re.compile(
+    r"(?=.*[0-9])(?=.*[A-Za-z])[\w/-]+|[A-Z]{1,3}|\(?[0-9]+ ?[-–/] ?[0-9]+\)?|[0-9]+\+"
+    r"|(?i:total|all|tod[ao]s|tous|alle|gesamt|insgesamt)"
+).fullmatch
 _ABBREVIATED_REMARKS = frozenset(
     {"ND", "NR", "NS", "NP", "NC", "NE", "TBD", "TBC", "DNF", "DNS", "BDL", "LOD", "X"}
 )
@@ -257,7 +262,9 @@ def _type_of(values: set[str], hint: Hint, year_first: bool | None) -> ColumnTyp
     if kind.type in NUMBERS:
         if hint.code and not all(value.lstrip("-").replace(".", "", 1).isdigit() for value in values):
             return TEXT
-        return _checked_number(kind, values, joined, hint)
+        if kind == _PLAIN_INTEGER:
+            kind = _checked_signs(values)
+        return _checked_number(kind, values, joined, hint) if kind.type in NUMBERS else kind
     if kind.type is FieldType.TIME and hint.span and joined.count(":") == len(values):
         return TEXT
     if kind.type in (FieldType.TIME, FieldType.TIMESTAMP) and re.search(spellings.NANOSECONDS, joined):
@@ -342,6 +349,16 @@ def _checked_number(kind: ColumnType, values: Collection[str], joined: str, hint
     if all(len(number) <= FLOAT_DIGITS or survives_as_float(number) for number in plain):
         return kind
     return kind._replace(type=FieldType.DECIMAL, scale=scale_of(plain))
+
+
+def _checked_signs(wholes: set[str]) -> ColumnType:
+    """Accounting programs write 1250- for -1250, but 65- may be the ages from 65 up."""
+    trailing = [text for text in wholes if text.endswith("-")]
+    if not trailing:
+        return _PLAIN_INTEGER
+    if len(trailing) < _ENOUGH_NUMBERS and max(map(len, trailing)) <= len("100-"):
+        return TEXT._replace(clue=Clue.SIGNS_OR_CODES)
+    return _PLAIN_INTEGER.spelt(trailing_minus=YES)
 
 
 def _with_either_mark(kind: ColumnType, numbers: list[str]) -> ColumnType:

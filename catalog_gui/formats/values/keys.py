@@ -48,6 +48,10 @@ _CAPITALISED_WORDS = re.compile(
     r"[^\W\d_a-z][^\W\d_]*(?:[ .,'’-]+[^\W\d_]+)*[ ,]+[^\W\d_a-z][^\W\d_]+"
 ).fullmatch
 _XML_ESCAPE = re.compile("_x(0[0-9A-Fa-f]{3})_")
+_EAST_ASIAN_NAME = re.compile(
+    r"(?:[王李张張刘劉陈陳杨楊黄赵吴徐孙朱胡郭罗郑谢宋邓曹彭김박최]|佐藤|鈴木|高橋|田中|伊藤|渡辺|山本|中村|小林)"
+    r" ?[\u3040-\u9fff\uac00-\ud7af]{1,2}"
+).fullmatch
 _NUMBERS: dict[type, type] = {int: float, Decimal: float}
 _TITLES = frozenset({"mr", "mrs", "ms", "dr", "prof", "herr", "frau", "mme"})
 # Words that name fields, and nobody: "Mark Type" and "grace_period" are no people.
@@ -128,7 +132,7 @@ def are_a_map(objects: Objects) -> bool:
 
 
 def name_one_kind_of_thing(keys: Collection[str]) -> bool:
-    """Over lists of like records: logins or countries. Tables have plurals, or names such as `train`."""
+    """Over like records: logins or countries. Tables have plurals, or names such as `train`."""
     if len(keys) > REGISTER_KEYS:
         return True
     are_words = all(_NAME_CHARACTERS(key) and "_" not in key and key.lower() not in _PARTS for key in keys)
@@ -172,7 +176,7 @@ def _are_many_numbers(objects: Objects) -> bool:
 
 def _may_be_people(objects: Objects) -> bool:
     """{"Xolani Dube": 91000, "Oyelaran Bisi": 88000}, but not {"First Name": "", "Last Name": ""}"""
-    return all(map(_may_be_full_name, objects.keys)) and objects.are_alike() and len(objects.keys) > 1
+    return all(map(_may_be_full_name, objects.keys)) and objects.are_alike()
 
 
 def _are_named_for_people(objects: Objects) -> bool:
@@ -246,6 +250,8 @@ def _is_full_name(key: str) -> bool:
 
 
 def _may_be_full_name(key: str) -> bool:
+    if _EAST_ASIAN_NAME(key):
+        return True
     words = key.lower().replace(",", " ").split()
     return len(words) <= _LONGEST_NAME and bool(_CAPITALISED_WORDS(key)) and _FIELD_WORDS.isdisjoint(words)
 

@@ -16,7 +16,6 @@ from catalog_gui.formats.values.cells import cell_text
 from catalog_gui.formats.values.columns import (
     TypedColumns,
     conventions_of,
-    doubts_about,
     field_of,
     settled_kinds,
     stated_for,
@@ -24,6 +23,7 @@ from catalog_gui.formats.values.columns import (
     states_types,
 )
 from catalog_gui.formats.values.conventions import Conventions
+from catalog_gui.formats.values.doubts import doubts_about
 from catalog_gui.formats.values.hints import Hint, hint_of
 from catalog_gui.formats.values.infer import (
     INT64,

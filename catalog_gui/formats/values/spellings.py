@@ -32,6 +32,7 @@ class Spelling(NamedTuple):
     year_first: str = ""  # Only ever unsettled: the form says where the year is.
     zone: str = ""  # Only ever unsettled: some times have one, and nobody knows that of the others.
     nanoseconds: str = ""
+    trailing_minus: str = ""  # Among plain whole numbers, 12- is known to be -12.
     formulas: str = ""  # Text is written ="007".
     words_as_missing: str = ""
 
@@ -79,6 +80,7 @@ PUBLISHERS_MARKS = frozenset(
         *(f"{opening}{letter}{closing}" for opening, closing in ("()", "[]") for letter in ascii_letters),
         *(f":{gap}{flag}" for gap in ("", " ") for flag in "cduz"),  # Eurostat says why it is missing.
         *_SYMBOLS.split(),
+        *("$-", "$ -", "£-", "£ -", "€ -", "- €"),  # An accounting format's dash.
     }
 )
 LETTER_MARKS = frozenset({"x", "X"})  # Also a tick, a chromosome and a check digit.
@@ -136,12 +138,14 @@ ACCOUNTING_NEGATIVE = r"(?m)^(?:\(([0-9][^()\n]*)\)|([0-9][^-\n]*)-)$"  # (12.50
 CURRENCY_SIGNS = "$€£¥₹₩₽₺₪₫₴₦₱฿¢￥"
 UNIT = rf"(?:US|AU|CA|NZ|HK|[RAC])?\$|[{CURRENCY_SIGNS}%‰％円元]|zł|Kč|\b(?:EUR|USD|GBP|CHF)\b"
 ANY_FIGURE = "[-+]?[.,]?[0-9][0-9.,'’ \u00a0\u202f]*(?:[eE][-+]?[0-9]+)?"
+_WIDEST_GAP = 20  # Between a figure and its unit, as an accounting format pads it.
 MOST_DIGITS = 38  # Of a decimal that other tools read.
 _MOST_WHOLE_DIGITS = 19  # Of 64 bits. More, or a plus before many, make an id or a phone number.
 
 
 def unit_expression(unit: str) -> str:
-    return f"[{SPACES}]*{re.escape(unit)}[{SPACES}]*"
+    gap = f"[{SPACES}]{{0,{_WIDEST_GAP}}}"
+    return gap + re.escape(unit) + gap
 
 
 @cache
@@ -233,6 +237,10 @@ def expression_of(type: FieldType, form: str) -> str:
     if type in MOMENTS:
         return date_expression(form, timed=type is FieldType.TIMESTAMP)
     return number_expression(form, whole=type is FieldType.INTEGER)
+
+
+def moment_to_the_microsecond(type: FieldType, form: str) -> str:
+    return unnamed(expression_of(type, form)).replace("[0-9]{1,9}", "[0-9]{1,6}0*")
 
 
 def unnamed(expression: str) -> str:

@@ -30,6 +30,7 @@ _CELL_TYPES = {
     FieldType.TIME: pyarrow.time64("us"),
     FieldType.DURATION: pyarrow.duration("us"),
 }
+_NOON = 12
 _EPOCH = date(1970, 1, 1).toordinal()
 _FRACTION_DIGITS = {"us": 6, "ns": 9}
 _OTHER_WORDS = "other words"  # The mark under which they are counted: they may be anything, and many.
@@ -128,7 +129,7 @@ def _widened(texts: pyarrow.Array, type: FieldType, spelling: Spelling) -> pyarr
     if type is FieldType.NULL:
         return pyarrow.nulls(len(texts))
     if type in NUMBERS:
-        texts = _plain_figures(texts, spelling)
+        texts = _plain_figures(texts, type, spelling)
     with suppress(ValueError):
         return _typed(texts, type, spelling)
     if type is FieldType.DATE:
@@ -163,7 +164,7 @@ def _plain_minus(texts: pyarrow.Array) -> pyarrow.Array:
     return compute.replace_substring_regex(texts, spellings.ACCOUNTING_NEGATIVE, r"-\1\2")
 
 
-def _plain_figures(texts: pyarrow.Array, spelling: Spelling) -> pyarrow.Array:
+def _plain_figures(texts: pyarrow.Array, type: FieldType, spelling: Spelling) -> pyarrow.Array:
     """Without their unit, and without the words that the steward calls missing."""
     if spelling.unit:
         sign = spellings.unit_expression(spelling.unit)
@@ -173,6 +174,9 @@ def _plain_figures(texts: pyarrow.Array, spelling: Spelling) -> pyarrow.Array:
         if compute.and_(compute.invert(has_one), compute.match_substring_regex(texts, "[0-9]")).true_count:
             raise ValueError
         texts = compute.replace_substring_regex(texts, sign, "")
+    is_plain = type is FieldType.INTEGER and spelling == Spelling()
+    if is_plain and compute.ends_with(texts, "-").true_count:
+        raise ValueError
     if spelling.words_as_missing:
         is_word = compute.invert(_matches(_plain_minus(texts), spellings.ANY_FIGURE))
         texts = _without(texts, is_word)
@@ -204,7 +208,8 @@ def _numbers(texts: pyarrow.Array, type: FieldType, form: str) -> pyarrow.Array:
         respelt = long.filter(compute.not_equal(long, floats.filter(is_long).cast(pyarrow.string())))
         if not all(map(survives_as_float, _distinct(respelt))):
             raise ValueError
-    if compute.and_(compute.is_inf(floats), compute.match_substring_regex(texts, "[0-9]")).true_count:
+    is_extreme = compute.or_(compute.is_inf(floats), compute.equal(floats, 0.0))
+    if compute.match_substring_regex(texts.filter(is_extreme), "^[^eE]*[1-9]").true_count:  # 1e-400
         raise ValueError
     return floats
 
@@ -246,7 +251,9 @@ def _day(parts: dict[str, str], years: range) -> date:
 def _ticks(days: int, parts: dict[str, str], digits: int) -> int:
     hour, minute = int(parts["hour"] or 0), int(parts["minute"] or 0)
     if parts["half"]:
-        hour = hour % 12 + (12 if parts["half"] in "Pp" else 0)
+        if hour > _NOON and parts["half"] in "Aa":
+            raise ValueError
+        hour = hour % _NOON + (_NOON if parts["half"] in "Pp" else 0)
     if offset := parts.get("offset", "").replace(":", ""):
         hour, minute = hour - int(offset[:3]), minute - int(offset[0] + (offset[3:] or "0"))
     seconds = ((days * 24 + hour) * 60 + minute) * 60 + int(parts["second"] or 0)

@@ -93,6 +93,9 @@ def _are_details_of(root: Element, groups: Sequence[Sequence[Element]]) -> bool:
     children = [
         group for group in _children_by_tag(root) if local_name(group[0]).lower() not in _PREAMBLE_NAMES
     ]
+    facts = sum(len(group) == 1 and not len(group[0]) for group in children)
+    if facts > 1 and facts + len(groups) >= _FIELDS_OF_A_RECORD and not _is_named_for_many(root):
+        return True
     listed = sum(_weigh(one) for group in groups for one in group)
     whole = sum(_weigh(one) for group in children for one in group)
     return len(children) >= _FIELDS_OF_A_RECORD and bool(2 * listed < whole)
@@ -193,11 +196,16 @@ def _is_a_record(element: Element) -> bool:
     parent = element.getparent()
     if parent is not None and _is_plural_of(parent, element):
         return True
-    own = local_name(element).lower()
-    if own in _WRAPPER_NAMES or (own.endswith("s") and not own.endswith(("ss", "us"))):
+    if _is_named_for_many(element):
         return False
+    own = local_name(element).lower()
     names = (*element.keys(), *map(local_name, element))
     return any(name.lower().removeprefix(own).lstrip("_-") in _IDENTITY_NAMES for name in names)
+
+
+def _is_named_for_many(element: Element) -> bool:
+    name = local_name(element).lower()
+    return name in _WRAPPER_NAMES or (name.endswith("s") and not name.endswith(("ss", "us")))
 
 
 def _is_plural_of(parent: Element, child: Element) -> bool:

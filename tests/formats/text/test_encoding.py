@@ -7,7 +7,7 @@ def towns(*names):
     return "id,town\n" + "".join(f"{number},{name}\n" for number, name in enumerate(names))
 
 
-@pytest.mark.parametrize("names", [("Müller", "Genève"), ("£3", "£4 a day"), ("20°C", "it’s")])
+@pytest.mark.parametrize("names", [("Müller", "Genève"), ("£3", "£m"), ("20°C", "it’s")])
 def test_a_few_western_characters_are_read_without_a_question(names):
     data = towns(*names).encode("cp1252")
     assert (read(data)[1], table_of(data).doubts) == (list(enumerate(names)), ())

@@ -62,6 +62,13 @@ def test_keys_that_only_look_like_data_stay_fields(keys):
     assert [path[-1] for path, _ in walk_fields(table.schema.fields)] == [*keys, "inner", *keys]
 
 
+def test_one_name_alone_is_no_field():
+    assert (
+        fields_of(table_of('[{"unit": "x", "pay": {"Theodora Quill": 1}}]', "a.json"))
+        == "unit:string pay:map"
+    )
+
+
 def test_keys_that_each_record_has_for_itself_are_gathered():
     text = json.dumps([{"day": n, f"{letter}meier": n} for n, letter in enumerate("abcdefghijkl")])
     fields, rows = read(text, "a.json")

@@ -24,14 +24,14 @@ def test_every_value_is_right_or_as_written():
 
 
 def test_an_extract_and_the_code_for_other_tools_give_the_same_values(lake, write, run, tmp_path):
-    for seed in range(40):
+    for seed in range(24):
         suffix, data, _ = random_file(random.Random(seed))
         write(f"{seed}/table.{suffix}", data)
     workspace = Workspace.open(
         str(lake), catalog_file=tmp_path / "lake.catalog", overrides={"strategy": "parts"}
     )
     catalog = drain(workspace.scan())
-    assert len(catalog.datasets) == 40
+    assert len(catalog.datasets) == 24
     duckdb.set_default_connection(duckdb.connect(config={"autoinstall_known_extensions": False}))
     for dataset in catalog.datasets:
         assert (

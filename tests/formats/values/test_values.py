@@ -10,7 +10,8 @@ from catalog_gui.formats.values.conventions import Series
 from catalog_gui.formats.values.infer import column_type
 from catalog_gui.formats.values.to_arrow import convert
 from catalog_gui.model.schema import FieldType
-from tests.formats.text_files import read, rows_of, table_of
+from catalog_gui.model.settings import Classifier
+from tests.formats.text_files import read, rows_of, table_of, tables_of
 
 DAY = date(2024, 1, 31)
 
@@ -26,7 +27,7 @@ DAY = date(2024, 1, 31)
         (["9223372036854775807"], "integer", [2**63 - 1]),
         (["1,234", "12", "1,23,456"], "integer", [1234, 12, 123456]),
         (["1.234.567", "1.000"], "integer", [1234567, 1000]),
-        (["(5)", "7-", "−2", "1"], "integer", [-5, -7, -2, 1]),
+        (["(5)", "7000-", "−2", "1"], "integer", [-5, -7000, -2, 1]),
         ([".5", "1.", "2e-3", "1E5", "-inf", "NaN"], "float", [0.5, 1, 0.002, 1e5, float("-inf"), None]),
         (["1.234,5", "0,25"], "float", [1234.5, 0.25]),
         (["1\u202f234,5", "2 000"], "float", [1234.5, 2000]),
@@ -67,6 +68,8 @@ DAY = date(2024, 1, 31)
             [date(2023, 7, 1), date(2023, 10, 1), date(2024, 1, 1), date(2024, 4, 1)],
         ),
         (["2024-01-31T10:00Z", "2024-01-31T10:00"], "timestamp", ["2024-01-31T10:00Z", "2024-01-31T10:00"]),
+        (["1e-400", "0.5"], "float", ["1e-400", "0.5"]),
+        (["$ 5.00", " $ - "], "float", [5, None]),
         (["", "NULL"], "null", [None, None]),
     ],
 )
@@ -222,7 +225,14 @@ def test_each_mark_that_is_read_as_missing_is_counted():
 
 @pytest.mark.parametrize(
     ("usual", "odd"),
-    [("7", "1.250"), ("7", "12E3"), ("0.5", "12345678901234567.89"), ("31/01/24", "31/01/55"), ("$5", "6")],
+    [
+        ("7", "1.250"),
+        ("7", "65-"),
+        ("7", "12E3"),
+        ("0.5", "12345678901234567.89"),
+        ("31/01/24", "31/01/55"),
+        ("$5", "6"),
+    ],
 )
 def test_a_value_beyond_the_sample_is_held_to_the_same_rules(usual, odd):
     rows = f"some text to fill the row,{usual}\n" * 4000
@@ -237,10 +247,11 @@ def test_a_value_beyond_the_sample_is_held_to_the_same_rules(usual, odd):
         (["31/01/55", "14/07/68"], "1955-01-31", "31/01/55"),
         (["24/01/05", "24/01/06", "24/01/07"], "2024-01-05", "2005-01-24"),
         (["12E3", "1234"], "12000", "12E3"),
+        (["65-", "5"], "-65", "65-"),
         (["31.01.24", "13.01.24"], "2024-01-31", "31.01.24"),
         (["withheld", *"123456789"], "", "withheld"),
     ],
-    ids=["day", "thousands", "century", "year first", "exponent", "part number", "remark"],
+    ids=["day", "thousands", "century", "year first", "exponent", "dash", "part number", "remark"],
 )
 @pytest.mark.parametrize("answer", ["yes", "no"])
 def test_an_open_reading_stays_as_written_until_its_question_is_answered(
@@ -261,9 +272,20 @@ def test_an_open_reading_stays_as_written_until_its_question_is_answered(
     assert scan(source=catalog)["questions"] == []
 
 
-@pytest.mark.parametrize("code", ["KG", "12a", "INV-0017"])
+@pytest.mark.parametrize("code", ["KG", "12a", "INV-0017", "76-84"])
 def test_nothing_is_asked_about_a_code_among_numbers(code):
     assert table_of("id,grade\n" + "".join(f"0,{n}\n" for n in [*range(20), code])).doubts == ()
+
+
+def test_many_columns_with_remarks_share_one_question():
+    text = (
+        "id,a,b,c\n"
+        + "".join(f"{n},{n},{n},{n}\n" for n in range(9))
+        + "9,withheld,1,2\n10,1,none yet,lost\n"
+    )
+    (doubt,) = table_of(text).doubts
+    (table,) = tables_of(text, "file.csv", doubt.yes.laid_over(Classifier("mine")))
+    assert rows_of(text, table)[-2:] == [(9, None, 1, 2), (10, 1, None, None)]
 
 
 def test_nothing_is_asked_that_another_file_of_the_series_settles(write, scan):

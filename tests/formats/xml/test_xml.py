@@ -170,6 +170,13 @@ def test_a_description_in_which_a_small_part_repeats_is_one_record():
     assert table_of(f"<survey>{facts}{contacts}</survey>", "a.xml").row_count == 1
 
 
+def test_one_record_with_several_lists_stays_one_record():
+    lists = "".join(
+        f"<{name}s>{f'<{name}><a>1</a><b>2</b></{name}>' * 2}</{name}s>" for name in ("visit", "drug")
+    )
+    assert table_of(f"<patient><name>x</name><town>y</town>{lists}</patient>", "a.xml").row_count == 1
+
+
 def test_a_statistical_cube_is_unsupported_unless_it_is_flat():
     message = (
         '<Data xmlns="http://www.sdmx.org/resources/sdmxml/schemas/v2_1/message"><DataSet>{}</DataSet></Data>'
