@@ -11,6 +11,7 @@ from catalog_gui.detection.claims.patterns import claim_archive_members, claim_b
 from catalog_gui.detection.claims.rules import apply_rules
 from catalog_gui.detection.claims.tables import claim_tables, report_on_logs
 from catalog_gui.detection.copies.counting import settle_copies, version_question
+from catalog_gui.detection.copies.strays import with_strays_taken_in
 from catalog_gui.detection.copies.totals import with_totals_apart
 from catalog_gui.detection.drafts import Draft, File, oldest_first
 from catalog_gui.detection.families.decisions import CloseCall, Judge, by_fitted_model
@@ -78,12 +79,13 @@ def group(
     if settings.member_pattern is not None:
         claimed += claim_archive_members(found)
     drafts += (each for draft in claimed for each in _split_by_sheet(draft))
+    digests = inventory.digests()
     close_calls: list[CloseCall] = []
     if settings.matched_only:
         found.set_aside += ((file, _UNMATCHED) for file in found.data)
     elif settings.strategy == "auto":
         automatic, close_calls = group_automatically(found, settings, judge)
-        drafts += with_totals_apart(automatic)
+        drafts += with_totals_apart(with_strays_taken_in(automatic, digests))
     else:
         drafts += _group_by_strategy(found, settings, inventory.root_name)
     drafts.sort(key=_place)
@@ -100,7 +102,6 @@ def group(
     findings += report_on_logs(inventory, drafts)
     findings += _unlisted(inventory)
 
-    digests = inventory.digests()
     versions = {draft: each for draft in drafts if (each := settle_copies(draft, digests, settings))}
     pairs = [(assemble(draft, settings), draft) for draft in drafts]
     pairs.sort(key=lambda pair: (pair[0].folder, pair[0].name, pair[0].key))

@@ -16,7 +16,8 @@ MARKS = _words("final revised latest copy kopie copie copia cópia")
 # They do so only on a single file beside a dated series: `new_customers` is a table of its own.
 DOUBTFUL_MARKS = _words(
     "amended approved backup bak corrected correction draft edit edited edits fix fixed new old orig "
-    "original reissued rerun resend resent restated signed update updated"
+    "original reissued rerun resend resent restated signed update updated "
+    "corregido corrigido corrige gecorrigeerd korrektur korrigiert"
 )
 # In a file's name, they say how it was written and not what it holds.
 GENERIC_WORDS = _words("batch bucket chunk data export file load of part shard snappy tid")

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import wait
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import islice, permutations
 from typing import BinaryIO
 
 from msgspec.structs import replace
 
 from catalog_gui.detection.copies.rivals import rivals_among, undated_with_newest
+from catalog_gui.detection.copies.strays import is_named_after
 from catalog_gui.detection.triage import sort_files
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FileEntry, Reading
@@ -25,6 +26,7 @@ from catalog_gui.sources.source import Source
 LARGEST_COMPARED = 4 * 10**9  # Unpacked. Larger files are asked about as versions.
 _BLOCK = 2**20
 _MAGIC_BYTES = 16
+_MOST_OF_ONE_SIZE = 16  # More are the records of a fixed layout, and not copies.
 _FILES_IN_A_TASK = 64
 _SECONDS_FOR_A_TASK = 900
 _PACKED = tuple(f".{suffix}" for suffix in SUFFIXES)
@@ -69,6 +71,10 @@ def _candidates(files: list[Reading]) -> Iterator[FileEntry]:
         for rivals in rivals_among(data):
             entries = [file.member.entry for file in rivals]
             yield from (one for one in entries if any(_may_be_equal(one, other) for other in entries))
+        for same_size in grouped(data, lambda file: file.member.entry.size).values():
+            if 1 < len(same_size) <= _MOST_OF_ONE_SIZE and same_size[0].member.entry.size <= LARGEST_COMPARED:
+                pairs = (pair for pair in permutations(same_size, 2) if is_named_after(*pair))
+                yield from (file.member.entry for pair in pairs for file in pair)
         for *dated, undated in undated_with_newest(data):
             latest = undated.member.entry
             if equal := [file.member.entry for file in dated if _may_be_equal(latest, file.member.entry)]:

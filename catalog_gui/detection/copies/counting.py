@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from catalog_gui.detection.copies.rivals import rivals_among, undated_with_newest
 from catalog_gui.detection.corrections.globs import globs_for
-from catalog_gui.detection.drafts import Draft, File
+from catalog_gui.detection.drafts import Draft, File, paths_of
 from catalog_gui.detection.questions.kind import QuestionKind
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
@@ -24,6 +24,8 @@ from catalog_gui.sources.filters import glob_matcher
 _EARLIER_WORDS = frozenset({"backup", "bak", "draft", "old", "orig", "original"})
 _LATER_WORDS = (vocabulary.DOUBTFUL_MARKS | {"final", "revised", "latest"}) - _EARLIER_WORDS
 _VERSION_NUMBER = re.compile(r"(?:(?<![a-z])(?:v|ver|version|rev|final)[-_. ]?|\()(\d{1,2})(?!\d)")
+_DOWNLOAD_NUMBER = re.compile(r"\(\d+\)\.[^/]*$")
+_MOST_DOWNLOADS_ASKED = 4  # A longer run is more often a series than versions of one file.
 
 Versions = tuple[str, ...]  # The paths of one delivery's differing files, the newest last.
 
@@ -43,33 +45,45 @@ class ReplacedVersions(Fact, frozen=True):
         return f"A newer version counts in place of {counted(len(files), 'file')}: {names_of(files)}."
 
 
+class RepeatedDownloads(Fact, frozen=True):
+    kind = FindingKind.REPEATED_PERIOD
+
+    def message(self, files: Sequence[str]) -> str:
+        return f"Some files were downloaded under one name, so rows may be there twice: {names_of(files)}."
+
+
 def settle_copies(draft: Draft, digests: Mapping[str, str], settings: Settings) -> list[Versions]:
     """Marks the draft's files that don't count, and returns the versions that all still do."""
     if draft.log or len(draft.files) < 2 or (draft.snapshots and not draft.files[0].member.period):
         return []
-    copies: dict[File, str] = {}
+    copies = {file: path for file in draft.files if (path := file.member.copy_of)}
+    files = [file for file in draft.files if file not in copies] if copies else draft.files
     versions: list[list[File]] = []
-    for rivals in rivals_among(draft.files):
+    downloads: list[File] = []
+    is_dated = any(file.member.period for file in files)  # Then an undated file's period is unknown.
+    for rivals in rivals_among(files):
         distinct = []
         for equal in grouped(rivals, lambda file: digests.get(file.path, file.path)).values():
             original = min(equal, key=_plainest)
             copies.update((file, original.path) for file in equal if file is not original)
             distinct.append(original)
-        if len(distinct) > 1:
+        if len(distinct) > _MOST_DOWNLOADS_ASKED and all(map(_is_undated_download, distinct)):
+            downloads += distinct
+        elif len(distinct) > 1 and (distinct[0].member.period or not is_dated):
             versions.append(sorted(distinct, key=_age))
-    for *dated, undated in undated_with_newest(draft.files) if digests else ():
+    for *dated, undated in undated_with_newest(files) if digests else ():
         digest = digests.get(undated.path)
         if equal := [file for file in dated if digest and digests.get(file.path) == digest]:
             copies[undated] = copies.get(equal[0], equal[0].path)
     versions = [left for each in versions if len(left := [file for file in each if file not in copies]) > 1]
     if copies:
-        draft.findings += (Copies().finding(sorted({file.path for file in copies})),)
+        draft.findings += (Copies().finding(paths_of(copies)),)
+    if downloads:
+        draft.findings += (RepeatedDownloads().finding(paths_of(downloads)),)
     if versions and _newest_wins(draft, settings):
         replaced = {file: each[-1].path for each in versions for file in each[:-1]}
         winners = {file.path: path for file, path in replaced.items()}
-        draft.findings += (
-            ReplacedVersions().finding(sorted({file.path for file in replaced}), topic="versions"),
-        )
+        draft.findings += (ReplacedVersions().finding(paths_of(replaced), topic="versions"),)
         copies = {file: winners.get(path, path) for file, path in copies.items()} | replaced
         versions = []
     if copies:
@@ -85,6 +99,11 @@ def _newest_wins(draft: Draft, settings: Settings) -> bool:
         return False
     matches = glob_matcher(settings.newest_version)
     return any(matches(file.path) for file in draft.files)
+
+
+def _is_undated_download(file: File) -> bool:
+    """A browser numbers `E0 (7).csv` alike whether it is another season or the same one again."""
+    return file.member.period is None and (not file.name.marked or bool(_DOWNLOAD_NUMBER.search(file.path)))
 
 
 def _plainest(file: File) -> tuple[bool, int, str]:

@@ -61,12 +61,12 @@ def _may_hold_rivals(files: list[File]) -> bool:
         if name.marked or folder.marked or not entry.path.endswith(ending) or len(entry.steps) != depth:
             return True
     return any(
-        map(_may_be_marked, {file.name.words for file in files} | {file.folder.shape for file in files})
+        map(may_be_marked, {file.name.words for file in files} | {file.folder.shape for file in files})
     )
 
 
 @lru_cache(maxsize=4096)
-def _may_be_marked(words: str) -> bool:
+def may_be_marked(words: str) -> bool:
     return _DOUBTFUL_MARK.search(words) is not None
 
 

@@ -59,7 +59,7 @@ def _case_of(catalog: Catalog, question: Question) -> _Case:
     return _Case(folder, exhibits, None)
 
 
-class Evidence(QStackedWidget):
+class EvidenceView(QStackedWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document

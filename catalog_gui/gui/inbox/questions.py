@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from catalog_gui.gui import theme
 from catalog_gui.gui.actions import answers
 from catalog_gui.gui.document import Document
-from catalog_gui.gui.inbox.evidence import Evidence
+from catalog_gui.gui.inbox.evidence import EvidenceView
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import (
@@ -78,7 +78,7 @@ class QuestionsPanel(QSplitter):
         self.list.selection_changed.connect(self._show_selected)
         self.message = Label(wrap=True, scale=1.1)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.evidence = Evidence(document)
+        self.evidence = EvidenceView(document)
         self.yes, self.no = (
             button("Yes", lambda: self._answer(True)),
             button("No", lambda: self._answer(False)),

@@ -38,6 +38,10 @@ def large(seed):
         ("sales_202503.csv", MARCH),
         ("sales_2025-03.csv.gz", gzip.compress(MARCH.encode())),
         ("sales_2025-03.zip", zipped("sales_2025-03.csv", MARCH)),
+        ("sales_2025-03 — копия.csv", MARCH),
+        ("sales_2025-03-DESKTOP-4F2K9.csv", MARCH),
+        ("sales_aktuell.csv", MARCH),
+        ("backup/sales_2025-03.csv", MARCH),
         ("archive/sales_2025-03.csv", MARCH),
     ],
     ids=lambda value: value if isinstance(value, str) and "," not in value else "",
@@ -49,6 +53,7 @@ def test_a_copy_stays_among_the_files_and_counts_once(sales, write, scan, path, 
 
     (dataset,) = found["datasets"]
     assert (len(dataset["files"]), dataset["row_count"], found["questions"]) == (4, 3, [])
+    assert (dataset["name"], dataset["partition_keys"]) == ("sales", [])
     assert [finding["kind"] for finding in dataset["findings"]] == ["uncounted-files"]
 
 
@@ -95,7 +100,9 @@ def test_numbered_parts_and_equal_files_of_different_periods_all_count(write, sc
     assert ([each["row_count"] for each in found["datasets"]], found["questions"]) == ([2], [])
 
 
-@pytest.mark.parametrize("name", ["calls.csv", "calls-2025.csv", "calls-2025-01.csv"])
+@pytest.mark.parametrize(
+    "name", ["calls.csv", "calls-2025.csv", "calls-2025-01.csv", "calls-20250101-20250110.csv"]
+)
 def test_a_file_of_all_periods_is_a_dataset_of_its_own(write, scan, name):
     lines = {day: f"{day},{day * 7}\n" for day in range(1, 11)}
     for day, line in lines.items():
@@ -106,6 +113,26 @@ def test_a_file_of_all_periods_is_a_dataset_of_its_own(write, scan, name):
 
     assert sorted((len(each["files"]), each["row_count"]) for each in datasets) == [(1, 10), (10, 10)]
     assert len({each["name"] for each in datasets}) == 2
+
+
+def test_a_large_copy_whose_name_gained_a_word_counts_once(write, scan):
+    for month in (1, 2):
+        write(f"sales_2025-0{month}.csv", large(month))
+    write("sales_2025-02 kopia.csv", large(2))
+
+    (dataset,) = scan()["datasets"]
+
+    assert [finding["files"] for finding in dataset["findings"]] == [["sales_2025-02 kopia.csv"]]
+
+
+def test_a_long_run_of_downloads_is_a_finding_and_no_question(write, scan):
+    for number in range(1, 7):
+        write(f"E0 ({number}).csv", f"season,goals\n{number},3\n")
+
+    found = scan()
+
+    assert found["questions"] == []
+    assert [finding["kind"] for finding in found["datasets"][0]["findings"]] == ["repeated-period"]
 
 
 def test_an_earlier_year_in_one_file_stays_in_its_series(sales, write, scan):

@@ -1,0 +1,69 @@
+"""A copy whose name gained a word, in any language, goes back to its series. Only its bytes can tell."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from catalog_gui.detection.copies.rivals import may_be_marked
+from catalog_gui.detection.drafts import Draft, File, joined
+from catalog_gui.model.sequences import grouped
+
+
+def with_strays_taken_in(drafts: list[Draft], digests: Mapping[str, str]) -> list[Draft]:
+    """Without the drafts that hold nothing but such copies of one dated series' files."""
+    counts = Counter(digests.values())
+
+    def repeated(file: File) -> str | None:
+        digest = digests.get(file.member.entry.path)
+        return digest if digest and counts[digest] > 1 and file.table.row_count != 0 else None
+
+    suspects = [
+        draft for draft in drafts if not (draft.empty or draft.damaged) and all(map(repeated, draft.files))
+    ]
+    if not suspects:
+        return drafts
+    dated = (
+        (draft, file)
+        for draft in drafts
+        if len(draft.files) > 1
+        for file in draft.files
+        if file.member.period and repeated(file)
+    )
+    originals = grouped(dated, lambda pair: _content(pair[1], digests))
+    for stray in suspects:
+        homes = [
+            next(
+                (
+                    (draft, original)
+                    for draft, original in originals.get(_content(file, digests), ())
+                    if draft.files and draft is not stray and is_named_after(file, original)
+                ),
+                None,
+            )
+            for file in stray.files
+        ]
+        found = list(filter(None, homes))
+        if len(found) == len(homes) and len({draft for draft, _ in found}) == 1:
+            home = found[0][0]
+            copies = (
+                replace(original, member=replace(file.member, copy_of=original.path))
+                for file, (_, original) in zip(stray.files, found, strict=True)
+            )
+            home.files, stray.files = joined([home.files, copies]), []
+    return [draft for draft in drafts if draft.files]
+
+
+def is_named_after(copy: File, original: File) -> bool:
+    """`sales_2025-03 — копия` or `sales_current` beside it, or the same name in a folder such as `backup`."""
+    if copy.member.period not in (None, original.member.period):
+        return False
+    words, folder = original.name.words, original.folder
+    if copy.folder.path == folder.path:
+        return bool(words) and copy.name.words != words and words in copy.name.words
+    below = copy.folder.shape.removeprefix(folder.shape)
+    return copy.name.words == words and copy.folder.shape.startswith(folder.shape) and may_be_marked(below)
+
+
+def _content(file: File, digests: Mapping[str, str]) -> tuple[str, str | None]:
+    return digests[file.path], file.table.sheet
