@@ -39,7 +39,7 @@ class FileWatch:
             return []
         from catalog_gui.workspace.merging import contents, restore
 
-        cause = f"{keeper.path} lacked some of your edits, as after a sync or a failed save"
+        cause = "The catalog lacked some of your edits, as after a sync or a failed save"
         try:
             intake = restore(keeper, edits, subjects)
         except UserError as error:

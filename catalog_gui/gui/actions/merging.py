@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QAbstractButton, QMessageBox, QWidget
 
 from catalog_gui.gui.actions.catalog import CATALOGS
 from catalog_gui.gui.dialogs.note_conflicts import NoteConflictsDialog
@@ -30,16 +30,20 @@ def merge_catalog(document: Document, path: Path, parent: QWidget) -> None:
         document.offer_undo(merged.intake, f"Merge {path.name}")
         document.catch_up()
         document.said.emit(merged.summary)
-        if document.catalog.conflicts:
-            NoteConflictsDialog(document, parent).open()
+        _offer_choices(document, parent)
         if merged.disagreements:
             show_message(parent, "\n\n".join(merged.disagreements), icon=_INFORMATION)
 
     document.run(lambda: workspace.merge(path), report, label="Merging", queue=NOTES_QUEUE)
 
 
+def _offer_choices(document: Document, parent: QWidget) -> None:
+    if document.catalog.conflicts:
+        NoteConflictsDialog(document, parent).open()
+
+
 def tell(document: Document, parent: QWidget, notice: "Notice") -> None:
-    def offer(title: str, act: Callable[[], object], otherwise: str, *, advised: bool) -> None:
+    def offer(title: str, act: Callable[[], object], otherwise: str, *, advised: bool) -> QAbstractButton:
         box = show_message(parent, notice.text, icon=_INFORMATION)
         other = box.button(QMessageBox.StandardButton.Ok)
         other.setText(otherwise)
@@ -48,10 +52,12 @@ def tell(document: Document, parent: QWidget, notice: "Notice") -> None:
         box.setEscapeButton(other)
         if advised:
             box.setDefaultButton(action)
+        return other
 
     if notice.restored:
         document.offer_undo(notice.restored, "Bring back my edits")
-        offer("Undo", document.undo_stack.undo, "Keep them", advised=False)
+        keep = offer("Undo", document.undo_stack.undo, "Keep them", advised=False)
+        keep.clicked.connect(lambda: _offer_choices(document, parent))
     elif copy := notice.copy:
         offer("Merge it", lambda: merge_catalog(document, copy, parent), "Not now", advised=True)
     else:

@@ -83,6 +83,7 @@ class NotesDialog(QDialog):
         adding.addWidget(button("Add property", self.add_property, icon="plus"))
         self.tabs = QTabWidget()
         self.tabs.setDocumentMode(True)
+        self.tabs.tabBar().setDrawBase(False)
         self.tabs.addTab(_page(self.table, adding), "Notes")
         self.tabs.addTab(_page(self.history), "History")
         self.tabs.currentChanged.connect(self._update_buttons)

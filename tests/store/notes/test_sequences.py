@@ -34,6 +34,7 @@ class Story:
         self.told = []
         self.homes = {}  # The numbers of each feed's files, by its first description.
         self.texts = {}  # The numbers of the files that each text was written about.
+        self.ids = {}
         self.masks = set()  # A file's number and a column.
         self.undos = []
         self.colleague = None
@@ -48,7 +49,7 @@ class Story:
             for text, home in self.homes.items():
                 if home == self.held[dataset.id]:
                     self.workspace.edit_notes([NoteEdit(dataset.id, (), "description", text)])
-                    self.texts[text] = home
+                    self.texts[text], self.ids[text] = set(home), dataset.id
         self.annotate()
 
     def deliver(self, folder, name, header):
@@ -88,6 +89,19 @@ class Story:
             for old, new in ((one, aside), (other, one), (aside, other)):
                 old.rename(new)
             self.scan()
+
+    def new_delivery(self):
+        sibling = self.chance.choice(sorted(self.lake.rglob("*.csv")))
+        feed = sibling.name.partition("_")[0]
+        number = self.deliver(sibling.parent, feed, FEEDS[feed])
+        self.scan()
+        (fellows,) = (files for files in self.held.values() if number in files)
+        self.homes[f"About {feed}"].add(number)
+        for files in filter(
+            None, (*self.texts.values(), *(self.colleague[0].values() if self.colleague else ()))
+        ):
+            if files & (fellows | self.homes[f"About {feed}"]):
+                files.add(number)
 
     def regroup(self, workspace, settings):
         before = workspace.settings
@@ -179,13 +193,21 @@ class Story:
             for text, home in self.homes.items():
                 if held[dataset.id] == home and text in self.texts:
                     assert dataset.description == text, f"{text} has not come home"
+                    assert dataset.id == self.ids[text]
             tagged = {field.name for field in dataset.fields if "pii" in field.tags}
             assert {name for file, name in self.masks if file in held[dataset.id]} <= tagged, "a mask is lost"
         assert kept >= {text for text, files in self.texts.items() if files}, "a note is lost"
 
 
 EVENTS = (
-    *(Story.move, Story.copy_and_delete, Story.swap, Story.change_strategy, Story.annotate),
+    *(
+        Story.move,
+        Story.copy_and_delete,
+        Story.swap,
+        Story.change_strategy,
+        Story.annotate,
+        Story.new_delivery,
+    ),
     *(Story.merge, Story.split, Story.undo, Story.merge_catalogs) * 2,
 )
 
@@ -199,4 +221,4 @@ def test_no_sequence_loses_a_note_or_puts_one_on_other_data(seed, lake, catalog)
         print(event.__name__)
         event(story)
         story.check()
-    assert Workspace.open(str(catalog)).catalog.notes == story.workspace.catalog.notes
+    assert Workspace.open(str(catalog)).catalog == story.workspace.catalog
