@@ -9,15 +9,15 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from catalog_gui.detection.drafts import Basis, Draft, File, Identity, Origin
+from catalog_gui.detection.findings.facts import LoggedFilesMissing, UnusableLog
 from catalog_gui.detection.strategies.folders import own_name
 from catalog_gui.formats.known import BY_SUFFIX, DELTA, FORMATS, ICEBERG, PARQUET
 from catalog_gui.lakehouse.logs import LOG_KINDS
 from catalog_gui.model.dataset import Member, Unassigned
 from catalog_gui.model.files import MEMBER_SEPARATOR, FailureKind, Reading, Table, lies_in
-from catalog_gui.model.finding import Finding, FindingKind
+from catalog_gui.model.finding import Finding
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.lakehouse import LiveFile, TableLog
-from catalog_gui.model.wording import counted, some_of
 from catalog_gui.paths.partitions import folder_at, partition_period
 from catalog_gui.paths.tokens import file_name
 
@@ -87,7 +87,7 @@ def claim_tables(
         draft.damaged = tuple(damaged.get(folder, ()))
         paths = [file.path for file in tables[folder].files]
         if absent := [path for path in paths if path not in listed and not lies_in(path, filtered)]:
-            draft.findings = (_lacking(absent),)
+            draft.findings = (LoggedFilesMissing().finding(absent),)
         # A table whose files are all filtered out was excluded as a whole.
         if draft.files or draft.damaged or len(absent) == len(paths):
             result.append(draft)
@@ -151,7 +151,7 @@ def report_on_logs(inventory: Inventory, drafts: list[Draft]) -> list[Finding]:
         elif absent := [
             file.path for file in log.files if file.path not in listed and not lies_in(file.path, filtered)
         ]:
-            findings[folder] = _lacking(absent)
+            findings[folder] = LoggedFilesMissing().finding(absent)
     unreported = dict(findings)
     for draft in drafts if findings else ():
         if draft.basis is not Basis.TABLE:
@@ -164,14 +164,5 @@ def report_on_logs(inventory: Inventory, drafts: list[Draft]) -> list[Finding]:
     return [unreported[folder] for folder in sorted(unreported)]
 
 
-def _lacking(absent: list[str]) -> Finding:
-    message = f"The log lists {counted(len(absent), 'file')} that the folder lacks: {some_of(absent)}."
-    return Finding(FindingKind.MISSING_PARTS, message, files=tuple(absent))
-
-
 def _unusable(log: TableLog) -> Finding:
-    message = (
-        f"The {_title(log)}'s log in {log.log_folder} can't be used ({log.problem}), "
-        "so its rows are neither counted nor read."
-    )
-    return Finding(FindingKind.UNUSABLE_LOG, message, topic=log.log_folder)
+    return UnusableLog(_title(log), log.log_folder, log.problem).finding(topic=log.log_folder)

@@ -200,3 +200,31 @@ class UnusedRule(Fact, frozen=True):
 
     def message(self, files: Sequence[str]) -> str:
         return f"The rule {quoted(self.rule)} matches no file."
+
+
+class LoggedFilesMissing(Fact, frozen=True):
+    kind = FindingKind.MISSING_PARTS
+
+    def message(self, files: Sequence[str]) -> str:
+        return f"The log lists {_files(files)} that the folder lacks: {some_of(files)}."
+
+
+class UnusableLog(Fact, frozen=True):
+    kind = FindingKind.UNUSABLE_LOG
+    writer: str
+    folder: str
+    problem: str | None
+
+    def message(self, files: Sequence[str]) -> str:
+        cause = f"The {self.writer}'s log in {self.folder} can't be used ({self.problem})"
+        return f"{cause}, so its rows are neither counted nor read."
+
+
+class KeptSchema(Fact, frozen=True):
+    kind = FindingKind.KEPT_SCHEMA
+    columns: str  # The first few.
+    on_change: str
+
+    def message(self, files: Sequence[str]) -> str:
+        difference = f"The files differ from the recorded schema in {self.columns}"
+        return f'{difference}, as "on change" is set to {self.on_change}.'

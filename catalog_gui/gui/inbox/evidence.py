@@ -21,6 +21,8 @@ from catalog_gui.model.question import Question
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted, size_text
 
+_DATASET, _CHANGED = 1, 4  # Places of columns.
+
 
 class _Exhibit(Value, frozen=True):
     """One file, with its path cut down to what differs from the others'."""
@@ -68,7 +70,7 @@ class EvidenceView(QStackedWidget):
         self._doubted: tuple[Dataset, Member, Doubt] | None = None
         columns: list[ListColumn[_Exhibit]] = [
             ListColumn("File", lambda each: each.name, tooltip=lambda each: each.path),
-            ListColumn("Now in", lambda each: each.dataset, 18),
+            ListColumn("Now in", lambda each: each.dataset, 14),
             ListColumn("Rows", _rows, 8, lambda _: 0),
             ListColumn(
                 "Size", lambda each: size_text(each.member.entry.size) if each.member else "", 9, lambda _: 0
@@ -112,6 +114,10 @@ class EvidenceView(QStackedWidget):
             files = counted(len(case.exhibits), "file")
             self.caption.setText(f"{files} in {case.folder}" if case.folder else files)
             self.files.rows.set_items(case.exhibits)
+            # The paths need the room, so only one of the two shows.
+            in_several = len({each.dataset for each in case.exhibits}) > 1
+            self.files.setColumnHidden(_DATASET, not in_several)
+            self.files.setColumnHidden(_CHANGED, in_several)
 
     def _choose_header(self) -> None:
         if self._doubted:

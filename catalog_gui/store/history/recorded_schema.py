@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
+from catalog_gui.detection.findings.facts import KeptSchema
 from catalog_gui.model.dataset import Dataset
-from catalog_gui.model.finding import Finding, FindingKind
 from catalog_gui.model.schema import Field, FieldType, walk_fields
 from catalog_gui.store.state import State
 
@@ -54,6 +54,5 @@ def _recording(dataset: Dataset, recorded: tuple[Field, ...], policy: str) -> Da
     findings = dataset.findings
     if differing:
         names = ", ".join(differing[:_MOST_NAMED]) + (" and more" if len(differing) > _MOST_NAMED else "")
-        message = f'The files differ from the recorded schema in {names}, as "on change" is set to {policy}.'
-        findings += (Finding(FindingKind.KEPT_SCHEMA, message, topic=names),)
+        findings += (KeptSchema(names, policy).finding(topic=names),)
     return replace(dataset, fields=recorded, found_fields=dataset.fields, findings=findings)

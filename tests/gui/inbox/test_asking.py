@@ -155,6 +155,20 @@ def test_a_click_sets_the_header_of_one_sheet_only(open_window, lake, settle, qt
     assert names == {"Till": ["code", "town", "sum"], "Staff": ["who", "age"]}
 
 
+def test_a_shift_click_gives_the_header_several_rows(open_window, write, settle, qtbot):
+    write("till.csv", TITLED)
+    window = open_window()
+    dialog = header_dialog(window, "till", settle)
+
+    click_row(qtbot, dialog, 0)
+    click_row(qtbot, dialog, 2, Qt.KeyboardModifier.ShiftModifier)
+    assert dialog.outcome.text().startswith("Rows 1 to 3 name the columns.")
+    dialog.save.click()
+    settle(window.document)
+
+    assert named(window, "till").row_count == 2
+
+
 def test_a_file_can_be_said_to_have_no_header(open_window, write, settle):
     write("till.csv", "id,place\n1,Oslo\n2,Bern\n")
     window = open_window()
