@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet
 from msgspec.structs import replace
@@ -92,8 +93,10 @@ class _Output:
             return text
         if kind in _PLAIN_IN_CSV:
             return array
-        text = as_text(array)
-        return array if kind in NUMBERS and text.equals(array.cast(pa.string())) else text
+        exponent = "E" if kind is FieldType.DECIMAL else "e"
+        if kind in NUMBERS and not pc.match_substring(array.cast(pa.string()), exponent).true_count:
+            return array
+        return as_text(array)
 
     def _add_to_parquet(self, names: list[str], arrays: list[pa.Array]) -> None:
         # Spark has no column of nulls.

@@ -112,6 +112,17 @@ def test_a_file_swapped_for_one_of_its_size_and_time_keeps_values_under_their_na
     assert f"book.{suffix} was changed since the scan" in errors
 
 
+def test_a_file_that_lost_its_header_is_not_read_by_position(write, catalog, run, tmp_path):
+    write("book.csv", "debit,total\n10,50\n20,60\n")
+    saved = catalog()
+    write("book.csv", "50,10\n60,20\n")
+
+    status, _, errors = run("extract", saved, "book", tmp_path / "out.csv")
+
+    assert status == 1
+    assert errors.startswith("book.csv can't be read: it was replaced since the scan")
+
+
 def test_a_header_that_only_its_fellows_settle_is_no_change(write, lake, told, tmp_path):
     write("staff/part-1.csv", "Ann Meier,Bern Nord\nBob Keller,Chur Ost\nCem Yilmaz,Thun West\n")
     write("staff/part-2.csv", "Ann Meier,Bern Nord\nDora Frei,Sion Sud\nEva Roth,Biel Ost\n")

@@ -3,8 +3,6 @@
 from collections.abc import Generator
 from contextlib import closing
 
-import pyarrow as pa
-
 from catalog_gui.content.profile.column import ColumnTally
 from catalog_gui.content.profile.counting import SpillFile
 from catalog_gui.content.profile.figures import ColumnProfile, Profile
@@ -97,10 +95,6 @@ def _columns(rows: DatasetRows, tallies: Tallies) -> Generator[Progress, None, l
         figures = yield from tallies.of(column).figures(step)
         del tallies.by_column[column]  # Makes room for merging the next.
         field = column.field
-        # The search for secrets takes samples, and these are the values that get shown.
-        shown = (figures.min, figures.max, *(value for value, _ in figures.commonest))
-        if texts := [value for value in shown if isinstance(value, str) and column.type == pa.string()]:
-            rows.columns.mask_secrets([column], [pa.array(texts)])
         scanned = field.type if column.origin == "field" else None
         profiles.append(
             ColumnProfile(

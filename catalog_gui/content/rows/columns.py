@@ -103,8 +103,8 @@ class RowColumns:
 
     def mask_secrets(self, columns: Sequence[RowColumn], arrays: Sequence[pa.Array]) -> bool:
         """Says whether it masked one that was not."""
-        places = places_of_secrets([column.field.name for column in columns], arrays)
-        found = [column for place in places if not (column := columns[place]).is_from_path]
+        names = [column.field.name for column in columns if not column.is_from_path]  # They come first.
+        found = [columns[place] for place in places_of_secrets(names, arrays[: len(names)])]
         found = [column for column in found if not is_declared_public(column.field)]
         any_new = not all(column.masked for column in found)
         for column in found:

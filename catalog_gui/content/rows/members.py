@@ -137,6 +137,8 @@ class MemberReader:
         reads_the_same = _is_among(table, (known,)) or _is_among(
             table, self._scanned_tables(member.entry, today)
         )
+        if not reads_the_same and known and known.schema.has_names and table and not table.schema.has_names:
+            raise Unreadable("it was replaced since the scan, and no longer starts with its header")
         if _was_written(before, today) or not (reads_the_same or _outline(table) == _outline(known)):
             is_shorter = not member.entry.in_archive and today.size < before.size
             change = "emptied" if known and not table else "shortened" if is_shorter else "changed"
@@ -198,9 +200,11 @@ def _was_written(before: FileEntry, today: FileEntry) -> bool:
 
 
 def _as_settled(table: Table | None, scanned: Table | None) -> Table | None:
-    """A first row that may be a record is the header, if the scan found so by the file's fellows."""
-    if table and table.rival and scanned and _names(table.rival.table) == _names(scanned):
-        return table.rival.table
+    """A first row that may be a record is the header, if it holds names that the scan knew."""
+    if table and table.rival and scanned and scanned.schema.has_names:
+        names = _names(table.rival.table)
+        if 2 * len(set(names).intersection(_names(scanned))) > len(names):
+            return table.rival.table
     return table
 
 

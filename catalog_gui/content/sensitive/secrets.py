@@ -33,6 +33,7 @@ SECRET_TEXT = "|".join(
     )
 )
 _TELLING_BYTES = [bytes([byte]) for byte in b"-_=$:KSJBI"]  # Each of those forms has one.
+_PIECE_BYTES = 2**18
 _VALUES_JUDGED = 50
 # Unlike the words that linguists call tokens, or a mountain pass.
 _OPAQUE = re.compile(r"(?=\S*([\d!#$%&*@]|[a-z][A-Z]))\S{6,}|\S{20,}")
@@ -96,13 +97,24 @@ def _texts_in(column: "pa.Array") -> Iterator["pa.Array"]:
 
 
 def _may_tell(texts: "pa.Array") -> bool:
-    """Looking for a few bytes is five times as fast as the search, and rules out most codes."""
+    """By all its values' bytes in one piece, which is several times as fast as value by value."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
     _, offsets, data = texts.buffers()
     if not data or not len(texts):
         return False
     bounds = memoryview(offsets).cast("i")
-    content = bytes(memoryview(data)[bounds[texts.offset] : bounds[texts.offset + len(texts)]])
-    return any(byte in content for byte in _TELLING_BYTES)
+    start, end = bounds[texts.offset], bounds[texts.offset + len(texts)]
+    pieces = (data[at : min(at + _PIECE_BYTES, end)].to_pybytes() for at in range(start, end, _PIECE_BYTES))
+    if not any(byte in piece for piece in pieces for byte in _TELLING_BYTES):
+        return False
+    if end - start < _PIECE_BYTES:  # Not worth compiling an expression for.
+        return True
+    whole = pa.Array.from_buffers(
+        pa.string(), 1, [None, pa.array([start, end], pa.int32()).buffers()[1], data]
+    )
+    return bool(pc.match_substring_regex(whole, SECRET_TEXT.replace(r"\b", "")).true_count)
 
 
 def _named_and_alike(names: Sequence[str], columns: Sequence["pa.Array"]) -> Iterator[int]:
