@@ -1,5 +1,6 @@
 """Where an XML document keeps its records: in the elements that repeat, and hold most of it."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from lxml import etree
@@ -22,7 +23,7 @@ _WRAPPER_NAMES = frozenset(
     {"feed", "root", "data", "dataset", "export", "extract", "response", "result", "report", "batch"}
     | {"list", "catalog", "table", "file"}
 )
-_PREAMBLE_NAMES = frozenset({"head", "header", "meta", "metadata"})
+_PREAMBLE = re.compile(r"(?i)head|meta|metadata|\w*header(information)?").fullmatch
 _NEWS_FEEDS = ("feed", "channel")
 _DETAILS_OF_FEEDS = ("link", "category", "author", "contributor")
 _RECORD_NAMES = frozenset({"row", "record", "item", "entry"})
@@ -90,9 +91,7 @@ def _are_details_of(root: Element, groups: Sequence[Sequence[Element]]) -> bool:
     """A description of one thing, in which a few small parts repeat."""
     if local_name(root).lower() in _WRAPPER_NAMES or local_name(groups[0][0]).lower() in _RECORD_NAMES:
         return False
-    children = [
-        group for group in _children_by_tag(root) if local_name(group[0]).lower() not in _PREAMBLE_NAMES
-    ]
+    children = [group for group in _children_by_tag(root) if not _PREAMBLE(local_name(group[0]))]
     facts = sum(len(group) == 1 and not len(group[0]) for group in children)
     if facts > 1 and facts + len(groups) >= _FIELDS_OF_A_RECORD and not _is_named_for_many(root):
         return True
@@ -146,7 +145,7 @@ def _lists_beside(parent: Element, main: Path, depth: int) -> Iterator[Path]:
 def _lists_in(group: Sequence[Element], levels: int) -> Iterator[Path]:
     first, parent = group[0], group[0].getparent()
     name = local_name(first).lower()
-    if name in _PREAMBLE_NAMES or parent is None or not levels:
+    if (len(group) == 1 and _PREAMBLE(name)) or parent is None or not levels:
         return
     if name in _DETAILS_OF_FEEDS and local_name(parent) in _NEWS_FEEDS:
         return
@@ -224,6 +223,6 @@ def _children_by_tag(parent: Element) -> list[list[Element]]:
 
 def _weight(group: Sequence[Element]) -> float:
     probe = group[:_PROBED]
-    is_preamble = local_name(group[0]).lower() in _PREAMBLE_NAMES
+    is_preamble = _PREAMBLE(local_name(group[0]))
     worth = _REPEATING_WORTH if len(group) > 1 else _PREAMBLE_WORTH if is_preamble else 1
     return float(sum(map(_weigh, probe)) * len(group) / len(probe) * worth)

@@ -14,6 +14,7 @@ FORMS = {
     "beside details": f"<rss><channel><title>t</title><link>a</link><link>b</link>{RECORDS}</channel></rss>",
     "namespaces": f'<a:all xmlns:a="u" xmlns="v">{RECORDS.replace("name>", "a:name>")}</a:all>',
     "a type defined elsewhere": f'<!DOCTYPE all SYSTEM "all.dtd"><all>{RECORDS}</all>',
+    "under a header with lists": f"<all><fileHeader>{'<by><a>x</a></by>' * 2}</fileHeader>{RECORDS}</all>",
     "in pages": f"<all><page>{RECORDS}</page><page/></all>",
     "a comment in its type": f"<!DOCTYPE all [<!-- it's ours -->]><all>{RECORDS}</all>",
     "after details": f"<all><meta><a/><tags>{'<t>x</t>' * 30}</tags></meta><list>{RECORDS}</list></all>",
