@@ -1,12 +1,20 @@
+import time
 from collections.abc import Mapping
+from pathlib import Path
 
 import click
 
 from catalog_gui.cli.options import catalog_of, scan_options
-from catalog_gui.cli.output import follow, print_json, printable
+from catalog_gui.cli.output import follow, print_json, print_table, printable
 from catalog_gui.exports.catalog_json import catalog_json
-from catalog_gui.model.wording import counted
+from catalog_gui.exports.targets import CLEANUP
+from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.wording import counted, size_text
+from catalog_gui.study.cleanup import cleanup_list, cleanup_summary
+from catalog_gui.workspace.exporting import export_catalog
 from catalog_gui.workspace.studying import Study
+
+_SAMPLED = "It is over 1 GB, so only a sample was read; --all-rows reads it whole."
 
 
 @click.command()
@@ -15,6 +23,7 @@ from catalog_gui.workspace.studying import Study
 @click.option("--json", "as_json", is_flag=True, help="Print the catalog's JSON instead of a summary.")
 @click.option("--all-rows", is_flag=True, help="Read datasets of over 1 GB whole, and not a sample.")
 @click.option("--again", is_flag=True, help="Read datasets again, even those that look unchanged.")
+@click.option("--cleanup", type=Path, metavar="OUT.csv", help="Write the list of copies and old datasets.")
 @scan_options
 def study(
     source: str,
@@ -22,6 +31,7 @@ def study(
     as_json: bool,
     all_rows: bool,
     again: bool,
+    cleanup: Path | None,
     overrides: Mapping[str, object],
 ) -> None:
     """Read the rows of every dataset in SOURCE. Given a catalog, save what they tell."""
@@ -30,9 +40,27 @@ def study(
     work = Study(workspace, only, all_rows=all_rows, again=again)
     catalog = follow(work.run())
     for dataset in catalog.datasets:
-        if dataset.studied and dataset.studied.problem:
-            click.echo(printable(f"{dataset.name}: {dataset.studied.problem}"), err=True)
+        if (studied := dataset.studied) and not studied.is_whole:
+            click.echo(printable(f"{dataset.name}: {studied.problem or _SAMPLED}"), err=True)
+    if cleanup:
+        follow(export_catalog(catalog, workspace.catalog_file, cleanup, CLEANUP))
     if as_json:
         print_json(catalog_json(catalog))
     else:
-        click.echo(f"Read {counted(work.read, 'dataset')}.")
+        _print_summary(catalog, work.read)
+
+
+def _print_summary(catalog: Catalog, read: int) -> None:
+    candidates = cleanup_list(catalog, time.time_ns())
+    if copies := [each for each in candidates if each.is_copy]:
+        print_table(
+            ("Copy", "Size", "Why", "Original"),
+            (
+                (each.dataset.place, size_text(each.size), each.reason, each.original and each.original.place)
+                for each in copies
+            ),
+        )
+        click.echo()
+    studied = sum(dataset.studied is not None for dataset in catalog.datasets)
+    earlier = f"; {studied - read:,} had not changed" if studied > read else ""
+    click.echo(f"Read {counted(read, 'dataset')}{earlier}. {cleanup_summary(candidates)}".rstrip())

@@ -54,6 +54,8 @@ class Cache:
             with open(descriptor, "wb") as file:
                 file.write(msgspec.msgpack.encode(value))
             os.replace(temporary, self.folder / name)
+        except FileNotFoundError:  # The cache is being cleared.
+            pass
         except OSError as error:
             raise CacheRefused(f"The cache in {self.home} can't be written: {cause_of(error)}.") from error
 

@@ -68,6 +68,9 @@ def dataset_json(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
         "sheet": _worksheet(dataset),
         "hidden_sheet": is_on_hidden_sheet(dataset),
         "primary_key": dataset.declared_key,
+        "copy_of": dataset.copy_of and {"dataset": dataset.copy_of.dataset, "kind": dataset.copy_of.kind},
+        "studied": dataset.studied
+        and {"sampled": dataset.studied.sampled, "problem": dataset.studied.problem},
         "partition_keys": list(dataset.partition_keys),
         "row_count": dataset.row_count,
         "row_estimate": dataset.row_count if dataset.row_estimate is None else dataset.row_estimate,

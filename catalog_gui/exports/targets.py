@@ -34,6 +34,10 @@ TARGETS = (
 )
 
 
+# It lists files and no fields, so it is offered where the list is shown.
+CLEANUP = Target("cleanup", "Clean-up list", "cleanup", "{} clean-up.csv", ())
+
+
 def target_for(path: Path, name: str | None = None) -> Target:
     """The target of that name; without one, the target with the longest ending that the path has."""
     by_name = {target.name: target for target in TARGETS}

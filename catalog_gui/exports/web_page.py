@@ -9,7 +9,12 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from catalog_gui.exports import text
-from catalog_gui.exports.caveats import caveats, files_without_dataset, open_questions_by_dataset
+from catalog_gui.exports.caveats import (
+    caveats,
+    copy_sentences,
+    files_without_dataset,
+    open_questions_by_dataset,
+)
 from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
 from catalog_gui.model import wording
 from catalog_gui.model.dataset import Dataset
@@ -32,6 +37,7 @@ def render(request: Request) -> Rendering:
     card = environment.from_string(_resource("dataset.html"))
     changed = {change.id for change in catalog.changes}
     asked = open_questions_by_dataset(catalog)
+    copies, present = copy_sentences(catalog), {dataset.id for dataset in catalog.datasets}
     folders: dict[str, list[Markup]] = {}
 
     def add_card(dataset: Dataset) -> None:
@@ -39,6 +45,8 @@ def render(request: Request) -> Rendering:
             dataset=dataset,
             path=catalog.path_of(dataset),
             changed=dataset.id in changed,
+            copy=copies.get(dataset.id),
+            present=present,
             questions=asked.get(dataset.id, ()),
         )
         folders.setdefault(dataset.folder.partition("/")[0], []).append(Markup(html))
@@ -52,7 +60,7 @@ def render(request: Request) -> Rendering:
     page = environment.from_string(_resource("page.html")).render(
         catalog=catalog,
         folders=folders,
-        present={dataset.id for dataset in catalog.datasets},
+        present=present,
         formats=Counter(dataset.format for dataset in catalog.datasets).most_common(),
         file_count=len(sizes),
         size=sum(sizes.values()),

@@ -68,6 +68,12 @@ class Dataset(Value, frozen=True, kw_only=True):
         return list(dict.fromkeys(member.entry.path for member in self.members))
 
     @property
+    def place(self) -> str:
+        """Its file if it is one, or else its folder."""
+        is_one_file = self.log is None and self.members[0].entry.path == self.members[-1].entry.path
+        return self.members[0].entry.path if is_one_file else self.folder
+
+    @property
     def withheld(self) -> str | None:
         """Why no rows may be given, by us or by the code that we write, as a clause."""
         return next(

@@ -14,7 +14,15 @@ class StudyExtent(Value, frozen=True):
     sampled: bool = False  # It is too large to be read whole unasked.
     problem: str | None = None  # Why some rows, or all, were not read, as a sentence.
 
+    @property
+    def is_whole(self) -> bool:
+        return not self.sampled and self.problem is None
+
 
 class CopyOf(Value, frozen=True):
     dataset: str  # The original's id.
     kind: CopyKind
+
+    @property
+    def relation(self) -> str:
+        return "Identical to" if self.kind == "identical" else "An older part of"

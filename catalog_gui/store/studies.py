@@ -1,6 +1,6 @@
 """What studies have learned, as a catalog keeps it: beside the scans, which never see it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -23,6 +23,7 @@ class StudyResult(Record):
 
 Section = Mapping[str, StudyResult]  # By dataset.
 Sections = Mapping[str, Section]  # By the name of an observer or a step.
+Keeps = Callable[[str, StudyResult], bool]  # Given its section's name.
 
 
 class StudyShelves:
@@ -39,14 +40,14 @@ class StudyShelves:
             with self._database.reading() as connection:
                 self._take_in(connection)
 
-    def save(self, news: Sections, kept: Collection[str]) -> None:
-        """Adds to what is there, and drops all about the datasets that are not among `kept`."""
+    def save(self, news: Sections, keeps: Keeps) -> None:
+        """Adds to what is there, and drops the results that are not to be kept."""
         if self._database is None:
-            self.sections = {**self.sections, **self._changed(news, kept)}
+            self.sections = {**self.sections, **self._changed(news, keeps)}
             return
         with self._database.writing() as connection:
             self._take_in(connection)
-            changed = self._changed(news, kept)
+            changed = self._changed(news, keeps)
             for name, section in changed.items():
                 results = (section[id] for id in sorted(section))
                 pages = grouped(results, lambda result: result.dataset[0]).values()
@@ -55,11 +56,11 @@ class StudyShelves:
             listed = _listed(connection)
         self._pages, self.sections = listed, {**self.sections, **changed}
 
-    def _changed(self, news: Sections, kept: Collection[str]) -> Sections:
+    def _changed(self, news: Sections, keeps: Keeps) -> Sections:
         changed = {}
         for name in {*self.sections, *news}:
             old = self.sections.get(name, {})
-            new = {id: result for id, result in {**old, **news.get(name, {})}.items() if id in kept}
+            new = {id: each for id, each in {**old, **news.get(name, {})}.items() if keeps(name, each)}
             if new != old:
                 changed[name] = new
         return changed

@@ -31,10 +31,6 @@ class Facts(Value, frozen=True, kw_only=True):
     problem: str | None = None
     columns: tuple[ColumnFact, ...] = ()  # Those that the scan has too narrow, or not at all.
 
-    @property
-    def are_whole(self) -> bool:
-        return not self.sampled and self.problem is None
-
 
 class _FactWatcher:
     def __init__(self, watch: "Watch", _: None) -> None:
@@ -74,8 +70,9 @@ class _FactWatcher:
 def _corrected(dataset: Dataset, facts: Facts, is_current: bool) -> Dataset:
     if not is_current:
         return dataset
-    dataset = replace(dataset, studied=StudyExtent(facts.rows, facts.sampled, facts.problem))
-    if facts.are_whole:
+    extent = StudyExtent(facts.rows, facts.sampled, facts.problem)
+    dataset = replace(dataset, studied=extent)
+    if extent.is_whole:
         dataset = replace(dataset, row_count=facts.rows, row_estimate=None, sampled=False, unopened_files=0)
     if not facts.columns or dataset.found_fields is not None:  # The steward keeps another schema on record.
         return dataset

@@ -1,16 +1,38 @@
 """Short digests that tell whether a result still holds."""
 
 import hashlib
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 import msgspec
 
+import catalog_gui
 from catalog_gui.model.dataset import Dataset
+from catalog_gui.study.parts import Observer, StudyPart
 
 _ENCODER = msgspec.msgpack.Encoder(order="deterministic")
 
 
 def digest(value: object) -> str:
     return hashlib.blake2b(_ENCODER.encode(value), digest_size=8).hexdigest()
+
+
+def recipe_of(part: StudyPart[Any], inputs: object) -> str:
+    """Changes with all that goes into a result besides one dataset's files."""
+    return digest((catalog_gui.__version__, part.version, inputs))
+
+
+def cache_entry(observer: Observer[Any], mark: str, options: object, masked: frozenset[str]) -> str:
+    masks = digest(masked) if observer.minds_masks else ""
+    return f"{mark}-{masks}-{recipe_of(observer, options)}.{observer.name}"
+
+
+def outdated_entries(entries: Iterable[str], masks: Mapping[str, frozenset[str]]) -> Iterator[str]:
+    """Given what is masked in each dataset, by its mark."""
+    for entry in entries:
+        mark, _, rest = entry.partition("-")
+        if mark not in masks or ((made_with := rest.partition("-")[0]) and made_with != digest(masks[mark])):
+            yield entry
 
 
 def mark_of(scanned: Dataset) -> str:

@@ -47,6 +47,6 @@ def observe(
                 result = yield from result
             if observer.in_catalog:
                 for_catalog[observer.name] = msgspec.json.encode(result)
-            else:
+            elif not watch.rows.may_differ_next_time:
                 cache.write(entry, result)
     return for_catalog, watch.rows.may_differ_next_time

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.store.state import State
-from catalog_gui.store.studies import Section, Sections
+from catalog_gui.store.studies import Section, Sections, StudyResult
+from catalog_gui.study.facts import FACTS
 from catalog_gui.study.marks import mark_of
 from catalog_gui.study.parts import Learned, StudyPart
 from catalog_gui.study.table import OBSERVERS, STEPS
@@ -52,6 +53,11 @@ class StudyOverlay:
             if part.over_notes:
                 catalog = part.over_notes(catalog, self.learned(part, sections))
         return catalog
+
+    def keeps(self, name: str, result: StudyResult) -> bool:
+        """Nothing stays of a dataset that is gone, nor the names in lapsed facts: it may be excluded now."""
+        mark = self.marks.get(result.dataset)
+        return mark == result.mark or (mark is not None and name != FACTS.name)
 
     def _decode(self, part: StudyPart[T], section: Section) -> Learned[T]:
         decoder = msgspec.json.Decoder(part.result | None)  # A step has null where it found nothing.

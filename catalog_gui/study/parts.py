@@ -58,6 +58,7 @@ class Observer(StudyPart[T]):
     watcher: Callable[["Watch", Any], Watcher[T]]  # Given the `options`. It imports Arrow when it is called.
     # False keeps the result in the cache. The catalog may hold no cell value, nor a hash of one.
     in_catalog: bool = False
+    minds_masks: bool = False  # Its entry in the cache goes when a column is masked or unmasked.
     options: Callable[[Lake, Dataset], object] | None = None  # When they change, the rows are read again.
 
 
@@ -73,6 +74,9 @@ class Observed(Protocol):
 
     def result(self, observer: Observer[T], dataset: Dataset) -> T | None:
         """None where its rows were not read. Each call decodes it anew, so that memory stays small."""
+
+    def earlier(self, part: StudyPart[T]) -> Mapping[str, T]:
+        """What the catalog has of a part so far, current or not."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

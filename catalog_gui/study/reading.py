@@ -12,7 +12,6 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
-import catalog_gui
 from catalog_gui.content.cache import Cache, CacheRefused
 from catalog_gui.content.jobs import WORKERS
 from catalog_gui.content.request import Lake, RowRequest, request_for, spread
@@ -23,12 +22,12 @@ from catalog_gui.model.progress import Progress
 from catalog_gui.sources.source import cause_of
 from catalog_gui.store.studies import StudyResult
 from catalog_gui.study.facts import FACTS, Facts
-from catalog_gui.study.marks import digest
+from catalog_gui.study.marks import cache_entry, recipe_of
 from catalog_gui.study.parts import Observer
 from catalog_gui.study.table import OBSERVERS
 
 LARGEST_READ_WHOLE_BYTES = 10**9
-_TRY_AGAIN = ""  # The recipe of results that a passing cause spoiled. It matches none.
+TRY_AGAIN = ""  # The recipe of results that a passing cause spoiled. It matches none.
 _FILES_OF_A_SAMPLE = 50
 _ROWS_OF_A_SAMPLE = 1_000_000
 _SECONDS_BETWEEN_UPDATES = 0.1
@@ -40,18 +39,21 @@ class Assignment:
 
     dataset: Dataset  # As the scan found it.
     mark: str
+    masked: frozenset[str]
     options: dict[Observer[Any], object]
 
     @classmethod
-    def of(cls, lake: Lake, dataset: Dataset, mark: str) -> "Assignment":
-        return cls(dataset, mark, {each: each.options and each.options(lake, dataset) for each in OBSERVERS})
+    def of(cls, lake: Lake, dataset: Dataset, mark: str, masked: frozenset[str]) -> "Assignment":
+        return cls(
+            dataset, mark, masked, {each: each.options and each.options(lake, dataset) for each in OBSERVERS}
+        )
 
     def recipe(self, observer: Observer[Any]) -> str:
-        return digest((catalog_gui.__version__, observer.version, self.options[observer]))
+        return recipe_of(observer, self.options[observer])
 
     def entry(self, observer: Observer[Any]) -> str:
         """Its name in the cache."""
-        return f"{self.mark}-{self.recipe(observer)}.{observer.name}"
+        return cache_entry(observer, self.mark, self.options[observer], self.masked)
 
 
 Results = dict[str, StudyResult]  # For the catalog, by observer.
@@ -100,25 +102,24 @@ def read_each(
 
 
 def read_one(
-    lake: Lake, cache: Cache, assignment: Assignment, masked: frozenset[str], *, all_rows: bool
+    lake: Lake, cache: Cache, assignment: Assignment, *, all_rows: bool
 ) -> Generator[Progress, None, Results]:
     """Whatever goes wrong with the dataset ends up in its facts."""
     dataset = assignment.dataset
     observers = [(each, options, assignment.entry(each)) for each, options in assignment.options.items()]
     try:
-        request, all_files, sampled = _request(lake, dataset, masked, all_rows)
+        request, all_files, sampled = _request(lake, dataset, assignment.masked, all_rows)
         job = partial(_observe, request, all_files, sampled, observers, cache)
         values, try_again = yield from WORKERS.run(job)
     except CacheRefused:
         raise
     except (UserError, OSError, WorkerFault) as error:
-        cache.drop(entry for _, _, entry in observers)
         values, try_again = {FACTS.name: msgspec.json.encode(Facts(problem=_sentence(error)))}, True
     return {
         each.name: StudyResult(
             dataset.id,
             assignment.mark,
-            _TRY_AGAIN if try_again else assignment.recipe(each),
+            TRY_AGAIN if try_again else assignment.recipe(each),
             Raw(values[each.name]),
         )
         for each in OBSERVERS

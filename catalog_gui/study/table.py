@@ -2,14 +2,17 @@
 
 from typing import Any
 
+from catalog_gui.study.copies.step import COPIES, ROW_HASHES
 from catalog_gui.study.facts import FACTS
 from catalog_gui.study.parts import Observer, Step
 from catalog_gui.study.profiles import PROFILES
 
 OBSERVERS: tuple[Observer[Any], ...] = (
     FACTS,
+    ROW_HASHES,
     PROFILES,  # After all that can find a column sensitive.
 )
 STEPS: tuple[Step[Any], ...] = (
     # Each sees what those above it have learned.
+    COPIES,
 )

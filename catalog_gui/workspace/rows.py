@@ -19,6 +19,7 @@ from catalog_gui.model.progress import Progress
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
 from catalog_gui.paths.date_filter import holds_date
+from catalog_gui.workspace.kept_profiles import kept_profile
 from catalog_gui.workspace.outputs import writing_output
 from catalog_gui.workspace.workspace import Workspace
 
@@ -68,6 +69,16 @@ def profile(
     all_files = len({member.entry.path for member in current})
     job = partial(jobs.profile, request, all_files, sampled=len(members) < len(current))
     return (yield from jobs.WORKERS.run(job))
+
+
+def studied_profile(workspace: Workspace, dataset: Dataset) -> Profile | None:
+    """The one that a study kept, if the files are still as they were."""
+    kept = kept_profile(workspace.cache, workspace.study_overlay, dataset)
+    if kept is None:
+        return None
+    known = _known_of(workspace, dataset, dataset.current_members)
+    account = replace(kept.account, unscanned=known.unscanned, copies=known.copies, questions=known.questions)
+    return replace(kept, account=account)
 
 
 def type_corrections(workspace: Workspace, dataset: Dataset, result: Profile) -> list[NoteEdit]:

@@ -2,23 +2,27 @@
 
 import os
 import time
-from collections.abc import Callable, Collection, Generator
-from contextlib import closing
+from collections.abc import Callable, Collection, Generator, Mapping
+from contextlib import ExitStack, closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Raw
 
-import catalog_gui
+from catalog_gui.content.cache import Cache
 from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.errors import UserError
 from catalog_gui.model.progress import Progress
 from catalog_gui.store.studies import StudyResult
 from catalog_gui.study.facts import FACTS
-from catalog_gui.study.marks import digest
-from catalog_gui.study.parts import Observer, Step
-from catalog_gui.study.reading import Assignment, Results, read_each, read_one
+from catalog_gui.study.marks import recipe_of
+from catalog_gui.study.parts import Observer, Step, StudyPart
+from catalog_gui.study.profiles import PROFILES
+from catalog_gui.study.reading import TRY_AGAIN, Assignment, Results, read_each, read_one
 from catalog_gui.study.table import OBSERVERS, STEPS
 from catalog_gui.workspace.workspace import Workspace
 
@@ -45,12 +49,18 @@ class Study:
     ) -> None:
         """`only` has the ids of the datasets to read. `wanted` gives that of one to read next."""
         self.lake = workspace
-        self.read = 0  # Datasets, so far.
+        self._read: set[str] = set()  # The datasets' ids.
+        self._out_of_reach: set[str] = set()
         self._only, self._all_rows, self._again, self._wanted = only, all_rows, again, wanted
         self._overlay = workspace.study_overlay
         self._cache = workspace.cache
         self._assignments: dict[str, Assignment] = {}
         self._unsaved: dict[str, dict[str, StudyResult]] = {}
+
+    @property
+    def read(self) -> int:
+        """How many datasets, so far."""
+        return len(self._read)
 
     @property
     def catalog(self) -> Catalog:
@@ -63,36 +73,54 @@ class Study:
         assignment = self._assignments.get(dataset.id)
         return self._cache.read(assignment.entry(observer), observer.result) if assignment else None
 
+    def earlier(self, part: StudyPart[T]) -> Mapping[str, T]:
+        return self._overlay.learned(part, self.lake.study_sections).results
+
     def run(self) -> Generator[Progress, None, Catalog]:
-        marks = self._overlay.marks
-        self._assignments = {
-            each.id: Assignment.of(self.lake, each, marks[each.id]) for each in self._overlay.scanned.datasets
-        }
+        if self.lake.catalog_file:
+            return (yield from self._run())
+        with TemporaryDirectory() as folder:  # With no catalog, no tag could ever clear a value.
+            self._cache = Cache(Path(folder), self.catalog.root)
+            return (yield from self._run())
+
+    def _run(self) -> Generator[Progress, None, Catalog]:
+        self._assign()
         entries = {each.entry(observer) for each in self._assignments.values() for observer in OBSERVERS}
         cached = self._cache.names()
         self._cache.drop(cached - entries)
         chosen = [each for id, each in self._assignments.items() if self._only is None or id in self._only]
-        try:
-            yield from self._pass([each for each in chosen if self._is_due(each, cached)], len(chosen))
-        finally:
-            self._save()
-        cached = self._cache.names() & entries
+        yield from self._pass([each for each in chosen if self._is_due(each, cached)], len(chosen))
         for step in STEPS:
-            yield from self._take(step, cached)
-        if self.read:
+            self._assign()  # The last step may have masked a column.
+            if self._is_step_due(step):
+                # A step replaces all that it found before, so it needs all that the cache has lost.
+                cached = self._cache.names()
+                lost = [each for each in self._assignments.values() if self._is_lost(each, cached)]
+                yield from self._pass(lost, len(lost))
+                yield from self._take(step)
+        if self._read:
             self._cache.trim()
         return self.catalog
+
+    def _assign(self) -> None:
+        masks = {each.id: masked_names(each.fields) for each in self.catalog.datasets}
+        for dataset in self._overlay.scanned.datasets:
+            masked, known = masks.get(dataset.id, frozenset()), self._assignments.get(dataset.id)
+            if known is None or known.masked != masked:
+                mark = self._overlay.marks[dataset.id]
+                self._assignments[dataset.id] = Assignment.of(self.lake, dataset, mark, masked)
 
     def _is_due(self, assignment: Assignment, cached: set[str]) -> bool:
         facts = self.result(FACTS, assignment.dataset)
         if facts is None or self._again or (facts.sampled and self._all_rows):
             return True
-        if assignment.dataset.withheld:
-            return False
-        return not all(
-            self._is_saved(each, assignment) if each.in_catalog else assignment.entry(each) in cached
-            for each in OBSERVERS
-        )
+        is_saved = all(self._is_saved(each, assignment) for each in OBSERVERS if each.in_catalog)
+        return not assignment.dataset.withheld and not (is_saved and assignment.entry(PROFILES) in cached)
+
+    def _is_lost(self, assignment: Assignment, cached: set[str]) -> bool:
+        entries = (assignment.entry(each) for each in OBSERVERS if not each.in_catalog)
+        is_in_reach = assignment.dataset.id not in self._out_of_reach
+        return is_in_reach and self._is_saved(FACTS, assignment) and not cached.issuperset(entries)
 
     def _is_saved(self, observer: Observer[Any], assignment: Assignment) -> bool:
         saved = self.lake.study_sections.get(observer.name, {}).get(assignment.dataset.id)
@@ -102,51 +130,69 @@ class Study:
         )
 
     def _pass(self, due: list[Assignment], total: int) -> Generator[Progress, None, None]:
+        if due and not self.catalog.location.is_remote and not os.path.exists(self.catalog.root):
+            raise UserError(
+                f"{self.catalog.root} does not exist; mount the drive, or point the catalog at it."
+            )
         # The last is taken first, and small datasets give most for the wait.
         waiting = {each.dataset.id: each for each in sorted(due, key=lambda each: -each.dataset.size)}
-        masks = {each.id: masked_names(each.fields) for each in self.catalog.datasets if each.id in waiting}
 
         def take() -> Assignment | None:
             return waiting.pop(self._wanted() or "", None) or (waiting.popitem()[1] if waiting else None)
 
         def read(assignment: Assignment) -> Generator[Progress, None, Results]:
-            masked = masks.get(assignment.dataset.id, frozenset())
-            return read_one(self.lake, self._cache, assignment, masked, all_rows=self._all_rows)
+            return read_one(self.lake, self._cache, assignment, all_rows=self._all_rows)
 
-        save_at = time.monotonic() + _SECONDS_BETWEEN_SAVES
-        with closing(read_each(take, read, self._workers_for(due))) as outcomes:
+        done, save_at = total - len(due), time.monotonic() + _SECONDS_BETWEEN_SAVES
+        with ExitStack() as ending:
+            ending.callback(self._save)
+            outcomes = ending.enter_context(closing(read_each(take, read, self._workers_for(due))))
             for outcome in outcomes:
                 shown = None
                 if outcome:
                     assignment, results = outcome
-                    self.read += 1
-                    for name, result in results.items():
-                        self._unsaved.setdefault(name, {})[result.dataset] = result
+                    done += 1
+                    self._read.add(assignment.dataset.id)
+                    self._note(assignment, results)
                     if (now := time.monotonic()) >= save_at or assignment.dataset.id == self._wanted():
                         shown = self._save()
                         took = time.monotonic() - now
                         save_at = now + max(_SECONDS_BETWEEN_SAVES, took * _PAUSE_FOR_A_SAVE)
-                yield Progress("Studying", total - len(due) + self.read, total, "datasets", shown)
+                yield Progress("Studying", done, total, "datasets", shown)
+
+    def _note(self, assignment: Assignment, results: Results) -> None:
+        if results[FACTS.name].recipe == TRY_AGAIN and self._is_saved(FACTS, assignment):
+            self._out_of_reach.add(assignment.dataset.id)  # That spoils nothing that is known.
+            return
+        for name, result in results.items():
+            self._unsaved.setdefault(name, {})[result.dataset] = result
 
     def _workers_for(self, due: list[Assignment]) -> int:
         work = sum(each.dataset.size + _BYTES_A_DATASET_COSTS for each in due)
         most = self.lake.settings.jobs or min(_MOST_WORKERS, os.cpu_count() or 1)
         return min(most, 1 + work // _BYTES_WORTH_A_WORKER)
 
-    def _take(self, step: Step[Any], cached: set[str]) -> Generator[Progress, None, None]:
-        facts = self.lake.study_sections.get(FACTS.name, {})
-        basis = (
+    def _recipe(self, step: Step[Any]) -> str:
+        sections = self.lake.study_sections
+        observed = [
             [
-                (id, each.mark, id in facts and bytes(facts[id].value))
-                for id, each in self._assignments.items()
-            ],
-            sorted(cached),
-            step.inputs and step.inputs(self),
-        )
-        recipe = digest((catalog_gui.__version__, step.version, basis))
-        saved = self.lake.study_sections.get(step.name, {})
-        if not self._again and all(id in saved and saved[id].recipe == recipe for id in self._assignments):
-            return
+                bytes(result.value)
+                for result in map(sections.get(each.name, {}).get, self._assignments)
+                if result
+            ]
+            for each in OBSERVERS
+            if each.in_catalog
+        ]
+        marks = [(id, each.mark, each.masked) for id, each in self._assignments.items()]
+        return recipe_of(step, (marks, observed, step.inputs and step.inputs(self)))
+
+    def _is_step_due(self, step: Step[Any]) -> bool:
+        saved, recipe = self.lake.study_sections.get(step.name, {}), self._recipe(step)
+        is_done = all(id in saved and saved[id].recipe == recipe for id in self._assignments)
+        return self._again or not is_done
+
+    def _take(self, step: Step[Any]) -> Generator[Progress, None, None]:
+        recipe = TRY_AGAIN if self._out_of_reach else self._recipe(step)
         results = yield from step.run(self)
         self._unsaved[step.name] = {
             id: StudyResult(id, each.mark, recipe, Raw(msgspec.json.encode(results.get(id))))

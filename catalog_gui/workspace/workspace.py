@@ -15,7 +15,7 @@ from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.finding import FindingKind
 from catalog_gui.model.history import Change, Scan, Schedule
 from catalog_gui.model.inventory import Inventory
-from catalog_gui.model.notes import LoggedEdit, NoteStep, Reversal
+from catalog_gui.model.notes import FOUND, LoggedEdit, NoteEdit, NoteStep, Reversal
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Settings
 from catalog_gui.scanning.scan import needs_reading
@@ -29,6 +29,7 @@ from catalog_gui.store.studies import Sections, StudyShelves
 from catalog_gui.study.overlay import StudyOverlay
 from catalog_gui.workspace import user_data
 from catalog_gui.workspace.connections import connected_source
+from catalog_gui.workspace.kept_profiles import MaskKeeper
 from catalog_gui.workspace.lookup import dataset_named
 from catalog_gui.workspace.notices import FileWatch, Notice
 from catalog_gui.workspace.regrouping import next_state
@@ -74,6 +75,7 @@ class Workspace:
         self._book = NoteBook(keeper.saved.state)  # Of the state that is shown.
         self._shelves = StudyShelves(keeper.path, user_data.backup_folder())
         self.study_overlay = StudyOverlay(keeper.saved.state)  # Likewise.
+        self._masks = MaskKeeper()
         self._studied_for: tuple[StudyOverlay, Sections] | None = None
         self._shown_for: tuple[int, Settings, Place, int] | None = None
         self._source: Source | None = None
@@ -203,7 +205,8 @@ class Workspace:
                 break
         self._keeper.mark_change_of_settings(lasting(base), lasting(settings))
         self._overrides = {name: getattr(settings, name) for name in RUN_ONLY}
-        return self._publish()
+        self._publish()
+        return self.save_study({}) if self.study_sections else self.catalog
 
     def edit_notes(
         self, steps: Sequence[NoteStep], *, add_tags: bool = False, insist: bool = False
@@ -226,6 +229,7 @@ class Workspace:
 
         with self._keeper.lock:
             shown = self.study_overlay.scanned
+            steps = [*self._late_columns_in(steps), *steps]
             try:
                 self._keeper.vouch_for(
                     {each.subject for each in steps if not isinstance(each, Reversal)}, shown
@@ -245,11 +249,34 @@ class Workspace:
             self._take_in_what_is_saved()
         return undo
 
+    def _late_columns_in(self, steps: Sequence[NoteStep]) -> list[NoteEdit]:
+        """A column that a study found lapses with it, unless it has a note: a mask must not lapse."""
+        noted = {
+            (each.subject, each.field[0])
+            for each in steps
+            if isinstance(each, NoteEdit) and each.field and each.value
+        }
+        subjects = {subject for subject, _ in noted}
+        return [
+            NoteEdit(studied.id, (field.name,), FOUND, field.type.value)
+            for scanned, studied in zip(
+                self.study_overlay.scanned.datasets, self._book.state.datasets, strict=True
+            )
+            if studied.id in subjects
+            for field in studied.fields[len(scanned.fields) :]
+            if (studied.id, field.name) in noted
+        ]
+
     def save_study(self, news: Sections) -> Catalog:
         """Also forgets what was learned of the datasets that are gone."""
         with self._keeper.lock:
-            states = self._keeper.refresh().state, self.study_overlay.scanned
-            self._shelves.save(news, {dataset.id for state in states for dataset in state.datasets})
+            if self._keeper.refresh().generation != self._published[0]:
+                self._publish()
+            saved, shown = self._keeper.saved.state, self.study_overlay
+            # Options that are not saved yet may show other datasets than those that the file has.
+            overlays = [shown] if shown.scanned.datasets is saved.datasets else [shown, StudyOverlay(saved)]
+            self._masks.distrust(id for section in news.values() for id in section)
+            self._shelves.save(news, lambda *result: any(each.keeps(*result) for each in overlays))
             return self._publish()
 
     def sheet_of(self, subject: str) -> Sheet:
@@ -371,7 +398,7 @@ class Workspace:
             self._notices += self._watch.restored()
             self._publish()
         self._note_as_recent()
-        return self.catalog
+        return self.save_study({}) if self.study_sections else self.catalog
 
     def _preview(self, partial: Inventory) -> Catalog:
         self._partial = partial
@@ -415,6 +442,7 @@ class Workspace:
                 scanned=complete[-1].started[:19] + "Z" if complete else None,
             )
             self.catalog = overlay.over_notes(noted, sections)
+            self._masks.clear_values(self.cache, overlay, self.catalog)
             return self.catalog
 
     def _note_as_recent(self) -> None:

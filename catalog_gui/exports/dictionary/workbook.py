@@ -7,7 +7,12 @@ from collections import Counter
 from xlsxwriter import Workbook
 from xlsxwriter.worksheet import Worksheet
 
-from catalog_gui.exports.caveats import caveats, files_without_dataset, open_questions_by_dataset
+from catalog_gui.exports.caveats import (
+    caveats,
+    copy_sentences,
+    files_without_dataset,
+    open_questions_by_dataset,
+)
 from catalog_gui.exports.dictionary import layout
 from catalog_gui.exports.dictionary.sheets import (
     ACCENT,
@@ -58,6 +63,7 @@ _DATASET_COLUMNS = (
     Heading("Partition keys", 18),
     Heading("Sheet", 14),
     Heading("Properties", 24),
+    Heading("Copy", 40),
     Heading("Caveats", 40, "muted"),
     Heading("Why these files belong together", 110, "muted"),
 )
@@ -109,6 +115,7 @@ def render(request: Request) -> Rendering:
 class _Tables:
     def __init__(self, book: Book, catalog: Catalog) -> None:
         self._catalog, self._labels = catalog, layout.labeller()
+        self._copies = copy_sentences(catalog)
         self._asked = open_questions_by_dataset(catalog)
         self._datasets = SheetTable(book, "Datasets", _DATASET_COLUMNS)
         self._fields = SheetTable(book, "Fields", _FIELD_COLUMNS, frozen_columns=2)
@@ -138,6 +145,7 @@ class _Tables:
             ", ".join(dataset.partition_keys),
             dataset.sheet,
             properties_text(dict(dataset.properties)),
+            self._copies.get(dataset.id),
             caveats(dataset),
             dataset.why,
         )

@@ -23,7 +23,7 @@ def fill_dataset_menu(
         menu.addAction("Select a dataset first").setEnabled(False)
         return
     first, alone = datasets[0], len(datasets) == 1
-    add_path_actions(menu, document, [folder] if folder else [_place(dataset) for dataset in datasets])
+    add_path_actions(menu, document, [folder] if folder else [dataset.place for dataset in datasets])
     if alone:
         tools = menu.addMenu("Copy &loading code")
         for tool, title in _TOOLS.items():
@@ -60,11 +60,6 @@ def fill_dataset_menu(
     merging.setEnabled(not alone)
     if not corrections.offer_to_exclude_folder(menu, document, folder):
         menu.addAction("&Exclude from the catalog", partial(corrections.exclude, document, datasets))
-
-
-def _place(dataset: Dataset) -> str:
-    is_one_file = dataset.log is None and file_count(dataset) == 1
-    return dataset.members[0].entry.path if is_one_file else dataset.folder
 
 
 def _copy_code(document: Document, dataset: Dataset, tool: str) -> None:

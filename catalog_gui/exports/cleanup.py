@@ -1,0 +1,35 @@
+"""The clean-up list as a CSV file, with a row for each file, so that someone can act on it."""
+
+import csv
+import io
+import time
+
+from catalog_gui.content.formulas import defused
+from catalog_gui.exports.request import Rendered, Rendering, Request
+from catalog_gui.exports.text import visible
+from catalog_gui.model.progress import Progress
+from catalog_gui.model.wording import iso_time
+from catalog_gui.study.cleanup import cleanup_list
+
+_COLUMNS = ("file", "sheet", "dataset", "owner", "why", "original", "caution", "last_change", "bytes")
+
+
+def render(request: Request) -> Rendering:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(_COLUMNS)
+    candidates = cleanup_list(request.catalog, time.time_ns())
+    for done, candidate in enumerate(candidates):
+        yield Progress("Exporting", done, len(candidates), "datasets")
+        dataset, uncounted = candidate.dataset, candidate.size
+        original = candidate.original and candidate.original.place
+        for member in candidate.members:
+            entry, sheet = member.entry, member.table and member.table.sheet
+            cells = (entry.path, sheet, dataset.name, dataset.owner, candidate.reason)
+            texts = (*cells, original or member.copy_of, candidate.caution)
+            size = min(entry.size, uncounted)  # So that the column adds up to the space.
+            uncounted -= size
+            writer.writerow(
+                (*(defused(visible(each or "")) for each in texts), iso_time(entry.stamp)[:10], size)
+            )
+    return Rendered(text.getvalue().encode("utf-8-sig"))  # Excel needs the mark to read UTF-8.

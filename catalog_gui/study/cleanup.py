@@ -1,0 +1,86 @@
+"""What a steward might delete or archive. We only list it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import timedelta
+
+from msgspec.structs import replace
+
+from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.dataset import Dataset, Member
+from catalog_gui.model.value import Value
+from catalog_gui.model.wording import counted, size_text
+
+LONG_UNCHANGED_YEARS = 2
+_YEAR = int(timedelta(days=365.25).total_seconds()) * 10**9
+
+
+class Candidate(Value, frozen=True, kw_only=True):
+    dataset: Dataset
+    reason: str
+    is_copy: bool
+    original: Dataset | None = None
+    members: tuple[Member, ...]  # Those that it is about.
+    size: int = 0  # Of the files that hold nothing else, or that no earlier candidate counts.
+    caution: str = ""
+
+
+def cleanup_list(catalog: Catalog, now: int) -> list[Candidate]:
+    """The copies, and then the long-unchanged datasets, each largest first. `now` is in nanoseconds."""
+    candidates = sorted(_candidates(catalog, now), key=lambda each: not each.is_copy)
+    listed = {(each.entry.path, each.table) for candidate in candidates for each in candidate.members}
+    in_use = {
+        member.entry.path
+        for dataset in catalog.datasets
+        if dataset.sheet
+        for member in dataset.members
+        if (member.entry.path, member.table) not in listed
+    }
+    copies = Counter(each.original.id for each in candidates if each.original)
+    counted_files: set[str] = set()
+    for place, candidate in enumerate(candidates):
+        sizes = {member.entry.path: member.entry.size for member in candidate.members}
+        own = sizes.keys() - in_use - counted_files
+        counted_files |= own
+        count = 0 if candidate.is_copy else copies[candidate.dataset.id]
+        cautions = (
+            f"The original of {counted(count, 'copy', 'copies')}" if count else "",
+            "Its file also holds data that is not listed" if not in_use.isdisjoint(sizes) else "",
+            "Its file is counted with another table" if len(own) < len(sizes.keys() - in_use) else "",
+            "In an archive; the size is unpacked" if candidate.members[0].entry.in_archive else "",
+        )
+        candidates[place] = replace(
+            candidate, size=sum(sizes[path] for path in own), caution=". ".join(filter(None, cautions))
+        )
+    return sorted(candidates, key=lambda each: (not each.is_copy, -each.size))
+
+
+def cleanup_summary(candidates: list[Candidate]) -> str:
+    parts = []
+    for is_copy, one, many in ((True, "copy", "copies"), (False, "long-unchanged dataset", None)):
+        if sizes := [each.size for each in candidates if each.is_copy is is_copy]:
+            verb = "takes" if len(sizes) == 1 else "take"
+            parts.append(f"{counted(len(sizes), one, many)} {verb} {size_text(sum(sizes))}")
+    return f"{', and '.join(parts)}." if parts else ""
+
+
+def _candidates(catalog: Catalog, now: int) -> Iterator[Candidate]:
+    by_id = {dataset.id: dataset for dataset in catalog.datasets}
+    for dataset in catalog.datasets:
+        members = dataset.members
+        if dataset.copy_of:
+            original = by_id[dataset.copy_of.dataset]
+            reason = f"{dataset.copy_of.relation} {original.name}"
+            yield Candidate(dataset=dataset, reason=reason, is_copy=True, original=original, members=members)
+            continue
+        if spare := tuple(member for member in members if member.copy_of):
+            files = (
+                "is a copy or a replaced version" if len(spare) == 1 else "are copies or replaced versions"
+            )
+            reason = f"{len(spare):,} of its files {files}"
+            yield Candidate(dataset=dataset, reason=reason, is_copy=True, members=spare)
+            members = tuple(member for member in members if not member.copy_of)
+        if dataset.stamp > 0 and (years := (now - dataset.stamp) // _YEAR) >= LONG_UNCHANGED_YEARS:
+            yield Candidate(
+                dataset=dataset, reason=f"Unchanged for {years} years", is_copy=False, members=members
+            )

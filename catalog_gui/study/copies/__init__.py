@@ -1,0 +1,1 @@
+"""Datasets that hold the same rows as another, or a part of them."""

@@ -1,0 +1,55 @@
+"""Which of some datasets with the same rows is the original."""
+
+import re
+from collections.abc import Sequence, Set
+
+from catalog_gui.model.dataset import Dataset, Status
+from catalog_gui.paths import vocabulary
+
+_ASIDE_WORDS = (
+    vocabulary.COPY_WORDS - {"orig", "original"}
+    | vocabulary.RESTING_FOLDERS - {"processed"}
+    | {"copy", "copies", "kopie", "copie", "copia", "cópia"}
+)
+_WORD = re.compile(r"[^\W\d_]+")
+_NUMBERED_COPY = re.compile(r" ?\(\d{1,2}\)(\.|/|$)")
+# `Users/kim`, but not the table `users`.
+_PERSONAL_FOLDER = re.compile(r"(^|/)((users|homes?|benutzer)/|(personal|private|desktop|downloads)(/|$))")
+
+
+def signs_of_a_copy(dataset: Dataset) -> int:
+    """How many things in its path, or its status, say that it was put aside."""
+    path = dataset.members[0].entry.path.casefold()
+    return (
+        len(_ASIDE_WORDS.intersection(_WORD.findall(path)))
+        + bool(_NUMBERED_COPY.search(path))
+        + bool(_PERSONAL_FOLDER.search(dataset.folder.casefold()))
+        + (dataset.status in (Status.DEPRECATED, Status.IGNORED))
+    )
+
+
+def likeliest_original_first(datasets: Sequence[Dataset], noted: Set[str]) -> list[Dataset]:
+    """The one that was not put aside; else the one with notes; else the older; else the nearer the root."""
+
+    def rank(dataset: Dataset) -> tuple[object, ...]:
+        entry = dataset.members[0].entry
+        place = entry.in_archive, entry.path.count("/"), len(entry.path), entry.path, dataset.id
+        return signs_of_a_copy(dataset), dataset.id not in noted, dataset.stamp, *place
+
+    return sorted(datasets, key=rank)
+
+
+def may_be_copy_of(copy: Dataset, original: Dataset) -> bool:
+    """Given that the original has all of its rows."""
+    if copy.snapshots and len(copy.members) > len(copy.current_members):
+        return False  # Only its newest snapshot was compared.
+    # A quiet day's stock is still that day's. But the year in `backup/2022` is the backup's.
+    return signs_of_a_copy(copy) > signs_of_a_copy(original) or not _of_different_periods(copy, original)
+
+
+def _of_different_periods(one: Dataset, other: Dataset) -> bool:
+    ours, theirs = ([each.period for each in its.current_members if each.period] for its in (one, other))
+    if not ours or not theirs:
+        return False
+    grain = min(ours[0].grain, theirs[0].grain)
+    return max(ours).at(grain) < min(theirs).at(grain) or max(theirs).at(grain) < min(ours).at(grain)

@@ -1,0 +1,47 @@
+"""A hash of each row, whatever the order of the rows and of the columns."""
+
+import hashlib
+from functools import cache
+
+import numpy as np
+
+from catalog_gui.content.rows.stream import Chunk
+from catalog_gui.detection.schemas.compare import loose_name
+from catalog_gui.study.copies.results import NO_CEILING, RowHashes
+from catalog_gui.study.hashing import Hashes, mixed
+from catalog_gui.study.watch import Watch
+
+MOST_HASHES = 8_000_000  # 64 MB.
+
+
+class RowHasher:
+    def __init__(self, watch: Watch) -> None:
+        self._watch = watch
+        self._kept: list[Hashes] = [np.empty(0, np.uint64)]
+        self._total, self._ceiling = 0, NO_CEILING
+
+    def add(self, chunk: Chunk) -> None:
+        # A missing value adds nothing, so an older part may lack a column that was added later.
+        hashes = np.zeros(chunk.rows, np.uint64)
+        for place, column in enumerate(chunk.columns):
+            hashes += mixed(self._watch.hashes(place) * _factor(column.field.name))
+        hashes = mixed(hashes)  # Or cells could change rows and leave the total as it is.
+        self._total = (self._total + int(hashes.sum())) % 2**64
+        self._kept.append(hashes[hashes <= self._ceiling])
+        while sum(map(len, self._kept)) > MOST_HASHES and self._ceiling:
+            self._ceiling //= 2
+            self._kept = [some[some <= self._ceiling] for some in self._kept]
+        if not self._ceiling:  # Only empty rows are left.
+            self._kept = [np.empty(0, np.uint64)]
+
+    def result(self) -> RowHashes:
+        hashes, self._kept = np.concatenate(self._kept), []
+        hashes.sort()
+        return RowHashes(self._watch.row_count, self._total, hashes.tobytes(), self._ceiling)
+
+
+@cache
+def _factor(column: str) -> np.uint64:
+    """Odd, so that no two values of the column come to the same."""
+    name = loose_name(column).encode(errors="backslashreplace")
+    return np.uint64(int.from_bytes(hashlib.blake2b(name, digest_size=8).digest()) | 1)

@@ -1,0 +1,198 @@
+import csv
+import json
+import os
+import random
+from datetime import date, datetime
+from decimal import Decimal
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from catalog_gui.study.copies import matching
+from catalog_gui.study.copies.results import RowHashes
+from catalog_gui.study.hashing import cell_hashes
+
+ROWS = [(n, f"kim{n}@example.com", date(2024, 1, 1 + n % 28), n * 1.25) for n in range(1, 61)]
+NAMES = ("id", "contact", "joined", "spent")
+YEAR = 366 * 86400
+
+
+def as_csv(rows=ROWS):
+    return "".join(",".join(map(str, row)) + "\n" for row in (NAMES, *rows))
+
+
+def copies(catalog):
+    files = {each["id"]: each["files"][0] for each in catalog["datasets"]}
+    return {
+        each["files"][0]: (each["copy_of"]["kind"], files[each["copy_of"]["dataset"]])
+        for each in catalog["datasets"]
+        if each["copy_of"]
+    }
+
+
+def age(file, seconds):
+    os.utime(file, (file.stat().st_mtime - seconds,) * 2)
+
+
+def test_a_copy_is_known_in_any_format_and_any_order_of_rows_and_columns(write, lake, study):
+    age(write("sales/customers.csv", as_csv()), 100)
+    records = [dict(zip(NAMES[::-1], row[::-1], strict=True)) for row in reversed(ROWS)]
+    write("web/people.jsonl", "".join(json.dumps(each, default=str) + "\n" for each in records))
+    pq.write_table(
+        pa.Table.from_pylist([each | {"id": str(each["id"])} for each in records]), lake / "dim.parquet"
+    )
+    book = openpyxl.Workbook()
+    for row in (NAMES, *ROWS):
+        book.active.append(row)
+    book.save(lake / "list.xlsx")
+    write("branch/buyers.csv", as_csv().replace("kim60@", "tim60@"))
+    swapped = [(1, *ROWS[1][1:]), (2, *ROWS[0][1:]), *ROWS[2:]]
+    write("shop/members.csv", as_csv(swapped))
+
+    assert copies(study()) == dict.fromkeys(
+        ("web/people.jsonl", "dim.parquet", "list.xlsx"), ("identical", "sales/customers.csv")
+    )
+
+
+def test_an_older_part_has_no_row_of_its_own(write, study):
+    write("sales/customers.csv", as_csv())
+    write("first/people.csv", as_csv(ROWS[:30]))
+    write("edited/buyers.csv", as_csv([*ROWS[10:40], (99, *ROWS[0][1:])]))
+    write("twice/members.csv", as_csv([*ROWS[30:50], ROWS[30]]))
+    write("few/clients.csv", as_csv(ROWS[:2]))
+
+    assert copies(study()) == {"first/people.csv": ("subset", "sales/customers.csv")}
+
+
+def test_an_older_part_is_found_among_the_hashes_that_a_long_dataset_keeps():
+    rows = [random.Random(n).getrandbits(64) for n in range(9000)]
+
+    def kept(some, ceiling=2**64 - 1):
+        hashes = pa.array(sorted(each for each in some if each <= ceiling), pa.uint64()).to_numpy()
+        return RowHashes(len(some), 1, hashes.tobytes(), ceiling)
+
+    whole = kept(rows, 2**63)
+    assert matching._holds(whole, 4000, kept(rows[1:4000]))
+    assert not matching._holds(whole, 4000, kept([*rows[1:4000], 5]))
+    assert not matching._holds(whole, 4000, kept(rows[1:100]))
+
+
+@pytest.mark.parametrize(
+    "aside", ["old/list.csv", "Users/kim/list.csv", "misc/Copy of list.csv", "misc/list (1).csv"]
+)
+def test_the_original_is_not_the_one_that_was_put_aside_though_that_is_older(write, study, aside):
+    write("crm/exports/users/customers.csv", as_csv())
+    age(write(aside, as_csv()), 1000)
+
+    assert copies(study()) == {aside: ("identical", "crm/exports/users/customers.csv")}
+
+
+def test_notes_make_the_original_and_otherwise_age_does(write, study, run, scan, catalog):
+    age(write("north/customers.csv", as_csv()), 1000)
+    write("shop/people.tsv", as_csv().replace(",", "\t"))
+    assert copies(study()) == {"shop/people.tsv": ("identical", "north/customers.csv")}
+
+    (people,) = (each["id"] for each in scan(source=catalog)["datasets"] if each["copy_of"])
+    run("annotate", catalog, people, "--owner", "Kim")
+
+    assert copies(scan(source=catalog)) == {"north/customers.csv": ("identical", "shop/people.tsv")}
+
+
+def test_live_data_is_no_part_of_its_backup_and_another_days_stock_is_no_copy(write, study):
+    write("sales/customers.csv", as_csv(ROWS[:30]))
+    write("backup/everyone.csv", as_csv(ROWS[:40]))
+    write("depot/stock_2025-01-01.csv", as_csv(ROWS[40:]))
+    write("audit/count_2025-02-01.tsv", as_csv(ROWS[40:]).replace(",", "\t"))
+
+    assert copies(study()) == {}
+
+
+def test_a_copy_is_masked_as_its_original_and_stays_so_when_that_moves_on(
+    write, study, run, scan, catalog, tmp_path
+):
+    write("sales/customers.csv", as_csv())
+    write("Users/kim/cards.csv", as_csv().replace("spent", "Spent"))
+    write("old/firsts.csv", as_csv(ROWS[:20]))
+    ids = {each["files"][0]: each["id"] for each in study()["datasets"]}
+    run("annotate", catalog, ids["sales/customers.csv"], "--field", "spent", "--tag", "confidential")
+
+    def extracted(file):
+        assert run("extract", catalog, ids[file], tmp_path / "out.csv")[0] == 0
+        return (tmp_path / "out.csv").read_text()
+
+    assert "kim7@" in extracted("Users/kim/cards.csv")
+    assert "8.75" not in extracted("Users/kim/cards.csv") + extracted("old/firsts.csv")
+
+    write("sales/customers.csv", as_csv([(*row[:3], 0.5) for row in ROWS]))
+    assert "sales/customers.csv" not in str(copies(scan(source=catalog)))
+    assert "sales/customers.csv" not in str(copies(study()))
+    assert "8.75" not in extracted("Users/kim/cards.csv") + extracted("old/firsts.csv")
+
+
+def test_the_dictionary_and_the_web_page_name_the_original(write, study, run, catalog, tmp_path):
+    write("sales/customers.csv", as_csv())
+    write("old/firsts.csv", as_csv(ROWS[:20]))
+    (original,) = (each for each in study()["datasets"] if not each["copy_of"])
+    sentence = f"An older part of {original['name']} (sales/customers.csv)"
+
+    for name in ("out.xlsx", "out.html"):
+        run("export", catalog, tmp_path / name)
+
+    assert f'<a href="#d-{original["id"]}">{sentence}</a>' in (tmp_path / "out.html").read_text()
+    assert any(sentence in row for row in openpyxl.load_workbook(tmp_path / "out.xlsx")["Datasets"].values)
+
+
+def test_the_cleanup_list_counts_only_space_that_would_be_freed(write, lake, study, tmp_path):
+    original = write("sales/customers.csv", as_csv())
+    age(original, 3 * YEAR)
+    copy = write("old/=cards.csv", as_csv())
+    write("sales/prices.csv", "item,price\nnut,1\nbolt,2\n")
+    book = openpyxl.Workbook()
+    for row in (NAMES, *ROWS):
+        book.active.append(row)
+    own = book.create_sheet("Targets")
+    for row in (("region", "target"), ("north", 5), ("south", 7)):
+        own.append(row)
+    book.save(lake / "plan.xlsx")
+
+    study("--cleanup", tmp_path / "list.csv")
+
+    with (tmp_path / "list.csv").open(encoding="utf-8-sig") as file:
+        rows = [
+            (row["file"], row["original"], row["caution"], int(row["bytes"])) for row in csv.DictReader(file)
+        ]
+    assert rows == [
+        ("old/=cards.csv", "sales/customers.csv", "", copy.stat().st_size),
+        ("plan.xlsx", "sales/customers.csv", "Its file also holds data that is not listed", 0),
+        ("sales/customers.csv", "", "The original of 2 copies", original.stat().st_size),
+    ]
+
+
+@pytest.mark.parametrize(
+    "alike",
+    [
+        (7, 7.0, "7", "7.0", Decimal("7.00")),
+        (-0.1, "-0.1", Decimal("-0.10")),
+        (date(2024, 2, 29), datetime(2024, 2, 29), "2024-02-29", "2024-02-29T00:00:00"),
+        (None, "", float("nan")),
+        (True, "true"),
+    ],
+)
+def test_a_value_has_one_hash_whatever_its_type(alike):
+    hashes = {cell_hashes(pa.array([value]))[0] for value in alike}
+
+    assert len(hashes) == 1
+    assert cell_hashes(pa.array(["007"]))[0] not in hashes
+
+
+def test_texts_have_equal_hashes_only_when_they_are_equal():
+    chance = random.Random(18)
+    texts = ["".join(chance.choices("abé ", k=chance.randrange(1, 40))) for _ in range(3000)]
+    texts += ["aaaaaaaabbbbbbbbcccccccc", "aaaaaaaaccccccccbbbbbbbb", "2024-02-30"]
+
+    hashes = cell_hashes(pa.array(["x", *texts])[1:]).tolist()
+
+    assert len(set(hashes)) == len(set(texts))
+    assert hashes[::50] == [cell_hashes(pa.array([text]))[0] for text in texts[::50]]
