@@ -69,7 +69,7 @@ class _DatasetItem(Record):
     members: int  # How many of the list of members are its own.
 
 
-class _Tally(Record):
+class _FileTally(Record):
     files: int
     digest: str
 
@@ -237,14 +237,14 @@ def _with_periods(coverage: Coverage | PeriodRecord, convert: Callable[[Any], ob
 
 def outline_pages(outlines: Sequence[Outline]) -> list[bytes]:
     """A feed's files change with every scan and its fields seldom do, so they are on different pages."""
-    tallies = [_Tally(outline.files, outline.digest) for outline in outlines]
+    tallies = [_FileTally(outline.files, outline.digest) for outline in outlines]
     steady = (replace(outline, files=0, digest="") for outline in outlines)
     return [packed(tallies), *map(packed, _runs(steady, attrgetter("id"), LARGE_ITEMS_PER_PAGE))]
 
 
 def outlines_of(pages: Sequence[bytes]) -> list[Outline]:
     steady = (outline for page in pages[1:] for outline in unpacked(page, list[Outline]))
-    both = zip(unpacked(pages[0], list[_Tally]), steady, strict=True)
+    both = zip(unpacked(pages[0], list[_FileTally]), steady, strict=True)
     return [replace(outline, files=tally.files, digest=tally.digest) for tally, outline in both]
 
 

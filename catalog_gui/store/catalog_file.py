@@ -22,13 +22,13 @@ from catalog_gui.store import blobs, records
 from catalog_gui.store.blobs import LARGE_ITEMS_PER_PAGE, SMALL_ITEMS_PER_PAGE, ListCodec, Schemas
 from catalog_gui.store.database import Database
 from catalog_gui.store.history.changes import Outline
-from catalog_gui.store.ledger import Ledger
-from catalog_gui.store.lineage import FieldRename, Part
+from catalog_gui.store.ledger import CatalogLedger
+from catalog_gui.store.lineage import FieldRename, TrailPart
 from catalog_gui.store.notes.log import LogChange, NoteLog, apply_change, new_id, read_log
-from catalog_gui.store.notes.records import FieldRenameRecord, FormerDatasetRecord, PartRecord
+from catalog_gui.store.notes.records import FieldRenameRecord, FormerDatasetRecord, TrailPartRecord
 from catalog_gui.store.records import converted
 from catalog_gui.store.shelves import (
-    Damaged,
+    DamagedCatalog,
     drop_loose_pages,
     drop_unused_history,
     fact,
@@ -54,7 +54,7 @@ _LISTS: dict[str, ListCodec[Any]] = {
     "findings": ListCodec(Finding, records.FindingRecord, "topic", LARGE_ITEMS_PER_PAGE),
     "questions": ListCodec(Question, records.QuestionRecord, "id", LARGE_ITEMS_PER_PAGE),
     "former": ListCodec(FormerDataset, FormerDatasetRecord, "id", LARGE_ITEMS_PER_PAGE),
-    "parts": ListCodec(Part, PartRecord, "dataset", LARGE_ITEMS_PER_PAGE),
+    "parts": ListCodec(TrailPart, TrailPartRecord, "dataset", LARGE_ITEMS_PER_PAGE),
     "renames": ListCodec(FieldRename, FieldRenameRecord, "subject", SMALL_ITEMS_PER_PAGE),
 }
 _CHANGES = ListCodec(Change, records.ChangeRecord, "id", SMALL_ITEMS_PER_PAGE)
@@ -93,7 +93,7 @@ class CatalogFile:
         self._database = Database(path, backups)
         self._log: NoteLog | None = None
 
-    def create(self, state: State, ledger: Ledger) -> None:
+    def create(self, state: State, ledger: CatalogLedger) -> None:
         with self._database.creating() as connection:
             if connection.execute("SELECT 1 FROM facts").fetchone() is None:
                 set_fact(connection, "generation", 0)
@@ -106,11 +106,11 @@ class CatalogFile:
     def copy_to(self, path: Path) -> None:
         self._database.copy_to(path)
 
-    def read(self, known: Saved | None = None) -> tuple[Saved, Ledger]:
+    def read(self, known: Saved | None = None) -> tuple[Saved, CatalogLedger]:
         """All that it holds now. The state is decoded only if it is not the one already known."""
         with self._database.reading() as connection:
             if known is None and connection.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
-                raise Damaged
+                raise DamagedCatalog
             generation = fact(connection, "generation", int)
             if known is None or known.generation != generation:
                 schemas = Schemas()
@@ -264,7 +264,7 @@ def _state(connection: Connection, schemas: Schemas) -> State:
         return shelf(connection, _of_root(name))
 
     if (root := _root(connection)) is None:
-        raise Damaged
+        raise DamagedCatalog
     return State(
         place=converted(from_json(root[0], records.PlaceRecord), Place),
         settings=known_settings(from_json(root[1], StoredSettings)),
@@ -298,14 +298,14 @@ def _cache(connection: Connection, name: str, schemas: Schemas) -> ReadingCache 
     return ReadingCache(load, known_settings(label.settings), label.version)
 
 
-def _ledger(connection: Connection, log: NoteLog) -> Ledger:
+def _ledger(connection: Connection, log: NoteLog) -> CatalogLedger:
     rows = connection.execute("SELECT number, summary FROM scans ORDER BY number").fetchall()
     scans = tuple(
         replace(converted(from_json(summary, records.ScanRecord), Scan), number=number)
         for number, summary in rows
     )
     last = max((scan.number for scan in scans if scan.outcome is Outcome.COMPLETE), default=None)
-    return Ledger(
+    return CatalogLedger(
         log=log,
         scans=scans,
         changes=_CHANGES.items(_scan_part(connection, last, "changes")) if last else (),

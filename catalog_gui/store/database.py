@@ -14,7 +14,7 @@ from catalog_gui.sources.output import replacing
 from catalog_gui.sources.source import cause_of
 from catalog_gui.store.migrations import migrate
 from catalog_gui.store.notes.log import EDITS_TABLE
-from catalog_gui.store.shelves import Damaged
+from catalog_gui.store.shelves import DamagedCatalog
 from catalog_gui.store.signature import (
     APPLICATION_ID,
     CATALOG_SUFFIX,
@@ -96,7 +96,7 @@ class Database:
                         self._keep_copy(connection.serialize(), version)
                         migrate(connection, version)
                         yield connection
-        except (sqlite3.Error, Damaged, msgspec.MsgspecError, zlib.error, UnicodeDecodeError) as error:
+        except (sqlite3.Error, DamagedCatalog, msgspec.MsgspecError, zlib.error, UnicodeDecodeError) as error:
             raise UserError(self._explained(error, verb)) from error
 
     def _migrated_copy(self, content: bytes, version: int) -> sqlite3.Connection:

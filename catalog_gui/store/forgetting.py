@@ -13,6 +13,7 @@ from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.files import FailureKind, FileEntry, Table, lies_in
 from catalog_gui.model.history import Change, ChangeKind
 from catalog_gui.model.notes import DISMISSED_PREFIX, LoggedEdit
+from catalog_gui.model.question import Question
 from catalog_gui.model.schema import Field, FieldPath, Schema, walk_fields
 from catalog_gui.model.sequences import grouped
 from catalog_gui.store.history.changes import Outline, OutlinedField
@@ -100,9 +101,15 @@ class Forgetting:
         renames = (self._rename(rename) for rename in (*state.renames, *self._renames))
         return replace(
             state,
+            questions=tuple(each for each in state.questions if not self._names_hidden_files(each)),
             former=tuple(map(self._former, state.former)),
             renames=tuple(dict.fromkeys(filter(None, renames))),
         )
+
+    def _names_hidden_files(self, question: Question) -> bool:
+        """One that has been answered may have stayed, with its files."""
+        paths = (*question.files, *(path for files in question.if_yes for path in files))
+        return bool(self._excluded) and any(lies_in(path, self._excluded) for path in paths)
 
     def _rename(self, rename: FieldRename) -> FieldRename | None:
         misreading = self._misread.get(rename.subject)

@@ -3,7 +3,7 @@ from catalog_gui.model.value import Value
 from catalog_gui.store.notes.log import NoteLog
 
 
-class Ledger(Value, frozen=True):
+class CatalogLedger(Value, frozen=True):
     """What can be added to a catalog without regard to its state."""
 
     log: NoteLog = NoteLog()

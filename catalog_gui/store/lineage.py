@@ -26,7 +26,7 @@ class Stay(Value, frozen=True):
 Trail = tuple[Stay, ...]  # Oldest first. That of a dataset's file ends with its stay there.
 
 
-class Part(Value, frozen=True):
+class TrailPart(Value, frozen=True):
     """Those of a dataset's files that came the same way. A dataset of natives with no past has no parts."""
 
     dataset: str
@@ -47,7 +47,7 @@ def table_key(member: Member) -> TableKey:
     return member.entry.path, member.table.sheet if member.table else None
 
 
-def trails_of(dataset: Dataset, parts: Sequence[Part]) -> list[Trail]:
+def trails_of(dataset: Dataset, parts: Sequence[TrailPart]) -> list[Trail]:
     """One for each member, from the dataset's own parts."""
     usual = next((part.trail for part in parts if not part.tables), (Stay(dataset.id),))
     listed = {key: part.trail for part in parts for key in part.tables}
@@ -56,20 +56,20 @@ def trails_of(dataset: Dataset, parts: Sequence[Part]) -> list[Trail]:
     return [listed.get(table_key(member), usual) for member in dataset.members]
 
 
-def parts_of(dataset: Dataset, trails: Sequence[Trail]) -> Iterator[Part]:
+def parts_of(dataset: Dataset, trails: Sequence[Trail]) -> Iterator[TrailPart]:
     """The reverse of `trails_of`."""
     ways = grouped(range(len(trails)), trails.__getitem__)
     if list(ways) in ([], [(Stay(dataset.id),)]):
         return
     usual, *others = sorted(ways, key=lambda trail: -len(ways[trail]))
-    yield Part(dataset.id, usual)
+    yield TrailPart(dataset.id, usual)
     for trail in others:
-        yield Part(dataset.id, trail, tuple(table_key(dataset.members[place]) for place in ways[trail]))
+        yield TrailPart(dataset.id, trail, tuple(table_key(dataset.members[place]) for place in ways[trail]))
 
 
 def with_earlier_stays(
-    datasets: Sequence[Dataset], parts: Sequence[Part], stays: Mapping[TableKey, Trail]
-) -> tuple[Part, ...]:
+    datasets: Sequence[Dataset], parts: Sequence[TrailPart], stays: Mapping[TableKey, Trail]
+) -> tuple[TrailPart, ...]:
     by_dataset = grouped(parts, lambda part: part.dataset)
     for dataset in datasets if stays else ():
         added = [stays.get(table_key(member), ()) for member in dataset.members]

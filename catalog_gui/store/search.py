@@ -28,7 +28,7 @@ class Hit(Value, frozen=True):
     description: str | None = None
 
 
-class _Text(Value, frozen=True):
+class _Searchable(Value, frozen=True):
     """What can be searched of one dataset or field. Many fields share one."""
 
     name: str  # Lower case, as written.
@@ -46,10 +46,10 @@ def _words(text: str) -> list[str]:
     return _NO_WORD.sub(" ", _folded(text if text.islower() else _CAMEL_HUMP.sub(" ", text))).split()
 
 
-def _text(name: str, notes: str) -> _Text:
+def _text(name: str, notes: str) -> _Searchable:
     words, name, notes = _words(name), _folded(name), " " + _folded(notes)
     spaced, letters = f" {' '.join(words)} ", "".join(words)
-    return _Text(name, spaced, letters, notes, f"{name}\n{spaced}\n{letters}\n{notes}")
+    return _Searchable(name, spaced, letters, notes, f"{name}\n{spaced}\n{letters}\n{notes}")
 
 
 def _notes_of(subject: Dataset | Field) -> str:
@@ -68,7 +68,7 @@ class _Query:
         self._typed = _folded(typed)
         self._letters = "".join(_words(typed))
 
-    def rank(self, text: _Text) -> tuple[float, list[str]]:
+    def rank(self, text: _Searchable) -> tuple[float, list[str]]:
         """Lower is better. With it come the terms that the text does not hold."""
         score = 0
         elsewhere = []

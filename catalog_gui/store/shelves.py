@@ -12,7 +12,7 @@ import msgspec
 T = TypeVar("T")
 
 
-class Damaged(Exception):
+class DamagedCatalog(Exception):
     """The file holds something that no release wrote."""
 
 
@@ -37,13 +37,13 @@ def from_json(text: str, kind: type[T]) -> T:
     try:
         return msgspec.convert(json.loads(text), kind)
     except (ValueError, TypeError) as error:
-        raise Damaged from error
+        raise DamagedCatalog from error
 
 
 def fact(connection: Connection, name: str, kind: type[T]) -> T:
     row = connection.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
     if row is None:
-        raise Damaged
+        raise DamagedCatalog
     return from_json(row[0], kind)
 
 
@@ -60,7 +60,7 @@ def shelf(connection: Connection, name: str) -> list[bytes]:
     for wanted in from_json(row[0], list[str]):
         found = connection.execute("SELECT content FROM pages WHERE hash = ?", (wanted,)).fetchone()
         if found is None or not isinstance(found[0], bytes) or page_hash(found[0]) != wanted:
-            raise Damaged
+            raise DamagedCatalog
         pages.append(found[0])
     return pages
 

@@ -14,7 +14,7 @@ from catalog_gui.model.notes import LoggedEdit
 from catalog_gui.model.question import Question
 from catalog_gui.model.settings import Settings
 from catalog_gui.model.value import Value
-from catalog_gui.store.lineage import FieldRename, Part, Trail
+from catalog_gui.store.lineage import FieldRename, Trail, TrailPart
 
 
 def now() -> str:
@@ -30,7 +30,9 @@ class Place(Value, frozen=True):
     drives: tuple[str, ...] = ()  # The folders with datasets that are mount points, or links to other drives.
 
 
-Heading = tuple[tuple[str, str], ...]  # Each column's loose name, which is empty without a header, and kind.
+ColumnKinds = tuple[
+    tuple[str, str], ...
+]  # Each column's loose name, which is empty without a header, and kind.
 
 
 class FormerFile(Value, frozen=True):
@@ -48,7 +50,7 @@ class FormerDataset(Value, frozen=True, kw_only=True):
     key: str
     name: str
     epoch: int = 0  # The last that it was there in.
-    heading: Heading = ()
+    heading: ColumnKinds = ()
     files: tuple[FormerFile, ...] = ()  # A sample of those that are in no dataset now.
     trails: tuple[Trail, ...] = ()
     merged_into: str | None = None
@@ -63,7 +65,7 @@ class State(Value, frozen=True, kw_only=True):
     questions: tuple[Question, ...] = ()  # Answered ones too.
     former: tuple[FormerDataset, ...] = ()
     epoch: int = 0  # Goes up with each new grouping.
-    parts: tuple[Part, ...] = ()
+    parts: tuple[TrailPart, ...] = ()
     renames: tuple[FieldRename, ...] = ()
 
 

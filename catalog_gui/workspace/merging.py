@@ -15,7 +15,7 @@ from catalog_gui.model.settings import Answer, Settings
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted, some_of
 from catalog_gui.store.catalog_file import CatalogFile
-from catalog_gui.store.identity.catalogs import Translation
+from catalog_gui.store.identity.catalogs import SubjectMapping
 from catalog_gui.store.identity.folders import Moves, moves_between
 from catalog_gui.store.notes.log import LogChange
 from catalog_gui.store.signature import holds_catalog
@@ -28,7 +28,15 @@ from catalog_gui.workspace.user_data import backup_folder
 
 T = TypeVar("T")
 # What a merge takes of the settings, with its noun. Filters and links stay each steward's own choice.
-_SHARED = {"rules": "rule", "patterns": "pattern", "classifiers": "classifier", "answers": "answer"}
+_SHARED = {
+    "rules": "rule",
+    "families": "rule on like files",
+    "newest_version": "rule on versions",
+    "patterns": "pattern",
+    "classifiers": "classifier",
+    "answers": "answer",
+}
+_LAST_WINS = ("rules", "families")
 
 
 class Merged(Value, frozen=True):
@@ -51,7 +59,7 @@ def contents(intake: Intake) -> str:
     parts = [f"{counted(edits, 'edit')} of notes"] if edits else []
     for name, noun in _SHARED.items():
         if new := sum(item not in getattr(intake.before, name) for item in getattr(intake.after, name)):
-            parts.append(counted(new, noun))
+            parts.append(counted(new, noun, noun.replace(" ", "s ", 1) if " " in noun else None))
     if not parts and intake.before != intake.after:
         parts.append("a change of settings")
     return some_of(parts, len(parts))
@@ -130,7 +138,7 @@ def _take_in(
         saved, log = keeper.refresh(), keeper.ledger.log
         state = _regrouped(keeper, saved, wanted(saved.state.settings))
         files = saved.cache.inventory if saved.cache else Inventory()
-        translation = Translation(state, theirs, files.digests(), their_files.digests())
+        translation = SubjectMapping(state, theirs, files.digests(), their_files.digests())
         if not is_copy and not translation.is_related:
             raise _Unrelated(f"{source} has none of this catalog's files, so its notes are about other data.")
         new = [
@@ -196,7 +204,7 @@ def _united(mine: Settings, theirs: Settings, base: Settings) -> Settings:
             their_own = [item for item in their_own if item not in added]
             their_own += getattr(answer.removed or Settings(), name)
         changes[name] = _joined(
-            getattr(mine, name), their_own, getattr(base, name), last_wins=name == "rules"
+            getattr(mine, name), their_own, getattr(base, name), last_wins=name in _LAST_WINS
         )
     return replace(mine, **changes)
 

@@ -40,12 +40,14 @@ def next_state(
         )
 
     from catalog_gui.store.history.recorded_schema import with_recorded_schemas
-    from catalog_gui.store.identity.datasets import Evidence, reconcile
+    from catalog_gui.store.identity.datasets import IdentityClues, reconcile
     from catalog_gui.store.identity.folders import with_answers_handed_on
 
     digests = inventory.digests()
     same_files = earlier is None
-    evidence = Evidence(annotated, same_files, digests if earlier is None else earlier.digests(), digests)
+    evidence = IdentityClues(
+        annotated, same_files, digests if earlier is None else earlier.digests(), digests
+    )
     state = reconcile(old, grouping, settings, evidence)
     if not same_files and (followed := with_answers_handed_on(old, state)) != settings:
         state = reconcile(old, grouping_under(followed), followed, evidence)

@@ -197,11 +197,7 @@ class ScanRun:
         known, settings = _inventory_of(saved), saved.state.settings
         subjects = self._keeper.ledger.log.by_subject
         names_places = any(subject.startswith((FOLDER_PREFIX, FILE_PREFIX)) for subject in subjects)
-        if (
-            known is None
-            or not (settings.rules or settings.classifiers or names_places)
-            or known == inventory
-        ):
+        if known is None or not (names_places or settings != Settings()) or known == inventory:
             return False
         from catalog_gui.store.identity.folders import moves_between
 

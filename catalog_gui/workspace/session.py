@@ -13,7 +13,7 @@ from catalog_gui.model.errors import UserError
 from catalog_gui.model.history import Scan
 from catalog_gui.model.notes import SETTINGS_SUBJECT, LoggedEdit
 from catalog_gui.model.settings import Settings
-from catalog_gui.store.ledger import Ledger
+from catalog_gui.store.ledger import CatalogLedger
 from catalog_gui.store.notes.log import LogChange, new_id
 from catalog_gui.store.signature import holds_catalog
 from catalog_gui.store.state import Intake, Saved, State, now
@@ -42,7 +42,7 @@ class Keeper:
         """`new` starts the catalog if there is none at the path. With no path, it stays in memory."""
         self.path = path
         self.lock = threading.RLock()
-        self.ledger = Ledger()
+        self.ledger = CatalogLedger()
         self._file: CatalogFile | None = None
         if path is None:
             assert new
@@ -81,7 +81,7 @@ class Keeper:
         with self.lock:
             if self._file or before.cache or self.saved is not before:
                 return False
-            self.saved, self.ledger = after, Ledger(scans=(replace(scan, number=1),))
+            self.saved, self.ledger = after, CatalogLedger(scans=(replace(scan, number=1),))
             return True
 
     @property

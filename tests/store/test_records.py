@@ -11,7 +11,7 @@ from catalog_gui.model.period import Period, parse_period
 from catalog_gui.model.settings import Settings
 from catalog_gui.store.catalog_file import CatalogFile, FinishedScan
 from catalog_gui.store.history.changes import Outline
-from catalog_gui.store.ledger import Ledger
+from catalog_gui.store.ledger import CatalogLedger
 from catalog_gui.store.state import ReadingCache, Saved, State
 
 NOT_STORED = {
@@ -85,7 +85,7 @@ def test_every_attribute_of_the_model_comes_back_from_a_catalog(turn, tmp_path):
     scan = replace(scan, outcome=Outcome.COMPLETE)
     blank = State(place=state.place)
     file = CatalogFile(None, tmp_path)
-    file.create(blank, Ledger(schedule=schedule))
+    file.create(blank, CatalogLedger(schedule=schedule))
     full = Saved(1, state, ReadingCache(lambda: inventory, Settings()))
     file.commit(Saved(0, blank), full, finished=FinishedScan(scan, [outline], [change]))
 

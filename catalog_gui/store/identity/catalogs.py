@@ -51,7 +51,7 @@ def with_vouched(state: State, datasets: Sequence[Dataset], epoch: int) -> State
     return replace(state, former=(*state.former, *formers), parts=parts)
 
 
-class Translation:
+class SubjectMapping:
     """`state` is this catalog's, with the other's subjects that it lacks as former datasets."""
 
     def __init__(self, mine: State, theirs: State, digests: Digests, their_digests: Digests) -> None:

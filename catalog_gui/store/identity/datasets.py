@@ -24,14 +24,14 @@ from catalog_gui.store.identity.fields import (
     seemingly_renamed,
 )
 from catalog_gui.store.identity.files import Digests, SeenTable, Tracing, remembered_tables, tables_of
-from catalog_gui.store.lineage import FieldRename, Part, Stay, Trail, parts_of, trails_of
+from catalog_gui.store.lineage import FieldRename, Stay, Trail, TrailPart, parts_of, trails_of
 from catalog_gui.store.notes.questions import SameColumn, SameDataset
 from catalog_gui.store.state import FormerDataset, FormerFile, State
 
 _REMEMBERED_FILES = 64
 
 
-class Evidence(Value, frozen=True):
+class IdentityClues(Value, frozen=True):
     """What is known beside the two groupings."""
 
     annotated: Container[str]  # The subjects with notes. Nothing is asked about the others.
@@ -40,7 +40,7 @@ class Evidence(Value, frozen=True):
     new_digests: Digests
 
 
-def reconcile(old: State, grouping: Grouping, settings: Settings, evidence: Evidence) -> State:
+def reconcile(old: State, grouping: Grouping, settings: Settings, evidence: IdentityClues) -> State:
     """The new state, whose datasets have the ids of the old ones that they continue."""
     succession = _Succession(old, grouping.datasets, evidence)
     earlier = {dataset.id: dataset for dataset in old.datasets}
@@ -71,7 +71,7 @@ def reconcile(old: State, grouping: Grouping, settings: Settings, evidence: Evid
 class _Succession:
     """Which id each new dataset gets, and where its files have been. New datasets go by their keys."""
 
-    def __init__(self, old: State, new: Sequence[Dataset], evidence: Evidence) -> None:
+    def __init__(self, old: State, new: Sequence[Dataset], evidence: IdentityClues) -> None:
         self._old, self._evidence = old, evidence
         self._epoch = old.epoch + 1
         self._parts = grouped(old.parts, lambda part: part.dataset)
@@ -248,7 +248,7 @@ class _Succession:
     def _any_annotated(self, subjects: Iterable[str]) -> bool:
         return any(subject in self._evidence.annotated for subject in subjects)
 
-    def parts(self, dataset: Dataset) -> Iterable[Part]:
+    def parts(self, dataset: Dataset) -> Iterable[TrailPart]:
         added = tuple(self._added.get(dataset.key, ()))
         if dataset.key in self._untouched:
             own = self._parts.get(dataset.id, [])

@@ -8,7 +8,7 @@ from functools import lru_cache
 from catalog_gui.detection.schemas.compare import loose_name
 from catalog_gui.formats.lakehouse_schemas import DELTA_ID, ICEBERG_ID
 from catalog_gui.model.schema import Field, FieldPath, FieldType, Schema, walk_fields
-from catalog_gui.store.state import Heading
+from catalog_gui.store.state import ColumnKinds
 
 FieldPair = tuple[FieldPath, FieldPath]
 _MOST_HEIRS = 3  # Of a column that seems renamed. Each gets the mask and a question.
@@ -22,7 +22,7 @@ class Likeness(Enum):
 
 
 @lru_cache(maxsize=16384)
-def heading_of(schema: Schema) -> Heading:
+def heading_of(schema: Schema) -> ColumnKinds:
     return tuple(
         (loose_name(field.name) if schema.has_names else "", _kind_of(field)) for field in schema.fields
     )
@@ -33,7 +33,7 @@ def _kind_of(field: Field) -> str:
 
 
 @lru_cache(maxsize=16384)
-def likeness(one: Heading, other: Heading) -> Likeness:
+def likeness(one: ColumnKinds, other: ColumnKinds) -> Likeness:
     """A single `id` in common says little, and neither do the same types under other names."""
     if not one or not other:
         return Likeness.LIKE

@@ -10,7 +10,7 @@ from catalog_gui.model.sequences import grouped
 from catalog_gui.model.value import Value
 from catalog_gui.store.identity.fields import Likeness, heading_of, likeness
 from catalog_gui.store.lineage import Trail
-from catalog_gui.store.state import FormerDataset, Heading
+from catalog_gui.store.state import ColumnKinds, FormerDataset
 
 Digests = Mapping[str, str]  # By path, of the files that have one.
 # Past this many datasets with a look-alike file, the likeness is no evidence.
@@ -25,7 +25,7 @@ class SeenTable(Value, frozen=True):
     owner: str  # Its dataset's id or key.
     entry: FileEntry
     sheet: str | None
-    heading: Heading
+    heading: ColumnKinds
     rows: int | None  # 0 for an empty file.
     digest: str | None
     trail: Trail = ()

@@ -13,6 +13,7 @@ from catalog_gui.model.question import Question
 from catalog_gui.model.sequences import grouped
 from catalog_gui.model.settings import Settings
 from catalog_gui.model.value import Value
+from catalog_gui.paths.partitions import folder_at
 from catalog_gui.patterns.java.engine import quote
 from catalog_gui.sources.filters import literal_glob
 from catalog_gui.store.identity.fields import heading_of
@@ -20,10 +21,9 @@ from catalog_gui.store.identity.files import SeenTable, Tracing
 from catalog_gui.store.notes.edits import folders_from
 from catalog_gui.store.state import State
 
-# Where a path starts in an expression that a correction wrote.
-_STARTS = re.compile(
-    r"^(?:\(\?iu\))?(?!\(\?)|(?<=\)\\z\))(?:\(\?iu\))?|(?<=^\(\?!\(\?:)|(?<=\|)(?=[^()]*\)\\z\))"
-)
+# As a correction writes them: perhaps some paths that are not meant, then flags, then a path's outline.
+_EXPRESSION = re.compile(r"(?:\(\?!\(\?:(?P<spared>.*)\)\\z\))?(?P<flags>\(\?iu\))?(?P<rest>.*)", re.DOTALL)
+_BAR = re.compile(r"(?<!\\)\|")
 
 
 class Moves(Value, frozen=True):
@@ -47,6 +47,8 @@ class Moves(Value, frozen=True):
             rules=tuple(
                 replace(rule, match=tuple(map(self._expression, rule.match))) for rule in settings.rules
             ),
+            families=tuple(replace(rule, match=self._outlines(rule.match)) for rule in settings.families),
+            newest_version=tuple(map(self._glob, settings.newest_version)),
             classifiers=tuple(
                 replace(each, files=self._glob(each.files)) if each.files else each
                 for each in settings.classifiers
@@ -62,9 +64,18 @@ class Moves(Value, frozen=True):
         )
 
     def _expression(self, expression: str) -> str:
-        for start in reversed([found.end() for found in _STARTS.finditer(expression)]):
-            expression = expression[:start] + self._rebased(expression[start:], quote)
-        return expression
+        parts = _EXPRESSION.fullmatch(expression)
+        assert parts  # Every part is optional.
+        spared = "|".join(self._rebased(path, quote) for path in _BAR.split(parts["spared"] or ""))
+        exception = f"(?!(?:{spared})\\z)" if parts["spared"] else ""
+        return f"{exception}{parts['flags'] or ''}{self._rebased(parts['rest'], quote)}"
+
+    def _outlines(self, outlines: tuple[str, ...]) -> tuple[str, ...]:
+        """They hold only the words of folders, which others may share, so the old ones stay too."""
+        moved = (
+            self._rebased(each, lambda path: folder_at(path).shape.removesuffix("/")) for each in outlines
+        )
+        return tuple(dict.fromkeys((*outlines, *moved)))
 
     def _glob(self, glob: str) -> str:
         """One without a slash fits any folder."""
@@ -75,7 +86,7 @@ class Moves(Value, frozen=True):
 
     def _rebased(self, text: str, spelled: Callable[[str], str]) -> str:
         def start(folder: str) -> str:
-            return f"{spelled(folder)}/" if folder else ""
+            return f"{spelled(folder)}/".lstrip("/") if folder else ""
 
         old = max((each for each in self.folders if text.startswith(start(each))), key=len, default=None)
         return text if old is None else start(self.folders[old]) + text.removeprefix(start(old))

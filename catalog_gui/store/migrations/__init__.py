@@ -4,7 +4,7 @@ from collections.abc import Callable
 from sqlite3 import Connection
 
 from catalog_gui.store.migrations import format_1
-from catalog_gui.store.shelves import Damaged
+from catalog_gui.store.shelves import DamagedCatalog
 from catalog_gui.store.signature import FORMAT_VERSION
 
 
@@ -14,7 +14,7 @@ def migrate(connection: Connection, version: int) -> None:
         for older in range(version, FORMAT_VERSION):
             MIGRATIONS[older](connection)
     except (LookupError, TypeError, ValueError, AttributeError) as error:
-        raise Damaged from error
+        raise DamagedCatalog from error
     connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 

@@ -13,11 +13,11 @@ from catalog_gui.model.notes import LoggedEdit
 from catalog_gui.store.notes.log import EDITS_TABLE, LogChange, apply_change, stored_edits
 from catalog_gui.store.notes.records import FormerDatasetRecord
 from catalog_gui.store.records import converted
-from catalog_gui.store.shelves import Damaged, from_json, to_json
+from catalog_gui.store.shelves import DamagedCatalog, from_json, to_json
 from catalog_gui.store.state import FormerDataset
 
 _SECONDS_TO_WAIT = 5
-_FAILURES = (OSError, sqlite3.Error, Damaged, msgspec.MsgspecError)
+_FAILURES = (OSError, sqlite3.Error, DamagedCatalog, msgspec.MsgspecError)
 
 
 class Journal:

@@ -28,7 +28,7 @@ from catalog_gui.store.notes.edits import CATALOG_SUBJECT, dismissal_key, folder
 from catalog_gui.store.notes.findings import conflict_finding, orphan_finding
 from catalog_gui.store.notes.log import NoteLog
 from catalog_gui.store.notes.questions import SameColumn, SameDataset
-from catalog_gui.store.notes.sheet import Ancestry, Sheet, Slot, is_review, notes_from
+from catalog_gui.store.notes.sheet import Ancestry, NoteSlot, Sheet, is_review, notes_from
 from catalog_gui.store.state import State
 
 _Values = dict[str, str | tuple[str, ...]]  # By key.
@@ -161,7 +161,7 @@ class NoteBook:
         settled = set().union(*(sheets[each].settled for each in self._ancestry.parts if each in sheets))
         for subject, sheet in sheets.items():
             reason = self._why_lost(subject)
-            slots: Iterable[Slot] = sheet.heads if reason else sheet.without_field
+            slots: Iterable[NoteSlot] = sheet.heads if reason else sheet.without_field
             lost = [
                 (slot, edit)
                 for slot in slots

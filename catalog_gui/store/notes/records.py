@@ -10,7 +10,7 @@ class StayRecord(Record):
     question: str | None = None
 
 
-class PartRecord(Record):
+class TrailPartRecord(Record):
     dataset: str
     trail: tuple[StayRecord, ...]
     tables: tuple[tuple[str, str | None], ...] = ()

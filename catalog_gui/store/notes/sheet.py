@@ -15,7 +15,7 @@ from catalog_gui.store.lineage import NEVER_ASKED, FieldRename, Stay
 from catalog_gui.store.notes.log import NoteLog, standing
 from catalog_gui.store.state import State
 
-Slot = tuple[FieldPath, str]  # A field and a key.
+NoteSlot = tuple[FieldPath, str]  # A field and a key.
 
 
 class Ancestry:
@@ -52,8 +52,10 @@ class Sheet:
     def __init__(self, subject: str, ancestry: Ancestry, log: NoteLog) -> None:
         self.subject = subject
         self.dataset = ancestry.datasets.get(subject)
-        self.pools: dict[Slot, list[LoggedEdit]] = {}  # All the edits that bear on each slot, oldest first.
-        self.heads: dict[Slot, list[LoggedEdit]] = {}
+        self.pools: dict[
+            NoteSlot, list[LoggedEdit]
+        ] = {}  # All the edits that bear on each slot, oldest first.
+        self.heads: dict[NoteSlot, list[LoggedEdit]] = {}
         self.settled: set[str] = set()  # The ids of the borrowed edits that show here, or were replaced here.
         self.doubts: dict[str, Stay | FieldRename] = {}  # The open questions on which notes hang.
         self._ancestry = ancestry
@@ -85,19 +87,19 @@ class Sheet:
             return path[0] in self._names
         return not path or path in self.paths
 
-    def value(self, slot: Slot) -> str | None:
+    def value(self, slot: NoteSlot) -> str | None:
         return heads[0].value if (heads := self.heads.get(slot)) else None
 
     def tags(self, field: FieldPath) -> tuple[str, ...]:
         return next((tuple(n.value) for n in self.notes if n.key == "tags" and n.field == field), ())
 
-    def _in_force(self, slot: Slot) -> LoggedEdit:
+    def _in_force(self, slot: NoteSlot) -> LoggedEdit:
         heads, pool = self.heads[slot], self.pools[slot]
         if heads is pool or len(pool) <= len(heads) + 1:
             return heads[0]
         return replace(heads[0], replaces=tuple(edit.id for edit in pool if edit not in heads))
 
-    def rivals(self, slot: Slot) -> list[LoggedEdit]:
+    def rivals(self, slot: NoteSlot) -> list[LoggedEdit]:
         """The other texts that were written for this slot, unaware of the one in force."""
         if slot not in self.heads:
             return []
@@ -113,7 +115,7 @@ class Sheet:
         edits = [edit for pool in pools for edit in pool if not edit.key.startswith(DISMISSED_PREFIX)]
         return sorted(edits, key=lambda edit: edit.time)[::-1]
 
-    def overwritten_by(self, slot: Slot) -> tuple[str, ...]:
+    def overwritten_by(self, slot: NoteSlot) -> tuple[str, ...]:
         """The ids that a new edit replaces. A note of a merged part that does not show stays that part's."""
         heads = self.heads.get(slot, [])
         seen = (self.subject, heads[0].subject) if heads else ()
@@ -267,7 +269,7 @@ class Sheet:
         return heads
 
 
-def notes_from(subject: str, edits: Iterable[tuple[Slot, LoggedEdit]]) -> list[Note]:
+def notes_from(subject: str, edits: Iterable[tuple[NoteSlot, LoggedEdit]]) -> list[Note]:
     """The tags of a field make one note, signed by whoever added the last."""
     notes = []
     tags: dict[FieldPath, list[LoggedEdit]] = {}
@@ -285,7 +287,7 @@ def notes_from(subject: str, edits: Iterable[tuple[Slot, LoggedEdit]]) -> list[N
     return notes
 
 
-def _note(subject: str, slot: Slot, edit: LoggedEdit) -> Note:
+def _note(subject: str, slot: NoteSlot, edit: LoggedEdit) -> Note:
     return Note(subject, *slot, edit.value or "", edit.author, edit.time, (edit,))
 
 

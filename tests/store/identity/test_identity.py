@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from catalog_gui.cli.output import follow
 from catalog_gui.detection.corrections.edits import marked_as_snapshots, renamed, split
 from catalog_gui.model.notes import NoteEdit
-from catalog_gui.model.settings import Classifier, Rule, Settings
+from catalog_gui.model.settings import Classifier, FamilyRule, Rule, Settings
 from catalog_gui.workspace.answers import answered
 
 pytestmark = pytest.mark.usefixtures("without_workers")
@@ -229,6 +229,20 @@ def test_what_the_window_wrote_follows_a_moved_folder(workspace, write, lake):
         (),
         [],
     )
+
+
+@pytest.mark.parametrize("yes", [True, False])
+def test_a_rule_on_like_files_follows_a_moved_folder(workspace, write, lake, yes):
+    for county in ("kent", "essex", "devon"):
+        write(f"Polls 2024/results_{county}.csv", f"ward,votes\n{county},7\n")
+    rule = FamilyRule(("polls/results_{}",), "one" if yes else "each")
+    follow(workspace.scan())
+    before = follow(workspace.apply_settings(Settings(families=(rule,))))
+    assert len(before.datasets) == (4 if yes else 6)
+    (lake / "Polls 2024").rename(lake / "Elections")
+    after = follow(workspace.scan())
+    assert {each.id for each in after.datasets} == {each.id for each in before.datasets}
+    assert "elections/results_{}" in after.settings.families[0].match
 
 
 @pytest.mark.parametrize("yes", [True, False])

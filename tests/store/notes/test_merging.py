@@ -95,6 +95,22 @@ def test_neither_of_two_texts_is_lost_and_the_choice_reaches_the_colleague(
         assert (found.datasets[0].description, found.conflicts) == ("Mine", ())
 
 
+@pytest.mark.parametrize("mine", [None, "no"])
+def test_their_answer_is_taken_unless_i_gave_another(write, record, ask, run, catalog, tmp_path, mine):
+    write("visits.csv", "Ann Meier,HIV positive,unknown\nBob Keller,diabetes,41\nCem Yilmaz,asthma,52\n")
+    record()
+    theirs = shutil.copy(catalog, tmp_path / "theirs.catalog")
+    (question,) = ask("scan")["questions"]
+    run("answer", theirs, question["id"], "yes")
+    if mine:
+        run("answer", catalog, question["id"], mine)
+
+    output = run("merge", catalog, theirs)[1]
+
+    assert ("your answer stays" in output, ask("scan")["questions"]) == (bool(mine), [])
+    assert record()["visits"]["row_count"] == (3 if mine else 2)
+
+
 def test_a_rule_that_i_removed_does_not_come_back_from_their_copy(workspace, catalog, tmp_path):
     with_rules(workspace, SALES)
     follow(workspace.scan())
