@@ -22,7 +22,7 @@ from catalog_gui.scanning.scan import needs_reading
 from catalog_gui.sources.source import Source, cause_of
 from catalog_gui.store.notes.log import LogChange, NoteLog
 from catalog_gui.store.notes.overlay import NoteBook
-from catalog_gui.store.notes.sheet import Sheet
+from catalog_gui.store.notes.sheet import NoteSheet
 from catalog_gui.store.signature import is_catalog
 from catalog_gui.store.state import Intake, Place, State, now
 from catalog_gui.store.studies import Sections, StudyShelves
@@ -279,7 +279,7 @@ class Workspace:
             self._shelves.save(news, lambda *result: any(each.keeps(*result) for each in overlays))
             return self._publish()
 
-    def sheet_of(self, subject: str) -> Sheet:
+    def sheet_of(self, subject: str) -> NoteSheet:
         """All the edits behind a subject's notes, those that came with its files included."""
         with self._keeper.lock:
             return self._book.sheet(subject, self.log)

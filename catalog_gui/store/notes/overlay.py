@@ -28,7 +28,7 @@ from catalog_gui.store.notes.edits import CATALOG_SUBJECT, dismissal_key, folder
 from catalog_gui.store.notes.findings import conflict_finding, orphan_finding
 from catalog_gui.store.notes.log import NoteLog
 from catalog_gui.store.notes.questions import SameColumn, SameDataset
-from catalog_gui.store.notes.sheet import Ancestry, NoteSlot, Sheet, is_review, notes_from
+from catalog_gui.store.notes.sheet import Ancestry, NoteSheet, NoteSlot, is_review, notes_from
 from catalog_gui.store.state import State
 
 _Values = dict[str, str | tuple[str, ...]]  # By key.
@@ -41,16 +41,16 @@ class NoteBook:
         self.state = state
         self._ancestry = Ancestry(state)
         self._former = {former.id: former for former in state.former}
-        self._sheets: dict[str, tuple[list[Sequence[LoggedEdit]], Sheet]] = {}
+        self._sheets: dict[str, tuple[list[Sequence[LoggedEdit]], NoteSheet]] = {}
         self._annotated: dict[str, tuple[object, Dataset]] = {}
 
-    def sheet(self, subject: str, log: NoteLog) -> Sheet:
+    def sheet(self, subject: str, log: NoteLog) -> NoteSheet:
         written: list[Sequence[LoggedEdit]] = [
             log.by_subject.get(source, ()) for source in self._ancestry.sources(subject)
         ]
         known = self._sheets.get(subject)
         if known is None or not all(map(is_, known[0], written)):
-            known = self._sheets[subject] = written, Sheet(subject, self._ancestry, log)
+            known = self._sheets[subject] = written, NoteSheet(subject, self._ancestry, log)
         return known[1]
 
     def epoch_of(self, subject: str) -> int:
@@ -102,7 +102,7 @@ class NoteBook:
         )
 
     def _with_notes(
-        self, dataset: Dataset, sheet: Sheet | None, owner: str | None, told: Mapping[str, list[Finding]]
+        self, dataset: Dataset, sheet: NoteSheet | None, owner: str | None, told: Mapping[str, list[Finding]]
     ) -> Dataset:
         findings = told.get(dataset.id, [])
         if sheet is None and not findings:
@@ -128,7 +128,9 @@ class NoteBook:
     def _filtered(self) -> set[str]:
         return {file.path for file in self.state.unassigned if file.kind is FailureKind.FILTERED}
 
-    def _unassigned(self, sheets: Mapping[str, Sheet], owners: Mapping[str, str]) -> tuple[Unassigned, ...]:
+    def _unassigned(
+        self, sheets: Mapping[str, NoteSheet], owners: Mapping[str, str]
+    ) -> tuple[Unassigned, ...]:
         if not owners and not any(subject.startswith(FILE_PREFIX) for subject in sheets):
             return self.state.unassigned
         files = list(self.state.unassigned)
@@ -157,7 +159,7 @@ class NoteBook:
         host = (former.merged_into if former else subject) or CATALOG_SUBJECT
         return host if host in self._ancestry.datasets else CATALOG_SUBJECT
 
-    def _orphans(self, sheets: Mapping[str, Sheet]) -> Iterator[Orphan]:
+    def _orphans(self, sheets: Mapping[str, NoteSheet]) -> Iterator[Orphan]:
         settled = set().union(*(sheets[each].settled for each in self._ancestry.parts if each in sheets))
         for subject, sheet in sheets.items():
             reason = self._why_lost(subject)
@@ -189,7 +191,7 @@ class NoteBook:
             not path or lies_in(path, self._filtered) for path in paths
         )
 
-    def _asked(self, sheet: Sheet) -> Iterator[Question]:
+    def _asked(self, sheet: NoteSheet) -> Iterator[Question]:
         dataset = sheet.dataset
         assert dataset
         files = dataset.files
@@ -212,7 +214,9 @@ def _owner_above(folder: str, owners: Mapping[str, str]) -> str | None:
     return next(filter(None, map(owners.get, folders_from(folder))), None) if owners else None
 
 
-def _annotated(dataset: Dataset, sheet: Sheet | None, owner: str | None, findings: list[Finding]) -> Dataset:
+def _annotated(
+    dataset: Dataset, sheet: NoteSheet | None, owner: str | None, findings: list[Finding]
+) -> Dataset:
     dataset = (sheet and sheet.dataset) or dataset
     values: dict[FieldPath, _Values] = {}
     for note in sheet.notes if sheet else ():
@@ -274,7 +278,7 @@ def _annotated_field(field: Field, values: _Values) -> Field:
     return field
 
 
-def _undismissed(findings: tuple[Finding, ...], sheet: Sheet | None) -> tuple[Finding, ...]:
+def _undismissed(findings: tuple[Finding, ...], sheet: NoteSheet | None) -> tuple[Finding, ...]:
     if sheet is None:
         return findings
     return tuple(finding for finding in findings if not sheet.value(((), dismissal_key(finding))))

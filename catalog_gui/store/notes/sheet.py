@@ -46,7 +46,7 @@ class _Reach(NamedTuple):
     question: str | None
 
 
-class Sheet:
+class NoteSheet:
     """`heads` has, for each slot, the edits that no other replaces, the one in force first."""
 
     def __init__(self, subject: str, ancestry: Ancestry, log: NoteLog) -> None:

@@ -8,7 +8,7 @@ from catalog_gui.model.notes import TAG_PREFIX, LoggedEdit, NoteEdit, NoteStep, 
 from catalog_gui.store.notes.edits import checked
 from catalog_gui.store.notes.log import LogChange, NoteLog, new_id
 from catalog_gui.store.notes.overlay import NoteBook
-from catalog_gui.store.notes.sheet import NoteSlot, Sheet
+from catalog_gui.store.notes.sheet import NoteSheet, NoteSlot
 from catalog_gui.store.state import now
 
 
@@ -38,7 +38,7 @@ def written(
     return change, (*(Reversal(edit, erase=True) for edit in taken), *map(Reversal, own))
 
 
-def _differences(edit: NoteEdit, sheet: Sheet, add_tags: bool) -> Iterator[tuple[NoteSlot, str | None]]:
+def _differences(edit: NoteEdit, sheet: NoteSheet, add_tags: bool) -> Iterator[tuple[NoteSlot, str | None]]:
     if edit.key == "tags":
         held, wanted = sheet.tags(edit.field), edit.value or ()
         yield from (((edit.field, TAG_PREFIX + tag), tag) for tag in wanted if tag not in held)
