@@ -20,6 +20,13 @@ from catalog_gui.model.types import NUMBERS
 VALUES_JUDGED = 200  # For each field: distinct ones, so that a placeholder counts once.
 _LONGEST_VALUE = 2000
 _LOWEST_PERSONAL_NUMBER = 10**6
+# The share of a column's values that must pass a check. The rarer that is by chance, the fewer will do.
+_ANY, _FEW, _SOME, _MANY, _HALF, _MOST, _NEARLY_ALL = 0.01, 0.05, 0.2, 0.3, 0.5, 0.6, 0.8
+# One number in ten passes a check digit by chance, so one value proves nothing.
+_FEWEST_CHECKED, _FEWEST_CHECKED_KEYS = 2, 10
+_FEWEST_IDS = 5  # A dozen countries' checks are tried.
+_FEWEST_GIVEN_NAMES = 3
+_WORDS_OF_A_FULL_NAME = range(2, 5)
 _NAME_SAYS_SO = "The name says so, and the values have the right form"
 _PASSED = {
     Sensitivity.EMAIL: "hold an e-mail address",
@@ -133,7 +140,7 @@ class _Sample:
         if (
             names.search(self.name)
             and not words.ABOUT.search(self.name)
-            and _passing(check, self.values, 0.6)
+            and _passing(check, self.values, _MOST)
         ):
             return Suspicion(kind, _NAME_SAYS_SO)
         return None
@@ -145,48 +152,53 @@ def _by_checks(name: str, values: Sequence[str]) -> Iterator[Suspicion | None]:
     is_thing, is_key = words.THING.search(name), words.KEY.search(name)
     if "message id" not in name:
         yield sample.validated(
-            Sensitivity.EMAIL, checks.holds_email, 0.01 if words.EMAIL.search(name) else 0.05
+            Sensitivity.EMAIL, checks.holds_email, _ANY if words.EMAIL.search(name) else _FEW
         )
-    yield sample.validated(Sensitivity.IBAN, checks.is_iban, 0.2)
+    yield sample.validated(Sensitivity.IBAN, checks.is_iban, _SOME)
     yield sample.named(Sensitivity.IBAN, words.IBAN, checks.could_be_iban)
     if words.CARD.search(name):
-        yield sample.validated(Sensitivity.CARD_NUMBER, checks.is_card_number, 0.5)
+        yield sample.validated(Sensitivity.CARD_NUMBER, checks.is_card_number, _HALF)
     yield sample.named(Sensitivity.NATIONAL_ID, words.NATIONAL_ID, checks.could_be_id_number)
     yield sample.named(Sensitivity.BIRTH_DATE, words.BIRTH, checks.could_be_date)
-    if words.IP_ADDRESS.search(name) or not (is_thing or _passing(checks.could_be_version, values, 0.6)):
-        yield sample.validated(Sensitivity.IP_ADDRESS, checks.is_ip_address, 0.6)
+    if words.IP_ADDRESS.search(name) or not (is_thing or _passing(checks.could_be_version, values, _MOST)):
+        yield sample.validated(Sensitivity.IP_ADDRESS, checks.is_ip_address, _MOST)
     if not is_key:
         yield sample.named(Sensitivity.PHONE, words.PHONE, checks.could_be_phone)
     if is_thing:
         return
-    # One number in ten passes a check digit by chance, so one value proves nothing.
-    least = 10 if is_key else 2
-    yield sample.validated(Sensitivity.CARD_NUMBER, checks.is_card_number, 0.8, least)
+    least = _FEWEST_CHECKED_KEYS if is_key else _FEWEST_CHECKED
+    yield sample.validated(Sensitivity.CARD_NUMBER, checks.is_card_number, _NEARLY_ALL, least)
     if not is_key and all(" " in value or "-" in value for value in values):  # Grouped as on a card.
-        yield sample.validated(Sensitivity.CARD_NUMBER, checks.is_card_number, 0.8)
-    if len(values) >= 5 and _passing(checks.could_be_id_number, values, 0.8):
+        yield sample.validated(Sensitivity.CARD_NUMBER, checks.is_card_number, _NEARLY_ALL)
+    if len(values) >= _FEWEST_IDS and _passing(checks.could_be_id_number, values, _NEARLY_ALL):
         for check in checks.NATIONAL_ID_CHECKS:
-            yield sample.validated(Sensitivity.NATIONAL_ID, check, 0.8, max(least, 5))
+            yield sample.validated(Sensitivity.NATIONAL_ID, check, _NEARLY_ALL, max(least, _FEWEST_IDS))
     if not is_key:
-        yield sample.validated(Sensitivity.NATIONAL_ID, checks.is_written_as_social_security_number, 0.8, 2)
-        yield sample.validated(Sensitivity.PHONE, checks.is_phone, 0.5)
+        yield sample.validated(
+            Sensitivity.NATIONAL_ID, checks.is_written_as_social_security_number, _NEARLY_ALL, _FEWEST_CHECKED
+        )
+        yield sample.validated(Sensitivity.PHONE, checks.is_phone, _HALF)
 
 
 def _names_people(name: str, values: Sequence[str], beside_personal_data: bool) -> str | None:
-    if words.ABOUT.search(name) or not _passing(checks.could_be_name, values, 0.8):
+    if words.ABOUT.search(name) or not _passing(checks.could_be_name, values, _NEARLY_ALL):
         return None
     if words.PERSON_NAME.search(name):
         return _NAME_SAYS_SO
     parts = [words.words_of(value).split() for value in values]
     known = sum(not words.GIVEN_NAMES.isdisjoint(part) for part in parts)
-    full_names = sum(2 <= len(part) <= 4 for part in parts) >= 0.8 * len(values)
+    full_names = sum(len(part) in _WORDS_OF_A_FULL_NAME for part in parts) >= _NEARLY_ALL * len(values)
     evidence = f"{known} of {len(values)} distinct sampled values hold a common given name"
     if words.MAYBE_PERSON_NAME.search(name):
-        if known >= 0.2 * len(values):
+        if known >= _SOME * len(values):
             return evidence
-        likely = beside_personal_data and not _passing(str.islower, values, 0.5)  # As packages' are.
+        likely = beside_personal_data and not _passing(str.islower, values, _HALF)  # As packages' are.
         return "A column of names next to other personal data" if likely else None
     if words.PEOPLE.search(name) or name.endswith(" by"):
-        return evidence if known >= 0.3 * len(values) else None
+        return evidence if known >= _MANY * len(values) else None
     is_place = name.endswith(("street", "school", "station", "airport", "title"))
-    return evidence if full_names and known >= max(3, 0.5 * len(values)) and not is_place else None
+    return (
+        evidence
+        if full_names and known >= max(_FEWEST_GIVEN_NAMES, _HALF * len(values)) and not is_place
+        else None
+    )

@@ -44,12 +44,20 @@ _ID_NUMBER = re.compile(r"[A-Za-z\d][A-Za-z\d .+/-]{6,20}[A-Za-z\d]")
 _VERSION = re.compile(r"\d\.\d\d?\.")  # As few IP addresses start.
 _US_SSN = re.compile(r"\d{3}-\d\d-\d{4}")
 _UK_INSURANCE_NUMBER = re.compile(r"[A-CEGHJ-PR-TW-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]")
+_PHONE_DIGITS, _WHOLE_PHONE_DIGITS = range(7, 16), range(10, 16)  # Without and with an area code.
+_MOST_WORDS_OF_A_NAME = 6
+_FEWEST_ID_DIGITS = 5
+_PERSONAL_CODICE_LENGTH = 16  # The shorter ones are companies'.
 # These have a form or check digits that few other numbers pass.
 _SCHEMES = (ahv, dni, nie, nir, hetu, ric, nn, fodselsnummer, cpf, curp, pesel, personnummer, aadhaar)
 NATIONAL_ID_CHECKS: tuple[Callable[[str], bool], ...] = (
     *(scheme.is_valid for scheme in _SCHEMES),
-    lambda text: len(text) == 16 and codicefiscale.is_valid(text),  # The shorter ones are companies'.
+    lambda text: len(text) == _PERSONAL_CODICE_LENGTH and codicefiscale.is_valid(text),
 )
+
+
+def _digits(text: str) -> int:
+    return sum(map(str.isdigit, text))
 
 
 def holds_email(text: str) -> bool:
@@ -83,13 +91,13 @@ def could_be_version(text: str) -> bool:
 def could_be_phone(text: str) -> bool:
     found = _PHONE.fullmatch(text)
     is_date = _DATE.fullmatch(text) and not text.isdigit() and not text.startswith("0")
-    return found is not None and 7 <= sum(map(str.isdigit, found[1])) <= 15 and not is_date
+    return found is not None and _digits(found[1]) in _PHONE_DIGITS and not is_date
 
 
 def is_phone(text: str) -> bool:
     """Written as only phone numbers are: with a country code, or in the North American way."""
     found = _PHONE.fullmatch(text)
-    return bool(found and _PLAIN_PHONE.fullmatch(found[1]) and 10 <= sum(map(str.isdigit, found[1])) <= 15)
+    return bool(found and _PLAIN_PHONE.fullmatch(found[1]) and _digits(found[1]) in _WHOLE_PHONE_DIGITS)
 
 
 def could_be_date(text: str) -> bool:
@@ -97,11 +105,15 @@ def could_be_date(text: str) -> bool:
 
 
 def could_be_name(text: str) -> bool:
-    return bool(_NAME.fullmatch(text)) and len(text.split()) <= 6 and not _COMPANY.search(text)
+    return (
+        bool(_NAME.fullmatch(text))
+        and len(text.split()) <= _MOST_WORDS_OF_A_NAME
+        and not _COMPANY.search(text)
+    )
 
 
 def could_be_id_number(text: str) -> bool:
-    return bool(_ID_NUMBER.fullmatch(text)) and sum(map(str.isdigit, text)) >= 5
+    return bool(_ID_NUMBER.fullmatch(text)) and _digits(text) >= _FEWEST_ID_DIGITS
 
 
 def is_written_as_social_security_number(text: str) -> bool:

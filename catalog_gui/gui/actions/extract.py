@@ -117,7 +117,7 @@ class ExtractDialog(QDialog):
     def _name_masked(self) -> None:
         masked = masked_names(self._dataset.fields)
         names = [field.name for field in self._dataset.fields if field.name in masked]
-        what = some_of([*names, "any passwords or keys that the rows show"], _NAMES_SHOWN)
+        what = some_of([*names, "any column that turns out to hold secrets"], _NAMES_SHOWN)
         included = self.unmask.isChecked()
         self._masked.setText(f"The file will hold {what}." if included else f"Left out: {what}.")
         self._masked.set_tone("warning" if included else "muted")

@@ -1,6 +1,6 @@
 """What the Preview and Profile tabs have in common."""
 
-from PySide6.QtWidgets import QHBoxLayout, QMessageBox, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QMessageBox, QWidget
 
 from catalog_gui.content.account import Account
 from catalog_gui.gui.document import Document
@@ -14,6 +14,20 @@ def rows_stamp(document: Document, dataset: Dataset) -> object:
     scanned_fields = sum(bool(field.native_type) for field in dataset.fields)  # A note may add a column.
     settings = document.catalog.settings
     return dataset.id, files, dataset.snapshots, scanned_fields, settings.classifiers, settings.answers
+
+
+def strip_below(*parts: QWidget, account: "AccountLine") -> QFrame:
+    """Which rows are covered, on the left, and what was done to them."""
+    strip = QFrame()
+    strip.setProperty("kind", "strip")
+    strip.setMinimumHeight(strip.fontMetrics().height() + 14)
+    layout = QHBoxLayout(strip)
+    layout.setContentsMargins(12, 0, 12, 0)
+    for part in parts:
+        layout.addWidget(part)
+    layout.addStretch(1)
+    layout.addWidget(account)
+    return strip
 
 
 class AccountLine(QWidget):

@@ -4,7 +4,6 @@ from msgspec.structs import replace
 from PySide6.QtCore import QMimeData, QPoint, Qt, QTimer
 from PySide6.QtGui import QFontDatabase, QGuiApplication, QShowEvent
 from PySide6.QtWidgets import (
-    QFrame,
     QHBoxLayout,
     QLineEdit,
     QMenu,
@@ -30,7 +29,7 @@ from catalog_gui.gui.widgets.parts import (
     plain_title,
     plain_tooltip,
 )
-from catalog_gui.gui.widgets.row_panel import AccountLine, rows_stamp
+from catalog_gui.gui.widgets.row_panel import AccountLine, rows_stamp, strip_below
 from catalog_gui.gui.widgets.row_table import PreviewTable
 from catalog_gui.gui.widgets.sensitive_switch import RevealSwitch
 from catalog_gui.model.dataset import Dataset, Member
@@ -78,6 +77,7 @@ class ValuePane(QWidget):
 _TYPING_PAUSE = 200  # Milliseconds.
 _MOST_CELLS_COPIED = 500_000
 _ROWS_AHEAD = 60
+_WIDTHS_KEPT = 200
 _FILTER_HELP = """Any text finds rows that hold it. For one column:
 amount > 100   (also <, <=, >=, =, !=)
 city: ern   (holds that text)
@@ -179,15 +179,7 @@ class PreviewPanel(QWidget):
         splitter.addWidget(self.table)
         splitter.addWidget(self.value)
         splitter.setSizes([2000, 1000])
-        strip = QFrame()
-        strip.setProperty("kind", "strip")
-        strip.setMinimumHeight(self.cover_all.fontMetrics().height() + 14)
-        footer = QHBoxLayout(strip)
-        footer.setContentsMargins(12, 0, 12, 0)
-        footer.addWidget(self.coverage)
-        footer.addWidget(self.cover_all)
-        footer.addStretch(1)
-        footer.addWidget(self.warning)
+        strip = strip_below(self.coverage, self.cover_all, account=self.warning)
         tools.setSpacing(6)
         self._rows_page = column_of(tools, splitter, strip, on=QWidget(), stretch=splitter)
         self._pages = QStackedWidget()
@@ -276,7 +268,7 @@ class PreviewPanel(QWidget):
             cells.extend(grid)
             self.table.widen_numbers(len(before))
             return
-        widths = [self.table.columnWidth(column) for column in range(min(len(before.headings), 200))]
+        widths = [self.table.columnWidth(column) for column in range(min(len(before.headings), _WIDTHS_KEPT))]
         left, top = across.value(), down.value()
         cells.show_grid(grid)
         if len(grid.headings) == len(before.headings):

@@ -21,14 +21,14 @@ from catalog_gui.gui.dataset.profile.details import ColumnDetails
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.jobs import Job
 from catalog_gui.gui.widgets.parts import ElidedLabel, EmptyState, button, column_of
-from catalog_gui.gui.widgets.row_panel import AccountLine, rows_stamp
+from catalog_gui.gui.widgets.row_panel import AccountLine, rows_stamp, strip_below
 from catalog_gui.gui.widgets.sensitive_switch import RevealSwitch
 from catalog_gui.gui.widgets.status_bar import show_progress
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.notes import NoteEdit
 from catalog_gui.model.progress import Progress
-from catalog_gui.model.wording import size_text
+from catalog_gui.model.wording import size_text, some_of
 
 SAMPLE_ROWS = 100_000
 _SAMPLE_CELLS = 5_000_000
@@ -93,7 +93,6 @@ class ProfilePanel(QWidget):
         tools.setSpacing(8)
         tools.addStrut(self.cancel.sizeHint().height())
         tools.addWidget(self.coverage)
-        tools.addWidget(self.warning)
         tools.addStretch(1)
         tools.addWidget(self.reveal)
         tools.addWidget(self.make_exact)
@@ -105,7 +104,8 @@ class ProfilePanel(QWidget):
         rule = QFrame()
         rule.setProperty("kind", "strip")
         rule.setFixedHeight(1)
-        self._figures_page = column_of(tools, rule, splitter, on=QWidget(), stretch=splitter)
+        self._strip = strip_below(account=self.warning)
+        self._figures_page = column_of(tools, rule, splitter, self._strip, on=QWidget(), stretch=splitter)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self._figures_page)
@@ -137,6 +137,7 @@ class ProfilePanel(QWidget):
         self.coverage.setText(profile.coverage)
         self.make_exact.setVisible(profile.sampled or bool(profile.account.unread))
         self.warning.show_account(profile.account)
+        self._strip.setVisible(bool(self.warning.text()))
         self.view.viewport().update()
         self._show_details()
 
@@ -183,10 +184,8 @@ class ProfilePanel(QWidget):
                 del self._profiles[next(iter(self._profiles))]
             if corrections:
                 document.edit_notes(corrections, "Correct types")
-                types = ", ".join(f"{'.'.join(edit.field)} is {edit.value}" for edit in corrections[:5])
-                document.said.emit(
-                    f"Corrected from all rows of {dataset.name}: {types}{'…' * (len(corrections) > 5)}"
-                )
+                types = some_of([f"{'.'.join(edit.field)} is {edit.value}" for edit in corrections])
+                document.said.emit(f"Corrected from all rows of {dataset.name}: {types}")
 
         def fail(error: Exception) -> None:
             if isinstance(error, UserError) and dataset.id not in self._profiles:
