@@ -24,7 +24,6 @@ analysis = Analysis(
         *collect_data_files("catalog_gui.resources"),
         *collect_data_files("stdnum"),
         *collect_data_files("simplemma", includes=["**/en.plzma"]),
-        *collect_data_files("simplemma", includes=["**/en.plzma"]),
         *collect_data_files("qtawesome", includes=["fonts/materialdesignicons6*"]),
     ],
     # The first is under the GPL. Nothing here uses any of them.

@@ -84,7 +84,7 @@ def group(
     if settings.matched_only:
         found.set_aside += ((file, _UNMATCHED) for file in found.data)
     elif settings.strategy == "auto":
-        automatic, close_calls = group_automatically(found, settings, judge)
+        automatic, close_calls = group_automatically(found, settings, digests, judge)
         drafts += with_totals_apart(with_strays_taken_in(automatic, digests))
     else:
         drafts += _group_by_strategy(found, settings, inventory.root_name)

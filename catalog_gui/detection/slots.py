@@ -19,9 +19,10 @@ from catalog_gui.paths.naming_parts import NamingPart, naming_parts, thing_in
 from catalog_gui.paths.partitions import Folder, date_part_of, folder_at, is_time_key
 from catalog_gui.paths.tokens import folder_name, is_one_word, stem
 
-_SAMPLED = 24
+_SAMPLED = 16
 _SMALLEST_TIME = 10**9
 _LONGEST_PREFIX = 2  # The letters of `B02001` are no name for its number.
+_PADDING = "0"  # That of a counter.
 _WITH_SLOTS = (Basis.SERIES, Basis.FAMILY, Basis.RULE)
 _Values = tuple[str | None, ...]
 
@@ -64,16 +65,14 @@ def partitioned(
     if not (spelling or keys or in_names):
         return tuple(members), own_keys
     members = []
-    for folder, beside in groupby(files, lambda file: file.folder):
+    for folder, beside in groupby(files, attrgetter("folder")):
         own = tuple((spelling.get(key, key), value) for key, value in folder.partition if key in own_keys)
         before, after = in_folders.get(folder.path, ((), ()))
         partition = (*before, *own, *after)
         for file in beside:
             member = file.member
-            last = (
-                tuple(zip(in_names.keys, in_names.values(member.entry.name), strict=True)) if in_names else ()
-            )
-            members.append(replace(member, partition=partition + last))
+            last = zip(in_names.keys, in_names.values(member.entry.name), strict=True) if in_names else ()
+            members.append(replace(member, partition=(*partition, *last)))
     kept = {*keys, *(in_names.keys if in_names else ()), *(spelling.get(key, key) for key in own_keys)}
     fullest = max(spread(members), key=lambda member: len(member.partition)).partition
     in_order = [*dict(fullest), *(spelling.get(key, key) for key in own_keys)]
@@ -142,15 +141,22 @@ def _naming_folders(folder: Folder, keys: Collection[str], in_family: bool) -> l
     return found[::-1]
 
 
+def _have_one_name(folders: Sequence[Folder], keys: Collection[str]) -> bool:
+    """Whether a series' folders differ in nothing but partitions, dates and ids."""
+    sample = spread(folders)
+    homes = {folder.home for folder in sample}
+    is_all_partitions = sample[0].path.removeprefix(sample[0].home).count("/") == len(sample[0].partition)
+    if len(homes) == 1 and is_all_partitions:
+        return True
+    return len({tuple(_naming_folders(folder, keys, False)) for folder in sample}) == 1
+
+
 def _folder_slots(
     folders: Sequence[Folder], draft: Draft, own_keys: Collection[str], keys_given: _Keys
 ) -> tuple[dict[str, tuple[Partition, Partition]], list[str]]:
     """For each folder its slots above and below its partitions, and their keys."""
     in_family = draft.basis is not Basis.SERIES
-    if (
-        len({tuple(_naming_folders(folder, own_keys, in_family)) for folder in spread(folders)}) == 1
-        and not in_family
-    ):
+    if not in_family and _have_one_name(folders, own_keys):
         return {}, []
     rows = [_naming_folders(folder, own_keys, in_family) for folder in folders]
     names = [[text for text, _ in row] for row in rows]
@@ -188,7 +194,14 @@ def _may_name_something(file: File) -> bool:
     """A quick look at one name of a series, since most hold no more than words and a date."""
     if not (file.name.words or file.name.has_id):
         return False
-    return any(part.kind != "word" for part in naming_parts(file.member.entry.name))
+    parts = naming_parts(file.member.entry.name)
+    if (
+        parts
+        and parts[-1].text.startswith(_PADDING)
+        and not any(part.text in vocabulary.THINGS for part in parts)
+    ):
+        parts.pop()
+    return any(part.kind != "word" for part in parts)
 
 
 def _name_slots(
@@ -232,6 +245,9 @@ def _slots_in(
     if is_folder and all(map(str.isdecimal, names)):
         key = thing_in(above) or ("" if _count_files(names) else "id")
         return _Slots((keys_given.take(key),), lambda name: (name,)) if key else None
+    if in_family and not is_folder and all(map(is_one_word, names)):
+        key = thing_in(above) or _kind_of(list(map(stem, names)))
+        return _Slots((keys_given.take(key),), _stem_of)
     rows = [naming_parts(name, is_folder) for name in spread(names, _SAMPLED + 3)]
     if len({"".join([part.text for part in row if part.kind == "word"]) for row in rows}) > 1:
         return _worded_slot(names, rows, above, is_folder, keys_given) if in_family else None
@@ -284,7 +300,7 @@ def _worded_slot(
         if is_folder:
             return (stem(name) if name.endswith("!") else name or None,)
         if not (head or tail) and is_one_word(name):
-            return (name.rpartition(".")[0],)
+            return _stem_of(name)
         parts = naming_parts(name, is_folder)
         start = len(_shared_start([head, [part.text for part in parts]]))
         end = len(parts) - len(_shared_start([tail, [part.text for part in parts[start:]][::-1]]))
@@ -297,6 +313,10 @@ def _worded_slot(
         above
     )
     return _Slots((keys_given.take(word or _kind_of(values)),), between)
+
+
+def _stem_of(name: str) -> _Values:
+    return (name.rpartition(".")[0] or name,)
 
 
 def _spelt(name: str, parts: Sequence[NamingPart]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """What stays the same in several names."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 
 from catalog_gui.paths import vocabulary
@@ -54,9 +55,17 @@ def constant_part(names: Sequence[str], is_folder: bool = False) -> str:
 
 class _Other:
     def __init__(self, name: str, is_folder: bool) -> None:
-        texts = [folded(name[piece.start : piece.end]) for piece in pieces(name, is_folder)]
-        self.words = (folder_name(name) if is_folder else file_name(name)).words
-        self.terms = {*texts, *map("".join, pairwise(texts))}  # Each piece, alone and with the next.
+        self._name, self._is_folder = name, is_folder
+
+    @cached_property
+    def words(self) -> str:
+        return (folder_name if self._is_folder else file_name)(self._name).words
+
+    @cached_property
+    def terms(self) -> set[str]:
+        """Each piece, alone and with the next."""
+        texts = [folded(self._name[piece.start : piece.end]) for piece in pieces(self._name, self._is_folder)]
+        return {*texts, *map("".join, pairwise(texts))}
 
 
 def _labels(word: str, piece: Piece, following: Piece) -> bool:

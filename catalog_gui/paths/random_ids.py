@@ -1,6 +1,7 @@
 """Random ids in names. One name can't show them, but several of one length and place do."""
 
 import re
+import string
 from collections import Counter
 from collections.abc import Collection, Iterator
 
@@ -29,6 +30,8 @@ def words_without_ids(names: Collection[str], hashed: Collection[str] = ()) -> d
 
     The `hashed` are neighbours whose ids were plain from the name alone.
     """
+    if not hashed and _are_plain_words(names):
+        return {}
     proven = _proven_places(names, hashed)
     lengths = {length for _, length in proven}
     long_ids = {
@@ -51,6 +54,14 @@ def words_without_ids(names: Collection[str], hashed: Collection[str] = ()) -> d
             if len(text) in long_ids and _differs_only_in(text, long_ids[len(text)][0]):
                 result[name] = long_ids[len(text)][1]
     return result
+
+
+def _are_plain_words(names: Collection[str]) -> bool:
+    """A quick test of a whole folder: no digit, no capital and no long word."""
+    text = " ".join(names)
+    if not text.islower() or any(digit in text for digit in string.digits):
+        return False
+    return max(map(len, text.replace(".", " ").split())) < LONG_ID
 
 
 def _proven_places(names: Collection[str], hashed: Collection[str]) -> dict[_Place, list[re.Match[str]]]:

@@ -7,7 +7,7 @@ all digits are 0. A million names have few skeletons, and each is taken apart on
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from enum import Enum
+from enum import StrEnum
 from functools import lru_cache
 
 from catalog_gui.formats.known import FORMAT_SUFFIXES
@@ -89,7 +89,7 @@ _REACH_OF_AN_ORDINAL = 14
 _UUID_LENGTH, _UUID_GAPS = 36, 4
 
 
-class Kind(Enum):
+class Kind(StrEnum):
     WORD = "word"
     NUMBER = "number"
     MONTH = "month"
@@ -173,6 +173,10 @@ def pieces(name: str, is_folder: bool = False) -> tuple[Piece, ...]:
 
 @lru_cache(maxsize=1024)
 def _skeleton_pieces(zeroed: str, is_folder: bool) -> tuple[Piece, ...]:
+    if not is_folder and _plain_words(zeroed):
+        dot = zeroed.index(".")
+        words = (Piece(Kind.WORD, *found.span()) for found in _LETTERS.finditer(zeroed, 0, dot))
+        return *words, Piece(Kind.SUFFIX, dot, len(zeroed))
     return tuple(_pieces(_cut_at_hashes(zeroed), is_folder))
 
 
@@ -188,7 +192,8 @@ def kind_of_place(id: str) -> str | None:
 
 def is_one_word(name: str) -> bool:
     """A quick test for a file's name such as `oslo.csv`."""
-    return name.partition(".")[0].isalpha() and name.count(".") == 1
+    word = name.rpartition(".")[0]
+    return word.isalpha() and (word.islower() or word.istitle() or word.isupper())
 
 
 def words_of(name: str, is_folder: bool = False) -> list[str]:
@@ -239,11 +244,11 @@ class _Cut(Value, frozen=True):
                 done = 0
                 for found in self.pattern.finditer(stretch):
                     if length := self.takes(found):
-                        result += stretch[done : found.end() - length], (self.kind, length)
-                        done = found.end()
+                        start, done = done, found.end()
+                        result += stretch[start : done - length], (self.kind, length)
                 stretch = stretch[done:]
             result.append(stretch)
-        return tuple(filter(None, result))
+        return stretches if len(result) == len(stretches) else tuple(filter(None, result))
 
 
 def _random_part(found: re.Match[str]) -> int:

@@ -5,17 +5,19 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, zip_longest
+from operator import attrgetter
 
 from catalog_gui.detection.families.family import Family, Slot, Unit
 from catalog_gui.detection.schemas.compare import column_keys
 from catalog_gui.detection.schemas.links import link_schemas
+from catalog_gui.formats.known import FORMATS
 from catalog_gui.model.dialect import XmlDialect
 from catalog_gui.model.sequences import grouped
 from catalog_gui.paths import vocabulary
 from catalog_gui.paths.tokens import folded, pieces
 
 _RECURRING = 0.6  # Names are a grid of two slots if this share of them has a counterpart.
-_LATIN_WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_LATIN_WORD = re.compile("[a-z]++|[A-Z][a-z]++|[A-Z]+(?![a-z])")
 _TELLING_WORDS = (
     vocabulary.STAGES | vocabulary.DOUBTFUL_SPLITS | vocabulary.COPY_WORDS | vocabulary.WHOLE_WORDS
 )
@@ -33,7 +35,9 @@ def kindred(units: Sequence[Unit]) -> list[list[Unit]]:
     def kind(unit: Unit) -> Hashable:
         draft = unit.draft
         format = draft.identity.format
-        return format, draft.sheet_key, (format == "xml" and xml_root(unit)) or kin[unit.schemas[0]]
+        # In a text file, a table's number says only how many others stand above it.
+        sheet = draft.sheet_key if draft.sheet_key and FORMATS[format or ""].several_tables else None
+        return format, sheet, (format == "xml" and xml_root(unit)) or kin[unit.schemas[0]]
 
     return _several(units, kind)
 
@@ -43,8 +47,15 @@ def xml_root(unit: Unit) -> tuple[str, ...]:
     return dialect.record_path[:1] if isinstance(dialect, XmlDialect) else ()
 
 
-def _several(units: Iterable[Unit], key: Callable[[Unit], Hashable]) -> list[list[Unit]]:
-    return [group for group in grouped(units, key).values() if len(group) > 1]
+def _several(units: Sequence[Unit], key: Callable[[Unit], Hashable]) -> list[list[Unit]]:
+    """The groups of two or more. Most keys are used once, so they get no list."""
+    keys = list(map(key, units))
+    uses = Counter(keys)
+    groups: dict[Hashable, list[Unit]] = {each: [] for each, count in uses.items() if count > 1}
+    for unit, each in zip(units, keys, strict=True) if groups else ():
+        if each in groups:
+            groups[each].append(unit)
+    return list(groups.values())
 
 
 def _alike(units: list[Unit]) -> list[list[Unit]]:
@@ -55,7 +66,7 @@ def _alike(units: list[Unit]) -> list[list[Unit]]:
 
 def by_columns(units: Sequence[Unit]) -> Iterator[Family]:
     """Series of one shape that their columns keep apart: those that take turns, or are still alike."""
-    shared = (unit for unit in units if unit.draft.shares_shape)
+    shared = [unit for unit in units if unit.draft.shares_shape]
     for alike_named in _several(shared, lambda unit: unit.draft.identity):
         whole = Family(Slot.NONE, alike_named)
         yield from [whole] if whole.continues else map(whole.of, kindred(alike_named))
@@ -64,7 +75,7 @@ def by_columns(units: Sequence[Unit]) -> Iterator[Family]:
 def by_name(kin: Iterable[list[Unit]]) -> Iterator[Family]:
     """`north.csv`, `south.csv` and `west.csv`."""
     for units in kin:
-        for neighbours in _several(units, lambda unit: unit.place):
+        for neighbours in _several(units, attrgetter("place")):
             for alike in _alike(neighbours):
                 yield from _one_slot_each(Family(Slot.NAME, alike))
 
@@ -94,9 +105,9 @@ def folder_depths(units: Iterable[Unit]) -> Iterable[int]:
     return reversed(range(max((place.count("/") for place in {unit.place for unit in units}), default=0)))
 
 
-def namesakes(units: Iterable[Unit]) -> list[Unit]:
+def namesakes(units: Sequence[Unit]) -> list[Unit]:
     """Those whose files are named as another's are, and so may be in a family of folders."""
-    return [unit for alike in _several(units, lambda unit: unit.words) for unit in alike]
+    return [unit for alike in _several(units, attrgetter("words")) for unit in alike]
 
 
 def by_folder(units: Sequence[Unit], depth: int) -> Iterator[Family]:
@@ -108,7 +119,7 @@ def by_folder(units: Sequence[Unit], depth: int) -> Iterator[Family]:
             return None
         return *levels[:depth], *levels[depth + 1 :]
 
-    for alike_named in _several(units, lambda unit: unit.words):
+    for alike_named in _several(units, attrgetter("words")):
         without = grouped(alike_named, lambda unit: tuple(unit.levels))
         taken: set[Unit] = set()
         for rest, beside in grouped(alike_named, around).items():
@@ -196,7 +207,7 @@ def _suspects(family: Family) -> Iterable[Unit]:
     if family.slot is not Slot.NAME:
         return family.members
     names = "/".join([unit.draft.files[0].member.entry.name for unit in family.members])
-    if not _TELLING_WORDS.isdisjoint(map(str.lower, set(_LATIN_WORD.findall(names)))):
+    if not _TELLING_WORDS.isdisjoint(map(str.lower, _LATIN_WORD.findall(names))):
         return family.members
     shared = len("".join(chain(*family.affixes)))
     return [unit for unit in family.members if len(unit.words) == shared]

@@ -1,11 +1,13 @@
 """One decision for each family, round by round: one dataset, several, or ask."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
-from catalog_gui.detection.drafts import Basis, Draft, Identity, Origin, joined
+from catalog_gui.detection.drafts import Basis, Draft, File, Identity, Origin, joined
 from catalog_gui.detection.families import candidates
 from catalog_gui.detection.families.evidence import CAUTIONS, Evidence, fitted_model, strongest_sign
 from catalog_gui.detection.families.family import ANY, DEEP_SLOT, SLOT, Family, Slot, Unit
@@ -24,6 +26,9 @@ _VARIANTS_COMPARED = 16
 _FAMILIES_COMPARED = 3  # For each variant.
 _DEEPEST_SUBFAMILY = 3
 _SCHEMAS_KEPT = 12
+_MOST_COPIES = 4  # Of one folder. More folders than this with an equal file are entities that share it.
+_FILES_COMPARED = 3  # Of each member, for copies.
+_TELLING_SIZE = 1 << 16  # Larger files have no digest, and seldom have one name and size by chance.
 _BY_RULE = "you said that they are one"
 
 
@@ -47,32 +52,41 @@ class CloseCall:
 
 
 def decide(
-    drafts: list[Draft], rules: Sequence[FamilyRule], judge: Judge
+    drafts: list[Draft], rules: Sequence[FamilyRule], digests: Mapping[str, str], judge: Judge
 ) -> tuple[list[Unit], list[CloseCall]]:
     """The datasets that these series make."""
     units = list(map(Unit.of, drafts))
-    rounds = _Rounds(units, rules, judge)
+    rounds = _Rounds(units, rules, digests, judge)
     units = rounds.take(candidates.by_columns(units), units)
     kin = candidates.kindred(units)
     related = rounds.take(candidates.by_name(kin), list(chain.from_iterable(kin)))
     namesakes = candidates.namesakes(related)
     for depth in candidates.folder_depths(namesakes):
         namesakes = rounds.take(candidates.by_folder(namesakes, depth), namesakes)
-    # A merged family is a member like any other, so names are looked at again.
-    related = [unit for unit in dict.fromkeys(related + namesakes) if not unit.absorbed]
-    places = {unit.place for unit in related if unit.series > 1}
-    again = candidates.by_name(candidates.kindred([unit for unit in related if unit.place in places]))
-    related = rounds.take((each for each in again if any(unit.series > 1 for unit in each.members)), related)
-    rounds.take(candidates.by_several(candidates.kindred(related)), [])
+    if places := {unit.place for unit in (*related, *namesakes) if unit.series > 1}:
+        # A merged family is a member like any other, so names are looked at again.
+        related = [unit for unit in dict.fromkeys(related + namesakes) if not unit.absorbed]
+        again = candidates.by_name(candidates.kindred([unit for unit in related if unit.place in places]))
+        related = rounds.take(
+            (each for each in again if any(unit.series > 1 for unit in each.members)), related
+        )
+        kin = candidates.kindred(related)
+    rounds.take(candidates.by_several(kin), [])
     return [unit for unit in rounds.units if not unit.absorbed], rounds.close_calls
 
 
 class _Rounds:
-    def __init__(self, units: list[Unit], rules: Sequence[FamilyRule], judge: Judge) -> None:
+    def __init__(
+        self, units: list[Unit], rules: Sequence[FamilyRule], digests: Mapping[str, str], judge: Judge
+    ) -> None:
         self.units = list(units)  # All that there ever were.
         self.close_calls: list[CloseCall] = []
-        self._rules, self._judge = rules, judge
-        self._neighbours = grouped(units, lambda unit: unit.place)
+        self._rules, self._digests, self._judge = rules, digests, judge
+        self._series = units
+
+    @cached_property
+    def _neighbours(self) -> dict[str, list[Unit]]:
+        return grouped(self._series, lambda unit: unit.place)
 
     def take(self, found: Iterable[Family], among: list[Unit]) -> list[Unit]:
         """Decides one round's families, and then the parts of those that are not merged.
@@ -115,12 +129,15 @@ class _Rounds:
         facts = [Evidence(family, self._neighbours.get(family.home, ())) for family in like]
         weighed = spread(facts)
         score = sum(map(self._judge, weighed)) / len(weighed)
+        copied = [each.family for each in weighed if _are_copies(each.family, self._digests)]
+        if any(family.slot is not Slot.NAME and len(family.members) <= _MOST_COPIES for family in copied):
+            return like
         if score > bar and not any(caution(each) for each in weighed for caution in CAUTIONS):
             merged = [self._merge(each.family, strongest_sign(each)) for each in facts]
             if score < SURELY_ONE:
                 self.close_calls.append(CloseCall(like, merged, score))
             return []
-        if score > SURELY_SEVERAL:
+        if score > SURELY_SEVERAL and not copied:
             self.close_calls.append(CloseCall(like, [], score))
         return like
 
@@ -133,6 +150,28 @@ class _Rounds:
 
 def _is_whole(family: Family) -> bool:
     return not any(unit.absorbed for unit in family.members)
+
+
+def _are_copies(family: Family, digests: Mapping[str, str]) -> bool:
+    """Whether most members have a file that another has too, so that a merge would count rows twice."""
+
+    def content(file: File) -> Hashable:
+        entry = file.member.entry
+        return digests.get(entry.path) or (
+            entry.size if entry.size >= _TELLING_SIZE else entry.path,
+            entry.name,
+        )
+
+    held = [
+        {
+            (content(file), file.member.period, file.table.sheet)
+            for file in unit.draft.files[:_FILES_COMPARED]
+            if file.table.row_count != 0
+        }
+        for unit in family.sample
+    ]
+    uses = Counter(chain.from_iterable(held))
+    return 2 * sum(any(uses[each] > 1 for each in own) for own in held) > len(held)
 
 
 def _keep_apart(family: Family) -> None:
@@ -158,6 +197,9 @@ def _like_families(families: list[Family]) -> list[list[Family]]:
                 links.join((other, family))
         for variant in own:
             holders.setdefault(variant, []).append((family, own))
+    sheets = (family for family in families if family.slot is Slot.NONE)
+    for of_one_workbook in grouped(sheets, lambda family: family.outline).values():
+        links.join(of_one_workbook)
     largest_first = sorted(families, key=lambda family: -len(family.members))
     return [each for like in grouped(largest_first, links.leader).values() for each in _without_overlap(like)]
 

@@ -17,6 +17,7 @@ from catalog_gui.detection.families.words import (
     words_in,
 )
 from catalog_gui.detection.schemas.compare import Columns, column_keys, loose_name, overlap
+from catalog_gui.formats.known import FORMATS
 from catalog_gui.model.schema import Field, FieldType, Schema
 from catalog_gui.model.sequences import spread
 from catalog_gui.model.value import Value
@@ -79,6 +80,14 @@ class Evidence:
     def code_lists(self) -> float:
         return _share(is_code_list(schema.fields) for schema in self.schemas)
 
+    @property
+    def only_lack_keys(self) -> bool:
+        """In a JSON or XML feed, a key that no record of a file needs is simply not there."""
+        if self.family.slot is not Slot.NONE or not FORMATS[self.family.sample[0].first.table.format].sparse:
+            return False
+        widest = max(map(column_keys, self.schemas), key=len)
+        return all(column_keys(schema) <= widest for schema in self.schemas)
+
     def likeness(self, keys: Callable[[Schema], Columns] = _field_paths) -> float:
         """How well the least fitting member's columns match another's."""
         sets = [frozenset(map(keys, unit.schemas)) for unit in self.family.sample]
@@ -130,9 +139,10 @@ FEATURES = (
     Feature("column_words", Evidence.column_words),
     Feature("foreign", Evidence.foreign),
     Feature("pair", lambda facts: len(facts.family.members) == 2),
-    Feature("continues", lambda facts: facts.family.continues, "their periods follow one another"),
+    Feature("continues", lambda facts: facts.family.continues, "they cover different periods"),
+    Feature("in_succession", lambda facts: facts.family.in_succession, "their periods follow one another"),
     Feature("documents", lambda facts: facts.documents, "each file is one document"),
-    Feature("likeness", lambda facts: 1 if facts.documents else facts.likeness()),
+    Feature("likeness", lambda facts: 1 if facts.documents or facts.only_lack_keys else facts.likeness()),
     Feature("one_width", lambda facts: len({len(schema.fields) for schema in facts.schemas}) == 1),
     Feature("width", lambda facts: _doublings(min(len(schema.fields) for schema in facts.schemas))),
     Feature("no_slot", lambda facts: facts.family.slot is Slot.NONE),

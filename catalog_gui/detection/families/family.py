@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from enum import Enum, auto
 from functools import cached_property
+from itertools import pairwise
 
 import msgspec
 
 from catalog_gui.detection.drafts import Draft, File, schemas_of
 from catalog_gui.detection.schemas.compare import Columns, column_keys
+from catalog_gui.model.period import Period
 from catalog_gui.model.schema import Schema
 from catalog_gui.model.sequences import agreeing, spread
 from catalog_gui.paths.tokens import folded, folder_name, spelt_words
@@ -69,12 +71,14 @@ class Unit(msgspec.Struct, eq=False, gc=False):
     def terms(self) -> tuple[str, ...]:
         """Its `words` one by one, as they are spelt."""
         if self.known_terms is None:
-            usual = self.draft.files[len(self.draft.files) // 2]  # An odd spelling sorts to either end.
-            spelt = tuple(spelt_words(usual.member.entry.name))
-            # The series stage may have found a word to be an id.
-            self.known_terms = (
-                spelt if folded("".join(spelt)) == self.words else tuple(filter(None, [self.words]))
+            files = self.draft.files
+            name = files[len(files) // 2].member.entry.name  # An odd spelling sorts to either end.
+            spelt = (
+                () if self.words.isalpha() and name.startswith(f"{self.words}.") else tuple(spelt_words(name))
             )
+            # The series stage may have found a word to be an id.
+            is_same = folded("".join(spelt)) == self.words
+            self.known_terms = spelt if is_same else (self.words,) if self.words else ()
         return self.known_terms
 
     def folder_terms(self, level: str) -> tuple[str, ...]:
@@ -112,19 +116,29 @@ class Family:
         return len({unit.columns for unit in self.members}) == 1
 
     @cached_property
-    def continues(self) -> bool:
-        """Whether all members are dated, and hardly two of them share a period."""
+    def _periods(self) -> list[set[Period]]:
+        """Those of each sampled member, at one grain, or nothing unless all are dated."""
         held = []
         for unit in self.sample:
-            held.append(
-                {period for file in spread(unit.draft.files, _PERIODS_READ) if (period := file.member.period)}
-            )
+            files = spread(unit.draft.files, _PERIODS_READ)
+            held.append({period for file in files if (period := file.member.period)})
             if not held[-1]:
-                return False
+                return []
         grain = min(max(period.grain for period in own) for own in held)
-        held = [{period.at(grain) for period in own} for own in held]
-        periods = sum(map(len, held))
-        return periods - len(set().union(*held)) <= _MOST_REPEATED * (periods - max(map(len, held)))
+        return [{period.at(grain) for period in own} for own in held]
+
+    @cached_property
+    def continues(self) -> bool:
+        """Whether hardly two members share a period."""
+        counts = list(map(len, self._periods))
+        repeats = sum(counts) - len(set[Period]().union(*self._periods))
+        return bool(counts) and repeats <= _MOST_REPEATED * (sum(counts) - max(counts))
+
+    @property
+    def in_succession(self) -> bool:
+        """Whether each member begins after the one before it ends."""
+        spans = sorted((min(own), max(own)) for own in self._periods)
+        return bool(spans) and all(earlier[1] < later[0] for earlier, later in pairwise(spans))
 
     @cached_property
     def _shared_levels(self) -> int:

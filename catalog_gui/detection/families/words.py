@@ -25,6 +25,7 @@ def is_english(word: str) -> bool:
     return folded(word) in _english()
 
 
+@lru_cache(maxsize=256)
 def is_code(variant: Variant) -> bool:
     """`DE`, `KSEA`, and the points of the compass, which stand for places as codes do."""
     text = "".join(variant)
@@ -32,6 +33,7 @@ def is_code(variant: Variant) -> bool:
     return 0 < len(text) <= longest or text.lower() in vocabulary.COMPASS_POINTS
 
 
+@lru_cache(maxsize=256)
 def is_ordinary(variant: Variant) -> bool:
     return bool(variant) and not is_code(variant) and all(map(is_english, variant))
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from catalog_gui.detection.drafts import Draft, paths_of
 from catalog_gui.detection.families.decisions import CloseCall
-from catalog_gui.detection.families.family import Slot
+from catalog_gui.detection.families.family import ANY, Slot
 from catalog_gui.detection.families.rules import rule_for
 from catalog_gui.detection.questions.kind import QuestionKind
 from catalog_gui.model.catalog import Catalog
@@ -117,7 +117,8 @@ def _about_merged(call: CloseCall, datasets: Mapping[Draft, Dataset]) -> Questio
         return None
     family, dataset = next(iter(standing.items()))
     names = tuple(
-        " ".join(family.variant(unit)) or unit.first.member.entry.name for unit in family.members[:_NAMED]
+        " ".join(family.variant(unit)).replace(ANY, "…") or unit.first.member.entry.name
+        for unit in family.members[:_NAMED]
     )
     details = Separate(rule_for(list(standing)), names, len(family.members), len(standing) - 1, dataset.name)
     if_yes = [paths_of((*unit.draft.files, *unit.draft.empty)) for each in standing for unit in each.members]

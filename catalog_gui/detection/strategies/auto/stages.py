@@ -1,6 +1,6 @@
 """The default strategy: the answer that a steward would give after looking."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 
 from catalog_gui.detection.drafts import Basis, Draft, File, Identity, Origin
@@ -18,7 +18,7 @@ from catalog_gui.paths.tokens import format_suffix, words_of
 
 
 def group_automatically(
-    found: Sorted, settings: Settings, judge: Judge
+    found: Sorted, settings: Settings, digests: Mapping[str, str], judge: Judge
 ) -> tuple[list[Draft], list[CloseCall]]:
     threshold = settings.similarity_threshold
     files = found.data
@@ -49,7 +49,10 @@ def group_automatically(
         else []
     )
     units, close_calls = decide(
-        [draft for draft in drafts if draft not in tables] if tables else drafts, settings.families, judge
+        [draft for draft in drafts if draft not in tables] if tables else drafts,
+        settings.families,
+        digests,
+        judge,
     )
     drafts = [unit.draft for unit in units] + tables
     found.empty = [file for file in _adopt_in_families(units, orphans, damaged) if file.path not in damaged]
