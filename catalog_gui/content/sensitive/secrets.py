@@ -74,7 +74,7 @@ def _with_secret_text(columns: Sequence["pa.Array"]) -> list[int]:
     places, arrays = zip(*searched, strict=True)
     hits = pc.indices_nonzero(pc.match_substring_regex(pa.concat_arrays(arrays), SECRET_TEXT))
     owners = np.searchsorted(np.cumsum([len(array) for array in arrays]), np.asarray(hits, np.int64), "right")
-    return [places[owner] for owner in np.unique(owners)]
+    return [places[owner] for owner in set(owners.tolist())]
 
 
 def _texts_in(column: "pa.Array") -> Iterator["pa.Array"]:

@@ -3,7 +3,7 @@
 from collections.abc import Generator
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from catalog_gui.content.account import Account
 from catalog_gui.content.preview.grid import Found, Grid, Query
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 # Below both, a sort or a filter covers all rows without being asked to.
 _SMALL_SIZE = 5_000_000
 _FEW_FILES = 500
+_PAUSE_BEFORE_WARMING_MS = 200  # So that the rows are painted first.
 
 
 class PreviewSession(QObject):
@@ -98,7 +99,7 @@ class PreviewSession(QObject):
             if not self.query.is_plain and (anew or not (self.covers_all or self.busy)):
                 self.ask(self.query, of_all_rows=self.covers_all)
             if not loaded.complete:  # This preview keeps its worker, and the next job needs another.
-                warm_up(self._document)
+                QTimer.singleShot(_PAUSE_BEFORE_WARMING_MS, self, lambda: warm_up(self._document))
             self.changed.emit()
 
         self._paging = self._document.run(read(), take, queue=self._queue, owner=self, on_error=self._fail)
