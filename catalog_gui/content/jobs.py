@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from catalog_gui.content.account import Account
-from catalog_gui.content.preview.grid import Found, Heading, Query, Served
+from catalog_gui.content.preview.grid import Found, GridColumn, GridQuery, Served
 from catalog_gui.content.request import RowRequest
 from catalog_gui.content.workers.outside import Workers
 from catalog_gui.formats.without_pandas import keep_arrow_from_importing_pandas
@@ -34,13 +34,13 @@ def pages(request: RowRequest) -> Generator[Progress | Served, None, Served]:
     return serve_pages(request)
 
 
-def search(request: RowRequest, query: Query) -> Generator[Progress, None, Found]:
+def search(request: RowRequest, query: GridQuery) -> Generator[Progress, None, Found]:
     from catalog_gui.content.preview.queries import among_all
 
     return among_all(request, query)
 
 
-def find_column(request: RowRequest, name: str) -> Generator[Progress, None, Heading | None]:
+def find_column(request: RowRequest, name: str) -> Generator[Progress, None, GridColumn | None]:
     """Reads until it meets a column of that name, in any letter case."""
     from catalog_gui.content.preview.pages import headings_of
     from catalog_gui.content.rows.stream import DatasetRows

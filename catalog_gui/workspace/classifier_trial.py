@@ -5,7 +5,7 @@ from collections.abc import Generator
 from functools import partial
 
 from catalog_gui.content.jobs import WORKERS
-from catalog_gui.content.preview.trial import Trial, try_on_file
+from catalog_gui.content.preview.trial import ClassifierTrial, try_on_file
 from catalog_gui.formats.classifiers import speaks_of
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.files import FileEntry
@@ -35,7 +35,7 @@ def suggested_glob(path: str) -> str:
 
 def try_classifier(
     source: Source, files: dict[str, FileEntry], classifiers: tuple[Classifier, ...], path: str
-) -> Generator[Progress, None, Trial]:
+) -> Generator[Progress, None, ClassifierTrial]:
     """Tries the last classifier, after those before it. With no path, on the first file that it names."""
     classifier = classifiers[-1]
     check_setting("classifiers", Settings(classifiers=(classifier,)))

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from catalog_gui.content import jobs
 from catalog_gui.content.account import Account
-from catalog_gui.content.preview.grid import Found, Query
+from catalog_gui.content.preview.grid import Found, GridQuery
 from catalog_gui.content.profile.figures import Profile
 from catalog_gui.content.request import RowRequest, request_for, spread
 from catalog_gui.model.dataset import Dataset, Member
@@ -48,7 +48,7 @@ def preview_request(
     return request_for(workspace, dataset, members, account, from_paths=len(members) > 1, unmask=unmask)
 
 
-def search(request: RowRequest, query: Query) -> Generator[Progress, None, Found]:
+def search(request: RowRequest, query: GridQuery) -> Generator[Progress, None, Found]:
     return jobs.WORKERS.run(partial(jobs.search, request, query))
 
 

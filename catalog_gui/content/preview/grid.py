@@ -14,14 +14,14 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 
-class Heading(Value, frozen=True):
+class GridColumn(Value, frozen=True):
     name: str
     type: FieldType
     from_path: bool
     masked: bool = False  # By what the catalog doesn't know: its values, or a place beyond the header.
 
 
-class Query(Value, frozen=True):
+class GridQuery(Value, frozen=True):
     text: str = ""  # Found anywhere in a cell, in any case; or `amount > 5`, `city: ern`, `note = null`.
     sort: str | None = None
     descending: bool = False
@@ -75,7 +75,7 @@ def _page_from(numbers: Sequence[int], schema: "pa.Buffer", batch: "pa.Buffer") 
 class Served(NamedTuple):
     """A page, with what is known of the rows so far."""
 
-    headings: tuple[Heading, ...]
+    headings: tuple[GridColumn, ...]
     page: Page | None
     account: Account
     full: bool = False  # A preview has no room for more.
@@ -86,7 +86,7 @@ class Grid:
 
     def __init__(
         self,
-        headings: tuple[Heading, ...] = (),
+        headings: tuple[GridColumn, ...] = (),
         pages: Sequence[Page] = (),
         places: Sequence[int] | None = None,
     ) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from catalog_gui.content.arrays.as_text import as_text
 from catalog_gui.content.arrays.widening import field_type
-from catalog_gui.content.preview.grid import Heading, Page, Served
+from catalog_gui.content.preview.grid import GridColumn, Page, Served
 from catalog_gui.content.request import RowRequest
 from catalog_gui.content.rows.stream import Chunk, DatasetRows
 from catalog_gui.model.progress import Progress
@@ -41,9 +41,9 @@ def serve_pages(request: RowRequest) -> Generator[Progress | Served, None, Serve
     return Served(headings_of(rows), None, rows.account())
 
 
-def headings_of(rows: DatasetRows) -> tuple[Heading, ...]:
+def headings_of(rows: DatasetRows) -> tuple[GridColumn, ...]:
     return tuple(
-        Heading(
+        GridColumn(
             column.field.name,
             column.found_type,
             column.is_from_path,

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from catalog_gui.content.arrays.as_text import as_text
 from catalog_gui.content.arrays.widening import Misfit, common_type, field_type, fitted
-from catalog_gui.content.preview.grid import Found, Grid, Page, Query
+from catalog_gui.content.preview.grid import Found, Grid, GridQuery, Page
 from catalog_gui.content.preview.pages import headings_of, page_of
 from catalog_gui.content.request import RowRequest
 from catalog_gui.content.rows.stream import Chunk, DatasetRows
@@ -34,7 +34,7 @@ _COMPARE = {
 }
 
 
-def among_loaded(grid: Grid, query: Query) -> Generator[Progress, None, Found]:
+def among_loaded(grid: Grid, query: GridQuery) -> Generator[Progress, None, Found]:
     found, start = [np.empty(0, np.int64)], 0
     names = [heading.name for heading in grid.headings]
     for page in grid.pages:
@@ -48,7 +48,7 @@ def among_loaded(grid: Grid, query: Query) -> Generator[Progress, None, Found]:
     return Found(Grid(grid.headings, grid.pages, places.to_pylist()), len(places), len(grid))
 
 
-def among_all(request: RowRequest, query: Query) -> Generator[Progress, None, Found]:
+def among_all(request: RowRequest, query: GridQuery) -> Generator[Progress, None, Found]:
     rows, most = (
         DatasetRows(request),
         min(MOST_MATCHES, _MOST_MATCHING_CELLS // max(1, len(request.fields)) + 1),
@@ -67,7 +67,7 @@ def among_all(request: RowRequest, query: Query) -> Generator[Progress, None, Fo
 class _Best:
     """Keeps the first matches, in the query's order."""
 
-    def __init__(self, query: Query, most: int, *, unmask: bool) -> None:
+    def __init__(self, query: GridQuery, most: int, *, unmask: bool) -> None:
         self._query = query
         self._most = most
         self._unmask = unmask
@@ -101,7 +101,7 @@ class _Best:
         self.seen += chunk.rows
 
 
-def _matching(page: Page, names: Sequence[str], query: Query) -> pa.Array:
+def _matching(page: Page, names: Sequence[str], query: GridQuery) -> pa.Array:
     """The places of the rows that pass the filter."""
     if not query.text:
         return pa.array(np.arange(len(page.numbers), dtype=np.int64))
@@ -157,7 +157,7 @@ def _compared(values: pa.Array, operator: str, operand: str) -> pa.Array:
     return pa.repeat(False, len(values))
 
 
-def _order(keys: pa.Array, query: Query) -> pa.Array:
+def _order(keys: pa.Array, query: GridQuery) -> pa.Array:
     """Stable, without regard to case, and with nulls last."""
     if pa.types.is_nested(keys.type) or pa.types.is_string(keys.type):
         keys = pc.utf8_lower(as_text(keys))

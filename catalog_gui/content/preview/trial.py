@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from catalog_gui.content.preview.grid import Grid, Heading, Page
+from catalog_gui.content.preview.grid import Grid, GridColumn, Page
 from catalog_gui.content.sensitive.secrets import SECRET_TEXT, places_of_secrets
 from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.content.workers.inside import blaming
@@ -28,7 +28,7 @@ _ALL_OF_THE_TEXT = ""  # Stands for a column where secrets lie in no table.
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class ClassifierTrial:
     path: str
     named_files: int  # How many files the classifier's glob names.
     lines: tuple[str, ...] = ()  # The file's first, if it is text.
@@ -42,7 +42,7 @@ class Trial:
 
 def try_on_file(
     source: Source, entry: FileEntry, classifiers: tuple[Classifier, ...], named_files: int
-) -> Generator[Progress, None, Trial]:
+) -> Generator[Progress, None, ClassifierTrial]:
     """Tries the last classifier, after those before it."""
     *earlier, classifier = classifiers
     yield Progress("Reading")
@@ -53,7 +53,7 @@ def try_on_file(
         raise UserError(f"{entry.name} can't be read: {error}.") from error
     lines = tuple(line[:_LINE_LENGTH] for line in text.splitlines()[:_LINES])
     tables, misfit = _tables(source, entry, earlier, classifier)
-    trial = Trial(entry.path, named_files, lines, tables, misfit=misfit)
+    trial = ClassifierTrial(entry.path, named_files, lines, tables, misfit=misfit)
     try:
         with blaming(entry.path):
             if not tables:
@@ -85,7 +85,7 @@ def _tables(
         return (), str(error)
 
 
-def _with_first_rows(trial: Trial, origin: FileOrigin, source: Source) -> Trial:
+def _with_first_rows(trial: ClassifierTrial, origin: FileOrigin, source: Source) -> ClassifierTrial:
     table = trial.tables[0]
     with open_entry(source, origin.entry) as file, recording(Ledger()) as ledger:
         batches = [batch.slice(0, _ROWS) for batch in islice(filter(len, read_rows(file, table, origin)), 1)]
@@ -94,6 +94,6 @@ def _with_first_rows(trial: Trial, origin: FileOrigin, source: Source) -> Trial:
         for batch in batches
         for place in places_of_secrets(batch.schema.names, batch.columns)
     )
-    headings = tuple(Heading(each.name, each.type, False) for each in table.schema.fields)
+    headings = tuple(GridColumn(each.name, each.type, False) for each in table.schema.fields)
     grid = Grid(headings, [Page(range(len(batch)), batch) for batch in batches])
     return replace(trial, grid=grid, secrets=secrets, broken_rows=frozenset(ledger.misplaced))

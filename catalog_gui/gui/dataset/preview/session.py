@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from catalog_gui.content.account import Account
-from catalog_gui.content.preview.grid import Found, Grid, Query
+from catalog_gui.content.preview.grid import Found, Grid, GridQuery
 from catalog_gui.content.sensitive.tags import masked_names, public_names
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.jobs import Job
@@ -32,7 +32,7 @@ class PreviewSession(QObject):
     def __init__(self, document: Document, dataset: Dataset, member: Member | None, parent: QObject) -> None:
         super().__init__(parent)
         self.dataset, self.member = dataset, member
-        self.query = Query()
+        self.query = GridQuery()
         self.problem = ""
         self.loaded: Loaded | None = None
         self.answer: Found | None = None
@@ -104,7 +104,7 @@ class PreviewSession(QObject):
 
         self._paging = self._document.run(read(), take, queue=self._queue, owner=self, on_error=self._fail)
 
-    def ask(self, query: Query, *, of_all_rows: bool = False) -> None:
+    def ask(self, query: GridQuery, *, of_all_rows: bool = False) -> None:
         self.query, loaded = query, self.loaded
         self._document.jobs.cancel(self._queue)
         self._asking = None

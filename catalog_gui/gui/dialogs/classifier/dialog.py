@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from catalog_gui.content.preview.trial import Trial
+from catalog_gui.content.preview.trial import ClassifierTrial
 from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.formats.classifiers import speaks_of
 from catalog_gui.gui.dialogs.classifier.form import ClassifierForm
@@ -197,7 +197,9 @@ class ClassifierDialog(QDialog):
         classifiers = tuple(self._classifiers[: self.names.currentRow() + 1])
         datasets = self._document.catalog.datasets
 
-        def attempt(files: dict[str, FileEntry]) -> Generator[Progress, None, tuple[Trial, list[Dataset]]]:
+        def attempt(
+            files: dict[str, FileEntry],
+        ) -> Generator[Progress, None, tuple[ClassifierTrial, list[Dataset]]]:
             get_ready()
             trial = yield from try_classifier(source, files, classifiers, path)
             return trial, [d for d in datasets if masked_names(d.fields) and trial.path in d.files]
@@ -212,7 +214,7 @@ class ClassifierDialog(QDialog):
                 on_refusal=lambda error: self.preview.show_problem(str(error)),
             )
 
-    def _show_trial(self, trial: Trial, tagged: list[Dataset]) -> None:
+    def _show_trial(self, trial: ClassifierTrial, tagged: list[Dataset]) -> None:
         self.preview.show_trial(trial, tagged)
         self.form.offer_columns([heading.name for heading in trial.grid.headings])
         self.form.show_boxes_for(trial.tables[0].format if trial.tables else None)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QCompleter, QLabel, QLineEdit, QPlainTextEdit, QTabWidget, QVBoxLayout, QWidget
 
 from catalog_gui.content.preview.grid import Grid
-from catalog_gui.content.preview.trial import Trial
+from catalog_gui.content.preview.trial import ClassifierTrial
 from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.formats.values.spellings import UNSETTLED
 from catalog_gui.gui import theme
@@ -72,7 +72,7 @@ class ClassifierPreview(QWidget):
         if self.path.hasFocus():
             self.path.completer().complete()
 
-    def show_trial(self, trial: Trial, tagged: Sequence[Dataset]) -> None:
+    def show_trial(self, trial: ClassifierTrial, tagged: Sequence[Dataset]) -> None:
         """`tagged` are the file's datasets that have sensitive columns."""
         fields = [field for dataset in tagged for field in dataset.fields]
         masked = masked_names(fields) | trial.secrets
@@ -121,11 +121,11 @@ class ClassifierPreview(QWidget):
         self.verdict.set_tone(tone)
 
 
-def _has_open_dates(trial: Trial) -> bool:
+def _has_open_dates(trial: ClassifierTrial) -> bool:
     return any(UNSETTLED in one for table in trial.tables if table.dialect for one in table.dialect.spellings)
 
 
-def _verdict(trial: Trial) -> str:
+def _verdict(trial: ClassifierTrial) -> str:
     if trial.misfit:
         instead = (
             "Without it, the file gives no table." if trial.failure else "Below is how it is read instead."
