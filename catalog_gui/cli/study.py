@@ -37,7 +37,8 @@ def study(
     """Read the rows of every dataset in SOURCE. Given a catalog, save what they tell."""
     workspace = catalog_of(source, overrides)
     only = {workspace.dataset_named(name).id for name in names} if names else None
-    work = Study(workspace, only, all_rows=all_rows, again=again)
+    every = {dataset.id for dataset in workspace.catalog.datasets}
+    work = Study(workspace, only, read_whole=every if all_rows else (), again=again)
     catalog = follow(work.run())
     for dataset in catalog.datasets:
         if (studied := dataset.studied) and not studied.is_whole:

@@ -23,18 +23,12 @@ def is_on_hidden_sheet(dataset: Dataset) -> bool:
 
 def copy_sentences(catalog: Catalog) -> dict[str, str]:
     """By id. An original that is not in the export goes unnamed."""
-    by_id = {dataset.id: dataset for dataset in catalog.datasets}
+    names = {dataset.id: dataset.name_and_place for dataset in catalog.datasets}
     return {
-        dataset.id: f"{copy.relation} {_named(by_id.get(copy.dataset))}"
+        dataset.id: f"{copy.relation} {names.get(copy.dataset, 'another dataset')}"
         for dataset in catalog.datasets
         if (copy := dataset.copy_of)
     }
-
-
-def _named(dataset: Dataset | None) -> str:
-    if dataset is None:
-        return "another dataset"
-    return f"{dataset.name} ({dataset.place})" if dataset.place else dataset.name
 
 
 def caveats(dataset: Dataset) -> str:

@@ -39,6 +39,7 @@ class Document(QObject):
     said = Signal(str)  # Emit a short sentence to show it in the status bar.
     noticed = Signal(object)  # A `Notice` about the catalog's file.
     dataset_wanted = Signal(str)  # Emit a dataset's id to have the window select it.
+    all_rows_wanted = Signal(str)  # Emit a large dataset's id to have all of it studied.
     split_wanted = Signal(str)  # Emit a dataset's id to have the user pick the files to split off.
     pattern_wanted = Signal(object)  # Emit paths to have the pattern editor suggest an expression.
 
@@ -47,6 +48,7 @@ class Document(QObject):
         self.jobs = Jobs(self)
         self.run = self.jobs.run
         self.undo_stack = QUndoStack(self)
+        self.is_closing = False
         self._workspace = workspace
         self._scan: Job | None = None
         self._scan_date: str | None = None
@@ -147,6 +149,7 @@ class Document(QObject):
 
     def close(self, seconds: float) -> None:
         """Lets the steward's edits be saved, and gives all other work a moment to stop."""
+        self.is_closing = True
         for job in self._cancel_all_but_saving():
             job.ended.wait(_SECONDS_TO_SAVE)
         self.jobs.stop(seconds)

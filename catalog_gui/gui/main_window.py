@@ -5,6 +5,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEv
 
 from catalog_gui.gui import errors
 from catalog_gui.gui.actions.merging import may_abandon, tell
+from catalog_gui.gui.background_study import BackgroundStudy
 from catalog_gui.gui.menus import Menus
 from catalog_gui.gui.navigation import Navigator
 from catalog_gui.gui.schedule_timer import ScheduleTimer
@@ -19,8 +20,9 @@ class MainWindow(Navigator):
         super().__init__()
         document = self.document
         self.schedule_timer = ScheduleTimer(document)
-        self.status = StatusBar(document)
-        self.menus = Menus(self)
+        self.study = BackgroundStudy(document, self._open_dataset)
+        self.status = StatusBar(document, self.study)
+        self.menus = Menus(self, self.study)
         self.setStatusBar(self.status)
         self.addToolBar(self.menus.toolbar)
         self.setAcceptDrops(True)
@@ -62,6 +64,10 @@ class MainWindow(Navigator):
         self._memory.sync()
         self.hide()
         self.document.close(_SECONDS_TO_STOP)
+
+    def _open_dataset(self) -> str | None:
+        dataset = self.explorer.dataset_page.dataset
+        return dataset.id if dataset else None
 
     def _restore_layout(self) -> None:
         geometry, splitter = self._memory.value("geometry"), self._memory.value("splitter")

@@ -15,6 +15,7 @@ from catalog_gui.gui.actions import catalog as file_commands
 from catalog_gui.gui.actions.dataset_menu import fill_dataset_menu
 from catalog_gui.gui.actions.export import fill_export_menu
 from catalog_gui.gui.actions.merging import choose_catalog_to_merge
+from catalog_gui.gui.background_study import BackgroundStudy
 from catalog_gui.gui.dataset.tabs import TABS
 from catalog_gui.gui.navigation import Navigator
 from catalog_gui.gui.phrases import STRATEGIES, root_text
@@ -35,8 +36,8 @@ def _give_toolbar_icon(action: QAction, name: str) -> None:
 
 
 class Menus:
-    def __init__(self, window: Navigator) -> None:
-        self._window, self._document = window, window.document
+    def __init__(self, window: Navigator, study: BackgroundStudy) -> None:
+        self._window, self._document, self._study = window, window.document, study
         self._needing_a_catalog: list[QAction] = []
         self._with_shortcuts: list[QAction] = []
         self._export = QMenu("&Export", window)
@@ -157,6 +158,8 @@ class Menus:
         add("&Classifiers…", self._edit_classifiers)
         self.settings = add("&Settings…", window.edit_settings, "Ctrl+,", "tune-variant")
         menu.addSeparator()
+        add("S&tudy the contents", self._study.start)
+        add("C&lear the cache of profiles", self._study.clear_cache, always=True)
         self.sweep = add("&Find personal data…", self._sweep, icon="shield-account-outline")
         for action in (self.settings, self.sweep):
             action.setIconText(action.iconText().rstrip("…"))

@@ -74,6 +74,11 @@ class Dataset(Value, frozen=True, kw_only=True):
         return self.members[0].entry.path if is_one_file else self.folder
 
     @property
+    def name_and_place(self) -> str:
+        """Copies often share a name."""
+        return self.name if self.place in ("", self.name) else f"{self.name} ({self.place})"
+
+    @property
     def withheld(self) -> str | None:
         """Why no rows may be given, by us or by the code that we write, as a clause."""
         return next(

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from sqlite3 import Connection
+from typing import TYPE_CHECKING
 
 from msgspec import Raw
 
 from catalog_gui.model.sequences import grouped
-from catalog_gui.store.database import Database
 from catalog_gui.store.records import Record
-from catalog_gui.store.shelves import drop_loose_pages, packed, set_shelf, shelf, unpacked
+
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+    from catalog_gui.store.database import Database
 
 _SHELVES = "1/study/"
 
@@ -23,14 +26,13 @@ class StudyResult(Record):
 
 Section = Mapping[str, StudyResult]  # By dataset.
 Sections = Mapping[str, Section]  # By the name of an observer or a step.
-Keeps = Callable[[str, StudyResult], bool]  # Given its section's name.
 
 
 class StudyShelves:
     """With no path they live in memory. `sections` is replaced when it changes, and never altered."""
 
     def __init__(self, path: Path | None, backups: Path) -> None:
-        self._database = Database(path, backups) if path else None
+        self._database = _database(path, backups) if path else None
         self._pages: dict[str, str] = {}  # Each section's list of pages, when it was decoded.
         self.sections: Sections = {}
         self.refresh()
@@ -40,32 +42,32 @@ class StudyShelves:
             with self._database.reading() as connection:
                 self._take_in(connection)
 
-    def save(self, news: Sections, keeps: Keeps) -> None:
-        """Adds to what is there, and drops the results that are not to be kept."""
+    def save(self, news: Sections, pruned: Callable[[Sections], Sections]) -> None:
+        """Adds to what is there, and keeps what is left of that once it is `pruned`."""
         if self._database is None:
-            self.sections = {**self.sections, **self._changed(news, keeps)}
+            self.sections = {**self.sections, **self._changed(news, pruned)}
             return
+        from catalog_gui.store.shelves import drop_loose_pages, packed, set_shelf
+
         with self._database.writing() as connection:
             self._take_in(connection)
-            changed = self._changed(news, keeps)
+            changed = self._changed(news, pruned)
             for name, section in changed.items():
                 results = (section[id] for id in sorted(section))
                 pages = grouped(results, lambda result: result.dataset[0]).values()
                 set_shelf(connection, _SHELVES + name, list(map(packed, pages)))
-            drop_loose_pages(connection)
+            if changed:
+                drop_loose_pages(connection)
             listed = _listed(connection)
-        self._pages, self.sections = listed, {**self.sections, **changed}
+        if changed:
+            self._pages, self.sections = listed, {**self.sections, **changed}
 
-    def _changed(self, news: Sections, keeps: Keeps) -> Sections:
-        changed = {}
-        for name in {*self.sections, *news}:
-            old = self.sections.get(name, {})
-            new = {id: each for id, each in {**old, **news.get(name, {})}.items() if keeps(name, each)}
-            if new != old:
-                changed[name] = new
-        return changed
+    def _changed(self, news: Sections, pruned: Callable[[Sections], Sections]) -> Sections:
+        old = self.sections
+        new = pruned({name: {**old.get(name, {}), **news.get(name, {})} for name in {*old, *news}})
+        return {name: section for name, section in new.items() if section != old.get(name, {})}
 
-    def _take_in(self, connection: Connection) -> None:
+    def _take_in(self, connection: "Connection") -> None:
         if (listed := _listed(connection)) != self._pages:
             self.sections = {
                 name: self.sections[name] if self._pages.get(name) == pages else _section(connection, name)
@@ -74,11 +76,19 @@ class StudyShelves:
             self._pages = listed
 
 
-def _listed(connection: Connection) -> dict[str, str]:
+def _database(path: Path, backups: Path) -> "Database":
+    from catalog_gui.store.database import Database  # A scan with no catalog loads no SQLite.
+
+    return Database(path, backups)
+
+
+def _listed(connection: "Connection") -> dict[str, str]:
     rows = connection.execute("SELECT name, pages FROM shelves WHERE name LIKE ?", (_SHELVES + "%",))
     return {name.removeprefix(_SHELVES): pages for name, pages in rows}
 
 
-def _section(connection: Connection, name: str) -> Section:
+def _section(connection: "Connection", name: str) -> Section:
+    from catalog_gui.store.shelves import shelf, unpacked
+
     pages = shelf(connection, _SHELVES + name)
     return {result.dataset: result for page in pages for result in unpacked(page, list[StudyResult])}

@@ -1,7 +1,7 @@
 """What a steward might delete or archive. We only list it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from msgspec.structs import replace
@@ -55,7 +55,7 @@ def cleanup_list(catalog: Catalog, now: int) -> list[Candidate]:
     return sorted(candidates, key=lambda each: (not each.is_copy, -each.size))
 
 
-def cleanup_summary(candidates: list[Candidate]) -> str:
+def cleanup_summary(candidates: Sequence[Candidate]) -> str:
     parts = []
     for is_copy, one, many in ((True, "copy", "copies"), (False, "long-unchanged dataset", None)):
         if sizes := [each.size for each in candidates if each.is_copy is is_copy]:

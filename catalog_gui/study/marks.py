@@ -8,8 +8,10 @@ import msgspec
 
 import catalog_gui
 from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.schema import walk_fields
 from catalog_gui.study.parts import Observer, StudyPart
 
+_NAME_DIGITS = 8
 _ENCODER = msgspec.msgpack.Encoder(order="deterministic")
 
 
@@ -43,4 +45,10 @@ def mark_of(scanned: Dataset) -> str:
         for table in (each.table,)
     ]
     fields = [(field.name, field.type) for field in scanned.found_fields or scanned.fields]
-    return digest((members, fields, scanned.snapshots, scanned.row_count))
+    names = digest([path for path, _ in walk_fields(scanned.found_fields or scanned.fields)])
+    return digest((members, fields, scanned.snapshots, scanned.row_count)) + names[:_NAME_DIGITS]
+
+
+def have_same_names(one_mark: str, other: str) -> bool:
+    """Whether the dataset's fields were called the same."""
+    return one_mark[-_NAME_DIGITS:] == other[-_NAME_DIGITS:]

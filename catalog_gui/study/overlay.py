@@ -11,7 +11,7 @@ from catalog_gui.model.catalog import Catalog
 from catalog_gui.store.state import State
 from catalog_gui.store.studies import Section, Sections, StudyResult
 from catalog_gui.study.facts import FACTS
-from catalog_gui.study.marks import mark_of
+from catalog_gui.study.marks import have_same_names, mark_of
 from catalog_gui.study.parts import Learned, StudyPart
 from catalog_gui.study.table import OBSERVERS, STEPS
 
@@ -54,10 +54,31 @@ class StudyOverlay:
                 catalog = part.over_notes(catalog, self.learned(part, sections))
         return catalog
 
-    def keeps(self, name: str, result: StudyResult) -> bool:
-        """Nothing stays of a dataset that is gone, nor the names in lapsed facts: it may be excluded now."""
-        mark = self.marks.get(result.dataset)
-        return mark == result.mark or (mark is not None and name != FACTS.name)
+    def pruned(self, sections: Sections) -> Sections:
+        """Without the names of what is gone: a folder may have been excluded, or a header have been a row."""
+        marks = self.marks
+        nameless = {step.name for step in STEPS if not step.holds_names}
+
+        def is_outdated(result: StudyResult) -> bool:
+            return result.dataset not in marks or not have_same_names(result.mark, marks[result.dataset])
+
+        outdated = {
+            name: {id for id, each in section.items() if is_outdated(each)}
+            for name, section in sections.items()
+        }
+
+        def stays(name: str, result: StudyResult) -> bool:
+            if name == FACTS.name:  # They name files, and columns that no scan knows.
+                return result.mark == marks.get(result.dataset)
+            if name in nameless or not outdated[name]:
+                return result.dataset in marks
+            texts = bytes(result.value).decode().split('"')  # A join names another dataset's fields.
+            return outdated[name].isdisjoint((result.dataset, *texts))
+
+        return {
+            name: {id: each for id, each in section.items() if stays(name, each)}
+            for name, section in sections.items()
+        }
 
     def _decode(self, part: StudyPart[T], section: Section) -> Learned[T]:
         decoder = msgspec.json.Decoder(part.result | None)  # A step has null where it found nothing.

@@ -84,4 +84,5 @@ class Step(StudyPart[T]):
     """It runs on the study's thread, unless no dataset has changed, nor its `inputs`."""
 
     run: Callable[[Observed], Generator[Progress, None, Mapping[str, T]]]  # Results by the datasets' ids.
+    holds_names: bool = True  # Its results then go as soon as a scan finds other fields.
     inputs: Callable[[Observed], object] | None = None

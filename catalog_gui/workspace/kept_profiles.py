@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from catalog_gui.content.cache import Cache, CacheRefused
 from catalog_gui.content.profile.figures import Profile
 from catalog_gui.content.sensitive.tags import masked_names
@@ -25,7 +27,8 @@ def kept_profile(cache: Cache, overlay: StudyOverlay, dataset: Dataset) -> Profi
         wider_type(each.type, types.get(each.name, each.type)) is not each.type for each in profile.columns
     ):
         return None
-    return without_values(profile, masked_names(dataset.fields))
+    masked = masked_names(dataset.fields)
+    return replace(without_values(profile, masked), masked_in_catalog=profile.masked_in_catalog | masked)
 
 
 class MaskKeeper:

@@ -43,15 +43,20 @@ class Study:
         workspace: Workspace,
         only: Collection[str] | None = None,
         *,
-        all_rows: bool = False,
+        read_whole: Collection[str] = (),
         again: bool = False,
         wanted: Callable[[], str | None] = lambda: None,
+        in_background: bool = False,
     ) -> None:
-        """`only` has the ids of the datasets to read. `wanted` gives that of one to read next."""
+        """`only` has the ids of the datasets to read, and `read_whole` of those not to sample.
+
+        `wanted` gives that of one to read next. In the background, a core is left to the window.
+        """
         self.lake = workspace
         self._read: set[str] = set()  # The datasets' ids.
         self._out_of_reach: set[str] = set()
-        self._only, self._all_rows, self._again, self._wanted = only, all_rows, again, wanted
+        self._only, self._read_whole, self._again, self._wanted = only, read_whole, again, wanted
+        self._cores = max(1, (os.cpu_count() or 1) - in_background)
         self._overlay = workspace.study_overlay
         self._cache = workspace.cache
         self._assignments: dict[str, Assignment] = {}
@@ -112,7 +117,7 @@ class Study:
 
     def _is_due(self, assignment: Assignment, cached: set[str]) -> bool:
         facts = self.result(FACTS, assignment.dataset)
-        if facts is None or self._again or (facts.sampled and self._all_rows):
+        if facts is None or self._again or (facts.sampled and assignment.dataset.id in self._read_whole):
             return True
         is_saved = all(self._is_saved(each, assignment) for each in OBSERVERS if each.in_catalog)
         return not assignment.dataset.withheld and not (is_saved and assignment.entry(PROFILES) in cached)
@@ -141,7 +146,10 @@ class Study:
             return waiting.pop(self._wanted() or "", None) or (waiting.popitem()[1] if waiting else None)
 
         def read(assignment: Assignment) -> Generator[Progress, None, Results]:
-            return read_one(self.lake, self._cache, assignment, all_rows=self._all_rows)
+            facts = self.result(FACTS, assignment.dataset)
+            was_whole = facts is not None and not facts.sampled and facts.problem is None
+            all_rows = was_whole or assignment.dataset.id in self._read_whole
+            return read_one(self.lake, self._cache, assignment, all_rows=all_rows)
 
         done, save_at = total - len(due), time.monotonic() + _SECONDS_BETWEEN_SAVES
         with ExitStack() as ending:
@@ -169,7 +177,7 @@ class Study:
 
     def _workers_for(self, due: list[Assignment]) -> int:
         work = sum(each.dataset.size + _BYTES_A_DATASET_COSTS for each in due)
-        most = self.lake.settings.jobs or min(_MOST_WORKERS, os.cpu_count() or 1)
+        most = self.lake.settings.jobs or min(_MOST_WORKERS, self._cores)
         return min(most, 1 + work // _BYTES_WORTH_A_WORKER)
 
     def _recipe(self, step: Step[Any]) -> str:

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Callable, Generator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from msgspec.structs import asdict, replace
 
-from catalog_gui.content.cache import Cache
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Grouping
 from catalog_gui.model.errors import UserError, WrongCall
@@ -26,10 +26,8 @@ from catalog_gui.store.notes.sheet import NoteSheet
 from catalog_gui.store.signature import is_catalog
 from catalog_gui.store.state import Intake, Place, State, now
 from catalog_gui.store.studies import Sections, StudyShelves
-from catalog_gui.study.overlay import StudyOverlay
 from catalog_gui.workspace import user_data
 from catalog_gui.workspace.connections import connected_source
-from catalog_gui.workspace.kept_profiles import MaskKeeper
 from catalog_gui.workspace.lookup import dataset_named
 from catalog_gui.workspace.notices import FileWatch, Notice
 from catalog_gui.workspace.regrouping import next_state
@@ -46,7 +44,10 @@ from catalog_gui.workspace.settings import (
 )
 
 if TYPE_CHECKING:
+    from catalog_gui.content.cache import Cache
+    from catalog_gui.study.overlay import StudyOverlay
     from catalog_gui.workspace.history import DatasetHistory
+    from catalog_gui.workspace.kept_profiles import MaskKeeper
     from catalog_gui.workspace.merging import Merged
 
 _NO_OVERRIDES: Mapping[str, object] = MappingProxyType({})
@@ -74,9 +75,9 @@ class Workspace:
         self._partial = Inventory()  # What a first scan has read so far.
         self._book = NoteBook(keeper.saved.state)  # Of the state that is shown.
         self._shelves = StudyShelves(keeper.path, user_data.backup_folder())
-        self.study_overlay = StudyOverlay(keeper.saved.state)  # Likewise.
-        self._masks = MaskKeeper()
-        self._studied_for: tuple[StudyOverlay, Sections] | None = None
+        self.scanned_state = keeper.saved.state  # What is shown, without what studies learned.
+        self._overlay: StudyOverlay | None = None
+        self._studied_for: Sections | None = None
         self._shown_for: tuple[int, Settings, Place, int] | None = None
         self._source: Source | None = None
         self._unsaved: tuple[LoggedEdit, ...] = ()  # Shown, though the file refused them.
@@ -136,7 +137,24 @@ class Workspace:
         return self._source
 
     @property
-    def cache(self) -> Cache:
+    def study_overlay(self) -> "StudyOverlay":
+        from catalog_gui.study.overlay import StudyOverlay
+
+        with self._keeper.lock:
+            if self._overlay is None or self._overlay.scanned is not self.scanned_state:
+                self._overlay = StudyOverlay(self.scanned_state)
+            return self._overlay
+
+    @cached_property
+    def _masks(self) -> "MaskKeeper":
+        from catalog_gui.workspace.kept_profiles import MaskKeeper
+
+        return MaskKeeper()
+
+    @property
+    def cache(self) -> "Cache":
+        from catalog_gui.content.cache import Cache
+
         return Cache(user_data.cache_folder(), self.catalog.root)
 
     @property
@@ -228,7 +246,7 @@ class Workspace:
             return replace(change, added=(*waiting, *change.added))
 
         with self._keeper.lock:
-            shown = self.study_overlay.scanned
+            shown = self.scanned_state
             steps = [*self._late_columns_in(steps), *steps]
             try:
                 self._keeper.vouch_for(
@@ -259,24 +277,19 @@ class Workspace:
         subjects = {subject for subject, _ in noted}
         return [
             NoteEdit(studied.id, (field.name,), FOUND, field.type.value)
-            for scanned, studied in zip(
-                self.study_overlay.scanned.datasets, self._book.state.datasets, strict=True
-            )
+            for scanned, studied in zip(self.scanned_state.datasets, self._book.state.datasets, strict=True)
             if studied.id in subjects
             for field in studied.fields[len(scanned.fields) :]
             if (studied.id, field.name) in noted
         ]
 
     def save_study(self, news: Sections) -> Catalog:
-        """Also forgets what was learned of the datasets that are gone."""
+        """Also forgets what was learned of the datasets and the fields that are gone."""
         with self._keeper.lock:
             if self._keeper.refresh().generation != self._published[0]:
                 self._publish()
-            saved, shown = self._keeper.saved.state, self.study_overlay
-            # Options that are not saved yet may show other datasets than those that the file has.
-            overlays = [shown] if shown.scanned.datasets is saved.datasets else [shown, StudyOverlay(saved)]
             self._masks.distrust(id for section in news.values() for id in section)
-            self._shelves.save(news, lambda *result: any(each.keeps(*result) for each in overlays))
+            self._shelves.save(news, self.study_overlay.pruned)
             return self._publish()
 
     def sheet_of(self, subject: str) -> NoteSheet:
@@ -425,14 +438,13 @@ class Workspace:
                 unsaved = settings != saved.state.settings or saved.cache is None
                 if unsaved and self.inventory.readings:
                     shown = next_state(saved.state, self.inventory, settings, ledger.log)
-                self.study_overlay = StudyOverlay(
-                    shown if shown.place == place else replace(shown, place=place)
+                self.scanned_state = shown if shown.place == place else replace(shown, place=place)
+                self._shown_for, self._studied_for = wanted, None
+            if self._studied_for is not (sections := self.study_sections):
+                self._book = NoteBook(
+                    self.study_overlay.under_notes(sections) if sections else self.scanned_state
                 )
-                self._shown_for = wanted
-            overlay, sections = self.study_overlay, self.study_sections
-            if self._studied_for != (overlay, sections):
-                self._book = NoteBook(overlay.under_notes(sections))
-                self._studied_for = overlay, sections
+                self._studied_for = sections
             self._published = saved.generation, ledger, sections
             complete = ledger.complete_scans
             noted = replace(
@@ -441,8 +453,12 @@ class Workspace:
                 changes=ledger.changes,
                 scanned=complete[-1].started[:19] + "Z" if complete else None,
             )
-            self.catalog = overlay.over_notes(noted, sections)
-            self._masks.clear_values(self.cache, overlay, self.catalog)
+            # A catalog that was never studied nor annotated does not load the study.
+            if sections or noted.notes:
+                self.catalog = self.study_overlay.over_notes(noted, sections)
+                self._masks.clear_values(self.cache, self.study_overlay, self.catalog)
+            else:
+                self.catalog = noted
             return self.catalog
 
     def _note_as_recent(self) -> None:

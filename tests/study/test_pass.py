@@ -184,3 +184,17 @@ def test_a_full_cache_gives_up_other_roots_first_and_then_the_largest(tmp_path):
     assert (other.names(), own.names()) == (set(), {"small", "large"})
     own.trim(500)
     assert own.names() == {"small"}
+
+
+def test_what_a_study_learned_of_an_excluded_dataset_leaves_the_catalog(write, study, scan, catalog):
+    write("private/events.jsonl", events())
+    write("hr/staff.csv", STAFF)
+    study()
+
+    def stored():
+        sections = Workspace.open(str(catalog)).study_sections.values()
+        return b"".join(bytes(result.value) for section in sections for result in section.values())
+
+    assert b"remark" in stored()
+    scan("--exclude", "private/**", source=catalog)
+    assert b"remark" not in stored()

@@ -13,6 +13,7 @@ from catalog_gui.gui.actions.dataset_menu import fill_dataset_menu
 from catalog_gui.gui.dataset.files import FilesPanel, ListedFile
 from catalog_gui.gui.dataset.partitions import PartitionsPanel
 from catalog_gui.gui.dataset.schema import SchemaPanel
+from catalog_gui.gui.dataset.study_line import StudyLine
 from catalog_gui.gui.dataset.tabs import TABS, DatasetPanel
 from catalog_gui.gui.dialogs.notes import NotesDialog, note_name, notes_at
 from catalog_gui.gui.document import Document
@@ -81,6 +82,7 @@ class DatasetPage(PageFrame):
         self.facts = Label(tone="muted", wrap=True)
         self.why = Label(wrap=True)
         self.why.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.study_line = StudyLine(self._document)
         self.status = QComboBox()
         self.status.setAccessibleName("Status")
         self.status.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -101,6 +103,7 @@ class DatasetPage(PageFrame):
         self.head.addLayout(row_of(self.icon, self.title, self.path, self.status, actions, stretch=self.path))
         self.head.addWidget(self.facts)
         self.head.addWidget(self.why)
+        self.head.addWidget(self.study_line)
         self.head.addSpacing(4)
         notes = row_of(self.description, self.owner, self.tags, properties, stretch=self.description)
         for widget in (self.description, self.owner, self.tags, properties):
@@ -150,6 +153,7 @@ class DatasetPage(PageFrame):
         self.facts.setText(_facts(dataset))
         self.why.setText(shortened(dataset.why))
         self.why.setToolTip(plain_tooltip(dataset.why))
+        self.study_line.show_dataset(dataset)
         self.status.setCurrentText(dataset.status.capitalize())
         notes = notes_at(self._document, (dataset.id, ()))
         newest = max(notes, key=lambda note: note.time, default=None)

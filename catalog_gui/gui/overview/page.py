@@ -1,5 +1,6 @@
 """Many datasets at a glance: the whole catalog, a folder, or those selected."""
 
+import time
 from collections.abc import Sequence
 
 from PySide6.QtWidgets import QProgressBar, QStackedWidget, QTabWidget, QVBoxLayout, QWidget
@@ -7,6 +8,7 @@ from PySide6.QtWidgets import QProgressBar, QStackedWidget, QTabWidget, QVBoxLay
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.inbox.findings import FindingList, Found, findings_of
 from catalog_gui.gui.inbox.questions import QuestionsPanel, QuestionStrip
+from catalog_gui.gui.overview.cleanup import CleanupPanel
 from catalog_gui.gui.overview.dataset_table import DatasetTable
 from catalog_gui.gui.overview.orphans import OrphansPanel
 from catalog_gui.gui.overview.treemap import Treemap
@@ -21,8 +23,9 @@ from catalog_gui.model.settings import Answer
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted, size_text
 from catalog_gui.store.notes.edits import note_text
+from catalog_gui.study.cleanup import Candidate, cleanup_list
 
-TABS = ("Datasets", "Treemap", "Questions", "Findings", "Orphans")
+TABS = ("Datasets", "Treemap", "Questions", "Findings", "Clean-up", "Orphans")
 
 
 class Summary(Value, frozen=True):
@@ -34,6 +37,7 @@ class Summary(Value, frozen=True):
     questions: Sequence[Question] = ()
     answers: Sequence[Answer] = ()
     findings: Sequence[Found] = ()
+    cleanup: Sequence[Candidate] = ()
     restorations: Sequence[NoteEdit] = ()
     owner: str = ""
 
@@ -63,6 +67,7 @@ def summary_of(catalog: Catalog, datasets: Sequence[Dataset], folder: str | None
         questions=[each for each in catalog.questions if whole or not ids.isdisjoint(each.datasets)],
         answers=catalog.settings.answers if whole else (),
         findings=findings_of(datasets, catalog.findings if whole else ()),
+        cleanup=[each for each in cleanup_list(catalog, time.time_ns()) if each.dataset.id in ids],
         restorations=[NoteEdit(note.subject, (), note.key, None) for note in dismissed],
         owner=note_text(next(owners, "")),
     )
@@ -96,6 +101,7 @@ class Overview(PageFrame):
         self.findings = FindingList(document, named=True, brief=True)
         self.findings.all_wanted.connect(lambda: self.show_tab("Findings"))
         self.all_findings = FindingList(document, named=True, brief=False)
+        self.cleanup = CleanupPanel(document)
         self.orphans = OrphansPanel(document)
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName("Views of the overview")
@@ -103,6 +109,7 @@ class Overview(PageFrame):
         self.tabs.addTab(self.treemap, "Treemap")
         self.tabs.addTab(self._questions_tab(), "Questions")
         self.tabs.addTab(self._findings_tab(), "Findings")
+        self.tabs.addTab(self.cleanup, "Clean-up")
         self.tabs.addTab(self.orphans, "Orphaned notes")
         self.tabs.currentChanged.connect(lambda _: self._show_tab_content())
         self.body.addWidget(self.tabs, 1)
@@ -136,7 +143,11 @@ class Overview(PageFrame):
 
     def show_summary(self, summary: Summary) -> None:
         is_elsewhere, self.summary = summary.title != self.summary.title, summary
-        listed = {"Questions": len(summary.questions), "Findings": len(summary.findings)}
+        listed = {
+            "Questions": len(summary.questions),
+            "Findings": len(summary.findings),
+            "Clean-up": len(summary.cleanup),
+        }
         if is_elsewhere and summary.folder != "" and not listed.get(TABS[self.tabs.currentIndex()], True):
             self.show_tab("Datasets")
         catalog, total = self._document.catalog, len(summary.datasets)
@@ -151,6 +162,7 @@ class Overview(PageFrame):
         self.owner.show_note(place, summary.owner)
         # First, since Qt forgets that the titles need new room when a tab is shown or hidden.
         self.tabs.setTabVisible(TABS.index("Orphans"), bool(catalog.orphans))
+        self.tabs.setTabVisible(TABS.index("Clean-up"), bool(summary.cleanup))
         for title, count in listed.items():
             self.tabs.setTabText(TABS.index(title), f"{title} ({count:,})" if count else title)
         self.tabs.setTabText(TABS.index("Orphans"), f"Orphaned notes ({len(catalog.orphans):,})")
@@ -167,6 +179,8 @@ class Overview(PageFrame):
         self._questions_pages.setCurrentIndex(bool(summary.questions or summary.answers))
         if tab == "Questions":
             self.questions.show_questions(summary.questions, summary.answers)
+        if tab == "Clean-up":
+            self.cleanup.show_candidates(summary.cleanup, of_all=summary.folder == "")
         self._findings_pages.setCurrentIndex(bool(summary.findings))
         scanned = self._document.catalog.scanned
         self._no_findings.title.setText("Nothing needs attention" if scanned else "The scan has not finished")

@@ -5,6 +5,7 @@ import time
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QStatusBar, QWidget
 
+from catalog_gui.gui.background_study import BackgroundStudy
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.jobs import Job
 from catalog_gui.gui.phrases import time_left_text, time_text
@@ -18,9 +19,9 @@ _SECONDS_BEFORE_A_FORECAST = 1.0
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, study: BackgroundStudy) -> None:
         super().__init__()
-        self._document = document
+        self._document, self._study = document, study
         self._stage: tuple[Job, str] | None = None
         self._stage_start = (0.0, 0)  # When the stage was first seen, and how far it was then.
         self._said = ""
@@ -37,29 +38,38 @@ class StatusBar(QStatusBar):
         self.time_left = Label(tone="muted")
         self.cancel_button = button("Cancel", self.cancel, kind="link")
         self.cancel_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A click leaves the focus where it was.
+        self.resume_button = button("Resume the study", study.start, kind="link")
+        self.resume_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         row = QWidget()
         row.setMinimumHeight(self.fontMetrics().height() + 8)
         layout = QHBoxLayout(row)
         layout.setContentsMargins(8, 0, 4, 0)
         layout.setSpacing(12)
         layout.addWidget(self.text, 1)
-        for widget in (self.time_left, self.bar, self.cancel_button):
+        for widget in (self.time_left, self.bar, self.cancel_button, self.resume_button):
             layout.addWidget(widget)
         self.addPermanentWidget(row, 1)
         self.setSizeGripEnabled(False)
 
         document.jobs.advanced.connect(self._update)
         document.changed.connect(self._update)
+        study.changed.connect(self._update)
         document.said.connect(self._say)
         self._update()
 
     def cancel(self) -> None:
-        if job := self._job():
+        if (job := self._job()) is self._study.job and job:
+            self._study.pause()
+        elif job:
             job.cancel()
             self._update()
 
     def _job(self) -> Job | None:
-        labelled = [job for job in self._document.jobs.running if job.label]
+        """The study gives way to all that the steward waits for."""
+        study = self._study.job
+        labelled = [job for job in self._document.jobs.running if job.label and job is not study]
+        if not labelled and study and study.label:
+            return study
         moving = [job for job in labelled if job.progress and not job.cancelled]
         return (moving or labelled)[-1] if labelled else None
 
@@ -73,14 +83,17 @@ class StatusBar(QStatusBar):
         job = self._job()
         for widget in (self.bar, self.time_left, self.cancel_button):
             widget.setVisible(job is not None)
-        self.text.set_tone("text" if job or self._said else "muted")
+        is_study = job is not None and job is self._study.job
+        self.resume_button.setVisible(job is None and self._study.is_paused)
+        self.cancel_button.setText("Pause" if is_study else "Cancel")
+        self.text.set_tone("text" if (job and not is_study) or self._said else "muted")
         if job is None:
             self.text.setText(self._said or self._resting_text())
             return
         progress = job.progress or Progress(job.label or "")
         self.cancel_button.setEnabled(not job.cancelled)
         words = show_progress(self.bar, progress)
-        self.text.setText("Stopping…" if job.cancelled else words)
+        self.text.setText("Stopping…" if job.cancelled else (is_study and self._said) or words)
         self.time_left.setText(self._forecast(job, progress))
 
     def _forecast(self, job: Job, progress: Progress) -> str:

@@ -112,4 +112,6 @@ def _masked(fields: tuple[Field, ...], masks: _Masks, above: FieldPath) -> tuple
 
 
 ROW_HASHES = Observer(name="rows", result=RowHashes, watcher=_row_hasher)
-COPIES: Step[Likeness] = Step(name="copies", result=Likeness, run=_find, over_notes=_with_copies)
+COPIES: Step[Likeness] = Step(
+    name="copies", result=Likeness, run=_find, holds_names=False, over_notes=_with_copies
+)

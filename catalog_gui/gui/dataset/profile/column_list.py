@@ -43,6 +43,8 @@ def _list_columns(
     def span(column: ColumnProfile) -> str:
         if column.name in reveal.masked:
             return MASK
+        if column.values_dropped:
+            return "not kept"
         return " – ".join(dict.fromkeys(column.short_range))
 
     def icon(column: ColumnProfile) -> QIcon:

@@ -63,6 +63,8 @@ class ColumnDetails(QScrollArea):
         self.name.setText(column.name)
         self.kind.setText(column.type_text)
         notice = "It is sensitive, so its values are hidden." if masked else ""
+        if column.values_dropped and not masked:
+            notice = "It may hold sensitive values, so none was kept."
         if can_tag and column.suspicion:
             notice = f"{column.suspicion.kind.label}? {column.suspicion.evidence}."
         self.notice.setText(notice)

@@ -1,4 +1,4 @@
-"""The Profile tab: statistics of each column, computed on request."""
+"""The Profile tab: statistics of each column, as a study kept them or made on request."""
 
 from collections.abc import Generator
 
@@ -42,8 +42,9 @@ class ProfilePanel(QWidget):
         self._document = document
         self._dataset: Dataset | None = None
         self._shown: Profile | None = None
-        # By dataset id. Profiles hold values, so they stay in memory and never reach the catalog.
+        # By dataset id. Those made here have the values of masked columns too, so they stay in memory.
         self._profiles: dict[str, tuple[object, Profile]] = {}
+        self._sought: object = None  # What a kept profile was last looked for.
         self._jobs: dict[str, Job] = {}
         self._problems: dict[str, str] = {}
 
@@ -62,7 +63,7 @@ class ProfilePanel(QWidget):
         self._bar.setFixedWidth(280)
         self._lay_out()
 
-        self.reveal.toggled.connect(self._refresh)
+        self.reveal.toggled.connect(self._on_reveal)
         self.view.selectionModel().currentChanged.connect(self._show_details)
         document.opened.connect(self._forget)
         self._refresh()
@@ -114,6 +115,7 @@ class ProfilePanel(QWidget):
     def _forget(self) -> None:
         for held in (self._profiles, self._jobs, self._problems):
             held.clear()
+        self._sought = None
         self.show_dataset(None)
 
     def _refresh(self) -> None:
@@ -127,7 +129,10 @@ class ProfilePanel(QWidget):
             or profile.may_leak(dataset.fields)
         ):
             self._invite(dataset)
+            if dataset and dataset.studied and dataset.id not in self._jobs:
+                self._open_kept(dataset)
             return
+        self._sought = None
         self.reveal.follow(dataset.id, profile.masked_names(dataset.fields))
         self._pages.setCurrentWidget(self._figures_page)
         if profile is not self._shown:
@@ -135,11 +140,45 @@ class ProfilePanel(QWidget):
             self.columns.set_items(profile.columns)
             self.view.setCurrentIndex(self.columns.index(0, 0))
         self.coverage.setText(profile.coverage)
-        self.make_exact.setVisible(profile.sampled or bool(profile.account.unread))
+        is_partial = profile.sampled or bool(profile.account.unread)
+        lacks_values = any(
+            each.values_dropped and each.name not in self.reveal.masked for each in profile.columns
+        )
+        self.make_exact.setText("Get exact figures" if is_partial else "Read all values")
+        self.make_exact.setVisible(is_partial or lacks_values)
         self.warning.show_account(profile.account)
         self._strip.setVisible(bool(self.warning.text()))
         self.view.viewport().update()
         self._show_details()
+
+    def _on_reveal(self, is_revealed: bool) -> None:
+        if is_revealed and self._shown and any(column.values_dropped for column in self._shown.columns):
+            self._start(exact=not self._shown.sampled)
+        self._refresh()
+
+    def _open_kept(self, dataset: Dataset) -> None:
+        workspace, stamp = self._document.workspace, rows_stamp(self._document, dataset)
+        if self._sought == (sought := (stamp, dataset.studied, dataset.fields)):
+            return
+
+        def load() -> Profile | None:
+            from catalog_gui.workspace import rows
+
+            return rows.studied_profile(workspace, dataset)
+
+        def take(profile: Profile | None) -> None:
+            if profile and dataset.id not in self._jobs:
+                self._keep(dataset, stamp, profile)
+                self._refresh()
+
+        self._sought = sought
+        self._document.run(load, take, key=self, owner=self)
+
+    def _keep(self, dataset: Dataset, stamp: object, profile: Profile) -> None:
+        self._profiles.pop(dataset.id, None)
+        self._profiles[dataset.id] = stamp, profile
+        if len(self._profiles) > _PROFILES_KEPT:
+            del self._profiles[next(iter(self._profiles))]
 
     def _invite(self, dataset: Dataset | None) -> None:
         self._pages.setCurrentWidget(self.empty)
@@ -178,10 +217,7 @@ class ProfilePanel(QWidget):
 
         def take(result: tuple[Profile, list[NoteEdit]]) -> None:
             profile, corrections = result
-            self._profiles.pop(dataset.id, None)
-            self._profiles[dataset.id] = stamp, profile
-            if len(self._profiles) > _PROFILES_KEPT:
-                del self._profiles[next(iter(self._profiles))]
+            self._keep(dataset, stamp, profile)
             if corrections:
                 document.edit_notes(corrections, "Correct types")
                 types = some_of([f"{'.'.join(edit.field)} is {edit.value}" for edit in corrections])

@@ -1,0 +1,93 @@
+"""The copies and the long-unchanged datasets, with the space that they take."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from catalog_gui.exports.targets import CLEANUP
+from catalog_gui.gui import theme
+from catalog_gui.gui.actions.dataset_menu import fill_dataset_menu
+from catalog_gui.gui.document import Document
+from catalog_gui.gui.phrases import stamp_text
+from catalog_gui.gui.widgets.item_view import ItemView
+from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
+from catalog_gui.gui.widgets.parts import PAGE_MARGIN, ElidedLabel, button, column_of, row_of
+from catalog_gui.gui.widgets.prompts import choose_path
+from catalog_gui.model.wording import size_text
+from catalog_gui.study.cleanup import Candidate, cleanup_summary
+
+
+class CleanupPanel(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        columns: list[ListColumn[Candidate]] = [
+            ListColumn(
+                "File or folder",
+                _place,
+                icon=lambda each: theme.icon("content-copy" if each.is_copy else "clock-outline"),
+            ),
+            ListColumn("Why", _why, tone=lambda each: "warning" if each.caution else None),
+            ListColumn(
+                "Space", lambda each: size_text(each.size) if each.size else "", 9, lambda each: each.size
+            ),
+            ListColumn(
+                "Changed",
+                lambda each: stamp_text(each.dataset.stamp),
+                11,
+                tone=lambda _: "muted",
+                order=lambda each: each.dataset.stamp,
+            ),
+            ListColumn("Owner", lambda each: each.dataset.owner or "", 11),
+        ]
+        self.table = ItemView(PagedModel(columns), "Copies and long-unchanged datasets", sortable=True)
+        self.table.setProperty("kind", "flush")
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.table.chosen.connect(lambda each: document.dataset_wanted.emit(each.dataset.id))
+        self.table.fill_menu = lambda menu: fill_dataset_menu(
+            menu, document, [each.dataset for each in self.table.selected_items()], self
+        )
+        self.summary = ElidedLabel()
+        hint = ElidedLabel("Catalog Explorer deletes nothing.", tone="muted")
+        self._export_button = button("Export…", self._choose_file)
+        bar = row_of(self.summary, hint, self._export_button, stretch=hint)
+        bar.setContentsMargins(PAGE_MARGIN, 8, PAGE_MARGIN, 4)
+        column_of(bar, self.table, on=self)
+
+    def show_candidates(self, candidates: Sequence[Candidate], *, of_all: bool) -> None:
+        self.summary.setText(cleanup_summary(candidates))
+        self._export_button.setText("Export…" if of_all else "Export the whole list…")
+        self.table.show_items(candidates, lambda each: (each.dataset.id, each.is_copy))
+
+    def _choose_file(self) -> None:
+        name = CLEANUP.file_name.format(self._document.catalog.name)
+        choose_path(self.window(), f"Export: {CLEANUP.title}", self._export, "CSV files (*.csv)", name)
+
+    def _export(self, path: Path) -> None:
+        from catalog_gui.workspace.exporting import export_catalog
+
+        document = self._document
+        document.run(
+            export_catalog(document.catalog, document.workspace.catalog_file, path, CLEANUP),
+            lambda _: document.said.emit(f"Exported the clean-up list to {path.name}."),
+            label="Exporting",
+            queue="export",
+        )
+
+
+def _place(candidate: Candidate) -> str:
+    dataset = candidate.dataset
+    if dataset.place == dataset.folder:  # Other datasets may lie there too.
+        return dataset.name_and_place
+    return f"{dataset.place} › {dataset.sheet}" if dataset.sheet else dataset.place
+
+
+def _why(candidate: Candidate) -> str:
+    original = candidate.original
+    copy_of = candidate.dataset.copy_of
+    reason = (
+        f"{copy_of.relation} {original.place or original.name}" if original and copy_of else candidate.reason
+    )
+    return f"{reason}. {candidate.caution}" if candidate.caution else reason

@@ -1,0 +1,118 @@
+import threading
+
+import pytest
+
+from catalog_gui.model.progress import Progress
+from catalog_gui.study.reading import read_one
+from catalog_gui.workspace.user_data import cache_folder
+from tests.gui.steps import pick_file, press, texts, trigger
+from tests.s3_server import bucket
+
+__all__ = ["bucket"]
+
+STAFF = "id,mail,grade\n" + "".join(f"{n},kim{n}@example.com,band-{n % 3}\n" for n in range(30))
+
+
+@pytest.fixture(autouse=True)
+def drive(write):
+    write("hr/staff.csv", STAFF)
+    write("old/people.csv", STAFF)
+    write("shop/prices.csv", "item,price\nnut,1\nbolt,2\n")
+
+
+def studied(window):
+    return [bool(dataset.studied) for dataset in window.document.catalog.datasets]
+
+
+def show(window, folder):
+    window.document.dataset_wanted.emit(
+        next(d.id for d in window.document.catalog.datasets if d.folder == folder)
+    )
+    return window.explorer.dataset_page
+
+
+def test_a_scan_is_followed_by_a_study_that_names_the_copy_and_its_original(open_window):
+    window = open_window()
+
+    page = show(window, "old")
+    assert page.study_line.text.text().startswith("Identical to ")
+    press(page, "Show the original")
+    assert page.study_line.text.text() == "The original of 1 copy: old/people.csv."
+    assert not show(window, "shop").study_line.isVisible()
+
+
+def test_a_paused_study_stays_paused_and_goes_on_after_a_restart(window, lake, qtbot, settle, monkeypatch):
+    released = threading.Event()
+
+    def held(lake, cache, assignment, **options):
+        while assignment.dataset.folder != "shop" and not released.wait(0.01):
+            yield Progress("Studying")
+        return (yield from read_one(lake, cache, assignment, **options))
+
+    monkeypatch.setattr("catalog_gui.workspace.studying.read_one", held)
+    window.open(str(lake))
+    qtbot.waitUntil(lambda: window.status.text.text() == "Studying 1 of 3 datasets")
+    press(window.status, "Pause")
+    settle(window.document)
+    released.set()
+    window.document.scan()
+    settle(window.document)
+    assert window.status.resume_button.isVisible()
+    assert studied(window) == [False, False, True]
+
+    file = window.document.workspace.catalog_file
+    window.close_catalog()
+    window.open(str(file))
+    settle(window.document)
+
+    assert studied(window) == [True, True, True]
+
+
+def test_a_profile_is_there_when_opened_and_reads_sensitive_values_only_on_request(open_window, settle):
+    window = open_window()
+    page = show(window, "hr")
+    page.show_tab("Profile")
+    settle(window.document)
+    panel = page.panel("Profile")
+    assert texts(panel.view, 4) == ["0 – 29", "not kept", "band-0 – band-2"]
+
+    press(panel, "Read all values")
+    settle(window.document)
+
+    assert texts(panel.view, 4)[1].startswith("kim0@example.com")
+
+
+def test_the_cache_is_cleared_from_the_menu(open_window, settle):
+    window = open_window()
+    assert list(cache_folder().glob("*/*"))
+
+    trigger(window.menuBar(), "Catalog", "Clear the cache")
+    settle(window.document)
+
+    assert not list(cache_folder().glob("*/*"))
+    assert studied(window) == [True, True, True]
+
+
+def test_the_cleanup_list_shows_the_space_and_exports(open_window, settle, tmp_path):
+    window = open_window()
+    overview = window.explorer.overview
+    overview.show_tab("Clean-up")
+    assert texts(overview.cleanup.table) == ["old/people.csv"]
+    assert overview.cleanup.summary.text() == f"1 copy takes {len(STAFF)} bytes."
+
+    press(overview, "Export")
+    pick_file(window, tmp_path / "list.csv")
+    settle(window.document)
+
+    assert "old/people.csv" in (tmp_path / "list.csv").read_text()
+
+
+def test_a_bucket_is_studied_only_when_asked(open_window, bucket, lake, settle):
+    bucket.upload(lake)
+    window = open_window(bucket.root)
+    assert studied(window) == [False, False, False]
+
+    trigger(window.menuBar(), "Catalog", "Study the contents")
+    settle(window.document)
+
+    assert studied(window) == [True, True, True]
