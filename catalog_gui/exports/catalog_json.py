@@ -1,7 +1,6 @@
 """The catalog as JSON. `resources/catalog.schema.json` describes it."""
 
 import json
-from collections.abc import Iterator
 from functools import partial
 from math import isfinite
 
@@ -11,16 +10,22 @@ from catalog_gui.exports.text import json_bytes
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.finding import Finding
+from catalog_gui.model.keys import Join, Standing
 from catalog_gui.model.period import Coverage
 from catalog_gui.model.question import Question
 from catalog_gui.model.schema import Field
 from catalog_gui.model.wording import iso_time
+from catalog_gui.study.keys.book import KeyBook
 
 
-def catalog_json(catalog: Catalog, datasets: list[dict[str, object]] | None = None) -> dict[str, object]:
-    """`datasets` is for a caller that has made them already, one by one, to report its progress."""
+def catalog_json(catalog: Catalog) -> dict[str, object]:
+    keys = KeyBook(catalog)
+    return _document(catalog, keys, [_dataset_json(catalog, keys, dataset) for dataset in catalog.datasets])
+
+
+def _document(catalog: Catalog, keys: KeyBook, datasets: list[dict[str, object]]) -> dict[str, object]:
     return {
-        "datasets": datasets or [dataset_json(catalog, dataset) for dataset in catalog.datasets],
+        "datasets": datasets,
         "unassigned": [
             {
                 "path": file.path,
@@ -32,33 +37,29 @@ def catalog_json(catalog: Catalog, datasets: list[dict[str, object]] | None = No
             for file in catalog.unassigned
         ],
         "findings": [_finding_json(finding) for finding in catalog.findings],
-        "relationships": list(_declared_relationships(catalog)),
+        "relationships": [relationship_json(join) for join in keys.joins if join.standing.is_believed],
         "questions": [question_json(question) for question in catalog.questions],
     }
 
 
-def _declared_relationships(catalog: Catalog) -> Iterator[dict[str, object]]:
-    """The foreign keys of databases, as each dataset's last file declares them."""
-    tables = {
-        (member.entry.path, member.table.sheet): dataset
-        for dataset in catalog.datasets
-        if dataset.sheet
-        for member in dataset.members
-        if member.table
+def relationship_json(join: Join) -> dict[str, object]:
+    link, match = join.link, join.match
+    return {
+        "from": {"dataset": link.child, "fields": link.fields},
+        "to": {"dataset": link.parent, "fields": link.parent_fields},
+        "match": match and match.rate,
+        "orphans": match and match.orphans,
+        "exact": match and match.exact,
+        "status": _status(join.standing),
     }
-    for dataset in catalog.datasets:
-        for member in dataset.members[-1:]:
-            for key in member.table.foreign_keys if member.table else ():
-                if other := tables.get((member.entry.path, key.table)):
-                    yield {
-                        "from": {"dataset": dataset.id, "fields": key.fields},
-                        "to": {"dataset": other.id, "fields": key.table_fields},
-                        "match": None,
-                        "status": "confirmed",
-                    }
 
 
-def dataset_json(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
+def _status(standing: Standing) -> str:
+    return "confirmed" if standing.is_settled else "proposed"
+
+
+def _dataset_json(catalog: Catalog, keys: KeyBook, dataset: Dataset) -> dict[str, object]:
+    key = keys.key(dataset.id)
     return {
         "id": dataset.id,
         "name": dataset.name,
@@ -67,7 +68,8 @@ def dataset_json(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
         "files": dataset.files,
         "sheet": _worksheet(dataset),
         "hidden_sheet": is_on_hidden_sheet(dataset),
-        "primary_key": dataset.declared_key,
+        "primary_key": keys.believed_key(dataset.id),
+        "primary_key_status": _status(key.standing) if key and key.standing.is_believed else None,
         "copy_of": dataset.copy_of and {"dataset": dataset.copy_of.dataset, "kind": dataset.copy_of.kind},
         "studied": dataset.studied
         and {"sampled": dataset.studied.sampled, "problem": dataset.studied.problem},
@@ -158,5 +160,6 @@ def _finite(number: str) -> float | str:
 
 
 def render(request: Request) -> Rendering:
-    datasets, _ = yield from each_dataset(request.catalog, partial(dataset_json, request.catalog))
-    return Rendered(json_bytes(catalog_json(request.catalog, datasets)))
+    catalog, keys = request.catalog, KeyBook(request.catalog)
+    datasets, _ = yield from each_dataset(catalog, partial(_dataset_json, catalog, keys))
+    return Rendered(json_bytes(_document(catalog, keys, datasets)))

@@ -6,8 +6,9 @@ its last, and reads only the first of many Parquet files.
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -23,7 +24,10 @@ from catalog_gui.formats.values.spellings import NUMBERS
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.dialect import DelimitedDialect, JsonDialect, MarkupDialect, SheetDialect
+from catalog_gui.model.keys import PrimaryKey, Standing
 from catalog_gui.model.schema import FieldType
+from catalog_gui.model.wording import counted
+from catalog_gui.study.keys.book import KeyBook
 
 _TYPES = {
     FieldType.BOOLEAN: "boolean",
@@ -47,16 +51,24 @@ _UNSAFE_PATH = re.compile(r"^[~$%\s]|\.\./|\$[\w{]|^[^/]*:|[\x00-\x1f]")
 def render(request: Request) -> Rendering:
     catalog, names = request.catalog, UniqueNames("{}-{}")
     prefix, advice = _way_to_root(catalog, request.path)
+    keys, by_dataset = KeyBook(catalog), {}
 
-    def describe(dataset: Dataset) -> list[object]:
+    def describe(dataset: Dataset) -> list[dict[str, Any]]:
         if dataset.log:
             raise Inexpressible(
                 f"only its log tells the rows of a table in {format_title(dataset.format)} format"
             )
         name = slug(dataset.name, "dataset")
-        return [{"name": names.take(name), **resource} for resource in list(_resources(dataset, prefix))]
+        found = list(_resources(dataset, prefix, keys.key(dataset.id)))
+        by_dataset[dataset.id] = [{"name": names.take(name), **resource} for resource in found]
+        return by_dataset[dataset.id]
 
     resources, left_out = yield from each_dataset(catalog, describe)
+    if unsaid := _add_foreign_keys(by_dataset, keys):
+        note = (
+            f"It lacks {counted(unsaid, 'join')}, since a foreign key must refer to one file of the package."
+        )
+        advice = f"{advice} {note}" if advice else note
     owners = sorted({dataset.owner for dataset in catalog.datasets if dataset.owner})
     package = filled(
         name=slug(namespace(catalog), "catalog"),
@@ -78,7 +90,40 @@ def _way_to_root(catalog: Catalog, path: Path) -> tuple[str, str | None]:
     return "", f"Its paths start from {catalog.base}: move it there, or give that folder as the base path."
 
 
-def _resources(dataset: Dataset, prefix: str) -> Iterator[dict[str, object]]:
+def _add_foreign_keys(resources: Mapping[str, list[dict[str, Any]]], keys: KeyBook) -> int:
+    """`resources` are by their datasets' ids. Returns how many joins can't be said."""
+    unsaid = 0
+    for dataset, own in resources.items():
+        references = []
+        for link in (join.link for join in keys.settled_from(dataset)):
+            parents = resources.get(link.parent, [])
+            schema = msgspec.json.decode(parents[0]["schema"]) if len(parents) == 1 else {"fields": []}
+            if theirs := _as_written(schema["fields"], link.parent_fields):
+                name = "" if link.parent == dataset else parents[0]["name"]
+                references.append((link.fields, {"resource": name, "fields": theirs}))
+            else:
+                unsaid += 1
+        extended: dict[bytes, msgspec.Raw] = {}
+        for resource in own if references else ():
+            if (before := bytes(resource["schema"])) not in extended:
+                schema = msgspec.json.decode(before)
+                foreign_keys = [
+                    {"fields": written, "reference": reference}
+                    for fields, reference in references
+                    if (written := _as_written(schema["fields"], fields))
+                ]
+                extended[before] = msgspec.Raw(msgspec.json.encode(schema | filled(foreignKeys=foreign_keys)))
+            resource["schema"] = extended[before]
+    return unsaid
+
+
+def _as_written(fields: Sequence[Mapping[str, object]], names: Sequence[str]) -> list[object]:
+    """The file's names for the catalog's, or none if the file lacks one."""
+    written = {field.get("title", field["name"]): field["name"] for field in fields}
+    return [written[name] for name in names] if written.keys() >= set(names) else []
+
+
+def _resources(dataset: Dataset, prefix: str, key: PrimaryKey | None) -> Iterator[dict[str, object]]:
     notes = filled(
         description=dataset.description, keywords=dataset.tags, owner=dataset.owner, caveats=caveats(dataset)
     )
@@ -87,7 +132,9 @@ def _resources(dataset: Dataset, prefix: str) -> Iterator[dict[str, object]]:
         if batch.compression not in _COMPRESSIONS:
             raise Inexpressible(f"frictionless can't read files compressed with {batch.compression}")
         # Encoded once, however many files share them.
-        shared = {key: msgspec.Raw(msgspec.json.encode(value)) for key, value in _reading(batch).items()}
+        shared = {
+            name: msgspec.Raw(msgspec.json.encode(value)) for name, value in _reading(batch, key).items()
+        }
         for member in batch.members:
             yield {
                 "title": dataset.name,
@@ -111,7 +158,7 @@ def _place(member: Member, batch: Batch, prefix: str) -> dict[str, object]:
     return {"path": prefix + path, "compression": "zip", "innerpath": inner[0]}
 
 
-def _reading(batch: Batch) -> dict[str, object]:
+def _reading(batch: Batch, key: PrimaryKey | None) -> dict[str, object]:
     dialect, format_name = batch.dialect, batch.table.format
     reading: dict[str, object]
     if isinstance(dialect, DelimitedDialect):
@@ -130,7 +177,10 @@ def _reading(batch: Batch) -> dict[str, object]:
     else:  # A package may describe any file, though frictionless reads the rows of few of these.
         reading = {"type": "table" if format_name == PARQUET.name else "file", "format": format_name}
         reading |= filled(dialect=filled(table=batch.table.sheet))
-    schema = {"fields": _fields(batch)} | filled(primaryKey=batch.table.primary_key)
+    # A key that each of a series of databases declares holds in each file, though not across them.
+    own = () if key and key.standing is Standing.REJECTED else batch.table.primary_key
+    fields, names = _fields(batch), key.fields if key and key.standing.is_settled else own
+    schema = {"fields": fields} | filled(primaryKey=_as_written(fields, names))
     return {"type": "table", **reading, "schema": schema}
 
 

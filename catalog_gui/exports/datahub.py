@@ -11,7 +11,9 @@ from catalog_gui.exports.request import Rendered, Rendering, Request, each_datas
 from catalog_gui.exports.text import filled, json_bytes, namespace, period_text
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Status
+from catalog_gui.model.keys import Link
 from catalog_gui.model.schema import Field, FieldType
+from catalog_gui.study.keys.book import KeyBook
 
 _TYPES = {
     FieldType.BOOLEAN: "Boolean",
@@ -32,18 +34,29 @@ _TYPES = {
 }
 _RESERVED_IN_URNS = re.compile("[%,()␟\x00-\x1f\x7f]")
 _RESERVED_IN_FIELD_PATHS = re.compile(r"[%.]|^\[")
+_RESERVED_IN_FIELD_URNS = re.compile("[,()␟]")  # As DataHub itself makes a field's URN from its path.
 _ACTOR = "urn:li:corpuser:catalog-explorer"
 
 
 def render(request: Request) -> Rendering:
-    proposals, _ = yield from each_dataset(request.catalog, partial(_proposals, request.catalog))
+    catalog = request.catalog
+    proposals, _ = yield from each_dataset(catalog, partial(_proposals, catalog, KeyBook(catalog)))
     return Rendered(json_bytes([proposal for of_dataset in proposals for proposal in of_dataset]))
 
 
-def _proposals(catalog: Catalog, dataset: Dataset) -> list[dict[str, object]]:
-    platform = f"urn:li:dataPlatform:{scheme(catalog).datahub_platform}"
-    # By id, so that a dataset stays one entity when it is renamed.
-    urn = f"urn:li:dataset:({platform},{_urn_part(namespace(catalog))}.{_urn_part(dataset.id)},PROD)"
+def _platform(catalog: Catalog) -> str:
+    return f"urn:li:dataPlatform:{scheme(catalog).datahub_platform}"
+
+
+def _urn(catalog: Catalog, dataset_id: str) -> str:
+    """By id, so that a dataset stays one entity when it is renamed."""
+    return (
+        f"urn:li:dataset:({_platform(catalog)},{_urn_part(namespace(catalog))}.{_urn_part(dataset_id)},PROD)"
+    )
+
+
+def _proposals(catalog: Catalog, keys: KeyBook, dataset: Dataset) -> list[dict[str, object]]:
+    key = keys.settled_key(dataset.id)
     folders = (namespace(catalog), *filter(None, dataset.folder.split("/")))
     owner = dataset.owner and {"owner": f"urn:li:corpuser:{_urn_part(dataset.owner)}", "type": "DATA_STEWARD"}
     # An aspect replaces the one that DataHub holds, so those with nothing to say are not sent.
@@ -51,13 +64,16 @@ def _proposals(catalog: Catalog, dataset: Dataset) -> list[dict[str, object]]:
         datasetProperties=_properties(catalog, dataset),
         schemaMetadata={
             "schemaName": dataset.name,
-            "platform": platform,
+            "platform": _platform(catalog),
             "version": 0,
             "hash": "",
             "platformSchema": {"com.linkedin.schema.OtherSchema": {"rawSchema": ""}},
-            "fields": list(_fields(dataset.fields, "", dataset.partition_keys)),
+            "fields": list(_fields(dataset.fields, "", dataset.partition_keys, key)),
             **filled(
-                primaryKeys=[_RESERVED_IN_FIELD_PATHS.sub(_escape, key) for key in dataset.declared_key]
+                primaryKeys=list(map(_field_path, key)),
+                foreignKeys=[
+                    _foreign_key(catalog, keys, join.link) for join in keys.settled_from(dataset.id)
+                ],
             ),
         },
         browsePathsV2={"path": [{"id": folder} for folder in folders]},
@@ -68,7 +84,7 @@ def _proposals(catalog: Catalog, dataset: Dataset) -> list[dict[str, object]]:
         if dataset.status is Status.DEPRECATED
         else None,
     )
-    entity = {"entityType": "dataset", "entityUrn": urn, "changeType": "UPSERT"}
+    entity = {"entityType": "dataset", "entityUrn": _urn(catalog, dataset.id), "changeType": "UPSERT"}
     return [{**entity, "aspectName": name, "aspect": {"json": aspect}} for name, aspect in aspects.items()]
 
 
@@ -94,9 +110,11 @@ def _properties(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
     )
 
 
-def _fields(fields: tuple[Field, ...], above: str, partition_keys: Sequence[str] = ()) -> Iterator[object]:
+def _fields(
+    fields: tuple[Field, ...], above: str, partition_keys: Sequence[str] = (), key: Sequence[str] = ()
+) -> Iterator[object]:
     for field in fields:
-        path = above + _RESERVED_IN_FIELD_PATHS.sub(_escape, field.name)
+        path = above + _field_path(field.name)
         yield filled(
             fieldPath=path,
             type={"type": {f"com.linkedin.schema.{_TYPES[field.type]}Type": {}}},
@@ -105,8 +123,26 @@ def _fields(fields: tuple[Field, ...], above: str, partition_keys: Sequence[str]
             description=field.description,
             globalTags=_tags(field.tags),
             isPartitioningKey=field.name in partition_keys or None,
+            isPartOfKey=field.name in key or None,
         )
         yield from _fields(field.children, f"{path}.")
+
+
+def _field_path(name: str) -> str:
+    return _RESERVED_IN_FIELD_PATHS.sub(_escape, name)
+
+
+def _foreign_key(catalog: Catalog, keys: KeyBook, link: Link) -> dict[str, object]:
+    def urns(dataset: str, fields: Sequence[str]) -> list[str]:
+        paths = (_RESERVED_IN_FIELD_URNS.sub(_escape, _field_path(field)) for field in fields)
+        return [f"urn:li:schemaField:({_urn(catalog, dataset)},{path})" for path in paths]
+
+    return {
+        "name": f"{', '.join(link.fields)} to {keys.datasets[link.parent].name}",
+        "sourceFields": urns(link.child, link.fields),
+        "foreignFields": urns(link.parent, link.parent_fields),
+        "foreignDataset": _urn(catalog, link.parent),
+    }
 
 
 def _tags(tags: tuple[str, ...]) -> dict[str, object]:

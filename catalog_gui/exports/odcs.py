@@ -1,8 +1,10 @@
 """One contract in the Open Data Contract Standard, with a server and a schema object for each dataset."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from itertools import chain
+from typing import Any
 
 import yaml
 
@@ -13,6 +15,7 @@ from catalog_gui.exports.text import UniqueNames, field_properties, filled, json
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Status
 from catalog_gui.model.schema import Field, FieldType
+from catalog_gui.study.keys.book import KeyBook
 
 _LOGICAL_TYPES = {
     FieldType.BOOLEAN: "boolean",
@@ -28,16 +31,20 @@ _LOGICAL_TYPES = {
     FieldType.STRUCT: "object",
 }
 _NO_WRAPPING = -1
+_FIT_FOR_SHORTHAND = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 
 
 def render(request: Request) -> Rendering:
-    catalog, names = request.catalog, UniqueNames()
+    catalog, names, keys = request.catalog, UniqueNames(), KeyBook(request.catalog)
 
-    def describe(dataset: Dataset) -> tuple[object, object]:
+    def describe(dataset: Dataset) -> tuple[object, dict[str, Any]]:
         name = names.take(dataset.name)
-        return _server(catalog, dataset, name), _schema_object(catalog, dataset, name)
+        return _server(catalog, dataset, name), _schema_object(
+            catalog, dataset, name, keys.settled_key(dataset.id)
+        )
 
     parts, _ = yield from each_dataset(catalog, describe)
+    _add_relationships(dict(zip(keys.datasets, (schema for _, schema in parts), strict=True)), keys)
     owners = sorted({dataset.owner for dataset in catalog.datasets if dataset.owner})
     confirmed = {dataset.status for dataset in catalog.datasets} == {Status.CONFIRMED}
     only = catalog.datasets[0] if len(catalog.datasets) == 1 else None
@@ -74,10 +81,12 @@ def _server(catalog: Catalog, dataset: Dataset, name: str) -> dict[str, object]:
     return {"server": name, "type": scheme(catalog).odcs_server, **place, "format": dataset.format}
 
 
-def _schema_object(catalog: Catalog, dataset: Dataset, name: str) -> dict[str, object]:
+def _schema_object(
+    catalog: Catalog, dataset: Dataset, name: str, primary_key: tuple[str, ...]
+) -> dict[str, object]:
     keys = dataset.partition_keys
     properties = {field.name: _property(field) for field in dataset.fields}
-    for position, key in enumerate(dataset.declared_key, 1):
+    for position, key in enumerate(primary_key, 1):
         properties.get(key, {}).update(primaryKey=True, primaryKeyPosition=position)
     for position, key in enumerate(keys, 1):
         column = properties.setdefault(key, {"name": key, "logicalType": "string", "physicalType": "path"})
@@ -99,6 +108,31 @@ def _schema_object(catalog: Catalog, dataset: Dataset, name: str) -> dict[str, o
         customProperties=_custom(facts) + _custom(dict(dataset.properties)),
         properties=list(properties.values()),
     )
+
+
+def _add_relationships(objects: Mapping[str, dict[str, Any]], keys: KeyBook) -> None:
+    """`objects` are by their datasets' ids."""
+
+    def reference(dataset: str, field: str) -> str:
+        schema = objects[dataset]
+        if _FIT_FOR_SHORTHAND.fullmatch(schema["name"]) and _FIT_FOR_SHORTHAND.fullmatch(field):
+            return f"{schema['name']}.{field}"
+        # Any other name can be referred to only through ids.
+        place, column = next(each for each in enumerate(schema["properties"], 1) if each[1]["name"] == field)
+        schema["id"], column["id"] = slug(dataset, "dataset"), f"{slug(field, 'field')}_{place}"
+        return f"schema/{schema['id']}/properties/{column['id']}"
+
+    def references(dataset: str, fields: tuple[str, ...]) -> str | list[str]:
+        found = [reference(dataset, field) for field in fields]
+        return found if len(found) > 1 else found[0]
+
+    for dataset, schema in objects.items():
+        for link in (join.link for join in keys.settled_from(dataset)):
+            ends = {
+                "from": references(dataset, link.fields),
+                "to": references(link.parent, link.parent_fields),
+            }
+            schema.setdefault("relationships", []).append({"type": "foreignKey", **ends})
 
 
 def _property(field: Field) -> dict[str, object]:

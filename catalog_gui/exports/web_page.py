@@ -19,6 +19,9 @@ from catalog_gui.exports.request import Rendered, Rendering, Request, each_datas
 from catalog_gui.model import wording
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.schema import walk_fields
+from catalog_gui.model.sequences import grouped
+from catalog_gui.study.keys.book import KeyBook
+from catalog_gui.study.keys.wording import match_text
 
 # The browser runs our script alone and fetches nothing, whatever a name may hold.
 _POLICY = "default-src 'none'; img-src data:; style-src '{style}'; script-src '{script}'"
@@ -34,16 +37,23 @@ def render(request: Request) -> Rendering:
     )
     environment.globals.update(text=text, wording=wording, walk_fields=walk_fields, caveats=caveats)
     environment.globals.update(files_shown=_FILES_SHOWN, fields_shown=_FIELDS_SHOWN)
+    environment.globals.update(match_text=match_text)
     card = environment.from_string(_resource("dataset.html"))
     changed = {change.id for change in catalog.changes}
     asked = open_questions_by_dataset(catalog)
     copies, present = copy_sentences(catalog), {dataset.id for dataset in catalog.datasets}
+    keys = KeyBook(catalog)
+    referring = grouped(
+        (join for join in keys.joins if join.standing.is_settled), lambda join: join.link.parent
+    )
     folders: dict[str, list[Markup]] = {}
 
     def add_card(dataset: Dataset) -> None:
         html = card.render(
             dataset=dataset,
             path=catalog.path_of(dataset),
+            keys=keys,
+            referring=[join for join in referring.get(dataset.id, ()) if join.link.child != dataset.id],
             changed=dataset.id in changed,
             copy=copies.get(dataset.id),
             present=present,

@@ -1,6 +1,9 @@
+from collections.abc import Mapping
+
 from catalog_gui.model.dataset import Dataset, Unassigned
 from catalog_gui.model.finding import Finding
 from catalog_gui.model.history import Change
+from catalog_gui.model.keys import FoundKeys
 from catalog_gui.model.location import Location
 from catalog_gui.model.notes import Note, NoteConflict, Orphan
 from catalog_gui.model.question import Question
@@ -23,6 +26,7 @@ class Catalog(Value, frozen=True, kw_only=True):
     orphans: tuple[Orphan, ...] = ()  # The notes whose dataset, field or folder is gone.
     conflicts: tuple[NoteConflict, ...] = ()
     changes: tuple[Change, ...] = ()  # Between the last two scans.
+    found_keys: Mapping[str, FoundKeys] = {}  # By id. `KeyBook` unites them with those that are stated.
     scanned: str | None = None  # ISO 8601, in UTC.
 
     @property

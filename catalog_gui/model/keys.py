@@ -61,8 +61,19 @@ class Join(Value, frozen=True):
     why: str = ""
 
 
+class Measured(Value, frozen=True):
+    """The figures of a join that was stated, or for which the rows were read again."""
+
+    link: Link
+    match: JoinMatch
+    matched: int = 0  # Of the child's distinct values, those that the parent holds,
+    contained: float = 0  # and their share.
+    basis: str = ""  # A digest of both datasets' files.
+
+
 class FoundKeys(Value, frozen=True):
     """What a study found in one dataset's rows."""
 
     primary: PrimaryKey | None = None
     joins: tuple[Join, ...] = ()  # Those in which it is the child.
+    measured: tuple[Measured, ...] = ()

@@ -8,6 +8,7 @@ from catalog_gui.model.value import Value
 PROPERTY_PREFIX = "property:"
 DISMISSED_PREFIX = "dismissed:"
 TAG_PREFIX = "tag:"
+KEY_PREFIX, JOIN_PREFIX = "key:", "join:"  # See `store/notes/keys.py`.
 FOUND = "found"  # The key that gives a dataset a column which only its rows show. The value is its type.
 FOLDER_PREFIX = "folder:"
 FILE_PREFIX = "file:"

@@ -29,7 +29,9 @@ class _ProfileWatcher:
         watch = self._watch
         profile = yield from self._tallies.profile(watch.rows, watch.all_files, sampled=watch.sampled)
         found = {column.name for column in profile.columns if column.masked or column.suspicion}
-        return without_values(profile, found | watch.sensitive)
+        kept = without_values(profile, found | watch.sensitive)
+        watch.sensitive |= {column.name for column in kept.columns if column.values_dropped}
+        return kept
 
 
 def without_values(profile: Profile, names: Set[str]) -> Profile:

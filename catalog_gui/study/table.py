@@ -4,6 +4,7 @@ from typing import Any
 
 from catalog_gui.study.copies.step import COPIES, ROW_HASHES
 from catalog_gui.study.facts import FACTS
+from catalog_gui.study.keys.parts import KEYS, SKETCHES
 from catalog_gui.study.parts import Observer, Step
 from catalog_gui.study.profiles import PROFILES
 
@@ -11,8 +12,10 @@ OBSERVERS: tuple[Observer[Any], ...] = (
     FACTS,
     ROW_HASHES,
     PROFILES,  # After all that can find a column sensitive.
+    SKETCHES,  # After the profile, whose dropped values it drops too.
 )
 STEPS: tuple[Step[Any], ...] = (
     # Each sees what those above it have learned.
     COPIES,
+    KEYS,
 )

@@ -39,8 +39,12 @@ from catalog_gui.exports.text import (
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Status
 from catalog_gui.model.finding import Finding
+from catalog_gui.model.keys import Standing
 from catalog_gui.model.progress import Progress
+from catalog_gui.model.schema import FieldPath
 from catalog_gui.model.wording import counted, iso_time
+from catalog_gui.study.keys.book import KeyBook
+from catalog_gui.study.keys.wording import rate_text
 
 _NOTE_COLUMNS = (
     Heading("Description", 48, "note"),
@@ -60,6 +64,7 @@ _DATASET_COLUMNS = (
     Heading("Findings", 13, "count"),
     Heading("Period", 32),
     Heading("Last change", 14),
+    Heading("Primary key", 22),
     Heading("Partition keys", 18),
     Heading("Sheet", 14),
     Heading("Properties", 24),
@@ -74,7 +79,17 @@ _FIELD_COLUMNS = (
     Heading("Native type", 15, "muted"),
     Heading("Nullable", 11, "muted"),
     *_NOTE_COLUMNS,
+    Heading("Key", 30),
     Heading("Properties", 30, "muted"),
+)
+_JOIN_COLUMNS = (
+    Heading("From dataset", 30, "name"),
+    Heading("From fields", 26),
+    Heading("To dataset", 30, "name"),
+    Heading("To fields", 26),
+    Heading("Match", 11, "count"),
+    Heading("Orphan rows", 19, "count"),
+    Heading("Source", 30, "muted"),
 )
 _FINDING_COLUMNS = (
     Heading("Dataset", 30, "name"),
@@ -119,6 +134,10 @@ class _Tables:
         self._asked = open_questions_by_dataset(catalog)
         self._datasets = SheetTable(book, "Datasets", _DATASET_COLUMNS)
         self._fields = SheetTable(book, "Fields", _FIELD_COLUMNS, frozen_columns=2)
+        self._keys = KeyBook(catalog)
+        self._joins = [join for join in self._keys.joins if join.standing.is_settled]
+        self._join_tables = [SheetTable(book, "Joins", _JOIN_COLUMNS)] if self._joins else []
+        self._links: dict[str, Link] = {}  # To each dataset's row.
         self._findings = SheetTable(book, "Findings", _FINDING_COLUMNS)
         self._others = SheetTable(book, "Not in a dataset", _OTHER_FILE_COLUMNS, frozen_columns=0)
         self._baseline = SheetTable(
@@ -128,7 +147,7 @@ class _Tables:
 
     def add(self, dataset: Dataset) -> None:
         label = self._labels.take(layout.label_of(dataset.name))
-        back = Link(label, self._datasets.next_place())
+        back = self._links[dataset.id] = Link(label, self._datasets.next_place())
         notes, estimate = layout.note_texts(dataset), dataset.row_estimate
         self._datasets.add(
             Link(label, self._fields.next_place()) if dataset.fields else label,
@@ -142,6 +161,7 @@ class _Tables:
             len(dataset.findings) or None,
             period_text(dataset),
             iso_time(dataset.stamp)[:10],
+            ", ".join(self._keys.settled_key(dataset.id)),
             ", ".join(dataset.partition_keys),
             dataset.sheet,
             properties_text(dict(dataset.properties)),
@@ -158,6 +178,8 @@ class _Tables:
             self._add_finding(back, finding)
 
     def finish(self) -> None:
+        for table in self._join_tables:
+            self._add_joins(table)
         for finding in self._catalog.findings:
             self._add_finding(None, finding)
         unread, documents = files_without_dataset(self._catalog)
@@ -170,6 +192,7 @@ class _Tables:
         for table in (
             self._datasets,
             self._fields,
+            *self._join_tables,
             self._findings,
             self._others,
             self._baseline,
@@ -185,11 +208,18 @@ class _Tables:
         return [
             (self._datasets, "What each holds, who owns it, and why its files belong together"),
             (self._fields, "Every column, with its type and description"),
+            *((table, "Which fields refer to another dataset, and how well") for table in self._join_tables),
             (self._findings, "What needs attention, such as an open question or a missing day"),
             (self._others, "Files that could not be read, and counts of those that hold no data"),
         ]
 
     def _add_fields(self, dataset: Dataset, back: Link) -> None:
+        roles: dict[FieldPath, list[str]] = {
+            (name,): ["primary key"] for name in self._keys.settled_key(dataset.id)
+        }
+        for link in (join.link for join in self._keys.settled_from(dataset.id)):
+            for name, theirs in zip(link.fields, link.parent_fields, strict=True):
+                roles.setdefault((name,), []).append(f"refers to {self._keys.side(link.parent, [theirs])}")
         for number, (label, path, field) in enumerate(layout.labelled_fields(dataset)):
             notes, properties = layout.note_texts(field), field_properties(field)
             properties.pop("owner", None)
@@ -200,11 +230,27 @@ class _Tables:
                 field.native_type,
                 "yes" if field.nullable else "no",
                 *notes,
+                "; ".join(roles.get(path, ())),
                 properties_text(properties),
             )
             # Some programs turn the `_x0020_` in SharePoint's column names into a space when they save.
             if any(notes) or tuple(label.split(".")) != path or "_x" in label:
                 self._baseline.add(back.text, label, None, json.dumps(path).replace("_x", r"\u005fx"), *notes)
+
+    def _add_joins(self, table: SheetTable) -> None:
+        for join in self._joins:
+            link, match = join.link, join.match
+            table.add(
+                self._links[link.child],
+                ", ".join(link.fields),
+                self._links[link.parent],
+                ", ".join(link.parent_fields),
+                rate_text(match),
+                (match.orphans if match.exact else Estimate(match.orphans)) if match else None,
+                "Declared by the database"
+                if join.standing is Standing.DECLARED
+                else "Confirmed by the steward",
+            )
 
     def _add_finding(self, dataset: Link | None, finding: Finding) -> None:
         kind, files = finding.kind.value.replace("-", " "), finding.files

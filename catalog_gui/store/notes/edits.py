@@ -8,10 +8,11 @@ from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Status
 from catalog_gui.model.errors import WrongCall
 from catalog_gui.model.finding import Finding
-from catalog_gui.model.notes import DISMISSED_PREFIX, FOUND, PROPERTY_PREFIX, NoteEdit
+from catalog_gui.model.notes import DISMISSED_PREFIX, FOUND, JOIN_PREFIX, KEY_PREFIX, PROPERTY_PREFIX, NoteEdit
 from catalog_gui.model.schema import FieldType, walk_fields
 
 CATALOG_SUBJECT = ""  # Findings about no one dataset are dismissed under this subject.
+_OPEN_KEYS = (PROPERTY_PREFIX, DISMISSED_PREFIX, KEY_PREFIX, JOIN_PREFIX)
 CHOICES = {"status": tuple(Status), "type": tuple(FieldType), FOUND: tuple(FieldType)}
 
 
@@ -52,7 +53,7 @@ def for_every_field_named(catalog: Catalog, name: str, description: str) -> list
 def checked(edit: NoteEdit) -> NoteEdit:
     """The edit as it is saved: trimmed, with None for an empty value."""
     key, value = edit.key, edit.value
-    is_free = key.startswith((PROPERTY_PREFIX, DISMISSED_PREFIX)) and key.partition(":")[2].strip()
+    is_free = key.startswith(_OPEN_KEYS) and key.partition(":")[2].strip()
     if not is_free and key not in ("description", "owner", "tags", *CHOICES):
         raise WrongCall(f'"{key}" is no kind of note; a property needs a name.')
     if value is None:

@@ -1,0 +1,1 @@
+"""A picture of datasets and the joins between them."""

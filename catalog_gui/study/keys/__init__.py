@@ -1,0 +1,1 @@
+"""Primary keys, and the joins between datasets."""
