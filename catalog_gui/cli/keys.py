@@ -32,8 +32,12 @@ def joins(catalog: Path, dataset: str | None, as_json: bool) -> None:
     if as_json:
         print_json(
             {
-                "keys": [{"dataset": id, "fields": k.fields, "standing": k.standing} for id, k in keys.items()],
-                "joins": [relationship_json(each) | {"status": each.standing, "why": each.why} for each in listed],
+                "keys": [
+                    {"dataset": id, "fields": k.fields, "standing": k.standing} for id, k in keys.items()
+                ],
+                "joins": [
+                    relationship_json(each) | {"status": each.standing, "why": each.why} for each in listed
+                ],
             }
         )
         return
@@ -91,7 +95,9 @@ def _link(book: KeyBook, child: str, parent: str, pairs: tuple[str, ...]) -> Lin
     if not pairs:
         if len(known) != 1:
             count = "More than one join" if known else "No join"
-            raise WrongCall(f"{count} leads from the first dataset to the second; name the columns with --on.")
+            raise WrongCall(
+                f"{count} leads from the first dataset to the second; name the columns with --on."
+            )
         return known[0]
     if same := [link for link in known if link.fields == pairs]:
         return same[0]

@@ -73,7 +73,8 @@ def diagram_of(book: KeyBook, joins: Sequence[Join], title: str, focus: str | No
     )
     caption = f"{counted(len(ids), 'dataset')}, {counted(len(drawn), 'join')}"
     if len(drawn) < len(believed):
-        caption = f"The {len(ids)} most joined of {len(ends):,} datasets, with {len(drawn)} of {len(believed):,} joins"
+        caption = f"The {len(ids)} most joined of {len(ends):,} datasets"
+        caption += f", with {len(drawn)} of {len(believed):,} joins"
     return Diagram(title, caption, tuple(boxes), tuple(connectors))
 
 
@@ -82,7 +83,9 @@ def _box(book: KeyBook, dataset: Dataset, joins: Sequence[Join], is_focus: bool,
     own = [join for join in joins if join.link.child == dataset.id]
     shown = {*key, *(field for join in own for field in join.link.fields)}
     shown |= {field for join in joins if join.link.parent == dataset.id for field in join.link.parent_fields}
-    warnings = {join.link.fields[0]: rate_text(join.match) for join in own if join.match and join.match.orphans}
+    warnings = {
+        join.link.fields[0]: rate_text(join.match) for join in own if join.match and join.match.orphans
+    }
     names = [*key, *(field.name for field in dataset.fields if field.name in shown and field.name not in key)]
     others = len(dataset.fields) - len(names)
     facts = (

@@ -59,7 +59,9 @@ def box_size(box: Box) -> tuple[int, int]:
         text_width(fitted(box.title, TITLE_SIZE), TITLE_SIZE) * bold,
         text_width(box.footer, SMALL_SIZE),
         *(
-            KEY_MARK + text_width(fitted(row.field, ROW_SIZE), ROW_SIZE) + text_width(f"  {row.warning}", SMALL_SIZE)
+            KEY_MARK
+            + text_width(fitted(row.field, ROW_SIZE), ROW_SIZE)
+            + text_width(f"  {row.warning}", SMALL_SIZE)
             for row in box.rows
         ),
     )

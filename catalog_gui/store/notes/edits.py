@@ -8,7 +8,14 @@ from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Status
 from catalog_gui.model.errors import WrongCall
 from catalog_gui.model.finding import Finding
-from catalog_gui.model.notes import DISMISSED_PREFIX, FOUND, JOIN_PREFIX, KEY_PREFIX, PROPERTY_PREFIX, NoteEdit
+from catalog_gui.model.notes import (
+    DISMISSED_PREFIX,
+    FOUND,
+    JOIN_PREFIX,
+    KEY_PREFIX,
+    PROPERTY_PREFIX,
+    NoteEdit,
+)
 from catalog_gui.model.schema import FieldType, walk_fields
 
 CATALOG_SUBJECT = ""  # Findings about no one dataset are dismissed under this subject.

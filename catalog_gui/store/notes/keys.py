@@ -50,9 +50,13 @@ def removals(notes: Iterable[Note]) -> list[NoteEdit]:
 
 def verdicts(notes: Iterable[Note]) -> Iterator[KeyVerdict | JoinVerdict]:
     """Those with all their parts, the oldest first. A dataset that was split has them for each half."""
-    placed = [(match, note) for note in notes if (match := _PLACE.fullmatch(note.key)) and len(note.field) == 1]
+    placed = [
+        (match, note) for note in notes if (match := _PLACE.fullmatch(note.key)) and len(note.field) == 1
+    ]
     ends: dict[tuple[str, str], list[tuple[Note, ...]]] = {}
-    for (token, side, _), parts in grouped(placed, lambda each: (*each[0].group(1, 2), each[1].subject)).items():
+    for (token, side, _), parts in grouped(
+        placed, lambda each: (*each[0].group(1, 2), each[1].subject)
+    ).items():
         by_place, count = {int(match[3]): note for match, note in parts}, int(parts[0][0][4])
         if len(by_place) == count:
             ends.setdefault((token, side), []).append(tuple(by_place[place] for place in sorted(by_place)))
@@ -80,6 +84,8 @@ def _token(*what: object) -> str:
 
 def _end(token: str, side: str, dataset: str, fields: Sequence[str], first: str) -> list[NoteEdit]:
     return [
-        NoteEdit(dataset, (field,), f"{token}:{side}:{place}/{len(fields)}", str(first) if place == 1 else _PART)
+        NoteEdit(
+            dataset, (field,), f"{token}:{side}:{place}/{len(fields)}", str(first) if place == 1 else _PART
+        )
         for place, field in enumerate(fields, 1)
     ]

@@ -51,11 +51,15 @@ class KeyBook:
         """Of every standing, the firmest first."""
         joins = {join.link.identity: join for found in self._found.values() for join in found.joins}
         matches = {join.link.identity: join.match for join in joins.values()}
-        matches |= {each.link.identity: each.match for found in self._found.values() for each in found.measured}
+        matches |= {
+            each.link.identity: each.match for found in self._found.values() for each in found.measured
+        }
         for link in self._declared():
             joins[link.identity] = Join(link, Standing.DECLARED, why="The database declares it")
         for identity, (*_, last) in self._on_joins.items():
-            joins[identity] = replace(joins.get(identity, Join(last.link, last.standing)), standing=last.standing)
+            joins[identity] = replace(
+                joins.get(identity, Join(last.link, last.standing)), standing=last.standing
+            )
         present = [
             replace(join, match=matches.get(identity))
             for identity, join in joins.items()
@@ -110,7 +114,9 @@ class KeyBook:
 
     @cached_property
     def _settled_by_child(self) -> dict[str, list[Join]]:
-        return grouped((join for join in self.joins if join.standing.is_settled), lambda join: join.link.child)
+        return grouped(
+            (join for join in self.joins if join.standing.is_settled), lambda join: join.link.child
+        )
 
     def _has(self, dataset: str, fields: Sequence[str]) -> bool:
         if dataset not in self._names and dataset in self.datasets:

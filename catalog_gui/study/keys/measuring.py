@@ -23,7 +23,10 @@ def read_values(
         for chunk in chunks:
             yield step
             if chunk:
-                arrays = {column.field.name: array for column, array in zip(chunk.columns, chunk.arrays, strict=True)}
+                arrays = {
+                    column.field.name: array
+                    for column, array in zip(chunk.columns, chunk.arrays, strict=True)
+                }
                 if arrays.keys() >= set(fields):
                     tally.add(key_hashes([cell_hashes(arrays[field]) for field in fields]))
     return tally.kept(), not rows.account().unread

@@ -89,7 +89,9 @@ def _is_named(e: Evidence) -> bool:
     is_backed = e.is_strong or e.coverage >= _MUCH_OF_THE_PARENT
     if e.name >= names.ABBREVIATED:
         return is_backed or e.child.name.is_key
-    return e.name >= names.CONTAINS and (is_backed or (e.child.name.is_key and e.coverage >= _SOME_OF_THE_PARENT))
+    return e.name >= names.CONTAINS and (
+        is_backed or (e.child.name.is_key and e.coverage >= _SOME_OF_THE_PARENT)
+    )
 
 
 def _has_many_orphans(e: Evidence) -> bool:
@@ -138,11 +140,11 @@ JOIN_RULES = (
         "Both list the same things, each once",
     ),
     JoinRule(_is_between_equals, None),
+    JoinRule(lambda e: not e.is_near and _is_clear_from_afar(e), _LIKELY, "The names and the values agree"),
     JoinRule(
-        lambda e: not e.is_near and _is_clear_from_afar(e), _LIKELY, "The names and the values agree"
-    ),
-    JoinRule(
-        lambda e: not e.is_near and (e.is_strong or e.child.name.is_key and e.parent.ownership >= names.BARE_ID),
+        lambda e: (
+            not e.is_near and (e.is_strong or (e.child.name.is_key and e.parent.ownership >= names.BARE_ID))
+        ),
         _POSSIBLE,
         "The names and the values agree, but it is in another folder",
     ),

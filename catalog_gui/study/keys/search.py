@@ -40,7 +40,9 @@ class JoinSearch:
         self._held: OrderedDict[str, tuple[Sketch, int]] = OrderedDict()
         self._bytes_held = 0
         self._earlier = {
-            (each.link, each.basis): each for found in self._catalog.found_keys.values() for each in found.measured
+            (each.link, each.basis): each
+            for found in self._catalog.found_keys.values()
+            for each in found.measured
         }
         self._measured: dict[str, dict[Link, Measured]] = defaultdict(dict)
         self._step = Progress(_STAGE)
@@ -94,7 +96,9 @@ class JoinSearch:
                     parents[child].append(key)
         return parents
 
-    def _single_joins(self, child: KeyColumn, parents: list[KeyColumn]) -> Generator[Progress, None, list[Join]]:
+    def _single_joins(
+        self, child: KeyColumn, parents: list[KeyColumn]
+    ) -> Generator[Progress, None, list[Join]]:
         weighed, may_read = [], True
         for parent in parents:
             link = Link(child.table.dataset.id, (child.field,), parent.table.dataset.id, (parent.field,))
@@ -102,7 +106,11 @@ class JoinSearch:
             if shared is None and may_read and _is_worth_reading(child, parent, name):
                 may_read = False
                 shared = yield from self._from_rows(link)
-            if shared and (rule := judged(evidence := Evidence(child, parent, name, shared))) and rule.standing:
+            if (
+                shared
+                and (rule := judged(evidence := Evidence(child, parent, name, shared)))
+                and rule.standing
+            ):
                 weighed.append((evidence.weight, Join(link, rule.standing, shared.match, rule.why)))
         weighed.sort(key=lambda each: -each[0])
         joins = [join for _, join in weighed]
@@ -114,7 +122,9 @@ class JoinSearch:
     def _composite_joins(self, child: KeyTable, index: NameIndex) -> Iterator[Join]:
         best: dict[frozenset[str], tuple[tuple[bool, float, bool, float], Join]] = {}
         for parent, columns in index.composite_parents(child):
-            link = Link(child.dataset.id, tuple(each.field for each in columns), parent.dataset.id, parent.key)
+            link = Link(
+                child.dataset.id, tuple(each.field for each in columns), parent.dataset.id, parent.key
+            )
             shared = self._from_sketches(link)
             if not shared or shared.match.rate < MOST_VALUES or shared.matched < _FEWEST_TUPLES:
                 continue
@@ -163,7 +173,9 @@ class JoinSearch:
             if not own or not theirs or not (shared := overlap(own, theirs)):
                 return None
             match = replace(shared.match, exact=shared.match.exact and all_own and all_theirs)
-            known = self._earlier[link, basis] = Measured(link, match, shared.matched, shared.contained, basis)
+            known = self._earlier[link, basis] = Measured(
+                link, match, shared.matched, shared.contained, basis
+            )
         self._measured[link.child][link] = known
         return Overlap(known.match, known.matched, known.contained)
 
@@ -216,13 +228,21 @@ def _is_worth_reading(child: KeyColumn, parent: KeyColumn, name: float) -> bool:
     is_home = parent.is_primary and (not child.is_unique or parent.ownership > child.ownership)
     is_lookup = parent.name.words == child.name.words and not child.is_unique
     is_near = child.table.place == parent.table.place
-    return (child.is_hidden or parent.is_hidden) and is_near and name >= names.ENDS_WITH and (is_home or is_lookup)
+    return (
+        (child.is_hidden or parent.is_hidden)
+        and is_near
+        and name >= names.ENDS_WITH
+        and (is_home or is_lookup)
+    )
 
 
 def _without_implied(child: str, joins: dict[str, list[Join]]) -> tuple[Join, ...]:
     """A line that refers to a supplier's part needs no join to the part: that follows from the first."""
     implied = {
-        (dict(zip(join.link.parent_fields, join.link.fields, strict=True)).get(onward.fields[0]), onward.parent)
+        (
+            dict(zip(join.link.parent_fields, join.link.fields, strict=True)).get(onward.fields[0]),
+            onward.parent,
+        )
         for join in joins.get(child, ())
         if len(join.link.fields) > 1 and join.standing is Standing.LIKELY
         for onward in (each.link for each in joins[join.link.parent])

@@ -134,7 +134,9 @@ def overlap(child: KeptValues, parent: KeptValues) -> Overlap | None:
     rows = child.rows - int(counts[~refers].sum())
     if child.ceiling is None and parent.ceiling is None:
         matched, compared = int(found.sum()), int(refers.sum())
-        return Overlap(JoinMatch(rows, int(counts[refers & ~found].sum())), matched, matched / (compared or 1))
+        return Overlap(
+            JoinMatch(rows, int(counts[refers & ~found].sum())), matched, matched / (compared or 1)
+        )
     sampled = refers & (hashes <= min(each.ceiling for each in (child, parent) if each.ceiling is not None))
     if sampled.sum() < _FEWEST_TO_JUDGE:
         return None

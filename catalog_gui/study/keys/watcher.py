@@ -168,7 +168,7 @@ class SketchWatcher:
 
 def _is_key(tally: Tally, rows: Tally) -> bool:
     """It has a value in every row, and tells apart all rows that differ."""
-    slack = 1 if tally.is_whole and rows.is_whole or rows.distinct == rows.rows else _NEARLY_UNIQUE
+    slack = 1 if (tally.is_whole and rows.is_whole) or rows.distinct == rows.rows else _NEARLY_UNIQUE
     return tally.rows >= rows.rows and tally.distinct >= slack * rows.distinct
 
 

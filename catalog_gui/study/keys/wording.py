@@ -20,7 +20,8 @@ def orphans_text(match: JoinMatch | None) -> str:
 def match_text(match: JoinMatch | None) -> str:
     if match is None:
         return "not measured yet"
-    return f"{rate_text(match)} match, {'' if match.exact else 'about '}{counted(match.orphans, 'orphan row')}"
+    orphans = counted(match.orphans, "orphan row")
+    return f"{rate_text(match)} match, {'' if match.exact else 'about '}{orphans}"
 
 
 def key_text(key: PrimaryKey) -> str:
