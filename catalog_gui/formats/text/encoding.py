@@ -3,7 +3,7 @@
 import codecs
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
 from catalog_gui.formats.limits import MB, SAMPLE_BYTES
@@ -16,14 +16,11 @@ ASCII = "ascii"  # It settles nothing about the bytes that follow.
 _ESCAPE = b"\x1b"  # ISO-2022-JP writes Japanese in ASCII's bytes, after this one.
 _COUNTED = "catalog-gui-backslashreplace"
 
-# chardetng takes a country's domain as a hint. A guess that a hint overturns is a toss-up.
-_WEST = b"uk"
-_WESTERN = "cp1252"
-_TELLING_CHARACTERS = 6  # So many different ones that only the guess explains are no accident.
-# How the letters of its neighbours look in Windows-1252, with a hint that would bring them out.
-_NEIGHBOURS = {b"tr": "[ýÝ]", b"lt": "[ðþÐÞ]", b"cz": r"[^\W\d][¹³¿¾ùì][a-z]|[a-z]ñ(?![aeiouáéíóú])"}
-_OTHER_SCRIPT = "[\u0370-\u1dff\u2e80-\uffef]"
-_IN_A_WORD = re.compile(rb"[A-Za-z\x80-\xff][\x80-\xff]|[\x80-\xff](?!(?:m|k|bn)\b)[A-Za-z]").search
+_COMMONEST = "cp1252"
+_TELLING_CHARACTERS = 5  # So many different ones are no accident.
+# How letters of its neighbours look in it: Turkish ı, Baltic š and ž, and Polish ą, ł, ż and ń.
+_LOOKS_LIKE = {"cp1254": "[ýÝ]", "cp1257": "[ðþÐÞ]", "cp1250": r"[^\W\d][¹³¿¾ùì][a-z]|[a-z]ñ(?![aeiouáéíóú])"}
+_NOT_LATIN = re.compile("[\u0370-\u1dff\u2e80-\uffef]").search
 
 
 class Encoding(NamedTuple):
@@ -59,33 +56,27 @@ def guessed_encoding(data: bytes, *, whole: bool) -> Encoding:
 
     detector = EncodingDetector()
     detector.feed(data, last=whole)
-
-    def guess(country: bytes | None) -> str:
-        label = detector.guess(tld=country, allow_utf8=True)
-        known = webencodings.lookup(label)
-        return (known.codec_info if known else codecs.lookup(label)).name
-
-    return _weighed(data, guess)
+    label = detector.guess(tld=None, allow_utf8=True)
+    known = webencodings.lookup(label)
+    return _with_its_doubt((known.codec_info if known else codecs.lookup(label)).name, data)
 
 
-def _weighed(data: bytes, guess: Callable[[bytes | None], str]) -> Encoding:
-    """Finds the toss-ups. Those that hang on one or two characters go to the commonest code page."""
-    free, western = guess(None), guess(_WEST)
-    text, western_text = data.decode(free, "replace"), data.decode(western, "replace")
-    if 0 < len(set(re.findall(_OTHER_SCRIPT, western_text))) < _TELLING_CHARACTERS:
-        is_damage = re.search(f"[a-z]{_OTHER_SCRIPT}|{_OTHER_SCRIPT}[a-z]", western_text)
-        return Encoding(_WESTERN, free) if is_damage else Encoding(free, _WESTERN)
-    if free == western:
-        rivals = (
-            guess(hint) for hint, sign in _NEIGHBOURS.items() if free == _WESTERN and re.search(sign, text)
+def _with_its_doubt(guess: str, data: bytes) -> Encoding:
+    """A guess that hangs on a few characters is a question.
+
+    Until the answer, one odd character, or a few of another script, are taken for Western text or damage.
+    """
+    text = data.decode(guess, "replace")
+    if guess == _COMMONEST:
+        return Encoding(
+            guess, next((name for name, sign in _LOOKS_LIKE.items() if re.search(sign, text)), None)
         )
-        return Encoding(free, next((name for name in rivals if name != free), None))
-    telling = set(text) - set(western_text)
-    if not telling or not _IN_A_WORD(data):  # A pound sign before a figure, or in £m, is no Polish letter.
-        return Encoding(western)
-    if len(telling) == 1 or re.search(_OTHER_SCRIPT, text):
-        return Encoding(western, free)
-    return Encoding(free, western if len(telling) < _TELLING_CHARACTERS else None)
+    telling = set(data.decode(_COMMONEST, "replace")) - set(text) - {"£"}  # Prices are no Polish Ł.
+    if len(telling) >= _TELLING_CHARACTERS or data.isascii():
+        return Encoding(guess)
+    if len(telling) <= 1 or _NOT_LATIN(text):
+        return Encoding(_COMMONEST, guess if telling else None)
+    return Encoding(guess, _COMMONEST)
 
 
 def _is_utf_8(data: bytes) -> bool:
