@@ -156,9 +156,9 @@ class Document(QObject):
 
     def apply_settings(self, settings: Settings, label: str) -> None:
         """Regroups, or rescans if it must. `label` names the step in the Undo menu."""
-        before = self.settings
-        if settings != before:
-            self.undo_stack.push(_Step(label, lambda: self._apply(settings), lambda: self._apply(before)))
+        if settings != self.settings:
+            new, old = map(self.workspace.for_later, (settings, self.settings))
+            self.undo_stack.push(_Step(label, lambda: self._apply(new()), lambda: self._apply(old())))
 
     def correct(self, correction: Callable[[], Settings], label: str, done: str) -> None:
         """Works the new settings out off the UI thread, applies them, and says what was `done`."""

@@ -170,7 +170,7 @@ class ScanRun:
         self._started, self._clock = now(), time.monotonic()
         self._read: ReadingCache | None = None  # What was read and is not yet part of a complete scan.
         self._partial: Inventory | None = None
-        self._moves: Moves | None = None
+        self.moves: Moves | None = None
         self._settings = plan(keeper.saved.state)[1]
 
     def run(self) -> Generator[Progress, None, None]:
@@ -180,11 +180,11 @@ class ScanRun:
         try:
             while True:
                 place, settings, inventory = yield from self._read_root(saved)
-                if self._moves is None and self._must_read_again(saved, settings, inventory):
+                if self.moves is None and self._must_read_again(saved, settings, inventory):
                     continue
                 if (yield from self._save(saved, place, settings, inventory)):
                     return
-                saved, self._moves = self._keeper.saved, None
+                saved, self.moves = self._keeper.saved, None
         except (GeneratorExit, KeyboardInterrupt):
             self._record_stop(saved, Outcome.CANCELLED, None)
             raise
@@ -201,12 +201,12 @@ class ScanRun:
             return False
         from catalog_gui.store.identity.folders import moves_between
 
-        self._moves = moves_between(known, inventory)
+        self.moves = moves_between(known, inventory)
         return needs_reading(lasting(read_with), lasting(self._followed(saved)[1]))
 
     def _followed(self, saved: Saved) -> tuple[str, Settings]:
         """The saved settings follow a move. Those that were given for this run stand as they are."""
-        settings = self._moves.settings(saved.state.settings) if self._moves else saved.state.settings
+        settings = self.moves.settings(saved.state.settings) if self.moves else saved.state.settings
         return self._plan(replace(saved.state, settings=settings))
 
     def _read_root(self, saved: Saved) -> Generator[Progress, None, tuple[Place, Settings, Inventory]]:
@@ -309,7 +309,7 @@ class ScanRun:
         if log.edits and not unchanged:
             from catalog_gui.workspace.rereading import notes_moved
 
-            amend = partial(notes_moved, saved.state, state, self._moves, forgetting)
+            amend = partial(notes_moved, saved.state, state, self.moves, forgetting)
         return self._keeper.commit(saved, after, FinishedScan(scan, found, changes, forgetting), amend)
 
     def _record(self, outcome: Outcome) -> Scan:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Generator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING
@@ -45,6 +45,7 @@ from catalog_gui.workspace.settings import (
 
 if TYPE_CHECKING:
     from catalog_gui.content.cache import Cache
+    from catalog_gui.store.identity.folders import Moves
     from catalog_gui.study.overlay import StudyOverlay
     from catalog_gui.workspace.history import DatasetHistory
     from catalog_gui.workspace.kept_profiles import MaskKeeper
@@ -82,6 +83,7 @@ class Workspace:
         self._source: Source | None = None
         self._unsaved: tuple[LoggedEdit, ...] = ()  # Shown, though the file refused them.
         self.holds_the_only_copy = False  # Of those, as the journal refused them too.
+        self._moves: list[Moves] = []  # What the scans since opening have found moved.
         self._watch = FileWatch(keeper)
         self._notices = [*self._watch.share(), *self._watch.restored(), *self._watch.copies()]
         self._publish()
@@ -225,6 +227,11 @@ class Workspace:
         self._overrides = {name: getattr(settings, name) for name in RUN_ONLY}
         self._publish()
         return self.save_study({}) if self.study_sections else self.catalog
+
+    def for_later(self, settings: Settings) -> Callable[[], Settings]:
+        """For Undo: gives these settings back, with the paths of the folders that have moved meanwhile."""
+        seen = len(self._moves)
+        return lambda: reduce(lambda moved, moves: moves.settings(moved), self._moves[seen:], settings)
 
     def edit_notes(
         self, steps: Sequence[NoteStep], *, add_tags: bool = False, insist: bool = False
@@ -404,7 +411,10 @@ class Workspace:
 
         followed = links_followed_unasked(self._keeper.saved, self._place or self._keeper.saved.state.place)
         try:
-            yield from ScanRun(self._keeper, plan, self._preview if provisional else None, full=full).run()
+            run = ScanRun(self._keeper, plan, self._preview if provisional else None, full=full)
+            yield from run.run()
+            if run.moves and run.moves.folders:
+                self._moves.append(run.moves)
             self._overrides = {name: self._overrides.get(name) for name in RUN_ONLY}
             self._place, self._partial = None, Inventory()
         finally:

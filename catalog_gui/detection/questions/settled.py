@@ -71,7 +71,9 @@ def hold_settled(
     accepted = {answer.question for answer in settings.answers if answer.yes}
     holds: list[Hold] = []
     held: list[Draft] = []
-    disturbed = list(_disturbed(drafts, settlement))
+    # Where a rule now gives other files a dataset's key, holding the old ones would make two of it.
+    claimed = {each.identity.key for each in drafts if each.identity.origin in _CLAIMED and each.files}
+    disturbed = [each for each in _disturbed(drafts, settlement) if each.dataset.key not in claimed]
     for touched, alike in grouped(disturbed, lambda each: each.drafts).items():
         topic = (
             *sorted(each.dataset.key for each in alike),

@@ -2,11 +2,13 @@ import os
 import shutil
 
 import pytest
+from msgspec.structs import replace
 from PySide6.QtWidgets import QMessageBox
 
 from catalog_gui.gui.dialogs.note_conflicts import NoteConflictsDialog
 from catalog_gui.gui.dialogs.notes import NotesDialog
 from catalog_gui.model.notes import NoteEdit
+from catalog_gui.model.settings import Rule
 from catalog_gui.workspace.workspace import Workspace
 from tests.gui.steps import (
     answer,
@@ -14,6 +16,7 @@ from tests.gui.steps import (
     click,
     dialog_of,
     named,
+    names,
     pick_file,
     press,
     texts,
@@ -139,3 +142,15 @@ def test_a_file_that_cannot_be_read_is_given_an_owner(shop, settle):
     answer(shop, "Web team")
     settle(shop.document)
     assert sorted(texts(table, 3)) == ["", "Web team"]
+
+
+def test_undo_after_a_folder_has_moved_leaves_the_earlier_rules_in_force(shop, lake, settle):
+    document = shop.document
+    for rule in (Rule("sold", ("sales/orders/.*",)), Rule("clicks", ("web/events.*",))):
+        document.apply_settings(replace(document.settings, rules=(*document.settings.rules, rule)), "Rename")
+        settle(document)
+    (lake / "sales").rename(lake / "trade")
+    for step in (document.scan, shop.menus.undo.trigger):
+        step()
+        settle(document)
+    assert names(shop) == ["customers", "events", "sold"]

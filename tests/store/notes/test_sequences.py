@@ -16,6 +16,8 @@ from catalog_gui.store.notes.edits import note_text
 from catalog_gui.workspace.workspace import Workspace
 
 STEPS = 12
+# The last two undo a merge with a rule on a folder that has since moved.
+SEEDS = sorted({*range(int(os.environ.get("NOTE_SEQUENCES", 36))), 528, 843})
 TREES = "apple birch cedar daisy elder fern gorse hazel iris larch maple nettle olive poppy rowan sage"
 FEEDS = {
     "eggs": "id,size,phone",
@@ -213,7 +215,7 @@ EVENTS = (
 
 
 @pytest.mark.usefixtures("without_workers")
-@pytest.mark.parametrize("seed", range(int(os.environ.get("NOTE_SEQUENCES", 36))))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_no_sequence_loses_a_note_or_puts_one_on_other_data(seed, lake, catalog):
     story = Story(lake, catalog, seed)
     for event in story.chance.choices(EVENTS, k=STEPS):
