@@ -43,11 +43,6 @@ COPY_WORDS = _words(
 )
 # Alone in a slot, they name a file that holds the rows of all the others.
 WHOLE_WORDS = _words("all alle combined complete consolidated full gesamt master merged overall total totals")
-# In a slot, they name a way to count, and so a table of its own.
-MEASURE_WORDS = _words(
-    "annual average avg by count counts cumulative daily hourly mean monthly pct per percent rate rates "
-    "ratio summary total totals weekly yearly"
-)
 # Figures that are not yet what happened.
 OUTLOOK_WORDS = _words("budget estimate forecast intraday plan preliminary projection provisional target")
 # What there may be a file or a folder for each of. They make a partition key's name.

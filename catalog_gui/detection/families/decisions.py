@@ -129,15 +129,15 @@ class _Rounds:
         facts = [Evidence(family, self._neighbours.get(family.home, ())) for family in like]
         weighed = spread(facts)
         score = sum(map(self._judge, weighed)) / len(weighed)
-        copied = [each.family for each in weighed if _are_copies(each.family, self._digests)]
-        if any(family.slot is not Slot.NAME and len(family.members) <= _MOST_COPIES for family in copied):
+        are_copies = 2 * sum(_are_copies(each.family, self._digests) for each in weighed) >= len(weighed)
+        if are_copies and like[0].slot is not Slot.NAME and len(like[0].members) <= _MOST_COPIES:
             return like
         if score > bar and not any(caution(each) for each in weighed for caution in CAUTIONS):
             merged = [self._merge(each.family, strongest_sign(each)) for each in facts]
             if score < SURELY_ONE:
                 self.close_calls.append(CloseCall(like, merged, score))
             return []
-        if score > SURELY_SEVERAL and not copied:
+        if score > SURELY_SEVERAL and not are_copies:
             self.close_calls.append(CloseCall(like, [], score))
         return like
 

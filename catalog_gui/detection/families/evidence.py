@@ -29,7 +29,8 @@ _TIMES = {FieldType.DATE, FieldType.TIMESTAMP}
 _MEASURES = {FieldType.INTEGER, FieldType.FLOAT, FieldType.DECIMAL, *_TIMES}
 _FEWEST_COLUMNS = 3  # Of a table that has no date and is more than a code list.
 _PLENTY = 32  # More members or columns than this prove nothing more.
-_FEWEST_DOCUMENTS = 10  # So many of one kind are no code lists, even if they hold only text.
+_MANY = 10  # So many members make a pattern, however little their columns say.
+_HALF, _MOSTLY = 0.5, 0.75
 _NEIGHBOURS_READ = 40
 _SAME_INSIDE = 0.9  # Streams in one envelope share fewer of their nested fields than this.
 
@@ -127,15 +128,10 @@ def _is_common_noun(variant: Variant) -> bool:
     return is_ordinary(variant) and not variant[0].istitle()
 
 
-def _is_measure(variant: Variant) -> bool:
-    return not vocabulary.MEASURE_WORDS.isdisjoint(map(folded, variant))
-
-
 FEATURES = (
     Feature("names", _name_doublings, "what differs reads as a name or a code"),
     Feature("common_nouns", lambda facts: facts.variants(_is_common_noun)),
     Feature("plurals", lambda facts: facts.variants(is_plural)),
-    Feature("measures", lambda facts: facts.variants(_is_measure)),
     Feature("column_words", Evidence.column_words),
     Feature("foreign", Evidence.foreign),
     Feature("pair", lambda facts: len(facts.family.members) == 2),
@@ -180,8 +176,16 @@ def _lists_codes(facts: Evidence) -> bool:
     in_names = facts.family.slot is not Slot.NONE and not (
         facts.family.slot is Slot.FOLDER and facts.family.terms
     )
-    is_archive = facts.documents and len(facts.family.members) >= _FEWEST_DOCUMENTS
-    return in_names and facts.code_lists > 0.5 and not is_archive and facts.variants(is_code) < 1
+    is_archive = facts.documents and len(facts.family.members) >= _MANY
+    return in_names and facts.code_lists > _HALF and not is_archive and facts.variants(is_code) < 1
+
+
+def _are_bare_readings(facts: Evidence) -> bool:
+    """Any measure at all fits `time,value`, so a few such series need codes to be of one kind."""
+    family = facts.family
+    is_narrow = all(len(schema.fields) < _FEWEST_COLUMNS for schema in facts.schemas)
+    is_few = len(family.members) < _MANY and not family.continues
+    return family.slot is Slot.NAME and is_narrow and is_few and facts.variants(is_code) < 1
 
 
 def _shares_an_envelope(facts: Evidence) -> bool:
@@ -220,18 +224,19 @@ def _mixes_outlooks(facts: Evidence) -> bool:
     return (
         0
         < facts.variants(lambda variant: not vocabulary.OUTLOOK_WORDS.isdisjoint(map(folded, variant)))
-        <= 0.5
+        <= _HALF
     )
 
 
 def _reads_as_kinds(facts: Evidence) -> bool:
     """Everyday words in lower case name kinds of record more often than not."""
-    return facts.variants(_is_common_noun) > 0.75 and not (facts.family.continues or facts.documents)
+    return facts.variants(_is_common_noun) > _MOSTLY and not (facts.family.continues or facts.documents)
 
 
 # Whatever the score, such a family is asked about before it is merged.
 CAUTIONS = (
     _lists_codes,
+    _are_bare_readings,
     _shares_an_envelope,
     _names_measures,
     _has_other_columns,

@@ -35,7 +35,10 @@ def is_code(variant: Variant) -> bool:
 
 @lru_cache(maxsize=256)
 def is_ordinary(variant: Variant) -> bool:
-    return bool(variant) and not is_code(variant) and all(map(is_english, variant))
+    """At least half of its words are everyday ones, as in `gdp_growth`, and none is a known name."""
+    if not variant or is_code(variant):
+        return False
+    return 2 * sum(map(is_english, variant)) >= len(variant) and not has_proper_name(variant)
 
 
 def has_proper_name(variant: Variant) -> bool:

@@ -12,7 +12,8 @@ from catalog_gui.model.sequences import grouped
 
 # Up to this many column sets every possible pair is tried. Beyond, each is tried against a fixed number.
 _EXACT_UP_TO = 200
-_TRIES = 40
+_TRIES, _FEWEST_TRIES = 40, 4  # In all, and for each column.
+_ROUNDING = 1e-9
 
 
 def similar_files(files: list[File], threshold: float) -> list[list[File]]:
@@ -62,9 +63,9 @@ def _components(distinct: set[Columns], threshold: float) -> dict[Columns, int]:
 
     holders: dict[int, list[int]] = {}
     for index, (ranks, keys) in enumerate(ranked):
-        rarest = ranks[: len(ranks) - math.ceil(threshold * len(ranks) - 1e-9) + 1]
+        rarest = ranks[: len(ranks) - math.ceil(threshold * len(ranks) - _ROUNDING) + 1]
         lists = [holders.setdefault(column, []) for column in rarest]
-        each = len(sets) if len(sets) <= _EXACT_UP_TO else max(4, _TRIES // max(1, len(lists)))
+        each = len(sets) if len(sets) <= _EXACT_UP_TO else max(_FEWEST_TRIES, _TRIES // max(1, len(lists)))
         for other in {other for earlier in lists for other in islice(reversed(earlier), each)}:
             mine, theirs = leader(index), leader(other)
             if mine != theirs and overlap(keys, sets[other]) >= threshold:
