@@ -20,6 +20,7 @@ from catalog_gui.paths.tokens import folder_name, stem, words_of
 
 _PADDED_NUMBER = re.compile(r"(?<![\dT])000\d|(?:part|chunk|shard)[-_.]?0", re.IGNORECASE)
 _SHORTEST_ID, _SHORTEST_WORD = 10, 3
+_FIRST_TABLE = "table 1"  # Of a text file with several.
 _Owners = dict[str, Draft | None]  # For each folder, the one dataset under it, or None for several.
 
 
@@ -89,10 +90,25 @@ def _name(draft: Draft, owners: _Owners, root_name: str) -> str:
         choices.insert(0, own[0].name)
     if draft.sheet_key is None and len(sheets := {file.table.sheet for file in sample}) == 1:
         choices += (sheet for sheet in sheets if sheet and not sheet[-1].isdigit())  # Not `Sheet1`.
-    telling = [name for name in sorted(choices, key=_is_short) if name and not _says_nothing(name)]
+    telling = [
+        name for name in sorted(dict.fromkeys(choices), key=_is_short) if name and not _says_nothing(name)
+    ]
+    if telling and _only_qualifies(telling[0], draft) and (subject := next(iter(telling[1:]), root_name)):
+        return f"{subject} ({telling[0]})"
     last = (root_name, stem(sample[0].member.entry.name))
     own_names = (constant, *(folder.name for folder in folders)) if _says_nothing(root_name) else ()
     return next(filter(None, (*telling, *own_names, *last)))
+
+
+def _only_qualifies(name: str, draft: Draft) -> bool:
+    """`yearly`, or the `NSA` that is left of `Boston-NSA` and `Miami-NSA`."""
+    is_code = len(name) <= _SHORTEST_WORD and (name.isupper() or _is_short(name))
+    is_left_over = (
+        is_code
+        and len({file.name.words for file in spread(draft.files)}) > 1
+        and name in draft.files[0].member.entry.name
+    )
+    return is_left_over or name.lower() in vocabulary.RHYTHMS
 
 
 def _names_its_files(folder: _NamingFolder, draft: Draft) -> bool:
@@ -170,8 +186,12 @@ def sheet_label(draft: Draft) -> str:
 
 def _tell_apart(drafts: list[Draft], everything: list[Draft]) -> None:
     for draft in drafts:
-        if draft.sheet_key is not None and (label := sheet_label(draft)) and label != draft.name:
-            draft.name = f"{draft.name} ({label})"
+        if (
+            draft.sheet_key is not None
+            and (label := sheet_label(draft))
+            and label not in (draft.name, _FIRST_TABLE)
+        ):
+            draft.name = f"{draft.name} ({label})".replace(") (", ", ")
     for _ in range(2):  # A label may make a name that another dataset has just been given.
         counts = Counter(draft.name for draft in everything)
         clashing = [draft for draft in drafts if counts[draft.name] > 1]

@@ -23,6 +23,7 @@ _SAMPLED = 16
 _SMALLEST_TIME = 10**9
 _LONGEST_PREFIX = 2  # The letters of `B02001` are no name for its number.
 _PADDING = "0"  # That of a counter.
+_DIGITS_OF_AN_ID, _ROUND = 4, 100
 _WITH_SLOTS = (Basis.SERIES, Basis.FAMILY, Basis.RULE)
 _Values = tuple[str | None, ...]
 
@@ -259,7 +260,11 @@ def _slots_in(
         if key == "number":
             word = rows[0][place - 1].text if place else ""
             is_last = not is_folder and place == len(rows[0]) - 1
-            is_label = word in vocabulary.THINGS or ((is_folder or place > 1) and len(word) > _LONGEST_PREFIX)
+            is_label = word in vocabulary.THINGS or (
+                (is_folder or place > 1)
+                and word not in vocabulary.TECHNICAL_WORDS
+                and len(word) > _LONGEST_PREFIX
+            )
             key = (word if is_label else key) if _names_something(word, values, is_last, len(rows)) else ""
         if len(values) > 1 and key not in ("", "word"):
             places.append(place)
@@ -274,18 +279,20 @@ def _slots_in(
 
 
 def _names_something(word: str, numbers: set[str], is_last: bool, names: int) -> bool:
-    """`store_7` and `dose_2_totals`. At a file name's end a number counts, unless odd ones recur."""
+    """`store_7` and `dose_2_totals`. At a file name's end a number counts, unless it recurs or is an id."""
     if word in vocabulary.THINGS:
         return True
     if word in vocabulary.COUNTER_WORDS or word.endswith("s") or not word.isalpha():
         return False
-    return not is_last or (not _count_files(numbers) and 2 * len(numbers) <= names)
+    recurs = 2 * len(numbers) <= names
+    are_ids = all(len(each) >= _DIGITS_OF_AN_ID and not each.startswith(_PADDING) for each in numbers)
+    return not is_last or ((recurs or are_ids) and not _count_files(numbers))
 
 
 def _count_files(numbers: Collection[str]) -> bool:
-    """Whether they run on from 0 or 1, or are as long as a time or an offset."""
+    """Whether they start at 0 or 1, are round as offsets are, or are as long as a time."""
     values = set(map(int, numbers))
-    return (min(values) <= 1 and max(values) <= len(values)) or max(values) >= _SMALLEST_TIME
+    return min(values) <= 1 or max(values) >= _SMALLEST_TIME or all(value % _ROUND == 0 for value in values)
 
 
 def _worded_slot(

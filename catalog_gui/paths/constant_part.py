@@ -35,7 +35,7 @@ def constant_part(names: Sequence[str], is_folder: bool = False) -> str:
     labels = {
         at
         for at in words
-        if at + 1 < len(found) and not stays(at + 1) and _labels(texts[at], *found[at : at + 2])
+        if at + 1 < len(found) and not stays(at + 1) and _labels(texts[at], found[at], found[at + 1], numbers)
     }
     words = [at for at in words if at not in labels] or words
     if not words:
@@ -68,12 +68,12 @@ class _Other:
         return {*texts, *map("".join, pairwise(texts))}
 
 
-def _labels(word: str, piece: Piece, following: Piece) -> bool:
+def _labels(word: str, piece: Piece, following: Piece, numbers: set[int]) -> bool:
     """Whether the word only says what the varying number after it is: `store_7`, `page 2`, `Y2013`."""
     is_prefix = len(word) == 1 and piece.end == following.start
     return following.kind is Kind.NUMBER and (
         is_prefix
-        or (_is_short(following) and (word in vocabulary.THINGS or word in vocabulary.COUNTER_WORDS))
+        or (following.start in numbers and (word in vocabulary.THINGS or word in vocabulary.COUNTER_WORDS))
     )
 
 

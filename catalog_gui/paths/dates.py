@@ -12,6 +12,8 @@ from catalog_gui.model.period import DayOrder, Grain, Period
 from catalog_gui.paths.vocabulary import QUARTER_WORDS
 
 _YEAR = r"(?<!\d)(?P<year>(?:19|20)\d\d)"
+_CENTURY, _MONTHS_IN_A_YEAR, _HOURS_IN_A_DAY = 100, 12, 24
+_EARLIEST_SHORT_YEAR = 1970  # `69` is 2069.
 _GAP = r"[-_., ]{0,2}"
 _HOUR = r"(?:[01]\d|2[0-3])"
 _CLOCK = rf"{_HOUR}[-_:.h]?[0-5]\d(?:[0-5]\d(?:\d{{3}}){{0,2}})?(?!\d)"
@@ -32,7 +34,7 @@ def _day(year: int, month: int, day: int) -> Period | None:
 
 def _year(found: re.Match[str]) -> int:
     year = int(found["year"])
-    return year if year > 99 else year + (2000 if year < 70 else 1900)
+    return year if year >= _CENTURY else _EARLIEST_SHORT_YEAR + (year - _EARLIEST_SHORT_YEAR) % _CENTURY
 
 
 def _whole_date(found: re.Match[str]) -> Period | None:
@@ -53,7 +55,7 @@ def _year_last(found: re.Match[str]) -> Period | None:
 
 def _month(found: re.Match[str]) -> Period | None:
     month = int(found["month"])
-    return Period.of_month(_year(found), month) if 1 <= month <= 12 else None
+    return Period.of_month(_year(found), month) if 1 <= month <= _MONTHS_IN_A_YEAR else None
 
 
 def _quarter(found: re.Match[str]) -> Period:
@@ -134,10 +136,10 @@ def period_in(text: str, doubtful_months: bool = False) -> Period | None:
 def with_number(period: Period, number: int) -> Period | None:
     """A year with its month, a month with its day, or a day with its hour."""
     if period.grain is Grain.YEAR:
-        return Period.of_month(period.year, number) if 1 <= number <= 12 else None
+        return Period.of_month(period.year, number) if 1 <= number <= _MONTHS_IN_A_YEAR else None
     if period.grain is Grain.MONTH:
         return _day(period.year, period.month, number)
-    takes_hour = period.grain is Grain.DAY and not period.day_order and number < 24
+    takes_hour = period.grain is Grain.DAY and not period.day_order and number < _HOURS_IN_A_DAY
     return Period.of_hour(period.first_day, number) if takes_hour else None
 
 

@@ -170,7 +170,7 @@ def _key_and_value(text: str) -> tuple[str, str | None, str]:
 @lru_cache(maxsize=16384)
 def _keyed_period(above: Period | None, key: str, value: str) -> Period | None:
     if not is_time_key(key):
-        period = None if value.isdecimal() and len(value) != 8 else period_in(value)
+        period = None if value.isdecimal() and len(value) != len("20240301") else period_in(value)
         return period if period and period.grain >= Grain.DAY and above is None else None
     part = date_part_of(key)
     if above and len(value) <= 2 and value.isdecimal():

@@ -9,6 +9,9 @@ from catalog_gui.model.sequences import grouped
 from catalog_gui.paths.tokens import LONG_ID, file_name, is_plain_id, skeleton, stem
 
 _SHORTEST = 5
+_PROOF = 3  # So many ids in one place are no chance. Two long ones are enough.
+_FEWEST_RUNS = 3  # Of letters of one case, or of digits, in a scrambled token.
+_MOST_IN_WORDS, _MOST_IN_WORDS_OF_FEW_RUNS = 0.6, 0.2  # Shares of its length.
 _TOKEN = re.compile(rf"(?<![^\W_])(?=\d*[A-Za-z])[A-Za-z\d]{{{_SHORTEST},}}(?![^\W_])")
 # A quick test that every scrambled token passes.
 _MAY_BE_SCRAMBLED = re.compile(rf"\d[A-Za-z]|[A-Za-z]\d|[a-z][A-Z]|[A-Za-z]{{{LONG_ID}}}")
@@ -78,13 +81,13 @@ def _proven_places(names: Collection[str], hashed: Collection[str]) -> dict[_Pla
     certain = set(map(_place, plain))
     places = grouped(scrambled + plain, _place)
     # Chance can make a long id easy to pronounce, so one scrambled token speaks for two others.
-    doubted = {length for (_, length), tokens in places.items() if length >= LONG_ID and len(tokens) < 3}
+    doubted = {length for (_, length), tokens in places.items() if length >= LONG_ID and len(tokens) < _PROOF}
     uses = Counter(_place(found) for name in everything if doubted for found in _tokens(stem(name), doubted))
     return {
         place: tokens
         for place, tokens in places.items()
-        if len({found[0] for found in tokens}) >= (2 if place[1] >= LONG_ID else 3)
-        or uses[place] >= 3
+        if len({found[0] for found in tokens}) >= (2 if place[1] >= LONG_ID else _PROOF)
+        or uses[place] >= _PROOF
         or (place in certain and all(_HEX.fullmatch(each[0]) for each in tokens))
     }
 
@@ -98,7 +101,7 @@ def _words_without_short_hex(names: Collection[str]) -> dict[str, str]:
     for (words, _), alike in grouped(short, _place).items():
         tokens = {found[0] for found in alike}
         padded = len(tokens) >= 2 and any(map(_PADDED_HEX.fullmatch, tokens))
-        mixed = len(tokens) >= 3 and all(
+        mixed = len(tokens) >= _PROOF and all(
             any(map(order.search, tokens)) for order in (_DIGIT_THEN_LETTER, _LETTER_THEN_DIGIT)
         )
         if padded or mixed:
@@ -112,7 +115,8 @@ def is_scrambled(token: str) -> bool:
     if (len(runs) > 1 or len(token) >= LONG_ID) and not token.istitle() and _UNSPEAKABLE.search(token):
         return True
     wordlike = sum(len(run) for run in runs if _WORDLIKE.fullmatch(run))
-    return len(runs) >= 3 and 5 * wordlike < (3 if len(runs) > 3 else 1) * len(token)
+    most = _MOST_IN_WORDS if len(runs) > _FEWEST_RUNS else _MOST_IN_WORDS_OF_FEW_RUNS
+    return len(runs) >= _FEWEST_RUNS and wordlike / len(token) < most
 
 
 def _place(found: re.Match[str]) -> _Place:

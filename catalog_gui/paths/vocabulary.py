@@ -33,7 +33,7 @@ STAGES = (
     | DOUBTFUL_SPLITS
     | _words(
         "clean cleaned curated dev development eval holdout preprod prod production qa raw sandbox sit stage "
-        "staging stg uat val valid"
+        "staging stg uat val valid val valid"
     )
 )
 # They mark a copy of a table, which must not be counted with it.
@@ -69,13 +69,17 @@ TECHNICAL_WORDS = (
         "artifacts assets awsdynamodb batch bucket chunk clean cleaned curated current data dataset "
         "datasets db dev docs export file files folder info input inputs interim misc new other out output "
         "outputs parsed part preprocessed preprod prod raw resources run sandbox shard "
-        "sheet source src staging stg uat"
+        "sheet source src staging stg uat val valid"
     )
 )
+RHYTHMS = _words("annual daily hourly monthly quarterly season weekly yearly")
 # They say little, so the files' own name is preferred.
-BLAND_WORDS = TECHNICAL_WORDS | _words(
-    "bronze daily downloads drop exports gold hourly inbox incoming landing monthly published qa results "
-    "sftp silver stage uploads weekly yearly"
+BLAND_WORDS = (
+    TECHNICAL_WORDS
+    | RHYTHMS
+    | _words(
+        "bronze downloads drop exports gold inbox incoming landing published qa results sftp silver stage uploads"
+    )
 )
 # A JSON object or an XML document with such a name describes the files beside it.
 SIDECAR_WORDS = _words("config configuration info meta metadata package pom schema settings")

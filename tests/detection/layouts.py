@@ -822,7 +822,7 @@ PEOPLE = {
     ],
     "a-letter-in-a-number": [
         one(
-            "daily",
+            "lake (daily)",
             READINGS,
             [f"daily/{year}/{id}.csv" for year in (2022, 2023) for id in ("010010", "725030", "A00002")],
             "year",

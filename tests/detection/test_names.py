@@ -15,6 +15,7 @@ def series(layout, columns=ORDERS):
             series("tweets/raw/{}.csv") | series("tweets/clean/{}.csv", CODES),
             ["tweets (clean)", "tweets (raw)"],
         ),
+        (series("scores/yearly/{}.csv"), ["scores (yearly)"]),
         (series("old/rates_{}.csv"), ["rates"]),
         (series("cost_of_living_{}.csv"), ["cost_of_living"]),
         (series("covid-19-totals-{}.csv"), ["covid-19-totals"]),

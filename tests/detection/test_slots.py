@@ -24,6 +24,8 @@ TOWNS = ("Leeds", "Lyon", "Oslo", "Porto", "Turin")
         ("shots_dose_{}_totals.csv", (1, 2), {"dose": "1"}),
         ("trail/{}/log_1.csv", ("eu-west-1", "us-east-2"), {"region": "eu-west-1"}),
         ("site_{0}/site_{0}_log.csv", (3, 4), {"site": "3"}),
+        ("rain_{}.csv", (11019, 23343), {"number": "11019"}),
+        ("song.{}.json", (1000, 2000), {}),
         ("orders_{}.csv", (1, 2, 3), {}),
         ("part-0000{}.csv", (1, 2, 3), {}),
         ("topic+0+000000{}.csv", (1000, 2500), {}),

@@ -21,6 +21,7 @@ from catalog_gui.paths.tokens import Kind, folded, folder_name, pieces, words_of
 Shapes = dict[Shape, list[File]]
 
 HUDI_SHAPE = "/.hoodie/"
+_LETTERS_OF_A_CODE = 2
 _CODE = re.compile(r"[A-Z]{1,2}\d{5,}\.")
 _LETTER_AND_DIGIT = re.compile(r"(?<![^\W_])([A-Za-z])(\d)(?![^\W_])")
 
@@ -124,7 +125,7 @@ def _code_moves(shapes: Shapes) -> dict[Shape, Shape]:
     """Station `A0000253928` among `01001099999` and `72503014732`: the letter is part of its number."""
     moves = {}
     for (folder_shape, words), files in shapes.items():
-        if 0 < len(words) < 3 and _CODE.match(name := files[0].member.entry.name):
+        if 0 < len(words) <= _LETTERS_OF_A_CODE and _CODE.match(name := files[0].member.entry.name):
             numbered = shapes.get((folder_shape, ""), [])
             as_long = [file for file in spread(numbered) if len(file.member.entry.name) == len(name)]
             if len(numbered) > len(files) and _has_columns_of(files[0], as_long):
