@@ -16,7 +16,7 @@ from catalog_gui.paths.constant_part import constant_part
 from catalog_gui.paths.naming_parts import thing_in
 from catalog_gui.paths.partitions import is_time_key
 from catalog_gui.paths.random_ids import is_scrambled
-from catalog_gui.paths.tokens import folder_name, stem, words_of
+from catalog_gui.paths.tokens import folder_name, spelt_words, stem, words_of
 
 _PADDED_NUMBER = re.compile(r"(?<![\dT])000\d|(?:part|chunk|shard)[-_.]?0", re.IGNORECASE)
 _SHORTEST_ID, _SHORTEST_WORD = 10, 3
@@ -106,7 +106,7 @@ def _only_qualifies(name: str, draft: Draft) -> bool:
     is_left_over = (
         is_code
         and len({file.name.words for file in spread(draft.files)}) > 1
-        and name in draft.files[0].member.entry.name
+        and name in spelt_words(draft.files[0].member.entry.name)
     )
     return is_left_over or name.lower() in vocabulary.RHYTHMS
 

@@ -78,7 +78,8 @@ BLAND_WORDS = (
     TECHNICAL_WORDS
     | RHYTHMS
     | _words(
-        "bronze downloads drop exports gold inbox incoming landing published qa results sftp silver stage uploads"
+        "bronze downloads drop exports gold inbox incoming landing published qa results sftp "
+        "silver stage uploads"
     )
 )
 # A JSON object or an XML document with such a name describes the files beside it.

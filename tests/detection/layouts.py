@@ -309,7 +309,7 @@ TOOLS = {
         ),
     ],
     "s3-inventory": [
-        one("weekly", 6, [f"inventory/photos/weekly/data/{id}.csv.gz" for id in uuids(3)]),
+        one("photos (weekly)", 6, [f"inventory/photos/weekly/data/{id}.csv.gz" for id in uuids(3)]),
         {
             f"inventory/photos/weekly/{day}T01-00Z/manifest.json": table("key size MD5checksum", "json")
             for day in DAYS
@@ -802,7 +802,11 @@ PEOPLE = {
         *each_alone(ORDERS, "in/orders_rejected.csv"),
     ],
     "folders-with-random-ids": [
-        one(f"jobs_{letter}", CLICKS, [f"jobs_{letter}/{id}/{letter}.csv" for id in ids(3, 16, BASE36, seed)])
+        one(
+            f"jobs_{letter}",
+            f"{letter} {letter}_at",
+            [f"jobs_{letter}/{id}/{letter}.csv" for id in ids(3, 16, BASE36, seed)],
+        )
         for seed, letter in enumerate("ghijklmnop")
     ],
     "folders-named-for-a-format-or-a-split": [

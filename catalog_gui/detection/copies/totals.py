@@ -24,7 +24,7 @@ def with_totals_apart(drafts: Iterable[Draft]) -> Iterator[Draft]:
     """Each draft stays the object that it was, since open questions refer to it."""
     for draft in drafts:
         yield draft
-        if len(draft.files) > 2 and (totals := _totals(draft.files)):
+        if len(draft.files) > 2 and (totals := _totals(draft.files, draft.basis is Basis.FAMILY)):
             draft.files = [file for file in draft.files if file not in totals]
             files = sorted(totals, key=lambda file: file.path)
             # An undated one is often named just as its series is.
@@ -33,7 +33,7 @@ def with_totals_apart(drafts: Iterable[Draft]) -> Iterator[Draft]:
             yield Draft(Basis.ALL_PERIODS, identity, files, name, sheet_key=draft.sheet_key)
 
 
-def _totals(files: list[File]) -> set[File]:
+def _totals(files: list[File], in_family: bool) -> set[File]:
     periods = {file.member.period for file in files}
     grains = {min(grain, Grain.DAY) for grain in {period.grain for period in periods if period}}
     if not grains:
@@ -50,7 +50,9 @@ def _totals(files: list[File]) -> set[File]:
     if not spans:
         return set()
     parts = [file for file in files if file not in spans]
-    return {file for file, span in islice(spans.items(), _MOST_SUSPECTS) if _sums_up(file, span, parts)}
+    return {
+        file for file, span in islice(spans.items(), _MOST_SUSPECTS) if _sums_up(file, span, parts, in_family)
+    }
 
 
 def _span_in(name: str) -> _Span | None:
@@ -62,7 +64,7 @@ def _span_in(name: str) -> _Span | None:
     return (first, last) if first and last and first.grain is last.grain and first < last else None
 
 
-def _sums_up(file: File, span: _Span, parts: list[File]) -> bool:
+def _sums_up(file: File, span: _Span, parts: list[File], in_family: bool) -> bool:
     (first, last), words, place = span, file.name.words, file.folder.shape
     held = [
         part
@@ -71,7 +73,8 @@ def _sums_up(file: File, span: _Span, parts: list[File]) -> bool:
         and first <= at.at(last.grain) <= last
         and (part.folder.shape.startswith(place) or place.startswith(part.folder.shape))
     ]
-    held = [part for part in held if part.name.words == words] or held
+    # In a family, a file with other words is another member.
+    held = [part for part in held if part.name.words == words] or ([] if in_family else held)
     if len({part.member.period for part in held}) < 2:
         return False
     rows = [each.table.row_estimate or each.table.row_count for each in (file, *held)]
