@@ -9,6 +9,7 @@ PROPERTY_PREFIX = "property:"
 DISMISSED_PREFIX = "dismissed:"
 TAG_PREFIX = "tag:"
 KEY_PREFIX, JOIN_PREFIX = "key:", "join:"  # See `store/notes/keys.py`.
+VERDICT_PREFIXES = (DISMISSED_PREFIX, KEY_PREFIX, JOIN_PREFIX)  # Each has a view of its own.
 FOUND = "found"  # The key that gives a dataset a column which only its rows show. The value is its type.
 FOLDER_PREFIX = "folder:"
 FILE_PREFIX = "file:"

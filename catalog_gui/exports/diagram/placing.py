@@ -1,7 +1,7 @@
 """Where the boxes and lines go. Graphviz is given sizes and numbers only, never a name."""
 
 from collections import Counter
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from functools import partial
 from typing import NamedTuple
 from unicodedata import combining, east_asian_width
@@ -9,12 +9,14 @@ from unicodedata import combining, east_asian_width
 from catalog_gui.content.jobs import WORKERS
 from catalog_gui.exports.diagram.content import Box, Diagram
 from catalog_gui.model.progress import Progress
+from catalog_gui.model.sequences import grouped
 
 Point = tuple[float, float]
 
 TITLE_SIZE, ROW_SIZE, SMALL_SIZE = 15, 13, 11
 HEAD, ROW, FOOT, PADDING, KEY_MARK = 28, 20, 20, 10, 16
-_WIDEST_TEXT = 260
+_WIDEST_TEXT = 300
+_BETWEEN_ISLANDS = 56
 _SLIDE = 16 / 9
 _STAGGERS = (1, 2, 3, 4)  # Over how many ranks the many neighbours of one dataset may spread.
 _MANY_NEIGHBOURS = 4
@@ -75,30 +77,72 @@ def placed(diagram: Diagram) -> Generator[Progress, None, Placed]:
     return (yield from WORKERS.run(partial(_best_for_a_slide, diagram), _STEP))
 
 
-def _best_for_a_slide(diagram: Diagram) -> Generator[Progress, None, Placed]:
-    best = _by_graphviz(diagram, _STAGGERS[0])
-    for stagger in _STAGGERS[1:]:
-        if best.size[0] >= _SLIDE * best.size[1]:
-            break
-        yield _STEP
-        other = _by_graphviz(diagram, stagger)
-        if _slide_width(other) * _WORTH_LONGER_LINES < _slide_width(best):
-            best = other
-    return best
-
-
-def _slide_width(layout: Placed) -> float:
-    return max(layout.size[0], _SLIDE * layout.size[1])
-
-
 def _foot(box: Box) -> int:
     return FOOT if box.footer else PADDING // 2
 
 
-def _by_graphviz(diagram: Diagram, stagger: int) -> Placed:
+class _Island(NamedTuple):
+    """Boxes that are joined to each other and to no others. They and their curves are known by number."""
+
+    size: Point
+    corners: dict[int, Point]
+    curves: dict[int, tuple[Point, ...]]
+
+
+def _best_for_a_slide(diagram: Diagram) -> Generator[Progress, None, Placed]:
+    islands = []
+    for boxes in _joined_groups(diagram):
+        best = _by_graphviz(diagram, boxes, _STAGGERS[0])
+        for stagger in _STAGGERS[1:]:
+            yield _STEP
+            if best.size[0] >= _SLIDE * best.size[1]:
+                break
+            other = _by_graphviz(diagram, boxes, stagger)
+            if _slide_width(other.size) * _WORTH_LONGER_LINES < _slide_width(best.size):
+                best = other
+        islands.append(best)
+    islands.sort(key=lambda island: -island.size[1])
+    widest = max(island.size[0] for island in islands)
+    shelvings = (_shelved(diagram, islands, widest * (1 + step / 8)) for step in range(8 * len(islands)))
+    return min(shelvings, key=lambda layout: _slide_width(layout.size))
+
+
+def _slide_width(size: Point) -> float:
+    return max(size[0], _SLIDE * size[1])
+
+
+def _joined_groups(diagram: Diagram) -> list[list[int]]:
+    groups = list(range(len(diagram.boxes)))
+    for connector in diagram.connectors:
+        old, new = groups[connector.child[0]], groups[connector.parent[0]]
+        groups = [new if group == old else group for group in groups]
+    return list(grouped(range(len(groups)), groups.__getitem__).values())
+
+
+def _shelved(diagram: Diagram, islands: Sequence[_Island], width: float) -> Placed:
+    """In rows, the tallest first. Graphviz's own packing aims at a square, and leaves much of it empty."""
+    corners: dict[int, Point] = {}
+    curves: dict[int, tuple[Point, ...]] = {}
+    left = top = right = bottom = 0.0
+    for island in islands:
+        if left and left + island.size[0] > width:
+            left, top = 0, bottom + _BETWEEN_ISLANDS
+        corners |= {number: (left + x, top + y) for number, (x, y) in island.corners.items()}
+        curves |= {n: tuple((left + x, top + y) for x, y in curve) for n, curve in island.curves.items()}
+        right, bottom = max(right, left + island.size[0]), max(bottom, top + island.size[1])
+        left += island.size[0] + _BETWEEN_ISLANDS
+    return Placed(
+        diagram,
+        (right, bottom),
+        tuple(corners[number] for number in range(len(diagram.boxes))),
+        tuple(curves.get(number, ()) for number in range(len(diagram.connectors))),
+    )
+
+
+def _by_graphviz(diagram: Diagram, boxes: Sequence[int], stagger: int) -> _Island:
     from pygraphviz import AGraph
 
-    graph = AGraph(string=_dot(diagram, stagger))
+    graph = AGraph(string=_dot(diagram, boxes, stagger))
     graph.layout(prog="dot")
     left, bottom, right, top = map(float, graph.graph_attr["bb"].split(","))
 
@@ -106,20 +150,23 @@ def _by_graphviz(diagram: Diagram, stagger: int) -> Placed:
         x, y = map(float, text.split(","))
         return x - left, top - y
 
-    corners = []
-    for number, box in enumerate(diagram.boxes):
-        (x, y), (width, height) = point(graph.get_node(number).attr["pos"]), box_size(box)
-        corners.append((x - width / 2, y - height / 2))
+    corners = {}
+    for number in boxes:
+        (x, y), (width, height) = point(graph.get_node(number).attr["pos"]), box_size(diagram.boxes[number])
+        corners[number] = x - width / 2, y - height / 2
     curves = {int(edge.attr["id"]): tuple(map(point, edge.attr["pos"].split())) for edge in graph.edges()}
-    ordered = (curves.get(number, ()) for number in range(len(diagram.connectors)))
-    return Placed(diagram, (right - left, top - bottom), tuple(corners), tuple(ordered))
+    return _Island((right - left, top - bottom), corners, curves)
 
 
-def _dot(diagram: Diagram, stagger: int) -> str:
-    lines = [
-        "digraph { rankdir=LR; nodesep=0.22; ranksep=0.75; pack=24; node [shape=plain]; edge [dir=none];"
-    ]
-    for number, box in enumerate(diagram.boxes):
+def _dot(diagram: Diagram, boxes: Sequence[int], stagger: int) -> str:
+    between = {
+        number: each
+        for number, each in enumerate(diagram.connectors)
+        if each.child[0] in boxes and each.child[0] != each.parent[0]
+    }
+    lines = ["digraph { rankdir=LR; nodesep=0.22; ranksep=1; node [shape=plain]; edge [dir=none];"]
+    for number in boxes:
+        box = diagram.boxes[number]
         width, _ = box_size(box)
         heights = {"head": HEAD, **{f"r{place}": ROW for place in range(len(box.rows))}, "foot": _foot(box)}
         cells = "".join(
@@ -127,7 +174,6 @@ def _dot(diagram: Diagram, stagger: int) -> str:
             for port, height in heights.items()
         )
         lines.append(f'{number} [label=<<table border="0" cellspacing="0" cellpadding="0">{cells}</table>>];')
-    between = {n: each for n, each in enumerate(diagram.connectors) if each.child[0] != each.parent[0]}
     degrees = Counter(end[0] for each in between.values() for end in (each.child, each.parent))
     turns: Counter[int] = Counter()
     for number, ((child, row), (parent, parent_row), *_) in between.items():

@@ -88,7 +88,7 @@ def _text(text: str, x: float, y: float, size: float, ink: str, more: str = "") 
 
 
 def _stroke(path: str, ink: str, *, dashed: bool = False) -> str:
-    dashes = ' stroke-dasharray="5 4"' if dashed else ""
+    dashes = ' stroke-dasharray="7 3"' if dashed else ""
     return f'<path d="{path}" fill="none" stroke="{ink}" stroke-width="1.4"{dashes}/>'
 
 

@@ -37,6 +37,7 @@ TABS = (
     Tab("Schema", "dataset.schema:SchemaPanel"),
     Tab("Preview", "dataset.preview.panel:PreviewPanel"),
     Tab("Profile", "dataset.profile.panel:ProfilePanel"),
+    Tab("Joins", "joins.panel:JoinsPanel"),
     Tab("Files", "dataset.files:FilesPanel"),
     Tab("Partitions", "dataset.partitions:PartitionsPanel"),
     Tab("History", "dataset.history:HistoryPanel"),

@@ -17,14 +17,14 @@ from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.notes import Place, set_note
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import ElidedLabel, button, row_of
-from catalog_gui.model.notes import DISMISSED_PREFIX, PROPERTY_PREFIX, TAG_PREFIX, LoggedEdit, Note, NoteEdit
-from catalog_gui.store.notes.edits import note_text
+from catalog_gui.model.notes import PROPERTY_PREFIX, TAG_PREFIX, VERDICT_PREFIXES, LoggedEdit, Note, NoteEdit
+from catalog_gui.store.notes.edits import key_name, note_text
 
 _USUAL_PROPERTIES = ("classification", "retention", "source system")
 
 
 def note_name(note: Note | LoggedEdit) -> str:
-    return "tags" if note.key.startswith(TAG_PREFIX) else note.key.removeprefix(PROPERTY_PREFIX)
+    return "tags" if note.key.startswith(TAG_PREFIX) else key_name(note.key)
 
 
 def notes_at(document: Document, place: Place) -> list[Note]:
@@ -32,7 +32,7 @@ def notes_at(document: Document, place: Place) -> list[Note]:
     return [
         note
         for note in document.catalog.notes
-        if note.subject == subject and note.field == field and not note.key.startswith(DISMISSED_PREFIX)
+        if note.subject == subject and note.field == field and not note.key.startswith(VERDICT_PREFIXES)
     ]
 
 

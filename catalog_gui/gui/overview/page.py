@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QProgressBar, QStackedWidget, QTabWidget, QVBoxLay
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.inbox.findings import FindingList, Found, findings_of
 from catalog_gui.gui.inbox.questions import QuestionsPanel, QuestionStrip
+from catalog_gui.gui.joins.panel import JoinsPanel
 from catalog_gui.gui.overview.cleanup import CleanupPanel
 from catalog_gui.gui.overview.dataset_table import DatasetTable
 from catalog_gui.gui.overview.orphans import OrphansPanel
@@ -25,7 +26,7 @@ from catalog_gui.model.wording import counted, size_text
 from catalog_gui.store.notes.edits import note_text
 from catalog_gui.study.cleanup import Candidate, cleanup_list
 
-TABS = ("Datasets", "Treemap", "Questions", "Findings", "Clean-up", "Orphans")
+TABS = ("Datasets", "Treemap", "Joins", "Questions", "Findings", "Clean-up", "Orphans")
 
 
 class Summary(Value, frozen=True):
@@ -95,6 +96,7 @@ class Overview(PageFrame):
         self.datasets = DatasetTable(document)
         self.treemap = Treemap()
         self.treemap.chosen.connect(lambda dataset: document.dataset_wanted.emit(dataset.id))
+        self.joins = JoinsPanel(document)
         self.question = QuestionStrip()
         self.question.all_wanted.connect(lambda: self.show_tab("Questions"))
         self.questions = QuestionsPanel(document)
@@ -107,6 +109,7 @@ class Overview(PageFrame):
         self.tabs.tabBar().setAccessibleName("Views of the overview")
         self.tabs.addTab(self.datasets, "Datasets")
         self.tabs.addTab(self.treemap, "Treemap")
+        self.tabs.addTab(self.joins, "Joins")
         self.tabs.addTab(self._questions_tab(), "Questions")
         self.tabs.addTab(self._findings_tab(), "Findings")
         self.tabs.addTab(self.cleanup, "Clean-up")
@@ -168,6 +171,7 @@ class Overview(PageFrame):
         self.tabs.setTabText(TABS.index("Orphans"), f"Orphaned notes ({len(catalog.orphans):,})")
         self.datasets.show_datasets(summary.datasets)
         self.treemap.show_datasets(summary.datasets)
+        self.joins.show_datasets(summary.datasets, summary.title)
         self.orphans.refresh()
         self._show_tab_content()
 

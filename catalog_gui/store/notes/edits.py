@@ -74,6 +74,13 @@ def checked(edit: NoteEdit) -> NoteEdit:
     return replace(edit, value=text or None)
 
 
+def key_name(key: str) -> str:
+    """What people call a note's key."""
+    if key.startswith((KEY_PREFIX, JOIN_PREFIX)):
+        return "primary key" if key.startswith(KEY_PREFIX) else "join"
+    return key.removeprefix(PROPERTY_PREFIX)
+
+
 def note_text(value: str | tuple[str, ...]) -> str:
     return value if isinstance(value, str) else ", ".join(value)
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from catalog_gui.model.finding import Fact, Finding, FindingKind
-from catalog_gui.model.notes import PROPERTY_PREFIX, Note, NoteConflict, Orphan
-from catalog_gui.store.notes.edits import note_text
+from catalog_gui.model.notes import Note, NoteConflict, Orphan
+from catalog_gui.store.notes.edits import key_name, note_text
 
 _MOST_QUOTED = 8
 
@@ -47,11 +47,11 @@ def conflict_finding(conflict: NoteConflict) -> Finding:
     shown = conflict.shown
     texts = tuple((note.author, note_text(note.value)) for note in (shown, *conflict.others))
     name = ".".join((conflict.name or "the root", *shown.field))
-    return ConflictingNotes(shown.key.removeprefix(PROPERTY_PREFIX), name, texts).finding(
+    return ConflictingNotes(key_name(shown.key), name, texts).finding(
         field=".".join(shown.field) or None, topic=conflict.others[-1].edits[0].id
     )
 
 
 def _quote(note: Note) -> str:
     field = f" of {'.'.join(note.field)}" if note.field else ""
-    return f"{note.key.removeprefix(PROPERTY_PREFIX)}{field} “{note_text(note.value)}”"
+    return f"{key_name(note.key)}{field} “{note_text(note.value)}”"

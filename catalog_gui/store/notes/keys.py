@@ -15,7 +15,7 @@ from catalog_gui.model.keys import Link, Standing
 from catalog_gui.model.notes import JOIN_PREFIX, KEY_PREFIX, Note, NoteEdit
 from catalog_gui.model.sequences import grouped
 
-_PART = "part"  # The value of all notes but the first.
+_PART = "linked"  # The value of all notes but the first.
 _PLACE = re.compile(rf"((?:{JOIN_PREFIX}|{KEY_PREFIX})\w+):(from|to):(\d+)/(\d+)")
 
 

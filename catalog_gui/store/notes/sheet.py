@@ -8,7 +8,15 @@ from msgspec.structs import replace
 
 from catalog_gui.detection.schemas.compare import loose_name
 from catalog_gui.model.dataset import Dataset
-from catalog_gui.model.notes import DISMISSED_PREFIX, FOUND, TAG_PREFIX, LoggedEdit, Note, is_mask
+from catalog_gui.model.notes import (
+    DISMISSED_PREFIX,
+    FOUND,
+    TAG_PREFIX,
+    VERDICT_PREFIXES,
+    LoggedEdit,
+    Note,
+    is_mask,
+)
 from catalog_gui.model.schema import Field, FieldPath, FieldType, walk_fields
 from catalog_gui.model.sequences import grouped
 from catalog_gui.store.lineage import NEVER_ASKED, FieldRename, Stay
@@ -112,7 +120,7 @@ class NoteSheet:
     def history(self, field: FieldPath) -> list[LoggedEdit]:
         """The edits of the notes on one field, or on the subject itself, newest first."""
         pools = (pool for (path, key), pool in self.pools.items() if path == field)
-        edits = [edit for pool in pools for edit in pool if not edit.key.startswith(DISMISSED_PREFIX)]
+        edits = [edit for pool in pools for edit in pool if not edit.key.startswith(VERDICT_PREFIXES)]
         return sorted(edits, key=lambda edit: edit.time)[::-1]
 
     def overwritten_by(self, slot: NoteSlot) -> tuple[str, ...]:

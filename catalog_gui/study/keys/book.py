@@ -22,6 +22,7 @@ class KeyBook:
 
     def __init__(self, catalog: Catalog) -> None:
         self.datasets = {dataset.id: dataset for dataset in catalog.datasets}
+        self._places = {id: place for place, id in enumerate(self.datasets)}
         self._found = catalog.found_keys
         said = list(verdicts(catalog.notes))
         self._on_keys = grouped((each for each in said if isinstance(each, KeyVerdict)), lambda v: v.dataset)
@@ -48,7 +49,7 @@ class KeyBook:
 
     @cached_property
     def joins(self) -> list[Join]:
-        """Of every standing, the firmest first."""
+        """Of every standing, in an order that no verdict changes."""
         joins = {join.link.identity: join for found in self._found.values() for join in found.joins}
         matches = {join.link.identity: join.match for join in joins.values()}
         matches |= {
@@ -74,8 +75,7 @@ class KeyBook:
             if join.standing not in (Standing.LIKELY, Standing.POSSIBLE)
             or (join.link.child, join.link.fields) not in taken
         )
-        places = {id: place for place, id in enumerate(self.datasets)}
-        return sorted(kept, key=lambda join: (_RANKS[join.standing], places[join.link.child], join.link))
+        return sorted(kept, key=lambda join: (self._places[join.link.child], join.link))
 
     def joins_of(self, *datasets: str) -> list[Join]:
         """Those with either end in one of these."""

@@ -1,0 +1,1 @@
+"""Keys and joins: the list, the diagram, and adding one by hand."""
