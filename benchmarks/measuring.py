@@ -28,14 +28,21 @@ def cost_of(command: Sequence[object], output: str = os.devnull, tries: int = 3)
 
 
 def peak_megabytes(command: Sequence[object]) -> float:
-    """The highest sum of the resident memory of the command's processes, sampled every 20 ms."""
+    return cost_and_peak(command)[1]
+
+
+def cost_and_peak(command: Sequence[object]) -> tuple[Cost, float]:
+    """Of one run. The peak is the highest sum of its processes' resident megabytes, sampled every 20 ms."""
+    before, start = _children_cpu(), time.perf_counter()
     process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
     peak = 0
     while process.poll() is None:
         with suppress(psutil.Error):
             peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(True))))
         time.sleep(0.02)
-    return peak / 1e6
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, process.args)
+    return Cost(_children_cpu() - before, time.perf_counter() - start), peak / 1e6
 
 
 def report(what: str, figure: str, goal: str = "") -> None:
