@@ -18,6 +18,7 @@ from catalog_gui.formats.layout.footer import BOTTOM_ROWS, Footer, Sum, Unseen, 
 from catalog_gui.formats.layout.header import TOP_ROWS
 from catalog_gui.formats.layout.pages import is_table
 from catalog_gui.formats.layout.regions import MOST_REPEATED_ROWS, find_region, table_bounds
+from catalog_gui.formats.layout.vocabulary import is_made_up_name
 from catalog_gui.formats.values.cells import cell_text
 from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.settings import Classifier, Placement
@@ -84,7 +85,10 @@ def in_memory(sheet: Sheet) -> Sheet:
 
 
 def regions_of(sheet: Sheet, stated: Classifier) -> list[SheetRegion]:
-    if not sheet.named_tables or stated.placement().says_where:
+    if (
+        all(_has_no_names_of_its_own(table, sheet) for table in sheet.named_tables)
+        or stated.placement().says_where
+    ):
         return _plain_regions(sheet, stated)
     named = [_named_region(sheet, table) for table in sheet.named_tables]
     # Around named tables lie titles and sums, unless they are only the lists beside a larger, plain table.
@@ -95,6 +99,16 @@ def regions_of(sheet: Sheet, stated: Classifier) -> list[SheetRegion]:
     if other and is_larger and not any(_overlap(other, region) for region in named):
         return [other, *named]
     return [named[0]._replace(name=sheet.name), *named[1:]]
+
+
+def _has_no_names_of_its_own(table: NamedTable, sheet: Sheet) -> bool:
+    """The sheet's main table, where Excel made up most names as its range began above the true header."""
+    is_main = 2 * (table.area.bottom - table.area.top) > sheet.last_row
+    return (
+        is_main
+        and table.has_header
+        and 2 * sum(map(bool, map(is_made_up_name, table.columns))) > len(table.columns)
+    )
 
 
 def _is_small(sheet: Sheet) -> bool:

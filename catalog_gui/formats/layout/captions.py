@@ -14,7 +14,7 @@ from catalog_gui.formats.layout.cells import (
     trimmed,
 )
 from catalog_gui.formats.layout.footer import find_subtotals, is_total
-from catalog_gui.formats.layout.vocabulary import is_code, is_missing_word
+from catalog_gui.formats.layout.vocabulary import may_stand_for_a_value
 
 CAPTIONS = "captions or subtotals among the rows"
 _MOST_CAPTIONS = 200
@@ -70,6 +70,6 @@ def _is_caption(row: Row, body: Body) -> bool:
     return (
         bool(words)
         and words == body.strangers(row)
-        and not any(is_missing_word(row[place]) or is_code(row[place]) for place in words)
+        and not any(may_stand_for_a_value(row[place], place) for place in words)
         and not any(row[place] in body.values(place) for place in words)
     )

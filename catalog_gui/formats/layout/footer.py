@@ -24,9 +24,9 @@ from catalog_gui.formats.layout.rules import LayoutRule, first_rule
 from catalog_gui.formats.layout.vocabulary import (
     is_bare_total_label,
     is_code,
-    is_missing_word,
     is_statistic_label,
     is_total_label,
+    may_stand_for_a_value,
     names_a_subtotal,
     names_a_total,
     opens_note,
@@ -141,7 +141,7 @@ def _ends_plainly(rows: Sequence[Row], end: int) -> bool:
         and last[0][0].isdigit() == before[0][0].isdigit()
         and last[-1][:1].isdigit() == before[-1][:1].isdigit()
         and (last[0][0].isdigit() or not (_is_summary(last) or opens_note(last[0])))
-        and not is_bare_total_label(last[1])
+        and not (is_bare_total_label(last[1]) or is_bare_total_label(last[-1]))
     )
 
 
@@ -200,6 +200,8 @@ class _Sums:
     def adds_up(self, place: int, tolerance: float = _ROUNDING) -> bool:
         earlier = self.unseen.sum_of(place)
         for figure, numbers in self._columns(place):
+            if numbers[-2:] == [figure - 2, figure - 1]:  # The rows' own numbers: 1, 2 and 3.
+                continue
             total, count = earlier.total + sum(numbers), earlier.figures + len(numbers)
             if self.unseen.scale > 1:
                 if 1 / _SAMPLING_ERROR < total * self.unseen.scale / figure < _SAMPLING_ERROR:
@@ -294,7 +296,8 @@ def _may_be_a_total(row: _Sums) -> bool:
         or not (is_named_so or (names_a_total(label) and not row.has_subtotals))
     ):
         return False
-    return bool(row.body.strangers(row.row)) or row.has_gaps or not all(map(row.is_within_range, row.places))
+    figures = [place for place in row.places if place] or row.places  # A first one numbers the rows.
+    return bool(row.body.strangers(row.row)) or row.has_gaps or not all(map(row.is_within_range, figures))
 
 
 TOTAL_RULES: tuple[LayoutRule[_Sums, None], ...] = (
@@ -352,7 +355,7 @@ def _is_prompt(last: _Last) -> bool:
 def _has_words_for_its_key(last: _Last) -> bool:
     """`TRAILER,2` under ids, or a remark under a column of dates."""
     row, body = last.row, last.body
-    if last.place not in body.strangers(row) or is_code(last.text) or is_missing_word(last.text):
+    if last.place not in body.strangers(row) or may_stand_for_a_value(last.text, last.place):
         return False
     is_short = len(row) < body.usual or (count_filled(row) < body.usual and not body.count_fitting(row))
     return is_short and not last.has_usual_shape and not (_is_summary(row) and body.count_fitting(row))

@@ -67,7 +67,9 @@ def find_header(rows: Sequence[Row], stated: Placement) -> Header:
     may_be_names = rule.verdict is Role.OPEN and not top.heading(start).is_private
     if may_be_names and any(row.part is not Part.OPEN for row in lower_rows(top, start)):
         return _header_around(top, start, [], may_rise=may_rise)
-    reasons = dict.fromkeys([*top.skipped.values(), rule.reason])
+    while may_rise and start and _is_a_sparse_record(top, start - 1):
+        start -= 1
+    reasons = dict.fromkeys([*(why for at, why in top.skipped.items() if at < start), rule.reason])
     return Header(start, 0, reasons=tuple(reasons), is_open=rule.verdict is Role.OPEN)
 
 
@@ -129,6 +131,17 @@ def _header_above_record(top: Top, start: int) -> Header | None:
     if not labels or labels[-1] == body.used[0] or 2 * len(labels) < len(body.typed):
         return None
     return _header_around(top, above, ["words over figures or dates"], may_rise=True)
+
+
+def _is_a_sparse_record(top: Top, index: int) -> bool:
+    """`Ann,,` over `Bob,41,York` is no title: it has the rows' cells, and its words are like theirs."""
+    row, body = top.grid[index], top.heading(index).body
+    if not any(row) or len(row) != body.width or body.strangers(row) or row[0].startswith(COMMENT_MARKS):
+        return False
+    return all(
+        len(cell.split()) <= max((len(value.split()) for value in body.values(place)), default=0)
+        for place, cell in enumerate(row)
+    )
 
 
 def _header_in_comment(top: Top, last: int, width: int) -> Header | None:

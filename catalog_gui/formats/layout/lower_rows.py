@@ -115,8 +115,15 @@ def _is_detail_of_series(lower: _Lower) -> bool:
 
 
 def _names_the_keys(lower: _Lower) -> bool:
-    """`Country` alone under a row of years, where no sections with such headings follow."""
+    """`Region,Sex` under an empty corner, or `Country` alone under years where no sections follow."""
     row, further = lower.row, lower.heading.further
+    names = joined_names(lower.above)
+    if len(lower.cells) > 1 and not "".join(names[:1]) and not lower.heading.signs[Role.RECORD]:
+        return (
+            bool(lower.heading.body.typed)
+            and all(map(is_usual_name, lower.cells))
+            and lower.heading.body.typed.isdisjoint(filled_places(row))
+        )
     if any(row[1:]) or not is_usual_name(row[0]) or not Heading(lower.above[-1], lower.heading.body).periods:
         return False
     pairs = pairwise(further)
@@ -162,7 +169,7 @@ LOWER_ROW_RULES: tuple[LayoutRule[_Lower, Part], ...] = (
     LayoutRule("the columns' numbers", _numbers_the_columns, Part.NOTHING),
     LayoutRule("details of each series", _is_detail_of_series, Part.DETAILS),
     LayoutRule("units", _holds_units, Part.DESCRIPTIONS),
-    LayoutRule("the name of the first column", _names_the_keys, Part.NAMES),
+    LayoutRule("the names of the first columns", _names_the_keys, Part.NAMES),
     LayoutRule("a survey tool's kinds of answer", _holds_kinds_of_answer, Part.NAMES),
     LayoutRule("names under their groups", _completes_the_names, Part.NAMES),
     LayoutRule("more words over the figures", _is_second_row_of_names, Part.NAMES),

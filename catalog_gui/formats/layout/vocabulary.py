@@ -60,6 +60,7 @@ is_missing_word = re.compile(
     r"|(not|no) \w+|unbekannt|inconnu|desconocido"
 ).fullmatch
 is_kind_of_answer = {"Open-Ended Response"}.__contains__  # SurveyMonkey writes it under a question.
+is_made_up_name = re.compile("(Columna?|Colonn[ea]|Coluna|Spalte|Kolom|Столбец|列)[0-9]+").fullmatch
 is_code = re.compile(r"[A-Za-z]+-?[0-9]+").fullmatch
 is_day_or_month = re.compile(
     r"(?i)(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?|jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may"
@@ -107,6 +108,11 @@ names_contents = re.compile(
     r"|übersicht|sommaire"
     r"|[ií]ndice|contenido|inhoud|содержание|目次|目录)\W*"
 ).fullmatch
+
+
+def may_stand_for_a_value(word: str, place: int) -> bool:
+    """Among figures: `withheld`, a code, or `lost` in place of a row's number. A caption has a capital."""
+    return bool(is_missing_word(word) or is_code(word)) or (place == 0 and word.isalpha() and word.islower())
 
 
 @lru_cache(maxsize=4096)

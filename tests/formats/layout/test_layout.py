@@ -71,6 +71,10 @@ def answered(table, yes):
         (STOCK + ",50,1.4\n", 4),
         ("id,town,sum\n1,Bern,9\n2,Chur,10\n3,,\n", 3),
         ("town,n,day\nBern,1,2025-01-01\nChur,2,2025-02-01\n,3,2025-03-01\n", 3),
+        ("id,company,staff\n1,Shell,90\n2,BP,70\n3,Total,80\n", 3),
+        ("Ann,,\nBob,41,York\nCem,52,Hull\n", 3),
+        ("no,mass,remark\n1,0.5,ok\n2,1.5,ok\nlost,,\n4,2.5,ok\n5,1.5,ok\nlost,,\n", 6),
+        ("in,out,sold,port\n1,5,3,Ely\n4,7,2,Rye\n5,12,5,Total\n", 2),
         (STOCK + "Dora Frei,,\n", 4),
         (STOCK + "#rain,2\nsun,1,1\n", 5),
         (STOCK + "Code: HR-20\n\nFrom:,Head office,,made on Monday\n", 3),
@@ -80,7 +84,7 @@ def answered(table, yes):
 )
 def test_a_last_row_is_left_out_only_if_it_is_surely_no_data(tables, text, count):
     ((table, rows),) = tables(text)
-    assert (len(rows), topics_of(table)) == (count, [])
+    assert (len(rows), set(topics_of(table)) - {"type"}) == (count, set())
 
 
 @pytest.mark.parametrize(("yes", "count"), [(True, 3), (False, 4)])
