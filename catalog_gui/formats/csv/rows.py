@@ -66,7 +66,6 @@ class _Batches:
         self._fields = table.schema.fields
         self._width = self._cells = dialect.first_column + len(self._fields)
         self._above: Rows = []
-        self._repeats = Repeats((), 0, self._width)
         self._mender: Mender | None = None
         self._sums: dict[int, Sum] = {}
         self._null_words, self._delimiter, self._is_padded = NULL_WORDS, None, False
@@ -74,6 +73,7 @@ class _Batches:
             self._null_words = null_words_of(table, dialect.null_words)
             self._delimiter = None if dialect.starts else dialect.delimiter
             self._cells, self._is_padded = dialect.cells or self._width, dialect.padded
+        self._repeats = Repeats((), 0, self._cells)
 
     def marks(self) -> set[str]:
         """The first cells of rows that may be no data."""

@@ -67,7 +67,7 @@ class Heading:
         )
         marks = {row[place] for row in records for place in self.body.typed if place < len(row)}
         # `x` alone may be a mark, but `x,y` are names.
-        is_short = len(places) == len(self.body.used) or len(set(self.row)) == 1
+        is_short = len(places) == len(self.body.used)
         return [
             place
             for place in places
@@ -264,6 +264,13 @@ def _has_a_word_among_values(heading: Heading) -> bool:
     return labels[:1] == [0] or len(labels) > (1 if heading.data else 0)
 
 
+def _has_letters_over_figures(heading: Heading) -> bool:
+    """`x` is also a publisher's mark, but not over every column, and in no row below."""
+    row, body = heading.row, heading.body
+    is_letters = all(len(cell) == 1 and cell.isalpha() for cell in row)
+    return is_letters and len(body.typed) > 1 and not any(row[-1] in other for other in body.rows)
+
+
 def _is_the_top_of_a_matrix(heading: Heading) -> bool:
     """Figures, all different, beside an empty corner over the rows' names."""
     row, body = heading.row, heading.body
@@ -333,6 +340,7 @@ FIRST_ROW_RULES: tuple[LayoutRule[Heading, Role], ...] = (
     LayoutRule("a person's name or address", _is_private_and_no_plain_record, Role.OPEN),
     LayoutRule("years or a scale over figures", _has_periods_over_figures, Role.NAMES),
     LayoutRule("words over figures or dates", _has_words_over_values, Role.NAMES),
+    LayoutRule("letters over figures", _has_letters_over_figures, Role.NAMES),
     LayoutRule("a usual name in its first cell", _starts_with_a_usual_name, Role.NAMES),
     LayoutRule("like the rows below but for one word", _has_a_word_among_values, Role.OPEN),
     LayoutRule("figures beside an empty corner", _is_the_top_of_a_matrix, Role.OPEN),

@@ -1,6 +1,7 @@
 """The tables in a grid of text: the part that each takes up, its header, and its rows of data."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from catalog_gui.formats.layout.cells import Row, is_blank, is_comment
@@ -49,6 +50,13 @@ class Repeats:
 
     def is_header(self, row: Row) -> bool:
         return tuple(row) in self._rows
+
+    def are_all_data(self, rows: Sequence[Row]) -> bool:
+        """As in most files, told without a step for each row."""
+        if not self._width or set(map(len, rows)) != {self._width}:
+            return False
+        firsts = list(map(itemgetter(0), rows))
+        return self.first_cells.isdisjoint(firsts) and not any(map(str.isspace, firsts))
 
     def data_rows(self, rows: Sequence[Row]) -> list[Row]:
         width, marked = self._width, self.first_cells

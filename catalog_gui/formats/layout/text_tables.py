@@ -95,7 +95,9 @@ def _table(
     if is_counted or grid.tail:
         footer = find_footer(rows, region.stated, Unseen() if is_counted else Unseen(scale=grid.scale))
     numbers = range(header.end, region.end) if is_counted else ()
-    doubts = (*doubts_of_top(grid.rows, region, name), *doubts_of_bottom(rows, footer, name, numbers))
+    doubts = tuple(doubts_of_top(grid.rows, region, name))
+    if footer.rows or footer.if_total:
+        doubts += tuple(doubts_of_bottom(rows, footer, name, numbers))
     end = len(rows) - footer.rows
     footer_rows = 0 if is_last and all(map(is_blank, rows[end:])) else footer.rows  # Other tools skip those.
     del rows[end:]
@@ -106,22 +108,8 @@ def _table(
         captions = find_captions(grid.rows, range(header.end, header.end + end), sparse, top)
     for index in reversed(captions):
         del rows[index - header.end]
-    width = len(header.names) or max(map(len, rows), default=0)
-    rows = Repeats(above, header.header_rows, width).data_rows(rows)
-    widths = Counter(map(len, rows))
-    if header.names and widths.keys() == {width + 1} and _starts_with_row_names(grid, header, rows):
-        header = header._replace(
-            names=("", *header.names),
-            descriptions=("", *header.descriptions),
-            reasons=(*header.reasons, "a header with no name for the rows' own names"),
-        )
-    names = header.names
-    cells, ragged, mended = len(names), 0, 0
-    if widths.keys() != {cells} and rows:
-        cells = _regular_width(names, widths)
-        if grid.delimiter and max(widths) > cells:
-            mended = _mend(rows, Mender(rows, cells, grid.delimiter), cells)
-            widths = Counter(map(len, rows))
+    header, rows, widths, cells, mended = _shaped(grid, header, above, rows)
+    names, ragged = header.names, 0
     columns = _columns(rows, widths, len(names))
     names += ("",) * (len(columns) - len(names))
     if names and names[0].startswith("# "):
@@ -140,7 +128,7 @@ def _table(
         typed = typed._replace(schema=described(typed.schema, header.descriptions[first:]))
     return TextTable(
         name,
-        region._replace(header=header),
+        region if header is region.header else region._replace(header=header),
         typed,
         rows,
         is_last,
@@ -153,6 +141,30 @@ def _table(
         (*header.reasons, *[CAPTIONS][: len(captions)], *footer.reasons),
         (*doubts, *typed.doubts),
     )
+
+
+def _shaped(
+    grid: TextGrid, header: Header, above: Sequence[Row], body: list[Row]
+) -> tuple[Header, list[Row], dict[int, int], int, int]:
+    """The header, the rows of data, their count by width, the regular width, and how many were mended."""
+    cells = len(header.names) or max(map(len, body), default=0)
+    repeats = Repeats(above, header.header_rows, cells)
+    if repeats.are_all_data(body):
+        return header, body, {cells: len(body)}, cells, 0
+    rows = repeats.data_rows(body)
+    widths = Counter(map(len, rows))
+    if header.names and widths.keys() == {cells + 1} and _starts_with_row_names(grid, header, rows):
+        header = header._replace(
+            names=("", *header.names),
+            descriptions=("", *header.descriptions),
+            reasons=(*header.reasons, "a header with no name for the rows' own names"),
+        )
+    if rows and cells != (regular := _regular_width(header.names, widths)):
+        cells = regular  # It tells comments from records, here as when the rows are read.
+        rows = Repeats(above, header.header_rows, cells).data_rows(body)
+    is_long = grid.delimiter and max(map(len, rows), default=0) > cells
+    mended = _mend(rows, Mender(rows, cells, grid.delimiter), cells) if grid.delimiter and is_long else 0
+    return header, rows, Counter(map(len, rows)), cells, mended
 
 
 def surplus_of(row: Row, width: int) -> int:
@@ -193,11 +205,11 @@ def _without_comment_mark(name: str) -> str:
     return word if word.isidentifier() and word.islower() else name
 
 
-def _columns(rows: Sequence[Row], widths: Counter[int], least: int) -> list[Sequence[str]]:
+def _columns(rows: Sequence[Row], widths: dict[int, int], least: int) -> list[Sequence[str]]:
     check_columns(max(least, *widths, 0))
     if len(widths) == 1 and min(widths) >= least:
         return list(zip(*rows, strict=False))
-    common = sorted(widths.elements())[-1 - len(rows) // _RARE] if rows else 0
+    common = sorted(map(len, rows))[-1 - len(rows) // _RARE] if rows else 0
     most = max(common, least) + _MOST_FURTHER_COLUMNS
     width = max(least, *(width for width in widths if width <= most), 0)
     columns: list[list[str]] = [[] for _ in range(width)]  # Unpadded, since one row may be very long.

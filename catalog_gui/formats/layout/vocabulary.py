@@ -52,6 +52,7 @@ _ENDS_AS_A_NAME = re.compile(
     "|日期|时间|城市|地区|명|이름|코드|구분|주소)$"
 ).search
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*").findall
+_LONGEST_NAME = 100
 _LONGEST_NAME_WORDS = 6
 
 LINKING_WORDS = frozenset({"of", "the", "and", "in", "for", "per", "is", "are", "by", "with"})
@@ -115,9 +116,13 @@ def may_stand_for_a_value(word: str, place: int) -> bool:
     return bool(is_missing_word(word) or is_code(word)) or (place == 0 and word.isalpha() and word.islower())
 
 
-@lru_cache(maxsize=4096)
 def is_usual_name(cell: str) -> bool:
     """`Name`, `customer_id` and `Date of birth`, but not `Kansas City Chiefs`."""
+    return len(cell) <= _LONGEST_NAME and _is_usual_name(cell)
+
+
+@lru_cache(maxsize=4096)
+def _is_usual_name(cell: str) -> bool:
     plain = "".join(mark for mark in unicodedata.normalize("NFD", cell) if not unicodedata.combining(mark))
     words = [word.casefold() for word in _WORD(plain)]
     if not words or len(words) > _LONGEST_NAME_WORDS:

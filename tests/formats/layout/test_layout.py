@@ -148,6 +148,7 @@ def test_a_first_row_that_may_be_a_record_stays_one_until_the_steward_answers(ta
         "First Name,Last Name,Home Town\nAnn,Meier,Bern\nBob,Keller,Chur\n",
         "Nachname,Ort\nMeier,Bern\nKeller,Chur\n",
         "Imię,Nazwisko,Miasto\nAnna,Nowak,Łódź\nJan,Kowal,Opole\n",
+        "x,x,x\nOrg,0,1\nDim,1,1\n",
         "winner,loser\nFederer,Nadal\nGraf,Seles\n",
         "Grape,Soil\n" + "Merlot,Clay\nSyrah,Slate\n" * 5,
         "Do you swim?,Why not?\nnever,too cold\nseldom,too far\n",
@@ -370,6 +371,10 @@ def test_fixed_width_text_is_split_where_its_columns_stand(count):
     lines = "".join(f"{code}  {height:8}  {place:20} {year or ''}\n" for code, height, place, year in rows)
     text = f"Stations of the northern region\n\ncode       height  place                year\n{lines}"
     assert read(text, "stations.txt") == ("code:string height:float place:string year:integer", rows)
+
+
+def test_the_scan_and_the_rows_agree_on_what_is_a_comment_among_ragged_rows():
+    assert len(read("1,2,a\n# 3,4,b\n5,6,c\n7,8,d,e,f\n9,1,g\n")[1]) == 5
 
 
 def test_indented_prose_is_not_fixed_width_text():
