@@ -140,8 +140,10 @@ def overlap(child: KeptValues, parent: KeptValues) -> Overlap | None:
     sampled = refers & (hashes <= min(each.ceiling for each in (child, parent) if each.ceiling is not None))
     if sampled.sum() < _FEWEST_TO_JUDGE:
         return None
-    # The commonest values stand for themselves, and the sample for all the rest.
-    common = refers & ~sampled & (parent.ceiling is None)
-    share = counts[sampled & ~found].sum() / counts[sampled].sum()
+    # The commonest values stand for themselves, and the others in the sample for all the rest.
+    is_common = counts > np.sort(counts)[-_COMMONEST - 1 :][0]
+    common = refers & is_common & (sampled | (parent.ceiling is None))
+    others = counts[sampled & ~common]
+    share = others[~found[sampled & ~common]].sum() / max(1, others.sum())
     orphans = int(counts[common & ~found].sum()) + round(share * (rows - int(counts[common].sum())))
     return Overlap(JoinMatch(rows, orphans, exact=False), int(found.sum()), float(found[sampled].mean()))

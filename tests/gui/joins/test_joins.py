@@ -1,0 +1,115 @@
+from itertools import combinations
+from xml.etree import ElementTree
+
+import pytest
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
+
+from catalog_gui.exports.diagram.svg import LIGHT, picture
+from catalog_gui.gui.joins.dialogs import JoinDialog, KeyDialog
+from tests.gui.steps import click, dialog_of, named, pick_file, press, texts, trigger
+from tests.study.keys.shop import table, write_shop
+
+MATCH, ORPHANS, STATUS = 2, 3, 4
+
+
+@pytest.fixture
+def joins_of(open_window, write, settle):
+    """Opens the shop at the Joins tab of one dataset."""
+
+    def joins_of(name):
+        write_shop(write)
+        window = open_window()
+        window.explorer.show_dataset(named(window, name).id)
+        window.explorer.dataset_page.show_tab("Joins")
+        settle(window.document)
+        return window.explorer.dataset_page.panel("Joins")
+
+    return joins_of
+
+
+def through(menu, title):
+    menu.aboutToShow.emit()
+    trigger(menu, title)
+
+
+def test_a_rejected_join_leaves_the_diagram_and_undo_brings_it_back(joins_of, window, settle):
+    panel = joins_of("orders")
+    assert texts(panel.table) == ["customer_id", "order_lines.order_id"]
+    assert (texts(panel.table, MATCH), texts(panel.table, ORPHANS)) == (["98%", "100%"], ["2", "0"])
+
+    click(panel.table, "customer_id")
+    press(panel, "Reject")
+    settle(window.document)
+    assert texts(panel.table, STATUS) == ["Rejected", "Likely"]
+    assert {box.title for box in panel.diagram.placed.diagram.boxes} == {"orders", "order_lines"}
+
+    window.document.undo_stack.undo()
+    settle(window.document)
+    assert texts(panel.table, STATUS) == ["Likely", "Likely"]
+    assert len(panel.diagram.placed.corners) == 3
+
+
+def test_a_join_added_by_hand_is_checked_and_then_measured(joins_of, window, settle):
+    panel = joins_of("orders")
+    press(panel, "Add join")
+    dialog = dialog_of(window, JoinDialog)
+    dialog.target.setCurrentIndex(dialog.target.findText("products"))
+    ((own, theirs),) = dialog.pairs
+    assert theirs.currentText() == "product_id"
+
+    own.setCurrentIndex(0)
+    press(dialog, "Add join")
+    assert "as many columns" in dialog.problem.text()
+    own.setCurrentIndex(own.findText("quantity"))
+    press(dialog, "Add join")
+    settle(window.document)
+
+    place = texts(panel.table).index("quantity")
+    assert (texts(panel.table, MATCH)[place], texts(panel.table, STATUS)[place]) == ("100%", "Confirmed")
+
+
+def test_a_key_is_confirmed_or_chosen(joins_of, window, settle):
+    panel = joins_of("orders")
+    through(panel.key_button.menu(), "Confirm")
+    settle(window.document)
+    assert panel.key.text() == "Key: order_id (confirmed)"
+
+    through(panel.key_button.menu(), "Choose")
+    dialog = dialog_of(window, KeyDialog)
+    dialog.fields.item(1).setCheckState(Qt.CheckState.Checked)
+    press(dialog, "Set key")
+    settle(window.document)
+    assert panel.key.text() == "Key: order_id, customer_id (confirmed)"
+
+
+def test_a_folders_diagram_is_saved_with_its_names_as_text(open_window, write, settle, tmp_path):
+    odd = '<b>&"名"\x01_id'
+    write_shop(write)
+    write("shop/notes.csv", table('"<b>&""名""\x01_id",order_id', ((n, 1 + n % 9) for n in range(1, 30))))
+    window = open_window()
+    window.explorer.overview.show_tab("Joins")
+    settle(window.document)
+
+    for name in ("SVG", "PNG"):
+        through(window.explorer.overview.joins.save_button.menu(), f"As {name}")
+        pick_file(window, tmp_path / f"a.{name.lower()}")
+        settle(window.document)
+
+    svg = ElementTree.parse(tmp_path / "a.svg").getroot()
+    shown = {each.text for each in svg.iterfind(".//{*}text")}
+    assert shown >= {"5 datasets, 4 joins", "customers", "customer_id", "98%", odd.replace("\x01", "␁")}
+    assert QImage(str(tmp_path / "a.png")).width() == 2 * int(svg.get("width"))
+
+
+def test_no_boxes_overlap_and_a_double_click_opens_one(joins_of, window, settle):
+    view = joins_of("orders").diagram
+    areas = {id: QRectF(*area) for id, area in picture(view.placed, LIGHT, titled=False).areas.items()}
+    assert not any(one.intersects(other) for one, other in combinations(areas.values(), 2))
+
+    middle = view.mapFromScene(QPointF(areas[named(window, "customers").id].center()))
+    QTest.mouseDClick(view.viewport(), Qt.MouseButton.LeftButton, pos=middle)
+    settle(window.document)
+
+    assert window.explorer.dataset_page.dataset.name == "customers"
