@@ -124,10 +124,10 @@ def test_a_file_that_lost_its_header_is_not_read_by_position(write, catalog, run
 
 
 def test_a_header_that_only_its_fellows_settle_is_no_change(write, lake, told, tmp_path):
-    write("staff/part-1.csv", "Ann Meier,Bern Nord\nBob Keller,Chur Ost\nCem Yilmaz,Thun West\n")
-    write("staff/part-2.csv", "Ann Meier,Bern Nord\nDora Frei,Sion Sud\nEva Roth,Biel Ost\n")
+    write("wine/part-1.csv", "Grape,Soil\nMerlot,Clay\nSyrah,Slate\n")
+    write("wine/part-2.csv", "Grape,Soil\nGamay,Granite\nPinot,Chalk\n")
 
-    profile, errors = told(lake, "staff")
+    profile, errors = told(lake, "wine")
 
     assert (profile["rows"], profile["changed"], errors) == (4, [], "")
 
