@@ -42,6 +42,7 @@ class Field(Value, frozen=True, cache_hash=True):
     tags: tuple[str, ...] = ()
     children: tuple["Field", ...] = ()  # A struct's members, a list's element, a map's key and value.
     zoned: bool = False  # Timestamps that are instants, and not local times.
+    description_source: str | None = None  # The path of the document that a study took it from.
 
 
 class Schema(Value, frozen=True, cache_hash=True):

@@ -8,6 +8,7 @@ from catalog_gui.model.schema import FieldType
 
 Strategy = Literal["auto", "folders", "parts", "similarity"]
 OnChange = Literal["update", "add-columns", "keep"]
+Risk = Literal["high", "medium", "low"]
 StatedFormat = Literal["csv", "json", "xml", "excel"]  # Those whose layout is open to a classifier's word.
 
 
@@ -86,6 +87,15 @@ class Classifier(_Section, frozen=True):
         return msgspec.structs.replace(whole, **msgspec.to_builtins(own)) if own else whole
 
 
+class PersonalDataRule(_Section, frozen=True):
+    """The steward's own kind of personal data. A column must fit all that is stated."""
+
+    name: str
+    columns: tuple[str, ...] = ()  # Names, in which `*` stands for anything.
+    values: str | None = None  # An expression for whole values.
+    risk: Risk = "medium"
+
+
 class Answer(_Section, frozen=True):
     """Keeps a question from being asked again, and keeps what it changed so that it can be taken back."""
 
@@ -104,6 +114,7 @@ class Settings(_Section, frozen=True):
     families: tuple[FamilyRule, ...] = msgspec.field(default=(), name="family")
     classifiers: tuple[Classifier, ...] = msgspec.field(default=(), name="classifier")
     answers: tuple[Answer, ...] = msgspec.field(default=(), name="answer")
+    personal_data: tuple[PersonalDataRule, ...] = ()
     newest_version: tuple[str, ...] = ()  # Globs: in their datasets, only a file's newest version counts.
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()

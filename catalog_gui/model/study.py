@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from catalog_gui.model.schema import FieldPath
 from catalog_gui.model.value import Value
 
 CopyKind = Literal["identical", "subset"]
@@ -17,6 +18,14 @@ class StudyExtent(Value, frozen=True):
     @property
     def is_whole(self) -> bool:
         return not self.sampled and self.problem is None
+
+
+class Suspect(Value, frozen=True):
+    """A field that seems to hold personal data or secrets."""
+
+    field: FieldPath
+    tag: str  # The one that is proposed.
+    reason: str  # Never a value.
 
 
 class CopyOf(Value, frozen=True):

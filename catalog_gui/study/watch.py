@@ -5,6 +5,8 @@ from contextlib import ExitStack
 from catalog_gui.content.request import RowRequest
 from catalog_gui.content.rows.columns import RowColumn
 from catalog_gui.content.rows.stream import Chunk, DatasetRows
+from catalog_gui.content.sensitive.tags import Suspicion
+from catalog_gui.model.schema import FieldPath
 from catalog_gui.study.hashing import Hashes, cell_hashes
 
 
@@ -16,6 +18,7 @@ class Watch:
         self.all_files = all_files
         self.row_count = 0
         self.sensitive: set[str] = set()  # A watcher names the columns whose values a later one may not keep.
+        self.suspected: dict[FieldPath, Suspicion] = {}  # Why, for those that no rule of the steward's names.
         self.cleanup = ExitStack()  # Closed when the watchers are done with.
         self._some_files_only = sampled
         self._chunk = Chunk((), [], 0)

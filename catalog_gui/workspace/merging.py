@@ -34,6 +34,7 @@ _SHARED = {
     "newest_version": "rule on versions",
     "patterns": "pattern",
     "classifiers": "classifier",
+    "personal_data": "personal data rule",
     "answers": "answer",
 }
 _LAST_WINS = ("rules", "families")

@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import asdict, fields, replace
 
 from catalog_gui.model.errors import UserError, WrongCall
-from catalog_gui.model.settings import Answer, Classifier, Pattern, Rule, Settings
+from catalog_gui.model.settings import Answer, Classifier, Pattern, PersonalDataRule, Rule, Settings
 
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 _HOURS_AGO = {"this-hour": 0, "last-hour": 1}
@@ -122,6 +122,13 @@ def _check_classifier(classifier: Classifier) -> None:
             raise WrongCall('"records" must be a JSONPath, such as $.data[*]') from error
 
 
+def _check_personal_data(rule: PersonalDataRule) -> None:
+    if not rule.columns and not rule.values:
+        raise WrongCall("it needs the names of columns, an expression for their values, or both")
+    if rule.values:
+        _check_expression(rule.values)
+
+
 _CHECKS: dict[str, Callable[..., None]] = {
     "include": _check_globs,
     "exclude": _check_globs,
@@ -137,6 +144,7 @@ _SECTION_CHECKS: dict[str, tuple[str, Callable[..., None]]] = {
     "patterns": ("pattern", _check_pattern),
     "rules": ("dataset rule", _check_rule),
     "classifiers": ("classifier", _check_classifier),
+    "personal_data": ("rule on personal data", _check_personal_data),
 }
 
 
@@ -147,9 +155,10 @@ _SECTIONS: dict[str, type[msgspec.Struct]] = {
     "dataset": Rule,
     "classifier": Classifier,
     "answer": Answer,
+    "personal_data": PersonalDataRule,
 }
 _LISTS = frozenset({"include", "exclude", "newest_version", "match", "columns", "sheets", *_SECTIONS})
-_CHOICES = ("strategy", "on_change", "format")
+_CHOICES = ("strategy", "on_change", "format", "risk")
 _PLURALS = {f"{name}s": name for name in _SECTIONS}
 _ATTRIBUTES = dict(zip(Settings.__struct_encode_fields__, Settings.__struct_fields__, strict=True))
 

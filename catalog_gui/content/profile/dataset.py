@@ -1,6 +1,6 @@
 """Statistics of each column of a dataset."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from contextlib import closing
 
 from catalog_gui.content.profile.column import ColumnTally
@@ -20,7 +20,9 @@ COUNTS_HELD = 128 * 2**20  # Bytes of values and counts in memory; the rest wait
 
 
 class Tallies:
-    def __init__(self) -> None:
+    def __init__(self, suspected: Mapping[FieldPath, Suspicion] | None = None) -> None:
+        """`suspected` is for a caller that looks for personal data itself, and fills it in time."""
+        self.suspected = suspected
         self.spill_file = SpillFile()
         self.restart()
 
@@ -34,7 +36,8 @@ class Tallies:
         self.rows += chunk.rows
         for column, array in zip(chunk.columns, chunk.arrays, strict=True):
             self.of(column).add(array)
-            self.samples.add(column.field, array)
+            if self.suspected is None:
+                self.samples.add(column.field, array)
         counts = sorted(
             (tally.counts for tally in self.by_column.values()), key=lambda count: count.bytes_held
         )
@@ -86,7 +89,7 @@ def profile_rows(request: RowRequest, all_files: int, *, sampled: bool) -> Gener
 
 def _columns(rows: DatasetRows, tallies: Tallies) -> Generator[Progress, None, list[ColumnProfile]]:
     suspected: dict[FieldPath, Suspicion] = {}
-    for path, suspicion in suspicions(tallies.samples.by_field).items():
+    for path, suspicion in (tallies.suspected or suspicions(tallies.samples.by_field)).items():
         suspected.setdefault(path[:1], suspicion)
     columns, profiles = rows.columns.in_order(), []
     for done, column in enumerate(columns):

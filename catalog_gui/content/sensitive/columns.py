@@ -13,21 +13,19 @@ from catalog_gui.content.arrays.as_text import as_text
 from catalog_gui.content.arrays.widening import field_type
 from catalog_gui.content.sensitive import values as checks
 from catalog_gui.content.sensitive import words
-from catalog_gui.content.sensitive.tags import Sensitivity, Suspicion
+from catalog_gui.content.sensitive.people import Record
+from catalog_gui.content.sensitive.tags import NAME_SAYS_SO, Sensitivity, Suspicion
+from catalog_gui.content.sensitive.values import ANY, FEW, HALF, MOST, NEARLY_ALL, SOME, passing
 from catalog_gui.model.schema import Field, FieldPath, FieldType
+from catalog_gui.model.sequences import grouped
 from catalog_gui.model.types import NUMBERS
 
 VALUES_JUDGED = 200  # For each field: distinct ones, so that a placeholder counts once.
 _LONGEST_VALUE = 2000
 _LOWEST_PERSONAL_NUMBER = 10**6
-# The share of a column's values that must pass a check. The rarer that is by chance, the fewer will do.
-_ANY, _FEW, _SOME, _MANY, _HALF, _MOST, _NEARLY_ALL = 0.01, 0.05, 0.2, 0.3, 0.5, 0.6, 0.8
 # One number in ten passes a check digit by chance, so one value proves nothing.
 _FEWEST_CHECKED, _FEWEST_CHECKED_KEYS = 2, 10
 _FEWEST_IDS = 5  # A dozen countries' checks are tried.
-_FEWEST_GIVEN_NAMES = 3
-_WORDS_OF_A_FULL_NAME = range(2, 5)
-_NAME_SAYS_SO = "The name says so, and the values have the right form"
 _PASSED = {
     Sensitivity.EMAIL: "hold an e-mail address",
     Sensitivity.IBAN: "are IBANs with valid check digits",
@@ -42,12 +40,14 @@ _Check = Callable[[str], bool]
 class ValueSamples:
     """A few distinct values of each field, nested ones included."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, of_all: bool = False) -> None:
+        """Without `of_all`, small numbers, dates and flags are left out."""
+        self._of_all = of_all
         self.by_field: dict[FieldPath, dict[str, None]] = defaultdict(dict)
 
     def add(self, field: Field, column: pa.Array) -> None:
         top = (field.name,)
-        if len(self.by_field[top]) >= VALUES_JUDGED or not _may_be_personal(field, column):
+        if len(self.by_field[top]) >= VALUES_JUDGED or not (self._of_all or _may_be_personal(field, column)):
             return
         column = column.drop_null()
         texts = as_text(column[:: len(column) // (5 * VALUES_JUDGED) + 1]).unique().to_pylist()
@@ -96,32 +96,9 @@ def suspicions(samples: Mapping[FieldPath, Mapping[str, None]]) -> dict[FieldPat
             suspicion := next(filter(None, _by_checks(words.words_of(path[-1]), list(values))), None)
         ):
             found[path] = suspicion
-    # A column called `name` is more likely a person's next to an e-mail address or a birth date.
-    about_people = {
-        path[:-1] for path, suspicion in found.items() if suspicion.kind is not Sensitivity.IP_ADDRESS
-    }
-    for path, values in samples.items():
-        if values and path not in found:
-            name = words.words_of(path[-1])
-            if (
-                path[-2:-1]
-                and words.words_of(path[-2]) == "name"
-                and name in ("first", "last", "given", "family")
-            ):
-                name += " name"
-            if evidence := _names_people(name, list(values), path[:-1] in about_people):
-                found[path] = Suspicion(Sensitivity.PERSON_NAME, evidence)
+    for paths in grouped(samples, lambda path: path[:-1]).values():
+        Record({path: list(samples[path]) for path in paths}, found).judge()
     return {path: found[path] for path in samples if path in found}
-
-
-def _passing(check: _Check, values: Sequence[str], share: float) -> int:
-    """How many values pass, or 0 as soon as it is clear that too few will."""
-    failures, allowed = 0, len(values) * (1 - share) + 1e-9
-    for value in values:
-        failures += not check(value)
-        if failures > allowed:
-            return 0
-    return len(values) - failures
 
 
 class _Sample:
@@ -129,7 +106,7 @@ class _Sample:
         self.name, self.values = name, values
 
     def validated(self, kind: Sensitivity, check: _Check, share: float, least: int = 1) -> Suspicion | None:
-        count = _passing(check, self.values, share)
+        count = passing(check, self.values, share)
         return (
             Suspicion(kind, f"{count} of {len(self.values)} distinct sampled values {_PASSED[kind]}")
             if count >= least
@@ -140,9 +117,9 @@ class _Sample:
         if (
             names.search(self.name)
             and not words.ABOUT.search(self.name)
-            and _passing(check, self.values, _MOST)
+            and passing(check, self.values, MOST)
         ):
-            return Suspicion(kind, _NAME_SAYS_SO)
+            return Suspicion(kind, NAME_SAYS_SO)
         return None
 
 
@@ -152,53 +129,29 @@ def _by_checks(name: str, values: Sequence[str]) -> Iterator[Suspicion | None]:
     is_thing, is_key = words.THING.search(name), words.KEY.search(name)
     if "message id" not in name:
         yield sample.validated(
-            Sensitivity.EMAIL, checks.holds_email, _ANY if words.EMAIL.search(name) else _FEW
+            Sensitivity.EMAIL, checks.holds_email, ANY if words.EMAIL.search(name) else FEW
         )
-    yield sample.validated(Sensitivity.IBAN, checks.is_iban, _SOME)
+    yield sample.validated(Sensitivity.IBAN, checks.is_iban, SOME)
     yield sample.named(Sensitivity.IBAN, words.IBAN, checks.could_be_iban)
     if words.CARD.search(name):
-        yield sample.validated(Sensitivity.CARD_NUMBER, checks.is_card_number, _HALF)
+        yield sample.validated(Sensitivity.CARD_NUMBER, checks.is_card_number, HALF)
     yield sample.named(Sensitivity.NATIONAL_ID, words.NATIONAL_ID, checks.could_be_id_number)
     yield sample.named(Sensitivity.BIRTH_DATE, words.BIRTH, checks.could_be_date)
-    if words.IP_ADDRESS.search(name) or not (is_thing or _passing(checks.could_be_version, values, _MOST)):
-        yield sample.validated(Sensitivity.IP_ADDRESS, checks.is_ip_address, _MOST)
+    if words.IP_ADDRESS.search(name) or not (is_thing or passing(checks.could_be_version, values, MOST)):
+        yield sample.validated(Sensitivity.IP_ADDRESS, checks.is_ip_address, MOST)
     if not is_key:
         yield sample.named(Sensitivity.PHONE, words.PHONE, checks.could_be_phone)
     if is_thing:
         return
     least = _FEWEST_CHECKED_KEYS if is_key else _FEWEST_CHECKED
-    yield sample.validated(Sensitivity.CARD_NUMBER, checks.is_card_number, _NEARLY_ALL, least)
+    yield sample.validated(Sensitivity.CARD_NUMBER, checks.is_card_number, NEARLY_ALL, least)
     if not is_key and all(" " in value or "-" in value for value in values):  # Grouped as on a card.
-        yield sample.validated(Sensitivity.CARD_NUMBER, checks.is_card_number, _NEARLY_ALL)
-    if len(values) >= _FEWEST_IDS and _passing(checks.could_be_id_number, values, _NEARLY_ALL):
+        yield sample.validated(Sensitivity.CARD_NUMBER, checks.is_card_number, NEARLY_ALL)
+    if len(values) >= _FEWEST_IDS and passing(checks.could_be_id_number, values, NEARLY_ALL):
         for check in checks.NATIONAL_ID_CHECKS:
-            yield sample.validated(Sensitivity.NATIONAL_ID, check, _NEARLY_ALL, max(least, _FEWEST_IDS))
+            yield sample.validated(Sensitivity.NATIONAL_ID, check, NEARLY_ALL, max(least, _FEWEST_IDS))
     if not is_key:
         yield sample.validated(
-            Sensitivity.NATIONAL_ID, checks.is_written_as_social_security_number, _NEARLY_ALL, _FEWEST_CHECKED
+            Sensitivity.NATIONAL_ID, checks.is_written_as_social_security_number, NEARLY_ALL, _FEWEST_CHECKED
         )
-        yield sample.validated(Sensitivity.PHONE, checks.is_phone, _HALF)
-
-
-def _names_people(name: str, values: Sequence[str], beside_personal_data: bool) -> str | None:
-    if words.ABOUT.search(name) or not _passing(checks.could_be_name, values, _NEARLY_ALL):
-        return None
-    if words.PERSON_NAME.search(name):
-        return _NAME_SAYS_SO
-    parts = [words.words_of(value).split() for value in values]
-    known = sum(not words.GIVEN_NAMES.isdisjoint(part) for part in parts)
-    full_names = sum(len(part) in _WORDS_OF_A_FULL_NAME for part in parts) >= _NEARLY_ALL * len(values)
-    evidence = f"{known} of {len(values)} distinct sampled values hold a common given name"
-    if words.MAYBE_PERSON_NAME.search(name):
-        if known >= _SOME * len(values):
-            return evidence
-        likely = beside_personal_data and not _passing(str.islower, values, _HALF)  # As packages' are.
-        return "A column of names next to other personal data" if likely else None
-    if words.PEOPLE.search(name) or name.endswith(" by"):
-        return evidence if known >= _MANY * len(values) else None
-    is_place = name.endswith(("street", "school", "station", "airport", "title"))
-    return (
-        evidence
-        if full_names and known >= max(_FEWEST_GIVEN_NAMES, _HALF * len(values)) and not is_place
-        else None
-    )
+        yield sample.validated(Sensitivity.PHONE, checks.is_phone, HALF)

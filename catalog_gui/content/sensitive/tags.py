@@ -1,19 +1,19 @@
 """The tags that mark a column as sensitive."""
 
-import re
 from collections.abc import Sequence
 from enum import StrEnum
 from itertools import takewhile
 
 from catalog_gui.content.sensitive.secrets import is_named_as_password, is_named_as_secret
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.notes import FOUND, NoteEdit
+from catalog_gui.model.notes import FOUND, NoteEdit, is_mask
 from catalog_gui.model.schema import Field, FieldPath, FieldType, walk_fields
 from catalog_gui.model.value import Value
 
 MASK = "••••••"
 PUBLIC_TAG = "public"  # The steward's word that a column only looks secret.
-_SENSITIVE_TAG = re.compile(r"(pii|phi|pci|sensitive|personal|confidential|secret)(?![a-z])", re.IGNORECASE)
+REJECTED_PREFIX = "not-"  # Before a tag that was proposed, it is the steward's no.
+NAME_SAYS_SO = "The name says so, and the values have the right form"
 
 
 class Sensitivity(StrEnum):
@@ -25,6 +25,10 @@ class Sensitivity(StrEnum):
     NATIONAL_ID = "national-id"
     PERSON_NAME = "person-name"
     BIRTH_DATE = "birth-date"
+    POSTAL_ADDRESS = "postal-address"
+    HEALTH = "health"
+    ETHNICITY = "ethnicity"
+    RELIGION = "religion"
     PASSWORD = "password"
     SECRET_KEY = "secret-key"
 
@@ -46,6 +50,10 @@ _LABELS = {
     Sensitivity.NATIONAL_ID: "National id",
     Sensitivity.PERSON_NAME: "Person's name",
     Sensitivity.BIRTH_DATE: "Birth date",
+    Sensitivity.POSTAL_ADDRESS: "Postal address",
+    Sensitivity.HEALTH: "Health",
+    Sensitivity.ETHNICITY: "Ethnicity",
+    Sensitivity.RELIGION: "Religion",
     Sensitivity.PASSWORD: "Password",
     Sensitivity.SECRET_KEY: "Token or secret key",
 }
@@ -85,11 +93,11 @@ def acceptance(catalog: Catalog, proposals: Sequence[Proposal]) -> list[NoteEdit
 
 def is_tagged(field: Field) -> bool:
     """By an accepted proposal, or by one of the words that stewards use themselves."""
-    return any(map(_SENSITIVE_TAG.match, field.tags))
+    return any(map(is_mask, field.tags))
 
 
 def is_declared_public(field: Field) -> bool:
-    return PUBLIC_TAG in field.tags
+    return any(tag == PUBLIC_TAG or tag.startswith(f"{REJECTED_PREFIX}secret:") for tag in field.tags)
 
 
 def public_names(fields: Sequence[Field]) -> frozenset[str]:

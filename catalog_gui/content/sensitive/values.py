@@ -2,7 +2,7 @@
 
 import ipaddress
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from stdnum import iban, luhn
 from stdnum.be import nn
@@ -19,6 +19,9 @@ from stdnum.no import fodselsnummer
 from stdnum.pl import pesel
 from stdnum.se import personnummer
 from stdnum.us import ssn
+
+# The share of a column's values that must pass a check. The rarer that is by chance, the fewer will do.
+ANY, FEW, SOME, MANY, HALF, MOST, NEARLY_ALL = 0.01, 0.05, 0.2, 0.3, 0.5, 0.6, 0.8
 
 _EMAIL = re.compile(r"[\w.+'-]@[^\W_][\w-]{0,62}(?:\.[\w-]{1,63}){0,6}\.([^\W\d_]{2,24})(?![\w:/@])")
 _FILE_SUFFIXES = frozenset({"png", "jpg", "jpeg", "gif", "svg", "webp", "pdf", "csv", "json", "service"})
@@ -40,6 +43,18 @@ _NAME = re.compile(r"[^\W\d_](?:[^\d_@/:;()\[\]{}<>=+*#&%$|\\\"]){0,79}")
 _COMPANY = re.compile(
     r"\b(inc|ltd|llc|llp|plc|gmbh|ag|sa|bv|corp|co|company|group|holdings?|bank)\b\.?", re.I
 )
+_STREET = re.compile(
+    r"""^\d{1,6}[a-z]?,?\ (\S+\ ){1,4}(street|st|road|rd|avenue|ave|lane|ln|drive|dr|boulevard|blvd|way|court|ct
+        |place|pl|terrace|close|crescent|circle|parkway|pkwy|highway|hwy|square|gardens)\b
+    |(stra(ss|ß)e|str\.|weg|gasse|platz|allee|straat|laan|gatan|vägen|vej|veien|katu)\ \d{1,4}
+    |^(\d{1,4},?\ )(rue|avenue|boulevard|chemin|allée|impasse|place)\ \w
+    |^(via|viale|piazza|corso|calle|c/|avenida|avda\.|av\.|rua|ul\.|ulica)\ \D{3,40}\d
+    |\bp\.?\ ?o\.?\ box\ \d""",
+    re.I | re.X,
+)
+# Words and a number, unlike a host, a link or a wallet. Japanese, Chinese and Korean ones need no space.
+_WORDS_AND_NUMBER = re.compile(r"(?=.*\d)(?=.*[^\W\d]{2})(?!.*(://|@)).*[ \u3040-\ud7af]", re.S)
+_LONGEST_ADDRESS = 200
 _ID_NUMBER = re.compile(r"[A-Za-z\d][A-Za-z\d .+/-]{6,20}[A-Za-z\d]")
 _VERSION = re.compile(r"\d\.\d\d?\.")  # As few IP addresses start.
 _US_SSN = re.compile(r"\d{3}-\d\d-\d{4}")
@@ -54,6 +69,16 @@ NATIONAL_ID_CHECKS: tuple[Callable[[str], bool], ...] = (
     *(scheme.is_valid for scheme in _SCHEMES),
     lambda text: len(text) == _PERSONAL_CODICE_LENGTH and codicefiscale.is_valid(text),
 )
+
+
+def passing(check: Callable[[str], object], values: Sequence[str], share: float) -> int:
+    """How many values pass, or 0 as soon as it is clear that too few will."""
+    failures, allowed = 0, len(values) * (1 - share) + 1e-9
+    for value in values:
+        failures += not check(value)
+        if failures > allowed:
+            return 0
+    return len(values) - failures
 
 
 def _digits(text: str) -> int:
@@ -110,6 +135,14 @@ def could_be_name(text: str) -> bool:
         and len(text.split()) <= _MOST_WORDS_OF_A_NAME
         and not _COMPANY.search(text)
     )
+
+
+def is_street(text: str) -> bool:
+    return len(text) <= _LONGEST_ADDRESS and bool(_STREET.search(text))
+
+
+def could_be_street(text: str) -> bool:
+    return len(text) <= _LONGEST_ADDRESS and bool(_WORDS_AND_NUMBER.match(text))
 
 
 def could_be_id_number(text: str) -> bool:

@@ -20,7 +20,9 @@ def _any_of(words: str) -> re.Pattern[str]:
 _PEOPLE = (
     "customer|cust|client|employee|emp|staff|person|patient|student|member|contact|owner|manager|author|"
     "driver|passenger|guest|holder|cardholder|recipient|sender|applicant|candidate|teacher|doctor|buyer|player|"
-    "billing|shipping|spouse|mother|father|kunden?|mitarbeiter|payee|payer|beneficiary|empfanger|absender"
+    "billing|shipping|spouse|mother|father|kunden?|mitarbeiter|payee|payer|beneficiary|empfanger|absender|"
+    "winner|loser|athlete|runner|rider|coach|referee|umpire|artist|actor|director|officer|agent|attorney|lawyer|"
+    "donor|tenant|resident|victim|suspect|parent|guardian|child|pupil|user|participant|respondent|volunteer"
 )
 
 EMAIL = _any_of(r"\w*e_mail\w* mail courriel correo")
@@ -43,10 +45,63 @@ BIRTH = _any_of(
 )
 PERSON_NAME = _any_of(
     r"""(first|last|middle|given|family|maiden|sur|fore|f|l)_names? vorname nachname familienname prenom
-    nom_de_famille apellidos? cognome sobrenome voornaam achternaam card_holder$"""
+    nom_de_famille apellidos? cognome sobrenome voornaam achternaam card_holder$
+    ^name_(first|last|middle|given|family|full|nick|matrilineal)$"""
 )
 MAYBE_PERSON_NAME = _any_of(rf"^(full_)?name$ ^(nom|nombre|nome|naam)$ ({_PEOPLE})_(full_)?name")
 PEOPLE = _any_of(_PEOPLE)
+_ORGANISATIONS = (
+    "company|business|employer|organi[sz]ation|org|agency|supplier|vendor|manufacturer|store|shop|branch|office|"
+    "school|college|university|library|hospital|clinic|pharmacy|facility|site|worksite|station|stop|plant|"
+    "warehouse|venue|stadium|airport|hotel|restaurant|museum|park|bank|publisher|pub|institution|firma"
+)
+ORGANISATION = _any_of(_ORGANISATIONS)
+# Much is named after people.
+NAME_OF_A_THING = _any_of(
+    f"({_ORGANISATIONS}|product|item|team|club|squad|brand|file|street|road|county|town|municipality|region|"
+    "district|province|state|tourney|tournament|event|race|award|project|course|ship|fund|title)(_names?)?$"
+)
+# What a table's rows stand for, by its key or its column of names.
+ORGANISATION_KEY = _any_of(rf"^({_ORGANISATIONS})(_(id|no|number|code|key|name))?$")
+PERSON_KEY = _any_of(
+    "^(customer|client|employee|person|patient|student|member|participant|respondent|subject|pupil|donor)"
+    "_(id|no|nr|number|key)$ ^patient$ ^mrn$"
+)
+AGE, SEX = _any_of("^(age|alter|edad|idade)$"), _any_of("^(sex|gender|geschlecht|sexo|sexe)$")
+TALLY = _any_of("count total sum rate percent\\w* pct share population pop cases deaths ^n$ ^value$ number_of")
+COORDINATE = _any_of("^(lat|latitude)$")
+STREET = _any_of(
+    r"""\w*address(es)? address_line\w* addr street \w*strasse straße anschrift \w*adresse adres straat rue
+    direccion domicilio calle indirizzo endereco logradouro morada 住所 地址 주소 адрес"""
+)
+NO_STREET = _any_of("e_mail mail ip mac web url host wallet memory id key type city state country")
+HOME = _any_of("home residential residence private mailing delivery ship bill")
+POSTCODE = _any_of(r"zip(_code)?$ \w*post(al)?_code$ plz postleitzahl code_postal codigo_postal cep")
+ETHNICITY = _any_of(r"\w*ethnic\w* ethnie etnia etnicidad raza racial caste hispanic indigenous")
+RELIGION = _any_of(r"religi\w* konfession faith")
+HEALTH = _any_of(
+    r"""diagnos[ei]s? diagnostico icd\w* disease\w* illness\w* symptoms? sintomas? medications? prescriptions?
+    allerg(y|ies|ien) disabilit(y|ies) behinderung pregnan\w* hiv diabet\w* hypertension comorbid\w* bmi
+    blood_(type|group|pressure) blutgruppe cholesterol smoker smoking medical_(condition|history|notes?)s?
+    (mental_health|health_(condition|status|problem|issue)s?) sick_(leave|days|note) krank\w* maladie enfermedad
+    (vaccination|covid|cancer)_(status|result|stage|type)"""
+)
+MAYBE_SPECIAL = _any_of("race origin denomination belief conditions? reason\\w* description")
+COLOUR = _any_of("colou?r\\w* hair eyes?")
+ETHNIC_GROUPS = re.compile(
+    r"^(white|black|asian|hispanic|latin[oax]|caucasian|african.american|native|american.indian|pacific.islander)\b",
+    re.I,
+)
+RELIGIONS = re.compile(
+    r"^(roman )?(christian(ity)?|catholic|protestant|muslim|islam|jewish|judaism|hindu(ism)?|buddhis[mt]|sikh"
+    r"|atheist|agnostic|anglican|orthodox|katholisch|evangelisch)$",
+    re.I,
+)
+ILLNESSES = re.compile(
+    r"^.{0,60}\b(diabetes|asthma|cancer|hypertension|depression|anxiety|migraine|arthritis|epilepsy|hiv|obesity"
+    r"|influenza|pneumonia|bronchitis|sinusitis|dementia|disease|syndrome|disorder|fracture|infection)\b",
+    re.I,
+)
 # Numbers and codes of things, which may pass a check by design or by chance.
 THING = _any_of(
     """order\\w* invoice\\w* tracking shipment parcel transaction txn ticket booking serial sku ean gtin

@@ -266,7 +266,7 @@ def _annotated_field(field: Field, values: _Values) -> Field:
     properties = {}
     for key, value in values.items():
         if key == "description":
-            field = replace(field, description=value)
+            field = replace(field, description=value, description_source=None)
         elif key == "tags":
             field = replace(field, tags=_united(field.tags, value))
         elif key == "type":

@@ -1,0 +1,139 @@
+"""Names, postal addresses and special categories, which are personal only where the rows are people's."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from catalog_gui.content.sensitive import values as checks
+from catalog_gui.content.sensitive import words
+from catalog_gui.content.sensitive.tags import NAME_SAYS_SO, Sensitivity, Suspicion
+from catalog_gui.content.sensitive.values import FEW, HALF, MANY, MOST, NEARLY_ALL, SOME, passing
+from catalog_gui.model.schema import FieldPath
+
+_FEWEST_GIVEN_NAMES = 3
+_FEWEST_STREETS = 3
+_FEWEST_CATEGORIES = 2  # A lone `White` may be a colour, and a lone `Christian` a name.
+_WORDS_OF_A_FULL_NAME = range(2, 5)
+_PARTS_OF_A_NAME = ("first", "last", "given", "family")
+# A shop or a school has a phone number and an e-mail address too.
+_ONLY_PEOPLE_HAVE = frozenset({Sensitivity.PERSON_NAME, Sensitivity.BIRTH_DATE, Sensitivity.NATIONAL_ID})
+
+
+class Record:
+    """The fields that lie side by side, in a row or in one nested value, and what is known of them so far."""
+
+    def __init__(self, samples: Mapping[FieldPath, Sequence[str]], found: dict[FieldPath, Suspicion]) -> None:
+        self._samples, self._found = samples, found
+        self._names = {path: _name_of(path) for path in samples}
+        first = next(iter(samples))
+        self._titles = [*self._names.values(), *map(words.words_of, first[:-1])]
+
+    def judge(self) -> None:
+        """Each rule goes by what those before it have found."""
+        for rule in (self._person_names, self._streets, self._postcodes, self._special_categories):
+            self._found.update(list(rule()))
+
+    def _open(self) -> Iterator[tuple[FieldPath, str, Sequence[str]]]:
+        for path, values in self._samples.items():
+            if path not in self._found:
+                yield path, self._names[path], values
+
+    def _kinds(self) -> set[Sensitivity]:
+        return {self._found[path].kind for path in self._samples if path in self._found}
+
+    def _has(self, test: Callable[[str], object]) -> bool:
+        return any(map(test, self._titles))
+
+    def _is_of_places(self) -> bool:
+        return self._has(words.ORGANISATION_KEY.search) and not self._has(words.PERSON_KEY.search)
+
+    def _is_of_individuals(self) -> bool:
+        """And no table of counts by age, sex and race."""
+        if self._kinds() & {*_ONLY_PEOPLE_HAVE, Sensitivity.EMAIL} or self._has(words.PERSON_KEY.search):
+            return True
+        has_traits = self._has(words.AGE.search) and self._has(words.SEX.search)
+        return has_traits and not self._has(words.TALLY.search)
+
+    def _person_names(self) -> Iterator[tuple[FieldPath, Suspicion]]:
+        is_beside = bool(self._kinds() - {Sensitivity.IP_ADDRESS}) and not self._is_of_places()
+        for path, name, values in self._open():
+            if values and (evidence := _names_people(name, values, is_beside)):
+                yield path, Suspicion(Sensitivity.PERSON_NAME, evidence)
+
+    def _streets(self) -> Iterator[tuple[FieldPath, Suspicion]]:
+        kinds = self._kinds()
+        has_people = bool(kinds & _ONLY_PEOPLE_HAVE) or self._has(words.PERSON_KEY.search)
+        is_of_places = self._is_of_places() or (self._has(words.COORDINATE.search) and not has_people)
+        for path, name, values in self._open():
+            is_named = words.STREET.search(name) and not words.NO_STREET.search(name)
+            is_a_home = is_named and (words.HOME.search(name) or words.PEOPLE.search(name))
+            if not values or words.ORGANISATION.search(name):
+                continue
+            if is_of_places and not is_a_home and not kinds & _ONLY_PEOPLE_HAVE:
+                continue
+            if is_named and passing(checks.could_be_street, values, MANY if has_people else MOST):
+                yield path, Suspicion(Sensitivity.POSTAL_ADDRESS, NAME_SAYS_SO)
+            elif has_people and (count := passing(checks.is_street, values, HALF)) >= _FEWEST_STREETS:
+                evidence = f"{count} of {len(values)} distinct sampled values are a street and a house number"
+                yield path, Suspicion(Sensitivity.POSTAL_ADDRESS, evidence)
+
+    def _postcodes(self) -> Iterator[tuple[FieldPath, Suspicion]]:
+        kinds = self._kinds()
+        is_beside_a_street = Sensitivity.POSTAL_ADDRESS in kinds
+        if is_beside_a_street or (kinds & _ONLY_PEOPLE_HAVE and not self._is_of_places()):
+            evidence = f"A postcode beside {'a street address' if is_beside_a_street else 'people'}"
+            for path, name, _ in self._open():
+                if words.POSTCODE.search(name) and not words.ORGANISATION.search(name):
+                    yield path, Suspicion(Sensitivity.POSTAL_ADDRESS, evidence)
+
+    def _special_categories(self) -> Iterator[tuple[FieldPath, Suspicion]]:
+        if self._is_of_individuals():
+            for path, name, values in self._open():
+                if suspicion := _special_category(name, values):
+                    yield path, suspicion
+
+
+def _name_of(path: FieldPath) -> str:
+    name = words.words_of(path[-1])
+    is_part = name in _PARTS_OF_A_NAME and path[-2:-1] and words.words_of(path[-2]) == "name"
+    return f"{name} name" if is_part else name
+
+
+def _names_people(name: str, values: Sequence[str], beside_personal_data: bool) -> str | None:
+    if words.ABOUT.search(name) or not passing(checks.could_be_name, values, NEARLY_ALL):
+        return None
+    if words.PERSON_NAME.search(name):
+        return NAME_SAYS_SO
+    if words.NAME_OF_A_THING.search(name):
+        return None
+    parts = [words.words_of(value).split() for value in values]
+    known = sum(not words.GIVEN_NAMES.isdisjoint(part) for part in parts)
+    full_names = sum(len(part) in _WORDS_OF_A_FULL_NAME for part in parts) >= NEARLY_ALL * len(values)
+    several = full_names and known >= _FEWEST_GIVEN_NAMES
+    if words.MAYBE_PERSON_NAME.search(name):
+        is_likely = known >= SOME * len(values) or (
+            several and known >= FEW * len(values) and words.PEOPLE.search(name)
+        )
+        if not is_likely and beside_personal_data and not passing(str.islower, values, HALF):  # As packages'.
+            return "A column of names next to other personal data"
+    elif words.PEOPLE.search(name) or name.endswith(" by"):
+        is_likely = known >= MANY * len(values) or (several and known >= SOME * len(values))
+    else:
+        is_likely = several and known >= (MANY if name.endswith("name") else HALF) * len(values)
+    return f"{known} of {len(values)} distinct sampled values hold a common given name" if is_likely else None
+
+
+def _special_category(name: str, values: Sequence[str]) -> Suspicion | None:
+    if words.TALLY.search(name) or words.ORGANISATION.search(name):
+        return None
+    for kind, names, terms in (
+        (Sensitivity.ETHNICITY, words.ETHNICITY, words.ETHNIC_GROUPS),
+        (Sensitivity.RELIGION, words.RELIGION, words.RELIGIONS),
+        (Sensitivity.HEALTH, words.HEALTH, words.ILLNESSES),
+    ):
+        if names.search(name):
+            return Suspicion(kind, "The name says so, and the rows are about individuals")
+        share = MANY if words.MAYBE_SPECIAL.search(name) else MOST
+        count = passing(terms.search, values, share) if values else 0
+        if count >= _FEWEST_CATEGORIES and not words.COLOUR.search(name):
+            evidence = f"{count} of {len(values)} distinct sampled values are terms for it"
+            return Suspicion(kind, f"{evidence}, and the rows are about individuals")
+    return None

@@ -1,0 +1,164 @@
+"""The register of personal data: what was found, by risk, for the steward to accept or reject."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QMenu, QStackedWidget, QWidget
+
+from catalog_gui.exports.targets import REGISTER
+from catalog_gui.gui import theme
+from catalog_gui.gui.actions.export import export_list
+from catalog_gui.gui.dialogs.personal_data_rules import PersonalDataRulesDialog
+from catalog_gui.gui.document import Document
+from catalog_gui.gui.phrases import holds_words
+from catalog_gui.gui.widgets.item_view import ItemView
+from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
+from catalog_gui.gui.widgets.parts import PAGE_MARGIN, FilterBar, Label, button, column_of, row_of
+from catalog_gui.model.settings import Risk
+from catalog_gui.model.wording import counted
+from catalog_gui.study.personal_data.register import (
+    RISKS,
+    Decision,
+    RegisterEntry,
+    Unchecked,
+    decided,
+    register_summary,
+)
+
+_VIEWS: dict[str, tuple[Decision, ...]] = {
+    "All found": ("proposed", "accepted"),
+    "To review": ("proposed",),
+    "Accepted": ("accepted",),
+    "Rejected": ("rejected",),
+    "Not checked": (),
+}
+_STATUS = {"proposed": "To review", "accepted": "Masked", "rejected": "Rejected"}
+_TONES: dict[Risk, theme.Tone] = {"high": "error", "medium": "warning", "low": "muted"}
+_HINT = "Accepting a column tags it, and masks it in previews, profiles and extracts. No value is stored."
+
+
+class RegisterPanel(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._entries: Sequence[RegisterEntry] = ()
+        self._unchecked: Sequence[Unchecked] = ()
+        columns: list[ListColumn[RegisterEntry]] = [
+            ListColumn(
+                "Risk",
+                lambda each: each.risk.capitalize(),
+                12,
+                icon=lambda each: theme.icon("shield-account-outline", _TONES[each.risk]),
+                order=lambda each: RISKS.index(each.risk),
+            ),
+            ListColumn("Dataset", lambda each: each.dataset.name, tooltip=lambda each: each.dataset.place),
+            ListColumn("Column", lambda each: each.column),
+            ListColumn("Seems to hold", lambda each: each.kind, 19, tooltip=lambda each: each.reason),
+            ListColumn("Rows", lambda each: f"{_rows(each):,}" if _rows(each) else "", 9, _rows),
+            ListColumn(
+                "Status",
+                lambda each: _STATUS[each.decision],
+                11,
+                tone=lambda each: None if each.decision == "proposed" else "muted",
+            ),
+        ]
+        self.table = ItemView(PagedModel(columns), "Personal data", sortable=True)
+        self.table.fill_menu = self._fill_menu
+        self.table.selection_changed.connect(self._explain)
+        gaps: list[ListColumn[Unchecked]] = [
+            ListColumn("File or folder", lambda each: each.place, 44),
+            ListColumn("Why it was not checked", lambda each: each.reason),
+        ]
+        self.unchecked = ItemView(PagedModel(gaps), "Not checked for personal data", sortable=True)
+        self.unchecked.selection_changed.connect(self._explain)
+        self._pages = QStackedWidget()
+        for view in (self.table, self.unchecked):
+            view.setProperty("kind", "flush")
+            view.chosen.connect(lambda each: each.dataset and document.dataset_wanted.emit(each.dataset.id))
+            self._pages.addWidget(view)
+
+        self.filter = FilterBar("Filter by name, kind or risk", self._refresh)
+        self.view = QComboBox()
+        self.view.setAccessibleName("What to show")
+        self.view.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.view.addItems(list(_VIEWS))
+        self.view.currentIndexChanged.connect(lambda _: self._refresh())
+        self.filter.row.insertWidget(0, self.view)
+        self.filter.row.addWidget(button("Your rules…", lambda: PersonalDataRulesDialog(document, self).open()))
+        self.filter.row.addWidget(button("Export…", lambda: export_list(document, self, REGISTER)))
+        self.reason = Label(wrap=True)
+        self.reason.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        self.reason.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.reject = button("Reject", partial(self._decide, "rejected"))
+        self.accept = button("Accept", partial(self._decide, "accepted"), kind="primary")
+        foot = row_of(self.reason, self.reject, self.accept, stretch=self.reason)
+        foot.setContentsMargins(PAGE_MARGIN, 6, PAGE_MARGIN, 8)
+        column_of(self.filter, self._pages, foot, on=self, stretch=self._pages)
+
+    def show_register(self, entries: Sequence[RegisterEntry], unchecked: Sequence[Unchecked]) -> None:
+        self._entries, self._unchecked = entries, unchecked
+        for place, (title, decisions) in enumerate(_VIEWS.items()):
+            count = sum(each.decision in decisions for each in entries) if decisions else len(unchecked)
+            self.view.setItemText(place, f"{title} ({count:,})")
+        self._refresh()
+
+    def _refresh(self) -> None:
+        decisions, words = list(_VIEWS.values())[self.view.currentIndex()], self.filter.words
+        shown = [
+            each
+            for each in self._entries
+            if each.decision in decisions
+            and holds_words(f"{each.risk} {each.dataset.name} {each.dataset.place} {each.column} {each.kind}", words)
+        ]
+        self.table.empty_text = "No column to show here." if self._entries else "No personal data was found."
+        self.table.show_items(shown, lambda each: (each.dataset.id, each.field))
+        if not decisions:
+            gaps = [each for each in self._unchecked if holds_words(f"{each.place} {each.reason}", words)]
+            self.unchecked.empty_text = "Nothing matches the filter." if words else "Everything was checked."
+            self.unchecked.show_items(gaps, lambda each: (each.place, each.dataset and each.dataset.id))
+        self._pages.setCurrentWidget(self.table if decisions else self.unchecked)
+        waiting = sum(each.dataset is not None and each.dataset.studied is None for each in self._unchecked)
+        self.filter.count.setText(f"{counted(waiting, 'dataset')} not studied yet" if waiting else "")
+        self.filter.count.set_tone("warning")
+        self._explain()
+
+    def _targets(self, decision: Decision) -> list[RegisterEntry]:
+        """Those selected. With none selected, Accept takes all in view that are to be reviewed."""
+        if selected := self.table.selected_items():
+            return [each for each in selected if each.decision != decision]
+        return [each for each in self.table.rows.items if each.decision == "proposed" and decision == "accepted"]
+
+    def _explain(self) -> None:
+        is_register = self._pages.currentWidget() is self.table
+        selected, gaps = self.table.selected_items(), self.unchecked.selected_items()
+        if not is_register:
+            text = f"{gaps[0].place}\n{gaps[0].reason}" if gaps else "These may hold personal data, too."
+        elif len(selected) == 1:
+            entry = selected[0]
+            where = f"{entry.column} in {entry.dataset.name_and_place}"
+            text = f"{where}\n{entry.reason}. The risk is {entry.risk}: {entry.why_risk}."
+        else:
+            text = f"{register_summary(self._entries)}\n{_HINT}" if self._entries else ""
+        self.reason.setText(text)
+        accepted, rejected = len(self._targets("accepted")), len(self._targets("rejected"))
+        self.accept.setText(f"Accept {'' if selected else 'all '}{accepted:,}" if accepted > 1 else "Accept")
+        self.reject.setText(f"Reject {rejected:,}" if rejected > 1 else "Reject")
+        for each, count in ((self.accept, accepted), (self.reject, rejected)):
+            each.setEnabled(count > 0)
+            each.setVisible(is_register)
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        choices: dict[str, Decision] = {"&Accept": "accepted", "&Reject": "rejected", "Review a&gain": "proposed"}
+        for title, decision in choices.items():
+            menu.addAction(title, partial(self._decide, decision)).setEnabled(bool(self._targets(decision)))
+
+    def _decide(self, decision: Decision) -> None:
+        edits = decided(self._targets(decision), decision)
+        self._document.edit_notes(edits, "Review personal data")
+        done = {"accepted": "Tagged and masked", "rejected": "Rejected", "proposed": "Reopened"}[decision]
+        self._document.said.emit(f"{done} {counted(len(edits), 'column')}. Undo takes it back.")
+
+
+def _rows(entry: RegisterEntry) -> int:
+    return entry.dataset.row_count or entry.dataset.row_estimate or 0

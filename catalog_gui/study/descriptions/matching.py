@@ -1,0 +1,162 @@
+"""Which block speaks of which dataset."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+
+from catalog_gui.content.sensitive.secrets import SECRET_TEXT, is_named_as_secret
+from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.schema import Field, FieldPath, walk_fields
+from catalog_gui.model.sequences import grouped
+from catalog_gui.model.value import Value
+from catalog_gui.study.descriptions.blocks import Block, loose
+from catalog_gui.study.descriptions.documents import Documentation, folders_around, reach_of, stem_of
+
+_FEWEST_MATCHES = 2
+_SHARE_NEARBY = 0.5  # Of the block's names, or of the dataset's fields.
+_SHARE_ELSEWHERE = 0.8  # Of the fields, for a block in a neighbouring folder or on another file.
+_MOST_BLOCKS_WITH_A_NAME = 50  # A name that more have, such as `date`, points to none of them.
+_LONGEST_TEXT = 1000
+_FILES_NAMED = 50
+_MOST_WORDS_OF_A_NAME = 8
+_WORDS_OF_A_SENTENCE = 3
+_SEVERAL = re.compile(r",|/| and | & ")
+_REMARK = re.compile(r"\s?[(\[][^()\[\]]*[)\]]:?$")
+_FILE = re.compile(r"([\w.-]{1,100})\.(?:csv|tsv|txt|jsonl?|xlsx?|parquet|dat|xml)\b", re.I)
+_SAYS_NOTHING = re.compile(
+    r"(u?int(eger)?|(big|small|tiny)int|float|double|decimal|num(ber|eric)?|real|str(ing)?|text|n?(var)?char(acter)?"
+    r"|bool(ean)?|date(time)?|timestamp|object|factor|categorical|n/?a|none|null|tbd|todo|true|false)?[\W\d]*",
+    re.I,
+)
+_LIKE_A_VALUE = re.compile(r"[!-~]*[\d@][!-~]*|[\"'{\[].*[,{\[]")  # From a sample record.
+_SECRET = re.compile(SECRET_TEXT)
+
+
+class Description(Value, frozen=True):
+    field: FieldPath
+    text: str
+    source: str  # The document's path.
+
+
+class _Glossary:
+    """A block, ready to be looked up in."""
+
+    def __init__(self, file: Documentation, block: Block, place: int) -> None:
+        self.file, self.place, self.size = file, place, len(block.entries)
+        self.exact = {name.strip("\"':"): text for name, text in reversed(block.entries)}
+        self.texts = {loose(name): text for name, text in reversed(block.entries)}
+        for name, text in block.entries:
+            for part in _SEVERAL.split(_REMARK.sub("", name)):
+                self.texts.setdefault(loose(part), text)
+        self.texts.pop("", None)
+        around = (*block.titles, block.lead)
+        self.files = {loose(stem) for text in around for stem in _FILE.findall(text)}
+        self.titles = {loose(stem_of(title)) for title in (*block.titles, file.entry.name)}
+        self.mentions = {run for text in (*around, stem_of(file.entry.name)) for run in _runs_of_words(text)}
+
+    def text_for(self, path: FieldPath, field: Field, is_unique: bool) -> str | None:
+        """`Rate` and `rate` may be two columns, and then only the exact name will do."""
+        exact = self.exact.get(".".join(path)) or (self.exact.get(field.name) if is_unique else None)
+        if exact or not is_unique:
+            return exact
+        return self.texts.get(loose("".join(path))) or self.texts.get(loose(field.name))
+
+
+def _runs_of_words(text: str) -> Iterator[str]:
+    """`The order_lines table` mentions `orderlines`, and not `order`."""
+    words = [loose(stem_of(word.strip(".,:;()'\""))) for word in re.split(r"[\s/]+", text[-_LONGEST_TEXT:])]
+    for start in range(len(words)):
+        for end in range(start + 1, min(len(words), start + _MOST_WORDS_OF_A_NAME) + 1):
+            yield "".join(words[start:end])
+
+
+class Library:
+    def __init__(self, blocks: Mapping[Documentation, Sequence[Block]], datasets: Sequence[Dataset]) -> None:
+        self._by_name: dict[tuple[str, str], list[_Glossary]] = defaultdict(list)  # With their folder.
+        self._of_neighbours: dict[tuple[str, str], list[_Glossary]] = defaultdict(list)
+        self._by_title: dict[str, list[_Glossary]] = defaultdict(list)
+        self._all_names = {name for dataset in datasets for name in _names_of(dataset)}
+        pairs = ((file, block) for file in blocks for block in blocks[file])
+        for place, (file, block) in enumerate(pairs):
+            glossary, (own, *others) = _Glossary(file, block, place), reach_of(file.folder)
+            for title in glossary.titles | glossary.files:
+                self._by_title[title].append(glossary)
+            for name in glossary.texts:
+                self._by_name[own, name].append(glossary)
+                for folder in others:
+                    self._of_neighbours[folder, name].append(glossary)
+
+    def describe(self, dataset: Dataset) -> list[Description]:
+        fields = dict(walk_fields(dataset.fields))
+        by_key = grouped(fields, lambda path: loose(path[-1]))
+        folders, names = list(folders_around(dataset)), _names_of(dataset)
+        ranked = []
+        for glossary in self._candidates(folders, [*by_key, *(loose("".join(p)) for p in fields if p[1:])], names):
+            if glossary.file.entry.path == dataset.place and not dataset.sheet:
+                continue
+            texts = {
+                path: text
+                for path, field in fields.items()
+                if (text := glossary.text_for(path, field, len(by_key[loose(field.name)]) == 1))
+            }
+            if rank := self._rank(glossary, len(texts), len(fields), folders, names):
+                ranked.append((rank, glossary.file.entry.path, texts))
+        described: dict[FieldPath, Description] = {}
+        for _, source, texts in sorted(ranked, key=lambda each: each[0]):
+            if 2 * sum(bool(_LIKE_A_VALUE.fullmatch(text)) for text in texts.values()) < len(texts):
+                for path, text in texts.items():
+                    if path not in described and _tells_something(text, fields[path]):
+                        described[path] = Description(path, _shortened(text), source)
+        return [described[path] for path in fields if path in described]
+
+    def _candidates(self, folders: Sequence[str], keys: Sequence[str], names: set[str]) -> set[_Glossary]:
+        lists = (
+            index.get((folder, key), ())
+            for index in (self._by_name, self._of_neighbours)
+            for folder in folders
+            for key in keys
+        )
+        titled = (self._by_title.get(name, ()) for name in names)
+        found = {each for some in chain(lists, titled) if len(some) <= _MOST_BLOCKS_WITH_A_NAME for each in some}
+        return {each for each in found if not set(reach_of(each.file.folder)).isdisjoint(folders)}
+
+    def _rank(
+        self, glossary: _Glossary, matches: int, fields: int, folders: list[str], names: set[str]
+    ) -> tuple[int, ...] | None:
+        """The lower the better, and None for a block that is not about the dataset."""
+        folder = glossary.file.folder
+        is_near = folder in folders
+        subjects = glossary.files | glossary.titles
+        is_named = not names.isdisjoint(subjects)
+        is_of_another = not is_named and not self._all_names.isdisjoint(subjects)
+        is_mentioned = not names.isdisjoint(glossary.mentions)
+        if is_named and (is_near or matches >= _SHARE_NEARBY * min(fields, glossary.size)):
+            applies = True
+        elif is_near and not is_of_another:
+            applies = matches >= _FEWEST_MATCHES and (
+                is_mentioned or matches >= _SHARE_NEARBY * min(fields, glossary.size)
+            )
+        else:
+            applies = matches > _FEWEST_MATCHES and matches >= _SHARE_ELSEWHERE * fields
+        distance = folders.index(folder) if is_near else len(folders)
+        rank = (not is_named, not is_near, is_of_another, not is_mentioned, distance, -matches, glossary.place)
+        return rank if applies else None
+
+
+def _names_of(dataset: Dataset) -> set[str]:
+    members = (*dataset.members[:_FILES_NAMED], dataset.members[-1])
+    names = (dataset.name, dataset.sheet or "", *(stem_of(member.entry.path) for member in members))
+    return set(map(loose, names)) - {"", "data", "readme", "sheet1"}
+
+
+def _tells_something(text: str, field: Field) -> bool:
+    """`password: hunter2` in a README is no description of a column of that name."""
+    if loose(text) == loose(field.name) or _SAYS_NOTHING.fullmatch(text) or _SECRET.search(text):
+        return False
+    return not is_named_as_secret(field) or len(text.split()) >= _WORDS_OF_A_SENTENCE
+
+
+def _shortened(text: str) -> str:
+    text = " ".join(text.encode(errors="replace").decode().split()).lstrip(":-–— ").rstrip(";")  # noqa: RUF001
+    return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT].rpartition(' ')[0]}…"

@@ -1,0 +1,182 @@
+"""The blocks of a README: its tables, its runs of `name: text`, and headings that are names."""
+
+import html
+import re
+from collections.abc import Iterator
+
+from catalog_gui.study.descriptions.blocks import Block, table_blocks
+
+_LONGEST_LINE = 3000
+_LINES_OF_A_LEAD = 3
+_MOST_LINES_OF_A_TEXT = 12
+_UNDERLINED_LEVELS = {"=": 1, "-": 2, "~": 3}
+_HEADING = re.compile(r" {0,3}(#{1,6})\s*(?=[^\s#'])(.*)")
+_UNDERLINE = re.compile(r"([=~-])\1{2,}")
+_TABLE_RULE = re.compile(r"(?=.*[|+])(?=.*[-=])[\s|:+=-]+")
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
+_BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+")
+_MARKED = r"(?:\*{1,3}`?[^*`]{1,80}`?\*{1,3}|`{1,3}[^`]{1,80}`{1,3}|__.{1,80}?__|\"[^\"]{1,80}\"|'[^']{1,80}')"
+_TYPE = r"(?:\s?[*_]?[(\[][^()\[\]]{1,40}[)\]][*_]?)?"
+_SEPARATOR = r"(?:\s{0,40}(?::(?!//)|：|=>?|[–—→]|-{1,2}>)|\s{1,40}-{1,3}(?=\s|$)|-(?=\s)|\t|\s\s)"  # noqa: RUF001
+_ENTRIES = (
+    re.compile(rf"({_MARKED}(?:(?:, ?| ?/ ?|,? and | & ){_MARKED}){{0,20}}){_TYPE}(?:{_SEPARATOR}|\s|$)(.*)"),
+    re.compile(rf"([^\s:=][^:=\t]{{0,79}}?){_SEPARATOR}(.*)"),
+    re.compile(r"(\w{1,40}_\w{1,40})(?:\s|$)(.*)"),  # No sentence starts so.
+)
+_FILE_NAME = re.compile(r"\.(csv|tsv|txt|jsonl?|xlsx?|parquet|dat|xml)\b", re.I)
+_R_ITEM = re.compile(r"\\item\{((?:[^{}]|\{[^{}]{0,80}\}){1,80})\}\s?\{((?:[^{}]|\{[^{}]{0,200}\}){1,1000})\}")
+_HTML_ROW = re.compile(r"<tr\b", re.I)
+_HTML_CELL = re.compile(r"<t[dh]\b[^<>]{0,200}>", re.I)
+_MARKUP = (
+    (re.compile(r"!?\[([^\[\]]{0,300})\](\([^()]{0,500}(\([^()]{0,99}\))?\)|\[[^\[\]]{0,40}\])"), r"\1"),
+    (re.compile(r"</?(br|p|li|ul|td|th|tr|table|tbody|thead)\b[^<>]{0,200}>", re.I), " "),
+    (re.compile(r"</?(a|b|i|em|strong|code|span|sup|sub|img)\b[^<>]{0,500}>", re.I), ""),
+    (re.compile(r"\\\w{1,12}\{([^{}]{0,200})\}"), r"\1"),
+    (re.compile(r"`|\*\*|(?<!\w)__|__(?!\w)"), ""),
+    (re.compile(r"(?<![\w*\\])([*_])(\S[^*]{0,200}?)\1(?![\w*])"), r"\2"),
+    (re.compile(r"\\([_*|#%$<>\[\]().-])"), r"\1"),
+)
+
+
+def plain(text: str) -> str:
+    for markup, kept in _MARKUP:
+        text = markup.sub(kept, text)
+    return " ".join(html.unescape(text).split())
+
+
+def prose_blocks(text: str) -> list[Block]:
+    if items := _R_ITEM.findall(text):  # R's help pages.
+        return [Block((), "", tuple((plain(name), plain(about)) for name, about in items))]
+    return _Outline([line[:_LONGEST_LINE].rstrip() for line in _with_plain_tables(text).splitlines()]).blocks
+
+
+def _with_plain_tables(text: str) -> str:
+    """With each HTML table written as Markdown has them."""
+    before, *tables = re.split(r"(?i)<table\b", text)
+    parts = [before]
+    for table in tables:
+        inside, _, after = table.partition("</table>")
+        rows = ([" ".join(cell.split()) for cell in _HTML_CELL.split(row)[1:]] for row in _HTML_ROW.split(inside))
+        lines = [f"|{'|'.join(cells)}|" for cells in rows if cells]
+        parts += ["", *lines[:1], "|-|", *lines[1:], "", after]
+    return "\n".join(parts)
+
+
+def _cells(line: str) -> list[str]:
+    return [plain(cell) for cell in _CELL_BORDER.split(line.strip().removeprefix("|").removesuffix("|"))]
+
+
+def _entry(line: str) -> tuple[str, str] | None:
+    found = next(filter(None, (form.fullmatch(line) for form in _ENTRIES)), None)
+    return (found[1], found[2].strip()) if found else None
+
+
+class _Outline:
+    """Reads the lines once, from the top."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self.blocks: list[Block] = []
+        self._lines = lines
+        self._headings: list[tuple[int, str]] = []
+        self._lead: list[str] = []
+        self._run: list[tuple[str, list[str]]] = []
+        self._indent = 0  # Of the run's last name.
+        self._sections: dict[tuple[str, ...], list[tuple[str, str]]] = {}  # By the headings above them.
+        at = 0
+        while at < len(lines):
+            at = self._table(at) or self._heading(at) or self._line(at)
+        self._end_run()
+        self.blocks += (Block(above, "", tuple(entries)) for above, entries in self._sections.items())
+
+    @property
+    def _titles(self) -> tuple[str, ...]:
+        return tuple(title for _, title in self._headings)
+
+    def _at(self, at: int) -> str:
+        return self._lines[at].strip() if 0 <= at < len(self._lines) else ""
+
+    def _lead_text(self) -> str:
+        """The nearest line that names a file, and those just before the block."""
+        named = [line for line in self._lead if _FILE_NAME.search(line)][-1:]
+        lead, self._lead = [*named, *self._lead[-_LINES_OF_A_LEAD:]], []
+        return plain(" ".join(lead))
+
+    def _table(self, at: int) -> int | None:
+        if "|" not in self._at(at) or not _TABLE_RULE.fullmatch(self._at(at + 1)):
+            return None
+        self._end_run()
+        rows, at = [_cells(self._at(at))], at + 2
+        is_grid = self._at(at - 1).startswith("+")  # There a row goes on until the next rule.
+        while "|" in (line := self._at(at)) or _TABLE_RULE.fullmatch(line):
+            if not _TABLE_RULE.fullmatch(line):
+                cells = _cells(line)
+                if is_grid and not cells[0] and len(rows[-1]) == len(cells) and len(str(rows[-1])) < _LONGEST_LINE:
+                    cells = [f"{a} {b}".strip() for a, b in zip(rows.pop(), cells, strict=True)]
+                rows.append(cells)
+            at += 1
+        self.blocks += table_blocks(rows, self._titles, self._lead_text())
+        return at
+
+    def _heading(self, at: int) -> int | None:
+        line = self._at(at)
+        if found := _HEADING.fullmatch(line):
+            level, title, at = len(found[1]), plain(found[2].rstrip("# ")), at + 1
+        elif line and not self._at(at - 1).strip("=-~") and (found := _UNDERLINE.fullmatch(self._at(at + 1))):
+            level, title, at = _UNDERLINED_LEVELS[found[1]], plain(line), at + 2
+        else:
+            return None
+        self._end_run()
+        self._headings, self._lead = [each for each in self._headings if each[0] < level], []
+        if text := " ".join(self._paragraph(at + (not self._at(at)))):
+            self._sections.setdefault(self._titles, []).append((title, plain(text)))
+        self._headings.append((level, title))
+        return at
+
+    def _paragraph(self, start: int) -> Iterator[str]:
+        for line in map(self._at, range(start, start + _MOST_LINES_OF_A_TEXT)):
+            if not line or line.startswith(("#", "```", "![")) or "|" in line or _BULLET.match(line):
+                return
+            yield line
+
+    def _line(self, at: int) -> int:
+        line = self._at(at)
+        if not line or line.startswith("```") or _UNDERLINE.fullmatch(line):
+            return at + 1
+        indent = len(self._lines[at].expandtabs(4)) - len(self._lines[at].expandtabs(4).lstrip())
+        bullet = _BULLET.match(line)
+        bare = line[bullet.end() :] if bullet else line
+        entry = _entry(bare)
+        text = self._run[-1][1] if self._run else None
+        if entry and _FILE_NAME.search(entry[0]):
+            self._end_run()
+            self._lead = [line]
+        elif text is not None and self._goes_on(at, text, indent, bool(bullet), entry):
+            if len(text) < _MOST_LINES_OF_A_TEXT:
+                text.append(f"{bare.rstrip(';,.')};" if bullet else bare.removeprefix(": "))
+        elif entry or (len(bare.split()) == 1 and (bullet or self._at(at + 1))):
+            name, first = entry or (bare, "")
+            if text == [] and (indent > self._indent or len(self._run) == 1):  # That was the list's title.
+                title = self._run.pop()[0]
+                self._end_run()
+                self._lead.append(title)
+            self._run.append((name, [first] if first else []))
+            self._indent = indent
+        elif not (bullet and self._run):
+            self._end_run()
+            self._lead.append(line)
+        return at + 1
+
+    def _goes_on(self, at: int, text: list[str], indent: int, bullet: bool, entry: tuple[str, str] | None) -> bool:
+        """Whether the line belongs to the text of the last name."""
+        if indent > self._indent + 1:
+            return not entry or (bool(text) and not re.match(_MARKED, entry[0])) or entry[0][:1].isdigit()
+        if entry or bullet:
+            return False
+        return bool(self._at(at - 1)) or not text
+
+    def _end_run(self) -> None:
+        if entries := tuple((plain(name), plain(" ".join(text))) for name, text in self._run if text):
+            self.blocks.append(Block(self._titles, self._lead_text(), entries))
+        else:
+            self._lead += (name for name, _ in self._run)
+        self._run = []

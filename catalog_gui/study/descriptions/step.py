@@ -1,0 +1,80 @@
+"""Gives fields the descriptions that documents have for them, and datasets their README."""
+
+from collections.abc import Generator, Mapping
+from contextlib import suppress
+from functools import partial
+
+from msgspec.structs import replace
+
+from catalog_gui.content.jobs import WORKERS
+from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.files import FileEntry
+from catalog_gui.model.progress import Progress
+from catalog_gui.model.schema import Field, FieldPath
+from catalog_gui.model.value import Value
+from catalog_gui.study.descriptions.documents import documentation_of, folders_around, read_blocks
+from catalog_gui.study.descriptions.matching import Description, Library
+from catalog_gui.study.parts import Observed, Step
+
+
+class Described(Value, frozen=True):
+    readme: str | None = None
+    fields: tuple[Description, ...] = ()
+
+
+def _documents_today(observed: Observed) -> list[FileEntry]:
+    """A local one that was edited is noticed even before the next scan."""
+    entries = [each.entry for each in documentation_of(observed.lake.inventory, observed.catalog.datasets)]
+    if not observed.catalog.location.is_remote:
+        for place, entry in enumerate(entries):
+            with suppress(OSError):
+                entries[place] = observed.lake.source.stat(entry)
+    return entries
+
+
+def _describe(observed: Observed) -> Generator[Progress, None, dict[str, Described]]:
+    datasets = observed.catalog.datasets
+    files = documentation_of(observed.lake.inventory, datasets)
+    if not files:
+        return {}
+    read = yield from WORKERS.run(partial(read_blocks, observed.lake.source, files))
+    out_of_reach = {file.entry.path for file, blocks in zip(files, read, strict=True) if blocks is None}
+    library = Library({file: blocks for file, blocks in zip(files, read, strict=True) if blocks}, datasets)
+    # `README.md` before `README.fr.md`.
+    by_length = sorted(files, key=lambda file: -len(file.entry.path))
+    readmes = {file.folder: file.entry.path for file in by_length if file.is_readme}
+    earlier, results = observed.earlier(DESCRIPTIONS), {}
+    for done, dataset in enumerate(datasets):
+        yield Progress("Describing", done, len(datasets), "datasets")
+        kept = [each for each in earlier.get(dataset.id, Described()).fields if each.source in out_of_reach]
+        readme = next(filter(None, map(readmes.get, folders_around(dataset))), None)
+        if (fields := (*library.describe(dataset), *kept)) or readme:
+            results[dataset.id] = Described(readme, fields)
+    return results
+
+
+def _with_descriptions(dataset: Dataset, described: Described, is_current: bool) -> Dataset:
+    """A new delivery does not change what a column means, so they stand until the next study."""
+    by_path = {each.field: each for each in described.fields}
+    fields = _described(dataset.fields, by_path, ()) if by_path else dataset.fields
+    return replace(dataset, readme=described.readme, fields=fields)
+
+
+def _described(
+    fields: tuple[Field, ...], by_path: Mapping[FieldPath, Description], above: FieldPath
+) -> tuple[Field, ...]:
+    """What the file itself says of a field stays."""
+    result = []
+    for field in fields:
+        path = (*above, field.name)
+        if field.children:
+            field = replace(field, children=_described(field.children, by_path, path))
+        if not field.description and (found := by_path.get(path)):
+            field = replace(field, description=found.text, description_source=found.source)
+        result.append(field)
+    return tuple(result)
+
+
+DESCRIPTIONS: Step[Described] = Step(
+    name="descriptions", result=Described, run=_describe, inputs=_documents_today, under_notes=_with_descriptions
+)

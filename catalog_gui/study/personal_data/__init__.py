@@ -1,0 +1,1 @@
+"""Personal data: what a study finds, and the register of it."""
