@@ -109,7 +109,7 @@ def screens(window):
     yield "schedule"
     ConnectionDialog(window).open()
     yield "connection"
-    window.menus.sweep.trigger()
+    window.menus.personal_data.trigger()
     yield "personal-data"
     window.show_patterns().suggest_for(named(window, "returns").files)
     yield "patterns"

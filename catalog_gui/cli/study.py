@@ -7,10 +7,12 @@ import click
 from catalog_gui.cli.options import catalog_of, scan_options
 from catalog_gui.cli.output import follow, print_json, print_table, printable
 from catalog_gui.exports.catalog_json import catalog_json
-from catalog_gui.exports.targets import CLEANUP
+from catalog_gui.exports.targets import CLEANUP, REGISTER
 from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.schema import walk_fields
 from catalog_gui.model.wording import counted, size_text
 from catalog_gui.study.cleanup import cleanup_list, cleanup_summary
+from catalog_gui.study.personal_data.register import register_of, register_summary
 from catalog_gui.workspace.exporting import export_catalog
 from catalog_gui.workspace.studying import Study
 
@@ -24,6 +26,7 @@ _SAMPLED = "It is over 1 GB, so only a sample was read; --all-rows reads it whol
 @click.option("--all-rows", is_flag=True, help="Read datasets of over 1 GB whole, and not a sample.")
 @click.option("--again", is_flag=True, help="Read datasets again, even those that look unchanged.")
 @click.option("--cleanup", type=Path, metavar="OUT.csv", help="Write the list of copies and old datasets.")
+@click.option("--register", type=Path, metavar="OUT.csv", help="Write the register of personal data.")
 @scan_options
 def study(
     source: str,
@@ -32,6 +35,7 @@ def study(
     all_rows: bool,
     again: bool,
     cleanup: Path | None,
+    register: Path | None,
     overrides: Mapping[str, object],
 ) -> None:
     """Read the rows of every dataset in SOURCE. Given a catalog, save what they tell."""
@@ -43,8 +47,9 @@ def study(
     for dataset in catalog.datasets:
         if (studied := dataset.studied) and not studied.is_whole:
             click.echo(printable(f"{dataset.name}: {studied.problem or _SAMPLED}"), err=True)
-    if cleanup:
-        follow(export_catalog(catalog, workspace.catalog_file, cleanup, CLEANUP))
+    for path, target in ((cleanup, CLEANUP), (register, REGISTER)):
+        if path:
+            follow(export_catalog(catalog, workspace.catalog_file, path, target))
     if as_json:
         print_json(catalog_json(catalog))
     else:
@@ -65,3 +70,8 @@ def _print_summary(catalog: Catalog, read: int) -> None:
     studied = sum(dataset.studied is not None for dataset in catalog.datasets)
     earlier = f"; {studied - read:,} had not changed" if studied > read else ""
     click.echo(f"Read {counted(read, 'dataset')}{earlier}. {cleanup_summary(candidates)}".rstrip())
+    fields = (field for dataset in catalog.datasets for _, field in walk_fields(dataset.fields))
+    if described := sum(field.description_source is not None for field in fields):
+        click.echo(f"Documents describe {counted(described, 'field')}.")
+    if entries := register_of(catalog, catalog.datasets):
+        click.echo(f"{register_summary(entries)} --register lists them.")

@@ -1,6 +1,7 @@
 """The catalog as JSON. `resources/catalog.schema.json` describes it."""
 
 import json
+from collections.abc import Mapping
 from functools import partial
 from math import isfinite
 
@@ -13,9 +14,10 @@ from catalog_gui.model.finding import Finding
 from catalog_gui.model.keys import Join, Standing
 from catalog_gui.model.period import Coverage
 from catalog_gui.model.question import Question
-from catalog_gui.model.schema import Field
+from catalog_gui.model.schema import Field, FieldPath
 from catalog_gui.model.wording import iso_time
 from catalog_gui.study.keys.book import KeyBook
+from catalog_gui.study.personal_data.register import sensitive_tags
 
 
 def catalog_json(catalog: Catalog) -> dict[str, object]:
@@ -89,7 +91,8 @@ def _dataset_json(catalog: Catalog, keys: KeyBook, dataset: Dataset) -> dict[str
         "tags": list(dataset.tags),
         "status": dataset.status.value,
         "properties": dict(dataset.properties),
-        "fields": _fields_json(dataset.fields),
+        "readme": dataset.readme,
+        "fields": _fields_json(dataset.fields, sensitive_tags(dataset)),
     }
 
 
@@ -127,7 +130,9 @@ def question_json(question: Question) -> dict[str, object]:
     }
 
 
-def _fields_json(fields: tuple[Field, ...]) -> list[dict[str, object]]:
+def _fields_json(
+    fields: tuple[Field, ...], sensitive: Mapping[FieldPath, str], above: FieldPath = ()
+) -> list[dict[str, object]]:
     return [
         {
             "name": field.name,
@@ -141,10 +146,12 @@ def _fields_json(fields: tuple[Field, ...]) -> list[dict[str, object]]:
             "scale": field.scale,
             "default": None if field.default is None else _value_of(field.default),
             "description": field.description,
+            "description_source": field.description_source,
+            "sensitive": sensitive.get((*above, field.name)),
             "aliases": list(field.aliases),
             "properties": {key: _value_of(text) for key, text in field.properties},
             "tags": list(field.tags),
-            "children": _fields_json(field.children),
+            "children": _fields_json(field.children, sensitive, (*above, field.name)),
         }
         for position, field in enumerate(fields, 1)
     ]

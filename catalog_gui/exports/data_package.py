@@ -17,7 +17,15 @@ from catalog_gui.exports.caveats import caveats
 from catalog_gui.exports.layouts import require_plain_rows
 from catalog_gui.exports.locations import address, exact_names
 from catalog_gui.exports.request import Inexpressible, Rendered, Rendering, Request, each_dataset
-from catalog_gui.exports.text import UniqueNames, filled, format_title, json_bytes, namespace, slug
+from catalog_gui.exports.text import (
+    UniqueNames,
+    filled,
+    format_title,
+    json_bytes,
+    namespace,
+    slug,
+    sourced_description,
+)
 from catalog_gui.formats.json.parsing import steps_of
 from catalog_gui.formats.known import CSV, EXCEL, JSON, PARQUET, XML
 from catalog_gui.formats.values.spellings import NUMBERS
@@ -258,7 +266,7 @@ def _field(column: BatchColumn, batch: Batch, names: UniqueNames) -> dict[str, o
         name=name,
         title=known.name if known.name != name else None,
         type=_TYPES.get(kind, "any"),
-        description=known.description,
+        description=sourced_description(known),
         keywords=known.tags,
     )
     return described | (_spelling(column) if batch.dialect and kind is column.type else {})

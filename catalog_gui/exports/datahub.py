@@ -8,7 +8,7 @@ from urllib.parse import quote
 from catalog_gui.exports.caveats import caveats
 from catalog_gui.exports.locations import address, scheme
 from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
-from catalog_gui.exports.text import filled, json_bytes, namespace, period_text
+from catalog_gui.exports.text import filled, json_bytes, namespace, period_text, sourced_description
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Status
 from catalog_gui.model.keys import Link
@@ -120,7 +120,7 @@ def _fields(
             type={"type": {f"com.linkedin.schema.{_TYPES[field.type]}Type": {}}},
             nativeDataType=field.native_type or field.type.value,
             nullable=field.nullable,
-            description=field.description,
+            description=sourced_description(field),
             globalTags=_tags(field.tags),
             isPartitioningKey=field.name in partition_keys or None,
             isPartOfKey=field.name in key or None,

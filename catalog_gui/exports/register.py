@@ -9,7 +9,18 @@ from catalog_gui.exports.text import visible
 from catalog_gui.model.progress import Progress
 from catalog_gui.study.personal_data.register import register_of, unchecked_in
 
-_COLUMNS = ("status", "risk", "dataset", "place", "column", "holds", "reason", "why_this_risk", "owner", "rows")
+_COLUMNS = (
+    "status",
+    "risk",
+    "dataset",
+    "place",
+    "column",
+    "holds",
+    "reason",
+    "why_this_risk",
+    "owner",
+    "rows",
+)
 
 
 def render(request: Request) -> Rendering:

@@ -34,8 +34,9 @@ TARGETS = (
 )
 
 
-# It lists files and no fields, so it is offered where the list is shown.
+# These are lists and no catalogs, so each is offered where it is shown.
 CLEANUP = Target("cleanup", "Clean-up list", "cleanup", "{} clean-up.csv", ())
+REGISTER = Target("register", "Register of personal data", "register", "{} personal data.csv", ())
 
 
 def target_for(path: Path, name: str | None = None) -> Target:

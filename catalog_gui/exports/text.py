@@ -80,8 +80,15 @@ def type_text(field: Field) -> str:
 
 
 def field_properties(field: Field) -> dict[str, str]:
-    """Text values as they are, and others as JSON. The steward's `owner` of a field is among them."""
-    return {key: json.loads(text) if text.startswith('"') else text for key, text in field.properties}
+    """Text as it is, and other values as JSON. Among them are its `owner` and its description's source."""
+    own = {key: json.loads(text) if text.startswith('"') else text for key, text in field.properties}
+    return own | {"description source": field.description_source} if field.description_source else own
+
+
+def sourced_description(field: Field) -> str | None:
+    """For a target that has no other place for the source."""
+    source = field.description_source
+    return f"{field.description} (from {source})" if source else field.description
 
 
 def properties_text(properties: dict[str, str]) -> str:

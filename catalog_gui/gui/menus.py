@@ -130,7 +130,7 @@ class Menus:
                 sidebar.datasets_button if sidebar.folders_button.isChecked() else sidebar.folders_button
             ).click()
 
-        self._add(menu, "&Questions", window.show_questions, "Ctrl+I")
+        self._add(menu, "&Questions", lambda: window.show_overview("Questions"), "Ctrl+I")
         self._add(menu, "Switch between datasets and &folders", switch, "Ctrl+T")
         self._add(menu, "Go to the &tree", sidebar.tree.setFocus, "F6")
         menu.addSeparator()
@@ -160,8 +160,8 @@ class Menus:
         menu.addSeparator()
         add("S&tudy the contents", self._study.start)
         add("C&lear the cache of profiles", self._study.clear_cache, always=True)
-        self.sweep = add("&Find personal data…", self._sweep, icon="shield-account-outline")
-        for action in (self.settings, self.sweep):
+        self.personal_data = add("&Find personal data", self._show_register, icon="shield-account-outline")
+        for action in (self.settings, self.personal_data):
             action.setIconText(action.iconText().rstrip("…"))
 
     def _toolbar(self) -> QToolBar:
@@ -171,7 +171,7 @@ class Menus:
         bar.toggleViewAction().setVisible(False)
         bar.setIconSize(QSize(24, 18))
         bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        bar.addActions([self.open, self.rescan, self.patterns, self.settings, self.sweep])
+        bar.addActions([self.open, self.rescan, self.patterns, self.settings, self.personal_data])
         _give_toolbar_icon(self._export.menuAction(), "export-variant")
         export = QToolButton(bar)
         export.setDefaultAction(self._export.menuAction())
@@ -228,10 +228,9 @@ class Menus:
 
         edit_classifiers(self._document, self._window)
 
-    def _sweep(self) -> None:
-        from catalog_gui.gui.dialogs.sensitive import sweep_for_sensitive_columns
-
-        sweep_for_sensitive_columns(self._document, self._window)
+    def _show_register(self) -> None:
+        self._study.start()
+        self._window.show_overview("Personal data")
 
     def _list_shortcuts(self) -> None:
         rows = [

@@ -8,7 +8,7 @@ from catalog_gui.model.lakehouse import Partition, TableLog
 from catalog_gui.model.period import BEFORE_ALL, Coverage, Period
 from catalog_gui.model.question import Question
 from catalog_gui.model.schema import Field
-from catalog_gui.model.study import CopyOf, StudyExtent
+from catalog_gui.model.study import CopyOf, StudyExtent, Suspect
 from catalog_gui.model.value import Value
 
 
@@ -55,6 +55,8 @@ class Dataset(Value, frozen=True, kw_only=True):
     # What a study learned, laid over the scan's result while the files stay as they were.
     studied: StudyExtent | None = None
     copy_of: CopyOf | None = None
+    suspects: tuple[Suspect, ...] = ()
+    readme: str | None = None  # The path of the nearest one.
     # The steward's notes, laid over the scan's result. Those on fields are in the fields.
     description: str | None = None
     owner: str | None = None

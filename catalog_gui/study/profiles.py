@@ -19,7 +19,7 @@ class _ProfileWatcher:
     def __init__(self, watch: "Watch", _: None) -> None:
         from catalog_gui.content.profile.dataset import Tallies
 
-        self._watch, self._tallies = watch, Tallies()
+        self._watch, self._tallies = watch, Tallies(watch.suspected)
         watch.cleanup.callback(self._tallies.spill_file.close)
 
     def add(self, chunk: "Chunk") -> None:

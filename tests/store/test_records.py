@@ -20,6 +20,9 @@ NOT_STORED = {
     "Dataset.status",
     "Dataset.studied",  # As is what a study learned.
     "Dataset.copy_of",
+    "Dataset.suspects",
+    "Dataset.readme",
+    "Field.description_source",
     "Unassigned.description",
     "Unassigned.owner",
     "Scan.number",  # Its row's.

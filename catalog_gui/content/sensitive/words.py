@@ -68,7 +68,9 @@ PERSON_KEY = _any_of(
     "_(id|no|nr|number|key)$ ^patient$ ^mrn$"
 )
 AGE, SEX = _any_of("^(age|alter|edad|idade)$"), _any_of("^(sex|gender|geschlecht|sexo|sexe)$")
-TALLY = _any_of("count total sum rate percent\\w* pct share population pop cases deaths ^n$ ^value$ number_of")
+TALLY = _any_of(
+    "count total sum rate percent\\w* pct share population pop cases deaths ^n$ ^value$ number_of"
+)
 COORDINATE = _any_of("^(lat|latitude)$")
 STREET = _any_of(
     r"""\w*address(es)? address_line\w* addr street \w*strasse straße anschrift \w*adresse adres straat rue

@@ -29,6 +29,23 @@ def fill_export_menu(menu: QMenu, document: Document, selected: Callable[[], Seq
     _ExportActions(menu, document, selected)
 
 
+def export_list(document: Document, parent: QWidget, target: Target) -> None:
+    """Asks for a CSV file, and writes one of the overview's lists to it."""
+
+    def export(path: Path) -> None:
+        from catalog_gui.workspace.exporting import export_catalog
+
+        document.run(
+            export_catalog(document.catalog, document.workspace.catalog_file, path, target),
+            lambda _: document.said.emit(f"Exported the {target.title.lower()} to {path.name}."),
+            label="Exporting",
+            queue="export",
+        )
+
+    name = target.file_name.format(document.catalog.name)
+    choose_path(parent.window(), f"Export: {target.title}", export, "CSV files (*.csv)", name)
+
+
 class _ExportActions(QObject):
     def __init__(self, menu: QMenu, document: Document, selected: Callable[[], Sequence[Dataset]]) -> None:
         super().__init__(menu)

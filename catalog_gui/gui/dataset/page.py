@@ -168,7 +168,7 @@ class DatasetPage(PageFrame):
                 if count < tab.fewest and index == self.tabs.currentIndex():
                     self.tabs.setCurrentIndex(0)
                 self.tabs.setTabVisible(index, count >= tab.fewest)
-                self.tabs.setTabText(index, f"{tab.title} ({count:,})")
+                self.tabs.setTabText(index, f"{tab.title} ({count:,})" if tab.shows_count else tab.title)
 
     def _show_strips(self) -> None:
         """Below every tab but the one that has them in full."""

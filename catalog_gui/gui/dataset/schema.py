@@ -59,6 +59,7 @@ class SchemaPanel(QWidget):
                 "Description",
                 lambda row: row[1].description or "",
                 edit=partial(self._edit, "description"),
+                icon=lambda row: theme.icon("book-open-outline") if row[1].description_source else None,
                 tooltip=lambda row: self._signed(row, "description", row[1].description or ""),
             ),
             ListColumn(
@@ -136,6 +137,8 @@ class SchemaPanel(QWidget):
     def _signed(self, row: FieldRow, key: str, text: str) -> str:
         notes = notes_at(self._document, (self._dataset.id, row[0])) if self._dataset else []
         by = next((signature(note) for note in notes if note.key == key), "Double-click to edit.")
+        if key == "description" and row[1].description_source:
+            by = f"From {row[1].description_source}. Double-click to write your own."
         return f"{text}\n{by}".strip()
 
     def _fill_menu(self, menu: QMenu) -> None:

@@ -1,7 +1,6 @@
 """The copies and the long-unchanged datasets, with the space that they take."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
@@ -9,12 +8,12 @@ from PySide6.QtWidgets import QWidget
 from catalog_gui.exports.targets import CLEANUP
 from catalog_gui.gui import theme
 from catalog_gui.gui.actions.dataset_menu import fill_dataset_menu
+from catalog_gui.gui.actions.export import export_list
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.phrases import stamp_text
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import PAGE_MARGIN, ElidedLabel, button, column_of, row_of
-from catalog_gui.gui.widgets.prompts import choose_path
 from catalog_gui.model.wording import size_text
 from catalog_gui.study.cleanup import Candidate, cleanup_summary
 
@@ -22,7 +21,6 @@ from catalog_gui.study.cleanup import Candidate, cleanup_summary
 class CleanupPanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document = document
         columns: list[ListColumn[Candidate]] = [
             ListColumn(
                 "File or folder",
@@ -51,7 +49,7 @@ class CleanupPanel(QWidget):
         )
         self.summary = ElidedLabel()
         hint = ElidedLabel("Catalog Explorer deletes nothing.", tone="muted")
-        self._export_button = button("Export…", self._choose_file)
+        self._export_button = button("Export…", lambda: export_list(document, self, CLEANUP))
         bar = row_of(self.summary, hint, self._export_button, stretch=hint)
         bar.setContentsMargins(PAGE_MARGIN, 8, PAGE_MARGIN, 4)
         column_of(bar, self.table, on=self)
@@ -60,21 +58,6 @@ class CleanupPanel(QWidget):
         self.summary.setText(cleanup_summary(candidates))
         self._export_button.setText("Export…" if of_all else "Export the whole list…")
         self.table.show_items(candidates, lambda each: (each.dataset.id, each.is_copy))
-
-    def _choose_file(self) -> None:
-        name = CLEANUP.file_name.format(self._document.catalog.name)
-        choose_path(self.window(), f"Export: {CLEANUP.title}", self._export, "CSV files (*.csv)", name)
-
-    def _export(self, path: Path) -> None:
-        from catalog_gui.workspace.exporting import export_catalog
-
-        document = self._document
-        document.run(
-            export_catalog(document.catalog, document.workspace.catalog_file, path, CLEANUP),
-            lambda _: document.said.emit(f"Exported the clean-up list to {path.name}."),
-            label="Exporting",
-            queue="export",
-        )
 
 
 def _place(candidate: Candidate) -> str:

@@ -85,7 +85,9 @@ class RegisterPanel(QWidget):
         self.view.addItems(list(_VIEWS))
         self.view.currentIndexChanged.connect(lambda _: self._refresh())
         self.filter.row.insertWidget(0, self.view)
-        self.filter.row.addWidget(button("Your rules…", lambda: PersonalDataRulesDialog(document, self).open()))
+        self.filter.row.addWidget(
+            button("Your rules…", lambda: PersonalDataRulesDialog(document, self).open())
+        )
         self.filter.row.addWidget(button("Export…", lambda: export_list(document, self, REGISTER)))
         self.reason = Label(wrap=True)
         self.reason.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
@@ -109,7 +111,9 @@ class RegisterPanel(QWidget):
             each
             for each in self._entries
             if each.decision in decisions
-            and holds_words(f"{each.risk} {each.dataset.name} {each.dataset.place} {each.column} {each.kind}", words)
+            and holds_words(
+                f"{each.risk} {each.dataset.name} {each.dataset.place} {each.column} {each.kind}", words
+            )
         ]
         self.table.empty_text = "No column to show here." if self._entries else "No personal data was found."
         self.table.show_items(shown, lambda each: (each.dataset.id, each.field))
@@ -127,7 +131,9 @@ class RegisterPanel(QWidget):
         """Those selected. With none selected, Accept takes all in view that are to be reviewed."""
         if selected := self.table.selected_items():
             return [each for each in selected if each.decision != decision]
-        return [each for each in self.table.rows.items if each.decision == "proposed" and decision == "accepted"]
+        return [
+            each for each in self.table.rows.items if each.decision == "proposed" and decision == "accepted"
+        ]
 
     def _explain(self) -> None:
         is_register = self._pages.currentWidget() is self.table
@@ -149,7 +155,11 @@ class RegisterPanel(QWidget):
             each.setVisible(is_register)
 
     def _fill_menu(self, menu: QMenu) -> None:
-        choices: dict[str, Decision] = {"&Accept": "accepted", "&Reject": "rejected", "Review a&gain": "proposed"}
+        choices: dict[str, Decision] = {
+            "&Accept": "accepted",
+            "&Reject": "rejected",
+            "Review a&gain": "proposed",
+        }
         for title, decision in choices.items():
             menu.addAction(title, partial(self._decide, decision)).setEnabled(bool(self._targets(decision)))
 

@@ -16,11 +16,17 @@ _NAME_HEADER = re.compile(
     r".*\b(var(iab(le|el|ile))?s?|columns?|col|fields?|headers?|attributes?|attribut|feature|element|propert(y|ies)"
     r"|spalten?(name)?|feld(name)?|merkmal|colonnes?|champs?|campos?|columna|coluna|variavel|varname|fieldname)\b.*"
 )
-_VAGUE_NAME_HEADER = re.compile(r"(short )?(name|nom|nome|nombre|key|code|item|parameter|concept|term|id|tag)s?")
+_VAGUE_NAME_HEADER = re.compile(
+    r"(short )?(name|nom|nome|nombre|key|code|item|parameter|concept|term|id|tag)s?"
+)
 _TEXT_HEADERS = (  # The best first.
     re.compile(r".*\b(descriptions?|definitions?|meaning|explanation)\b.*"),
-    re.compile(r".*\b(desc|descr\w+|beschreibung|bedeutung|erlauterung|definicion|significado|omschrijving)\b.*"),
-    re.compile(r".*\b(label|libelle|question|contents?|details?|comments?|notes?|remarks?|long name|title)\b.*"),
+    re.compile(
+        r".*\b(desc|descr\w+|beschreibung|bedeutung|erlauterung|definicion|significado|omschrijving)\b.*"
+    ),
+    re.compile(
+        r".*\b(label|libelle|question|contents?|details?|comments?|notes?|remarks?|long name|title)\b.*"
+    ),
 )
 _NO_TEXT_HEADER = re.compile(
     r".*\b(\w*type|typ|tipo|format\w*|examples?|sample|values?|units?|source|default|required|null\w*|range)\b.*"
@@ -55,7 +61,9 @@ def codebook_blocks(rows: Sequence[Sequence[str]], title: str) -> Iterator[Block
     if starts:
         starts = [n for n, row in enumerate(rows) if row == rows[starts[0]]]
         for start, end in zip(starts, [*starts[1:], len(rows)], strict=True):
-            above = " ".join(cell for row in rows[max(0, start - 2) : start] for cell in row if not row[1:2] or not row[1])
+            above = " ".join(
+                cell for row in rows[max(0, start - 2) : start] for cell in row if not row[1:2] or not row[1]
+            )
             yield from table_blocks(rows[start:end], (title,), above)
     elif rows:
         yield from table_blocks([[""] * len(rows[0]), *rows], (title,), "")
@@ -93,7 +101,9 @@ def _name_columns(headers: Sequence[str], *, vague: bool) -> list[int]:
 
 def _text_column(headers: Sequence[str]) -> int | None:
     fitting = (n for words in _TEXT_HEADERS for n, header in enumerate(headers) if words.fullmatch(header))
-    return next((n for n in fitting if not headers[n].startswith(("table", "file", "value", "dataset"))), None)
+    return next(
+        (n for n in fitting if not headers[n].startswith(("table", "file", "value", "dataset"))), None
+    )
 
 
 def _wordiest_column(headers: Sequence[str], body: Sequence[Sequence[str]], name: int) -> int | None:
@@ -143,5 +153,7 @@ def _entries(fields: object, *, plain: bool = False) -> tuple[tuple[str, str], .
 
 
 def _first_of(node: object, keys: Sequence[str]) -> str:
-    texts = {str(k).lower(): v for k, v in node.items() if isinstance(v, str)} if isinstance(node, dict) else {}
+    texts = (
+        {str(k).lower(): v for k, v in node.items() if isinstance(v, str)} if isinstance(node, dict) else {}
+    )
     return next(filter(None, map(texts.get, keys)), "")

@@ -43,7 +43,9 @@ _TELLING = re.compile(
     r"|descri[pz]|beschreibung|definition|documentation|variables|columns|fields|layout",
     re.I,
 )
-_ABOUT_THE_PROJECT = re.compile(r"licen[cs]e|copying|change(log|s)|contributing|code.of.conduct|requirements", re.I)
+_ABOUT_THE_PROJECT = re.compile(
+    r"licen[cs]e|copying|change(log|s)|contributing|code.of.conduct|requirements", re.I
+)
 
 
 class Documentation(Value, frozen=True):
@@ -93,7 +95,9 @@ def documentation_of(inventory: Inventory, datasets: Sequence[Dataset]) -> list[
             is_all_telling = bool(_TELLING.search(folder.rpartition("/")[2]))
             telling = grouped(files, lambda each: bool(_TELLING.search(each.entry.name)))
             chosen += sorted(telling.get(True, ()), key=lambda each: not each.is_readme)[:_MOST_OF_A_FOLDER]
-            chosen += telling.get(False, [])[: _MOST_OF_A_FOLDER if is_all_telling else _MOST_UNTELLING_OF_A_FOLDER]
+            chosen += telling.get(False, [])[
+                : _MOST_OF_A_FOLDER if is_all_telling else _MOST_UNTELLING_OF_A_FOLDER
+            ]
     return chosen
 
 
@@ -107,14 +111,19 @@ def _as_documentation(reading: Reading, endings: set[str]) -> Documentation | No
     name = entry.name
     suffix = name.rpartition(".")[2].lower() if "." in name else ""
     kind = _KINDS.get(suffix)
-    if not kind or not 0 < entry.size <= LARGEST_DOCUMENT_BYTES or (failure and failure.kind in SET_ASIDE_KINDS):
+    if (
+        not kind
+        or not 0 < entry.size <= LARGEST_DOCUMENT_BYTES
+        or (failure and failure.kind in SET_ASIDE_KINDS)
+    ):
         return None
     is_telling = bool(_TELLING.search(name))
     if kind in ("table", "workbook"):
         tables = [
             table
             for table in reading.tables
-            if _TELLING.search(table.sheet or "") or _is_codebook(tuple(f.name for f in table.schema.fields[:30]))
+            if _TELLING.search(table.sheet or "")
+            or _is_codebook(tuple(f.name for f in table.schema.fields[:30]))
         ]
         sheets = tuple(getattr(table.dialect, "worksheet", None) or table.sheet or "" for table in tables)
         return Documentation(entry, kind, () if is_telling else sheets) if is_telling or tables else None

@@ -92,7 +92,9 @@ class Library:
         by_key = grouped(fields, lambda path: loose(path[-1]))
         folders, names = list(folders_around(dataset)), _names_of(dataset)
         ranked = []
-        for glossary in self._candidates(folders, [*by_key, *(loose("".join(p)) for p in fields if p[1:])], names):
+        for glossary in self._candidates(
+            folders, [*by_key, *(loose("".join(p)) for p in fields if p[1:])], names
+        ):
             if glossary.file.entry.path == dataset.place and not dataset.sheet:
                 continue
             texts = {
@@ -118,7 +120,9 @@ class Library:
             for key in keys
         )
         titled = (self._by_title.get(name, ()) for name in names)
-        found = {each for some in chain(lists, titled) if len(some) <= _MOST_BLOCKS_WITH_A_NAME for each in some}
+        found = {
+            each for some in chain(lists, titled) if len(some) <= _MOST_BLOCKS_WITH_A_NAME for each in some
+        }
         return {each for each in found if not set(reach_of(each.file.folder)).isdisjoint(folders)}
 
     def _rank(
@@ -140,7 +144,15 @@ class Library:
         else:
             applies = matches > _FEWEST_MATCHES and matches >= _SHARE_ELSEWHERE * fields
         distance = folders.index(folder) if is_near else len(folders)
-        rank = (not is_named, not is_near, is_of_another, not is_mentioned, distance, -matches, glossary.place)
+        rank = (
+            not is_named,
+            not is_near,
+            is_of_another,
+            not is_mentioned,
+            distance,
+            -matches,
+            glossary.place,
+        )
         return rank if applies else None
 
 
@@ -158,5 +170,5 @@ def _tells_something(text: str, field: Field) -> bool:
 
 
 def _shortened(text: str) -> str:
-    text = " ".join(text.encode(errors="replace").decode().split()).lstrip(":-–— ").rstrip(";")  # noqa: RUF001
+    text = " ".join(text.encode(errors="replace").decode().split()).lstrip(":-–— ").rstrip(";")
     return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT].rpartition(' ')[0]}…"

@@ -15,16 +15,20 @@ _UNDERLINE = re.compile(r"([=~-])\1{2,}")
 _TABLE_RULE = re.compile(r"(?=.*[|+])(?=.*[-=])[\s|:+=-]+")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+")
-_MARKED = r"(?:\*{1,3}`?[^*`]{1,80}`?\*{1,3}|`{1,3}[^`]{1,80}`{1,3}|__.{1,80}?__|\"[^\"]{1,80}\"|'[^']{1,80}')"
+_MARKED = (
+    r"(?:\*{1,3}`?[^*`]{1,80}`?\*{1,3}|`{1,3}[^`]{1,80}`{1,3}|__.{1,80}?__|\"[^\"]{1,80}\"|'[^']{1,80}')"
+)
 _TYPE = r"(?:\s?[*_]?[(\[][^()\[\]]{1,40}[)\]][*_]?)?"
-_SEPARATOR = r"(?:\s{0,40}(?::(?!//)|：|=>?|[–—→]|-{1,2}>)|\s{1,40}-{1,3}(?=\s|$)|-(?=\s)|\t|\s\s)"  # noqa: RUF001
+_SEPARATOR = r"(?:\s{0,40}(?::(?!//)|：|=>?|[–—→]|-{1,2}>)|\s{1,40}-{1,3}(?=\s|$)|-(?=\s)|\t|\s\s)"
 _ENTRIES = (
     re.compile(rf"({_MARKED}(?:(?:, ?| ?/ ?|,? and | & ){_MARKED}){{0,20}}){_TYPE}(?:{_SEPARATOR}|\s|$)(.*)"),
     re.compile(rf"([^\s:=][^:=\t]{{0,79}}?){_SEPARATOR}(.*)"),
     re.compile(r"(\w{1,40}_\w{1,40})(?:\s|$)(.*)"),  # No sentence starts so.
 )
 _FILE_NAME = re.compile(r"\.(csv|tsv|txt|jsonl?|xlsx?|parquet|dat|xml)\b", re.I)
-_R_ITEM = re.compile(r"\\item\{((?:[^{}]|\{[^{}]{0,80}\}){1,80})\}\s?\{((?:[^{}]|\{[^{}]{0,200}\}){1,1000})\}")
+_R_ITEM = re.compile(
+    r"\\item\{((?:[^{}]|\{[^{}]{0,80}\}){1,80})\}\s?\{((?:[^{}]|\{[^{}]{0,200}\}){1,1000})\}"
+)
 _HTML_ROW = re.compile(r"<tr\b", re.I)
 _HTML_CELL = re.compile(r"<t[dh]\b[^<>]{0,200}>", re.I)
 _MARKUP = (
@@ -56,7 +60,9 @@ def _with_plain_tables(text: str) -> str:
     parts = [before]
     for table in tables:
         inside, _, after = table.partition("</table>")
-        rows = ([" ".join(cell.split()) for cell in _HTML_CELL.split(row)[1:]] for row in _HTML_ROW.split(inside))
+        rows = (
+            [" ".join(cell.split()) for cell in _HTML_CELL.split(row)[1:]] for row in _HTML_ROW.split(inside)
+        )
         lines = [f"|{'|'.join(cells)}|" for cells in rows if cells]
         parts += ["", *lines[:1], "|-|", *lines[1:], "", after]
     return "\n".join(parts)
@@ -110,7 +116,12 @@ class _Outline:
         while "|" in (line := self._at(at)) or _TABLE_RULE.fullmatch(line):
             if not _TABLE_RULE.fullmatch(line):
                 cells = _cells(line)
-                if is_grid and not cells[0] and len(rows[-1]) == len(cells) and len(str(rows[-1])) < _LONGEST_LINE:
+                if (
+                    is_grid
+                    and not cells[0]
+                    and len(rows[-1]) == len(cells)
+                    and len(str(rows[-1])) < _LONGEST_LINE
+                ):
                     cells = [f"{a} {b}".strip() for a, b in zip(rows.pop(), cells, strict=True)]
                 rows.append(cells)
             at += 1
@@ -166,7 +177,9 @@ class _Outline:
             self._lead.append(line)
         return at + 1
 
-    def _goes_on(self, at: int, text: list[str], indent: int, bullet: bool, entry: tuple[str, str] | None) -> bool:
+    def _goes_on(
+        self, at: int, text: list[str], indent: int, bullet: bool, entry: tuple[str, str] | None
+    ) -> bool:
         """Whether the line belongs to the text of the last name."""
         if indent > self._indent + 1:
             return not entry or (bool(text) and not re.match(_MARKED, entry[0])) or entry[0][:1].isdigit()

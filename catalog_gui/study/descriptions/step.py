@@ -76,5 +76,9 @@ def _described(
 
 
 DESCRIPTIONS: Step[Described] = Step(
-    name="descriptions", result=Described, run=_describe, inputs=_documents_today, under_notes=_with_descriptions
+    name="descriptions",
+    result=Described,
+    run=_describe,
+    inputs=_documents_today,
+    under_notes=_with_descriptions,
 )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, get_args
 
-from catalog_gui.content.sensitive.tags import REJECTED_PREFIX, PUBLIC_TAG, Sensitivity
+from catalog_gui.content.sensitive.tags import PUBLIC_TAG, REJECTED_PREFIX, Sensitivity
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.files import FailureKind
@@ -21,7 +21,13 @@ RISKS: tuple[Risk, ...] = get_args(Risk)
 _KINDS = {kind.tag: kind for kind in Sensitivity}
 _SPECIAL = frozenset({Sensitivity.HEALTH, Sensitivity.ETHNICITY, Sensitivity.RELIGION})
 _OPENS_DOORS = frozenset(
-    {Sensitivity.NATIONAL_ID, Sensitivity.CARD_NUMBER, Sensitivity.IBAN, Sensitivity.PASSWORD, Sensitivity.SECRET_KEY}
+    {
+        Sensitivity.NATIONAL_ID,
+        Sensitivity.CARD_NUMBER,
+        Sensitivity.IBAN,
+        Sensitivity.PASSWORD,
+        Sensitivity.SECRET_KEY,
+    }
 )
 _REACHES_SOMEONE = frozenset({Sensitivity.EMAIL, Sensitivity.PHONE})
 _SAYS_WHO = frozenset({*_REACHES_SOMEONE, Sensitivity.PERSON_NAME, Sensitivity.NATIONAL_ID})
@@ -131,7 +137,9 @@ def unchecked_in(catalog: Catalog, datasets: Sequence[Dataset], folder: str | No
         prefix = f"{folder}/" if folder else ""
         for kind, why in _NOT_LOOKED_INTO.items():
             files = (file for file in catalog.unassigned if file.kind is kind and not file.is_empty)
-            unchecked += (Unchecked(f.path, f"{why}: {f.reason}.") for f in files if f.path.startswith(prefix))
+            unchecked += (
+                Unchecked(f.path, f"{why}: {f.reason}.") for f in files if f.path.startswith(prefix)
+            )
     return unchecked
 
 

@@ -67,7 +67,11 @@ class PersonalDataWatcher:
 
 def _has_email(array: pa.Array) -> bool:
     """All values are searched: a sample would miss the one remark in a thousand that has an address."""
-    if not pa.types.is_string(array.type) or not (data := array.buffers()[2]) or b"@" not in data.to_pybytes():
+    if (
+        not pa.types.is_string(array.type)
+        or not (data := array.buffers()[2])
+        or b"@" not in data.to_pybytes()
+    ):
         return False
     likely = array.filter(pc.match_substring_regex(array, _LIKE_AN_EMAIL))
     return any(map(holds_email, likely[:_TRIED_FOR_AN_EMAIL].to_pylist()))
@@ -85,7 +89,9 @@ def _fitting(
         if pattern is None:
             yield Suspect(path, tag_of_rule(rule), f"{title} names this column")
         elif count := passing(pattern.full_match, values, HALF):
-            yield Suspect(path, tag_of_rule(rule), f"{title} fits {count} of {len(values)} distinct sampled values")
+            yield Suspect(
+                path, tag_of_rule(rule), f"{title} fits {count} of {len(values)} distinct sampled values"
+            )
 
 
 def _loose(name: str) -> str:
