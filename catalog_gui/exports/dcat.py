@@ -6,7 +6,7 @@ from urllib.parse import quote
 from catalog_gui.exports.caveats import caveats
 from catalog_gui.exports.locations import url
 from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
-from catalog_gui.exports.text import filled, format_title, json_bytes, namespace
+from catalog_gui.exports.text import filled, format_title, json_bytes, namespace, sourced_description
 from catalog_gui.formats.known import FORMATS
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Status
@@ -135,7 +135,7 @@ def _column(path: FieldPath, field: Field) -> dict[str, object]:
         name=".".join(path),
         datatype=_DATATYPES.get(field.type),
         required=not field.nullable,
-        description=field.description,
+        description=sourced_description(field),
         keyword=field.tags,
     )
 

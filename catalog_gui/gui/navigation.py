@@ -67,9 +67,9 @@ class Navigator(QMainWindow):
         self.search.clear()
         self.explorer.show_home()
 
-    def show_questions(self) -> None:
+    def show_overview(self, tab: str) -> None:
         self.go_home()
-        self.explorer.overview.show_tab("Questions")
+        self.explorer.overview.show_tab(tab)
 
     def show_tab(self, name: str) -> None:
         self._leave_patterns()

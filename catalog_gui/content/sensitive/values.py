@@ -44,8 +44,8 @@ _COMPANY = re.compile(
     r"\b(inc|ltd|llc|llp|plc|gmbh|ag|sa|bv|corp|co|company|group|holdings?|bank)\b\.?", re.I
 )
 _STREET = re.compile(
-    r"""^\d{1,6}[a-z]?,?\ (\S+\ ){1,4}(street|st|road|rd|avenue|ave|lane|ln|drive|dr|boulevard|blvd|way|court|ct
-        |place|pl|terrace|close|crescent|circle|parkway|pkwy|highway|hwy|square|gardens)\b
+    r"""^\d{1,6}[a-z]?,?\ (\S+\ ){1,4}(street|st|road|rd|avenue|ave|lane|ln|drive|dr|boulevard|blvd|way
+        |court|ct|place|pl|terrace|close|crescent|circle|parkway|pkwy|highway|hwy|square|gardens)\b
     |(stra(ss|ß)e|str\.|weg|gasse|platz|allee|straat|laan|gatan|vägen|vej|veien|katu)\ \d{1,4}
     |^(\d{1,4},?\ )(rue|avenue|boulevard|chemin|allée|impasse|place)\ \w
     |^(via|viale|piazza|corso|calle|c/|avenida|avda\.|av\.|rua|ul\.|ulica)\ \D{3,40}\d

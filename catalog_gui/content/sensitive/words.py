@@ -85,7 +85,7 @@ HEALTH = _any_of(
     r"""diagnos[ei]s? diagnostico icd\w* disease\w* illness\w* symptoms? sintomas? medications? prescriptions?
     allerg(y|ies|ien) disabilit(y|ies) behinderung pregnan\w* hiv diabet\w* hypertension comorbid\w* bmi
     blood_(type|group|pressure) blutgruppe cholesterol smoker smoking medical_(condition|history|notes?)s?
-    (mental_health|health_(condition|status|problem|issue)s?) sick_(leave|days|note) krank\w* maladie enfermedad
+    mental_health health_(condition|status|problem|issue)s? sick_(leave|days|note) krank\w* maladie enfermedad
     (vaccination|covid|cancer)_(status|result|stage|type)"""
 )
 MAYBE_SPECIAL = _any_of("race origin denomination belief conditions? reason\\w* description")

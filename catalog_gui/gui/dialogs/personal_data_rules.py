@@ -13,8 +13,8 @@ from catalog_gui.model.settings import PersonalDataRule
 from catalog_gui.study.personal_data.register import RISKS
 
 _ABOUT = (
-    "Teach the study what is personal in your organisation. A rule names columns, describes their values, or both. "
-    "Saving a change has all datasets read again."
+    "Teach the study what is personal in your organisation. A rule names columns, describes their values, "
+    "or both. Saving a change has all datasets read again."
 )
 
 
@@ -78,7 +78,7 @@ class PersonalDataRulesDialog(QDialog):
         self._list([rule for rule in self.rules.rows.items if rule not in self.rules.selected_items()])
 
     def _take_form(self) -> bool:
-        """Adds the rule that is typed in, or puts it in the place of the selected one. False if it is wrong."""
+        """Adds the rule that is typed in, or replaces the selected one. False if it is wrong."""
         from catalog_gui.workspace.settings import check_setting
 
         columns = tuple(filter(None, map(str.strip, self.columns.text().split(","))))

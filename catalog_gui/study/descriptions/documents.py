@@ -39,8 +39,8 @@ _KINDS: dict[str, DocumentKind] = {
 }
 _README = re.compile(r"read[ _-]?me|lies[ _-]?mich|lisez[ _-]?moi|l[eé]e?a?me\b", re.I)
 _TELLING = re.compile(
-    rf"{_README.pattern}|code[ _-]?(book|buch)|di[ck]+t?ion+[aá]|glossar|meta[ _-]?dat|datapackage|schema|legend"
-    r"|descri[pz]|beschreibung|definition|documentation|variables|columns|fields|layout",
+    rf"{_README.pattern}|code[ _-]?(book|buch)|di[ck]+t?ion+[aá]|glossar|meta[ _-]?dat|datapackage|schema"
+    r"|legend|descri[pz]|beschreibung|definition|documentation|variables|columns|fields|layout",
     re.I,
 )
 _ABOUT_THE_PROJECT = re.compile(
