@@ -8,6 +8,7 @@ from uuid import UUID
 
 from catalog_gui.demo import rows
 from catalog_gui.demo.delta import delta_files
+from catalog_gui.demo.hire import hire_files
 from catalog_gui.demo.people import CITIES
 from catalog_gui.demo.writers import SampleFile, last_days, part_of
 
@@ -29,6 +30,7 @@ def company_files() -> Iterator[SampleFile]:
     yield from _operations()
     yield from _office()
     yield from delta_files()
+    yield from hire_files()
     yield SampleFile("README.md", _fixed(_README))
     yield SampleFile(".DS_Store", _fixed(b"\0\0\0\1Bud1" + bytes(24)))
 

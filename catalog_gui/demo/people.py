@@ -8,6 +8,7 @@ from catalog_gui.demo.writers import Row
 CITIES = ("Bristol", "Cardiff", "Edinburgh", "Keswick", "Leeds", "London", "Norwich", "Sheffield")
 _FIRST_NAMES = ("Amara", "Ben", "Chloe", "Daniel", "Elena", "Farid", "Grace", "Hana", "Ivan", "Mei", "Omar")
 _LAST_NAMES = ("Adeyemi", "Baker", "Chen", "Davies", "Evans", "Fischer", "Khan", "Novak", "Patel", "Rossi")
+_STREETS = ("Alder Road", "Finch Lane", "Tarn Close", "Fell Street", "Moor Avenue")
 _ROLES = ("Sales assistant", "Store manager", "Buyer", "Warehouse operative", "Accountant", "Analyst")
 
 STAFF_NOTES = {
@@ -42,6 +43,17 @@ def employee(random: Random, number: int) -> Row:
         "Start date": date(2016, 1, 4) + timedelta(weeks=random.randrange(480)),
         "IBAN": iban(random),
         "Salary": random.randrange(24_000, 68_000, 250),
+    }
+
+
+def hirer(random: Random, number: int) -> Row:
+    return {
+        "hirer_id": number,
+        "name_first": random.choice(_FIRST_NAMES),
+        "name_last": random.choice(_LAST_NAMES),
+        "address": f"{random.randint(1, 180)} {random.choice(_STREETS)}",
+        "postcode": f"ZZ{random.randint(1, 20)} {random.randint(1, 9)}ZZ",
+        "allergies": random.choice(("No", "No", "No", "Nuts", "Bee stings", "Penicillin")),
     }
 
 

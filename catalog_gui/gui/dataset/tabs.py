@@ -27,6 +27,7 @@ class Tab:
     )
     count: Callable[[Catalog, Dataset], int] | None = None  # Shown in the title.
     fewest: int = 0  # With a lower count, the tab is hidden.
+    shows_count: bool = True
 
     def make(self, document: Document, parent: QWidget) -> DatasetPanel:
         panel: DatasetPanel = resolve_name(f"catalog_gui.gui.{self.panel}")(document, parent)
@@ -41,6 +42,7 @@ TABS = (
     Tab("Files", "dataset.files:FilesPanel"),
     Tab("Partitions", "dataset.partitions:PartitionsPanel"),
     Tab("History", "dataset.history:HistoryPanel"),
+    Tab("README", "dataset.readme:ReadmePanel", lambda _, d: d.readme is not None, 1, shows_count=False),
     Tab("Questions", "inbox.questions:DatasetQuestions", lambda catalog, d: len(catalog.questions_on(d)), 1),
     Tab("Findings", "inbox.findings:DatasetFindings", lambda _, d: len(d.findings), BRIEF_ROWS + 1),
 )

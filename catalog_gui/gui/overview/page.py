@@ -12,6 +12,7 @@ from catalog_gui.gui.joins.panel import JoinsPanel
 from catalog_gui.gui.overview.cleanup import CleanupPanel
 from catalog_gui.gui.overview.dataset_table import DatasetTable
 from catalog_gui.gui.overview.orphans import OrphansPanel
+from catalog_gui.gui.overview.register import RegisterPanel
 from catalog_gui.gui.overview.treemap import Treemap
 from catalog_gui.gui.phrases import file_count, joined, root_text
 from catalog_gui.gui.widgets.notes import NoteBox
@@ -25,8 +26,9 @@ from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted, size_text
 from catalog_gui.store.notes.edits import note_text
 from catalog_gui.study.cleanup import Candidate, cleanup_list
+from catalog_gui.study.personal_data.register import RegisterEntry, Unchecked, register_of, unchecked_in
 
-TABS = ("Datasets", "Treemap", "Joins", "Questions", "Findings", "Clean-up", "Orphans")
+TABS = ("Datasets", "Treemap", "Joins", "Questions", "Findings", "Personal data", "Clean-up", "Orphans")
 
 
 class Summary(Value, frozen=True):
@@ -38,6 +40,8 @@ class Summary(Value, frozen=True):
     questions: Sequence[Question] = ()
     answers: Sequence[Answer] = ()
     findings: Sequence[Found] = ()
+    register: Sequence[RegisterEntry] = ()
+    unchecked: Sequence[Unchecked] = ()
     cleanup: Sequence[Candidate] = ()
     restorations: Sequence[NoteEdit] = ()
     owner: str = ""
@@ -68,6 +72,8 @@ def summary_of(catalog: Catalog, datasets: Sequence[Dataset], folder: str | None
         questions=[each for each in catalog.questions if whole or not ids.isdisjoint(each.datasets)],
         answers=catalog.settings.answers if whole else (),
         findings=findings_of(datasets, catalog.findings if whole else ()),
+        register=register_of(catalog, datasets),
+        unchecked=unchecked_in(catalog, datasets, folder),
         cleanup=[each for each in cleanup_list(catalog, time.time_ns()) if each.dataset.id in ids],
         restorations=[NoteEdit(note.subject, (), note.key, None) for note in dismissed],
         owner=note_text(next(owners, "")),
@@ -103,6 +109,7 @@ class Overview(PageFrame):
         self.findings = FindingList(document, named=True, brief=True)
         self.findings.all_wanted.connect(lambda: self.show_tab("Findings"))
         self.all_findings = FindingList(document, named=True, brief=False)
+        self.register = RegisterPanel(document)
         self.cleanup = CleanupPanel(document)
         self.orphans = OrphansPanel(document)
         self.tabs = QTabWidget()
@@ -112,6 +119,7 @@ class Overview(PageFrame):
         self.tabs.addTab(self.joins, "Joins")
         self.tabs.addTab(self._questions_tab(), "Questions")
         self.tabs.addTab(self._findings_tab(), "Findings")
+        self.tabs.addTab(self.register, "Personal data")
         self.tabs.addTab(self.cleanup, "Clean-up")
         self.tabs.addTab(self.orphans, "Orphaned notes")
         self.tabs.currentChanged.connect(lambda _: self._show_tab_content())
@@ -149,6 +157,7 @@ class Overview(PageFrame):
         listed = {
             "Questions": len(summary.questions),
             "Findings": len(summary.findings),
+            "Personal data": sum(each.decision != "rejected" for each in summary.register),
             "Clean-up": len(summary.cleanup),
         }
         if is_elsewhere and summary.folder != "" and not listed.get(TABS[self.tabs.currentIndex()], True):
@@ -183,6 +192,8 @@ class Overview(PageFrame):
         self._questions_pages.setCurrentIndex(bool(summary.questions or summary.answers))
         if tab == "Questions":
             self.questions.show_questions(summary.questions, summary.answers)
+        if tab == "Personal data":
+            self.register.show_register(summary.register, summary.unchecked)
         if tab == "Clean-up":
             self.cleanup.show_candidates(summary.cleanup, of_all=summary.folder == "")
         self._findings_pages.setCurrentIndex(bool(summary.findings))

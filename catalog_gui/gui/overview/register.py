@@ -75,7 +75,7 @@ class RegisterPanel(QWidget):
         self._pages = QStackedWidget()
         for view in (self.table, self.unchecked):
             view.setProperty("kind", "flush")
-            view.chosen.connect(lambda each: each.dataset and document.dataset_wanted.emit(each.dataset.id))
+            view.chosen.connect(self._open)
             self._pages.addWidget(view)
 
         self.filter = FilterBar("Filter by name, kind or risk", self._refresh)
@@ -153,6 +153,10 @@ class RegisterPanel(QWidget):
         for each, count in ((self.accept, accepted), (self.reject, rejected)):
             each.setEnabled(count > 0)
             each.setVisible(is_register)
+
+    def _open(self, item: RegisterEntry | Unchecked) -> None:
+        if item.dataset:
+            self._document.dataset_wanted.emit(item.dataset.id)
 
     def _fill_menu(self, menu: QMenu) -> None:
         choices: dict[str, Decision] = {

@@ -8,7 +8,7 @@ from stdnum import ean, iban, luhn
 from stdnum.es import dni
 
 from catalog_gui.cli.output import follow
-from catalog_gui.study.personal_data import sweep
+from catalog_gui.workspace.studying import Study
 from catalog_gui.workspace.workspace import Workspace
 from tests.content.lakes import write_parquet
 
@@ -78,6 +78,10 @@ PERSONAL = [
     ("name", a_person, "person-name"),
     ("col_2", one_of("Ann Lee", "Bob Ray", "Zoë Müller", "Raj Patel"), "person-name"),
     ("approved_by", a_person, "person-name"),
+    ("name_first", one_of("Ngozi", "Søren", "美咲"), "person-name"),
+    ("winner_name", one_of("Iga Świątek", "Coco Gauff", "Elena Rybakina", "Maria Sakkari"), "person-name"),
+    ("AddressLine1", lambda: f"{digits(2)} Mill Lane", "postal-address"),
+    ("Straße", lambda: f"Am Bach {digits(2)}", "postal-address"),
     ("dateOfBirth", a_day, "birth-date"),
     ("DOB", lambda: a_day().strftime("%d %b %Y"), "birth-date"),
 ]
@@ -102,6 +106,11 @@ HARMLESS = [
     ("name", one_of("Steel bolt", "Copper wire", "Hex nut")),
     ("city", one_of("Bern", "Paris", "San Jose")),
     ("customer_name", one_of("Peter Meier GmbH", "Anna Tools Ltd", "Acme Inc.")),
+    ("product_name", a_person),
+    ("team_name", one_of("Oscar Racing", "Frank Williams", "Maria United", "Walter Wolf")),
+    ("mac_address", lambda: f"00:1b:{digits(2)}:aa:3f:01"),
+    ("web_address", lambda: f"https://example.org/page {digits(2)}"),
+    ("religion", one_of("Catholic", "Muslim", "Hindu")),
     ("last_name_count", lambda: chance.randrange(9)),
 ]
 
@@ -109,8 +118,10 @@ HARMLESS = [
 def swept(lake):
     workspace = Workspace.open(str(lake))
     follow(workspace.scan())
-    found = follow(sweep(workspace, workspace.catalog))
-    return {(proposal.dataset, *proposal.field): proposal.suspicion.kind for proposal in found.proposals}
+    datasets = follow(Study(workspace).run()).datasets
+    return {
+        (each.name, *found.field): found.tag.partition(":")[2] for each in datasets for found in each.suspects
+    }
 
 
 def write_each(write, columns):
@@ -173,3 +184,30 @@ def test_a_name_beside_an_address_is_a_persons_unless_written_as_a_packages(writ
     write("packages.csv", "name,maintainer\nserde-json,d@example.org\ntokio,t@example.org\n")
 
     assert set(swept(lake)) == {("staff", "name"), ("staff", "email"), ("packages", "maintainer")}
+
+
+def test_special_categories_count_for_individuals_and_not_for_totals_or_motor_races(write, lake):
+    write("ward.csv", "patient_id,diabetes,race,col_4\n1,true,White,Catholic\n2,false,Asian,Hindu\n")
+    write("census.csv", "age,sex,ethnicity,population\n30,f,White,1200\n31,m,Asian,900\n")
+    write("results.csv", "surname,race,points\nOkoro,Monza,25\nHolm,Spa,18\n")
+
+    assert swept(lake) == {
+        ("ward", "diabetes"): "health",
+        ("ward", "race"): "ethnicity",
+        ("ward", "col_4"): "religion",
+        ("results", "surname"): "person-name",
+    }
+
+
+def test_a_customers_address_is_personal_and_a_shops_is_not(write, lake):
+    write("buyers.csv", "customer_id,line,zip\n1,4 Mill Lane,10115\n2,Bachweg 7,80331\n3,9 rue Haute,75001\n")
+    write("shops.csv", "store_id,address,zip,bays\n1,4 Mill Lane,10115,3\n2,12 High Street,80331,4\n")
+
+    assert swept(lake) == {("buyers", "line"): "postal-address", ("buyers", "zip"): "postal-address"}
+
+
+def test_one_email_address_among_thousands_of_remarks_is_found(write, lake):
+    remarks = [f"{n},{'ask ada@example.org' if n == 3777 else f'call {n} back'}\n" for n in range(9000)]
+    write("calls.csv", "id,remark\n" + "".join(remarks))
+
+    assert swept(lake) == {("calls", "remark"): "email"}
