@@ -12,6 +12,7 @@ from catalog_gui.demo.writers import (
     SampleFile,
     csv_bytes,
     json_lines_bytes,
+    parquet_bytes,
     part_of,
     workbook_bytes,
 )
@@ -66,8 +67,8 @@ def hire_files() -> Iterator[SampleFile]:
         belongs_to=part_of("mailing list"),
     )
     yield SampleFile(
-        "backup/reservations.csv",
-        _as_csv(lambda: _bookings()[:_BACKED_UP_BOOKINGS]),
+        "backup/reservations.parquet",
+        lambda random, day: parquet_bytes(_bookings()[:_BACKED_UP_BOOKINGS]),
         _first_day(_BACKED_UP_BOOKINGS),
         part_of("reservations"),
     )

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from deltalake import DeltaTable
 from stdnum import iban, luhn
@@ -71,3 +73,21 @@ def test_a_cancelled_sample_leaves_nothing_so_that_it_can_be_tried_again(lake):
     assert not list(lake.iterdir())
     drain(write_sample(lake))
     assert (lake / "README.md").exists()
+
+
+def test_a_study_of_the_sample_finds_all_that_the_tour_shows(run, sample):
+    catalog = json.loads(run("study", sample.root, "--json")[1])
+
+    datasets = {each["name"]: each for each in catalog["datasets"]}
+    names = {each["id"]: name for name, each in datasets.items()}
+    copies = {
+        name: (names[of["dataset"]], of["kind"]) for name, d in datasets.items() if (of := d["copy_of"])
+    }
+    joins = {
+        (names[j["from"]["dataset"]], names[j["to"]["dataset"]]): j["match"] for j in catalog["relationships"]
+    }
+    assert copies == {"mailing list": ("hirers", "identical"), "reservations": ("bookings", "subset")}
+    assert (joins["bookings", "hirers"], joins["booking_lines", "gear"]) == (0.99, 1)
+    assert [field["name"] for field in datasets["gate_log"]["fields"]] == ["event", "seconds_open", "fault"]
+    assert datasets["hirers"]["fields"][-1]["sensitive"] == "pii:health"
+    assert {field["description_source"] for field in datasets["bookings"]["fields"]} == {"hire/README.md"}

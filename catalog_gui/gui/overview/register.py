@@ -85,9 +85,8 @@ class RegisterPanel(QWidget):
         self.view.addItems(list(_VIEWS))
         self.view.currentIndexChanged.connect(lambda _: self._refresh())
         self.filter.row.insertWidget(0, self.view)
-        self.filter.row.addWidget(
-            button("Your rules…", lambda: PersonalDataRulesDialog(document, self).open())
-        )
+        self.rules = button("Your rules…", lambda: PersonalDataRulesDialog(document, self).open())
+        self.filter.row.addWidget(self.rules)
         self.filter.row.addWidget(button("Export…", lambda: export_list(document, self, REGISTER)))
         self.reason = Label(wrap=True)
         self.reason.setMinimumHeight(3 * self.fontMetrics().lineSpacing())

@@ -40,7 +40,8 @@ class PersonalDataWatcher:
         for column, array in zip(chunk.columns, chunk.arrays, strict=True):
             self._first.add(column.field, array)
             path = (column.field.name,)
-            if path not in self._with_emails and _has_email(array) and "message id" not in words_of(path[0]):
+            is_open = path not in self._with_emails and not column.field.children
+            if is_open and _has_email(array) and "message id" not in words_of(path[0]):
                 self._with_emails[path] = _RARE_EMAIL
 
     def result(self) -> tuple[Suspect, ...]:

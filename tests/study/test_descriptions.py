@@ -1,0 +1,143 @@
+import json
+import random
+
+import pytest
+
+from catalog_gui.demo.writers import LAST_DAY, workbook_bytes, zip_bytes
+from catalog_gui.study.descriptions.prose import prose_blocks
+
+ORDERS = "order_id,Net Total,zone\n1,5.5,a\n2,7.5,b\n"
+ID, TOTAL = "Given at checkout", "In euros, with tax"
+FIELDS = [{"name": "order_id", "description": ID}, {"name": "net_total", "description": TOTAL}]
+TABLE = (
+    f"| Type | Column | Meaning |\n|-|-|-|\n| int | `order_id` | {ID} |\n| float | net total | {TOTAL} |\n"
+)
+DOCUMENTS = {
+    "table/README.md": TABLE,
+    "bullets/README.md": f"* **order_id** (int) - {ID}\n* **net_total**: In euros,\n  with [tax](tax.md)\n",
+    "lines/readme.txt": f"ORDER_ID = {ID}\r\nNET_TOTAL = {TOTAL}\r\n".encode("utf-16"),
+    "headings/notes.md": f"# Columns\n## order_id\n\n{ID}\n## Net Total\n{TOTAL}\n",
+    "html/README.md": f"<table><tr><th>Field<th>Description<tr><td>order_id<td>{ID}<tr><td>net_total<td>{TOTAL}",
+    "codebook/codebook.csv": f"Our codebook;\nVariable;Label\norder_id;{ID}\nnet_total;{TOTAL}\n",
+    "workbook/Data dictionary.xlsx": workbook_bytes({"Sheet1": FIELDS}),
+    "package/datapackage.json": json.dumps(
+        {"resources": [{"path": "orders.csv", "schema": {"fields": FIELDS}}]}
+    ),
+    "dbt/models/schema.yml": f"models:\n- name: orders\n  columns: {json.dumps(FIELDS)}\n",
+    "sidecar/orders.json": json.dumps({"order_id": {"Description": ID}, "net_total": {"Description": TOTAL}}),
+}
+
+
+def described(catalog, path="orders.csv"):
+    dataset = next(each for each in catalog["datasets"] if path in each["files"])
+    return [(field["description"], field["description_source"]) for field in dataset["fields"]]
+
+
+def texts(catalog, path="orders.csv"):
+    return [text for text, _ in described(catalog, path)]
+
+
+def test_each_kind_of_document_describes_the_dataset_beside_it(write, study):
+    for path, content in DOCUMENTS.items():
+        folder = path.partition("/")[0]
+        write(path, content)
+        write(f"{folder}/orders.csv", ORDERS.replace("zone", f"{folder}_zone"))
+
+    catalog = study()
+
+    assert {path: described(catalog, f"{path.partition('/')[0]}/orders.csv") for path in DOCUMENTS} == {
+        path: [(ID, path), (TOTAL, path), (None, None)] for path in DOCUMENTS
+    }
+
+
+def test_a_readme_in_an_archive_is_read(write, study):
+    write("drop.zip", zip_bytes({"orders.csv": ORDERS.encode(), "README.md": TABLE.encode()}, LAST_DAY))
+
+    assert texts(study(), "drop.zip!/orders.csv") == [ID, TOTAL, None]
+
+
+def test_a_section_on_one_file_does_not_describe_another_with_some_of_its_columns(write, study):
+    write("dogs.csv", "id,name,breed\n1,Rex,pug\n")
+    write("ships.csv", "id,name,tons\n1,Ark,300\n")
+    write("README.md", "## dogs.csv\n- id: On its collar\n- name: What it answers to\n- breed: Breed\n")
+
+    catalog = study()
+
+    assert texts(catalog, "dogs.csv") == ["On its collar", "What it answers to", None]
+    assert texts(catalog, "ships.csv") == [None, None, None]
+
+
+def test_a_sample_record_or_a_login_in_a_readme_is_no_description(write, study):
+    write("users.csv", "user,password,email\nbo,x,bo@example.org\n")
+    write("README.md", "## users.csv\nuser: admin1\npassword: hunter\nemail: ada@example.org\n")
+
+    assert texts(study(), "users.csv") == [None, None, None]
+
+
+def test_the_stewards_text_wins_and_a_changed_or_deleted_readme_is_noticed(write, study, run, catalog):
+    write("orders.csv", ORDERS)
+    readme = write("README.md", TABLE)
+    study()
+    run("annotate", catalog, "orders", "--field", "Net Total", "--description", "Mine")
+
+    readme.write_text(TABLE.replace(ID, "Given by the till"))
+    unscanned = json.loads(run("study", catalog, "--json")[1])
+    readme.unlink()
+
+    assert described(unscanned) == [("Given by the till", "README.md"), ("Mine", None), (None, None)]
+    assert texts(study()) == [None, "Mine", None]
+
+
+def test_damaged_documents_stop_nothing(write, study):
+    write("orders.csv", ORDERS)
+    write("README.md", TABLE)
+    write("datapackage.json", "[" * 5000)
+    write("schema.yml", "description: [a: *b")
+    write("codebook.xlsx", b"PK\3\4 cut short")
+
+    assert texts(study()) == [ID, TOTAL, None]
+
+
+@pytest.mark.parametrize(
+    "name", ["out.csv", "out.html", "out.odcs.yaml", "datapackage.json", "out.datahub.json"]
+)
+def test_an_export_names_the_source_of_a_description(write, study, run, catalog, tmp_path, name):
+    write("orders.csv", ORDERS)
+    write("columns.md", TABLE)
+    study()
+
+    assert run("export", catalog, tmp_path / name)[0] == 0
+
+    text = (tmp_path / name).read_text()
+    assert "columns.md" in text[text.index(ID) :]
+
+
+def test_any_mixture_of_markup_gives_entries_of_one_line():
+    chance = random.Random(1)
+    pieces = [
+        "\n",
+        "\n",
+        "|",
+        "|-|",
+        "+-+",
+        "# ",
+        "- ",
+        "  ",
+        "`",
+        "**",
+        "a_b",
+        "c d",
+        ": ",
+        "===",
+        "<table>",
+        "<tr><td>",
+    ]
+    entries = [
+        entry
+        for _ in range(1500)
+        for block in prose_blocks("".join(chance.choices(pieces, k=40)))
+        for entry in block.entries
+    ]
+
+    assert len(entries) > 100
+    assert not any("\n" in name + text or "`" in name + text for name, text in entries)
