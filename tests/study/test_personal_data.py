@@ -48,7 +48,7 @@ def test_a_new_rule_of_the_stewards_applies_to_what_was_studied_before(
     assert ("people", "badge") not in sensitive(study())
     (settings := tmp_path / "rules.toml").write_text(f'[[personal_data]]\nname = "Staff number"\n{rule}\n')
 
-    scan("--catalog", catalog, "--config", settings)
+    scan("--catalog", catalog, "--settings", settings)
 
     found = sensitive(study())
     assert (found["people", "badge"], len(found)) == ("pii:staff-number", 4)
@@ -60,7 +60,7 @@ def test_a_new_rule_of_the_stewards_applies_to_what_was_studied_before(
 def test_a_rule_that_can_match_nothing_is_refused_by_name(run, lake, tmp_path, rule, cause):
     (settings := tmp_path / "rules.toml").write_text(f'[[personal_data]]\nname = "Badge"\n{rule}\n')
 
-    status, _, errors = run("study", lake, "--config", settings)
+    status, _, errors = run("study", lake, "--settings", settings)
 
     assert (status, '"Badge"' in errors, cause in errors) == (2, True, True)
 

@@ -73,8 +73,8 @@ TALLY = _any_of(
 )
 COORDINATE = _any_of("^(lat|latitude)$")
 STREET = _any_of(
-    r"""\w*address(es)? address_line\w* addr street \w*strasse \w*stra_ße anschrift \w*adresse adres straat rue
-    direccion domicilio calle indirizzo endereco logradouro morada 住所 地址 адрес"""
+    r"""\w*address(es)? address_line\w* addr street \w*strasse \w*stra_ße anschrift \w*adresse adres straat
+    rue direccion domicilio calle indirizzo endereco logradouro morada 住所 地址 адрес"""
 )
 NO_STREET = _any_of("e_mail mail ip mac web url host wallet memory id key type city state country")
 HOME = _any_of("home residential residence private mailing delivery ship bill")

@@ -74,7 +74,8 @@ def stem_of(path: str) -> str:
 
 def folders_around(dataset: Dataset) -> dict[str, None]:
     """Its own and all above, the nearest first; and then those that its first and last file lie in."""
-    starts = (dataset.folder, *(folder_of(dataset.members[n].entry.path) for n in (-1, 0)))
+    ends = (*dataset.members[-1:], *dataset.members[:1])
+    starts = (dataset.folder, *(folder_of(member.entry.path) for member in ends))
     return dict.fromkeys(folder for start in starts for folder in folders_from(start))
 
 
@@ -86,7 +87,7 @@ def reach_of(folder: str) -> list[str]:
 def documentation_of(inventory: Inventory, datasets: Sequence[Dataset]) -> list[Documentation]:
     """It opens no file."""
     near = {folder for dataset in datasets for folder in folders_around(dataset)}
-    endings = {_ending(each.members[0].entry.path) for each in datasets if each.format != "json"}
+    endings = {_ending(first.entry.path) for d in datasets if d.format != "json" for first in d.members[:1]}
     found = filter(None, (_as_documentation(reading, endings) for reading in inventory.files()))
     chosen: list[Documentation] = []
     for folder, files in grouped(found, lambda each: each.folder).items():

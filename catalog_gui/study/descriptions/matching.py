@@ -144,20 +144,14 @@ class Library:
         else:
             applies = matches > _FEWEST_MATCHES and matches >= _SHARE_ELSEWHERE * fields
         distance = folders.index(folder) if is_near else len(folders)
-        rank = (
-            not is_named,
-            not is_near,
-            is_of_another,
-            not is_mentioned,
-            distance,
-            -matches,
-            glossary.place,
-        )
+        is_its_own = is_near and (is_named or (distance == 0 and not is_of_another))
+        merits = (is_its_own, is_named, is_near, not is_of_another, is_mentioned)
+        rank = (*(not merit for merit in merits), distance, -matches, glossary.place)
         return rank if applies else None
 
 
 def _names_of(dataset: Dataset) -> set[str]:
-    members = (*dataset.members[:_FILES_NAMED], dataset.members[-1])
+    members = (*dataset.members[:_FILES_NAMED], *dataset.members[-1:])
     names = (dataset.name, dataset.sheet or "", *(stem_of(member.entry.path) for member in members))
     return set(map(loose, names)) - {"", "data", "readme", "sheet1"}
 
