@@ -109,7 +109,7 @@ def watch_a_study(catalog):
 
     from catalog_gui.__main__ import main
 
-    longest, last, ended = 0.0, None, None
+    longest, last, ended = (0.0, 0.0), None, None
 
     def frame():
         nonlocal longest, last, ended
@@ -120,7 +120,11 @@ def watch_a_study(catalog):
             window.study.start()
         window.repaint()
         now = time.perf_counter()
-        longest, last = max(longest, now - (last or now)), now
+        clocks = now, time.process_time()
+        longest = [
+            max(most, at - before) for most, at, before in zip(longest, clocks, last or clocks, strict=True)
+        ]
+        last = clocks
         ended = None if window.document.jobs.running else ended or now
         if ended and now > ended + 1:
             assert all(dataset.studied for dataset in window.document.catalog.datasets)
@@ -134,7 +138,7 @@ def watch_a_study(catalog):
 
     QApplication.exec = watched_exec
     main([catalog])
-    print(longest)
+    print(*longest)
 
 
 def scanned(folder, home, scale):
@@ -168,8 +172,12 @@ def measure(folder, home, scale, only):
         report("CPU against a tenth of the datasets", ratio(study, tenth), "12×")
     if "window" in only:
         command = [*ITSELF, "--watch", scanned(folder, home, scale)]
-        wait = float(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-        report("The longest wait for a repaint", f"{wait * 1000:.0f} ms", "100 ms")
+        wait, cpu = map(float, subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.split())
+        report(
+            "The longest wait for a repaint",
+            f"{wait * 1000:.0f} ms; in CPU time {cpu * 1000:.0f} ms",
+            "100 ms",
+        )
 
 
 def main():

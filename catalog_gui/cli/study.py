@@ -60,11 +60,7 @@ def _print_summary(catalog: Catalog, read: int) -> None:
     candidates = cleanup_list(catalog, time.time_ns())
     if copies := [each for each in candidates if each.is_copy]:
         print_table(
-            ("Copy", "Size", "Why", "Original"),
-            (
-                (each.dataset.place, size_text(each.size), each.reason, each.original and each.original.place)
-                for each in copies
-            ),
+            ("Copy", "Space", "Why"), ((each.place, size_text(each.size), each.reason) for each in copies)
         )
         click.echo()
     studied = sum(dataset.studied is not None for dataset in catalog.datasets)

@@ -24,6 +24,17 @@ class Candidate(Value, frozen=True, kw_only=True):
     size: int = 0  # Of the files that hold nothing else, or that no earlier candidate counts.
     caution: str = ""
 
+    @property
+    def place(self) -> str:
+        return _place(self.dataset, self.members)
+
+
+def _place(dataset: Dataset, members: Sequence[Member]) -> str:
+    """Several files go by their dataset's name, as others may lie in their folder."""
+    if len(members) > 1 or dataset.log:
+        return dataset.name_and_place
+    return members[0].entry.path + (f" › {dataset.sheet}" if dataset.sheet else "")
+
 
 def cleanup_list(catalog: Catalog, now: int) -> list[Candidate]:
     """The copies, and then the long-unchanged datasets, each largest first. `now` is in nanoseconds."""
@@ -47,7 +58,6 @@ def cleanup_list(catalog: Catalog, now: int) -> list[Candidate]:
             f"The original of {counted(count, 'copy', 'copies')}" if count else "",
             "Its file also holds data that is not listed" if not in_use.isdisjoint(sizes) else "",
             "Its file is counted with another table" if len(own) < len(sizes.keys() - in_use) else "",
-            "In an archive; the size is unpacked" if candidate.members[0].entry.in_archive else "",
         )
         candidates[place] = replace(
             candidate, size=sum(sizes[path] for path in own), caution=". ".join(filter(None, cautions))
@@ -70,14 +80,12 @@ def _candidates(catalog: Catalog, now: int) -> Iterator[Candidate]:
         members = dataset.members
         if dataset.copy_of:
             original = by_id[dataset.copy_of.dataset]
-            reason = f"{dataset.copy_of.relation} {original.name}"
+            reason = f"{dataset.copy_of.relation} {_place(original, original.members)}"
             yield Candidate(dataset=dataset, reason=reason, is_copy=True, original=original, members=members)
             continue
         if spare := tuple(member for member in members if member.copy_of):
-            files = (
-                "is a copy or a replaced version" if len(spare) == 1 else "are copies or replaced versions"
-            )
-            reason = f"{len(spare):,} of its files {files}"
+            others = f"{len(spare):,} of its files are copies or earlier versions"
+            reason = f"A copy or an earlier version of {spare[0].copy_of}" if len(spare) == 1 else others
             yield Candidate(dataset=dataset, reason=reason, is_copy=True, members=spare)
             members = tuple(member for member in members if not member.copy_of)
         if dataset.stamp > 0 and (years := (now - dataset.stamp) // _YEAR) >= LONG_UNCHANGED_YEARS:

@@ -30,6 +30,9 @@ LARGEST_READ_WHOLE_BYTES = 10**9
 TRY_AGAIN = ""  # The recipe of results that a passing cause spoiled. It matches none.
 _FILES_OF_A_SAMPLE = 50
 _ROWS_OF_A_SAMPLE = 1_000_000
+_CELLS_OF_A_SAMPLE = 20_000_000
+_CELLS_READ_IN_COMPANY = 4_000_000  # A dataset with more is read alone, to bound the memory.
+_BYTES_OF_A_CELL = 10
 _SECONDS_BETWEEN_UPDATES = 0.1
 
 
@@ -48,6 +51,12 @@ class Assignment:
             dataset, mark, masked, {each: each.options and each.options(lake, dataset) for each in OBSERVERS}
         )
 
+    @property
+    def is_heavy(self) -> bool:
+        dataset = self.dataset
+        cells = (dataset.row_count or dataset.row_estimate or 0) * len(dataset.fields)
+        return max(cells, dataset.size // _BYTES_OF_A_CELL) > _CELLS_READ_IN_COMPANY
+
     def recipe(self, observer: Observer[Any]) -> str:
         return recipe_of(observer, self.options[observer])
 
@@ -57,10 +66,6 @@ class Assignment:
 
 
 Results = dict[str, StudyResult]  # For the catalog, by observer.
-
-
-def is_large(dataset: Dataset) -> bool:
-    return _size(dataset.current_members) > LARGEST_READ_WHOLE_BYTES
 
 
 def read_each(
@@ -84,10 +89,13 @@ def read_each(
 
     with ThreadPoolExecutor(workers, "study") as threads:
         try:
+            waiting = None
             while True:
-                while len(running) < workers and (assignment := take()):
-                    future = threads.submit(follow, assignment)
-                    running[future] = assignment
+                while len(running) < workers and (waiting := waiting or take()):
+                    if running and any(each.is_heavy for each in (waiting, *running.values())):
+                        break
+                    future = threads.submit(follow, waiting)
+                    running[future], waiting = waiting, None
                     future.add_done_callback(ended.put)
                 if not running:
                     return
@@ -139,9 +147,10 @@ def _request(
     current = dataset.current_members
     members: Sequence[Member] = current
     rows_per_member = None
-    if is_large(dataset) and not all_rows:
+    if _size(current) > LARGEST_READ_WHOLE_BYTES and not all_rows:
         members = spread(current, _FILES_OF_A_SAMPLE)
-        rows_per_member = _ROWS_OF_A_SAMPLE // len(members)
+        rows = min(_ROWS_OF_A_SAMPLE, _CELLS_OF_A_SAMPLE // max(1, len(dataset.fields)))
+        rows_per_member = 1 + rows // len(members)
     # Unmasked, so that hashes don't depend on tags. No observer hands on a masked value.
     request = request_for(lake, dataset, members, rows_per_member=rows_per_member, unmask=True)
     return (

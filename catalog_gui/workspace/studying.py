@@ -82,10 +82,10 @@ class Study:
         return self._overlay.learned(part, self.lake.study_sections).results
 
     def run(self) -> Generator[Progress, None, Catalog]:
-        if self.lake.catalog_file:
-            return (yield from self._run())
-        with TemporaryDirectory() as folder:  # With no catalog, no tag could ever clear a value.
-            self._cache = Cache(Path(folder), self.catalog.root)
+        with ExitStack() as ending:
+            if self.lake.catalog_file is None:  # No tag could ever clear a value that was kept.
+                self._cache = Cache(Path(ending.enter_context(TemporaryDirectory())), self.catalog.root)
+            ending.callback(lambda: self._read and self._cache.trim())
             return (yield from self._run())
 
     def _run(self) -> Generator[Progress, None, Catalog]:
@@ -103,8 +103,6 @@ class Study:
                 lost = [each for each in self._assignments.values() if self._is_lost(each, cached)]
                 yield from self._pass(lost, len(lost))
                 yield from self._take(step)
-        if self._read:
-            self._cache.trim()
         return self.catalog
 
     def _assign(self) -> None:

@@ -4,7 +4,9 @@ import shutil
 import stat
 from contextlib import closing
 
+import pyarrow as pa
 import pytest
+from deltalake import write_deltalake
 
 from catalog_gui.content.cache import Cache
 from catalog_gui.workspace import rows
@@ -198,3 +200,28 @@ def test_what_a_study_learned_of_an_excluded_dataset_leaves_the_catalog(write, s
     assert b"remark" in stored()
     scan("--exclude", "private/**", source=catalog)
     assert b"remark" not in stored()
+
+
+def test_a_withheld_dataset_stops_nothing_and_gets_no_count(three, lake, run, scan, catalog):
+    for _ in range(3):
+        write_deltalake(lake / "ledger", pa.table({"id": [1, 2]}), mode="append")
+    (lake / "ledger/_delta_log" / f"{1:020}.json").write_text("{")
+    scan(source=catalog)
+
+    status, output, errors = run("study", catalog, "--json")
+
+    counts = {each["path"]: each["row_count"] for each in json.loads(output)["datasets"]}
+    assert (status, counts) == (0, {"hr": 30, "ledger": None, "old": 2, "shop": 2})
+    assert "gives no rows" in errors
+    assert "Read 0 datasets" in run("study", catalog)[1]
+
+
+def test_a_key_that_the_sample_missed_inside_an_object_is_added(write, study):
+    lines = [{"id": n, "device": {"os": "linux", "width": 800}} for n in range(30_000)]
+    lines[15_000]["device"] = {"os": "linux", "width": 1.5, "serial": "x1"}
+    write("events.jsonl", "".join(json.dumps(line) + "\n" for line in lines))
+
+    (dataset,) = study()["datasets"]
+
+    children = {child["name"]: child["type"] for child in dataset["fields"][1]["children"]}
+    assert children == {"os": "string", "width": "float", "serial": "string"}

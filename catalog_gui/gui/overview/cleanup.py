@@ -24,7 +24,7 @@ class CleanupPanel(QWidget):
         columns: list[ListColumn[Candidate]] = [
             ListColumn(
                 "File or folder",
-                _place,
+                lambda each: each.place,
                 icon=lambda each: theme.icon("content-copy" if each.is_copy else "clock-outline"),
             ),
             ListColumn("Why", _why, tone=lambda each: "warning" if each.caution else None),
@@ -60,17 +60,5 @@ class CleanupPanel(QWidget):
         self.table.show_items(candidates, lambda each: (each.dataset.id, each.is_copy))
 
 
-def _place(candidate: Candidate) -> str:
-    dataset = candidate.dataset
-    if dataset.place == dataset.folder:  # Other datasets may lie there too.
-        return dataset.name_and_place
-    return f"{dataset.place} › {dataset.sheet}" if dataset.sheet else dataset.place
-
-
 def _why(candidate: Candidate) -> str:
-    original = candidate.original
-    copy_of = candidate.dataset.copy_of
-    reason = (
-        f"{copy_of.relation} {original.place or original.name}" if original and copy_of else candidate.reason
-    )
-    return f"{reason}. {candidate.caution}" if candidate.caution else reason
+    return f"{candidate.reason}. {candidate.caution}" if candidate.caution else candidate.reason
