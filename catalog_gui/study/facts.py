@@ -4,11 +4,13 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from catalog_gui.content.request import Lake
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.schema import Field, FieldType
 from catalog_gui.model.study import StudyExtent
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
+from catalog_gui.store.records import FieldRecord, converted
 from catalog_gui.study.parts import Observer
 
 if TYPE_CHECKING:
@@ -23,6 +25,7 @@ class ColumnFact(Value, frozen=True):
     zoned: bool = False
     precision: int | None = None
     scale: int | None = None
+    children: tuple[FieldRecord, ...] = ()  # Only where the scan missed some.
 
 
 class Facts(Value, frozen=True, kw_only=True):
@@ -33,14 +36,19 @@ class Facts(Value, frozen=True, kw_only=True):
 
 
 class _FactWatcher:
-    def __init__(self, watch: "Watch", _: None) -> None:
+    def __init__(self, watch: "Watch", sampled_format: str | None) -> None:
+        from catalog_gui.study.nested_keys import NestedKeys
+
         self._watch = watch
+        self._nested = NestedKeys(xml=sampled_format == "xml") if sampled_format else None
 
     def add(self, chunk: "Chunk") -> None:
-        """The stream itself learns the types."""
+        """The stream itself learns the columns' types."""
+        if self._nested:
+            self._nested.add(chunk)
 
     def result(self) -> Facts:
-        watch = self._watch
+        watch, children = self._watch, self._nested.children if self._nested else {}
         columns = (
             ColumnFact(
                 column.field.name,
@@ -49,9 +57,10 @@ class _FactWatcher:
                 getattr(column.type, "tz", None) is not None,
                 getattr(column.type, "precision", None),
                 getattr(column.type, "scale", None),
+                converted(children.get(column.field.name, ()), tuple[FieldRecord, ...]),
             )
             for column in watch.rows.columns.in_order()
-            if column.outgrew_scan or column.origin == "unscanned"
+            if column.outgrew_scan or column.origin == "unscanned" or column.field.name in children
         )
         return Facts(
             rows=watch.row_count, sampled=watch.sampled, problem=self._problem(), columns=tuple(columns)
@@ -65,6 +74,10 @@ class _FactWatcher:
                 f" Nor can {counted(others, 'other file')}." if others else ""
             )
         return f"{account.changed[0].path} changed since the scan; scan again." if account.changed else None
+
+
+def _sampled_format(_: Lake, dataset: Dataset) -> str | None:
+    return dataset.format if dataset.sampled or dataset.unopened_files else None
 
 
 def _corrected(dataset: Dataset, facts: Facts, is_current: bool) -> Dataset:
@@ -85,9 +98,17 @@ def _corrected(dataset: Dataset, facts: Facts, is_current: bool) -> Dataset:
             zoned=fact.zoned,
             precision=fact.precision,
             scale=fact.scale,
-            children=field.children if fact.type is field.type else (),
+            children=converted(fact.children, tuple[Field, ...])
+            or (field.children if fact.type is field.type else ()),
         )
     return replace(dataset, fields=tuple(fields.values()))
 
 
-FACTS = Observer(name="facts", result=Facts, watcher=_FactWatcher, in_catalog=True, under_notes=_corrected)
+FACTS = Observer(
+    name="facts",
+    result=Facts,
+    watcher=_FactWatcher,
+    options=_sampled_format,
+    in_catalog=True,
+    under_notes=_corrected,
+)

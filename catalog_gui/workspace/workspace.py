@@ -15,7 +15,7 @@ from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.finding import FindingKind
 from catalog_gui.model.history import Change, Scan, Schedule
 from catalog_gui.model.inventory import Inventory
-from catalog_gui.model.notes import FOUND, LoggedEdit, NoteEdit, NoteStep, Reversal
+from catalog_gui.model.notes import LoggedEdit, NoteStep, Reversal
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Settings
 from catalog_gui.scanning.scan import needs_reading
@@ -28,6 +28,7 @@ from catalog_gui.store.state import Intake, Place, State, now
 from catalog_gui.store.studies import Sections, StudyShelves
 from catalog_gui.workspace import user_data
 from catalog_gui.workspace.connections import connected_source
+from catalog_gui.workspace.late_fields import anchors
 from catalog_gui.workspace.lookup import dataset_named
 from catalog_gui.workspace.notices import FileWatch, Notice
 from catalog_gui.workspace.regrouping import next_state
@@ -254,7 +255,7 @@ class Workspace:
 
         with self._keeper.lock:
             shown = self.scanned_state
-            steps = [*self._late_columns_in(steps), *steps]
+            steps = [*anchors(steps, shown.datasets, self.catalog.datasets), *steps]
             try:
                 self._keeper.vouch_for(
                     {each.subject for each in steps if not isinstance(each, Reversal)}, shown
@@ -273,22 +274,6 @@ class Workspace:
             self._unsaved, self.holds_the_only_copy = (), False
             self._take_in_what_is_saved()
         return undo
-
-    def _late_columns_in(self, steps: Sequence[NoteStep]) -> list[NoteEdit]:
-        """A column that a study found lapses with it, unless it has a note: a mask must not lapse."""
-        noted = {
-            (each.subject, each.field[0])
-            for each in steps
-            if isinstance(each, NoteEdit) and each.field and each.value
-        }
-        subjects = {subject for subject, _ in noted}
-        return [
-            NoteEdit(studied.id, (field.name,), FOUND, field.type.value)
-            for scanned, studied in zip(self.scanned_state.datasets, self._book.state.datasets, strict=True)
-            if studied.id in subjects
-            for field in studied.fields[len(scanned.fields) :]
-            if (studied.id, field.name) in noted
-        ]
 
     def save_study(self, news: Sections) -> Catalog:
         """Also forgets what was learned of the datasets and the fields that are gone."""

@@ -16,6 +16,7 @@ def study(run, scan, catalog):
         scan("--catalog", catalog)
         status, output, errors = run("study", catalog, "--json", *options)
         assert status == 0, errors
+        assert "fault" not in errors
         return json.loads(output)
 
     return study

@@ -225,3 +225,20 @@ def test_a_key_that_the_sample_missed_inside_an_object_is_added(write, study):
 
     children = {child["name"]: child["type"] for child in dataset["fields"][1]["children"]}
     assert children == {"os": "string", "width": "float", "serial": "string"}
+
+
+def test_late_keys_that_are_data_stay_out_and_a_late_keys_mask_lasts(
+    write, study, run, scan, catalog, tmp_path
+):
+    lines = [{"id": n, "device": {"os": "linux"}, "votes": {"total": 1}} for n in range(30_000)]
+    lines[15_000] |= {"device": {"os": "linux", "serial": "x1-kim"}, "votes": {"kim@example.com": 1}}
+    text = "".join(json.dumps(line) + "\n" for line in lines)
+    write("events.jsonl", text)
+    assert "example.com" not in json.dumps(study())
+
+    assert run("annotate", catalog, "events", "--field", "device.serial", "--tag", "pii")[0] == 0
+    write("events.jsonl", text + json.dumps(lines[0]) + "\n")
+    scan(source=catalog)
+    run("extract", catalog, "events", tmp_path / "out.csv")
+
+    assert "x1-kim" not in (tmp_path / "out.csv").read_text()
