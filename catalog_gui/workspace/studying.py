@@ -85,7 +85,7 @@ class Study:
         with ExitStack() as ending:
             if self.lake.catalog_file is None:  # No tag could ever clear a value that was kept.
                 self._cache = Cache(Path(ending.enter_context(TemporaryDirectory())), self.catalog.root)
-            ending.callback(lambda: self._read and self._cache.trim())
+            ending.callback(lambda: self._cache.trim() if self._read else None)
             return (yield from self._run())
 
     def _run(self) -> Generator[Progress, None, Catalog]:
