@@ -66,6 +66,7 @@ def parquet_rows(file: BinaryIO, table: Table, origin: FileOrigin = ALONE) -> It
 def stored_batches(file: BinaryIO, columns: tuple[str, ...] = ()) -> Iterator[pa.RecordBatch]:
     """The rows under the file's own names and types: every column, or those at or below some dotted paths."""
     footer = _footer_reader(_tail(file)).metadata
+    buffer_bytes = min(max(BATCH_BYTES // max(footer.num_columns, 1), 4096), MB)
 
     def open_reader(as_dictionaries: Sequence[int]) -> ParquetReader:
         reader = ParquetReader()
@@ -76,7 +77,7 @@ def stored_batches(file: BinaryIO, columns: tuple[str, ...] = ()) -> Iterator[pa
             # Page by page: otherwise the first row waits for its whole row group.
             pre_buffer=False,
             schema_depth_limit=_MAX_LEVELS,
-            buffer_size=min(max(BATCH_BYTES // max(footer.num_columns, 1), 4096), 1 << 20),
+            buffer_size=_FIRST_READ if as_dictionaries else buffer_bytes,
             coerce_int96_timestamp_unit="us",  # Nanoseconds end in 2262.
         )
         return reader
