@@ -12,7 +12,7 @@ from catalog_gui.model.dataset import Member
 from catalog_gui.model.lakehouse import Partition
 from catalog_gui.model.period import BEFORE_ALL, Grain
 from catalog_gui.model.schema import Field
-from catalog_gui.model.sequences import agreeing, spread
+from catalog_gui.model.sequences import agreeing, grouped, spread
 from catalog_gui.model.value import Value
 from catalog_gui.paths import vocabulary
 from catalog_gui.paths.naming_parts import NamingPart, naming_parts, thing_in
@@ -70,8 +70,14 @@ def partitioned(
         own = tuple((spelling.get(key, key), value) for key, value in folder.partition if key in own_keys)
         before, after = in_folders.get(folder.path, ((), ()))
         partition = (*before, *own, *after)
-        for file in beside:
-            member = file.member
+        if in_names and len(in_names.keys) == 1:  # Nearly always, and worth its own loop at a million files.
+            (key,), values = in_names.keys, in_names.values
+            members += [
+                replace(member, partition=(*partition, (key, values(member.entry.name)[0])))
+                for member in map(attrgetter("member"), beside)
+            ]
+            continue
+        for member in map(attrgetter("member"), beside):
             last = zip(in_names.keys, in_names.values(member.entry.name), strict=True) if in_names else ()
             members.append(replace(member, partition=(*partition, *last)))
     kept = {*keys, *(in_names.keys if in_names else ()), *(spelling.get(key, key) for key in own_keys)}
@@ -104,12 +110,11 @@ def _one_spelling(folders: Sequence[Folder]) -> dict[str, str]:
         return {}
     *older, newest = sorted(layouts, key=lambda keys: layouts[keys].period or BEFORE_ALL)
 
-    def sense(key: str, keys: tuple[str, ...]) -> tuple[str, int]:
+    def sense(key: str, keys: tuple[str, ...]) -> str | int:
+        """The part of a date that it holds, or for a whole date the length of its values."""
         if not is_time_key(key):
-            return loose_name(key), 0
-        return date_part_of(key) or "", len(dict(layouts[keys].partition)[key] or "") * (
-            not date_part_of(key)
-        )
+            return loose_name(key)
+        return date_part_of(key) or len(dict(layouts[keys].partition)[key] or "")
 
     return {
         old: new
@@ -252,8 +257,8 @@ def _slots_in(
     rows = [naming_parts(name, is_folder) for name in spread(names, _SAMPLED + 3)]
     if len({"".join([part.text for part in row if part.kind == "word"]) for row in rows}) > 1:
         return _worded_slot(names, rows, above, is_folder, keys_given) if in_family else None
-    if len({tuple(part.kind for part in row) for row in rows}) > 1:
-        return None
+    # A number that looks like a year makes an odd one out, and must not hide the others.
+    rows = max(grouped(rows, lambda row: tuple(part.kind for part in row)).values(), key=len)
     places, keys = [], []
     for place, column in enumerate(zip(*rows, strict=True)):
         values, key = {part.text for part in column}, column[0].kind
@@ -316,10 +321,8 @@ def _worded_slot(
         return ("".join(_spelt(name, parts[start:end])),)
 
     values = [value for name in spread(names) if (value := between(name)[0])]
-    word = next((each for each in (*head[-1:], *tail[-1:]) if each in vocabulary.THINGS), "") or thing_in(
-        above
-    )
-    return _Slots((keys_given.take(word or _kind_of(values)),), between)
+    beside = next((word for word in (*head[-1:], *tail[-1:]) if word in vocabulary.THINGS), "")
+    return _Slots((keys_given.take(beside or thing_in(above) or _kind_of(values)),), between)
 
 
 def _stem_of(name: str) -> _Values:

@@ -10,7 +10,7 @@ from operator import attrgetter
 from catalog_gui.detection.families.family import Family, Slot, Unit
 from catalog_gui.detection.schemas.compare import column_keys
 from catalog_gui.detection.schemas.links import link_schemas
-from catalog_gui.formats.known import FORMATS
+from catalog_gui.formats.known import CSV, XML
 from catalog_gui.model.dialect import XmlDialect
 from catalog_gui.model.sequences import grouped
 from catalog_gui.paths import vocabulary
@@ -36,13 +36,13 @@ def kindred(units: Sequence[Unit]) -> list[list[Unit]]:
         draft = unit.draft
         format = draft.identity.format
         # In a text file, a table's number says only how many others stand above it.
-        sheet = draft.sheet_key if draft.sheet_key and FORMATS[format or ""].several_tables else None
-        return format, sheet, (format == "xml" and xml_root(unit)) or kin[unit.schemas[0]]
+        sheet = None if format == CSV.name else draft.sheet_key
+        return format, sheet, (format == XML.name and _xml_root(unit)) or kin[unit.schemas[0]]
 
     return _several(units, kind)
 
 
-def xml_root(unit: Unit) -> tuple[str, ...]:
+def _xml_root(unit: Unit) -> tuple[str, ...]:
     dialect = unit.first.table.dialect
     return dialect.record_path[:1] if isinstance(dialect, XmlDialect) else ()
 
@@ -207,7 +207,9 @@ def _suspects(family: Family) -> Iterable[Unit]:
     if family.slot is not Slot.NAME:
         return family.members
     names = "/".join([unit.draft.files[0].member.entry.name for unit in family.members])
-    if not _TELLING_WORDS.isdisjoint(map(str.lower, _LATIN_WORD.findall(names))):
+    are_plain = names.islower() and names.replace(".", "").replace("/", "").isalpha()
+    words = names.replace(".", "/").split("/") if are_plain else map(str.lower, _LATIN_WORD.findall(names))
+    if not _TELLING_WORDS.isdisjoint(words):
         return family.members
     shared = len("".join(chain(*family.affixes)))
     return [unit for unit in family.members if len(unit.words) == shared]

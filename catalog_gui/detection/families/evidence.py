@@ -1,6 +1,7 @@
 """What speaks for and against a family being one dataset, and the score that weighs it."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property, lru_cache
 from importlib.resources import files
@@ -92,7 +93,8 @@ class Evidence:
     def likeness(self, keys: Callable[[Schema], Columns] = _field_paths) -> float:
         """How well the least fitting member's columns match another's."""
         sets = [frozenset(map(keys, unit.schemas)) for unit in self.family.sample]
-        odd = (at for at, own in enumerate(sets) if sets.count(own) == 1)
+        uses = Counter(sets)
+        odd = (at for at, own in enumerate(sets) if uses[own] == 1)
         others = ((sets[at], frozenset().union(*sets[:at], *sets[at + 1 :])) for at in odd)
         return min(
             (max(overlap(one, other) for one in own for other in rest) for own, rest in others), default=1
