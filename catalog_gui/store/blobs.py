@@ -44,10 +44,11 @@ _SHARED_ONLY = {
 
 def _is_as_stored(value: type[msgspec.Struct], record: type[Record]) -> bool:
     """Until the model moves away from a record, its JSON can be decoded straight into the value."""
-    return all(
-        getattr(value, name) == getattr(record, name)
-        for name in ("__struct_encode_fields__", "__struct_defaults__")
-    )
+    return _attributes(record) <= _attributes(value)
+
+
+def _attributes(kind: type[msgspec.Struct]) -> set[tuple[str, str, object]]:
+    return {(field.name, field.encode_name, field.default) for field in msgspec.structs.fields(kind)}
 
 
 class _MemberWithEntry(MemberRecord):
