@@ -55,7 +55,7 @@ def test_a_new_rule_of_the_stewards_applies_to_what_was_studied_before(
 
 
 @pytest.mark.parametrize(
-    ("rule", "cause"), [("", "it needs the names of columns"), ("values = '('", "group")]
+    ("rule", "cause"), [("", "it needs the names of columns"), ("values = '('", "can't be used")]
 )
 def test_a_rule_that_can_match_nothing_is_refused_by_name(run, lake, tmp_path, rule, cause):
     (settings := tmp_path / "rules.toml").write_text(f'[[personal_data]]\nname = "Badge"\n{rule}\n')

@@ -12,7 +12,7 @@ from typing import BinaryIO, Literal
 from catalog_gui.content.request import Lake
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import Unreadable
-from catalog_gui.model.files import SET_ASIDE_KINDS, FailureKind, FileEntry, Reading
+from catalog_gui.model.files import FailureKind, FileEntry, Reading
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.sequences import grouped
@@ -37,6 +37,7 @@ _KINDS: dict[str, DocumentKind] = {
     **dict.fromkeys(("yml", "yaml"), "yaml"),
     "json": "json",
 }
+_HIDDEN = re.compile(r"(^|/)(\.|~\$|__MACOSX/|node_modules/)")
 _README = re.compile(r"read[ _-]?me|lies[ _-]?mich|lisez[ _-]?moi|l[eé]e?a?me\b", re.I)
 _TELLING = re.compile(
     rf"{_README.pattern}|code[ _-]?(book|buch)|di[ck]+t?ion+[aá]|glossar|meta[ _-]?dat|datapackage|schema"
@@ -58,6 +59,10 @@ class Documentation(Value, frozen=True):
     @property
     def folder(self) -> str:
         return folder_of(self.entry.path)
+
+    @property
+    def is_sidecar(self) -> bool:
+        return self.kind == "json" and not _TELLING.search(self.entry.name)
 
     @property
     def is_readme(self) -> bool:
@@ -115,7 +120,8 @@ def _as_documentation(reading: Reading, endings: set[str]) -> Documentation | No
     if (
         not kind
         or not 0 < entry.size <= LARGEST_DOCUMENT_BYTES
-        or (failure and failure.kind in SET_ASIDE_KINDS)
+        or (failure and failure.kind is FailureKind.FILTERED)
+        or _HIDDEN.search(entry.path)
     ):
         return None
     is_telling = bool(_TELLING.search(name))

@@ -21,7 +21,7 @@ _LONGEST_TEXT = 1000
 _FILES_NAMED = 50
 _MOST_WORDS_OF_A_NAME = 8
 _WORDS_OF_A_SENTENCE = 3
-_SEVERAL = re.compile(r",|/| and | & ")
+_SEVERAL = re.compile(r",|/| (?:and|or|&|bzw\.) ")
 _REMARK = re.compile(r"\s?[(\[][^()\[\]]*[)\]]:?$")
 _FILE = re.compile(r"([\w.-]{1,100})\.(?:csv|tsv|txt|jsonl?|xlsx?|parquet|dat|xml)\b", re.I)
 _SAYS_NOTHING = re.compile(
@@ -29,7 +29,8 @@ _SAYS_NOTHING = re.compile(
     r"|bool(ean)?|date(time)?|timestamp|object|factor|categorical|n/?a|none|null|tbd|todo|true|false)?[\W\d]*",
     re.I,
 )
-_LIKE_A_VALUE = re.compile(r"[!-~]*[\d@][!-~]*|[\"'{\[].*[,{\[]")  # From a sample record.
+# As in a sample record or in sample rows.
+_LIKE_A_VALUE = re.compile(r"[!-~]*[\d@][!-~]*|[\"'{\[].*[,{\[]|[^ ,]+,\S+ [^ ,]+,\S.*")
 _SECRET = re.compile(SECRET_TEXT)
 
 
@@ -76,7 +77,8 @@ class Library:
         self._by_name: dict[tuple[str, str], list[_Glossary]] = defaultdict(list)  # With their folder.
         self._of_neighbours: dict[tuple[str, str], list[_Glossary]] = defaultdict(list)
         self._by_title: dict[str, list[_Glossary]] = defaultdict(list)
-        self._all_names = {name for dataset in datasets for name in _names_of(dataset)}
+        codebooks = {loose(stem_of(file.entry.name)) for file in blocks if file.kind in ("table", "workbook")}
+        self._all_names = {name for dataset in datasets for name in _names_of(dataset)} - codebooks
         pairs = ((file, block) for file in blocks for block in blocks[file])
         for place, (file, block) in enumerate(pairs):
             glossary, (own, *others) = _Glossary(file, block, place), reach_of(file.folder)
@@ -141,8 +143,11 @@ class Library:
             applies = matches >= _FEWEST_MATCHES and (
                 is_mentioned or matches >= _SHARE_NEARBY * min(fields, glossary.size)
             )
-        else:
-            applies = matches > _FEWEST_MATCHES and matches >= _SHARE_ELSEWHERE * fields
+        elif glossary.file.is_sidecar:
+            applies = False
+        else:  # A file may also join the columns of several that the README beside it describes.
+            whole = min(fields, glossary.size) if folder == folders[0] else fields
+            applies = matches > _FEWEST_MATCHES and matches >= _SHARE_ELSEWHERE * whole
         distance = folders.index(folder) if is_near else len(folders)
         is_its_own = is_near and (is_named or (distance == 0 and not is_of_another))
         merits = (is_its_own, is_named, is_near, not is_of_another, is_mentioned)

@@ -21,10 +21,15 @@ _MARKED = (
 _TYPE = r"(?:\s?[*_]?[(\[][^()\[\]]{1,40}[)\]][*_]?)?"
 _SEPARATOR = r"(?:\s{0,40}(?::(?!//)|：|=>?|[–—→]|-{1,2}>)|\s{1,40}-{1,3}(?=\s|$)|-(?=\s)|\t|\s\s)"
 _ENTRIES = (
-    re.compile(rf"({_MARKED}(?:(?:, ?| ?/ ?|,? and | & ){_MARKED}){{0,20}}){_TYPE}(?:{_SEPARATOR}|\s|$)(.*)"),
+    re.compile(
+        rf"({_MARKED}(?:(?:, ?| ?/ ?|,? (?:and|or|&|bzw\.) ){_MARKED}){{0,20}}){_TYPE}(?:{_SEPARATOR}|\s|$)(.*)"
+    ),
     re.compile(rf"([^\s:=][^:=\t]{{0,79}}?){_SEPARATOR}(.*)"),
     re.compile(r"(\w{1,40}_\w{1,40})(?:\s|$)(.*)"),  # No sentence starts so.
 )
+_LONE_NAME = re.compile(r"[^\s,;]+")  # And no header of some sample rows.
+_NUMBERED_HEADING = re.compile(r"\d+(\.\d+)+\s+[A-Z]")
+_COMMENTED_VALUE = re.compile(r"^(\"[^\"]*\"|[\d.]+|true|false|null),?\s*(//|#)\s*")
 _FILE_NAME = re.compile(r"\.(csv|tsv|txt|jsonl?|xlsx?|parquet|dat|xml)\b", re.I)
 _R_ITEM = re.compile(
     r"\\item\{((?:[^{}]|\{[^{}]{0,80}\}){1,80})\}\s?\{((?:[^{}]|\{[^{}]{0,200}\}){1,1000})\}"
@@ -74,7 +79,7 @@ def _cells(line: str) -> list[str]:
 
 def _entry(line: str) -> tuple[str, str] | None:
     found = next(filter(None, (form.fullmatch(line) for form in _ENTRIES)), None)
-    return (found[1], found[2].strip()) if found else None
+    return (found[1], _COMMENTED_VALUE.sub("", found[2].strip())) if found else None
 
 
 class _Outline:
@@ -164,7 +169,7 @@ class _Outline:
         elif text is not None and self._goes_on(at, text, indent, bool(bullet), entry):
             if len(text) < _MOST_LINES_OF_A_TEXT:
                 text.append(f"{bare.rstrip(';,.')};" if bullet else bare.removeprefix(": "))
-        elif entry or (len(bare.split()) == 1 and (bullet or self._at(at + 1))):
+        elif entry or (_LONE_NAME.fullmatch(bare) and (bullet or self._at(at + 1))):
             name, first = entry or (bare, "")
             if text == [] and (indent > self._indent or len(self._run) == 1):  # That was the list's title.
                 title = self._run.pop()[0]
@@ -183,7 +188,7 @@ class _Outline:
         """Whether the line belongs to the text of the last name."""
         if indent > self._indent + 1:
             return not entry or (bool(text) and not re.match(_MARKED, entry[0])) or entry[0][:1].isdigit()
-        if entry or bullet:
+        if entry or bullet or _NUMBERED_HEADING.match(self._at(at)):
             return False
         return bool(self._at(at - 1)) or not text
 
