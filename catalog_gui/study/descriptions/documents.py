@@ -39,9 +39,10 @@ _KINDS: dict[str, DocumentKind] = {
 }
 _HIDDEN = re.compile(r"(^|/)(\.|~\$|__MACOSX/|node_modules/)")
 _README = re.compile(r"read[ _-]?me|lies[ _-]?mich|lisez[ _-]?moi|l[eé]e?a?me\b", re.I)
+_CODEBOOK = re.compile(r"code[ _-]?(book|buch)|di[ck]+t?ion+[aá]|glossar|variables|concepts", re.I)
 _TELLING = re.compile(
-    rf"{_README.pattern}|code[ _-]?(book|buch)|di[ck]+t?ion+[aá]|glossar|meta[ _-]?dat|datapackage|schema"
-    r"|legend|descri[pz]|beschreibung|definition|documentation|variables|columns|fields|layout",
+    rf"{_README.pattern}|{_CODEBOOK.pattern}|meta[ _-]?dat|datapackage|schema"
+    r"|legend|descri[pz]|beschreibung|definition|documentation|columns|fields|layout",
     re.I,
 )
 _ABOUT_THE_PROJECT = re.compile(
@@ -59,6 +60,10 @@ class Documentation(Value, frozen=True):
     @property
     def folder(self) -> str:
         return folder_of(self.entry.path)
+
+    @property
+    def is_codebook(self) -> bool:
+        return bool(_CODEBOOK.search(self.entry.name))
 
     @property
     def is_sidecar(self) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 
 from catalog_gui.content.sensitive.secrets import SECRET_TEXT, is_named_as_secret
+from catalog_gui.content.sensitive.words import words_of
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.schema import Field, FieldPath, walk_fields
 from catalog_gui.model.sequences import grouped
@@ -25,7 +26,8 @@ _SEVERAL = re.compile(r",|/| (?:and|or|&|bzw\.) ")
 _REMARK = re.compile(r"\s?[(\[][^()\[\]]*[)\]]:?$")
 _FILE = re.compile(r"([\w.-]{1,100})\.(?:csv|tsv|txt|jsonl?|xlsx?|parquet|dat|xml)\b", re.I)
 _SAYS_NOTHING = re.compile(
-    r"(u?int(eger)?|(big|small|tiny)int|float|double|decimal|num(ber|eric)?|real|str(ing)?|text|n?(var)?char(acter)?"
+    r"(an? |\d+ non-null )?(u?int(eger)?|(big|small|tiny)int|float|double"
+    r"|decimal|num(ber|eric)?|real|str(ing)?|text|n?(var)?char(acter)?"
     r"|bool(ean)?|date(time)?|timestamp|object|factor|categorical|n/?a|none|null|tbd|todo|true|false)?[\W\d]*",
     re.I,
 )
@@ -93,26 +95,34 @@ class Library:
         fields = dict(walk_fields(dataset.fields))
         by_key = grouped(fields, lambda path: loose(path[-1]))
         folders, names = list(folders_around(dataset)), _names_of(dataset)
-        ranked = []
-        for glossary in self._candidates(
-            folders, [*by_key, *(loose("".join(p)) for p in fields if p[1:])], names
-        ):
-            if glossary.file.entry.path == dataset.place and not dataset.sheet:
-                continue
+        keys = [*by_key, *(loose("".join(path)) for path in fields if path[1:])]
+        ranked, others = [], []
+        for glossary in sorted(self._candidates(folders, keys, names), key=lambda each: each.place):
             texts = {
                 path: text
                 for path, field in fields.items()
                 if (text := glossary.text_for(path, field, len(by_key[loose(field.name)]) == 1))
             }
+            is_itself = glossary.file.entry.path == dataset.place and not dataset.sheet
+            if is_itself or 2 * sum(bool(_LIKE_A_VALUE.fullmatch(text)) for text in texts.values()) >= len(
+                texts
+            ):
+                continue
             if rank := self._rank(glossary, len(texts), len(fields), folders, names):
-                ranked.append((rank, glossary.file.entry.path, texts))
-        described: dict[FieldPath, Description] = {}
-        for _, source, texts in sorted(ranked, key=lambda each: each[0]):
-            if 2 * sum(bool(_LIKE_A_VALUE.fullmatch(text)) for text in texts.values()) < len(texts):
-                for path, text in texts.items():
-                    if path not in described and _tells_something(text, fields[path]):
-                        described[path] = Description(path, _shortened(text), source)
-        return [described[path] for path in fields if path in described]
+                ranked.append((rank, glossary.file, texts))
+            else:
+                others.append((glossary.file, texts))
+        taken: dict[FieldPath, tuple[str, Documentation]] = {}
+        for _, file, texts in sorted(ranked, key=lambda each: each[0]):
+            taken = {
+                path: (text, file) for path, text in texts.items() if _tells_something(text, fields[path])
+            } | taken
+        taken = _undisputed(others, {file for _, file, _ in ranked}) | taken
+        return [
+            Description(path, _shortened(taken[path][0]), taken[path][1].entry.path)
+            for path, field in fields.items()
+            if path in taken and _tells_something(taken[path][0], field)
+        ]
 
     def _candidates(self, folders: Sequence[str], keys: Sequence[str], names: set[str]) -> set[_Glossary]:
         lists = (
@@ -140,9 +150,13 @@ class Library:
         if is_named and (is_near or matches >= _SHARE_NEARBY * min(fields, glossary.size)):
             applies = True
         elif is_near and not is_of_another:
+            # Two of a README's four headings, such as Format and Source, are fields by chance.
+            of_block = glossary.size * (_SHARE_NEARBY if matches > _FEWEST_MATCHES else 1)
             applies = matches >= _FEWEST_MATCHES and (
-                is_mentioned or matches >= _SHARE_NEARBY * min(fields, glossary.size)
+                is_mentioned or matches >= min(_SHARE_NEARBY * fields, of_block)
             )
+        elif glossary.file.is_codebook and not is_of_another:
+            applies = matches >= max(_FEWEST_MATCHES, _SHARE_NEARBY * fields)
         elif glossary.file.is_sidecar:
             applies = False
         else:  # A file may also join the columns of several that the README beside it describes.
@@ -153,6 +167,25 @@ class Library:
         merits = (is_its_own, is_named, is_near, not is_of_another, is_mentioned)
         rank = (*(not merit for merit in merits), distance, -matches, glossary.place)
         return rank if applies else None
+
+
+def _undisputed(
+    blocks: Sequence[tuple[Documentation, Mapping[FieldPath, str]]], applying: set[Documentation]
+) -> dict[FieldPath, tuple[str, Documentation]]:
+    """A field that a document explains only once, or alike each time, though in a block on other files.
+
+    That holds in a document that describes some of the dataset anyway, and in a codebook for a name of
+    several words, such as `match_id`.
+    """
+    said: dict[FieldPath, dict[str, Documentation]] = defaultdict(dict)
+    for file, texts in blocks:
+        for path, text in texts.items():
+            is_distinctive = " " in words_of(path[-1])
+            if (file in applying and (is_distinctive or len(texts) > _FEWEST_MATCHES)) or (
+                file.is_codebook and is_distinctive
+            ):
+                said[path].setdefault(text, file)
+    return {path: next(iter(texts.items())) for path, texts in said.items() if len(texts) == 1}
 
 
 def _names_of(dataset: Dataset) -> set[str]:

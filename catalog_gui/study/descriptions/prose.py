@@ -18,18 +18,18 @@ _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+")
 _MARKED = (
     r"(?:\*{1,3}`?[^*`]{1,80}`?\*{1,3}|`{1,3}[^`]{1,80}`{1,3}|__.{1,80}?__|\"[^\"]{1,80}\"|'[^']{1,80}')"
 )
+_AND = r"(?:, ?| ?/ ?|,? (?:and|or|&|bzw\.) )"
 _TYPE = r"(?:\s?[*_]?[(\[][^()\[\]]{1,40}[)\]][*_]?)?"
 _SEPARATOR = r"(?:\s{0,40}(?::(?!//)|：|=>?|[–—→]|-{1,2}>)|\s{1,40}-{1,3}(?=\s|$)|-(?=\s)|\t|\s\s)"
 _ENTRIES = (
-    re.compile(
-        rf"({_MARKED}(?:(?:, ?| ?/ ?|,? (?:and|or|&|bzw\.) ){_MARKED}){{0,20}}){_TYPE}(?:{_SEPARATOR}|\s|$)(.*)"
-    ),
+    re.compile(rf"({_MARKED}(?:{_AND}{_MARKED}){{0,20}}){_TYPE}(?:{_SEPARATOR}|\s|$)(.*)"),
     re.compile(rf"([^\s:=][^:=\t]{{0,79}}?){_SEPARATOR}(.*)"),
     re.compile(r"(\w{1,40}_\w{1,40})(?:\s|$)(.*)"),  # No sentence starts so.
 )
 _LONE_NAME = re.compile(r"[^\s,;]+")  # And no header of some sample rows.
 _NUMBERED_HEADING = re.compile(r"\d+(\.\d+)+\s+[A-Z]")
 _COMMENTED_VALUE = re.compile(r"^(\"[^\"]*\"|[\d.]+|true|false|null),?\s*(//|#)\s*")
+_START_OF_CODE = re.compile(r"```+ ?(?!te?xt|plain|markdown|md|json|ya?ml)[{\w][^`]*", re.I)
 _FILE_NAME = re.compile(r"\.(csv|tsv|txt|jsonl?|xlsx?|parquet|dat|xml)\b", re.I)
 _R_ITEM = re.compile(
     r"\\item\{((?:[^{}]|\{[^{}]{0,80}\}){1,80})\}\s?\{((?:[^{}]|\{[^{}]{0,200}\}){1,1000})\}"
@@ -95,7 +95,7 @@ class _Outline:
         self._sections: dict[tuple[str, ...], list[tuple[str, str]]] = {}  # By the headings above them.
         at = 0
         while at < len(lines):
-            at = self._table(at) or self._heading(at) or self._line(at)
+            at = self._code(at) or self._table(at) or self._heading(at) or self._line(at)
         self._end_run()
         self.blocks += (Block(above, "", tuple(entries)) for above, entries in self._sections.items())
 
@@ -111,6 +111,13 @@ class _Outline:
         named = [line for line in self._lead if _FILE_NAME.search(line)][-1:]
         lead, self._lead = [*named, *self._lead[-_LINES_OF_A_LEAD:]], []
         return plain(" ".join(lead))
+
+    def _code(self, at: int) -> int | None:
+        """A program or its output describes nothing, and its comments are no headings."""
+        if not _START_OF_CODE.fullmatch(self._at(at)):
+            return None
+        ends = (end for end in range(at + 1, len(self._lines)) if self._at(end).startswith("```"))
+        return next(ends, len(self._lines)) + 1
 
     def _table(self, at: int) -> int | None:
         if "|" not in self._at(at) or not _TABLE_RULE.fullmatch(self._at(at + 1)):
