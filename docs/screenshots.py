@@ -25,7 +25,13 @@ from catalog_gui.gui.dialogs.schedule import edit_schedule
 from catalog_gui.gui.main_window import MainWindow
 from catalog_gui.model.notes import NoteEdit
 
-IN_THE_DOCS = {"explorer": "Light", "overview": "Light", "calendar": "Light", "treemap": "Dark"}
+IN_THE_DOCS = {
+    "explorer": "Light",
+    "overview": "Light",
+    "calendar": "Light",
+    "personal-data": "Light",
+    "treemap": "Dark",
+}
 FIELD_NOTES = {
     "order_id": "Given at checkout, and never reused",
     "customer_id": "Joins to customers",

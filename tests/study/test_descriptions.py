@@ -141,3 +141,18 @@ def test_any_mixture_of_markup_gives_entries_of_one_line():
 
     assert len(entries) > 100
     assert not any("\n" in name + text or "`" in name + text for name, text in entries)
+
+
+def test_a_codebook_in_a_folder_nearby_describes_the_columns_that_it_knows(write, study):
+    write("data/orders.csv", ORDERS)
+    write("docs/codebook.csv", f"variable,description\norder_id,{ID}\nzone,Of the warehouse\nage,In years\n")
+
+    assert texts(study(), "data/orders.csv") == [ID, None, "Of the warehouse"]
+
+
+def test_sample_rows_and_a_programs_output_describe_nothing(write, study):
+    write("orders.csv", ORDERS)
+    rows, output = "order_id,zone\n1,north\n2,south", "order_id   is printed here\nzone   as is this"
+    write("README.md", f"## orders.csv\n```\n{rows}\n```\n\n```output\n{output}\n```\n")
+
+    assert texts(study()) == [None, None, None]

@@ -13,12 +13,12 @@ from catalog_gui.gui.phrases import holds_words, signature
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.notes import set_note
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
-from catalog_gui.gui.widgets.parts import FilterBar, column_of
+from catalog_gui.gui.widgets.parts import PAGE_MARGIN, FilterBar, Label, column_of
 from catalog_gui.gui.widgets.prompts import ask_text
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.notes import NoteEdit
-from catalog_gui.model.schema import Field, FieldPath, FieldType
-from catalog_gui.model.wording import counted
+from catalog_gui.model.schema import Field, FieldPath, FieldType, walk_fields
+from catalog_gui.model.wording import counted, some_of
 from catalog_gui.store.notes.edits import for_every_field_named
 
 FieldRow = tuple[FieldPath, Field]
@@ -43,7 +43,7 @@ class SchemaPanel(QWidget):
         self._dataset: Dataset | None = None
         self._retyped: set[FieldPath] = set()  # Fields whose type is the steward's.
         columns: list[ListColumn[FieldRow]] = [
-            ListColumn("Name", _name, 26, icon=lambda row: theme.type_icon(row[1].type), tooltip=_facts),
+            ListColumn("Name", _name, 22, icon=lambda row: theme.type_icon(row[1].type), tooltip=_facts),
             ListColumn(
                 "Type",
                 lambda row: row[1].type.value,
@@ -79,7 +79,10 @@ class SchemaPanel(QWidget):
         self.table.fill_menu = self._fill_menu
         self.table.chosen.connect(lambda _: self._edit_description())
         self.filter = FilterBar("Filter fields", self._refresh)
-        column_of(self.filter, self.table, on=self)
+        self.source = Label(tone="muted", wrap=True)
+        self.source.setContentsMargins(PAGE_MARGIN, 6, PAGE_MARGIN, 8)
+        self.table.selection_changed.connect(self._name_source)
+        column_of(self.filter, self.table, self.source, on=self, stretch=self.table)
 
     def show_dataset(self, dataset: Dataset | None) -> None:
         before = self._dataset
@@ -119,6 +122,19 @@ class SchemaPanel(QWidget):
         self.table.empty_text = "No field matches the filter." if fields else "These files hold no columns."
         if self.table.show_items(rows, _name):
             self._expand_what_fits(rows)
+        self._name_source()
+
+    def _name_source(self) -> None:
+        """Of the selected field's description, which is given in full, or else of all."""
+        fields = walk_fields(self._dataset.fields if self._dataset else ())
+        sources = [field.description_source for _, field in fields if field.description_source]
+        selected = self.table.selected_items()
+        if len(selected) == 1 and (field := selected[0][1]).description_source:
+            self.source.setText(f"From {field.description_source}: {field.description}")
+        else:
+            documents = some_of(list(dict.fromkeys(sources)))
+            self.source.setText(f"{counted(len(sources), 'description')} taken from {documents}.")
+        self.source.setVisible(bool(sources))
 
     def _expand_what_fits(self, rows: Sequence[FieldRow]) -> None:
         room = _FIELDS_SHOWN_UNASKED - len(rows)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QMenu, QStackedWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QStackedWidget, QWidget
 
 from catalog_gui.exports.targets import REGISTER
 from catalog_gui.gui import theme
@@ -93,8 +93,10 @@ class RegisterPanel(QWidget):
         self.reason.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.reject = button("Reject", partial(self._decide, "rejected"))
         self.accept = button("Accept", partial(self._decide, "accepted"), kind="primary")
-        foot = row_of(self.reason, self.reject, self.accept, stretch=self.reason)
-        foot.setContentsMargins(PAGE_MARGIN, 6, PAGE_MARGIN, 8)
+        foot = QFrame()
+        foot.setProperty("kind", "strip")
+        foot.setLayout(row := row_of(self.reason, self.reject, self.accept, stretch=self.reason))
+        row.setContentsMargins(PAGE_MARGIN, 6, PAGE_MARGIN, 8)
         column_of(self.filter, self._pages, foot, on=self, stretch=self._pages)
 
     def show_register(self, entries: Sequence[RegisterEntry], unchecked: Sequence[Unchecked]) -> None:

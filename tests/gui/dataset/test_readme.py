@@ -1,4 +1,5 @@
 from catalog_gui.gui.dataset.readme import ReadmePanel
+from catalog_gui.gui.dataset.schema import SchemaPanel
 
 
 def test_a_dataset_shows_the_readme_beside_it_as_it_is_written(write, open_window, settle):
@@ -19,3 +20,17 @@ def test_a_dataset_shows_the_readme_beside_it_as_it_is_written(write, open_windo
         "sales/README.md",
         text,
     )
+
+
+def test_the_schema_names_the_source_of_its_descriptions(write, open_window, settle):
+    write("orders.csv", "id,total\n1,5\n")
+    write("README.md", "- id: Given at checkout\n- total: In euros\n")
+    window = open_window()
+    window.document.dataset_wanted.emit(window.document.catalog.datasets[0].id)
+    settle(window.document)
+    panel = window.findChild(SchemaPanel)
+    assert panel.source.text() == "2 descriptions taken from README.md."
+
+    panel.show_field(("total",))
+
+    assert panel.source.text() == "From README.md: In euros"
