@@ -16,6 +16,8 @@ DOCUMENTS = {
     "table/README.md": TABLE,
     "bullets/README.md": f"* **order_id** (int) - {ID}\n* **net_total**: In euros,\n  with [tax](tax.md)\n",
     "lines/readme.txt": f"ORDER_ID = {ID}\r\nNET_TOTAL = {TOTAL}\r\n".encode("utf-16"),
+    "below/columns.txt": f"zone\norder_id\n- {ID}\n\nnet_total\n- {TOTAL}\n",
+    "sideways/README.md": f"| Field | order_id | net_total |\n|-|-|-|\n| Description | {ID} | {TOTAL} |\n",
     "headings/notes.md": f"# Columns\n## order_id\n\n{ID}\n## Net Total\n{TOTAL}\n",
     "html/README.md": f"<table><tr><th>Field<th>Meaning<tr><td>order_id<td>{ID}<tr><td>net_total<td>{TOTAL}",
     "codebook/codebook.csv": f"Our codebook;\nVariable;Label\norder_id;{ID}\nnet_total;{TOTAL}\n",

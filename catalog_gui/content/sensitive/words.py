@@ -46,14 +46,14 @@ BIRTH = _any_of(
 PERSON_NAME = _any_of(
     r"""(first|last|middle|given|family|maiden|sur|fore|f|l)_names? vorname nachname familienname prenom
     nom_de_famille apellidos? cognome sobrenome voornaam achternaam card_holder$
-    ^name_(first|last|middle|given|family|full|nick|matrilineal)$"""
+    ^name_(first|last|middle|given|family|nick|matrilineal)$"""
 )
-MAYBE_PERSON_NAME = _any_of(rf"^(full_)?name$ ^(nom|nombre|nome|naam)$ ({_PEOPLE})_(full_)?name")
+MAYBE_PERSON_NAME = _any_of(rf"^(full_)?name(_full)?$ ^(nom|nombre|nome|naam)$ ({_PEOPLE})_(full_)?name")
 PEOPLE = _any_of(_PEOPLE)
 _ORGANISATIONS = (
     "company|business|employer|organi[sz]ation|org|agency|supplier|vendor|manufacturer|store|shop|branch|office|"
     "school|college|university|library|hospital|clinic|pharmacy|facility|site|worksite|station|stop|plant|"
-    "warehouse|venue|stadium|airport|hotel|restaurant|museum|park|bank|publisher|pub|institution|firma"
+    "warehouse|venue|stadium|airport|hotel|restaurant|museum|park|bank|publisher|pub|institution|firma|provider"
 )
 ORGANISATION = _any_of(_ORGANISATIONS)
 # Much is named after people.

@@ -29,7 +29,7 @@ _TEXT_HEADERS = (  # The best first.
     ),
 )
 _NO_TEXT_HEADER = re.compile(
-    r".*\b(\w*type|typ|tipo|format\w*|examples?|sample|values?|units?|source|default|required|null\w*|range)\b.*"
+    r".*\b(\w*type|typ|tipo|format\w*|examples?|sample|values|units?|source|default|required|null\w*|range)\b.*"
 )
 _TABLE_HEADER = re.compile(r"(data |source )?(table|file|dataset|sheet|tabelle|datei|tabla|entity)( ?name)?")
 _LISTS_OF_FIELDS = ("fields", "columns", "properties", "variables", "attributes", "features")
@@ -74,6 +74,9 @@ def table_blocks(rows: Sequence[Sequence[str]], titles: tuple[str, ...], lead: s
     headers = [words_of(cell) for cell in rows[0]]
     body = [[*row, *[""] * (len(headers) - len(row))] for row in rows[1:]]
     text = _text_column(headers)
+    if text is None and body and headers[1:] and _TEXT_HEADERS[0].fullmatch(words_of(body[0][0])):
+        yield Block(titles, lead, tuple(zip(rows[0][1:], body[0][1:], strict=False)))  # It lies on its side.
+        return
     names = [n for n in _name_columns(headers, vague=True) if n != text] or [
         n for n in range(len(headers)) if n != text and not all(row[n].isdigit() for row in body)
     ][:1]

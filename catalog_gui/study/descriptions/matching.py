@@ -33,7 +33,7 @@ _SAYS_NOTHING = re.compile(
 )
 # As in a sample record or in sample rows.
 _LIKE_A_VALUE = re.compile(r"[!-~]*[\d@][!-~]*|[\"'{\[].*[,{\[]|[^ ,]+,\S+ [^ ,]+,\S.*")
-_SECRET = re.compile(SECRET_TEXT)
+_SECRET_OR_CONTACT = re.compile(rf"{SECRET_TEXT}|\B@\w|\w@\w+\.\w")
 
 
 class Description(Value, frozen=True):
@@ -172,20 +172,20 @@ class Library:
 def _undisputed(
     blocks: Sequence[tuple[Documentation, Mapping[FieldPath, str]]], applying: set[Documentation]
 ) -> dict[FieldPath, tuple[str, Documentation]]:
-    """A field that a document explains only once, or alike each time, though in a block on other files.
+    """What blocks on other files agree on, in a codebook or a document that describes the dataset anyway.
 
-    That holds in a document that describes some of the dataset anyway, and in a codebook for a name of
-    several words, such as `match_id`.
+    A name of one word, such as `name`, means too many things for a single block to settle it.
     """
-    said: dict[FieldPath, dict[str, Documentation]] = defaultdict(dict)
+    said: dict[FieldPath, list[tuple[str, Documentation]]] = defaultdict(list)
     for file, texts in blocks:
         for path, text in texts.items():
-            is_distinctive = " " in words_of(path[-1])
-            if (file in applying and (is_distinctive or len(texts) > _FEWEST_MATCHES)) or (
-                file.is_codebook and is_distinctive
-            ):
-                said[path].setdefault(text, file)
-    return {path: next(iter(texts.items())) for path, texts in said.items() if len(texts) == 1}
+            if file in applying or (file.is_codebook and " " in words_of(path[-1])):
+                said[path].append((text, file))
+    return {
+        path: sayings[0]
+        for path, sayings in said.items()
+        if len({text for text, _ in sayings}) == 1 and (len(sayings) > 1 or " " in words_of(path[-1]))
+    }
 
 
 def _names_of(dataset: Dataset) -> set[str]:
@@ -196,7 +196,7 @@ def _names_of(dataset: Dataset) -> set[str]:
 
 def _tells_something(text: str, field: Field) -> bool:
     """`password: hunter2` in a README is no description of a column of that name."""
-    if loose(text) == loose(field.name) or _SAYS_NOTHING.fullmatch(text) or _SECRET.search(text):
+    if loose(text) == loose(field.name) or _SAYS_NOTHING.fullmatch(text) or _SECRET_OR_CONTACT.search(text):
         return False
     return not is_named_as_secret(field) or len(text.split()) >= _WORDS_OF_A_SENTENCE
 

@@ -92,6 +92,7 @@ class _Outline:
         self._lead: list[str] = []
         self._run: list[tuple[str, list[str]]] = []
         self._indent = 0  # Of the run's last name.
+        self._stands_alone = False  # That name has a line to itself, and no bullet.
         self._sections: dict[tuple[str, ...], list[tuple[str, str]]] = {}  # By the headings above them.
         at = 0
         while at < len(lines):
@@ -176,14 +177,14 @@ class _Outline:
         elif text is not None and self._goes_on(at, text, indent, bool(bullet), entry):
             if len(text) < _MOST_LINES_OF_A_TEXT:
                 text.append(f"{bare.rstrip(';,.')};" if bullet else bare.removeprefix(": "))
-        elif entry or (_LONE_NAME.fullmatch(bare) and (bullet or self._at(at + 1))):
+        elif entry or (_LONE_NAME.fullmatch(bare) and (bullet or self._run or self._at(at + 1))):
             name, first = entry or (bare, "")
-            if text == [] and (indent > self._indent or len(self._run) == 1):  # That was the list's title.
-                title = self._run.pop()[0]
+            if text == [] and (indent > self._indent or (entry and len(self._run) == 1)):
+                title = self._run.pop()[0]  # That was no name, but the list's title.
                 self._end_run()
                 self._lead.append(title)
             self._run.append((name, [first] if first else []))
-            self._indent = indent
+            self._indent, self._stands_alone = indent, not first and not bullet
         elif not (bullet and self._run):
             self._end_run()
             self._lead.append(line)
@@ -195,7 +196,9 @@ class _Outline:
         """Whether the line belongs to the text of the last name."""
         if indent > self._indent + 1:
             return not entry or (bool(text) and not re.match(_MARKED, entry[0])) or entry[0][:1].isdigit()
-        if entry or bullet or _NUMBERED_HEADING.match(self._at(at)):
+        if bullet:  # Under a name, it is that name's text, unless it starts a list of names.
+            return self._stands_alone and (not entry or (" " in entry[0] and not re.match(_MARKED, entry[0])))
+        if entry or _NUMBERED_HEADING.match(self._at(at)) or re.fullmatch(r"\w+", self._at(at)):
             return False
         return bool(self._at(at - 1)) or not text
 
