@@ -6,6 +6,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QHBoxLayout,
     QLineEdit,
+    QPlainTextEdit,
     QTabWidget,
     QVBoxLayout,
     QWidget,
@@ -21,6 +22,7 @@ from catalog_gui.model.notes import PROPERTY_PREFIX, TAG_PREFIX, VERDICT_PREFIXE
 from catalog_gui.store.notes.edits import key_name, note_text
 
 _USUAL_PROPERTIES = ("classification", "retention", "source system")
+_LINES_OF_TEXT = 5
 
 
 def note_name(note: Note | LoggedEdit) -> str:
@@ -58,12 +60,20 @@ class NotesDialog(QDialog):
         self.table.empty_text = "No notes yet. Add a property below, such as how long this data is kept."
         past: list[ListColumn[LoggedEdit]] = [
             ListColumn("Note", note_name, 16),
-            ListColumn("Edit", _what_it_did, tone=lambda edit: "text" if edit.value else "muted"),
+            ListColumn(
+                "Edit", _what_it_did, tone=lambda edit: "text" if edit.id in self._in_force else "muted"
+            ),
             ListColumn("By", lambda edit: edit.author, 12, tone=lambda _: "muted"),
             ListColumn("When", lambda edit: time_text(edit.time), 18, tone=lambda _: "muted"),
         ]
         self.history = ItemView(PagedModel(past), "History of the notes")
         self.history.empty_text = "No note has been written here yet."
+        self.full_text = QPlainTextEdit()
+        self.full_text.setReadOnly(True)
+        self.full_text.setAccessibleName("Text of the selected edit")
+        self.full_text.setPlaceholderText("Select an edit to read it in full.")
+        self.full_text.setFixedHeight(_LINES_OF_TEXT * self.fontMetrics().lineSpacing())
+        self._in_force: set[str] = set()  # The ids of the edits that show now.
         self._restore_button = button("Restore selected", self._restore, icon="restore")
         self.name = QComboBox()
         self.name.setEditable(True)
@@ -85,7 +95,7 @@ class NotesDialog(QDialog):
         self.tabs.setDocumentMode(True)
         self.tabs.tabBar().setDrawBase(False)
         self.tabs.addTab(_page(self.table, adding), "Notes")
-        self.tabs.addTab(_page(self.history), "History")
+        self.tabs.addTab(_page(self.history, row_of(self.full_text)), "History")
         self.tabs.currentChanged.connect(self._update_buttons)
         layout = QVBoxLayout(self)
         layout.setSpacing(10)
@@ -94,7 +104,7 @@ class NotesDialog(QDialog):
         layout.addLayout(
             row_of(self._remove_button, self._restore_button, None, button("Close", self.accept))
         )
-        self.resize(720, 420)
+        self.resize(720, 480)
         self.value.setFocus()
         document.changed.connect(self._refresh)
         self.table.selection_changed.connect(self._update_buttons)
@@ -119,6 +129,8 @@ class NotesDialog(QDialog):
             )
 
     def _show_history(self, edits: list[LoggedEdit]) -> None:
+        held = notes_at(self._document, self._place)
+        self._in_force = {edit.id for note in held for edit in note.edits}
         self.history.show_items(edits, lambda edit: edit.id)
         self._update_buttons()
 
@@ -127,7 +139,9 @@ class NotesDialog(QDialog):
         self._remove_button.setVisible(not in_history)
         self._remove_button.setEnabled(bool(self.table.selected_items()))
         self._restore_button.setVisible(in_history)
-        self._restore_button.setEnabled(bool(self.history.selected_items()))
+        selected = self.history.selected_items()
+        self._restore_button.setEnabled(bool(selected))
+        self.full_text.setPlainText("\n\n".join(map(_what_it_did, selected)))
 
     def _restore(self) -> None:
         """Of several edits of one note, the newest."""

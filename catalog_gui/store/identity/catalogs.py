@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.notes import TAG_PREFIX, LoggedEdit
-from catalog_gui.model.schema import FieldPath, Schema
+from catalog_gui.model.schema import FieldPath
 from catalog_gui.model.sequences import grouped, spread
 from catalog_gui.store.identity.datasets import former_of, remembering, unused_id
-from catalog_gui.store.identity.fields import Likeness, heading_of, likeness, misread_fields
+from catalog_gui.store.identity.fields import Likeness, dataset_heading, likeness, misread_fields
 from catalog_gui.store.identity.files import Digests, SeenTable, Tracing, remembered_tables, tables_of
 from catalog_gui.store.lineage import (
     NEVER_ASKED,
@@ -146,7 +146,7 @@ class SubjectMapping:
         if not files:
             by_key = (each for each in self._known.values() if each.key == theirs.key)
             for mine in (*filter(None, [self._known.get(subject)]), *by_key):
-                if likeness(_heading(mine), _heading(theirs)) is Likeness.LIKE:
+                if likeness(dataset_heading(mine), dataset_heading(theirs)) is Likeness.LIKE:
                     return mine.id
             return None
         # By a dataset's own files: those that were merged in may be grouped otherwise here.
@@ -180,7 +180,7 @@ class SubjectMapping:
             id=id,
             key=theirs.key,
             name=theirs.name,
-            heading=_heading(theirs),
+            heading=dataset_heading(theirs),
             merged_into=hosts.most_common(1)[0][0] if hosts else None,
         )
         absent = [replace(table, owner=id, trail=(stay,)) for table in self._absent.get(subject, ())]
@@ -227,7 +227,3 @@ def _covered(stays: Sequence[tuple[int, Stay]], epoch: int) -> set[int]:
 
 def _last_epoch(state: State, subject: Dataset | FormerDataset | None) -> int:
     return subject.epoch if isinstance(subject, FormerDataset) else state.epoch
-
-
-def _heading(subject: Dataset | FormerDataset) -> tuple[tuple[str, str], ...]:
-    return subject.heading if isinstance(subject, FormerDataset) else heading_of(Schema(subject.fields))

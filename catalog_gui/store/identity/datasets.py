@@ -18,7 +18,7 @@ from catalog_gui.store.history.changes import arrival_order
 from catalog_gui.store.history.recorded_schema import found_fields
 from catalog_gui.store.identity.fields import (
     Likeness,
-    heading_of,
+    dataset_heading,
     likeness,
     renamed_by_id,
     seemingly_renamed,
@@ -29,6 +29,7 @@ from catalog_gui.store.notes.questions import SameColumn, SameDataset
 from catalog_gui.store.state import FormerDataset, FormerFile, State
 
 _REMEMBERED_FILES = 64
+_MOST_SUCCESSORS = 3  # Past this many newcomers with a lost dataset's columns, those are no evidence.
 
 
 class IdentityClues(Value, frozen=True):
@@ -98,7 +99,7 @@ class _Succession:
         self._give_by_natives()
         self._give_by_definition()
         self._settle_doubts()
-        self._find_surviving_copies()
+        self._find_successors(self._find_surviving_copies(self._lost()))
         for key in self._new:
             if key not in self.ids:
                 self._give(unused_id(key, self._known, self._given), key)
@@ -183,8 +184,7 @@ class _Succession:
                 after = by_name.get((before.folder, before.name))
             if after is None or after.key in self.ids:
                 continue
-            heading = heading_of(Schema(before.fields)) if isinstance(before, Dataset) else before.heading
-            verdict = likeness(heading, heading_of(Schema(after.fields)))
+            verdict = likeness(dataset_heading(before), dataset_heading(after))
             if verdict is Likeness.LIKE and before.id not in self._given and before.id not in self._held:
                 self._give(before.id, after.key)
                 self._added[after.key].update(dict.fromkeys(self._past_of(before.id)))
@@ -207,14 +207,19 @@ class _Succession:
             if not self._trails[key] and not self._inherit(id, key, surely=False) and id not in self._held:
                 self._give(id, key)
 
-    def _find_surviving_copies(self) -> None:
-        """A dataset was copied before the last scan, and deleted after it."""
-        gone = [
-            each for each in self._old.datasets if each.id not in self._given and each.id not in self._held
+    def _lost(self) -> list[Dataset]:
+        """The datasets with notes whose files have all gone since the last scan."""
+        return [
+            each
+            for each in (() if self._evidence.same_files else self._old.datasets)
+            if each.id not in self._given and each.id not in self._held
+            if self._any_annotated(stay.subject for stay in self._past_of(each.id))
         ]
-        gone = [each for each in gone if self._any_annotated(stay.subject for stay in self._past_of(each.id))]
-        if self._evidence.same_files or not gone:
-            return
+
+    def _find_surviving_copies(self, gone: list[Dataset]) -> list[Dataset]:
+        """A dataset was copied before the last scan, and deleted after it. Returns those with no copy."""
+        if not gone:
+            return []
 
         def contents(dataset: Dataset, digests: Digests) -> frozenset[object]:
             tables = tables_of(dataset, digests)
@@ -223,12 +228,36 @@ class _Succession:
             )
 
         by_size = grouped(self._new.values(), lambda dataset: dataset.size)
+        uncopied = []
         for before in gone:
             wanted = contents(before, self._evidence.old_digests)
             alike = (each for each in by_size.get(before.size, ()) if each.key in self.ids)
             copies = [each for each in alike if wanted == contents(each, self._evidence.new_digests)]
             for copy in copies if wanted else ():
                 self._inherit(before.id, copy.key, surely=len(copies) == 1)
+            if not copies:
+                uncopied.append(before)
+        return uncopied
+
+    def _find_successors(self, gone: list[Dataset]) -> None:
+        """A dataset that was both moved and rewritten has only its columns, and perhaps its name, to show."""
+        claimed = {self._tracing.old[before].owner for _, before in self._tracing.rivals}
+        gone = [each for each in gone if each.id not in claimed]
+        if not gone:
+            return
+        newcomers = [
+            self._new[key] for key, trails in self._trails.items() if not trails and key not in self.ids
+        ]
+        by_name = grouped(newcomers, lambda dataset: dataset.name)
+        by_columns = grouped(newcomers, _column_names)
+        for before in gone:
+            heading, names = dataset_heading(before), _column_names(before)
+            namesakes = by_name.get(before.name, ())
+            heirs = [each for each in namesakes if likeness(heading, dataset_heading(each)) is Likeness.LIKE]
+            heirs = heirs or (by_columns.get(names, []) if names else [])
+            for heir in heirs if len(heirs) <= _MOST_SUCCESSORS else ():
+                self._inherit(before.id, heir.key, surely=False)
+                self._doubted.append((before.id, heir.key))
 
     def _inherit(self, id: str, key: str, *, surely: bool) -> bool:
         """Puts an old dataset's past before that of a new one's files. False if that holds no notes."""
@@ -336,6 +365,10 @@ def _same_files(before: Dataset, after: Dataset) -> bool:
     )
 
 
+def _column_names(dataset: Dataset) -> frozenset[str]:
+    return frozenset(name for name, _ in dataset_heading(dataset) if name)
+
+
 def _newest(dataset: Dataset) -> Schema:
     """The columns of its latest delivery."""
     members = [] if dataset.log else [each for each in dataset.members if each.table]
@@ -370,7 +403,7 @@ def unused_id(key: str, *taken: Container[str]) -> str:
 
 
 def former_of(dataset: Dataset, epoch: int) -> FormerDataset:
-    heading = heading_of(Schema(found_fields(dataset)))
+    heading = dataset_heading(dataset)
     return FormerDataset(id=dataset.id, key=dataset.key, name=dataset.name, epoch=epoch, heading=heading)
 
 

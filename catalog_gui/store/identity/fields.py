@@ -7,8 +7,10 @@ from functools import lru_cache
 
 from catalog_gui.detection.schemas.compare import loose_name
 from catalog_gui.formats.lakehouse_schemas import DELTA_ID, ICEBERG_ID
+from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.schema import Field, FieldPath, FieldType, Schema, walk_fields
-from catalog_gui.store.state import ColumnKinds
+from catalog_gui.store.history.recorded_schema import found_fields
+from catalog_gui.store.state import ColumnKinds, FormerDataset
 
 FieldPair = tuple[FieldPath, FieldPath]
 _MOST_HEIRS = 3  # Of a column that seems renamed. Each gets the mask and a question.
@@ -26,6 +28,14 @@ def heading_of(schema: Schema) -> ColumnKinds:
     return tuple(
         (loose_name(field.name) if schema.has_names else "", _kind_of(field)) for field in schema.fields
     )
+
+
+def dataset_heading(dataset: Dataset | FormerDataset) -> ColumnKinds:
+    """The names that we made up for files without a header are no evidence."""
+    if isinstance(dataset, FormerDataset):
+        return dataset.heading
+    named = {member.table.schema.has_names for member in dataset.members if member.table}
+    return heading_of(Schema(found_fields(dataset), has_names=named != {False}))
 
 
 def _kind_of(field: Field) -> str:

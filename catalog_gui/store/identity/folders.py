@@ -68,7 +68,10 @@ class Moves(Value, frozen=True):
         assert parts  # Every part is optional.
         spared = "|".join(self._rebased(path, quote) for path in _BAR.split(parts["spared"] or ""))
         exception = f"(?!(?:{spared})\\z)" if parts["spared"] else ""
-        return f"{exception}{parts['flags'] or ''}{self._rebased(parts['rest'], quote)}"
+        rest = self._rebased(parts["rest"], quote)
+        if rest == parts["rest"]:  # A script's rule also escapes spaces and hyphens.
+            rest = self._rebased(rest, re.escape)
+        return f"{exception}{parts['flags'] or ''}{rest}"
 
     def _outlines(self, outlines: tuple[str, ...]) -> tuple[str, ...]:
         """They hold only the words of folders, which others may share, so the old ones stay too."""

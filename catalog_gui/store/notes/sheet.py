@@ -42,6 +42,27 @@ class Ancestry:
         stays = (stay for part in self.parts[subject] for stay in part.trail)
         return list(dict.fromkeys((subject, *(stay.subject for stay in stays))))
 
+    def was_merged(self, subject: str, epoch: int) -> bool:
+        """Whether it then held the files of another dataset, which has since taken them back."""
+        return any(stay.covers(epoch) for stay in self._visits.get(subject, ()))
+
+    @cached_property
+    def _visits(self) -> dict[str, list[Stay]]:
+        stays = (
+            stay
+            for id, parts in self.parts.items()
+            for part in parts
+            if not part.trail[-1].since and not part.tables
+            for stay in part.trail
+            if stay.since and stay.subject != id and not self._is_stray(id, stay.subject)
+        )
+        return grouped(stays, lambda stay: stay.subject)
+
+    def _is_stray(self, guest: str, host: str) -> bool:
+        """One file that was in a series for a while does not change what was written about that."""
+        visited = self.datasets.get(host)
+        return visited is None or len(self.datasets[guest].members) == 1 < len(visited.members)
+
 
 class _Reach(NamedTuple):
     """How a borrowed edit bears on a dataset. Of two that disagree, the greater wins."""
@@ -232,13 +253,23 @@ class NoteSheet:
         stays = True
         for rename in (each for each in fitting if len(each.old) == deepest):
             answer = self._ancestry.answers.get(rename.question) if rename.question else True
-            if answer is None and rename.question not in (None, NEVER_ASKED) and self.has_field(rename.new):
-                self.doubts[rename.question or ""] = rename
+            is_open = answer is None and rename.question not in (None, NEVER_ASKED)
+            if is_open and self.has_field(today := self._confirmed_name(rename)):
+                self.doubts[rename.question or ""] = replace(rename, new=today)
             if answer or (answer is None and _is_mask(edit)):
                 stays = stays and rename.shared
                 yield (*rename.new, *path[deepest:])
         if stays:
             yield path
+
+    def _confirmed_name(self, rename: FieldRename) -> FieldPath:
+        """What the new column is called after the later renames that the steward has confirmed."""
+        path = rename.new
+        for later in self._ancestry.renames[rename.subject]:
+            follows = later.epoch > rename.epoch and later.old == path and not self.has_field(path)
+            if follows and self._ancestry.answers.get(later.question or ""):
+                path = later.new
+        return path
 
     def _respelled(self, path: FieldPath) -> FieldPath | None:
         """The field, though the files may now write `Customer ID` for `customer_id`."""
@@ -248,6 +279,17 @@ class NoteSheet:
     def _by_loose_path(self) -> dict[FieldPath, FieldPath]:
         alike = grouped(self.paths, _loose)
         return {loose: paths[0] for loose, paths in alike.items() if len(paths) == 1}
+
+    def _descriptions_before_a_merge(self, pool: list[LoggedEdit]) -> set[str]:
+        """The part that gave a merge its id gets its own description back, beside that of the whole."""
+        if pool[0].field or pool[0].key != "description":
+            return set()
+        own = [edit for edit in pool if edit.id not in self._reaches]
+        of_whole = {edit.id for edit in own if self._ancestry.was_merged(self.subject, edit.epoch)}
+        if not of_whole:
+            return set()
+        earlier = [edit for edit in own if edit.id not in of_whole]
+        return {edit.id for edit in earlier} - {id for edit in earlier for id in edit.replaces}
 
     def _heads(self, pool: list[LoggedEdit]) -> list[LoggedEdit]:
         reaches = self._reaches
@@ -259,6 +301,7 @@ class NoteSheet:
             # What was said of some of the files does not overwrite what was said of the others.
             if edit.id not in reaches or reaches[edit.id].is_whole or subjects.get(id) == edit.subject
         }
+        replaced -= self._descriptions_before_a_merge(pool)
         heads = [edit for edit in pool if edit.id not in replaced] or pool[-1:]
         own = [edit for edit in heads if edit.id not in reaches]
         borrowed = [edit for edit in heads if edit.id in reaches]

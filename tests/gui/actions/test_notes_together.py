@@ -65,6 +65,7 @@ def test_an_earlier_text_is_restored_from_the_history(shop, describe, settle):
     assert texts(dialog.history, 1) == ["Second", "First"]
 
     dialog.history.setCurrentIndex(dialog.history.model().index(1, 0))
+    assert dialog.full_text.toPlainText() == "First"
     press(dialog, "Restore")
     settle(shop.document)
 

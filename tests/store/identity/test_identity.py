@@ -256,3 +256,55 @@ def test_an_answer_follows_a_moved_folder(workspace, write, lake, yes):
     fields = workspace.dataset_named("visits").fields
     (lake / "clinic").rename(lake / "surgery")
     assert (follow(workspace.scan()).questions, workspace.dataset_named("visits").fields) == ((), fields)
+
+
+@pytest.mark.parametrize("path", ["people/staff.csv", "roster.csv"])
+def test_a_file_that_was_moved_and_rewritten_keeps_its_mask_and_is_asked_about(
+    record, annotate, write, lake, holder, reply, path
+):
+    write("hr/staff.csv", "id,phone\n1,555\n")
+    record()
+    note(annotate, "staff")
+    (lake / "hr/staff.csv").unlink()
+    write(path, "id,phone\n1,555\n2,556\n")
+    write("parts.csv", "id,weight\n1,3\n")
+    assert (notes(holder(path)), notes(holder("parts.csv"))) == (MASKED, NOTHING)
+    reply("identity", "yes")
+    assert notes(holder(path)) == OURS
+
+
+@pytest.mark.parametrize(
+    ("rows", "description"),
+    [("Ann,flu,33\nBob,cold,44\nCy,gout,51\n", None), ("3,1.5,2025-01-03\n4,2.5,2025-01-04\n", "Ours")],
+)
+def test_files_without_a_header_are_told_apart_by_their_types(
+    record, annotate, write, holder, rows, description
+):
+    write("report.csv", "1,10.5,2025-01-01\n2,11.5,2025-01-02\n")
+    record()
+    annotate("report", "--description", "Ours")
+    write("report.csv", rows)
+    assert holder("report.csv")["description"] == description
+
+
+def test_notes_reach_a_column_that_was_renamed_twice_before_any_answer(
+    record, annotate, write, holder, reply
+):
+    write("people.csv", "id,town,phone\n1,Bern,555\n")
+    record()
+    note(annotate, "people")
+    for name in ("cell", "mobile"):
+        write("people.csv", f"id,town,{name}\n1,Bern,555\n")
+        record()
+    reply("renamed-column", "yes", "“mobile” the column that was “cell”")
+    reply("renamed-column", "yes", "“mobile” the column that was “phone”")
+    assert notes(holder("people.csv")) == ("Ours", {"mobile": ["pii", "gold"]})
+
+
+def test_a_rule_that_escapes_more_than_it_must_follows_a_moved_folder(workspace, series, lake):
+    series("raw data/feed")
+    follow(workspace.scan())
+    follow(workspace.apply_settings(Settings(rules=(Rule("calls", (r"raw\ data/feed/.*",)),))))
+    (lake / "raw data").rename(lake / "landed")
+    follow(workspace.scan())
+    assert workspace.dataset_named("calls").folder == "landed/feed"

@@ -178,6 +178,38 @@ def test_a_merge_shows_both_parts_notes_and_can_be_undone(workspace):
     assert follow(workspace.apply_settings(Settings())) == before
 
 
+@pytest.mark.parametrize("choice", ["Sold", "Sold or sent back"])
+def test_the_part_that_gave_a_merge_its_id_gets_its_own_description_back(workspace, choice):
+    def describe(name, text):
+        workspace.edit_notes([NoteEdit(workspace.dataset_named(name).id, (), "description", text)])
+
+    def shown(name):
+        rivals = [note.value for conflict in workspace.catalog.conflicts for note in conflict.others]
+        return workspace.dataset_named(name).description, rivals
+
+    for text in ("Draft", "Sold"):
+        describe("orders", text)
+    follow(workspace.apply_settings(MERGE))
+    for text in ("Both", "Sold or sent back"):
+        describe("sales", text)
+    assert shown("sales") == ("Sold or sent back", [])
+
+    follow(workspace.apply_settings(Settings()))
+
+    assert shown("orders") == ("Sold", ["Sold or sent back"])
+    describe("orders", choice)
+    assert shown("orders") == (choice, [])
+
+
+def test_a_stray_file_that_leaves_a_series_reverts_no_description(workspace):
+    orders = workspace.dataset_named("orders").id
+    for rules, text in (((), "Old"), ((Rule("orders", ("sales/orders/.*", "hr/.*")),), "New")):
+        follow(workspace.apply_settings(Settings(rules=rules)))
+        workspace.edit_notes([NoteEdit(orders, (), "description", text)])
+    found = follow(workspace.apply_settings(Settings()))
+    assert (workspace.dataset_named("orders").description, found.conflicts) == ("New", ())
+
+
 def test_a_note_inherited_in_a_merge_can_be_removed(workspace):
     describe(workspace, "returns", "Sent back")
     follow(workspace.apply_settings(MERGE))
