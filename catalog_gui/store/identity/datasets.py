@@ -224,18 +224,28 @@ class _Succession:
         def contents(dataset: Dataset, digests: Digests) -> frozenset[object]:
             tables = tables_of(dataset, digests)
             return frozenset(
-                (t.entry.name, t.entry.size, t.sheet, t.heading, t.rows, t.digest) for t in tables
+                (t.entry.name, t.entry.size, t.sheet, t.heading, t.rows, t.digest)
+                for t in tables
+                if t.rows != 0
             )
 
-        by_size = grouped(self._new.values(), lambda dataset: dataset.size)
+        names = {(member.entry.name, member.entry.size) for each in gone for member in each.members}
+        survivors = {
+            key: contents(each, self._evidence.new_digests)
+            for key, each in self._new.items()
+            if key in self.ids and any((m.entry.name, m.entry.size) in names for m in each.members)
+        }
+        holders = grouped(((file, key) for key in survivors for file in survivors[key]), lambda pair: pair[0])
         uncopied = []
         for before in gone:
             wanted = contents(before, self._evidence.old_digests)
-            alike = (each for each in by_size.get(before.size, ()) if each.key in self.ids)
-            copies = [each for each in alike if wanted == contents(each, self._evidence.new_digests)]
-            for copy in copies if wanted else ():
-                self._inherit(before.id, copy.key, surely=len(copies) == 1)
-            if not copies:
+            shares = Counter(key for file in wanted for _, key in holders.get(file, ()))
+            is_one_copy = all(len(holders.get(file, ())) == 1 for file in wanted)
+            # The copy may be grouped otherwise, as no rule names it, and may have grown.
+            for key in sorted(shares):
+                if 2 * shares[key] >= min(len(wanted), len(survivors[key])):
+                    self._inherit(before.id, key, surely=is_one_copy and survivors[key] <= wanted)
+            if not shares:
                 uncopied.append(before)
         return uncopied
 

@@ -308,3 +308,31 @@ def test_a_rule_that_escapes_more_than_it_must_follows_a_moved_folder(workspace,
     (lake / "raw data").rename(lake / "landed")
     follow(workspace.scan())
     assert workspace.dataset_named("calls").folder == "landed/feed"
+
+
+def test_a_copy_of_a_merge_that_a_scan_saw_before_the_delete_gets_the_notes(
+    record, annotate, series, lake, holder
+):
+    series("old/calls", name="calls")
+    series("old/leads", "town,phone,age", name="leads")
+    record("--pattern", "both=.*/old/.*")
+    note(annotate, "both")
+    shutil.copytree(lake / "old", lake / "new", copy_function=shutil.copyfile)
+    record()
+    shutil.rmtree(lake / "old")
+    assert [notes(holder(f"new/{name}/{name}_2025-01.csv")) for name in ("calls", "leads")] == [OURS, OURS]
+
+
+def test_a_copy_that_grew_before_the_delete_keeps_the_mask_and_is_asked_about(
+    record, annotate, series, write, lake, holder, reply
+):
+    series("old")
+    record()
+    note(annotate, "old")
+    shutil.copytree(lake / "old", lake / "new", copy_function=shutil.copyfile)
+    write("new/part_2025-04.csv", "id,phone\n4,1\n")
+    record()
+    shutil.rmtree(lake / "old")
+    assert notes(holder("new/part_2025-04.csv")) == MASKED
+    reply("identity", "yes")
+    assert notes(holder("new/part_2025-04.csv")) == OURS
