@@ -150,8 +150,6 @@ class FindingList(QWidget):
             yield button("Merge them", partial(self._merge, dataset.key, finding), kind="link")
         if finding.kind is FindingKind.CONFLICTING_NOTES:
             yield button("Choose…", lambda: NoteConflictsDialog(document, self.window()).open(), kind="link")
-        if finding.kind is FindingKind.CONFLICTING_NOTES:
-            yield button("Choose…", lambda: NoteConflictsDialog(document, self.window()).open(), kind="link")
         if finding.kind in _TABS:
             title, view = _TABS[finding.kind]
             yield button(title, partial(self.view_wanted.emit, dataset, finding, view), kind="link")

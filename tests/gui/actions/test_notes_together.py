@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 from msgspec.structs import replace
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QMessageBox, QPushButton
 
 from catalog_gui.gui.dialogs.note_conflicts import NoteConflictsDialog
 from catalog_gui.gui.dialogs.notes import NotesDialog
@@ -92,6 +92,16 @@ def test_a_merge_offers_both_texts_and_can_be_undone(shop, describe, copy_with, 
         settle(shop.document)
         seen.append((named(shop, "orders").description, len(shop.document.catalog.conflicts)))
     assert seen == [("Theirs", 0), ("Mine", 1), ("Mine", 0), ("Mine", 1)]
+
+
+def test_a_conflict_has_one_link_on_its_datasets_page(shop, describe, copy_with, settle):
+    theirs = copy_with("orders", "Theirs")
+    describe("Mine")
+    trigger(shop.menuBar(), "File", "Merge a catalog")
+    pick_file(shop, theirs)
+    settle(shop.document)
+    links = shop.explorer.dataset_page.findChildren(QPushButton)
+    assert [link.text() for link in links if link.isVisible()].count("Choose…") == 1
 
 
 def test_edits_that_a_sync_dropped_come_back_and_one_undo_declines_them(shop, describe, copy_with, settle):

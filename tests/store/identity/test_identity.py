@@ -315,7 +315,8 @@ def test_a_copy_of_a_merge_that_a_scan_saw_before_the_delete_gets_the_notes(
 ):
     series("old/calls", name="calls")
     series("old/leads", "town,phone,age", name="leads")
-    record("--pattern", "both=.*/old/.*")
+    (rules := lake.with_name("rules.toml")).write_text('[[dataset]]\nname = "both"\nmatch = ["old/.*"]\n')
+    record("--settings", rules)
     note(annotate, "both")
     shutil.copytree(lake / "old", lake / "new", copy_function=shutil.copyfile)
     record()
