@@ -39,7 +39,8 @@ def _place(dataset: Dataset, members: Sequence[Member]) -> str:
 def cleanup_list(catalog: Catalog, now: int) -> list[Candidate]:
     """The copies, and then the long-unchanged datasets, each largest first. `now` is in nanoseconds."""
     candidates = sorted(_candidates(catalog, now), key=lambda each: not each.is_copy)
-    listed = {(each.entry.path, each.table) for candidate in candidates for each in candidate.members}
+    sheets = (candidate.members for candidate in candidates if candidate.dataset.sheet)
+    listed = {(member.entry.path, member.table) for members in sheets for member in members}
     in_use = {
         member.entry.path
         for dataset in catalog.datasets

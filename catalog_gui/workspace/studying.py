@@ -95,6 +95,7 @@ class Study:
         self._cache.drop(cached - entries)
         chosen = [each for id, each in self._assignments.items() if self._only is None or id in self._only]
         yield from self._pass([each for each in chosen if self._is_due(each, cached)], len(chosen))
+        failures = []
         for step in STEPS:
             self._assign()  # The last step may have masked a column.
             if self._is_step_due(step):
@@ -102,7 +103,12 @@ class Study:
                 cached = self._cache.names()
                 lost = [each for each in self._assignments.values() if self._is_lost(each, cached)]
                 yield from self._pass(lost, len(lost))
-                yield from self._take(step)
+                try:
+                    yield from self._take(step)
+                except Exception as error:  # Copies must be found and masked, whatever a README does.
+                    failures.append(error)
+        if failures:
+            raise failures[0]
         return self.catalog
 
     def _assign(self) -> None:
