@@ -4,8 +4,9 @@ import hashlib
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -18,6 +19,8 @@ from catalog_gui.sources.source import cause_of
 T = TypeVar("T")
 LARGEST_CACHE_BYTES = 2 * 10**9
 _OWNER_ONLY = 0o700
+_PASSING = ".passing"
+_SECONDS_UNTIL_ABANDONED = 24 * 3600
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,10 +29,26 @@ class Cache:
 
     home: Path
     root: str
+    suffix: str = ""
 
     @property
     def folder(self) -> Path:
-        return self.home / hashlib.sha256(os.fsencode(self.root)).hexdigest()[:16]
+        return self.home / (hashlib.sha256(os.fsencode(self.root)).hexdigest()[:16] + self.suffix)
+
+    @contextmanager
+    def for_a_while(self) -> Iterator["Cache"]:
+        """A folder of its own, which goes afterwards. What a kill leaves is still in the cache."""
+        cache = Cache(self.home, self.root, f"-{os.urandom(4).hex()}{_PASSING}")
+        try:
+            yield cache
+        finally:
+            shutil.rmtree(cache.folder, ignore_errors=True)
+
+    def drop_abandoned(self) -> None:
+        for folder in self.home.glob(f"*{_PASSING}"):
+            with suppress(OSError):
+                if time.time() - folder.stat().st_mtime > _SECONDS_UNTIL_ABANDONED:
+                    shutil.rmtree(folder)
 
     def names(self) -> set[str]:
         try:

@@ -78,7 +78,11 @@ class Dataset(Value, frozen=True, kw_only=True):
     @property
     def name_and_place(self) -> str:
         """A name that ends in brackets has its folder in them already."""
-        return self.name if self.place in ("", self.name) or self.name.endswith(")") else f"{self.name} ({self.place})"
+        return (
+            self.name
+            if self.place in ("", self.name) or self.name.endswith(")")
+            else f"{self.name} ({self.place})"
+        )
 
     @property
     def withheld(self) -> str | None:

@@ -115,6 +115,8 @@ def read_one(
     """Whatever goes wrong with the dataset ends up in its facts."""
     dataset = assignment.dataset
     observers = [(each, options, assignment.entry(each)) for each, options in assignment.options.items()]
+    if assignment.is_heavy:
+        WORKERS.make_room()
     try:
         request, all_files, sampled = _request(lake, dataset, assignment.masked, all_rows)
         job = partial(_observe, request, all_files, sampled, observers, cache)

@@ -4,14 +4,11 @@ import os
 import time
 from collections.abc import Callable, Collection, Generator, Mapping
 from contextlib import ExitStack, closing
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Raw
 
-from catalog_gui.content.cache import Cache
 from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
@@ -84,7 +81,7 @@ class Study:
     def run(self) -> Generator[Progress, None, Catalog]:
         with ExitStack() as ending:
             if self.lake.catalog_file is None:  # No tag could ever clear a value that was kept.
-                self._cache = Cache(Path(ending.enter_context(TemporaryDirectory())), self.catalog.root)
+                self._cache = ending.enter_context(self._cache.for_a_while())
             ending.callback(lambda: self._cache.trim() if self._read else None)
             return (yield from self._run())
 
@@ -93,6 +90,7 @@ class Study:
         entries = {each.entry(observer) for each in self._assignments.values() for observer in OBSERVERS}
         cached = self._cache.names()
         self._cache.drop(cached - entries)
+        self._cache.drop_abandoned()
         chosen = [each for id, each in self._assignments.items() if self._only is None or id in self._only]
         yield from self._pass([each for each in chosen if self._is_due(each, cached)], len(chosen))
         failures = []

@@ -150,6 +150,12 @@ class Workers:
             if not any(process.is_alive for process in self._idle):
                 self._idle.append(_Process(self._prepare))
 
+    def make_room(self) -> None:
+        """Ends all idle workers but one, before a job that needs much memory."""
+        with suppress(IndexError):
+            while True:
+                self._idle.pop(-2).kill()
+
     def run(
         self, job: Callable[[], Generator[Progress, None, Result]], start: Progress = _STARTING
     ) -> Generator[Progress, None, Result]:

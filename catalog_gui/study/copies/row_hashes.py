@@ -11,7 +11,7 @@ from catalog_gui.study.copies.results import NO_CEILING, RowHashes
 from catalog_gui.study.hashing import Hashes, mixed
 from catalog_gui.study.watch import Watch
 
-MOST_HASHES = 8_000_000  # 64 MB.
+MOST_HASHES = 4_000_000  # 32 MB.
 
 
 class RowHasher:
