@@ -68,7 +68,7 @@ def _labels_of_parent(column: KeyColumn) -> Iterator[Hashable]:
         return
     stems = [stem for stem in (column.name.stem, table.stem) if stem]
     # Those that only borrow the name, in their hundreds, may not crowd out the dataset that owns it.
-    owned = stems if column.ownership >= names.ABBREVIATED else []
+    owned = stems if column.is_owned else []
     yield from (("whole", table.place, "".join(stem)) for stem in owned)
     if column.is_primary:
         yield "key", table.place

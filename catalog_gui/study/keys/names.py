@@ -155,6 +155,6 @@ def _shortens(short: str, long: str) -> bool:
 def ownership(column: ColumnName, dataset: Words) -> float:
     """How clearly a column is named as its own dataset's key."""
     if not column.stem:
-        return BARE_ID
+        return BARE_ID if column.is_key else 0.0
     named = column.stem[:-1] if column.stem[-1] == "name" and column.stem[:-1] else column.stem
     return max(fit(column.stem, dataset), fit(named, dataset))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from catalog_gui.formats.known import SQLITE
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.store.notes.edits import folders_from
-from catalog_gui.study.keys.names import ColumnName, Words, column_names, dataset_stem, ownership
+from catalog_gui.study.keys.names import ABBREVIATED, ColumnName, Words, column_names, dataset_stem, ownership
 from catalog_gui.study.keys.sketches import Sketch, ValueKind
 
 
@@ -38,10 +38,18 @@ class KeyColumn:
     is_primary: bool  # The whole key.
     is_hidden: bool  # Its sketch has no values.
 
+    @property
+    def is_owned(self) -> bool:
+        """It is named as its own dataset's key."""
+        return self.ownership >= ABBREVIATED
+
 
 def outline(dataset: Dataset, number: int, place: str, key: tuple[str, ...], sketch: Sketch) -> KeyTable:
     table = KeyTable(dataset, number, place, dataset_stem(dataset.name), key)
     names = column_names([each.name for each in dataset.fields])
+    # Columns that we numbered for want of a header are no namesakes of another file's.
+    for numbered in (each.name for each in dataset.fields if not each.physical_name):
+        names[numbered] = ColumnName((dataset.id, numbered), (), False, False, False)
     for column in sketch.columns:
         if (name := names.get(column.name)) and column.distinct:
             is_primary = key == (column.name,)

@@ -18,6 +18,7 @@ _BITS_BEYOND_CHANCE = 16
 _SOME_OF_THE_PARENT = 0.3
 _MUCH_OF_THE_PARENT = 0.5
 _NEARLY_ALL_OF_THE_PARENT = 0.8
+_WORTH_OF_A_BORROWED_NAME = 0.5  # `warrior_names.warrior_id` fits `warrior_id` best, but is not its home.
 _FEWEST_TO_FILL = 50  # Any two short lists of numbers from 1 are alike.
 
 
@@ -26,8 +27,8 @@ def name_fit(child: KeyColumn, parent: KeyColumn) -> float:
     if child.table is parent.table:
         if child.name.names_a_superior_in(child.table.stem):
             return names.ENDS_WITH
-        if child.name.stem == parent.name.stem or not child.name.is_key:
-            return 0.0
+        ends_alike = names.fit(child.name.stem, parent.name.stem or child.table.stem) == names.ENDS_WITH
+        return names.ENDS_WITH if ends_alike and child.name.is_key else 0.0
     by_column = names.fit(child.name.stem, parent.name.stem)
     if not parent.is_primary and by_column < names.EQUAL:
         by_column = 0.0
@@ -68,7 +69,7 @@ class Evidence:
         child, parent = self.child, self.parent
         same_file = child.table.file == parent.table.file
         return (
-            3 * self.name
+            3 * self.name * (1 if parent.is_owned else _WORTH_OF_A_BORROWED_NAME)
             + 3 * self.is_near
             + 2 * self.overlap.contained
             + 1.2 * parent.ownership
@@ -84,6 +85,12 @@ class JoinRule(NamedTuple):
 
 def _is_named(e: Evidence) -> bool:
     """A loose fit needs more: `status` and `order_status` meet by chance where both count from 1."""
+    child = e.child
+    if e.name < names.EQUAL and not (child.name.is_key or e.is_strong or child.table is e.parent.table):
+        # Where other references end in `_id`, `base_stat` is a figure, and no reference to `stats`.
+        others = (each for each in child.table.columns.values() if not each.is_primary)
+        if any(each.name.is_key for each in others):
+            return False
     if e.name >= names.ENDS_WITH:
         return True
     is_backed = e.is_strong or e.coverage >= _MUCH_OF_THE_PARENT
@@ -95,14 +102,14 @@ def _is_named(e: Evidence) -> bool:
 
 
 def _has_many_orphans(e: Evidence) -> bool:
-    is_clear = e.name >= names.ENDS_WITH and e.child.name.is_key and e.parent.ownership >= names.ABBREVIATED
-    is_plausible = is_clear and e.is_near and e.parent.is_primary and not _is_its_own_key(e)
+    is_clear = e.name >= names.ENDS_WITH and e.child.name.is_key and e.parent.is_owned
+    is_plausible = is_clear and e.is_near and e.parent.is_primary
     return not e.is_contained and is_plausible and e.overlap.match.rate >= _HALF_THE_ROWS
 
 
-def _is_its_own_key(e: Evidence) -> bool:
+def is_own_key(child: KeyColumn, parent: KeyColumn) -> bool:
     """`customers.customer_id` refers to nothing, though `customer_notes.customer_id` does."""
-    return e.child.is_primary and e.child.ownership >= e.parent.ownership and e.child.ownership > 0
+    return child.is_primary and child.ownership >= parent.ownership and child.ownership > 0
 
 
 def _is_between_equals(e: Evidence) -> bool:
@@ -118,8 +125,9 @@ def _is_shared_time(e: Evidence) -> bool:
 
 def _is_clear_from_afar(e: Evidence) -> bool:
     fills = e.coverage >= _NEARLY_ALL_OF_THE_PARENT and e.parent.distinct >= _FEWEST_TO_FILL
-    is_owned = e.parent.ownership >= names.ABBREVIATED
-    return e.name >= names.ENDS_WITH and is_owned and (e.is_strong or (fills and e.child.name.is_key))
+    return (
+        e.name >= names.ENDS_WITH and e.parent.is_owned and (e.is_strong or (fills and e.child.name.is_key))
+    )
 
 
 _LIKELY, _POSSIBLE = Standing.LIKELY, Standing.POSSIBLE
@@ -127,7 +135,7 @@ _LIKELY, _POSSIBLE = Standing.LIKELY, Standing.POSSIBLE
 JOIN_RULES = (
     JoinRule(lambda e: not e.overlap.matched, None),
     JoinRule(_has_many_orphans, _POSSIBLE, "The names agree, but many values don't"),
-    JoinRule(lambda e: not e.is_contained or _is_its_own_key(e), None),
+    JoinRule(lambda e: not e.is_contained, None),
     JoinRule(
         lambda e: _is_shared_time(e) and e.is_near and e.name == names.EQUAL and not e.child.is_unique,
         _POSSIBLE,
@@ -161,7 +169,7 @@ JOIN_RULES = (
     ),
     JoinRule(_is_named, _LIKELY, "The names and the values agree"),
     JoinRule(
-        lambda e: e.is_strong and e.child.name.is_key and e.parent.ownership >= names.ABBREVIATED,
+        lambda e: e.is_strong and e.child.name.is_key and e.parent.is_owned,
         _LIKELY,
         "It is named as a key, and its values can hardly agree by chance",
     ),
@@ -175,7 +183,7 @@ JOIN_RULES = (
 
 
 def _owns(e: Evidence) -> bool:
-    return e.parent.name.is_key and e.parent.ownership >= names.ABBREVIATED and e.child.name.is_key
+    return e.parent.name.is_key and e.parent.is_owned and e.child.name.is_key
 
 
 def judged(evidence: Evidence) -> JoinRule | None:

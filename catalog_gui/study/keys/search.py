@@ -19,7 +19,7 @@ from catalog_gui.study.keys.book import KeyBook
 from catalog_gui.study.keys.candidates import NameIndex, ValueIndex
 from catalog_gui.study.keys.measuring import read_values
 from catalog_gui.study.keys.outline import KeyColumn, KeyTable, outline, places_of
-from catalog_gui.study.keys.rules import MOST_VALUES, Evidence, judged, name_fit
+from catalog_gui.study.keys.rules import MOST_VALUES, Evidence, is_own_key, judged, name_fit
 from catalog_gui.study.keys.sketches import KeptValues, Sketch, ValueKind
 from catalog_gui.study.keys.tally import Overlap, Tally, key_hashes, overlap
 from catalog_gui.study.marks import digest, mark_of
@@ -63,6 +63,7 @@ class JoinSearch:
                         by_values[place].add(column, values)
         unnamed = yield from self._parents_by_values(tables, by_values)
         by_names, joins = NameIndex(tables), {}
+        keys = {table.dataset.id: table.key for table in tables}
         for done, table in enumerate(tables):
             self._step = Progress(_STAGE, done, len(tables), "datasets")
             yield self._step
@@ -70,12 +71,13 @@ class JoinSearch:
             for column in table.columns.values():
                 parents = dict.fromkeys((*by_names.parents(column), *unnamed.get(column, ())))
                 joins[table.dataset.id] += yield from self._single_joins(column, list(parents))
+            joins[table.dataset.id] = list(_without_synonyms(joins[table.dataset.id], keys))
         for join in self._book.joins:
             if join.standing is not Standing.REJECTED:
                 yield from self._measure(join.link)
         return {
-            id: replace(keys, joins=_without_implied(id, joins), measured=tuple(self._measured[id].values()))
-            for id, keys in found.items()
+            id: replace(each, joins=_without_implied(id, joins), measured=tuple(self._measured[id].values()))
+            for id, each in found.items()
         }
 
     def _key(self, dataset: Dataset, sketch: Sketch) -> tuple[str, ...]:
@@ -89,7 +91,7 @@ class JoinSearch:
     ) -> Generator[Progress, None, dict[KeyColumn, list[KeyColumn]]]:
         parents = defaultdict(list)
         keys = [column for table in tables for column in table.columns.values() if column.is_primary]
-        for key in sorted(keys, key=lambda key: key.ownership < names.ABBREVIATED):
+        for key in sorted(keys, key=lambda key: not key.is_owned):
             yield self._step
             if key.chance < 1 and (values := self._values(key.table.dataset, (key.field,))):
                 for child in indexes[key.table.place].children(key, values):
@@ -100,9 +102,15 @@ class JoinSearch:
         self, child: KeyColumn, parents: list[KeyColumn]
     ) -> Generator[Progress, None, list[Join]]:
         weighed, may_read = [], True
+        settled_at = (
+            0.0  # The name's fit of a likely neighbour, which one that is named far worse won't beat.
+        )
         for parent in parents:
             link = Link(child.table.dataset.id, (child.field,), parent.table.dataset.id, (parent.field,))
-            name, shared = name_fit(child, parent), self._from_sketches(link)
+            name = name_fit(child, parent)
+            if is_own_key(child, parent) or name < settled_at - names.SHARES_A_WORD:
+                continue
+            shared = self._from_sketches(link)
             if shared is None and may_read and _is_worth_reading(child, parent, name):
                 may_read = False
                 shared = yield from self._from_rows(link)
@@ -112,6 +120,8 @@ class JoinSearch:
                 and rule.standing
             ):
                 weighed.append((evidence.weight, Join(link, rule.standing, shared.match, rule.why)))
+                if rule.standing is Standing.LIKELY and evidence.is_near and parent.is_owned:
+                    settled_at = max(settled_at, name)
         weighed.sort(key=lambda each: -each[0])
         joins = [join for _, join in weighed]
         # A doubtful parent that outweighs a likely one, such as a neighbour with orphans, leaves it in doubt.
@@ -234,6 +244,17 @@ def _is_worth_reading(child: KeyColumn, parent: KeyColumn, name: float) -> bool:
         and name >= names.ENDS_WITH
         and (is_home or is_lookup)
     )
+
+
+def _without_synonyms(joins: list[Join], keys: dict[str, tuple[str, ...]]) -> Iterator[Join]:
+    """A child that has a province's code and its name too is joined to the provinces once, by their key."""
+    firsts: dict[str, Link] = {}
+    for join in sorted(joins, key=lambda join: join.link.parent_fields != keys[join.link.parent]):
+        if join.standing is Standing.LIKELY:
+            firsts.setdefault(join.link.parent, join.link)
+    for join in joins:
+        if join.link.parent_fields == firsts.get(join.link.parent, join.link).parent_fields:
+            yield join
 
 
 def _without_implied(child: str, joins: dict[str, list[Join]]) -> tuple[Join, ...]:

@@ -55,7 +55,7 @@ class _Followed(NamedTuple):
     name: ColumnName
     kind: ValueKind
     length: float
-    chance: float
+    first: pa.Array  # Its values in the first chunk.
 
 
 class SketchWatcher:
@@ -113,12 +113,16 @@ class SketchWatcher:
 
     def _start_tallies(self) -> Tally:
         """The rows so far tell which columns may be keys, and so how much to keep of each."""
-        rows = Tally(VALUES_OF_A_KEY, np.concatenate([rows for rows, _ in self._held]))
         cells = {field: np.concatenate([each[field] for _, each in self._held]) for field in self._columns}
-        self._held = []
+        held, self._held = self._held, []
         self._tallies = {(field,): Tally(VALUES_OF_A_KEY, hashes) for field, hashes in cells.items()}
+        count = self._watch.row_count
+        goes_on = count * len(cells) > _CELLS_HELD
+        # A unique column tells all that a tally of whole rows would.
+        unique = (each for each in self._tallies.values() if each.distinct == count and not goes_on)
+        rows = next(unique, None) or Tally(VALUES_OF_A_KEY, np.concatenate([rows for rows, _ in held]))
         if rows.distinct >= _FEWEST_DISTINCT_ROWS * rows.rows:
-            wanted = _KEYS_FOLLOWED if self._watch.row_count * len(cells) > _CELLS_HELD else 1
+            wanted = _KEYS_FOLLOWED if goes_on else 1
             self._keys = list(islice(self._unique_candidates(cells, rows), wanted))
         named = {(field,) for field, column in self._columns.items() if column.name.is_key}
         large = {*self._keys, *(each for each in named if self._tallies[each].distinct > _SAMPLED_ROWS)}
@@ -155,12 +159,13 @@ class SketchWatcher:
         distinct_rows = tally.rows * rows.distinct / max(1, rows.rows)
         needed = _NEARLY_UNIQUE * distinct_rows if column.name.is_key else distinct_rows
         sample = None if is_hidden else self._sample.get(field)
+        is_unique = key == (field,) or tally.distinct >= max(needed, _FEWEST_DISTINCT_ROWS * tally.rows, 1)
         return ColumnSketch(
             name=field,
             kind=column.kind,
             distinct=tally.distinct,
-            is_unique=key == (field,) or tally.distinct >= max(needed, _FEWEST_DISTINCT_ROWS * tally.rows, 1),
-            chance=column.chance,
+            is_unique=is_unique,
+            chance=_chance(column) if is_unique else 1.0,
             values=None if is_hidden else tally.kept(),
             sample=b"" if sample is None else sample.astype("<u8").tobytes(),
         )
@@ -191,15 +196,15 @@ def _worth_following(chunk: Chunk) -> Iterator[tuple[str, _Followed]]:
         is_text = array.type == pa.string()
         length = (pc.mean(pc.binary_length(array)).as_py() or 0) if is_text else 0
         if length <= _LONGEST_TEXT or name.is_key:
-            yield field, _Followed(place, name, kind, length, _chance(array, kind, length))
+            yield field, _Followed(place, name, kind, length, array)
 
 
-def _chance(array: pa.Array, kind: ValueKind, length: float) -> float:
-    if kind is ValueKind.TEXT:
-        return 1.0 if 0 < length < _SHORTEST_TELLING_TEXT else _CHANCE_OF_TEXT
-    if kind is ValueKind.DATE:
+def _chance(column: _Followed) -> float:
+    if column.kind is ValueKind.TEXT:
+        return 1.0 if 0 < column.length < _SHORTEST_TELLING_TEXT else _CHANCE_OF_TEXT
+    if column.kind is ValueKind.DATE:
         return 1.0
-    numbers = np.sort(array.drop_null().cast(pa.float64(), safe=False).to_numpy())
+    numbers = np.sort(column.first.drop_null().cast(pa.float64(), safe=False).to_numpy())
     gaps = np.diff(numbers[np.isfinite(numbers)])
     gaps = gaps[gaps > 0]
     if not len(gaps):
