@@ -103,13 +103,25 @@ def _is_named(e: Evidence) -> bool:
 
 def _has_many_orphans(e: Evidence) -> bool:
     is_clear = e.name >= names.ENDS_WITH and e.child.name.is_key and e.parent.is_owned
-    is_plausible = is_clear and e.is_near and e.parent.is_primary
+    is_plausible = is_clear and e.is_near and e.parent.is_primary and not is_own_key(e.child, e.parent)
     return not e.is_contained and is_plausible and e.overlap.match.rate >= _HALF_THE_ROWS
 
 
 def is_own_key(child: KeyColumn, parent: KeyColumn) -> bool:
     """`customers.customer_id` refers to nothing, though `customer_notes.customer_id` does."""
     return child.is_primary and child.ownership >= parent.ownership and child.ownership > 0
+
+
+def may_be_subtype(child: KeyColumn, parent: KeyColumn) -> bool:
+    """As museums are among the attractions, and share their ids."""
+    is_fewer = child.distinct < parent.distinct and child.table.place == parent.table.place
+    return is_fewer and child.is_primary and parent.is_primary and child.name.is_key and parent.name.is_key
+
+
+def _is_subtype(e: Evidence) -> bool:
+    if not may_be_subtype(e.child, e.parent):
+        return False
+    return e.is_strong and e.parent.is_owned if e.child.is_owned else e.name == names.EQUAL
 
 
 def _is_between_equals(e: Evidence) -> bool:
@@ -142,6 +154,8 @@ JOIN_RULES = (
         "Both cover the same times",
     ),
     JoinRule(_is_shared_time, None),
+    JoinRule(_is_subtype, _LIKELY, "It lists some of the things that the other lists"),
+    JoinRule(lambda e: is_own_key(e.child, e.parent), None),
     JoinRule(
         lambda e: _is_between_equals(e) and e.is_near and e.is_strong and e.parent.is_primary,
         _POSSIBLE,

@@ -19,7 +19,7 @@ from catalog_gui.study.keys.book import KeyBook
 from catalog_gui.study.keys.candidates import NameIndex, ValueIndex
 from catalog_gui.study.keys.measuring import read_values
 from catalog_gui.study.keys.outline import KeyColumn, KeyTable, outline, places_of
-from catalog_gui.study.keys.rules import MOST_VALUES, Evidence, is_own_key, judged, name_fit
+from catalog_gui.study.keys.rules import MOST_VALUES, Evidence, is_own_key, judged, may_be_subtype, name_fit
 from catalog_gui.study.keys.sketches import KeptValues, Sketch, ValueKind
 from catalog_gui.study.keys.tally import Overlap, Tally, key_hashes, overlap
 from catalog_gui.study.marks import digest, mark_of
@@ -108,7 +108,10 @@ class JoinSearch:
         for parent in parents:
             link = Link(child.table.dataset.id, (child.field,), parent.table.dataset.id, (parent.field,))
             name = name_fit(child, parent)
-            if is_own_key(child, parent) or name < settled_at - names.SHARES_A_WORD:
+            is_no_child = is_own_key(child, parent) and not (
+                parent.chance < 1 and may_be_subtype(child, parent)
+            )
+            if is_no_child or name < settled_at - names.SHARES_A_WORD:
                 continue
             shared = self._from_sketches(link)
             if shared is None and may_read and _is_worth_reading(child, parent, name):
@@ -140,7 +143,7 @@ class JoinSearch:
                 continue
             if set(link.fields) == set(child.key):
                 join = Join(link, Standing.POSSIBLE, shared.match, "Both list the same things, each once")
-            elif any(each.kind is ValueKind.DATE for each in columns):
+            elif sum(not (each.kind is ValueKind.DATE or each.name.is_period) for each in columns) <= 1:
                 join = Join(link, Standing.POSSIBLE, shared.match, "Both cover the same times")
             else:
                 join = Join(link, Standing.LIKELY, shared.match, "It has all the columns of that key")
