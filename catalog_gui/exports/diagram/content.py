@@ -12,7 +12,8 @@ from catalog_gui.study.keys.wording import rate_text
 
 MOST_BOXES = 80
 _MOST_LINES = 200
-_MOST_BOXES_WITH_DETAIL = 16
+_MOST_BOXES_WITH_COLUMNS = 24  # On a slide, the columns of more could not be read.
+HEAD_ROW = -1  # In place of a row's number, in a box that has only its name.
 
 
 class BoxRow(NamedTuple):
@@ -53,17 +54,15 @@ def diagram_of(book: KeyBook, joins: Sequence[Join], title: str, focus: str | No
     chosen = {id for id, _ in ends.most_common(MOST_BOXES)}
     drawn = [join for join in believed if {join.link.child, join.link.parent} <= chosen][:_MOST_LINES]
     ids = list(dict.fromkeys(id for join in drawn for id in (join.link.child, join.link.parent)))
-    is_detailed = len(ids) <= _MOST_BOXES_WITH_DETAIL
-    boxes = [_box(book, book.datasets[id], drawn, id == focus, is_detailed) for id in ids]
-    places = {
-        (box.dataset, row.field): (number, place)
-        for number, box in enumerate(boxes)
-        for place, row in enumerate(box.rows)
-    }
+    boxes = [_box(book, book.datasets[id], drawn, id == focus) for id in ids]
+    if len(boxes) > _MOST_BOXES_WITH_COLUMNS:
+        boxes = [box._replace(rows=(), footer="") for box in boxes]
+    numbers = {id: number for number, id in enumerate(ids)}
+    places = {(box.dataset, row.field): place for box in boxes for place, row in enumerate(box.rows)}
     connectors = (
         Connector(
-            places[link.child, link.fields[0]],
-            places[link.parent, link.parent_fields[0]],
+            (numbers[link.child], places.get((link.child, link.fields[0]), HEAD_ROW)),
+            (numbers[link.parent], places.get((link.parent, link.parent_fields[0]), HEAD_ROW)),
             join.standing.is_settled,
             set(link.fields) == set(book.believed_key(link.child)),
             bool(join.match and join.match.orphans),
@@ -75,10 +74,10 @@ def diagram_of(book: KeyBook, joins: Sequence[Join], title: str, focus: str | No
     if len(drawn) < len(believed):
         caption = f"The {len(ids)} most joined of {len(ends):,} datasets"
         caption += f", with {len(drawn)} of {len(believed):,} joins"
-    return Diagram(title, caption, tuple(boxes), tuple(connectors))
+    return Diagram(title, caption, tuple(boxes), tuple(dict.fromkeys(connectors)))
 
 
-def _box(book: KeyBook, dataset: Dataset, joins: Sequence[Join], is_focus: bool, is_detailed: bool) -> Box:
+def _box(book: KeyBook, dataset: Dataset, joins: Sequence[Join], is_focus: bool) -> Box:
     key = book.believed_key(dataset.id)
     own = [join for join in joins if join.link.child == dataset.id]
     shown = {*key, *(field for join in own for field in join.link.fields)}
@@ -93,4 +92,4 @@ def _box(book: KeyBook, dataset: Dataset, joins: Sequence[Join], is_focus: bool,
         "" if dataset.row_count is None else counted(dataset.row_count, "row"),
     )
     rows = tuple(BoxRow(name, name in key, warnings.get(name, "")) for name in names)
-    return Box(dataset.id, dataset.name, rows, " · ".join(filter(None, facts)) * is_detailed, is_focus)
+    return Box(dataset.id, dataset.name, rows, " · ".join(filter(None, facts)), is_focus)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from unicodedata import combining, east_asian_width
 
 from catalog_gui.content.jobs import WORKERS
-from catalog_gui.exports.diagram.content import Box, Diagram
+from catalog_gui.exports.diagram.content import HEAD_ROW, Box, Diagram
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.sequences import grouped
 
@@ -19,6 +19,7 @@ _WIDEST_TEXT = 300
 _BETWEEN_ISLANDS = 56
 _SLIDE = 16 / 9
 _STAGGERS = (1, 2, 3, 4)  # Over how many ranks the many neighbours of one dataset may spread.
+_FEWEST_WORTH_WIDENING = 16
 _MANY_NEIGHBOURS = 4
 _WORTH_LONGER_LINES = 1.1  # How much larger a staggered layout must come out on a slide.
 _STEP = Progress("Drawing")
@@ -78,7 +79,7 @@ def placed(diagram: Diagram) -> Generator[Progress, None, Placed]:
 
 
 def _foot(box: Box) -> int:
-    return FOOT if box.footer else PADDING // 2
+    return FOOT if box.footer else PADDING // 2 * bool(box.rows)
 
 
 class _Island(NamedTuple):
@@ -92,14 +93,17 @@ class _Island(NamedTuple):
 def _best_for_a_slide(diagram: Diagram) -> Generator[Progress, None, Placed]:
     islands = []
     for boxes in _joined_groups(diagram):
-        best = _by_graphviz(diagram, boxes, _STAGGERS[0])
+        best = _by_graphviz(diagram, boxes, chosen := _STAGGERS[0])
         for stagger in _STAGGERS[1:]:
             yield _STEP
             if best.size[0] >= _SLIDE * best.size[1]:
                 break
             other = _by_graphviz(diagram, boxes, stagger)
             if _slide_width(other.size) * _WORTH_LONGER_LINES < _slide_width(best.size):
-                best = other
+                best, chosen = other, stagger
+        # Steep lines run together, and the slide has room to spread them.
+        if len(boxes) > _FEWEST_WORTH_WIDENING and best.size[0] < _SLIDE * best.size[1]:
+            best = _by_graphviz(diagram, boxes, chosen, widened=True)
         islands.append(best)
     islands.sort(key=lambda island: -island.size[1])
     widest = max(island.size[0] for island in islands)
@@ -139,10 +143,12 @@ def _shelved(diagram: Diagram, islands: Sequence[_Island], width: float) -> Plac
     )
 
 
-def _by_graphviz(diagram: Diagram, boxes: Sequence[int], stagger: int) -> _Island:
+def _by_graphviz(diagram: Diagram, boxes: Sequence[int], stagger: int, *, widened: bool = False) -> _Island:
     from pygraphviz import AGraph
 
     graph = AGraph(string=_dot(diagram, boxes, stagger))
+    if widened:
+        graph.graph_attr["ratio"] = 1 / _SLIDE
     graph.layout(prog="dot")
     left, bottom, right, top = map(float, graph.graph_attr["bb"].split(","))
 
@@ -168,10 +174,11 @@ def _dot(diagram: Diagram, boxes: Sequence[int], stagger: int) -> str:
     for number in boxes:
         box = diagram.boxes[number]
         width, _ = box_size(box)
-        heights = {"head": HEAD, **{f"r{place}": ROW for place in range(len(box.rows))}, "foot": _foot(box)}
+        heights = {HEAD_ROW: HEAD, **dict.fromkeys(range(len(box.rows)), ROW), len(box.rows): _foot(box)}
         cells = "".join(
-            f'<tr><td port="{port}" width="{width}" height="{height}" fixedsize="true"></td></tr>'
+            f'<tr><td port="r{port}" width="{width}" height="{height}" fixedsize="true"></td></tr>'
             for port, height in heights.items()
+            if height
         )
         lines.append(f'{number} [label=<<table border="0" cellspacing="0" cellpadding="0">{cells}</table>>];')
     degrees = Counter(end[0] for each in between.values() for end in (each.child, each.parent))
@@ -180,5 +187,5 @@ def _dot(diagram: Diagram, boxes: Sequence[int], stagger: int) -> str:
         hub = max(child, parent, key=lambda box: degrees[box])
         turns[hub] += 1
         length = 1 + turns[hub] % stagger if degrees[hub] >= _MANY_NEIGHBOURS else 1
-        lines.append(f"{child}:r{row}:e -> {parent}:r{parent_row}:w [id={number}, minlen={length}];")
+        lines.append(f'{child}:"r{row}":e -> {parent}:"r{parent_row}":w [id={number}, minlen={length}];')
     return "\n".join([*lines, "}"])

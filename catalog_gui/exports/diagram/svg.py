@@ -5,7 +5,7 @@ from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 from catalog_gui.exports.diagram import placing
-from catalog_gui.exports.diagram.content import Box, Connector
+from catalog_gui.exports.diagram.content import HEAD_ROW, Box, Diagram
 from catalog_gui.exports.diagram.placing import (
     HEAD,
     PADDING,
@@ -47,7 +47,7 @@ class Picture(NamedTuple):
 
 def picture(layout: Placed, inks: Inks, *, titled: bool = True) -> Picture:
     diagram, (inner_width, inner_height) = layout.diagram, layout.size
-    legend, legend_width = _legend(diagram.connectors, inks)
+    legend, legend_width = _legend(diagram, inks)
     title = fitted(diagram.title, placing.SMALL_SIZE)
     heading_width = max(text_width(title, _HEADING_SIZE), text_width(diagram.caption, placing.ROW_SIZE))
     width = max(inner_width, legend_width, heading_width * titled) + 2 * _MARGIN
@@ -103,7 +103,8 @@ def _box(box: Box, corner: Point, inks: Inks) -> Iterator[str]:
     outline = f'<rect width="{width}" height="{height}" rx="{_RADIUS}"'
     yield f'<g transform="translate({corner[0]:.1f} {corner[1]:.1f})">{outline} fill="{inks.box}"/>'
     yield f'<rect width="{width}" height="{HEAD}" rx="{_RADIUS}" fill="{head}"/>'
-    yield f'<rect y="{_RADIUS}" width="{width}" height="{HEAD - _RADIUS}" fill="{head}"/>'
+    if box.rows:
+        yield f'<rect y="{_RADIUS}" width="{width}" height="{HEAD - _RADIUS}" fill="{head}"/>'
     yield f'{outline} fill="none" stroke="{inks.accent if box.is_focus else inks.border}"/>'
     name = fitted(box.title, placing.TITLE_SIZE)
     yield _text(name, PADDING, HEAD - 9, placing.TITLE_SIZE, title, 'font-weight="bold"')
@@ -126,10 +127,11 @@ def _connector(layout: Placed, number: int, inks: Inks) -> str:
 
     def edge_of(end: tuple[int, int], is_right: bool) -> Point:
         (x, y), (width, _) = layout.corners[end[0]], box_size(layout.diagram.boxes[end[0]])
-        return x + width * is_right, y + HEAD + ROW * (end[1] + 0.5)
+        return x + width * is_right, y + (HEAD / 2 if end[1] == HEAD_ROW else HEAD + ROW * (end[1] + 0.5))
 
     start, end = edge_of(connector.child, True), edge_of(connector.parent, not curve)
     if not curve:
+        end = end if end != start else (end[0], end[1] - HEAD / 2 + _RADIUS / 2)
         curve = (start, (start[0] + _LOOP, start[1]), (end[0] + _LOOP, end[1]), end)
     # It leaves from the tip of the crow's foot.
     tip = start[0] + _TOE, start[1]
@@ -144,11 +146,12 @@ def _foot(at: Point, ink: str, is_to_one: bool = False) -> str:
     return _stroke(f"M{at[0]:.1f} {at[1]:.1f}h{_TOE}{toes}", ink)
 
 
-def _legend(connectors: tuple[Connector, ...], inks: Inks) -> tuple[str, float]:
+def _legend(diagram: Diagram, inks: Inks) -> tuple[str, float]:
     """Of the marks that occur, and its width."""
-    line = "M0 0h24"
+    line, connectors = "M0 0h24", diagram.connectors
     entries = {
-        "primary key": _key_mark(10, 0, inks.accent),
+        "primary key": _key_mark(10, 0, inks.accent)
+        * any(row.is_key for box in diagram.boxes for row in box.rows),
         "many rows to one": _foot((0, 0), inks.muted) + _stroke(line, inks.muted),
         "confirmed": _stroke(line, inks.muted) * any(each.is_settled for each in connectors),
         "likely": _stroke(line, inks.muted, dashed=True) * any(not each.is_settled for each in connectors),

@@ -32,6 +32,7 @@ _MEASURES = _set(
     "min max weight height length size duration salary budget population balance point "
     "anzahl preis betrag menge cantidad precio importe valor totale quantite prix montant"
 )
+_CLASSES = _set("group band class type range category")  # `age_group` is no figure.
 _PERIODS = _set("year yr quarter month week day hour minute jahr monat ano anno annee mes mese mois")
 _TABLE_WORDS = _set("dim fact fct tbl tb table master list lookup lkp ref raw stg data dataset export all")
 _SUPERIORS = _set("parent manager mgr boss supervisor superior report padre pai vorgesetzter chef")
@@ -102,7 +103,9 @@ def _column_name(written: Words) -> ColumnName:
         words,
         stem,
         is_key,
-        is_measure=not is_key and (counts or not _MEASURES.isdisjoint(words)),
+        is_measure=not is_key
+        and _CLASSES.isdisjoint(words[-1:])
+        and (counts or not _MEASURES.isdisjoint(words)),
         is_period=not is_key and not _PERIODS.isdisjoint(words),
     )
 

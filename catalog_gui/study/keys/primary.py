@@ -31,7 +31,7 @@ class KeyPart(NamedTuple):
 
     @property
     def is_amount(self) -> bool:
-        return self.name.is_measure and self.kind is ValueKind.INTEGER
+        return self.name.is_measure and (self.position > 0 or self.kind is ValueKind.INTEGER)
 
 
 def candidate_keys(parts: Sequence[KeyPart], dataset: Words, rows: int) -> Iterator[tuple[str, ...]]:

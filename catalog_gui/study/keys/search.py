@@ -3,6 +3,7 @@
 from collections import OrderedDict, defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from functools import partial
+from math import prod
 
 import numpy as np
 from msgspec.structs import replace
@@ -145,6 +146,8 @@ class JoinSearch:
                 join = Join(link, Standing.POSSIBLE, shared.match, "Both list the same things, each once")
             elif sum(not (each.kind is ValueKind.DATE or each.name.is_period) for each in columns) <= 1:
                 join = Join(link, Standing.POSSIBLE, shared.match, "Both cover the same times")
+            elif _has_most_combinations(parent) and all(each.name.is_key for each in columns):
+                join = Join(link, Standing.POSSIBLE, shared.match, "Nearly any such pair would match")
             else:
                 join = Join(link, Standing.LIKELY, shared.match, "It has all the columns of that key")
             owned = max(parent.columns[field].ownership for field in parent.key)
@@ -234,6 +237,11 @@ class JoinSearch:
         while self._bytes_held > _BYTES_HELD and len(self._held) > 1:
             self._bytes_held -= self._held.popitem(last=False)[1][1]
         return sketch
+
+
+def _has_most_combinations(table: KeyTable) -> bool:
+    rows = table.dataset.studied.rows if table.dataset.studied else 0
+    return 2 * rows > prod(table.columns[field].distinct for field in table.key)
 
 
 def _is_worth_reading(child: KeyColumn, parent: KeyColumn, name: float) -> bool:

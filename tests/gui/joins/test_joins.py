@@ -113,3 +113,23 @@ def test_no_boxes_overlap_and_a_double_click_opens_one(joins_of, window, settle)
     settle(window.document)
 
     assert window.explorer.dataset_page.dataset.name == "customers"
+
+
+def test_a_diagram_of_many_datasets_shows_their_names_and_fits_a_slide(open_window, write, settle):
+    write("regions.csv", table("region_id,parent_id", ((n, n // 2 or None) for n in range(1, 9))))
+    names = [f"{a}{b}{c}" for a in "bdgkp" for b in ("al", "or") for c in ("ta", "ve", "xi")]
+    for number, name in enumerate(names):
+        rows = ((n, 1 + n % 5, number, 0.5, 0.5) for n in range(1, 20))
+        write(f"{name}.csv", table(f"id,region_id,{name}_a,{name}_b,{name}_c", rows))
+    window = open_window()
+    window.explorer.overview.show_tab("Joins")
+    settle(window.document)
+
+    layout = window.explorer.overview.joins.diagram.placed
+    areas = [QRectF(*area) for area in picture(layout, LIGHT).areas.values()]
+
+    assert {(box.title, box.rows) for box in layout.diagram.boxes} == {
+        (name, ()) for name in ("regions", *names)
+    }
+    assert not any(one.intersects(other) for one, other in combinations(areas, 2))
+    assert layout.size[0] > layout.size[1]

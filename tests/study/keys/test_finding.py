@@ -75,6 +75,28 @@ def test_a_key_of_two_columns_is_joined_in_place_of_its_parts(write, study):
     }
 
 
+def test_a_key_that_holds_every_pair_does_not_take_the_place_of_its_parts(write, study):
+    write("sizes.csv", table("size_id,width", ((n, 0.5) for n in range(1, 5))))
+    write("colours.csv", table("colour_id,hue", ((n, 1.5) for n in range(1, 6))))
+    write("stock.csv", table("size_id,colour_id,price", ((1 + n % 4, 1 + n // 4, 2.5) for n in range(20))))
+    write("shirts.csv", table("shirt_id,size_id,colour_id", ((n, 1 + n % 4, 1 + n % 5) for n in range(50))))
+
+    assert [name for name in joins_in(study()) if name.startswith("shirts")] == [
+        "shirts.colour_id > colours.colour_id",
+        "shirts.size_id > sizes.size_id",
+    ]
+
+
+def test_a_subtype_is_joined_by_telling_ids_and_not_by_numbers_from_one(write, study):
+    ids = random.Random(1).sample(range(10**6), 30)
+    write("sights.csv", table("sight_id,fee", ((n, 1.5) for n in ids)))
+    write("museums.csv", table("museum_id,area", ((n, 2.5) for n in ids[:9])))
+    write("buses.csv", table("bus_id,fare", ((n, 3.5) for n in range(1, 31))))
+    write("guides.csv", table("guide_id,wage", ((n, 4.5) for n in range(1, 9))))
+
+    assert list(joins_in(study())) == ["museums.museum_id > sights.sight_id"]
+
+
 def test_a_superior_is_found_in_the_same_dataset(write, study):
     write(
         "staff.csv",
