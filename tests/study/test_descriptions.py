@@ -18,6 +18,7 @@ DOCUMENTS = {
     "lines/readme.txt": f"ORDER_ID = {ID}\r\nNET_TOTAL = {TOTAL}\r\n".encode("utf-16"),
     "below/columns.txt": f"zone\norder_id\n- {ID}\n\nnet_total\n- {TOTAL}\n",
     "sideways/README.md": f"| Field | order_id | net_total |\n|-|-|-|\n| Description | {ID} | {TOTAL} |\n",
+    "r/man/orders.Rd": r"\item{order_id}{Given at \code{\link{checkout}}} \item{net_total}{" + TOTAL + "}",
     "headings/notes.md": f"# Columns\n## order_id\n\n{ID}\n## Net Total\n{TOTAL}\n",
     "html/README.md": f"<table><tr><th>Field<th>Meaning<tr><td>order_id<td>{ID}<tr><td>net_total<td>{TOTAL}",
     "codebook/codebook.csv": f"Our codebook;\nVariable;Label\norder_id;{ID}\nnet_total;{TOTAL}\n",
@@ -158,3 +159,15 @@ def test_sample_rows_and_a_programs_output_describe_nothing(write, study):
     write("README.md", f"## orders.csv\n```\n{rows}\n```\n\n```output\n{output}\n```\n")
 
     assert texts(study()) == [None, None, None]
+
+
+def test_structs_with_the_same_members_share_their_descriptions(write, study):
+    side = {"goals": 1, "shots": 4}
+    write("games.jsonl", f"{json.dumps({'game': 1, 'home': side, 'away': side})}\n" * 2)
+    write("README.md", "- goals: Without penalties\n- shots: On target\n")
+
+    _, *sides = study()["datasets"][0]["fields"]
+
+    assert [[each["description"] for each in side["children"]] for side in sides] == [
+        ["Without penalties", "On target"]
+    ] * 2

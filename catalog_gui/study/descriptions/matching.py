@@ -53,6 +53,7 @@ class _Glossary:
             for part in _SEVERAL.split(_REMARK.sub("", name)):
                 self.texts.setdefault(loose(part), text)
         self.texts.pop("", None)
+        self.sheet = block.titles[0] if file.kind == "workbook" else None
         around = (*block.titles, block.lead)
         self.files = {loose(stem) for text in around for stem in _FILE.findall(text)}
         self.titles = {loose(stem_of(title)) for title in (*block.titles, file.entry.name)}
@@ -96,14 +97,19 @@ class Library:
         by_key = grouped(fields, lambda path: loose(path[-1]))
         folders, names = list(folders_around(dataset)), _names_of(dataset)
         keys = [*by_key, *(loose("".join(path)) for path in fields if path[1:])]
+        members = {path: hash(tuple(each.name for each in field.children)) for path, field in fields.items()}
+        # Structs with the same members, such as `home` and `away`, share their descriptions.
+        unique = {
+            key for key, paths in by_key.items() if len({(p[-1], members.get(p[:-1])) for p in paths}) == 1
+        }
         ranked, others = [], []
         for glossary in sorted(self._candidates(folders, keys, names), key=lambda each: each.place):
             texts = {
                 path: text
                 for path, field in fields.items()
-                if (text := glossary.text_for(path, field, len(by_key[loose(field.name)]) == 1))
+                if (text := glossary.text_for(path, field, loose(field.name) in unique))
             }
-            is_itself = glossary.file.entry.path == dataset.place and not dataset.sheet
+            is_itself = glossary.file.entry.path == dataset.place and dataset.sheet in (None, glossary.sheet)
             if is_itself or 2 * sum(bool(_LIKE_A_VALUE.fullmatch(text)) for text in texts.values()) >= len(
                 texts
             ):

@@ -31,16 +31,15 @@ _NUMBERED_HEADING = re.compile(r"\d+(\.\d+)+\s+[A-Z]")
 _COMMENTED_VALUE = re.compile(r"^(\"[^\"]*\"|[\d.]+|true|false|null),?\s*(//|#)\s*")
 _START_OF_CODE = re.compile(r"```+ ?(?!te?xt|plain|markdown|md|json|ya?ml)[{\w][^`]*", re.I)
 _FILE_NAME = re.compile(r"\.(csv|tsv|txt|jsonl?|xlsx?|parquet|dat|xml)\b", re.I)
-_R_ITEM = re.compile(
-    r"\\item\{((?:[^{}]|\{[^{}]{0,80}\}){1,80})\}\s?\{((?:[^{}]|\{[^{}]{0,200}\}){1,1000})\}"
-)
+_R_TEXT = r"(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,80}\}){0,200}\})"  # A letter, or a part in braces.
+_R_ITEM = re.compile(rf"\\item\{{({_R_TEXT}{{1,80}})\}}\s?\{{({_R_TEXT}{{1,1000}})\}}")
 _HTML_ROW = re.compile(r"<tr\b", re.I)
 _HTML_CELL = re.compile(r"<t[dh]\b[^<>]{0,200}>", re.I)
 _MARKUP = (
     (re.compile(r"!?\[([^\[\]]{0,300})\](\([^()]{0,500}(\([^()]{0,99}\))?\)|\[[^\[\]]{0,40}\])"), r"\1"),
     (re.compile(r"</?(br|p|li|ul|td|th|tr|table|tbody|thead)\b[^<>]{0,200}>", re.I), " "),
     (re.compile(r"</?(a|b|i|em|strong|code|span|sup|sub|img)\b[^<>]{0,500}>", re.I), ""),
-    (re.compile(r"\\\w{1,12}\{([^{}]{0,200})\}"), r"\1"),
+    (re.compile(r"(?:\\\w{1,12}\{){1,3}([^{}]{0,200})\}{1,3}"), r"\1"),
     (re.compile(r"`|\*\*|(?<!\w)__|__(?!\w)"), ""),
     (re.compile(r"(?<![\w*\\])([*_])(\S[^*]{0,200}?)\1(?![\w*])"), r"\2"),
     (re.compile(r"\\([_*|#%$<>\[\]().-])"), r"\1"),
