@@ -168,7 +168,7 @@ class Library:
         else:  # A file may also join the columns of several that the README beside it describes.
             whole = min(fields, glossary.size) if folder == folders[0] else fields
             applies = matches > _FEWEST_MATCHES and matches >= _SHARE_ELSEWHERE * whole
-        distance = folders.index(folder) if is_near else len(folders)
+        distance = next(folders.index(each) for each in reach_of(folder) if each in folders)
         is_its_own = is_near and (is_named or (distance == 0 and not is_of_another))
         merits = (is_its_own, is_named, is_near, not is_of_another, is_mentioned)
         rank = (*(not merit for merit in merits), distance, -matches, glossary.place)
