@@ -30,6 +30,7 @@ IN_THE_DOCS = {
     "overview": "Light",
     "calendar": "Light",
     "personal-data": "Light",
+    "joins": "Light",
     "treemap": "Dark",
 }
 FIELD_NOTES = {
@@ -81,6 +82,7 @@ def screens(window):
         ("explorer", "orders", "Schema"),
         ("preview", "orders", "Preview"),
         ("profile", "orders", "Profile"),
+        ("joins", "bookings", "Joins"),
         ("files", "orders", "Files"),
         ("history", "orders", "History"),
         ("calendar", "returns", "Partitions"),

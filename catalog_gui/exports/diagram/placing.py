@@ -6,7 +6,6 @@ from functools import partial
 from typing import NamedTuple
 from unicodedata import combining, east_asian_width
 
-from catalog_gui.content.jobs import WORKERS
 from catalog_gui.exports.diagram.content import HEAD_ROW, Box, Diagram
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.sequences import grouped
@@ -73,6 +72,8 @@ def box_size(box: Box) -> tuple[int, int]:
 
 def placed(diagram: Diagram) -> Generator[Progress, None, Placed]:
     """In a worker, since Graphviz keeps Python's lock while it works, which would stall the window."""
+    from catalog_gui.content.jobs import WORKERS  # Here, so that the window starts without it.
+
     if not diagram.boxes:
         return Placed(diagram, (0, 0), (), ())
     return (yield from WORKERS.run(partial(_best_for_a_slide, diagram), _STEP))

@@ -1,8 +1,8 @@
 """A diagram as SVG. Names are text elements, so they can be searched and edited, and are never markup."""
 
 from collections.abc import Iterator
+from html import escape
 from typing import NamedTuple
-from xml.sax.saxutils import escape
 
 from catalog_gui.exports.diagram import placing
 from catalog_gui.exports.diagram.content import HEAD_ROW, Box, Diagram
@@ -80,7 +80,7 @@ def picture(layout: Placed, inks: Inks, *, titled: bool = True) -> Picture:
 
 
 def _escaped(text: str) -> str:
-    return escape(visible(text))
+    return escape(visible(text), quote=False)
 
 
 def _text(text: str, x: float, y: float, size: float, ink: str, more: str = "") -> str:
