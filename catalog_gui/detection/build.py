@@ -77,7 +77,7 @@ def _of_one_table(draft: Draft, settings: Settings) -> Dataset:
         fields=table.schema.fields,
         why=why(draft, (), 1, file.folder.home, settings.similarity_threshold),
         sheet=table.sheet,
-        partition_keys=tuple(dict(member.partition)),
+        partition_keys=tuple(dict(member.partition)) if member.partition else (),
         row_count=table.row_count,
         row_estimate=table.row_estimate if table.row_count is None else table.row_count,
         size=member.entry.size,
@@ -145,11 +145,10 @@ def _settle_periods(draft: Draft) -> Coverage | None:
     if corrections:
         draft.files = list(map(corrected, draft.files))
         draft.empty, draft.damaged = tuple(map(corrected, draft.empty)), tuple(map(corrected, draft.damaged))
-    held = {
-        period for files in (draft.files, draft.empty) for file in files if (period := file.member.period)
-    }
+    if corrections or draft.damaged:
+        periods = [period for file in (*draft.files, *draft.empty) if (period := file.member.period)]
     damaged = {period for file in draft.damaged if (period := file.member.period)}
-    return period_of_series(held, damaged) if held else None
+    return period_of_series(periods, damaged) if periods else None
 
 
 def _home(files: list[File]) -> str:

@@ -74,15 +74,18 @@ def _own_name(draft: Draft) -> str:
     entry = first.member.entry
     if entry is not draft.files[-1].member.entry or draft.empty or draft.damaged or not first.name.words:
         return ""
-    return "" if _PADDED_NUMBER.search(name := entry.name) else stem(name)
+    name = entry.name
+    return "" if "0" in name and _PADDED_NUMBER.search(name) else stem(name)
 
 
 def _name(draft: Draft, owners: _Owners, root_name: str) -> str:
     """For a dataset of several files, the first of some choices that says something of the data."""
     sample = sorted(spread(draft.files), key=lambda file: file.name.marked)
     folders = list(_worded_folders(sample))
-    constant = constant_part([file.member.entry.name for file in sample]) if sample[0].name.words else ""
     own = list(takewhile(lambda folder: owners.get(folder.path) is draft, folders))
+    if own and _names_its_files(own[0], draft) and _stands_alone(own[0].name):
+        return own[0].name
+    constant = _constant_of(sample) if sample[0].name.words else ""
     choices = [constant, *(folder.name for folder in own), _shared_value(draft)]
     choices += sorted((folder.name for folder in folders[len(own) :]), key=_is_bland)
     # `uploads/upload_7.csv` has nothing better to offer than its folder.
@@ -98,6 +101,10 @@ def _name(draft: Draft, owners: _Owners, root_name: str) -> str:
     last = (root_name, stem(sample[0].member.entry.name))
     own_names = (constant, *(folder.name for folder in folders)) if _says_nothing(root_name) else ()
     return next(filter(None, (*telling, *own_names, *last)))
+
+
+def _stands_alone(name: str) -> bool:
+    return len(name) > _SHORTEST_WORD and not _says_nothing(name)
 
 
 def _only_qualifies(name: str, draft: Draft) -> bool:
@@ -141,7 +148,8 @@ def _is_bland(name: str) -> bool:
 def _worded_folders(sample: Sequence[File]) -> Iterator[_NamingFolder]:
     """From the nearest up, the folders whose words all the files have above them."""
     paths = [path.split("/") for path in dict.fromkeys(file.folder.path for file in sample)]
-    homes = [file.folder.home.split("/") for file in sample]
+    by_words = [{folder_name(name).words: name for name in path} for path in paths]
+    homes = [home.split("/") for home in {file.folder.home for file in sample}]
     first = paths[0]
     for depth in reversed(range(len(first))):
         text = first[depth]
@@ -150,9 +158,7 @@ def _worded_folders(sample: Sequence[File]) -> Iterator[_NamingFolder]:
             continue
         if text.endswith("!") and words == sample[0].name.words:
             continue  # `orders.zip!/orders.csv` is `orders.csv`, packed.
-        alike = [
-            next((name for name in path[::-1] if folder_name(name).words == words), "") for path in paths
-        ]
+        alike = [each.get(words, "") for each in by_words]
         if all(alike):
             varies = len(set(alike)) > 1
             name = (varies and constant_part(alike, is_folder=True)) or _folder_stem(text)
@@ -193,7 +199,9 @@ def _tell_apart(drafts: list[Draft], everything: list[Draft]) -> None:
         ):
             draft.name = f"{draft.name} ({label})".replace(") (", ", ")
     for _ in range(2):  # A label may make a name that another dataset has just been given.
-        counts = Counter(draft.name for draft in everything)
+        counts = Counter([draft.name for draft in everything])
+        if len(counts) == len(everything):
+            break
         clashing = [draft for draft in drafts if counts[draft.name] > 1]
         for namesakes in grouped(clashing, lambda draft: draft.name).values():
             _label(namesakes, _LABELS)
@@ -212,7 +220,11 @@ def _common_folders(folders: Iterable[str]) -> list[str]:
 
 
 def _constant(draft: Draft) -> str:
-    return constant_part([file.member.entry.name for file in spread(draft.files)])
+    return _constant_of(spread(draft.files))
+
+
+def _constant_of(files: Sequence[File]) -> str:
+    return constant_part([file.member.entry.name for file in files])
 
 
 def _file_labels(drafts: list[Draft]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import repeat
 from os.path import commonprefix
 
 from catalog_gui.detection.drafts import Basis, Draft
@@ -84,20 +85,19 @@ def _columns(schemas: Sequence[Schema], draft: Draft) -> str:
 
 def _outline(draft: Draft) -> str:
     """The path that all the files have, with `…` for what varies."""
-    folders = {file.folder.path: None for file in (*draft.files, *draft.empty)}
-    paths = [folder.split("/") if folder else [] for folder in folders]
+    files = (*draft.files, *draft.empty)
+    paths = [folder.split("/") if folder else [] for folder in {file.folder.path: None for file in files}]
     if len(set(map(len, paths))) == 1:
         levels = [_outline_of(names) for names in zip(*paths, strict=True)]
     else:
         levels = [*commonprefix(paths), "…"]
-    levels.append(
-        _outline_of([file.member.entry.path.rpartition("/")[2] for file in (*draft.files, *draft.empty)])
-    )
+    names = [file.member.entry.path for file in files]  # In one folder, they sort and end as the names do.
+    levels.append(_outline_of(names if len(paths) == 1 else [name.rpartition("/")[2] for name in names]))
     return "/".join(levels)
 
 
 def _outline_of(names: Sequence[str]) -> str:
-    first, last = min(names), max(names)
+    first, last = min(names).rpartition("/")[2], max(names).rpartition("/")[2]
     if first == last:
         return first
     start = commonprefix([first, last])
@@ -106,5 +106,5 @@ def _outline_of(names: Sequence[str]) -> str:
     if start[-1:].isdigit() or last[len(start) : len(start) + 1].islower():
         start = _TRAILING_PIECE.sub("", start, count=1)
     endings = _ENDINGS.findall(first[len(start) :])
-    end = next((ending for ending in endings if all(name.endswith(ending) for name in names)), "")
+    end = next((ending for ending in endings if all(map(str.endswith, names, repeat(ending)))), "")
     return f"{start}…{end}"

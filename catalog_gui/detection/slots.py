@@ -17,7 +17,7 @@ from catalog_gui.model.value import Value
 from catalog_gui.paths import vocabulary
 from catalog_gui.paths.naming_parts import NamingPart, naming_parts, thing_in
 from catalog_gui.paths.partitions import Folder, date_part_of, folder_at, is_time_key
-from catalog_gui.paths.tokens import folder_name, is_one_word, stem
+from catalog_gui.paths.tokens import folder_name, is_one_word, skeleton, stem
 
 _SAMPLED = 16
 _SMALLEST_TIME = 10**9
@@ -90,14 +90,14 @@ def _partition_keys(files: Sequence[File]) -> tuple[str, ...]:
     """Every `key=` in the paths, and the bare dates that at least half of the files have."""
     counts: dict[str, int] = {}
     written = set()
-    for _, run in groupby(files, key=attrgetter("member.partition")):
-        first, *rest = run
-        for key, _ in first.member.partition:
+    for partition, run in groupby(files, key=attrgetter("member.partition")):
+        beside = list(run)
+        for key, _ in partition:
             if key not in counts and (
-                f"{key}=" in first.folder.path or first.member.partition is not first.folder.partition
+                f"{key}=" in beside[0].folder.path or partition is not beside[0].folder.partition
             ):
                 written.add(key)
-            counts[key] = counts.get(key, 0) + 1 + len(rest)
+            counts[key] = counts.get(key, 0) + len(beside)
     return tuple(key for key, count in counts.items() if key in written or 2 * count >= len(files))
 
 
@@ -275,10 +275,15 @@ def _slots_in(
             places.append(place)
             keys.append(keys_given.take(key))
 
+    known: dict[str, list[slice]] = {}  # Names that differ only in digits have them in the same places.
+
     def in_places(name: str) -> _Values:
-        parts = naming_parts(name, is_folder)
-        fits = len(parts) == len(rows[0])
-        return tuple(name[parts[at].start : parts[at].end] if fits else None for at in places)
+        if (zeroed := skeleton(name)) not in known:
+            parts = naming_parts(name, is_folder)
+            if len(parts) != len(rows[0]):
+                return (None,) * len(places)
+            known[zeroed] = [slice(parts[at].start, parts[at].end) for at in places]
+        return tuple(map(name.__getitem__, known[zeroed]))
 
     return _Slots(tuple(keys), in_places) if keys else None
 

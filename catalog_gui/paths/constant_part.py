@@ -1,7 +1,7 @@
 """What stays the same in several names."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from catalog_gui.paths import vocabulary
@@ -14,16 +14,21 @@ _YEAR_DIGITS = 4
 
 def constant_part(names: Sequence[str], is_folder: bool = False) -> str:
     """The words that all the names have, and all that stays between them, as the first one spells them."""
+    return _constant_part(tuple(dict.fromkeys(names)), is_folder)
+
+
+@lru_cache(maxsize=16384)  # A dataset with a namesake is asked for it several times.
+def _constant_part(names: tuple[str, ...], is_folder: bool) -> str:
     first = names[0]
     found = pieces(first, is_folder)
-    others = [_Other(name, is_folder) for name in dict.fromkeys(names[1:]) if name != first]
+    others = [_Other(name, is_folder) for name in names[1:]]
     own_words = _Other(first, is_folder).words
     texts = [folded(first[piece.start : piece.end]) for piece in found]
     numbers = {part.start for part in naming_parts(first, is_folder) if part.kind == "number"}
 
     def stays(at: int) -> bool:
         if found[at].kind is Kind.WORD:
-            return all(texts[at] in other.terms or other.words == own_words for other in others)
+            return all(other.words == own_words or texts[at] in other.terms for other in others)
         if found[at].kind is Kind.NUMBER:
             term = "".join(texts[max(0, at - 1) : at + 1])
             return found[at].start in numbers and all(term in other.terms for other in others)

@@ -22,6 +22,8 @@ _TIME = rf"(?:(?:T|--|[-_ .]?(?={_CLOCK})|(?P=gap)(?=\d\d(?!\d)))(?P<hour>{_HOUR
 _NAMED = r"<(?P<month>\d+)>"
 _ORDINAL = r"(?<!\d)(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th|er)?"
 _FIGURES_OF_A_DATE = re.compile(r"19|20|\d{4}20\d\d$|1[3-8]\d{8}")
+# Every spelling below has one of these.
+_SIGN_OF_A_DATE = re.compile(r"(?<!\d)(?:19|20|\d{4}20|1[3-8]\d{8}|\d\d\.\d\d\.)|[<Qq]|[Ff][Yy]")
 _LETTERS = re.compile(r"[A-ZÀ-Þ]?[a-zß-ÿ]{2,}|[A-ZÀ-Þ]{3,}(?![a-zß-ÿ])")
 
 
@@ -111,10 +113,14 @@ def _compiled() -> list[tuple[re.Pattern[str], Callable[[re.Match[str]], Period 
     return [(re.compile(spelling, re.IGNORECASE), read) for spelling, read in _SPELLINGS]
 
 
-@lru_cache(maxsize=65536)
 def period_in(text: str, doubtful_months: bool = False) -> Period | None:
     if text.isdecimal() and not _FIGURES_OF_A_DATE.match(text):
         return None  # Most runs of digits are counters.
+    return _period_spelt(text, doubtful_months)
+
+
+@lru_cache(maxsize=65536)
+def _period_spelt(text: str, doubtful_months: bool) -> Period | None:
     months = ALL_MONTHS if doubtful_months else MONTHS
 
     def numbered(word: re.Match[str]) -> str:
@@ -123,7 +129,7 @@ def period_in(text: str, doubtful_months: bool = False) -> Period | None:
         return "Q" if word[0].lower() in QUARTER_WORDS else word[0]
 
     text = _LETTERS.sub(numbered, text.replace("<", " "))
-    for spelling, read in _compiled():
+    for spelling, read in _compiled() if _SIGN_OF_A_DATE.search(text) else ():
         found = spelling.search(text)
         while found:
             if period := read(found):
@@ -149,8 +155,11 @@ def within(outer: Period | None, inner: Period | None, outer_is_firm: bool = Fal
         return outer
     if not inner.year:
         return replace(inner, year=outer.year) if outer and outer.grain <= Grain.QUARTER else outer
-    if outer is None:
-        return inner
+    return inner if outer is None else _more_telling(outer, inner, outer_is_firm)
+
+
+@lru_cache(maxsize=65536)
+def _more_telling(outer: Period, inner: Period, outer_is_firm: bool) -> Period | None:
     if inner.day_order and outer.grain is not Grain.YEAR:
         fitting = {reading for reading in inner.readings() if reading and outer.holds(reading)}
         if len(fitting) == 1:

@@ -34,9 +34,11 @@ _HEX_RUN = re.compile("[0a-f]+|[0A-F]+")
 _NO_HASH = re.compile(r"[a-f]+(?:00){2,7}|[a-f]{7}|0*(?:dec|feb)0*|(?=.{7}$)(?:[a-f]+0+|0+[a-f]+)", re.I)
 _DATE_AND_LETTER = re.compile(r"0{8}[a-f]", re.I)
 _CONSONANTS = "[b-df-hj-np-tv-xz]{0,3}+"
+_SYLLABLE_IN_CAPITALS = "[B-DF-HJ-NP-TV-XZ][B-DF-HJ-NP-TV-XZ]?+[AEIOUY]"
+# A branch that begins with one character, and not with a repeat, is passed over much faster.
 _SPEAKABLE = re.compile(
-    rf"(?:[A-Z]|(?<![a-zA-Z]))(?=[a-z]{{2}})(?:{_CONSONANTS}[aeiouy]{{1,2}}+)++{_CONSONANTS}(?![a-z])"
-    "|0{4,}|(?:[B-DF-HJ-NP-TV-XZ]{1,2}[AEIOUY]){3,}"
+    rf"(?:[A-Z]|(?<![a-zA-Z]))(?=[a-z][a-z])(?:{_CONSONANTS}[aeiouy]{{1,2}}+)++{_CONSONANTS}(?![a-z])"
+    f"|0000+|{_SYLLABLE_IN_CAPITALS}(?:{_SYLLABLE_IN_CAPITALS}){{2,}}"
 )
 _TWO_SWITCHES = re.compile("(?>.*?(?:[a-z][A-Z]|0[a-zA-Z])){2}")
 
@@ -82,7 +84,7 @@ _BEFORE_A_NUMBER = (
     "^(?:scheduled|manual|backfill)(?=__0000)",  # Airflow's run
 )
 _UNITS = re.compile(f"(?<=0)(?:{'|'.join(_AFTER_A_NUMBER)})|{_WORD_START}(?:{'|'.join(_BEFORE_A_NUMBER)})")
-_VERSIONS = re.compile(rf"{_WORD_START}(?i:v|(?:ver|version|rev)[-_. ]?)(?=0)|\((?=00?\))")
+_VERSIONS = re.compile(rf"(?=[vVrR]){_WORD_START}(?i:v|(?:ver|version|rev)[-_. ]?)(?=0)|\((?=00?\))")
 _ORDINAL = re.compile(r"(?<=0)(?:st|nd|rd|th|er)(?![a-z])")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _REACH_OF_AN_ORDINAL = 14
@@ -130,9 +132,11 @@ _KINDS = {
     **dict.fromkeys(MONTHS, Kind.MONTH),
 }
 _MAY_BE_DATE = re.compile(r"(?<!0)(?:0000(?:00)?|0{8,})(?!0)|00\.00\.00")
-_PLAIN = re.compile(r"([A-Z]?[a-z]++(?:[-_ ][A-Z]?[a-z]++)*+)\.(?:csv|json|jsonl|parquet|xml|xlsx|txt)")
+_PLAIN_WORD = f"[A-Z]?+[a-z]{{1,{LONG_ID - 2}}}+"
+_PLAIN_SUFFIXES = frozenset({"csv", "json", "jsonl", "parquet", "txt", "xlsx", "xml"})
+_PLAIN = re.compile(rf"({_PLAIN_WORD}(?:[-_ ]{_PLAIN_WORD})*+)\.(?:{_any(_PLAIN_SUFFIXES)})")
 _SEPARATORS = re.compile("[-_ ]")
-_ID_OF_LETTERS = re.compile(rf"[a-f]{{8}}|[a-zA-Z]{{{LONG_ID}}}|(?:th|st|al)(?:us|europe|asia)")
+_ID_OF_LETTERS = re.compile("[a-f][a-f]{7}|[tsa][htl](?:us|europe|asia)")
 _TELLING_WORDS = _KINDS.keys() | vocabulary.LANGUAGES
 _HIVE_WRITE = re.compile(r"(?:base|delta)_0{7}[_0v]*")
 
@@ -145,18 +149,23 @@ def file_name(name: str) -> Name:
     return _file_name(name.encode().translate(_ZEROED))
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=2048)  # Paths come in order. A larger cache makes each miss slower.
 def _file_name(zeroed: bytes) -> Name:
     text = zeroed.decode()
-    return ("0" not in text and _plain_words(text)) or _describe(_cut_at_hashes(text), False)
+    words = "0" not in text and _plain_words(text)
+    return Name(words) if words else _describe(_cut_at_hashes(text), False)
 
 
-def _plain_words(text: str) -> Name | None:
+def _plain_words(text: str) -> str | None:
     """A short cut for names such as `north_west.csv`, which no two files share and no cache helps with."""
     if plain := _PLAIN.fullmatch(text):
-        words = _SEPARATORS.split(plain[1].lower())
-        if _TELLING_WORDS.isdisjoint(words) and not _ID_OF_LETTERS.search(plain[1]):
-            return Name("".join(words), housekeeping=name_reason(text))
+        lowered = plain[1].lower()
+        if _ID_OF_LETTERS.search(lowered) or text.lower() in vocabulary.HOUSEKEEPING_NAMES:
+            return None
+        if lowered.isalpha():
+            return None if lowered in _TELLING_WORDS else lowered
+        words = _SEPARATORS.split(lowered)
+        return "".join(words) if _TELLING_WORDS.isdisjoint(words) else None
     return None
 
 
@@ -210,6 +219,9 @@ def with_ids_elided(name: str) -> str:
 
 def stem(name: str) -> str:
     """The name without its format, compression and archive suffixes."""
+    start, _, suffix = name.partition(".")
+    if start and suffix in _PLAIN_SUFFIXES:
+        return start
     return SUFFIXES.sub("", name) or name
 
 

@@ -20,15 +20,20 @@ _DIGITS_OF_A_VERSION = 2
 
 def rivals_among(files: Sequence[File]) -> Iterator[list[File]]:
     """Sets of files of one period whose paths differ only in marks, compression or being archived."""
-    if len({file.member.period for file in files}) == len(files):
+    # A name with an id is no copy of another.
+    if all(file.name.has_id for file in files):
         return
-    for period, alike in grouped(files, _period).items():
-        if len(alike) > 1 and _may_hold_rivals(alike):
-            # A name with an id is no copy of another, and one among unlike names has nothing to be a copy of.
+    periods = {file.member.period for file in files}
+    if len(periods) == len(files):
+        return
+    for period, alike in grouped(files, _period).items() if len(periods) > 1 else [(periods.pop(), files)]:
+        suspects = [file for file in alike if not file.name.has_id]
+        if period is None:  # One among unlike names has nothing to be a copy of.
             uses = Counter([file.name.words for file in alike])
-            suspects = [
-                file for file in alike if not file.name.has_id and (period or uses[file.name.words] > 1)
-            ]
+            suspects = (
+                [file for file in suspects if uses[file.name.words] > 1] if len(uses) < len(alike) else []
+            )
+        if len(suspects) > 1 and _may_hold_rivals(alike):
             yield from (rivals for rivals in grouped(suspects, _delivery).values() if len(rivals) > 1)
 
 
@@ -50,7 +55,7 @@ def _period(file: File) -> Period | None:
     return file.member.period
 
 
-def _may_hold_rivals(files: list[File]) -> bool:
+def _may_hold_rivals(files: Sequence[File]) -> bool:
     """Spares the many parts of a plain partition a closer look."""
     first = files[0].member.entry
     ending, depth = first.path[-3:], len(first.steps)

@@ -13,6 +13,8 @@ from catalog_gui.model.sequences import grouped
 def with_strays_taken_in(drafts: list[Draft], digests: Mapping[str, str]) -> list[Draft]:
     """Without the drafts that hold nothing but such copies of one dated series' files."""
     counts = Counter(digests.values())
+    if len(counts) == len(digests):
+        return drafts
 
     def repeated(file: File) -> str | None:
         digest = digests.get(file.member.entry.path)

@@ -39,17 +39,19 @@ def _totals(files: list[File], in_family: bool) -> set[File]:
     if not grains:
         return set()
     finest = max(grains)
-    spans: dict[File, _Span] = {}
-    if len(grains) > 1 or None in periods:
-        coarse = (file for file in files if not (period := file.member.period) or period.grain < finest)
-        spans = {file: (file.member.period or BEFORE_ALL, file.member.period or AFTER_ALL) for file in coarse}
+    fine = {period for period in periods if period and period.grain >= finest}
+    coarse = (file for file in files if file.member.period not in fine) if len(fine) < len(periods) else ()
+    spans: dict[File, _Span] = {
+        file: (file.member.period or BEFORE_ALL, file.member.period or AFTER_ALL)
+        for file in islice(coarse, _MOST_SUSPECTS)
+    }
     # Only a name that is longer than the usual one has room for a second date.
     room = min(len(file.path) for file in spread(files)) + _SHORTEST_DATE
     longer = [file for file in files if len(file.member.entry.path) > room]
     spans |= {file: span for file in longer[:_MOST_SUSPECTS] if (span := _span_in(file.member.entry.name))}
     if not spans:
         return set()
-    parts = [file for file in files if file not in spans]
+    parts = [file for file in files if file.member.period in fine and file not in spans]
     return {
         file for file, span in islice(spans.items(), _MOST_SUSPECTS) if _sums_up(file, span, parts, in_family)
     }

@@ -51,6 +51,8 @@ def _several(units: Sequence[Unit], key: Callable[[Unit], Hashable]) -> list[lis
     """The groups of two or more. Most keys are used once, so they get no list."""
     keys = list(map(key, units))
     uses = Counter(keys)
+    if len(uses) == 1 < len(keys):
+        return [list(units)]
     groups: dict[Hashable, list[Unit]] = {each: [] for each, count in uses.items() if count > 1}
     for unit, each in zip(units, keys, strict=True) if groups else ():
         if each in groups:

@@ -99,7 +99,7 @@ class Family:
     @cached_property
     def place(self) -> str:
         """The shape of the folders, with the slot if it is there."""
-        levels = max((unit.levels for unit in self.sample), key=len)
+        levels = max([unit.place for unit in self.sample], key=lambda place: place.count("/")).split("/")[:-1]
         if self.slot is Slot.FOLDER:
             levels[self.depth] = SLOT
         elif self.slot is Slot.SEVERAL:

@@ -41,6 +41,7 @@ def is_ordinary(variant: Variant) -> bool:
     return 2 * sum(map(is_english, variant)) >= len(variant) and not has_proper_name(variant)
 
 
+@lru_cache(maxsize=256)
 def has_proper_name(variant: Variant) -> bool:
     return not is_code(variant) and any(
         term.title() in _english() and not is_english(term) for term in variant

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection
 from datetime import date
+from functools import lru_cache
 from itertools import pairwise
 
 from catalog_gui.model.period import Coverage, Grain, Period
@@ -17,10 +18,15 @@ _Cadence = tuple[str | None, list[Period]]  # Its name, and the periods that it 
 
 def period_of_series(periods: Collection[Period], damaged: Collection[Period] = ()) -> Coverage:
     """The `damaged` periods have a file that can't be read, so they are not missing."""
+    return _coverage(frozenset(periods), frozenset(damaged))
+
+
+@lru_cache(maxsize=64)  # The feeds of one lake, and the senders of one feed, mostly cover the same days.
+def _coverage(periods: frozenset[Period], damaged: frozenset[Period]) -> Coverage:
     if Grain.HOUR in {period.grain for period in periods}:
-        days = {period.at(Grain.DAY) for period in periods}
+        days = frozenset(period.at(Grain.DAY) for period in periods)
         if len(days) == len(periods) > 1:  # One a day: the hour is only when it was written.
-            periods, damaged = days, {period.at(Grain.DAY) for period in damaged}
+            periods, damaged = days, frozenset(period.at(Grain.DAY) for period in damaged)
     cadence, missing = _cadence({*periods, *damaged})
     return Coverage(min(periods), max(periods), cadence, tuple(missing))
 

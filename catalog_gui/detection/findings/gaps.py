@@ -8,6 +8,7 @@ from catalog_gui.detection.drafts import Draft, File
 from catalog_gui.detection.findings import facts
 from catalog_gui.detection.findings.cadence import period_of_series
 from catalog_gui.model.finding import Finding
+from catalog_gui.model.lakehouse import Partition
 from catalog_gui.model.period import Grain, Period
 from catalog_gui.model.sequences import grouped, spread
 from catalog_gui.paths import vocabulary
@@ -51,8 +52,13 @@ def _beside(files: list[File], gap: Period) -> tuple[str, ...]:
 
 
 def _sender(file: File) -> _Sender:
-    values = [f"{key}={value or ''}" for key, value in file.member.partition if not is_time_key(key)]
-    return (*_lasting_folders(file.folder.home), *values), file.name.words
+    return _origin(file.folder.home, file.member.partition), file.name.words
+
+
+@lru_cache(maxsize=4096)
+def _origin(home: str, partition: Partition) -> tuple[str, ...]:
+    values = [f"{key}={value or ''}" for key, value in partition if not is_time_key(key)]
+    return *_lasting_folders(home), *values
 
 
 @lru_cache(maxsize=4096)

@@ -1,6 +1,6 @@
 """Findings that take more than one dataset to see."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -61,6 +61,8 @@ def _stopped(datasets: list[Dataset]) -> _Found:
 
 def _mixed_formats(datasets: list[Dataset], drafts: list[Draft]) -> _Found:
     """One series in two formats. The smaller dataset gets the finding."""
+    if len({dataset.format for dataset in datasets}) == 1:
+        return
     uses = Counter([draft.identity.shape for draft in drafts])
     series = (
         at
@@ -92,19 +94,22 @@ def _takes_over(one: Dataset, other: Dataset) -> bool:
 def _same(datasets: list[Dataset], drafts: list[Draft]) -> _Found:
     """One finding for each set of datasets with the same columns, on the first of them."""
     columns: dict[int, Columns | None] = {}  # By the id of a tuple of fields, which many datasets share.
-    sets: dict[tuple[str, Columns], list[int]] = {}
+    firsts: dict[tuple[str, Columns], int] = {}
+    others: dict[int, list[tuple[str, str]]] = defaultdict(list)  # Their names and first paths.
     for index, (dataset, draft) in enumerate(zip(datasets, drafts, strict=True)):
         if draft.basis in _DECIDED or draft.identity.origin is Origin.RULE:
             continue
         fields = dataset.fields
         if id(fields) not in columns:
-            telling = draft.files[0].table.schema.has_names and not is_code_list(fields)
-            columns[id(fields)] = column_keys(Schema(fields)) if telling else None
-        if keys := columns[id(fields)]:
-            sets.setdefault((dataset.format, keys), []).append(index)
-    for first, *rest in sets.values():
-        if rest:
-            others = [datasets[index] for index in rest]
-            same = facts.SameColumns(tuple([other.name for other in others]))
-            paths = [other.members[0].entry.path for other in others]
-            yield first, same.finding(paths)
+            own = draft.files[0].table.schema
+            telling = own.has_names and not is_code_list(fields)
+            columns[id(fields)] = (
+                column_keys(own if own.fields is fields else Schema(fields)) if telling else None
+            )
+        if (keys := columns[id(fields)]) and (
+            first := firsts.setdefault((dataset.format, keys), index)
+        ) != index:
+            others[first].append((dataset.name, dataset.members[0].entry.path))
+    for first, pairs in others.items():
+        names, paths = zip(*pairs, strict=True)
+        yield first, facts.SameColumns(names).finding(paths)

@@ -88,7 +88,9 @@ def read_as(
 def _doubts(dataset: Dataset) -> dict[tuple[str, str | None], list[tuple[Member, Doubt]]]:
     found: dict[tuple[str, str | None], list[tuple[Member, Doubt]]] = {}
     doubted = [(member, table) for member in dataset.members if (table := member.table) and table.doubts]
-    series = Series(member.table for member in (dataset.members if doubted else ()))
+    if not doubted:
+        return found
+    series = Series(member.table for member in dataset.members)
     for member, table in doubted:
         for doubt in series.settled(table).doubts:
             found.setdefault((doubt.topic, doubt.field), []).append((member, doubt))

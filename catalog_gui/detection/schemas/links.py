@@ -45,16 +45,17 @@ def link_schemas(schemas: Collection[Schema]) -> Links[Columns]:
             links.join((narrow, wide))
     named = dict.fromkeys(column_keys(schema) for schema in schemas if schema.has_names)
     uses = Counter(chain.from_iterable(named))
-    holders: dict[str, list[Columns]] = {}
+    rarity = {key: rank for rank, key in enumerate(sorted(sorted(uses), key=uses.__getitem__))}
+    holders: dict[str, list[Columns]] = {key: [] for key in uses}
     for columns in sorted(named, key=len, reverse=True):
         # A wider set that is alike must have one of these.
         spare = len(columns) - math.ceil(_OF_THE_UNION * len(columns))
-        rarest = sorted(sorted(columns), key=uses.__getitem__)[: spare + 1]
-        for other in {each for key in rarest for each in holders.get(key, ())[-_TRIES_FOR_A_COLUMN:]}:
+        rarest = sorted(columns, key=rarity.__getitem__)[: spare + 1]
+        for other in {each for key in rarest for each in holders[key][-_TRIES_FOR_A_COLUMN:]}:
             if _are_alike(columns, other):
                 links.join((other, columns))
         for key in columns:
-            holders.setdefault(key, []).append(columns)
+            holders[key].append(columns)
     return links
 
 

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -104,15 +105,18 @@ def _folders_above(path: str) -> Iterable[tuple[str, str, str]]:
 
 def _random_name_moves(shapes: Shapes) -> dict[Shape, Shape]:
     moves = {}
-    for folder_shape, neighbours in grouped(shapes, lambda shape: shape[0]).items():
+    by_folder: dict[str, Shapes] = defaultdict(dict)
+    for shape, files in shapes.items():
+        by_folder[shape[0]][shape] = files
+    for folder_shape, neighbours in by_folder.items():
         if len(neighbours) == 1:
             continue
-        names = {shapes[shape][0].member.entry.name: shape for shape in neighbours if shape[1]}
+        names = {files[0].member.entry.name: shape for shape, files in neighbours.items() if shape[1]}
         hashed = [
             file.member.entry.name
-            for shape in neighbours
-            if shapes[shape][0].name.has_id or len(shapes[shape]) > 1
-            for file in spread(shapes[shape])
+            for files in neighbours.values()
+            if files[0].name.has_id or len(files) > 1
+            for file in spread(files)
             if file.name.has_id
         ]
         for name, words in words_without_ids(names, hashed).items():
@@ -153,7 +157,7 @@ def _stray_moves(shapes: Shapes) -> dict[Shape, Shape]:
     folders = {folder for folder, _ in dated}
     periods: dict[Shape, list[Period]] = {}
     moves = {}
-    for shape, files in shapes.items():
+    for shape, files in shapes.items() if dated else ():
         if shape[0] not in folders or not shape[1]:
             continue
         first = files[0]

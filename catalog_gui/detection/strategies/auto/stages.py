@@ -28,9 +28,10 @@ def group_automatically(
     damaged = {file.path for file in found.damaged}
     drafts: list[Draft] = []
     orphans: list[tuple[Shape, File]] = []
+    basis, origin = Basis.SERIES, Origin.SHAPE  # Looking them up would take as long as making the draft.
     for shape, group in shapes.items():
         if len(group) == 1 and (table := group[0].member.table) and not group[0].among_sheets:
-            drafts.append(Draft(Basis.SERIES, Identity(Origin.SHAPE, *shape, table.format), group))
+            drafts.append(Draft(basis, Identity(origin, shape[0], shape[1], table.format), group))
             continue
         by_format = _by_format(group)
         tableless = by_format.pop("", [])
