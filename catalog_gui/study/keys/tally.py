@@ -13,6 +13,7 @@ from catalog_gui.study.keys.sketches import KeptValues
 
 _COMMONEST = 32  # They hold most rows of a skewed column, and a sample of its values would miss them.
 _FEWEST_TO_JUDGE = 16  # Values of a child, where the parent's are kept only in part.
+_SLACK = 1.5  # So that not every chunk brings a merge.
 _ALL = 2**64 - 1
 _HALF = np.uint64(32)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
@@ -45,16 +46,22 @@ class Tally:
         self.capacity = capacity
         self.rows = 0
         self._ceiling = _ALL
-        self._parts: list[tuple[Hashes, NDArray[np.int64]]] = []
+        self._is_all_different = False  # Known only once it is no longer whole.
+        self._parts: list[tuple[Hashes, NDArray[np.int32]]] = []
         self.add(first)
 
     def add(self, hashes: Hashes) -> None:
+        self.rows += int(np.count_nonzero(hashes))
+        if self._is_all_different:  # It has no commonest values to look for.
+            hashes = hashes[hashes <= self._ceiling]
         values, counts = np.unique(hashes, return_counts=True)
         if len(values) and values[0] == MISSING:
             values, counts = values[1:], counts[1:]
-        self.rows += int(counts.sum())
-        self._parts.append((values, counts))
-        if len(self._parts) > 1 and sum(len(part) for part, _ in self._parts) > 2 * self.capacity:
+        if not self.is_whole:
+            keep = (values <= self._ceiling) | (counts > 1)
+            values, counts = values[keep], counts[keep]
+        self._parts.append((values, counts.astype(np.int32)))
+        if len(self._parts) > 1 and sum(len(part) for part, _ in self._parts) > _SLACK * self.capacity:
             self.trim()
 
     def trim(self, capacity: int | None = None) -> None:
@@ -65,6 +72,7 @@ class Tally:
         if self._ceiling < _ALL:
             keep = values <= self._ceiling
             repeated = np.flatnonzero(counts > 1)
+            self._is_all_different = not len(repeated)
             keep[repeated[np.argsort(-counts[repeated], kind="stable")[:_COMMONEST]]] = True
             self._parts = [(values[keep], counts[keep])]
 
@@ -94,14 +102,14 @@ class Tally:
             None if self.is_whole else self._ceiling >> 32,
         )
 
-    def _merged(self) -> tuple[Hashes, NDArray[np.int64]]:
+    def _merged(self) -> tuple[Hashes, NDArray[np.int32]]:
         if len(self._parts) > 1:
             values = np.concatenate([values for values, _ in self._parts])
             counts = np.concatenate([counts for _, counts in self._parts])
             order = np.argsort(values, kind="stable")
             values = values[order]
             starts = np.flatnonzero(np.append(True, values[1:] != values[:-1])[: len(values)])
-            self._parts = [(values[starts], np.add.reduceat(counts[order], starts))]
+            self._parts = [(values[starts], np.add.reduceat(counts[order], starts, dtype=np.int32))]
         return self._parts[0]
 
 
