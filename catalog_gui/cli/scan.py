@@ -5,7 +5,6 @@ import click
 
 from catalog_gui.cli.options import scan_options
 from catalog_gui.cli.output import follow, print_json, print_table, printable, with_notices
-from catalog_gui.exports.catalog_json import catalog_json
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.files import FailureKind
@@ -27,6 +26,8 @@ def scan(source: str, as_json: bool, catalog: Path | None, full: bool, overrides
         with_notices(Workspace.open(source, overrides=overrides, catalog_file=catalog)).scan(full=full)
     )
     if as_json:
+        from catalog_gui.exports.catalog_json import catalog_json
+
         print_json(catalog_json(found))
     else:
         _print_summary(found)

@@ -16,7 +16,12 @@ from catalog_gui.model.progress import Progress
 if TYPE_CHECKING:
     from catalog_gui.content.profile.figures import Profile
 
-_NEEDED_FOR_FIRST_ROWS = ("content.preview.pages", "formats.csv.rows", "formats.parquet.reader")
+_NEEDED_FOR_FIRST_ROWS = (
+    "content.preview.pages",
+    "formats.csv.rows",
+    "formats.parquet.reader",
+    "formats.parquet.batches",
+)
 
 
 def _prepare() -> None:

@@ -4,37 +4,23 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Protocol
 
 from msgspec.structs import replace
 
 from catalog_gui.content.account import Account
+from catalog_gui.content.lake import Lake
 from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.content.workers.outside import Lent
 from catalog_gui.formats.values.conventions import Series
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.files import FileEntry, Reading
-from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.lakehouse import TableLog
 from catalog_gui.model.schema import Field
-from catalog_gui.model.settings import Classifier, Settings
+from catalog_gui.model.settings import Classifier
 from catalog_gui.sources.source import Source
 
 _MEMBERS_SENT_AT_ONCE = 500
-
-
-class Lake(Protocol):
-    """Where a catalog's files are, and how they were when it was scanned."""
-
-    @property
-    def source(self) -> Source: ...
-
-    @property
-    def settings(self) -> Settings: ...
-
-    @property
-    def inventory(self) -> Inventory: ...
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,7 +1,6 @@
 """The files that are in none of our formats: what each is, by its first bytes or its name."""
 
 import re
-import zipfile
 from collections.abc import Callable
 from typing import BinaryIO
 
@@ -143,6 +142,8 @@ def refusal_of_binary(suffix: str) -> Unreadable:
 
 def refusal_of_zip(file: BinaryIO, suffix: str) -> Unreadable:
     """For a zip that is no workbook."""
+    import zipfile
+
     if refusal := refusal_by_suffix(suffix):
         return refusal
     if suffix == "zip":

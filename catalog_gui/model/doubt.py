@@ -7,6 +7,8 @@ import msgspec
 from catalog_gui.model.settings import Classifier
 from catalog_gui.model.value import Value
 
+HEADER_TOPIC = "header"
+
 
 class Choice(Value, frozen=True):
     """One way to read the table."""

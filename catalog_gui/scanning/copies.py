@@ -10,9 +10,6 @@ from typing import BinaryIO
 
 from msgspec.structs import replace
 
-from catalog_gui.detection.copies.rivals import rivals_among, undated_with_newest
-from catalog_gui.detection.copies.strays import is_named_after
-from catalog_gui.detection.triage import sort_files
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FileEntry, Reading
 from catalog_gui.model.progress import Progress
@@ -34,8 +31,11 @@ _PACKED = tuple(f".{suffix}" for suffix in SUFFIXES)
 
 def add_digests(source: Source, readings: dict[str, Reading], dispatcher: Dispatcher) -> Iterator[Progress]:
     files = [each for reading in readings.values() for each in reading.members or (reading,) if each.tables]
-    known = {each.entry.path for each in files if each.digest}
-    wanted = sorted({entry for entry in _candidates(files) if entry.path not in known}, key=lambda e: e.path)
+    unknown = [each for each in files if not each.digest]
+    if not unknown:
+        return
+    candidates = {entry for alike in _suspects(files, unknown) for entry in _candidates(alike)}
+    wanted = sorted(candidates.intersection(each.entry for each in unknown), key=lambda entry: entry.path)
     tasks = [
         dispatcher.pool.submit(partial(_digests, source, entries), _SECONDS_FOR_A_TASK)
         for entries in _batches(wanted)
@@ -57,28 +57,33 @@ def add_digests(source: Source, readings: dict[str, Reading], dispatcher: Dispat
         readings.update({path: with_digest(reading) for path, reading in readings.items()})
 
 
-def _candidates(files: list[Reading]) -> Iterator[FileEntry]:
-    """Those with a rival whose bytes may be the same: it has their size, or one of the two is compressed."""
+def _suspects(files: list[Reading], unknown: list[Reading]) -> list[list[Reading]]:
+    """Groups with like columns, in which a file without a digest shares its size or is compressed."""
     sizes = Counter([each.entry.size for each in files])
-    unknown = [each for each in files if not each.digest]
     packed = {_columns(each) for each in unknown if _is_packed(each.entry)}
     twice = {each.entry.size for each in unknown if sizes[each.entry.size] > 1}
     suspects = [each for each in files if each.entry.size in twice or (packed and _columns(each) in packed)]
-    for alike in grouped(suspects, _columns).values():
-        if len(alike) < 2:
-            continue
-        data = sort_files(alike).data
-        for rivals in rivals_among(data):
-            entries = [file.member.entry for file in rivals]
-            yield from (one for one in entries if any(_may_be_equal(one, other) for other in entries))
-        for same_size in grouped(data, lambda file: file.member.entry.size).values():
-            if 1 < len(same_size) <= _MOST_OF_ONE_SIZE and same_size[0].member.entry.size <= LARGEST_COMPARED:
-                pairs = (pair for pair in permutations(same_size, 2) if is_named_after(*pair))
-                yield from (file.member.entry for pair in pairs for file in pair)
-        for *dated, undated in undated_with_newest(data):
-            latest = undated.member.entry
-            if equal := [file.member.entry for file in dated if _may_be_equal(latest, file.member.entry)]:
-                yield from (latest, *equal)
+    return [alike for alike in grouped(suspects, _columns).values() if len(alike) > 1]
+
+
+def _candidates(alike: list[Reading]) -> Iterator[FileEntry]:
+    """Those with a rival whose bytes may be the same: it has their size, or one of the two is compressed."""
+    from catalog_gui.detection.copies.rivals import rivals_among, undated_with_newest
+    from catalog_gui.detection.copies.strays import is_named_after
+    from catalog_gui.detection.triage import sort_files
+
+    data = sort_files(alike).data
+    for rivals in rivals_among(data):
+        entries = [file.member.entry for file in rivals]
+        yield from (one for one in entries if any(_may_be_equal(one, other) for other in entries))
+    for same_size in grouped(data, lambda file: file.member.entry.size).values():
+        if 1 < len(same_size) <= _MOST_OF_ONE_SIZE and same_size[0].member.entry.size <= LARGEST_COMPARED:
+            pairs = (pair for pair in permutations(same_size, 2) if is_named_after(*pair))
+            yield from (file.member.entry for pair in pairs for file in pair)
+    for *dated, undated in undated_with_newest(data):
+        latest = undated.member.entry
+        if equal := [file.member.entry for file in dated if _may_be_equal(latest, file.member.entry)]:
+            yield from (latest, *equal)
 
 
 def _columns(reading: Reading) -> tuple[str, int, str]:

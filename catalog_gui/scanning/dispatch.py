@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future
 from functools import partial
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
@@ -14,8 +14,10 @@ from catalog_gui.model.errors import FAULT_LOG, UserError
 from catalog_gui.model.files import Failure, FailureCode, FailureKind, FileEntry, Reading, Table
 from catalog_gui.model.settings import Settings
 from catalog_gui.scanning.filters import named_as_archive
-from catalog_gui.scanning.pool import Pool, ProcessPool, default_workers
 from catalog_gui.sources.source import Source
+
+if TYPE_CHECKING:
+    from catalog_gui.scanning.pool import Pool
 
 Shared = TypeVar("Shared")
 _ChunkRead = tuple[list[Reading], set[str]]
@@ -68,7 +70,7 @@ class Dispatcher:
         return bool(self._running) and all(_is_large(chunk[0]) for chunk in self._running.values())
 
     @property
-    def pool(self) -> Pool:
+    def pool(self) -> "Pool":
         """Started on first use, so that a rescan with nothing to read starts none."""
         if self._pool is None:
             self._pool = self._start_pool()
@@ -90,7 +92,9 @@ class Dispatcher:
         if self._pool:
             self._pool.stop()
 
-    def _start_pool(self) -> Pool:
+    def _start_pool(self) -> "Pool":
+        from catalog_gui.scanning.pool import ProcessPool, default_workers
+
         if self._settings.scheduler:
             from catalog_gui.scanning.cluster import ClusterPool
 

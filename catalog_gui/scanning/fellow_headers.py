@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from catalog_gui.formats.layout.doubts import HEADER_TOPIC
+from catalog_gui.model.doubt import HEADER_TOPIC
 from catalog_gui.model.files import Reading, Rival, Table
 from catalog_gui.model.schema import Schema
 

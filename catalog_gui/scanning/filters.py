@@ -1,14 +1,14 @@
 """Which files are not opened, and why."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import accumulate
 from pathlib import PurePath
 
 from catalog_gui.model.files import EMPTY, Failure, FailureKind, FileEntry, Reading
 from catalog_gui.model.inventory import OutsideLink
 from catalog_gui.model.settings import Settings
-from catalog_gui.paths.date_filter import holds_date
 from catalog_gui.paths.housekeeping import housekeeping_reason
-from catalog_gui.patterns.java.engine import compile_java, full_match
 from catalog_gui.sources.filters import glob_matcher
 
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tbz2", ".txz", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst")
@@ -26,23 +26,35 @@ def named_as_archive(path: str) -> bool:
     return path[-8:].lower().endswith(_ARCHIVE_SUFFIXES)
 
 
+def _matcher(expression: str) -> Callable[[str], object]:
+    from catalog_gui.patterns.java.engine import compile_java, full_match  # Most scans have no expression.
+
+    return partial(full_match, compile_java(expression))
+
+
+def _date_matcher(date: str) -> Callable[[str], bool]:
+    from catalog_gui.paths.date_filter import holds_date
+
+    return partial(holds_date, wanted=date)
+
+
 class Screen:
     def __init__(self, settings: Settings) -> None:
         self.excludes = glob_matcher(settings.exclude)
         self._includes = glob_matcher(settings.include) if settings.include else None
-        self._rules = [compile_java(expression) for rule in settings.rules for expression in rule.match]
-        self._archives = compile_java(settings.archive_pattern) if settings.archive_pattern else None
-        self._members = compile_java(settings.member_pattern) if settings.member_pattern else None
+        self._rules = [_matcher(expression) for rule in settings.rules for expression in rule.match]
+        self._archives = _matcher(settings.archive_pattern) if settings.archive_pattern else None
+        self._members = _matcher(settings.member_pattern) if settings.member_pattern else None
         self._follows_all, self._link_targets = (
             settings.follow_links,
             frozenset(map(PurePath, settings.link_targets)),
         )
         self._excluded_folders: dict[str, str | None] = {"": None}
-        self._date = settings.date
-        self.other_date = Failure(FailureKind.FILTERED, f"its path does not hold the date {self._date}")
+        self._holds_date = None if settings.date is None else _date_matcher(settings.date)
+        self.other_date = Failure(FailureKind.FILTERED, f"its path does not hold the date {settings.date}")
 
     def is_of_other_date(self, path: str) -> bool:
-        return self._date is not None and not holds_date(path, self._date)
+        return self._holds_date is not None and not self._holds_date(path)
 
     def may_follow(self, target: str) -> bool:
         place = PurePath(target)
@@ -76,16 +88,16 @@ class Screen:
         # An archive is a folder to the include filters: they judge its members.
         if self._includes and not self._includes(path) and not named_as_archive(path):
             return NOT_INCLUDED
-        if (reason := housekeeping_reason(path)) and not any(full_match(rule, path) for rule in self._rules):
+        if (reason := housekeeping_reason(path)) and not any(matches(path) for matches in self._rules):
             return Failure(FailureKind.HOUSEKEEPING, reason)
-        if self._date and self.is_of_other_date(path):
+        if self._holds_date and not self._holds_date(path):
             return self.other_date
         is_member = entry.steps and entry.in_archive and not named_as_archive(path)
-        if is_member and self._members and not full_match(self._members, entry.name):
+        if is_member and self._members and not self._members(entry.name):
             return _OTHER_MEMBER
         return None if entry.size else EMPTY
 
     def archive_refusal(self, entry: FileEntry) -> Failure | None:
-        if self._archives and not entry.in_archive and not full_match(self._archives, entry.name):
+        if self._archives and not entry.in_archive and not self._archives(entry.name):
             return _OTHER_ARCHIVE
         return None

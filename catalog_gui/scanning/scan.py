@@ -15,7 +15,6 @@ from catalog_gui.scanning.copies import add_digests
 from catalog_gui.scanning.dispatch import Dispatcher
 from catalog_gui.scanning.fellow_headers import FellowHeaders
 from catalog_gui.scanning.filters import EXCLUDED, EXCLUDED_FOLDER, NOT_FOLLOWED, Screen
-from catalog_gui.scanning.sampling import sample_series
 from catalog_gui.scanning.table_logs import read_logs
 from catalog_gui.sources.source import Source, UnlistedFolder
 
@@ -226,6 +225,8 @@ class _RootReader:
         self._headers.settle(self.readings)
 
     def _read_sample(self, limit: int) -> Iterator[Progress]:
+        from catalog_gui.scanning.sampling import sample_series
+
         samples = sample_series(self._candidates, limit)
         self._read_unknown([entry for sample in samples for entry in (*sample.oldest, *sample.newest)])
         yield from self._finish_reading()

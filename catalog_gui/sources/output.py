@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import socket
 import sys
 import time
 import zlib
@@ -89,6 +88,8 @@ def _link(descriptor: int, path: Path) -> None:
 
 
 def _machine() -> str:
+    import socket
+
     return f"{zlib.crc32(socket.gethostname().encode(errors='replace')):08x}"
 
 

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
@@ -11,7 +11,7 @@ from msgspec import Raw
 from msgspec.structs import replace
 
 from catalog_gui.model.dataset import Dataset, Member
-from catalog_gui.model.files import FileEntry, Reading, Table
+from catalog_gui.model.files import Failure, FileEntry, Reading, Table
 from catalog_gui.model.period import Coverage, Period, parse_period
 from catalog_gui.model.schema import Field, Schema
 from catalog_gui.store.history.changes import Outline
@@ -55,9 +55,19 @@ class _MemberWithEntry(MemberRecord):
     entry: FileEntry  # type: ignore[assignment]
 
 
+class _ReadingWithEntry(ReadingRecord):
+    entry: FileEntry  # type: ignore[assignment]
+
+
+class _SchemaWithRawFields(SchemaRecord):
+    fields: Raw  # type: ignore[assignment]
+
+
 # Fields and files are most of what opening a catalog decodes.
 _FIELD: Any = Field if _is_as_stored(Field, FieldRecord) else FieldRecord
+_FIELDS: Any = tuple[_FIELD, ...]
 _MEMBER: Any = _MemberWithEntry if _is_as_stored(FileEntry, EntryRecord) else MemberRecord
+_READING: Any = _ReadingWithEntry if _is_as_stored(FileEntry, EntryRecord) else ReadingRecord
 
 
 class _FilePage(Record, Generic[T]):
@@ -108,7 +118,8 @@ class Schemas:
 
     def fields(self, raw: Raw) -> tuple[Field, ...]:
         if (text := bytes(raw)) not in self._fields:
-            self._fields[text] = converted(msgspec.json.decode(text, type=list[_FIELD]), tuple[Field, ...])
+            fields = msgspec.json.decode(text, type=_FIELDS)
+            self._fields[text] = fields if _FIELD is Field else converted(fields, tuple[Field, ...])
         return self._fields[text]
 
     def encoded(self, schema: Schema) -> Raw:
@@ -117,9 +128,9 @@ class Schemas:
 
     def schema(self, raw: Raw) -> Schema:
         if (text := bytes(raw)) not in self._schemas:
-            parts = msgspec.json.decode(text, type=dict[str, Raw])
-            rest = msgspec.json.decode(msgspec.json.encode(parts | {"fields": ()}), type=SchemaRecord)
-            self._schemas[text] = replace(converted(rest, Schema), fields=self.fields(parts["fields"]))
+            record = msgspec.json.decode(text, type=_SchemaWithRawFields)
+            rest = converted(replace(record, fields=()), Schema)
+            self._schemas[text] = replace(rest, fields=self.fields(record.fields))
         return self._schemas[text]
 
 
@@ -147,22 +158,30 @@ class _PageWriter:
         return packed({"layouts": converted(layouts, list[LayoutRecord]), "files": files})
 
 
-class _PageReader:
-    """Puts whole tables in the place of the records that point to a page's layouts."""
+def _table_maker(records: list[LayoutRecord], schemas: Schemas) -> Callable[[TableRecord], Table]:
+    """Gives the whole table for a record that points to one of a page's layouts. Equal ones are shared."""
+    layouts = converted([replace(each, schema=schemas.schema(each.schema)) for each in records], list[Table])
 
-    def __init__(self, layouts: list[LayoutRecord], schemas: Schemas) -> None:
-        whole = [replace(layout, schema=schemas.schema(layout.schema)) for layout in layouts]
-        self._layouts = converted(whole, list[Table])
+    @cache
+    def table(record: TableRecord) -> Table:
+        return replace(layouts[record.layout], row_count=record.row_count, row_estimate=record.row_estimate)
 
-    def table(self, record: TableRecord) -> Any:
-        layout = self._layouts[record.layout]
-        return replace(layout, row_count=record.row_count, row_estimate=record.row_estimate)
+    return table
 
-    def fill(self, readings: Iterable[ReadingRecord]) -> None:
-        for reading in readings:
-            reading.tables = tuple(map(self.table, reading.tables))
-            if reading.members:
-                self.fill(reading.members)
+
+def _readings(records: Iterable[Any], table: Callable[[TableRecord], Table]) -> list[Reading]:
+    """By hand, like the members."""
+    return [
+        Reading(
+            file.entry if type(file) is _ReadingWithEntry else converted(file.entry, FileEntry),
+            tuple(map(table, file.tables)),
+            file.failure and converted(file.failure, Failure),
+            tuple(_readings(file.members, table)) if file.members else (),
+            file.retry,
+            file.digest,
+        )
+        for file in records
+    ]
 
 
 def reading_pages(readings: Iterable[Reading], schemas: Schemas) -> list[bytes]:
@@ -176,9 +195,8 @@ def reading_pages(readings: Iterable[Reading], schemas: Schemas) -> list[bytes]:
 def readings_of(pages: Iterable[bytes], schemas: Schemas) -> tuple[Reading, ...]:
     readings: list[Reading] = []
     for content in pages:
-        page = unpacked(content, _FilePage[ReadingRecord])
-        _PageReader(page.layouts, schemas).fill(page.files)
-        readings += converted(page.files, list[Reading])
+        page = unpacked(content, _FilePage[_READING])
+        readings += _readings(page.files, _table_maker(page.layouts, schemas))
     return tuple(readings)
 
 
@@ -207,14 +225,13 @@ def datasets_of(
     members: list[Member] = []
     for content in pages_of_members:
         page = unpacked(content, _FilePage[_MEMBER])
-        table = _PageReader(page.layouts, schemas).table
-        periods = {text: text and parse_period(text) for text in {file.period for file in page.files}}
+        table = _table_maker(page.layouts, schemas)
         members += [  # By hand, since `converted` would add a sixth to the time that a catalog takes to open.
             Member(
                 file.entry if _MEMBER is _MemberWithEntry else converted(file.entry, FileEntry),
                 file.table and table(file.table),
                 file.partition,
-                periods[file.period],
+                file.period and parse_period(file.period),
                 file.copy_of,
             )
             for file in page.files

@@ -185,7 +185,7 @@ class LayoutRecord(Record):
     cut_short: bool = False
 
 
-class TableRecord(Record):
+class TableRecord(Record, frozen=True):  # type: ignore[misc]
     """What differs in nearly every file's table."""
 
     layout: int  # An index into the page's layouts.

@@ -14,7 +14,8 @@ from msgspec import Raw
 
 from catalog_gui.content.cache import Cache, CacheRefused
 from catalog_gui.content.jobs import WORKERS
-from catalog_gui.content.request import Lake, RowRequest, request_for, spread
+from catalog_gui.content.lake import Lake
+from catalog_gui.content.request import RowRequest, request_for, spread
 from catalog_gui.content.workers.inside import WorkerFault
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.errors import UserError

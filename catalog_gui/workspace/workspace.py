@@ -448,12 +448,10 @@ class Workspace:
                 changes=ledger.changes,
                 scanned=complete[-1].started[:19] + "Z" if complete else None,
             )
-            # A catalog that was never studied nor annotated does not load the study.
-            if sections or noted.notes:
-                self.catalog = self.study_overlay.over_notes(noted, sections)
+            # Where nothing was ever studied, the study is not loaded.
+            self.catalog = self.study_overlay.over_notes(noted, sections) if sections else noted
+            if sections or (noted.notes and user_data.cache_folder().exists()):
                 self._masks.clear_values(self.cache, self.study_overlay, self.catalog)
-            else:
-                self.catalog = noted
             return self.catalog
 
     def _note_as_recent(self) -> None:

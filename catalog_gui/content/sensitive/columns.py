@@ -1,7 +1,6 @@
 """Which columns seem to hold personal data, from their names and a sample of their values."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -113,7 +112,7 @@ class _Sample:
             else None
         )
 
-    def named(self, kind: Sensitivity, names: re.Pattern[str], check: _Check) -> Suspicion | None:
+    def named(self, kind: Sensitivity, names: words.AnyOf, check: _Check) -> Suspicion | None:
         if (
             names.search(self.name)
             and not words.ABOUT.search(self.name)

@@ -158,7 +158,7 @@ def _says_password_in_other_letters(name: str) -> bool:
 
 
 @lru_cache(maxsize=2**16)
-def _says(what: re.Pattern[str], name: str) -> bool:
+def _says(what: words.AnyOf, name: str) -> bool:
     if not words.HINT_OF_A_SECRET.search(name):  # Spares splitting thousands of names into words.
         return False
     spaced = words.words_of(name)

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
+from functools import cached_property
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
 
@@ -12,9 +14,16 @@ def words_of(name: str) -> str:
     return " ".join(_WORD.findall("".join(letters))).lower()
 
 
-def _any_of(words: str) -> re.Pattern[str]:
+class AnyOf:
     """Each is an expression for whole words, in which `_` stands for an optional space."""
-    return re.compile(rf"\b(?:{'|'.join(words.split()).replace('_', ' ?')})\b")
+
+    def __init__(self, words: str) -> None:
+        self._words = words
+
+    @cached_property
+    def search(self) -> Callable[[str], re.Match[str] | None]:
+        """Compiled on first use, since only a study needs more than a few of these."""
+        return re.compile(rf"\b(?:{'|'.join(self._words.split()).replace('_', ' ?')})\b").search
 
 
 _PEOPLE = (
@@ -25,71 +34,69 @@ _PEOPLE = (
     "donor|tenant|resident|victim|suspect|parent|guardian|child|pupil|user|participant|respondent|volunteer"
 )
 
-EMAIL = _any_of(r"\w*e_mail\w* mail courriel correo")
-PHONE = _any_of(
+EMAIL = AnyOf(r"\w*e_mail\w* mail courriel correo")
+PHONE = AnyOf(
     r"""(tele|cell|home|work)?phone\w* tel telefon\w* telefoon\w* mobile? cell fax handy natel msisdn
     movil celular cellulare portable whatsapp contact_(number|no|nr) rufnummer"""
 )
-IBAN = _any_of(r"\w*iban")
-CARD = _any_of(r"(credit|debit)?card\w* cc ccn ccnum\w* pan \w*karte\w* carte tarjeta")
-IP_ADDRESS = _any_of(r"ip ipv ip_addr\w* remote_addr\w* (client|src|dst)ip")
-NATIONAL_ID = _any_of(
+IBAN = AnyOf(r"\w*iban")
+CARD = AnyOf(r"(credit|debit)?card\w* cc ccn ccnum\w* pan \w*karte\w* carte tarjeta")
+IP_ADDRESS = AnyOf(r"ip ipv ip_addr\w* remote_addr\w* (client|src|dst)ip")
+NATIONAL_ID = AnyOf(
     r"""ssn social_security\w* national_(id|identity|insurance|identifier|identification)\w* nino
     ni_(number|no) passport\w* ahv\w* avs bsn dni nie codice_fiscale nir steuer_id\w*
     sozialversicherung\w* personnummer fodselsnummer hetu cpr pesel cpf curp aadhaa?r nhs_(number|no)
     sin pps ppsn tax_(payer_)?id personal_(id|number) drivers?_s?_licen[cs]e\w* id_card"""
 )
-BIRTH = _any_of(
+BIRTH = AnyOf(
     r"""dob d_o_b birth birth_(date|day|dt) date_of_birth bday born geburts(datum|tag) geb_datum
     naissance nacimiento nascita nascimento geboortedatum"""
 )
-PERSON_NAME = _any_of(
+PERSON_NAME = AnyOf(
     r"""(first|last|middle|given|family|maiden|sur|fore|f|l)_names? vorname nachname familienname prenom
     nom_de_famille apellidos? cognome sobrenome voornaam achternaam card_holder$
     ^name_(first|last|middle|given|family|nick|matrilineal)$"""
 )
-MAYBE_PERSON_NAME = _any_of(rf"^(full_)?name(_full)?$ ^(nom|nombre|nome|naam)$ ({_PEOPLE})_(full_)?name")
-PEOPLE = _any_of(_PEOPLE)
+MAYBE_PERSON_NAME = AnyOf(rf"^(full_)?name(_full)?$ ^(nom|nombre|nome|naam)$ ({_PEOPLE})_(full_)?name")
+PEOPLE = AnyOf(_PEOPLE)
 _ORGANISATIONS = (
     "company|business|employer|organi[sz]ation|org|agency|supplier|vendor|manufacturer|store|shop|branch|office|"
     "school|college|university|library|hospital|clinic|pharmacy|facility|site|worksite|station|stop|plant|"
     "warehouse|venue|stadium|airport|hotel|restaurant|museum|park|bank|publisher|pub|institution|firma|provider"
 )
-ORGANISATION = _any_of(_ORGANISATIONS)
+ORGANISATION = AnyOf(_ORGANISATIONS)
 # Much is named after people.
-NAME_OF_A_THING = _any_of(
+NAME_OF_A_THING = AnyOf(
     f"({_ORGANISATIONS}|product|item|team|club|squad|brand|file|street|road|county|town|municipality|region|"
     "district|province|state|tourney|tournament|event|race|award|project|course|ship|fund|title)(_names?)?$"
 )
 # What a table's rows stand for, by its key or its column of names.
-ORGANISATION_KEY = _any_of(rf"^({_ORGANISATIONS})(_(id|no|number|code|key|name))?$")
-PERSON_KEY = _any_of(
+ORGANISATION_KEY = AnyOf(rf"^({_ORGANISATIONS})(_(id|no|number|code|key|name))?$")
+PERSON_KEY = AnyOf(
     "^(customer|client|employee|person|patient|student|member|participant|respondent|subject|pupil|donor)"
     "_(id|no|nr|number|key)$ ^patient$ ^mrn$"
 )
-AGE, SEX = _any_of("^(age|alter|edad|idade)$"), _any_of("^(sex|gender|geschlecht|sexo|sexe)$")
-TALLY = _any_of(
-    "count total sum rate percent\\w* pct share population pop cases deaths ^n$ ^value$ number_of"
-)
-COORDINATE = _any_of("^(lat|latitude)$")
-STREET = _any_of(
+AGE, SEX = AnyOf("^(age|alter|edad|idade)$"), AnyOf("^(sex|gender|geschlecht|sexo|sexe)$")
+TALLY = AnyOf("count total sum rate percent\\w* pct share population pop cases deaths ^n$ ^value$ number_of")
+COORDINATE = AnyOf("^(lat|latitude)$")
+STREET = AnyOf(
     r"""\w*address(es)? address_line\w* addr street \w*strasse \w*stra_ße anschrift \w*adresse adres straat
     rue direccion domicilio calle indirizzo endereco logradouro morada 住所 地址 адрес"""
 )
-NO_STREET = _any_of("e_mail mail ip mac web url host wallet memory id key type city state country")
-HOME = _any_of("home residential residence private mailing delivery ship bill")
-POSTCODE = _any_of(r"zip(_code)?$ \w*post(al)?_code$ plz postleitzahl code_postal codigo_postal cep")
-ETHNICITY = _any_of(r"\w*ethnic\w* ethnie etnia etnicidad raza racial caste hispanic indigenous")
-RELIGION = _any_of(r"religi\w* konfession faith")
-HEALTH = _any_of(
+NO_STREET = AnyOf("e_mail mail ip mac web url host wallet memory id key type city state country")
+HOME = AnyOf("home residential residence private mailing delivery ship bill")
+POSTCODE = AnyOf(r"zip(_code)?$ \w*post(al)?_code$ plz postleitzahl code_postal codigo_postal cep")
+ETHNICITY = AnyOf(r"\w*ethnic\w* ethnie etnia etnicidad raza racial caste hispanic indigenous")
+RELIGION = AnyOf(r"religi\w* konfession faith")
+HEALTH = AnyOf(
     r"""diagnos[ei]s? diagnostico icd\w* disease\w* illness\w* symptoms? sintomas? medications? prescriptions?
     allerg(y|ies|ien) disabilit(y|ies) behinderung pregnan\w* hiv diabet\w* hypertension comorbid\w* bmi
     blood_(type|group|pressure) blutgruppe cholesterol smoker smoking medical_(condition|history|notes?)s?
     mental_health health_(condition|status|problem|issue)s? sick_(leave|days|note) krank\w* maladie enfermedad
     (vaccination|covid|cancer)_(status|result|stage|type)"""
 )
-MAYBE_SPECIAL = _any_of("race origin denomination belief conditions? reason\\w* description")
-COLOUR = _any_of("colou?r\\w* hair eyes?")
+MAYBE_SPECIAL = AnyOf("race origin denomination belief conditions? reason\\w* description")
+COLOUR = AnyOf("colou?r\\w* hair eyes?")
 ETHNIC_GROUPS = re.compile(
     r"^(white|black|asian|hispanic|latin[oax]|caucasian|african.american|native|american.indian|pacific.islander)\b",
     re.I,
@@ -105,14 +112,14 @@ ILLNESSES = re.compile(
     re.I,
 )
 # Numbers and codes of things, which may pass a check by design or by chance.
-THING = _any_of(
+THING = AnyOf(
     """order\\w* invoice\\w* tracking shipment parcel transaction txn ticket booking serial sku ean gtin
     upc isbn imei barcode product item article part batch lot version ver build release firmware
     revision oid section chapter timestamp time ts epoch created updated modified amount total price
     balance delta change bestell\\w* rechnung\\w* auftrag\\w*"""
 )
 # The column is about such data, and holds none.
-ABOUT = _any_of(
+ABOUT = AnyOf(
     """count type kind status flag verified valid opt consent domain provider brand model hash hashed
     length sent opened clicked updated changed created at sales revenue users visits sessions traffic
     tower rate weight place country city"""
@@ -120,33 +127,33 @@ ABOUT = _any_of(
 _PASSWORDS = r"""\w*pass_(words?|wort|phrase|code)\w* passwd pwd ^user_(pass|pw)$ ^pw$
     (pass|pw)_hash kennwort mot_de_passe contrasena senha wachtwoord
     haslo heslo jelszo losenord adgangskode passord salasana lozinka kata_sandi"""
-PASSWORD = _any_of(_PASSWORDS)
-SECRET = _any_of(
+PASSWORD = AnyOf(_PASSWORDS)
+SECRET = AnyOf(
     rf"""{_PASSWORDS} secrets?$ (client|api|app)secret secret_(access_)?key secret_answer credentials$ cvv cvc
     (api|access|private|auth|signing|encryption|ssh|account|master|session)_key
     (api|access|auth|refresh|bearer|session|oauth|reset|csrf|secret|security|id)_token"""
 )
-MAYBE_SECRET = _any_of("^pass$ token$ jwt$ authorization$ cookie$")
+MAYBE_SECRET = AnyOf("^pass$ token$ jwt$ authorization$ cookie$")
 PASSWORD_IN_OTHER_LETTERS = re.compile(
     "(пароль|парола|hasło|şifre|κωδικός πρόσβασης|パスワード|暗証番号|密码|密碼|口令"
     "|비밀번호|mật khẩu|รหัสผ่าน|पासवर्ड"
     r"|סיסמה|كلمة (المرور|السر))[\W\d_]*$",
     re.I,
 )
-PIN = _any_of("pin$")
-ADDRESS = _any_of("address street city district state village")
-SETTING = _any_of("(setting|key|name|parameter|param|property|option|variable|config|attribute)s?$")
+PIN = AnyOf("pin$")
+ADDRESS = AnyOf("address street city district state village")
+SETTING = AnyOf("(setting|key|name|parameter|param|property|option|variable|config|attribute)s?$")
 VALUE = re.compile(r"(^|[\W_])(val|value|wert|valor|valeur|valore|waarde)$|(?-i:[a-z]Value$)", re.I)
 HINT_OF_A_SECRET = re.compile(
     "pass|pw|kennwort|contras|senha|wachtwoord|h[ae]slo|jelsz|senord|adgang|salasana|lozinka|sandi"
     "|secret|credentials|cv[vc]|key|token|jwt|authoriz|cookie|pin",
     re.I,
 )
-ABOUT_A_SECRET = _any_of(
+ABOUT_A_SECRET = AnyOf(
     """count type kind status flag length strength policy changed updated created expir\\w* attempts required
     has is at date time age id$ name$ used last"""
 )
-KEY = _any_of("id$ key$ uuid$ ref$ reference$")
+KEY = AnyOf("id$ key$ uuid$ ref$ reference$")
 
 # Common given names of many countries, without those that are also places, months or everyday words.
 GIVEN_NAMES = frozenset(

@@ -144,7 +144,7 @@ class _Batches:
             repeated = sum(map(self._repeats.is_header, rows))
             report(Treatment.REPEATED_HEADER, repeated)
             report(Treatment.FOOTNOTE, len(rows) - len(data) - repeated - sum(map(is_blank, rows)))
-        if self._delimiter and data and not (self._mender and self._mender.body.rows):
+        if self._delimiter and data and not (self._mender and self._mender.regular):
             self._mender = Mender(data, self._cells, self._delimiter)
         step = max(limits.BATCH_CELLS // self._width, 1)
         for start in range(0, len(data), step):
@@ -153,8 +153,7 @@ class _Batches:
                 part = [self._fitted(row, index) for index, row in enumerate(part)]
             columns = list(zip_longest(*part, fillvalue=""))
             columns += [("",) * len(part)] * (self._width - len(columns))
-            first = self._dialect.first_column
-            yield self._batch([pyarrow.array(cells, pyarrow.string()) for cells in columns[first:]])
+            yield self._batch(columns[self._dialect.first_column :])
 
     def _fitted(self, row: Row, index: int) -> Row:
         """Cells beyond the last field become one further cell, so that one long row costs one column."""
@@ -169,9 +168,9 @@ class _Batches:
             return row[: self._width]
         return [*row[: self._width], (self._delimiter or " ").join(rest)]
 
-    def _batch(self, columns: list[pyarrow.Array]) -> pyarrow.RecordBatch:
+    def _batch(self, columns: Sequence[Sequence[str] | pyarrow.Array]) -> pyarrow.RecordBatch:
         if self._is_padded:
-            columns = [compute.ascii_trim(column, " ") for column in columns]
+            columns = [compute.ascii_trim(pyarrow.array(column, pyarrow.string()), " ") for column in columns]
         names = [field.name for field in self._fields]
         if len(columns) > len(names):
             names = field_names([*names, ""])

@@ -7,10 +7,9 @@ from catalog_gui.formats.layout.cells import Body, Row, count_filled, is_blank, 
 from catalog_gui.formats.layout.footer import Footer
 from catalog_gui.formats.layout.header import TOP_ROWS
 from catalog_gui.formats.layout.regions import Region
-from catalog_gui.model.doubt import Choice, Doubt
+from catalog_gui.model.doubt import HEADER_TOPIC, Choice, Doubt
 from catalog_gui.model.settings import Placement
 
-HEADER_TOPIC = "header"
 _PROBE_ROWS = 12
 _FEWEST_BLANK_NAMES = 3
 _FEWEST_SKIPPED_RECORDS = 2

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -58,17 +59,22 @@ class Mender:
     """Judges by the first rows that have the table's width."""
 
     def __init__(self, rows: Sequence[Row], width: int, delimiter: str) -> None:
-        regular = list(islice((row for row in rows if len(row) == width), _PROBE_ROWS))
+        self.regular = list(islice((row for row in rows if len(row) == width), _PROBE_ROWS))
         self._width, self._delimiter = width, delimiter
-        self._is_usual = 2 * len(regular) >= min(len(rows), _PROBE_ROWS)
-        self.body = Body(map(trimmed, regular))
-        self.is_padded = any(cell.startswith(" ") for row in regular[:1] for cell in row[1:])
+        self._is_usual = 2 * len(self.regular) >= min(len(rows), _PROBE_ROWS)
+        self.is_padded = any(cell.startswith(" ") for row in self.regular[:1] for cell in row[1:])
+
+    @cached_property
+    def body(self) -> Body:
+        """Most files have no row to mend."""
+        return Body(map(trimmed, self.regular))
+
+    @cached_property
+    def categories(self) -> dict[int, set[str]]:
         columns = (
             (place, self.body.values(place)) for place in self.body.used if place not in self.body.typed
         )
-        self.categories = {
-            place: set(values) for place, values in columns if 2 * len(set(values)) <= len(values)
-        }
+        return {place: set(values) for place, values in columns if 2 * len(set(values)) <= len(values)}
 
     def fits(self, row: Row) -> bool:
         cells = trimmed(row)
@@ -81,7 +87,7 @@ class Mender:
     def mended(self, row: Row) -> tuple[int, Row] | None:
         """The place of the value that held delimiters, and the row as it was meant."""
         surplus = len(row) - self._width
-        if not 0 < surplus <= _MOST_STRAY_DELIMITERS or not self.body.rows or self._width > PROBE_COLUMNS:
+        if not 0 < surplus <= _MOST_STRAY_DELIMITERS or not self.regular or self._width > PROBE_COLUMNS:
             return None
         joins = [join for place in range(self._width) if (join := self._join(row, place, surplus))]
         joins = list(filter(_keeps_values_in_their_columns, joins))

@@ -7,9 +7,9 @@ from zlib import crc32
 from msgspec.structs import replace
 
 from catalog_gui.formats.layout.cells import Body, trimmed
-from catalog_gui.formats.layout.doubts import HEADER_TOPIC
 from catalog_gui.formats.layout.first_row import Heading, Role
 from catalog_gui.formats.values.cells import cell_text
+from catalog_gui.model.doubt import HEADER_TOPIC
 from catalog_gui.model.files import Rival, Table
 from catalog_gui.model.settings import Classifier
 

@@ -13,7 +13,6 @@ from catalog_gui.formats.arrow.rows import BATCH_BYTES, plain_batch
 from catalog_gui.formats.known import PARQUET
 from catalog_gui.formats.limits import MAX_DEPTH, MB, past_limit, too_deep
 from catalog_gui.formats.origin import ALONE, FileOrigin
-from catalog_gui.formats.parquet.batches import bounded_batches
 from catalog_gui.formats.parquet.schema import parquet_schema
 from catalog_gui.formats.parquet.short_footer import TRAILER, without_row_group
 from catalog_gui.model.errors import Unreadable
@@ -65,6 +64,9 @@ def parquet_rows(file: BinaryIO, table: Table, origin: FileOrigin = ALONE) -> It
 
 def stored_batches(file: BinaryIO, columns: tuple[str, ...] = ()) -> Iterator[pa.RecordBatch]:
     """The rows under the file's own names and types: every column, or those at or below some dotted paths."""
+    # Here, since it brings pyarrow.compute, which a scan does not need.
+    from catalog_gui.formats.parquet.batches import bounded_batches
+
     footer = _footer_reader(_tail(file)).metadata
     buffer_bytes = min(max(BATCH_BYTES // max(footer.num_columns, 1), 4096), MB)
 

@@ -4,6 +4,7 @@ import codecs
 import json
 import re
 from collections.abc import Iterator
+from io import BytesIO
 from typing import BinaryIO, NamedTuple
 
 from catalog_gui.formats.limits import MB, SAMPLE_BYTES
@@ -107,7 +108,7 @@ def text_chunks(file: BinaryIO, compression: str | None, encoding: str) -> Itera
     """All of a file's text, a small piece first. After an ASCII sample, the first other bytes settle it."""
     if file.seekable():
         file.seek(0)
-    stream = decompressed(file, compression)
+    stream = file if isinstance(file, BytesIO) and not compression else decompressed(file, compression)
     decoder = decoder_for(encoding)
     size = SAMPLE_BYTES
     while data := stream.read(size):

@@ -146,6 +146,17 @@ def column_type(
     return _untidy_type(values, hint, year_first, figures)
 
 
+def is_tidy(values: Sequence[str], type: FieldType) -> bool:
+    """Whether each value is empty, or is of this type and written as programs write it."""
+    joined = "\n".join(values) + "\n"
+    return bool(_tidy_column(type).fullmatch(joined)) and joined.count("\n") == len(values)
+
+
+@cache
+def _tidy_column(type: FieldType) -> re.Pattern[str]:
+    return re.compile(rf"\n*+(?:(?:{_TIDY_VALUES[ColumnType(type)]})\n++)*+")
+
+
 def date_type(values: Sequence[str], hint: Hint) -> ColumnType | None:
     """For formats that have numbers of their own, and use text only for dates."""
     one = values[0] or max(values)

@@ -14,7 +14,7 @@ from catalog_gui.formats.values.cells import cell_text, type_of_cells, wider_cel
 from catalog_gui.formats.values.columns import NATIVE_TYPES, declared_type, settled_kinds
 from catalog_gui.formats.values.conventions import Conventions
 from catalog_gui.formats.values.hints import NO_HINT
-from catalog_gui.formats.values.infer import FLOAT_DIGITS, column_type, scale_of, survives_as_float
+from catalog_gui.formats.values.infer import FLOAT_DIGITS, column_type, is_tidy, scale_of, survives_as_float
 from catalog_gui.formats.values.spellings import NUMBERS, UNSETTLED, Spelling, expression_of, spelling_of
 from catalog_gui.model.files import Table
 from catalog_gui.model.months import ALL_MONTHS
@@ -30,6 +30,9 @@ _CELL_TYPES = {
     FieldType.TIME: pyarrow.time64("us"),
     FieldType.DURATION: pyarrow.duration("us"),
 }
+_CAST_IF_TIDY = (FieldType.INTEGER, FieldType.FLOAT, FieldType.DATE, FieldType.TIMESTAMP)
+_FORMULA_START = '="'
+_MARKS_IN_TEXT = (_FORMULA_START, *filter(None, spellings.TEXT_NULLS))
 _NOON = 12
 _EPOCH = date(1970, 1, 1).toordinal()
 _FRACTION_DIGITS = {"us": 6, "ns": 9}
@@ -37,12 +40,14 @@ _OTHER_WORDS = "other words"  # The mark under which they are counted: they may 
 
 
 def convert(
-    values: Sequence[str | None] | pyarrow.Array,
+    values: Sequence[str] | pyarrow.Array,
     type: FieldType,
     spelling: str = "",
     null_words: frozenset[str] = spellings.NULL_WORDS,
 ) -> pyarrow.Array:
     """Values whose reading nothing settled stay text, as a guess could be silently wrong."""
+    if not (spelling or isinstance(values, pyarrow.Array)) and (plain := _plain(values, type)) is not None:
+        return plain
     written = values if isinstance(values, pyarrow.Array) else pyarrow.array(values, pyarrow.string())
     if type is FieldType.NULL:  # The scan saw no value, so only these can tell.
         (kind,) = settled_kinds([column_type(_distinct(written))], Conventions(), None)
@@ -85,13 +90,28 @@ def null_words_of(table: Table, seen: Sequence[str]) -> frozenset[str]:
     return spellings.UNMISTAKABLE_NULLS.union(seen) if table.sampled else spellings.NULL_WORDS
 
 
+def _plain(values: Sequence[str], type: FieldType) -> pyarrow.Array | None:
+    """Values with no mark, word or space to deal with. For a small file, calls into Arrow are the cost."""
+    if type is FieldType.STRING:
+        joined = "".join(values)
+        is_plain = not any(mark in joined for mark in _MARKS_IN_TEXT)
+    else:
+        is_plain = type in _CAST_IF_TIDY and is_tidy(values, type)
+    if not is_plain:
+        return None
+    texts = pyarrow.array([value or None for value in values] if "" in values else values, pyarrow.string())
+    with suppress(pyarrow.ArrowInvalid):  # The 31st of February.
+        return texts if type is FieldType.STRING else texts.cast(_CELL_TYPES[type])
+    return None
+
+
 def _distinct(texts: pyarrow.Array) -> list[str]:
     distinct: list[str] = texts.drop_null().unique().to_pylist()
     return distinct
 
 
 def _as_written(texts: pyarrow.Array) -> pyarrow.Array:
-    if compute.starts_with(texts, '="').true_count:
+    if compute.starts_with(texts, _FORMULA_START).true_count:
         texts = compute.replace_substring_regex(texts, spellings.TEXT_FORMULA, r"\1")
     absent = compute.is_in(texts, pyarrow.array(spellings.TEXT_NULLS, pyarrow.string()))
     _report_marks(texts, absent)

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import BinaryIO, Literal
 
-from catalog_gui.content.request import Lake
+from catalog_gui.content.lake import Lake
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FailureKind, FileEntry, Reading

@@ -6,13 +6,11 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from catalog_gui.content.jobs import WORKERS
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.files import FileEntry
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.schema import Field, FieldPath
 from catalog_gui.model.value import Value
-from catalog_gui.study.descriptions.documents import documentation_of, folders_around, read_blocks
 from catalog_gui.study.descriptions.matching import Description, Library
 from catalog_gui.study.parts import Observed, Step
 
@@ -24,6 +22,8 @@ class Described(Value, frozen=True):
 
 def _documents_today(observed: Observed) -> list[FileEntry]:
     """A local one that was edited is noticed even before the next scan."""
+    from catalog_gui.study.descriptions.documents import documentation_of
+
     entries = [each.entry for each in documentation_of(observed.lake.inventory, observed.catalog.datasets)]
     if not observed.catalog.location.is_remote:
         for place, entry in enumerate(entries):
@@ -33,6 +33,9 @@ def _documents_today(observed: Observed) -> list[FileEntry]:
 
 
 def _describe(observed: Observed) -> Generator[Progress, None, dict[str, Described]]:
+    from catalog_gui.content.jobs import WORKERS
+    from catalog_gui.study.descriptions.documents import documentation_of, folders_around, read_blocks
+
     datasets = observed.catalog.datasets
     files = documentation_of(observed.lake.inventory, datasets)
     if not files:

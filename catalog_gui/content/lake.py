@@ -1,0 +1,18 @@
+from typing import Protocol
+
+from catalog_gui.model.inventory import Inventory
+from catalog_gui.model.settings import Settings
+from catalog_gui.sources.source import Source
+
+
+class Lake(Protocol):
+    """Where a catalog's files are, and how they were when it was scanned."""
+
+    @property
+    def source(self) -> Source: ...
+
+    @property
+    def settings(self) -> Settings: ...
+
+    @property
+    def inventory(self) -> Inventory: ...
