@@ -61,7 +61,7 @@ def test_numbers_from_one_do_not_join_unrelated_folders_but_telling_codes_do(wri
     assert [name for name in joins_in(study()) if "visits" in name] == ["visits.country > countries.code"]
 
 
-def test_a_key_of_two_columns_is_joined_in_place_of_its_parts(write, study):
+def test_a_key_of_two_columns_is_joined_in_place_of_its_parts(write, study, run, catalog):
     write("parts.csv", table("part_id,weight", ((n, 0.5) for n in range(1, 11))))
     offers = [(part, seller) for part in range(1, 11) for seller in (part, part + 1)]
     write("offers.csv", table("part_id,seller_id,price", ((*offer, 1.5) for offer in offers)))
@@ -73,6 +73,8 @@ def test_a_key_of_two_columns_is_joined_in_place_of_its_parts(write, study):
         "offers.part_id > parts.part_id": True,
         "sales.part_id+seller_id > offers.part_id+seller_id": False,
     }
+    run("join", catalog, "sales", "offers", "confirm")
+    assert [join["exact"] for join in study()["relationships"]] == [True, True]
 
 
 def test_a_key_that_holds_every_pair_does_not_take_the_place_of_its_parts(write, study):
