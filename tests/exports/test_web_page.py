@@ -51,7 +51,7 @@ def test_search_and_filters_narrow_the_datasets_down(sample, export, visit):
     page.fill("#search", "Customer ID")
     assert shown(page) == ["customers", "orders"]
     assert page.locator("tr.match:visible td.name").all_text_contents() == ["customer_id"] * 2
-    assert page.inner_text("#count") == "2 of 16 datasets"
+    assert page.inner_text("#count") == "2 of 25 datasets"
     page.fill("#search", "gepruft")
     assert shown(page) == ["Lieferanten"]
     page.fill("#search", "no such (thing[")
