@@ -120,7 +120,7 @@ def decided(entries: Sequence[RegisterEntry], decision: Decision) -> list[NoteEd
     for entry in entries:
         if entry.decision != decision:
             rejection = REJECTED_PREFIX + entry.tag
-            kept = [tag for tag in entry.tags if tag not in (entry.tag, rejection)]
+            kept = [tag for tag in entry.tags if tag != rejection and not is_mask(tag)]
             added = {"accepted": [entry.tag], "rejected": [rejection], "proposed": []}[decision]
             edits.append(NoteEdit(entry.dataset.id, entry.field, "tags", (*kept, *added)))
     return edits
