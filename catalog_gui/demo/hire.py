@@ -136,8 +136,8 @@ def _booking_lines() -> Rows:
 
 
 def _gate_log(random: Random, day: date) -> bytes:
-    """One event in the middle has a fraction and a field that no other has."""
+    """One event in the middle has a field that no other has."""
     rows: list[Row] = [{"event": n, "seconds_open": random.randint(4, 40)} for n in range(_GATE_EVENTS)]
     middle = _GATE_EVENTS // 2
-    rows[middle] = {"event": middle, "seconds_open": 312.5, "fault": "Jammed"}
+    rows[middle] = {"event": middle, "seconds_open": 312, "fault": "Jammed"}
     return json_lines_bytes(rows)

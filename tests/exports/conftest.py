@@ -5,16 +5,21 @@ import pytest
 
 from catalog_gui.model.notes import NoteEdit
 from catalog_gui.workspace.sample import write_sample
+from catalog_gui.workspace.studying import Study
 from catalog_gui.workspace.workspace import Workspace
 from tests.exports import lakes
 
 
-def scanned(folder, write_lake):
+def scanned(folder, write_lake, *, studied=False):
     """A lake and its catalog, in which each dataset and its first field have hostile notes."""
     root, file = folder / "lake", folder / "lake.catalog"
     write_lake(root)
     workspace = Workspace.open(str(root), catalog_file=file, overrides={"jobs": 1})
     catalog = lakes.drain(workspace.scan())
+    if studied:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("CATALOG_GUI_HOME", str(folder / "home"))
+            lakes.drain(Study(workspace).run())
     workspace.edit_notes(
         [
             NoteEdit(dataset.id, path, key, value)
@@ -31,7 +36,9 @@ def scanned(folder, write_lake):
 
 @pytest.fixture(scope="session")
 def sample(tmp_path_factory):
-    return scanned(tmp_path_factory.mktemp("sample"), lambda root: lakes.drain(write_sample(root)))
+    return scanned(
+        tmp_path_factory.mktemp("sample"), lambda root: lakes.drain(write_sample(root)), studied=True
+    )
 
 
 @pytest.fixture(scope="session")

@@ -43,6 +43,7 @@ def test_tables_have_the_samples_types_partitions_and_places(sample, export):
         "stock_levels",
         "clickstream",
         "footfall",
+        "reservations",
     }
     orders = tables["orders"]
     assert orders.this.this.db == "alder_finch"

@@ -311,16 +311,16 @@ def test_any_dataset_can_be_reached_in_the_tree_and_no_level_is_long(seed):
 def test_the_findings_tab_has_room_for_a_count_that_came_while_it_was_hidden(shop, settle):
     window = shop
     tree, bar = window.explorer.tree, window.explorer.overview.tabs.tabBar()
-    title, width = bar.tabText(3), bar.tabRect(3).width()
+    title, width = bar.tabText(4), bar.tabRect(4).width()
     click(tree, "web")
     settle(window.document)
-    assert bar.tabText(3) == "Findings"
+    assert bar.tabText(4) == "Findings"
     click(tree, "events")
 
     window.go_home()
     settle(window.document)
 
-    assert (bar.tabText(3), bar.tabRect(3).width()) == (title, width)
+    assert (bar.tabText(4), bar.tabRect(4).width()) == (title, width)
 
 
 def test_files_are_listed_by_their_numbers(open_window, write):
