@@ -1,10 +1,10 @@
 """The next state of a catalog, from the last one and what was read."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 from msgspec.structs import replace
 
-from catalog_gui.model.dataset import Grouping
+from catalog_gui.model.dataset import Dataset, Grouping
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.settings import Settings
 from catalog_gui.store.state import State
@@ -16,8 +16,12 @@ def next_state(
     settings: Settings,
     annotated: Container[str],
     earlier: Inventory | None = None,
+    copies: Sequence[Dataset] = (),
 ) -> State:
-    """`annotated` holds the ids with notes. `earlier` is what `old` came from, if files have changed."""
+    """`annotated` holds the ids with notes. `earlier` is what `old` came from, if files have changed.
+
+    `copies` are those of the old datasets that take the place of their deleted originals.
+    """
     # Here, so that a rescan that finds nothing changed does not load them.
     from catalog_gui.detection.group import group
     from catalog_gui.workspace.settled import accepted_regroupings, settlement_of
@@ -40,9 +44,16 @@ def next_state(
         )
 
     from catalog_gui.store.history.recorded_schema import with_recorded_schemas
-    from catalog_gui.store.identity.datasets import IdentityClues, reconcile
+    from catalog_gui.store.identity.datasets import (
+        IdentityClues,
+        reconcile,
+        with_copies_merged,
+        without_copies,
+    )
     from catalog_gui.store.identity.folders import with_answers_handed_on
 
+    if copies:
+        old = without_copies(old, copies)
     digests = inventory.digests()
     same_files = earlier is None
     evidence = IdentityClues(
@@ -51,4 +62,6 @@ def next_state(
     state = reconcile(old, grouping, settings, evidence)
     if not same_files and (followed := with_answers_handed_on(old, state)) != settings:
         state = reconcile(old, grouping_under(followed), followed, evidence)
+    if copies:
+        state = with_copies_merged(state, copies)
     return with_recorded_schemas(old, state, regrouped=same_files)

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
@@ -14,16 +14,19 @@ import catalog_gui
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
-from catalog_gui.model.files import FailureKind, Reading
+from catalog_gui.model.files import FailureKind, Reading, lies_in
 from catalog_gui.model.history import Outcome, Scan
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.location import Location
 from catalog_gui.model.notes import FILE_PREFIX, FOLDER_PREFIX
 from catalog_gui.model.progress import Progress
+from catalog_gui.model.schema import Schema
 from catalog_gui.model.settings import Settings
 from catalog_gui.scanning.scan import needs_reading, outdated_by, read_root, reads_differently
 from catalog_gui.sources.filters import glob_matcher
+from catalog_gui.store.lineage import TableKey
 from catalog_gui.store.notes.edits import folders_from
+from catalog_gui.store.series_maps import schemas_without_keys, with_schemas
 from catalog_gui.store.signature import CATALOG_SUFFIX
 from catalog_gui.store.state import Place, ReadingCache, Saved, State, now
 from catalog_gui.workspace.connections import connected_source
@@ -32,6 +35,7 @@ from catalog_gui.workspace.session import Keeper
 from catalog_gui.workspace.settings import lasting
 
 if TYPE_CHECKING:
+    from catalog_gui.store.history.changes import Outline
     from catalog_gui.store.identity.folders import Moves
 
 
@@ -171,6 +175,7 @@ class ScanRun:
         self._read: ReadingCache | None = None  # What was read and is not yet part of a complete scan.
         self._partial: Inventory | None = None
         self.moves: Moves | None = None
+        self._copies: frozenset[str] = frozenset()  # The folders whose originals have just been deleted.
         self._settings = plan(keeper.saved.state)[1]
 
     def run(self) -> Generator[Progress, None, None]:
@@ -197,12 +202,21 @@ class ScanRun:
         known, settings = _inventory_of(saved), saved.state.settings
         subjects = self._keeper.ledger.log.by_subject
         names_places = any(subject.startswith((FOLDER_PREFIX, FILE_PREFIX)) for subject in subjects)
-        if known is None or not (names_places or settings != Settings()) or known == inventory:
+        self._copies = frozenset()
+        if known is None or known == inventory:
             return False
+        from catalog_gui.store.identity.copied_folders import copies_left_alone, without_files_in
         from catalog_gui.store.identity.folders import moves_between
 
-        self.moves = moves_between(known, inventory)
+        history = [partial(self._outlines, scan.number) for scan in self._keeper.ledger.complete_scans]
+        self._copies = copies_left_alone(known, inventory, saved.state, subjects, history)
+        if not names_places and settings == Settings():
+            return False
+        self.moves = moves_between(without_files_in(known, self._copies), inventory)
         return needs_reading(lasting(read_with), lasting(self._followed(saved)[1]))
+
+    def _outlines(self, scan: int) -> "Sequence[Outline]":
+        return self._keeper.file.outlines(scan)
 
     def _followed(self, saved: Saved) -> tuple[str, Settings]:
         """The saved settings follow a move. Those that were given for this run stand as they are."""
@@ -255,8 +269,14 @@ class ScanRun:
                 return True
 
     def _commit(
-        self, saved: Saved, place: Place, settings: Settings, inventory: Inventory
+        self,
+        saved: Saved,
+        place: Place,
+        settings: Settings,
+        inventory: Inventory,
+        keyless: Mapping[TableKey, Schema] | None = None,
     ) -> Generator[Progress, None, bool]:
+        """`keyless` has new schemas for saved tables, once grouping has shown their keys to be data."""
         cache, before, log = saved.cache, saved.state, self._keeper.ledger.log
         known = _inventory_of(saved)
         forgetting = None
@@ -264,19 +284,27 @@ class ScanRun:
         unmoved = lasting(self._plan(saved.state)[1])
         outdated = cache and (not is_current(cache, unmoved) or needs_reading(cache.settings, unmoved))
         upgraded = bool(cache and cache.version != catalog_gui.__version__)
-        if cache and known and known.readings and (outdated or before.settings != unmoved):
+        if cache and known and known.readings and (outdated or keyless or before.settings != unmoved):
             from catalog_gui.workspace.rereading import as_read_today, forgetting_after
 
+            known = with_schemas(known, keyless or {})
             if outdated:
                 concerned = (lambda _: True) if upgraded else outdated_by(cache.settings, unmoved)
                 known = as_read_today(known, inventory, concerned)
             before = next_state(before, known, unmoved, log)
-            if outdated and (forgetting := forgetting_after(saved, before, inventory)):
+            if (outdated or keyless) and (forgetting := forgetting_after(saved, before, inventory)):
                 before = forgetting.state(before)
             yield Progress("Grouping", len(inventory.readings))
         state = before
         if known != inventory or before.settings != settings:
-            state = next_state(before, inventory, settings, log, known or Inventory())
+            copies = [each for each in before.datasets if self._copies and lies_in(each.folder, self._copies)]
+            state = next_state(before, inventory, settings, log, known or Inventory(), copies)
+        if keyless is None:
+            now_keyless = schemas_without_keys(state.datasets, state.datasets)
+            keyless = schemas_without_keys(saved.state.datasets, state.datasets)
+            if now_keyless or keyless:
+                inventory = with_schemas(inventory, now_keyless)
+                return (yield from self._commit(saved, place, settings, inventory, keyless))
         if outdated or _inventory_of(saved) != inventory:
             cache = ReadingCache(lambda: inventory, settings)
         if self._keeper.path and inventory.bucket_path is None:
@@ -299,7 +327,9 @@ class ScanRun:
             last = self._keeper.file.outlines(earlier[-1].number)
             if forgetting:
                 last = list(map(forgetting.outline, last))
-            changes = changes_of_scan(last, before, state, found, upgraded=upgraded)
+            changes = changes_of_scan(
+                last, before, state, found, upgraded=upgraded, has_new_maps=bool(keyless)
+            )
         scan = replace(
             self._summary(state, inventory),
             changes=len(changes),

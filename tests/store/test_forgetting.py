@@ -105,3 +105,48 @@ def test_what_release_1_misread_leaves_at_the_first_rescan(
     assert (found["patients"]["description"], found["patients"]["fields"][1]["tags"]) == ("Visits", ["pii"])
     assert found["pay"]["fields"][1]["children"][1]["tags"] == ["confidential"]
     assert {change for change in changes() if change[3]} == set()
+
+
+def pay(write, month, amounts, wrap=lambda amounts: amounts):
+    write(f"pay_2025-0{month}.json", json.dumps([{"unit": "x", "pay": wrap(amounts)}]))
+
+
+@pytest.mark.parametrize("wrap", [dict, lambda amounts: [{"each": amounts}]], ids=["plain", "nested"])
+def test_keys_that_only_the_series_shows_to_be_data_are_not_stored(
+    record, write, everything, changes, run, catalog, tmp_path, wrap
+):
+    pay(write, 1, {"zquill": 1}, wrap)
+    pay(write, 2, {"ann@example.org": 2}, wrap)
+    fields = record()["pay"]["fields"]
+    assert "zquill" not in everything()
+
+    pay(write, 3, {"bkeller": 3}, wrap)
+    for options in ((), ("--full",)):
+        assert record(*options)["pay"]["fields"] == fields
+        assert [name for name in ("zquill", "bkeller") if name in everything()] == []
+    assert changes() == set()
+    assert run("extract", catalog, "pay", tmp_path / "rows.csv")[0] == 0
+    assert all(key in (tmp_path / "rows.csv").read_text() for key in ("zquill", "ann@", "bkeller"))
+
+
+@pytest.mark.parametrize("on_change", ["update", "keep"])
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_keys_leave_the_history_when_a_later_file_shows_them_to_be_data(
+    record, write, lake, annotate, everything, changes, on_change, is_deleted
+):
+    pay(write, 1, {"zquill": 1})
+    pay(write, 2, {"zquill": 1})
+    record("--on-change", on_change)
+    pay(write, 3, {"bkeller": 3})
+    record()
+    annotate("pay", "--field", "pay.zquill", "--tag", "pii")
+    assert "zquill" in everything()
+    if is_deleted:
+        (lake / "pay_2025-03.json").unlink()
+    pay(write, 4, {"ann@example.org": 2})
+
+    amounts = record()["pay"]["fields"][1]
+
+    assert (amounts["type"], amounts["children"][1]["tags"]) == ("map", ["pii"])
+    assert [name for name in ("zquill", "bkeller") if name in everything()] == []
+    assert not any(breaking for *_, breaking in changes("--from", 1))

@@ -155,6 +155,26 @@ def _as_map(struct: Field) -> Field:
     return replace(struct, type=FieldType.MAP, children=(_MAP_KEY, value))
 
 
+def is_json_map(field: Field) -> bool:
+    return field.type is FieldType.MAP and field.native_type == "object"
+
+
+def with_maps_of(fields: tuple[Field, ...], schema: Schema) -> Schema:
+    """A member's schema, without the keys of the objects that are maps among its dataset's fields."""
+
+    def alike(field: Field, merged: Field) -> Field:
+        if field.type is FieldType.STRUCT and is_json_map(merged):
+            field = _as_map(field)
+        if field.type is not merged.type or not field.children:
+            return field
+        members = Schema(field.children, field.type is FieldType.STRUCT)
+        return replace(field, children=with_maps_of(merged.children, members).fields)
+
+    places = zip(schema.fields, align(fields, schema), strict=True)
+    found = tuple(field if place is None else alike(field, fields[place]) for field, place in places)
+    return replace(schema, fields=found)
+
+
 def _as_list(field: Field) -> Field:
     """An XML element that repeats in other files is a list of one here."""
     if field.type is FieldType.LIST:

@@ -18,8 +18,8 @@ from catalog_gui.model.wording import counted
 from catalog_gui.store.history.recorded_schema import found_fields
 from catalog_gui.store.state import State
 
-# A record of these formats leaves out what it has no value for, so one file says little.
-_NEW_SETTINGS, _UPGRADE = "a change of settings", "an upgrade"
+# Why the same files may give other datasets than they did.
+_NEW_SETTINGS, _UPGRADE, _KEYS_ARE_DATA = "a change of settings", "an upgrade", "keys turned out to be data"
 _ENDINGS = (ChangeKind.DATASET_REMOVED, ChangeKind.DATASET_MERGED, ChangeKind.DATASET_EXCLUDED)
 
 
@@ -50,7 +50,13 @@ def outlines(state: State) -> list[Outline]:
 
 
 def changes_of_scan(
-    last: Sequence[Outline], before: State, after: State, now: Sequence[Outline], *, upgraded: bool
+    last: Sequence[Outline],
+    before: State,
+    after: State,
+    now: Sequence[Outline],
+    *,
+    upgraded: bool,
+    has_new_maps: bool,
 ) -> list[Change]:
     """`last` is what the last scan found, and `before` is those same files under today's settings."""
     between = now if before is after else outlines(before)
@@ -70,7 +76,7 @@ def changes_of_scan(
 
     in_data = [explained(_as_merge(change, merged)) for change in compare(between, now)]
     told = {(change.id, change.kind, change.field) for change in in_data}
-    cause = _UPGRADE if upgraded else _NEW_SETTINGS
+    cause = _UPGRADE if upgraded else _KEYS_ARE_DATA if has_new_maps else _NEW_SETTINGS
     in_settings = (_by_settings(_as_merge(change, merged), cause) for change in compare(last, between))
     return _ordered(
         [*in_data, *(each for each in in_settings if (each.id, each.kind, each.field) not in told)]
@@ -128,6 +134,7 @@ def _outline(dataset: Dataset) -> Outline:
 
 
 def _missing_from_newest(dataset: Dataset) -> tuple[str, ...]:
+    # A record of a sparse format leaves out what it has no value for, so one file says little.
     if len(dataset.members) < 2 or dataset.log or FORMATS[dataset.format].sparse:
         return ()
     newest = max(

@@ -4,6 +4,7 @@ import hashlib
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from itertools import product
 from os.path import commonprefix
 
 from msgspec.structs import replace
@@ -18,13 +19,22 @@ from catalog_gui.store.history.changes import arrival_order
 from catalog_gui.store.history.recorded_schema import found_fields
 from catalog_gui.store.identity.fields import (
     Likeness,
+    changes_by_id,
     dataset_heading,
     likeness,
-    renamed_by_id,
     seemingly_renamed,
 )
 from catalog_gui.store.identity.files import Digests, SeenTable, Tracing, remembered_tables, tables_of
-from catalog_gui.store.lineage import FieldRename, Stay, Trail, TrailPart, parts_of, trails_of
+from catalog_gui.store.lineage import (
+    NEVER_ASKED,
+    FieldRename,
+    Stay,
+    Trail,
+    TrailPart,
+    parts_of,
+    table_key,
+    trails_of,
+)
 from catalog_gui.store.notes.questions import SameColumn, SameDataset
 from catalog_gui.store.state import FormerDataset, FormerFile, State
 
@@ -67,6 +77,26 @@ def reconcile(old: State, grouping: Grouping, settings: Settings, evidence: Iden
         former=tuple(succession.formers()),
         renames=tuple(dict.fromkeys((*old.renames, *succession.renames()))),
     )
+
+
+def without_copies(state: State, copies: Sequence[Dataset]) -> State:
+    """As if these had never been seen, so that their files arrive now. Their ids are not given again."""
+    ids, keys = {each.id for each in copies}, {each.key for each in copies}
+    return replace(
+        state,
+        datasets=tuple(each for each in state.datasets if each.id not in ids),
+        parts=tuple(part for part in state.parts if part.dataset not in ids),
+        questions=tuple(each for each in state.questions if keys.isdisjoint(each.datasets)),
+        former=(*state.former, *(former_of(each, state.epoch) for each in copies)),
+    )
+
+
+def with_copies_merged(state: State, copies: Sequence[Dataset]) -> State:
+    """Each is now a part of the dataset that has its files."""
+    wanted = {table_key(member): each.id for each in copies for member in each.members[:1]}
+    hosts = {wanted.get(table_key(member)): each.id for each in state.datasets for member in each.members}
+    former = (replace(each, merged_into=hosts.get(each.id, each.merged_into)) for each in state.former)
+    return replace(state, former=tuple(former))
 
 
 class _Succession:
@@ -347,6 +377,7 @@ class _Succession:
     def renames(self) -> Iterator[FieldRename]:
         if self._evidence.same_files:
             return
+        earlier = grouped(self._old.renames, lambda rename: rename.subject)
         continued = [(id, key) for key, id in self.ids.items() if key not in self._untouched]
         logs = [(id, key) for key, id in self.ids.items() if key in self._untouched and self._new[key].log]
         for id, key in (*continued, *logs, *self._doubted):
@@ -354,12 +385,16 @@ class _Succession:
             if not isinstance(before, Dataset):
                 continue
             subjects = dict.fromkeys(stay.subject for stay in self._past_of(id))
-            # A table that was dropped and made again numbers its fields anew.
-            goes_on = key in self._untouched or self._trails[key] or not before.members
-            sure = renamed_by_id(found_fields(before), after.fields) if after.log and goes_on else None
-            for old, new in sure or ():
-                yield from (FieldRename(subject, old, new, self._epoch) for subject in subjects)
-            if sure is None and self._any_annotated(subjects):
+            sure = None
+            if after.log:
+                goes_on = bool(key in self._untouched or self._trails[key] or not before.members)
+                names = {rename.new for rename in earlier.get(id, ())}
+                sure = changes_by_id(found_fields(before), after.fields, names, goes_on=goes_on)
+            if sure:
+                for pairs, question in ((sure.renamed, None), (sure.vacated, NEVER_ASKED)):
+                    for subject, (old, new) in product(subjects, pairs):
+                        yield FieldRename(subject, old, new, self._epoch, question=question)
+            elif self._any_annotated(subjects):
                 for old, new in seemingly_renamed(_newest(before).fields, _newest(after).fields):
                     question = question_id(SameColumn.kind, (id, *old, "", *new))
                     for subject in subjects:

@@ -1,9 +1,10 @@
 """Whether two lists of columns are the same data's, and which column became which."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from difflib import SequenceMatcher
 from enum import Enum, auto
 from functools import lru_cache
+from typing import NamedTuple
 
 from catalog_gui.detection.schemas.compare import loose_name
 from catalog_gui.formats.lakehouse_schemas import DELTA_ID, ICEBERG_ID
@@ -60,24 +61,48 @@ def likeness(one: ColumnKinds, other: ColumnKinds) -> Likeness:
     return Likeness.DOUBTFUL if shared or same_types or header_came_or_went else Likeness.UNLIKE
 
 
-def renamed_by_id(old: tuple[Field, ...], new: tuple[Field, ...]) -> list[FieldPair] | None:
-    """None unless both are of a table that numbers its fields."""
+class ChangesById(NamedTuple):
+    renamed: list[FieldPair]  # A dropped field gets a name that no later one will have.
+    vacated: list[FieldPair]  # Each dropped field, and the name at which its mask stays.
 
-    def by_id(fields: tuple[Field, ...]) -> dict[tuple[str, str], FieldPath]:
+
+def changes_by_id(
+    old: tuple[Field, ...], new: tuple[Field, ...], earlier_names: Container[FieldPath], *, goes_on: bool
+) -> ChangesById | None:
+    """None unless both are of a table that numbers its fields. `earlier_names` came from renames.
+
+    Unless the table surely `goes_on`, it may have been made again, and its fields numbered anew.
+    """
+
+    def by_id(fields: tuple[Field, ...]) -> dict[str, FieldPath]:
         return {
-            pair: path
+            id: path
             for path, field in walk_fields(fields)
-            for pair in field.properties
-            if pair[0] in (DELTA_ID, ICEBERG_ID)
+            for name, id in field.properties
+            if name in (DELTA_ID, ICEBERG_ID)
         }
+
+    def dropped(id: str, path: FieldPath) -> FieldPath:
+        return (*path[:-1], f"{path[-1]} (dropped field {id})")
 
     before, after = by_id(old), by_id(new)
     if not before or not after:
         return None
-    pairs = [(path, after[id]) for id, path in before.items() if after.get(id, path) != path]
-    taken = {new for _, new in pairs}
-    ousted = (path for id, path in before.items() if id not in after and path in taken)
-    return [*pairs, *((path, (*path[:-1], f"{path[-1]} (dropped)")) for path in ousted)]
+    moved = {path: after[id] for id, path in before.items() if after.get(id, path) != path}
+    if moved and not goes_on:
+        return None
+
+    def below_moved(path: FieldPath) -> FieldPath:
+        depth = next((depth for depth in reversed(range(len(path))) if path[:depth] in moved), 0)
+        return (*moved.get(path[:depth], ()), *path[depth:])
+
+    gone = {id: path for id, path in before.items() if id not in after}
+    came = ((dropped(id, path), path) for id, path in after.items() if id not in before)
+    restored = [pair for pair in came if pair[0] in earlier_names]
+    return ChangesById(
+        [*moved.items(), *((path, dropped(id, below_moved(path))) for id, path in gone.items()), *restored],
+        [(path, below_moved(path)) for path in gone.values()],
+    )
 
 
 def seemingly_renamed(

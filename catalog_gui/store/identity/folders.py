@@ -113,9 +113,9 @@ def moves_between(older: Inventory, newer: Inventory) -> Moves:
     held, taken = _counted(table.entry.path for table in left), _counted(files.values())
     went: dict[str, Counter[str]] = defaultdict(Counter)
     for (source, target), count in Counter(
-        (_folder(old), _folder(new)) for old, new in files.items()
+        (folder_of(old), folder_of(new)) for old, new in files.items()
     ).items():
-        for old, new in _alike_above(source, target):
+        for old, new in alike_above(source, target):
             went[old][new] += count
     folders = {}
     for old, places in went.items():
@@ -151,25 +151,25 @@ def with_answers_handed_on(old: State, new: State) -> Settings:
 def _seen(file: Reading) -> SeenTable:
     """A file's columns are no evidence here: a classifier that stayed behind may have given them."""
     heading = heading_of(file.tables[0].schema) if file.tables and not file.digest else ()
-    return SeenTable(_folder(file.entry.path), file.entry, None, heading, None, file.digest)
+    return SeenTable(folder_of(file.entry.path), file.entry, None, heading, None, file.digest)
 
 
-def _folder(path: str) -> str:
+def folder_of(path: str) -> str:
     return path.rpartition("/")[0]
 
 
 def _counted(paths: Iterable[str]) -> Counter[str]:
     """How many of the files lie in or below each folder."""
     counts: Counter[str] = Counter()
-    for folder, count in Counter(map(_folder, paths)).items():
+    for folder, count in Counter(map(folder_of, paths)).items():
         for above in folders_from(folder):
             counts[above] += count
     return counts
 
 
-def _alike_above(old: str, new: str) -> Iterator[tuple[str, str]]:
+def alike_above(old: str, new: str) -> Iterator[tuple[str, str]]:
     """The two folders, and those above them for as long as the names on the way are the same."""
     yield old, new
     while old and new and old.rpartition("/")[2] == new.rpartition("/")[2]:
-        old, new = _folder(old), _folder(new)
+        old, new = folder_of(old), folder_of(new)
         yield old, new

@@ -1,6 +1,8 @@
+import json
 import shutil
 
 import pyarrow
+import pyarrow.parquet
 import pytest
 from msgspec.structs import replace
 
@@ -203,12 +205,7 @@ def test_a_table_that_is_made_again_in_another_order_keeps_its_masks_by_name(
     assert notes(staff) == OURS
 
 
-def test_what_the_window_wrote_follows_a_moved_folder(workspace, write, lake):
-    write("sales/stock/levels.dat", "1^north\n2^south\n")
-    stock = Classifier(
-        "stock", "csv", "/sales/stock/*.dat", delimiter="^", header=False, columns=("id", "bay")
-    )
-    follow(workspace.apply_settings(replace(workspace.settings, classifiers=(stock,))))
+def split_rename_and_mark(workspace):
     for correct, name, *details in (
         (split, "orders", ["sales/orders/orders_2025-01-02.csv"], "odd day"),
         (renamed, "returns", "sent back"),
@@ -217,6 +214,15 @@ def test_what_the_window_wrote_follows_a_moved_folder(workspace, write, lake):
         found = workspace.catalog
         settings = correct(found.settings, workspace.dataset_named(name), *details, catalog=found)
         follow(workspace.apply_settings(settings))
+
+
+def test_what_the_window_wrote_follows_a_moved_folder(workspace, write, lake):
+    write("sales/stock/levels.dat", "1^north\n2^south\n")
+    stock = Classifier(
+        "stock", "csv", "/sales/stock/*.dat", delimiter="^", header=False, columns=("id", "bay")
+    )
+    follow(workspace.apply_settings(replace(workspace.settings, classifiers=(stock,))))
+    split_rename_and_mark(workspace)
 
     def described(found):
         return {d.id: (d.name, len(d.files), d.snapshots, d.fields[-1].name) for d in found.datasets}
@@ -337,3 +343,115 @@ def test_a_copy_that_grew_before_the_delete_keeps_the_mask_and_is_asked_about(
     assert notes(holder("new/part_2025-04.csv")) == MASKED
     reply("identity", "yes")
     assert notes(holder("new/part_2025-04.csv")) == OURS
+
+
+@pytest.mark.parametrize("course", ["at once", "scanned between", "rewritten"])
+def test_a_column_that_is_dropped_and_added_again_keeps_only_its_mask(
+    record, annotate, lake, tmp_path, course
+):
+    from pyiceberg.catalog.sql import SqlCatalog
+    from pyiceberg.types import LongType
+
+    service = SqlCatalog("local", uri=f"sqlite:///{tmp_path}/iceberg.db", warehouse=lake.as_uri())
+    service.create_namespace("n")
+    rows = pyarrow.table({"desk": [2], "phone": [1]})
+    table = service.create_table("n.staff", rows.schema)
+    table.append(rows)
+    record()
+    note(annotate, "staff")
+    annotate("staff", "--field", "phone", "--description", "At home")
+    with table.update_schema() as change:
+        change.delete_column("phone")
+    if course == "scanned between":
+        record()
+    with table.update_schema() as change:
+        change.add_column("phone", LongType())
+    if course == "rewritten":
+        table.overwrite(pyarrow.table({"desk": [3, 4], "phone": [5, 6]}))
+
+    phone = record()["staff"]["fields"][1]
+
+    assert (phone["description"], phone["tags"]) == (None, ["pii"])
+    annotate("staff", "--field", "phone", "--description", "At work")
+    assert record()["staff"]["fields"][1]["description"] == "At work"
+
+
+def test_a_dropped_column_that_is_restored_gets_its_description_back(record, annotate, write, lake):
+    def commit(version, **ids):
+        fields = [
+            {
+                "name": name,
+                "type": "long",
+                "nullable": True,
+                "metadata": {"delta.columnMapping.id": id, "delta.columnMapping.physicalName": f"col-{id}"},
+            }
+            for name, id in ids.items()
+        ]
+        table = {
+            "id": "x",
+            "format": {"provider": "parquet"},
+            "partitionColumns": [],
+            "configuration": {"delta.columnMapping.mode": "name"},
+            "schemaString": json.dumps({"type": "struct", "fields": fields}),
+        }
+        file = {"path": "p.parquet", "partitionValues": {}, "size": (lake / "t/p.parquet").stat().st_size}
+        actions = {"protocol": {"minReaderVersion": 2, "minWriterVersion": 5}, "metaData": table, "add": file}
+        write(
+            f"t/_delta_log/{version:020}.json", "".join(f"{json.dumps({k: v})}\n" for k, v in actions.items())
+        )
+        phone = record()["t"]["fields"][1]
+        return phone["description"], phone["tags"]
+
+    (lake / "t").mkdir()
+    pyarrow.parquet.write_table(pyarrow.table({"col-1": [1], "col-2": [2]}), lake / "t/p.parquet")
+    commit(0, desk=1, phone=2)
+    annotate("t", "--field", "phone", "--description", "At home", "--tag", "pii")
+    assert commit(1, desk=1, phone=3) == (None, ["pii"])
+    assert commit(2, desk=1, phone=2) == ("At home", ["pii"])
+
+
+@pytest.mark.parametrize("copy", [shutil.copyfile, shutil.copy2])
+@pytest.mark.parametrize("is_half_copied", [False, True])
+def test_a_rename_with_a_scan_in_its_midst_is_a_move(workspace, write, lake, copy, is_half_copied):
+    write(
+        "sales/visits.csv", "Ann Meier,HIV positive,unknown\nBob Keller,diabetes,41\nCem Yilmaz,asthma,52\n"
+    )
+    found = follow(workspace.scan())
+    (question,) = found.questions_on(workspace.dataset_named("visits"))
+    follow(workspace.apply_settings(answered(found, question, False)))
+    split_rename_and_mark(workspace)
+    workspace.edit_notes([NoteEdit(workspace.dataset_named("orders").id, (), "description", "Sold")])
+
+    def described(found):
+        return {d.id: (d.name, len(d.files), d.snapshots, d.description) for d in found.datasets}
+
+    before = described(workspace.catalog)
+    late = shutil.ignore_patterns("*-02.csv") if is_half_copied else None
+    shutil.copytree(lake / "sales", lake / "trade", copy_function=copy, ignore=late)
+    follow(workspace.scan())
+    shutil.copytree(lake / "sales", lake / "trade", copy_function=copy, dirs_exist_ok=True)
+    shutil.rmtree(lake / "sales")
+
+    found = follow(workspace.scan())
+
+    assert described(found) == before
+    assert (found.questions, found.orphans, [each for each in found.changes if each.breaking]) == ((), (), [])
+    assert described(follow(workspace.scan())) == before
+
+
+@pytest.mark.parametrize(
+    ("deleted", "noted", "survivor"),
+    [("crm", None, "crm"), ("crm", "sales", "sales"), ("sales", None, "crm")],
+)
+def test_only_a_copy_without_notes_takes_the_id_of_its_deleted_original(
+    record, annotate, series, lake, changes, deleted, noted, survivor
+):
+    series("crm")
+    record("--strategy", "folders")
+    shutil.copytree(lake / "crm", lake / "sales")
+    ids = {name: dataset["id"] for name, dataset in record().items()}
+    if noted:
+        note(annotate, noted)
+    shutil.rmtree(lake / deleted)
+    assert [dataset["id"] for dataset in record().values()] == [ids[survivor]]
+    assert any(breaking for *_, breaking in changes()) == (deleted != survivor)

@@ -82,6 +82,8 @@ class Story:
 
     def copy_and_delete(self):
         shutil.copytree(folder := self.folder(), self.lake / next(self.names), copy_function=shutil.copyfile)
+        if len(self.told) % 2:  # A slow rename.
+            self.scan()
         shutil.rmtree(folder)
         self.scan()
 
