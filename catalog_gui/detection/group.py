@@ -175,7 +175,10 @@ def _make_identities_unique(drafts: list[Draft]) -> None:
 def _arrival(file: File) -> tuple[Period, Period, int, str]:
     """A folder's date outranks a name's, but within the folder the names' dates give the order."""
     period, length, path = oldest_first(file)
-    return period, period_of(file.member.entry.name, file.name) or BEFORE_ALL, length, path
+    named = (
+        period_of(file.member.entry.name, file.name) if file.member.period or file.name.has_month else None
+    )
+    return period, named or BEFORE_ALL, length, path
 
 
 def _unlisted(inventory: Inventory) -> Iterator[Finding]:

@@ -3,24 +3,27 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from operator import attrgetter
 
 from catalog_gui.detection.drafts import Basis, Draft, File
 from catalog_gui.detection.sheets import PERIOD_SHEETS
+from catalog_gui.model.period import Coverage, Grain
 from catalog_gui.model.sequences import grouped, spread
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
 from catalog_gui.paths import vocabulary
 from catalog_gui.paths.constant_part import constant_part
-from catalog_gui.paths.naming_parts import thing_in
+from catalog_gui.paths.naming_parts import naming_parts, thing_in
 from catalog_gui.paths.partitions import is_time_key
 from catalog_gui.paths.random_ids import is_scrambled
 from catalog_gui.paths.tokens import folder_name, spelt_words, stem, words_of
 
 _PADDED_NUMBER = re.compile(r"(?<![\dT])000\d|(?:part|chunk|shard)[-_.]?0", re.IGNORECASE)
 _SHORTEST_ID, _SHORTEST_WORD = 10, 3
+_MOST_NUMBERS = 3  # In a name.
 _FIRST_TABLE = "table 1"  # Of a text file with several.
+_VAGUE_OR_TECHNICAL = vocabulary.VAGUE_WORDS | vocabulary.TECHNICAL_WORDS
 _Owners = dict[str, Draft | None]  # For each folder, the one dataset under it, or None for several.
 
 
@@ -59,7 +62,7 @@ def _prefer_the_files_names(nameless: list[Draft], drafts: list[Draft]) -> None:
 
 
 def _owners(drafts: list[Draft]) -> _Owners:
-    owners: _Owners = {}
+    owners: _Owners = {"": drafts[0] if len(drafts) == 1 else None}
     for draft in drafts:
         for folder in {file.folder.path for file in draft.files}:
             while folder and owners.get(folder, ...) not in (draft, None):
@@ -91,16 +94,32 @@ def _name(draft: Draft, owners: _Owners, root_name: str) -> str:
     # `uploads/upload_7.csv` has nothing better to offer than its folder.
     if own and (_names_its_files(own[0], draft) or (constant and constant.lower() in own[0].name.lower())):
         choices.insert(0, own[0].name)
-    if draft.sheet_key is None and len(sheets := {file.table.sheet for file in sample}) == 1:
+    sheets = {file.table.sheet for file in sample}
+    if draft.sheet_key is None and len(sheets) == 1:
         choices += (sheet for sheet in sheets if sheet and not sheet[-1].isdigit())  # Not `Sheet1`.
     telling = [
         name for name in sorted(dict.fromkeys(choices), key=_is_short) if name and not _says_nothing(name)
     ]
-    if telling and _only_qualifies(telling[0], draft) and (subject := next(iter(telling[1:]), root_name)):
-        return f"{subject} ({telling[0]})"
-    last = (root_name, stem(sample[0].member.entry.name))
+    if telling and _only_qualifies(telling[0], draft):
+        subjects = (
+            name for name in telling[1:] if not (_only_qualifies(name, draft) or _is_slot(name, draft))
+        )
+        needs_one = len(telling[0]) <= _SHORTEST_WORD or telling[0].lower() in vocabulary.RHYTHMS
+        subject = next(subjects, root_name if needs_one else "")
+        return _qualified(subject, telling[0]) if subject else telling[0]
+    last = [root_name, stem(sample[0].member.entry.name)]
+    if len(draft.files) == 1 and sample[0].name.marked and owners[""] is not draft:
+        last.reverse()  # `final.csv` is not all that the root holds.
     own_names = (constant, *(folder.name for folder in folders)) if _says_nothing(root_name) else ()
-    return next(filter(None, (*telling, *own_names, *last)))
+    name = next(filter(None, (*telling, *own_names, *last)))
+    # A folder that holds other datasets too needs what is this one's alone, however little that says.
+    is_shared = name not in (constant, *(folder.name for folder in own), *sheets) and owners[""] is not draft
+    return _qualified(name, constant) if is_shared and constant.isalpha() else name
+
+
+def _qualified(subject: str, detail: str) -> str:
+    is_new = len(detail) > 1 and detail.lower() not in (subject.lower(), *words_of(subject, is_folder=True))
+    return f"{subject} ({detail})" if is_new else subject
 
 
 def _stands_alone(name: str) -> bool:
@@ -108,26 +127,30 @@ def _stands_alone(name: str) -> bool:
 
 
 def _only_qualifies(name: str, draft: Draft) -> bool:
-    """`yearly`, or the `NSA` that is left of `Boston-NSA` and `Miami-NSA`."""
+    """`yearly`, `summary`, or the `NSA` that is left of `Boston-NSA` and `Miami-NSA`."""
     is_code = len(name) <= _SHORTEST_WORD and (name.isupper() or _is_short(name))
     is_left_over = (
         is_code
         and len({file.name.words for file in spread(draft.files)}) > 1
         and name in spelt_words(draft.files[0].member.entry.name)
     )
-    return is_left_over or name.lower() in vocabulary.RHYTHMS
+    return is_left_over or _is_made_of(name, _VAGUE_OR_TECHNICAL)
 
 
 def _names_its_files(folder: _NamingFolder, draft: Draft) -> bool:
-    """Not `counties`, which says what there is a file for, nor `func`, which every subject's folder has."""
-    is_slot = draft.basis is Basis.FAMILY and thing_in(folder.name) and len(words_of(folder.name, True)) == 1
+    """Not `func`, which every subject's folder has."""
     return not (
         folder.varies
         or folder.recurs
-        or is_slot
+        or _is_slot(folder.name, draft)
         or _is_bland(folder.name)
         or draft.basis is Basis.MEMBER_PATTERN
     )
+
+
+def _is_slot(folder: str, draft: Draft) -> bool:
+    """`counties` says what there is a file for, and not what is in it."""
+    return draft.basis is Basis.FAMILY and bool(thing_in(folder)) and len(words_of(folder, True)) == 1
 
 
 def _says_nothing(name: str) -> bool:
@@ -240,6 +263,27 @@ def _years(draft: Draft) -> str:
     return " to ".join(dict.fromkeys(map(str, (min(years), max(years))))) if years else ""
 
 
+def _successive_periods(drafts: list[Draft]) -> list[str]:
+    """Where one took over from another within a year."""
+    held = [{period for file in draft.files if (period := file.member.period)} for draft in drafts]
+    spans = [(min(own).at(Grain.DAY), max(own).at(Grain.DAY)) for own in held if own]
+    if len(spans) < len(drafts) or any(one[1] >= other[0] for one, other in pairwise(sorted(spans))):
+        return [""] * len(drafts)
+    return [Coverage(*span).span() for span in spans]
+
+
+def _numbers(drafts: list[Draft]) -> list[str]:
+    """`13, 14` for `query_13` and `query_14`, where a few numbered files have columns of their own."""
+    if any(len(draft.files) > _MOST_NUMBERS for draft in drafts):
+        return [""] * len(drafts)
+    names = ([file.member.entry.name for file in draft.files] for draft in drafts)
+    found = [
+        {part.text for name in own for part in naming_parts(name) if part.kind == "number"} for own in names
+    ]
+    shared = set.intersection(*found)
+    return [", ".join(sorted(own - shared, key=int)) for own in found]
+
+
 def _first_file(draft: Draft) -> str:
     name = draft.files[0].member.entry.name
     return name if len(draft.files) == 1 else f"from {name}"
@@ -252,6 +296,8 @@ _LABELS: tuple[Callable[[list[Draft]], list[str]], ...] = (
     lambda drafts: [draft.files[0].table.format for draft in drafts],
     _file_labels,
     lambda drafts: list(map(_years, drafts)),
+    _successive_periods,
+    _numbers,
     lambda drafts: [draft.files[0].table.sheet or "" for draft in drafts],
     lambda drafts: [counted(len(draft.files[0].table.schema.fields), "column") for draft in drafts],
     lambda drafts: list(map(_first_file, drafts)),

@@ -11,8 +11,10 @@ from catalog_gui.model.files import SET_ASIDE_KINDS, Failure, FailureCode, Failu
 from catalog_gui.paths import vocabulary
 from catalog_gui.paths.housekeeping import MANIFEST, folder_reason
 from catalog_gui.paths.partitions import ROOT, file_period, folder_at
-from catalog_gui.paths.tokens import file_name
+from catalog_gui.paths.random_ids import IdPlace
+from catalog_gui.paths.tokens import Name, file_name
 
+_NAMES_OF_A_FEED = 16  # So many alike in a row are worth a look for a random id.
 _NO_TABLE = Failure(FailureKind.NOT_DATA, "it holds no table")
 
 
@@ -32,14 +34,22 @@ def sort_files(readings: Iterable[Reading]) -> Sorted:
     found = Sorted()
     folder_path, folder, folder_aside = "", ROOT, None
     keep = found.data.append
+    name, text, repeats = Name(""), "", 0
+    ids: IdPlace | None = None
     for reading in readings:
         entry, tables = reading.entry, reading.tables
+        name_before, text_before = name, text
         above, _, text = entry.path.rpartition("/")
         if above != folder_path:
+            if ids and folder_at(above).shape != folder.shape:
+                ids = None
             folder_path, folder, folder_aside = above, folder_at(above), folder_reason(above)
             if folder_aside and "/.hoodie" in f"/{above}":
                 found.hudi_tables.add(f"/{above}".partition("/.hoodie")[0][1:])
-        name = file_name(text)
+        name = ids.name_of(text) if ids else file_name(text)
+        repeats = repeats + 1 if name is name_before else 0
+        if repeats == _NAMES_OF_A_FEED and name.has_id and not ids:
+            ids = IdPlace.shown_by(text, text_before)
         aside = folder_aside or name.housekeeping
         if aside is None and "manifest" in name.words and tables and _lists_files(tables[0]):
             aside = MANIFEST

@@ -10,6 +10,7 @@ from catalog_gui.paths.tokens import Kind, Piece, file_name, folded, folder_name
 
 _LASTING_GENERIC_WORDS = ("data", "export")
 _YEAR_DIGITS = 4
+_SHORTEST_STEM = 5  # A shorter word is in others by chance.
 
 
 def constant_part(names: Sequence[str], is_folder: bool = False) -> str:
@@ -28,10 +29,11 @@ def _constant_part(names: tuple[str, ...], is_folder: bool) -> str:
 
     def stays(at: int) -> bool:
         if found[at].kind is Kind.WORD:
-            return all(other.words == own_words or texts[at] in other.terms for other in others)
+            return all(other.words == own_words or other.has(texts[at]) for other in others)
         if found[at].kind is Kind.NUMBER:
             term = "".join(texts[max(0, at - 1) : at + 1])
-            return found[at].start in numbers and all(term in other.terms for other in others)
+            is_name = found[at].start in numbers or _ends_a_code(at, found, first)
+            return is_name and all(term in other.terms for other in others)
         return found[at].kind in (Kind.GENERIC, Kind.MARK) and all(
             texts[at] in other.terms for other in others
         )
@@ -72,6 +74,18 @@ class _Other:
         texts = [folded(self._name[piece.start : piece.end]) for piece in pieces(self._name, self._is_folder)]
         return {*texts, *map("".join, pairwise(texts))}
 
+    def has(self, word: str) -> bool:
+        """Also in `Ownership` for `owner`, or in `ordersnorth` for `orders`."""
+        return word in self.terms or (len(word) >= _SHORTEST_STEM and word in self.words)
+
+
+def _ends_a_code(at: int, found: Sequence[Piece], name: str) -> bool:
+    """The 1901 of `S1901` only looks like a year. That of `Y1901` is one."""
+    if not at or found[at - 1].kind is not Kind.WORD or found[at - 1].end != found[at].start:
+        return False
+    letters = name[found[at - 1].start : found[at - 1].end]
+    return len(letters) == 1 and letters.isupper() and letters != "Y"
+
 
 def _labels(word: str, piece: Piece, following: Piece, numbers: set[int]) -> bool:
     """Whether the word only says what the varying number after it is: `store_7`, `page 2`, `Y2013`."""
@@ -89,7 +103,7 @@ def _is_short(number: Piece) -> bool:
 def _extends(at: int, words: list[int], found: Sequence[Piece], texts: list[str]) -> bool:
     """Outside the words: the 19 of `covid19`, and `data` in `sales_data_2024` but not `sales_data_1`."""
     if found[at].kind is Kind.NUMBER:
-        return at - 1 in words and found[at - 1].end == found[at].start and _is_short(found[at])
+        return at - 1 in words and found[at - 1].end == found[at].start
     counts = any(each.kind is Kind.NUMBER and _is_short(each) for each in found[at + 1 : at + 2])
     return texts[at] in _LASTING_GENERIC_WORDS and not counts
 

@@ -34,13 +34,15 @@ def _candidates(zeroed: str, is_folder: bool) -> list[tuple[int, int, str, int]]
     found = []
     for is_word, pieces_in_a_row in groupby(pieces(zeroed, is_folder), lambda piece: piece.kind is Kind.WORD):
         run = list(pieces_in_a_row)
+        is_last = all(piece.kind is Kind.SUFFIX for piece in run[1:])
+        run_end = run[0].end if is_last else run[-1].end
         for piece in run:
             is_number = (
                 piece is run[0] and piece.kind is Kind.NUMBER and piece.end - piece.start <= _LONGEST_NUMBER
             )
             place = kind_of_place(zeroed[piece.start : piece.end]) if piece.kind is Kind.ID else None
             if kind := "word" if is_word else "number" if is_number else place:
-                found.append((piece.start, piece.end, kind, run[-1].end))
+                found.append((piece.start, piece.end, kind, run_end))
     return found
 
 

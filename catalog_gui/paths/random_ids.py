@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 
 from catalog_gui.model.sequences import grouped
-from catalog_gui.paths.tokens import LONG_ID, file_name, is_plain_id, skeleton, stem
+from catalog_gui.model.value import Value
+from catalog_gui.paths.tokens import LONG_ID, Name, file_name, is_plain_id, skeleton, stem
 
 _SHORTEST = 5
 _PROOF = 3  # So many ids in one place are no chance. Two long ones are enough.
@@ -26,6 +27,32 @@ _PADDED_HEX = re.compile(r"00.*|0.")
 _ID_WITH_DASHES = re.compile(r"[\w-]+", re.ASCII)
 
 _Place = tuple[str, int]  # The words around a token, and its length.
+
+
+class IdPlace(Value, frozen=True):
+    """Where the names of a feed have a long random id. The later ones then need no cutting up."""
+
+    name: Name
+    start: int
+    end: int
+    example: str
+
+    @classmethod
+    def shown_by(cls, one: str, other: str) -> "IdPlace | None":
+        for found in _TOKEN.finditer(one):
+            token = found[0]
+            is_long_id = len(token) >= LONG_ID and not _HEX.fullmatch(token) and is_plain_id(token)
+            if is_long_id and token not in other:
+                return cls(file_name(one), *found.span(), token)
+        return None
+
+    def name_of(self, text: str) -> Name:
+        token = text[self.start : self.end]
+        if len(token) == len(self.example) and token.isascii() and token.isalnum() and not token.isdecimal():
+            name = file_name(f"{text[: self.start]}{self.example}{text[self.end :]}")
+            if name == self.name:
+                return name
+        return file_name(text)
 
 
 def words_without_ids(names: Collection[str], hashed: Collection[str] = ()) -> dict[str, str]:

@@ -83,7 +83,10 @@ _BEFORE_A_NUMBER = (
     rf"(?i:{_any(vocabulary.QUARTER_WORDS)})(?=[-_ ]?0(?!0))|(?<=[a-z] )de(?= 0000)",
     "^(?:scheduled|manual|backfill)(?=__0000)",  # Airflow's run
 )
-_UNITS = re.compile(f"(?<=0)(?:{'|'.join(_AFTER_A_NUMBER)})|{_WORD_START}(?:{'|'.join(_BEFORE_A_NUMBER)})")
+_NUMBER_AHEAD = "(?=[a-zA-Z]{1,9}+[-_, ]*+0)"  # Spares most letters all the tries.
+_UNITS = re.compile(
+    f"(?<=0)(?:{'|'.join(_AFTER_A_NUMBER)})|{_NUMBER_AHEAD}{_WORD_START}(?:{'|'.join(_BEFORE_A_NUMBER)})"
+)
 _VERSIONS = re.compile(rf"(?=[vVrR]){_WORD_START}(?i:v|(?:ver|version|rev)[-_. ]?)(?=0)|\((?=00?\))")
 _ORDINAL = re.compile(r"(?<=0)(?:st|nd|rd|th|er)(?![a-z])")
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -118,6 +121,7 @@ class Name(Value, frozen=True):
     has_month: bool = False
     has_id: bool = False
     housekeeping: str | None = None
+    is_bare: bool = False  # It is only its words and a suffix, as `oslo.csv` is.
 
 
 _ZEROED = bytes.maketrans(b"123456789", b"000000000")
@@ -153,7 +157,9 @@ def file_name(name: str) -> Name:
 def _file_name(zeroed: bytes) -> Name:
     text = zeroed.decode()
     words = "0" not in text and _plain_words(text)
-    return Name(words) if words else _describe(_cut_at_hashes(text), False)
+    if words:
+        return Name(words, is_bare=text.startswith(words))
+    return _describe(_cut_at_hashes(text), False)
 
 
 def _plain_words(text: str) -> str | None:

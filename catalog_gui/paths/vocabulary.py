@@ -66,17 +66,23 @@ TECHNICAL_WORDS = (
     | SPLITS
     | COPY_WORDS
     | _words(
-        "artifacts assets awsdynamodb batch bucket chunk clean cleaned curated current data dataset "
-        "datasets db dev docs export file files folder info input inputs interim misc new other out output "
-        "outputs parsed part preprocessed preprod prod raw resources run sandbox shard "
-        "sheet source src staging stg uat val valid"
+        "artifacts assets awsdynamodb batch bucket chunk clean cleaned completed curated current dados "
+        "data dataset datasets daten dati datos db dev docs donnees données etl export extracted file files "
+        "folder generated info input inputs interim intermediate misc new normalized other out "
+        "output outputs parsed part preprocessed preprod prod public raw resources run sandbox shard "
+        "sheet source src staging static stg tei transformed uat val valid"
     )
 )
 RHYTHMS = _words("annual daily hourly monthly quarterly season weekly yearly")
+# They say what kind of table it is, but not of what.
+VAGUE_WORDS = RHYTHMS | _words(
+    "actual all by day details hour index list month overview results series statistics stats summary time "
+    "timeseries total totals values week year"
+)
 # They say little, so the files' own name is preferred.
 BLAND_WORDS = (
     TECHNICAL_WORDS
-    | RHYTHMS
+    | VAGUE_WORDS
     | _words(
         "bronze downloads drop exports gold inbox incoming landing published qa results sftp "
         "silver stage uploads"

@@ -16,6 +16,22 @@ def series(layout, columns=ORDERS):
             ["tweets (clean)", "tweets (raw)"],
         ),
         (series("scores/yearly/{}.csv"), ["scores (yearly)"]),
+        (series("flights/csv/{}-summary.csv"), ["flights (summary)"]),
+        (series("retail/by-day/{}.csv"), ["retail (by-day)"]),
+        (series("2_completed/doses_{}.csv"), ["doses"]),
+        (series("census_{}.B02001.csv"), ["census_B02001"]),
+        (series("census_{}.S1901.csv"), ["census_S1901"]),
+        (series("teams/{}/gw.csv") | series("teams/{}/kits.csv", CODES), ["kits", "teams (gw)"]),
+        (
+            alike(ORDERS, "query_2.csv", "query_9.csv") | alike(CODES, "query_13.csv", "query_14.csv"),
+            ["query (13, 14)", "query (2, 9)"],
+        ),
+        (
+            alike(ORDERS, "pay_2024-01.csv", "pay_2024-02.csv")
+            | alike(CODES, "pay_2024-03.csv", "pay_2024-04.csv"),
+            ["pay (2024-01 to 2024-02)", "pay (2024-03 to 2024-04)"],
+        ),
+        ({"final.csv": ORDERS, "towns.csv": CODES}, ["final", "towns"]),
         (series("old/rates_{}.csv"), ["rates"]),
         (series("cost_of_living_{}.csv"), ["cost_of_living"]),
         (series("covid-19-totals-{}.csv"), ["covid-19-totals"]),

@@ -167,6 +167,20 @@ def test_a_hudi_table_with_changes_in_row_logs_has_no_row_count(scan, write, hud
     assert outline(scan()) == [([base], None)]
 
 
+@pytest.mark.parametrize(
+    "tables",
+    [("trips_1", "trips_2"), ("2023/trips", "2024/trips"), ("trips", "archive/trips"), ("Oslo", "Rome")],
+)
+def test_hudi_tables_side_by_side_are_never_one_dataset(scan, write, tables):
+    paths = [f"{table}/asia/{uuid(at)}-0_0-1-2_20240301101011000.parquet" for at, table in enumerate(tables)]
+    for count, (table, path) in enumerate(zip(tables, paths, strict=True), 1):
+        write(f"{table}/.hoodie/hoodie.properties", "hoodie.table.name=trips\nhoodie.table.version=6\n")
+        write(f"{table}/.hoodie/20240301101011000.commit", "{}")
+        write(path, rows(count))
+
+    assert sorted(outline(scan())) == sorted([([paths[0]], 1), ([paths[1]], 2)])
+
+
 @pytest.fixture
 def delta(lake):
     deltalake.write_deltalake(lake / "t", pa.table({"id": [1, 2, 3]}))

@@ -58,7 +58,9 @@ def with_strays_taken_in(drafts: list[Draft], digests: Mapping[str, str]) -> lis
 
 def is_named_after(copy: File, original: File) -> bool:
     """`sales_2025-03 — копия` or `sales_current` beside it, or the same name in a folder such as `backup`."""
-    if copy.member.period not in (None, original.member.period):
+    # The date in `sales_2025-03 (conflicted copy 2025-04-02)` is that of the copying.
+    has_remark = copy.path.startswith(f"{original.path.rpartition('.')[0]} (")
+    if copy.member.period not in (None, original.member.period) and not has_remark:
         return False
     words, folder = original.name.words, original.folder
     if copy.folder.path == folder.path:

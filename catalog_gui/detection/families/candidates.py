@@ -208,9 +208,11 @@ def _suspects(family: Family) -> Iterable[Unit]:
     """The members that need a closer look. Cutting up every name would double the time of grouping."""
     if family.slot is not Slot.NAME:
         return family.members
-    names = "/".join([unit.draft.files[0].member.entry.name for unit in family.members])
-    are_plain = names.islower() and names.replace(".", "").replace("/", "").isalpha()
-    words = names.replace(".", "/").split("/") if are_plain else map(str.lower, _LATIN_WORD.findall(names))
+    firsts = [unit.draft.files[0] for unit in family.members]
+    words = [file.name.words for file in firsts if file.name.is_bare]
+    if len(words) < len(firsts):
+        names = "/".join([file.member.entry.name for file in firsts])
+        words = list(map(str.lower, _LATIN_WORD.findall(names)))
     if not _TELLING_WORDS.isdisjoint(words):
         return family.members
     shared = len("".join(chain(*family.affixes)))

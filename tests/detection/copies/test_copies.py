@@ -40,6 +40,7 @@ def large(seed):
         ("sales_2025-03.zip", zipped("sales_2025-03.csv", MARCH)),
         ("sales_2025-03 — копия.csv", MARCH),
         ("sales_2025-03-DESKTOP-4F2K9.csv", MARCH),
+        ("sales_2025-03 (Ann's conflicted copy 2025-04-02).csv", MARCH),
         ("sales_aktuell.csv", MARCH),
         ("backup/sales_2025-03.csv", MARCH),
         ("archive/sales_2025-03.csv", MARCH),

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -38,8 +39,7 @@ def by_shape(files: Iterable[File]) -> Shapes:
     return shapes
 
 
-def reshape(shapes: Shapes, hudi_tables: set[str]) -> None:
-    _move(shapes, _hudi_moves(shapes, hudi_tables) if hudi_tables else {})
+def reshape(shapes: Shapes) -> None:
     _move(shapes, _random_folder_moves(shapes))
     _move(shapes, _random_name_moves(shapes))
     _move(shapes, _stray_moves(shapes))
@@ -53,16 +53,18 @@ def _move(shapes: Shapes, moves: dict[Shape, Shape]) -> None:
         shapes[new] = joined([shapes.get(new, []), *(leaving[old] for old in olds)])
 
 
-def _hudi_moves(shapes: Shapes, tables: set[str]) -> dict[Shape, Shape]:
-    """All folders in a Hudi table are partitions, though they have no `key=`."""
-    moves = {}
-    for shape, files in shapes.items():
-        folder = files[0].folder.path
+def hudi_shapes(files: Iterable[File], tables: set[str]) -> tuple[Shapes, list[File]]:
+    """One for each Hudi table, all of whose folders are partitions, and the files that are in none."""
+
+    @cache
+    def table_at(folder: str) -> str | None:
         while folder and folder not in tables:
             folder = folder.rpartition("/")[0]
-        if folder in tables:
-            moves[shape] = (folder + HUDI_SHAPE, "")
-    return moves
+        return folder if folder in tables else None
+
+    by_table = grouped(files, lambda file: table_at(file.folder.path))
+    others = by_table.pop(None, [])
+    return {(f"{table}{HUDI_SHAPE}", ""): joined([own]) for table, own in by_table.items()}, others
 
 
 def _random_folder_moves(shapes: Shapes) -> dict[Shape, Shape]:
@@ -109,7 +111,9 @@ def _random_name_moves(shapes: Shapes) -> dict[Shape, Shape]:
     for shape, files in shapes.items():
         by_folder[shape[0]][shape] = files
     for folder_shape, neighbours in by_folder.items():
-        if len(neighbours) == 1:
+        if len(neighbours) == 1 or all(
+            len(files) == 1 and files[0].name.is_bare for files in neighbours.values()
+        ):
             continue
         names = {files[0].member.entry.name: shape for shape, files in neighbours.items() if shape[1]}
         hashed = [

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from catalog_gui.detection.drafts import Basis, Draft, File, Identity, Origin
 from catalog_gui.detection.families.decisions import CloseCall, Judge, decide
 from catalog_gui.detection.families.family import ANY, Unit
-from catalog_gui.detection.strategies.auto.neighbours import HUDI_SHAPE, by_shape, reshape
+from catalog_gui.detection.strategies.auto.neighbours import HUDI_SHAPE, by_shape, hudi_shapes, reshape
 from catalog_gui.detection.strategies.auto.series import PART_NUMBER, series_of
 from catalog_gui.detection.triage import Sorted
 from catalog_gui.model.sequences import grouped, spread
@@ -21,9 +21,11 @@ def group_automatically(
     found: Sorted, settings: Settings, digests: Mapping[str, str], judge: Judge
 ) -> tuple[list[Draft], list[CloseCall]]:
     threshold = settings.similarity_threshold
-    files = found.data
-    shapes = by_shape(files + found.empty + found.damaged if found.empty or found.damaged else files)
-    reshape(shapes, found.hudi_tables)
+    files = found.data + found.empty + found.damaged if found.empty or found.damaged else found.data
+    of_tables, files = hudi_shapes(files, found.hudi_tables) if found.hudi_tables else ({}, files)
+    shapes = by_shape(files)
+    reshape(shapes)
+    shapes |= of_tables
 
     damaged = {file.path for file in found.damaged}
     drafts: list[Draft] = []
