@@ -14,7 +14,7 @@ from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
 from catalog_gui.paths import vocabulary
 from catalog_gui.paths.constant_part import constant_part
-from catalog_gui.paths.naming_parts import naming_parts, thing_in
+from catalog_gui.paths.naming_parts import thing_in
 from catalog_gui.paths.partitions import is_time_key
 from catalog_gui.paths.random_ids import is_scrambled
 from catalog_gui.paths.tokens import folder_name, spelt_words, stem, words_of
@@ -22,6 +22,7 @@ from catalog_gui.paths.tokens import folder_name, spelt_words, stem, words_of
 _PADDED_NUMBER = re.compile(r"(?<![\dT])000\d|(?:part|chunk|shard)[-_.]?0", re.IGNORECASE)
 _SHORTEST_ID, _SHORTEST_WORD = 10, 3
 _MOST_NUMBERS = 3  # In a name.
+_NUMBER = re.compile(r"(?:(?<![A-Za-z])[a-z]|(?<![A-Z])[A-Z])?\d+(?:[-.]\d+)*")  # `13`, `p0` or `1-3-2`
 _FIRST_TABLE = "table 1"  # Of a text file with several.
 _VAGUE_OR_TECHNICAL = vocabulary.VAGUE_WORDS | vocabulary.TECHNICAL_WORDS
 _Owners = dict[str, Draft | None]  # For each folder, the one dataset under it, or None for several.
@@ -104,7 +105,9 @@ def _name(draft: Draft, owners: _Owners, root_name: str) -> str:
         subjects = (
             name for name in telling[1:] if not (_only_qualifies(name, draft) or _is_slot(name, draft))
         )
-        needs_one = len(telling[0]) <= _SHORTEST_WORD or telling[0].lower() in vocabulary.RHYTHMS
+        needs_one = len(telling[0]) <= _SHORTEST_WORD or not vocabulary.RHYTHMS.isdisjoint(
+            words_of(telling[0], True)
+        )
         subject = next(subjects, root_name if needs_one else "")
         return _qualified(subject, telling[0]) if subject else telling[0]
     last = [root_name, stem(sample[0].member.entry.name)]
@@ -274,14 +277,12 @@ def _successive_periods(drafts: list[Draft]) -> list[str]:
 
 def _numbers(drafts: list[Draft]) -> list[str]:
     """`13, 14` for `query_13` and `query_14`, where a few numbered files have columns of their own."""
-    if any(len(draft.files) > _MOST_NUMBERS for draft in drafts):
+    if any(len(draft.files) > _MOST_NUMBERS or draft.files[0].name.has_id for draft in drafts):
         return [""] * len(drafts)
-    names = ([file.member.entry.name for file in draft.files] for draft in drafts)
-    found = [
-        {part.text for name in own for part in naming_parts(name) if part.kind == "number"} for own in names
-    ]
-    shared = set.intersection(*found)
-    return [", ".join(sorted(own - shared, key=int)) for own in found]
+    stems = ([stem(file.member.entry.name) for file in draft.files] for draft in drafts)
+    found = [dict.fromkeys(number for name in own for number in _NUMBER.findall(name)) for own in stems]
+    shared = set(found[0]).intersection(*found)
+    return [", ".join(number for number in own if number not in shared) for own in found]
 
 
 def _first_file(draft: Draft) -> str:

@@ -72,10 +72,11 @@ def partitioned(
         partition = (*before, *own, *after)
         if in_names and len(in_names.keys) == 1:  # Nearly always, and worth its own loop at a million files.
             (key,), values = in_names.keys, in_names.values
-            members += [
-                replace(member, partition=(*partition, (key, values(member.entry.name)[0])))
-                for member in map(attrgetter("member"), beside)
-            ]
+            is_stem = values is _stem_of
+            for file in beside:
+                member = file.member
+                value = file.name.words if is_stem and file.name.is_bare else values(member.entry.name)[0]
+                members.append(replace(member, partition=(*partition, (key, value))))
             continue
         for member in map(attrgetter("member"), beside):
             last = zip(in_names.keys, in_names.values(member.entry.name), strict=True) if in_names else ()

@@ -73,11 +73,11 @@ TECHNICAL_WORDS = (
         "sheet source src staging static stg tei transformed uat val valid"
     )
 )
-RHYTHMS = _words("annual daily hourly monthly quarterly season weekly yearly")
+RHYTHMS = _words("annual daily day hour hourly month monthly quarterly season week weekly year yearly")
 # They say what kind of table it is, but not of what.
 VAGUE_WORDS = RHYTHMS | _words(
-    "actual all by day details hour index list month overview results series statistics stats summary time "
-    "timeseries total totals values week year"
+    "actual all by details index list overview results series statistics stats summary time timeseries total "
+    "totals values"
 )
 # They say little, so the files' own name is preferred.
 BLAND_WORDS = (

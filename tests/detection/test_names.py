@@ -32,6 +32,8 @@ def series(layout, columns=ORDERS):
             ["pay (2024-01 to 2024-02)", "pay (2024-03 to 2024-04)"],
         ),
         ({"final.csv": ORDERS, "towns.csv": CODES}, ["final", "towns"]),
+        (series("data_month/{}.csv"), ["lake (data_month)"]),
+        (alike(ORDERS, "lines-p0.csv", "lines-p1.csv") | {"lines.csv": CODES}, ["lines", "lines (p0, p1)"]),
         (series("old/rates_{}.csv"), ["rates"]),
         (series("cost_of_living_{}.csv"), ["cost_of_living"]),
         (series("covid-19-totals-{}.csv"), ["covid-19-totals"]),

@@ -178,8 +178,8 @@ class Family:
         if self.slot is Slot.FOLDER:
             levels = unit.levels
             return unit.folder_terms(levels[self.depth]) if len(levels) == self.place.count("/") else ()
-        head, tail = self.affixes
-        own = unit.terms[len(head) : len(unit.terms) - len(tail)]
+        (head, tail), terms = self.affixes, unit.terms
+        own = terms[len(head) : len(terms) - len(tail)]
         if self.slot is Slot.SEVERAL:
             below = unit.levels[self._shared_levels :]
             return *(term for level in below for term in unit.folder_terms(level)), *own

@@ -56,5 +56,9 @@ def is_plural(variant: Variant) -> bool:
 def words_in(schema: Schema) -> frozenset[str]:
     """Those of its columns' names, without a plural's s."""
     fields = schema.fields[:_COLUMNS_READ] if schema.has_names else ()
-    words = (word for field in fields for word in words_of(field.name, is_folder=True))
-    return frozenset(word.removesuffix("s") for word in words if len(word) > _LONGEST_CODE)
+    return frozenset(word for field in fields for word in _words_of_column(field.name))
+
+
+@lru_cache(maxsize=16384)
+def _words_of_column(name: str) -> list[str]:
+    return [word.removesuffix("s") for word in words_of(name, is_folder=True) if len(word) > _LONGEST_CODE]

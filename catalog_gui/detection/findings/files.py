@@ -12,7 +12,7 @@ from catalog_gui.model.period import Coverage
 
 _ONE_OF_MANY = re.compile(r"(?<!\d)(\d{1,6})[-_ ]of[-_ ](\d{1,6})(?!\d)")
 _COUNTER = re.compile(
-    r"(?:part|chunk|shard|page)[-_. ]?(?:[mr]-)?(\d{1,6})(?![\da-f])|(?<!\d)(0000\d{1,8})(?!\w)", re.I
+    r"(?:part|chunk|shard|page)[-_. ]?(?:[mr]-)?(\d{1,6})(?![\da-f])|0(?<!\d0)(000\d{1,8})(?!\w)"
 )
 
 
@@ -51,17 +51,20 @@ def odd_rows(draft: Draft) -> Iterator[Finding]:
 
 def _missing_parts(draft: Draft) -> Iterator[Finding]:
     first = draft.files[0]
-    counts_itself = _ONE_OF_MANY.search(first.member.entry.name)
+    name = first.member.entry.name
+    counts_itself = _ONE_OF_MANY.search(name)
     # A job that writes partitions skips the numbers of the tasks that had no rows for one.
-    if not counts_itself and (first.member.partition or not _COUNTER.search(first.member.entry.name)):
+    if not counts_itself and (first.member.partition or not _COUNTER.search(name.lower())):
         return
     runs: dict[tuple[str, str, int], dict[int, str]] = {}
     for file in (*draft.files, *draft.empty, *draft.damaged):
         name = file.member.entry.name
-        if found := (_ONE_OF_MANY if counts_itself else _COUNTER).search(name):
+        if found := _ONE_OF_MANY.search(name) if counts_itself else _COUNTER.search(name.lower()):
             total = int(found[2]) if counts_itself else 0
             number = int(found[1] or found[2])
-            runs.setdefault((file.folder.path, name[: found.start()], total), {})[number] = file.path
+            runs.setdefault((file.folder.path, name[: found.start()], total), {})[number] = (
+                file.member.entry.path
+            )
     absent: list[int] = []
     beside = []
     for (_, _, total), parts in runs.items():

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
+from functools import lru_cache
 from itertools import chain, pairwise
 from typing import Generic, TypeVar
 
@@ -43,7 +44,14 @@ def link_schemas(schemas: Collection[Schema]) -> Links[Columns]:
     for narrow, wide in pairwise(by_position):
         if len(narrow) >= _OF_THE_NARROWER * len(wide):
             links.join((narrow, wide))
-    named = dict.fromkeys(column_keys(schema) for schema in schemas if schema.has_names)
+    for pair in _alike_pairs(tuple({column_keys(schema): None for schema in schemas if schema.has_names})):
+        links.join(pair)
+    return links
+
+
+@lru_cache(maxsize=1)  # One round of families after another often asks about the same columns.
+def _alike_pairs(named: tuple[Columns, ...]) -> list[tuple[Columns, Columns]]:
+    pairs = []
     uses = Counter(chain.from_iterable(named))
     rarity = {key: rank for rank, key in enumerate(sorted(sorted(uses), key=uses.__getitem__))}
     holders: dict[str, list[Columns]] = {key: [] for key in uses}
@@ -53,10 +61,10 @@ def link_schemas(schemas: Collection[Schema]) -> Links[Columns]:
         rarest = sorted(columns, key=rarity.__getitem__)[: spare + 1]
         for other in {each for key in rarest for each in holders[key][-_TRIES_FOR_A_COLUMN:]}:
             if _are_alike(columns, other):
-                links.join((other, columns))
+                pairs.append((other, columns))
         for key in columns:
             holders[key].append(columns)
-    return links
+    return pairs
 
 
 def _are_alike(narrow: Columns, wide: Columns) -> bool:
