@@ -56,10 +56,10 @@ def _likeness(draft: Draft) -> str:
     path = _outline(draft)
     first, last = draft.files[0], draft.files[-1]
     names = first.member.entry.name, last.member.entry.name
-    # Where people spell one name in several ways, the outline would be no more than `….xlsx`.
+    # Where people spell one name in several ways, the outline would be no more than `*.xlsx`.
     if first.name.words and first.name.words == last.name.words and names[0] != names[1]:
         outline = path.rpartition("/")[2]
-        if outline.startswith("…") and not file_name(outline).words:
+        if outline.startswith("*") and not file_name(outline).words:
             return f"are named alike ({', '.join(map(quoted, names))})"
     return f"follow the path {path}"
 
@@ -84,13 +84,13 @@ def _columns(schemas: Sequence[Schema], draft: Draft) -> str:
 
 
 def _outline(draft: Draft) -> str:
-    """The path that all the files have, with `…` for what varies."""
+    """The path that all the files have, with `*` for what varies."""
     files = (*draft.files, *draft.empty)
     paths = [folder.split("/") if folder else [] for folder in {file.folder.path: None for file in files}]
     if len(set(map(len, paths))) == 1:
         levels = [_outline_of(names) for names in zip(*paths, strict=True)]
     else:
-        levels = [*commonprefix(paths), "…"]
+        levels = [*commonprefix(paths), "*"]
     names = [file.member.entry.path for file in files]  # In one folder, they sort and end as the names do.
     levels.append(_outline_of(names if len(paths) == 1 else [name.rpartition("/")[2] for name in names]))
     return "/".join(levels)
@@ -102,9 +102,9 @@ def _outline_of(names: Sequence[str]) -> str:
         return first
     start = commonprefix([first, last])
     if "=" in start:
-        return start[: start.index("=") + 1] + "…"
+        return start[: start.index("=") + 1] + "*"
     if start[-1:].isdigit() or last[len(start) : len(start) + 1].islower():
         start = _TRAILING_PIECE.sub("", start, count=1)
     endings = _ENDINGS.findall(first[len(start) :])
     end = next((ending for ending in endings if all(map(str.endswith, names, repeat(ending)))), "")
-    return f"{start}…{end}"
+    return f"{start}*{end}"

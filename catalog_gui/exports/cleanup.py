@@ -23,10 +23,12 @@ def render(request: Request) -> Rendering:
         yield Progress("Exporting", done, len(candidates), "datasets")
         dataset, uncounted = candidate.dataset, candidate.size
         original = candidate.original and candidate.original.place
+        elsewhere = "Its file is counted with another table" if candidate.is_counted_elsewhere else ""
+        caution = ". ".join(filter(None, (candidate.caution, elsewhere)))
         for member in candidate.members:
             entry, sheet = member.entry, member.table and member.table.sheet
             cells = (entry.path, sheet, dataset.name, dataset.owner, candidate.reason)
-            texts = (*cells, original or member.copy_of, candidate.caution)
+            texts = (*cells, original or member.copy_of, caution)
             size = min(entry.size, uncounted)  # So that the column adds up to the space.
             uncounted -= size
             writer.writerow(

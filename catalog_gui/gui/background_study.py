@@ -43,6 +43,8 @@ class BackgroundStudy(QObject):
         self._stop()
         self.is_paused = True
         self.changed.emit()
+        # Behind the study in its queue, which saves what it has read as it stops.
+        self._document.run(lambda: None, queue=_QUEUE, on_end=self._document.publish)
 
     def clear_cache(self) -> None:
         from catalog_gui.content.cache import cache_size, clear_cache

@@ -40,3 +40,8 @@ class Doubt(Value, frozen=True):
     no: Choice
     field: str | None = None
     rows: tuple[int, ...] = ()  # Those in doubt, counted from 0 at the top of the file or sheet.
+
+    @property
+    def fields_with_words(self) -> tuple[str, ...]:
+        """Those in which a yes would make all but the numbers missing."""
+        return tuple(msgspec.json.decode(self.yes.stated).get("words_as_missing", ()))

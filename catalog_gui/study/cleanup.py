@@ -23,6 +23,7 @@ class Candidate(Value, frozen=True, kw_only=True):
     members: tuple[Member, ...]  # Those that it is about.
     size: int = 0  # Of the files that hold nothing else, or that no earlier candidate counts.
     caution: str = ""
+    is_counted_elsewhere: bool = False  # Its file's size is with another of the file's tables.
 
     @property
     def place(self) -> str:
@@ -58,10 +59,12 @@ def cleanup_list(catalog: Catalog, now: int) -> list[Candidate]:
         cautions = (
             f"The original of {counted(count, 'copy', 'copies')}" if count else "",
             "Its file also holds data that is not listed" if not in_use.isdisjoint(sizes) else "",
-            "Its file is counted with another table" if len(own) < len(sizes.keys() - in_use) else "",
         )
         candidates[place] = replace(
-            candidate, size=sum(sizes[path] for path in own), caution=". ".join(filter(None, cautions))
+            candidate,
+            size=sum(sizes[path] for path in own),
+            caution=". ".join(filter(None, cautions)),
+            is_counted_elsewhere=len(own) < len(sizes.keys() - in_use),
         )
     return sorted(candidates, key=lambda each: (not each.is_copy, -each.size))
 

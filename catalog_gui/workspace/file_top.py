@@ -1,6 +1,6 @@
 """Looking at the top of a file, and saying where the header of its series is."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from functools import partial
 
 from catalog_gui.content.jobs import WORKERS
@@ -10,14 +10,14 @@ from catalog_gui.detection.questions.reading import laid_out_like, read_as
 from catalog_gui.detection.schemas.compare import FieldIndex
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
-from catalog_gui.model.doubt import Choice
+from catalog_gui.model.doubt import Choice, Doubt
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Placement, Settings
 from catalog_gui.sources.source import Source
 
 
 def file_top(
-    source: Source, dataset: Dataset, member: Member, doubted: Sequence[int]
+    source: Source, dataset: Dataset, member: Member, doubt: Doubt | None
 ) -> Generator[Progress, None, FileTop]:
     table = member.table
     assert table is not None
@@ -29,7 +29,7 @@ def file_top(
         for field, place in zip(table.schema.fields, places, strict=True)
         if tagged and (place is None or dataset.fields[place].name in tagged)
     }
-    return WORKERS.run(partial(read_top, source, member.entry, table, masked, doubted))
+    return WORKERS.run(partial(read_top, source, member.entry, table, masked, doubt))
 
 
 def with_header(catalog: Catalog, dataset: Dataset, member: Member, header: range) -> Settings:

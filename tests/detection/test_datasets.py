@@ -138,11 +138,11 @@ def test_rows_are_exact_only_when_every_file_is_counted():
     [
         (
             alike(ORDERS, *(f"s/dt={day}/part-{n}.snappy.orc" for day in days(2) for n in (0, 1))),
-            "The 4 files follow the path s/dt=…/part-….snappy.orc and have the same columns.",
+            "The 4 files follow the path s/dt=*/part-*.snappy.orc and have the same columns.",
         ),
         (
             {"o_2024-01.csv": ORDERS, "o_2024-02.csv": f"{ORDERS} vat"},
-            "The 2 files follow the path o_….csv and have similar columns.",
+            "The 2 files follow the path o_*.csv and have similar columns.",
         ),
         (
             alike(ORDERS, "Copy of Plan.csv", "plan v2.csv"),
@@ -150,12 +150,12 @@ def test_rows_are_exact_only_when_every_file_is_counted():
         ),
         (
             alike(PRODUCTS, "r/north.csv", "r/south.csv", "r/west.csv"),
-            "The 3 files follow the path r/….csv and have the same columns; "
+            "The 3 files follow the path r/*.csv and have the same columns; "
             "what differs reads as a name or a code.",
         ),
         (
             alike(CLICKS, *(f"p/{name}/log.csv" for name in "abcde")),
-            "The 5 files follow the path p/…/log.csv and have the same columns; "
+            "The 5 files follow the path p/*/log.csv and have the same columns; "
             "what differs reads as a name or a code.",
         ),
     ],

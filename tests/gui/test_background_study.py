@@ -54,6 +54,8 @@ def test_a_paused_study_stays_paused_and_goes_on_after_a_restart(window, lake, q
     qtbot.waitUntil(lambda: window.status.text.text() == "Studying 1 of 3 datasets")
     press(window.status, "Pause")
     settle(window.document)
+    assert studied(window) == [False, False, True]
+    assert "The study is paused" in window.status.text.text()
     released.set()
     window.document.scan()
     settle(window.document)
@@ -105,6 +107,15 @@ def test_the_cleanup_list_shows_the_space_and_exports(open_window, settle, tmp_p
     settle(window.document)
 
     assert "old/people.csv" in (tmp_path / "list.csv").read_text()
+
+
+def test_a_copy_is_not_reported_again_as_having_the_same_columns(open_window, write):
+    for path in ("music/customer.csv", "backup/customer.csv"):
+        write(path, "id,town,total,day,rep\n1,Bern,2.5,2024-01-02,a\n")
+    window = open_window()
+
+    assert [f.kind for d in window.document.catalog.datasets for f in d.findings] == ["same-schema"]
+    assert not window.explorer.overview.findings.isVisible()
 
 
 def test_a_bucket_is_studied_only_when_asked(open_window, bucket, lake, settle):

@@ -9,6 +9,7 @@ from catalog_gui.content.sensitive.secrets import SECRET_TEXT, is_named_as_secre
 from catalog_gui.content.workers.inside import blaming
 from catalog_gui.formats.origin import FileOrigin
 from catalog_gui.model.dialect import GridDialect, SheetDialect, header_start
+from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.errors import Unreadable, UserError
 from catalog_gui.model.files import FileEntry, Table
 from catalog_gui.model.progress import Progress
@@ -23,6 +24,9 @@ _ROWS_AROUND_A_DOUBT = 4
 _MOST_COLUMNS = 100
 _LONGEST_CELL = 200
 _LONGEST_NAME = 40
+_ROWS_ABOVE_WORDS = 2
+_MOST_WORDS, _ROWS_SEARCHED_FOR_WORDS = 40, 20_000
+_FIGURE = re.compile(r"[-+−(]?[\d.,'\s]*\d[.,]?(e[-+]?\d+)?\)?", re.IGNORECASE).fullmatch
 
 _Rows = dict[int, Sequence[str]]
 
@@ -37,15 +41,18 @@ class FileTop(Value, frozen=True):
     rows: tuple[WrittenRow, ...] = ()
     header: range = range(0)  # An empty one starts at the first row of data.
     places: tuple[int, ...] = ()  # Of each field among the cells.
+    has_words_only: bool = False  # After its first rows come only those with words among the numbers.
 
 
 def read_top(
-    source: Source, entry: FileEntry, table: Table, masked: Collection[str], doubted: Sequence[int]
+    source: Source, entry: FileEntry, table: Table, masked: Collection[str], doubt: Doubt | None
 ) -> Generator[Progress, None, FileTop]:
     """A format with no grid of its own gives its names, and then its first rows."""
     yield Progress("Reading")
     dialect, fields = table.dialect, table.schema.fields
     header, places = range(1), tuple(range(len(fields)))
+    doubted, worded = (doubt.rows, doubt.fields_with_words) if doubt else ((), ())
+    words: _Rows = {}
     try:
         with blaming(entry.path), open_entry(source, entry) as file:
             if isinstance(dialect, GridDialect):
@@ -53,12 +60,18 @@ def read_top(
                 own = dialect.columns if isinstance(dialect, SheetDialect) else ()
                 places = own or tuple(dialect.first_column + place for place in places)
                 rows = _grid_rows(file, dialect, table.sheet, doubted, places)
+                if asked := [at for at, field in zip(places, fields, strict=True) if field.name in worded]:
+                    file.seek(0)
+                    words = _rows_with_words(file, dialect, table.sheet, asked, places)
             else:
                 rows = _record_rows(file, table, FileOrigin(entry, source))
     except Unreadable as error:
         raise UserError(f"{entry.name} can't be read: {error}.") from error
     tagged = {place: field for place, field in zip(places, fields, strict=True) if field.name in masked}
-    return FileTop(tuple(_guarded(rows, tagged, places)), header, places)
+    shown = _guarded(dict(sorted((rows | words).items())), tagged, places)
+    if words:  # They may lie far down, and the answer turns on them.
+        shown = (row for row in shown if row.number < header.stop + _ROWS_ABOVE_WORDS or row.number in words)
+    return FileTop(tuple(shown), header, places, bool(words))
 
 
 def _grid_rows(
@@ -73,10 +86,35 @@ def _grid_rows(
     end = min(max(wanted) + 1, dialect.end_row or max(wanted) + 1)
     numbered = takewhile(lambda row: row[0] < end, written_rows(file, dialect, sheet))
     rows = {number: cells for number, cells in numbered if number in wanted and number >= dialect.start_row}
-    if isinstance(dialect, SheetDialect) and dialect.worksheet:
-        rows = {at: [cell if place in places else "" for place, cell in enumerate(rows[at])] for at in rows}
+    rows = {number: _own_cells(cells, dialect, places) for number, cells in rows.items()}
     last = max(rows, default=-1)
     return {number: rows.get(number, ()) for number in sorted(wanted) if dialect.start_row <= number <= last}
+
+
+def _own_cells(cells: Sequence[str], dialect: GridDialect, places: Sequence[int]) -> Sequence[str]:
+    if isinstance(dialect, SheetDialect) and dialect.worksheet:
+        return [cell if place in places else "" for place, cell in enumerate(cells)]
+    return cells
+
+
+def _rows_with_words(
+    file: BinaryIO, dialect: GridDialect, sheet: str | None, asked: Collection[int], places: Sequence[int]
+) -> _Rows:
+    """The first row with each value that is no number, in the columns asked about."""
+    from catalog_gui.formats.written_rows import written_rows
+
+    start = header_start(dialect) + dialect.header_rows
+    end = min(start + _ROWS_SEARCHED_FOR_WORDS, dialect.end_row or start + _ROWS_SEARCHED_FOR_WORDS)
+    rows: _Rows = {}
+    seen = {""}
+    for number, cells in written_rows(file, dialect, sheet):
+        if number >= end or len(rows) == _MOST_WORDS:
+            break
+        values = {cells[place].strip() for place in asked if place < len(cells)} - seen
+        if number >= start and (new := {value for value in values if not _FIGURE(value[:_LONGEST_NAME])}):
+            seen |= new
+            rows[number] = _own_cells(cells, dialect, places)
+    return rows
 
 
 def _record_rows(file: BinaryIO, table: Table, origin: FileOrigin) -> _Rows:

@@ -45,13 +45,13 @@ class Merge(_AboutFamilies, frozen=True):
     renamed: bool = False  # The paths are alike, and the columns differ.
 
     def message(self) -> str:
-        alike = "are named alike, but their columns differ" if self.renamed else "have like columns"
+        alike = "are named alike, but their columns differ" if self.renamed else "have similar columns"
         return f"{self._listed()} {alike}. Are they one dataset?{self._also()}"
 
     def does(self, yes: bool) -> str:
         if not yes:
             return "They stay apart."
-        kept = "every column is kept" if self.renamed else "what tells them apart becomes a partition key"
+        kept = "every column is kept" if self.renamed else "a new column says where each row is from"
         return f"They become one dataset, with later files like them, and {kept}."
 
     def answered(self, yes: bool, question: Question, catalog: Catalog) -> Settings:

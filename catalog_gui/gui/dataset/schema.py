@@ -13,7 +13,7 @@ from catalog_gui.gui.phrases import holds_words, signature
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.notes import set_note
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
-from catalog_gui.gui.widgets.parts import PAGE_MARGIN, FilterBar, Label, column_of
+from catalog_gui.gui.widgets.parts import PAGE_MARGIN, FilterBar, Label, column_of, row_of
 from catalog_gui.gui.widgets.prompts import ask_text
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.notes import NoteEdit
@@ -80,9 +80,9 @@ class SchemaPanel(QWidget):
         self.table.chosen.connect(lambda _: self._edit_description())
         self.filter = FilterBar("Filter fields", self._refresh)
         self.source = Label(tone="muted", wrap=True)
-        self.source.setContentsMargins(PAGE_MARGIN, 6, PAGE_MARGIN, 8)
+        (foot := row_of(self.source)).setContentsMargins(PAGE_MARGIN, 6, PAGE_MARGIN, 8)
         self.table.selection_changed.connect(self._name_source)
-        column_of(self.filter, self.table, self.source, on=self, stretch=self.table)
+        column_of(self.filter, self.table, foot, on=self, stretch=self.table)
 
     def show_dataset(self, dataset: Dataset | None) -> None:
         before = self._dataset

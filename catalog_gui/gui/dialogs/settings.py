@@ -139,10 +139,10 @@ class SettingsForm(QTabWidget):
             self.exclude,
             "One glob a line, such as *.csv or drafts/. Exclude beats include.",
         )
-        self.follow_links = QCheckBox("Follow every link that leads out of the root")
+        self.follow_links = QCheckBox("Follow every link that leads out of the scanned folder")
         self.follow_links.toggled.connect(self._on_edit)
         form.addRow("Links", self.follow_links)
-        self.link_targets = self._globs("Nowhere, until you answer a question with yes")
+        self.link_targets = self._globs("Other folders, one a line. You are asked about the rest.")
         _add(form, "&Links may lead to", self.link_targets)
         self.archive_pattern = self._line("All archives")
         self.member_pattern = self._line("All members")

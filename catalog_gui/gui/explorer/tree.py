@@ -8,7 +8,7 @@ from PySide6.QtGui import QIcon, QMouseEvent, QResizeEvent
 from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.gui import theme
 from catalog_gui.gui.explorer.branches import MOST_ROWS, Branch, BranchKind, rows_to
-from catalog_gui.gui.inbox.findings import severity_icon
+from catalog_gui.gui.inbox.findings import needing_attention, severity_icon
 from catalog_gui.gui.phrases import KIND_TITLES
 from catalog_gui.gui.theme import failure_icon
 from catalog_gui.gui.widgets.item_view import ItemView
@@ -155,7 +155,7 @@ def _tooltip(branch: Branch) -> str:
 
 
 def _finding_icon(branch: Branch) -> QIcon | None:
-    findings = branch.dataset.findings if branch.dataset else ()
+    findings = needing_attention(branch.dataset) if branch.dataset else ()
     return severity_icon(min(findings, key=lambda finding: finding.urgency).severity) if findings else None
 
 

@@ -1,19 +1,20 @@
 """What a steward needs to see to answer a question: the rows in doubt, or the files."""
 
+from collections import Counter
 from collections.abc import Sequence
 from os.path import commonprefix
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from catalog_gui.gui.dialogs.header import choose_header, has_grid
 from catalog_gui.gui.document import Document
-from catalog_gui.gui.phrases import rows_text, stamp_text
+from catalog_gui.gui.phrases import rows_text, shortened, stamp_text
 from catalog_gui.gui.widgets.file_top import FileTopView
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
-from catalog_gui.gui.widgets.parts import ElidedLabel, button, column_of
+from catalog_gui.gui.widgets.parts import ElidedLabel, Label, button
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.doubt import Doubt
@@ -22,6 +23,7 @@ from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted, size_text
 
 _DATASET, _CHANGED = 1, 4  # Places of columns.
+_COLUMNS_NAMED = 8
 
 
 class _Exhibit(Value, frozen=True):
@@ -37,6 +39,8 @@ class _Case(Value, frozen=True):
     folder: str
     exhibits: Sequence[_Exhibit]
     doubted: tuple[Dataset, Member, Doubt] | None
+    columns: str = ""
+    is_sample: bool = False
 
 
 def _case_of(catalog: Catalog, question: Question) -> _Case:
@@ -51,6 +55,8 @@ def _case_of(catalog: Catalog, question: Question) -> _Case:
     details = details_of(question)
     if isinstance(details, HowToRead) and paths[0] in held:
         return _Case("", (), (*held[paths[0]], details.doubt))
+    # The question may settle other sets of datasets too, whose columns are others.
+    shown = list({held[path][0].id: held[path][0] for path in paths if path in held}.values())
     folder = "".join(commonprefix(paths).rpartition("/")[:2])
     exhibits = [
         _Exhibit(path.removeprefix(folder), path, held[path][0].name, held[path][1])
@@ -58,7 +64,24 @@ def _case_of(catalog: Catalog, question: Question) -> _Case:
         else _Exhibit(path.removeprefix(folder), path)
         for path in paths
     ]
-    return _Case(folder, exhibits, None)
+    return _Case(
+        folder, exhibits, None, _columns_compared(shown), len(datasets) > 1 and len(held) > len(paths)
+    )
+
+
+def _columns_compared(datasets: Sequence[Dataset]) -> str:
+    if len(datasets) < 2:
+        return ""
+    holders = Counter(field.name for dataset in datasets for field in dataset.fields)
+    shared = [name for name, count in holders.items() if count == len(datasets)]
+    others = [name for name, count in holders.items() if count < len(datasets)]
+    lines = (("Columns in all of them", shared), ("Only in some", others))
+    return "\n".join(f"{title}: {_first_of(names)}" for title, names in lines if names)
+
+
+def _first_of(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _COLUMNS_NAMED:,} more" if len(names) > _COLUMNS_NAMED else ""
+    return shortened(", ".join(names[:_COLUMNS_NAMED])) + more
 
 
 class EvidenceView(QStackedWidget):
@@ -82,10 +105,15 @@ class EvidenceView(QStackedWidget):
         self.files = ItemView(PagedModel(columns), "Files in question")
         self.files.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.caption = ElidedLabel(tone="muted")
+        self.columns = Label(wrap=True)
         self.top = FileTopView(document)
         self.header_button = button("Choose the header…", self._choose_header, kind="link")
         self.top.bar.addWidget(self.header_button)
-        self.addWidget(column_of(self.caption, self.files, on=QWidget()))
+        listing = QVBoxLayout(page := QWidget())
+        listing.setContentsMargins(0, 0, 0, 0)
+        for part in (self.columns, self.caption, self.files):
+            listing.addWidget(part)
+        self.addWidget(page)
         self.addWidget(self.top)
 
     def show_question(self, question: Question) -> None:
@@ -112,7 +140,10 @@ class EvidenceView(QStackedWidget):
             self.header_button.setVisible(has_grid(member))
         else:
             files = counted(len(case.exhibits), "file")
+            files = f"For example, {files}" if case.is_sample else files
             self.caption.setText(f"{files} in {case.folder}" if case.folder else files)
+            self.columns.setText(case.columns)
+            self.columns.setVisible(bool(case.columns))
             self.files.rows.set_items(case.exhibits)
             # The paths need the room, so only one of the two shows.
             in_several = len({each.dataset for each in case.exhibits}) > 1

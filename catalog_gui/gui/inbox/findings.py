@@ -51,10 +51,15 @@ def severity_icon(severity: Severity) -> QIcon:
     return theme.icon(*_MARKS[severity])
 
 
+def needing_attention(dataset: Dataset) -> list[Finding]:
+    """Equal columns are no fault. Where they mean more, a question or the clean-up list says so."""
+    return [finding for finding in dataset.findings if finding.kind is not FindingKind.SAME_SCHEMA]
+
+
 def findings_of(datasets: Sequence[Dataset], general: Sequence[Finding] = ()) -> list[Found]:
     """The most urgent first, without those of datasets that the steward chose to ignore."""
     found: list[Found] = [(None, finding) for finding in general]
-    found += [(d, finding) for d in datasets if d.status is not Status.IGNORED for finding in d.findings]
+    found += [(d, each) for d in datasets if d.status is not Status.IGNORED for each in needing_attention(d)]
     return sorted(found, key=lambda pair: pair[1].urgency)
 
 

@@ -68,13 +68,13 @@ class QuestionsPanel(QSplitter):
         self._document = document
         self._place = 0  # In the list, so that an answer leads on to the next question.
         self._shown: Item | None = None
-        column: ListColumn[Item] = ListColumn("Question", lambda item: item.message, icon=_icon, tone=_tone)
+        column: ListColumn[Item] = ListColumn("Question", _asked, icon=_icon, tone=_tone, wraps=True)
         self.list = ItemView(PagedModel([column]), "Questions")
         self.list.setProperty("kind", "flush")
         self.list.setHeaderHidden(True)
         self.list.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # The dataset is named last.
-        self.list.cells.row_padding = 14
+        self.list.cells.row_padding += 6
         self.list.selection_changed.connect(self._show_selected)
         self.message = Label(wrap=True, scale=1.1)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -163,6 +163,11 @@ class DatasetQuestions(QuestionsPanel):
 
 def _key(item: Item) -> tuple[bool, str]:
     return (True, item.question) if isinstance(item, Answer) else (False, item.id)
+
+
+def _asked(item: Item) -> str:
+    """Without what follows the question, for which the list has no room."""
+    return item.message[: item.message.rfind("?") + 1] or item.message
 
 
 def _icon(item: Item) -> QIcon:

@@ -17,6 +17,8 @@ from catalog_gui.gui.widgets.parts import PAGE_MARGIN, ElidedLabel, button, colu
 from catalog_gui.model.wording import size_text
 from catalog_gui.study.cleanup import Candidate, cleanup_summary
 
+_OWNER = 4  # The column's place.
+
 
 class CleanupPanel(QWidget):
     def __init__(self, document: Document) -> None:
@@ -27,10 +29,8 @@ class CleanupPanel(QWidget):
                 lambda each: each.place,
                 icon=lambda each: theme.icon("content-copy" if each.is_copy else "clock-outline"),
             ),
-            ListColumn("Why", _why, tone=lambda each: "warning" if each.caution else None),
-            ListColumn(
-                "Space", lambda each: size_text(each.size) if each.size else "", 9, lambda each: each.size
-            ),
+            ListColumn("Why", _why, tone=lambda each: "warning" if each.caution else None, wraps=True),
+            ListColumn("Space", _space, 10, lambda each: each.size, tooltip=_space_explained),
             ListColumn(
                 "Changed",
                 lambda each: stamp_text(each.dataset.stamp),
@@ -57,8 +57,19 @@ class CleanupPanel(QWidget):
     def show_candidates(self, candidates: Sequence[Candidate], *, of_all: bool) -> None:
         self.summary.setText(cleanup_summary(candidates))
         self._export_button.setText("Export…" if of_all else "Export the whole list…")
+        self.table.setColumnHidden(_OWNER, not any(each.dataset.owner for each in candidates))
         self.table.show_items(candidates, lambda each: (each.dataset.id, each.is_copy))
 
 
+def _space(candidate: Candidate) -> str:
+    if candidate.size:
+        return size_text(candidate.size)
+    return "same file" if candidate.is_counted_elsewhere else ""
+
+
+def _space_explained(candidate: Candidate) -> str:
+    return "Its file is counted with another table in this list." if candidate.is_counted_elsewhere else ""
+
+
 def _why(candidate: Candidate) -> str:
-    return f"{candidate.reason}. {candidate.caution}" if candidate.caution else candidate.reason
+    return f"{candidate.caution}. {candidate.reason}" if candidate.caution else candidate.reason

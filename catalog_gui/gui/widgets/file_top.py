@@ -55,17 +55,17 @@ class FileTopView(QWidget):
         table, entry, workspace = member.table, member.entry, self._document.workspace
         assert table is not None
         place = f"{entry.path} › {table.sheet}" if table.sheet else entry.path
-        self._doubted_rows = doubted = doubt.rows if doubt else ()
+        self._doubted_rows = doubt.rows if doubt else ()
 
         def read() -> Generator[Progress, None, "FileTop"]:
             from catalog_gui.workspace.file_top import file_top
 
-            return (yield from file_top(workspace.source, dataset, member, doubted))
+            return (yield from file_top(workspace.source, dataset, member, doubt))
 
         def show(top: "FileTop") -> None:
             self._doubted_columns = [top.places[at] for at in _fields_in_doubt(table, doubt)] if doubt else []
             self.rows = top.rows
-            self.caption.setText(place)
+            self.caption.setText(f"Rows with other values in {entry.name}" if top.has_words_only else place)
             columns = {str(at) for row in top.rows for at in row.masked}
             self.reveal.follow(
                 place, (masked_names(dataset.fields) or frozenset(columns)) if columns else frozenset()
@@ -111,7 +111,8 @@ class FileTopView(QWidget):
 
 def _fields_in_doubt(table: Table, doubt: Doubt) -> list[int]:
     """A doubt about the whole file, as on day and month, concerns each column that it leaves open."""
-    if doubt.field or doubt.rows:
-        return [at for at, field in enumerate(table.schema.fields) if field.name == doubt.field]
+    names = doubt.fields_with_words
+    if names or doubt.field or doubt.rows:
+        return [at for at, field in enumerate(table.schema.fields) if field.name in (doubt.field, *names)]
     spellings = table.dialect.spellings if table.dialect else ()
     return [at for at, spelling in enumerate(spellings) if UNSETTLED in spelling]

@@ -22,6 +22,7 @@ from PySide6.QtGui import (
     QKeySequence,
     QPainter,
     QPaintEvent,
+    QTextLayout,
 )
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -54,7 +55,8 @@ class CellDelegate(QStyledItemDelegate, Generic[T]):
         size = super().sizeHint(option, index)
         view = self.parent()
         assert isinstance(view, QWidget)
-        return QSize(size.width(), view.fontMetrics().height() + self.row_padding)
+        lines = 2 if any(column.wraps for column in self._columns) else 1
+        return QSize(size.width(), lines * view.fontMetrics().height() + self.row_padding)
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         column = self._columns[index.column()]
@@ -175,11 +177,24 @@ class RowPainter(Generic[T]):
             return
         if len(text) > 2 * _LONGEST_MEASURED:
             text = text[:_LONGEST_MEASURED] + text[-_LONGEST_MEASURED:]
-        text = metrics.elidedText(text.translate(_ONE_LINE), self._elide, room)
-        if column.number:
-            left += room - metrics.horizontalAdvance(text)
+        text = text.translate(_ONE_LINE)
+        lines = self._two_lines(text, room) if column.wraps else (text,)
+        top += (height - len(lines) * metrics.height()) // 2 + metrics.ascent()
         painter.setPen(theme.color((column.tone and column.tone(item)) or "text", self._opacity))
-        painter.drawText(left, top + (height - metrics.height()) // 2 + metrics.ascent(), text)
+        for line in lines:
+            fitted = metrics.elidedText(line, self._elide, room)
+            painter.drawText(
+                left + (room - metrics.horizontalAdvance(fitted) if column.number else 0), top, fitted
+            )
+            top += metrics.height()
+
+    def _two_lines(self, text: str, room: int) -> tuple[str, ...]:
+        layout = QTextLayout(text, self._view.font())
+        layout.beginLayout()
+        (first := layout.createLine()).setLineWidth(room)
+        layout.endLayout()
+        end = first.textLength()
+        return (text[:end].rstrip(), text[end:]) if end < len(text) else (text,)
 
 
 KeyPath = tuple[Hashable, ...]

@@ -41,6 +41,7 @@ class ListColumn(Generic[T]):
     choices: Sequence[str] = ()  # The only values that an edit may give.
     order: Callable[[T], float] | Callable[[T], str] | None = None  # Sorts it, where the text would not do.
     paint: Callable[[QPainter, QRect, Index], object] | None = None  # In place of the icon and the text.
+    wraps: bool = False  # For sentences: every row then has room for two lines.
 
 
 class _Node(Generic[T]):

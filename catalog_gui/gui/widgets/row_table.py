@@ -1,5 +1,7 @@
 """The table of a preview. It paints straight from the grid, so its cost is that of the cells in sight."""
 
+from collections.abc import Collection
+
 from PySide6.QtCore import QAbstractTableModel, QObject, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
@@ -110,6 +112,12 @@ class PreviewTable(QTableView):
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
 
+    def lead_with(self, keys: Collection[str]) -> None:
+        """What tells the files apart would be out of sight behind the columns of a wide table."""
+        leading = (at for at, heading in enumerate(self.cells.grid.headings) if heading.name in keys)
+        for place, column in enumerate(leading):
+            self.titles.moveSection(self.titles.visualIndex(column), place)
+
     def fit_columns(self) -> None:
         """The first few by their values; measuring thousands would stall the window."""
         grid = self.cells.grid
@@ -137,7 +145,7 @@ class PreviewTable(QTableView):
         ranges = [selection.at(place) for place in range(selection.count())]
         rows = {row for part in ranges for row in range(part.top(), part.bottom() + 1)}
         columns = {column for part in ranges for column in range(part.left(), part.right() + 1)}
-        return sorted(rows), sorted(columns)
+        return sorted(rows), sorted(columns, key=self.titles.visualIndex)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

@@ -112,6 +112,8 @@ class StatusBar(QStatusBar):
         if catalog.scanned is None:
             return "The scan has not finished. Rescan goes on from where it stopped."
         scanned = f"Scanned {time_text(catalog.scanned)}"
+        if self._study.is_paused:
+            return f"{scanned}. The study is paused, so copies, joins and personal data may be missing."
         if catalog.changes:
             return (
                 f"{scanned}: {counted(len(catalog.changes), 'change')}, listed under Catalog › Scan history."

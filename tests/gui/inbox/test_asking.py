@@ -1,6 +1,7 @@
 import openpyxl
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu
 
 from catalog_gui.content.sensitive.tags import MASK
@@ -87,6 +88,52 @@ def test_the_evidence_keeps_a_tagged_column_masked(asking, settle):
     assert cells(top)[:2] == [["id", "day", "mail"], ["1", "01/02/2024", MASK]]
     top.reveal.click()
     assert cells(top)[1][2] == "ada@example.org"
+
+
+def on_questions(open_window, settle):
+    window = open_window()
+    window.explorer.overview.question.opener.click()
+    settle(window.document)
+    return window, window.explorer.overview.questions
+
+
+def test_the_words_that_a_yes_would_lose_are_shown_however_far_down(open_window, write, settle):
+    rounds = [*(n % 5 + 1 for n in range(150)), "Semifinals", "Semifinals", "Final"]
+    write("cup.csv", "round,host\n" + "".join(f"{name},club {at}\n" for at, name in enumerate(rounds)))
+    window, panel = on_questions(open_window, settle)
+
+    assert [row[0] for row in cells(panel.evidence.top)] == ["round", "1", "2", "Semifinals", "Final"]
+
+    window.document.edit_notes([NoteEdit(named(window, "cup").id, ("round",), "tags", ("pii",))], "Tag")
+    settle(window.document)
+    assert {row[0] for row in cells(panel.evidence.top)} == {"round", MASK}
+
+
+def test_a_question_on_merging_shows_where_the_columns_differ(open_window, write, settle):
+    write("x/web.csv", "order_id,customer,amount,city,day\n1,a,2.5,Bern,2024-01-02\n")
+    write("x/shop.csv", "order_id,customer,amount,city,day,till\n2,b,3.5,Graz,2024-01-03,4\n")
+    _, panel = on_questions(open_window, settle)
+
+    assert panel.evidence.columns.text().splitlines() == [
+        "Columns in all of them: order_id, customer, amount, city, day",
+        "Only in some: till",
+    ]
+
+
+def test_what_tells_merged_files_apart_leads_the_preview(open_window, write, settle):
+    for store in (1, 2):
+        write(f"sales/store={store}/sales.csv", f"item,amount\nnut,{store}5\n")
+    window = open_window()
+    window.explorer.show_dataset(named(window, "sales").id)
+    window.explorer.dataset_page.show_tab("Preview")
+    settle(window.document)
+    preview = window.explorer.dataset_page.panel("Preview")
+    headings = preview.table.cells.grid.headings
+
+    assert headings[preview.table.titles.logicalIndex(0)].name == "store"
+    preview.copy()
+    settle(window.document)
+    assert QGuiApplication.clipboard().text().splitlines()[1].startswith("1\tnut\t15")
 
 
 def test_every_tab_of_the_table_opens(asking, settle):

@@ -141,6 +141,7 @@ class PreviewPanel(QWidget):
         rows, columns = self.table.selected_block()
         if not rows:
             rows, columns = list(range(len(cells.grid))), list(range(len(cells.grid.headings)))
+            columns.sort(key=self.table.titles.visualIndex)
 
         if len(rows) * len(columns) > _MOST_CELLS_COPIED:
             self._document.said.emit(
@@ -271,6 +272,7 @@ class PreviewPanel(QWidget):
         widths = [self.table.columnWidth(column) for column in range(min(len(before.headings), _WIDTHS_KEPT))]
         left, top = across.value(), down.value()
         cells.show_grid(grid)
+        self.table.lead_with(self._dataset.partition_keys if self._dataset else ())
         if len(grid.headings) == len(before.headings):
             for column, width in enumerate(widths):
                 self.table.setColumnWidth(column, width)
