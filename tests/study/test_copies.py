@@ -56,6 +56,14 @@ def test_a_copy_is_known_in_any_format_and_any_order_of_rows_and_columns(write, 
     )
 
 
+@pytest.mark.parametrize(("rows", "asked"), [(ROWS[:20], []), (ROWS[30:], ["merge"])])
+def test_a_part_is_not_offered_for_merging_with_its_original(write, study, rows, asked):
+    write("shop/members.csv", as_csv(ROWS[:30]))
+    write("web/members.csv", as_csv(rows))
+
+    assert [question["kind"] for question in study()["questions"]] == asked
+
+
 def test_an_older_part_has_no_row_of_its_own(write, study):
     write("sales/customers.csv", as_csv())
     write("first/people.csv", as_csv(ROWS[:30]))

@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from catalog_gui.detection.questions.families import Merge
 from catalog_gui.detection.schemas.compare import loose_name
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.notes import is_mask
 from catalog_gui.model.progress import Progress
+from catalog_gui.model.question import Question
 from catalog_gui.model.schema import Field, FieldPath, walk_fields
 from catalog_gui.model.sequences import grouped
 from catalog_gui.model.study import CopyOf
@@ -53,7 +55,22 @@ def _with_copies(catalog: Catalog, learned: Learned[Likeness]) -> Catalog:
         datasets[id] = replace(datasets[id], fields=_masked(datasets[id].fields, masks, ()))
     for id, copy_of in copies.items():
         datasets[id] = replace(datasets[id], copy_of=copy_of)
-    return replace(catalog, datasets=tuple(datasets.values()))
+    questions = tuple(each for each in catalog.questions if not _merges_a_copy(each, datasets))
+    return replace(catalog, datasets=tuple(datasets.values()), questions=questions)
+
+
+def _merges_a_copy(question: Question, datasets: Mapping[str, Dataset]) -> bool:
+    """A yes would count its rows twice, which the scan could not know from names and sizes."""
+    if question.kind != Merge.kind:
+        return False
+    asked = {id: datasets[id] for id in question.datasets if id in datasets}
+    pairs = [
+        {each.members[0].entry.path, asked[each.copy_of.dataset].members[0].entry.path}
+        for each in asked.values()
+        if each.copy_of and each.copy_of.dataset in asked
+    ]
+    merged = map(set, question.if_yes if pairs else ())
+    return any(pair <= files for files in merged for pair in pairs)
 
 
 def _copies(

@@ -109,15 +109,15 @@ def test_the_words_that_a_yes_would_lose_are_shown_however_far_down(open_window,
     assert {row[0] for row in cells(panel.evidence.top)} == {"round", MASK}
 
 
-def test_a_question_on_merging_shows_where_the_columns_differ(open_window, write, settle):
-    write("x/web.csv", "order_id,customer,amount,city,day\n1,a,2.5,Bern,2024-01-02\n")
-    write("x/shop.csv", "order_id,customer,amount,city,day,till\n2,b,3.5,Graz,2024-01-03,4\n")
+def test_a_question_on_merging_shows_the_columns_of_the_datasets_that_it_names(open_window, write, settle):
+    for table, columns in (("sales", "ref,buyer,amount,town"), ("stock", "sku,shelf,count,depot")):
+        for number, channel in enumerate(("web", "shop", "phone")):
+            for day in (1, 2):
+                write(f"{channel}/{table}_2025-01-0{day}.csv", f"{columns}\n{number}{day},a,2.5,Bern\n")
     _, panel = on_questions(open_window, settle)
 
-    assert panel.evidence.columns.text().splitlines() == [
-        "Columns in all of them: order_id, customer, amount, city, day",
-        "Only in some: till",
-    ]
+    assert "also settles" in panel.message.text()
+    assert panel.evidence.columns.text() == "Columns in all of them: ref, buyer, amount, town"
 
 
 def test_what_tells_merged_files_apart_leads_the_preview(open_window, write, settle):
