@@ -64,7 +64,9 @@ class Separate(_AboutFamilies, frozen=True):
     dataset: str = ""
 
     def message(self) -> str:
-        return f"{quoted(self.dataset)} joins {self._listed()}. Are these different datasets?{self._also()}"
+        return (
+            f"{quoted(self.dataset)} combines {self._listed()}. Are these different datasets?{self._also()}"
+        )
 
     def does(self, yes: bool) -> str:
         return (
@@ -116,10 +118,11 @@ def _about_merged(call: CloseCall, datasets: Mapping[Draft, Dataset]) -> Questio
     if not standing:
         return None
     family, dataset = next(iter(standing.items()))
-    names = tuple(
-        " ".join(family.variant(unit)).replace(ANY, "…") or unit.first.member.entry.name
-        for unit in family.members[:_NAMED]
-    )
+    named = family.members[:_NAMED]
+    names = tuple(unit.first.member.entry.name for unit in named)
+    if len(set(names)) < sum(len(unit.draft.files) for unit in named):  # A file's name would not tell.
+        variants = (" ".join(family.variant(unit)).replace(ANY, "…") for unit in named)
+        names = tuple(variant or name for variant, name in zip(variants, names, strict=True))
     details = Separate(rule_for(list(standing)), names, len(family.members), len(standing) - 1, dataset.name)
     if_yes = [paths_of((*unit.draft.files, *unit.draft.empty)) for each in standing for unit in each.members]
     return _ask(details, call, list(standing.values()), [unit.first.path for unit in family.members], if_yes)
