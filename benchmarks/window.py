@@ -58,6 +58,11 @@ def made(lake, write):
     return lake
 
 
+def is_busy(window):
+    """The study goes on in the background, as it does for a steward, and nobody waits for it."""
+    return any(job is not window.study.job for job in window.document.jobs.running)
+
+
 def watch_a_scan(lake):
     """In a process of its own: runs the real entry point, and repaints the whole window every frame."""
     from PySide6.QtCore import QTimer
@@ -78,7 +83,7 @@ def watch_a_scan(lake):
         figures["first"] = figures["first"] or time.time()
         figures["wait"] = max(figures["wait"], time.perf_counter() - (last or time.perf_counter()))
         last = time.perf_counter()
-        if not window.document.jobs.running:
+        if not is_busy(window):
             figures["scanned"] = window.document.catalog.scanned
             window.close()
 
@@ -115,7 +120,7 @@ def longest_stall(window, click):
     def turn():
         nonlocal quiet
         turns.append(time.perf_counter())
-        quiet = 0 if window.document.jobs.running else quiet + 1
+        quiet = 0 if is_busy(window) else quiet + 1
         if len(turns) == 1:
             click()
         elif quiet > 20:
