@@ -29,16 +29,17 @@ class Navigator(QMainWindow):
         self.theme = str(self._memory.value("theme", "System"))
         apply_theme(self.theme)
         self.document = document = Document(parent=self)
-        self.start = StartPage(document)
-        self.explorer = Explorer(document)
-        self._pattern_editor: PatternEditor | None = None
+        # Large parts are made in their place, since each move to another parent styles all of a part again.
         self.pages = QStackedWidget()
+        self.setCentralWidget(self.pages)
+        self.start = StartPage(document)
         self.pages.addWidget(self.start)
+        self.explorer = Explorer(document, self.pages)
+        self._pattern_editor: PatternEditor | None = None
         self.pages.addWidget(self.explorer)
         self.search = search_box("Search datasets and fields")
         self.search.setMinimumWidth(120)
         self.search.setMaximumWidth(280)
-        self.setCentralWidget(self.pages)
 
         self.search.textChanged.connect(self._search)
         self.search.returnPressed.connect(self.explorer.open_best_hit)

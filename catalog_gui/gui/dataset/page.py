@@ -50,13 +50,13 @@ _PAUSE_BEFORE_WARMING_MS = 200  # So that the page is painted first.
 
 
 class DatasetPage(PageFrame):
-    def __init__(self, document: Document) -> None:
-        super().__init__()
+    def __init__(self, document: Document, parent: QWidget) -> None:
+        super().__init__(parent)
         self._document = document
         self.dataset: Dataset | None = None
         self._panels: dict[str, DatasetPanel] = {}
         self._build_head()
-        self.tabs = QTabWidget()
+        self.tabs = QTabWidget(self)
         self.tabs.tabBar().setAccessibleName("Views of the dataset")
         for tab in TABS:
             self.tabs.addTab(column_of(on=QWidget()), tab.title)

@@ -29,8 +29,8 @@ _PAGE_JOB = "explorer page"
 class Explorer(QSplitter):
     rules_wanted = Signal()
 
-    def __init__(self, document: Document) -> None:
-        super().__init__()
+    def __init__(self, document: Document, parent: QWidget) -> None:
+        super().__init__(parent)
         self._document = document
         self._lister = Lister(document.catalog)
         self._words = ""
@@ -39,14 +39,15 @@ class Explorer(QSplitter):
         self._after_listing: Callable[[], object] | None = None
         self.sidebar = Sidebar()
         self.tree = self.sidebar.tree
-        self.overview = Overview(document)
-        self.dataset_page = DatasetPage(document)
+        self.pages = QStackedWidget(self)
+        self.empty = EmptyState("database-search-outline")
+        self.pages.addWidget(self.empty)
+        self.overview = Overview(document, self.pages)
+        self.dataset_page = DatasetPage(document, self.pages)
         self.files_page = FilesPage(document)
         self.search_page = SearchPage(document)
-        self.empty = EmptyState("database-search-outline")
         self._explain_emptiness()
-        self.pages = QStackedWidget()
-        for page in (self.empty, self.overview, self.dataset_page, self.files_page, self.search_page):
+        for page in (self.overview, self.dataset_page, self.files_page, self.search_page):
             self.pages.addWidget(page)
         self.addWidget(self.sidebar)
         self.addWidget(self.pages)

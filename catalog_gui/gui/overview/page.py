@@ -81,8 +81,8 @@ def summary_of(catalog: Catalog, datasets: Sequence[Dataset], folder: str | None
 
 
 class Overview(PageFrame):
-    def __init__(self, document: Document) -> None:
-        super().__init__()
+    def __init__(self, document: Document, parent: QWidget) -> None:
+        super().__init__(parent)
         self._document = document
         self.summary = Summary()
         self.title = ElidedLabel(scale=1.5)
@@ -112,7 +112,7 @@ class Overview(PageFrame):
         self.register = RegisterPanel(document)
         self.cleanup = CleanupPanel(document)
         self.orphans = OrphansPanel(document)
-        self.tabs = QTabWidget()
+        self.tabs = QTabWidget(self)
         self.tabs.tabBar().setAccessibleName("Views of the overview")
         self.tabs.addTab(self.datasets, "Datasets")
         self.tabs.addTab(self.treemap, "Treemap")

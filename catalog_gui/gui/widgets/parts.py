@@ -198,8 +198,8 @@ class FilterBar(QWidget):
 class PageFrame(QFrame):
     """A white sheet beside the tree: a padded `head` above whatever is added to `body`."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
         self.setProperty("kind", "page")
         self.head = QVBoxLayout()
         self.head.setContentsMargins(PAGE_MARGIN, 12, PAGE_MARGIN, 6)
