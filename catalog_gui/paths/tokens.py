@@ -192,7 +192,7 @@ def _skeleton_pieces(zeroed: str, is_folder: bool) -> tuple[Piece, ...]:
         dot = zeroed.index(".")
         words = (Piece(Kind.WORD, *found.span()) for found in _LETTERS.finditer(zeroed, 0, dot))
         return *words, Piece(Kind.SUFFIX, dot, len(zeroed))
-    return tuple(_pieces(_cut_at_hashes(zeroed), is_folder))
+    return _pieces_around_hashes(_cut_at_hashes(zeroed), is_folder)
 
 
 def spelt_words(name: str, is_folder: bool = False) -> list[str]:
@@ -336,6 +336,11 @@ def _pieces(stretches: _Stretches, is_folder: bool) -> Iterator[Piece]:
             previous = text
             yield Piece(kind, start + found.start(), start + found.end())
         start += len(stretch)
+
+
+@lru_cache(maxsize=1024)
+def _pieces_around_hashes(stretches: _Stretches, is_folder: bool) -> tuple[Piece, ...]:
+    return tuple(_pieces(stretches, is_folder))
 
 
 @lru_cache(maxsize=16384)
