@@ -1,5 +1,6 @@
 """What grouping makes of the files."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 
 from catalog_gui.model.files import FailureKind, FileEntry, Table
@@ -107,6 +108,14 @@ class Dataset(Value, frozen=True, kw_only=True):
         if newest.period is None:
             return (newest,)
         return tuple(member for member in members if member.period == newest.period)
+
+
+def total_size(datasets: Sequence[Dataset]) -> int:
+    """A file counts once, though each of its tables may be a dataset."""
+    shared = {
+        member.entry.path: member.entry.size for each in datasets if each.sheet for member in each.members
+    }
+    return sum(shared.values()) + sum(each.size for each in datasets if not each.sheet)
 
 
 class Unassigned(Value, frozen=True):

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 import catalog_gui
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.dataset import Dataset, total_size
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.files import FailureKind, Reading, lies_in
 from catalog_gui.model.history import Outcome, Scan
@@ -352,7 +352,7 @@ class ScanRun:
             datasets=len(state.datasets),
             files=sum(1 for _ in inventory.files()),
             unreadable=sum(file.kind is FailureKind.UNREADABLE for file in state.unassigned),
-            size=sum(dataset.size for dataset in state.datasets),
+            size=total_size(state.datasets),
         )
 
     def _record_stop(self, saved: Saved, outcome: Outcome, problem: str | None) -> None:
