@@ -1,8 +1,10 @@
+import json
 import threading
 
 import pytest
 
 from catalog_gui.model.progress import Progress
+from catalog_gui.model.wording import size_text
 from catalog_gui.study.reading import read_one
 from catalog_gui.workspace.user_data import cache_folder
 from tests.gui.steps import pick_file, press, texts, trigger
@@ -116,6 +118,16 @@ def test_a_copy_is_not_reported_again_as_having_the_same_columns(open_window, wr
 
     assert [f.kind for d in window.document.catalog.datasets for f in d.findings] == ["same-schema"]
     assert not window.explorer.overview.findings.isVisible()
+
+
+def test_the_overview_counts_a_file_of_several_tables_once(open_window, write, lake):
+    lists = {"nuts": [{"size": n} for n in range(900)], "shops": [{"town": f"t{n}"} for n in range(900)]}
+    write("stock.json", json.dumps(lists))
+    window = open_window()
+
+    size = size_text(sum(file.stat().st_size for file in lake.rglob("*.*")))
+    assert window.explorer.overview.summary.facts.split("·")[-1].strip() == size
+    assert len(window.document.catalog.datasets) == 5
 
 
 def test_a_bucket_is_studied_only_when_asked(open_window, bucket, lake, settle):

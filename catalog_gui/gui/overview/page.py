@@ -18,7 +18,7 @@ from catalog_gui.gui.phrases import file_count, joined, root_text
 from catalog_gui.gui.widgets.notes import NoteBox
 from catalog_gui.gui.widgets.parts import ElidedLabel, EmptyState, Label, PageFrame, button, row_of
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.dataset import Dataset, Status
+from catalog_gui.model.dataset import Dataset, Status, total_size
 from catalog_gui.model.notes import DISMISSED_PREFIX, FOLDER_PREFIX, NoteEdit
 from catalog_gui.model.question import Question
 from catalog_gui.model.settings import Answer
@@ -55,7 +55,7 @@ def summary_of(catalog: Catalog, datasets: Sequence[Dataset], folder: str | None
     facts = [
         counted(len(datasets), "dataset"),
         counted(files, "file"),
-        size_text(sum(dataset.size for dataset in datasets)),
+        size_text(total_size(datasets)),
         f"{counted(len(catalog.unassigned), 'file')} in no dataset" if whole and catalog.unassigned else "",
     ]
     ids = {dataset.id for dataset in datasets}
