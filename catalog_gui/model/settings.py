@@ -38,6 +38,7 @@ class Placement(_Section, frozen=True):
     header: bool | None = None
     header_rows: int | None = None
     footer_rows: int | None = None  # Filled rows below the data.
+    ignore: bool | None = None  # On a sheet: it is no table.
 
     @property
     def says_where(self) -> bool:

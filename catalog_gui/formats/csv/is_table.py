@@ -132,7 +132,8 @@ def _is_aligned_data(text: _Text) -> bool:
         has_code = 2 * sum(bool(_CODE(" ".join(row)[:_PROBE_CHARACTERS])) for row in text.probe) > len(
             text.probe
         )
-        return text.typed > (0 if text.has_names else 1) and not has_code
+        is_mostly_typed = 2 * text.typed > len(text.fields) > _NAME_WORDS
+        return text.typed > (0 if text.has_names else 1) and (is_mostly_typed or not has_code)
     is_mostly_figures = text.typed >= max(len(text.fields) - 1, 2)
     return text.has_plain_names or is_mostly_figures or all(map(is_datum, text.rows[0]))
 

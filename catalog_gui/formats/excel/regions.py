@@ -18,6 +18,7 @@ from catalog_gui.formats.layout.footer import BOTTOM_ROWS, Footer, Sum, Unseen, 
 from catalog_gui.formats.layout.header import TOP_ROWS
 from catalog_gui.formats.layout.pages import is_table
 from catalog_gui.formats.layout.regions import MOST_REPEATED_ROWS, find_region, table_bounds
+from catalog_gui.formats.layout.review import LaidOut, review
 from catalog_gui.formats.layout.vocabulary import is_made_up_name
 from catalog_gui.formats.values.cells import cell_text
 from catalog_gui.model.doubt import Doubt
@@ -123,7 +124,7 @@ def _plain_regions(sheet: Sheet, stated: Classifier) -> list[SheetRegion]:
         is_meant = bool(stated.sheets) or name in stated.tables
         if region := _found_region(side, name, stated.placement(name), top, end, is_meant=is_meant):
             regions.append(region._replace(start_row=min(start, region.first_row)))
-    return regions
+    return [region for region in regions if not stated.placement(region.name).ignore]
 
 
 def _name(sheet: Sheet, table: str) -> str:
@@ -193,6 +194,8 @@ def _found_region(
     doubts = (
         *doubts_of_top(rows, region, name, numbers.__getitem__),
         *doubts_of_bottom(last, footer, name, last.numbers),
+    ) or review(
+        LaidOut(name, rows, numbers, region, last, last.numbers, len(last) - footer.rows, captions, is_whole, True)
     )
     return SheetRegion(
         name,

@@ -98,6 +98,8 @@ def layouts_of(document: Json) -> list[JsonLayout]:
     if main.column_names and main.steps == ("data",) and isinstance(document.get("columns"), list):
         return [_split_frame(document, main)]
     tables = [one for one in found if one is main or (one.content and not _is_aside(one))]
+    if _are_parts_of_a_document(tables):
+        return [JsonLayout("object", document)]
     # An empty list beside this one may be filled in the next file of the series, which must find its match.
     has_company = not main.is_under_a_wrapper_key and any(
         one is not main and not _is_aside(one) for one in found
@@ -257,6 +259,13 @@ def _is_one_record(document: Record, main: JsonLayout) -> bool:
     return count < _SHORT_LIST and len(facts) + len(main.steps) - 1 >= _FACTS_OF_A_RECORD + len(
         keys & _WRAPPER_KEYS
     )
+
+
+def _are_parts_of_a_document(tables: list[JsonLayout]) -> bool:
+    """Many short lists, most of them deep down, as in a chart's or a program's settings."""
+    deep = sum(len(table.steps) > 2 for table in tables)
+    is_short = all(size_of(table.content) < _SHORT_LIST for table in tables)
+    return is_short and deep >= _FACTS_OF_A_RECORD and 2 * deep > len(tables)
 
 
 def _holds_lists(value: Json) -> bool:

@@ -42,7 +42,7 @@ def find_captions(
     """Among the rows in `data`: words alone under figures, subtotals, and `top` again on later pages."""
     found = set(_words_under_figures(rows, data, sparse))
     if any(map(is_total, rows[max(data.stop - 1, 0) : data.stop + _ROWS_TO_A_TOTAL])):
-        found.update(find_subtotals(rows, data))
+        found.update(find_subtotals(rows, data, sparse))
     titles = [row for row in top if not is_blank(row)]
     if len(titles) > 1:
         for start in (at for at in sparse if sparse[at] and at in data and rows[at] in titles):

@@ -137,13 +137,15 @@ class Heading:
             return []
         if len(set(years)) > 1:
             is_close = all(b - a <= _LONGEST_STEP_IN_YEARS for a, b in pairwise(sorted(years)))
+            is_unlike = len(under) >= _FEWEST_FOR_CATEGORIES and any(year % _ROUND for year in years)
+            is_unlike = is_unlike and not any(map(_is_near_a_year, under))
             others = sum(kind_of(cell) is CellKind.NUMBER for cell in self.row)
-            return places if is_close and others < len(years) else []
+            return places if (is_close or is_unlike) and others < len(years) else []
         if places == [0] or any(kind_of(cell) is CellKind.NUMBER for cell in self.row):
             return []
         if is_usual_name(self.row[0]) and years[0] % _ROUND:
             return places
-        if any(cell.isdecimal() and len(cell) == len("1999") and int(cell) in _NEAR_A_YEAR for cell in under):
+        if any(map(_is_near_a_year, under)):
             return []
         is_named = len(places) > 1 or not self.row[0] or is_usual_name(self.row[0])
         is_named = is_named or (years[0] % _ROUND > 0 and len(under) >= _FEWEST_FOR_CATEGORIES)
@@ -182,6 +184,10 @@ class Heading:
             len(steps) == 1 and len(cells) >= _MANY_COLUMNS and not _rises_evenly(self.body.rows[0], places)
         )
         return places if is_unlike or is_ruler else []
+
+
+def _is_near_a_year(cell: str) -> bool:
+    return cell.isdecimal() and len(cell) == len("1999") and int(cell) in _NEAR_A_YEAR
 
 
 def _rises_evenly(row: Row, places: list[int]) -> bool:
@@ -314,6 +320,8 @@ def _is_private_and_no_plain_record(heading: Heading) -> bool:
 def _is_spelt_as_names(heading: Heading) -> bool:
     """`a,b,c`, or any row of words with nothing below it."""
     letters = "".join(heading.row).lower()
+    if list(heading.row) == ["x"]:  # As R heads a vector.
+        return all(len(value) > 1 for value in heading.column(0))
     if len(letters) == len(heading.row) > 1 and letters in "abcdefghijklmnopqrstuvwxyz":
         return True
     return not heading.body.rows and not any(map(_PROPER_NAME, heading.row)) and count_filled(heading.row) > 1

@@ -1,7 +1,7 @@
 """The bottom of a table. A row is left out only if it is surely no data: a total that adds up, or a note."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -40,6 +40,8 @@ _ROUNDING = 0.005  # Reports round each figure, so their sum may be off by this 
 _EXACT = 1e-6
 _SAMPLING_ERROR = 3  # The sum of a sample, scaled up, may be off by this factor.
 _FEWEST_SUMMED = 2
+_FEWEST_TO_PROVE_A_SUM = 3  # Where no label says that it is one.
+_COLUMNS_TRIED = 4
 _FEWEST_WITH_SUBTOTALS = 6
 _MOST_SUMMARY_ROWS = 12
 _SENTENCE_WORDS = 7
@@ -93,13 +95,10 @@ def find_footer(rows: Sequence[Row], stated: Placement, unseen: Unseen = Unseen(
     return bottom.footer(len(rows))
 
 
-def find_subtotals(rows: Sequence[Row], data: range) -> list[int]:
+def find_subtotals(rows: Sequence[Row], data: range, sparse: Container[int]) -> list[int]:
     """Rows that sum their group. Unlike a category named Total, they leave out a cell that records have."""
-    labelled = [
-        at
-        for at in data
-        if names_a_total(text := " ".join(rows[at][:_LABEL_COLUMNS])) or names_a_subtotal(text)
-    ]
+    texts = ((at, " ".join(rows[at][: None if at in sparse else _LABEL_COLUMNS])) for at in data)
+    labelled = dict.fromkeys(at for at, text in texts if names_a_total(text) or names_a_subtotal(text))
     if not labelled or 2 * len(labelled) > len(data):
         return []
     others = (trimmed(rows[at]) for at in data[:: len(data) // _BODY_ROWS + 1] if at not in labelled)
@@ -117,6 +116,26 @@ def is_total(row: Row) -> bool:
     """Tells the totals from the notes, among the rows of a footer."""
     cells = trimmed(row)
     return any(kind_of(cell) in FIGURES for cell in cells) and (_is_summary(cells) or not _label(cells))
+
+
+def sums_the_rows_above(rows: Sequence[Row]) -> bool:
+    """Whether the last row does so in two columns, or in its only one. Most rows fail within a few steps."""
+    last, needed = rows[-1], _FEWEST_SUMMED
+    places = [place for place, cell in enumerate(last) if place and cell[-1:].isdigit()]
+    if len(rows) <= _FEWEST_WITH_SUBTOTALS and len(places) < needed or len(rows) <= _FEWEST_TO_PROVE_A_SUM:
+        return False
+    found = 0
+    for place in places[:_COLUMNS_TRIED]:
+        total = left = _figure(last[place], ".") or 0
+        parts = 0
+        for at in range(len(rows) - 2, -1, -1) if total > 0 else ():
+            row = rows[at]
+            if place < len(row) and (part := _figure(row[place], ".")):
+                left, parts = left - part, parts + 1
+                if left < -_EXACT * total:
+                    break
+        found += parts >= _FEWEST_TO_PROVE_A_SUM and abs(left) <= _EXACT * total
+    return found >= min(needed, max(len(places), 1))
 
 
 def sum_of_cells(cells: Iterable[object]) -> Sum:
@@ -269,6 +288,14 @@ def _is_unlabelled_total(row: _Sums) -> bool:
     return all(row.adds_up(place, _ROUNDING if len(places) > 1 else _EXACT) for place in places)
 
 
+def _is_total_by_its_figures(row: _Sums) -> bool:
+    """Whatever it is called, it is no full record, and several of its figures are exact sums."""
+    if not (row.has_gaps or row.body.strangers(row.row)):
+        return False
+    summed = (place for place in row.places if len({*row.body.values(place)}) >= _FEWEST_TO_PROVE_A_SUM)
+    return sum(row.adds_up(place, _EXACT) for place in summed) >= max(_FEWEST_SUMMED, len(row.places) / 2)
+
+
 def _is_statistic(row: _Sums) -> bool:
     if not is_statistic_label(row.label) or row.is_category:
         return False
@@ -304,6 +331,7 @@ TOTAL_RULES: tuple[LayoutRule[_Sums, None], ...] = (
     LayoutRule("a total of the rows above", _is_labelled_total, None),
     LayoutRule("a total of the last rows above", _is_total_of_subtotals, None),
     LayoutRule("sums of the rows above, with no label", _is_unlabelled_total, None),
+    LayoutRule("sums of the rows above, in a row unlike them", _is_total_by_its_figures, None),
     LayoutRule("a mean of the rows above", _is_statistic, None),
     LayoutRule("a total with no figures", _is_empty_total, None),
 )

@@ -162,6 +162,8 @@ def _are_no_sentence(words: list[str]) -> bool:
 
 def _header(top: Top, start: int, end: int, lower: list[LowerRow], reasons: list[str]) -> Header:
     parts = {at: Part.NAMES for at in range(start, end) if any(top.grid[at])}
+    if reasons and _are_details_above_names([top.grid[at] for at in parts]):
+        return _header(top, end - 1, end, [], [*reasons, "details of each series above their names"])
     parts |= {row.at: row.part for row in lower if row.at < end and row.part is not Part.OPEN}
     last_name = max(at for at, part in parts.items() if part is Part.NAMES)
     naming, describing = (
@@ -187,6 +189,15 @@ def _header(top: Top, start: int, end: int, lower: list[LowerRow], reasons: list
     skipped = (reason for at, reason in top.skipped.items() if at < start)
     why = () if end == 1 else tuple(dict.fromkeys([*skipped, *reasons]))
     return Header(start, end - start, joined_names(naming), stacked_texts(describing), why)
+
+
+def _are_details_above_names(rows: Sequence[Row]) -> bool:
+    """`Key,RWTC` over `Date,Spot price in dollars`: only the last row says what the first column holds."""
+    *upper, last = rows
+    if len(upper) < 2 or not is_usual_name(last[0]) or not is_complete(last, upper):
+        return False
+    are_prompts = all(row[0] and not is_usual_name(row[0]) for row in upper)
+    return are_prompts and all(cell.count(" ") > 1 for cell in last[1:] if cell)
 
 
 def _without_copies(top: Top, index: int) -> Row:

@@ -114,6 +114,8 @@ def _is_notes(page: _Page) -> bool:
         return True
     if page.figures:
         return False
+    if sum(count_filled(row) > 2 for row in page.lines) > max(_PHRASE_WORDS, _SOME * len(page.lines)):
+        return False  # A grid, with headings or wrapped lines among its rows.
     lone = sum(count_filled(row) == 1 for row in page.lines)
     is_unnamed = len(names) < 2 and page.is_whole
     return (is_unnamed or lone >= _MOSTLY * len(page.lines)) and page.share_with(_SENTENCE_WORDS) > _SOME

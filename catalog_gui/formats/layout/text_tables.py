@@ -13,13 +13,14 @@ from catalog_gui.formats.layout.footer import Footer, Unseen, find_footer
 from catalog_gui.formats.layout.header import Header
 from catalog_gui.formats.layout.ragged import Mender
 from catalog_gui.formats.layout.regions import MOST_REPEATED_ROWS, Region, Repeats, find_region, table_bounds
+from catalog_gui.formats.layout.review import LaidOut, looks_plain, review
 from catalog_gui.formats.layout.vocabulary import is_usual_name
 from catalog_gui.formats.limits import check_columns
 from catalog_gui.formats.stored_schema import shared_schema
 from catalog_gui.formats.values.columns import TypedColumns, type_columns
 from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.errors import Unreadable
-from catalog_gui.model.schema import Schema
+from catalog_gui.model.schema import FieldType, Schema
 from catalog_gui.model.settings import Classifier
 
 _MOST_FURTHER_COLUMNS = 20  # A rare row that is longer still is damaged, and adds no fields.
@@ -100,7 +101,7 @@ def _table(
         doubts += tuple(doubts_of_bottom(rows, footer, name, numbers))
     end = len(rows) - footer.rows
     footer_rows = 0 if is_last and all(map(is_blank, rows[end:])) else footer.rows  # Other tools skip those.
-    del rows[end:]
+    unshaped, data_end, rows = rows, end, rows[:end]
     above = grid.rows[region.start : header.end]
     captions: tuple[int, ...] = ()
     if (sparse or footer.reasons or footer.if_total) and is_counted:
@@ -124,6 +125,12 @@ def _table(
         names = stated.columns
     has_names = bool(header.header_rows or stated.columns)
     typed = type_columns(names, columns, stated, has_names=has_names, delimiter=grid.delimiter)
+    if not doubts and (is_counted or grid.tail) and not _is_plain(header, footer, rows, typed):
+        left_out = [index - header.end for index in captions]
+        everywhere = range(len(grid.rows))
+        doubts = review(
+            LaidOut(name, grid.rows, everywhere, region, unshaped, numbers, data_end, left_out, is_counted)
+        )
     if header.descriptions:
         typed = typed._replace(schema=described(typed.schema, header.descriptions[first:]))
     return TextTable(
@@ -141,6 +148,14 @@ def _table(
         (*header.reasons, *[CAPTIONS][: len(captions)], *footer.reasons),
         (*doubts, *typed.doubts),
     )
+
+
+def _is_plain(header: Header, footer: Footer, rows: Sequence[Row], typed: TypedColumns) -> bool:
+    """Nothing was left out, and each column that has a figure in the middle has nothing else."""
+    if header.end != header.header_rows or header.end > 1 or footer.reasons or not looks_plain(rows):
+        return False
+    middle = zip(rows[len(rows) // 2] if rows else (), typed.schema.fields, strict=False)
+    return not any(field.type is FieldType.STRING and cell.replace(".", "").isdigit() for cell, field in middle)
 
 
 def _shaped(

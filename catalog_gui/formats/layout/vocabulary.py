@@ -78,6 +78,8 @@ is_unit = re.compile(
 _TOTAL_WORDS = (
     r"(sub-?)?totals?|totale|totaal|totalt|totaux|totali|sum|summe|somme|suma|summa|soma|insgesamt|zusammen"
     r"|gesamt\w*|ensemble|razem|celkem|toplam|jumlah|yhteensä|i alt|итого|всего"
+    r"|skupaj|ukupno|spolu|ogółem|összesen|kokku|iš viso|kopā|samtals|σύνολο|разом|усього|всього|общо|укупно"
+    r"|المجموع|الإجمالي|รวม|tổng cộng"
 )
 is_total_label = re.compile(
     rf"(?i)\b({_TOTAL_WORDS})\b|^(all|overall)\b|[合总総總小]\s*[計计]|합계|^計$"

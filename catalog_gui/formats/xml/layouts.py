@@ -91,6 +91,9 @@ def _are_details_of(root: Element, groups: Sequence[Sequence[Element]]) -> bool:
     """A description of one thing, in which a few small parts repeat."""
     if local_name(root).lower() in _WRAPPER_NAMES or local_name(groups[0][0]).lower() in _RECORD_NAMES:
         return False
+    deep = sum(len(path_of(group[0])) > _DEEPEST_LIST for group in groups)
+    if deep > 1 and 2 * deep > len(groups):
+        return True
     children = [group for group in _children_by_tag(root) if not _PREAMBLE(local_name(group[0]))]
     facts = sum(len(group) == 1 and not len(group[0]) for group in children)
     if facts > 1 and facts + len(groups) >= _FIELDS_OF_A_RECORD and not _is_named_for_many(root):
