@@ -39,6 +39,7 @@ class Placement(_Section, frozen=True):
     header_rows: int | None = None
     footer_rows: int | None = None  # Filled rows below the data.
     ignore: bool | None = None  # On a sheet: it is no table.
+    all_columns: bool | None = None  # On a sheet: what stands beside it belongs to it.
 
     @property
     def says_where(self) -> bool:

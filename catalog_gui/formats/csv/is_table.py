@@ -31,6 +31,7 @@ _REGULAR_SHARE = 0.9
 _FILLED_SHARE = 0.7  # Of the rows have several values, where the delimiters are no mere indents.
 _ROWS_FOR_A_LOOSE_LINE = 10
 _FULL_HIVE_SHARE = 0.25
+_MOST_FIGURES_IN_CODE = 8  # Columns of them. With more, its brackets are those of names or phone numbers.
 _RARE_DELIMITERS = ("::", "~", "^")
 
 _Refusal = Callable[[], Unreadable] | None
@@ -132,8 +133,7 @@ def _is_aligned_data(text: _Text) -> bool:
         has_code = 2 * sum(bool(_CODE(" ".join(row)[:_PROBE_CHARACTERS])) for row in text.probe) > len(
             text.probe
         )
-        is_mostly_typed = 2 * text.typed > len(text.fields) > _NAME_WORDS
-        return text.typed > (0 if text.has_names else 1) and (is_mostly_typed or not has_code)
+        return text.typed > (_MOST_FIGURES_IN_CODE if has_code else 0 if text.has_names else 1)
     is_mostly_figures = text.typed >= max(len(text.fields) - 1, 2)
     return text.has_plain_names or is_mostly_figures or all(map(is_datum, text.rows[0]))
 

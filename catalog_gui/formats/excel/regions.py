@@ -10,7 +10,7 @@ from typing import NamedTuple, overload
 import msgspec
 
 from catalog_gui.formats.excel.sheet import Cell, NamedTable, NumberedRow, Sheet
-from catalog_gui.formats.excel.sides import count_cells, main_places, side_by_side
+from catalog_gui.formats.excel.sides import count_cells, count_figures_beside, main_places, side_by_side
 from catalog_gui.formats.layout.captions import CAPTIONS, find_captions, sparse_rows
 from catalog_gui.formats.layout.cells import Row
 from catalog_gui.formats.layout.doubts import doubts_of_bottom, doubts_of_top
@@ -154,7 +154,7 @@ def _found_region(
     top = list(islice(sheet.filled_rows(sheet.columns, start, bottom), count))
     if not top:
         return None
-    places = main_places(sheet.columns, top)
+    places = list(range(len(sheet.columns))) if stated.all_columns else main_places(sheet.columns, top)
     columns = [sheet.columns[place] for place in places]
     grid = _TextGrid((number, [cells[place] for place in places]) for number, cells in top)
     rows, numbers = list(grid), grid.numbers
@@ -195,7 +195,19 @@ def _found_region(
         *doubts_of_top(rows, region, name, numbers.__getitem__),
         *doubts_of_bottom(last, footer, name, last.numbers),
     ) or review(
-        LaidOut(name, rows, numbers, region, last, last.numbers, len(last) - footer.rows, captions, is_whole, True)
+        LaidOut(
+            name,
+            rows,
+            numbers,
+            region,
+            last,
+            last.numbers,
+            len(last) - footer.rows,
+            captions,
+            is_whole,
+            True,
+            count_figures_beside(places, top),
+        )
     )
     return SheetRegion(
         name,

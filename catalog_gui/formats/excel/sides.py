@@ -107,5 +107,10 @@ def main_places(columns: Sequence[int], top: Sequence[NumberedRow]) -> list[int]
     return [place for place in range(places[0], places[-1] + 1) if place not in aside]
 
 
+def count_figures_beside(places: Sequence[int], top: Sequence[NumberedRow]) -> int:
+    beside = set(range(len(top[0][1]))).difference(places)
+    return sum(isinstance(cells[place], int | float) for _, cells in top for place in beside)
+
+
 def count_cells(cells: Sequence[Cell]) -> int:
     return len(cells) - cells.count("")

@@ -262,10 +262,10 @@ def _is_one_record(document: Record, main: JsonLayout) -> bool:
 
 
 def _are_parts_of_a_document(tables: list[JsonLayout]) -> bool:
-    """Many short lists, most of them deep down, as in a chart's or a program's settings."""
-    deep = sum(len(table.steps) > 2 for table in tables)
+    """Many short lists, most of them deep down or of one item, as in a program's settings."""
+    slight = sum(len(table.steps) > 2 or size_of(table.content) == 1 for table in tables)
     is_short = all(size_of(table.content) < _SHORT_LIST for table in tables)
-    return is_short and deep >= _FACTS_OF_A_RECORD and 2 * deep > len(tables)
+    return is_short and len(tables) > _FACTS_OF_A_RECORD and 2 * slight >= len(tables)
 
 
 def _holds_lists(value: Json) -> bool:

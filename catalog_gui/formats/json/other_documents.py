@@ -8,6 +8,7 @@ from catalog_gui.formats.values.nested import Json, Record
 from catalog_gui.model.errors import Unreadable
 
 _LOCATION_KEYS = ("url", "uri", "path", "key", "file", "filename", "location")
+_SCHEMA_OF_NO_DATA = re.compile(r"json-schema\.org|schemastore\.org|deploymentTemplate|/schema/vega").search
 _DATA_FILE = re.compile(r"\S+\.(csv|tsv|jsonl?|parquet|orc|avro|xlsx|gz|bz2|zst|zip)").fullmatch
 
 
@@ -23,11 +24,14 @@ def refusal_of_document(document: Json) -> Unreadable | None:
         return manifest()
     if (
         keys & {"openapi", "swagger", "lockfileVersion", "AWSTemplateFormatVersion"}
-        or "json-schema.org" in str(document.get("$schema"))
+        or _SCHEMA_OF_NO_DATA(str(document.get("$schema")))
+        or "w3.org/ns/csvw" in str(document.get("@context"))
         or (document.get("type") in ("record", "struct") and "fields" in keys)
         or {"Version", "Statement"} <= keys
     ):
         return not_data("a schema or a configuration file")
+    if keys - {"config", "frames"} == {"data", "layout"} and isinstance(document["layout"], dict):
+        return not_data("a chart")  # Plotly's.
     # Their values come in one run, or under keys that number the codes of each dimension.
     holders = (document, *(value for value in document.values() if isinstance(value, dict)))
     for holder in holders:

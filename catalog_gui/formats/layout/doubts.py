@@ -28,7 +28,7 @@ def doubts_of_top(
         return
     first = number_of(header.skip_rows)
     here = {"skip_rows": first} if first else {}
-    ask = _Asking(table)
+    ask = Asking(table)
     if header.is_open and not header.header_rows:
         yield ask(
             HEADER_TOPIC,
@@ -74,7 +74,7 @@ def doubts_of_bottom(
     def filled(count: int) -> int:
         return sum(not is_blank(row) for row in last[len(last) - count :])
 
-    ask = _Asking(table)
+    ask = Asking(table)
     if footer.if_total:
         yield ask(
             "total",
@@ -93,7 +93,7 @@ def doubts_of_bottom(
         )
 
 
-class _Asking(NamedTuple):
+class Asking(NamedTuple):
     table: str | None
 
     def choice(self, does: str, **stated: Any) -> Choice:

@@ -24,6 +24,7 @@ from catalog_gui.formats.layout.rules import LayoutRule, first_rule
 from catalog_gui.formats.layout.vocabulary import (
     is_bare_total_label,
     is_code,
+    is_grand_total_label,
     is_statistic_label,
     is_total_label,
     may_stand_for_a_value,
@@ -115,27 +116,26 @@ def find_subtotals(rows: Sequence[Row], data: range, sparse: Container[int]) -> 
 def is_total(row: Row) -> bool:
     """Tells the totals from the notes, among the rows of a footer."""
     cells = trimmed(row)
-    return any(kind_of(cell) in FIGURES for cell in cells) and (_is_summary(cells) or not _label(cells))
+    figures = sum(kind_of(cell) in FIGURES for cell in cells)
+    return figures > 0 and (is_summary(cells) or not _label(cells) or 2 * figures > count_filled(cells))
 
 
-def sums_the_rows_above(rows: Sequence[Row]) -> bool:
-    """Whether the last row does so in two columns, or in its only one. Most rows fail within a few steps."""
-    last, needed = rows[-1], _FEWEST_SUMMED
-    places = [place for place, cell in enumerate(last) if place and cell[-1:].isdigit()]
-    if len(rows) <= _FEWEST_WITH_SUBTOTALS and len(places) < needed or len(rows) <= _FEWEST_TO_PROVE_A_SUM:
-        return False
-    found = 0
-    for place in places[:_COLUMNS_TRIED]:
-        total = left = _figure(last[place], ".") or 0
-        parts = 0
-        for at in range(len(rows) - 2, -1, -1) if total > 0 else ():
-            row = rows[at]
-            if place < len(row) and (part := _figure(row[place], ".")):
-                left, parts = left - part, parts + 1
-                if left < -_EXACT * total:
-                    break
-        found += parts >= _FEWEST_TO_PROVE_A_SUM and abs(left) <= _EXACT * total
-    return found >= min(needed, max(len(places), 1))
+def count_summed_columns(rows: Sequence[Row]) -> int:
+    """Of its first few, in which the last row has the exact sum of the others. Most fail in a few steps."""
+    last = rows[-1]
+    places = [place for place in range(1, len(last)) if last[place][-1:].isdigit()]
+    return sum(_ends_with_its_sum(rows, place) for place in places[:_COLUMNS_TRIED])
+
+
+def _ends_with_its_sum(rows: Sequence[Row], place: int) -> bool:
+    upwards = (_figure(row[place], ".") for row in reversed(rows) if place < len(row))
+    total = left = next(upwards) or 0
+    parts = 0
+    for part in filter(None, upwards) if total > 0 else ():
+        left, parts = left - part, parts + 1
+        if left < -_EXACT * total:
+            return False
+    return parts >= _FEWEST_TO_PROVE_A_SUM and left <= _EXACT * total
 
 
 def sum_of_cells(cells: Iterable[object]) -> Sum:
@@ -159,21 +159,29 @@ def _ends_plainly(rows: Sequence[Row], end: int) -> bool:
         and bool(last[0].strip() and before[0])
         and last[0][0].isdigit() == before[0][0].isdigit()
         and last[-1][:1].isdigit() == before[-1][:1].isdigit()
-        and (last[0][0].isdigit() or not (_is_summary(last) or opens_note(last[0])))
+        and (last[0][0].isdigit() or not (is_summary(last) or opens_note(last[0])))
         and not (is_bare_total_label(last[1]) or is_bare_total_label(last[-1]))
+        and not _is_named_for_the_whole(rows, end)
     )
+
+
+def _is_named_for_the_whole(rows: Sequence[Row], end: int) -> bool:
+    """A country below its regions, or a total in a language that we don't know."""
+    return not rows[end - 1][0][:1].isdigit() and count_summed_columns(rows[:end]) >= _FEWEST_SUMMED
 
 
 def _label(row: Row) -> str:
     return next((cell for cell in row if kind_of(cell) is CellKind.TEXT), "")
 
 
-def _is_summary(row: Row) -> bool:
+def is_summary(row: Row) -> bool:
     label = _label(row)
     return bool(is_total_label(label) or is_statistic_label(label))
 
 
 def _figure(cell: str, point: str) -> float | None:
+    if cell.isascii() and cell.isdigit():
+        return float(cell)
     digits = _NOT_OF_A_FIGURE.sub("", cell.replace("−", "-")).replace("," if point == "." else ".", "")
     try:
         return float(digits.replace(point, ".")) * (-1 if cell.startswith("(") else 1)
@@ -272,6 +280,11 @@ def _is_labelled_total(row: _Sums) -> bool:
     return any(row.adds_up(place, tolerance) for place in row.places)
 
 
+def _is_grand_total(row: _Sums) -> bool:
+    """A pivot table's, which may as well be a mean or a count. No record is called so."""
+    return bool(is_grand_total_label(row.label)) and not row.is_category
+
+
 def _is_total_of_subtotals(row: _Sums) -> bool:
     if not is_bare_total_label(row.label) or row.is_category or len(row.places) < _FEWEST_SUMMED:
         return False
@@ -290,7 +303,8 @@ def _is_unlabelled_total(row: _Sums) -> bool:
 
 def _is_total_by_its_figures(row: _Sums) -> bool:
     """Whatever it is called, it is no full record, and several of its figures are exact sums."""
-    if not (row.has_gaps or row.body.strangers(row.row)):
+    lacks_words = not row.label and len(row.body.typed) < len(row.body.used)
+    if not (lacks_words or row.has_gaps or row.body.strangers(row.row)):
         return False
     summed = (place for place in row.places if len({*row.body.values(place)}) >= _FEWEST_TO_PROVE_A_SUM)
     return sum(row.adds_up(place, _EXACT) for place in summed) >= max(_FEWEST_SUMMED, len(row.places) / 2)
@@ -329,6 +343,7 @@ def _may_be_a_total(row: _Sums) -> bool:
 
 TOTAL_RULES: tuple[LayoutRule[_Sums, None], ...] = (
     LayoutRule("a total of the rows above", _is_labelled_total, None),
+    LayoutRule("a grand total", _is_grand_total, None),
     LayoutRule("a total of the last rows above", _is_total_of_subtotals, None),
     LayoutRule("sums of the rows above, with no label", _is_unlabelled_total, None),
     LayoutRule("sums of the rows above, in a row unlike them", _is_total_by_its_figures, None),
@@ -386,7 +401,7 @@ def _has_words_for_its_key(last: _Last) -> bool:
     if last.place not in body.strangers(row) or may_stand_for_a_value(last.text, last.place):
         return False
     is_short = len(row) < body.usual or (count_filled(row) < body.usual and not body.count_fitting(row))
-    return is_short and not last.has_usual_shape and not (_is_summary(row) and body.count_fitting(row))
+    return is_short and not last.has_usual_shape and not (is_summary(row) and body.count_fitting(row))
 
 
 def _is_lone_sentence(last: _Last) -> bool:
@@ -445,7 +460,7 @@ class _Bottom:
         )
 
     def _looks_like_data(self, row: Row) -> bool:
-        return bool(self._body.count_fitting(row)) and not self._body.strangers(row) and not _is_summary(row)
+        return bool(self._body.count_fitting(row)) and not self._body.strangers(row) and not is_summary(row)
 
     def _is_solid(self, row: Row) -> bool:
         body, filled = self._body, count_filled(row)
@@ -484,7 +499,7 @@ class _Bottom:
         for index in reversed(range(max(end - _MOST_SUMMARY_ROWS, 1), end)):
             row = trimmed(self._rows[index])
             is_keyless = not _label(row) and not any(row[: self._body.used[0] + 1])
-            if not (_is_summary(row) or is_keyless or 2 * count_filled(row) <= self._body.usual):
+            if not (is_summary(row) or is_keyless or 2 * count_filled(row) <= self._body.usual):
                 break
             candidates.insert(0, (index, row))
         doubted = 0
@@ -495,4 +510,7 @@ class _Bottom:
                 return index, 0
             if not doubted and self._unseen.scale == 1 and _may_be_a_total(sums):
                 doubted = index
+        if self._unseen == Unseen() and any(self._rows[end - 1]) and _is_named_for_the_whole(self._rows, end):
+            self._reasons.insert(0, "exact sums of the rows above")
+            return end - 1, 0
         return end, doubted

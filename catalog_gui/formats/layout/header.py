@@ -196,7 +196,7 @@ def _are_details_above_names(rows: Sequence[Row]) -> bool:
     *upper, last = rows
     if len(upper) < 2 or not is_usual_name(last[0]) or not is_complete(last, upper):
         return False
-    are_prompts = all(row[0] and not is_usual_name(row[0]) for row in upper)
+    are_prompts = all(row[0] for row in upper) and not is_usual_name(upper[-1][0])
     return are_prompts and all(cell.count(" ") > 1 for cell in last[1:] if cell)
 
 

@@ -5,9 +5,11 @@ These rules know no cause. They judge the result, so they also catch layouts tha
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from catalog_gui.formats.layout.cells import (
+    COMMENT_MARKS,
     FIGURES,
     Body,
     CellKind,
@@ -21,12 +23,15 @@ from catalog_gui.formats.layout.cells import (
     kind_of,
     trimmed,
 )
-from catalog_gui.formats.layout.doubts import _Asking as Asking
+from catalog_gui.formats.layout.doubts import Asking
 from catalog_gui.formats.layout.first_row import Heading
-from catalog_gui.formats.layout.footer import is_total, sums_the_rows_above
+from catalog_gui.formats.layout.footer import count_summed_columns, is_summary
+from catalog_gui.formats.layout.names import is_complete
 from catalog_gui.formats.layout.regions import Region
-from catalog_gui.formats.layout.vocabulary import is_missing_word, is_usual_name
+from catalog_gui.formats.layout.vocabulary import is_usual_name, may_stand_for_a_value
 from catalog_gui.model.doubt import Doubt
+from catalog_gui.model.schema import FieldType, Schema
+from catalog_gui.model.settings import Placement
 
 _SAMPLE_ROWS = 30
 _FEWEST_RECORDS = 4  # Fewer show no habit that a row could break.
@@ -35,6 +40,9 @@ _LAST_ROWS = 80
 _TALL_HEADER = 5
 _FEWEST_CELLS = 3  # Of a row that is more than a title, or a prompt with its answer.
 _FEWEST_LOST_ROWS = 3
+_MANY_FIGURES = 12
+_FEWEST_PARTS = 5  # Of a sum that is no accident.
+_LONGER = 1.5  # Than any value of its column.
 _ROWS_SHOWN = 12
 _SENTENCE_WORDS = 8
 
@@ -50,11 +58,43 @@ class LaidOut(NamedTuple):
     captions: Sequence[int] = ()  # The places of those that are left out.
     is_whole: bool = True
     is_on_a_sheet: bool = False
+    figures_beside: int = 0  # In the columns that were left out.
 
 
-def _is_a_word(cell: str) -> bool:
+def _is_a_word(cell: str, place: int) -> bool:
     """And no mark for a missing figure."""
-    return (len(cell) > 2 or not cell.isascii()) and not is_missing_word(cell)
+    return (len(cell) > 2 or not cell.isascii()) and not may_stand_for_a_value(cell, place)
+
+
+def _is_a_sentence(cell: str) -> bool:
+    return len(cell.split(maxsplit=_SENTENCE_WORDS)) >= _SENTENCE_WORDS
+
+
+def _has_several_figures(row: Row) -> bool:
+    return sum(kind_of(cell) in FIGURES for cell in row) > 1 and not row[0].startswith(COMMENT_MARKS)
+
+
+def _has_usual_names(row: Row) -> bool:
+    usual = {cell for cell in row if is_usual_name(cell) and not cell.endswith(":")}
+    return len(usual) > 1 and 2 * len(usual) > count_filled(row) and not any(map(is_datum, row))
+
+
+def _ends_with_its_only_sum(rows: Sequence[Row]) -> bool:
+    last = rows[-1]
+    if len(rows) <= _FEWEST_PARTS or last[0][:1].isdigit():
+        return False
+    return sum(cell[-1:].isdigit() for cell in last[1:]) == 1 and count_summed_columns(rows) > 0
+
+
+def _like_a_table(rows: Sequence[Row]) -> list[int]:
+    """The places of the rows that have several figures, or that follow a row of usual names."""
+    wide = [at for at, row in enumerate(rows) if count_filled(row) > 1]
+    header = next((at for at in wide if _has_usual_names(rows[at])), len(rows))
+    found = [at for at in wide if _has_several_figures(rows[at]) and not is_summary(rows[at])]
+    named = [at for at in wide if at > header and not first_filled(rows[at]).endswith(":")]
+    if len(named) > _FEWEST_RECORDS:
+        return [header, *named]
+    return found if len(found) >= _FEWEST_LOST_ROWS else []
 
 
 class _Look:
@@ -78,7 +118,7 @@ class _Look:
 
     @cached_property
     def above(self) -> list[tuple[int, Row]]:
-        start = max(self.table.region.start, self.header.skip_rows - _ROWS_SHOWN)
+        start = max(self.table.region.start, self.header.skip_rows - _LAST_ROWS)
         rows = enumerate(self._top(start, self.header.skip_rows), start)
         return [(self.table.top_numbers[at], row) for at, row in rows if any(row)]
 
@@ -88,7 +128,7 @@ class _Look:
         return Body(row for row in self._top(self.header.end, end) if any(row))
 
     def words_among_values(self, row: Row) -> list[int]:
-        return [place for place in self.body.strangers(row) if _is_a_word(row[place])]
+        return [place for place in self.body.strangers(row) if _is_a_word(row[place], place)]
 
     def is_like_a_header(self, row: Row) -> bool:
         heading = Heading(row, self.body)
@@ -104,7 +144,7 @@ class _Look:
     def is_unlike_the_records(self, row: Row, *, is_apart: bool) -> bool:
         body = self.body
         key, words = body.used[0], self.words_among_values(row)
-        if words and (len(words) >= body.count_fitting(row) or 2 * count_filled(row) <= body.usual):
+        if words and (len(words) > body.count_fitting(row) or 2 * count_filled(row) <= body.usual):
             return True
         if key in words and len(body.values(key)) > _FEWEST_RECORDS and not any(map(str.isdigit, row[key])):
             return True
@@ -113,24 +153,25 @@ class _Look:
         if not any(row[: key + 1]):
             return self.nearly_all(lambda other: any(other[: key + 1]))
         text = first_filled(row)
-        if not (is_apart or len(text) > max(map(len, body.values(key))) or not text[0].isalnum()):
+        is_long = len(text) > _LONGER * max(map(len, body.values(key)))
+        if not (is_apart or is_long or (" " in text and not text[0].isalnum())):
             return False  # A record that has only its name so far.
-        if body.typed:
-            return not self.has_values(row) and self.nearly_all(self.has_values)
-        return count_filled(row) == 1 and self.nearly_all(lambda other: count_filled(other) > 2)
+        if count_filled(row) == 1 and (body.typed or body.usual > 2):
+            is_rare = _FEWEST_RECORDS * len(body.rows) > (_FEWEST_RECORDS - 1) * len(self.lines)
+            return not is_datum(text) and (is_apart or is_rare or _is_a_sentence(text))
+        return bool(body.typed) and not self.has_values(row) and self.nearly_all(self.has_values)
+
+    def filled_from(self, start: int) -> int:
+        return sum(not is_blank(row) for row in self.table.rows[start:])
 
     def ask_where_it_ends(self, topic: str, asks: str, at: int) -> Doubt:
         """`at` is the first row that may be no data."""
         table = self.table
-
-        def filled_from(start: int) -> int:
-            return sum(not is_blank(row) for row in table.rows[start:])
-
         return self.ask(
             topic,
             asks,
-            self.ask.choice("That row and all below it are left out.", footer_rows=filled_from(at)),
-            self.ask.choice("They are data.", footer_rows=filled_from(table.end)),
+            self.ask.choice("That row and all below it are left out.", footer_rows=self.filled_from(at)),
+            self.ask.choice("They are data.", footer_rows=self.filled_from(table.end)),
             table.numbers[at : table.end][:_ROWS_SHOWN],
         )
 
@@ -141,6 +182,15 @@ class _Look:
             self.ask.choice("It is read as it is now.", **self.as_it_is),
             self.ask.choice(f"The header is row {other + 1}.", skip_rows=other, header_rows=1),
             [other],
+        )
+
+    def ask_if_it_is_a_table(self, why: str) -> Doubt:
+        return self.ask(
+            "table",
+            f"Is {{files}} a table? {why}",
+            self.ask.choice("It is read as it is now.", ignore=False),
+            self.ask.choice("It is left out of the catalog.", ignore=True),
+            [self.first],
         )
 
     @property
@@ -159,10 +209,17 @@ def _figures_for_names(look: _Look) -> Doubt | None:
     figures = [
         place
         for place, cell in enumerate(row)
-        if kind_of(cell) is CellKind.NUMBER and body.fits(place, cell) and place not in heading.periods
+        if kind_of(cell) is CellKind.NUMBER
+        and body.fits(place, cell)
+        and place not in heading.periods
+        and not cell.endswith("%")  # Percentiles name columns.
     ]
-    counts = [row[place].strip("()-") for place in figures]
-    if _FEWEST_CELLS * len(figures) < count_filled(row) or counts == [str(n + 1) for n in range(len(counts))]:
+    counts = [cell.strip("()-") for cell in row if kind_of(cell) is CellKind.NUMBER]
+    if (
+        _FEWEST_CELLS * len(figures) < count_filled(row)
+        or len(figures) < min(len(body.typed), 2)
+        or counts == [str(n + 1) for n in range(len(counts))]
+    ):
         return None
     last = look.table.top_numbers[look.header.end - 1]
     return look.ask(
@@ -175,42 +232,95 @@ def _figures_for_names(look: _Look) -> Doubt | None:
 
 
 def _names_in_the_first_rows(look: _Look) -> Doubt | None:
-    """One of the first rows of data reads better as names than as a record."""
-    table, header, rows = look.table, look.header, look.below_header.rows
-    if len(rows) < _FEWEST_RECORDS:
-        return None
-    for at in range(header.end, min(header.end + _FEWEST_CELLS, table.region.end)):
+    """The first rows of data read better as more of the header than as records."""
+    table, header = look.table, look.header
+    later, last = Body(look.below_header.rows[_FEWEST_CELLS:]), None
+    for at in range(header.end, min(header.end + _TALL_HEADER, table.region.end - 2)):
         row = trimmed(table.top[at])
-        if row in look.header_rows or count_filled(row) < 2 or is_comment(row, len(header.names)):
-            continue
-        later = Body(rows[_FEWEST_CELLS:])
-        usual = {
-            cell
-            for place, cell in enumerate(row)
-            if is_usual_name(cell) and not any(map(is_usual_name, later.values(place)))
-        }
-        are_usual = len(usual) > 1 and 2 * len(usual) >= count_filled(row) and not any(map(is_datum, row))
-        are_usual = are_usual and len(usual) > sum(map(is_usual_name, header.names))
-        if not (look.is_like_a_header(row) or are_usual):
-            return None
-        number = table.top_numbers[at]
-        return look.ask(
-            "header-rows",
-            f"Is row {number + 1} of {{files}} a part of the header?",
-            look.ask.choice(
-                "The data starts below it.", skip_rows=look.first, header_rows=number + 1 - look.first
-            ),
-            look.ask.choice("It is data.", **look.as_it_is),
-            [number],
-        )
+        if any(row) and row not in look.header_rows and not is_comment(row, len(header.names)):
+            if not (look.is_like_a_header(row) or _goes_on_naming(look, row, later)):
+                break
+            last = table.top_numbers[at]
+    if last is None or len(later.rows) < 2:
+        return None
+    return look.ask(
+        "header-rows",
+        f"Is row {last + 1} of {{files}} a part of the header?",
+        look.ask.choice("The data starts below it.", skip_rows=look.first, header_rows=last + 1 - look.first),
+        look.ask.choice("It is data.", **look.as_it_is),
+        [last],
+    )
+
+
+def _goes_on_naming(look: _Look, row: Row, later: Body) -> bool:
+    """It has no figures, and either lacks the records' key or has more usual names than the header."""
+    if not later.used or any(kind_of(cell) is CellKind.NUMBER for cell in row):
+        return False
+    key, names = later.used[0], look.header.names
+    is_keyless = not any(row[: key + 1]) and len(later.values(key)) == len(later.rows)
+    if is_keyless and not any(cell in later.values(place) for place, cell in enumerate(row)):
+        return bool(names)
+    usual = {
+        cell
+        for place, cell in enumerate(row)
+        if is_usual_name(cell) and not any(map(is_usual_name, later.values(place)))
+    }
+    is_wordy = 2 * len(usual) >= count_filled(row) and not any(map(is_datum, row))
+    return is_wordy and len(usual) > max(sum(map(is_usual_name, names)), 1)
+
+
+def _names_left_out_above(look: _Look) -> Doubt | None:
+    """Columns have no name, or all the same, and a row that was left out has words over them."""
+    names = [name.strip() for name in look.header.names]
+    lacking = {place for place in look.below_header.used[1:] if place >= len(names) or not names[place]}
+    lacking.update(place for place, name in enumerate(names) if name and names.count(name) > 1)
+    for number, row in look.above[-1:] if names else ():
+        if lacking.intersection(filled_places(row)[bool(row[0]) :]) and not is_comment(row, len(row) + 1):
+            count = look.first + look.as_it_is["header_rows"] - number
+            return look.ask(
+                "header-rows",
+                f"Is row {number + 1} of {{files}} a part of the header? Some names are missing or repeated.",
+                look.ask.choice("The header starts there.", skip_rows=number, header_rows=count),
+                look.ask.choice("It is left out.", **look.as_it_is),
+                [number],
+            )
     return None
+
+
+def _a_title_in_the_names(look: _Look) -> Doubt | None:
+    """The header starts with a sentence, or with a row that an empty one parts from a full set of names."""
+    header, rows = look.header, look.header_rows
+    if len(rows) < 2 or first_filled(rows[0]) not in " ".join(header.names):
+        return None
+    is_sentence = _is_a_sentence(rows[0][0]) and count_filled(rows[0]) < _FEWEST_CELLS
+    below = header.skip_rows + 1
+    is_apart = is_blank(look.table.top[below]) and is_complete(rows[-1][1:], [row[1:] for row in rows])
+    if not (is_sentence or is_apart):
+        return None
+    number = look.table.top_numbers[
+        next(at for at in range(below, header.end) if not is_blank(look.table.top[at]))
+    ]
+    return look.ask(
+        "start",
+        f"Is row {look.first + 1} of {{files}} a title, and no part of the names?",
+        look.ask.choice("It is left out.", skip_rows=number),
+        look.ask.choice("It is a part of the header.", **look.as_it_is),
+        [look.first],
+    )
+
+
+def _a_table_left_out_above(look: _Look) -> Doubt | None:
+    if not _like_a_table([row for _, row in look.above]):
+        return None
+    opening = next(number for number, row in look.above if count_filled(row) > 1)
+    return look.ask_where_it_starts("Rows above it look like a table too.", opening)
 
 
 def _names_above_a_weak_header(look: _Look) -> Doubt | None:
     """The row that was left out just above could name the columns, and little speaks for the header."""
-    if not look.above:
-        return None
-    (number, row), body = look.above[-1], look.below_header
+    near = look.above[-1 if look.header_rows else -_FEWEST_CELLS :]
+    number, row = next((each for each in reversed(near) if count_filled(each[1]) > 1), (0, ()))
+    body = look.below_header
     places = filled_places(row)
     if len(places) < 2 or not set(places) <= set(body.used) or first_filled(row).endswith(":"):
         return None
@@ -239,15 +349,20 @@ def _a_tall_header(look: _Look) -> Doubt | None:
 def _a_header_among_the_rows(look: _Look) -> Doubt | None:
     """Another table may start there."""
     table, typed = look.table, sorted(look.body.typed, key=lambda place: -len(look.body.values(place)))
-    if len(typed) < 2 or not table.numbers or not table.is_whole:
+    if not table.numbers or not table.is_whole:
         return None
-    one, other = typed[:2]
-    for at in range(_FEWEST_CELLS, table.end - 1):
+    places, follows_a_break = typed[:2] if len(typed) > 1 else (), False
+    for at in range(_FEWEST_CELLS, table.end - 2):
         row = table.rows[at]
-        is_worded = any(cell and not cell[-1].isdigit() for cell in (*row[one : one + 1], *row[other : other + 1]))
-        if is_worded and look.is_like_a_header(look.row(at)):
-            asks = f"Does the table in {{files}} end above row {table.numbers[at] + 1}? That row looks like a header."
-            return look.ask_where_it_ends("end", asks, at)
+        is_worded = any(place < len(row) and row[place] and not row[place][-1].isdigit() for place in places)
+        if (is_worded and look.is_like_a_header(look.row(at))) or (
+            follows_a_break
+            and _has_usual_names(look.row(at))
+            and not any(map(_has_usual_names, look.lines[:2]))
+        ):
+            asks = f"Does the table in {{files}} end above row {table.numbers[at] + 1}?"
+            return look.ask_where_it_ends("end", f"{asks} That row looks like a header.", at)
+        follows_a_break = count_filled(row) < 2 <= look.body.usual and (not any(row) or follows_a_break)
     return None
 
 
@@ -258,7 +373,8 @@ def _last_rows_of_another_kind(look: _Look) -> Doubt | None:
     gap = next((at for at in last if is_blank(table.rows[at])), table.end)
     for at in reversed(last):
         if any(row := look.row(at)):
-            balance += 1 if look.is_unlike_the_records(row, is_apart=at > gap) else -1
+            is_unlike = look.is_unlike_the_records(row, is_apart=at > gap)
+            balance += 1 if is_unlike else -(2 * count_filled(row) > look.body.usual)
             if balance > best:
                 start, best = at, balance
             elif balance < -_FEWEST_CELLS:
@@ -271,55 +387,69 @@ def _last_rows_of_another_kind(look: _Look) -> Doubt | None:
 
 
 def _a_last_row_of_sums(look: _Look) -> Doubt | None:
-    """Under a name that is no word for a total, such as a country's below its regions."""
+    """One sum proves less than two: it may be the credit that balances the debits above it."""
     table = look.table
-    if not table.is_whole or not sums_the_rows_above(table.rows[: table.end]):
+    if not table.is_whole or not _ends_with_its_only_sum(table.rows[: table.end]):
         return None
-    asks = "Does {files} end with a total? Its last row has the sums of the rows above."
+    asks = "Does {files} end with a total? Its last figure is the sum of those above."
     return look.ask_where_it_ends("total", asks, table.end - 1)
 
 
-def _figures_left_out_below(look: _Look) -> Doubt | None:
-    """Rows with several figures each are in no table."""
+def _a_table_left_out_below(look: _Look) -> Doubt | None:
     table = look.table
-    lost = [
-        at
-        for at in range(table.end, len(table.rows))
-        if sum(kind_of(cell) in FIGURES for cell in trimmed(table.rows[at])) > 1
-        and not is_total(table.rows[at])
-    ]
-    if len(lost) < _FEWEST_LOST_ROWS:
+    lost = [table.end + at for at in _like_a_table([trimmed(row) for row in table.rows[table.end :]])]
+    if not lost:
         return None
-
-    def filled_from(start: int) -> int:
-        return sum(not is_blank(row) for row in table.rows[start:])
-
     return look.ask(
         "stray-rows",
-        "Do the figures below the table in {files} belong to it?",
-        look.ask.choice("Their rows are data.", footer_rows=filled_from(lost[-1] + 1)),
-        look.ask.choice("They are left out.", footer_rows=filled_from(table.end)),
+        "Do the rows below the table in {files} belong to it? They look like data.",
+        look.ask.choice("They are data.", footer_rows=look.filled_from(lost[-1] + 1)),
+        look.ask.choice("They are left out.", footer_rows=look.filled_from(table.end)),
         [table.numbers[at] for at in lost[:_ROWS_SHOWN] if table.numbers],
     )
 
 
 def _a_jumble(look: _Look) -> Doubt | None:
     """A form or a page of workings: columns lack names, and hardly two rows fill the same ones."""
-    table, body = look.table, look.body
-    if not table.is_on_a_sheet or table.region.stated.ignore is not None or len(body.used) < _FEWEST_CELLS:
-        return None
-    names = look.header.names
+    body, names = look.body, look.header.names
     unnamed = sum(not "".join(names[place : place + 1]).strip() for place in body.used[1:])
     shapes = [filled_places(row) for row in look.lines]
     is_ragged = 2 * max(map(shapes.count, shapes)) < len(shapes)
-    if not is_ragged or _FEWEST_RECORDS * unnamed < len(body.used):
+    if not is_ragged or len(body.used) < _FEWEST_CELLS or _FEWEST_RECORDS * unnamed < len(body.used):
+        return None
+    return look.ask_if_it_is_a_table("Its rows fill different columns, and some of those have no name.")
+
+
+def _sentences_without_names(look: _Look) -> Doubt | None:
+    """Notes on the data, rather than data."""
+    body = look.body
+    if body.typed or len(body.used) > _FEWEST_CELLS or (look.header.names and len(body.used) > 1):
+        return None
+    sentences = sum(any(map(_is_a_sentence, row)) for row in look.lines)
+    if _FEWEST_RECORDS * sentences < len(look.lines):
+        return None
+    return look.ask_if_it_is_a_table("It looks like a page of notes.")
+
+
+def _columns_without_names(look: _Look) -> Doubt | None:
+    """A third of the columns are well filled but have no name."""
+    names, used = look.header.names, look.body.used
+    unnamed = [place for place in used[1:] if not "".join(names[place : place + 1]).strip()]
+    full = [place for place in unnamed if 2 * len(look.body.values(place)) > len(look.body.rows)]
+    if not names or len(full) < 2 or _FEWEST_CELLS * len(full) < len(used):
+        return None
+    return look.ask_if_it_is_a_table("Several of its columns have no name.")
+
+
+def _figures_left_out_beside(look: _Look) -> Doubt | None:
+    if look.table.figures_beside < _MANY_FIGURES:
         return None
     return look.ask(
-        "table",
-        "Is {files} one table? Its rows fill different columns, and some of those have no name.",
-        look.ask.choice("It is read as it is now.", ignore=False),
-        look.ask.choice("It is no table, and is left out of the catalog.", ignore=True),
-        [look.first],
+        "beside",
+        "Do the figures beside the table in {files} belong to it?",
+        look.ask.choice("Their columns are added.", all_columns=True),
+        look.ask.choice("They are left out.", all_columns=False),
+        [],
     )
 
 
@@ -328,15 +458,23 @@ TOP_CHECKS: tuple[_Check, ...] = (
     _figures_for_names,
     _names_in_the_first_rows,
     _names_above_a_weak_header,
+    _names_left_out_above,
+    _a_title_in_the_names,
     _a_tall_header,
+    _a_table_left_out_above,
 )
 BOTTOM_CHECKS: tuple[_Check, ...] = (
     _a_header_among_the_rows,
     _last_rows_of_another_kind,
     _a_last_row_of_sums,
-    _figures_left_out_below,
+    _a_table_left_out_below,
 )
-WHOLE_CHECKS: tuple[_Check, ...] = (_a_jumble,)
+SHEET_CHECKS: tuple[_Check, ...] = (
+    _a_jumble,
+    _sentences_without_names,
+    _columns_without_names,
+    _figures_left_out_beside,
+)
 
 
 def review(table: LaidOut) -> tuple[Doubt, ...]:
@@ -347,19 +485,20 @@ def review(table: LaidOut) -> tuple[Doubt, ...]:
     checks = (
         *(() if stated.says_where else TOP_CHECKS),
         *(BOTTOM_CHECKS if stated.footer_rows is None and len(look.lines) >= _FEWEST_RECORDS else ()),
-        *(WHOLE_CHECKS if stated == type(stated)() else ()),
+        *(SHEET_CHECKS if table.is_on_a_sheet and stated == Placement() else ()),
     )
-    for check in checks:
-        if doubt := check(look):
-            import os; return (__import__("msgspec").structs.replace(doubt, topic="R" + check.__name__) if os.environ.get("RV") else doubt,)
-    return ()
+    return tuple(islice(filter(None, (check(look) for check in checks)), 1))
 
 
-def looks_plain(rows: Sequence[Row]) -> bool:
-    """The first, middle and last rows of data have figures in the same columns, as in most files."""
+def looks_plain(rows: Sequence[Row], schema: Schema) -> bool:
+    """Told cheaply, as in most files: a column has figures or dates from the first row to the last."""
     if len(rows) < _FEWEST_RECORDS:
         return True
-    first, middle, last = (
-        [cell[-1:].isdigit() for cell in row] for row in (rows[0], rows[len(rows) // 2], rows[-1])
-    )
-    return first == middle == last and True in first and not sums_the_rows_above(rows)
+    first, last = rows[0], rows[-1]
+    if not (first[0] and last[0]) or _ends_with_its_only_sum(rows):
+        return False
+    for field, top, bottom in zip(schema.fields, first, last, strict=False):
+        if field.type is not FieldType.STRING and top and bottom:
+            return True
+    is_all_words = not any(map(is_datum, rows[len(rows) // 2]))
+    return is_all_words and min(map(count_filled, rows)) >= min(len(first), 2)

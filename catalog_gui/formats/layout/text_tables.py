@@ -20,7 +20,7 @@ from catalog_gui.formats.stored_schema import shared_schema
 from catalog_gui.formats.values.columns import TypedColumns, type_columns
 from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.errors import Unreadable
-from catalog_gui.model.schema import FieldType, Schema
+from catalog_gui.model.schema import Schema
 from catalog_gui.model.settings import Classifier
 
 _MOST_FURTHER_COLUMNS = 20  # A rare row that is longer still is damaged, and adds no fields.
@@ -125,7 +125,10 @@ def _table(
         names = stated.columns
     has_names = bool(header.header_rows or stated.columns)
     typed = type_columns(names, columns, stated, has_names=has_names, delimiter=grid.delimiter)
-    if not doubts and (is_counted or grid.tail) and not _is_plain(header, footer, rows, typed):
+    is_plain = (
+        header.end == header.header_rows <= 1 and not footer.reasons and looks_plain(rows, typed.schema)
+    )
+    if not (doubts or is_plain) and (is_counted or grid.tail):
         left_out = [index - header.end for index in captions]
         everywhere = range(len(grid.rows))
         doubts = review(
@@ -148,14 +151,6 @@ def _table(
         (*header.reasons, *[CAPTIONS][: len(captions)], *footer.reasons),
         (*doubts, *typed.doubts),
     )
-
-
-def _is_plain(header: Header, footer: Footer, rows: Sequence[Row], typed: TypedColumns) -> bool:
-    """Nothing was left out, and each column that has a figure in the middle has nothing else."""
-    if header.end != header.header_rows or header.end > 1 or footer.reasons or not looks_plain(rows):
-        return False
-    middle = zip(rows[len(rows) // 2] if rows else (), typed.schema.fields, strict=False)
-    return not any(field.type is FieldType.STRING and cell.replace(".", "").isdigit() for cell, field in middle)
 
 
 def _shaped(

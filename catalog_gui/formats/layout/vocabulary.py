@@ -89,12 +89,16 @@ names_a_subtotal = re.compile(
     r"(?i)\b(sub[- ]?total\w*|sous-total|zwischensumme|subtotaal)\b|小[計计]"
 ).search
 is_bare_total_label = re.compile(rf"(?i)\W*((grand|overall) )?({_TOTAL_WORDS}|[合总総總][計计])\W*").fullmatch
+is_grand_total_label = re.compile(
+    r"(?i)grand total|gesamtergebnis|total g[eé]n[eé]ral|total geral|totale complessivo|eindtotaal|общий итог"
+).fullmatch
 is_statistic_label = re.compile(
     r"(?i)\W*(average|avg|mean|median|count|min(imum)?|max(imum)?|st(an)?d(ard)?\.? ?(dev\w*)?|sd|mittelwert"
     r"|durchschnitt|moyenne|promedio|m[eé]dia|平均值?)\W*"
 ).fullmatch
 opens_note = re.compile(
-    r"(?i)[*†‡©]|\(?[0-9,]+ (rows?|records?)\b|(\[[0-9a-z]\]|\(?[0-9a-z]{1,2}\)|[0-9]/) ?[^\W\d]"
+    r"(?i)[*†‡©]|\(?[0-9,]+ (rows?|records?)\b"
+    r"|(\[[0-9a-z]\]|\(?[0-9a-z]{1,2}\)|[0-9]/|[^\w\s]{1,3} ?=) ?[^\W\d]"
     r"|(end of|generated|exported|printed|copyright|confidential|last updated|data extracted|downloaded)\b"
     r"|((data )?sources?|notes?|nb|footnotes?|quellen?|anmerkung\w*|stand|fuente|fonte|notas?|bron|källa"
     r"|источник|примечани\w|[资資]料[来來]源|出典|[注註]|[说說]明|total\b.*)( ?\(?[0-9s]\)?)? ?[:：]"

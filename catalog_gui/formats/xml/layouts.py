@@ -19,6 +19,9 @@ _OTHER_ROOTS = {
     **dict.fromkeys(_CONFIGURATION_ROOTS, "a configuration file"),
 }
 _BUILD_FILE_PARTS = frozenset({"modelVersion", "target", "PropertyGroup", "ItemGroup", "component"})
+_PARTS_OF_MAP_METADATA = frozenset(
+    {"Esri", "idinfo", "dataIdInfo", "identificationInfo"}
+)  # Also FGDC and ISO.
 _WRAPPER_NAMES = frozenset(
     {"feed", "root", "data", "dataset", "export", "extract", "response", "result", "report", "batch"}
     | {"list", "catalog", "table", "file"}
@@ -44,6 +47,8 @@ def refusal_of_root(root: Element, *, is_vouched_for: bool) -> Unreadable | None
         return not_data(_OTHER_ROOTS[name])
     if name == "project" and _BUILD_FILE_PARTS.intersection(map(local_name, root)):
         return not_data("a configuration file")
+    if name.endswith("metadata") and _PARTS_OF_MAP_METADATA.intersection(map(local_name, root)):
+        return not_data("a description of geographic data")
     if any("sdmx" in uri.lower() for uri in root.nsmap.values()) and _is_a_cube(root):
         return unsupported("a statistical cube in SDMX")
     return None
@@ -91,8 +96,8 @@ def _are_details_of(root: Element, groups: Sequence[Sequence[Element]]) -> bool:
     """A description of one thing, in which a few small parts repeat."""
     if local_name(root).lower() in _WRAPPER_NAMES or local_name(groups[0][0]).lower() in _RECORD_NAMES:
         return False
-    deep = sum(len(path_of(group[0])) > _DEEPEST_LIST for group in groups)
-    if deep > 1 and 2 * deep > len(groups):
+    deep = sum(len(path_of(group[0])) >= _DEEPEST_LIST for group in groups)
+    if deep > 2 and 2 * deep > len(groups):
         return True
     children = [group for group in _children_by_tag(root) if not _PREAMBLE(local_name(group[0]))]
     facts = sum(len(group) == 1 and not len(group[0]) for group in children)

@@ -267,3 +267,14 @@ def test_regular_lines_are_read_as_any_others_are():
 
         # A first line that is empty leads past the shortcut.
         assert table_of("\n".join(lines), "a.jsonl") == table_of("\n".join(["", *lines]), "a.jsonl"), lines
+
+
+def test_a_chart_is_not_data():
+    chart = {"data": [{"x": [1, 2], "y": [3, 4], "type": "bar"}], "layout": {"title": "Sales"}}
+    assert "a chart" in refusal_of(json.dumps(chart), "t.json").reason
+
+
+def test_settings_with_many_short_lists_are_one_object_and_no_tables():
+    settings = {name: [{"field": name, "label": name.title()}] for name in ("scale", "filters")}
+    settings |= {"levels": [{"depth": 1}, {"depth": 2}], "colours": [{"hue": "red"}]}
+    assert table_of(json.dumps(settings), "t.json").lone_object

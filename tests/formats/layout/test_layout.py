@@ -1,8 +1,6 @@
 """Text and sheets with the same cells give the same tables."""
 
-import csv
 import gzip
-import io
 from random import Random
 
 import pytest
@@ -10,51 +8,13 @@ import pytest
 from catalog_gui.formats.treatment import Ledger, Treatment, recording
 from catalog_gui.model.settings import Classifier, Placement
 from tests.formats.excel.workbook_files import xlsx_bytes
+from tests.formats.layout.grids import answered, as_workbook, names_of, topics_of
 from tests.formats.text_files import fields_of, read, refusal_of, rows_of, table_of, tables_of
 
 FIRMS = "company,revenue\nShell,380\nBP,240\nExxon,400\n"
 STOCK = "item,count,price\nbolt,3,1.5\nnut,40,0.25\nwasher,7,2.5\n"
 STAFF = "name,since,grade,team\nAda,2020-01-02,3,red\nBo,2021-03-04,1,blue\n"
 MONTHS = "".join(f"2023-{month:02},{month}.5,{month * 3}\n" for month in range(1, 9))
-
-
-def as_cell(text):
-    try:
-        return float(text)
-    except ValueError:
-        return text or None
-
-
-def as_workbook(text):
-    return xlsx_bytes({"Data": [list(map(as_cell, row)) for row in csv.reader(io.StringIO(text))]})
-
-
-@pytest.fixture(params=["csv", "xlsx"])
-def tables(request):
-    """Each table of the text, or of a sheet with its cells, and the table's rows."""
-
-    def tables(text, *classifiers):
-        data = text.encode() if request.param == "csv" else as_workbook(text)
-        found = [
-            (table, rows_of(data, table)) for table in tables_of(data, f"t.{request.param}", *classifiers)
-        ]
-        assert all(table.row_count == len(rows) for table, rows in found)
-        return found
-
-    return tables
-
-
-def names_of(table):
-    return [field.name for field in table.schema.fields]
-
-
-def topics_of(table):
-    return [doubt.topic for doubt in table.doubts]
-
-
-def answered(table, yes):
-    doubt = table.doubts[0]
-    return (doubt.yes if yes else doubt.no).laid_over(Classifier("answer"))
 
 
 @pytest.mark.parametrize(
@@ -431,3 +391,39 @@ def test_random_tables_come_back_from_among_titles_totals_and_each_other(tables)
             expected.append((names, rows))
         text = "".join(",".join(map(str, line)) + "\n" for line in lines)
         assert [(names_of(table), rows) for table, rows in tables(text)] == expected, seed
+
+
+REGIONS = "North,120,7\nSouth,340,11\nEast,55,2\nWest,210,9\nCoast,18,3\n"
+
+
+@pytest.mark.parametrize("last", ["Ruritania,743,32", ",743,32", "Grand Total,148.6,6.4", "Skupaj,743,5"])
+def test_a_total_is_left_out_under_any_name_that_its_figures_or_its_label_prove(tables, last):
+    ((table, rows),) = tables(f"region,people,schools\n{REGIONS}{last}\n")
+    assert len(rows) == 5
+    assert not table.doubts
+
+
+def test_subtotals_are_left_out_wherever_their_label_stands(tables):
+    group = "".join(f"Ann,sales,York,day,{{year}},{pay}\n" for pay in (10, 25, 40))
+    text = "name,team,site,shift,year,pay\n"
+    text += "".join(f"{group.format(year=year)},,,,{year} Total,75\n" for year in (2021, 2022))
+    ((table, rows),) = tables(text + ",,,,Grand Total,150\n")
+    assert len(rows) == 6
+    assert table.schema.fields[4].type == "integer"
+
+
+def test_years_far_apart_name_columns_of_other_figures(tables):
+    body = "".join(f"Town {letter},{30000 + at},{41000 - at}\n" for at, letter in enumerate("ABCDEFGH"))
+    ((table, _),) = tables("Ward,1981,2019\n" + body)
+    assert names_of(table) == ["Ward", "1981", "2019"]
+
+
+def test_details_above_long_names_are_no_part_of_them(tables):
+    days = "".join(f"2023-01-{day:02},{day}.5\n" for day in range(1, 9))
+    ((table, _),) = tables("Go back,Sheet one: prices\nSerieskey,RWTC\nDate,Spot price in dollars\n" + days)
+    assert names_of(table) == ["Date", "Spot price in dollars"]
+
+
+def test_the_header_that_r_gives_a_vector_is_one():
+    table = table_of(b'"x"\n"Brain"\n"Liver"\n"Lung and airways"\n', "t.csv")
+    assert (names_of(table), table.row_count) == (["x"], 3)

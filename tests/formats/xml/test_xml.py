@@ -185,3 +185,9 @@ def test_a_statistical_cube_is_unsupported_unless_it_is_flat():
     flat = '<Obs AREA="CH" VALUE="1.5"/><Obs AREA="AT" VALUE="2.5"/>'
     assert read(message.format(flat), "a.xml")[1] == [("CH", 1.5), ("AT", 2.5)]
     assert refusal_of(message.format(f'<Series FREQ="A">{flat}</Series>'), "a.xml").kind == "unsupported"
+
+
+def test_the_metadata_beside_a_map_is_not_data():
+    fields = "<attr><label>a</label><type>text</type></attr>" * 12
+    text = f"<metadata><Esri><CreaDate>20150518</CreaDate></Esri><eainfo>{fields}</eainfo></metadata>"
+    assert "geographic" in refusal_of(text, "roads.shp.xml").reason

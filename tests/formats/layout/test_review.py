@@ -1,0 +1,97 @@
+"""A table that looks wrong once it is laid out brings a question, whose answer mends it."""
+
+from random import Random
+
+import pytest
+
+from catalog_gui.model.errors import Unreadable
+from tests.formats.layout.grids import answered, as_workbook, names_of, topics_of
+from tests.formats.text_files import tables_of
+
+HEADER = "town,people,schools,shops\n"
+TOWNS = "".join(f"Town {chr(65 + at)},{900 + 37 * at},{3 + at % 4},{20 - at}\n" for at in range(12))
+TRADES = "".join(f"Firm {chr(65 + at)},{('coal', 'wool', 'fish')[at % 3]},Dock {at}\n" for at in range(8))
+
+
+def on_a_sheet(text, *classifiers):
+    return tables_of(as_workbook(text), "t.xlsx", *classifiers)
+
+
+@pytest.mark.parametrize(
+    ("below", "topic"),
+    [
+        ("Checked,by the,town,clerk\nSigned,12,in the,spring\n", "end"),
+        ("port,ships,cranes,berths\nHull,4,5,6\nLeith,7,8,9\nCork,1,2,3\n", "end"),
+    ],
+)
+def test_rows_of_another_kind_are_asked_about_and_an_answer_ends_the_table(tables, below, topic):
+    text = HEADER + TOWNS + below
+    ((table, kept),) = tables(text)
+    assert topics_of(table)[0] == topic
+    assert table.doubts[0].rows[0] == 13
+    ((mended, rows),) = tables(text, answered(table, yes=True))
+    assert len(rows) == 12
+    assert not mended.doubts
+    ((confirmed, rows),) = tables(text, answered(table, yes=False))
+    assert len(rows) == len(kept) > 12
+    assert topic not in topics_of(confirmed)
+
+
+def test_a_last_figure_that_sums_the_others_stays_until_it_is_called_a_total(tables):
+    text = "item,amount\nRent,700\nFood,310\nBus,45\nGas,80\nBooks,12\nCash,1147\n"
+    ((table, rows),) = tables(text)
+    assert (len(rows), topics_of(table)) == (6, ["total"])
+    assert len(tables(text, answered(table, yes=True))[0][1]) == 5
+
+
+def test_a_first_row_with_neither_key_nor_figures_may_join_the_header(tables):
+    text = "firm,trade,place\n,main,\n" + TRADES
+    ((table, _),) = tables(text)
+    assert topics_of(table) == ["header-rows"]
+    ((mended, rows),) = tables(text, answered(table, yes=True))
+    assert len(rows) == 8
+    assert not mended.doubts
+
+
+def test_words_left_out_above_a_weak_header_may_be_made_the_header(tables):
+    text = "Area,,Code\nRuritania,Level Zero,RT\n" + "".join(
+        f"Vale {n}x,Level One,{n}\n" for n in range(11, 23)
+    )
+    ((table, _),) = tables(text)
+    assert topics_of(table) == ["start"]
+    ((mended, rows),) = tables(text, answered(table, yes=False))
+    assert (names_of(mended)[::2], len(rows)) == (["Area", "Code"], 13)
+
+
+def test_a_page_of_notes_may_be_left_out_or_confirmed():
+    lines = "Remarks\n" + "".join(f"We counted all the boats that lay in dock {n}\n" for n in range(14))
+    (table,) = on_a_sheet(lines)
+    assert topics_of(table) == ["table"]
+    assert not on_a_sheet(lines, answered(table, yes=True))[0].doubts
+    with pytest.raises(Unreadable, match="none of its sheets holds a table"):
+        on_a_sheet(lines, answered(table, yes=False))
+
+
+def test_figures_left_out_beside_a_table_may_be_added_to_it():
+    lines = (HEADER + TOWNS).splitlines()
+    text = "\n".join(line + ",,1.5,2.5,7" * (3 < at < 9) for at, line in enumerate(lines))
+    (table,) = on_a_sheet(text)
+    assert (len(names_of(table)), topics_of(table)) == (4, ["beside"])
+    assert len(names_of(on_a_sheet(text, answered(table, yes=True))[0])) == 7
+    assert not on_a_sheet(text, answered(table, yes=False))[0].doubts
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_titled_table_with_missing_figures_brings_no_question(tables, seed):
+    random = Random(seed)
+    rows = (
+        ",".join(
+            [
+                f"Town {chr(65 + at)}",
+                *(random.choice([str(random.randrange(9999))] * 5 + ["", "NA"]) for _ in "abc"),
+            ]
+        )
+        for at in range(random.randrange(6, 26))
+    )
+    ((table, _),) = tables("Towns of the county\n\n" + HEADER + "\n".join(rows) + "\n\nSource: census\n")
+    assert not table.doubts
