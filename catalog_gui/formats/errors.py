@@ -4,6 +4,13 @@ from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import EMPTY, FailureCode, FailureKind
 
 
+class AllIgnored(Unreadable):
+    """The steward's word on a workbook, so no other reader is tried."""
+
+    def __init__(self) -> None:
+        super().__init__("a classifier says that its sheets hold no table", FailureKind.NOT_DATA)
+
+
 class EmptyFile(Unreadable):
     """No bytes, only white space, or an empty list of records."""
 

@@ -3,13 +3,12 @@
 import pkgutil
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from catalog_gui.formats import identify
 from catalog_gui.formats.classifiers import DECLARED_PROPERTY, completed, fitted, speaks_of
-from catalog_gui.formats.errors import EmptyFile, FoundArchive, unsupported
+from catalog_gui.formats.errors import AllIgnored, EmptyFile, FoundArchive, unsupported
 from catalog_gui.formats.known import BY_SUFFIX, CSV, FORMATS
 from catalog_gui.formats.origin import ALONE, FileOrigin, rewindable, unpacked
 from catalog_gui.formats.text.head_and_tail import Sample
@@ -47,8 +46,12 @@ def read_tables(
     file = rewindable(file)
     for classifier in classifiers:
         if speaks_of(classifier, entry):
-            with suppress(Unreadable):
+            try:
                 return read_classified(file, entry, classifier, source)
+            except AllIgnored:
+                raise
+            except Unreadable:
+                continue
     return _read(file, FileOrigin(entry, source))
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from msgspec.structs import replace
 
 from catalog_gui.formats import identify
-from catalog_gui.formats.errors import EmptyFile, not_data
+from catalog_gui.formats.errors import AllIgnored, EmptyFile, not_data
 from catalog_gui.formats.excel.sheet import NoWorkbook, Sheet
 from catalog_gui.formats.known import EXCEL
 from catalog_gui.formats.limits import KB, LARGEST_READ_TWICE_BYTES
@@ -45,15 +45,18 @@ def read_workbook(file: BinaryIO, classifier: Classifier | None = None) -> tuple
     wanted = classifier.sheets if classifier else ()
     tables: list[Table] = []
     checksum = None
-    has_sheets = has_cells = False
+    has_sheets = has_cells = is_ignored = False
     for sheet in sheets_of(file, wanted):
         has_sheets, has_cells = True, has_cells or bool(sheet.columns)
+        is_ignored = is_ignored or bool(classifier and classifier.placement(sheet.name).ignore)
         checksum = checksum or _checksum(file)
         tables += (_ready_for_rows(table, sheet, checksum) for table in tables_of(sheet, classifier))
     if tables:
         return tuple(tables)
     if wanted and not has_sheets:
         raise Unreadable(f"it has no sheet named {' or '.join(wanted)}")
+    if is_ignored:
+        raise AllIgnored
     if has_cells:
         raise Unreadable("none of its sheets holds a table", FailureKind.NOT_DATA)
     raise EmptyFile

@@ -68,7 +68,7 @@ def test_a_page_of_notes_may_be_left_out_or_confirmed():
     (table,) = on_a_sheet(lines)
     assert topics_of(table) == ["table"]
     assert not on_a_sheet(lines, answered(table, yes=True))[0].doubts
-    with pytest.raises(Unreadable, match="none of its sheets holds a table"):
+    with pytest.raises(Unreadable, match="its sheets hold no table"):
         on_a_sheet(lines, answered(table, yes=False))
 
 
