@@ -292,6 +292,9 @@ class NoteSheet:
         return {edit.id for edit in earlier} - {id for edit in earlier for id in edit.replaces}
 
     def _heads(self, pool: list[LoggedEdit]) -> list[LoggedEdit]:
+        if self.subject not in self._ancestry.parts:  # As for most: none is borrowed.
+            replaced = {id for edit in pool for id in edit.replaces} - self._descriptions_before_a_merge(pool)
+            return _texts_first([edit for edit in pool if edit.id not in replaced] or pool[-1:])
         reaches = self._reaches
         subjects = {edit.id: edit.subject for edit in pool}
         replaced = {
@@ -310,7 +313,7 @@ class NoteSheet:
         emptied = max((edit.epoch for edit in own if edit.value is None), default=-1)
         if not pool[0].key.startswith(TAG_PREFIX):
             borrowed = [edit for edit in borrowed if reaches[edit.id].left > emptied]
-        heads = sorted([*own, *borrowed], key=lambda edit: edit.value is None)
+        heads = _texts_first([*own, *borrowed])
         shown = heads[0]
         self.settled.update(
             edit.id
@@ -318,6 +321,10 @@ class NoteSheet:
             if edit.id in replaced or edit.value == shown.value or edit.subject == shown.subject
         )
         return heads
+
+
+def _texts_first(edits: list[LoggedEdit]) -> list[LoggedEdit]:
+    return sorted(edits, key=lambda edit: edit.value is None) if len(edits) > 1 else edits
 
 
 def notes_from(subject: str, edits: Iterable[tuple[NoteSlot, LoggedEdit]]) -> list[Note]:
