@@ -15,6 +15,7 @@ TABLE = (
 DOCUMENTS = {
     "table/README.md": TABLE,
     "bullets/README.md": f"* **order_id** (int) - {ID}\n* **net_total**: In euros,\n  with [tax](tax.md)\n",
+    "brackets/README.md": f"* **order_id** *({ID})*\n* **net_total** (In euros, with tax)\n",
     "lines/readme.txt": f"ORDER_ID = {ID}\r\nNET_TOTAL = {TOTAL}\r\n".encode("utf-16"),
     "below/columns.txt": f"zone\norder_id\n- {ID}\n\nnet_total\n- {TOTAL}\n",
     "sideways/README.md": f"| Field | order_id | net_total |\n|-|-|-|\n| Description | {ID} | {TOTAL} |\n",
@@ -75,6 +76,24 @@ def test_a_sample_record_or_a_login_in_a_readme_is_no_description(write, study):
     write("README.md", "## users.csv\nuser: admin1\npassword: hunter\nemail: ada@example.org\n")
 
     assert texts(study(), "users.csv") == [None, None, None]
+
+
+def test_records_written_out_as_lists_are_no_descriptions(write, study):
+    towns = ["Ayr", "Bath", "Cork", "Derby", "Ely"]
+    write("clubs.csv", "owner,town,sport\nAda,Ayr,golf\n")
+    records = [f"## Club of {town}\nowner: Mayor of {town}\ntown: Old {town}\n" for town in towns]
+    write("README.md", "".join(records) + "## Last club\nowner: Bo Li\ntown: Hull\nsport: Lawn tennis\n")
+
+    assert texts(study(), "clubs.csv") == [None, None, None]
+
+
+def test_a_package_with_many_help_pages_has_its_last_one_read(write, study):
+    for number in range(40):
+        write(f"man/function{number}.Rd", r"\item{x}{A vector}")
+    write("man/orders.Rd", DOCUMENTS["r/man/orders.Rd"])
+    write("orders.csv", ORDERS)
+
+    assert texts(study()) == [ID, TOTAL, None]
 
 
 def test_the_stewards_text_wins_and_a_changed_or_deleted_readme_is_noticed(write, study, run, catalog):

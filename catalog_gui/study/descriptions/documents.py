@@ -42,7 +42,7 @@ _README = re.compile(r"read[ _-]?me|lies[ _-]?mich|lisez[ _-]?moi|l[eé]e?a?me\b
 _CODEBOOK = re.compile(r"code[ _-]?(book|buch)|di[ck]+t?ion+[aá]|glossar|variables|concepts", re.I)
 _TELLING = re.compile(
     rf"{_README.pattern}|{_CODEBOOK.pattern}|meta[ _-]?dat|datapackage|schema"
-    r"|legend|descri[pz]|beschreibung|definition|documentation|columns|fields|layout",
+    r"|legend|descri[pz]|beschreibung|definition|documentation|columns|fields|layout|\.rd$",
     re.I,
 )
 _ABOUT_THE_PROJECT = re.compile(

@@ -4,11 +4,13 @@ import html
 import re
 from collections.abc import Iterator
 
+from catalog_gui.model.sequences import grouped
 from catalog_gui.study.descriptions.blocks import Block, table_blocks
 
 _LONGEST_LINE = 3000
 _LINES_OF_A_LEAD = 3
 _MOST_LINES_OF_A_TEXT = 12
+_FEWEST_RECORDS = 5
 _UNDERLINED_LEVELS = {"=": 1, "-": 2, "~": 3}
 _HEADING = re.compile(r" {0,3}(#{1,6})\s*(?=[^\s#'])(.*)")
 _UNDERLINE = re.compile(r"([=~-])\1{2,}")
@@ -22,6 +24,7 @@ _AND = r"(?:, ?| ?/ ?|,? (?:and|or|&|bzw\.) )"
 _TYPE = r"(?:\s?[*_]?[(\[][^()\[\]]{1,40}[)\]][*_]?)?"
 _SEPARATOR = r"(?:\s{0,40}(?::(?!//)|：|=>?|[–—→]|-{1,2}>)|\s{1,40}-{1,3}(?=\s|$)|-(?=\s)|\t|\s\s)"
 _ENTRIES = (
+    re.compile(rf"({_MARKED})\s[*_]?\(((?:[^()\s]+ ){{2}}[^()]+)\)[*_]?"),  # A phrase, so no type.
     re.compile(rf"({_MARKED}(?:{_AND}{_MARKED}){{0,20}}){_TYPE}(?:{_SEPARATOR}|\s|$)(.*)"),
     re.compile(rf"([^\s:=][^:=\t]{{0,79}}?){_SEPARATOR}(.*)"),
     re.compile(r"(\w{1,40}_\w{1,40})(?:\s|$)(.*)"),  # No sentence starts so.
@@ -55,7 +58,29 @@ def plain(text: str) -> str:
 def prose_blocks(text: str) -> list[Block]:
     if items := _R_ITEM.findall(text):  # R's help pages.
         return [Block((), "", tuple((plain(name), plain(about)) for name, about in items))]
-    return _Outline([line[:_LONGEST_LINE].rstrip() for line in _with_plain_tables(text).splitlines()]).blocks
+    lines = [line[:_LONGEST_LINE].rstrip() for line in _with_plain_tables(text).splitlines()]
+    return _without_records(_Outline(lines).blocks)
+
+
+def _without_records(blocks: list[Block]) -> list[Block]:
+    """The same names again and again, with ever new texts and for no file, are data written as a list."""
+
+    def names(block: Block) -> tuple[str, ...]:
+        return tuple(name for name, _ in block.entries)
+
+    unbound = [block for block in blocks if not _FILE_NAME.search(" ".join((*block.titles, block.lead)))]
+    records = [
+        alike
+        for shared, alike in grouped(unbound, names).items()
+        if len(alike) >= _FEWEST_RECORDS
+        and 2 * len({entry for block in alike for entry in block.entries}) > len(alike) * len(shared)
+    ]
+    # A record that leaves some names blank is a record too.
+    keys = {name for alike in records for name in names(alike[0])}
+    dropped = {
+        block for block in unbound if 2 * sum(name in keys for name in names(block)) > len(block.entries)
+    }
+    return [block for block in blocks if block not in dropped]
 
 
 def _with_plain_tables(text: str) -> str:
