@@ -94,7 +94,7 @@ def write_table(path, rows):
 def profile_every_dataset(catalog):
     """In one process and one worker, so that no start-up is counted twice."""
     from catalog_gui.cli.output import follow
-    from catalog_gui.workspace import rows
+    from catalog_gui.workspace.contents import rows
     from catalog_gui.workspace.workspace import Workspace
 
     workspace = Workspace.open(catalog)

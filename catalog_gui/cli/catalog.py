@@ -224,7 +224,7 @@ def _field_or_late_column(
     try:
         return field_named(dataset, name), []
     except UserError:
-        from catalog_gui.workspace.rows import late_column
+        from catalog_gui.workspace.contents.rows import late_column
 
         if found := follow(late_column(workspace, dataset, name)):
             return found.field, [found]

@@ -38,7 +38,7 @@ def profile(
 ) -> None:
     """Show statistics of each column of DATASET, a name or an id, over all of its rows."""
     WORKERS.warm_up()
-    from catalog_gui.workspace import rows
+    from catalog_gui.workspace.contents import rows
 
     workspace = catalog_of(source, overrides)
     subject = workspace.dataset_named(dataset)
@@ -72,7 +72,7 @@ def extract(
 ) -> None:
     """Write the rows of all of DATASET's files to OUT, a .parquet or .csv file. --date picks one day's."""
     WORKERS.warm_up()
-    from catalog_gui.workspace import rows
+    from catalog_gui.workspace.contents import rows
     from catalog_gui.workspace.settings import resolved_date
 
     rows.require_extract_suffix(out)

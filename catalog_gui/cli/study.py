@@ -13,8 +13,8 @@ from catalog_gui.model.schema import walk_fields
 from catalog_gui.model.wording import counted, size_text
 from catalog_gui.study.cleanup import cleanup_list, cleanup_summary
 from catalog_gui.study.personal_data.register import register_of, register_summary
+from catalog_gui.workspace.contents.studying import Study
 from catalog_gui.workspace.exporting import export_catalog
-from catalog_gui.workspace.studying import Study
 
 _SAMPLED = "It is over 1 GB, so only a sample was read; --all-rows reads it whole."
 

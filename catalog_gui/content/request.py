@@ -11,7 +11,7 @@ from catalog_gui.content.account import Account
 from catalog_gui.content.lake import Lake
 from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.content.workers.outside import Lent
-from catalog_gui.formats.values.conventions import Series
+from catalog_gui.formats.values.conventions import FellowTables
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.files import FileEntry, Reading
@@ -40,7 +40,7 @@ class RowRequest:
     # What may be large stays with the catalog until it is asked for.
     members_from: Callable[[int], list[tuple[Member, TableLog | None]]]
     scanned: Callable[[str], Reading | None]  # Of a file that is in no archive, by its path.
-    series: Callable[[None], Series]
+    series: Callable[[None], FellowTables]
 
     def members(self) -> Iterator[tuple[Member, TableLog | None]]:
         """Each with its table's log, cut down to that one file."""
@@ -107,8 +107,8 @@ def _scanned(lake: Lake, path: str) -> Reading | None:
     return readings[place] if place < len(readings) and readings[place].entry.path == path else None
 
 
-def _series(dataset: Dataset, _: None) -> Series:
-    return Series(member.table for member in dataset.members)
+def _series(dataset: Dataset, _: None) -> FellowTables:
+    return FellowTables(member.table for member in dataset.members)
 
 
 def _partition_values(members: Sequence[Member]) -> dict[str, set[str]]:

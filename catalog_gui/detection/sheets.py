@@ -7,9 +7,9 @@ from functools import lru_cache
 from catalog_gui.detection.drafts import File, joined
 from catalog_gui.detection.schemas.compare import loose_name, similar
 from catalog_gui.model.files import Table
-from catalog_gui.model.months import DOUBTFUL_MONTHS, FURTHER_MONTHS
 from catalog_gui.model.period import Period
 from catalog_gui.model.sequences import grouped
+from catalog_gui.model.word_lists.months import DOUBTFUL_MONTHS, FURTHER_MONTHS
 from catalog_gui.paths.dates import period_in, within
 from catalog_gui.paths.partitions import period_of
 from catalog_gui.paths.tokens import folded, folder_name

@@ -20,7 +20,7 @@ from catalog_gui.paths.partitions import Folder, date_part_of, folder_at, is_tim
 from catalog_gui.paths.tokens import folder_name, is_one_word, skeleton, stem
 
 _SAMPLED = 16
-_SMALLEST_TIME = 10**9
+_SMALLEST_SERIAL, _SMALLEST_TIME = 10**5, 10**9
 _LONGEST_PREFIX = 2  # The letters of `B02001` are no name for its number.
 _PADDING = "0"  # That of a counter.
 _DIGITS_OF_AN_ID, _ROUND = 4, 100
@@ -301,8 +301,10 @@ def _names_something(word: str, numbers: set[str], is_last: bool, names: int) ->
 
 
 def _count_files(numbers: Collection[str]) -> bool:
-    """Whether they start at 0 or 1, are round as offsets are, or are as long as a time."""
+    """Whether they start at 0 or 1, are round as offsets are, or are a time or a run of long numbers."""
     values = set(map(int, numbers))
+    if any(value >= _SMALLEST_SERIAL and value + 1 in values for value in values):
+        return True
     return min(values) <= 1 or max(values) >= _SMALLEST_TIME or all(value % _ROUND == 0 for value in values)
 
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from catalog_gui.detection.schemas.compare import align
 from catalog_gui.exports.request import Inexpressible
 from catalog_gui.formats.values import spellings
-from catalog_gui.formats.values.conventions import Series
+from catalog_gui.formats.values.conventions import FellowTables
 from catalog_gui.formats.values.nested import FOLDED_KEY, NAME_KEY
 from catalog_gui.formats.values.spellings import Spelling, spelling_of
 from catalog_gui.model.dataset import Dataset, Member
@@ -98,7 +98,7 @@ def batches_of(dataset: Dataset) -> list[Batch]:
     """Of the files whose rows count. Files with no rows are passed over, unless there are no others."""
     if dataset.withheld:
         raise Inexpressible(dataset.withheld)
-    series = Series(member.table for member in dataset.members)
+    series = FellowTables(member.table for member in dataset.members)
     tables = [(member, series.settled(member.table)) for member in dataset.current_members if member.table]
     tables = [(member, table) for member, table in tables if table.row_count != 0] or tables[:1]
     if not tables:

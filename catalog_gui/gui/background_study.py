@@ -100,7 +100,7 @@ class BackgroundStudy(QObject):
         self._done_for, self._notes = workspace.scanned_state, workspace.log.edits
 
         def work() -> Generator[Progress, None, object]:
-            from catalog_gui.workspace.studying import Study
+            from catalog_gui.workspace.contents.studying import Study
 
             study = Study(workspace, only, read_whole=whole, wanted=self._open_dataset, in_background=True)
             return (yield from study.run())

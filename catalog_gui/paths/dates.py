@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from catalog_gui.model.months import ALL_MONTHS, MONTHS
 from catalog_gui.model.period import DayOrder, Grain, Period
+from catalog_gui.model.word_lists.months import ALL_MONTHS, MONTHS
 from catalog_gui.paths.vocabulary import QUARTER_WORDS
 
 _YEAR = r"(?<!\d)(?P<year>(?:19|20)\d\d)"

@@ -7,9 +7,9 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from catalog_gui.model.lakehouse import Partition
-from catalog_gui.model.months import DOUBTFUL_MONTHS
 from catalog_gui.model.period import Grain, Period
 from catalog_gui.model.value import Value
+from catalog_gui.model.word_lists.months import DOUBTFUL_MONTHS
 from catalog_gui.paths import vocabulary
 from catalog_gui.paths.dates import period_in, with_number, within
 from catalog_gui.paths.tokens import Name, folder_name, stem

@@ -11,8 +11,8 @@ from enum import StrEnum
 from functools import lru_cache
 
 from catalog_gui.formats.known import FORMAT_SUFFIXES
-from catalog_gui.model.months import MONTHS
 from catalog_gui.model.value import Value
+from catalog_gui.model.word_lists.months import MONTHS
 from catalog_gui.paths import vocabulary
 from catalog_gui.paths.housekeeping import name_reason
 

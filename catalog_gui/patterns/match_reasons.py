@@ -8,7 +8,7 @@ import regex
 from catalog_gui.model.value import Value
 from catalog_gui.patterns.java.engine import compile_source
 from catalog_gui.patterns.java.qualifiers import Role
-from catalog_gui.patterns.java.translator import Step
+from catalog_gui.patterns.java.translator import OuterPart
 from catalog_gui.patterns.matching import Matcher
 
 _SECONDS_ALLOWED = 0.01  # A view asks while it paints.
@@ -61,7 +61,7 @@ class Explainer:
             return None
         return max(stops, key=lambda stop: stop.position)
 
-    def _stop_in(self, branch: int, steps: Sequence[Step], path: str) -> Stop:
+    def _stop_in(self, branch: int, steps: Sequence[OuterPart], path: str) -> Stop:
         def reach(count: int) -> int | None:
             if (branch, count) not in self._beginnings:
                 self._beginnings[branch, count] = _compiled(steps[:count])
@@ -79,7 +79,7 @@ class Explainer:
         )
 
 
-def _compiled(steps: Sequence[Step]) -> regex.Pattern[str] | None:
+def _compiled(steps: Sequence[OuterPart]) -> regex.Pattern[str] | None:
     try:
         return compile_source("".join(step.source for step in steps))
     except regex.error:  # It refers to a group that comes later.

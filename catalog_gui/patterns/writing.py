@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 import regex
 
-from catalog_gui.model.months import MONTHS_BY_LANGUAGE
+from catalog_gui.model.word_lists.months import MONTHS_BY_LANGUAGE
 from catalog_gui.paths.tokens import LONG_ID, Kind, folded
 from catalog_gui.paths.whole_paths import Token, Tokens, name_tokens, text_of
 from catalog_gui.patterns.java.engine import quote

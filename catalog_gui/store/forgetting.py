@@ -17,7 +17,7 @@ from catalog_gui.model.question import Question
 from catalog_gui.model.schema import Field, FieldPath, Schema, walk_fields
 from catalog_gui.model.sequences import grouped
 from catalog_gui.store.history.changes import Outline, OutlinedField
-from catalog_gui.store.identity.fields import Likeness, heading_of, likeness, misread_fields
+from catalog_gui.store.identity.fields import ColumnLikeness, heading_of, likeness, misread_fields
 from catalog_gui.store.lineage import NEVER_ASKED, FieldRename, table_key
 from catalog_gui.store.notes.edits import folders_from
 from catalog_gui.store.notes.sheet import Ancestry
@@ -227,7 +227,9 @@ def _wrong_names(old: Table, new: Table, owner: Dataset) -> list[_Wrong]:
 
 
 def _kinship(old: Table, new: Table) -> tuple[bool, bool]:
-    return old.sheet == new.sheet, likeness(heading_of(old.schema), heading_of(new.schema)) is Likeness.LIKE
+    return old.sheet == new.sheet, likeness(
+        heading_of(old.schema), heading_of(new.schema)
+    ) is ColumnLikeness.LIKE
 
 
 def _as_in(dataset: Dataset, schema: Schema) -> tuple[Field, ...]:

@@ -84,7 +84,7 @@ def test_a_root_that_is_there_but_out_of_reach_is_not_called_missing(run, tmp_pa
 
 
 def test_our_own_fault_gets_a_sentence_and_a_log(run, lake, monkeypatch):
-    monkeypatch.setattr("catalog_gui.cli.scan.catalog_json", lambda catalog: 1 / 0)
+    monkeypatch.setattr("catalog_gui.exports.catalog_json.catalog_json", lambda catalog: 1 / 0)
 
     status, _, errors = run("scan", lake, "--json")
 

@@ -9,7 +9,7 @@ import pytest
 
 from catalog_gui.cli.output import follow
 from catalog_gui.model.errors import UserError
-from catalog_gui.workspace import rows
+from catalog_gui.workspace.contents import rows
 from catalog_gui.workspace.workspace import Workspace
 
 

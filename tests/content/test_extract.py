@@ -18,7 +18,7 @@ from pyiceberg.catalog.sql import SqlCatalog
 
 from catalog_gui.content.arrays.widening import field_type
 from catalog_gui.store.notes.edits import dismissal
-from catalog_gui.workspace import rows
+from catalog_gui.workspace.contents import rows
 from catalog_gui.workspace.workspace import Workspace
 from tests.content.lakes import with_a_surprise, write_parquet
 

@@ -19,7 +19,7 @@ from catalog_gui.content.jobs import WORKERS
 from catalog_gui.content.pager import Pager
 from catalog_gui.model.progress import Progress
 from catalog_gui.sources.local import LocalSource
-from catalog_gui.workspace import rows
+from catalog_gui.workspace.contents import rows
 from catalog_gui.workspace.workspace import Workspace
 
 

@@ -4,8 +4,8 @@ from types import SimpleNamespace
 import pytest
 
 from catalog_gui.model.notes import NoteEdit
+from catalog_gui.workspace.contents.studying import Study
 from catalog_gui.workspace.sample import write_sample
-from catalog_gui.workspace.studying import Study
 from catalog_gui.workspace.workspace import Workspace
 from tests.exports import lakes
 

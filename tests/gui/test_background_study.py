@@ -51,7 +51,7 @@ def test_a_paused_study_stays_paused_and_goes_on_after_a_restart(window, lake, q
             yield Progress("Studying")
         return (yield from read_one(lake, cache, assignment, **options))
 
-    monkeypatch.setattr("catalog_gui.workspace.studying.read_one", held)
+    monkeypatch.setattr("catalog_gui.workspace.contents.studying.read_one", held)
     window.open(str(lake))
     qtbot.waitUntil(lambda: window.status.text.text() == "Studying 1 of 3 datasets")
     press(window.status, "Pause")

@@ -9,8 +9,8 @@ import pytest
 from deltalake import write_deltalake
 
 from catalog_gui.content.cache import Cache
-from catalog_gui.workspace import rows
-from catalog_gui.workspace.studying import Study
+from catalog_gui.workspace.contents import rows
+from catalog_gui.workspace.contents.studying import Study
 from catalog_gui.workspace.user_data import cache_folder
 from catalog_gui.workspace.workspace import Workspace
 

@@ -20,7 +20,7 @@ from catalog_gui.formats.limits import LARGEST_READ_TWICE_BYTES
 from catalog_gui.formats.origin import FileOrigin
 from catalog_gui.formats.registry import EmptyFile, FoundArchive, read_rows, read_tables
 from catalog_gui.formats.treatment import Ledger, Treatment, recording
-from catalog_gui.formats.values.conventions import Series
+from catalog_gui.formats.values.conventions import FellowTables
 from catalog_gui.model.dataset import Member
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FailureCode, FileEntry, Table
@@ -155,7 +155,7 @@ class MemberReader:
         return self._series.settled(table) if any(getattr(table.dialect, "spellings", ())) else table
 
     @cached_property
-    def _series(self) -> Series:
+    def _series(self) -> FellowTables:
         return self._request.series(None)
 
 

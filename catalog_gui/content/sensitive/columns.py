@@ -12,7 +12,7 @@ from catalog_gui.content.arrays.as_text import as_text
 from catalog_gui.content.arrays.widening import field_type
 from catalog_gui.content.sensitive import values as checks
 from catalog_gui.content.sensitive import words
-from catalog_gui.content.sensitive.people import Record
+from catalog_gui.content.sensitive.people import Siblings
 from catalog_gui.content.sensitive.tags import NAME_SAYS_SO, Sensitivity, Suspicion
 from catalog_gui.content.sensitive.values import ANY, FEW, HALF, MOST, NEARLY_ALL, SOME, passing
 from catalog_gui.model.schema import Field, FieldPath, FieldType
@@ -96,7 +96,7 @@ def suspicions(samples: Mapping[FieldPath, Mapping[str, None]]) -> dict[FieldPat
         ):
             found[path] = suspicion
     for paths in grouped(samples, lambda path: path[:-1]).values():
-        Record({path: list(samples[path]) for path in paths}, found).judge()
+        Siblings({path: list(samples[path]) for path in paths}, found).judge()
     return {path: found[path] for path in samples if path in found}
 
 

@@ -17,7 +17,7 @@ _PARTS_OF_A_NAME = ("first", "last", "given", "family")
 _ONLY_PEOPLE_HAVE = frozenset({Sensitivity.PERSON_NAME, Sensitivity.BIRTH_DATE, Sensitivity.NATIONAL_ID})
 
 
-class Record:
+class Siblings:
     """The fields that lie side by side, in a row or in one nested value, and what is known of them so far."""
 
     def __init__(self, samples: Mapping[FieldPath, Sequence[str]], found: dict[FieldPath, Suspicion]) -> None:

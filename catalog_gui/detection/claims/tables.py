@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from catalog_gui.detection.drafts import Basis, Draft, File, Identity, Origin
-from catalog_gui.detection.findings.facts import LoggedFilesMissing, UnusableLog
+from catalog_gui.detection.findings.facts import LoggedFilesMissing, LogIsUnusable
 from catalog_gui.detection.strategies.folders import own_name
 from catalog_gui.formats.known import BY_SUFFIX, DELTA, FORMATS, ICEBERG, PARQUET
 from catalog_gui.lakehouse.logs import LOG_KINDS
@@ -165,4 +165,4 @@ def report_on_logs(inventory: Inventory, drafts: list[Draft]) -> list[Finding]:
 
 
 def _unusable(log: TableLog) -> Finding:
-    return UnusableLog(_title(log), log.log_folder, log.problem).finding(topic=log.log_folder)
+    return LogIsUnusable(_title(log), log.log_folder, log.problem).finding(topic=log.log_folder)

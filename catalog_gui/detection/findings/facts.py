@@ -209,7 +209,7 @@ class LoggedFilesMissing(Fact, frozen=True):
         return f"The log lists {_files(files)} that the folder lacks: {some_of(files)}."
 
 
-class UnusableLog(Fact, frozen=True):
+class LogIsUnusable(Fact, frozen=True):
     kind = FindingKind.UNUSABLE_LOG
     writer: str
     folder: str

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from catalog_gui.detection.corrections.globs import globs_for
 from catalog_gui.detection.questions.kind import QuestionKind
 from catalog_gui.formats.classifiers import speaks_of
-from catalog_gui.formats.values.conventions import Series
+from catalog_gui.formats.values.conventions import FellowTables
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.dialect import GridDialect, header_start
@@ -90,7 +90,7 @@ def _doubts(dataset: Dataset) -> dict[tuple[str, str | None], list[tuple[Member,
     doubted = [(member, table) for member in dataset.members if (table := member.table) and table.doubts]
     if not doubted:
         return found
-    series = Series(member.table for member in dataset.members)
+    series = FellowTables(member.table for member in dataset.members)
     for member, table in doubted:
         for doubt in series.settled(table).doubts:
             found.setdefault((doubt.topic, doubt.field), []).append((member, doubt))

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from catalog_gui.exports.batches import FALSE_WORDS, TRUE_WORDS
 from catalog_gui.formats.known import FORMATS
 from catalog_gui.formats.values.spellings import UNMISTAKABLE_NULLS
-from catalog_gui.model.months import ALL_MONTHS
 from catalog_gui.model.sequences import grouped
+from catalog_gui.model.word_lists.months import ALL_MONTHS
 
 _WIDEST_LITERAL = 80
 _MONTHS = " ".join("|".join(names) for names in grouped(ALL_MONTHS, ALL_MONTHS.__getitem__).values())

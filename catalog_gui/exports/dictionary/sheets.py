@@ -28,14 +28,14 @@ _STYLES: dict[str, dict[str, object]] = {
 }
 
 
-class Heading(NamedTuple):
+class SheetColumn(NamedTuple):
     header: str
     width: int
     style: str = "text"
     choices: tuple[str, ...] = ()
 
 
-class Link(NamedTuple):
+class Hyperlink(NamedTuple):
     text: str
     place: str  # Such as `'Fields'!A2`.
 
@@ -44,7 +44,7 @@ class Estimate(int):
     pass
 
 
-Cell = str | int | Link | None
+Cell = str | int | Hyperlink | None
 
 
 class Book:
@@ -65,7 +65,9 @@ def write_text(sheet: Worksheet, row: int, column: int, text: str, style: Format
 class SheetTable:
     """A table with a frozen header and filters. Past a sheet's last row it goes on in another sheet."""
 
-    def __init__(self, book: Book, title: str, columns: Sequence[Heading], frozen_columns: int = 1) -> None:
+    def __init__(
+        self, book: Book, title: str, columns: Sequence[SheetColumn], frozen_columns: int = 1
+    ) -> None:
         self._book, self._title, self._columns, self._frozen_columns = book, title, columns, frozen_columns
         self._styles = [book.styles[column.style] for column in columns]
         self.sheets: list[Worksheet] = []
@@ -83,7 +85,7 @@ class SheetTable:
         self.next_place()
         sheet, row = self.sheets[-1], self._row
         for column, (cell, style) in enumerate(zip(cells, self._styles, strict=False)):
-            if isinstance(cell, Link):
+            if isinstance(cell, Hyperlink):
                 if self._links < _LINKS_IN_A_SHEET:
                     self._links += 1
                     style = self._book.styles["link"]

@@ -21,8 +21,8 @@ from catalog_gui.exports.dictionary.sheets import (
     ROWS_IN_A_SHEET,
     Book,
     Estimate,
-    Heading,
-    Link,
+    Hyperlink,
+    SheetColumn,
     SheetTable,
     write_text,
 )
@@ -47,64 +47,64 @@ from catalog_gui.study.keys.book import KeyBook
 from catalog_gui.study.keys.wording import rate_text
 
 _NOTE_COLUMNS = (
-    Heading("Description", 48, "note"),
-    Heading("Owner", 18, "note"),
-    Heading("Tags", 20, "note"),
+    SheetColumn("Description", 48, "note"),
+    SheetColumn("Owner", 18, "note"),
+    SheetColumn("Tags", 20, "note"),
 )
 _DATASET_COLUMNS = (
-    Heading("Dataset", 30, "name"),
-    Heading("Path", 26, "muted"),
+    SheetColumn("Dataset", 30, "name"),
+    SheetColumn("Path", 26, "muted"),
     *_NOTE_COLUMNS,
-    Heading("Status", 12, "note", tuple(status.value for status in Status)),
-    Heading("Format", 10),
-    Heading("Fields", 11, "count"),
-    Heading("Files", 11, "count"),
-    Heading("Rows", 19, "count"),
-    Heading("Size", 13, "size"),
-    Heading("Findings", 13, "count"),
-    Heading("Period", 32),
-    Heading("Last change", 14),
-    Heading("Primary key", 22),
-    Heading("Partition keys", 18),
-    Heading("Sheet", 14),
-    Heading("Properties", 24),
-    Heading("Copy", 40),
-    Heading("Caveats", 40, "muted"),
-    Heading("Why these files belong together", 110, "muted"),
+    SheetColumn("Status", 12, "note", tuple(status.value for status in Status)),
+    SheetColumn("Format", 10),
+    SheetColumn("Fields", 11, "count"),
+    SheetColumn("Files", 11, "count"),
+    SheetColumn("Rows", 19, "count"),
+    SheetColumn("Size", 13, "size"),
+    SheetColumn("Findings", 13, "count"),
+    SheetColumn("Period", 32),
+    SheetColumn("Last change", 14),
+    SheetColumn("Primary key", 22),
+    SheetColumn("Partition keys", 18),
+    SheetColumn("Sheet", 14),
+    SheetColumn("Properties", 24),
+    SheetColumn("Copy", 40),
+    SheetColumn("Caveats", 40, "muted"),
+    SheetColumn("Why these files belong together", 110, "muted"),
 )
 _FIELD_COLUMNS = (
-    Heading("Dataset", 30, "muted"),
-    Heading("Field", 30, "name"),
-    Heading("Type", 14),
-    Heading("Native type", 15, "muted"),
-    Heading("Nullable", 11, "muted"),
+    SheetColumn("Dataset", 30, "muted"),
+    SheetColumn("Field", 30, "name"),
+    SheetColumn("Type", 14),
+    SheetColumn("Native type", 15, "muted"),
+    SheetColumn("Nullable", 11, "muted"),
     *_NOTE_COLUMNS,
-    Heading("Key", 30),
-    Heading("Properties", 30, "muted"),
+    SheetColumn("Key", 30),
+    SheetColumn("Properties", 30, "muted"),
 )
 _JOIN_COLUMNS = (
-    Heading("From dataset", 30, "name"),
-    Heading("From fields", 26),
-    Heading("To dataset", 30, "name"),
-    Heading("To fields", 26),
-    Heading("Match", 11, "count"),
-    Heading("Orphan rows", 19, "count"),
-    Heading("Source", 30, "muted"),
+    SheetColumn("From dataset", 30, "name"),
+    SheetColumn("From fields", 26),
+    SheetColumn("To dataset", 30, "name"),
+    SheetColumn("To fields", 26),
+    SheetColumn("Match", 11, "count"),
+    SheetColumn("Orphan rows", 19, "count"),
+    SheetColumn("Source", 30, "muted"),
 )
 _FINDING_COLUMNS = (
-    Heading("Dataset", 30, "name"),
-    Heading("Kind", 22),
-    Heading("Field", 20),
-    Heading("Finding", 80, "prose"),
-    Heading("Files", 11, "count"),
-    Heading("First file", 70, "muted"),
+    SheetColumn("Dataset", 30, "name"),
+    SheetColumn("Kind", 22),
+    SheetColumn("Field", 20),
+    SheetColumn("Finding", 80, "prose"),
+    SheetColumn("Files", 11, "count"),
+    SheetColumn("First file", 70, "muted"),
 )
 _OTHER_FILE_COLUMNS = (
-    Heading("File", 70),
-    Heading("Kind", 14),
-    Heading("Reason", 60, "prose"),
-    Heading("Description", 50, "prose"),
-    Heading("Owner", 20),
+    SheetColumn("File", 70),
+    SheetColumn("Kind", 14),
+    SheetColumn("Reason", 60, "prose"),
+    SheetColumn("Description", 50, "prose"),
+    SheetColumn("Owner", 20),
 )
 _PIECES_OF_AN_EDIT = 16
 _HOW_TO_EDIT = (
@@ -137,20 +137,20 @@ class _Tables:
         self._keys = KeyBook(catalog)
         self._joins = [join for join in self._keys.joins if join.standing.is_settled]
         self._join_tables = [SheetTable(book, "Joins", _JOIN_COLUMNS)] if self._joins else []
-        self._links: dict[str, Link] = {}  # To each dataset's row.
+        self._links: dict[str, Hyperlink] = {}  # To each dataset's row.
         self._findings = SheetTable(book, "Findings", _FINDING_COLUMNS)
         self._others = SheetTable(book, "Not in a dataset", _OTHER_FILE_COLUMNS, frozen_columns=0)
         self._baseline = SheetTable(
-            book, layout.BASELINE_SHEET, [Heading(name, 20) for name in layout.BASELINE_HEADERS]
+            book, layout.BASELINE_SHEET, [SheetColumn(name, 20) for name in layout.BASELINE_HEADERS]
         )
-        self._edits = SheetTable(book, layout.EDITS_SHEET, [Heading("Edit", 20)] * _PIECES_OF_AN_EDIT)
+        self._edits = SheetTable(book, layout.EDITS_SHEET, [SheetColumn("Edit", 20)] * _PIECES_OF_AN_EDIT)
 
     def add(self, dataset: Dataset) -> None:
         label = self._labels.take(layout.label_of(dataset.name))
-        back = self._links[dataset.id] = Link(label, self._datasets.next_place())
+        back = self._links[dataset.id] = Hyperlink(label, self._datasets.next_place())
         notes, estimate = layout.note_texts(dataset), dataset.row_estimate
         self._datasets.add(
-            Link(label, self._fields.next_place()) if dataset.fields else label,
+            Hyperlink(label, self._fields.next_place()) if dataset.fields else label,
             self._catalog.path_of(dataset),
             *notes,
             format_title(dataset.format),
@@ -213,7 +213,7 @@ class _Tables:
             (self._others, "Files that could not be read, and counts of those that hold no data"),
         ]
 
-    def _add_fields(self, dataset: Dataset, back: Link) -> None:
+    def _add_fields(self, dataset: Dataset, back: Hyperlink) -> None:
         roles: dict[FieldPath, list[str]] = {
             (name,): ["primary key"] for name in self._keys.settled_key(dataset.id)
         }
@@ -252,7 +252,7 @@ class _Tables:
                 else "Confirmed by the steward",
             )
 
-    def _add_finding(self, dataset: Link | None, finding: Finding) -> None:
+    def _add_finding(self, dataset: Hyperlink | None, finding: Finding) -> None:
         kind, files = finding.kind.value.replace("-", " "), finding.files
         self._findings.add(dataset, kind, finding.field, finding.message, len(files) or None, *files[:1])
 

@@ -7,8 +7,8 @@ from catalog_gui.exports.batches import FALSE_WORDS, TRUE_WORDS, BatchColumn
 from catalog_gui.formats.classifiers import DECLARED_PROPERTY
 from catalog_gui.formats.values import spellings
 from catalog_gui.formats.values.spellings import MOMENTS, NUMBERS
-from catalog_gui.model.months import ALL_MONTHS
 from catalog_gui.model.schema import FieldType
+from catalog_gui.model.word_lists.months import ALL_MONTHS
 
 TYPES = {
     FieldType.BOOLEAN: "BOOLEAN",

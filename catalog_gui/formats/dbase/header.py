@@ -82,7 +82,7 @@ _CODE_PAGES = {
 }
 
 
-class Slot(NamedTuple):
+class FieldPlace(NamedTuple):
     """Where a field's value lies in a row."""
 
     name: bytes
@@ -101,7 +101,7 @@ class DbaseHeader(NamedTuple):
     size: int
     row_size: int
     code_page: int
-    slots: list[Slot]
+    slots: list[FieldPlace]
     flags: slice
 
     @property
@@ -144,7 +144,7 @@ def read_header(file: BinaryIO) -> DbaseHeader:
     return DbaseHeader(version, rows, size, row_size, code_page, shown, flags)
 
 
-def _slots(descriptors: bytes, version: int) -> Iterator[Slot]:
+def _slots(descriptors: bytes, version: int) -> Iterator[FieldPlace]:
     # The name, the type's letter, the size, the decimals and the flags. dBase 7 names its language first.
     first, layout = (36, "32scBBB12x") if version in _DBASE_7 else (0, "11sc4xBBB13x")
     step, start, bit = struct.calcsize(layout), 1, 0
@@ -156,7 +156,7 @@ def _slots(descriptors: bytes, version: int) -> Iterator[Slot]:
         flags *= version in _VISUAL_FOXPRO
         if letter == "B" and version in _VISUAL_FOXPRO:
             letter = "O"
-        slot = Slot(name.partition(b"\0")[0], letter, start, size, decimals, bool(flags & _IS_BINARY))
+        slot = FieldPlace(name.partition(b"\0")[0], letter, start, size, decimals, bool(flags & _IS_BINARY))
         if letter in "VQ":
             slot, bit = slot._replace(short_bit=bit), bit + 1
         if flags & _CAN_BE_NULL:
@@ -167,7 +167,7 @@ def _slots(descriptors: bytes, version: int) -> Iterator[Slot]:
         start += slot.size
 
 
-def _field(slot: Slot, encoding: str) -> Field:
+def _field(slot: FieldPlace, encoding: str) -> Field:
     name = slot.name.decode(encoding, "backslashreplace")
     native, kind = _TYPES[slot.letter]
     precision, scale = (19, 4) if slot.letter == "Y" else (max(slot.size, slot.decimals), slot.decimals)

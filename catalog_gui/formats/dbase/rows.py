@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 
 from catalog_gui.formats.arrow.rows import BATCH_BYTES, BATCH_ROWS, CHANGED
-from catalog_gui.formats.dbase.header import DELETED, DbaseHeader, Slot, encoding_of_values, read_header
+from catalog_gui.formats.dbase.header import DELETED, DbaseHeader, FieldPlace, encoding_of_values, read_header
 from catalog_gui.formats.limits import MAX_VALUE_BYTES, value_too_large
 from catalog_gui.formats.origin import ALONE, FileOrigin
 from catalog_gui.formats.text.encoding import ASCII
@@ -117,7 +117,7 @@ def _live_rows(file: BinaryIO, header: DbaseHeader, memos: _Memos | None) -> Ite
         yield rows
 
 
-def _stored_values(rows: list[bytes], slot: Slot, header: DbaseHeader, memos: _Memos | None) -> _Values:
+def _stored_values(rows: list[bytes], slot: FieldPlace, header: DbaseHeader, memos: _Memos | None) -> _Values:
     place = slice(slot.start, slot.start + slot.size)
     values: _Values = [row[place] for row in rows]
     if memos and slot.letter in _IN_MEMO:
@@ -133,7 +133,7 @@ def _stored_values(rows: list[bytes], slot: Slot, header: DbaseHeader, memos: _M
     return values
 
 
-def _array(values: _Values, slot: Slot, field: Field, header: DbaseHeader, encoding: str) -> pa.Array:
+def _array(values: _Values, slot: FieldPlace, field: Field, header: DbaseHeader, encoding: str) -> pa.Array:
     """A column in which a value is not of its type comes as the text that it is written in."""
     if field.type is FieldType.BINARY:
         return pa.array(values, pa.binary())
@@ -170,7 +170,7 @@ def _arrow_type(field: Field) -> pa.DataType:
     )
 
 
-def _packed_reader(slot: Slot, header: DbaseHeader) -> Callable[[bytes], Any] | None:
+def _packed_reader(slot: FieldPlace, header: DbaseHeader) -> Callable[[bytes], Any] | None:
     """For the types that are not written as text. dBase 7 stores them so that their bytes sort."""
     match slot.letter:
         case "I" | "+" if header.is_dbase_7:

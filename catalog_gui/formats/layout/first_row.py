@@ -19,7 +19,7 @@ from catalog_gui.formats.layout.cells import (
 )
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
 from catalog_gui.formats.layout.vocabulary import is_day_or_month, is_missing_word, is_usual_name
-from catalog_gui.model.given_names import GIVEN_NAMES
+from catalog_gui.model.word_lists.given_names import GIVEN_NAMES
 
 _LONGEST_STEP_IN_YEARS = 25
 _NEAR_A_YEAR = range(1000, 3000)
@@ -39,7 +39,7 @@ _EMAIL = re.compile(r"[^@\s]{1,64}@[^@\s]{1,200}\.\w+").fullmatch
 _NUMBERED = re.compile(r"(\D{1,12})([0-9]{1,3})").fullmatch
 
 
-class Role(Enum):
+class RowRole(Enum):
     NAMES = auto()
     RECORD = auto()
     OPEN = auto()
@@ -85,7 +85,7 @@ class Heading:
         return sum(is_datum(cell) for place, cell in enumerate(self.row) if place not in naming)
 
     @cached_property
-    def signs(self) -> Counter[Role]:
+    def signs(self) -> Counter[RowRole]:
         """What its cells of text say, each by its own column."""
         places = (place for place, cell in enumerate(self.row) if kind_of(cell) is CellKind.TEXT)
         return Counter(map(self._sign, places))
@@ -109,23 +109,27 @@ class Heading:
     def column(self, place: int) -> list[str]:
         return [row[place] for row in self.further if place < len(row) and row[place] and row != self.row]
 
-    def _sign(self, place: int) -> Role:
+    def _sign(self, place: int) -> RowRole:
         cell, values = self.row[place], self.column(place)
         if place in self.labels:
-            return Role.NAMES
+            return RowRole.NAMES
         if is_usual_name(cell) and (
             " " not in cell or _MOSTLY_NOT * sum(map(is_usual_name, values)) <= len(values)
         ):
-            return Role.NAMES if cell not in values[1:] or len(values) <= _FEWEST_FOR_A_HABIT else Role.RECORD
+            return (
+                RowRole.NAMES
+                if cell not in values[1:] or len(values) <= _FEWEST_FOR_A_HABIT
+                else RowRole.RECORD
+            )
         if cell in values or (_is_person(cell) and any(map(_PROPER_NAME, values))):
-            return Role.RECORD
+            return RowRole.RECORD
         if _is_no_category(cell, values) or (
             cell.endswith("?") and not any("?" in value for value in values)
         ):
-            return Role.NAMES
+            return RowRole.NAMES
         if _has_their_pattern(cell, values):
-            return Role.RECORD
-        return Role.NAMES if _breaks_their_habit(cell, values) else Role.OPEN
+            return RowRole.RECORD
+        return RowRole.NAMES if _breaks_their_habit(cell, values) else RowRole.OPEN
 
     def _years(self) -> list[int]:
         places = [place for place, cell in enumerate(self.row) if kind_of(cell) is CellKind.YEAR]
@@ -257,10 +261,10 @@ def _has_words_over_values(heading: Heading) -> bool:
     """One odd word among figures may be a bad value, as may one beside a person's name."""
     labels, signs = heading.labels, heading.signs
     if len(labels) == 1 and not is_usual_name(heading.row[labels[0]]):
-        if signs[Role.RECORD] >= signs[Role.NAMES]:
+        if signs[RowRole.RECORD] >= signs[RowRole.NAMES]:
             return False
         return not heading.data or (
-            labels == [0] and heading.body.kind(0) not in FIGURES and not signs[Role.RECORD]
+            labels == [0] and heading.body.kind(0) not in FIGURES and not signs[RowRole.RECORD]
         )
     return bool(labels) and (heading.data <= 2 * len(labels) or labels[0] == 0)
 
@@ -282,28 +286,31 @@ def _is_the_top_of_a_matrix(heading: Heading) -> bool:
     row, body = heading.row, heading.body
     has_corner = not row[0] and body.kind(0) is CellKind.TEXT and len(body.values(0)) == len(body.rows) > 2
     return (
-        has_corner and heading.data > 0 and len(set(row)) == len(row) > 2 and not heading.signs[Role.RECORD]
+        has_corner
+        and heading.data > 0
+        and len(set(row)) == len(row) > 2
+        and not heading.signs[RowRole.RECORD]
     )
 
 
 def _holds_data(heading: Heading) -> bool:
-    return "\\N" in heading.row or heading.data > heading.signs[Role.NAMES] // 2
+    return "\\N" in heading.row or heading.data > heading.signs[RowRole.NAMES] // 2
 
 
 def _is_numbered(heading: Heading) -> bool:
     """`Q1,Q2,Q3`, and R's `V1,V2`."""
     found = [match for match in map(_NUMBERED, heading.row) if match]
     runs = sum(a[1] == b[1] and int(b[2]) == int(a[2]) + 1 for a, b in pairwise(found))
-    return runs > 0 and 2 * (runs + 1) > len(heading.row) and not heading.signs[Role.RECORD]
+    return runs > 0 and 2 * (runs + 1) > len(heading.row) and not heading.signs[RowRole.RECORD]
 
 
 def _reads_as_names(heading: Heading) -> bool:
     signs, usual = heading.signs, sum(map(is_usual_name, heading.row))
-    if signs[Role.RECORD]:
-        return signs[Role.NAMES] > 2 * signs[Role.RECORD] and usual > 0
+    if signs[RowRole.RECORD]:
+        return signs[RowRole.NAMES] > 2 * signs[RowRole.RECORD] and usual > 0
     if not usual and heading.mimics_its_columns:
         return False
-    return 2 * signs[Role.NAMES] > signs.total() or 3 * (signs[Role.NAMES] + usual) > signs.total() + 1
+    return 2 * signs[RowRole.NAMES] > signs.total() or 3 * (signs[RowRole.NAMES] + usual) > signs.total() + 1
 
 
 def _is_the_first_prompt(heading: Heading) -> bool:
@@ -335,33 +342,33 @@ def _leaves_the_index_unnamed(heading: Heading) -> bool:
     """As pandas and R do. A record would have its number."""
     body = heading.body
     has_index = 0 in body.typed and len(body.values(0)) == len(body.rows) > 1
-    return has_index and not heading.row[0] and not heading.signs[Role.RECORD] and any(heading.row)
+    return has_index and not heading.row[0] and not heading.signs[RowRole.RECORD] and any(heading.row)
 
 
 def _comes_again_below(heading: Heading) -> bool:
     again = sum(cell in heading.column(place) for place, cell in enumerate(heading.row))
-    return 3 * again >= count_filled(heading.row) and again > 2 * heading.signs[Role.NAMES]
+    return 3 * again >= count_filled(heading.row) and again > 2 * heading.signs[RowRole.NAMES]
 
 
-FIRST_ROW_RULES: tuple[LayoutRule[Heading, Role], ...] = (
-    LayoutRule("a prompt, like those below", _is_the_first_prompt, Role.RECORD),
-    LayoutRule("a person's name or address", _is_private_and_no_plain_record, Role.OPEN),
-    LayoutRule("years or a scale over figures", _has_periods_over_figures, Role.NAMES),
-    LayoutRule("words over figures or dates", _has_words_over_values, Role.NAMES),
-    LayoutRule("letters over figures", _has_letters_over_figures, Role.NAMES),
-    LayoutRule("a usual name in its first cell", _starts_with_a_usual_name, Role.NAMES),
-    LayoutRule("like the rows below but for one word", _has_a_word_among_values, Role.OPEN),
-    LayoutRule("figures beside an empty corner", _is_the_top_of_a_matrix, Role.OPEN),
-    LayoutRule("figures or dates, like the rows below", _holds_data, Role.RECORD),
-    LayoutRule("usual names, or words unlike those below", _reads_as_names, Role.NAMES),
-    LayoutRule("names of days or months", _names_days_or_months, Role.NAMES),
-    LayoutRule("an empty cell over the rows' numbers", _leaves_the_index_unnamed, Role.NAMES),
-    LayoutRule("numbered names", _is_numbered, Role.NAMES),
-    LayoutRule("written as names are", _is_spelt_as_names, Role.NAMES),
-    LayoutRule("values that come again below", _comes_again_below, Role.RECORD),
+FIRST_ROW_RULES: tuple[LayoutRule[Heading, RowRole], ...] = (
+    LayoutRule("a prompt, like those below", _is_the_first_prompt, RowRole.RECORD),
+    LayoutRule("a person's name or address", _is_private_and_no_plain_record, RowRole.OPEN),
+    LayoutRule("years or a scale over figures", _has_periods_over_figures, RowRole.NAMES),
+    LayoutRule("words over figures or dates", _has_words_over_values, RowRole.NAMES),
+    LayoutRule("letters over figures", _has_letters_over_figures, RowRole.NAMES),
+    LayoutRule("a usual name in its first cell", _starts_with_a_usual_name, RowRole.NAMES),
+    LayoutRule("like the rows below but for one word", _has_a_word_among_values, RowRole.OPEN),
+    LayoutRule("figures beside an empty corner", _is_the_top_of_a_matrix, RowRole.OPEN),
+    LayoutRule("figures or dates, like the rows below", _holds_data, RowRole.RECORD),
+    LayoutRule("usual names, or words unlike those below", _reads_as_names, RowRole.NAMES),
+    LayoutRule("names of days or months", _names_days_or_months, RowRole.NAMES),
+    LayoutRule("an empty cell over the rows' numbers", _leaves_the_index_unnamed, RowRole.NAMES),
+    LayoutRule("numbered names", _is_numbered, RowRole.NAMES),
+    LayoutRule("written as names are", _is_spelt_as_names, RowRole.NAMES),
+    LayoutRule("values that come again below", _comes_again_below, RowRole.RECORD),
 )
-_UNSETTLED: LayoutRule[Heading, Role] = LayoutRule("text like that of the rows below", bool, Role.OPEN)
+_UNSETTLED: LayoutRule[Heading, RowRole] = LayoutRule("text like that of the rows below", bool, RowRole.OPEN)
 
 
-def role_of(heading: Heading) -> LayoutRule[Heading, Role]:
+def role_of(heading: Heading) -> LayoutRule[Heading, RowRole]:
     return first_rule(FIRST_ROW_RULES, heading) or _UNSETTLED

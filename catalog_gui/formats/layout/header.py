@@ -16,8 +16,8 @@ from catalog_gui.formats.layout.cells import (
     kind_of,
     trimmed,
 )
-from catalog_gui.formats.layout.first_row import Heading, Role, role_of
-from catalog_gui.formats.layout.lower_rows import LowerRow, Part, holds_json, lower_rows
+from catalog_gui.formats.layout.first_row import Heading, RowRole, role_of
+from catalog_gui.formats.layout.lower_rows import HeaderPart, LowerRow, holds_json, lower_rows
 from catalog_gui.formats.layout.names import are_groups, is_complete, joined_names, stacked_texts
 from catalog_gui.formats.layout.opening import Top
 from catalog_gui.formats.layout.vocabulary import LINKING_WORDS, is_missing_word, is_usual_name
@@ -60,17 +60,17 @@ def find_header(rows: Sequence[Row], stated: Placement) -> Header:
         if named := _header_in_comment(top, start - 1, len(top.grid[start])):
             return named
     rule = role_of(top.heading(start))
-    if rule.verdict is Role.NAMES:
+    if rule.verdict is RowRole.NAMES:
         return _header_around(top, start, [rule.reason], may_rise=may_rise)
     if may_rise and (above := _header_above_record(top, start)):
         return above
-    may_be_names = rule.verdict is Role.OPEN and not top.heading(start).is_private
-    if may_be_names and any(row.part is not Part.OPEN for row in lower_rows(top, start)):
+    may_be_names = rule.verdict is RowRole.OPEN and not top.heading(start).is_private
+    if may_be_names and any(row.part is not HeaderPart.OPEN for row in lower_rows(top, start)):
         return _header_around(top, start, [], may_rise=may_rise)
     while may_rise and start and _is_a_sparse_record(top, start - 1):
         start -= 1
     reasons = dict.fromkeys([*(why for at, why in top.skipped.items() if at < start), rule.reason])
-    return Header(start, 0, reasons=tuple(reasons), is_open=rule.verdict is Role.OPEN)
+    return Header(start, 0, reasons=tuple(reasons), is_open=rule.verdict is RowRole.OPEN)
 
 
 def _starts_plainly(rows: Sequence[Row]) -> bool:
@@ -109,7 +109,7 @@ def _figures_needed(cells: tuple[str, ...]) -> int:
 def _header_around(top: Top, start: int, reasons: list[str], *, may_rise: bool) -> Header:
     lower = lower_rows(top, start)
     reasons += [row.reason for row in lower]
-    sure = [row for row in lower if row.part is not Part.OPEN]
+    sure = [row for row in lower if row.part is not HeaderPart.OPEN]
     end = 1 + (sure[-1].at if sure else start)
     while may_rise and (above := top.group_row_above(start, end)) is not None:
         start = above
@@ -161,23 +161,23 @@ def _are_no_sentence(words: list[str]) -> bool:
 
 
 def _header(top: Top, start: int, end: int, lower: list[LowerRow], reasons: list[str]) -> Header:
-    parts = {at: Part.NAMES for at in range(start, end) if any(top.grid[at])}
+    parts = {at: HeaderPart.NAMES for at in range(start, end) if any(top.grid[at])}
     if reasons and _are_details_above_names([top.grid[at] for at in parts]):
         return _header(top, end - 1, end, [], [*reasons, "details of each series above their names"])
-    parts |= {row.at: row.part for row in lower if row.at < end and row.part is not Part.OPEN}
-    last_name = max(at for at, part in parts.items() if part is Part.NAMES)
+    parts |= {row.at: row.part for row in lower if row.at < end and row.part is not HeaderPart.OPEN}
+    last_name = max(at for at, part in parts.items() if part is HeaderPart.NAMES)
     naming, describing = (
         [
             top.written[at] if len(parts) == 1 else _without_copies(top, at)
             for at in parts
             if parts[at] is wanted
         ]
-        for wanted in (Part.NAMES, Part.DESCRIPTIONS)
+        for wanted in (HeaderPart.NAMES, HeaderPart.DESCRIPTIONS)
     )
     is_broken = any(
         holds_json(top.grid[at])
-        or parts[at] is Part.DETAILS
-        or (at < last_name and parts[at] is not Part.NAMES)
+        or parts[at] is HeaderPart.DETAILS
+        or (at < last_name and parts[at] is not HeaderPart.NAMES)
         for at in parts
     )
     if len(naming) > 1 and are_groups(naming[:-1], naming[-1]):

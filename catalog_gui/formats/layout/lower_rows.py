@@ -17,7 +17,7 @@ from catalog_gui.formats.layout.cells import (
     is_label,
     kind_of,
 )
-from catalog_gui.formats.layout.first_row import Heading, Role
+from catalog_gui.formats.layout.first_row import Heading, RowRole
 from catalog_gui.formats.layout.names import is_complete, joined_names
 from catalog_gui.formats.layout.opening import BODY_ROWS, DEEPEST_HEADER, FURTHER_ROWS, Top, is_drawn_line
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
@@ -26,7 +26,7 @@ from catalog_gui.formats.layout.vocabulary import is_kind_of_answer, is_unit, is
 _SURE_LABELS = 3  # So many different words over figures are no record's bad values.
 
 
-class Part(Enum):
+class HeaderPart(Enum):
     """What a lower row of the header gives."""
 
     NAMES = auto()
@@ -41,7 +41,7 @@ class _Lower(NamedTuple):
 
     heading: Heading
     above: Sequence[Row]
-    below: Part | None  # What the next row gives, if it belongs to the header.
+    below: HeaderPart | None  # What the next row gives, if it belongs to the header.
 
     @property
     def has_more(self) -> bool:
@@ -59,7 +59,7 @@ class _Lower(NamedTuple):
     def heads(self) -> bool:
         heading = self.heading
         naming = len(heading.labels) + len(heading.periods)
-        return naming > heading.data and 2 * naming > heading.data + heading.signs[Role.RECORD]
+        return naming > heading.data and 2 * naming > heading.data + heading.signs[RowRole.RECORD]
 
     @property
     def lacks_its_key(self) -> bool:
@@ -111,14 +111,14 @@ def _is_detail_of_series(lower: _Lower) -> bool:
         return lower.has_more or not heading.body.count_fitting(row)
     # Words alone may as well be wrapped names.
     follows_data = any(is_datum(cell) for each in above[1:] for cell in each)
-    return lower.below is Part.DETAILS or (follows_data and (lower.has_more or len(heading.labels) > 1))
+    return lower.below is HeaderPart.DETAILS or (follows_data and (lower.has_more or len(heading.labels) > 1))
 
 
 def _names_the_keys(lower: _Lower) -> bool:
     """`Region,Sex` under an empty corner, or `Country` alone under years where no sections follow."""
     row, further = lower.row, lower.heading.further
     names = joined_names(lower.above)
-    if len(lower.cells) > 1 and not "".join(names[:1]) and not lower.heading.signs[Role.RECORD]:
+    if len(lower.cells) > 1 and not "".join(names[:1]) and not lower.heading.signs[RowRole.RECORD]:
         return (
             bool(lower.heading.body.typed)
             and all(map(is_usual_name, lower.cells))
@@ -142,7 +142,7 @@ def _completes_the_names(lower: _Lower) -> bool:
     if lower.heads:
         return is_needed or lower.lacks_its_key
     # Over columns of text, only the gaps in both rows tell.
-    has_gaps = lower.lacks_its_key and not lower.heading.data and not lower.heading.signs[Role.RECORD]
+    has_gaps = lower.lacks_its_key and not lower.heading.data and not lower.heading.signs[RowRole.RECORD]
     return is_needed and has_gaps and len(lower.above) == 1 and len(lower.cells) > 1
 
 
@@ -153,7 +153,7 @@ def _is_second_row_of_names(lower: _Lower) -> bool:
         return False
     is_all_words = len(labels) == len(lower.cells) > 1
     has_names = (
-        heading.signs[Role.NAMES] >= _SURE_LABELS and not heading.signs[Role.RECORD] and len(labels) > 1
+        heading.signs[RowRole.NAMES] >= _SURE_LABELS and not heading.signs[RowRole.RECORD] and len(labels) > 1
     )
     is_likely = (is_all_words or has_names or is_usual_name(lower.cells[0])) and len(heading.body.rows) > 1
     return is_likely or len(labels) >= _SURE_LABELS or lower.has_more or len(heading.periods) > 1
@@ -163,24 +163,24 @@ def _may_be_a_record(lower: _Lower) -> bool:
     return lower.heads and len({lower.row[place] for place in lower.heading.labels}) > 1
 
 
-LOWER_ROW_RULES: tuple[LayoutRule[_Lower, Part], ...] = (
-    LayoutRule("a drawn line", lambda lower: is_drawn_line(lower.row), Part.NOTHING),
-    LayoutRule("a survey tool's ids", _holds_ids, Part.NOTHING),
-    LayoutRule("the columns' numbers", _numbers_the_columns, Part.NOTHING),
-    LayoutRule("details of each series", _is_detail_of_series, Part.DETAILS),
-    LayoutRule("units", _holds_units, Part.DESCRIPTIONS),
-    LayoutRule("the names of the first columns", _names_the_keys, Part.NAMES),
-    LayoutRule("a survey tool's kinds of answer", _holds_kinds_of_answer, Part.NAMES),
-    LayoutRule("names under their groups", _completes_the_names, Part.NAMES),
-    LayoutRule("more words over the figures", _is_second_row_of_names, Part.NAMES),
-    LayoutRule("a row within the header", lambda lower: lower.has_more, Part.NAMES),
-    LayoutRule("words where the rows below have figures", _may_be_a_record, Part.OPEN),
+LOWER_ROW_RULES: tuple[LayoutRule[_Lower, HeaderPart], ...] = (
+    LayoutRule("a drawn line", lambda lower: is_drawn_line(lower.row), HeaderPart.NOTHING),
+    LayoutRule("a survey tool's ids", _holds_ids, HeaderPart.NOTHING),
+    LayoutRule("the columns' numbers", _numbers_the_columns, HeaderPart.NOTHING),
+    LayoutRule("details of each series", _is_detail_of_series, HeaderPart.DETAILS),
+    LayoutRule("units", _holds_units, HeaderPart.DESCRIPTIONS),
+    LayoutRule("the names of the first columns", _names_the_keys, HeaderPart.NAMES),
+    LayoutRule("a survey tool's kinds of answer", _holds_kinds_of_answer, HeaderPart.NAMES),
+    LayoutRule("names under their groups", _completes_the_names, HeaderPart.NAMES),
+    LayoutRule("more words over the figures", _is_second_row_of_names, HeaderPart.NAMES),
+    LayoutRule("a row within the header", lambda lower: lower.has_more, HeaderPart.NAMES),
+    LayoutRule("words where the rows below have figures", _may_be_a_record, HeaderPart.OPEN),
 )
 
 
 class LowerRow(NamedTuple):
     at: int
-    part: Part
+    part: HeaderPart
     reason: str
 
 
@@ -193,15 +193,15 @@ def lower_rows(top: Top, start: int) -> list[LowerRow]:
     for place in reversed(range(min(count + 1, len(rows)))):
         further = rows[max(count, place + 1) :]
         heading = Heading(rows[place], _body(further), further)
-        if heading.signs[Role.RECORD] > len(heading.labels) + 1 and not any(
+        if heading.signs[RowRole.RECORD] > len(heading.labels) + 1 and not any(
             map(is_kind_of_answer, rows[place])
         ):
             found = []
             continue
-        has_more = bool(found) and found[0].part is not Part.OPEN and not _is_record(heading)
+        has_more = bool(found) and found[0].part is not HeaderPart.OPEN and not _is_record(heading)
         below = found[0].part if has_more else None
         rule = first_rule(LOWER_ROW_RULES, _Lower(heading, [top.grid[start], *rows[:place]], below))
-        if not rule or rule.verdict is Part.OPEN or _is_record(heading):
+        if not rule or rule.verdict is HeaderPart.OPEN or _is_record(heading):
             found = []
         if rule:
             found.insert(0, LowerRow(indexes[place], rule.verdict, rule.reason))
@@ -230,4 +230,4 @@ def _is_record(heading: Heading) -> bool:
     if heading.labels or heading.periods or count_filled(row) < 2 or any(map(is_datum, row[1:])):
         return False
     has_key = bool(row[0]) and heading.body.kind(0) not in FIGURES
-    return has_key and (signs[Role.RECORD] > 0 or not signs[Role.NAMES])
+    return has_key and (signs[RowRole.RECORD] > 0 or not signs[RowRole.NAMES])

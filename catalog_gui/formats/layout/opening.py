@@ -20,7 +20,7 @@ from catalog_gui.formats.layout.cells import (
     kind_of,
     trimmed,
 )
-from catalog_gui.formats.layout.first_row import Heading, Role, role_of
+from catalog_gui.formats.layout.first_row import Heading, RowRole, role_of
 from catalog_gui.formats.layout.names import is_complete, joined_names
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
 from catalog_gui.formats.layout.vocabulary import LINKING_WORDS, is_usual_name
@@ -175,7 +175,7 @@ class Top:
 
     def _is_sure_header(self, index: int, widest: int) -> bool:
         row, heading = self.grid[index], self.heading(index)
-        if heading.data or first_filled(row).endswith(":") or role_of(heading).verdict is not Role.NAMES:
+        if heading.data or first_filled(row).endswith(":") or role_of(heading).verdict is not RowRole.NAMES:
             return False
         if [cell for cell in row if cell] == [str(number + 1) for number in range(count_filled(row))]:
             return False  # The columns' numbers, under their names.

@@ -7,7 +7,7 @@ from zlib import crc32
 from msgspec.structs import replace
 
 from catalog_gui.formats.layout.cells import Body, trimmed
-from catalog_gui.formats.layout.first_row import Heading, Role
+from catalog_gui.formats.layout.first_row import Heading, RowRole
 from catalog_gui.formats.values.cells import cell_text
 from catalog_gui.model.doubt import HEADER_TOPIC
 from catalog_gui.model.files import Rival, Table
@@ -29,7 +29,7 @@ def with_rival(
             following = tuple(crc32(ascii(row).encode()) for row in top[1:])
             heading = Heading(top[0], Body(top[1:]))
             is_like_a_record = (
-                heading.is_private or heading.mimics_its_columns or heading.signs[Role.RECORD] > 0
+                heading.is_private or heading.mimics_its_columns or heading.signs[RowRole.RECORD] > 0
             )
             for other in read(doubt.yes.laid_over(stated)):
                 if other.sheet == table.sheet:

@@ -17,7 +17,7 @@ from catalog_gui.formats.layout.cells import (
     kind_of,
     trimmed,
 )
-from catalog_gui.formats.layout.first_row import Heading, Role
+from catalog_gui.formats.layout.first_row import Heading, RowRole
 from catalog_gui.formats.layout.header import Header, find_header
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
 from catalog_gui.formats.layout.vocabulary import is_usual_name
@@ -85,7 +85,7 @@ def _is_a_subheading(pair: _Pair) -> bool:
 
 def _has_words_over_values(pair: _Pair) -> bool:
     heading = Heading(trimmed(pair.lower.header.names), Body(pair.lower.records))
-    is_over_values = bool(heading.labels or heading.periods) and not heading.signs[Role.RECORD]
+    is_over_values = bool(heading.labels or heading.periods) and not heading.signs[RowRole.RECORD]
     return is_over_values or pair.lower.header.header_rows > 1
 
 

@@ -48,7 +48,7 @@ def conventions_shown(columns: Iterable[tuple[FieldType, str]]) -> Conventions:
     return Conventions(*(next(iter(shown)) if len(shown) == 1 else None for shown in (orders, marks)))
 
 
-class Series:
+class FellowTables:
     """The tables of one dataset. One file with a 13th in it tells the order of day and month for all."""
 
     def __init__(self, tables: Iterable[Table | None]) -> None:

@@ -20,8 +20,8 @@ from catalog_gui.formats.values.spellings import (
     Spelling,
     spelling_of,
 )
-from catalog_gui.model.months import ALL_MONTHS
 from catalog_gui.model.schema import FieldType
+from catalog_gui.model.word_lists.months import ALL_MONTHS
 
 INT64 = range(-(2**63), 2**63)
 FLOAT_DIGITS = 15  # A float holds any number of this many.

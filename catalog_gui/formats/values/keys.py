@@ -9,7 +9,7 @@ from itertools import chain
 from types import NoneType
 from typing import Any, NamedTuple
 
-from catalog_gui.model.given_names import GIVEN_NAMES
+from catalog_gui.model.word_lists.given_names import GIVEN_NAMES
 
 REGISTER_KEYS = 50  # More keys than this, each with an object, name records and not fields.
 _SPARSE_KEYS = 200  # More than this are no fields, if a record has less than a quarter of them.

@@ -8,8 +8,8 @@ from functools import cache, lru_cache
 from string import ascii_letters
 from typing import NamedTuple
 
-from catalog_gui.model.months import ALL_MONTHS
 from catalog_gui.model.schema import FieldType
+from catalog_gui.model.word_lists.months import ALL_MONTHS
 
 NUMBERS = frozenset({FieldType.INTEGER, FieldType.FLOAT, FieldType.DECIMAL})
 MOMENTS = frozenset({FieldType.DATE, FieldType.TIMESTAMP})

@@ -17,8 +17,8 @@ from catalog_gui.formats.values.hints import NO_HINT
 from catalog_gui.formats.values.infer import FLOAT_DIGITS, column_type, is_tidy, scale_of, survives_as_float
 from catalog_gui.formats.values.spellings import NUMBERS, UNSETTLED, Spelling, expression_of, spelling_of
 from catalog_gui.model.files import Table
-from catalog_gui.model.months import ALL_MONTHS
 from catalog_gui.model.schema import FieldType
+from catalog_gui.model.word_lists.months import ALL_MONTHS
 
 _PAIRS = (*spellings.WORD_PAIRS, *spellings.SHORT_PAIRS, ("1", "0"))
 _CELL_TYPES = {

@@ -28,7 +28,7 @@ from catalog_gui.model.progress import Progress
 from catalog_gui.model.wording import some_of
 
 if TYPE_CHECKING:
-    from catalog_gui.workspace.rows import Extracted
+    from catalog_gui.workspace.contents.rows import Extracted
 
 _NAMES_SHOWN = 5
 _NAME_FILTERS = {".parquet": "Parquet (*.parquet)", ".csv": "CSV (*.csv)"}
@@ -100,7 +100,7 @@ class ExtractDialog(QDialog):
         workspace, unmask, verbatim = document.workspace, self.unmask.isChecked(), not self.defuse.isChecked()
 
         def write() -> "Generator[Progress, None, Extracted]":
-            from catalog_gui.workspace.rows import extract
+            from catalog_gui.workspace.contents.rows import extract
 
             return (yield from extract(workspace, dataset, path, date, unmask=unmask, verbatim=verbatim))
 

@@ -26,8 +26,8 @@ from catalog_gui.gui.phrases import joined, natural_key, period_text
 from catalog_gui.gui.widgets.paged_model import ROOT, Index
 from catalog_gui.gui.widgets.parts import PAGE_MARGIN, ElidedLabel, EmptyState, plain_tooltip, row_of
 from catalog_gui.model.dataset import Dataset, Member
-from catalog_gui.model.months import SHORT_ENGLISH_MONTHS
 from catalog_gui.model.period import Grain, Period
+from catalog_gui.model.word_lists.months import SHORT_ENGLISH_MONTHS
 from catalog_gui.model.wording import counted, size_text
 
 _MOST_COLUMNS = 60

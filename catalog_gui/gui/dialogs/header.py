@@ -107,7 +107,7 @@ class HeaderDialog(QDialog):
         )
 
         def settings() -> Settings:
-            from catalog_gui.workspace.file_top import with_header
+            from catalog_gui.workspace.contents.file_top import with_header
 
             return with_header(catalog, dataset, member, header)
 

@@ -58,7 +58,7 @@ class FileTopView(QWidget):
         self._doubted_rows = doubt.rows if doubt else ()
 
         def read() -> Generator[Progress, None, "FileTop"]:
-            from catalog_gui.workspace.file_top import file_top
+            from catalog_gui.workspace.contents.file_top import file_top
 
             return (yield from file_top(workspace.source, dataset, member, doubt))
 

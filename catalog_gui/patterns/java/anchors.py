@@ -1,7 +1,7 @@
 r"""The dot, ^, $, \b and their kin, whose meaning Java's flags change."""
 
 from catalog_gui.patterns.java.cursor import Cursor
-from catalog_gui.patterns.java.pieces import Length, Piece, one_character
+from catalog_gui.patterns.java.pieces import Length, Translated, one_character
 from catalog_gui.patterns.java.properties import ANY, UNICODE_WORD, VERTICAL_SPACE
 
 END_OF_FIRST_NAME = r"(?![^/])(?<!/[^/]*)"
@@ -11,7 +11,7 @@ _NOT_INSIDE_CRLF = r"(?!(?<=\r)\n)"
 _MARKED_LETTER = r"[\p{L}\p{Nd}]\p{Mn}*"
 
 
-def read_special(cursor: Cursor) -> Piece | None:
+def read_special(cursor: Cursor) -> Translated | None:
     """Leaves the cursor where it is if something else is next."""
     start = cursor.index
     sign = cursor.text[start : start + (2 if cursor.sees("\\") else 1)]
@@ -23,29 +23,29 @@ def read_special(cursor: Cursor) -> Piece | None:
     return piece
 
 
-def _piece_for(sign: str, flags: frozenset[str]) -> Piece | None:
+def _piece_for(sign: str, flags: frozenset[str]) -> Translated | None:
     ends = r"\n" if "d" in flags else _LINE_END
     whole_break = "" if "d" in flags else _NOT_INSIDE_CRLF
     match sign:
         case ".":
             return one_character(ANY if "s" in flags else f"[^{ends}]")
         case "^" if "m" in flags:
-            return Piece(rf"(?<![^{ends}]){whole_break}(?!\Z)")
+            return Translated(rf"(?<![^{ends}]){whole_break}(?!\Z)")
         case "$" if "m" in flags:
-            return Piece(f"(?![^{ends}]){whole_break}")
+            return Translated(f"(?![^{ends}]){whole_break}")
         case "^" | r"\A" | r"\G":
-            return Piece(r"\A")
+            return Translated(r"\A")
         case "$" | r"\Z":
             last_break = r"\n" if "d" in flags else rf"\r\n|[{ends}]"
-            return Piece(rf"(?=(?:{last_break})?\Z){whole_break}")
+            return Translated(rf"(?=(?:{last_break})?\Z){whole_break}")
         case r"\z":
-            return Piece(r"\Z")
+            return Translated(r"\Z")
         case r"\b" | r"\B":
-            return Piece(_word_boundary(flags, wanted=sign == r"\b"))
+            return Translated(_word_boundary(flags, wanted=sign == r"\b"))
         case r"\R":
-            return Piece(rf"(?:\r\n|{VERTICAL_SPACE})", (Length(2),))
+            return Translated(rf"(?:\r\n|{VERTICAL_SPACE})", (Length(2),))
         case r"\X":
-            return Piece(r"(?>\X)", fixed=False, directed=True)
+            return Translated(r"(?>\X)", fixed=False, directed=True)
     return None
 
 

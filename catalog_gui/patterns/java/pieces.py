@@ -24,7 +24,7 @@ class Length(Value, frozen=True):
     restarts: bool = False  # Java adds up what follows it from zero.
 
 
-class Piece(Value, frozen=True):
+class Translated(Value, frozen=True):
     source: str  # For the `regex` engine.
     lengths: tuple[Length, ...] = ()
     fixed: bool = True  # It can match in only one way.
@@ -43,16 +43,16 @@ class Piece(Value, frozen=True):
         return _in_32_bits(settled + running)
 
 
-def one_character(members: str) -> Piece:
-    return Piece(members, (Length(1),), kind="character")
+def one_character(members: str) -> Translated:
+    return Translated(members, (Length(1),), kind="character")
 
 
 def _in_32_bits(number: int) -> int:
     return (number + 2**31) % 2**32 - 2**31
 
 
-def in_sequence(pieces: Sequence[Piece]) -> Piece:
-    return Piece(
+def in_sequence(pieces: Sequence[Translated]) -> Translated:
+    return Translated(
         "".join(piece.source for piece in pieces),
         tuple(length for piece in pieces for length in piece.lengths),
         fixed=all(piece.fixed for piece in pieces),
@@ -61,23 +61,23 @@ def in_sequence(pieces: Sequence[Piece]) -> Piece:
     )
 
 
-def any_of(branches: Sequence[Piece]) -> Piece:
+def any_of(branches: Sequence[Translated]) -> Translated:
     if len(branches) == 1:
         return branches[0]
     source = "|".join(branch.source for branch in branches)
     return replace(in_sequence(branches), source=source, lengths=_choice(branches), fixed=False)
 
 
-def _choice(branches: Sequence[Piece]) -> tuple[Length, ...]:
+def _choice(branches: Sequence[Translated]) -> tuple[Length, ...]:
     bounds = [bound for branch in branches if (bound := branch.longest) is not None]
     return (Length(max(-1, *bounds) if len(bounds) == len(branches) else None, restarts=True),)
 
 
-def repeated(piece: Piece, least: int, most: int, manner: str) -> Piece:
+def repeated(piece: Translated, least: int, most: int, manner: str) -> Translated:
     """`manner` is "" for greedy, "?" for lazy and "+" for possessive."""
     is_group = piece.kind == "group" and manner != "+"
     if (least, most) == (0, 1):
-        lengths = _choice((piece, Piece(""))) if is_group else piece.lengths
+        lengths = _choice((piece, Translated(""))) if is_group else piece.lengths
     elif piece.longest is None or (is_group and not piece.fixed):
         lengths = (Length(None),)
     else:
@@ -88,13 +88,15 @@ def repeated(piece: Piece, least: int, most: int, manner: str) -> Piece:
     source += f"{{{least},{'' if most == ENDLESS else most}}}"
     source = f"(?>{source})" if manner == "+" else source + manner
     fixed = piece.fixed and least == most
-    return Piece(source, lengths, fixed, "other", piece.size * (least + 1), piece.directed or manner == "+")
+    return Translated(
+        source, lengths, fixed, "other", piece.size * (least + 1), piece.directed or manner == "+"
+    )
 
 
-def looking_behind(inner: Piece, longest: int, spare_name: str, *, negated: bool) -> Piece:
+def looking_behind(inner: Translated, longest: int, spare_name: str, *, negated: bool) -> Translated:
     opening = "(?<!" if negated else "(?<="
     if longest >= 0 and not inner.directed and (longest == ENDLESS or "}" not in inner.source):
-        return Piece(f"{opening}{inner.source})", size=inner.size)
+        return Translated(f"{opening}{inner.source})", size=inner.size)
     # The engine matches a look-behind backwards. Java steps back, nearest first, and matches forwards.
     if longest >= 0:
         steps = f"{ANY}{{0,{longest}}}?"
@@ -102,4 +104,4 @@ def looking_behind(inner: Piece, longest: int, spare_name: str, *, negated: bool
         steps = f"{ANY}*?(?<={ANY}{{{longest + 2**31}}})" if longest + 2**31 < 4096 else NEVER
     rest = f"(?=(?P<{spare_name}>{ANY}*+))"
     source = rf"{rest}{opening}(?=(?:{inner.source})(?P={spare_name})\Z){steps})"
-    return Piece(source, size=inner.size, directed=True)
+    return Translated(source, size=inner.size, directed=True)

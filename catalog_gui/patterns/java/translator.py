@@ -22,7 +22,7 @@ from catalog_gui.patterns.java.pieces import (
     ENDLESS,
     NEVER,
     Length,
-    Piece,
+    Translated,
     any_of,
     in_sequence,
     looking_behind,
@@ -39,7 +39,7 @@ _FLAGS = frozenset("idmsuxUc")
 _REFERENCE = re.compile(r"\(\?P=g(\d+)\)")
 
 
-class Step(Value, frozen=True):
+class OuterPart(Value, frozen=True):
     """One outermost part of an expression."""
 
     source: str
@@ -48,7 +48,7 @@ class Step(Value, frozen=True):
 
 
 class Translation(Value, frozen=True):
-    branches: tuple[tuple[Step, ...], ...]  # What the outermost bars separate.
+    branches: tuple[tuple[OuterPart, ...], ...]  # What the outermost bars separate.
     qualifiers: tuple[Qualifier, ...]  # From left to right.
 
     @property
@@ -75,7 +75,7 @@ class _Translator:
         self.qualifiers: list[Qualifier] = []
         self._cursor = Cursor(expression)
         self._allows_qualifiers = allows_qualifiers
-        self._branches: list[list[Step]] = [[]]
+        self._branches: list[list[OuterPart]] = [[]]
         self._group_count = 0
         self._group_numbers: dict[str, int] = {}
         self._depth = 0
@@ -96,7 +96,7 @@ class _Translator:
         """Java takes a reference to a group that does not exist, and never matches it."""
         return _REFERENCE.sub(lambda ref: ref[0] if int(ref[1]) <= self._group_count else NEVER, source)
 
-    def _alternatives(self, closer: str) -> Piece:
+    def _alternatives(self, closer: str) -> Translated:
         branches = [self._sequence(closer)]
         while self._cursor.accept("|"):
             self._at_start = False
@@ -105,7 +105,7 @@ class _Translator:
             branches.append(self._sequence(closer))
         return any_of(branches)
 
-    def _sequence(self, closer: str) -> Piece:
+    def _sequence(self, closer: str) -> Translated:
         cursor = self._cursor
         pieces = []
         size = 0
@@ -118,18 +118,18 @@ class _Translator:
                 raise cursor.error(f"written out, it would have more than {MOST_PIECES:,} parts", start)
             if not self._depth:
                 self._branches[-1].append(
-                    Step(piece.source, cursor.origin(start), cursor.origin(cursor.index))
+                    OuterPart(piece.source, cursor.origin(start), cursor.origin(cursor.index))
                 )
         return in_sequence(pieces)
 
-    def _atom(self) -> Piece | None:
+    def _atom(self) -> Translated | None:
         cursor = self._cursor
         character = cursor.peek()
         if character == "(":
             return self._group()
         if character == "{":
             # Java lets a count stand alone, or after another one, and repeats nothing with it.
-            return Piece("") if self._sees_count() else self._qualifier()
+            return Translated("") if self._sees_count() else self._qualifier()
         if character in _COUNTS:
             advice = (
                 "write .* for any text" if character == "*" else f"write \\{character} for the sign itself"
@@ -147,7 +147,7 @@ class _Translator:
         cursor = self._cursor
         return cursor.peek() == "{" and cursor.text[cursor.index + 1 : cursor.index + 2] in DIGITS
 
-    def _quantified(self, piece: Piece) -> Piece:
+    def _quantified(self, piece: Translated) -> Translated:
         cursor = self._cursor
         if cursor.peek() in _COUNTS:
             least, most = _COUNTS[cursor.take()]
@@ -173,7 +173,7 @@ class _Translator:
             raise cursor.error("this count runs backwards; put the smaller number first", start)
         return int(least), int(most)
 
-    def _reference(self) -> Piece | None:
+    def _reference(self) -> Translated | None:
         cursor = self._cursor
         start = cursor.index
         letter = cursor.text[start + 1 : start + 2] if cursor.sees("\\") else ""
@@ -192,7 +192,7 @@ class _Translator:
         else:
             return None
         opening = "(?:" if "i" not in cursor.flags else "(?i-f:" if "u" in cursor.flags else ASCII_REFERENCE
-        return Piece(f"{opening}(?P=g{number}))", (Length(None),))
+        return Translated(f"{opening}(?P=g{number}))", (Length(None),))
 
     def _group_name(self, start: int) -> str:
         name = self._cursor.take_while(LETTERS | DIGITS)
@@ -201,7 +201,7 @@ class _Translator:
             raise self._cursor.error(problem, start, self._cursor.index + 1)
         return name
 
-    def _inside(self, start: int, closer: str, flags_outside: frozenset[str]) -> Piece:
+    def _inside(self, start: int, closer: str, flags_outside: frozenset[str]) -> Translated:
         cursor = self._cursor
         opening = cursor.text[start : cursor.index]
         self._depth += 1
@@ -214,13 +214,13 @@ class _Translator:
         cursor.flags = flags_outside
         return replace(inner, kind="group")
 
-    def _capture(self, start: int, closer: str) -> Piece:
+    def _capture(self, start: int, closer: str) -> Translated:
         self._group_count += 1
         name = f"g{self._group_count}"
         inner = self._inside(start, closer, self._cursor.flags)
         return replace(inner, source=f"(?P<{name}>{inner.source})", directed=True)
 
-    def _group(self) -> Piece | None:
+    def _group(self) -> Translated | None:
         cursor = self._cursor
         start, flags = cursor.index, cursor.flags
         cursor.take()
@@ -242,15 +242,15 @@ class _Translator:
         source = f"(?{kind}{inner.source})"
         if kind == ">":
             return replace(inner, source=source, kind="other", directed=True)
-        return Piece(source, size=inner.size, directed=inner.directed)
+        return Translated(source, size=inner.size, directed=inner.directed)
 
-    def _named_group(self, start: int) -> Piece:
+    def _named_group(self, start: int) -> Translated:
         if (name := self._group_name(start)) in self._group_numbers:
             raise self._cursor.error(f"an earlier group is already named “{name}”", start)
         self._group_numbers[name] = self._group_count + 1
         return self._capture(start, ")")
 
-    def _look_behind(self, start: int) -> Piece:
+    def _look_behind(self, start: int) -> Translated:
         negated = self._cursor.take() == "!"
         inner = self._inside(start, ")", self._cursor.flags)
         if inner.longest is None:
@@ -279,7 +279,7 @@ class _Translator:
             raise cursor.error(problem, start)
         return ending == ":"
 
-    def _qualifier(self) -> Piece:
+    def _qualifier(self) -> Translated:
         cursor = self._cursor
         start = cursor.index
         role = read_role(cursor, allowed=self._allows_qualifiers)

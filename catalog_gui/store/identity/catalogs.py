@@ -10,7 +10,7 @@ from catalog_gui.model.notes import TAG_PREFIX, LoggedEdit
 from catalog_gui.model.schema import FieldPath
 from catalog_gui.model.sequences import grouped, spread
 from catalog_gui.store.identity.datasets import former_of, remembering, unused_id
-from catalog_gui.store.identity.fields import Likeness, dataset_heading, likeness, misread_fields
+from catalog_gui.store.identity.fields import ColumnLikeness, dataset_heading, likeness, misread_fields
 from catalog_gui.store.identity.files import Digests, SeenTable, Tracing, remembered_tables, tables_of
 from catalog_gui.store.lineage import (
     NEVER_ASKED,
@@ -146,7 +146,7 @@ class SubjectMapping:
         if not files:
             by_key = (each for each in self._known.values() if each.key == theirs.key)
             for mine in (*filter(None, [self._known.get(subject)]), *by_key):
-                if likeness(dataset_heading(mine), dataset_heading(theirs)) is Likeness.LIKE:
+                if likeness(dataset_heading(mine), dataset_heading(theirs)) is ColumnLikeness.LIKE:
                     return mine.id
             return None
         # By a dataset's own files: those that were merged in may be grouped otherwise here.

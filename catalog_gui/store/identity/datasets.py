@@ -18,7 +18,7 @@ from catalog_gui.model.value import Value
 from catalog_gui.store.history.changes import arrival_order
 from catalog_gui.store.history.recorded_schema import found_fields
 from catalog_gui.store.identity.fields import (
-    Likeness,
+    ColumnLikeness,
     changes_by_id,
     dataset_heading,
     likeness,
@@ -215,10 +215,16 @@ class _Succession:
             if after is None or after.key in self.ids:
                 continue
             verdict = likeness(dataset_heading(before), dataset_heading(after))
-            if verdict is Likeness.LIKE and before.id not in self._given and before.id not in self._held:
+            if (
+                verdict is ColumnLikeness.LIKE
+                and before.id not in self._given
+                and before.id not in self._held
+            ):
                 self._give(before.id, after.key)
                 self._added[after.key].update(dict.fromkeys(self._past_of(before.id)))
-            elif verdict is not Likeness.UNLIKE and (before.key == after.key or verdict is Likeness.LIKE):
+            elif verdict is not ColumnLikeness.UNLIKE and (
+                before.key == after.key or verdict is ColumnLikeness.LIKE
+            ):
                 self._doubted.append((before.id, after.key))
 
     def _settle_doubts(self) -> None:
@@ -228,7 +234,7 @@ class _Succession:
         at_path = {(table.entry.path, table.sheet): table for table in old}
         for table in new:
             before = None if self._trails[table.owner] else at_path.get((table.entry.path, table.sheet))
-            if before and likeness(before.heading, table.heading) is not Likeness.UNLIKE:
+            if before and likeness(before.heading, table.heading) is not ColumnLikeness.UNLIKE:
                 pairs.append((before.owner, table.owner))
         self._doubted = [
             (id, key) for id, key in dict.fromkeys((*self._doubted, *pairs)) if self.ids.get(key) != id
@@ -293,7 +299,9 @@ class _Succession:
         for before in gone:
             heading, names = dataset_heading(before), _column_names(before)
             namesakes = by_name.get(before.name, ())
-            heirs = [each for each in namesakes if likeness(heading, dataset_heading(each)) is Likeness.LIKE]
+            heirs = [
+                each for each in namesakes if likeness(heading, dataset_heading(each)) is ColumnLikeness.LIKE
+            ]
             heirs = heirs or (by_columns.get(names, []) if names else [])
             for heir in heirs if len(heirs) <= _MOST_SUCCESSORS else ():
                 self._inherit(before.id, heir.key, surely=False)

@@ -18,7 +18,7 @@ _MOST_HEIRS = 3  # Of a column that seems renamed. Each gets the mask and a ques
 _NUMBERS = (FieldType.INTEGER, FieldType.DECIMAL, FieldType.FLOAT)
 
 
-class Likeness(Enum):
+class ColumnLikeness(Enum):
     LIKE = auto()
     DOUBTFUL = auto()
     UNLIKE = auto()
@@ -44,21 +44,21 @@ def _kind_of(field: Field) -> str:
 
 
 @lru_cache(maxsize=16384)
-def likeness(one: ColumnKinds, other: ColumnKinds) -> Likeness:
+def likeness(one: ColumnKinds, other: ColumnKinds) -> ColumnLikeness:
     """A single `id` in common says little, and neither do the same types under other names."""
     if not one or not other:
-        return Likeness.LIKE
+        return ColumnLikeness.LIKE
     same_types = len(one) == len(other) and all(
         kind == its or FieldType.NULL in (kind, its) for (_, kind), (_, its) in zip(one, other, strict=True)
     )
     names, its_names = {name for name, _ in one}, {name for name, _ in other}
     if "" in names and "" in its_names:
-        return Likeness.LIKE if same_types else Likeness.DOUBTFUL
+        return ColumnLikeness.LIKE if same_types else ColumnLikeness.DOUBTFUL
     shared, fewest = len(names & its_names), min(len(names), len(its_names))
     if shared == fewest or (2 * shared >= fewest and (shared > 1 or same_types)):
-        return Likeness.LIKE
+        return ColumnLikeness.LIKE
     header_came_or_went = "" in names | its_names and len(one) == len(other)
-    return Likeness.DOUBTFUL if shared or same_types or header_came_or_went else Likeness.UNLIKE
+    return ColumnLikeness.DOUBTFUL if shared or same_types or header_came_or_went else ColumnLikeness.UNLIKE
 
 
 class ChangesById(NamedTuple):

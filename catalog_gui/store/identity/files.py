@@ -8,7 +8,7 @@ from catalog_gui.model.files import FileEntry
 from catalog_gui.model.schema import Schema
 from catalog_gui.model.sequences import grouped
 from catalog_gui.model.value import Value
-from catalog_gui.store.identity.fields import Likeness, heading_of, likeness
+from catalog_gui.store.identity.fields import ColumnLikeness, heading_of, likeness
 from catalog_gui.store.lineage import Trail
 from catalog_gui.store.state import ColumnKinds, FormerDataset
 
@@ -144,7 +144,7 @@ class Tracing:
         return set(afters)
 
     def _are_alike(self, before: int, after: int) -> bool:
-        return likeness(self.old[before].heading, self.new[after].heading) is Likeness.LIKE
+        return likeness(self.old[before].heading, self.new[after].heading) is ColumnLikeness.LIKE
 
     def _drop_the_paired(self) -> None:
         paired = set(self.origins.values())

@@ -36,7 +36,7 @@ def name_fit(child: KeyColumn, parent: KeyColumn) -> float:
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
+class JoinEvidence:
     child: KeyColumn
     parent: KeyColumn
     name: float
@@ -78,12 +78,12 @@ class Evidence:
 
 
 class JoinRule(NamedTuple):
-    applies: Callable[[Evidence], bool]
+    applies: Callable[[JoinEvidence], bool]
     standing: Standing | None  # None for no join.
     why: str = ""
 
 
-def _is_named(e: Evidence) -> bool:
+def _is_named(e: JoinEvidence) -> bool:
     """A loose fit needs more: `status` and `order_status` meet by chance where both count from 1."""
     child = e.child
     if e.name < names.EQUAL and not (child.name.is_key or e.is_strong or child.table is e.parent.table):
@@ -101,7 +101,7 @@ def _is_named(e: Evidence) -> bool:
     )
 
 
-def _has_many_orphans(e: Evidence) -> bool:
+def _has_many_orphans(e: JoinEvidence) -> bool:
     is_clear = e.name >= names.ENDS_WITH and e.child.name.is_key and e.parent.is_owned
     is_plausible = is_clear and e.is_near and e.parent.is_primary and not is_own_key(e.child, e.parent)
     return not e.is_contained and is_plausible and e.overlap.match.rate >= _HALF_THE_ROWS
@@ -118,24 +118,24 @@ def may_be_subtype(child: KeyColumn, parent: KeyColumn) -> bool:
     return is_fewer and child.is_primary and parent.is_primary and child.name.is_key and parent.name.is_key
 
 
-def _is_subtype(e: Evidence) -> bool:
+def _is_subtype(e: JoinEvidence) -> bool:
     if not may_be_subtype(e.child, e.parent):
         return False
     return e.is_strong and e.parent.is_owned if e.child.is_owned else e.name == names.EQUAL
 
 
-def _is_between_equals(e: Evidence) -> bool:
+def _is_between_equals(e: JoinEvidence) -> bool:
     """Neither is more the home of these values than the other."""
     return e.child.is_unique and e.child.ownership >= e.parent.ownership
 
 
-def _is_shared_time(e: Evidence) -> bool:
+def _is_shared_time(e: JoinEvidence) -> bool:
     """Two series over the same days don't refer to each other. Both refer to a calendar."""
     is_time = e.parent.kind is ValueKind.DATE or e.parent.name.is_period or e.parent.name.stem == ("date",)
     return is_time and not (names.is_calendar(e.parent.table.stem) or e.parent.ownership == names.EQUAL)
 
 
-def _is_clear_from_afar(e: Evidence) -> bool:
+def _is_clear_from_afar(e: JoinEvidence) -> bool:
     fills = e.coverage >= _NEARLY_ALL_OF_THE_PARENT and e.parent.distinct >= _FEWEST_TO_FILL
     return (
         e.name >= names.ENDS_WITH and e.parent.is_owned and (e.is_strong or (fills and e.child.name.is_key))
@@ -196,10 +196,10 @@ JOIN_RULES = (
 )
 
 
-def _owns(e: Evidence) -> bool:
+def _owns(e: JoinEvidence) -> bool:
     return e.parent.name.is_key and e.parent.is_owned and e.child.name.is_key
 
 
-def judged(evidence: Evidence) -> JoinRule | None:
+def judged(evidence: JoinEvidence) -> JoinRule | None:
     rule = next((rule for rule in JOIN_RULES if rule.applies(evidence)), None)
     return rule if rule and rule.standing else None

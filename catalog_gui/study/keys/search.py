@@ -20,7 +20,14 @@ from catalog_gui.study.keys.book import KeyBook
 from catalog_gui.study.keys.candidates import NameIndex, ValueIndex
 from catalog_gui.study.keys.measuring import read_values
 from catalog_gui.study.keys.outline import KeyColumn, KeyTable, outline, places_of
-from catalog_gui.study.keys.rules import MOST_VALUES, Evidence, is_own_key, judged, may_be_subtype, name_fit
+from catalog_gui.study.keys.rules import (
+    MOST_VALUES,
+    JoinEvidence,
+    is_own_key,
+    judged,
+    may_be_subtype,
+    name_fit,
+)
 from catalog_gui.study.keys.sketches import KeptValues, Sketch, ValueKind
 from catalog_gui.study.keys.tally import Overlap, Tally, key_hashes, overlap
 from catalog_gui.study.marks import digest, mark_of
@@ -120,7 +127,7 @@ class JoinSearch:
                 shared = yield from self._from_rows(link)
             if (
                 shared
-                and (rule := judged(evidence := Evidence(child, parent, name, shared)))
+                and (rule := judged(evidence := JoinEvidence(child, parent, name, shared)))
                 and rule.standing
             ):
                 weighed.append((evidence.weight, Join(link, rule.standing, shared.match, rule.why)))

@@ -8,7 +8,7 @@ from stdnum import ean, iban, luhn
 from stdnum.es import dni
 
 from catalog_gui.cli.output import follow
-from catalog_gui.workspace.studying import Study
+from catalog_gui.workspace.contents.studying import Study
 from catalog_gui.workspace.workspace import Workspace
 from tests.content.lakes import write_parquet
 

@@ -6,7 +6,7 @@ import pyarrow.parquet
 import pytest
 
 from catalog_gui.formats.treatment import Ledger, Treatment, recording
-from catalog_gui.formats.values.conventions import Series
+from catalog_gui.formats.values.conventions import FellowTables
 from catalog_gui.formats.values.infer import column_type
 from catalog_gui.formats.values.to_arrow import convert
 from catalog_gui.model.schema import FieldType
@@ -141,7 +141,7 @@ def test_the_order_of_day_and_month_is_never_guessed():
     open_order, proof = "day,n\n01/02/2024,1\n", "day,n\n25/02/2024,1\n"
     assert read(open_order) == ("day:date n:integer", [("01/02/2024", 1)])
     assert read(open_order, day_first=False)[1] == [(date(2024, 1, 2), 1)]
-    settled = Series([table_of(open_order), table_of(proof)]).settled(table_of(open_order))
+    settled = FellowTables([table_of(open_order), table_of(proof)]).settled(table_of(open_order))
     assert rows_of(open_order, settled) == [(date(2024, 2, 1), 1)]
 
 

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from catalog_gui.detection.drafts import File, joined
 from catalog_gui.detection.schemas.compare import column_keys
-from catalog_gui.model.months import DOUBTFUL_MONTHS
 from catalog_gui.model.period import Period
 from catalog_gui.model.sequences import grouped, spread
+from catalog_gui.model.word_lists.months import DOUBTFUL_MONTHS
 from catalog_gui.paths import vocabulary
 from catalog_gui.paths.dates import period_in, within
 from catalog_gui.paths.partitions import folder_at

@@ -159,7 +159,7 @@ class PreviewSession(QObject):
 
         def find() -> Generator[Progress, None, Found]:
             from catalog_gui.content.preview.queries import among_loaded
-            from catalog_gui.workspace.rows import search
+            from catalog_gui.workspace.contents.rows import search
 
             return (
                 yield from search(self._request(), query) if in_one_pass else among_loaded(loaded.grid, query)
@@ -180,7 +180,7 @@ class PreviewSession(QObject):
         )
 
     def _request(self) -> "RowRequest":
-        from catalog_gui.workspace.rows import preview_request
+        from catalog_gui.workspace.contents.rows import preview_request
 
         return preview_request(self._workspace, self.dataset, self.member, unmask=self._unmask)
 

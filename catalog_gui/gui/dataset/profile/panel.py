@@ -162,7 +162,7 @@ class ProfilePanel(QWidget):
             return
 
         def load() -> Profile | None:
-            from catalog_gui.workspace import rows
+            from catalog_gui.workspace.contents import rows
 
             return rows.studied_profile(workspace, dataset)
 
@@ -210,7 +210,7 @@ class ProfilePanel(QWidget):
         sample = None if exact else min(SAMPLE_ROWS, _SAMPLE_CELLS // max(1, len(dataset.fields)))
 
         def work() -> Generator[Progress, None, tuple[Profile, list[NoteEdit]]]:
-            from catalog_gui.workspace import rows
+            from catalog_gui.workspace.contents import rows
 
             profile = yield from rows.profile(workspace, dataset, sample)
             return profile, rows.type_corrections(workspace, dataset, profile)

@@ -28,7 +28,7 @@ from catalog_gui.model.errors import UserError
 from catalog_gui.model.files import FileEntry
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Classifier, Settings
-from catalog_gui.workspace.classifier_trial import openable_files, suggested_glob, try_classifier
+from catalog_gui.workspace.contents.classifier_trial import openable_files, suggested_glob, try_classifier
 from catalog_gui.workspace.settings import check_setting
 
 _PAUSE_MILLISECONDS = 120

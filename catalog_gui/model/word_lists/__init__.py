@@ -1,0 +1,1 @@
+"""Words that readers and grouping both need to know."""
