@@ -94,14 +94,20 @@ def test_a_merge_offers_both_texts_and_can_be_undone(shop, describe, copy_with, 
     assert seen == [("Theirs", 0), ("Mine", 1), ("Mine", 0), ("Mine", 1)]
 
 
-def test_a_conflict_has_one_link_on_its_datasets_page(shop, describe, copy_with, settle):
+def test_a_conflict_has_one_link_on_its_datasets_page(shop, describe, copy_with, settle, qtbot):
     theirs = copy_with("orders", "Theirs")
     describe("Mine")
     trigger(shop.menuBar(), "File", "Merge a catalog")
     pick_file(shop, theirs)
     settle(shop.document)
-    links = shop.explorer.dataset_page.findChildren(QPushButton)
-    assert [link.text() for link in links if link.isVisible()].count("Choose…") == 1
+
+    def links():
+        return [
+            link.text() for link in shop.explorer.dataset_page.findChildren(QPushButton) if link.isVisible()
+        ]
+
+    qtbot.waitUntil(lambda: "Choose…" in links(), timeout=10_000)
+    assert links().count("Choose…") == 1
 
 
 def test_edits_that_a_sync_dropped_come_back_and_one_undo_declines_them(shop, describe, copy_with, settle):
