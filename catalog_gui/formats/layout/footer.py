@@ -42,6 +42,7 @@ _EXACT = 1e-6
 _SAMPLING_ERROR = 3  # The sum of a sample, scaled up, may be off by this factor.
 _FEWEST_SUMMED = 2
 _FEWEST_TO_PROVE_A_SUM = 3  # Where no label says that it is one.
+_PROVEN_SHARE = 0.75
 _COLUMNS_TRIED = 4
 _FEWEST_WITH_SUBTOTALS = 6
 _MOST_SUMMARY_ROWS = 12
@@ -104,13 +105,16 @@ def find_subtotals(rows: Sequence[Row], data: range, sparse: Container[int]) -> 
         return []
     others = (trimmed(rows[at]) for at in data[:: len(data) // _BODY_ROWS + 1] if at not in labelled)
     body = Body(row for row in others if count_filled(row) > 1)
-    found = []
+    found, marked = [], []
     for start, at in pairwise([data.start - 1, *labelled]):
         sums = _Sums(trimmed(rows[at]), rows[start + 1 : at], body, Unseen())
         is_marked = names_a_subtotal(sums.label) or (names_a_total(sums.label) and sums.has_gaps)
-        if is_marked and any(sums.adds_up(place, _EXACT) for place in sums.places):
-            found.append(at)
-    return found
+        if is_marked:
+            marked.append(at)
+            if any(sums.adds_up(place, _EXACT) for place in sums.places):
+                found.append(at)
+    # Where nearly all add up, so would the others, but for a group that has no subtotal of its own.
+    return marked if len(found) >= max(_FEWEST_TO_PROVE_A_SUM, _PROVEN_SHARE * len(marked)) else found
 
 
 def is_total(row: Row) -> bool:

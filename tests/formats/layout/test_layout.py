@@ -427,3 +427,9 @@ def test_details_above_long_names_are_no_part_of_them(tables):
 def test_the_header_that_r_gives_a_vector_is_one():
     table = table_of(b'"x"\n"Brain"\n"Liver"\n"Lung and airways"\n', "t.csv")
     assert (names_of(table), table.row_count) == (["x"], 3)
+
+
+def test_a_subtotal_below_a_group_that_has_none_is_left_out_with_the_others(tables):
+    group = "A,Ash,10\nA,Elm,25\nA,Oak,40\n,Total,75\n"
+    ((_, rows),) = tables("code,town,people\n" + group * 3 + "B,City,5\n" + group + ",Grand Total,305\n")
+    assert len(rows) == 13
