@@ -15,6 +15,9 @@ Qt and PySide6 are used under the GNU Lesser General Public License 3.0
 (https://www.gnu.org/licenses/lgpl-3.0.txt). They are separate libraries in this bundle, which you may
 replace with builds of your own. Their source is at https://code.qt.io.
 
+Graphviz (Eclipse Public License 2.0) comes with pygraphviz, together with the libraries that it draws with,
+such as Pango and Cairo (LGPL 2.1). They too are separate files, which you may replace.
+
 The icons are Material Design Icons (Apache License 2.0). With Python come OpenSSL (Apache License 2.0),
 SQLite and liblzma (public domain), bzip2 (BSD-style) and libffi (MIT). The Linux bundle also holds
 the XCB and xkbcommon libraries (MIT).

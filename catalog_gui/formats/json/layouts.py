@@ -55,6 +55,7 @@ _IDENTITY_KEY = re.compile(
 _WRAPPER_DEPTH = 6
 _PROBED = 10  # So many items of a list show what it holds.
 _SHORT_LIST = 10  # A record's phone numbers or addresses are fewer.
+_SLIGHT_LIST = 2
 _MOST_PARTS = 100  # And an order's lines.
 _FACTS_OF_A_RECORD = 3
 _ALIKE_OBJECTS = 5  # So many with the same keys are records, whatever they are called.
@@ -98,7 +99,7 @@ def layouts_of(document: Json) -> list[JsonLayout]:
     if main.column_names and main.steps == ("data",) and isinstance(document.get("columns"), list):
         return [_split_frame(document, main)]
     tables = [one for one in found if one is main or (one.content and not _is_aside(one))]
-    if _are_parts_of_a_document(tables):
+    if _are_parts_of_a_document(tables) or _are_details_of_one_thing(tables, document):
         return [JsonLayout("object", document)]
     # An empty list beside this one may be filled in the next file of the series, which must find its match.
     has_company = not main.is_under_a_wrapper_key and any(
@@ -259,6 +260,18 @@ def _is_one_record(document: Record, main: JsonLayout) -> bool:
     return count < _SHORT_LIST and len(facts) + len(main.steps) - 1 >= _FACTS_OF_A_RECORD + len(
         keys & _WRAPPER_KEYS
     )
+
+
+def _are_details_of_one_thing(tables: list[JsonLayout], document: Record) -> bool:
+    """A publication's title, date and publisher, beside its one or two authors, licences and languages."""
+    if len(tables) <= _FACTS_OF_A_RECORD or any(size_of(table.content) >= _MOST_PARTS for table in tables):
+        return False
+    holder = document
+    for step in tables[0].steps[:-1]:
+        holder = holder[str(step)]
+    facts = sum(not isinstance(value, list) for value in holder.values())
+    slight = sum(size_of(table.content) <= _SLIGHT_LIST for table in tables)
+    return facts > _FACTS_OF_A_RECORD and 2 * slight >= len(tables)
 
 
 def _are_parts_of_a_document(tables: list[JsonLayout]) -> bool:

@@ -9,6 +9,7 @@ from catalog_gui.model.errors import Unreadable
 
 _LOCATION_KEYS = ("url", "uri", "path", "key", "file", "filename", "location")
 _SCHEMA_OF_NO_DATA = re.compile(r"json-schema\.org|schemastore\.org|deploymentTemplate|/schema/vega").search
+_TABLE_SCHEMA_KEYS = frozenset({"$schema", "fields", "primaryKey", "foreignKeys", "missingValues"})
 _DATA_FILE = re.compile(r"\S+\.(csv|tsv|jsonl?|parquet|orc|avro|xlsx|gz|bz2|zst|zip)").fullmatch
 
 
@@ -28,6 +29,7 @@ def refusal_of_document(document: Json) -> Unreadable | None:
         or "w3.org/ns/csvw" in str(document.get("@context"))
         or (document.get("type") in ("record", "struct") and "fields" in keys)
         or {"Version", "Statement"} <= keys
+        or _is_table_schema(document)
     ):
         return not_data("a schema or a configuration file")
     if keys - {"config", "frames"} == {"data", "layout"} and isinstance(document["layout"], dict):
@@ -40,6 +42,14 @@ def refusal_of_document(document: Json) -> Unreadable | None:
         if _is_sdmx(holder):
             return unsupported("a statistical cube in SDMX")
     return None
+
+
+def _is_table_schema(document: Record) -> bool:
+    """Frictionless's, which describes a table and holds none of its rows."""
+    fields = document.get("fields")
+    if not (isinstance(fields, list) and fields and document.keys() <= _TABLE_SCHEMA_KEYS):
+        return False
+    return isinstance(fields[0], dict) and {"name", "type"} <= fields[0].keys()
 
 
 def _has_cell_types(cells: Json) -> bool:

@@ -282,9 +282,11 @@ def _has_letters_over_figures(heading: Heading) -> bool:
 
 
 def _is_the_top_of_a_matrix(heading: Heading) -> bool:
-    """Figures, all different, beside an empty corner over the rows' names."""
+    """Figures, all different, beside an empty corner over the rows' names, which may be those figures."""
     row, body = heading.row, heading.body
-    has_corner = not row[0] and body.kind(0) is CellKind.TEXT and len(body.values(0)) == len(body.rows) > 2
+    names = body.values(0)
+    are_names = body.kind(0) is CellKind.TEXT or names[: len(row) - 1] == list(row[1 : len(names) + 1])
+    has_corner = not row[0] and are_names and len(names) == len(body.rows) > 2
     return (
         has_corner
         and heading.data > 0

@@ -1,5 +1,6 @@
 """The rows of a header below its first: names under groups, units, questions, details of series."""
 
+import re
 from collections.abc import Sequence
 from enum import Enum, auto
 from itertools import pairwise
@@ -23,6 +24,7 @@ from catalog_gui.formats.layout.opening import BODY_ROWS, DEEPEST_HEADER, FURTHE
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
 from catalog_gui.formats.layout.vocabulary import is_kind_of_answer, is_unit, is_usual_name
 
+_YEAR = re.compile("[0-9]{4}|[A-Za-z]").search  # Or the name of a month or a quarter.
 _SURE_LABELS = 3  # So many different words over figures are no record's bad values.
 
 
@@ -97,10 +99,16 @@ def _holds_units(lower: _Lower) -> bool:
     return units == len(lower.cells) or (2 * units >= len(lower.cells) and (is_keyless or units > 1))
 
 
+def _is_over_time(body: Body) -> bool:
+    """Its first column holds periods. Bands of age, such as `10-14`, are spans too, but have no year."""
+    kind = body.kind(0)
+    return kind in PERIODS and (kind is not CellKind.SPAN or any(map(_YEAR, body.values(0))))
+
+
 def _is_detail_of_series(lower: _Lower) -> bool:
     """`Unit,Index` or `Revised,2024-02-12` over a column of periods. `Total,120` there is a record."""
     heading, row, above = lower.heading, lower.row, lower.above
-    if heading.body.kind(0) not in PERIODS or kind_of(row[0]) is not CellKind.TEXT:
+    if not _is_over_time(heading.body) or kind_of(row[0]) is not CellKind.TEXT:
         return False
     follows_one = len(above) > 1 and bool(above[-1][0])
     if not any(row[1:]):
@@ -217,7 +225,7 @@ def _count_above_first_record(rows: Sequence[Row]) -> int:
     deep = Body(wide[min(len(wide) // 2, DEEPEST_HEADER) :])
     for count, row in enumerate(rows[:DEEPEST_HEADER]):
         heading = Heading(row, deep)
-        is_keyed = deep.kind(0) not in PERIODS or kind_of(row[0]) is not CellKind.TEXT
+        is_keyed = not _is_over_time(deep) or kind_of(row[0]) is not CellKind.TEXT
         has_figures = deep.count_fitting(row) > len(heading.periods) + len(heading.labels)
         if has_figures and is_keyed and not _numbers_the_columns(_Lower(heading, (), None)):
             return count

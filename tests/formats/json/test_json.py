@@ -278,3 +278,15 @@ def test_settings_with_many_short_lists_are_one_object_and_no_tables():
     settings = {name: [{"field": name, "label": name.title()}] for name in ("scale", "filters")}
     settings |= {"levels": [{"depth": 1}, {"depth": 2}], "colours": [{"hue": "red"}]}
     assert table_of(json.dumps(settings), "t.json").lone_object
+
+
+def test_the_details_of_a_publication_are_one_object_and_no_tables():
+    facts = {"title": "Beds", "description": "Daily", "publisher": "The institute", "version": "3"}
+    lists = {name: [{"name": name}] for name in ("creators", "rights", "languages")}
+    subjects = {"subjects": [{"subject": f"topic {number}"} for number in range(22)]}
+    assert table_of(json.dumps(facts | lists | subjects), "t.json").lone_object
+
+
+def test_a_table_schema_is_not_data():
+    schema = {"fields": [{"name": "day", "type": "date"}, {"name": "beds", "type": "integer"}]}
+    assert "a schema" in refusal_of(json.dumps(schema), "t.json").reason

@@ -433,3 +433,16 @@ def test_a_subtotal_below_a_group_that_has_none_is_left_out_with_the_others(tabl
     group = "A,Ash,10\nA,Elm,25\nA,Oak,40\n,Total,75\n"
     ((_, rows),) = tables("code,town,people\n" + group * 3 + "B,City,5\n" + group + ",Grand Total,305\n")
     assert len(rows) == 13
+
+
+def test_figures_above_bands_of_age_are_records(tables):
+    bands = "".join(f"{age}-{age + 4},{900 + age},{400 + age}\n" for age in range(10, 70, 5))
+    ((_, rows),) = tables("Group,North,South\nMales,5120,2480\nFemales,5300,2610\nAge groups, , \n" + bands)
+    assert [row[0] for row in rows[:2]] == ["Males", "Females"]
+
+
+def test_a_matrix_whose_rows_and_columns_have_the_same_numbers_gets_a_question(tables):
+    ids = (5312, 5440, 5078, 5558)
+    lines = (",".join([str(one), *("1.5" if one == other else "0.25" for other in ids)]) for one in ids)
+    ((table, rows),) = tables("\n".join([",5312,5440,5078,5558", *lines]))
+    assert (topics_of(table), len(rows)) == (["header"], 5)
