@@ -1,19 +1,18 @@
-"""The two things that grouping does to the interpreter for speed. Neither changes a result."""
+"""The two things that are done to the interpreter for speed. Neither changes a result."""
 
 import gc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-
-from catalog_gui.detection.drafts import File
+from typing import Any
 
 _FREED_AT_ONCE = 2000
 
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Grouping makes no cycles, and walking its lists again and again would grow faster than the files."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+    """For work that makes many values and no cycles. Walking them again and again would outgrow the work."""
+    if was_enabled := gc.isenabled():  # Else another thread has paused it, and will resume it.
+        gc.disable()
     try:
         yield
     finally:
@@ -21,7 +20,7 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def free_gently(lists: Iterable[list[File]]) -> None:
+def free_gently(lists: Iterable[list[Any]]) -> None:
     """Empties the lists in slices: freeing a million files in one go would hold up the window's thread."""
     for files in lists:
         while files:

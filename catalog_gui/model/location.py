@@ -1,6 +1,7 @@
 """A place on a disk or in an object store."""
 
 import re
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote
 
@@ -13,10 +14,11 @@ class Location(Value, frozen=True):
     scheme: str | None  # In lower case. None for a path on a disk.
     path: str  # In an object store, the bucket comes first.
 
-    @classmethod
-    def of(cls, text: str) -> "Location":
+    @staticmethod
+    @lru_cache(maxsize=16)  # An export asks for its root once for each file.
+    def of(text: str) -> "Location":
         found = _SCHEME.match(text)
-        return cls(found[1].lower(), text[found.end() :]) if found else cls(None, text)
+        return Location(found[1].lower(), text[found.end() :]) if found else Location(None, text)
 
     @property
     def is_remote(self) -> bool:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from msgspec.structs import replace
 
+from catalog_gui.detection.memory import collector_paused
 from catalog_gui.model.dataset import Unassigned
 from catalog_gui.model.finding import Finding
 from catalog_gui.model.history import Change, Outcome, Scan, Schedule
@@ -106,6 +107,7 @@ class CatalogFile:
     def copy_to(self, path: Path) -> None:
         self._database.copy_to(path)
 
+    @collector_paused()
     def read(self, known: Saved | None = None) -> tuple[Saved, CatalogLedger]:
         """All that it holds now. The state is decoded only if it is not the one already known."""
         with self._database.reading() as connection:

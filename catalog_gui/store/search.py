@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from string import ascii_lowercase
 
+from catalog_gui.detection.memory import collector_paused
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.schema import Field, FieldPath, walk_fields
@@ -90,6 +91,7 @@ class _Query:
 
 
 class SearchIndex:
+    @collector_paused()
     def __init__(self, catalog: Catalog) -> None:
         self._datasets = catalog.datasets
         self._own = [_text(dataset.name, _notes_of(dataset)) for dataset in catalog.datasets]
@@ -106,6 +108,7 @@ class SearchIndex:
         ]
         self._everything = [text.everything for text, _, _ in self._fields]
 
+    @collector_paused()
     def find(self, words: str | Sequence[str], limit: int | None = None) -> list[Hit]:
         """Those that hold every word, best first. A field also counts the words of its dataset."""
         query = _Query((words if isinstance(words, str) else " ".join(words)).strip())

@@ -54,7 +54,7 @@ def _sparing_the_root(catalog: Catalog, catalog_file: Path | None, path: Path) -
         if path.suffix.lower() == CATALOG_SUFFIX or (catalog_file and _same_file(real, catalog_file)):
             raise UserError(f"{path.name} is a catalog; choose another name.")
         is_in_root = is_in_root or any(
-            _same_file(real, Path(catalog.base, each)) for each in _scanned_paths(catalog)
+            _same_file(real, os.path.join(catalog.base, each)) for each in _scanned_paths(catalog)
         )
         if is_in_root and not _is_as_we_left_it(real):
             raise UserError(
@@ -95,7 +95,7 @@ def _scanned_paths(catalog: Catalog) -> Iterator[str]:
         yield file.path.partition(MEMBER_SEPARATOR)[0]
 
 
-def _same_file(one: Path, other: Path) -> bool:
+def _same_file(one: Path, other: Path | str) -> bool:
     try:
         return os.path.samefile(one, other)
     except (OSError, ValueError):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import asdict, replace
 
+from catalog_gui.detection.memory import collector_paused
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Grouping
 from catalog_gui.model.errors import UserError, WrongCall
@@ -420,6 +421,7 @@ class Workspace:
             if value != getattr(self.settings, name):
                 check_setting(name, settings)
 
+    @collector_paused()
     def _publish(self) -> Catalog:
         with self._keeper.lock:
             saved, ledger = self._keeper.saved, self._keeper.ledger

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
+from functools import lru_cache
 from itertools import takewhile
 
 from catalog_gui.content.sensitive.secrets import is_named_as_password, is_named_as_secret
@@ -116,6 +117,11 @@ def masked_names(fields: Sequence[Field]) -> frozenset[str]:
 
     So are then the columns beyond the header's last name, where a stray delimiter pushes a row's last cells.
     """
+    return _masked_names(tuple(fields))
+
+
+@lru_cache(maxsize=256)  # The tree asks at each repaint.
+def _masked_names(fields: tuple[Field, ...]) -> frozenset[str]:
     names = [field.name for field in fields if _is_masked(field)]
     if names and any(field.physical_name for field in fields):
         beyond = takewhile(lambda field: not field.physical_name, reversed(fields))

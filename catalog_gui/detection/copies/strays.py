@@ -2,12 +2,16 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import partial
+from itertools import chain, islice, takewhile
 
 from msgspec.structs import replace
 
 from catalog_gui.detection.copies.rivals import may_be_marked
 from catalog_gui.detection.drafts import Draft, File, joined
 from catalog_gui.model.sequences import grouped
+
+_MOST_TRIED = 200  # Where more files than this are equal, their bytes tell nothing of which is whose copy.
 
 
 def with_strays_taken_in(drafts: list[Draft], digests: Mapping[str, str]) -> list[Draft]:
@@ -25,28 +29,29 @@ def with_strays_taken_in(drafts: list[Draft], digests: Mapping[str, str]) -> lis
     ]
     if not suspects:
         return drafts
-    dated = (
+    dated = [
         (draft, file)
         for draft in drafts
         if len(draft.files) > 1
         for file in draft.files
         if file.member.period and repeated(file)
-    )
-    originals = grouped(dated, lambda pair: _content(pair[1], digests))
+    ]
+    equal = grouped(dated, lambda pair: _content(pair[1], digests))
+    of_period = grouped(dated, lambda pair: (_content(pair[1], digests), pair[1].member.period))
+
+    def home_of(stray: Draft, file: File) -> tuple[Draft, File] | None:
+        content = _content(file, digests)
+        period = file.member.period
+        for draft, original in islice(
+            chain(of_period.get((content, period), ()), equal.get(content, ())), _MOST_TRIED
+        ):
+            if draft.files and draft is not stray and is_named_after(file, original):
+                return draft, original
+        return None
+
     for stray in suspects:
-        homes = [
-            next(
-                (
-                    (draft, original)
-                    for draft, original in originals.get(_content(file, digests), ())
-                    if draft.files and draft is not stray and is_named_after(file, original)
-                ),
-                None,
-            )
-            for file in stray.files
-        ]
-        found = list(filter(None, homes))
-        if len(found) == len(homes) and len({draft for draft, _ in found}) == 1:
+        found = list(filter(None, takewhile(bool, map(partial(home_of, stray), stray.files))))
+        if len(found) == len(stray.files) and len({draft for draft, _ in found}) == 1:
             home = found[0][0]
             copies = (
                 replace(original, member=replace(file.member, copy_of=original.path))
