@@ -77,7 +77,7 @@ def watch_a_scan(lake):
     def frame():
         nonlocal last
         window = next(top for top in QApplication.topLevelWidgets() if top.inherits("QMainWindow"))
-        if last is None and not datasets_in(window.explorer.tree.rows.items):
+        if "scanned" in figures or (last is None and not datasets_in(window.explorer.tree.rows.items)):
             return
         window.repaint()
         figures["first"] = figures["first"] or time.time()

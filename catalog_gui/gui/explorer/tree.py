@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QIcon, QMouseEvent, QResizeEvent
 
-from catalog_gui.content.sensitive.tags import masked_names
+from catalog_gui.content.sensitive.tags import tagged_names
 from catalog_gui.gui import theme
 from catalog_gui.gui.explorer.branches import MOST_ROWS, Branch, BranchKind, rows_to
 from catalog_gui.gui.inbox.findings import needing_attention, severity_icon
@@ -168,5 +168,5 @@ def _personal_icon(branch: Branch) -> QIcon | None:
 
 
 def _personal_text(branch: Branch) -> str:
-    names = masked_names(branch.dataset.fields) if branch.dataset else frozenset()
+    names = tagged_names(branch.dataset.fields) if branch.dataset else []
     return f"Tagged as sensitive: {', '.join(sorted(names)[:20])}" if names else ""
