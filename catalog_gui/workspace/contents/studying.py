@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Collection, Generator, Mapping
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping
 from contextlib import ExitStack, closing
 from typing import Any, TypeVar
 
@@ -30,6 +30,7 @@ _BYTES_WORTH_A_WORKER = 50 * 10**6  # Starting one costs about as much as readin
 _BYTES_A_DATASET_COSTS = 500_000  # However small it is.
 _SECONDS_BETWEEN_SAVES = 3.0
 _PAUSE_FOR_A_SAVE = 30  # Times as long as the last one took, so that saving stays a small share.
+_ASSIGNED_BETWEEN_REPORTS = 2500
 
 
 class Study:
@@ -86,7 +87,7 @@ class Study:
             return (yield from self._run())
 
     def _run(self) -> Generator[Progress, None, Catalog]:
-        self._assign()
+        yield from self._assign()
         entries = {each.entry(observer) for each in self._assignments.values() for observer in OBSERVERS}
         cached = self._cache.names()
         self._cache.drop(cached - entries)
@@ -95,7 +96,7 @@ class Study:
         yield from self._pass([each for each in chosen if self._is_due(each, cached)], len(chosen))
         failures = []
         for step in STEPS:
-            self._assign()  # The last step may have masked a column.
+            yield from self._assign()  # The last step may have masked a column.
             if self._is_step_due(step):
                 # A step replaces all that it found before, so it needs all that the cache has lost.
                 cached = self._cache.names()
@@ -109,10 +110,12 @@ class Study:
             raise failures[0]
         return self.catalog
 
-    def _assign(self) -> None:
-        masks = {each.id: masked_names(each.fields) for each in self.catalog.datasets}
-        for dataset in self._overlay.scanned.datasets:
-            masked, known = masks.get(dataset.id, frozenset()), self._assignments.get(dataset.id)
+    def _assign(self) -> Iterator[Progress]:
+        fields = {each.id: each.fields for each in self.catalog.datasets}
+        for count, dataset in enumerate(self._overlay.scanned.datasets, 1):
+            if count % _ASSIGNED_BETWEEN_REPORTS == 0:  # So that it can be cancelled.
+                yield Progress("Studying", unit="datasets")
+            masked, known = masked_names(fields.get(dataset.id, ())), self._assignments.get(dataset.id)
             if known is None or known.masked != masked:
                 mark = self._overlay.marks[dataset.id]
                 self._assignments[dataset.id] = Assignment.of(self.lake, dataset, mark, masked)
