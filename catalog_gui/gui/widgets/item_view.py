@@ -1,7 +1,8 @@
 """The view for a PagedModel, which paints its rows itself."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Generic, TypeVar
+from functools import cache, partial
+from typing import Generic, TypeVar, cast
 
 from PySide6.QtCore import (
     QItemSelection,
@@ -105,7 +106,7 @@ _ONE_LINE = str.maketrans("\n\r\t", "   ")
 
 
 class RowPainter(Generic[T]):
-    """Good for one paint: it measures the view once."""
+    """Good for one paint: it measures the view once. Each call into Qt lets a busy thread take a turn."""
 
     def __init__(self, view: QTreeView, model: PagedModel[T]) -> None:
         self._view, self._model = view, model
@@ -121,7 +122,8 @@ class RowPainter(Generic[T]):
         self._metrics, self._elide = view.fontMetrics(), view.textElideMode()
         self._current = view.currentIndex() if view.currentIndex().isValid() else model.index(0, 0)
         self._current = self._current.siblingAtColumn(0)
-        self._opacity = 1.0 if view.isEnabled() else 0.5
+        self._line_height, self._ascent = self._metrics.height(), self._metrics.ascent()
+        self._ink = cache(partial(theme.color, alpha=1.0 if view.isEnabled() else 0.5))
 
     def paint(self, painter: QPainter, row: QRect, index: Index) -> None:
         item, is_current = self._model.item(index), index == self._current
@@ -169,7 +171,8 @@ class RowPainter(Generic[T]):
     def _paint_cell(
         self, painter: QPainter, area: QRect, column: ListColumn[T], item: T, text: str, icon: QIcon | None
     ) -> None:
-        metrics, (left, top, room, height) = self._metrics, (area.x(), area.y(), area.width(), area.height())
+        metrics = self._metrics
+        left, top, room, height = cast(tuple[int, int, int, int], area.getRect())
         if icon:
             icon.paint(painter, left, top, _ICON, height)
             left, room = left + _ICON + _ICON_GAP, room - _ICON - _ICON_GAP
@@ -179,14 +182,14 @@ class RowPainter(Generic[T]):
             text = text[:_LONGEST_MEASURED] + text[-_LONGEST_MEASURED:]
         text = text.translate(_ONE_LINE)
         lines = self._two_lines(text, room) if column.wraps else (text,)
-        top += (height - len(lines) * metrics.height()) // 2 + metrics.ascent()
-        painter.setPen(theme.color((column.tone and column.tone(item)) or "text", self._opacity))
+        top += (height - len(lines) * self._line_height) // 2 + self._ascent
+        painter.setPen(self._ink((column.tone and column.tone(item)) or "text"))
         for line in lines:
             fitted = metrics.elidedText(line, self._elide, room)
             painter.drawText(
                 left + (room - metrics.horizontalAdvance(fitted) if column.number else 0), top, fitted
             )
-            top += metrics.height()
+            top += self._line_height
 
     def _two_lines(self, text: str, room: int) -> tuple[str, ...]:
         layout = QTextLayout(text, self._view.font())
