@@ -98,7 +98,7 @@ def on_questions(open_window, settle):
 
 
 def test_the_words_that_a_yes_would_lose_are_shown_however_far_down(open_window, write, settle):
-    rounds = [*(n % 5 + 1 for n in range(150)), "Semifinals", "Semifinals", "Final"]
+    rounds = [*(n % 5 + 1 for n in range(150)), "Semifinals", "Semifinals", "Final", *[1, 2] * 20]
     write("cup.csv", "round,host\n" + "".join(f"{name},club {at}\n" for at, name in enumerate(rounds)))
     window, panel = on_questions(open_window, settle)
 
