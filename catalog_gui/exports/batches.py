@@ -154,10 +154,15 @@ def _fields_kept_as_written(dataset: Dataset, ways: set[tuple[Schema, Dialect | 
     return {
         column.field
         for schema, dialect in ways
-        for column in (_columns(dataset, schema, dialect, set()) if dialect else ())
+        for column in (_columns(dataset, schema, dialect, set()) if _may_be_open(schema, dialect) else ())
         if spellings.UNSETTLED in str(column.spelling)
         or (column.stored.type is FieldType.DECIMAL and column.type is FieldType.FLOAT)
     }
+
+
+def _may_be_open(schema: Schema, dialect: Dialect | None) -> bool:
+    has_decimals = any(field.type is FieldType.DECIMAL for field in schema.fields)
+    return dialect is not None and (has_decimals or any(dialect.spellings))
 
 
 def _columns(

@@ -24,6 +24,7 @@ _NARROW_TYPES = {
     (FieldType.NULL, "int32"): "INT",
 }
 _MOST_DIGITS = 38
+_NEEDS_AN_ESCAPE = re.compile(r"[\\'\x00-\x1f]|\$\{")
 _LONGEST_COMMENT = 255  # What the metastore and Glue hold for a column.
 _UNFIT_IN_A_COLUMN_NAME = re.compile(r"[.,:;\x00-\x1f\x7f]|\$\{|^\s|\s$|^$")
 _ESCAPES = {"\\": "\\\\", "'": "\\'", "\t": "\\t", "\n": "\\n", "\r": "\\r", "${": "$\\{"}
@@ -35,9 +36,7 @@ def quoted(name: str) -> str:
 
 def literal(text: str) -> str:
     """`${` is escaped too, since Hive and Spark fill in variables before they parse."""
-    return (
-        "'" + re.sub(r"[\\'\x00-\x1f]|\$\{", lambda m: _ESCAPES.get(m[0]) or f"\\{ord(m[0]):03o}", text) + "'"
-    )
+    return "'" + _NEEDS_AN_ESCAPE.sub(lambda m: _ESCAPES.get(m[0]) or f"\\{ord(m[0]):03o}", text) + "'"
 
 
 def comment(text: str | None) -> str:

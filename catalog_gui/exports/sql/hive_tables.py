@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 
 from catalog_gui.exports.batches import SUFFIXES_OF_COMPRESSION, Batch, batches_of, require_one_format
 from catalog_gui.exports.caveats import caveats
@@ -244,5 +245,6 @@ def _assignment(column: PartitionColumn, member: Member) -> str:
     return f"{_key(column)} = {int(value) if column.is_number and value.isdigit() else literal(value)}"
 
 
+@lru_cache(maxsize=64)  # Asked for once for each file.
 def _key(column: PartitionColumn) -> str:
     return quoted(column.key if fits_a_column(column.key) else slug(column.key, "partition"))
