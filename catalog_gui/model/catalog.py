@@ -1,5 +1,6 @@
 from collections.abc import Mapping
 
+from catalog_gui.model.checks import FailedCheck
 from catalog_gui.model.dataset import Dataset, Unassigned
 from catalog_gui.model.finding import Finding
 from catalog_gui.model.history import Change
@@ -22,6 +23,7 @@ class Catalog(Value, frozen=True, kw_only=True):
     unassigned: tuple[Unassigned, ...] = ()
     findings: tuple[Finding, ...] = ()  # Those about no one dataset.
     questions: tuple[Question, ...] = ()  # The open ones, the most consequential first.
+    failures: tuple[FailedCheck, ...] = ()  # The open ones, by dataset and then oldest first.
     notes: tuple[Note, ...] = ()  # Who wrote what, and when.
     orphans: tuple[Orphan, ...] = ()  # The notes whose dataset, field or folder is gone.
     conflicts: tuple[NoteConflict, ...] = ()

@@ -11,6 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from catalog_gui.detection.memory import collector_paused
+from catalog_gui.model.checks import FailedCheck
 from catalog_gui.model.dataset import Unassigned
 from catalog_gui.model.finding import Finding
 from catalog_gui.model.history import Change, Outcome, Scan, Schedule
@@ -21,6 +22,7 @@ from catalog_gui.model.settings import Settings
 from catalog_gui.model.value import Value
 from catalog_gui.store import blobs, records
 from catalog_gui.store.blobs import LARGE_ITEMS_PER_PAGE, SMALL_ITEMS_PER_PAGE, ListCodec, Schemas
+from catalog_gui.store.checks import FeedRecord, store_checks, stored_failures, stored_feeds
 from catalog_gui.store.database import Database
 from catalog_gui.store.history.changes import Outline
 from catalog_gui.store.ledger import CatalogLedger
@@ -226,6 +228,14 @@ class CatalogFile:
         with self._database.writing() as connection:
             set_fact(connection, "schedule", converted(schedule, records.ScheduleRecord))
 
+    def feeds(self) -> dict[str, FeedRecord]:
+        with self._database.reading() as connection:
+            return stored_feeds(connection)
+
+    def set_checks(self, failures: Sequence[FailedCheck], feeds: Sequence[FeedRecord]) -> None:
+        with self._database.writing() as connection:
+            store_checks(connection, failures, feeds)
+
     def outlines(self, number: int) -> list[Outline]:
         with self._database.reading() as connection:
             return blobs.outlines_of(_scan_part(connection, number, "outlines"))
@@ -312,6 +322,7 @@ def _ledger(connection: Connection, log: NoteLog) -> CatalogLedger:
         scans=scans,
         changes=_CHANGES.items(_scan_part(connection, last, "changes")) if last else (),
         schedule=converted(fact(connection, "schedule", records.ScheduleRecord), Schedule),
+        failures=stored_failures(connection),
     )
 
 

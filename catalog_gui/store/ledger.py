@@ -1,3 +1,4 @@
+from catalog_gui.model.checks import FailedCheck
 from catalog_gui.model.history import Change, Outcome, Scan, Schedule
 from catalog_gui.model.value import Value
 from catalog_gui.store.notes.log import NoteLog
@@ -10,6 +11,7 @@ class CatalogLedger(Value, frozen=True):
     scans: tuple[Scan, ...] = ()
     changes: tuple[Change, ...] = ()  # Those that the last complete scan found.
     schedule: Schedule = Schedule()
+    failures: tuple[FailedCheck, ...] = ()  # Those that the last check found, accepted ones too.
 
     @property
     def complete_scans(self) -> list[Scan]:

@@ -11,6 +11,7 @@ from msgspec.structs import asdict, replace
 
 from catalog_gui.detection.memory import collector_paused
 from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.checks import open_failures
 from catalog_gui.model.dataset import Dataset, Grouping
 from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.finding import FindingKind
@@ -127,6 +128,10 @@ class Workspace:
     @property
     def catalog_file(self) -> Path | None:
         return self._keeper.path
+
+    @property
+    def keeper(self) -> Keeper:
+        return self._keeper
 
     @property
     def inventory(self) -> Inventory:
@@ -450,6 +455,7 @@ class Workspace:
                 changes=ledger.changes,
                 scanned=complete[-1].started[:19] + "Z" if complete else None,
             )
+            noted = replace(noted, failures=open_failures(ledger.failures, noted.datasets, noted.notes))
             # Where nothing was ever studied, the study is not loaded.
             self.catalog = self.study_overlay.over_notes(noted, sections) if sections else noted
             if sections or (noted.notes and user_data.cache_folder().exists()):

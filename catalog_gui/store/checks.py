@@ -1,0 +1,88 @@
+"""What a catalog keeps of its checks: the failures, and how far each feed has been judged."""
+
+from collections.abc import Sequence
+from sqlite3 import Connection
+
+from catalog_gui.model.checks import FailedCheck
+from catalog_gui.model.sequences import grouped
+from catalog_gui.store.records import Record, converted
+from catalog_gui.store.shelves import drop_loose_pages, packed, set_shelf, shelf, unpacked
+
+_FAILURES, _FEEDS = "checks/failures", "checks/feeds"
+
+
+class _FigureRecord(Record):
+    delivery: str
+    value: float
+
+
+class _ComparisonRecord(Record):
+    measure: str
+    figures: tuple[_FigureRecord, ...]
+    unit: str = ""
+
+
+class _FailureRecord(Record, kw_only=True):
+    id: str
+    dataset: str
+    name: str
+    kind: str
+    message: str
+    delivery: str
+    file: str | None = None
+    field: str | None = None
+    period: str | None = None
+    comparison: _ComparisonRecord | None = None
+    run: str | None = None
+
+
+class FeedExtent(Record):
+    """How many files a feed had, and from which period to which."""
+
+    files: int
+    first: str | None = None
+    last: str | None = None
+
+
+class PastVersion(Record):
+    """What is left of a dataset's files once they have been replaced in place."""
+
+    mark: str
+    stamp: int
+    rows: int | None = None
+    columns: tuple[tuple[str, str], ...] = ()  # Each with its type.
+    format: str = ""
+    failed: tuple[str, ...] = ()  # The kinds of its failures.
+
+
+class FeedRecord(Record, kw_only=True):
+    dataset: str  # Its id.
+    name: str
+    since: str  # When it was first seen.
+    scan: int  # The number of the last scan that was judged.
+    extent: FeedExtent  # When it last lacked nothing.
+    digest: str = ""  # Of its files at that scan, and of the steward's checks.
+    own: str = ""  # Of the steward's checks alone.
+    seen: dict[str, tuple[str, int]] = {}  # Each delivery's mark and stamp, by its label.
+    versions: tuple[PastVersion, ...] = ()  # Oldest first.
+    alive: str | None = None  # Until when it can be silent without passing for an archive.
+
+
+def stored_failures(connection: Connection) -> tuple[FailedCheck, ...]:
+    records = (each for page in shelf(connection, _FAILURES) for each in unpacked(page, list[_FailureRecord]))
+    return tuple(converted(each, FailedCheck) for each in records)
+
+
+def stored_feeds(connection: Connection) -> dict[str, FeedRecord]:
+    return {
+        each.dataset: each for page in shelf(connection, _FEEDS) for each in unpacked(page, list[FeedRecord])
+    }
+
+
+def store_checks(
+    connection: Connection, failures: Sequence[FailedCheck], feeds: Sequence[FeedRecord]
+) -> None:
+    set_shelf(connection, _FAILURES, [packed([converted(each, _FailureRecord) for each in failures])])
+    pages = grouped(sorted(feeds, key=lambda feed: feed.dataset), lambda feed: feed.dataset[0]).values()
+    set_shelf(connection, _FEEDS, list(map(packed, pages)))
+    drop_loose_pages(connection)
