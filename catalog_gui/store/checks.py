@@ -63,7 +63,7 @@ class FeedRecord(Record, kw_only=True):
     extent: FeedExtent  # When it last lacked nothing.
     digest: str = ""  # Of its files at that scan, and of the steward's checks.
     own: str = ""  # Of the steward's checks alone.
-    seen: dict[str, tuple[str, int]] = {}  # Each delivery's mark and stamp, by its label.
+    seen: tuple[tuple[str, str, int], ...] = ()  # The label, mark and stamp of each delivery.
     versions: tuple[PastVersion, ...] = ()  # Oldest first.
     alive: str | None = None  # Until when it can be silent without passing for an archive.
 
