@@ -1,9 +1,11 @@
 """The partition keys that exist only in the paths, as columns to add after a dataset's fields."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.files import MEMBER_SEPARATOR
+from catalog_gui.model.wording import quoted, some_of
 
 _COUNTING_KEYS = ("year", "month", "day", "hour")
 
@@ -36,6 +38,13 @@ def folder_columns(dataset: Dataset) -> list[PartitionColumn]:
         return len(pairs) == len(dict(pairs))
 
     return [column for column in partition_columns(dataset) if column.depth or is_of_folders(column)]
+
+
+def keys_left_out(dataset: Dataset, kept: Iterable[PartitionColumn], way_out: str) -> str:
+    """A sentence on the keys that are not among the `folder_columns`, or nothing."""
+    present = {field.name.lower() for field in dataset.fields} | {column.key.lower() for column in kept}
+    keys = [quoted(key) for key in dataset.partition_keys if key.lower() not in present]
+    return f"No column holds {some_of(keys)}, which the files' names tell: see {way_out}." if keys else ""
 
 
 def _column(key: str, members: tuple[Member, ...]) -> PartitionColumn:

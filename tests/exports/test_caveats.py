@@ -2,7 +2,10 @@ import zipfile
 
 import pytest
 
+from catalog_gui.exports.code.loading import loading_code
 from catalog_gui.exports.targets import TARGETS
+from catalog_gui.workspace.workspace import Workspace
+from tests.exports.lakes import drain
 from tests.formats.excel.workbook_files import xlsx_bytes
 
 ORDERS = "id,total\n1,20\n2,30\n"
@@ -56,3 +59,12 @@ def test_documents_are_counted_and_unread_data_is_named(write, lake, exported, n
     assert "stock.parquet" in text
     assert "3 files" in text
     assert not [person for person in ("meier", "keller", "frei") if person in text]
+
+
+def test_hive_and_spark_say_which_keys_they_leave_out(write, exported, lake):
+    for store in (7, 12):
+        write(f"sales/store_{store}_2024-01-05.csv", ORDERS)
+    catalog = drain(Workspace.open(str(lake), overrides={"jobs": 1}).scan())
+
+    assert "-- No column holds “store”" in exported("hive")
+    assert "# No column holds “store”" in loading_code(catalog, catalog.datasets[0], "spark")

@@ -7,7 +7,7 @@ from catalog_gui.exports.code.python_source import call, code_of
 from catalog_gui.exports.globs import exact_glob
 from catalog_gui.exports.layouts import require_plain_rows
 from catalog_gui.exports.locations import address, plain_path, scheme
-from catalog_gui.exports.partition_columns import PartitionColumn, folder_columns
+from catalog_gui.exports.partition_columns import PartitionColumn, folder_columns, keys_left_out
 from catalog_gui.exports.request import Inexpressible
 from catalog_gui.exports.sql.hive_columns import quoted
 from catalog_gui.formats.known import AVRO, FORMATS, ORC, PARQUET
@@ -50,10 +50,10 @@ def spark_lines(catalog: Catalog, dataset: Dataset) -> list[str]:
     ]
     if isinstance(batches[0].dialect, DelimitedDialect) and batches[0].sampled:
         lines += _checked_casts(batches[0])
-    lines += [
-        f"df = df.withColumn({code_of(column.key)}, {_partition_value(column)})"
-        for column in folder_columns(dataset)
-    ]
+    partitions = folder_columns(dataset)
+    lines += [f"df = df.withColumn({code_of(each.key)}, {_partition_value(each)})" for each in partitions]
+    if remark := keys_left_out(dataset, partitions, "Spark's input_file_name()"):
+        lines.append(f"# {' '.join(remark.split())}")
     return lines
 
 

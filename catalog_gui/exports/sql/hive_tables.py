@@ -10,7 +10,7 @@ from catalog_gui.exports.caveats import caveats
 from catalog_gui.exports.globs import has_glob_marks
 from catalog_gui.exports.layouts import require_plain_rows
 from catalog_gui.exports.locations import address, plain_path, scheme
-from catalog_gui.exports.partition_columns import PartitionColumn, folder_columns
+from catalog_gui.exports.partition_columns import PartitionColumn, folder_columns, keys_left_out
 from catalog_gui.exports.request import Inexpressible, Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.sql.hive_columns import (
     comment,
@@ -82,6 +82,7 @@ _SPARK_CAVEAT = (
     "Hive and Athena skip the headers of these CSV files, but Spark takes them for rows; "
     "in Spark, use the loading code from the dataset's right-click menu."
 )
+_PATH_COLUMNS = 'INPUT__FILE__NAME in Hive, or "$path" in Athena'
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -97,9 +98,8 @@ def render(request: Request) -> Rendering:
         definition = _definition(dataset, partitions, _location(dataset, own, partitions, folders))
         added = _partitions(own, partitions, folders)
         name = (f"{database}." if database else "") + quoted(names.take(slug(dataset.name, "dataset")))
-        statements = [
-            f"{sql_remark(caveats(dataset))}CREATE EXTERNAL TABLE IF NOT EXISTS {name} {definition};"
-        ]
+        remark = f"{caveats(dataset)} {keys_left_out(dataset, partitions, _PATH_COLUMNS)}".strip()
+        statements = [f"{sql_remark(remark)}CREATE EXTERNAL TABLE IF NOT EXISTS {name} {definition};"]
         return "\n".join(statements + [f"ALTER TABLE {name} ADD IF NOT EXISTS {each};" for each in added])
 
     tables, left_out = yield from each_dataset(catalog, table)
