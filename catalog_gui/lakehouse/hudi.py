@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from catalog_gui.lakehouse.table_files import TableFiles, UnusableLog, joined, reading_log_file
-from catalog_gui.model.files import FileEntry
+from catalog_gui.model.files import FileEntry, nearest_of
 from catalog_gui.model.lakehouse import TableLog
 from catalog_gui.sources.registry import open_entry
 from catalog_gui.sources.source import Source
@@ -29,9 +29,7 @@ def add_data_files(logs: Mapping[tuple[str, str], list[FileEntry]], entries: Seq
     for entry in entries:
         folder, _, name = entry.path.rpartition("/")
         if (_BASE_FILE.fullmatch(name) or _ROW_LOG.fullmatch(name)) and ".hoodie/" not in entry.path:
-            while folder and folder not in by_folder:
-                folder = folder.rpartition("/")[0]
-            by_folder.get(folder, []).append(entry)
+            by_folder.get(nearest_of(folder, by_folder) or "", []).append(entry)
 
 
 def read_hudi(source: Source, table: TableFiles) -> TableLog:

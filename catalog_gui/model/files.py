@@ -1,6 +1,6 @@
 """What listing and reading find out about files."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from enum import StrEnum
 
 from catalog_gui.model.dialect import Dialect
@@ -11,11 +11,22 @@ from catalog_gui.model.value import Value
 MEMBER_SEPARATOR = "!/"
 
 
+def folders_from(folder: str) -> Iterator[str]:
+    """The folder, then each above it up to the root."""
+    yield folder
+    while folder:
+        folder = folder.rpartition("/")[0]
+        yield folder
+
+
+def nearest_of(folder: str, folders: Container[str]) -> str | None:
+    """The one of these that is the folder, or lies nearest above it."""
+    return next((each for each in folders_from(folder) if each in folders), None)
+
+
 def lies_in(path: str, places: Container[str]) -> bool:
     """Whether the path, or a folder or an archive above it, is one of these."""
-    while path and path not in places and path.removesuffix("!") not in places:
-        path = path.rpartition("/")[0]
-    return bool(path)
+    return any(each and (each in places or each.removesuffix("!") in places) for each in folders_from(path))
 
 
 class FileEntry(Value, frozen=True):

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import accumulate
 from pathlib import PurePath
 
-from catalog_gui.model.files import EMPTY, Failure, FailureKind, FileEntry, Reading
+from catalog_gui.model.files import EMPTY, Failure, FailureKind, FileEntry, Reading, folders_from
 from catalog_gui.model.inventory import OutsideLink
 from catalog_gui.model.settings import Settings
 from catalog_gui.paths.housekeeping import housekeeping_reason
@@ -74,10 +73,9 @@ class Screen:
     def _excluded_folder(self, folder: str) -> str | None:
         """The topmost one, at or above this, in which a file of any name would be excluded."""
         if folder not in self._excluded_folders:
-            found = None
-            for each in accumulate(folder.split("/"), "{}/{}".format):
-                found = found or (each if self.excludes(f"{each}/{_ANY_NAME}") else None)
-            self._excluded_folders[folder] = found
+            from_the_top = reversed([each for each in folders_from(folder) if each])
+            excluded = (each for each in from_the_top if self.excludes(f"{each}/{_ANY_NAME}"))
+            self._excluded_folders[folder] = next(excluded, None)
         return self._excluded_folders[folder]
 
     def refusal(self, entry: FileEntry) -> Failure | None:

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import accumulate
 
 from catalog_gui.model.errors import WrongCall
-from catalog_gui.model.files import MEMBER_SEPARATOR
+from catalog_gui.model.files import MEMBER_SEPARATOR, folders_from
 
 _PLAIN_PATH = re.compile(r"/[^\\*?\[\]]*[^\\*?\[\]/\s]")
 
@@ -29,7 +28,7 @@ def glob_matcher(globs: Sequence[str]) -> Callable[[str], bool]:
 
     def matches(path: str) -> bool:
         path = _plain(path)
-        is_named = bool(paths) and not paths.isdisjoint(accumulate(path.split("/"), "{}/{}".format))
+        is_named = bool(paths) and not paths.isdisjoint(folders_from(path))
         return is_named or spec.match_file(path, separators=["/"])
 
     return matches

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from catalog_gui.detection.schemas.compare import align, loose_name
 from catalog_gui.model.dataset import Dataset
-from catalog_gui.model.files import FailureKind, FileEntry, Table, lies_in
+from catalog_gui.model.files import FailureKind, FileEntry, Table, folders_from, lies_in
 from catalog_gui.model.history import Change, ChangeKind
 from catalog_gui.model.notes import DISMISSED_PREFIX, LoggedEdit
 from catalog_gui.model.question import Question
@@ -19,7 +19,6 @@ from catalog_gui.model.sequences import grouped
 from catalog_gui.store.history.changes import Outline, OutlinedField
 from catalog_gui.store.identity.fields import ColumnLikeness, heading_of, likeness, misread_fields
 from catalog_gui.store.lineage import NEVER_ASKED, FieldRename, table_key
-from catalog_gui.store.notes.edits import folders_from
 from catalog_gui.store.notes.sheet import Ancestry
 from catalog_gui.store.state import FormerDataset, State
 

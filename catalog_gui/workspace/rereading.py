@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from catalog_gui.model.files import FailureCode, FailureKind, Reading, Table, lies_in
+from catalog_gui.model.files import FailureCode, FailureKind, Reading, Table, folders_from, lies_in
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.lakehouse import TableLog
 from catalog_gui.model.notes import FILE_PREFIX, FOLDER_PREFIX
 from catalog_gui.model.schema import Field, FieldType, Schema
 from catalog_gui.scanning.filters import EXCLUDED_FOLDER
 from catalog_gui.store.forgetting import Forgetting
-from catalog_gui.store.notes.edits import folders_from
 from catalog_gui.store.notes.log import LogChange, NoteLog
 from catalog_gui.store.state import Saved, State
 

@@ -14,7 +14,7 @@ from catalog_gui.detection.strategies.folders import own_name
 from catalog_gui.formats.known import BY_SUFFIX, DELTA, FORMATS, ICEBERG, PARQUET
 from catalog_gui.lakehouse.logs import LOG_KINDS
 from catalog_gui.model.dataset import Member, Unassigned
-from catalog_gui.model.files import MEMBER_SEPARATOR, FailureKind, Reading, Table, lies_in
+from catalog_gui.model.files import MEMBER_SEPARATOR, FailureKind, Reading, Table, lies_in, nearest_of
 from catalog_gui.model.finding import Finding
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.lakehouse import LiveFile, TableLog
@@ -95,9 +95,7 @@ def claim_tables(
 
 
 def _nearest(folder: str, logs: dict[str, TableLog]) -> TableLog | None:
-    while folder and folder not in logs:
-        folder = folder.rpartition("/")[0]
-    return logs.get(folder)
+    return logs.get(nearest_of(folder, logs) or "")
 
 
 def _title(log: TableLog) -> str:

@@ -14,9 +14,9 @@ from msgspec.structs import replace
 from catalog_gui.exports.text import UniqueNames, field_properties, one_line, visible
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.files import folders_from
 from catalog_gui.model.notes import DISMISSED_PREFIX, FILE_PREFIX, FOLDER_PREFIX
 from catalog_gui.model.schema import Field, FieldPath, walk_fields
-from catalog_gui.store.notes.edits import folders_from
 from catalog_gui.store.notes.records import EditRecord
 from catalog_gui.store.records import converted
 

@@ -8,13 +8,12 @@ from functools import cache
 from msgspec.structs import replace
 
 from catalog_gui.model.dataset import Dataset
-from catalog_gui.model.files import Reading, lies_in
+from catalog_gui.model.files import Reading, folders_from, lies_in
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.notes import FILE_PREFIX, FOLDER_PREFIX
 from catalog_gui.model.sequences import grouped
 from catalog_gui.store.history.changes import Outline
 from catalog_gui.store.identity.folders import Moves, alike_above, folder_of
-from catalog_gui.store.notes.edits import folders_from
 from catalog_gui.store.notes.sheet import Ancestry
 from catalog_gui.store.state import State
 

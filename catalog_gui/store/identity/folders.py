@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
-from catalog_gui.model.files import Reading
+from catalog_gui.model.files import Reading, folders_from
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.notes import FILE_PREFIX, FOLDER_PREFIX
 from catalog_gui.model.question import Question
@@ -18,7 +18,6 @@ from catalog_gui.patterns.java.engine import quote
 from catalog_gui.sources.filters import literal_glob
 from catalog_gui.store.identity.fields import heading_of
 from catalog_gui.store.identity.files import SeenTable, Tracing
-from catalog_gui.store.notes.edits import folders_from
 from catalog_gui.store.state import State
 
 # As a correction writes them: perhaps some paths that are not meant, then flags, then a path's outline.

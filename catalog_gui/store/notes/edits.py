@@ -1,7 +1,5 @@
 """The edits that a steward makes to the notes."""
 
-from collections.abc import Iterator
-
 from msgspec.structs import replace
 
 from catalog_gui.model.catalog import Catalog
@@ -36,14 +34,6 @@ def restorations(catalog: Catalog, dataset_id: str | None) -> list[NoteEdit]:
         for note in catalog.notes
         if note.subject == subject and note.key.startswith(DISMISSED_PREFIX)
     ]
-
-
-def folders_from(folder: str) -> Iterator[str]:
-    """The folder, then each above it up to the root."""
-    yield folder
-    while folder:
-        folder = folder.rpartition("/")[0]
-        yield folder
 
 
 def for_every_field_named(catalog: Catalog, name: str, description: str) -> list[NoteEdit]:

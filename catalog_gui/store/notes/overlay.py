@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from catalog_gui.detection.questions.kind import open_questions
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Status, Unassigned
-from catalog_gui.model.files import FailureKind, lies_in
+from catalog_gui.model.files import FailureKind, folders_from, lies_in
 from catalog_gui.model.finding import Finding
 from catalog_gui.model.notes import (
     FILE_PREFIX,
@@ -24,7 +24,7 @@ from catalog_gui.model.question import Question
 from catalog_gui.model.schema import Field, FieldPath, FieldType
 from catalog_gui.model.sequences import grouped
 from catalog_gui.store.lineage import FieldRename
-from catalog_gui.store.notes.edits import CATALOG_SUBJECT, dismissal_key, folders_from, note_text
+from catalog_gui.store.notes.edits import CATALOG_SUBJECT, dismissal_key, note_text
 from catalog_gui.store.notes.findings import conflict_finding, orphan_finding
 from catalog_gui.store.notes.log import NoteLog
 from catalog_gui.store.notes.questions import SameColumn, SameDataset

@@ -12,13 +12,12 @@ from typing import BinaryIO, Literal
 from catalog_gui.content.lake import Lake
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import Unreadable
-from catalog_gui.model.files import FailureKind, FileEntry, Reading
+from catalog_gui.model.files import FailureKind, FileEntry, Reading, folders_from
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.sequences import grouped
 from catalog_gui.model.value import Value
 from catalog_gui.sources.source import Source, cause_of
-from catalog_gui.store.notes.edits import folders_from
 from catalog_gui.study.descriptions.blocks import Block, codebook_blocks, is_codebook_header, metadata_blocks
 from catalog_gui.study.descriptions.prose import prose_blocks
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from catalog_gui.formats.known import SQLITE
 from catalog_gui.model.dataset import Dataset
-from catalog_gui.store.notes.edits import folders_from
+from catalog_gui.model.files import folders_from
 from catalog_gui.study.keys.names import ABBREVIATED, ColumnName, Words, column_names, dataset_stem, ownership
 from catalog_gui.study.keys.sketches import Sketch, ValueKind
 

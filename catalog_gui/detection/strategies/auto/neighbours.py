@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from catalog_gui.detection.drafts import File, joined
 from catalog_gui.detection.schemas.compare import column_keys
+from catalog_gui.model.files import nearest_of
 from catalog_gui.model.period import Period
 from catalog_gui.model.sequences import grouped, spread
 from catalog_gui.model.word_lists.months import DOUBTFUL_MONTHS
@@ -55,13 +56,7 @@ def _move(shapes: Shapes, moves: dict[Shape, Shape]) -> None:
 
 def hudi_shapes(files: Iterable[File], tables: set[str]) -> tuple[Shapes, list[File]]:
     """One for each Hudi table, all of whose folders are partitions, and the files that are in none."""
-
-    @cache
-    def table_at(folder: str) -> str | None:
-        while folder and folder not in tables:
-            folder = folder.rpartition("/")[0]
-        return folder if folder in tables else None
-
+    table_at = cache(lambda folder: nearest_of(folder, tables))
     by_table = grouped(files, lambda file: table_at(file.folder.path))
     others = by_table.pop(None, [])
     return {(f"{table}{HUDI_SHAPE}", ""): joined([own]) for table, own in by_table.items()}, others
