@@ -66,4 +66,5 @@ class Schedule(Value, frozen=True, kw_only=True):
     minute: int = 0
     incremental: bool = False  # A run reads only the files of its own day, or of its own hour if hourly.
     lagging: bool = False  # Those of the day or hour before instead, which is complete by then.
+    checks: bool = False  # A run also judges the new deliveries.
     since: str | None = None  # When it was set: no run is due for a time before that.

@@ -9,6 +9,7 @@ from catalog_gui.model.schema import FieldType
 Strategy = Literal["auto", "folders", "parts", "similarity"]
 OnChange = Literal["update", "add-columns", "keep"]
 Risk = Literal["high", "medium", "low"]
+CheckKind = Literal["not-null", "unique", "range", "allowed-values", "join", "least-rows", "due-by"]
 StatedFormat = Literal["csv", "json", "xml", "excel"]  # Those whose layout is open to a classifier's word.
 
 
@@ -98,6 +99,25 @@ class PersonalDataRule(_Section, frozen=True):
     risk: Risk = "medium"
 
 
+class Check(_Section, frozen=True):
+    """What the steward demands of each delivery of a dataset."""
+
+    dataset: str  # Its name or its id.
+    kind: CheckKind
+    columns: tuple[str, ...] = ()
+    min: int | float | str | None = None  # A number, or a date in ISO 8601.
+    max: int | float | str | None = None
+    allowed: tuple[bool | int | float | str, ...] = ()
+    to: str | None = None  # The dataset that a join refers to.
+    to_columns: tuple[str, ...] = ()
+    rows: int | None = None
+    time: str | None = None  # Local, as 06:30.
+    days: int = 0  # After the last day of the delivery's period.
+    # These outrank the names, so that a check follows a dataset that is renamed.
+    id: str | None = None
+    to_id: str | None = None
+
+
 class Answer(_Section, frozen=True):
     """Keeps a question from being asked again, and keeps what it changed so that it can be taken back."""
 
@@ -117,6 +137,7 @@ class Settings(_Section, frozen=True):
     classifiers: tuple[Classifier, ...] = msgspec.field(default=(), name="classifier")
     answers: tuple[Answer, ...] = msgspec.field(default=(), name="answer")
     personal_data: tuple[PersonalDataRule, ...] = ()
+    checks: tuple[Check, ...] = msgspec.field(default=(), name="check")
     newest_version: tuple[str, ...] = ()  # Globs: in their datasets, only a file's newest version counts.
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 from msgspec import Raw
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.files import Failure, FileEntry, Reading, Table
@@ -83,6 +83,8 @@ class _DatasetItem(Record):
 class _FileTally(Record):
     files: int
     digest: str
+    rows: int | None = None
+    span: tuple[str, ...] = ()
 
 
 class ListCodec(Generic[T]):
@@ -255,15 +257,15 @@ def _with_periods(coverage: Coverage | PeriodRecord, convert: Callable[[Any], ob
 
 def outline_pages(outlines: Sequence[Outline]) -> list[bytes]:
     """A feed's files change with every scan and its fields seldom do, so they are on different pages."""
-    tallies = [_FileTally(outline.files, outline.digest) for outline in outlines]
-    steady = (replace(outline, files=0, digest="") for outline in outlines)
+    tallies = [_FileTally(outline.files, outline.digest, outline.rows, outline.span) for outline in outlines]
+    steady = (replace(outline, files=0, digest="", rows=None, span=()) for outline in outlines)
     return [packed(tallies), *map(packed, _runs(steady, attrgetter("id"), LARGE_ITEMS_PER_PAGE))]
 
 
 def outlines_of(pages: Sequence[bytes]) -> list[Outline]:
     steady = (outline for page in pages[1:] for outline in unpacked(page, list[Outline]))
     both = zip(unpacked(pages[0], list[_FileTally]), steady, strict=True)
-    return [replace(outline, files=tally.files, digest=tally.digest) for tally, outline in both]
+    return [replace(outline, **asdict(tally)) for tally, outline in both]
 
 
 def _runs(items: Iterable[T], name: Callable[[T], str], usual: int) -> Iterator[list[T]]:

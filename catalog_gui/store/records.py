@@ -391,4 +391,5 @@ class ScheduleRecord(Record, kw_only=True):
     minute: int = 0
     incremental: bool = False
     lagging: bool = False
+    checks: bool = False
     since: str | None = None

@@ -35,6 +35,7 @@ _SHARED = {
     "patterns": "pattern",
     "classifiers": "classifier",
     "personal_data": "personal data rule",
+    "checks": "check",
     "answers": "answer",
 }
 _LAST_WINS = ("rules", "families")

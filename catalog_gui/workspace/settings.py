@@ -1,18 +1,20 @@
 """The settings: their file, the checks that they pass, and joining two changes to them."""
 
+import math
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import asdict, fields, replace
 
 from catalog_gui.model.errors import UserError, WrongCall
-from catalog_gui.model.settings import Answer, Classifier, Pattern, PersonalDataRule, Rule, Settings
+from catalog_gui.model.settings import Answer, Check, Classifier, Pattern, PersonalDataRule, Rule, Settings
 
 _DAYS_AGO = {"today": 0, "yesterday": 1}
+_MOST_DAYS_DUE = 366
 _HOURS_AGO = {"this-hour": 0, "last-hour": 1}
 
 
@@ -129,7 +131,52 @@ def _check_personal_data(rule: PersonalDataRule) -> None:
         _check_expression(rule.values)
 
 
+def _check_checks(checks: tuple[Check, ...]) -> None:
+    for check in checks:
+        if need := lacking_in(check):
+            raise WrongCall(f"the {check.kind} check of {check.dataset} needs {need}")
+
+
+def lacking_in(check: Check) -> str | None:
+    """What a check needs before it can run."""
+    if check.kind == "least-rows":
+        return None if check.rows and check.rows > 0 else '"rows", of 1 or more'
+    if check.kind == "due-by":
+        is_time = (
+            _parses(time.fromisoformat, check.time or "") and not time.fromisoformat(check.time or "").tzinfo
+        )
+        return (
+            None
+            if is_time and 0 <= check.days <= _MOST_DAYS_DUE
+            else 'a "time" such as 06:30, and "days" from 0 to 366'
+        )
+    if not check.columns:
+        return '"columns"'
+    if check.kind == "join" and not (check.to and len(check.to_columns) == len(check.columns)):
+        return '"to", and as many "to_columns" as "columns"'
+    if check.kind == "allowed-values" and not check.allowed:
+        return 'a list of "allowed" values'
+    if check.kind == "range":
+        ends = [end for end in (check.min, check.max) if end is not None]
+        numbers = [end for end in ends if not isinstance(end, str) and math.isfinite(end)]
+        dates = [end for end in ends if isinstance(end, str) and _parses(datetime.fromisoformat, end)]
+        if not ends or len(ends) not in (len(numbers), len(dates)):
+            return '"min", "max" or both, as numbers or as dates such as 2025-01-31'
+        if numbers != sorted(numbers) or dates != sorted(dates):
+            return 'a "min" that is not above its "max"'
+    return None
+
+
+def _parses(parse: Callable[[str], object], text: str) -> bool:
+    try:
+        parse(text)
+    except ValueError:
+        return False
+    return True
+
+
 _CHECKS: dict[str, Callable[..., None]] = {
+    "checks": _check_checks,
     "include": _check_globs,
     "exclude": _check_globs,
     "newest_version": _check_globs,
@@ -155,10 +202,23 @@ _SECTIONS: dict[str, type[msgspec.Struct]] = {
     "dataset": Rule,
     "classifier": Classifier,
     "answer": Answer,
+    "check": Check,
     "personal_data": PersonalDataRule,
 }
-_LISTS = frozenset({"include", "exclude", "newest_version", "match", "columns", "sheets", *_SECTIONS})
-_CHOICES = ("strategy", "on_change", "format", "risk")
+_LISTS = frozenset(
+    {
+        "include",
+        "exclude",
+        "newest_version",
+        "match",
+        "columns",
+        "to_columns",
+        "allowed",
+        "sheets",
+        *_SECTIONS,
+    }
+)
+_CHOICES = ("strategy", "on_change", "format", "risk", "kind")
 _PLURALS = {f"{name}s": name for name in _SECTIONS}
 _ATTRIBUTES = dict(zip(Settings.__struct_encode_fields__, Settings.__struct_fields__, strict=True))
 
@@ -280,7 +340,7 @@ def _plain_section(key: str, item: object) -> object:
         if not equals:
             raise WrongCall(f'The setting "pattern" takes NAME=EXPRESSION, and "{item}" has no name.')
         return {"name": name, "expression": expression}
-    return _tidied(item) if isinstance(item, dict) else msgspec.to_builtins(item)
+    return msgspec.to_builtins(_tidied(item) if isinstance(item, dict) else item)
 
 
 def _explained(key: str, error: msgspec.ValidationError) -> str:

@@ -37,6 +37,8 @@ class Outline(Value, frozen=True, kw_only=True):
     format: str = ""
     files: int = 0
     digest: str = ""  # Of its files' paths, sizes and stamps.
+    rows: int | None = None
+    span: tuple[str, ...] = ()  # Its first and its last period.
     fields: tuple[OutlinedField, ...]
     missing: tuple[str, ...] = ()  # The columns that its newest file lacks.
 
@@ -128,6 +130,8 @@ def _outline(dataset: Dataset) -> Outline:
         format=dataset.format,
         files=len(files),
         digest=hashlib.sha256(msgspec.json.encode(files)).hexdigest()[:12],
+        rows=dataset.row_count,
+        span=(str(dataset.period.first), str(dataset.period.last)) if dataset.period else (),
         fields=tuple(OutlinedField(path, field.type) for path, field in walk_fields(fields)),
         missing=_missing_from_newest(dataset),
     )
