@@ -10,6 +10,7 @@ from catalog_gui.model.sequences import grouped
 from catalog_gui.model.value import Value
 
 UNCHECKED = (Status.DEPRECATED, Status.IGNORED)
+OF_A_CHECK = "/"  # So that accepting a delivery does not excuse it from a check that is added later.
 _LONGEST_RUN_TOLD_APART = 3  # A fault that lasts longer is one change, and one alarm.
 
 
@@ -34,7 +35,7 @@ class FailedCheck(Value, frozen=True, kw_only=True):
     name: str  # The dataset's.
     kind: str
     message: str
-    delivery: str  # Stands for what was judged. To accept one of its failures is to accept all.
+    delivery: str  # Stands for what was judged, and is what the steward accepts.
     file: str | None = None  # None where no one file is at fault.
     field: str | None = None
     period: str | None = None  # The delivery's, as `Period` spells it.
@@ -54,6 +55,12 @@ def acceptance(failures: Iterable[FailedCheck], accepted: bool = True) -> list[N
         for failure in failures
         for each in failure.deliveries
     ]
+
+
+def of_one_delivery(failure: FailedCheck, among: Iterable[FailedCheck]) -> list[FailedCheck]:
+    """It, and the other failures of the same files. That of a steward's check has its own ending."""
+    files = failure.delivery.partition(OF_A_CHECK)[0]
+    return [each for each in among if each.delivery.partition(OF_A_CHECK)[0] == files]
 
 
 def accepted_deliveries(notes: Iterable[Note]) -> set[str]:

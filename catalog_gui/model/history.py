@@ -27,6 +27,7 @@ class Change(Value, frozen=True):
     field: str | None = None
     breaking: bool = False
     by_settings: bool = False  # It follows from a change of settings, and the data is as it was.
+    files_gone: int = 0  # Neither moved, nor left out by the settings.
 
 
 class Outcome(StrEnum):

@@ -368,6 +368,7 @@ class ChangeRecord(Record):
     field: str | None = None
     breaking: bool = False
     by_settings: bool = False
+    files_gone: int = 0
 
 
 class ScanRecord(Record, kw_only=True):

@@ -15,7 +15,7 @@ from catalog_gui.exports.text import UniqueNames, field_properties, one_line, vi
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.files import folders_from
-from catalog_gui.model.notes import DISMISSED_PREFIX, FILE_PREFIX, FOLDER_PREFIX
+from catalog_gui.model.notes import FILE_PREFIX, FOLDER_PREFIX, REVIEW_PREFIXES
 from catalog_gui.model.schema import Field, FieldPath, walk_fields
 from catalog_gui.store.notes.records import EditRecord
 from catalog_gui.store.records import converted
@@ -59,7 +59,7 @@ def edit_rows(catalog: Catalog) -> Iterator[list[str]]:
     subjects |= {FILE_PREFIX + file.path for file in catalog.unassigned if file.takes_notes}
     lost = {(orphan.note.subject, orphan.note.field) for orphan in catalog.orphans}
     for note in catalog.notes:
-        if note.subject not in subjects or note.key.startswith(DISMISSED_PREFIX):
+        if note.subject not in subjects or note.key.startswith(REVIEW_PREFIXES):
             continue
         for edit in () if note.field and (note.subject, note.field) in lost else note.edits:
             shown = replace(

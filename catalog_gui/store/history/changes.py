@@ -69,7 +69,9 @@ def changes_of_scan(
 
     def explained(change: Change) -> Change:
         if change.kind is ChangeKind.FILES_CHANGED:
-            return replace(change, message=_file_changes(earlier[change.id], later[change.id]))
+            counts = _file_changes(earlier[change.id], later[change.id])
+            told = ", ".join(f"{counted(count, 'file')} {verb}" for verb, count in counts.items() if count)
+            return replace(change, message=f"{told}.", files_gone=counts["removed"])
         if change.kind is ChangeKind.DATASET_REMOVED:
             path = next((path for path in earlier[change.id].files if path in reasons), None)
             if path:
@@ -120,16 +122,20 @@ def compare(before: Sequence[Outline], after: Sequence[Outline]) -> Iterator[Cha
         yield Change(old.id, old.name, ChangeKind.DATASET_REMOVED, message, breaking=True)
 
 
+def files_digest(dataset: Dataset) -> str:
+    files = {member.entry.path: (member.entry.size, member.entry.stamp) for member in dataset.members}
+    return hashlib.sha256(msgspec.json.encode(files)).hexdigest()[:12]
+
+
 def _outline(dataset: Dataset) -> Outline:
     fields = found_fields(dataset)
-    files = {member.entry.path: (member.entry.size, member.entry.stamp) for member in dataset.members}
     return Outline(
         id=dataset.id,
         name=dataset.name,
         folder=dataset.folder,
         format=dataset.format,
-        files=len(files),
-        digest=hashlib.sha256(msgspec.json.encode(files)).hexdigest()[:12],
+        files=len(dataset.files),
+        digest=files_digest(dataset),
         rows=dataset.row_count,
         span=(str(dataset.period.first), str(dataset.period.last)) if dataset.period else (),
         fields=tuple(OutlinedField(path, field.type) for path, field in walk_fields(fields)),
@@ -205,20 +211,19 @@ def _field_changes(old: Outline, new: Outline) -> Iterator[Change]:
             yield change(ChangeKind.FIELD_MISSING, (name,), "is not in the newest file", True)
 
 
-def _file_changes(old: Dataset, new: Dataset) -> str:
+def _file_changes(old: Dataset, new: Dataset) -> dict[str, int]:
     before = {member.entry.path: member.entry for member in old.members}
     after = {member.entry.path: member.entry for member in new.members}
     came, went = (
         Counter((entry.name, entry.size, entry.stamp) for path, entry in these.items() if path not in those)
         for these, those in ((after, before), (before, after))
     )
-    counts = {
+    return {
         "added": (came - went).total(),
         "changed": sum(before.get(path, entry) != entry for path, entry in after.items()),
         "moved": (came & went).total(),
         "removed": (went - came).total(),
     }
-    return ", ".join(f"{counted(count, 'file')} {verb}" for verb, count in counts.items() if count) + "."
 
 
 def _as_merge(change: Change, merged: Mapping[str, str]) -> Change:

@@ -7,6 +7,7 @@ from catalog_gui.model.dataset import Status
 from catalog_gui.model.errors import WrongCall
 from catalog_gui.model.finding import Finding
 from catalog_gui.model.notes import (
+    ACCEPTED_PREFIX,
     DISMISSED_PREFIX,
     FOUND,
     JOIN_PREFIX,
@@ -17,7 +18,7 @@ from catalog_gui.model.notes import (
 from catalog_gui.model.schema import FieldType, walk_fields
 
 CATALOG_SUBJECT = ""  # Findings about no one dataset are dismissed under this subject.
-_OPEN_KEYS = (PROPERTY_PREFIX, DISMISSED_PREFIX, KEY_PREFIX, JOIN_PREFIX)
+_OPEN_KEYS = (PROPERTY_PREFIX, DISMISSED_PREFIX, ACCEPTED_PREFIX, KEY_PREFIX, JOIN_PREFIX)
 CHOICES = {"status": tuple(Status), "type": tuple(FieldType), FOUND: tuple(FieldType)}
 
 

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from catalog_gui.detection.schemas.compare import loose_name
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.notes import (
-    DISMISSED_PREFIX,
     FOUND,
+    REVIEW_PREFIXES,
     TAG_PREFIX,
     VERDICT_PREFIXES,
     LoggedEdit,
@@ -351,7 +351,7 @@ def _note(subject: str, slot: NoteSlot, edit: LoggedEdit) -> Note:
 
 def is_review(edit: LoggedEdit) -> bool:
     """It judges those very files, and says nothing that is worth keeping without them."""
-    return edit.key == "status" or edit.key.startswith(DISMISSED_PREFIX)
+    return edit.key == "status" or edit.key.startswith(REVIEW_PREFIXES)
 
 
 def _is_mask(edit: LoggedEdit) -> bool:
