@@ -65,9 +65,8 @@ def _may_hold_rivals(files: Sequence[File]) -> bool:
         entry, name, folder = file.member.entry, file.name, file.folder
         if name.marked or folder.marked or not entry.path.endswith(ending) or len(entry.steps) != depth:
             return True
-    return any(
-        map(may_be_marked, {file.name.words for file in files} | {file.folder.shape for file in files})
-    )
+    wordings = ({file.name.words for file in files}, {file.folder.shape for file in files})
+    return any(len(texts) > 1 and any(map(may_be_marked, texts)) for texts in wordings)
 
 
 @lru_cache(maxsize=4096)

@@ -160,7 +160,8 @@ def _found_region(
     rows, numbers = list(grid), grid.numbers
     region = find_region(rows, (0, len(rows)), _in_grid(stated, numbers), is_first=True)
     header = region.header
-    if header.skip_rows >= len(rows) or not (is_meant or is_table(sheet.name, rows, header)):
+    is_export = header.end == header.header_rows == 1 and _are_exported(grid.cells[1:])
+    if header.skip_rows >= len(rows) or not (is_meant or is_export or is_table(sheet.name, rows, header)):
         return None
     first_row = numbers[header.skip_rows]
     data_start = numbers[header.end - 1] + 1 if header.header_rows else first_row
@@ -194,21 +195,15 @@ def _found_region(
     doubts = (
         *doubts_of_top(rows, region, name, numbers.__getitem__),
         *doubts_of_bottom(last, footer, name, last.numbers),
-    ) or review(
-        LaidOut(
-            name,
-            rows,
-            numbers,
-            region,
-            last,
-            last.numbers,
-            len(last) - footer.rows,
-            captions,
-            is_whole,
-            True,
-            count_figures_beside(places, top),
-        )
     )
+    beside = count_figures_beside(places, top)
+    if not doubts and (beside or not (is_export and _are_exported(last.cells))):
+        data_end = len(last) - footer.rows
+        doubts = review(
+            LaidOut(
+                name, rows, numbers, region, last, last.numbers, data_end, captions, is_whole, True, beside
+            )
+        )
     return SheetRegion(
         name,
         tuple(columns[place] for place in kept),
@@ -222,6 +217,16 @@ def _found_region(
         (*header.reasons, *[CAPTIONS][: len(captions)], *footer.reasons),
         doubts,
         tuple(last.numbers[index] for index in captions),
+    )
+
+
+def _are_exported(rows: Sequence[Sequence[Cell]]) -> bool:
+    """As a program writes them: each row starts with a figure or a date, and no column mixes kinds."""
+    columns = list(zip(*rows, strict=True))
+    return (
+        len(rows) > _FEW_ROWS < len(columns)
+        and str not in set(map(type, columns[0]))
+        and all(len(set(map(type, filter(None, column)))) <= 1 for column in columns)
     )
 
 

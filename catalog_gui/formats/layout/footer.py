@@ -162,7 +162,7 @@ def _ends_plainly(rows: Sequence[Row], end: int) -> bool:
         and len(last) == len(before)
         and bool(last[0].strip() and before[0])
         and last[0][0].isdigit() == before[0][0].isdigit()
-        and last[-1][:1].isdigit() == before[-1][:1].isdigit()
+        and (last[-1][:1].isdigit() == before[-1][:1].isdigit() or not (last[-1] and before[-1]))
         and (last[0][0].isdigit() or not (is_summary(last) or opens_note(last[0])))
         and not (is_bare_total_label(last[1]) or is_bare_total_label(last[-1]))
         and not _is_named_for_the_whole(rows, end)

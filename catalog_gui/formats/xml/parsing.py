@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import chain
-from typing import Literal
+from typing import Any, Literal
 
 from lxml import etree
 
@@ -27,6 +27,7 @@ _INSTANCE_NAMESPACE = "{http://www.w3.org/2001/XMLSchema-instance}"
 _GENERIC_NAMES = frozenset({"field", "column", "col"})  # Database dumps put the true name in an attribute.
 _PROLOG_CHARACTERS = 4096
 _MANY_ATTRIBUTES = 100
+_has_attributes = etree.XPath("boolean(*/@*)")
 _has_structure = etree.XPath("boolean(*/*/* | */*/@* | */text()[normalize-space()])")
 
 
@@ -161,11 +162,12 @@ def records_of(path: Path, elements: Sequence[Element]) -> list[Record]:
         and path[-1] != ANY_NAME
         and not _has_structure(parent)
     ):
-        records: list[Record] = [
-            {str(one.tag): (one.text or "").strip() for one in each} for each in elements
-        ]
-        is_plain = all(name[0] not in "{<" for name in set().union(*records))  # No namespace, and no entity.
+        records: list[Any] = [{one.tag: (one.text or "").strip() for one in each} for each in elements]
+        # No namespace, and no entity.
+        is_plain = all(isinstance(name, str) and name[0] != "{" for name in set().union(*records))
         if is_plain and list(map(len, records)) == list(map(len, elements)):
+            if not _has_attributes(parent):
+                return records
             return [_attributes_of(each) | record for each, record in zip(elements, records, strict=True)]
     return [record_at(path, element) for element in elements]
 
