@@ -6,7 +6,7 @@ from collections import deque
 from pathlib import Path
 
 from catalog_gui.exports.targets import TARGETS
-from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.dialect import DelimitedDialect
 from catalog_gui.model.files import FileEntry, Table
@@ -84,7 +84,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         datasets = tuple(map(make_dataset, range(DATASETS)))
         catalog = Catalog(
-            root=folder, base=folder, name="lake", datasets=datasets, scanned="2025-01-21T06:00:00Z"
+            roots=(Root(address=folder, base=folder),),
+            name="lake",
+            datasets=datasets,
+            scanned="2025-01-21T06:00:00Z",
         )
         for target in TARGETS:
             path = Path(folder, target.file_name.format("lake"))

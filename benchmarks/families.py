@@ -19,7 +19,7 @@ from benchmarks.labelled_trees import NOT_DATA, AcceptedGrouping, Found, Mark, T
 from catalog_gui.detection.families.evidence import FEATURES, WEIGHTS_FILE, Evidence, Model
 from catalog_gui.detection.families.family import Family
 from catalog_gui.detection.group import group
-from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.question import Question
 from catalog_gui.model.settings import Settings
@@ -110,7 +110,7 @@ def try_on(tree: Tree, model: Model) -> Result:
             break
         first = max(questions, key=lambda question: question.consequence)
         yes = tree.mark(if_yes(found.datasets, first)) > marks[-1]
-        settings = answered(Catalog(settings=settings, datasets=found.datasets), first, yes)
+        settings = answered(Catalog(roots=(Root(settings=settings),), datasets=found.datasets), first, yes)
     return Result(marks[0], marks[-1], counts[0])
 
 

@@ -5,8 +5,8 @@ from catalog_gui.model.settings import Settings
 from catalog_gui.sources.source import Source
 
 
-class Lake(Protocol):
-    """Where a catalog's files are, and how they were when it was scanned."""
+class ScannedRoot(Protocol):
+    """Where one root's files are, and how they were when it was scanned."""
 
     @property
     def source(self) -> Source: ...
@@ -16,3 +16,8 @@ class Lake(Protocol):
 
     @property
     def inventory(self) -> Inventory: ...
+
+
+class Lake(ScannedRoot, Protocol):
+    def at(self, root: str) -> ScannedRoot:
+        """Given its key, as a dataset has it."""

@@ -30,6 +30,7 @@ def _document(catalog: Catalog, keys: KeyBook, datasets: list[dict[str, object]]
         "datasets": datasets,
         "unassigned": [
             {
+                "root": catalog.root_of(file).name,
                 "path": file.path,
                 "kind": file.kind.value,
                 "reason": file.reason,
@@ -65,6 +66,7 @@ def _dataset_json(catalog: Catalog, keys: KeyBook, dataset: Dataset) -> dict[str
     return {
         "id": dataset.id,
         "name": dataset.name,
+        "root": catalog.root_of(dataset).name,
         "path": catalog.path_of(dataset),
         "format": dataset.format,
         "files": dataset.files,

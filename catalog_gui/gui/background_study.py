@@ -90,7 +90,8 @@ class BackgroundStudy(QObject):
             return
         workspace = document.workspace
         is_due = self._was_scanned or bool(workspace.study_sections)
-        if not (self._is_asked_for or (is_due and not document.catalog.location.is_remote)):
+        is_local = not any(root.location.is_remote for root in document.catalog.roots)
+        if not (self._is_asked_for or (is_due and is_local)):
             return
         if workspace.scanned_state is not self._done_for:
             self._run(workspace, None)

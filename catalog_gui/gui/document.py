@@ -87,6 +87,9 @@ class Document(QObject):
             self._by_id = {dataset.id: dataset for dataset in self.catalog.datasets}
         return self._by_id.get(dataset_id)
 
+    def settings_of(self, root: str) -> Settings:
+        return self.settings
+
     def open(self, source: str, overrides: Mapping[str, object] | None = None) -> Job:
         """Opens a root or a catalog file. A root is then scanned."""
 
@@ -155,17 +158,17 @@ class Document(QObject):
             job.ended.wait(_SECONDS_TO_SAVE)
         self.jobs.stop(seconds)
 
-    def apply_settings(self, settings: Settings, label: str) -> None:
+    def apply_settings(self, settings: Settings, label: str, root: str = "") -> None:
         """Regroups, or rescans if it must. `label` names the step in the Undo menu."""
         if settings != self.settings:
             new, old = map(self.workspace.for_later, (settings, self.settings))
             self.undo_stack.push(_Step(label, lambda: self._apply(new()), lambda: self._apply(old())))
 
-    def correct(self, correction: Callable[[], Settings], label: str, done: str) -> None:
+    def correct(self, correction: Callable[[], Settings], label: str, done: str, root: str = "") -> None:
         """Works the new settings out off the UI thread, applies them, and says what was `done`."""
 
         def apply(settings: Settings) -> None:
-            self.apply_settings(settings, label)
+            self.apply_settings(settings, label, root)
             self.said.emit(f"{done}. Undo takes it back.")
 
         self.run(correction, apply, label=_CORRECTING)

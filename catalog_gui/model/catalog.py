@@ -1,5 +1,7 @@
 from collections.abc import Mapping
 
+from msgspec.structs import replace
+
 from catalog_gui.model.checks import FailedCheck
 from catalog_gui.model.dataset import Dataset, Unassigned
 from catalog_gui.model.finding import Finding
@@ -12,13 +14,32 @@ from catalog_gui.model.settings import Settings
 from catalog_gui.model.value import Value
 
 
-class Catalog(Value, frozen=True, kw_only=True):
-    """A snapshot for the window and the exports: the datasets, with the steward's notes laid over them."""
+class Root(Value, frozen=True, kw_only=True):
+    """One of the places that a catalog describes."""
 
-    root: str = ""  # What was scanned: an absolute path or a bucket's address.
-    base: str = ""  # What the paths are relative to: the root, or its folder when it is one file.
+    key: str = ""  # Never changes. Empty for the root that the catalog began with.
     name: str = ""
+    address: str = ""  # What was scanned: an absolute path or a bucket's address.
+    base: str = ""  # What the paths are relative to: the address, or its folder when it is one file.
     settings: Settings = Settings()
+    is_scanned: bool = True
+    away: str | None = None  # Why its last scan failed, so that its datasets are as last seen. A sentence.
+
+    @property
+    def location(self) -> Location:
+        """What the paths are relative to."""
+        return Location.of(self.base)
+
+
+class Catalog(Value, frozen=True, kw_only=True):
+    """A snapshot for the window and the exports: the datasets, with the steward's notes laid over them.
+
+    Ids are unique in it. Paths, keys and names are so only `within` one root.
+    """
+
+    roots: tuple[Root, ...] = (Root(),)
+    name: str = ""
+    shared_names: frozenset[str] = frozenset()  # Those, case-folded, that datasets of several roots have.
     datasets: tuple[Dataset, ...] = ()
     unassigned: tuple[Unassigned, ...] = ()
     findings: tuple[Finding, ...] = ()  # Those about no one dataset.
@@ -32,12 +53,60 @@ class Catalog(Value, frozen=True, kw_only=True):
     scanned: str | None = None  # ISO 8601, in UTC.
 
     @property
+    def settings(self) -> Settings:
+        """The first root's."""
+        return self.roots[0].settings
+
+    @property
+    def root(self) -> str:
+        return self.roots[0].address
+
+    @property
+    def base(self) -> str:
+        return self.roots[0].base
+
+    @property
     def location(self) -> Location:
-        """What the paths are relative to."""
-        return Location.of(self.base)
+        return self.roots[0].location
+
+    @property
+    def addresses(self) -> str:
+        return ", ".join(root.address for root in self.roots)
+
+    def root_at(self, key: str) -> Root:
+        """The empty key stands for the first root, whichever that is by now."""
+        return next((root for root in self.roots if root.key == key), self.roots[0])
+
+    def root_of(self, item: Dataset | Unassigned | Question | Finding) -> Root:
+        return self.root_at(item.root)
+
+    def within(self, key: str) -> "Catalog":
+        """As if it had only this root."""
+        if len(self.roots) == 1:
+            return self
+        root = self.root_at(key)
+        return replace(
+            self,
+            roots=(root,),
+            shared_names=frozenset(),
+            datasets=tuple(each for each in self.datasets if each.root == root.key),
+            unassigned=tuple(each for each in self.unassigned if each.root == root.key),
+            findings=tuple(each for each in self.findings if each.root == root.key),
+            questions=tuple(each for each in self.questions if each.root == root.key),
+        )
+
+    def name_of(self, dataset: Dataset) -> str:
+        """`ROOT/NAME` where a dataset of another root has the same name."""
+        is_shared = self.shared_names and dataset.name.casefold() in self.shared_names
+        return f"{self.root_of(dataset).name}/{dataset.name}" if is_shared else dataset.name
 
     def path_of(self, dataset: Dataset) -> str:
-        return dataset.folder.replace("/", self.settings.path_separator)
+        """Below its root."""
+        return dataset.folder.replace("/", self.root_of(dataset).settings.path_separator)
+
+    def shown_path(self, key: str, path: str) -> str:
+        """For people: where there are several roots, it starts with its root's name."""
+        return path if len(self.roots) == 1 else f"{self.root_at(key).name}/{path}".removesuffix("/")
 
     def datasets_of(self, question: Question) -> list[Dataset]:
         ids = set(question.datasets)

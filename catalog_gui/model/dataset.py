@@ -39,6 +39,7 @@ class Dataset(Value, frozen=True, kw_only=True):
     members: tuple[Member, ...]  # In the order of their paths.
     fields: tuple[Field, ...]
     why: str
+    root: str = ""  # Its key.
     sheet: str | None = None
     partition_keys: tuple[str, ...] = ()
     row_count: int | None = None
@@ -127,6 +128,7 @@ class Unassigned(Value, frozen=True):
     # The steward's notes, laid over the scan's result.
     description: str | None = None
     owner: str | None = None
+    root: str = ""  # Its key, in a `Catalog`.
 
     @property
     def takes_notes(self) -> bool:

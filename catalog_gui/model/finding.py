@@ -18,6 +18,7 @@ class Severity(StrEnum):
 class FindingKind(OpenKind):
     """Each with its severity, the most urgent first."""
 
+    ROOT_AWAY = "root-away", Severity.ERROR
     UNLISTED_FOLDER = "unlisted-folder", Severity.ERROR
     UNREADABLE_MEMBERS = "unreadable-members", Severity.ERROR
     UNUSABLE_LOG = "unusable-log", Severity.ERROR
@@ -65,6 +66,7 @@ class Finding(Value, frozen=True):
     # What it is about, beyond kind and field. Stable across scans, so that it can be dismissed for good.
     topic: str = ""
     details: str = "{}"  # Its `Fact`, as JSON text.
+    root: str = ""  # Its key, for one of a `Catalog`'s own findings.
 
     @property
     def severity(self) -> Severity:

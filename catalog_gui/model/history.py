@@ -28,6 +28,7 @@ class Change(Value, frozen=True):
     breaking: bool = False
     by_settings: bool = False  # It follows from a change of settings, and the data is as it was.
     files_gone: int = 0  # Neither moved, nor left out by the settings.
+    root: str = ""  # Its key.
 
 
 class Outcome(StrEnum):
@@ -43,6 +44,7 @@ class Scan(Value, frozen=True, kw_only=True):
     outcome: Outcome
     problem: str | None = None  # Why it failed.
     date: str | None = None  # The day or hour of a dated run.
+    root: str | None = None  # The name of the one root of several that was scanned alone.
     datasets: int = 0
     files: int = 0
     unreadable: int = 0

@@ -21,10 +21,34 @@ SETTINGS_SUBJECT = "settings:"  # A line of the log that only marks a change of 
 is_mask = re.compile(r"(pii|phi|pci|sensitive|personal|confidential|secret)(?![a-z])", re.IGNORECASE).match
 
 
+def rooted(root: str, path: str) -> str:
+    """A path that is unique among all roots, given its root's key. No path below a root starts with "/"."""
+    return f"/{root}/{path}" if root else path
+
+
+def unrooted(path: str) -> tuple[str, str]:
+    """The reverse of `rooted`."""
+    root, _, below = path[1:].partition("/")
+    return (root, below) if path.startswith("/") else ("", path)
+
+
+def folder_subject(root: str, folder: str) -> str:
+    return FOLDER_PREFIX + rooted(root, folder)
+
+
+def file_subject(root: str, path: str) -> str:
+    return FILE_PREFIX + rooted(root, path)
+
+
+def place_of(subject: str) -> tuple[str, str] | None:
+    """The root's key and the path, if the subject is a folder or a file."""
+    return unrooted(subject.partition(":")[2]) if subject.startswith((FOLDER_PREFIX, FILE_PREFIX)) else None
+
+
 class NoteEdit(Value, frozen=True):
     """Sets one note, or removes it when the value is None."""
 
-    subject: str  # A dataset's id, `folder:` and a folder's path, or `file:` and an unreadable file's.
+    subject: str  # A dataset's id, a `folder_subject`, or the `file_subject` of a file that we can't read.
     field: FieldPath  # Empty for the dataset itself.
     key: str  # description, owner, tags, status, type, `property:NAME` or `dismissed:FINDING`
     value: str | tuple[str, ...] | None  # A tuple for tags.

@@ -16,3 +16,13 @@ class Question(Value, frozen=True, kw_only=True):
     consequence: int = 0  # How many files a wrong guess gets wrong.
     if_yes: tuple[tuple[str, ...], ...] = ()  # The files of each dataset that would replace `datasets`.
     details: str = "{}"  # Its `QuestionKind`, as JSON text.
+    root: str = ""  # Its key, in a `Catalog`. There the id is also `KEY/ID`, unless the key is empty.
+
+    @property
+    def id_in_root(self) -> str:
+        """As its root's settings record an answer."""
+        return self.id.rpartition("/")[2]
+
+
+def id_among_roots(root: str, id_in_root: str) -> str:
+    return f"{root}/{id_in_root}" if root else id_in_root

@@ -1,14 +1,14 @@
 """The catalog file. docs/catalog-format.md describes it."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from catalog_gui.detection.memory import collector_paused
 from catalog_gui.model.checks import FailedCheck
@@ -44,13 +44,12 @@ from catalog_gui.store.shelves import (
     to_json,
     unpacked,
 )
-from catalog_gui.store.state import FormerDataset, Intake, Place, ReadingCache, Saved, State
+from catalog_gui.store.state import FormerDataset, Intake, Place, ReadingCache, Saved, SavedRoot, State
 from catalog_gui.store.stored_settings import StoredSettings, known_settings, stored_settings
 
 if TYPE_CHECKING:
     from catalog_gui.store.forgetting import Forgetting
 
-_ROOT = 1  # The file has room for several roots, each with a state and readings of its own.
 # The state's plain lists, by attribute. Each is on the shelf of that name.
 _LISTS: dict[str, ListCodec[Any]] = {
     "unassigned": ListCodec(Unassigned, records.UnassignedRecord, "path", SMALL_ITEMS_PER_PAGE),
@@ -60,15 +59,17 @@ _LISTS: dict[str, ListCodec[Any]] = {
     "parts": ListCodec(TrailPart, TrailPartRecord, "dataset", LARGE_ITEMS_PER_PAGE),
     "renames": ListCodec(FieldRename, FieldRenameRecord, "subject", SMALL_ITEMS_PER_PAGE),
 }
+_IN_ROW = ("key", "given_name", "away", "is_removed")  # What a root's row has of its state, beside the place.
 _CHANGES = ListCodec(Change, records.ChangeRecord, "id", SMALL_ITEMS_PER_PAGE)
 Amendment = Callable[[NoteLog], LogChange]  # Given the log as it is once no other writer can change it.
 
 
 class FinishedScan(Value, frozen=True):
-    scan: Scan
+    scan: Scan  # If it has a number, it replaces that row, as a further root has been scanned.
     outlines: Sequence[Outline]
     changes: Sequence[Change]
     forgetting: "Forgetting | None" = None  # What is to leave the history of the scans before it.
+    root: str = ""  # The key of the one that was just read.
 
 
 class _CacheLabel(records.Record):
@@ -79,13 +80,13 @@ class _CacheLabel(records.Record):
 class _IntakeRecord(records.Record):
     source: str
     edits: list[str]
-    before: StoredSettings
-    after: StoredSettings
+    before: dict[str, StoredSettings]
+    after: dict[str, StoredSettings]
 
     @classmethod
     def of(cls, intake: Intake) -> "_IntakeRecord":
-        before, after = (stored_settings(each, {}) for each in (intake.before, intake.after))
-        return cls(intake.source, [edit.id for edit in intake.edits], before, after)
+        edits = [edit.id for edit in intake.edits]
+        return cls(intake.source, edits, _stored_by_root(intake.before), _stored_by_root(intake.after))
 
 
 class CatalogFile:
@@ -100,7 +101,7 @@ class CatalogFile:
         with self._database.creating() as connection:
             if connection.execute("SELECT 1 FROM facts").fetchone() is None:
                 set_fact(connection, "generation", 0)
-                _set_root(connection, state)
+                _set_root(connection, 1, state)
                 set_fact(connection, "schedule", converted(ledger.schedule, records.ScheduleRecord))
                 set_fact(connection, "log revision", "")
                 set_fact(connection, "last merge", [])
@@ -117,16 +118,13 @@ class CatalogFile:
                 raise DamagedCatalog
             generation = fact(connection, "generation", int)
             if known is None or known.generation != generation:
-                schemas = Schemas()
-                known = Saved(
-                    generation, _state(connection, schemas), _cache(connection, "readings", schemas)
-                )
+                known = Saved(generation, _roots(connection))
             return known, _ledger(connection, self._read_log(connection))
 
-    def unfinished_readings(self) -> ReadingCache | None:
+    def unfinished_readings(self, root: int) -> ReadingCache | None:
         """What the scans since the last complete one had read when they stopped."""
         with self._database.reading() as connection:
-            return _cache(connection, "unfinished", Schemas())
+            return _cache(connection, f"{root}/unfinished", Schemas())
 
     def commit(
         self,
@@ -142,26 +140,34 @@ class CatalogFile:
         """
         shelves: dict[str, list[bytes]] = {}
         schemas = Schemas()
-        if after.state is not before.state:
-            shelves |= _state_pages(after.state, schemas)
-        if after.cache and after.cache is not before.cache:
-            shelves["readings"] = _cache_pages(after.cache, schemas)
+        changed = [root for key, root in after.roots.items() if root is not before.roots.get(key)]
+        for root in changed:
+            number, old = after.number_of(root.state.key), before.roots.get(root.state.key)
+            if old is None or root.state is not old.state:
+                shelves |= {
+                    f"{number}/{name}": pages for name, pages in _state_pages(root.state, schemas).items()
+                }
+            if old is None or root.cache is not old.cache:
+                shelves[f"{number}/readings"] = _cache_pages(root.cache, schemas) if root.cache else []
+            if root.state.is_removed:
+                shelves[f"{number}/unfinished"] = []
         history: list[list[bytes]] = []
         if finished:
-            shelves["unfinished"] = []
+            shelves[f"{after.number_of(finished.root)}/unfinished"] = []
             history = [
                 blobs.outline_pages(finished.outlines),
                 _CHANGES.pages(finished.changes),
-                [to_json(after.state.settings).encode()],
+                _settings_pages(after.present),
             ]
         with self._database.writing() as connection:
             if fact(connection, "generation", int) != before.generation:
                 return None
             if after.generation != before.generation:
                 set_fact(connection, "generation", after.generation)
-                _set_root(connection, after.state)
+            for root in changed:
+                _set_root(connection, after.number_of(root.state.key), root.state)
             for name, content in shelves.items():
-                set_shelf(connection, _of_root(name), content)
+                set_shelf(connection, name, content)
             if finished:
                 if finished.forgetting:
                     _forget(connection, finished.forgetting)
@@ -174,12 +180,12 @@ class CatalogFile:
             self._database.compact()
         return change
 
-    def record_unfinished(self, scan: Scan, readings: ReadingCache | None) -> None:
+    def record_unfinished(self, scan: Scan, root: int, readings: ReadingCache | None) -> None:
         content = _cache_pages(readings, Schemas()) if readings else None
         with self._database.writing() as connection:
             _add_scan(connection, scan, None, None, None)
             if content:
-                set_shelf(connection, _of_root("unfinished"), content)
+                set_shelf(connection, f"{root}/unfinished", content)
                 drop_loose_pages(connection)
 
     def amend_log(self, amend: Amendment) -> LogChange:
@@ -209,7 +215,7 @@ class CatalogFile:
             )
         for last in record:
             edits = tuple(held[id] for id in last.edits if id in held)
-            return Intake(last.source, edits, known_settings(last.before), known_settings(last.after))
+            return Intake(last.source, edits, _known_by_root(last.before), _known_by_root(last.after))
         return None
 
     def origin_and_edits(self) -> tuple[str | None, set[str]]:
@@ -219,10 +225,12 @@ class CatalogFile:
             ids = {id for (id,) in connection.execute("SELECT id FROM edits")}
             return from_json(first[0], records.ScanRecord).started if first else None, ids
 
-    def settings_of(self, number: int) -> Settings:
+    def settings_of(self, number: int) -> dict[str, Settings]:
+        """Of each root that the catalog had at that scan, by its key."""
         with self._database.reading() as connection:
-            (page,) = _scan_part(connection, number, "settings")
-            return known_settings(from_json(page.decode(), StoredSettings))
+            first, *rest = (page.decode() for page in _scan_part(connection, number, "settings"))
+            others = from_json(rest[0], dict[str, StoredSettings]) if rest else {}
+            return _known_by_root({"": from_json(first, StoredSettings), **others})
 
     def set_schedule(self, schedule: Schedule) -> None:
         with self._database.writing() as connection:
@@ -246,20 +254,25 @@ class CatalogFile:
             return [_CHANGES.items(_scan_part(connection, number, "changes")) for number in numbers]
 
 
-def _of_root(name: str) -> str:
-    return f"{_ROOT}/{name}"
+def _stored_by_root(settings: Mapping[str, Settings]) -> dict[str, StoredSettings]:
+    return {key: stored_settings(each, {}) for key, each in settings.items()}
 
 
-def _root(connection: Connection) -> tuple[str, str, int] | None:
-    query = connection.execute("SELECT place, settings, epoch FROM roots WHERE number = ?", (_ROOT,))
-    return query.fetchone()  # type: ignore[no-any-return]
+def _known_by_root(stored: Mapping[str, StoredSettings]) -> dict[str, Settings]:
+    return {key: known_settings(each) for key, each in stored.items()}
 
 
-def _set_root(connection: Connection, state: State) -> None:
-    row = _root(connection)
-    settings = stored_settings(state.settings, from_json(row[1], StoredSettings) if row else {})
-    place = converted(state.place, records.PlaceRecord)
-    values = _ROOT, to_json(place), to_json(settings), state.epoch
+def _settings_pages(states: Sequence[State]) -> list[bytes]:
+    others = {state.key: state.settings for state in states}
+    pages = [others.pop("", Settings()), *([others] if others else [])]
+    return [to_json(page).encode() for page in pages]
+
+
+def _set_root(connection: Connection, number: int, state: State) -> None:
+    row = connection.execute("SELECT settings FROM roots WHERE number = ?", (number,)).fetchone()
+    settings = stored_settings(state.settings, from_json(row[0], StoredSettings) if row else {})
+    place = records.RootRecord(**asdict(state.place), **{name: getattr(state, name) for name in _IN_ROW})
+    values = number, to_json(place), to_json(settings), state.epoch
     connection.execute("REPLACE INTO roots VALUES (?, ?, ?, ?)", values)
 
 
@@ -271,19 +284,32 @@ def _state_pages(state: State, schemas: Schemas) -> dict[str, list[bytes]]:
     }
 
 
-def _state(connection: Connection, schemas: Schemas) -> State:
-    def pages(name: str) -> list[bytes]:
-        return shelf(connection, _of_root(name))
-
-    if (root := _root(connection)) is None:
+def _roots(connection: Connection) -> dict[str, SavedRoot]:
+    rows = connection.execute("SELECT number, place, settings, epoch FROM roots ORDER BY number").fetchall()
+    schemas = Schemas()
+    roots = {root.state.key: root for root in (_root(connection, schemas, *row) for row in rows)}
+    if all(root.state.is_removed for root in roots.values()) or rows[-1][0] != len(roots):
         raise DamagedCatalog
-    return State(
-        place=converted(from_json(root[0], records.PlaceRecord), Place),
-        settings=known_settings(from_json(root[1], StoredSettings)),
-        epoch=converted(root[2], int),
+    return roots
+
+
+def _root(
+    connection: Connection, schemas: Schemas, number: int, place: str, settings: str, epoch: int
+) -> SavedRoot:
+    def pages(name: str) -> list[bytes]:
+        return shelf(connection, f"{number}/{name}")
+
+    record = from_json(place, records.RootRecord)
+    others: dict[str, Any] = {name: getattr(record, name) for name in _IN_ROW}
+    others |= {name: codec.items(pages(name)) for name, codec in _LISTS.items()}
+    state = State(
+        place=converted(record, Place),
+        settings=known_settings(from_json(settings, StoredSettings)),
+        epoch=converted(epoch, int),
         datasets=blobs.datasets_of(pages("datasets"), pages("members"), schemas),
-        **{name: codec.items(pages(name)) for name, codec in _LISTS.items()},
+        **others,
     )
+    return SavedRoot(state, _cache(connection, f"{number}/readings", schemas))
 
 
 def _cache_pages(cache: ReadingCache, schemas: Schemas) -> list[bytes]:
@@ -295,7 +321,7 @@ def _cache_pages(cache: ReadingCache, schemas: Schemas) -> list[bytes]:
 
 
 def _cache(connection: Connection, name: str, schemas: Schemas) -> ReadingCache | None:
-    content = shelf(connection, _of_root(name))
+    content = shelf(connection, name)
     if not content:
         return None
 
@@ -328,7 +354,9 @@ def _ledger(connection: Connection, log: NoteLog) -> CatalogLedger:
 
 def _add_scan(connection: Connection, scan: Scan, *shelves: str | None) -> None:
     summary = to_json(converted(scan, records.ScanRecord))
-    connection.execute("INSERT INTO scans VALUES (NULL, ?, ?, ?, ?)", (summary, *shelves))
+    connection.execute("REPLACE INTO scans VALUES (?, ?, ?, ?, ?)", (scan.number or None, summary, *shelves))
+    if scan.number:
+        drop_unused_history(connection)
 
 
 def _scan_part(connection: Connection, number: int, column: str) -> list[bytes]:

@@ -56,7 +56,7 @@ class _Misreading:
 class Forgetting:
     def __init__(self, old: State, new: State, excluded: Collection[str]) -> None:
         """The two states are of the same files, read then and now. `excluded` are the folders newly so."""
-        self._excluded = set(excluded)
+        self._root, self._excluded = new.key, set(excluded)
         self._misread: dict[str, _Misreading] = {}
         self._renames: list[FieldRename] = []
         self._hidden_names: dict[tuple[str, str], str] = {}  # What stands for an id's name.
@@ -156,6 +156,8 @@ class Forgetting:
         return moved, erased
 
     def outline(self, outline: Outline) -> Outline:
+        if outline.root != self._root:
+            return outline
         if misreading := self._misread.get(outline.id):
             fields: dict[FieldPath, OutlinedField] = {}
             for field in outline.fields:
@@ -172,6 +174,8 @@ class Forgetting:
 
     def change(self, change: Change) -> Change | None:
         """After `outline` has seen the outlines of the change's scans."""
+        if change.root != self._root:
+            return change
         misreading = self._misread.get(change.id)
         if misreading and change.field:
             if misreading.is_named_in(change.field):

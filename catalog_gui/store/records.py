@@ -332,6 +332,7 @@ class DatasetRecord(Record, kw_only=True):
     format: str
     fields: Raw  # A list of `FieldRecord`.
     why: str
+    root: str = ""
     sheet: str | None = None
     partition_keys: tuple[str, ...] = ()
     row_count: int | None = None
@@ -357,6 +358,13 @@ class PlaceRecord(Record):
     drives: tuple[str, ...] = ()
 
 
+class RootRecord(PlaceRecord):
+    key: str = ""
+    given_name: str | None = None
+    away: str | None = None
+    is_removed: bool = False
+
+
 # The history
 
 
@@ -369,6 +377,7 @@ class ChangeRecord(Record):
     breaking: bool = False
     by_settings: bool = False
     files_gone: int = 0
+    root: str = ""
 
 
 class ScanRecord(Record, kw_only=True):
@@ -377,6 +386,7 @@ class ScanRecord(Record, kw_only=True):
     outcome: str
     problem: str | None = None
     date: str | None = None
+    root: str | None = None
     datasets: int = 0
     files: int = 0
     unreadable: int = 0

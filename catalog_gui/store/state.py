@@ -1,9 +1,12 @@
 """What a catalog holds."""
 
+import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
+
+from msgspec.structs import replace
 
 import catalog_gui
 from catalog_gui.model.dataset import Dataset, Unassigned
@@ -54,10 +57,17 @@ class FormerDataset(Value, frozen=True, kw_only=True):
     files: tuple[FormerFile, ...] = ()  # A sample of those that are in no dataset now.
     trails: tuple[Trail, ...] = ()
     merged_into: str | None = None
+    root: str = ""
 
 
 class State(Value, frozen=True, kw_only=True):
+    """Of one root."""
+
     place: Place
+    key: str = ""  # As in `Root`.
+    given_name: str | None = None  # Without one, it goes by its folder's name.
+    away: str | None = None
+    is_removed: bool = False  # Only its settings and former datasets are left, for when it is added again.
     settings: Settings = Settings()
     datasets: tuple[Dataset, ...] = ()  # Without notes.
     unassigned: tuple[Unassigned, ...] = ()
@@ -67,6 +77,35 @@ class State(Value, frozen=True, kw_only=True):
     epoch: int = 0  # Goes up with each new grouping.
     parts: tuple[TrailPart, ...] = ()
     renames: tuple[FieldRename, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.given_name or self.place.name
+
+    def at(self, place: Place) -> "State":
+        """It keeps its name, which queries and scripts may hold."""
+        if place == self.place:
+            return self
+        return replace(
+            self, place=place, given_name=self.given_name if place.name == self.place.name else self.name
+        )
+
+
+def united(states: Sequence[State]) -> State:
+    """All that goes by ids, which no two roots share. What goes by paths is the first's."""
+    if len(states) == 1:
+        return states[0]
+    answers = tuple(answer for state in states for answer in state.settings.answers)
+    lists = {
+        name: tuple(item for state in states for item in getattr(state, name))
+        for name in ("datasets", "former", "parts", "renames")
+    }
+    return replace(states[0], settings=replace(states[0].settings, answers=answers), **lists)
+
+
+def id_in(root: str, id: str) -> str:
+    """Equal paths in two roots make equal keys, and must not make equal ids."""
+    return hashlib.sha256(os.fsencode(f"{root}/{id}")).hexdigest()[: len(id)] if root else id
 
 
 class ReadingCache:
@@ -82,14 +121,46 @@ class ReadingCache:
         return self._load()
 
 
-class Saved(Value, frozen=True):
-    generation: int  # Goes up with each change, so that a writer can tell that another came first.
+class SavedRoot(Value, frozen=True):
     state: State
     cache: ReadingCache | None = None  # None until a scan is complete.
 
-    def followed_by(self, state: State, cache: ReadingCache | None) -> "Saved":
+    @property
+    def inventory(self) -> Inventory:
+        return self.cache.inventory if self.cache else Inventory()
+
+
+class Saved(Value, frozen=True):
+    generation: int  # Goes up with each change, so that a writer can tell that another came first.
+    roots: Mapping[str, SavedRoot]  # By key, oldest first, with those that were removed.
+
+    @classmethod
+    def new(cls, state: State) -> "Saved":
+        return cls(0, {state.key: SavedRoot(state)})
+
+    @property
+    def states(self) -> list[State]:
+        return [root.state for root in self.roots.values()]
+
+    @property
+    def present(self) -> list[State]:
+        return [state for state in self.states if not state.is_removed]
+
+    def number_of(self, key: str) -> int:
+        """Of a root's row and shelves. No row is ever deleted."""
+        return list(self.roots).index(key) + 1
+
+    def followed_by(self, *changed: SavedRoot) -> "Saved":
         """By a random step, so that two copies that go their own ways don't come to the same generation."""
-        return Saved(self.generation + 1 + int.from_bytes(os.urandom(3)), state, cache)
+        roots = {**self.roots, **{root.state.key: root for root in changed}}
+        return Saved(self.generation + 1 + int.from_bytes(os.urandom(3)), roots)
+
+    def with_states(self, *states: State) -> "Saved":
+        """Of the same readings. Itself, where it has them already."""
+        new = [state for state in states if state is not self.roots[state.key].state]
+        return (
+            self.followed_by(*(SavedRoot(each, self.roots[each.key].cache) for each in new)) if new else self
+        )
 
 
 class Intake(Value, frozen=True):
@@ -97,5 +168,5 @@ class Intake(Value, frozen=True):
 
     source: str  # The other catalog, or nothing for the user's journal.
     edits: tuple[LoggedEdit, ...]
-    before: Settings
-    after: Settings
+    before: Mapping[str, Settings]  # By the roots' keys.
+    after: Mapping[str, Settings]

@@ -11,7 +11,7 @@ from catalog_gui.detection.questions.reading import HowToRead
 from catalog_gui.detection.questions.settled import Regroup
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.errors import UserError
-from catalog_gui.model.question import Question
+from catalog_gui.model.question import Question, id_among_roots
 from catalog_gui.model.settings import Answer, Settings
 from catalog_gui.store.notes.questions import SameColumn, SameDataset
 
@@ -41,13 +41,25 @@ def question_named(catalog: Catalog, id: str) -> Question:
     raise UserError(f"No open question has the id {id}; `catalog-gui questions CATALOG` lists them.")
 
 
+def given_answers(catalog: Catalog) -> dict[str, tuple[str, Answer]]:
+    """Each after its root's key, by the id that its question has in the catalog."""
+    return {
+        id_among_roots(root.key, answer.question): (root.key, answer)
+        for root in catalog.roots
+        for answer in root.settings.answers
+    }
+
+
 def answered(catalog: Catalog, question: Question, yes: bool) -> Settings:
-    """The catalog's settings with what the answer changes, and with the record of it."""
+    """The settings of the question's root, with what the answer changes and with the record of it."""
+    catalog = catalog.within(question.root)
     details = details_of(question)
     if details is None:
         raise UserError("This question comes from a newer Catalog Explorer; upgrade to answer it.")
     before, after = catalog.settings, details.answered(yes, question, catalog)
-    answer = Answer(question.id, yes, question.message, _only_in(after, before), _only_in(before, after))
+    answer = Answer(
+        question.id_in_root, yes, question.message, _only_in(after, before), _only_in(before, after)
+    )
     return replace(after, answers=(*after.answers, answer))
 
 

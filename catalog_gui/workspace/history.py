@@ -25,6 +25,11 @@ def duration_text(seconds: float) -> str:
 
 
 def outcome_text(scan: Scan) -> str:
+    outcome = _outcome_text(scan)
+    return f"{scan.root} alone: {outcome[0].lower()}{outcome[1:]}" if scan.root else outcome
+
+
+def _outcome_text(scan: Scan) -> str:
     if scan.outcome is Outcome.FAILED:
         return f"Failed: {scan.problem}"
     if scan.outcome is Outcome.CANCELLED:

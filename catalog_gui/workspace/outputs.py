@@ -49,12 +49,17 @@ def _sparing_the_root(catalog: Catalog, catalog_file: Path | None, path: Path) -
     """Goes around the writing of `path`. Raises UserError where it would replace what it must not."""
     real = Path(os.path.realpath(path))
     folders = (real, Path(os.path.realpath(path.parent), path.name))  # Where a link leads, and where it lies.
-    is_in_root = any(each.is_relative_to(os.path.realpath(catalog.root)) for each in folders)
+    is_in_root = any(
+        each.is_relative_to(os.path.realpath(root.address)) for each in folders for root in catalog.roots
+    )
     if os.path.isfile(real):
         if path.suffix.lower() == CATALOG_SUFFIX or (catalog_file and _same_file(real, catalog_file)):
             raise UserError(f"{path.name} is a catalog; choose another name.")
         is_in_root = is_in_root or any(
-            _same_file(real, os.path.join(catalog.base, each)) for each in _scanned_paths(catalog)
+            _same_file(real, os.path.join(root.base, each))
+            for root in catalog.roots
+            if not root.location.is_remote
+            for each in _scanned_paths(catalog.within(root.key))
         )
         if is_in_root and not _is_as_we_left_it(real):
             raise UserError(
@@ -86,8 +91,6 @@ def _is_as_we_left_it(file: Path) -> bool:
 
 def _scanned_paths(catalog: Catalog) -> Iterator[str]:
     """A followed link, or a hard link, gives such a file a name outside the root."""
-    if catalog.location.is_remote:
-        return
     for dataset in catalog.datasets:
         for member in dataset.members:
             yield os.fsdecode(member.entry.steps[0]) if member.entry.steps else member.entry.path

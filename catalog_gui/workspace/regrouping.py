@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from catalog_gui.model.dataset import Dataset, Grouping
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.settings import Settings
-from catalog_gui.store.state import State
+from catalog_gui.store.state import State, id_in
 
 
 def next_state(
@@ -30,12 +30,16 @@ def next_state(
 
     def grouping_under(settings: Settings) -> Grouping:
         found = group(inventory, settings, settled=settled)
-        return replace(found, questions=(*found.questions, *accepted_regroupings(old, settings)))
+        datasets = found.datasets
+        if old.key:
+            datasets = tuple(replace(each, id=id_in(old.key, each.id), root=old.key) for each in datasets)
+        questions = (*found.questions, *accepted_regroupings(old, settings))
+        return replace(found, datasets=datasets, questions=questions)
 
     grouping = grouping_under(settings)
     if not old.datasets and not old.former:
-        return State(
-            place=old.place,
+        return replace(
+            old,
             settings=settings,
             datasets=grouping.datasets,
             unassigned=grouping.unassigned,

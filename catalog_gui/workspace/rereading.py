@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from catalog_gui.model.files import FailureCode, FailureKind, Reading, Table, folders_from, lies_in
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.lakehouse import TableLog
-from catalog_gui.model.notes import FILE_PREFIX, FOLDER_PREFIX
+from catalog_gui.model.notes import file_subject, place_of
 from catalog_gui.model.schema import Field, FieldType, Schema
 from catalog_gui.scanning.filters import EXCLUDED_FOLDER
 from catalog_gui.store.forgetting import Forgetting
 from catalog_gui.store.notes.log import LogChange, NoteLog
-from catalog_gui.store.state import Saved, State
+from catalog_gui.store.state import SavedRoot, State
 
 if TYPE_CHECKING:
     from catalog_gui.store.identity.folders import Moves
@@ -107,7 +107,7 @@ def _retyped(old: tuple[Field, ...], new: tuple[Field, ...]) -> tuple[Field, ...
     return tuple(retyped(field, today.get(field.name, field)) for field in old)
 
 
-def forgetting_after(saved: Saved, reread: State, inventory: Inventory) -> Forgetting:
+def forgetting_after(saved: SavedRoot, reread: State, inventory: Inventory) -> Forgetting:
     """`reread` is the saved state's files as they are read today."""
     assert saved.cache
     folders = _excluded_folders(inventory) - _excluded_folders(saved.cache.inventory)
@@ -123,12 +123,12 @@ def notes_moved(
 ) -> LogChange:
     """To a column's right name, to a moved folder or file, and from a file to the dataset it has become."""
     moved, erased = forgetting.edits(log.edits) if forgetting else ([], [])
-    places = [subject for subject in log.by_subject if subject.startswith((FOLDER_PREFIX, FILE_PREFIX))]
+    places = list(filter(place_of, log.by_subject))
     known = {dataset.id for dataset in old.datasets} if places else set()
     newcomers = (dataset for dataset in (new.datasets if places else ()) if dataset.id not in known)
-    readable = {FILE_PREFIX + path: dataset.id for dataset in newcomers for path in dataset.files}
+    readable = {file_subject(new.key, path): dataset.id for dataset in newcomers for path in dataset.files}
     for subject in places:
-        target = moves.subject(subject) if moves else subject
+        target = moves.subject(subject, new.key, new.key) if moves else subject
         if (target := readable.get(target, target)) != subject:
             moved += (replace(edit, subject=target, epoch=new.epoch) for edit in log.by_subject[subject])
     return LogChange(moved=tuple(moved), erased=tuple(erased))

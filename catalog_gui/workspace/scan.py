@@ -1,10 +1,11 @@
-"""One scan of a catalog's root: reads with no transaction open, then commits at once."""
+"""A scan of one of a catalog's roots: reads with no transaction open, then commits at once."""
 
 import os
 import time
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,12 +14,12 @@ from msgspec.structs import replace
 import catalog_gui
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, total_size
-from catalog_gui.model.errors import UserError
+from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.files import FailureKind, Reading, folders_from, lies_in
-from catalog_gui.model.history import Outcome, Scan
+from catalog_gui.model.history import Change, Outcome, Scan
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.location import Location
-from catalog_gui.model.notes import FILE_PREFIX, FOLDER_PREFIX
+from catalog_gui.model.notes import place_of
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.schema import Schema
 from catalog_gui.model.settings import Settings
@@ -27,15 +28,18 @@ from catalog_gui.sources.filters import glob_matcher
 from catalog_gui.store.lineage import TableKey
 from catalog_gui.store.series_maps import schemas_without_keys, with_schemas
 from catalog_gui.store.signature import CATALOG_SUFFIX
-from catalog_gui.store.state import Place, ReadingCache, Saved, State, now
+from catalog_gui.store.state import Place, ReadingCache, Saved, SavedRoot, State, now
 from catalog_gui.workspace.connections import connected_source
 from catalog_gui.workspace.regrouping import next_state
 from catalog_gui.workspace.session import Keeper
 from catalog_gui.workspace.settings import lasting
 
 if TYPE_CHECKING:
+    from catalog_gui.store.catalog_file import FinishedScan
     from catalog_gui.store.history.changes import Outline
     from catalog_gui.store.identity.folders import Moves
+
+_ADDED_UP = ("datasets", "files", "unreadable", "size")
 
 
 def drives_of(base: str, datasets: Iterable[Dataset]) -> tuple[str, ...]:
@@ -61,7 +65,7 @@ def require_same_lake(known: State, root: str, settings: Settings, inventory: In
         ):
             raise UserError(
                 f"The catalog is that of {known.place.root}, and {root} holds none of its files; "
-                "give this root a catalog of its own."
+                "add it as another root, or give it a catalog of its own."
             )
     for drive in known.place.drives:
         if _is_unmounted(os.path.join(root, drive)) and not glob_matcher(settings.exclude)(f"{drive}/"):
@@ -71,7 +75,7 @@ def require_same_lake(known: State, root: str, settings: Settings, inventory: In
             )
 
 
-def links_followed_unasked(saved: Saved, place: Place) -> tuple[str, ...]:
+def links_followed_unasked(saved: SavedRoot, place: Place) -> tuple[str, ...]:
     """Where the links lead through which release 1.0.0, which never asked, read this catalog's files."""
     base = place.base
     if not saved.cache or saved.cache.version != "1.0.0" or Location.of(base).is_remote:
@@ -157,10 +161,57 @@ def _was_read(reading: Reading) -> bool:
 Plan = Callable[[State], tuple[str, Settings]]
 
 
+class ScanEntry:
+    """One line of the history. Each root adds to it as its scan ends, so a later failure loses nothing."""
+
+    def __init__(self, keeper: Keeper, alone: str | None) -> None:
+        """`alone` is the name of the one root of several that is to be scanned."""
+        self._keeper, self._alone = keeper, alone
+        self._started, self._clock = now(), time.monotonic()
+        self.has_begun = False
+
+    def stopped(self, outcome: Outcome, date: str | None) -> Scan:
+        seconds = round(time.monotonic() - self._clock, 2)
+        return Scan(started=self._started, seconds=seconds, outcome=outcome, date=date, root=self._alone)
+
+    def summary(self, state: State, inventory: Inventory, date: str | None) -> Scan:
+        return replace(
+            self.stopped(Outcome.COMPLETE, date),
+            datasets=len(state.datasets),
+            files=sum(1 for _ in inventory.files()),
+            unreadable=sum(file.kind is FailureKind.UNREADABLE for file in state.unassigned),
+            size=total_size(state.datasets),
+        )
+
+    def with_root(
+        self, state: State, scan: Scan, compared: "Callable[[list[Outline], list[Outline]], list[Change]]"
+    ) -> "FinishedScan":
+        """`compared` gives the changes, from the root's outlines in the last scan and in this one."""
+        from catalog_gui.store.catalog_file import FinishedScan
+        from catalog_gui.store.history.changes import left_with_its_root, ordered, outlines
+
+        ledger, changes, found = self._keeper.ledger, [], outlines(state)
+        earlier = ledger.complete_scans
+        last = self._keeper.file.outlines(earlier[-1].number) if earlier else []
+        if self.has_begun and earlier[-1].started == self._started:  # No other program's has come between.
+            so_far, changes = earlier.pop(), list(ledger.changes)
+            totals = {name: getattr(so_far, name) + getattr(scan, name) for name in _ADDED_UP}
+            scan = replace(scan, number=so_far.number, **totals)
+        present = {each.key for each in self._keeper.saved.present}
+        if earlier:
+            changes += compared([each for each in last if each.root == state.key], found)
+            changes += (left_with_its_root(each) for each in last if each.root not in present)
+        found += (each for each in last if each.root != state.key and each.root in present)
+        scan = replace(scan, changes=len(changes), breaking=sum(change.breaking for change in changes))
+        return FinishedScan(scan, sorted(found, key=attrgetter("root")), ordered(changes), root=state.key)
+
+
 class ScanRun:
     def __init__(
         self,
         keeper: Keeper,
+        key: str,
+        entry: ScanEntry,
         plan: Plan,
         preview: Callable[[Inventory], Catalog] | None = None,
         *,
@@ -170,25 +221,31 @@ class ScanRun:
         self._plan = plan
         self._preview = preview
         self._full = full
-        self._started, self._clock = now(), time.monotonic()
+        self._key, self._entry = key, entry
+        self.is_away = False  # The root is to blame for the error that ended the run.
+        self.was_cut_off = False  # And it went away while it was being read.
         self._read: ReadingCache | None = None  # What was read and is not yet part of a complete scan.
         self._partial: Inventory | None = None
         self.moves: Moves | None = None
         self._copies: frozenset[str] = frozenset()  # The folders whose originals have just been deleted.
-        self._settings = plan(keeper.saved.state)[1]
+        self._settings = plan(keeper.saved.roots[key].state)[1]
 
     def run(self) -> Generator[Progress, None, None]:
-        saved = self._keeper.refresh()
+        saved = self._own(self._keeper.refresh())
         if self._keeper.has_file:
-            self._read = self._keeper.file.unfinished_readings()
+            self._read = self._keeper.file.unfinished_readings(self._keeper.saved.number_of(self._key))
         try:
             while True:
-                place, settings, inventory = yield from self._read_root(saved)
+                try:
+                    place, settings, inventory = yield from self._read_root(saved)
+                except UserError as error:
+                    self.is_away = not isinstance(error, WrongCall)
+                    raise
                 if self.moves is None and self._must_read_again(saved, settings, inventory):
                     continue
                 if (yield from self._save(saved, place, settings, inventory)):
                     return
-                saved, self.moves = self._keeper.saved, None
+                saved, self.moves = self._own(self._keeper.saved), None
         except (GeneratorExit, KeyboardInterrupt):
             self._record_stop(saved, Outcome.CANCELLED, None)
             raise
@@ -196,11 +253,16 @@ class ScanRun:
             self._record_stop(saved, Outcome.FAILED, str(error))
             raise
 
-    def _must_read_again(self, saved: Saved, read_with: Settings, inventory: Inventory) -> bool:
+    def _own(self, saved: Saved) -> SavedRoot:
+        if (root := saved.roots.get(self._key)) is None or root.state.is_removed:
+            raise UserError("The root was removed from the catalog while it was being scanned.")
+        return root
+
+    def _must_read_again(self, saved: SavedRoot, read_with: Settings, inventory: Inventory) -> bool:
         """Finds the folders that moved. A classifier that follows one has its files to read."""
         known, settings = _inventory_of(saved), saved.state.settings
         subjects = self._keeper.ledger.log.by_subject
-        names_places = any(subject.startswith((FOLDER_PREFIX, FILE_PREFIX)) for subject in subjects)
+        names_places = any(map(place_of, subjects))
         self._copies = frozenset()
         if known is None or known == inventory:
             return False
@@ -215,14 +277,14 @@ class ScanRun:
         return needs_reading(lasting(read_with), lasting(self._followed(saved)[1]))
 
     def _outlines(self, scan: int) -> "Sequence[Outline]":
-        return self._keeper.file.outlines(scan)
+        return [each for each in self._keeper.file.outlines(scan) if each.root == self._key]
 
-    def _followed(self, saved: Saved) -> tuple[str, Settings]:
+    def _followed(self, saved: SavedRoot) -> tuple[str, Settings]:
         """The saved settings follow a move. Those that were given for this run stand as they are."""
         settings = self.moves.settings(saved.state.settings) if self.moves else saved.state.settings
         return self._plan(replace(saved.state, settings=settings))
 
-    def _read_root(self, saved: Saved) -> Generator[Progress, None, tuple[Place, Settings, Inventory]]:
+    def _read_root(self, saved: SavedRoot) -> Generator[Progress, None, tuple[Place, Settings, Inventory]]:
         root, settings = self._followed(saved)
         if readings_are_lost(saved):
             settings = replace(settings, date=None)
@@ -242,7 +304,9 @@ class ScanRun:
                 if preview and self._partial and self._partial is not shown:
                     shown = self._partial
                     progress = replace(progress, provisional=preview(shown))
+                self.was_cut_off |= progress.done > 0
                 yield progress
+        self.was_cut_off = False
         require_same_lake(saved.state, source.root, settings, inventory)
         self._read, self._partial = ReadingCache(lambda: inventory, lasting(settings)), None
         return Place(source.root, source.base, source.name), settings, inventory
@@ -251,12 +315,13 @@ class ScanRun:
         self._partial = inventory
 
     def _save(
-        self, start: Saved, place: Place, read_with: Settings, inventory: Inventory
+        self, start: SavedRoot, place: Place, read_with: Settings, inventory: Inventory
     ) -> Generator[Progress, None, bool]:
         """False if what another writer saved meanwhile calls for another look at the files."""
         while True:
             yield Progress("Grouping", len(inventory.readings))
-            saved = self._keeper.refresh()
+            whole = self._keeper.refresh()
+            saved = self._own(whole)
             root, settings = self._followed(saved)
             if saved is not start and (
                 root != place.root
@@ -264,18 +329,19 @@ class ScanRun:
                 or _inventory_of(saved) != _inventory_of(start)
             ):
                 return False
-            if (yield from self._commit(saved, place, lasting(settings), inventory)):
+            if (yield from self._commit(whole, place, lasting(settings), inventory)):
                 return True
 
     def _commit(
         self,
-        saved: Saved,
+        whole: Saved,
         place: Place,
         settings: Settings,
         inventory: Inventory,
         keyless: Mapping[TableKey, Schema] | None = None,
     ) -> Generator[Progress, None, bool]:
         """`keyless` has new schemas for saved tables, once grouping has shown their keys to be data."""
+        saved = self._own(whole)
         cache, before, log = saved.cache, saved.state, self._keeper.ledger.log
         known = _inventory_of(saved)
         forgetting = None
@@ -303,75 +369,56 @@ class ScanRun:
             keyless = schemas_without_keys(saved.state.datasets, state.datasets)
             if now_keyless or keyless:
                 inventory = with_schemas(inventory, now_keyless)
-                return (yield from self._commit(saved, place, settings, inventory, keyless))
+                return (yield from self._commit(whole, place, settings, inventory, keyless))
         if outdated or _inventory_of(saved) != inventory:
             cache = ReadingCache(lambda: inventory, settings)
         if self._keeper.path and inventory.bucket_path is None:
             place = replace(place, drives=drives_of(place.base, state.datasets))
-        if state.place != place:
-            state = replace(state, place=place)
+        if state.place != place or state.away:
+            state = replace(state.at(place), away=None)
         unchanged = state is saved.state and cache is saved.cache
-        after = saved if unchanged else saved.followed_by(state, cache)
-        if self._keeper.hold_first_scan(saved, after, self._summary(state, inventory)):
+        after = whole if unchanged else whole.followed_by(SavedRoot(state, cache))
+        scan = self._entry.summary(state, inventory, self._settings.date)
+        if self._keeper.hold_first_scan(whole, after, scan):
             return True
 
-        from catalog_gui.store.catalog_file import FinishedScan
-        from catalog_gui.store.history.changes import changes_of_scan, outlines
+        from catalog_gui.store.history.changes import changes_of_scan
+
+        def compared(last: "list[Outline]", found: "list[Outline]") -> list[Change]:
+            last = list(map(forgetting.outline, last)) if forgetting else last if saved.cache else []
+            return changes_of_scan(last, before, state, found, upgraded=upgraded, has_new_maps=bool(keyless))
 
         yield Progress("Saving", len(inventory.readings))
-        found = outlines(state)
-        earlier = self._keeper.ledger.complete_scans
-        changes = []
-        if earlier:
-            last = self._keeper.file.outlines(earlier[-1].number)
-            if forgetting:
-                last = list(map(forgetting.outline, last))
-            changes = changes_of_scan(
-                last, before, state, found, upgraded=upgraded, has_new_maps=bool(keyless)
-            )
-        scan = replace(
-            self._summary(state, inventory),
-            changes=len(changes),
-            breaking=sum(change.breaking for change in changes),
-        )
+        finished = replace(self._entry.with_root(state, scan, compared), forgetting=forgetting)
         amend = None
         if log.edits and not unchanged:
             from catalog_gui.workspace.rereading import notes_moved
 
             amend = partial(notes_moved, saved.state, state, self.moves, forgetting)
-        return self._keeper.commit(saved, after, FinishedScan(scan, found, changes, forgetting), amend)
+        if is_saved := self._keeper.commit(whole, after, finished, amend):
+            self._entry.has_begun = True
+        return is_saved
 
-    def _record(self, outcome: Outcome) -> Scan:
-        seconds = round(time.monotonic() - self._clock, 2)
-        return Scan(started=self._started, seconds=seconds, outcome=outcome, date=self._settings.date)
-
-    def _summary(self, state: State, inventory: Inventory) -> Scan:
-        return replace(
-            self._record(Outcome.COMPLETE),
-            datasets=len(state.datasets),
-            files=sum(1 for _ in inventory.files()),
-            unreadable=sum(file.kind is FailureKind.UNREADABLE for file in state.unassigned),
-            size=total_size(state.datasets),
-        )
-
-    def _record_stop(self, saved: Saved, outcome: Outcome, problem: str | None) -> None:
+    def _record_stop(self, saved: SavedRoot, outcome: Outcome, problem: str | None) -> None:
         settings = lasting(self._settings)
         read = self._read.inventory if self._read and is_current(self._read, settings) else Inventory()
         files = len((self._partial or read).readings)
         if not self._keeper.has_file and not self._partial:
             return
         worth_keeping = beyond(overlaid(read, self._partial or Inventory()), saved.cache, settings)
-        scan = replace(self._record(outcome), problem=problem, files=files)
+        scan = replace(self._entry.stopped(outcome, self._settings.date), problem=problem, files=files)
         # If this can't be saved either, the first cause is the one to tell.
         with suppress(UserError):
-            self._keeper.file.record_unfinished(scan, ReadingCache(lambda: worth_keeping, settings))
+            self._keeper.file.record_unfinished(
+                scan, self._keeper.saved.number_of(self._key), ReadingCache(lambda: worth_keeping, settings)
+            )
             self._keeper.refresh()
 
 
-def readings_are_lost(saved: Saved) -> bool:
+def readings_are_lost(saved: SavedRoot) -> bool:
     """Another release's readings could not be decoded, so only a full scan knows the files again."""
     return bool(saved.cache and saved.state.datasets and not saved.cache.inventory.readings)
 
 
-def _inventory_of(saved: Saved) -> Inventory | None:
+def _inventory_of(saved: SavedRoot) -> Inventory | None:
     return saved.cache.inventory if saved.cache else None

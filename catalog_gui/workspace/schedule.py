@@ -34,7 +34,8 @@ def next_run(schedule: Schedule, now: datetime) -> datetime | None:
 
 
 def due_run(schedule: Schedule, scans: Sequence[Scan], now: datetime) -> DueRun | None:
-    """The run whose time has come, unless some scan has started since."""
+    """The run whose time has come, unless some scan of all roots has started since."""
+    scans = [scan for scan in scans if scan.root is None]
     step = _STEPS.get(schedule.frequency)
     moments = [moment for moment in (schedule.since, *(scan.started for scan in scans[-1:])) if moment]
     if step is None or not moments:

@@ -16,7 +16,7 @@ from catalog_gui.model.settings import Settings
 from catalog_gui.store.ledger import CatalogLedger
 from catalog_gui.store.notes.log import LogChange, new_id
 from catalog_gui.store.signature import holds_catalog
-from catalog_gui.store.state import Intake, Saved, State, now
+from catalog_gui.store.state import Intake, Saved, State, now, united
 from catalog_gui.workspace.user_data import backup_folder, journal_folder
 
 if TYPE_CHECKING:
@@ -31,10 +31,10 @@ def author() -> str:
         return "unknown"
 
 
-def settings_mark(before: Settings, after: Settings) -> LoggedEdit:
+def settings_mark(root: str, before: Settings, after: Settings) -> LoggedEdit:
     """A line in the log, by which the journal can tell whether a copy of the catalog has the change."""
     value = msgspec.json.encode([before, after]).decode()
-    return LoggedEdit(new_id(), SETTINGS_SUBJECT, (), "settings", value, author(), now())
+    return LoggedEdit(new_id(), SETTINGS_SUBJECT, (root,) if root else (), "settings", value, author(), now())
 
 
 class Keeper:
@@ -46,7 +46,7 @@ class Keeper:
         self._file: CatalogFile | None = None
         if path is None:
             assert new
-            self.saved = Saved(0, new)
+            self.saved = Saved.new(new)
             return
         exists = holds_catalog(path)
         if not exists and new is None:
@@ -79,7 +79,7 @@ class Keeper:
     def hold_first_scan(self, before: Saved, after: Saved, scan: Scan) -> bool:
         """A scan that nobody asked to keep costs no database. False if there is one already."""
         with self.lock:
-            if self._file or before.cache or self.saved is not before:
+            if self._file or before.roots[""].cache or self.saved is not before:
                 return False
             self.saved, self.ledger = after, CatalogLedger(scans=(replace(scan, number=1),))
             return True
@@ -100,43 +100,44 @@ class Keeper:
         change = self.file.commit(before, after, finished, amend, intake)
         with self.lock:
             if change is not None:
-                self.note_in_journal(change, after.state)
+                self.note_in_journal(change, after.states)
                 if after.generation > self.saved.generation:
                     self.saved = after
             self.refresh()
         return change is not None
 
-    def amend_log(self, amend: "Amendment", shown: State) -> None:
+    def amend_log(self, amend: "Amendment", shown: Sequence[State]) -> None:
         self.note_in_journal(self.file.amend_log(amend), shown)
 
-    def mark_change_of_settings(self, before: Settings, after: Settings) -> None:
+    def mark_change_of_settings(self, root: str, before: Settings, after: Settings) -> None:
         if self.path and before != after:
-            mark = settings_mark(before, after)
-            self.amend_log(lambda _: LogChange(added=(mark,)), self.saved.state)
+            mark = settings_mark(root, before, after)
+            self.amend_log(lambda _: LogChange(added=(mark,)), ())
             self.refresh()
 
-    def note_in_journal(self, change: LogChange, state: State) -> bool:
+    def note_in_journal(self, change: LogChange, states: Sequence[State]) -> bool:
         """Says whether the journal has it now."""
         if change == LogChange() or self.journal is None:
             return False
         from catalog_gui.store.identity.catalogs import as_remembered
 
         ids = {edit.subject for edit in change.added}
-        present = (as_remembered(each, state.epoch) for each in state.datasets if each.id in ids)
-        return self.journal.record(change, [*present, *(each for each in state.former if each.id in ids)])
+        present = (
+            as_remembered(each, state.epoch) for state in states for each in state.datasets if each.id in ids
+        )
+        former = (each for state in states for each in state.former if each.id in ids)
+        return self.journal.record(change, [*present, *former])
 
     def vouch_for(self, ids: set[str], shown: State) -> None:
         """Records datasets that are shown but not yet saved, so that notes written on them follow them."""
         from catalog_gui.store.identity.catalogs import with_vouched
 
-        while shown is not (saved := self.saved).state:
-            known = {each.id for each in saved.state.datasets} | {each.id for each in saved.state.former}
+        while shown is not (state := (saved := self.saved).roots[shown.key].state):
+            known = {each.id for each in state.datasets} | {each.id for each in state.former}
             unsaved = [each for each in shown.datasets if each.id in ids and each.id not in known]
             if not unsaved:
                 return
-            self.commit(
-                saved, saved.followed_by(with_vouched(saved.state, unsaved, shown.epoch), saved.cache)
-            )
+            self.commit(saved, saved.with_states(with_vouched(state, unsaved, shown.epoch)))
 
     def save_as(self, path: Path) -> None:
         from catalog_gui.sources.output import replacing
@@ -159,11 +160,16 @@ class Keeper:
         from catalog_gui.store.catalog_file import FinishedScan
         from catalog_gui.store.history.changes import outlines
 
-        blank = State(place=self.saved.state.place, settings=self.saved.state.settings)
+        states = self.saved.states
+        blank = State(place=states[0].place, settings=states[0].settings)
         file.create(blank, self.ledger)
         scans = self.ledger.complete_scans
-        last = FinishedScan(scans[-1], outlines(self.saved.state), self.ledger.changes) if scans else None
-        file.commit(Saved(0, blank), self.saved, last)
+        last = (
+            FinishedScan(replace(scans[-1], number=0), outlines(united(states)), self.ledger.changes)
+            if scans
+            else None
+        )
+        file.commit(Saved.new(blank), self.saved, last)
 
 
 def _catalog_file(path: Path | None) -> "CatalogFile":

@@ -1,8 +1,8 @@
 """One catalog and all that a steward does with it. The window and the command line both work through this."""
 
-import os
-from collections.abc import Callable, Generator, Mapping, Sequence
-from functools import cached_property, reduce
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from functools import cached_property, partial, reduce
+from operator import is_
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import asdict, replace
 
 from catalog_gui.detection.memory import collector_paused
-from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.checks import open_failures
 from catalog_gui.model.dataset import Dataset, Grouping
 from catalog_gui.model.errors import UserError, WrongCall
@@ -21,20 +21,32 @@ from catalog_gui.model.notes import LoggedEdit, NoteStep, Reversal
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Settings
 from catalog_gui.scanning.scan import needs_reading
-from catalog_gui.sources.source import Source, cause_of
+from catalog_gui.sources.source import Source
+from catalog_gui.store.notes.findings import RootAway
 from catalog_gui.store.notes.log import LogChange, NoteLog
 from catalog_gui.store.notes.overlay import NoteBook
 from catalog_gui.store.notes.sheet import NoteSheet
 from catalog_gui.store.signature import is_catalog
-from catalog_gui.store.state import Intake, Place, State, now
+from catalog_gui.store.state import Intake, Saved, State, now, united
 from catalog_gui.store.studies import Sections, StudyShelves
 from catalog_gui.workspace import user_data
-from catalog_gui.workspace.connections import connected_source
 from catalog_gui.workspace.late_fields import anchors
 from catalog_gui.workspace.lookup import dataset_named
 from catalog_gui.workspace.notices import FileWatch, Notice
 from catalog_gui.workspace.regrouping import next_state
-from catalog_gui.workspace.scan import ScanRun, links_followed_unasked, readings_are_lost
+from catalog_gui.workspace.roots import (
+    OpenRoot,
+    change_roots,
+    chosen_root,
+    names_of,
+    place_at,
+    require_apart,
+    root_named,
+    with_root,
+    with_root_away,
+    without_root,
+)
+from catalog_gui.workspace.scan import ScanEntry, ScanRun, readings_are_lost
 from catalog_gui.workspace.session import Keeper, author
 from catalog_gui.workspace.settings import (
     RUN_ONLY,
@@ -42,18 +54,17 @@ from catalog_gui.workspace.settings import (
     checked_overrides,
     lasting,
     merged_settings,
-    overridden,
     resolved_date,
 )
 
 if TYPE_CHECKING:
     from catalog_gui.content.cache import Cache
-    from catalog_gui.store.identity.folders import Moves
     from catalog_gui.study.overlay import StudyOverlay
     from catalog_gui.workspace.history import DatasetHistory
     from catalog_gui.workspace.kept_profiles import MaskKeeper
     from catalog_gui.workspace.merging import Merged
 
+_Wanted = Callable[[OpenRoot, State], Settings]  # Given a root and its saved state.
 _NO_OVERRIDES: Mapping[str, object] = MappingProxyType({})
 
 
@@ -67,26 +78,21 @@ class Workspace:
     """Safe to call from several threads. Of two writers, the later builds on what the earlier saved."""
 
     catalog: Catalog
-    settings: Settings
 
-    def __init__(
-        self, keeper: Keeper, overrides: dict[str, object], place: Place | None, remember: bool
-    ) -> None:
+    def __init__(self, keeper: Keeper, overrides: dict[str, object], remember: bool) -> None:
         self._keeper = keeper
-        self._overrides = overrides  # Until a scan or a regrouping saves them.
-        self._place = place  # Likewise: the root that was asked for, where the catalog has another.
+        self._overrides = overrides  # Those for every root.
         self._remember = remember
-        self._partial = Inventory()  # What a first scan has read so far.
-        self._book = NoteBook(keeper.saved.state)  # Of the state that is shown.
+        self._roots: dict[str, OpenRoot] = {}  # By key, with those that were removed.
+        self._chosen: str | None = None  # The key of the root that was opened, to be scanned alone.
+        self._states: list[State] = []
         self._shelves = StudyShelves(keeper.path, user_data.backup_folder())
-        self.scanned_state = keeper.saved.state  # What is shown, without what studies learned.
+        self.scanned_state: State  # What is shown of all roots, without what studies learned.
+        self._book: NoteBook
         self._overlay: StudyOverlay | None = None
         self._studied_for: Sections | None = None
-        self._shown_for: tuple[int, Settings, Place, int] | None = None
-        self._source: Source | None = None
         self._unsaved: tuple[LoggedEdit, ...] = ()  # Shown, though the file refused them.
         self.holds_the_only_copy = False  # Of those, as the journal refused them too.
-        self._moves: list[Moves] = []  # What the scans since opening have found moved.
         self._watch = FileWatch(keeper)
         self._notices = [*self._watch.share(), *self._watch.restored(), *self._watch.copies()]
         self._publish()
@@ -100,30 +106,41 @@ class Workspace:
         overrides: Mapping[str, object] = _NO_OVERRIDES,
         catalog_file: Path | None = None,
         remember: bool = False,
+        root: str | None = None,
     ) -> "Workspace":
-        """Opens a CATALOG, or gets ready to scan a ROOT. `catalog.scanned` is None until a scan ends."""
+        """Opens a CATALOG, or gets ready to scan a ROOT. `catalog.scanned` is None until a scan ends.
+
+        `root` names the one of several that the overrides and the next scan are for.
+        """
         values = checked_overrides(overrides)
-        file = catalog_file.absolute() if catalog_file else None
+        file, place = catalog_file.absolute() if catalog_file else None, None
         if is_catalog(source):
             keeper = Keeper(Path(source).absolute(), None)
             if file and file.exists() and not file.samefile(source):
                 raise WrongCall(f"{source} and {catalog_file} are two catalogs; name only one.")
             if file:
                 keeper.save_as(file)
-            return cls(keeper, values, None, remember)
-        place = _place_of(source, must_exist=not remember)
-        if remember and file is None:
-            file = user_data.remembered_file(place.root, place.name)
-        if remember and file and not file.exists():
-            _place_of(source, must_exist=True)
-        new = State(place=place, settings=lasting(replace(Settings(), **values)))
-        keeper = Keeper(file, new)
-        return cls(keeper, values, None if keeper.saved.state.place.root == place.root else place, remember)
+        else:
+            place = place_at(source, must_exist=not remember)
+            if remember and file is None:
+                file = user_data.remembered_file(place.root, place.name)
+            if remember and file and not file.exists():
+                place_at(source)
+            keeper = Keeper(file, State(place=place, settings=lasting(replace(Settings(), **values))))
+        if (chosen := chosen_root(keeper.saved, root, place)) is None:
+            return cls(keeper, values, remember)
+        workspace = cls(keeper, {name: values.get(name) for name in RUN_ONLY}, remember)
+        opened, workspace._chosen = workspace.at(chosen.key), chosen.key
+        opened.overrides = values
+        opened.new_place = place if place and place.root != chosen.place.root else None
+        workspace._publish()
+        workspace._note_as_recent()
+        return workspace
 
     @classmethod
     def open_catalog(cls, path: Path) -> "Workspace":
         """Refuses anything but a catalog."""
-        return cls(Keeper(path.absolute(), None), {}, None, False)
+        return cls(Keeper(path.absolute(), None), {}, False)
 
     @property
     def catalog_file(self) -> Path | None:
@@ -134,16 +151,28 @@ class Workspace:
         return self._keeper
 
     @property
+    def settings(self) -> Settings:
+        """The first root's, as is `inventory`."""
+        return self.at("").settings
+
+    @property
     def inventory(self) -> Inventory:
-        """The first use after opening a catalog decodes it, so a window asks from a worker thread."""
-        cache = self._keeper.saved.cache
-        return cache.inventory if cache else self._partial
+        return self.at("").inventory
 
     @property
     def source(self) -> Source:
-        if self._source is None or self._source.root != self.catalog.root:
-            self._source = connected_source(self.catalog.root)
-        return self._source
+        return self.at("").source
+
+    def at(self, root: str) -> OpenRoot:
+        """Given its key. The empty one stands for the first root, whichever that is by now."""
+        found = next((each for each in self._present if not root or each.key == root), None)
+        if found is None:
+            raise UserError("That root is no longer in the catalog.")
+        return found
+
+    @property
+    def _present(self) -> list[OpenRoot]:
+        return [root for root in self._roots.values() if not root.shown.is_removed]
 
     @property
     def study_overlay(self) -> "StudyOverlay":
@@ -164,7 +193,7 @@ class Workspace:
     def cache(self) -> "Cache":
         from catalog_gui.content.cache import Cache
 
-        return Cache(user_data.cache_folder(), self.catalog.root)
+        return Cache(user_data.cache_folder(), self.catalog.roots[0].address)
 
     @property
     def study_sections(self) -> Sections:
@@ -182,44 +211,61 @@ class Workspace:
     @property
     def needs_scan(self) -> bool:
         """Whether the options given call for reading files again."""
-        return needs_reading(self._keeper.saved.state.settings, self.settings)
+        return any(needs_reading(root.saved.state.settings, root.settings) for root in self._present)
 
     @property
     def awaits_scan(self) -> bool:
         """Whether a merge has brought settings by which no file has been read yet."""
-        saved = self._keeper.saved
-        return bool(saved.cache and needs_reading(saved.cache.settings, saved.state.settings))
+        roots = self._keeper.saved.roots.values()
+        return any(each.cache and needs_reading(each.cache.settings, each.state.settings) for each in roots)
 
     @property
     def schedule(self) -> Schedule:
         return self._keeper.ledger.schedule
 
     def scan(
-        self, *, provisional: bool = False, date: str | None = None, full: bool = False
+        self,
+        *,
+        provisional: bool = False,
+        date: str | None = None,
+        full: bool = False,
+        root: str | None = None,
     ) -> Generator[Progress, None, Catalog]:
-        """`full` also reads the files whose size and time of change are as they were."""
+        """Of every root, or of the one with that key. `full` also reads the files that look unchanged."""
         dated = {"date": resolved_date(date)} if date else {}
-        return self._scan(lambda state: replace(self._effective(state), **dated), provisional, full)
+        key, self._chosen = self._chosen if root is None else root, None
+        roots = self._present if key is None else [self.at(key)]
+        if len(roots) > 1 and any(lasting(each.settings) != each.saved.state.settings for each in roots):
+            raise WrongCall(
+                f"Each root has its own settings ({names_of(self._keeper.saved.present)}); "
+                "say with --root which one these options are for."
+            )
+        return self._scan(
+            roots, lambda each, state: replace(each.effective(state), **dated), provisional, full
+        )
 
-    def try_settings(self, settings: Settings) -> Grouping:
-        """What these settings would make of the files already read, ids included."""
-        self._check(settings)
-        state = next_state(self._keeper.saved.state, self.inventory, lasting(settings), self.log)
+    def try_settings(self, settings: Settings, root: str = "") -> Grouping:
+        """What these settings would make of the root's files already read, ids included."""
+        opened = self.at(root)
+        self._check(settings, opened)
+        state = next_state(opened.saved.state, opened.inventory, lasting(settings), self.log)
         return Grouping(state.datasets, state.unassigned, state.findings)
 
-    def apply_settings(self, settings: Settings) -> Generator[Progress, None, Catalog]:
-        """Saves what differs from `self.settings`, beside whatever another process has changed meanwhile."""
-        self._check(settings)
-        base = self.settings
+    def apply_settings(self, settings: Settings, root: str = "") -> Generator[Progress, None, Catalog]:
+        """Saves what differs from the root's, beside whatever another process has changed meanwhile."""
+        opened = self.at(root)
+        self._check(settings, opened)
+        base = opened.settings
 
-        def wanted(state: State) -> Settings:
-            return merged_settings(base, settings, self._effective(state))
+        def wanted(opened: OpenRoot, state: State) -> Settings:
+            return merged_settings(base, settings, opened.effective(state))
 
         while True:
-            saved = self._keeper.refresh()
-            new = lasting(wanted(saved.state))
+            whole = self._keeper.refresh()
+            saved = whole.roots[opened.key]
+            new = lasting(wanted(opened, saved.state))
             if saved.cache and (needs_reading(saved.cache.settings, new) or readings_are_lost(saved)):
-                yield from self._scan(wanted, False)
+                yield from self._scan([opened], wanted, False)
                 break
             yield Progress("Grouping")
             state = (
@@ -228,17 +274,49 @@ class Workspace:
                 else replace(saved.state, settings=new)
             )
             yield Progress("Saving")
-            if self._keeper.commit(saved, saved.followed_by(state, saved.cache)):
+            if self._keeper.commit(whole, whole.with_states(state)):
                 break
-        self._keeper.mark_change_of_settings(lasting(base), lasting(settings))
-        self._overrides = {name: getattr(settings, name) for name in RUN_ONLY}
-        self._publish()
-        return self.save_study({}) if self.study_sections else self.catalog
+        self._keeper.mark_change_of_settings(opened.key, lasting(base), lasting(settings))
+        opened.overrides = {name: getattr(settings, name) for name in RUN_ONLY}
+        return self._publish_and_prune()
 
-    def for_later(self, settings: Settings) -> Callable[[], Settings]:
+    def for_later(self, settings: Settings, root: str = "") -> Callable[[], Settings]:
         """For Undo: gives these settings back, with the paths of the folders that have moved meanwhile."""
-        seen = len(self._moves)
-        return lambda: reduce(lambda moved, moves: moves.settings(moved), self._moves[seen:], settings)
+        moves = self.at(root).moves
+        seen = len(moves)
+        return lambda: reduce(lambda moved, later: later.settings(moved), moves[seen:], settings)
+
+    def add_root(
+        self, address: str, name: str | None = None, overrides: Mapping[str, object] = _NO_OVERRIDES
+    ) -> Root:
+        """It has no datasets until it is scanned."""
+        place, values = place_at(address), checked_overrides(overrides)
+        change_roots(self._keeper, lambda saved: with_root(saved, place, name, values))
+        return next(root for root in self._publish().roots if root.address == place.root)
+
+    def remove_root(self, name: str) -> None:
+        """Its notes stay, as orphans."""
+        cache = self.cache
+        change_roots(self._keeper, lambda saved: without_root(saved, root_named(saved, name).key, self.log))
+        marks = set(self.study_overlay.marks.values()) if self.study_sections else set()
+        self._publish_and_prune()
+        if marks and self.cache.folder == cache.folder:
+            marks -= set(self.study_overlay.marks.values())
+        cache.drop([entry for entry in cache.names() if entry.partition("-")[0] in marks])
+        self._note_as_recent()
+
+    def move_root(self, address: str, root: str = "") -> None:
+        place, opened = place_at(address), self.at(root)
+
+        def moved(saved: Saved) -> Saved:
+            state = saved.roots[opened.key].state.at(place)
+            require_apart(state, saved.present)
+            return saved.with_states(state)
+
+        change_roots(self._keeper, moved)
+        opened.new_place = None
+        self._publish()
+        self._note_as_recent()
 
     def edit_notes(
         self, steps: Sequence[NoteStep], *, add_tags: bool = False, insist: bool = False
@@ -260,12 +338,12 @@ class Workspace:
             return replace(change, added=(*waiting, *change.added))
 
         with self._keeper.lock:
-            shown = self.scanned_state
-            steps = [*anchors(steps, shown.datasets, self.catalog.datasets), *steps]
+            shown = self._states
+            steps = [*anchors(steps, self.scanned_state.datasets, self.catalog.datasets), *steps]
             try:
-                self._keeper.vouch_for(
-                    {each.subject for each in steps if not isinstance(each, Reversal)}, shown
-                )
+                subjects = {each.subject for each in steps if not isinstance(each, Reversal)}
+                for state in shown:
+                    self._keeper.vouch_for(subjects, state)
                 self._keeper.amend_log(amend, shown)
             except UserError as error:
                 if not insist or isinstance(error, WrongCall):
@@ -349,16 +427,6 @@ class Workspace:
         self._publish()
         self._note_as_recent()
 
-    def move_root(self, root: str) -> None:
-        place = _place_of(root, must_exist=True)
-        while True:
-            saved = self._keeper.refresh()
-            if self._keeper.commit(saved, saved.followed_by(replace(saved.state, place=place), saved.cache)):
-                break
-        self._place = None
-        self._publish()
-        self._note_as_recent()
-
     def refresh(self) -> bool:
         """Takes in what another process or a sync wrote, and says whether there was anything."""
         if self._unsaved:
@@ -385,7 +453,7 @@ class Workspace:
         """What changed between two complete scans, given by their numbers."""
         from catalog_gui.workspace.history import changes_between
 
-        return changes_between(self._keeper, first, last)
+        return self._told_apart(changes_between(self._keeper, first, last), self.catalog)
 
     def history_of(self, dataset: Dataset) -> "DatasetHistory":
         from catalog_gui.workspace.history import history_of
@@ -393,66 +461,88 @@ class Workspace:
         return history_of(self._keeper, dataset)
 
     def _scan(
-        self, wanted: Callable[[State], Settings], provisional: bool, full: bool = False
+        self, roots: list[OpenRoot], wanted: _Wanted, provisional: bool, full: bool = False
     ) -> Generator[Progress, None, Catalog]:
-        def plan(state: State) -> tuple[str, Settings]:
-            settings = wanted(state)
-            targets = tuple(dict.fromkeys((*settings.link_targets, *followed)))
-            return (self._place or state.place).root, replace(settings, link_targets=targets)
-
-        followed = links_followed_unasked(self._keeper.saved, self._place or self._keeper.saved.state.place)
-        try:
-            run = ScanRun(self._keeper, plan, self._preview if provisional else None, full=full)
-            yield from run.run()
-            if run.moves and run.moves.folders:
-                self._moves.append(run.moves)
-            self._overrides = {name: self._overrides.get(name) for name in RUN_ONLY}
-            self._place, self._partial = None, Inventory()
-        finally:
-            self._notices += self._watch.restored()
-            self._publish()
+        """A root that is away stops no other. It is an error only if all are, or if it went meanwhile."""
+        has_several = len(self._present) > 1
+        entry = ScanEntry(self._keeper, roots[0].shown.name if len(roots) < len(self._present) else None)
+        failures: list[tuple[OpenRoot, ScanRun, UserError]] = []
+        for root in roots:
+            preview = partial(self._preview, root) if provisional else None
+            run = ScanRun(self._keeper, root.key, entry, root.plan(partial(wanted, root)), preview, full=full)
+            try:
+                yield from run.run()
+                root.take_in_scan(run.moves)
+            except UserError as error:
+                if not (has_several and run.is_away):
+                    raise
+                if root.new_place is None:
+                    change_roots(self._keeper, partial(with_root_away, key=root.key, cause=str(error)))
+                failures.append((root, run, error))
+            finally:
+                self._notices += self._watch.restored()
+                self._publish()
         self._note_as_recent()
-        return self.save_study({}) if self.study_sections else self.catalog
+        catalog = self.save_study({}) if self.study_sections else self.catalog
+        for _, run, failure in failures:
+            if run.was_cut_off or len(failures) == len(roots):
+                raise failure
+        self._notices += (
+            Notice(RootAway(root.shown.name, str(why)).message(())) for root, _, why in failures
+        )
+        return catalog
 
-    def _preview(self, partial: Inventory) -> Catalog:
-        self._partial = partial
+    def _preview(self, root: OpenRoot, partial: Inventory) -> Catalog:
+        root.partial = partial
         return self._publish()
 
-    def _effective(self, state: State) -> Settings:
-        return overridden(state.settings, self._overrides)
-
-    def _check(self, settings: Settings) -> None:
+    def _check(self, settings: Settings, root: OpenRoot) -> None:
         for name, value in asdict(settings).items():
-            if value != getattr(self.settings, name):
+            if value != getattr(root.settings, name):
                 check_setting(name, settings)
+        if not set(root.settings.exclude) <= set(settings.exclude):
+            require_apart(replace(root.shown, settings=settings), self._keeper.saved.present)
+
+    def _told_apart(self, changes: Iterable[Change], catalog: Catalog) -> list[Change]:
+        """With `ROOT/NAME` for each dataset that has a namesake in another root, or is gone."""
+        if len(self._roots) == 1:
+            return list(changes)
+        plain = {each.id for each in catalog.datasets if catalog.name_of(each) == each.name}
+        return [
+            each
+            if each.id in plain
+            else replace(each, dataset=f"{self._roots[each.root].shown.name}/{each.dataset}")
+            for each in changes
+        ]
+
+    def _publish_and_prune(self) -> Catalog:
+        self._publish()
+        return self.save_study({}) if self.study_sections else self.catalog
 
     @collector_paused()
     def _publish(self) -> Catalog:
         with self._keeper.lock:
             saved, ledger = self._keeper.saved, self._keeper.ledger
-            self.settings = self._effective(saved.state)
-            settings = lasting(self.settings)
-            place = self._place or saved.state.place
-            if self._shown_for != (
-                wanted := (saved.generation, settings, place, len(self._partial.readings))
-            ):
-                shown = saved.state
-                unsaved = settings != saved.state.settings or saved.cache is None
-                if unsaved and self.inventory.readings:
-                    shown = next_state(saved.state, self.inventory, settings, ledger.log)
-                self.scanned_state = shown if shown.place == place else replace(shown, place=place)
-                self._shown_for, self._studied_for = wanted, None
+            self._roots = {
+                key: self._roots.get(key) or OpenRoot(self._keeper, key, self._overrides)
+                for key in saved.roots
+            }
+            for root in self._roots.values():
+                root.catch_up()
+            states = [root.shown for root in self._roots.values()]
+            if len(states) != len(self._states) or not all(map(is_, states, self._states)):
+                self._states, self.scanned_state, self._studied_for = states, united(states), None
             if self._studied_for is not (sections := self.study_sections):
                 self._book = NoteBook(
-                    self.study_overlay.under_notes(sections) if sections else self.scanned_state
+                    self.study_overlay.under_notes(sections) if sections else self.scanned_state, states
                 )
                 self._studied_for = sections
             self._published = saved.generation, ledger, sections
             complete = ledger.complete_scans
             noted = replace(
-                self._book.catalog(self.log),
-                settings=self.settings,
-                changes=ledger.changes,
+                catalog := self._book.catalog(self.log),
+                roots=tuple(self._roots[root.key].described(root) for root in catalog.roots),
+                changes=tuple(self._told_apart(ledger.changes, catalog)),
                 scanned=complete[-1].started[:19] + "Z" if complete else None,
             )
             noted = replace(noted, failures=open_failures(ledger.failures, noted.datasets, noted.notes))
@@ -466,18 +556,10 @@ class Workspace:
         catalog = self.catalog
         if self._remember and self.catalog_file and catalog.scanned:
             recent = user_data.RecentCatalog(
-                str(self.catalog_file), catalog.root, catalog.name, len(catalog.datasets), catalog.scanned
+                str(self.catalog_file),
+                catalog.roots[0].address,
+                catalog.name,
+                len(catalog.datasets),
+                catalog.scanned,
             )
             user_data.remember_catalog(recent)
-
-
-def _place_of(root: str, *, must_exist: bool) -> Place:
-    source = connected_source(root)
-    try:
-        if must_exist and source.bucket_path is None:
-            os.stat(source.root)
-    except (FileNotFoundError, NotADirectoryError) as error:
-        raise UserError(f"{root} does not exist; check the path, or mount the drive.") from error
-    except OSError as error:
-        raise UserError(f"{root} can't be reached: {cause_of(error)}.") from error
-    return Place(source.root, source.base, source.name)

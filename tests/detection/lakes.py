@@ -6,7 +6,7 @@ import uuid
 from datetime import date, timedelta
 
 from catalog_gui.detection.group import group
-from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.files import EMPTY, Failure, FailureKind, FileEntry, Reading, Table
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.schema import Field, FieldType, Schema
@@ -74,7 +74,10 @@ def catalog(files, settings=None, **details):
     settings = settings or Settings()
     found = group(inventory(files, **details), settings)
     return Catalog(
-        settings=settings, datasets=found.datasets, unassigned=found.unassigned, findings=found.findings
+        roots=(Root(settings=settings),),
+        datasets=found.datasets,
+        unassigned=found.unassigned,
+        findings=found.findings,
     )
 
 

@@ -8,6 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from catalog_gui.exports.targets import TARGETS, target_for
+from catalog_gui.model.catalog import Root
 from catalog_gui.workspace.exporting import export_catalog
 from tests.exports.lakes import SECRET, drain
 
@@ -145,7 +146,7 @@ def test_a_wrong_call_names_its_cause(sample, run, tmp_path, monkeypatch, argume
 
 @pytest.mark.parametrize("name", ["datapackage", "odcs", "dcat", "duckdb", "hive", "datahub"])
 def test_the_catalog_of_a_bucket_is_exported_with_its_addresses(sample, tmp_path, name):
-    catalog = replace(sample.catalog, root="s3://drive/alder", base="s3://drive/alder")
+    catalog = replace(sample.catalog, roots=(Root(address="s3://drive/alder", base="s3://drive/alder"),))
 
     drain(export_catalog(catalog, None, tmp_path / "out", target_for(tmp_path, name)))
 

@@ -20,7 +20,7 @@ from catalog_gui.model.notes import FOLDER_PREFIX, NoteEdit
 from catalog_gui.model.settings import Classifier, Pattern, Rule
 from catalog_gui.store.catalog_file import CatalogFile
 from catalog_gui.store.signature import FORMAT_VERSION
-from catalog_gui.store.state import Place, Saved
+from catalog_gui.store.state import Place
 from catalog_gui.workspace.workspace import Workspace
 
 FOLDER = Path(__file__).parent / "fixtures"
@@ -72,8 +72,8 @@ def main():
         write_catalog(Path(folder, "lake"), draft)
         file = CatalogFile(draft, Path(folder))
         saved, _ = file.read()
-        state = replace(saved.state, place=Place("/data/lake", "/data/lake", "lake"))
-        file.commit(saved, Saved(saved.generation + 1, state, saved.cache))
+        state = replace(saved.states[0], place=Place("/data/lake", "/data/lake", "lake"))
+        file.commit(saved, saved.with_states(state))
         FOLDER.mkdir(exist_ok=True)
         with closing(sqlite3.connect(draft)) as connection:
             # SQLite refuses to overwrite, so a released fixture is safe.

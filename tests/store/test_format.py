@@ -62,7 +62,7 @@ def test_a_catalog_of_every_release_opens_with_all_that_it_held(reopen, changes)
         ("people", "field-removed", "age", True),
     }
     assert len(workspace.history_of(workspace.dataset_named("people")).versions) == 2
-    assert (workspace.schedule.frequency, found.root) == (Frequency.WEEKLY, "/data/lake")
+    assert (workspace.schedule.frequency, found.addresses) == (Frequency.WEEKLY, "/data/lake")
 
 
 def test_it_can_be_scanned_again_and_its_datasets_keep_their_ids(reopen, record, lake, changes):

@@ -12,7 +12,7 @@ from catalog_gui.model.settings import Settings
 from catalog_gui.store.catalog_file import CatalogFile, FinishedScan
 from catalog_gui.store.history.changes import Outline
 from catalog_gui.store.ledger import CatalogLedger
-from catalog_gui.store.state import ReadingCache, Saved, State
+from catalog_gui.store.state import ReadingCache, Saved, SavedRoot, State
 
 NOT_STORED = {
     "Table.rival",  # It holds a row's values, and a scan takes it off.
@@ -25,7 +25,9 @@ NOT_STORED = {
     "Field.description_source",
     "Unassigned.description",
     "Unassigned.owner",
-    "Scan.number",  # Its row's.
+    "Unassigned.root",  # That of its shelf.
+    "Finding.root",
+    "Question.root",
 }
 MOST_VARIANTS = 8
 
@@ -86,14 +88,21 @@ def test_every_attribute_of_the_model_comes_back_from_a_catalog(turn, tmp_path):
         example(inspect.type_info(kind), turn) for kind in (State, Inventory, Outline, Change, Scan, Schedule)
     )
     scan = replace(scan, outcome=Outcome.COMPLETE)
-    blank = State(place=state.place)
+    state = replace(state, is_removed=False)  # A catalog has at least one root.
+    blank = State(place=state.place, key=state.key)
     file = CatalogFile(None, tmp_path)
     file.create(blank, CatalogLedger(schedule=schedule))
-    full = Saved(1, state, ReadingCache(lambda: inventory, Settings()))
-    file.commit(Saved(0, blank), full, finished=FinishedScan(scan, [outline], [change]))
+    full = Saved(1, {state.key: SavedRoot(state, ReadingCache(lambda: inventory, Settings()))})
+    file.commit(Saved.new(blank), full, finished=FinishedScan(scan, [outline], [change], root=state.key))
 
     saved, ledger = file.read()
 
     written = (state, inventory, outline, change, scan, schedule)
-    read = (saved.state, saved.cache.inventory, *file.outlines(1), *ledger.changes, *ledger.scans)
+    read = (
+        *saved.states,
+        saved.roots[state.key].inventory,
+        *file.outlines(scan.number),
+        *ledger.changes,
+        *ledger.scans,
+    )
     assert set(lost(written, (*read, ledger.schedule), "")) == NOT_STORED

@@ -32,9 +32,9 @@ class ReadmePanel(QWidget):
         self._path = path
         self.place.setText(path or "")
         self._document.jobs.cancel(self)
-        if path:
-            workspace = self._document.workspace
-            self._document.run(lambda: readme_text(workspace, path), self._show, key=self, owner=self)
+        if dataset and path:
+            root = self._document.workspace.at(dataset.root)
+            self._document.run(lambda: readme_text(root, path), self._show, key=self, owner=self)
 
     def _show(self, text: str) -> None:
         if text != self.text.toPlainText():  # Or the reader would lose their place.

@@ -60,7 +60,7 @@ class FileTopView(QWidget):
         def read() -> Generator[Progress, None, "FileTop"]:
             from catalog_gui.workspace.contents.file_top import file_top
 
-            return (yield from file_top(workspace.source, dataset, member, doubt))
+            return (yield from file_top(workspace.at(dataset.root).source, dataset, member, doubt))
 
         def show(top: "FileTop") -> None:
             self._doubted_columns = [top.places[at] for at in _fields_in_doubt(table, doubt)] if doubt else []

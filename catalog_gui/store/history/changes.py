@@ -34,6 +34,7 @@ class Outline(Value, frozen=True, kw_only=True):
     id: str
     name: str
     folder: str
+    root: str = ""
     format: str = ""
     files: int = 0
     digest: str = ""  # Of its files' paths, sizes and stamps.
@@ -82,9 +83,14 @@ def changes_of_scan(
     told = {(change.id, change.kind, change.field) for change in in_data}
     cause = _UPGRADE if upgraded else _KEYS_ARE_DATA if has_new_maps else _NEW_SETTINGS
     in_settings = (_by_settings(_as_merge(change, merged), cause) for change in compare(last, between))
-    return _ordered(
+    return ordered(
         [*in_data, *(each for each in in_settings if (each.id, each.kind, each.field) not in told)]
     )
+
+
+def left_with_its_root(outline: Outline) -> Change:
+    kind, message = ChangeKind.DATASET_EXCLUDED, "Its root was removed from the catalog."
+    return Change(outline.id, outline.name, kind, message, by_settings=True, root=outline.root)
 
 
 def changes_over(first: Sequence[Outline], last: Sequence[Outline], steps: Sequence[Change]) -> list[Change]:
@@ -103,7 +109,7 @@ def changes_over(first: Sequence[Outline], last: Sequence[Outline], steps: Seque
             changes.append(replace(change, breaking=change.breaking and subject in broken))
         else:
             changes.append(_by_settings(change, f"{_NEW_SETTINGS} or {_UPGRADE}"))
-    return _ordered(changes)
+    return ordered(changes)
 
 
 def compare(before: Sequence[Outline], after: Sequence[Outline]) -> Iterator[Change]:
@@ -111,15 +117,14 @@ def compare(before: Sequence[Outline], after: Sequence[Outline]) -> Iterator[Cha
     for new in after:
         old = earlier.pop(new.id, None)
         if old is None:
-            yield Change(
-                new.id, new.name, ChangeKind.DATASET_ADDED, f"New, with {counted(new.files, 'file')}."
-            )
+            message = f"New, with {counted(new.files, 'file')}."
+            yield Change(new.id, new.name, ChangeKind.DATASET_ADDED, message, root=new.root)
         elif old != new:
-            yield from _dataset_changes(old, new)
-            yield from _field_changes(old, new)
+            for change in (*_dataset_changes(old, new), *_field_changes(old, new)):
+                yield replace(change, root=new.root)
     for old in earlier.values():
         message = f"No longer a dataset; it had {counted(old.files, 'file')}."
-        yield Change(old.id, old.name, ChangeKind.DATASET_REMOVED, message, breaking=True)
+        yield Change(old.id, old.name, ChangeKind.DATASET_REMOVED, message, breaking=True, root=old.root)
 
 
 def files_digest(dataset: Dataset) -> str:
@@ -133,6 +138,7 @@ def _outline(dataset: Dataset) -> Outline:
         id=dataset.id,
         name=dataset.name,
         folder=dataset.folder,
+        root=dataset.root,
         format=dataset.format,
         files=len(dataset.files),
         digest=files_digest(dataset),
@@ -241,5 +247,5 @@ def _by_settings(change: Change, cause: str) -> Change:
     return replace(change, message=message, breaking=False, by_settings=True)
 
 
-def _ordered(changes: list[Change]) -> list[Change]:
+def ordered(changes: list[Change]) -> list[Change]:
     return sorted(changes, key=lambda change: (not change.breaking, change.dataset.casefold(), change.id))

@@ -21,7 +21,7 @@ from catalog_gui.store.lineage import (
     trails_of,
     with_earlier_stays,
 )
-from catalog_gui.store.state import FormerDataset, State
+from catalog_gui.store.state import FormerDataset, State, id_in
 
 _SAMPLED_FILES = 64
 
@@ -169,7 +169,8 @@ class SubjectMapping:
 
     def _adopted(self, subject: str) -> str:
         theirs = self._their_subjects[subject]
-        id = unused_id(subject, self._known)
+        is_same_root = self._mine.key == self._theirs.key
+        id = unused_id(subject if is_same_root else id_in(f"{self._mine.key}/", subject), self._known)
         files = _covered(self._their_stays.get(subject, ()), _last_epoch(self._theirs, theirs))
         stay = Stay(id, 0, 1)
         for place in files:
@@ -182,6 +183,7 @@ class SubjectMapping:
             name=theirs.name,
             heading=dataset_heading(theirs),
             merged_into=hosts.most_common(1)[0][0] if hosts else None,
+            root=self._mine.key,
         )
         absent = [replace(table, owner=id, trail=(stay,)) for table in self._absent.get(subject, ())]
         self._added_formers.append(remembering(former, absent, 1))

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.files import Reading, folders_from, lies_in
 from catalog_gui.model.inventory import Inventory
-from catalog_gui.model.notes import FILE_PREFIX, FOLDER_PREFIX
+from catalog_gui.model.notes import place_of
 from catalog_gui.model.sequences import grouped
 from catalog_gui.store.history.changes import Outline
 from catalog_gui.store.identity.folders import Moves, alike_above, folder_of
@@ -119,12 +119,7 @@ def _has_notes(copy: str, original: str, state: State, annotated: Collection[str
     ancestry = Ancestry(state)
     keys = {dataset.key for dataset in datasets}
     asked = {each.id for each in state.questions if each.datasets and keys.issuperset(each.datasets)}
-    places = (
-        subject.removeprefix(prefix)
-        for prefix in (FOLDER_PREFIX, FILE_PREFIX)
-        for subject in annotated
-        if subject.startswith(prefix)
-    )
+    places = (place[1] for place in map(place_of, annotated) if place and place[0] == state.key)
     return (
         any(subject in annotated for dataset in datasets for subject in ancestry.sources(dataset.id))
         or any(lies_in(place, (copy,)) for place in places)

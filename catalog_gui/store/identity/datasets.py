@@ -132,7 +132,7 @@ class _Succession:
         self._find_successors(self._find_surviving_copies(self._lost()))
         for key in self._new:
             if key not in self.ids:
-                self._give(unused_id(key, self._known, self._given), key)
+                self._give(unused_id(self._new[key].id, self._known, self._given), key)
 
     def _give(self, id: str, key: str) -> None:
         if key not in self.ids and id not in self._given:
@@ -457,7 +457,9 @@ def unused_id(key: str, *taken: Container[str]) -> str:
 
 def former_of(dataset: Dataset, epoch: int) -> FormerDataset:
     heading = dataset_heading(dataset)
-    return FormerDataset(id=dataset.id, key=dataset.key, name=dataset.name, epoch=epoch, heading=heading)
+    return FormerDataset(
+        id=dataset.id, key=dataset.key, name=dataset.name, epoch=epoch, heading=heading, root=dataset.root
+    )
 
 
 def remembering(former: FormerDataset, tables: Sequence[SeenTable], epoch: int) -> FormerDataset:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from catalog_gui.model.files import Reading, folders_from
 from catalog_gui.model.inventory import Inventory
-from catalog_gui.model.notes import FILE_PREFIX, FOLDER_PREFIX
+from catalog_gui.model.notes import FILE_PREFIX, FOLDER_PREFIX, rooted, unrooted
 from catalog_gui.model.question import Question
 from catalog_gui.model.sequences import grouped
 from catalog_gui.model.settings import Settings
@@ -31,11 +31,12 @@ class Moves(Value, frozen=True):
     folders: Mapping[str, str] = {}
     files: Mapping[str, str] = {}
 
-    def subject(self, subject: str) -> str:
+    def subject(self, subject: str, root: str, new_root: str) -> str:
+        """The moves are those of the `root` with that key, which another catalog knows as `new_root`."""
         for prefix, moved in ((FOLDER_PREFIX, self.folders), (FILE_PREFIX, self.files)):
             if subject.startswith(prefix):
-                path = subject.removeprefix(prefix)
-                return prefix + moved.get(path, path)
+                key, path = unrooted(subject.removeprefix(prefix))
+                return prefix + rooted(new_root, moved.get(path, path)) if key == root else subject
         return subject
 
     def settings(self, settings: Settings) -> Settings:

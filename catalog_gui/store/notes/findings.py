@@ -1,4 +1,4 @@
-"""The findings about notes. They quote them, so that a note that is not in force stays in sight."""
+"""The findings that no grouping makes. Those about notes quote them, so that they stay in sight."""
 
 from collections.abc import Sequence
 from typing import ClassVar
@@ -8,6 +8,16 @@ from catalog_gui.model.notes import Note, NoteConflict, Orphan
 from catalog_gui.store.notes.edits import key_name, note_text
 
 _MOST_QUOTED = 8
+
+
+class RootAway(Fact, frozen=True):
+    kind: ClassVar[FindingKind] = FindingKind.ROOT_AWAY
+
+    name: str
+    cause: str
+
+    def message(self, files: Sequence[str]) -> str:
+        return f"The root {self.name} is away, so its datasets are as last seen. {self.cause}"
 
 
 class OrphanedNotes(Fact, frozen=True):

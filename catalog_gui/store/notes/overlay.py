@@ -1,14 +1,16 @@
 """Lays the steward's notes over what a scan found."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from operator import is_
 
 from msgspec.structs import replace
 
 from catalog_gui.detection.questions.kind import open_questions
-from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.dataset import Dataset, Status, Unassigned
 from catalog_gui.model.files import FailureKind, folders_from, lies_in
 from catalog_gui.model.finding import Finding
@@ -19,13 +21,17 @@ from catalog_gui.model.notes import (
     LoggedEdit,
     NoteConflict,
     Orphan,
+    file_subject,
+    folder_subject,
+    place_of,
+    rooted,
 )
-from catalog_gui.model.question import Question
+from catalog_gui.model.question import Question, id_among_roots
 from catalog_gui.model.schema import Field, FieldPath, FieldType
 from catalog_gui.model.sequences import grouped
 from catalog_gui.store.lineage import FieldRename
 from catalog_gui.store.notes.edits import CATALOG_SUBJECT, dismissal_key, note_text
-from catalog_gui.store.notes.findings import conflict_finding, orphan_finding
+from catalog_gui.store.notes.findings import RootAway, conflict_finding, orphan_finding
 from catalog_gui.store.notes.log import NoteLog
 from catalog_gui.store.notes.questions import SameColumn, SameDataset
 from catalog_gui.store.notes.sheet import Ancestry, NoteSheet, NoteSlot, is_review, notes_from
@@ -37,8 +43,11 @@ _Values = dict[str, str | tuple[str, ...]]  # By key.
 class NoteBook:
     """For one state of the catalog. As the log grows, only the subjects that got an edit are done again."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, roots: Sequence[State]) -> None:
+        """`state` is the `roots` united, perhaps with what studies learned."""
         self.state = state
+        self._roots = {root.key: root for root in roots}
+        self._present = [root for root in roots if not root.is_removed]
         self._ancestry = Ancestry(state)
         self._former = {former.id: former for former in state.former}
         self._sheets: dict[str, tuple[list[Sequence[LoggedEdit]], NoteSheet]] = {}
@@ -56,11 +65,18 @@ class NoteBook:
     def epoch_of(self, subject: str) -> int:
         """The last in which the subject had files."""
         former = self._former.get(subject)
-        return former.epoch if former else self.state.epoch
+        return former.epoch if former else self._root_of(subject).epoch
+
+    def _root_of(self, subject: str) -> State:
+        known = self._ancestry.datasets.get(subject) or self._former.get(subject)
+        key, _ = (known.root, "") if known else place_of(subject) or (self._present[0].key, "")
+        return self._roots.get(key, self._present[0])
 
     def name_of(self, subject: str) -> str:
         known = self._ancestry.datasets.get(subject) or self._former.get(subject)
-        return known.name if known else subject.removeprefix(FOLDER_PREFIX).removeprefix(FILE_PREFIX)
+        name = known.name if known else (place_of(subject) or ("", subject))[1]
+        root = self._root_of(subject)
+        return f"{root.name}/{name}".removesuffix("/") if len(self._present) > 1 or root.is_removed else name
 
     def catalog(self, log: NoteLog) -> Catalog:
         state = self.state
@@ -75,31 +91,54 @@ class NoteBook:
         ]
         told = self._findings(orphans, conflicts)
         owners = {
-            subject.removeprefix(FOLDER_PREFIX): owner
+            subject: owner
             for subject, sheet in sheets.items()
             if subject.startswith(FOLDER_PREFIX) and (owner := sheet.value(((), "owner")))
         }
         datasets = state.datasets
         if sheets:
             datasets = tuple(
-                self._with_notes(each, sheets.get(each.id), _owner_above(each.folder, owners), told)
+                self._with_notes(
+                    each, sheets.get(each.id), _owner_above(each.root, each.folder, owners), told
+                )
                 for each in datasets
             )
         asked = [question for sheet in sheets.values() if sheet.doubts for question in self._asked(sheet)]
-        findings = (*state.findings, *told.get(CATALOG_SUBJECT, ()))
+        findings = (*chain.from_iterable(map(_own_findings, self._present)), *told.get(CATALOG_SUBJECT, ()))
         return Catalog(
-            root=state.place.root,
-            base=state.place.base,
-            name=state.place.name,
-            settings=state.settings,
+            roots=tuple(
+                Root(
+                    key=root.key,
+                    name=root.name,
+                    address=root.place.root,
+                    base=root.place.base,
+                    settings=root.settings,
+                    away=root.away,
+                )
+                for root in self._present
+            ),
+            name=self._present[0].place.name,
+            shared_names=_shared_names(self._present),
             datasets=datasets,
             unassigned=self._unassigned(sheets, owners),
             findings=_undismissed(findings, sheets.get(CATALOG_SUBJECT)),
-            questions=open_questions((*state.questions, *asked), datasets, state.settings),
+            questions=self._questions(asked, datasets),
             notes=tuple([note for sheet in sheets.values() for note in sheet.notes]),
             orphans=tuple(orphans),
             conflicts=tuple(conflicts),
         )
+
+    def _questions(self, asked: list[Question], datasets: Sequence[Dataset]) -> tuple[Question, ...]:
+        questions: list[Question] = []
+        for root in self._present:
+            own = (*root.questions, *(each for each in asked if each.root == root.key))
+            unanswered = open_questions(
+                own, [each for each in datasets if each.root == root.key], root.settings
+            )
+            questions += (
+                replace(each, id=id_among_roots(root.key, each.id), root=root.key) for each in unanswered
+            )
+        return tuple(sorted(questions, key=lambda question: -question.consequence))
 
     def _with_notes(
         self, dataset: Dataset, sheet: NoteSheet | None, owner: str | None, told: Mapping[str, list[Finding]]
@@ -114,42 +153,55 @@ class NoteBook:
         return known[1]
 
     @cached_property
+    def _left_out(self) -> tuple[Unassigned, ...]:
+        return tuple(chain.from_iterable(_of_root(root.key, root.unassigned) for root in self._present))
+
+    @cached_property
     def _unread(self) -> dict[str, int]:
-        """The places in `unassigned` of the data that we can't read, by path."""
-        return {file.path: place for place, file in enumerate(self.state.unassigned) if file.takes_notes}
+        """The places in `_left_out` of the data that we can't read, by subject."""
+        files = enumerate(self._left_out)
+        return {file_subject(file.root, file.path): place for place, file in files if file.takes_notes}
 
     @cached_property
     def _folders(self) -> set[str]:
-        holders = {dataset.folder for dataset in self.state.datasets}
-        holders |= {path.rpartition("/")[0] for path in self._unread}
-        return {above for folder in holders for above in folders_from(folder)}
+        """The subjects of those that hold data."""
+        holders = {(dataset.root, dataset.folder) for dataset in self.state.datasets}
+        holders |= {(file.root, file.path.rpartition("/")[0]) for file in self._left_out if file.takes_notes}
+        return {folder_subject(root, above) for root, folder in holders for above in folders_from(folder)}
 
     @cached_property
-    def _filtered(self) -> set[str]:
-        return {file.path for file in self.state.unassigned if file.kind is FailureKind.FILTERED}
+    def _filtered(self) -> dict[str, set[str]]:
+        """By root."""
+        return {
+            key: {file.path for file in root.unassigned if file.kind is FailureKind.FILTERED}
+            for key, root in self._roots.items()
+        }
 
     def _unassigned(
         self, sheets: Mapping[str, NoteSheet], owners: Mapping[str, str]
     ) -> tuple[Unassigned, ...]:
         if not owners and not any(subject.startswith(FILE_PREFIX) for subject in sheets):
-            return self.state.unassigned
-        files = list(self.state.unassigned)
-        for path, place in self._unread.items():
-            sheet = sheets.get(FILE_PREFIX + path)
-            owner = (sheet and sheet.value(((), "owner"))) or _owner_above(path.rpartition("/")[0], owners)
+            return self._left_out
+        files = list(self._left_out)
+        for subject, place in self._unread.items():
+            sheet, file = sheets.get(subject), files[place]
+            owner = sheet and sheet.value(((), "owner"))
+            owner = owner or _owner_above(file.root, file.path.rpartition("/")[0], owners)
             if sheet or owner:
                 description = sheet.value(((), "description")) if sheet else None
-                files[place] = replace(files[place], owner=owner, description=description)
+                files[place] = replace(file, owner=owner, description=description)
         return tuple(files)
 
     def _why_lost(self, subject: str) -> str | None:
         """None for a subject that is there."""
         if subject in self._ancestry.datasets or subject == CATALOG_SUBJECT:
             return None
+        if self._root_of(subject).is_removed:
+            return "its root was removed"
         if subject.startswith(FOLDER_PREFIX):
-            return None if self.name_of(subject) in self._folders else "the folder holds no dataset"
+            return None if subject in self._folders else "the folder holds no dataset"
         if subject.startswith(FILE_PREFIX):
-            return None if self.name_of(subject) in self._unread else "the file is gone or left out"
+            return None if subject in self._unread else "the file is gone or left out"
         host = self._host_of(subject)
         return "the dataset is gone" if host == CATALOG_SUBJECT else f"merged into {self.name_of(host)}"
 
@@ -185,10 +237,14 @@ class NoteBook:
 
     def _is_excluded(self, subject: str) -> bool:
         """By the steward's own settings, which is no finding."""
-        former = self._former.get(subject)
-        paths = [file.entry.path for file in former.files] if former else [self.name_of(subject)]
-        return subject not in self._ancestry.datasets and any(
-            not path or lies_in(path, self._filtered) for path in paths
+        former, root = self._former.get(subject), self._root_of(subject)
+        paths = (
+            [file.entry.path for file in former.files]
+            if former
+            else [(place_of(subject) or ("", subject))[1]]
+        )
+        return subject not in self._ancestry.datasets and (
+            root.is_removed or any(not path or lies_in(path, self._filtered[root.key]) for path in paths)
         )
 
     def _asked(self, sheet: NoteSheet) -> Iterator[Question]:
@@ -206,12 +262,35 @@ class NoteBook:
                 )
             )
             yield replace(
-                details.ask((), datasets=[dataset], files=files[-1:], consequence=len(files)), id=id
+                details.ask((), datasets=[dataset], files=files[-1:], consequence=len(files)),
+                id=id,
+                root=dataset.root,
             )
 
 
-def _owner_above(folder: str, owners: Mapping[str, str]) -> str | None:
-    return next(filter(None, map(owners.get, folders_from(folder))), None) if owners else None
+def _of_root(key: str, files: Sequence[Unassigned]) -> Sequence[Unassigned]:
+    return [replace(file, root=key) for file in files] if key else files
+
+
+def _own_findings(root: State) -> Iterator[Finding]:
+    if root.away:
+        yield replace(RootAway(root.name, root.away).finding(topic=root.key), root=root.key)
+    for finding in root.findings:
+        yield replace(finding, root=root.key, topic=rooted(root.key, finding.topic))
+
+
+def _shared_names(roots: Sequence[State]) -> frozenset[str]:
+    if len(roots) == 1:
+        return frozenset()
+    holders = Counter(name for root in roots for name in {each.name.casefold() for each in root.datasets})
+    return frozenset(name for name, count in holders.items() if count > 1)
+
+
+def _owner_above(root: str, folder: str, owners: Mapping[str, str]) -> str | None:
+    """`owners` are by their folders' subjects."""
+    if not owners:
+        return None
+    return next(filter(None, (owners.get(folder_subject(root, each)) for each in folders_from(folder))), None)
 
 
 def _annotated(

@@ -42,6 +42,7 @@ class FormerDatasetRecord(Record, kw_only=True):
     files: tuple[FormerFileRecord, ...] = ()
     trails: tuple[tuple[StayRecord, ...], ...] = ()
     merged_into: str | None = None
+    root: str = ""
 
 
 class EditRecord(Record):

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import BinaryIO, Literal
 
-from catalog_gui.content.lake import Lake
+from catalog_gui.content.lake import ScannedRoot
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FailureKind, FileEntry, Reading, folders_from
@@ -152,13 +152,13 @@ def _is_codebook(names: tuple[str, ...]) -> bool:
     return is_codebook_header(names, vague=False)
 
 
-def readme_text(lake: Lake, path: str) -> str:
+def readme_text(root: ScannedRoot, path: str) -> str:
     """Or a sentence on why there is none."""
-    entry = next((each.entry for each in lake.inventory.files() if each.entry.path == path), None)
+    entry = next((each.entry for each in root.inventory.files() if each.entry.path == path), None)
     if entry is None:
         return "This file is no longer there."
     try:
-        text = "\n".join(_text(lake.source, entry).splitlines())
+        text = "\n".join(_text(root.source, entry).splitlines())
     except (OSError, Unreadable) as error:
         return f"This file can't be read: {cause_of(error) if isinstance(error, OSError) else error}."
     return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}\n\n… The file goes on."

@@ -24,23 +24,34 @@ def _documents_today(observed: Observed) -> list[FileEntry]:
     """A local one that was edited is noticed even before the next scan."""
     from catalog_gui.study.descriptions.documents import documentation_of
 
-    entries = [each.entry for each in documentation_of(observed.lake.inventory, observed.catalog.datasets)]
-    if not observed.catalog.location.is_remote:
-        for place, entry in enumerate(entries):
-            with suppress(OSError):
-                entries[place] = observed.lake.source.stat(entry)
+    entries = []
+    for root in observed.catalog.roots:
+        scanned = observed.lake.at(root.key)
+        for document in documentation_of(scanned.inventory, observed.catalog.within(root.key).datasets):
+            entries.append(document.entry)
+            if not root.location.is_remote:
+                with suppress(OSError):
+                    entries[-1] = scanned.source.stat(document.entry)
     return entries
 
 
 def _describe(observed: Observed) -> Generator[Progress, None, dict[str, Described]]:
+    """A document speaks only of the datasets of its own root."""
+    results: dict[str, Described] = {}
+    for root in observed.catalog.roots:
+        results |= yield from _describe_root(observed, root.key)
+    return results
+
+
+def _describe_root(observed: Observed, key: str) -> Generator[Progress, None, dict[str, Described]]:
     from catalog_gui.content.jobs import WORKERS
     from catalog_gui.study.descriptions.documents import documentation_of, folders_around, read_blocks
 
-    datasets = observed.catalog.datasets
-    files = documentation_of(observed.lake.inventory, datasets)
+    root, datasets = observed.lake.at(key), observed.catalog.within(key).datasets
+    files = documentation_of(root.inventory, datasets)
     if not files:
         return {}
-    read = yield from WORKERS.run(partial(read_blocks, observed.lake.source, files))
+    read = yield from WORKERS.run(partial(read_blocks, root.source, files))
     out_of_reach = {file.entry.path for file, blocks in zip(files, read, strict=True) if blocks is None}
     library = Library({file: blocks for file, blocks in zip(files, read, strict=True) if blocks}, datasets)
     # `README.md` before `README.fr.md`.

@@ -140,10 +140,9 @@ class Study:
         )
 
     def _pass(self, due: list[Assignment], total: int) -> Generator[Progress, None, None]:
-        if due and not self.catalog.location.is_remote and not os.path.exists(self.catalog.root):
-            raise UserError(
-                f"{self.catalog.root} does not exist; mount the drive, or point the catalog at it."
-            )
+        root = self.catalog.roots[0]
+        if due and not root.location.is_remote and not os.path.exists(root.address):
+            raise UserError(f"{root.address} does not exist; mount the drive, or point the catalog at it.")
         # The last is taken first, and small datasets give most for the wait.
         waiting = {each.dataset.id: each for each in sorted(due, key=lambda each: -each.dataset.size)}
 

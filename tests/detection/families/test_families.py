@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from catalog_gui.detection.group import group
-from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.files import EMPTY, Table
 from catalog_gui.model.schema import Field, FieldType, Schema
 from catalog_gui.model.settings import FamilyRule, Settings
@@ -45,7 +45,9 @@ def answer(files, yes, settings=None):
     """The settings after answering the first question."""
     settings = settings or Settings()
     found = grouping(files, settings)
-    return answered(Catalog(settings=settings, datasets=found.datasets), questions(found)[0], yes)
+    return answered(
+        Catalog(roots=(Root(settings=settings),), datasets=found.datasets), questions(found)[0], yes
+    )
 
 
 def by_channel(table, columns, channels=CHANNELS):

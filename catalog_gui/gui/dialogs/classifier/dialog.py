@@ -193,7 +193,7 @@ class ClassifierDialog(QDialog):
 
     def _try(self) -> None:
         self._pause.stop()
-        files, source, path = self._files, self._document.workspace.source, self.preview.path.text()
+        files, source, path = self._files, self._document.workspace.at("").source, self.preview.path.text()
         classifiers = tuple(self._classifiers[: self.names.currentRow() + 1])
         datasets = self._document.catalog.datasets
 
