@@ -35,6 +35,7 @@ COMMANDS = {
     "join": ("keys", "Confirm, reject or add a join."),
     "profile": ("content", "Show statistics of each column of a dataset."),
     "extract": ("content", "Write a dataset's rows as one Parquet or CSV file."),
+    "query": ("content", "Run one SELECT over the datasets."),
     "sample": ("exports", "Write the sample lake."),
 }
 _INTERRUPTED = 130

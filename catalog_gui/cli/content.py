@@ -3,22 +3,27 @@
 import signal
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import click
+import msgspec
 
 from catalog_gui.cli.options import catalog_of, scan_options
-from catalog_gui.cli.output import follow, print_json, print_table, printable
+from catalog_gui.cli.output import follow, print_json, print_table, printable, write_output
 from catalog_gui.content.account import Account, Unread
-from catalog_gui.content.jobs import WORKERS
+from catalog_gui.content.jobs import WORKERS, result_rows
 from catalog_gui.content.profile.figures import ColumnProfile, Profile, figure_text
 from catalog_gui.content.sensitive.tags import MASK
 from catalog_gui.formats.treatment import Treatment
 from catalog_gui.model.dataset import Dataset
-from catalog_gui.model.errors import UserError
+from catalog_gui.model.errors import UserError, WrongCall
 
 _WIDEST_FIGURE = 26
+_MOST_ROWS_PRINTED = 10_000
 
 
 @click.command()
@@ -97,6 +102,67 @@ def extract(
     )
     if any(ways):
         _remark("; ".join(filter(None, ways)) + ".")
+
+
+@click.command()
+@click.argument("source")
+@click.argument("sql")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+@click.option("--out", type=Path, metavar="FILE", help="Write the result to a .parquet or .csv file.")
+@click.option("--unmask", is_flag=True, help="Let the query see masked columns.")
+@click.option("--verbatim", is_flag=True, help="In CSV, leave text that looks like a formula as it is.")
+@scan_options
+def query(
+    source: str,
+    sql: str,
+    as_json: bool,
+    out: Path | None,
+    unmask: bool,
+    verbatim: bool,
+    overrides: Mapping[str, object],
+) -> None:
+    """Run one SELECT, in DuckDB's SQL, with each dataset as a table of its name."""
+    WORKERS.warm_up()
+    from catalog_gui.workspace.contents import queries, rows
+
+    if out and as_json:
+        raise WrongCall("--json prints the result and --out writes it; give one of them.")
+    if out:
+        rows.require_extract_suffix(out)
+    workspace = catalog_of(source, overrides)
+    with _cancelled_by_termination():
+        result = follow(queries.run_query(workspace, sql, unmask=unmask))
+        if out:
+            click.echo(
+                printable(" ".join(follow(queries.save_result(workspace, result, out, verbatim=verbatim))))
+            )
+    remarks = [remark.sentence for remark in result.remarks()]
+    if not out:
+        names = [column.name for column in result.held.table.columns]
+        with closing(WORKERS.stream(partial(result_rows, result.held, as_json=as_json))) as steps:
+            pieces = (step for step in steps if isinstance(step, bytes | list))
+            if as_json:
+                _print_result({"columns": names, "exact": result.exact, "remarks": remarks}, pieces)
+            else:
+                _print_result_table(names, pieces, result.held.table.rows)
+    for remark in remarks:
+        _remark(remark)
+    if any(account.masked for account in result.accounts.values()):
+        _remark("--unmask includes what is masked.")
+
+
+def _print_result(head: dict[str, object], pieces: Iterator[Any]) -> None:
+    """Piece by piece, since the rows may not fit in memory."""
+    write_output(msgspec.json.format(msgspec.json.encode(head), indent=2)[:-2] + b',\n  "rows": [')
+    for number, piece in enumerate(pieces):
+        write_output((b",\n    " if number else b"\n    ") + piece)
+    write_output(b"\n  ]\n}\n")
+
+
+def _print_result_table(names: list[str], pieces: Iterator[Any], rows: int) -> None:
+    print_table(list(map(printable, names)), islice(chain.from_iterable(pieces), _MOST_ROWS_PRINTED))
+    if rows > _MOST_ROWS_PRINTED:
+        _remark(f"These are the first {_MOST_ROWS_PRINTED:,} of {rows:,} rows; --json or --out gives all.")
 
 
 @contextmanager

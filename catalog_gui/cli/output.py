@@ -28,9 +28,13 @@ _LONGEST_INDENTED = 50_000_000  # Nobody reads more, and indenting takes two mor
 def print_json(value: object) -> None:
     """Bytes, so that it is UTF-8 whatever the console's code page."""
     text = msgspec.json.encode(value)
+    write_output(msgspec.json.format(text, indent=2) if len(text) < _LONGEST_INDENTED else text)
+    write_output(b"\n")  # Apart, since adding it would copy all the rest.
+
+
+def write_output(content: bytes) -> None:
     try:
-        click.echo(msgspec.json.format(text, indent=2) if len(text) < _LONGEST_INDENTED else text, nl=False)
-        click.echo(b"")  # Apart, since click would copy it all to add the line break.
+        click.echo(content, nl=False)
     except BrokenPipeError:  # The reader has had enough; click ends quietly.
         raise
     except OSError as error:

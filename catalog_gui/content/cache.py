@@ -65,10 +65,13 @@ class Cache:
             pass
         return None
 
+    def make_folder(self) -> None:
+        self.home.mkdir(_OWNER_ONLY, parents=True, exist_ok=True)
+        self.folder.mkdir(_OWNER_ONLY, exist_ok=True)
+
     def write(self, name: str, value: object) -> None:
         try:
-            self.home.mkdir(_OWNER_ONLY, parents=True, exist_ok=True)
-            self.folder.mkdir(_OWNER_ONLY, exist_ok=True)
+            self.make_folder()
             descriptor, temporary = tempfile.mkstemp(dir=self.folder)
             with open(descriptor, "wb") as file:
                 file.write(msgspec.msgpack.encode(value))

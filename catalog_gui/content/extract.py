@@ -1,4 +1,4 @@
-"""Writes all of a dataset's rows as one Parquet or CSV file."""
+"""Writes all of a dataset's rows, or a query's, as one Parquet or CSV file."""
 
 from collections.abc import Generator
 from contextlib import closing
@@ -14,6 +14,8 @@ from msgspec.structs import replace
 from catalog_gui.content.account import Account
 from catalog_gui.content.arrays.as_text import as_text
 from catalog_gui.content.arrays.widening import field_type
+from catalog_gui.content.engine.storage import reading
+from catalog_gui.content.engine.table import HeldTable
 from catalog_gui.content.formulas import defused, defused_column
 from catalog_gui.content.request import RowRequest
 from catalog_gui.content.rows.stream import Chunk, DatasetRows
@@ -51,6 +53,24 @@ def write_rows(
     )
 
 
+def write_table(
+    held: HeldTable, path: Path, *, as_csv: bool, verbatim: bool
+) -> Generator[Progress, None, int]:
+    """A query's result. Returns how many texts were defused."""
+    names = [column.name for column in held.table.columns]
+    with (
+        reading(held) as reader,
+        open(path, "r+b") as file,
+        closing(_Output(file, as_csv=as_csv, verbatim=verbatim, unmask=True)) as output,
+    ):
+        for arrays in reader.each_chunk(range(len(names))):
+            output.write(names, arrays, len(arrays[0]))
+            yield Progress("Saving", output.rows, held.table.rows, "rows")
+        if not output.rows:
+            output.write(names, [pa.nulls(0, kind) for kind in reader.kinds], 0)
+    return output.defused
+
+
 class _Output:
     def __init__(self, file: BinaryIO, *, as_csv: bool, verbatim: bool, unmask: bool) -> None:
         self._file = file
@@ -70,8 +90,11 @@ class _Output:
             for column, array in zip(chunk.columns, chunk.arrays, strict=True)
             if self._unmask or not column.masked
         }
-        (self._add_to_csv if self._as_csv else self._add_to_parquet)(list(arrays), list(arrays.values()))
-        self.rows += chunk.rows
+        self.write(list(arrays), list(arrays.values()), chunk.rows)
+
+    def write(self, names: list[str], arrays: list[pa.Array], rows: int) -> None:
+        (self._add_to_csv if self._as_csv else self._add_to_parquet)(names, arrays)
+        self.rows += rows
 
     def close(self) -> None:
         writer, self._parquet = self._parquet, None

@@ -1,20 +1,22 @@
 """The jobs that workers do. Each imports Arrow only when it runs, so whoever orders one need not."""
 
 import importlib
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from catalog_gui.content.account import Account
+from catalog_gui.content.engine.statement import Statement
+from catalog_gui.content.engine.table import HeldTable, LoadedTable
 from catalog_gui.content.preview.grid import Found, GridColumn, GridQuery, Served
 from catalog_gui.content.request import RowRequest
-from catalog_gui.content.workers.outside import Workers
+from catalog_gui.content.workers.outside import LentFile, Workers
 from catalog_gui.formats.without_pandas import keep_arrow_from_importing_pandas
 from catalog_gui.model.progress import Progress
 
 if TYPE_CHECKING:
-    from catalog_gui.content.profile.figures import Profile
+    from catalog_gui.content.profile.figures import Coverage, Profile
 
 _NEEDED_FOR_FIRST_ROWS = (
     "content.preview.pages",
@@ -39,10 +41,38 @@ def pages(request: RowRequest) -> Generator[Progress | Served, None, Served]:
     return serve_pages(request)
 
 
-def search(request: RowRequest, query: GridQuery) -> Generator[Progress, None, Found]:
-    from catalog_gui.content.preview.queries import among_all
+def load(
+    request: RowRequest, file: LentFile, most_rows: int | None, *, blank_masked: bool
+) -> Generator[Progress, None, LoadedTable]:
+    from catalog_gui.content.engine import storage
 
-    return among_all(request, query)
+    return storage.load(request, file, most_rows, blank_masked=blank_masked)
+
+
+def arrange(held: HeldTable, query: GridQuery) -> Generator[Progress, None, Found]:
+    from catalog_gui.content.preview.arranging import arranged
+
+    return arranged(held, query)
+
+
+def query(
+    statement: Statement, tables: Mapping[str, HeldTable], out: LentFile, spill: Path | None
+) -> Generator[Progress, None, LoadedTable]:
+    from catalog_gui.content.engine.query import run_query
+
+    return run_query(statement, tables, out, spill)
+
+
+def result_rows(held: HeldTable, *, as_json: bool) -> Generator[Any, None, None]:
+    from catalog_gui.content.engine.query import json_rows, text_rows
+
+    return json_rows(held) if as_json else text_rows(held)
+
+
+def save(held: HeldTable, path: Path, *, as_csv: bool, verbatim: bool) -> Generator[Progress, None, int]:
+    from catalog_gui.content.extract import write_table
+
+    return write_table(held, path, as_csv=as_csv, verbatim=verbatim)
 
 
 def find_column(request: RowRequest, name: str) -> Generator[Progress, None, GridColumn | None]:
@@ -60,10 +90,10 @@ def find_column(request: RowRequest, name: str) -> Generator[Progress, None, Gri
     return None
 
 
-def profile(request: RowRequest, all_files: int, *, sampled: bool) -> Generator[Progress, None, "Profile"]:
-    from catalog_gui.content.profile.dataset import profile_rows
+def profile(held: HeldTable, coverage: "Coverage") -> Generator[Progress, None, "Profile"]:
+    from catalog_gui.content.profile.dataset import profile_held
 
-    return profile_rows(request, all_files, sampled=sampled)
+    return profile_held(held, coverage)
 
 
 def extract(

@@ -69,7 +69,7 @@ def request_for(
         account=account or Account(),
         member_count=len(members),
         file_count=len({member.entry.path for member in members}),
-        expected_rows=None if rows_per_member else _expected_rows(members),
+        expected_rows=None if rows_per_member else expected_rows(members),
         partition_values={} if log else _partition_values(members),
         from_paths=from_paths,
         rows_per_member=rows_per_member,
@@ -119,7 +119,7 @@ def _partition_values(members: Sequence[Member]) -> dict[str, set[str]]:
     return values
 
 
-def _expected_rows(members: Sequence[Member]) -> int | None:
+def expected_rows(members: Sequence[Member]) -> int | None:
     total = 0
     for member in members:
         if table := member.table:

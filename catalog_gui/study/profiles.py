@@ -1,11 +1,12 @@
 """Profiles that are kept in the cache, without the values of masked and sensitive columns."""
 
+import tempfile
 from collections.abc import Generator, Set
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from catalog_gui.content.profile.figures import Profile
+from catalog_gui.content.profile.figures import Coverage, Profile
 from catalog_gui.formats.treatment import Treatment
 from catalog_gui.model.progress import Progress
 from catalog_gui.study.parts import Observer
@@ -17,17 +18,24 @@ if TYPE_CHECKING:
 
 class _ProfileWatcher:
     def __init__(self, watch: "Watch", _: None) -> None:
-        from catalog_gui.content.profile.dataset import Tallies
+        from catalog_gui.content.engine.storage import TableWriter
+        from catalog_gui.content.engine.table import scratch_folder
 
-        self._watch, self._tallies = watch, Tallies(watch.suspected)
-        watch.cleanup.callback(self._tallies.spill_file.close)
+        self._watch, self._folder = watch, scratch_folder([watch.rows.request.source.root])
+        self._file = watch.cleanup.enter_context(tempfile.TemporaryFile(dir=self._folder))  # noqa: SIM115
+        self._writer = TableWriter(self._file, self._folder)
 
     def add(self, chunk: "Chunk") -> None:
-        self._tallies.add(chunk)
+        self._writer.add(chunk)
 
     def result(self) -> Generator[Progress, None, Profile]:
+        from catalog_gui.content.engine.storage import TableReader
+        from catalog_gui.content.profile.dataset import profile_of
+
         watch = self._watch
-        profile = yield from self._tallies.profile(watch.rows, watch.all_files, sampled=watch.sampled)
+        reader = TableReader(self._file, self._writer.table_of(watch.rows))
+        coverage = Coverage(watch.rows.request.file_count, watch.all_files, watch.sampled)
+        profile = yield from profile_of(reader, self._folder, coverage, watch.suspected)
         found = {column.name for column in profile.columns if column.masked or column.suspicion}
         kept = without_values(profile, found | watch.sensitive)
         watch.sensitive |= {column.name for column in kept.columns if column.values_dropped}

@@ -21,15 +21,29 @@ class GridColumn(Value, frozen=True):
     masked: bool = False  # By what the catalog doesn't know: its values, or a place beyond the header.
 
 
+class Condition(Value, frozen=True):
+    column: str | None  # None for any.
+    operator: str
+    value: str | None
+
+
+class Junction(Value, frozen=True):
+    word: str  # and, or
+    parts: tuple["Condition | Junction", ...]
+
+
+Filter = Condition | Junction
+
+
 class GridQuery(Value, frozen=True):
-    text: str = ""  # Found anywhere in a cell, in any case; or `amount > 5`, `city: ern`, `note = null`.
+    filter: Filter | None = None
     sort: str | None = None
     descending: bool = False
     hidden: frozenset[str] = frozenset()  # Masked columns, which a filter must not give away.
 
     @property
     def is_plain(self) -> bool:
-        return not self.text and not self.sorts
+        return not self.filter and not self.sorts
 
     @property
     def sorts(self) -> bool:
@@ -82,27 +96,20 @@ class Served(NamedTuple):
 
 
 class Grid:
-    """An unchanging view of some pages: all their rows, or those at `places`, in that order."""
+    """Some pages, one below the other. It never changes."""
 
-    def __init__(
-        self,
-        headings: tuple[GridColumn, ...] = (),
-        pages: Sequence[Page] = (),
-        places: Sequence[int] | None = None,
-    ) -> None:
+    def __init__(self, headings: tuple[GridColumn, ...] = (), pages: Sequence[Page] = ()) -> None:
         self.headings = headings
         self.pages = tuple(pages)
         self.highest_number = max((max(page.numbers) for page in pages), default=0)
         self._starts = list(itertools.accumulate((len(page.numbers) for page in pages), initial=0))
-        self._places = range(self._starts[-1]) if places is None else places
 
     def __len__(self) -> int:
-        return len(self._places)
+        return self._starts[-1]
 
     def is_start_of(self, other: "Grid") -> bool:
         """Whether the other is this one with more pages."""
-        whole = isinstance(self._places, range) and isinstance(other._places, range)
-        return whole and bool(self.pages) and bool(other.pages) and self.pages[0] is other.pages[0]
+        return bool(self.pages) and bool(other.pages) and self.pages[0] is other.pages[0]
 
     def number(self, row: int) -> int:
         page, place = self._find(row)
@@ -113,9 +120,8 @@ class Grid:
         return page.text(self.headings[column].name, place, longest)
 
     def _find(self, row: int) -> tuple[Page, int]:
-        place = self._places[row]
-        number = bisect.bisect_right(self._starts, place) - 1
-        return self.pages[number], place - self._starts[number]
+        number = bisect.bisect_right(self._starts, row) - 1
+        return self.pages[number], row - self._starts[number]
 
 
 class Found(NamedTuple):
@@ -124,4 +130,4 @@ class Found(NamedTuple):
     grid: Grid
     matches: int  # The grid may hold only the first of them.
     looked_at: int
-    account: Account | None = None  # Where the rows were read anew.
+    account: Account

@@ -2,13 +2,14 @@
 
 from collections.abc import Generator, Sequence
 from contextlib import closing
-from dataclasses import replace
+
+import pyarrow as pa
 
 from catalog_gui.content.arrays.as_text import as_text
 from catalog_gui.content.arrays.widening import field_type
 from catalog_gui.content.preview.grid import GridColumn, Page, Served
 from catalog_gui.content.request import RowRequest
-from catalog_gui.content.rows.stream import Chunk, DatasetRows
+from catalog_gui.content.rows.stream import DatasetRows
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.types import NESTED
@@ -31,7 +32,8 @@ def serve_pages(request: RowRequest) -> Generator[Progress | Served, None, Serve
             if chunk is None:
                 yield rows.progress("Reading")
                 continue
-            page = page_of(chunk, range(count, count + chunk.rows))
+            names = [column.field.name for column in chunk.columns]
+            page = page_of(names, chunk.arrays, range(count, count + chunk.rows))
             count, size = count + chunk.rows, size + chunk.size
             full = not chunk.last and (count >= MOST_ROWS or size >= MOST_BYTES)
             served = Served(headings_of(rows), page, rows.account(), full)
@@ -53,8 +55,8 @@ def headings_of(rows: DatasetRows) -> tuple[GridColumn, ...]:
     )
 
 
-def page_of(chunk: Chunk, numbers: Sequence[int]) -> Page:
+def page_of(names: Sequence[str], arrays: Sequence[pa.Array], numbers: Sequence[int]) -> Page:
     """Values that are slow to spell are spelt here, and not while the window paints."""
     slow = NESTED | {FieldType.BINARY}
-    arrays = [as_text(array) if field_type(array.type) in slow else array for array in chunk.arrays]
-    return Page(numbers, replace(chunk, arrays=arrays).batch())
+    arrays = [as_text(array) if field_type(array.type) in slow else array for array in arrays]
+    return Page(numbers, pa.RecordBatch.from_arrays(arrays, names))

@@ -1,8 +1,9 @@
 """The figures of one column."""
 
 import math
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from decimal import Decimal
+from fractions import Fraction
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,8 @@ from msgspec.structs import replace
 
 from catalog_gui.content.arrays.as_text import as_text
 from catalog_gui.content.arrays.widening import field_type
-from catalog_gui.content.profile.counting import SpillFile, ValueCounts
+from catalog_gui.content.engine.connection import as_ticks
+from catalog_gui.content.profile.counting import Extent, Pieces, ValueCounter
 from catalog_gui.content.profile.figures import Bin, ColumnFigures, Figure
 from catalog_gui.content.profile.numbers_in_text import figures_among, notation_of
 from catalog_gui.model.progress import Progress
@@ -22,151 +24,188 @@ BINS = 20
 COMMONEST = 10
 _MOST_WORDS_AMONG_NUMBERS = 0.05
 _FIGURES_SAMPLED = 1000
-_NUMBERS_HELD = 32 * 2**20  # Bytes.
 _MOMENTS = frozenset({FieldType.DATE, FieldType.TIMESTAMP, FieldType.TIME, FieldType.DURATION})
+_LIMBS, _LIMB_BITS = 4, 24  # Of a sum: a limb times any count of rows fits 63 bits.
+_WIDEST_FIXED_VALUE = 32
 
 
-class ColumnTally:
-    """Takes a column piece by piece, all in one type."""
+def column_figures(
+    pieces: Pieces, kind: pa.DataType, counter: ValueCounter, step: Progress, *, nested: bool
+) -> Generator[Progress, None, ColumnFigures]:
+    """No figure depends on the order of the rows. Yields `step` again and again."""
+    type = field_type(kind)
+    kind, nested = pa.string() if type in NESTED else kind, nested or type in NESTED
+    spread = _Spread(kind)
+    nulls = values = countable = size = longest = 0
+    for piece in pieces():
+        yield step
+        nulls, values = nulls + piece.null_count, values + len(piece) - piece.null_count
+        if len(piece := _countable(piece)):
+            countable, size = countable + len(piece), size + piece.nbytes
+            longest = max(longest, _longest(piece))
+            spread.reach(piece)
 
-    def __init__(self, kind: pa.DataType, spill_file: SpillFile, *, nested: bool) -> None:
-        self._kind = kind
-        self._type = field_type(kind)
-        self._nested = nested or self._type in NESTED
-        self.counts = ValueCounts(pa.string() if self._type in NESTED else kind, spill_file)
-        self._nulls = self._values = self._not_numbers = 0
-        self._low, self._high = math.inf, -math.inf
-        self._spill_file = spill_file
-        self._sample: list[str] = []  # Of text that may be numbers.
+    def countables() -> Iterator[pa.Array]:
+        return map(_countable, pieces())
 
-    def add(self, column: pa.Array) -> None:
-        self._nulls += column.null_count
-        values = column.drop_null()
-        self._values += len(values)
-        if self._type in NESTED:
-            values = as_text(values)
-        elif self._type is FieldType.FLOAT:
-            not_numbers = pc.is_nan(values)
-            self._not_numbers += not_numbers.true_count
-            values = pc.add(values.filter(pc.invert(not_numbers)), pa.scalar(0, self._kind))  # -0.0 is 0.0.
-        if not len(values):
-            return
-        self.counts.add(values)
-        self._reach(values)
-        if self._type is FieldType.STRING and len(self._sample) < _FIGURES_SAMPLED:
-            self._sample += figures_among(values[:: len(values) // _FIGURES_SAMPLED + 1])
+    distinct = blanks = 0
+    ends: list[pa.Scalar] = []
+    commonest: list[pa.RecordBatch] = []
+    for block in counter.counts(countables, kind, Extent(countable, size, longest)):
+        yield step
+        distinct += len(block)
+        ends += pc.min_max(as_ticks(block["values"])).values()
+        if type is FieldType.STRING and ends[-2].as_py() == "":
+            blanks = block["counts"][pc.index(block["values"], "").as_py()].as_py()
+        commonest = [_commonest(pa.concat_batches([*commonest, _commonest(block)]))]
+        spread.add(block["values"], block["counts"])
+    figures = ColumnFigures(
+        nulls=nulls,
+        values=values,
+        distinct=distinct + (values > countable),
+        blanks=blanks,
+        not_numbers=values - countable,
+    )
+    if not distinct:
+        return figures
+    top = zip(_figures(commonest[0]["values"]), commonest[0]["counts"].to_pylist(), strict=True)
+    figures = replace(figures, commonest=tuple(top))
+    if nested:
+        return figures
+    low, high = _figures(pa.array(pc.min_max(pa.array(ends)).values()).view(kind))
+    figures = replace(figures, min=low, max=high, mean=spread.mean(), histogram=spread.histogram())
+    return (
+        (yield from _of_numbers_in_text(figures, countables, step)) if type is FieldType.STRING else figures
+    )
 
-    def figures(self, step: Progress) -> Generator[Progress, None, ColumnFigures]:
-        """Yields `step` again and again during a long merge."""
-        figures = yield from self._own_figures(step)
-        if self._type is not FieldType.STRING or self._nested or not figures.distinct:
-            return figures
-        numbers, other = ColumnTally(pa.float64(), self._spill_file, nested=False), 0
-        notation, filled = notation_of(self._sample), figures.values - figures.blanks
-        if notation is None:
-            return figures
-        for block in self.counts.in_order():
-            yield step
-            texts, counts = block["values"], block["counts"]
+
+def _of_numbers_in_text(
+    figures: ColumnFigures, pieces: Pieces, step: Progress
+) -> Generator[Progress, None, ColumnFigures]:
+    """The range, the mean and the histogram of its numbers, if nearly all of a text column's values are."""
+    sample: list[str] = []
+    for piece in pieces():
+        sample += figures_among(piece[:: len(piece) // _FIGURES_SAMPLED + 1])
+        if len(sample) >= _FIGURES_SAMPLED:
+            break
+    if (notation := notation_of(sample)) is None:
+        return figures
+
+    def numbers() -> Iterator[tuple[pa.Array, pa.Array, int]]:
+        """With their counts, and the count of the rest."""
+        for piece in pieces():
+            texts, counts = pc.value_counts(piece).flatten()
             floats = notation.read(texts)
-            other += pc.sum(counts.filter(floats.is_null())).as_py() or 0
-            if other - figures.blanks > _MOST_WORDS_AMONG_NUMBERS * filled:
-                return figures
-            if len(found := floats.drop_null()):
-                numbers.counts.add_counted(found, counts.filter(floats.is_valid()))
-                numbers._reach(found)
-                if numbers.counts.bytes_held > _NUMBERS_HELD:
-                    numbers.counts.spill()
-        if other == figures.values:
+            counts = counts.filter(floats.is_valid())
+            yield floats.drop_null(), counts, len(piece) - (pc.sum(counts).as_py() or 0)
+
+    spread, other = _Spread(pa.float64()), -figures.blanks
+    for floats, _, rest in numbers():
+        yield step
+        spread.reach(floats)
+        if (other := other + rest) > _MOST_WORDS_AMONG_NUMBERS * (figures.values - figures.blanks):
             return figures
-        of_numbers = yield from numbers._own_figures(step)
-        low, high = (_whole_if_so(end) for end in (of_numbers.min, of_numbers.max))
-        return replace(
-            figures,
-            min=low,
-            max=high,
-            mean=of_numbers.mean,
-            histogram=of_numbers.histogram,
-            other=other - figures.blanks,
-        )
+    if spread.low > spread.high:
+        return figures
+    for floats, counts, _ in numbers():
+        yield step
+        spread.add(floats, counts)
+    low, high = (int(end) if end.is_integer() else end for end in (spread.low, spread.high))
+    return replace(figures, min=low, max=high, mean=spread.mean(), histogram=spread.histogram(), other=other)
 
-    def _reach(self, values: pa.Array) -> None:
+
+class _Spread:
+    """The histogram and the mean. All values pass through `reach` before any is added."""
+
+    def __init__(self, kind: pa.DataType) -> None:
+        self._kind, self._type = kind, field_type(kind)
+        self.low, self.high = math.inf, -math.inf
+        self._bins = np.zeros(BINS, np.int64)
+        self._sum, self._is_finite = 0, True
+
+    def reach(self, values: pa.Array) -> None:
         if self._type in NUMBERS | _MOMENTS:
-            places = self._places(values)
-            finite = np.isfinite(places)
-            self._low = float(places.min(initial=self._low, where=finite))
-            self._high = float(places.max(initial=self._high, where=finite))
+            places = _places(values)
+            if not (finite := np.isfinite(places)).all():
+                places, self._is_finite = places[finite], False
+            self.low, self.high = float(places.min(initial=self.low)), float(places.max(initial=self.high))
 
-    def _own_figures(self, step: Progress) -> Generator[Progress, None, ColumnFigures]:
-        distinct = blanks = 0
-        total = 0.0
-        first = last = commonest = None
-        edges = self._edges()
-        bins = np.zeros(len(edges), np.int64)
-        for block in self.counts.in_order():
-            values, counts = block["values"], block["counts"].to_numpy()
-            if first is None:
-                first = values.take([0])
-                blanks = int(counts[0]) if self._type is FieldType.STRING and first[0].as_py() == "" else 0
-            last = values[-1:]
-            distinct += len(block)
-            commonest = _commonest(
-                block if commonest is None else pa.concat_batches([commonest, _commonest(block)])
-            )
-            if len(edges):
-                places = self._places(values)
-                finite = np.isfinite(places)
-                np.add.at(bins, np.searchsorted(edges, places[finite], "right") - 1, counts[finite])
-                with np.errstate(over="ignore", invalid="ignore"):
-                    total += float((places * counts).sum())
-            yield step
-        ranged = first is not None and not self._nested
-        return ColumnFigures(
-            nulls=self._nulls,
-            values=self._values,
-            distinct=distinct + bool(self._not_numbers),
-            blanks=blanks,
-            not_numbers=self._not_numbers,
-            min=_figures(first)[0] if ranged else None,
-            max=_figures(last)[0] if ranged else None,
-            mean=total / int(bins.sum())
-            if self._type in NUMBERS and len(edges) and math.isfinite(total)
-            else None,
-            commonest=()
-            if commonest is None
-            else tuple(zip(_figures(commonest["values"]), commonest["counts"].to_pylist(), strict=True)),
-            histogram=tuple(map(Bin, self._edge_texts(edges), bins.tolist())),
+    def add(self, values: pa.Array, counted: pa.Array) -> None:
+        if self.low > self.high:
+            return
+        places, counts = _places(values), counted.to_numpy()
+        if not self._is_finite:
+            places, counts = places[finite := np.isfinite(places)], counts[finite]
+        self._bins += np.bincount(np.searchsorted(self._edges(), places, "right") - 1, counts, BINS).astype(
+            int
         )
+        if self._type in NUMBERS:
+            # In whole numbers, since a sum of floats would depend on their order.
+            rest, total = np.ldexp(places, -self._exponent()), 0
+            for _ in range(_LIMBS):
+                rest *= 2.0**_LIMB_BITS
+                rest -= (limb := np.rint(rest))
+                total = (total << _LIMB_BITS) + int(limb.astype(np.int64) @ counts)
+            self._sum += total
 
-    def _places(self, values: pa.Array) -> "np.ndarray[tuple[int], np.dtype[np.float64]]":
-        """Where the values lie on a line."""
+    def mean(self) -> float | None:
+        if self._type not in NUMBERS or not self._is_finite:
+            return None
+        unit = Fraction(2) ** (self._exponent() - _LIMBS * _LIMB_BITS)
+        return float(self._sum * unit / int(self._bins.sum()))
+
+    def histogram(self) -> tuple[Bin, ...]:
+        edges = self._edges()
         if self._type in _MOMENTS:
-            values = values.view(self._ticks_type())
-        return np.asarray(values.cast(pa.float64(), safe=False))
+            ticks = pa.array(
+                [min(int(edge), 2**63 - 1) for edge in edges], as_ticks(pa.nulls(0, self._kind)).type
+            )
+            starts = [text.partition(".")[0] for text in as_text(ticks.view(self._kind)).to_pylist()]
+        else:
+            starts = [f"{edge:.0f}" if self._type is FieldType.INTEGER else f"{edge:.10g}" for edge in edges]
+        return tuple(map(Bin, starts, self._bins.tolist()))
 
-    def _ticks_type(self) -> pa.DataType:
-        return pa.int32() if self._kind.bit_width == 32 else pa.int64()
+    def _exponent(self) -> int:
+        return math.frexp(max(-self.low, self.high))[1]
 
     def _edges(self) -> list[float]:
-        if self._low > self._high:
+        if self.low > self.high:
             return []
-        width = self._high / BINS - self._low / BINS
+        width = self.high / BINS - self.low / BINS
         if self._type not in (FieldType.FLOAT, FieldType.DECIMAL):
-            width = math.ceil(
-                width + 1 / BINS - 1e-9
-            )  # Equally many whole numbers in each, or the bars form a comb.
-        return sorted({edge for n in range(BINS) if (edge := self._low + n * width) <= self._high})
+            # Equally many whole numbers in each, or the bars form a comb.
+            width = math.ceil(width + 1 / BINS - 1e-9)
+        return sorted({edge for n in range(BINS) if (edge := self.low + n * width) <= self.high})
 
-    def _edge_texts(self, edges: list[float]) -> list[str]:
-        if self._type in _MOMENTS:
-            ticks = pa.array([min(int(edge), 2**63 - 1) for edge in edges], self._ticks_type())
-            return [text.partition(".")[0] for text in as_text(ticks.view(self._kind)).to_pylist()]
-        return [f"{edge:.0f}" if self._type is FieldType.INTEGER else f"{edge:.10g}" for edge in edges]
+
+def _countable(piece: pa.Array) -> pa.Array:
+    """Without nulls and NaN."""
+    values = piece.drop_null() if piece.null_count else piece
+    if pa.types.is_nested(values.type):
+        return as_text(values)
+    if pa.types.is_floating(values.type):
+        if (not_numbers := pc.is_nan(values)).true_count:
+            values = values.filter(pc.invert(not_numbers))
+        return pc.add(values, pa.scalar(0, values.type))  # -0.0 is 0.0.
+    return values
+
+
+def _longest(values: pa.Array) -> int:
+    varies = field_type(values.type) in (FieldType.STRING, FieldType.BINARY)
+    return int(pc.max(pc.binary_length(values)).as_py()) if varies else _WIDEST_FIXED_VALUE
+
+
+def _places(values: pa.Array) -> "np.ndarray[tuple[int], np.dtype[np.float64]]":
+    """Where the values lie on a line."""
+    return np.asarray(as_ticks(values).cast(pa.float64(), safe=False))
 
 
 def _commonest(block: pa.RecordBatch) -> pa.RecordBatch:
     """Of equally common values, the lowest."""
-    return block.take(np.argsort(-block["counts"].to_numpy(), kind="stable")[:COMMONEST])
+    keys = pa.RecordBatch.from_arrays([block["counts"], as_ticks(block["values"])], ["counts", "values"])
+    return block.take(
+        pc.select_k_unstable(keys, COMMONEST, [("counts", "descending"), ("values", "ascending")])
+    )
 
 
 def _figures(values: pa.Array) -> list[Figure]:
@@ -176,10 +215,6 @@ def _figures(values: pa.Array) -> list[Figure]:
         return list(values.to_pylist())
     texts = as_text(values).to_pylist()
     return [_number(text) for text in texts] if kind in NUMBERS else list(texts)
-
-
-def _whole_if_so(figure: Figure) -> Figure:
-    return int(figure) if isinstance(figure, float) and figure.is_integer() else figure
 
 
 def _number(text: str) -> float | str:

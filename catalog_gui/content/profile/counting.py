@@ -1,102 +1,103 @@
-"""How often each value of a column occurs: exact, in bounded memory, by sorted runs on disk."""
+"""How often each value of a column occurs: exact, and in bounded memory."""
 
+import math
 import tempfile
-from collections.abc import Iterator
-from typing import IO
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-_BLOCK_BYTES = 256 * 1024  # Merging holds one block of each run.
-_Place = tuple[int, int]  # Where a block lies in the spill file, and its size.
+from catalog_gui.content.engine.connection import Batches, as_ticks, batches_of, locked
+from catalog_gui.content.engine.storage import array_in, mapped, write_array
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+COUNTS_HELD = 160 * 2**20  # Bytes of distinct values that are counted at once.
+SHORT_COLUMN_BYTES = 2**20  # Starting the engine would take longer than counting these.
+_BYTES_AROUND_A_VALUE = 48  # In the engine's hash table.
+
+Pieces = Callable[[], Iterator[pa.Array]]  # All of a column's values but its nulls, as often as asked.
 
 
-class SpillFile:
-    """A file with no name, which the system removes however the process ends. Made when first needed."""
-
-    def __init__(self) -> None:
-        self._file: IO[bytes] | None = None
-
-    def write(self, block: pa.RecordBatch) -> _Place:
-        self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
-        return self._file.seek(0, 2), self._file.write(block.serialize())
-
-    def read(self, place: _Place, schema: pa.Schema) -> pa.RecordBatch:
-        assert self._file is not None
-        self._file.seek(place[0])
-        return pa.ipc.read_record_batch(pa.py_buffer(self._file.read(place[1])), schema)
-
-    def close(self) -> None:
-        if self._file is not None:
-            self._file.close()
-            self._file = None
+class Extent(NamedTuple):
+    values: int
+    size: int
+    longest: int  # The bytes of one value.
 
 
-class ValueCounts:
-    def __init__(self, kind: pa.DataType, spill_file: SpillFile) -> None:
-        self._schema = pa.schema([("values", kind), ("counts", pa.int64())])
-        self._spill_file = spill_file
-        self._held: list[pa.RecordBatch] = []
-        self._runs: list[list[_Place]] = []
-        self.bytes_held = 0
+class ValueCounter:
+    """DuckDB would spill to files with names, which may not hold masked values and would outlast a kill.
 
-    def add(self, values: pa.Array) -> None:
-        """Takes values with no null among them."""
-        self.add_counted(*pc.value_counts(values).flatten())
+    So a column with too many distinct values is dealt into parts, in a file with no name.
+    """
 
-    def add_counted(self, values: pa.Array, counts: pa.Array) -> None:
-        self._held.append(pa.RecordBatch.from_arrays([values, counts], schema=self._schema))
-        self.bytes_held += self._held[-1].nbytes
+    def __init__(self, folder: Path, cleanup: ExitStack) -> None:
+        self._folder, self._cleanup = folder, cleanup
 
-    def spill(self) -> None:
-        run = self._take_held()
-        step = max(1, len(run) * _BLOCK_BYTES // run.nbytes)
-        self._runs.append(
-            [self._spill_file.write(run.slice(start, step)) for start in range(0, len(run), step)]
-        )
-
-    def in_order(self) -> Iterator[pa.RecordBatch]:
-        """Each value once, with its count, lowest first. It can be asked for again."""
-        if not self._runs:
-            if self._held:
-                self._held = [self._take_held()]
-                yield self._held[0]
+    def counts(self, pieces: Pieces, kind: pa.DataType, extent: Extent) -> Iterator[pa.RecordBatch]:
+        """Each value once, with its count, in no order."""
+        if not extent.values:
             return
-        if self._held:
-            self.spill()
-        runs = [(self._spill_file.read(place, self._schema) for place in run) for run in self._runs]
-        heads = {run: next(run) for run in runs}
-        while heads:
-            # No later block holds anything up to the lowest of the heads' last values.
-            limit = pc.min(pa.concat_arrays([head["values"][-1:] for head in heads.values()]))
-            ready = []
-            for run, head in list(heads.items()):
-                count = pc.less_equal(head["values"], limit).true_count
-                ready.append(head[:count])
-                rest = head[count:]
-                # Topping up a head before it runs out keeps the rounds few when the runs interleave.
-                if count >= len(rest) and (block := next(run, None)) is not None:
-                    rest = pa.concat_batches([rest, block])
-                if len(rest):
-                    heads[run] = rest
-                else:
-                    del heads[run]
-            yield _summed(ready)
+        if extent.size <= SHORT_COLUMN_BYTES:
+            yield pa.RecordBatch.from_struct_array(pc.value_counts(pa.chunked_array(pieces(), kind)))
+            return
+        plain = _plain(pa.nulls(0, kind)).type
+        self._show(plain, lambda: map(_plain, pieces()))
+        parts = self._parts_needed(extent)
+        for _ in self._each_part(parts, plain) if parts > 1 else [None]:
+            for block in batches_of(self._engine, "SELECT v, count(*) FROM shown GROUP BY v"):
+                values = block.column(0).cast(plain).view(kind)
+                yield pa.RecordBatch.from_arrays([values, block.column(1)], ["values", "counts"])
 
-    def _take_held(self) -> pa.RecordBatch:
-        held, self._held, self.bytes_held = self._held, [], 0
-        return _summed(held)
+    @cached_property
+    def _engine(self) -> "DuckDBPyConnection":
+        return self._cleanup.enter_context(locked(threads=1))  # More would each hold their own counts.
+
+    def _show(self, kind: pa.DataType, pieces: Pieces) -> None:
+        self._engine.register("shown", Batches(["v"], [kind], lambda: ([piece] for piece in pieces())))
+
+    def _parts_needed(self, extent: Extent) -> int:
+        def parts(distinct: int) -> int:
+            size = min(extent.size, distinct * extent.longest) + distinct * _BYTES_AROUND_A_VALUE
+            return math.ceil(size / COUNTS_HELD)
+
+        if parts(extent.values) <= 1:
+            return 1
+        ((distinct,),) = self._engine.sql("SELECT approx_count_distinct(v) FROM shown").fetchall()
+        return parts(min(distinct, extent.values))
+
+    def _each_part(self, count: int, kind: pa.DataType) -> Iterator[None]:
+        """Shows the engine one part after the other. Equal values are in the same."""
+        places: list[list[tuple[int, int]]] = [[] for _ in range(count)]
+        with tempfile.TemporaryFile(dir=self._folder) as file:
+            for batch in batches_of(self._engine, f"SELECT v, (hash(v) % {count})::USMALLINT FROM shown"):
+                parts = batch.column(1).to_numpy()
+                dealt = batch.column(0).cast(kind).take(np.argsort(parts, kind="stable"))
+                start = 0
+                for part, length in enumerate(np.bincount(parts).tolist()):
+                    if length:
+                        before = file.tell()
+                        places[part].append((before, write_array(file, dealt[start:][:length], self._folder)))
+                        start += length
+
+            def pieces_at(bounds: list[tuple[int, int]]) -> Iterator[pa.Array]:
+                return (array_in(mapped(file, *each), kind) for each in bounds)
+
+            for bounds in places:
+                self._show(kind, partial(pieces_at, bounds))
+                yield
 
 
-def _summed(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
-    """Sorted, with the counts of equal values added up."""
-    batch = pa.concat_batches(batches)
-    batch = batch.take(pc.array_sort_indices(batch["values"]))
-    values = batch["values"]
-    changes = pc.not_equal(values[:-1], values[1:])
-    if not changes.false_count:
-        return batch
-    last_of_value = pa.concat_arrays([changes, pa.array([True])])
-    totals = pc.cumulative_sum(batch["counts"]).filter(last_of_value)
-    counts = pc.coalesce(pc.pairwise_diff(totals), totals)
-    return pa.RecordBatch.from_arrays([values.filter(last_of_value), counts], schema=batch.schema)
+def _plain(values: pa.Array) -> pa.Array:
+    """In a type that comes back from the engine bit for bit."""
+    return (
+        values.view(pa.binary(values.type.byte_width))
+        if pa.types.is_decimal(values.type)
+        else as_ticks(values)
+    )

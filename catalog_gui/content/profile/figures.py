@@ -14,6 +14,12 @@ from catalog_gui.model.wording import counted
 Figure = bool | int | float | str | None
 
 
+class Coverage(Value, frozen=True):
+    files: int  # Those to read.
+    all_files: int
+    sampled: bool
+
+
 class Bin(Value, frozen=True):
     start: str  # It ends where the next starts.
     rows: int

@@ -68,10 +68,13 @@ class Sink(Protocol):
 class DatasetRows:
     """One job's reading of some members of a dataset. Column types only grow as it goes."""
 
-    def __init__(self, request: RowRequest, *, stop_at_unreadable: bool = False) -> None:
+    def __init__(
+        self, request: RowRequest, *, stop_at_unreadable: bool = False, most_rows: int | None = None
+    ) -> None:
         self.request = request
         self.columns = RowColumns(request)
-        self.cut_short = False  # `rows_per_member` left some rows out.
+        self.cut_short = False  # `rows_per_member` or `most_rows` left some rows out.
+        self._most_rows = most_rows
         self._unread: list[Unread] = []
         self._failure_may_pass = False
         self._reader = MemberReader(request, self.columns.to_read)
@@ -167,11 +170,16 @@ class DatasetRows:
                 column.type = common_type(column.type, expected)
 
     def _pieces(self) -> Generator[_Piece | None, None, None]:
+        left = self._most_rows
         with closing(self._reader.each()) as members:
             for member, batches in members:
                 try:
                     with closing(batches):
-                        yield from self._pieces_of(member, batches)
+                        for piece in self._pieces_of(member, batches):
+                            yield _Piece(member, piece.schema, piece.batch[:left]) if left else piece
+                            if left and (left := left - len(piece.batch)) <= 0:
+                                self.cut_short = True
+                                return
                 except Unreadable as error:
                     unread = Unread(member.entry.path, error.failure.reason)
                     if self._stop_at_unreadable:

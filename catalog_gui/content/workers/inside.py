@@ -3,13 +3,15 @@
 import ctypes
 import logging
 import os
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing, contextmanager
 from enum import Enum, auto
+from multiprocessing import reduction
 from multiprocessing.connection import Connection
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from catalog_gui.formats.faults import failing_clearly
 from catalog_gui.model.errors import FAULT_LOG, Unreadable, UserError, log_fault, trace_of
@@ -28,6 +30,7 @@ class Whereabouts(ctypes.Structure):
 
     _fields_ = (
         ("steps", ctypes.c_uint64),
+        ("most_bytes", ctypes.c_uint64),  # Of memory, or 0. Past it, the parent ends the worker.
         ("in_reader", ctypes.c_bool),
         ("path", ctypes.c_char * _LONGEST_PATH),
     )
@@ -54,6 +57,7 @@ class Says(Enum):
     PROGRESS = auto()
     PIECE = auto()  # It then waits for GO_ON.
     CALL = auto()
+    FILE = auto()  # It then waits for GO_ON, and for the file's handle.
     FAULT = auto()
     RESULT = auto()
     ERROR = auto()
@@ -165,6 +169,28 @@ def _seen_reading(path: str) -> Iterator[None]:
         yield
     finally:
         whereabouts.in_reader = False
+
+
+@contextmanager
+def memory_bound(most_bytes: int) -> Iterator[None]:
+    """No library's own limit holds for all that it allocates, so the parent watches the whole process."""
+    whereabouts = _worker.whereabouts if _worker else Whereabouts()
+    whereabouts.most_bytes = most_bytes
+    try:
+        yield
+    finally:
+        whereabouts.most_bytes = 0
+
+
+def open_parents_file(number: int) -> BinaryIO:
+    assert _worker is not None
+    _worker.ask(Says.FILE, number)
+    handle = reduction.recv_handle(_worker.pipe)
+    if sys.platform == "win32":
+        import msvcrt
+
+        handle = msvcrt.open_osfhandle(handle, os.O_RDWR)
+    return open(handle, "r+b")
 
 
 def call_parent(number: int, argument: object) -> Any:

@@ -2,15 +2,27 @@
 
 import os
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from functools import partial
-from typing import Any, Generic, TypeVar
-from weakref import WeakValueDictionary
+from multiprocessing import reduction
+from pathlib import Path
+from typing import Any, BinaryIO, Generic, TypeVar
+from weakref import WeakValueDictionary, finalize
 
-from catalog_gui.content.workers.inside import Job, Order, Says, Told, Whereabouts, call_parent, serve
+from catalog_gui.content.workers.inside import (
+    Job,
+    Order,
+    Says,
+    Told,
+    Whereabouts,
+    call_parent,
+    open_parents_file,
+    serve,
+)
 from catalog_gui.model.errors import FAULT_LOG, UserError
 from catalog_gui.model.progress import Progress
 from catalog_gui.scanning.child import SPAWNING, deaf_to_interrupts
@@ -24,6 +36,7 @@ SECONDS_OF_A_HANG = 120  # With no batch from a reader; as long as a scan gives 
 MOST_FATAL_FILES = 20  # Each costs a new start of the job.
 _SECONDS_TO_STOP = 0.1  # A worker that takes longer is killed.
 _SECONDS_OF_A_WAIT = 0.05
+_SECONDS_BETWEEN_LOOKS = 0.02  # At the memory of a worker that has a bound.
 _MOST_IDLE_WORKERS = 2
 _STARTING = Progress("Starting")
 _CRASHES = "it crashes its reader; the file may be damaged"
@@ -48,7 +61,48 @@ class Lent(Generic[Argument, Result]):
         return partial, (call_parent, id(self))
 
 
+class LentFile:
+    """A file with no name, which only this process and the jobs that take it along can reach."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        try:
+            self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+        except OSError as error:
+            raise UserError(
+                f"Can't write in {folder} ({error.strerror}); set TMPDIR to another folder."
+            ) from error
+        finalize(self, self._file.close)
+
+    def opened(self) -> BinaryIO:
+        return open(os.dup(self._file.fileno()), "r+b")
+
+    def handle(self) -> int:
+        if sys.platform == "win32":
+            import msvcrt
+
+            return msvcrt.get_osfhandle(self._file.fileno())
+        return self._file.fileno()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        _lent_files[id(self)] = self
+        return _BorrowedFile, (self.folder, id(self))
+
+
+class _BorrowedFile(LentFile):
+    def __init__(self, folder: Path, number: int) -> None:
+        self.folder, self._number = folder, number
+
+    def opened(self) -> BinaryIO:
+        return open_parents_file(self._number)
+
+
 _lent: WeakValueDictionary[int, Lent[Any, Any]] = WeakValueDictionary()
+_lent_files: WeakValueDictionary[int, LentFile] = WeakValueDictionary()
+
+
+class OutOfMemory(UserError):
+    """A job met its bound. Whoever ordered it knows the way out."""
 
 
 class _Lost(Exception):
@@ -78,6 +132,7 @@ class _Process:
         self._tell(order)
         waits, steps = 0, self.whereabouts.steps
         while True:
+            self._hold_to_its_memory()
             match self._heard():
                 case None:
                     # Waits are counted, not timed, since a clock runs on while a laptop sleeps.
@@ -93,6 +148,10 @@ class _Process:
                     self._tell(Told.GO_ON)
                 case Says.CALL, (number, argument):
                     self._tell(_lent[number](argument))
+                case Says.FILE, number:
+                    self._tell(Told.GO_ON)
+                    with suppress(OSError):  # It has died, which shows next.
+                        reduction.send_handle(self._pipe, _lent_files[number].handle(), self._process.pid)
                 case Says.FAULT, trace:
                     FAULT_LOG.error(trace)
                 case says, outcome:
@@ -117,6 +176,15 @@ class _Process:
         self._process.join(1)  # One that waits for a lost share may not die until that answers.
         self._pipe.close()
 
+    def _hold_to_its_memory(self) -> None:
+        if most := self.whereabouts.most_bytes:
+            import psutil
+
+            with suppress(psutil.Error):
+                if psutil.Process(self._process.pid).memory_info().rss > most:
+                    self.kill()
+                    raise OutOfMemory
+
     def _tell(self, message: object) -> None:
         try:
             self._pipe.send(message)
@@ -127,8 +195,9 @@ class _Process:
             raise
 
     def _heard(self) -> tuple[Says, Any] | None:
+        seconds = _SECONDS_BETWEEN_LOOKS if self.whereabouts.most_bytes else _SECONDS_OF_A_WAIT
         try:
-            return self._pipe.recv() if self._pipe.poll(_SECONDS_OF_A_WAIT) else None
+            return self._pipe.recv() if self._pipe.poll(seconds) else None
         except (EOFError, OSError) as error:
             raise _Lost(_CRASHES) from error
         except KeyboardInterrupt:

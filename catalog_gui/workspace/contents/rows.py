@@ -3,14 +3,16 @@
 from collections.abc import Generator, Sequence
 from functools import partial
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from msgspec.structs import replace
 
 from catalog_gui.content import jobs
 from catalog_gui.content.account import Account
+from catalog_gui.content.engine.table import HeldTable
 from catalog_gui.content.preview.grid import Found, GridQuery
-from catalog_gui.content.profile.figures import Profile
-from catalog_gui.content.request import RowRequest, request_for, spread
+from catalog_gui.content.profile.figures import Coverage, Profile
+from catalog_gui.content.request import RowRequest, expected_rows, request_for, spread
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.notes import FOUND, NoteEdit
@@ -19,10 +21,12 @@ from catalog_gui.model.progress import Progress
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
 from catalog_gui.paths.date_filter import holds_date
+from catalog_gui.workspace.contents.tables import LoadedTables, load
 from catalog_gui.workspace.kept_profiles import kept_profile
 from catalog_gui.workspace.outputs import writing_output
 from catalog_gui.workspace.workspace import Workspace
 
+SMALL_SIZE, _FEW_FILES, _FEW_CELLS = 20 * 10**6, 500, 5 * 10**6
 _FILES_OF_A_SAMPLE = 50
 _MOST_FILES_OF_A_SMALL_DATASET = 1000  # Past this, opening them all is slow however few rows they hold.
 _QUESTIONS_ON_ROWS = ("reading", "version")  # Other kinds are about what belongs together.
@@ -48,8 +52,38 @@ def preview_request(
     return request_for(workspace, dataset, members, account, from_paths=len(members) > 1, unmask=unmask)
 
 
-def search(request: RowRequest, query: GridQuery) -> Generator[Progress, None, Found]:
-    return jobs.WORKERS.run(partial(jobs.search, request, query))
+_TABLES: WeakKeyDictionary[Workspace, LoadedTables] = WeakKeyDictionary()
+
+
+def loaded_tables(workspace: Workspace) -> LoadedTables:
+    return _TABLES.setdefault(workspace, LoadedTables())
+
+
+def whole_table(
+    workspace: Workspace, dataset: Dataset, *, unmask: bool = False, with_masked: bool = False
+) -> Generator[Progress, None, HeldTable]:
+    """All current rows, with the columns that their paths give. It is read only if it isn't loaded yet."""
+    members = _oldest_first(dataset.current_members)
+    account = _known_of(workspace, dataset, members)
+    request = request_for(workspace, dataset, members, account, from_paths=True, unmask=unmask)
+    return loaded_tables(workspace).whole(workspace.catalog, dataset, request, with_masked=with_masked)
+
+
+def is_cheap_to_load(
+    workspace: Workspace, dataset: Dataset, member: Member | None = None, *, unmask: bool = False
+) -> bool:
+    """Whether all rows come within about a second, so that nobody need be asked."""
+    members = (member,) if member else dataset.current_members
+    if member is None and loaded_tables(workspace).has(dataset, unmask=unmask):
+        return True
+    if len(members) > _FEW_FILES:
+        return False
+    cells = (expected_rows(members) or 0) * len(dataset.fields)
+    return sum(each.entry.size for each in members) <= SMALL_SIZE and cells <= _FEW_CELLS
+
+
+def arrange(held: HeldTable, query: GridQuery) -> Generator[Progress, None, Found]:
+    return jobs.WORKERS.run(partial(jobs.arrange, held, query))
 
 
 def profile(
@@ -62,13 +96,17 @@ def profile(
     if sample is not None and not _is_within(members, sample):
         members = spread(members, min(sample, _FILES_OF_A_SAMPLE))
         rows_per_member = sample // max(1, len(members))
-    account = _known_of(workspace, dataset, current)
-    request = request_for(
-        workspace, dataset, members, account, rows_per_member=rows_per_member, unmask=unmask
-    )
-    all_files = len({member.entry.path for member in current})
-    job = partial(jobs.profile, request, all_files, sampled=len(members) < len(current))
-    return (yield from jobs.WORKERS.run(job))
+    if rows_per_member is None:
+        held = yield from whole_table(workspace, dataset, unmask=unmask, with_masked=True)
+    else:
+        account = _known_of(workspace, dataset, current)
+        request = request_for(
+            workspace, dataset, members, account, rows_per_member=rows_per_member, unmask=unmask
+        )
+        held = yield from load(workspace.catalog, request, with_masked=True)
+    files, all_files = (len({member.entry.path for member in each}) for each in (members, current))
+    coverage = Coverage(files, all_files, len(members) < len(current))
+    return (yield from jobs.WORKERS.run(partial(jobs.profile, held, coverage), Progress("Counting")))
 
 
 def studied_profile(workspace: Workspace, dataset: Dataset) -> Profile | None:

@@ -51,8 +51,8 @@ def test_figures_equal_duckdbs(write, lake, profile, monkeypatch, in_this_proces
         writer(random_table(part), write(f"sales/part-{part}.{suffix}"))
     if spilling:
         monkeypatch.setattr("catalog_gui.content.rows.stream.CHUNK_BYTES", 60_000)
-        monkeypatch.setattr("catalog_gui.content.profile.dataset.COUNTS_HELD", 60_000)
-        monkeypatch.setattr("catalog_gui.content.profile.counting._BLOCK_BYTES", 2000)
+        monkeypatch.setattr("catalog_gui.content.profile.counting.COUNTS_HELD", 60_000)
+        monkeypatch.setattr("catalog_gui.content.profile.counting.SHORT_COLUMN_BYTES", 0)
     database = duckdb.connect(config={"autoinstall_known_extensions": False})
     database.sql(f"create table sales as from '{lake}/sales/*.{suffix}'")
 

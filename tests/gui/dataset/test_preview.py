@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 
+from catalog_gui.content.preview.filters import condition_text
 from catalog_gui.gui.dataset.preview.panel import PreviewPanel
 from catalog_gui.model.notes import NoteEdit
 from tests.content.lakes import write_parquet
@@ -70,7 +71,7 @@ def test_null_differs_from_empty_text_and_a_nested_value_is_laid_out(write, prev
 def test_a_sort_and_a_filter_say_which_rows_they_cover(
     write, preview, document, settle, type_filter, monkeypatch
 ):
-    monkeypatch.setattr("catalog_gui.gui.dataset.preview.session._SMALL_SIZE", 0)
+    monkeypatch.setattr("catalog_gui.workspace.contents.rows.SMALL_SIZE", 0)
     write_parquet(write, "feed.parquet", id=range(12_000))
     panel = preview()
 
@@ -85,9 +86,6 @@ def test_a_sort_and_a_filter_say_which_rows_they_cover(
     assert panel.coverage.text() == "Sorted all 12,000 rows; the first 10,000 are shown"
 
     type_filter(panel, "id > 11997")
-    assert (shown(panel), panel.coverage.text()) == ([], "0 matches in the first 500 rows only")
-    panel.cover_all.click()
-    settle(document)
     assert (shown(panel), panel.coverage.text()) == (["11999", "11998"], "2 matches in all 12,000 rows")
     assert panel.table.model().headerData(0, Qt.Orientation.Vertical) == "12,000"
 
@@ -100,7 +98,6 @@ def test_a_filter_finds_text_or_compares_one_column(write, preview, type_filter)
         "ZÜR": ["2"],
         "total > 9": ["2"],
         "Total >= 8.5": ["1", "2"],
-        "total = lots": [],
         "city = null": ["3"],
         "city: ern": ["1"],
         "day < 2025-02-15": ["1", "2"],
@@ -109,6 +106,59 @@ def test_a_filter_finds_text_or_compares_one_column(write, preview, type_filter)
     }.items():
         type_filter(panel, text)
         assert shown(panel) == ids, text
+
+
+ORDERS = """id,country,freight,profit and loss,sent
+1,Germany,150.5,1,2025-01-31 23:00:00
+2,Germany,20,-1,2025-02-01 08:00:00
+3,Trinidad and Tobago,300,2,2025-02-15 09:30:00
+4,germany,100,,2025-03-01 00:00:00
+5,"O'Neil ""(x)"" = or",7,3,
+"""
+
+
+def test_a_filter_takes_and_or_and_brackets(write, preview, type_filter):
+    write("orders.csv", ORDERS)
+    panel = preview()
+
+    for text, ids in {
+        "country = Germany and freight > 100": "1",
+        "country = Germany AND freight>=100 or id = 5": "145",
+        "(country: trin or freight < 50) and id != 5": "23",
+        "id = 3 or (id < 3 and (freight = 20 or freight = 7))": "23",
+        "country == Germany": "12",
+        "country <> 'germany' and profit and loss > 2": "5",
+        "profit and loss is null": "4",
+        "tobago or neil": "35",
+        "sent = 2025-02": "23",
+        "sent <= 2025-02-15 and freight > 100": "13",
+        "(x)": "5",
+        condition_text("country", "==", 'O\'Neil "(x)" = or'): "5",
+        "country = Trinidad and Tobago and id > 1": "3",
+    }.items():
+        type_filter(panel, text)
+        assert "".join(shown(panel)) == ids, text
+    assert panel.hint.text() == "“Trinidad and Tobago” is taken as one value"
+
+
+def test_a_filter_says_what_it_does_not_understand(write, preview, type_filter):
+    write("orders.csv", ORDERS)
+    panel = preview()
+
+    for text, words in {
+        "country = Germany and frieght > 100": "no column “frieght”; the nearest is “freight”",
+        "freight > lots": "freight holds numbers",
+        "sent < 15.2.2025": "sent holds dates",
+        "country = Germany and": "A condition must follow “and”",
+        "freight >": "A value must follow",
+        "(id = 1 or id = 2": "not closed",
+        "country = Germany && id = 1": "join conditions with and or or",
+        "freight between 1 and 5": "does not know “between”",
+    }.items():
+        type_filter(panel, text)
+        assert words in panel.hint.text()
+        assert panel.hint.isVisible()
+        assert panel.coverage.text() == "All 5 rows"
 
 
 def test_a_copy_is_a_table_in_which_text_stays_text(write, preview, document, settle, qtbot):

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from catalog_gui.content.preview.clipboard import copied
+from catalog_gui.content.preview.filters import EXACTLY, NotUnderstood, condition_text, parse_filter
 from catalog_gui.content.preview.grid import Grid
 from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.gui import theme
@@ -24,6 +25,7 @@ from catalog_gui.gui.document import Document
 from catalog_gui.gui.widgets.parts import (
     ElidedLabel,
     EmptyState,
+    Label,
     button,
     column_of,
     plain_title,
@@ -81,7 +83,9 @@ _WIDTHS_KEPT = 200
 _FILTER_HELP = """Any text finds rows that hold it. For one column:
 amount > 100   (also <, <=, >=, =, !=)
 city: ern   (holds that text)
-note = null   (has no value)"""
+city == Bern   (letter for letter)
+note = null   (has no value)
+country = Germany and (freight > 100 or city: ber)"""
 
 
 class PreviewPanel(QWidget):
@@ -92,15 +96,19 @@ class PreviewPanel(QWidget):
         self._member: Member | None = None
         self._session: PreviewSession | None = None
         self._was_plain = True  # The rows shown are neither sorted nor filtered.
+        self._wants_all_rows = False  # The filter came from figures on all of them.
         self._subject: object = None  # All that the session's rows depend on.
 
         self.filter = QLineEdit()
-        self.filter.setPlaceholderText("Filter, such as  Bern  or  amount > 100")
+        self.filter.setPlaceholderText("Filter, such as  city = Bern and amount > 100")
         self.filter.setClearButtonEnabled(True)
         self.filter.setAccessibleName("Filter rows")
         self.filter.setToolTip(plain_tooltip(_FILTER_HELP))
         self.filter.addAction(theme.icon("filter-outline"), QLineEdit.ActionPosition.LeadingPosition)
-        self.filter.setMaximumWidth(340)
+        self.filter.setMaximumWidth(460)
+        self.hint = Label(wrap=True)
+        self.hint.setContentsMargins(12, 0, 12, 8)
+        self.hint.hide()
         self.reveal = RevealSwitch()
         self.all_files = button("", lambda: self.show_file(None), icon="close")
         self.table = PreviewTable()
@@ -134,6 +142,12 @@ class PreviewPanel(QWidget):
         """One member of the dataset that is shown, or all of them again."""
         self._member = member
         self._follow()
+
+    def show_filtered(self, text: str, *, of_all_rows: bool) -> None:
+        self.show_file(None)
+        self.filter.setText(text)
+        self._wants_all_rows = of_all_rows
+        self._apply_filter()
 
     def copy(self) -> None:
         """The selection, or else all rows shown, as a table for a spreadsheet or a mail."""
@@ -182,7 +196,7 @@ class PreviewPanel(QWidget):
         splitter.setSizes([2000, 1000])
         strip = strip_below(self.coverage, self.cover_all, account=self.warning)
         tools.setSpacing(6)
-        self._rows_page = column_of(tools, splitter, strip, on=QWidget(), stretch=splitter)
+        self._rows_page = column_of(tools, self.hint, splitter, strip, on=QWidget(), stretch=splitter)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self._rows_page)
@@ -207,6 +221,8 @@ class PreviewPanel(QWidget):
                 self._session.close()
             self._session = PreviewSession(self._document, dataset, self._member, self) if dataset else None
             self.filter.clear()
+            self.hint.hide()
+            self._wants_all_rows = False
             self._typing.stop()
             self.value.hide()
             self.table.cells.show_grid(Grid())
@@ -232,7 +248,7 @@ class PreviewPanel(QWidget):
         self.table.titles.sorted = (query.sort, query.descending) if query.sort and query.sorts else None
         self.table.titles.viewport().update()
         self.coverage.setText(session.coverage())
-        self.cover_all.setText("Search all rows" if query.text else "Sort all rows")
+        self.cover_all.setText("Search all rows" if query.filter else "Sort all rows")
         self.cover_all.setVisible(session.can_cover_all)
         self.all_files.setVisible(session.member is not None and len(session.dataset.members) > 1)
         if session.member:
@@ -290,22 +306,33 @@ class PreviewPanel(QWidget):
             self._session.load_more()
 
     def _apply_filter(self) -> None:
+        """What is not understood filters nothing, and says so."""
         self._typing.stop()
-        if self._session and self.filter.text().strip() != self._session.query.text:
-            self._session.ask(replace(self._session.query, text=self.filter.text().strip()))
+        session, text = self._session, self.filter.text().strip()
+        if session is None or session.grid is None:
+            return
+        hidden = self.reveal.masked
+        try:
+            wanted, remark = parse_filter(text, session.grid.headings, hidden) if text else (None, "")
+            self.hint.set_tone("muted")
+        except NotUnderstood as error:
+            wanted, remark = None, str(error)
+            self.hint.set_tone("warning")
+        self.hint.setText(remark)
+        self.hint.setVisible(bool(remark))
+        if (query := replace(session.query, filter=wanted, hidden=hidden)) != session.query:
+            session.ask(query, of_all_rows=session.covers_all or self._wants_all_rows)
 
     def _apply_mask(self) -> None:
         session, dataset = self._session, self._dataset
         if session and dataset and dataset.id == session.dataset.id:
             self.reveal.follow(dataset.id, masked_names(dataset.fields) | session.found_masked(dataset))
             session.follow_masks(dataset, unmask=self.reveal.isChecked())
-        masked = self.table.cells.masked = self.reveal.masked
+        self.table.cells.masked = self.reveal.masked
         self.table.viewport().update()
         self.value.refresh()
-        if self._session and masked != self._session.query.hidden:
-            self._session.ask(
-                replace(self._session.query, hidden=masked), of_all_rows=self._session.covers_all
-            )
+        if not self._typing.isActive():
+            self._apply_filter()
         self._refresh()
 
     def _cycle_sort(self, column: int) -> None:
@@ -334,7 +361,7 @@ class PreviewPanel(QWidget):
             return
         name = cells.grid.headings[index.column()].name
         text = cells.grid.text(index.row(), index.column(), LONGEST_VALUE)
-        condition = f"{name} = {'null' if text is None else text}"
+        condition = condition_text(name, "=" if text is None else EXACTLY, text)
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addAction("Copy", self.copy)

@@ -17,12 +17,10 @@ from catalog_gui.model.progress import Progress
 from catalog_gui.model.wording import counted
 
 if TYPE_CHECKING:
+    from catalog_gui.content.engine.table import HeldTable
     from catalog_gui.content.pager import Loaded, Pager
     from catalog_gui.content.request import RowRequest
 
-# Below both, a sort or a filter covers all rows without being asked to.
-_SMALL_SIZE = 5_000_000
-_FEW_FILES = 500
 _PAUSE_BEFORE_WARMING_MS = 200  # So that the rows are painted first.
 
 
@@ -44,6 +42,7 @@ class PreviewSession(QObject):
         self._unmask = False
         self._masks = masked_names(dataset.fields), False
         self._found_masked: frozenset[str] = frozenset()
+        self._part: tuple[object, HeldTable] | None = None  # One file, or the first rows, as loaded.
         self._queue = f"preview {id(self)}"
 
     @property
@@ -53,7 +52,8 @@ class PreviewSession(QObject):
 
     @property
     def account(self) -> Account:
-        return (self.answer and self.answer.account) or (self.loaded.account if self.loaded else Account())
+        shown = self.answer or self.loaded
+        return shown.account if shown else Account()
 
     @property
     def busy(self) -> bool:
@@ -80,7 +80,7 @@ class PreviewSession(QObject):
         masks = masked_names(dataset.fields), unmask
         self.dataset, self._unmask = dataset, unmask
         if masks != self._masks:
-            self._masks = masks
+            self._masks, self._part = masks, None
             if self._paging or self.loaded:
                 self._close_pager()
                 self._load(max(1, len(self.loaded.grid.pages)) if self.loaded else 1, anew=True)
@@ -111,13 +111,13 @@ class PreviewSession(QObject):
         if query.is_plain or loaded is None:
             self.answer, self.covers_all = None, False
         else:
-            in_one_pass = not loaded.complete and (of_all_rows or self._is_small())
-            self._ask_in_background(loaded, in_one_pass)
+            self._ask_in_background(loaded, of_all_rows or loaded.complete or self._is_cheap())
         self.changed.emit()
 
     def close(self) -> None:
         self._document.jobs.cancel(self._queue)
         self._close_pager()
+        self._part = None
         self.deleteLater()
 
     def coverage(self) -> str:
@@ -138,7 +138,7 @@ class PreviewSession(QObject):
         among = f"{whole} {rows}" if self.covers_all else f"the first {rows} only"
         text = (
             f"{counted(self.answer.matches, 'match', 'matches')} in {among}"
-            if self.query.text
+            if self.query.filter
             else f"Sorted {among}"
         )
         is_cut = len(self.answer.grid) < self.answer.matches
@@ -154,27 +154,36 @@ class PreviewSession(QObject):
             self._paging.cancel()
         self._document.run(close, queue=self._queue)
 
-    def _ask_in_background(self, loaded: "Loaded", in_one_pass: bool) -> None:
-        query = self.query
+    def _ask_in_background(self, loaded: "Loaded", of_all_rows: bool) -> None:
+        query, dataset, unmask = self.query, self.dataset, self._unmask
+        most_rows = None if of_all_rows else len(loaded.grid)
+        part = self._masks, most_rows
 
         def find() -> Generator[Progress, None, Found]:
-            from catalog_gui.content.preview.queries import among_loaded
-            from catalog_gui.workspace.contents.rows import search
+            from catalog_gui.workspace.contents import rows, tables
 
-            return (
-                yield from search(self._request(), query) if in_one_pass else among_loaded(loaded.grid, query)
-            )
+            if self.member is None and of_all_rows:
+                held = yield from rows.whole_table(self._workspace, dataset, unmask=unmask)
+            elif (known := self._part) and known[0] == part:
+                held = known[1]
+            else:
+                held = yield from tables.load(self._workspace.catalog, self._request(), most_rows=most_rows)
+                self._part = part, held
+            return (yield from rows.arrange(held, query))
 
         def take(answer: Found) -> None:
-            self.answer, self.covers_all = answer, in_one_pass or loaded.complete
+            if len(dataset.current_members) == 1:  # As in the rows that are not sorted.
+                headings = tuple(each for each in answer.grid.headings if not each.from_path)
+                answer = answer._replace(grid=Grid(headings, answer.grid.pages))
+            self.answer, self.covers_all = answer, of_all_rows
 
         def end() -> None:
             self._asking = None
-            if job.cancelled and in_one_pass:  # What is shown must answer the query that is shown.
+            if job.cancelled and of_all_rows:  # What is shown must answer the query that is shown.
                 self._ask_in_background(loaded, False)
             self.changed.emit()
 
-        label = "Reading all rows" if in_one_pass else None
+        label = "Reading all rows" if of_all_rows and not loaded.complete else None
         job = self._asking = self._document.run(
             find(), take, label=label, key=self._queue, owner=self, on_error=self._fail, on_end=end
         )
@@ -184,10 +193,13 @@ class PreviewSession(QObject):
 
         return preview_request(self._workspace, self.dataset, self.member, unmask=self._unmask)
 
-    def _is_small(self) -> bool:
-        if self.member:
-            return self.member.entry.size <= _SMALL_SIZE
-        return self.dataset.size <= _SMALL_SIZE and len(self.dataset.members) <= _FEW_FILES
+    def _is_cheap(self) -> bool:
+        """To cover all rows."""
+        from catalog_gui.workspace.contents.rows import is_cheap_to_load
+
+        if self._part and self._part[0] == (self._masks, None):
+            return True
+        return is_cheap_to_load(self._workspace, self.dataset, self.member, unmask=self._unmask)
 
     def _of_total(self) -> str:
         if self.member is None and self.dataset.snapshots:

@@ -1,0 +1,1 @@
+"""Loaded tables, and DuckDB, which queries, sorts, filters and counts them."""
