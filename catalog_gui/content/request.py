@@ -8,7 +8,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from catalog_gui.content.account import Account
-from catalog_gui.content.lake import Lake
+from catalog_gui.content.lake import Lake, ScannedRoot
 from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.content.workers.outside import Lent
 from catalog_gui.formats.values.conventions import FellowTables
@@ -60,10 +60,11 @@ def request_for(
 ) -> RowRequest:
     if dataset.withheld:
         raise UserError(f"{dataset.name} gives no rows: {dataset.withheld}.")
+    root = lake.at(dataset.root)
     log = dataset.log if dataset.log and dataset.log.schema else None
     return RowRequest(
-        source=lake.source,
-        classifiers=lake.settings.classifiers,
+        source=root.source,
+        classifiers=root.settings.classifiers,
         fields=dataset.fields,
         masked=masked_names(dataset.fields),
         account=account or Account(),
@@ -75,7 +76,7 @@ def request_for(
         rows_per_member=rows_per_member,
         unmask=unmask,
         members_from=Lent(partial(_members_from, members, log)),
-        scanned=Lent(partial(_scanned, lake)),
+        scanned=Lent(partial(_scanned, root)),
         series=Lent(partial(_series, dataset)),
     )
 
@@ -101,8 +102,8 @@ def _log_of_one(log: TableLog, entry: FileEntry) -> TableLog:
     return replace(log, files=log.files[place : place + 1])
 
 
-def _scanned(lake: Lake, path: str) -> Reading | None:
-    readings = lake.inventory.readings
+def _scanned(root: ScannedRoot, path: str) -> Reading | None:
+    readings = root.inventory.readings
     place = bisect_left(readings, path, key=lambda reading: reading.entry.path)
     return readings[place] if place < len(readings) and readings[place].entry.path == path else None
 

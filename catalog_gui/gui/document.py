@@ -42,6 +42,8 @@ class Document(QObject):
     place_wanted = Signal(str)  # Emit the title of a place in the sidebar to go there.
     all_rows_wanted = Signal(str)  # Emit a large dataset's id to have all of it studied.
     split_wanted = Signal(str)  # Emit a dataset's id to have the user pick the files to split off.
+    query_wanted = Signal(str)  # Emit SQL to have the SQL page show it, which does not run it.
+    filter_wanted = Signal(str, bool)  # Emit a filter for the preview, and whether it covers all rows.
     pattern_wanted = Signal(object)  # Emit paths to have the pattern editor suggest an expression.
 
     def __init__(self, workspace: "Workspace | None" = None, parent: QObject | None = None) -> None:

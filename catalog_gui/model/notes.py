@@ -8,10 +8,12 @@ from catalog_gui.model.value import Value
 PROPERTY_PREFIX = "property:"
 DISMISSED_PREFIX = "dismissed:"
 ACCEPTED_PREFIX = "accepted:"  # Before what stands for a delivery that failed a check.
+QUERY_PREFIX = "query:"  # Before a saved query's name. Its subject is the catalog itself.
 TAG_PREFIX = "tag:"
 KEY_PREFIX, JOIN_PREFIX = "key:", "join:"  # See `store/notes/keys.py`.
 REVIEW_PREFIXES = (DISMISSED_PREFIX, ACCEPTED_PREFIX)
-VERDICT_PREFIXES = (*REVIEW_PREFIXES, KEY_PREFIX, JOIN_PREFIX)  # Each has a view of its own.
+# Each has a view of its own.
+VERDICT_PREFIXES = (*REVIEW_PREFIXES, KEY_PREFIX, JOIN_PREFIX, QUERY_PREFIX)
 FOUND = "found"  # The key that gives a dataset a column which only its rows show. The value is its type.
 FOLDER_PREFIX = "folder:"
 FILE_PREFIX = "file:"

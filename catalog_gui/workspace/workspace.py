@@ -59,6 +59,7 @@ from catalog_gui.workspace.settings import (
 
 if TYPE_CHECKING:
     from catalog_gui.content.cache import Cache
+    from catalog_gui.content.loaded_tables import LoadedTables
     from catalog_gui.study.overlay import StudyOverlay
     from catalog_gui.workspace.history import DatasetHistory
     from catalog_gui.workspace.kept_profiles import MaskKeeper
@@ -182,6 +183,12 @@ class Workspace:
             if self._overlay is None or self._overlay.scanned is not self.scanned_state:
                 self._overlay = StudyOverlay(self.scanned_state)
             return self._overlay
+
+    @cached_property
+    def tables(self) -> "LoadedTables":
+        from catalog_gui.content.loaded_tables import LoadedTables
+
+        return LoadedTables()
 
     @cached_property
     def _masks(self) -> "MaskKeeper":
@@ -550,6 +557,8 @@ class Workspace:
             self.catalog = self.study_overlay.over_notes(noted, sections) if sections else noted
             if sections or (noted.notes and user_data.cache_folder().exists()):
                 self._masks.clear_values(self.cache, self.study_overlay, self.catalog)
+            if "tables" in vars(self):
+                self.tables.follow(self.catalog)
             return self.catalog
 
     def _note_as_recent(self) -> None:

@@ -20,6 +20,7 @@ from catalog_gui.content.pager import Pager
 from catalog_gui.model.progress import Progress
 from catalog_gui.sources.local import LocalSource
 from catalog_gui.workspace.contents import rows
+from catalog_gui.workspace.roots import OpenRoot
 from catalog_gui.workspace.workspace import Workspace
 
 
@@ -57,7 +58,7 @@ def feed(write, lake, run, tmp_path, monkeypatch):
     assert run("scan", lake, "--catalog", tmp_path / "lake.catalog")[0] == 0
 
     def feed(mishap):
-        monkeypatch.setattr(Workspace, "source", Treacherous(str(lake), mishap))
+        monkeypatch.setattr(OpenRoot, "source", Treacherous(str(lake), mishap))
         return tmp_path / "lake.catalog"
 
     return feed
@@ -148,9 +149,9 @@ def test_a_worker_serves_again_after_a_preview_is_closed(feed):
 EXTRACT_THAT_HANGS = """
 import os, sys
 from catalog_gui.__main__ import main
-from catalog_gui.workspace.workspace import Workspace
+from catalog_gui.workspace.roots import OpenRoot
 from tests.content.test_workers import Treacherous, hang
-Workspace.source = Treacherous(sys.argv[1], hang)
+OpenRoot.source = Treacherous(sys.argv[1], hang)
 if sys.argv[2] == "a share":
     os.O_TMPFILE = 0
 main(sys.argv[3:])

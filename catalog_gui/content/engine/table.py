@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from catalog_gui.content.account import Account
-from catalog_gui.content.preview.grid import GridColumn
 from catalog_gui.content.workers.outside import LentFile
 from catalog_gui.model.schema import Field, FieldType
 from catalog_gui.model.value import Value
@@ -55,14 +54,6 @@ class LoadedTable:
     @property
     def masked(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns if column.masked)
-
-    @property
-    def headings(self) -> tuple[GridColumn, ...]:
-        known = self.masked_in_catalog
-        return tuple(
-            GridColumn(each.name, each.type, each.is_from_path, each.masked and each.name not in known)
-            for each in self.columns
-        )
 
 
 @dataclass(frozen=True, slots=True)

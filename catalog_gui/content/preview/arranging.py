@@ -13,7 +13,7 @@ from catalog_gui.content.engine.connection import Batches, as_ticks, batches_of,
 from catalog_gui.content.engine.storage import TableReader, reading
 from catalog_gui.content.engine.table import HeldTable
 from catalog_gui.content.preview.filters import EXACTLY, HOLDS, ORDERINGS, is_number
-from catalog_gui.content.preview.grid import Condition, Filter, Found, Grid, GridQuery
+from catalog_gui.content.preview.grid import Condition, Filter, Found, Grid, GridColumn, GridQuery
 from catalog_gui.content.preview.pages import page_of
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.schema import FieldType
@@ -58,7 +58,12 @@ def arranged(held: HeldTable, query: GridQuery) -> Generator[Progress, None, Fou
         )
         for start in range(0, len(numbers), _ROWS_OF_A_PAGE)
     ]
-    return Found(Grid(table.headings, pages), matches, table.rows, table.account)
+    known = table.masked_in_catalog
+    headings = tuple(
+        GridColumn(each.name, each.type, each.is_from_path, each.masked and each.name not in known)
+        for each in table.columns
+    )
+    return Found(Grid(headings, pages), matches, table.rows, table.account)
 
 
 def _picked(reader: TableReader, query: GridQuery, most: int) -> tuple["np.ndarray", int]:

@@ -13,12 +13,13 @@ from catalog_gui.model.notes import (
     JOIN_PREFIX,
     KEY_PREFIX,
     PROPERTY_PREFIX,
+    QUERY_PREFIX,
     NoteEdit,
 )
 from catalog_gui.model.schema import FieldType, walk_fields
 
 CATALOG_SUBJECT = ""  # Findings about no one dataset are dismissed under this subject.
-_OPEN_KEYS = (PROPERTY_PREFIX, DISMISSED_PREFIX, ACCEPTED_PREFIX, KEY_PREFIX, JOIN_PREFIX)
+_OPEN_KEYS = (PROPERTY_PREFIX, DISMISSED_PREFIX, ACCEPTED_PREFIX, KEY_PREFIX, JOIN_PREFIX, QUERY_PREFIX)
 CHOICES = {"status": tuple(Status), "type": tuple(FieldType), FOUND: tuple(FieldType)}
 
 
@@ -69,6 +70,8 @@ def key_name(key: str) -> str:
     """What people call a note's key."""
     if key.startswith((KEY_PREFIX, JOIN_PREFIX)):
         return "primary key" if key.startswith(KEY_PREFIX) else "join"
+    if key.startswith(QUERY_PREFIX):
+        return f"query {key.removeprefix(QUERY_PREFIX)}"
     return key.removeprefix(PROPERTY_PREFIX)
 
 

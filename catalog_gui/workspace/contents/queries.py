@@ -12,6 +12,7 @@ from catalog_gui.content import jobs
 from catalog_gui.content.account import Account, Remark
 from catalog_gui.content.engine.statement import statement_of
 from catalog_gui.content.engine.table import HeldTable, lies_under
+from catalog_gui.content.loaded_tables import new_file, root_addresses
 from catalog_gui.content.workers.outside import OutOfMemory
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
@@ -19,7 +20,6 @@ from catalog_gui.model.progress import Progress
 from catalog_gui.model.wording import counted
 from catalog_gui.study.personal_data.register import sensitive_tags
 from catalog_gui.workspace.contents.rows import require_extract_suffix, whole_table
-from catalog_gui.workspace.contents.tables import new_file, root_addresses
 from catalog_gui.workspace.outputs import writing_output
 from catalog_gui.workspace.workspace import Workspace
 

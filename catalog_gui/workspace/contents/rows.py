@@ -3,13 +3,13 @@
 from collections.abc import Generator, Sequence
 from functools import partial
 from pathlib import Path
-from weakref import WeakKeyDictionary
 
 from msgspec.structs import replace
 
 from catalog_gui.content import jobs
 from catalog_gui.content.account import Account
 from catalog_gui.content.engine.table import HeldTable
+from catalog_gui.content.loaded_tables import load
 from catalog_gui.content.preview.grid import Found, GridQuery
 from catalog_gui.content.profile.figures import Coverage, Profile
 from catalog_gui.content.request import RowRequest, expected_rows, request_for, spread
@@ -21,7 +21,6 @@ from catalog_gui.model.progress import Progress
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
 from catalog_gui.paths.date_filter import holds_date
-from catalog_gui.workspace.contents.tables import LoadedTables, load
 from catalog_gui.workspace.kept_profiles import kept_profile
 from catalog_gui.workspace.outputs import writing_output
 from catalog_gui.workspace.workspace import Workspace
@@ -52,13 +51,6 @@ def preview_request(
     return request_for(workspace, dataset, members, account, from_paths=len(members) > 1, unmask=unmask)
 
 
-_TABLES: WeakKeyDictionary[Workspace, LoadedTables] = WeakKeyDictionary()
-
-
-def loaded_tables(workspace: Workspace) -> LoadedTables:
-    return _TABLES.setdefault(workspace, LoadedTables())
-
-
 def whole_table(
     workspace: Workspace, dataset: Dataset, *, unmask: bool = False, with_masked: bool = False
 ) -> Generator[Progress, None, HeldTable]:
@@ -66,7 +58,7 @@ def whole_table(
     members = _oldest_first(dataset.current_members)
     account = _known_of(workspace, dataset, members)
     request = request_for(workspace, dataset, members, account, from_paths=True, unmask=unmask)
-    return loaded_tables(workspace).whole(workspace.catalog, dataset, request, with_masked=with_masked)
+    return workspace.tables.whole(workspace.catalog, dataset, request, with_masked=with_masked)
 
 
 def is_cheap_to_load(
@@ -74,7 +66,7 @@ def is_cheap_to_load(
 ) -> bool:
     """Whether all rows come within about a second, so that nobody need be asked."""
     members = (member,) if member else dataset.current_members
-    if member is None and loaded_tables(workspace).has(dataset, unmask=unmask):
+    if member is None and workspace.tables.has(dataset, unmask=unmask):
         return True
     if len(members) > _FEW_FILES:
         return False

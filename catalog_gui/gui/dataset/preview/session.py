@@ -160,14 +160,15 @@ class PreviewSession(QObject):
         part = self._masks, most_rows
 
         def find() -> Generator[Progress, None, Found]:
-            from catalog_gui.workspace.contents import rows, tables
+            from catalog_gui.content.loaded_tables import load
+            from catalog_gui.workspace.contents import rows
 
             if self.member is None and of_all_rows:
                 held = yield from rows.whole_table(self._workspace, dataset, unmask=unmask)
             elif (known := self._part) and known[0] == part:
                 held = known[1]
             else:
-                held = yield from tables.load(self._workspace.catalog, self._request(), most_rows=most_rows)
+                held = yield from load(self._workspace.catalog, self._request(), most_rows=most_rows)
                 self._part = part, held
             return (yield from rows.arrange(held, query))
 

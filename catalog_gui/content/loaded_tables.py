@@ -83,7 +83,7 @@ class LoadedTables:
 
 
 def root_addresses(catalog: Catalog) -> list[str]:
-    return [catalog.root]
+    return [root.address for root in catalog.roots]
 
 
 def new_file(catalog: Catalog) -> LentFile:
