@@ -1,11 +1,64 @@
 import json
 import multiprocessing
 import os
+import runpy
+import socket
+from pathlib import Path
 
 import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+
+GUARD_FOLDER = Path(__file__).with_name("loopback_only")
+runpy.run_path(str(GUARD_FOLDER / "sitecustomize.py"))
+CLOUD_VARIABLES = ("AWS_", "AZURE_", "GOOGLE_", "GCE_", "CLOUDSDK_", "STORAGE_EMULATOR", "IDENTITY_", "MSI_")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_real_cloud(tmp_path_factory):
+    """No library finds the developer's credentials, a real endpoint or a metadata service.
+
+    Gives the file in which any process of the tests notes a connection that would leave this computer.
+    """
+    folder = tmp_path_factory.mktemp("no-cloud")
+    with socket.socket() as deaf, pytest.MonkeyPatch.context() as patch:
+        deaf.bind(("127.0.0.1", 0))
+        nowhere = f"127.0.0.1:{deaf.getsockname()[1]}"
+        for name in list(os.environ):
+            if name.startswith(CLOUD_VARIABLES) or name.lower().endswith("_proxy"):
+                patch.delenv(name)
+        for name, value in {
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "AWS_ENDPOINT_URL": f"http://{nowhere}",
+            "AWS_ACCESS_KEY_ID": "dummy",
+            "AWS_SECRET_ACCESS_KEY": "dummy",
+            "AWS_REGION": "us-east-1",
+            "AWS_CONFIG_FILE": folder / "absent",
+            "AWS_SHARED_CREDENTIALS_FILE": folder / "absent",
+            "AZURE_TOKEN_CREDENTIALS": "EnvironmentCredential",
+            "AZURE_AUTHORITY_HOST": f"https://{nowhere}",
+            "AZURE_STORAGE_SERVICE_ENDPOINT": f"http://{nowhere}/dummy",
+            "NO_GCE_CHECK": "true",
+            "GCE_METADATA_HOST": nowhere,
+            "GCE_METADATA_IP": nowhere,
+            "CLOUDSDK_CONFIG": folder,
+            "STORAGE_EMULATOR_HOST": f"http://{nowhere}",
+            "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
+            "REFUSED_CONNECTIONS": folder / "refused",
+        }.items():
+            patch.setenv(name, str(value))
+        patch.setenv("PYTHONPATH", str(GUARD_FOLDER), prepend=os.pathsep)
+        yield folder / "refused"
+
+
+@pytest.fixture(autouse=True)
+def only_loopback(no_real_cloud):
+    """A library may swallow the guard's error, so the test fails here."""
+    yield
+    if no_real_cloud.exists():
+        hosts = no_real_cloud.read_text()
+        no_real_cloud.unlink()
+        pytest.fail(f"The test tried to reach {hosts}")
 
 
 @pytest.fixture(autouse=True)
@@ -68,7 +121,7 @@ def scan(run, lake):
     return scan
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def outside_program():
     """Passes on the path of a program that a test needs. Where it is absent the test skips, but not in CI."""
 

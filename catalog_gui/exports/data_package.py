@@ -91,7 +91,11 @@ def render(request: Request) -> Rendering:
 def _way_to_root(catalog: Catalog, path: Path) -> tuple[str, str | None]:
     """What goes in front of each path. The standard allows neither an absolute path nor `..`."""
     if catalog.location.is_remote:
-        return address(catalog, "").rstrip("/") + "/", None
+        is_fetched = catalog.location.scheme == "s3"
+        advice = (
+            f"frictionless can't fetch from {catalog.location.scheme}://, so it needs a copy of the files."
+        )
+        return address(catalog, "").rstrip("/") + "/", None if is_fetched else advice
     base, folder = Path(os.path.realpath(catalog.base)), Path(os.path.realpath(path.parent))
     if base.is_relative_to(folder):
         return "".join(f"{name}/" for name in base.relative_to(folder).parts), None

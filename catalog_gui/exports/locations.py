@@ -1,12 +1,15 @@
 """Where a dataset's files are, as other tools address them."""
 
 import os
+import re
 
 from catalog_gui.exports.request import Inexpressible
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.files import FileEntry
 from catalog_gui.sources.registry import scheme_of
 from catalog_gui.sources.source import Scheme
+
+_NO_PATH = re.compile(r"/\.{0,2}/")  # A bucket allows `a//b` and `a/./b`.
 
 
 def scheme(catalog: Catalog) -> Scheme:
@@ -23,6 +26,10 @@ def address(catalog: Catalog, path: str, prefix: str | None = None) -> str:
     return prefix + place.lstrip("/") if prefix else place
 
 
+def duckdb_address(catalog: Catalog, path: str) -> str:
+    return scheme(catalog).in_duckdb(address(catalog, path, ""))
+
+
 def url(catalog: Catalog, path: str) -> str:
     return (catalog.location / path).url
 
@@ -30,9 +37,12 @@ def url(catalog: Catalog, path: str) -> str:
 def exact_names(entry: FileEntry) -> list[str]:
     """The file's path below the root, then its name in each archive that it lies in."""
     try:
-        return [step.decode() for step in entry.steps] or [entry.path]
+        names = [step.decode() for step in entry.steps] or [entry.path]
     except UnicodeDecodeError:
         raise Inexpressible(f"the name {entry.path} is not valid UTF-8") from None
+    if _NO_PATH.search(f"/{names[0]}/"):
+        raise Inexpressible(f"other tools would take the key {names[0]} for another")
+    return names
 
 
 def plain_path(entry: FileEntry) -> str:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import BinaryIO
 
 from catalog_gui.formats.faults import is_a_slip
-from catalog_gui.model.errors import Unreadable
+from catalog_gui.model.errors import Unreadable, UserError
 from catalog_gui.model.files import FileEntry
 from catalog_gui.model.lakehouse import LiveFile, TableLog
 from catalog_gui.model.value import Value
@@ -16,6 +16,7 @@ from catalog_gui.sources.source import Source, cause_of
 
 ICEBERG_VERSION = re.compile(r"v?(\d+)(?:-[0-9a-fA-F-]+)?(?:\.gz)?\.metadata\.json(?:\.gz)?")
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:(?=/)")
+_AZURE_SERVICE = re.compile(r"^([^/@]+@[^/.]+)\.(?:blob|dfs)\.[^/]+")  # Both serve the same files.
 _ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:[/\\]|/")
 
 
@@ -43,7 +44,7 @@ def reading_log_file(name: str) -> Iterator[None]:
     """Whatever goes wrong inside makes the log unusable, and is blamed on the named file."""
     try:
         yield
-    except UnusableLog:
+    except (UnusableLog, UserError):
         raise
     except Unreadable as error:
         raise UnusableLog(f"its file {name} can't be read ({error})") from error
@@ -61,8 +62,13 @@ def is_absolute(recorded: str) -> bool:
 
 def below(location: str, recorded: str) -> str | None:
     """The rest of a recorded path that starts with the location, whatever their schemes (s3, s3a, file)."""
-    folder, path = (_SCHEME.sub("", text, 1).replace("\\", "/").strip("/") for text in (location, recorded))
+    folder, path = map(_bare, (location, recorded))
     return path[len(folder) + 1 :] if folder and path.startswith(f"{folder}/") else None
+
+
+def _bare(address: str) -> str:
+    path = _SCHEME.sub("", address, 1).replace("\\", "/").strip("/")
+    return _AZURE_SERVICE.sub(r"\1", path, 1)
 
 
 def joined(folder: str, path: str) -> str:

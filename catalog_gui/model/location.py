@@ -36,5 +36,6 @@ class Location(Value, frozen=True):
     @property
     def url(self) -> str:
         if self.is_remote:
-            return f"{self.scheme}://{quote(self.path, safe='/=')}"
+            bucket, slash, key = self.path.partition("/")
+            return f"{self.scheme}://{bucket}{slash}{quote(key, safe='/=')}"
         return Path(self.path).absolute().as_uri()

@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from msgspec.structs import replace
 
-from catalog_gui.model.errors import Unreadable
+from catalog_gui.model.errors import Unreadable, UserError
 from catalog_gui.model.files import FileEntry, Reading
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.sequences import grouped
@@ -44,7 +44,9 @@ def add_digests(source: Source, readings: dict[str, Reading], dispatcher: Dispat
     for task in tasks:
         while not wait([task], timeout=0.1).done:
             yield Progress("Comparing copies", len(digests), len(wanted))
-        if not task.exception():
+        if isinstance(error := task.exception(), UserError):
+            raise error
+        if not error:
             digests |= task.result()
 
     def with_digest(reading: Reading) -> Reading:

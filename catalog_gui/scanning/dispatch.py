@@ -1,6 +1,7 @@
 """Hands files to a pool in chunks, and finds the culprit when a chunk crashes or overruns."""
 
 import queue
+import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future
@@ -20,12 +21,13 @@ if TYPE_CHECKING:
     from catalog_gui.scanning.pool import Pool
 
 Shared = TypeVar("Shared")
-_ChunkRead = tuple[list[Reading], set[str]]
+_ChunkRead = tuple[list[Reading], set[str], UserError | None]
 
 # A last resort, far above what a slow share needs: the readers' own limits come first.
 SECONDS_FOR_A_CHUNK = 30
 SECONDS_FOR_ONE_FILE = 120
 _SLOWEST_BYTES_A_SECOND = 100_000
+_SECONDS_FOR_LAST_READINGS = 3  # Workers meet the same outage, and give up within a moment of each other.
 
 _FIRST_CHUNK, _LARGEST_CHUNK = 16, 256
 _BYTES_IN_A_CHUNK = 8 * 2**20  # Of files that are read whole.
@@ -56,6 +58,7 @@ class Dispatcher:
         self._chunk_size = _FIRST_CHUNK * min(source.concurrent_reads, 4)
         self._shared: dict[object, object] = {}
         self._faults: set[str] = set()  # Each is logged once, however many files meet it.
+        self._stops: list[UserError] = []
         self.expects_more = True  # The listing still runs.
         self.add = self._waiting.append
 
@@ -86,7 +89,19 @@ class Dispatcher:
                 return
             wait = 0
             yield from self._outcome(future, self._running.pop(future))
+            if self._stops:
+                raise self._stops[0]
         self._feed()
+
+    def last_readings(self) -> Iterator[Reading]:
+        """What the workers had read of their chunks when the root went out of reach."""
+        deadline = time.monotonic() + _SECONDS_FOR_LAST_READINGS
+        while self._running and len(self._stops) < self.pool.workers:
+            try:
+                future = self._finished.get(timeout=max(0, deadline - time.monotonic()))
+            except queue.Empty:
+                return
+            yield from self._outcome(future, self._running.pop(future))
 
     def close(self) -> None:
         if self._pool:
@@ -113,7 +128,7 @@ class Dispatcher:
                 continue
             threads = min(len(chunk), -(-self._source.concurrent_reads // min(self.pool.workers, 4)))
             task = partial(_read_in_worker, self._source, self._settings, chunk, threads)
-            future = self.pool.submit(task, _seconds_for(chunk))
+            future = self.pool.submit(task, _seconds_for(chunk) + self._source.seconds_of_waiting)
             self._running[future] = chunk
             future.add_done_callback(self._finished.put)
 
@@ -141,14 +156,16 @@ class Dispatcher:
     def _outcome(self, future: Future[_ChunkRead], chunk: list[FileEntry]) -> Sequence[Reading]:
         error = future.exception()
         if error is None:
-            readings, faults = future.result()
+            readings, faults, stop = future.result()
+            self._stops += filter(None, [stop])
             for trace in faults - self._faults:
                 FAULT_LOG.error(trace)
             self._faults |= faults
             seen: dict[int, object] = {}
             return [self._sharing(reading, seen) for reading in readings]
         if isinstance(error, UserError):
-            raise error
+            self._stops.append(error)
+            return ()
         if len(chunk) > 1 or isinstance(error, BrokenExecutor):
             self._suspects += chunk
             return ()

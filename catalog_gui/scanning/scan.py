@@ -1,10 +1,11 @@
 """Lists a root and reads its files. Reading starts while the listing still runs."""
 
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 
 from catalog_gui.formats.known import COMPANION_ENDS, FORMATS
+from catalog_gui.model.errors import UserError
 from catalog_gui.model.files import Failure, FailureKind, FileEntry, Reading, lies_in
 from catalog_gui.model.inventory import Inventory, OutsideLink
 from catalog_gui.model.lakehouse import TableLog
@@ -69,7 +70,7 @@ def read_root(
     """Reads what `previous` does not already hold, or with `full`, every file.
 
     `on_partial` gets the files read so far whenever they have doubled, when only large workbooks are left,
-    and once more on cancelling.
+    and once more on cancelling, or when the root goes out of reach.
     """
     scan = _RootReader(source, settings, previous or Inventory(), full)
     next_partial, earliest = 1, time.monotonic() + _SECONDS_BEFORE_FIRST_PARTIAL
@@ -92,6 +93,12 @@ def read_root(
             scan.dispatcher.close()
             if on_partial:
                 on_partial(scan.inventory())
+            raise
+        except UserError:
+            if on_partial:
+                scan.take(scan.dispatcher.last_readings())
+                if scan.opened:
+                    on_partial(scan.inventory())
             raise
     return scan.inventory(logs)
 
@@ -208,7 +215,10 @@ class _RootReader:
         self.readings[found.entry.path] = found
 
     def _collect(self, wait: float = 0) -> None:
-        for reading in self.dispatcher.collect(wait):
+        self.take(self.dispatcher.collect(wait))
+
+    def take(self, readings: Iterable[Reading]) -> None:
+        for reading in readings:
             self.readings[reading.entry.path] = self._headers.without_rivals(reading)
             self.opened += 1
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from catalog_gui.formats.faults import failing_clearly
 from catalog_gui.lakehouse.logs import TableFiles, find_tables, read_log
-from catalog_gui.model.errors import Unreadable, log_fault
+from catalog_gui.model.errors import Unreadable, UserError, log_fault
 from catalog_gui.model.files import Reading, lies_in
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.lakehouse import TableLog
@@ -32,7 +32,8 @@ def read_logs(
     for table, future in futures.items():
         while not wait([future], timeout=_SECONDS_BETWEEN_UPDATES).done:
             yield Progress("Reading table logs", len(logs), len(tables), "datasets")
-        crashed = future.exception() is not None
+        if isinstance(crashed := future.exception(), UserError):
+            raise crashed
         outcome = Unreadable("reading it crashed or passed the time limit") if crashed else future.result()
         if isinstance(outcome, Unreadable):
             log_fault(outcome)

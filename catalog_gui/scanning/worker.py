@@ -122,17 +122,26 @@ class FileReader:
 
 def read_chunk(
     source: Source, settings: Settings, entries: Sequence[FileEntry], threads: int
-) -> tuple[list[Reading], set[str]]:
-    """The readings, and the tracebacks of our faults, which belong in the log of the user's own machine.
+) -> tuple[list[Reading], set[str], UserError | None]:
+    """The readings, the tracebacks of our faults for the user's own log, and why the rest was not read.
 
     Threads cost time on files that the system has cached, and save it on a cold disk or a share.
     """
     reader = FileReader(source, settings)
-    readings: list[Reading] = []
+    readings: list[Reading | None] = []
+    stops: list[UserError] = []
+
+    def read(entry: FileEntry) -> Reading | None:
+        try:
+            return None if stops else reader.read(entry)
+        except UserError as error:
+            stops.append(error)
+            return None
+
     while threads == 1 and len(readings) < len(entries):
-        readings.append(reader.read(entries[len(readings)]))
+        readings.append(read(entries[len(readings)]))
         if reader.slow_opens > 2 + len(readings) // 4:
             threads = _THREADS_FOR_A_SLOW_DISK
     with ThreadPoolExecutor(threads) as waiting:
-        readings += waiting.map(reader.read, entries[len(readings) :])
-    return readings, reader.faults
+        readings += waiting.map(read, entries[len(readings) :])
+    return list(filter(None, readings)), reader.faults, stops[0] if stops else None

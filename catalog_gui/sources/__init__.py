@@ -1,1 +1,1 @@
-"""Where bytes come from: local disk, S3, archives and compression."""
+"""Where bytes come from: local disk, object stores, archives and compression."""

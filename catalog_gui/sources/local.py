@@ -37,6 +37,7 @@ _REPEATING_LINK = Failure(FailureKind.HOUSEKEEPING, "a link to a folder that is 
 
 class LocalSource:
     bucket_path = None
+    seconds_of_waiting = 0
     concurrent_reads = 1
 
     def __init__(self, root: str) -> None:
@@ -139,7 +140,7 @@ class LocalSource:
                     elif child.name in VERSION_CONTROL_FOLDERS:
                         yield Reading(_entry(path), failure=VERSION_CONTROL, retry=True)
                     else:
-                        (linked if _is_link(child) else subfolders).append(path)
+                        (linked if is_link(child) else subfolders).append(path)
                 except OSError as error:
                     yield Reading(_entry(path), failure=_failure_to_stat(child, error), retry=True)
 
@@ -152,7 +153,6 @@ DISK = Scheme(
     source=lambda path, _connection: LocalSource(path),
     hive_prefix="file:///",
     spark_prefix="",
-    arrow_file_system=None,
     datahub_platform="file",
     odcs_server="local",
 )
@@ -197,7 +197,7 @@ def _failure_to_stat(child: os.DirEntry[str], error: OSError) -> Failure:
     return Failure(FailureKind.UNREADABLE, f"the file can't be opened: {cause_of(error)}")
 
 
-def _is_link(folder: os.DirEntry[str]) -> bool:
+def is_link(folder: os.DirEntry[str]) -> bool:
     if sys.platform == "win32":  # A junction is a link too.
         tag = folder.stat(follow_symlinks=False).st_reparse_tag
         return tag in (stat.IO_REPARSE_TAG_MOUNT_POINT, stat.IO_REPARSE_TAG_SYMLINK)

@@ -9,16 +9,16 @@ from catalog_gui.model.errors import Unreadable, WrongCall
 from catalog_gui.model.files import FileEntry
 from catalog_gui.model.location import Location
 from catalog_gui.sources.local import DISK
-from catalog_gui.sources.remote.s3 import S3
+from catalog_gui.sources.remote.schemes import AZURE, GOOGLE, S3
 from catalog_gui.sources.source import Scheme, Source, cause_of
 
-SCHEMES = (DISK, S3)
-_WHAT_TO_NAME = "name " + " or ".join(scheme.example for scheme in SCHEMES)
+SCHEMES = (DISK, S3, AZURE, GOOGLE)
+_WHAT_TO_NAME = "name " + ", ".join(scheme.example for scheme in SCHEMES[:-1]) + f" or {SCHEMES[-1].example}"
 
 
 def scheme_of(location: Location) -> Scheme:
     for scheme in SCHEMES:
-        if scheme.name == location.scheme:
+        if location.scheme in (scheme.name, *scheme.aliases):
             return scheme
     raise WrongCall(f"{location.scheme}:// can't be scanned; {_WHAT_TO_NAME}.")
 

@@ -1,7 +1,7 @@
 """What every kind of root provides."""
 
 from collections.abc import Callable, Iterator
-from typing import BinaryIO, Protocol
+from typing import BinaryIO, NamedTuple, Protocol
 
 from catalog_gui.model.connection import Connection
 from catalog_gui.model.files import Failure, FailureKind, FileEntry, Reading
@@ -48,6 +48,10 @@ class Source(Protocol):
     def concurrent_reads(self) -> int:
         """How many files are worth having open at once, to hide the wait for each."""
 
+    @property
+    def seconds_of_waiting(self) -> float:
+        """For how long a read may stall through no fault of its file."""
+
     def list(self, may_follow: MayFollow = nowhere) -> Iterator[Listed]:
         """Everything under the root, in any order. Raises UserError when the root can't be listed."""
 
@@ -55,18 +59,29 @@ class Source(Protocol):
         """The file, or a member's outermost archive, with today's size and stamp. Raises OSError."""
 
     def open(self, entry: FileEntry) -> BinaryIO:
-        """A seekable, buffered stream of the file, or of a member's outermost archive. Raises OSError."""
+        """A seekable, buffered stream of the file, or of a member's outermost archive.
+
+        Raises OSError where the file is to blame, and UserError where the whole root is out of reach.
+        """
+
+
+class ArrowPlace(NamedTuple):
+    file_system: str  # A class of `pyarrow.fs`.
+    options: dict[str, str]
+    path: str
 
 
 class Scheme(Value, frozen=True, kw_only=True):
     """A kind of root, and what other tools call it."""
 
     name: str | None  # As in a Location.
+    aliases: tuple[str, ...] = ()
     example: str
     source: Callable[[str, Connection | None], Source]  # Given a Location's path.
     hive_prefix: str  # What stands before the path in a Hive table's LOCATION.
     spark_prefix: str
-    arrow_file_system: str | None  # The class of `pyarrow.fs` with which loading code opens a file.
+    in_arrow: Callable[[str], ArrowPlace] | None = None  # How loading code opens a Location's path.
+    in_duckdb: Callable[[str], str] = str
     datahub_platform: str
     odcs_server: str
     duckdb_needs: str | None = None

@@ -1,4 +1,4 @@
-"""The user's named S3 connections. They are kept in the data folder, never in a catalog."""
+"""The user's named connections. They are kept in the data folder, never in a catalog."""
 
 import msgspec
 
@@ -6,7 +6,7 @@ from catalog_gui.model.connection import Connection
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.location import Location
 from catalog_gui.sources.output import replacing
-from catalog_gui.sources.registry import source_for
+from catalog_gui.sources.registry import scheme_of, source_for
 from catalog_gui.sources.remote.credentials import Keys, forget_keys, store_keys, stored_keys
 from catalog_gui.sources.source import Source, cause_of
 from catalog_gui.workspace.user_data import data_folder
@@ -28,35 +28,41 @@ def connected_source(root: str) -> Source:
     location = Location.of(root)
     if not location.is_remote:
         return source_for(root)
-    address = f"{location}/"
-    fitting = [each for each in saved_connections() if address.startswith(f"{each.scheme}://{each.bucket}/")]
+    scheme = scheme_of(location).name
+    bucket, slash, path = location.path.partition("/")
+    saved = [each for each in saved_connections() if each.scheme == scheme]
+    # An az:// root names a container, and leaves its account to a connection or to the environment.
+    fitting = [each for each in saved if each.bucket.partition("@")[0] == bucket]
+    if not fitting:
+        bucket = Location.of(source_for(root).root).path.partition("/")[0]
+        fitting = [each for each in saved if each.bucket == bucket]
     closest = max(
-        fitting, key=lambda each: address.startswith(f"{each.root}/") * len(each.root), default=None
+        fitting, key=lambda each: len(each.prefix) if f"{path}/".startswith(each.prefix) else -1, default=None
     )
-    return source_for(root, closest)
+    return source_for(f"{scheme}://{closest.bucket if closest else bucket}{slash}{path}", closest)
 
 
 def check_connection(connection: Connection, keys: Keys | None) -> None:
     """Raises UserError, with the cause, unless the connection's path can be listed."""
-    from catalog_gui.sources.remote.s3.source import S3Source
+    from catalog_gui.sources.remote.source import BucketSource
 
-    S3Source(connection.location.path, connection).check(keys)
+    source = source_for(connection.root, connection)
+    assert isinstance(source, BucketSource)
+    source.check(keys)
 
 
 def keys_of(connection: Connection | None) -> Keys | None:
     return stored_keys(connection.name) if connection and connection.keys_in_keyring else None
 
 
-def save_connection(connection: Connection, keys: Keys | None, replaced: Connection | None = None) -> None:
-    from catalog_gui.sources.remote.s3.client import forget_file_systems
-
-    if keys:
-        store_keys(connection.name, keys)
-        forget_file_systems()
+def save_connection(connection: Connection, keys: Keys | None, replaced: Connection | None = None) -> bool:
+    """False if the keyring refuses the keys, which then last only until the program ends."""
+    is_kept = not keys or store_keys(connection.name, keys)
     outdated = {connection.name, replaced and replaced.name}
     _write([connection, *(each for each in saved_connections() if each.name not in outdated)])
     if replaced and replaced.keys_in_keyring and (replaced.name != connection.name or not keys):
         forget_keys(replaced.name)
+    return is_kept
 
 
 def remove_connection(connection: Connection) -> list[Connection]:

@@ -282,9 +282,10 @@ def _table(catalog: Catalog, dataset: Dataset) -> str:
 
 
 def _root(catalog: Catalog) -> str:
-    if file_system := scheme(catalog).arrow_file_system:
-        place = catalog.location.path
-        return f"store = pyarrow.fs.{file_system}()\nroot = PurePosixPath({code_of(place)})"
+    if in_arrow := scheme(catalog).in_arrow:
+        file_system, options, place = in_arrow(catalog.location.path)
+        store = call(f"pyarrow.fs.{file_system}", **options)
+        return f"store = {store}\nroot = PurePosixPath({code_of(place)})"
     return f"root = Path({code_of(address(catalog, ''))})"
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from catalog_gui.exports.batches import Batch, BatchColumn, batches_of
 from catalog_gui.exports.globs import exact_glob
 from catalog_gui.exports.layouts import require_plain_rows
-from catalog_gui.exports.locations import address, plain_path
+from catalog_gui.exports.locations import duckdb_address, plain_path
 from catalog_gui.exports.partition_columns import PartitionColumn, partition_columns
 from catalog_gui.exports.request import Inexpressible
 from catalog_gui.exports.sql.duckdb_values import TYPES, from_text, literal, quoted
@@ -157,9 +157,11 @@ class Query:
 
     def _files(self, members: list[Member]) -> str:
         paths = [plain_path(member.entry) for member in members]
+        if self._catalog.location.is_remote and any("?" in path for path in paths):
+            raise Inexpressible("DuckDB takes a ? in a bucket's key for the start of options")
         if self._with_globs and (glob := exact_glob(self._catalog, paths)):
-            return literal(address(self._catalog, glob))
-        names = [literal(_no_glob(address(self._catalog, path))) for path in paths]
+            return literal(duckdb_address(self._catalog, glob))
+        names = [literal(_no_glob(duckdb_address(self._catalog, path))) for path in paths]
         return names[0] if len(names) == 1 else "[\n    " + ",\n    ".join(names) + "\n  ]"
 
     def _partition_value(self, column: PartitionColumn, members: list[Member]) -> str:
@@ -169,7 +171,7 @@ class Query:
             value += f"[{len(column.prefix) + 1}:]" if column.prefix else ""
         else:
             values = {
-                address(self._catalog, member.entry.path).replace("\\", "/"): column.value_in(member)
+                duckdb_address(self._catalog, member.entry.path).replace("\\", "/"): column.value_in(member)
                 for member in members
             }
             pairs = [f"{literal(path)}: {literal(text)}" for path, text in values.items() if text is not None]

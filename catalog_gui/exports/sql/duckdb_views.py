@@ -49,6 +49,7 @@ def _encodings_fit(catalog: Catalog, query: Query) -> bool:
     files = [(member.entry, batch.encoding) for batch in batches for member in batch.members]
     if (
         any(batch.compression for batch in batches)
+        or (files and catalog.location.is_remote)
         or sum(entry.size for entry, _ in files) > _MOST_BYTES_CHECKED
     ):
         return False

@@ -1,1 +1,1 @@
-"""Object stores."""
+"""Object stores. `store.py` says what one must provide; `s3.py`, `azure.py` and `google.py` provide it."""

@@ -1,199 +1,220 @@
-import io
+import gzip
+import hashlib
 import json
 import os
-import random
-import socket
-import zipfile
+import sys
+from pathlib import Path
 
-import deltalake
-import pyarrow as pa
-import pyarrow.parquet as pq
+import keyring
 import pytest
 
+from catalog_gui.model.errors import UserError
+from catalog_gui.model.files import FileEntry
+from catalog_gui.sources.remote.credentials import Keys, held_keys
+from catalog_gui.workspace.connections import connected_source
 from tests.s3_server import ACCESS_KEY, SECRET_KEY
+from tests.sources.remote.scans import ORDERS, connect, contents, files, reasons
 
-ORDERS = b"id,city,amount\n1,Oslo,2.5\n2,Lima,3.5\n"
-
-
-def reasons(catalog):
-    return {file["path"]: file["reason"] for file in catalog["unassigned"]}
+ALL = {"orders.csv": ORDERS}
 
 
-def files(catalog):
-    return sorted(path for dataset in catalog["datasets"] for path in dataset["files"])
+@pytest.fixture(autouse=True)
+def orders(bucket):
+    bucket.put("orders.csv", ORDERS)
 
 
-def test_a_bucket_gives_the_catalog_that_its_files_give_on_disk(bucket, lake, write, scan):
-    for day in range(1, 4):
-        write(f"sales/orders/orders_2025-01-0{day}.csv", ORDERS)
-    pq.write_table(pa.table({"sku": ["a"], "price": [1.5]}), write("stock/year=2025/part-0.parquet"))
-    write("stock/year=2025/_SUCCESS")
-    write("odd keys/a+b %20 é#?.json", '[{"a": 1}, {"a": 2}]')
-    write(".git/config", "x")
-    deltalake.write_deltalake(lake / "trips", pa.table({"trip": [1, 2], "km": [0.5, 9.0]}))
-    with zipfile.ZipFile(write("old/claims.zip"), "w") as archive:
-        archive.writestr("claims.csv", "claim,paid\n1,true\n")
-    bucket.upload(lake, "deep/lake/")
-    bucket.put("deep/lake/empty folder/")
-    bucket.put("deep/lakeside.csv", ORDERS)
-
-    local, remote = scan(), scan(source=f"{bucket.root}/deep/lake/")
-
-    for dataset in local["datasets"] + remote["datasets"]:
-        del dataset["modified"]
-    assert len(local["datasets"]) == 5
-    assert (remote["datasets"], remote["unassigned"]) == (local["datasets"], local["unassigned"])
+@pytest.fixture
+def profile(bucket, tmp_path, monkeypatch):
+    """Writes the profile that the saved connection names. The environment has other keys."""
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "ANOTHERKEY")
+    connect(bucket, profile="work")
+    return lambda text: (tmp_path / "aws-config").write_text(f"[profile work]\n{text}\n")
 
 
-def test_a_listing_of_several_pages_and_many_folders_is_whole(bucket, scan):
+def test_many_folders_are_listed_in_few_requests(bucket, scan):
     from moto.core import DEFAULT_ACCOUNT_ID
     from moto.s3.models import s3_backends
 
-    keys = [f"flat/{n:04}.done" for n in range(1100)] + [f"wide/{n}/x/_SUCCESS" for n in range(520)]
-    keys += [f"some/{n}/x/_SUCCESS" for n in range(20)]
+    keys = [f"wide/{n}/x/_SUCCESS" for n in range(520)] + [f"some/{n}/x/_SUCCESS" for n in range(20)]
     for key in keys:
         s3_backends[DEFAULT_ACCOUNT_ID]["aws"].put_object(bucket.name, key, b"")
 
     assert sorted(reasons(scan(source=bucket.root))) == sorted(keys)
-    assert len(bucket.requests) < 40
+    assert len(bucket.sent) < 40
 
 
-def test_large_objects_are_read_by_a_few_ranges(bucket, scan):
-    numbers = pa.table({"id": random.Random(1).sample(range(10**12), 400_000)})
-    parquet = io.BytesIO()
-    pq.write_table(numbers, parquet)
-    bucket.put("ids.parquet", parquet.getvalue())
-    bucket.put("orders.csv", ORDERS + b"3,Quito,4.5\n" * 400_000)
-    bucket.requests.clear()
+def test_markers_are_passed_over_and_cold_objects_are_named(bucket, scan):
+    bucket.put("empty folder/")
+    bucket.put("full/", b"claim,paid\n1,true\n")
+    bucket.put("cold.csv", ORDERS, StorageClass="GLACIER")
+    bucket.put("packed.csv", gzip.compress(b"stop,town\n1,Oslo\n"), ContentEncoding="gzip")
 
-    catalog = scan(source=bucket.root)
+    catalog = scan(source=bucket.root.replace("s3:", "s3a:"))
 
-    assert [dataset["row_count"] for dataset in catalog["datasets"]] == [400_000, None]
-    ranges = [request[2].removeprefix("bytes=").split("-") for request in bucket.requests if request[2]]
-    assert [method for method, _, _ in bucket.requests].count("GET") - 1 == len(ranges) <= 6
-    assert sum(int(last) - int(first) for first, last in ranges) < 500_000
+    assert files(catalog) == ["full/", "orders.csv", "packed.csv"]
+    assert list(reasons(catalog)) == ["cold.csv"]
+    assert "cold storage" in reasons(catalog)["cold.csv"]
 
 
-def test_what_cannot_be_read_is_named_and_the_rest_is_scanned(bucket, scan):
-    bucket.put("open/orders.csv", ORDERS)
-    bucket.put("cold/old.csv", ORDERS * 100, StorageClass="GLACIER")
-    bucket.put("odd//twice.csv", ORDERS)
-    bucket.put("secret/pay.csv", ORDERS)
-    bucket.put("open/locked.csv", ORDERS)
-    bucket.refuse("prefix=secret/", 403, "AccessDenied")
-    bucket.refuse("locked.csv", 403, "AccessDenied")
+@pytest.mark.parametrize(
+    ("variable", "value", "cause"),
+    [
+        ("AWS_ACCESS_KEY_ID", "ANOTHERKEY", "access key is not known"),
+        ("AWS_SECRET_ACCESS_KEY", "", "settings are incomplete"),
+        ("AWS_PROFILE", "absent", "no AWS profile named absent"),
+        ("AWS_ENDPOINT_URL", "no address", "not well formed"),
+        ("AWS_CA_BUNDLE", "absent.pem", "absent.pem is not a PEM file"),
+    ],
+)
+def test_a_wrong_setting_gets_one_sentence_with_the_cause(bucket, run, monkeypatch, variable, value, cause):
+    monkeypatch.setenv(variable, value)
 
-    catalog = scan(source=bucket.root)
+    status, output, errors = run("scan", bucket.root)
 
-    assert files(catalog) == ["open/orders.csv"]
-    assert list(reasons(catalog)) == ["cold/old.csv", "odd//twice.csv", "open/locked.csv", "secret"]
-    cold, odd, locked, secret = reasons(catalog).values()
-    assert "cold storage" in cold
-    assert "//" in odd
-    assert "access is denied" in locked
-    assert "can't be listed: access is denied" in secret
-
-
-def test_throttled_requests_are_made_again(bucket, scan):
-    bucket.put("orders.csv", ORDERS)
-    bucket.refuse("list-type", 503, "SlowDown", times=3)
-    bucket.refuse("orders.csv", 503, "SlowDown", times=3)
-
-    assert files(scan(source=bucket.root)) == ["orders.csv"]
-
-
-@pytest.mark.parametrize("fault", ["key", "secret", "bucket", "endpoint", "path", "profile"])
-def test_a_wrong_connection_gets_one_sentence_with_the_cause(bucket, run, monkeypatch, fault):
-    bucket.put("orders.csv", ORDERS)
-    root = {"bucket": "s3://no-such-bucket", "path": f"{bucket.root}/nothing"}.get(fault, bucket.root)
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        if fault == "key":
-            monkeypatch.setenv("AWS_ACCESS_KEY_ID", "ANOTHERKEY")
-        elif fault == "secret":
-            bucket.refuse("", 403, "SignatureDoesNotMatch")
-        elif fault == "endpoint":
-            monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{closed.getsockname()[1]}")
-        elif fault == "profile":
-            monkeypatch.setenv("AWS_PROFILE", "absent")
-        status, output, errors = run("scan", root)
-
-    causes = {
-        "key": "access key is not known",
-        "secret": "secret key is wrong",
-        "bucket": "no such bucket",
-        "endpoint": "does not answer",
-        "path": "holds no objects",
-        "profile": "no AWS profile named absent",
-    }
     assert (status, output, errors.count("\n")) == (1, "", 1)
-    assert causes[fault] in errors
+    assert cause in errors
+    assert ACCESS_KEY not in errors
 
 
-def test_keys_and_endpoint_can_come_from_a_profile(bucket, scan, monkeypatch, tmp_path):
-    from catalog_gui.model.connection import Connection
-    from catalog_gui.workspace.connections import save_connection
-
-    bucket.put("orders.csv", ORDERS)
-    (tmp_path / "aws-config").write_text(f"[profile work]\nendpoint_url = {bucket.endpoint}\n")
-    (tmp_path / "aws-credentials").write_text(
-        f"[work]\naws_access_key_id = {ACCESS_KEY}\naws_secret_access_key = {SECRET_KEY}\n"
+def test_a_named_profile_beats_the_environment(bucket, profile, authority, tmp_path, monkeypatch, server):
+    bucket.relay.use_tls(authority)
+    monkeypatch.setenv("AWS_ENDPOINT_URL", server(lambda _: (400, {}, b"")).url)
+    keys = json.dumps({"Version": 1, "AccessKeyId": ACCESS_KEY, "SecretAccessKey": SECRET_KEY})
+    (tmp_path / "keys.py").write_text(f"print({keys!r})")
+    profile(
+        f'credential_process = "{sys.executable}" "{tmp_path / "keys.py"}"\n'
+        f"region = cn-north-1\nca_bundle = {authority.file}\nservices = ours\n"
+        f"[services ours]\ns3 =\n  endpoint_url = {bucket.endpoint}"
     )
+
+    assert contents(bucket.root) == ALL
+    assert "/cn-north-1/s3/" in bucket.sent[-1].headers["Authorization"]
+
+
+def test_single_sign_on_gives_keys_and_says_when_it_has_expired(
+    bucket, profile, server, tmp_path, monkeypatch
+):
+    from botocore.credentials import SSOProvider
+
+    def portal(sent):
+        if sent.headers["x-amz-sso_bearer_token"] != "valid":
+            return 401, {"x-amzn-errortype": "UnauthorizedException"}, b"{}"
+        keys = {
+            "accessKeyId": ACCESS_KEY,
+            "secretAccessKey": "s",
+            "sessionToken": "sso",
+            "expiration": 4 * 10**12,
+        }
+        return 200, {}, json.dumps({"roleCredentials": keys}).encode()
+
+    def log_in(token):
+        cached = tmp_path / f"{hashlib.sha1(start.encode()).hexdigest()}.json"
+        cached.write_text(json.dumps({"accessToken": token, "expiresAt": "2999-01-01T00:00:00Z"}))
+
+    monkeypatch.setenv("AWS_ENDPOINT_URL_SSO", start := server(portal).url)
+    monkeypatch.setattr(SSOProvider, "_SSO_TOKEN_CACHE_DIR", str(tmp_path))
+    profile(f"sso_start_url = {start}\nsso_region = us-east-1\nsso_account_id = 1\nsso_role_name = Steward")
+
+    log_in("old")
+    with pytest.raises(UserError, match="run aws sso login"):
+        contents(bucket.root)
+    log_in("valid")
+    assert contents(bucket.root) == ALL
+    assert bucket.sent[-1].headers["X-Amz-Security-Token"] == "sso"
+
+
+def test_a_role_is_assumed_through_a_private_authority(bucket, profile, server, authority, monkeypatch):
+    keys = f"<AccessKeyId>{ACCESS_KEY}</AccessKeyId><SecretAccessKey>s</SecretAccessKey>"
+    keys += "<SessionToken>role</SessionToken><Expiration>2999-01-01T00:00:00Z</Expiration>"
+    result = f"<AssumeRoleResult><Credentials>{keys}</Credentials></AssumeRoleResult>"
+    sts = server(lambda _: (200, {}, f"<AssumeRoleResponse>{result}</AssumeRoleResponse>".encode()))
+    sts.use_tls(authority)
+    monkeypatch.setenv("AWS_ENDPOINT_URL_STS", sts.url)
+    connect(bucket, profile="work", ca_file=authority.file)
+    profile("role_arn = arn:aws-us-gov:iam::123456789012:role/steward\ncredential_source = Environment")
+
+    assert contents(bucket.root) == ALL
+    assert bucket.sent[-1].headers["X-Amz-Security-Token"] == "role"
+    sts.answer = lambda _: bucket.error(403, "AccessDenied")
+    with pytest.raises(UserError, match="role can't be assumed"):
+        contents(bucket.root)
+
+
+def test_keys_that_are_renewed_meanwhile_are_taken_up(bucket, profile):
+    profile(f"aws_access_key_id = {ACCESS_KEY}\naws_secret_access_key = s\naws_session_token = first")
+    source = connected_source(bucket.root)
+    assert source.open(FileEntry("orders.csv")).read() == ORDERS
+
+    bucket.access_keys = {"RENEWED"}
+    with pytest.raises(UserError, match="access key is not known"):
+        source.open(FileEntry("orders.csv"))
+    profile("aws_access_key_id = RENEWED\naws_secret_access_key = s\naws_session_token = second")
+
+    assert source.open(FileEntry("orders.csv")).read() == ORDERS
+    assert bucket.sent[-1].headers["X-Amz-Security-Token"] == "second"
+
+
+def test_keys_that_expire_during_a_scan_end_it_and_blame_no_file(bucket, run):
+    bucket.before_each = lambda sent: "orders.csv" in sent.address and bucket.refuse("", 400, "ExpiredToken")
+
+    status, output, errors = run("scan", bucket.root)
+
+    assert (status, output, "token has expired" in errors) == (1, "", True)
+
+
+def test_the_requester_pays_only_when_told_to(bucket, monkeypatch):
+    def payers():
+        bucket.sent.clear()
+        assert contents(bucket.root) == ALL
+        return {each.headers["x-amz-request-payer"] for each in bucket.sent}
+
+    assert payers() == {None}
+    with monkeypatch.context() as patch:
+        patch.setenv("AWS_REQUEST_PAYER", "requester")
+        assert payers() == {"requester"}
+    connect(bucket, requester_pays=True)
+    assert payers() == {"requester"}
+
+
+@pytest.mark.parametrize("said_in", ["connection", "profile"])
+def test_a_host_style_store_gets_the_bucket_in_its_host(bucket, profile, proxy, said_in):
+    in_profile = "s3 =\n  addressing_style = virtual" * (said_in == "profile")
+    profile(f"aws_access_key_id = {ACCESS_KEY}\naws_secret_access_key = s\n{in_profile}")
+    connect(
+        bucket, profile="work", endpoint=f"http://localhost:{bucket.relay.port}", host_style=not in_profile
+    )
+
+    assert contents(bucket.root) == ALL
+    assert bucket.sent[-1].headers["Host"] == f"{bucket.name}.localhost:{bucket.relay.port}"
+
+
+def test_a_bucket_in_another_region_is_followed_there(bucket):
+    answer = bucket.answer
+    moved = 400, {"x-amz-bucket-region": "eu-north-1"}, b"<Error><Code>AuthorizationHeaderMalformed</Code>"
+    moved = *moved[:2], moved[2] + b"<Region>eu-north-1</Region></Error>"
+    bucket.answer = lambda sent: answer(sent) if "/eu-north-1/" in sent.headers["Authorization"] else moved
+
+    assert contents(bucket.root) == ALL
+    assert len(bucket.sent) == 3
+
+
+def test_a_connection_that_release_1_saved_still_works(bucket, monkeypatch):
+    saved = {"name": "Old", "bucket": bucket.name, "path": "", "endpoint": bucket.endpoint, "region": ""}
+    saved |= {"profile": "", "keys_in_keyring": True}
+    Path(os.environ["CATALOG_GUI_HOME"], "connections.json").write_text(json.dumps([saved]))
+    in_keyring = {("Catalog Explorer", "Old"): json.dumps([ACCESS_KEY, SECRET_KEY, None])}
+    monkeypatch.setattr(keyring, "get_password", lambda *name: in_keyring[name])
     monkeypatch.setenv("AWS_ACCESS_KEY_ID", "ANOTHERKEY")
-    save_connection(Connection("Work", bucket.name, profile="work"), None)
 
-    assert files(scan(source=bucket.root)) == ["orders.csv"]
-    assert "AWS_PROFILE" not in os.environ
-
-
-def test_rescan_profile_and_extract_work_and_no_key_is_saved(bucket, run, scan, tmp_path):
-    bucket.put("orders/orders_2025-01-01.csv", ORDERS)
-    catalog, rows = tmp_path / "s3.catalog", tmp_path / "rows.parquet"
-    scan("--catalog", catalog, source=bucket.root)
-    bucket.put("orders/orders_2025-01-02.csv", ORDERS)
-    bucket.requests.clear()
-
-    assert len(files(scan(source=catalog))) == 2
-    assert not any("2025-01-01" in address for _, address, _ in bucket.requests)
-    assert json.loads(run("profile", catalog, "orders", "--json")[1])["rows"] == 4
-    assert run("extract", catalog, "orders", rows)[0] == 0
-    assert pq.read_table(rows)["city"].to_pylist() == ["Oslo", "Lima"] * 2
-    assert not any(key.encode() in catalog.read_bytes() for key in (ACCESS_KEY, SECRET_KEY))
-
-
-def test_one_object_can_be_the_root(bucket, run, scan, tmp_path):
-    bucket.put("sales/orders.csv", ORDERS)
-    bucket.put("sales/other.csv", ORDERS)
-    catalog = tmp_path / "s3.catalog"
-
-    assert files(scan("--catalog", catalog, source=f"{bucket.root}/sales/orders.csv")) == ["orders.csv"]
-    assert json.loads(run("profile", catalog, "orders", "--json")[1])["rows"] == 2
-
-
-def test_a_pattern_names_the_bucket(bucket, scan):
-    bucket.put("feeds/1_north.csv", ORDERS)
-    pattern = f"p={{bucketName:{bucket.name}}}/feeds/\\d_{{logicalEntity:.*}}.csv"
-
-    for root in (bucket.root, f"{bucket.root}/feeds"):
-        (dataset,) = scan("--pattern", pattern, source=root)["datasets"]
-        assert dataset["name"] == f"{bucket.name}_north"
+    assert contents(bucket.root) == ALL
 
 
 def test_without_a_keyring_typed_keys_last_as_long_as_the_program(bucket, run, scan, monkeypatch):
-    import keyring.backends.fail
-
-    from catalog_gui.model.connection import Connection
-    from catalog_gui.sources.remote.credentials import Keys, held_keys
-    from catalog_gui.sources.remote.s3.client import forget_file_systems
-    from catalog_gui.workspace.connections import save_connection
-
-    bucket.put("orders.csv", ORDERS)
     monkeypatch.setenv("AWS_ACCESS_KEY_ID", "ANOTHERKEY")
-    monkeypatch.setattr(keyring.core, "_keyring_backend", keyring.backends.fail.Keyring())
-    save_connection(Connection("Work", bucket.name, keys_in_keyring=True), Keys(ACCESS_KEY, SECRET_KEY))
 
+    assert connect(bucket, Keys(ACCESS_KEY, SECRET_KEY, "typed")) is False
     assert files(scan(source=bucket.root)) == ["orders.csv"]
+    assert bucket.sent[-1].headers["X-Amz-Security-Token"] == "typed"
 
     held_keys.clear()
-    forget_file_systems()
     assert "enter them again" in run("scan", bucket.root)[2]

@@ -1,3 +1,0 @@
-from tests.s3_server import bucket
-
-__all__ = ["bucket"]

@@ -1,0 +1,85 @@
+import json
+import random
+
+import deltalake
+import pyarrow as pa
+import pytest
+
+from tests.relay import is_read
+from tests.sources.remote.scans import ORDERS, contents, files
+
+FOR_GOOD = 10**6
+
+
+def fill(store, count):
+    keys = [f"{'abc'[n % 3]}/orders_{2000 + n}.csv" for n in range(count)]
+    for key in keys:
+        store.put(key, ORDERS + f"3,{key},1.5\n".encode())
+    return sorted(keys)
+
+
+@pytest.mark.parametrize("during", ["listing", "reading"])
+def test_a_short_drop_loses_nothing(store, scan, monkeypatch, during):
+    monkeypatch.setenv("CATALOG_GUI_NETWORK_WAIT", "30")
+    keys = fill(store, 12)
+    store.drop(0.5, lambda sent: ("prefix=b/" if during == "listing" else "orders_2004") in sent.address)
+
+    catalog = scan(source=store.root)
+
+    assert (files(catalog), catalog["unassigned"]) == (keys, [])
+
+
+def test_a_drop_in_the_middle_of_a_large_object_loses_no_byte(store, monkeypatch):
+    monkeypatch.setenv("CATALOG_GUI_NETWORK_WAIT", "30")
+    store.put("large", content := random.Random(1).randbytes(500_000))
+    store.drop(0.2, lambda _: len(store.reads_of("large")) == 2)
+
+    assert contents(store.root) == {"large": content}
+
+
+def test_a_long_drop_ends_the_scan_and_the_next_goes_on_from_there(store, run, scan, tmp_path):
+    keys, saved = fill(store, 45), tmp_path / "a.catalog"
+    store.drop(FOR_GOOD, lambda _: len(store.reads_of("orders")) >= 30)
+
+    status, output, errors = run("scan", store.root, "--catalog", saved, "--jobs", "1")
+    store.mend()
+    store.sent.clear()
+    catalog = scan(source=saved)
+
+    assert (status, output, errors.count("\n")) == (1, "", 1)
+    assert "does not answer" in errors
+    assert (files(catalog), catalog["unassigned"]) == (keys, [])
+    assert 0 < len(store.reads_of("orders")) <= 16
+
+
+@pytest.mark.parametrize("during", ["prefix=b/", "orders_2004", "_delta_log/0", "footer"])
+def test_a_long_drop_reports_nothing_as_removed_or_damaged(bucket, run, scan, lake, tmp_path, during):
+    fill(bucket, 6)
+    deltalake.write_deltalake(
+        lake / "trips", pa.table({"trip": random.Random(1).sample(range(10**12), 50_000)})
+    )
+    bucket.upload(lake)
+    before = scan("--catalog", saved := tmp_path / "a.catalog", source=bucket.root)
+    if during == "footer":
+        bucket.drop(FOR_GOOD, lambda sent: is_read(sent) and not sent.headers["Range"].startswith("bytes=0"))
+    else:
+        bucket.drop(FOR_GOOD, lambda sent: during in sent.address and (is_read(sent) or "=" in during))
+
+    status, _, errors = run("scan", saved, "--full")
+
+    assert (status, errors.count("\n")) == (1, 1)
+    assert run("export", saved, tmp_path / "kept.json")[0] == 0
+    assert json.loads((tmp_path / "kept.json").read_bytes())["datasets"] == before["datasets"]
+    bucket.mend()
+    scan(source=saved)
+    assert json.loads(run("diff", saved, "--json")[1])["changes"] == []
+
+
+def test_a_long_drop_ends_an_extract_and_leaves_no_part_of_it(bucket, run, scan, tmp_path):
+    fill(bucket, 9)
+    first = scan("--catalog", saved := tmp_path / "a.catalog", source=bucket.root)["datasets"][0]
+    bucket.drop(FOR_GOOD, lambda sent: first["files"][-1] in sent.address)
+
+    status, _, errors = run("extract", saved, first["id"], tmp_path / "rows.csv")
+
+    assert (status, "does not answer" in errors, (tmp_path / "rows.csv").exists()) == (1, True, False)
