@@ -66,7 +66,7 @@ class MainWindow(Navigator):
         self.document.close(_SECONDS_TO_STOP)
 
     def _open_dataset(self) -> str | None:
-        dataset = self.explorer.dataset_page.dataset
+        dataset = self.explorer.shown
         return dataset.id if dataset else None
 
     def _restore_layout(self) -> None:

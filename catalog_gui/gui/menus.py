@@ -13,10 +13,11 @@ from catalog_gui import __version__
 from catalog_gui.gui import theme
 from catalog_gui.gui.actions import catalog as file_commands
 from catalog_gui.gui.actions.dataset_menu import fill_dataset_menu
-from catalog_gui.gui.actions.export import fill_export_menu
+from catalog_gui.gui.actions.export import choose_dictionary_to_import, fill_export_menu
 from catalog_gui.gui.actions.merging import choose_catalog_to_merge
 from catalog_gui.gui.background_study import BackgroundStudy
 from catalog_gui.gui.dataset.tabs import TABS
+from catalog_gui.gui.explorer.places import PLACES
 from catalog_gui.gui.navigation import Navigator
 from catalog_gui.gui.phrases import STRATEGIES, root_text
 from catalog_gui.gui.widgets.item_view import ItemView
@@ -24,6 +25,7 @@ from catalog_gui.gui.widgets.notes import set_on_datasets
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import column_of, live_menu, plain_title, show_message
 from catalog_gui.model.dataset import Status
+from catalog_gui.study.briefing import Topic
 from catalog_gui.workspace.user_data import data_folder
 
 Key = QKeySequence.StandardKey
@@ -98,8 +100,13 @@ class Menus:
         add("Try the sample &lake", partial(file_commands.open_sample, document), always=True)
         menu.addSeparator()
         add("Save catalog &as…", partial(file_commands.save_as, document, window), "Ctrl+Shift+S")
-        add("&Merge a catalog…", partial(choose_catalog_to_merge, document, window))
         add("&Point at a moved folder…", partial(file_commands.move_root, document, window))
+        menu.addSeparator()
+        imports = menu.addMenu("&Import")
+        self._needing_a_catalog.append(imports.menuAction())
+        notes = partial(choose_dictionary_to_import, document, window)
+        self._add(imports, "&Notes from a data dictionary…", notes).setObjectName("importNotes")
+        self._add(imports, "&Merge a catalog…", partial(choose_catalog_to_merge, document, window))
         menu.addMenu(self._export)
         menu.addSeparator()
         add("Close catalo&g", window.close_catalog, "Ctrl+W")
@@ -123,18 +130,19 @@ class Menus:
 
     def _view_menu(self, menu: QMenu) -> None:
         window, sidebar = self._window, self._window.explorer.sidebar
-        self._add(menu, "&Overview", window.go_home, "Ctrl+0")
+        for place in PLACES:
+            self._add(menu, place.title, partial(window.show_place, place.title), place.keys)
+        menu.addSeparator()
 
         def switch() -> None:
             (
                 sidebar.datasets_button if sidebar.folders_button.isChecked() else sidebar.folders_button
             ).click()
 
-        self._add(menu, "&Questions", lambda: window.show_overview("Questions"), "Ctrl+I")
         self._add(menu, "Switch between datasets and &folders", switch, "Ctrl+T")
         self._add(menu, "Go to the &tree", sidebar.tree.setFocus, "F6")
         menu.addSeparator()
-        for number, tab in enumerate((tab for tab in TABS if not tab.fewest), 1):
+        for number, tab in enumerate((tab for tab in TABS if tab.is_worth_a_tab), 1):
             self._add(menu, tab.title, partial(window.show_tab, tab.title), f"Ctrl+{number}")
         menu.addSeparator()
         themes, group = menu.addMenu("T&heme"), QActionGroup(menu)
@@ -160,9 +168,8 @@ class Menus:
         menu.addSeparator()
         add("S&tudy the contents", self._study.start)
         add("C&lear the cache of profiles", self._study.clear_cache, always=True)
-        self.personal_data = add("&Find personal data", self._show_register, icon="shield-account-outline")
-        for action in (self.settings, self.personal_data):
-            action.setIconText(action.iconText().rstrip("…"))
+        self.personal_data = add("&Find personal data", self._show_register)
+        self.settings.setIconText("Settings")
 
     def _toolbar(self) -> QToolBar:
         bar = QToolBar("Toolbar")
@@ -171,7 +178,7 @@ class Menus:
         bar.toggleViewAction().setVisible(False)
         bar.setIconSize(QSize(24, 18))
         bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        bar.addActions([self.open, self.rescan, self.patterns, self.settings, self.personal_data])
+        bar.addActions([self.open, self.rescan, self.patterns, self.settings])
         _give_toolbar_icon(self._export.menuAction(), "export-variant")
         export = QToolButton(bar)
         export.setDefaultAction(self._export.menuAction())
@@ -209,7 +216,7 @@ class Menus:
 
     def _confirm(self) -> None:
         explorer = self._window.explorer
-        if dataset := explorer.dataset_page.dataset:
+        if dataset := explorer.shown:
             set_on_datasets(self._document, [dataset], "status", Status.CONFIRMED)
         explorer.show_next_to_review()
 
@@ -230,7 +237,7 @@ class Menus:
 
     def _show_register(self) -> None:
         self._study.start()
-        self._window.show_overview("Personal data")
+        self._window.show_topic(Topic.PERSONAL_DATA)
 
     def _list_shortcuts(self) -> None:
         rows = [

@@ -11,10 +11,12 @@ from catalog_gui.gui.actions.catalog import open_bucket, open_folder, open_sampl
 from catalog_gui.gui.actions.merging import may_abandon
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.explorer.page import Explorer
+from catalog_gui.gui.explorer.places import OVERVIEW
 from catalog_gui.gui.start_page import StartPage
 from catalog_gui.gui.theme.stylesheet import apply_theme
 from catalog_gui.gui.widgets.column_header import window_memory
 from catalog_gui.gui.widgets.parts import search_box
+from catalog_gui.study.briefing import Topic
 
 if TYPE_CHECKING:
     from catalog_gui.gui.pattern_editor.page import PatternEditor
@@ -51,6 +53,7 @@ class Navigator(QMainWindow):
         document.opened.connect(self._on_opened)
         document.pattern_wanted.connect(self._suggest_pattern)
         document.dataset_wanted.connect(self._leave_patterns)
+        document.place_wanted.connect(self._leave_patterns)
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
 
     def open(self, source: str) -> None:
@@ -68,9 +71,15 @@ class Navigator(QMainWindow):
         self.search.clear()
         self.explorer.show_home()
 
-    def show_overview(self, tab: str) -> None:
+    def show_place(self, title: str) -> None:
+        if title == OVERVIEW:
+            self.go_home()
+        self._leave_patterns()
+        self.explorer.show_place(title)
+
+    def show_topic(self, topic: Topic) -> None:
         self.go_home()
-        self.explorer.overview.show_tab(tab)
+        self.explorer.overview.show_topic(topic)
 
     def show_tab(self, name: str) -> None:
         self._leave_patterns()
@@ -109,8 +118,7 @@ class Navigator(QMainWindow):
                 self.explorer.tree.setFocus()
             self.explorer.show_home()
         elif exploring and event.key() == Qt.Key.Key_Down and self.search.hasFocus():
-            results = self.explorer.search_page.table
-            (results if results.isVisible() else self.explorer.tree).setFocus()
+            self.explorer.focus_results()
         else:
             super().keyPressEvent(event)
 

@@ -27,6 +27,7 @@ STRATEGIES: dict[Strategy, tuple[str, str]] = {
     "similarity": ("Similarity", "Files and partitions merge when most of them have similar columns."),
 }
 _LONGEST_SENTENCE = 400
+_AGE_UNITS = (("year", 365.25), ("month", 30.44), ("day", 1))
 _DIGITS = re.compile(r"\d+")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -71,6 +72,13 @@ def period_text(dataset: Dataset, *, hours: bool = True) -> str:
 
 def stamp_text(stamp: int, spelling: str = "%Y-%m-%d") -> str:
     return f"{_local(_EPOCH + timedelta(seconds=stamp // 10**9)):{spelling}}" if stamp else ""
+
+
+def age_text(stamp: int, now: int) -> str:
+    """In the largest unit of which two have passed. Both are in nanoseconds."""
+    days = (now - stamp) // 10**9 / timedelta(days=1).total_seconds()
+    unit, length = next((each for each in _AGE_UNITS if days >= 2 * each[1]), _AGE_UNITS[-1])
+    return "" if not stamp else "today" if days < 1 else counted(int(days / length), unit)
 
 
 def time_text(iso: str) -> str:

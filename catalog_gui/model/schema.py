@@ -43,6 +43,11 @@ class Field(Value, frozen=True, cache_hash=True):
     children: tuple["Field", ...] = ()  # A struct's members, a list's element, a map's key and value.
     zoned: bool = False  # Timestamps that are instants, and not local times.
     description_source: str | None = None  # The path of the document that a study took it from.
+    title: str | None = None  # The steward's name for it. Notes, keys and studies go on by `name`.
+
+    @property
+    def shown_name(self) -> str:
+        return self.title or self.name
 
 
 class Schema(Value, frozen=True, cache_hash=True):

@@ -37,10 +37,10 @@ def test_a_scan_is_followed_by_a_study_that_names_the_copy_and_its_original(open
     window = open_window()
 
     page = show(window, "old")
-    assert page.study_line.text.text().startswith("Identical to ")
+    assert page.about.study_line.text.text().startswith("Identical to ")
     press(page, "Show the original")
-    assert page.study_line.text.text() == "The original of 1 copy: old/people.csv."
-    assert not show(window, "shop").study_line.isVisible()
+    assert page.about.study_line.text.text() == "The original of 1 copy: old/people.csv."
+    assert not show(window, "shop").about.study_line.isVisible()
 
 
 def test_a_paused_study_stays_paused_and_goes_on_after_a_restart(window, lake, qtbot, settle, monkeypatch):
@@ -100,7 +100,7 @@ def test_the_cache_is_cleared_from_the_menu(open_window, settle):
 def test_the_cleanup_list_shows_the_space_and_exports(open_window, settle, tmp_path):
     window = open_window()
     overview = window.explorer.overview
-    overview.show_tab("Clean-up")
+    overview.cards["Copies"].click()
     assert texts(overview.cleanup.table) == ["old/people.csv"]
     assert overview.cleanup.summary.text() == f"1 copy takes {len(STAFF)} bytes."
 
@@ -117,7 +117,7 @@ def test_a_copy_is_not_reported_again_as_having_the_same_columns(open_window, wr
     window = open_window()
 
     assert [f.kind for d in window.document.catalog.datasets for f in d.findings] == ["same-schema"]
-    assert not window.explorer.overview.findings.isVisible()
+    assert not window.explorer.overview.briefing.findings
 
 
 def test_the_overview_counts_a_file_of_several_tables_once(open_window, write, lake):
@@ -126,7 +126,7 @@ def test_the_overview_counts_a_file_of_several_tables_once(open_window, write, l
     window = open_window()
 
     size = size_text(sum(file.stat().st_size for file in lake.rglob("*.*")))
-    assert window.explorer.overview.summary.facts.split("·")[-1].strip() == size
+    assert window.explorer.overview.cards["Datasets"].headline.detail.endswith(size)
     assert len(window.document.catalog.datasets) == 5
 
 

@@ -1,7 +1,7 @@
 """The steward's last word on grouping. Each correction becomes a setting, and one step of Undo."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 from PySide6.QtWidgets import QMenu, QWidget
@@ -77,13 +77,26 @@ def offer_to_exclude_folder(menu: QMenu, document: Document, folder: str | None)
     """False for no folder, or one in an archive."""
     if not folder or MEMBER_SEPARATOR in f"{folder}/":
         return False
-    globs = (*document.settings.exclude, f"{literal_glob(folder)}/")
-    settings = replace(document.settings, exclude=tuple(dict.fromkeys(globs)))
     menu.addAction(
-        "&Exclude the whole folder",
-        lambda: document.correct(lambda: settings, "Exclude", f"Excluded {folder}"),
+        "&Exclude the whole folder", lambda: _exclude_globs(document, [f"{literal_glob(folder)}/"], folder)
     )
     return True
+
+
+def offer_to_exclude_files(menu: QMenu, document: Document, paths: Sequence[str]) -> None:
+    what = paths[0].rpartition("/")[2] if len(paths) == 1 else counted(len(paths), "file")
+    menu.addAction(
+        "&Exclude from the catalog", lambda: _exclude_globs(document, map(literal_glob, paths), what)
+    )
+
+
+def _exclude_globs(document: Document, globs: Iterable[str], what: str) -> None:
+    settings = document.settings
+    document.correct(
+        lambda: replace(settings, exclude=tuple(dict.fromkeys((*settings.exclude, *globs)))),
+        "Exclude",
+        f"Excluded {what}",
+    )
 
 
 def mark_as_snapshots(document: Document, dataset: Dataset, on: bool) -> None:

@@ -1,4 +1,4 @@
-"""The Export menu: every target, for the whole catalog or the selection, and the import of notes."""
+"""The Export menu: every target, for the whole catalog or the selection. Also the import of notes."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -46,6 +46,22 @@ def export_list(document: Document, parent: QWidget, target: Target) -> None:
     choose_path(parent.window(), f"Export: {target.title}", export, "CSV files (*.csv)", name)
 
 
+def choose_dictionary_to_import(document: Document, window: QWidget) -> None:
+    def read(path: Path) -> None:
+        from catalog_gui.workspace.dictionary_import import plan_import
+
+        work = plan_import(document.catalog, document.workspace.log.by_id, path)
+        document.run(work, apply, label="Importing notes", key="import notes")
+
+    def apply(plan: "ImportPlan") -> None:
+        document.edit_notes(plan.edits, "Import notes")
+        document.said.emit(plan.summary)
+        if plan.conflicts or plan.skipped:
+            ImportReport(plan, document, window).open()
+
+    choose_path(window, "Import notes", read, "Workbooks (*.xlsx *.xlsm *.xls *.ods)")
+
+
 class _ExportActions(QObject):
     def __init__(self, menu: QMenu, document: Document, selected: Callable[[], Sequence[Dataset]]) -> None:
         super().__init__(menu)
@@ -54,9 +70,6 @@ class _ExportActions(QObject):
         menu.addSeparator()
         self._selection_menu = menu.addMenu("")
         self._add_targets(self._selection_menu, "exportSelection", selected)
-        menu.addSeparator()
-        action = menu.addAction("&Import notes from a dictionary…", self._choose_dictionary)
-        action.setObjectName("importNotes")
         menu.aboutToShow.connect(self._update)
         document.changed.connect(self._enable)
         self._enable()
@@ -115,18 +128,3 @@ class _ExportActions(QObject):
         self._document.said.emit(exported.summary)
         if exported.left_out or exported.advice:
             ExportReport(exported, self._window()).open()
-
-    def _choose_dictionary(self) -> None:
-        choose_path(self._window(), "Import notes", self._import, "Workbooks (*.xlsx *.xlsm *.xls *.ods)")
-
-    def _import(self, path: Path) -> None:
-        from catalog_gui.workspace.dictionary_import import plan_import
-
-        work = plan_import(self._document.catalog, self._document.workspace.log.by_id, path)
-        self._document.run(work, self._apply, label="Importing notes", key="import notes")
-
-    def _apply(self, plan: "ImportPlan") -> None:
-        self._document.edit_notes(plan.edits, "Import notes")
-        self._document.said.emit(plan.summary)
-        if plan.conflicts or plan.skipped:
-            ImportReport(plan, self._document, self._window()).open()

@@ -63,7 +63,7 @@ class FilesPanel(QWidget):
             ]
         else:
             columns += [
-                ListColumn("Rows", _rows_text, 10, _rows),
+                ListColumn("Rows", self._rows_text, 10, _rows),
                 ListColumn("Fields", lambda file: f"{_fields(file) or ''}", 7, _fields),
                 ListColumn("Changed", lambda file: stamp_text(_stamp(file), "%Y-%m-%d %H:%M"), 17, _stamp),
             ]
@@ -136,6 +136,15 @@ class FilesPanel(QWidget):
         folder, _, name = _path(file).rpartition("/")
         return natural_key(f"{folder}/ {(isinstance(file, Member) and file.period) or ''} {name}")
 
+    def _rows_text(self, file: ListedFile) -> str:
+        """Once a study has counted the rows of all the files, no estimate stands beside that."""
+        table, dataset = file.table if isinstance(file, Member) else None, self._dataset
+        if table is None:
+            return ""
+        if dataset is None or dataset.row_count is None or table.row_count is not None:
+            return rows_text(table.row_count, table.row_estimate)
+        return rows_text(dataset.row_count, None) if dataset.members == (file,) else ""
+
     def _short_path(self, file: ListedFile) -> str:
         path = _path(file).removeprefix(f"{self._dataset.folder}/" if self._dataset else "/")
         if isinstance(file, Member) and file.table and file.table.sheet:
@@ -176,7 +185,8 @@ def fill_file_menu(
     menu.addSeparator()
     menu.addAction("Say &how to read it…", lambda: teach(document, paths[0], parent))
     menu.addAction("Make a patter&n from these files…", lambda: document.pattern_wanted.emit(paths))
-    corrections.offer_to_exclude_folder(menu, document, folder)
+    if not corrections.offer_to_exclude_folder(menu, document, folder):
+        corrections.offer_to_exclude_files(menu, document, paths)
 
 
 def _path(file: ListedFile) -> str:
@@ -198,11 +208,6 @@ def _fields(file: ListedFile) -> int:
 def _rows(file: ListedFile) -> int:
     table = file.table if isinstance(file, Member) else None
     return (table.row_count or table.row_estimate or 0) if table else 0
-
-
-def _rows_text(file: ListedFile) -> str:
-    table = file.table if isinstance(file, Member) else None
-    return rows_text(table.row_count, table.row_estimate) if table else ""
 
 
 def _remark(file: ListedFile) -> str:

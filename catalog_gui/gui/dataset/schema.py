@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QIcon
 from PySide6.QtWidgets import QMenu, QWidget
 
 from catalog_gui.gui import theme
+from catalog_gui.gui.dataset.glimpses import Glimpse, glimpses_of
 from catalog_gui.gui.dialogs.notes import NotesDialog, notes_at
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.phrases import holds_words, signature
@@ -20,12 +21,15 @@ from catalog_gui.model.notes import NoteEdit
 from catalog_gui.model.schema import Field, FieldPath, FieldType, walk_fields
 from catalog_gui.model.wording import counted, some_of
 from catalog_gui.store.notes.edits import for_every_field_named
+from catalog_gui.study.keys.book import KeyBook
 
 FieldRow = tuple[FieldPath, Field]
 
 _FIELDS_WORTH_A_FILTER = 16
 _FIELDS_SHOWN_UNASKED = 40
-_PAGE = 250
+_PAGE = 100
+_UNTYPED_FORMATS = ("csv", "excel")
+_NO_GLIMPSE = Glimpse()
 
 
 def _children(row: FieldRow) -> list[FieldRow]:
@@ -42,19 +46,36 @@ class SchemaPanel(QWidget):
         self._document = document
         self._dataset: Dataset | None = None
         self._retyped: set[FieldPath] = set()  # Fields whose type is the steward's.
+        self._glimpses: dict[str, Glimpse] = {}
+        self._key: Sequence[str] = ()
+        self._parents: dict[FieldPath, str] = {}  # The name of the dataset that a field refers to.
         columns: list[ListColumn[FieldRow]] = [
-            ListColumn("Name", _name, 22, icon=lambda row: theme.type_icon(row[1].type), tooltip=_facts),
+            ListColumn("Name", lambda row: row[1].shown_name, 22, icon=self._icon, tooltip=self._facts),
             ListColumn(
                 "Type",
                 lambda row: row[1].type.value,
-                12,
+                10,
                 icon=lambda row: theme.icon("pencil", "accent") if row[0] in self._retyped else None,
                 edit=partial(self._edit, "type"),
                 choices=[type_.value for type_ in FieldType],
                 tooltip=lambda row: self._signed(row, "type", row[1].type),
             ),
-            ListColumn("Native type", lambda row: _native(row[1]), 13, tone=lambda _: "muted"),
-            ListColumn("Nullable", lambda row: "yes" if row[1].nullable else "no", 8, tone=lambda _: "muted"),
+            ListColumn(
+                "Values",
+                lambda row: self._glimpse(row).examples,
+                21,
+                icon=lambda row: theme.icon("eye-off-outline") if self._glimpse(row).is_hidden else None,
+                tone=lambda _: "muted",
+                room=70,
+            ),
+            ListColumn(
+                "Empty",
+                lambda row: self._glimpse(row).empty_text,
+                5,
+                lambda row: self._glimpse(row).empty or 0,
+                tone=lambda row: None if self._glimpse(row).empty else "muted",
+                room=70,
+            ),
             ListColumn(
                 "Description",
                 lambda row: row[1].description or "",
@@ -65,10 +86,19 @@ class SchemaPanel(QWidget):
             ListColumn(
                 "Tags",
                 lambda row: ", ".join(row[1].tags),
-                18,
+                11,
                 tone=lambda _: "accent",
                 edit=partial(self._edit, "tags"),
                 tooltip=lambda row: self._signed(row, "tags", ", ".join(row[1].tags)),
+            ),
+            ListColumn("Refers to", lambda row: self._parents.get(row[0], ""), 12, room=90),
+            ListColumn("Native type", lambda row: _native(row[1]), 13, tone=lambda _: "muted", room=150),
+            ListColumn(
+                "Nullable",
+                lambda row: "yes" if row[1].nullable else "no",
+                8,
+                tone=lambda _: "muted",
+                room=170,
             ),
         ]
         self.table = ItemView(PagedModel(columns, _children, page=_PAGE), "Fields")
@@ -93,11 +123,32 @@ class SchemaPanel(QWidget):
         notes = self._document.catalog.notes
         self._retyped = {n.field for n in notes if n.key == "type" and dataset and n.subject == dataset.id}
         if is_another:
+            self._glimpses = {}
             self.filter.reset()
             self.table.rows.set_items(())
-        elif dataset and before and dataset.fields is before.fields:
-            return
-        self._refresh()
+        self._document.jobs.cancel(self)
+        if dataset and dataset.studied:
+            work = partial(glimpses_of, self._document.workspace, dataset)
+            self._document.run(work, self._show_glimpses, key=self, owner=self)
+        else:
+            self._glimpses = {}
+        if not (dataset and before and dataset.fields is before.fields) or is_another:
+            self._refresh()
+
+    def show_keys(self, keys: KeyBook) -> None:
+        dataset = self._dataset
+        if dataset is None or dataset.id not in keys.datasets:
+            self._key, self._parents = (), {}
+        else:
+            self._key = keys.believed_key(dataset.id)
+            self._parents = {
+                (name,): keys.datasets[join.link.parent].name
+                for join in keys.joins_of(dataset.id)
+                if join.link.child == dataset.id and join.standing.is_believed
+                for name in join.link.fields
+            }
+        self.table.viewport().update()
+        self._choose_columns()
 
     def follow(self, heir: Dataset) -> None:
         """The dataset goes on under a new id, and so does an open cell."""
@@ -112,6 +163,31 @@ class SchemaPanel(QWidget):
             found = self.table.find_paths([path], _name)
         if found:
             self.table.reveal(found[0])
+
+    def _is_key(self, row: FieldRow) -> bool:
+        return len(row[0]) == 1 and row[0][0] in self._key
+
+    def _icon(self, row: FieldRow) -> QIcon:
+        return theme.icon("key-variant", "warning") if self._is_key(row) else theme.type_icon(row[1].type)
+
+    def _facts(self, row: FieldRow) -> str:
+        key = "The primary key" if len(self._key) == 1 else "Part of the primary key"
+        return "\n".join([*_facts(row), *([key] if self._is_key(row) else [])])
+
+    def _glimpse(self, row: FieldRow) -> Glimpse:
+        return self._glimpses.get(row[0][0], _NO_GLIMPSE) if len(row[0]) == 1 else _NO_GLIMPSE
+
+    def _show_glimpses(self, glimpses: dict[str, Glimpse]) -> None:
+        self._glimpses = glimpses
+        self.table.viewport().update()
+
+    def _choose_columns(self) -> None:
+        """Only a format that declares its types has anything to add to ours."""
+        dataset = self._dataset
+        needless = [] if self._parents else ["Refers to"]
+        needless += [] if dataset and dataset.studied else ["Values", "Empty"]
+        needless += ["Native type", "Nullable"] if dataset and dataset.format in _UNTYPED_FORMATS else []
+        self.table.columns.do_without(needless)
 
     def _refresh(self) -> None:
         fields = self._dataset.fields if self._dataset else ()
@@ -197,7 +273,9 @@ class SchemaPanel(QWidget):
 
 
 def _matches(field: Field, words: Sequence[str]) -> bool:
-    own = holds_words(f"{field.name} {field.description or ''} {' '.join(field.tags)}", words)
+    own = holds_words(
+        f"{field.name} {field.title or ''} {field.description or ''} {' '.join(field.tags)}", words
+    )
     return own or (bool(field.children) and any(_matches(child, words) for child in field.children))
 
 
@@ -207,13 +285,13 @@ def _native(field: Field) -> str:
     return field.native_type if field.length is None else f"{field.native_type} ({field.length})"
 
 
-def _facts(row: FieldRow) -> str:
+def _facts(row: FieldRow) -> list[str]:
     path, field = row
-    lines = [".".join(path)]
-    if field.physical_name != field.name:
+    lines = [".".join((*path[:-1], field.shown_name)), f"Native type: {_native(field)}"]
+    if field.physical_name != field.shown_name:
         lines.append(f"In the file: “{field.physical_name}”")
     if field.default is not None:
         lines.append(f"Default: {field.default}")
     if field.aliases:
         lines.append(f"Also known as: {', '.join(field.aliases)}")
-    return "\n".join([*lines, *(f"{name}: {value}" for name, value in field.properties)])
+    return [*lines, *(f"{name}: {value}" for name, value in field.properties)]

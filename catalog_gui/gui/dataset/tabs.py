@@ -2,15 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pkgutil import resolve_name
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from PySide6.QtWidgets import QWidget
-
-from catalog_gui.gui.document import Document
-from catalog_gui.gui.inbox.findings import BRIEF_ROWS
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.finding import FindingKind
+from catalog_gui.study.keys.book import KeyBook
 
 
 class DatasetPanel(Protocol):
@@ -19,30 +16,43 @@ class DatasetPanel(Protocol):
     def show_dataset(self, dataset: Dataset | None) -> None: ...
 
 
+class InView(NamedTuple):
+    dataset: Dataset
+    catalog: Catalog
+    keys: KeyBook
+
+
 @dataclass(frozen=True)
 class Tab:
     title: str
-    panel: (
-        str  # `module:Class` below `gui`. Some bring the readers' libraries, so each waits for its first use.
-    )
-    count: Callable[[Catalog, Dataset], int] | None = None  # Shown in the title.
-    fewest: int = 0  # With a lower count, the tab is hidden.
-    shows_count: bool = True
-
-    def make(self, document: Document, parent: QWidget) -> DatasetPanel:
-        panel: DatasetPanel = resolve_name(f"catalog_gui.gui.{self.panel}")(document, parent)
-        return panel
+    panel: str  # `module:Class` below `gui`. Some bring the readers' libraries, so each waits for first use.
+    has_content: Callable[[InView], object] = bool  # Without, it is nowhere.
+    is_worth_a_tab: Callable[[InView], object] | None = bool  # If not, it is under More; if None, always.
 
 
+def _is_partitioned(view: InView) -> bool:
+    return len(view.dataset.members) > 1 and bool(view.dataset.period or view.dataset.partition_keys)
+
+
+def _has_joins(view: InView) -> bool:
+    return any(join.standing.is_believed for join in view.keys.joins_of(view.dataset.id))
+
+
+def _has_changed(view: InView) -> bool:
+    drifts = any(finding.kind in _ABOUT_VERSIONS for finding in view.dataset.findings)
+    return drifts or any(change.field and change.id == view.dataset.id for change in view.catalog.changes)
+
+
+_ABOUT_VERSIONS = (FindingKind.SCHEMA_DRIFT, FindingKind.TYPE_CONFLICT)
 TABS = (
     Tab("Schema", "dataset.schema:SchemaPanel"),
     Tab("Preview", "dataset.preview.panel:PreviewPanel"),
     Tab("Profile", "dataset.profile.panel:ProfilePanel"),
-    Tab("Joins", "joins.panel:JoinsPanel"),
-    Tab("Files", "dataset.files:FilesPanel"),
-    Tab("Partitions", "dataset.partitions:PartitionsPanel"),
-    Tab("History", "dataset.history:HistoryPanel"),
-    Tab("README", "dataset.readme:ReadmePanel", lambda _, d: d.readme is not None, 1, shows_count=False),
-    Tab("Questions", "inbox.questions:DatasetQuestions", lambda catalog, d: len(catalog.questions_on(d)), 1),
-    Tab("Findings", "inbox.findings:DatasetFindings", lambda _, d: len(d.findings), BRIEF_ROWS + 1),
+    Tab("Joins", "joins.panel:JoinsPanel", is_worth_a_tab=_has_joins),
+    Tab("Files", "dataset.files:FilesPanel", is_worth_a_tab=lambda view: len(view.dataset.members) > 1),
+    Tab("Partitions", "dataset.partitions:PartitionsPanel", _is_partitioned),
+    Tab("History", "dataset.history:HistoryPanel", is_worth_a_tab=_has_changed),
+    Tab("README", "dataset.readme:ReadmePanel", lambda view: view.dataset.readme, None),
+    Tab("Questions", "inbox.questions:DatasetQuestions", lambda v: v.catalog.questions_on(v.dataset), None),
+    Tab("Findings", "inbox.findings:DatasetFindings", lambda view: view.dataset.findings, None),
 )

@@ -28,6 +28,7 @@ class FilesPage(PageFrame):
         self.head.addWidget(self.title)
         self.head.addWidget(self.advice)
         self.body.addWidget(self.files, 1)
+        self.setFocusProxy(self.files.table)
 
     def show_files(self, title: str, advice: str, files: Sequence[ListedFile]) -> None:
         self.title.setText(title)

@@ -1,15 +1,18 @@
 """All that the explorer needs of one snapshot, worked out off the UI thread."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from catalog_gui.gui.explorer.branches import Branch, dataset_branches, file_branches
+from catalog_gui.gui.explorer.branches import Branch, dataset_branches, file_branches, leaves_of
+from catalog_gui.gui.explorer.marks import TreeMarks, marks_of
 from catalog_gui.gui.phrases import holds_words
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.dataset import Dataset
-from catalog_gui.model.history import Change
+from catalog_gui.model.dataset import Dataset, Member, Unassigned
 from catalog_gui.store.search import Hit, SearchIndex
+from catalog_gui.study.briefing import Briefing, briefing_of
+from catalog_gui.study.keys.book import KeyBook
 
 
 @dataclass(frozen=True)
@@ -17,14 +20,17 @@ class Listing:
     words: str
     raw: bool
     branches: Sequence[Branch]
+    marks: TreeMarks
     hits: Sequence[Hit]
-    changes: dict[str, list[Change]]
+    files: Sequence[Member | Unassigned]  # What a search of the raw folders found.
+    briefing: Briefing  # Of the whole catalog.
+    keys: KeyBook
     watched: Dataset | None
     heir: Dataset | None  # The watched dataset; or if it is gone, the one that now holds its first file.
 
 
 class Lister:
-    """Keeps a snapshot's search index from one keystroke to the next."""
+    """Keeps what it knows of a snapshot from one keystroke to the next."""
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
@@ -33,11 +39,23 @@ class Lister:
     def _index(self) -> SearchIndex:
         return SearchIndex(self.catalog)
 
+    @cached_property
+    def _briefing(self) -> Briefing:
+        return briefing_of(self.catalog, self.catalog.datasets, "", time.time_ns())
+
+    @cached_property
+    def _keys(self) -> KeyBook:
+        book = KeyBook(self.catalog)
+        book.joins_of()  # It gathers them on first use, which must not be on the UI thread.
+        return book
+
     def listing(self, words: str, raw: bool, watched: Dataset | None) -> Listing:
         catalog = self.catalog
-        hits = self._index.find(words) if words else []
+        hits = self._index.find(words) if words and not raw else []
+        files: list[Member | Unassigned] = []
         if raw:
             branches = file_branches(catalog.datasets, catalog.unassigned, words)
+            files = [leaf.member or leaf.left_out[0] for leaf in leaves_of(branches if words else ())]
         elif words:
             datasets = list({hit.dataset.id: hit.dataset for hit in hits}.values())
             wanted = words.casefold().split()
@@ -46,11 +64,9 @@ class Lister:
             )
         else:
             branches = dataset_branches(catalog.datasets, catalog.unassigned)
-        changes: dict[str, list[Change]] = {}
-        for change in catalog.changes:
-            changes.setdefault(change.id, []).append(change)
+        marks = {} if raw else marks_of(branches, self._briefing)
         heir = self._heir(watched) if watched else None
-        return Listing(words, raw, branches, hits, changes, watched, heir)
+        return Listing(words, raw, branches, marks, hits, files, self._briefing, self._keys, watched, heir)
 
     def _heir(self, watched: Dataset) -> Dataset | None:
         datasets = self.catalog.datasets

@@ -1,28 +1,36 @@
 """The tree, and beside it the page for whatever is selected."""
 
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Sequence, Set
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar, cast
 
-from msgspec.structs import replace
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QSplitter, QStackedWidget, QWidget
 
 from catalog_gui.gui.actions.dataset_menu import fill_dataset_menu
 from catalog_gui.gui.dataset.files import ListedFile, files_at, fill_file_menu
-from catalog_gui.gui.dataset.page import DatasetPage
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.explorer.branches import Branch, BranchKind, datasets_in, leaves_of, next_to_review
 from catalog_gui.gui.explorer.files_page import ADVICE, FilesPage
 from catalog_gui.gui.explorer.listing import Lister, Listing
+from catalog_gui.gui.explorer.places import INBOX, OVERVIEW, PLACES
 from catalog_gui.gui.explorer.search_page import SearchPage
 from catalog_gui.gui.explorer.sidebar import Sidebar
-from catalog_gui.gui.overview.page import Overview, Summary, summary_of
-from catalog_gui.gui.phrases import joined
-from catalog_gui.gui.widgets.parts import EmptyState
+from catalog_gui.gui.overview.page import Overview, Scope
+from catalog_gui.gui.phrases import joined, root_text
+from catalog_gui.gui.widgets.parts import EmptyState, made_widget
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.finding import Finding
-from catalog_gui.model.wording import counted, size_text
+from catalog_gui.model.wording import counted, quoted, size_text
 from catalog_gui.store.search import Hit
+from catalog_gui.study.briefing import Briefing, briefing_of
 
+if TYPE_CHECKING:
+    from catalog_gui.gui.dataset.page import DatasetPage
+    from catalog_gui.gui.inbox.page import InboxPage
+
+_Page = TypeVar("_Page", bound=QWidget)
 _PAGE_JOB = "explorer page"
 
 
@@ -34,7 +42,7 @@ class Explorer(QSplitter):
         self._document = document
         self._lister = Lister(document.catalog)
         self._words = ""
-        self._shown: Dataset | None = None  # None as soon as another page is on its way.
+        self.shown: Dataset | None = None  # None as soon as another page is on its way.
         self._listing: Listing | None = None
         self._after_listing: Callable[[], object] | None = None
         self.sidebar = Sidebar()
@@ -42,13 +50,10 @@ class Explorer(QSplitter):
         self.pages = QStackedWidget(self)
         self.empty = EmptyState("database-search-outline")
         self.pages.addWidget(self.empty)
-        self.overview = Overview(document, self.pages)
-        self.dataset_page = DatasetPage(document, self.pages)
-        self.files_page = FilesPage(document)
-        self.search_page = SearchPage(document)
+        self.overview = self._added(Overview(document, self.pages))
+        self._places: dict[str, QWidget] = {OVERVIEW: self.overview}
+        self._place = OVERVIEW  # What is shown while the tree has no selection.
         self._explain_emptiness()
-        for page in (self.overview, self.dataset_page, self.files_page, self.search_page):
-            self.pages.addWidget(page)
         self.addWidget(self.sidebar)
         self.addWidget(self.pages)
         self.setChildrenCollapsible(False)
@@ -59,26 +64,49 @@ class Explorer(QSplitter):
 
         self.tree.fill_menu = self._fill_menu
         self.tree.selection_changed.connect(self._on_selection)
-        self.sidebar.home_button.clicked.connect(self.show_home)
+        self.sidebar.place_chosen.connect(self.show_place)
         self.sidebar.folders_button.toggled.connect(self._list)
-        self.search_page.table.chosen.connect(self._open_hit)
-        self.search_page.table.clicked.connect(
-            lambda at: self._open_hit(self.search_page.table.rows.item(at))
-        )
-        self.files_page.files.preview_wanted.connect(self._preview_elsewhere)
-        for owner in (self.overview, self.dataset_page):
-            owner.findings.view_wanted.connect(self._show_finding)
-            owner.all_findings.view_wanted.connect(self._show_finding)
+        self.overview.inbox_wanted.connect(self.show_inbox)
+        self.overview.tab_wanted.connect(self.show_dataset)
+        self.overview.description_wanted.connect(self._offer_description)
+        document.place_wanted.connect(self.show_place)
         document.opened.connect(self._forget)
         document.changed.connect(self._list)
         document.scanning_changed.connect(self._explain_emptiness)
         document.dataset_wanted.connect(self.show_dataset)
         document.split_wanted.connect(self._offer_split)
 
+    @cached_property
+    def dataset_page(self) -> "DatasetPage":
+        from catalog_gui.gui.dataset.page import DatasetPage
+
+        page = self._added(DatasetPage(self._document, self.pages))
+        page.finding_wanted.connect(self._show_finding)
+        return page
+
+    @cached_property
+    def files_page(self) -> FilesPage:
+        page = self._added(FilesPage(self._document))
+        page.files.preview_wanted.connect(self._preview_elsewhere)
+        return page
+
+    @cached_property
+    def search_page(self) -> SearchPage:
+        page = self._added(SearchPage(self._document))
+        page.table.chosen.connect(self._open_hit)
+        page.table.clicked.connect(lambda at: self._open_hit(page.table.rows.item(at)))
+        return page
+
+    @cached_property
+    def inbox(self) -> "InboxPage":
+        page = cast("InboxPage", self._page_of(INBOX))
+        page.findings.view_wanted.connect(self._show_finding)
+        return page
+
     def selected_datasets(self) -> Sequence[Dataset]:
         page = self.pages.currentWidget()
-        if page is self.dataset_page and self.dataset_page.dataset:
-            return [self.dataset_page.dataset]
+        if self.shown:
+            return [self.shown]
         if page is self.overview and (picked := self.overview.datasets.table.selected_items()):
             return picked
         return datasets_in(self.tree.selected_items())
@@ -88,25 +116,44 @@ class Explorer(QSplitter):
         self._list()
 
     def open_best_hit(self) -> None:
-        if self._listing is None or self._listing.words != self._words:
+        listing = self._listing
+        if listing is None or listing.words != self._words:
             self._after_listing = self.open_best_hit
-        elif self._listing.hits:
-            self._open_hit(self._listing.hits[0])
+        elif listing.hits:
+            self._open_hit(listing.hits[0])
+        elif member := next((file for file in listing.files if isinstance(file, Member)), None):
+            self._preview_elsewhere(member)
+
+    def focus_results(self) -> None:
+        page = self.pages.currentWidget()
+        (page if isinstance(page, SearchPage | FilesPage) else self.tree).setFocus()
 
     def show_home(self) -> None:
         """The overview; or during a search, its results."""
-        self.tree.clearSelection()
-        self._show_selection()
+        self._go_to(OVERVIEW)
 
-    def show_dataset(self, dataset_id: str) -> None:
+    def show_place(self, title: str) -> QWidget:
+        """One of the sidebar's, whose page it gives."""
+        if title == INBOX:
+            self.inbox.narrow_to()
+        self._go_to(title)
+        return self._page_of(title)
+
+    def show_inbox(self, ids: Set[str] | None, name: str) -> None:
+        self.inbox.narrow_to(ids, name)
+        self._go_to(INBOX)
+
+    def show_dataset(self, dataset_id: str, tab: str = "") -> None:
         if dataset := self._document.dataset(dataset_id):
             if self.sidebar.folders_button.isChecked() or not self.tree.select_dataset(dataset):
                 self.tree.clearSelection()
             self._open_dataset(dataset)
+            if tab:
+                self.dataset_page.show_tab(tab)
 
     def show_next_to_review(self) -> None:
         """In the order of the tree, from the dataset in view on."""
-        shown, branches = self._shown, self.tree.rows.items
+        shown, branches = self.shown, self.tree.rows.items
 
         def show(dataset: Dataset | None) -> None:
             if dataset:
@@ -117,29 +164,48 @@ class Explorer(QSplitter):
 
         self._document.run(lambda: next_to_review(branches, shown), show, key="next to review")
 
+    def _added(self, page: _Page) -> _Page:
+        self.pages.addWidget(page)
+        return page
+
+    def _page_of(self, title: str) -> QWidget:
+        if title not in self._places:
+            name = next(place.page for place in PLACES if place.title == title)
+            self._places[title] = self._added(made_widget(name, self._document, self.pages))
+        return self._places[title]
+
+    def _go_to(self, title: str) -> None:
+        self._place = title
+        if self.tree.selectionModel().hasSelection():
+            self.tree.clearSelection()
+        else:
+            self._show_selection()
+
     def _forget(self) -> None:
-        self._listing = self._shown = None
+        self._listing, self.shown, self._place = None, None, OVERVIEW
         self.tree.show_branches((), {}, self.sidebar.folders_button.isChecked())
-        self.overview.show_summary(Summary())
+        self.overview.show_briefing(Scope(), Briefing())
         self._turn_to(self.empty)
 
     def _list(self) -> None:
         if self._lister.catalog is not self._document.catalog:
             self._lister = Lister(self._document.catalog)
         lister, words, raw = self._lister, self._words, self.sidebar.folders_button.isChecked()
-        watched = self._shown
+        watched = self.shown
         self._document.run(lambda: lister.listing(words, raw, watched), self._show_listing, key=self)
 
     def _show_listing(self, listing: Listing) -> None:
         before, self._listing = self._listing, listing
-        shown, heir = self._shown, listing.heir
+        shown, heir = self.shown, listing.heir
         if shown and shown is not listing.watched:
             heir = self._document.dataset(shown.id)
-        self.tree.show_branches(listing.branches, listing.changes, listing.raw)
+        self.tree.show_branches(listing.branches, listing.marks, listing.raw)
         if shown and listing.raw and not (before and before.raw):
             self.tree.scroll_to_dataset(shown)
-        self.sidebar.home_button.setText("Results" if listing.words else "Overview")
-        if listing.words and (before is None or before.words != listing.words):
+        self.sidebar.home_button.setText("Results" if listing.words else OVERVIEW)
+        waiting = len(listing.briefing.questions) + len(listing.briefing.findings)
+        self.sidebar.waiting.setText(f"{waiting:,}" if waiting else "")
+        if listing.words and (before is None or (before.words, before.raw) != (listing.words, listing.raw)):
             self.show_home()
         elif shown and heir:
             if heir.id != shown.id:
@@ -163,13 +229,17 @@ class Explorer(QSplitter):
 
     def _show_selection(self) -> None:
         selected, listing = self.tree.selected_items(), self._listing
-        first, self._shown = selected[0] if selected else None, None
+        first, self.shown = selected[0] if selected else None, None
         self._document.jobs.cancel(_PAGE_JOB)
-        if first is None and listing and listing.words:
-            self.search_page.show_hits(listing.words, listing.hits)
-            self._turn_to(self.search_page)
-        elif first is None and not self._document.catalog.datasets:
+        if first is None and self._place != OVERVIEW:
+            self._turn_to(self._page_of(self._place))
+        elif first is None and listing and listing.words:
+            self._show_results(listing)
+        elif first is None and not (listing and listing.briefing.datasets):
             self._turn_to(self.empty)
+        elif first is None and listing:
+            catalog = self._document.catalog
+            self._brief(Scope(catalog.name, "", root_text(catalog.addresses)), listing.briefing)
         elif first and first.dataset and all(branch.dataset is first.dataset for branch in selected):
             self._open_dataset(first.dataset)
         elif first and all(branch.left_out for branch in selected):
@@ -178,39 +248,53 @@ class Explorer(QSplitter):
             self._turn_to(self.files_page)
         else:
             self._summarise(selected)
-        self.sidebar.home_button.setChecked(first is None)
+        if first:
+            self._place = OVERVIEW
+        self.sidebar.mark_place(None if first else self._place)
+
+    def _show_results(self, listing: Listing) -> None:
+        if listing.raw:
+            found = counted(len(listing.files), "file") if listing.files else "No files"
+            hint = "By their paths. To search fields and notes, switch the tree to Datasets."
+            self.files_page.show_files(f"{found} for {quoted(listing.words)}", hint, listing.files)
+        else:
+            self.search_page.show_hits(listing.words, listing.hits)
+        self._turn_to(self.files_page if listing.raw else self.search_page)
 
     def _summarise(self, selected: Sequence[Branch]) -> None:
         catalog, raw = self._document.catalog, self.sidebar.folders_button.isChecked()
 
-        def summarise() -> Summary:
-            if not selected:
-                return summary_of(catalog, catalog.datasets, "")
-            is_folder = len(selected) == 1 and selected[0].kind is BranchKind.FOLDER
-            summary = summary_of(catalog, datasets_in(selected), selected[0].key if is_folder else None)
-            return (
-                replace(summary, facts=_facts_of_files(selected, len(summary.datasets))) if raw else summary
-            )
+        def summarise() -> tuple[Scope, Briefing]:
+            datasets = datasets_in(selected)
+            folder = selected[0].key if len(selected) == 1 and selected[0].kind is BranchKind.FOLDER else None
+            title = folder or f"{counted(len(datasets), 'dataset')} selected"
+            scope = Scope(title, folder, _facts_of_files(selected, len(datasets)) if raw else "")
+            return scope, briefing_of(catalog, datasets, folder, time.time_ns())
 
-        def show(summary: Summary) -> None:
-            self.overview.show_summary(summary)
-            self._turn_to(self.overview)
+        self._document.run(summarise, lambda made: self._brief(*made), key=_PAGE_JOB)
 
-        self._document.run(summarise, show, key=_PAGE_JOB)
+    def _brief(self, scope: Scope, briefing: Briefing) -> None:
+        self.overview.show_briefing(scope, briefing)
+        self._turn_to(self.overview)
 
     def _open_dataset(self, dataset: Dataset) -> None:
         self._document.jobs.cancel(_PAGE_JOB)
-        self._shown = dataset
+        self.shown, self._place = dataset, OVERVIEW
+        if self._listing:
+            self.dataset_page.keys = self._listing.keys
+            self.dataset_page.broken = self._listing.briefing.broken
         self.dataset_page.show_dataset(dataset)
         self._turn_to(self.dataset_page)
-        self.sidebar.home_button.setChecked(False)
+        self.sidebar.mark_place(None)
 
     def _turn_to(self, page: QWidget) -> None:
-        had_focus = self.pages.currentWidget().isAncestorOf(self.focusWidget())
-        if page is not self.pages.currentWidget() and had_focus:
+        left = self.pages.currentWidget()
+        if page is left:
+            return
+        if left.isAncestorOf(QApplication.focusWidget()):
             self.tree.setFocus()
         self.pages.setCurrentWidget(page)
-        if page is not self.dataset_page and self.dataset_page.dataset:
+        if left is vars(self).get("dataset_page"):
             self.dataset_page.show_dataset(None)
 
     def _explain_emptiness(self) -> None:
@@ -244,17 +328,16 @@ class Explorer(QSplitter):
             else:
                 self.files_page.show_files("Files of a finding", finding.message, files)
                 self._turn_to(self.files_page)
-                self.sidebar.home_button.setChecked(False)
+                self.sidebar.mark_place(None)
 
         if view == "Rules":
             self.rules_wanted.emit()
         elif view == "Orphans":
-            self.show_home()
-            self.overview.show_tab(view)
+            self.show_place(INBOX)
+            self.inbox.show_tab("Orphaned notes")
         else:
             if dataset:
-                self.show_dataset(dataset.id)
-                self.dataset_page.show_tab(view)
+                self.show_dataset(dataset.id, view)
             if view == "Files":
                 self._document.run(
                     lambda: files_at(catalog, dataset, finding.files), show_files, key=_PAGE_JOB
@@ -266,9 +349,12 @@ class Explorer(QSplitter):
             self.show_dataset(dataset.id)
             self.dataset_page.preview_file(member)
 
-    def _offer_split(self, dataset_id: str) -> None:
+    def _offer_description(self, dataset_id: str) -> None:
         self.show_dataset(dataset_id)
-        self.dataset_page.show_tab("Files")
+        self.dataset_page.description.setFocus()
+
+    def _offer_split(self, dataset_id: str) -> None:
+        self.show_dataset(dataset_id, "Files")
         self.dataset_page.files.table.setFocus()
         self._document.said.emit("Select the files that don't belong here, then choose “Split off selected”.")
 

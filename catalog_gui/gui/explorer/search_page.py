@@ -34,6 +34,7 @@ class SearchPage(PageFrame):
         self.head.addWidget(self.title)
         self.head.addWidget(self.hint)
         self.body.addWidget(self.table)
+        self.setFocusProxy(self.table)
 
     def show_hits(self, words: str, hits: Sequence[Hit]) -> None:
         self.title.setText(f"{counted(len(hits), 'result') if hits else 'No results'} for “{words}”")

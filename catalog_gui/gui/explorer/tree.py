@@ -2,36 +2,51 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QIcon, QMouseEvent, QResizeEvent
 
-from catalog_gui.content.sensitive.tags import tagged_names
 from catalog_gui.gui import theme
 from catalog_gui.gui.explorer.branches import MOST_ROWS, Branch, BranchKind, rows_to
-from catalog_gui.gui.inbox.findings import needing_attention, severity_icon
+from catalog_gui.gui.explorer.marks import Attention, RowMarks, TreeMarks
 from catalog_gui.gui.phrases import KIND_TITLES
 from catalog_gui.gui.theme import failure_icon
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.model.dataset import Dataset, Status
-from catalog_gui.model.history import Change, ChangeKind
 
 _ROWS_SHOWN_UNASKED = 200
 _MARK_WIDTH = 22
-_MARKS, _DETAIL = (1, 2, 3), 4  # Places of columns.
+_DETAIL, _MARKS = 1, (2, 3)  # Places of columns.
+_NO_MARKS = RowMarks()
+_ATTENTION_ICONS: dict[Attention, tuple[str, theme.Tone]] = {
+    Attention.BROKEN: ("alert-circle", "error"),
+    Attention.WARNING: ("alert-outline", "warning"),
+    Attention.QUESTION: ("help-circle-outline", "accent"),
+    Attention.NEW: ("plus", "good"),
+    Attention.CHANGED: ("circle-medium", "accent"),
+    Attention.CONFIRMED: ("check", "good"),
+}
 
 
 class DatasetTree(ItemView[Branch]):
     def __init__(self) -> None:
         columns: list[ListColumn[Branch]] = [
             ListColumn("Name", lambda branch: branch.text, icon=_icon, tone=_tone, tooltip=_tooltip),
-            ListColumn("Personal data", lambda _: "", 1, icon=_personal_icon, tooltip=_personal_text),
-            ListColumn("Change", lambda _: "", 1, icon=self._change_icon, tooltip=self._change_text),
-            ListColumn("Findings", lambda _: "", 1, icon=_finding_icon, tooltip=_finding_text),
             ListColumn("Files", self._detail, 7, lambda branch: branch.count, tone=lambda _: "muted"),
+            ListColumn(
+                "Personal data",
+                lambda _: "",
+                1,
+                icon=self._shield,
+                tooltip=lambda b: self._marks_of(b).sensitive,
+            ),
+            ListColumn(
+                "Attention", lambda _: "", 1, icon=self._attention, tooltip=lambda b: self._marks_of(b).why
+            ),
         ]
         super().__init__(PagedModel(columns, lambda branch: branch.children, page=MOST_ROWS + 1), "Datasets")
-        self._changes: dict[str, list[Change]] = {}
+        self._marks: TreeMarks = {}
+        self._open: set[tuple[BranchKind, str]] = set()
         self._collapsed: set[tuple[BranchKind, str]] = set()  # By the user, so that an update leaves them so.
         self._touched = False
         self._raw = False
@@ -40,15 +55,15 @@ class DatasetTree(ItemView[Branch]):
         self.setHeaderHidden(True)
         self.setRootIsDecorated(True)
         self.setIndentation(16)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.header().setMinimumSectionSize(_MARK_WIDTH)
         for column in _MARKS:
             self.header().resizeSection(column, _MARK_WIDTH)
-        self.collapsed.connect(lambda index: self._collapsed.add(self.rows.item(index).identity()))
-        self.expanded.connect(lambda index: self._collapsed.discard(self.rows.item(index).identity()))
+        self.collapsed.connect(lambda index: self._note_fold(index, False))
+        self.expanded.connect(lambda index: self._note_fold(index, True))
+        self.rows.modelReset.connect(self._open.clear)
 
-    def show_branches(self, branches: Sequence[Branch], changes: dict[str, list[Change]], raw: bool) -> None:
-        self._changes = changes
+    def show_branches(self, branches: Sequence[Branch], marks: TreeMarks, raw: bool) -> None:
+        self._marks = marks
         if raw != self._raw:
             self._raw = raw
             self.rows.set_items(())
@@ -109,25 +124,25 @@ class DatasetTree(ItemView[Branch]):
     def _detail(self, branch: Branch) -> str:
         if branch.kind is BranchKind.FILE:
             return branch.dataset.name if branch.dataset else KIND_TITLES[branch.left_out[0].kind].lower()
-        return (
-            f"{branch.count:,}"
-            if self._raw or branch.kind in (BranchKind.DATASET, BranchKind.LEFT_OUT)
-            else ""
-        )
+        is_series = branch.kind is BranchKind.DATASET and branch.count > 1
+        return f"{branch.count:,}" if self._raw or is_series or branch.kind is BranchKind.LEFT_OUT else ""
 
-    def _change_icon(self, branch: Branch) -> QIcon | None:
-        if branch.kind is not BranchKind.DATASET or branch.dataset is None:
-            return None
-        if changes := self._changes.get(branch.key):
-            if changes[0].kind is ChangeKind.DATASET_ADDED:
-                return theme.icon("plus-circle", "good")
-            return theme.icon("pencil-circle", "error" if any(c.breaking for c in changes) else "accent")
-        return theme.icon("check", "good") if branch.dataset.status is Status.CONFIRMED else None
+    def _marks_of(self, branch: Branch) -> RowMarks:
+        """An open folder has none, since its rows show theirs."""
+        identity = branch.identity()
+        return _NO_MARKS if identity in self._open else self._marks.get(identity, _NO_MARKS)
 
-    def _change_text(self, branch: Branch) -> str:
-        if changes := self._changes.get(branch.key):
-            return "\n".join(["Since the scan before:", *(change.message for change in changes[:10])])
-        return "Confirmed" if self._change_icon(branch) else ""
+    def _shield(self, branch: Branch) -> QIcon | None:
+        return theme.icon("shield-account-outline") if self._marks_of(branch).sensitive else None
+
+    def _attention(self, branch: Branch) -> QIcon | None:
+        attention = self._marks_of(branch).attention
+        return None if attention is None else theme.icon(*_ATTENTION_ICONS[attention])
+
+    def _note_fold(self, index: QModelIndex, is_open: bool) -> None:
+        identity = self.rows.item(index).identity()
+        (self._open if is_open else self._collapsed).add(identity)
+        (self._collapsed if is_open else self._open).discard(identity)
 
 
 def _icon(branch: Branch) -> QIcon:
@@ -152,21 +167,3 @@ def _tooltip(branch: Branch) -> str:
     if branch.kind is BranchKind.FILE:
         return f"{branch.text}\nIn no dataset: {branch.left_out[0].reason}"
     return branch.text
-
-
-def _finding_icon(branch: Branch) -> QIcon | None:
-    findings = needing_attention(branch.dataset) if branch.dataset else ()
-    return severity_icon(min(findings, key=lambda finding: finding.urgency).severity) if findings else None
-
-
-def _finding_text(branch: Branch) -> str:
-    return "\n".join(finding.message for finding in branch.dataset.findings[:10]) if branch.dataset else ""
-
-
-def _personal_icon(branch: Branch) -> QIcon | None:
-    return theme.icon("shield-account-outline") if _personal_text(branch) else None
-
-
-def _personal_text(branch: Branch) -> str:
-    names = tagged_names(branch.dataset.fields) if branch.dataset else []
-    return f"Tagged as sensitive: {', '.join(sorted(names)[:20])}" if names else ""

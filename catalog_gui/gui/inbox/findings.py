@@ -23,11 +23,10 @@ from catalog_gui.gui.widgets.parts import (
     plain_title,
     row_of,
 )
-from catalog_gui.model.dataset import Dataset, Status
+from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.finding import Finding, FindingKind, Severity
 from catalog_gui.store.notes.edits import dismissal
-
-Found = tuple[Dataset | None, Finding]
+from catalog_gui.study.briefing import Found
 
 BRIEF_ROWS = 3
 _PAGE = 15
@@ -49,18 +48,6 @@ _TABS = {
 
 def severity_icon(severity: Severity) -> QIcon:
     return theme.icon(*_MARKS[severity])
-
-
-def needing_attention(dataset: Dataset) -> list[Finding]:
-    """Equal columns are no fault. Where they mean more, a question or the clean-up list says so."""
-    return [finding for finding in dataset.findings if finding.kind is not FindingKind.SAME_SCHEMA]
-
-
-def findings_of(datasets: Sequence[Dataset], general: Sequence[Finding] = ()) -> list[Found]:
-    """The most urgent first, without those of datasets that the steward chose to ignore."""
-    found: list[Found] = [(None, finding) for finding in general]
-    found += [(d, each) for d in datasets if d.status is not Status.IGNORED for each in needing_attention(d)]
-    return sorted(found, key=lambda pair: pair[1].urgency)
 
 
 def findings_on(dataset: Dataset | None) -> list[Found]:
@@ -174,5 +161,4 @@ class DatasetFindings(FindingList):
         super().__init__(document, named=False, brief=False)
 
     def show_dataset(self, dataset: Dataset | None) -> None:
-        found = findings_on(dataset)
-        self.show_findings(found if len(found) > BRIEF_ROWS else ())
+        self.show_findings(findings_on(dataset))

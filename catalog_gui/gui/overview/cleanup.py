@@ -17,12 +17,10 @@ from catalog_gui.gui.widgets.parts import PAGE_MARGIN, ElidedLabel, button, colu
 from catalog_gui.model.wording import size_text
 from catalog_gui.study.cleanup import Candidate, cleanup_summary
 
-_OWNER = 4  # The column's place.
-
 
 class CleanupPanel(QWidget):
-    def __init__(self, document: Document) -> None:
-        super().__init__()
+    def __init__(self, document: Document, parent: QWidget) -> None:
+        super().__init__(parent)
         columns: list[ListColumn[Candidate]] = [
             ListColumn(
                 "File or folder",
@@ -38,7 +36,7 @@ class CleanupPanel(QWidget):
                 tone=lambda _: "muted",
                 order=lambda each: each.dataset.stamp,
             ),
-            ListColumn("Owner", lambda each: each.dataset.owner or "", 11),
+            ListColumn("Owner", lambda each: each.dataset.owner or "", 11, room=0),
         ]
         self.table = ItemView(PagedModel(columns), "Copies and long-unchanged datasets", sortable=True)
         self.table.setProperty("kind", "flush")
@@ -49,15 +47,16 @@ class CleanupPanel(QWidget):
         )
         self.summary = ElidedLabel()
         hint = ElidedLabel("Catalog Explorer deletes nothing.", tone="muted")
-        self._export_button = button("Export…", lambda: export_list(document, self, CLEANUP))
-        bar = row_of(self.summary, hint, self._export_button, stretch=hint)
+        export = button("Export…", lambda: export_list(document, self, CLEANUP))
+        export.setToolTip("All copies and stale datasets of the catalog, as a CSV file.")
+        bar = row_of(self.summary, hint, export, stretch=hint)
         bar.setContentsMargins(PAGE_MARGIN, 8, PAGE_MARGIN, 4)
         column_of(bar, self.table, on=self)
 
-    def show_candidates(self, candidates: Sequence[Candidate], *, of_all: bool) -> None:
+    def show_candidates(self, candidates: Sequence[Candidate], *, copies: bool) -> None:
         self.summary.setText(cleanup_summary(candidates))
-        self._export_button.setText("Export…" if of_all else "Export the whole list…")
-        self.table.setColumnHidden(_OWNER, not any(each.dataset.owner for each in candidates))
+        self.table.empty_text = "No copy was found." if copies else "No dataset has lain unchanged for long."
+        self.table.columns.do_without(() if any(each.dataset.owner for each in candidates) else ("Owner",))
         self.table.show_items(candidates, lambda each: (each.dataset.id, each.is_copy))
 
 

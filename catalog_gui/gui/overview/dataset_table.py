@@ -1,71 +1,49 @@
-"""The overview's table of datasets: sortable, filterable, and edited many at once."""
+"""The overview's datasets: filtered, and shown as a table, as a map of their sizes or by their joins."""
 
+import time
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QComboBox, QMenu, QWidget
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QButtonGroup, QComboBox, QMenu, QStackedWidget, QWidget
 
 from catalog_gui.gui import theme
 from catalog_gui.gui.actions.dataset_menu import fill_dataset_menu
 from catalog_gui.gui.document import Document
-from catalog_gui.gui.phrases import file_count, holds_words, period_text, stamp_text
+from catalog_gui.gui.phrases import age_text, file_count, holds_words, period_text, rows_text, stamp_text
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.notes import set_on_datasets
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
-from catalog_gui.gui.widgets.parts import FilterBar, column_of, menu_button
+from catalog_gui.gui.widgets.parts import FilterBar, column_of, menu_button, row_of, toggle
 from catalog_gui.model.dataset import Dataset, Status
 from catalog_gui.model.schema import walk_fields
-from catalog_gui.model.wording import size_text
+from catalog_gui.model.sequences import grouped
+from catalog_gui.model.wording import size_text, some_of
+from catalog_gui.study.personal_data.register import RISKS, RegisterEntry
+
+if TYPE_CHECKING:
+    from catalog_gui.gui.joins.panel import JoinsPanel
+    from catalog_gui.gui.overview.treemap import Treemap
 
 _FIELDS_FILTERED_AT_ONCE = 5000
-# The width of the table, in characters, below which a column gives way to the names.
-_ROOM_NEEDED = {"Folder": 95, "Period": 120, "Changed": 140, "Description": 190}
+_VIEWS = {
+    "Table": "One row for each",
+    "Sizes": "A map of the folders by size",
+    "Joins": "What refers to what",
+}
 
 
 class DatasetTable(QWidget):
-    def __init__(self, document: Document) -> None:
-        super().__init__()
+    def __init__(self, document: Document, parent: QWidget) -> None:
+        super().__init__(parent)
         self._document = document
         self._datasets: Sequence[Dataset] = ()
-        columns: list[ListColumn[Dataset]] = [
-            ListColumn(
-                "Dataset",
-                lambda dataset: dataset.name,
-                icon=lambda dataset: theme.format_icon(dataset.format),
-                tooltip=lambda d: "\n".join(
-                    filter(None, (d.name, document.catalog.path_of(d), d.description))
-                ),
-            ),
-            ListColumn("Folder", self._folder, 18, tone=lambda _: "muted"),
-            ListColumn("Description", lambda d: d.description or "", edit=partial(self._edit, "description")),
-            ListColumn("Format", lambda dataset: theme.format_name(dataset.format), 7),
-            ListColumn("Files", lambda dataset: f"{file_count(dataset):,}", 6, file_count),
-            ListColumn("Size", lambda dataset: size_text(dataset.size), 8, lambda dataset: dataset.size),
-            ListColumn(
-                "Period",
-                lambda d: period_text(d, hours=False),
-                22,
-                tone=lambda _: "muted",
-                tooltip=period_text,
-            ),
-            ListColumn(
-                "Changed", lambda d: stamp_text(d.stamp), 10, tone=lambda _: "muted", order=lambda d: d.stamp
-            ),
-            ListColumn("Owner", lambda dataset: dataset.owner or "", 13, edit=partial(self._edit, "owner")),
-            ListColumn(
-                "Status",
-                lambda dataset: dataset.status.capitalize(),
-                13,
-                icon=lambda dataset: theme.status_icon(dataset.status),
-                edit=lambda dataset, text: self._edit("status", dataset, text.lower()),
-                choices=[status.capitalize() for status in Status],
-            ),
-        ]
-        self.table = ItemView(PagedModel(columns), "All datasets", sortable=True)
+        self._title, self._view = "", "Table"
+        self._sensitive: dict[str, list[RegisterEntry]] = {}  # By id, the highest risk first.
+        self.table = ItemView(PagedModel(self._columns()), "All datasets", sortable=True)
         self.table.setProperty("kind", "flush")
-        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.table.empty_text = "No dataset matches the filter."
         self.table.fill_menu = self._fill_menu
         self.table.chosen.connect(lambda dataset: document.dataset_wanted.emit(dataset.id))
         self.table.selection_changed.connect(self._update_button)
@@ -75,18 +53,97 @@ class DatasetTable(QWidget):
         self.status.addItems(["Any status", *(status.capitalize() for status in Status)])
         self.status.currentIndexChanged.connect(lambda _: self._refresh())
         self.edit_button = menu_button("", self._fill_menu)
+        self.edit_button.setAccessibleName("Edit the selected datasets")
+        self.columns_button = menu_button("Columns", self.table.columns.fill_chooser)
+        self._switches = {title: toggle(title, "segment", hint) for title, hint in _VIEWS.items()}
+        self._switches[self._view].setChecked(True)
+        group = QButtonGroup(self)
+        for switch in self._switches.values():
+            group.addButton(switch)
+        group.buttonClicked.connect(lambda switch: self.show_view(switch.text()))
         self.filter.row.insertWidget(1, self.status)
         self.filter.row.addWidget(self.edit_button)
-        column_of(self.filter, self.table, on=self)
+        self.filter.row.addWidget(self.columns_button)
+        self.filter.row.addLayout(row_of(*self._switches.values(), spacing=0))
+        self._views = QStackedWidget(self)
+        self._views.addWidget(self.table)
+        column_of(self.filter, self._views, on=self)
 
-    def show_datasets(self, datasets: Sequence[Dataset]) -> None:
-        self._datasets = datasets
+    def _columns(self) -> list[ListColumn[Dataset]]:
+        return [
+            ListColumn("Dataset", lambda d: d.name, icon=lambda d: theme.format_icon(d.format)),
+            ListColumn("Folder", self._folder, tone=_muted, room=90, keeps_end=True),
+            ListColumn(
+                "Description", lambda d: d.description or "", edit=partial(self._edit, "description"), room=70
+            ),
+            ListColumn("Rows", lambda d: rows_text(d.row_count, d.row_estimate), 8, _rows, room=0),
+            ListColumn("Files", lambda d: f"{file_count(d):,}", 5, file_count, room=160),
+            ListColumn("Size", lambda d: size_text(d.size), 8, lambda d: d.size, room=145),
+            ListColumn("Fields", lambda d: f"{len(d.fields):,}", 6, lambda d: len(d.fields), room=260),
+            ListColumn("Format", lambda d: theme.format_name(d.format), 7, room=240),
+            ListColumn(
+                "Period", partial(period_text, hours=False), 22, tone=_muted, tooltip=period_text, room=215
+            ),
+            ListColumn(
+                "Age",
+                lambda d: age_text(d.stamp, time.time_ns()),
+                9,
+                lambda d: -d.stamp,
+                tone=_muted,
+                tooltip=lambda d: f"Last changed on {stamp_text(d.stamp)}" if d.stamp else "",
+                room=0,
+            ),
+            ListColumn(
+                "Sensitive",
+                lambda d: self._sensitive[d.id][0].risk.capitalize() if d.id in self._sensitive else "",
+                9,
+                icon=self._shield,
+                order=lambda d: (
+                    RISKS.index(self._sensitive[d.id][0].risk) if d.id in self._sensitive else len(RISKS)
+                ),
+                tooltip=lambda d: some_of([each.column for each in self._sensitive.get(d.id, ())], 8),
+                room=0,
+            ),
+            ListColumn("Owner", lambda d: d.owner or "", 13, edit=partial(self._edit, "owner"), room=135),
+            ListColumn("Tags", lambda d: ", ".join(d.tags), 14, edit=partial(self._edit, "tags"), room=280),
+            ListColumn(
+                "Status",
+                lambda d: d.status.capitalize(),
+                12,
+                icon=lambda d: None if d.status is Status.NEW else theme.status_icon(d.status),
+                tone=lambda d: "muted" if d.status is Status.NEW else None,
+                edit=lambda dataset, text: self._edit("status", dataset, text.lower()),
+                choices=[status.capitalize() for status in Status],
+                room=170,
+            ),
+        ]
+
+    @cached_property
+    def treemap(self) -> "Treemap":
+        from catalog_gui.gui.overview.treemap import Treemap
+
+        self._views.addWidget(treemap := Treemap(self._document))
+        return treemap
+
+    @cached_property
+    def joins(self) -> "JoinsPanel":
+        from catalog_gui.gui.joins.panel import JoinsPanel
+
+        self._views.addWidget(joins := JoinsPanel(self._document, self._views))
+        return joins
+
+    def show_datasets(
+        self, datasets: Sequence[Dataset], register: Sequence[RegisterEntry], title: str
+    ) -> None:
+        self._datasets, self._title = datasets, title
+        self._sensitive = grouped((e for e in register if e.decision != "rejected"), lambda e: e.dataset.id)
         self._refresh()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        characters = self.width() // self.fontMetrics().horizontalAdvance("0")
-        for place, column in enumerate(self.table.rows.columns):
-            self.table.setColumnHidden(place, characters < _ROOM_NEEDED.get(column.title, 0))
+    def show_view(self, title: str) -> None:
+        self._view = title
+        self._switches[title].setChecked(True)
+        self.columns_button.setVisible(title == "Table")
+        self._refresh()
 
     def _refresh(self) -> None:
         datasets, words = self._datasets, self.filter.words
@@ -104,19 +161,32 @@ class DatasetTable(QWidget):
             self._show(matching())
 
     def _show(self, datasets: Sequence[Dataset]) -> None:
-        self.table.empty_text = "No dataset matches the filter."
-        self.table.show_items(datasets, lambda dataset: dataset.id)
+        shown: QWidget
+        if self._view == "Sizes":
+            (shown := self.treemap).show_datasets(datasets)
+        elif self._view == "Joins":
+            (shown := self.joins).show_datasets(datasets, self._title)
+        else:
+            (shown := self.table).show_items(datasets, lambda dataset: dataset.id)
+        self._views.setCurrentWidget(shown)
         self.filter.show_count(len(datasets), len(self._datasets), "dataset")
         self._update_button()
 
     def _folder(self, dataset: Dataset) -> str:
         """As in the tree, a dataset stands in for a folder of its own name."""
-        return f"/{self._document.catalog.path_of(dataset)}".removesuffix(f"/{dataset.name}")[1:]
+        catalog = self._document.catalog
+        return f"/{catalog.shown_path(dataset.root, catalog.path_of(dataset))}".removesuffix(
+            f"/{dataset.name}"
+        )[1:]
+
+    def _shield(self, dataset: Dataset) -> QIcon | None:
+        entries = self._sensitive.get(dataset.id)
+        return theme.risk_icon(entries[0].risk) if entries else None
 
     def _update_button(self) -> None:
         count = len(self.table.selected_items())
-        self.edit_button.setText(f"Edit {count:,} selected" if count else "Select rows to edit them")
-        self.edit_button.setEnabled(count > 0)
+        self.edit_button.setText(f"Edit {count:,} selected")
+        self.edit_button.setVisible(count > 0 and self._view == "Table")
 
     def _edit(self, key: str, dataset: Dataset, text: str) -> None:
         set_on_datasets(self._document, [dataset], key, text)
@@ -125,6 +195,15 @@ class DatasetTable(QWidget):
         fill_dataset_menu(menu, self._document, self.table.selected_items(), self)
 
 
+def _muted(_: Dataset) -> theme.Tone:
+    return "muted"
+
+
+def _rows(dataset: Dataset) -> int:
+    return dataset.row_count or dataset.row_estimate or 0
+
+
 def _words_of(dataset: Dataset) -> str:
     tags = (*dataset.tags, *(tag for _, field in walk_fields(dataset.fields) for tag in field.tags))
-    return " ".join((dataset.name, dataset.folder, dataset.format, dataset.owner or "", *tags))
+    notes = (dataset.owner or "", dataset.description or "", *tags)
+    return " ".join((dataset.name, dataset.folder, dataset.format, *notes))

@@ -15,7 +15,6 @@ from catalog_gui.gui.phrases import holds_words
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import PAGE_MARGIN, FilterBar, Label, button, column_of, row_of
-from catalog_gui.model.settings import Risk
 from catalog_gui.model.wording import counted
 from catalog_gui.study.personal_data.register import (
     RISKS,
@@ -34,13 +33,12 @@ _VIEWS: dict[str, tuple[Decision, ...]] = {
     "Not checked": (),
 }
 _STATUS = {"proposed": "To review", "accepted": "Masked", "rejected": "Rejected"}
-_TONES: dict[Risk, theme.Tone] = {"high": "error", "medium": "warning", "low": "muted"}
 _HINT = "Accepting a column tags it, and masks it in previews, profiles and extracts. No value is stored."
 
 
 class RegisterPanel(QWidget):
-    def __init__(self, document: Document) -> None:
-        super().__init__()
+    def __init__(self, document: Document, parent: QWidget) -> None:
+        super().__init__(parent)
         self._document = document
         self._entries: Sequence[RegisterEntry] = ()
         self._unchecked: Sequence[Unchecked] = ()
@@ -49,7 +47,7 @@ class RegisterPanel(QWidget):
                 "Risk",
                 lambda each: each.risk.capitalize(),
                 12,
-                icon=lambda each: theme.icon("shield-account-outline", _TONES[each.risk]),
+                icon=lambda each: theme.risk_icon(each.risk),
                 order=lambda each: RISKS.index(each.risk),
             ),
             ListColumn("Dataset", lambda each: each.dataset.name, tooltip=lambda each: each.dataset.place),

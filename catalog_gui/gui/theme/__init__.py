@@ -13,6 +13,7 @@ from catalog_gui.formats.known import FORMATS
 from catalog_gui.model.dataset import Status
 from catalog_gui.model.files import FailureKind
 from catalog_gui.model.schema import FieldType
+from catalog_gui.model.settings import Risk
 
 Tone = Literal["text", "muted", "accent", "warning", "error", "good", "window", "base", "line", "selection"]
 
@@ -66,6 +67,7 @@ _STATUS_ICONS: dict[Status, tuple[str, Tone]] = {
     Status.DEPRECATED: ("minus-circle", "warning"),
     Status.IGNORED: ("eye-off-outline", "muted"),
 }
+_RISK_TONES: dict[Risk, Tone] = {"high": "error", "medium": "warning", "low": "muted"}
 
 
 def is_dark() -> bool:
@@ -98,16 +100,16 @@ def format_icon(format_: str) -> QIcon:
     return icon(FORMATS[format_].icon, FORMATS[format_].color)
 
 
-def format_color(format_: str) -> QColor:
-    return color(FORMATS[format_].color)
-
-
 def format_name(format_: str) -> str:
     return FORMATS[format_].title
 
 
 def type_icon(type_: FieldType) -> QIcon:
     return icon(_TYPE_ICONS[type_])
+
+
+def risk_icon(risk: Risk) -> QIcon:
+    return icon("shield-account-outline", _RISK_TONES[risk])
 
 
 def status_icon(status: Status) -> QIcon:

@@ -1,10 +1,12 @@
-"""The header of an ItemView. It remembers the widths that the user gives its columns."""
+"""The header of an ItemView. It remembers which columns the user chose, and the widths given to them."""
 
+from collections.abc import Collection
+from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QHeaderView
+from PySide6.QtGui import QContextMenuEvent, QMouseEvent
+from PySide6.QtWidgets import QHeaderView, QMenu
 
 from catalog_gui.gui.widgets.paged_model import PagedModel
 from catalog_gui.workspace.user_data import data_folder
@@ -23,17 +25,48 @@ class ColumnHeader(QHeaderView):
         super().__init__(Qt.Orientation.Horizontal)
         self._keys = [f"{view_name}/{column.title}" for column in model.columns]
         self._widths_at_press: list[int] = []
+        self._optional = {n: (c.title, c.room) for n, c in enumerate(model.columns) if c.room is not None}
+        self._chosen: dict[int, bool] = {}
+        self._needless: Collection[str] = ()
+        self._room = 0
         # So it has a selection of its own. With the view's, each paint would ask after every cell.
         self.setModel(model)
-        memory, character = window_memory(), self.fontMetrics().horizontalAdvance("0")
+        memory, self._character = window_memory(), self.fontMetrics().horizontalAdvance("0")
         for place, column in enumerate(model.columns):
             chosen = str(memory.value(self._keys[place], ""))
             if column.width:
                 self.resizeSection(
-                    place, int(chosen) if chosen.isdecimal() else column.width * character + _PADDING
+                    place, int(chosen) if chosen.isdecimal() else column.width * self._character + _PADDING
                 )
             else:
                 self.setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
+            if place in self._optional and (shown := memory.value(f"{self._keys[place]} shown")):
+                self._chosen[place] = shown == "yes"
+
+    def fit(self, width: int) -> None:
+        """Shows the optional columns for which a table of this width has room."""
+        self._room = width // self._character
+        self._show_chosen()
+
+    def do_without(self, titles: Collection[str]) -> None:
+        """These optional columns have nothing to say at present, so only the user's choice shows them."""
+        self._needless = titles
+        self._show_chosen()
+
+    def fill_chooser(self, menu: QMenu) -> None:
+        for place, (title, _) in self._optional.items():
+            action = menu.addAction(title, partial(self._choose, place, self.isSectionHidden(place)))
+            action.setCheckable(True)
+            action.setChecked(not self.isSectionHidden(place))
+        menu.addSeparator()
+        menu.addAction("As many as fit", self._forget_choices).setEnabled(bool(self._chosen))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self._optional:
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            self.fill_chooser(menu)
+            menu.popup(event.globalPos())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._widths_at_press = [self.sectionSize(place) for place in range(self.count())]
@@ -44,3 +77,19 @@ class ColumnHeader(QHeaderView):
         for place, before in enumerate(self._widths_at_press):
             if self.sectionSize(place) != before:
                 window_memory().setValue(self._keys[place], self.sectionSize(place))
+
+    def _choose(self, place: int, shown: bool) -> None:
+        self._chosen[place] = shown
+        window_memory().setValue(f"{self._keys[place]} shown", "yes" if shown else "no")
+        self._show_chosen()
+
+    def _forget_choices(self) -> None:
+        for place in self._chosen:
+            window_memory().remove(f"{self._keys[place]} shown")
+        self._chosen.clear()
+        self._show_chosen()
+
+    def _show_chosen(self) -> None:
+        for place, (title, room) in self._optional.items():
+            fits = self._room >= room and title not in self._needless
+            self.setSectionHidden(place, not self._chosen.get(place, fits))

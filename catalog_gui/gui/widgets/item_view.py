@@ -23,7 +23,7 @@ from PySide6.QtGui import (
     QKeySequence,
     QPainter,
     QPaintEvent,
-    QTextLayout,
+    QResizeEvent,
 )
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -40,6 +40,7 @@ from catalog_gui.gui import theme
 from catalog_gui.gui.jobs import jobs_around
 from catalog_gui.gui.widgets.column_header import ColumnHeader
 from catalog_gui.gui.widgets.paged_model import Index, ListColumn, PagedModel
+from catalog_gui.gui.widgets.parts import wrapped
 
 T = TypeVar("T")
 
@@ -102,6 +103,7 @@ _INSET, _TIGHT_INSET = 7, 3  # The second is for a view with no header to line u
 _ICON, _ICON_GAP = 16, 6
 _LONGEST_MEASURED = 600
 _REACHED_BY_KEYBOARD = Qt.WidgetAttribute.WA_KeyboardFocusChange
+_ELIDE_LEFT = Qt.TextElideMode.ElideLeft
 _ONE_LINE = str.maketrans("\n\r\t", "   ")
 
 
@@ -122,6 +124,7 @@ class RowPainter(Generic[T]):
         self._metrics, self._elide = view.fontMetrics(), view.textElideMode()
         self._current = view.currentIndex() if view.currentIndex().isValid() else model.index(0, 0)
         self._current = self._current.siblingAtColumn(0)
+        self._invites = view.hasFocus() or view.selectionModel().hasSelection() or not view.isSortingEnabled()
         self._line_height, self._ascent = self._metrics.height(), self._metrics.ascent()
         self._ink = cache(partial(theme.color, alpha=1.0 if view.isEnabled() else 0.5))
 
@@ -145,7 +148,7 @@ class RowPainter(Generic[T]):
                 column.paint(painter, area, index)
             elif text or icon:
                 self._paint_cell(painter, area, column, item, text, icon)
-            elif is_current and column.edit:
+            elif is_current and column.edit and self._invites:
                 painter.setPen(theme.color("muted", 0.75))
                 painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, f"Add {column.title.lower()}…")
 
@@ -181,23 +184,15 @@ class RowPainter(Generic[T]):
         if len(text) > 2 * _LONGEST_MEASURED:
             text = text[:_LONGEST_MEASURED] + text[-_LONGEST_MEASURED:]
         text = text.translate(_ONE_LINE)
-        lines = self._two_lines(text, room) if column.wraps else (text,)
+        lines = wrapped(text, self._view.font(), room, 2) if column.wraps else [text]
         top += (height - len(lines) * self._line_height) // 2 + self._ascent
         painter.setPen(self._ink((column.tone and column.tone(item)) or "text"))
         for line in lines:
-            fitted = metrics.elidedText(line, self._elide, room)
+            fitted = metrics.elidedText(line, _ELIDE_LEFT if column.keeps_end else self._elide, room)
             painter.drawText(
                 left + (room - metrics.horizontalAdvance(fitted) if column.number else 0), top, fitted
             )
             top += self._line_height
-
-    def _two_lines(self, text: str, room: int) -> tuple[str, ...]:
-        layout = QTextLayout(text, self._view.font())
-        layout.beginLayout()
-        (first := layout.createLine()).setLineWidth(room)
-        layout.endLayout()
-        end = first.textLength()
-        return (text[:end].rstrip(), text[end:]) if end < len(text) else (text,)
 
 
 KeyPath = tuple[Hashable, ...]
@@ -227,7 +222,8 @@ class ItemView(QTreeView, Generic[T]):
         self.setModel(model)
         self.cells = CellDelegate(model, self)
         self.setItemDelegate(self.cells)
-        self.setHeader(header := ColumnHeader(model, name))
+        self.columns = header = ColumnHeader(model, name)
+        self.setHeader(header)
         self.setAccessibleName(name)
         self.setUniformRowHeights(True)
         self.setRootIsDecorated(False)
@@ -256,7 +252,9 @@ class ItemView(QTreeView, Generic[T]):
 
     def show_items(self, items: Sequence[T], key: Callable[[T], Hashable]) -> bool:
         """Shows newer values, and keeps what is selected, expanded and in view. True if rows changed."""
-        if self.rows.renew_items(items, key):
+        if self.rows.sorts_first(items, lambda: self.show_items(items, key)) or self.rows.renew_items(
+            items, key
+        ):
             return False
         self.finish_editing()
         # Of a Select All, only the rows that are paged in could be carried over, and that would mislead.
@@ -311,7 +309,8 @@ class ItemView(QTreeView, Generic[T]):
 
     def selectAll(self) -> None:
         super().selectAll()
-        if not self.rootIsDecorated() and len(self.rows.items) > self.rows.rowCount():
+        is_list = self.isSortingEnabled() or not self.rootIsDecorated()
+        if is_list and len(self.rows.items) > self.rows.rowCount():
             self._all_selected = True
             self.selection_changed.emit()
 
@@ -343,6 +342,10 @@ class ItemView(QTreeView, Generic[T]):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.fill_menu(menu)
         menu.popup(place)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.columns.fit(self.width())
+        super().resizeEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self._row_painter = RowPainter(self, self.rows)

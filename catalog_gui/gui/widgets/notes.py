@@ -138,3 +138,5 @@ class NoteBox(QPlainTextEdit):
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
         self.save()
+        self.verticalScrollBar().setValue(0)
+        self.horizontalScrollBar().setValue(0)

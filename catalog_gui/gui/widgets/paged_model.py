@@ -1,19 +1,22 @@
 """One item model for every list, table and tree. It hands rows to the view a page at a time."""
 
+import heapq
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar, cast, overload
+from typing import Any, Generic, TypeVar, cast, overload
 
 from PySide6.QtCore import QAbstractItemModel, QModelIndex, QObject, QPersistentModelIndex, QRect, Qt
 from PySide6.QtGui import QIcon, QPainter
 
 from catalog_gui.gui import theme
+from catalog_gui.gui.jobs import jobs_around
 from catalog_gui.gui.widgets.parts import plain_tooltip
 
 T = TypeVar("T")
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 PAGE = 100
+_ROWS_SORTED_AT_ONCE = 10_000
 
 # Looked up once: each use of a Qt enum costs more than the rest of a call from the view.
 _DISPLAY, _EDIT = int(Qt.ItemDataRole.DisplayRole), int(Qt.ItemDataRole.EditRole)
@@ -42,6 +45,9 @@ class ListColumn(Generic[T]):
     order: Callable[[T], float] | Callable[[T], str] | None = None  # Sorts it, where the text would not do.
     paint: Callable[[QPainter, QRect, Index], object] | None = None  # In place of the icon and the text.
     wraps: bool = False  # For sentences: every row then has room for two lines.
+    keeps_end: bool = False  # For folders, whose last part says most: a long one is cut at its start.
+    # Makes the column optional. Unless the user chooses, it shows in a table this many characters wide.
+    room: int | None = None
 
 
 class _Node(Generic[T]):
@@ -69,6 +75,8 @@ class PagedModel(QAbstractItemModel, Generic[T]):
         self._children = children
         self._given: Sequence[T] = ()
         self._order: tuple[int, bool] | None = None
+        self._presorted: tuple[Sequence[T], Sequence[T]] | None = None  # Many items, and those in that order.
+        self._is_sorting = False
         self._root: _Node[T] = _Node(0, cast(T, None), 0, 0, ())
         # An index holds a place in this list and no pointer, so one that outlives a reset does no harm.
         self._by_id = [self._root]
@@ -78,7 +86,27 @@ class PagedModel(QAbstractItemModel, Generic[T]):
         """The top-level items as sorted, those not yet paged in too."""
         return self._root.items
 
+    def sorts_first(self, items: Sequence[T], then: Callable[[], object]) -> bool:
+        """True where there are so many items that a worker thread sorts them, and `then` is called later."""
+        is_known = self._presorted is not None and self._presorted[0] is items
+        is_slow = self._order is not None and len(items) > _ROWS_SORTED_AT_ONCE and not is_known
+        if not (is_slow or self._is_sorting) or not (jobs := jobs_around(self)):
+            return False
+
+        def take(ordered: Sequence[T]) -> None:
+            self._presorted = items, ordered
+            then()
+
+        jobs.cancel(self)
+        self._is_sorting = is_slow
+        if is_slow:
+            self._given = items
+            jobs.run(lambda: self._sorted(items), take, key=self, owner=self)
+        return is_slow
+
     def set_items(self, items: Sequence[T]) -> None:
+        if self.sorts_first(items, lambda: self.set_items(items)):
+            return
         self.beginResetModel()
         self._given = items
         self._root = _Node(0, cast(T, None), 0, 0, self._sorted(items))
@@ -199,15 +227,20 @@ class PagedModel(QAbstractItemModel, Generic[T]):
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self._order = (column, order == Qt.SortOrder.DescendingOrder) if column >= 0 else None
+        self._presorted = None
         self.set_items(self._given)
 
     def _sorted(self, items: Sequence[T]) -> Sequence[T]:
         if self._order is None:
             return items
+        if self._presorted and self._presorted[0] is items:
+            return self._presorted[1]
         column, descending = self.columns[self._order[0]], self._order[1]
-        if key := column.order or column.number:
-            return sorted(items, key=key, reverse=descending)
-        return sorted(items, key=lambda item: column.text(item).casefold(), reverse=descending)
+        key: Callable[[T], Any] = column.order or column.number or (lambda item: column.text(item).casefold())
+        # In runs, since one long sort would keep the interpreter from the UI thread.
+        starts = range(0, len(items), _ROWS_SORTED_AT_ONCE)
+        runs = [sorted(items[at : at + _ROWS_SORTED_AT_ONCE], key=key, reverse=descending) for at in starts]
+        return runs[0] if len(runs) == 1 else list(heapq.merge(*runs, key=key, reverse=descending))
 
     def _node(self, index: Index) -> _Node[T]:
         place = index.internalId()

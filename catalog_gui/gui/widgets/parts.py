@@ -2,10 +2,11 @@
 
 import html
 from collections.abc import Callable
+from pkgutil import resolve_name
 from typing import Literal
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFont, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QFont, QKeyEvent, QPainter, QPaintEvent, QTextLayout
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
@@ -37,6 +38,21 @@ def plain_tooltip(text: str) -> str:
 def plain_title(text: str) -> str:
     """For the text of a button, tab or menu item, which would take `&` for a shortcut."""
     return text.replace("&", "&&")
+
+
+def wrapped(text: str, font: QFont, width: int, most_lines: int) -> list[str]:
+    """The last line has all that is left, and may be too long."""
+    lines: list[str] = []
+    while len(lines) < most_lines - 1:
+        layout = QTextLayout(text.replace("_", "-"), font)  # So that a name may break after an underscore.
+        layout.beginLayout()
+        (line := layout.createLine()).setLineWidth(width)
+        layout.endLayout()
+        if (end := line.textLength()) >= len(text):
+            break
+        lines.append(text[:end].rstrip())
+        text = text[end:]
+    return [*lines, text]
 
 
 class Label(QLabel):
@@ -93,6 +109,21 @@ def button(text: str, on_click: Callable[[], object], *, icon: str = "", kind: s
         result.setCursor(Qt.CursorShape.PointingHandCursor)
     result.clicked.connect(lambda: on_click())
     return result
+
+
+def toggle(text: str, kind: str, tooltip: str) -> QPushButton:
+    """`kind` is "segment" for one of a few side by side, or "place" for a line of the sidebar."""
+    result = QPushButton(text)
+    result.setCheckable(True)
+    result.setProperty("kind", kind)
+    result.setToolTip(tooltip)
+    return result
+
+
+def made_widget(name: str, *arguments: object) -> QWidget:
+    """`name` is `module:Class` below `gui`, so that the module waits for its first use."""
+    widget: QWidget = resolve_name(f"catalog_gui.gui.{name}")(*arguments)
+    return widget
 
 
 class EmptyState(QWidget):

@@ -35,7 +35,7 @@ def test_a_datasets_notes_are_saved_signed_and_undoable(shop, done, run, monkeyp
     done()
 
     assert named(shop, "orders").tags == ("gold", "sales")
-    assert "by ada, " in page.signature.text()
+    assert "by ada, " in page.about.signature.text()
     assert "orders" in run("search", shop.document.workspace.catalog_file, "web shop orders")[1]
 
     shop.menus.undo.trigger()
@@ -148,7 +148,7 @@ def test_the_keyboard_alone_works_through_the_review(shop, done, qtbot):
         qtbot.keyClick(shop, Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier)
         done()
 
-    assert shop.explorer.dataset_page.title.text() == "events"
+    assert shop.explorer.dataset_page.about.title.text() == "events"
     qtbot.keyClick(shop.explorer.tree, Qt.Key.Key_Escape)
     done()
     assert shop.explorer.overview.reviewed.text() == "2 of 3 reviewed"
@@ -162,10 +162,11 @@ def test_the_notes_of_a_vanished_dataset_are_shown_as_such(shop, lake, done):
     shop.menus.rescan.trigger()
     done()
 
-    shop.explorer.overview.show_tab("Findings")
+    shop.show_place("Inbox")
+    done()
     press(shop, "Show notes")
     done()
-    orphans = shop.explorer.overview.orphans.table
+    orphans = shop.explorer.inbox.orphans.table
     assert orphans.isVisible()
     assert (texts(orphans), texts(orphans, 2)) == (["customers"], ["Our best"])
 
@@ -211,7 +212,7 @@ def test_snapshots_count_only_the_newest_rows(shop, done):
     choose(shop.explorer.tree, "Each file is a full snapshot")
     done()
 
-    assert "1 row in the newest snapshot" in shop.explorer.dataset_page.facts.text()
+    assert "1 row in the newest snapshot" in shop.explorer.dataset_page.about.facts.text()
 
 
 def test_a_finding_merges_a_series_that_changed_its_format(open_window, write, done):
@@ -219,6 +220,9 @@ def test_a_finding_merges_a_series_that_changed_its_format(open_window, write, d
     write("stock_2024-02.jsonl", '{"id": 1, "place": "a", "count": 2, "price": 3.5}\n' * 2)
     window = open_window()
 
+    window.show_place("Inbox")
+    done()
+    window.explorer.inbox.show_tab("Findings")
     press(window, "Merge them")
     answer(window, "stock")
     done()

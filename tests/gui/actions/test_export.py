@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from catalog_gui.gui.actions.export import fill_export_menu
+from catalog_gui.gui.actions.export import choose_dictionary_to_import, fill_export_menu
 from catalog_gui.gui.dialogs.export_reports import ExportReport, ImportReport
 from catalog_gui.model.notes import NoteEdit
 
@@ -18,6 +18,8 @@ def host(qtbot, write, document):
     qtbot.addWidget(host)
     host.menu = QMenu(host)
     fill_export_menu(host.menu, document, lambda: document.catalog.datasets[1:])
+    importing = host.menu.addAction("Import", lambda: choose_dictionary_to_import(document, host))
+    importing.setObjectName("importNotes")
     return host
 
 

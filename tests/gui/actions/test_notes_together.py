@@ -79,7 +79,7 @@ def test_a_merge_offers_both_texts_and_can_be_undone(shop, describe, copy_with, 
     theirs = copy_with("orders", "Theirs")
     describe("Mine")
 
-    trigger(shop.menuBar(), "File", "Merge a catalog")
+    trigger(shop.menuBar(), "File", "Import", "Merge a catalog")
     pick_file(shop, theirs)
     settle(shop.document)
 
@@ -97,7 +97,7 @@ def test_a_merge_offers_both_texts_and_can_be_undone(shop, describe, copy_with, 
 def test_a_conflict_has_one_link_on_its_datasets_page(shop, describe, copy_with, settle, qtbot):
     theirs = copy_with("orders", "Theirs")
     describe("Mine")
-    trigger(shop.menuBar(), "File", "Merge a catalog")
+    trigger(shop.menuBar(), "File", "Import", "Merge a catalog")
     pick_file(shop, theirs)
     settle(shop.document)
 

@@ -26,6 +26,13 @@ from tests.gui.steps import (
 )
 
 
+def on_findings(window, settle):
+    window.show_place("Inbox")
+    settle(window.document)
+    window.explorer.inbox.show_tab("Findings")
+    return window.explorer.inbox
+
+
 def test_a_steward_opens_a_folder_reads_a_schema_applies_a_pattern_and_exports(
     window, write, lake, settle, qtbot, tmp_path
 ):
@@ -61,7 +68,7 @@ def test_datasets_lie_open_in_their_folders_and_other_files_by_kind(shop):
     ]
     assert all(tree.visualRect(index).isValid() for index in indexes(tree.model()))
     assert "discount" in row(tree, "orders").siblingAtColumn(3).data(Qt.ItemDataRole.ToolTipRole)
-    assert row(tree, "events").siblingAtColumn(2).data(Qt.ItemDataRole.DecorationRole) is None
+    assert row(tree, "events").siblingAtColumn(3).data(Qt.ItemDataRole.DecorationRole) is None
 
     click(tree, "Unreadable")
     files = shop.explorer.files_page.files.table
@@ -87,8 +94,8 @@ def test_raw_folders_show_each_file_with_its_dataset_and_preview_it(shop, settle
     press(shop, "Folders")
     settle(shop.document)
 
-    assert row(tree, "orders_2025-01-03.csv").siblingAtColumn(4).data() == "orders"
-    assert row(tree, "_SUCCESS").siblingAtColumn(4).data() == "housekeeping"
+    assert row(tree, "orders_2025-01-03.csv").siblingAtColumn(1).data() == "orders"
+    assert row(tree, "_SUCCESS").siblingAtColumn(1).data() == "housekeeping"
     click(tree, "orders_2025-01-03.csv")
     rows = shop.explorer.dataset_page.tabs.currentWidget().findChild(QTableView).model()
     qtbot.waitUntil(lambda: rows.rowCount() > 0)
@@ -106,9 +113,9 @@ def test_a_rescan_marks_new_and_changed_datasets_and_keeps_the_selection(shop, w
     settle(shop.document)
 
     marks = {
-        i.data(): i.siblingAtColumn(2).data(Qt.ItemDataRole.AccessibleTextRole) for i in indexes(tree.model())
+        i.data(): i.siblingAtColumn(3).data(Qt.ItemDataRole.AccessibleTextRole) for i in indexes(tree.model())
     }
-    assert [name for name, mark in marks.items() if mark] == ["staff", "customers"]
+    assert [name for name, mark in marks.items() if mark] == ["staff", "customers", "orders"]
     assert [branch.text for branch in tree.selected_items()] == ["customers"]
     assert texts(shop.explorer.dataset_page.schema.table) == ["customer_id", "name", "email"]
     assert not tree.isExpanded(row(tree, "web"))
@@ -120,14 +127,14 @@ def test_a_first_scan_shows_datasets_early_and_the_selection_survives_it(window,
     tree, page = window.explorer.tree, window.explorer.dataset_page
     finish = held_scan()
     click(tree, "feed")
-    assert "24 files" in page.facts.text()
+    assert "24 files" in page.about.facts.text()
     type_into(page.owner, "Ada")
 
     finish()
 
     assert [branch.count for branch in tree.selected_items()] == [27]
     assert named(window, "feed").owner == "Ada"
-    assert "27 files" in page.facts.text()
+    assert "27 files" in page.about.facts.text()
 
 
 def test_files_not_yet_read_are_no_gaps(window, write, held_scan, qtbot):
@@ -187,22 +194,9 @@ def test_the_overview_sorts_filters_and_opens_a_dataset(shop, qtbot):
     assert texts(shop.explorer.dataset_page.schema.table) == ["at", "device", "os", "width"]
 
 
-def test_a_click_on_the_treemap_selects_the_dataset(shop, qtbot):
-    overview = shop.explorer.overview
-    overview.show_tab("Treemap")
-    qtbot.waitUntil(overview.treemap.isVisible)
-    areas = {dataset.name: box for box, dataset in overview.treemap.tiles()}
-    size = {name: box.width() * box.height() / named(shop, name).size for name, box in areas.items()}
-    assert size["orders"] == pytest.approx(size["events"])
-
-    qtbot.mouseClick(overview.treemap, Qt.MouseButton.LeftButton, pos=areas["orders"].center().toPoint())
-
-    assert [branch.text for branch in shop.explorer.tree.selected_items()] == ["orders"]
-
-
 def test_a_finding_leads_to_the_calendar_and_a_day_to_its_files(shop, settle, qtbot):
     page = shop.explorer.dataset_page
-    press(shop.explorer.overview, "Show calendar")
+    press(on_findings(shop, settle), "Show calendar")
     settle(shop.document)
 
     calendar = page.partitions.table
@@ -224,7 +218,7 @@ def test_a_finding_leads_to_its_files_even_those_in_no_dataset(open_window, writ
     write("feed/load_4.json", '[{"a": ]')
     window = open_window()
 
-    press(window.explorer.overview, "Show files")
+    press(on_findings(window, settle), "Show files")
     settle(window.document)
 
     (shown,) = texts(window.explorer.dataset_page.files.table)
@@ -245,18 +239,17 @@ def test_partitions_without_dates_make_a_grid_with_the_absent_ones_blank(open_wi
 
 
 def test_a_dismissed_finding_stays_away_until_it_is_brought_back(shop, settle):
-    overview = shop.explorer.overview
-    before = len(overview.summary.findings)
-    press(overview, "Dismiss")
+    inbox = on_findings(shop, settle)
+    before = len(inbox.waiting.findings)
+    press(inbox, "Dismiss")
     settle(shop.document)
     shop.menus.rescan.trigger()
     settle(shop.document)
-    assert len(overview.summary.findings) == before - 1
+    assert len(inbox.waiting.findings) == before - 1
 
-    overview.show_tab("Findings")
-    press(overview, "Bring back 1 dismissed finding")
+    press(inbox, "Bring back 1 dismissed finding")
     settle(shop.document)
-    assert len(overview.summary.findings) == before
+    assert len(inbox.waiting.findings) == before
 
 
 def test_the_menu_copies_a_path_and_code_that_loads_the_rows(shop, lake, settle):
@@ -308,21 +301,6 @@ def test_any_dataset_can_be_reached_in_the_tree_and_no_level_is_long(seed):
         assert branch.dataset is dataset
 
 
-def test_the_findings_tab_has_room_for_a_count_that_came_while_it_was_hidden(shop, settle):
-    window = shop
-    tree, bar = window.explorer.tree, window.explorer.overview.tabs.tabBar()
-    title, width = bar.tabText(4), bar.tabRect(4).width()
-    click(tree, "web")
-    settle(window.document)
-    assert bar.tabText(4) == "Findings"
-    click(tree, "events")
-
-    window.go_home()
-    settle(window.document)
-
-    assert (bar.tabText(4), bar.tabRect(4).width()) == (title, width)
-
-
 def test_files_are_listed_by_their_numbers(open_window, write):
     for week in (1, 2, 10):
         write(f"hours/Week {week}.csv", "day,hours\n1,8\n")
@@ -354,7 +332,7 @@ def test_tagged_personal_data_shows_in_the_tree_and_to_the_filter(shop, settle):
 
     assert texts(datasets.table) == ["customers"]
     marks = indexes(shop.explorer.tree.model())
-    assert [i.data() for i in marks if i.siblingAtColumn(1).data(Qt.ItemDataRole.DecorationRole)] == [
+    assert [i.data() for i in marks if i.siblingAtColumn(2).data(Qt.ItemDataRole.DecorationRole)] == [
         "customers"
     ]
 

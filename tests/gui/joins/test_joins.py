@@ -89,11 +89,11 @@ def test_a_folders_diagram_is_saved_with_its_names_as_text(open_window, write, s
     write_shop(write)
     write("shop/notes.csv", table('"<b>&""名""\x01_id",order_id', ((n, 1 + n % 9) for n in range(1, 30))))
     window = open_window()
-    window.explorer.overview.show_tab("Joins")
+    window.explorer.overview.datasets.show_view("Joins")
     settle(window.document)
 
     for name in ("SVG", "PNG"):
-        through(window.explorer.overview.joins.save_button.menu(), f"As {name}")
+        through(window.explorer.overview.datasets.joins.save_button.menu(), f"As {name}")
         pick_file(window, tmp_path / f"a.{name.lower()}")
         settle(window.document)
 
@@ -122,10 +122,10 @@ def test_a_diagram_of_many_datasets_shows_their_names_and_fits_a_slide(open_wind
         rows = ((n, 1 + n % 5, number, 0.5, 0.5) for n in range(1, 20))
         write(f"{name}.csv", table(f"id,region_id,{name}_a,{name}_b,{name}_c", rows))
     window = open_window()
-    window.explorer.overview.show_tab("Joins")
+    window.explorer.overview.datasets.show_view("Joins")
     settle(window.document)
 
-    layout = window.explorer.overview.joins.diagram.placed
+    layout = window.explorer.overview.datasets.joins.diagram.placed
     areas = [QRectF(*area) for area in picture(layout, LIGHT).areas.values()]
 
     assert {(box.title, box.rows) for box in layout.diagram.boxes} == {

@@ -1,0 +1,54 @@
+"""What the Schema tab says of each column's values, from the profile that a study kept."""
+
+from typing import TYPE_CHECKING
+
+from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.schema import FieldType
+from catalog_gui.model.value import Value
+
+if TYPE_CHECKING:
+    from catalog_gui.content.profile.figures import ColumnProfile
+    from catalog_gui.workspace.workspace import Workspace
+
+_EXAMPLES, _LONGEST_EXAMPLE = 3, 40
+_FEW_VALUES = 5  # Up to so many, the values say more than their range.
+
+
+class Glimpse(Value, frozen=True):
+    examples: str = ""
+    empty: float | None = None  # The share of the rows.
+    is_hidden: bool = False
+
+    @property
+    def empty_text(self) -> str:
+        """A few never round to none, nor most to all."""
+        if not self.empty:
+            return "" if self.empty is None else "0%"
+        return "<1%" if self.empty < 0.01 else ">99%" if 0.99 < self.empty < 1 else f"{self.empty:.0%}"
+
+
+def glimpses_of(workspace: "Workspace", dataset: Dataset) -> dict[str, Glimpse]:
+    """By the column's name. Not for the UI thread."""
+    from catalog_gui.workspace.contents.rows import studied_profile
+
+    profile = studied_profile(workspace, dataset)
+    if profile is None:
+        return {}
+    masked, hides_all = profile.masked_names(dataset.fields), profile.may_leak(dataset.fields)
+    glimpses = {}
+    for column in profile.columns:
+        empty = (column.figures.nulls + column.figures.blanks) / profile.rows if profile.rows else None
+        is_hidden = hides_all or column.values_dropped or column.name in masked
+        glimpses[column.name] = Glimpse("hidden" if is_hidden else _examples(column), empty, is_hidden)
+    return glimpses
+
+
+def _examples(column: "ColumnProfile") -> str:
+    from catalog_gui.content.profile.figures import figure_text
+
+    figures = column.figures
+    has_range = figures.min is not None and figures.distinct > _FEW_VALUES
+    if has_range and column.type is not FieldType.STRING:
+        return " to ".join(column.short_range)
+    values = [value for value, _ in figures.commonest[:_EXAMPLES]] or [figures.min, figures.max]
+    return ", ".join(dict.fromkeys(filter(None, (figure_text(each, _LONGEST_EXAMPLE) for each in values))))

@@ -1,0 +1,1 @@
+"""All fields of the catalog on one page."""

@@ -1,0 +1,85 @@
+"""What broke since the steward last looked, and what else the last scan found changed."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from catalog_gui.gui import theme
+from catalog_gui.gui.document import Document
+from catalog_gui.gui.phrases import time_text
+from catalog_gui.gui.widgets.item_view import ItemView
+from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
+from catalog_gui.gui.widgets.parts import PAGE_MARGIN, button, column_of, row_of
+from catalog_gui.model.wording import counted
+from catalog_gui.study.briefing import Happening, marked_as_seen
+
+
+class HappeningsPanel(QWidget):
+    tab_wanted = Signal(str, str)  # A dataset's id, and the tab that tells more.
+
+    def __init__(self, document: Document, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._document = document
+        self._broken: Sequence[Happening] = ()
+        self._changed: Sequence[Happening] = ()
+        columns: list[ListColumn[Happening]] = [
+            ListColumn("Dataset", lambda each: each.name, 20, icon=_icon),
+            ListColumn("Folder", self._folder, 20, tone=lambda _: "muted", room=110),
+            ListColumn("What happened", lambda each: each.message),
+            ListColumn(
+                "Found", lambda each: each.time and time_text(each.time), 17, tone=lambda _: "muted", room=150
+            ),
+        ]
+        self.table = ItemView(PagedModel(columns), "What broke or changed", sortable=True)
+        self.table.setProperty("kind", "flush")
+        self.table.chosen.connect(self._open)
+        self.table.selection_changed.connect(self._name_button)
+        self.others = QCheckBox()
+        self.others.toggled.connect(self._refresh)
+        self.seen_button = button("", self._mark_as_seen, icon="check")
+        self.seen_button.setToolTip("A breaking change stays in this list until it is marked as seen.")
+        bar = row_of(self.others, None, self.seen_button)
+        bar.setContentsMargins(PAGE_MARGIN, 8, PAGE_MARGIN, 2)
+        column_of(bar, self.table, on=self)
+
+    def show_happenings(self, broken: Sequence[Happening], changed: Sequence[Happening]) -> None:
+        self._broken, self._changed = broken, changed
+        self.others.setText(f"Also show {counted(len(changed), 'other change')} of the last scan")
+        self.others.setVisible(bool(broken and changed))
+        self._refresh()
+
+    def _refresh(self) -> None:
+        others = self._changed if self.others.isChecked() or not self._broken else ()
+        self.table.empty_text = "Nothing has changed since the scan before."
+        self.table.show_items([*self._broken, *others], lambda each: each)
+        self._name_button()
+
+    def _unseen(self) -> list[Happening]:
+        """Those selected, or else all."""
+        among = self.table.selected_items() or self._broken
+        return [each for each in among if each.change and each.is_broken]
+
+    def _name_button(self) -> None:
+        self.seen_button.setVisible(any(each.change for each in self._broken))
+        self.seen_button.setEnabled(bool(count := len(self._unseen())))
+        self.seen_button.setText(f"Mark {counted(count, 'change')} as seen" if count else "Mark as seen")
+
+    def _mark_as_seen(self) -> None:
+        self._document.edit_notes(marked_as_seen(self._unseen()), "Mark as seen")
+
+    def _folder(self, happening: Happening) -> str:
+        dataset = self._document.dataset(happening.dataset)
+        return self._document.catalog.path_of(dataset) if dataset else ""
+
+    def _open(self, happening: Happening) -> None:
+        change = happening.change
+        tab = "Checks" if change is None else "History" if change.field else "Schema"
+        self.tab_wanted.emit(happening.dataset, tab)
+
+
+def _icon(happening: Happening) -> QIcon:
+    return (
+        theme.icon("alert-circle", "error") if happening.is_broken else theme.icon("circle-medium", "accent")
+    )

@@ -1,0 +1,221 @@
+"""What a steward should know of some datasets at a glance, and what to do next."""
+
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+
+from msgspec.structs import replace
+
+from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.dataset import Dataset, Status, total_size
+from catalog_gui.model.finding import Finding, FindingKind, Severity
+from catalog_gui.model.history import Change
+from catalog_gui.model.notes import DISMISSED_PREFIX, NoteEdit
+from catalog_gui.model.question import Question
+from catalog_gui.model.value import Value
+from catalog_gui.model.wording import counted, size_text, some_of
+from catalog_gui.store.notes.edits import CATALOG_SUBJECT
+from catalog_gui.study.cleanup import LONG_UNCHANGED_YEARS, Candidate, cleanup_list
+from catalog_gui.study.personal_data.register import RegisterEntry, Unchecked, register_of, unchecked_in
+
+Found = tuple[Dataset | None, Finding]
+SEEN_PREFIX = f"{DISMISSED_PREFIX}change:"
+
+
+class Topic(StrEnum):
+    """Each has a count, and a list behind it."""
+
+    DATASETS = "Datasets"
+    BROKEN = "Broken"
+    INBOX = "Inbox"
+    PERSONAL_DATA = "Personal data"
+    COPIES = "Copies"
+    STALE = "Stale"
+
+
+class Headline(Value, frozen=True):
+    topic: Topic
+    count: int | None  # None while it is not known, which is not the same as none.
+    noun: str  # It follows the count.
+    detail: str
+    severity: Severity | None = None
+
+
+class NextStep(Value, frozen=True):
+    topic: Topic
+    text: str
+    dataset: Dataset | None = None  # Where to begin.
+
+
+class Happening(Value, frozen=True, kw_only=True):
+    """A change that a scan found, or a delivery that failed its check."""
+
+    dataset: str  # An id, whose dataset may be gone.
+    name: str
+    message: str
+    time: str = ""  # Of the scan, in ISO 8601.
+    change: Change | None = None  # None for a failed check.
+    is_broken: bool = False
+
+    @property
+    def seen_key(self) -> str:
+        return f"{SEEN_PREFIX}{self.time}:{self.dataset}"
+
+
+class Briefing(Value, frozen=True, kw_only=True):
+    datasets: Sequence[Dataset] = ()
+    files: int = 0
+    size: int = 0
+    broken: Sequence[Happening] = ()  # Until the steward has marked them as seen.
+    changed: Sequence[Happening] = ()  # All else that the last scan found changed.
+    questions: Sequence[Question] = ()
+    findings: Sequence[Found] = ()
+    register: Sequence[RegisterEntry] = ()
+    unchecked: Sequence[Unchecked] = ()
+    copies: Sequence[Candidate] = ()
+    stale: Sequence[Candidate] = ()
+    unstudied: int = 0
+    described: int = 0
+    reviewed: int = 0
+
+
+def briefing_of(catalog: Catalog, datasets: Sequence[Dataset], folder: str | None, now: int) -> Briefing:
+    """`folder` is "" for the whole catalog and None for a selection. `now` is in nanoseconds."""
+    whole, ids = folder == "", {dataset.id for dataset in datasets}
+    workbooks = {path for dataset in datasets if dataset.sheet for path in dataset.files}
+    spare = [each for each in cleanup_list(catalog, now) if each.dataset.id in ids]
+    broken, changed = (
+        [each for each in happenings if whole or each.dataset in ids] for happenings in _happenings(catalog)
+    )
+    return Briefing(
+        datasets=datasets,
+        files=len(workbooks) + sum(len(dataset.members) for dataset in datasets if not dataset.sheet),
+        size=total_size(datasets),
+        broken=broken,
+        changed=changed,
+        questions=[each for each in catalog.questions if whole or not ids.isdisjoint(each.datasets)],
+        findings=findings_of(datasets, catalog.findings if whole else ()),
+        register=register_of(catalog, datasets),
+        unchecked=unchecked_in(catalog, datasets, folder),
+        copies=[each for each in spare if each.is_copy],
+        stale=[each for each in spare if not each.is_copy],
+        unstudied=sum(dataset.studied is None for dataset in datasets),
+        described=sum(bool(dataset.description) for dataset in datasets),
+        reviewed=sum(dataset.status is not Status.NEW for dataset in datasets),
+    )
+
+
+def needing_attention(dataset: Dataset) -> list[Finding]:
+    """Equal columns are no fault. Where they mean more, a question or the list of copies says so."""
+    return [finding for finding in dataset.findings if finding.kind is not FindingKind.SAME_SCHEMA]
+
+
+def findings_of(datasets: Sequence[Dataset], general: Sequence[Finding] = ()) -> list[Found]:
+    """The most urgent first, without those of datasets that the steward chose to ignore."""
+    found: list[Found] = [(None, finding) for finding in general]
+    found += [(d, each) for d in datasets if d.status is not Status.IGNORED for each in needing_attention(d)]
+    return sorted(found, key=lambda pair: pair[1].urgency)
+
+
+def marked_as_seen(happenings: Sequence[Happening]) -> list[NoteEdit]:
+    keys = dict.fromkeys(each.seen_key for each in happenings if each.change)
+    return [NoteEdit(CATALOG_SUBJECT, (), key, "seen") for key in keys]
+
+
+def _happenings(catalog: Catalog) -> tuple[list[Happening], list[Happening]]:
+    seen = {note.key for note in catalog.notes if note.subject == CATALOG_SUBJECT}
+    broken = [
+        Happening(dataset=each.dataset, name=each.name, message=each.message, is_broken=True)
+        for each in catalog.failures
+    ]
+    changed: list[Happening] = []
+    for change in catalog.changes:
+        each = Happening(
+            dataset=change.id,
+            name=change.dataset,
+            message=change.message,
+            time=catalog.scanned or "",
+            change=change,
+        )
+        if change.breaking and each.seen_key not in seen:
+            broken.append(replace(each, is_broken=True))
+        else:
+            changed.append(each)
+    return broken, changed
+
+
+def headlines_of(briefing: Briefing) -> list[Headline]:
+    """One for each topic, in its order."""
+    total = len(briefing.datasets)
+    here = f"{counted(briefing.files, 'file')}, {size_text(briefing.size)}"
+    stale = f"{LONG_UNCHANGED_YEARS} years untouched"
+    return [
+        Headline(Topic.DATASETS, total, _noun(total, "dataset"), here),
+        _broken(briefing),
+        _inbox(briefing),
+        _personal_data(briefing),
+        _copies(briefing),
+        Headline(Topic.STALE, len(briefing.stale), "stale", stale),
+    ]
+
+
+def _noun(count: int, one: str, many: str | None = None) -> str:
+    return counted(count, one, many).partition(" ")[2]
+
+
+def _broken(briefing: Briefing) -> Headline:
+    changes = sum(each.change is not None for each in briefing.broken)
+    failures = len(briefing.broken) - changes
+    parts = (changes and counted(changes, "change"), failures and counted(failures, "check"))
+    calm = counted(len(briefing.changed), "other change") if briefing.changed else "nothing changed"
+    detail = ", ".join(part for part in parts if part) or calm
+    return Headline(
+        Topic.BROKEN, len(briefing.broken), "broken", detail, Severity.ERROR if briefing.broken else None
+    )
+
+
+def _inbox(briefing: Briefing) -> Headline:
+    count, findings = len(briefing.questions), len(briefing.findings)
+    detail = f"and {counted(findings, 'finding')}" if findings else "and no findings"
+    return Headline(Topic.INBOX, count, _noun(count, "question"), detail, Severity.INFO if count else None)
+
+
+def _personal_data(briefing: Briefing) -> Headline:
+    standing = [each for each in briefing.register if each.decision != "rejected"]
+    count = len({each.dataset.id for each in standing})
+    waiting = any(each.decision == "proposed" for each in standing)
+    detail = f"in {counted(len(standing), 'column')}"
+    if briefing.unstudied or not standing:
+        unchecked = briefing.unstudied or len(briefing.unchecked)
+        detail = f"{unchecked:,} not checked" if unchecked else "all were checked"
+    known = count if count or not briefing.unstudied else None
+    return Headline(Topic.PERSONAL_DATA, known, "sensitive", detail, Severity.WARNING if waiting else None)
+
+
+def _copies(briefing: Briefing) -> Headline:
+    count = len(briefing.copies)
+    if briefing.unstudied:
+        detail = f"{briefing.unstudied:,} not compared"
+    else:
+        detail = (
+            f"taking {size_text(sum(each.size for each in briefing.copies))}"
+            if count
+            else "all were compared"
+        )
+    known = count if count or not briefing.unstudied else None
+    return Headline(Topic.COPIES, known, _noun(count, "copy", "copies"), detail)
+
+
+def next_steps(briefing: Briefing) -> Iterator[NextStep]:
+    """The most urgent first."""
+    if names := list(dict.fromkeys(each.name for each in briefing.broken)):
+        yield NextStep(Topic.BROKEN, f"See what broke in {some_of(names, 1)}")
+    if errors := sum(finding.severity is Severity.ERROR for _, finding in briefing.findings):
+        yield NextStep(Topic.INBOX, f"Look into {counted(errors, 'error')}")
+    if briefing.questions:
+        yield NextStep(Topic.INBOX, f"Answer {counted(len(briefing.questions), 'question')}")
+    if waiting := sum(each.decision == "proposed" for each in briefing.register):
+        yield NextStep(Topic.PERSONAL_DATA, f"Review {counted(waiting, 'sensitive column')}")
+    bare = [d for d in briefing.datasets if not d.description and d.status in (Status.NEW, Status.CONFIRMED)]
+    if originals := [dataset for dataset in bare if not dataset.copy_of]:
+        largest = max(originals, key=lambda dataset: dataset.size)
+        yield NextStep(Topic.DATASETS, f"Describe {counted(len(originals), 'dataset')}", largest)
