@@ -19,7 +19,7 @@ OBSERVERS: tuple[Observer[Any], ...] = (
 )
 STEPS: tuple[Step[Any], ...] = (
     # Each sees what those above it have learned.
-    DESCRIPTIONS,
     COPIES,
+    DESCRIPTIONS,
     KEYS,
 )

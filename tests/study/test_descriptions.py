@@ -190,3 +190,60 @@ def test_structs_with_the_same_members_share_their_descriptions(write, study):
     assert [[each["description"] for each in side["children"]] for side in sides] == [
         ["Without penalties", "On target"]
     ] * 2
+
+
+@pytest.mark.parametrize(
+    "cards",
+    [
+        "owner: Ann Meier\nteam: Night Owls\nrole: Goalkeeper\n",
+        "owner: Somebody Else\nteam: Early Birds\nrole: Striker\n",
+        "## One\nteam: Sky Larks\nrole: Wing half\n## Two\nteam: Red Kites\nrole: Left back\n",
+        "| Field | Content |\n|-|-|\n| team | Night Owls |\n| role | Sweeper |\n",
+    ],
+)
+def test_one_or_two_records_written_as_a_list_are_no_descriptions(write, study, cards):
+    names = [f"{first} {last}" for first in ("Ann", "Maria", "John") for last in ("Meier", "Smith", "Jones")]
+    write("club.csv", "owner,team,role\n" + "".join(f"{name},Night Owls,Goalkeeper\n" for name in names))
+    write("README.md", cards)
+
+    assert texts(study(), "club.csv") == [None, None, None]
+
+
+def test_a_sentence_or_a_list_of_codes_describes_a_field_of_the_readmes_own_folder(write, study):
+    write("shop/orders.csv", ORDERS)
+    write("depot/orders2.csv", ORDERS.replace("5.5", "6.5"))
+    sentence = "The order_id column is filled at checkout."
+    write("shop/README.md", f"We sell bread. {sentence} Ask us.\n\nzone\n\na: Abroad\nb: By the bakery\n")
+
+    catalog = study()
+
+    assert texts(catalog, "shop/orders.csv") == [sentence, None, "a: Abroad; b: By the bakery"]
+    assert texts(catalog, "depot/orders2.csv") == [None, None, None]
+
+
+def test_nested_fields_of_one_name_get_the_texts_under_their_parents(write, study):
+    record = {"ship": {"name": "a", "tons": 1}, "port": {"name": "b", "depth": 2}}
+    write("calls.jsonl", f"{json.dumps(record)}\n" * 3)
+    write(
+        "README.md",
+        "* **ship** - What came in\n    * **name** - As on its bow\n"
+        "* **port** - Where it lay\n    * **name** - As on the chart\n",
+    )
+
+    (dataset,) = study()["datasets"]
+
+    assert [each["children"][0]["description"] for each in dataset["fields"]] == [
+        "As on its bow",
+        "As on the chart",
+    ]
+
+
+def test_a_page_deep_in_a_manual_describes_a_dataset_and_its_copy_elsewhere(write, study):
+    rows = "order_id,Net Total\n" + "".join(f"{n},{n}.5\n" for n in range(30))
+    write("shop/data/orders.csv", rows)
+    write("shop/docs/source/guide/inputs.md", f"# orders.csv\n{TABLE}")
+    write("backup/bo/mine.csv", rows)
+
+    catalog = study()
+
+    assert texts(catalog, "shop/data/orders.csv") == texts(catalog, "backup/bo/mine.csv") == [ID, TOTAL]

@@ -42,6 +42,8 @@ class Block(Value, frozen=True):
     titles: tuple[str, ...]  # The headings above it, or the keys that name its table.
     lead: str  # The lines just before it.
     entries: tuple[tuple[str, str], ...]
+    nested: tuple[tuple[str, str, str], ...] = ()  # Those under another, each after that one's name.
+    is_prose: bool = False  # Its texts are sentences that were picked from paragraphs.
 
 
 def loose(name: str) -> str:
@@ -144,8 +146,9 @@ def metadata_blocks(document: object) -> Iterator[Block]:
 def _entries(fields: object, *, plain: bool = False) -> tuple[tuple[str, str], ...]:
     """With `plain`, a field's text may stand right under its name."""
     if isinstance(fields, dict):
+        keys = (*_KEYS_OF_A_TEXT, "name") if plain else _KEYS_OF_A_TEXT
         pairs = [
-            (str(name), about if plain and isinstance(about, str) else _first_of(about, _KEYS_OF_A_TEXT))
+            (str(name), about if plain and isinstance(about, str) else _first_of(about, keys))
             for name, about in fields.items()
         ]
     elif isinstance(fields, list):

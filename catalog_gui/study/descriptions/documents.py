@@ -37,6 +37,9 @@ _KINDS: dict[str, DocumentKind] = {
     "json": "json",
 }
 _HIDDEN = re.compile(r"(^|/)(\.|~\$|__MACOSX/|node_modules/)")
+_MANUAL = re.compile(
+    r"(?i)(?:^|/)(docs?|documentation)/"
+).search  # However deep, it speaks of its neighbours.
 _README = re.compile(r"read[ _-]?me|lies[ _-]?mich|lisez[ _-]?moi|l[eé]e?a?me\b", re.I)
 _CODEBOOK = re.compile(r"code[ _-]?(book|buch)|di[ck]+t?ion+[aá]|glossar|variables|concepts", re.I)
 _TELLING = re.compile(
@@ -90,7 +93,9 @@ def folders_around(dataset: Dataset) -> dict[str, None]:
 
 def reach_of(folder: str) -> list[str]:
     """The folder, and those to whose datasets it is a neighbour."""
-    return list(folders_from(folder))[: 1 + _LEVELS_BELOW_A_NEIGHBOUR]
+    manual = _MANUAL(folder)
+    levels = folder[manual.start(1) :].count("/") + 1 if manual else 0
+    return list(folders_from(folder))[: 1 + max(levels, _LEVELS_BELOW_A_NEIGHBOUR)]
 
 
 def documentation_of(inventory: Inventory, datasets: Sequence[Dataset]) -> list[Documentation]:

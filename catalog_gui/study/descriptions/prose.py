@@ -2,15 +2,17 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from catalog_gui.model.sequences import grouped
 from catalog_gui.study.descriptions.blocks import Block, table_blocks
+from catalog_gui.study.descriptions.samples import are_short
 
 _LONGEST_LINE = 3000
 _LINES_OF_A_LEAD = 3
 _MOST_LINES_OF_A_TEXT = 12
 _FEWEST_RECORDS = 5
+_LONGEST_CODE = 4
 _UNDERLINED_LEVELS = {"=": 1, "-": 2, "~": 3}
 _HEADING = re.compile(r" {0,3}(#{1,6})\s*(?=[^\s#'])(.*)")
 _UNDERLINE = re.compile(r"([=~-])\1{2,}")
@@ -22,12 +24,20 @@ _MARKED = (
 )
 _AND = r"(?:, ?| ?/ ?|,? (?:and|or|&|bzw\.) )"
 _TYPE = r"(?:\s?[*_]?[(\[][^()\[\]]{1,40}[)\]][*_]?)?"
-_SEPARATOR = r"(?:\s{0,40}(?::(?!//)|：|=>?|[–—→]|-{1,2}>)|\s{1,40}-{1,3}(?=\s|$)|-(?=\s)|\t|\s\s)"
+_SEPARATOR = r"(?:\s{0,40}(?::(?!//|=)|：|=>?|[–—→]|-{1,2}>)|\s{1,40}-{1,3}(?=\s|$)|-(?=\s)|\t|\s\s)"
 _ENTRIES = (
     re.compile(rf"({_MARKED})\s[*_]?\(((?:[^()\s]+ ){{2}}[^()]+)\)[*_]?"),  # A phrase, so no type.
     re.compile(rf"({_MARKED}(?:{_AND}{_MARKED}){{0,20}}){_TYPE}(?:{_SEPARATOR}|\s|$)(.*)"),
     re.compile(rf"([^\s:=][^:=\t]{{0,79}}?){_SEPARATOR}(.*)"),
     re.compile(r"(\w{1,40}_\w{1,40})(?:\s|$)(.*)"),  # No sentence starts so.
+)
+_END_OF_A_SENTENCE = re.compile(r"(?<=[.!?])(?<!\.[a-z]\.)\s+(?=[A-Z`*\"])(?!\w+ \w+ is (?:called|named))")
+_DEFINITION = re.compile(
+    rf"(?:^|, )(?:[Tt]he )?(?:(?:column|field|variable) )?({_MARKED})(?: (?:column|field|variable))?"
+    r"(?: ?= ?\w+)? (?:refers to|indicates|represents|denotes|contains|gives|holds|records|identifies"
+    r"|specifies|measures|means|shows|is (?:the|an?)) \w"
+    rf"|(?:variable|column|field) is (?:called|named) ({_MARKED})"
+    rf"|(?:^The|\bin the) (?:column ({_MARKED})|({_MARKED}|\w+_\w+) (?:column|field)\b)"
 )
 _LONE_NAME = re.compile(r"[^\s,;]+")  # And no header of some sample rows.
 _NUMBERED_HEADING = re.compile(r"\d+(\.\d+)+\s+[A-Z]")
@@ -72,8 +82,8 @@ def _without_records(blocks: list[Block]) -> list[Block]:
     records = [
         alike
         for shared, alike in grouped(unbound, names).items()
-        if len(alike) >= _FEWEST_RECORDS
-        and 2 * len({entry for block in alike for entry in block.entries}) > len(alike) * len(shared)
+        if len(alike) >= (2 if are_short([text for _, text in alike[0].entries]) else _FEWEST_RECORDS)
+        and 2 * len({entry for block in alike for entry in block.entries}) > (len(alike) + 1) * len(shared)
     ]
     # A record that leaves some names blank is a record too.
     keys = {name for alike in records for name in names(alike[0])}
@@ -115,13 +125,15 @@ class _Outline:
         self._headings: list[tuple[int, str]] = []
         self._lead: list[str] = []
         self._run: list[tuple[str, list[str]]] = []
-        self._indent = 0  # Of the run's last name.
-        self._stands_alone = False  # That name has a line to itself, and no bullet.
+        self._indents: list[int] = []  # Of each of its names.
+        self._list_title = ""
+        self._stands_alone = False  # The last name has a line to itself, and no bullet.
         self._sections: dict[tuple[str, ...], list[tuple[str, str]]] = {}  # By the headings above them.
-        at = 0
+        self._section_start = at = 0
         while at < len(lines):
             at = self._code(at) or self._table(at) or self._heading(at) or self._line(at)
         self._end_run()
+        self._end_section(at)
         self.blocks += (Block(above, "", tuple(entries)) for above, entries in self._sections.items())
 
     @property
@@ -148,6 +160,7 @@ class _Outline:
         if "|" not in self._at(at) or not _TABLE_RULE.fullmatch(self._at(at + 1)):
             return None
         self._end_run()
+        is_under_a_heading = bool(self._titles) and not self._lead
         rows, at = [_cells(self._at(at))], at + 2
         is_grid = self._at(at - 1).startswith("+")  # There a row goes on until the next rule.
         while "|" in (line := self._at(at)) or _TABLE_RULE.fullmatch(line):
@@ -162,6 +175,8 @@ class _Outline:
                     cells = [f"{a} {b}".strip() for a, b in zip(rows.pop(), cells, strict=True)]
                 rows.append(cells)
             at += 1
+        if is_under_a_heading:
+            self._note_codes(self._titles[-1], [(row[0], row[1]) for row in rows[1:] if row[1:]])
         self.blocks += table_blocks(rows, self._titles, self._lead_text())
         return at
 
@@ -174,21 +189,41 @@ class _Outline:
         else:
             return None
         self._end_run()
+        self._end_section(at)
         self._headings, self._lead = [each for each in self._headings if each[0] < level], []
         if text := " ".join(self._paragraph(at + (not self._at(at)))):
             self._sections.setdefault(self._titles, []).append((title, plain(text)))
         self._headings.append((level, title))
         return at
 
+    def _end_section(self, end: int) -> None:
+        """Takes its sentences that define a marked name: "`effort` indicates how many traps were set"."""
+        text = "\n".join(map(self._at, range(self._section_start, end)))
+        self._section_start = end
+        for paragraph in re.split(r"\n(?:\n|[#|]|[-*+] )", text):
+            sentences = _END_OF_A_SENTENCE.split(" ".join(paragraph.split()))
+            defined = ((_DEFINITION.search(each), each) for each in sentences)
+            if entries := tuple(
+                (plain(name[name.lastindex or 0]), plain(each)) for name, each in defined if name
+            ):
+                self.blocks.append(Block(self._titles, "", entries, is_prose=True))
+
     def _paragraph(self, start: int) -> Iterator[str]:
-        for line in map(self._at, range(start, start + _MOST_LINES_OF_A_TEXT)):
-            if not line or line.startswith(("#", "```", "![")) or "|" in line or _BULLET.match(line):
+        is_open = False
+        for at in range(start, start + _MOST_LINES_OF_A_TEXT):
+            line = self._at(at)
+            bullet = _BULLET.match(line)
+            if line and not bullet and at > start and not self._at(at - 1):
                 return
-            yield line
+            if line.startswith(("#", "```", "![")) or "|" in line or (not is_open and (not line or bullet)):
+                return
+            if line:
+                is_open = not line.endswith((".", ")", "。"))  # It leads into a list.
+                yield line[bullet.end() :] if bullet else line
 
     def _line(self, at: int) -> int:
         line = self._at(at)
-        if not line or line.startswith("```") or _UNDERLINE.fullmatch(line):
+        if not line or line.startswith(("```", ".. ")) or _UNDERLINE.fullmatch(line):
             return at + 1
         indent = len(self._lines[at].expandtabs(4)) - len(self._lines[at].expandtabs(4).lstrip())
         bullet = _BULLET.match(line)
@@ -203,22 +238,25 @@ class _Outline:
                 text.append(f"{bare.rstrip(';,.')};" if bullet else bare.removeprefix(": "))
         elif entry or (_LONE_NAME.fullmatch(bare) and (bullet or self._run or self._at(at + 1))):
             name, first = entry or (bare, "")
-            if text == [] and (indent > self._indent or (entry and len(self._run) == 1)):
+            if text == [] and (indent > self._indents[-1] or (entry and len(self._run) == 1)):
                 title = self._run.pop()[0]  # That was no name, but the list's title.
                 self._end_run()
                 self._lead.append(title)
+                self._list_title = title
             self._run.append((name, [first] if first else []))
-            self._indent, self._stands_alone = indent, not first and not bullet
+            self._indents.append(indent)
+            self._stands_alone = not first and not bullet
         elif not (bullet and self._run):
             self._end_run()
             self._lead.append(line)
+            self._list_title = bare if _LONE_NAME.fullmatch(bare) else ""
         return at + 1
 
     def _goes_on(
         self, at: int, text: list[str], indent: int, bullet: bool, entry: tuple[str, str] | None
     ) -> bool:
         """Whether the line belongs to the text of the last name."""
-        if indent > self._indent + 1:
+        if indent > self._indents[-1] + 1:
             return not entry or (bool(text) and not re.match(_MARKED, entry[0])) or entry[0][:1].isdigit()
         if bullet:  # Under a name, it is that name's text, unless it starts a list of names.
             return self._stands_alone and (not entry or (" " in entry[0] and not re.match(_MARKED, entry[0])))
@@ -226,9 +264,29 @@ class _Outline:
             return False
         return bool(self._at(at - 1)) or not text
 
+    def _note_codes(self, name: str, entries: Sequence[tuple[str, str]]) -> None:
+        """What its codes mean describes a field too: `D: Deep; ND: Not Deep`."""
+        if name and len(entries) > 1 and all(len(code) <= _LONGEST_CODE for code, _ in entries):
+            text = "; ".join(f"{code}: {meaning}" for code, meaning in entries)
+            self.blocks.append(Block(self._titles[:-1], "", ((plain(name), text),), is_prose=True))
+
     def _end_run(self) -> None:
-        if entries := tuple((plain(name), plain(" ".join(text))) for name, text in self._run if text):
-            self.blocks.append(Block(self._titles, self._lead_text(), entries))
+        entries, nested = [], []
+        above: list[tuple[int, str]] = []
+        for indent, (name, text) in zip(self._indents, self._run, strict=False):
+            above = [*(each for each in above if each[0] < indent - 1), (indent, plain(name))]
+            if text:
+                entries.append((plain(name), plain(" ".join(text))))
+                nested += [(above[-2][1], *entries[-1])] if above[1:] else []
+        if entries:
+            self.blocks.append(Block(self._titles, self._lead_text(), tuple(entries), tuple(nested)))
+            title, codes = self._list_title, []
+            for name, text in [*self._run, ("", [])]:
+                if text:
+                    codes.append((plain(name), plain(" ".join(text))))
+                else:
+                    self._note_codes(title, codes)
+                    title, codes = name, []
         else:
             self._lead += (name for name, _ in self._run)
-        self._run = []
+        self._run, self._indents, self._list_title = [], [], ""

@@ -6,13 +6,18 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from catalog_gui.content.profile.figures import figure_text
+from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.files import FileEntry
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.schema import Field, FieldPath
 from catalog_gui.model.value import Value
+from catalog_gui.study.descriptions.blocks import loose
 from catalog_gui.study.descriptions.matching import Description, Library
+from catalog_gui.study.descriptions.samples import KnownCells
 from catalog_gui.study.parts import Observed, Step
+from catalog_gui.study.profiles import PROFILES
 
 
 class Described(Value, frozen=True):
@@ -36,11 +41,26 @@ def _documents_today(observed: Observed) -> list[FileEntry]:
 
 
 def _describe(observed: Observed) -> Generator[Progress, None, dict[str, Described]]:
-    """A document speaks only of the datasets of its own root."""
+    """A document speaks only of the datasets of its own root, and of their copies."""
     results: dict[str, Described] = {}
     for root in observed.catalog.roots:
         results |= yield from _describe_root(observed, root.key)
+    for copy in observed.catalog.datasets:
+        if copy.copy_of and (original := results.get(copy.copy_of.dataset)):
+            own = results.get(copy.id, Described())
+            results[copy.id] = replace(own, fields=own.fields or original.fields)
     return results
+
+
+def _known_cells(observed: Observed, dataset: Dataset) -> KnownCells:
+    profile = observed.result(PROFILES, dataset)
+    values = {
+        (column.name, loose(figure_text(value)))
+        for column in (profile.columns if profile else ())
+        for value in (column.figures.min, column.figures.max, *dict(column.figures.commonest))
+        if value is not None
+    }
+    return KnownCells(values, {each.field[0] for each in dataset.suspects} | masked_names(dataset.fields))
 
 
 def _describe_root(observed: Observed, key: str) -> Generator[Progress, None, dict[str, Described]]:
@@ -62,7 +82,8 @@ def _describe_root(observed: Observed, key: str) -> Generator[Progress, None, di
         yield Progress("Describing", done, len(datasets), "datasets")
         kept = [each for each in earlier.get(dataset.id, Described()).fields if each.source in out_of_reach]
         readme = next(filter(None, map(readmes.get, folders_around(dataset))), None)
-        if (fields := (*library.describe(dataset), *kept)) or readme:
+        found = library.describe(dataset, partial(_known_cells, observed, dataset))
+        if (fields := (*found, *kept)) or readme:
             results[dataset.id] = Described(readme, fields)
     return results
 
