@@ -52,7 +52,7 @@ class NoteEdit(Value, frozen=True):
 
     subject: str  # A dataset's id, a `folder_subject`, or the `file_subject` of a file that we can't read.
     field: FieldPath  # Empty for the dataset itself.
-    key: str  # description, owner, tags, status, type, `property:NAME` or `dismissed:FINDING`
+    key: str  # description, owner, tags, status, type, name, `property:NAME` or `dismissed:FINDING`
     value: str | tuple[str, ...] | None  # A tuple for tags.
 
 

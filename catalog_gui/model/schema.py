@@ -44,6 +44,7 @@ class Field(Value, frozen=True, cache_hash=True):
     zoned: bool = False  # Timestamps that are instants, and not local times.
     description_source: str | None = None  # The path of the document that a study took it from.
     title: str | None = None  # The steward's name for it. Notes, keys and studies go on by `name`.
+    found_name: str | None = None  # Only in an export, where the title has become the name.
 
     @property
     def shown_name(self) -> str:

@@ -55,6 +55,8 @@ def _text(name: str, notes: str) -> _Searchable:
 
 def _notes_of(subject: Dataset | Field) -> str:
     more = subject.aliases if isinstance(subject, Field) else (subject.owner or "",)
+    if isinstance(subject, Field) and subject.title:
+        more = (subject.name, *more)
     values = [value for _, value in subject.properties]
     return "\n ".join((subject.description or "", *subject.tags, *more, *values))
 
@@ -104,7 +106,7 @@ class SearchIndex:
             for path, field in walk_fields(dataset.fields):
                 uses.setdefault(field, []).append((index, path))
         self._fields = [
-            (_text(field.name, _notes_of(field)), field.description, uses[field]) for field in uses
+            (_text(field.shown_name, _notes_of(field)), field.description, uses[field]) for field in uses
         ]
         self._everything = [text.everything for text, _, _ in self._fields]
 

@@ -64,8 +64,9 @@ class FieldIndex:
             self.add(field)
 
     def add(self, field: Field) -> None:
-        self._exact.setdefault(field.name, self._count)
-        self._loose.setdefault(loose_name(field.name), []).append(self._count)
+        name = field.found_name or field.name
+        self._exact.setdefault(name, self._count)
+        self._loose.setdefault(loose_name(name), []).append(self._count)
         self._count += 1
 
     def places(self, schema: Schema) -> list[int | None]:

@@ -53,7 +53,7 @@ def checked(edit: NoteEdit) -> NoteEdit:
     """The edit as it is saved: trimmed, with None for an empty value."""
     key, value = edit.key, edit.value
     is_free = key.startswith(_OPEN_KEYS) and key.partition(":")[2].strip()
-    if not is_free and key not in ("description", "owner", "tags", *CHOICES):
+    if not is_free and key not in ("description", "owner", "tags", "name", *CHOICES):
         raise WrongCall(f'"{key}" is no kind of note; a property needs a name.')
     if value is None:
         return edit

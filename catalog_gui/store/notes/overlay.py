@@ -29,6 +29,7 @@ from catalog_gui.model.notes import (
 from catalog_gui.model.question import Question, id_among_roots
 from catalog_gui.model.schema import Field, FieldPath, FieldType
 from catalog_gui.model.sequences import grouped
+from catalog_gui.model.titles import without_clashes
 from catalog_gui.store.lineage import FieldRename
 from catalog_gui.store.notes.edits import CATALOG_SUBJECT, dismissal_key, note_text
 from catalog_gui.store.notes.findings import RootAway, conflict_finding, orphan_finding
@@ -303,7 +304,7 @@ def _annotated(
     own = values.pop((), {})
     return replace(
         dataset,
-        fields=_annotated_fields(dataset.fields, (), values) if values else dataset.fields,
+        fields=without_clashes(_annotated_fields(dataset.fields, (), values)) if values else dataset.fields,
         findings=_undismissed((*dataset.findings, *findings), sheet),
         description=note_text(own.get("description", "")) or dataset.description,
         owner=note_text(own.get("owner", "")) or owner,
@@ -348,6 +349,8 @@ def _annotated_field(field: Field, values: _Values) -> Field:
             field = replace(field, description=value, description_source=None)
         elif key == "tags":
             field = replace(field, tags=_united(field.tags, value))
+        elif key == "name":
+            field = replace(field, title=note_text(value))
         elif key == "type":
             field = replace(field, type=FieldType(note_text(value)))
         elif key == "owner" or key.startswith(PROPERTY_PREFIX):
