@@ -9,7 +9,7 @@ from catalog_gui.cli.output import follow, print_json, print_table, printable, w
 from catalog_gui.model.dataset import Dataset, Status
 from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.history import Change, Outcome
-from catalog_gui.model.notes import FILE_PREFIX, PROPERTY_PREFIX, NoteEdit
+from catalog_gui.model.notes import PROPERTY_PREFIX, NoteEdit, file_subject
 from catalog_gui.model.schema import FieldPath, FieldType
 from catalog_gui.model.wording import counted
 from catalog_gui.store.notes.findings import conflict_finding
@@ -41,9 +41,9 @@ def diff(catalog: Path, as_json: bool, check: bool, first: int | None, last: int
     changes = [] if first is None or last is None else workspace.changes_between(first, last)
     breaking = sum(change.breaking for change in changes)
     if as_json:
-        print_json(
-            {"from": first, "to": last, "changes": [msgspec.structs.asdict(change) for change in changes]}
-        )
+        names = {state.key: state.name for state in workspace.keeper.saved.states}
+        listed = [{**msgspec.structs.asdict(each), "root": names[each.root]} for each in changes]
+        print_json({"from": first, "to": last, "changes": listed})
     elif first == last:
         click.echo("No changes: there is no earlier scan to compare with.")
     elif changes:
@@ -98,9 +98,10 @@ def search(catalog: Path, words: tuple[str, ...], as_json: bool, limit: int | No
     hits = [
         {
             "id": hit.dataset.id,
-            "dataset": hit.dataset.name,
+            "dataset": found.name_of(hit.dataset),
+            "root": found.root_of(hit.dataset).name,
             "field": ".".join(hit.field) if hit.field else None,
-            "path": found.path_of(hit.dataset),
+            "path": found.path_in_root(hit.dataset),
             "description": hit.description,
         }
         for hit in SearchIndex(found).find(words, limit)
@@ -108,7 +109,7 @@ def search(catalog: Path, words: tuple[str, ...], as_json: bool, limit: int | No
     if as_json:
         print_json({"hits": hits})
     elif hits:
-        headers = ("Dataset", "Field", "Path", "Description")
+        headers = ("Dataset", "Field", *["Root"] * (len(found.roots) > 1), "Path", "Description")
         print_table(headers, ([hit[header.lower()] for header in headers] for hit in hits))
     else:
         click.echo("Nothing holds all of these words.")
@@ -171,10 +172,12 @@ def annotate(
         if field is not None or values.keys() - {"description", "owner"}:
             raise WrongCall(f"{dataset} can't be read, so it takes only --description and --owner.") from None
         edits = (
-            NoteEdit(FILE_PREFIX + file, (), key, value) for file in files for key, value in values.items()
+            NoteEdit(file_subject(file.root, file.path), (), key, value)
+            for file in files
+            for key, value in values.items()
         )
         workspace.edit_notes(list(edits))
-        whom = files[0] if len(files) == 1 else f"each of {len(files):,} files"
+        whom = files[0].path if len(files) == 1 else f"each of {len(files):,} files"
         click.echo(printable(f"Saved {counted(len(values), 'note')} on {whom}."))
         return
     path, found = ((), []) if field is None else _field_or_late_column(workspace, subject, field)
@@ -182,7 +185,8 @@ def annotate(
         [*found, *(NoteEdit(subject.id, path, key, value) for key, value in values.items())],
         add_tags=not clear_tags,
     )
-    click.echo(printable(f"Saved {counted(len(values), 'note')} on {'.'.join((subject.name, *path))}."))
+    whom = ".".join((workspace.catalog.name_of(subject), *path))
+    click.echo(printable(f"Saved {counted(len(values), 'note')} on {whom}."))
 
 
 @click.command()

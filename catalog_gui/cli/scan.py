@@ -19,18 +19,26 @@ _LINES_IN_A_SECTION = 20
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 @click.option("--catalog", type=Path, help="Record the scan in this catalog file.")
 @click.option("--full", is_flag=True, help="Read every file again, even those that look unchanged.")
+@click.option("--root", metavar="NAME", help="Scan only this one of the catalog's roots.")
 @scan_options
-def scan(source: str, as_json: bool, catalog: Path | None, full: bool, overrides: dict[str, object]) -> None:
+def scan(
+    source: str,
+    as_json: bool,
+    catalog: Path | None,
+    full: bool,
+    root: str | None,
+    overrides: dict[str, object],
+) -> None:
     """Find the datasets in SOURCE: a folder, a data file, s3://bucket/path, or a catalog to scan again."""
-    found = follow(
-        with_notices(Workspace.open(source, overrides=overrides, catalog_file=catalog)).scan(full=full)
-    )
+    workspace = with_notices(Workspace.open(source, overrides=overrides, catalog_file=catalog, root=root))
+    found = follow(workspace.scan(full=full))
+    with_notices(workspace)
     if as_json:
         from catalog_gui.exports.catalog_json import catalog_json
 
         print_json(catalog_json(found))
     else:
-        _print_summary(found)
+        _print_summary(found.with_full_names())
 
 
 def _print_summary(catalog: Catalog) -> None:
@@ -45,9 +53,16 @@ def _print_summary(catalog: Catalog) -> None:
     _print_section("Findings", [finding.message for finding in catalog.findings] + findings)
     unread = (FailureKind.UNREADABLE, FailureKind.UNSUPPORTED)
     _print_section(
-        "Not read", [f"{file.path}: {file.reason}" for file in catalog.unassigned if file.kind in unread]
+        "Not read",
+        [
+            f"{catalog.shown_path(file.root, file.path)}: {file.reason}"
+            for file in catalog.unassigned
+            if file.kind in unread
+        ],
     )
-    files = len({member.entry.path for dataset in catalog.datasets for member in dataset.members})
+    files = len(
+        {(dataset.root, member.entry.path) for dataset in catalog.datasets for member in dataset.members}
+    )
     summary = f"{counted(len(catalog.datasets), 'dataset')} in {counted(files, 'file')}."
     if kinds := Counter(file.kind for file in catalog.unassigned):
         by_kind = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())

@@ -46,7 +46,7 @@ def study(
     catalog = follow(work.run())
     for dataset in catalog.datasets:
         if (studied := dataset.studied) and not studied.is_whole:
-            click.echo(printable(f"{dataset.name}: {studied.problem or _SAMPLED}"), err=True)
+            click.echo(printable(f"{catalog.name_of(dataset)}: {studied.problem or _SAMPLED}"), err=True)
     for path, target in ((cleanup, CLEANUP), (register, REGISTER)):
         if path:
             follow(export_catalog(catalog, workspace.catalog_file, path, target))

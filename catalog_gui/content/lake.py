@@ -1,5 +1,6 @@
 from typing import Protocol
 
+from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.settings import Settings
 from catalog_gui.sources.source import Source
@@ -19,5 +20,8 @@ class ScannedRoot(Protocol):
 
 
 class Lake(ScannedRoot, Protocol):
+    @property
+    def catalog(self) -> Catalog: ...
+
     def at(self, root: str) -> ScannedRoot:
         """Given its key, as a dataset has it."""

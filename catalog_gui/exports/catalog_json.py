@@ -27,6 +27,7 @@ def catalog_json(catalog: Catalog) -> dict[str, object]:
 
 def _document(catalog: Catalog, keys: KeyBook, datasets: list[dict[str, object]]) -> dict[str, object]:
     return {
+        "roots": [{"name": root.name, "away": root.away} for root in catalog.roots],
         "datasets": datasets,
         "unassigned": [
             {
@@ -39,7 +40,9 @@ def _document(catalog: Catalog, keys: KeyBook, datasets: list[dict[str, object]]
             }
             for file in catalog.unassigned
         ],
-        "findings": [_finding_json(finding) for finding in catalog.findings],
+        "findings": [
+            {**_finding_json(each), "root": catalog.root_of(each).name} for each in catalog.findings
+        ],
         "relationships": [relationship_json(join) for join in keys.joins if join.standing.is_believed],
         "questions": [question_json(question) for question in catalog.questions],
     }
@@ -67,7 +70,7 @@ def _dataset_json(catalog: Catalog, keys: KeyBook, dataset: Dataset) -> dict[str
         "id": dataset.id,
         "name": dataset.name,
         "root": catalog.root_of(dataset).name,
-        "path": catalog.path_of(dataset),
+        "path": catalog.path_in_root(dataset),
         "format": dataset.format,
         "files": dataset.files,
         "sheet": _worksheet(dataset),

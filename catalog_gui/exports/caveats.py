@@ -23,7 +23,7 @@ def is_on_hidden_sheet(dataset: Dataset) -> bool:
 
 def copy_sentences(catalog: Catalog) -> dict[str, str]:
     """By id. An original that is not in the export goes unnamed."""
-    names = {dataset.id: dataset.name_and_place for dataset in catalog.datasets}
+    names = {dataset.id: catalog.name_and_place(dataset) for dataset in catalog.datasets}
     return {
         dataset.id: f"{copy.relation} {names.get(copy.dataset, 'another dataset')}"
         for dataset in catalog.datasets

@@ -19,16 +19,17 @@ def render(request: Request) -> Rendering:
     writer = csv.writer(text)
     writer.writerow(_COLUMNS)
     candidates = cleanup_list(request.catalog, time.time_ns())
+    shown = request.catalog.shown_path
     for done, candidate in enumerate(candidates):
         yield Progress("Exporting", done, len(candidates), "datasets")
         dataset, uncounted = candidate.dataset, candidate.size
-        original = candidate.original and candidate.original.place
+        original = candidate.original and shown(candidate.original.root, candidate.original.place)
         elsewhere = "Its file is counted with another table" if candidate.is_counted_elsewhere else ""
         caution = ". ".join(filter(None, (candidate.caution, elsewhere)))
         for member in candidate.members:
             entry, sheet = member.entry, member.table and member.table.sheet
-            cells = (entry.path, sheet, dataset.name, dataset.owner, candidate.reason)
-            texts = (*cells, original or member.copy_of, caution)
+            cells = (shown(dataset.root, entry.path), sheet, dataset.name, dataset.owner, candidate.reason)
+            texts = (*cells, original or (member.copy_of and shown(dataset.root, member.copy_of)), caution)
             size = min(entry.size, uncounted)  # So that the column adds up to the space.
             uncounted -= size
             writer.writerow(

@@ -102,7 +102,7 @@ def _schema_object(
         name=name,
         logicalType="object",
         physicalType="table" if dataset.log else "file",
-        physicalName=catalog.path_of(dataset),
+        physicalName=catalog.path_in_root(dataset),
         description=dataset.description,
         tags=list(dataset.tags),
         customProperties=_custom(facts) + _custom(dict(dataset.properties)),

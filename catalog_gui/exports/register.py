@@ -34,7 +34,7 @@ def render(request: Request) -> Rendering:
     yield Progress("Exporting", 0, len(catalog.datasets), "datasets")
     for entry in register_of(catalog, catalog.datasets):
         dataset = entry.dataset
-        where = (dataset.name, dataset.place, entry.column)
+        where = (dataset.name, catalog.shown_path(dataset.root, dataset.place), entry.column)
         what = (entry.kind, entry.reason, entry.why_risk)
         write(entry.decision, entry.risk, *where, *what, dataset.owner, rows=dataset.row_count)
     for each in unchecked_in(catalog, catalog.datasets, ""):

@@ -59,12 +59,16 @@ def render(request: Request) -> Rendering:
             present=present,
             questions=asked.get(dataset.id, ()),
         )
-        folders.setdefault(dataset.folder.partition("/")[0], []).append(Markup(html))
+        folders.setdefault(catalog.shown_path(dataset.root, dataset.folder.partition("/")[0]), []).append(
+            Markup(html)
+        )
 
     yield from each_dataset(catalog, add_card)
     style, script = _resource("page.css"), _resource("page.js")
     sizes = {
-        member.entry.path: member.entry.size for dataset in catalog.datasets for member in dataset.members
+        (dataset.root, member.entry.path): member.entry.size
+        for dataset in catalog.datasets
+        for member in dataset.members
     }
     unread, documents = files_without_dataset(catalog)
     page = environment.from_string(_resource("page.html")).render(

@@ -10,7 +10,7 @@ from catalog_gui.model.keys import FoundKeys
 from catalog_gui.model.location import Location
 from catalog_gui.model.notes import Note, NoteConflict, Orphan
 from catalog_gui.model.question import Question
-from catalog_gui.model.settings import Settings
+from catalog_gui.model.settings import PersonalDataRule, Settings
 from catalog_gui.model.value import Value
 
 
@@ -29,6 +29,10 @@ class Root(Value, frozen=True, kw_only=True):
     def location(self) -> Location:
         """What the paths are relative to."""
         return Location.of(self.base)
+
+    @property
+    def condition(self) -> str:
+        return "Away" if self.away else "Scanned" if self.is_scanned else "Not scanned yet"
 
 
 class Catalog(Value, frozen=True, kw_only=True):
@@ -70,6 +74,11 @@ class Catalog(Value, frozen=True, kw_only=True):
         return self.roots[0].location
 
     @property
+    def personal_data_rules(self) -> tuple[PersonalDataRule, ...]:
+        """Every root's hold for all: what is personal in one place is so in the others."""
+        return tuple(dict.fromkeys(rule for root in self.roots for rule in root.settings.personal_data))
+
+    @property
     def addresses(self) -> str:
         return ", ".join(root.address for root in self.roots)
 
@@ -100,13 +109,29 @@ class Catalog(Value, frozen=True, kw_only=True):
         is_shared = self.shared_names and dataset.name.casefold() in self.shared_names
         return f"{self.root_of(dataset).name}/{dataset.name}" if is_shared else dataset.name
 
-    def path_of(self, dataset: Dataset) -> str:
-        """Below its root."""
+    def with_full_names(self) -> "Catalog":
+        """For what only shows datasets, and so may take `name_of` for their names."""
+        if not self.shared_names:
+            return self
+        datasets = tuple(replace(each, name=self.name_of(each)) for each in self.datasets)
+        return replace(self, datasets=datasets, shared_names=frozenset())
+
+    def path_in_root(self, dataset: Dataset) -> str:
         return dataset.folder.replace("/", self.root_of(dataset).settings.path_separator)
+
+    def path_of(self, dataset: Dataset) -> str:
+        """Its folder, as `shown_path` has it."""
+        path = self.shown_path(dataset.root, dataset.folder)
+        return path.replace("/", self.root_of(dataset).settings.path_separator)
 
     def shown_path(self, key: str, path: str) -> str:
         """For people: where there are several roots, it starts with its root's name."""
         return path if len(self.roots) == 1 else f"{self.root_at(key).name}/{path}".removesuffix("/")
+
+    def name_and_place(self, dataset: Dataset) -> str:
+        """A name that ends in brackets has its folder in them already."""
+        name, place = self.name_of(dataset), self.shown_path(dataset.root, dataset.place)
+        return name if place in ("", name) or name.endswith(")") else f"{name} ({place})"
 
     def datasets_of(self, question: Question) -> list[Dataset]:
         ids = set(question.datasets)

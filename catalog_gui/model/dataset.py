@@ -114,7 +114,10 @@ class Dataset(Value, frozen=True, kw_only=True):
 def total_size(datasets: Sequence[Dataset]) -> int:
     """A file counts once, though each of its tables may be a dataset."""
     shared = {
-        member.entry.path: member.entry.size for each in datasets if each.sheet for member in each.members
+        (each.root, member.entry.path): member.entry.size
+        for each in datasets
+        if each.sheet
+        for member in each.members
     }
     return sum(shared.values()) + sum(each.size for each in datasets if not each.sheet)
 

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from typing import Any
 
 from msgspec.structs import replace
 
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
+from catalog_gui.model.notes import rooted
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted, size_text
 
@@ -17,6 +19,7 @@ _YEAR = int(timedelta(days=365.25).total_seconds()) * 10**9
 
 class Candidate(Value, frozen=True, kw_only=True):
     dataset: Dataset
+    place: str
     reason: str
     is_copy: bool
     original: Dataset | None = None
@@ -25,34 +28,35 @@ class Candidate(Value, frozen=True, kw_only=True):
     caution: str = ""
     is_counted_elsewhere: bool = False  # Its file's size is with another of the file's tables.
 
-    @property
-    def place(self) -> str:
-        return _place(self.dataset, self.members)
 
-
-def _place(dataset: Dataset, members: Sequence[Member]) -> str:
+def _place(catalog: Catalog, dataset: Dataset, members: Sequence[Member]) -> str:
     """Several files go by their dataset's name, as others may lie in their folder."""
     if len(members) > 1 or dataset.log:
-        return dataset.name_and_place
-    return members[0].entry.path + (f" › {dataset.sheet}" if dataset.sheet else "")
+        return catalog.name_and_place(dataset)
+    path = catalog.shown_path(dataset.root, members[0].entry.path)
+    return f"{path} › {dataset.sheet}" if dataset.sheet else path
+
+
+def _file(dataset: Dataset, member: Member) -> str:
+    return rooted(dataset.root, member.entry.path)
 
 
 def cleanup_list(catalog: Catalog, now: int) -> list[Candidate]:
     """The copies, and then the long-unchanged datasets, each largest first. `now` is in nanoseconds."""
     candidates = sorted(_candidates(catalog, now), key=lambda each: not each.is_copy)
-    sheets = (candidate.members for candidate in candidates if candidate.dataset.sheet)
-    listed = {(member.entry.path, member.table) for members in sheets for member in members}
+    sheets = (candidate for candidate in candidates if candidate.dataset.sheet)
+    listed = {(_file(each.dataset, member), member.table) for each in sheets for member in each.members}
     in_use = {
-        member.entry.path
+        _file(dataset, member)
         for dataset in catalog.datasets
         if dataset.sheet
         for member in dataset.members
-        if (member.entry.path, member.table) not in listed
+        if (_file(dataset, member), member.table) not in listed
     }
     copies = Counter(each.original.id for each in candidates if each.original)
     counted_files: set[str] = set()
     for place, candidate in enumerate(candidates):
-        sizes = {member.entry.path: member.entry.size for member in candidate.members}
+        sizes = {_file(candidate.dataset, member): member.entry.size for member in candidate.members}
         own = sizes.keys() - in_use - counted_files
         counted_files |= own
         count = 0 if candidate.is_copy else copies[candidate.dataset.id]
@@ -79,20 +83,24 @@ def cleanup_summary(candidates: Sequence[Candidate]) -> str:
 
 
 def _candidates(catalog: Catalog, now: int) -> Iterator[Candidate]:
+    def candidate(dataset: Dataset, members: tuple[Member, ...], **rest: Any) -> Candidate:
+        return Candidate(dataset=dataset, members=members, place=_place(catalog, dataset, members), **rest)
+
     by_id = {dataset.id: dataset for dataset in catalog.datasets}
     for dataset in catalog.datasets:
         members = dataset.members
         if dataset.copy_of:
             original = by_id[dataset.copy_of.dataset]
-            reason = f"{dataset.copy_of.relation} {_place(original, original.members)}"
-            yield Candidate(dataset=dataset, reason=reason, is_copy=True, original=original, members=members)
+            reason = f"{dataset.copy_of.relation} {_place(catalog, original, original.members)}"
+            yield candidate(dataset=dataset, reason=reason, is_copy=True, original=original, members=members)
             continue
         if spare := tuple(member for member in members if member.copy_of):
+            first = catalog.shown_path(dataset.root, spare[0].copy_of or "")
             others = f"{len(spare):,} of its files are copies or earlier versions"
-            reason = f"A copy or an earlier version of {spare[0].copy_of}" if len(spare) == 1 else others
-            yield Candidate(dataset=dataset, reason=reason, is_copy=True, members=spare)
+            reason = f"A copy or an earlier version of {first}" if len(spare) == 1 else others
+            yield candidate(dataset=dataset, reason=reason, is_copy=True, members=spare)
             members = tuple(member for member in members if not member.copy_of)
         if dataset.stamp > 0 and (years := (now - dataset.stamp) // _YEAR) >= LONG_UNCHANGED_YEARS:
-            yield Candidate(
+            yield candidate(
                 dataset=dataset, reason=f"Unchanged for {years} years", is_copy=False, members=members
             )

@@ -9,6 +9,7 @@ import msgspec
 import catalog_gui
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.schema import walk_fields
+from catalog_gui.store.state import id_in
 from catalog_gui.study.parts import Observer, StudyPart
 
 _NAME_DIGITS = 8
@@ -46,7 +47,10 @@ def mark_of(scanned: Dataset) -> str:
     ]
     fields = [(field.name, field.type) for field in scanned.found_fields or scanned.fields]
     names = digest([path for path, _ in walk_fields(scanned.found_fields or scanned.fields)])
-    return digest((members, fields, scanned.snapshots, scanned.row_count)) + names[:_NAME_DIGITS]
+    return (
+        id_in(scanned.root, digest((members, fields, scanned.snapshots, scanned.row_count)))
+        + names[:_NAME_DIGITS]
+    )
 
 
 def have_same_names(one_mark: str, other: str) -> bool:

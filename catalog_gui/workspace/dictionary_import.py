@@ -8,7 +8,7 @@ The notes that it was exported with come in too, as their authors' edits, if the
 import io
 import re
 import zipfile
-from collections.abc import Container, Generator, Iterable, Iterator, Sequence
+from collections.abc import Container, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, time
 from pathlib import Path
@@ -29,7 +29,15 @@ from catalog_gui.exports.text import one_line, visible
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Status
 from catalog_gui.model.errors import UserError
-from catalog_gui.model.notes import FILE_PREFIX, FOLDER_PREFIX, TAG_PREFIX, LoggedEdit, NoteEdit
+from catalog_gui.model.notes import (
+    FOLDER_PREFIX,
+    TAG_PREFIX,
+    LoggedEdit,
+    NoteEdit,
+    file_subject,
+    folder_subject,
+    place_of,
+)
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.schema import Field, FieldPath, walk_fields
 from catalog_gui.model.sequences import grouped
@@ -332,12 +340,22 @@ def _value(key: str, text: str, subject: Dataset | Field) -> str | tuple[str, ..
     return (*whole, *_split(text)) or None
 
 
-def _namesake(catalog: Catalog, label: str, columns: dict[str, list[DictionaryRow]]) -> Dataset | None:
+def _namesake(
+    catalog: Catalog, label: str, root: str, columns: dict[str, list[DictionaryRow]]
+) -> Dataset | None:
     """In a catalog of a colleague's own, a dataset has another id, but the same name and fields."""
     fields = {row.field for row in columns.get(label, ())}
-    named = (dataset for dataset in catalog.datasets if label_of(dataset.name) == label)
+    named = (each for each in catalog.datasets if label in map(label_of, (each.name, f"{root}/{each.name}")))
     alike = [each for each in named if fields == {name for name, _, _ in labelled_fields(each)}]
     return alike[0] if len(alike) == 1 else None
+
+
+def _exported_root(cells: Mapping[str, str]) -> tuple[str, str]:
+    """Its key and its name."""
+    try:
+        return msgspec.json.decode(cells["path"], type=tuple[str, str])
+    except (KeyError, msgspec.DecodeError):
+        return "", ""
 
 
 class _Subjects:
@@ -349,21 +367,31 @@ class _Subjects:
         columns = grouped((row for row in rows if row.field), lambda row: row.dataset)
         self._fields: dict[str, dict[FieldPath, Field]] = {}
         self._datasets: dict[str, Dataset | None] = {}
+        self._roots: dict[str, str] = {}  # The keys here by those there.
         by_id = {f"id:{dataset.id}": dataset for dataset in catalog.datasets}
+        by_name = {root.name: catalog.within(root.key) for root in catalog.roots}
         for (label, field), cells in baseline.items():
             if not field:
-                self._datasets[label] = by_id.get(cells.get("id", "")) or _namesake(catalog, label, columns)
+                # Two catalogs' first roots give equal paths equal ids, though they may be two drives.
+                key, name = _exported_root(cells)
+                part, found = by_name.get(name, catalog), by_id.get(cells.get("id", ""))
+                if found is None or found.root not in (root.key for root in part.roots):
+                    found = _namesake(part, label, name, columns)
+                if found:
+                    self._roots[key] = found.root
+                self._datasets[label] = found
                 self._labels[cells.get("id", "").removeprefix("id:")] = label
         if not baseline:  # The sheets were copied to a new workbook, so only a name that is unique will do.
             for dataset in catalog.datasets:
-                label = label_of(dataset.name)
+                label = label_of(catalog.name_of(dataset))
                 self._datasets[label] = None if label in self._datasets else dataset
 
     def of_edits(self, edits: Iterable[LoggedEdit]) -> Iterator[LoggedEdit]:
         """Those whose subjects are here, each on this catalog's id for it."""
         for edit in edits:
-            if edit.subject.startswith((FOLDER_PREFIX, FILE_PREFIX)):
-                yield edit
+            if place := place_of(edit.subject):
+                subject = folder_subject if edit.subject.startswith(FOLDER_PREFIX) else file_subject
+                yield replace(edit, subject=subject(self._roots.get(place[0], place[0]), place[1]))
             elif dataset := self._datasets.get(self._labels.get(edit.subject, "")):
                 yield replace(edit, subject=dataset.id)
 

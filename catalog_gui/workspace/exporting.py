@@ -40,6 +40,7 @@ def export_catalog(
     """Exports the selected datasets or, with none, the whole catalog."""
     chosen = _cut_down(catalog, selection) if selection else catalog
     if target.name != "json":  # That one is the steward's own, and the same as `scan --json`.
+        chosen = chosen.with_full_names()
         datasets = tuple(replace(each, findings=_for_others(each.findings)) for each in chosen.datasets)
         chosen = replace(chosen, datasets=datasets, findings=_for_others(chosen.findings))
     with writing_output(catalog, catalog_file, path) as temporary:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.dataset import Dataset, Unassigned
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.schema import FieldPath, walk_fields
 
@@ -11,11 +11,14 @@ _MOST_LISTED = 5
 
 
 def dataset_named(catalog: Catalog, wanted: str) -> Dataset:
-    """By id, by name, by `path/name` or by path; failing those, in any letter case."""
+    """By id, by name, by `ROOT/name`, by `path/name` or by path; failing those, in any letter case."""
     spellings: tuple[Callable[[Dataset], str], ...] = (
         lambda dataset: dataset.id,
         lambda dataset: dataset.name,
+        lambda dataset: f"{catalog.root_of(dataset).name}/{dataset.name}",
         lambda dataset: f"{dataset.folder}/{dataset.name}",
+        lambda dataset: catalog.shown_path(dataset.root, f"{dataset.folder}/{dataset.name}"),
+        catalog.path_in_root,
         catalog.path_of,
     )
     for fold in (str, _folded):
@@ -23,6 +26,9 @@ def dataset_named(catalog: Catalog, wanted: str) -> Dataset:
             found = [dataset for dataset in catalog.datasets if fold(spelling(dataset)) == fold(wanted)]
             if len(found) == 1:
                 return found[0]
+            if len({each.root for each in found}) == len(found) > 1:
+                names = " or ".join(f"{catalog.root_of(each).name}/{each.name}" for each in found)
+                raise UserError(f'"{wanted}" is in {len(found)} roots; say {names}.')
             if found:
                 choices = (
                     f"{dataset.id} ({dataset.files[0] if dataset.members else dataset.folder})"
@@ -31,17 +37,24 @@ def dataset_named(catalog: Catalog, wanted: str) -> Dataset:
                 raise UserError(
                     f'"{wanted}" names {len(found)} datasets; give an id, such as {", ".join(choices)}.'
                 )
-    advice = _nearest(wanted, (dataset.name for dataset in catalog.datasets))
+    advice = _nearest(wanted, map(catalog.name_of, catalog.datasets))
     raise UserError(f'There is no dataset "{wanted}"{advice}.')
 
 
-def unread_files_at(catalog: Catalog, wanted: str) -> list[str]:
-    """The paths of the data that we can't read: that file, or those in that folder."""
+def unread_files_at(catalog: Catalog, wanted: str) -> list[Unassigned]:
+    """The data that we can't read: that file, or those in that folder of one root."""
     wanted = _folded(wanted.replace("\\", "/")).removeprefix("./").rstrip("/")
-    paths = [file.path for file in catalog.unassigned if file.takes_notes]
-    inside = [path for path in paths if f"{_folded(path)}/".startswith(f"{wanted}/")]
-    namesakes = [path for path in paths if _folded(path.rpartition("/")[2]) == wanted]
-    return inside or (namesakes if len(namesakes) == 1 else [])
+    files = [file for file in catalog.unassigned if file.takes_notes]
+
+    def inside(path: Callable[[Unassigned], str]) -> list[Unassigned]:
+        return [file for file in files if f"{_folded(path(file))}/".startswith(f"{wanted}/")]
+
+    found = inside(lambda file: catalog.shown_path(file.root, file.path)) or inside(lambda file: file.path)
+    if len(roots := dict.fromkeys(file.root for file in found)) > 1:
+        paths = " or ".join(catalog.shown_path(root, wanted) for root in roots)
+        raise UserError(f'"{wanted}" is in {len(roots)} roots; say {paths}.')
+    namesakes = [file for file in files if _folded(file.path.rpartition("/")[2]) == wanted]
+    return found or (namesakes if len(namesakes) == 1 else [])
 
 
 def field_named(dataset: Dataset, wanted: str) -> FieldPath:

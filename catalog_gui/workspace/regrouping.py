@@ -30,18 +30,17 @@ def next_state(
 
     def grouping_under(settings: Settings) -> Grouping:
         found = group(inventory, settings, settled=settled)
-        datasets = found.datasets
-        if old.key:
-            datasets = tuple(replace(each, id=id_in(old.key, each.id), root=old.key) for each in datasets)
-        questions = (*found.questions, *accepted_regroupings(old, settings))
-        return replace(found, datasets=datasets, questions=questions)
+        return replace(found, questions=(*found.questions, *accepted_regroupings(old, settings)))
 
     grouping = grouping_under(settings)
     if not old.datasets and not old.former:
+        datasets = grouping.datasets
+        if old.key:
+            datasets = tuple(replace(each, id=id_in(old.key, each.key), root=old.key) for each in datasets)
         return replace(
             old,
             settings=settings,
-            datasets=grouping.datasets,
+            datasets=datasets,
             unassigned=grouping.unassigned,
             findings=grouping.findings,
             questions=grouping.questions,

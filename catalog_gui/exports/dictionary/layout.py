@@ -12,10 +12,10 @@ import msgspec
 from msgspec.structs import replace
 
 from catalog_gui.exports.text import UniqueNames, field_properties, one_line, visible
-from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.files import folders_from
-from catalog_gui.model.notes import FILE_PREFIX, FOLDER_PREFIX, REVIEW_PREFIXES
+from catalog_gui.model.notes import REVIEW_PREFIXES, file_subject, folder_subject
 from catalog_gui.model.schema import Field, FieldPath, walk_fields
 from catalog_gui.store.notes.records import EditRecord
 from catalog_gui.store.records import converted
@@ -37,6 +37,11 @@ def label_of(name: str) -> str:
     return one_line(name[:_LONGEST_LABEL]) or "(no name)"
 
 
+def root_cell(root: Root) -> str:
+    """What the baseline has for a dataset's path."""
+    return json.dumps([root.key, root.name])
+
+
 def labelled_fields(dataset: Dataset) -> Iterator[tuple[str, FieldPath, Field]]:
     labels = labeller()
     for path, field in walk_fields(dataset.fields):
@@ -55,8 +60,10 @@ def note_texts(subject: Dataset | Field) -> tuple[str, ...]:
 def edit_rows(catalog: Catalog) -> Iterator[list[str]]:
     """For each note that the workbook shows, its edit as JSON, cut into cells."""
     subjects = {dataset.id for dataset in catalog.datasets}
-    subjects |= {FOLDER_PREFIX + above for each in catalog.datasets for above in folders_from(each.folder)}
-    subjects |= {FILE_PREFIX + file.path for file in catalog.unassigned if file.takes_notes}
+    subjects |= {
+        folder_subject(each.root, above) for each in catalog.datasets for above in folders_from(each.folder)
+    }
+    subjects |= {file_subject(file.root, file.path) for file in catalog.unassigned if file.takes_notes}
     lost = {(orphan.note.subject, orphan.note.field) for orphan in catalog.orphans}
     for note in catalog.notes:
         if note.subject not in subjects or note.key.startswith(REVIEW_PREFIXES):

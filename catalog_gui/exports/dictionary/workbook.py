@@ -169,7 +169,9 @@ class _Tables:
             caveats(dataset),
             dataset.why,
         )
-        self._baseline.add(label, None, f"id:{dataset.id}", None, *notes)
+        self._baseline.add(
+            label, None, f"id:{dataset.id}", layout.root_cell(self._catalog.root_of(dataset)), *notes
+        )
         self._add_fields(dataset, back)
         for question in self._asked.get(dataset.id, ()):
             files = question.files
@@ -184,7 +186,13 @@ class _Tables:
             self._add_finding(None, finding)
         unread, documents = files_without_dataset(self._catalog)
         for file in unread:
-            self._others.add(file.path, file.kind.value, file.reason, file.description, file.owner)
+            self._others.add(
+                self._catalog.shown_path(file.root, file.path),
+                file.kind.value,
+                file.reason,
+                file.description,
+                file.owner,
+            )
         for reason, count in documents:
             self._others.add(counted(count, "file"), "not data", reason)
         for pieces in layout.edit_rows(self._catalog):

@@ -36,7 +36,7 @@ from catalog_gui.store.lineage import (
     trails_of,
 )
 from catalog_gui.store.notes.questions import SameColumn, SameDataset
-from catalog_gui.store.state import FormerDataset, FormerFile, State
+from catalog_gui.store.state import FormerDataset, FormerFile, State, id_in
 
 _REMEMBERED_FILES = 64
 _MOST_SUCCESSORS = 3  # Past this many newcomers with a lost dataset's columns, those are no evidence.
@@ -63,7 +63,7 @@ def reconcile(old: State, grouping: Grouping, settings: Settings, evidence: Iden
         in_place = dataset.key in succession.in_place and not evidence.same_files
         if before and (before.key == dataset.key or in_place):
             name = _kept_name(before, dataset, old.settings, settings)
-        datasets.append(replace(dataset, id=id, name=name))
+        datasets.append(replace(dataset, id=id, name=name, root=old.key))
     _tell_apart(datasets, grouping.datasets)
     return replace(
         old,
@@ -132,7 +132,7 @@ class _Succession:
         self._find_successors(self._find_surviving_copies(self._lost()))
         for key in self._new:
             if key not in self.ids:
-                self._give(unused_id(self._new[key].id, self._known, self._given), key)
+                self._give(unused_id(id_in(old.key, key), self._known, self._given), key)
 
     def _give(self, id: str, key: str) -> None:
         if key not in self.ids and id not in self._given:

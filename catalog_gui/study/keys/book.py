@@ -9,7 +9,7 @@ from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import WrongCall
 from catalog_gui.model.keys import FoundKeys, Join, Link, PrimaryKey, Standing
-from catalog_gui.model.notes import NoteEdit
+from catalog_gui.model.notes import NoteEdit, rooted
 from catalog_gui.model.sequences import grouped
 from catalog_gui.store.notes.keys import JoinVerdict, KeyVerdict, join_notes, key_notes, removals, verdicts
 
@@ -21,7 +21,7 @@ class KeyBook:
     """The steward outranks a database, and a database a study. What names a missing column is left out."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self.datasets = {dataset.id: dataset for dataset in catalog.datasets}
+        self.datasets = {dataset.id: dataset for dataset in catalog.with_full_names().datasets}
         self._places = {id: place for place, id in enumerate(self.datasets)}
         self._found = catalog.found_keys
         said = list(verdicts(catalog.notes))
@@ -133,13 +133,13 @@ class KeyBook:
     def _declared(self) -> Iterator[Link]:
         """The foreign keys of databases, as each dataset's last file declares them."""
         declaring = [
-            (dataset, last.entry.path, last.table.foreign_keys)
+            (dataset, rooted(dataset.root, last.entry.path), last.table.foreign_keys)
             for dataset in self.datasets.values()
             for last in dataset.members[-1:]
             if last.table and last.table.foreign_keys
         ]
         tables: dict[tuple[str, str | None], Dataset] = {
-            (member.entry.path, member.table.sheet): dataset
+            (rooted(dataset.root, member.entry.path), member.table.sheet): dataset
             for dataset in (self.datasets.values() if declaring else ())
             if dataset.sheet
             for member in dataset.members

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from catalog_gui.formats.known import SQLITE
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.files import folders_from
+from catalog_gui.model.notes import rooted
 from catalog_gui.study.keys.names import ABBREVIATED, ColumnName, Words, column_names, dataset_stem, ownership
 from catalog_gui.study.keys.sketches import Sketch, ValueKind
 
@@ -70,10 +71,14 @@ def outline(dataset: Dataset, number: int, place: str, key: tuple[str, ...], ske
 
 def places_of(datasets: Sequence[Dataset]) -> list[str]:
     """A table's place is its database, and a file's the nearest folder that holds another dataset too."""
-    held = Counter(folder for dataset in datasets for folder in folders_from(dataset.folder))
+
+    def folders(dataset: Dataset) -> list[str]:
+        return [rooted(dataset.root, folder) for folder in folders_from(dataset.folder)]
+
+    held = Counter(folder for dataset in datasets for folder in folders(dataset))
     return [
-        dataset.members[0].entry.path
+        rooted(dataset.root, dataset.members[0].entry.path)
         if dataset.format == SQLITE.name
-        else next((folder for folder in folders_from(dataset.folder) if held[folder] > 1), "")
+        else next((folder for folder in folders(dataset) if held[folder] > 1), rooted(dataset.root, ""))
         for dataset in datasets
     ]

@@ -20,8 +20,8 @@ def _watcher(watch: "Watch", rules: tuple[PersonalDataRule, ...]) -> Watcher[tup
     return PersonalDataWatcher(watch, rules)
 
 
-def _rules(lake: Lake, dataset: Dataset) -> tuple[PersonalDataRule, ...]:
-    return lake.at(dataset.root).settings.personal_data
+def _rules(lake: Lake, _: Dataset) -> tuple[PersonalDataRule, ...]:
+    return lake.catalog.personal_data_rules
 
 
 def _with_suspects(dataset: Dataset, suspects: tuple[Suspect, ...], is_current: bool) -> Dataset:

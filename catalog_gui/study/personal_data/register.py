@@ -72,7 +72,7 @@ def sensitive_tags(dataset: Dataset) -> dict[FieldPath, str]:
 
 def register_of(catalog: Catalog, datasets: Sequence[Dataset]) -> list[RegisterEntry]:
     """The highest risk first, and within it the datasets with the most rows. The rejected come last."""
-    rules = {tag_of_rule(rule): rule for rule in reversed(catalog.settings.personal_data)}
+    rules = {tag_of_rule(rule): rule for rule in reversed(catalog.personal_data_rules)}
     entries = []
     for dataset in datasets:
         judged = list(_judged(dataset))
@@ -129,7 +129,7 @@ def decided(entries: Sequence[RegisterEntry], decision: Decision) -> list[NoteEd
 def unchecked_in(catalog: Catalog, datasets: Sequence[Dataset], folder: str | None) -> list[Unchecked]:
     """With the files in no dataset that lie in the folder, if one is given."""
     unchecked = [
-        Unchecked(dataset.place or dataset.name, reason, dataset)
+        Unchecked(catalog.shown_path(dataset.root, dataset.place) or dataset.name, reason, dataset)
         for dataset in datasets
         if (reason := _why_unchecked(dataset))
     ]
@@ -138,7 +138,9 @@ def unchecked_in(catalog: Catalog, datasets: Sequence[Dataset], folder: str | No
         for kind, why in _NOT_LOOKED_INTO.items():
             files = (file for file in catalog.unassigned if file.kind is kind and not file.is_empty)
             unchecked += (
-                Unchecked(f.path, f"{why}: {f.reason}.") for f in files if f.path.startswith(prefix)
+                Unchecked(catalog.shown_path(f.root, f.path), f"{why}: {f.reason}.")
+                for f in files
+                if f.path.startswith(prefix)
             )
     return unchecked
 

@@ -140,9 +140,7 @@ class Study:
         )
 
     def _pass(self, due: list[Assignment], total: int) -> Generator[Progress, None, None]:
-        root = self.catalog.roots[0]
-        if due and not root.location.is_remote and not os.path.exists(root.address):
-            raise UserError(f"{root.address} does not exist; mount the drive, or point the catalog at it.")
+        due = self._within_reach(due)
         # The last is taken first, and small datasets give most for the wait.
         waiting = {each.dataset.id: each for each in sorted(due, key=lambda each: -each.dataset.size)}
 
@@ -171,6 +169,18 @@ class Study:
                         took = time.monotonic() - now
                         save_at = now + max(_SECONDS_BETWEEN_SAVES, took * _PAUSE_FOR_A_SAVE)
                 yield Progress("Studying", done, total, "datasets", shown)
+
+    def _within_reach(self, due: list[Assignment]) -> list[Assignment]:
+        """What is known of a root that is away stays, and the others are studied."""
+        roots = self.catalog.roots if due else ()
+        missing = [root for root in roots if not root.location.is_remote and not os.path.exists(root.address)]
+        if roots and len(missing) == len(roots):
+            raise UserError(
+                f"{missing[0].address} does not exist; mount the drive, or point the catalog at it."
+            )
+        away = {root.key for root in roots if root.away or root in missing}
+        self._out_of_reach.update(each.dataset.id for each in due if each.dataset.root in away)
+        return [each for each in due if each.dataset.root not in away]
 
     def _note(self, assignment: Assignment, results: Results) -> None:
         if results[FACTS.name].recipe == TRY_AGAIN and self._is_saved(FACTS, assignment):

@@ -62,7 +62,8 @@ class Story:
 
     @staticmethod
     def numbers(workspace):
-        return {each.id: {int(path[-6:-4]) for path in each.files} for each in workspace.catalog.datasets}
+        datasets = workspace.catalog.within("").datasets
+        return {each.id: {int(path[-6:-4]) for path in each.files} for each in datasets}
 
     @property
     def held(self):
@@ -115,14 +116,14 @@ class Story:
 
     def merge(self, workspace=None):
         workspace = workspace or self.workspace
-        found = workspace.catalog
+        found = workspace.catalog.within("")
         if len(found.datasets) > 1:
             chosen = self.chance.sample(found.datasets, 2)
             self.regroup(workspace, merged(found.settings, chosen, next(self.names), catalog=found))
 
     def split(self, workspace=None):
         workspace = workspace or self.workspace
-        found = workspace.catalog
+        found = workspace.catalog.within("")
         dataset = self.chance.choice(found.datasets)
         paths = self.chance.sample(dataset.files, self.chance.randint(1, len(dataset.files)))
         with suppress(UserError):
@@ -138,7 +139,7 @@ class Story:
 
     def notes_on(self, workspace):
         """Writes a property and a mask, and returns the texts and the masks that must hold."""
-        dataset = self.chance.choice(workspace.catalog.datasets)
+        dataset = self.chance.choice(workspace.catalog.within("").datasets)
         text, field = f"Note {len(self.told)}", self.chance.choice(dataset.fields).name
         edits = [
             NoteEdit(dataset.id, (), f"property:{text}", text),
@@ -184,7 +185,7 @@ class Story:
         self.colleague = self.notes_on(other)[:2]
 
     def check(self):
-        found, held = self.workspace.catalog, self.held
+        found, held = self.workspace.catalog.within(""), self.held
         assert len(held) == len(found.datasets)
         kept = {note_text(orphan.note.value) for orphan in found.orphans}
         for dataset in found.datasets:
@@ -203,6 +204,52 @@ class Story:
         assert kept >= {text for text, files in self.texts.items() if files}, "a note is lost"
 
 
+class StoryOfTwoRoots(Story):
+    """The second root starts as an exact copy of the first, and has notes of its own."""
+
+    def __init__(self, lake, catalog, seed):
+        super().__init__(lake, catalog, seed)
+        self.twin = shutil.copytree(lake, lake.with_name("twin"))
+        self.add_or_remove_the_twin()
+        datasets = self.workspace.catalog.within("twin").datasets
+        self.twins = {each.id: f"Twin of {each.name}" for each in datasets}
+        self.workspace.edit_notes([NoteEdit(id, (), "description", text) for id, text in self.twins.items()])
+
+    @property
+    def has_twin(self):
+        return len(self.workspace.catalog.roots) == 2
+
+    def add_or_remove_the_twin(self):
+        if self.has_twin:
+            self.workspace.remove_root("twin")
+        else:
+            self.workspace.add_root(str(self.twin))
+            self.scan()
+
+    def remove_and_add_again(self):
+        if not self.has_twin:
+            self.add_or_remove_the_twin()
+        before = self.workspace.catalog.within("").datasets
+        self.workspace.remove_root("lake")
+        kept = {note_text(orphan.note.value) for orphan in self.workspace.catalog.orphans}
+        assert kept >= {text for text, files in self.texts.items() if files}, "a note is lost"
+        self.workspace.add_root(str(self.lake))
+        self.scan()
+        assert [each.files for each in self.workspace.catalog.within("").datasets] == [
+            each.files for each in before
+        ]
+
+    def check(self):
+        super().check()
+        found = self.workspace.catalog
+        if self.has_twin:
+            twins = found.within("twin").datasets
+            assert {each.id: each.description for each in twins} == self.twins
+            assert not any(each.properties or any(field.tags for field in each.fields) for each in twins)
+        else:
+            assert {orphan.note.value for orphan in found.orphans} >= set(self.twins.values())
+
+
 EVENTS = (
     *(
         Story.move,
@@ -216,13 +263,25 @@ EVENTS = (
 )
 
 
+ROOT_EVENTS = (StoryOfTwoRoots.add_or_remove_the_twin, StoryOfTwoRoots.remove_and_add_again) * 2
+
+
 @pytest.mark.usefixtures("without_workers")
 @pytest.mark.parametrize("seed", SEEDS)
 def test_no_sequence_loses_a_note_or_puts_one_on_other_data(seed, lake, catalog):
-    story = Story(lake, catalog, seed)
-    for event in story.chance.choices(EVENTS, k=STEPS):
+    tell(Story(lake, catalog, seed), EVENTS)
+
+
+@pytest.mark.usefixtures("without_workers")
+@pytest.mark.parametrize("seed", SEEDS[::2])
+def test_nor_does_adding_and_removing_roots(seed, lake, catalog):
+    tell(StoryOfTwoRoots(lake, catalog, seed), (*EVENTS, *ROOT_EVENTS))
+
+
+def tell(story, events):
+    for event in story.chance.choices(events, k=STEPS):
         story.told.append(event.__name__)
         print(event.__name__)
         event(story)
         story.check()
-    assert Workspace.open(str(catalog)).catalog == story.workspace.catalog
+    assert Workspace.open(str(story.catalog)).catalog == story.workspace.catalog
