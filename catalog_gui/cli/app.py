@@ -17,7 +17,10 @@ OpenWindow = Callable[[str | None, Mapping[str, object]], int]
 
 # Each command's module and summary. `--help` prints the summaries without importing the modules.
 COMMANDS = {
-    "scan": ("scan", "Find the datasets in a folder, a bucket or a catalog's root."),
+    "scan": ("scan", "Find the datasets in a folder, a bucket or a catalog's roots."),
+    "add-root": ("roots", "Add another folder or bucket to a catalog."),
+    "remove-root": ("roots", "Remove a root from a catalog, and keep its notes."),
+    "roots": ("roots", "List the roots of a catalog."),
     "match": ("patterns", "Test an expression on the paths on standard input."),
     "suggest": ("patterns", "Print an expression that groups the paths on standard input."),
     "export": ("exports", "Write the catalog for colleagues or for other tools."),
