@@ -29,7 +29,10 @@ def scan(
     root: str | None,
     overrides: dict[str, object],
 ) -> None:
-    """Find the datasets in SOURCE: a folder, a data file, s3://bucket/path, or a catalog to scan again."""
+    """Find the datasets in SOURCE: a folder, a data file, a bucket, or a catalog to scan again.
+
+    A bucket starts with s3://, az://, abfss:// or gs://.
+    """
     workspace = with_notices(Workspace.open(source, overrides=overrides, catalog_file=catalog, root=root))
     found = follow(workspace.scan(full=full))
     with_notices(workspace)

@@ -19,7 +19,7 @@ class ScannedRoot(Protocol):
     def inventory(self) -> Inventory: ...
 
 
-class Lake(ScannedRoot, Protocol):
+class Lake(Protocol):
     @property
     def catalog(self) -> Catalog: ...
 

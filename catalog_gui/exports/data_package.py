@@ -58,7 +58,7 @@ _UNSAFE_PATH = re.compile(r"^[~$%\s]|\.\./|\$[\w{]|^[^/]*:|[\x00-\x1f]")
 
 def render(request: Request) -> Rendering:
     catalog, names = request.catalog, UniqueNames("{}-{}")
-    prefix, advice = _way_to_root(catalog, request.path)
+    prefixes, advice = _ways_to_roots(catalog, request.path)
     keys, by_dataset = KeyBook(catalog), {}
 
     def describe(dataset: Dataset) -> list[dict[str, Any]]:
@@ -67,6 +67,10 @@ def render(request: Request) -> Rendering:
                 f"only its log tells the rows of a table in {format_title(dataset.format)} format"
             )
         name = slug(dataset.name, "dataset")
+        if (prefix := prefixes.get(dataset.root)) is None:
+            raise Inexpressible(
+                "its root is on another drive, and a package's paths all start from one folder"
+            )
         found = list(_resources(dataset, prefix, keys.key(dataset.id)))
         by_dataset[dataset.id] = [{"name": names.take(name), **resource} for resource in found]
         return by_dataset[dataset.id]
@@ -88,18 +92,27 @@ def render(request: Request) -> Rendering:
     return Rendered(json_bytes(package, indented=len(listed) <= _MOST_INDENTED_FILES), left_out, advice)
 
 
-def _way_to_root(catalog: Catalog, path: Path) -> tuple[str, str | None]:
-    """What goes in front of each path. The standard allows neither an absolute path nor `..`."""
-    if catalog.location.is_remote:
-        is_fetched = catalog.location.scheme == "s3"
-        advice = (
-            f"frictionless can't fetch from {catalog.location.scheme}://, so it needs a copy of the files."
-        )
-        return address(catalog, "").rstrip("/") + "/", None if is_fetched else advice
-    base, folder = Path(os.path.realpath(catalog.base)), Path(os.path.realpath(path.parent))
-    if base.is_relative_to(folder):
-        return "".join(f"{name}/" for name in base.relative_to(folder).parts), None
-    return "", f"Its paths start from {catalog.base}: move it there, or give that folder as the base path."
+def _ways_to_roots(catalog: Catalog, path: Path) -> tuple[dict[str, str], str | None]:
+    """What goes in front of each root's paths, by its key. The standard allows no absolute path or `..`."""
+    used = {dataset.root for dataset in catalog.datasets}
+    roots = [root for root in catalog.roots if root.key in used]
+    prefixes = {root.key: address(root, "").rstrip("/") + "/" for root in roots if root.location.is_remote}
+    bases = {root.key: Path(os.path.realpath(root.base)) for root in roots if root.key not in prefixes}
+    start = Path(os.path.realpath(path.parent))
+    unfetched = dict.fromkeys(
+        root.location.scheme for root in roots if root.location.scheme not in (None, "s3")
+    )
+    advice = [
+        f"frictionless can't fetch from {each}://, so it needs a copy of the files." for each in unfetched
+    ]
+    if not all(base.is_relative_to(start) for base in bases.values()):
+        drive = next(iter(bases.values())).anchor
+        bases = {key: base for key, base in bases.items() if base.anchor == drive}
+        start = Path(os.path.commonpath(list(bases.values())))
+        advice.append(f"Its paths start from {start}: move it there, or give that folder as the base path.")
+    for key, base in bases.items():
+        prefixes[key] = "".join(f"{name}/" for name in base.relative_to(start).parts)
+    return prefixes, " ".join(advice) or None
 
 
 def _add_foreign_keys(resources: Mapping[str, list[dict[str, Any]]], keys: KeyBook) -> int:

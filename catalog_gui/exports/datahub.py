@@ -44,27 +44,26 @@ def render(request: Request) -> Rendering:
     return Rendered(json_bytes([proposal for of_dataset in proposals for proposal in of_dataset]))
 
 
-def _platform(catalog: Catalog) -> str:
-    return f"urn:li:dataPlatform:{scheme(catalog).datahub_platform}"
+def _platform(catalog: Catalog, dataset: Dataset) -> str:
+    return f"urn:li:dataPlatform:{scheme(catalog.root_of(dataset)).datahub_platform}"
 
 
-def _urn(catalog: Catalog, dataset_id: str) -> str:
+def _urn(catalog: Catalog, dataset: Dataset) -> str:
     """By id, so that a dataset stays one entity when it is renamed."""
-    return (
-        f"urn:li:dataset:({_platform(catalog)},{_urn_part(namespace(catalog))}.{_urn_part(dataset_id)},PROD)"
-    )
+    name = f"{_urn_part(namespace(catalog))}.{_urn_part(dataset.id)}"
+    return f"urn:li:dataset:({_platform(catalog, dataset)},{name},PROD)"
 
 
 def _proposals(catalog: Catalog, keys: KeyBook, dataset: Dataset) -> list[dict[str, object]]:
     key = keys.settled_key(dataset.id)
-    folders = (namespace(catalog), *filter(None, dataset.folder.split("/")))
+    folders = (namespace(catalog), *filter(None, catalog.shown_path(dataset.root, dataset.folder).split("/")))
     owner = dataset.owner and {"owner": f"urn:li:corpuser:{_urn_part(dataset.owner)}", "type": "DATA_STEWARD"}
     # An aspect replaces the one that DataHub holds, so those with nothing to say are not sent.
     aspects = filled(
         datasetProperties=_properties(catalog, dataset),
         schemaMetadata={
             "schemaName": dataset.name,
-            "platform": _platform(catalog),
+            "platform": _platform(catalog, dataset),
             "version": 0,
             "hash": "",
             "platformSchema": {"com.linkedin.schema.OtherSchema": {"rawSchema": ""}},
@@ -84,13 +83,13 @@ def _proposals(catalog: Catalog, keys: KeyBook, dataset: Dataset) -> list[dict[s
         if dataset.status is Status.DEPRECATED
         else None,
     )
-    entity = {"entityType": "dataset", "entityUrn": _urn(catalog, dataset.id), "changeType": "UPSERT"}
+    entity = {"entityType": "dataset", "entityUrn": _urn(catalog, dataset), "changeType": "UPSERT"}
     return [{**entity, "aspectName": name, "aspect": {"json": aspect}} for name, aspect in aspects.items()]
 
 
 def _properties(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
     facts = filled(
-        location=address(catalog, dataset.folder),
+        location=address(catalog.root_of(dataset), dataset.folder),
         format=dataset.format,
         sheet=dataset.sheet,
         files=len(dataset.files),
@@ -135,13 +134,13 @@ def _field_path(name: str) -> str:
 def _foreign_key(catalog: Catalog, keys: KeyBook, link: Link) -> dict[str, object]:
     def urns(dataset: str, fields: Sequence[str]) -> list[str]:
         paths = (_RESERVED_IN_FIELD_URNS.sub(_escape, _field_path(field)) for field in fields)
-        return [f"urn:li:schemaField:({_urn(catalog, dataset)},{path})" for path in paths]
+        return [f"urn:li:schemaField:({_urn(catalog, keys.datasets[dataset])},{path})" for path in paths]
 
     return {
         "name": f"{', '.join(link.fields)} to {keys.datasets[link.parent].name}",
         "sourceFields": urns(link.child, link.fields),
         "foreignFields": urns(link.parent, link.parent_fields),
-        "foreignDataset": _urn(catalog, link.parent),
+        "foreignDataset": _urn(catalog, keys.datasets[link.parent]),
     }
 
 

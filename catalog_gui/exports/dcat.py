@@ -116,13 +116,13 @@ def _dataset(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
 
 
 def _distribution(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
-    files = dataset.files
+    files, root = dataset.files, catalog.root_of(dataset)
     is_one_file = len(files) == 1 and not dataset.log and MEMBER_SEPARATOR not in files[0]
     media_type = FORMATS[dataset.format].media_type
     columns = [_column(path, field) for path, field in walk_fields(dataset.fields)]
     return {"@id": _iri(catalog, dataset.id, "files"), "@type": "dcat:Distribution"} | filled(
-        accessURL=url(catalog, f"{dataset.folder}/".partition(MEMBER_SEPARATOR)[0].rstrip("/")),
-        downloadURL=url(catalog, files[0]) if is_one_file else None,
+        accessURL=url(root, f"{dataset.folder}/".partition(MEMBER_SEPARATOR)[0].rstrip("/")),
+        downloadURL=url(root, files[0]) if is_one_file else None,
         format=format_title(dataset.format),
         mediaType=media_type and f"https://www.iana.org/assignments/media-types/{media_type}",
         byteSize=str(dataset.size),

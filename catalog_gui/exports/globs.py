@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from os.path import commonprefix
 
-from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.files import MEMBER_SEPARATOR, FailureKind
 
 _SPECIAL = re.compile(r"[*?\[\]{}\\]")
@@ -15,20 +15,22 @@ def has_glob_marks(path: str) -> bool:
     return bool(_SPECIAL.search(path))
 
 
-def exact_glob(catalog: Catalog, paths: Sequence[str]) -> str | None:
+def exact_glob(catalog: Catalog, root: Root, paths: Sequence[str]) -> str | None:
     """A glob below the root that matches these paths and no other scanned file, if there is a simple one."""
     names = [path.split("/") for path in paths]
     if (
         len(paths) < _FEWEST_FILES
         or len(set(map(len, names))) > 1
-        or has_glob_marks(catalog.base.replace("\\", "/") + "".join(paths))
+        or has_glob_marks(root.base.replace("\\", "/") + "".join(paths))
     ):
         return None
     glob = "/".join(_glob_of(set(level)) for level in zip(*names, strict=True))
     # Without regard to case, as on Windows. A folder that matches would be taken for a file.
     matches = re.compile("[^/]*".join(map(re.escape, glob.split("*"))) + r"(/|\Z)", re.IGNORECASE).match
     wanted = set(paths)
-    if any(matches(path) and path not in wanted for path in _scanned_paths(catalog, names[0])):
+    if any(
+        matches(path) and path not in wanted for path in _scanned_paths(catalog.within(root.key), names[0])
+    ):
         return None
     return glob
 

@@ -4,7 +4,7 @@ import os
 import re
 
 from catalog_gui.exports.request import Inexpressible
-from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.catalog import Root
 from catalog_gui.model.files import FileEntry
 from catalog_gui.sources.registry import scheme_of
 from catalog_gui.sources.source import Scheme
@@ -12,13 +12,13 @@ from catalog_gui.sources.source import Scheme
 _NO_PATH = re.compile(r"/\.{0,2}/")  # A bucket allows `a//b` and `a/./b`.
 
 
-def scheme(catalog: Catalog) -> Scheme:
-    return scheme_of(catalog.location)
+def scheme(root: Root) -> Scheme:
+    return scheme_of(root.location)
 
 
-def address(catalog: Catalog, path: str, prefix: str | None = None) -> str:
+def address(root: Root, path: str, prefix: str | None = None) -> str:
     """Of a path below the root, with "/" on every system. `prefix` stands in for the scheme's own."""
-    base = catalog.location
+    base = root.location
     place = base.path.replace(os.sep, "/")
     if prefix is None:
         prefix = f"{base.scheme}://" if base.is_remote else ""
@@ -26,12 +26,12 @@ def address(catalog: Catalog, path: str, prefix: str | None = None) -> str:
     return prefix + place.lstrip("/") if prefix else place
 
 
-def duckdb_address(catalog: Catalog, path: str) -> str:
-    return scheme(catalog).in_duckdb(address(catalog, path, ""))
+def duckdb_address(root: Root, path: str) -> str:
+    return scheme(root).in_duckdb(address(root, path, ""))
 
 
-def url(catalog: Catalog, path: str) -> str:
-    return (catalog.location / path).url
+def url(root: Root, path: str) -> str:
+    return (root.location / path).url
 
 
 def exact_names(entry: FileEntry) -> list[str]:

@@ -12,7 +12,7 @@ from catalog_gui.exports.caveats import caveats
 from catalog_gui.exports.locations import address, scheme, url
 from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.text import UniqueNames, field_properties, filled, json_bytes, namespace, slug
-from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.dataset import Dataset, Status
 from catalog_gui.model.schema import Field, FieldType
 from catalog_gui.study.keys.book import KeyBook
@@ -39,7 +39,7 @@ def render(request: Request) -> Rendering:
 
     def describe(dataset: Dataset) -> tuple[object, dict[str, Any]]:
         name = names.take(dataset.name)
-        return _server(catalog, dataset, name), _schema_object(
+        return _server(catalog.root_of(dataset), dataset, name), _schema_object(
             catalog, dataset, name, keys.settled_key(dataset.id)
         )
 
@@ -72,13 +72,11 @@ def render(request: Request) -> Rendering:
     )
 
 
-def _server(catalog: Catalog, dataset: Dataset, name: str) -> dict[str, object]:
+def _server(root: Root, dataset: Dataset, name: str) -> dict[str, object]:
     first = dataset.members[0].entry if len(dataset.files) == 1 else None
     path = first.path if first and not dataset.log else dataset.folder
-    place = (
-        {"location": url(catalog, path)} if catalog.location.is_remote else {"path": address(catalog, path)}
-    )
-    return {"server": name, "type": scheme(catalog).odcs_server, **place, "format": dataset.format}
+    place = {"location": url(root, path)} if root.location.is_remote else {"path": address(root, path)}
+    return {"server": name, "type": scheme(root).odcs_server, **place, "format": dataset.format}
 
 
 def _schema_object(

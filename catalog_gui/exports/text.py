@@ -112,7 +112,7 @@ def sql_remark(text: str) -> str:
 
 
 def sql_script(catalog: Catalog, what: str, statements: Sequence[str], left_out: Sequence[LeftOut]) -> bytes:
-    remarks = [f"{what} of the datasets in {catalog.root}, written by Catalog Explorer."]
+    remarks = [f"{what} of the datasets in {catalog.addresses}, written by Catalog Explorer."]
     remarks += [f"Left out {each.dataset.name}: {each.reason}." for each in left_out]
     header = "".join(map(sql_remark, remarks)).rstrip()
     return ("\n\n".join([header, *statements]) + "\n").encode()

@@ -6,6 +6,7 @@ import os
 import stat
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import BinaryIO
 
 from catalog_gui.model.errors import UserError
@@ -197,7 +198,7 @@ def _failure_to_stat(child: os.DirEntry[str], error: OSError) -> Failure:
     return Failure(FailureKind.UNREADABLE, f"the file can't be opened: {cause_of(error)}")
 
 
-def is_link(folder: os.DirEntry[str]) -> bool:
+def is_link(folder: os.DirEntry[str] | Path) -> bool:
     if sys.platform == "win32":  # A junction is a link too.
         tag = folder.stat(follow_symlinks=False).st_reparse_tag
         return tag in (stat.IO_REPARSE_TAG_MOUNT_POINT, stat.IO_REPARSE_TAG_SYMLINK)

@@ -25,6 +25,7 @@ from catalog_gui.model.schema import Schema
 from catalog_gui.model.settings import Settings
 from catalog_gui.scanning.scan import needs_reading, outdated_by, read_root, reads_differently
 from catalog_gui.sources.filters import glob_matcher
+from catalog_gui.sources.local import is_link
 from catalog_gui.store.lineage import TableKey
 from catalog_gui.store.series_maps import schemas_without_keys, with_schemas
 from catalog_gui.store.signature import CATALOG_SUFFIX
@@ -87,17 +88,9 @@ def links_followed_unasked(saved: SavedRoot, place: Place) -> tuple[str, ...]:
         if each
     }
     on_disk = (os.path.join(base, path) for path in paths)
-    targets = {os.path.realpath(path) for path in on_disk if _is_link(path)}
+    targets = {os.path.realpath(path) for path in on_disk if os.path.lexists(path) and is_link(Path(path))}
     root = os.path.realpath(base)
     return tuple(sorted(target for target in targets if not Path(target).is_relative_to(root)))
-
-
-def _is_link(path: str) -> bool:
-    """Windows' junctions included."""
-    try:
-        return bool(os.readlink(path))
-    except (OSError, ValueError):
-        return False
 
 
 def _folders_of(datasets: Iterable[Dataset]) -> set[str]:

@@ -21,7 +21,6 @@ from catalog_gui.model.notes import LoggedEdit, NoteStep, Reversal
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Settings
 from catalog_gui.scanning.scan import needs_reading
-from catalog_gui.sources.source import Source
 from catalog_gui.store.notes.findings import RootAway
 from catalog_gui.store.notes.log import LogChange, NoteLog
 from catalog_gui.store.notes.overlay import NoteBook
@@ -133,6 +132,8 @@ class Workspace:
         workspace = cls(keeper, {name: values.get(name) for name in RUN_ONLY}, remember)
         opened, workspace._chosen = workspace.at(chosen.key), chosen.key
         opened.overrides = values
+        if "exclude" in values:
+            require_apart(replace(chosen, settings=opened.effective(chosen)), keeper.saved.present)
         opened.new_place = place if place and place.root != chosen.place.root else None
         workspace._publish()
         workspace._note_as_recent()
@@ -159,10 +160,6 @@ class Workspace:
     @property
     def inventory(self) -> Inventory:
         return self.at("").inventory
-
-    @property
-    def source(self) -> Source:
-        return self.at("").source
 
     def at(self, root: str) -> OpenRoot:
         """Given its key. The empty one stands for the first root, whichever that is by now."""
@@ -297,6 +294,8 @@ class Workspace:
         self, address: str, name: str | None = None, overrides: Mapping[str, object] = _NO_OVERRIDES
     ) -> Root:
         """It has no datasets until it is scanned."""
+        if is_catalog(address):
+            raise WrongCall(f"{address} is a catalog; add its root instead, and then merge it.")
         place, values = place_at(address), checked_overrides(overrides)
         change_roots(self._keeper, lambda saved: with_root(saved, place, name, values))
         return next(root for root in self._publish().roots if root.address == place.root)

@@ -129,8 +129,8 @@ def rows_by_format(root):
     found = {}
     for dataset in finish(workspace.scan()).datasets:
         (member,) = dataset.members
-        with open_entry(workspace.source, member.entry) as file:
-            batches = read_rows(file, member.table, FileOrigin(member.entry, workspace.source))
+        with open_entry(workspace.at("").source, member.entry) as file:
+            batches = read_rows(file, member.table, FileOrigin(member.entry, workspace.at("").source))
             found[dataset.format] = values_of(row.values() for batch in batches for row in batch.to_pylist())
     return found
 

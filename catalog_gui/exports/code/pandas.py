@@ -25,7 +25,7 @@ from catalog_gui.formats.values.spellings import (
     unit_expression,
 )
 from catalog_gui.formats.xml.parsing import FRAGMENTS
-from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.dialect import DelimitedDialect, JsonDialect, SheetDialect, XmlDialect
 from catalog_gui.model.files import Table
@@ -241,16 +241,17 @@ _DECOMPRESSED = {
 
 
 def pandas_blocks(catalog: Catalog, dataset: Dataset) -> list[str]:
+    root = catalog.root_of(dataset)
     if dataset.log:
-        return [_table(catalog, dataset)]
+        return [_table(root, dataset)]
     batches, partitions = batches_of(dataset), partition_columns(dataset)
     if batches[0].dialect is None:
         batches = _joined(batches)
-    blocks, loops = [_root(catalog)], []
+    blocks, loops = [_root(root)], []
     for number, batch in enumerate(batches, 1):
         name = "read" if len(batches) == 1 else f"read_{number}"
-        blocks.append(_function(catalog, batch, name, partitions))
-        loops.append(_loop(catalog, batch, name))
+        blocks.append(_function(root, batch, name, partitions))
+        loops.append(_loop(catalog, root, batch, name))
     keys = [column.key for column in partitions]
     columns = [field.name for field in dataset.fields] + keys
     found = dict.fromkeys([(c.field or c.stored).name for batch in batches for c in batch.columns] + keys)
@@ -271,32 +272,32 @@ def _joined(batches: list[Batch]) -> list[Batch]:
     return [batches[0]._replace(members=members)]
 
 
-def _table(catalog: Catalog, dataset: Dataset) -> str:
-    place = code_of(address(catalog, dataset.folder))
+def _table(root: Root, dataset: Dataset) -> str:
+    place = code_of(address(root, dataset.folder))
     if dataset.format == DELTA.name:
         return f"df = DeltaTable({place}).to_pandas(engine={code_of('datafusion')})"
     if not (dataset.log and dataset.log.metadata_file):
         raise Inexpressible("only a new scan can tell its current metadata file")
-    metadata = code_of(address(catalog, dataset.log.metadata_file))
+    metadata = code_of(address(root, dataset.log.metadata_file))
     return f"df = StaticTable.from_metadata({metadata}).scan().to_pandas()"
 
 
-def _root(catalog: Catalog) -> str:
-    if in_arrow := scheme(catalog).in_arrow:
-        file_system, options, place = in_arrow(catalog.location.path)
+def _root(root: Root) -> str:
+    if in_arrow := scheme(root).in_arrow:
+        file_system, options, place = in_arrow(root.location.path)
         store = call(f"pyarrow.fs.{file_system}", **options)
         return f"store = {store}\nroot = PurePosixPath({code_of(place)})"
-    return f"root = Path({code_of(address(catalog, ''))})"
+    return f"root = Path({code_of(address(root, ''))})"
 
 
-def _function(catalog: Catalog, batch: Batch, name: str, partitions: list[PartitionColumn]) -> str:
+def _function(root: Root, batch: Batch, name: str, partitions: list[PartitionColumn]) -> str:
     in_archives = any(member.entry.in_archive for member in batch.members)
-    content = "store.open_input_file(str(file)).read()" if catalog.location.is_remote else "file.read_bytes()"
+    content = "store.open_input_file(str(file)).read()" if root.location.is_remote else "file.read_bytes()"
     lines = [
         f"source = unpack(io.BytesIO({content}), names)" if in_archives else f"source = io.BytesIO({content})"
     ]
     if (stored := FORMATS[batch.table.format]).pandas_needs_a_file:
-        if in_archives or catalog.location.is_remote:
+        if in_archives or root.location.is_remote:
             raise Inexpressible(f"pandas reads {stored.title} only from a file on disk")
         lines = []
     if batch.compression:
@@ -323,7 +324,7 @@ def _partition_value(column: PartitionColumn, members: list[Member], in_archives
     return code_of(values, INDENT) + (f'["/".join([{path}, *names])]' if in_archives else f"[{path}]")
 
 
-def _loop(catalog: Catalog, batch: Batch, function: str) -> str:
+def _loop(catalog: Catalog, root: Root, batch: Batch, function: str) -> str:
     names = [exact_names(member.entry) for member in batch.members]
     paths, inner = [path for path, *_ in names], {tuple(below) for _, *below in names}
     if len(inner) > 1:
@@ -331,6 +332,6 @@ def _loop(catalog: Catalog, batch: Batch, function: str) -> str:
     rest = "".join(f", {code_of(name)}" for name in inner.pop())
     if len(paths) == 1:
         return f"[{function}(root / {code_of(paths[0])}{rest})]"
-    if not catalog.location.is_remote and (glob := exact_glob(catalog, paths)):
+    if not root.location.is_remote and (glob := exact_glob(catalog, root, paths)):
         return f"[{function}(file{rest}) for file in sorted(root.glob({code_of(glob)}))]"
     return f"[{function}(root / path{rest}) for path in {code_of(paths)}]"

@@ -12,7 +12,7 @@ from catalog_gui.exports.request import Inexpressible
 from catalog_gui.exports.sql.hive_columns import quoted
 from catalog_gui.formats.known import AVRO, FORMATS, ORC, PARQUET
 from catalog_gui.formats.values import spellings
-from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.dialect import DelimitedDialect, JsonDialect
 from catalog_gui.model.schema import FieldType
@@ -30,20 +30,20 @@ _CSV_TYPES = {
 
 def spark_lines(catalog: Catalog, dataset: Dataset) -> list[str]:
     """Raises Inexpressible where Spark would not give the rows that a scan sees."""
-    package = FORMATS[dataset.format].spark_package
+    root, package = catalog.root_of(dataset), FORMATS[dataset.format].spark_package
     lines = [f"# The session needs {package}."] if package else []
     reader = f"spark.read.format({code_of(dataset.format)})"
     if dataset.log:
         # Given only an Iceberg table's folder, Spark would pick a version by rules of its own.
-        place = _place(catalog, dataset.log.metadata_file or dataset.folder)
+        place = _place(root, dataset.log.metadata_file or dataset.folder)
         return [*lines, f"df = {reader}.load({code_of(_no_glob(place))})"]
     batches = batches_of(dataset)
     require_one_format(dataset, batches)
     paths = [plain_path(member.entry) for batch in batches for member in batch.members]
     if any(path.rpartition("/")[2].startswith(("_", ".")) or ":" in path for path in paths):
         raise Inexpressible("Spark passes over files with names such as its own")
-    glob = exact_glob(catalog, paths)
-    files = _place(catalog, glob) if glob else [_no_glob(_place(catalog, path)) for path in paths]
+    glob = exact_glob(catalog, root, paths)
+    files = _place(root, glob) if glob else [_no_glob(_place(root, path)) for path in paths]
     lines += [
         f"files = {code_of(files)}",
         f"df = {call(f'{reader}.load', 'files', indent='', **_options(dataset, batches))}",
@@ -157,8 +157,8 @@ def _partition_value(column: PartitionColumn) -> str:
     return f'{value}.cast("int")' if column.is_number else value
 
 
-def _place(catalog: Catalog, path: str) -> str:
-    return address(catalog, path, scheme(catalog).spark_prefix)
+def _place(root: Root, path: str) -> str:
+    return address(root, path, scheme(root).spark_prefix)
 
 
 def _no_glob(path: str) -> str:

@@ -286,7 +286,7 @@ def _write_overview(
         f"Data dictionary of {namespace(catalog)}",
         style({"bold": True, "font_size": 22, "font_color": INK}),
     )
-    write_text(sheet, 2, 1, f"{catalog.root}, scanned on {scan_time(catalog)}", muted)
+    write_text(sheet, 2, 1, f"{catalog.addresses}, scanned on {scan_time(catalog)}", muted)
     reviewed = sum(dataset.status is not Status.NEW for dataset in catalog.datasets)
     write_text(sheet, 3, 1, f"{reviewed:,} of {counted(len(catalog.datasets), 'dataset')} reviewed", muted)
 

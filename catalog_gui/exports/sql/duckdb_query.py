@@ -51,6 +51,7 @@ class Query:
         if dataset.log:
             raise Inexpressible(f"DuckDB reads {format_title(dataset.format)} tables only with an extension")
         self._catalog, self._dataset, self._with_globs = catalog, dataset, with_globs
+        self.root = catalog.root_of(dataset)
         self.batches = batches_of(dataset)
 
     def sql(self, *, checked: bool = False) -> str:
@@ -157,11 +158,11 @@ class Query:
 
     def _files(self, members: list[Member]) -> str:
         paths = [plain_path(member.entry) for member in members]
-        if self._catalog.location.is_remote and any("?" in path for path in paths):
+        if self.root.location.is_remote and any("?" in path for path in paths):
             raise Inexpressible("DuckDB takes a ? in a bucket's key for the start of options")
-        if self._with_globs and (glob := exact_glob(self._catalog, paths)):
-            return literal(duckdb_address(self._catalog, glob))
-        names = [literal(_no_glob(duckdb_address(self._catalog, path))) for path in paths]
+        if self._with_globs and (glob := exact_glob(self._catalog, self.root, paths)):
+            return literal(duckdb_address(self.root, glob))
+        names = [literal(_no_glob(duckdb_address(self.root, path))) for path in paths]
         return names[0] if len(names) == 1 else "[\n    " + ",\n    ".join(names) + "\n  ]"
 
     def _partition_value(self, column: PartitionColumn, members: list[Member]) -> str:
@@ -171,7 +172,7 @@ class Query:
             value += f"[{len(column.prefix) + 1}:]" if column.prefix else ""
         else:
             values = {
-                duckdb_address(self._catalog, member.entry.path).replace("\\", "/"): column.value_in(member)
+                duckdb_address(self.root, member.entry.path).replace("\\", "/"): column.value_in(member)
                 for member in members
             }
             pairs = [f"{literal(path)}: {literal(text)}" for path, text in values.items() if text is not None]

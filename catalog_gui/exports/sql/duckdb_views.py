@@ -10,7 +10,6 @@ from catalog_gui.exports.request import Rendered, Rendering, Request, each_datas
 from catalog_gui.exports.sql.duckdb_query import CHECKED_ENCODINGS, Query, column_names
 from catalog_gui.exports.sql.duckdb_values import literal, macros_for, quoted
 from catalog_gui.exports.text import UniqueNames, sql_remark, sql_script
-from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
 
 _MOST_BYTES_CHECKED = 10**8
@@ -23,7 +22,7 @@ def render(request: Request) -> Rendering:
 
     def view(dataset: Dataset) -> str:
         query = Query(catalog, dataset)
-        select = query.sql(checked=_encodings_fit(catalog, query))
+        select = query.sql(checked=_encodings_fit(query))
         name = quoted(names.take(dataset.name))
         statements = [f"CREATE OR REPLACE VIEW {name} AS\n{select};"]
         if dataset.description:
@@ -39,22 +38,24 @@ def render(request: Request) -> Rendering:
     setup = macros_for("".join(views))
     if database:
         views = [f"CREATE SCHEMA IF NOT EXISTS {quoted(database)};\nUSE {quoted(database)};", *views]
-    needs = scheme(catalog).duckdb_needs
-    advice = needs and f"DuckDB needs {needs} to read these views."
+    needs = dict.fromkeys(filter(None, (scheme(root).duckdb_needs for root in catalog.roots)))
+    advice = f"DuckDB needs {' and '.join(needs)} to read these views." if needs else None
     return Rendered(sql_script(catalog, "DuckDB views", [*setup, *views], left_out), left_out, advice)
 
 
-def _encodings_fit(catalog: Catalog, query: Query) -> bool:
+def _encodings_fit(query: Query) -> bool:
     batches = [batch for batch in query.batches if batch.encoding in CHECKED_ENCODINGS]
     files = [(member.entry, batch.encoding) for batch in batches for member in batch.members]
     if (
         any(batch.compression for batch in batches)
-        or (files and catalog.location.is_remote)
+        or (files and query.root.location.is_remote)
         or sum(entry.size for entry, _ in files) > _MOST_BYTES_CHECKED
     ):
         return False
     try:
-        return all(_fits(Path(catalog.base, plain_path(entry)).read_bytes(), name) for entry, name in files)
+        return all(
+            _fits(Path(query.root.base, plain_path(entry)).read_bytes(), name) for entry, name in files
+        )
     except OSError:
         return False
 

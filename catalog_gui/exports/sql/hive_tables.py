@@ -33,7 +33,7 @@ _HIDDEN = ("_", ".")  # Hive passes over names that start with these.
 
 class Folders:
     def __init__(self, whole: Catalog) -> None:
-        self._catalog = whole
+        (self._root,) = whole.roots
         self._paths = {member.entry.path for dataset in whole.datasets for member in dataset.members}
         self._paths |= {
             file.path for file in whole.unassigned if file.size or file.kind is not FailureKind.HOUSEKEEPING
@@ -44,7 +44,7 @@ class Folders:
 
     def own_folders(self, dataset: Dataset) -> dict[str, list[Member]]:
         """The folders that hold the dataset's files, provided that they hold nothing else."""
-        if self._catalog.root != self._catalog.base:
+        if self._root.address != self._root.base:
             raise Inexpressible("a Hive table is a folder, and only one file was scanned")
         folders: dict[str, list[Member]] = {}
         for member in dataset.current_members:
@@ -59,7 +59,7 @@ class Folders:
         return folders
 
     def location(self, folder: str) -> str:
-        place = address(self._catalog, folder, scheme(self._catalog).hive_prefix).rstrip("/") + "/"
+        place = address(self._root, folder, scheme(self._root).hive_prefix).rstrip("/") + "/"
         if has_glob_marks(place) or re.search("[:\x00-\x1f]", folder):
             raise Inexpressible("Hadoop can't take its folder's name literally")
         return place
@@ -87,12 +87,14 @@ _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 def render(request: Request) -> Rendering:
-    catalog, names, folders = request.catalog, UniqueNames(), Folders(request.whole)
+    catalog, names = request.catalog, UniqueNames()
+    by_root = {root.key: Folders(request.whole.within(root.key)) for root in catalog.roots}
     database = catalog.settings.database and quoted(slug(catalog.settings.database, "catalog"))
 
     def table(dataset: Dataset) -> str:
         if not (FORMATS[dataset.format].hive or dataset.format in (CSV.name, JSON.name)):
             raise Inexpressible(f"Hive has no built-in reader for {format_title(dataset.format)}")
+        folders = by_root[dataset.root]
         own = folders.own_folders(dataset)
         partitions = folder_columns(dataset)
         definition = _definition(dataset, partitions, _location(dataset, own, partitions, folders))
