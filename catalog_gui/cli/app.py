@@ -72,7 +72,7 @@ class _Commands(click.Group):
 def commands() -> None:
     """Catalog Explorer shows the datasets in a folder or a bucket.
 
-    With no command it opens the window. SOURCE is a folder, a data file, s3://bucket/path or a
+    With no command it opens the window. SOURCE is a folder, a data file, a bucket or a
     *.catalog file. `catalog-gui COMMAND --help` explains a command.
     """
 

@@ -18,11 +18,11 @@ class Question(Value, frozen=True, kw_only=True):
     details: str = "{}"  # Its `QuestionKind`, as JSON text.
     root: str = ""  # Its key, in a `Catalog`. There the id is also `KEY/ID`, unless the key is empty.
 
-    @property
-    def id_in_root(self) -> str:
-        """As its root's settings record an answer."""
-        return self.id.rpartition("/")[2]
+
+def id_among_roots(root: str, id: str) -> str:
+    return f"{root}/{id}" if root else id
 
 
-def id_among_roots(root: str, id_in_root: str) -> str:
-    return f"{root}/{id_in_root}" if root else id_in_root
+def id_in_root(id: str) -> str:
+    """As its root's settings record an answer."""
+    return id.rpartition("/")[2]

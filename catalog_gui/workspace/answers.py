@@ -11,7 +11,7 @@ from catalog_gui.detection.questions.reading import HowToRead
 from catalog_gui.detection.questions.settled import Regroup
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.errors import UserError
-from catalog_gui.model.question import Question, id_among_roots
+from catalog_gui.model.question import Question, id_among_roots, id_in_root
 from catalog_gui.model.settings import Answer, Settings
 from catalog_gui.store.notes.questions import SameColumn, SameDataset
 
@@ -42,11 +42,12 @@ def question_named(catalog: Catalog, id: str) -> Question:
 
 
 def given_answers(catalog: Catalog) -> dict[str, tuple[str, Answer]]:
-    """Each after its root's key, by the id that its question has in the catalog."""
+    """Each after its root's key, and with the id that its question has in the catalog."""
     return {
-        id_among_roots(root.key, answer.question): (root.key, answer)
+        id: (root.key, replace(answer, question=id))
         for root in catalog.roots
         for answer in root.settings.answers
+        for id in [id_among_roots(root.key, answer.question)]
     }
 
 
@@ -58,14 +59,14 @@ def answered(catalog: Catalog, question: Question, yes: bool) -> Settings:
         raise UserError("This question comes from a newer Catalog Explorer; upgrade to answer it.")
     before, after = catalog.settings, details.answered(yes, question, catalog)
     answer = Answer(
-        question.id_in_root, yes, question.message, _only_in(after, before), _only_in(before, after)
+        id_in_root(question.id), yes, question.message, _only_in(after, before), _only_in(before, after)
     )
     return replace(after, answers=(*after.answers, answer))
 
 
 def taken_back(settings: Settings, question_id: str) -> Settings:
     """Without the answer and what it changed. What the steward has changed since then stays."""
-    answer = next((each for each in settings.answers if each.question == question_id), None)
+    answer = next((each for each in settings.answers if each.question == id_in_root(question_id)), None)
     if answer is None:
         raise UserError(f"No answered question has the id {question_id}.")
     for later in reversed(settings.answers[settings.answers.index(answer) + 1 :]):
