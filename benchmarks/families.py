@@ -17,7 +17,7 @@ import numpy as np
 
 from benchmarks.labelled_trees import NOT_DATA, AcceptedGrouping, Found, Mark, Tree, load_trees
 from catalog_gui.detection.families.evidence import FEATURES, WEIGHTS_FILE, Evidence, Model
-from catalog_gui.detection.families.family import Family
+from catalog_gui.detection.families.family import Family, Slot
 from catalog_gui.detection.group import group
 from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.dataset import Dataset
@@ -63,6 +63,8 @@ def examples_of(tree: Tree) -> Iterator[Example]:
 
         def as_labelled(facts: Evidence, accepted: AcceptedGrouping = accepted) -> float:
             family = facts.family
+            if family.slot is Slot.SHEET:  # Few labels tell sheets apart.
+                return -CERTAIN
             if verdicts := {is_one(family, each) for each in tree.accepted} - {None}:
                 key = frozenset((unit.first.member, len(unit.draft.files)) for unit in family.members)
                 seen[key] = [float(feature.measure(facts)) for feature in FEATURES], verdicts

@@ -2,7 +2,7 @@
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 import catalog_gui
 
@@ -24,6 +24,8 @@ analysis = Analysis(
         *collect_data_files("catalog_gui.resources"),
         *collect_data_files("stdnum"),
         *collect_data_files("simplemma", includes=["**/en.plzma"]),
+        *collect_data_files("pycountry", includes=["databases/*"]),
+        *copy_metadata("pycountry"),  # It looks up its own version.
         *collect_data_files("qtawesome", includes=["fonts/materialdesignicons6*"]),
     ],
     # The first is under the GPL. Nothing here uses any of them.

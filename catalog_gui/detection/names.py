@@ -1,38 +1,58 @@
-"""Names for the datasets that `auto` finds."""
+"""Names for the datasets that `auto` finds: a subject, and in brackets what the subject leaves unsaid."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from enum import IntEnum
+from functools import lru_cache, partial
 from itertools import pairwise, takewhile
-from operator import attrgetter
 
 from catalog_gui.detection.drafts import Basis, Draft, File
-from catalog_gui.detection.sheets import PERIOD_SHEETS
+from catalog_gui.detection.sheets import LIKE_SHEETS, PERIOD_SHEETS
 from catalog_gui.model.period import Coverage, Grain
-from catalog_gui.model.sequences import grouped, spread
+from catalog_gui.model.sequences import agreeing, grouped, spread
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
 from catalog_gui.paths import vocabulary
 from catalog_gui.paths.constant_part import constant_part
-from catalog_gui.paths.naming_parts import thing_in
+from catalog_gui.paths.naming_parts import naming_parts, thing_in
 from catalog_gui.paths.partitions import is_time_key
 from catalog_gui.paths.random_ids import is_scrambled
 from catalog_gui.paths.tokens import folder_name, spelt_words, stem, words_of
 
 _PADDED_NUMBER = re.compile(r"(?<![\dT])000\d|(?:part|chunk|shard)[-_.]?0", re.IGNORECASE)
 _SHORTEST_ID, _SHORTEST_WORD = 10, 3
-_MOST_NUMBERS = 3  # In a name.
+_MOST_NUMBERS, _FILES_NAMED = 3, 2  # In a name.
 _NUMBER = re.compile(r"(?:(?<![A-Za-z])[a-z]|(?<![A-Z])[A-Z])?\d+(?:[-.]\d+)*")  # `13`, `p0` or `1-3-2`
+_LONGEST_LISTED, _LONGEST_LABEL = 16, 24
+_FOLDERS_COMPARED = 4
+_SHORT_WORD = re.compile("[A-Za-z][aeiou][a-z]|[AEIOUaeiou][a-z][a-z]")  # `pay`, `age`
 _FIRST_TABLE = "table 1"  # Of a text file with several.
-_VAGUE_OR_TECHNICAL = vocabulary.VAGUE_WORDS | vocabulary.TECHNICAL_WORDS
 _Owners = dict[str, Draft | None]  # For each folder, the one dataset under it, or None for several.
+
+
+class _Says(IntEnum):
+    """How much a name says of the data."""
+
+    NOTHING = 0  # `raw`, `csv`, a random id.
+    A_DETAIL = 1  # `yearly`, `summary`, `B1`: of what?
+    THE_SUBJECT = 2
+
+
+class _Clue(Value, frozen=True):
+    text: str
+    says: _Says
+
+
+_NO_CLUE = _Clue("", _Says.NOTHING)
 
 
 class _NamingFolder(Value, frozen=True):
     path: str  # Above the first file.
     name: str
-    varies: bool  # It has another number or date above other files.
-    recurs: bool  # It lies in several folders.
+    is_dated: bool  # It has another date above other files.
+    is_numbered: bool  # It has another number, as `valve1` and `valve2` have.
+    recurs: bool  # It lies in several folders, as each subject's `func` does.
 
 
 def name_drafts(drafts: list[Draft], root_name: str) -> None:
@@ -55,7 +75,7 @@ def _prefer_the_files_names(nameless: list[Draft], drafts: list[Draft]) -> None:
     for name, namesakes in grouped(clashing, lambda draft: draft.name).items():
         constants = list(map(_constant, namesakes))
         if len(set(constants)) == len(constants) and all(
-            each and not _says_nothing(each) and (each == name or each not in counts) for each in constants
+            _says(each) is _Says.THE_SUBJECT and (each == name or each not in counts) for each in constants
         ):
             for draft, constant in zip(namesakes, constants, strict=True):
                 draft.name = constant
@@ -83,92 +103,125 @@ def _own_name(draft: Draft) -> str:
 
 
 def _name(draft: Draft, owners: _Owners, root_name: str) -> str:
-    """For a dataset of several files, the first of some choices that says something of the data."""
+    """The first clue that names a subject, with the first detail that was passed on the way to it."""
     sample = sorted(spread(draft.files), key=lambda file: file.name.marked)
     folders = list(_worded_folders(sample))
     own = list(takewhile(lambda folder: owners.get(folder.path) is draft, folders))
-    if own and _names_its_files(own[0], draft) and _stands_alone(own[0].name):
-        return own[0].name
-    constant = _constant_of(sample) if sample[0].name.words else ""
-    choices = [constant, *(folder.name for folder in own), _shared_value(draft)]
-    choices += sorted((folder.name for folder in folders[len(own) :]), key=_is_bland)
-    # `uploads/upload_7.csv` has nothing better to offer than its folder.
-    if own and (_names_its_files(own[0], draft) or (constant and constant.lower() in own[0].name.lower())):
-        choices.insert(0, own[0].name)
-    sheets = {file.table.sheet for file in sample}
-    if draft.sheet_key is None and len(sheets) == 1:
-        choices += (sheet for sheet in sheets if sheet and not sheet[-1].isdigit())  # Not `Sheet1`.
-    telling = [
-        name for name in sorted(dict.fromkeys(choices), key=_is_short) if name and not _says_nothing(name)
+    nearest = _folder_clue(own[0], draft) if own and _may_name_its_files(own[0], draft) else _NO_CLUE
+    if nearest.says is _Says.THE_SUBJECT and len(nearest.text) > _SHORTEST_WORD:
+        return nearest.text
+    of_files = _files_clue(sample, draft)
+    if of_files.says is _Says.THE_SUBJECT and len(of_files.text) > _SHORTEST_WORD:
+        is_plural = own and own[0].name.lower() == f"{of_files.text.lower()}s"  # `uploads/upload_7.csv`
+        return own[0].name if is_plural else of_files.text
+    if nearest.says is _Says.THE_SUBJECT:
+        return nearest.text
+    own_clues = [
+        of_files,
+        *(_folder_clue(folder, draft) for folder in own),
+        *(_Clue(text, _says(text)) for text in (_shared_value(draft), _one_sheet(sample, draft))),
     ]
-    if telling and _only_qualifies(telling[0], draft):
-        subjects = (
-            name for name in telling[1:] if not (_only_qualifies(name, draft) or _is_slot(name, draft))
-        )
-        needs_one = len(telling[0]) <= _SHORTEST_WORD or not vocabulary.RHYTHMS.isdisjoint(
-            words_of(telling[0], True)
-        )
-        subject = next(subjects, root_name if needs_one else "")
-        return _qualified(subject, telling[0]) if subject else telling[0]
-    last = [root_name, stem(sample[0].member.entry.name)]
-    if len(draft.files) == 1 and sample[0].name.marked and owners[""] is not draft:
-        last.reverse()  # `final.csv` is not all that the root holds.
-    own_names = (constant, *(folder.name for folder in folders)) if _says_nothing(root_name) else ()
-    name = next(filter(None, (*telling, *own_names, *last)))
-    # A folder that holds other datasets too needs what is this one's alone, however little that says.
-    is_shared = name not in (constant, *(folder.name for folder in own), *sheets) and owners[""] is not draft
-    return _qualified(name, constant) if is_shared and constant.isalpha() else name
+    clues = [*own_clues, *(_folder_clue(folder, draft) for folder in folders[len(own) :])]
+    clues.append(_Clue(root_name, _says(root_name, is_folder=True)))
+    subject = max(clues, key=lambda clue: clue.says)
+    is_alone, file_name = owners[""] is draft, stem(sample[0].member.entry.name)
+    is_only_marked = len(draft.files) == 1 and sample[0].name.marked
+    if is_only_marked and not is_alone and (subject is clues[-1] or not subject.says):
+        return file_name  # `final.csv` is not all that the root holds.
+    if not subject.says:
+        texts = [clue.text for clue in clues if clue.text and not _is_id(clue.text)]
+        return next(filter(_says, texts), root_name if is_alone else [*texts, file_name][0])
+    passed = list(takewhile(lambda clue: clue is not subject, clues))
+    details = [clue.text for clue in passed if clue.says]
+    if len(passed) >= len(own_clues) and not is_alone:
+        # Other datasets have this subject too, so even `train` or `uploads` is better than nothing.
+        details += [of_files.text] * of_files.text.isalpha()
+        details += (folder.name for folder in own if _says(folder.name))
+        details.append(_own_number(sample, draft, owners))
+    return _qualified(subject.text, next(filter(None, (_news(subject.text, each) for each in details)), ""))
+
+
+def _own_number(sample: Sequence[File], draft: Draft, owners: _Owners) -> str:
+    """That of the folder that holds all its files and no others, such as a station's."""
+    home, *others = {file.folder.home for file in sample}
+    name = home.rpartition("/")[2]
+    return name if name.isdecimal() and not others and owners.get(home) is draft else ""
 
 
 def _qualified(subject: str, detail: str) -> str:
-    is_new = len(detail) > 1 and detail.lower() not in (subject.lower(), *words_of(subject, is_folder=True))
-    return f"{subject} ({detail})" if is_new else subject
+    return f"{subject} ({detail})".replace(") (", ", ") if detail else subject
 
 
-def _stands_alone(name: str) -> bool:
-    return len(name) > _SHORTEST_WORD and not _says_nothing(name)
+def _news(subject: str, detail: str) -> str:
+    """The detail without the words at its start that the subject has."""
+    known = {word.removesuffix("s") for word in (subject.lower(), *words_of(subject, is_folder=True))}
+    for word in spelt_words(detail, is_folder=True):
+        if not (detail.startswith(word) and word.lower().removesuffix("s") in known):
+            break
+        detail = detail[len(word) :].lstrip("-_. ")
+    return detail if len(detail) > 1 else ""
 
 
-def _only_qualifies(name: str, draft: Draft) -> bool:
-    """`yearly`, `summary`, or the `NSA` that is left of `Boston-NSA` and `Miami-NSA`."""
-    is_code = len(name) <= _SHORTEST_WORD and (name.isupper() or _is_short(name))
-    is_left_over = (
-        is_code
-        and len({file.name.words for file in spread(draft.files)}) > 1
-        and name in spelt_words(draft.files[0].member.entry.name)
-    )
-    return is_left_over or _is_made_of(name, _VAGUE_OR_TECHNICAL)
+@lru_cache(maxsize=4096)
+def _says(name: str, is_folder: bool = False) -> _Says:
+    empty = vocabulary.PLACE_WORDS if is_folder else vocabulary.TECHNICAL_WORDS
+    run_together = folder_name(name).words
+    words = [word for word in words_of(name, is_folder=True) if word not in empty]
+    if not words or run_together in empty or _is_id(name):
+        return _Says.NOTHING
+    is_long_code = any(map(_is_short, words)) and len(name) > _SHORTEST_WORD and not name.islower()  # `H-2A`
+    is_vague = all(word in vocabulary.VAGUE_WORDS or _is_short(word) for word in words) and not is_long_code
+    return _Says.A_DETAIL if is_vague or run_together in vocabulary.VAGUE_WORDS else _Says.THE_SUBJECT
 
 
-def _names_its_files(folder: _NamingFolder, draft: Draft) -> bool:
-    """Not `func`, which every subject's folder has."""
-    return not (
-        folder.varies
-        or folder.recurs
-        or _is_slot(folder.name, draft)
-        or _is_bland(folder.name)
-        or draft.basis is Basis.MEMBER_PATTERN
-    )
+def _is_id(name: str) -> bool:
+    return len(name) >= _SHORTEST_ID and name.isalnum() and is_scrambled(name)
+
+
+def _is_short(word: str) -> bool:
+    return word.isascii() and len(word) < _SHORTEST_WORD
+
+
+def _files_clue(sample: Sequence[File], draft: Draft) -> _Clue:
+    text = _constant_of(sample) if sample[0].name.words else ""
+    if len(text) == 1 and text.isascii():
+        return _Clue(text, _Says.NOTHING)
+    return _Clue(text, min(_says(text), _Says.A_DETAIL) if _is_cryptic(text) else _says(text))
+
+
+def _is_cryptic(name: str) -> bool:
+    """`dfm`, `df_lat_lon` or `sd__precinct`: abbreviations, with at most what there is a row for."""
+    if _SHORT_WORD.fullmatch(name) or any(map(str.isdigit, name)):  # `H-2A` and `pm10` are known by these.
+        return False
+    words = [word for word in words_of(name) if word not in vocabulary.VAGUE_WORDS]
+    codes = [word for word in words if word.isascii() and len(word) <= _SHORTEST_WORD]
+    return bool(codes) and all(word in codes or word in vocabulary.THINGS for word in words)
+
+
+def _may_name_its_files(folder: _NamingFolder, draft: Draft) -> bool:
+    return not (folder.is_dated or folder.recurs or draft.basis is Basis.MEMBER_PATTERN)
+
+
+def _folder_clue(folder: _NamingFolder, draft: Draft) -> _Clue:
+    says = _says(folder.name, is_folder=True)
+    if folder.is_numbered or _is_slot(folder.name, draft):
+        says = min(says, _Says.A_DETAIL)
+    return _Clue(folder.name, says)
 
 
 def _is_slot(folder: str, draft: Draft) -> bool:
-    """`counties` says what there is a file for, and not what is in it."""
-    return draft.basis is Basis.FAMILY and bool(thing_in(folder)) and len(words_of(folder, True)) == 1
+    """`counties` says what there is a file for, and not what is in it, unless each describes one county."""
+    words = words_of(folder, is_folder=True)
+    if words[:1] and words[0] in vocabulary.SLOT_MARKS:
+        return True
+    is_of_tables = draft.basis is Basis.FAMILY and not draft.files[0].table.lone_object
+    return is_of_tables and len(words) == 1 and bool(thing_in(folder))
 
 
-def _says_nothing(name: str) -> bool:
-    """Of the data: `raw`, `csv`, or a random id."""
-    is_id = len(name) >= _SHORTEST_ID and name.isalnum() and is_scrambled(name)
-    return is_id or _is_made_of(name, vocabulary.TECHNICAL_WORDS)
-
-
-def _is_short(name: str) -> bool:
-    """`B1` or `nd`."""
-    return name.isascii() and len(name) <= _SHORTEST_WORD and sum(map(str.isalpha, name)) < _SHORTEST_WORD
-
-
-def _is_bland(name: str) -> bool:
-    return _is_made_of(name, vocabulary.BLAND_WORDS)
+def _one_sheet(sample: Sequence[File], draft: Draft) -> str:
+    """The name that the only sheet has in all the workbooks, unless it is `Sheet1`."""
+    sheet, *others = {file.table.sheet or "" for file in sample}
+    return "" if others or draft.sheet_key is not None or sheet[-1:].isdigit() else sheet
 
 
 def _worded_folders(sample: Sequence[File]) -> Iterator[_NamingFolder]:
@@ -184,12 +237,17 @@ def _worded_folders(sample: Sequence[File]) -> Iterator[_NamingFolder]:
             continue
         if text.endswith("!") and words == sample[0].name.words:
             continue  # `orders.zip!/orders.csv` is `orders.csv`, packed.
-        alike = [each.get(words, "") for each in by_words]
+        alike = dict.fromkeys(each.get(words, "") for each in by_words)
         if all(alike):
-            varies = len(set(alike)) > 1
-            name = (varies and constant_part(alike, is_folder=True)) or _folder_stem(text)
+            varies = len(alike) > 1
+            name = (varies and constant_part(list(alike), is_folder=True)) or _folder_stem(text)
+            is_numbered = varies and len(set(map(_numbers_in, alike))) > 1
             recurs = any(each[:depth] != first[:depth] for each in homes if len(each) > depth)
-            yield _NamingFolder("/".join(first[: depth + 1]), name, varies, recurs)
+            yield _NamingFolder("/".join(first[: depth + 1]), name, varies, is_numbered, recurs)
+
+
+def _numbers_in(folder: str) -> tuple[str, ...]:
+    return tuple(part.text for part in naming_parts(folder, is_folder=True) if part.kind == "number")
 
 
 def _folder_stem(name: str) -> str:
@@ -197,20 +255,19 @@ def _folder_stem(name: str) -> str:
     return name if name.endswith(".log") else stem(name)
 
 
-def _is_made_of(folder: str, words: frozenset[str]) -> bool:
-    return folder_name(folder).words in words or words.issuperset(words_of(folder, is_folder=True))
-
-
 def _shared_value(draft: Draft) -> str:
     shared = set(draft.files[0].member.partition)
     for partition in {file.member.partition for file in draft.files}:
         shared.intersection_update(partition)
     pairs = (pair for pair in reversed(draft.files[0].member.partition) if pair in shared)
-    return next((value for key, value in pairs if value and not is_time_key(key) and words_of(value)), "")
+    values = (value for key, value in pairs if value and "=" not in value and not is_time_key(key))
+    return next(filter(words_of, values), "")
 
 
 def sheet_label(draft: Draft) -> str:
     sheets = [file.table.sheet or "" for file in spread(draft.files)]
+    if draft.sheet_key == LIKE_SHEETS:
+        return shared if _says(shared := constant_part(sheets, is_folder=True)) else ""
     if (draft.sheet_key or "").startswith(PERIOD_SHEETS) and len(set(sheets)) > 1:
         return constant_part(sheets, is_folder=True)
     return next((file.table.sheet or "" for file in draft.files if file.among_sheets), sheets[0])
@@ -223,7 +280,7 @@ def _tell_apart(drafts: list[Draft], everything: list[Draft]) -> None:
             and (label := sheet_label(draft))
             and label not in (draft.name, _FIRST_TABLE)
         ):
-            draft.name = f"{draft.name} ({label})".replace(") (", ", ")
+            draft.name = _qualified(draft.name, label)
     for _ in range(2):  # A label may make a name that another dataset has just been given.
         counts = Counter([draft.name for draft in everything])
         if len(counts) == len(everything):
@@ -233,16 +290,50 @@ def _tell_apart(drafts: list[Draft], everything: list[Draft]) -> None:
             _label(namesakes, _LABELS)
 
 
-def _folder_labels(drafts: list[Draft], which: str = "folder.home") -> list[str]:
+def _folder_labels(drafts: list[Draft], folders_of: Callable[[Draft], list[str]]) -> list[str]:
     """For each, the nearest folder that not all of them have."""
-    paths = [_common_folders(map(attrgetter(which), spread(draft.files, 4))) for draft in drafts]
-    shared = {"data", drafts[0].name, *(set(paths[0]).intersection(*paths[1:]) if len(drafts) > 1 else ())}
-    return [next((name for name in reversed(path) if name not in shared), "") for path in paths]
+    paths = list(map(folders_of, drafts))
+    shared = {"data", *(set(paths[0]).intersection(*paths[1:]) if len(drafts) > 1 else ())}
+    known = re.split(r" \(|, |\)", drafts[0].name.lower())
+    own = ((name for name in path if name not in shared and name.lower() not in known) for path in paths)
+    return _without_shared_ends([next(names, "") for names in own])
+
+
+def _without_shared_ends(labels: list[str]) -> list[str]:
+    """Of long labels, such as `voters=50_projects=25_runs=100`, only the stretch in which they differ."""
+    rows = [label.split("_") for label in labels]
+    if len(set(labels)) == 1 or max(map(len, labels)) <= _LONGEST_LABEL:
+        return labels
+    head = min(agreeing(rows), min(map(len, rows)) - 1)
+    tail = agreeing([row[head + 1 :][::-1] for row in rows])
+    return ["_".join(row[head : len(row) - tail]) for row in rows]
+
+
+def _best_folder_labels(drafts: list[Draft]) -> list[str]:
+    """Those of `north/raw` and `south/csv` are `north` and `south`."""
+    nearest, telling = (_folder_labels(drafts, each) for each in (_named_folders, _telling_folders))
+    return telling if all(telling) and len(set(telling)) >= len(set(nearest)) else nearest
+
+
+def _telling_folders(draft: Draft) -> list[str]:
+    return [name for name in _named_folders(draft) if _says(name, is_folder=True)]
+
+
+def _named_folders(draft: Draft) -> list[str]:
+    if len(draft.files) == 1:
+        return _common_folders([draft.files[0].folder.home])
+    folders = _worded_folders(spread(draft.files, _FOLDERS_COMPARED))
+    return [each.name for each in folders if not (each.is_numbered and each.name.isalpha())]
+
+
+def _all_folders(draft: Draft) -> list[str]:
+    return _common_folders(file.folder.path for file in spread(draft.files, _FOLDERS_COMPARED))
 
 
 def _common_folders(folders: Iterable[str]) -> list[str]:
+    """From the nearest up."""
     first, *others = (folder.split("/") for folder in folders)
-    return [stem(name) for name in first if name and all(name in other for other in others)]
+    return [stem(name) for name in reversed(first) if name and all(name in other for other in others)]
 
 
 def _constant(draft: Draft) -> str:
@@ -261,6 +352,12 @@ def _file_labels(drafts: list[Draft]) -> list[str]:
     ]
 
 
+def _variant_label(draft: Draft) -> str:
+    """`brent, coal…` for an undated family whose files' names have nothing in common."""
+    is_list = draft.basis is Basis.FAMILY and not draft.files[0].member.period and not _constant(draft)
+    return _first_files(draft) if is_list else ""
+
+
 def _years(draft: Draft) -> str:
     years = [period.year for file in draft.files if (period := file.member.period)]
     return " to ".join(dict.fromkeys(map(str, (min(years), max(years))))) if years else ""
@@ -277,23 +374,26 @@ def _successive_periods(drafts: list[Draft]) -> list[str]:
 
 def _numbers(drafts: list[Draft]) -> list[str]:
     """`13, 14` for `query_13` and `query_14`, where a few numbered files have columns of their own."""
-    if any(len(draft.files) > _MOST_NUMBERS or draft.files[0].name.has_id for draft in drafts):
-        return [""] * len(drafts)
-    stems = ([stem(file.member.entry.name) for file in draft.files] for draft in drafts)
+    few = (each.files if len(each.files) <= _MOST_NUMBERS else () for each in drafts)
+    stems = ([stem(file.member.entry.name) for file in files if not file.name.has_id] for files in few)
     found = [dict.fromkeys(number for name in own for number in _NUMBER.findall(name)) for own in stems]
     shared = set(found[0]).intersection(*found)
     return [", ".join(number for number in own if number not in shared) for own in found]
 
 
-def _first_file(draft: Draft) -> str:
-    name = draft.files[0].member.entry.name
-    return name if len(draft.files) == 1 else f"from {name}"
+def _first_files(draft: Draft) -> str:
+    names = list(dict.fromkeys(stem(file.member.entry.name) for file in draft.files[: _FILES_NAMED + 1]))
+    names = [_news(draft.name, name) or name for name in names]
+    shown = names[:1] if len(names[0]) > _LONGEST_LISTED else names[:_FILES_NAMED]
+    return ", ".join(shown) + "…" * (len(names) > len(shown))
 
 
-_LABELS: tuple[Callable[[list[Draft]], list[str]], ...] = (
-    _folder_labels,
-    _folder_labels,
-    lambda drafts: _folder_labels(drafts, "folder.path"),
+_Labeller = Callable[[list[Draft]], list[str]]
+_LABELS: tuple[_Labeller, ...] = (
+    _best_folder_labels,
+    _best_folder_labels,
+    partial(_folder_labels, folders_of=_all_folders),
+    lambda drafts: list(map(_variant_label, drafts)),
     lambda drafts: [draft.files[0].table.format for draft in drafts],
     _file_labels,
     lambda drafts: list(map(_years, drafts)),
@@ -301,19 +401,18 @@ _LABELS: tuple[Callable[[list[Draft]], list[str]], ...] = (
     _numbers,
     lambda drafts: [draft.files[0].table.sheet or "" for draft in drafts],
     lambda drafts: [counted(len(draft.files[0].table.schema.fields), "column") for draft in drafts],
-    lambda drafts: list(map(_first_file, drafts)),
+    lambda drafts: list(map(_first_files, drafts)),
     lambda drafts: [draft.files[0].path for draft in drafts],
 )
 
 
-def _label(namesakes: list[Draft], labellers: Sequence[Callable[[list[Draft]], list[str]]]) -> None:
+def _label(namesakes: list[Draft], labellers: Sequence[_Labeller]) -> None:
     for place, labeller in enumerate(labellers):
         labels = labeller(namesakes)
         if len(set(labels)) == 1 < len(namesakes) or not any(labels):
             continue
         for draft, label in zip(namesakes, labels, strict=True):
-            if label:
-                draft.name = f"{draft.name} ({label})".replace(") (", ", ")
+            draft.name = _qualified(draft.name, label)
         for still_alike in grouped(namesakes, lambda draft: draft.name).values():
             if len(still_alike) > 1:
                 _label(still_alike, labellers[place + 1 :])

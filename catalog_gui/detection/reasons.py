@@ -7,7 +7,7 @@ from os.path import commonprefix
 
 from catalog_gui.detection.drafts import Basis, Draft
 from catalog_gui.detection.schemas.compare import column_keys
-from catalog_gui.detection.sheets import PERIOD_SHEETS
+from catalog_gui.detection.sheets import LIKE_SHEETS, PERIOD_SHEETS
 from catalog_gui.formats.known import FORMATS
 from catalog_gui.model.schema import Schema
 from catalog_gui.model.wording import counted, quoted
@@ -43,7 +43,7 @@ def why(draft: Draft, schemas: Sequence[Schema], count: int, folder: str, thresh
     columns = _columns(schemas, draft)
     likeness = _likeness(draft)
     sign = f"; {draft.sign}" if draft.sign else ""
-    if draft.sheet_key is not None and not draft.sheet_key.startswith(PERIOD_SHEETS):
+    if draft.sheet_key is not None and not draft.sheet_key.startswith((PERIOD_SHEETS, LIKE_SHEETS)):
         return f"The {files} {likeness}, and each has a {_table_word(draft)} with {columns}{sign}."
     return f"The {files} {likeness} and have {columns}{sign}."
 
@@ -67,7 +67,7 @@ def _likeness(draft: Draft) -> str:
 def _why_alone(draft: Draft) -> str:
     first = draft.files[0]
     if len(draft.files) > 1:
-        reason = "named for periods" if draft.sheet_key else "alike"
+        reason = "alike" if draft.sheet_key in (None, "", LIKE_SHEETS) else "named for periods"
         return f"The {len(draft.files)} {_table_word(draft)}s of {first.member.entry.name} are {reason}."
     if first.among_sheets:
         name = quoted(first.table.sheet or "")

@@ -15,6 +15,7 @@ from catalog_gui.paths.partitions import period_of
 from catalog_gui.paths.tokens import folded, folder_name
 
 PERIOD_SHEETS = "period:"
+LIKE_SHEETS = "sheets:"  # The key of sheets with one set of columns that were merged.
 _WEEK_OR_DAY = re.compile(r"(?:week|wk|kw|w|day)[-_ ]?\d\d?|\d\d?[-.]\d\d?\.?", re.IGNORECASE)
 _MONTHS = FURTHER_MONTHS | {f"{number}{sign}": number for number in range(1, 13) for sign in "月월"}
 _NUMBERED_MONTHS = {f"{number:02}": number for number in range(1, 13)}

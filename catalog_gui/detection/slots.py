@@ -1,5 +1,6 @@
 """A merge hides nothing: what tells a dataset's files apart in their paths becomes partition keys."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain, count, groupby
 from operator import attrgetter
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 
 from catalog_gui.detection.drafts import Basis, Draft, File
 from catalog_gui.detection.schemas.compare import loose_name
+from catalog_gui.detection.sheets import LIKE_SHEETS
 from catalog_gui.model.dataset import Member
 from catalog_gui.model.lakehouse import Partition
 from catalog_gui.model.period import BEFORE_ALL, Grain
@@ -17,6 +19,7 @@ from catalog_gui.model.value import Value
 from catalog_gui.paths import vocabulary
 from catalog_gui.paths.naming_parts import NamingPart, naming_parts, thing_in
 from catalog_gui.paths.partitions import Folder, date_part_of, folder_at, is_time_key
+from catalog_gui.paths.standard_names import standard_kind
 from catalog_gui.paths.tokens import folder_name, is_one_word, skeleton, stem
 
 _SAMPLED = 16
@@ -24,6 +27,8 @@ _SMALLEST_SERIAL, _SMALLEST_TIME = 10**5, 10**9
 _LONGEST_PREFIX = 2  # The letters of `B02001` are no name for its number.
 _PADDING = "0"  # That of a counter.
 _DIGITS_OF_AN_ID, _ROUND = 4, 100
+_SPARSE = 2  # Ids span at least this many times as many numbers as there are files.
+_KEY_BEFORE = re.compile(r"([^\W\d_][^\W\d]*)=$")
 _WITH_SLOTS = (Basis.SERIES, Basis.FAMILY, Basis.RULE)
 _Values = tuple[str | None, ...]
 
@@ -41,11 +46,15 @@ class _Keys:
     def __init__(self, fields: Iterable[Field], keys: Iterable[str]) -> None:
         self._fields, self._keys = fields, set(map(loose_name, keys))
 
+    def is_column(self, name: str) -> bool:
+        return loose_name(name) in map(loose_name, map(attrgetter("name"), self._fields))
+
     def take(self, wanted: str) -> str:
-        columns = {loose_name(field.name) for field in self._fields}
-        wanted += "_in_path" if loose_name(wanted) in columns else ""
+        wanted += "_in_path" if self.is_column(wanted) else ""
         choices = chain([wanted], (f"{wanted}_{number}" for number in count(2)))
-        key = next(each for each in choices if loose_name(each) not in columns | self._keys)
+        key = next(
+            each for each in choices if loose_name(each) not in self._keys and not self.is_column(each)
+        )
         self._keys.add(loose_name(key))
         return key
 
@@ -54,6 +63,20 @@ def partitioned(
     draft: Draft, files: Sequence[File], fields: Iterable[Field]
 ) -> tuple[tuple[Member, ...], tuple[str, ...]]:
     """The files as members, with their slots and one spelling for each key, and the partition keys."""
+    members, keys = _with_path_slots(draft, files, fields)
+    if draft.sheet_key != LIKE_SHEETS:
+        return members, keys
+    key = _Keys(fields, keys).take("sheet")
+    with_sheets = (
+        replace(each, partition=(*each.partition, (key, each.table.sheet if each.table else None)))
+        for each in members
+    )
+    return tuple(with_sheets), (*keys, key)
+
+
+def _with_path_slots(
+    draft: Draft, files: Sequence[File], fields: Iterable[Field]
+) -> tuple[tuple[Member, ...], tuple[str, ...]]:
     own_keys = _partition_keys(files)
     members = [file.member for file in files]
     if draft.basis not in _WITH_SLOTS or files[0].member.entry is files[-1].member.entry:
@@ -177,8 +200,9 @@ def _folder_slots(
     keys: list[str] = []
     for depth, level in enumerate(zip(*names, strict=True)):
         above = next((row[depth - 1] for row in names if depth and row[depth - 1]), "")
-        if len(set(level)) > 1 and (
-            found := _slots_in(list(dict.fromkeys(level)), above, True, in_family, keys_given)
+        texts = list(dict.fromkeys(level))
+        if len(texts) > 1 and (
+            found := _slots_in(texts, len(texts), thing_in(above), True, in_family, keys_given)
         ):
             keys += found.keys
             for folder, row, text in zip(folders, rows, level, strict=True):
@@ -199,16 +223,27 @@ def _padded(paths: list[list[str]]) -> list[list[str]]:
 
 def _may_name_something(file: File) -> bool:
     """A quick look at one name of a series, since most hold no more than words and a date."""
-    if not (file.name.words or file.name.has_id):
+    name = file.member.entry.name
+    if not (file.name.words or file.name.has_id or stem(name).isdecimal()):
         return False
-    parts = naming_parts(file.member.entry.name)
-    if (
-        parts
-        and parts[-1].text.startswith(_PADDING)
-        and not any(part.text in vocabulary.THINGS for part in parts)
-    ):
+    parts = naming_parts(name)
+    is_counter = parts and parts[-1].kind == "number" and _is_padded_counter(parts[-1].text)
+    if is_counter and "=" not in name and not any(part.text in vocabulary.THINGS for part in parts):
         parts.pop()
     return any(part.kind != "word" for part in parts)
+
+
+def _is_padded_counter(number: str) -> bool:
+    """`00017`, and not the `01002` of a town."""
+    return number.startswith(_PADDING) and len(number.lstrip(_PADDING)) < _DIGITS_OF_AN_ID
+
+
+def _thing_above(file: File) -> str:
+    """What the nearest folder with a word says that there is a file for."""
+    names = reversed(file.folder.path.split("/"))
+    name = next((each for each in names if "=" not in each and folder_name(each).words), "")
+    is_plural = name.isalpha() and name.endswith("s") and name.lower() not in vocabulary.PLACE_WORDS
+    return thing_in(name) or (name[:-1].lower() if is_plural and file.table.lone_object else "")
 
 
 def _name_slots(
@@ -224,7 +259,7 @@ def _name_slots(
     names = list(dict.fromkeys(file.member.entry.name for file in sample))
     if in_family and len({file.name.words for file in sample}) == 1:
         names.append(next(file for file in files if file.name.words != files[0].name.words).member.entry.name)
-    found = _slots_in(names, files[0].folder.home.rpartition("/")[2], False, in_family, keys_given)
+    found = _slots_in(names, len(files), _thing_above(files[0]), False, in_family, keys_given)
     if found is None:
         return None
 
@@ -246,24 +281,27 @@ def _name_slots(
 
 
 def _slots_in(
-    names: Sequence[str], above: str, is_folder: bool, in_family: bool, keys_given: _Keys
+    names: Sequence[str], total: int, thing: str, is_folder: bool, in_family: bool, keys_given: _Keys
 ) -> _Slots | None:
-    """What varies in these names. In a series, that can only be numbers."""
+    """What varies in these names, which are some of `total`. In a series, that can only be numbers.
+
+    The folder above may have said what `thing` there is a name for.
+    """
     if is_folder and all(map(str.isdecimal, names)):
-        key = thing_in(above) or ("" if _count_files(names) else "id")
+        key = thing or ("" if _count_files(names) else "id")
         return _Slots((keys_given.take(key),), lambda name: (name,)) if key else None
     if in_family and not is_folder and all(map(is_one_word, names)):
-        key = thing_in(above) or _kind_of(list(map(stem, names)))
-        return _Slots((keys_given.take(key),), _stem_of)
+        return _Slots((keys_given.take(thing or _kind_of(list(map(stem, names)))),), _stem_of)
     rows = [naming_parts(name, is_folder) for name in spread(names, _SAMPLED + 3)]
     if len({"".join([part.text for part in row if part.kind == "word"]) for row in rows}) > 1:
-        return _worded_slot(names, rows, above, is_folder, keys_given) if in_family else None
+        return _worded_slot(names, rows, thing, is_folder, keys_given) if in_family else None
     # A number that looks like a year makes an odd one out, and must not hide the others.
-    rows = max(grouped(rows, lambda row: tuple(part.kind for part in row)).values(), key=len)
+    usual = max(grouped(rows, lambda row: tuple(part.kind for part in row)).values(), key=len)
+    name, rows = spread(names, _SAMPLED + 3)[rows.index(usual[0])], usual
     places, keys = [], []
     for place, column in enumerate(zip(*rows, strict=True)):
         values, key = {part.text for part in column}, column[0].kind
-        if key == "number":
+        if key == "number" and len(values) > 1:
             word = rows[0][place - 1].text if place else ""
             is_last = not is_folder and place == len(rows[0]) - 1
             is_label = word in vocabulary.THINGS or (
@@ -271,7 +309,12 @@ def _slots_in(
                 and word not in vocabulary.TECHNICAL_WORDS
                 and len(word) > _LONGEST_PREFIX
             )
-            key = (word if is_label else key) if _names_something(word, values, is_last, len(rows)) else ""
+            if written := _KEY_BEFORE.search(name, 0, column[0].start):
+                key = written[1]
+            elif _names_something(word, values, is_last, len(rows), total):
+                key = word if is_label else (is_last and thing) or key
+            else:
+                key = ""
         if len(values) > 1 and key not in ("", "word"):
             places.append(place)
             keys.append(keys_given.take(key))
@@ -289,15 +332,23 @@ def _slots_in(
     return _Slots(tuple(keys), in_places) if keys else None
 
 
-def _names_something(word: str, numbers: set[str], is_last: bool, names: int) -> bool:
+def _names_something(word: str, numbers: set[str], is_last: bool, names: int, total: int) -> bool:
     """`store_7` and `dose_2_totals`. At a file name's end a number counts, unless it recurs or is an id."""
     if word in vocabulary.THINGS:
         return True
-    if word in vocabulary.COUNTER_WORDS or word.endswith("s") or not word.isalpha():
+    if word in vocabulary.COUNTER_WORDS or not (word.isalpha() or is_last):
         return False
+    if is_last and _are_ids(numbers, total):
+        return True
     recurs = 2 * len(numbers) <= names
-    are_ids = all(len(each) >= _DIGITS_OF_AN_ID and not each.startswith(_PADDING) for each in numbers)
-    return not is_last or ((recurs or are_ids) and not _count_files(numbers))
+    return bool(word) and not word.endswith("s") and (not is_last or (recurs and not _count_files(numbers)))
+
+
+def _are_ids(numbers: Collection[str], total: int) -> bool:
+    """Long numbers that leave gaps. A counter leaves none."""
+    values = set(map(int, numbers))
+    are_long = all(len(each.lstrip(_PADDING)) >= _DIGITS_OF_AN_ID for each in numbers)
+    return are_long and max(values) - min(values) >= _SPARSE * total and not _count_files(numbers)
 
 
 def _count_files(numbers: Collection[str]) -> bool:
@@ -309,7 +360,7 @@ def _count_files(numbers: Collection[str]) -> bool:
 
 
 def _worded_slot(
-    names: Sequence[str], rows: Sequence[Sequence[NamingPart]], above: str, is_folder: bool, keys_given: _Keys
+    names: Sequence[str], rows: Sequence[Sequence[NamingPart]], thing: str, is_folder: bool, keys_given: _Keys
 ) -> _Slots:
     """All that lies between the words that the names begin and end with."""
     texts = [[part.text for part in row] for row in rows]
@@ -329,8 +380,11 @@ def _worded_slot(
         return ("".join(_spelt(name, parts[start:end])),)
 
     values = [value for name in spread(names) if (value := between(name)[0])]
-    beside = next((word for word in (*head[-1:], *tail[-1:]) if word in vocabulary.THINGS), "")
-    return _Slots((keys_given.take(beside or thing_in(above) or _kind_of(values)),), between)
+    # `team_lineups_X` and `X_branch`. A column of that name is rather what there is a row for.
+    nearby = (word for word in (*tail[-1:], *head[-2:-1]) if word in vocabulary.THINGS)
+    guess = next((word for word in nearby if not keys_given.is_column(word)), "")
+    key = thing_in("_".join(head[-2:])) or thing or _kind_of(values, guess)
+    return _Slots((keys_given.take(key),), between)
 
 
 def _stem_of(name: str) -> _Values:
@@ -348,8 +402,9 @@ def _shared_start(rows: Sequence[Sequence[str]]) -> list[str]:
     return list(rows[0][: agreeing(rows)])
 
 
-def _kind_of(values: Sequence[str]) -> str:
+def _kind_of(values: Sequence[str], nearby: str = "") -> str:
+    """`nearby` is a thing that the names speak of elsewhere."""
     if all(value.lower() in vocabulary.COMPASS_POINTS for value in values):
         return "region"
     codes = sum(value.isupper() and " " not in value for value in values)
-    return "code" if 2 * codes > len(values) else "source"
+    return standard_kind(values) or nearby or ("code" if 2 * codes > len(values) else "source")

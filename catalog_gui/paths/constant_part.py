@@ -1,5 +1,6 @@
 """What stays the same in several names."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -9,7 +10,8 @@ from catalog_gui.paths.naming_parts import naming_parts
 from catalog_gui.paths.tokens import Kind, Piece, file_name, folded, folder_name, pieces
 
 _LASTING_GENERIC_WORDS = ("data", "export")
-_YEAR_DIGITS = 4
+_YEAR_DIGITS, _LONGEST_UNIT = 4, 3
+_BEFORE_NUMBERS = vocabulary.THINGS | vocabulary.COUNTER_WORDS | vocabulary.NUMBER_WORDS
 _SHORTEST_STEM = 5  # A shorter word is in others by chance.
 
 
@@ -31,6 +33,9 @@ def _constant_part(names: tuple[str, ...], is_folder: bool) -> str:
         if found[at].kind is Kind.WORD:
             return all(other.words == own_words or other.has(texts[at]) for other in others)
         if found[at].kind is Kind.NUMBER:
+            is_decimal = first[: found[at].start].endswith(".")
+            if at + 1 < len(found) and _is_unit(found[at], found[at + 1]) and not is_decimal:
+                return all(texts[at] + texts[at + 1] in other.terms for other in others)
             term = "".join(texts[max(0, at - 1) : at + 1])
             is_name = found[at].start in numbers or _ends_a_code(at, found, first)
             return is_name and all(term in other.terms for other in others)
@@ -39,11 +44,19 @@ def _constant_part(names: tuple[str, ...], is_folder: bool) -> str:
         )
 
     words = [at for at, piece in enumerate(found) if piece.kind is Kind.WORD and stays(at)]
-    labels = {
-        at
-        for at in words
-        if at + 1 < len(found) and not stays(at + 1) and _labels(texts[at], found[at], found[at + 1], numbers)
-    }
+    if "=" in first:  # What stands before it is a key.
+        words = [at for at in words if not re.match(r"\w*=", first[found[at].start :])]
+    labels: set[int] = set()
+    for at in reversed(words):
+        goes_on = at + 1 < len(found) and found[at + 1].kind is not Kind.SUFFIX
+        if goes_on and (at + 1 in labels or not stays(at + 1)):
+            is_last = labels.issuperset(later for later in words if later > at)
+            if _labels(first, found[at], found[at + 1], numbers) or (
+                is_last and texts[at] in vocabulary.LEADING_WORDS
+            ):
+                labels.add(at)
+        if at and _is_unit(found[at - 1], found[at]) and not stays(at - 1):
+            labels.add(at)
     words = [at for at in words if at not in labels] or words
     if not words:
         return ""
@@ -87,13 +100,19 @@ def _ends_a_code(at: int, found: Sequence[Piece], name: str) -> bool:
     return len(letters) == 1 and letters.isupper() and letters != "Y"
 
 
-def _labels(word: str, piece: Piece, following: Piece, numbers: set[int]) -> bool:
+def _labels(name: str, piece: Piece, following: Piece, numbers: set[int]) -> bool:
     """Whether the word only says what the varying number after it is: `store_7`, `page 2`, `Y2013`."""
-    is_prefix = len(word) == 1 and piece.end == following.start
+    word = folded(name[piece.start : piece.end])
+    is_prefix = len(word) == 1 and piece.end == following.start and not name[: piece.start][-1:].isalpha()
     return following.kind is Kind.NUMBER and (
-        is_prefix
-        or (following.start in numbers and (word in vocabulary.THINGS or word in vocabulary.COUNTER_WORDS))
+        is_prefix or (following.start in numbers and word in _BEFORE_NUMBERS)
     )
+
+
+def _is_unit(number: Piece, word: Piece) -> bool:
+    """The `min` of `5min`."""
+    is_glued = number.kind is Kind.NUMBER and word.kind is Kind.WORD and number.end == word.start
+    return is_glued and _is_short(number) and word.end - word.start <= _LONGEST_UNIT
 
 
 def _is_short(number: Piece) -> bool:
@@ -103,7 +122,8 @@ def _is_short(number: Piece) -> bool:
 def _extends(at: int, words: list[int], found: Sequence[Piece], texts: list[str]) -> bool:
     """Outside the words: the 19 of `covid19`, and `data` in `sales_data_2024` but not `sales_data_1`."""
     if found[at].kind is Kind.NUMBER:
-        return at - 1 in words and found[at - 1].end == found[at].start
+        is_before_unit = at + 1 in words and _is_unit(found[at], found[at + 1])
+        return is_before_unit or (at - 1 in words and found[at - 1].end == found[at].start)
     counts = any(each.kind is Kind.NUMBER and _is_short(each) for each in found[at + 1 : at + 2])
     return texts[at] in _LASTING_GENERIC_WORDS and not counts
 

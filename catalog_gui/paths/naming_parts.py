@@ -47,7 +47,9 @@ def _candidates(zeroed: str, is_folder: bool) -> list[tuple[int, int, str, int]]
 
 
 def thing_in(name: str) -> str:
-    """`county` for `counties` and for `by_county`."""
-    word = (words_of(name, is_folder=True) or [""])[-1]
+    """`county` for `counties`, and `glacier` for `by_glacier`."""
+    *before, word = words_of(name, is_folder=True) or [""]
+    if before and before[-1] in vocabulary.SLOT_MARKS and word not in vocabulary.VAGUE_WORDS:
+        return word
     singulars = (word, word.removesuffix("s"), word.removesuffix("es"), word.removesuffix("ies") + "y")
     return next((each for each in singulars if each in vocabulary.THINGS), "")

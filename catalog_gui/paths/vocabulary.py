@@ -52,42 +52,58 @@ THINGS = _words(
     "game hospital host language league line location machine market match meter model node office "
     "participant partner patient plant player portal product project province region room run school sensor "
     "server session shop site state station store sub subject supplier symbol team tenant ticker till unit "
-    "user vehicle vendor ward warehouse zone"
+    "user vehicle vendor ward warehouse zone "
+    "author canton club council currency gauge member municipality parish precinct route town village "
+    "bezirk bundesland cidade ciudad comuna commune comune departamento departement estacion estado filiale "
+    "gemeente gemeinde kommune kreis landkreis municipio pais provincia provincie regione ville"
 )
 # The number after one of these counts files or runs, and names nothing.
 COUNTER_WORDS = GENERIC_WORDS | _words(
     "attempt block build delta dump epoch extract iteration job load log offset output page partition piece "
     "release result segment seq slice snapshot split step task upload version vol volume"
 )
+# These only announce a number, as the above do.
+NUMBER_WORDS = _words("fold id iter no nr num number rep replicate round seed trial wave")
 COMPASS_POINTS = _words("central east north northeast northwest south southeast southwest west")
-# They tell folders apart, and say nothing of the data, so they make no name.
+# They say how or where files are kept, and nothing of the data, so they make no name.
 TECHNICAL_WORDS = (
     FORMAT_SUFFIXES - {"log"}
     | SPLITS
     | COPY_WORDS
     | _words(
-        "artifacts assets awsdynamodb batch bucket chunk clean cleaned completed curated current dados "
-        "data dataset datasets daten dati datos db dev docs donnees données etl export extracted file files "
-        "folder generated info input inputs interim intermediate misc new normalized other out "
-        "output outputs parsed part preprocessed preprod prod public raw resources run sandbox shard "
-        "sheet source src staging static stg tei transformed uat val valid"
+        "artifacts assets awsdynamodb batch bucket chunk clean cleaned completed csvs curated current dados "
+        "data datafiles dataset datasets daten dati datos db dev docs donnees données etl export extdata "
+        "extracted file files folder formatted generated info input inputs interim intermediate misc "
+        "modified new normalized other out output outputs parsed part preprocessed preprod prod public raw "
+        "rawdata resources run sandbox scraped shard sheet source src staging static stg tei tidy "
+        "transformed uat unprocessed val valid"
     )
 )
-RHYTHMS = _words("annual daily day hour hourly month monthly quarterly season week weekly year yearly")
-# They say what kind of table it is, but not of what.
-VAGUE_WORDS = RHYTHMS | _words(
-    "actual all by details index list overview results series statistics stats summary time timeseries total "
-    "totals values"
+# So do these in a folder's name, though `gold_2024.csv` and `exports_2024.csv` are named for their data.
+PLACE_WORDS = TECHNICAL_WORDS | _words(
+    "app bin bronze cache code codes content database datalake desktop dist doc documents download "
+    "downloads drive drop excel exports extra fixtures gold import imports inbox incoming inst lake landing "
+    "demo exercises mock testdata "
+    "legacy lib main notebook notebooks origin originals others processing published qa script scripts sftp "
+    "share shared silver sources stage tests upload uploads work working"
 )
-# They say little, so the files' own name is preferred.
-BLAND_WORDS = (
-    TECHNICAL_WORDS
-    | VAGUE_WORDS
-    | _words(
-        "bronze downloads drop exports gold inbox incoming landing published qa results sftp "
-        "silver stage uploads"
-    )
+# They say what kind of table it is, or which part, but not of what.
+VAGUE_WORDS = _words(
+    "annual daily day days hour hourly month monthly months quarter quarterly season seasons week weekly "
+    "weeks year yearly years "
+    "actual aggregate aggregated all analysis and book by combined complete cumulative delta description "
+    "detail detailed details example examples expected external full general historic historical "
+    "index individual internal keys list lists master men mens merged meta metadata model national "
+    "overview per page queries query report reports result results round sample samples schema series "
+    "sim snapshots statistics stats sub summaries summary tab tabla table tables tabelle the time "
+    "timeseries total totals value values women womens "
+    "bericht berichte ergebnisse informe informes rapport rapports relatorio relatório resultados "
+    "resultats résultats risultati"
 )
+# A folder that begins with one of these says what there is a file for.
+SLOT_MARKS = _words("by per por par nach")
+# At a name's end they lead up to the date or the slot: `Sales for March`.
+LEADING_WORDS = SLOT_MARKS | _words("and as bis del du for from of since through to until vom vs")
 # A JSON object or an XML document with such a name describes the files beside it.
 SIDECAR_WORDS = _words("config configuration info meta metadata package pom schema settings")
 # A file with "manifest" in its name and one of these columns lists other files.

@@ -542,7 +542,12 @@ PEOPLE = {
         ),
     ],
     "file-per-country": [
-        one("gdp", READINGS, [f"gdp/gdp_{code}.csv" for code in ("DEU", "FRA", "MAR", "NOR", "USA")], "code"),
+        one(
+            "gdp",
+            READINGS,
+            [f"gdp/gdp_{code}.csv" for code in ("DEU", "FRA", "MAR", "NOR", "USA")],
+            "country",
+        ),
         one("prices", PRODUCTS, [f"shop/prices_{locale}.csv" for locale in ("de_DE", "en_US")], "locale"),
         one("rates", CODES, ["shop/rates.csv"]),
     ],
@@ -826,7 +831,7 @@ PEOPLE = {
     ],
     "a-letter-in-a-number": [
         one(
-            "lake (daily)",
+            "daily",
             READINGS,
             [f"daily/{year}/{id}.csv" for year in (2022, 2023) for id in ("010010", "725030", "A00002")],
             "year",

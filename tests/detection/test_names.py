@@ -2,6 +2,8 @@ import pytest
 
 from tests.detection.lakes import CODES, CUSTOMERS, ORDERS, alike, grouping
 
+TOWNS = ("Leeds", "Lyon", "Oslo", "Porto", "Turin")
+
 
 def series(layout, columns=ORDERS):
     return alike(columns, *map(layout.format, (2023, 2024)))
@@ -32,8 +34,31 @@ def series(layout, columns=ORDERS):
             ["pay (2024-01 to 2024-02)", "pay (2024-03 to 2024-04)"],
         ),
         ({"final.csv": ORDERS, "towns.csv": CODES}, ["final", "towns"]),
-        (series("data_month/{}.csv"), ["lake (data_month)"]),
-        (alike(ORDERS, "lines-p0.csv", "lines-p1.csv") | {"lines.csv": CODES}, ["lines", "lines (p0, p1)"]),
+        (series("data_month/{}.csv"), ["data_month"]),
+        (series("covid/landing/reports/{}.csv"), ["covid (reports)"]),
+        (
+            series("trade/imports/{}.csv") | series("trade/exports/{}.csv", CODES),
+            ["trade (exports)", "trade (imports)"],
+        ),
+        (series("exports/gold_{}.csv"), ["gold"]),
+        (series("Sales for March {}.csv"), ["Sales"]),
+        (series("wind_{}_5min.csv"), ["wind_5min"]),
+        (series("IoD{}.csv"), ["IoD"]),
+        (
+            alike(ORDERS, "votes/run_no=0.xlsx", "votes/run_no=1.xlsx") | {"votes/x.csv": CODES},
+            ["votes", "x"],
+        ),
+        (alike(ORDERS, "survey_round1.csv", "survey_round2.csv"), ["survey"]),
+        (alike(ORDERS, "pumps/valve1/0.csv", "pumps/valve2/0.csv"), ["pumps (valve)"]),
+        (alike(ORDERS, *(f"quakes/cities/{town}.csv" for town in TOWNS)), ["quakes (cities)"]),
+        (
+            series("a/north/raw/pay_{}.csv") | series("a/south/csv/pay_{}.csv", CODES),
+            ["pay (north)", "pay (south)"],
+        ),
+        (
+            alike(ORDERS, "lines-p0.csv", "lines-p1.csv") | {"lines.csv": CODES},
+            ["lines", "lines-p0", "lines-p1"],
+        ),
         (series("old/rates_{}.csv"), ["rates"]),
         (series("cost_of_living_{}.csv"), ["cost_of_living"]),
         (series("covid-19-totals-{}.csv"), ["covid-19-totals"]),

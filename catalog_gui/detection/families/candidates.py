@@ -6,17 +6,20 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, zip_longest
 from operator import attrgetter
+from string import digits
 
 from catalog_gui.detection.families.family import Family, Slot, Unit
 from catalog_gui.detection.schemas.compare import column_keys
 from catalog_gui.detection.schemas.links import link_schemas
-from catalog_gui.formats.known import CSV, XML
+from catalog_gui.detection.sheets import PERIOD_SHEETS
+from catalog_gui.formats.known import CSV, EXCEL, XML
 from catalog_gui.model.dialect import XmlDialect
 from catalog_gui.model.sequences import grouped
 from catalog_gui.paths import vocabulary
 from catalog_gui.paths.tokens import folded, pieces
 
 _RECURRING = 0.6  # Names are a grid of two slots if this share of them has a counterpart.
+_FEWEST_NAMED_SHEETS = 3  # Two are more often a pair of opposites.
 _LATIN_WORD = re.compile("[a-z]++|[A-Z][a-z]++|[A-Z]+(?![a-z])")
 _TELLING_WORDS = (
     vocabulary.STAGES | vocabulary.DOUBTFUL_SPLITS | vocabulary.COPY_WORDS | vocabulary.WHOLE_WORDS
@@ -134,6 +137,23 @@ def by_folder(units: Sequence[Unit], depth: int) -> Iterator[Family]:
                             yield family
 
 
+def by_sheet_name(units: Iterable[Unit]) -> Iterator[Family]:
+    """`Sheet1` to `Sheet6`, or `North`, `South` and `West`, with one set of columns."""
+    sheets = [
+        unit
+        for unit in units
+        if (key := unit.draft.sheet_key)
+        and not (unit.absorbed or key.startswith(PERIOD_SHEETS))
+        and unit.draft.identity.format == EXCEL.name
+        and unit.schemas[0].has_names
+    ]
+    for alike in _several(sheets, lambda unit: (unit.place, unit.words, unit.columns)):
+        keys = {unit.draft.sheet_key or "" for unit in alike}
+        are_numbered = len({key.rstrip(digits) for key in keys}) == 1
+        if len(keys) == len(alike) and (are_numbered or len(alike) >= _FEWEST_NAMED_SHEETS):
+            yield from eligible(Family(Slot.SHEET, alike))
+
+
 def by_several(kin: Iterable[list[Unit]]) -> Iterator[Family]:
     """All that is left with the same columns, however the paths differ."""
     for units in kin:
@@ -200,7 +220,10 @@ def eligible(family: Family) -> Iterator[Family]:
         or (not words and _is_the_plain_one(unit, family))
     }
     members = [unit for unit in family.members if unit not in apart] if apart else family.members
-    if any(unit.words != members[0].words or unit.place != members[0].place for unit in members):
+    are_sheets = family.slot is Slot.SHEET and len(members) > 1
+    if are_sheets or any(
+        unit.words != members[0].words or unit.place != members[0].place for unit in members
+    ):
         yield family.of(members) if apart else family
 
 

@@ -13,6 +13,7 @@ from catalog_gui.detection.families.evidence import CAUTIONS, Evidence, fitted_m
 from catalog_gui.detection.families.family import ANY, DEEP_SLOT, SLOT, Family, Slot, Unit
 from catalog_gui.detection.families.rules import ruling
 from catalog_gui.detection.schemas.links import Links
+from catalog_gui.detection.sheets import LIKE_SHEETS
 from catalog_gui.model.sequences import grouped, spread
 from catalog_gui.model.settings import FamilyRule
 
@@ -72,6 +73,7 @@ def decide(
         )
         kin = candidates.kindred(related)
     rounds.take(candidates.by_several(kin), [])
+    rounds.take(candidates.by_sheet_name(rounds.units), [])
     return [unit for unit in rounds.units if not unit.absorbed], rounds.close_calls
 
 
@@ -223,19 +225,20 @@ def _merged(family: Family, sign: str) -> Unit:
     first = drafts[0]
     place = family.place.replace(DEEP_SLOT, ANY).replace(SLOT, ANY)
     terms = tuple(ANY if term == SLOT else term for term in family.terms)
+    sheet_key = LIKE_SHEETS if family.slot is Slot.SHEET else first.sheet_key
     if family.slot is Slot.NONE:
         identity = first.identity
     elif family.slot is Slot.NAME and ANY not in place:
         folder = place if files[0].folder.partition else files[0].folder.path
         identity = Identity(Origin.SIBLINGS, folder, None, first.identity.format, (first.sheet_key or "",))
     else:
-        sheet = () if first.sheet_key is None else (first.sheet_key,)
+        sheet = () if sheet_key is None else (sheet_key,)
         identity = Identity(Origin.SHAPE, place, "".join(terms), first.identity.format, sheet)
     draft = Draft(
-        Basis.SERIES if family.slot is Slot.NONE else Basis.FAMILY,
+        {Slot.NONE: Basis.SERIES, Slot.SHEET: first.basis}.get(family.slot, Basis.FAMILY),
         identity,
         files,
-        sheet_key=first.sheet_key,
+        sheet_key=sheet_key,
         empty=tuple([file for draft in drafts if draft.empty for file in draft.empty]),
         damaged=tuple([file for draft in drafts if draft.damaged for file in draft.damaged]),
         silent=frozenset().union(*[draft.silent for draft in drafts if draft.silent]),

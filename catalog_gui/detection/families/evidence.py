@@ -235,6 +235,11 @@ def _reads_as_kinds(facts: Evidence) -> bool:
     return facts.variants(_is_common_noun) > _MOSTLY and not (facts.family.continues or facts.documents)
 
 
+def _are_sheets(facts: Evidence) -> bool:
+    """Somebody chose to keep them apart, and no labels have taught the score when that means nothing."""
+    return facts.family.slot is Slot.SHEET
+
+
 # Whatever the score, such a family is asked about before it is merged.
 CAUTIONS = (
     _lists_codes,
@@ -246,4 +251,5 @@ CAUTIONS = (
     _is_a_pair,
     _mixes_outlooks,
     _reads_as_kinds,
+    _are_sheets,
 )

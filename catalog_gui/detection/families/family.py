@@ -18,6 +18,7 @@ from catalog_gui.paths.tokens import folded, folder_name, spelt_words
 ANY = "*"  # In the shape of a merged family, in place of what varies.
 SLOT = "{}"  # In a family's outline.
 DEEP_SLOT = "{**}"  # The same, where it spans folders.
+SHEET_SLOT = "/{sheet}"  # After the words of a workbook's name.
 _SAMPLED = 12  # So many members speak for a large family.
 _PERIODS_READ = 400  # Of each member.
 _MOST_REPEATED = 0.25  # Periods continue if no more than this share of them is there twice.
@@ -30,6 +31,7 @@ class Slot(Enum):
     NAME = auto()
     FOLDER = auto()
     SEVERAL = auto()
+    SHEET = auto()  # The paths are alike, and the sheets' names differ.
 
 
 class Unit(msgspec.Struct, eq=False, gc=False):
@@ -172,9 +174,12 @@ class Family:
     @property
     def outline(self) -> str:
         """What its paths look like, such as `counties/results_{}`. Later members fit it too."""
-        return self.place + "_".join(self.terms)
+        return self.place + "_".join(self.terms) + SHEET_SLOT * (self.slot is Slot.SHEET)
 
     def variant(self, unit: Unit) -> Variant:
+        if self.slot is Slot.SHEET:
+            sheet = unit.first.table.sheet or ""
+            return tuple(spelt_words(sheet, is_folder=True)) if sheet[-1:].isalpha() else (sheet,)
         if self.slot is Slot.FOLDER:
             levels = unit.levels
             return unit.folder_terms(levels[self.depth]) if len(levels) == self.place.count("/") else ()

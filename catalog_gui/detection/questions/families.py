@@ -139,5 +139,9 @@ def _ask(
     topic = (rule.match[0], first.format, *rule.columns, *(("same columns",) if rule.same_columns else ()))
     at_stake = math.ceil(call.doubt * sum(map(len, if_yes)))
     return details.ask(
-        topic, datasets=datasets, files=files[:_FILES_SHOWN], consequence=at_stake, if_yes=if_yes
+        topic,
+        datasets=datasets,
+        files=dict.fromkeys(files[:_FILES_SHOWN]),
+        consequence=at_stake,
+        if_yes=if_yes,
     )

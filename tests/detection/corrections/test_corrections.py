@@ -71,14 +71,14 @@ def test_a_merge_covers_later_files_of_those_datasets_only():
 
 def test_sheets_merge_without_the_rest_of_their_workbooks():
     before = catalog(REPORTS)
-    regions = [named(before, "Report (North)"), named(before, "Report (South)")]
+    regions = [named(before, "ops (Report, North)"), named(before, "ops (Report, South)")]
     settings = merged(Settings(), regions, "Regions", catalog=before)
 
     after = catalog(REPORTS | {"ops/Report March 2024.xlsx": REPORTS["ops/Report Jan 2024.xlsx"]}, settings)
 
     assert {dataset.name: len(dataset.members) for dataset in after.datasets} == {
         "Regions": 6,
-        "Report (Stock)": 3,
+        "ops (Report, Stock)": 3,
     }
     assert named(after, "Regions").size == 300
 
@@ -188,7 +188,7 @@ def test_corrections_that_cannot_hold_are_refused_with_the_cause():
     with pytest.raises(UserError, match="no files"):
         split(Settings(), web, web.files, "all", catalog=found)
     with pytest.raises(UserError, match="also holds other datasets"):
-        excluded(Settings(), [named(found, "Report (Stock)")], catalog=found)
+        excluded(Settings(), [named(found, "ops (Report, Stock)")], catalog=found)
 
 
 def test_the_newest_rule_outranks_older_rules_patterns_and_housekeeping():

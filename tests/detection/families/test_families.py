@@ -26,6 +26,7 @@ from tests.detection.lakes import (
     inventory,
     lone_object,
     schema,
+    table,
 )
 
 COUNTIES = ("beadle", "brookings", "codington", "deuel", "edmunds", "faulk", "haakon", "hamlin")
@@ -172,6 +173,31 @@ def test_a_no_changes_nothing_and_holds_when_the_evidence_grows():
     assert (sizes(grouping(files, settings)), questions(grouping(files, settings))) == ([2] * 3, [])
     more = files | by_channel("sales", ORDERS, COUNTIES)
     assert (sizes(grouping(more)), sizes(grouping(more, settings))) == ([22], [2] * 11)
+
+
+@pytest.mark.parametrize("sheets", [("Sheet1", "Sheet2"), ("Leeds", "Lyon", "Porto")])
+def test_sheets_with_the_same_columns_are_asked_about_and_a_yes_keeps_their_names(sheets):
+    files = {"orders.xlsx": dict.fromkeys(sheets, ORDERS) | {"Notes": CODES}}
+    assert len(grouping(files).datasets) == len(sheets) + 1
+
+    found = grouping(files, answer(files, yes=True))
+
+    orders, notes = found.datasets
+    assert (orders.name, notes.name, questions(found)) == ("orders", "orders (Notes)", [])
+    assert [member.partition for member in orders.members] == [(("sheet", each),) for each in sheets]
+    assert (orders.partition_keys, orders.row_count) == (("sheet",), 3 * len(sheets))
+
+
+def test_sheets_that_are_kinds_of_record_are_not_asked_about():
+    assert not questions(grouping({"log.xlsx": dict.fromkeys(("orders", "returns", "quotes"), ORDERS)}))
+
+
+def test_files_numbered_from_zero_are_asked_about_if_they_are_as_long_as_each_other():
+    parallel = alike(READINGS, "lines-p0.csv", "lines-p1.csv")
+    parts = parallel | {"lines-p1.csv": table(READINGS, rows=2)}
+
+    assert (sizes(grouping(parallel)), len(questions(grouping(parallel)))) == ([1, 1], 1)
+    assert sizes(grouping(parts)) == [2]
 
 
 def test_an_answer_can_be_taken_back():

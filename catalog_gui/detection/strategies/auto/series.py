@@ -22,7 +22,9 @@ from catalog_gui.paths.tokens import with_ids_elided, words_of
 PART_NUMBER = re.compile(r"(?<![\dT])000\d|(?:part|chunk|shard)[-_.]\d", re.IGNORECASE)
 # A schema is compared with this many of those before it, which keeps thousands of them quick.
 _LOOK_BACK = 8
-_SHORT_TERM = re.compile(r"(?<![^\W_])(?:[A-Za-z]{1,3}[1-9]\d{0,2}|[1-9]\d{0,2}[A-Za-z]{1,3})(?![^\W_])")
+_SHORT_TERM = re.compile(
+    r"(?<![^\W_])(?:[A-Za-z]{1,3}(?:0|[1-9]\d{0,2})|[1-9]\d{0,2}[A-Za-z]{1,3})(?![^\W_])"
+)
 _MOST_MEASURES = 4
 
 
@@ -87,7 +89,8 @@ def _by_naming_number(draft: Draft) -> list[Draft]:
     if "" in by_term or not 1 < len(by_term) <= _MOST_MEASURES:
         return [draft]
     numbers = sorted(int(re.sub(r"\D", "", text)) for text in by_term)
-    if numbers[0] <= 1 or any(later - earlier == 1 for earlier, later in pairwise(numbers)):
+    counts = numbers[0] <= 1 or any(later - earlier == 1 for earlier, later in pairwise(numbers))
+    if counts and not (numbers[0] == 0 and _are_parallel(list(by_term.values()))):
         return [draft]
     identity = draft.identity
     letters = first[0].strip("0123456789").lower()
@@ -100,6 +103,11 @@ def _by_naming_number(draft: Draft) -> list[Draft]:
         )
         for text, own in by_term.items()
     ]
+
+
+def _are_parallel(groups: list[list[File]]) -> bool:
+    """`lines-p0` and `lines-p1` measure the same rows. Of parts, the last is shorter."""
+    return len({tuple(file.table.row_count for file in files) for files in groups}) == 1
 
 
 class _Run:
