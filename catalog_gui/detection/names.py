@@ -111,11 +111,12 @@ def _name(draft: Draft, owners: _Owners, root_name: str) -> str:
     if nearest.says is _Says.THE_SUBJECT and len(nearest.text) > _SHORTEST_WORD:
         return nearest.text
     of_files = _files_clue(sample, draft)
-    if of_files.says is _Says.THE_SUBJECT and len(of_files.text) > _SHORTEST_WORD:
+    is_in_words = len(of_files.text) > _SHORTEST_WORD and not any(map(str.isdigit, of_files.text))
+    if nearest.says is _Says.THE_SUBJECT and not (is_in_words and of_files.says is nearest.says):
+        return nearest.text  # `cdn`, though it is short.
+    if of_files.says is _Says.THE_SUBJECT:
         is_plural = own and own[0].name.lower() == f"{of_files.text.lower()}s"  # `uploads/upload_7.csv`
         return own[0].name if is_plural else of_files.text
-    if nearest.says is _Says.THE_SUBJECT:
-        return nearest.text
     own_clues = [
         of_files,
         *(_folder_clue(folder, draft) for folder in own),
@@ -193,9 +194,10 @@ def _is_cryptic(name: str) -> bool:
     """`dfm`, `df_lat_lon` or `sd__precinct`: abbreviations, with at most what there is a row for."""
     if _SHORT_WORD.fullmatch(name) or any(map(str.isdigit, name)):  # `H-2A` and `pm10` are known by these.
         return False
-    words = [word for word in words_of(name) if word not in vocabulary.VAGUE_WORDS]
-    codes = [word for word in words if word.isascii() and len(word) <= _SHORTEST_WORD]
-    return bool(codes) and all(word in codes or word in vocabulary.THINGS for word in words)
+    words = words_of(name)
+    if any(map(_is_short, words)):
+        words = [word for word in words if word not in vocabulary.THINGS]
+    return bool(words) and all(word.isascii() and len(word) <= _SHORTEST_WORD for word in words)
 
 
 def _may_name_its_files(folder: _NamingFolder, draft: Draft) -> bool:
