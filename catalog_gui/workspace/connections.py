@@ -1,5 +1,8 @@
 """The user's named connections. They are kept in the data folder, never in a catalog."""
 
+import re
+from urllib.parse import unquote
+
 import msgspec
 
 from catalog_gui.model.connection import Connection
@@ -8,8 +11,11 @@ from catalog_gui.model.location import Location
 from catalog_gui.sources.output import replacing
 from catalog_gui.sources.registry import scheme_of, source_for
 from catalog_gui.sources.remote.credentials import Keys, forget_keys, store_keys, stored_keys
+from catalog_gui.sources.remote.schemes import AZURE
 from catalog_gui.sources.source import Source, cause_of
 from catalog_gui.workspace.user_data import data_folder
+
+_AZURE_URL = re.compile(r"(?P<host>[^/]+\.(?:blob|dfs)\.[^/]+)/(?P<container>[^/]+)(?P<path>.*)")
 
 
 def saved_connections() -> list[Connection]:
@@ -34,12 +40,31 @@ def connected_source(root: str) -> Source:
     # An az:// root names a container, and leaves its account to a connection or to the environment.
     fitting = [each for each in saved if each.bucket.partition("@")[0] == bucket]
     if not fitting:
-        bucket = Location.of(source_for(root).root).path.partition("/")[0]
+        bucket = _full_bucket(location)
         fitting = [each for each in saved if each.bucket == bucket]
     closest = max(
         fitting, key=lambda each: len(each.prefix) if f"{path}/".startswith(each.prefix) else -1, default=None
     )
     return source_for(f"{scheme}://{closest.bucket if closest else bucket}{slash}{path}", closest)
+
+
+def connection_to(address: str) -> tuple[Connection, Keys | None]:
+    """What an address says, as it is typed or copied from Azure's portal, where it may end in a SAS token."""
+    place, _, query = address.partition("?")
+    keys = Keys("", query) if "sig=" in query else None
+    location = Location.of(place if keys else address)
+    if location.scheme == "https" and (found := _AZURE_URL.fullmatch(location.path)):
+        location = Location("abfss", f"{found['container']}@{found['host']}{unquote(found['path'])}")
+    scheme = scheme_of(location)
+    bucket, _, path = location.path.partition("/")
+    if scheme is not AZURE or "@" in bucket:  # A container's account may be entered later.
+        bucket = _full_bucket(location)
+    return Connection(bucket=bucket, path=path.strip("/"), scheme=str(scheme.name)), keys
+
+
+def _full_bucket(location: Location) -> str:
+    """As a connection has it. Refuses an address that is not well formed."""
+    return Location.of(source_for(str(location)).root).path.partition("/")[0]
 
 
 def check_connection(connection: Connection, keys: Keys | None) -> None:

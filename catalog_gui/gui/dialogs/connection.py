@@ -1,51 +1,37 @@
-"""Named S3 connections: edit, test and choose one."""
+"""Named connections to buckets: edit, test and choose one."""
 
 from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QDialog, QFormLayout, QHBoxLayout, QLineEdit, QListWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QLayout, QListWidget, QVBoxLayout, QWidget
 
+from catalog_gui.gui.dialogs.connection_form import ConnectionForm
 from catalog_gui.gui.jobs import Jobs
 from catalog_gui.gui.widgets.parts import PAGE_MARGIN, Label, LabelTone, button, row_of
 from catalog_gui.model.connection import Connection
 from catalog_gui.model.errors import UserError
-from catalog_gui.model.location import Location
-from catalog_gui.sources.remote.credentials import Keys
 from catalog_gui.workspace import connections
 from catalog_gui.workspace.error_log import log_unexpected
 
 Result = TypeVar("Result")
 
-_ABOUT_KEYS = (
-    "Keys are optional. They go to your system's keyring (without one, they last until you quit), "
-    "never into a catalog or an export."
-)
-_FIELDS = {
-    "name": ("&Name", "The bucket's name, unless you give another"),
-    "bucket": ("&Bucket", "my-bucket, or a whole s3://my-bucket/path"),
-    "path": ("&Path", "The whole bucket"),
-    "endpoint": ("&Endpoint", "AWS, unless you give one such as https://storage.example.com"),
-    "region": ("&Region", "Found by itself on AWS"),
-    "profile": ("Pro&file", "The usual AWS environment"),
-    "access_key": ("&Access key", ""),
-    "secret_key": ("&Secret key", ""),
-}
 _NEW_CONNECTION = "New connection"
+_KEYS_NOT_KEPT = "Your system's keyring refused to save the keys, so they last only until you quit."
 
 
 def choose_bucket(parent: QWidget) -> str | None:
-    """The s3:// root that the user chose, if any."""
+    """The root that the user chose, if any."""
     dialog = ConnectionDialog(parent)
     dialog.exec()
     dialog.deleteLater()
-    return dialog.root
+    return dialog.root if dialog.result() else None
 
 
 class ConnectionDialog(QDialog):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Connect to S3")
+        self.setWindowTitle("Connect to a bucket")
         self.root: str | None = None
         self.jobs = Jobs(self)
         self._saved: list[Connection] = []
@@ -54,12 +40,10 @@ class ConnectionDialog(QDialog):
         self.names.setFixedWidth(180)
         self.names.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.names.currentRowChanged.connect(self._fill)
-        self.edits = {key: QLineEdit() for key in _FIELDS}
-        for key, (_, hint) in _FIELDS.items():
-            self.edits[key].setPlaceholderText(hint)
-        self.edits["secret_key"].setEchoMode(QLineEdit.EchoMode.Password)
+        self.form = ConnectionForm()
         self.outcome = Label(wrap=True)
-        self.outcome.setMinimumHeight(2 * self.outcome.fontMetrics().lineSpacing())
+        self.outcome.setMinimumHeight(3 * self.outcome.fontMetrics().lineSpacing())
+        self.outcome.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.remove_button = button("Remove", self._remove)
         self.test_button = button("Test", self._test)
         self.connect_button = button("Connect", self._connect, kind="primary")
@@ -68,22 +52,19 @@ class ConnectionDialog(QDialog):
         self._show_saved([])
         self._run("", connections.saved_connections, self._show_saved)
         self.finished.connect(lambda _: self.jobs.cancel(self))
-        self.edits["bucket"].setFocus()
+        self.form.edits["bucket"].setFocus()
 
     def _lay_out(self) -> None:
-        form = QFormLayout()
-        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        for key, (label, _) in _FIELDS.items():
-            form.addRow(label, self.edits[key])
-        hint = Label(_ABOUT_KEYS, tone="muted", wrap=True)
-        hint.setMinimumHeight(2 * hint.fontMetrics().lineSpacing() + 2)
-        form.addRow("", hint)
-        form.addRow("", self.outcome)
+        details = QVBoxLayout()
+        details.addWidget(self.form)
+        details.addStretch()
+        details.addWidget(self.outcome)
         columns = QHBoxLayout()
         columns.setSpacing(PAGE_MARGIN)
         columns.addWidget(self.names)
-        columns.addLayout(form, 1)
+        columns.addLayout(details, 1)
         layout = QVBoxLayout(self)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetMinimumSize)
         layout.setContentsMargins(PAGE_MARGIN, PAGE_MARGIN, PAGE_MARGIN, PAGE_MARGIN)
         layout.addLayout(columns, 1)
         cancel = button("Cancel", self.reject)
@@ -96,7 +77,7 @@ class ConnectionDialog(QDialog):
 
     def _show_saved(self, saved: list[Connection]) -> None:
         self._saved = saved
-        is_typing = any(edit.isModified() for edit in self.edits.values())
+        is_typing = any(edit.isModified() for edit in self.form.edits.values())
         with QSignalBlocker(self.names):
             self.names.clear()
             self.names.addItems([*(each.name for each in saved), _NEW_CONNECTION])
@@ -105,57 +86,48 @@ class ConnectionDialog(QDialog):
             self._fill()
 
     def _fill(self) -> None:
-        shown = self._selected() or Connection()
-        for key, edit in self.edits.items():
-            edit.setText(getattr(shown, key, ""))
-        for key in ("access_key", "secret_key"):
-            self.edits[key].setPlaceholderText("Kept in the keyring" if shown.keys_in_keyring else "")
+        self.form.show_connection(self._selected() or Connection())
         self.remove_button.setEnabled(self._selected() is not None)
+        self.root = None
+        self.form.setEnabled(True)
+        self.connect_button.setText("Connect")
         self._say("")
 
-    def _entered(self) -> tuple[Connection, Keys | None]:
-        text = {key: edit.text().strip() for key, edit in self.edits.items()}
-        bucket, _, path = Location.of(text["bucket"]).path.partition("/")
-        if not bucket:
-            raise UserError("Enter the bucket's name.")
-        if "@" in text["endpoint"]:
-            raise UserError("An endpoint holds no keys; enter them in their own boxes.")
-        if bool(text["access_key"]) != bool(text["secret_key"]):
-            raise UserError("Enter both keys, or neither.")
-        keys = Keys(text["access_key"], text["secret_key"]) if text["access_key"] else None
-        name, shown = text["name"] or bucket, self._selected()
-        if (shown is None or shown.name != name) and any(each.name == name for each in self._saved):
-            raise UserError(f"There is a connection named {name} already; give this one another name.")
-        keeps_keys = bool(shown and shown.keys_in_keyring and not text["profile"])
-        path = "/".join(filter(None, (path.strip("/"), text["path"].strip("/"))))
-        settings = (text["endpoint"], text["region"], text["profile"])
-        return Connection(name, bucket, path, *settings, keys_in_keyring=bool(keys) or keeps_keys), keys
-
     def _test(self) -> None:
-        self._check_and(lambda connection: self._say(f"{connection.root} can be listed.", "good"), save=False)
+        self._check_and(lambda root, _: self._say(f"{root} can be listed.", "good"), save=False)
 
     def _connect(self) -> None:
-        def choose(connection: Connection) -> None:
-            self.root = connection.root
+        def choose(root: str, keys_are_kept: bool) -> None:
+            self.root = root
+            if keys_are_kept:
+                self.accept()
+            else:
+                self._say(_KEYS_NOT_KEPT, "warning")
+                self.form.setEnabled(False)
+                self.connect_button.setText("Continue")
+
+        if self.root:
             self.accept()
+        else:
+            self._check_and(choose, save=True)
 
-        self._check_and(choose, save=True)
-
-    def _check_and(self, then: Callable[[Connection], None], *, save: bool) -> None:
+    def _check_and(self, then: Callable[[str, bool], None], *, save: bool) -> None:
+        before = self._selected()
         try:
-            connection, typed_keys = self._entered()
+            connection, typed_keys = self.form.entered()
+            if any(each.name == connection.name for each in self._saved if each is not before):
+                self.form.show_more()
+                raise UserError(f"There is a connection named {connection.name}; give this one another name.")
         except UserError as error:
             self._fail(error)
             return
-        before = self._selected()
 
-        def check() -> None:
+        def check() -> bool:
             keys = typed_keys or (connections.keys_of(before) if connection.keys_in_keyring else None)
             connections.check_connection(connection, keys)
-            if save:
-                connections.save_connection(connection, keys, before)
+            return not save or connections.save_connection(connection, keys, before)
 
-        self._run("Connecting…", check, lambda _: then(connection))
+        self._run("Connecting…", check, lambda keys_are_kept: then(connection.root, keys_are_kept))
 
     def _remove(self) -> None:
         if shown := self._selected():

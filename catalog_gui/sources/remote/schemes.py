@@ -10,7 +10,7 @@ from catalog_gui.model.errors import WrongCall
 from catalog_gui.sources.remote.azure_accounts import PUBLIC_CLOUD, Account, parts_of, usual_account
 from catalog_gui.sources.source import ArrowPlace, Scheme, Source
 
-_BUCKET = re.compile(r"[\w.-]+")
+_BUCKET = re.compile(r"\$?[\w.-]+")  # Azure's own containers are named such as `$web`.
 _SIGNATURE = re.compile(r"[?&](sig|signature|x-amz-\w+|x-goog-\w+|access_token)=", re.IGNORECASE)
 
 
