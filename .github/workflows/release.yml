@@ -42,6 +42,7 @@ jobs:
         run: |
           python -m venv .venv-datahub
           "$(find .venv-datahub -maxdepth 2 \( -name pip -o -name pip.exe \) -print -quit)" install acryl-datahub
+          npm install --prefix .azurite --no-audit --no-fund --ignore-scripts azurite@3.35.0
           python -m pip install -e ".[test]"
           python -m pytest -n auto
       - name: Build the bundle
