@@ -17,7 +17,6 @@ from PySide6.QtWidgets import QApplication, QDialog
 
 from catalog_gui.gui.actions.catalog import open_sample
 from catalog_gui.gui.app import start_application
-from catalog_gui.gui.dataset.profile.panel import ProfilePanel
 from catalog_gui.gui.dialogs.classifier.dialog import edit_classifiers
 from catalog_gui.gui.dialogs.connection import ConnectionDialog
 from catalog_gui.gui.dialogs.history import show_history
@@ -91,8 +90,6 @@ def screens(window):
     ):
         explorer.show_dataset(named(window, dataset).id)
         explorer.dataset_page.show_tab(tab)
-        if tab == "Profile":
-            window.findChild(ProfilePanel).exact.click()
         yield name
     explorer.dataset_page.properties_button.click()
     yield "notes"

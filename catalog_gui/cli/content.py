@@ -47,7 +47,7 @@ def profile(
 
     workspace = catalog_of(source, overrides)
     subject = workspace.dataset_named(dataset)
-    result = follow(rows.profile(workspace, subject, sample, unmask=unmask))
+    result = follow(rows.profile(workspace, subject, sample, unmask=unmask)).titled(subject.fields)
     masked = frozenset(column.name for column in result.columns if column.masked and not unmask)
     if as_json:
         print_json(_profile_json(subject, result, masked))
@@ -188,7 +188,14 @@ def _table_row(column: ColumnProfile, masked: bool) -> tuple[str, ...]:
     figures = column.figures
     ends = (MASK if masked else figure_text(end, _WIDEST_FIGURE) for end in (figures.min, figures.max))
     sensitive = column.suspicion.kind if column.suspicion else ""
-    return column.name, column.type_text, f"{figures.nulls:,}", f"{figures.distinct:,}", *ends, sensitive
+    return (
+        column.shown_name,
+        column.type_text,
+        f"{figures.nulls:,}",
+        f"{figures.distinct:,}",
+        *ends,
+        sensitive,
+    )
 
 
 def _profile_json(dataset: Dataset, result: Profile, masked: frozenset[str]) -> dict[str, object]:
@@ -227,7 +234,7 @@ def _profile_json(dataset: Dataset, result: Profile, masked: frozenset[str]) -> 
 def _column_json(column: ColumnProfile, masked: bool) -> dict[str, object]:
     figures = column.figures.without_values() if masked else column.figures
     return {
-        "name": column.name,
+        "name": column.shown_name,
         "type": column.type,
         "scanned_type": column.scanned_type,
         "nulls": figures.nulls,

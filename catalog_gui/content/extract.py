@@ -43,9 +43,9 @@ def write_rows(
     masked = [] if request.unmask else [column for column in columns if column.masked]
     return output.rows, replace(
         rows.account(),
-        masked=tuple(column.field.name for column in masked),
+        masked=tuple(column.field.shown_name for column in masked),
         widened=tuple(
-            (column.field.name, column.found_type)
+            (column.field.shown_name, column.found_type)
             for column in columns
             if column.outgrew_scan and (request.unmask or not column.masked)
         ),
@@ -86,7 +86,7 @@ class _Output:
 
     def add(self, chunk: Chunk) -> None:
         arrays = {
-            column.field.name: array
+            column.field.shown_name: array
             for column, array in zip(chunk.columns, chunk.arrays, strict=True)
             if self._unmask or not column.masked
         }

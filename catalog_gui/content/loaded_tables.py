@@ -46,7 +46,7 @@ class LoadedTables:
         """`with_masked` is for counting the values of masked columns."""
         yield Progress("Reading")
         members, unmask = dataset.current_members, request.unmask
-        types = [(field.name, field.type) for field in dataset.fields]
+        types = [(field.name, field.title, field.type) for field in dataset.fields]
         reading = members, types, request.classifiers, request.account, _today(request, members)
         with self._lock:
             kept = self._kept.get(dataset.id)

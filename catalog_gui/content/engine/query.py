@@ -95,17 +95,15 @@ def _offer(
     """
     places, selected, refusals = [], [], []
     for place, column in enumerate(reader.table.columns):
-        is_named = column.name.lower() in statement.columns
+        is_named = column.field.shown_name.lower() in statement.columns
         if not (column.masked and reader.table.blanked):
             if is_named or column.origin not in PROVENANCE:
-                selected.append(f"c{place} AS {_identifier(column.name)}")
+                selected.append(f"c{place} AS {_identifier(column.field.shown_name)}")
                 places.append(place)
         elif is_named:
-            refusals.append(
-                f"{column.name} of {name} is masked; leave it out, or lift the masks for this query."
-            )
+            refusals.append(f"{column.field.shown_name} of {name} is masked; leave it out, or unmask it.")
             failing = "error('{}')".format(refusals[-1].replace("'", "''"))
-            selected.append(f"{failing}::VARCHAR AS {_identifier(column.name)}")
+            selected.append(f"{failing}::VARCHAR AS {_identifier(column.field.shown_name)}")
     if not places:
         raise UserError(f"{name} has no column that is not masked.")
 

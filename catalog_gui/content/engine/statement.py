@@ -102,17 +102,12 @@ def before_any_row(error: Exception, sql: str) -> str:
     details = _details(error)
     message = details.get("exception_message") or str(error).partition("Error: ")[2]
     first, *rest = message.strip().splitlines() or ["it is not valid"]
-    hints = [line.strip() for line in rest if line.startswith(("Candidate bindings", "Did you mean"))]
+    nearest = re.search(r'(?:Candidate bindings:|Did you mean) "(.+?)"', "\n".join(rest))
     sentence = first.partition(". ")[0].rstrip("!.:")[:_LONGEST_COMPLAINT]
     if details.get("exception_type") == "Parser" and "\n" in sql.strip() and (place := _place(details)):
         line = sql.encode()[: place[0]].count(b"\n") + 1
         sentence += f" in line {line}"
-    hint = (
-        hints[0].replace("Candidate bindings:", "the nearest are").replace("Did you mean", "try")
-        if hints
-        else ""
-    )
-    return f"The query can't run: {sentence}{hint and '; '}{hint.rstrip('?')}."
+    return f"The query can't run: {sentence}" + (f'; the nearest is "{nearest[1]}".' if nearest else ".")
 
 
 def among_rows(error: Exception, sql: str) -> str:

@@ -60,7 +60,9 @@ def arranged(held: HeldTable, query: GridQuery) -> Generator[Progress, None, Fou
     ]
     known = table.masked_in_catalog
     headings = tuple(
-        GridColumn(each.name, each.type, each.is_from_path, each.masked and each.name not in known)
+        GridColumn(
+            each.name, each.type, each.is_from_path, each.masked and each.name not in known, each.field.title
+        )
         for each in table.columns
     )
     return Found(Grid(headings, pages), matches, table.rows, table.account)

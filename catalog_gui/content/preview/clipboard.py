@@ -27,8 +27,8 @@ def copied(
     writer = csv.writer(plain, delimiter="\t", lineterminator="\n")
     alone = len(rows) == len(columns) == 1
     if not alone:
-        writer.writerow(defused(heading.name) for heading in headings)
-        markup.append(_html_row("th", [(heading.name, True) for heading in headings]))
+        writer.writerow(defused(heading.shown_name) for heading in headings)
+        markup.append(_html_row("th", [(heading.shown_name, True) for heading in headings]))
     for done, row in enumerate(rows):
         yield Progress("Copying", done, len(rows), "rows")
         texts = [

@@ -46,8 +46,8 @@ def parse_filter(text: str, headings: Sequence[GridColumn], hidden: Collection[s
 class _Parser:
     def __init__(self, text: str, headings: Sequence[GridColumn], hidden: Collection[str]) -> None:
         self._text, self._hidden = text, hidden
-        self._columns = {each.name.casefold(): each for each in reversed(headings)}
-        self._columns |= {each.name: each for each in headings}
+        self._columns = {each.shown_name.casefold(): each for each in reversed(headings)}
+        self._columns |= {each.shown_name: each for each in headings}
         self._at = self._depth = 0
         self.remark = ""
 
@@ -88,8 +88,8 @@ class _Parser:
         return Condition(None, HOLDS, text)
 
     def _condition(self, column: GridColumn, operator: str) -> Condition:
-        name = column.name
-        if name in self._hidden:
+        name = column.shown_name
+        if column.name in self._hidden:
             raise NotUnderstood(f"{name} is masked; show the sensitive columns to filter by it.")
         self._skip_spaces()
         value, is_quoted = self._value(takes_words=operator not in ORDERINGS)
@@ -97,7 +97,7 @@ class _Parser:
             if not value:
                 raise NotUnderstood(f"A value must follow {quoted(f'{name} {operator}')}.")
             if value.lower() == "null" and operator not in (HOLDS, *ORDERINGS):
-                return Condition(name, operator, None)
+                return Condition(column.name, operator, None)
             if _SPACED_OPERATOR.search(value):
                 raise NotUnderstood(f"{quoted(value)} is not understood; join conditions with and or or.")
             if _WORD.search(value):
@@ -107,7 +107,7 @@ class _Parser:
                 raise NotUnderstood(f"{name} holds numbers, such as 1234.5, and {quoted(value)} is none.")
             if column.type in (FieldType.DATE, FieldType.TIMESTAMP) and not _DATE.fullmatch(value):
                 raise NotUnderstood(f"{name} holds dates, such as 2025-02-15, and {quoted(value)} is none.")
-        return Condition(name, operator, value)
+        return Condition(column.name, operator, value)
 
     def _value(self, *, takes_words: bool) -> tuple[str, bool]:
         """With `takes_words`, `Trinidad and Tobago` is one value, as no condition follows its `and`."""
@@ -156,7 +156,7 @@ class _Parser:
         """Searching for a condition that went wrong would find nothing, and not say why."""
         if found := _COMPARISON.match(text):
             name = found["name"].strip('" ')
-            close = get_close_matches(name, [each.name for each in self._columns.values()], n=1)
+            close = get_close_matches(name, [each.shown_name for each in self._columns.values()], n=1)
             advice = f"the nearest is {quoted(close[0])}" if close else "to find this text, put it in quotes"
             raise NotUnderstood(f"There is no column {quoted(name)}; {advice}.")
         if (word := _SQL_WORD.search(text)) and self._named(text[: word.start()]):

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from msgspec.structs import replace
+
 from catalog_gui.content.account import Account
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.value import Value
@@ -19,6 +21,11 @@ class GridColumn(Value, frozen=True):
     type: FieldType
     from_path: bool
     masked: bool = False  # By what the catalog doesn't know: its values, or a place beyond the header.
+    title: str | None = None
+
+    @property
+    def shown_name(self) -> str:
+        return self.title or self.name
 
 
 class Condition(Value, frozen=True):
@@ -49,6 +56,11 @@ class GridQuery(Value, frozen=True):
     def sorts(self) -> bool:
         """The order of a masked column would tell who earns most."""
         return self.sort is not None and self.sort not in self.hidden
+
+    def after_click_on(self, column: str) -> "GridQuery":
+        """Up, down, and then not at all."""
+        again = self.sort == column
+        return replace(self, sort=None if again and self.descending else column, descending=again)
 
 
 @dataclass(frozen=True, slots=True)

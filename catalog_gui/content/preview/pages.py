@@ -50,6 +50,7 @@ def headings_of(rows: DatasetRows) -> tuple[GridColumn, ...]:
             column.found_type,
             column.is_from_path,
             column.masked and column.field.name not in rows.request.masked,
+            column.field.title,
         )
         for column in rows.columns.in_order()
     )

@@ -51,6 +51,11 @@ class ColumnProfile(Value, frozen=True):
     suspicion: Suspicion | None
     masked: bool  # Also for what only its values, or its place beyond the header, show.
     values_dropped: bool = False  # From a profile that was kept.
+    title: str | None = None
+
+    @property
+    def shown_name(self) -> str:
+        return self.title or self.name
 
     @property
     def short_range(self) -> tuple[str, str]:
@@ -83,6 +88,15 @@ class Profile(Value, frozen=True, kw_only=True):
         """Given the dataset's fields with the tags that they have now."""
         found = {column.name for column in self.columns if column.masked} - self.masked_in_catalog
         return masked_names(fields) | found - public_names(fields)
+
+    def titled(self, fields: Sequence[Field]) -> "Profile":
+        """With the names that the steward has given these fields by now."""
+        titles = {field.name: field.title for field in fields if field.title}
+        if all(column.title == titles.get(column.name) for column in self.columns):
+            return self
+        return replace(
+            self, columns=tuple(replace(each, title=titles.get(each.name)) for each in self.columns)
+        )
 
     def may_leak(self, fields: Sequence[Field]) -> bool:
         """Whether a column was masked since, whose values broken rows may have put under other names."""

@@ -72,6 +72,7 @@ class RowColumns:
         ]
         self.any_masked = bool(request.masked)
         self._by_name = {column.field.name.casefold(): column for column in self._all}
+        self._titles = {field.title.casefold() for field in request.fields if field.title}
         self._unscanned: dict[str, RowColumn] = {}
         self._aligned: dict[Schema, dict[str, RowColumn]] = {}
         self._partitions: dict[str, tuple[RowColumn, pa.DataType]] = {}
@@ -171,7 +172,7 @@ class RowColumns:
 
     def _add(self, wanted_name: str, origin: Origin, kind: pa.DataType) -> RowColumn:
         name, number = wanted_name, 1
-        while name.casefold() in self._by_name:
+        while name.casefold() in self._by_name or name.casefold() in self._titles:
             number += 1
             name = f"{wanted_name}_{number}"
         column = self._by_name[name.casefold()] = RowColumn(

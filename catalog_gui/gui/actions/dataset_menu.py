@@ -29,6 +29,7 @@ def fill_dataset_menu(
         for tool, title in _TOOLS.items():
             tools.addAction(title, partial(_copy_code, document, first, tool))
         menu.addAction("E&xtract rows…", partial(_extract, document, first, parent))
+        menu.addAction("&Query in SQL", partial(_query, document, first))
     menu.addSeparator()
     add_note_actions(menu, document, datasets, parent)
     menu.addSeparator()
@@ -71,6 +72,12 @@ def _copy_code(document: Document, dataset: Dataset, tool: str) -> None:
         return loading_code(catalog, dataset, tool)
 
     document.run(write, lambda code: copy(document, code, f"{_TOOLS[tool]} code"))
+
+
+def _query(document: Document, dataset: Dataset) -> None:
+    from catalog_gui.workspace.contents.query_texts import dataset_query
+
+    document.run(partial(dataset_query, document.catalog, dataset), document.query_wanted.emit)
 
 
 def _extract(document: Document, dataset: Dataset, parent: QWidget) -> None:

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from catalog_gui.workspace.contents.rows import Extracted
 
 _NAMES_SHOWN = 5
-_NAME_FILTERS = {".parquet": "Parquet (*.parquet)", ".csv": "CSV (*.csv)"}
+NAME_FILTERS = {".parquet": "Parquet (*.parquet)", ".csv": "CSV (*.csv)"}
 
 
 def extract_rows(document: Document, dataset: Dataset, parent: QWidget) -> None:
@@ -145,4 +145,4 @@ class ExtractDialog(QDialog):
     def _choose_file(self) -> None:
         suffix = ".csv" if self.csv.isChecked() else ".parquet"
         stem = "_".join(filter(None, (self._dataset.name, self._date())))
-        choose_path(self, "Save the rows as", self.save_to, _NAME_FILTERS[suffix], stem + suffix)
+        choose_path(self, "Save the rows as", self.save_to, NAME_FILTERS[suffix], stem + suffix)

@@ -59,6 +59,7 @@ class DatasetPage(PageFrame):
         self.body.addWidget(self.findings)
         self.tabs.currentChanged.connect(self._on_tab)
         self.about.readme_wanted.connect(lambda: self.show_tab("README"))
+        document.filter_wanted.connect(self._preview_filtered)
         self.question.all_wanted.connect(lambda: self.show_tab("Questions"))
         self.findings.all_wanted.connect(lambda: self.show_tab("Findings"))
         self.findings.view_wanted.connect(self.finding_wanted)
@@ -103,6 +104,10 @@ class DatasetPage(PageFrame):
     def preview_file(self, member: Member) -> None:
         self.show_tab("Preview")
         cast("PreviewPanel", self.panel("Preview")).show_file(member)
+
+    def _preview_filtered(self, text: str, of_all_rows: bool) -> None:
+        self.show_tab("Preview")
+        cast("PreviewPanel", self.panel("Preview")).show_filtered(text, of_all_rows=of_all_rows)
 
     def panel(self, title: str) -> DatasetPanel:
         """Made on first use."""

@@ -29,6 +29,7 @@ from catalog_gui.study.briefing import Briefing, briefing_of
 if TYPE_CHECKING:
     from catalog_gui.gui.dataset.page import DatasetPage
     from catalog_gui.gui.inbox.page import InboxPage
+    from catalog_gui.gui.sql.page import SqlPage
 
 _Page = TypeVar("_Page", bound=QWidget)
 _PAGE_JOB = "explorer page"
@@ -74,6 +75,7 @@ class Explorer(QSplitter):
         document.changed.connect(self._list)
         document.scanning_changed.connect(self._explain_emptiness)
         document.dataset_wanted.connect(self.show_dataset)
+        document.query_wanted.connect(lambda sql: cast("SqlPage", self.show_place("SQL")).open_query(sql))
         document.split_wanted.connect(self._offer_split)
 
     @cached_property

@@ -17,4 +17,5 @@ PLACES = (
     SidebarPlace(OVERVIEW, "view-dashboard-outline", "overview.page:Overview", "Ctrl+0", "The whole catalog"),
     SidebarPlace(INBOX, "inbox-outline", "inbox.page:InboxPage", "Ctrl+I", "Questions and findings"),
     SidebarPlace("Fields", "table-column", "fields.page:FieldsPage", "Ctrl+L", "All fields, by name"),
+    SidebarPlace("SQL", "database-search-outline", "sql.page:SqlPage", "Ctrl+E", "Query the datasets"),
 )

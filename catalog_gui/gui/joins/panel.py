@@ -31,6 +31,7 @@ from catalog_gui.model.keys import Join, Standing
 from catalog_gui.model.wording import counted
 from catalog_gui.study.keys.book import KeyBook
 from catalog_gui.study.keys.wording import key_text, match_text, orphans_text, rate_text
+from catalog_gui.workspace.contents.query_texts import join_query
 
 _LOOKS: dict[Standing, tuple[str, theme.Tone]] = {
     Standing.CONFIRMED: ("check-circle", "good"),
@@ -155,7 +156,16 @@ class JoinsPanel(QWidget):
             for standing, icon in ((Standing.CONFIRMED, "check"), (Standing.REJECTED, "close"))
         }
         adding = button("Add join…", self._add, icon="plus")
-        parts = (self._key_icon, self.key, self.key_button, None, *self._judging.values(), adding)
+        self.query_button = button("Open as query", self._open_as_query, icon="database-search-outline")
+        parts = (
+            self._key_icon,
+            self.key,
+            self.key_button,
+            None,
+            self.query_button,
+            *self._judging.values(),
+            adding,
+        )
         bar = QWidget()
         bar.setLayout(row := row_of(*parts))
         row.setContentsMargins(PAGE_MARGIN, 8, PAGE_MARGIN, 2)
@@ -235,6 +245,8 @@ class JoinsPanel(QWidget):
         return [join for join in joins if join.standing is not standing]
 
     def _enable_buttons(self) -> None:
+        self.query_button.setVisible(bool(self.table.rows.items))
+        self.query_button.setEnabled(len(self.table.selected_items()) == 1)
         for standing, judging in self._judging.items():
             judging.setVisible(bool(self.table.rows.items))
             judging.setEnabled(bool(self._selected(standing)))
@@ -244,7 +256,13 @@ class JoinsPanel(QWidget):
         edits = [edit for join in joins for edit in self._book.judge_join(join.link, standing)]
         self._document.edit_notes(edits, f"{_VERBS[standing]} {counted(len(joins), 'join')}")
 
+    def _open_as_query(self) -> None:
+        work = partial(join_query, self._document.catalog, self.table.selected_items()[0].join.link)
+        self._document.run(work, self._document.query_wanted.emit)
+
     def _fill_menu(self, menu: QMenu) -> None:
+        menu.addAction("Open as query", self._open_as_query).setEnabled(self.query_button.isEnabled())
+        menu.addSeparator()
         for standing, verb in _VERBS.items():
             title = verb if standing else "Take back my answer"
             menu.addAction(title, partial(self._judge, standing)).setEnabled(bool(self._selected(standing)))

@@ -24,6 +24,7 @@ _ONE_LINE = str.maketrans({"\n": "↵", "\r": "", "\t": "→"})
 _LONGEST_IN_A_CELL = 200
 _LONGEST_IN_A_TOOLTIP = 600
 _COLUMNS_FITTED = 40
+_WIDTHS_KEPT = 200
 _ROWS_MEASURED = 40
 _MARGIN = 8
 _ICON = 14
@@ -93,7 +94,8 @@ class PreviewModel(QAbstractTableModel):
             return None
         heading = self.grid.headings[section]
         origin = ", from the file's path" if heading.from_path else ""
-        return heading.name if role == _DISPLAY else plain_tooltip(f"{heading.name}\n{heading.type}{origin}")
+        name = heading.shown_name
+        return name if role == _DISPLAY else plain_tooltip(f"{name}\n{heading.type}{origin}")
 
 
 class PreviewTable(QTableView):
@@ -118,6 +120,23 @@ class PreviewTable(QTableView):
         for place, column in enumerate(leading):
             self.titles.moveSection(self.titles.visualIndex(column), place)
 
+    def show_keeping_widths(self, grid: Grid) -> None:
+        """As they were, and the place across too, if the grid has as many columns as the last."""
+        across, before = self.horizontalScrollBar(), len(self.cells.grid.headings)
+        left, widths = (
+            across.value(),
+            [self.columnWidth(column) for column in range(min(before, _WIDTHS_KEPT))],
+        )
+        self.cells.show_grid(grid)
+        if len(grid.headings) == before:
+            for column, width in enumerate(widths):
+                self.setColumnWidth(column, width)
+            self.widen_numbers(0)
+        else:
+            self.fit_columns()
+        self.updateGeometries()
+        across.setValue(left)
+
     def fit_columns(self) -> None:
         """The first few by their values; measuring thousands would stall the window."""
         grid = self.cells.grid
@@ -135,7 +154,7 @@ class PreviewTable(QTableView):
     def _width_for(self, column: int, rows: range) -> int:
         metrics = self.fontMetrics()
         longest = max((self.cells.cell(row, column, 60)[0] for row in rows), key=len, default="")
-        title = metrics.horizontalAdvance(self.cells.grid.headings[column].name) + 2 * _ICON + 10
+        title = metrics.horizontalAdvance(self.cells.grid.headings[column].shown_name) + 2 * _ICON + 10
         widest = 44 * metrics.averageCharWidth()
         return min(widest, max(title, metrics.horizontalAdvance(longest + "00"))) + 2 * _MARGIN
 
@@ -218,7 +237,7 @@ class _Titles(QHeaderView):
             arrow = theme.icon("arrow-down" if self.sorted[1] else "arrow-up", "accent")
             arrow.paint(painter, QRect(area.right(), top, _ICON, _ICON))
         painter.setPen(theme.color("muted" if heading.from_path else "text"))
-        title = heading.name[:_LONGEST_IN_A_CELL].translate(_ONE_LINE)
+        title = heading.shown_name[:_LONGEST_IN_A_CELL].translate(_ONE_LINE)
         painter.drawText(area, _LEFT, self.fontMetrics().elidedText(title, _ELIDE, area.width()))
 
 

@@ -13,7 +13,9 @@ from catalog_gui.content.account import Account, Remark
 from catalog_gui.content.engine.statement import statement_of
 from catalog_gui.content.engine.table import HeldTable, lies_under
 from catalog_gui.content.loaded_tables import new_file, root_addresses
+from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.content.workers.outside import OutOfMemory
+from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.progress import Progress
@@ -31,16 +33,24 @@ class QueryResult:
     held: HeldTable
     accounts: dict[str, Account]  # By the tables' names.
     has_masks: bool  # Whether they hold or were lifted.
+    masks: dict[str, frozenset[str]]  # The catalog's at the time, by dataset.
 
     @property
     def exact(self) -> bool:
         return all(account.exact for account in self.accounts.values())
 
+    def may_leak(self, catalog: Catalog) -> bool:
+        """Whether a column of its tables was masked since."""
+        used = (each for each in catalog.datasets if each.id in self.masks)
+        return any(masked_names(each.fields) - self.masks[each.id] for each in used)
+
     def remarks(self) -> list[Remark]:
         remarks = (
-            replace(remark, sentence=f"{name}: {remark.sentence}")
+            Remark(
+                f"{name}: " * (len(self.accounts) > 1) + each.brief, f"{name}: {each.sentence}", each.warns
+            )
             for name, account in self.accounts.items()
-            for remark in account.remarks()
+            for each in account.remarks()
         )
         return sorted(remarks, key=lambda remark: not remark.warns)
 
@@ -79,10 +89,14 @@ def run_query(
                 f"The query needs more memory than it may take{cause}; filter sooner, or take fewer columns."
             ) from None
     accounts = {
-        name: replace(held.table.account, masked=() if unmask else held.table.masked)
+        name: replace(
+            held.table.account,
+            masked=tuple(each.field.shown_name for each in held.table.columns if each.masked and not unmask),
+        )
         for name, held in tables.items()
     }
-    return QueryResult(HeldTable(out, table), accounts, has_masks)
+    masks = {dataset.id: masked_names(dataset.fields) for dataset in datasets.values()}
+    return QueryResult(HeldTable(out, table), accounts, has_masks, masks)
 
 
 def save_result(

@@ -13,6 +13,7 @@ from catalog_gui.content.loaded_tables import load
 from catalog_gui.content.preview.grid import Found, GridQuery
 from catalog_gui.content.profile.figures import Coverage, Profile
 from catalog_gui.content.request import RowRequest, expected_rows, request_for, spread
+from catalog_gui.formats.known import FORMATS
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.notes import FOUND, NoteEdit
@@ -72,6 +73,13 @@ def is_cheap_to_load(
         return False
     cells = (expected_rows(members) or 0) * len(dataset.fields)
     return sum(each.entry.size for each in members) <= SMALL_SIZE and cells <= _FEW_CELLS
+
+
+def is_cheap_to_sample(workspace: Workspace, dataset: Dataset) -> bool:
+    """Whether the start of a few files can be had without a network, an archive or a whole workbook."""
+    is_streamed = not FORMATS[dataset.format].read_whole
+    is_local = not workspace.catalog.root_of(dataset).location.is_remote
+    return is_streamed and is_local and not any(each.entry.in_archive for each in dataset.current_members)
 
 
 def arrange(held: HeldTable, query: GridQuery) -> Generator[Progress, None, Found]:

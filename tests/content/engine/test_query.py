@@ -170,7 +170,7 @@ def test_an_error_is_one_sentence_that_quotes_no_cell(shop):
         "select error(town) from logins": "can't take",
         "select strptime(town, '%Y') from logins": "can't take",
         "select (select town from customers)": "several rows",
-        "select twon from logins": '"twon" not found in FROM clause; the nearest are "town"',
+        "select twon from logins": '"twon" not found in FROM clause; the nearest is "town"',
         "select town\nfrom logins\nwher id = 1": "in line 3",
         "select * from login": 'the nearest is "logins"',
     }.items():

@@ -1,20 +1,17 @@
 """The Preview tab: the rows of a dataset, or of one of its files."""
 
 from msgspec.structs import replace
-from PySide6.QtCore import QMimeData, QPoint, Qt, QTimer
-from PySide6.QtGui import QFontDatabase, QGuiApplication, QShowEvent
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QLineEdit,
     QMenu,
-    QPlainTextEdit,
     QSplitter,
     QStackedWidget,
-    QVBoxLayout,
     QWidget,
 )
 
-from catalog_gui.content.preview.clipboard import copied
 from catalog_gui.content.preview.filters import EXACTLY, NotUnderstood, condition_text, parse_filter
 from catalog_gui.content.preview.grid import Grid
 from catalog_gui.content.sensitive.tags import masked_names
@@ -31,55 +28,21 @@ from catalog_gui.gui.widgets.parts import (
     plain_title,
     plain_tooltip,
 )
-from catalog_gui.gui.widgets.row_panel import AccountLine, rows_stamp, strip_below
+from catalog_gui.gui.widgets.row_panel import (
+    LONGEST_VALUE,
+    AccountLine,
+    ValuePane,
+    copy_cells,
+    rows_stamp,
+    strip_below,
+)
 from catalog_gui.gui.widgets.row_table import PreviewTable
 from catalog_gui.gui.widgets.sensitive_switch import RevealSwitch
 from catalog_gui.model.dataset import Dataset, Member
-from catalog_gui.model.wording import counted
-
-LONGEST_VALUE = 20_000
-
-
-class ValuePane(QWidget):
-    def __init__(self, table: PreviewTable) -> None:
-        super().__init__()
-        self._table = table
-        self._title = ElidedLabel()
-        self.text = QPlainTextEdit()
-        self.text.setReadOnly(True)
-        self.text.setAccessibleName("Whole value")
-        self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        heading = QHBoxLayout()
-        heading.addWidget(self._title, 1)
-        heading.addWidget(button("Close", self.hide, kind="link"))
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(10, 2, 12, 8)
-        layout.addLayout(heading)
-        layout.addWidget(self.text)
-        self.hide()
-        table.activated.connect(self.open)
-        table.selectionModel().currentChanged.connect(self.refresh)
-        table.cells.modelReset.connect(self.refresh)
-
-    def open(self) -> None:
-        self.show()
-        self.refresh()
-        self._table.scrollTo(self._table.currentIndex())
-
-    def refresh(self) -> None:
-        index, cells = self._table.currentIndex(), self._table.cells
-        title = text = ""
-        if index.isValid() and not self.isHidden():
-            title = f"{cells.grid.headings[index.column()].name}, row {cells.grid.number(index.row()) + 1:,}"
-            text = cells.readable(index.row(), index.column(), LONGEST_VALUE)
-        self._title.setText(title)
-        self.text.setPlainText(text)
-
 
 _TYPING_PAUSE = 200  # Milliseconds.
-_MOST_CELLS_COPIED = 500_000
 _ROWS_AHEAD = 60
-_WIDTHS_KEPT = 200
+_LONGEST_FILTER = 2**20  # Qt would cut a long value that was clicked.
 _FILTER_HELP = """Any text finds rows that hold it. For one column:
 amount > 100   (also <, <=, >=, =, !=)
 city: ern   (holds that text)
@@ -106,6 +69,7 @@ class PreviewPanel(QWidget):
         self.filter.setToolTip(plain_tooltip(_FILTER_HELP))
         self.filter.addAction(theme.icon("filter-outline"), QLineEdit.ActionPosition.LeadingPosition)
         self.filter.setMaximumWidth(460)
+        self.filter.setMaxLength(_LONGEST_FILTER)
         self.hint = Label(wrap=True)
         self.hint.setContentsMargins(12, 0, 12, 8)
         self.hint.hide()
@@ -150,31 +114,7 @@ class PreviewPanel(QWidget):
         self._apply_filter()
 
     def copy(self) -> None:
-        """The selection, or else all rows shown, as a table for a spreadsheet or a mail."""
-        cells = self.table.cells
-        rows, columns = self.table.selected_block()
-        if not rows:
-            rows, columns = list(range(len(cells.grid))), list(range(len(cells.grid.headings)))
-            columns.sort(key=self.table.titles.visualIndex)
-
-        if len(rows) * len(columns) > _MOST_CELLS_COPIED:
-            self._document.said.emit(
-                f"A copy takes up to {_MOST_CELLS_COPIED:,} cells; select fewer, or use Extract."
-            )
-            return
-
-        def put(texts: tuple[str, str]) -> None:
-            content = QMimeData()
-            content.setText(texts[0])
-            content.setHtml(texts[1])
-            QGuiApplication.clipboard().setMimeData(content)
-            self._document.said.emit(
-                f"Copied {counted(len(rows), 'row')} of {counted(len(columns), 'column')}."
-            )
-
-        self._document.run(
-            copied(cells.grid, rows, columns, cells.masked), put, label="Copying", key="copy rows"
-        )
+        copy_cells(self._document, self.table)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -213,7 +153,7 @@ class PreviewPanel(QWidget):
         subject = dataset and (
             rows_stamp(self._document, dataset),
             self._member,
-            [field.type for field in dataset.fields],
+            [(field.type, field.title) for field in dataset.fields],
         )
         if subject != self._subject:
             self._subject = subject
@@ -272,11 +212,7 @@ class PreviewPanel(QWidget):
             self.empty.say("Reading the first rows…")
 
     def _show_grid(self, grid: Grid, *, appended: bool) -> None:
-        cells, across, down = (
-            self.table.cells,
-            self.table.horizontalScrollBar(),
-            self.table.verticalScrollBar(),
-        )
+        cells, down = self.table.cells, self.table.verticalScrollBar()
         before = cells.grid
         if grid is before:
             return
@@ -285,18 +221,9 @@ class PreviewPanel(QWidget):
             cells.extend(grid)
             self.table.widen_numbers(len(before))
             return
-        widths = [self.table.columnWidth(column) for column in range(min(len(before.headings), _WIDTHS_KEPT))]
-        left, top = across.value(), down.value()
-        cells.show_grid(grid)
+        top = down.value()
+        self.table.show_keeping_widths(grid)
         self.table.lead_with(self._dataset.partition_keys if self._dataset else ())
-        if len(grid.headings) == len(before.headings):
-            for column, width in enumerate(widths):
-                self.table.setColumnWidth(column, width)
-            self.table.widen_numbers(0)
-        else:
-            self.table.fit_columns()
-        self.table.updateGeometries()
-        across.setValue(left)
         down.setValue(top if appended and self._was_plain and len(grid) >= len(before) else 0)
 
     def _load_ahead(self) -> None:
@@ -337,9 +264,8 @@ class PreviewPanel(QWidget):
 
     def _cycle_sort(self, column: int) -> None:
         if self._session:
-            query, name = self._session.query, self.table.cells.grid.headings[column].name
-            again = query.sort == name
-            self._sort(None if again and query.descending else name, descending=again)
+            wanted = self._session.query.after_click_on(self.table.cells.grid.headings[column].name)
+            self._sort(wanted.sort, descending=wanted.descending)
 
     def _sort(self, name: str | None, *, descending: bool = False) -> None:
         if name in self.reveal.masked:
@@ -361,7 +287,9 @@ class PreviewPanel(QWidget):
             return
         name = cells.grid.headings[index.column()].name
         text = cells.grid.text(index.row(), index.column(), LONGEST_VALUE)
-        condition = condition_text(name, "=" if text is None else EXACTLY, text)
+        condition = condition_text(
+            cells.grid.headings[index.column()].shown_name, "=" if text is None else EXACTLY, text
+        )
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addAction("Copy", self.copy)

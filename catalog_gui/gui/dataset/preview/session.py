@@ -205,7 +205,7 @@ class PreviewSession(QObject):
     def _of_total(self) -> str:
         if self.member is None and self.dataset.snapshots:
             return " of the newest snapshot"
-        whole = self.dataset if self.member is None else self.member.table
+        whole = self.member.table if self.member and len(self.dataset.members) > 1 else self.dataset
         if whole is None or (whole.row_count is None and whole.row_estimate is None):
             return ""
         return f" of about {whole.row_estimate:,}" if whole.row_count is None else f" of {whole.row_count:,}"

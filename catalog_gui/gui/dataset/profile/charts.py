@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QRectF, QSize, Qt
-from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QPoint, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from catalog_gui.gui import theme
@@ -13,6 +13,7 @@ from catalog_gui.model.wording import counted
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _ELIDE = Qt.TextElideMode.ElideRight
+_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1}
 Bars = Sequence[tuple[str, int]]  # Labels and counts of rows.
 
 
@@ -54,10 +55,62 @@ def paint_shares(painter: QPainter, area: QRectF, counts: Sequence[int], whole: 
         left += width
 
 
-class Histogram(QWidget):
+class _Chart(QWidget):
+    """A bar can be picked with the mouse, or with the arrow keys and Enter."""
+
+    picked = Signal(int)
+
     def __init__(self) -> None:
         super().__init__()
         self._bars: Bars = ()
+        self._marked: int | None = None
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and self._bars:
+            text = f"{self._sentence(self._at(event.pos()))}\nClick to see these rows."
+            QToolTip.showText(event.globalPos(), plain_tooltip(text), self)
+            return True
+        if event.type() in (QEvent.Type.Leave, QEvent.Type.FocusOut, QEvent.Type.FocusIn):
+            self._mark(0 if event.type() == QEvent.Type.FocusIn else None)
+        return super().event(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._mark(self._at(event.position().toPoint()))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._bars and event.button() == Qt.MouseButton.LeftButton:
+            self.picked.emit(self._at(event.position().toPoint()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, marked = Qt.Key(event.key()), min(self._marked or 0, len(self._bars) - 1)
+        if self._bars and key in _STEPS:
+            self._mark((marked + _STEPS[key]) % len(self._bars))
+        elif self._bars and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self.picked.emit(marked)
+        else:
+            super().keyPressEvent(event)
+
+    def _mark(self, place: int | None) -> None:
+        if place != self._marked:
+            self._marked = place
+            self.update()
+
+    def _at(self, point: QPoint) -> int:
+        return max(0, min(len(self._bars) - 1, int(self._share(point) * len(self._bars))))
+
+    def _share(self, point: QPoint) -> float:
+        raise NotImplementedError
+
+    def _sentence(self, place: int) -> str:
+        raise NotImplementedError
+
+
+class Histogram(_Chart):
+    def __init__(self) -> None:
+        super().__init__()
         self._ends = ("", "")
         self.setAccessibleName("Histogram")
         self.setFixedHeight(66 + self.fontMetrics().height())
@@ -68,16 +121,15 @@ class Histogram(QWidget):
         self.setVisible(len(bars) > 1)
         self.update()
 
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and self._bars:
-            place = min(len(self._bars) - 1, event.pos().x() * len(self._bars) // self.width())
-            QToolTip.showText(event.globalPos(), plain_tooltip(self._sentence(place)), self)
-            return True
-        return super().event(event)
+    def _share(self, point: QPoint) -> float:
+        return point.x() / self.width()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         painter, metrics = QPainter(self), self.fontMetrics()
         labels = QRectF(0, self.height() - metrics.height(), self.width(), metrics.height())
+        if self._marked is not None and self._bars:
+            step = self.width() / len(self._bars)
+            painter.fillRect(QRectF(self._marked * step, 0, step, labels.top() - 3), theme.color("selection"))
         paint_columns(
             painter, QRectF(0, 2, self.width(), labels.top() - 6), [count for _, count in self._bars] or [0]
         )
@@ -92,19 +144,17 @@ class Histogram(QWidget):
         return f"{start} to {end}: {counted(count, 'row')}"
 
 
-class RankedBars(QWidget):
+class RankedBars(_Chart):
     """Each label lies on a bar as long as its count."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._bars: Bars = ()
         self._whole = 0
         self.setAccessibleName("Commonest values")
 
     def show_bars(self, bars: Bars, whole: int) -> None:
         self._bars, self._whole = bars, whole
-        self.setAccessibleDescription("; ".join(f"{label}: {counted(count, 'row')}" for label, count in bars))
-        self.setToolTip(plain_tooltip("\n".join(f"{count:,} × {label}" for label, count in bars)))
+        self.setAccessibleDescription("; ".join(map(self._sentence, range(len(bars)))))
         self.setFixedHeight(len(bars) * self._line_height())
         self.update()
 
@@ -118,6 +168,8 @@ class RankedBars(QWidget):
         room = self.width() - share_width - metrics.horizontalAdvance(f"{highest:,}") - 10
         for place, (label, count) in enumerate(self._bars):
             line = QRectF(0, place * height, self.width(), height - 2)
+            if place == self._marked:
+                painter.fillRect(line, theme.color("selection"))
             painter.fillRect(
                 QRectF(0, line.top(), max(2, room * count / highest), line.height()),
                 theme.color("accent", 0.18),
@@ -128,6 +180,13 @@ class RankedBars(QWidget):
             painter.setPen(theme.color("muted"))
             painter.drawText(line, _RIGHT, share_text(count, self._whole))
         painter.end()
+
+    def _share(self, point: QPoint) -> float:
+        return point.y() / max(1, self.height())
+
+    def _sentence(self, place: int) -> str:
+        label, count = self._bars[place]
+        return f"{label}: {counted(count, 'row')}"
 
     def _line_height(self) -> int:
         return self.fontMetrics().height() + 6

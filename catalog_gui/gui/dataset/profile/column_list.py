@@ -59,7 +59,7 @@ def _list_columns(
     return [
         ListColumn(
             "Column",
-            lambda column: column.name,
+            lambda column: column.shown_name,
             21,
             icon=icon,
             tone=lambda column: "warning" if column.outgrew_scan else None,

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QVBoxLayout
 
+from catalog_gui.content.preview.filters import EXACTLY, condition_text
 from catalog_gui.content.profile.figures import ColumnProfile, figure_text
 from catalog_gui.gui.dataset.profile.charts import Histogram, RankedBars, share_text
 from catalog_gui.gui.widgets.parts import ElidedLabel, Label, button
+from catalog_gui.model.types import NUMBERS
 
 _MOST_FACTS = 8
 
@@ -17,6 +19,8 @@ def _rounded(mean: float) -> str:
 
 
 class ColumnDetails(QScrollArea):
+    filter_wanted = Signal(str)
+
     def __init__(self, on_tag: Callable[[], object]) -> None:
         super().__init__()
         self.setWidgetResizable(True)
@@ -30,6 +34,9 @@ class ColumnDetails(QScrollArea):
         self.tag = button("Tag as sensitive", on_tag, icon="tag-outline")
         self.histogram = Histogram()
         self.commonest = RankedBars()
+        self._column: ColumnProfile | None = None
+        self.histogram.picked.connect(self._pick_bin)
+        self.commonest.picked.connect(self._pick_value)
         self._commonest_title = Label("Commonest values", tone="muted")
         self._facts = [(Label(tone="muted"), ElidedLabel()) for _ in range(_MOST_FACTS)]
         facts = QGridLayout()
@@ -60,7 +67,8 @@ class ColumnDetails(QScrollArea):
 
     def show_column(self, column: ColumnProfile, rows: int, *, masked: bool, can_tag: bool) -> None:
         figures = column.figures.without_values() if masked else column.figures
-        self.name.setText(column.name)
+        self._column = column
+        self.name.setText(column.shown_name)
         self.kind.setText(column.type_text)
         notice = "It is sensitive, so its values are hidden." if masked else ""
         if column.values_dropped and not masked:
@@ -100,3 +108,23 @@ class ColumnDetails(QScrollArea):
         )
         self.commonest.show_bars(repeated, rows)
         self._commonest_title.setVisible(bool(repeated))
+
+    def _pick_value(self, place: int) -> None:
+        if column := self._column:
+            value = column.figures.commonest[place][0]
+            text = value if isinstance(value, str) else figure_text(value)
+            self.filter_wanted.emit(
+                condition_text(column.shown_name, "=" if column.type in NUMBERS else EXACTLY, text)
+            )
+
+    def _pick_bin(self, place: int) -> None:
+        """The outer edges are left open, since they are rounded."""
+        if column := self._column:
+            bins = column.figures.histogram
+            edges = ((">=", place), ("<", place + 1))
+            tests = (
+                condition_text(column.shown_name, sign, bins[at].start)
+                for sign, at in edges
+                if 0 < at < len(bins)
+            )
+            self.filter_wanted.emit(" and ".join(tests))

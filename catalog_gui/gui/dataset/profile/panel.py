@@ -1,4 +1,4 @@
-"""The Profile tab: statistics of each column, as a study kept them or made on request."""
+"""The Profile tab: statistics of each column, as a study kept them or made anew."""
 
 from collections.abc import Generator
 
@@ -45,6 +45,8 @@ class ProfilePanel(QWidget):
         # By dataset id. Those made here have the values of masked columns too, so they stay in memory.
         self._profiles: dict[str, tuple[object, Profile]] = {}
         self._sought: object = None  # What a kept profile was last looked for.
+        self._is_looking = False
+        self._unasked: Job | None = None  # It ends when another dataset is opened.
         self._jobs: dict[str, Job] = {}
         self._problems: dict[str, str] = {}
 
@@ -65,10 +67,14 @@ class ProfilePanel(QWidget):
 
         self.reveal.toggled.connect(self._on_reveal)
         self.view.selectionModel().currentChanged.connect(self._show_details)
+        self.details.filter_wanted.connect(self._show_rows)
         document.opened.connect(self._forget)
         self._refresh()
 
     def show_dataset(self, dataset: Dataset | None) -> None:
+        if self._unasked and (dataset and dataset.id) != (self._dataset and self._dataset.id):
+            self._unasked.cancel()
+            self._unasked = self._sought = None
         self._dataset = dataset
         if self.isVisible():
             self._refresh()
@@ -128,11 +134,12 @@ class ProfilePanel(QWidget):
             or stamp != rows_stamp(self._document, dataset)
             or profile.may_leak(dataset.fields)
         ):
+            if dataset and dataset.id not in self._jobs and not self._document.provisional:
+                self._open_unasked(dataset)
             self._invite(dataset)
-            if dataset and dataset.studied and dataset.id not in self._jobs:
-                self._open_kept(dataset)
             return
         self._sought = None
+        self._profiles[dataset.id] = stamp, (profile := profile.titled(dataset.fields))
         self.reveal.follow(dataset.id, profile.masked_names(dataset.fields))
         self._pages.setCurrentWidget(self._figures_page)
         if profile is not self._shown:
@@ -156,23 +163,41 @@ class ProfilePanel(QWidget):
             self._start(exact=not self._shown.sampled)
         self._refresh()
 
-    def _open_kept(self, dataset: Dataset) -> None:
+    def _open_unasked(self, dataset: Dataset) -> None:
+        """The profile that a study kept, or else one that is cheap to make."""
         workspace, stamp = self._document.workspace, rows_stamp(self._document, dataset)
         if self._sought == (sought := (stamp, dataset.studied, dataset.fields)):
             return
 
-        def load() -> Profile | None:
+        def look() -> tuple[Profile | None, bool, bool]:
             from catalog_gui.workspace.contents import rows
 
-            return rows.studied_profile(workspace, dataset)
+            kept = rows.studied_profile(workspace, dataset) if dataset.studied else None
+            return (
+                kept,
+                rows.is_cheap_to_load(workspace, dataset),
+                rows.is_cheap_to_sample(workspace, dataset),
+            )
 
-        def take(profile: Profile | None) -> None:
-            if profile and dataset.id not in self._jobs:
-                self._keep(dataset, stamp, profile)
-                self._refresh()
+        def take(found: tuple[Profile | None, bool, bool]) -> None:
+            kept, is_small, can_sample = found
+            if dataset.id in self._jobs:
+                return
+            # With broken rows, a study keeps the values of no column.
+            lacks_values = kept and any(
+                c.values_dropped and not (c.masked or c.suspicion) for c in kept.columns
+            )
+            if kept and not kept.may_leak(dataset.fields) and not (lacks_values and is_small):
+                self._keep(dataset, stamp, kept)
+            elif (is_small or can_sample) and self._dataset and self._dataset.id == dataset.id:
+                self._unasked = self._start(exact=is_small, label=None)
 
-        self._sought = sought
-        self._document.run(load, take, key=self, owner=self)
+        def end() -> None:
+            self._is_looking = False
+            self.show_dataset(self._dataset)
+
+        self._sought, self._is_looking = sought, True
+        self._document.run(look, take, key=self, owner=self, on_end=end)
 
     def _keep(self, dataset: Dataset, stamp: object, profile: Profile) -> None:
         self._profiles.pop(dataset.id, None)
@@ -183,14 +208,17 @@ class ProfilePanel(QWidget):
     def _invite(self, dataset: Dataset | None) -> None:
         self._pages.setCurrentWidget(self.empty)
         job = self._jobs.get(dataset.id) if dataset else None
-        self.exact.setVisible(dataset is not None and job is None)
-        self.sample.setVisible(dataset is not None and job is None and dataset.size > _SMALL_SIZE)
+        offers = dataset is not None and job is None and not self._is_looking
+        self.exact.setVisible(offers)
+        self.sample.setVisible(offers and dataset is not None and dataset.size > _SMALL_SIZE)
         self.cancel.setVisible(job is not None)
         self._bar.setVisible(job is not None)
         if dataset is None:
             self.empty.say("No dataset is selected", "Choose one to see figures for its columns.")
         elif job:
             self.empty.say("Reading the rows", show_progress(self._bar, job.progress or Progress("Starting")))
+        elif self._is_looking:
+            self.empty.say("Reading the rows")
         elif dataset.id in self._problems:
             self.empty.say("The rows can't be profiled", self._problems[dataset.id])
         else:
@@ -202,10 +230,10 @@ class ProfilePanel(QWidget):
                 else hint,
             )
 
-    def _start(self, *, exact: bool) -> None:
+    def _start(self, *, exact: bool, label: str | None = "Profiling") -> Job | None:
         document, dataset = self._document, self._dataset
         if dataset is None:
-            return
+            return None
         workspace, stamp = document.workspace, rows_stamp(document, dataset)
         sample = None if exact else min(SAMPLE_ROWS, _SAMPLE_CELLS // max(1, len(dataset.fields)))
 
@@ -231,20 +259,26 @@ class ProfilePanel(QWidget):
 
         def end() -> None:
             self._jobs.pop(dataset.id, None)
-            self._refresh()
+            self.show_dataset(self._dataset)
 
         self._problems.pop(dataset.id, None)
         self._jobs[dataset.id] = document.run(
             work(),
             take,
-            label="Profiling",
+            label=label,
             owner=self,
-            on_progress=lambda _: self._refresh(),
+            on_progress=lambda _: self.show_dataset(self._dataset),
             on_error=fail,
             on_end=end,
         )
         self._refresh()
-        self.cancel.setFocus()
+        if label:
+            self.cancel.setFocus()
+        return self._jobs[dataset.id]
+
+    def _show_rows(self, condition: str) -> None:
+        """All rows are searched only if the figures, too, cover them all."""
+        self._document.filter_wanted.emit(condition, self._shown is not None and not self._shown.sampled)
 
     def _cancel(self) -> None:
         if self._dataset and (job := self._jobs.get(self._dataset.id)):
