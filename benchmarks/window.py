@@ -30,7 +30,7 @@ def write_feeds(lake, feeds, days):
 
 
 def write_large(lake):
-    """One dataset of 20,000 columns, one of 100,000 files, and 50,000 small ones in one folder."""
+    """One dataset of 20,000 columns, one of 100,000 files, and 50,000 of ten fields in one folder."""
     import pyarrow
     import pyarrow.parquet
 
@@ -43,7 +43,8 @@ def write_large(lake):
         for part in range(100):
             (folder / f"part-{part:05}.csv").write_text("id,kind\n1,click\n")
     for name in map(letters, range(50_000)):
-        (lake / "tables" / f"{name}.csv").write_text(f"{name}_id,{name}_text\n1,one\n")
+        header = ",".join(["id", *(f"{name}_{letter}" for letter in "abcdefghi")])
+        (lake / "tables" / f"{name}.csv").write_text(f"{header}\n1{',one' * 9}\n")
 
 
 def letters(number):
@@ -133,48 +134,84 @@ def longest_stall(window, click):
     return max(later - earlier for earlier, later in pairwise(turns))
 
 
-def clicks(window):
+def scroll(view):
+    view.verticalScrollBar().setValue(view.verticalScrollBar().maximum())
+
+
+def sort(view, title):
     from PySide6.QtCore import Qt
 
+    view.sortByColumn(
+        [column.title for column in view.rows.columns].index(title), Qt.SortOrder.DescendingOrder
+    )
+
+
+def clicks_on_one_dataset(window, ids):
+    from catalog_gui.gui.dataset.tabs import TABS
+
     explorer = window.explorer
-    page, overview = explorer.dataset_page, explorer.overview
-    table, descending = overview.datasets.table, Qt.SortOrder.DescendingOrder
-    ids = {dataset.name: dataset.id for dataset in window.document.catalog.datasets}
-
-    def scroll(view):
-        return lambda: view.verticalScrollBar().setValue(view.verticalScrollBar().maximum())
-
-    def describe():
-        page.schema.table.rows.setData(page.schema.table.rows.index(0, 4), "The first")
-
     yield "20,000 columns: select", lambda: explorer.show_dataset(ids["wide"])
-    yield "20,000 columns: scroll", scroll(page.schema.table)
-    yield "20,000 columns: describe a field", describe
+    page = explorer.dataset_page
+    fields = page.schema.table
+    yield "20,000 columns: scroll", lambda: scroll(fields)
+    yield "20,000 columns: describe a field", lambda: fields.rows.setData(fields.rows.index(0, 4), "First")
     yield "20,000 columns: filter", lambda: page.schema.filter.box.setText("19")
-    for tab in ("Preview", "Profile", "History", "Files"):
-        yield f"20,000 columns: {tab}", lambda tab=tab: page.show_tab(tab)
-    yield "100,000 files: select", lambda: explorer.show_dataset(ids["events"])
-    yield "100,000 files: sort by size", lambda: page.files.table.sortByColumn(1, descending)
-    yield "100,000 files: sort by name", lambda: page.files.table.sortByColumn(0, descending)
+    for tab in TABS:
+        yield f"20,000 columns: {tab.title}", lambda tab=tab: page.show_tab(tab.title)
+    yield "100,000 files: select", lambda: explorer.show_dataset(ids["events"], "Files")
+    for title in ("Size", "File"):
+        yield f"100,000 files: sort by {title}", lambda title=title: sort(page.files.table, title)
     yield "100,000 files: filter", lambda: page.files.filter.box.setText("2021")
     yield "100,000 files: select all", page.files.table.selectAll
-    for tab in ("Partitions", "Preview", "Profile", "History", "Schema"):
-        yield f"100,000 files: {tab}", lambda tab=tab: page.show_tab(tab)
-    yield "50,000 datasets: the last one", lambda: explorer.show_dataset(ids[letters(49_999)])
-    yield "50,000 datasets: confirm, and next", window.menus.confirm.trigger
-    yield "50,000 datasets: overview", window.go_home
-    yield "50,000 datasets: sort by name", lambda: table.sortByColumn(0, descending)
-    yield "50,000 datasets: sort by date", lambda: table.sortByColumn(7, descending)
-    yield "50,000 datasets: scroll", scroll(table)
-    yield "50,000 datasets: select all", table.selectAll
-    yield "50,000 datasets: their menu", overview.datasets.edit_button.menu().aboutToShow.emit
-    yield "50,000 datasets: filter", lambda: overview.datasets.filter.box.setText("gh")
-    yield "50,000 datasets: treemap", lambda: overview.show_tab("Treemap")
-    yield "50,000 datasets: findings", lambda: overview.show_tab("Findings")
-    yield "50,000 datasets: search", lambda: window.search.setText("id")
-    yield "50,000 datasets: end the search", window.go_home
-    yield "50,000 datasets: raw folders", explorer.sidebar.folders_button.click
-    yield "50,000 datasets: back", explorer.sidebar.datasets_button.click
+    for tab in reversed(TABS):
+        yield f"100,000 files: {tab.title}", lambda tab=tab: page.show_tab(tab.title)
+
+
+def clicks_on_all_datasets(window, ids):
+    from catalog_gui.gui.explorer.places import PLACES
+
+    explorer = window.explorer
+    datasets = explorer.overview.datasets
+    yield "the last one", lambda: explorer.show_dataset(ids[letters(49_999)])
+    yield "confirm, and next", window.menus.confirm.trigger
+    yield "their folder", lambda: explorer.tree.reveal(explorer.tree.rows.index(0, 0))
+    yield "overview", window.go_home
+    for title in ("Dataset", "Folder", "Age"):
+        yield f"sort by {title}", lambda title=title: sort(datasets.table, title)
+    yield "scroll", lambda: scroll(datasets.table)
+    yield "select all", datasets.table.selectAll
+    yield "their menu", datasets.edit_button.menu().aboutToShow.emit
+    for view in ("Sizes", "Joins", "Table"):
+        yield view, lambda view=view: datasets.show_view(view)
+    yield "filter", lambda: datasets.filter.box.setText("gh")
+    for topic, card in explorer.overview.cards.items():
+        yield f"card {topic}", lambda card=card: (window.go_home(), card.click())
+    for place in PLACES:
+        yield place.title, lambda place=place: window.show_place(place.title)
+    yield "search", lambda: window.search.setText("id")
+    yield "end the search", window.go_home
+    yield "raw folders", explorer.sidebar.folders_button.click
+    yield "back", explorer.sidebar.datasets_button.click
+
+
+def clicks_on_all_fields(window):
+    yield "open", lambda: window.show_place("Fields")
+    page = window.explorer.pages.currentWidget()
+    table = page.table
+    yield "unfold a name of 50,000", lambda: table.expand(table.rows.index(0, 0))
+    yield "describe those", lambda: table.rows.setData(table.rows.index(0, 3), "The row's number")
+    yield "undo", window.menus.undo.trigger
+    yield "sort", lambda: sort(table, "Field")
+    yield "scroll", lambda: scroll(table)
+    yield "select all", table.selectAll
+    yield "filter", lambda: page.filter.box.setText("gh")
+
+
+def clicks(window):
+    ids = {dataset.name: dataset.id for dataset in window.document.catalog.datasets}
+    yield from clicks_on_one_dataset(window, ids)
+    yield from ((f"50,000 datasets: {what}", click) for what, click in clicks_on_all_datasets(window, ids))
+    yield from ((f"500,000 fields: {what}", click) for what, click in clicks_on_all_fields(window))
 
 
 def report(what, seconds, goal):

@@ -19,7 +19,8 @@ from catalog_gui.gui.widgets.prompts import ask_text
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.notes import NoteEdit
 from catalog_gui.model.schema import Field, FieldPath, FieldType, walk_fields
-from catalog_gui.model.wording import counted, some_of
+from catalog_gui.model.titles import renaming
+from catalog_gui.model.wording import counted, quoted, some_of
 from catalog_gui.store.notes.edits import for_every_field_named
 from catalog_gui.study.keys.book import KeyBook
 
@@ -246,6 +247,9 @@ class SchemaPanel(QWidget):
                 "Copy description to &every field of this name", lambda: self._spread(field)
             )
             spread.setEnabled(bool(field.description))
+            menu.addAction("&Rename…", lambda: self._ask_name(dataset, path, field)).setEnabled(
+                len(path) == 1
+            )
         prompt = "Tags, with commas between them:"
         tags = ", ".join(field.tags)
         menu.addAction("Set &tags…", lambda: ask_text(self, "Set tags", prompt, tags, partial(put, "tags")))
@@ -260,8 +264,18 @@ class SchemaPanel(QWidget):
                 "Notes and &properties…", lambda: NotesDialog(self._document, places[0], title, self).open()
             )
         menu.addSeparator()
-        names = "\n".join(".".join(path) for path, _ in rows)
+        names = "\n".join(".".join((*path[:-1], field.shown_name)) for path, field in rows)
         menu.addAction("&Copy name", lambda: QGuiApplication.clipboard().setText(names))
+
+    def _ask_name(self, dataset: Dataset, path: FieldPath, field: Field) -> None:
+        def rename(title: str) -> None:
+            self._document.run(lambda: [renaming(dataset, path, title)], save)
+
+        def save(edits: list[NoteEdit]) -> None:
+            self._document.edit_notes(edits, "Rename field")
+
+        prompt = f"Name of {quoted(field.name)} in the catalog, its exports and its rows. No file is changed."
+        ask_text(self, "Rename", prompt, field.shown_name, rename)
 
     def _spread(self, field: Field) -> None:
         def save(edits: list[NoteEdit]) -> None:

@@ -7,6 +7,7 @@ from catalog_gui.gui.document import Document
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import ElidedLabel, PageFrame
+from catalog_gui.model.titles import titled_path
 from catalog_gui.model.wording import counted
 from catalog_gui.store.search import Hit
 
@@ -17,7 +18,7 @@ class SearchPage(PageFrame):
         columns: list[ListColumn[Hit]] = [
             ListColumn(
                 "Found",
-                lambda hit: ".".join(hit.field) or hit.dataset.name,
+                lambda hit: ".".join(titled_path(hit.dataset, hit.field)) or hit.dataset.name,
                 icon=lambda hit: (
                     theme.icon("table-column") if hit.field else theme.format_icon(hit.dataset.format)
                 ),

@@ -1,0 +1,66 @@
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox
+
+from catalog_gui.model.notes import NoteEdit
+from tests.gui.steps import answer, choose, click, dialog_of, named, row, texts, trigger
+
+VALUES, EMPTY, REFERS_TO = 2, 3, 6
+
+
+def tabs(window):
+    bar = window.explorer.dataset_page.tabs
+    return [bar.tabText(place) for place in range(bar.count()) if bar.isTabVisible(place)]
+
+
+def test_only_the_tabs_that_apply_are_shown_and_the_others_are_under_more(shop):
+    click(shop.explorer.tree, "orders")
+    assert {"Files", "Partitions", "History"} < set(tabs(shop))
+    shop.show_tab("Partitions")
+
+    click(shop.explorer.tree, "events")
+    page = shop.explorer.dataset_page
+    assert tabs(shop) == ["Schema", "Preview", "Profile"]
+    assert page.schema.isVisible()
+
+    page.more.menu().aboutToShow.emit()
+    assert "Partitions" not in [action.text() for action in page.more.menu().actions()]
+    trigger(page.more.menu(), "Files")
+    assert page.files.isVisible()
+    shop.show_tab("Schema")
+    assert tabs(shop) == ["Schema", "Preview", "Profile"]
+
+
+def test_the_schema_shows_values_gaps_keys_and_joins_but_no_sensitive_value(open_window, write, settle):
+    write("customers.csv", "customer_id,town\n" + "".join(f"{n},t{n}\n" for n in range(100, 140)))
+    lines = (f"{n},{100 + n % 40},{'web' * bool(n % 4)},p{n}@example.org\n" for n in range(1, 201))
+    write("orders.csv", "order_id,customer_id,channel,email\n" + "".join(lines))
+    window = open_window()
+    click(window.explorer.tree, "orders")
+    settle(window.document)
+    table = window.explorer.dataset_page.schema.table
+
+    assert texts(table, VALUES) == ["1 to 200", "100 to 139", "web", "hidden"]
+    assert texts(table, EMPTY) == ["0%", "0%", "25%", "0%"]
+    assert texts(table, REFERS_TO) == ["", "customers", "", ""]
+    assert "The primary key" in row(table, "order_id").data(Qt.ItemDataRole.ToolTipRole)
+
+    window.document.edit_notes([NoteEdit(named(window, "orders").id, ("channel",), "tags", ("pii",))], "Tag")
+    settle(window.document)
+    assert texts(table, VALUES)[2] == "hidden"
+
+
+def test_a_field_is_renamed_but_not_to_the_name_of_another(shop, settle):
+    click(shop.explorer.tree, "customers")
+    table = shop.explorer.dataset_page.schema.table
+    click(table, "name")
+
+    choose(table, "Rename")
+    answer(shop, "given name")
+    settle(shop.document)
+    assert texts(table) == ["customer_id", "given name"]
+
+    choose(table, "Rename")
+    answer(shop, "Customer_ID")
+    settle(shop.document)
+    assert "already has a column" in dialog_of(shop, QMessageBox).text()
+    assert texts(table) == ["customer_id", "given name"]
