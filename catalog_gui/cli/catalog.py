@@ -11,6 +11,7 @@ from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.history import Change, Outcome
 from catalog_gui.model.notes import PROPERTY_PREFIX, NoteEdit, file_subject
 from catalog_gui.model.schema import FieldPath, FieldType
+from catalog_gui.model.titles import renaming, titled_path
 from catalog_gui.model.wording import counted
 from catalog_gui.store.notes.findings import conflict_finding
 from catalog_gui.store.search import SearchIndex
@@ -100,7 +101,7 @@ def search(catalog: Path, words: tuple[str, ...], as_json: bool, limit: int | No
             "id": hit.dataset.id,
             "dataset": found.name_of(hit.dataset),
             "root": found.root_of(hit.dataset).name,
-            "field": ".".join(hit.field) if hit.field else None,
+            "field": ".".join(titled_path(hit.dataset, hit.field)) if hit.field else None,
             "path": found.path_in_root(hit.dataset),
             "description": hit.description,
         }
@@ -119,6 +120,7 @@ def search(catalog: Path, words: tuple[str, ...], as_json: bool, limit: int | No
 @_catalog
 @click.argument("dataset")
 @click.option("--field", help="Annotate this field instead. Write a nested one as address.city.")
+@click.option("--name", metavar="TEXT", help='Rename the --field in the catalog. "" gives it its own again.')
 @click.option("--description", metavar="TEXT", help='"" removes it.')
 @click.option("--owner", metavar="TEXT", help='"" removes it.')
 @click.option("--tag", "tags", metavar="TAG", multiple=True, help="Add a tag.")
@@ -136,6 +138,7 @@ def annotate(
     catalog: Path,
     dataset: str,
     field: str | None,
+    name: str | None,
     description: str | None,
     owner: str | None,
     tags: tuple[str, ...],
@@ -149,6 +152,7 @@ def annotate(
     Data that can't be read takes a description and an owner: give the path of its file or folder.
     """
     given: dict[str, str | tuple[str, ...] | None] = {
+        "name": name,
         "description": description,
         "owner": owner,
         "tags": tags if tags or clear_tags else None,
@@ -161,8 +165,8 @@ def annotate(
         raise WrongCall(
             "There is nothing to save; give --description, --owner, --tag, --property, --status or --type."
         )
-    if (status and field is not None) or (kind and field is None):
-        raise WrongCall("--status is for a dataset, and --type for a --field.")
+    if (status and field is not None) or ((kind or name is not None) and field is None):
+        raise WrongCall("--status is for a dataset, and --name and --type for a --field.")
     workspace = with_notices(Workspace.open_catalog(catalog))
     try:
         subject = workspace.dataset_named(dataset)
@@ -181,10 +185,11 @@ def annotate(
         click.echo(printable(f"Saved {counted(len(values), 'note')} on {whom}."))
         return
     path, found = ((), []) if field is None else _field_or_late_column(workspace, subject, field)
-    workspace.edit_notes(
-        [*found, *(NoteEdit(subject.id, path, key, value) for key, value in values.items())],
-        add_tags=not clear_tags,
+    notes = (
+        renaming(subject, path, name or "") if key == "name" else NoteEdit(subject.id, path, key, value)
+        for key, value in values.items()
     )
+    workspace.edit_notes([*found, *notes], add_tags=not clear_tags)
     whom = ".".join((workspace.catalog.name_of(subject), *path))
     click.echo(printable(f"Saved {counted(len(values), 'note')} on {whom}."))
 

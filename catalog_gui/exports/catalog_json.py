@@ -15,13 +15,14 @@ from catalog_gui.model.keys import Join, Standing
 from catalog_gui.model.period import Coverage
 from catalog_gui.model.question import Question
 from catalog_gui.model.schema import Field, FieldPath
+from catalog_gui.model.titles import under_titles
 from catalog_gui.model.wording import iso_time
 from catalog_gui.study.keys.book import KeyBook
 from catalog_gui.study.personal_data.register import sensitive_tags
 
 
 def catalog_json(catalog: Catalog) -> dict[str, object]:
-    keys = KeyBook(catalog)
+    keys = KeyBook(catalog := under_titles(catalog))
     return _document(catalog, keys, [_dataset_json(catalog, keys, dataset) for dataset in catalog.datasets])
 
 

@@ -53,6 +53,7 @@ class Catalog(Value, frozen=True, kw_only=True):
     orphans: tuple[Orphan, ...] = ()  # The notes whose dataset, field or folder is gone.
     conflicts: tuple[NoteConflict, ...] = ()
     changes: tuple[Change, ...] = ()  # Between the last two scans.
+    breaks: tuple[tuple[str, Change], ...] = ()  # Of recent scans, newest first, each after its scan's start.
     found_keys: Mapping[str, FoundKeys] = {}  # By id. `KeyBook` unites them with those that are stated.
     scanned: str | None = None  # ISO 8601, in UTC.
 

@@ -19,10 +19,12 @@ def renaming(dataset: Dataset, path: FieldPath, title: str) -> NoteEdit:
         raise WrongCall(
             f"{quoted('.'.join(path))} is nested in another field, and keeps its name; describe it instead."
         )
+    if path[0].casefold() in map(str.casefold, dataset.partition_keys):
+        raise WrongCall(f"{quoted(path[0])} is a partition key, and keeps the name that the paths give it.")
     title = " ".join(title.split())
     others = (each for each in dataset.fields if each.name != path[0])
     taken = {*(name for each in others for name in (each.name, each.shown_name))}
-    taken |= set(dataset.partition_keys) - {path[0]}
+    taken |= set(dataset.partition_keys)
     if title != path[0] and title.casefold() in map(str.casefold, taken):
         raise WrongCall(f"{dataset.name} already has a column {quoted(title)}; choose another name.")
     return NoteEdit(dataset.id, path, "name", title if title and title != path[0] else None)
@@ -45,7 +47,12 @@ def titles_of(dataset: Dataset) -> dict[str, str]:
 
 
 def titled_path(dataset: Dataset, path: FieldPath) -> FieldPath:
-    return _titled(path, titles_of(dataset))
+    return titled(path, titles_of(dataset))
+
+
+def found_path(dataset: Dataset, path: FieldPath) -> FieldPath:
+    """The reverse of `titled_path`."""
+    return titled(path, {title: name for name, title in titles_of(dataset).items()})
 
 
 def under_titles(catalog: Catalog) -> Catalog:
@@ -58,7 +65,7 @@ def under_titles(catalog: Catalog) -> Catalog:
         catalog,
         datasets=tuple(dataset_under_titles(d) if d.id in titles else d for d in catalog.datasets),
         notes=tuple(
-            replace(note, field=_titled(note.field, titles[note.subject])) if note.subject in titles else note
+            replace(note, field=titled(note.field, titles[note.subject])) if note.subject in titles else note
             for note in catalog.notes
         ),
     )
@@ -72,7 +79,7 @@ def dataset_under_titles(dataset: Dataset) -> Dataset:
         fields=tuple(
             replace(f, name=f.title, title=None, found_name=f.name) if f.title else f for f in dataset.fields
         ),
-        suspects=tuple(replace(each, field=_titled(each.field, titles)) for each in dataset.suspects),
+        suspects=tuple(replace(each, field=titled(each.field, titles)) for each in dataset.suspects),
         findings=tuple(
             replace(each, field=titles.get(each.field or "", each.field)) for each in dataset.findings
         ),
@@ -80,10 +87,10 @@ def dataset_under_titles(dataset: Dataset) -> Dataset:
 
 
 def names_now(dataset: Dataset, found_names: Sequence[str]) -> tuple[str, ...]:
-    """What a study, a database or a partition calls some fields, in a dataset that may be under titles."""
+    """The names of some fields that a study or a database named, in a dataset that may be under titles."""
     now = {field.found_name: field.name for field in dataset.fields if field.found_name}
     return tuple(now.get(name, name) for name in found_names)
 
 
-def _titled(path: FieldPath, titles: Mapping[str, str]) -> FieldPath:
+def titled(path: FieldPath, titles: Mapping[str, str]) -> FieldPath:
     return (titles[path[0]], *path[1:]) if path and path[0] in titles else path

@@ -1,7 +1,8 @@
 """The catalog file. docs/catalog-format.md describes it."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
 from sqlite3 import Connection
@@ -61,6 +62,7 @@ _LISTS: dict[str, ListCodec[Any]] = {
 }
 _IN_ROW = ("key", "given_name", "away", "is_removed")  # What a root's row has of its state, beside the place.
 _CHANGES = ListCodec(Change, records.ChangeRecord, "id", SMALL_ITEMS_PER_PAGE)
+_BREAKS_LAST, _MOST_BREAKING_SCANS = timedelta(days=30), 50
 Amendment = Callable[[NoteLog], LogChange]  # Given the log as it is once no other writer can change it.
 
 
@@ -347,9 +349,18 @@ def _ledger(connection: Connection, log: NoteLog) -> CatalogLedger:
         log=log,
         scans=scans,
         changes=_CHANGES.items(_scan_part(connection, last, "changes")) if last else (),
+        breaks=tuple(_recent_breaks(connection, scans)),
         schedule=converted(fact(connection, "schedule", records.ScheduleRecord), Schedule),
         failures=stored_failures(connection),
     )
+
+
+def _recent_breaks(connection: Connection, scans: Sequence[Scan]) -> Iterator[tuple[str, Change]]:
+    """Opening a folder scans it again, which must not hide what the night's scan found."""
+    for scan in reversed([scan for scan in scans if scan.breaking][-_MOST_BREAKING_SCANS:]):
+        if datetime.fromisoformat(scans[-1].started) - datetime.fromisoformat(scan.started) <= _BREAKS_LAST:
+            changes = _CHANGES.items(_scan_part(connection, scan.number, "changes"))
+            yield from ((scan.started, change) for change in changes if change.breaking)
 
 
 def _add_scan(connection: Connection, scan: Scan, *shelves: str | None) -> None:

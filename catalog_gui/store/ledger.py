@@ -10,6 +10,7 @@ class CatalogLedger(Value, frozen=True):
     log: NoteLog = NoteLog()
     scans: tuple[Scan, ...] = ()
     changes: tuple[Change, ...] = ()  # Those that the last complete scan found.
+    breaks: tuple[tuple[str, Change], ...] = ()  # As in `Catalog`.
     schedule: Schedule = Schedule()
     failures: tuple[FailedCheck, ...] = ()  # Those that the last check found, accepted ones too.
 

@@ -19,6 +19,7 @@ from catalog_gui.study.personal_data.register import RegisterEntry, Unchecked, r
 
 Found = tuple[Dataset | None, Finding]
 SEEN_PREFIX = f"{DISMISSED_PREFIX}change:"
+_TO_THE_SECOND = len("2025-01-02T03:04:05")
 
 
 class Topic(StrEnum):
@@ -74,7 +75,6 @@ class Briefing(Value, frozen=True, kw_only=True):
     copies: Sequence[Candidate] = ()
     stale: Sequence[Candidate] = ()
     unstudied: int = 0
-    described: int = 0
     reviewed: int = 0
 
 
@@ -99,7 +99,6 @@ def briefing_of(catalog: Catalog, datasets: Sequence[Dataset], folder: str | Non
         copies=[each for each in spare if each.is_copy],
         stale=[each for each in spare if not each.is_copy],
         unstudied=sum(dataset.studied is None for dataset in datasets),
-        described=sum(bool(dataset.description) for dataset in datasets),
         reviewed=sum(dataset.status is not Status.NEW for dataset in datasets),
     )
 
@@ -128,17 +127,14 @@ def _happenings(catalog: Catalog) -> tuple[list[Happening], list[Happening]]:
         for each in catalog.failures
     ]
     changed: list[Happening] = []
-    for change in catalog.changes:
+    harmless = ((catalog.scanned or "", change) for change in catalog.changes if not change.breaking)
+    for time, change in (*catalog.breaks, *harmless):
         each = Happening(
-            dataset=change.id,
-            name=change.dataset,
-            message=change.message,
-            time=catalog.scanned or "",
-            change=change,
+            dataset=change.id, name=change.dataset, message=change.message, time=time, change=change
         )
         if change.breaking and each.seen_key not in seen:
             broken.append(replace(each, is_broken=True))
-        else:
+        elif time[:_TO_THE_SECOND] == (catalog.scanned or "")[:_TO_THE_SECOND]:
             changed.append(each)
     return broken, changed
 

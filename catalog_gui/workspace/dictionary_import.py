@@ -41,6 +41,7 @@ from catalog_gui.model.notes import (
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.schema import Field, FieldPath, walk_fields
 from catalog_gui.model.sequences import grouped
+from catalog_gui.model.titles import found_path
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
 from catalog_gui.store.notes.edits import checked
@@ -406,7 +407,8 @@ class _Subjects:
         fields = self._fields[dataset.id]
         path = self._exported_path(row) or tuple(row.field.split("."))
         if path not in fields:
-            path = (row.field,)
+            paths = (found_path(dataset, each) for each in (path, (row.field,)))
+            path = next((each for each in paths if each in fields), path)
         return (dataset, path, fields[path]) if path in fields else None
 
     def _exported_path(self, row: DictionaryRow) -> FieldPath | None:

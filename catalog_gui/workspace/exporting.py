@@ -13,6 +13,7 @@ from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.finding import Finding, FindingKind
 from catalog_gui.model.progress import Progress
+from catalog_gui.model.titles import under_titles
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
 from catalog_gui.workspace.outputs import writing_output
@@ -38,6 +39,7 @@ def export_catalog(
     selection: Sequence[Dataset] = (),
 ) -> Generator[Progress, None, Exported]:
     """Exports the selected datasets or, with none, the whole catalog."""
+    catalog = under_titles(catalog)
     chosen = _cut_down(catalog, selection) if selection else catalog
     if target.name != "json":  # That one is the steward's own, and the same as `scan --json`.
         chosen = chosen.with_full_names()
@@ -66,6 +68,7 @@ def _cut_down(catalog: Catalog, selection: Sequence[Dataset]) -> Catalog:
         catalog,
         datasets=tuple(dataset for dataset in catalog.datasets if dataset.id in ids),
         changes=tuple(change for change in catalog.changes if change.id in ids),
+        breaks=tuple(each for each in catalog.breaks if each[1].id in ids),
         unassigned=(),
         findings=(),
         questions=tuple(

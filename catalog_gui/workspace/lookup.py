@@ -6,6 +6,7 @@ from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Unassigned
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.schema import FieldPath, walk_fields
+from catalog_gui.model.titles import titled, titles_of
 
 _MOST_LISTED = 5
 
@@ -59,10 +60,11 @@ def unread_files_at(catalog: Catalog, wanted: str) -> list[Unassigned]:
 
 def field_named(dataset: Dataset, wanted: str) -> FieldPath:
     """A nested field is written with dots."""
+    titles = titles_of(dataset)
     paths = sorted((path for path, _ in walk_fields(dataset.fields)), key=len)
     for fold in (str, _folded):
         for path in paths:
-            if fold(".".join(path)) == fold(wanted):
+            if fold(wanted) in (fold(".".join(path)), fold(".".join(titled(path, titles)))):
                 return path
     raise UserError(f'{dataset.name} has no field "{wanted}"{_nearest(wanted, map(".".join, paths))}.')
 

@@ -545,10 +545,12 @@ class Workspace:
                 self._studied_for = sections
             self._published = saved.generation, ledger, sections
             complete = ledger.complete_scans
+            times, breaks = [time for time, _ in ledger.breaks], (change for _, change in ledger.breaks)
             noted = replace(
                 catalog := self._book.catalog(self.log),
                 roots=tuple(self._roots[root.key].described(root) for root in catalog.roots),
                 changes=tuple(self._told_apart(ledger.changes, catalog)),
+                breaks=tuple(zip(times, self._told_apart(breaks, catalog), strict=True)),
                 scanned=complete[-1].started[:19] + "Z" if complete else None,
             )
             noted = replace(noted, failures=open_failures(ledger.failures, noted.datasets, noted.notes))

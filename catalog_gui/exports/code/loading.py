@@ -16,12 +16,14 @@ from catalog_gui.exports.sql.duckdb_values import macros_for
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
+from catalog_gui.model.titles import dataset_under_titles
 
 _SESSION = "spark = SparkSession.builder.getOrCreate()"
 
 
 def loading_code(catalog: Catalog, dataset: Dataset, tool: str) -> str:
     """`tool` is pandas, duckdb or spark. The code leaves a frame in `df`, or DuckDB's relation in `rows`."""
+    dataset = dataset_under_titles(dataset)
     remark = caveats(dataset)
     try:
         return (remark and f"# {remark}\n") + program(_TOOLS[tool.lower()](catalog, dataset))

@@ -255,6 +255,7 @@ class ItemView(QTreeView, Generic[T]):
         if self.rows.sorts_first(items, lambda: self.show_items(items, key)) or self.rows.renew_items(
             items, key
         ):
+            self.viewport().update()  # Qt repaints down to the last top row, and not the rows below that.
             return False
         self.finish_editing()
         # Of a Select All, only the rows that are paged in could be carried over, and that would mislead.

@@ -11,6 +11,7 @@ from catalog_gui.model.errors import WrongCall
 from catalog_gui.model.keys import FoundKeys, Join, Link, PrimaryKey, Standing
 from catalog_gui.model.notes import NoteEdit, rooted
 from catalog_gui.model.sequences import grouped
+from catalog_gui.model.titles import names_now, titled_path
 from catalog_gui.store.notes.keys import JoinVerdict, KeyVerdict, join_notes, key_notes, removals, verdicts
 
 _RANKS = {standing: rank for rank, standing in enumerate(Standing)}
@@ -27,12 +28,14 @@ class KeyBook:
         said = list(verdicts(catalog.notes))
         self._on_keys = grouped((each for each in said if isinstance(each, KeyVerdict)), lambda v: v.dataset)
         self._on_joins = grouped((v for v in said if isinstance(v, JoinVerdict)), lambda v: v.link.identity)
+        self._renamed = self.datasets.keys() & (note.subject for note in catalog.notes if note.key == "name")
         self._names: dict[str, set[str]] = {}
 
     def key(self, dataset: str) -> PrimaryKey | None:
         """The firmest. It is a rejected one only where there is no other."""
-        found = self._found.get(dataset, _NOTHING).primary
-        declared = self.datasets[dataset].declared_key
+        if found := self._found.get(dataset, _NOTHING).primary:
+            found = replace(found, fields=self._now(dataset, found.fields))
+        declared = self._now(dataset, self.datasets[dataset].declared_key)
         keys = {frozenset(found.fields): found} if found else {}
         stated = [(declared, Standing.DECLARED)] if declared else []
         for fields, standing in (*stated, *((v.fields, v.standing) for v in self._on_keys.get(dataset, ()))):
@@ -50,12 +53,17 @@ class KeyBook:
     @cached_property
     def joins(self) -> list[Join]:
         """Of every standing, in an order that no verdict changes."""
-        joins = {join.link.identity: join for found in self._found.values() for join in found.joins}
+        proposed = (
+            replace(j, link=self._link_now(j.link)) for found in self._found.values() for j in found.joins
+        )
+        joins = {join.link.identity: join for join in proposed}
         matches = {join.link.identity: join.match for join in joins.values()}
         matches |= {
-            each.link.identity: each.match for found in self._found.values() for each in found.measured
+            self._link_now(each.link).identity: each.match
+            for found in self._found.values()
+            for each in found.measured
         }
-        for link in self._declared():
+        for link in map(self._link_now, self._declared()):
             joins[link.identity] = Join(link, Standing.DECLARED, why="The database declares it")
         for identity, (*_, last) in self._on_joins.items():
             joins[identity] = replace(
@@ -88,6 +96,7 @@ class KeyBook:
     def side(self, dataset: str, fields: Sequence[str]) -> str:
         """`orders.customer_id`, or `lines (order_id, line)`."""
         name = self.datasets[dataset].name
+        fields = [titled_path(self.datasets[dataset], (field,))[0] for field in fields]
         return f"{name}.{fields[0]}" if len(fields) == 1 else f"{name} ({', '.join(fields)})"
 
     def judge_key(self, dataset: str, fields: Sequence[str], standing: Standing | None) -> list[NoteEdit]:
@@ -117,6 +126,14 @@ class KeyBook:
         return grouped(
             (join for join in self.joins if join.standing.is_settled), lambda join: join.link.child
         )
+
+    def _now(self, dataset: str, fields: tuple[str, ...]) -> tuple[str, ...]:
+        """In an export, a renamed field no longer has the name that a study or a database knows."""
+        return names_now(self.datasets[dataset], fields) if dataset in self._renamed else fields
+
+    def _link_now(self, link: Link) -> Link:
+        fields, parent_fields = self._now(link.child, link.fields), self._now(link.parent, link.parent_fields)
+        return replace(link, fields=fields, parent_fields=parent_fields)
 
     def _has(self, dataset: str, fields: Sequence[str]) -> bool:
         if dataset not in self._names and dataset in self.datasets:

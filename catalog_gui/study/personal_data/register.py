@@ -12,6 +12,7 @@ from catalog_gui.model.notes import NoteEdit, is_mask
 from catalog_gui.model.schema import Field, FieldPath, walk_fields
 from catalog_gui.model.settings import PersonalDataRule, Risk
 from catalog_gui.model.study import Suspect
+from catalog_gui.model.titles import titled_path
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
 
@@ -52,7 +53,7 @@ class RegisterEntry(Value, frozen=True, kw_only=True):
 
     @property
     def column(self) -> str:
-        return ".".join(self.field)
+        return ".".join(titled_path(self.dataset, self.field))
 
 
 class Unchecked(Value, frozen=True):
