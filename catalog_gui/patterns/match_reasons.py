@@ -2,10 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import takewhile
 
 import regex
 
 from catalog_gui.model.value import Value
+from catalog_gui.model.wording import counted
 from catalog_gui.patterns.java.engine import compile_source
 from catalog_gui.patterns.java.qualifiers import Role
 from catalog_gui.patterns.java.translator import OuterPart
@@ -14,6 +16,7 @@ from catalog_gui.patterns.matching import Matcher
 _SECONDS_ALLOWED = 0.01  # A view asks while it paints.
 _MOST_OVERRUNS = 3
 _LONGEST_QUOTE = 32
+_DIGITS = regex.compile(r"(?:\{[^:]+:)?(?:\\d|\[0-9\])(?:\{(\d+)\}|\+)")
 
 
 class Capture(Value, frozen=True):
@@ -25,6 +28,7 @@ class Capture(Value, frozen=True):
 class Stop(Value, frozen=True):
     position: int  # In the path.
     reason: str
+    passed: int  # How many of the expression's parts match before it.
 
 
 class Explainer:
@@ -59,7 +63,7 @@ class Explainer:
         except TimeoutError:
             self._overruns += 1
             return None
-        return max(stops, key=lambda stop: stop.position)
+        return max(stops, key=lambda stop: (stop.position, stop.passed))
 
     def _stop_in(self, branch: int, steps: Sequence[OuterPart], path: str) -> Stop:
         def reach(count: int) -> int | None:
@@ -72,11 +76,37 @@ class Explainer:
         passed = bisect_left(range(1, len(steps) + 1), True, key=lambda count: reach(count) is None)
         position = reach(passed) or 0
         if passed == len(steps):
-            return Stop(position, "the expression ends here")
-        rest = self._matcher.expression[steps[passed].start : steps[-1].end]
-        return Stop(
-            position, f"expected {rest if len(rest) <= _LONGEST_QUOTE else rest[:_LONGEST_QUOTE] + '…'}"
-        )
+            return Stop(position, "the expression ends here", passed)
+        first = passed
+        if path[position : position + 1].isalnum() or _is_letter(steps[passed]):  # Back to the word's start.
+            while first and _is_letter(steps[first - 1]):
+                first -= 1
+        position -= passed - first
+        if first and self._typed(steps[first - 1]).rstrip("}").endswith("+?"):  # It would take more.
+            position += len(list(takewhile(str.isalnum, path[position:]))) if first == passed else 0
+        return Stop(position, f"expected {self._in_words(steps[first:])}", first)
+
+    def _typed(self, step: OuterPart) -> str:
+        return self._matcher.expression[step.start : step.end]
+
+    def _in_words(self, steps: Sequence[OuterPart]) -> str:
+        if text := "".join(takewhile(bool, (step.character or "" for step in steps))):
+            name = text[: text.find("/", 1) + 1] or text
+            return f"“{_shortened(name)}”"
+        if digits := _DIGITS.match(self._typed(steps[0])):
+            return counted(int(digits[1]), "digit") if digits[1] else "a number"
+        return _shortened(self._typed(steps[0]))
+
+
+def _is_letter(step: OuterPart) -> bool:
+    return (step.character or "").isalnum()
+
+
+def _shortened(text: str) -> str:
+    """Never in the middle of a word."""
+    rest = text[_LONGEST_QUOTE:]
+    word = "".join(takewhile(str.isalnum, rest))
+    return text if rest == word else f"{text[:_LONGEST_QUOTE]}{word}…"
 
 
 def _compiled(steps: Sequence[OuterPart]) -> regex.Pattern[str] | None:

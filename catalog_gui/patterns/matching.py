@@ -1,7 +1,8 @@
 """Which entity and partition a pattern gives a path."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Container, Hashable
 from functools import lru_cache
+from itertools import count
 from operator import methodcaller
 from urllib.parse import unquote
 
@@ -45,6 +46,7 @@ class Matcher:
             [self.compiled.groupindex[one.group] for one in self.translation.qualifiers if one.role is role]
             for role in (Role.BUCKET, Role.ENTITY, Role.PARTITION)
         )
+        self._keys = {self.compiled.groupindex[one.group]: one.key for one in self.translation.qualifiers}
         self._naming_groups = self._buckets + self._entities
         # Quicker than `entity_of`: matches with equal keys have one entity.
         self.key_of: Callable[[regex.Match[str]], Hashable] = (
@@ -82,10 +84,20 @@ class Matcher:
             for text in found.captures(group):  # A repeated qualifier gives a key each time round.
                 key, equals, value = text.partition("=")
                 if not (key and equals):
-                    key, value = f"partition_{bare_values}", text
+                    key, value = "", text
+                if named := self._keys[group]:
+                    key = unused_key(named, [earlier for earlier, _ in partition])
+                elif not key:
+                    key = f"partition_{bare_values}"
                     bare_values += 1
                 partition.append((key, None if value == _HIVE_NULL else unquote(value)))
         return tuple(partition)
+
+
+def unused_key(key: str, taken: Container[str]) -> str:
+    if key not in taken:
+        return key
+    return next(each for number in count(2) if (each := f"{key}_{number}") not in taken)
 
 
 def listed_paths(text: str) -> list[str]:

@@ -71,8 +71,8 @@ def test_the_report_shows_where_an_unmatched_path_stops(piped):
         "lake_a (1 file)",
         "  lake/a_1.json",
         "Unmatched (3 files); | marks where matching stops",
-        "  lake/a_1.|csv  expected json",
-        r"  lake/a|-1.json  expected _.*\.json",
+        "  lake/a_1.|csv  expected “json”",
+        "  lake/a|-1.json  expected “_”",
         "  lake/a_1.json|.bak  the expression ends here",
         "1 entity, 1 matched, 3 unmatched",
     ]

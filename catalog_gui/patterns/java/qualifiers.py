@@ -7,7 +7,8 @@ from enum import StrEnum
 from catalog_gui.model.value import Value
 from catalog_gui.patterns.java.cursor import Cursor
 
-_WORD_IN_BRACES = re.compile(r"\{([A-Za-z]+)(:?)")
+KEY = re.compile(r"[\w -]+")
+_WORD_IN_BRACES = re.compile(rf"\{{([A-Za-z]+)(?:<({KEY.pattern})>)?(:?)")
 
 
 class Role(StrEnum):
@@ -22,10 +23,15 @@ class Qualifier(Value, frozen=True):
     source: str
     start: int  # In the expression as it was typed.
     end: int
+    key: str = ""  # Of a partition, as in {partitionKey<year>:…}.
 
 
-def read_role(cursor: Cursor, *, allowed: bool) -> Role:
-    """Reads the opening of a qualifier. Any other brace that gets here is an error."""
+def opening_of(role: Role, key: str = "") -> str:
+    return f"{{{role}<{key}>:" if key else f"{{{role}:"
+
+
+def read_opening(cursor: Cursor, *, allowed: bool) -> tuple[Role, str]:
+    """Gives a qualifier's role and key. Any other brace that gets here is an error."""
     start = cursor.index
     problem = r"this { starts no count such as {3} or {0,3}; write (a|b) for a choice, or \{ for a brace"
     word = _WORD_IN_BRACES.match(cursor.text, start)
@@ -35,11 +41,13 @@ def read_role(cursor: Cursor, *, allowed: bool) -> Role:
         role = roles[close[0]]
         if not allowed:
             problem = "qualifiers belong in patterns, and mean nothing here"
-        elif word[1] == role and word[2]:
-            return role
+        elif word[1] == role and word[3] and (role is Role.PARTITION or not word[2]):
+            return role, word[2] or ""
+        elif role is Role.PARTITION and (word[2] or cursor.sees("<")):
+            problem = "a key has letters, digits, spaces, _ or -, as in {partitionKey<year>:…}"
         else:
             problem = f"this qualifier is written {{{role}:…}}, with an expression after the colon"
-    elif word and word[2] and allowed:
+    elif word and word[3] and allowed:
         cursor.index = word.end()
         problem = "the qualifiers are bucketName, logicalEntity and partitionKey"
     raise cursor.error(problem, start)

@@ -29,7 +29,7 @@ from catalog_gui.patterns.java.pieces import (
     one_character,
     repeated,
 )
-from catalog_gui.patterns.java.qualifiers import Qualifier, Role, read_role
+from catalog_gui.patterns.java.qualifiers import Qualifier, Role, read_opening
 
 MOST_PIECES = 200_000
 ASCII_REFERENCE = "(?ai-f:"
@@ -45,6 +45,7 @@ class OuterPart(Value, frozen=True):
     source: str
     start: int
     end: int
+    character: str | None = None  # If it is just that, as it is written.
 
 
 class Translation(Value, frozen=True):
@@ -79,6 +80,7 @@ class _Translator:
         self._group_count = 0
         self._group_numbers: dict[str, int] = {}
         self._depth = 0
+        self._literal = Translated(""), ""  # The last that was read, and its character.
         self._at_start = True  # Nothing but anchors and flags so far.
 
     def translate(self) -> Translation:
@@ -117,9 +119,9 @@ class _Translator:
             if (size := size + piece.size) > MOST_PIECES:
                 raise cursor.error(f"written out, it would have more than {MOST_PIECES:,} parts", start)
             if not self._depth:
-                self._branches[-1].append(
-                    OuterPart(piece.source, cursor.origin(start), cursor.origin(cursor.index))
-                )
+                span = cursor.origin(start), cursor.origin(cursor.index)
+                character = self._literal[1] if piece is self._literal[0] else None
+                self._branches[-1].append(OuterPart(piece.source, *span, character))
         return in_sequence(pieces)
 
     def _atom(self) -> Translated | None:
@@ -141,7 +143,11 @@ class _Translator:
         if piece := anchors.read_special(cursor) or self._reference():
             return piece
         members = read_escaped_set(cursor) if character == "\\" else None
-        return one_character(members or literal(read_character(cursor), cursor.flags))
+        if members:
+            return one_character(members)
+        character = read_character(cursor)
+        self._literal = one_character(literal(character, cursor.flags)), character
+        return self._literal[0]
 
     def _sees_count(self) -> bool:
         cursor = self._cursor
@@ -282,7 +288,7 @@ class _Translator:
     def _qualifier(self) -> Translated:
         cursor = self._cursor
         start = cursor.index
-        role = read_role(cursor, allowed=self._allows_qualifiers)
+        role, key = read_opening(cursor, allowed=self._allows_qualifiers)
         if role is Role.BUCKET and not self._at_start:
             again = any(qualifier.role is role for qualifier in self.qualifiers)
             raise cursor.error(
@@ -292,7 +298,7 @@ class _Translator:
         group = f"g{self._group_count + 1}"
         piece = self._capture(start, "}")
         span = cursor.origin(start), cursor.origin(cursor.index - 1) + 1
-        self.qualifiers.append(Qualifier(role, group, self._resolved(piece.source), *span))
+        self.qualifiers.append(Qualifier(role, group, self._resolved(piece.source), *span, key))
         if role is Role.BUCKET:
             return replace(piece, source=piece.source + anchors.END_OF_FIRST_NAME)
         return piece

@@ -15,12 +15,10 @@ from catalog_gui.model.value import Value
 from catalog_gui.paths.shapes import shape_of
 from catalog_gui.paths.tokens import LONG_ID, Kind
 from catalog_gui.paths.whole_paths import tokens_of
-from catalog_gui.patterns.java.engine import compile_source, full_match, quote
-from catalog_gui.patterns.java.translator import translate
+from catalog_gui.patterns.java.engine import quote
 from catalog_gui.patterns.matching import Matcher
 from catalog_gui.patterns.suggest.families import Part, are_siblings, name_entities, parts_of
 from catalog_gui.patterns.suggest.series import Series, series_of
-from catalog_gui.patterns.writing import run_of
 
 T = TypeVar("T")
 
@@ -31,26 +29,13 @@ _LONG_NAME = regex.compile(f"[0-9A-Za-z]{{{LONG_ID}}}")
 _BUCKET = regex.compile(r"(?=.*\p{L})[^=:]+")  # No date, partition, drive or scheme.
 
 
-class Mark(Value, frozen=True):
-    """The part of one of the paths that is to name the entity."""
-
-    path: str
-    start: int
-    end: int
-
-
 class Suggestion(Value, frozen=True):
     expression: str
     name: str  # For the pattern.
     strays: tuple[str, ...] = ()  # Not matched: each shares its shape with no other path.
 
 
-def suggest(
-    paths: Iterable[str],
-    *,
-    mark: Mark | None = None,
-    root_name: str = "",
-) -> Suggestion:
+def suggest(paths: Iterable[str], *, root_name: str = "") -> Suggestion:
     """A first folder that all share is the bucket."""
     given = sorted(set(paths))
     if not given:
@@ -60,15 +45,11 @@ def suggest(
     has_bucket = bucket != root_name and _BUCKET.fullmatch(bucket)
     prefix = f"{bucket}/" if has_bucket and all(path.startswith(f"{bucket}/") for path in given) else ""
     groups = [[path.removeprefix(prefix) for path in group] for group in _by_shape(given)]
-    if mark:
-        mark = Mark(mark.path.removeprefix(prefix), mark.start - len(prefix), mark.end - len(prefix))
     # A few paths of each series nearly always tell all. Those that they miss are looked at too.
-    examples = [
-        group if mark and mark.path in group else group[:: len(group) // _EXAMPLES + 1] for group in groups
-    ]
+    examples = [group[:: len(group) // _EXAMPLES + 1] for group in groups]
     while True:
         everything = list(map(series_of, groups, examples))
-        rows = _best_rows(_without_strays(everything, mark), mark)
+        rows = _best_rows(_without_strays(everything))
         body = _joined(rows)
         matcher = Matcher(Pattern("", body))
         missed = [[path for path in group if not matcher.match(path)] for group in groups]
@@ -81,16 +62,16 @@ def suggest(
     return Suggestion(expression, _name(rows[0], bucket if prefix else ""), tuple(strays))
 
 
-def _best_rows(kept: Sequence[Series], mark: Mark | None) -> list[list[Part]]:
+def _best_rows(kept: Sequence[Series]) -> list[list[Part]]:
     """The loosest, and so the shortest, that keep the series apart."""
     best: list[list[Part]] = []
     for exact, alike in ((False, "outline"), (True, "outline"), (True, "layout")):
         families = _grouped(kept, attrgetter(alike))
-        rows = _rows(families, exact, mark) if len(families) <= MOST_FAMILIES else []
+        rows = _rows(families, exact) if len(families) <= MOST_FAMILIES else []
         if not rows or len(body := _joined(rows)) > _LONGEST_EXPRESSION:
             break
         best = rows
-        if mark or _tells_apart(Matcher(Pattern("", body)), kept):
+        if _tells_apart(Matcher(Pattern("", body)), kept):
             break
     if not best:
         raise WrongCall("These paths are laid out in too many ways for one expression; choose fewer.")
@@ -116,46 +97,23 @@ def _without_random_ids(path: str) -> str:
     return "".join("0" if kind is Kind.ID else text for kind, text in tokens_of(path))
 
 
-def _without_strays(everything: list[Series], mark: Mark | None) -> list[Series]:
+def _without_strays(everything: list[Series]) -> list[Series]:
     """A lone file stays if it is laid out like a series, or if files like it are the rule here."""
     longer = [series for series in everything if len(series.paths) > 1]
     wanted = {series.layout for series in longer}
     if sum(len(series.paths) for series in longer) < len(everything) - len(longer):
         alike = _grouped(everything, lambda series: series.layout)
         wanted |= {group[0].layout for group in alike if len(group) > 1}
-    if mark:
-        wanted |= {series.layout for series in everything if mark.path in series.paths}
     if kept := [series for series in everything if series.layout in wanted]:
         return kept
     paths = [path for series in everything for path in series.paths]
     return [series_of(paths, paths)]  # No two are alike, so the wish must be to have them together.
 
 
-def _rows(families: Sequence[Sequence[Series]], exact: bool, mark: Mark | None) -> list[list[Part]]:
+def _rows(families: Sequence[Sequence[Series]], exact: bool) -> list[list[Part]]:
     rows = [parts_of(family, exact=exact) for family in families]
     name_entities(families, rows)
-    return [
-        _marked(parts_of(family, by_word=True), mark)
-        if mark and any(mark.path in series.paths for series in family)
-        else parts
-        for family, parts in zip(families, rows, strict=True)
-    ]
-
-
-def _marked(parts: list[Part], mark: Mark) -> list[Part]:
-    """Makes one qualifier of the parts that the mark touches, and lets it take other words too."""
-    sources = (translate(part.expression, qualifiers=True) for part in parts)
-    named = "".join(f"(?P<part{place}>{translation.source})" for place, translation in enumerate(sources))
-    found = full_match(compile_source(named), mark.path)
-    spans = [found.span(f"part{place}") for place in range(len(parts))] if found else []
-    touched = [place for place, (start, end) in enumerate(spans) if start < mark.end and mark.start < end]
-    if not touched:
-        raise WrongCall("The bucket is always a part of the entity's name; mark something after it.")
-    inside = parts[touched[0] : touched[-1] + 1]
-    loosened = (
-        run_of(set().union(*part.spellings)) if part.spellings else part.expression for part in inside
-    )
-    return [*parts[: touched[0]], Part("".join(loosened), names_entity=True), *parts[touched[-1] + 1 :]]
+    return rows
 
 
 def _joined(branches: Sequence[Sequence[Part]]) -> str:

@@ -30,11 +30,8 @@ class Part:
         return f"{{logicalEntity:{self.expression}}}" if self.names_entity else self.expression
 
 
-def parts_of(family: Sequence[Series], *, exact: bool = False, by_word: bool = False) -> list[Part]:
-    """`exact` lists the words that were seen, where otherwise any word would do.
-
-    `by_word` makes a part of each word, where otherwise a name stays whole.
-    """
+def parts_of(family: Sequence[Series], *, exact: bool = False) -> list[Part]:
+    """`exact` lists the words that were seen, where otherwise any word would do."""
     gaps = [set().union(*gaps) for gaps in zip(*(series.gaps for series in family), strict=True)]
     parts = list(map(Part, describe(gaps[0])))
     for place, gap in enumerate(gaps[1:]):
@@ -44,8 +41,8 @@ def parts_of(family: Sequence[Series], *, exact: bool = False, by_word: bool = F
         rows = [[text.split("/") for text in series.texts[place]] for series in family]
         *folders, last = _columns(rows)
         for folder in folders:
-            parts += [*_parts(folder, exact, by_word, is_folder=True), Part("/")]
-        parts += _parts(last, exact, by_word, is_folder=folder_follows)
+            parts += [*_parts(folder, exact, is_folder=True), Part("/")]
+        parts += _parts(last, exact, is_folder=folder_follows)
         parts += map(Part, describe(gap))
     return [*parts, Part(describe_suffixes(set().union(*(series.suffixes for series in family))))]
 
@@ -54,9 +51,9 @@ def _columns(rows: Sequence[Sequence[Sequence[str]]]) -> list[_Spellings]:
     return [[{row[place] for row in group} for group in rows] for place in range(len(rows[0][0]))]
 
 
-def _parts(name: _Spellings, exact: bool, by_word: bool, *, is_folder: bool) -> list[Part]:
+def _parts(name: _Spellings, exact: bool, *, is_folder: bool) -> list[Part]:
     stays_whole = is_folder or len({min(spellings).lower() for spellings in name}) == 1
-    columns = [name] if stays_whole and not by_word else _split_into_words(name, by_word)
+    columns = [name] if stays_whole else _split_into_words(name)
     return [_part(column, exact, is_folder=is_folder) for column in columns]
 
 
@@ -68,13 +65,13 @@ def _part(column: _Spellings, exact: bool, *, is_folder: bool) -> Part:
     return Part(spelt(seen) if exact or is_constant else run_of(seen), column, is_folder)
 
 
-def _split_into_words(column: _Spellings, by_word: bool) -> list[_Spellings]:
+def _split_into_words(column: _Spellings) -> list[_Spellings]:
     """Sets apart the words that all series begin or end with, and short codes such as `zrh`."""
     rows = [[_SEPARATOR.split(text) for text in spellings] for spellings in column]
     flat = [row for group in rows for row in group]
     shortest = min(map(len, flat))
     lines_up = all(len(row) == shortest for row in flat)
-    if lines_up and (by_word or any(map(_are_codes, zip(*flat, strict=True)))):
+    if lines_up and any(map(_are_codes, zip(*flat, strict=True))):
         return _columns(rows)
     head = _agreeing(flat, shortest - 1)
     tail = _agreeing([row[::-1] for row in flat], shortest - 1 - head)

@@ -7,7 +7,7 @@ import pytest
 from catalog_gui.model.settings import Pattern
 from catalog_gui.paths.shapes import shape_of
 from catalog_gui.patterns.matching import Matcher
-from catalog_gui.patterns.suggest.expression import Mark, suggest
+from catalog_gui.patterns.suggest.expression import suggest
 from tests.patterns.examples import SENSOR_PATHS, SENSORS, STRAY
 
 
@@ -140,22 +140,6 @@ def test_the_one_odd_name_in_a_long_series_is_matched_too():
     paths[1] = "b/orders_0001 (1).csv"
 
     assert grouped(suggest(paths).expression, paths) == {"pattern": paths}
-
-
-def test_a_marked_part_names_the_entity():
-    path = SENSOR_PATHS[0]
-
-    suggestion = suggest(SENSOR_PATHS, mark=Mark(path, path.index("yny"), path.index("yny") + 3))
-
-    assert set(grouped(suggestion.expression, SENSOR_PATHS)) == {"plant_yny", "plant_hyd", "plant_bom", None}
-
-
-def test_a_mark_on_one_word_of_a_constant_name_takes_only_that_word():
-    paths = ["b/sales_north_2023.csv", "b/sales_north_2024.csv"]
-
-    suggestion = suggest(paths, mark=Mark(paths[0], 8, 13))
-
-    assert suggestion.expression == r"{bucketName:b}/sales_{logicalEntity:[a-z]+}_\d{4}\.csv"
 
 
 def test_a_top_folder_named_like_the_root_is_not_made_the_bucket():
