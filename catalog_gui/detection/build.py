@@ -124,7 +124,7 @@ def _contents(
 def _settle_periods(draft: Draft) -> Coverage | None:
     """Judges the files' dates as a whole, corrects them, and returns their range."""
     everything = (*draft.files, *draft.empty, *draft.damaged)
-    counts = Counter([file.member.period for file in everything])
+    counts = Counter(file.member.period for file in everything)  # A list would hold up the window's thread.
     periods = [period for period in counts if period]
     if not periods:
         return None

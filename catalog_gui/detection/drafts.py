@@ -137,4 +137,4 @@ def oldest_first(file: File) -> tuple[Period, int, str]:
 
 
 def paths_of(files: Iterable[File]) -> tuple[str, ...]:
-    return tuple(sorted({file.path for file in files}))
+    return tuple(sorted({file.path: None for file in files}))  # A set would lose what order they have.

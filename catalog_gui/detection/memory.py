@@ -17,6 +17,9 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            # Makes all of it old at no cost. Else the next collection would walk it, in one long stop.
+            gc.freeze()
+            gc.unfreeze()
             gc.enable()
 
 

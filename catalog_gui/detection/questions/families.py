@@ -1,7 +1,9 @@
 """The close calls on families as questions: to merge what was left apart, and to split what was merged."""
 
+import heapq
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import ClassVar
 
 from msgspec.structs import replace
@@ -107,9 +109,15 @@ def _about_apart(call: CloseCall, datasets: Mapping[Draft, Dataset]) -> Question
     details = Merge(
         rule_for(list(standing)), names, len(largest), len(standing) - 1, family.slot is Slot.NONE
     )
-    if_yes = [sorted({path for dataset in found for path in dataset.files}) for found in standing.values()]
+    if_yes = [_paths_in(found) for found in standing.values()]
     asked = [dataset for found in standing.values() for dataset in found]
     return _ask(details, call, asked, [dataset.members[0].entry.path for dataset in largest], if_yes)
+
+
+def _paths_in(datasets: Iterable[Dataset]) -> list[str]:
+    """Each dataset's are in order already, and a sort would hold up the window's thread."""
+    in_order = heapq.merge(*((member.entry.path for member in each.members) for each in datasets))
+    return [path for path, _ in groupby(in_order)]
 
 
 def _about_merged(call: CloseCall, datasets: Mapping[Draft, Dataset]) -> Question | None:
