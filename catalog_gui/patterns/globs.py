@@ -13,7 +13,7 @@ _MEANINGS = {"**/": _ANY_FOLDERS, "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
 def expression_for_glob(text: str) -> str | None:
-    """None unless the text looks like a glob. As in the filters, one without a slash fits any folder."""
+    """None unless the text looks like a glob. One without a slash fits any folder."""
     if not _WILDCARD.search(text) or _ONLY_IN_EXPRESSIONS.search(text):
         return None
     expression = ("" if "/" in text else _ANY_FOLDERS) + _translated(text.removeprefix("/"))

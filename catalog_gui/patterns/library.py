@@ -31,7 +31,7 @@ STARTERS = (
 
 QUICK_REFERENCE = {
     "Qualifiers": (
-        Snippet("Entity's name", "{logicalEntity:[^/]+}", "orders", "[^/]+"),
+        Snippet("Dataset's name", "{logicalEntity:[^/]+}", "orders", "[^/]+"),
         Snippet("Partition", "{partitionKey:[^/]+}", "year=2024", "[^/]+"),
         Snippet("Bucket", "{bucketName:[^/]+}/", "lake/", "[^/]+"),
     ),

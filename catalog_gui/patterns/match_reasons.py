@@ -40,18 +40,16 @@ class Explainer:
         self._overruns = 0
 
     def captures(self, path: str) -> list[Capture]:
-        if self._overruns >= _MOST_OVERRUNS:
-            return []
-        try:
-            found = self._matcher.compiled.fullmatch(path, timeout=_SECONDS_ALLOWED, concurrent=False)
-        except TimeoutError:
-            self._overruns += 1
-            return []
+        found = self._found(path)
         return [
             Capture(qualifier.role, *span)
             for qualifier in self._matcher.translation.qualifiers
             for span in (found.spans(qualifier.group) if found else ())
         ]
+
+    def miss(self, path: str) -> Stop | None:
+        """For a path that may match."""
+        return None if self._found(path) else self.stop(path)
 
     def stop(self, path: str) -> Stop | None:
         """How far the longest beginning of the expression gets in an unmatched path."""
@@ -64,6 +62,15 @@ class Explainer:
             self._overruns += 1
             return None
         return max(stops, key=lambda stop: (stop.position, stop.passed))
+
+    def _found(self, path: str) -> regex.Match[str] | None:
+        if self._overruns >= _MOST_OVERRUNS:
+            return None
+        try:
+            return self._matcher.compiled.fullmatch(path, timeout=_SECONDS_ALLOWED, concurrent=False)
+        except TimeoutError:
+            self._overruns += 1
+            return None
 
     def _stop_in(self, branch: int, steps: Sequence[OuterPart], path: str) -> Stop:
         def reach(count: int) -> int | None:

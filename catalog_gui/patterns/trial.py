@@ -67,6 +67,9 @@ class Result:
     matched_count: int = 0
     unmatched: Sequence[int] = ()
     complete: bool = True
+    # The unmatched, once they are sorted into near misses and the rest.
+    near: Sequence[int] = ()
+    far: Sequence[int] = ()
 
 
 @dataclass(slots=True)
@@ -75,7 +78,7 @@ class _Tally:
     schemas: set[int] = field(default_factory=set)
 
 
-def _batches(places: Sequence[int]) -> Iterator[Sequence[int]]:
+def batches(places: Sequence[int]) -> Iterator[Sequence[int]]:
     size = _PATHS_BETWEEN_LOOKS_AT_THE_CLOCK
     return (places[start : start + size] for start in range(0, len(places), size))
 
@@ -85,7 +88,7 @@ def without_matches(
 ) -> Generator[Progress, None, Offer]:
     """What is left for later patterns."""
     free, taken, paths = numbers(), numbers(), offer.files.paths
-    for batch in _batches(offer.free):
+    for batch in batches(offer.free):
         for place in batch:
             (taken if takes(paths[place]) else free).append(place)
         yield Progress("Matching")
@@ -111,7 +114,7 @@ class Trial:
         matcher = self._offer.files.matcher(self._pattern)
         explainer = Explainer(matcher)
         done, due = 0, time.monotonic() + _SECONDS_TO_FIRST_RESULT
-        for batch in _batches(self._offer.free):
+        for batch in batches(self._offer.free):
             self._sort(matcher, batch)
             done += len(batch)
             if time.monotonic() >= due:

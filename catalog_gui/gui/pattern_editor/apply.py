@@ -4,16 +4,17 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QHBoxLayout
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QMessageBox, QVBoxLayout
 
+from catalog_gui.detection.memory import collector_paused, free_gently
 from catalog_gui.gui.document import Document
-from catalog_gui.gui.widgets.parts import ElidedLabel, LabelTone, button
+from catalog_gui.gui.widgets.parts import ElidedLabel, LabelTone, button, row_of, show_message
 from catalog_gui.model.settings import Pattern
-from catalog_gui.patterns.apply_effect import describe_change
+from catalog_gui.patterns.apply_effect import Effect, effect_of
 from catalog_gui.patterns.java.translator import outline
 
 _PAUSE_BEFORE_REGROUPING_MS = 400
-_FREED_AT_ONCE = 2000
+_FATES_SHOWN = 12
 
 
 class ApplyBar(QFrame):
@@ -24,7 +25,11 @@ class ApplyBar(QFrame):
         self.setProperty("kind", "strip")
         self._document = document
         self._patterns: tuple[Pattern, ...] = ()
+        self._root = ""
+        self._fates: Sequence[str] = ()
         self.outlook = ElidedLabel(tone="muted")
+        self.fate = ElidedLabel(tone="muted")
+        self.more_link = button("And the others…", self._show_fates, kind="link")
         self.revert_button = button("&Revert", on_revert)
         self.revert_button.setToolTip("Go back to the patterns that are applied")
         self.apply_button = button("&Apply", self._apply, kind="primary")
@@ -38,17 +43,22 @@ class ApplyBar(QFrame):
         self._pause.setSingleShot(True)
         self._pause.timeout.connect(self._foresee)
         layout = QHBoxLayout(self)
-        layout.setContentsMargins(12, 8, 12, 8)
+        layout.setContentsMargins(12, 4, 12, 4)
+        layout.addStrut(self.outlook.sizeHint().height() + self.more_link.sizeHint().height())
+        lines = QVBoxLayout()
+        lines.setSpacing(0)
+        lines.addWidget(self.outlook)
+        lines.addLayout(row_of(self.fate, self.more_link, None, spacing=0))
         layout.addWidget(button("&Back", on_close, icon="arrow-left"))
         layout.addSpacing(8)
-        layout.addWidget(self.outlook, 1)
+        layout.addLayout(lines, 1)
         layout.addWidget(self.revert_button)
         layout.addWidget(self.apply_button)
 
-    def set_patterns(self, patterns: Sequence[Pattern]) -> None:
+    def set_patterns(self, root: str, patterns: Sequence[Pattern]) -> None:
         self.stop()
-        self._patterns = tuple(patterns)
-        differs = self._patterns != self._document.settings.patterns
+        self._root, self._patterns = root, tuple(patterns)
+        differs = self._patterns != self._document.settings_of(root).patterns
         broken = [one.name for one in patterns if one.enabled and outline(one.expression)[1]]
         self.revert_button.setEnabled(differs)
         self.apply_button.setEnabled(differs and not broken and self._document.is_open)
@@ -75,26 +85,36 @@ class ApplyBar(QFrame):
         self._pause.stop()
         self._document.jobs.cancel(self)
 
-    def _say(self, text: str, tone: LabelTone = "muted") -> None:
+    def _say(self, text: str, tone: LabelTone = "muted", fates: Sequence[str] = ()) -> None:
         self.outlook.setText(text)
         self.outlook.set_tone(tone)
+        self._fates = fates
+        self.fate.setText("".join(fates[:1]))
+        self.fate.setVisible(bool(fates))
+        self.more_link.setVisible(len(fates) > 1)
+
+    def _show_fates(self) -> None:
+        fates = self._fates
+        details = "\n".join(fates) if fates[_FATES_SHOWN:] else ""
+        show_message(self, "\n".join(fates[:_FATES_SHOWN]), details=details, icon=QMessageBox.Icon.NoIcon)
 
     def _foresee(self) -> None:
-        document = self._document
-        workspace, before = document.workspace, document.catalog.datasets
-        settings = replace(document.settings, patterns=self._patterns)
+        workspace, catalog, root = self._document.workspace, self._document.catalog, self._root
+        settings = replace(self._document.settings_of(root), patterns=self._patterns)
+        place = f" to {catalog.root_at(root).name}" if len(catalog.roots) > 1 else ""
 
-        def foresee() -> str:
-            after = workspace.try_settings(settings).datasets
-            change, members = describe_change(before, after), [m for d in after for m in d.members]
+        @collector_paused()
+        def foresee() -> Effect:
+            after = workspace.try_settings(settings, root).datasets
+            effect = effect_of(catalog.within(root).datasets, after, {note.subject for note in catalog.notes})
+            members = [member for dataset in after for member in dataset.members]
             del after
-            while members:  # Freeing a million in one go would hold up the window.
-                del members[-_FREED_AT_ONCE:]
-            return change
+            free_gently([members])
+            return effect
 
-        document.run(
+        self._document.run(
             foresee,
-            lambda change: self._say(f"If you apply: {change}.", "text"),
+            lambda effect: self._say(f"If you apply{place}: {effect.counts}.", "text", effect.fates),
             key=self,
             queue="patterns",
             owner=self,
@@ -102,7 +122,6 @@ class ApplyBar(QFrame):
         )
 
     def _apply(self) -> None:
-        self._document.apply_settings(
-            replace(self._document.settings, patterns=self._patterns), "Apply patterns"
-        )
-        self.set_patterns(self._patterns)
+        settings = replace(self._document.settings_of(self._root), patterns=self._patterns)
+        self._document.apply_settings(settings, "Apply patterns", self._root)
+        self.set_patterns(self._root, self._patterns)

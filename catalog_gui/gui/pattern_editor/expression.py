@@ -1,6 +1,6 @@
 """The box in which an expression is typed: qualifiers in colour, and a wavy line under an error."""
 
-from PySide6.QtCore import QEvent, QMimeData, Qt
+from PySide6.QtCore import QEvent, QMimeData, Qt, Signal
 from PySide6.QtGui import (
     QFont,
     QFontDatabase,
@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QPlainTextEdit
 
 from catalog_gui.gui import theme
 from catalog_gui.patterns.java.engine import BadExpression
-from catalog_gui.patterns.java.qualifiers import Role
+from catalog_gui.patterns.java.qualifiers import Role, opening_of
 from catalog_gui.patterns.java.translator import outline
 from catalog_gui.patterns.library import Snippet
 
@@ -44,15 +44,19 @@ def _units(text: str) -> int:
 class ExpressionEdit(QPlainTextEdit):
     """One line that wraps, and grows with its text."""
 
+    entered = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("expressionEdit")
         self.setAccessibleName("Expression")
-        self.setPlaceholderText(r"For example  .*/{logicalEntity:[a-z]+}_\d{8}\.csv")
-        self.setFont(code_font(1.1))
+        self.setPlaceholderText(
+            "Your clicks write it. You can also type one, or a wildcard such as sales_*.csv"
+        )
+        self.setFont(code_font())
         self.setTabChangesFocus(True)
         self.setWordWrapMode(QTextOption.WrapMode.WrapAnywhere)
-        self.document().setDocumentMargin(7)
+        self.document().setDocumentMargin(5)
         self._highlighter = _Highlighter(self.document())
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
         self._fit()
@@ -64,8 +68,10 @@ class ExpressionEdit(QPlainTextEdit):
     def replace_expression(self, expression: str) -> None:
         """As one step of the box's own Undo."""
         cursor = self.textCursor()
+        cursor.beginEditBlock()
         cursor.select(QTextCursor.SelectionType.Document)
         cursor.insertText(expression)
+        cursor.endEditBlock()
         self.setTextCursor(cursor)
 
     def insert_snippet(self, snippet: Snippet) -> None:
@@ -84,7 +90,7 @@ class ExpressionEdit(QPlainTextEdit):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            event.ignore()
+            self.entered.emit()
         else:
             super().keyPressEvent(event)
 
@@ -98,7 +104,7 @@ class ExpressionEdit(QPlainTextEdit):
 
     def _fit(self) -> None:
         lines = min(max(round(self.document().size().height()), 1), _MOST_LINES)
-        self.setFixedHeight(lines * (self.fontMetrics().lineSpacing() + 1) + 20)
+        self.setFixedHeight(lines * (self.fontMetrics().lineSpacing() + 1) + 14)
 
 
 class _Highlighter(QSyntaxHighlighter):
@@ -112,7 +118,12 @@ class _Highlighter(QSyntaxHighlighter):
             braces = QTextCharFormat(inside)
             braces.setForeground(theme.color(ROLE_COLORS[qualifier.role]))
             self._paint(text, qualifier.start, qualifier.end, braces)
-            self._paint(text, qualifier.start + len(qualifier.role) + 2, qualifier.end - 1, inside)
+            self._paint(
+                text,
+                qualifier.start + len(opening_of(qualifier.role, qualifier.key)),
+                qualifier.end - 1,
+                inside,
+            )
         if error:
             self._underline(text, error)
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import (
+    QComboBox,
     QHBoxLayout,
     QListWidget,
     QListWidgetItem,
@@ -21,6 +22,7 @@ from catalog_gui.gui import theme
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.widgets.parts import Label, plain_tooltip
 from catalog_gui.gui.widgets.prompts import choose_path
+from catalog_gui.model.catalog import Root
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.settings import Pattern, Settings
 from catalog_gui.model.wording import counted
@@ -41,6 +43,11 @@ class PatternLibrary(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
+        self.root_box = QComboBox()
+        self.root_box.setAccessibleName("Root whose patterns these are")
+        self.root_box.setToolTip("Each root has its own patterns")
+        self.root_box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._title = Label("Patterns", scale=1.15)
         self.list = QListWidget()
         self.list.setAccessibleName("Patterns")
         self.list.setIconSize(QSize(16, 16))
@@ -48,7 +55,8 @@ class PatternLibrary(QWidget):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 12, 10, 12)
-        layout.addWidget(Label("Patterns", scale=1.15))
+        layout.addWidget(self._title)
+        layout.addWidget(self.root_box)
         layout.addWidget(Label("The first match takes a file.", tone="muted", wrap=True))
         layout.addWidget(self.list, 1)
         layout.addLayout(self._tools())
@@ -76,6 +84,14 @@ class PatternLibrary(QWidget):
     @property
     def _row(self) -> int:
         return max(self.list.currentRow(), 0)
+
+    def show_roots(self, roots: Sequence[Root], current: str) -> None:
+        self.root_box.clear()
+        for root in roots:
+            self.root_box.addItem(theme.icon("folder-outline"), root.name, root.key)
+        self.root_box.setCurrentIndex(self.root_box.findData(current))
+        self.root_box.setVisible(len(roots) > 1)
+        self._title.setText("Patterns of the root" if len(roots) > 1 else "Patterns")
 
     def set_patterns(self, patterns: Sequence[Pattern], current: int | None = None) -> None:
         row = self._row if current is None else current

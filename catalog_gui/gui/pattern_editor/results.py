@@ -87,6 +87,7 @@ class PathPainter:
 
 
 _MOST_FILES_UNFOLDED = 40
+_UNMATCHED = "file-question-outline"
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,7 @@ Row = Entity | Leftovers | int  # A number is a file's place among the paths.
 def summary_of(result: Result) -> str:
     parts = [f"{result.matched_count:,} matched", f"{len(result.unmatched):,} unmatched"]
     if result.explainer:
-        parts.insert(0, counted(result.entity_count, "entity", "entities"))
+        parts.insert(0, counted(result.entity_count, "dataset"))
     parts += [f"{len(files):,} taken by {taker}" for taker, files in result.offer.taken.items()]
     return " · ".join(parts if result.complete else [*parts, "still counting…"])
 
@@ -121,7 +122,7 @@ def _is_mixed(row: Row) -> bool:
 class MatchView(ItemView[Row]):
     def __init__(self) -> None:
         columns: list[ListColumn[Row]] = [
-            ListColumn("Entity or file", self._text, tooltip=self._tooltip, paint=self._paint_name),
+            ListColumn("Dataset or file", self._text, tooltip=self._tooltip, paint=self._paint_name),
             ListColumn(
                 "Files",
                 lambda row: "" if isinstance(row, int) else counted(len(row.files), "file"),
@@ -146,7 +147,7 @@ class MatchView(ItemView[Row]):
         self.setObjectName("matchView")
         self.setRootIsDecorated(True)
         self.setHeaderHidden(True)
-        self.empty_text = "Entities appear here as you type, once there are paths to try."
+        self.empty_text = "Datasets appear here, once there are paths to try."
         self._title_font = self.font()
         self._title_font.setWeight(QFont.Weight.DemiBold)
         self._widest_title = 0
@@ -173,20 +174,31 @@ class MatchView(ItemView[Row]):
             Leftovers(f"Taken by {taker}", files, "lock-outline") for taker, files in offer.taken.items()
         ]
         leftovers.append(Leftovers("Housekeeping, which no pattern sees", offer.housekeeping, "broom"))
-        leftovers.append(Leftovers("Unmatched", result.unmatched, "file-question-outline", were_tried=True))
-        rows: list[Row] = [*result.entities, *(group for group in leftovers if group.files)]
+        if result.explainer is None:
+            unmatched = [Leftovers("Files to choose from", result.unmatched, "file-multiple-outline")]
+        else:
+            unmatched = [
+                Leftovers(
+                    "Unmatched",
+                    result.near if result.far else result.near or result.unmatched,
+                    _UNMATCHED,
+                    True,
+                ),
+                Leftovers("Unmatched, and nowhere near", result.far, _UNMATCHED, True),
+            ]
+        rows: list[Row] = [*result.entities, *(group for group in (*unmatched, *leftovers) if group.files)]
         longest = max((entity.name for entity in result.entities[:PAGE]), key=len, default="")
         self._widest_title = QFontMetrics(self._title_font).horizontalAdvance(longest) + GAP
         self.rows.set_items(rows)
         unfold = result.matched_count <= _MOST_FILES_UNFOLDED or len(rows) == 1
         for place in range(len(result.entities) if unfold else 0):
             self.expand(self.rows.index(place, 0))
-        if result.unmatched and len(rows) <= self.rows.rowCount():
-            self.expand(self.rows.index(len(rows) - 1, 0))
+        if (result.near or result.explainer is None) and len(result.entities) < self.rows.rowCount():
+            self.expand(self.rows.index(len(result.entities), 0))
         self.set_dimmed(False)
 
     def show_unmatched(self) -> None:
-        index = self.rows.index_at([len(self.rows.items) - 1])
+        index = self.rows.index_at([len(self.result.entities)])
         self.expand(index)
         self.scrollTo(index, self.ScrollHint.PositionAtTop)
 

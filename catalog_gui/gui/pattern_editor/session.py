@@ -3,9 +3,7 @@
 import gc
 import threading
 from array import array
-from collections import defaultdict
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import replace
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
@@ -21,6 +19,7 @@ from catalog_gui.paths.housekeeping import housekeeping_reason
 from catalog_gui.patterns.java.engine import BadExpression, TimedPattern, compile_java
 from catalog_gui.patterns.match_reasons import Explainer
 from catalog_gui.patterns.matching import listed_paths
+from catalog_gui.patterns.near_misses import with_near_misses
 from catalog_gui.patterns.trial import Files, Offer, Result, Trial, numbers, without_matches
 
 _FILES_IN_A_STEP = 2_000
@@ -75,7 +74,6 @@ def _files_of(inventory: Inventory) -> Generator[Progress, None, Files]:
 T = TypeVar("T")
 
 _LONGEST_WAIT_FOR_A_PAINT = 0.05
-_PATHS_IN_A_STEP = 256
 
 
 class PatternSession(QObject):
@@ -88,19 +86,19 @@ class PatternSession(QObject):
         super().__init__(parent)
         self._painted = painted
         self._document = document
-        self._pattern = Pattern("", "")
-        self._source: tuple[str | None, Sequence[Pattern]] | None = None
+        self._pattern, self._root = Pattern("", ""), ""
+        self._source: tuple[str, str | None, Sequence[Pattern]] | None = None
         self._offer: Offer | None = None
         self._lake: tuple[Inventory, Sequence[Rule], Offer] | None = None
         self._shown: Result | None = None
 
-    def ask(self, pattern: Pattern, earlier: Sequence[Pattern], pasted: str | None) -> None:
-        """Tries a pattern on pasted paths or, if there are none, on the open lake."""
-        self._pattern = pattern
+    def ask(self, root: str, pattern: Pattern, earlier: Sequence[Pattern], pasted: str | None) -> None:
+        """Tries a pattern on pasted paths or, if there are none, on the files of the root with that key."""
+        self._pattern, self._root = pattern, root
         self.cancel()
-        if self._source != (pasted, earlier):
-            self._source, self._offer = (pasted, earlier), None
-            self._run(self._finding_offer(pasted, earlier), self._take_offer, "offer")
+        if self._source != (root, pasted, earlier):
+            self._source, self._offer = (root, pasted, earlier), None
+            self._run(self._finding_offer(root, pasted, earlier), self._take_offer, "offer")
         elif self._offer is not None:
             self._try(self._offer)
 
@@ -114,11 +112,12 @@ class PatternSession(QObject):
         self._document.jobs.cancel((self, "trial"))
 
     def _finding_offer(
-        self, pasted: str | None, earlier: Sequence[Pattern]
+        self, root: str, pasted: str | None, earlier: Sequence[Pattern]
     ) -> Generator[Progress, None, Offer]:
         if pasted is not None:
             return (yield from after_patterns(pasted_offer(pasted), earlier))
-        inventory, rules, lake = self._document.workspace.inventory, self._document.settings.rules, self._lake
+        inventory, lake = self._document.workspace.at(root).inventory, self._lake
+        rules = self._document.settings_of(root).rules
         if lake is None or lake[0] is not inventory or lake[1] != rules:
             lake = self._lake = inventory, rules, (yield from lake_offer(inventory, rules))
         return (yield from after_patterns(lake[2], earlier))
@@ -131,13 +130,15 @@ class PatternSession(QObject):
         if not self._pattern.expression:
             self._answer(Result(offer, unmatched=offer.free))
             return
-        threshold = self._document.settings.similarity_threshold
+        threshold = self._document.settings_of(self._root).similarity_threshold
         trial = Trial(self._pattern, offer, lambda one, other: similar(one, other, threshold))
         self._run(trial.run(self._give_way), self._conclude, "trial", lambda _: self._answer(trial.so_far))
 
     def _conclude(self, result: Result) -> None:
         self._answer(result)
-        self._run(_near_misses_first(result, self._pattern), self._answer, "trial")
+        if result.unmatched:
+            explainer = Explainer(result.offer.files.matcher(self._pattern))
+            self._run(with_near_misses(result, explainer), self._answer, "trial")
 
     def _give_way(self) -> None:
         """Matching and painting share one interpreter, and painting is the more urgent."""
@@ -164,23 +165,3 @@ class PatternSession(QObject):
         if self._offer is None:
             self._source = None
         (self.refused if isinstance(error, UserError) else self._document.jobs.failed).emit(error)
-
-
-def _near_misses_first(result: Result, pattern: Pattern) -> Generator[Progress, None, Result]:
-    """Orders the unmatched files by how far the expression gets. One file speaks for its folder."""
-    files = result.offer.files
-    explainer = Explainer(files.matcher(pattern))
-    by_reach: defaultdict[int, array[int]] = defaultdict(numbers)
-    folder, reach = None, 0
-    for count, place in enumerate(result.unmatched):
-        if not count % _PATHS_IN_A_STEP:
-            yield Progress("Matching")
-        path = files.paths[place]
-        if folder != (folder := path.rpartition("/")[0]):
-            stop = explainer.stop(result.prefix + path)
-            reach = stop.position if stop else 0
-        by_reach[reach].append(place)
-    unmatched = numbers()
-    for reach in sorted(by_reach, reverse=True):
-        unmatched += by_reach[reach]
-    return result if unmatched == result.unmatched else replace(result, unmatched=unmatched)

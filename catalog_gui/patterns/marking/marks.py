@@ -144,5 +144,7 @@ def _with_whole_dates(marks: list[Mark], path: str) -> list[Mark]:
         worded = [mark for mark in run if pieces_of(path, *mark.span)]
         if worded and all(mark.meaning is Meaning.VARIES and not mark.inner for mark in worded):
             body = "".join(mark.expression for mark in run)
-            marks[places[0] : places[-1] + 1] = [replace(worded[0], start=run[0].start, end=run[-1].end, body=body)]
+            marks[places[0] : places[-1] + 1] = [
+                replace(worded[0], start=run[0].start, end=run[-1].end, body=body)
+            ]
     return marks

@@ -85,7 +85,9 @@ def breadth_of(mark: Mark, path: str) -> Breadth | None:
         return Breadth.TEXT
     if mark.body in (r"\d+", rf"\d{{{mark.end - mark.start}}}"):
         return Breadth.DIGITS
-    written = {_marked(path, mark.span, mark.meaning, "", each).body: each for each in breadths_for(mark, path)}
+    written = {
+        _marked(path, mark.span, mark.meaning, "", each).body: each for each in breadths_for(mark, path)
+    }
     return written.get(mark.body)
 
 
