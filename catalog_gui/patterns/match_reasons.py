@@ -16,7 +16,9 @@ from catalog_gui.patterns.matching import Matcher
 _SECONDS_ALLOWED = 0.01  # A view asks while it paints.
 _MOST_OVERRUNS = 3
 _LONGEST_QUOTE = 32
-_DIGITS = regex.compile(r"(?:\{[^:]+:)?(?:\\d|\[0-9\])(?:\{(\d+)\}|\+)")
+_QUALIFIER = regex.compile(r"\A\{[^:]+:(.+)\}\Z")
+_DIGITS = regex.compile(r"\\d\{(\d\d?)\}")
+_IN_WORDS = {r"\d+": "a number", "[^/]+": "a name", r"\p{L}+": "a word"}
 
 
 class Capture(Value, frozen=True):
@@ -28,7 +30,8 @@ class Capture(Value, frozen=True):
 class Stop(Value, frozen=True):
     position: int  # In the path.
     reason: str
-    passed: int  # How many of the expression's parts match before it.
+    letters: int  # How many that the expression spells out match before it.
+    wants_text: bool = False  # What comes next is spelt out too.
 
 
 class Explainer:
@@ -61,7 +64,7 @@ class Explainer:
         except TimeoutError:
             self._overruns += 1
             return None
-        return max(stops, key=lambda stop: (stop.position, stop.passed))
+        return max(stops, key=lambda stop: (stop.position, stop.letters))
 
     def _found(self, path: str) -> regex.Match[str] | None:
         if self._overruns >= _MOST_OVERRUNS:
@@ -83,7 +86,7 @@ class Explainer:
         passed = bisect_left(range(1, len(steps) + 1), True, key=lambda count: reach(count) is None)
         position = reach(passed) or 0
         if passed == len(steps):
-            return Stop(position, "the expression ends here", passed)
+            return Stop(position, "the expression ends here", sum(map(_is_letter, steps)))
         first = passed
         if path[position : position + 1].isalnum() or _is_letter(steps[passed]):  # Back to the word's start.
             while first and _is_letter(steps[first - 1]):
@@ -91,7 +94,8 @@ class Explainer:
         position -= passed - first
         if first and self._typed(steps[first - 1]).rstrip("}").endswith("+?"):  # It would take more.
             position += len(list(takewhile(str.isalnum, path[position:]))) if first == passed else 0
-        return Stop(position, f"expected {self._in_words(steps[first:])}", first)
+        letters = sum(map(_is_letter, steps[:first]))
+        return Stop(position, f"expected {self._in_words(steps[first:])}", letters, bool(steps[first].character))
 
     def _typed(self, step: OuterPart) -> str:
         return self._matcher.expression[step.start : step.end]
@@ -100,9 +104,13 @@ class Explainer:
         if text := "".join(takewhile(bool, (step.character or "" for step in steps))):
             name = text[: text.find("/", 1) + 1] or text
             return f"“{_shortened(name)}”"
-        if digits := _DIGITS.match(self._typed(steps[0])):
-            return counted(int(digits[1]), "digit") if digits[1] else "a number"
-        return _shortened(self._typed(steps[0]))
+        typed = _QUALIFIER.sub(r"\1", self._typed(steps[0])).replace("[0-9]", r"\d")
+        if digits := _DIGITS.fullmatch(typed):
+            return counted(int(digits[1]), "digit")
+        layout = _DIGITS.sub(lambda digits: "0" * int(digits[1]), typed).replace(r"\.", ".")
+        if "0" in layout and not layout.strip("0-_./ "):
+            return f"digits laid out as {layout}"
+        return _IN_WORDS.get(typed.removesuffix("?")) or _shortened(typed)
 
 
 def _is_letter(step: OuterPart) -> bool:

@@ -56,7 +56,7 @@ class ExpressionEdit(QPlainTextEdit):
         self.setFont(code_font())
         self.setTabChangesFocus(True)
         self.setWordWrapMode(QTextOption.WrapMode.WrapAnywhere)
-        self.document().setDocumentMargin(5)
+        self.document().setDocumentMargin(6)
         self._highlighter = _Highlighter(self.document())
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
         self._fit()
@@ -104,7 +104,7 @@ class ExpressionEdit(QPlainTextEdit):
 
     def _fit(self) -> None:
         lines = min(max(round(self.document().size().height()), 1), _MOST_LINES)
-        self.setFixedHeight(lines * (self.fontMetrics().lineSpacing() + 1) + 14)
+        self.setFixedHeight(lines * (self.fontMetrics().lineSpacing() + 1) + 15)
 
 
 class _Highlighter(QSyntaxHighlighter):

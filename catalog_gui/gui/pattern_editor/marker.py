@@ -5,13 +5,13 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QRegularExpression, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QRegularExpressionValidator
-from PySide6.QtWidgets import QComboBox, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
 from catalog_gui.gui import theme
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.pattern_editor.expression import ExpressionEdit
 from catalog_gui.gui.pattern_editor.path_strip import MEANING_COLORS, PathStrip
-from catalog_gui.gui.widgets.parts import Label, button, row_of
+from catalog_gui.gui.widgets.parts import ElidedLabel, Label, button, row_of
 from catalog_gui.patterns.java.qualifiers import KEY
 from catalog_gui.patterns.marking.marks import Mark, Meaning, read_marks, shown_marks
 from catalog_gui.patterns.marking.saying import Breadth, breadth_of, breadths_for, say
@@ -59,14 +59,16 @@ class Marker(QWidget):
         self.breadth_box.setAccessibleName("What other paths may have here")
         self.breadth_box.setToolTip("What other paths may have in this place")
         self.breadth_box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self._keys_hint = ElidedLabel("or ← → and N, P, V, S", tone="muted")
         choices = row_of(
-            *self.buttons.values(), self._key_title, self.key_edit, self.breadth_box, None, spacing=6
+            *self.buttons.values(), self._key_title, self.key_edit, self.breadth_box, self._keys_hint, None, spacing=6
         )
         choices.insertSpacing(len(self.buttons), 8)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 4, 0, 4)
         column.addWidget(self.strip)
         column.addLayout(choices)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # It never widens the window.
         self.setFocusProxy(self.strip)
         self.strip.selected.connect(self._show_selection)
         self.key_edit.textEdited.connect(self._name_key)
@@ -148,6 +150,7 @@ class Marker(QWidget):
         if mark and not self.key_edit.hasFocus():
             self.key_edit.setText(mark.key)
         self.breadth_box.setVisible(mark is not None and current is not Meaning.BUCKET)
+        self._keys_hint.setVisible(mark is None)
         if mark:
             breadth = breadth_of(mark, path)
             titles = dict.fromkeys([*breadths_for(mark, path), breadth or _AS_TYPED])

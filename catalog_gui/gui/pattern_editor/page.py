@@ -145,21 +145,21 @@ class PatternEditor(QWidget):
         middle.setProperty("kind", "page")
         column = QVBoxLayout(middle)
         column.setContentsMargins(16, 12, 16, 0)
-        column.addLayout(row_of(self.heading, self.finder, stretch=self.heading))
         column.addWidget(self.paste_edit)
+        column.addLayout(row_of(self.heading, self.finder, stretch=self.heading))
         column.addWidget(self.marker)
         column.addSpacing(4)
         column.addLayout(form)
         column.addWidget(rule)
         column.addLayout(counts)
-        column.addWidget(self.view, 1)
+        column.addLayout(row_of(self.view, self.reference, stretch=self.view), 1)
         splitter = QSplitter()
-        for pane in (self.library, middle, self.reference):
+        for pane in (self.library, middle):
             splitter.addWidget(pane)
         splitter.setCollapsible(1, False)
         splitter.setStretchFactor(1, 1)
         character = self.fontMetrics().horizontalAdvance("0")
-        splitter.setSizes([29 * character, 40 * character, 38 * character])
+        splitter.setSizes([29 * character, 80 * character])
         column_of(splitter, self.apply_bar, on=self, stretch=splitter)
         self.setFocusProxy(self.marker.strip)
 
@@ -320,7 +320,7 @@ class PatternEditor(QWidget):
         self.heading.setText(
             _CLICK_A_PART
             if self.marker.sample
-            else "Paste a few paths"
+            else "Paste a few paths above"
             if self.paste_edit.isVisible()
             else "No file is left for this pattern"
         )
@@ -348,7 +348,7 @@ class PatternEditor(QWidget):
         if self._left_out[0] == pattern.expression and self._left_out[1]:
             return self._left_out[1], "muted"
         if result.unmatched:
-            return "A red bar shows where an unmatched path stops matching.", "muted"
+            return "A red bar shows where an unmatched path stops matching." if result.near else "", "muted"
         return "Every file that reaches this pattern matches." if result.matched_count else "", "muted"
 
     def _show_refusal(self, error: UserError) -> None:

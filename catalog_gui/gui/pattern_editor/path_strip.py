@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QWidget
 from catalog_gui.gui import theme
 from catalog_gui.gui.pattern_editor.expression import ROLE_COLORS, TINT, code_font
 from catalog_gui.patterns.marking.marks import ROLES, Mark, Meaning, parts_of_sample
-from catalog_gui.patterns.marking.sample import Span, pieces_of
+from catalog_gui.patterns.marking.sample import Span, name_around, pieces_of
 
 MEANING_COLORS = {Meaning.VARIES: 0} | {meaning: ROLE_COLORS[role] for meaning, role in ROLES.items()}
 _MARGIN, _PADDING, _RADIUS = 3, 4, 5
@@ -91,6 +91,10 @@ class PathStrip(QWidget):
         else:
             self.select(part)
 
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self._at(event.position(), self._parts):
+            self._select_name()
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._hovered = part = self._at(event.position(), self._parts)
         self.setCursor(Qt.CursorShape.PointingHandCursor if part else Qt.CursorShape.ArrowCursor)
@@ -111,6 +115,9 @@ class PathStrip(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         stops, held = self._parts, event.modifiers()
+        if event.key() == Qt.Key.Key_Up:
+            self._select_name()
+            return
         if held & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier):
             stops = [piece for part in stops for piece in pieces_of(self.path, *part)]
         if (step := _STEPS.get(event.key())) and self._head:
@@ -158,6 +165,10 @@ class PathStrip(QWidget):
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.setPen(QPen(theme.color("text" if self.hasFocus() else "muted"), 1.6))
             self._draw_boxes(painter, self.selection)
+
+    def _select_name(self) -> None:
+        if self._head:
+            self.select(name_around(self.path, self._head))
 
     def _draw_boxes(self, painter: QPainter, span: Span) -> None:
         for box in self.boxes_of(span):

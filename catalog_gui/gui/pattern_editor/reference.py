@@ -43,10 +43,10 @@ class QuickReference(QWidget):
                 item.setToolTip(plain_tooltip(f"{row.text}\nmatches {row.example}"))
         self.list.itemClicked.connect(lambda item: self._choose(self.list.row(item)))
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(10, 12, 10, 12)
-        layout.addWidget(Label("Quick reference", scale=1.15))
-        layout.addWidget(Label("Click a piece to insert it.", tone="muted", wrap=True))
+        layout.setContentsMargins(0, 0, 0, 8)
+        layout.addWidget(Label("Click a piece to insert it.", tone="muted"))
         layout.addWidget(self.list, 1)
+        self.setFixedWidth(38 * self.fontMetrics().horizontalAdvance("0"))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

@@ -25,6 +25,15 @@ def without_signs(path: str, span: Span) -> Span:
     return (pieces[0][0], pieces[-1][1]) if pieces else span
 
 
+def name_around(path: str, span: Span) -> Span:
+    """The whole name of that folder, or that of the file without its suffix."""
+    start, end = path.rfind("/", 0, span[0]) + 1, path.find("/", span[1] - 1)
+    if end < 0:
+        suffixes = [first - 1 for kind, first, _ in _kinds(path) if kind is Kind.SUFFIX and first > span[1]]
+        end = min(suffixes, default=len(path))
+    return start, max(end, span[1])
+
+
 @lru_cache(maxsize=16)
 def wholes_of(path: str) -> tuple[Span, ...]:
     """As the pieces, but a date or a word such as `SalesByDay` is one."""

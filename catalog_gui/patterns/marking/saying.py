@@ -45,17 +45,20 @@ def say(
     others = [mark for mark in shown_marks(marks) if mark.end <= span[0] or span[1] <= mark.start]
     key = (key or _key_for(path, span, others)) if meaning is Meaning.PARTITION else ""
     same = next((mark for mark in shown_marks(marks) if mark.span == span and mark.body), None)
+    was = same and breadth_of(same, path)
+    if meaning is not Meaning.WRITTEN and was in (Breadth.OPTIONAL, Breadth.FOLDERS):
+        span = without_signs(path, span)
     if meaning is Meaning.WRITTEN:
         new = Mark(*span, meaning)
     elif breadth:
         new = _marked(path, span, meaning, key, breadth)
     elif same and same.meaning is meaning:
         new = replace(same, key=key)
-    elif same and breadth_of(same, path) in (None, Breadth.TEXT, Breadth.WORD):
+    elif same and was in (None, Breadth.TEXT, Breadth.WORD):
         needs_brackets = meaning is Meaning.VARIES and "|" in same.body
         new = Mark(*span, meaning, f"(?:{same.body})" if needs_brackets else same.body, key)
     else:
-        new = _with_neighbours(Mark(*without_signs(path, span), meaning, key=key), others, path)
+        new = _with_neighbours(Mark(*span, meaning, key=key), others, path)
     marks = [*_cut(marks, path, 0, new.start), new, *_cut(marks, path, new.end, len(path))]
     fitted, holds = _fitted(marks, path)
     if holds:
@@ -97,14 +100,14 @@ def name_for(expression: str, path: str) -> str:
     for mark in shown_marks(read_marks(expression, path) or ()):
         kept[mark.start : mark.end] = ("/" if sign == "/" else " " for sign in path[mark.start : mark.end])
     for name in map(stem, reversed("".join(kept).split("/"))):
-        words = [name[start:end] for start, end in pieces_of(name)]
-        if "=" not in name and any(map(str.isalpha, words)):
-            return "_".join(name[slice(*without_signs(name, (0, len(name))))].replace("_", " ").split())
+        words = [word.strip("-.()[]") for word in name.replace("_", " ").split()]
+        if "=" not in name and any(map(str.isalpha, name)):
+            return "_".join(filter(None, words))
     return ""
 
 
 def _marked(path: str, span: Span, meaning: Meaning, key: str, breadth: Breadth) -> Mark:
-    start, end = without_signs(path, span)
+    start, end = span if breadth in (Breadth.TEXT, Breadth.SAME) else without_signs(path, span)
     text = path[start:end]
     match breadth:
         case Breadth.FOLDERS:

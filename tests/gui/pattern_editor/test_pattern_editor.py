@@ -5,6 +5,8 @@ from PySide6.QtWidgets import QAbstractItemView, QLabel, QWidget
 
 from catalog_gui.gui.pattern_editor.page import PatternEditor
 from catalog_gui.model.settings import Pattern
+from catalog_gui.patterns.marking.marks import Meaning
+from tests.gui.pattern_editor.steps import editor_in, listed, mark, marks
 from tests.patterns.examples import (
     ENDLESS_EXPRESSION,
     ENDLESS_PATH,
@@ -14,12 +16,7 @@ from tests.patterns.examples import (
     STRAY,
 )
 
-ALL_SENSORS = "3 entities · 8 matched · 1 unmatched"
-
-
-def editor_in(window):
-    window.findChild(QAction, "editPatterns").trigger()
-    return window.findChild(PatternEditor)
+ALL_SENSORS = "3 datasets · 8 matched · 1 unmatched"
 
 
 @pytest.fixture
@@ -31,26 +28,6 @@ def editor(write, open_window, settle):
     editor = editor_in(window)
     settle(window.document)
     return editor
-
-
-@pytest.fixture
-def summary(window, settle):
-    """The counts, once they are all in."""
-
-    def summary():
-        settle(window.document)
-        return window.findChild(QLabel, "matchSummary").text()
-
-    return summary
-
-
-def listed(window):
-    model = window.findChild(QAbstractItemView, "matchView").model()
-    groups = [model.index(row, 0) for row in range(model.rowCount())]
-    return {
-        group.data(): [model.index(n, 0, group).data() for n in range(model.rowCount(group))]
-        for group in groups
-    }
 
 
 def dataset_names(window, settle):
@@ -109,7 +86,7 @@ def test_apply_says_what_will_change_reads_no_file_and_can_be_undone(qtbot, wind
 def test_an_entity_of_unlike_schemas_is_warned_of(editor, summary):
     editor.expression_edit.setPlainText(r"{logicalEntity:plant}/.*\.json")
 
-    assert summary() == "1 entity · 9 matched · 0 unmatched"
+    assert summary() == "1 dataset · 9 matched · 0 unmatched"
     assert editor.view.model().index(0, 2).data() == "2 schemas"
     assert "“plant” mixes files with unlike columns" in editor.message.text()
 
@@ -117,7 +94,7 @@ def test_an_entity_of_unlike_schemas_is_warned_of(editor, summary):
 def test_order_and_switches_decide_which_pattern_takes_a_file(editor, summary):
     editor.library.add(Pattern("boiler", ".*boiler.*"))
     editor.library.add(Pattern("sensors", SENSOR_EXPRESSION))
-    assert summary() == "2 entities · 4 matched · 1 unmatched · 4 taken by “boiler”"
+    assert summary() == "2 datasets · 4 matched · 1 unmatched · 4 taken by “boiler”"
 
     editor.library.move_current(-1)
     assert summary() == ALL_SENSORS
@@ -146,19 +123,16 @@ def test_patterns_go_out_to_a_file_and_come_back(window, editor, settle, tmp_pat
     assert {dataset["name"] for dataset in scan("--settings", file)["datasets"]} > set(SENSORS)
 
 
-def test_suggest_finds_the_sensors_and_a_marked_part_renames_them(qtbot, window, editor, summary):
-    editor.suggester.suggest_button.click()
+def test_suggest_finds_the_sensors_and_its_marks_can_be_changed(qtbot, window, editor, summary):
+    editor.suggester.button.click()
 
     assert summary() == ALL_SENSORS
     assert set(listed(window)) > set(SENSORS)
     assert STRAY in editor.message.text()
+    assert marks(editor) == {"plant": "bucket", "20240905": "varies", "yny": "varies", "boiler": "name"}
 
-    editor.view.reveal(editor.view.rows.index_at([0, 0]))
-    path_edit = editor.suggester.path_edit
-    path_edit.setFocus()
-    path_edit.setSelection(path_edit.text().index("yny"), 3)
-    editor.suggester.mark_button.setFocus()
-    editor.suggester.mark_button.click()
+    mark(qtbot, editor, "yny", Meaning.NAME)
+    mark(qtbot, editor, "boiler", Meaning.VARIES)
 
     assert summary() == ALL_SENSORS
     assert list(listed(window))[:3] == ["plant_bom", "plant_hyd", "plant_yny"]
@@ -167,9 +141,10 @@ def test_suggest_finds_the_sensors_and_a_marked_part_renames_them(qtbot, window,
 def test_files_picked_in_the_explorer_start_a_new_pattern(window, editor, summary):
     editor.expression_edit.setPlainText("first")
 
-    window.document.pattern_wanted.emit(SENSORS["plant_boiler"])
+    window.document.pattern_wanted.emit(SENSORS["plant_boiler"], "")
 
-    assert summary() == "1 entity · 4 matched · 5 unmatched"
+    assert summary() == "1 dataset · 4 matched · 5 unmatched"
+    assert editor.marker.strip.path == SENSORS["plant_boiler"][0]
     assert editor.library.patterns == [
         Pattern("", "first"),
         Pattern("yny_boiler", r"{bucketName:plant}/\d{8}_yny_boiler\.json"),
@@ -187,15 +162,16 @@ def test_pasted_paths_work_with_no_folder_open_and_the_draft_comes_along(window,
     write(SENSOR_PATHS[0], '[{"id": 1}]')
     editor_in(open_window())
 
-    assert summary() == "1 entity · 1 matched · 0 unmatched"
+    assert summary() == "1 dataset · 1 matched · 0 unmatched"
 
 
 def test_a_piece_of_the_reference_wraps_the_selection(qtbot, window):
     editor = editor_in(window)
     editor.expression_edit.setPlainText("orders")
     editor.expression_edit.selectAll()
+    editor.reference_link.click()
     pieces = editor.reference.list
-    (piece,) = pieces.findItems("Entity's name", Qt.MatchFlag.MatchExactly)
+    (piece,) = pieces.findItems("Dataset's name", Qt.MatchFlag.MatchExactly)
 
     qtbot.mouseClick(pieces.viewport(), Qt.MouseButton.LeftButton, pos=pieces.visualItemRect(piece).center())
 
@@ -213,7 +189,7 @@ def test_an_endless_expression_is_stopped_and_never_replaces_a_newer_result(qtbo
     qtbot.wait(20)
     editor.expression_edit.setPlainText(".*")
 
-    assert summary() == "1 entity · 1 matched · 0 unmatched"
+    assert summary() == "1 dataset · 1 matched · 0 unmatched"
     assert not editor.view.dimmed
     assert "takes too long" not in editor.message.text()
 
@@ -222,7 +198,7 @@ def test_scrolling_through_an_entity_brings_in_all_its_files(qtbot, window, summ
     editor = editor_in(window)
     editor.paste_edit.setPlainText("\n".join(f"{name}/{n}" for name in "ab" for n in range(400)))
     editor.expression_edit.setPlainText("{logicalEntity:.}/.*")
-    assert summary() == "2 entities · 800 matched · 0 unmatched"
+    assert summary() == "2 datasets · 800 matched · 0 unmatched"
     editor.view.expandAll()
 
     editor.view.scrollTo(editor.view.rows.index_at([0, 290]))
@@ -235,6 +211,6 @@ def test_near_misses_lead_the_unmatched_and_a_wildcard_is_explained(window, summ
     editor.paste_edit.setPlainText("lake/finance/a.csv\nlake/hr/b.csv\nlake/retail/c.csv")
     editor.expression_edit.setPlainText("lake/retail/*.csv")
 
-    assert summary() == "0 entities · 0 matched · 3 unmatched"
+    assert summary() == "0 datasets · 0 matched · 3 unmatched"
     assert listed(window)["Unmatched"] == ["lake/retail/c.csv", "lake/finance/a.csv", "lake/hr/b.csv"]
     assert "[^/]*" in editor.message.text()
