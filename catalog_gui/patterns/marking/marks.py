@@ -138,13 +138,17 @@ def _around(captures: Sequence[tuple[Qualifier, Span]], path: str, start: int, e
 
 def _with_whole_dates(marks: list[Mark], path: str) -> list[Mark]:
     r"""`\d{4}-\d{2}` is three parts of an expression, but one mark."""
-    for span in wholes_of(path):
-        places = [n for n, mark in enumerate(marks) if span[0] <= mark.start < mark.end <= span[1]]
-        run = marks[places[0] : places[-1] + 1] if places[1:] else []
-        worded = [mark for mark in run if pieces_of(path, *mark.span)]
-        if worded and all(mark.meaning is Meaning.VARIES and not mark.inner for mark in worded):
-            body = "".join(mark.expression for mark in run)
-            marks[places[0] : places[-1] + 1] = [
-                replace(worded[0], start=run[0].start, end=run[-1].end, body=body)
-            ]
-    return marks
+    joined: list[Mark] = []
+    first = None  # The place of a varying mark that only signs have followed.
+    for mark in marks:
+        if mark.meaning is not Meaning.VARIES or mark.inner or mark.start == mark.end:
+            if mark.meaning is not Meaning.WRITTEN or mark.start == mark.end or pieces_of(path, *mark.span):
+                first = None
+        elif first is not None and any(a <= joined[first].start and mark.end <= b for a, b in wholes_of(path)):
+            body = "".join(each.body for each in (*joined[first:], mark))
+            mark = replace(joined[first], end=mark.end, body=body)
+            del joined[first:]
+        else:
+            first = len(joined)
+        joined.append(mark)
+    return joined

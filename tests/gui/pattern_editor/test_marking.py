@@ -183,8 +183,8 @@ def test_files_that_are_nowhere_near_are_folded_away(window, pasted, summary):
 
 def test_apply_says_which_dataset_keeps_the_name_and_the_notes(qtbot, window, write, open_window, settle):
     for year in (2022, 2023, 2024):
-        write(f"north/sales_{year}.csv", f"id,total\n1,{year}\n")
-    write("south/refunds.csv", "code,reason,amount\nx,late,3\n")
+        write(f"sales/sales_{year}.csv", f"id,total\n1,{year}\n")
+    write("refunds.csv", "code,reason,amount\nx,late,3\n")
     document = open_window().document
     ids = {each.name: each.id for each in document.catalog.datasets}
     notes = [NoteEdit(ids["sales"], (), "description", "Tills"), NoteEdit(ids["refunds"], (), "owner", "Ada")]
@@ -202,7 +202,7 @@ def test_apply_says_which_dataset_keeps_the_name_and_the_notes(qtbot, window, wr
     (money,) = document.catalog.datasets
     assert (money.name, money.id, money.description, money.owner) == ("money", ids["sales"], "Tills", "Ada")
 
-    editor.expression_edit.setPlainText(r"north/{logicalEntity:sales_2024}\.csv")
+    editor.expression_edit.setPlainText(r"sales/{logicalEntity:sales_2024}\.csv")
     qtbot.waitUntil(lambda: editor.apply_bar.outlook.text() == "If you apply: 1 dataset becomes 3.")
     editor.apply_bar.more_link.click()
 
