@@ -37,7 +37,10 @@ class ScannedLake:
         self.inventory = Inventory("lake", readings=tuple(Reading(FileEntry(p, 1), (table,)) for p in paths))
         self.settings, self.catalog = Settings(), Catalog()
 
-    def try_settings(self, settings):
+    def at(self, root):
+        return self
+
+    def try_settings(self, settings, root):
         return group(self.inventory, settings)
 
 

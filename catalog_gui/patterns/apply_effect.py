@@ -8,7 +8,7 @@ from catalog_gui.model.sequences import spread
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted, quoted, some_of
 
-MOST_FATES_TOLD = 200
+_MOST_FATES_TOLD = 200
 
 
 class Effect(Value, frozen=True):
@@ -37,7 +37,7 @@ def effect_of(before: Sequence[Dataset], after: Sequence[Dataset], annotated: Co
     fates = _fates(
         [*gone, *(one for one, _ in renamed)], [*come, *(other for _, other in renamed)], annotated
     )
-    told = [sentence for _, sentence in sorted(fates, key=lambda fate: not fate[0])[:MOST_FATES_TOLD]]
+    told = [sentence for _, sentence in sorted(fates, key=lambda fate: not fate[0])[:_MOST_FATES_TOLD]]
     return Effect("; ".join(clauses) or "the datasets stay as they are", tuple(told))
 
 
@@ -50,7 +50,7 @@ def _fates(
     guests: dict[str | None, list[str]] = {}
     leaving = [dataset for dataset in noted if dataset.id not in continued]
     for dataset, host in zip(leaving, _holders(leaving, come), strict=True):
-        guests.setdefault(host and host.id, []).append(quoted(dataset.name))
+        guests.setdefault(host.id if host else None, []).append(quoted(dataset.name))
     for dataset, source in zip(come, _holders(come, noted), strict=True):
         name, joining = quoted(dataset.name), some_of(guests.get(dataset.id, ()))
         if (was := earlier.get(dataset.id)) is None:

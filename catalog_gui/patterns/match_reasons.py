@@ -95,7 +95,9 @@ class Explainer:
         if first and self._typed(steps[first - 1]).rstrip("}").endswith("+?"):  # It would take more.
             position += len(list(takewhile(str.isalnum, path[position:]))) if first == passed else 0
         letters = sum(map(_is_letter, steps[:first]))
-        return Stop(position, f"expected {self._in_words(steps[first:])}", letters, bool(steps[first].character))
+        return Stop(
+            position, f"expected {self._in_words(steps[first:])}", letters, bool(steps[first].character)
+        )
 
     def _typed(self, step: OuterPart) -> str:
         return self._matcher.expression[step.start : step.end]

@@ -40,7 +40,9 @@ def with_near_misses(result: Result, explainer: Explainer) -> Generator[Progress
             rank = ranks[kind]
         elif folder != last_folder or len(ranks) < _KINDS_TRIED:
             stop, shape = explainer.stop(result.prefix + path), shape_of(path)
-            in_name = stop and _fails_in_name(stop, result.prefix + path) and (stop.letters or shape[0] in folders)
+            in_name = (
+                stop and _fails_in_name(stop, result.prefix + path) and (stop.letters or shape[0] in folders)
+            )
             rank = ranks[kind] = bool(in_name) or shape[1] in names, stop.letters if stop else 0
         last_folder = folder
         by_rank[rank].append(place)

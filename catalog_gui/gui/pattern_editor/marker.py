@@ -61,14 +61,22 @@ class Marker(QWidget):
         self.breadth_box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._keys_hint = ElidedLabel("or ← → and N, P, V, S", tone="muted")
         choices = row_of(
-            *self.buttons.values(), self._key_title, self.key_edit, self.breadth_box, self._keys_hint, None, spacing=6
+            *self.buttons.values(),
+            self._key_title,
+            self.key_edit,
+            self.breadth_box,
+            self._keys_hint,
+            None,
+            spacing=6,
         )
         choices.insertSpacing(len(self.buttons), 8)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 4, 0, 4)
         column.addWidget(self.strip)
         column.addLayout(choices)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # It never widens the window.
+        self.setSizePolicy(
+            QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred
+        )  # It never widens the window.
         self.setFocusProxy(self.strip)
         self.strip.selected.connect(self._show_selection)
         self.key_edit.textEdited.connect(self._name_key)

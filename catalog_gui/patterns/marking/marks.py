@@ -144,7 +144,9 @@ def _with_whole_dates(marks: list[Mark], path: str) -> list[Mark]:
         if mark.meaning is not Meaning.VARIES or mark.inner or mark.start == mark.end:
             if mark.meaning is not Meaning.WRITTEN or mark.start == mark.end or pieces_of(path, *mark.span):
                 first = None
-        elif first is not None and any(a <= joined[first].start and mark.end <= b for a, b in wholes_of(path)):
+        elif first is not None and any(
+            a <= joined[first].start and mark.end <= b for a, b in wholes_of(path)
+        ):
             body = "".join(each.body for each in (*joined[first:], mark))
             mark = replace(joined[first], end=mark.end, body=body)
             del joined[first:]

@@ -3,6 +3,7 @@
 Only the stretch of the expression that took that part changes, so what was typed by hand stays.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from itertools import accumulate
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 from catalog_gui.model.period import Grain
 from catalog_gui.paths.dates import period_in
 from catalog_gui.paths.partitions import folder_at
-from catalog_gui.paths.tokens import Kind, stem
+from catalog_gui.paths.tokens import stem
 from catalog_gui.paths.whole_paths import name_tokens
 from catalog_gui.patterns.java.engine import quote
 from catalog_gui.patterns.java.qualifiers import KEY
@@ -138,16 +139,14 @@ def _with_its_signs(path: str, start: int, end: int) -> Span:
 
 
 def _are_digits(text: str) -> bool:
-    kinds = {token.kind for token in name_tokens(text.replace("/", "-"), False)}
-    return Kind.NUMBER in kinds and kinds <= {Kind.NUMBER, Kind.SIGN}
+    return {each.isascii() and each.isdigit() for each in text if each.isalnum()} == {True}
 
 
 def _digits(text: str) -> str:
     """A date keeps its width, and a counter may grow."""
-    tokens = name_tokens(text, False)
     if period_in(text):
-        return "".join(describe([tokens]))
-    return "".join(r"\d+" if kind is Kind.NUMBER else quote(sign) for kind, sign in tokens)
+        return "".join(describe([name_tokens(text, False)]))
+    return re.sub("[0-9]+", r"\\d+", quote(text))
 
 
 def _any_text(path: str, start: int, end: int) -> str:

@@ -206,7 +206,10 @@ def test_apply_says_which_dataset_keeps_the_name_and_the_notes(qtbot, window, wr
     qtbot.waitUntil(lambda: editor.apply_bar.outlook.text() == "If you apply: 1 dataset becomes 3.")
     editor.apply_bar.more_link.click()
 
-    assert "“sales_2024” is new, and starts with the notes of “money”." in QApplication.activeModalWidget().text()
+    assert (
+        "“sales_2024” is new, and starts with the notes of “money”."
+        in QApplication.activeModalWidget().text()
+    )
     QApplication.activeModalWidget().close()
     applied(window, editor, settle)
     assert {each.name: each.description for each in document.catalog.datasets}["sales_2024"] == "Tills"

@@ -1,9 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QAbstractItemView, QLabel, QWidget
+from PySide6.QtWidgets import QWidget
 
-from catalog_gui.gui.pattern_editor.page import PatternEditor
 from catalog_gui.model.settings import Pattern
 from catalog_gui.patterns.marking.marks import Meaning
 from tests.gui.pattern_editor.steps import editor_in, listed, mark, marks
@@ -141,7 +139,7 @@ def test_suggest_finds_the_sensors_and_its_marks_can_be_changed(qtbot, window, e
 def test_files_picked_in_the_explorer_start_a_new_pattern(window, editor, summary):
     editor.expression_edit.setPlainText("first")
 
-    window.document.pattern_wanted.emit(SENSORS["plant_boiler"], "")
+    window.document.pattern_wanted.emit(SENSORS["plant_boiler"])
 
     assert summary() == "1 dataset · 4 matched · 5 unmatched"
     assert editor.marker.strip.path == SENSORS["plant_boiler"][0]
