@@ -6,6 +6,7 @@ import click
 
 from catalog_gui.cli.output import follow, print_json, printable, with_notices
 from catalog_gui.exports.catalog_json import question_json
+from catalog_gui.model.checks import FailedCheck, acceptance, of_one_delivery, open_failures
 from catalog_gui.model.wording import counted
 from catalog_gui.workspace.answers import answered, question_named, taken_back
 from catalog_gui.workspace.workspace import Workspace
@@ -40,8 +41,15 @@ def questions(catalog: Path, as_json: bool) -> None:
     "reply", metavar="yes|no|undo", type=click.Choice(["yes", "no", "undo"], case_sensitive=False)
 )
 def answer(catalog: Path, question: str, reply: str) -> None:
-    """Answer QUESTION, named by its id. The answer holds for later scans, until `undo` takes it back."""
+    """Answer QUESTION, named by its id. The answer holds for later scans, until `undo` takes it back.
+
+    With the id of a failed check, `yes` accepts that delivery.
+    """
     workspace = with_notices(Workspace.open_catalog(catalog))
+    if failures := _failures_meant(workspace, question):
+        workspace.edit_notes(acceptance(failures, reply == "yes"))
+        click.echo("The delivery is accepted." if reply == "yes" else "The failure stands.")
+        return
     given = next((each for each in workspace.settings.answers if each.question == question), None)
     yes = reply == "yes"
     if reply == "undo":
@@ -56,3 +64,12 @@ def answer(catalog: Path, question: str, reply: str) -> None:
     asked = question_named(workspace.catalog, question)
     follow(workspace.apply_settings(answered(workspace.catalog, asked, yes)))
     click.echo(printable(f"Saved. {asked.yes_does if yes else asked.no_does}"))
+
+
+def _failures_meant(workspace: Workspace, id: str) -> list[FailedCheck]:
+    """All of one delivery, whether it is accepted or not."""
+    found = workspace.keeper.ledger.failures
+    for among in (workspace.catalog.failures, open_failures(found, (), ()), found):
+        for failure in (each for each in among if each.id == id):
+            return of_one_delivery(failure, among)
+    return []

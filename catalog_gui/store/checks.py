@@ -37,11 +37,11 @@ class _FailureRecord(Record, kw_only=True):
 
 
 class FeedExtent(Record):
-    """How many files a feed had, and from which period to which."""
+    """How many files a feed had at one scan, and from which period to which."""
 
+    scan: int
     files: int
-    first: str | None = None
-    last: str | None = None
+    span: tuple[str, ...] = ()
 
 
 class PastVersion(Record):
@@ -50,8 +50,9 @@ class PastVersion(Record):
     mark: str
     stamp: int
     rows: int | None = None
-    columns: tuple[tuple[str, str], ...] = ()  # Each with its type.
+    columns: tuple[tuple[tuple[str, ...], str], ...] = ()  # Each with its type.
     format: str = ""
+    cut_short: bool = False
     failed: tuple[str, ...] = ()  # The kinds of its failures.
 
 
@@ -59,13 +60,12 @@ class FeedRecord(Record, kw_only=True):
     dataset: str  # Its id.
     name: str
     since: str  # When it was first seen.
-    scan: int  # The number of the last scan that was judged.
     extent: FeedExtent  # When it last lacked nothing.
-    digest: str = ""  # Of its files at that scan, and of the steward's checks.
+    latest: FeedExtent  # When it was last judged.
+    digest: str = ""  # Of all that went into that.
     own: str = ""  # Of the steward's checks alone.
     seen: tuple[tuple[str, str, int], ...] = ()  # The label, mark and stamp of each delivery.
     versions: tuple[PastVersion, ...] = ()  # Oldest first.
-    alive: str | None = None  # Until when it can be silent without passing for an archive.
 
 
 def stored_failures(connection: Connection) -> tuple[FailedCheck, ...]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from catalog_gui.checks.sketch import KeptSketches
 from catalog_gui.content.cache import Cache, CacheRefused
 from catalog_gui.content.profile.figures import Profile
 from catalog_gui.content.sensitive.tags import masked_names
@@ -43,6 +44,7 @@ class MaskKeeper:
             self._cleared.pop(id, None)
 
     def clear_values(self, cache: Cache, overlay: StudyOverlay, catalog: Catalog) -> None:
+        KeptSketches(cache).clear_values(catalog.datasets)
         tagged = [each for each in catalog.datasets if any(f.tags or f.children for f in each.fields)]
         if not tagged or not cache.folder.exists():
             return

@@ -1,0 +1,56 @@
+"""Judging a catalog's feeds, for people and for schedulers."""
+
+import click
+import msgspec
+
+from catalog_gui.cli.options import scan_options
+from catalog_gui.cli.output import follow, print_json, printable, with_notices
+from catalog_gui.model.checks import FailedCheck
+from catalog_gui.model.errors import WrongCall
+from catalog_gui.model.wording import counted, some_of
+from catalog_gui.store.signature import is_catalog
+from catalog_gui.workspace.contents.checking import check_deliveries
+from catalog_gui.workspace.workspace import Workspace
+
+_FAILED = 3
+
+
+@click.command()
+@click.argument("catalog")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
+@scan_options
+def check(catalog: str, as_json: bool, overrides: dict[str, object]) -> int:
+    """Scan CATALOG again, and judge the deliveries since its first scan. Exit 3 while one fails."""
+    if not is_catalog(catalog):
+        raise WrongCall(f"{catalog} is no catalog; make one with: scan ROOT --catalog NAME.catalog")
+    workspace = with_notices(Workspace.open(catalog, overrides=overrides))
+    follow(workspace.scan())
+    failures = follow(check_deliveries(workspace)).failures
+    if as_json:
+        print_json({"failures": list(map(_failure_json, failures))})
+    elif failures:
+        for failure in failures:
+            click.echo(printable(f"{failure.id}  {failure.name}: {failure.message}"))
+        names = some_of(list(dict.fromkeys(failure.name for failure in failures)))
+        summary = f"{counted(len(failures), 'check')} failed, in {names}."
+        advice = "Replace the files, or accept a delivery with `answer CATALOG ID yes`."
+        click.echo(printable(f"{summary} {advice}"), err=True)  # Which cron mails.
+    else:
+        click.echo("No check fails.")
+    return _FAILED if failures else 0
+
+
+def _failure_json(failure: FailedCheck) -> dict[str, object]:
+    comparison = failure.comparison
+    return {
+        "id": failure.id,
+        "dataset": failure.name,
+        "dataset_id": failure.dataset or None,
+        "file": failure.file,
+        "kind": failure.kind,
+        "field": failure.field,
+        "message": failure.message,
+        "period": failure.period,
+        "comparison": comparison and msgspec.structs.asdict(comparison),
+        "later": [each.file or each.period for each in failure.later],
+    }
