@@ -4,7 +4,9 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import Literal
 
-from catalog_gui.model.checks import Comparison, FailedCheck
+from msgspec.structs import replace
+
+from catalog_gui.model.checks import OF_A_CHECK, Comparison, FailedCheck
 from catalog_gui.model.dataset import Dataset, Member, Unassigned
 from catalog_gui.model.files import SET_ASIDE_KINDS
 from catalog_gui.model.period import Grain, Period
@@ -84,13 +86,27 @@ def failure_of(
     )
 
 
+def in_runs(failures: Sequence[FailedCheck], series: Sequence[Delivery]) -> list[FailedCheck]:
+    """In the order of the deliveries, each with the start of its run of like failures."""
+    places = {each.token: at for at, each in enumerate(series, 1)}
+    runs: dict[tuple[object, ...], str] = {}
+    ordered = []
+    for failure in sorted(failures, key=lambda each: places.get(each.delivery.partition(OF_A_CHECK)[0], -1)):
+        token, _, check = failure.delivery.partition(OF_A_CHECK)
+        at, like = places.get(token, -1), (failure.kind, failure.field, check)
+        runs[*like, at] = run = runs.get((*like, at - 1), failure.id)
+        ordered.append(replace(failure, run=run))
+    return ordered
+
+
 def is_output_of_a_job(dataset: Dataset) -> bool:
     return not dataset.period and dataset.members[0].entry.name.startswith(_PART_OF_A_JOB)
 
 
 def manner_of(dataset: Dataset) -> Manner:
+    """Files that all have one date are replaced by those of the next, as far as we can tell."""
     if dataset.period:
-        return "dated"
+        return "in place" if dataset.period.first == dataset.period.last else "dated"
     first, last = dataset.members[0].entry, dataset.members[-1].entry
     is_one_table = dataset.log or first.path == last.path or is_output_of_a_job(dataset)
     return "in place" if is_one_table or len(dataset.members) <= FEWEST_COMPARED else "file by file"

@@ -4,9 +4,18 @@ from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 from itertools import pairwise
 
-from catalog_gui.checks.deliveries import COMPARED_WITH, FEWEST_COMPARED, Breach, grain_of
+from msgspec.structs import replace
+
+from catalog_gui.checks.deliveries import (
+    COMPARED_WITH,
+    FEWEST_COMPARED,
+    Breach,
+    Delivery,
+    deliveries_of,
+    grain_of,
+)
 from catalog_gui.model.checks import Comparison, DeliveryFigure
-from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.dataset import Dataset, Member, Unassigned
 from catalog_gui.model.period import Grain, Period
 from catalog_gui.model.settings import Check
 from catalog_gui.model.wording import counted
@@ -25,6 +34,7 @@ _STEPS_OF_GRAINS = (366 * _DAY, 92 * _DAY, 31 * _DAY, _DAY, _HOUR)
 # A feed that was silent for longer than both of these when we first saw it is an archive.
 _SILENCE_OF_AN_ARCHIVE, _STEPS_OF_AN_ARCHIVE = 31 * _DAY, 2.5
 _HABITS_FROM = 28 * _DAY  # In which each weekday and hour that a feed works has shown.
+_LAST_DAYS = 3 * _DAY  # Of a period, which may end on a weekend.
 _GAPS_OF_SILENCE = 2  # Times the longest, where there is no calendar to go by.
 
 
@@ -37,14 +47,30 @@ def is_archive(last: Period, cadence: str | None, first_seen: datetime) -> bool:
     return first_seen - _end(last) > max(_SILENCE_OF_AN_ARCHIVE, _STEPS_OF_AN_ARCHIVE * step)
 
 
-def arrivals_of(dataset: Dataset, others: Sequence[tuple[Period, int]]) -> list[tuple[Period, int]]:
-    """Each period with the stamp of its newest file, oldest first."""
-    grain, stamps = grain_of(dataset), dict(others)
+def arrivals_of(
+    dataset: Dataset, unreadable: Sequence[Unassigned], apart: Sequence[Member]
+) -> list[tuple[Period, int]]:
+    """Each period with the stamp of its newest file, oldest first. A bad delivery has come, too."""
+    strays = deliveries_of(replace(dataset, members=()), unreadable, apart)
+    grain, stamps = grain_of(dataset), {each.period: each.stamp for each in strays if each.period}
     for member in dataset.members:
         if member.period:
             period = member.period.at(grain)
             stamps[period] = max(stamps.get(period, 0), member.entry.stamp)
     return sorted(stamps.items())
+
+
+def is_under_way(series: Sequence[Delivery], now: datetime) -> bool:
+    """Whether the newest delivery is not yet complete, as its period has not ended."""
+    *before, last = series[-COMPARED_WITH - 1 :]
+    if not last.period or now > _end(last.period) or len(before) < FEWEST_COMPARED:
+        return False
+    if any(member.period != last.period for member in last.members):  # Each file has its hour.
+        return len(last.files) < min(len(each.files) for each in before)
+    # A month's or a year's file that is written to until the period ends.
+    step = _STEPS_OF_GRAINS[last.period.grain]
+    lags = _lags([(each.period, each.stamp) for each in before if each.period], step)
+    return step > _DAY and bool(lags) and lags[len(lags) // 2] > -_LAST_DAYS
 
 
 def late_by_habit(
@@ -56,8 +82,8 @@ def late_by_habit(
     starts = [_start(period) for period, _ in recent]
     if cadence in _STEPS:
         step, wanted = _STEPS[cadence], _following([period for period, _ in arrivals], cadence)
-        lag = _usual_lag(recent, step)
-        due = _end(wanted) + (step if lag is None else lag + step / 2)
+        lags = _lags(recent, step)  # The longest may be a correction's.
+        due = _end(wanted) + (max(lags[-2], timedelta()) + step / 2 if lags else step)
     else:
         due = _end(last) + _GAPS_OF_SILENCE * max(later - earlier for earlier, later in pairwise(starts))
     return _late("late", f"The last delivery is that of {last}", due, starts, now) if now > due else None
@@ -123,7 +149,11 @@ def _following(periods: Sequence[Period], cadence: str | None) -> Period:
     step = _STEPS.get(cadence or "", _STEPS_OF_GRAINS[last.grain])
     moment = _start(last) + step
     if step <= _DAY:
-        recent = [start for start in map(_start, periods[-700:]) if moment - start <= _HABITS_FROM]
+        recent = [
+            start
+            for start in map(_start, periods[-(_HABITS_FROM // step) :])
+            if moment - start <= _HABITS_FROM
+        ]
         seen = moment - recent[0]
         days = {start.weekday() for start in recent} if seen > 7 * _DAY else range(7)
         hours = {start.hour for start in recent} if seen > _DAY else range(24)
@@ -132,10 +162,9 @@ def _following(periods: Sequence[Period], cadence: str | None) -> Period:
     return Period.of_hour(moment.date(), moment.hour).at(last.grain)
 
 
-def _usual_lag(arrivals: Sequence[tuple[Period, int]], step: timedelta) -> timedelta | None:
-    """How long after a period's end its files come. None if they were copied here all at once."""
+def _lags(arrivals: Sequence[tuple[Period, int]], step: timedelta) -> list[timedelta]:
+    """How long after their periods' ends the files came, sorted. None are known of files copied all at once."""
     times = [local(stamp) for _, stamp in arrivals]
     if 2 * sum(later - earlier >= step / 2 for earlier, later in pairwise(times)) < len(times):
-        return None
-    lags = sorted(came - _end(period) for (period, _), came in zip(arrivals, times, strict=True))
-    return max(lags[-2], timedelta())  # The longest may be a correction's.
+        return []
+    return sorted(came - _end(period) for (period, _), came in zip(arrivals, times, strict=True))

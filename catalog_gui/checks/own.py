@@ -3,56 +3,77 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from catalog_gui.checks.deliveries import COMPARED_WITH, FEWEST_COMPARED, Breach, deliveries_of
+from catalog_gui.checks.deliveries import (
+    COMPARED_WITH,
+    FEWEST_COMPARED,
+    Breach,
+    Delivery,
+    deliveries_of,
+    failure_of,
+)
 from catalog_gui.checks.sketch import sensitive_names
 from catalog_gui.content.profile.figures import ColumnProfile, Profile, figure_text
 from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.checks import OF_A_CHECK, Comparison, DeliveryFigure, FailedCheck
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.settings import Check
 from catalog_gui.model.types import NESTED, NUMBERS
 from catalog_gui.model.wording import counted, quoted, some_of
 from catalog_gui.study.keys.book import KeyBook
+from catalog_gui.study.marks import digest
 
 _ROWS_TO_GO_BY = 20
 _MOST_ALLOWED = 8
 _ROWS_OF_AN_ALLOWED_VALUE = 10  # On average. With fewer, the next delivery will bring another.
 _NAMED_VALUES = 8
+_BREACHES = {
+    "not-null": "is empty",
+    "unique": "repeats an earlier value",
+    "range": "is out of range",
+    "allowed-values": "has a value that is not allowed",
+    "join": "has no match in {}",
+}
 QUOTING_VALUES = ("range", "allowed-values")
 
 
-def is_named(dataset: Dataset, name: str | None, id: str | None) -> bool:
+def _is_named(dataset: Dataset, name: str | None) -> bool:
     names = (dataset.id, dataset.name, f"{dataset.folder}/{dataset.name}")
-    return dataset.id == id or (name or "").casefold() in map(str.casefold, names)
+    return (name or "").casefold() in map(str.casefold, names)
 
 
-def checks_of(catalog: Catalog, dataset: Dataset) -> list[Check]:
-    named = (each for each in catalog.settings.checks if is_named(dataset, each.dataset, each.id))
-    return [
-        each
-        for each in dict.fromkeys(named)
-        if any(one.id == dataset.id for one in _meant(catalog, each.dataset, each.id))
+def datasets_meant(datasets: Sequence[Dataset], name: str | None, id: str | None) -> list[Dataset]:
+    return [each for each in datasets if each.id == id] or [
+        each for each in datasets if _is_named(each, name)
     ]
 
 
-def parent_of(catalog: Catalog, check: Check) -> Dataset | None:
-    found = _meant(catalog, check.to, check.to_id) if check.kind == "join" else []
+def checks_of(catalog: Catalog, dataset: Dataset) -> list[Check]:
+    return [
+        check
+        for check in dict.fromkeys(catalog.root_of(dataset).settings.checks)
+        if check.id == dataset.id
+        or (_is_named(dataset, check.dataset) and all(each.id != check.id for each in catalog.datasets))
+    ]
+
+
+def parent_of(catalog: Catalog, child: Dataset, check: Check) -> Dataset | None:
+    """Of several with the name, the one in the child's root."""
+    found = datasets_meant(catalog.datasets, check.to, check.to_id) if check.kind == "join" else []
+    found = [each for each in found if each.root == child.root] or found
     return found[0] if len(found) == 1 else None
-
-
-def _meant(catalog: Catalog, name: str | None, id: str | None) -> list[Dataset]:
-    by_id = [each for each in catalog.datasets if each.id == id]
-    return by_id or [each for each in catalog.datasets if is_named(each, name, None)]
 
 
 def obstacle(catalog: Catalog, dataset: Dataset, check: Check) -> str | None:
     """Why the check can't run, as a clause."""
     ends = [(dataset, check.columns)]
     if check.kind == "join":
-        if (parent := parent_of(catalog, check)) is None:
+        if (parent := parent_of(catalog, dataset, check)) is None:
             return f"no one dataset is named {quoted(check.to or '')}"
         ends.append((parent, check.to_columns))
     for each, columns in ends:
+        if each.withheld:
+            return f"{each.name} gives no rows"
         names = {field.name for field in each.fields}
         if lacking := [name for name in columns if name not in names]:
             return f"{each.name} has no column {quoted(lacking[0])}"
@@ -89,21 +110,46 @@ def demand(check: Check, *, with_values: bool = True) -> str:
     return f"Due by {(check.time or '')[:5]}{later}"
 
 
-def broken(check: Check, subject: str, rows: int, breaking: int) -> Breach | None:
+def ending_of(check: Check) -> str:
+    """Of its failures' `delivery`."""
+    return OF_A_CHECK + digest(check)
+
+
+def is_of(failure: FailedCheck, check: Check) -> bool:
+    return failure.delivery.endswith(ending_of(check))
+
+
+def obstructed(check: Check, cause: str) -> Breach:
+    return Breach(
+        "unusable-check", f"The check {quoted(demand(check, with_values=False))} can't run: {cause}."
+    )
+
+
+def unusable(check: Check, cause: str, dataset: Dataset | None = None) -> FailedCheck:
+    id, name = (dataset.id, dataset.name) if dataset else ("", check.dataset)
+    return failure_of(id, name, obstructed(check, cause), digest((id, cause)) + ending_of(check))
+
+
+def broken(
+    check: Check, delivery: Delivery, series: Sequence[Delivery], rows: int, breaking: int
+) -> Breach | None:
     """It gives neither the range nor the list, whose column may have been masked since."""
     if check.kind == "least-rows":
-        message = f"{subject} has {counted(rows, 'row')}, where at least {check.rows or 0:,} are due."
-        return Breach(check.kind, message) if rows < (check.rows or 0) else None
-    what = {
-        "not-null": "is empty",
-        "unique": "repeats an earlier row's",
-        "range": "is out of range",
-        "allowed-values": "has a value that is not allowed",
-        "join": f"has no match in {check.to}",
-    }[check.kind]
-    joint = " with " if check.kind in ("unique", "join") else " or "
-    message = f"In {subject}, {joint.join(map(quoted, check.columns))} {what} in {breaking:,} of {counted(rows, 'row')}."
-    return Breach(check.kind, message, check.columns[0]) if breaking else None
+        if rows >= (least := check.rows or 0):
+            return None
+        before = series[: series.index(delivery)][-COMPARED_WITH:]
+        figures = [DeliveryFigure(each.label, each.rows) for each in before if each.rows is not None]
+        figures = figures or [DeliveryFigure("Due", least)]
+        comparison = Comparison("Rows", (*figures, DeliveryFigure(delivery.label or "Now", rows)))
+        message = f"{delivery.subject} has {counted(rows, 'row')}, where at least {least:,} are due."
+        return Breach(check.kind, message, comparison=comparison)
+    if not breaking:
+        return None
+    what = _BREACHES[check.kind].format(check.to)
+    columns = (" with " if check.kind in ("unique", "join") else " or ").join(map(quoted, check.columns))
+    message = f"In {delivery.subject}, {columns} {what} in {breaking:,} of {counted(rows, 'row')}."
+    figures = [DeliveryFigure("Pass", rows - breaking), DeliveryFigure("Fail", breaking)]
+    return Breach(check.kind, message, check.columns[0], Comparison("Rows", tuple(figures)))
 
 
 def proposals(catalog: Catalog, dataset: Dataset, profile: Profile | None) -> list[Check]:

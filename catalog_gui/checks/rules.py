@@ -1,10 +1,11 @@
 """The rules that need no set-up. Each compares a delivery with those before it."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -106,9 +107,10 @@ def _few_rows(trial: Trial) -> Iterator[Breach]:
 
 def _many_rows(trial: Trial) -> Iterator[Breach]:
     rows, counts = trial.now.rows, _counts(trial)
-    if rows and len(counts) >= FEWEST_COMPARED:
-        if rows > max(_ROOM_TO_GROW * _factor(counts) * max(counts), max(counts) + _ROWS_TO_GROW):
-            yield _count(trial, "many-rows", counted(rows, "row"), counts)
+    if not rows or len(counts) < FEWEST_COMPARED:
+        return
+    if rows > max(_ROOM_TO_GROW * _factor(counts) * max(counts), max(counts) + _ROWS_TO_GROW):
+        yield _count(trial, "many-rows", counted(rows, "row"), counts)
 
 
 def _repeated_rows(trial: Trial) -> Iterator[Breach]:
@@ -122,7 +124,7 @@ def _repeated_rows(trial: Trial) -> Iterator[Breach]:
             "repeated-rows",
             f"In {trial.subject}, {now.repeated:.0f}% of the rows repeat another, where {_had(shares, '%')}.",
             comparison=trial.beside(
-                "Repeated rows", lambda each: each.content and each.content.repeated, "%"
+                "Repeated rows", lambda each: each.content.repeated if each.content else None, "%"
             ),
         )
 
@@ -157,7 +159,7 @@ def _format_changed(trial: Trial) -> Iterator[Breach]:
 
 def _missing_column(trial: Trial) -> Iterator[Breach]:
     now, earlier = trial.now, trial.earlier
-    # A record of a sparse format leaves out what it has no value for, so a few files say little.
+    # A sparse format's record leaves out what it has no value for, so a few files say little.
     is_sparse = now.format in FORMATS and FORMATS[now.format].sparse
     if not earlier or (is_sparse and not (trial.is_established or trial.in_place)):
         return
@@ -220,9 +222,9 @@ def _each_column(rule: Callable[[_ColumnTrial], Breach | None], trial: Trial) ->
     read = [each.content.columns for each in trial.earlier if each.content]
     for path, now in trial.now.content.columns.items() if trial.now.content else ():
         earlier = [columns.get(path, ColumnSketch(100)) for columns in read]
-        if len(earlier) >= FEWEST_COMPARED and path in trial.now.types:
-            if breach := rule(_ColumnTrial(trial, path, now, earlier)):
-                yield breach
+        is_comparable = len(earlier) >= FEWEST_COMPARED and path in trial.now.types
+        if is_comparable and (breach := rule(_ColumnTrial(trial, path, now, earlier))):
+            yield breach
 
 
 def _emptied(column: _ColumnTrial) -> Breach | None:
@@ -302,8 +304,13 @@ _OF_THE_VALUES: dict[str, Rule] = {
 KINDS = (*_OF_THE_WHOLE, *_OF_THE_SCHEMA, *_OF_THE_VALUES)
 
 
-def compared(kind: str, past: Sequence[tuple[int | None, Sequence[str]]]) -> list[int]:
-    """The places of those to compare with, given each earlier delivery's rows and kinds of open failure.
+class Verdict(NamedTuple):
+    rows: int | None
+    failed: Sequence[str]  # The kinds of its open failures.
+
+
+def compared(kind: str, past: Sequence[Verdict]) -> list[int]:
+    """The places of the earlier deliveries that a rule compares with.
 
     A delivery is no measure for a rule that it failed, or a fault would excuse the next one.
     """
@@ -317,16 +324,16 @@ def compared(kind: str, past: Sequence[tuple[int | None, Sequence[str]]]) -> lis
     return places[::-1]
 
 
-def breaches(trial_for: Callable[[str], Trial]) -> list[Breach]:
-    """At most one of each kind. `trial_for` gives the trial for a kind."""
+def breaches(trials: Mapping[str, Trial]) -> list[Breach]:
+    """At most one of each kind, given the trial for each."""
 
     def found(rules: dict[str, Rule]) -> Iterator[Breach]:
         for kind, rule in rules.items():
-            if all_of_it := list(rule(trial_for(kind))):
+            if all_of_it := list(rule(trials[kind])):
                 yield _as_one(all_of_it)
 
     whole = next(found(_OF_THE_WHOLE), None)
-    if trial_for("no-rows").now.rows == 0 or (whole and whole.kind == "cut-short"):
+    if trials["no-rows"].now.rows == 0 or (whole and whole.kind == "cut-short"):
         return [whole] if whole else []
     return [whole, *found(_OF_THE_SCHEMA)] if whole else [*found(_OF_THE_SCHEMA), *found(_OF_THE_VALUES)]
 

@@ -59,6 +59,7 @@ class PastVersion(Record):
 class FeedRecord(Record, kw_only=True):
     dataset: str  # Its id.
     name: str
+    root: str = ""
     since: str  # When it was first seen.
     extent: FeedExtent  # When it last lacked nothing.
     latest: FeedExtent  # When it was last judged.

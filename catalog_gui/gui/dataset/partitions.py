@@ -3,7 +3,7 @@
 import calendar
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPen, QResizeEvent, QShowEvent
@@ -25,10 +25,11 @@ from catalog_gui.gui.document import Document
 from catalog_gui.gui.phrases import joined, natural_key, period_text
 from catalog_gui.gui.widgets.paged_model import ROOT, Index
 from catalog_gui.gui.widgets.parts import PAGE_MARGIN, ElidedLabel, EmptyState, plain_tooltip, row_of
+from catalog_gui.model.checks import FailedCheck
 from catalog_gui.model.dataset import Dataset, Member
-from catalog_gui.model.period import Grain, Period
+from catalog_gui.model.period import Grain, Period, parse_period
 from catalog_gui.model.word_lists.months import SHORT_ENGLISH_MONTHS
-from catalog_gui.model.wording import counted, size_text
+from catalog_gui.model.wording import counted, size_text, some_of
 
 _MOST_COLUMNS = 60
 _NO_VALUE = "(none)"
@@ -40,6 +41,7 @@ class PartitionCell:
     members: list[Member] = field(default_factory=list)
     size: int = 0
     missing: bool = False  # The cadence promises it, and no file holds it.
+    failures: list[str] = field(default_factory=list)  # Their messages.
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,7 @@ _SCALES = {
 }
 
 
-def calendar_of(dataset: Dataset) -> PartitionGrid:
+def calendar_of(dataset: Dataset, failures: Sequence[FailedCheck] = ()) -> PartitionGrid:
     """At the dataset's cadence: a daily feed whose names hold the hour too is shown by day."""
     if dataset.period is None:
         return PartitionGrid()
@@ -101,12 +103,16 @@ def calendar_of(dataset: Dataset) -> PartitionGrid:
     for period in dataset.period.missing:
         if cell := cell_of(period):
             cell.missing = not cell.members
+    for failure in failures:
+        if cell := cell_of(parse_period(failure.period) if failure.period else None):
+            cell.failures.append(failure.message)
+            cell.missing = False
     return PartitionGrid(
         sorted({row for row, _ in cells}), scale.columns, cells, True, unplaced, _typical(cells)
     )
 
 
-def grid_of(dataset: Dataset) -> PartitionGrid:
+def grid_of(dataset: Dataset, failures: Sequence[FailedCheck] = ()) -> PartitionGrid:
     """The last key runs across, unless it has too many values. The others run down."""
     partitions: dict[tuple[str, ...], PartitionCell] = {}
     for member in dataset.members:
@@ -115,6 +121,10 @@ def grid_of(dataset: Dataset) -> PartitionGrid:
             _add(
                 partitions.get(names) or partitions.setdefault(names, PartitionCell("/".join(names))), member
             )
+    for failure in (each for each in failures if each.file):
+        for cell in partitions.values():
+            if any(member.entry.path == failure.file for member in cell.members):
+                cell.failures.append(failure.message)
     across = {names[-1] for names in partitions}
     if len(across) <= _MOST_COLUMNS and all(len(names) > 1 for names in partitions):
         cells = {("/".join(names[:-1]), names[-1]): cell for names, cell in partitions.items()}
@@ -135,8 +145,7 @@ def _typical(cells: dict[tuple[str, str], PartitionCell]) -> int:
     return sizes[len(sizes) // 2] if sizes else 0
 
 
-_GAPS_NAMED = 3
-_LEGEND = "A stronger colour is more data, and a red cross is a gap. Double-click a cell to see its files."
+_LEGEND = "A stronger colour is more data, a cross is a gap, and ! a failed check. Double-click a cell for its files."
 
 
 class PartitionsPanel(QWidget):
@@ -146,6 +155,7 @@ class PartitionsPanel(QWidget):
         super().__init__(parent)
         self._document = document
         self._dataset: Dataset | None = None
+        self._failures: list[FailedCheck] = []
         self._stale = False
         self.model = GridModel(self)
         self.table = QTableView()
@@ -181,11 +191,18 @@ class PartitionsPanel(QWidget):
         self._pages = QStackedLayout(self)
         self._pages.addWidget(EmptyState("calendar-blank-outline", "No partitions", hint))
         self._pages.addWidget(filled)
+        document.changed.connect(self._keep_up)
+
+    def _keep_up(self) -> None:
+        self.show_dataset(self._dataset)
 
     def show_dataset(self, dataset: Dataset | None) -> None:
         before, self._dataset = self._dataset, dataset
-        if dataset and before and dataset.members is before.members:
+        own = (each for each in self._document.catalog.failures if dataset and each.dataset == dataset.id)
+        failures = [each for failure in own for each in failure.deliveries]
+        if dataset and before and dataset.members is before.members and failures == self._failures:
             return
+        self._failures = failures
         self._stale = True
         self.model.set_grid(PartitionGrid())
         self.view_choice.setCurrentIndex(0 if dataset and dataset.period else 1)
@@ -209,7 +226,9 @@ class PartitionsPanel(QWidget):
         self._pages.setCurrentIndex(1)
         self.view_choice.setVisible(bool(dataset.period and dataset.partition_keys))
         build = grid_of if self.view_choice.currentIndex() else calendar_of
-        self._document.run(lambda: build(dataset), lambda grid: self._show(dataset, grid), key=self)
+        self._document.run(
+            partial(build, dataset, self._failures), lambda grid: self._show(dataset, grid), key=self
+        )
 
     def _show(self, dataset: Dataset, grid: PartitionGrid) -> None:
         self.model.set_grid(grid)
@@ -221,10 +240,11 @@ class PartitionsPanel(QWidget):
             facts = [f"{counted(len(grid.cells), 'partition')} by {', '.join(dataset.partition_keys)}"]
         outside = f"{counted(grid.unplaced, 'file')} not shown" if grid.unplaced else ""
         self.summary.setText(joined([*facts, outside]))
-        more = f" and {len(missing) - _GAPS_NAMED:,} more" if len(missing) > _GAPS_NAMED else ""
-        self.gaps.setText(f"Missing: {', '.join(map(str, missing[:_GAPS_NAMED]))}{more}" if missing else "")
-        if gap := next((place for place, cell in grid.cells.items() if cell.missing), None):
-            self.table.scrollTo(self.model.index(grid.rows.index(gap[0]), grid.columns.index(gap[1])))
+        failed = sorted(cell.name for cell in grid.cells.values() if cell.failures)
+        told = (("Failed", failed), ("Missing", list(map(str, missing))))
+        self.gaps.setText(joined([f"{what}: {some_of(names)}" for what, names in told if names]))
+        if grid.is_calendar:
+            self.table.scrollToBottom()
 
     def _fit_cells(self) -> None:
         grid, metrics = self.model.grid, self.fontMetrics()
@@ -271,6 +291,7 @@ class GridModel(QAbstractTableModel):
             return None
         held = f"{counted(len(cell.members), 'file')}, {size_text(cell.size)}"
         text = f"{cell.name}: {'missing' if cell.missing else held}"
+        text = "\n".join((text, *cell.failures))
         if role == Qt.ItemDataRole.ToolTipRole:
             return plain_tooltip(text)
         return text if role == Qt.ItemDataRole.DisplayRole else None
@@ -291,14 +312,16 @@ class _CellDelegate(QStyledItemDelegate):
         painter.setPen(QPen(theme.color("text"), 2) if selected else Qt.PenStyle.NoPen)
         if cell is None:
             painter.setBrush(theme.color("muted", 0.1))
-        elif cell.missing:
+        elif cell.missing or cell.failures:
             painter.setBrush(theme.color("error"))
         else:
             share = min(1.0, cell.size / (2 * grid.typical_size or 1))
             painter.setBrush(theme.color("accent", 0.15 + 0.45 * share))
         painter.drawRoundedRect(box, 4, 4)
-        if cell and cell.missing:
-            theme.icon("close", "base").paint(painter, box.toRect().adjusted(2, 2, -2, -2))
+        if cell and (cell.missing or cell.failures):
+            theme.icon("close" if cell.missing else "exclamation-thick", "base").paint(
+                painter, box.toRect().adjusted(2, 2, -2, -2)
+            )
         elif cell and (len(cell.members) > 1 or not grid.is_calendar):
             text = f"{len(cell.members):,}"
             if painter.fontMetrics().horizontalAdvance(text) <= box.width():

@@ -1,0 +1,1 @@
+"""The checks of feeds in the window: running them, the Checks tab, and the alarm."""
