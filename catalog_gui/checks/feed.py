@@ -195,7 +195,7 @@ class FeedCheck:
         self, record: FeedRecord, series: Sequence[Delivery], *, has_news: bool
     ) -> tuple[list[FailedCheck], FeedRecord]:
         dataset, coverage, accepted = self._dataset, self._dataset.period, self._on.accepted
-        span = (str(coverage.first), str(coverage.last)) if coverage else ()
+        span: tuple[str, ...] = (str(coverage.first), str(coverage.last)) if coverage else ()
         latest = FeedExtent(self._on.last_scan.number, len(dataset.files), span)
         was = record.latest if _token(dataset.id, record.extent) in accepted else record.extent
         told = [each for each in self._old if each.kind == "vanished" and record.digest != GONE]

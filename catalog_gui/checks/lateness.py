@@ -163,7 +163,7 @@ def _following(periods: Sequence[Period], cadence: str | None) -> Period:
 
 
 def _lags(arrivals: Sequence[tuple[Period, int]], step: timedelta) -> list[timedelta]:
-    """How long after their periods' ends the files came, sorted. None are known of files copied all at once."""
+    """How long after their periods' ends the files came, sorted; unknown if they were copied at once."""
     times = [local(stamp) for _, stamp in arrivals]
     if 2 * sum(later - earlier >= step / 2 for earlier, later in pairwise(times)) < len(times):
         return []

@@ -88,9 +88,14 @@ def import_notes(catalog: str, dictionary: Path, overwrite: bool) -> None:
     metavar="N",
     help="Write N times as many files, for benchmarks.",
 )
-def sample(folder: Path, scale: int) -> None:
+@click.option("--bad-day", is_flag=True, help="Add to the sample lake in FOLDER a day that fails `check`.")
+def sample(folder: Path, scale: int, bad_day: bool) -> None:
     """Write the sample lake into a new or empty FOLDER."""
-    from catalog_gui.workspace.sample import write_sample
+    from catalog_gui.workspace.sample import deliver_a_bad_day, write_sample
 
+    if bad_day:
+        deliver_a_bad_day(folder)
+        click.echo("Added one more day of orders and returns.")
+        return
     follow(write_sample(folder, scale))
     click.echo(f"Wrote the sample lake to {click.format_filename(folder)}.")

@@ -3,6 +3,7 @@
 import pickle
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
+from functools import partial
 from random import Random
 from uuid import UUID
 
@@ -10,13 +11,13 @@ from catalog_gui.demo import rows
 from catalog_gui.demo.delta import delta_files
 from catalog_gui.demo.hire import hire_files
 from catalog_gui.demo.people import CITIES
-from catalog_gui.demo.writers import SampleFile, last_days, part_of
+from catalog_gui.demo.writers import LAST_DAY, SampleFile, last_days, part_of
 
 MISSING_DAY = date(2025, 6, 17)
 CORRUPT_FILE = "warehouse/sensor_readings/part-00011.parquet"
 
 _MONTH_ENDS = [date(2025, month + 1, 1) - timedelta(days=1) for month in range(1, 7)]
-_README = b"""# Alder & Finch shared drive
+README = b"""# Alder & Finch shared drive
 
 A made-up outdoor retailer. No person, account or card in these files is real.
 
@@ -31,16 +32,31 @@ def company_files() -> Iterator[SampleFile]:
     yield from _office()
     yield from delta_files()
     yield from hire_files()
-    yield SampleFile("README.md", _fixed(_README))
+    yield SampleFile("README.md", _fixed(README))
     yield SampleFile(".DS_Store", _fixed(b"\0\0\0\1Bud1" + bytes(24)))
+
+
+def bad_deliveries() -> tuple[SampleFile, ...]:
+    """Of the day after the lake's last: an export that stopped early, and refunds in cents."""
+    orders, returns = _of_a_day(LAST_DAY + timedelta(days=1))
+    return (
+        orders._replace(content=partial(rows.orders, most=3)),
+        returns._replace(content=partial(rows.returns, unit=100)),
+    )
+
+
+def _of_a_day(day: date) -> tuple[SampleFile, SampleFile]:
+    path = f"sales/orders/{day:year=%Y/month=%m/day=%d}/part-00000-{_uuid(day)}.snappy.parquet"
+    return (
+        SampleFile(path, rows.orders, day, part_of("orders")),
+        SampleFile(f"sales/returns/returns_{day}.csv", rows.returns, day, part_of("returns")),
+    )
 
 
 def _sales() -> Iterator[SampleFile]:
     for day in last_days(61):
-        path = f"sales/orders/{day:year=%Y/month=%m/day=%d}/part-00000-{_uuid(day)}.snappy.parquet"
-        yield SampleFile(path, rows.orders, day, part_of("orders"))
-        if day != MISSING_DAY:
-            yield SampleFile(f"sales/returns/returns_{day}.csv", rows.returns, day, part_of("returns"))
+        orders, returns = _of_a_day(day)
+        yield from (orders,) if day == MISSING_DAY else (orders, returns)
     yield SampleFile("sales/orders/_SUCCESS", _fixed(b""))
     for region in ("north", "south", "east", "west"):
         yield SampleFile(f"sales/targets/{region}.csv", rows.targets, belongs_to=part_of("targets"))

@@ -25,7 +25,7 @@ _PAYMENT_FIELDS: tuple[Row, ...] = (
 )
 
 
-def orders(random: Random, day: date) -> bytes:
+def orders(random: Random, day: date, most: int | None = None) -> bytes:
     rows = []
     for number, moment in enumerate(_moments(random, day, 90 if day.weekday() > 4 else 55)):
         sku, _, price = random.choice(_PRODUCTS)
@@ -42,17 +42,17 @@ def orders(random: Random, day: date) -> bytes:
         if day >= FIRST_DAY_WITH_DISCOUNT:
             row["discount"] = random.choice((0.0, 0.0, 0.0, 0.1, 0.25))
         rows.append(row)
-    return writers.parquet_bytes(rows)
+    return writers.parquet_bytes(rows[:most])
 
 
-def returns(random: Random, day: date) -> bytes:
+def returns(random: Random, day: date, unit: int = 1) -> bytes:
     rows = [
         {
             "return_id": _serial(day, number),
             "order_id": _serial(day - timedelta(days=random.randint(2, 20)), random.randrange(40)),
             "returned_on": day,
             "reason": random.choice(("Too small", "Too large", "Faulty", "Late, not needed", None)),
-            "refund": f"{random.choice(_PRODUCTS)[2]:.2f}",
+            "refund": f"{random.choice(_PRODUCTS)[2] * unit:.2f}",
         }
         for number in range(random.randint(6, 14))
     ]

@@ -6,6 +6,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEv
 from catalog_gui.gui import errors
 from catalog_gui.gui.actions.merging import may_abandon, tell
 from catalog_gui.gui.background_study import BackgroundStudy
+from catalog_gui.gui.checks.background import Alarm, BackgroundChecks
 from catalog_gui.gui.menus import Menus
 from catalog_gui.gui.navigation import Navigator
 from catalog_gui.gui.schedule_timer import ScheduleTimer
@@ -21,6 +22,8 @@ class MainWindow(Navigator):
         document = self.document
         self.schedule_timer = ScheduleTimer(document)
         self.study = BackgroundStudy(document, self._open_dataset)
+        self.checks = BackgroundChecks(document)
+        self.alarm = Alarm(document, self)
         self.status = StatusBar(document, self.study)
         self.menus = Menus(self, self.study)
         self.setStatusBar(self.status)

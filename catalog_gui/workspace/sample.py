@@ -7,7 +7,7 @@ from datetime import UTC, datetime, time
 from pathlib import Path
 from random import Random
 
-from catalog_gui.demo.company import company_files
+from catalog_gui.demo.company import README, bad_deliveries, company_files
 from catalog_gui.demo.feeds import feed_files
 from catalog_gui.demo.writers import SampleFile
 from catalog_gui.model.errors import UserError
@@ -31,6 +31,17 @@ def write_sample(folder: Path, scale: int = 1) -> Generator[Progress, None, None
         except BaseException:
             _remove(folder, {file.path.partition("/")[0] for file in files})
             raise
+    except OSError as error:
+        raise UserError(f"The sample can't be written to {folder}: {error.strerror}.") from error
+
+
+def deliver_a_bad_day(folder: Path) -> None:
+    """Adds files that fail their checks, and only to a sample lake."""
+    try:
+        if not (folder / "README.md").is_file() or (folder / "README.md").read_bytes() != README:
+            raise UserError(f"{folder} is not the sample lake; write that first, and scan it.")
+        for file in bad_deliveries():
+            _write(file, folder / file.path)
     except OSError as error:
         raise UserError(f"The sample can't be written to {folder}: {error.strerror}.") from error
 

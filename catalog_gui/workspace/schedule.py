@@ -101,7 +101,7 @@ def _command(schedule: Schedule, catalog: Path) -> list[str]:
     if not getattr(sys, "frozen", False):
         script = shutil.which("catalog-gui", path=os.path.dirname(sys.executable))
         program = [script] if script else [sys.executable, "-m", "catalog_gui"]
-    command = [*program, "scan", str(catalog)]
+    command = [*program, "check" if schedule.checks else "scan", str(catalog)]
     if schedule.incremental and schedule.frequency is not Frequency.ON_DEMAND:
         words = (
             ("this-hour", "last-hour") if schedule.frequency is Frequency.HOURLY else ("today", "yesterday")

@@ -14,7 +14,7 @@ from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.settings import Answer, Check, Classifier, Pattern, PersonalDataRule, Rule, Settings
 
 _DAYS_AGO = {"today": 0, "yesterday": 1}
-_MOST_DAYS_DUE = 366
+MOST_DAYS_DUE = 366
 _HOURS_AGO = {"this-hour": 0, "last-hour": 1}
 
 
@@ -147,7 +147,7 @@ def lacking_in(check: Check) -> str | None:
         )
         return (
             None
-            if is_time and 0 <= check.days <= _MOST_DAYS_DUE
+            if is_time and 0 <= check.days <= MOST_DAYS_DUE
             else 'a "time" such as 06:30, and "days" from 0 to 366'
         )
     if not check.columns:

@@ -7,11 +7,13 @@ from PySide6.QtWidgets import QWidget
 
 from catalog_gui.gui.document import NOTES_QUEUE, Document
 from catalog_gui.gui.widgets.prompts import choose_path
+from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.progress import Progress
 from catalog_gui.store.signature import CATALOG_SUFFIX
 from catalog_gui.workspace.user_data import data_folder
 
 CATALOGS = f"Catalogs (*{CATALOG_SUFFIX})"
+_SAMPLE = "Sample lake"
 
 
 def open_folder(document: Document, parent: QWidget) -> None:
@@ -31,7 +33,7 @@ def open_bucket(document: Document, parent: QWidget) -> None:
 
 
 def open_sample(document: Document) -> None:
-    folder = data_folder() / "Sample lake"
+    folder = data_folder() / _SAMPLE
 
     def write() -> Generator[Progress, None, None]:
         import shutil
@@ -45,6 +47,23 @@ def open_sample(document: Document) -> None:
             draft.rename(folder)
 
     document.run(write(), lambda _: document.open(str(folder)), label="Writing the sample lake", key="open")
+
+
+def awaits_a_bad_day(document: Document, dataset: Dataset) -> bool:
+    """Whether it is a feed of the sample lake that `deliver_to_sample` would add to."""
+    if Path(document.catalog.root_of(dataset).address) != data_folder() / _SAMPLE:
+        return False
+    from catalog_gui.demo.company import bad_deliveries
+
+    return any(
+        file.belongs_to[0][0] == dataset.name and file.path not in dataset.files for file in bad_deliveries()
+    )
+
+
+def deliver_to_sample(document: Document) -> None:
+    from catalog_gui.workspace.sample import deliver_a_bad_day
+
+    document.run(lambda: deliver_a_bad_day(data_folder() / _SAMPLE), lambda _: document.scan())
 
 
 def save_as(document: Document, parent: QWidget) -> None:

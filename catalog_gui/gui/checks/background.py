@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 from catalog_gui.gui import theme
 from catalog_gui.gui.document import Document
 from catalog_gui.model.checks import FailedCheck, accepted_deliveries
+from catalog_gui.model.history import Frequency
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.wording import counted, some_of
 
@@ -58,8 +59,11 @@ class BackgroundChecks(QObject):
         self._done_for = inputs
         has_own = any(root.settings.checks for root in document.catalog.roots)
         if inputs[0] > 1 or has_own or document.catalog.failures:  # A first scan has nothing new.
+            schedule = document.workspace.schedule
             by_the_steward = self._is_asked_for or (before is not None and before[1:] != inputs[1:])
-            self._run(buckets=by_the_steward or document.workspace.schedule.checks)
+            self._run(
+                buckets=by_the_steward or (schedule.checks and schedule.frequency is not Frequency.ON_DEMAND)
+            )
 
     def _run(self, *, buckets: bool) -> None:
         document, workspace, was_asked = self._document, self._document.workspace, self._is_asked_for

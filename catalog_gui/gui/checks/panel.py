@@ -12,7 +12,7 @@ from catalog_gui.checks import own
 from catalog_gui.checks.deliveries import COMPARED_WITH, manner_of
 from catalog_gui.checks.sketch import sensitive_names
 from catalog_gui.gui import theme
-from catalog_gui.gui.actions.catalog import deliver_to_sample, is_sample
+from catalog_gui.gui.actions.catalog import awaits_a_bad_day, deliver_to_sample
 from catalog_gui.gui.checks.background import BackgroundChecks
 from catalog_gui.gui.checks.chart import ComparisonChart
 from catalog_gui.gui.checks.dialog import CheckDialog
@@ -104,7 +104,7 @@ class ChecksPanel(QWidget):
         self.check_button = button("Check now", self._checks.check_now, icon="refresh")
         self.add_button = button("Add", self._add, icon="plus")
         self.remove_button = button("Remove", self._remove, icon="close")
-        new = button("New check…", partial(self._edit, None))
+        self.new_button = button("New check…", partial(self._edit, None))
         top = row_of(
             self.verdict,
             self.how,
@@ -118,7 +118,7 @@ class ChecksPanel(QWidget):
             self.hint,
             self.add_button,
             self.remove_button,
-            new,
+            self.new_button,
             stretch=self.hint,
         )
         chart = row_of(self.chart)
@@ -173,7 +173,9 @@ class ChecksPanel(QWidget):
         self.how.setText(how)
         self.accept_button.setVisible(bool(failures))
         self.check_button.setEnabled(not is_busy)
-        self.sample_button.setVisible(not failures and not is_busy and is_sample(self._document, dataset))
+        self.sample_button.setVisible(
+            not failures and not is_busy and awaits_a_bad_day(self._document, dataset)
+        )
 
     def _show_checks(self, rows: list[_ListedCheck]) -> None:
         self.table.show_items(rows, lambda row: row.check)

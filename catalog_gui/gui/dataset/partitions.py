@@ -145,7 +145,7 @@ def _typical(cells: dict[tuple[str, str], PartitionCell]) -> int:
     return sizes[len(sizes) // 2] if sizes else 0
 
 
-_LEGEND = "A stronger colour is more data, a cross is a gap, and ! a failed check. Double-click a cell for its files."
+_LEGEND = "A stronger colour is more data, × a gap, and ! a failed check. Double-click a cell for its files."
 
 
 class PartitionsPanel(QWidget):

@@ -34,6 +34,16 @@ def _is_partitioned(view: InView) -> bool:
     return len(view.dataset.members) > 1 and bool(view.dataset.period or view.dataset.partition_keys)
 
 
+def _is_watched(view: InView) -> bool:
+    dataset, catalog = view.dataset, view.catalog
+    checks = catalog.root_of(dataset).settings.checks
+    return (
+        bool(dataset.period and dataset.period.cadence)
+        or any(failure.dataset == dataset.id for failure in catalog.failures)
+        or any(dataset.id == check.id or check.dataset in (dataset.id, dataset.name) for check in checks)
+    )
+
+
 def _has_joins(view: InView) -> bool:
     return any(join.standing.is_believed for join in view.keys.joins_of(view.dataset.id))
 
@@ -51,6 +61,7 @@ TABS = (
     Tab("Joins", "joins.panel:JoinsPanel", is_worth_a_tab=_has_joins),
     Tab("Files", "dataset.files:FilesPanel", is_worth_a_tab=lambda view: len(view.dataset.members) > 1),
     Tab("Partitions", "dataset.partitions:PartitionsPanel", _is_partitioned),
+    Tab("Checks", "checks.panel:ChecksPanel", is_worth_a_tab=_is_watched),
     Tab("History", "dataset.history:HistoryPanel", is_worth_a_tab=_has_changed),
     Tab("README", "dataset.readme:ReadmePanel", lambda view: view.dataset.readme, None),
     Tab("Questions", "inbox.questions:DatasetQuestions", lambda v: v.catalog.questions_on(v.dataset), None),

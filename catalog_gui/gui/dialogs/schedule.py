@@ -59,6 +59,8 @@ class ScheduleDialog(QDialog):
         self.incremental = QCheckBox("&Incremental: read only the paths that hold")
         self.incremental.setChecked(saved.incremental)
         self.covered = _choice("Which date", ["", ""], saved.lagging)
+        self.checks = QCheckBox("Check the new &deliveries, and report those that fail")
+        self.checks.setChecked(saved.checks or saved.since is None)
         self.summary = Label(tone="muted", wrap=True)
         self.advice = Label(tone="muted", wrap=True)
         self.line = QPlainTextEdit()
@@ -71,7 +73,12 @@ class ScheduleDialog(QDialog):
         self._lay_out()
         for box in (self.frequency, self.weekday, self.covered):
             box.currentIndexChanged.connect(self._update)
-        for signal in (self.time.timeChanged, self.minute.valueChanged, self.incremental.toggled):
+        for signal in (
+            self.time.timeChanged,
+            self.minute.valueChanged,
+            self.incremental.toggled,
+            self.checks.toggled,
+        ):
             signal.connect(self._update)
         self._update()
 
@@ -85,6 +92,7 @@ class ScheduleDialog(QDialog):
             minute=self.minute.value() if frequency is Frequency.HOURLY else self.time.time().minute(),
             incremental=self.incremental.isChecked(),
             lagging=bool(self.covered.currentIndex()),
+            checks=self.checks.isChecked(),
         )
 
     def accept(self) -> None:
@@ -108,6 +116,7 @@ class ScheduleDialog(QDialog):
         layout.addWidget(Label("Scan again while the window is open", scale=1.1))
         layout.addLayout(row_of(self.frequency, self.weekday, self.time, self.minute, None))
         layout.addLayout(row_of(self.incremental, self.covered, None))
+        layout.addWidget(self.checks)
         layout.addWidget(self.summary)
         layout.addSpacing(12)
         layout.addWidget(Label("With the window closed", scale=1.1))
@@ -153,6 +162,8 @@ class ScheduleDialog(QDialog):
             advice = "Paste this line into PowerShell, and Task Scheduler runs the scans."
         else:
             advice = "Run crontab -e in a terminal and add this line, and cron runs the scans."
+        if schedule.checks:
+            advice += " It exits with 3 while a check fails."
         return advice, (task_scheduler_line if windows else cron_line)(schedule, file)
 
     def _copy(self) -> None:

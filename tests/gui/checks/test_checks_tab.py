@@ -1,0 +1,106 @@
+import pytest
+from PySide6.QtCore import Qt
+
+from catalog_gui.gui.checks.dialog import CheckDialog
+from catalog_gui.model.notes import NoteEdit
+from tests.checks.feeds import Till, day, rows
+
+
+@pytest.fixture
+def till(write):
+    till = Till(write)
+    till.deliver(*range(1, 21))
+    return till
+
+
+@pytest.fixture
+def tab(till, open_window, settle):
+    """Gives a tab of the feed, once all work is done."""
+    window = open_window()
+    window.document.dataset_wanted.emit(window.document.catalog.datasets[0].id)
+
+    def tab(title):
+        window.explorer.dataset_page.show_tab(title)
+        settle(window.document)
+        return window.explorer.dataset_page.panel(title)
+
+    return tab
+
+
+def select(panel, text):
+    place = [row.text for row in panel.table.rows.items].index(text)
+    panel.table.reveal(panel.table.rows.index(place, 0))
+
+
+def test_a_rescan_raises_one_alarm_and_accepting_the_delivery_can_be_undone(tab, till, window, settle):
+    document, alarms = window.document, []
+    window.alarm.raised.connect(lambda *told: alarms.append(told))
+    till.spoil(0, rows(0)[:3])
+    for _ in range(2):
+        document.scan()
+        settle(document)
+
+    assert alarms == [
+        ("1 check failed in till", f"till_{day(0)}.csv has 3 rows, where the last 14 had 40 to 44.")
+    ]
+    assert [cell.name for cell in tab("Partitions").model.grid.cells.values() if cell.failures] == [
+        str(day(0))
+    ]
+    panel = tab("Checks")
+    assert (panel.verdict.text(), panel.chart.comparison.figures[-1].value) == ("1 failure", 3)
+    panel.accept_button.click()
+    assert tab("Checks").verdict.text() == "No failure"
+    document.undo_stack.undo()
+    assert (tab("Checks").verdict.text(), len(alarms)) == ("1 failure", 1)
+
+
+def test_a_proposal_is_added_and_undone(tab, window):
+    panel = tab("Checks")
+    select(panel, "takings is from 0 to 200")
+    panel.add_button.click()
+
+    assert tab("Checks").table.rows.items[0][1:] == ("takings is from 0 to 200", "In force")
+    window.document.undo_stack.undo()
+    assert {row.state for row in tab("Checks").table.rows.items} == {"Proposed"}
+    assert window.document.workspace.settings.checks == ()
+
+
+def test_a_changed_check_runs_at_once(tab, window):
+    panel = tab("Checks")
+    select(panel, "takings is from 0 to 200")
+    panel.table.chosen.emit(panel.table.selected_items()[0])
+    dialog = panel.findChild(CheckDialog)
+    dialog.high.setText("120")
+    dialog.accept()
+
+    assert tab("Checks").table.rows.items[0][1:] == ("takings is from 0 to 120", "Fails")
+    assert [each.kind for each in window.document.catalog.failures] == ["range"]
+
+
+def test_a_sensitive_column_gets_no_range(tab, window):
+    document = window.document
+    document.edit_notes([NoteEdit(document.catalog.datasets[0].id, ("takings",), "tags", ("pii",))], "Tag")
+    panel = tab("Checks")
+    assert not [row for row in panel.table.rows.items if row.check.kind == "range"]
+    panel.new_button.click()
+    dialog = panel.findChild(CheckDialog)
+    dialog.kind.setCurrentText("Within a range")
+    dialog.columns.item(2).setCheckState(Qt.CheckState.Checked)
+    dialog.low.setText("0")
+    dialog.accept()
+
+    assert "takings is sensitive" in dialog.problem.text()
+    assert document.settings.checks == ()
+
+
+def test_the_calendar_opens_on_the_newest_month(write, open_window, settle):
+    for back in range(800):
+        if back != 790:
+            write(f"feed/{day(back)}.csv", f"a,b\n{back},1\n")
+    window = open_window()
+    window.document.dataset_wanted.emit(window.document.catalog.datasets[0].id)
+    window.explorer.dataset_page.show_tab("Partitions")
+    settle(window.document)
+
+    bar = window.explorer.dataset_page.partitions.table.verticalScrollBar()
+    assert bar.value() == bar.maximum() > 0
