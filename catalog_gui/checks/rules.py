@@ -168,7 +168,8 @@ def _missing_column(trial: Trial) -> Iterator[Breach]:
         if is_lacking and all(path in each.types for each in earlier):
             yield Breach(
                 "missing-column",
-                f"{trial.subject} lacks the column {quoted(_name(path))}, which {_the_last(len(earlier))} had.",
+                f"{trial.subject} lacks the column {quoted(_name(path))}, "
+                f"which {_the_last(len(earlier))} had.",
                 _name(path),
                 trial.beside("Columns", lambda each: len(each.types)),
             )
