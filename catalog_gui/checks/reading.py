@@ -23,7 +23,8 @@ from catalog_gui.study.marks import digest
 
 _COMMONEST = 12
 _COUNTED_OF_A_CHUNK = 200
-_NUMBERS_OF_A_CHUNK = 10_000  # Enough for a median.
+_VALUES_OF_A_CHUNK = 10_000  # Enough for a median or a share.
+_MOSTLY = 90  # Percent.
 _BITS_KEPT = 0xFFFF  # Too few to confirm a value by.
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _MOMENT = r"^\d{4}-\d\d-\d\d"
@@ -54,20 +55,29 @@ def _fed(rows: DatasetRows, sink: Sink, progress: Progress) -> Iterator[Progress
 
 class _ColumnSketcher:
     def __init__(self) -> None:
-        self._filled = self._numbers = self._negative = 0
+        self._filled = self._looked_at = self._numeric = self._numbers = self._negative = 0
         self._sizes: list[Any] = []
         self._texts: Counter[int] = Counter()
 
     def add(self, array: pa.Array, hashes: Hashes) -> None:
         filled = hashes[hashes != MISSING]
         self._filled += len(filled)
-        if _is_numeric(array.type):
-            numbers = array.drop_null().cast(pa.float64(), safe=False).to_numpy()
+        is_text = pa.types.is_string(array.type)
+        if is_text or _is_numeric(array.type):
+            some = array.drop_null()
+            some = some.take(np.arange(0, len(some), 1 + len(some) // _VALUES_OF_A_CHUNK))
+            # JSON may quote its numbers, and a few words make a CSV file's column text.
+            numbers = (_matching(some, _NUMBER).drop_null() if is_text else some).cast(
+                pa.float64(), safe=False
+            )
+            self._looked_at += len(some)
+            self._numeric += len(numbers)
+            numbers = numbers.to_numpy()
             numbers = numbers[np.isfinite(numbers) & (numbers != 0)]
             self._numbers += len(numbers)
             self._negative += int((numbers < 0).sum())
-            self._sizes.append(np.abs(numbers[:: 1 + len(numbers) // _NUMBERS_OF_A_CHUNK]))
-        elif pa.types.is_string(array.type):
+            self._sizes.append(np.abs(numbers))
+        if is_text:
             texts, counts = np.unique(filled, return_counts=True)
             top = np.argsort(-counts, kind="stable")[:_COUNTED_OF_A_CHUNK]
             self._texts.update(dict(zip(texts[top].tolist(), counts[top].tolist(), strict=True)))
@@ -75,7 +85,9 @@ class _ColumnSketcher:
     def sketch(self, rows: int) -> ColumnSketch:
         commonest = sorted(self._texts, key=lambda text: (-self._texts[text], text))[:_COMMONEST]
         sketch = ColumnSketch(100 - 100 * self._filled / rows, texts=tuple(t & _BITS_KEPT for t in commonest))
-        if not self._numbers:
+        if self._looked_at:
+            sketch = replace(sketch, numeric=100 * self._numeric / self._looked_at)
+        if not self._numbers or (sketch.numeric or 0) < _MOSTLY:
             return sketch
         magnitude = round(math.log10(np.median(np.concatenate(self._sizes))), 1)
         return replace(sketch, negative=100 * self._negative / self._numbers, magnitude=magnitude)

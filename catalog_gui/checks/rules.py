@@ -26,6 +26,8 @@ _MANY_REPEATS, _MORE_REPEATS = 30, 25  # All shares are in percent.
 _EMPTIED, _NEVER_SO_EMPTY = 95, 80
 _TURNED_NEGATIVE, _NEVER_SO_NEGATIVE = 90, 30
 _ORDERS_OF_MAGNITUDE, _OF_THE_RANGE = 1, 0.75
+_MOSTLY_NUMBERS = 90
+_BY_CHANCE = 0.001  # That a few rows all lack a value which many rows lack.
 _STEADY_TEXTS = 50
 
 
@@ -150,6 +152,12 @@ def _name(path: FieldPath) -> str:
     return ".".join(path)
 
 
+def _may_be_chance(trial: Trial, path: FieldPath) -> bool:
+    read = (each.content.columns for each in trial.earlier if each.content)
+    shares = [columns[path].empty / 100 for columns in read if path in columns]
+    return bool(shares and trial.now.rows and (sum(shares) / len(shares)) ** trial.now.rows > _BY_CHANCE)
+
+
 def _format_changed(trial: Trial) -> Iterator[Breach]:
     formats = {each.format for each in trial.earlier}
     if len(formats) == 1 and (before := formats.pop()) and before != trial.now.format:
@@ -165,6 +173,7 @@ def _missing_column(trial: Trial) -> Iterator[Breach]:
         return
     for path in earlier[-1].types:
         is_lacking = path not in now.types and (len(path) == 1 or path[:-1] in now.types)
+        is_lacking &= not (is_sparse and _may_be_chance(trial, path))
         if is_lacking and all(path in each.types for each in earlier):
             yield Breach(
                 "missing-column",
@@ -189,12 +198,15 @@ def _kind(type: FieldType | None, typed: bool) -> str | None:
 
 
 def _type_changed(trial: Trial) -> Iterator[Breach]:
+    told = set()
     for path, type in trial.now.types.items():
         kinds = [kind for each in trial.earlier if (kind := _kind(each.types.get(path), trial.typed))]
         is_steady = len(set(kinds)) == 1 and len(kinds) >= min(FEWEST_COMPARED, len(trial.earlier))
         if is_steady and (now := _kind(type, trial.typed)) and now != kinds[0]:
             message = f"holds {now}, where {_the_last(len(kinds))} had {kinds[0]}"
             yield Breach("type-changed", f"In {trial.subject}, {quoted(_name(path))} {message}.", _name(path))
+            told.add(_name(path))
+    yield from (each for each in _each_column(_words_for_numbers, trial) if each.field not in told)
 
 
 # The values of each column
@@ -230,10 +242,28 @@ def _each_column(rule: Callable[[_ColumnTrial], Breach | None], trial: Trial) ->
 
 def _emptied(column: _ColumnTrial) -> Breach | None:
     shares = [each.empty for each in column.earlier]
-    if column.now.empty < _EMPTIED or max(shares) > _NEVER_SO_EMPTY:
+    if (
+        column.now.empty < _EMPTIED
+        or max(shares) > _NEVER_SO_EMPTY
+        or _may_be_chance(column.trial, column.path)
+    ):
         return None
     what = f"is {column.now.empty:.0f}% empty, where {_had(shares, '%')}"
     return column.breach("emptied-column", what, "Empty cells in {}", lambda each: each.empty)
+
+
+def _words_for_numbers(column: _ColumnTrial) -> Breach | None:
+    """In a column that is text by its type, which therefore does not change."""
+    now, shares = column.now.numeric, [each.numeric for each in column.earlier if each.numeric is not None]
+    if (
+        now is None
+        or now > 100 - _MOSTLY_NUMBERS
+        or len(shares) < FEWEST_COMPARED
+        or min(shares) < _MOSTLY_NUMBERS
+    ):
+        return None
+    what = f"is {now:.0f}% numbers, where {_had(shares, '%')}"
+    return column.breach("type-changed", what, "Numbers in {}", lambda each: each.numeric)
 
 
 def _rescaled(column: _ColumnTrial) -> Breach | None:

@@ -18,6 +18,7 @@ class ColumnSketch(Value, frozen=True):
     """Shares are in percent."""
 
     empty: float
+    numeric: float | None = None  # Among its filled cells, if they are numbers or text.
     negative: float | None = None
     magnitude: float | None = None  # Log₁₀ of the median size of its numbers but 0, to one decimal.
     texts: tuple[int, ...] = ()  # Sixteen bits of the hash of each of its commonest texts.

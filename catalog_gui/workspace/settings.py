@@ -312,7 +312,7 @@ def lasting(settings: Settings) -> Settings:
     return replace(settings, **dict.fromkeys(RUN_ONLY))
 
 
-def _tidied(values: Mapping[str, object]) -> dict[str, object]:
+def _tidied(values: Mapping[str, object], lists: frozenset[str] = _LISTS) -> dict[str, object]:
     """With one spelling for each key, and a list where a lone item was given for one."""
     tidy: dict[str, object] = {}
     for spelling, value in values.items():
@@ -322,7 +322,7 @@ def _tidied(values: Mapping[str, object]) -> dict[str, object]:
             raise WrongCall(f'The setting "{key}" is given twice; remove one.')
         if key in _CHOICES and isinstance(value, str):
             value = value.strip().lower()
-        tidy[key] = [value] if key in _LISTS and isinstance(value, str | dict) else value
+        tidy[key] = [value] if key in lists and isinstance(value, str | dict) else value
     return tidy
 
 
@@ -340,7 +340,9 @@ def _plain_section(key: str, item: object) -> object:
         if not equals:
             raise WrongCall(f'The setting "pattern" takes NAME=EXPRESSION, and "{item}" has no name.')
         return {"name": name, "expression": expression}
-    return msgspec.to_builtins(_tidied(item) if isinstance(item, dict) else item)
+    return msgspec.to_builtins(
+        _tidied(item, _LISTS.difference(_SECTIONS)) if isinstance(item, dict) else item
+    )
 
 
 def _explained(key: str, error: msgspec.ValidationError) -> str:
