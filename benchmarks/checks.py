@@ -66,7 +66,7 @@ def opened(path: Path, member: Member) -> tuple[Rows, Callable[[Rows], bytes]]:
         return lines, lambda rows: "".join(json.dumps(row) + "\n" for row in rows).encode()
     document = [json.loads(text)]
     holder, key = max(lists_in(document), key=lambda at: len(at[0][at[1]]), default=(None, None))
-    if holder is None:
+    if holder is None or table.lone_object:
         return [document[0]], lambda rows: json.dumps(rows[0] if len(rows) == 1 else rows).encode()
 
     def nested(rows: Rows) -> bytes:
@@ -185,8 +185,9 @@ def measure(feed: str, scratch: Path, verbose: bool) -> Counter:
 
 
 def summary(tally: Counter) -> str:
+    share = tally["caught"] / max(1, tally["faults"])
     return (
-        f"caught {tally['caught']} of {tally['faults']} faults ({tally['caught'] / max(1, tally['faults']):.1%}); "
+        f"caught {tally['caught']} of {tally['faults']} faults ({share:.1%}); "
         f"{tally['alarms']} alarms for {tally['deliveries']} untouched deliveries "
         f"({100 * tally['alarms'] / max(1, tally['deliveries']):.1f} for 100)"
     )

@@ -25,6 +25,7 @@ COMMANDS = {
     "suggest": ("patterns", "Print an expression that groups the paths on standard input."),
     "export": ("exports", "Write the catalog for colleagues or for other tools."),
     "diff": ("catalog", "Show what changed between two scans."),
+    "check": ("checks", "Scan again, and judge the new deliveries of each feed."),
     "history": ("catalog", "List the scans of a catalog."),
     "search": ("catalog", "Find datasets and fields."),
     "questions": ("questions", "List what the program is not sure of."),
