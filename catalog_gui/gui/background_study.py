@@ -1,6 +1,5 @@
 """Keeps the open catalog studied, while the steward works."""
 
-import time
 from collections.abc import Callable, Collection, Generator
 from typing import TYPE_CHECKING
 
@@ -15,7 +14,6 @@ from catalog_gui.model.wording import size_text
 if TYPE_CHECKING:
     from catalog_gui.workspace.workspace import Workspace
 
-_PAUSE_SECONDS, _MOST_PAUSES = 0.05, 60
 _QUEUE = "study"
 
 
@@ -98,19 +96,11 @@ class BackgroundStudy(QObject):
         elif self.job is None and workspace.log.edits != self._notes:
             self._run(workspace, ())
 
-    def _give_way(self) -> None:
-        """Briefly, to the jobs that show a scan's result. Each further busy thread slows a repaint."""
-        for _ in range(_MOST_PAUSES):
-            time.sleep(_PAUSE_SECONDS)
-            if len(self._document.jobs.running) <= 1 or self.job is None or self._document.is_closing:
-                return
-
     def _run(self, workspace: "Workspace", only: Collection[str] | None) -> None:
         document, whole = self._document, frozenset(self._whole)
         self._done_for, self._notes = workspace.scanned_state, workspace.log.edits
 
         def work() -> Generator[Progress, None, object]:
-            self._give_way()
             from catalog_gui.workspace.contents.studying import Study
 
             study = Study(workspace, only, read_whole=whole, wanted=self._open_dataset, in_background=True)
@@ -136,5 +126,5 @@ class BackgroundStudy(QObject):
             self.changed.emit()
 
         job = self.job = document.run(
-            work(), key=self, queue=_QUEUE, on_progress=advance, on_refusal=refuse, on_end=end
+            work(), key=self, queue=_QUEUE, gives_way=True, on_progress=advance, on_refusal=refuse, on_end=end
         )

@@ -17,6 +17,8 @@ T = TypeVar("T")
 Work = Generator[Progress, None, T] | Callable[[], T]
 
 SECONDS_BETWEEN_UPDATES = 0.1
+_SECONDS_FOR_A_TURN = 0.1
+_SECONDS_OF_PRECEDENCE = 3.0  # A job that runs longer is no longer one that the steward sits waiting for.
 
 
 class Job:
@@ -27,6 +29,8 @@ class Job:
         self.key = key
         self.queue = queue
         self.owner = owner
+        self.gives_way = False
+        self.started = time.monotonic()
         self.progress: Progress | None = None
         self.ended = threading.Event()
         self._cancelled = threading.Event()
@@ -66,6 +70,7 @@ class Jobs(QObject):
         key: Hashable = None,
         queue: str | None = None,
         owner: QObject | None = None,
+        gives_way: bool = False,
         on_progress: Callable[[Progress], object] | None = None,
         on_error: Callable[[Exception], object] | None = None,
         on_refusal: Callable[[UserError], object] | None = None,
@@ -76,11 +81,13 @@ class Jobs(QObject):
         `label` puts the job in the status bar, with a Cancel button. A new job cancels the last one with
         the same `key`, so that a stale result is never seen. Jobs of one `queue` run one after another.
         The job is cancelled once `owner` is deleted. Without `on_error`, the window shows the error.
+        A job that `gives_way` rests, before it starts and at each yield, while other jobs are new.
         `on_refusal` takes only the errors that are worded for the user.
         `on_end` is called last, however the job ended (a cancel too), unless a newer job took its key.
         """
         self.cancel(key)
         job = Job(label, key, queue, owner)
+        job.gives_way = gives_way
         before = [other.ended for other in self._running if queue and other.queue == queue]
 
         def advance(progress: Progress) -> None:
@@ -111,7 +118,7 @@ class Jobs(QObject):
             try:
                 for ended in before:
                     ended.wait()
-                results = _perform(work, job, lambda progress: self._post(lambda: advance(progress)))
+                results = self._perform(work, job, lambda progress: self._post(lambda: advance(progress)))
             except Exception as error:
                 failure = error
             self._post(lambda: finish(results, failure))
@@ -136,6 +143,39 @@ class Jobs(QObject):
         deadline = time.monotonic() + seconds
         return all(job.ended.wait(max(0.0, deadline - time.monotonic())) for job in self._running)
 
+    def _perform(self, work: Work[T], job: Job, report: Callable[[Progress], None]) -> list[T]:
+        """The result, alone in a list; or an empty list after a cancel."""
+        self._give_way(job)
+        if not isinstance(work, Generator):
+            return [] if job.cancelled else [work()]
+        due, stage = 0.0, ""
+        with closing(work):
+            while not job.cancelled:
+                try:
+                    progress = next(work)
+                except StopIteration as stop:
+                    return [stop.value]
+                if progress.provisional is not None or progress.stage != stage or time.monotonic() >= due:
+                    report(progress)
+                    due, stage = time.monotonic() + SECONDS_BETWEEN_UPDATES, progress.stage
+                self._give_way(job)
+        return []
+
+    def _give_way(self, job: Job) -> None:
+        """Each further busy thread slows the jobs that the steward waits for, and every repaint."""
+        if job.cancelled or not job.gives_way:
+            return
+        self._let_the_window_finish()
+        for other in self.running:
+            if not (job.cancelled or other.gives_way or (job.queue and other.queue == job.queue)):
+                other.ended.wait(other.started + _SECONDS_OF_PRECEDENCE - time.monotonic())
+
+    def _let_the_window_finish(self) -> None:
+        """Waits for the UI thread's turn to end, whatever click or repaint it is at."""
+        turned = threading.Event()
+        self._post(turned.set)
+        turned.wait(_SECONDS_FOR_A_TURN)
+
     def _is_wanted(self, job: Job) -> bool:
         if not _is_alive(job.owner):
             job.cancel()
@@ -159,20 +199,3 @@ def jobs_around(part: QObject) -> Jobs | None:
 
 def _is_alive(owner: QObject | None) -> bool:
     return owner is None or bool(shiboken6.isValid(owner))
-
-
-def _perform(work: Work[T], job: Job, report: Callable[[Progress], None]) -> list[T]:
-    """The result, alone in a list; or an empty list after a cancel."""
-    if not isinstance(work, Generator):
-        return [] if job.cancelled else [work()]
-    due, stage = 0.0, ""
-    with closing(work):
-        while not job.cancelled:
-            try:
-                progress = next(work)
-            except StopIteration as stop:
-                return [stop.value]
-            if progress.provisional is not None or progress.stage != stage or time.monotonic() >= due:
-                report(progress)
-                due, stage = time.monotonic() + SECONDS_BETWEEN_UPDATES, progress.stage
-    return []
