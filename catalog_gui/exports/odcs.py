@@ -7,7 +7,11 @@ from itertools import chain
 from typing import Any
 
 import yaml
+from msgspec.structs import replace
 
+from catalog_gui.checks.deliveries import manner_of
+from catalog_gui.checks.own import QUOTING_VALUES, checks_of, demand
+from catalog_gui.checks.sketch import sensitive_names
 from catalog_gui.exports.caveats import caveats
 from catalog_gui.exports.locations import address, scheme, url
 from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
@@ -15,6 +19,7 @@ from catalog_gui.exports.text import UniqueNames, field_properties, filled, json
 from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.dataset import Dataset, Status
 from catalog_gui.model.schema import Field, FieldType
+from catalog_gui.model.settings import Check
 from catalog_gui.study.keys.book import KeyBook
 
 _LOGICAL_TYPES = {
@@ -58,6 +63,11 @@ def render(request: Request) -> Rendering:
         status="active" if confirmed else "draft",
         servers=[server for server, _ in parts],
         schema=[schema for _, schema in parts],
+        slaProperties=[
+            each
+            for dataset, (_, schema) in zip(catalog.datasets, parts, strict=True)
+            for each in _deadlines(catalog, dataset, schema["name"])
+        ],
         team=filled(members=[{"username": owner, "role": "owner"} for owner in owners]),
     )
     if request.path.suffix.lower() == ".json":
@@ -89,6 +99,7 @@ def _schema_object(
     for position, key in enumerate(keys, 1):
         column = properties.setdefault(key, {"name": key, "logicalType": "string", "physicalType": "path"})
         column.update(partitioned=True, partitionKeyPosition=position)
+    quality = list(_quality(catalog, dataset, properties))
     facts = filled(
         datasetId=dataset.id,
         owner=dataset.owner,
@@ -105,7 +116,59 @@ def _schema_object(
         tags=list(dataset.tags),
         customProperties=_custom(facts) + _custom(dict(dataset.properties)),
         properties=list(properties.values()),
+        quality=quality,
     )
+
+
+def _quality(
+    catalog: Catalog, dataset: Dataset, properties: Mapping[str, Any]
+) -> Iterator[dict[str, object]]:
+    """The steward's checks of the whole. Those of single columns go into `properties`."""
+    for check in checks_of(catalog, dataset):
+        may_quote = sensitive_names(dataset).isdisjoint(check.columns)
+        rule = _metric(check, dataset) if may_quote or check.kind not in QUOTING_VALUES else {}
+        if check.kind not in ("not-null", *QUOTING_VALUES):
+            yield _rule(check, rule, may_quote)
+            continue
+        for column in filter(None, map(properties.get, check.columns)):
+            column.setdefault("quality", []).append(
+                _rule(replace(check, columns=(column["name"],)), rule, may_quote)
+            )
+            ends = filled(minimum=check.min, maximum=check.max) if may_quote else {}
+            types = ("date", "timestamp") if str in map(type, ends.values()) else ("integer", "number")
+            if ends and column.get("logicalType") in types:
+                column["logicalTypeOptions"] = ends
+
+
+def _metric(check: Check, dataset: Dataset) -> dict[str, object]:
+    """Empty where the standard's library has none that means the same."""
+    match check.kind:
+        case "not-null":
+            return {"metric": "nullValues", "mustBe": 0}
+        case "allowed-values":
+            return {"metric": "invalidValues", "arguments": {"validValues": list(check.allowed)}, "mustBe": 0}
+        case "unique" if manner_of(dataset) != "dated":  # Another period may repeat a value.
+            return {
+                "metric": "duplicateValues",
+                "arguments": {"properties": list(check.columns)},
+                "mustBe": 0,
+            }
+        case "least-rows":
+            return {"metric": "rowCount", "mustBeGreaterOrEqualTo": check.rows}
+    return {}
+
+
+def _rule(check: Check, metric: Mapping[str, object], may_quote: bool) -> dict[str, object]:
+    description = f"For each delivery: {demand(check, with_values=may_quote)}."
+    return {"type": "library" if metric else "text", "description": description, **metric}
+
+
+def _deadlines(catalog: Catalog, dataset: Dataset, name: str) -> list[dict[str, object]]:
+    return [
+        {"property": "timeOfAvailability", "value": check.time, "element": name, "description": demand(check)}
+        for check in checks_of(catalog, dataset)
+        if check.kind == "due-by"
+    ]
 
 
 def _add_relationships(objects: Mapping[str, dict[str, Any]], keys: KeyBook) -> None:

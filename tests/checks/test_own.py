@@ -1,7 +1,10 @@
 """The steward's own checks, from the settings file."""
 
+import json
 import shutil
+from importlib.resources import files
 
+import jsonschema
 import pytest
 
 from catalog_gui.checks.own import demand, proposals
@@ -132,3 +135,37 @@ def test_proposals_hold_for_the_data_and_quote_no_sensitive_column(
         run("annotate", catalog, "till", "--field", field, "--tag", "pii")
     assert set(map(demand, proposed()[1])) == set(map(demand, checks)) - quoting
     assert check("--settings", tmp_path / "proposed.toml") == []
+
+
+def test_the_odcs_export_states_the_checks_but_no_value_of_a_sensitive_column(
+    till, record, run, catalog, tmp_path
+):
+    def exported():
+        run("export", catalog, tmp_path / "lake.odcs.json", "--format", "odcs")
+        contract = json.loads((tmp_path / "lake.odcs.json").read_text())
+        standard = files("open_data_contract_standard").joinpath("schema.json").read_text()
+        jsonschema.validate(contract, json.loads(standard))
+        return contract
+
+    kinds = {
+        **{kind: lines for kind, (lines, _) in CHECKS.items()},
+        "least-rows": "rows = 9",
+        "due-by": 'time = "06:30"',
+    }
+    sections = (f'[[check]]\ndataset = "till"\nkind = "{kind}"\n{lines}\n' for kind, lines in kinds.items())
+    (tmp_path / "all.toml").write_text("".join(sections))
+    record("--settings", tmp_path / "all.toml")
+
+    contract = exported()
+    (table,) = contract["schema"]
+    _, _, takings, paid_by = table["properties"]
+    assert takings["logicalTypeOptions"] == {"minimum": 0, "maximum": 200.5}
+    assert [(each["metric"], each.get("arguments")) for each in paid_by["quality"]] == [
+        ("nullValues", None),
+        ("invalidValues", {"validValues": ["card", "cash"]}),
+    ]
+    assert [each.get("mustBeGreaterOrEqualTo") for each in table["quality"]] == [None, None, 9, None]
+    assert [(each["element"], each["value"]) for each in contract["slaProperties"]] == [("till", "06:30")]
+    for field in ("takings", "paid_by"):
+        run("annotate", catalog, "till", "--field", field, "--tag", "pii")
+    assert not any(value in json.dumps(exported()) for value in ("200.5", "cash"))
