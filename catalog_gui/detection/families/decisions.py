@@ -22,6 +22,7 @@ Judge = Callable[[Evidence], float]
 # Scores. Between the first and the last, what was decided is also put to the steward.
 SURELY_SEVERAL, ONE, SURELY_ONE = -2.0, 0.0, 1.0
 PART_IS_ONE = 1.0  # Among a family's many parts, some look like one dataset by chance.
+_FEW = 3  # So do families of no more members than this, whose columns differ.
 _LIKE_VARIANTS = 0.6  # Families that share this many of their variants get one decision.
 _VARIANTS_COMPARED = 16
 _FAMILIES_COMPARED = 3  # For each variant.
@@ -134,6 +135,9 @@ class _Rounds:
         are_copies = 2 * sum(_are_copies(each.family, self._digests) for each in weighed) >= len(weighed)
         if are_copies and like[0].slot is not Slot.NAME and len(like[0].members) <= _MOST_COPIES:
             return like
+        first = like[0]
+        if first.slot is not Slot.NONE and len(first.members) <= _FEW and not first.has_one_set_of_columns:
+            bar = PART_IS_ONE
         if score > bar and not any(caution(each) for each in weighed for caution in CAUTIONS):
             merged = [self._merge(each.family, strongest_sign(each)) for each in facts]
             if score < SURELY_ONE:

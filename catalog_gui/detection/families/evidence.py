@@ -23,14 +23,16 @@ from catalog_gui.model.schema import Field, FieldType, Schema
 from catalog_gui.model.sequences import spread
 from catalog_gui.model.value import Value
 from catalog_gui.paths import vocabulary
+from catalog_gui.paths.standard_names import standard_kind
 from catalog_gui.paths.tokens import folded
 
 WEIGHTS_FILE = "family_weights.json"
 _TIMES = {FieldType.DATE, FieldType.TIMESTAMP}
 _MEASURES = {FieldType.INTEGER, FieldType.FLOAT, FieldType.DECIMAL, *_TIMES}
 _FEWEST_COLUMNS = 3  # Of a table that has no date and is more than a code list.
+_WIDEST_CODE_LIST = 5  # Wider tables of only text are registers, such as lists of addresses.
 _PLENTY = 32  # More members or columns than this prove nothing more.
-_MANY = 10  # So many members make a pattern, however little their columns say.
+_MANY = 10  # So many members, or shared columns, make a pattern whatever the rest says.
 _HALF, _MOSTLY = 0.5, 0.75
 _NEIGHBOURS_READ = 40
 _SAME_INSIDE = 0.9  # Streams in one envelope share fewer of their nested fields than this.
@@ -126,12 +128,18 @@ def _name_doublings(facts: Evidence) -> float:
     return _doublings(1 + facts.names * len(facts.family.members))
 
 
+def _are_standard_names(facts: Evidence) -> bool:
+    variants = facts.family.variants
+    return len(variants) > 2 and any(variants) and bool(standard_kind(map("".join, variants)))
+
+
 def _is_common_noun(variant: Variant) -> bool:
     return is_ordinary(variant) and not variant[0].istitle()
 
 
 FEATURES = (
     Feature("names", _name_doublings, "what differs reads as a name or a code"),
+    Feature("standard_names", _are_standard_names, "what differs is a place, a language or a currency"),
     Feature("common_nouns", lambda facts: facts.variants(_is_common_noun)),
     Feature("plurals", lambda facts: facts.variants(is_plural)),
     Feature("column_words", Evidence.column_words),
@@ -179,7 +187,9 @@ def _lists_codes(facts: Evidence) -> bool:
         facts.family.slot is Slot.FOLDER and facts.family.terms
     )
     is_archive = facts.documents and len(facts.family.members) >= _MANY
-    return in_names and facts.code_lists > _HALF and not is_archive and facts.variants(is_code) < 1
+    is_register = all(len(schema.fields) > _WIDEST_CODE_LIST for schema in facts.schemas)
+    may_be_lookups = in_names and not (is_archive or is_register)
+    return may_be_lookups and facts.code_lists > _HALF and facts.variants(is_code) < 1
 
 
 def _are_bare_readings(facts: Evidence) -> bool:
@@ -206,7 +216,8 @@ def _has_other_columns(facts: Evidence) -> bool:
     if facts.family.slot is not Slot.NONE or facts.documents:
         return False
     narrowest, *others = sorted(map(column_keys, facts.schemas), key=len)
-    return any(2 * len(narrowest & other) <= len(narrowest) for other in others)
+    shared = min(len(narrowest & other) for other in others)
+    return 2 * shared <= len(narrowest) and not (shared >= _MANY and facts.family.in_succession)
 
 
 def _shares_only_a_width(facts: Evidence) -> bool:

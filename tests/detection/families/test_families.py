@@ -7,8 +7,10 @@ import sys
 import pytest
 from msgspec.structs import replace
 
+from catalog_gui.__main__ import main
 from catalog_gui.detection.group import group
 from catalog_gui.model.catalog import Catalog, Root
+from catalog_gui.model.dialect import DelimitedDialect
 from catalog_gui.model.files import EMPTY, Table
 from catalog_gui.model.schema import Field, FieldType, Schema
 from catalog_gui.model.settings import FamilyRule, Settings
@@ -314,3 +316,60 @@ def test_an_xml_feed_is_read_by_one_record(lake, scan):
 
     assert [field["name"] for field in dataset["fields"]] == ["at", "kwh", "state"]
     assert (len(dataset["files"]), dataset["row_count"] in (None, 8)) == (3, True)
+
+
+def test_a_document_in_which_nothing_repeats_gives_the_tables_of_its_neighbours(lake, scan, tmp_path):
+    race, split = (
+        "<race><id>1</id><km>42</km></race>",
+        "<split><at>9</at><secs>70</secs><rank>3</rank></split>",
+    )
+    for bib, count in enumerate((3, 1, 3)):
+        (lake / f"runner_{bib}.xml").write_text(
+            f"<d><races>{race * count}</races><splits>{split * count}</splits></d>"
+        )
+
+    found = {dataset["name"]: len(dataset["files"]) for dataset in scan()["datasets"]}
+
+    assert found == {"runner (races)": 3, "runner (splits)": 3}
+    assert main(["extract", str(lake), "runner (splits)", str(tmp_path / "out.csv")]) == 0
+    assert (tmp_path / "out.csv").read_text(encoding="utf-8").count("9,70,3") == 7
+
+
+def test_a_current_file_goes_with_the_years_before_it():
+    assert sizes(grouping(alike(ORDERS, "ranks_2023.csv", "ranks_2024.csv", "ranks_current.csv"))) == [3]
+
+
+def test_lists_of_addresses_are_no_code_lists():
+    columns = "service name street town postcode phone"
+
+    assert sizes(grouping(alike(columns, *(f"libraries_{county}.csv" for county in COUNTIES)))) == [8]
+
+
+def test_provinces_are_names_whatever_the_language_of_the_columns():
+    provinces = ("alicante", "burgos", "cuenca", "huelva", "teruel")
+
+    assert sizes(
+        grouping(alike("fecha:date parados:integer afiliados:integer", *map("{}.csv".format, provinces)))
+    ) == [5]
+
+
+def test_a_wide_series_keeps_a_year_in_which_most_columns_are_new():
+    shared = " ".join(f"kept{number}:integer" for number in range(10))
+    files = {
+        f"votes_{year}.csv": shared + "".join(f" party{year}_{number}" for number in range(15))
+        for year in (2019, 2024)
+    }
+
+    assert sizes(grouping(files)) == [2]
+
+
+def test_a_part_without_a_header_shows_that_its_fellows_have_none():
+    first_rows = (3, "AC 4200:integer 9000:integer", "FI 3100:integer 7000:integer")
+    files = {
+        f"jobs/part-m-0000{number}": table(row, dialect=DelimitedDialect(header_rows=int(number > 0)))
+        for number, row in enumerate(first_rows)
+    }
+
+    (dataset,) = grouping(files).datasets
+
+    assert (dataset.fields[0].name, dataset.row_count) == ("column_1", 11)

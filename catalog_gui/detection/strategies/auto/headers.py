@@ -11,17 +11,18 @@ _FEWEST_FIRST_ROWS = 3
 
 
 def without_false_headers(parts: list[File]) -> list[File]:
-    """Parts of one width, all text, most of which begin differently, have no header."""
+    """Parts of one width that mostly begin differently have no header, if one has none or all is text."""
     schemas = schemas_of(parts)
     if (
         len(schemas) < _FEWEST_FIRST_ROWS
         or 2 * len(schemas) <= len(parts)
         or 2 * len({file.folder.path for file in parts if not file.folder.partition}) > len(parts)
         or len({len(schema.fields) for schema in schemas}) > 1
-        or any(
-            field.type not in (FieldType.STRING, FieldType.NULL) for each in schemas for field in each.fields
-        )
     ):
+        return parts
+    if plain := next((schema for schema in schemas if not schema.has_names), None):
+        return [_read_from_the_top(file, plain) for file in parts]
+    if any(field.type not in (FieldType.STRING, FieldType.NULL) for each in schemas for field in each.fields):
         return parts
     names = field_names("" for _ in schemas[0].fields)
     fields = (

@@ -24,6 +24,7 @@ from catalog_gui.paths.tokens import Kind, folded, folder_name, pieces, words_of
 Shapes = dict[Shape, list[File]]
 
 HUDI_SHAPE = "/.hoodie/"
+_CURRENT = "current"
 _LETTERS_OF_A_CODE = 2
 _CODE = re.compile(r"[A-Z]{1,2}\d{5,}\.")
 _LETTER_AND_DIGIT = re.compile(r"(?<![^\W_])([A-Za-z])(\d)(?![^\W_])")
@@ -44,6 +45,7 @@ def reshape(shapes: Shapes) -> None:
     _move(shapes, _random_folder_moves(shapes))
     _move(shapes, _random_name_moves(shapes))
     _move(shapes, _stray_moves(shapes))
+    _move(shapes, _current_moves(shapes))
     _move(shapes, _code_moves(shapes))
     _move(shapes, _counter_moves(shapes))
 
@@ -182,6 +184,19 @@ def _stray_moves(shapes: Shapes) -> dict[Shape, Shape]:
             ):
                 files[:] = (replace(file, name=replace(file.name, marked=True)) for file in files)
                 moves[shape] = home
+    return moves
+
+
+def _current_moves(shapes: Shapes) -> dict[Shape, Shape]:
+    """`rankings_current` is to `rankings_2023` and `rankings_2024` what `rankings_latest` is."""
+    moves = {}
+    for shape in [shape for shape in shapes if shape[1].endswith(_CURRENT)]:
+        file, *others = shapes[shape]
+        home = shape[0], shape[1].removesuffix(_CURRENT)
+        series = shapes.get(home, [])
+        if len(series) > 1 and not (others or file.name.date_spans) and _has_columns_of(file, series):
+            shapes[shape] = [replace(file, name=replace(file.name, marked=True))]
+            moves[shape] = home
     return moves
 
 

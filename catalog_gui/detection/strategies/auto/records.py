@@ -22,6 +22,33 @@ def with_one_record(files: list[File]) -> list[File]:
     return [_read_like(file, model) if chosen and _holds(file.table, chosen) else file for file in files]
 
 
+def with_the_same_tables(files: list[File]) -> list[File]:
+    """Where a folder's documents give several tables, so does one in which fewer elements repeat."""
+    models: dict[tuple[str, _RecordPath], dict[_RecordPath, Table]] = {}
+    for file in files:
+        if file.among_sheets and (record := _record_path(file.table)):
+            models.setdefault((file.folder.shape, record[:1]), {}).setdefault(record, file.table)
+    if not models:
+        return files
+
+    def tables_of(file: File) -> list[File]:
+        if file.among_sheets:
+            return [file]
+        own = _record_path(file.table)
+        known = models.get((file.folder.shape, own[:1]), {})
+        if own in known:
+            return [_as_sheet(file, known[own].sheet)]
+        held = (model for record, model in known.items() if len(own) == 1 and _holds(file.table, record))
+        return [_as_sheet(_read_like(file, model), model.sheet) for model in held] or [file]
+
+    return [table for file in files for table in tables_of(file)]
+
+
+def _as_sheet(file: File, sheet: str | None) -> File:
+    table = replace(file.table, sheet=sheet, lone_object=False)
+    return replace(file, member=replace(file.member, table=table), among_sheets=True)
+
+
 def _record_path(table: Table) -> _RecordPath:
     return table.dialect.record_path if isinstance(table.dialect, XmlDialect) else ()
 

@@ -7,6 +7,7 @@ from catalog_gui.detection.drafts import Basis, Draft, File, Identity, Origin
 from catalog_gui.detection.families.decisions import CloseCall, Judge, decide
 from catalog_gui.detection.families.family import ANY, Unit
 from catalog_gui.detection.strategies.auto.neighbours import HUDI_SHAPE, by_shape, hudi_shapes, reshape
+from catalog_gui.detection.strategies.auto.records import with_the_same_tables
 from catalog_gui.detection.strategies.auto.series import PART_NUMBER, series_of
 from catalog_gui.detection.triage import Sorted
 from catalog_gui.model.sequences import grouped, spread
@@ -21,7 +22,8 @@ def group_automatically(
     found: Sorted, settings: Settings, digests: Mapping[str, str], judge: Judge
 ) -> tuple[list[Draft], list[CloseCall]]:
     threshold = settings.similarity_threshold
-    files = found.data + found.empty + found.damaged if found.empty or found.damaged else found.data
+    files = with_the_same_tables(found.data)
+    files = files + found.empty + found.damaged if found.empty or found.damaged else files
     of_tables, files = hudi_shapes(files, found.hudi_tables) if found.hudi_tables else ({}, files)
     shapes = by_shape(files)
     reshape(shapes)
