@@ -103,7 +103,7 @@ def screens(window):
     explorer.tree.expandToDepth(0)
     yield "folders"
     explorer.sidebar.datasets_button.click()
-    for tab in ("Grouping", "Files", "Names", "Rules"):
+    for tab in ("Files", "Rules", "Advanced"):
         window.edit_settings(tab)
         yield f"settings-{tab.lower()}"
     edit_classifiers(window.document, window, named(window, "returns").files[0])

@@ -88,8 +88,8 @@ class BackgroundStudy(QObject):
             return
         workspace = document.workspace
         is_due = self._was_scanned or bool(workspace.study_sections)
-        is_local = not any(root.location.is_remote for root in document.catalog.roots)
-        if not (self._is_asked_for or (is_due and is_local)):
+        has_disk = not all(root.location.is_remote for root in document.catalog.roots)
+        if not (self._is_asked_for or (is_due and has_disk)):
             return
         if workspace.scanned_state is not self._done_for:
             self._run(workspace, None)
@@ -97,13 +97,20 @@ class BackgroundStudy(QObject):
             self._run(workspace, ())
 
     def _run(self, workspace: "Workspace", only: Collection[str] | None) -> None:
-        document, whole = self._document, frozenset(self._whole)
+        document, whole, buckets = self._document, frozenset(self._whole), self._is_asked_for
         self._done_for, self._notes = workspace.scanned_state, workspace.log.edits
 
         def work() -> Generator[Progress, None, object]:
             from catalog_gui.workspace.contents.studying import Study
 
-            study = Study(workspace, only, read_whole=whole, wanted=self._open_dataset, in_background=True)
+            study = Study(
+                workspace,
+                only,
+                read_whole=whole,
+                wanted=self._open_dataset,
+                in_background=True,
+                buckets=buckets,
+            )
             return (yield from study.run())
 
         def advance(progress: Progress) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from catalog_gui.gui.jobs import Job, Jobs
-from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.notes import NoteStep
@@ -44,7 +44,7 @@ class Document(QObject):
     split_wanted = Signal(str)  # Emit a dataset's id to have the user pick the files to split off.
     query_wanted = Signal(str)  # Emit SQL to have the SQL page show it, which does not run it.
     filter_wanted = Signal(str, bool)  # Emit a filter for the preview, and whether it covers all rows.
-    pattern_wanted = Signal(object)  # Emit paths to have the pattern editor suggest an expression.
+    pattern_wanted = Signal(object)  # Paths in the `root_in_view`, for which to suggest an expression.
 
     def __init__(self, workspace: "Workspace | None" = None, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -54,11 +54,12 @@ class Document(QObject):
         self.is_closing = False
         self._workspace = workspace
         self._scan: Job | None = None
-        self._scan_date: str | None = None
+        self._rescan: Callable[[], None] = self.scan  # Repeats the last scan.
         self._regroupings: WeakSet[Job] = WeakSet()  # Those that read no file, and so are worth waiting for.
         self._by_id: dict[str, Dataset] | None = None
         self.catalog = self._published = workspace.catalog if workspace else Catalog()
-        self.settings = workspace.settings if workspace else Settings()  # With changes still on their way.
+        self._settings = _settings_by_root(self.catalog)  # With changes still on their way.
+        self._root_in_view = ""
 
     @property
     def is_open(self) -> bool:
@@ -89,8 +90,26 @@ class Document(QObject):
             self._by_id = {dataset.id: dataset for dataset in self.catalog.datasets}
         return self._by_id.get(dataset_id)
 
+    @property
+    def settings(self) -> Settings:
+        """The first root's."""
+        return self.settings_of("")
+
     def settings_of(self, root: str) -> Settings:
-        return self.settings
+        return self._settings.get(root) or next(iter(self._settings.values()))
+
+    @property
+    def root_in_view(self) -> str:
+        """The key of the root that the menus' commands are for: that of what was last selected."""
+        return self.catalog.root_at(self._root_in_view).key
+
+    @root_in_view.setter
+    def root_in_view(self, root: str) -> None:
+        self._root_in_view = root
+
+    def make_pattern(self, root: str, paths: Sequence[str]) -> None:
+        self.root_in_view = root
+        self.pattern_wanted.emit(paths)
 
     def open(self, source: str, overrides: Mapping[str, object] | None = None) -> Job:
         """Opens a root or a catalog file. A root is then scanned."""
@@ -113,18 +132,22 @@ class Document(QObject):
         self._cancel_all_but_saving()
         self.undo_stack.clear()
         self._workspace, self._scan = workspace, None
-        self.settings = workspace.settings if workspace else Settings()
+        self._settings = _settings_by_root(workspace.catalog if workspace else Catalog())
+        self._root_in_view = ""
         self.catalog, self._by_id = Catalog(), None
         self.opened.emit()
         self.scanning_changed.emit()
         self._show(workspace.catalog if workspace else Catalog())
         self.publish()
 
-    def scan(self, date: str | None = None, *, full: bool = False) -> None:
-        """Scans, unless a scan is running. A first scan shows its datasets as it finds them."""
+    def scan(self, date: str | None = None, *, full: bool = False, root: str | None = None) -> None:
+        """Scans all roots or one, unless a scan is running.
+
+        A first scan shows its datasets as it finds them.
+        """
         if self.scanning:
             return
-        workspace, self._scan_date = self.workspace, date
+        workspace, self._rescan = self.workspace, partial(self.scan, date, root=root)
 
         def advance(progress: Progress) -> None:
             if progress.provisional is not None:
@@ -136,7 +159,7 @@ class Document(QObject):
                 self.publish()
                 self.scanning_changed.emit()
 
-        work = workspace.scan(provisional=workspace.catalog.scanned is None, date=date, full=full)
+        work = workspace.scan(provisional=workspace.catalog.scanned is None, date=date, full=full, root=root)
         job = self._scan = self.run(
             work, label="Scanning", queue=_SCAN_QUEUE, on_progress=advance, on_end=end
         )
@@ -147,11 +170,14 @@ class Document(QObject):
         if self._workspace is None:
             return
         if not any(job.label == _REGROUPING and not job.cancelled for job in self.jobs.running):
-            self.settings = self._workspace.settings
+            self._settings = _settings_by_root(self._workspace.catalog)
         if self._workspace.catalog is not self._published:
             self._show(self._workspace.catalog)
         for notice in self._workspace.take_notices():
-            self.noticed.emit(notice)
+            if notice.is_a_finding:
+                self.said.emit(notice.text)
+            else:
+                self.noticed.emit(notice)
 
     def close(self, seconds: float) -> None:
         """Lets the steward's edits be saved, and gives all other work a moment to stop."""
@@ -162,9 +188,21 @@ class Document(QObject):
 
     def apply_settings(self, settings: Settings, label: str, root: str = "") -> None:
         """Regroups, or rescans if it must. `label` names the step in the Undo menu."""
-        if settings != self.settings:
-            new, old = map(self.workspace.for_later, (settings, self.settings))
-            self.undo_stack.push(_Step(label, lambda: self._apply(new()), lambda: self._apply(old())))
+        if settings != (before := self.settings_of(root)):
+            key = self.catalog.root_at(root).key
+            new, old = (self.workspace.for_later(each, key) for each in (settings, before))
+            self.undo_stack.push(
+                _Step(label, lambda: self._apply(new(), key), lambda: self._apply(old(), key))
+            )
+
+    def add_root(self, address: str, name: str) -> None:
+        """Scans it, too. It becomes a step of Undo once it is accepted."""
+        add, remove = partial(self._add_root, address, name), partial(self._remove_root, name)
+        add(lambda: self.undo_stack.push(_Step(f"Add {name}", add, remove, done=True)))
+
+    def remove_root(self, root: Root) -> None:
+        add, remove = partial(self._add_root, root.address, root.name), partial(self._remove_root, root.name)
+        self.undo_stack.push(_Step(f"Remove {root.name}", remove, add))
 
     def correct(self, correction: Callable[[], Settings], label: str, done: str, root: str = "") -> None:
         """Works the new settings out off the UI thread, applies them, and says what was `done`."""
@@ -220,7 +258,7 @@ class Document(QObject):
                 job.cancel()
         return saving
 
-    def _apply(self, settings: Settings) -> None:
+    def _apply(self, settings: Settings, root: str) -> None:
         from catalog_gui.scanning.scan import needs_reading
 
         # A new filter should not wait for the end of a scan that it is meant to shorten.
@@ -231,23 +269,56 @@ class Document(QObject):
 
         def end() -> None:
             self.publish()
-            if job.cancelled and workspace is self._workspace and workspace.settings != settings:
+            if (
+                job.cancelled
+                and workspace is self._workspace
+                and workspace.catalog.root_at(root).settings != settings
+            ):
                 self.said.emit(
                     "Cancelled, so your change was not saved. To try it again, Undo and then Redo."
                 )
 
-        work = workspace.apply_settings(settings)
+        work = workspace.apply_settings(settings, root)
         job = self.run(work, label=_REGROUPING, queue=_SCAN_QUEUE, on_end=end)
-        if not needs_reading(self.settings, settings):
+        if not needs_reading(self.settings_of(root), settings):
             self._regroupings.add(job)
-        self.settings = settings
+        self._settings[root] = settings
         if interrupted:
-            self.scan(self._scan_date)
+            self._rescan()
+
+    def _add_root(self, address: str, name: str, then: Callable[[], None] = lambda: None) -> None:
+        workspace = self.workspace
+
+        def scan(root: Root) -> None:
+            self.publish()
+            then()
+            self.scan(root=root.key)
+
+        # Behind any scan that is running, so that this one's can start.
+        self.run(lambda: workspace.add_root(address, name), scan, label="Adding", queue=_SCAN_QUEUE)
+
+    def _remove_root(self, name: str) -> None:
+        workspace = self.workspace
+        if self._scan:
+            self._scan.cancel()
+        said = f"Removed {name}. Its notes are kept, and come back if you add it again."
+        job = self.run(
+            lambda: workspace.remove_root(name),
+            lambda _: self.said.emit(said),
+            label="Removing",
+            queue=_SCAN_QUEUE,
+            on_end=self.publish,
+        )
+        self._regroupings.add(job)
 
     def _show(self, catalog: Catalog) -> None:
         self._published, self._by_id = catalog, None
         self.catalog = catalog if catalog.scanned else _without_findings(catalog)
         self.changed.emit()
+
+
+def _settings_by_root(catalog: Catalog) -> dict[str, Settings]:
+    return {root.key: root.settings for root in catalog.roots}
 
 
 def _without_findings(catalog: Catalog) -> Catalog:

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
+from catalog_gui.gui.actions import roots
 from catalog_gui.gui.actions.catalog import open_bucket, open_folder, open_sample
 from catalog_gui.gui.actions.merging import may_abandon
 from catalog_gui.gui.document import Document
@@ -100,10 +101,8 @@ class Navigator(QMainWindow):
         self._turn_to(self._pattern_editor)
         return self._pattern_editor
 
-    def edit_settings(self, tab: str = "Grouping") -> None:
-        from catalog_gui.gui.dialogs.settings import SettingsDialog
-
-        SettingsDialog(self.document, self, tab).open()
+    def edit_settings(self, tab: str = "") -> None:
+        roots.edit_settings(self.document, self.document.root_in_view, self, tab)
 
     def set_theme(self, name: str) -> None:
         self.theme = name

@@ -63,18 +63,6 @@ class Catalog(Value, frozen=True, kw_only=True):
         return self.roots[0].settings
 
     @property
-    def root(self) -> str:
-        return self.roots[0].address
-
-    @property
-    def base(self) -> str:
-        return self.roots[0].base
-
-    @property
-    def location(self) -> Location:
-        return self.roots[0].location
-
-    @property
     def personal_data_rules(self) -> tuple[PersonalDataRule, ...]:
         """Every root's hold for all: what is personal in one place is so in the others."""
         return tuple(dict.fromkeys(rule for root in self.roots for rule in root.settings.personal_data))

@@ -78,10 +78,16 @@ class Briefing(Value, frozen=True, kw_only=True):
     reviewed: int = 0
 
 
-def briefing_of(catalog: Catalog, datasets: Sequence[Dataset], folder: str | None, now: int) -> Briefing:
-    """`folder` is "" for the whole catalog and None for a selection. `now` is in nanoseconds."""
-    whole, ids = folder == "", {dataset.id for dataset in datasets}
-    workbooks = {path for dataset in datasets if dataset.sheet for path in dataset.files}
+def briefing_of(
+    catalog: Catalog, datasets: Sequence[Dataset], folder: str | None, now: int, root: str | None = None
+) -> Briefing:
+    """`folder` is "" for all of the `root` or of the catalog, and None for a selection.
+
+    `now` is in nanoseconds.
+    """
+    part = catalog if root is None else catalog.within(root)
+    whole, ids = folder == "" and part is catalog, {dataset.id for dataset in datasets}
+    workbooks = {(dataset.root, path) for dataset in datasets if dataset.sheet for path in dataset.files}
     spare = [each for each in cleanup_list(catalog, now) if each.dataset.id in ids]
     broken, changed = (
         [each for each in happenings if whole or each.dataset in ids] for happenings in _happenings(catalog)
@@ -93,9 +99,9 @@ def briefing_of(catalog: Catalog, datasets: Sequence[Dataset], folder: str | Non
         broken=broken,
         changed=changed,
         questions=[each for each in catalog.questions if whole or not ids.isdisjoint(each.datasets)],
-        findings=findings_of(datasets, catalog.findings if whole else ()),
+        findings=findings_of(datasets, part.findings if folder == "" else ()),
         register=register_of(catalog, datasets),
-        unchecked=unchecked_in(catalog, datasets, folder),
+        unchecked=unchecked_in(catalog, datasets, folder, root),
         copies=[each for each in spare if each.is_copy],
         stale=[each for each in spare if not each.is_copy],
         unstudied=sum(dataset.studied is None for dataset in datasets),

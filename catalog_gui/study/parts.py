@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from catalog_gui.content.lake import Lake
-from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.progress import Progress
 
@@ -74,6 +74,9 @@ class Observed(Protocol):
 
     def result(self, observer: Observer[T], dataset: Dataset) -> T | None:
         """None where its rows were not read. Each call decodes it anew, so that memory stays small."""
+
+    def may_read(self, root: Root) -> bool:
+        """Not one that is away, nor a bucket unless the steward asked."""
 
     def earlier(self, part: StudyPart[T]) -> Mapping[str, T]:
         """What the catalog has of a part so far, current or not."""

@@ -16,6 +16,7 @@ class Notice(Value, frozen=True):
     text: str
     restored: Intake | None = None  # Edits that came back from the journal, and can be declined.
     copy: Path | None = None  # A catalog that is worth merging.
+    is_a_finding: bool = False  # The catalog shows it for as long as it holds, so it need not interrupt.
 
 
 class FileWatch:

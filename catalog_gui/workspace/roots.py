@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from catalog_gui.store.identity.folders import Moves
 
 _FILES_TO_KNOW_A_ROOT_BY = 9
+_NO_KEY_YET = "/"  # No name can be this.
 
 
 class OpenRoot:
@@ -146,23 +147,26 @@ def change_roots(keeper: Keeper, change: Callable[[Saved], Saved]) -> Saved:
             return after
 
 
-def with_root(saved: Saved, place: Place, name: str | None, overrides: Mapping[str, object]) -> Saved:
-    """One that was removed comes back with its key, its settings, and so its notes."""
+def newcomer(saved: Saved, place: Place, overrides: Mapping[str, object]) -> State:
+    """One that was removed comes back with its name, its settings and its key, and so with its notes."""
     removed = [state for state in reversed(saved.states) if state.is_removed]
     earlier = root_at(removed, place) or next((each for each in removed if _has_moved_to(each, place)), None)
-    if name is None:
-        name = earlier.name if earlier else place.name.replace("/", "") or "root"
-    name = name.strip()
-    keys = (name if number == 1 else f"{name}-{number}" for number in count(1))
-    state = earlier or State(place=place, key=next(key for key in keys if key not in saved.roots))
-    settings = lasting(overridden(state.settings, overrides))
-    state = replace(state, place=place, given_name=name, settings=settings, is_removed=False)
+    state = earlier.at(place) if earlier else State(place=place, key=_NO_KEY_YET)
+    state = replace(state, settings=lasting(overridden(state.settings, overrides)), is_removed=False)
     require_apart(state, saved.present)
+    return state
+
+
+def with_root(saved: Saved, place: Place, name: str | None, overrides: Mapping[str, object]) -> Saved:
+    state = newcomer(saved, place, overrides)
+    name = (state.name if name is None else name).strip()
     if not name or "/" in name or not name.isprintable():
         raise WrongCall(f'"{name}" can\'t name a root; give a name without a slash.')
     if any(each.name.casefold() == name.casefold() for each in saved.present):
         raise WrongCall(f'The catalog has a root named "{name}" already; give this one another name.')
-    return saved.followed_by(SavedRoot(state))
+    keys = (name if number == 1 else f"{name}-{number}" for number in count(1))
+    key = state.key if state.key in saved.roots else next(key for key in keys if key not in saved.roots)
+    return saved.followed_by(SavedRoot(replace(state, key=key, given_name=name)))
 
 
 def without_root(saved: Saved, key: str, annotated: Container[str]) -> Saved:

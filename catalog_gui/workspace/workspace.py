@@ -38,6 +38,7 @@ from catalog_gui.workspace.roots import (
     change_roots,
     chosen_root,
     names_of,
+    newcomer,
     place_at,
     require_apart,
     root_named,
@@ -300,6 +301,10 @@ class Workspace:
         change_roots(self._keeper, lambda saved: with_root(saved, place, name, values))
         return next(root for root in self._publish().roots if root.address == place.root)
 
+    def name_for(self, address: str) -> str:
+        """What a root there would be called. Refuses one that could not be added under any name."""
+        return newcomer(self._keeper.saved, place_at(address), {}).name
+
     def remove_root(self, name: str) -> None:
         """Its notes stay, as orphans."""
         cache = self.cache
@@ -494,7 +499,8 @@ class Workspace:
             if run.was_cut_off or len(failures) == len(roots):
                 raise failure
         self._notices += (
-            Notice(RootAway(root.shown.name, str(why)).message(())) for root, _, why in failures
+            Notice(RootAway(root.shown.name, str(why)).message(()), is_a_finding=True)
+            for root, _, why in failures
         )
         return catalog
 

@@ -23,7 +23,9 @@ def fill_dataset_menu(
         menu.addAction("Select a dataset first").setEnabled(False)
         return
     first, alone = datasets[0], len(datasets) == 1
-    add_path_actions(menu, document, [folder] if folder else [dataset.place for dataset in datasets])
+    in_one_root = all(each.root == first.root for each in datasets)
+    places = [(first.root, folder)] if folder else [(each.root, each.place) for each in datasets]
+    add_path_actions(menu, document, places)
     if alone:
         tools = menu.addMenu("Copy &loading code")
         for tool, title in _TOOLS.items():
@@ -35,14 +37,15 @@ def fill_dataset_menu(
     menu.addSeparator()
     menu.addAction(
         "Make a patter&n from these files…",
-        lambda: document.pattern_wanted.emit([path for dataset in datasets for path in dataset.files]),
-    )
+        lambda: document.make_pattern(first.root, [path for dataset in datasets for path in dataset.files]),
+    ).setEnabled(in_one_root)
     if alone:
         if first.log is None:
             if member := next(filter(has_grid, first.members), None):
                 menu.addAction("Choose the hea&der…", partial(choose_header, document, first, member, parent))
             menu.addAction(
-                "Say &how to read it…", lambda: teach(document, first.members[0].entry.path, parent)
+                "Say &how to read it…",
+                lambda: teach(document, first.root, first.members[0].entry.path, parent),
             )
         menu.addAction("&Rename…", partial(corrections.rename, document, first, parent))
         splitting = menu.addAction("Spl&it…", lambda: document.split_wanted.emit(first.id))
@@ -55,11 +58,15 @@ def fill_dataset_menu(
         snapshots.setChecked(first.snapshots)
         snapshots.setEnabled(first.snapshots or len(first.members) > 1)
     merging = menu.addAction(
-        "&Merge (select two or more)" if alone else "&Merge…",
+        "&Merge (select two or more)"
+        if alone
+        else "&Merge…"
+        if in_one_root
+        else "&Merge (only within a root)",
         partial(corrections.merge, document, datasets, parent),
     )
-    merging.setEnabled(not alone)
-    if not corrections.offer_to_exclude_folder(menu, document, folder):
+    merging.setEnabled(in_one_root and not alone)
+    if not corrections.offer_to_exclude_folder(menu, document, first.root, folder):
         menu.addAction("&Exclude from the catalog", partial(corrections.exclude, document, datasets))
 
 

@@ -10,33 +10,30 @@ from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
 from catalog_gui.gui.document import Document
-from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.files import MEMBER_SEPARATOR
+from catalog_gui.model.location import Location
 
 
-def full_path(catalog: Catalog, path: str) -> str:
-    return str(catalog.location / path)
-
-
-def add_path_actions(menu: QMenu, document: Document, paths: Sequence[str]) -> None:
-    if len(paths) == 1 and not document.catalog.location.is_remote:
-        menu.addAction("Re&veal in file manager", lambda: _reveal(document, paths[0]))
+def add_path_actions(menu: QMenu, document: Document, paths: Sequence[tuple[str, str]]) -> None:
+    """Each path comes after its root's key."""
+    catalog = document.catalog
+    if len(paths) == 1 and not (base := catalog.root_at(paths[0][0]).location).is_remote:
+        menu.addAction("Re&veal in file manager", lambda: _reveal(document, base, paths[0][1]))
 
     def copy_paths() -> None:
-        catalog = document.catalog
         document.run(
-            lambda: "\n".join(full_path(catalog, path) for path in paths),
+            lambda: "\n".join(str(catalog.root_at(root).location / path) for root, path in paths),
             lambda text: copy(document, text, "path" if len(paths) == 1 else "paths"),
         )
 
     menu.addAction("Copy &path" if len(paths) == 1 else "Copy &paths", copy_paths)
 
 
-def teach(document: Document, path: str, parent: QWidget) -> None:
+def teach(document: Document, root: str, path: str, parent: QWidget) -> None:
     from catalog_gui.gui.dialogs.classifier.dialog import edit_classifiers
 
-    edit_classifiers(document, parent, path)
+    edit_classifiers(document, parent, path, root)
 
 
 def copy(document: Document, text: str, what: str) -> None:
@@ -44,8 +41,8 @@ def copy(document: Document, text: str, what: str) -> None:
     document.said.emit(f"Copied the {what}.")
 
 
-def _reveal(document: Document, path: str) -> None:
-    target = Path(full_path(document.catalog, f"{path}/".partition(MEMBER_SEPARATOR)[0]))
+def _reveal(document: Document, base: Location, path: str) -> None:
+    target = Path(str(base / f"{path}/".partition(MEMBER_SEPARATOR)[0]))
 
     def folder_to_open() -> Path | None:
         if not target.exists():

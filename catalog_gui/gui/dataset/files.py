@@ -154,6 +154,14 @@ class FilesPanel(QWidget):
     def _selected_paths(self) -> list[str]:
         return list(dict.fromkeys(map(_path, self.table.selected_items())))
 
+    def _roots_of(self, files: Sequence[ListedFile]) -> list[str]:
+        """A member does not know its root, and a search finds those of several."""
+        catalog, roots = self._document.catalog, {}
+        if self._dataset is None and catalog.roots[1:] and any(isinstance(file, Member) for file in files):
+            roots = {id(member): dataset.root for dataset in catalog.datasets for member in dataset.members}
+        usual = self._dataset.root if self._dataset else catalog.roots[0].key
+        return [file.root if isinstance(file, Unassigned) else roots.get(id(file), usual) for file in files]
+
     def _preview(self, file: ListedFile) -> None:
         if isinstance(file, Member) and file.table:
             self.preview_wanted.emit(file)
@@ -173,20 +181,33 @@ class FilesPanel(QWidget):
         if unread := [file for file in files if isinstance(file, Unassigned) and file.takes_notes]:
             add_file_note_actions(menu, self._document, unread, self)
             menu.addSeparator()
-        fill_file_menu(menu, self._document, self._selected_paths(), self)
+        fill_file_menu(
+            menu,
+            self._document,
+            list(dict.fromkeys(zip(self._roots_of(files), map(_path, files), strict=True))),
+            self,
+        )
         if dataset and file_count(dataset) > 1:
             menu.addAction("&Split off as a dataset…", self._split)
 
 
 def fill_file_menu(
-    menu: QMenu, document: Document, paths: Sequence[str], parent: QWidget, folder: str | None = None
+    menu: QMenu,
+    document: Document,
+    files: Sequence[tuple[str, str]],
+    parent: QWidget,
+    folder: str | None = None,
 ) -> None:
-    add_path_actions(menu, document, [folder] if folder else paths)
+    """Each file is its root's key and its path."""
+    root, paths = files[0][0], [path for _, path in files]
+    add_path_actions(menu, document, [(root, folder)] if folder else files)
+    if any(other != root for other, _ in files):
+        return
     menu.addSeparator()
-    menu.addAction("Say &how to read it…", lambda: teach(document, paths[0], parent))
-    menu.addAction("Make a patter&n from these files…", lambda: document.pattern_wanted.emit(paths))
-    if not corrections.offer_to_exclude_folder(menu, document, folder):
-        corrections.offer_to_exclude_files(menu, document, paths)
+    menu.addAction("Say &how to read it…", lambda: teach(document, root, paths[0], parent))
+    menu.addAction("Make a patter&n from these files…", lambda: document.make_pattern(root, paths))
+    if not corrections.offer_to_exclude_folder(menu, document, root, folder):
+        corrections.offer_to_exclude_files(menu, document, root, paths)
 
 
 def _path(file: ListedFile) -> str:

@@ -109,7 +109,9 @@ class HeaderDialog(QDialog):
         def settings() -> Settings:
             from catalog_gui.workspace.contents.file_top import with_header
 
-            return with_header(catalog, dataset, member, header)
+            return with_header(catalog.within(dataset.root), dataset, member, header)
 
-        self._document.correct(settings, "Choose the header", f"Set the header of {dataset.name}")
+        self._document.correct(
+            settings, "Choose the header", f"Set the header of {dataset.name}", dataset.root
+        )
         self.accept()

@@ -32,7 +32,7 @@ from catalog_gui.model.wording import counted
 from catalog_gui.scanning.scan import needs_reading
 from catalog_gui.workspace.settings import check_setting, read_settings, with_overrides, write_settings
 
-TABS = ("Grouping", "Files", "Names", "Rules")
+TABS = ("Files", "Rules", "Advanced")
 _ON_CHANGE: dict[OnChange, str] = {
     "update": "Update the recorded schema",
     "add-columns": "Only add new columns",
@@ -47,7 +47,7 @@ class SettingsForm(QTabWidget):
         super().__init__()
         self._base = settings  # Holds what the form has no box for.
         self.tabBar().setAccessibleName("Pages of the settings")
-        for name, fill in zip(TABS, (self._grouping, self._files, self._names, self._rules), strict=True):
+        for name, fill in zip(TABS, (self._files, self._rules, self._advanced), strict=True):
             page = QWidget()
             form = QFormLayout(page)
             form.setContentsMargins(20, 16, 20, 8)
@@ -97,7 +97,7 @@ class SettingsForm(QTabWidget):
         self.separator.setText(settings.path_separator)
         self._show_rules(list(settings.rules))
 
-    def _grouping(self, form: QFormLayout) -> None:
+    def _advanced(self, form: QFormLayout) -> None:
         self.strategy = QButtonGroup(self)
         choices = QVBoxLayout()
         choices.setSpacing(0)
@@ -125,9 +125,7 @@ class SettingsForm(QTabWidget):
             self.threshold,
             "Two files are similar when they share this much of their columns.",
         )
-        self.matched_only = QCheckBox("Catalog only the files that a pattern matches")
-        self.matched_only.toggled.connect(self._on_edit)
-        form.addRow("Patterns", self.matched_only)
+        self._names(form)
 
     def _files(self, form: QFormLayout) -> None:
         self.include = self._globs("All files")
@@ -139,6 +137,9 @@ class SettingsForm(QTabWidget):
             self.exclude,
             "One glob a line, such as *.csv or drafts/. Exclude beats include.",
         )
+        self.matched_only = QCheckBox("Catalog only the files that a pattern matches")
+        self.matched_only.toggled.connect(self._on_edit)
+        form.addRow("Patterns", self.matched_only)
         self.follow_links = QCheckBox("Follow every link that leads out of the scanned folder")
         self.follow_links.toggled.connect(self._on_edit)
         form.addRow("Links", self.follow_links)
@@ -249,13 +250,13 @@ _Button = QDialogButtonBox.StandardButton
 
 
 class SettingsDialog(QDialog):
-    def __init__(self, document: Document, parent: QWidget, tab: str) -> None:
+    def __init__(self, document: Document, root: str, parent: QWidget, tab: str) -> None:
         super().__init__(parent)
-        self._document = document
+        self._document, self._root = document, root
         self.setWindowTitle("Settings")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.form = SettingsForm(document.settings)
-        self.form.setCurrentIndex(TABS.index(tab))
+        self.form = SettingsForm(self._saved)
+        self.form.setCurrentIndex(TABS.index(tab or TABS[0]))
         self.outcome = Label(wrap=True)
         self.outcome.setMinimumHeight(self.fontMetrics().height())
         self.buttons = QDialogButtonBox(_Button.Ok | _Button.Apply | _Button.Cancel)
@@ -268,6 +269,20 @@ class SettingsDialog(QDialog):
         )
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 4, 0, 16)
+        self.root_box = QComboBox(self)
+        self.root_box.setAccessibleName("Root whose settings these are")
+        for each in document.catalog.roots:
+            self.root_box.addItem(each.name, each.key)
+        self.root_box.setCurrentIndex(self.root_box.findData(root))
+        self.root_box.currentIndexChanged.connect(self._turn_to_root)
+        if self.root_box.count() > 1:
+            head = row_of(
+                Label("Root"), self.root_box, Label("Each has its own settings.", tone="muted"), None
+            )
+            head.setContentsMargins(20, 8, 20, 0)
+            layout.addLayout(head)
+        else:
+            self.root_box.hide()
         layout.addWidget(self.form, 1)
         layout.addLayout(foot)
         self.form.edited.connect(self._try)
@@ -277,18 +292,30 @@ class SettingsDialog(QDialog):
         document.changed.connect(self._try)
         self._try()
 
+    @property
+    def _saved(self) -> Settings:
+        return self._document.settings_of(self._root)
+
+    @property
+    def _count(self) -> int:
+        return sum(dataset.root == self._root for dataset in self._document.catalog.datasets)
+
+    def _turn_to_root(self) -> None:
+        self._root = self.root_box.currentData()
+        self.form.show_settings(self._saved)
+
     def accept(self) -> None:
         if self._apply():
             super().accept()
 
     def _apply(self) -> bool:
         if settings := self._checked():
-            self._document.apply_settings(settings, "Change settings")
+            self._document.apply_settings(settings, "Change settings", self._root)
             self._try()
         return settings is not None
 
     def _checked(self) -> Settings | None:
-        settings, saved = self.form.settings(), self._document.settings
+        settings, saved = self.form.settings(), self._saved
         try:
             for name, value in asdict(settings).items():
                 if value != getattr(saved, name):
@@ -304,17 +331,19 @@ class SettingsDialog(QDialog):
         settings = self._checked()
         self.buttons.button(_Button.Ok).setEnabled(settings is not None)
         self._export_button.setEnabled(settings is not None)
-        self.buttons.button(_Button.Apply).setEnabled(settings not in (None, document.settings))
+        self.buttons.button(_Button.Apply).setEnabled(settings not in (None, self._saved))
+        self.root_box.setEnabled(settings == self._saved)  # Turning to another would lose the edits.
         if settings is None:
             return
-        if settings == document.settings:
-            self._say(f"The catalog has {counted(len(document.catalog.datasets), 'dataset')}.", "muted")
-        elif needs_reading(document.settings, settings):
+        if settings == self._saved:
+            whole = "root" if self.root_box.count() > 1 else "catalog"
+            self._say(f"The {whole} has {counted(self._count, 'dataset')}.", "muted")
+        elif needs_reading(self._saved, settings):
             self._say("The files that this affects will be read again.", "accent")
         else:
-            workspace = document.workspace
+            workspace, root = document.workspace, self._root
             document.run(
-                lambda: len(workspace.try_settings(settings).datasets),
+                lambda: len(workspace.try_settings(settings, root).datasets),
                 self._say_count,
                 key=self,
                 queue="trying settings",
@@ -323,7 +352,7 @@ class SettingsDialog(QDialog):
             )
 
     def _say_count(self, count: int) -> None:
-        before = len(self._document.catalog.datasets)
+        before = self._count
         verb = "stay" if count == before else "become"
         self._say(
             f"{counted(before, 'dataset')} {verb}{'s' * (before == 1)} {count:,}. No file is read again.",

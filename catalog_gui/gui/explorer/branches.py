@@ -1,11 +1,15 @@
 """The rows of the explorer's tree. Pure, so that a worker thread can build them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum, auto
 
+from msgspec.structs import replace
+
 from catalog_gui.gui.phrases import KIND_TITLES, file_count, holds_words, natural_key
+from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.dataset import Dataset, Member, Status, Unassigned
 from catalog_gui.model.files import MEMBER_SEPARATOR, FailureKind
+from catalog_gui.model.notes import rooted
 from catalog_gui.model.value import Value
 
 # A folder with more rows is cut into ranges, so that any row can be reached without laying out the rest.
@@ -14,6 +18,7 @@ _ROWS_IN_A_RANGE = 500
 
 
 class BranchKind(Enum):
+    ROOT = auto()
     FOLDER = auto()
     RANGE = auto()
     DATASET = auto()
@@ -31,16 +36,41 @@ class Branch(Value, frozen=True):
     member: Member | None = None
     left_out: tuple[Unassigned, ...] = ()
     failure: FailureKind | None = None
+    root: str = ""  # Its key.
+    stands_for: Root | None = None
 
     def identity(self) -> tuple[BranchKind, str]:
-        return self.kind, self.key
+        return self.kind, rooted(self.root, self.key)
+
+
+def under_roots(
+    catalog: Catalog, branches_of: Callable[[Catalog], tuple[Branch, ...]], *, keep_empty: bool
+) -> tuple[Branch, ...]:
+    """A lone root has no row."""
+    if len(catalog.roots) == 1:
+        return branches_of(catalog)
+    rows = []
+    for root in catalog.roots:
+        if (inside := branches_of(catalog.within(root.key))) or keep_empty:
+            text = f"{root.name} (away)" if root.away else root.name
+            count = sum(branch.count for branch in inside)
+            rows.append(Branch(BranchKind.ROOT, "", text, inside, count, root=root.key, stands_for=root))
+    return tuple(rows)
 
 
 def dataset_branches(datasets: Sequence[Dataset], unassigned: Sequence[Unassigned]) -> tuple[Branch, ...]:
     placed = (
         (
             dataset.folder,
-            Branch(BranchKind.DATASET, dataset.id, dataset.name, (), file_count(dataset), dataset),
+            Branch(
+                BranchKind.DATASET,
+                dataset.id,
+                dataset.name,
+                (),
+                file_count(dataset),
+                dataset,
+                root=dataset.root,
+            ),
         )
         for dataset in datasets
     )
@@ -60,14 +90,32 @@ def file_branches(
                     folder, _, name = path.rpartition("/")
                     yield (
                         folder,
-                        Branch(BranchKind.FILE, f"{dataset.id}:{path}", name, (), 1, dataset, member),
+                        Branch(
+                            BranchKind.FILE,
+                            f"{dataset.id}:{path}",
+                            name,
+                            (),
+                            1,
+                            dataset,
+                            member,
+                            root=dataset.root,
+                        ),
                     )
         for file in unassigned:
             if not wanted or holds_words(file.path, wanted):
                 folder, _, name = file.path.rpartition("/")
                 yield (
                     folder,
-                    Branch(BranchKind.FILE, file.path, name, (), 1, left_out=(file,), failure=file.kind),
+                    Branch(
+                        BranchKind.FILE,
+                        file.path,
+                        name,
+                        (),
+                        1,
+                        left_out=(file,),
+                        failure=file.kind,
+                        root=file.root,
+                    ),
                 )
 
     return _nested(placed())
@@ -102,11 +150,16 @@ def rows_to(branches: Sequence[Branch], dataset: Dataset) -> list[int]:
             return [row]
         inside = f"{branch.key}/"
         on_the_way = (
-            branch.kind is BranchKind.RANGE
+            branch.kind in (BranchKind.RANGE, BranchKind.ROOT)
             or folder.startswith(inside)
             or inside.startswith(folder.lstrip("/"))
         )
-        if branch.children and on_the_way and (rows := rows_to(branch.children, dataset)):
+        if (
+            branch.children
+            and on_the_way
+            and branch.root == dataset.root
+            and (rows := rows_to(branch.children, dataset))
+        ):
             return [row, *rows]
     return []
 
@@ -129,13 +182,20 @@ def _folder(path: str, inside: list[Branch]) -> Branch:
         name = name[:-1]
     only = inside[0]
     if len(inside) == 1 and only.kind is BranchKind.FOLDER:
-        return Branch(BranchKind.FOLDER, only.key, f"{name}/{only.text}", only.children, only.count)
+        return replace(only, text=f"{name}/{only.text}")
     if len(inside) == 1 and only.dataset and only.kind is BranchKind.DATASET:
         # Its name may have gained a prefix, or a word in brackets that tells it from a namesake.
         names = (only.text.casefold(), only.text.casefold().rpartition(" (")[0])
         if only.dataset.folder == path and any(text.endswith(name.casefold()) for text in names):
             return only
-    return Branch(BranchKind.FOLDER, path, name, _ordered(inside), sum(branch.count for branch in inside))
+    return Branch(
+        BranchKind.FOLDER,
+        path,
+        name,
+        _ordered(inside),
+        sum(branch.count for branch in inside),
+        root=only.root,
+    )
 
 
 def _ordered(branches: list[Branch]) -> tuple[Branch, ...]:
@@ -148,15 +208,26 @@ def _ordered(branches: list[Branch]) -> tuple[Branch, ...]:
 
 def _range(start: int, inside: list[Branch]) -> Branch:
     text = f"{inside[0].text} … {inside[-1].text}"
-    return Branch(BranchKind.RANGE, str(start), text, tuple(inside), sum(branch.count for branch in inside))
+    return Branch(
+        BranchKind.RANGE,
+        str(start),
+        text,
+        tuple(inside),
+        sum(branch.count for branch in inside),
+        root=inside[0].root,
+    )
 
 
 def _left_out(unassigned: Sequence[Unassigned]) -> Iterator[Branch]:
     kinds = tuple(
-        Branch(BranchKind.LEFT_OUT, kind, title, (), len(files), left_out=files, failure=kind)
+        Branch(
+            BranchKind.LEFT_OUT, kind, title, (), len(files), left_out=files, failure=kind, root=files[0].root
+        )
         for kind, title in KIND_TITLES.items()
         if (files := tuple(file for file in unassigned if file.kind is kind))
     )
     if kinds:
         files = tuple(file for kind in kinds for file in kind.left_out)
-        yield Branch(BranchKind.LEFT_OUT, "", "Not in a dataset", kinds, len(files), left_out=files)
+        yield Branch(
+            BranchKind.LEFT_OUT, "", "Not in a dataset", kinds, len(files), left_out=files, root=files[0].root
+        )

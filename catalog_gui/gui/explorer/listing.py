@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from catalog_gui.gui.explorer.branches import Branch, dataset_branches, file_branches, leaves_of
+from catalog_gui.gui.explorer.branches import Branch, dataset_branches, file_branches, leaves_of, under_roots
 from catalog_gui.gui.explorer.marks import TreeMarks, marks_of
 from catalog_gui.gui.phrases import holds_words
 from catalog_gui.model.catalog import Catalog
@@ -52,24 +52,24 @@ class Lister:
     def listing(self, words: str, raw: bool, watched: Dataset | None) -> Listing:
         catalog = self.catalog
         hits = self._index.find(words) if words and not raw else []
-        files: list[Member | Unassigned] = []
-        if raw:
-            branches = file_branches(catalog.datasets, catalog.unassigned, words)
-            files = [leaf.member or leaf.left_out[0] for leaf in leaves_of(branches if words else ())]
-        elif words:
-            datasets = list({hit.dataset.id: hit.dataset for hit in hits}.values())
-            wanted = words.casefold().split()
-            branches = dataset_branches(
-                datasets, [f for f in catalog.unassigned if holds_words(f.path, wanted)]
-            )
-        else:
-            branches = dataset_branches(catalog.datasets, catalog.unassigned)
+        found, wanted = {hit.dataset.id for hit in hits}, words.casefold().split()
+
+        def branches_of(part: Catalog) -> tuple[Branch, ...]:
+            if raw:
+                return file_branches(part.datasets, part.unassigned, words)
+            if not words:
+                return dataset_branches(part.datasets, part.unassigned)
+            datasets = [dataset for dataset in part.datasets if dataset.id in found]
+            return dataset_branches(datasets, [f for f in part.unassigned if holds_words(f.path, wanted)])
+
+        branches = under_roots(catalog, branches_of, keep_empty=not words)
+        files = [leaf.member or leaf.left_out[0] for leaf in leaves_of(branches if raw and words else ())]
         marks = {} if raw else marks_of(branches, self._briefing)
         heir = self._heir(watched) if watched else None
         return Listing(words, raw, branches, marks, hits, files, self._briefing, self._keys, watched, heir)
 
     def _heir(self, watched: Dataset) -> Dataset | None:
-        datasets = self.catalog.datasets
+        datasets = [dataset for dataset in self.catalog.datasets if dataset.root == watched.root]
         if same := next((dataset for dataset in datasets if dataset.id == watched.id), None):
             return same
         paths = [member.entry.path for member in watched.members[:1]]

@@ -3,12 +3,14 @@
 import time
 from collections.abc import Callable, Sequence, Set
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QApplication, QMenu, QSplitter, QStackedWidget, QWidget
 
 from catalog_gui.gui.actions.dataset_menu import fill_dataset_menu
+from catalog_gui.gui.actions.roots import fill_root_menu
 from catalog_gui.gui.dataset.files import ListedFile, files_at, fill_file_menu
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.explorer.branches import Branch, BranchKind, datasets_in, leaves_of, next_to_review
@@ -20,9 +22,10 @@ from catalog_gui.gui.explorer.sidebar import Sidebar
 from catalog_gui.gui.overview.page import Overview, Scope
 from catalog_gui.gui.phrases import joined, root_text
 from catalog_gui.gui.widgets.parts import EmptyState, made_widget
+from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.finding import Finding
-from catalog_gui.model.wording import counted, quoted, size_text
+from catalog_gui.model.wording import counted, quoted, size_text, some_of
 from catalog_gui.store.search import Hit
 from catalog_gui.study.briefing import Briefing, briefing_of
 
@@ -241,7 +244,7 @@ class Explorer(QSplitter):
             self._turn_to(self.empty)
         elif first is None and listing:
             catalog = self._document.catalog
-            self._brief(Scope(catalog.name, "", root_text(catalog.addresses)), listing.briefing)
+            self._brief(_scope_of_all(catalog), listing.briefing)
         elif first and first.dataset and all(branch.dataset is first.dataset for branch in selected):
             self._open_dataset(first.dataset)
         elif first and all(branch.left_out for branch in selected):
@@ -251,7 +254,7 @@ class Explorer(QSplitter):
         else:
             self._summarise(selected)
         if first:
-            self._place = OVERVIEW
+            self._place, self._document.root_in_view = OVERVIEW, first.root
         self.sidebar.mark_place(None if first else self._place)
 
     def _show_results(self, listing: Listing) -> None:
@@ -268,10 +271,18 @@ class Explorer(QSplitter):
 
         def summarise() -> tuple[Scope, Briefing]:
             datasets = datasets_in(selected)
-            folder = selected[0].key if len(selected) == 1 and selected[0].kind is BranchKind.FOLDER else None
-            title = folder or f"{counted(len(datasets), 'dataset')} selected"
-            scope = Scope(title, folder, _facts_of_files(selected, len(datasets)) if raw else "")
-            return scope, briefing_of(catalog, datasets, folder, time.time_ns())
+            folder, root = _folder_of(selected), selected[0].root
+            title = (
+                f"{counted(len(datasets), 'dataset')} selected"
+                if folder is None
+                else catalog.shown_path(root, folder)
+            )
+            facts = _facts_of_files(selected, len(datasets)) if raw else ""
+            if folder == "":
+                facts = _facts_of_root(catalog.root_at(root))
+            return Scope(title, folder, facts, root), briefing_of(
+                catalog, datasets, folder, time.time_ns(), root
+            )
 
         self._document.run(summarise, lambda made: self._brief(*made), key=_PAGE_JOB)
 
@@ -281,7 +292,7 @@ class Explorer(QSplitter):
 
     def _open_dataset(self, dataset: Dataset) -> None:
         self._document.jobs.cancel(_PAGE_JOB)
-        self.shown, self._place = dataset, OVERVIEW
+        self.shown, self._place, self._document.root_in_view = dataset, OVERVIEW, dataset.root
         if self._listing:
             self.dataset_page.keys = self._listing.keys
             self.dataset_page.broken = self._listing.briefing.broken
@@ -333,6 +344,7 @@ class Explorer(QSplitter):
                 self.sidebar.mark_place(None)
 
         if view == "Rules":
+            self._document.root_in_view = (dataset or finding).root
             self.rules_wanted.emit()
         elif view == "Orphans":
             self.show_place(INBOX)
@@ -342,12 +354,16 @@ class Explorer(QSplitter):
                 self.show_dataset(dataset.id, view)
             if view == "Files":
                 self._document.run(
-                    lambda: files_at(catalog, dataset, finding.files), show_files, key=_PAGE_JOB
+                    lambda: files_at(catalog.within((dataset or finding).root), dataset, finding.files),
+                    show_files,
+                    key=_PAGE_JOB,
                 )
 
     def _preview_elsewhere(self, member: Member) -> None:
         holders = (d for d in self._document.catalog.datasets if member.entry.path.startswith(d.folder))
-        if dataset := next((dataset for dataset in holders if member in dataset.members), None):
+        alike = [dataset for dataset in holders if member in dataset.members]
+        own = (dataset for dataset in alike if any(each is member for each in dataset.members))
+        if dataset := next(chain(own, alike), None):  # Two roots may have equal files.
             self.show_dataset(dataset.id)
             self.dataset_page.preview_file(member)
 
@@ -362,21 +378,43 @@ class Explorer(QSplitter):
 
     def _fill_menu(self, menu: QMenu) -> None:
         selected = self.tree.selected_items()
-        folder = selected[0].key if len(selected) == 1 and selected[0].kind is BranchKind.FOLDER else None
-        if self.sidebar.folders_button.isChecked() or not (datasets := datasets_in(selected)):
+        folder = _folder_of(selected)
+        if len(selected) == 1 and (root := selected[0].stands_for):
+            fill_root_menu(menu, self._document, root, self)
+        elif self.sidebar.folders_button.isChecked() or not (datasets := datasets_in(selected)):
             leaves = leaves_of(selected)
-            paths = [leaf.member.entry.path for leaf in leaves if leaf.member]
-            paths += [file.path for leaf in leaves for file in leaf.left_out]
-            fill_file_menu(menu, self._document, paths, self, folder)
+            files = [(leaf.root, leaf.member.entry.path) for leaf in leaves if leaf.member]
+            files += [(file.root, file.path) for leaf in leaves for file in leaf.left_out]
+            if files:
+                fill_file_menu(menu, self._document, files, self, folder)
         else:
             fill_dataset_menu(menu, self._document, datasets, self, folder)
+
+
+def _folder_of(selected: Sequence[Branch]) -> str | None:
+    """Empty for a root's own row."""
+    is_folder = len(selected) == 1 and selected[0].kind in (BranchKind.FOLDER, BranchKind.ROOT)
+    return selected[0].key if is_folder else None
+
+
+def _scope_of_all(catalog: Catalog) -> Scope:
+    if len(catalog.roots) == 1:
+        return Scope(catalog.name, "", root_text(catalog.addresses))
+    away = [root.name for root in catalog.roots if root.away]
+    facts = f"{some_of(away)} {'is' if len(away) == 1 else 'are'} away" if away else ""
+    return Scope(some_of([root.name for root in catalog.roots]), "", facts)
+
+
+def _facts_of_root(root: Root) -> str:
+    state = "away, and shown as last seen" if root.away else "" if root.is_scanned else "not scanned yet"
+    return joined([root_text(root.address), state])
 
 
 def _facts_of_files(branches: Sequence[Branch], datasets: int) -> str:
     """Of the files themselves, since their datasets may reach into other folders."""
     leaves = leaves_of(branches)
-    sizes = {leaf.member.entry.path: leaf.member.entry.size for leaf in leaves if leaf.member}
-    sizes |= {file.path: file.size for leaf in leaves for file in leaf.left_out}
+    sizes = {(leaf.root, leaf.member.entry.path): leaf.member.entry.size for leaf in leaves if leaf.member}
+    sizes |= {(file.root, file.path): file.size for leaf in leaves for file in leaf.left_out}
     return joined(
         [counted(len(sizes), "file"), size_text(sum(sizes.values())), f"in {counted(datasets, 'dataset')}"]
     )

@@ -146,6 +146,10 @@ class DatasetTree(ItemView[Branch]):
 
 
 def _icon(branch: Branch) -> QIcon:
+    if root := branch.stands_for:
+        return theme.icon(
+            "cloud-outline" if root.location.is_remote else "harddisk", "error" if root.away else "accent"
+        )
     if branch.dataset:
         return theme.format_icon(branch.dataset.format)
     if branch.left_out:
@@ -161,6 +165,8 @@ def _tone(branch: Branch) -> theme.Tone | None:
 
 
 def _tooltip(branch: Branch) -> str:
+    if root := branch.stands_for:
+        return f"{root.address}\n{root.away or ''}".strip()
     if branch.dataset:
         what = f"{theme.format_name(branch.dataset.format)} dataset {branch.dataset.name}"
         return f"{branch.text}\nIn the {what}" if branch.member else f"{what}\n{branch.dataset.why}"

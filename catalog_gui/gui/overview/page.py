@@ -12,7 +12,7 @@ from catalog_gui.gui.overview.cards import Card, NextSteps
 from catalog_gui.gui.overview.dataset_table import DatasetTable
 from catalog_gui.gui.widgets.notes import NoteBox
 from catalog_gui.gui.widgets.parts import PAGE_MARGIN, ElidedLabel, Label, PageFrame, row_of
-from catalog_gui.model.notes import FOLDER_PREFIX
+from catalog_gui.model.notes import folder_subject
 from catalog_gui.model.value import Value
 from catalog_gui.store.notes.edits import note_text
 from catalog_gui.study.briefing import Briefing, NextStep, Topic, headlines_of, next_steps
@@ -29,8 +29,9 @@ class Scope(Value, frozen=True):
     """What the overview is about."""
 
     title: str = ""
-    folder: str | None = None  # "" for the whole catalog, and None for a selection.
+    folder: str | None = None  # "" for all of a root or of the catalog, and None for a selection.
     subtitle: str = ""
+    root: str | None = None  # The key of the folder's root. None for the whole catalog.
 
 
 class Overview(PageFrame):
@@ -92,7 +93,7 @@ class Overview(PageFrame):
         is_elsewhere, self.scope, self.briefing = scope.title != self.scope.title, scope, briefing
         for headline in headlines_of(briefing):
             self.cards[headline.topic].show_headline(headline)
-        if is_elsewhere and scope.folder != "" and not self.cards[self.topic].headline.count:
+        if is_elsewhere and scope.root is not None and not self.cards[self.topic].headline.count:
             self.topic = Topic.DATASETS
         catalog, total = self._document.catalog, len(briefing.datasets)
         self.steps.show_steps(list(next_steps(briefing)))
@@ -101,14 +102,15 @@ class Overview(PageFrame):
         self.reviewed.setText(f"{briefing.reviewed:,} of {total:,} reviewed")
         self.review_bar.setMaximum(max(1, total))
         self.review_bar.setValue(briefing.reviewed)
-        subject = f"{FOLDER_PREFIX}{scope.folder}"
+        root = catalog.roots[0].key if len(catalog.roots) == 1 else scope.root
+        subject = None if root is None or scope.folder is None else folder_subject(root, scope.folder)
         owner = next((n.value for n in catalog.notes if n.subject == subject and n.key == "owner"), "")
-        self.owner.setVisible(scope.folder is not None)
-        self.owner.show_note(None if scope.folder is None else (subject, ()), note_text(owner))
+        self.owner.setVisible(subject is not None)
+        self.owner.show_note(None if subject is None else (subject, ()), note_text(owner))
         self.show_topic(self.topic)
 
     def show_topic(self, topic: Topic) -> None:
-        briefing, is_whole = self.briefing, self.scope.folder == ""
+        briefing, is_whole = self.briefing, self.scope.root is None
         shown: QWidget
         if topic is Topic.INBOX:
             ids: Set[str] | None = None if is_whole else {dataset.id for dataset in briefing.datasets}

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from catalog_gui.gui import theme
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.widgets.parts import PAGE_MARGIN, plain_tooltip, wrapped
+from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, total_size
 from catalog_gui.model.sequences import grouped
 from catalog_gui.model.value import Value
@@ -38,6 +39,15 @@ class Tile(NamedTuple):
     heap: Heap
     color: int
     is_open: bool  # Its parts are drawn in it.
+
+
+def heap_of_roots(catalog: Catalog, datasets: Sequence[Dataset]) -> Heap:
+    by_root = grouped(datasets, lambda dataset: dataset.root)
+    if len(by_root) < 2:
+        return heap_of(datasets)
+    parts = (heap_of(inside, catalog.root_at(root).name) for root, inside in by_root.items())
+    ordered = tuple(sorted(parts, key=lambda part: -part.size))
+    return Heap("", sum(part.size for part in ordered), len(datasets), ordered)
 
 
 def heap_of(datasets: Sequence[Dataset], name: str = "", depth: int = 0) -> Heap:
@@ -69,7 +79,9 @@ class Treemap(QWidget):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def show_datasets(self, datasets: Sequence[Dataset]) -> None:
-        self._document.run(partial(heap_of, datasets), self._take, key=self, owner=self)
+        self._document.run(
+            partial(heap_of_roots, self._document.catalog, datasets), self._take, key=self, owner=self
+        )
 
     def tiles(self) -> list[Tile]:
         area = QRectF(self.rect()).adjusted(PAGE_MARGIN - 2, 6, 2 - PAGE_MARGIN, -10)

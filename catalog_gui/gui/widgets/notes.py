@@ -11,7 +11,7 @@ from catalog_gui.gui.phrases import tags_from
 from catalog_gui.gui.widgets.parts import IconLabel
 from catalog_gui.gui.widgets.prompts import ask_text
 from catalog_gui.model.dataset import Dataset, Status, Unassigned
-from catalog_gui.model.notes import FILE_PREFIX, PROPERTY_PREFIX, NoteEdit
+from catalog_gui.model.notes import PROPERTY_PREFIX, NoteEdit, file_subject
 from catalog_gui.model.schema import FieldPath
 from catalog_gui.model.wording import counted
 
@@ -59,7 +59,7 @@ def add_file_note_actions(
 ) -> None:
     """For data that we can't read."""
     whom = files[0].path if len(files) == 1 else counted(len(files), "file")
-    places = [(FILE_PREFIX + file.path, ()) for file in files]
+    places = [(file_subject(file.root, file.path), ()) for file in files]
 
     def ask(key: str, text: str | None) -> None:
         prompt = f"{key.capitalize()} of {whom}:"

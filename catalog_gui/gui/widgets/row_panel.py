@@ -23,7 +23,7 @@ def rows_stamp(document: Document, dataset: Dataset) -> object:
     """Stays equal while a dataset's rows do, whatever happens to its notes. Cheap for any number of files."""
     files = (len(dataset.members), dataset.size, dataset.stamp, dataset.members[:1], dataset.members[-1:])
     scanned_fields = sum(bool(field.native_type) for field in dataset.fields)  # A note may add a column.
-    settings = document.catalog.settings
+    settings = document.catalog.root_of(dataset).settings
     return dataset.id, files, dataset.snapshots, scanned_fields, settings.classifiers, settings.answers
 
 

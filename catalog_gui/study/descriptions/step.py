@@ -30,7 +30,7 @@ def _documents_today(observed: Observed) -> list[FileEntry]:
     from catalog_gui.study.descriptions.documents import documentation_of
 
     entries = []
-    for root in observed.catalog.roots:
+    for root in filter(observed.may_read, observed.catalog.roots):
         scanned = observed.lake.at(root.key)
         for document in documentation_of(scanned.inventory, observed.catalog.within(root.key).datasets):
             entries.append(document.entry)
@@ -44,7 +44,11 @@ def _describe(observed: Observed) -> Generator[Progress, None, dict[str, Describ
     """A document speaks only of the datasets of its own root, and of their copies."""
     results: dict[str, Described] = {}
     for root in observed.catalog.roots:
-        results |= yield from _describe_root(observed, root.key)
+        if observed.may_read(root):
+            results |= yield from _describe_root(observed, root.key)
+        else:
+            earlier, datasets = observed.earlier(DESCRIPTIONS), observed.catalog.within(root.key).datasets
+            results |= {each.id: earlier[each.id] for each in datasets if each.id in earlier}
     for copy in observed.catalog.datasets:
         if copy.copy_of and (original := results.get(copy.copy_of.dataset)):
             own = results.get(copy.id, Described())

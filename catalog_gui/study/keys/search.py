@@ -208,7 +208,8 @@ class JoinSearch:
         sketch = self._sketch(dataset)
         if (kept := self._values(dataset, fields)) and kept.ceiling is None:
             return kept, not sketch.sampled
-        if sketch.sampled:  # It is too large to be read whole unasked.
+        may_read = self._observed.may_read(self._observed.catalog.root_of(dataset))
+        if sketch.sampled or not may_read:  # A sampled one is too large to be read whole unasked.
             return kept, False
         try:
             request = request_for(self._observed.lake, dataset, dataset.current_members, unmask=True)

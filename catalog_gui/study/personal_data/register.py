@@ -127,7 +127,9 @@ def decided(entries: Sequence[RegisterEntry], decision: Decision) -> list[NoteEd
     return edits
 
 
-def unchecked_in(catalog: Catalog, datasets: Sequence[Dataset], folder: str | None) -> list[Unchecked]:
+def unchecked_in(
+    catalog: Catalog, datasets: Sequence[Dataset], folder: str | None, root: str | None = None
+) -> list[Unchecked]:
     """With the files in no dataset that lie in the folder, if one is given."""
     unchecked = [
         Unchecked(catalog.shown_path(dataset.root, dataset.place) or dataset.name, reason, dataset)
@@ -141,7 +143,7 @@ def unchecked_in(catalog: Catalog, datasets: Sequence[Dataset], folder: str | No
             unchecked += (
                 Unchecked(catalog.shown_path(f.root, f.path), f"{why}: {f.reason}.")
                 for f in files
-                if f.path.startswith(prefix)
+                if f.path.startswith(prefix) and root in (None, f.root)
             )
     return unchecked
 

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Raw
 
 from catalog_gui.content.sensitive.tags import masked_names
-from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.progress import Progress
@@ -45,12 +45,14 @@ class Study:
         again: bool = False,
         wanted: Callable[[], str | None] = lambda: None,
         in_background: bool = False,
+        buckets: bool = True,
     ) -> None:
         """`only` has the ids of the datasets to read, and `read_whole` of those not to sample.
 
         `wanted` gives that of one to read next. In the background, a core is left to the window.
+        Without `buckets`, only the roots on a disk are read.
         """
-        self.lake = workspace
+        self.lake, self._buckets = workspace, buckets
         self._read: set[str] = set()  # The datasets' ids.
         self._out_of_reach: set[str] = set()
         self._only, self._read_whole, self._again, self._wanted = only, read_whole, again, wanted
@@ -75,6 +77,9 @@ class Study:
             return learned.results.get(dataset.id) if dataset.id in learned.current else None
         assignment = self._assignments.get(dataset.id)
         return self._cache.read(assignment.entry(observer), observer.result) if assignment else None
+
+    def may_read(self, root: Root) -> bool:
+        return not root.away and (self._buckets or not root.location.is_remote)
 
     def earlier(self, part: StudyPart[T]) -> Mapping[str, T]:
         return self._overlay.learned(part, self.lake.study_sections).results
@@ -178,7 +183,7 @@ class Study:
             raise UserError(
                 f"{missing[0].address} does not exist; mount the drive, or point the catalog at it."
             )
-        away = {root.key for root in roots if root.away or root in missing}
+        away = {root.key for root in roots if root in missing or not self.may_read(root)}
         self._out_of_reach.update(each.dataset.id for each in due if each.dataset.root in away)
         return [each for each in due if each.dataset.root not in away]
 

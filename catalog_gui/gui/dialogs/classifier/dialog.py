@@ -35,21 +35,24 @@ _PAUSE_MILLISECONDS = 120
 
 
 def edit_classifiers(
-    document: Document, parent: QWidget | None, path: str | None = None
+    document: Document, parent: QWidget | None, path: str | None = None, root: str = ""
 ) -> "ClassifierDialog":
     """With a path, it opens on the classifier that names that file, or on a new one for files like it."""
-    dialog = ClassifierDialog(document, parent, path or "")
+    dialog = ClassifierDialog(document, parent, path or "", root)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.open()
     return dialog
 
 
 class ClassifierDialog(QDialog):
-    def __init__(self, document: Document, parent: QWidget | None, path: str) -> None:
+    def __init__(self, document: Document, parent: QWidget | None, path: str, root: str) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Classifiers")
-        self._document = document
-        self._classifiers = list(document.settings.classifiers)
+        catalog = document.catalog
+        self.setWindowTitle(
+            f"Classifiers of {catalog.root_at(root).name}" if catalog.roots[1:] else "Classifiers"
+        )
+        self._document, self._root = document, root
+        self._classifiers = list(document.settings_of(root).classifiers)
         self._files: dict[str, FileEntry] | None = None
         self._pause = QTimer(self)
         self._pause.setSingleShot(True)
@@ -87,8 +90,8 @@ class ClassifierDialog(QDialog):
                 self.names.setCurrentRow(row)
                 self.preview.show_problem(str(error))
                 return
-        settings = replace(self._document.settings, classifiers=tuple(self._classifiers))
-        self._document.apply_settings(settings, "Change classifiers")
+        settings = replace(self._document.settings_of(self._root), classifiers=tuple(self._classifiers))
+        self._document.apply_settings(settings, "Change classifiers", self._root)
         super().accept()
 
     def done(self, result: int) -> None:
@@ -178,9 +181,9 @@ class ClassifierDialog(QDialog):
 
     def _load_files(self) -> None:
         if self._document.is_open:
-            workspace = self._document.workspace
+            root = self._document.workspace.at(self._root)
             self._document.run(
-                lambda: openable_files(workspace.inventory), self._take_files, key=(self, "files"), owner=self
+                lambda: openable_files(root.inventory), self._take_files, key=(self, "files"), owner=self
             )
 
     def _take_files(self, files: dict[str, FileEntry]) -> None:
@@ -193,9 +196,13 @@ class ClassifierDialog(QDialog):
 
     def _try(self) -> None:
         self._pause.stop()
-        files, source, path = self._files, self._document.workspace.at("").source, self.preview.path.text()
+        files, source, path = (
+            self._files,
+            self._document.workspace.at(self._root).source,
+            self.preview.path.text(),
+        )
         classifiers = tuple(self._classifiers[: self.names.currentRow() + 1])
-        datasets = self._document.catalog.datasets
+        datasets = self._document.catalog.within(self._root).datasets
 
         def attempt(
             files: dict[str, FileEntry],
