@@ -5,10 +5,10 @@ from catalog_gui.model.files import EMPTY, FailureCode, FailureKind
 
 
 class AllIgnored(Unreadable):
-    """The steward's word on a workbook, so no other reader is tried."""
+    """The steward's word on a file, so no other reader is tried."""
 
     def __init__(self) -> None:
-        super().__init__("a classifier says that its sheets hold no table", FailureKind.NOT_DATA)
+        super().__init__("a classifier says that it holds no table", FailureKind.NOT_DATA)
 
 
 class EmptyFile(Unreadable):

@@ -9,7 +9,7 @@ from lxml import etree
 
 from catalog_gui.formats.column_names import field_names
 from catalog_gui.formats.errors import not_data
-from catalog_gui.formats.layout.pages import is_table
+from catalog_gui.formats.layout.pages import judge_page
 from catalog_gui.formats.layout.text_tables import TextGrid, TextTable, text_tables
 from catalog_gui.formats.limits import (
     MAX_COLUMNS,
@@ -54,7 +54,7 @@ def read_markup(sample: Sample, language: str, stated: Classifier) -> tuple[Tabl
                 is_wanted = (
                     len(grids) == 1
                     or bool(stated.sheets or table.region.start)
-                    or is_table(sheet, rows, header)
+                    or judge_page(sheet, rows, header).is_table
                 )
             if width and is_wanted:
                 tables.append(

@@ -100,7 +100,7 @@ def _own_cells(cells: Sequence[str], dialect: GridDialect, places: Sequence[int]
 def _rows_with_words(
     file: BinaryIO, dialect: GridDialect, sheet: str | None, asked: Collection[int], places: Sequence[int]
 ) -> _Rows:
-    """The first row with each value that is no number, in the columns asked about."""
+    """The first row with each value that is no number or date, in the columns asked about."""
     from catalog_gui.formats.written_rows import written_rows
 
     start = header_start(dialect) + dialect.header_rows
@@ -111,10 +111,16 @@ def _rows_with_words(
         if number >= end or len(rows) == _MOST_WORDS:
             break
         values = {cells[place].strip() for place in asked if place < len(cells)} - seen
-        if number >= start and (new := {value for value in values if not _FIGURE(value[:_LONGEST_NAME])}):
+        if number >= start and (new := set(filter(_is_a_word, values))):
             seen |= new
             rows[number] = _own_cells(cells, dialect, places)
     return rows
+
+
+def _is_a_word(value: str) -> bool:
+    from catalog_gui.formats.layout.cells import CellKind, kind_of
+
+    return not _FIGURE(value[:_LONGEST_NAME]) and kind_of(value) is not CellKind.DATE
 
 
 def _record_rows(file: BinaryIO, table: Table, origin: FileOrigin) -> _Rows:

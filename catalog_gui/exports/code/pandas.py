@@ -222,6 +222,8 @@ def _conversion(column: BatchColumn, value: str, sampled: bool) -> str | None:
     if column.type is FieldType.BOOLEAN:
         return f"truths({value})"
     utc = spelling.is_zoned or None
+    if spelling.words_as_missing:
+        value += '.where(lambda cells: cells.astype("string").str.contains("[0-9]", na=False))'
     if column.type in MOMENTS and column.needs_expression:
         years = spelling.years if "%y" in spelling.form else None
         return call(

@@ -57,7 +57,7 @@ _HELPERS = {
             return written
         part = re.fullmatch(expression, written.strip()).groupdict("")
         year, hour = int(part["year"]), int(part["hour"] or 0)
-        year = years[(year - years[0]) % 100] if years else year
+        year = years[(year - years[0]) % 100] if years and year < 100 else year
         hour = hour % 12 + 12 * (part["half"] in "Pp") if part["half"] else hour
         month = numbers.get(part["month"].lower()) or int(part["month"])
         day = "%04d-%02d-%02d" % (year, month, int(part["day"]))

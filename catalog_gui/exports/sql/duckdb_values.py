@@ -64,7 +64,7 @@ _MACROS = {
     "catalog_month": f"""(written) AS
   coalesce(try_cast(written AS INTEGER), MAP {{{_MONTHS}}}[lower(written)])""",
     "catalog_day": """(part, first_year := 0, last_year := 9999) AS
-  CASE WHEN first_year = 0
+  CASE WHEN length(part.year) = 4
   THEN make_date(CAST(part.year AS INTEGER), catalog_month(part.month), CAST(part.day AS INTEGER))
   WHEN first_year + (CAST(part.year AS INTEGER) + 10000 - first_year) % 100 > last_year
   THEN error('The century of a year beyond the sample is not known.')
@@ -140,6 +140,8 @@ def _number(value: str, column: BatchColumn, sampled: bool) -> str:
 
 def _moment(value: str, column: BatchColumn, sampled: bool) -> str:
     spelling = column.spelling
+    if spelling.words_as_missing:
+        value = f"if(regexp_matches({value}, '[0-9]'), {value}, NULL)"
     if column.type is FieldType.TIME or column.needs_expression:
         expression = column.moment_expression
         names = literals(re.findall(r"\(\?P<(\w+)>", expression))

@@ -147,6 +147,10 @@ def _quoted(text: str, first_line: str, delimiter: str, stated: Classifier, cut:
     )
     if padded and '"' in first_line:  # The spaces may all be within one quoted name.
         padded = delimiter in re.sub('"[^"]*"', "", first_line)
+    elif not padded and first_line.endswith('"'):  # A header may be written tighter than the records.
+        padded = text.count(f'"{delimiter} "', 0, _PROBE_CHARACTERS) > text.count(
+            f'"{delimiter}"', 0, _PROBE_CHARACTERS
+        )
     quote = _quote_of(text, delimiter) if stated.quote is None else stated.quote or None
     syntax = Syntax(delimiter, quote, stated.escape if stated.escape != quote else None, padded)
     if stated.quote is None and stated.escape is None:

@@ -67,7 +67,11 @@ def read_delimited(sample: Sample, stated: Classifier, *, expected: bool) -> tup
         raise refusal
 
     def tables_of(found: list[TextTable]) -> list[Table]:
-        return [_table(table, sample, syntax) for table in found if table.columns.schema.fields]
+        return [
+            _table(table, sample, syntax, has_tail=bool(tail))
+            for table in found
+            if table.columns.schema.fields
+        ]
 
     first, *others = tables_of(found)
     return with_rival(
@@ -89,7 +93,7 @@ def _name(number: int, count: int) -> str | None:
     return f"table {number}" if count > 1 else None
 
 
-def _table(table: TextTable, sample: Sample, syntax: Syntax) -> Table:
+def _table(table: TextTable, sample: Sample, syntax: Syntax, *, has_tail: bool) -> Table:
     region, columns = table.region, table.columns
     is_counted = sample.complete or not table.is_last
     is_cut = _ends_in_mid_row(table, sample, syntax)
@@ -116,7 +120,7 @@ def _table(table: TextTable, sample: Sample, syntax: Syntax) -> Table:
         "csv",
         columns.schema,
         len(table.rows) if is_counted else None,
-        None if is_counted else sample.estimate(len(table.rows)),
+        None if is_counted else sample.estimate(len(table.rows), in_tail=has_tail),
         dialect,
         table.name,
         sampled=not is_counted,

@@ -16,7 +16,7 @@ from catalog_gui.formats.layout.cells import Row
 from catalog_gui.formats.layout.doubts import doubts_of_bottom, doubts_of_top
 from catalog_gui.formats.layout.footer import BOTTOM_ROWS, Footer, Sum, Unseen, find_footer, sum_of_cells
 from catalog_gui.formats.layout.header import TOP_ROWS
-from catalog_gui.formats.layout.pages import is_table
+from catalog_gui.formats.layout.pages import PageVerdict, judge_page
 from catalog_gui.formats.layout.regions import MOST_REPEATED_ROWS, find_region, table_bounds
 from catalog_gui.formats.layout.review import LaidOut, review
 from catalog_gui.formats.layout.vocabulary import is_made_up_name
@@ -92,14 +92,20 @@ def regions_of(sheet: Sheet, stated: Classifier) -> list[SheetRegion]:
     ):
         return _plain_regions(sheet, stated)
     named = [_named_region(sheet, table) for table in sheet.named_tables]
-    # Around named tables lie titles and sums, unless they are only the lists beside a larger, plain table.
+    # Around named tables lie titles and sums, and at times a plain table.
     rest = replace(sheet, rows=lambda: _rows_outside(sheet, named))
     has_room = len(sheet.columns) > len(named[0].columns) + 1
     other = _found_region(rest, sheet.name, stated.placement(sheet.name), 0, None) if has_room else None
-    is_larger = other and other.names and _size(other) > max(map(_size, named))
-    if other and is_larger and not any(_overlap(other, region) for region in named):
+    is_larger = other and _size(other) > max(map(_size, named))
+    is_apart = other and other.names and not any(_overlap(other, region) for region in named)
+    if other and is_larger and is_apart:
         return [other, *named]
-    return [named[0]._replace(name=sheet.name), *named[1:]]
+    regions = [named[0]._replace(name=sheet.name), *named[1:]]
+    if other and is_apart and other.last_row - other.first_row > _FEW_ROWS and len(other.columns) > 1:
+        name = _name(sheet, f"table {len(regions) + 1}")
+        smaller = _found_region(rest, name, stated.placement(name), 0, None)
+        regions += [smaller] if smaller and not stated.placement(name).ignore else []
+    return regions
 
 
 def _has_no_names_of_its_own(table: NamedTable, sheet: Sheet) -> bool:
@@ -161,7 +167,8 @@ def _found_region(
     region = find_region(rows, (0, len(rows)), _in_grid(stated, numbers), is_first=True)
     header = region.header
     is_export = header.end == header.header_rows == 1 and _are_exported(grid.cells[1:])
-    if header.skip_rows >= len(rows) or not (is_meant or is_export or is_table(sheet.name, rows, header)):
+    page = PageVerdict(True) if is_meant or is_export else judge_page(sheet.name, rows, header)
+    if header.skip_rows >= len(rows) or not page.is_table:
         return None
     first_row = numbers[header.skip_rows]
     data_start = numbers[header.end - 1] + 1 if header.header_rows else first_row
@@ -197,13 +204,16 @@ def _found_region(
         *doubts_of_bottom(last, footer, name, last.numbers),
     )
     beside = count_figures_beside(places, top)
-    if not doubts and (beside or not (is_export and _are_exported(last.cells))):
-        data_end = len(last) - footer.rows
-        doubts = review(
-            LaidOut(
-                name, rows, numbers, region, last, last.numbers, data_end, captions, is_whole, True, beside
-            )
+    if page.close_call or (not doubts and (beside or not (is_export and _are_exported(last.cells)))):
+        laid_out = LaidOut(
+            *(name, rows, numbers, region, last, last.numbers, len(last) - footer.rows, captions, is_whole),
+            is_on_a_sheet=True,
+            figures_beside=beside,
+            has_neighbours=end is not None or name != sheet.name,
+            is_first=name == sheet.name,
+            close_call=page.close_call,
         )
+        doubts = review(laid_out) or doubts
     return SheetRegion(
         name,
         tuple(columns[place] for place in kept),

@@ -78,7 +78,7 @@ def doubts_of_bottom(
     if footer.if_total:
         yield ask(
             "total",
-            "Does {files} end with a total? Its figures are not the sums of the rows above.",
+            "Does {files} end with a total? Its figures don't settle it.",
             ask.choice("It is left out.", footer_rows=filled(footer.if_total)),
             ask.choice("It is data.", footer_rows=filled(footer.rows)),
             numbers[-footer.if_total :][:1],

@@ -30,11 +30,12 @@ _RARE_VALUE_SHARE = 0.15  # Where so few values occur only once, a new one is un
 _HABIT_SHARE = 0.9
 _SENTENCE_WORDS = 5
 _MANY_COLUMNS = 6
+_QUARTERS, _MONTHS = 4, 12
 _MOSTLY_NOT = 3  # One value in so many.
 _ROUND = 50  # 2000 and 1950 are as often amounts as years.
 _PROGRAMMERS_NAME = re.compile(r"[^\W\d]\w*_\w+|[a-z]+([A-Z][a-z]+)+").fullmatch
 _PROPER_NAME = re.compile(r"[^\W\d_a-z][^\W\d_A-Z]+\.?(,? [^\W\d_a-z][^\W\d_]*\.?){1,2}").fullmatch
-_COMPACT_DATE = re.compile(r"(19|20)[0-9]{2}(0[1-9]|1[0-2])([0-2][0-9]|3[01]|)").fullmatch
+_COMPACT_DATE = re.compile(r"(19|20)[0-9]{2}(\.?(0[1-9]|1[0-2])([0-2][0-9]|3[01]|)|\.1)").fullmatch
 _EMAIL = re.compile(r"[^@\s]{1,64}@[^@\s]{1,200}\.\w+").fullmatch
 _NUMBERED = re.compile(r"(\D{1,12})([0-9]{1,3})").fullmatch
 
@@ -147,7 +148,7 @@ class Heading:
             return places if (is_close or is_unlike) and others < len(years) else []
         if places == [0] or any(kind_of(cell) is CellKind.NUMBER for cell in self.row):
             return []
-        if is_usual_name(self.row[0]) and years[0] % _ROUND:
+        if (is_usual_name(self.row[0]) or len(places) >= _FEWEST_STEPS) and years[0] % _ROUND:
             return places
         if any(map(_is_near_a_year, under)):
             return []
@@ -170,14 +171,16 @@ class Heading:
         places = [place for place, cell in enumerate(self.row) if kind_of(cell) in FIGURES]
         cells = [self.row[place] for place in places]
         under = [cell for place in places for cell in self.body.values(place)]
-        if len(set(cells)) >= _FEWEST_STEPS and all(map(_COMPACT_DATE, cells)):
-            return [] if any(map(_COMPACT_DATE, under)) else places
+        if len(cells) >= _FEWEST_STEPS and all(map(_COMPACT_DATE, cells)):
+            return [] if _MOSTLY_NOT * sum(map(bool, map(_COMPACT_DATE, under))) > len(under) else places
         if not under or not all(cell.isdecimal() and len(cell) < len("100000") for cell in cells):
             return []
         numbers = list(map(int, cells))
         steps = {later - earlier for earlier, later in pairwise(numbers)}
         has_corner = not self.row[0] and all(row[0] for row in self.body.rows)
         if steps <= {1} and numbers[0] <= 1 and has_corner:  # As pandas numbers its columns.
+            return places
+        if _count_quarters_or_months(numbers) and not _rises_evenly(self.body.rows[0], places[:_QUARTERS]):
             return places
         if len(cells) < _FEWEST_STEPS or min(steps) <= 0:
             return []
@@ -188,6 +191,14 @@ class Heading:
             len(steps) == 1 and len(cells) >= _MANY_COLUMNS and not _rises_evenly(self.body.rows[0], places)
         )
         return places if is_unlike or is_ruler else []
+
+
+def _count_quarters_or_months(numbers: list[int]) -> bool:
+    """Year after year."""
+    return any(
+        len(numbers) >= 2 * length and numbers == [at % length + 1 for at in range(len(numbers))]
+        for length in (_QUARTERS, _MONTHS)
+    )
 
 
 def _is_near_a_year(cell: str) -> bool:

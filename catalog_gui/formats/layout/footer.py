@@ -42,6 +42,7 @@ _EXACT = 1e-6
 _SAMPLING_ERROR = 3  # The sum of a sample, scaled up, may be off by this factor.
 _FEWEST_SUMMED = 2
 _FEWEST_TO_PROVE_A_SUM = 3  # Where no label says that it is one.
+_FEWEST_PARTS = 5  # Of a single or a rounded sum that is no accident.
 _PROVEN_SHARE = 0.75
 _COLUMNS_TRIED = 4
 _FEWEST_WITH_SUBTOTALS = 6
@@ -56,7 +57,7 @@ _SHARES_OF_A_LONE_CELL = (0.25, 0.5)  # The headings of sections look like notes
 _LABEL_COLUMNS = 3
 _FEWEST_STRAYS = 3
 
-_PROMPT = re.compile(r"[^\W\d][\w .]{1,30}:( |$)").match
+_PROMPT = re.compile(r"[^\W\d][\w .]{1,30}(: |:$|：)").match
 _NOT_OF_A_FIGURE = re.compile(r"[^-0-9.,eE]")
 
 
@@ -101,6 +102,8 @@ def find_subtotals(rows: Sequence[Row], data: range, sparse: Container[int]) -> 
     """Rows that sum their group. Unlike a category named Total, they leave out a cell that records have."""
     texts = ((at, " ".join(rows[at][: None if at in sparse else _LABEL_COLUMNS])) for at in data)
     labelled = dict.fromkeys(at for at, text in texts if names_a_total(text) or names_a_subtotal(text))
+    is_by_shape = not labelled  # A report's group may end with its own name and its sums.
+    labelled = labelled or dict.fromkeys(at for at in data if at in sparse and not is_blank(rows[at]))
     if not labelled or 2 * len(labelled) > len(data):
         return []
     others = (trimmed(rows[at]) for at in data[:: len(data) // _BODY_ROWS + 1] if at not in labelled)
@@ -109,12 +112,14 @@ def find_subtotals(rows: Sequence[Row], data: range, sparse: Container[int]) -> 
     for start, at in pairwise([data.start - 1, *labelled]):
         sums = _Sums(trimmed(rows[at]), rows[start + 1 : at], body, Unseen())
         is_marked = names_a_subtotal(sums.label) or (names_a_total(sums.label) and sums.has_gaps)
-        if is_marked:
+        if is_marked or (is_by_shape and sums.has_gaps and sums.places):
             marked.append(at)
             if any(sums.adds_up(place, _EXACT) for place in sums.places):
                 found.append(at)
     # Where nearly all add up, so would the others, but for a group that has no subtotal of its own.
-    return marked if len(found) >= max(_FEWEST_TO_PROVE_A_SUM, _PROVEN_SHARE * len(marked)) else found
+    if len(found) >= max(_FEWEST_TO_PROVE_A_SUM, _PROVEN_SHARE * len(marked)):
+        return found if is_by_shape else marked
+    return [] if is_by_shape else found
 
 
 def is_total(row: Row) -> bool:
@@ -124,22 +129,24 @@ def is_total(row: Row) -> bool:
     return figures > 0 and (is_summary(cells) or not _label(cells) or 2 * figures > count_filled(cells))
 
 
-def count_summed_columns(rows: Sequence[Row]) -> int:
-    """Of its first few, in which the last row has the exact sum of the others. Most fail in a few steps."""
+def _count_sums(rows: Sequence[Row], tolerance: float) -> int:
+    """Of its first few columns, those in which the last row sums the others. Most fail in a few steps."""
     last = rows[-1]
+    if last[0][:1].isdigit():
+        return 0
     places = [place for place in range(1, len(last)) if last[place][-1:].isdigit()]
-    return sum(_ends_with_its_sum(rows, place) for place in places[:_COLUMNS_TRIED])
+    return sum(_ends_with_its_sum(rows, place, tolerance) for place in places[:_COLUMNS_TRIED])
 
 
-def _ends_with_its_sum(rows: Sequence[Row], place: int) -> bool:
+def _ends_with_its_sum(rows: Sequence[Row], place: int, tolerance: float) -> bool:
     upwards = (_figure(row[place], ".") for row in reversed(rows) if place < len(row))
     total = left = next(upwards) or 0
     parts = 0
     for part in filter(None, upwards) if total > 0 else ():
         left, parts = left - part, parts + 1
-        if left < -_EXACT * total:
+        if left < -tolerance * total:
             return False
-    return parts >= _FEWEST_TO_PROVE_A_SUM and left <= _EXACT * total
+    return parts >= _FEWEST_TO_PROVE_A_SUM and left <= tolerance * total
 
 
 def sum_of_cells(cells: Iterable[object]) -> Sum:
@@ -165,13 +172,8 @@ def _ends_plainly(rows: Sequence[Row], end: int) -> bool:
         and (last[-1][:1].isdigit() == before[-1][:1].isdigit() or not (last[-1] and before[-1]))
         and (last[0][0].isdigit() or not (is_summary(last) or opens_note(last[0])))
         and not (is_bare_total_label(last[1]) or is_bare_total_label(last[-1]))
-        and not _is_named_for_the_whole(rows, end)
+        and not _count_sums(rows[:end], _ROUNDING)
     )
-
-
-def _is_named_for_the_whole(rows: Sequence[Row], end: int) -> bool:
-    """A country below its regions, or a total in a language that we don't know."""
-    return not rows[end - 1][0][:1].isdigit() and count_summed_columns(rows[:end]) >= _FEWEST_SUMMED
 
 
 def _label(row: Row) -> str:
@@ -514,7 +516,13 @@ class _Bottom:
                 return index, 0
             if not doubted and self._unseen.scale == 1 and _may_be_a_total(sums):
                 doubted = index
-        if self._unseen == Unseen() and any(self._rows[end - 1]) and _is_named_for_the_whole(self._rows, end):
+        rows = self._rows[:end]
+        if self._unseen != Unseen() or not any(rows[-1]):
+            return end, doubted
+        # A country below its regions, or a total in a language that we don't know.
+        if (exact := _count_sums(rows, _EXACT)) >= _FEWEST_SUMMED:
             self._reasons.insert(0, "exact sums of the rows above")
             return end - 1, 0
-        return end, doubted
+        # One sum may be the credit that balances the debits above it.
+        is_likely = end > _FEWEST_PARTS and (exact or _count_sums(rows, _ROUNDING) >= _FEWEST_SUMMED)
+        return end, doubted or (end - 1 if is_likely else 0)

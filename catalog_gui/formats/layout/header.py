@@ -10,6 +10,7 @@ from catalog_gui.formats.layout.cells import (
     Body,
     CellKind,
     Row,
+    count_filled,
     filled_places,
     first_filled,
     is_datum,
@@ -20,7 +21,13 @@ from catalog_gui.formats.layout.first_row import Heading, RowRole, role_of
 from catalog_gui.formats.layout.lower_rows import HeaderPart, LowerRow, holds_json, lower_rows
 from catalog_gui.formats.layout.names import are_groups, is_complete, joined_names, stacked_texts
 from catalog_gui.formats.layout.opening import Top
-from catalog_gui.formats.layout.vocabulary import LINKING_WORDS, is_missing_word, is_usual_name
+from catalog_gui.formats.layout.vocabulary import (
+    LINKING_WORDS,
+    is_byline,
+    is_missing_word,
+    is_unnamed,
+    is_usual_name,
+)
 from catalog_gui.model.settings import Placement
 
 TOP_ROWS = 400  # How far down a header is looked for.
@@ -164,7 +171,11 @@ def _header(top: Top, start: int, end: int, lower: list[LowerRow], reasons: list
     parts = {at: HeaderPart.NAMES for at in range(start, end) if any(top.grid[at])}
     if reasons and _are_details_above_names([top.grid[at] for at in parts]):
         return _header(top, end - 1, end, [], [*reasons, "details of each series above their names"])
-    parts |= {row.at: row.part for row in lower if row.at < end and row.part is not HeaderPart.OPEN}
+    parts |= {row.at: row.part for row in lower if start < row.at < end and row.part is not HeaderPart.OPEN}
+    if reasons and _names_nothing(top.grid[start]):
+        wide = (at for at in parts if at > start and count_filled(top.grid[at]) > 1)
+        if parts.get(below := next(wide, end)) is HeaderPart.NAMES:
+            return _header(top, below, end, lower, [*reasons, "a title"])
     last_name = max(at for at, part in parts.items() if part is HeaderPart.NAMES)
     naming, describing = (
         [
@@ -189,6 +200,11 @@ def _header(top: Top, start: int, end: int, lower: list[LowerRow], reasons: list
     skipped = (reason for at, reason in top.skipped.items() if at < start)
     why = () if end == 1 else tuple(dict.fromkeys([*skipped, *reasons]))
     return Header(start, end - start, joined_names(naming), stacked_texts(describing), why)
+
+
+def _names_nothing(row: Row) -> bool:
+    """A byline, or a title that pandas took for the header."""
+    return bool(is_byline(first_filled(row))) or all(map(is_unnamed, row[1:] or [""]))
 
 
 def _are_details_above_names(rows: Sequence[Row]) -> bool:

@@ -142,6 +142,19 @@ def _holds_kinds_of_answer(lower: _Lower) -> bool:
     return len(lower.above) == 1 and any(map(is_kind_of_answer, lower.cells)) and not lower.heading.data
 
 
+def _is_the_first_caption(lower: _Lower) -> bool:
+    """`Both sexes` alone under a full set of names, as `Men` and `Women` are further down."""
+    places = filled_places(lower.row)
+    if lower.below not in (None, HeaderPart.NOTHING) or len(places) > 1 or len(lower.heading.body.typed) < 2:
+        return False
+    is_word = places[0] > 0 and is_label(lower.cells[0])
+    return (
+        is_word
+        and is_complete(joined_names(lower.above)[1:], [lower.row[1:]])
+        and any(filled_places(row) == places and is_label(row[places[0]]) for row in lower.heading.further)
+    )
+
+
 def _completes_the_names(lower: _Lower) -> bool:
     names = joined_names(lower.above)
     is_needed = not is_complete(names, [lower.row]) or any(
@@ -179,6 +192,7 @@ LOWER_ROW_RULES: tuple[LayoutRule[_Lower, HeaderPart], ...] = (
     LayoutRule("units", _holds_units, HeaderPart.DESCRIPTIONS),
     LayoutRule("the names of the first columns", _names_the_keys, HeaderPart.NAMES),
     LayoutRule("a survey tool's kinds of answer", _holds_kinds_of_answer, HeaderPart.NAMES),
+    LayoutRule("a caption", _is_the_first_caption, HeaderPart.NOTHING),
     LayoutRule("names under their groups", _completes_the_names, HeaderPart.NAMES),
     LayoutRule("more words over the figures", _is_second_row_of_names, HeaderPart.NAMES),
     LayoutRule("a row within the header", lambda lower: lower.has_more, HeaderPart.NAMES),

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from catalog_gui.formats.layout.cells import Row, count_filled
+from catalog_gui.formats.layout.vocabulary import LINKING_WORDS
 
 _SPANS_FOR_A_WRAP = 2  # Where one name in so many stands over a single column, the row wraps names.
 _FILLERS = (".", "-", "..")  # Some tools write these into the cells that a merged one covers.
@@ -52,7 +53,13 @@ def stacked_texts(rows: Sequence[Row]) -> tuple[str, ...]:
 
 def are_groups(upper: Sequence[Row], names: Row) -> bool:
     """Whether the rows above add nothing that a name needs: they are few, and the names are all there."""
-    return is_complete(names, upper) and all(count_filled(row) < count_filled(names) for row in upper)
+    are_few = all(count_filled(row) < count_filled(names) for row in upper)
+    return are_few and is_complete(names, upper) and not any(map(breaks_off, upper[-1]))
+
+
+def breaks_off(cell: str) -> bool:
+    """`Number of`, or `(millions`: the name goes on in the row below."""
+    return cell.count("(") > cell.count(")") or cell.rpartition(" ")[2].lower() in LINKING_WORDS
 
 
 def _columns(rows: Sequence[Row]) -> list[list[str]]:

@@ -21,7 +21,7 @@ from catalog_gui.formats.layout.cells import (
     trimmed,
 )
 from catalog_gui.formats.layout.first_row import Heading, RowRole, role_of
-from catalog_gui.formats.layout.names import is_complete, joined_names
+from catalog_gui.formats.layout.names import breaks_off, is_complete, joined_names
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
 from catalog_gui.formats.layout.vocabulary import LINKING_WORDS, is_usual_name
 
@@ -180,7 +180,10 @@ class Top:
         if [cell for cell in row if cell] == [str(number + 1) for number in range(count_filled(row))]:
             return False  # The columns' numbers, under their names.
         is_all_names = all(map(is_usual_name, filter(None, row)))
-        return bool(heading.labels or heading.periods) or is_all_names or _reach(row) > 2 * widest
+        is_named = len(heading.labels) > 1 or (
+            heading.labels and not heading.signs[RowRole.RECORD] and any(map(is_usual_name, row))
+        )
+        return bool(is_named or heading.periods) or is_all_names or _reach(row) > 2 * widest
 
     def _heading(self, index: int) -> Heading:
         row = self.grid[index]
@@ -213,7 +216,7 @@ def _names_groups(row: Row, below: Sequence[Row]) -> bool:
         return False
     if len(places) == 1:
         repeats = [place for place in named if names.count(names[place]) > 1]
-        is_wrapped = named == places
+        is_wrapped = named == places or breaks_off(row[places[0]])
         return places[0] > 0 and (is_wrapped or (bool(repeats) and repeats[0] < places[0] <= repeats[-1]))
     is_detail = places == (0, 1) and len(named) > len(places) + 1 and named[0] == 0
     return not is_detail and (len(below) > 1 or not is_complete(names, [row]))

@@ -3,15 +3,18 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from catalog_gui.formats.layout.cells import (
     FIGURES,
     Body,
+    CellKind,
     Row,
     count_filled,
     filled_places,
     first_filled,
     is_datum,
+    kind_of,
     trimmed,
 )
 from catalog_gui.formats.layout.header import Header
@@ -23,6 +26,7 @@ _SHORT_LIST = 12
 _PHRASE_WORDS = 3
 _SENTENCE_WORDS = 8
 _MOSTLY = 0.7
+_MANY_FIGURES = 8  # Rows with one.
 _SOME = 0.2
 _MOST_COLUMNS_OF_CONTENTS = 4
 _CAPTION = re.compile(
@@ -60,6 +64,14 @@ def _is_a_lone_row(page: _Page) -> bool:
     return len(page.lines) < 2 and (
         not page.header.names or page.is_one_column or page.share_with(_SENTENCE_WORDS) > 0
     )
+
+
+def _is_a_jotting(page: _Page) -> bool:
+    """A label with a link, say, and a lone cell or two below them."""
+    if len(page.lines) > _PHRASE_WORDS or any(page.body.kind(place) in FIGURES for place in page.body.used):
+        return False
+    first = page.lines[0]
+    return page.body.usual == 1 and count_filled(first) == 2 and not any(map(is_usual_name, first[1:]))
 
 
 def _is_scattered(page: _Page) -> bool:
@@ -123,6 +135,7 @@ def _is_notes(page: _Page) -> bool:
 
 PAGE_RULES: tuple[LayoutRule[_Page, bool], ...] = (
     LayoutRule("a lone row", _is_a_lone_row, False),
+    LayoutRule("a jotting", _is_a_jotting, False),
     LayoutRule("scattered cells", _is_scattered, False),
     LayoutRule("a list of values", _is_a_list_of_values, True),
     LayoutRule("a list of contents", _is_contents, False),
@@ -133,9 +146,27 @@ PAGE_RULES: tuple[LayoutRule[_Page, bool], ...] = (
 )
 
 
-def is_table(sheet_name: str, rows: Sequence[Row], header: Header) -> bool:
+def _has_rows_like_data(page: _Page) -> bool:
+    """Many labelled figures, or a long list with no gap."""
+    if page.is_one_column:
+        is_solid = all(map(any, page.top[page.header.skip_rows :]))
+        return is_solid and not page.is_whole and not names_a_page_of_prose(page.name)
+    labelled = (list(filter(None, row))[1:] for row in page.lines)
+    return sum(CellKind.NUMBER in map(kind_of, cells) for cells in labelled) >= _MANY_FIGURES
+
+
+class PageVerdict(NamedTuple):
+    is_table: bool
+    close_call: str = ""  # What else it may be, as a sentence.
+
+
+def judge_page(sheet_name: str, rows: Sequence[Row], header: Header) -> PageVerdict:
     page = _Page(sheet_name, rows, header)
     if not page.lines:
-        return False
+        return PageVerdict(False)
     rule = first_rule(PAGE_RULES, page)
-    return rule is None or rule.verdict
+    if rule is None or rule.verdict:
+        return PageVerdict(True)
+    if rule.holds is not _is_contents and _has_rows_like_data(page):
+        return PageVerdict(True, f"It looks like {rule.reason}, but has rows like data.")
+    return PageVerdict(False)

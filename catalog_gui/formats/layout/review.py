@@ -11,6 +11,7 @@ from typing import NamedTuple
 from catalog_gui.formats.layout.cells import (
     COMMENT_MARKS,
     FIGURES,
+    PERIODS,
     Body,
     CellKind,
     Row,
@@ -25,10 +26,10 @@ from catalog_gui.formats.layout.cells import (
 )
 from catalog_gui.formats.layout.doubts import Asking
 from catalog_gui.formats.layout.first_row import Heading
-from catalog_gui.formats.layout.footer import count_summed_columns, is_summary
+from catalog_gui.formats.layout.footer import is_summary
 from catalog_gui.formats.layout.names import is_complete
 from catalog_gui.formats.layout.regions import Region
-from catalog_gui.formats.layout.vocabulary import is_usual_name, may_stand_for_a_value
+from catalog_gui.formats.layout.vocabulary import is_byline, is_usual_name, may_stand_for_a_value
 from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.schema import FieldType, Schema
 from catalog_gui.model.settings import Placement
@@ -41,7 +42,7 @@ _TALL_HEADER = 5
 _FEWEST_CELLS = 3  # Of a row that is more than a title, or a prompt with its answer.
 _FEWEST_LOST_ROWS = 3
 _MANY_FIGURES = 12
-_FEWEST_PARTS = 5  # Of a sum that is no accident.
+_SHORT_LIST = 30
 _LONGER = 1.5  # Than any value of its column.
 _ROWS_SHOWN = 12
 _SENTENCE_WORDS = 8
@@ -59,6 +60,9 @@ class LaidOut(NamedTuple):
     is_whole: bool = True
     is_on_a_sheet: bool = False
     figures_beside: int = 0  # In the columns that were left out.
+    has_neighbours: bool = False  # Other tables share its sheet or its text.
+    is_first: bool = True
+    close_call: str = ""  # Why it was nearly taken for no table.
 
 
 def _is_a_word(cell: str, place: int) -> bool:
@@ -77,13 +81,6 @@ def _has_several_figures(row: Row) -> bool:
 def _has_usual_names(row: Row) -> bool:
     usual = {cell for cell in row if is_usual_name(cell) and not cell.endswith(":")}
     return len(usual) > 1 and 2 * len(usual) > count_filled(row) and not any(map(is_datum, row))
-
-
-def _ends_with_its_only_sum(rows: Sequence[Row]) -> bool:
-    last = rows[-1]
-    if len(rows) <= _FEWEST_PARTS or last[0][:1].isdigit():
-        return False
-    return sum(cell[-1:].isdigit() for cell in last[1:]) == 1 and count_summed_columns(rows) > 0
 
 
 def _like_a_table(rows: Sequence[Row]) -> list[int]:
@@ -127,13 +124,18 @@ class _Look:
         end = min(self.table.region.end, self.header.end + _SAMPLE_ROWS)
         return Body(row for row in self._top(self.header.end, end) if any(row))
 
+    @property
+    def has_a_usual_name(self) -> bool:
+        names = map(str.strip, self.header.names)
+        return any(is_usual_name(name) or kind_of(name) in PERIODS for name in names)
+
     def words_among_values(self, row: Row) -> list[int]:
         return [place for place in self.body.strangers(row) if _is_a_word(row[place], place)]
 
     def is_like_a_header(self, row: Row) -> bool:
         heading = Heading(row, self.body)
-        naming = {row[place] for place in (*self.words_among_values(row), *heading.periods)}
-        return len(naming) > max(heading.data, 1) and 2 * len(naming) >= len(self.body.typed)
+        naming = [row[place] for place in {*self.words_among_values(row), *heading.periods}]
+        return len(set(naming)) > max(heading.data, 1) and 2 * len(naming) >= len(self.body.typed)
 
     def nearly_all(self, holds: Callable[[Row], object]) -> bool:
         return sum(map(bool, map(holds, self.lines))) >= _NEARLY_ALL * len(self.lines)
@@ -235,12 +237,14 @@ def _names_in_the_first_rows(look: _Look) -> Doubt | None:
     """The first rows of data read better as more of the header than as records."""
     table, header = look.table, look.header
     later, last = Body(look.below_header.rows[_FEWEST_CELLS:]), None
+    follows_header = True
     for at in range(header.end, min(header.end + _TALL_HEADER, table.region.end - 2)):
         row = trimmed(table.top[at])
         if any(row) and row not in look.header_rows and not is_comment(row, len(header.names)):
-            if not (look.is_like_a_header(row) or _goes_on_naming(look, row, later)):
-                break
-            last = table.top_numbers[at]
+            follows_header = look.is_like_a_header(row) or (
+                follows_header and _goes_on_naming(look, row, later)
+            )
+            last = table.top_numbers[at] if follows_header else last
     if last is None or len(later.rows) < 2:
         return None
     return look.ask(
@@ -275,7 +279,8 @@ def _names_left_out_above(look: _Look) -> Doubt | None:
     lacking = {place for place in look.below_header.used[1:] if place >= len(names) or not names[place]}
     lacking.update(place for place, name in enumerate(names) if name and names.count(name) > 1)
     for number, row in look.above[-1:] if names else ():
-        if lacking.intersection(filled_places(row)[bool(row[0]) :]) and not is_comment(row, len(row) + 1):
+        is_aside = is_comment(row, len(row) + 1) or is_byline(first_filled(row))
+        if lacking.intersection(filled_places(row)[bool(row[0]) :]) and not is_aside:
             count = look.first + look.as_it_is["header_rows"] - number
             return look.ask(
                 "header-rows",
@@ -294,7 +299,8 @@ def _a_title_in_the_names(look: _Look) -> Doubt | None:
         return None
     is_sentence = _is_a_sentence(rows[0][0]) and count_filled(rows[0]) < _FEWEST_CELLS
     below = header.skip_rows + 1
-    is_apart = is_blank(look.table.top[below]) and is_complete(rows[-1][1:], [row[1:] for row in rows])
+    is_full = count_filled(rows[-1]) > 1 and is_complete(rows[-1][1:], [row[1:] for row in rows])
+    is_apart = is_blank(look.table.top[below]) and is_full
     if not (is_sentence or is_apart):
         return None
     number = look.table.top_numbers[
@@ -386,15 +392,6 @@ def _last_rows_of_another_kind(look: _Look) -> Doubt | None:
     return look.ask_where_it_ends("end", asks, start)
 
 
-def _a_last_row_of_sums(look: _Look) -> Doubt | None:
-    """One sum proves less than two: it may be the credit that balances the debits above it."""
-    table = look.table
-    if not table.is_whole or not _ends_with_its_only_sum(table.rows[: table.end]):
-        return None
-    asks = "Does {files} end with a total? Its last figure is the sum of those above."
-    return look.ask_where_it_ends("total", asks, table.end - 1)
-
-
 def _a_table_left_out_below(look: _Look) -> Doubt | None:
     table = look.table
     lost = [table.end + at for at in _like_a_table([trimmed(row) for row in table.rows[table.end :]])]
@@ -429,6 +426,27 @@ def _sentences_without_names(look: _Look) -> Doubt | None:
     if _FEWEST_RECORDS * sentences < len(look.lines):
         return None
     return look.ask_if_it_is_a_table("It looks like a page of notes.")
+
+
+def _details(look: _Look) -> Doubt | None:
+    """An instrument's settings: a short list of pairs above other tables, under no usual name."""
+    table, used = look.table, look.body.used
+    is_pairs = len(used) == 2 and used[0] not in look.body.typed and table.end <= _SHORT_LIST
+    if not (is_pairs and table.has_neighbours and table.is_first) or look.has_a_usual_name:
+        return None
+    return look.ask_if_it_is_a_table("It looks like a list of details.")
+
+
+def _a_scrap(look: _Look) -> Doubt | None:
+    """A few rows of words: only one, or some with lone cells among them."""
+    body, table = look.body, look.table
+    if body.typed or table.end > _SHORT_LIST:
+        return None
+    is_broken, is_narrow = len(body.rows) < len(look.lines), len(body.used) < _FEWEST_CELLS
+    is_weak = is_narrow and not look.has_a_usual_name and (is_broken or len(look.lines) == 1)
+    if not (is_weak or (is_broken and table.has_neighbours)):
+        return None
+    return look.ask_if_it_is_a_table("It has a few rows of words, and no figures.")
 
 
 def _columns_without_names(look: _Look) -> Doubt | None:
@@ -466,12 +484,13 @@ TOP_CHECKS: tuple[_Check, ...] = (
 BOTTOM_CHECKS: tuple[_Check, ...] = (
     _a_header_among_the_rows,
     _last_rows_of_another_kind,
-    _a_last_row_of_sums,
     _a_table_left_out_below,
 )
 SHEET_CHECKS: tuple[_Check, ...] = (
     _a_jumble,
     _sentences_without_names,
+    _details,
+    _a_scrap,
     _columns_without_names,
     _figures_left_out_beside,
 )
@@ -482,10 +501,13 @@ def review(table: LaidOut) -> tuple[Doubt, ...]:
     stated = table.region.stated
     if not table.end or not (look := _Look(table)).body.used:
         return ()
+    if table.close_call and stated == Placement():
+        return (look.ask_if_it_is_a_table(table.close_call),)
+    may_be_left_out = stated == Placement() and (table.is_on_a_sheet or table.has_neighbours)
     checks = (
         *(() if stated.says_where else TOP_CHECKS),
         *(BOTTOM_CHECKS if stated.footer_rows is None and len(look.lines) >= _FEWEST_RECORDS else ()),
-        *(SHEET_CHECKS if table.is_on_a_sheet and stated == Placement() else ()),
+        *(SHEET_CHECKS if may_be_left_out else ()),
     )
     return tuple(islice(filter(None, (check(look) for check in checks)), 1))
 
@@ -495,7 +517,7 @@ def looks_plain(rows: Sequence[Row], schema: Schema) -> bool:
     if len(rows) < _FEWEST_RECORDS:
         return True
     first, last = rows[0], rows[-1]
-    if not (first[0] and last[0]) or _ends_with_its_only_sum(rows):
+    if not (first[0] and last[0]):
         return False
     for field, top, bottom in zip(schema.fields, first, last, strict=False):
         if field.type is not FieldType.STRING and top and bottom:

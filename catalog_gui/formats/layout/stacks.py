@@ -58,6 +58,8 @@ class _Block(NamedTuple):
         key = filled_places(self.first)[:1]
         if not self.has_data and 2 * sum(filled_places(row)[:1] == key for row in self.records) <= count:
             return False  # The rows of a header, with an empty one among them.
+        if not body.typed and all(name.endswith(":") for name in self.names or [""]):
+            return False  # Signatures.
         if body.usual > 2:
             return count >= _FEWEST_RECORDS if self.names else count >= _FEWEST_PAIRS and bool(body.typed)
         if any(first_filled(row).endswith(":") for row in (self.first, *self.records)):
@@ -66,7 +68,8 @@ class _Block(NamedTuple):
             return count >= _FEWEST_PAIRS and len(body.typed) > 1
         if any(len({kind_of(cell) in FIGURES for cell in body.values(place)}) == 1 for place in body.typed):
             return count >= _FEWEST_RECORDS
-        return count >= _FEWEST_PAIRS and (bool(body.typed) or all(map(is_usual_name, self.names)))
+        # Values of all kinds are settings or details.
+        return count >= _FEWEST_PAIRS and all(map(is_usual_name, self.names))
 
 
 class _Pair(NamedTuple):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from catalog_gui.formats.errors import AllIgnored
 from catalog_gui.formats.layout.captions import CAPTIONS, find_captions, sparse_rows
 from catalog_gui.formats.layout.cells import Body, CellKind, Row, is_blank, trimmed
 from catalog_gui.formats.layout.doubts import doubts_of_bottom, doubts_of_top
@@ -66,7 +67,10 @@ def text_tables(
         name = name_of(number, len(bounds))
         region = find_region(grid.rows, (start, end), stated.placement(name), is_first=number == 1)
         check_columns(len(region.header.names))
-        tables.append(_table(grid, sparse, region, name, stated, is_last=number == len(bounds)))
+        if len(bounds) == 1 or not region.stated.ignore:
+            tables.append(_table(grid, sparse, region, name, stated, is_last=number == len(bounds)))
+    if not tables:
+        raise AllIgnored
     return tables
 
 
@@ -125,15 +129,16 @@ def _table(
         names = stated.columns
     has_names = bool(header.header_rows or stated.columns)
     typed = type_columns(names, columns, stated, has_names=has_names, delimiter=grid.delimiter)
-    is_plain = (
-        header.end == header.header_rows <= 1 and not footer.reasons and looks_plain(rows, typed.schema)
-    )
+    has_neighbours = not is_last or region.start > 0
+    is_plain = header.end == header.header_rows <= 1 and not (footer.reasons or has_neighbours)
+    is_plain = is_plain and looks_plain(rows, typed.schema)
     if not (doubts or is_plain) and (is_counted or grid.tail):
         left_out = [index - header.end for index in captions]
         everywhere = range(len(grid.rows))
-        doubts = review(
-            LaidOut(name, grid.rows, everywhere, region, unshaped, numbers, data_end, left_out, is_counted)
+        laid_out = LaidOut(
+            name, grid.rows, everywhere, region, unshaped, numbers, data_end, left_out, is_counted
         )
+        doubts = review(laid_out._replace(has_neighbours=has_neighbours, is_first=not region.start))
     if header.descriptions:
         typed = typed._replace(schema=described(typed.schema, header.descriptions[first:]))
     return TextTable(

@@ -62,6 +62,11 @@ is_missing_word = re.compile(
 ).fullmatch
 is_kind_of_answer = {"Open-Ended Response"}.__contains__  # SurveyMonkey writes it under a question.
 is_made_up_name = re.compile("(Columna?|Colonn[ea]|Coluna|Spalte|Kolom|Столбец|列)[0-9]+").fullmatch
+is_unnamed = re.compile("Unnamed: [0-9]+").fullmatch  # As pandas fills an empty name.
+is_byline = re.compile(
+    r"(?i)(prepared|compiled|produced|checked|approved|reviewed|noted|submitted)( and \w+)? (by|for|on)\b"
+    r"|erstellt (von|am)|(elaborado|preparado) por|(préparé|établi) par"
+).match
 is_code = re.compile(r"[A-Za-z]+-?[0-9]+").fullmatch
 is_day_or_month = re.compile(
     r"(?i)(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?|jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may"
@@ -82,7 +87,7 @@ _TOTAL_WORDS = (
     r"|المجموع|الإجمالي|รวม|tổng cộng"
 )
 is_total_label = re.compile(
-    rf"(?i)\b({_TOTAL_WORDS})\b|^(all|overall)\b|[合总総總小]\s*[計计]|합계|^計$"
+    rf"(?i)\b({_TOTAL_WORDS})\b|^(all|overall)\b|^summary$|[合总総總小]\s*[計计]|합계|^計$"
 ).search
 names_a_total = re.compile(rf"(?i)\b({_TOTAL_WORDS})\b").search
 names_a_subtotal = re.compile(
@@ -101,14 +106,16 @@ opens_note = re.compile(
     r"|(\[[0-9a-z]\]|\(?[0-9a-z]{1,2}\)|[0-9]/|[^\w\s]{1,3} ?=) ?[^\W\d]"
     r"|(end of|generated|exported|printed|copyright|confidential|last updated|data extracted|downloaded)\b"
     r"|((data )?sources?|notes?|nb|footnotes?|quellen?|anmerkung\w*|stand|fuente|fonte|notas?|bron|källa"
-    r"|источник|примечани\w|[资資]料[来來]源|出典|[注註]|[说說]明|total\b.*)( ?\(?[0-9s]\)?)? ?[:：]"
+    r"|источник|примечани\w|[资資数數][料据據][来來]源|出典|자료|출처"
+    r"|[注註]|[说說]明|total\b.*)( ?\(?[0-9s]\)?)? ?[:：]"
 ).match
 names_a_page_of_prose = re.compile(
     r"(?i)\b(read ?me|notes?|cover|front ?page|info(rmation)?|about|instructions?|contents?|toc|index|help"
     r"|summary|sources?|legend"
-    r"|title|intro(duction)?|links?|metadata|disclaimer|copyright|methodology|contacts?|guidance|inquiries"
+    r"|title|intro(duction)?|links?|m[eé]ta(d|inf)\w+|licen[cs]e|лицензия"
+    r"|disclaimer|copyright|methodology|contacts?|guidance|inquiries"
     r"|inhalt\w*|titel\w*|deckblatt|impressum|erläuterungen|hinweise|vorbemerkung\w*|sommaire|lisez.moi"
-    r"|[ií]ndice|portada|notas|inhoud|toelichting|содержание)\b|目次|目录|说明"
+    r"|[ií]ndice|portada|notas|inhoud|toelichting|содержание)\b|目次|目录|说明|메타정보"
 ).search
 names_contents = re.compile(
     r"(?i)\W*((table|list) of )?(contents?|toc|index|tables|(related |useful )?links|inhalt\w*"

@@ -16,8 +16,15 @@ from catalog_gui.formats.values.columns import (
     typed_columns_of,
 )
 from catalog_gui.formats.values.hints import hint_of
-from catalog_gui.formats.values.infer import TEXT, ColumnType, column_type, compact_date_type
-from catalog_gui.formats.values.spellings import FIGURE_MARKS, NULL_WORDS, NUMBERS
+from catalog_gui.formats.values.infer import (
+    TEXT,
+    Clue,
+    ColumnType,
+    are_remarks_among_dates,
+    column_type,
+    compact_date_type,
+)
+from catalog_gui.formats.values.spellings import MOMENTS, NULL_WORDS, NULLS_AMONG_DATES, NUMBERS
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.settings import Classifier
 from catalog_gui.model.types import wider_type
@@ -101,8 +108,14 @@ class CellColumn:
         if self._type is FieldType.NULL:
             return stated_kind(name, self._texts, stated)
         # Beside dates, a dash or "n/a" is no value, though alone it would be text.
-        nulls = NULL_WORDS - FIGURE_MARKS
-        return stated_kind(name, [text for text in self._texts if text.strip() not in nulls], stated)
+        texts = [text for text in self._texts if text.strip() not in NULLS_AMONG_DATES]
+        kind = stated_kind(name, texts, stated)
+        may_ask = (
+            kind.type is FieldType.STRING and self._type in MOMENTS and not stated_for(name, stated.types)
+        )
+        if may_ask and are_remarks_among_dates(texts, hint_of(name), self._stored):
+            return kind._replace(clue=Clue.MOSTLY_DATES)
+        return kind
 
     def kind(self, name: str, of_text: ColumnType, stated: Classifier) -> ColumnType:
         declared = stated_for(name, stated.types)

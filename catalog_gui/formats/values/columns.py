@@ -10,7 +10,7 @@ from catalog_gui.formats.values import spellings
 from catalog_gui.formats.values.conventions import Conventions, conventions_shown
 from catalog_gui.formats.values.doubts import doubts_about
 from catalog_gui.formats.values.hints import Hint, hint_of
-from catalog_gui.formats.values.infer import Clue, ColumnType, column_type, type_of_figures
+from catalog_gui.formats.values.infer import Clue, ColumnType, column_type, type_of_dates, type_of_figures
 from catalog_gui.formats.values.spellings import MOMENTS, NUMBERS, UNSETTLED, YES, spelling_of
 from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.schema import Field, FieldType, Schema
@@ -75,9 +75,9 @@ def stated_kind(name: str, values: Sequence[str], stated: Classifier, figures: i
     else:
         kind = column_type(values, hint, stated.year_first, figures)
     if stated_for(name, stated.words_as_missing) and wanted is not FieldType.STRING:
-        numbers = type_of_figures(values, hint)
-        if numbers.type is not FieldType.STRING:
-            kind = numbers.spelt(words_as_missing=YES)
+        rest = type_of_dates(values, hint, stated.year_first) or type_of_figures(values, hint)
+        if rest.type is not FieldType.STRING:
+            kind = rest.spelt(words_as_missing=YES)
     first_year = stated_for(name, stated.first_year)
     return kind.spelt(first_year=str(first_year)) if first_year and "%y" in kind.spelling else kind
 

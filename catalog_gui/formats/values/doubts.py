@@ -44,7 +44,7 @@ def doubts_about(names: Sequence[str], kinds: Sequence[ColumnType]) -> tuple[Dou
     )
     together = Doubt(
         "remarks",
-        "Several columns of {files} are nearly all numbers. Do their other values mean no figure?",
+        "Several columns of {files} hold numbers and other values. Do those mean no figure?",
         Choice.of(
             "They hold numbers, and all else is missing.", words_as_missing=dict.fromkeys(remarked, True)
         ),
@@ -81,8 +81,11 @@ def _doubt_about_text(name: str, clue: Clue | None) -> Doubt | None:
         asks = "Does {field} in {files} hold dates, and not codes?"
         yes = Choice.of("The column holds dates.", types={name: FieldType.DATE})
     elif clue is Clue.MOSTLY_NUMBERS:
-        asks = "Nearly all of {field} in {files} is numbers. Do its other values stand for a missing figure?"
+        asks = "{field} in {files} holds numbers and other values. Do those stand for a missing figure?"
         yes = Choice.of("The column holds numbers, and all else is missing.", words_as_missing={name: True})
+    elif clue is Clue.MOSTLY_DATES:
+        asks = "{field} in {files} holds dates and words. Do the words stand for a missing date?"
+        yes = Choice.of("The column holds dates, and its words are missing.", words_as_missing={name: True})
     else:
         return None
     return Doubt("type", asks, yes, _as_text(name), name)

@@ -38,6 +38,7 @@ class Clue(Enum):
     SIGNS_OR_CODES = auto()  # `65-`
     DATES_OR_CODES = auto()  # `10-11-12`
     MOSTLY_NUMBERS = auto()
+    MOSTLY_DATES = auto()
 
 
 class ColumnType(NamedTuple):
@@ -94,13 +95,12 @@ _CODE = re.compile(
     r"(?=.*[0-9])(?=.*[A-Za-z])[\w/-]+|[A-Z]{1,3}|\(?[0-9]+ ?[-–/] ?[0-9]+\)?|[0-9]+\+"
     r"|(?i:total|all|tod[ao]s|tous|alle|gesamt|insgesamt)"
 ).fullmatch
-_ABBREVIATED_REMARKS = frozenset(
-    {"ND", "NR", "NS", "NP", "NC", "NE", "TBD", "TBC", "DNF", "DNS", "BDL", "LOD", "X"}
-)
+_ABBREVIATED_REMARKS = frozenset({"NR", "NS", "NP", "NC", "NE", "TBD", "TBC", "DNF", "DNS", "BDL", "LOD"})
 _DIGIT_RUNS = re.compile("[0-9]+").findall
 
 _MOSTLY = 0.8  # The share of numbers at which the other values may be remarks, such as "withheld".
 _ENOUGH_NUMBERS = 6
+_SOME, _FEW_NUMBERS, _FEW_REMARKS = 0.4, 3, 2  # Fewer will do, all different, beside the same word or two.
 _ENOUGH_DATES = 10  # So many different codes would not all be valid dates.
 _MONTHS_OF_A_SERIES = 4  # Quarters have the fewest.
 _FIGURES_BESIDE_A_LETTER = 3  # An `x` among fewer different numbers is a tick or a result.
@@ -179,6 +179,25 @@ def type_of_figures(values: Iterable[str], hint: Hint = NO_HINT) -> ColumnType:
     return _type_of(figures, hint._replace(date=False), None) if figures else ColumnType(FieldType.NULL)
 
 
+def type_of_dates(values: Iterable[str], hint: Hint, year_first: bool | None = None) -> ColumnType | None:
+    """Of the values that are more than words, if they are all dates."""
+    dates = {text for text in map(str.strip, values) if text not in NULL_WORDS and _DIGIT_RUNS(text)}
+    kind = _type_of(dates, hint, year_first) if dates else TEXT
+    return kind if kind.type in MOMENTS else None
+
+
+def are_remarks_among_dates(texts: Sequence[str], hint: Hint, stored: int = 0) -> bool:
+    """`ongoing` or `TBD`. `stored` counts a sheet's cells that are stored as dates."""
+    if not stored and not any(_MAY_BE_DATE(text.strip()) for text in (texts[0], texts[len(texts) // 2])):
+        return False
+    present = [text for text in map(str.strip, texts) if text not in spellings.NULLS_AMONG_DATES]
+    words = [text for text in present if not _DIGIT_RUNS(text)]
+    different = stored + len(set(present).difference(words))
+    if not words or not _outweigh(stored + len(present) - len(words), different, words):
+        return False
+    return len(words) == len(present) or type_of_dates(present, hint) is not None
+
+
 def is_value(text: str) -> bool:
     """Whether a trimmed cell is a number, a date, a time or a truth value, and so hardly a name."""
     return text.isdigit() or (len(text) < _LONGEST_VALUE and _may_be_typed(text) and _is_typed(text))
@@ -230,6 +249,8 @@ def _untidy_type(values: Sequence[str], hint: Hint, year_first: bool | None, fig
             kind = TEXT.spelt(formulas=YES)
         elif kind is TEXT and not hint.code and _is_mostly_numbers(values, figures):
             kind = TEXT._replace(clue=Clue.MOSTLY_NUMBERS)
+        elif kind is TEXT and are_remarks_among_dates(values, hint):
+            kind = TEXT._replace(clue=Clue.MOSTLY_DATES)
     return kind._replace(null_words=nulls - {""}) if any(nulls) else kind
 
 
@@ -254,16 +275,26 @@ def _plain_minus(text: str) -> str:
     return _ACCOUNTING_NEGATIVE.sub(r"-\1\2", _MINUS_SIGNS.sub("-", text))
 
 
+def _outweigh(count: int, different: int, words: Sequence[str]) -> bool:
+    """Whether so many figures or dates make the words among them look like remarks."""
+    share = count / (count + len(words))
+    is_some = share >= _SOME and different >= _FEW_NUMBERS and len(set(words)) <= _FEW_REMARKS
+    return is_some or (share >= _MOSTLY and count >= _ENOUGH_NUMBERS)
+
+
 def _is_mostly_numbers(values: Sequence[str], figures: int) -> bool:
     present = [text for text in map(str.strip, values) if text not in NULL_WORDS]
-    least = max(_MOSTLY * (len(present) + figures), _ENOUGH_NUMBERS) - figures
-    if sum(text[0] < "A" or text[0] in spellings.CURRENCY_SIGNS for text in present) < least:
+    may_be = sum(text[0] < "A" or text[0] in spellings.CURRENCY_SIGNS for text in present)
+    if may_be + figures < _SOME * (len(present) + figures):
         return False
-    others = {text for text in set(present) if not _looks_like_a_figure(text)}
-    if not others or any(map(_CODE, others - _ABBREVIATED_REMARKS)):
+    numbers = set(filter(_looks_like_a_figure, set(present)))
+    others = [text for text in present if text not in numbers]
+    if not others or any(map(_CODE, set(others) - _ABBREVIATED_REMARKS)):
         return False
-    count = sum(text not in others for text in present)
-    return count >= least and (not count or type_of_figures(present).type in NUMBERS)
+    different = 0 if any(map(_DIGIT_RUNS, set(others))) else figures + len(numbers)
+    return _outweigh(figures + len(present) - len(others), different, others) and (
+        not numbers or type_of_figures(numbers).type in NUMBERS
+    )
 
 
 def _type_of(values: set[str], hint: Hint, year_first: bool | None) -> ColumnType:
@@ -392,7 +423,8 @@ def _checked_date(
     is_bare = kind.type is FieldType.DATE and not hint.date
     if "%y" in form:
         parts = list(zip(*(_DIGIT_RUNS(value) for value in values), strict=False))
-        years = {int(year) for year in parts[0 if form[1] == "y" else 1 if "%b" in form else 2]}
+        written = parts[0 if form[1] == "y" else 1 if "%b" in form else 2]
+        years = {int(year) for year in written if len(year) == len("99")}
         may_start_with_year = year_first is None and _may_start_with_year(kind, spelling, parts, joined)
         if (
             is_bare
@@ -424,7 +456,7 @@ def _may_start_with_year(
 def _first_year(years: set[int], hint: Hint) -> str:
     usual = spellings.USUAL_YEARS
     if hint.birth:
-        return str(usual.stop - 100) if min(years) >= usual.stop % 100 else UNSETTLED
+        return str(usual.stop - 100) if min(years, default=0) >= usual.stop % 100 else UNSETTLED
     return "" if all(1900 + year in usual or 2000 + year in usual for year in years) else UNSETTLED
 
 

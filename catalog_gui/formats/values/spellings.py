@@ -84,7 +84,25 @@ PUBLISHERS_MARKS = frozenset(
     }
 )
 LETTER_MARKS = frozenset({"x", "X"})  # Also a tick, a chromosome and a check digit.
-FIGURE_MARKS = PUBLISHERS_MARKS | LETTER_MARKS
+# Among other text, ND is North Dakota and "No data" an answer.
+_NO_FIGURE = _cases("nd n.d N.d. s/d s.d. n.c. n.v. n.e. n.r. n/r n.s. b.d. н/д н.д.") | {
+    case(phrase)
+    for phrase in (
+        *("no data", "not available", "not applicable", "not reported", "data not available", "no info"),
+        *(
+            "keine angabe",
+            "non disponible",
+            "sin dato",
+            "sin datos",
+            "sem dados",
+            "brak danych",
+            "нет данных",
+        ),
+        ". .",
+    )
+    for case in (str, str.upper, str.title, str.capitalize)
+}
+FIGURE_MARKS = PUBLISHERS_MARKS | LETTER_MARKS | _NO_FIGURE
 NO_DATE = "00000000"
 NULL_WORDS = (
     SURE_NULLS
@@ -94,6 +112,7 @@ NULL_WORDS = (
         "#DIV/0! #VALUE! #REF! #NUM! #NAME? #NULL! #NV"
     )
 )
+NULLS_AMONG_DATES = NULL_WORDS - FIGURE_MARKS
 # These need not have been in a sample to be believed. A "?" that a sample missed may be a value.
 UNMISTAKABLE_NULLS = SURE_NULLS | PUBLISHERS_MARKS | {"..", "...", "…"}
 
@@ -190,7 +209,7 @@ FIRST = "%1"  # A day or a month that is always 1, so that their order doesn't m
 
 _DATE_PARTS = {
     "%Y": "(?P<year>[0-9]{4})",
-    "%y": "(?P<year>[0-9]{2})",
+    "%y": "(?P<year>(?:19|20)?[0-9]{2})",  # A spreadsheet shortens only the dates that it understood.
     "%m": "(?P<month>0[1-9]|1[0-2]|[1-9])",
     "%d": "(?P<day>[12][0-9]|0[1-9]|3[01]|[1-9])",
     "%b": f"(?P<month>(?i:{'|'.join(ALL_MONTHS)}))[.]?",

@@ -150,6 +150,8 @@ def _widened(texts: pyarrow.Array, type: FieldType, spelling: Spelling) -> pyarr
         return pyarrow.nulls(len(texts))
     if type in NUMBERS:
         texts = _plain_figures(texts, type, spelling)
+    elif spelling.words_as_missing:
+        texts = _without(texts, compute.invert(compute.match_substring_regex(texts, "[0-9]")))
     with suppress(ValueError):
         return _typed(texts, type, spelling)
     if type is FieldType.DATE:

@@ -7,6 +7,7 @@ import pytest
 
 from catalog_gui.exports.code.loading import loading_code
 from catalog_gui.model.errors import UserError
+from catalog_gui.model.settings import Classifier
 from catalog_gui.workspace.workspace import Workspace
 from tests.exports.lakes import drain
 
@@ -128,6 +129,17 @@ def test_the_code_reads_marks_formulas_and_keyed_records(lake, write, load, tool
     assert list(pay["sum"]) == [1, 2, 3]
     assert list(sales.iloc[0]) == ["007", 5.5, pd.Timestamp("2024-03-03")]
     assert list(sales.iloc[4000].isna()) == [False, True, True]
+
+
+@pytest.mark.parametrize("tool", ["pandas", "duckdb"])
+def test_the_code_reads_years_of_both_lengths_and_words_that_mean_no_date(lake, write, load, tool):
+    write("jobs.csv", "job,done\n1,1/31/24\n2,1/30/1950\n3,ongoing\n4,2/1/2024\n")
+    words = Classifier("jobs", words_as_missing={"done": True})
+    catalog = drain(Workspace.open(str(lake), overrides={"classifiers": (words,)}).scan())
+
+    days = load(catalog, catalog.datasets[0], tool)["done"]
+
+    assert list(days.dropna()) == list(map(pd.Timestamp, ["2024-01-31", "1950-01-30", "2024-02-01"]))
 
 
 @pytest.mark.parametrize(

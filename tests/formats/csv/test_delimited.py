@@ -307,3 +307,8 @@ def test_equal_files_share_their_schema_and_dialect():
 def test_a_long_run_of_one_character_under_the_header_is_a_value(filler):
     value = filler * 400_000 + "x"
     assert read("id,1/2/20,1/3/20\n" + f"a,{value},b\n" * 2)[1] == [("a", value, "b")] * 2
+
+
+def test_spaces_before_quoted_values_are_dropped_though_the_header_has_none():
+    _, rows = read('"land","code","north"\n"Chad", "TD", "15"\n"Peru", "PE", "-10.5"\n')
+    assert rows == [("Chad", "TD", 15), ("Peru", "PE", -10.5)]

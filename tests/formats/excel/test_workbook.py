@@ -264,6 +264,19 @@ def test_named_tables_are_read_as_the_workbook_bounds_them():
     ]
 
 
+def test_a_smaller_plain_table_beside_a_named_one_is_not_lost():
+    def finish(book):
+        sheet = book.worksheets()[0]
+        sheet.add_table("A1:C9", {"data": ROWS, "columns": [{"header": h} for h in HEADER]})
+        for number, row in enumerate(
+            [["Port", "Fee"], *([port, 7] for port in ("Hull", "Cork", "Oslo", "Riga"))]
+        ):
+            sheet.write_row(number, 5, row)
+
+    named, plain = tables_of(xlsx_bytes({"Data": []}, finish))
+    assert (named.sheet, plain.sheet, plain.row_count) == ("Data", "Data [table 2]", 4)
+
+
 def test_a_small_named_table_does_not_hide_the_plain_one_beside_it():
     def finish(book):
         book.worksheets()[0].add_table("F1:F3", {"name": "Sizes", "data": [["S"], ["L"]]})

@@ -446,3 +446,46 @@ def test_a_matrix_whose_rows_and_columns_have_the_same_numbers_gets_a_question(t
     lines = (",".join([str(one), *("1.5" if one == other else "0.25" for other in ids)]) for one in ids)
     ((table, rows),) = tables("\n".join([",5312,5440,5078,5558", *lines]))
     assert (topics_of(table), len(rows)) == (["header"], 5)
+
+
+FIGURES = "".join(f"Dept {chr(65 + n)},{1100 + n * 211},{n * 7 + 31},{n * 3 + 50}\n" for n in range(8))
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("Prepared by,Ann Meier,Date,March 2024\nUnit,Plan,Spent,Left\n", "Unit|Plan|Spent|Left"),
+        ("Prepared by Ann Meier,,Finance,\n,Q1,,Q2\nUnit,Plan,Spent,Plan\n", "Unit|Q1 Plan|Q1 Spent|Q2 Plan"),
+        ("Prepared by,Plan,Spent,Left\n", "Prepared by|Plan|Spent|Left"),
+        (
+            "Costs,Unnamed: 1,Unnamed: 2,Unnamed: 3\nin euros,,,\nUnit,Plan,Spent,Left\n",
+            "Unit|Plan|Spent|Left",
+        ),
+        ("area,2023,2023,2023\narea,All,Men,Women\n", "area|2023 All|2023 Men|2023 Women"),
+        ("area,2025.02,2025.02,2025.03\narea,Men,Women,Men\n", "area|2025.02 Men|2025.02 Women|2025.03 Men"),
+        (",,,(millions of\nUnit,Plan,Spent,dollars)\n", "Unit|Plan|Spent|(millions of dollars)"),
+    ],
+)
+def test_only_what_names_the_columns_is_in_their_names(tables, header, names):
+    ((table, rows),) = tables(header + FIGURES)
+    assert ("|".join(names_of(table)), len(rows), table.doubts) == (names, 8, ())
+
+
+def test_the_first_section_s_caption_is_no_part_of_the_names(tables):
+    ((table, rows),) = tables(f"Unit,2010,2015,2020\n,Both sexes,,\n{FIGURES},Men,,\n{FIGURES}")
+    assert (names_of(table), len(rows)) == (["Unit", "2010", "2015", "2020"], 16)
+
+
+def test_quarters_that_are_numbered_under_their_years_are_names(tables):
+    records = "".join(f"Dept {chr(65 + n)}" + f",{40 + n},{17 * n + 9}" * 4 + "\n" for n in range(6))
+    ((table, rows),) = tables(",2023,,,,2024,,,\nUnit,1,2,3,4,1,2,3,4\n" + records)
+    assert (names_of(table)[4:6], len(rows)) == (["2023 4", "2024 1"], 6)
+
+
+def test_subtotals_under_their_group_s_name_are_left_out(tables):
+    groups = "".join(
+        f"{state},Ash,van,{n},each,Leeds\n,Elm,bus,{n + 2},each,York\n{state},,,{2 * n + 2},,\n"
+        for n, state in enumerate(["AL", "AR", "CA", "CO"], 3)
+    )
+    ((_, rows),) = tables(f"state,county,item,count,unit,depot\n{groups}Summary,,,44,,\n")
+    assert [row[1] for row in rows] == ["Ash", "Elm"] * 4

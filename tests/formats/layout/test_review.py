@@ -68,7 +68,7 @@ def test_a_page_of_notes_may_be_left_out_or_confirmed():
     (table,) = on_a_sheet(lines)
     assert topics_of(table) == ["table"]
     assert not on_a_sheet(lines, answered(table, yes=True))[0].doubts
-    with pytest.raises(Unreadable, match="its sheets hold no table"):
+    with pytest.raises(Unreadable, match="it holds no table"):
         on_a_sheet(lines, answered(table, yes=False))
 
 
@@ -95,3 +95,40 @@ def test_a_titled_table_with_missing_figures_brings_no_question(tables, seed):
     )
     ((table, _),) = tables("Towns of the county\n\n" + HEADER + "\n".join(rows) + "\n\nSource: census\n")
     assert not table.doubts
+
+
+def test_a_last_row_of_rounded_sums_under_any_name_is_asked_about(tables):
+    text = "land,coal,gas\nA,10.1,5.2\nB,20.2,7.1\nC,30.3,9.4\nD,15.1,3.3\nE,9.9,8.8\nWelt,85.7,33.9\n"
+    ((table, rows),) = tables(text)
+    assert (len(rows), topics_of(table)) == (6, ["total"])
+    assert len(tables(text, answered(table, yes=True))[0][1]) == 5
+
+
+def test_a_header_below_a_row_of_figures_is_asked_about(tables):
+    text = "plot,7.5,3.25,11\nSite,Height,Width,Depth\n" + TOWNS
+    ((table, _),) = tables(text)
+    assert topics_of(table)[0] == "header-rows"
+    assert len(tables(text, answered(table, yes=True))[0][1]) == 12
+
+
+def test_settings_above_a_table_may_be_left_out(tables):
+    text = "Mode,Absorbance\nWavelength,600\nBandwidth,9\nFlashes,25\n\n" + HEADER + TOWNS
+    (settings, _), (towns, _) = tables(text)
+    assert (topics_of(settings), topics_of(towns)) == (["table"], [])
+    ((left, rows),) = tables(text, answered(settings, yes=False))
+    assert (left.sheet, len(rows)) == (towns.sheet, 12)
+    assert [topics_of(table) for table, _ in tables(text, answered(settings, yes=True))] == [[], []]
+
+
+def test_a_sheet_that_reads_as_a_form_but_has_many_figures_is_kept_and_asked_about():
+    text = "".join(f"Count of kind {chr(65 + at)}:,{at * 7}\n" for at in range(12))
+    (table,) = on_a_sheet(text)
+    assert (table.row_count, topics_of(table)) == (12, ["table"])
+    assert not on_a_sheet(text, answered(table, yes=True))[0].doubts
+    with pytest.raises(Unreadable, match="it holds no table"):
+        on_a_sheet(text, answered(table, yes=False))
+
+
+def test_a_label_with_links_is_no_table():
+    with pytest.raises(Unreadable, match="none of its sheets"):
+        on_a_sheet("migration ref,https://example.org/a\n\nhttps://example.org/b\n")

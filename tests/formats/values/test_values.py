@@ -11,6 +11,7 @@ from catalog_gui.formats.values.infer import column_type
 from catalog_gui.formats.values.to_arrow import convert
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.settings import Classifier
+from tests.formats.excel.workbook_files import xlsx_bytes
 from tests.formats.text_files import read, rows_of, table_of, tables_of
 
 DAY = date(2024, 1, 31)
@@ -37,6 +38,9 @@ DAY = date(2024, 1, 31)
         (["2024-01-31", "0000-00-00"], "date", [DAY, None]),
         (["31/01/2024", "1/2/2024"], "date", [DAY, date(2024, 2, 1)]),
         (["1/31/24", "1/2/99"], "date", [DAY, date(1999, 1, 2)]),
+        (["1/31/2024", "01/02/99", "1/2/1950"], "date", [DAY, date(1999, 1, 2), date(1950, 1, 2)]),
+        (["12", "no data", "ND", "нет данных"], "integer", [12, None, None, None]),
+        (["SD", "ND", "No data"], "string", ["SD", "ND", "No data"]),
         (["01.02.2024"], "date", [date(2024, 2, 1)]),
         (["31-JAN-24"], "date", [DAY]),
         (["January 31, 2024"], "date", [DAY]),
@@ -250,8 +254,21 @@ def test_a_value_beyond_the_sample_is_held_to_the_same_rules(usual, odd):
         (["65-", "5"], "-65", "65-"),
         (["31.01.24", "13.01.24"], "2024-01-31", "31.01.24"),
         (["withheld", *"123456789"], "", "withheld"),
+        (["lost", "lost", "1", "2", "3"], "", "lost"),
+        (["ongoing", "13/01/2024", "14/01/2024", "15/01/2024"], "", "ongoing"),
     ],
-    ids=["day", "thousands", "century", "year first", "exponent", "dash", "part number", "remark"],
+    ids=[
+        "day",
+        "thousands",
+        "century",
+        "year first",
+        "exponent",
+        "dash",
+        "part number",
+        "remark",
+        "few",
+        "date",
+    ],
 )
 @pytest.mark.parametrize("answer", ["yes", "no"])
 def test_an_open_reading_stays_as_written_until_its_question_is_answered(
@@ -275,6 +292,18 @@ def test_an_open_reading_stays_as_written_until_its_question_is_answered(
 @pytest.mark.parametrize("code", ["KG", "12a", "INV-0017", "76-84"])
 def test_nothing_is_asked_about_a_code_among_numbers(code):
     assert table_of("id,grade\n" + "".join(f"0,{n}\n" for n in [*range(20), code])).doubts == ()
+
+
+def test_words_among_a_sheet_s_dates_are_asked_about_and_an_answer_leaves_the_dates():
+    days = [date(2024, 1, day) for day in range(1, 5)]
+    data = xlsx_bytes({"Jobs": [["job", "done"], *enumerate([*days, "ongoing"])]})
+    (table,) = tables_of(data, "t.xlsx")
+    assert [doubt.field for doubt in table.doubts] == ["done"]
+
+    (mended,) = tables_of(data, "t.xlsx", table.doubts[0].yes.laid_over(Classifier("answer")))
+
+    assert [row[1] for row in rows_of(data, mended)] == [*days, None]
+    assert not mended.doubts
 
 
 def test_many_columns_with_remarks_share_one_question():
