@@ -26,7 +26,7 @@ def main() -> None:
     def run(*arguments: object) -> None:
         subprocess.run([python, *map(str, arguments)], check=True, cwd=WORK)
 
-    run("-m", "pip", "install", "--quiet", PROJECT, "pyinstaller>=6.10", "pillow")
+    run("-m", "pip", "install", "--quiet", f"{PROJECT}[azure,google]", "pyinstaller>=6.10", "pillow")
     run(PACKAGING / "draw_icon.py", WORK / "icon.png")
     run(PACKAGING / "write_notices.py", WORK / "NOTICES.txt")
     spec = PACKAGING / "catalog-gui.spec"

@@ -1,4 +1,5 @@
 # PyInstaller's recipe. `build_bundle.py` makes the icon and the notices, and then runs it.
+import re
 import sys
 from pathlib import Path
 
@@ -41,8 +42,15 @@ UNUSED = (
 )
 
 
+# botocore describes some 400 services. These are S3 and those that sign in to it.
+OTHER_AWS_SERVICE = re.compile(r"botocore/data/(?!(s3|signin|sso|sso-oidc|sts)/)[^/]+/")
+
+
 def used(files):
-    return [file for file in files if not any(part in Path(file[0]).as_posix() for part in UNUSED)]
+    paths = ((file, Path(file[0]).as_posix()) for file in files)
+    return [
+        file for file, path in paths if not (OTHER_AWS_SERVICE.match(path) or any(part in path for part in UNUSED))
+    ]
 
 
 modules = PYZ(analysis.pure)

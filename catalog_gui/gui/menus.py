@@ -95,7 +95,7 @@ class Menus:
             "Ctrl+Shift+O",
             always=True,
         )
-        add("Connect to &S3…", partial(file_commands.open_bucket, document, window), always=True)
+        add("Connect to a &bucket…", partial(file_commands.open_bucket, document, window), always=True)
         menu.addMenu(live_menu("Open &recent", self._fill_recent, window))
         add("Try the sample &lake", partial(file_commands.open_sample, document), always=True)
         menu.addSeparator()

@@ -74,7 +74,7 @@ class StartPage(QWidget):
         self.open_button = button(
             "Open folder…", self.folder_wanted.emit, icon="folder-open-outline", kind="primary"
         )
-        bucket = button("Connect to S3…", self.bucket_wanted.emit, icon="cloud-outline")
+        bucket = button("Connect to a bucket…", self.bucket_wanted.emit, icon="cloud-outline")
         self.sample_button = button("Try the sample lake", self.sample_wanted.emit, icon="flask-outline")
         promise = "Your files are only read, and never changed."
         layout = QVBoxLayout(self._drop)

@@ -5,12 +5,10 @@ import sys
 import zipfile
 
 import pytest
-from msgspec.structs import replace
 
-from catalog_gui.exports.targets import TARGETS, target_for
-from catalog_gui.model.catalog import Root
+from catalog_gui.exports.targets import TARGETS
 from catalog_gui.workspace.exporting import export_catalog
-from tests.exports.lakes import SECRET, drain
+from tests.exports.lakes import SECRET
 
 each_target = pytest.mark.parametrize("target", TARGETS, ids=lambda target: target.name)
 
@@ -142,14 +140,3 @@ def test_a_wrong_call_names_its_cause(sample, run, tmp_path, monkeypatch, argume
     result = run("export", sample.file, *arguments)
 
     assert (result[0], cause in result[2], list(tmp_path.iterdir())) == (status, True, [])
-
-
-@pytest.mark.parametrize("name", ["datapackage", "odcs", "dcat", "duckdb", "hive", "datahub"])
-def test_the_catalog_of_a_bucket_is_exported_with_its_addresses(sample, tmp_path, name):
-    catalog = replace(sample.catalog, roots=(Root(address="s3://drive/alder", base="s3://drive/alder"),))
-
-    drain(export_catalog(catalog, None, tmp_path / "out", target_for(tmp_path, name)))
-
-    text = text_of(tmp_path / "out")
-    assert "s3://drive/alder/sales/returns" in text
-    assert "file:/" not in text

@@ -1,5 +1,4 @@
 """Google Cloud Storage, through Google's library."""
-# mypy: disable-error-code="import-untyped, no-untyped-call"
 
 import json
 import os

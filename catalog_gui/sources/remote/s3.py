@@ -1,5 +1,4 @@
 """Amazon S3, and stores that speak its protocol, through botocore."""
-# mypy: disable-error-code="import-untyped"
 
 import os
 from datetime import datetime

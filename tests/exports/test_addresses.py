@@ -1,0 +1,107 @@
+"""Exports and loading code give the address that their tool takes, for each kind of root."""
+
+import json
+from functools import partial
+from pathlib import Path
+
+import jsonschema
+import open_data_contract_standard
+import pyarrow.fs
+import pytest
+from msgspec.structs import replace
+
+from catalog_gui.exports.code.loading import loading_code
+from catalog_gui.exports.targets import target_for
+from catalog_gui.model.catalog import Root
+from catalog_gui.model.errors import UserError
+from catalog_gui.workspace.exporting import export_catalog
+from catalog_gui.workspace.workspace import Workspace
+from tests.azure_server import ACCOUNT_KEY, azurite, container
+from tests.exports.lakes import drain
+from tests.google_server import google_bucket
+from tests.s3_server import bucket
+
+__all__ = ["azurite", "bucket", "container", "google_bucket"]
+
+S3, AZURE, GOOGLE = "s3://drive/alder", "abfss://drive@firm.dfs.core.windows.net/alder", "gs://drive/alder"
+OTHERWISE = {
+    (S3, "spark"): "s3a://drive/alder",
+    (AZURE, "duckdb"): "az://firm.blob.core.windows.net/drive/alder",
+}
+every_root = pytest.mark.parametrize("root", [S3, AZURE, GOOGLE])
+
+
+def moved(sample, root):
+    return replace(sample.catalog, roots=(Root(address=root, base=root),))
+
+
+def exported(catalog, name, file):
+    drain(export_catalog(catalog, None, file, target_for(file, name)))
+    return file.read_text(encoding="utf-8")
+
+
+@every_root
+@pytest.mark.parametrize("name", ["datapackage", "odcs", "dcat", "duckdb", "hive", "datahub"])
+def test_an_export_has_the_buckets_address(sample, tmp_path, root, name):
+    text = exported(moved(sample, root), name, tmp_path / "out")
+
+    assert f"{OTHERWISE.get((root, name), root)}/sales/returns" in text
+    assert "file:/" not in text
+    assert str(sample.root) not in text
+
+
+@pytest.mark.parametrize(
+    ("root", "server", "platform"), [(S3, "s3", "s3"), (AZURE, "azure", "abs"), (GOOGLE, "custom", "gcs")]
+)
+def test_a_store_has_the_name_that_each_standard_gives_it(sample, tmp_path, root, server, platform):
+    contract = json.loads(exported(moved(sample, root), "odcs", tmp_path / "odcs.json"))
+    schema = next(Path(open_data_contract_standard.__file__).parent.glob("*.json"))
+
+    jsonschema.validate(contract, json.loads(schema.read_bytes()))
+    assert {each["type"] for each in contract["servers"]} == {server}
+    assert f"(urn:li:dataPlatform:{platform}," in exported(
+        moved(sample, root), "datahub", tmp_path / "hub.json"
+    )
+
+
+@every_root
+def test_loading_code_has_the_buckets_address(sample, root):
+    code = partial(loading_code, moved(sample, root))
+    files, table = (
+        next(each for each in sample.catalog.datasets if each.format == kind) for kind in ("parquet", "delta")
+    )
+
+    for tool in ("duckdb", "spark"):
+        assert f"{OTHERWISE.get((root, tool), root)}/{files.folder}" in code(files, tool)
+    assert f'DeltaTable("{root}/{table.folder}")' in code(table, "pandas")
+    assert f'.load("{OTHERWISE.get((root, "spark"), root)}/{table.folder}")' in code(table, "spark")
+
+
+@pytest.mark.parametrize("fixture", ["bucket", "container", "google_bucket"])
+def test_the_pandas_code_loads_from_the_real_server(request, monkeypatch, fixture):
+    store = request.getfixturevalue(fixture)
+    for year in (2024, 2025):
+        store.put(f"our lake/orders/year={year}/part-0.csv", f"id,city\n{year},Oslo\n".encode())
+    store.put("our lake/odd//twice.csv", b"claim,paid\n1,true\n")
+    if fixture == "google_bucket":
+        store.make_public()
+    # Only where the server is, and how to sign in to it, is added to the code.
+    host = f"127.0.0.1:{store.relay.port}"
+    azure = {
+        f"{each}_storage_{part}": value
+        for each in ("blob", "dfs")
+        for part, value in (("authority", host), ("scheme", "http"))
+    }
+    google = {"anonymous": True, "scheme": "http", "endpoint_override": host}
+    monkeypatch.setattr(
+        pyarrow.fs, "AzureFileSystem", partial(pyarrow.fs.AzureFileSystem, account_key=ACCOUNT_KEY, **azure)
+    )
+    monkeypatch.setattr(pyarrow.fs, "GcsFileSystem", partial(pyarrow.fs.GcsFileSystem, **google))
+    catalog = drain(Workspace.open(f"{store.root}/our lake").scan())
+    odd, orders = sorted(catalog.datasets, key=lambda each: each.files)
+
+    exec(loading_code(catalog, orders, "pandas"), names := {})
+
+    assert names["df"].to_numpy().tolist() == [[2024, "Oslo", 2024], [2025, "Oslo", 2025]]
+    with pytest.raises(UserError, match="would take the key odd//twice"):
+        loading_code(catalog, odd, "pandas")
