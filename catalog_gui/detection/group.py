@@ -112,7 +112,8 @@ def group(
     if close_calls:
         questions += family_questions(close_calls, {draft: dataset for dataset, draft in pairs})
     unassigned += _left_over(found, drafts)
-    free_gently([found.data, *(draft.files for draft in drafts)])
+    judged = (unit.draft for call in close_calls for family in call.families for unit in family.members)
+    free_gently([found.data, *(draft.files for draft in (*drafts, *claimed, *judged))])
     unassigned.sort(key=lambda each: each.path)
     return Grouping(tuple(datasets), tuple(unassigned), tuple(findings), tuple(questions))
 

@@ -2,17 +2,16 @@
 
 from PySide6.QtCore import QEvent, QMimeData, Qt, Signal
 from PySide6.QtGui import (
-    QFont,
-    QFontDatabase,
     QKeyEvent,
     QSyntaxHighlighter,
     QTextCharFormat,
     QTextCursor,
     QTextOption,
 )
-from PySide6.QtWidgets import QApplication, QPlainTextEdit
+from PySide6.QtWidgets import QPlainTextEdit
 
 from catalog_gui.gui import theme
+from catalog_gui.gui.widgets.code import code_font, qt_length, typed_text
 from catalog_gui.patterns.java.engine import BadExpression
 from catalog_gui.patterns.java.qualifiers import Role, opening_of
 from catalog_gui.patterns.java.translator import outline
@@ -22,23 +21,6 @@ from catalog_gui.patterns.library import Snippet
 ROLE_COLORS = {Role.BUCKET: 3, Role.ENTITY: 2, Role.PARTITION: 1}
 TINT = 0.16
 _MOST_LINES = 5
-
-
-def code_font(scale: float = 1.0) -> QFont:
-    font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-    font.setStyleHint(QFont.StyleHint.Monospace)
-    font.setPointSizeF(QApplication.font().pointSizeF() * scale)
-    return font
-
-
-def typed_text(edit: QPlainTextEdit) -> str:
-    """`toPlainText` would turn a no-break space, which a file's name may hold, into a space."""
-    return edit.document().toRawText().replace("\u2029", "\n")
-
-
-def _units(text: str) -> int:
-    """Qt counts in UTF-16."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 class ExpressionEdit(QPlainTextEdit):
@@ -82,8 +64,8 @@ class ExpressionEdit(QPlainTextEdit):
             inner = cursor.selectedText() or inner
         cursor.insertText(before + inner + after)
         if snippet.selected:
-            end = cursor.position() - _units(after)
-            cursor.setPosition(end - _units(inner))
+            end = cursor.position() - qt_length(after)
+            cursor.setPosition(end - qt_length(inner))
             cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
         self.setTextCursor(cursor)
         self.setFocus()
@@ -136,4 +118,4 @@ class _Highlighter(QSyntaxHighlighter):
         self._paint(text, error.position, error.end, look)
 
     def _paint(self, text: str, start: int, end: int, look: QTextCharFormat) -> None:
-        self.setFormat(_units(text[:start]), _units(text[start:end]), look)
+        self.setFormat(qt_length(text[:start]), qt_length(text[start:end]), look)

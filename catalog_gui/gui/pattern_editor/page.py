@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.pattern_editor.apply import ApplyBar
-from catalog_gui.gui.pattern_editor.expression import ExpressionEdit, code_font, typed_text
+from catalog_gui.gui.pattern_editor.expression import ExpressionEdit
 from catalog_gui.gui.pattern_editor.library import PatternLibrary
 from catalog_gui.gui.pattern_editor.marker import Marker
 from catalog_gui.gui.pattern_editor.reference import QuickReference
@@ -26,6 +26,7 @@ from catalog_gui.gui.pattern_editor.results import MatchView, summary_of
 from catalog_gui.gui.pattern_editor.sample_finder import SampleFinder
 from catalog_gui.gui.pattern_editor.session import PatternSession
 from catalog_gui.gui.pattern_editor.suggest import Suggester
+from catalog_gui.gui.widgets.code import code_font, typed_text
 from catalog_gui.gui.widgets.parts import ElidedLabel, Label, LabelTone, button, column_of, row_of
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.sequences import spread

@@ -17,7 +17,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from catalog_gui.gui import theme
-from catalog_gui.gui.pattern_editor.expression import ROLE_COLORS, TINT, code_font
+from catalog_gui.gui.pattern_editor.expression import ROLE_COLORS, TINT
+from catalog_gui.gui.widgets.code import code_font
 from catalog_gui.patterns.marking.marks import ROLES, Mark, Meaning, parts_of_sample
 from catalog_gui.patterns.marking.sample import Span, name_around, pieces_of
 

@@ -13,7 +13,8 @@ from PySide6.QtWidgets import (
 )
 
 from catalog_gui.gui import theme
-from catalog_gui.gui.pattern_editor.expression import ROLE_COLORS, code_font
+from catalog_gui.gui.pattern_editor.expression import ROLE_COLORS
+from catalog_gui.gui.widgets.code import code_font
 from catalog_gui.gui.widgets.paged_model import Index
 from catalog_gui.gui.widgets.parts import Label, plain_tooltip
 from catalog_gui.patterns.java.translator import outline

@@ -10,7 +10,8 @@ from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGraphicsOpacityEffect
 
 from catalog_gui.gui import theme
-from catalog_gui.gui.pattern_editor.expression import ROLE_COLORS, TINT, code_font
+from catalog_gui.gui.pattern_editor.expression import ROLE_COLORS, TINT
+from catalog_gui.gui.widgets.code import code_font
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.paged_model import PAGE, Index, ListColumn, PagedModel
 from catalog_gui.model.wording import counted

@@ -9,6 +9,7 @@ from os.path import commonprefix
 
 from msgspec.structs import replace
 
+from catalog_gui.detection.memory import free_gently
 from catalog_gui.detection.questions.kind import question_id
 from catalog_gui.model.dataset import Dataset, Grouping
 from catalog_gui.model.schema import Schema
@@ -65,7 +66,7 @@ def reconcile(old: State, grouping: Grouping, settings: Settings, evidence: Iden
             name = _kept_name(before, dataset, old.settings, settings)
         datasets.append(replace(dataset, id=id, name=name, root=old.key))
     _tell_apart(datasets, grouping.datasets)
-    return replace(
+    new = replace(
         old,
         epoch=old.epoch + 1,
         settings=settings,
@@ -77,6 +78,8 @@ def reconcile(old: State, grouping: Grouping, settings: Settings, evidence: Iden
         former=tuple(succession.formers()),
         renames=tuple(dict.fromkeys((*old.renames, *succession.renames()))),
     )
+    free_gently(succession.tables)
+    return new
 
 
 def without_copies(state: State, copies: Sequence[Dataset]) -> State:
@@ -149,6 +152,7 @@ class _Succession:
         changed = [dataset for key, dataset in self._new.items() if key not in self.ids]
         new = [table for dataset in changed for table in tables_of(dataset, self._evidence.new_digests)]
         tracing = Tracing(old, new)
+        self.tables = old, new
         start = 0
         for dataset in changed:
             key, trails = dataset.key, {}
