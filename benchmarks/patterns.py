@@ -11,7 +11,6 @@ from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.files import FileEntry, Reading, Table
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.schema import Field, FieldType, Schema
-from catalog_gui.model.settings import Settings
 
 EXPRESSIONS = (
     "{bucketName:metering}/[0-9]*_[a-z]*_{logicalEntity:[a-z]*}_.*.json",
@@ -35,7 +34,7 @@ class ScannedLake:
             for n in range(files)
         )
         self.inventory = Inventory("lake", readings=tuple(Reading(FileEntry(p, 1), (table,)) for p in paths))
-        self.settings, self.catalog = Settings(), Catalog()
+        self.catalog = Catalog()
 
     def at(self, root):
         return self

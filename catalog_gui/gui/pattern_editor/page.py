@@ -52,7 +52,7 @@ class PatternEditor(QWidget):
     def __init__(self, document: Document, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._document = document
-        self._root = document.catalog.roots[0].key
+        self._root = document.root_in_view
         self._applied = document.settings_of(self._root).patterns
         self._drafts_elsewhere: dict[str, list[Pattern]] = {}  # By root.
         self._is_picked = False  # The steward chose the sample, so it stays even if it does not match.
@@ -86,10 +86,10 @@ class PatternEditor(QWidget):
         self.library.show_roots(document.catalog.roots, self._root)
         self.library.set_patterns(self._applied)
 
-    def suggest_for(self, paths: Sequence[str], root: str = "") -> None:
-        """Starts a new pattern from these paths below the root with that key. The first is the sample."""
+    def suggest_for(self, paths: Sequence[str]) -> None:
+        """Starts a new pattern from these paths in the root in view. The first is the sample."""
         self.paste_switch.setChecked(False)
-        self._turn_to_root(root)
+        self._turn_to_root(self._document.root_in_view)
         self.library.add(Pattern("", ""))
         self._pick(paths[0] if paths else "")
         self._is_picked = len(paths) == 1
@@ -97,6 +97,8 @@ class PatternEditor(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
+        if not self._has_drafts:
+            self._turn_to_root(self._document.root_in_view)
         self._ask()
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -191,8 +193,9 @@ class PatternEditor(QWidget):
     def _follow_opening(self) -> None:
         """Patterns drafted with no folder open come along into the first one."""
         drafts = () if self._had_lake else ready_to_apply(self.library.patterns)
-        self._had_lake, self._root, self._drafts_elsewhere = self._document.is_open, "", {}
-        self._applied = self._document.settings_of("").patterns
+        self._had_lake, self._drafts_elsewhere = self._document.is_open, {}
+        self._root = self._document.workspace.catalog.roots[0].key if self._had_lake else ""
+        self._applied = self._document.settings_of(self._root).patterns
         self._forget_sample()
         self._session.forget_files()
         self.paste_switch.setChecked(not self._document.is_open)
@@ -201,11 +204,10 @@ class PatternEditor(QWidget):
     def _follow_catalog(self) -> None:
         """Undo changes the patterns too. Drafts that would be lost stay."""
         roots = self._document.catalog.roots
-        if self._root not in [root.key for root in roots]:
-            if self._root or self._applied != self._document.settings_of("").patterns:  # It was removed.
-                self.library.set_patterns(self._applied)
-                self._forget_sample()
-            self._root = roots[0].key
+        keys = [root.key for root in roots]
+        if self._root not in keys:
+            self._turn_to_root(keys[0])
+        self._drafts_elsewhere = {key: each for key, each in self._drafts_elsewhere.items() if key in keys}
         self.library.show_roots(roots, self._root)
         before, self._applied = self._applied, self._document.settings_of(self._root).patterns
         self._session.forget_files()
@@ -215,7 +217,7 @@ class PatternEditor(QWidget):
             self._ask()
 
     def _turn_to_root(self, root: str) -> None:
-        root = self._document.catalog.root_at(root).key
+        self._document.root_in_view = root
         if root == self._root:
             return
         if self._has_drafts:

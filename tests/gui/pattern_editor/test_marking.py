@@ -213,3 +213,35 @@ def test_apply_says_which_dataset_keeps_the_name_and_the_notes(qtbot, window, wr
     QApplication.activeModalWidget().close()
     applied(window, editor, settle)
     assert {each.name: each.description for each in document.catalog.datasets}["sales_2024"] == "Tills"
+
+
+def test_each_root_has_its_own_patterns_and_drafts(qtbot, window, editor, summary, settle, tmp_path):
+    document, box = window.document, editor.library.root_box
+    assert not box.isVisible()
+    (share := tmp_path / "share").mkdir()
+    for shop in ("north", "south"):
+        (share / f"till_{shop}.csv").write_text(f"{shop},total\n1,2\n")
+    document.add_root(str(share), "share")
+    settle(document)
+    first, second = (root.key for root in document.catalog.roots)
+    mark(qtbot, editor, "2023", Meaning.VARIES)
+
+    box.setFocus()
+    press(qtbot, Key.Key_Down)
+    assert (box.currentText(), summary()) == ("share", "0 matched · 2 unmatched")
+    mark(qtbot, editor, "north", Meaning.PARTITION)
+    qtbot.waitUntil(lambda: editor.apply_bar.outlook.text() == "If you apply to share: 2 datasets become 1.")
+
+    assert applied(window, editor, settle)["till"] == (2, ("part",))
+    assert [len(document.settings_of(root).patterns) for root in (first, second)] == [0, 1]
+
+    document.make_pattern(first, TENNIS[-1:])
+    summary()
+    assert [each.name for each in editor.library.patterns] == ["atp_matches", "wta_rankings"]
+    assert (box.currentText(), editor.marker.strip.path) == ("lake", TENNIS[-1])
+
+    document.make_pattern(second, ["till_south.csv"])
+    summary()
+    document.remove_root(document.catalog.root_at(second))
+    summary()
+    assert (box.isVisible(), len(editor.library.patterns)) == (False, 2)
