@@ -15,7 +15,7 @@ from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
 from catalog_gui.paths.partitions import file_period, folder_at
 from catalog_gui.paths.shapes import Shape, shape_of
-from catalog_gui.paths.tokens import file_name, format_suffix
+from catalog_gui.paths.tokens import file_name, format_suffix, with_ids_elided
 from catalog_gui.store.history.changes import files_digest
 from catalog_gui.study.marks import digest
 
@@ -34,6 +34,7 @@ class Breach(Value, frozen=True):
     field: str | None = None
     comparison: Comparison | None = None
     file: str | None = None  # The one at fault, among several.
+    other_fields: tuple[str, ...] = ()
 
 
 class Delivery(Value, frozen=True, kw_only=True):
@@ -81,6 +82,7 @@ def failure_of(
         delivery=token,
         file=breach.file or file,
         field=breach.field,
+        other_fields=breach.other_fields,
         period=str(period) if period else None,
         comparison=breach.comparison,
     )
@@ -89,13 +91,16 @@ def failure_of(
 def in_runs(failures: Sequence[FailedCheck], series: Sequence[Delivery]) -> list[FailedCheck]:
     """In the order of the deliveries, each with the start of its run of like failures."""
     places = {each.token: at for at, each in enumerate(series, 1)}
-    runs: dict[tuple[object, ...], str] = {}
+    runs: dict[tuple[str, str, int], tuple[str, set[str | None]]] = {}
     ordered = []
     for failure in sorted(failures, key=lambda each: places.get(each.delivery.partition(OF_A_CHECK)[0], -1)):
         token, _, check = failure.delivery.partition(OF_A_CHECK)
-        at, like = places.get(token, -1), (failure.kind, failure.field, check)
-        runs[*like, at] = run = runs.get((*like, at - 1), failure.id)
-        ordered.append(replace(failure, run=run))
+        at, fields = places.get(token, -1), {failure.field, *failure.other_fields}
+        run = runs.get((failure.kind, check, at - 1))
+        if run is None or not fields <= run[1]:  # One more column that fails is news.
+            run = failure.id, fields
+        runs[failure.kind, check, at] = run
+        ordered.append(replace(failure, run=run[0]))
     return ordered
 
 
@@ -195,7 +200,9 @@ def deliveries_of(
 
 
 def name_in(dataset: Dataset, path: str) -> str:
-    return path.removeprefix(f"{dataset.folder}/")
+    """For a sentence."""
+    folder, slash, name = path.removeprefix(f"{dataset.folder}/").rpartition("/")
+    return folder + slash + with_ids_elided(name)
 
 
 def _delivery(
@@ -203,12 +210,12 @@ def _delivery(
 ) -> Delivery:
     sizes = {member.entry.path: member.entry.size for member in members}
     sizes |= {file.path: file.size for file in unreadable}
-    name = name_in(dataset, next(iter(sizes)))
-    label = str(period) if period else name
+    first = next(iter(sizes))
+    label = str(period) if period else first.removeprefix(f"{dataset.folder}/")
     mark = digest([(path.rpartition("/")[2], size) for path, size in sizes.items()])
     return Delivery(
         label=label,
-        subject=name if len(sizes) == 1 else f"{label} ({counted(len(sizes), 'file')})",
+        subject=name_in(dataset, first) if len(sizes) == 1 else f"{label} ({counted(len(sizes), 'file')})",
         mark=mark,
         token=digest((dataset.id, label, mark)),
         stamp=max((member.entry.stamp for member in members), default=0),

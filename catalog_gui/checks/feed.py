@@ -198,7 +198,7 @@ class FeedCheck:
         span: tuple[str, ...] = (str(coverage.first), str(coverage.last)) if coverage else ()
         latest = FeedExtent(self._on.last_scan.number, len(dataset.files), span)
         was = record.latest if _token(dataset.id, record.extent) in accepted else record.extent
-        told = [each for each in self._old if each.kind == "vanished" and record.digest != GONE]
+        told = [each for each in self._old if each.kind == "vanished" and not each.is_its_end]
         others = [each for each in told if each.delivery != _token(dataset.id, was)]
         last = parse_period(was.span[-1]) if was.span and coverage else None
         files = {
@@ -242,9 +242,6 @@ class FeedCheck:
         return [
             failure_of(dataset.id, dataset.name, breach, token) for token, breach in found.items() if breach
         ]
-
-
-GONE = "gone"  # As a record's digest: the dataset's end has been judged.
 
 
 def vanished(record: FeedRecord, was: FeedExtent, gone: int) -> FailedCheck:

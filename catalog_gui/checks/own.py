@@ -21,6 +21,7 @@ from catalog_gui.model.settings import Check
 from catalog_gui.model.types import NESTED, NUMBERS
 from catalog_gui.model.wording import counted, quoted, some_of
 from catalog_gui.study.keys.book import KeyBook
+from catalog_gui.study.keys.names import column_names
 from catalog_gui.study.marks import digest
 
 _ROWS_TO_GO_BY = 20
@@ -161,6 +162,7 @@ def proposals(catalog: Catalog, dataset: Dataset, profile: Profile | None) -> li
         for column in (each for each in profile.columns if each.name in names):
             is_sensitive = column.name in hidden or column.masked or column.suspicion or column.values_dropped
             found += _of_column(dataset, column, may_quote=not is_sensitive)
+    found.sort(key=lambda each: each.kind == "not-null")  # They are many, and would bury the others.
     return [each for each in found if (each.kind, each.columns) not in taken]
 
 
@@ -203,10 +205,10 @@ def _of_column(dataset: Dataset, column: ColumnProfile, *, may_quote: bool) -> I
     if not may_quote:
         return
     low, high = figures.min, figures.max
-    if column.type in NUMBERS and (ends := _roomy([low, high])):
-        # Numbers that never repeat are ids, and go on growing.
-        grows = column.type is FieldType.INTEGER and figures.distinct == figures.values
-        yield Check(dataset.name, "range", names, ends[0], None if grows else ends[1], id=dataset.id)
+    is_unique = column.type is FieldType.INTEGER and figures.distinct == figures.values
+    is_id = is_unique or column_names(names)[column.name].is_key  # They go on growing.
+    if column.type in NUMBERS and not is_id and (ends := _roomy([low, high])):
+        yield Check(dataset.name, "range", names, *ends, id=dataset.id)
     values = sorted(value for value, _ in figures.commonest if isinstance(value, str) and value)
     is_list = 1 < len(values) == figures.distinct - bool(figures.blanks) <= _MOST_ALLOWED
     if (

@@ -370,7 +370,6 @@ def breaches(trials: Mapping[str, Trial]) -> list[Breach]:
 
 
 def _as_one(like: list[Breach]) -> Breach:
-    first, others = like[0], [quoted(each.field) for each in like[1:] if each.field]
-    return (
-        replace(first, message=f"{first.message} The like holds for {some_of(others)}.") if others else first
-    )
+    first, others = like[0], tuple(each.field for each in like[1:] if each.field)
+    more = f" The like holds for {some_of(list(map(quoted, others)))}." if others else ""
+    return replace(first, message=first.message + more, other_fields=others)

@@ -25,12 +25,16 @@ def check(catalog: str, as_json: bool, overrides: dict[str, object]) -> int:
         raise WrongCall(f"{catalog} is no catalog; make one with: scan ROOT --catalog NAME.catalog")
     workspace = with_notices(Workspace.open(catalog, overrides=overrides))
     follow(workspace.scan())
-    failures = follow(check_deliveries(workspace)).failures
+    checked = follow(check_deliveries(workspace))
+    failures, roots = checked.failures, {each.id: checked.root_of(each).name for each in checked.datasets}
     if as_json:
-        print_json({"failures": list(map(_failure_json, failures))})
+        print_json({"failures": [_failure_json(each, roots.get(each.dataset)) for each in failures]})
     elif failures:
         for failure in failures:
-            click.echo(printable(f"{failure.id}  {failure.name}: {failure.message}"))
+            place = (
+                f"{roots[failure.dataset]}/" if len(checked.roots) > 1 and failure.dataset in roots else ""
+            )
+            click.echo(printable(f"{failure.id}  {place}{failure.name}: {failure.message}"))
         names = some_of(list(dict.fromkeys(failure.name for failure in failures)))
         summary = f"{counted(len(failures), 'check')} failed, in {names}."
         advice = "Replace the files, or accept a delivery with `answer CATALOG ID yes`."
@@ -40,15 +44,17 @@ def check(catalog: str, as_json: bool, overrides: dict[str, object]) -> int:
     return _FAILED if failures else 0
 
 
-def _failure_json(failure: FailedCheck) -> dict[str, object]:
+def _failure_json(failure: FailedCheck, root: str | None) -> dict[str, object]:
     comparison = failure.comparison
     return {
         "id": failure.id,
         "dataset": failure.name,
         "dataset_id": failure.dataset or None,
+        "root": root,
         "file": failure.file,
         "kind": failure.kind,
         "field": failure.field,
+        "other_fields": failure.other_fields,
         "message": failure.message,
         "period": failure.period,
         "comparison": comparison and msgspec.structs.asdict(comparison),

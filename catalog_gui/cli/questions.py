@@ -69,7 +69,7 @@ def answer(catalog: Path, question: str, reply: str) -> None:
 def _failures_meant(workspace: Workspace, id: str) -> list[FailedCheck]:
     """All of one delivery, whether it is accepted or not."""
     found = workspace.keeper.ledger.failures
-    for among in (workspace.catalog.failures, open_failures(found, (), ()), found):
+    for among in (workspace.catalog.failures, open_failures(found, workspace.catalog.datasets, ()), found):
         for failure in (each for each in among if each.id == id):
             return of_one_delivery(failure, among)
     return []

@@ -38,8 +38,10 @@ class FailedCheck(Value, frozen=True, kw_only=True):
     delivery: str  # Stands for what was judged, and is what the steward accepts.
     file: str | None = None  # None where no one file is at fault.
     field: str | None = None
+    other_fields: tuple[str, ...] = ()  # That fail in the same way.
     period: str | None = None  # The delivery's, as `Period` spells it.
     comparison: Comparison | None = None
+    is_its_end: bool = False  # The dataset is gone, and this says so.
     run: str | None = None  # The id of the failure with which an unbroken run of like ones began.
     later: tuple["FailedCheck", ...] = ()  # The rest of a long run, which this one stands for.
 
@@ -70,7 +72,7 @@ def accepted_deliveries(notes: Iterable[Note]) -> set[str]:
 def open_failures(
     found: Sequence[FailedCheck], datasets: Sequence[Dataset], notes: Sequence[Note]
 ) -> tuple[FailedCheck, ...]:
-    """Without those that were accepted, and those of datasets that no one relies on."""
+    """Without those that were accepted, and those of unchecked or regrouped datasets."""
     if not found:
         return ()
     accepted, names = accepted_deliveries(notes), {dataset.id: dataset.name for dataset in datasets}
@@ -79,6 +81,7 @@ def open_failures(
         replace(each, name=names.get(each.dataset, each.name))
         for each in found
         if each.delivery not in accepted and each.dataset not in unchecked
+        if each.dataset in names or each.is_its_end or not each.dataset
     )
     runs = grouped(standing, lambda each: each.run or each.id).values()
     return tuple(failure for run in runs for failure in _told(run))

@@ -395,4 +395,10 @@ def _forget(connection: Connection, forgetting: "Forgetting") -> None:
             counts = {"changes": len(changes), "breaking": sum(change.breaking for change in changes)}
             row = keep_for_good(connection, _CHANGES.pages(changes)), to_json(json.loads(summary) | counts)
             connection.execute("UPDATE scans SET changes = ?, summary = ? WHERE number = ?", (*row, number))
+    if feeds := stored_feeds(connection):  # The next check judges these datasets anew.
+        failures = stored_failures(connection)
+        ids = {*filter(forgetting.concerns, feeds)}
+        ids.update(each.dataset for each in failures if forgetting.concerns(each.dataset, each.file))
+        kept = [feed for feed in feeds.values() if feed.dataset not in ids]
+        store_checks(connection, [each for each in failures if each.dataset not in ids], kept)
     drop_unused_history(connection)

@@ -31,8 +31,10 @@ class _FailureRecord(Record, kw_only=True):
     delivery: str
     file: str | None = None
     field: str | None = None
+    other_fields: tuple[str, ...] = ()
     period: str | None = None
     comparison: _ComparisonRecord | None = None
+    is_its_end: bool = False
     run: str | None = None
 
 

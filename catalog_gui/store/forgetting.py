@@ -155,6 +155,10 @@ class Forgetting:
                 moved.append(replace(edit, field=misreading.heir_of(edit.field) or unknown))
         return moved, erased
 
+    def concerns(self, id: str, path: str | None = None) -> bool:
+        """Whether what a check noted of a dataset or its file may hold a name that must go."""
+        return id in self._misread or id in self._hidden_ids or lies_in(path or "", self._excluded)
+
     def outline(self, outline: Outline) -> Outline:
         if outline.root != self._root:
             return outline

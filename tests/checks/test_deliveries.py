@@ -4,7 +4,8 @@ import json
 import os
 import shutil
 import time
-from datetime import datetime
+from datetime import datetime, timedelta
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -12,6 +13,7 @@ import pytest
 
 from catalog_gui.checks import comparing
 from catalog_gui.checks.sketch import KeptSketches
+from catalog_gui.model.wording import iso_time
 from catalog_gui.workspace.user_data import cache_folder
 from catalog_gui.workspace.workspace import Workspace
 from tests.checks.feeds import HEADER, Till, day, path, rows, told, without_last_cells
@@ -120,6 +122,17 @@ def test_a_lasting_change_is_one_failure_and_once_accepted_the_new_normal(write,
     run("answer", catalog, failure["id"], "yes")
     till.spoil(0, without_last_cells(rows(0)))
     assert check() == []
+
+
+def test_a_further_column_that_fails_during_a_lasting_change_is_told_apart(write, record, check):
+    till = Till(write)
+    till.deliver(*range(26, 6, -1))
+    record()
+    for back in range(6, 0, -1):
+        till.spoil(back, without_last_cells(rows(back)))
+    till.spoil(0, [line[10:] for line in without_last_cells(rows(0))])
+
+    assert told(check()) == [("emptied-column", path(6), "paid_by"), ("emptied-column", path(0), "day")]
 
 
 def test_a_daily_check_reads_only_the_new_delivery(write, record, check, files_read):
@@ -395,6 +408,66 @@ def test_tagging_a_column_clears_what_the_cache_has_of_its_values(till, record, 
     assert kept() == {"shop"}
     till.deliver(-1)
     assert (check(), kept()) == ([], {"shop"})
+
+
+def test_an_excluded_folder_leaves_no_name_among_the_failures(write, record, check, catalog):
+    for back in range(20, -1, -1):
+        write(f"hr/dismissals_{day(back)}.csv", HEADER + "".join(rows(back) if back else []))
+        if back == 1:
+            write("other.csv", "a,b\n1,2\n")
+            record()
+    assert check()
+    record("--exclude", "hr/")
+
+    keeper = Workspace.open_catalog(catalog).keeper
+    assert "dismissals" not in repr((keeper.ledger.failures, keeper.file.feeds()))
+    assert check() == []
+
+
+def test_a_later_root_starts_from_its_own_first_scan_and_fails_while_it_is_away(
+    till, lake, record, check, run, catalog
+):
+    record()
+    till.spoil(2, [])
+    depot = shutil.copytree(lake, lake.with_name("depot"))
+    till.deliver(2)
+    run("add-root", catalog, depot)
+    assert check() == []
+    (depot / path(0)).write_text(HEADER)
+    assert [(each["root"], each["kind"]) for each in check()] == [("depot", "no-rows")]
+
+    depot.rename(lake.with_name("unplugged"))
+    assert [each["kind"] for each in check()] == ["no-rows", "root-away"]
+
+
+def test_a_months_file_that_is_still_being_written_is_not_short(write, record, check):
+    month = day(0).replace(day=1)
+    for back in range(12):
+        end = datetime.combine(month, datetime.min.time()).timestamp()
+        month = (month - timedelta(days=1)).replace(day=1)
+        os.utime(write(f"log/log_{month:%Y-%m}.csv", HEADER + "".join(rows(back))), (end, end))
+    record()
+    write(f"log/log_{day(0):%Y-%m}.csv", HEADER + "".join(rows(20)[:2]))
+
+    assert check() == []
+
+
+def test_a_file_that_was_replaced_every_day_is_late_when_that_stops(write, record, check, monkeypatch):
+    def deliver(number):
+        os.utime(write("stock.csv", HEADER + "".join(rows(number))), (start + number * 86400,) * 2)
+
+    start = time.time()
+    deliver(0)
+    record()
+    for number in range(1, 9):
+        monkeypatch.setattr(
+            "catalog_gui.workspace.scan.now", partial(iso_time, int(start + number * 86400) * 10**9)
+        )
+        deliver(number)
+        assert check() == []
+    monkeypatch.setattr("catalog_gui.workspace.scan.now", partial(iso_time, int(start + 11 * 86400) * 10**9))
+
+    assert [each["kind"] for each in check()] == ["late"]
 
 
 def test_the_sample_lake_can_be_given_a_bad_day(lake, record, check, run):

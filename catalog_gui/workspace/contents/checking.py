@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from catalog_gui.checks import own
 from catalog_gui.checks.deliveries import FEWEST_COMPARED, Breach, failure_of
-from catalog_gui.checks.feed import GONE, FeedCheck, vanished
+from catalog_gui.checks.feed import FeedCheck, vanished
 from catalog_gui.checks.lateness import is_archive, local
 from catalog_gui.checks.occasion import Occasion, ScanHistory, stamp_of
 from catalog_gui.checks.sketch import KeptSketches
@@ -20,6 +20,7 @@ from catalog_gui.store.checks import FeedRecord
 from catalog_gui.study.marks import digest
 from catalog_gui.workspace.workspace import Workspace
 
+_GONE = "gone"  # As a record's digest: the dataset's end has been judged.
 _ENDINGS = (ChangeKind.DATASET_REMOVED, ChangeKind.DATASET_MERGED, ChangeKind.DATASET_EXCLUDED)
 
 
@@ -65,14 +66,16 @@ def _of_those_gone(
     known = {*on.at_first, *(id for id, record in records.items() if record.root == on.root.key)}
     for id in sorted(known - {dataset.id for dataset in on.datasets}):
         record = records.get(id) or on.first_record(id, on.at_first[id].name)
-        if record.digest == GONE:
+        changes = () if record.digest == _GONE else on.history.changes_of(id, record.latest.scan)
+        ends = [each.kind for _, each in changes if each.kind in _ENDINGS]
+        if not ends:  # Or it was regrouped since the last scan, which Undo may take back.
             yield from old.get(id, ())
-        elif ends := [
-            each.kind for _, each in on.history.changes_of(id, record.latest.scan) if each.kind in _ENDINGS
-        ]:
-            records[id] = replace(record, digest=GONE)
-            if ends[-1] is ChangeKind.DATASET_REMOVED and (failure := _of_its_end(workspace, on, record)):
-                yield failure
+        elif ends[-1] is not ChangeKind.DATASET_REMOVED:
+            records[id] = replace(on.first_record(id, ""), digest=_GONE)
+        else:
+            records[id] = replace(record, digest=_GONE)
+            if failure := _of_its_end(workspace, on, record):
+                yield replace(failure, is_its_end=True)
 
 
 def _of_its_end(workspace: Workspace, on: Occasion, record: FeedRecord) -> FailedCheck | None:
