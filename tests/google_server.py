@@ -16,7 +16,7 @@ from gcp_storage_emulator.storage import Storage
 from google.auth.credentials import AnonymousCredentials
 from google.cloud.storage import Client
 
-from tests.relay import Bucket, forward, is_read
+from tests.relay import Bucket, forward
 
 
 @functools.cache
@@ -83,7 +83,7 @@ class GoogleBucket(Bucket):
             changed = format_datetime(datetime.fromisoformat(stored["updated"]), usegmt=True)
             headers |= {"x-goog-generation": stored["generation"], "last-modified": changed}
             return (status, headers, body) if body else self.error(416, "Not satisfiable")
-        if status == 200 and not is_read(sent):
+        if status == 200 and "maxResults" in address.query:
             return 200, {}, one_page(json.loads(body), dict(parse_qsl(address.query)))
         return status, headers, body
 

@@ -1,12 +1,14 @@
 """Exports and loading code give the address that their tool takes, for each kind of root."""
 
 import json
+import re
+import subprocess
+import sys
 from functools import partial
 from pathlib import Path
 
 import jsonschema
 import open_data_contract_standard
-import pyarrow.fs
 import pytest
 from msgspec.structs import replace
 
@@ -77,31 +79,41 @@ def test_loading_code_has_the_buckets_address(sample, root):
     assert f'.load("{OTHERWISE.get((root, "spark"), root)}/{table.folder}")' in code(table, "spark")
 
 
+def way_to(store):
+    """pyarrow's clients are native, so the tests' guard doesn't hold them, and they heed no variable."""
+    host = f"127.0.0.1:{store.relay.port}"
+    if store.scheme == "s3":
+        return "S3FileSystem", {"scheme": "http", "endpoint_override": host, "region": "us-east-1"}
+    if store.scheme == "gs":
+        store.make_public()
+        return "GcsFileSystem", {"scheme": "http", "endpoint_override": host, "anonymous": True}
+    blob = {"blob_storage_authority": host, "blob_storage_scheme": "http"}
+    return "AzureFileSystem", {
+        "account_key": ACCOUNT_KEY,
+        "dfs_storage_authority": host,
+        "dfs_storage_scheme": "http",
+        **blob,
+    }
+
+
 @pytest.mark.parametrize("fixture", ["bucket", "container", "google_bucket"])
-def test_the_pandas_code_loads_from_the_real_server(request, monkeypatch, fixture):
+def test_the_pandas_code_loads_from_the_real_server(request, fixture):
     store = request.getfixturevalue(fixture)
     for year in (2024, 2025):
         store.put(f"our lake/orders/year={year}/part-0.csv", f"id,city\n{year},Oslo\n".encode())
     store.put("our lake/odd//twice.csv", b"claim,paid\n1,true\n")
-    if fixture == "google_bucket":
-        store.make_public()
-    # Only where the server is, and how to sign in to it, is added to the code.
-    host = f"127.0.0.1:{store.relay.port}"
-    azure = {
-        f"{each}_storage_{part}": value
-        for each in ("blob", "dfs")
-        for part, value in (("authority", host), ("scheme", "http"))
-    }
-    google = {"anonymous": True, "scheme": "http", "endpoint_override": host}
-    monkeypatch.setattr(
-        pyarrow.fs, "AzureFileSystem", partial(pyarrow.fs.AzureFileSystem, account_key=ACCOUNT_KEY, **azure)
-    )
-    monkeypatch.setattr(pyarrow.fs, "GcsFileSystem", partial(pyarrow.fs.GcsFileSystem, **google))
     catalog = drain(Workspace.open(f"{store.root}/our lake").scan())
     odd, orders = sorted(catalog.datasets, key=lambda each: each.files)
+    file_system, options = way_to(store)
+    code, changes = re.subn(
+        rf"({file_system}\(.*)\)", rf"\1, **{options})", loading_code(catalog, orders, "pandas")
+    )
+    assert changes == 1
 
-    exec(loading_code(catalog, orders, "pandas"), names := {})
+    # In a process of its own, since pyarrow may hold the interpreter while it waits for our server.
+    script = code.replace("(, ", "(") + "print(df.to_numpy().tolist())"
+    rows = subprocess.check_output([sys.executable, "-c", script], text=True, timeout=60)
 
-    assert names["df"].to_numpy().tolist() == [[2024, "Oslo", 2024], [2025, "Oslo", 2025]]
+    assert rows.strip() == str([[2024, "Oslo", 2024], [2025, "Oslo", 2025]])
     with pytest.raises(UserError, match="would take the key odd//twice"):
         loading_code(catalog, odd, "pandas")
