@@ -283,13 +283,18 @@ def _tell_apart(drafts: list[Draft], everything: list[Draft]) -> None:
             and label not in (draft.name, _FIRST_TABLE)
         ):
             draft.name = _qualified(draft.name, label)
-    for _ in range(2):  # A label may make a name that another dataset has just been given.
-        counts = Counter([draft.name for draft in everything])
-        if len(counts) == len(everything):
-            break
-        clashing = [draft for draft in drafts if counts[draft.name] > 1]
+    counts = Counter([draft.name for draft in everything])
+    for _ in range(2):  # A label may make a name that another dataset has.
+        shared = {name for name, count in counts.items() if count > 1}
+        clashing = [draft for draft in drafts if draft.name in shared] if shared else []
+        counts.subtract([draft.name for draft in clashing])
         for namesakes in grouped(clashing, lambda draft: draft.name).values():
-            _label(namesakes, _LABELS)
+            ends = (file.folder for draft in namesakes for file in (draft.files[0], draft.files[-1]))
+            are_neighbours = len({folder.path for folder in ends}) == 1
+            _label(namesakes, _BY_FILES if are_neighbours else (*_BY_FOLDERS, *_BY_FILES))
+        counts.update([draft.name for draft in clashing])
+        if all(counts[draft.name] == 1 for draft in clashing):
+            break
 
 
 def _folder_labels(drafts: list[Draft], folders_of: Callable[[Draft], list[str]]) -> list[str]:
@@ -391,10 +396,12 @@ def _first_files(draft: Draft) -> str:
 
 
 _Labeller = Callable[[list[Draft]], list[str]]
-_LABELS: tuple[_Labeller, ...] = (
+_BY_FOLDERS: tuple[_Labeller, ...] = (
     _best_folder_labels,
     _best_folder_labels,
     partial(_folder_labels, folders_of=_all_folders),
+)
+_BY_FILES: tuple[_Labeller, ...] = (
     lambda drafts: list(map(_variant_label, drafts)),
     lambda drafts: [draft.files[0].table.format for draft in drafts],
     _file_labels,

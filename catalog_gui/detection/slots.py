@@ -25,6 +25,7 @@ from catalog_gui.paths.tokens import folder_name, is_one_word, skeleton, stem
 _SAMPLED = 16
 _SMALLEST_SERIAL, _SMALLEST_TIME = 10**5, 10**9
 _LONGEST_PREFIX = 2  # The letters of `B02001` are no name for its number.
+_PART = "part-"
 _PADDING = "0"  # That of a counter.
 _DIGITS_OF_AN_ID, _ROUND = 4, 100
 _SPARSE = 2  # Ids span at least this many times as many numbers as there are files.
@@ -221,15 +222,18 @@ def _padded(paths: list[list[str]]) -> list[list[str]]:
     return [[*path[:head], "/".join(path[head : len(path) - tail])] for path in paths]
 
 
-def _may_name_something(file: File) -> bool:
-    """A quick look at one name of a series, since most hold no more than words and a date."""
-    name = file.member.entry.name
-    if not (file.name.words or file.name.has_id or stem(name).isdecimal()):
+def _may_name_something(files: Sequence[File]) -> bool:
+    """A quick look at the ends of a series, since most names hold only words, a date and a counter."""
+    first, name = files[0].name, files[0].member.entry.name
+    if not first.words and (name.startswith(_PART) or not (first.has_id or stem(name).isdecimal())):
         return False
     parts = naming_parts(name)
-    is_counter = parts and parts[-1].kind == "number" and _is_padded_counter(parts[-1].text)
-    if is_counter and "=" not in name and not any(part.text in vocabulary.THINGS for part in parts):
-        parts.pop()
+    is_label = "=" in name or any(part.text in vocabulary.THINGS for part in parts)
+    if parts and parts[-1].kind == "number" and not is_label:
+        lowest, highest = parts[-1].text, files[-1].member.entry.name[parts[-1].start : parts[-1].end]
+        is_unbroken = highest.isdecimal() and int(highest) - int(lowest) == len(files) - 1
+        if is_unbroken or _is_padded_counter(lowest):
+            parts.pop()
     return any(part.kind != "word" for part in parts)
 
 
@@ -253,7 +257,7 @@ def _name_slots(
     in_family = draft.basis is not Basis.SERIES and any(
         file.name.words != files[0].name.words for file in files
     )
-    if not in_family and not _may_name_something(files[0]):
+    if not in_family and not _may_name_something(files):
         return None
     sample = [*spread(files, _SAMPLED), *files[1:3]]
     names = list(dict.fromkeys(file.member.entry.name for file in sample))

@@ -28,6 +28,7 @@ class Sorted:
     unassigned: list[Unassigned] = field(default_factory=list)
     other_folders: set[str] = field(default_factory=set)  # Those with a file that is no data.
     hudi_tables: set[str] = field(default_factory=set)
+    has_sheets: bool = False  # Some file has several tables.
 
 
 def sort_files(readings: Iterable[Reading]) -> Sorted:
@@ -65,6 +66,7 @@ def sort_files(readings: Iterable[Reading]) -> Sorted:
         elif len(tables) == 1 and not aside:
             keep(File(Member(entry, tables[0], folder.partition, period), folder, name))
         else:
+            found.has_sheets = found.has_sheets or len(tables) > 1
             for table, own_period in zip(tables, sheet_periods(tables, period), strict=True):
                 member = Member(entry, table, folder.partition, own_period)
                 file = File(member, folder, name, len(tables) > 1)

@@ -22,7 +22,10 @@ def standard_kind(values: Iterable[str]) -> str:
     are_codes = all(len(value) <= _LONGEST_CODE for value in plain)
     if len(plain) < (_FEWEST_CODES if are_codes else _FEWEST_NAMES):
         return ""
-    votes = Counter([each for value in plain for each in _lists_by_entry().get(value, ())])
+    lists = _lists_by_entry()
+    if len(known := plain & lists.keys()) < _MOST * len(plain):
+        return ""
+    votes = Counter([each for value in known for each in lists[value]])
     if are_codes and all(map(str.isupper, spelt)):
         del votes[_LANGUAGE, ""]
     fitting = {

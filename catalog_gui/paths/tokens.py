@@ -177,6 +177,8 @@ def _plain_words(text: str) -> str | None:
 
 @lru_cache(maxsize=4096)
 def folder_name(name: str) -> Name:
+    if name.isalpha() and (words := _plain_words(f"{name}.csv")):
+        return Name(words, housekeeping=name_reason(name))
     zeroed = skeleton(name)
     return Name("") if _HIVE_WRITE.fullmatch(zeroed) else _describe(_cut_at_hashes(zeroed), True)
 

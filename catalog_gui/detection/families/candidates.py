@@ -56,8 +56,10 @@ def _several(units: Sequence[Unit], key: Callable[[Unit], Hashable]) -> list[lis
     uses = Counter(keys)
     if len(uses) == 1 < len(keys):
         return [list(units)]
+    if len(uses) == len(keys):
+        return []
     groups: dict[Hashable, list[Unit]] = {each: [] for each, count in uses.items() if count > 1}
-    for unit, each in zip(units, keys, strict=True) if groups else ():
+    for unit, each in zip(units, keys, strict=True):
         if each in groups:
             groups[each].append(unit)
     return list(groups.values())
@@ -110,8 +112,11 @@ def folder_depths(units: Iterable[Unit]) -> Iterable[int]:
     return reversed(range(max((place.count("/") for place in {unit.place for unit in units}), default=0)))
 
 
-def namesakes(units: Sequence[Unit]) -> list[Unit]:
+def namesakes(units: Sequence[Unit], everyone: Sequence[Unit]) -> list[Unit]:
     """Those whose files are named as another's are, and so may be in a family of folders."""
+    # Everyone is in the order in which they lie in memory, and so is several times as quick to go through.
+    suspects = set(chain.from_iterable(_several(everyone, attrgetter("words"))))
+    units = list(filter(suspects.__contains__, units))
     return [unit for alike in _several(units, attrgetter("words")) for unit in alike]
 
 

@@ -62,7 +62,7 @@ def decide(
     units = rounds.take(candidates.by_columns(units), units)
     kin = candidates.kindred(units)
     related = rounds.take(candidates.by_name(kin), list(chain.from_iterable(kin)))
-    namesakes = candidates.namesakes(related)
+    namesakes = candidates.namesakes(related, rounds.units)
     for depth in candidates.folder_depths(namesakes):
         namesakes = rounds.take(candidates.by_folder(namesakes, depth), namesakes)
     if places := {unit.place for unit in (*related, *namesakes) if unit.series > 1}:

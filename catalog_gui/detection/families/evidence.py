@@ -76,6 +76,11 @@ class Evidence:
         return self.variants(bool) - self.variants(is_ordinary)
 
     @cached_property
+    def are_standard_names(self) -> bool:
+        variants = self.family.variants
+        return len(variants) > 2 and any(variants) and bool(standard_kind(map("".join, variants)))
+
+    @cached_property
     def documents(self) -> float:
         tables = (unit.first.table for unit in self.family.sample)
         return _share(table.lone_object or table.format == "xml" for table in tables)
@@ -128,18 +133,17 @@ def _name_doublings(facts: Evidence) -> float:
     return _doublings(1 + facts.names * len(facts.family.members))
 
 
-def _are_standard_names(facts: Evidence) -> bool:
-    variants = facts.family.variants
-    return len(variants) > 2 and any(variants) and bool(standard_kind(map("".join, variants)))
-
-
 def _is_common_noun(variant: Variant) -> bool:
     return is_ordinary(variant) and not variant[0].istitle()
 
 
 FEATURES = (
     Feature("names", _name_doublings, "what differs reads as a name or a code"),
-    Feature("standard_names", _are_standard_names, "what differs is a place, a language or a currency"),
+    Feature(
+        "standard_names",
+        lambda facts: facts.are_standard_names,
+        "what differs is a place, a language or a currency",
+    ),
     Feature("common_nouns", lambda facts: facts.variants(_is_common_noun)),
     Feature("plurals", lambda facts: facts.variants(is_plural)),
     Feature("column_words", Evidence.column_words),

@@ -52,6 +52,9 @@ class HowToRead(QuestionKind, frozen=True):
 
 def reading_questions(datasets: Iterable[Dataset]) -> Iterator[Question]:
     for dataset in datasets:
+        members = dataset.members
+        if len(members) == 1 and not ((table := members[0].table) and table.doubts):
+            continue  # An office drive has as many datasets as files.
         for (topic, field), doubted in _doubts(dataset).items():
             files = dict.fromkeys(member.entry.path for member, _ in doubted)
             yield HowToRead(doubted[0][1], dataset.name, len(files)).ask(

@@ -22,7 +22,7 @@ def group_automatically(
     found: Sorted, settings: Settings, digests: Mapping[str, str], judge: Judge
 ) -> tuple[list[Draft], list[CloseCall]]:
     threshold = settings.similarity_threshold
-    files = with_the_same_tables(found.data)
+    files = with_the_same_tables(found.data) if found.has_sheets else found.data
     files = files + found.empty + found.damaged if found.empty or found.damaged else files
     of_tables, files = hudi_shapes(files, found.hudi_tables) if found.hudi_tables else ({}, files)
     shapes = by_shape(files)
