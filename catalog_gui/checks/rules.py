@@ -332,6 +332,7 @@ _OF_THE_VALUES: dict[str, Rule] = {
     "negative-column": partial(_each_column, _negated),
     "new-values": partial(_each_column, _new_texts),
 }
+_NO_MEASURE = frozenset({"unreadable", *_OF_THE_WHOLE})
 KINDS = (*_OF_THE_WHOLE, *_OF_THE_SCHEMA, *_OF_THE_VALUES)
 
 
@@ -343,12 +344,13 @@ class Verdict(NamedTuple):
 def compared(kind: str, past: Sequence[Verdict]) -> list[int]:
     """The places of the earlier deliveries that a rule compares with.
 
-    A delivery is no measure for a rule that it failed, or a fault would excuse the next one.
+    A delivery is no measure for a rule that it failed, or a fault would excuse the next one. If its rows
+    are wrong as a whole, it is none for any.
     """
     places: list[int] = []
     for place in reversed(range(len(past))):
         rows, failed = past[place]
-        if kind not in failed and "unreadable" not in failed and (rows != 0 or kind == "no-rows"):
+        if kind not in failed and _NO_MEASURE.isdisjoint(failed) and (rows != 0 or kind == "no-rows"):
             places.append(place)
         if len(places) == COMPARED_WITH:
             break
