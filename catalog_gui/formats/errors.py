@@ -33,6 +33,11 @@ def no_table() -> Unreadable:
     return Unreadable("it is text with no table in it", FailureKind.NOT_DATA, FailureCode.NO_TABLE)
 
 
+def unknown_layout() -> Unreadable:
+    reason = "its lines look like data, but their columns were not found; a classifier can say how to read it"
+    return Unreadable(reason, FailureKind.UNSUPPORTED)
+
+
 def housekeeping(what: str) -> Unreadable:
     return Unreadable(f"it is {what}", FailureKind.HOUSEKEEPING)
 

@@ -1,11 +1,11 @@
-"""JSON keys that only a series shows to be data must leave the schema of each of its files too."""
+"""Keys in JSON or XML that only a series shows to be data must leave the schema of each of its files too."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial
 
 from msgspec.structs import replace
 
-from catalog_gui.detection.schemas.compare import is_json_map, with_maps_of
+from catalog_gui.detection.schemas.compare import is_found_map, with_maps_of
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.files import Reading
 from catalog_gui.model.inventory import Inventory
@@ -20,7 +20,7 @@ def schemas_without_keys(datasets: Iterable[Dataset], today: Sequence[Dataset]) 
         each.id: cache(partial(with_maps_of, found_fields(each)))
         for each in today
         if any(field.children for field in found_fields(each))
-        and any(is_json_map(field) for _, field in walk_fields(found_fields(each)))
+        and any(is_found_map(field) for _, field in walk_fields(found_fields(each)))
     }
     return {
         table_key(member): schema

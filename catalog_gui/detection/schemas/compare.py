@@ -137,9 +137,9 @@ def _merge_column(column: list[tuple[Field, bool]], lacking: bool) -> Field:
 
 
 def _are_one_map(versions: list[Field]) -> bool:
-    """Whether JSON objects have data for keys, which one file may be too small to show."""
+    """Whether JSON objects or XML elements have data for keys, which one file may be too small to show."""
     objects = [field for field in versions if field.type is not FieldType.NULL]
-    if len(objects) < 2 or any(field.native_type != "object" for field in objects):
+    if len(objects) < 2 or not all(map(_has_keys, objects)):
         return False
     if any(field.type is FieldType.MAP for field in objects):
         return True
@@ -147,7 +147,7 @@ def _are_one_map(versions: list[Field]) -> bool:
     keys = len({member.name for member in members})
     if keys > _MOST_SPARSE_KEYS and 4 * len(members) < keys * len(objects):
         return True
-    return keys > _MOST_KEYS_OF_OBJECTS and all(member.native_type == "object" for member in members)
+    return keys > _MOST_KEYS_OF_OBJECTS and all(map(_has_keys, members))
 
 
 def _as_map(struct: Field) -> Field:
@@ -156,15 +156,20 @@ def _as_map(struct: Field) -> Field:
     return replace(struct, type=FieldType.MAP, children=(_MAP_KEY, value))
 
 
-def is_json_map(field: Field) -> bool:
-    return field.type is FieldType.MAP and field.native_type == "object"
+def _has_keys(field: Field) -> bool:
+    return field.type in (FieldType.STRUCT, FieldType.MAP) and field.native_type in ("object", "element")
+
+
+def is_found_map(field: Field) -> bool:
+    """One that its keys showed, and no format declared."""
+    return field.type is FieldType.MAP and _has_keys(field)
 
 
 def with_maps_of(fields: tuple[Field, ...], schema: Schema) -> Schema:
     """A member's schema, without the keys of the objects that are maps among its dataset's fields."""
 
     def alike(field: Field, merged: Field) -> Field:
-        if field.type is FieldType.STRUCT and is_json_map(merged):
+        if field.type is FieldType.STRUCT and is_found_map(merged):
             field = _as_map(field)
         if field.type is not merged.type or not field.children:
             return field

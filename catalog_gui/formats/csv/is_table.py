@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 
 from catalog_gui.formats.csv.delimiters import Syntax
-from catalog_gui.formats.errors import manifest, no_table, not_data
+from catalog_gui.formats.errors import manifest, no_table, not_data, unknown_layout
 from catalog_gui.formats.layout.cells import COMMENT_MARKS, Row, count_filled, is_datum
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
 from catalog_gui.formats.layout.text_tables import TextTable
+from catalog_gui.formats.layout.vocabulary import is_code
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.schema import FieldType
 
@@ -20,6 +21,8 @@ _LOG_LINE = re.compile(
 ).search
 _CODE = re.compile(r"[={}<>]|^\s*[-*+] |\w\(|[(\[]$|:$|^[^(]*\)|\([^)]*$").search
 _NAME = re.compile(r"[^\W\d][\w.-]*").fullmatch
+_PARTS = re.compile(r"[^\s,;|=]+").findall
+_RUN_OF_DIGITS = re.compile("[0-9]{5}").search
 _PROBE_ROWS = 30
 _PROBE_CHARACTERS = 200
 _FEWEST_ROWS = 3
@@ -72,6 +75,9 @@ def _is_named_as_a_table_and_no_message(text: _Text) -> bool:
 ONE_COLUMN_RULES: tuple[LayoutRule[_Text, _Refusal], ...] = (
     LayoutRule("addresses of files", _lists_files, manifest),
     LayoutRule("figures or dates", lambda text: text.typed and (text.expected or text.has_enough_rows), None),
+    LayoutRule(
+        "codes", lambda text: text.has_enough_rows and all(is_code(row[0]) for row in text.probe), None
+    ),
     LayoutRule("named as a table", _is_named_as_a_table_and_no_message, None),
 )
 
@@ -177,6 +183,18 @@ TABLE_RULES: tuple[LayoutRule[_Text, _Refusal], ...] = (
 )
 
 
+def _has_lines_like_data(table: TextTable, syntax: Syntax) -> bool:
+    """Most are figures more than words, or are records of one length, as old systems write them."""
+    rows = table.rows[:: len(table.rows) // _PROBE_ROWS + 1]
+    lines = [syntax.delimiter.join(row) for row in rows]
+    if len(lines) < _FEW_LINES:
+        return False
+    parts = [_PARTS(line[:_PROBE_CHARACTERS]) for line in lines]
+    figures = sum(2 * sum(map(is_datum, each)) >= max(len(each), _FEWEST_ROWS) for each in parts)
+    is_even = len(set(map(len, lines))) == 1 and all(map(_RUN_OF_DIGITS, lines))
+    return is_even or figures >= _FILLED_SHARE * len(lines)
+
+
 def refusal_of_text(
     table: TextTable, above: Sequence[Row], syntax: Syntax, expected: bool
 ) -> Unreadable | None:
@@ -186,4 +204,6 @@ def refusal_of_text(
         return None
     rule = first_rule(TABLE_RULES if is_wide else ONE_COLUMN_RULES, _Text(table, above, syntax, expected))
     refuse = rule.verdict if rule else no_table
+    if refuse is no_table and _has_lines_like_data(table, syntax):
+        return unknown_layout()
     return refuse() if refuse else None

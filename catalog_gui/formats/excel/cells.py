@@ -191,6 +191,9 @@ def _xls_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterator[S
             if error.failure.code is FailureCode.PAST_LIMIT:
                 raise
             continue
+        if any(map(xls.has_lost_letters, sheets)):
+            with suppress(Unreadable), _damage_refused():
+                sheets = list(xls.xlrd_sheets(data, is_wanted))
         yield from sheets
         return
     yield from readers[-1]()

@@ -6,6 +6,7 @@ import struct
 from collections.abc import Callable, Iterator
 from datetime import datetime, time, timedelta
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, BinaryIO
 
 from catalog_gui.formats.excel.gaps import is_wasteful
@@ -27,6 +28,7 @@ _DIMENSIONS = re.compile(rb"\x00\x02\x0e\x00(..\x00\x00..[\x00\x01]\x00.\x00.[\x
 _NUMBER_FORMAT = re.compile(rb"\x1e\x04.\x00..(.)\x00([\x00\x01])", re.DOTALL)
 _SMALLEST_CELL_BYTES = 6
 _LONG_TEXT = 500
+_ROWS_WITH_NAMES = 12
 _TEXT_OR_NOT = b"\0" + b"a" * 254 + b"\0"
 
 
@@ -59,6 +61,11 @@ def may_have_codes(data: bytes) -> bool:
     return False
 
 
+def has_lost_letters(sheet: Sheet) -> bool:
+    """Where its names would be. calamine replaces what the stated code page lacks."""
+    return "\ufffd" in f"{sheet.name}{[cells for _, cells in islice(sheet.rows(), _ROWS_WITH_NAMES)]}"
+
+
 def is_sparse(data: bytes) -> bool:
     areas = (struct.unpack("<IIHH", found) for found in _DIMENSIONS.findall(data))
     cells = sum(abs((bottom - top) * (right - left)) for top, bottom, left, right in areas)
@@ -68,13 +75,18 @@ def is_sparse(data: bytes) -> bool:
 def xlrd_sheets(data: bytes, is_wanted: Callable[[str], bool]) -> Iterator[Sheet]:
     import xlrd
 
-    book = xlrd.open_workbook(
+    open_book = partial(
+        xlrd.open_workbook,
         file_contents=data,
         logfile=io.StringIO(),
         formatting_info=True,  # Merged cells count as formatting.
         ragged_rows=True,
         ignore_workbook_corruption=True,
     )
+    try:
+        book = open_book()
+    except (UnicodeDecodeError, LookupError):  # Some writers of Excel 95's format state a false code page.
+        book = open_book(encoding_override="cp1252")
     for sheet in book.sheets():
         if is_wanted(sheet.name):
             cells = (cell for row in range(sheet.nrows) for cell in sheet.row_values(row))

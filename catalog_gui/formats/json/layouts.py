@@ -94,6 +94,10 @@ def layouts_of(document: Json) -> list[JsonLayout]:
     main = max(found, key=_weight)
     if main.steps[-1] == "features" and (document.get("type") == "FeatureCollection" or _is_feature(main)):
         return [main._replace(name="geojson")]
+    if document.get("type") == "Topology":  # TopoJSON. Bare outlines, such as all land, are no records.
+        shapes = [one for one in found if one.steps[-1] == "geometries" and one.content]
+        found = [one for one in shapes if one.content[0].keys() & {"properties", "id"}] or found
+        return _named(found) if len(found) > 1 else found
     if _is_one_record(document, main):
         return [JsonLayout("object", document)]
     if main.column_names and main.steps == ("data",) and isinstance(document.get("columns"), list):

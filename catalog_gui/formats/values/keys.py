@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from decimal import Decimal
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, starmap
 from types import NoneType
 from typing import Any, NamedTuple
 
@@ -53,6 +53,14 @@ _EAST_ASIAN_NAME = re.compile(
     r" ?[\u3040-\u9fff\uac00-\ud7af]{1,2}"
 ).fullmatch
 _NUMBERS: dict[type, type] = {int: float, Decimal: float}
+# Those that make no word after an initial, as in `jsmith`.
+_LOGIN = re.compile(
+    "[a-z][._]?(?:smith|jones|johnson|williams|brown|miller|davis|wilson|taylor|thomas|moore|martin|jackson"
+    "|thompson|harris|clark|lewis|walker|robinson|anderson|evans|roberts|murphy|kelly|patel|singh|kumar|khan"
+    "|nguyen|zhang|garcia|martinez|rodriguez|lopez|gonzalez|hernandez|perez|sanchez|silva|santos|rossi|dubois"
+    "|m[ae][iy]er|mu?e?ller|schmidt|schneider|fischer|weber|wagner|becker|keller|jansen|hansen|novak|doe)[0-9]{0,4}"
+).fullmatch
+_OWN_NAME = re.compile("(?i)(user|screen|account)?_?(name|id)|user|login|handle|e?_?mail").fullmatch
 _TITLES = frozenset({"mr", "mrs", "ms", "dr", "prof", "herr", "frau", "mme"})
 # Words that name fields, and nobody: "Mark Type" and "grace_period" are no people.
 _FIELD_WORDS = frozenset(
@@ -114,7 +122,7 @@ def personal_keys(keys: tuple[str, ...]) -> frozenset[str]:
     others = [key for key in keys if key not in possible]
     if names or (len(possible) > 1 and others and all(key[:1].islower() for key in others)):
         found |= possible
-    given = [key for key in keys if _plain(key.strip()) in GIVEN_NAMES]
+    given = [key for key in keys if _plain(key.strip()) in GIVEN_NAMES or _LOGIN(key)]
     if len(given) > 1:
         found.update(given)
         if 2 * len(given) >= len(keys):
@@ -190,6 +198,22 @@ def _are_named_for_people(objects: Objects) -> bool:
     return objects.are_alike() and _FIELD_WORDS.isdisjoint(words) and not is_wrapper
 
 
+def _are_spelt_out_within(objects: Objects) -> bool:
+    """{"xdube": {"name": "Xolani Dube"}}: each record has the name or the address that its key is made of."""
+
+    def spells_out(key: str, record: object) -> bool:
+        own = (value for name, value in record.items() if _OWN_NAME(name)) if isinstance(record, dict) else ()
+        return any(
+            value.startswith(f"{key}@")
+            or (_may_be_full_name(value) and key.lower() == (value[0] + value.split()[-1]).lower())
+            for value in own
+            if isinstance(value, str)
+        )
+
+    first = next(filter(None, objects.all), {})
+    return bool(first) and all(starmap(spells_out, first.items()))
+
+
 def _are_a_register(objects: Objects) -> bool:
     return len(objects.keys) > REGISTER_KEYS and objects.value_types() == {dict}
 
@@ -217,6 +241,7 @@ _KEYED_BY_DATA = (
     _are_many_numbers,
     _may_be_people,
     _are_named_for_people,
+    _are_spelt_out_within,
     _are_a_register,
 )
 _MAPS = (_hardly_repeat, _are_too_many)
@@ -230,7 +255,9 @@ def _unescaped(key: str) -> str:
 def _is_identifier(key: str) -> bool:
     if "://" in key:  # Linked data names its fields so.
         return False
-    if _IDENTIFIER(key) or (_PERSON_AND_NUMBER(key) and key[-2:].isdigit()):  # But player_2 is a field.
+    if (
+        _IDENTIFIER(key) or _LOGIN(key) or (_PERSON_AND_NUMBER(key) and key[-2:].isdigit())
+    ):  # But player_2 is a field.
         return True
     longest = max(key.split("_"), key=len)
     has_prefix = key.partition("_")[2] == longest and len(longest) >= _LENGTH_OF_A_TOKEN

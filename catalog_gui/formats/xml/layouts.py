@@ -18,6 +18,8 @@ _OTHER_ROOTS = {
     **dict.fromkeys(_CODE_ROOTS, "source code"),
     **dict.fromkeys(_CONFIGURATION_ROOTS, "a configuration file"),
 }
+_DOCUMENT_ROOTS = ("tei", "tei.2", "teicorpus", "article", "book", "chapter", "topic", "document")
+_PROSE = tuple(f"{{*}}{name}" for name in ("p", "para", "simpara", "l", "ab", "sp", "u"))
 _BUILD_FILE_PARTS = frozenset({"modelVersion", "target", "PropertyGroup", "ItemGroup", "component"})
 _PARTS_OF_MAP_METADATA = frozenset(
     {"Esri", "idinfo", "dataIdInfo", "identificationInfo"}
@@ -38,6 +40,7 @@ _FIELDS_OF_A_RECORD = 4
 _PLAIN_LIST = 4  # A list of bare values must be so many times as long as the fields beside it are many.
 _REPEATING_WORTH, _PREAMBLE_WORTH = 3, 0.1
 _DEEPEST_LIST = 4  # Below the way to the main one.
+_length_of_text = etree.XPath("string-length(normalize-space())")
 _weigh = etree.XPath("count(descendant-or-self::*) + count(descendant-or-self::*/@*)")
 
 
@@ -49,6 +52,8 @@ def refusal_of_root(root: Element, *, is_vouched_for: bool) -> Unreadable | None
         return not_data("a configuration file")
     if name.endswith("metadata") and _PARTS_OF_MAP_METADATA.intersection(map(local_name, root)):
         return not_data("a description of geographic data")
+    if not is_vouched_for and _is_prose(root):
+        return not_data("a document")
     if any("sdmx" in uri.lower() for uri in root.nsmap.values()) and _is_a_cube(root):
         return unsupported("a statistical cube in SDMX")
     return None
@@ -84,6 +89,14 @@ def table_names(paths: Sequence[Path]) -> list[str]:
         name if names.count(name) == 1 else ".".join(path[1:])
         for name, path in zip(names, paths, strict=True)
     ]
+
+
+def _is_prose(root: Element) -> bool:
+    """In TEI, DocBook or JATS, most of which is paragraphs or verses. A list of persons in one is data."""
+    if local_name(root).lower() not in _DOCUMENT_ROOTS:
+        return False
+    parts = (part for part in root.iter(*_PROSE) if next(part.iterancestors(*_PROSE), None) is None)
+    return bool(2 * sum(map(_length_of_text, parts)) > _length_of_text(root))
 
 
 def _is_a_cube(root: Element) -> bool:

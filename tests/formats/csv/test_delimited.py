@@ -8,9 +8,10 @@ import pyarrow
 import pytest
 
 from catalog_gui.formats.registry import read_rows, read_tables
+from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FileEntry
 from catalog_gui.model.settings import Classifier
-from tests.formats.text_files import fields_of, read, refusal_of, rows_of, table_of
+from tests.formats.text_files import fields_of, read, refusal_of, rows_of, table_of, tables_of
 
 CLEAN = "item,count,price\nbolt,3,1.5\nnut,40,0.25\nwasher,7,2.0\n"
 FIELDS = "item:string count:integer price:float"
@@ -312,3 +313,20 @@ def test_a_long_run_of_one_character_under_the_header_is_a_value(filler):
 def test_spaces_before_quoted_values_are_dropped_though_the_header_has_none():
     _, rows = read('"land","code","north"\n"Chad", "TD", "15"\n"Peru", "PE", "-10.5"\n')
     assert rows == [("Chad", "TD", 15), ("Peru", "PE", -10.5)]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [lambda n: f"1998{n:02}ALDEPARTMENT{n * 37:06}X", lambda n: f"{n} " + " ".join(["0.5"] * (2 + n % 7))],
+    ids=["columns that touch", "figures in rows of many widths"],
+)
+def test_lines_of_data_whose_columns_are_not_found_are_unsupported_and_not_passed_over(line):
+    with pytest.raises(Unreadable, match="look like data") as refusal:
+        tables_of("".join(line(n) + "\n" for n in range(40)), "a.dat")
+    assert refusal.value.failure.kind == "unsupported"
+
+
+def test_a_list_of_codes_is_a_table_under_any_suffix():
+    assert [table.row_count for table in tables_of("sh600075\nsh600078\nsz000510\nsz000523\n", "a.txt")] == [
+        4
+    ]

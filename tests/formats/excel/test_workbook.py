@@ -18,6 +18,7 @@ from tests.formats.binary_files import damaged
 from tests.formats.excel.workbook_files import (
     WRITERS,
     cells_of,
+    excel_95_bytes,
     rewritten,
     rows_of,
     tables_of,
@@ -370,6 +371,12 @@ def test_a_column_declared_as_text_is_read_as_text():
     (table,) = tables_of(data)
     as_text = Schema(tuple(replace(field, type=FieldType.STRING) for field in table.schema.fields))
     assert rows_of(data, replace(table, schema=as_text))[0] == ["thing a", "1", "1.25"]
+
+
+@pytest.mark.parametrize("code_page", [65001, 367])
+def test_an_old_workbook_that_states_the_wrong_code_page_keeps_its_letters(code_page):
+    (table,) = tables_of(excel_95_bytes([["Año", "id"], [1, 2], [3, 4]], code_page))
+    assert list(types_of(table)) == ["Año", "id"]
 
 
 def test_a_password_is_named():

@@ -10,6 +10,7 @@ import xlwt
 from odf import opendocument
 from odf import table as odf_table
 from odf.text import P
+from xlwt.CompoundDoc import XlsDoc
 
 from catalog_gui.formats.excel.workbook import read_workbook, workbook_rows
 
@@ -69,6 +70,29 @@ def xls_bytes(sheets, note=None):
             records = sheet.get_biff_data()
             sheet.get_biff_data = (records[:-4] + _xls_note(*note) + records[-4:]).__bytes__
     book.save(file)
+    return file.getvalue()
+
+
+def excel_95_bytes(rows, code_page):
+    """Its text is in Windows-1252, whatever it states. No library writes this version."""
+
+    def record(kind, layout="", *values, text=""):
+        content = struct.pack(f"<{layout}", *values) + text.encode("cp1252")
+        return struct.pack("<HH", kind, len(content)) + content
+
+    def opening(sheet_at):
+        stated = record(0x809, "4H", 0x500, 5, 0, 0) + record(0x42, "H", code_page) + record(0xE0, "16x")
+        return stated + record(0x85, "IHB", sheet_at, 0, 1, text="S") + record(0x0A)
+
+    cells = b"".join(
+        record(0x204, "4H", row, column, 0, len(cell), text=cell)
+        if isinstance(cell, str)
+        else record(0x203, "3Hd", row, column, 0, cell)
+        for row, values in enumerate(rows)
+        for column, cell in enumerate(values)
+    )
+    file, sheet = io.BytesIO(), record(0x809, "4H", 0x500, 16, 0, 0) + cells + record(0x0A)
+    XlsDoc().save(file, opening(len(opening(0))) + sheet)
     return file.getvalue()
 
 

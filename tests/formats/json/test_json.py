@@ -290,3 +290,10 @@ def test_the_details_of_a_publication_are_one_object_and_no_tables():
 def test_a_table_schema_is_not_data():
     schema = {"fields": [{"name": "day", "type": "date"}, {"name": "beds", "type": "integer"}]}
     assert "a schema" in refusal_of(json.dumps(schema), "t.json").reason
+
+
+def test_a_topology_gives_its_described_shapes_and_not_its_bare_outline():
+    shapes = [{"type": "Polygon", "arcs": [[n]], "properties": {"name": f"Land {n}"}} for n in range(4)]
+    objects = {"lands": {"geometries": shapes}, "coast": {"geometries": [{"type": "Polygon", "arcs": [[9]]}]}}
+    text = json.dumps({"type": "Topology", "objects": objects, "arcs": [[[0, 1], [2, 3]]]})
+    assert [table.row_count for table in tables_of(text, "a.json")] == [4]

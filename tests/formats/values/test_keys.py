@@ -10,6 +10,7 @@ KEYS = {
     "names, last first": ["Meier, Ann", "Keller, Bob"],
     "rare names": ["Oyelaran Bisi", "Xolani Dube"],
     "logins": ["ann.meier", "bob.keller"],
+    "initials and surnames": ["jsmith", "akeller2"],
     "given names": ["ann", "bob"],
     "addresses": ["ann@example.com", "bob@example.com"],
     "cards": ["4111111111111111", "5500 0055 5555 5559"],
@@ -60,6 +61,25 @@ def test_keys_that_are_data_are_in_the_rows_and_nowhere_else(kind, place):
 def test_keys_that_only_look_like_data_stay_fields(keys):
     table = table_of(json.dumps([dict.fromkeys(keys, 1) | {"inner": dict.fromkeys(keys, 1)}] * 2), "a.json")
     assert [path[-1] for path, _ in walk_fields(table.schema.fields)] == [*keys, "inner", *keys]
+
+
+@pytest.mark.parametrize("record", [{"name": "Xolani Dube"}, {"mail": "xdube@example.com"}])
+def test_a_login_that_its_record_spells_out_is_no_field(record):
+    assert "xdube" not in repr(tables_of(json.dumps([{"id": 1, "team": {"xdube": record}}]), "a.json"))
+
+
+def test_an_element_that_is_a_map_in_one_file_of_a_series_is_one_in_all(write, scan, run, tmp_path):
+    for day, keys in enumerate([["AnnMeier", "BobKeller"], ["xdube", "obisi"]], 1):
+        pay = "".join(f"<{key}>5</{key}>" for key in keys)
+        write(f"pay_2024-01-0{day}.xml", f"<rows>{f'<row><id>1</id><pay>{pay}</pay></row>' * 3}</rows>")
+    catalog = tmp_path / "lake.catalog"
+
+    (dataset,) = scan("--catalog", catalog)["datasets"]
+
+    assert [field["type"] for field in dataset["fields"]] == ["integer", "map"]
+    assert "xdube" not in repr(dataset)
+    assert run("extract", catalog, dataset["id"], tmp_path / "out.csv")[0] == 0
+    assert (tmp_path / "out.csv").read_text().count("xdube") == 3
 
 
 def test_one_name_alone_is_no_field():
