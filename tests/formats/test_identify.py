@@ -71,8 +71,8 @@ def test_content_outranks_the_suffix(content, name, format):
         (
             "This line is one of many in a long guide.\n" * 40 + "team|n|m\n" + "a|1|2\n" * 400,
             "guide",
-            "not-data",
-            "no table",
+            "unsupported",
+            "look like data",
         ),
         (gzip.compress(b"a,b\n1,2\n") + bytes(2_000_000), "a.csv.gz", "unreadable", "padding"),
         (zipped("[Content_Types].xml", "word/document.xml"), "letter", "not-data", "document"),
