@@ -190,7 +190,7 @@ class Document(QObject):
         """Regroups, or rescans if it must. `label` names the step in the Undo menu."""
         if settings != (before := self.settings_of(root)):
             key = self.catalog.root_at(root).key
-            new, old = (self.workspace.for_later(each, key) for each in (settings, before))
+            new, old = (self.workspace.at(key).for_later(each) for each in (settings, before))
             self.undo_stack.push(
                 _Step(label, lambda: self._apply(new(), key), lambda: self._apply(old(), key))
             )

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QDialog, QMenu, QMessageBox, QSizePolicy, QToolBar
 from catalog_gui import __version__
 from catalog_gui.gui import theme
 from catalog_gui.gui.actions import catalog as file_commands
+from catalog_gui.gui.actions import roots
 from catalog_gui.gui.actions.dataset_menu import fill_dataset_menu
 from catalog_gui.gui.actions.export import choose_dictionary_to_import, fill_export_menu
 from catalog_gui.gui.actions.merging import choose_catalog_to_merge
@@ -100,7 +101,7 @@ class Menus:
         add("Try the sample &lake", partial(file_commands.open_sample, document), always=True)
         menu.addSeparator()
         add("Save catalog &as…", partial(file_commands.save_as, document, window), "Ctrl+Shift+S")
-        add("&Point at a moved folder…", partial(file_commands.move_root, document, window))
+        add("&Point at a moved folder…", lambda: roots.move(document, document.root_in_view, window))
         menu.addSeparator()
         imports = menu.addMenu("&Import")
         self._needing_a_catalog.append(imports.menuAction())
@@ -157,6 +158,8 @@ class Menus:
         window, add = self._window, partial(self._add, menu)
         self.rescan = add("&Rescan", self._document.scan, Key.Refresh, "refresh")
         self.full_rescan = add("Read every &file again", lambda: self._document.scan(full=True))
+        fill_roots = partial(roots.fill_roots_menu, document=self._document, parent=window)
+        self._needing_a_catalog.append(menu.addMenu(live_menu("R&oots", fill_roots, window)))
         add("Sch&edule…", self._edit_schedule)
         add("Scan &history…", self._show_history)
         menu.addSeparator()
@@ -205,10 +208,13 @@ class Menus:
         fill_dataset_menu(menu, self._document, self._window.explorer.selected_datasets(), self._window)
 
     def _fill_strategies(self, menu: QMenu) -> None:
-        settings = self._document.settings
+        catalog, root = self._document.catalog, self._document.root_in_view
+        settings = self._document.settings_of(root)
+        if len(catalog.roots) > 1:
+            menu.addAction(plain_title(f"In {catalog.root_at(root).name}")).setEnabled(False)
         for strategy, (title, _) in STRATEGIES.items():
             regroup = partial(
-                self._document.apply_settings, replace(settings, strategy=strategy), "Change strategy"
+                self._document.apply_settings, replace(settings, strategy=strategy), "Change strategy", root
             )
             action = menu.addAction(title, regroup)
             action.setCheckable(True)
@@ -233,7 +239,7 @@ class Menus:
     def _edit_classifiers(self) -> None:
         from catalog_gui.gui.dialogs.classifier.dialog import edit_classifiers
 
-        edit_classifiers(self._document, self._window)
+        edit_classifiers(self._document, self._window, root=self._document.root_in_view)
 
     def _show_register(self) -> None:
         self._study.start()

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 import catalog_gui
 from catalog_gui.model.dataset import Dataset, Unassigned
+from catalog_gui.model.errors import UserError
 from catalog_gui.model.files import FileEntry
 from catalog_gui.model.finding import Finding
 from catalog_gui.model.inventory import Inventory
@@ -145,6 +146,12 @@ class Saved(Value, frozen=True):
     @property
     def present(self) -> list[State]:
         return [state for state in self.states if not state.is_removed]
+
+    def at(self, key: str) -> SavedRoot:
+        """Another program may have removed it."""
+        if (root := self.roots.get(key)) is None or root.state.is_removed:
+            raise UserError("That root is no longer in the catalog.")
+        return root
 
     def number_of(self, key: str) -> int:
         """Of a root's row and shelves. No row is ever deleted."""

@@ -1,30 +1,37 @@
 """The roots of an open catalog: what is held of each, and how one is added, moved or removed."""
 
 import os
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Generator, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial, reduce
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
-from catalog_gui.model.catalog import Root
+from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.files import folders_from
+from catalog_gui.model.history import Change
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.location import Location
+from catalog_gui.model.progress import Progress
 from catalog_gui.model.sequences import spread
 from catalog_gui.model.settings import Settings
 from catalog_gui.model.wording import some_of
+from catalog_gui.scanning.scan import needs_reading
 from catalog_gui.sources.filters import glob_matcher
 from catalog_gui.sources.source import Source, cause_of
+from catalog_gui.store.notes.findings import RootAway
+from catalog_gui.store.signature import is_catalog
 from catalog_gui.store.state import Place, Saved, SavedRoot, State
 from catalog_gui.workspace.connections import connected_source
+from catalog_gui.workspace.notices import Notice
 from catalog_gui.workspace.regrouping import next_state
-from catalog_gui.workspace.scan import Plan, links_followed_unasked
+from catalog_gui.workspace.scan import Plan, ScanEntry, ScanRun, links_followed_unasked, readings_are_lost
 from catalog_gui.workspace.session import Keeper
-from catalog_gui.workspace.settings import RUN_ONLY, lasting, overridden
+from catalog_gui.workspace.settings import RUN_ONLY, check_setting, lasting, overridden
 
 if TYPE_CHECKING:
     from catalog_gui.store.identity.folders import Moves
@@ -42,7 +49,7 @@ class OpenRoot:
         self.overrides = overrides  # Until a scan or a regrouping saves them.
         self.new_place: Place | None = None  # Likewise: where it was said to be, if the catalog has another.
         self.partial = Inventory()  # What a first scan has read so far.
-        self.moves: list[Moves] = []  # What the scans since opening have found moved.
+        self._moves: list[Moves] = []  # What the scans since opening have found moved.
         self.saved = keeper.saved.roots[key]
         self.shown = self.saved.state
         self.settings = self.effective(self.shown)
@@ -67,11 +74,60 @@ class OpenRoot:
     def described(self, root: Root) -> Root:
         return replace(root, settings=self.settings, is_scanned=self.saved.cache is not None)
 
-    def plan(self, wanted: Callable[[State], Settings]) -> Plan:
+    def check(self, settings: Settings) -> None:
+        for name, value in asdict(settings).items():
+            if value != getattr(self.settings, name):
+                check_setting(name, settings)
+        if not set(self.settings.exclude) <= set(settings.exclude):
+            require_apart(replace(self.shown, settings=settings), self._keeper.saved.present)
+
+    def regroup(self, wanted: "Wanted", annotated: Container[str]) -> Generator[Progress, None, bool]:
+        """Saves new settings. False if they call for a scan instead."""
+        while True:
+            whole = self._keeper.refresh()
+            saved = whole.at(self.key)
+            new = lasting(wanted(self, saved.state))
+            if saved.cache and (needs_reading(saved.cache.settings, new) or readings_are_lost(saved)):
+                return False
+            yield Progress("Grouping")
+            state = (
+                next_state(saved.state, saved.inventory, new, annotated)
+                if saved.cache
+                else replace(saved.state, settings=new)
+            )
+            yield Progress("Saving")
+            if self._keeper.commit(whole, whole.with_states(state)):
+                return True
+
+    def for_later(self, settings: Settings) -> Callable[[], Settings]:
+        """For Undo: gives these settings back, with the paths of the folders that have moved meanwhile."""
+        seen = len(self._moves)
+        return lambda: reduce(lambda moved, moves: moves.settings(moved), self._moves[seen:], settings)
+
+    def move_to(self, place: Place) -> None:
+        def moved(saved: Saved) -> Saved:
+            require_apart(state := saved.at(self.key).state.at(place), saved.present)
+            return saved.with_states(state)
+
+        self._keeper.change(moved)
+        self.new_place = None
+
+    def note_as_away(self, cause: str) -> None:
+        """Unless it was only tried at a new place."""
+        if self.new_place is None and self.saved.state.away != cause:
+            self._keeper.change(
+                lambda saved: saved.with_states(replace(saved.at(self.key).state, away=cause))
+            )
+
+    def preview(self, publish: Callable[[], Catalog], partial: Inventory) -> Catalog:
+        self.partial = partial
+        return publish()
+
+    def plan(self, wanted: "Wanted") -> Plan:
         followed = links_followed_unasked(self.saved, self.shown.place)
 
         def plan(state: State) -> tuple[str, Settings]:
-            settings = wanted(state)
+            settings = wanted(self, state)
             targets = tuple(dict.fromkeys((*settings.link_targets, *followed)))
             return (self.new_place or state.place).root, replace(settings, link_targets=targets)
 
@@ -79,7 +135,7 @@ class OpenRoot:
 
     def take_in_scan(self, moves: "Moves | None") -> None:
         if moves and moves.folders:
-            self.moves.append(moves)
+            self._moves.append(moves)
         self.overrides = {name: self.overrides.get(name) for name in RUN_ONLY}
         self.new_place, self.partial = None, Inventory()
 
@@ -95,6 +151,117 @@ class OpenRoot:
                 shown = next_state(shown, self.inventory, settings, self._keeper.ledger.log)
             self.shown = shown.at(place)
             self._shown_for = wanted
+
+
+Wanted = Callable[[OpenRoot, State], Settings]  # Given a root and its saved state.
+
+
+class OpenRoots:
+    def __init__(
+        self,
+        keeper: Keeper,
+        overrides: Mapping[str, object],
+        name: str | None = None,
+        place: Place | None = None,
+    ) -> None:
+        """If a root is meant, by its `name` or its `place`, the overrides and the next scan are for it."""
+        self._keeper = keeper
+        self._run_only = {name: overrides.get(name) for name in RUN_ONLY}
+        chosen = _chosen_root(keeper.saved, name, place)
+        self._chosen = chosen.key if chosen else None
+        self._by_key = {
+            key: OpenRoot(keeper, key, overrides if self._chosen in (None, key) else self._run_only)
+            for key in keeper.saved.roots
+        }
+        if chosen:
+            root = self._by_key[chosen.key]
+            root.new_place = place if place and place.root != chosen.place.root else None
+            if root.new_place or "exclude" in overrides:
+                require_apart(
+                    replace(chosen, place=place or chosen.place, settings=root.settings), keeper.saved.present
+                )
+
+    @property
+    def present(self) -> list[OpenRoot]:
+        return [root for root in self._by_key.values() if not root.shown.is_removed]
+
+    def at(self, key: str) -> OpenRoot:
+        found = next((root for root in self.present if not key or root.key == key), None)
+        if found is None:
+            raise UserError("That root is no longer in the catalog.")
+        return found
+
+    def catch_up(self) -> list[State]:
+        """What is to be shown of each, with those that were removed."""
+        keeper, known = self._keeper, self._by_key
+        self._by_key = {
+            key: known.get(key) or OpenRoot(keeper, key, self._run_only) for key in keeper.saved.roots
+        }
+        for root in self._by_key.values():
+            root.catch_up()
+        return [root.shown for root in self._by_key.values()]
+
+    def add(self, address: str, name: str | None, overrides: Mapping[str, object]) -> Place:
+        if is_catalog(address):
+            raise WrongCall(f"{address} is a catalog; add its root instead, and then merge it.")
+        place = place_at(address)
+        self._keeper.change(lambda saved: _with_root(saved, place, name, overrides))
+        return place
+
+    def to_scan(self, key: str | None) -> list[OpenRoot]:
+        key, self._chosen = self._chosen if key is None else key, None
+        roots = self.present if key is None else [self.at(key)]
+        if len(roots) > 1 and any(lasting(each.settings) != each.saved.state.settings for each in roots):
+            raise WrongCall(
+                f"Each root has its own settings ({_names_of(self._keeper.saved.present)}); "
+                "say with --root which one these options are for."
+            )
+        return roots
+
+    def scan(
+        self,
+        roots: Sequence[OpenRoot],
+        wanted: Wanted,
+        publish: Callable[[], Catalog],
+        *,
+        provisional: bool = False,
+        full: bool = False,
+    ) -> Generator[Progress, None, list[Notice]]:
+        """A root that is away stops no other. It is an error only if all are, or if it went meanwhile."""
+        count = len(self.present)
+        entry = ScanEntry(self._keeper, roots[0].shown.name if len(roots) < count else None)
+        failures: list[tuple[OpenRoot, ScanRun, UserError]] = []
+        for root in roots:
+            preview = partial(root.preview, publish) if provisional else None
+            run = ScanRun(self._keeper, root.key, entry, root.plan(wanted), preview, full=full)
+            try:
+                yield from run.run()
+                root.take_in_scan(run.moves)
+            except UserError as error:
+                if count == 1 or not run.is_away:
+                    raise
+                root.note_as_away(str(error))
+                failures.append((root, run, error))
+            if root is not roots[-1]:
+                yield Progress("Saving", provisional=publish())
+        for _, run, failure in failures:
+            if run.was_cut_off or len(failures) == len(roots):
+                raise failure
+        return [
+            Notice(RootAway(root.shown.name, str(why)).message(()), is_a_finding=True)
+            for root, _, why in failures
+        ]
+
+    def told_apart(self, changes: Iterable[Change], catalog: Catalog) -> list[Change]:
+        """With `ROOT/NAME` for each dataset that has a namesake in another root, or is gone."""
+        if len(self._by_key) == 1:
+            return list(changes)
+        plain = {each.id for each in catalog.datasets if catalog.name_of(each) == each.name}
+        names = {key: root.shown.name for key, root in self._by_key.items()}
+        return [
+            each if each.id in plain else replace(each, dataset=f"{names[each.root]}/{each.dataset}")
+            for each in changes
+        ]
 
 
 def place_at(address: str, *, must_exist: bool = True) -> Place:
@@ -113,51 +280,42 @@ def root_named(saved: Saved, name: str) -> State:
     for state in saved.present:
         if state.name.casefold() == name.strip().casefold():
             return state
-    raise UserError(f'The catalog has no root "{name}"; it has {names_of(saved.present)}.')
+    raise UserError(f'The catalog has no root "{name}"; it has {_names_of(saved.present)}.')
 
 
-def root_at(states: Sequence[State], place: Place) -> State | None:
+def _root_at(states: Sequence[State], place: Place) -> State | None:
     return next((state for state in states if _way_down(state.place, place) == ""), None)
 
 
-def chosen_root(saved: Saved, name: str | None, place: Place | None) -> State | None:
+def _chosen_root(saved: Saved, name: str | None, place: Place | None) -> State | None:
     """The root that a call means, by its name or by where it is now. None for all of them."""
     if place is None:
         return None if name is None else root_named(saved, name)
     present = saved.present
-    state = root_named(saved, name) if name else present[0] if len(present) == 1 else root_at(present, place)
+    state = root_named(saved, name) if name else present[0] if len(present) == 1 else _root_at(present, place)
     if state is None:
         raise WrongCall(
-            f"{place.root} is none of this catalog's roots ({names_of(present)}); "
+            f"{place.root} is none of this catalog's roots ({_names_of(present)}); "
             "add it with add-root or, if one of them has moved there, name that with --root."
         )
-    require_apart(replace(state, place=place), present)
     return state
 
 
-def names_of(states: Sequence[State]) -> str:
+def _names_of(states: Sequence[State]) -> str:
     return some_of([state.name for state in states], len(states))
-
-
-def change_roots(keeper: Keeper, change: Callable[[Saved], Saved]) -> Saved:
-    """Builds on whatever another writer has saved meanwhile."""
-    while True:
-        saved = keeper.refresh()
-        if keeper.commit(saved, after := change(saved)):
-            return after
 
 
 def newcomer(saved: Saved, place: Place, overrides: Mapping[str, object]) -> State:
     """One that was removed comes back with its name, its settings and its key, and so with its notes."""
     removed = [state for state in reversed(saved.states) if state.is_removed]
-    earlier = root_at(removed, place) or next((each for each in removed if _has_moved_to(each, place)), None)
+    earlier = _root_at(removed, place) or next((each for each in removed if _has_moved_to(each, place)), None)
     state = earlier.at(place) if earlier else State(place=place, key=_NO_KEY_YET)
     state = replace(state, settings=lasting(overridden(state.settings, overrides)), is_removed=False)
     require_apart(state, saved.present)
     return state
 
 
-def with_root(saved: Saved, place: Place, name: str | None, overrides: Mapping[str, object]) -> Saved:
+def _with_root(saved: Saved, place: Place, name: str | None, overrides: Mapping[str, object]) -> Saved:
     state = newcomer(saved, place, overrides)
     name = (state.name if name is None else name).strip()
     if not name or "/" in name or not name.isprintable():
@@ -171,7 +329,7 @@ def with_root(saved: Saved, place: Place, name: str | None, overrides: Mapping[s
 
 def without_root(saved: Saved, key: str, annotated: Container[str]) -> Saved:
     """Its datasets go as they would if their files were deleted, so they come back in the same way."""
-    root, others = saved.roots[key], [state for state in saved.present if state.key != key]
+    root, others = saved.at(key), [state for state in saved.present if state.key != key]
     if not others:
         raise UserError(
             f"{root.state.name} is the catalog's only root; add another first, or delete the catalog."
@@ -184,11 +342,6 @@ def without_root(saved: Saved, key: str, annotated: Container[str]) -> Saved:
     if kinds != heir.settings.personal_data:
         heir = replace(heir, settings=replace(heir.settings, personal_data=kinds))
     return saved.with_states(heir).followed_by(SavedRoot(state))
-
-
-def with_root_away(saved: Saved, key: str, cause: str) -> Saved:
-    state = saved.roots[key].state
-    return saved if state.away == cause else saved.with_states(replace(state, away=cause))
 
 
 def require_apart(root: State, present: Sequence[State]) -> None:

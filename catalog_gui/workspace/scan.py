@@ -221,10 +221,10 @@ class ScanRun:
         self._partial: Inventory | None = None
         self.moves: Moves | None = None
         self._copies: frozenset[str] = frozenset()  # The folders whose originals have just been deleted.
-        self._settings = plan(keeper.saved.roots[key].state)[1]
+        self._settings = plan(keeper.saved.at(key).state)[1]
 
     def run(self) -> Generator[Progress, None, None]:
-        saved = self._own(self._keeper.refresh())
+        saved = self._keeper.refresh().at(self._key)
         if self._keeper.has_file:
             self._read = self._keeper.file.unfinished_readings(self._keeper.saved.number_of(self._key))
         try:
@@ -238,18 +238,13 @@ class ScanRun:
                     continue
                 if (yield from self._save(saved, place, settings, inventory)):
                     return
-                saved, self.moves = self._own(self._keeper.saved), None
+                saved, self.moves = self._keeper.saved.at(self._key), None
         except (GeneratorExit, KeyboardInterrupt):
             self._record_stop(saved, Outcome.CANCELLED, None)
             raise
         except UserError as error:
             self._record_stop(saved, Outcome.FAILED, str(error))
             raise
-
-    def _own(self, saved: Saved) -> SavedRoot:
-        if (root := saved.roots.get(self._key)) is None or root.state.is_removed:
-            raise UserError("The root was removed from the catalog while it was being scanned.")
-        return root
 
     def _must_read_again(self, saved: SavedRoot, read_with: Settings, inventory: Inventory) -> bool:
         """Finds the folders that moved. A classifier that follows one has its files to read."""
@@ -314,7 +309,7 @@ class ScanRun:
         while True:
             yield Progress("Grouping", len(inventory.readings))
             whole = self._keeper.refresh()
-            saved = self._own(whole)
+            saved = whole.at(self._key)
             root, settings = self._followed(saved)
             if saved is not start and (
                 root != place.root
@@ -334,7 +329,7 @@ class ScanRun:
         keyless: Mapping[TableKey, Schema] | None = None,
     ) -> Generator[Progress, None, bool]:
         """`keyless` has new schemas for saved tables, once grouping has shown their keys to be data."""
-        saved = self._own(whole)
+        saved = whole.at(self._key)
         cache, before, log = saved.cache, saved.state, self._keeper.ledger.log
         known = _inventory_of(saved)
         forgetting = None

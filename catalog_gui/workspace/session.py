@@ -2,7 +2,7 @@
 
 import getpass
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -105,6 +105,11 @@ class Keeper:
                     self.saved = after
             self.refresh()
         return change is not None
+
+    def change(self, changed: Callable[[Saved], Saved]) -> None:
+        """Builds on whatever another writer has saved meanwhile."""
+        while not self.commit(saved := self.refresh(), changed(saved)):
+            pass
 
     def amend_log(self, amend: "Amendment", shown: Sequence[State]) -> None:
         self.note_in_journal(self.file.amend_log(amend), shown)

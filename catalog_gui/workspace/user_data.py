@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.value import Value
 from catalog_gui.store.signature import CATALOG_SUFFIX
@@ -49,15 +50,20 @@ def recent_catalogs() -> list[RecentCatalog]:
     return [known for known in _known_catalogs() if os.path.isfile(known.file)][:_MOST_RECENT]
 
 
-def remember_catalog(catalog: RecentCatalog) -> None:
+def remember_catalog(file: Path, catalog: Catalog) -> None:
     """Puts it first among the recent ones. The list is a convenience, so failing to write it is no error."""
     from catalog_gui.sources.output import replacing
 
-    others = [known for known in _known_catalogs() if known.file != catalog.file]
+    if catalog.scanned is None:
+        return
+    recent = RecentCatalog(
+        str(file), catalog.roots[0].address, catalog.name, len(catalog.datasets), catalog.scanned
+    )
+    others = [known for known in _known_catalogs() if known.file != recent.file]
     with suppress(OSError, UserError):
         data_folder().mkdir(parents=True, exist_ok=True)
         with replacing(data_folder() / "recent.json") as temporary:
-            temporary.write_text(json.dumps(msgspec.to_builtins([catalog, *others]), indent=1))
+            temporary.write_text(json.dumps(msgspec.to_builtins([recent, *others]), indent=1))
 
 
 def remembered_file(root: str, name: str) -> Path:

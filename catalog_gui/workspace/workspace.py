@@ -1,13 +1,13 @@
 """One catalog and all that a steward does with it. The window and the command line both work through this."""
 
-from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
-from functools import cached_property, partial, reduce
+from collections.abc import Generator, Mapping, Sequence
+from functools import cached_property
 from operator import is_
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from catalog_gui.detection.memory import collector_paused
 from catalog_gui.model.catalog import Catalog, Root
@@ -21,12 +21,11 @@ from catalog_gui.model.notes import LoggedEdit, NoteStep, Reversal
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Settings
 from catalog_gui.scanning.scan import needs_reading
-from catalog_gui.store.notes.findings import RootAway
 from catalog_gui.store.notes.log import LogChange, NoteLog
 from catalog_gui.store.notes.overlay import NoteBook
 from catalog_gui.store.notes.sheet import NoteSheet
 from catalog_gui.store.signature import is_catalog
-from catalog_gui.store.state import Intake, Saved, State, now, united
+from catalog_gui.store.state import Intake, State, now, united
 from catalog_gui.store.studies import Sections, StudyShelves
 from catalog_gui.workspace import user_data
 from catalog_gui.workspace.late_fields import anchors
@@ -35,22 +34,15 @@ from catalog_gui.workspace.notices import FileWatch, Notice
 from catalog_gui.workspace.regrouping import next_state
 from catalog_gui.workspace.roots import (
     OpenRoot,
-    change_roots,
-    chosen_root,
-    names_of,
+    OpenRoots,
     newcomer,
     place_at,
-    require_apart,
     root_named,
-    with_root,
-    with_root_away,
     without_root,
 )
-from catalog_gui.workspace.scan import ScanEntry, ScanRun, readings_are_lost
 from catalog_gui.workspace.session import Keeper, author
 from catalog_gui.workspace.settings import (
     RUN_ONLY,
-    check_setting,
     checked_overrides,
     lasting,
     merged_settings,
@@ -65,7 +57,6 @@ if TYPE_CHECKING:
     from catalog_gui.workspace.kept_profiles import MaskKeeper
     from catalog_gui.workspace.merging import Merged
 
-_Wanted = Callable[[OpenRoot, State], Settings]  # Given a root and its saved state.
 _NO_OVERRIDES: Mapping[str, object] = MappingProxyType({})
 
 
@@ -80,12 +71,10 @@ class Workspace:
 
     catalog: Catalog
 
-    def __init__(self, keeper: Keeper, overrides: dict[str, object], remember: bool) -> None:
+    def __init__(self, keeper: Keeper, roots: OpenRoots, remember: bool) -> None:
         self._keeper = keeper
-        self._overrides = overrides  # Those for every root.
+        self._roots = roots
         self._remember = remember
-        self._roots: dict[str, OpenRoot] = {}  # By key, with those that were removed.
-        self._chosen: str | None = None  # The key of the root that was opened, to be scanned alone.
         self._states: list[State] = []
         self._shelves = StudyShelves(keeper.path, user_data.backup_folder())
         self.scanned_state: State  # What is shown of all roots, without what studies learned.
@@ -128,22 +117,13 @@ class Workspace:
             if remember and file and not file.exists():
                 place_at(source)
             keeper = Keeper(file, State(place=place, settings=lasting(replace(Settings(), **values))))
-        if (chosen := chosen_root(keeper.saved, root, place)) is None:
-            return cls(keeper, values, remember)
-        workspace = cls(keeper, {name: values.get(name) for name in RUN_ONLY}, remember)
-        opened, workspace._chosen = workspace.at(chosen.key), chosen.key
-        opened.overrides = values
-        if "exclude" in values:
-            require_apart(replace(chosen, settings=opened.effective(chosen)), keeper.saved.present)
-        opened.new_place = place if place and place.root != chosen.place.root else None
-        workspace._publish()
-        workspace._note_as_recent()
-        return workspace
+        return cls(keeper, OpenRoots(keeper, values, root, place), remember)
 
     @classmethod
     def open_catalog(cls, path: Path) -> "Workspace":
         """Refuses anything but a catalog."""
-        return cls(Keeper(path.absolute(), None), {}, False)
+        keeper = Keeper(path.absolute(), None)
+        return cls(keeper, OpenRoots(keeper, {}), False)
 
     @property
     def catalog_file(self) -> Path | None:
@@ -164,14 +144,7 @@ class Workspace:
 
     def at(self, root: str) -> OpenRoot:
         """Given its key. The empty one stands for the first root, whichever that is by now."""
-        found = next((each for each in self._present if not root or each.key == root), None)
-        if found is None:
-            raise UserError("That root is no longer in the catalog.")
-        return found
-
-    @property
-    def _present(self) -> list[OpenRoot]:
-        return [root for root in self._roots.values() if not root.shown.is_removed]
+        return self._roots.at(root)
 
     @property
     def study_overlay(self) -> "StudyOverlay":
@@ -216,7 +189,7 @@ class Workspace:
     @property
     def needs_scan(self) -> bool:
         """Whether the options given call for reading files again."""
-        return any(needs_reading(root.saved.state.settings, root.settings) for root in self._present)
+        return any(needs_reading(root.saved.state.settings, root.settings) for root in self._roots.present)
 
     @property
     def awaits_scan(self) -> bool:
@@ -238,67 +211,38 @@ class Workspace:
     ) -> Generator[Progress, None, Catalog]:
         """Of every root, or of the one with that key. `full` also reads the files that look unchanged."""
         dated = {"date": resolved_date(date)} if date else {}
-        key, self._chosen = self._chosen if root is None else root, None
-        roots = self._present if key is None else [self.at(key)]
-        if len(roots) > 1 and any(lasting(each.settings) != each.saved.state.settings for each in roots):
-            raise WrongCall(
-                f"Each root has its own settings ({names_of(self._keeper.saved.present)}); "
-                "say with --root which one these options are for."
-            )
-        return self._scan(
-            roots, lambda each, state: replace(each.effective(state), **dated), provisional, full
-        )
+        roots = self._roots.to_scan(root)
+
+        def wanted(root: OpenRoot, state: State) -> Settings:
+            return replace(root.effective(state), **dated)
+
+        return self._scan(self._roots.scan(roots, wanted, self._publish, provisional=provisional, full=full))
 
     def try_settings(self, settings: Settings, root: str = "") -> Grouping:
         """What these settings would make of the root's files already read, ids included."""
-        opened = self.at(root)
-        self._check(settings, opened)
+        (opened := self.at(root)).check(settings)
         state = next_state(opened.saved.state, opened.inventory, lasting(settings), self.log)
         return Grouping(state.datasets, state.unassigned, state.findings)
 
     def apply_settings(self, settings: Settings, root: str = "") -> Generator[Progress, None, Catalog]:
         """Saves what differs from the root's, beside whatever another process has changed meanwhile."""
-        opened = self.at(root)
-        self._check(settings, opened)
+        (opened := self.at(root)).check(settings)
         base = opened.settings
 
-        def wanted(opened: OpenRoot, state: State) -> Settings:
-            return merged_settings(base, settings, opened.effective(state))
+        def wanted(root: OpenRoot, state: State) -> Settings:
+            return merged_settings(base, settings, root.effective(state))
 
-        while True:
-            whole = self._keeper.refresh()
-            saved = whole.roots[opened.key]
-            new = lasting(wanted(opened, saved.state))
-            if saved.cache and (needs_reading(saved.cache.settings, new) or readings_are_lost(saved)):
-                yield from self._scan([opened], wanted, False)
-                break
-            yield Progress("Grouping")
-            state = (
-                next_state(saved.state, saved.cache.inventory, new, self.log)
-                if saved.cache
-                else replace(saved.state, settings=new)
-            )
-            yield Progress("Saving")
-            if self._keeper.commit(whole, whole.with_states(state)):
-                break
+        if not (yield from opened.regroup(wanted, self.log)):
+            yield from self._scan(self._roots.scan([opened], wanted, self._publish))
         self._keeper.mark_change_of_settings(opened.key, lasting(base), lasting(settings))
         opened.overrides = {name: getattr(settings, name) for name in RUN_ONLY}
         return self._publish_and_prune()
-
-    def for_later(self, settings: Settings, root: str = "") -> Callable[[], Settings]:
-        """For Undo: gives these settings back, with the paths of the folders that have moved meanwhile."""
-        moves = self.at(root).moves
-        seen = len(moves)
-        return lambda: reduce(lambda moved, later: later.settings(moved), moves[seen:], settings)
 
     def add_root(
         self, address: str, name: str | None = None, overrides: Mapping[str, object] = _NO_OVERRIDES
     ) -> Root:
         """It has no datasets until it is scanned."""
-        if is_catalog(address):
-            raise WrongCall(f"{address} is a catalog; add its root instead, and then merge it.")
-        place, values = place_at(address), checked_overrides(overrides)
-        change_roots(self._keeper, lambda saved: with_root(saved, place, name, values))
+        place = self._roots.add(address, name, checked_overrides(overrides))
         return next(root for root in self._publish().roots if root.address == place.root)
 
     def name_for(self, address: str) -> str:
@@ -307,25 +251,17 @@ class Workspace:
 
     def remove_root(self, name: str) -> None:
         """Its notes stay, as orphans."""
-        cache = self.cache
-        change_roots(self._keeper, lambda saved: without_root(saved, root_named(saved, name).key, self.log))
-        marks = set(self.study_overlay.marks.values()) if self.study_sections else set()
+        key, cache = root_named(self._keeper.refresh(), name).key, self.cache
+        marks = set(self.study_overlay.marks.values())
+        self._keeper.change(lambda saved: without_root(saved, key, self.log))
         self._publish_and_prune()
-        if marks and self.cache.folder == cache.folder:
+        if self.cache.folder == cache.folder:  # It is named after the first root.
             marks -= set(self.study_overlay.marks.values())
         cache.drop([entry for entry in cache.names() if entry.partition("-")[0] in marks])
         self._note_as_recent()
 
     def move_root(self, address: str, root: str = "") -> None:
-        place, opened = place_at(address), self.at(root)
-
-        def moved(saved: Saved) -> Saved:
-            state = saved.roots[opened.key].state.at(place)
-            require_apart(state, saved.present)
-            return saved.with_states(state)
-
-        change_roots(self._keeper, moved)
-        opened.new_place = None
+        self.at(root).move_to(place_at(address))
         self._publish()
         self._note_as_recent()
 
@@ -464,68 +400,21 @@ class Workspace:
         """What changed between two complete scans, given by their numbers."""
         from catalog_gui.workspace.history import changes_between
 
-        return self._told_apart(changes_between(self._keeper, first, last), self.catalog)
+        return self._roots.told_apart(changes_between(self._keeper, first, last), self.catalog)
 
     def history_of(self, dataset: Dataset) -> "DatasetHistory":
         from catalog_gui.workspace.history import history_of
 
         return history_of(self._keeper, dataset)
 
-    def _scan(
-        self, roots: list[OpenRoot], wanted: _Wanted, provisional: bool, full: bool = False
-    ) -> Generator[Progress, None, Catalog]:
-        """A root that is away stops no other. It is an error only if all are, or if it went meanwhile."""
-        has_several = len(self._present) > 1
-        entry = ScanEntry(self._keeper, roots[0].shown.name if len(roots) < len(self._present) else None)
-        failures: list[tuple[OpenRoot, ScanRun, UserError]] = []
-        for root in roots:
-            preview = partial(self._preview, root) if provisional else None
-            run = ScanRun(self._keeper, root.key, entry, root.plan(partial(wanted, root)), preview, full=full)
-            try:
-                yield from run.run()
-                root.take_in_scan(run.moves)
-            except UserError as error:
-                if not (has_several and run.is_away):
-                    raise
-                if root.new_place is None:
-                    change_roots(self._keeper, partial(with_root_away, key=root.key, cause=str(error)))
-                failures.append((root, run, error))
-            finally:
-                self._notices += self._watch.restored()
-                self._publish()
+    def _scan(self, scan: Generator[Progress, None, list[Notice]]) -> Generator[Progress, None, Catalog]:
+        try:
+            self._notices += yield from scan
+        finally:
+            self._notices += self._watch.restored()
+            self._publish()
         self._note_as_recent()
-        catalog = self.save_study({}) if self.study_sections else self.catalog
-        for _, run, failure in failures:
-            if run.was_cut_off or len(failures) == len(roots):
-                raise failure
-        self._notices += (
-            Notice(RootAway(root.shown.name, str(why)).message(()), is_a_finding=True)
-            for root, _, why in failures
-        )
-        return catalog
-
-    def _preview(self, root: OpenRoot, partial: Inventory) -> Catalog:
-        root.partial = partial
-        return self._publish()
-
-    def _check(self, settings: Settings, root: OpenRoot) -> None:
-        for name, value in asdict(settings).items():
-            if value != getattr(root.settings, name):
-                check_setting(name, settings)
-        if not set(root.settings.exclude) <= set(settings.exclude):
-            require_apart(replace(root.shown, settings=settings), self._keeper.saved.present)
-
-    def _told_apart(self, changes: Iterable[Change], catalog: Catalog) -> list[Change]:
-        """With `ROOT/NAME` for each dataset that has a namesake in another root, or is gone."""
-        if len(self._roots) == 1:
-            return list(changes)
-        plain = {each.id for each in catalog.datasets if catalog.name_of(each) == each.name}
-        return [
-            each
-            if each.id in plain
-            else replace(each, dataset=f"{self._roots[each.root].shown.name}/{each.dataset}")
-            for each in changes
-        ]
+        return self.save_study({}) if self.study_sections else self.catalog
 
     def _publish_and_prune(self) -> Catalog:
         self._publish()
@@ -535,13 +424,7 @@ class Workspace:
     def _publish(self) -> Catalog:
         with self._keeper.lock:
             saved, ledger = self._keeper.saved, self._keeper.ledger
-            self._roots = {
-                key: self._roots.get(key) or OpenRoot(self._keeper, key, self._overrides)
-                for key in saved.roots
-            }
-            for root in self._roots.values():
-                root.catch_up()
-            states = [root.shown for root in self._roots.values()]
+            states = self._roots.catch_up()
             if len(states) != len(self._states) or not all(map(is_, states, self._states)):
                 self._states, self.scanned_state, self._studied_for = states, united(states), None
             if self._studied_for is not (sections := self.study_sections):
@@ -554,9 +437,9 @@ class Workspace:
             times, breaks = [time for time, _ in ledger.breaks], (change for _, change in ledger.breaks)
             noted = replace(
                 catalog := self._book.catalog(self.log),
-                roots=tuple(self._roots[root.key].described(root) for root in catalog.roots),
-                changes=tuple(self._told_apart(ledger.changes, catalog)),
-                breaks=tuple(zip(times, self._told_apart(breaks, catalog), strict=True)),
+                roots=tuple(self.at(root.key).described(root) for root in catalog.roots),
+                changes=tuple(self._roots.told_apart(ledger.changes, catalog)),
+                breaks=tuple(zip(times, self._roots.told_apart(breaks, catalog), strict=True)),
                 scanned=complete[-1].started[:19] + "Z" if complete else None,
             )
             noted = replace(noted, failures=open_failures(ledger.failures, noted.datasets, noted.notes))
@@ -569,13 +452,5 @@ class Workspace:
             return self.catalog
 
     def _note_as_recent(self) -> None:
-        catalog = self.catalog
-        if self._remember and self.catalog_file and catalog.scanned:
-            recent = user_data.RecentCatalog(
-                str(self.catalog_file),
-                catalog.roots[0].address,
-                catalog.name,
-                len(catalog.datasets),
-                catalog.scanned,
-            )
-            user_data.remember_catalog(recent)
+        if self._remember and self.catalog_file:
+            user_data.remember_catalog(self.catalog_file, self.catalog)

@@ -79,14 +79,3 @@ def save_as(document: Document, parent: QWidget) -> None:
         )
 
     choose_path(parent, "Save catalog as", save, CATALOGS, f"{document.catalog.name}{CATALOG_SUFFIX}")
-
-
-def move_root(document: Document, parent: QWidget) -> None:
-    workspace = document.workspace
-
-    def move(path: Path) -> None:
-        document.run(
-            lambda: workspace.move_root(str(path)), lambda _: document.scan(), on_end=document.publish
-        )
-
-    choose_path(parent, "Where are the files now?", move)

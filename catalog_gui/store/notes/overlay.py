@@ -302,9 +302,11 @@ def _annotated(
     for note in sheet.notes if sheet else ():
         values.setdefault(note.field, {})[note.key] = note.value
     own = values.pop((), {})
+    has_titles = any("name" in each for each in values.values())
+    fields = _annotated_fields(dataset.fields, (), values) if values else dataset.fields
     return replace(
         dataset,
-        fields=without_clashes(_annotated_fields(dataset.fields, (), values)) if values else dataset.fields,
+        fields=without_clashes(fields) if has_titles else fields,
         findings=_undismissed((*dataset.findings, *findings), sheet),
         description=note_text(own.get("description", "")) or dataset.description,
         owner=note_text(own.get("owner", "")) or owner,
