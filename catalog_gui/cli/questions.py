@@ -7,8 +7,9 @@ import click
 from catalog_gui.cli.output import follow, print_json, printable, with_notices
 from catalog_gui.exports.catalog_json import question_json
 from catalog_gui.model.checks import FailedCheck, acceptance, of_one_delivery, open_failures
+from catalog_gui.model.errors import UserError
 from catalog_gui.model.wording import counted
-from catalog_gui.workspace.answers import answered, question_named, taken_back
+from catalog_gui.workspace.answers import answered, given_answers, question_named, taken_back
 from catalog_gui.workspace.workspace import Workspace
 
 
@@ -20,7 +21,7 @@ def questions(catalog: Path, as_json: bool) -> None:
     found = with_notices(Workspace.open_catalog(catalog)).catalog
     answers = [
         {"id": each.question, "message": each.message, "answer": "yes" if each.yes else "no"}
-        for each in found.settings.answers
+        for _, each in given_answers(found).values()
     ]
     if as_json:
         print_json({"questions": list(map(question_json, found.questions)), "answers": answers})
@@ -50,19 +51,21 @@ def answer(catalog: Path, question: str, reply: str) -> None:
         workspace.edit_notes(acceptance(failures, reply == "yes"))
         click.echo("The delivery is accepted." if reply == "yes" else "The failure stands.")
         return
-    given = next((each for each in workspace.settings.answers if each.question == question), None)
+    root, given = given_answers(workspace.catalog).get(question, ("", None))
     yes = reply == "yes"
     if reply == "undo":
-        follow(workspace.apply_settings(taken_back(workspace.settings, question)))
+        if given is None:
+            raise UserError(f"No answered question has the id {question}.")
+        follow(workspace.apply_settings(taken_back(workspace.at(root).settings, question), root))
         click.echo("The answer is taken back.")
         return
     if given and given.yes == yes:
         click.echo("That answer is saved already.")
         return
     if given:
-        follow(workspace.apply_settings(taken_back(workspace.settings, question)))
+        follow(workspace.apply_settings(taken_back(workspace.at(root).settings, question), root))
     asked = question_named(workspace.catalog, question)
-    follow(workspace.apply_settings(answered(workspace.catalog, asked, yes)))
+    follow(workspace.apply_settings(answered(workspace.catalog, asked, yes), asked.root))
     click.echo(printable(f"Saved. {asked.yes_does if yes else asked.no_does}"))
 
 

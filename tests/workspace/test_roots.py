@@ -290,6 +290,25 @@ def test_a_catalog_may_lie_in_one_of_its_roots_and_no_export_replaces_their_file
     assert (status, "own files" in errors) == (1, True)
 
 
+def test_the_same_question_in_two_roots_has_two_answers(ok, catalog, lake, depot, rescan):
+    for root in (lake, depot):
+        put(root, "visits.csv", "day,count\n01/02/2024,5\n03/04/2024,6\n")
+    ok("add-root", catalog, depot)
+    first, second = (each["id"] for each in ok("scan", catalog, "--json")["questions"])
+
+    ok("answer", catalog, second, "yes")
+
+    asked = ok("questions", catalog, "--json")
+    assert ([each["id"] for each in asked["questions"]], [each["id"] for each in asked["answers"]]) == (
+        [first],
+        [second],
+    )
+    roots = Workspace.open(str(catalog)).catalog.roots
+    assert [len(root.settings.classifiers) for root in roots] == [0, 1]
+    ok("answer", catalog, second, "undo")
+    assert len(ok("questions", catalog, "--json")["questions"]) == 2
+
+
 def test_excluding_a_folder_forgets_nothing_of_its_namesake_in_another_root(both, catalog, rescan, changes):
     rescan("--root", "lake", "--exclude", "sales/")
     rescan()

@@ -209,7 +209,7 @@ def test_a_folder_and_a_bucket_go_through_scan_study_query_and_every_export(
         "csv": by_name,
         "json": ('"root": "lake"', f'"root": "{bucket.name}"', f'"dataset": "{people.id}"'),
         "datapackage": ('"lake/sales/orders.csv"', in_bucket),
-        "odcs": (on_disk, in_bucket, "type: s3", "type: local"),
+        "odcs": (on_disk, in_bucket, '"s3"', '"local"'),
         "dcat": (f"file://{on_disk}", in_bucket),
         "duckdb": (on_disk, in_bucket),
         "hive": (f"{lake}/sales/", f"{bucket.name}/sales/"),
