@@ -25,12 +25,14 @@ from catalog_gui.study.personal_data.register import (
     register_summary,
 )
 
+_NOT_CHECKED = "Not checked"
+_FILTERED_AT_ONCE = 2000
 _VIEWS: dict[str, tuple[Decision, ...]] = {
     "All found": ("proposed", "accepted"),
     "To review": ("proposed",),
     "Accepted": ("accepted",),
     "Rejected": ("rejected",),
-    "Not checked": (),
+    _NOT_CHECKED: (),
 }
 _STATUS = {"proposed": "To review", "accepted": "Masked", "rejected": "Rejected"}
 _HINT = "Accepting a column tags it, and masks it in previews, profiles and extracts. No value is stored."
@@ -46,18 +48,30 @@ class RegisterPanel(QWidget):
             ListColumn(
                 "Risk",
                 lambda each: each.risk.capitalize(),
-                12,
+                10,
                 icon=lambda each: theme.risk_icon(each.risk),
                 order=lambda each: RISKS.index(each.risk),
             ),
-            ListColumn("Dataset", lambda each: each.dataset.name, tooltip=lambda each: each.dataset.place),
-            ListColumn("Column", lambda each: each.column),
-            ListColumn("Seems to hold", lambda each: each.kind, 19, tooltip=lambda each: each.reason),
-            ListColumn("Rows", lambda each: f"{_rows(each):,}" if _rows(each) else "", 9, _rows),
+            ListColumn(
+                "Dataset", lambda each: each.dataset.name, 19, tooltip=lambda each: each.dataset.place
+            ),
+            ListColumn("Column", lambda each: each.column, 15),
+            ListColumn("Seems to hold", lambda each: each.kind, 14),
+            ListColumn("Why", lambda each: each.reason, tone=lambda _: "muted"),
+            ListColumn(
+                "Folder",
+                lambda each: document.catalog.path_of(each.dataset),
+                22,
+                tone=lambda _: "muted",
+                keeps_end=True,
+                room=160,
+            ),
+            ListColumn("Owner", lambda each: each.dataset.owner or "", 13, room=190),
+            ListColumn("Rows", lambda each: f"{_rows(each):,}" if _rows(each) else "", 8, _rows, room=135),
             ListColumn(
                 "Status",
                 lambda each: _STATUS[each.decision],
-                11,
+                9,
                 tone=lambda each: None if each.decision == "proposed" else "muted",
             ),
         ]
@@ -83,6 +97,10 @@ class RegisterPanel(QWidget):
         self.view.addItems(list(_VIEWS))
         self.view.currentIndexChanged.connect(lambda _: self._refresh())
         self.filter.row.insertWidget(0, self.view)
+        self.gaps = button(
+            "", lambda: self.view.setCurrentIndex(list(_VIEWS).index(_NOT_CHECKED)), kind="link"
+        )
+        self.filter.row.insertWidget(2, self.gaps)
         self.rules = button("Your rules…", lambda: PersonalDataRulesDialog(document, self).open())
         self.filter.row.addWidget(self.rules)
         self.filter.row.addWidget(button("Export…", lambda: export_list(document, self, REGISTER)))
@@ -106,24 +124,35 @@ class RegisterPanel(QWidget):
 
     def _refresh(self) -> None:
         decisions, words = list(_VIEWS.values())[self.view.currentIndex()], self.filter.words
-        shown = [
-            each
-            for each in self._entries
-            if each.decision in decisions
-            and holds_words(
-                f"{each.risk} {each.dataset.name} {each.dataset.place} {each.column} {each.kind}", words
+        entries, unchecked = self._entries, () if decisions else self._unchecked
+
+        def matching() -> tuple[list[RegisterEntry], list[Unchecked]]:
+            return (
+                [
+                    each
+                    for each in entries
+                    if each.decision in decisions and holds_words(_words_of(each), words)
+                ],
+                [each for each in unchecked if holds_words(f"{each.place} {each.reason}", words)],
             )
-        ]
+
+        self._document.jobs.cancel(self)
+        if len(entries) + len(unchecked) > _FILTERED_AT_ONCE:
+            self._document.run(matching, lambda found: self._show(*found), key=self, owner=self)
+        else:
+            self._show(*matching())
+
+    def _show(self, entries: Sequence[RegisterEntry], gaps: Sequence[Unchecked]) -> None:
+        is_register = self.view.currentIndex() != list(_VIEWS).index(_NOT_CHECKED)
         self.table.empty_text = "No column to show here." if self._entries else "No personal data was found."
-        self.table.show_items(shown, lambda each: (each.dataset.id, each.field))
-        if not decisions:
-            gaps = [each for each in self._unchecked if holds_words(f"{each.place} {each.reason}", words)]
-            self.unchecked.empty_text = "Nothing matches the filter." if words else "Everything was checked."
-            self.unchecked.show_items(gaps, lambda each: (each.place, each.dataset and each.dataset.id))
-        self._pages.setCurrentWidget(self.table if decisions else self.unchecked)
-        waiting = sum(each.dataset is not None and each.dataset.studied is None for each in self._unchecked)
-        self.filter.count.setText(f"{counted(waiting, 'dataset')} not studied yet" if waiting else "")
-        self.filter.count.set_tone("warning")
+        self.table.show_items(entries, lambda each: (each.dataset.id, each.field))
+        self.unchecked.empty_text = (
+            "Nothing matches the filter." if self._unchecked else "Everything was checked."
+        )
+        self.unchecked.show_items(gaps, lambda each: (each.place, each.dataset and each.dataset.id))
+        self._pages.setCurrentWidget(self.table if is_register else self.unchecked)
+        self.gaps.setText(f"{len(self._unchecked):,} not checked")
+        self.gaps.setVisible(is_register and bool(self._unchecked))
         self._explain()
 
     def _targets(self, decision: Decision) -> list[RegisterEntry]:
@@ -171,6 +200,10 @@ class RegisterPanel(QWidget):
         self._document.edit_notes(edits, "Review personal data")
         done = {"accepted": "Tagged and masked", "rejected": "Rejected", "proposed": "Reopened"}[decision]
         self._document.said.emit(f"{done} {counted(len(edits), 'column')}. Undo takes it back.")
+
+
+def _words_of(entry: RegisterEntry) -> str:
+    return f"{entry.risk} {entry.dataset.name} {entry.dataset.place} {entry.column} {entry.kind}"
 
 
 def _rows(entry: RegisterEntry) -> int:
