@@ -23,6 +23,7 @@ from catalog_gui.gui.dialogs.history import show_history
 from catalog_gui.gui.dialogs.schedule import edit_schedule
 from catalog_gui.gui.main_window import MainWindow
 from catalog_gui.model.notes import NoteEdit
+from catalog_gui.study.briefing import Topic
 
 IN_THE_DOCS = {
     "explorer": "Light",
@@ -74,9 +75,16 @@ def screens(window):
     open_sample(window.document)
     settle(window)
     write_notes(window)
-    for name, tab in {"findings": "Findings", "treemap": "Treemap", "overview": "Datasets"}.items():
-        explorer.overview.show_tab(tab)
-        yield name
+    settle(window)
+    for topic in reversed(Topic):
+        window.show_topic(topic)
+        yield "overview" if topic is Topic.DATASETS else topic.lower().replace(" ", "-")
+    explorer.overview.datasets.show_view("Sizes")
+    yield "treemap"
+    explorer.overview.datasets.show_view("Table")
+    for place in ("Fields", "SQL"):
+        window.show_place(place)
+        yield place.lower()
     for name, dataset, tab in (
         ("explorer", "orders", "Schema"),
         ("preview", "orders", "Preview"),
@@ -91,7 +99,7 @@ def screens(window):
         explorer.show_dataset(named(window, dataset).id)
         explorer.dataset_page.show_tab(tab)
         yield name
-    explorer.dataset_page.properties_button.click()
+    explorer.dataset_page.about.properties_button.click()
     yield "notes"
     explorer.tree.reveal(explorer.tree.rows.index(len(explorer.tree.rows.items) - 1, 0))
     yield "left-out"
@@ -114,8 +122,6 @@ def screens(window):
     yield "schedule"
     ConnectionDialog(window).open()
     yield "connection"
-    window.menus.personal_data.trigger()
-    yield "personal-data"
     window.show_patterns().suggest_for(named(window, "returns").files)
     yield "patterns"
 

@@ -6,13 +6,14 @@ from enum import StrEnum
 from msgspec.structs import replace
 
 from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.checks import FailedCheck, acceptance, of_one_delivery
 from catalog_gui.model.dataset import Dataset, Status, total_size
 from catalog_gui.model.finding import Finding, FindingKind, Severity
 from catalog_gui.model.history import Change
 from catalog_gui.model.notes import DISMISSED_PREFIX, NoteEdit
 from catalog_gui.model.question import Question
 from catalog_gui.model.value import Value
-from catalog_gui.model.wording import counted, size_text, some_of
+from catalog_gui.model.wording import counted, size_text
 from catalog_gui.store.notes.edits import CATALOG_SUBJECT
 from catalog_gui.study.cleanup import LONG_UNCHANGED_YEARS, Candidate, cleanup_list
 from catalog_gui.study.personal_data.register import RegisterEntry, Unchecked, register_of, unchecked_in
@@ -48,13 +49,14 @@ class NextStep(Value, frozen=True):
 
 
 class Happening(Value, frozen=True, kw_only=True):
-    """A change that a scan found, or a delivery that failed its check."""
+    """A change that a scan found, a delivery that failed its check, or both."""
 
     dataset: str  # An id, whose dataset may be gone.
     name: str
     message: str
     time: str = ""  # Of the scan, in ISO 8601.
-    change: Change | None = None  # None for a failed check.
+    change: Change | None = None
+    failure: FailedCheck | None = None
     is_broken: bool = False
 
     @property
@@ -121,27 +123,37 @@ def findings_of(datasets: Sequence[Dataset], general: Sequence[Finding] = ()) ->
     return sorted(found, key=lambda pair: pair[1].urgency)
 
 
-def marked_as_seen(happenings: Sequence[Happening]) -> list[NoteEdit]:
+def settling(catalog: Catalog, happenings: Sequence[Happening]) -> list[NoteEdit]:
+    """Marks the changes as seen, and accepts the deliveries that failed."""
     keys = dict.fromkeys(each.seen_key for each in happenings if each.change)
-    return [NoteEdit(CATALOG_SUBJECT, (), key, "seen") for key in keys]
+    failures = (
+        f for each in happenings if each.failure for f in of_one_delivery(each.failure, catalog.failures)
+    )
+    return [*(NoteEdit(CATALOG_SUBJECT, (), key, "seen") for key in keys), *acceptance(failures)]
 
 
 def _happenings(catalog: Catalog) -> tuple[list[Happening], list[Happening]]:
     seen = {note.key for note in catalog.notes if note.subject == CATALOG_SUBJECT}
-    broken = [
-        Happening(dataset=each.dataset, name=each.name, message=each.message, is_broken=True)
-        for each in catalog.failures
-    ]
+    failures = {(each.dataset, each.field): each for each in reversed(catalog.failures) if each.field}
+    broken: list[Happening] = []
     changed: list[Happening] = []
     harmless = ((catalog.scanned or "", change) for change in catalog.changes if not change.breaking)
     for time, change in (*catalog.breaks, *harmless):
         each = Happening(
             dataset=change.id, name=change.dataset, message=change.message, time=time, change=change
         )
-        if change.breaking and each.seen_key not in seen:
-            broken.append(replace(each, is_broken=True))
+        if change.breaking and each.seen_key not in seen:  # The check that it failed is the same news.
+            broken.append(
+                replace(each, is_broken=True, failure=failures.pop((change.id, change.field or ""), None))
+            )
         elif time[:_TO_THE_SECOND] == (catalog.scanned or "")[:_TO_THE_SECOND]:
             changed.append(each)
+    told = {each.failure.id for each in broken if each.failure}
+    broken += (
+        Happening(dataset=each.dataset, name=each.name, message=each.message, failure=each, is_broken=True)
+        for each in catalog.failures
+        if each.id not in told
+    )
     return broken, changed
 
 
@@ -210,7 +222,10 @@ def _copies(briefing: Briefing) -> Headline:
 def next_steps(briefing: Briefing) -> Iterator[NextStep]:
     """The most urgent first."""
     if names := list(dict.fromkeys(each.name for each in briefing.broken)):
-        yield NextStep(Topic.BROKEN, f"See what broke in {some_of(names, 1)}")
+        yield NextStep(
+            Topic.BROKEN,
+            f"See what broke in {names[0] if len(names) == 1 else counted(len(names), 'dataset')}",
+        )
     if errors := sum(finding.severity is Severity.ERROR for _, finding in briefing.findings):
         yield NextStep(Topic.INBOX, f"Look into {counted(errors, 'error')}")
     if briefing.questions:

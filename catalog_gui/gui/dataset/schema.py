@@ -51,7 +51,9 @@ class SchemaPanel(QWidget):
         self._key: Sequence[str] = ()
         self._parents: dict[FieldPath, str] = {}  # The name of the dataset that a field refers to.
         columns: list[ListColumn[FieldRow]] = [
-            ListColumn("Name", lambda row: row[1].shown_name, 22, icon=self._icon, tooltip=self._facts),
+            ListColumn(
+                "Name", lambda row: row[1].shown_name, 22, icon=self._icon, tooltip=self._facts, grows=True
+            ),
             ListColumn(
                 "Type",
                 lambda row: row[1].type.value,
@@ -65,6 +67,7 @@ class SchemaPanel(QWidget):
                 "Values",
                 lambda row: self._glimpse(row).examples,
                 21,
+                grows=True,
                 icon=lambda row: theme.icon("eye-off-outline") if self._glimpse(row).is_hidden else None,
                 tone=lambda _: "muted",
                 room=70,
@@ -88,11 +91,12 @@ class SchemaPanel(QWidget):
                 "Tags",
                 lambda row: ", ".join(row[1].tags),
                 11,
+                grows=True,
                 tone=lambda _: "accent",
                 edit=partial(self._edit, "tags"),
                 tooltip=lambda row: self._signed(row, "tags", ", ".join(row[1].tags)),
             ),
-            ListColumn("Refers to", lambda row: self._parents.get(row[0], ""), 12, room=90),
+            ListColumn("Refers to", lambda row: self._parents.get(row[0], ""), 12, grows=True, room=90),
             ListColumn("Native type", lambda row: _native(row[1]), 13, tone=lambda _: "muted", room=150),
             ListColumn(
                 "Nullable",

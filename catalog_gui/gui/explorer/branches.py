@@ -15,6 +15,7 @@ from catalog_gui.model.value import Value
 # A folder with more rows is cut into ranges, so that any row can be reached without laying out the rest.
 MOST_ROWS = 1000
 _ROWS_IN_A_RANGE = 500
+_MANY_LONE_FOLDERS = 4
 
 
 class BranchKind(Enum):
@@ -65,7 +66,7 @@ def dataset_branches(datasets: Sequence[Dataset], unassigned: Sequence[Unassigne
             Branch(
                 BranchKind.DATASET,
                 dataset.id,
-                dataset.name,
+                _name_in_its_folder(dataset),
                 (),
                 file_count(dataset),
                 dataset,
@@ -75,6 +76,11 @@ def dataset_branches(datasets: Sequence[Dataset], unassigned: Sequence[Unassigne
         for dataset in datasets
     )
     return (*_nested(placed), *_left_out(unassigned))
+
+
+def _name_in_its_folder(dataset: Dataset) -> str:
+    """Without the folder in brackets that tells it from a namesake, since the tree shows that."""
+    return dataset.name.removesuffix(f" ({dataset.folder.rpartition('/')[2]})")
 
 
 def file_branches(
@@ -192,10 +198,23 @@ def _folder(path: str, inside: list[Branch]) -> Branch:
         BranchKind.FOLDER,
         path,
         name,
-        _ordered(inside),
+        _ordered(_with_lone_folders_joined(inside)),
         sum(branch.count for branch in inside),
         root=only.root,
     )
+
+
+def _with_lone_folders_joined(branches: list[Branch]) -> list[Branch]:
+    """Among many folders of one dataset each, a click to open each would be all that they add."""
+
+    def is_lone(branch: Branch) -> bool:
+        return len(branch.children) == 1 and branch.children[0].kind is BranchKind.DATASET
+
+    if sum(map(is_lone, branches)) < _MANY_LONE_FOLDERS:
+        return branches
+    return [
+        replace(b.children[0], text=f"{b.text}/{b.children[0].text}") if is_lone(b) else b for b in branches
+    ]
 
 
 def _ordered(branches: list[Branch]) -> tuple[Branch, ...]:

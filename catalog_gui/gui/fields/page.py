@@ -42,16 +42,18 @@ class FieldsPage(PageFrame):
         self._document = document
         self._gathered: tuple[Catalog | None, Sequence[Namesakes]] = None, ()
         columns: list[ListColumn[Namesakes]] = [
-            ListColumn("Field", lambda group: group.name, 22, icon=_icon),
-            ListColumn("Type", lambda group: group.types, 12, tone=lambda _: "muted"),
-            ListColumn("In", _where, 16, tooltip=_places, order=lambda group: len(group.uses)),
+            ListColumn("Field", lambda group: group.name, 22, icon=_icon, grows=True),
+            ListColumn("Type", lambda group: group.types, 12, grows=True, tone=lambda _: "muted"),
+            ListColumn("In", _where, 16, grows=True, tooltip=_places, order=lambda group: len(group.uses)),
             ListColumn(
                 "Description", lambda g: g.description, edit=lambda g, text: self._describe([g], text)
             ),
             ListColumn(
                 "Described", _described, 9, lambda g: g.described / len(g.uses), tone=lambda _: "muted"
             ),
-            ListColumn("Tags", lambda g: ", ".join(g.tags), 12, tone=lambda _: "accent", edit=self._retag),
+            ListColumn(
+                "Tags", lambda g: ", ".join(g.tags), 12, tone=lambda _: "accent", edit=self._retag, grows=True
+            ),
         ]
         self.table = ItemView(PagedModel(columns, _Parts), "All fields", sortable=True)
         self.table.setProperty("kind", "flush")

@@ -13,7 +13,7 @@ from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import PAGE_MARGIN, button, column_of, row_of
 from catalog_gui.model.wording import counted
-from catalog_gui.study.briefing import Happening, marked_as_seen
+from catalog_gui.study.briefing import Happening, settling
 
 
 class HappeningsPanel(QWidget):
@@ -25,8 +25,10 @@ class HappeningsPanel(QWidget):
         self._broken: Sequence[Happening] = ()
         self._changed: Sequence[Happening] = ()
         columns: list[ListColumn[Happening]] = [
-            ListColumn("Dataset", lambda each: each.name, 20, icon=_icon),
-            ListColumn("Folder", self._folder, 20, tone=lambda _: "muted", room=110),
+            ListColumn("Dataset", lambda each: each.name, 20, icon=_icon, grows=True),
+            ListColumn(
+                "Folder", self._folder, 20, tone=lambda _: "muted", room=110, keeps_end=True, grows=True
+            ),
             ListColumn("What happened", lambda each: each.message),
             ListColumn(
                 "Found", lambda each: each.time and time_text(each.time), 17, tone=lambda _: "muted", room=150
@@ -38,9 +40,11 @@ class HappeningsPanel(QWidget):
         self.table.selection_changed.connect(self._name_button)
         self.others = QCheckBox()
         self.others.toggled.connect(self._refresh)
-        self.seen_button = button("", self._mark_as_seen, icon="check")
-        self.seen_button.setToolTip("A breaking change stays in this list until it is marked as seen.")
-        bar = row_of(self.others, None, self.seen_button)
+        self.settle_button = button("", self._settle, icon="check")
+        self.settle_button.setToolTip(
+            "Takes it off this list. An accepted delivery no longer fails its check."
+        )
+        bar = row_of(self.others, None, self.settle_button)
         bar.setContentsMargins(PAGE_MARGIN, 8, PAGE_MARGIN, 2)
         column_of(bar, self.table, on=self)
 
@@ -56,18 +60,23 @@ class HappeningsPanel(QWidget):
         self.table.show_items([*self._broken, *others], lambda each: each)
         self._name_button()
 
-    def _unseen(self) -> list[Happening]:
-        """Those selected, or else all."""
-        among = self.table.selected_items() or self._broken
-        return [each for each in among if each.change and each.is_broken]
+    def _to_settle(self) -> list[Happening]:
+        """With none selected, only plain changes, since to accept a delivery ends its alarm."""
+        selected = self.table.selected_items()
+        return [
+            each for each in selected or self._broken if each.is_broken and (selected or not each.failure)
+        ]
 
     def _name_button(self) -> None:
-        self.seen_button.setVisible(any(each.change for each in self._broken))
-        self.seen_button.setEnabled(bool(count := len(self._unseen())))
-        self.seen_button.setText(f"Mark {counted(count, 'change')} as seen" if count else "Mark as seen")
+        chosen = self._to_settle()
+        accepts = any(each.failure for each in chosen or self._broken)
+        seen = f"Mark {counted(len(chosen), 'change')} as seen" if chosen else "Mark as seen"
+        self.settle_button.setText("Accept as it is" if accepts else seen)
+        self.settle_button.setEnabled(bool(chosen))
+        self.settle_button.setVisible(bool(self._broken))
 
-    def _mark_as_seen(self) -> None:
-        self._document.edit_notes(marked_as_seen(self._unseen()), "Mark as seen")
+    def _settle(self) -> None:
+        self._document.edit_notes(settling(self._document.catalog, self._to_settle()), "Settle what broke")
 
     def _folder(self, happening: Happening) -> str:
         dataset = self._document.dataset(happening.dataset)
@@ -75,7 +84,7 @@ class HappeningsPanel(QWidget):
 
     def _open(self, happening: Happening) -> None:
         change = happening.change
-        tab = "Checks" if change is None else "History" if change.field else "Schema"
+        tab = "History" if change and change.field else "Checks" if happening.failure else "Schema"
         self.tab_wanted.emit(happening.dataset, tab)
 
 

@@ -53,9 +53,13 @@ class RegisterPanel(QWidget):
                 order=lambda each: RISKS.index(each.risk),
             ),
             ListColumn(
-                "Dataset", lambda each: each.dataset.name, 19, tooltip=lambda each: each.dataset.place
+                "Dataset",
+                lambda each: each.dataset.name,
+                19,
+                grows=True,
+                tooltip=lambda each: each.dataset.place,
             ),
-            ListColumn("Column", lambda each: each.column, 15),
+            ListColumn("Column", lambda each: each.column, 15, grows=True),
             ListColumn("Seems to hold", lambda each: each.kind, 14),
             ListColumn("Why", lambda each: each.reason, tone=lambda _: "muted"),
             ListColumn(

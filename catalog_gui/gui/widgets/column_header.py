@@ -14,6 +14,9 @@ from catalog_gui.workspace.user_data import data_folder
 T = TypeVar("T")
 
 _PADDING = 18
+_USUAL_ROOM = (
+    120  # In characters: a table's width in a small window, for which the columns' widths are chosen.
+)
 
 
 def window_memory() -> QSettings:
@@ -27,6 +30,7 @@ class ColumnHeader(QHeaderView):
         self._widths_at_press: list[int] = []
         self._optional = {n: (c.title, c.room) for n, c in enumerate(model.columns) if c.room is not None}
         self._chosen: dict[int, bool] = {}
+        self._growing: dict[int, int] = {}  # The least width of each, until the user drags it.
         self._needless: Collection[str] = ()
         self._room = 0
         # So it has a selection of its own. With the view's, each paint would ask after every cell.
@@ -34,6 +38,8 @@ class ColumnHeader(QHeaderView):
         memory, self._character = window_memory(), self.fontMetrics().horizontalAdvance("0")
         for place, column in enumerate(model.columns):
             chosen = str(memory.value(self._keys[place], ""))
+            if column.grows and not chosen:
+                self._growing[place] = column.width * self._character + _PADDING
             if column.width:
                 self.resizeSection(
                     place, int(chosen) if chosen.isdecimal() else column.width * self._character + _PADDING
@@ -44,8 +50,10 @@ class ColumnHeader(QHeaderView):
                 self._chosen[place] = shown == "yes"
 
     def fit(self, width: int) -> None:
-        """Shows the optional columns for which a table of this width has room."""
+        """Shows the optional columns for which a table of this width has room, and widens those that grow."""
         self._room = width // self._character
+        for place, least in self._growing.items():
+            self.resizeSection(place, least * max(self._room, _USUAL_ROOM) // _USUAL_ROOM)
         self._show_chosen()
 
     def do_without(self, titles: Collection[str]) -> None:
@@ -76,6 +84,7 @@ class ColumnHeader(QHeaderView):
         super().mouseReleaseEvent(event)
         for place, before in enumerate(self._widths_at_press):
             if self.sectionSize(place) != before:
+                self._growing.pop(place, None)
                 window_memory().setValue(self._keys[place], self.sectionSize(place))
 
     def _choose(self, place: int, shown: bool) -> None:

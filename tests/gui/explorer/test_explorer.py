@@ -301,6 +301,18 @@ def test_any_dataset_can_be_reached_in_the_tree_and_no_level_is_long(seed):
         assert branch.dataset is dataset
 
 
+def test_the_tree_spares_a_row_for_each_of_many_lone_folders_and_names_no_folder_twice(open_window, write):
+    for number, path in enumerate(
+        ("births/us", "drugs/use", "films/cast", "votes/polls", "shop/cast", "shop/stock")
+    ):
+        write(f"stories/{path}.csv", f"{'abcdef'[number]}x,{'ghijkl'[number]}y\n1,2\n")
+
+    assert texts(open_window().explorer.tree) == [
+        *("stories", "shop", "cast", "stock"),
+        *("births/us", "drugs/use", "films/cast", "votes/polls"),
+    ]
+
+
 def test_files_are_listed_by_their_numbers(open_window, write):
     for week in (1, 2, 10):
         write(f"hours/Week {week}.csv", "day,hours\n1,8\n")

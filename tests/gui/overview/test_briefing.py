@@ -59,14 +59,29 @@ def test_what_broke_leads_the_next_steps_and_opens_its_history(broken, qtbot):
     assert page.about.broken.text() == "Broken: “name” is gone."
 
 
-def test_a_breaking_change_outlasts_rescans_until_it_is_marked_as_seen(broken, settle):
-    rescan(broken, settle)
-    assert counts(broken)["Broken"] == 1
+def test_a_breaking_change_outlasts_rescans_until_it_is_marked_as_seen(shop, lake, settle):
+    (lake / "sales/customers.csv").unlink()
+    for _ in range(2):
+        rescan(shop, settle)
+        assert counts(shop)["Broken"] == 1
 
+    shop.explorer.overview.cards["Broken"].click()
+    press(shop, "Mark 1 change as seen")
+    rescan(shop, settle)
+    assert counts(shop)["Broken"] == 0
+
+
+def test_a_change_that_fails_a_check_is_one_piece_of_news_and_is_accepted_only_by_choice(broken, settle):
+    assert (len(broken.document.catalog.failures), counts(broken)["Broken"]) == (1, 1)
     broken.explorer.overview.cards["Broken"].click()
-    press(broken, "Mark 1 change as seen")
-    rescan(broken, settle)
-    assert counts(broken)["Broken"] == 0
+    happenings = broken.explorer.overview.happenings
+    assert not happenings.settle_button.isEnabled()
+
+    click(happenings.table, "customers")
+    press(broken, "Accept as it is")
+    settle(broken.document)
+
+    assert (broken.document.catalog.failures, counts(broken)["Broken"]) == ((), 0)
 
 
 def test_a_closed_folder_shows_the_worst_mark_inside_it(broken):
