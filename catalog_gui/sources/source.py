@@ -69,6 +69,7 @@ class ArrowPlace(NamedTuple):
     file_system: str  # A class of `pyarrow.fs`.
     options: dict[str, str]
     path: str
+    endpoint_variable: str | None = None  # The class itself doesn't heed it.
 
 
 class Scheme(Value, frozen=True, kw_only=True):

@@ -80,10 +80,10 @@ def test_loading_code_has_the_buckets_address(sample, root):
 
 
 def way_to(store):
-    """pyarrow's clients are native, so the tests' guard doesn't hold them, and they heed no variable."""
+    """pyarrow's clients are native, so the tests' guard doesn't hold them: each must be told its endpoint."""
     host = f"127.0.0.1:{store.relay.port}"
     if store.scheme == "s3":
-        return "S3FileSystem", {"scheme": "http", "endpoint_override": host, "region": "us-east-1"}
+        return "S3FileSystem", {"region": "us-east-1"}
     if store.scheme == "gs":
         store.make_public()
         return "GcsFileSystem", {"scheme": "http", "endpoint_override": host, "anonymous": True}
@@ -109,6 +109,7 @@ def test_the_pandas_code_loads_from_the_real_server(request, fixture):
         rf"({file_system}\(.*)\)", rf"\1, **{options})", loading_code(catalog, orders, "pandas")
     )
     assert changes == 1
+    assert store.scheme != "s3" or 'endpoint_override=os.environ.get("AWS_ENDPOINT_URL")' in code
 
     # In a process of its own, since pyarrow may hold the interpreter while it waits for our server.
     script = code.replace("(, ", "(") + "print(df.to_numpy().tolist())"

@@ -286,8 +286,9 @@ def _table(root: Root, dataset: Dataset) -> str:
 
 def _root(root: Root) -> str:
     if in_arrow := scheme(root).in_arrow:
-        file_system, options, place = in_arrow(root.location.path)
-        store = call(f"pyarrow.fs.{file_system}", **options)
+        file_system, options, place, variable = in_arrow(root.location.path)
+        endpoint = [f"endpoint_override=os.environ.get({code_of(variable)})"] if variable else []
+        store = call(f"pyarrow.fs.{file_system}", *endpoint, **options)
         return f"store = {store}\nroot = PurePosixPath({code_of(place)})"
     return f"root = Path({code_of(address(root, ''))})"
 

@@ -101,7 +101,7 @@ _IMPORTS = (
     {
         **{
             f"{name}.": f"import {name}"
-            for name in ("bz2", "gzip", "io", "json", "lzma", "re", "tarfile", "zipfile")
+            for name in ("bz2", "gzip", "io", "json", "lzma", "os", "re", "tarfile", "zipfile")
         },
         "Decimal": "from decimal import Decimal",
         "Path(": "from pathlib import Path",

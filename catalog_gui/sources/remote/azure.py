@@ -59,13 +59,14 @@ class AzureStore:
         )
         options: dict[str, Any] = {"transport": transport, "retry_total": 0}
         secret = keys.secret_key if keys else _usual_secret(account)
-        endpoint = connection.endpoint_url or _usual_endpoint(account)
+        endpoint = connection.endpoint_url
         credential: Any
         if _is_connection_string(secret):
             stated = ContainerClient.from_connection_string(secret, container)
             address, _, sas_token = stated.url.partition("?")
             endpoint = endpoint or address.rpartition("/")[0]
             secret = sas_token or getattr(stated.credential, "account_key", "")
+        endpoint = endpoint or _usual_endpoint(account)
         if not endpoint and account.cloud not in _AUTHORITIES:
             raise UserError(f"{account.cloud} is not one of Azure's clouds; give the connection an endpoint.")
         if connection.anonymous:

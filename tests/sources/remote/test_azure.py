@@ -114,6 +114,40 @@ def test_the_sign_in_of_azures_command_line_is_used_and_renewed(
         assert source.open(FileEntry("orders.csv")).read() == ORDERS
 
 
+def test_a_service_principal_signs_in_through_a_private_authority(container, authority, server, monkeypatch):
+    def issue(sent):
+        if sent.method == "GET":
+            places = {"authorization_endpoint": "authorize", "token_endpoint": "token", "issuer": ""}
+            answer = {name: f"{issuer.url}/adfs/{path}" for name, path in places.items()}
+        elif b"client_secret=right" in sent.body:
+            answer = {"access_token": "issued", "token_type": "Bearer", "expires_in": 3600}
+        else:
+            answer = {"error": "invalid_client"}
+        return 200, {"content-type": "application/json"}, json.dumps(answer).encode()
+
+    issuer = server(issue)
+    for each in (issuer, container.relay):
+        each.use_tls(authority)
+    container.tokens = {"issued"}
+    monkeypatch.setenv("AZURE_AUTHORITY_HOST", issuer.url)
+    monkeypatch.setenv("AZURE_TENANT_ID", "adfs")  # The library would ask Microsoft about any other.
+    monkeypatch.setenv("AZURE_CLIENT_ID", "steward")
+    connect(container, endpoint=container.endpoint, ca_file=authority.file)
+
+    monkeypatch.setenv("AZURE_CLIENT_SECRET", "wrong")
+    with pytest.raises(UserError, match="sign-in to Azure fails"):
+        contents(container.root)
+    monkeypatch.setenv("AZURE_CLIENT_SECRET", "right")
+    assert contents(container.root) == ALL
+
+
+def test_no_sign_in_goes_to_a_host_that_only_a_root_names(container, monkeypatch):
+    monkeypatch.delenv("AZURE_STORAGE_SERVICE_ENDPOINT")
+
+    with pytest.raises(UserError, match="localhost is not one of Azure's clouds"):
+        contents(f"abfss://{container.name}@alder.dfs.localhost")
+
+
 def test_folders_of_a_data_lake_are_no_files_and_bytes_come_as_stored(container, monkeypatch):
     monkeypatch.setenv("AZURE_STORAGE_KEY", ACCOUNT_KEY)
     container.put("sales", metadata={"hdi_isfolder": "true"})

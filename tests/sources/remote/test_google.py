@@ -67,6 +67,13 @@ def test_a_bucket_whose_requester_pays_asks_for_a_project(google_bucket):
     assert contents(google_bucket.root) == ALL
 
 
+def test_the_environment_can_name_the_project_to_bill(google_bucket, monkeypatch):
+    monkeypatch.setenv("GOOGLE_CLOUD_QUOTA_PROJECT", "alder")
+
+    assert contents(google_bucket.root) == ALL
+    assert google_bucket.sent[-1].headers["x-goog-user-project"] == "alder"
+
+
 def test_the_bare_emulator_is_enough(google_bucket, monkeypatch, run):
     monkeypatch.delenv("GOOGLE_APPLICATION_CREDENTIALS")
     monkeypatch.setenv("STORAGE_EMULATOR_HOST", google_bucket.emulator_url)
