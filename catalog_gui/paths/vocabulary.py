@@ -63,7 +63,7 @@ COUNTER_WORDS = GENERIC_WORDS | _words(
     "release result segment seq slice snapshot split step task upload version vol volume"
 )
 # These only announce a number, as the above do.
-NUMBER_WORDS = _words("fold id iter no nr num number rep replicate round seed trial wave")
+NUMBER_WORDS = _words("fold id iter no nr num number pg rep replicate round seed trial wave")
 COMPASS_POINTS = _words("central east north northeast northwest south southeast southwest west")
 # They say how or where files are kept, and nothing of the data, so they make no name.
 TECHNICAL_WORDS = (
