@@ -5,12 +5,12 @@ from os.path import commonprefix
 
 from msgspec.structs import replace
 
-from catalog_gui.detection.drafts import Draft, File, joined, schemas_of
+from catalog_gui.detection.drafts import Basis, Draft, File, joined, schemas_of
 from catalog_gui.detection.findings.cadence import period_of_series
 from catalog_gui.detection.findings.facts import MixedFormats
 from catalog_gui.detection.findings.files import file_findings, has_odd_rows, odd_rows
 from catalog_gui.detection.findings.schemas import schema_findings
-from catalog_gui.detection.reasons import why
+from catalog_gui.detection.reasons import STANDS_ALONE, why
 from catalog_gui.detection.schemas.compare import merge_schemas
 from catalog_gui.detection.slots import partitioned
 from catalog_gui.formats.known import FORMATS
@@ -21,6 +21,8 @@ from catalog_gui.model.period import AFTER_ALL, Coverage, Grain, Period
 from catalog_gui.model.schema import Field, Schema
 from catalog_gui.model.settings import Settings
 from catalog_gui.paths.dates import settle_day_order
+
+_SERIES = Basis.SERIES  # Looking it up in its class is slow, at a million datasets.
 
 
 def assemble(draft: Draft, settings: Settings) -> Dataset:
@@ -67,6 +69,7 @@ def _of_one_table(draft: Draft, settings: Settings) -> Dataset:
     period = _settle_periods(draft) if draft.files[0].member.period else None
     file = draft.files[0]
     member, table, key = file.member, file.table, draft.identity.key
+    is_plain = draft.basis is _SERIES and not file.among_sheets
     return Dataset(
         id=key,
         key=key,
@@ -75,7 +78,7 @@ def _of_one_table(draft: Draft, settings: Settings) -> Dataset:
         format=table.format,
         members=(member,),
         fields=table.schema.fields,
-        why=why(draft, (), 1, file.folder.home, settings.similarity_threshold),
+        why=STANDS_ALONE if is_plain else why(draft, (), 1, file.folder.home, settings.similarity_threshold),
         sheet=table.sheet,
         partition_keys=tuple(dict(member.partition)) if member.partition else (),
         row_count=table.row_count,

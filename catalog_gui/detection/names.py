@@ -44,13 +44,10 @@ class _Clue(Value, frozen=True):
     says: _Says
 
 
-_NO_CLUE = _Clue("", _Says.NOTHING)
-
-
 class _NamingFolder(Value, frozen=True):
     path: str  # Above the first file.
     name: str
-    is_dated: bool  # It has another date above other files.
+    varies: bool  # It has another date or number above other files.
     is_numbered: bool  # It has another number, as `valve1` and `valve2` have.
     recurs: bool  # It lies in several folders, as each subject's `func` does.
 
@@ -107,31 +104,24 @@ def _name(draft: Draft, owners: _Owners, root_name: str) -> str:
     sample = sorted(spread(draft.files), key=lambda file: file.name.marked)
     folders = list(_worded_folders(sample))
     own = list(takewhile(lambda folder: owners.get(folder.path) is draft, folders))
-    nearest = _folder_clue(own[0], draft) if own and _may_name_its_files(own[0], draft) else _NO_CLUE
-    if nearest.says is _Says.THE_SUBJECT and len(nearest.text) > _SHORTEST_WORD:
-        return nearest.text
-    of_files = _files_clue(sample, draft)
-    is_in_words = len(of_files.text) > _SHORTEST_WORD and not any(map(str.isdigit, of_files.text))
-    if nearest.says is _Says.THE_SUBJECT and not (is_in_words and of_files.says is nearest.says):
-        return nearest.text  # `cdn`, though it is short.
-    if of_files.says is _Says.THE_SUBJECT:
-        is_plural = own and own[0].name.lower() == f"{of_files.text.lower()}s"  # `uploads/upload_7.csv`
-        return own[0].name if is_plural else of_files.text
+    if name := _plain_name(draft, sample, own[0] if own else None):
+        return name
+    of_files = _files_clue(sample)
     own_clues = [
         of_files,
         *(_folder_clue(folder, draft) for folder in own),
         *(_Clue(text, _says(text)) for text in (_shared_value(draft), _one_sheet(sample, draft))),
     ]
-    clues = [*own_clues, *(_folder_clue(folder, draft) for folder in folders[len(own) :])]
-    clues.append(_Clue(root_name, _says(root_name, is_folder=True)))
+    root = _Clue(root_name, _says(root_name, is_folder=True))
+    clues = [*own_clues, *(_folder_clue(folder, draft) for folder in folders[len(own) :]), root]
     subject = max(clues, key=lambda clue: clue.says)
     is_alone, file_name = owners[""] is draft, stem(sample[0].member.entry.name)
     is_only_marked = len(draft.files) == 1 and sample[0].name.marked
-    if is_only_marked and not is_alone and (subject is clues[-1] or not subject.says):
+    if is_only_marked and not is_alone and (subject is root or not subject.says):
         return file_name  # `final.csv` is not all that the root holds.
     if not subject.says:
         texts = [clue.text for clue in clues if clue.text and not _is_id(clue.text)]
-        return next(filter(_says, texts), root_name if is_alone else [*texts, file_name][0])
+        return next(filter(_says, texts), root_name if is_alone else [*texts, file_name][0]) or file_name
     passed = list(takewhile(lambda clue: clue is not subject, clues))
     details = [clue.text for clue in passed if clue.says]
     if len(passed) >= len(own_clues) and not is_alone:
@@ -140,6 +130,20 @@ def _name(draft: Draft, owners: _Owners, root_name: str) -> str:
         details += (folder.name for folder in own if _says(folder.name))
         details.append(_own_number(sample, draft, owners))
     return _qualified(subject.text, next(filter(None, (_news(subject.text, each) for each in details)), ""))
+
+
+def _plain_name(draft: Draft, sample: Sequence[File], own: _NamingFolder | None) -> str:
+    """That of its own folder or of its files, if either is a subject."""
+    folder = own.name if own and _names_its_files(own, draft) else ""
+    if len(folder) > _SHORTEST_WORD:
+        return folder
+    of_files = _files_clue(sample)
+    if of_files.says is not _Says.THE_SUBJECT:
+        return folder
+    if folder and (len(of_files.text) <= _SHORTEST_WORD or any(map(str.isdigit, of_files.text))):
+        return folder  # `cdn` is short, but no worse than its files' `E12345AB`.
+    is_plural = own and own.name.lower() == f"{of_files.text.lower()}s"  # `uploads/upload_7.csv`
+    return own.name if own and is_plural else of_files.text
 
 
 def _own_number(sample: Sequence[File], draft: Draft, owners: _Owners) -> str:
@@ -183,7 +187,7 @@ def _is_short(word: str) -> bool:
     return word.isascii() and len(word) < _SHORTEST_WORD
 
 
-def _files_clue(sample: Sequence[File], draft: Draft) -> _Clue:
+def _files_clue(sample: Sequence[File]) -> _Clue:
     text = _constant_of(sample) if sample[0].name.words else ""
     if len(text) == 1 and text.isascii():
         return _Clue(text, _Says.NOTHING)
@@ -200,8 +204,9 @@ def _is_cryptic(name: str) -> bool:
     return bool(words) and all(word.isascii() and len(word) <= _SHORTEST_WORD for word in words)
 
 
-def _may_name_its_files(folder: _NamingFolder, draft: Draft) -> bool:
-    return not (folder.is_dated or folder.recurs or draft.basis is Basis.MEMBER_PATTERN)
+def _names_its_files(folder: _NamingFolder, draft: Draft) -> bool:
+    is_steady = not (folder.varies or folder.recurs or draft.basis is Basis.MEMBER_PATTERN)
+    return is_steady and _folder_clue(folder, draft).says is _Says.THE_SUBJECT
 
 
 def _folder_clue(folder: _NamingFolder, draft: Draft) -> _Clue:

@@ -13,6 +13,7 @@ from catalog_gui.model.schema import Schema
 from catalog_gui.model.wording import counted, quoted
 from catalog_gui.paths.tokens import file_name
 
+STANDS_ALONE = "This file stands alone: no other file continues it."
 _CLAIMS = (Basis.TABLE, Basis.RULE, Basis.PATTERN, Basis.MEMBER_PATTERN)
 _TRAILING_PIECE = re.compile(r"(?:\d[\d\-_.:T]*|[^\W\d_]+)$")
 _ENDINGS = re.compile(r"(?=([-_. ]\D+)$)")
@@ -73,7 +74,7 @@ def _why_alone(draft: Draft) -> str:
         name = quoted(first.table.sheet or "")
         return f"The {_table_word(draft)} {name} of {first.member.entry.name} is a dataset of its own."
     if draft.basis is Basis.SERIES:
-        return "This file stands alone: no other file continues it."
+        return STANDS_ALONE
     return "The chosen strategy puts this file with no other."
 
 

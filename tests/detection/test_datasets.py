@@ -151,7 +151,7 @@ def test_rows_are_exact_only_when_every_file_is_counted():
         (
             alike(PRODUCTS, "r/north.csv", "r/south.csv", "r/west.csv"),
             "The 3 files follow the path r/*.csv and have the same columns; "
-            "what differs reads as a name or a code.",
+            "what differs is a place, a language or a currency.",
         ),
         (
             alike(CLICKS, *(f"p/{name}/log.csv" for name in "abcde")),
