@@ -78,15 +78,6 @@ class Dataset(Value, frozen=True, kw_only=True):
         return self.members[0].entry.path if is_one_file else self.folder
 
     @property
-    def name_and_place(self) -> str:
-        """A name that ends in brackets has its folder in them already."""
-        return (
-            self.name
-            if self.place in ("", self.name) or self.name.endswith(")")
-            else f"{self.name} ({self.place})"
-        )
-
-    @property
     def withheld(self) -> str | None:
         """Why no rows may be given, by us or by the code that we write, as a clause."""
         return next(

@@ -134,6 +134,7 @@ def settling(catalog: Catalog, happenings: Sequence[Happening]) -> list[NoteEdit
 
 def _happenings(catalog: Catalog) -> tuple[list[Happening], list[Happening]]:
     seen = {note.key for note in catalog.notes if note.subject == CATALOG_SUBJECT}
+    names = {each.id: catalog.name_of(each) for each in catalog.datasets} if catalog.failures else {}
     failures = {(each.dataset, each.field): each for each in reversed(catalog.failures) if each.field}
     broken: list[Happening] = []
     changed: list[Happening] = []
@@ -150,7 +151,13 @@ def _happenings(catalog: Catalog) -> tuple[list[Happening], list[Happening]]:
             changed.append(each)
     told = {each.failure.id for each in broken if each.failure}
     broken += (
-        Happening(dataset=each.dataset, name=each.name, message=each.message, failure=each, is_broken=True)
+        Happening(
+            dataset=each.dataset,
+            name=names.get(each.dataset, each.name),
+            message=each.message,
+            failure=each,
+            is_broken=True,
+        )
         for each in catalog.failures
         if each.id not in told
     )

@@ -214,7 +214,7 @@ class OpenRoots:
         if len(roots) > 1 and any(lasting(each.settings) != each.saved.state.settings for each in roots):
             raise WrongCall(
                 f"Each root has its own settings ({_names_of(self._keeper.saved.present)}); "
-                "say with --root which one these options are for."
+                "give these options to `scan --root NAME`."
             )
         return roots
 

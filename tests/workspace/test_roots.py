@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from contextlib import closing
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -10,8 +11,11 @@ import openpyxl
 import pytest
 
 from catalog_gui.cli.output import follow
+from catalog_gui.model.errors import UserError
 from catalog_gui.model.history import Frequency, Schedule
 from catalog_gui.model.notes import NoteEdit, folder_subject
+from catalog_gui.model.progress import Progress
+from catalog_gui.scanning.scan import read_root
 from catalog_gui.workspace.schedule import due_run
 from catalog_gui.workspace.workspace import Workspace
 
@@ -185,6 +189,46 @@ def test_a_root_that_is_away_stays_as_last_seen(
     (tmp_path / "unplugged").replace(tmp_path / away)
     assert ok("scan", catalog, "--json")["findings"] == []
     assert changes() == set()
+
+
+def test_a_root_that_goes_while_it_is_read_fails_the_scan_after_the_others(
+    both, run, ok, catalog, depot, monkeypatch
+):
+    def read(source, *arguments, **options):
+        if source.name == "lake":
+            yield Progress("Reading", 1, 2)
+            raise UserError("The network is down.")
+        return (yield from read_root(source, *arguments, **options))
+
+    monkeypatch.setattr("catalog_gui.workspace.scan.read_root", read)
+    put(depot, "news.csv", "headline,day,words\na,2,3\n")
+
+    assert run("scan", catalog) == (1, "", "The network is down.\n")
+    roots = ok("roots", catalog, "--json")["roots"]
+    assert [(each["datasets"], each["away"]) for each in roots] == [(2, "The network is down."), (3, None)]
+
+
+def test_a_scan_that_is_cancelled_between_roots_loses_no_change(both, catalog, lake, depot, rescan, changes):
+    (lake / "hr/staff.csv").unlink()
+    (depot / "stock/pallets.csv").unlink()
+    with closing(Workspace.open(str(catalog)).scan()) as steps:
+        next(step for step in steps if step.provisional)
+    assert changes() == {("lake", "lake/staff", "dataset-removed", True)}
+
+    rescan()
+    assert changes() == {("depot", "depot/pallets", "dataset-removed", True)}
+
+
+def test_a_root_that_another_program_adds_during_a_scan_stays(catalog, ok, lake, depot, rescan):
+    put(lake, "news.csv", "headline,day,words\na,2,3\n")
+    steps = Workspace.open(str(catalog)).scan()
+    next(step for step in steps if step.stage == "Saving")
+    ok("add-root", catalog, depot)
+    rescan("--root", "depot")
+
+    found = follow(steps)
+
+    assert [len(found.within(root.key).datasets) for root in found.roots] == [3, 2]
 
 
 def test_a_scan_fails_when_every_root_is_away(both, run, catalog, lake, depot):

@@ -26,16 +26,14 @@ class StudyLine(QWidget):
 
     def show_dataset(self, dataset: Dataset) -> None:
         self._dataset, self._related = dataset, None
-        studied, sentences = dataset.studied, []
+        studied, sentences, catalog = dataset.studied, [], self._document.catalog
         if dataset.copy_of and (original := self._document.dataset(dataset.copy_of.dataset)):
             self._related = original
-            sentences.append(f"{dataset.copy_of.relation} {original.name_and_place}.")
+            sentences.append(f"{dataset.copy_of.relation} {catalog.name_and_place(original)}.")
             self._show.setText("Show the original")
-        elif copies := [
-            d for d in self._document.catalog.datasets if d.copy_of and d.copy_of.dataset == dataset.id
-        ]:
+        elif copies := [d for d in catalog.datasets if d.copy_of and d.copy_of.dataset == dataset.id]:
             self._related = copies[0]
-            places = some_of([each.place or each.name for each in copies], 2)
+            places = some_of([catalog.shown_path(each.root, each.place) or each.name for each in copies], 2)
             sentences.append(f"The original of {counted(len(copies), 'copy', 'copies')}: {places}.")
             self._show.setText("Show the copy" if len(copies) == 1 else "Show the first")
         if studied and studied.sampled:

@@ -332,6 +332,7 @@ class SettingsDialog(QDialog):
         self.buttons.button(_Button.Ok).setEnabled(settings is not None)
         self._export_button.setEnabled(settings is not None)
         self.buttons.button(_Button.Apply).setEnabled(settings not in (None, self._saved))
+        self.form.database.setEnabled(self.root_box.currentIndex() == 0)  # The first root's is the catalog's.
         self.root_box.setEnabled(settings == self._saved)  # Turning to another would lose the edits.
         if settings is None:
             return

@@ -15,6 +15,7 @@ from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.model.dataset import Dataset, Status
 
 _ROWS_SHOWN_UNASKED = 200
+_ROWS_IN_VIEW = 20  # So that no root pushes another out of sight.
 _MARK_WIDTH = 22
 _DETAIL, _MARKS = 1, (2, 3)  # Places of columns.
 _NO_MARKS = RowMarks()
@@ -103,7 +104,8 @@ class DatasetTree(ItemView[Branch]):
     def _expand_what_fits(self) -> None:
         """Level by level. Raw folders stay shut, unless they are few, as after a search."""
         self._fit_detail()
-        room = _ROWS_SHOWN_UNASKED - len(self.rows.items)
+        has_roots = any(branch.stands_for for branch in self.rows.items[:1])
+        room = (_ROWS_IN_VIEW if has_roots else _ROWS_SHOWN_UNASKED) - len(self.rows.items)
         if self._raw and sum(branch.count for branch in self.rows.items) > _ROWS_SHOWN_UNASKED // 10:
             return
         level = [QModelIndex()]

@@ -1,6 +1,7 @@
 """The Fields page: one row for each name, to describe and tag all its fields at once."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import overload
 
 from PySide6.QtGui import QIcon, QShowEvent
@@ -44,7 +45,14 @@ class FieldsPage(PageFrame):
         columns: list[ListColumn[Namesakes]] = [
             ListColumn("Field", lambda group: group.name, 22, icon=_icon, grows=True),
             ListColumn("Type", lambda group: group.types, 12, grows=True, tone=lambda _: "muted"),
-            ListColumn("In", _where, 16, grows=True, tooltip=_places, order=lambda group: len(group.uses)),
+            ListColumn(
+                "In",
+                partial(_where, document),
+                16,
+                grows=True,
+                tooltip=partial(_places, document),
+                order=lambda group: len(group.uses),
+            ),
             ListColumn(
                 "Description", lambda g: g.description, edit=lambda g, text: self._describe([g], text)
             ),
@@ -158,12 +166,16 @@ def _icon(group: Namesakes) -> QIcon:
     return theme.type_icon(group.uses[0].field.type)
 
 
-def _where(group: Namesakes) -> str:
-    return group.uses[0].dataset.name if len(group.uses) == 1 else counted(len(group.uses), "dataset")
+def _where(document: Document, group: Namesakes) -> str:
+    return (
+        document.catalog.name_of(group.uses[0].dataset)
+        if len(group.uses) == 1
+        else counted(len(group.uses), "dataset")
+    )
 
 
-def _places(group: Namesakes) -> str:
-    names = [use.dataset.name_and_place for use in group.uses[:8]]
+def _places(document: Document, group: Namesakes) -> str:
+    names = [document.catalog.name_and_place(use.dataset) for use in group.uses[:8]]
     return "\n".join([*names, *([f"and {len(group.uses) - 8:,} more"] if len(group.uses) > 8 else [])])
 
 

@@ -89,7 +89,8 @@ class FindingList(QWidget):
         total = len(self._found)
         count = (BRIEF_ROWS - (total > BRIEF_ROWS)) if self._brief else _PAGE
         page = self._found[first : first + count]
-        widths = (self.fontMetrics().horizontalAdvance(d.name) + 1 for d, _ in page if d and self._named)
+        name_of = self._document.catalog.name_of
+        widths = (self.fontMetrics().horizontalAdvance(name_of(d)) + 1 for d, _ in page if d and self._named)
         name_width = min(max(widths, default=0), _WIDEST_NAME)
         for dataset, finding in page:
             self._add_row(rows, dataset, finding, name_width)
@@ -120,7 +121,9 @@ class FindingList(QWidget):
         self._layout.addWidget(self._sheet)
 
     def _add_row(self, rows: QVBoxLayout, dataset: Dataset | None, finding: Finding, name_width: int) -> None:
-        text = shortened(finding.message)
+        text, catalog = shortened(finding.message), self._document.catalog
+        if finding.files and not dataset and len(catalog.roots) > 1:
+            text = f"In {catalog.root_of(finding).name}: {text}"
         message = ElidedLabel(text) if self._brief else Label(text, wrap=True)
         icon, tone = _MARKS[finding.severity]
         parts: list[QWidget] = [IconLabel(icon, 16, tone)]
@@ -128,7 +131,8 @@ class FindingList(QWidget):
             parts.append(holder := QWidget())
             holder.setFixedWidth(name_width + _LINK_PADDING)
             if dataset:
-                name = self.fontMetrics().elidedText(dataset.name, Qt.TextElideMode.ElideMiddle, name_width)
+                name = catalog.name_of(dataset)
+                name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, name_width)
                 opener = partial(self._document.dataset_wanted.emit, dataset.id)
                 column_of(row_of(button(plain_title(name), opener, kind="link"), None, spacing=0), on=holder)
         remedies = list(self._remedies(dataset, finding))

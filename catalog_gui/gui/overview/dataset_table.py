@@ -174,10 +174,7 @@ class DatasetTable(QWidget):
 
     def _folder(self, dataset: Dataset) -> str:
         """As in the tree, a dataset stands in for a folder of its own name."""
-        catalog = self._document.catalog
-        return f"/{catalog.shown_path(dataset.root, catalog.path_of(dataset))}".removesuffix(
-            f"/{dataset.name}"
-        )[1:]
+        return f"/{self._document.catalog.path_of(dataset)}".removesuffix(f"/{dataset.name}")[1:]
 
     def _shield(self, dataset: Dataset) -> QIcon | None:
         entries = self._sensitive.get(dataset.id)

@@ -54,10 +54,10 @@ class RegisterPanel(QWidget):
             ),
             ListColumn(
                 "Dataset",
-                lambda each: each.dataset.name,
+                lambda each: document.catalog.name_of(each.dataset),
                 19,
                 grows=True,
-                tooltip=lambda each: each.dataset.place,
+                tooltip=lambda each: document.catalog.shown_path(each.dataset.root, each.dataset.place),
             ),
             ListColumn("Column", lambda each: each.column, 15, grows=True),
             ListColumn("Seems to hold", lambda each: each.kind, 14),
@@ -174,7 +174,7 @@ class RegisterPanel(QWidget):
             text = f"{gaps[0].place}\n{gaps[0].reason}" if gaps else "These may hold personal data, too."
         elif len(selected) == 1:
             entry = selected[0]
-            where = f"{entry.column} in {entry.dataset.name_and_place}"
+            where = f"{entry.column} in {self._document.catalog.name_and_place(entry.dataset)}"
             text = f"{where}\n{entry.reason}. The risk is {entry.risk}: {entry.why_risk}."
         else:
             text = f"{register_summary(self._entries)}\n{_HINT}" if self._entries else ""
