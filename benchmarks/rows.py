@@ -1,31 +1,58 @@
-"""Preview, profile and extract on 2 GB files, on 20,000 columns and on 100,000 files.
+"""Preview, profile, extract and query: on large files, on 20,000 columns and on 100,000 files.
 
-    .venv/bin/python -m benchmarks.rows [FOLDER]
+    .venv/bin/python -m benchmarks.rows [FOLDER] [--part PART]... [--scale SHARE]
 
 The input is written to FOLDER and kept there for the next run, or else to a temporary folder.
+`--scale 0.1` takes a tenth of the bytes and files. The parts are:
+
+    cpu         A profile and an extract of 300 MB, against DuckDB doing the same
+    again       A second sort, filter and query of 300 MB of CSV, in the window
+    large       Time and memory on 2 GB
+    first-rows  Of a preview of 2 GB
+    clicks      How long a click in Preview or Profile stalls the window
 """
 
+import argparse
 import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
 
-import psutil
+from benchmarks.measuring import cost_and_peak, cost_of, report
+from benchmarks.window import longest_stall, made
 
-from benchmarks.window import STALL_GOAL, longest_stall, made, report
-
-LARGE_FILE = 2 * 10**9
-FIRST_ROWS_GOAL = 500
-MEMORY_GOAL = 500
+MEDIUM_FILE, LARGE_FILE = 300 * 10**6, 2 * 10**9
 BATCH_ROWS = 500_000
+FORMATS = (("csv", "parquet"), ("parquet", "csv"))  # Each with the one that it is extracted to.
+PROGRAM = (sys.executable, "-m", "catalog_gui")
+QUERY = "select city, count(distinct id), avg(price) from sales where paid group by city"
+
+# Each column's values are counted once, and all its figures come from those counts.
+DUCKDB = """
+import sys, duckdb
+database = duckdb.connect(config={"autoinstall_known_extensions": False})
+database.sql("set enable_progress_bar = false")
+if len(sys.argv) > 2:
+    database.sql(f"copy (select *, 'sales' as source_file from '{sys.argv[1]}') to '{sys.argv[2]}'")
+    sys.exit()
+database.sql(f"create {'table' if sys.argv[1].endswith('csv') else 'view'} sales as from '{sys.argv[1]}'")
+for name, kind, *_ in database.sql("describe sales").fetchall():
+    database.sql(f"create or replace table counts as select {name} as v, count(*) as n from sales group by 1")
+    database.sql("select count(v), min(v), max(v), sum(n) filter (v is null) from counts").fetchall()
+    database.sql("from counts where v is not null order by n desc, v limit 10").fetchall()
+    if place := {"BIGINT": "v", "DOUBLE": "v", "TIMESTAMP": "epoch(v)"}.get(kind):
+        figures = f"select min({place}), max({place}), sum({place} * n) / sum(n) from counts"
+        ((low, high, mean),) = database.sql(figures).fetchall()
+        database.sql(f"select floor(({place} - {low}) * 20 / {high - low}), sum(n) from counts group by 1").fetchall()
+"""
 
 
-def write_large_file(folder, suffix):
+def write_large_file(folder, suffix, size):
     """Three of its seven columns hardly repeat, which is the hard case for counting distinct values."""
     import numpy as np
     import pyarrow as pa
@@ -35,7 +62,7 @@ def write_large_file(folder, suffix):
     folder.mkdir(parents=True)
     chance, writer, start = np.random.default_rng(1), None, 0
     with open(folder / f"sales.{suffix}", "wb") as file:
-        while file.tell() < LARGE_FILE:
+        while file.tell() < size:
             batch = pa.table(
                 {
                     "id": np.arange(start, start := start + BATCH_ROWS),
@@ -53,7 +80,7 @@ def write_large_file(folder, suffix):
         writer.close()
 
 
-def write_wide_and_long(lake):
+def write_wide_and_long(lake, days):
     import pyarrow as pa
     import pyarrow.parquet
 
@@ -61,28 +88,24 @@ def write_wide_and_long(lake):
     pyarrow.parquet.write_table(
         pa.table({f"column_{n}": range(n, n + 200) for n in range(20_000)}), lake / "wide.parquet"
     )
-    for day in range(1000):
+    for day in range(days):
         folder = lake / "events" / f"date={date(2020, 1, 1) + timedelta(day)}"
         folder.mkdir(parents=True)
         for part in range(100):
             (folder / f"part-{part:05}.csv").write_text(f"id,kind\n{day * 100 + part},click\n")
 
 
-def run_command(what, *arguments, goal=None):
-    """The peak of the command with its workers, sampled every 10 ms."""
-    started, peak, before = time.perf_counter(), 0, os.times()
-    process = psutil.Popen(
-        [sys.executable, "-m", "catalog_gui", *map(str, arguments)], stdout=subprocess.DEVNULL
-    )
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children())))
-        time.sleep(0.01)
-    cpu = sum(os.times()[2:4]) - sum(before[2:4])
-    assert process.returncode == 0
-    verdict = f"   goal {goal} MB{'' if peak <= goal * 10**6 else '  MISSED'}" if goal else ""
-    seconds = time.perf_counter() - started
-    print(f"{what:<52}{peak / 10**6:>7,.0f} MB{verdict}   ({seconds:.1f} s, {cpu:.1f} s of CPU)", flush=True)
+def sales(options, size, suffix):
+    size = round(size * options.scale)
+    folder = options.folder / f"{suffix}-{size // 10**6}"
+    made(folder, partial(write_large_file, suffix=suffix, size=size))
+    return folder, f"{(folder / f'sales.{suffix}').stat().st_size / 10**6:,.0f} MB of {suffix}"
+
+
+def shapes(options):
+    days = round(1000 * options.scale)
+    made(folder := options.folder / f"shapes-{days}", partial(write_wide_and_long, days=days))
+    return folder, f"{100 * days:,} files"
 
 
 def open_window(lake):
@@ -144,42 +167,97 @@ def clicks(window, name, column):
     yield "search all rows", preview.cover_all.click
     yield "Profile", lambda: page.show_tab("Profile")
     profile = page.findChild(ProfilePanel)
-    yield "profile all rows", profile.exact.click
+    yield "profile all rows", profile.make_exact.click
     assert profile.view.isVisible()
     yield "sort the profile", lambda: profile.view.sortByColumn(2, profile.view.header().sortIndicatorOrder())
 
 
-def measure_window(folder):
-    for suffix in ("csv", "parquet"):
-        for when, pause in (("at once", "0"), ("2 s later", "2000")):
-            command = [sys.executable, "-m", "benchmarks.rows", "--first-rows", str(folder / suffix), pause]
-            seconds = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-            report(f"2 GB of {suffix}: first rows, asked for {when}", seconds, FIRST_ROWS_GOAL)
-    window = open_window(folder / "shapes")
-    for label, name, column in (("20,000 columns", "wide", 19_999), ("100,000 files", "events", 0)):
-        for what, click in clicks(window, name, column):
-            started = time.perf_counter()
-            stall = longest_stall(window, click)
-            report(f"{label}: {what} (takes {time.perf_counter() - started:.1f} s)", stall, STALL_GOAL)
+def measure_cpu(options):
+    for suffix, other in FORMATS:
+        lake, label = sales(options, MEDIUM_FILE, suffix)
+        for command, *out in (("profile",), ("extract", options.scratch / f"out.{other}")):
+            ours = cost_of([*PROGRAM, command, lake, "sales", *out], tries=2).cpu
+            theirs = cost_of([sys.executable, "-c", DUCKDB, lake / f"sales.{suffix}", *out], tries=2).cpu
+            figure = f"{ours / theirs:.2f} times ({ours:.1f} s, {theirs:.1f} s)"
+            report(f"{label}: CPU of {command} against DuckDB", figure, "1.5 times")
+
+
+def measure_again(options):
+    lake, label = sales(options, MEDIUM_FILE, "csv")
+    window = open_window(lake)
+    longest_stall(
+        window, lambda: window.explorer.show_dataset(window.document.catalog.datasets[0].id, "Preview")
+    )
+    preview = window.explorer.dataset_page.panel("Preview")
+
+    def timed(what, click, goal="1 s"):
+        started = time.perf_counter()
+        longest_stall(window, click)
+        report(f"{label}: {what}", f"{time.perf_counter() - started:.2f} s", goal)
+
+    longest_stall(window, lambda: preview.table.titles.sectionClicked.emit(0))
+    timed("the first sort of all rows", preview.cover_all.click, "")
+    for column in (3, 6):
+        name = preview.table.cells.grid.headings[column].name
+        timed(f"sort by {name}", partial(preview.table.titles.sectionClicked.emit, column))
+    for text in ("city = Bern and price > 500", "sold >= 2025-06-01", "lugano", "123"):
+        timed(f"filter {text}, and sort", partial(preview.show_filtered, text, of_all_rows=True))
+        assert " in all " in preview.coverage.text()
+    page = window.explorer.show_place("SQL")
+    page.open_query(QUERY)
+    timed("query", page.run)
+    assert page.coverage.text() == "4 rows"
     window.close()
 
 
-def measure_commands(folder, scratch):
-    for suffix, other in (("csv", "parquet"), ("parquet", "csv")):
-        out = scratch / f"out.{other}"
-        run_command(
-            f"2 GB of {suffix}: extract to {other}",
-            "extract",
-            folder / suffix,
-            "sales",
-            out,
-            goal=MEMORY_GOAL,
-        )
+def measure_large(options):
+    def run(what, *arguments, goal="under 1 GB"):
+        cost, peak = cost_and_peak([*PROGRAM, *arguments])
+        report(what, f"{peak:,.0f} MB, {cost.wall:.1f} s ({cost.cpu:.1f} s of CPU)", goal)
+
+    for suffix, other in FORMATS:
+        (lake, label), out = sales(options, LARGE_FILE, suffix), options.scratch / f"out.{other}"
+        run(f"{label}: extract to {other}", "extract", lake, "sales", out, goal="33 s, 314 MB")
         out.unlink()
-    run_command("2 GB of parquet: exact profile", "profile", folder / "parquet", "sales")
-    run_command(
-        "100,000 files: scan and extract", "extract", folder / "shapes", "events", scratch / "out.parquet"
-    )
+        run(f"{label}: exact profile", "profile", lake, "sales", goal="64 s, under 1 GB")
+        run(f"{label}: query", "query", lake, QUERY)
+    lake, label = shapes(options)
+    run(f"{label}: scan and extract", "extract", lake, "events", options.scratch / "out.parquet", goal="")
+
+
+def measure_first_rows(options):
+    for suffix, goal in (("csv", "73 ms"), ("parquet", "92 ms")):
+        lake, label = sales(options, LARGE_FILE, suffix)
+        for when, pause, most in (("2 s later", "2000", goal), ("at once", "0", "500 ms")):
+            command = [sys.executable, "-m", "benchmarks.rows", "--first-rows", str(lake), pause]
+            seconds = min(
+                json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL)) for _ in "12"
+            )
+            report(f"{label}: first rows, asked for {when}", f"{1000 * seconds:.0f} ms", most)
+
+
+def measure_clicks(options):
+    lake, files = shapes(options)
+    window = open_window(lake)
+    for label, name, column in (("20,000 columns", "wide", 19_999), (files, "events", 0)):
+        for what, click in clicks(window, name, column):
+            started = time.perf_counter()
+            stall = longest_stall(window, click)
+            report(
+                f"{label}: {what} (takes {time.perf_counter() - started:.1f} s)",
+                f"{1000 * stall:.0f} ms",
+                "66 ms",
+            )
+    window.close()
+
+
+PARTS = {
+    "cpu": measure_cpu,
+    "again": measure_again,
+    "large": measure_large,
+    "first-rows": measure_first_rows,
+    "clicks": measure_clicks,
+}
 
 
 def main():
@@ -187,14 +265,16 @@ def main():
     if sys.argv[1:2] == ["--first-rows"]:
         time_first_rows(sys.argv[2], int(sys.argv[3]))
         return
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path)
+    parser.add_argument("--part", action="append", choices=PARTS)
+    parser.add_argument("--scale", type=float, default=1)
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["CATALOG_GUI_HOME"] = str(Path(scratch, "home"))
-        folder = Path(sys.argv[1] if sys.argv[1:] else scratch)
-        for suffix in ("csv", "parquet"):
-            made(folder / suffix, lambda draft, suffix=suffix: write_large_file(draft, suffix))
-        made(folder / "shapes", write_wide_and_long)
-        measure_window(folder)
-        measure_commands(folder, Path(scratch))
+        options.scratch, options.folder = Path(scratch), options.folder or Path(scratch)
+        for part in options.part or PARTS:
+            PARTS[part](options)
 
 
 if __name__ == "__main__":
