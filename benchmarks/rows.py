@@ -48,7 +48,8 @@ for name, kind, *_ in database.sql("describe sales").fetchall():
     if place := {"BIGINT": "v", "DOUBLE": "v", "TIMESTAMP": "epoch(v)"}.get(kind):
         figures = f"select min({place}), max({place}), sum({place} * n) / sum(n) from counts"
         ((low, high, mean),) = database.sql(figures).fetchall()
-        database.sql(f"select floor(({place} - {low}) * 20 / {high - low}), sum(n) from counts group by 1").fetchall()
+        bins = f"floor(({place} - {low}) * 20 / {high - low})"
+        database.sql(f"select {bins}, sum(n) from counts group by 1").fetchall()
 """
 
 

@@ -24,6 +24,7 @@ from catalog_gui.model.schema import FieldType
 from catalog_gui.model.types import NUMBERS
 
 _PLAIN_IN_CSV = (FieldType.STRING, FieldType.INTEGER, FieldType.BOOLEAN, FieldType.DATE)
+_ROWS_JUDGED = 20_000
 
 
 def write_rows(
@@ -125,5 +126,16 @@ class _Output:
         # Spark has no column of nulls.
         arrays = [array.cast(pa.string()) if pa.types.is_null(array.type) else array for array in arrays]
         batch = pa.RecordBatch.from_arrays(arrays, names)
-        self._parquet = self._parquet or pyarrow.parquet.ParquetWriter(self._file, batch.schema)
+        if self._parquet is None:
+            self._parquet = pyarrow.parquet.ParquetWriter(
+                self._file, batch.schema, use_dictionary=_repeating(batch)
+            )
         self._parquet.write_batch(batch)
+
+
+def _repeating(batch: pa.RecordBatch) -> list[str] | bool:
+    """The columns worth a dictionary. Trying one on values that hardly repeat doubles the time to write."""
+    if len(batch) < _ROWS_JUDGED or any(map(pa.types.is_nested, batch.schema.types)):
+        return True
+    first = batch[:_ROWS_JUDGED]
+    return [name for name in first.column_names if 2 * len(first[name].unique()) < _ROWS_JUDGED]

@@ -22,6 +22,7 @@ from catalog_gui.formats.layout.text_tables import surplus_of
 from catalog_gui.formats.text.encoding import text_chunks
 from catalog_gui.formats.treatment import Treatment, in_column, report, report_misplaced
 from catalog_gui.formats.values.spellings import NULL_WORDS
+from catalog_gui.formats.values.tidy_columns import tidy_column
 from catalog_gui.formats.values.to_arrow import convert, convert_as_declared, null_words_of
 from catalog_gui.model.dialect import DelimitedDialect, MarkupDialect
 from catalog_gui.model.files import Table
@@ -178,8 +179,9 @@ class _Batches:
         spellings = chain(self._dialect.spellings, [""] * len(columns))
         typed = []
         for name, column, type, spelling in zip(names, columns, types, spellings, strict=False):
+            tidy = tidy_column(column, type) if isinstance(column, pyarrow.Array) and not spelling else None
             with in_column(name):
-                typed.append(convert(column, type, spelling, self._null_words))
+                typed.append(convert(column, type, spelling, self._null_words) if tidy is None else tidy)
         if self._table.sampled:
             self._add_up(typed)
         return pyarrow.RecordBatch.from_arrays(typed, names)
@@ -230,9 +232,13 @@ def _blocks(
 
 def _split_on(text: str, syntax: Syntax, sampled: bool) -> tuple[Syntax, Rows]:
     """The first quote that a backslash escapes may lie beyond the sample."""
-    if sampled and not syntax.escape and f"\\{syntax.quote}" in text:
+    if sampled and not syntax.escape and _escapes(text, syntax.quote):
         syntax = syntax._replace(escape=best_quoting(text, syntax, cut=True)[0].escape)
     return syntax, split(text, syntax)
+
+
+def _escapes(text: str, quote: str) -> bool:
+    return "\\" in text and f"\\{quote}" in text  # One character is found twenty times as fast as two.
 
 
 def _regular_block(
@@ -241,7 +247,7 @@ def _regular_block(
     """Arrow splits several times faster, but only rows of one width. `first_cells` mark rows to leave out."""
     delimiter, quote, escape, padded, _, wrapped = syntax
     marks = delimiter + (quote or '"')
-    if escape or padded or wrapped or delimiter == " " or len(marks.encode()) != 2 or f"\\{quote}" in text:
+    if escape or padded or wrapped or delimiter == " " or len(marks.encode()) != 2 or _escapes(text, quote):
         return None
     names = [str(number) for number in range(width)]
     data = (text + _END + delimiter * (width - 1) + "\n").encode()
