@@ -1,6 +1,8 @@
 """The jobs that workers do. Each imports Arrow only when it runs, so whoever orders one need not."""
 
+import gc
 import importlib
+import os
 from collections.abc import Generator, Mapping
 from contextlib import closing
 from pathlib import Path
@@ -18,6 +20,7 @@ from catalog_gui.model.progress import Progress
 if TYPE_CHECKING:
     from catalog_gui.content.profile.figures import Coverage, Profile
 
+_LARGEST_BLOCK_REUSED = 8 * 2**20
 _NEEDED_FOR_FIRST_ROWS = (
     "content.preview.pages",
     "formats.csv.rows",
@@ -27,9 +30,13 @@ _NEEDED_FOR_FIRST_ROWS = (
 
 
 def _prepare() -> None:
+    # Each batch would otherwise get fresh pages from the system, which takes a tenth of the time.
+    os.environ.setdefault("MIMALLOC_PURGE_DELAY", "1000")  # Arrow's allocator; in milliseconds.
+    bytes(_LARGEST_BLOCK_REUSED)  # Once glibc has freed a block, it keeps blocks of up to that size.
     keep_arrow_from_importing_pandas()
     for module in _NEEDED_FOR_FIRST_ROWS:
         importlib.import_module(f"catalog_gui.{module}")
+    gc.freeze()
 
 
 WORKERS = Workers(_prepare)

@@ -451,3 +451,14 @@ def test_a_cancelled_extract_leaves_no_file(write, lake, tmp_path, catalog):
     work.close()
 
     assert not list((tmp_path / "exports").iterdir())
+
+
+def test_letters_across_the_edges_of_blocks_and_a_bad_byte_come_through(write, run, lake, tmp_path):
+    words = [f"{'中' * (n % 97)}é{n}" for n in range(40_000)]
+    content = ("id,word\n" + "".join(f"{n},{word}\n" for n, word in enumerate(words))).encode()
+    write("words.csv").write_bytes(content.replace("é25000\n".encode(), b"\xff25000\n"))
+    words[25_000] = words[25_000].replace("é", "\\xff")
+
+    assert run("extract", lake, "words", tmp_path / "out.parquet")[0] == 0
+
+    assert pq.read_table(tmp_path / "out.parquet")["word"].to_pylist() == words

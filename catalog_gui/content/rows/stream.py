@@ -9,8 +9,8 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Protocol
 
-import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from msgspec.structs import replace
 
 from catalog_gui.content.account import Account, Treated, Unread
@@ -34,7 +34,7 @@ from catalog_gui.model.progress import Progress
 from catalog_gui.model.schema import Schema
 from catalog_gui.model.types import wider_type
 
-CHUNK_BYTES = 24 * 2**20
+CHUNK_BYTES = 16 * 2**20
 _BYTES_OF_A_MISSING_CELL = 8
 _BYTES_AROUND_A_COLUMN = 400  # What Arrow spends on each array, however short.
 
@@ -259,11 +259,16 @@ class DatasetRows:
             for column, kind, value in self.columns.of_path(piece.member):
                 constants[column, kind][place] = value
         if constants:
-            piece_of_row = pa.array(np.repeat(np.arange(len(run)), [len(piece.batch) for piece in run]))
+            ends = pa.array(list(itertools.accumulate(len(piece.batch) for piece in run)), pa.int32())
             for (column, kind), values in constants.items():
                 if column not in arrays:
-                    arrays[column] = pa.array(values, pa.string()).cast(kind).take(piece_of_row)
+                    arrays[column] = _repeated(pa.array(values, pa.string()).cast(kind), ends)
         return arrays
+
+
+def _repeated(values: pa.Array, ends: pa.Array) -> pa.Array:
+    """Each value up to its end."""
+    return pc.run_end_decode(pa.RunEndEncodedArray.from_arrays(ends, values))
 
 
 def _joined(column: RowColumn, parts: list[tuple[int, pa.Array]], rows: int) -> pa.Array:

@@ -19,7 +19,7 @@ from catalog_gui.formats.layout.footer import BOTTOM_ROWS, Sum, Unseen, find_foo
 from catalog_gui.formats.layout.ragged import Mender
 from catalog_gui.formats.layout.regions import Repeats
 from catalog_gui.formats.layout.text_tables import surplus_of
-from catalog_gui.formats.text.encoding import text_chunks
+from catalog_gui.formats.text.encoding import text_and_utf8_chunks, text_chunks
 from catalog_gui.formats.treatment import Treatment, in_column, report, report_misplaced
 from catalog_gui.formats.values.spellings import NULL_WORDS
 from catalog_gui.formats.values.tidy_columns import tidy_column
@@ -201,21 +201,25 @@ def _blocks(
     syntax = Syntax(
         dialect.delimiter, dialect.quote, dialect.escape, dialect.padded, dialect.starts, dialect.wrapped
     )
-    chunks = text_chunks(file, dialect.compression, dialect.encoding)
+    chunks = text_and_utf8_chunks(file, dialect.compression, dialect.encoding)
     ahead = deque(islice(chunks, 1))
     pending, rows_read, width = "", 0, 0
     is_by_number = dialect.end_row is not None or bool(dialect.captions)  # Arrow doesn't count empty lines.
     while ahead:
-        pending += ahead.popleft()
+        before, (more, utf8) = pending, ahead.popleft()
+        pending += more
         ahead.extend(islice(chunks, (2 if rows_read else 1) - len(ahead)))
         if len(pending) > limits.MAX_VALUE_BYTES:
             raise limits.value_too_large()
         # Not after a last carriage return, whose line feed may be in the next chunk.
         end = max(pending.rfind("\n"), pending.rfind("\r", 0, -1)) + 1
-        if not end or not any(islice(ahead, bool(rows_read), None)):
+        if not end or not any(later for later, _ in islice(ahead, bool(rows_read), None)):
             continue
         text, pending = pending[:end], pending[end:]
-        if width and (batch := _regular_block(text, syntax, width, marks())) is not None:
+        parts: list[bytes | memoryview] | None = None
+        if utf8 and end > len(before):
+            parts = [before.encode(), memoryview(utf8)[: len(utf8) - len(pending.encode())]]
+        if width and (batch := _regular_block(text, parts, syntax, width, marks())) is not None:
             yield batch
             continue
         syntax, rows = _split_on(text + _END, syntax, table.sampled)
@@ -242,7 +246,7 @@ def _escapes(text: str, quote: str) -> bool:
 
 
 def _regular_block(
-    text: str, syntax: Syntax, width: int, first_cells: set[str]
+    text: str, utf8: Sequence[bytes | memoryview] | None, syntax: Syntax, width: int, first_cells: set[str]
 ) -> pyarrow.RecordBatch | None:
     """Arrow splits several times faster, but only rows of one width. `first_cells` mark rows to leave out."""
     delimiter, quote, escape, padded, _, wrapped = syntax
@@ -250,7 +254,7 @@ def _regular_block(
     if escape or padded or wrapped or delimiter == " " or len(marks.encode()) != 2 or _escapes(text, quote):
         return None
     names = [str(number) for number in range(width)]
-    data = (text + _END + delimiter * (width - 1) + "\n").encode()
+    data = b"".join([*(utf8 or [text.encode()]), f"{_END}{delimiter * (width - 1)}\n".encode()])
     try:
         (batch,) = pyarrow.csv.read_csv(
             pyarrow.py_buffer(data),

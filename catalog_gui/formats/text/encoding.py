@@ -106,6 +106,13 @@ codecs.register_error(_COUNTED, _escaped)
 
 def text_chunks(file: BinaryIO, compression: str | None, encoding: str) -> Iterator[str]:
     """All of a file's text, a small piece first. After an ASCII sample, the first other bytes settle it."""
+    return (text for text, _ in text_and_utf8_chunks(file, compression, encoding))
+
+
+def text_and_utf8_chunks(
+    file: BinaryIO, compression: str | None, encoding: str
+) -> Iterator[tuple[str, bytes | None]]:
+    """Each piece also in UTF-8, where the file has it so. Encoding it again is a tenth of reading rows."""
     if file.seekable():
         file.seek(0)
     stream = file if isinstance(file, BytesIO) and not compression else decompressed(file, compression)
@@ -117,7 +124,12 @@ def text_chunks(file: BinaryIO, compression: str | None, encoding: str) -> Itera
             encoding, rival = guessed_encoding(data, whole=False)
             report(Treatment.GUESSED_ENCODING, bool(rival), mark=encoding)
             decoder = decoder_for(encoding)
-        text = decoder.decode(data)
-        yield text.lstrip(MARK) if size == SAMPLE_BYTES else text
+        before, text, after = decoder.getstate()[0], decoder.decode(data), decoder.getstate()[0]
+        if size == SAMPLE_BYTES:
+            yield text.lstrip(MARK), None
+        elif encoding == "utf-8" and "\\" not in text:  # A byte that is no UTF-8 would be written \xNN.
+            yield text, (before + data)[: -len(after) or None]
+        else:
+            yield text, None
         size = MB
-    yield decoder.decode(b"", final=True)
+    yield decoder.decode(b"", final=True), None

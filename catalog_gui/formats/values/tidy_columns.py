@@ -17,24 +17,26 @@ _TIDY = {
     FieldType.DATE: (b"-0123456789", pyarrow.date32()),
     FieldType.TIMESTAMP: (b"-0123456789 T:.", pyarrow.timestamp("us")),
 }
+_STARTS_OF_MARKS = b"=\\"  # In text: ="007" and \N.
 _ZERO, _NINE, _MINUS = b"09-"
 
 
 def tidy_column(texts: pyarrow.Array, type: FieldType) -> pyarrow.Array | None:
     """What `convert` gives for a plain spelling, or None where it has more to do than cast."""
     _, offsets, data = texts.buffers()
-    if type not in _TIDY or texts.null_count or not data:
+    if (type not in _TIDY and type is not FieldType.STRING) or texts.null_count or not data:
         return None
-    allowed, kind = _TIDY[type]
     bounds = np.frombuffer(offsets, np.int32)[texts.offset : texts.offset + len(texts) + 1]
-    content = data[: bounds[-1]].to_pybytes()
-    if content[bounds[0] :].translate(None, allowed) or bounds[0] == bounds[-1]:
-        return None
-    lengths = np.diff(bounds)
-    if type in (FieldType.INTEGER, FieldType.FLOAT) and _has_leading_zeros(content, bounds):
-        return None
+    content, lengths = data[bounds[0] : bounds[-1]].to_pybytes(), np.diff(bounds)
     if not lengths.all():
         texts = compute.if_else(pyarrow.array(lengths > 0), texts, None)
+    if type is FieldType.STRING:
+        return None if any(byte in content for byte in _STARTS_OF_MARKS) else texts
+    allowed, kind = _TIDY[type]
+    if not content or content.translate(None, allowed):
+        return None
+    if type in (FieldType.INTEGER, FieldType.FLOAT) and _has_leading_zeros(content, bounds - bounds[0]):
+        return None
     with suppress(pyarrow.ArrowInvalid):
         values = texts.cast(kind)
         if type is FieldType.FLOAT and lengths.max() > FLOAT_DIGITS:

@@ -11,6 +11,7 @@ USUAL = {
     FieldType.INTEGER: ["0", "7", "-12", "9223372036854775807"],
     FieldType.FLOAT: ["0.5", "-0.25", "3", "0.1234567890123456", "1234567890123456.7"],
     FieldType.BOOLEAN: ["true", "FALSE", "True"],
+    FieldType.STRING: ["NA", " Bern ", '="007"', "\\N", "é", "a"],
     FieldType.DATE: ["2024-02-29", "0001-01-01"],
     FieldType.TIMESTAMP: ["2024-02-28 10:00:00", "2024-02-28T10:00:00.123456", "2024-02-28"],
 }
