@@ -168,7 +168,7 @@ def clicks(window, name, column):
     yield "search all rows", preview.cover_all.click
     yield "Profile", lambda: page.show_tab("Profile")
     profile = page.findChild(ProfilePanel)
-    yield "profile all rows", profile.make_exact.click
+    yield "profile all rows", profile.exact.click
     assert profile.view.isVisible()
     yield "sort the profile", lambda: profile.view.sortByColumn(2, profile.view.header().sortIndicatorOrder())
 
@@ -202,7 +202,7 @@ def measure_again(options):
         name = preview.table.cells.grid.headings[column].name
         timed(f"sort by {name}", partial(preview.table.titles.sectionClicked.emit, column))
     for text in ("city = Bern and price > 500", "sold >= 2025-06-01", "lugano", "123"):
-        timed(f"filter {text}, and sort", partial(preview.show_filtered, text, of_all_rows=True))
+        timed(f"filter {text}", partial(preview.show_filtered, text, of_all_rows=True))
         assert " in all " in preview.coverage.text()
     page = window.explorer.show_place("SQL")
     page.open_query(QUERY)

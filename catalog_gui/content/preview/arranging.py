@@ -12,7 +12,7 @@ from catalog_gui.content.arrays.widening import field_type
 from catalog_gui.content.engine.connection import Batches, as_ticks, batches_of, locked
 from catalog_gui.content.engine.storage import TableReader, reading
 from catalog_gui.content.engine.table import HeldTable
-from catalog_gui.content.preview.filters import EXACTLY, HOLDS, ORDERINGS, is_number
+from catalog_gui.content.preview.filters import EXACTLY, HOLDS, ORDERINGS, is_number, moment_of
 from catalog_gui.content.preview.grid import Condition, Filter, Found, Grid, GridColumn, GridQuery
 from catalog_gui.content.preview.pages import page_of
 from catalog_gui.model.progress import Progress
@@ -23,6 +23,7 @@ MOST_MATCHES = 10_000
 _MOST_MATCHING_CELLS = 2_000_000
 _MOST_MATCHING_BYTES = 64 * 2**20
 _ROWS_OF_A_PAGE = 500
+_MOST_SEARCHED_APART = 100  # Columns. The engine is slow to plan for thousands.
 _BETWEEN_CELLS = "\x1f"
 _MOMENTS = (FieldType.DATE, FieldType.TIMESTAMP)
 # Spelling out a column takes long, and most words can't be in one of these.
@@ -151,7 +152,23 @@ class _View:
         ]
         if not possible:
             return "false"
-        return f"contains(lower({self._column(_side_by_side, *possible)}), lower({_literal(text)}))"
+        if len(possible) > _MOST_SEARCHED_APART:
+            columns = [f"lower({self._column(_side_by_side, *possible)})"]
+        else:
+            columns = list(map(self._spelt, possible))
+        return "(" + " OR ".join(f"contains({column}, lower({_literal(text)}))" for column in columns) + ")"
+
+    def _spelt(self, place: int) -> str:
+        """In lower case. Where the engine spells as we do, it does so, since it uses all cores."""
+        kind = self._reader.kinds[place]
+        is_local_time = field_type(kind) in _MOMENTS and getattr(kind, "tz", None) is None
+        if pa.types.is_integer(kind) or is_local_time:
+            return f"{self._column(_in_utc, place)}::VARCHAR"
+        if pa.types.is_floating(kind):
+            column = self._column(_comparable, place)
+            is_whole = f"{column} = trunc({column}) AND abs({column}) < 1e16"
+            return f"if({is_whole}, {column}::BIGINT::VARCHAR, {column}::VARCHAR)"
+        return f"lower({self._column(as_text, place)})"
 
     def _compared(self, place: int, operator: str, value: str) -> str:
         kind = self._reader.kinds[place]
@@ -161,9 +178,9 @@ class _View:
                 return f"{column} {operator} {value if value[-1].isdigit() else _literal(value) + '::DOUBLE'}"
             figure = f"try_cast({_literal(value)} AS {'FLOAT' if kind == pa.float32() else 'DOUBLE'})"
             return f"({column} {operator} {figure}{f' AND NOT isnan({column})' * (operator in ORDERINGS)})"
+        if field_type(kind) in _MOMENTS and (moment := moment_of(value)):
+            return f"date_trunc('{moment[1]}', {self._column(_in_utc, place)}) {operator} TIMESTAMP '{moment[0]}'"
         column = self._column(as_text, place)
-        if field_type(kind) in _MOMENTS:  # So `day = 2025-02` is the whole month.
-            return f"left({column}, {len(value)}) {operator} {_literal(value.replace('T', ' '))}"
         if operator in ORDERINGS and is_number(value):  # A few words have made a column of numbers text.
             return f"try_cast({column} AS DOUBLE) {operator} {_literal(value)}::DOUBLE"
         return f"lower({column}) {operator} lower({_literal(value)})"
@@ -177,11 +194,12 @@ def _comparable(values: pa.Array) -> pa.Array:
     return values.cast(pa.float64(), safe=False) if pa.types.is_decimal256(values.type) else as_ticks(values)
 
 
+def _in_utc(values: pa.Array) -> pa.Array:
+    return values.cast(pa.timestamp(values.type.unit)) if pa.types.is_timestamp(values.type) else values
+
+
 def _side_by_side(*columns: pa.Array) -> pa.Array:
-    texts = list(map(as_text, columns))
-    if len(texts) == 1:
-        return texts[0]
-    return pc.binary_join_element_wise(*texts, _BETWEEN_CELLS, null_handling="replace")
+    return pc.binary_join_element_wise(*map(as_text, columns), _BETWEEN_CELLS, null_handling="replace")
 
 
 def _rows_at(reader: TableReader, numbers: "np.ndarray") -> list[pa.Array]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
 from difflib import get_close_matches
 
 from catalog_gui.content.preview.grid import Condition, Filter, GridColumn, Junction
@@ -22,7 +23,15 @@ _SQL_WORD = re.compile(r"\s(not|like|ilike|in|between|contains)\s", re.IGNORECAS
 _WORD = re.compile(r"(?:\s+|(?<=\)))(and|or)(?:\s+|$|(?=\())", re.IGNORECASE)
 _QUOTED = re.compile(r"""("(?:[^"]|"")*"|'(?:[^']|'')*')(?=\s*(\)|$)|\s+(and|or)\b)""", re.IGNORECASE)
 _PLAIN = re.compile(r"[\w.@+/-]+")
-_DATE = re.compile(r"-?\d{4,}(-\d\d(-\d\d([ T][\d:.]+Z?)?)?)?")
+_FIRST_MOMENT = "0001-01-01 00:00:00"
+_UNITS = {
+    4: "year",
+    7: "month",
+    10: "day",
+    13: "hour",
+    16: "minute",
+    19: "second",
+}  # By the length of a moment.
 _DEEPEST_BRACKETS = 20
 
 
@@ -35,6 +44,18 @@ def condition_text(column: str, operator: str, value: str | None) -> str:
     if value is not None and not (_PLAIN.fullmatch(value) and value.lower() not in ("null", "and", "or")):
         value = '"' + value.replace('"', '""') + '"'
     return f"{column} {operator} {'null' if value is None else value}"
+
+
+def moment_of(text: str) -> tuple[datetime, str] | None:
+    """Its start, in UTC if it has a zone, and how finely it is given: `2025-02` is the whole month."""
+    text = text.removesuffix("Z")
+    is_finer = len(text) > len(_FIRST_MOMENT)
+    try:
+        start = datetime.fromisoformat(text + _FIRST_MOMENT[len(text) :])
+        unit = "microsecond" if is_finer else _UNITS[len(text)]
+    except (ValueError, KeyError):
+        return None
+    return (start.astimezone(UTC).replace(tzinfo=None) if start.tzinfo else start), unit
 
 
 def parse_filter(text: str, headings: Sequence[GridColumn], hidden: Collection[str]) -> tuple[Filter, str]:
@@ -105,7 +126,7 @@ class _Parser:
         if operator not in (HOLDS, EXACTLY):
             if column.type in NUMBERS and not is_number(value):
                 raise NotUnderstood(f"{name} holds numbers, such as 1234.5, and {quoted(value)} is none.")
-            if column.type in (FieldType.DATE, FieldType.TIMESTAMP) and not _DATE.fullmatch(value):
+            if column.type in (FieldType.DATE, FieldType.TIMESTAMP) and not moment_of(value):
                 raise NotUnderstood(f"{name} holds dates, such as 2025-02-15, and {quoted(value)} is none.")
         return Condition(column.name, operator, value)
 

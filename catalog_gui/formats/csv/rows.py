@@ -241,7 +241,7 @@ def _split_on(text: str, syntax: Syntax, sampled: bool) -> tuple[Syntax, Rows]:
     return syntax, split(text, syntax)
 
 
-def _escapes(text: str, quote: str) -> bool:
+def _escapes(text: str, quote: str | None) -> bool:
     return "\\" in text and f"\\{quote}" in text  # One character is found twenty times as fast as two.
 
 

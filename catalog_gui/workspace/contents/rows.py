@@ -26,7 +26,7 @@ from catalog_gui.workspace.kept_profiles import kept_profile
 from catalog_gui.workspace.outputs import writing_output
 from catalog_gui.workspace.workspace import Workspace
 
-SMALL_SIZE, _FEW_FILES, _FEW_CELLS = 20 * 10**6, 500, 5 * 10**6
+SMALL_SIZE, _FEW_FILES, _FEW_CELLS, _FEW_COLUMNS = 20 * 10**6, 500, 5 * 10**6, 1000
 _FILES_OF_A_SAMPLE = 50
 _MOST_FILES_OF_A_SMALL_DATASET = 1000  # Past this, opening them all is slow however few rows they hold.
 _QUESTIONS_ON_ROWS = ("reading", "version")  # Other kinds are about what belongs together.
@@ -75,7 +75,14 @@ def is_cheap_to_load(
     return sum(each.entry.size for each in members) <= SMALL_SIZE and cells <= _FEW_CELLS
 
 
-def is_cheap_to_sample(workspace: Workspace, dataset: Dataset) -> bool:
+def cheap_profiles(workspace: Workspace, dataset: Dataset) -> tuple[bool, bool]:
+    """Whether an exact one is cheap, and whether a sample is."""
+    if len(dataset.fields) > _FEW_COLUMNS:
+        return False, False
+    return is_cheap_to_load(workspace, dataset), _is_cheap_to_sample(workspace, dataset)
+
+
+def _is_cheap_to_sample(workspace: Workspace, dataset: Dataset) -> bool:
     """Whether the start of a few files can be had without a network, an archive or a whole workbook."""
     is_streamed = not FORMATS[dataset.format].read_whole
     is_local = not workspace.catalog.root_of(dataset).location.is_remote

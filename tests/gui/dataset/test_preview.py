@@ -133,6 +133,8 @@ def test_a_filter_takes_and_or_and_brackets(write, preview, type_filter):
         "sent = 2025-02": "23",
         "sent <= 2025-02-15 and freight > 100": "13",
         "(x)": "5",
+        "150.5 or 09:30": "13",
+        "freight: .0": "",
         condition_text("country", "==", 'O\'Neil "(x)" = or'): "5",
         "country = Trinidad and Tobago and id > 1": "3",
     }.items():

@@ -173,11 +173,7 @@ class ProfilePanel(QWidget):
             from catalog_gui.workspace.contents import rows
 
             kept = rows.studied_profile(workspace, dataset) if dataset.studied else None
-            return (
-                kept,
-                rows.is_cheap_to_load(workspace, dataset),
-                rows.is_cheap_to_sample(workspace, dataset),
-            )
+            return kept, *rows.cheap_profiles(workspace, dataset)
 
         def take(found: tuple[Profile | None, bool, bool]) -> None:
             kept, is_small, can_sample = found
