@@ -6,6 +6,7 @@ from array import array
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
@@ -46,7 +47,12 @@ def mapped(file: IO[bytes], start: int, end: int) -> pa.Buffer:
 
 
 def array_in(buffer: pa.Buffer, kind: pa.DataType) -> pa.Array:
-    return pa.ipc.read_record_batch(buffer, pa.schema([("", kind)])).column(0)
+    return pa.ipc.read_record_batch(buffer, _schema_of(kind)).column(0)
+
+
+@lru_cache(maxsize=256)
+def _schema_of(kind: pa.DataType) -> pa.Schema:
+    return pa.schema([("", kind)])
 
 
 class TableWriter:

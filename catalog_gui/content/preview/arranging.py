@@ -179,7 +179,8 @@ class _View:
             figure = f"try_cast({_literal(value)} AS {'FLOAT' if kind == pa.float32() else 'DOUBLE'})"
             return f"({column} {operator} {figure}{f' AND NOT isnan({column})' * (operator in ORDERINGS)})"
         if field_type(kind) in _MOMENTS and (moment := moment_of(value)):
-            return f"date_trunc('{moment[1]}', {self._column(_in_utc, place)}) {operator} TIMESTAMP '{moment[0]}'"
+            start, unit = moment
+            return f"date_trunc('{unit}', {self._column(_in_utc, place)}) {operator} TIMESTAMP '{start}'"
         column = self._column(as_text, place)
         if operator in ORDERINGS and is_number(value):  # A few words have made a column of numbers text.
             return f"try_cast({column} AS DOUBLE) {operator} {_literal(value)}::DOUBLE"

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from catalog_gui.content.arrays.as_text import as_text
 from catalog_gui.content.arrays.widening import field_type
 from catalog_gui.content.engine.connection import as_ticks
-from catalog_gui.content.profile.counting import Extent, Pieces, ValueCounter
+from catalog_gui.content.profile.counting import SHORT_COLUMN_BYTES, Extent, Pieces, ValueCounter
 from catalog_gui.content.profile.figures import Bin, ColumnFigures, Figure
 from catalog_gui.content.profile.numbers_in_text import figures_among, notation_of
 from catalog_gui.model.progress import Progress
@@ -37,6 +37,7 @@ def column_figures(
     kind, nested = pa.string() if type in NESTED else kind, nested or type in NESTED
     spread = _Spread(kind)
     nulls = values = countable = size = longest = 0
+    short: list[pa.Array] = []  # All of a column that is short, which spares making it again.
     for piece in pieces():
         yield step
         nulls, values = nulls + piece.null_count, values + len(piece) - piece.null_count
@@ -44,20 +45,21 @@ def column_figures(
             countable, size = countable + len(piece), size + piece.nbytes
             longest = max(longest, _longest(piece))
             spread.reach(piece)
+            short = [*short, piece] if size <= SHORT_COLUMN_BYTES else []
 
     def countables() -> Iterator[pa.Array]:
-        return map(_countable, pieces())
+        return iter(short) if short else map(_countable, pieces())
 
     distinct = blanks = 0
-    ends: list[pa.Scalar] = []
+    ends: list[pa.Array] = []
     commonest: list[pa.RecordBatch] = []
     for block in counter.counts(countables, kind, Extent(countable, size, longest)):
         yield step
         distinct += len(block)
-        ends += pc.min_max(as_ticks(block["values"])).values()
-        if type is FieldType.STRING and ends[-2].as_py() == "":
+        ends.append(_ends(block["values"]))
+        if type is FieldType.STRING and ends[-1][0].as_py() == "":
             blanks = block["counts"][pc.index(block["values"], "").as_py()].as_py()
-        commonest = [_commonest(pa.concat_batches([*commonest, _commonest(block)]))]
+        commonest.append(_commonest(block))
         spread.add(block["values"], block["counts"])
     figures = ColumnFigures(
         nulls=nulls,
@@ -68,11 +70,13 @@ def column_figures(
     )
     if not distinct:
         return figures
+    if len(ends) > 1:
+        ends, commonest = [_ends(pa.concat_arrays(ends))], [_commonest(pa.concat_batches(commonest))]
     top = zip(_figures(commonest[0]["values"]), commonest[0]["counts"].to_pylist(), strict=True)
     figures = replace(figures, commonest=tuple(top))
     if nested:
         return figures
-    low, high = _figures(pa.array(pc.min_max(pa.array(ends)).values()).view(kind))
+    low, high = _figures(ends[0])
     figures = replace(figures, min=low, max=high, mean=spread.mean(), histogram=spread.histogram())
     return (
         (yield from _of_numbers_in_text(figures, countables, step)) if type is FieldType.STRING else figures
@@ -141,12 +145,12 @@ class _Spread:
         )
         if self._type in NUMBERS:
             # In whole numbers, since a sum of floats would depend on their order.
-            rest, total = np.ldexp(places, -self._exponent()), 0
-            for _ in range(_LIMBS):
+            rest, limbs = np.ldexp(places, -self._exponent()), _LIMBS
+            while limbs and rest.any():
                 rest *= 2.0**_LIMB_BITS
                 rest -= (limb := np.rint(rest))
-                total = (total << _LIMB_BITS) + int(limb.astype(np.int64) @ counts)
-            self._sum += total
+                limbs -= 1
+                self._sum += int(limb.astype(np.int64) @ counts) << limbs * _LIMB_BITS
 
     def mean(self) -> float | None:
         if self._type not in NUMBERS or not self._is_finite:
@@ -197,7 +201,13 @@ def _longest(values: pa.Array) -> int:
 
 def _places(values: pa.Array) -> "np.ndarray[tuple[int], np.dtype[np.float64]]":
     """Where the values lie on a line."""
-    return np.asarray(as_ticks(values).cast(pa.float64(), safe=False))
+    values = values.cast(pa.float64(), safe=False) if pa.types.is_decimal(values.type) else as_ticks(values)
+    return np.asarray(values.to_numpy(), np.float64)
+
+
+def _ends(values: pa.Array) -> pa.Array:
+    """The lowest and the highest."""
+    return pa.concat_arrays(pa.repeat(pc.min_max(as_ticks(values)), 1).flatten()).view(values.type)
 
 
 def _commonest(block: pa.RecordBatch) -> pa.RecordBatch:
