@@ -83,3 +83,31 @@ def test_a_long_drop_ends_an_extract_and_leaves_no_part_of_it(bucket, run, scan,
     status, _, errors = run("extract", saved, first["id"], tmp_path / "rows.csv")
 
     assert (status, "does not answer" in errors, (tmp_path / "rows.csv").exists()) == (1, True, False)
+
+
+def test_a_long_drop_in_one_root_keeps_what_was_read_there(bucket, run, scan, write, lake, tmp_path):
+    keys, saved = fill(bucket, 45), tmp_path / "a.catalog"
+    write("towns.csv", "town,people\nAyr,46000\n")
+    scan("--catalog", saved, "--jobs", "1")
+    bucket.drop(FOR_GOOD, lambda _: len(bucket.reads_of("orders")) >= 30)
+
+    statuses = [run("add-root", saved, bucket.root)[0], run("scan", saved)[0]]
+    bucket.mend()
+    bucket.sent.clear()
+
+    assert statuses[-1] == 1
+    assert files(scan(source=saved)) == [*keys, "towns.csv"]
+    assert len(bucket.reads_of("orders")) <= 16
+
+
+def test_a_study_that_a_long_drop_ended_goes_on_later(bucket, run, scan, tmp_path):
+    bucket.put("people.csv", b"id,email\n" + b"".join(b"%d,person%d@example.com\n" % (n, n) for n in range(30)))
+    scan("--catalog", saved := tmp_path / "a.catalog", source=bucket.root)
+    bucket.refuse("", None)
+
+    status, _, errors = run("study", saved)
+    bucket.mend()
+    (people,) = json.loads(run("study", saved, "--json")[1])["datasets"]
+
+    assert (status, "does not answer" in errors) == (1, True)
+    assert people["fields"][1]["sensitive"] == "pii:email"
