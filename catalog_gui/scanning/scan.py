@@ -95,10 +95,9 @@ def read_root(
                 on_partial(scan.inventory())
             raise
         except UserError:
-            if on_partial:
+            if on_partial and scan.listed:
                 scan.take(scan.dispatcher.last_readings())
-                if scan.opened:
-                    on_partial(scan.inventory())
+                on_partial(scan.inventory())
             raise
     return scan.inventory(logs)
 
@@ -118,7 +117,7 @@ class _RootReader:
         self._links: list[OutsideLink] = []
         self._companions: set[FileEntry] = set()
         self._headers = FellowHeaders()
-        self._listed = 0
+        self.listed = 0
         self._candidates: list[FileEntry] = []  # For sampling, which needs the whole listing.
 
     def inventory(self, logs: tuple[TableLog, ...] = ()) -> Inventory:
@@ -145,17 +144,18 @@ class _RootReader:
         due = time.monotonic() + _SECONDS_BETWEEN_UPDATES / 2
         for found in self._source.list(self._screen.may_follow):
             if isinstance(found, FileEntry):
-                self._listed += 1
+                self.listed += 1
                 self._admit(found)
-                if self._listed % _LISTED_BETWEEN_CLOCK_READS:
+                if self.listed % _LISTED_BETWEEN_CLOCK_READS:
                     continue
             elif found is not None:
-                self._listed += 1
+                self.listed += 1
                 self._record_unopened(found)
             if time.monotonic() >= due:
                 self._collect()
-                yield Progress("Listing", self._listed)
+                yield Progress("Listing", self.listed)
                 due = time.monotonic() + _SECONDS_BETWEEN_UPDATES
+        yield Progress("Listing", self.listed)
 
     def _admit(self, entry: FileEntry) -> None:
         if self._known and entry.path.endswith(COMPANION_ENDS):
@@ -225,7 +225,7 @@ class _RootReader:
     def _finish_reading(self) -> Iterator[Progress]:
         while self.dispatcher.busy:
             self._collect(_SECONDS_BETWEEN_UPDATES)
-            yield Progress("Reading", len(self.readings), self._listed)
+            yield Progress("Reading", len(self.readings), self.listed)
 
     def _settle_headers(self) -> Iterator[Progress]:
         kept = (reading for path, reading in self.readings.items() if reading is self._known.get(path))

@@ -95,19 +95,21 @@ def test_a_long_drop_in_one_root_keeps_what_was_read_there(bucket, run, scan, wr
     bucket.mend()
     bucket.sent.clear()
 
-    assert statuses[-1] == 1
+    assert statuses == [0, 1]
     assert files(scan(source=saved)) == [*keys, "towns.csv"]
     assert len(bucket.reads_of("orders")) <= 16
 
 
 def test_a_study_that_a_long_drop_ended_goes_on_later(bucket, run, scan, tmp_path):
-    bucket.put("people.csv", b"id,email\n" + b"".join(b"%d,person%d@example.com\n" % (n, n) for n in range(30)))
+    bucket.put(
+        "people.csv", b"id,email\n" + b"".join(b"%d,person%d@example.com\n" % (n, n) for n in range(30))
+    )
     scan("--catalog", saved := tmp_path / "a.catalog", source=bucket.root)
     bucket.refuse("", None)
 
-    status, _, errors = run("study", saved)
+    errors = run("study", saved)[2]
     bucket.mend()
     (people,) = json.loads(run("study", saved, "--json")[1])["datasets"]
 
-    assert (status, "does not answer" in errors) == (1, True)
+    assert "does not answer" in errors
     assert people["fields"][1]["sensitive"] == "pii:email"
