@@ -1,9 +1,22 @@
-"""Gets a preview ready while the steward still reads the schema."""
+"""Gets the next pages ready while the steward still reads this one."""
 
 import importlib
+from collections.abc import Callable, Generator, Iterable
 
 from catalog_gui.formats.without_pandas import keep_arrow_from_importing_pandas
 from catalog_gui.gui.document import Document
+from catalog_gui.model.progress import Progress
+
+
+def load_pages(document: Document, names: Iterable[str], then: Callable[[], object]) -> None:
+    """Imports pages, named as for `made_widget`, so that a first click on one has only to build it."""
+
+    def load() -> Generator[Progress, None, None]:
+        for name in names:
+            importlib.import_module(f"catalog_gui.gui.{name.partition(':')[0]}")
+            yield Progress("Loading")
+
+    document.run(load(), lambda _: then(), gives_way=True)
 
 
 def warm_up(document: Document) -> None:

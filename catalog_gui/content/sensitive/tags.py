@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
+from functools import lru_cache
 from itertools import takewhile
 
 from catalog_gui.content.sensitive.secrets import is_named_as_password, is_named_as_secret
@@ -111,25 +112,24 @@ def secret_suspicion(field: Field, *, by_values: bool) -> Suspicion | None:
     return Suspicion(kind, "Some values have the form of one") if by_values else None
 
 
-def tagged_names(fields: Sequence[Field]) -> list[str]:
-    """Cheap enough for each repaint, since it judges no name."""
-    return [
-        field.name
-        for field in fields
-        if (field.tags and is_tagged(field)) or (field.children and tagged_names(field.children))
-    ]
-
-
 def masked_names(fields: Sequence[Field]) -> frozenset[str]:
     """Those that are tagged or named as secrets. A nested value is shown whole, so one part hides all of it.
 
     So are then the columns beyond the header's last name, where a stray delimiter pushes a row's last cells.
     """
+    return _masked_of_wide(tuple(fields)) if len(fields) > _WIDE else _masked_names(fields)
+
+
+def _masked_names(fields: Sequence[Field]) -> frozenset[str]:
     names = [field.name for field in fields if _is_masked(field)]
     if names and any(field.physical_name for field in fields):
         beyond = takewhile(lambda field: not field.physical_name, reversed(fields))
         names += (field.name for field in beyond if not is_declared_public(field))
     return frozenset(names)
+
+
+_WIDE = 1000  # Fields. The window asks several times for one click, and judging so many takes a while.
+_masked_of_wide = lru_cache(maxsize=4)(_masked_names)
 
 
 def _is_masked(field: Field) -> bool:

@@ -152,8 +152,10 @@ def rows_to(branches: Sequence[Branch], dataset: Dataset) -> list[int]:
     """The path of rows to a dataset, or to its first file. Empty if it is not there."""
     folder = f"{dataset.folder}/"
     for row, branch in enumerate(branches):
-        if branch.dataset is not None and branch.dataset.id == dataset.id:
-            return [row]
+        if branch.dataset is not None:
+            if branch.dataset.id == dataset.id:
+                return [row]
+            continue
         inside = f"{branch.key}/"
         on_the_way = (
             branch.kind in (BranchKind.RANGE, BranchKind.ROOT)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QSplitter, QStackedWidget, QW
 from catalog_gui.gui.actions.dataset_menu import fill_dataset_menu
 from catalog_gui.gui.actions.roots import fill_root_menu
 from catalog_gui.gui.dataset.files import ListedFile, files_at, fill_file_menu
+from catalog_gui.gui.dataset.tabs import TABS
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.explorer.branches import Branch, BranchKind, datasets_in, leaves_of, next_to_review
 from catalog_gui.gui.explorer.files_page import ADVICE, FilesPage
@@ -21,6 +22,7 @@ from catalog_gui.gui.explorer.search_page import SearchPage
 from catalog_gui.gui.explorer.sidebar import Sidebar
 from catalog_gui.gui.overview.page import Overview, Scope
 from catalog_gui.gui.phrases import joined, root_text
+from catalog_gui.gui.warmup import load_pages
 from catalog_gui.gui.widgets.parts import EmptyState, made_widget
 from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.dataset import Dataset, Member
@@ -46,6 +48,7 @@ class Explorer(QSplitter):
         self._document = document
         self._lister = Lister(document.catalog)
         self._words = ""
+        self._are_pages_ready = False
         self.shown: Dataset | None = None  # None as soon as another page is on its way.
         self._listing: Listing | None = None
         self._after_listing: Callable[[], object] | None = None
@@ -77,6 +80,7 @@ class Explorer(QSplitter):
         document.opened.connect(self._forget)
         document.changed.connect(self._list)
         document.scanning_changed.connect(self._explain_emptiness)
+        document.scanning_changed.connect(self._get_pages_ready)
         document.dataset_wanted.connect(self.show_dataset)
         document.query_wanted.connect(lambda sql: cast("SqlPage", self.show_place("SQL")).open_query(sql))
         document.split_wanted.connect(self._offer_split)
@@ -222,9 +226,17 @@ class Explorer(QSplitter):
         else:
             self._show_selection()
         self._explain_emptiness()
+        self._get_pages_ready()
         after, self._after_listing = self._after_listing, None
         if after:
             after()
+
+    def _get_pages_ready(self) -> None:
+        """Once, when there are datasets and no scan that it would slow."""
+        if not (self._are_pages_ready or self._document.scanning) and self._document.catalog.datasets:
+            self._are_pages_ready = True
+            names = ("dataset.page", *(tab.panel for tab in TABS), *(place.page for place in PLACES))
+            load_pages(self._document, names, lambda: self.dataset_page)
 
     def _on_selection(self) -> None:
         self._show_selection()

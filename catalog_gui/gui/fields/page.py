@@ -19,6 +19,8 @@ from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.notes import NoteEdit
 from catalog_gui.model.wording import counted, some_of
 
+_FREED_AT_ONCE = 1000
+
 
 class _Parts(Sequence[Namesakes]):
     """The rows below a name, made as they come into view: `id` may have 50,000."""
@@ -41,7 +43,8 @@ class FieldsPage(PageFrame):
     def __init__(self, document: Document, parent: QWidget) -> None:
         super().__init__(parent)
         self._document = document
-        self._gathered: tuple[Catalog | None, Sequence[Namesakes]] = None, ()
+        self._gathered: tuple[Catalog | None, list[Namesakes]] = None, []
+        self._outdated: list[list[Namesakes]] = []
         columns: list[ListColumn[Namesakes]] = [
             ListColumn("Field", lambda group: group.name, 22, icon=_icon, grows=True),
             ListColumn("Type", lambda group: group.types, 12, grows=True, tone=lambda _: "muted"),
@@ -102,6 +105,7 @@ class FieldsPage(PageFrame):
         def gather() -> tuple[Sequence[Namesakes], int, str]:
             known_for, groups = self._gathered
             if known_for is not catalog:
+                self._outdated.append(groups)
                 groups = namesakes_in(catalog.datasets)
                 self._gathered = catalog, groups
             fields, described = sum(len(g.uses) for g in groups), sum(g.described for g in groups)
@@ -115,7 +119,15 @@ class FieldsPage(PageFrame):
         self.table.show_items(groups, lambda group: group.key)
         self.filter.show_count(len(groups), total, "name")
         self.facts.setText(facts)
+        self._document.run(self._free_outdated, queue=__name__)
         self._enable_buttons()
+
+    def _free_outdated(self) -> None:
+        """Bit by bit and in a worker, since freeing half a million rows at once would stall the window."""
+        while self._outdated:
+            groups = self._outdated.pop()
+            while groups:
+                del groups[-_FREED_AT_ONCE:]
 
     def _enable_buttons(self) -> None:
         for each in self._buttons:
