@@ -23,6 +23,7 @@ from PySide6.QtGui import (
     QKeySequence,
     QPainter,
     QPaintEvent,
+    QPixmap,
     QResizeEvent,
 )
 from PySide6.QtWidgets import (
@@ -125,6 +126,7 @@ class RowPainter(Generic[T]):
         self._current = view.currentIndex() if view.currentIndex().isValid() else model.index(0, 0)
         self._current = self._current.siblingAtColumn(0)
         self._invites = view.hasFocus() or view.selectionModel().hasSelection() or not view.isSortingEnabled()
+        self._pictures: dict[int, tuple[QIcon, QPixmap]] = {}  # By the icon's id, which it keeps in use.
         self._line_height, self._ascent = self._metrics.height(), self._metrics.ascent()
         self._ink = cache(partial(theme.color, alpha=1.0 if view.isEnabled() else 0.5))
 
@@ -137,6 +139,8 @@ class RowPainter(Generic[T]):
         ]
         top, height = row.top(), row.height()
         for place, (column, left, width, text, icon) in enumerate(cells):
+            if not (place == 0 or text or icon or column.paint or is_current):
+                continue
             area = QRect(left + self._inset, top, width - 2 * self._inset, height)
             if place == 0:
                 self._paint_branch(painter, area, index)
@@ -167,9 +171,13 @@ class RowPainter(Generic[T]):
             area.adjust(self._indent * (self._model.depth(index) + 1), 0, 0, 0)
             if self._model.items_under(index):
                 arrow = theme.icon("chevron-down" if self._view.isExpanded(index) else "chevron-right")
-                arrow.paint(
-                    painter, area.left() - self._inset - self._indent, area.top(), _ICON, area.height()
-                )
+                left = area.left() - self._inset - self._indent
+                self._paint_icon(painter, arrow, left, area.top(), area.height())
+
+    def _paint_icon(self, painter: QPainter, icon: QIcon, left: int, top: int, height: int) -> None:
+        if id(icon) not in self._pictures:
+            self._pictures[id(icon)] = icon, icon.pixmap(QSize(_ICON, _ICON), self._view.devicePixelRatioF())
+        painter.drawPixmap(left, top + (height - _ICON) // 2, _ICON, _ICON, self._pictures[id(icon)][1])
 
     def _paint_cell(
         self, painter: QPainter, area: QRect, column: ListColumn[T], item: T, text: str, icon: QIcon | None
@@ -177,7 +185,7 @@ class RowPainter(Generic[T]):
         metrics = self._metrics
         left, top, room, height = cast(tuple[int, int, int, int], area.getRect())
         if icon:
-            icon.paint(painter, left, top, _ICON, height)
+            self._paint_icon(painter, icon, left, top, height)
             left, room = left + _ICON + _ICON_GAP, room - _ICON - _ICON_GAP
         if not text:
             return
