@@ -93,10 +93,10 @@ VAGUE_WORDS = _words(
     "weeks year yearly years "
     "actual aggregate aggregated all analysis and book by combined complete cumulative delta description "
     "detail detailed details example examples expected external full general historic historical "
-    "index individual internal keys list lists master men mens merged meta metadata model national "
+    "index individual internal keys list lists master mens merged meta metadata model national "
     "overview per page queries query report reports result results round sample samples schema series "
     "sim snapshots statistics stats sub summaries summary tab tabla table tables tabelle the time "
-    "timeseries total totals value values women womens "
+    "timeseries total totals value values womens "
     "bericht berichte ergebnisse informe informes rapport rapports relatorio relatório resultados "
     "resultats résultats risultati"
 )

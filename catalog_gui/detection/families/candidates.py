@@ -89,7 +89,8 @@ def by_name(kin: Iterable[list[Unit]]) -> Iterator[Family]:
 
 def _one_slot_each(family: Family) -> Iterator[Family]:
     """In `texas_cases`, `texas_deaths`, `utah_cases`…, the states are decided first, for each measure."""
-    for end, rest in ((0, slice(1, None)), (-1, slice(-1))):
+    has_room = any(len(unit.terms) > 1 for unit in family.sample)
+    for end, rest in ((0, slice(1, None)), (-1, slice(-1))) if has_room else ():
         outer_word = partial(_outer_word, family, end)
         words = set(map(outer_word, family.sample))
         if 1 < len(words) <= len(family.sample) / 2:
