@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from threading import Event
 
 from PySide6.QtCore import QEvent, QRegularExpression, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QRegularExpressionValidator
@@ -34,13 +35,13 @@ class Marker(QWidget):
 
     written = Signal(str)  # The expression that a click leads to.
 
-    def __init__(self, document: Document, expression_edit: ExpressionEdit) -> None:
+    def __init__(self, document: Document, expression_edit: ExpressionEdit, painted: Event) -> None:
         super().__init__()
         self._document, self._expression_edit = document, expression_edit
         self.sample = ""  # Below the root.
         self._prefix = ""  # What the expression sees in front of it.
         self._shown: tuple[str, str] | None = None  # The expression and the path whose marks are drawn.
-        self.strip = PathStrip()
+        self.strip = PathStrip(painted)
         self.buttons = {}
         for meaning, (title, key, icon, tip) in _CHOICES.items():
             choice = self.buttons[meaning] = button(title, partial(self._choose, meaning), icon=icon)

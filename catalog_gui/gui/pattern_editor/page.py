@@ -63,7 +63,6 @@ class PatternEditor(QWidget):
         self.name_edit = QLineEdit()
         self.expression_edit = ExpressionEdit()
         self.heading = ElidedLabel(_CLICK_A_PART, scale=1.15)
-        self.marker = Marker(document, self.expression_edit)
         self.glob_button = button("&Use it (Enter)", self._take_glob)
         self.message = Label(tone="muted", wrap=True)
         self.paste_switch = QCheckBox("Try on &pasted paths")
@@ -72,6 +71,7 @@ class PatternEditor(QWidget):
         self.summary = ElidedLabel()
         self.summary.setObjectName("matchSummary")
         self.view = MatchView()
+        self.marker = Marker(document, self.expression_edit, self.view.painted)
         self._session = PatternSession(document, self.view.painted, self)
         self._unmatched_link = button("Show unmatched", self.view.show_unmatched, kind="link")
         self.finder = SampleFinder(document, self.view)
@@ -292,11 +292,16 @@ class PatternEditor(QWidget):
     def _follow_with_sample(self, result: Result) -> None:
         """One that the steward did not pick gives way to one that matches."""
         files, sample = result.offer.files, self.marker.sample
-        if self.paste_edit.isVisible() and sample not in files.paths:
+        if (is_pasted := self.paste_edit.isVisible()) and sample not in files.paths:
             sample, self._is_picked = "", False
         if result.entities and not self._is_picked and (not sample or _stop(result, sample)):
             sample = files.paths[result.entities[0].files[0]]
-        self.marker.follow(sample or _typical_path(result), result.prefix)
+        sample = sample or _typical_path(result)
+        self.marker.follow(sample, result.prefix)
+        for part in (self.marker, self.finder):
+            part.setVisible(bool(sample))
+        lacking = "Paste a few paths above" if is_pasted else "No file is left for this pattern"
+        self.heading.setText(_CLICK_A_PART if sample else lacking)
 
     def _ask(self) -> None:
         pasting = self.paste_switch.isChecked() or not self._document.is_open
@@ -316,17 +321,10 @@ class PatternEditor(QWidget):
             self._session.ask(self._root, pattern, self.library.earlier, pasted)
 
     def _show_result(self, result: Result) -> None:
+        is_first_glimpse = self.view.result.complete and not result.complete
         self.view.show_result(result)
-        self._follow_with_sample(result)
-        self.marker.setVisible(bool(self.marker.sample))
-        self.finder.setVisible(bool(self.marker.sample))
-        self.heading.setText(
-            _CLICK_A_PART
-            if self.marker.sample
-            else "Paste a few paths above"
-            if self.paste_edit.isVisible()
-            else "No file is left for this pattern"
-        )
+        if not is_first_glimpse:  # Nothing may hold that up.
+            self._follow_with_sample(result)
         self.summary.setText(summary_of(result))
         self.summary.set_tone("text")
         self._unmatched_link.setVisible(bool(result.unmatched and result.entities))

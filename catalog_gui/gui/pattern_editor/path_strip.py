@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from threading import Event
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
@@ -32,8 +33,9 @@ _STEPS = {Qt.Key.Key_Left.value: -1, Qt.Key.Key_Right.value: 1}
 class PathStrip(QWidget):
     selected = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, painted: Event) -> None:
         super().__init__()
+        self._painted = painted  # Matching waits while it is clear.
         self.setAccessibleName("Sample path")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
@@ -137,7 +139,11 @@ class PathStrip(QWidget):
             self._lay_out()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        painter = QPainter(self)
+        self._painted.clear()
+        self._paint(QPainter(self))
+        self._painted.set()
+
+    def _paint(self, painter: QPainter) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         colors = {mark.span: MEANING_COLORS[mark.meaning] for mark in self.marks}
         painter.setPen(Qt.PenStyle.NoPen)
