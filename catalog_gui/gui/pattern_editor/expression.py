@@ -3,6 +3,7 @@
 from PySide6.QtCore import QEvent, QMimeData, Qt, Signal
 from PySide6.QtGui import (
     QKeyEvent,
+    QResizeEvent,
     QSyntaxHighlighter,
     QTextCharFormat,
     QTextCursor,
@@ -84,7 +85,12 @@ class ExpressionEdit(QPlainTextEdit):
         if event.type() == QEvent.Type.PaletteChange and not self.document().isEmpty():
             self._highlighter.rehighlight()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
     def _fit(self) -> None:
+        self.blockBoundingRect(self.document().firstBlock())  # Breaks the lines for this width.
         lines = min(max(round(self.document().size().height()), 1), _MOST_LINES)
         self.setFixedHeight(lines * (self.fontMetrics().lineSpacing() + 1) + 15)
 

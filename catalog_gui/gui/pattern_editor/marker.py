@@ -5,8 +5,8 @@ from functools import partial
 from threading import Event
 
 from PySide6.QtCore import QEvent, QRegularExpression, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QRegularExpressionValidator
-from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtGui import QKeyEvent, QKeySequence, QRegularExpressionValidator, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
 from catalog_gui.gui import theme
 from catalog_gui.gui.document import Document
@@ -14,6 +14,7 @@ from catalog_gui.gui.pattern_editor.expression import ExpressionEdit
 from catalog_gui.gui.pattern_editor.path_strip import MEANING_COLORS, PathStrip
 from catalog_gui.gui.widgets.parts import ElidedLabel, Label, button, row_of
 from catalog_gui.patterns.java.qualifiers import KEY
+from catalog_gui.patterns.java.translator import outline
 from catalog_gui.patterns.marking.marks import Mark, Meaning, read_marks, shown_marks
 from catalog_gui.patterns.marking.saying import Breadth, breadth_of, breadths_for, say
 
@@ -27,6 +28,7 @@ _CHOICES = {
 _BY_KEY = {ord(key): meaning for meaning, (_, key, _, _) in _CHOICES.items()}
 _UNDO, _REDO = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
 _ANY_SCRIPT = QRegularExpression.PatternOption.UseUnicodePropertiesOption
+_CHARACTERS_IN_ONE_ROW = 116
 _AS_TYPED = "As in the expression"
 
 
@@ -40,7 +42,7 @@ class Marker(QWidget):
         self._document, self._expression_edit = document, expression_edit
         self.sample = ""  # Below the root.
         self._prefix = ""  # What the expression sees in front of it.
-        self._shown: tuple[str, str] | None = None  # The expression and the path whose marks are drawn.
+        self._shown = ("", "")  # The expression and the path whose marks are drawn.
         self.strip = PathStrip(painted)
         self.buttons = {}
         for meaning, (title, key, icon, tip) in _CHOICES.items():
@@ -61,20 +63,15 @@ class Marker(QWidget):
         self.breadth_box.setToolTip("What other paths may have in this place")
         self.breadth_box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._keys_hint = ElidedLabel("or ← → and N, P, V, S", tone="muted")
-        choices = row_of(
-            *self.buttons.values(),
-            self._key_title,
-            self.key_edit,
-            self.breadth_box,
-            self._keys_hint,
-            None,
-            spacing=6,
-        )
-        choices.insertSpacing(len(self.buttons), 8)
+        self._choices = QHBoxLayout()
+        self._choices.addLayout(row_of(*self.buttons.values(), spacing=6))
+        details = self._key_title, self.key_edit, self.breadth_box, self._keys_hint
+        self._choices.addLayout(row_of(*details, None, spacing=6), 1)
+        self._choices.setSpacing(10)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 4, 0, 4)
         column.addWidget(self.strip)
-        column.addLayout(choices)
+        column.addLayout(self._choices)
         self.setSizePolicy(
             QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred
         )  # It never widens the window.
@@ -104,6 +101,11 @@ class Marker(QWidget):
                 return True
         return super().event(event)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        fits = self.width() >= _CHARACTERS_IN_ONE_ROW * self.fontMetrics().horizontalAdvance("0")
+        ways = QBoxLayout.Direction
+        self._choices.setDirection(ways.LeftToRight if fits else ways.TopToBottom)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(_UNDO):
             self._expression_edit.undo()
@@ -122,7 +124,7 @@ class Marker(QWidget):
             self.key_edit.selectAll()
 
     def _name_key(self, key: str) -> None:
-        if key.strip():
+        if KEY.fullmatch(key.strip()):
             self._say(Meaning.PARTITION, key.strip())
 
     def _set_breadth(self, title: str) -> None:
@@ -134,7 +136,9 @@ class Marker(QWidget):
         if span is None:
             return
         self._document.jobs.cancel(self)
-        expression = say(self._expression_edit.expression, path, span, meaning, key, breadth)
+        typed = self._expression_edit.expression
+        marked = self._shown[0] if outline(typed)[1] else typed  # Half-typed, it leaves the last marks drawn.
+        expression = say(marked, path, span, meaning, key, breadth)
         self._show((expression, path), read_marks(expression, path))
         touched = [mark.span for mark in self.strip.marks if mark.start < span[1] and span[0] < mark.end]
         self.strip.select(touched[0] if len(touched) == 1 else span)

@@ -164,7 +164,6 @@ class PatternEditor(QWidget):
         character = self.fontMetrics().horizontalAdvance("0")
         splitter.setSizes([29 * character, 80 * character])
         column_of(splitter, self.apply_bar, on=self, stretch=splitter)
-        self.setFocusProxy(self.marker.strip)
 
     def _connect(self) -> None:
         self.library.changed.connect(self._show_current)
@@ -307,6 +306,7 @@ class PatternEditor(QWidget):
         pasting = self.paste_switch.isChecked() or not self._document.is_open
         self.paste_switch.setEnabled(self._document.is_open)
         self.paste_edit.setVisible(pasting)
+        self.setFocusProxy(self.paste_edit if pasting else self.marker.strip)
         if not self.isVisible():
             return
         pattern = self.library.current

@@ -22,7 +22,7 @@ class Meaning(StrEnum):
     PARTITION = "partition"
     VARIES = "varies"
     WRITTEN = "as written"
-    BUCKET = "bucket"  # Only an expression can say so.
+    BUCKET = "starts the name"  # Only an expression can say so.
 
 
 ROLES = {Meaning.NAME: Role.ENTITY, Meaning.PARTITION: Role.PARTITION, Meaning.BUCKET: Role.BUCKET}

@@ -125,6 +125,17 @@ def test_marks_follow_typing_and_a_click_keeps_what_was_typed(qtbot, editor, sum
     assert editor.expression_edit.expression == expression
 
 
+def test_a_long_expression_stays_in_view_when_the_window_narrows(qtbot, window, editor):
+    editor.expression_edit.setPlainText("a" * 95)
+    qtbot.wait(1)
+    height = editor.expression_edit.height()
+
+    window.resize(900, 600)
+
+    qtbot.waitUntil(lambda: editor.expression_edit.height() > height)
+    assert editor.expression_edit.verticalScrollBar().maximum() == 0
+
+
 def test_a_part_may_be_missing(qtbot, pasted, summary):
     editor = pasted("odds (1).csv", "odds (2).csv", "odds.csv", "odds2.csv")
     mark(qtbot, editor, "1", Meaning.VARIES)

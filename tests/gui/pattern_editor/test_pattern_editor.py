@@ -127,7 +127,7 @@ def test_suggest_finds_the_sensors_and_its_marks_can_be_changed(qtbot, window, e
     assert summary() == ALL_SENSORS
     assert set(listed(window)) > set(SENSORS)
     assert STRAY in editor.message.text()
-    assert marks(editor) == {"plant": "bucket", "20240905": "varies", "yny": "varies", "boiler": "name"}
+    assert marks(editor) == {"plant": Meaning.BUCKET, "20240905": "varies", "yny": "varies", "boiler": "name"}
 
     mark(qtbot, editor, "yny", Meaning.NAME)
     mark(qtbot, editor, "boiler", Meaning.VARIES)
