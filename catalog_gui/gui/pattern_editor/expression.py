@@ -39,7 +39,7 @@ class ExpressionEdit(QPlainTextEdit):
         self.setFont(code_font())
         self.setTabChangesFocus(True)
         self.setWordWrapMode(QTextOption.WrapMode.WrapAnywhere)
-        self.document().setDocumentMargin(6)
+        self.document().setDocumentMargin(7)
         self._highlighter = _Highlighter(self.document())
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
         self._fit()
@@ -92,7 +92,7 @@ class ExpressionEdit(QPlainTextEdit):
     def _fit(self) -> None:
         self.blockBoundingRect(self.document().firstBlock())  # Breaks the lines for this width.
         lines = min(max(round(self.document().size().height()), 1), _MOST_LINES)
-        self.setFixedHeight(lines * (self.fontMetrics().lineSpacing() + 1) + 15)
+        self.setFixedHeight(lines * (self.fontMetrics().lineSpacing() + 1) + 20)
 
 
 class _Highlighter(QSyntaxHighlighter):

@@ -138,6 +138,9 @@ class Marker(QWidget):
         self._document.jobs.cancel(self)
         typed = self._expression_edit.expression
         marked = self._shown[0] if outline(typed)[1] else typed  # Half-typed, it leaves the last marks drawn.
+        if self._prefix and read_marks(marked, path) is None:  # Written afresh, it has no bucket.
+            cut, self._prefix = len(self._prefix), ""
+            path, span = path[cut:], (span[0] - cut, span[1] - cut)
         expression = say(marked, path, span, meaning, key, breadth)
         self._show((expression, path), read_marks(expression, path))
         touched = [mark.span for mark in self.strip.marks if mark.start < span[1] and span[0] < mark.end]

@@ -31,6 +31,7 @@ from catalog_gui.gui.widgets.parts import ElidedLabel, Label, LabelTone, button,
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.sequences import spread
 from catalog_gui.model.settings import Pattern
+from catalog_gui.model.wording import some_of
 from catalog_gui.paths.tokens import skeleton
 from catalog_gui.patterns.globs import expression_for_glob
 from catalog_gui.patterns.java.translator import outline
@@ -92,7 +93,6 @@ class PatternEditor(QWidget):
         self._turn_to_root(self._document.root_in_view)
         self.library.add(Pattern("", ""))
         self._pick(paths[0] if paths else "")
-        self._is_picked = len(paths) == 1
         self.suggester.suggest_for(paths)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -248,11 +248,10 @@ class PatternEditor(QWidget):
 
     def _take_suggestion(self, suggestion: Suggestion) -> None:
         strays = suggestion.strays
-        named = ", ".join(strays[:3]) + (f" and {len(strays) - 3:,} more" if len(strays) > 3 else "")
-        said = (
-            f"Left out, as no other file is like {'them' if strays[1:] else 'it'}: {named}" if strays else ""
-        )
+        them = "them" if strays[1:] else "it"
+        said = f"Left out, as no other file is like {them}: {some_of(strays)}" if strays else ""
         self._left_out = suggestion.expression, said
+        self._is_picked = False
         self._write(suggestion.expression, suggestion.name)
 
     def _take_marks(self, expression: str) -> None:
@@ -295,6 +294,8 @@ class PatternEditor(QWidget):
             sample, self._is_picked = "", False
         if result.entities and not self._is_picked and (not sample or _stop(result, sample)):
             sample = files.paths[result.entities[0].files[0]]
+        elif not self._is_picked and result.explainer is None:  # An earlier pattern may have taken it.
+            sample = ""
         sample = sample or _typical_path(result)
         self.marker.follow(sample, result.prefix)
         for part in (self.marker, self.finder):
@@ -339,6 +340,11 @@ class PatternEditor(QWidget):
             return "", "muted"
         if self.marker.sample and result.complete and (stop := _stop(result, self.marker.sample)):
             return f"The path above does not match: {stop.reason}. Marking it starts afresh.", "warning"
+        if result.complete and self.marker.sample and not result.matched_count:
+            return (
+                "The path above matches, but a table, a rule or an earlier pattern takes it first.",
+                "warning",
+            )
         if mixed:
             who = f"“{mixed[0]}” mixes" if len(mixed) == 1 else f"{len(mixed):,} datasets mix"
             return f"{who} files with unlike columns. Let another part name the dataset.", "warning"
@@ -377,8 +383,7 @@ def _typical_path(result: Result) -> str:
     """A data file of the commonest kind."""
     files = result.offer.files
     places = spread(result.near or result.offer.free, _SAMPLES_WEIGHED)
-    paths = [
-        files.paths[place] for place in [each for each in places if files.schema_of[each] >= 0] or places
-    ]
+    with_data = [place for place in places if files.schema_of[place] >= 0]
+    paths = [files.paths[place] for place in with_data or places]
     kinds = Counter(map(skeleton, paths))
     return max(paths, key=lambda path: kinds[skeleton(path)], default="")

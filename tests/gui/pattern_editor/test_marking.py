@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from catalog_gui.model.notes import NoteEdit
+from catalog_gui.model.settings import Pattern
 from catalog_gui.patterns.marking.marks import Meaning
 from tests.gui.pattern_editor.steps import LEFT, editor_in, listed, mark, marks, point_at
 
@@ -133,7 +134,33 @@ def test_a_long_expression_stays_in_view_when_the_window_narrows(qtbot, window, 
     window.resize(900, 600)
 
     qtbot.waitUntil(lambda: editor.expression_edit.height() > height)
-    assert editor.expression_edit.verticalScrollBar().maximum() == 0
+    qtbot.waitUntil(lambda: editor.expression_edit.verticalScrollBar().maximum() == 0)
+
+
+def test_a_second_pattern_starts_from_a_file_that_is_left(qtbot, editor, summary):
+    mark(qtbot, editor, "2023", Meaning.VARIES)
+    editor.library.add(Pattern("", ""))
+    summary()
+    assert editor.marker.strip.path == TENNIS[2]
+
+    editor.finder.chosen.emit(TENNIS[0])
+    summary()
+    mark(qtbot, editor, "2023", Meaning.PARTITION)
+    summary()
+
+    assert "an earlier pattern takes it first" in editor.message.text()
+
+
+@pytest.mark.parametrize(("tour", "name"), [("atp", "lake_matches"), ("itf", "matches")])
+def test_marks_hold_where_the_bucket_is_the_root(qtbot, window, editor, summary, tour, name):
+    editor.expression_edit.setPlainText(f"{{bucketName:lake}}/tennis/{tour}_matches_2023.csv")
+    summary()
+    assert editor.marker.strip.path == f"lake/{TENNIS[0]}"
+
+    mark(qtbot, editor, "matches", Meaning.NAME)
+
+    assert summary() == "2 datasets · 2 matched · 6 unmatched"
+    assert name in listed(window)
 
 
 def test_a_part_may_be_missing(qtbot, pasted, summary):
