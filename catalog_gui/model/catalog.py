@@ -1,4 +1,6 @@
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -49,7 +51,7 @@ class Catalog(Value, frozen=True, kw_only=True):
     findings: tuple[Finding, ...] = ()  # Those about no one dataset.
     questions: tuple[Question, ...] = ()  # The open ones, the most consequential first.
     failures: tuple[FailedCheck, ...] = ()  # The open ones, by dataset and then oldest first.
-    notes: tuple[Note, ...] = ()  # Who wrote what, and when.
+    notes: tuple[Note, ...] = ()  # Who wrote what, and when. In the order of their subjects.
     orphans: tuple[Orphan, ...] = ()  # The notes whose dataset, field or folder is gone.
     conflicts: tuple[NoteConflict, ...] = ()
     changes: tuple[Change, ...] = ()  # Between the last two scans.
@@ -121,6 +123,12 @@ class Catalog(Value, frozen=True, kw_only=True):
         """A name that ends in brackets has its folder in them already."""
         name, place = self.name_of(dataset), self.shown_path(dataset.root, dataset.place)
         return name if place in ("", name) or name.endswith(")") else f"{name} ({place})"
+
+    def notes_on(self, subject: str) -> tuple[Note, ...]:
+        start, end = (
+            find(self.notes, subject, key=attrgetter("subject")) for find in (bisect_left, bisect_right)
+        )
+        return self.notes[start:end]
 
     def datasets_of(self, question: Question) -> list[Dataset]:
         ids = set(question.datasets)

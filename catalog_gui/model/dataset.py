@@ -87,6 +87,8 @@ class Dataset(Value, frozen=True, kw_only=True):
     @property
     def declared_key(self) -> tuple[str, ...]:
         """A database's primary key holds within one table, so only for a dataset that is one."""
+        if not any(each.table and each.table.primary_key for each in (*self.members[:1], *self.members[-1:])):
+            return ()  # Spares going through a long series.
         members = self.current_members
         return members[0].table.primary_key if len(members) == 1 and members[0].table else ()
 

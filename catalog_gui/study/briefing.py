@@ -76,6 +76,7 @@ class Briefing(Value, frozen=True, kw_only=True):
     unchecked: Sequence[Unchecked] = ()
     copies: Sequence[Candidate] = ()
     stale: Sequence[Candidate] = ()
+    undescribed: Sequence[Dataset] = ()  # Those in use that are no copies, the largest first.
     unstudied: int = 0
     reviewed: int = 0
 
@@ -106,9 +107,14 @@ def briefing_of(
         unchecked=unchecked_in(catalog, datasets, folder, root),
         copies=[each for each in spare if each.is_copy],
         stale=[each for each in spare if not each.is_copy],
+        undescribed=sorted(filter(_wants_a_description, datasets), key=lambda dataset: -dataset.size),
         unstudied=sum(dataset.studied is None for dataset in datasets),
         reviewed=sum(dataset.status is not Status.NEW for dataset in datasets),
     )
+
+
+def _wants_a_description(dataset: Dataset) -> bool:
+    return not (dataset.description or dataset.copy_of) and dataset.status in (Status.NEW, Status.CONFIRMED)
 
 
 def needing_attention(dataset: Dataset) -> list[Finding]:
@@ -239,7 +245,5 @@ def next_steps(briefing: Briefing) -> Iterator[NextStep]:
         yield NextStep(Topic.INBOX, f"Answer {counted(len(briefing.questions), 'question')}")
     if waiting := sum(each.decision == "proposed" for each in briefing.register):
         yield NextStep(Topic.PERSONAL_DATA, f"Review {counted(waiting, 'sensitive column')}")
-    bare = [d for d in briefing.datasets if not d.description and d.status in (Status.NEW, Status.CONFIRMED)]
-    if originals := [dataset for dataset in bare if not dataset.copy_of]:
-        largest = max(originals, key=lambda dataset: dataset.size)
-        yield NextStep(Topic.DATASETS, f"Describe {counted(len(originals), 'dataset')}", largest)
+    if bare := briefing.undescribed:
+        yield NextStep(Topic.DATASETS, f"Describe {counted(len(bare), 'dataset')}", bare[0])

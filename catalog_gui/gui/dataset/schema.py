@@ -125,18 +125,16 @@ class SchemaPanel(QWidget):
         if is_another:
             self.table.finish_editing()
         self._dataset = dataset
-        notes = self._document.catalog.notes
-        self._retyped = {n.field for n in notes if n.key == "type" and dataset and n.subject == dataset.id}
+        notes = self._document.catalog.notes_on(dataset.id) if dataset else ()
+        self._retyped = {note.field for note in notes if note.key == "type"}
         if is_another:
             self._glimpses = {}
             self.filter.reset()
             self.table.rows.set_items(())
         self._document.jobs.cancel(self)
-        if dataset and dataset.studied:
+        if dataset:
             work = partial(glimpses_of, self._document.workspace, dataset)
             self._document.run(work, self._show_glimpses, key=self, owner=self)
-        else:
-            self._glimpses = {}
         if not (dataset and before and dataset.fields is before.fields) or is_another:
             self._refresh()
 

@@ -33,8 +33,8 @@ def notes_at(document: Document, place: Place) -> list[Note]:
     subject, field = place
     return [
         note
-        for note in document.catalog.notes
-        if note.subject == subject and note.field == field and not note.key.startswith(VERDICT_PREFIXES)
+        for note in document.catalog.notes_on(subject)
+        if note.field == field and not note.key.startswith(VERDICT_PREFIXES)
     ]
 
 

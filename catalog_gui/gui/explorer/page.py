@@ -156,7 +156,8 @@ class Explorer(QSplitter):
         if dataset := self._document.dataset(dataset_id):
             if self.sidebar.folders_button.isChecked() or not self.tree.select_dataset(dataset):
                 self.tree.clearSelection()
-            self._open_dataset(dataset)
+            if self.shown is not dataset or self.pages.currentWidget() is not self.dataset_page:
+                self._open_dataset(dataset)
             if tab:
                 self.dataset_page.show_tab(tab)
 

@@ -104,7 +104,7 @@ class Overview(PageFrame):
         self.review_bar.setValue(briefing.reviewed)
         root = catalog.roots[0].key if len(catalog.roots) == 1 else scope.root
         subject = None if root is None or scope.folder is None else folder_subject(root, scope.folder)
-        owner = next((n.value for n in catalog.notes if n.subject == subject and n.key == "owner"), "")
+        owner = next((n.value for n in catalog.notes_on(subject or "") if n.key == "owner"), "")
         self.owner.setVisible(subject is not None)
         self.owner.show_note(None if subject is None else (subject, ()), note_text(owner))
         self.show_topic(self.topic)

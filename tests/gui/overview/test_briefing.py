@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
 from catalog_gui.gui.main_window import MainWindow
-from tests.gui.steps import click, press, row, texts, trigger
+from tests.gui.steps import click, named, press, row, texts, trigger
 
 STAFF = "name,email\n" + "".join(f"Person {n},person{n}@example.org\n" for n in range(30))
 
@@ -82,6 +82,14 @@ def test_a_change_that_fails_a_check_is_one_piece_of_news_and_is_accepted_only_b
     settle(broken.document)
 
     assert (broken.document.catalog.failures, counts(broken)["Broken"]) == ((), 0)
+
+
+def test_a_next_step_leads_into_the_description_of_the_largest_dataset(shop, qtbot, settle):
+    press(shop.explorer.overview, "Describe 3 datasets")
+    qtbot.keyClicks(shop.focusWidget(), "Clicks\r")
+    settle(shop.document)
+
+    assert named(shop, "events").description == "Clicks"
 
 
 def test_a_closed_folder_shows_the_worst_mark_inside_it(broken):
