@@ -251,8 +251,8 @@ class PatternEditor(QWidget):
         them = "them" if strays[1:] else "it"
         said = f"Left out, as no other file is like {them}: {some_of(strays)}" if strays else ""
         self._left_out = suggestion.expression, said
-        self._is_picked = False
         self._write(suggestion.expression, suggestion.name)
+        self._is_picked = False
 
     def _take_marks(self, expression: str) -> None:
         self._write(expression, name_for(expression, self.marker.strip.path))
