@@ -19,6 +19,7 @@ _RARE_DELIMITERS = ("\x1f", "::", "¦", "~", "^")
 _LONG_PIPES = ("~|~", "|~|", "||")
 _STAND_IN = "\x1f"  # For a delimiter of several characters, which `csv` does not take.
 _PROBE_CHARACTERS = 16_000
+_FIRST_RECORDS = 500  # Characters.
 _FIRST_LINE = re.compile(r"[^\r\n]*").match
 _QUOTED_AND_SPACED = re.compile(r'"[^",;\t|]*"( "[^"]*")+').fullmatch  # As R writes a header.
 _WRAPPED_LINE = re.compile(r'(?m)^"((?:[^"\r\n]|"")*+)"(?=\r?$)').sub
@@ -148,9 +149,8 @@ def _quoted(text: str, first_line: str, delimiter: str, stated: Classifier, cut:
     if padded and '"' in first_line:  # The spaces may all be within one quoted name.
         padded = delimiter in re.sub('"[^"]*"', "", first_line)
     elif not padded and first_line.endswith('"'):  # A header may be written tighter than the records.
-        padded = text.count(f'"{delimiter} "', 0, _PROBE_CHARACTERS) > text.count(
-            f'"{delimiter}"', 0, _PROBE_CHARACTERS
-        )
+        records = text[len(first_line) : len(first_line) + _FIRST_RECORDS]
+        padded = f'"{delimiter} "' in records and f'"{delimiter}"' not in records
     quote = _quote_of(text, delimiter) if stated.quote is None else stated.quote or None
     syntax = Syntax(delimiter, quote, stated.escape if stated.escape != quote else None, padded)
     if stated.quote is None and stated.escape is None:

@@ -18,7 +18,7 @@ from catalog_gui.formats.layout.cells import (
     kind_of,
 )
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
-from catalog_gui.formats.layout.vocabulary import is_day_or_month, is_missing_word, is_usual_name
+from catalog_gui.formats.layout.vocabulary import is_code, is_day_or_month, is_missing_word, is_usual_name
 from catalog_gui.model.word_lists.given_names import GIVEN_NAMES
 
 _LONGEST_STEP_IN_YEARS = 25
@@ -358,6 +358,16 @@ def _leaves_the_index_unnamed(heading: Heading) -> bool:
     return has_index and not heading.row[0] and not heading.signs[RowRole.RECORD] and any(heading.row)
 
 
+def _is_one_more_code(heading: Heading) -> bool:
+    """`sh600075` over `sz000510`, in a list of nothing else."""
+    codes = [*heading.row, *heading.column(0)]
+    return (
+        len(heading.row) == 1
+        and len(codes[0]) > len("Q100")
+        and all(is_code(code) and len(code) == len(codes[0]) for code in codes)
+    )
+
+
 def _comes_again_below(heading: Heading) -> bool:
     again = sum(cell in heading.column(place) for place, cell in enumerate(heading.row))
     return 3 * again >= count_filled(heading.row) and again > 2 * heading.signs[RowRole.NAMES]
@@ -378,6 +388,7 @@ FIRST_ROW_RULES: tuple[LayoutRule[Heading, RowRole], ...] = (
     LayoutRule("an empty cell over the rows' numbers", _leaves_the_index_unnamed, RowRole.NAMES),
     LayoutRule("numbered names", _is_numbered, RowRole.NAMES),
     LayoutRule("written as names are", _is_spelt_as_names, RowRole.NAMES),
+    LayoutRule("a code like those below", _is_one_more_code, RowRole.RECORD),
     LayoutRule("values that come again below", _comes_again_below, RowRole.RECORD),
 )
 _UNSETTLED: LayoutRule[Heading, RowRole] = LayoutRule("text like that of the rows below", bool, RowRole.OPEN)

@@ -20,11 +20,12 @@ from catalog_gui.formats.layout.cells import (
 )
 from catalog_gui.formats.layout.first_row import Heading, RowRole
 from catalog_gui.formats.layout.names import is_complete, joined_names
-from catalog_gui.formats.layout.opening import BODY_ROWS, DEEPEST_HEADER, FURTHER_ROWS, Top, is_drawn_line
+from catalog_gui.formats.layout.opening import BODY_ROWS, DEEPEST_HEADER, FURTHER_ROWS, Top
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
 from catalog_gui.formats.layout.vocabulary import is_kind_of_answer, is_unit, is_usual_name
 
 _YEAR = re.compile("[0-9]{4}|[A-Za-z]").search  # Or the name of a month or a quarter.
+_DRAWN_LINE = re.compile("(?=.*?(---|===|___))[-=_+:| ]*").fullmatch
 _SURE_LABELS = 3  # So many different words over figures are no record's bad values.
 
 
@@ -147,7 +148,7 @@ def _is_the_first_caption(lower: _Lower) -> bool:
     places = filled_places(lower.row)
     if lower.below not in (None, HeaderPart.NOTHING) or len(places) > 1 or len(lower.heading.body.typed) < 2:
         return False
-    is_word = places[0] > 0 and is_label(lower.cells[0])
+    is_word = places[0] in lower.heading.body.typed and is_label(lower.cells[0])
     return (
         is_word
         and is_complete(joined_names(lower.above)[1:], [lower.row[1:]])
@@ -185,7 +186,7 @@ def _may_be_a_record(lower: _Lower) -> bool:
 
 
 LOWER_ROW_RULES: tuple[LayoutRule[_Lower, HeaderPart], ...] = (
-    LayoutRule("a drawn line", lambda lower: is_drawn_line(lower.row), HeaderPart.NOTHING),
+    LayoutRule("a drawn line", lambda lower: _DRAWN_LINE("".join(lower.row)), HeaderPart.NOTHING),
     LayoutRule("a survey tool's ids", _holds_ids, HeaderPart.NOTHING),
     LayoutRule("the columns' numbers", _numbers_the_columns, HeaderPart.NOTHING),
     LayoutRule("details of each series", _is_detail_of_series, HeaderPart.DETAILS),

@@ -35,11 +35,6 @@ _TITLE_ROWS_OF_A_LIST = 3
 
 _DETAILS = "details above a fuller header"
 _PROMPT = re.compile(r"[^\W\d][\w .]{0,20}(:$|：)|Unit: ").match
-_DRAWN_LINE = re.compile("(?=.*?(---|===|___))[-=_+:| ]*").fullmatch
-
-
-def is_drawn_line(row: Row) -> bool:
-    return bool(_DRAWN_LINE("".join(row)))
 
 
 class _Line(NamedTuple):
@@ -84,7 +79,6 @@ def _is_narrow(line: _Line) -> bool:
 
 PREAMBLE_RULES: tuple[LayoutRule[_Line, None], ...] = (
     LayoutRule("an empty row", lambda line: not any(line.row), None),
-    LayoutRule("a drawn line", lambda line: is_drawn_line(line.row), None),
     LayoutRule("a comment", _is_commented, None),
     LayoutRule("a title", _is_title, None),
     LayoutRule("details, in fewer cells than the table has", _is_narrow, None),

@@ -13,7 +13,6 @@ from catalog_gui.formats.layout.cells import (
     count_filled,
     filled_places,
     first_filled,
-    is_datum,
     kind_of,
     trimmed,
 )
@@ -78,12 +77,6 @@ def _is_scattered(page: _Page) -> bool:
     return page.is_one_column and len({filled_places(row) for row in page.lines}) > 1
 
 
-def _is_a_list_of_values(page: _Page) -> bool:
-    return page.is_one_column and 2 * sum(is_datum(first_filled(row)) for row in page.lines) >= len(
-        page.lines
-    )
-
-
 def _is_lines_of_text(page: _Page) -> bool:
     if not page.is_one_column:
         return False
@@ -137,7 +130,6 @@ PAGE_RULES: tuple[LayoutRule[_Page, bool], ...] = (
     LayoutRule("a lone row", _is_a_lone_row, False),
     LayoutRule("a jotting", _is_a_jotting, False),
     LayoutRule("scattered cells", _is_scattered, False),
-    LayoutRule("a list of values", _is_a_list_of_values, True),
     LayoutRule("a list of contents", _is_contents, False),
     LayoutRule("lines of text", _is_lines_of_text, False),
     LayoutRule("a list of words", lambda page: page.is_one_column or len(page.lines) < 2, True),

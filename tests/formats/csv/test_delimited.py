@@ -327,6 +327,5 @@ def test_lines_of_data_whose_columns_are_not_found_are_unsupported_and_not_passe
 
 
 def test_a_list_of_codes_is_a_table_under_any_suffix():
-    assert [table.row_count for table in tables_of("sh600075\nsh600078\nsz000510\nsz000523\n", "a.txt")] == [
-        4
-    ]
+    (table,) = tables_of("sh600075\nsh600078\nsz000510\nsz000523\n", "a.txt")
+    assert (table.row_count, table.doubts) == (4, ())
