@@ -29,6 +29,7 @@ FieldRow = tuple[FieldPath, Field]
 _FIELDS_WORTH_A_FILTER = 16
 _FIELDS_SHOWN_UNASKED = 40
 _PAGE = 100
+_ICON_ROOM = 22
 _UNTYPED_FORMATS = ("csv", "excel")
 _NO_GLIMPSE = Glimpse()
 
@@ -108,7 +109,6 @@ class SchemaPanel(QWidget):
         ]
         self.table = ItemView(PagedModel(columns, _children, page=_PAGE), "Fields")
         self.table.setObjectName("fieldTable")
-        self.table.setRootIsDecorated(True)
         self.table.setIndentation(16)
         self.table.setProperty("kind", "flush")
         self.table.fill_menu = self._fill_menu
@@ -199,6 +199,11 @@ class SchemaPanel(QWidget):
         self.filter.setVisible(len(fields) >= _FIELDS_WORTH_A_FILTER)
         self.filter.show_count(len(rows), len(fields), "field")
         self.table.empty_text = "No field matches the filter." if fields else "These files hold no columns."
+        first = fields[:_PAGE]
+        is_nested = len(fields) > _PAGE or any(field.children for field in first)
+        self.table.setRootIsDecorated(is_nested)
+        names = (each.shown_name for field in first for each in (field, *field.children[:_PAGE]))
+        self.table.columns.make_room(0, names, _ICON_ROOM + is_nested * 2 * self.table.indentation())
         if self.table.show_items(rows, _name):
             self._expand_what_fits(rows)
         self._name_source()

@@ -61,11 +61,10 @@ class HappeningsPanel(QWidget):
         self._name_button()
 
     def _to_settle(self) -> list[Happening]:
-        """With none selected, only plain changes, since to accept a delivery ends its alarm."""
-        selected = self.table.selected_items()
-        return [
-            each for each in selected or self._broken if each.is_broken and (selected or not each.failure)
-        ]
+        """Those selected, or else all. To accept a delivery ends its alarm, so that takes a selection."""
+        if selected := self.table.selected_items():
+            return [each for each in selected if each.is_broken]
+        return [] if any(each.failure for each in self._broken) else list(self._broken)
 
     def _name_button(self) -> None:
         chosen = self._to_settle()

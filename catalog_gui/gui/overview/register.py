@@ -61,7 +61,7 @@ class RegisterPanel(QWidget):
             ),
             ListColumn("Column", lambda each: each.column, 15, grows=True),
             ListColumn("Seems to hold", lambda each: each.kind, 14),
-            ListColumn("Why", lambda each: each.reason, tone=lambda _: "muted"),
+            ListColumn("Why", lambda each: each.reason, tone=lambda _: "muted", wraps=True),
             ListColumn(
                 "Folder",
                 lambda each: document.catalog.path_of(each.dataset),
@@ -80,6 +80,7 @@ class RegisterPanel(QWidget):
             ),
         ]
         self.table = ItemView(PagedModel(columns), "Personal data", sortable=True)
+        self.table.cells.row_padding = 4
         self.table.fill_menu = self._fill_menu
         self.table.selection_changed.connect(self._explain)
         gaps: list[ListColumn[Unchecked]] = [

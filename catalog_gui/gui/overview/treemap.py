@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import takewhile
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
@@ -21,6 +22,7 @@ _SMALLEST_AREA = 4500  # In pixels. Below it no name can be read, so such tiles 
 _SMALLEST_OPEN_FOLDER = 8 * _SMALLEST_AREA
 _FEWEST_LETTERS = 5  # A name that is cut shorter says nothing.
 _NAME_LINES = 3
+_LEAST_SHARE_NAMED = 0.4
 _STEPS = {Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1, Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1}
 
 
@@ -133,7 +135,7 @@ class Treemap(QWidget):
                 areas[place] >= _SMALLEST_OPEN_FOLDER and min(at["dx"], at["dy"]) ** 2 >= 2 * _SMALLEST_AREA
             )
             is_open = (
-                has_room and place < large and bool(part.parts) and _has_a_large_part(part, areas[place])
+                has_room and place < large and bool(part.parts) and _is_worth_opening(part, areas[place])
             )
             yield from self._tile(box, part, place if color is None else color, is_open=is_open)
 
@@ -156,7 +158,10 @@ class Treemap(QWidget):
     def _write(self, painter: QPainter, room: QRectF, lines: list[str]) -> None:
         """The name, over as many lines as it needs and has; then what else fits whole."""
         metrics, (name, *rest) = self.fontMetrics(), lines
-        if room.width() < _FEWEST_LETTERS * metrics.averageCharWidth() or room.height() < metrics.height():
+        if (
+            room.width() < metrics.horizontalAdvance(name[:_FEWEST_LETTERS])
+            or room.height() < metrics.height()
+        ):
             return
         most = min(_NAME_LINES if rest else 1, int(room.height() // metrics.height()))
         parts = wrapped(name, self.font(), int(room.width()), most)
@@ -222,8 +227,10 @@ class Treemap(QWidget):
             self._go([*self._way, *(tile.heap for tile in around if tile.heap is not self._way[-1])])
 
 
-def _has_a_large_part(heap: Heap, area: float) -> bool:
-    return heap.parts[0].size * area >= heap.size * _SMALLEST_AREA
+def _is_worth_opening(heap: Heap, area: float) -> bool:
+    """Not if it would show little but "28 more"."""
+    large = takewhile(lambda part: part.size * area >= heap.size * _SMALLEST_AREA, heap.parts)
+    return sum(part.size for part in large) >= _LEAST_SHARE_NAMED * heap.size
 
 
 def _lines(heap: Heap) -> list[str]:

@@ -1,6 +1,6 @@
 """The header of an ItemView. It remembers which columns the user chose, and the widths given to them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import partial
 from typing import TypeVar
 
@@ -14,6 +14,7 @@ from catalog_gui.workspace.user_data import data_folder
 T = TypeVar("T")
 
 _PADDING = 18
+_FITTED_CHARACTERS = 14, 30
 _USUAL_ROOM = (
     120  # In characters: a table's width in a small window, for which the columns' widths are chosen.
 )
@@ -52,9 +53,16 @@ class ColumnHeader(QHeaderView):
     def fit(self, width: int) -> None:
         """Shows the optional columns for which a table of this width has room, and widens those that grow."""
         self._room = width // self._character
-        for place, least in self._growing.items():
-            self.resizeSection(place, least * max(self._room, _USUAL_ROOM) // _USUAL_ROOM)
+        self._grow()
         self._show_chosen()
+
+    def make_room(self, place: int, texts: Iterable[str], extra: int) -> None:
+        """Fits a column that grows to its longest text, and `extra` pixels beside it."""
+        if place in self._growing:
+            longest = self.fontMetrics().horizontalAdvance(max(texts, key=len, default=""))
+            fewest, most = (count * self._character for count in _FITTED_CHARACTERS)
+            self._growing[place] = min(max(longest + self._character, fewest), most) + extra + _PADDING
+            self._grow()
 
     def do_without(self, titles: Collection[str]) -> None:
         """These optional columns have nothing to say at present, so only the user's choice shows them."""
@@ -86,6 +94,10 @@ class ColumnHeader(QHeaderView):
             if self.sectionSize(place) != before:
                 self._growing.pop(place, None)
                 window_memory().setValue(self._keys[place], self.sectionSize(place))
+
+    def _grow(self) -> None:
+        for place, least in self._growing.items():
+            self.resizeSection(place, least * max(self._room, _USUAL_ROOM) // _USUAL_ROOM)
 
     def _choose(self, place: int, shown: bool) -> None:
         self._chosen[place] = shown

@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 from typing import Literal
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFont, QKeyEvent, QPainter, QPaintEvent, QTextLayout
+from PySide6.QtGui import QFont, QKeyEvent, QPainter, QPaintEvent, QTextLayout, QTextOption
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
@@ -45,6 +45,8 @@ def wrapped(text: str, font: QFont, width: int, most_lines: int) -> list[str]:
     lines: list[str] = []
     while len(lines) < most_lines - 1:
         layout = QTextLayout(text.replace("_", "-"), font)  # So that a name may break after an underscore.
+        (option := QTextOption()).setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        layout.setTextOption(option)
         layout.beginLayout()
         (line := layout.createLine()).setLineWidth(width)
         layout.endLayout()
