@@ -193,7 +193,7 @@ def _broken(briefing: Briefing) -> Headline:
     changes = sum(each.change is not None for each in briefing.broken)
     failures = len(briefing.broken) - changes
     parts = (changes and counted(changes, "change"), failures and counted(failures, "check"))
-    calm = counted(len(briefing.changed), "other change") if briefing.changed else "nothing changed"
+    calm = counted(len(briefing.changed), "other change") if briefing.changed else "no change found"
     detail = ", ".join(part for part in parts if part) or calm
     return Headline(
         Topic.BROKEN, len(briefing.broken), "broken", detail, Severity.ERROR if briefing.broken else None
@@ -202,6 +202,9 @@ def _broken(briefing: Briefing) -> Headline:
 
 def _inbox(briefing: Briefing) -> Headline:
     count, findings = len(briefing.questions), len(briefing.findings)
+    if findings and not count:
+        worst = briefing.findings[0][1].severity
+        return Headline(Topic.INBOX, findings, _noun(findings, "finding"), "and no questions", worst)
     detail = f"and {counted(findings, 'finding')}" if findings else "and no findings"
     return Headline(Topic.INBOX, count, _noun(count, "question"), detail, Severity.INFO if count else None)
 

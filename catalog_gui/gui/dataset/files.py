@@ -96,9 +96,11 @@ class FilesPanel(QWidget):
         if not self._has_reasons or list(map(_path, shown)) != list(map(_path, self._files)):
             self.filter.reset()  # But not when a note on one of the files has been saved.
         if self._has_reasons:
-            takes_notes = any(isinstance(file, Unassigned) and file.takes_notes for file in files)
+            has_notes = any(
+                isinstance(file, Unassigned) and (file.description or file.owner) for file in files
+            )
             for column in _NOTE_COLUMNS:
-                self.table.setColumnHidden(column, not takes_notes)
+                self.table.setColumnHidden(column, not has_notes)
         self._refresh()
 
     def _refresh(self) -> None:

@@ -56,7 +56,7 @@ class HappeningsPanel(QWidget):
 
     def _refresh(self) -> None:
         others = self._changed if self.others.isChecked() or not self._broken else ()
-        self.table.empty_text = "Nothing has changed since the scan before."
+        self.table.empty_text = "What a rescan finds changed or broken is listed here."
         self.table.show_items([*self._broken, *others], lambda each: each)
         self._name_button()
 

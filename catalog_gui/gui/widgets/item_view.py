@@ -104,7 +104,8 @@ _INSET, _TIGHT_INSET = 7, 3  # The second is for a view with no header to line u
 _ICON, _ICON_GAP = 16, 6
 _LONGEST_MEASURED = 600
 _REACHED_BY_KEYBOARD = Qt.WidgetAttribute.WA_KeyboardFocusChange
-_ELIDE_LEFT = Qt.TextElideMode.ElideLeft
+_ELIDE_LEFT, _ELIDE_RIGHT = Qt.TextElideMode.ElideLeft, Qt.TextElideMode.ElideRight
+_LEAST_SHARE_OF_A_NAME = 0.4
 _ONE_LINE = str.maketrans("\n\r\t", "   ")
 
 
@@ -196,11 +197,20 @@ class RowPainter(Generic[T]):
         top += (height - len(lines) * self._line_height) // 2 + self._ascent
         painter.setPen(self._ink((column.tone and column.tone(item)) or "text"))
         for line in lines:
-            fitted = metrics.elidedText(line, _ELIDE_LEFT if column.keeps_end else self._elide, room)
+            fitted = self._fitted(line, _ELIDE_LEFT if column.keeps_end else self._elide, room)
             painter.drawText(
                 left + (room - metrics.horizontalAdvance(fitted) if column.number else 0), top, fitted
             )
             top += self._line_height
+
+    def _fitted(self, text: str, elide: Qt.TextElideMode, room: int) -> str:
+        """A name keeps a short word in brackets at its end, since that tells it from its neighbour."""
+        fitted = self._metrics.elidedText(text, elide, room)
+        if fitted != text and elide == _ELIDE_RIGHT and text.endswith(")") and (at := text.rfind(" (")) > 0:
+            left = room - self._metrics.horizontalAdvance(text[at:])
+            if left >= room * _LEAST_SHARE_OF_A_NAME:
+                return self._metrics.elidedText(text[:at], elide, left) + text[at:]
+        return fitted
 
 
 KeyPath = tuple[Hashable, ...]
