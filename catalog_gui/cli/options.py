@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args
 import click
 
 from catalog_gui.model.errors import UserError, WrongCall
-from catalog_gui.model.settings import OnChange, Strategy
+from catalog_gui.model.settings import DataHubEnvironment, OnChange, Strategy
 
 if TYPE_CHECKING:
     from catalog_gui.workspace.workspace import Workspace
@@ -33,6 +33,18 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "prefix": {"help": "Goes in front of every dataset's name."},
     "database": {"metavar": "NAME", "help": "The catalog's namespace in exports."},
+    "publisher": {"metavar": "NAME", "help": "Who publishes the catalog, for data portals."},
+    "licence": {"help": "That of the data, in exports: a web address, or a name such as CC-BY-4.0."},
+    "environment": {
+        "type": click.Choice(get_args(DataHubEnvironment), case_sensitive=False),
+        "metavar": "NAME",
+        "help": "The environment in DataHub, such as DEV. The default is PROD.",
+    },
+    "login": {
+        "metavar": "OWNER=LOGIN",
+        "multiple": True,
+        "help": "An owner's login in DataHub, or group:NAME.",
+    },
     "path-separator": {"metavar": "CHAR", "help": "Joins the folders in a dataset's path."},
     "matched-only": {"help": "Files that no pattern takes are in no dataset."},
     "on-change": {

@@ -17,6 +17,7 @@ from catalog_gui.exports.caveats import caveats
 from catalog_gui.exports.layouts import require_plain_rows
 from catalog_gui.exports.locations import address, exact_names
 from catalog_gui.exports.request import Inexpressible, Rendered, Rendering, Request, each_dataset
+from catalog_gui.exports.terms import licence_of
 from catalog_gui.exports.text import (
     UniqueNames,
     filled,
@@ -53,7 +54,8 @@ _LONGEST_FOOTER = 1000
 _MOST_INDENTED_FILES = 5000
 _COMPRESSIONS = {None: None, "gzip": "gz", "bz2": "bz2", "xz": "xz"}
 # Its readers refuse what might be a variable or a way out of the folder, and parse a path as a URL.
-_UNSAFE_PATH = re.compile(r"^[~$%\s]|\.\./|\$[\w{]|^[^/]*:|[\x00-\x1f]")
+_UNSAFE_PATH = re.compile(r"^[~$%.\s]|\.\./|\$[\w{]|^[^/]*:|://|[\\\x00-\x1f]")
+_PROFILE = "https://datapackage.org/profiles/2.0/datapackage.json"
 
 
 def render(request: Request) -> Rendering:
@@ -82,11 +84,14 @@ def render(request: Request) -> Rendering:
         )
         advice = f"{advice} {note}" if advice else note
     owners = sorted({dataset.owner for dataset in catalog.datasets if dataset.owner})
-    package = filled(
+    publisher, licence = catalog.settings.publisher, catalog.settings.licence
+    roles = [*[(publisher, "publisher")] * bool(publisher), *((owner, "contact") for owner in owners)]
+    package = {"$schema": _PROFILE} | filled(
         name=slug(namespace(catalog), "catalog"),
         title=namespace(catalog),
         created=catalog.scanned,
-        contributors=[{"title": owner, "role": "maintainer"} for owner in owners],
+        contributors=[{"title": title, "roles": [role]} for title, role in roles],
+        licenses=licence and [filled(**dict(zip(("name", "path"), licence_of(licence), strict=True)))],
     )
     package["resources"] = listed = [resource for of_dataset in resources for resource in of_dataset]
     return Rendered(json_bytes(package, indented=len(listed) <= _MOST_INDENTED_FILES), left_out, advice)
@@ -99,11 +104,10 @@ def _ways_to_roots(catalog: Catalog, path: Path) -> tuple[dict[str, str], str | 
     prefixes = {root.key: address(root, "").rstrip("/") + "/" for root in roots if root.location.is_remote}
     bases = {root.key: Path(os.path.realpath(root.base)) for root in roots if root.key not in prefixes}
     start = Path(os.path.realpath(path.parent))
-    unfetched = dict.fromkeys(
-        root.location.scheme for root in roots if root.location.scheme not in (None, "s3")
-    )
     advice = [
-        f"frictionless can't fetch from {each}://, so it needs a copy of the files." for each in unfetched
+        f"The standard allows no {scheme}:// address, "
+        + ("though frictionless reads it." if scheme == "s3" else "so a reader needs a copy of the files.")
+        for scheme in dict.fromkeys(root.location.scheme for root in roots if root.location.is_remote)
     ]
     if not all(base.is_relative_to(start) for base in bases.values()):
         drive = next(iter(bases.values())).anchor
@@ -124,8 +128,8 @@ def _add_foreign_keys(resources: Mapping[str, list[dict[str, Any]]], keys: KeyBo
             parents = resources.get(link.parent, [])
             schema = msgspec.json.decode(parents[0]["schema"]) if len(parents) == 1 else {"fields": []}
             if theirs := _as_written(schema["fields"], link.parent_fields):
-                name = "" if link.parent == dataset else parents[0]["name"]
-                references.append((link.fields, {"resource": name, "fields": theirs}))
+                name = None if link.parent == dataset else parents[0]["name"]
+                references.append((link.fields, filled(resource=name, fields=theirs)))
             else:
                 unsaid += 1
         extended: dict[bytes, msgspec.Raw] = {}
@@ -189,9 +193,8 @@ def _reading(batch: Batch, key: PrimaryKey | None) -> dict[str, object]:
     if isinstance(dialect, DelimitedDialect):
         reading = {"format": "csv", "encoding": batch.encoding, "dialect": _csv_dialect(dialect)}
     elif isinstance(dialect, JsonDialect):
-        format_name = "jsonl" if dialect.layout == "lines" else "json"
         reading = {
-            "format": format_name,
+            "format": "jsonl" if dialect.layout == "lines" else "json",
             "encoding": batch.encoding,
             "dialect": _json_dialect(batch, dialect),
         }
@@ -200,13 +203,13 @@ def _reading(batch: Batch, key: PrimaryKey | None) -> dict[str, object]:
     elif isinstance(dialect, MarkupDialect):
         raise Inexpressible("its workbooks are really web pages or XML")
     else:  # A package may describe any file, though frictionless reads the rows of few of these.
-        reading = {"type": "table" if format_name == PARQUET.name else "file", "format": format_name}
-        reading |= filled(dialect=filled(table=batch.table.sheet))
+        reading = filled(format=format_name, dialect=filled(table=batch.table.sheet))
     # A key that each of a series of databases declares holds in each file, though not across them.
     own = () if key and key.standing is Standing.REJECTED else batch.table.primary_key
     fields, names = _fields(batch), key.fields if key and key.standing.is_settled else own
     schema = {"fields": fields} | filled(primaryKey=_as_written(fields, names))
-    return {"type": "table", **reading, "schema": schema}
+    has_rows = format_name in (CSV.name, JSON.name, EXCEL.name, PARQUET.name)
+    return filled(type="table" if has_rows else None, **reading, schema=schema)
 
 
 def _fields(batch: Batch) -> list[dict[str, object]]:
@@ -241,7 +244,7 @@ def _csv_dialect(dialect: DelimitedDialect) -> dict[str, object]:
         escapeChar=dialect.escape,
         skipInitialSpace=dialect.padded or dialect.delimiter == " ",
     )
-    return _header(dialect.skip_rows, dialect.header_rows) | {"csv": marks}
+    return _header(dialect.skip_rows, dialect.header_rows) | marks
 
 
 def _json_dialect(batch: Batch, dialect: JsonDialect) -> dict[str, object]:
@@ -250,7 +253,9 @@ def _json_dialect(batch: Batch, dialect: JsonDialect) -> dict[str, object]:
     if dialect.layout not in ("lines", "array", "wrapped") or dialect.positional or not simple:
         raise Inexpressible("its JSON is no list of records, which frictionless needs")
     keys = [column.stored.physical_name for column in batch.columns]
-    return {"json": filled(keyed=True, keys=keys, property=".".join(map(str, steps or ())))}
+    place = filled(property=".".join(map(str, steps or ())))
+    # frictionless ignores the standard's keys for JSON and for sheets, so its own stand beside them.
+    return {"itemType": "object", "itemKeys": keys, **place, "json": {"keyed": True, "keys": keys, **place}}
 
 
 def _sheet(batch: Batch, dialect: SheetDialect) -> dict[str, object]:
@@ -264,11 +269,9 @@ def _sheet(batch: Batch, dialect: SheetDialect) -> dict[str, object]:
         raise Inexpressible("another table lies below it on its sheet")
     footer = range(dialect.last_row + 2, dialect.last_row + 2 + dialect.footer_rows)
     header = _header(dialect.first_row, dialect.header_rows, footer)
-    return {
-        "format": format_name,
-        "dialect": header
-        | {"ods" if format_name == "ods" else "excel": {"sheet": dialect.worksheet or batch.table.sheet}},
-    }
+    sheet = dialect.worksheet or batch.table.sheet
+    names = {"sheetName": sheet, "ods" if format_name == "ods" else "excel": {"sheet": sheet}}
+    return {"format": format_name, "dialect": header | names}
 
 
 def _field(column: BatchColumn, batch: Batch, names: UniqueNames) -> dict[str, object]:

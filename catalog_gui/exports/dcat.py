@@ -6,8 +6,9 @@ from urllib.parse import quote
 from catalog_gui.exports.caveats import caveats
 from catalog_gui.exports.locations import url
 from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
+from catalog_gui.exports.terms import licence_of
 from catalog_gui.exports.text import filled, format_title, json_bytes, namespace, sourced_description
-from catalog_gui.formats.known import FORMATS
+from catalog_gui.formats.known import EXCEL, FORMATS
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Status
 from catalog_gui.model.files import MEMBER_SEPARATOR
@@ -24,6 +25,7 @@ _CONTEXT = {
     "csvw": "http://www.w3.org/ns/csvw#",
     "dcat": "http://www.w3.org/ns/dcat#",
     "dct": "http://purl.org/dc/terms/",
+    "foaf": "http://xmlns.com/foaf/0.1/",
     "owl": "http://www.w3.org/2002/07/owl#",
     "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
     "vcard": "http://www.w3.org/2006/vcard/ns#",
@@ -45,15 +47,20 @@ _CONTEXT = {
     "format": "dct:format",
     "identifier": "dct:identifier",
     "keyword": "dcat:keyword",
+    "label": "rdfs:label",
+    "license": "dct:license",
     "mediaType": _term("dcat:mediaType"),
     "modified": _term("dct:modified", "xsd:dateTime"),
     "name": "csvw:name",
+    "publisher": "dct:publisher",
     "required": "csvw:required",
     "startDate": _term("dcat:startDate", "xsd:date"),
     "tableSchema": "csvw:tableSchema",
     "temporal": "dct:temporal",
     "title": "dct:title",
 }
+_EU_VOCABULARY = "http://publications.europa.eu/resource/authority"
+_EU_FILE_TYPES = frozenset({"CSV", "DBF", "JSON", "ODS", "PARQUET", "XLS", "XLSX", "XML"})
 _FREQUENCIES = {
     "hourly": "HOURLY",
     "daily": "DAILY",
@@ -83,12 +90,43 @@ def render(request: Request) -> Rendering:
     entries = filled(
         title=namespace(catalog),
         description=f"The datasets in {catalog.name}.",
+        publisher=_publisher(catalog),
+        license=_licence(catalog),
         modified=catalog.scanned,
         dataset=datasets,
     )
-    return Rendered(
-        json_bytes({"@context": _CONTEXT, "@id": _iri(catalog), "@type": "dcat:Catalog", **entries})
+    document = {"@context": _CONTEXT, "@id": _iri(catalog), "@type": "dcat:Catalog", **entries}
+    lacking = [name for name in ("publisher", "licence") if not getattr(catalog.settings, name)]
+    advice = (
+        f"Portals need a {' and a '.join(lacking)}: see Export > Details for portals and DataHub, "
+        f"or give --{' and --'.join(lacking)}."
     )
+    return Rendered(json_bytes(document), advice=advice if lacking else None)
+
+
+def _node(iri: str, kind: str, **entries: object) -> dict[str, object]:
+    """DCAT-AP's shapes ask for the class of each thing that is referred to."""
+    return {"@id": iri, "@type": kind, **entries}
+
+
+def _publisher(catalog: Catalog) -> dict[str, object] | None:
+    name = catalog.settings.publisher
+    return _node(_iri(catalog, "publisher"), "foaf:Agent") | {"foaf:name": name} if name else None
+
+
+def _licence(catalog: Catalog) -> dict[str, object] | None:
+    licence = catalog.settings.licence
+    return _node(licence_of(licence)[1], "dct:LicenseDocument") if licence else None
+
+
+def _format(dataset: Dataset) -> dict[str, object]:
+    """The EU's term where it has one, and else one of ours."""
+    suffix = dataset.members[-1].entry.name.rpartition(".")[2]
+    code = (suffix if dataset.format == EXCEL.name else dataset.format).upper()
+    if code in _EU_FILE_TYPES:
+        return _node(f"{_EU_VOCABULARY}/file-type/{code}", "dct:MediaTypeOrExtent")
+    iri = f"urn:catalog-explorer-format:{dataset.format}"
+    return _node(iri, "dct:MediaTypeOrExtent", label=format_title(dataset.format))
 
 
 def _iri(catalog: Catalog, *below: str) -> str:
@@ -109,8 +147,8 @@ def _dataset(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
         deprecated=dataset.status is Status.DEPRECATED or None,
         modified=iso_time(dataset.stamp),
         temporal=dataset.period and _temporal(dataset.period),
-        accrualPeriodicity=frequency
-        and f"http://publications.europa.eu/resource/authority/frequency/{frequency}",
+        publisher=_publisher(catalog),
+        accrualPeriodicity=frequency and _node(f"{_EU_VOCABULARY}/frequency/{frequency}", "dct:Frequency"),
         distribution=[_distribution(catalog, dataset)],
     )
 
@@ -123,8 +161,10 @@ def _distribution(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
     return {"@id": _iri(catalog, dataset.id, "files"), "@type": "dcat:Distribution"} | filled(
         accessURL=url(root, f"{dataset.folder}/".partition(MEMBER_SEPARATOR)[0].rstrip("/")),
         downloadURL=url(root, files[0]) if is_one_file else None,
-        format=format_title(dataset.format),
-        mediaType=media_type and f"https://www.iana.org/assignments/media-types/{media_type}",
+        format=_format(dataset),
+        license=_licence(catalog),
+        mediaType=media_type
+        and _node(f"https://www.iana.org/assignments/media-types/{media_type}", "dct:MediaType"),
         byteSize=str(dataset.size),
         tableSchema={"@type": "csvw:Schema", "column": columns},
     )

@@ -10,6 +10,10 @@ Strategy = Literal["auto", "folders", "parts", "similarity"]
 OnChange = Literal["update", "add-columns", "keep"]
 Risk = Literal["high", "medium", "low"]
 CheckKind = Literal["not-null", "unique", "range", "allowed-values", "join", "least-rows", "due-by"]
+DataHubEnvironment = Literal[
+    "PROD", "DEV", "TEST", "QA", "UAT", "STG", "PRE", "EI", "NON_PROD", "CORP", "RVW", "PRD", "TST", "SIT",
+    "SBX", "SANDBOX", "CERT",
+]  # fmt: skip
 StatedFormat = Literal["csv", "json", "xml", "excel"]  # Those whose layout is open to a classifier's word.
 
 
@@ -118,6 +122,13 @@ class Check(_Section, frozen=True):
     to_id: str | None = None
 
 
+class Login(_Section, frozen=True):
+    """Who an owner is in DataHub."""
+
+    name: str  # As the catalog has it.
+    login: str  # Or `group:` and a group's name.
+
+
 class Answer(_Section, frozen=True):
     """Keeps a question from being asked again, and keeps what it changed so that it can be taken back."""
 
@@ -148,6 +159,10 @@ class Settings(_Section, frozen=True):
     matched_only: bool = False
     prefix: str = ""
     database: str | None = None
+    publisher: str | None = None
+    licence: str | None = None  # One of `LICENCES`, or a web address.
+    environment: DataHubEnvironment = "PROD"
+    logins: tuple[Login, ...] = msgspec.field(default=(), name="login")
     path_separator: str = "/"
     on_change: OnChange = "update"
     files_per_folder: int | None = None

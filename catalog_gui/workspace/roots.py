@@ -39,6 +39,9 @@ if TYPE_CHECKING:
 _FILES_TO_KNOW_A_ROOT_BY = 9
 _NO_KEY_YET = "/"  # No name can be this.
 
+# The first root holds them.
+_SETTINGS_OF_THE_CATALOG = ("database", "publisher", "licence", "environment", "logins")
+
 
 class OpenRoot:
     """What is saved of a root, with what has been asked for and is not saved yet."""
@@ -341,6 +344,9 @@ def without_root(saved: Saved, key: str, annotated: Container[str]) -> Saved:
     kinds = tuple(dict.fromkeys((*heir.settings.personal_data, *state.settings.personal_data)))
     if kinds != heir.settings.personal_data:
         heir = replace(heir, settings=replace(heir.settings, personal_data=kinds))
+    if saved.present[0].key == key:
+        shared = {name: getattr(state.settings, name) for name in _SETTINGS_OF_THE_CATALOG}
+        heir = replace(heir, settings=replace(heir.settings, **shared))
     return saved.with_states(heir).followed_by(SavedRoot(state))
 
 

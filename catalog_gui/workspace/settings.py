@@ -10,8 +10,18 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import asdict, fields, replace
 
+from catalog_gui.exports.terms import check_login, licence_of
 from catalog_gui.model.errors import UserError, WrongCall
-from catalog_gui.model.settings import Answer, Check, Classifier, Pattern, PersonalDataRule, Rule, Settings
+from catalog_gui.model.settings import (
+    Answer,
+    Check,
+    Classifier,
+    Login,
+    Pattern,
+    PersonalDataRule,
+    Rule,
+    Settings,
+)
 
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 MOST_DAYS_DUE = 366
@@ -175,7 +185,7 @@ def _parses(parse: Callable[[str], object], text: str) -> bool:
     return True
 
 
-_CHECKS: dict[str, Callable[..., None]] = {
+_CHECKS: dict[str, Callable[..., object]] = {
     "checks": _check_checks,
     "include": _check_globs,
     "exclude": _check_globs,
@@ -183,6 +193,7 @@ _CHECKS: dict[str, Callable[..., None]] = {
     "archive_pattern": _check_expression,
     "member_pattern": _check_expression,
     "path_separator": _check_separator,
+    "licence": licence_of,
     "similarity_threshold": _check_share,
     "files_per_folder": _check_count,
     "jobs": _check_count,
@@ -191,6 +202,7 @@ _SECTION_CHECKS: dict[str, tuple[str, Callable[..., None]]] = {
     "patterns": ("pattern", _check_pattern),
     "rules": ("dataset rule", _check_rule),
     "classifiers": ("classifier", _check_classifier),
+    "logins": ("login of", check_login),
     "personal_data": ("rule on personal data", _check_personal_data),
 }
 
@@ -203,6 +215,7 @@ _SECTIONS: dict[str, type[msgspec.Struct]] = {
     "classifier": Classifier,
     "answer": Answer,
     "check": Check,
+    "login": Login,
     "personal_data": PersonalDataRule,
 }
 _LISTS = frozenset(
@@ -218,8 +231,9 @@ _LISTS = frozenset(
         *_SECTIONS,
     }
 )
+_NAMED_IN_ONE_LINE = {"pattern": "expression", "login": "login"}
 _CHOICES = ("strategy", "on_change", "format", "risk", "kind")
-_PLURALS = {f"{name}s": name for name in _SECTIONS}
+_OTHER_SPELLINGS = {"license": "licence"} | {f"{name}s": name for name in _SECTIONS}
 _ATTRIBUTES = dict(zip(Settings.__struct_encode_fields__, Settings.__struct_fields__, strict=True))
 
 
@@ -317,11 +331,13 @@ def _tidied(values: Mapping[str, object], lists: frozenset[str] = _LISTS) -> dic
     tidy: dict[str, object] = {}
     for spelling, value in values.items():
         key = spelling.strip().lower().replace("-", "_")
-        key = _PLURALS.get(key, key)
+        key = _OTHER_SPELLINGS.get(key, key)
         if key in tidy:
             raise WrongCall(f'The setting "{key}" is given twice; remove one.')
         if key in _CHOICES and isinstance(value, str):
             value = value.strip().lower()
+        elif key == "environment" and isinstance(value, str):
+            value = value.strip().upper()
         tidy[key] = [value] if key in lists and isinstance(value, str | dict) else value
     return tidy
 
@@ -335,11 +351,11 @@ def _plain(key: str, value: object) -> object:
 
 
 def _plain_section(key: str, item: object) -> object:
-    if key == "pattern" and isinstance(item, str):
-        name, equals, expression = item.partition("=")
+    if isinstance(item, str) and (other := _NAMED_IN_ONE_LINE.get(key)):
+        name, equals, text = item.partition("=")
         if not equals:
-            raise WrongCall(f'The setting "pattern" takes NAME=EXPRESSION, and "{item}" has no name.')
-        return {"name": name, "expression": expression}
+            raise WrongCall(f'The setting "{key}" takes NAME={other.upper()}, and "{item}" has no name.')
+        return {"name": name, other: text}
     return msgspec.to_builtins(
         _tidied(item, _LISTS.difference(_SECTIONS)) if isinstance(item, dict) else item
     )

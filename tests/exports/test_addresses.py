@@ -67,6 +67,17 @@ def test_a_store_has_the_name_that_each_standard_gives_it(sample, tmp_path, root
 
 
 @every_root
+def test_a_buckets_datasets_have_the_urns_of_datahubs_own_sources(sample, tmp_path, root):
+    proposals = json.loads(exported(moved(sample, root), "datahub", tmp_path / "hub.json"))
+
+    properties = (each for each in proposals if each["aspectName"] == "datasetProperties")
+    names = {each["aspect"]["json"]["name"]: each["entityUrn"].split(",")[1] for each in properties}
+    assert names["orders"] == "drive/alder/sales/orders"
+    assert names["Lieferanten"] == f"drive/alder/{sample.datasets['Lieferanten'].files[0]}"
+    assert len(set(names.values())) == len(sample.datasets)
+
+
+@every_root
 def test_loading_code_has_the_buckets_address(sample, root):
     code = partial(loading_code, moved(sample, root))
     files, table = (

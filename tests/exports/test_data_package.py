@@ -1,3 +1,4 @@
+import csv
 from collections import defaultdict
 from datetime import date
 
@@ -39,6 +40,20 @@ def test_values_come_typed_through_the_dialects_and_encodings(untidy, export):
     assert rows["german"][1] == {"n": 2, "amount": 5.5, "day": date(2024, 3, 1), "ok": False}
     assert rows["euro"][0]["remark"] == "Größe für 5 €"
     assert rows["absent"][1]["zip"] == "NA"
+
+
+def test_a_reader_of_the_standards_keys_alone_finds_the_rows(sample, export):
+    package = export(sample.file, "datapackage.json").json()
+
+    resources = {each["title"]: each for each in package["resources"]}
+    suppliers = resources["Lieferanten"]
+    with (sample.root / suppliers["path"]).open(encoding=suppliers["encoding"], newline="") as file:
+        header = next(csv.reader(file, delimiter=suppliers["dialect"]["delimiter"]))
+    assert header == [field["name"] for field in suppliers["schema"]["fields"]]
+    assert resources["staff"]["dialect"]["sheetName"] == sample.datasets["staff"].sheet
+    assert resources["clickstream"]["dialect"]["itemType"] == "object"
+    assert {each.get("type") for each in package["resources"]} == {"table", None}
+    assert package["$schema"].endswith("/2.0/datapackage.json")
 
 
 def test_notes_are_carried_over(hostile, export):

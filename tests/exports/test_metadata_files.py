@@ -14,7 +14,7 @@ import pytest
 import rdflib
 import yaml
 from rdflib.collection import Collection
-from rdflib.namespace import CSVW, DCAT, DCTERMS, RDF
+from rdflib.namespace import CSVW, DCAT, DCTERMS, FOAF, RDF
 
 from catalog_gui.model.schema import walk_fields
 from tests.exports.lakes import COLUMNS, FORMULA, MARKUP, NOTE, OWNER, TAGS
@@ -40,6 +40,7 @@ def read(path):
         each["datasetProperties"].name: {
             "description": each["datasetProperties"].description,
             "owner": CorpUserUrn.from_string(each["ownership"].owners[0].owner).username,
+            "named": each["datasetProperties"].customProperties["owner"],
             "tags": tags(each["globalTags"]),
             "fields": [[f.fieldPath, type(f.type.type).__name__] for f in each["schemaMetadata"].fields],
             "first": [(first := each["schemaMetadata"].fields[0]).description, tags(first.globalTags)],
@@ -147,9 +148,70 @@ def test_dcat_gives_a_series_its_days_and_frequency(sample, export):
     assert graph.value(nodes["stock_levels"], DCTERMS.accrualPeriodicity).endswith("/MONTHLY")
 
 
+def test_dcat_has_what_the_portals_profile_demands(sample, export):
+    exported = export(sample.file, "lake.jsonld", "--publisher", "Alder & Finch", "--licence", "cc-by-4.0")
+
+    graph, nodes = graph_of(exported)
+    publisher = graph.value(graph.value(None, RDF.type, DCAT.Catalog), DCTERMS.publisher)
+    assert graph.value(publisher, RDF.type) == FOAF.Agent
+    assert str(graph.value(publisher, FOAF.name)) == "Alder & Finch"
+    formats = {}
+    for name, node in nodes.items():
+        distribution = graph.value(node, DCAT.distribution)
+        formats[name] = graph.value(distribution, DCTERMS.format)
+        assert graph.value(formats[name], RDF.type) == DCTERMS.MediaTypeOrExtent
+        assert graph.value(distribution, DCTERMS.license).endswith("/licenses/by/4.0/")
+    assert all(isinstance(each, rdflib.URIRef) for each in formats.values())
+    assert [formats[name].rpartition("/")[2] for name in ("orders", "staff")] == ["PARQUET", "XLSX"]
+    assert exported.errors == ""
+
+
+def test_the_publisher_and_the_licence_are_given_once_and_never_made_up(lake, write, run, export, tmp_path):
+    write("towns.csv", "town,people\nAyr,46000\n")
+    catalog, licence = tmp_path / "lake.catalog", "https://example.org/terms"
+    run("scan", lake, "--catalog", catalog)
+    without = export(catalog, "before.jsonld")
+
+    refused = run("scan", catalog, "--licence", "Ours")
+    run("scan", catalog, "--publisher", "Ayr Council", "--licence", licence)
+
+    assert "Portals need a publisher and a licence" in without.errors
+    assert without.json().keys().isdisjoint({"publisher", "license"})
+    assert refused[0] == 2
+    assert "web address" in refused[2]
+    assert export(catalog, "after.jsonld").json()["publisher"]["foaf:name"] == "Ayr Council"
+    package = export(catalog, "datapackage.json").json()
+    assert package["licenses"] == [{"path": licence}]
+    assert package["contributors"] == [{"title": "Ayr Council", "roles": ["publisher"]}]
+
+
+def test_datahub_gets_as_owners_only_logins_and_groups(lake, write, run, export, tmp_path):
+    owners = {"tills": "Priya Nair", "towns": "Sales", "vans": "bo@example.org", "yards": "Ann Meier"}
+    for name in owners:
+        write(f"{name}.csv", f"{name},n\nx,1\n")
+    run("scan", lake, "--catalog", catalog := tmp_path / "lake.catalog")
+    for name, owner in owners.items():
+        run("annotate", catalog, name, "--owner", owner)
+
+    logins = ("--login", "priya nair=pnair", "--login", "Sales=group:sales team")
+    exported = export(catalog, "lake.datahub.json", *logins, "--environment", "dev")
+
+    owned = [each["aspect"]["json"] for each in exported.json() if each["aspectName"] == "ownership"]
+    assert [each["owners"][0]["owner"] for each in owned] == [
+        "urn:li:corpuser:pnair",
+        "urn:li:corpGroup:sales team",
+        "urn:li:corpuser:bo@example.org",
+    ]
+    assert "Ann Meier" in exported.errors
+    assert all(each["entityUrn"].endswith(",DEV)") for each in exported.json())
+
+
 def test_datahubs_own_classes_read_each_dataset(sample, hostile, export, outside_program):
     python = outside_program("DataHub, in .venv-datahub,", DATAHUB.exists() and DATAHUB)
-    paths = [export(lake.file, f"{n}.datahub.json").path for n, lake in enumerate((sample, hostile))]
+    paths = [
+        export(lake.file, f"{n}.datahub.json", "--login", f"{OWNER}=ann").path
+        for n, lake in enumerate((sample, hostile))
+    ]
 
     environment = os.environ | {"DATAHUB_TELEMETRY_ENABLED": "false"}
     done = subprocess.run([python, "-c", READ_WITH_DATAHUB, *paths], env=environment, capture_output=True)
@@ -158,7 +220,8 @@ def test_datahubs_own_classes_read_each_dataset(sample, hostile, export, outside
     of_sample, of_hostile = json.loads(done.stdout)
     assert (of_sample.keys(), of_hostile.keys()) == (sample.datasets.keys(), hostile.datasets.keys())
     for found in (*of_sample.values(), *of_hostile.values()):
-        assert (found["description"], found["first"][0], unquote(found["owner"])) == (NOTE, NOTE, OWNER)
+        assert (found["description"], found["first"][0], found["owner"]) == (NOTE, NOTE, "ann")
+        assert found["named"] == OWNER
         assert tuple(map(unquote, found["tags"])) == tuple(map(unquote, found["first"][1])) == TAGS
     assert ["delivery.express", "BooleanTypeClass"] in of_sample["orders"]["fields"]
     paths = [path for path, _ in of_hostile["it's"]["fields"]]

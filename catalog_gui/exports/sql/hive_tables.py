@@ -83,6 +83,7 @@ _SPARK_CAVEAT = (
     "in Spark, use the loading code from the dataset's right-click menu."
 )
 _PATH_COLUMNS = 'INPUT__FILE__NAME in Hive, or "$path" in Athena'
+_MOST_BYTES_OF_CLAUSES = 260_000  # Athena takes a statement of 262,144 bytes.
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -102,7 +103,8 @@ def render(request: Request) -> Rendering:
         name = (f"{database}." if database else "") + quoted(names.take(slug(dataset.name, "dataset")))
         remark = f"{caveats(dataset)} {keys_left_out(dataset, partitions, _PATH_COLUMNS)}".strip()
         statements = [f"{sql_remark(remark)}CREATE EXTERNAL TABLE IF NOT EXISTS {name} {definition};"]
-        return "\n".join(statements + [f"ALTER TABLE {name} ADD IF NOT EXISTS {each};" for each in added])
+        statements += (f"ALTER TABLE {name} ADD IF NOT EXISTS{some};" for some in _in_statements(added))
+        return "\n".join(statements)
 
     tables, left_out = yield from each_dataset(catalog, table)
     setup = [f"CREATE DATABASE IF NOT EXISTS {database};"] if database else []
@@ -240,6 +242,19 @@ def _partitions(own: dict[str, list[Member]], columns: list[PartitionColumn], fo
             raise Inexpressible("its partitions and its folders don't correspond one to one")
         clauses[spec] = f"PARTITION ({spec}) LOCATION {literal(folders.location(folder))}"
     return list(clauses.values())
+
+
+def _in_statements(clauses: list[str]) -> Iterator[str]:
+    """All in one, unless Athena would refuse its length."""
+    together: list[str] = []
+    size = 0
+    for clause in (f"\n  {each}" for each in clauses):
+        if together and size + len(clause.encode()) > _MOST_BYTES_OF_CLAUSES:
+            yield "".join(together)
+            together, size = [], 0
+        together.append(clause)
+        size += len(clause.encode())
+    yield from ["".join(together)] if together else ()
 
 
 def _assignment(column: PartitionColumn, member: Member) -> str:

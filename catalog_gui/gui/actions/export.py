@@ -70,6 +70,8 @@ class _ExportActions(QObject):
         menu.addSeparator()
         self._selection_menu = menu.addMenu("")
         self._add_targets(self._selection_menu, "exportSelection", selected)
+        menu.addSeparator()
+        menu.addAction("Details for portals and DataHub…", self._edit_details).setObjectName("exportDetails")
         menu.aboutToShow.connect(self._update)
         document.changed.connect(self._enable)
         self._enable()
@@ -110,6 +112,11 @@ class _ExportActions(QObject):
         while isinstance(widget, QMenu):
             widget = widget.parentWidget()
         return widget.window() if widget else None
+
+    def _edit_details(self) -> None:
+        from catalog_gui.gui.dialogs.export_details import ExportDetailsDialog
+
+        ExportDetailsDialog(self._document, self._window()).open()
 
     def _choose_output(self, target: Target, selection: Sequence[Dataset]) -> None:
         name = selection[0].name if len(selection) == 1 else self._document.catalog.name

@@ -1,3 +1,5 @@
+import re
+
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -8,7 +10,13 @@ from tests.exports import lakes
 
 
 def tables_of(exported, dialect="hive"):
-    statements = sqlglot.parse(exported.text(), read=dialect)
+    # sqlglot knows only one partition to a statement, where Hive, Athena and Spark take many.
+    singly = re.sub(
+        r"(ALTER TABLE .* ADD IF NOT EXISTS)((?:\n  PARTITION .*)+);",
+        lambda found: "".join(f"{found[1]}{clause};" for clause in found[2].split("\n")[1:]),
+        exported.text(),
+    )
+    statements = sqlglot.parse(singly, read=dialect)
     assert {type(statement) for statement in statements} <= {exp.Create, exp.Alter}
     return {
         each.this.this.name: each
@@ -58,6 +66,20 @@ def test_tables_have_the_samples_types_partitions_and_places(sample, export):
     assert "Excel" in exported.left_out["staff"]
     assert "Spark takes them for rows" in exported.errors
     assert "-- Left out staff" in exported.text()
+
+
+def test_a_tables_partitions_are_added_in_one_statement_as_long_as_athena_takes_it(lake, write, export):
+    for number in range(900):
+        write(f"long/town={'x' * 100}{number}/part.csv", f"a,b\n{number},2\n")
+    for number in range(3):
+        write(f"short/shop={number}/part.csv", f"c,d\n{number},2\n")
+
+    statements = export(lake, "lake.hql").text().split(";\n")
+
+    added = [each.strip() for each in statements if "ALTER TABLE" in each]
+    assert [each.split("`")[1] for each in added] == ["long", "long", "short"]
+    assert sum(each.count("PARTITION (") for each in added) == 903
+    assert max(len(each.encode()) for each in added) < 262_144
 
 
 def test_hostile_names_and_notes_stay_text(hostile, export):

@@ -6,8 +6,10 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from catalog_gui.gui.actions.export import choose_dictionary_to_import, fill_export_menu
+from catalog_gui.gui.dialogs.export_details import ExportDetailsDialog
 from catalog_gui.gui.dialogs.export_reports import ExportReport, ImportReport
 from catalog_gui.model.notes import NoteEdit
+from catalog_gui.model.settings import Login
 
 
 @pytest.fixture
@@ -89,3 +91,27 @@ def test_imported_notes_can_be_undone_and_a_conflict_is_the_stewards_to_settle(
     document.undo_stack.undo()
     document.undo_stack.undo()
     assert descriptions() == [None, "Mine"]
+
+
+def test_the_details_for_portals_are_checked_saved_and_undone(shop, settle, qtbot):
+    document = shop.document
+    document.edit_notes([NoteEdit(document.catalog.datasets[0].id, (), "owner", "Priya Nair")], "Own")
+    settle(document)
+    shop.findChild(QAction, "exportDetails").trigger()
+    dialog = shop.findChild(ExportDetailsDialog)
+
+    qtbot.keyClicks(dialog.publisher, "Alder")
+    qtbot.keyClicks(dialog.logins["Priya Nair"], "p nair")
+    dialog.licence.setCurrentIndex(1)
+    dialog.save.click()
+    assert "no spaces" in dialog.problem.text()
+    dialog.logins["Priya Nair"].setText("pnair")
+    dialog.save.click()
+    settle(document)
+
+    settings = document.settings
+    assert (settings.publisher, settings.licence) == ("Alder", "CC-BY-4.0")
+    assert settings.logins == (Login("Priya Nair", "pnair"),)
+    document.undo_stack.undo()
+    settle(document)
+    assert document.settings.publisher is None
