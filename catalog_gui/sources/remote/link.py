@@ -26,7 +26,7 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
 _WHILE_GIVEN_UP = 1 / 3
 _SECONDS_UNTIL_A_DENIAL_RENEWS = 10  # Most denials are meant, and looking for credentials is slow.
 _STRANGER = Refusal(Remedy.PERMISSION, "it is not public, and there are no credentials for it; sign in")
-_SIGNED_OUT = Refusal(Remedy.SIGN_IN, "the credentials are no longer found; sign in again")
+_SHUT_OUT = Refusal(Remedy.SIGN_IN, "access to all of it is denied now; check the sign-in and the network")
 
 for _library in ("azure", "botocore", "google", "msal"):  # Their warnings may quote a server's answer.
     logging.getLogger(_library).addHandler(logging.NullHandler())
@@ -76,29 +76,28 @@ class Link:
         self._lock = threading.Lock()
         self._store: Store | None = None
         self._opened_at = self._given_up_at = float("-inf")
-        self.is_anonymous = True
 
-    def ask(self, request: Callable[[Store], Answer], *, was_signed_in: bool) -> Answer:
+    def ask(self, request: Callable[[Store], Answer], *, was_listed: bool) -> Answer:
         """Raises OSError where the object or folder is to blame, and UserError where nothing can be had.
 
-        Credentials that worked a moment ago are waited for, as another program may be about to renew them.
+        Once the root `was_listed`, access that is lost is waited for: new keys or a VPN may be on their way.
         """
         asked_at = time.monotonic()
-        answer = self._attempt(request, was_signed_in)
+        answer = self._attempt(request, was_listed)
         if isinstance(answer, Refusal) and self._renews(answer.remedy, asked_at):
-            answer = self._attempt(request, was_signed_in)
-        passing = (Remedy.WAIT, Remedy.SIGN_IN) if was_signed_in else (Remedy.WAIT,)
+            answer = self._attempt(request, was_listed)
+        passing = (Remedy.WAIT, Remedy.SIGN_IN) if was_listed else (Remedy.WAIT,)
         was_given_up = asked_at < self._given_up_at + self._patience * _WHILE_GIVEN_UP
         deadline, pause = time.monotonic() + (0 if was_given_up else self._patience), _FIRST_PAUSE
         while isinstance(answer, Refusal) and answer.remedy in passing:
             is_last_try = time.monotonic() >= deadline
-            if is_last_try and not (self._patience and self._others_are_served(was_signed_in)):
+            if is_last_try and not (self._patience and self._root_is_served()):
                 self._given_up_at = time.monotonic()
                 break
             time.sleep(random.uniform(pause / 2, pause))
             pause = min(2 * pause, _LONGEST_PAUSE)
             self._renews(answer.remedy, time.monotonic() - pause)
-            answer = self._attempt(request, was_signed_in)
+            answer = self._attempt(request, was_listed)
             if is_last_try and isinstance(answer, Refusal):
                 raise Refused(answer)
         if isinstance(answer, Refusal):
@@ -108,7 +107,12 @@ class Link:
     def forget_credentials(self) -> None:
         self._store = None
 
-    def _attempt(self, request: Callable[[Store], Answer], was_signed_in: bool) -> Answer | Refusal:
+    def _attempt(self, request: Callable[[Store], Answer], was_listed: bool) -> Answer | Refusal:
+        answer = self._once(request)
+        is_denied = isinstance(answer, Refusal) and answer.remedy is Remedy.PERMISSION
+        return _SHUT_OUT if is_denied and was_listed and not self._root_is_served() else answer
+
+    def _once(self, request: Callable[[Store], Answer]) -> Answer | Refusal:
         store = None
         try:
             store = self._store or self._opened()
@@ -119,9 +123,8 @@ class Link:
             refusal = self._kind.refusal_of(error)
         if store is None and refusal.remedy is Remedy.NONE:
             return Refusal(Remedy.SETTINGS, "the endpoint or the credentials are not well formed; check them")
-        if store and store.is_anonymous and refusal.remedy in (Remedy.SIGN_IN, Remedy.PERMISSION):
-            return _SIGNED_OUT if was_signed_in else _STRANGER
-        return refusal
+        is_stranger = store and store.is_anonymous and refusal.remedy in (Remedy.SIGN_IN, Remedy.PERMISSION)
+        return _STRANGER if is_stranger else refusal
 
     def _opened(self) -> Store:
         with self._lock:
@@ -129,7 +132,7 @@ class Link:
                 connection = self._connection
                 keys = self._keys or (stored_keys(connection.name) if connection.keys_in_keyring else None)
                 self._store = store = self._kind(connection, keys)
-                self._opened_at, self.is_anonymous = time.monotonic(), store.is_anonymous
+                self._opened_at = time.monotonic()
             return store
 
     def _renews(self, remedy: Remedy, asked_at: float) -> bool:
@@ -140,12 +143,10 @@ class Link:
             self.forget_credentials()
         return self._store is None or self._opened_at > asked_at
 
-    def _others_are_served(self, was_signed_in: bool) -> bool:
-        """One object that a server or a firewall chokes on must not end every scan."""
+    def _root_is_served(self) -> bool:
+        """Tells one object's trouble, which must not end every scan, from that of the whole bucket."""
         prefix = self._connection.prefix
-        page = self._attempt(
-            lambda store: store.list_page(prefix, deep=True, token=None, most=1), was_signed_in
-        )
+        page = self._once(lambda store: store.list_page(prefix, deep=False, token=None, most=1))
         return not isinstance(page, Refusal)
 
     def _error_for(self, refusal: Refusal) -> Exception:

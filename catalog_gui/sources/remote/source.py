@@ -43,7 +43,7 @@ class BucketSource:
         self.root = connection.root
         self._folder = connection.path  # It is corrected when the root turns out to be one object.
         self._is_settled = not connection.path
-        self._was_signed_in = False
+        self._was_listed = False
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "_link"}
@@ -66,7 +66,7 @@ class BucketSource:
 
     def list(self, may_follow: MayFollow = nowhere) -> Iterator[Listed]:
         self._link.forget_credentials()  # The user may have signed in as someone else.
-        self._was_signed_in = False
+        self._was_listed = False
         try:
             if not (yield from list_tree(self._page, self._connection.prefix)):
                 yield self._lone_object()
@@ -98,15 +98,14 @@ class BucketSource:
         return shared_link(self._library, self._connection)
 
     def _ask(self, request: Callable[[Store], Answer]) -> Answer:
-        answer = self._link.ask(request, was_signed_in=self._was_signed_in)
-        self._was_signed_in = not self._link.is_anonymous
-        return answer
+        return self._link.ask(request, was_listed=self._was_listed)
 
     def _page(self, wanted: PageWanted, most: int | None = None) -> ListingPage:
         prefix, deep, token = wanted
         page = self._ask(
             lambda store: store.list_page(prefix, deep=deep, token=token, most=most or KEYS_IN_A_PAGE)
         )
+        self._was_listed = True
         self._is_settled = self._is_settled or bool(page.objects or page.folders)
         return page
 

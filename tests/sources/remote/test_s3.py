@@ -154,12 +154,16 @@ def test_keys_that_are_renewed_meanwhile_are_taken_up(bucket, profile):
     assert bucket.sent[-1].headers["X-Amz-Security-Token"] == "second"
 
 
-def test_keys_that_expire_during_a_scan_end_it_and_blame_no_file(bucket, run):
-    bucket.before_each = lambda sent: "orders.csv" in sent.address and bucket.refuse("", 400, "ExpiredToken")
+@pytest.mark.parametrize(
+    ("status", "code", "cause"),
+    [(400, "ExpiredToken", "token has expired"), (403, "AccessDenied", "denied now")],
+)
+def test_access_that_is_lost_during_a_scan_ends_it_and_blames_no_file(bucket, run, status, code, cause):
+    bucket.before_each = lambda sent: "orders.csv" in sent.address and bucket.refuse("", status, code)
 
-    status, output, errors = run("scan", bucket.root)
+    ended, output, errors = run("scan", bucket.root)
 
-    assert (status, output, "token has expired" in errors) == (1, "", True)
+    assert (ended, output, cause in errors) == (1, "", True)
 
 
 def test_the_requester_pays_only_when_told_to(bucket, monkeypatch):
