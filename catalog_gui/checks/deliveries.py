@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from catalog_gui.model.checks import OF_A_CHECK, Comparison, FailedCheck
 from catalog_gui.model.dataset import Dataset, Member, Unassigned
-from catalog_gui.model.files import SET_ASIDE_KINDS
+from catalog_gui.model.files import MEMBER_SEPARATOR, SET_ASIDE_KINDS
 from catalog_gui.model.period import Grain, Period
 from catalog_gui.model.sequences import grouped, spread
 from catalog_gui.model.value import Value
@@ -150,6 +150,7 @@ class Strays:
 
     def unreadable(self, dataset: Dataset) -> list[Unassigned]:
         paths = [member.entry.path for member in spread(dataset.members)]
+        paths += [path.partition(MEMBER_SEPARATOR)[0] for path in paths]  # A broken archive shows no member.
         found = (self._shaped(format_suffix(path)).get(shape_of(path), ()) for path in paths)
         below = f"{dataset.folder}/".lstrip("/")
         return list(dict.fromkeys(file for files in found for file in files if file.path.startswith(below)))

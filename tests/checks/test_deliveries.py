@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import time
+import zipfile
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -209,6 +210,17 @@ def test_a_delivery_that_is_unlike_its_feed_still_fails_in_it(header, lines, kin
     till.spoil(0, lines, header)
 
     assert [(each["dataset"], each["kind"], each["file"]) for each in check()] == [("till", kind, path(0))]
+
+
+def test_a_broken_archive_fails_in_the_feed_of_its_members(write, record, check):
+    for back in range(9, 0, -1):
+        with zipfile.ZipFile(write(f"drops/drop_{day(back)}.zip"), "w") as archive:
+            archive.writestr("takings.csv", HEADER + "".join(rows(back)))
+    record()
+    with open(archive.filename, "rb") as newest:
+        write(f"drops/drop_{day(0)}.zip", newest.read(300))
+
+    assert told(check()) == [("unreadable", f"drops/drop_{day(0)}.zip", None)]
 
 
 def test_a_new_column_breaks_nothing(till, record, check):

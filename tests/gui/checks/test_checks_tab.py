@@ -1,5 +1,6 @@
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSystemTrayIcon
 
 from catalog_gui.gui.checks.dialog import CheckDialog
 from catalog_gui.model.notes import NoteEdit
@@ -52,6 +53,20 @@ def test_a_rescan_raises_one_alarm_and_accepting_the_delivery_can_be_undone(tab,
     assert tab("Checks").verdict.text() == "No failure"
     document.undo_stack.undo()
     assert (tab("Checks").verdict.text(), len(alarms)) == ("1 failure", 1)
+
+
+def test_the_desktop_is_told_of_a_failure_in_plain_text(write, open_window, settle, monkeypatch):
+    shown = []
+    monkeypatch.setattr(QSystemTrayIcon, "isSystemTrayAvailable", lambda: True)
+    monkeypatch.setattr(QSystemTrayIcon, "show", lambda _: None)
+    monkeypatch.setattr(QSystemTrayIcon, "showMessage", lambda _, title, text, icon: shown.append(text))
+    write("stock.csv", "item,<b>count\nrope,1\ntent,2\n")
+    document = open_window().document
+    write("stock.csv", "item,place\nrope,Bern\ntent,Thun\n")
+    document.scan()
+    settle(document)
+
+    assert shown == ["stock.csv lacks the column “‹b›count”, which the one before had."]
 
 
 def test_a_proposal_is_added_and_undone(tab, window):
