@@ -4,7 +4,9 @@
 
 Each FOLDER holds a feed with dates in its paths: the dataset of that name, or else the one with most files.
 For the alarms, a catalog is made of the first 14 deliveries, the rest arrive untouched, and nothing is ever
-accepted. For the faults, a catalog is made of the deliveries before one, which then arrives spoilt in each
+accepted. A lasting change is one alarm, which stands for all the deliveries that show it.
+
+For the faults, a catalog is made of the deliveries before one, which then arrives spoilt in each
 way that its format and columns allow. It counts as caught if a failure names its file and the untouched
 delivery had none of that kind.
 """
@@ -31,7 +33,6 @@ from catalog_gui.workspace.contents.checking import check_deliveries
 from catalog_gui.workspace.workspace import Workspace
 
 MOST_DELIVERIES = 200  # The newest, so that no feed outweighs the others.
-SPOILT_DELIVERIES = 3
 Rows = list[dict]
 
 
@@ -152,7 +153,7 @@ class Replay:
         return follow(check_deliveries(workspace)).failures
 
 
-def measure(feed: str, scratch: Path, verbose: bool) -> Counter:
+def measure(feed: str, scratch: Path, spoilt: int, verbose: bool) -> Counter:
     folder, _, name = feed.partition("::")
     source, chance, tally = Path(folder), random.Random(name or Path(folder).name), Counter()
     workspace = Workspace.open(folder, overrides={"jobs": 1})
@@ -167,9 +168,10 @@ def measure(feed: str, scratch: Path, verbose: bool) -> Counter:
     replay.bring(files(COMPARED_WITH, None))
     alarms = replay.failures()
     tally.update(deliveries=len(series) - COMPARED_WITH, alarms=len({each.delivery for each in alarms}))
+    tally.update(marked=len({one.delivery for each in alarms for one in each.deliveries}))
     notes = [f"  alarm: {each.message}" for each in alarms]
     lone = [at for at in range(COMPARED_WITH, len(series)) if len(series[at].members) == 1]
-    for at in chance.sample(lone, min(len(lone), SPOILT_DELIVERIES)):
+    for at in chance.sample(lone, min(len(lone), spoilt)):
         (member,), (file,) = series[at].members, series[at].files
         replay = Replay(source, Path(tempfile.mkdtemp(dir=scratch)), files(at - 2 * COMPARED_WITH, at))
         replay.bring([file])
@@ -189,19 +191,21 @@ def summary(tally: Counter) -> str:
     return (
         f"caught {tally['caught']} of {tally['faults']} faults ({share:.1%}); "
         f"{tally['alarms']} alarms for {tally['deliveries']} untouched deliveries "
-        f"({100 * tally['alarms'] / max(1, tally['deliveries']):.1f} for 100)"
+        f"({100 * tally['alarms'] / max(1, tally['deliveries']):.1f} for 100), "
+        f"which stand for {tally['marked']} of them"
     )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("feeds", nargs="+")
+    parser.add_argument("--spoilt", type=int, default=3, help="how many deliveries of each feed to spoil")
     parser.add_argument("--verbose", action="store_true", help="list each alarm and each miss")
     arguments, total = parser.parse_args(), Counter()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["CATALOG_GUI_HOME"] = scratch
         for feed in arguments.feeds:
-            total.update(measure(feed, Path(scratch), arguments.verbose))
+            total.update(measure(feed, Path(scratch), arguments.spoilt, arguments.verbose))
     for fault in dict.fromkeys(key[0] for key in total if isinstance(key, tuple)):
         print(f"{fault:20}{total[fault, 'caught']:4} of {total[fault, 'faults']}")
     print(f"In all: {summary(total)}")

@@ -87,7 +87,9 @@ class _ColumnSketcher:
         sketch = ColumnSketch(100 - 100 * self._filled / rows, texts=tuple(t & _BITS_KEPT for t in commonest))
         if self._looked_at:
             sketch = replace(sketch, numeric=100 * self._numeric / self._looked_at)
-        if not self._numbers or (sketch.numeric or 0) < _MOSTLY:
+        # The median of a few numbers among zeros and empty cells jumps about.
+        is_filled = 2 * self._numbers * self._filled > rows * self._looked_at
+        if not is_filled or (sketch.numeric or 0) < _MOSTLY:
             return sketch
         magnitude = round(math.log10(np.median(np.concatenate(self._sizes))), 1)
         return replace(sketch, negative=100 * self._negative / self._numbers, magnitude=magnitude)

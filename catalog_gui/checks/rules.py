@@ -26,7 +26,7 @@ _MANY_REPEATS, _MORE_REPEATS = 30, 25  # All shares are in percent.
 _EMPTIED, _NEVER_SO_EMPTY = 95, 80
 _TURNED_NEGATIVE, _NEVER_SO_NEGATIVE = 90, 30
 _ORDERS_OF_MAGNITUDE, _OF_THE_RANGE = 1, 0.75
-_MOSTLY_NUMBERS = 90
+_MOSTLY_NUMBERS, _MOST = 90, 50
 _BY_CHANCE = 0.001  # That a few rows all lack a value which many rows lack.
 _STEADY_TEXTS = 50
 
@@ -197,12 +197,22 @@ def _kind(type: FieldType | None, typed: bool) -> str | None:
     )
 
 
+def _breaks(trial: Trial, path: FieldPath, before: str, now: str) -> bool:
+    """In text, a day's codes may all be digits, and a feed's numbers may have a word among them."""
+    if trial.typed or now == before:
+        return now != before
+    content = trial.now.content if trial.is_established else None
+    column = content.columns.get(path) if content else None
+    has_stray_words = before == "numbers" and column is not None and (column.numeric or 0) > _MOST
+    return not has_stray_words and not (before == "text" and (trial.is_established or not trial.in_place))
+
+
 def _type_changed(trial: Trial) -> Iterator[Breach]:
     told = set()
     for path, type in trial.now.types.items():
         kinds = [kind for each in trial.earlier if (kind := _kind(each.types.get(path), trial.typed))]
         is_steady = len(set(kinds)) == 1 and len(kinds) >= min(FEWEST_COMPARED, len(trial.earlier))
-        if is_steady and (now := _kind(type, trial.typed)) and now != kinds[0]:
+        if is_steady and (now := _kind(type, trial.typed)) and _breaks(trial, path, kinds[0], now):
             message = f"holds {now}, where {_the_last(len(kinds))} had {kinds[0]}"
             yield Breach("type-changed", f"In {trial.subject}, {quoted(_name(path))} {message}.", _name(path))
             told.add(_name(path))

@@ -223,6 +223,14 @@ def test_a_broken_archive_fails_in_the_feed_of_its_members(write, record, check)
     assert told(check()) == [("unreadable", f"drops/drop_{day(0)}.zip", None)]
 
 
+def test_a_stray_word_or_a_day_of_all_digits_changes_no_kind(till, record, check):
+    record()
+    lines = [line.replace("shop ", "") for line in rows(0)]
+    till.spoil(0, [*lines, f"{day(0)},99,pending review,cash\n"])
+
+    assert "type-changed" not in [each["kind"] for each in check()]
+
+
 def test_a_new_column_breaks_nothing(till, record, check):
     record()
     till.spoil(0, [line[:-1] + ",1\n" for line in rows(0)], HEADER[:-1] + ",till\n")

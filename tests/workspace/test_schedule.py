@@ -74,6 +74,18 @@ def test_the_cron_line_scans_a_catalog_of_any_name(run, write, lake, tmp_path):
     )
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no cron")
+def test_the_cron_line_of_a_schedule_that_checks_exits_3_and_says_why(run, write, lake, tmp_path):
+    write("staff.csv", "id,name\n1,Ada\n")
+    run("scan", lake, "--catalog", tmp_path / "lake.catalog")
+    write("staff.csv", "id,name\n")
+    line = cron_line(Schedule(frequency=Frequency.DAILY, checks=True), tmp_path / "lake.catalog")
+
+    done = subprocess.run(["sh", "-c", line.split(" ", 5)[5]], capture_output=True, text=True, check=False)
+
+    assert (done.returncode, done.stderr.partition(".")[0]) == (3, "1 check failed, in staff")
+
+
 def test_sunday_is_day_0_for_cron_and_a_quote_is_doubled_for_powershell():
     weekly = Schedule(frequency=Frequency.WEEKLY, weekday=6, hour=7, minute=5)
     assert cron_line(weekly, Path("a.catalog")).startswith("5 7 * * 0 ")
