@@ -52,8 +52,6 @@ def refusal_of_root(root: Element, *, is_vouched_for: bool) -> Unreadable | None
         return not_data("a configuration file")
     if name.endswith("metadata") and _PARTS_OF_MAP_METADATA.intersection(map(local_name, root)):
         return not_data("a description of geographic data")
-    if not is_vouched_for and _is_prose(root):
-        return not_data("a document")
     if any("sdmx" in uri.lower() for uri in root.nsmap.values()) and _is_a_cube(root):
         return unsupported("a statistical cube in SDMX")
     return None
@@ -61,6 +59,8 @@ def refusal_of_root(root: Element, *, is_vouched_for: bool) -> Unreadable | None
 
 def record_paths(root: Element) -> list[Path]:
     """One for each of its tables, in the order of the document."""
+    if _is_prose(root):
+        return [path_of(root)]
     main = _main_path(root)
     if len(main) == 1 or len(root) == len(root.findall("{*}" + main[1])) > 1:  # Nothing is beside it.
         return [main]
@@ -92,7 +92,7 @@ def table_names(paths: Sequence[Path]) -> list[str]:
 
 
 def _is_prose(root: Element) -> bool:
-    """In TEI, DocBook or JATS, most of which is paragraphs or verses. A list of persons in one is data."""
+    """In TEI, DocBook or JATS, most of which is paragraphs or verses. A list of persons is no such text."""
     if local_name(root).lower() not in _DOCUMENT_ROOTS:
         return False
     parts = (part for part in root.iter(*_PROSE) if next(part.iterancestors(*_PROSE), None) is None)

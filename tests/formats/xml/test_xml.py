@@ -2,7 +2,6 @@ from datetime import date
 
 import pytest
 
-from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.schema import walk_fields
 from tests.formats.text_files import fields_of, read, refusal_of, rows_of, table_of, tables_of
 
@@ -194,14 +193,14 @@ def test_the_metadata_beside_a_map_is_not_data():
     assert "geographic" in refusal_of(text, "roads.shp.xml").reason
 
 
-def test_a_text_in_tei_is_a_document_but_its_list_of_places_is_a_table():
+def test_a_text_in_tei_is_one_record_but_its_list_of_places_is_a_table():
     def tei(body):
         return f'<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader/><text><body>{body}</body></text></TEI>'
 
     chapter = (
         "<div><head>One</head>" + "<p>It was <hi>late</hi>, and the ship had sailed.</p>" * 12 + "</div>"
     )
-    with pytest.raises(Unreadable, match="it is a document"):
-        tables_of(tei(chapter * 3), "a.xml")
+    notes = "<note><term>ship</term><gloss>a boat</gloss></note>" * 12
+    assert [table.row_count for table in tables_of(tei(chapter * 3 + notes), "a.xml")] == [1]
     places = "<place><placeName>Hull</placeName><geo>53.7</geo></place>" * 12
     assert [table.row_count for table in tables_of(tei(f"<listPlace>{places}</listPlace>"), "a.xml")] == [12]
