@@ -149,7 +149,7 @@ def by_sheet_name(units: Iterable[Unit]) -> Iterator[Family]:
         unit
         for unit in units
         if (key := unit.draft.sheet_key)
-        and not (unit.absorbed or key.startswith(PERIOD_SHEETS))
+        and not key.startswith(PERIOD_SHEETS)
         and unit.draft.identity.format == EXCEL.name
         and unit.schemas[0].has_names
     ]

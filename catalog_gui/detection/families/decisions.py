@@ -62,7 +62,7 @@ def decide(
     units = rounds.take(candidates.by_columns(units), units)
     kin = candidates.kindred(units)
     related = rounds.take(candidates.by_name(kin), list(chain.from_iterable(kin)))
-    namesakes = candidates.namesakes(related, rounds.units)
+    namesakes = candidates.namesakes(related, rounds.standing())
     for depth in candidates.folder_depths(namesakes):
         namesakes = rounds.take(candidates.by_folder(namesakes, depth), namesakes)
     if places := {unit.place for unit in (*related, *namesakes) if unit.series > 1}:
@@ -74,15 +74,16 @@ def decide(
         )
         kin = candidates.kindred(related)
     rounds.take(candidates.by_several(kin), [])
-    rounds.take(candidates.by_sheet_name(rounds.units), [])
-    return [unit for unit in rounds.units if not unit.absorbed], rounds.close_calls
+    rounds.take(candidates.by_sheet_name(rounds.standing()), [])
+    return rounds.standing(), rounds.close_calls
 
 
 class _Rounds:
     def __init__(
         self, units: list[Unit], rules: Sequence[FamilyRule], digests: Mapping[str, str], judge: Judge
     ) -> None:
-        self.units = list(units)  # All that there ever were.
+        self.units = list(units)  # Some may have been absorbed since.
+        self._has_absorbed = False
         self.close_calls: list[CloseCall] = []
         self._rules, self._digests, self._judge = rules, digests, judge
         self._series = units
@@ -90,6 +91,12 @@ class _Rounds:
     @cached_property
     def _neighbours(self) -> dict[str, list[Unit]]:
         return grouped(self._series, lambda unit: unit.place)
+
+    def standing(self) -> list[Unit]:
+        """Those that are no part of another. Not to be asked during a round."""
+        if self._has_absorbed:
+            self.units, self._has_absorbed = [unit for unit in self.units if not unit.absorbed], False
+        return self.units
 
     def take(self, found: Iterable[Family], among: list[Unit]) -> list[Unit]:
         """Decides one round's families, and then the parts of those that are not merged.
@@ -150,6 +157,7 @@ class _Rounds:
     def _merge(self, family: Family, sign: str) -> Draft:
         for unit in family.members:
             unit.absorbed = True
+        self._has_absorbed = True
         self.units.append(_merged(family, sign))
         return self.units[-1].draft
 

@@ -44,10 +44,9 @@ def by_shape(files: Iterable[File]) -> Shapes:
 def reshape(shapes: Shapes) -> None:
     _move(shapes, _random_folder_moves(shapes))
     _move(shapes, _random_name_moves(shapes))
-    _move(shapes, _stray_moves(shapes))
-    _move(shapes, _current_moves(shapes))
-    _move(shapes, _code_moves(shapes))
-    _move(shapes, _counter_moves(shapes))
+    if any(len(files) > 1 for files in shapes.values()):  # The rest only add files to a series.
+        for moves_in in (_stray_moves, _current_moves, _code_moves, _counter_moves):
+            _move(shapes, moves_in(shapes))
 
 
 def _move(shapes: Shapes, moves: dict[Shape, Shape]) -> None:
@@ -190,11 +189,12 @@ def _stray_moves(shapes: Shapes) -> dict[Shape, Shape]:
 def _current_moves(shapes: Shapes) -> dict[Shape, Shape]:
     """`rankings_current` is to `rankings_2023` and `rankings_2024` what `rankings_latest` is."""
     moves = {}
-    for shape in [shape for shape in shapes if shape[1].endswith(_CURRENT)]:
+    for home, series in [(shape, files) for shape, files in shapes.items() if len(files) > 1]:
+        shape = home[0], home[1] + _CURRENT
+        if shape not in shapes:
+            continue
         file, *others = shapes[shape]
-        home = shape[0], shape[1].removesuffix(_CURRENT)
-        series = shapes.get(home, [])
-        if len(series) > 1 and not (others or file.name.date_spans) and _has_columns_of(file, series):
+        if not (others or file.name.date_spans) and _has_columns_of(file, series):
             shapes[shape] = [replace(file, name=replace(file.name, marked=True))]
             moves[shape] = home
     return moves
