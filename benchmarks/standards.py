@@ -1,6 +1,6 @@
 """Checks a catalog's exports against the standards' own schemas, in checkouts of their repositories.
 
-.venv/bin/pip install pyshacl
+.venv/bin/pip install pyshacl jsonschema-rs
 .venv/bin/python -m benchmarks.standards CATALOG DATAPACKAGE DCAT-AP OPEN-DATA-CONTRACT-STANDARD
 """
 
@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-import jsonschema
+import jsonschema_rs  # jsonschema takes minutes on a contract with deeply nested fields.
 import pyshacl
 import rdflib
 from frictionless import Package
@@ -19,10 +19,9 @@ NAMES = ("datapackage.json", "lake.jsonld", "lake.odcs.json")
 
 
 def schema_errors(document: Path, schema: Path) -> list[str]:
-    rules = json.loads(schema.read_bytes())
-    validator = jsonschema.validators.validator_for(rules)(rules, format_checker=jsonschema.FormatChecker())
+    validator = jsonschema_rs.validator_for(json.loads(schema.read_bytes()), validate_formats=True)
     errors = validator.iter_errors(json.loads(document.read_bytes()))
-    return [f"{error.json_path}: {error.message[:200]}" for error in errors]
+    return [f"{error.instance_path}: {error.message[:200]}" for error in errors]
 
 
 def shape_errors(document: Path, shapes: Path) -> list[str]:
