@@ -148,6 +148,8 @@ def _is_the_first_caption(lower: _Lower) -> bool:
     places = filled_places(lower.row)
     if lower.below not in (None, HeaderPart.NOTHING) or len(places) > 1 or len(lower.heading.body.typed) < 2:
         return False
+    if any(kind_of(cell) is CellKind.NUMBER for row in lower.above[1:] for cell in row):
+        return False  # Records came before it.
     is_word = places[0] in lower.heading.body.typed and is_label(lower.cells[0])
     return (
         is_word

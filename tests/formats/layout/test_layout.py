@@ -489,3 +489,8 @@ def test_subtotals_under_their_group_s_name_are_left_out(tables):
     )
     ((_, rows),) = tables(f"state,county,item,count,unit,depot\n{groups}Summary,,,44,,\n")
     assert [row[1] for row in rows] == ["Ash", "Elm"] * 4
+
+
+def test_records_above_the_first_caption_stay_records(tables):
+    ((table, rows),) = tables(f"Unit,2010,2015,2020\nAll,9000,800,700\n,Women,,\n{FIGURES},Men,,\n{FIGURES}")
+    assert (names_of(table), len(rows)) == (["Unit", "2010", "2015", "2020"], 17)
