@@ -1,6 +1,8 @@
 """Starts workers, keeps them warm, follows their jobs and stops them."""
 
+import io
 import os
+import pickle
 import sys
 import tempfile
 import threading
@@ -109,6 +111,16 @@ class _Lost(Exception):
     """The worker died, or hangs."""
 
 
+class _InSteps(io.BytesIO):
+    """Pickle holds the interpreter until it calls Python, as it does here for every 64 KB of a message."""
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        return super().read(size)
+
+    def write(self, data: Any, /) -> int:
+        return super().write(data)
+
+
 class _Process:
     def __init__(self, prepare: Callable[[], None]) -> None:
         self.whereabouts: Whereabouts = SPAWNING.RawValue(Whereabouts)
@@ -187,7 +199,8 @@ class _Process:
 
     def _tell(self, message: object) -> None:
         try:
-            self._pipe.send(message)
+            reduction.ForkingPickler(pickled := _InSteps()).dump(message)
+            self._pipe.send_bytes(pickled.getbuffer())
         except OSError as error:
             raise _Lost(_CRASHES) from error
         except KeyboardInterrupt:  # Half a message may be on its way.
@@ -197,7 +210,7 @@ class _Process:
     def _heard(self) -> tuple[Says, Any] | None:
         seconds = _SECONDS_BETWEEN_LOOKS if self.whereabouts.most_bytes else _SECONDS_OF_A_WAIT
         try:
-            return self._pipe.recv() if self._pipe.poll(seconds) else None
+            return pickle.load(_InSteps(self._pipe.recv_bytes())) if self._pipe.poll(seconds) else None
         except (EOFError, OSError) as error:
             raise _Lost(_CRASHES) from error
         except KeyboardInterrupt:
