@@ -33,6 +33,7 @@ def _prepare() -> None:
     # Each batch would otherwise get fresh pages from the system, which takes a tenth of the time.
     os.environ.setdefault("MIMALLOC_PURGE_DELAY", "1000")  # Arrow's allocator; in milliseconds.
     bytes(_LARGEST_BLOCK_REUSED)  # Once glibc has freed a block, it keeps blocks of up to that size.
+    os.environ.setdefault("MIMALLOC_ALLOW_THP", "0")  # Clearing huge pages delays the first rows.
     keep_arrow_from_importing_pandas()
     for module in _NEEDED_FOR_FIRST_ROWS:
         importlib.import_module(f"catalog_gui.{module}")

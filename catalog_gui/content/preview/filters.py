@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from difflib import get_close_matches
+from functools import cached_property
 
 from catalog_gui.content.preview.grid import Condition, Filter, GridColumn, Junction
 from catalog_gui.model.errors import UserError
@@ -66,11 +67,18 @@ def parse_filter(text: str, headings: Sequence[GridColumn], hidden: Collection[s
 
 class _Parser:
     def __init__(self, text: str, headings: Sequence[GridColumn], hidden: Collection[str]) -> None:
-        self._text, self._hidden = text, hidden
-        self._columns = {each.shown_name.casefold(): each for each in reversed(headings)}
-        self._columns |= {each.shown_name: each for each in headings}
+        self._text, self._headings, self._hidden = text, headings, hidden
         self._at = self._depth = 0
         self.remark = ""
+
+    @cached_property
+    def _columns(self) -> dict[str, GridColumn]:
+        """Those that the text may name, of perhaps 20,000."""
+        folded = self._text.casefold()
+        named = [each for each in self._headings if each.shown_name.casefold() in folded]
+        return {each.shown_name.casefold(): each for each in reversed(named)} | {
+            each.shown_name: each for each in named
+        }
 
     def whole(self) -> Filter:
         found = self._joined("or")
@@ -177,7 +185,7 @@ class _Parser:
         """Searching for a condition that went wrong would find nothing, and not say why."""
         if found := _COMPARISON.match(text):
             name = found["name"].strip('" ')
-            close = get_close_matches(name, [each.shown_name for each in self._columns.values()], n=1)
+            close = get_close_matches(name, [each.shown_name for each in self._headings], n=1)
             advice = f"the nearest is {quoted(close[0])}" if close else "to find this text, put it in quotes"
             raise NotUnderstood(f"There is no column {quoted(name)}; {advice}.")
         if (word := _SQL_WORD.search(text)) and self._named(text[: word.start()]):

@@ -166,3 +166,4 @@ class DatasetPage(PageFrame):
     def _warm_up(self) -> None:
         if self.isVisible():
             warm_up(self._document)
+            cast(QWidget, self.panel("Preview")).ensurePolished()  # It reads nothing until it is in view.

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
 
 from catalog_gui.content.preview.filters import EXACTLY, NotUnderstood, condition_text, parse_filter
 from catalog_gui.content.preview.grid import Grid
-from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.gui import theme
 from catalog_gui.gui.actions.extract import extract_rows
 from catalog_gui.gui.dataset.preview.session import PreviewSession
@@ -253,8 +252,8 @@ class PreviewPanel(QWidget):
     def _apply_mask(self) -> None:
         session, dataset = self._session, self._dataset
         if session and dataset and dataset.id == session.dataset.id:
-            self.reveal.follow(dataset.id, masked_names(dataset.fields) | session.found_masked(dataset))
-            session.follow_masks(dataset, unmask=self.reveal.isChecked())
+            self.reveal.follow(dataset.id, session.masked(dataset))
+            session.follow_masks(unmask=self.reveal.isChecked())
         self.table.cells.masked = self.reveal.masked
         self.table.viewport().update()
         self.value.refresh()

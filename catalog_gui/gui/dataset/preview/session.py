@@ -40,7 +40,8 @@ class PreviewSession(QObject):
         self._paging: Job | None = None
         self._asking: Job | None = None
         self._unmask = False
-        self._masks = masked_names(dataset.fields), False
+        self._named = masked_names(dataset.fields), public_names(dataset.fields)
+        self._masks = self._named[0], False
         self._found_masked: frozenset[str] = frozenset()
         self._part: tuple[object, HeldTable] | None = None  # One file, or the first rows, as loaded.
         self._queue = f"preview {id(self)}"
@@ -69,21 +70,24 @@ class PreviewSession(QObject):
         ):
             self._load(len(self.loaded.grid.pages) + 1 if self.loaded else 1)
 
-    def found_masked(self, dataset: Dataset) -> frozenset[str]:
-        """The columns that only reading showed to need a mask."""
-        grids = (shown.grid for shown in (self.loaded, self.answer) if shown)
-        self._found_masked |= {heading.name for grid in grids for heading in grid.headings if heading.masked}
-        return self._found_masked - public_names(dataset.fields)
+    def masked(self, dataset: Dataset) -> frozenset[str]:
+        """With the columns that only reading showed to need a mask."""
+        if dataset.fields is not self.dataset.fields:
+            self._named = masked_names(dataset.fields), public_names(dataset.fields)
+        self.dataset, (masked, public) = dataset, self._named
+        return masked | self._found_masked - public
 
-    def follow_masks(self, dataset: Dataset, *, unmask: bool) -> None:
+    def follow_masks(self, *, unmask: bool) -> None:
         """Reads the loaded rows again where the masks changed, since they reach into broken rows."""
-        masks = masked_names(dataset.fields), unmask
-        self.dataset, self._unmask = dataset, unmask
+        masks, self._unmask = (self._named[0], unmask), unmask
         if masks != self._masks:
             self._masks, self._part = masks, None
             if self._paging or self.loaded:
                 self._close_pager()
                 self._load(max(1, len(self.loaded.grid.pages)) if self.loaded else 1, anew=True)
+
+    def _note_masks(self, grid: Grid) -> None:
+        self._found_masked |= {heading.name for heading in grid.headings if heading.masked}
 
     def _load(self, pages: int, *, anew: bool = False) -> None:
         def read() -> "Generator[Progress, None, Loaded]":
@@ -96,6 +100,7 @@ class PreviewSession(QObject):
 
         def take(loaded: "Loaded") -> None:
             self.loaded, self._paging = loaded, None
+            self._note_masks(loaded.grid)
             if not self.query.is_plain and (anew or not (self.covers_all or self.busy)):
                 self.ask(self.query, of_all_rows=self.covers_all)
             if not loaded.complete:  # This preview keeps its worker, and the next job needs another.
@@ -177,6 +182,7 @@ class PreviewSession(QObject):
                 headings = tuple(each for each in answer.grid.headings if not each.from_path)
                 answer = answer._replace(grid=Grid(headings, answer.grid.pages))
             self.answer, self.covers_all = answer, of_all_rows
+            self._note_masks(answer.grid)
 
         def end() -> None:
             self._asking = None
@@ -184,9 +190,14 @@ class PreviewSession(QObject):
                 self._ask_in_background(loaded, False)
             self.changed.emit()
 
+        def fail(error: Exception) -> None:
+            """The rows that were read are still good, as when only the disk is full."""
+            self.answer, self.covers_all = None, False
+            self._document.jobs.failed.emit(error)
+
         label = "Reading all rows" if of_all_rows and not loaded.complete else None
         job = self._asking = self._document.run(
-            find(), take, label=label, key=self._queue, owner=self, on_error=self._fail, on_end=end
+            find(), take, label=label, key=self._queue, owner=self, on_error=fail, on_end=end
         )
 
     def _request(self) -> "RowRequest":
