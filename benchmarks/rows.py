@@ -196,6 +196,8 @@ def measure_again(options):
         longest_stall(window, click)
         report(f"{label}: {what}", f"{time.perf_counter() - started:.2f} s", goal)
 
+    while window.document.jobs.running:  # The study would take one of the cores.
+        longest_stall(window, lambda: None)
     longest_stall(window, lambda: preview.table.titles.sectionClicked.emit(0))
     timed("the first sort of all rows", preview.cover_all.click, "")
     for column in (3, 6):

@@ -16,6 +16,8 @@ _UNITS_IN_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 def as_text(column: pa.Array) -> pa.Array:
     """Nulls stay null. Nested values become JSON, and dates and times ISO 8601."""
     kind = column.type
+    if pa.types.is_string(kind) or pa.types.is_integer(kind):  # The commonest, of perhaps 20,000 columns.
+        return column.cast(pa.string())
     if isinstance(kind, pa.BaseExtensionType):
         is_uuid = kind.extension_name == "arrow.uuid"
         return _each(column, str) if is_uuid else as_text(column.storage)

@@ -1,8 +1,10 @@
 """What a profile finds. Plain values, which the window and the command line show."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from msgspec.structs import replace
+import msgspec
+from msgspec.structs import asdict, replace
 
 from catalog_gui.content.account import Account
 from catalog_gui.content.sensitive.tags import Suspicion, masked_names, public_names
@@ -80,6 +82,10 @@ class Profile(Value, frozen=True, kw_only=True):
     masked_in_catalog: frozenset[str]  # When it was made.
     columns: tuple[ColumnProfile, ...]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Unpickling the bins of 20,000 columns one by one would stall the window."""
+        return _unpacked, (asdict(replace(self, columns=())), list(map(msgspec.msgpack.encode, self.columns)))
+
     @property
     def exact(self) -> bool:
         return not self.sampled and self.account.exact
@@ -115,6 +121,11 @@ class Profile(Value, frozen=True, kw_only=True):
         if not self.exact:
             return f"Incomplete: {rows} from {files}"
         return f"Exact figures for {'all ' if self.rows > 1 else ''}{rows} of {files}"
+
+
+def _unpacked(rest: dict[str, Any], columns: list[bytes]) -> Profile:
+    decode = msgspec.msgpack.Decoder(ColumnProfile).decode
+    return Profile(**rest | {"columns": tuple(decode(column) for column in columns)})
 
 
 def figure_text(figure: Figure, longest: int = 200) -> str:
