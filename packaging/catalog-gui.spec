@@ -26,7 +26,8 @@ analysis = Analysis(
         *collect_data_files("stdnum"),
         *collect_data_files("simplemma", includes=["**/en.plzma"]),
         *collect_data_files("pycountry", includes=["databases/*"]),
-        *copy_metadata("pycountry"),  # It looks up its own version.
+        *copy_metadata("pycountry"),  # It looks up its own version,
+        *copy_metadata("duckdb"),  # and so does this.
         *collect_data_files("qtawesome", includes=["fonts/materialdesignicons6*"]),
     ],
     # The first is under the GPL. Nothing here uses any of them.

@@ -50,7 +50,11 @@ class BackgroundStudy(QObject):
         from catalog_gui.content.cache import cache_size, clear_cache
         from catalog_gui.workspace.user_data import cache_folder
 
+        workspace = self._document.workspace if self._document.is_open else None
+
         def clear() -> str:
+            if workspace:
+                workspace.tables.clear()
             size = cache_size(cache_folder())
             clear_cache(cache_folder())
             return f"Cleared {size_text(size)}. The next study makes the profiles again."

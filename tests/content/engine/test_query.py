@@ -69,6 +69,26 @@ def test_a_workbook_joins_partitioned_parquet_and_json(write, query):
     assert query("select max(source_file) from sales")["rows"] == [["sales/year=2025/part-0.parquet"]]
 
 
+def test_a_name_that_two_roots_share_takes_its_root(write, query, run, scan, tmp_path):
+    write("orders.csv", "id,total\n1,5\n2,7\n")
+    (depot := tmp_path / "depot").mkdir()
+    (depot / "orders.csv").write_text("id,shipped\n2,2025-01-02\n")
+    scan("--catalog", catalog := tmp_path / "lake.catalog")
+    run("add-root", catalog, depot)
+    scan(source=catalog)
+
+    result = query('select total, shipped from "lake/orders" join "depot/orders" using (id)', source=catalog)
+
+    assert result["rows"] == [[7, "2025-01-02"]]
+    assert "depot/orders" in run("query", catalog, "from orders")[2]
+
+
+def test_columns_that_differ_only_in_case_both_come(write, query):
+    write_parquet(write, "odd.parquet", a=[1], A=[2])
+
+    assert query("from odd")["rows"] == [[1, 2]]
+
+
 def test_values_come_out_as_they_are(write, query):
     write_parquet(
         write,

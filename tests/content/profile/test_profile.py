@@ -11,6 +11,10 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
 
+from catalog_gui.__main__ import main
+from catalog_gui.cli.output import follow
+from catalog_gui.workspace.contents import rows
+from catalog_gui.workspace.workspace import Workspace
 from tests.content.lakes import with_a_surprise, write_parquet
 
 
@@ -76,6 +80,23 @@ def test_figures_equal_duckdbs(write, lake, profile, monkeypatch, in_this_proces
         for each, end in zip(field["histogram"], [*starts[1:], 10**9], strict=True):
             within = f"select count(*) from sales where {name} >= {each['start']} and {name} < {end}"
             assert (each["rows"],) == database.sql(within).fetchall()[0]
+
+
+def test_a_study_keeps_the_figures_of_a_profile_however_it_counted(write, lake, in_this_process, monkeypatch):
+    for part in range(3):
+        pq.write_table(random_table(part, 1000).drop_columns("id"), write(f"sales/part-{part}.parquet"))
+    workspace = Workspace.open(str(lake), catalog_file=lake.parent / "lake.catalog")
+    follow(workspace.scan())
+    assert main(["study", str(workspace.catalog_file)]) == 0
+    workspace.refresh()
+    monkeypatch.setattr("catalog_gui.content.rows.stream.CHUNK_BYTES", 20_000)
+    monkeypatch.setattr("catalog_gui.content.profile.counting.COUNTS_HELD", 20_000)
+    monkeypatch.setattr("catalog_gui.content.profile.counting.SHORT_COLUMN_BYTES", 0)
+    sales = workspace.dataset_named("sales")
+
+    kept, made = rows.studied_profile(workspace, sales), follow(rows.profile(workspace, sales))
+
+    assert [each.figures for each in kept.columns] == [each.figures for each in made.columns]
 
 
 def test_odd_values_are_counted_and_the_output_stays_json(write, profile):
