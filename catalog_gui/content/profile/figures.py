@@ -125,7 +125,7 @@ class Profile(Value, frozen=True, kw_only=True):
 
 def _unpacked(rest: dict[str, Any], columns: list[bytes]) -> Profile:
     decode = msgspec.msgpack.Decoder(ColumnProfile).decode
-    return Profile(**rest | {"columns": tuple(decode(column) for column in columns)})
+    return replace(Profile(**rest), columns=tuple(decode(column) for column in columns))
 
 
 def figure_text(figure: Figure, longest: int = 200) -> str:
