@@ -26,6 +26,7 @@ _MANY_REPEATS, _MORE_REPEATS = 30, 25  # All shares are in percent.
 _EMPTIED, _NEVER_SO_EMPTY = 95, 80
 _TURNED_NEGATIVE, _NEVER_SO_NEGATIVE = 90, 30
 _ORDERS_OF_MAGNITUDE, _OF_THE_RANGE = 1, 0.75
+_ROWS_FOR_A_SIGN = 3  # One figure a day, such as a balance or a change, may well fall below zero.
 _MOSTLY_NUMBERS, _MOST = 90, 50
 _BY_CHANCE = 0.001  # That a few rows all lack a value which many rows lack.
 _STEADY_TEXTS = 50
@@ -301,6 +302,8 @@ def _rescaled(column: _ColumnTrial) -> Breach | None:
 def _negated(column: _ColumnTrial) -> Breach | None:
     now, shares = column.now.negative, [each.negative for each in column.earlier if each.negative is not None]
     if (now or 0) < _TURNED_NEGATIVE or len(shares) < FEWEST_COMPARED or max(shares) > _NEVER_SO_NEGATIVE:
+        return None
+    if (column.trial.now.rows or 0) < _ROWS_FOR_A_SIGN:
         return None
     what = f"is {now:.0f}% negative, where {_had(shares, '%')}"
     return column.breach("negative-column", what, "Negative numbers in {}", lambda each: each.negative)
