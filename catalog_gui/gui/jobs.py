@@ -8,7 +8,7 @@ from contextlib import closing
 from typing import TypeVar
 
 import shiboken6
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.progress import Progress
@@ -80,7 +80,8 @@ class Jobs(QObject):
 
         `label` puts the job in the status bar, with a Cancel button. A new job cancels the last one with
         the same `key`, so that a stale result is never seen. Jobs of one `queue` run one after another.
-        The job is cancelled once `owner` is deleted. Without `on_error`, the window shows the error.
+        A job starts once its `owner` is painted, and is cancelled when that is deleted.
+        Without `on_error`, the window shows the error.
         A job that `gives_way` rests, before it starts and at each yield, while other jobs are new.
         `on_refusal` takes only the errors that are worded for the user.
         `on_end` is called last, however the job ended (a cancel too), unless a newer job took its key.
@@ -145,6 +146,8 @@ class Jobs(QObject):
 
     def _perform(self, work: Work[T], job: Job, report: Callable[[Progress], None]) -> list[T]:
         """The result, alone in a list; or an empty list after a cancel."""
+        if job.owner is not None:
+            self._let_the_window_finish()
         self._give_way(job)
         if not isinstance(work, Generator):
             return [] if job.cancelled else [work()]
@@ -171,10 +174,10 @@ class Jobs(QObject):
                 other.ended.wait(other.started + _SECONDS_OF_PRECEDENCE - time.monotonic())
 
     def _let_the_window_finish(self) -> None:
-        """Waits for the UI thread's turn to end, whatever click or repaint it is at."""
-        turned = threading.Event()
-        self._post(turned.set)
-        turned.wait(_SECONDS_FOR_A_TURN)
+        """Waits for the click at hand and its repaint, which a busy thread would make three times as long."""
+        painted = threading.Event()
+        self._post(lambda: QTimer.singleShot(0, self, painted.set))
+        painted.wait(_SECONDS_FOR_A_TURN)
 
     def _is_wanted(self, job: Job) -> bool:
         if not _is_alive(job.owner):

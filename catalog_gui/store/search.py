@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from string import ascii_lowercase
 
-from catalog_gui.detection.memory import collector_paused
+from catalog_gui.detection.memory import collector_paused, free_gently
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.schema import Field, FieldPath, walk_fields
@@ -118,6 +118,10 @@ class SearchIndex:
             return []
         ranked = sorted([*self._dataset_hits(query), *self._field_hits(query)], key=itemgetter(0))
         return [hit for _, hit in ranked[:limit]]
+
+    def free(self) -> None:
+        """It finds nothing afterwards."""
+        free_gently((self._own, self._places, self._everything, self._fields))
 
     def _dataset_hits(self, query: _Query) -> Iterator[tuple[float, Hit]]:
         for dataset, text, place in zip(self._datasets, self._own, self._places, strict=True):

@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.dataset import Dataset
 from catalog_gui.store.state import State
 from catalog_gui.store.studies import Section, Sections, StudyResult
 from catalog_gui.study.facts import FACTS
@@ -23,11 +24,18 @@ class StudyOverlay:
 
     def __init__(self, scanned: State) -> None:
         self.scanned = scanned
+        self._marks: dict[str, str] = {}
         self._decoded: dict[str, tuple[Section, Learned[Any]]] = {}
 
     @cached_property
     def marks(self) -> dict[str, str]:
-        return {dataset.id: mark_of(dataset) for dataset in self.scanned.datasets}
+        return {dataset.id: self.mark(dataset) for dataset in self.scanned.datasets}
+
+    def mark(self, dataset: Dataset) -> str:
+        """Of one of the scanned datasets, without the wait for all the others'."""
+        if dataset.id not in self._marks:
+            self._marks[dataset.id] = mark_of(dataset)
+        return self._marks[dataset.id]
 
     def learned(self, part: StudyPart[T], sections: Sections) -> Learned[T]:
         if not (section := sections.get(part.name)):

@@ -210,7 +210,8 @@ class SchemaPanel(QWidget):
 
     def _name_source(self) -> None:
         """Of the selected field's description, which is given in full, or else of all."""
-        fields = walk_fields(self._dataset.fields if self._dataset else ())
+        top = self._dataset.fields if self._dataset else ()
+        fields = walk_fields(tuple([field for field in top if field.description_source or field.children]))
         sources = [field.description_source for _, field in fields if field.description_source]
         selected = self.table.selected_items()
         if len(selected) == 1 and (field := selected[0][1]).description_source:

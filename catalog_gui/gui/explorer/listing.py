@@ -68,6 +68,11 @@ class Lister:
         heir = self._heir(watched) if watched else None
         return Listing(words, raw, branches, marks, hits, files, self._briefing, self._keys, watched, heir)
 
+    def free(self) -> None:
+        """For a worker thread, once another has taken its place."""
+        if "_index" in vars(self):
+            self._index.free()
+
     def _heir(self, watched: Dataset) -> Dataset | None:
         datasets = [dataset for dataset in self.catalog.datasets if dataset.root == watched.root]
         if same := next((dataset for dataset in datasets if dataset.id == watched.id), None):

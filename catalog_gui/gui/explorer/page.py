@@ -199,6 +199,8 @@ class Explorer(QSplitter):
 
     def _list(self) -> None:
         if self._lister.catalog is not self._document.catalog:
+            self._document.jobs.cancel(self)
+            self._document.run(self._lister.free)
             self._lister = Lister(self._document.catalog)
         lister, words, raw = self._lister, self._words, self.sidebar.folders_button.isChecked()
         watched = self.shown

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from catalog_gui.detection.memory import collector_paused
 from catalog_gui.detection.schemas.compare import loose_name
 from catalog_gui.gui.phrases import holds_words
 from catalog_gui.model.dataset import Dataset, Status
@@ -30,6 +31,7 @@ class Namesakes(Value, frozen=True):
     tags: tuple[str, ...]  # Those that any of them has.
 
 
+@collector_paused()
 def namesakes_in(datasets: Sequence[Dataset]) -> list[Namesakes]:
     """The names that most datasets share come first, since one description then does most."""
     uses = (

@@ -7,6 +7,7 @@ from typing import overload
 from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
+from catalog_gui.detection.memory import free_gently
 from catalog_gui.gui import theme
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.fields.namesakes import Namesakes, describing, matching, namesakes_in, part_of, tagging
@@ -18,8 +19,6 @@ from catalog_gui.gui.widgets.prompts import ask_text
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.notes import NoteEdit
 from catalog_gui.model.wording import counted, some_of
-
-_FREED_AT_ONCE = 1000
 
 
 class _Parts(Sequence[Namesakes]):
@@ -123,11 +122,8 @@ class FieldsPage(PageFrame):
         self._enable_buttons()
 
     def _free_outdated(self) -> None:
-        """Bit by bit and in a worker, since freeing half a million rows at once would stall the window."""
         while self._outdated:
-            groups = self._outdated.pop()
-            while groups:
-                del groups[-_FREED_AT_ONCE:]
+            free_gently([self._outdated.pop()])
 
     def _enable_buttons(self) -> None:
         for each in self._buttons:

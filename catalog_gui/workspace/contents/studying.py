@@ -30,7 +30,7 @@ _BYTES_WORTH_A_WORKER = 50 * 10**6  # Starting one costs about as much as readin
 _BYTES_A_DATASET_COSTS = 500_000  # However small it is.
 _SECONDS_BETWEEN_SAVES = 3.0
 _PAUSE_FOR_A_SAVE = 30  # Times as long as the last one took, so that saving stays a small share.
-_ASSIGNED_BETWEEN_REPORTS = 2500
+_ASSIGNED_BETWEEN_REPORTS = 250
 
 
 class Study:
@@ -118,11 +118,11 @@ class Study:
     def _assign(self) -> Iterator[Progress]:
         fields = {each.id: each.fields for each in self.catalog.datasets}
         for count, dataset in enumerate(self._overlay.scanned.datasets, 1):
-            if count % _ASSIGNED_BETWEEN_REPORTS == 0:  # So that it can be cancelled.
+            if count % _ASSIGNED_BETWEEN_REPORTS == 0:  # So that it can be cancelled, and give way.
                 yield Progress("Studying", unit="datasets")
             masked, known = masked_names(fields.get(dataset.id, ())), self._assignments.get(dataset.id)
             if known is None or known.masked != masked:
-                mark = self._overlay.marks[dataset.id]
+                mark = self._overlay.mark(dataset)
                 self._assignments[dataset.id] = Assignment.of(self.lake, dataset, mark, masked)
 
     def _is_due(self, assignment: Assignment, cached: set[str]) -> bool:
