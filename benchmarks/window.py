@@ -238,6 +238,7 @@ def measure(folder):
     window.resize(1280, 720)
     longest_stall(window, lambda: window.open(recent_catalogs()[0].file))
     assert len(window.document.catalog.datasets) == 50_002
+    window.study.start()
     for what, click in clicks(window):
         report(what, longest_stall(window, click), STALL_GOAL)
     window.close()

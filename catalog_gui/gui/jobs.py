@@ -17,6 +17,8 @@ T = TypeVar("T")
 Work = Generator[Progress, None, T] | Callable[[], T]
 
 SECONDS_BETWEEN_UPDATES = 0.1
+# For work that goes through a whole catalog. Side by side it ends no sooner, and slows each repaint more.
+CATALOG_QUEUE = "catalog"
 _SECONDS_FOR_A_TURN = 0.1
 _SECONDS_OF_PRECEDENCE = 3.0  # A job that runs longer is no longer one that the steward sits waiting for.
 

@@ -20,6 +20,7 @@ from catalog_gui.gui.explorer.listing import Lister, Listing
 from catalog_gui.gui.explorer.places import INBOX, OVERVIEW, PLACES
 from catalog_gui.gui.explorer.search_page import SearchPage
 from catalog_gui.gui.explorer.sidebar import Sidebar
+from catalog_gui.gui.jobs import CATALOG_QUEUE
 from catalog_gui.gui.overview.page import Overview, Scope
 from catalog_gui.gui.phrases import joined, root_text
 from catalog_gui.gui.warmup import load_pages
@@ -200,11 +201,13 @@ class Explorer(QSplitter):
     def _list(self) -> None:
         if self._lister.catalog is not self._document.catalog:
             self._document.jobs.cancel(self)
-            self._document.run(self._lister.free)
+            self._document.run(self._lister.free, queue=CATALOG_QUEUE)
             self._lister = Lister(self._document.catalog)
         lister, words, raw = self._lister, self._words, self.sidebar.folders_button.isChecked()
         watched = self.shown
-        self._document.run(lambda: lister.listing(words, raw, watched), self._show_listing, key=self)
+        self._document.run(
+            lambda: lister.listing(words, raw, watched), self._show_listing, key=self, queue=CATALOG_QUEUE
+        )
 
     def _show_listing(self, listing: Listing) -> None:
         before, self._listing = self._listing, listing

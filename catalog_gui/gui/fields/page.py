@@ -11,6 +11,7 @@ from catalog_gui.detection.memory import free_gently
 from catalog_gui.gui import theme
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.fields.namesakes import Namesakes, describing, matching, namesakes_in, part_of, tagging
+from catalog_gui.gui.jobs import CATALOG_QUEUE
 from catalog_gui.gui.phrases import tags_from
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
@@ -111,14 +112,16 @@ class FieldsPage(PageFrame):
             facts = f"{described:,} of {counted(fields, 'field')} described"
             return matching(groups, words, only_undescribed), len(groups), facts
 
-        self._document.run(gather, lambda found: self._show(*found), key=self, queue=__name__, owner=self)
+        self._document.run(
+            gather, lambda found: self._show(*found), key=self, queue=CATALOG_QUEUE, owner=self
+        )
 
     def _show(self, groups: Sequence[Namesakes], total: int, facts: str) -> None:
         self.table.empty_text = "No field matches the filter." if total else "No dataset has any fields."
         self.table.show_items(groups, lambda group: group.key)
         self.filter.show_count(len(groups), total, "name")
         self.facts.setText(facts)
-        self._document.run(self._free_outdated, queue=__name__)
+        self._document.run(self._free_outdated, queue=CATALOG_QUEUE)
         self._enable_buttons()
 
     def _free_outdated(self) -> None:
