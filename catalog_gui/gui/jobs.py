@@ -20,6 +20,7 @@ SECONDS_BETWEEN_UPDATES = 0.1
 # For work that goes through a whole catalog. Side by side it ends no sooner, and slows each repaint more.
 CATALOG_QUEUE = "catalog"
 _SECONDS_FOR_A_TURN = 0.1
+_MILLISECONDS_TO_LAY_OUT = 8  # A panel that has just been shown is painted only some turns later.
 _SECONDS_OF_PRECEDENCE = 3.0  # A job that runs longer is no longer one that the steward sits waiting for.
 
 
@@ -149,7 +150,7 @@ class Jobs(QObject):
     def _perform(self, work: Work[T], job: Job, report: Callable[[Progress], None]) -> list[T]:
         """The result, alone in a list; or an empty list after a cancel."""
         if job.owner is not None:
-            self._let_the_window_finish()
+            self._let_the_window_finish(_MILLISECONDS_TO_LAY_OUT)
         self._give_way(job)
         if not isinstance(work, Generator):
             return [] if job.cancelled else [work()]
@@ -175,10 +176,10 @@ class Jobs(QObject):
             if not (job.cancelled or other.gives_way or (job.queue and other.queue == job.queue)):
                 other.ended.wait(other.started + _SECONDS_OF_PRECEDENCE - time.monotonic())
 
-    def _let_the_window_finish(self) -> None:
+    def _let_the_window_finish(self, milliseconds: int = 0) -> None:
         """Waits for the click at hand and its repaint, which a busy thread would make three times as long."""
         painted = threading.Event()
-        self._post(lambda: QTimer.singleShot(0, self, painted.set))
+        self._post(lambda: QTimer.singleShot(milliseconds, self, painted.set))
         painted.wait(_SECONDS_FOR_A_TURN)
 
     def _is_wanted(self, job: Job) -> bool:

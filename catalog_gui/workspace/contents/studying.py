@@ -2,8 +2,9 @@
 
 import os
 import time
-from collections.abc import Callable, Collection, Generator, Iterator, Mapping
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
+from itertools import chain, compress
 from typing import Any, TypeVar
 
 import msgspec
@@ -31,6 +32,17 @@ _BYTES_A_DATASET_COSTS = 500_000  # However small it is.
 _SECONDS_BETWEEN_SAVES = 3.0
 _PAUSE_FOR_A_SAVE = 30  # Times as long as the last one took, so that saving stays a small share.
 _ASSIGNED_BETWEEN_REPORTS = 250
+
+
+def _mapped(
+    work: Callable[[Assignment], T], assignments: Iterable[Assignment]
+) -> Generator[Progress, None, list[T]]:
+    results = []
+    for count, assignment in enumerate(assignments, 1):
+        if count % _ASSIGNED_BETWEEN_REPORTS == 0:
+            yield Progress("Studying", unit="datasets")
+        results.append(work(assignment))
+    return results
 
 
 class Study:
@@ -93,12 +105,16 @@ class Study:
 
     def _run(self) -> Generator[Progress, None, Catalog]:
         yield from self._assign()
-        entries = {each.entry(observer) for each in self._assignments.values() for observer in OBSERVERS}
+        all_entries = yield from _mapped(
+            lambda each: list(map(each.entry, OBSERVERS)), self._assignments.values()
+        )
+        entries = set(chain.from_iterable(all_entries))
         cached = self._cache.names()
         self._cache.drop(cached - entries)
         self._cache.drop_abandoned()
         chosen = [each for id, each in self._assignments.items() if self._only is None or id in self._only]
-        yield from self._pass([each for each in chosen if self._is_due(each, cached)], len(chosen))
+        are_due = yield from _mapped(lambda each: self._is_due(each, cached), chosen)
+        yield from self._pass(list(compress(chosen, are_due)), len(chosen))
         failures = []
         for step in STEPS:
             yield from self._assign()  # The last step may have masked a column.
