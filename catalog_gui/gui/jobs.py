@@ -179,7 +179,8 @@ class Jobs(QObject):
     def _let_the_window_finish(self, milliseconds: int = 0) -> None:
         """Waits for the click at hand and its repaint, which a busy thread would make three times as long."""
         painted = threading.Event()
-        self._post(lambda: QTimer.singleShot(milliseconds, self, painted.set))
+        # A timer does not keep the object of a bound method alive, so it gets a closure.
+        self._post(lambda: QTimer.singleShot(milliseconds, self, lambda: painted.set()))
         painted.wait(_SECONDS_FOR_A_TURN)
 
     def _is_wanted(self, job: Job) -> bool:
