@@ -1,5 +1,6 @@
 """Keeps the open catalog studied, while the steward works."""
 
+import time
 from collections.abc import Callable, Collection, Generator
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from catalog_gui.workspace.workspace import Workspace
 
 _QUEUE = "study"
+_SECONDS_UNSEEN = 1.0
 
 
 class BackgroundStudy(QObject):
@@ -118,7 +120,8 @@ class BackgroundStudy(QObject):
             return (yield from study.run())
 
         def advance(progress: Progress) -> None:
-            if job.label is None:  # Only now, so that a study with nothing to do does not show.
+            # So that a study with nothing to do does not show.
+            if job.label is None and (progress.total or time.monotonic() - job.started > _SECONDS_UNSEEN):
                 job.label = progress.stage
                 self.changed.emit()
             if progress.provisional is not None:
