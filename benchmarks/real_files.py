@@ -1,6 +1,27 @@
-"""Scores the reading of real files against their labels. docs/accuracy.md has the method and the format.
+"""Scores the reading of real files against their labels. docs/accuracy.md has the method.
 
 python -m benchmarks.real_files FOLDER [NAME...] [--duckdb] [--quiet]
+
+FOLDER/labels holds a JSON file for each data file:
+
+    {"file": "files/ports.xlsx", "parts": [
+      {"sheet": "Cover", "answers": [[]]},
+      {"sheet": "Workings", "unjudged": true},
+      {"sheet": "Calls", "answers": [[{"rows": [12, 13], "columns": [
+        {"name": "Port", "types": ["string"]},
+        {"holds": ["Tonnes", "2023"], "types": ["float", "decimal"]},
+        {"optional": true}]}]]}]}
+
+parts        One for each sheet. A text file has one, whose sheet is null.
+answers      The accepted readings, each a list of tables. An empty list means no table.
+rows         The accepted numbers of data rows.
+columns      In order; null if they are not judged.
+name, holds  The whole name, or the words that it must hold. With neither, any name is right.
+types        The accepted types; any, if absent.
+optional     The column may be left out, as an empty one is.
+
+Like sheets that the scan joins into one dataset are right if their rows add up. Where they don't, the
+sheets after the first count as missed in silence. An error from DuckDB counts as wrong but asked.
 """
 
 import argparse

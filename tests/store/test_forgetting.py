@@ -120,13 +120,13 @@ def test_keys_that_only_the_series_shows_to_be_data_are_not_stored(
     fields = record()["pay"]["fields"]
     assert "zquill" not in everything()
 
-    pay(write, 3, {"bkeller": 3}, wrap)
+    pay(write, 3, {"bvarga": 3}, wrap)
     for options in ((), ("--full",)):
         assert record(*options)["pay"]["fields"] == fields
-        assert [name for name in ("zquill", "bkeller") if name in everything()] == []
+        assert [name for name in ("zquill", "bvarga") if name in everything()] == []
     assert changes() == set()
     assert run("extract", catalog, "pay", tmp_path / "rows.csv")[0] == 0
-    assert all(key in (tmp_path / "rows.csv").read_text() for key in ("zquill", "ann@", "bkeller"))
+    assert all(key in (tmp_path / "rows.csv").read_text() for key in ("zquill", "ann@", "bvarga"))
 
 
 @pytest.mark.parametrize("on_change", ["update", "keep"])
@@ -137,7 +137,7 @@ def test_keys_leave_the_history_when_a_later_file_shows_them_to_be_data(
     pay(write, 1, {"zquill": 1})
     pay(write, 2, {"zquill": 1})
     record("--on-change", on_change)
-    pay(write, 3, {"bkeller": 3})
+    pay(write, 3, {"bvarga": 3})
     record()
     annotate("pay", "--field", "pay.zquill", "--tag", "pii")
     assert "zquill" in everything()
@@ -148,5 +148,5 @@ def test_keys_leave_the_history_when_a_later_file_shows_them_to_be_data(
     amounts = record()["pay"]["fields"][1]
 
     assert (amounts["type"], amounts["children"][1]["tags"]) == ("map", ["pii"])
-    assert [name for name in ("zquill", "bkeller") if name in everything()] == []
+    assert [name for name in ("zquill", "bvarga") if name in everything()] == []
     assert not any(breaking for *_, breaking in changes("--from", 1))
