@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import Generic, TypeVar
 
 from catalog_gui.detection.schemas.compare import Columns, column_keys
@@ -52,18 +52,20 @@ def link_schemas(schemas: Collection[Schema]) -> Links[Columns]:
 @lru_cache(maxsize=1)  # One round of families after another often asks about the same columns.
 def _alike_pairs(named: tuple[Columns, ...]) -> list[tuple[Columns, Columns]]:
     pairs = []
-    uses = Counter(chain.from_iterable(named))
-    rarity = {key: rank for rank, key in enumerate(sorted(sorted(uses), key=uses.__getitem__))}
-    holders: dict[str, list[Columns]] = {key: [] for key in uses}
+    uses: Counter[str] = Counter()
+    for columns in named:  # One call over half a million names would hold up the window's thread.
+        uses.update(columns)
+    holders: dict[str, list[Columns]] = {key: [] for key, count in uses.items() if count > 1}
     for columns in sorted(named, key=len, reverse=True):
         # A wider set that is alike must have one of these.
         spare = len(columns) - math.ceil(_OF_THE_UNION * len(columns))
-        rarest = sorted(columns, key=rarity.__getitem__)[: spare + 1]
-        for other in {each for key in rarest for each in holders[key][-_TRIES_FOR_A_COLUMN:]}:
+        rarest = sorted(sorted(columns), key=uses.__getitem__)[: spare + 1]
+        for other in {each for key in rarest for each in holders.get(key, ())[-_TRIES_FOR_A_COLUMN:]}:
             if _are_alike(columns, other):
                 pairs.append((other, columns))
         for key in columns:
-            holders[key].append(columns)
+            if key in holders:
+                holders[key].append(columns)
     return pairs
 
 
