@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 
 from catalog_gui.content.account import Account
 from catalog_gui.content.sensitive.tags import Suspicion, masked_names, public_names
+from catalog_gui.detection.memory import collector_paused
 from catalog_gui.formats.treatment import Treatment
 from catalog_gui.model.schema import Field, FieldType
 from catalog_gui.model.value import Value
@@ -123,6 +124,7 @@ class Profile(Value, frozen=True, kw_only=True):
         return f"Exact figures for {'all ' if self.rows > 1 else ''}{rows} of {files}"
 
 
+@collector_paused()
 def _unpacked(rest: dict[str, Any], columns: list[bytes]) -> Profile:
     decode = msgspec.msgpack.Decoder(ColumnProfile).decode
     return replace(Profile(**rest), columns=tuple(decode(column) for column in columns))

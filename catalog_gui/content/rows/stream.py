@@ -47,9 +47,6 @@ class Chunk:
     size: int = 0  # Roughly, in bytes.
     last: bool = False  # Known to be; a chunk that is just full can't tell.
 
-    def batch(self) -> pa.RecordBatch:
-        return pa.RecordBatch.from_arrays(self.arrays, [column.field.name for column in self.columns])
-
 
 @dataclass(frozen=True, slots=True)
 class _Piece:
