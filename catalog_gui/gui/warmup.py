@@ -19,11 +19,11 @@ def load_pages(document: Document, names: Iterable[str], then: Callable[[], obje
     document.run(load(), lambda _: then(), gives_way=True)
 
 
-def warm_up(document: Document) -> None:
+def warm_up(document: Document, then: Callable[[], object] = lambda: None) -> None:
     """Starting a worker and importing Arrow take longer than reading the first rows of any file."""
     is_under_way = any(job.queue == __name__ for job in document.jobs.running)
     if not is_under_way and not document.scanning:
-        document.run(get_ready, queue=__name__)
+        document.run(get_ready, lambda _: then(), queue=__name__)
 
 
 def get_ready() -> None:

@@ -34,11 +34,14 @@ def paint_columns(
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.fillRect(QRectF(area.left(), area.bottom(), area.width() - gap, 1), theme.color("line"))
-    for place, count in enumerate(counts):
-        if count:
-            height = max(1.5, area.height() * count / highest)
-            bar = QRectF(area.left() + place * step, area.bottom() - height, step - gap, height)
-            painter.fillRect(bar, theme.color(tone, 0.75))
+    left, bottom = area.left(), area.bottom()
+    heights = [count and max(1.5, area.height() * count / highest) for count in counts]
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.color(tone, 0.75))
+    # In one call, since each lets a busy thread take a turn.
+    painter.drawRects(
+        [QRectF(left + n * step, bottom - h, step - gap, h) for n, h in enumerate(heights) if h]
+    )
     painter.restore()
 
 
