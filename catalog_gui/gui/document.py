@@ -1,8 +1,10 @@
 """The open catalog, as every panel sees it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING
+from itertools import count, takewhile
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakSet
 
 from msgspec.structs import replace
@@ -25,6 +27,12 @@ NOTES_QUEUE = "notes"
 _SCAN_QUEUE = "scan"
 _REGROUPING, _CORRECTING = "Regrouping", "Working out the rule"
 _SECONDS_TO_SAVE = 120
+
+
+class _Revision(NamedTuple):
+    root: str
+    change: Callable[[Catalog], Settings]
+    is_ready: Callable[[Catalog], bool] = lambda _: True
 
 
 class Document(QObject):
@@ -55,7 +63,11 @@ class Document(QObject):
         self._workspace = workspace
         self._scan: Job | None = None
         self._rescan: Callable[[], None] = self.scan  # Repeats the last scan.
-        self._regroupings: WeakSet[Job] = WeakSet()  # Those that read no file, and so are worth waiting for.
+        self._regroupings: WeakSet[Job] = WeakSet()  # Those that are worth waiting for.
+        self._revisions: list[_Revision] = []  # Not yet in `_settings`.
+        self._revising: Job | None = None
+        self._numbers = count(1)  # Of changes of settings.
+        self._last_insisted: dict[tuple[int, str], int] = {}  # By workspace and root.
         self._by_id: dict[str, Dataset] | None = None
         self.catalog = self._published = workspace.catalog if workspace else Catalog()
         self._settings = _settings_by_root(self.catalog)  # With changes still on their way.
@@ -82,8 +94,14 @@ class Document(QObject):
 
     @property
     def is_changing(self) -> bool:
-        """A change of settings is on its way, so the catalog in view is about to be replaced."""
-        return any(job.label in (_REGROUPING, _CORRECTING) for job in self.jobs.running)
+        """An edit is on its way, so the catalog in view is about to be replaced."""
+        return bool(self._revisions) or any(
+            job.label in (_REGROUPING, _CORRECTING) or job.queue == NOTES_QUEUE for job in self.jobs.running
+        )
+
+    @property
+    def _is_regrouping(self) -> bool:
+        return any(job.label == _REGROUPING and not job.cancelled for job in self.jobs.running)
 
     def dataset(self, dataset_id: str) -> Dataset | None:
         if self._by_id is None:
@@ -132,6 +150,7 @@ class Document(QObject):
         self._cancel_all_but_saving()
         self.undo_stack.clear()
         self._workspace, self._scan = workspace, None
+        self._revisions, self._revising = [], None
         self._settings = _settings_by_root(workspace.catalog if workspace else Catalog())
         self._root_in_view = ""
         self.catalog, self._by_id = Catalog(), None
@@ -169,7 +188,7 @@ class Document(QObject):
         """Shows the workspace's newest snapshot."""
         if self._workspace is None:
             return
-        if not any(job.label == _REGROUPING and not job.cancelled for job in self.jobs.running):
+        if not self._is_regrouping:
             self._settings = _settings_by_root(self._workspace.catalog)
         if self._workspace.catalog is not self._published:
             self._show(self._workspace.catalog)
@@ -212,6 +231,53 @@ class Document(QObject):
             self.said.emit(f"{done}. Undo takes it back.")
 
         self.run(correction, apply, label=_CORRECTING)
+
+    def revise(
+        self,
+        change: Callable[[Catalog], Settings],
+        label: str,
+        root: str,
+        is_ready: Callable[[Catalog], bool] = lambda _: True,
+    ) -> None:
+        """A correction that is a step of Undo at once, and builds on those that are still on their way.
+
+        `change` gets the root's catalog with the newest settings. Until the catalog `is_ready` for it,
+        it waits for a regrouping that runs.
+        """
+        from catalog_gui.workspace.settings import merged_settings
+
+        key = self.catalog.root_at(root).key
+        opened = self.workspace.at(key)
+        ends: list[Callable[[], Settings]] = []  # Before and after, once they are known.
+
+        def first_time(catalog: Catalog) -> Settings:
+            ends[:] = map(opened.for_later, (catalog.settings, after := change(catalog)))
+            return after
+
+        def between(start: int, end: int, catalog: Catalog) -> Settings:
+            return merged_settings(ends[start](), ends[end](), catalog.settings) if ends else catalog.settings
+
+        def take(start: int, end: int) -> None:
+            if ends and not self._revisions:  # At once, as the steps next to it in Undo are.
+                self._apply(between(start, end, _with(Catalog(), self.settings_of(key))), key, insist=True)
+                return
+            is_new = end > start and not ends
+            self._revisions.append(
+                _Revision(key, first_time, is_ready) if is_new else _Revision(key, partial(between, start, end))
+            )
+            self._work_off_revisions()
+
+        self.undo_stack.push(_Step(label, lambda: take(0, 1), lambda: take(1, 0)))
+
+    @contextmanager
+    def one_step(self, label: str, do: Callable[[], None], undo: Callable[[], None]) -> Iterator[None]:
+        """Makes the edits within one step of Undo. `do` and `undo` let a view follow it at once."""
+        self.undo_stack.beginMacro(label.replace("&", "&&"))
+        try:
+            yield
+            self.undo_stack.push(_Step(label, do, undo))
+        finally:
+            self.undo_stack.endMacro()
 
     def edit_notes(self, edits: Sequence[NoteStep], label: str) -> None:
         """Saves notes at once, as one step of Undo."""
@@ -258,7 +324,43 @@ class Document(QObject):
                 job.cancel()
         return saving
 
-    def _apply(self, settings: Settings, root: str) -> None:
+    def _work_off_revisions(self) -> None:
+        from catalog_gui.workspace.settings import merged_settings
+
+        if self._revising or not self._revisions or self.is_closing:
+            return
+        catalog, root, may_wait = self.catalog, self._revisions[0].root, self._is_regrouping
+        due = list(
+            takewhile(lambda each: each.root == root and (not may_wait or each.is_ready(catalog)), self._revisions)
+        )
+        before, refusals = self.settings_of(root), []
+
+        def work() -> Settings:
+            part, settings = catalog.within(root), before
+            for each in due:
+                try:
+                    settings = each.change(_with(part, settings))
+                except UserError as error:  # The others still count.
+                    refusals.append(error)
+            return settings
+
+        def apply(settings: Settings) -> None:
+            if settings != before:
+                self._apply(merged_settings(before, settings, self.settings_of(root)), root, insist=True)
+            for error in refusals[:1]:
+                self.jobs.failed.emit(error)
+
+        def end() -> None:
+            if self._revising is job:
+                del self._revisions[: len(due)]
+                self._revising = None
+                self._work_off_revisions()
+
+        if due:
+            job = self._revising = self.run(work, apply, on_end=end)
+
+    def _apply(self, settings: Settings, root: str, *, insist: bool = False) -> None:
+        """With `insist`, closing waits for it, and it also does the work of those that still wait."""
         from catalog_gui.scanning.scan import needs_reading
 
         # A new filter should not wait for the end of a scan that it is meant to shorten.
@@ -267,8 +369,13 @@ class Document(QObject):
             interrupted.cancel()
         workspace = self.workspace
 
+        def work() -> Generator[Progress, None, None]:
+            if self._last_insisted.get((id(workspace), root), 0) <= number:
+                yield from workspace.apply_settings(settings, root)
+
         def end() -> None:
             self.publish()
+            self._work_off_revisions()
             if (
                 job.cancelled
                 and workspace is self._workspace
@@ -278,9 +385,11 @@ class Document(QObject):
                     "Cancelled, so your change was not saved. To try it again, Undo and then Redo."
                 )
 
-        work = workspace.apply_settings(settings, root)
-        job = self.run(work, label=_REGROUPING, queue=_SCAN_QUEUE, on_end=end)
-        if not needs_reading(self.settings_of(root), settings):
+        number = next(self._numbers)
+        if insist:
+            self._last_insisted[id(workspace), root] = number
+        job = self.run(work(), label=_REGROUPING, queue=_SCAN_QUEUE, on_end=end)
+        if insist or not needs_reading(self.settings_of(root), settings):
             self._regroupings.add(job)
         self._settings[root] = settings
         if interrupted:
@@ -319,6 +428,11 @@ class Document(QObject):
 
 def _settings_by_root(catalog: Catalog) -> dict[str, Settings]:
     return {root.key: root.settings for root in catalog.roots}
+
+
+def _with(catalog: Catalog, settings: Settings) -> Catalog:
+    """Of a catalog with one root."""
+    return replace(catalog, roots=(replace(catalog.roots[0], settings=settings),))
 
 
 def _without_findings(catalog: Catalog) -> Catalog:

@@ -1,1 +1,1 @@
-"""What needs the steward: questions to answer and findings to look at."""
+"""What needs the steward: failed checks, questions and findings."""

@@ -1,29 +1,33 @@
-"""What a steward needs to see to answer a question: the rows in doubt, or the files."""
+"""What a steward needs to see to settle an item: the rows in doubt, the files, or a delivery's figures."""
 
 from collections import Counter
 from collections.abc import Sequence
 from os.path import commonprefix
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from catalog_gui.gui.checks.chart import ComparisonChart
 from catalog_gui.gui.dialogs.header import choose_header, has_grid
 from catalog_gui.gui.document import Document
+from catalog_gui.gui.inbox.items import InboxItem
 from catalog_gui.gui.phrases import rows_text, shortened, stamp_text
 from catalog_gui.gui.widgets.file_top import FileTopView
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import ElidedLabel, Label, button
 from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.checks import FailedCheck
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.doubt import Doubt
+from catalog_gui.model.finding import Finding
 from catalog_gui.model.question import Question
 from catalog_gui.model.value import Value
-from catalog_gui.model.wording import counted, size_text
+from catalog_gui.model.wording import counted, quoted, size_text
+from catalog_gui.store.history.changes import arrival_order
 
-_DATASET, _CHANGED = 1, 4  # Places of columns.
-_COLUMNS_NAMED = 8
+_DATASET, _REMARK, _CHANGED = 1, 2, 5  # Places of columns.
+_COLUMNS_NAMED, _NEIGHBOURS = 8, 5
 
 
 class _Exhibit(Value, frozen=True):
@@ -33,40 +37,122 @@ class _Exhibit(Value, frozen=True):
     path: str
     dataset: str = ""
     member: Member | None = None
+    remark: str = ""
+    is_at_fault: bool = False
 
 
 class _Case(Value, frozen=True):
-    folder: str
-    exhibits: Sequence[_Exhibit]
-    doubted: tuple[Dataset, Member, Doubt] | None
+    caption: str = ""
+    exhibits: Sequence[_Exhibit] = ()
     columns: str = ""
-    is_sample: bool = False
+    doubted: tuple[Dataset, Member, Doubt] | None = None
+    in_several: bool = False
+    has_remarks: bool = False
 
 
-def _case_of(catalog: Catalog, question: Question) -> _Case:
+def _case_of(catalog: Catalog, item: InboxItem) -> _Case:
+    about = item.about
+    if isinstance(about, Question):
+        return _of_question(catalog, about)
+    dataset = next((each for each in catalog.datasets if each.id == item.dataset), None)
+    if isinstance(about, FailedCheck):
+        return _of_failure(catalog, dataset, about)
+    return _of_finding(catalog.within(item.root), dataset, about) if about else _Case()
+
+
+def _of_question(catalog: Catalog, question: Question) -> _Case:
     from catalog_gui.detection.questions.reading import HowToRead
     from catalog_gui.workspace.answers import details_of
 
     datasets = catalog.datasets_of(question)
-    held = {
-        member.entry.path: (dataset, member) for dataset in datasets for member in reversed(dataset.members)
-    }
+    held = _held_by(datasets)
     paths = question.files or tuple(held)
     details = details_of(question)
-    if isinstance(details, HowToRead) and paths[0] in held:
-        return _Case("", (), (*held[paths[0]], details.doubt))
+    if isinstance(details, HowToRead) and paths and paths[0] in held:
+        return _Case(doubted=(*held[paths[0]], details.doubt))
     # The question may settle other sets of datasets too, whose columns are others.
     shown = list({held[path][0].id: held[path][0] for path in paths if path in held}.values())
-    folder = "".join(commonprefix(paths).rpartition("/")[:2])
-    exhibits = [
-        _Exhibit(path.removeprefix(folder), path, held[path][0].name, held[path][1])
-        if path in held
-        else _Exhibit(path.removeprefix(folder), path)
-        for path in paths
-    ]
-    return _Case(
-        folder, exhibits, None, _columns_compared(shown), len(datasets) > 1 and len(held) > len(paths)
+    files = counted(len(paths), "file")
+    what = f"For example, {files}" if len(datasets) > 1 and len(held) > len(paths) else files
+    return _listing(catalog, question.root, what, paths, held, columns=_columns_compared(shown))
+
+
+def _of_failure(catalog: Catalog, dataset: Dataset | None, failure: FailedCheck) -> _Case:
+    failed = [each.file for each in failure.deliveries if each.file]
+    members = sorted(dataset.members if dataset else (), key=arrival_order)
+    end = next(
+        (
+            at
+            for at, member in enumerate(members)
+            if member.entry.path == failure.file or (not failed and failure.period and str(member.period) > failure.period)
+        ),
+        len(members),
     )
+    earlier = [member.entry.path for member in members[:end][-_NEIGHBOURS:]]
+    what = "This delivery, and those before it" if failed and earlier else "The last files" if earlier else "The file"
+    held = _held_by([dataset] if dataset else [])
+    paths = list(dict.fromkeys((*failed[::-1], *earlier[::-1])))
+    return _listing(catalog, dataset.root if dataset else "", what, paths, held, failure.field, failed)
+
+
+def _of_finding(catalog: Catalog, dataset: Dataset | None, finding: Finding) -> _Case:
+    related = set(finding.related)
+    datasets = [*([dataset] if dataset else ()), *(each for each in catalog.datasets if each.key in related)]
+    held, paths, what = _held_by(datasets), list(finding.files), counted(len(finding.files), "file")
+    if dataset and (finding.field or not paths):  # One file alone shows no difference.
+        named = set(paths)
+        for each in datasets:
+            ordered = [member.entry.path for member in sorted(each.members, key=arrival_order)]
+            first = next((at for at, path in enumerate(ordered) if path in named), len(ordered))
+            paths[:0] = [path for path in ordered[:first][-_NEIGHBOURS:] or ordered[-1:] if path not in named]
+        what = "These files, beside others" if named else "The last files"
+    at_fault = finding.files if len(paths) > len(finding.files) else ()
+    root = dataset.root if dataset else finding.root
+    return _listing(catalog, root, what, paths, held, finding.field, at_fault, _columns_compared(datasets))
+
+
+def _held_by(datasets: Sequence[Dataset]) -> dict[str, tuple[Dataset, Member]]:
+    return {member.entry.path: (each, member) for each in datasets for member in reversed(each.members)}
+
+
+def _listing(
+    catalog: Catalog,
+    root: str,
+    what: str,
+    paths: Sequence[str],
+    held: dict[str, tuple[Dataset, Member]],
+    field: str | None = None,
+    at_fault: Sequence[str] = (),
+    columns: str = "",
+) -> _Case:
+    folder, faulty = "".join(commonprefix(list(paths)).rpartition("/")[:2]), set(at_fault)
+    strays = set(paths) - held.keys()
+    unread = (each for each in catalog.unassigned if each.path in strays and each.root == root)
+    reasons = {each.path: each.reason for each in unread} if strays else {}
+
+    def exhibit(path: str) -> _Exhibit:
+        dataset, member = held.get(path, (None, None))
+        remark = _column_in(member, field) if member and field else reasons.get(path, "")
+        name = dataset.name if dataset else ""
+        return _Exhibit(path.removeprefix(folder), path, name, member, remark, path in faulty)
+
+    exhibits = [exhibit(path) for path in paths]
+    place = catalog.shown_path(root, folder.removesuffix("/"))
+    return _Case(
+        f"{what} in {place}" if place and what[0].isdigit() else what,
+        exhibits,
+        columns,
+        in_several=len({each.dataset for each in exhibits if each.dataset}) > 1,
+        has_remarks=any(each.remark for each in exhibits),
+    )
+
+
+def _column_in(member: Member, name: str) -> str:
+    if member.table is None or "." in name:
+        return ""
+    fields = member.table.schema.fields
+    found = next((each for each in fields if each.name.casefold() == name.casefold()), None)
+    return f"{quoted(name)} is {found.type}" if found else f"no {quoted(name)}"
 
 
 def _columns_compared(datasets: Sequence[Dataset]) -> str:
@@ -84,16 +170,21 @@ def _first_of(names: Sequence[str]) -> str:
     return shortened(", ".join(names[:_COLUMNS_NAMED])) + more
 
 
-class EvidenceView(QStackedWidget):
+class EvidenceView(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._question: Question | None = None
-        self._stale = False
+        self._asked: tuple[InboxItem | None, Catalog] | None = None
         self._doubted: tuple[Dataset, Member, Doubt] | None = None
         columns: list[ListColumn[_Exhibit]] = [
-            ListColumn("File", lambda each: each.name, tooltip=lambda each: each.path),
+            ListColumn(
+                "File",
+                lambda each: each.name,
+                tone=lambda each: "error" if each.is_at_fault else None,
+                tooltip=lambda each: each.path,
+            ),
             ListColumn("Now in", lambda each: each.dataset, 14),
+            ListColumn("Remark", lambda each: each.remark),
             ListColumn("Rows", _rows, 8, lambda _: 0),
             ListColumn(
                 "Size", lambda each: size_text(each.member.entry.size) if each.member else "", 9, lambda _: 0
@@ -104,51 +195,53 @@ class EvidenceView(QStackedWidget):
         ]
         self.files = ItemView(PagedModel(columns), "Files in question")
         self.files.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.chart = ComparisonChart()
         self.caption = ElidedLabel(tone="muted")
         self.columns = Label(wrap=True)
         self.top = FileTopView(document)
         self.header_button = button("Choose the header…", self._choose_header, kind="link")
         self.top.bar.addWidget(self.header_button)
-        listing = QVBoxLayout(page := QWidget())
-        listing.setContentsMargins(0, 0, 0, 0)
-        for part in (self.columns, self.caption, self.files):
-            listing.addWidget(part)
-        self.addWidget(page)
-        self.addWidget(self.top)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 8, 0, 0)
+        for part in (self.chart, self.columns, self.caption, self.files, self.top):
+            layout.addWidget(part, int(part in (self.files, self.top)))
+        layout.addStretch()
+        self._show(_Case())
 
-    def show_question(self, question: Question) -> None:
-        """No file is read until the evidence is in view."""
-        self._question, self._stale = question, True
-        if self.isVisible():
-            self._gather()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        if self._stale:
-            self._gather()
-
-    def _gather(self) -> None:
-        catalog, question, self._stale = self._document.catalog, self._question, False
-        if question:
-            self._document.run(lambda: _case_of(catalog, question), self._show, key=self, owner=self)
+    def show_item(self, item: InboxItem | None) -> None:
+        """That of the item before goes at once, so that it is never taken for this one's."""
+        before, catalog = self._asked, self._document.catalog
+        is_same = before is not None and (before[0] and before[0].id) == (item and item.id)
+        if before and is_same and before[1] is catalog:
+            return
+        self._asked = item, catalog
+        self._document.jobs.cancel(self)
+        if not is_same:
+            self._show(_Case())
+        self.chart.show_comparison(item.about.comparison if item and isinstance(item.about, FailedCheck) else None)
+        if item and item.about:
+            self._document.run(lambda: _case_of(catalog, item), self._show, key=self, owner=self)
 
     def _show(self, case: _Case) -> None:
-        self._doubted = case.doubted
-        self.setCurrentIndex(case.doubted is not None)
+        before, self._doubted = self._doubted, case.doubted
         if case.doubted:
             dataset, member, doubt = case.doubted
-            self.top.show_file(dataset, member, doubt)
+            if not before or (before[0].fields, *before[1:]) != (dataset.fields, member, doubt):
+                self.top.show_file(dataset, member, doubt)
             self.header_button.setVisible(has_grid(member))
         else:
-            files = counted(len(case.exhibits), "file")
-            files = f"For example, {files}" if case.is_sample else files
-            self.caption.setText(f"{files} in {case.folder}" if case.folder else files)
-            self.columns.setText(case.columns)
-            self.columns.setVisible(bool(case.columns))
-            self.files.rows.set_items(case.exhibits)
-            # The paths need the room, so only one of the two shows.
-            in_several = len({each.dataset for each in case.exhibits}) > 1
-            self.files.setColumnHidden(_DATASET, not in_several)
-            self.files.setColumnHidden(_CHANGED, in_several)
+            self._document.jobs.cancel(self.top)
+        self.top.setVisible(bool(case.doubted))
+        self.caption.setText(case.caption)
+        self.columns.setText(case.columns)
+        self.columns.setVisible(bool(case.columns))
+        self.files.show_items(case.exhibits, lambda each: each.path)
+        for part in (self.caption, self.files):
+            part.setVisible(bool(case.exhibits))
+        if case.exhibits:  # The paths need the room, so only one of the three shows.
+            extra = _DATASET if case.in_several else _REMARK if case.has_remarks else _CHANGED
+            for place in (_DATASET, _REMARK, _CHANGED):
+                self.files.setColumnHidden(place, place != extra)
 
     def _choose_header(self) -> None:
         if self._doubted:
