@@ -19,7 +19,6 @@ from catalog_gui.gui.actions.catalog import open_sample
 from catalog_gui.gui.app import start_application
 from catalog_gui.gui.dialogs.classifier.dialog import edit_classifiers
 from catalog_gui.gui.dialogs.connection import ConnectionDialog
-from catalog_gui.gui.dialogs.history import show_history
 from catalog_gui.gui.dialogs.schedule import edit_schedule
 from catalog_gui.gui.main_window import MainWindow
 from catalog_gui.model.notes import NoteEdit
@@ -82,7 +81,7 @@ def screens(window):
     explorer.overview.datasets.show_view("Sizes")
     yield "treemap"
     explorer.overview.datasets.show_view("Table")
-    for place in ("Fields", "SQL"):
+    for place in ("Inbox", "Fields", "SQL"):
         window.show_place(place)
         yield place.lower()
     for name, dataset, tab in (
@@ -116,7 +115,7 @@ def screens(window):
         yield f"settings-{tab.lower()}"
     edit_classifiers(window.document, window, named(window, "returns").files[0])
     yield "classifiers"
-    show_history(window.document, window)
+    window.show_place("Scan history")
     yield "scans"
     edit_schedule(window.document, window)
     yield "schedule"

@@ -18,7 +18,7 @@ from catalog_gui.gui.actions.export import choose_dictionary_to_import, fill_exp
 from catalog_gui.gui.actions.merging import choose_catalog_to_merge
 from catalog_gui.gui.background_study import BackgroundStudy
 from catalog_gui.gui.dataset.tabs import TABS
-from catalog_gui.gui.explorer.places import PLACES
+from catalog_gui.gui.explorer.places import PLACES, SCAN_HISTORY
 from catalog_gui.gui.navigation import Navigator
 from catalog_gui.gui.phrases import STRATEGIES, root_text
 from catalog_gui.gui.widgets.item_view import ItemView
@@ -30,7 +30,9 @@ from catalog_gui.study.briefing import Topic
 from catalog_gui.workspace.user_data import data_folder
 
 Key = QKeySequence.StandardKey
-_OTHER_KEYS = (("Edit the selected row", "F2"), ("Back to the overview", "Esc"))
+_OTHER_KEYS = (("Edit the selected row", "F2"), ("Back to the overview", "Esc"),
+    ("Inbox: answer yes or no", "Y, N"), ("Inbox: accept a failed check", "A"), ("Inbox: dismiss a finding", "D"),
+    ("Inbox: reopen what is settled", "R"), ("Inbox: undo", "U"), ("Inbox: next or previous", "J, K"), ("Inbox: filter", "/"),)
 
 
 def _give_toolbar_icon(action: QAction, name: str) -> None:
@@ -161,7 +163,7 @@ class Menus:
         fill_roots = partial(roots.fill_roots_menu, document=self._document, parent=window)
         self._needing_a_catalog.append(menu.addMenu(live_menu("R&oots", fill_roots, window)))
         add("Sch&edule…", self._edit_schedule)
-        add("Scan &history…", self._show_history)
+        add("Scan &history", partial(window.show_place, SCAN_HISTORY))
         menu.addSeparator()
         self.patterns = add("&Patterns", window.show_patterns, "Ctrl+P", "regex", always=True)
         self.patterns.setObjectName("editPatterns")
@@ -230,11 +232,6 @@ class Menus:
         from catalog_gui.gui.dialogs.schedule import edit_schedule
 
         edit_schedule(self._document, self._window)
-
-    def _show_history(self) -> None:
-        from catalog_gui.gui.dialogs.history import show_history
-
-        show_history(self._document, self._window)
 
     def _edit_classifiers(self) -> None:
         from catalog_gui.gui.dialogs.classifier.dialog import edit_classifiers

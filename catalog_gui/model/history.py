@@ -1,7 +1,9 @@
 """Scans that were recorded, what changed between them, and when the next is due."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 
+from catalog_gui.model.sequences import grouped
 from catalog_gui.model.value import OpenKind, Value
 
 
@@ -29,6 +31,14 @@ class Change(Value, frozen=True):
     by_settings: bool = False  # It follows from a change of settings, and the data is as it was.
     files_gone: int = 0  # Neither moved, nor left out by the settings.
     root: str = ""  # Its key.
+    files: tuple[tuple[str, str], ...] = ()  # The first that were "added", "changed", "moved" or "removed".
+    moved: tuple[str, ...] = ()  # The old and the new path of the highest folder that differs.
+
+
+def by_event(changes: Sequence[Change]) -> list[list[Change]]:
+    """Each change alone, but those together that one folder's rename made."""
+    events = grouped(enumerate(changes), lambda each: (each[1].root, each[1].moved or each[0]))
+    return [[change for _, change in event] for event in events.values()]
 
 
 class Outcome(StrEnum):

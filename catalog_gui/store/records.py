@@ -378,6 +378,8 @@ class ChangeRecord(Record):
     by_settings: bool = False
     files_gone: int = 0
     root: str = ""
+    files: tuple[tuple[str, str], ...] = ()
+    moved: tuple[str, ...] = ()
 
 
 class ScanRecord(Record, kw_only=True):

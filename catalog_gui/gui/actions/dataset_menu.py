@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from catalog_gui.gui.actions import corrections
 from catalog_gui.gui.actions.files import add_path_actions, copy, teach
-from catalog_gui.gui.dialogs.header import choose_header, has_grid
+from catalog_gui.gui.dialogs.header import has_grid
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.phrases import file_count
 from catalog_gui.gui.widgets.notes import add_note_actions
@@ -41,12 +41,8 @@ def fill_dataset_menu(
     ).setEnabled(in_one_root)
     if alone:
         if first.log is None:
-            if member := next(filter(has_grid, first.members), None):
-                menu.addAction("Choose the hea&der…", partial(choose_header, document, first, member, parent))
-            menu.addAction(
-                "Say &how to read it…",
-                lambda: teach(document, first.root, first.members[0].entry.path, parent),
-            )
+            path = next(filter(has_grid, first.members), first.members[0]).entry.path
+            menu.addAction("Say &how to read it…", lambda: teach(document, first.root, path, parent, first))
         menu.addAction("&Rename…", partial(corrections.rename, document, first, parent))
         splitting = menu.addAction("Spl&it…", lambda: document.split_wanted.emit(first.id))
         splitting.setEnabled(file_count(first) > 1)

@@ -10,6 +10,7 @@ from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
 from catalog_gui.gui.document import Document
+from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.files import MEMBER_SEPARATOR
 from catalog_gui.model.location import Location
@@ -30,10 +31,25 @@ def add_path_actions(menu: QMenu, document: Document, paths: Sequence[tuple[str,
     menu.addAction("Copy &path" if len(paths) == 1 else "Copy &paths", copy_paths)
 
 
-def teach(document: Document, root: str, path: str, parent: QWidget) -> None:
+def teach(document: Document, root: str, path: str, parent: QWidget, dataset: Dataset | None = None) -> None:
+    """Opens the file's grid where it has one, and else the form. `dataset` picks a workbook's sheet."""
     from catalog_gui.gui.dialogs.classifier.dialog import edit_classifiers
+    from catalog_gui.gui.dialogs.header import choose_header, has_grid
 
-    edit_classifiers(document, parent, path, root)
+    catalog = document.catalog
+
+    def grid() -> tuple[Dataset, Member] | None:
+        near = (each for each in catalog.within(root).datasets if path.startswith(each.folder))
+        held = ((d, m) for d in ([dataset] if dataset else near) for m in d.members if m.entry.path == path)
+        return next((each for each in held if has_grid(each[1])), None)
+
+    def show(found: tuple[Dataset, Member] | None) -> None:
+        if found:
+            choose_header(document, *found, parent)
+        else:
+            edit_classifiers(document, parent, path, root)
+
+    document.run(grid, show, key="teach", owner=parent)
 
 
 def copy(document: Document, text: str, what: str) -> None:

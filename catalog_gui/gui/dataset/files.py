@@ -11,7 +11,6 @@ from catalog_gui.formats.known import FORMATS
 from catalog_gui.gui import theme
 from catalog_gui.gui.actions import corrections
 from catalog_gui.gui.actions.files import add_path_actions, teach
-from catalog_gui.gui.dialogs.header import choose_header, has_grid
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.phrases import file_count, holds_words, natural_key, rows_text, stamp_text
 from catalog_gui.gui.theme import failure_icon
@@ -176,10 +175,6 @@ class FilesPanel(QWidget):
         files, dataset = self.table.selected_items(), self._dataset
         if len(files) == 1 and isinstance(files[0], Member) and files[0].table:
             menu.addAction("Preview &rows", lambda: self._preview(files[0]))
-            if dataset and files[0] in dataset.members and has_grid(files[0]):
-                menu.addAction(
-                    "Choose the hea&der…", partial(choose_header, self._document, dataset, files[0], self)
-                )
         if unread := [file for file in files if isinstance(file, Unassigned) and file.takes_notes]:
             add_file_note_actions(menu, self._document, unread, self)
             menu.addSeparator()
@@ -188,6 +183,7 @@ class FilesPanel(QWidget):
             self._document,
             list(dict.fromkeys(zip(self._roots_of(files), map(_path, files), strict=True))),
             self,
+            dataset=dataset if files and dataset and files[0] in dataset.members else None,
         )
         if dataset and file_count(dataset) > 1:
             menu.addAction("&Split off as a dataset…", self._split)
@@ -199,6 +195,7 @@ def fill_file_menu(
     files: Sequence[tuple[str, str]],
     parent: QWidget,
     folder: str | None = None,
+    dataset: Dataset | None = None,
 ) -> None:
     """Each file is its root's key and its path."""
     root, paths = files[0][0], [path for _, path in files]
@@ -206,7 +203,7 @@ def fill_file_menu(
     if any(other != root for other, _ in files):
         return
     menu.addSeparator()
-    menu.addAction("Say &how to read it…", lambda: teach(document, root, paths[0], parent))
+    menu.addAction("Say &how to read it…", lambda: teach(document, root, paths[0], parent, dataset))
     menu.addAction("Make a patter&n from these files…", lambda: document.make_pattern(root, paths))
     if not corrections.offer_to_exclude_folder(menu, document, root, folder):
         corrections.offer_to_exclude_files(menu, document, root, paths)

@@ -11,9 +11,8 @@ from catalog_gui.gui.dataset.files import FilesPanel, ListedFile
 from catalog_gui.gui.dataset.head import DatasetHead
 from catalog_gui.gui.dataset.schema import SchemaPanel
 from catalog_gui.gui.dataset.tabs import TABS, DatasetPanel, InView
+from catalog_gui.gui.dataset.waiting import WaitingStrip
 from catalog_gui.gui.document import Document
-from catalog_gui.gui.inbox.findings import DatasetFindings, FindingList, findings_on
-from catalog_gui.gui.inbox.questions import QuestionStrip
 from catalog_gui.gui.warmup import warm_up
 from catalog_gui.gui.widgets.parts import PageFrame, column_of, made_widget, menu_button
 from catalog_gui.model.catalog import Catalog
@@ -24,13 +23,14 @@ from catalog_gui.study.keys.book import KeyBook
 if TYPE_CHECKING:
     from catalog_gui.gui.dataset.partitions import PartitionsPanel
     from catalog_gui.gui.dataset.preview.panel import PreviewPanel
+    from catalog_gui.gui.inbox.panel import DatasetInbox
 
 _TITLES = [tab.title for tab in TABS]
 _PAUSE_BEFORE_WARMING_MS = 200  # So that the page is painted first.
 
 
 class DatasetPage(PageFrame):
-    finding_wanted = Signal(object, object, str)  # As `FindingList.view_wanted`.
+    finding_wanted = Signal(object, object, str)  # As `ItemDetail.view_wanted`.
 
     def __init__(self, document: Document, parent: QWidget) -> None:
         super().__init__(parent)
@@ -52,17 +52,13 @@ class DatasetPage(PageFrame):
         self.more.setProperty("kind", "quiet-menu")
         self.tabs.setCornerWidget(self.more, Qt.Corner.TopRightCorner)
         self.schema = cast(SchemaPanel, self.panel("Schema"))
-        self.question = QuestionStrip()
-        self.findings = FindingList(document, named=False, brief=True)
+        self.waiting = WaitingStrip()
         self.body.addWidget(self.tabs, 1)
-        self.body.addWidget(self.question)
-        self.body.addWidget(self.findings)
+        self.body.addWidget(self.waiting)
         self.tabs.currentChanged.connect(self._on_tab)
         self.about.readme_wanted.connect(lambda: self.show_tab("README"))
         document.filter_wanted.connect(self._preview_filtered)
-        self.question.all_wanted.connect(lambda: self.show_tab("Questions"))
-        self.findings.all_wanted.connect(lambda: self.show_tab("Findings"))
-        self.findings.view_wanted.connect(self.finding_wanted)
+        self.waiting.all_wanted.connect(self._show_inbox)
 
     @property
     def files(self) -> FilesPanel:
@@ -83,7 +79,7 @@ class DatasetPage(PageFrame):
             QTimer.singleShot(_PAUSE_BEFORE_WARMING_MS, self, self._warm_up)
             self.schema.show_keys(self.keys)
             self._show_tabs(keep_current=before is not None and before.id == dataset.id)
-        self._show_strips()
+        self._show_strip()
 
     def follow(self, heir: Dataset) -> None:
         """For when a scan or a correction has given the dataset in view a new id."""
@@ -121,8 +117,8 @@ class DatasetPage(PageFrame):
             widget.show()
             if isinstance(panel, FilesPanel):
                 panel.preview_wanted.connect(self.preview_file)
-            elif isinstance(panel, DatasetFindings):
-                panel.view_wanted.connect(self.finding_wanted)
+            elif title == "Inbox":
+                cast("DatasetInbox", panel).view_wanted.connect(self.finding_wanted)
             elif title == "Partitions":
                 self.partitions.files_wanted.connect(lambda name, members: self.show_files(members, name))
             if self.dataset:
@@ -149,19 +145,21 @@ class DatasetPage(PageFrame):
         for title in self._under_more:
             menu.addAction(title, partial(self.show_tab, title))
 
-    def _show_strips(self) -> None:
+    def _show_inbox(self) -> None:
+        self.show_tab("Inbox")
+        cast("DatasetInbox", self.panel("Inbox")).setFocus()
+
+    def _show_strip(self) -> None:
         """Below every tab but the one that has them in full."""
-        dataset, title = self.dataset, TABS[self.tabs.currentIndex()].title
-        questions = self._document.catalog.questions_on(dataset) if dataset else []
-        self.question.show_questions(() if title == "Questions" else questions)
-        found = findings_on(dataset)
-        self.findings.show_findings(found)
-        self.findings.setVisible(bool(found) and title not in ("Findings", "Questions"))
+        if (dataset := self.dataset) and TABS[self.tabs.currentIndex()].title != "Inbox":
+            self.waiting.show_waiting(self._document.catalog.questions_on(dataset), dataset.findings)
+        else:
+            self.waiting.hide()
 
     def _on_tab(self, index: int) -> None:
         self.panel(TABS[index].title)
         self._show_tabs(keep_current=True)
-        self._show_strips()
+        self._show_strip()
 
     def _warm_up(self) -> None:
         if self.isVisible():

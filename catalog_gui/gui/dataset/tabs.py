@@ -44,6 +44,12 @@ def _is_watched(view: InView) -> bool:
     )
 
 
+def _has_items_waiting(view: InView) -> bool:
+    dataset, catalog = view.dataset, view.catalog
+    failures = (failure.dataset == dataset.id for failure in catalog.failures)
+    return bool(dataset.findings or catalog.questions_on(dataset)) or any(failures)
+
+
 def _has_joins(view: InView) -> bool:
     return any(join.standing.is_believed for join in view.keys.joins_of(view.dataset.id))
 
@@ -64,6 +70,5 @@ TABS = (
     Tab("Checks", "checks.panel:ChecksPanel", is_worth_a_tab=_is_watched),
     Tab("History", "dataset.history:HistoryPanel", is_worth_a_tab=_has_changed),
     Tab("README", "dataset.readme:ReadmePanel", lambda view: view.dataset.readme, None),
-    Tab("Questions", "inbox.questions:DatasetQuestions", lambda v: v.catalog.questions_on(v.dataset), None),
-    Tab("Findings", "inbox.findings:DatasetFindings", lambda view: view.dataset.findings, None),
+    Tab("Inbox", "inbox.panel:DatasetInbox", _has_items_waiting, None),
 )

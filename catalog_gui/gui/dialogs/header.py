@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QVBoxLayout,
 
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.widgets.file_top import FileTopView
-from catalog_gui.gui.widgets.parts import Label, row_of
+from catalog_gui.gui.widgets.parts import Label, button, row_of
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.dialect import GridDialect
 from catalog_gui.model.settings import Settings
@@ -28,11 +28,12 @@ class HeaderDialog(QDialog):
         super().__init__(parent)
         self._document, self._dataset, self._member = document, dataset, member
         self._said_no_header = False
-        self.setWindowTitle("Choose the header")
+        self.setWindowTitle(f"How to read {dataset.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.top = FileTopView(document)
         self.top.table.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.no_header = QCheckBox("There is &no header")
+        self.more = button("Separator, types and &more…", self._open_form, kind="link")
         self.outcome = Label(wrap=True)
         reasons = member.table.reasons if member.table else ()
         guess = Label(f"The guess rests on {some_of(reasons)}.", tone="muted", wrap=True)
@@ -44,7 +45,7 @@ class HeaderDialog(QDialog):
         layout = QVBoxLayout(self)
         for part in (Label(_HOW, wrap=True), self.top, guess, self.outcome):
             layout.addWidget(part, int(part is self.top))
-        layout.addLayout(row_of(self.no_header, None, buttons))
+        layout.addLayout(row_of(self.no_header, self.more, None, buttons))
         guess.setVisible(bool(reasons))
         self.resize(860, 560)
 
@@ -97,6 +98,12 @@ class HeaderDialog(QDialog):
             what = f"Rows {first} to {header.stop} name the columns."
         scope = f"This holds for all like files of {quoted(self._dataset.name)}, later ones too."
         self.outcome.setText(f"{what} {scope}")
+
+    def _open_form(self) -> None:
+        from catalog_gui.gui.dialogs.classifier.dialog import edit_classifiers
+
+        self.reject()
+        edit_classifiers(self._document, self.parentWidget(), self._member.entry.path, self._dataset.root)
 
     def _save(self) -> None:
         catalog, dataset, member, header = (

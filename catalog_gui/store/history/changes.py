@@ -1,8 +1,7 @@
 """What changed between two scans."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 import msgspec
 from msgspec.structs import replace
@@ -13,14 +12,16 @@ from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.history import Change, ChangeKind
 from catalog_gui.model.period import BEFORE_ALL, Period
 from catalog_gui.model.schema import FieldPath, FieldType, walk_fields
+from catalog_gui.model.sequences import grouped
 from catalog_gui.model.value import Value
-from catalog_gui.model.wording import counted
+from catalog_gui.model.wording import counted, names_of
 from catalog_gui.store.history.recorded_schema import found_fields
 from catalog_gui.store.state import State
 
 # Why the same files may give other datasets than they did.
 _NEW_SETTINGS, _UPGRADE, _KEYS_ARE_DATA = "a change of settings", "an upgrade", "keys turned out to be data"
 _ENDINGS = (ChangeKind.DATASET_REMOVED, ChangeKind.DATASET_MERGED, ChangeKind.DATASET_EXCLUDED)
+_MOST_FILES_KEPT = 100  # For each thing that can happen to a file, in one change.
 
 
 class OutlinedField(Value, frozen=True):
@@ -68,18 +69,29 @@ def changes_of_scan(
     merged = {gone.id: later[gone.merged_into].name for gone in after.former if gone.merged_into in later}
     reasons = {file.path: file.reason for file in after.unassigned}
 
-    def explained(change: Change) -> Change:
-        if change.kind is ChangeKind.FILES_CHANGED:
-            counts = _file_changes(earlier[change.id], later[change.id])
-            told = ", ".join(f"{counted(count, 'file')} {verb}" for verb, count in counts.items() if count)
-            return replace(change, message=f"{told}.", files_gone=counts["removed"])
-        if change.kind is ChangeKind.DATASET_REMOVED:
-            path = next((path for path in earlier[change.id].files if path in reasons), None)
-            if path:
-                return replace(change, message=f"No longer a dataset. {path}: {reasons[path].rstrip('.')}.")
-        return change
+    in_data = [_as_merge(change, merged) for change in compare(between, now)]
+    moved = {change.id for change in in_data if change.moved}
 
-    in_data = [explained(_as_merge(change, merged)) for change in compare(between, now)]
+    def explained(change: Change) -> Iterator[Change]:
+        if change.kind is ChangeKind.FILES_CHANGED:
+            files = _file_changes(earlier[change.id], later[change.id])
+            if change.id in moved:  # That is a change of its own.
+                del files["moved"]
+            told = (f"{counted(len(paths), 'file')} {verb}: {names_of(paths)}." for verb, paths in files.items() if paths)
+            if message := " ".join(told):
+                yield replace(change, message=message, files=_kept(files), files_gone=len(files["removed"]))
+        elif change.kind is ChangeKind.DATASET_ADDED:
+            yield _naming(change, "added", later[change.id].files)
+        elif change.kind is ChangeKind.DATASET_REMOVED:
+            paths = earlier[change.id].files
+            change = _naming(change, "removed", paths)
+            if path := next((path for path in paths if path in reasons), None):
+                change = replace(change, message=f"No longer a dataset. {path}: {reasons[path].rstrip('.')}.")
+            yield change
+        else:
+            yield change
+
+    in_data = [each for change in in_data for each in explained(change)]
     told = {(change.id, change.kind, change.field) for change in in_data}
     cause = _UPGRADE if upgraded else _KEYS_ARE_DATA if has_new_maps else _NEW_SETTINGS
     in_settings = (_by_settings(_as_merge(change, merged), cause) for change in compare(last, between))
@@ -98,9 +110,13 @@ def changes_over(first: Sequence[Outline], last: Sequence[Outline], steps: Seque
     endings = {step.id: step for step in steps if step.kind in _ENDINGS}
     touched = {(step.id, step.field) for step in steps if not step.by_settings}
     broken = {(step.id, step.field) for step in steps if step.breaking}
+    alike = grouped(steps, lambda step: (step.id, step.kind))
     changes = []
     for change in compare(first, last):
-        subject = (change.id, change.field)
+        subject, own = (change.id, change.field), alike.get((change.id, change.kind), ())
+        if change.kind is ChangeKind.FILES_CHANGED and not own and _only_moved(change.id, alike):
+            continue
+        change = replace(change, files=tuple(dict.fromkeys(file for step in own for file in step.files)))
         if change.kind is ChangeKind.DATASET_REMOVED:
             changes.append(endings.get(change.id, change))
         elif (change.id, None) in broken:  # It was gone for a while, and came back different.
@@ -110,6 +126,10 @@ def changes_over(first: Sequence[Outline], last: Sequence[Outline], steps: Seque
         else:
             changes.append(_by_settings(change, f"{_NEW_SETTINGS} or {_UPGRADE}"))
     return ordered(changes)
+
+
+def _only_moved(id: str, steps: Container[tuple[str, ChangeKind]]) -> bool:
+    return (id, ChangeKind.DATASET_RENAMED) in steps and not any((id, kind) in steps for kind in _ENDINGS)
 
 
 def compare(before: Sequence[Outline], after: Sequence[Outline]) -> Iterator[Change]:
@@ -170,11 +190,12 @@ def _dataset_changes(old: Outline, new: Outline) -> Iterator[Change]:
     shorter, longer = sorted((f"/{old.folder}/", f"/{new.folder}/"), key=len)
     moved = shorter != "//" and not longer.startswith(shorter)
     move = f"from {old.folder} to {new.folder}"
+    ends = _differing(old.folder, new.folder) if moved else ()
     if old.name != new.name:
         message = f"Was named {old.name}" + (f", and moved {move}." if moved else ".")
-        yield Change(new.id, new.name, ChangeKind.DATASET_RENAMED, message)
+        yield Change(new.id, new.name, ChangeKind.DATASET_RENAMED, message, moved=ends)
     elif moved:
-        yield Change(new.id, new.name, ChangeKind.DATASET_RENAMED, f"Moved {move}.")
+        yield Change(new.id, new.name, ChangeKind.DATASET_RENAMED, f"Moved {move}.", moved=ends)
     if old.format and old.format != new.format:
         message = f"Changed from {old.format} to {new.format}."
         yield Change(new.id, new.name, ChangeKind.FORMAT_CHANGED, message, breaking=True)
@@ -183,6 +204,14 @@ def _dataset_changes(old: Outline, new: Outline) -> Iterator[Change]:
         if old.files == new.files:
             message = "Files were replaced, changed or moved."
         yield Change(new.id, new.name, ChangeKind.FILES_CHANGED, message)
+
+
+def _differing(old: str, new: str) -> tuple[str, str]:
+    """Without the subfolders that moved along."""
+    before, after = old.split("/"), new.split("/")
+    while before[1:] and after[1:] and before[-1] == after[-1]:
+        del before[-1], after[-1]
+    return "/".join(before), "/".join(after)
 
 
 def _field_changes(old: Outline, new: Outline) -> Iterator[Change]:
@@ -217,19 +246,31 @@ def _field_changes(old: Outline, new: Outline) -> Iterator[Change]:
             yield change(ChangeKind.FIELD_MISSING, (name,), "is not in the newest file", True)
 
 
-def _file_changes(old: Dataset, new: Dataset) -> dict[str, int]:
+def _file_changes(old: Dataset, new: Dataset) -> dict[str, list[str]]:
     before = {member.entry.path: member.entry for member in old.members}
     after = {member.entry.path: member.entry for member in new.members}
-    came, went = (
-        Counter((entry.name, entry.size, entry.stamp) for path, entry in these.items() if path not in those)
-        for these, those in ((after, before), (before, after))
-    )
-    return {
-        "added": (came - went).total(),
-        "changed": sum(before.get(path, entry) != entry for path, entry in after.items()),
-        "moved": (came & went).total(),
-        "removed": (went - came).total(),
-    }
+    left = (entry for path, entry in before.items() if path not in after)
+    went = grouped(left, lambda entry: (entry.name, entry.size, entry.stamp))
+    files: dict[str, list[str]] = {"added": [], "changed": [], "moved": []}
+    for path, entry in after.items():
+        if path in before:
+            if before[path] != entry:
+                files["changed"].append(path)
+        elif twins := went.get((entry.name, entry.size, entry.stamp)):
+            twins.pop()
+            files["moved"].append(path)
+        else:
+            files["added"].append(path)
+    return {**files, "removed": [entry.path for entries in went.values() for entry in entries]}
+
+
+def _kept(files: Mapping[str, Sequence[str]]) -> tuple[tuple[str, str], ...]:
+    return tuple((verb, path) for verb, paths in files.items() for path in paths[:_MOST_FILES_KEPT])
+
+
+def _naming(change: Change, verb: str, paths: Sequence[str]) -> Change:
+    message = f"{change.message.removesuffix('.')}: {names_of(paths)}."
+    return replace(change, message=message, files=_kept({verb: paths}))
 
 
 def _as_merge(change: Change, merged: Mapping[str, str]) -> Change:

@@ -1,18 +1,19 @@
 """Tries a classifier on one file, before the steward saves it. Nothing is changed."""
 
-import posixpath
 from collections.abc import Generator
 from functools import partial
 
 from catalog_gui.content.jobs import WORKERS
 from catalog_gui.content.preview.trial import ClassifierTrial, try_on_file
 from catalog_gui.formats.classifiers import speaks_of
+from catalog_gui.detection.corrections.globs import globs_for
+from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.files import FileEntry
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Classifier, Settings
-from catalog_gui.sources.filters import literal_glob
+from catalog_gui.sources.filters import glob_matcher
 from catalog_gui.sources.source import Source
 from catalog_gui.workspace.settings import check_setting
 
@@ -26,11 +27,14 @@ def openable_files(inventory: Inventory) -> dict[str, FileEntry]:
     }
 
 
-def suggested_glob(path: str) -> str:
-    """The files beside this one that have its suffix."""
-    folder, name = posixpath.split(path)
-    suffix = posixpath.splitext(name)[1]
-    return f"{literal_glob(folder) if folder else ''}/*{literal_glob(suffix)[1:]}"
+def series_glob(catalog: Catalog, path: str) -> str:
+    """For this file and the later ones of its series, but for no file of another dataset."""
+    own: list[str] = []
+    foreign: list[str] = []
+    for dataset in catalog.datasets:
+        files = dataset.files
+        (own if path in files else foreign).extend(files)
+    return next(glob for glob in globs_for(own or [path], foreign) if glob_matcher([glob])(path))
 
 
 def try_classifier(

@@ -164,6 +164,7 @@ def test_the_notes_of_a_vanished_dataset_are_shown_as_such(shop, lake, done):
 
     shop.show_place("Inbox")
     done()
+    shop.explorer.inbox.filter.setText("orphaned")
     press(shop, "Show notes")
     done()
     orphans = shop.explorer.inbox.orphans.table
@@ -222,7 +223,7 @@ def test_a_finding_merges_a_series_that_changed_its_format(open_window, write, d
 
     window.show_place("Inbox")
     done()
-    window.explorer.inbox.show_tab("Findings")
+    window.explorer.inbox.show_part("Findings")
     press(window, "Merge them")
     answer(window, "stock")
     done()

@@ -141,9 +141,9 @@ def test_an_answer_and_its_taking_back_go_to_the_questions_root(two, lake, depot
     document = two.document
 
     for question in document.catalog.questions:
-        answers.answer(document, question, True)
+        answers.answer(document, [question], True)
         done()
-    answers.take_back(document, list(given_answers(document.catalog).values())[1][1])
+    answers.take_back(document, [(root, id) for id, (root, _) in given_answers(document.catalog).items()][1:])
     done()
 
     assert [question.root for question in document.catalog.questions] == ["depot"]

@@ -1,4 +1,6 @@
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QDialog
 
 from catalog_gui.content.sensitive.tags import MASK
@@ -46,7 +48,7 @@ def test_a_steward_teaches_a_file_and_can_undo_it(write, open_document, settle, 
         ("place, area", "string"),
         ("zip", "string"),
     ]
-    assert document.settings.classifiers[0].files == "/feeds/*.dat"
+    assert document.settings.classifiers[0].files == "/feeds/stock.dat"
     document.undo_stack.undo()
     settle(document)
     assert not document.catalog.datasets
@@ -82,7 +84,7 @@ def test_an_earlier_classifier_is_named_until_the_order_changes(write, open_docu
     dialog.remove.click()
     dialog.accept()
     settle(document)
-    assert document.settings.classifiers == (Classifier("*.csv", files="/*.csv"),)
+    assert document.settings.classifiers == (Classifier("a", files="/a.csv"),)
 
 
 def test_a_classifier_that_cannot_work_is_not_saved(write, open_document, says):
@@ -118,3 +120,24 @@ def test_tagged_values_stay_hidden_under_any_column_name_until_asked(
     dialog.preview.reveal.click()
     assert cells.index(cells.rowCount() - 1, 1).data() == "ada@example.org"
     assert "ada@" in text.toPlainText()
+
+
+def test_a_click_on_a_line_makes_it_the_header_of_that_series_alone(write, open_document, settle, says, qtbot):
+    for name in ("stock_01", "stock_02", "other"):
+        write(f"feeds/{name}.dat", f"Stock report\nid*place*zip\n{FEED}")
+    document = open_document()
+    dialog = edit_classifiers(document, None, "feeds/stock_01.dat")
+    text = dialog.preview.text
+    qtbot.waitUntil(lambda: "Porto" in text.toPlainText())
+    dialog.preview.tabs.setCurrentWidget(text)
+    assert not dialog.form.quote.isVisible()
+
+    spot = text.cursorRect(QTextCursor(text.document().findBlockByNumber(1))).center()
+    qtbot.mouseClick(text.viewport(), Qt.MouseButton.LeftButton, pos=spot)
+    dialog.form.delimiter.setCurrentText("*")
+    says(dialog, "tried on 2 files")
+    dialog.accept()
+    settle(document)
+
+    (saved,) = document.settings.classifiers
+    assert (saved.files, saved.skip_rows, saved.header) == ("/feeds/stock_[0-9]*.dat", 1, True)

@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtGui import QGuiApplication
 
 from catalog_gui.gui.dataset.history import HistoryPanel
-from catalog_gui.gui.dialogs.history import show_history
 from catalog_gui.gui.dialogs.schedule import edit_schedule
+from catalog_gui.gui.scan_history import ScanHistoryPage
 from catalog_gui.gui.schedule_timer import ScheduleTimer
 from catalog_gui.model.history import Frequency
 from catalog_gui.workspace.workspace import Workspace
@@ -78,7 +78,7 @@ def test_an_overwritten_file_keeps_its_earlier_schemas(write, open_document, res
     assert ["Scan 2", "“age” is gone."] in [row[::2] for row in cells(panel.events)]
 
 
-def test_the_dialog_shows_the_last_changes_or_those_between_two_scans(
+def test_the_page_shows_the_last_changes_or_those_between_two_scans(
     qtbot, write, open_document, rescan, settle
 ):
     write("staff.csv", "id,name,age\n1,Ada,36\n")
@@ -88,19 +88,41 @@ def test_the_dialog_shows_the_last_changes_or_those_between_two_scans(
     write("desks.csv", "desk,floor\n1,2\n")
     rescan()
 
-    dialog = show_history(document, None)
+    qtbot.addWidget(page := ScanHistoryPage(document, None))
+    page.show()
     settle(document)
 
-    assert [row[0] for row in cells(dialog.scans)] == ["3", "2", "1"]
-    assert [row[:2] for row in cells(dialog.changes)] == [["desks", "New dataset"]]
-    dialog.scans.selectAll()
+    assert [row[0] for row in cells(page.scans)] == ["3", "2", "1"]
+    assert [row[:2] for row in cells(page.changes)] == [["desks", "New dataset"]]
+    page.scans.selectAll()
     settle(document)
-    assert (dialog.heading.text(), dialog.count.text()) == ("From scan 1 to scan 3", "3 changes, 1 breaking")
-    dialog.breaking_only.click()
-    assert cells(dialog.changes) == [["staff", "Field removed", "Breaking", "“age” is gone."]]
+    assert (page.heading.text(), page.count.text()) == ("From scan 1 to scan 3", "3 changes, 1 breaking")
+    page.breaking_only.click()
+    assert cells(page.changes) == [["staff", "Field removed, breaking", "“age” is gone."]]
     with qtbot.waitSignal(document.dataset_wanted) as wanted:
-        dialog.changes.chosen.emit(dialog.changes.rows.items[0])
+        page.changes.chosen.emit(page.changes.rows.items[0])
     assert document.dataset(wanted.args[0]).name == "staff"
+
+
+def test_a_folders_rename_is_one_change_and_files_are_named(write, lake, open_window, settle):
+    write("old/staff.csv", "id,name\n1,Ada\n")
+    write("old/rooms/desks.csv", "desk,floor\n1,2\n")
+    for day in (1, 2, 3):
+        write(f"till/till_2025-01-0{day}.csv", f"ref,sum\n{day},5\n")
+    window = open_window()
+    window.explorer.sidebar.places["Scan history"].click()
+    (lake / "old").rename(lake / "new")
+    (lake / "till/till_2025-01-01.csv").unlink()
+    window.document.scan()
+    settle(window.document)
+
+    page = window.findChild(ScanHistoryPage)
+    assert cells(page.changes) == [
+        ["new", "Renamed or moved", "From old to new, with 2 datasets."],
+        ["till", "Files changed", "1 file removed: till_2025-01-01.csv."],
+    ]
+    assert [line.detail for line in page.changes.rows.items[1].below] == ["till/till_2025-01-01.csv"]
+    assert window.document.workspace.scans[-1].changes == 2
 
 
 def test_a_saved_schedule_scans_once_when_its_time_has_come(write, open_document, settle):

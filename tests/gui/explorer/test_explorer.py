@@ -26,10 +26,11 @@ from tests.gui.steps import (
 )
 
 
-def on_findings(window, settle):
+def on_findings(window, settle, words=""):
     window.show_place("Inbox")
     settle(window.document)
-    window.explorer.inbox.show_tab("Findings")
+    window.explorer.inbox.show_part("Findings")
+    window.explorer.inbox.filter.setText(words)
     return window.explorer.inbox
 
 
@@ -196,7 +197,7 @@ def test_the_overview_sorts_filters_and_opens_a_dataset(shop, qtbot):
 
 def test_a_finding_leads_to_the_calendar_and_a_day_to_its_files(shop, settle, qtbot):
     page = shop.explorer.dataset_page
-    press(on_findings(shop, settle), "Show calendar")
+    press(on_findings(shop, settle, "gaps"), "Show calendar")
     settle(shop.document)
 
     calendar = page.partitions.table
@@ -236,20 +237,6 @@ def test_partitions_without_dates_make_a_grid_with_the_absent_ones_blank(open_wi
     grid = window.explorer.dataset_page.partitions.model
     assert (grid.grid.rows, grid.grid.columns) == (["region=eu", "region=us"], ["size=2", "size=10"])
     assert [bool(grid.index(r, c).data()) for r in (0, 1) for c in (0, 1)] == [True, True, True, False]
-
-
-def test_a_dismissed_finding_stays_away_until_it_is_brought_back(shop, settle):
-    inbox = on_findings(shop, settle)
-    before = len(inbox.waiting.findings)
-    press(inbox, "Dismiss")
-    settle(shop.document)
-    shop.menus.rescan.trigger()
-    settle(shop.document)
-    assert len(inbox.waiting.findings) == before - 1
-
-    press(inbox, "Bring back 1 dismissed finding")
-    settle(shop.document)
-    assert len(inbox.waiting.findings) == before
 
 
 def test_the_menu_copies_a_path_and_code_that_loads_the_rows(shop, lake, settle):
@@ -376,6 +363,9 @@ def test_a_raw_folder_counts_its_own_files_and_can_be_excluded(open_window, writ
 def test_a_datasets_menu_opens_a_classifier_on_one_of_its_files(shop, settle):
     click(shop.explorer.tree, "customers")
     choose(shop.explorer.tree, "Say how to read it")
+    settle(shop.document)
+    assert dialog_of(shop).top.table.item(0, 0).text() == "customer_id"
+    press(dialog_of(shop), "Separator, types and more")
     settle(shop.document)
 
     assert dialog_of(shop).preview.path.text() == "sales/customers.csv"

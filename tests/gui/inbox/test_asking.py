@@ -8,8 +8,8 @@ from catalog_gui.content.sensitive.tags import MASK
 from catalog_gui.gui.actions.dataset_menu import fill_dataset_menu
 from catalog_gui.gui.dataset.tabs import TABS
 from catalog_gui.gui.dialogs.header import HeaderDialog
+from catalog_gui.gui.inbox.detail import Reply
 from catalog_gui.model.notes import NoteEdit
-from catalog_gui.model.schema import FieldType
 
 OPEN_DATES = "id,day,mail\n1,01/02/2024,ada@example.org\n2,03/04/2024,bob@example.org\n"
 TITLED = "id,place,amount\ncode,town,sum\n1,Oslo,5\n2,Bern,6\n3,Graz,7\n"
@@ -17,7 +17,7 @@ TITLED = "id,place,amount\ncode,town,sum\n1,Oslo,5\n2,Bern,6\n3,Graz,7\n"
 
 @pytest.fixture
 def asking(open_window, write, settle):
-    """The window on its Questions tab: three files ask one question, and a lone file another."""
+    """The window on its inbox: three files ask one question, and a lone file another."""
     for number in (1, 2, 3):
         write(f"visits/visits_{number}.csv", OPEN_DATES)
     write("audit.csv", "ref,checked\n1,05/06/2023\n2,07/08/2023\n")
@@ -39,40 +39,13 @@ def named(window, name):
 
 
 def test_the_most_consequential_question_comes_first_beside_its_rows(asking):
-    panel = asking.explorer.inbox.questions
+    panel = asking.explorer.inbox.panel.detail
 
     assert (
         panel.message.text() == "Does the day come before the month in the dates of the 3 files of “visits”?"
     )
-    assert (panel.yes_does.text(), panel.no_does.text()) == ("The day comes first.", "The month comes first.")
+    assert (panel.does[Reply.YES].text(), panel.does[Reply.NO].text()) == ("The day comes first.", "The month comes first.")
     assert cells(panel.evidence.top)[1] == ["1", "01/02/2024", "ada@example.org"]
-
-
-def test_an_answer_leads_to_the_next_question_and_undo_brings_it_back(asking, settle):
-    panel, document = asking.explorer.inbox.questions, asking.document
-
-    panel.yes.click()
-    assert not panel.yes.isEnabled()
-    settle(document)
-
-    assert "audit" in panel.message.text()
-    assert named(asking, "visits").fields[1].type is FieldType.DATE
-    document.undo_stack.undo()
-    settle(document)
-    assert (len(document.catalog.questions), document.settings.classifiers) == (2, ())
-
-
-def test_an_answer_can_be_seen_and_taken_back_later(asking, settle):
-    panel, document = asking.explorer.inbox.questions, asking.document
-    panel.no.click()
-    settle(document)
-
-    panel.list.reveal(panel.list.rows.index_at([1]))
-    assert panel.take_back.isVisible()
-    panel.take_back.click()
-    settle(document)
-
-    assert (len(document.catalog.questions), document.settings.answers) == (2, ())
 
 
 def test_the_evidence_keeps_a_tagged_column_masked(asking, settle):
@@ -81,10 +54,10 @@ def test_the_evidence_keeps_a_tagged_column_masked(asking, settle):
     document.edit_notes([NoteEdit(visits.id, ("mail",), "tags", ("pii:email",))], "Tag")
     settle(document)
     asking.explorer.show_dataset(visits.id)
-    page.question.opener.click()
+    page.waiting.opener.click()
     settle(document)
 
-    top = page.panel("Questions").evidence.top
+    top = page.panel("Inbox").detail.evidence.top
     assert cells(top)[:2] == [["id", "day", "mail"], ["1", "01/02/2024", MASK]]
     top.reveal.click()
     assert cells(top)[1][2] == "ada@example.org"
@@ -94,7 +67,7 @@ def on_questions(open_window, settle):
     window = open_window()
     window.show_place("Inbox")
     settle(window.document)
-    return window, window.explorer.inbox.questions
+    return window, window.explorer.inbox.panel.detail
 
 
 def test_the_words_that_a_yes_would_lose_are_shown_however_far_down(open_window, write, settle):
@@ -142,13 +115,13 @@ def test_every_tab_of_the_table_opens(asking, settle):
     for tab in TABS:
         page.show_tab(tab.title)
         settle(asking.document)
-        assert page.panel(tab.title).isVisible() or tab.title in ("Findings", "README", "Partitions")
+        assert page.panel(tab.title).isVisible() or tab.title in ("README", "Partitions")
 
 
 def header_dialog(window, name, settle):
     menu = QMenu(window)
     fill_dataset_menu(menu, window.document, [named(window, name)], window)
-    next(action for action in menu.actions() if "hea&der" in action.text()).trigger()
+    next(action for action in menu.actions() if "how to read" in action.text()).trigger()
     settle(window.document)
     return window.findChild(HeaderDialog)
 

@@ -110,10 +110,10 @@ def test_a_folders_briefing_and_inbox_hold_only_its_own(broken, settle):
 
     broken.explorer.overview.cards["Inbox"].click()
     settle(broken.document)
-    assert not broken.explorer.inbox.waiting.findings
+    assert not broken.explorer.inbox.panel.kinds
     press(broken, "Show all")
     settle(broken.document)
-    assert broken.explorer.inbox.waiting.findings
+    assert broken.explorer.inbox.panel.kinds
 
 
 def test_what_was_not_studied_is_not_counted_as_none(window, write, held_scan):

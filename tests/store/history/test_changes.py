@@ -49,7 +49,7 @@ def test_new_files_and_columns_pass_the_check(record, ask, write, run, catalog):
     write("sales/orders/orders_2025-01-04.csv", "id,city,total,tax\n4,Rome,1.5,1\n")
     record()
     assert [change["message"] for change in ask("diff")["changes"]] == [
-        "1 file added.",
+        "1 file added: orders_2025-01-04.csv.",
         "“tax” is new, of type integer.",
     ]
     assert run("diff", catalog, "--check")[0] == 0

@@ -1,6 +1,7 @@
 """Edits the classifiers, and shows at each keystroke what one makes of a file."""
 
 from collections.abc import Generator
+from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
@@ -28,7 +29,8 @@ from catalog_gui.model.errors import UserError
 from catalog_gui.model.files import FileEntry
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Classifier, Settings
-from catalog_gui.workspace.contents.classifier_trial import openable_files, suggested_glob, try_classifier
+from catalog_gui.sources.filters import literal_glob
+from catalog_gui.workspace.contents.classifier_trial import openable_files, series_glob, try_classifier
 from catalog_gui.workspace.settings import check_setting
 
 _PAUSE_MILLISECONDS = 120
@@ -71,12 +73,14 @@ class ClassifierDialog(QDialog):
         self.preview.path.textEdited.connect(self._suggest)
         self.preview.table.clicked.connect(lambda index: self.form.column.setCurrentIndex(index.column()))
         self.preview.table.titles.sectionClicked.connect(self.form.column.setCurrentIndex)
+        self.preview.line_clicked.connect(self.form.start_at)
         self._pause.timeout.connect(self._try)
         naming = [
             row for row, one in enumerate(self._classifiers) if one.files and speaks_of(one, FileEntry(path))
         ]
         if path and not naming:
             self._add()
+            self._order.setVisible(len(self._classifiers) > 1)
         else:
             self._list(naming[0] if path else 0)
         document.scanning_changed.connect(self._load_files)
@@ -101,8 +105,12 @@ class ClassifierDialog(QDialog):
     def _lay_out(self) -> None:
         self.names.setFixedHeight(3 * self.names.fontMetrics().lineSpacing() + 12)
         side = QVBoxLayout()
-        side.addWidget(self.names)
-        side.addLayout(row_of(self.add, self.remove, self.up, None))
+        self._order = QWidget()
+        order = QVBoxLayout(self._order)
+        order.setContentsMargins(0, 0, 0, 0)
+        order.addWidget(self.names)
+        order.addLayout(row_of(self.add, self.remove, self.up, None))
+        side.addWidget(self._order)
         side.setSpacing(8)
         scrolling = QScrollArea()
         scrolling.setWidget(self.form)
@@ -110,14 +118,14 @@ class ClassifierDialog(QDialog):
         scrolling.setFrameShape(QScrollArea.Shape.NoFrame)
         scrolling.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         side.addWidget(scrolling, 1)
-        for part in (self.names, scrolling):
+        for part in (self._order, scrolling):
             part.setFixedWidth(54 * self.fontMetrics().averageCharWidth())
         editor = QWidget()
         columns = QHBoxLayout(editor)
         columns.setContentsMargins(0, 0, 0, 0)
         columns.setSpacing(PAGE_MARGIN + 8)
-        columns.addLayout(side)
         columns.addWidget(self.preview, 1)
+        columns.addLayout(side)
         self.pages = QStackedWidget()
         hint = "Add one to say that the header is row 4, that a sheet doesn't count or that a column is text."
         first = button("Add a classifier", self._add, kind="primary")
@@ -156,11 +164,18 @@ class ClassifierDialog(QDialog):
 
     def _add(self) -> None:
         path = self.preview.path.text()
-        glob = suggested_glob(path) if path else None
-        self._classifiers.append(Classifier(glob.lstrip("/") if glob else "New classifier", files=glob))
+        name = PurePosixPath(path).stem or "New classifier"
+        self._classifiers.append(Classifier(name, files=literal_glob(path) if path else None))
         self._list(len(self._classifiers))
-        self.form.name.setFocus()
-        self.form.name.selectAll()
+        self.form.files.setFocus()
+        catalog = self._document.catalog
+
+        def widen(glob: str) -> None:
+            if self.form.files.text() == literal_glob(path):
+                self.form.files.setText(glob)
+
+        if path:
+            self._document.run(lambda: series_glob(catalog.within(self._root), path), widen, owner=self)
 
     def _remove(self) -> None:
         row = self.names.currentRow()

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from catalog_gui.gui.widgets.parts import Label, row_of
+from catalog_gui.gui.widgets.parts import Label, button, row_of
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.settings import Classifier, StatedFormat
 
@@ -92,6 +92,9 @@ class ClassifierForm(QWidget):
         )
         self.column_type.setAccessibleName("The column's type")
         self.types_summary = Label(tone="muted", wrap=True)
+        self._found_format: str | None = None
+        self._shows_all = False
+        self.more = button("More settings", self._show_all, kind="link")
         self._lay_out()
 
     def classifier(self) -> Classifier:
@@ -138,6 +141,14 @@ class ClassifierForm(QWidget):
             self.offer_columns(())
             self.show_boxes_for(None)
 
+    def start_at(self, line: int) -> None:
+        """`line` counts from 1, and names the columns unless the steward has said that it holds data."""
+        if not self._form.isRowVisible(self.first_row):  # JSON and XML have no header.
+            return
+        self.first_row.setValue(line)
+        if self.header.value() is None:
+            self.header.show_value(True)
+
     def offer_columns(self, names: Sequence[str]) -> None:
         chosen = self.column.currentText()
         with QSignalBlocker(self.column):
@@ -149,8 +160,13 @@ class ClassifierForm(QWidget):
     def show_boxes_for(self, found_format: str | None) -> None:
         """Those of the chosen format, or else of the one found in the file; and any that is filled in."""
         format = self.format.value() or found_format or "csv"
-        now = self.classifier()
+        now, self._found_format = self.classifier(), found_format
+        rare = (self.name, self.format, self.quote, self.escape, self.encoding, self.day_first)
+        every = (format,)
         for box, formats, value in (
+            (self.name, every, None),
+            (self.format, every, now.format),
+            (self.day_first, every, now.day_first),
             (self.delimiter, ("csv",), now.delimiter),
             (self.quote, ("csv",), now.quote),
             (self.escape, ("csv",), now.escape),
@@ -162,7 +178,13 @@ class ClassifierForm(QWidget):
             (self.records, ("json",), now.records),
             (self.row_tag, ("xml",), now.row_tag),
         ):
-            self._form.setRowVisible(box, format in formats or value is not None or box.hasFocus())
+            applies = format in formats and (self._shows_all or box not in rare)
+            self._form.setRowVisible(box, applies or value is not None or box.hasFocus())
+
+    def _show_all(self) -> None:
+        self._shows_all = True
+        self.show_boxes_for(self._found_format)
+        self.more.hide()
 
     def _lay_out(self) -> None:
         self._form = QFormLayout(self)
@@ -193,6 +215,7 @@ class ClassifierForm(QWidget):
         self.column.setAccessibleName("The column whose type to set")
         self._form.addRow("Column type", row_of(self.column, self.column_type, stretch=self.column))
         self._form.addRow("", self.types_summary)
+        self._form.addRow("", row_of(self.more, None))
         self.column.currentIndexChanged.connect(lambda _: self._show_types())
         self.column_type.currentIndexChanged.connect(lambda _: self._set_type())
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QStringListModel, Qt
-from PySide6.QtGui import QFontDatabase
+from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtGui import QFontDatabase, QMouseEvent
 from PySide6.QtWidgets import QCompleter, QLabel, QLineEdit, QPlainTextEdit, QTabWidget, QVBoxLayout, QWidget
 
 from catalog_gui.content.preview.grid import Grid
@@ -21,6 +21,16 @@ _MOST_SUGGESTIONS = 50
 _MOST_SHEETS_NAMED = 8
 _TEXT_TAB = 1
 _HIDDEN_TEXT = "Hidden, since this file has sensitive columns."
+
+
+class _FirstLines(QPlainTextEdit):
+    clicked = Signal(int)  # The line, from 1.
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        is_click = event.button() == Qt.MouseButton.LeftButton and not self.textCursor().hasSelection()
+        if is_click and self.toPlainText() not in ("", _HIDDEN_TEXT):
+            self.clicked.emit(self.textCursor().blockNumber() + 1)
 
 
 class ClassifierPreview(QWidget):
@@ -46,7 +56,8 @@ class ClassifierPreview(QWidget):
         self.reveal = RevealSwitch()
         self.reveal.toggled.connect(self._apply_mask)
         self.table = PreviewTable()
-        self.text = QPlainTextEdit()
+        self.text = _FirstLines()
+        self.line_clicked = self.text.clicked
         self.text.setReadOnly(True)
         self.text.setTabChangesFocus(True)
         self.text.setAccessibleName("The file's first lines")
@@ -61,6 +72,9 @@ class ClassifierPreview(QWidget):
         layout.addLayout(row_of(caption, self.path, self.reveal, stretch=self.path))
         layout.addWidget(self.verdict)
         layout.addWidget(self.tabs, 1)
+        layout.addWidget(hint := Label("Click the line that names the columns.", tone="muted"))
+        hint.hide()
+        self.tabs.currentChanged.connect(lambda tab: hint.setVisible(tab == _TEXT_TAB))
 
     def matching_paths(self, typed: str) -> list[str]:
         """Safe off the UI thread."""

@@ -1,15 +1,20 @@
 """The catalog's scans, and what changed between any two."""
 
+from collections.abc import Sequence
+from functools import partial
+
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtGui import QIcon, QShowEvent
+from PySide6.QtWidgets import QCheckBox, QSplitter, QWidget
 
 from catalog_gui.gui import theme
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
-from catalog_gui.gui.widgets.parts import PAGE_MARGIN, ElidedLabel, Label, row_of
-from catalog_gui.model.history import Change, ChangeKind, Outcome, Scan
+from catalog_gui.gui.widgets.parts import PAGE_MARGIN, ElidedLabel, Label, PageFrame, column_of, row_of
+from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.history import Change, ChangeKind, Outcome, Scan, by_event
+from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
 from catalog_gui.workspace.history import duration_text, local_time, outcome_text
 
@@ -33,26 +38,58 @@ _OUTCOMES: dict[Outcome, tuple[str, theme.Tone]] = {
 }
 
 
-def show_history(document: Document, parent: QWidget | None) -> "HistoryDialog":
-    dialog = HistoryDialog(document, parent)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.open()
-    return dialog
+class _ChangeLine(Value, frozen=True):
+    """A folder's rename, with its datasets below it; a dataset's change, with its files; or a file."""
+
+    name: str
+    what: str
+    detail: str
+    change: Change | None = None
+    below: Sequence["_ChangeLine"] = ()
+    is_folder: bool = False
+
+    @property
+    def is_breaking(self) -> bool:
+        return self.change is not None and self.change.breaking
+
+
+def _lines_of(catalog: Catalog, changes: Sequence[Change]) -> list[_ChangeLine]:
+    def line(change: Change) -> _ChangeLine:
+        files = [
+            _ChangeLine(path.rpartition("/")[2], verb.capitalize(), catalog.shown_path(change.root, path))
+            for verb, path in change.files
+        ]
+        return _ChangeLine(change.dataset, _KINDS[change.kind][0], change.message, change, files)
+
+    def folder(event: Sequence[Change]) -> _ChangeLine:
+        old, new = (catalog.shown_path(event[0].root, path) for path in event[0].moved)
+        detail = f"From {old} to {new}, with {counted(len(event), 'dataset')}."
+        what = _KINDS[ChangeKind.DATASET_RENAMED][0]
+        return _ChangeLine(new.rpartition("/")[2], what, detail, None, [*map(line, event)], is_folder=True)
+
+    return [folder(event) if event[1:] else line(event[0]) for event in by_event(changes)]
 
 
 def change_icon(change: Change) -> QIcon:
     return theme.icon(_KINDS[change.kind][1], "error" if change.breaking else "muted")
 
 
-class HistoryDialog(QDialog):
+def _line_icon(line: _ChangeLine) -> QIcon:
+    if line.change:
+        return change_icon(line.change)
+    return theme.icon("folder-move-outline" if line.is_folder else "file-outline")
+
+
+class ScanHistoryPage(PageFrame):
     def __init__(self, document: Document, parent: QWidget | None) -> None:
         super().__init__(parent)
-        self.setWindowTitle("History")
         self._document = document
-        self._found: list[Change] = []
+        self._found: Sequence[_ChangeLine] = ()
         self.scans = ItemView(PagedModel(_SCAN_COLUMNS), "Scans")
         self.scans.empty_text = "No scan has ended yet."
-        self.changes = ItemView(PagedModel(_CHANGE_COLUMNS), "Changes", sortable=True)
+        self.changes = ItemView(PagedModel(_CHANGE_COLUMNS, lambda line: line.below), "Changes", sortable=True)
+        self.changes.setRootIsDecorated(True)
+        self.changes.setExpandsOnDoubleClick(False)
         self.heading = Label(scale=1.1)
         self.count = ElidedLabel(tone="muted")
         self.breaking_only = QCheckBox("Only &breaking changes")
@@ -60,46 +97,41 @@ class HistoryDialog(QDialog):
         self.scans.selection_changed.connect(self._compare)
         self.changes.chosen.connect(self._go_to)
         self.breaking_only.toggled.connect(self._show_changes)
+        document.opened.connect(partial(self.scans.rows.set_items, ()))
         document.changed.connect(self._show_scans)
-        self._show_scans()
 
     def _lay_out(self) -> None:
-        hint = ElidedLabel(
-            "Select a scan to see what it found changed, or two to compare them.", tone="muted"
+        self.head.addWidget(Label("Scan history", scale=1.5))
+        self.head.addWidget(
+            ElidedLabel("Select a scan to see what it found changed, or two to compare them.", tone="muted")
         )
+        bar = row_of(self.heading, self.count, self.breaking_only, stretch=self.count, spacing=12)
+        bar.setContentsMargins(PAGE_MARGIN, 10, PAGE_MARGIN, 2)
         splitter = QSplitter(Qt.Orientation.Vertical)
         splitter.setChildrenCollapsible(False)
-        for head, view in (
-            (row_of(Label("Scans", scale=1.1), hint, stretch=hint, spacing=12), self.scans),
-            (
-                row_of(self.heading, self.count, self.breaking_only, stretch=self.count, spacing=12),
-                self.changes,
-            ),
-        ):
-            part = QWidget()
-            column = QVBoxLayout(part)
-            column.setContentsMargins(0, 8, 0, 8)
-            column.addLayout(head)
-            column.addWidget(view)
-            splitter.addWidget(part)
-        splitter.setSizes([240, 340])
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.rejected.connect(self.reject)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(PAGE_MARGIN, 8, PAGE_MARGIN, PAGE_MARGIN)
-        layout.addWidget(splitter, 1)
-        layout.addWidget(buttons)
-        self.resize(960, 620)
+        splitter.setHandleWidth(1)
+        splitter.addWidget(self.scans)
+        splitter.addWidget(column_of(bar, self.changes, on=QWidget(), stretch=self.changes))
+        splitter.setSizes([130, 430])
+        for view in (self.scans, self.changes):
+            view.setProperty("kind", "flush")
+        self.body.addWidget(splitter, 1)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_scans()
 
     def _show_scans(self) -> None:
         scans = self._document.workspace.scans[::-1] if self._document.is_open else ()
+        before = self.scans.rows.items
+        if not self.isVisible() or (scans and scans == before):
+            return
+        follows_newest = list(self.scans.selected_items()) == list(before[:1])
         self.scans.show_items(scans, lambda scan: scan.number)
-        if not self.scans.selected_items():
+        if follows_newest or not self.scans.selected_items():
             complete = [row for row, scan in enumerate(scans) if scan.outcome is Outcome.COMPLETE]
             if complete:
                 self.scans.reveal(self.scans.rows.index_at(complete[:1]))
-            else:
-                self._compare()
+            self._compare()
 
     def _compare(self) -> None:
         self._document.jobs.cancel(self)
@@ -117,17 +149,17 @@ class HistoryDialog(QDialog):
         if not first:
             self._take("Changes", [], "This is the first scan. After a rescan, what changed is listed here.")
             return
-        workspace = self._document.workspace
+        workspace, catalog = self._document.workspace, self._document.catalog
         self._document.run(
-            lambda: workspace.changes_between(first, last),
+            lambda: _lines_of(catalog, workspace.changes_between(first, last)),
             lambda changes: self._take(f"From scan {first} to scan {last}", changes, "Nothing changed."),
             key=self,
             owner=self,
         )
 
-    def _take(self, heading: str, changes: list[Change], if_none: str) -> None:
+    def _take(self, heading: str, changes: Sequence[_ChangeLine], if_none: str) -> None:
         self._found = changes
-        breaking = sum(change.breaking for change in changes)
+        breaking = sum(line.is_breaking for line in changes)
         self.heading.setText(heading)
         self.count.setText(
             f"{counted(len(changes), 'change')}, {breaking or 'none'} breaking" if changes else ""
@@ -137,12 +169,13 @@ class HistoryDialog(QDialog):
 
     def _show_changes(self) -> None:
         narrowed = self.breaking_only.isChecked()
-        self.changes.rows.set_items([change for change in self._found if change.breaking or not narrowed])
+        self.changes.rows.set_items([line for line in self._found if line.is_breaking] if narrowed else self._found)
 
-    def _go_to(self, change: Change) -> None:
-        if self._document.dataset(change.id):
-            self._document.dataset_wanted.emit(change.id)
-            self.accept()
+    def _go_to(self, line: _ChangeLine) -> None:
+        if line.change and self._document.dataset(line.change.id):
+            self._document.dataset_wanted.emit(line.change.id)
+        else:
+            self.changes.expand(self.changes.currentIndex().siblingAtColumn(0))
 
 
 def _count_column(title: str, attribute: str) -> ListColumn[Scan]:
@@ -162,14 +195,13 @@ _SCAN_COLUMNS: tuple[ListColumn[Scan], ...] = (
     *(_count_column(title, title.lower()) for title in ("Files", "Datasets", "Changes", "Breaking")),
     ListColumn("Outcome", outcome_text, icon=lambda scan: theme.icon(*_OUTCOMES[scan.outcome])),
 )
-_CHANGE_COLUMNS: tuple[ListColumn[Change], ...] = (
-    ListColumn("Dataset", lambda change: change.dataset, width=24),
-    ListColumn("Change", lambda change: _KINDS[change.kind][0], width=20, icon=change_icon),
+_CHANGE_COLUMNS: tuple[ListColumn[_ChangeLine], ...] = (
+    ListColumn("Dataset or folder", lambda line: line.name, width=26, icon=_line_icon, grows=True),
     ListColumn(
-        "Breaking",
-        lambda change: "Breaking" if change.breaking else "",
-        width=10,
-        tone=lambda change: "error",
+        "Change",
+        lambda line: f"{line.what}, breaking" if line.is_breaking else line.what,
+        width=22,
+        tone=lambda line: "error" if line.is_breaking else None,
     ),
-    ListColumn("Detail", lambda change: change.message),
+    ListColumn("Detail", lambda line: line.detail),
 )
