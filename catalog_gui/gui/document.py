@@ -17,6 +17,7 @@ from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.notes import NoteStep
 from catalog_gui.model.progress import Progress
+from catalog_gui.model.sequences import grouped
 from catalog_gui.model.settings import Settings
 
 if TYPE_CHECKING:
@@ -150,7 +151,6 @@ class Document(QObject):
         self._cancel_all_but_saving()
         self.undo_stack.clear()
         self._workspace, self._scan = workspace, None
-        self._revisions, self._revising = [], None
         self._settings = _settings_by_root(workspace.catalog if workspace else Catalog())
         self._root_in_view = ""
         self.catalog, self._by_id = Catalog(), None
@@ -318,6 +318,8 @@ class Document(QObject):
             self.scan()
 
     def _cancel_all_but_saving(self) -> list[Job]:
+        if self._revisions:
+            self._save_revisions()
         saving = [job for job in self.jobs.running if job.queue == NOTES_QUEUE or job in self._regroupings]
         for job in self.jobs.running:
             if job not in saving:
@@ -327,24 +329,16 @@ class Document(QObject):
     def _work_off_revisions(self) -> None:
         from catalog_gui.workspace.settings import merged_settings
 
-        if self._revising or not self._revisions or self.is_closing:
+        if self._revising or not self._revisions:
             return
         catalog, root, may_wait = self.catalog, self._revisions[0].root, self._is_regrouping
         due = list(
             takewhile(lambda each: each.root == root and (not may_wait or each.is_ready(catalog)), self._revisions)
         )
-        before, refusals = self.settings_of(root), []
+        before = self.settings_of(root)
 
-        def work() -> Settings:
-            part, settings = catalog.within(root), before
-            for each in due:
-                try:
-                    settings = each.change(_with(part, settings))
-                except UserError as error:  # The others still count.
-                    refusals.append(error)
-            return settings
-
-        def apply(settings: Settings) -> None:
+        def apply(outcome: tuple[Settings, list[UserError]]) -> None:
+            settings, refusals = outcome
             if settings != before:
                 self._apply(merged_settings(before, settings, self.settings_of(root)), root, insist=True)
             for error in refusals[:1]:
@@ -357,7 +351,18 @@ class Document(QObject):
                 self._work_off_revisions()
 
         if due:
-            job = self._revising = self.run(work, apply, on_end=end)
+            job = self._revising = self.run(lambda: _revised(_with(catalog.within(root), before), due), apply, on_end=end)
+
+    def _save_revisions(self) -> None:
+        """Without the window, which is done with this workspace."""
+        workspace, due = self.workspace, grouped(self._revisions, lambda each: each.root)
+
+        def work() -> Generator[Progress, None, None]:
+            for root, own in due.items():
+                yield from workspace.apply_settings(_revised(workspace.catalog.within(root), own)[0], root)
+
+        self._revisions, self._revising = [], None
+        self._regroupings.add(self.run(work(), queue=_SCAN_QUEUE))
 
     def _apply(self, settings: Settings, root: str, *, insist: bool = False) -> None:
         """With `insist`, closing waits for it, and it also does the work of those that still wait."""
@@ -428,6 +433,17 @@ class Document(QObject):
 
 def _settings_by_root(catalog: Catalog) -> dict[str, Settings]:
     return {root.key: root.settings for root in catalog.roots}
+
+
+def _revised(catalog: Catalog, revisions: Sequence[_Revision]) -> tuple[Settings, list[UserError]]:
+    """Where one is refused, the others still count."""
+    refusals = []
+    for each in revisions:
+        try:
+            catalog = _with(catalog, each.change(catalog))
+        except UserError as error:
+            refusals.append(error)
+    return catalog.settings, refusals
 
 
 def _with(catalog: Catalog, settings: Settings) -> Catalog:

@@ -187,11 +187,14 @@ class Forgetting:
             change = replace(change, message=_HINT.sub("", change.message))
         label = self._hidden_names.get((change.id, change.dataset))
         names = (name for _, name in self._hidden_names if change.kind in _PLACE_CHANGES)
-        if change.kind in _PLACE_CHANGES and (
+        paths = (*change.moved, *(path for _, path in change.files))
+        names_a_path = any(label or lies_in(path, self._excluded) for path in paths)
+        if names_a_path or (change.kind in _PLACE_CHANGES and (
             label
             or any(each in change.message for each in (*names, *(f"{each}/" for each in self._excluded)))
-        ):
-            change = replace(change, message="The details concern a folder that is now excluded.")
+        )):
+            message = "The details concern a folder that is now excluded."
+            change = replace(change, message=message, files=(), moved=())
         return replace(change, dataset=label) if label else change
 
 
