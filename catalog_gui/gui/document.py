@@ -263,7 +263,9 @@ class Document(QObject):
                 return
             is_new = end > start and not ends
             self._revisions.append(
-                _Revision(key, first_time, is_ready) if is_new else _Revision(key, partial(between, start, end))
+                _Revision(key, first_time, is_ready)
+                if is_new
+                else _Revision(key, partial(between, start, end))
             )
             self._work_off_revisions()
 
@@ -333,7 +335,9 @@ class Document(QObject):
             return
         catalog, root, may_wait = self.catalog, self._revisions[0].root, self._is_regrouping
         due = list(
-            takewhile(lambda each: each.root == root and (not may_wait or each.is_ready(catalog)), self._revisions)
+            takewhile(
+                lambda each: each.root == root and (not may_wait or each.is_ready(catalog)), self._revisions
+            )
         )
         before = self.settings_of(root)
 
@@ -351,7 +355,9 @@ class Document(QObject):
                 self._work_off_revisions()
 
         if due:
-            job = self._revising = self.run(lambda: _revised(_with(catalog.within(root), before), due), apply, on_end=end)
+            job = self._revising = self.run(
+                lambda: _revised(_with(catalog.within(root), before), due), apply, on_end=end
+            )
 
     def _save_revisions(self) -> None:
         """Without the window, which is done with this workspace."""

@@ -30,9 +30,17 @@ from catalog_gui.study.briefing import Topic
 from catalog_gui.workspace.user_data import data_folder
 
 Key = QKeySequence.StandardKey
-_OTHER_KEYS = (("Edit the selected row", "F2"), ("Back to the overview", "Esc"),
-    ("Inbox: answer yes or no", "Y, N"), ("Inbox: accept a failed check", "A"), ("Inbox: dismiss a finding", "D"),
-    ("Inbox: reopen what is settled", "R"), ("Inbox: undo", "U"), ("Inbox: next or previous", "J, K"), ("Inbox: filter", "/"),)
+_OTHER_KEYS = (
+    ("Edit the selected row", "F2"),
+    ("Back to the overview", "Esc"),
+    ("Inbox: answer yes or no", "Y, N"),
+    ("Inbox: accept a failed check", "A"),
+    ("Inbox: dismiss a finding", "D"),
+    ("Inbox: reopen what is settled", "R"),
+    ("Inbox: undo", "U"),
+    ("Inbox: next or previous", "J, K"),
+    ("Inbox: filter", "/"),
+)
 
 
 def _give_toolbar_icon(action: QAction, name: str) -> None:

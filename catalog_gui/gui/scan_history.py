@@ -87,7 +87,9 @@ class ScanHistoryPage(PageFrame):
         self._found: Sequence[_ChangeLine] = ()
         self.scans = ItemView(PagedModel(_SCAN_COLUMNS), "Scans")
         self.scans.empty_text = "No scan has ended yet."
-        self.changes = ItemView(PagedModel(_CHANGE_COLUMNS, lambda line: line.below), "Changes", sortable=True)
+        self.changes = ItemView(
+            PagedModel(_CHANGE_COLUMNS, lambda line: line.below), "Changes", sortable=True
+        )
         self.changes.setRootIsDecorated(True)
         self.changes.setExpandsOnDoubleClick(False)
         self.heading = Label(scale=1.1)
@@ -169,7 +171,9 @@ class ScanHistoryPage(PageFrame):
 
     def _show_changes(self) -> None:
         narrowed = self.breaking_only.isChecked()
-        self.changes.rows.set_items([line for line in self._found if line.is_breaking] if narrowed else self._found)
+        self.changes.rows.set_items(
+            [line for line in self._found if line.is_breaking] if narrowed else self._found
+        )
 
     def _go_to(self, line: _ChangeLine) -> None:
         if line.change and self._document.dataset(line.change.id):

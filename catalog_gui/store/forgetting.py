@@ -189,10 +189,13 @@ class Forgetting:
         names = (name for _, name in self._hidden_names if change.kind in _PLACE_CHANGES)
         paths = (*change.moved, *(path for _, path in change.files))
         names_a_path = any(label or lies_in(path, self._excluded) for path in paths)
-        if names_a_path or (change.kind in _PLACE_CHANGES and (
-            label
-            or any(each in change.message for each in (*names, *(f"{each}/" for each in self._excluded)))
-        )):
+        if names_a_path or (
+            change.kind in _PLACE_CHANGES
+            and (
+                label
+                or any(each in change.message for each in (*names, *(f"{each}/" for each in self._excluded)))
+            )
+        ):
             message = "The details concern a folder that is now excluded."
             change = replace(change, message=message, files=(), moved=())
         return replace(change, dataset=label) if label else change

@@ -16,7 +16,7 @@ from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, total_size
 from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.files import FailureKind, Reading, folders_from, lies_in
-from catalog_gui.model.history import by_event, Change, Outcome, Scan
+from catalog_gui.model.history import Change, Outcome, Scan, by_event
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.location import Location
 from catalog_gui.model.notes import place_of
@@ -195,7 +195,9 @@ class ScanEntry:
             changes += compared([each for each in last if each.root == state.key], found)
             changes += (left_with_its_root(each) for each in last if each.root not in present)
         found += (each for each in last if each.root != state.key and each.root in present)
-        scan = replace(scan, changes=len(by_event(changes)), breaking=sum(change.breaking for change in changes))
+        scan = replace(
+            scan, changes=len(by_event(changes)), breaking=sum(change.breaking for change in changes)
+        )
         return FinishedScan(scan, sorted(found, key=attrgetter("root")), ordered(changes), root=state.key)
 
 

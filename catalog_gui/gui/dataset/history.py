@@ -8,8 +8,8 @@ from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QSplitter, QVBoxLayout, QWidget
 
 from catalog_gui.gui import theme
-from catalog_gui.gui.scan_history import change_icon
 from catalog_gui.gui.document import Document
+from catalog_gui.gui.scan_history import change_icon
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import PAGE_MARGIN, ElidedLabel, row_of

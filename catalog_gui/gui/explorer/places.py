@@ -15,8 +15,16 @@ class SidebarPlace:
 OVERVIEW, INBOX, SCAN_HISTORY = "Overview", "Inbox", "Scan history"
 PLACES = (
     SidebarPlace(OVERVIEW, "view-dashboard-outline", "overview.page:Overview", "Ctrl+0", "The whole catalog"),
-    SidebarPlace(INBOX, "inbox-outline", "inbox.page:InboxPage", "Ctrl+I", "Failed checks, questions and findings"),
-    SidebarPlace(SCAN_HISTORY, "history", "scan_history:ScanHistoryPage", "Ctrl+Shift+H", "What each scan found changed"),
+    SidebarPlace(
+        INBOX, "inbox-outline", "inbox.page:InboxPage", "Ctrl+I", "Failed checks, questions and findings"
+    ),
+    SidebarPlace(
+        SCAN_HISTORY,
+        "history",
+        "scan_history:ScanHistoryPage",
+        "Ctrl+Shift+H",
+        "What each scan found changed",
+    ),
     SidebarPlace("Fields", "table-column", "fields.page:FieldsPage", "Ctrl+L", "All fields, by name"),
     SidebarPlace("SQL", "database-search-outline", "sql.page:SqlPage", "Ctrl+E", "Query the datasets"),
 )

@@ -23,7 +23,6 @@ from catalog_gui.model.finding import Finding, FindingKind
 from catalog_gui.model.question import Question
 from catalog_gui.model.wording import counted, some_of
 
-ORPHANS = "Orphans"
 _REPLY_CHARACTERS, _MOST_LINKS, _MOST_NAMED = 15, 4, 12
 _VIEWS = {
     FindingKind.MISSING_PERIODS: ("Show calendar", "Partitions"),
@@ -31,7 +30,7 @@ _VIEWS = {
     FindingKind.SCHEMA_DRIFT: ("Show history", "History"),
     FindingKind.TYPE_CONFLICT: ("Show history", "History"),
     FindingKind.UNUSED_RULE: ("Show rules", "Rules"),
-    FindingKind.ORPHANED_NOTES: ("Show notes", ORPHANS),
+    FindingKind.ORPHANED_NOTES: ("Show notes", "Orphans"),
 }
 
 
@@ -134,7 +133,9 @@ class ItemDetail(QWidget):
             return f"{does} That also settles its {counted(others, 'other failure')}." if others > 0 else does
         return _DOES.get(reply, "")
 
-    def _remedies_of(self, item: InboxItem, dataset: Dataset | None) -> Iterator[tuple[str, Callable[[], object]]]:
+    def _remedies_of(
+        self, item: InboxItem, dataset: Dataset | None
+    ) -> Iterator[tuple[str, Callable[[], object]]]:
         finding = item.about if isinstance(item.about, Finding) else None
         show = partial(self.view_wanted.emit, dataset, finding)
         if finding and finding.kind in _VIEWS:

@@ -84,12 +84,19 @@ def _of_failure(catalog: Catalog, dataset: Dataset | None, failure: FailedCheck)
         (
             at
             for at, member in enumerate(members)
-            if member.entry.path == failure.file or (not failed and failure.period and str(member.period) > failure.period)
+            if member.entry.path == failure.file
+            or (not failed and failure.period and str(member.period) > failure.period)
         ),
         len(members),
     )
     earlier = [member.entry.path for member in members[:end][-_NEIGHBOURS:]]
-    what = "This delivery, and those before it" if failed and earlier else "The last files" if earlier else "The file"
+    what = (
+        "This delivery, and those before it"
+        if failed and earlier
+        else "The last files"
+        if earlier
+        else "The file"
+    )
     held = _held_by([dataset] if dataset else [])
     paths = list(dict.fromkeys((*failed[::-1], *earlier[::-1])))
     return _listing(catalog, dataset.root if dataset else "", what, paths, held, failure.field, failed)
@@ -218,7 +225,9 @@ class EvidenceView(QWidget):
         self._document.jobs.cancel(self)
         if not is_same:
             self._show(_Case())
-        self.chart.show_comparison(item.about.comparison if item and isinstance(item.about, FailedCheck) else None)
+        self.chart.show_comparison(
+            item.about.comparison if item and isinstance(item.about, FailedCheck) else None
+        )
         if item and item.about:
             self._document.run(lambda: _case_of(catalog, item), self._show, key=self, owner=self)
 

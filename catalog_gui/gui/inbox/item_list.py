@@ -93,7 +93,9 @@ class InboxList(ItemView[_Line]):
                 items += self._kinds[line.kind][self._limit(line.kind) :]
         return items
 
-    def show_kinds(self, kinds: Mapping[ItemKind, Sequence[InboxItem]], wanted: InboxItem | None = None) -> None:
+    def show_kinds(
+        self, kinds: Mapping[ItemKind, Sequence[InboxItem]], wanted: InboxItem | None = None
+    ) -> None:
         """Selects what is `wanted`; or what was selected; or if that is gone, the item that followed it."""
         before, current = self.rows.items, self.currentIndex().row()
         self._kinds = kinds
@@ -119,7 +121,9 @@ class InboxList(ItemView[_Line]):
         if (index := self.moveCursor(move, Qt.KeyboardModifier.NoModifier)).isValid():
             self.reveal(index)
 
-    def moveCursor(self, action: QAbstractItemView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+    def moveCursor(
+        self, action: QAbstractItemView.CursorAction, modifiers: Qt.KeyboardModifier
+    ) -> QModelIndex:
         """Past open headings, so that no key meant for one item settles a whole kind."""
         index = super().moveCursor(action, modifiers)
         if index.isValid() and isinstance(line := self.rows.item(index), _Heading) and self._limit(line.kind):
@@ -192,7 +196,9 @@ class InboxList(ItemView[_Line]):
             painter.setPen(theme.color(tone))
             room, metrics = area.width() - left, painter.fontMetrics()
             text = metrics.elidedText(" ".join(shortened(text).split()), Qt.TextElideMode.ElideRight, room)
-            painter.drawText(QRect(area.left() + left, top, room, height), Qt.AlignmentFlag.AlignVCenter, text)
+            painter.drawText(
+                QRect(area.left() + left, top, room, height), Qt.AlignmentFlag.AlignVCenter, text
+            )
             return left + metrics.horizontalAdvance(text)
 
         painter.save()

@@ -89,7 +89,9 @@ _TITLES: dict[str, str] = {
 }
 
 
-def inbox_items(catalog: Catalog, ids: Set[str] | None, today: date, *, all_findings: bool) -> list[InboxItem]:
+def inbox_items(
+    catalog: Catalog, ids: Set[str] | None, today: date, *, all_findings: bool
+) -> list[InboxItem]:
     """None stands for the whole catalog. `all_findings` adds those that need no attention."""
     datasets = {each.id: each for each in catalog.datasets if ids is None or each.id in ids}
     gatherer = _Gatherer(catalog, datasets, is_whole=ids is None)

@@ -48,7 +48,8 @@ class InboxPanel(QWidget):
         self.last_step = ElidedLabel(_KEYS, tone="muted")
         self.undo_button = button("Undo  (U)", self._undo, kind="link")
         self._lay_out()
-        self._check = QTimer(self, singleShot=True, interval=0)
+        self._check = QTimer(self)
+        self._check.setSingleShot(True)
         self._check.timeout.connect(self._catch_up)
         self.list.picked.connect(lambda: self.detail.show_items(self.list.picked_items()))
         self.list.chosen.connect(lambda _: self.detail.follow_link())
@@ -133,7 +134,9 @@ class InboxPanel(QWidget):
             self._is_gathering = False
 
         self._is_gathering = True
-        work = partial(inbox_items, document.catalog, self._ids, date.today(), all_findings=self._all_findings)
+        work = partial(
+            inbox_items, document.catalog, self._ids, date.today(), all_findings=self._all_findings
+        )
         document.run(work, take, key=self, owner=self, on_end=end)
 
     def _catch_up(self) -> None:
@@ -184,17 +187,24 @@ class InboxPanel(QWidget):
             return
         decisions = {item.decision for item in picked}
         items = [
-            item for kind in {each.kind for each in picked} for item in self.kinds[kind] if item.decision in decisions
+            item
+            for kind in {each.kind for each in picked}
+            for item in self.kinds[kind]
+            if item.decision in decisions
         ]
         what = counted(len(items), reply.noun)
-        done = f"{reply.done} {what}" + (f" of {picked[0].name}." if len(picked) == 1 and picked[0].dataset else ".")
+        done = f"{reply.done} {what}" + (
+            f" of {picked[0].name}." if len(picked) == 1 and picked[0].dataset else "."
+        )
         place = document.undo_stack.index() + 1
 
         def do() -> None:
             self._steps[place] = done
             self._decided |= decisions
             if self._returned:
-                self._returned = {id: each for id, each in self._returned.items() if each.decision not in decisions}
+                self._returned = {
+                    id: each for id, each in self._returned.items() if each.decision not in decisions
+                }
             self._follow(decisions, None)
 
         def undo() -> None:

@@ -116,9 +116,7 @@ class StatusBar(QStatusBar):
             return f"{scanned}. The study is paused, so copies, joins and personal data may be missing."
         if catalog.changes:
             count = next((s.changes for s in reversed(self._document.workspace.scans) if s.changes), 0)
-            return (
-                f"{scanned}: {counted(count, 'change')}, listed under Scan history."
-            )
+            return f"{scanned}: {counted(count, 'change')}, listed under Scan history."
         return f"{scanned}. Your edits are saved as you make them."
 
 

@@ -77,7 +77,11 @@ def changes_of_scan(
             files = _file_changes(earlier[change.id], later[change.id])
             if change.id in moved:  # That is a change of its own.
                 del files["moved"]
-            told = (f"{counted(len(paths), 'file')} {verb}: {names_of(paths)}." for verb, paths in files.items() if paths)
+            told = (
+                f"{counted(len(paths), 'file')} {verb}: {names_of(paths)}."
+                for verb, paths in files.items()
+                if paths
+            )
             if message := " ".join(told):
                 yield replace(change, message=message, files=_kept(files), files_gone=len(files["removed"]))
         elif change.kind is ChangeKind.DATASET_ADDED:

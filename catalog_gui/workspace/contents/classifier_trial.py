@@ -5,8 +5,8 @@ from functools import partial
 
 from catalog_gui.content.jobs import WORKERS
 from catalog_gui.content.preview.trial import ClassifierTrial, try_on_file
-from catalog_gui.formats.classifiers import speaks_of
 from catalog_gui.detection.corrections.globs import globs_for
+from catalog_gui.formats.classifiers import speaks_of
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.files import FileEntry

@@ -122,7 +122,9 @@ def test_tagged_values_stay_hidden_under_any_column_name_until_asked(
     assert "ada@" in text.toPlainText()
 
 
-def test_a_click_on_a_line_makes_it_the_header_of_that_series_alone(write, open_document, settle, says, qtbot):
+def test_a_click_on_a_line_makes_it_the_header_of_that_series_alone(
+    write, open_document, settle, says, qtbot
+):
     for name in ("stock_01", "stock_02", "other"):
         write(f"feeds/{name}.dat", f"Stock report\nid*place*zip\n{FEED}")
     document = open_document()

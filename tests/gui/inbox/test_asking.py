@@ -44,7 +44,10 @@ def test_the_most_consequential_question_comes_first_beside_its_rows(asking):
     assert (
         panel.message.text() == "Does the day come before the month in the dates of the 3 files of “visits”?"
     )
-    assert (panel.does[Reply.YES].text(), panel.does[Reply.NO].text()) == ("The day comes first.", "The month comes first.")
+    assert (panel.does[Reply.YES].text(), panel.does[Reply.NO].text()) == (
+        "The day comes first.",
+        "The month comes first.",
+    )
     assert cells(panel.evidence.top)[1] == ["1", "01/02/2024", "ada@example.org"]
 
 
