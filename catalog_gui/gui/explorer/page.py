@@ -110,7 +110,7 @@ class Explorer(QSplitter):
     @cached_property
     def inbox(self) -> "InboxPage":
         page = cast("InboxPage", self._page_of(INBOX))
-        page.findings.view_wanted.connect(self._show_finding)
+        page.panel.view_wanted.connect(self._show_finding)
         return page
 
     def selected_datasets(self) -> Sequence[Dataset]:
@@ -147,11 +147,14 @@ class Explorer(QSplitter):
         if title == INBOX:
             self.inbox.narrow_to()
         self._go_to(title)
+        if title == INBOX:
+            self.inbox.setFocus()
         return self._page_of(title)
 
     def show_inbox(self, ids: Set[str] | None, name: str) -> None:
         self.inbox.narrow_to(ids, name)
         self._go_to(INBOX)
+        self.inbox.setFocus()
 
     def show_dataset(self, dataset_id: str, tab: str = "") -> None:
         if dataset := self._document.dataset(dataset_id):
@@ -219,6 +222,7 @@ class Explorer(QSplitter):
             self.tree.scroll_to_dataset(shown)
         self.sidebar.home_button.setText("Results" if listing.words else OVERVIEW)
         waiting = len(listing.briefing.questions) + len(listing.briefing.findings)
+        waiting += len(self._document.catalog.failures)
         self.sidebar.waiting.setText(f"{waiting:,}" if waiting else "")
         if listing.words and (before is None or (before.words, before.raw) != (listing.words, listing.raw)):
             self.show_home()
@@ -366,7 +370,7 @@ class Explorer(QSplitter):
             self.rules_wanted.emit()
         elif view == "Orphans":
             self.show_place(INBOX)
-            self.inbox.show_tab("Orphaned notes")
+            self.inbox.show_part("Orphaned notes")
         else:
             if dataset:
                 self.show_dataset(dataset.id, view)

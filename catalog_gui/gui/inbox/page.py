@@ -43,6 +43,7 @@ class InboxPage(PageFrame):
         self.body.addWidget(self._pages, 1)
         self.setFocusProxy(self.panel)
         self.filter.textChanged.connect(self._apply_filters)
+        self.panel.on_key("/", self.filter.setFocus)
         self.panel.listed.connect(self._count)
         document.changed.connect(self._refresh_orphans)
         self.narrow_to()
@@ -67,9 +68,7 @@ class InboxPage(PageFrame):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, is_typing = event.key(), self.filter.hasFocus()
-        if event.text() == "/":
-            self.filter.setFocus()
-        elif key == Qt.Key.Key_Escape and (is_typing or self.filter.text()):
+        if key == Qt.Key.Key_Escape and (is_typing or self.filter.text()):
             self.filter.clear()
             self.panel.setFocus()
         elif is_typing and key in (Qt.Key.Key_Down, Qt.Key.Key_Return, Qt.Key.Key_Enter):

@@ -55,16 +55,16 @@ class InboxPanel(QWidget):
         self.list.chosen.connect(lambda _: self.detail.follow_link())
         self.detail.replied.connect(self._reply)
         for reply in Reply:
-            self._on_key(reply.key, partial(self._reply, reply))
-        self._on_key("Del", partial(self._reply, Reply.DISMISS))
-        self._on_key("U", self._undo)
-        self._on_key("J", partial(self.list.step, True), repeats=True)
-        self._on_key("K", partial(self.list.step, False), repeats=True)
+            self.on_key(reply.key, partial(self._reply, reply))
+        self.on_key("Del", partial(self._reply, Reply.DISMISS))
+        self.on_key("U", self._undo)
+        self.on_key("J", partial(self.list.step, True), repeats=True)
+        self.on_key("K", partial(self.list.step, False), repeats=True)
         document.opened.connect(self._forget)
         document.changed.connect(self._gather)
         document.jobs.advanced.connect(self._check.start)
         document.undo_stack.indexChanged.connect(self._show_last_step)
-        self._show_last_step()
+        self._show_last_step(0)
 
     def _lay_out(self) -> None:
         both = QSplitter()
@@ -86,7 +86,7 @@ class InboxPanel(QWidget):
         self.last_step.setMinimumHeight(self.undo_button.sizeHint().height())
         column_of(rule, self._pages, foot, on=self, stretch=self._pages)
 
-    def _on_key(self, key: str, act: Callable[[], object], *, repeats: bool = False) -> None:
+    def on_key(self, key: str, act: Callable[[], object], *, repeats: bool = False) -> None:
         shortcut = QShortcut(QKeySequence(key), self)
         shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         shortcut.setAutoRepeat(repeats)
@@ -234,8 +234,8 @@ class InboxPanel(QWidget):
         if self._document.undo_stack.index() in self._steps:
             self._document.undo_stack.undo()
 
-    def _show_last_step(self) -> None:
-        done = self._steps.get(self._document.undo_stack.index())
+    def _show_last_step(self, place: int) -> None:
+        done = self._steps.get(place)
         self.last_step.setText(done or _KEYS)
         self.undo_button.setVisible(bool(done))
 
