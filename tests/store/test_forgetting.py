@@ -77,6 +77,7 @@ def test_the_names_in_a_folder_leave_when_it_is_excluded_and_its_notes_come_back
     record()
     annotate("dismissal_meier", "--description", "A case")
     write("cases/dismissal_keller.csv", "")
+    write("cases/dismissal_meier.csv", "day,about_m\n1,2\n3,4\n")
     record()
 
     record("--exclude", "cases/")

@@ -22,6 +22,7 @@ from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.finding import Finding
 from catalog_gui.model.question import Question
+from catalog_gui.model.schema import FieldType
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted, quoted, size_text
 from catalog_gui.store.history.changes import arrival_order
@@ -159,7 +160,9 @@ def _column_in(member: Member, name: str) -> str:
         return ""
     fields = member.table.schema.fields
     found = next((each for each in fields if each.name.casefold() == name.casefold()), None)
-    return f"{quoted(name)} is {found.type}" if found else f"no {quoted(name)}"
+    if found is None:
+        return f"no {quoted(name)}"
+    return f"{quoted(name)} is {'empty' if found.type is FieldType.NULL else found.type}"
 
 
 def _columns_compared(datasets: Sequence[Dataset]) -> str:

@@ -204,7 +204,7 @@ class InboxList(ItemView[_Line]):
         painter.save()
         if isinstance(line, InboxItem):
             write(line.name, 2 * _INDENT, top, "text")
-            write(line.message, 2 * _INDENT, top + height, "muted")
+            write(line.gist, 2 * _INDENT, top + height, "muted")
         elif isinstance(line, _Remainder):
             write(_text(line), 2 * _INDENT, top, "accent")
         else:

@@ -42,6 +42,7 @@ class InboxItem(Value, frozen=True, kw_only=True):
     order: tuple[int, int, int]
     name: str
     message: str
+    gist: str  # What the list shows below the name.
     searched: str  # All that the filter looks at, case-folded.
     root: str = ""
     dataset: str = ""  # An id, whose dataset may be gone.
@@ -220,6 +221,7 @@ class _Gatherer:
             order=order,
             name=name,
             message=message,
+            gist=f"In {place}" if name_ending and place else message,  # That would repeat the names.
             searched=f"{name} {place} {kind.title} {message}".casefold(),
             root=root,
             dataset=dataset.id if dataset else "",
