@@ -21,9 +21,10 @@ from catalog_gui.model.checks import FailedCheck, of_one_delivery
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.finding import Finding, FindingKind
 from catalog_gui.model.question import Question
-from catalog_gui.model.wording import counted, some_of
+from catalog_gui.model.wording import counted
 
-_REPLY_CHARACTERS, _MOST_LINKS, _MOST_NAMED = 15, 4, 12
+_REPLY_CHARACTERS, _MOST_LINKS, _MOST_NAMED = 17, 4, 10
+_LONGEST_HEADLINE = 140  # More lines than two are hard to read in bold.
 _VIEWS = {
     FindingKind.MISSING_PERIODS: ("Show calendar", "Partitions"),
     FindingKind.STOPPED_FEED: ("Show calendar", "Partitions"),
@@ -96,22 +97,26 @@ class ItemDetail(QWidget):
         kinds = Counter(item.kind for item in items)
         for reply in Reply:
             count = sum(number for kind, number in kinds.items() if kind.part is reply.part)
-            does = self._does(reply, alone) if alone else f"{reply.title} for {counted(count, reply.noun)}."
+            does = self._does(reply, alone) if alone else f"For {counted(count, reply.noun)}."
             self.buttons[reply].setAccessibleDescription(does)
             self.does[reply].setText(does)
             for part in (self.buttons[reply], self.does[reply]):
                 part.setVisible(count > 0)
         dataset = self._document.dataset(alone.dataset) if alone and alone.dataset else None
         where = self._document.catalog.shown_path(dataset.root, dataset.place) if dataset else ""
-        self.place.setText(joined([some_of([kind.title for kind in kinds]) if items else "", where]))
-        self.mark.setVisible(bool(items))
+        self.place.setText(joined([items[0].kind.title if len(kinds) == 1 else "", where]) or "Several kinds")
+        self.mark.setVisible(len(kinds) == 1)
+        self.place.setVisible(bool(items))
         if items:
             self.mark.icon = kind_icon(items[0].kind)
             self.mark.update()
         several = f"{counted(len(items), 'item')} selected" if items else ""
         self.message.setText(shortened(alone.message) if alone else several)
+        (font := self.message.font()).setBold(len(self.message.text()) <= _LONGEST_HEADLINE)
+        self.message.setFont(font)
         named = list(dict.fromkeys(item.name for item in items))
-        self.names.setText(shortened(some_of(named, _MOST_NAMED)) if items else "")
+        more = [f"and {len(named) - _MOST_NAMED:,} more"] if len(named) > _MOST_NAMED else []
+        self.names.setText("\n".join([*map(shortened, named[:_MOST_NAMED]), *more]))
         self.names.setVisible(not (alone and alone.about))
         self.evidence.show_item(alone)
         self._remedies = list(self._remedies_of(alone, dataset)) if alone else []

@@ -47,8 +47,7 @@ class _Case(Value, frozen=True):
     exhibits: Sequence[_Exhibit] = ()
     columns: str = ""
     doubted: tuple[Dataset, Member, Doubt] | None = None
-    in_several: bool = False
-    has_remarks: bool = False
+    extra: int | None = None  # The paths need the room, so at most one of three columns shows.
 
 
 def _case_of(catalog: Catalog, item: InboxItem) -> _Case:
@@ -146,12 +145,12 @@ def _listing(
 
     exhibits = [exhibit(path) for path in paths]
     place = catalog.shown_path(root, folder.removesuffix("/"))
+    holders = len({each.dataset for each in exhibits if each.dataset})
+    extra: int | None = _REMARK if any(each.remark for each in exhibits) else _CHANGED
+    if holders > 1:  # Where each file is a dataset, its name says nothing new.
+        extra = _DATASET if holders < len(exhibits) else None
     return _Case(
-        f"{what} in {place}" if place and what[0].isdigit() else what,
-        exhibits,
-        columns,
-        in_several=len({each.dataset for each in exhibits if each.dataset}) > 1,
-        has_remarks=any(each.remark for each in exhibits),
+        f"{what} in {place}" if place and what[0].isdigit() else what, exhibits, columns, extra=extra
     )
 
 
@@ -250,10 +249,8 @@ class EvidenceView(QWidget):
         self.files.show_items(case.exhibits, lambda each: each.path)
         for part in (self.caption, self.files):
             part.setVisible(bool(case.exhibits))
-        if case.exhibits:  # The paths need the room, so only one of the three shows.
-            extra = _DATASET if case.in_several else _REMARK if case.has_remarks else _CHANGED
-            for place in (_DATASET, _REMARK, _CHANGED):
-                self.files.setColumnHidden(place, place != extra)
+        for place in (_DATASET, _REMARK, _CHANGED):
+            self.files.setColumnHidden(place, place != case.extra)
 
     def _choose_header(self) -> None:
         if self._doubted:

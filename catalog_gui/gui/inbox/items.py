@@ -118,11 +118,12 @@ class _Gatherer:
         """The newest first."""
         for place, failure in enumerate(reversed(self._catalog.failures)):
             if self._is_whole or failure.dataset in self._datasets:
+                dataset = self._datasets.get(failure.dataset)
                 yield self._item(
                     _FAILED,
-                    (_FAILURES, 0, place),
+                    (_FAILURES, -dataset.stamp if dataset else 0, place),
                     failure.message,
-                    self._datasets.get(failure.dataset),
+                    dataset,
                     decision=ACCEPTED_PREFIX + failure.delivery.partition(OF_A_CHECK)[0],
                     id=failure.id,
                     name=failure.name,

@@ -190,7 +190,7 @@ def test_failed_checks_lead_with_their_figures_and_are_accepted_even_if_the_data
 
     for ago in range(1, 12):
         deliver(ago, 100 + ago)
-    write_gap(write, "gone")
+    write_gap(write, "gone", date.today() - timedelta(8))
     write_question(write, "visits")
     run("scan", lake, "--catalog", catalog := tmp_path / "lake.catalog")
     deliver(0, 3)

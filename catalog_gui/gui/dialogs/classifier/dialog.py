@@ -78,6 +78,8 @@ class ClassifierDialog(QDialog):
         naming = [
             row for row, one in enumerate(self._classifiers) if one.files and speaks_of(one, FileEntry(path))
         ]
+        if not path:
+            self.form.show_all()
         if path and not naming:
             self._add()
             self._order.setVisible(len(self._classifiers) > 1)

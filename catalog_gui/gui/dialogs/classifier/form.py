@@ -94,7 +94,7 @@ class ClassifierForm(QWidget):
         self.types_summary = Label(tone="muted", wrap=True)
         self._found_format: str | None = None
         self._shows_all = False
-        self.more = button("More settings", self._show_all, kind="link")
+        self.more = button("More settings", self.show_all, kind="link")
         self._lay_out()
 
     def classifier(self) -> Classifier:
@@ -181,7 +181,7 @@ class ClassifierForm(QWidget):
             applies = format in formats and (self._shows_all or box not in rare)
             self._form.setRowVisible(box, applies or value is not None or box.hasFocus())
 
-    def _show_all(self) -> None:
+    def show_all(self) -> None:
         self._shows_all = True
         self.show_boxes_for(self._found_format)
         self.more.hide()
