@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-_FREED_AT_ONCE = 2000
+_FREED_AT_ONCE = 100  # A repaint waits for a slice at each of its hundreds of calls.
 
 
 @contextmanager

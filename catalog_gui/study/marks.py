@@ -1,7 +1,7 @@
 """Short digests that tell whether a result still holds."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -13,6 +13,7 @@ from catalog_gui.store.state import id_in
 from catalog_gui.study.parts import Observer, StudyPart
 
 _NAME_DIGITS = 8
+_DIGESTED_AT_ONCE = 200
 _ENCODER = msgspec.msgpack.Encoder(order="deterministic")
 
 
@@ -46,11 +47,21 @@ def mark_of(scanned: Dataset) -> str:
         for table in (each.table,)
     ]
     fields = [(field.name, field.type) for field in scanned.found_fields or scanned.fields]
-    names = digest([path for path, _ in walk_fields(scanned.found_fields or scanned.fields)])
+    names = digest(_condensed([path for path, _ in walk_fields(scanned.found_fields or scanned.fields)]))
     return (
-        id_in(scanned.root, digest((members, fields, scanned.snapshots, scanned.row_count)))
+        id_in(
+            scanned.root,
+            digest((_condensed(members), _condensed(fields), scanned.snapshots, scanned.row_count)),
+        )
         + names[:_NAME_DIGITS]
     )
+
+
+def _condensed(items: Sequence[object]) -> Sequence[object]:
+    """A long list is digested in pieces, since one long call would hold up the window's thread."""
+    if len(items) <= _DIGESTED_AT_ONCE:
+        return items
+    return [digest(items[at : at + _DIGESTED_AT_ONCE]) for at in range(0, len(items), _DIGESTED_AT_ONCE)]
 
 
 def have_same_names(one_mark: str, other: str) -> bool:
