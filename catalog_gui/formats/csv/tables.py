@@ -16,7 +16,7 @@ from catalog_gui.formats.csv.delimiters import (
 )
 from catalog_gui.formats.csv.fixed_width import column_starts
 from catalog_gui.formats.csv.is_table import refusal_of_text
-from catalog_gui.formats.errors import EmptyFile, no_table
+from catalog_gui.formats.errors import AllIgnored, EmptyFile, no_table
 from catalog_gui.formats.layout.cells import COMMENT_MARKS, CellKind, kind_of
 from catalog_gui.formats.layout.header import TOP_ROWS
 from catalog_gui.formats.layout.rivals import with_rival
@@ -51,7 +51,8 @@ def read_delimited(sample: Sample, stated: Classifier, *, expected: bool) -> tup
     grid = TextGrid(
         rows, sample.complete, tail, scale, None if syntax.starts else syntax.delimiter, is_from_r
     )
-    found = text_tables(grid, stated, _name)
+    if not (found := text_tables(grid, stated, _name)):
+        raise AllIgnored
     main = max(found, key=lambda table: len(table.rows))
     fields = main.columns.schema.fields
     if not fields and not sample.complete:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from catalog_gui.formats.errors import AllIgnored
 from catalog_gui.formats.layout.captions import CAPTIONS, find_captions, sparse_rows
 from catalog_gui.formats.layout.cells import Body, CellKind, Row, is_blank, trimmed
 from catalog_gui.formats.layout.doubts import doubts_of_bottom, doubts_of_top
@@ -69,8 +68,6 @@ def text_tables(
         check_columns(len(region.header.names))
         if len(bounds) == 1 or not region.stated.ignore:
             tables.append(_table(grid, sparse, region, name, stated, is_last=number == len(bounds)))
-    if not tables:
-        raise AllIgnored
     return tables
 
 

@@ -5,6 +5,7 @@ from random import Random
 import pytest
 
 from catalog_gui.model.errors import Unreadable
+from catalog_gui.model.settings import Classifier, Placement
 from tests.formats.layout.grids import answered, as_workbook, names_of, topics_of
 from tests.formats.text_files import tables_of
 
@@ -118,6 +119,9 @@ def test_settings_above_a_table_may_be_left_out(tables):
     ((left, rows),) = tables(text, answered(settings, yes=False))
     assert (left.sheet, len(rows)) == (towns.sheet, 12)
     assert [topics_of(table) for table, _ in tables(text, answered(settings, yes=True))] == [[], []]
+    both = {table.sheet: Placement(ignore=True) for table in (settings, towns)}
+    with pytest.raises(Unreadable, match="it holds no table"):
+        tables(text, Classifier("none", tables=both))
 
 
 def test_a_sheet_that_reads_as_a_form_but_has_many_figures_is_kept_and_asked_about():
