@@ -23,7 +23,7 @@ from catalog_gui.content.workers.outside import LentFile, OutOfMemory
 from catalog_gui.formats.column_names import field_names
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.progress import Progress
-from catalog_gui.model.schema import Field
+from catalog_gui.model.schema import Field, FieldType
 from catalog_gui.model.types import NESTED, NUMBERS
 from catalog_gui.model.wording import size_text
 
@@ -38,6 +38,9 @@ _ROWS_OF_A_PIECE = 2**15
 _SPELT_BY_THE_ENGINE = re.compile(
     r"\b(INTERVAL|UNION|BIT|BIGNUM|VARIANT|GEOMETRY|UHUGEINT|TYPE|TIME WITH TIME ZONE)\b"
 )
+# Readers give nested values of JSON and XML as text. In the engine's type for it, `place.town` works.
+_HAVE_PARTS = (FieldType.STRUCT, FieldType.LIST, FieldType.MAP)
+_AS_JSON = "coalesce(try_cast({0} AS JSON), to_json({0}))"
 _JSON = msgspec.json.Encoder(decimal_format="number")
 
 
@@ -98,7 +101,9 @@ def _offer(
         is_named = column.field.shown_name.lower() in statement.columns
         if not (column.masked and reader.table.blanked):
             if is_named or column.origin not in PROVENANCE:
-                selected.append(f"c{place} AS {_identifier(column.field.shown_name)}")
+                is_json = column.type in _HAVE_PARTS and pa.types.is_string(reader.kinds[place])
+                value = _AS_JSON.format(f"c{place}") if is_json else f"c{place}"
+                selected.append(f"{value} AS {_identifier(column.field.shown_name)}")
                 places.append(place)
         elif is_named:
             refusals.append(f"{column.field.shown_name} of {name} is masked; leave it out, or unmask it.")

@@ -54,9 +54,13 @@ def statement_of(sql: str) -> Generator[Progress, None, Statement]:
         raise UserError("The query is nested too deeply.") from None
     if nodes[0]["error"]:
         raise UserError(_refusal(sql, 1))
+    # An outermost WITH hides a dataset of its name, except within the WITH itself.
+    outermost = nodes[0]["statements"][0]["node"].get("cte_map", {}).get("map", [])
+    inside = {name.lower() for name in map(_table_of, _nodes(outermost)) if name}
+    hidden = {each["key"].lower() for each in outermost} - inside
     return Statement(
         sql,
-        tuple(dict.fromkeys(filter(None, map(_table_of, nodes)))),
+        tuple(dict.fromkeys(name for name in map(_table_of, nodes) if name and name.lower() not in hidden)),
         frozenset(each["key"].lower() for node in nodes for each in node.get("cte_map", {}).get("map", ())),
         frozenset(
             str(name).lower() for node in nodes for key in _LISTS_OF_NAMES for name in node.get(key, ())

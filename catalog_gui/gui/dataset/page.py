@@ -163,5 +163,4 @@ class DatasetPage(PageFrame):
 
     def _warm_up(self) -> None:
         if self.isVisible():
-            warm_up(self._document)
-            cast(QWidget, self.panel("Preview")).ensurePolished()  # It reads nothing until it is in view.
+            warm_up(self._document, lambda: self.panel("Preview"))  # It reads nothing until it is in view.

@@ -83,6 +83,17 @@ def test_a_name_that_two_roots_share_takes_its_root(write, query, run, scan, tmp
     assert "depot/orders" in run("query", catalog, "from orders")[2]
 
 
+def test_a_part_of_a_nested_json_value_is_named_with_a_dot(write, query):
+    write("shops.jsonl", '{"id": 1, "place": {"floor": 2}}\n{"id": 2, "place": null}\n')
+
+    assert query("select place.floor::int, place from shops")["rows"] == [[2, '{"floor":2}'], [None, None]]
+
+
+def test_with_hides_a_dataset_of_its_name_except_within_itself(shop, query):
+    assert query("with customers as (select 1) from customers")["remarks"] == []
+    assert query("with logins as (select login + 1 from logins) from logins")["rows"] == [[8]]
+
+
 def test_columns_that_differ_only_in_case_both_come(write, query):
     write_parquet(write, "odd.parquet", a=[1], A=[2])
 
