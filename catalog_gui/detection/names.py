@@ -14,7 +14,7 @@ from catalog_gui.model.sequences import agreeing, grouped, spread
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
 from catalog_gui.paths import vocabulary
-from catalog_gui.paths.constant_part import constant_part
+from catalog_gui.paths.constant_part import constant_part, readable
 from catalog_gui.paths.naming_parts import naming_parts, thing_in
 from catalog_gui.paths.partitions import is_time_key
 from catalog_gui.paths.random_ids import is_scrambled
@@ -22,12 +22,14 @@ from catalog_gui.paths.tokens import folder_name, spelt_words, stem, words_of
 
 _PADDED_NUMBER = re.compile(r"(?<![\dT])000\d|(?:part|chunk|shard)[-_.]?0", re.IGNORECASE)
 _SHORTEST_ID, _SHORTEST_WORD = 10, 3
-_MOST_NUMBERS, _FILES_NAMED = 3, 2  # In a name.
+_MOST_LISTED = 3  # Numbers or files, in a name.
 _NUMBER = re.compile(r"(?:(?<![A-Za-z])[a-z]|(?<![A-Z])[A-Z])?\d+(?:[-.]\d+)*")  # `13`, `p0` or `1-3-2`
 _LONGEST_LISTED, _LONGEST_LABEL = 16, 24
 _FOLDERS_COMPARED = 4
 _SHORT_WORD = re.compile("[A-Za-z][aeiou][a-z]|[AEIOUaeiou][a-z][a-z]")  # `pay`, `age`
-_FIRST_TABLE = "table 1"  # Of a text file with several.
+_CODE = re.compile(r"[A-Z]\W?\d|\d[A-Z]")  # `H-2A`, `B02001`
+_SHORT_CODE = re.compile("[A-Z]{4}")  # `XTAB`
+_FIRST_TABLE, _NTH_TABLE = "table 1", re.compile(r"table \d+")  # Of a text file with several.
 _Owners = dict[str, Draft | None]  # For each folder, the one dataset under it, or None for several.
 
 
@@ -106,11 +108,12 @@ def _name(draft: Draft, owners: _Owners, root_name: str) -> str:
     own = list(takewhile(lambda folder: owners.get(folder.path) is draft, folders))
     if name := _plain_name(draft, sample, own[0] if own else None):
         return name
-    of_files = _files_clue(sample)
+    of_files = _files_clue(sample, draft)
     own_clues = [
         of_files,
         *(_folder_clue(folder, draft) for folder in own),
-        *(_Clue(text, _says(text)) for text in (_shared_value(draft), _one_sheet(sample, draft))),
+        _Clue(value := _shared_value(draft), _says(value)),
+        _Clue(sheet := _one_sheet(sample, draft), min(_says(sheet), _Says.A_DETAIL)),
     ]
     root = _Clue(root_name, _says(root_name, is_folder=True))
     clues = [*own_clues, *(_folder_clue(folder, draft) for folder in folders[len(own) :]), root]
@@ -129,7 +132,8 @@ def _name(draft: Draft, owners: _Owners, root_name: str) -> str:
         details += [of_files.text] * of_files.text.isalpha()
         details += (folder.name for folder in own if _says(folder.name))
         details.append(_own_number(sample, draft, owners))
-    return _qualified(subject.text, next(filter(None, (_news(subject.text, each) for each in details)), ""))
+    news = (_news(subject.text, each) for each in details if not _is_mere_letters(each))
+    return _qualified(subject.text, next(filter(None, news), ""))
 
 
 def _plain_name(draft: Draft, sample: Sequence[File], own: _NamingFolder | None) -> str:
@@ -137,7 +141,7 @@ def _plain_name(draft: Draft, sample: Sequence[File], own: _NamingFolder | None)
     folder = own.name if own and _names_its_files(own, draft) else ""
     if len(folder) > _SHORTEST_WORD:
         return folder
-    of_files = _files_clue(sample)
+    of_files = _files_clue(sample, draft)
     if of_files.says is not _Says.THE_SUBJECT:
         return folder
     if folder and (len(of_files.text) <= _SHORTEST_WORD or any(map(str.isdigit, of_files.text))):
@@ -174,7 +178,7 @@ def _says(name: str, is_folder: bool = False) -> _Says:
     words = [word for word in words_of(name, is_folder=True) if word not in empty]
     if not words or run_together in empty or _is_id(name):
         return _Says.NOTHING
-    is_long_code = any(map(_is_short, words)) and len(name) > _SHORTEST_WORD and not name.islower()  # `H-2A`
+    is_long_code = len(name) > _SHORTEST_WORD and _CODE.search(name)
     is_vague = all(word in vocabulary.VAGUE_WORDS or _is_short(word) for word in words) and not is_long_code
     return _Says.A_DETAIL if is_vague or run_together in vocabulary.VAGUE_WORDS else _Says.THE_SUBJECT
 
@@ -187,11 +191,20 @@ def _is_short(word: str) -> bool:
     return word.isascii() and len(word) < _SHORTEST_WORD
 
 
-def _files_clue(sample: Sequence[File]) -> _Clue:
+def _is_mere_letters(name: str) -> bool:
+    """`st` or `v.1c`, which are worth showing only to tell namesakes apart."""
+    return name.islower() and all(map(_is_short, words_of(name, is_folder=True)))
+
+
+def _files_clue(sample: Sequence[File], draft: Draft) -> _Clue:
     text = _constant_of(sample) if sample[0].name.words else ""
     if len(text) == 1 and text.isascii():
         return _Clue(text, _Says.NOTHING)
-    return _Clue(text, min(_says(text), _Says.A_DETAIL) if _is_cryptic(text) else _says(text))
+    if text.lower() in vocabulary.CAPTION_WORDS and not sample[0].member.period:
+        return _Clue(f"{text} {', '.join(_few_numbers(draft))}".strip(), _Says.A_DETAIL)
+    # The `region` of `region_BB` and `region_TH` only says what there is a file for.
+    is_key = text.lower() in vocabulary.THINGS and len({file.name.words for file in sample}) > 1
+    return _Clue(text, min(_says(text), _Says.A_DETAIL) if is_key or _is_cryptic(text) else _says(text))
 
 
 def _is_cryptic(name: str) -> bool:
@@ -201,7 +214,8 @@ def _is_cryptic(name: str) -> bool:
     words = words_of(name)
     if any(map(_is_short, words)):
         words = [word for word in words if word not in vocabulary.THINGS]
-    return bool(words) and all(word.isascii() and len(word) <= _SHORTEST_WORD for word in words)
+    is_brief = bool(words) and all(word.isascii() and len(word) <= _SHORTEST_WORD for word in words)
+    return is_brief or bool(_SHORT_CODE.fullmatch(name))
 
 
 def _names_its_files(folder: _NamingFolder, draft: Draft) -> bool:
@@ -211,7 +225,7 @@ def _names_its_files(folder: _NamingFolder, draft: Draft) -> bool:
 
 def _folder_clue(folder: _NamingFolder, draft: Draft) -> _Clue:
     says = _says(folder.name, is_folder=True)
-    if folder.is_numbered or _is_slot(folder.name, draft):
+    if folder.is_numbered or (folder.recurs and _is_cryptic(folder.name)) or _is_slot(folder.name, draft):
         says = min(says, _Says.A_DETAIL)
     return _Clue(folder.name, says)
 
@@ -259,7 +273,7 @@ def _numbers_in(folder: str) -> tuple[str, ...]:
 
 def _folder_stem(name: str) -> str:
     """A job's output may be called `trips.parquet`, but `audit.log` is a topic's whole name."""
-    return name if name.endswith(".log") else stem(name)
+    return name if name.endswith(".log") else readable(name)
 
 
 def _shared_value(draft: Draft) -> str:
@@ -280,14 +294,23 @@ def sheet_label(draft: Draft) -> str:
     return next((file.table.sheet or "" for file in draft.files if file.among_sheets), sheets[0])
 
 
+def _table_label(draft: Draft, sheet: str) -> str:
+    """A text file's `table 2` is better known by its first heading."""
+    if len(draft.files) > 1 and _NTH_TABLE.fullmatch(sheet):
+        for heading in (field.name for field in draft.files[0].table.schema.fields[:1]):
+            if (
+                heading.replace(" ", "").isalpha()
+                and len(heading) <= _LONGEST_LABEL
+                and _says(heading) is _Says.THE_SUBJECT
+            ):
+                return heading
+    return sheet
+
+
 def _tell_apart(drafts: list[Draft], everything: list[Draft]) -> None:
     for draft in drafts:
-        if (
-            draft.sheet_key is not None
-            and (label := sheet_label(draft))
-            and label not in (draft.name, _FIRST_TABLE)
-        ):
-            draft.name = _qualified(draft.name, label)
+        if draft.sheet_key is not None and (label := sheet_label(draft)) not in (draft.name, _FIRST_TABLE):
+            draft.name = _qualified(draft.name, _table_label(draft, label))
     counts = Counter([draft.name for draft in everything])
     for _ in range(2):  # A label may make a name that another dataset has.
         shared = {name for name, count in counts.items() if count > 1}
@@ -358,9 +381,10 @@ def _constant_of(files: Sequence[File]) -> str:
 
 def _file_labels(drafts: list[Draft]) -> list[str]:
     """`train` and `test`, unless the dataset's name says as much."""
-    constants = map(_constant, drafts)
+    name = drafts[0].name
     return [
-        "" if each.lower() in drafts[0].name.lower() or drafts[0].name in each else each for each in constants
+        "" if each.lower() in name.lower() or name in each or words_of(each) == ["sheet"] else each
+        for each in map(_constant, drafts)
     ]
 
 
@@ -386,18 +410,22 @@ def _successive_periods(drafts: list[Draft]) -> list[str]:
 
 def _numbers(drafts: list[Draft]) -> list[str]:
     """`13, 14` for `query_13` and `query_14`, where a few numbered files have columns of their own."""
-    few = (each.files if len(each.files) <= _MOST_NUMBERS else () for each in drafts)
-    stems = ([stem(file.member.entry.name) for file in files if not file.name.has_id] for files in few)
-    found = [dict.fromkeys(number for name in own for number in _NUMBER.findall(name)) for own in stems]
+    found = list(map(_few_numbers, drafts))
     shared = set(found[0]).intersection(*found)
     return [", ".join(number for number in own if number not in shared) for own in found]
 
 
+def _few_numbers(draft: Draft) -> list[str]:
+    few = draft.files if len(draft.files) <= _MOST_LISTED else ()
+    stems = (stem(file.member.entry.name) for file in few if not file.name.has_id)
+    return list(dict.fromkeys(number for name in stems for number in _NUMBER.findall(name)))
+
+
 def _first_files(draft: Draft) -> str:
-    names = list(dict.fromkeys(stem(file.member.entry.name) for file in draft.files[: _FILES_NAMED + 1]))
+    names = list(dict.fromkeys(readable(file.member.entry.name) for file in draft.files[: _MOST_LISTED + 1]))
     names = [_news(draft.name, name) or name for name in names]
-    shown = names[:1] if len(names[0]) > _LONGEST_LISTED else names[:_FILES_NAMED]
-    return ", ".join(shown) + "…" * (len(names) > len(shown))
+    shown = names[:1] if len(names[0]) > _LONGEST_LISTED else names[:_MOST_LISTED]
+    return ", ".join(shown) + "…" * (len(names) > len(shown) or len(draft.files) > _MOST_LISTED + 1)
 
 
 _Labeller = Callable[[list[Draft]], list[str]]
@@ -413,7 +441,7 @@ _BY_FILES: tuple[_Labeller, ...] = (
     lambda drafts: list(map(_years, drafts)),
     _successive_periods,
     _numbers,
-    lambda drafts: [draft.files[0].table.sheet or "" for draft in drafts],
+    lambda drafts: [_table_label(draft, draft.files[0].table.sheet or "") for draft in drafts],
     lambda drafts: [counted(len(draft.files[0].table.schema.fields), "column") for draft in drafts],
     lambda drafts: list(map(_first_files, drafts)),
     lambda drafts: [draft.files[0].path for draft in drafts],

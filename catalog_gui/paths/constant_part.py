@@ -7,17 +7,35 @@ from itertools import pairwise
 
 from catalog_gui.paths import vocabulary
 from catalog_gui.paths.naming_parts import naming_parts
-from catalog_gui.paths.tokens import Kind, Piece, file_name, folded, folder_name, pieces
+from catalog_gui.paths.tokens import (
+    Kind,
+    Piece,
+    file_name,
+    folded,
+    folder_name,
+    pieces,
+    stem,
+    with_ids_elided,
+)
 
 _LASTING_GENERIC_WORDS = ("data", "export")
 _YEAR_DIGITS, _LONGEST_UNIT = 4, 3
 _BEFORE_NUMBERS = vocabulary.THINGS | vocabulary.COUNTER_WORDS | vocabulary.NUMBER_WORDS
 _SHORTEST_STEM = 5  # A shorter word is in others by chance.
+_SPAN_CODE = re.compile(r"[A-Z]\d+[A-Z]$")  # The `5Y` of `ACSDT5Y2018` is part of a code.
+# Left by a conversion, as in `sales.xlsx_Sheet1.csv`, or by saving a web page.
+_INNER_SUFFIX = re.compile(r"(?<=.)\.(?:[ct]sv|xls[xmb]?|html?|pdf)(?=[-_ ]|$)", re.IGNORECASE)
 
 
 def constant_part(names: Sequence[str], is_folder: bool = False) -> str:
     """The words that all the names have, and all that stays between them, as the first one spells them."""
     return _constant_part(tuple(dict.fromkeys(names)), is_folder)
+
+
+def readable(name: str) -> str:
+    """`Sheet1` for `045613e2-….xlsx_Sheet1.csv`: without suffixes and long ids, if anything else is left."""
+    short = stem(_INNER_SUFFIX.sub("", with_ids_elided(name)))
+    return re.sub("[-_. ]*…", "", short).strip("-_. ") or stem(name)
 
 
 @lru_cache(maxsize=16384)  # A dataset with a namesake is asked for it several times.
@@ -28,8 +46,11 @@ def _constant_part(names: tuple[str, ...], is_folder: bool) -> str:
     own_words = _Other(first, is_folder).words
     texts = [folded(first[piece.start : piece.end]) for piece in found]
     numbers = {part.start for part in naming_parts(first, is_folder) if part.kind == "number"}
+    suffixes = {suffix.start() + 1 for suffix in _INNER_SUFFIX.finditer(first)}
 
     def stays(at: int) -> bool:
+        if found[at].start in suffixes:
+            return False
         if found[at].kind is Kind.WORD:
             return all(other.words == own_words or other.has(texts[at]) for other in others)
         if found[at].kind is Kind.NUMBER:
@@ -55,8 +76,8 @@ def _constant_part(names: tuple[str, ...], is_folder: bool) -> str:
                 is_last and texts[at] in vocabulary.LEADING_WORDS
             ):
                 labels.add(at)
-        if at and _is_unit(found[at - 1], found[at]) and not stays(at - 1):
-            labels.add(at)
+        if at and _is_unit(found[at - 1], found[at]) and (at in labels or not stays(at - 1)):
+            labels.update((at - 1, at))  # `5min` and `0x20` stay or go whole.
     words = [at for at in words if at not in labels] or words
     if not words:
         return ""
@@ -104,6 +125,7 @@ def _labels(name: str, piece: Piece, following: Piece, numbers: set[int]) -> boo
     """Whether the word only says what the varying number after it is: `store_7`, `page 2`, `Y2013`."""
     word = folded(name[piece.start : piece.end])
     is_prefix = len(word) == 1 and piece.end == following.start and not name[: piece.start][-1:].isalpha()
+    is_prefix = is_prefix and not _SPAN_CODE.search(name, 0, piece.end)
     return following.kind is Kind.NUMBER and (
         is_prefix or (following.start in numbers and word in _BEFORE_NUMBERS)
     )
@@ -131,6 +153,7 @@ def _extends(at: int, words: list[int], found: Sequence[Piece], texts: list[str]
 def _spelt(name: str, found: Sequence[Piece], kept: list[int]) -> str:
     result = name[found[kept[0]].start : found[kept[0]].end]
     for earlier, at in pairwise(kept):
-        gap = name[found[earlier].end : found[earlier + 1].start] or name[found[at - 1].end : found[at].start]
+        after, before = (name[found[each].end : found[each + 1].start] for each in (earlier, at - 1))
+        gap = (before or after) if _INNER_SUFFIX.match(name, found[earlier].end) else (after or before)
         result += gap + name[found[at].start : found[at].end]
     return result

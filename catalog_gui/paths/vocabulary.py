@@ -87,16 +87,22 @@ PLACE_WORDS = TECHNICAL_WORDS | _words(
     "legacy lib main notebook notebooks origin originals others processing published qa script scripts sftp "
     "share shared silver sources stage tests upload uploads work working"
 )
+# A paper's tables are known by their numbers.
+CAPTION_WORDS = _words(
+    "annex appendix chart cuadro exhibit fig figure tab tabela tabelle tabla table tableau"
+)
 # They say what kind of table it is, or which part, but not of what.
-VAGUE_WORDS = _words(
+VAGUE_WORDS = CAPTION_WORDS | _words(
     "annual daily day days hour hourly month monthly months quarter quarterly season seasons week weekly "
     "weeks year yearly years "
     "actual aggregate aggregated all analysis and book by combined complete cumulative delta description "
     "detail detailed details example examples expected external full general historic historical "
     "index individual internal keys list lists master mens merged meta metadata model national "
     "overview per page queries query report reports result results round sample samples schema series "
-    "sim snapshots statistics stats sub summaries summary tab tabla table tables tabelle the time "
+    "sim snapshots statistics stats sub summaries summary tables the time "
     "timeseries total totals value values womens "
+    "adopted charts converted female figs figures junior large main male medium men metric proposed senior "
+    "small supplementary women "
     "bericht berichte ergebnisse informe informes rapport rapports relatorio relatório resultados "
     "resultats résultats risultati"
 )

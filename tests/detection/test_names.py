@@ -1,8 +1,13 @@
 import pytest
 
-from tests.detection.lakes import CODES, CUSTOMERS, ORDERS, alike, grouping
+from catalog_gui.detection.group import group
+from catalog_gui.model.files import Reading
+from catalog_gui.model.inventory import Inventory
+from catalog_gui.model.settings import Settings
+from tests.detection.lakes import CODES, CUSTOMERS, ORDERS, alike, grouping, reading, table
 
 TOWNS = ("Leeds", "Lyon", "Oslo", "Porto", "Turin")
+RANDOM_ID = "3f2b8c1e-9a47-4d05-b6e3-71c0d52a9e84"
 
 
 def series(layout, columns=ORDERS):
@@ -23,7 +28,27 @@ def series(layout, columns=ORDERS):
         (series("2_completed/doses_{}.csv"), ["doses"]),
         (series("census_{}.B02001.csv"), ["census_B02001"]),
         (series("census_{}.S1901.csv"), ["census_S1901"]),
-        (series("teams/{}/gw.csv") | series("teams/{}/kits.csv", CODES), ["kits", "teams (gw)"]),
+        (series("teams/{}/gw.csv") | series("teams/{}/kits.csv", CODES), ["kits", "teams"]),
+        (alike(ORDERS, *(f"rugby/{town}/gws/gw1.csv" for town in TOWNS)), ["rugby (gws)"]),
+        (series("census_ACS5Y{}.csv"), ["census_ACS5Y"]),
+        (series("pay_{}.xlsx_Totals.csv"), ["pay_Totals"]),
+        (series("Pay scales.html/{}.csv"), ["Pay scales"]),
+        (alike(ORDERS, "comma_0x20_test_pay.csv", "comma_0x9_test_pay.csv"), ["comma_test_pay"]),
+        (series("trade/XTAB_{}.csv") | {"trade/x.csv": CODES}, ["trade (XTAB)", "x"]),
+        (series("homes/main_{}.csv") | {"homes/x.csv": CODES}, ["homes (main)", "x"]),
+        (
+            alike(ORDERS, "wells/Table_S1.csv", "wells/Table_S2.csv") | {"wells/x.csv": CODES},
+            ["wells (Table S1, S2)", "x"],
+        ),
+        (
+            alike(ORDERS, *(f"doses/region_{town}.csv" for town in TOWNS)) | {"doses/x.csv": CODES},
+            ["doses (region)", "x"],
+        ),
+        (
+            alike(ORDERS, *(f"races/{RANDOM_ID}.xlsx_{town}.csv" for town in TOWNS))
+            | series("races/{}.csv", CODES),
+            ["races", "races (Leeds, Lyon, Oslo…)"],
+        ),
         (
             alike(ORDERS, "query_2.csv", "query_9.csv") | alike(CODES, "query_13.csv", "query_14.csv"),
             ["query (13, 14)", "query (2, 9)"],
@@ -77,3 +102,12 @@ def series(layout, columns=ORDERS):
 )
 def test_a_name_says_what_the_data_is(files, names):
     assert sorted(dataset.name for dataset in grouping(files).datasets) == names
+
+
+def test_a_further_table_of_text_files_is_named_by_its_first_heading():
+    tables = table(ORDERS, sheet="table 1"), table("Region total:float", sheet="table 2")
+    readings = tuple(Reading(reading(path, ORDERS).entry, tables) for path in series("sales_{}.csv"))
+
+    found = group(Inventory("lake", readings=readings), Settings())
+
+    assert sorted(dataset.name for dataset in found.datasets) == ["sales", "sales (Region)"]
