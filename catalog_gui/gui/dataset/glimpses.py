@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.value import Value
@@ -30,7 +29,6 @@ class Glimpse(Value, frozen=True):
 
 def glimpses_of(workspace: "Workspace", dataset: Dataset) -> dict[str, Glimpse]:
     """By the column's name. Not for the UI thread."""
-    masked_names(dataset.fields)  # Of a wide table they are kept, so that Preview need not wait for them.
     if dataset.studied is None:
         return {}
     from catalog_gui.workspace.contents.rows import studied_profile

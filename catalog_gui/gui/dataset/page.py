@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, cast
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QMenu, QTabWidget, QWidget
 
+from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.gui.dataset.files import FilesPanel, ListedFile
 from catalog_gui.gui.dataset.head import DatasetHead
 from catalog_gui.gui.dataset.schema import SchemaPanel
@@ -162,5 +163,7 @@ class DatasetPage(PageFrame):
         self._show_strip()
 
     def _warm_up(self) -> None:
+        if self.dataset:  # A wide table's are kept, so that Preview need not wait for them.
+            self._document.run(partial(masked_names, self.dataset.fields))
         if self.isVisible():
             warm_up(self._document, lambda: self.panel("Preview"))  # It reads nothing until it is in view.
