@@ -21,11 +21,10 @@ from catalog_gui.content.cache import Cache
 from catalog_gui.content.rows.columns import RowColumn
 from catalog_gui.content.rows.stream import Chunk
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.dataset import Dataset, Member
+from catalog_gui.model.dataset import Dataset, Member, StudyExtent
 from catalog_gui.model.files import FileEntry
 from catalog_gui.model.keys import Standing
 from catalog_gui.model.schema import Field, FieldType
-from catalog_gui.model.study import StudyExtent
 from catalog_gui.study.hashing import cell_hashes
 from catalog_gui.study.keys.parts import KEYS, SKETCHES
 from catalog_gui.study.keys.sketches import Sketch

@@ -1,6 +1,6 @@
 """The table of formats. It imports no reader, so any package may consult it."""
 
-from catalog_gui.model.format import Format
+from catalog_gui.model.files import Format
 
 CSV = Format(
     name="csv",

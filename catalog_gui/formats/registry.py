@@ -14,8 +14,7 @@ from catalog_gui.formats.origin import ALONE, FileOrigin, rewindable, unpacked
 from catalog_gui.formats.text.head_and_tail import Sample
 from catalog_gui.formats.text_formats import is_binary, read_text, text_rows
 from catalog_gui.model.errors import Unreadable
-from catalog_gui.model.files import FailureCode, FailureKind, FileEntry, Table
-from catalog_gui.model.format import Format
+from catalog_gui.model.files import FailureCode, FailureKind, FileEntry, Format, Table
 from catalog_gui.model.settings import Classifier
 from catalog_gui.sources.compression import compression_of
 from catalog_gui.sources.source import Source

@@ -1,16 +1,18 @@
-"""What grouping makes of the files."""
+"""What grouping makes of the files, and what reading all of a dataset's rows adds."""
 
 from collections.abc import Sequence
 from enum import StrEnum
+from typing import Literal
 
 from catalog_gui.model.files import FailureKind, FileEntry, Table
 from catalog_gui.model.finding import Finding
 from catalog_gui.model.lakehouse import Partition, TableLog
 from catalog_gui.model.period import BEFORE_ALL, Coverage, Period
 from catalog_gui.model.question import Question
-from catalog_gui.model.schema import Field
-from catalog_gui.model.study import CopyOf, StudyExtent, Suspect
+from catalog_gui.model.schema import Field, FieldPath
 from catalog_gui.model.value import Value
+
+CopyKind = Literal["identical", "subset"]
 
 
 class Member(Value, frozen=True):
@@ -28,6 +30,35 @@ class Status(StrEnum):
     CONFIRMED = "confirmed"
     DEPRECATED = "deprecated"
     IGNORED = "ignored"
+
+
+class StudyExtent(Value, frozen=True):
+    """How much of a dataset was read."""
+
+    rows: int = 0
+    sampled: bool = False  # It is too large to be read whole unasked.
+    problem: str | None = None  # Why some rows, or all, were not read, as a sentence.
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.sampled and self.problem is None
+
+
+class Suspect(Value, frozen=True):
+    """A field that seems to hold personal data or secrets."""
+
+    field: FieldPath
+    tag: str  # The one that is proposed.
+    reason: str  # Never a value.
+
+
+class CopyOf(Value, frozen=True):
+    dataset: str  # The original's id.
+    kind: CopyKind
+
+    @property
+    def relation(self) -> str:
+        return "Identical to" if self.kind == "identical" else "An older part of"
 
 
 class Dataset(Value, frozen=True, kw_only=True):

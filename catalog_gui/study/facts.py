@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from catalog_gui.content.lake import Lake
-from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.dataset import Dataset, StudyExtent
 from catalog_gui.model.schema import Field, FieldType
-from catalog_gui.model.study import StudyExtent
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
 from catalog_gui.store.records import FieldRecord, converted

@@ -13,7 +13,7 @@ from catalog_gui.formats.errors import unsupported
 from catalog_gui.formats.known import SAS, SPSS, STATA
 from catalog_gui.formats.limits import MAX_UNPACKED_BYTES, MB, past_limit
 from catalog_gui.model.errors import Unreadable
-from catalog_gui.model.format import Format
+from catalog_gui.model.files import Format
 
 AS_BYTES = "ISO-8859-1"  # One character for each byte, so the text can be decoded afterwards.
 MAX_BYTES_READ_WHOLE = 4 * MB

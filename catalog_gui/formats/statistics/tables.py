@@ -19,8 +19,7 @@ from catalog_gui.formats.statistics.library import (
 from catalog_gui.formats.stored_schema import named, properties_of, shared_schema
 from catalog_gui.formats.text.encoding import Encoding, guessed_encoding
 from catalog_gui.model.errors import Unreadable
-from catalog_gui.model.files import Table
-from catalog_gui.model.format import Format
+from catalog_gui.model.files import Format, Table
 from catalog_gui.model.schema import Field, FieldType
 
 _ROWS_FOR_A_GUESS = 1_000

@@ -8,13 +8,12 @@ from msgspec.structs import replace
 from catalog_gui.detection.questions.families import Merge
 from catalog_gui.detection.schemas.compare import loose_name
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.dataset import CopyOf, Dataset
 from catalog_gui.model.notes import is_mask
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.question import Question
 from catalog_gui.model.schema import Field, FieldPath, walk_fields
 from catalog_gui.model.sequences import grouped
-from catalog_gui.model.study import CopyOf
 from catalog_gui.study.copies.originals import likeliest_original_first, may_be_copy_of
 from catalog_gui.study.copies.results import Likeness, RowHashes
 from catalog_gui.study.parts import Learned, Observed, Observer, Step, Watcher

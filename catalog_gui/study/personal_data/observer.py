@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from catalog_gui.content.lake import Lake
-from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.dataset import Dataset, Suspect
 from catalog_gui.model.settings import PersonalDataRule
-from catalog_gui.model.study import Suspect
 from catalog_gui.study.parts import Observer, Watcher
 
 if TYPE_CHECKING:

@@ -6,12 +6,11 @@ from typing import Literal, get_args
 
 from catalog_gui.content.sensitive.tags import PUBLIC_TAG, REJECTED_PREFIX, Sensitivity
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.dataset import Dataset, Suspect
 from catalog_gui.model.files import FailureKind
 from catalog_gui.model.notes import NoteEdit, is_mask
 from catalog_gui.model.schema import Field, FieldPath, walk_fields
 from catalog_gui.model.settings import PersonalDataRule, Risk
-from catalog_gui.model.study import Suspect
 from catalog_gui.model.titles import titled_path
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted

@@ -11,9 +11,9 @@ from catalog_gui.content.sensitive.columns import ValueSamples, suspicions
 from catalog_gui.content.sensitive.tags import Sensitivity, Suspicion, secret_suspicion
 from catalog_gui.content.sensitive.values import HALF, holds_email, passing
 from catalog_gui.content.sensitive.words import words_of
+from catalog_gui.model.dataset import Suspect
 from catalog_gui.model.schema import FieldPath, walk_fields
 from catalog_gui.model.settings import PersonalDataRule
-from catalog_gui.model.study import Suspect
 from catalog_gui.model.wording import quoted
 from catalog_gui.patterns.java.engine import TimedPattern, compile_java
 from catalog_gui.study.personal_data.register import tag_of_rule
