@@ -10,7 +10,7 @@ from catalog_gui.exports.catalog_json import catalog_json
 from catalog_gui.exports.targets import CLEANUP, REGISTER
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.schema import walk_fields
-from catalog_gui.model.wording import counted, size_text
+from catalog_gui.model.wording import counted, size_text, some_of
 from catalog_gui.study.cleanup import cleanup_list, cleanup_summary
 from catalog_gui.study.personal_data.register import register_of, register_summary
 from catalog_gui.workspace.contents.studying import Study
@@ -47,23 +47,27 @@ def study(
     for dataset in catalog.datasets:
         if (studied := dataset.studied) and not studied.is_whole:
             click.echo(printable(f"{catalog.name_of(dataset)}: {studied.problem or _SAMPLED}"), err=True)
+    if missed := [catalog.name_of(each) for each in catalog.datasets if each.id in work.out_of_reach]:
+        advice = "scan the catalog once the files are back, and study again"
+        click.echo(printable(f"Could not reach {some_of(missed)}; {advice}."), err=True)
     for path, target in ((cleanup, CLEANUP), (register, REGISTER)):
         if path:
             follow(export_catalog(catalog, workspace.catalog_file, path, target))
     if as_json:
         print_json(catalog_json(catalog))
     else:
-        _print_summary(catalog, work.read)
+        _print_summary(catalog, work)
 
 
-def _print_summary(catalog: Catalog, read: int) -> None:
+def _print_summary(catalog: Catalog, work: Study) -> None:
     candidates = cleanup_list(catalog, time.time_ns())
     if copies := [each for each in candidates if each.is_copy]:
         print_table(
             ("Copy", "Space", "Why"), ((each.place, size_text(each.size), each.reason) for each in copies)
         )
         click.echo()
-    studied = sum(dataset.studied is not None for dataset in catalog.datasets)
+    read = work.read
+    studied = sum(each.studied is not None and each.id not in work.out_of_reach for each in catalog.datasets)
     earlier = f"; {studied - read:,} had not changed" if studied > read else ""
     click.echo(f"Read {counted(read, 'dataset')}{earlier}. {cleanup_summary(candidates)}".rstrip())
     fields = (field for dataset in catalog.datasets for _, field in walk_fields(dataset.fields))

@@ -1,7 +1,7 @@
 """Metadata change proposals, as DataHub's `file` source reads them."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
@@ -73,18 +73,19 @@ def _platform(catalog: Catalog, dataset: Dataset) -> str:
 def _urns(catalog: Catalog) -> dict[str, str]:
     """By the datasets' ids. On a disk they hold the id, so that a dataset stays one entity when it moves."""
     sharing = Counter((each.root, place) for each in catalog.datasets for place in {each.folder, each.place})
-    urns, names = {}, UniqueNames(fold=str)
+    urns = {}
+    by_platform: dict[str, UniqueNames] = defaultdict(lambda: UniqueNames(fold=str))
     for dataset in catalog.datasets:
-        root = catalog.root_of(dataset)
+        root, platform = catalog.root_of(dataset), _platform(catalog, dataset)
         if root.location.is_remote:
             container, _, folder = root.location.path.partition("/")  # Azure's has its account after an @.
             parts = (container.partition("@")[0], folder.rstrip("/"), _table_path(dataset, sharing))
-            name = names.take(_RESERVED_BY_DATAHUB.sub(_escape, "/".join(filter(None, parts))))
+            name = by_platform[platform].take(
+                _RESERVED_BY_DATAHUB.sub(_escape, "/".join(filter(None, parts)))
+            )
         else:
-            name = f"{_urn_part(namespace(catalog))}.{_urn_part(dataset.id)}"
-        urns[dataset.id] = (
-            f"urn:li:dataset:({_platform(catalog, dataset)},{name},{catalog.settings.environment})"
-        )
+            name = f"{_urn_part(namespace(catalog, dataset))}.{_urn_part(dataset.id)}"
+        urns[dataset.id] = f"urn:li:dataset:({platform},{name},{catalog.settings.environment})"
     return urns
 
 

@@ -89,13 +89,13 @@ def render(request: Request) -> Rendering:
     datasets, _ = yield from each_dataset(catalog, partial(_dataset, catalog))
     entries = filled(
         title=namespace(catalog),
-        description=f"The datasets in {catalog.name}.",
+        description=f"The datasets in {catalog.title}.",
         publisher=_publisher(catalog),
         license=_licence(catalog),
         modified=catalog.scanned,
         dataset=datasets,
     )
-    document = {"@context": _CONTEXT, "@id": _iri(catalog), "@type": "dcat:Catalog", **entries}
+    document = {"@context": _CONTEXT, "@id": _iri(namespace(catalog)), "@type": "dcat:Catalog", **entries}
     lacking = [name for name in ("publisher", "licence") if not getattr(catalog.settings, name)]
     advice = (
         f"Portals need a {' and a '.join(lacking)}: see Export > Details for portals and DataHub, "
@@ -111,7 +111,7 @@ def _node(iri: str, kind: str, **entries: object) -> dict[str, object]:
 
 def _publisher(catalog: Catalog) -> dict[str, object] | None:
     name = catalog.settings.publisher
-    return _node(_iri(catalog, "publisher"), "foaf:Agent") | {"foaf:name": name} if name else None
+    return _node(_iri(namespace(catalog), "publisher"), "foaf:Agent") | {"foaf:name": name} if name else None
 
 
 def _licence(catalog: Catalog) -> dict[str, object] | None:
@@ -129,15 +129,13 @@ def _format(dataset: Dataset) -> dict[str, object]:
     return _node(iri, "dct:MediaTypeOrExtent", label=format_title(dataset.format))
 
 
-def _iri(catalog: Catalog, *below: str) -> str:
-    return ":".join(
-        ("urn:catalog-explorer", *(quote(name, safe="") for name in (namespace(catalog), *below)))
-    )
+def _iri(*names: str) -> str:
+    return ":".join(("urn:catalog-explorer", *(quote(name, safe="") for name in names)))
 
 
 def _dataset(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
     frequency = dataset.period and _FREQUENCIES.get(dataset.period.cadence or "")
-    return {"@id": _iri(catalog, dataset.id), "@type": "dcat:Dataset"} | filled(
+    return {"@id": _iri(namespace(catalog, dataset), dataset.id), "@type": "dcat:Dataset"} | filled(
         identifier=dataset.id,
         title=dataset.name,
         description=dataset.description or dataset.why,  # Portals insist on one.
@@ -158,7 +156,10 @@ def _distribution(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
     is_one_file = len(files) == 1 and not dataset.log and MEMBER_SEPARATOR not in files[0]
     media_type = FORMATS[dataset.format].media_type
     columns = [_column(path, field) for path, field in walk_fields(dataset.fields)]
-    return {"@id": _iri(catalog, dataset.id, "files"), "@type": "dcat:Distribution"} | filled(
+    return {
+        "@id": _iri(namespace(catalog, dataset), dataset.id, "files"),
+        "@type": "dcat:Distribution",
+    } | filled(
         accessURL=url(root, f"{dataset.folder}/".partition(MEMBER_SEPARATOR)[0].rstrip("/")),
         downloadURL=url(root, files[0]) if is_one_file else None,
         format=_format(dataset),

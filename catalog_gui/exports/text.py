@@ -53,8 +53,11 @@ class UniqueNames:
         return name
 
 
-def namespace(catalog: Catalog) -> str:
-    return catalog.settings.database or catalog.name or "catalog"
+def namespace(catalog: Catalog, dataset: Dataset | None = None) -> str:
+    """A dataset's goes by its own root, so that it stays when another root is removed."""
+    return (
+        catalog.settings.database or (dataset and catalog.root_of(dataset).name) or catalog.name or "catalog"
+    )
 
 
 def format_title(name: str) -> str:

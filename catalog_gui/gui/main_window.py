@@ -87,7 +87,7 @@ class MainWindow(Navigator):
         self.menus.toolbar.setVisible(self.document.is_open)
 
     def _name_window(self) -> None:
-        name = self.document.catalog.name
+        name = self.document.catalog.title
         self.setWindowTitle(
             f"{name.replace('[*]', '[*][*]')} – Catalog Explorer" if name else "Catalog Explorer"
         )

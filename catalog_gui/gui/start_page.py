@@ -40,7 +40,7 @@ class StartPage(QWidget):
 
         columns: list[ListColumn[RecentCatalog]] = [
             ListColumn("Catalog", _name, 22, icon=lambda _: theme.icon("database-outline")),
-            ListColumn("Root", lambda recent: root_text(recent.root), tone=lambda _: "muted"),
+            ListColumn("Root", _roots, tone=lambda _: "muted"),
             ListColumn("Datasets", lambda r: counted(r.datasets, "dataset"), 15, lambda r: r.datasets),
         ]
         self.recent = ItemView(PagedModel(columns), "Recent catalogs")
@@ -102,6 +102,10 @@ class StartPage(QWidget):
         self.recent.setFixedHeight(min(len(catalogs), _RECENT_ROWS) * self.recent.sizeHintForRow(0) + 4)
         for widget in (self.recent, self._recent_title):
             widget.setVisible(bool(catalogs))
+
+
+def _roots(recent: RecentCatalog) -> str:
+    return ", ".join(map(root_text, (recent.root, *recent.other_roots)))
 
 
 def _name(recent: RecentCatalog) -> str:

@@ -14,6 +14,7 @@ from catalog_gui.model.notes import Note, NoteConflict, Orphan
 from catalog_gui.model.question import Question
 from catalog_gui.model.settings import PersonalDataRule, Settings
 from catalog_gui.model.value import Value
+from catalog_gui.model.wording import some_of
 
 
 class Root(Value, frozen=True, kw_only=True):
@@ -68,6 +69,10 @@ class Catalog(Value, frozen=True, kw_only=True):
     def personal_data_rules(self) -> tuple[PersonalDataRule, ...]:
         """Every root's hold for all: what is personal in one place is so in the others."""
         return tuple(dict.fromkeys(rule for root in self.roots for rule in root.settings.personal_data))
+
+    @property
+    def title(self) -> str:
+        return self.name if len(self.roots) == 1 else some_of([root.name for root in self.roots])
 
     @property
     def addresses(self) -> str:

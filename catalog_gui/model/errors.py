@@ -20,6 +20,10 @@ class WrongCall(UserError):
     """A bad option, setting or expression."""
 
 
+class OutOfReach(UserError):
+    """Nothing in a bucket can be read just now."""
+
+
 class Unreadable(Exception):
     """One file gives no table. The reason is a clause about the file, and never quotes a cell."""
 

@@ -18,7 +18,7 @@ from catalog_gui.content.lake import Lake
 from catalog_gui.content.request import RowRequest, request_for, spread
 from catalog_gui.content.workers.inside import WorkerFault
 from catalog_gui.model.dataset import Dataset, Member
-from catalog_gui.model.errors import UserError
+from catalog_gui.model.errors import OutOfReach, UserError
 from catalog_gui.model.progress import Progress
 from catalog_gui.sources.source import cause_of
 from catalog_gui.store.studies import StudyResult
@@ -122,7 +122,7 @@ def read_one(
         request, all_files, sampled = _request(lake, dataset, assignment.masked, all_rows)
         job = partial(_observe, request, all_files, sampled, observers, cache)
         values, try_again = yield from WORKERS.run(job)
-    except CacheRefused:
+    except (CacheRefused, OutOfReach):
         raise
     except (UserError, OSError, WorkerFault) as error:
         values, try_again = {FACTS.name: msgspec.json.encode(Facts(problem=_sentence(error)))}, True

@@ -43,6 +43,22 @@ _NO_KEY_YET = "/"  # No name can be this.
 _SETTINGS_OF_THE_CATALOG = ("database", "publisher", "licence", "environment", "logins")
 
 
+def _parted(overrides: Mapping[str, object]) -> tuple[dict[str, object], dict[str, object]]:
+    """Those for the catalog as a whole, and those for a root."""
+    details = {name: value for name, value in overrides.items() if name in _SETTINGS_OF_THE_CATALOG}
+    return details, {name: value for name, value in overrides.items() if name not in details}
+
+
+def _details_of(saved: Saved) -> dict[str, object]:
+    return _parted(asdict(saved.present[0].settings))[0]
+
+
+def _with_details(saved: Saved, details: Mapping[str, object]) -> Saved:
+    first = saved.present[0]
+    settings = overridden(first.settings, details)
+    return saved if settings == first.settings else saved.with_states(replace(first, settings=settings))
+
+
 class OpenRoot:
     """What is saved of a root, with what has been asked for and is not saved yet."""
 
@@ -172,10 +188,11 @@ class OpenRoots:
         self._run_only = {name: overrides.get(name) for name in RUN_ONLY}
         chosen = _chosen_root(keeper.saved, name, place)
         self._chosen = chosen.key if chosen else None
-        self._by_key = {
-            key: OpenRoot(keeper, key, overrides if self._chosen in (None, key) else self._run_only)
-            for key in keeper.saved.roots
-        }
+        details, own = _parted(overrides)
+        given = {key: own if self._chosen in (None, key) else self._run_only for key in keeper.saved.roots}
+        first = keeper.saved.present[0].key
+        given[first] = given[first] | details
+        self._by_key = {key: OpenRoot(keeper, key, values) for key, values in given.items()}
         if chosen:
             root = self._by_key[chosen.key]
             root.new_place = place if place and place.root != chosen.place.root else None
@@ -214,7 +231,8 @@ class OpenRoots:
     def to_scan(self, key: str | None) -> list[OpenRoot]:
         key, self._chosen = self._chosen if key is None else key, None
         roots = self.present if key is None else [self.at(key)]
-        if len(roots) > 1 and any(lasting(each.settings) != each.saved.state.settings for each in roots):
+        saved = ((root.saved.state.settings, _parted(root.overrides)[1]) for root in roots)
+        if len(roots) > 1 and any(lasting(overridden(settings, own)) != settings for settings, own in saved):
             raise WrongCall(
                 f"Each root has its own settings ({_names_of(self._keeper.saved.present)}); "
                 "give these options to `scan --root NAME`."
@@ -232,6 +250,9 @@ class OpenRoots:
     ) -> Generator[Progress, None, list[Notice]]:
         """A root that is away stops no other. It is an error only if all are, or if it went meanwhile."""
         count = len(self.present)
+        if count > 1 and (details := _parted(self.present[0].overrides)[0]):
+            # The first root may be away, or not among these.
+            self._keeper.change(lambda saved: _with_details(saved, details))
         entry = ScanEntry(self._keeper, roots[0].shown.name if len(roots) < count else None)
         failures: list[tuple[OpenRoot, ScanRun, UserError]] = []
         for root in roots:
@@ -319,7 +340,8 @@ def newcomer(saved: Saved, place: Place, overrides: Mapping[str, object]) -> Sta
 
 
 def _with_root(saved: Saved, place: Place, name: str | None, overrides: Mapping[str, object]) -> Saved:
-    state = newcomer(saved, place, overrides)
+    details, own = _parted(overrides)
+    state = newcomer(saved, place, own)
     name = (state.name if name is None else name).strip()
     if not name or "/" in name or not name.isprintable():
         raise WrongCall(f'"{name}" can\'t name a root; give a name without a slash.')
@@ -327,7 +349,9 @@ def _with_root(saved: Saved, place: Place, name: str | None, overrides: Mapping[
         raise WrongCall(f'The catalog has a root named "{name}" already; give this one another name.')
     keys = (name if number == 1 else f"{name}-{number}" for number in count(1))
     key = state.key if state.key in saved.roots else next(key for key in keys if key not in saved.roots)
-    return saved.followed_by(SavedRoot(replace(state, key=key, given_name=name)))
+    # One that comes back may be the first again.
+    added = saved.followed_by(SavedRoot(replace(state, key=key, given_name=name)))
+    return _with_details(added, _details_of(saved) | details)
 
 
 def without_root(saved: Saved, key: str, annotated: Container[str]) -> Saved:
@@ -344,10 +368,7 @@ def without_root(saved: Saved, key: str, annotated: Container[str]) -> Saved:
     kinds = tuple(dict.fromkeys((*heir.settings.personal_data, *state.settings.personal_data)))
     if kinds != heir.settings.personal_data:
         heir = replace(heir, settings=replace(heir.settings, personal_data=kinds))
-    if saved.present[0].key == key:
-        shared = {name: getattr(state.settings, name) for name in _SETTINGS_OF_THE_CATALOG}
-        heir = replace(heir, settings=replace(heir.settings, **shared))
-    return saved.with_states(heir).followed_by(SavedRoot(state))
+    return _with_details(saved.with_states(heir).followed_by(SavedRoot(state)), _details_of(saved))
 
 
 def require_apart(root: State, present: Sequence[State]) -> None:

@@ -22,6 +22,7 @@ class RecentCatalog(Value, frozen=True):
     name: str
     datasets: int = 0
     scanned: str | None = None
+    other_roots: tuple[str, ...] = ()
 
 
 def data_folder() -> Path:
@@ -56,9 +57,8 @@ def remember_catalog(file: Path, catalog: Catalog) -> None:
 
     if catalog.scanned is None:
         return
-    recent = RecentCatalog(
-        str(file), catalog.roots[0].address, catalog.name, len(catalog.datasets), catalog.scanned
-    )
+    first, *more = (root.address for root in catalog.roots)
+    recent = RecentCatalog(str(file), first, catalog.title, len(catalog.datasets), catalog.scanned, (*more,))
     others = [known for known in _known_catalogs() if known.file != recent.file]
     with suppress(OSError, UserError):
         data_folder().mkdir(parents=True, exist_ok=True)
@@ -71,8 +71,8 @@ def remembered_file(root: str, name: str) -> Path:
     import hashlib
 
     known = _known_catalogs()
-    for catalog in known:
-        if catalog.root == root and os.path.isfile(catalog.file):
+    for catalog in sorted(known, key=lambda each: each.root != root):  # Its own, before one that it joined.
+        if root in (catalog.root, *catalog.other_roots) and os.path.isfile(catalog.file):
             return Path(catalog.file)
     folder = data_folder() / "catalogs"
     try:

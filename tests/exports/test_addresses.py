@@ -129,3 +129,13 @@ def test_the_pandas_code_loads_from_the_real_server(request, fixture):
     assert rows.strip() == str([[2024, "Oslo", 2024], [2025, "Oslo", 2025]])
     with pytest.raises(UserError, match="would take the key odd//twice"):
         loading_code(catalog, odd, "pandas")
+
+
+def test_a_bucket_keeps_its_urns_beside_its_namesake_in_another_cloud(sample, tmp_path):
+    orders = sample.datasets["orders"]
+    roots = (Root(address=S3, base=S3), Root(key="mirror", name="mirror", address=GOOGLE, base=GOOGLE))
+    datasets = (orders, replace(orders, id="mirrored", root="mirror"))
+
+    text = exported(replace(sample.catalog, roots=roots, datasets=datasets), "datahub", tmp_path / "hub.json")
+
+    assert {each["entityUrn"].split(",")[1] for each in json.loads(text)} == {"drive/alder/sales/orders"}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from contextlib import closing
 from datetime import datetime, timedelta
@@ -17,6 +18,7 @@ from catalog_gui.model.notes import NoteEdit, folder_subject
 from catalog_gui.model.progress import Progress
 from catalog_gui.scanning.scan import read_root
 from catalog_gui.workspace.schedule import due_run
+from catalog_gui.workspace.user_data import recent_catalogs
 from catalog_gui.workspace.workspace import Workspace
 
 
@@ -366,6 +368,8 @@ def test_copies_and_joins_span_roots(ok, catalog, lake, depot, rescan, tmp_path)
     put(depot, "crm/customers.csv", customers)
     rows = "".join(f"{n},{1000 + 7 * (n % 60)}\n" for n in range(200))
     put(depot, "parcels.csv", f"parcel_id,customer_id\n{rows}")
+    put(tmp_path, "post/letters.csv", f"letter_id,customer_id\n{rows}200,1007\n")
+    ok("add-root", catalog, tmp_path / "post")
     ok("add-root", catalog, depot)
     ids = {name: each["id"] for name, each in rescan().items()}
 
@@ -374,7 +378,10 @@ def test_copies_and_joins_span_roots(ok, catalog, lake, depot, rescan, tmp_path)
     copies = {each["id"]: each["copy_of"]["dataset"] for each in studied["datasets"] if each["copy_of"]}
     assert copies == {ids["depot/customers"]: ids["lake/customers"]}
     joins = {(each["from"]["dataset"], each["to"]["dataset"]) for each in studied["relationships"]}
-    assert joins == {(ids["depot/parcels"], ids["lake/customers"])}
+    assert joins == {
+        (ids["depot/parcels"], ids["depot/customers"]),  # A root keeps the joins that it has alone.
+        (ids["post/letters"], ids["lake/customers"]),
+    }
     ok("study", catalog, "--cleanup", tmp_path / "clean.csv")
     (line,) = (tmp_path / "clean.csv").read_text().splitlines()[1:]
     assert line.startswith("depot/crm/customers.csv,")
@@ -454,3 +461,86 @@ def test_the_journal_brings_back_each_roots_edits_after_a_sync(both, ok, catalog
     catalog.write_bytes(synced)
 
     assert notes_on_orders(rescan()) == [("Sold", None), ("Shipped", None)]
+
+
+@pytest.fixture
+def exported(ok, catalog, tmp_path):
+    def exported(name):
+        ok("export", catalog, tmp_path / name)
+        return (tmp_path / name).read_text()
+
+    return exported
+
+
+@pytest.mark.parametrize("how", ["all roots", "the second", "the first is away", "with a new root"])
+def test_the_details_for_portals_are_the_catalogs_whichever_root_is_scanned(
+    ok, catalog, lake, both, exported, tmp_path, how
+):
+    ok("annotate", catalog, "depot/orders", "--owner", "Bo Ek")
+    details = ("--publisher", "Alder", "--licence", "CC0-1.0", "--environment", "DEV", "--login", "Bo Ek=bek")
+    if how == "the first is away":
+        lake.rename(tmp_path / "elsewhere")
+    if how == "with a new root":
+        put(tmp_path, "post/letters.csv", "letter,weight\n1,20\n")
+        ok("add-root", catalog, tmp_path / "post", *details)
+    else:
+        ok("scan", catalog, *details, *["--root", "depot"] * (how == "the second"))
+
+    portal, hub = exported("out.jsonld"), exported("out.datahub.json")
+    assert ("Alder" in portal, "license" in json.loads(portal)) == (True, True)
+    assert ("corpuser:bek" in hub, ",DEV)" in hub, ",PROD)" in hub) == (True, True, False)
+
+
+def test_a_first_root_that_comes_back_brings_no_outdated_details(ok, catalog, lake, both, exported):
+    ok("scan", catalog, "--publisher", "Alder")
+    ok("remove-root", catalog, "lake")
+    assert "Alder" in exported("out.jsonld")
+
+    ok("scan", catalog, "--publisher", "Finch")
+    ok("add-root", catalog, lake)
+
+    assert json.loads(exported("out.jsonld"))["publisher"]["foaf:name"] == "Finch"
+
+
+@pytest.mark.parametrize("name", ["out.jsonld", "out.datahub.json"])
+def test_removing_the_first_root_changes_no_identifier_of_the_others(ok, catalog, both, exported, name):
+    identifier = re.compile(rf'"(urn:[^"]*{both["depot/orders"]["id"]}[^"]*)"')
+    before = identifier.findall(exported(name))
+
+    ok("remove-root", catalog, "lake")
+
+    assert identifier.findall(exported(name)) == before != []
+
+
+@pytest.mark.parametrize(("name", "seconds_older"), [("backup", 60), ("depot", 0)])
+def test_the_copies_are_in_the_root_that_mirrors_the_first(ok, catalog, lake, tmp_path, name, seconds_older):
+    for table in ("north", "south", "east", "west"):
+        put(lake, f"{table}.csv", f"{table}_id,{table}\n" + "".join(f"{n},{table} {n}\n" for n in range(30)))
+    for file in shutil.copytree(lake, tmp_path / name).rglob("*.csv"):
+        os.utime(file, ns=(0, file.stat().st_mtime_ns - seconds_older * 10**9))
+    ok("add-root", catalog, tmp_path / name)
+    ok("scan", catalog)
+
+    datasets = ok("study", catalog, "--json")["datasets"]
+
+    assert {each["root"] for each in datasets if each["copy_of"]} == {name}
+
+
+def test_a_study_names_what_it_could_not_reach(run, catalog, depot, both):
+    run("study", catalog)
+    shutil.rmtree(depot)
+
+    status, output, errors = run("study", catalog, "--again")
+
+    assert (status, "Read 2 datasets." in output) == (0, True)
+    assert "depot/orders" in errors
+    assert "pallets" in errors
+
+
+def test_opening_any_of_its_roots_finds_the_windows_catalog(catalog, lake, depot, both):
+    Workspace.open(str(catalog), remember=True)
+
+    assert [(each.name, each.other_roots) for each in recent_catalogs()] == [
+        ("lake and depot", (str(depot),))
+    ]
+    assert [Workspace.open(str(root), remember=True).catalog_file for root in (lake, depot)] == [catalog] * 2

@@ -1,5 +1,7 @@
 """The steward's own kinds of personal data."""
 
+from itertools import chain
+
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLineEdit, QVBoxLayout, QWidget
@@ -33,7 +35,7 @@ class PersonalDataRulesDialog(QDialog):
         ]
         self.rules = ItemView(PagedModel(columns), "Rules")
         self.rules.empty_text = "You have no rules yet."
-        self.rules.rows.set_items(document.settings.personal_data)
+        self.rules.rows.set_items(list(dict.fromkeys(chain.from_iterable(self._held().values()))))
         self.rules.selection_changed.connect(self._show_selected)
         self.name, self.columns, self.values, self.risk = QLineEdit(), QLineEdit(), QLineEdit(), QComboBox()
         self.risk.addItems([risk.capitalize() for risk in RISKS])
@@ -58,6 +60,11 @@ class PersonalDataRulesDialog(QDialog):
         layout.addWidget(self.problem)
         layout.addLayout(row_of(self.add, self.remove, None, button("Cancel", self.reject), self.save))
         self._show_selected()
+
+    def _held(self) -> dict[str, tuple[PersonalDataRule, ...]]:
+        """By the roots' keys. Whichever holds a rule, it is for all."""
+        document = self._document
+        return {root.key: document.settings_of(root.key).personal_data for root in document.catalog.roots}
 
     def _show_selected(self) -> None:
         self._edited = next(iter(self.rules.selected_items()), None)
@@ -95,7 +102,17 @@ class PersonalDataRulesDialog(QDialog):
         return True
 
     def _save(self) -> None:
-        if self._take_form():
-            settings = replace(self._document.settings, personal_data=tuple(self.rules.rows.items))
-            self._document.apply_settings(settings, "Change the rules on personal data")
-            self.accept()
+        if not self._take_form():
+            return
+        document, held, listed = self._document, self._held(), self.rules.rows.items
+        wanted = {root: tuple(rule for rule in rules if rule in listed) for root, rules in held.items()}
+        first, *others = held
+        wanted[first] = tuple(
+            rule for rule in listed if rule in held[first] or not any(rule in held[each] for each in others)
+        )
+        if wanted != held:
+            document.undo_stack.beginMacro(label := "Change the rules on personal data")
+            for root, rules in wanted.items():
+                document.apply_settings(replace(document.settings_of(root), personal_data=rules), label, root)
+            document.undo_stack.endMacro()
+        self.accept()

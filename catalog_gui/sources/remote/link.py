@@ -13,7 +13,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from catalog_gui.model.connection import Connection
-from catalog_gui.model.errors import UserError, WrongCall
+from catalog_gui.model.errors import OutOfReach, UserError, WrongCall
 from catalog_gui.model.value import Value
 from catalog_gui.sources.remote.credentials import Keys, stored_keys
 from catalog_gui.sources.remote.store import GONE, Refusal, Remedy, Store
@@ -78,7 +78,7 @@ class Link:
         self._opened_at = self._given_up_at = float("-inf")
 
     def ask(self, request: Callable[[Store], Answer], *, was_listed: bool) -> Answer:
-        """Raises OSError where the object or folder is to blame, and UserError where nothing can be had.
+        """Raises OSError where the object or folder is to blame, and OutOfReach where nothing can be had.
 
         Once the root `was_listed`, access that is lost is waited for: new keys or a VPN may be on their way.
         """
@@ -154,7 +154,7 @@ class Link:
             return FileNotFoundError(errno.ENOENT, refusal.cause)
         if refusal.remedy in (Remedy.PERMISSION, Remedy.NONE):
             return Refused(refusal)
-        return UserError(f"{self._connection.root} can't be read: {refusal.cause}.")
+        return OutOfReach(f"{self._connection.root} can't be read: {refusal.cause}.")
 
 
 _finding = threading.Lock()

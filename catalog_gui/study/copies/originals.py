@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence, Set
 
 from catalog_gui.model.dataset import Dataset, Status
+from catalog_gui.model.notes import rooted
 from catalog_gui.paths import vocabulary
 
 _ASIDE_WORDS = (
@@ -19,7 +20,7 @@ _PERSONAL_FOLDER = re.compile(r"(^|/)((users|homes?|benutzer)/|(personal|private
 
 def signs_of_a_copy(dataset: Dataset) -> int:
     """How many things in its path, or its status, say that it was put aside."""
-    path = dataset.members[0].entry.path.casefold()
+    path = rooted(dataset.root, dataset.members[0].entry.path).casefold()
     return (
         len(_ASIDE_WORDS.intersection(_WORD.findall(path)))
         + bool(_NUMBERED_COPY.search(path))
@@ -33,7 +34,7 @@ def likeliest_original_first(datasets: Sequence[Dataset], noted: Set[str]) -> li
 
     def rank(dataset: Dataset) -> tuple[object, ...]:
         entry = dataset.members[0].entry
-        place = entry.in_archive, entry.path.count("/"), len(entry.path), entry.path, dataset.id
+        place = entry.in_archive, entry.path.count("/"), len(entry.path), entry.path, dataset.root, dataset.id
         return signs_of_a_copy(dataset), dataset.id not in noted, dataset.stamp, *place
 
     return sorted(datasets, key=rank)

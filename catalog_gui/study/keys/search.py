@@ -15,6 +15,7 @@ from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.keys import FoundKeys, Join, JoinMatch, Link, Measured, Standing
 from catalog_gui.model.progress import Progress
+from catalog_gui.study.copies.originals import likeliest_original_first
 from catalog_gui.study.keys import names
 from catalog_gui.study.keys.book import KeyBook
 from catalog_gui.study.keys.candidates import NameIndex, ValueIndex
@@ -60,11 +61,13 @@ class JoinSearch:
         found: dict[str, FoundKeys] = {}
         tables: list[KeyTable] = []
         by_values: dict[str, ValueIndex] = defaultdict(ValueIndex)
+        stand_ins = _stand_ins(datasets)
         for number, (dataset, place) in enumerate(zip(datasets, places_of(datasets), strict=True)):
             yield self._step
             sketch = self._sketch(dataset)
             found[dataset.id] = FoundKeys(sketch.primary)
-            if dataset.copy_of is None:  # A copy would only repeat its original's joins, or steal them.
+            # Any other copy would only repeat its original's joins, or steal them.
+            if dataset.copy_of is None or dataset.id in stand_ins:
                 tables.append(table := outline(dataset, number, place, self._key(dataset, sketch), sketch))
                 for column in table.columns.values():
                     if values := self._values(dataset, (column.field,)):
@@ -78,7 +81,8 @@ class JoinSearch:
             joins[table.dataset.id] = list(self._composite_joins(table, by_names))
             for column in table.columns.values():
                 parents = dict.fromkeys((*by_names.parents(column), *unnamed.get(column, ())))
-                joins[table.dataset.id] += yield from self._single_joins(column, list(parents))
+                within_reach = [each for each in parents if _may_meet(table, each.table)]
+                joins[table.dataset.id] += yield from self._single_joins(column, within_reach)
             joins[table.dataset.id] = list(_without_synonyms(joins[table.dataset.id], keys))
         for join in self._book.joins:
             if join.standing is not Standing.REJECTED:
@@ -250,6 +254,21 @@ class JoinSearch:
 def _has_most_combinations(table: KeyTable) -> bool:
     rows = table.dataset.studied.rows if table.dataset.studied else 0
     return 2 * rows > prod(table.columns[field].distinct for field in table.key)
+
+
+def _stand_ins(datasets: Sequence[Dataset]) -> set[str]:
+    """One copy in each root that lacks the original, so that a new root takes no join from another."""
+    roots = {each.id: each.root for each in datasets}
+    chosen: dict[tuple[str, str], str] = {}
+    for copy in likeliest_original_first([each for each in datasets if each.copy_of], frozenset()):
+        if copy.copy_of and roots.get(copy.copy_of.dataset) != copy.root:
+            chosen.setdefault((copy.root, copy.copy_of.dataset), copy.id)
+    return set(chosen.values())
+
+
+def _may_meet(child: KeyTable, parent: KeyTable) -> bool:
+    """A copy stands in for its original only in its own root."""
+    return child.dataset.root == parent.dataset.root or not (child.dataset.copy_of or parent.dataset.copy_of)
 
 
 def _is_worth_reading(child: KeyColumn, parent: KeyColumn, name: float) -> bool:

@@ -13,7 +13,7 @@ from msgspec import Raw
 from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.dataset import Dataset
-from catalog_gui.model.errors import UserError
+from catalog_gui.model.errors import OutOfReach, UserError
 from catalog_gui.model.progress import Progress
 from catalog_gui.store.studies import StudyResult
 from catalog_gui.study.facts import FACTS
@@ -66,7 +66,8 @@ class Study:
         """
         self.lake, self._buckets = workspace, buckets
         self._read: set[str] = set()  # The datasets' ids.
-        self._out_of_reach: set[str] = set()
+        self.out_of_reach: set[str] = set()  # Likewise. What was known of them stays.
+        self._cut_off: dict[str, OutOfReach] = {}  # By the roots' keys.
         self._only, self._read_whole, self._again, self._wanted = only, read_whole, again, wanted
         self._cores = max(1, (os.cpu_count() or 1) - in_background)
         self._overlay = workspace.study_overlay
@@ -91,7 +92,9 @@ class Study:
         return self._cache.read(assignment.entry(observer), observer.result) if assignment else None
 
     def may_read(self, root: Root) -> bool:
-        return not root.away and (self._buckets or not root.location.is_remote)
+        return (
+            not root.away and root.key not in self._cut_off and (self._buckets or not root.location.is_remote)
+        )
 
     def earlier(self, part: StudyPart[T]) -> Mapping[str, T]:
         return self._overlay.learned(part, self.lake.study_sections).results
@@ -127,8 +130,8 @@ class Study:
                     yield from self._take(step)
                 except Exception as error:  # Copies must be found and masked, whatever a README does.
                     failures.append(error)
-        if failures:
-            raise failures[0]
+        for failure in (*failures, *self._cut_off.values()):
+            raise failure
         return self.catalog
 
     def _assign(self) -> Iterator[Progress]:
@@ -150,7 +153,7 @@ class Study:
 
     def _is_lost(self, assignment: Assignment, cached: set[str]) -> bool:
         entries = (assignment.entry(each) for each in OBSERVERS if not each.in_catalog)
-        is_in_reach = assignment.dataset.id not in self._out_of_reach
+        is_in_reach = assignment.dataset.id not in self.out_of_reach
         return is_in_reach and self._is_saved(FACTS, assignment) and not cached.issuperset(entries)
 
     def _is_saved(self, observer: Observer[Any], assignment: Assignment) -> bool:
@@ -172,7 +175,12 @@ class Study:
             facts = self.result(FACTS, assignment.dataset)
             was_whole = facts is not None and not facts.sampled and facts.problem is None
             all_rows = was_whole or assignment.dataset.id in self._read_whole
-            return read_one(self.lake, self._cache, assignment, all_rows=all_rows)
+            if (root := assignment.dataset.root) not in self._cut_off:
+                try:
+                    return (yield from read_one(self.lake, self._cache, assignment, all_rows=all_rows))
+                except OutOfReach as error:  # The other roots are studied first.
+                    self._cut_off[root] = error
+            return {}
 
         done, save_at = total - len(due), time.monotonic() + _SECONDS_BETWEEN_SAVES
         with ExitStack() as ending:
@@ -183,7 +191,6 @@ class Study:
                 if outcome:
                     assignment, results = outcome
                     done += 1
-                    self._read.add(assignment.dataset.id)
                     self._note(assignment, results)
                     if (now := time.monotonic()) >= save_at or assignment.dataset.id == self._wanted():
                         shown = self._save()
@@ -200,13 +207,14 @@ class Study:
                 f"{missing[0].address} does not exist; mount the drive, or point the catalog at it."
             )
         away = {root.key for root in roots if root in missing or not self.may_read(root)}
-        self._out_of_reach.update(each.dataset.id for each in due if each.dataset.root in away)
+        self.out_of_reach.update(each.dataset.id for each in due if each.dataset.root in away)
         return [each for each in due if each.dataset.root not in away]
 
     def _note(self, assignment: Assignment, results: Results) -> None:
-        if results[FACTS.name].recipe == TRY_AGAIN and self._is_saved(FACTS, assignment):
-            self._out_of_reach.add(assignment.dataset.id)  # That spoils nothing that is known.
+        if not results or (results[FACTS.name].recipe == TRY_AGAIN and self._is_saved(FACTS, assignment)):
+            self.out_of_reach.add(assignment.dataset.id)  # That spoils nothing that is known.
             return
+        self._read.add(assignment.dataset.id)
         for name, result in results.items():
             self._unsaved.setdefault(name, {})[result.dataset] = result
 
@@ -235,7 +243,7 @@ class Study:
         return self._again or not is_done
 
     def _take(self, step: Step[Any]) -> Generator[Progress, None, None]:
-        recipe = TRY_AGAIN if self._out_of_reach else self._recipe(step)
+        recipe = TRY_AGAIN if self.out_of_reach else self._recipe(step)
         results = yield from step.run(self)
         self._unsaved[step.name] = {
             id: StudyResult(id, each.mark, recipe, Raw(msgspec.json.encode(results.get(id))))

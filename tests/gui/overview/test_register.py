@@ -67,3 +67,28 @@ def test_a_rule_typed_in_the_window_is_checked_and_then_applied(write, open_wind
 
     first = register.table.rows.items[0]
     assert (first.column, first.kind, first.risk) == ("badge", "Badge", "high")
+
+
+def test_the_rules_of_every_root_are_listed_and_changed_in_one_step(write, open_window, settle, tmp_path):
+    write("people.csv", PEOPLE)
+    (depot := tmp_path / "depot").mkdir()
+    (depot / "pallets.csv").write_text("pallet,weight\n1,40\n")
+    window = open_window()
+    document = window.document
+    document.workspace.add_root(str(depot), None, {"personal_data": [{"name": "Tag", "columns": ["tag"]}]})
+    document.publish()
+    assert window.windowTitle().startswith("lake and depot")
+    register_of(window, settle).rules.click()
+    dialog = dialog_of(window, PersonalDataRulesDialog)
+
+    dialog.rules.setCurrentIndex(dialog.rules.rows.index(0, 0))
+    dialog.name.setText("Badge")
+    dialog.save.click()
+    settle(document)
+    assert [(rule.name, rule.columns) for rule in document.catalog.personal_data_rules] == [
+        ("Badge", ("tag",))
+    ]
+
+    window.menus.undo.trigger()
+    settle(document)
+    assert [rule.name for rule in document.catalog.personal_data_rules] == ["Tag"]

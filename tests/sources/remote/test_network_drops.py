@@ -107,9 +107,21 @@ def test_a_study_that_a_long_drop_ended_goes_on_later(bucket, run, scan, tmp_pat
     scan("--catalog", saved := tmp_path / "a.catalog", source=bucket.root)
     bucket.refuse("", None)
 
-    errors = run("study", saved)[2]
+    status, _, errors = run("study", saved)
     bucket.mend()
     (people,) = json.loads(run("study", saved, "--json")[1])["datasets"]
 
-    assert "does not answer" in errors
+    assert (status, errors.count("does not answer")) == (1, 1)
     assert people["fields"][1]["sensitive"] == "pii:email"
+
+
+def test_a_study_reads_the_other_roots_before_a_long_drop_fails_it(bucket, run, scan, write, tmp_path):
+    bucket.put("orders.csv", ORDERS)
+    write("people.csv", "id,email\n" + "".join(f"{n},person{n}@example.com\n" for n in range(30)))
+    scan("--catalog", saved := tmp_path / "a.catalog")
+    run("add-root", saved, bucket.root)
+    scan(source=saved)
+    bucket.refuse("", None)
+
+    assert run("study", saved)[0] == 1
+    assert scan(source=saved)["datasets"][0]["fields"][1]["sensitive"] == "pii:email"
