@@ -311,6 +311,11 @@ def _root_at(states: Sequence[State], place: Place) -> State | None:
     return next((state for state in states if _way_down(state.place, place) == ""), None)
 
 
+def has_left(saved: Saved, place: Place) -> bool:
+    """It was a root of this catalog, and has been removed."""
+    return _root_at(saved.present, place) is None and _root_at(saved.states, place) is not None
+
+
 def _chosen_root(saved: Saved, name: str | None, place: Place | None) -> State | None:
     """The root that a call means, by its name or by where it is now. None for all of them."""
     if place is None:

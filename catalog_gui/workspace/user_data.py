@@ -66,11 +66,11 @@ def remember_catalog(file: Path, catalog: Catalog) -> None:
             temporary.write_text(json.dumps(msgspec.to_builtins([recent, *others]), indent=1))
 
 
-def remembered_file(root: str, name: str) -> Path:
+def remembered_file(root: str, name: str, but: Path | None = None) -> Path:
     """The catalog last used for this root, or a new name in the data folder."""
     import hashlib
 
-    known = _known_catalogs()
+    known = [each for each in _known_catalogs() if each.file != str(but)]
     for catalog in sorted(known, key=lambda each: each.root != root):  # Its own, before one that it joined.
         if root in (catalog.root, *catalog.other_roots) and os.path.isfile(catalog.file):
             return Path(catalog.file)
@@ -80,7 +80,7 @@ def remembered_file(root: str, name: str) -> Path:
     except OSError as error:
         raise UserError(f"Can't keep catalogs in {folder}: {error.strerror}.") from error
     # A catalog that was pointed at another root keeps its file's name.
-    moved = {catalog.file for catalog in known if catalog.root != root}
+    moved = {catalog.file for catalog in known if catalog.root != root} | {str(but)}
     label = re.sub(r"[^\w-]+", "_", name)[:40]
     digest = os.fsencode(root)
     while True:

@@ -35,6 +35,7 @@ from catalog_gui.workspace.regrouping import next_state
 from catalog_gui.workspace.roots import (
     OpenRoot,
     OpenRoots,
+    has_left,
     newcomer,
     place_at,
     root_named,
@@ -112,11 +113,14 @@ class Workspace:
                 keeper.save_as(file)
         else:
             place = place_at(source, must_exist=not remember)
+            state = State(place=place, settings=lasting(replace(Settings(), **values)))
             if remember and file is None:
                 file = user_data.remembered_file(place.root, place.name)
+            keeper = Keeper(file, state)
+            if remember and catalog_file is None and has_left(keeper.saved, place):
+                keeper = Keeper(file := user_data.remembered_file(place.root, place.name, but=file), state)
             if remember and file and not file.exists():
                 place_at(source)
-            keeper = Keeper(file, State(place=place, settings=lasting(replace(Settings(), **values))))
         return cls(keeper, OpenRoots(keeper, values, root, place), remember)
 
     @classmethod

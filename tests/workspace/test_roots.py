@@ -537,10 +537,12 @@ def test_a_study_names_what_it_could_not_reach(run, catalog, depot, both):
     assert "pallets" in errors
 
 
-def test_opening_any_of_its_roots_finds_the_windows_catalog(catalog, lake, depot, both):
+def test_opening_any_of_its_roots_finds_the_windows_catalog(ok, catalog, lake, depot, both):
     Workspace.open(str(catalog), remember=True)
 
     assert [(each.name, each.other_roots) for each in recent_catalogs()] == [
         ("lake and depot", (str(depot),))
     ]
     assert [Workspace.open(str(root), remember=True).catalog_file for root in (lake, depot)] == [catalog] * 2
+    ok("remove-root", catalog, "depot")
+    assert Workspace.open(str(depot), remember=True).catalog_file != catalog

@@ -147,6 +147,8 @@ class JoinSearch:
     def _composite_joins(self, child: KeyTable, index: NameIndex) -> Iterator[Join]:
         best: dict[frozenset[str], tuple[tuple[bool, float, bool, float], Join]] = {}
         for parent, columns in index.composite_parents(child):
+            if not _may_meet(child, parent):
+                continue
             link = Link(
                 child.dataset.id, tuple(each.field for each in columns), parent.dataset.id, parent.key
             )
