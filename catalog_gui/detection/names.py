@@ -106,9 +106,13 @@ def _name(draft: Draft, owners: _Owners, root_name: str) -> str:
     sample = sorted(spread(draft.files), key=lambda file: file.name.marked)
     folders = list(_worded_folders(sample))
     own = list(takewhile(lambda folder: owners.get(folder.path) is draft, folders))
-    if name := _plain_name(draft, sample, own[0] if own else None):
-        return name
+    home = own[0] if own else None
+    folder_subject = home.name if home and _names_its_files(home, draft) else ""
+    if len(folder_subject) > _SHORTEST_WORD:
+        return folder_subject
     of_files = _files_clue(sample, draft)
+    if name := _plain_name(of_files, folder_subject, home):
+        return name
     own_clues = [
         of_files,
         *(_folder_clue(folder, draft) for folder in own),
@@ -136,12 +140,8 @@ def _name(draft: Draft, owners: _Owners, root_name: str) -> str:
     return _qualified(subject.text, next(filter(None, news), ""))
 
 
-def _plain_name(draft: Draft, sample: Sequence[File], own: _NamingFolder | None) -> str:
-    """That of its own folder or of its files, if either is a subject."""
-    folder = own.name if own and _names_its_files(own, draft) else ""
-    if len(folder) > _SHORTEST_WORD:
-        return folder
-    of_files = _files_clue(sample, draft)
+def _plain_name(of_files: _Clue, folder: str, own: _NamingFolder | None) -> str:
+    """That of its files, or the short one of its own folder, if either is a subject."""
     if of_files.says is not _Says.THE_SUBJECT:
         return folder
     if folder and (len(of_files.text) <= _SHORTEST_WORD or any(map(str.isdigit, of_files.text))):
@@ -203,10 +203,11 @@ def _files_clue(sample: Sequence[File], draft: Draft) -> _Clue:
     if text.lower() in vocabulary.CAPTION_WORDS and not sample[0].member.period:
         return _Clue(f"{text} {', '.join(_few_numbers(draft))}".strip(), _Says.A_DETAIL)
     # The `region` of `region_BB` and `region_TH` only says what there is a file for.
-    is_key = text.lower() in vocabulary.THINGS and len({file.name.words for file in sample}) > 1
+    is_key = text.lower() in vocabulary.KEY_WORDS and len({file.name.words for file in sample}) > 1
     return _Clue(text, min(_says(text), _Says.A_DETAIL) if is_key or _is_cryptic(text) else _says(text))
 
 
+@lru_cache(maxsize=4096)
 def _is_cryptic(name: str) -> bool:
     """`dfm`, `df_lat_lon` or `sd__precinct`: abbreviations, with at most what there is a row for."""
     if _SHORT_WORD.fullmatch(name) or any(map(str.isdigit, name)):  # `H-2A` and `pm10` are known by these.

@@ -8,6 +8,7 @@ from itertools import pairwise
 from catalog_gui.paths import vocabulary
 from catalog_gui.paths.naming_parts import naming_parts
 from catalog_gui.paths.tokens import (
+    LONG_ID,
     Kind,
     Piece,
     file_name,
@@ -32,8 +33,11 @@ def constant_part(names: Sequence[str], is_folder: bool = False) -> str:
     return _constant_part(tuple(dict.fromkeys(names)), is_folder)
 
 
+@lru_cache(maxsize=4096)
 def readable(name: str) -> str:
     """`Sheet1` for `045613e2-….xlsx_Sheet1.csv`: without suffixes and long ids, if anything else is left."""
+    if "." not in name and len(name) < LONG_ID:
+        return stem(name)
     short = stem(_INNER_SUFFIX.sub("", with_ids_elided(name)))
     return re.sub("[-_. ]*…", "", short).strip("-_. ") or stem(name)
 
@@ -153,7 +157,8 @@ def _extends(at: int, words: list[int], found: Sequence[Piece], texts: list[str]
 def _spelt(name: str, found: Sequence[Piece], kept: list[int]) -> str:
     result = name[found[kept[0]].start : found[kept[0]].end]
     for earlier, at in pairwise(kept):
-        after, before = (name[found[each].end : found[each + 1].start] for each in (earlier, at - 1))
-        gap = (before or after) if _INNER_SUFFIX.match(name, found[earlier].end) else (after or before)
+        gap = name[found[earlier].end : found[earlier + 1].start]
+        if not gap or (gap == "." and _INNER_SUFFIX.match(name, found[earlier].end)):
+            gap = name[found[at - 1].end : found[at].start]
         result += gap + name[found[at].start : found[at].end]
     return result

@@ -57,6 +57,8 @@ THINGS = _words(
     "bezirk bundesland cidade ciudad comuna commune comune departamento departement estacion estado filiale "
     "gemeente gemeinde kommune kreis landkreis municipio pais provincia provincie regione ville"
 )
+# Before the part of a file's name that varies, these only say what that part is.
+KEY_WORDS = THINGS | _words("indicator measure metric variable")
 # The number after one of these counts files or runs, and names nothing.
 COUNTER_WORDS = GENERIC_WORDS | _words(
     "attempt block build delta dump epoch extract iteration job load log offset output page partition piece "
@@ -101,7 +103,7 @@ VAGUE_WORDS = CAPTION_WORDS | _words(
     "overview per page queries query report reports result results round sample samples schema series "
     "sim snapshots statistics stats sub summaries summary tables the time "
     "timeseries total totals value values womens "
-    "adopted charts converted female figs figures junior large main male medium men metric proposed senior "
+    "adopted charts converted female figs figures junior large main male men proposed senior "
     "small supplementary women "
     "bericht berichte ergebnisse informe informes rapport rapports relatorio relatório resultados "
     "resultats résultats risultati"
