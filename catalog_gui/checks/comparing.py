@@ -1,6 +1,6 @@
 """Applies the rules to some of a feed's deliveries, and reads no more than they need."""
 
-from collections.abc import Generator, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence, Set
 from functools import cache, partial
 
 from msgspec.structs import replace
@@ -14,6 +14,7 @@ from catalog_gui.checks.deliveries import (
     in_runs,
     manner_of,
     name_in,
+    senders_of,
     whole_of,
 )
 from catalog_gui.checks.lateness import local
@@ -56,6 +57,7 @@ class Comparer:
         due = {at for at, each in enumerate(series) if each.label in news or each.token in still_open}
         self._read = self._on.kept.of(dataset) if due else {}
         scant, key = cache(lambda at: sketch_of(dataset, series[at])), cache(lambda at: _key(series[at]))
+        senders = cache(lambda at: senders_of(dataset, series[at]))
         worth_keeping = set(range(len(series))[-COMPARED_WITH:])
         past: list[rules.Verdict] = []
         failures: list[FailedCheck] = []
@@ -74,6 +76,10 @@ class Comparer:
                 sketches = {each: _with_content(scant(each), self._read.get(key(each))) for each in wanted}
                 if is_established or delivery.label in news:  # Or else the earlier verdict stands.
                     breaches = self._breaches(delivery, at, sketches, places, twins)
+                    if is_established and not any(each.kind == "unreadable" for each in breaches):
+                        apart = yield from self._of_senders(at, senders, places)
+                        if len(apart) == 1 or not breaches:
+                            breaches = [breach for some in apart for breach in some] or breaches
                     found = [delivery.failure(dataset, each) for each in breaches]
                 if found or at == max(due):
                     worth_keeping |= wanted
@@ -81,8 +87,35 @@ class Comparer:
             failed = () if delivery.token in accepted else [each.kind for each in found]
             past.append(rules.Verdict(delivery.rows, failed if delivery.members else ["unreadable"]))
         if due:
-            self._keep(map(key, worth_keeping))
+            shares = (share for at in worth_keeping for share in senders(at).values())
+            self._keep([*map(key, worth_keeping), *map(_key, shares)])
         return in_runs(failures, series)
+
+    def _of_senders(
+        self,
+        at: int,
+        senders: Callable[[int], Mapping[tuple[str, ...], Delivery]],
+        places: Mapping[str, Sequence[int]],
+    ) -> Generator[Progress, None, list[list[Breach]]]:
+        """The breaches of each steady sender that has any, which the others' rows would drown."""
+        found, wanted = [], {at}.union(*places.values())
+        for name, share in senders(at).items():
+            shares = {each: senders(each)[name] for each in wanted if name in senders(each)}
+            if len(shares) <= FEWEST_COMPARED:
+                continue
+            yield from self._sketch({_key(each): each for each in shares.values()})
+            sketches = {
+                place: _with_content(sketch_of(self._dataset, each), self._read.get(_key(each)))
+                for place, each in shares.items()
+            }
+            own = {
+                kind: [e for e in some if e in shares and (sketches[e].rows != 0 or kind == "no-rows")]
+                for kind, some in places.items()
+            }
+            file = share.files[0] if len(share.files) == 1 else None
+            if breaches := self._breaches(share, at, sketches, own):
+                found.append([replace(each, file=each.file or file) for each in breaches])
+        return found
 
     def judge_version(
         self, record: FeedRecord

@@ -1,7 +1,10 @@
 """A dataset's files as deliveries: a period's files together, a file each, or all of them as one."""
 
+import re
+from collections import Counter
 from collections.abc import Collection, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import and_
 from typing import Literal
 
 from msgspec.structs import replace
@@ -22,6 +25,9 @@ from catalog_gui.study.marks import digest
 COMPARED_WITH = 14  # Two weeks of a daily feed, so that each weekday is there twice.
 FEWEST_COMPARED = 7
 _PART_OF_A_JOB = "part-"  # Spark and Hive write these together, and split the rows anyhow.
+_NUMBERED_PART = re.compile(r"part-.*|(part|data|chunk)?[\d_-]+\..*")
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+_MOST_SENDERS = 12  # Each adds its own false alarms.
 
 Manner = Literal["dated", "file by file", "in place"]
 
@@ -74,7 +80,7 @@ def failure_of(
     id: str, name: str, breach: Breach, token: str, *, file: str | None = None, period: Period | None = None
 ) -> FailedCheck:
     return FailedCheck(
-        id=digest((token, breach.kind))[:10],
+        id=digest((token, breach.kind, breach.file))[:10],
         dataset=id,
         name=name,
         kind=breach.kind,
@@ -198,6 +204,24 @@ def deliveries_of(
     unread = grouped(unreadable, lambda file: (period := _period_of(file.path)) and period.at(grain))
     periods = sorted(period for period in {*read, *unread} if period)
     return [_delivery(dataset, period, read.get(period, ()), unread.get(period, ())) for period in periods]
+
+
+def senders_of(dataset: Dataset, delivery: Delivery) -> dict[tuple[str, ...], Delivery]:
+    """The shares of a period's branches or regions, by the words that tell their paths apart."""
+
+    def words(path: str) -> list[str]:
+        folder, _, name = path.rpartition("/")
+        return _WORD.findall(folder if _NUMBERED_PART.fullmatch(name) else path)
+
+    by_file = grouped(delivery.members, lambda member: tuple(words(member.entry.path)))
+    if not 1 < len(by_file) <= _MOST_SENDERS:
+        return {}
+    shared = list(map(Counter, by_file))
+    common = reduce(and_, shared)
+    return {
+        tuple((own - common).elements()): _delivery(dataset, delivery.period, members, ())
+        for own, members in zip(shared, by_file.values(), strict=True)
+    }
 
 
 def name_in(dataset: Dataset, path: str) -> str:

@@ -159,7 +159,9 @@ def proposals(catalog: Catalog, dataset: Dataset, profile: Profile | None) -> li
     found = [*_of_deliveries(dataset), *_of_keys(catalog, dataset)]
     if profile and profile.rows >= _ROWS_TO_GO_BY:
         hidden, names = sensitive_names(dataset), {field.name for field in dataset.fields}
-        for column in (each for each in profile.columns if each.name in names):
+        failures = (each for each in catalog.failures if each.dataset == dataset.id)
+        spoilt = {name for each in failures for name in (each.field, *each.other_fields)}  # No measure.
+        for column in (each for each in profile.columns if each.name in names and each.name not in spoilt):
             is_sensitive = column.name in hidden or column.masked or column.suspicion or column.values_dropped
             found += _of_column(dataset, column, may_quote=not is_sensitive)
     found.sort(key=lambda each: each.kind == "not-null")  # They are many, and would bury the others.

@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterator, Mapping, Sequence
 from datetime import datetime, time
 from typing import Any
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,7 +17,7 @@ from catalog_gui.content.arrays.as_text import as_text
 from catalog_gui.content.request import RowRequest
 from catalog_gui.content.rows.stream import Chunk, DatasetRows, Sink
 from catalog_gui.model.progress import Progress
-from catalog_gui.model.schema import FieldPath
+from catalog_gui.model.schema import Field, FieldPath, FieldType
 from catalog_gui.model.settings import Check
 from catalog_gui.study.hashing import MISSING, Hashes, cell_hashes, mixed
 from catalog_gui.study.marks import digest
@@ -55,7 +56,7 @@ def _fed(rows: DatasetRows, sink: Sink, progress: Progress) -> Iterator[Progress
 
 class _ColumnSketcher:
     def __init__(self) -> None:
-        self._filled = self._looked_at = self._numeric = self._numbers = self._negative = 0
+        self._filled = self._looked_at = self._numeric = self._numbers = self._negative = self._zeros = 0
         self._sizes: list[Any] = []
         self._texts: Counter[int] = Counter()
 
@@ -73,6 +74,7 @@ class _ColumnSketcher:
             self._looked_at += len(some)
             self._numeric += len(numbers)
             numbers = numbers.to_numpy()
+            self._zeros += int((numbers == 0).sum())
             numbers = numbers[np.isfinite(numbers) & (numbers != 0)]
             self._numbers += len(numbers)
             self._negative += int((numbers < 0).sum())
@@ -87,6 +89,8 @@ class _ColumnSketcher:
         sketch = ColumnSketch(100 - 100 * self._filled / rows, texts=tuple(t & _BITS_KEPT for t in commonest))
         if self._looked_at:
             sketch = replace(sketch, numeric=100 * self._numeric / self._looked_at)
+        if self._numeric:
+            sketch = replace(sketch, zero=100 * self._zeros / self._numeric)
         # The median of a few numbers among zeros and empty cells jumps about.
         is_filled = 2 * self._numbers * self._filled > rows * self._looked_at
         if not is_filled or (sketch.numeric or 0) < _MOSTLY:
@@ -107,6 +111,8 @@ class _Sketcher:
                 hashes = cell_hashes(array)
                 rows += mixed(hashes * np.uint64(int(digest(path), 16) | 1))
                 self._columns.setdefault(path, _ColumnSketcher()).add(array, hashes)
+            for path, array in _within_json(column.field, whole):
+                self._columns.setdefault(path, _ColumnSketcher()).add(array, cell_hashes(array))
         self._rows.append(mixed(rows))
 
     def sketch(self) -> RowSketch:
@@ -127,6 +133,28 @@ def _leaves(path: FieldPath, array: pa.Array) -> Iterator[tuple[FieldPath, pa.Ar
             yield from _leaves((*path, field.name), child)
     else:
         yield path, array
+
+
+def _within_json(field: Field, array: pa.Array) -> Iterator[tuple[FieldPath, pa.Array]]:
+    """The nested values of JSON and XML files come as text."""
+
+    def parsed(text: str | None) -> object:
+        try:
+            return msgspec.json.decode(text) if text and text.startswith("{") else None
+        except msgspec.DecodeError:
+            return None
+
+    def below(path: FieldPath, parent: Field, objects: list[Any]) -> Iterator[tuple[FieldPath, pa.Array]]:
+        for child in parent.children:
+            values = [each.get(child.name) if isinstance(each, dict) else None for each in objects]
+            if child.type is FieldType.STRUCT:
+                yield from below((*path, child.name), child, values)
+            elif not child.children:
+                texts = [None if each is None else str(each) for each in values]
+                yield (*path, child.name), pa.array(texts, pa.string())
+
+    if field.children and pa.types.is_string(array.type):
+        yield from below((field.name,), field, list(map(parsed, array.to_pylist())))
 
 
 def _is_numeric(kind: pa.DataType) -> bool:

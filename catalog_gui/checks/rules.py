@@ -1,9 +1,10 @@
 """The rules that need no set-up. Each compares a delivery with those before it."""
 
+import dataclasses
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,19 +15,22 @@ from catalog_gui.checks.sketch import ColumnSketch, Sketch
 from catalog_gui.formats.known import FORMATS
 from catalog_gui.model.checks import Comparison, DeliveryFigure
 from catalog_gui.model.schema import FieldPath, FieldType
+from catalog_gui.model.sequences import grouped
 from catalog_gui.model.types import NUMBERS
 from catalog_gui.model.wording import counted, quoted, some_of
 
 _EMPTY_BY_HABIT = 2  # Among those compared: a shop that is shut on Sundays.
+_QUIET_WEEKDAYS = 2
 _ROWS_WORTH_COMPARING = 10
 _LEAST_FACTOR = 2
 _ROOM_TO_GROW, _ROWS_TO_GROW = 1.5, 20
 _SHRUNK = 10  # The factor that is an alarm for a file replaced in place, however few came before it.
 _MANY_REPEATS, _MORE_REPEATS = 30, 25  # All shares are in percent.
 _EMPTIED, _NEVER_SO_EMPTY = 95, 80
+_NEVER_SO_MANY_ZEROS = 30
 _TURNED_NEGATIVE, _NEVER_SO_NEGATIVE = 90, 30
 _ORDERS_OF_MAGNITUDE, _OF_THE_RANGE = 1, 0.75
-_ROWS_FOR_A_SIGN = 3  # One figure a day, such as a balance or a change, may well fall below zero.
+_ROWS_FOR_A_SHARE = 3  # One figure a day, such as a balance, may well fall below zero, and one text be new.
 _MOSTLY_NUMBERS, _MOST = 90, 50
 _BY_CHANCE = 0.001  # That a few rows all lack a value which many rows lack.
 _STEADY_TEXTS = 50
@@ -76,7 +80,22 @@ def _counts(trial: Trial) -> list[int]:
     return [each.rows for each in trial.earlier if each.rows]
 
 
+def _without_quiet_days(trial: Trial) -> Trial:
+    """A weekend that always has under half the rows of other days excuses no working day."""
+    days = grouped((each for each in trial.earlier if each.rows is not None), lambda each: each.weekday)
+    rows = {day: [each.rows or 0 for each in some] for day, some in days.items()}
+    order = sorted(rows, key=lambda day: max(rows[day]))
+    for count in range(_QUIET_WEEKDAYS, 0, -1):
+        quiet, busy = order[:count], [figure for day in order[count:] for figure in rows[day]]
+        if len(busy) < FEWEST_COMPARED or trial.now.weekday not in order[count:]:
+            continue
+        if all(len(rows[day]) > 1 and _LEAST_FACTOR * max(rows[day]) < min(busy) for day in quiet):
+            return dataclasses.replace(trial, earlier=[e for e in trial.earlier if e.weekday not in quiet])
+    return trial
+
+
 def _no_rows(trial: Trial) -> Iterator[Breach]:
+    trial = _without_quiet_days(trial)
     is_habit = sum(each.rows == 0 for each in trial.earlier) >= _EMPTY_BY_HABIT
     if trial.now.rows == 0 and not is_habit and (trial.is_established or trial.in_place):
         yield _count(trial, "no-rows", "no rows", _counts(trial))
@@ -95,6 +114,7 @@ def _factor(counts: Sequence[int]) -> float:
 
 
 def _few_rows(trial: Trial) -> Iterator[Breach]:
+    trial = _without_quiet_days(trial)
     rows, counts = trial.now.rows, _counts(trial)
     if not rows or min(counts, default=0) < _ROWS_WORTH_COMPARING:
         return
@@ -134,7 +154,7 @@ def _repeated_rows(trial: Trial) -> Iterator[Breach]:
 
 def _sent_again(trial: Trial) -> Iterator[Breach]:
     now, totals = trial.now.content, [each.content.total for each in trial.earlier if each.content]
-    if not now or len(totals) < FEWEST_COMPARED or len(set(totals)) < len(totals):
+    if not now or not now.rows or len(totals) < FEWEST_COMPARED or len(set(totals)) < len(totals):
         return
     for each in (*reversed(trial.earlier), *trial.twins):
         if each.content and each.content.total == now.total:
@@ -159,6 +179,16 @@ def _may_be_chance(trial: Trial, path: FieldPath) -> bool:
     return bool(shares and trial.now.rows and (sum(shares) / len(shares)) ** trial.now.rows > _BY_CHANCE)
 
 
+def _has_changing_keys(trial: Trial, parent: FieldPath) -> bool:
+    """A nested object whose keys are data, such as counts by category, gains and loses them."""
+    shapes = {
+        frozenset((path, type) for path, type in each.types.items() if path[:-1] == parent)
+        for each in trial.earlier
+    }
+    kinds = {_kind(type, typed=False) for shape in shapes for _, type in shape} - {None}
+    return len(kinds) == 1 and len({frozenset(path for path, _ in shape) for shape in shapes}) > 1
+
+
 def _format_changed(trial: Trial) -> Iterator[Breach]:
     formats = {each.format for each in trial.earlier}
     if len(formats) == 1 and (before := formats.pop()) and before != trial.now.format:
@@ -172,10 +202,12 @@ def _missing_column(trial: Trial) -> Iterator[Breach]:
     is_sparse = now.format in FORMATS and FORMATS[now.format].sparse
     if not earlier or (is_sparse and not (trial.is_established or trial.in_place)):
         return
+    has_changing_keys = cache(partial(_has_changing_keys, trial))
     for path in earlier[-1].types:
         is_lacking = path not in now.types and (len(path) == 1 or path[:-1] in now.types)
-        is_lacking &= not (is_sparse and _may_be_chance(trial, path))
-        if is_lacking and all(path in each.types for each in earlier):
+        if not is_lacking or not all(path in each.types for each in earlier):
+            continue
+        if not (is_sparse and (_may_be_chance(trial, path) or (path[1:] and has_changing_keys(path[:-1])))):
             yield Breach(
                 "missing-column",
                 f"{trial.subject} lacks the column {quoted(_name(path))}, "
@@ -230,6 +262,10 @@ class _ColumnTrial:
     now: ColumnSketch
     earlier: list[ColumnSketch]
 
+    @property
+    def filled(self) -> int:
+        return round((self.trial.now.rows or 0) * (100 - self.now.empty) / 100)
+
     def breach(
         self, kind: str, what: str, measure: str, of: Callable[[ColumnSketch], float | None], unit: str = "%"
     ) -> Breach:
@@ -263,11 +299,22 @@ def _emptied(column: _ColumnTrial) -> Breach | None:
     return column.breach("emptied-column", what, "Empty cells in {}", lambda each: each.empty)
 
 
+def _zeroed(column: _ColumnTrial) -> Breach | None:
+    shares = [each.zero for each in column.earlier if each.zero is not None]
+    if column.now.zero != 100 or column.filled < _ROWS_WORTH_COMPARING:
+        return None
+    if len(shares) < FEWEST_COMPARED or max(shares) > _NEVER_SO_MANY_ZEROS:
+        return None
+    what = f"is 100% zeros, where {_had(shares, '%')}"
+    return column.breach("zeroed-column", what, "Zeros in {}", lambda each: each.zero)
+
+
 def _words_for_numbers(column: _ColumnTrial) -> Breach | None:
     """In a column that is text by its type, which therefore does not change."""
     now, shares = column.now.numeric, [each.numeric for each in column.earlier if each.numeric is not None]
     if (
         now is None
+        or column.filled < _ROWS_FOR_A_SHARE
         or now > 100 - _MOSTLY_NUMBERS
         or len(shares) < FEWEST_COMPARED
         or min(shares) < _MOSTLY_NUMBERS
@@ -281,9 +328,11 @@ def _rescaled(column: _ColumnTrial) -> Breach | None:
     now, sizes = column.now.magnitude, sorted(e.magnitude for e in column.earlier if e.magnitude is not None)
     if now is None or len(sizes) < FEWEST_COMPARED:
         return None
-    distance = round(max(now - sizes[-1], sizes[0] - now), 1)
-    if distance <= max(_ORDERS_OF_MAGNITUDE, _OF_THE_RANGE * (sizes[-1] - sizes[0])):
+    distance, width = round(max(now - sizes[-1], sizes[0] - now), 1), round(sizes[-1] - sizes[0], 1)
+    if distance <= max(_ORDERS_OF_MAGNITUDE, _OF_THE_RANGE * width):
         return None
+    if column.filled < _ROWS_WORTH_COMPARING and width >= _ORDERS_OF_MAGNITUDE:
+        return None  # The median of a few values that vary so much can be anything.
     usual = sizes[len(sizes) // 2]  # Only ratios are told, since a median is some cell's value.
 
     def ratio(size: float) -> float:
@@ -303,7 +352,7 @@ def _negated(column: _ColumnTrial) -> Breach | None:
     now, shares = column.now.negative, [each.negative for each in column.earlier if each.negative is not None]
     if (now or 0) < _TURNED_NEGATIVE or len(shares) < FEWEST_COMPARED or max(shares) > _NEVER_SO_NEGATIVE:
         return None
-    if (column.trial.now.rows or 0) < _ROWS_FOR_A_SIGN:
+    if column.filled < _ROWS_FOR_A_SHARE:
         return None
     what = f"is {now:.0f}% negative, where {_had(shares, '%')}"
     return column.breach("negative-column", what, "Negative numbers in {}", lambda each: each.negative)
@@ -311,7 +360,14 @@ def _negated(column: _ColumnTrial) -> Breach | None:
 
 def _new_texts(column: _ColumnTrial) -> Breach | None:
     now, earlier = set(column.now.texts), [set(each.texts) for each in column.earlier]
-    if not now or not all(earlier) or any(now & each for each in earlier):
+    if column.trial.now.types[column.path] is not FieldType.STRING:  # Nested values all come as text.
+        return None
+    if (
+        not now
+        or column.filled < _ROWS_FOR_A_SHARE
+        or not all(earlier)
+        or any(now & each for each in earlier)
+    ):
         return None
     if any(100 * len(one & other) < _STEADY_TEXTS * len(other) for one, other in pairwise(earlier)):
         return None
@@ -341,6 +397,7 @@ _OF_THE_SCHEMA: dict[str, Rule] = {
 }
 _OF_THE_VALUES: dict[str, Rule] = {
     "emptied-column": partial(_each_column, _emptied),
+    "zeroed-column": partial(_each_column, _zeroed),
     "rescaled-column": partial(_each_column, _rescaled),
     "negative-column": partial(_each_column, _negated),
     "new-values": partial(_each_column, _new_texts),

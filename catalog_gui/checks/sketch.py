@@ -10,6 +10,7 @@ from catalog_gui.content.cache import Cache, CacheRefused
 from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.detection.schemas.compare import align, merge_schemas
 from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.period import Grain
 from catalog_gui.model.schema import Field, FieldPath, FieldType, Schema
 from catalog_gui.model.value import Value
 
@@ -20,6 +21,7 @@ class ColumnSketch(Value, frozen=True):
     empty: float
     numeric: float | None = None  # Among its filled cells, if they are numbers or text.
     negative: float | None = None
+    zero: float | None = None  # Among its numbers.
     magnitude: float | None = None  # Log₁₀ of the median size of its numbers but 0, to one decimal.
     texts: tuple[int, ...] = ()  # Sixteen bits of the hash of each of its commonest texts.
 
@@ -40,6 +42,7 @@ class Sketch(Value, frozen=True, kw_only=True):
     """What the scan knows of a delivery and, where they could be read, what its rows tell."""
 
     label: str
+    weekday: int | None = None  # Of a day's delivery.
     rows: int | None
     format: str
     types: Mapping[FieldPath, FieldType]
@@ -51,7 +54,7 @@ class Sketch(Value, frozen=True, kw_only=True):
 def sketch_of(dataset: Dataset, delivery: Delivery) -> Sketch:
     tables = [(member.entry.path, member.table) for member in delivery.members]
     filled = [table for _, table in tables if table and table.row_count != 0]
-    fields = dataset.fields
+    fields, period = dataset.fields, delivery.period
     if not dataset.log:
         schemas = list(dict.fromkeys(table.schema for table in filled))
         own = Schema(merge_schemas(schemas), any(schema.has_names for schema in schemas))
@@ -59,6 +62,7 @@ def sketch_of(dataset: Dataset, delivery: Delivery) -> Sketch:
         fields = tuple(field if at is None else replace(field, name=fields[at].name) for field, at in places)
     return Sketch(
         label=delivery.label,
+        weekday=period.first_day.weekday() if period and period.grain is Grain.DAY else None,
         rows=None if dataset.log else delivery.rows,
         format=filled[0].format if filled else "",
         types=dict(_types(fields)),

@@ -27,6 +27,7 @@ FAULTS = {
     ("sent-again", None): rows(19),
     ("repeated-rows", None): rows(0) * 2,
     ("emptied-column", "paid_by"): without_last_cells(rows(0)),
+    ("zeroed-column", "takings"): rows(0, 0),
     ("rescaled-column", "takings"): rows(0, 1000),
     ("negative-column", "takings"): rows(0, -1),
     ("type-changed", "takings"): [line.replace(",1", ",EUR x1") for line in rows(0)],
@@ -231,6 +232,49 @@ def test_a_stray_word_or_a_day_of_all_digits_changes_no_kind(till, record, check
     assert "type-changed" not in [each["kind"] for each in check()]
 
 
+def test_keys_that_come_and_go_are_no_columns(write, record, check):
+    def deliver(back, keys, source):
+        counts = dict.fromkeys(keys, 50 + back)
+        write(f"counts/{day(back)}.json", json.dumps({"counts": counts, "source": source}))
+
+    for back in range(10, 1, -1):
+        deliver(back, ["red", "blue", "green"][: 2 + back % 2], {"lab": "A", "town": "Bern"})
+    record()
+    deliver(1, ["blue", "green"], {"lab": "A", "town": "Bern"})
+    deliver(0, ["red", "blue"], {"lab": "A"})
+
+    assert told(check()) == [("missing-column", f"counts/{day(0)}.json", "source.town")]
+
+
+def test_a_nested_value_of_json_is_judged_as_a_column(write, record, check):
+    def deliver(back, scale=1, town="Bern"):
+        sales = ({"sale": {"total": (90 + back + n) * scale, "at": {"town": town}}} for n in range(20))
+        write(f"sales/{day(back)}.jsonl", "\n".join(map(json.dumps, sales)))
+
+    for back in range(9, 0, -1):
+        deliver(back)
+    record()
+    deliver(0, 1000, None)
+
+    assert [(kind, field) for kind, _, field in told(check())] == [
+        ("emptied-column", "sale.at.town"),
+        ("rescaled-column", "sale.total"),
+    ]
+
+
+def test_a_lone_row_is_judged_only_by_what_was_steady(write, record, check):
+    def deliver(back, followers, length, colour):
+        write(f"posts/{day(back)}.csv", f"followers,length,colour\n{followers},{length},{colour}\n")
+
+    for back in range(9, 0, -1):
+        deliver(back, 3**back, 100 + back, "grey")
+    record()
+    deliver(0, 10**10, 100_000, "teal")
+
+    (failure,) = check()
+    assert (failure["kind"], failure["field"], failure["other_fields"]) == ("rescaled-column", "length", [])
+
+
 def test_a_new_column_breaks_nothing(till, record, check):
     record()
     till.spoil(0, [line[:-1] + ",1\n" for line in rows(0)], HEADER[:-1] + ",till\n")
@@ -256,6 +300,35 @@ def test_a_periods_files_are_judged_together(lake, record, check):
     (failure,) = check()
     assert (failure["file"], failure["period"]) == (None, str(day(0)))
     assert failure["message"] == f"{day(0)} (2 files) has 10 rows, where the last 12 had 60."
+
+
+@pytest.mark.parametrize(("count", "kind"), [(0, "no-rows"), (4, "few-rows")])
+def test_a_quiet_day_of_the_week_excuses_no_other(count, kind, write, record, check):
+    till = Till(write)
+    for back in range(22, 1, -1):
+        till.spoil(back, rows(back)[: count if back % 7 == 1 else None])
+    record()
+    for back in (1, 0):
+        till.spoil(back, rows(back)[:count])
+
+    assert told(check()) == [(kind, path(0), None)]
+
+
+@pytest.mark.parametrize("pattern", ["till/day={}/region={}/part-0.csv", "till/till_{}_{}.csv"])
+def test_one_bad_sender_among_several_is_named(pattern, write, record, check):
+    def deliver(back, region, lines):
+        write(pattern.format(day(back), region), HEADER + "".join(lines).replace("shop", region))
+
+    for back in range(9, -1, -1):
+        if back == 0:
+            record()
+        for region in ("north", "south", "west"):
+            deliver(back, region, rows(back))
+    assert check() == []
+
+    for kind, field in [("few-rows", None), ("repeated-rows", None), ("rescaled-column", "takings")]:
+        deliver(0, "west", FAULTS[kind, field])
+        assert told(check()) == [(kind, pattern.format(day(0), "west"), field)]
 
 
 def test_numbered_files_are_deliveries_too(write, record, check):

@@ -137,6 +137,18 @@ def test_proposals_hold_for_the_data_and_quote_no_sensitive_column(
     assert check("--settings", tmp_path / "proposed.toml") == []
 
 
+def test_no_range_is_proposed_from_a_delivery_that_fails(till, record, check, catalog):
+    record()
+    till.spoil(0, rows(0, -1000))
+    check()
+    workspace = Workspace.open_catalog(catalog)
+    dataset = workspace.dataset_named("till")
+
+    checks = proposals(workspace.catalog, dataset, follow(profile(workspace, dataset)))
+
+    assert {each.kind for each in checks} & {"range", "allowed-values"} == {"allowed-values"}
+
+
 def test_the_odcs_export_states_the_checks_but_no_value_of_a_sensitive_column(
     till, record, run, catalog, tmp_path
 ):
