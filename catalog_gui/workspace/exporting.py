@@ -69,6 +69,7 @@ def _cut_down(catalog: Catalog, selection: Sequence[Dataset]) -> Catalog:
         datasets=tuple(dataset for dataset in catalog.datasets if dataset.id in ids),
         changes=tuple(change for change in catalog.changes if change.id in ids),
         breaks=tuple(each for each in catalog.breaks if each[1].id in ids),
+        failures=tuple(each for each in catalog.failures if each.dataset in ids),
         unassigned=(),
         findings=(),
         questions=tuple(

@@ -130,10 +130,12 @@ def test_the_web_page_links_both_ends_and_names_stay_text(shop, export):
 
     cards = {card.findtext(".//b"): card for card in page.xpath("//details[@class='dataset']")}
     links = {name: card.xpath(".//table[@class='joins']//a") for name, card in cards.items()}
-    assert [a.text for a in links["order_lines"]] == ["orders.order_id", f"my refunds ({ODD}, line)"]
-    assert links["customers"][0].get("href") == f"#{cards['orders'].get('id')}"
+    assert {"orders.order_id", f"my refunds ({ODD}, line)"} < {a.text for a in links["order_lines"]}
+    assert links["customers"][0].get("href") == f"#{cards['orders'].find('div').get('id')}"
     assert "98% match, 2 orphan rows" in cards["orders"].text_content()
-    assert links["products"] == []
+    assert "Primary keyorder_id, line_no" in cards["order_lines"].text_content()
+    standings = {name: card.xpath(".//table[@class='joins']//span/text()") for name, card in cards.items()}
+    assert (standings["customers"], standings["products"]) == (["confirmed"], ["likely"])
 
 
 def test_the_json_of_keys_and_joins_fits_its_schema(shop, export):

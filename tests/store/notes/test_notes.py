@@ -384,7 +384,7 @@ def test_data_that_cannot_be_read_takes_notes_that_follow_it_and_are_exported(
     assert files == [("science/cut.parquet", None, "Marie"), ("science/run.h5", "Spectra", "Marie")]
     for name in ("page.html", "book.xlsx"):
         assert run("export", catalog, tmp_path / name)[0] == 0
-    assert "<td>Spectra<td>Marie" in (tmp_path / "page.html").read_text()
+    assert "Spectra <small>Owner: Marie" in (tmp_path / "page.html").read_text()
     rows = list(openpyxl.load_workbook(tmp_path / "book.xlsx")["Not in a dataset"].values)
     assert rows[2][3:] == ("Spectra", "Marie")
 

@@ -1,0 +1,72 @@
+"""How quickly the web page of 5,000 datasets answers in Chromium, in the CPU time of its main thread."""
+
+import shutil
+import tempfile
+from collections import deque
+from functools import partial
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from benchmarks.exports import DATASETS, make_dataset
+from catalog_gui.exports.targets import TARGETS
+from catalog_gui.model.catalog import Catalog, Root
+from catalog_gui.workspace.exporting import export_catalog
+
+GOAL_MS = 100
+SEARCHES = ("column 17 means", '"table 42"', "part 2025", "nothing")
+OFFLINE = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+
+
+def measure(page, path: Path) -> None:
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def busy() -> float:
+        metrics = session.send("Performance.getMetrics")["metrics"]
+        return 1000 * next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+
+    def cost(action) -> float:
+        before = busy()
+        action()
+        page.evaluate(PAINTED)
+        return busy() - before
+
+    def report(name: str, milliseconds: float) -> None:
+        verdict = "met" if milliseconds < GOAL_MS else "MISSED"
+        print(f"{name:<36}{milliseconds:5.0f} ms   goal: under {GOAL_MS} ms, {verdict}")
+
+    page.goto(path.as_uri())
+    loaded = busy()
+    page.wait_for_function("() => !document.getElementById('search').ariaBusy", polling=250)
+    print(f"Loaded after {loaded:,.0f} ms, and indexed after {busy():,.0f} ms")
+    # By the page's own methods: Playwright's selectors would walk the whole page in the measured thread.
+    for words in SEARCHES:
+        page.keyboard.press("/")
+        report(f"Slowest key of {words}", max(cost(partial(page.keyboard.type, key)) for key in words))
+    for name, selector in (
+        ("Overview", "#home"),
+        ("A dataset", "#results a"),
+        ("Findings", "[href='#findings']"),
+    ):
+        report(
+            name,
+            cost(partial(page.evaluate, "selector => document.querySelector(selector).click()", selector)),
+        )
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
+        datasets = tuple(map(make_dataset, range(DATASETS)))
+        catalog = Catalog(roots=(Root(address=folder, base=folder),), name="lake", datasets=datasets)
+        path, target = Path(folder, "lake.html"), next(each for each in TARGETS if each.name == "html")
+        deque(export_catalog(catalog, None, path, target), maxlen=0)
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
+        page = browser.new_context(offline=True).new_page()
+        page.set_default_timeout(300_000)
+        measure(page, path)
+
+
+if __name__ == "__main__":
+    main()
