@@ -371,12 +371,17 @@ class _Subjects:
         self._roots: dict[str, str] = {}  # The keys here by those there.
         by_id = {f"id:{dataset.id}": dataset for dataset in catalog.datasets}
         by_name = {root.name: catalog.within(root.key) for root in catalog.roots}
+        # A root that has no namesake here can only be one of those that have none there.
+        named = {_exported_root(cells)[1] for (_, field), cells in baseline.items() if not field}
+        free = {root.key for root in catalog.roots if root.name not in named}
+        rest = replace(catalog, datasets=tuple(each for each in catalog.datasets if each.root in free))
         for (label, field), cells in baseline.items():
             if not field:
                 # Two catalogs' first roots give equal paths equal ids, though they may be two drives.
                 key, name = _exported_root(cells)
-                part, found = by_name.get(name, catalog), by_id.get(cells.get("id", ""))
-                if found is None or found.root not in (root.key for root in part.roots):
+                part, found = by_name.get(name, rest), by_id.get(cells.get("id", ""))
+                roots = {part.roots[0].key} if name in by_name else free
+                if found is None or found.root not in roots or (name and not key and len(roots) > 1):
                     found = _namesake(part, label, name, columns)
                 if found:
                     self._roots[key] = found.root

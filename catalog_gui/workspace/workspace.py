@@ -1,7 +1,7 @@
 """One catalog and all that a steward does with it. The window and the command line both work through this."""
 
 from collections.abc import Generator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import is_
 from pathlib import Path
 from types import MappingProxyType
@@ -259,6 +259,7 @@ class Workspace:
         marks = set(self.study_overlay.marks.values())
         self._keeper.change(lambda saved: without_root(saved, key, self.log))
         self._publish_and_prune()
+        self._follow_between_roots()
         if self.cache.folder == cache.folder:  # It is named after the first root.
             marks -= set(self.study_overlay.marks.values())
         cache.drop([entry for entry in cache.names() if entry.partition("-")[0] in marks])
@@ -417,8 +418,21 @@ class Workspace:
         finally:
             self._notices += self._watch.restored()
             self._publish()
+        self._follow_between_roots()
         self._note_as_recent()
         return self.save_study({}) if self.study_sections else self.catalog
+
+    def _follow_between_roots(self) -> None:
+        if len(self._states) > 1 and self.catalog.orphans:
+            from catalog_gui.workspace.crossings import notes_that_cross
+
+            digests_of = lru_cache(None)(lambda root: self.at(root).inventory.digests())
+            edits, held = (
+                notes_that_cross(self.catalog, self.scanned_state.former, digests_of),
+                self.log.by_id,
+            )
+            if new := [edit for edit in edits if edit.id not in held]:
+                self.edit_notes(new)
 
     def _publish_and_prune(self) -> Catalog:
         self._publish()

@@ -440,13 +440,17 @@ def test_a_merge_says_which_root_it_lacks(catalog, theirs, ok, rescan):
     assert (rescan()["lake/orders"]["description"], rescan()["lake/orders"]["owner"]) == ("Sold", None)
 
 
-def test_a_dictionary_brings_notes_to_the_right_roots(both, theirs, ok, catalog, rescan, tmp_path):
-    ok("export", theirs, tmp_path / "d.xlsx")
-    book = openpyxl.load_workbook(tmp_path / "d.xlsx")
+def describe(dictionary, name, text):
+    book = openpyxl.load_workbook(dictionary)
     headers, *rows = book["Datasets"].iter_rows()
     column = [cell.value for cell in headers].index("Description")
-    next(row for row in rows if row[0].value == "lake/orders")[column].value = "Sold online"
-    book.save(tmp_path / "d.xlsx")
+    next(row for row in rows if row[0].value == name)[column].value = text
+    book.save(dictionary)
+
+
+def test_a_dictionary_brings_notes_to_the_right_roots(both, theirs, ok, catalog, rescan, tmp_path):
+    ok("export", theirs, tmp_path / "d.xlsx")
+    describe(tmp_path / "d.xlsx", "lake/orders", "Sold online")
 
     ok("import-notes", catalog, tmp_path / "d.xlsx")
 
@@ -546,3 +550,54 @@ def test_opening_any_of_its_roots_finds_the_windows_catalog(ok, catalog, lake, d
     assert [Workspace.open(str(root), remember=True).catalog_file for root in (lake, depot)] == [catalog] * 2
     ok("remove-root", catalog, "depot")
     assert Workspace.open(str(depot), remember=True).catalog_file != catalog
+
+
+@pytest.mark.parametrize("rows", [1, 9000])
+def test_notes_follow_files_that_move_to_another_root(ok, catalog, lake, depot, both, rescan, rows):
+    put(lake, "hr/staff.csv", "staff_id,name\n" + "".join(f"{n},Ada {n}\n" for n in range(rows)))
+    rescan()
+    ok("annotate", catalog, "staff", "--description", "Everyone")
+    ok("annotate", catalog, "staff", "--field", "name", "--tag", "pii")
+    shutil.move(lake / "hr", depot / "people")
+
+    staff = rescan()["depot/staff"]
+
+    assert (staff["description"], staff["fields"][1]["tags"]) == ("Everyone", ["pii"])
+    ok("annotate", catalog, "staff", "--field", "name", "--clear-tags")
+    assert rescan()["depot/staff"]["fields"][1]["tags"] == []
+
+
+def test_only_masks_pass_from_a_removed_root_to_the_same_files(ok, catalog, lake, depot, both, rescan):
+    shutil.copytree(lake / "hr", depot / "hr")
+    rescan()
+    ok("annotate", catalog, "lake/staff", "--description", "The old copy")
+    ok("annotate", catalog, "lake/staff", "--field", "name", "--tag", "pii", "--tag", "checked")
+    ok("annotate", catalog, "lake/orders", "--field", "city", "--tag", "pii")
+
+    ok("remove-root", catalog, "lake")
+
+    assert ok("query", catalog, "select * from staff", "--json")["columns"] == ["staff_id"]
+    found = rescan()
+    assert (found["depot/staff"]["description"], found["depot/staff"]["fields"][1]["tags"]) == (None, ["pii"])
+    assert found["depot/orders"]["fields"][1]["tags"] == []
+
+
+def test_a_dictionary_of_a_removed_root_puts_nothing_on_its_namesakes(both, ok, catalog, rescan, tmp_path):
+    ok("export", catalog, tmp_path / "d.xlsx")
+    describe(tmp_path / "d.xlsx", "lake/orders", "Sold online")
+    ok("remove-root", catalog, "lake")
+
+    assert "Skipped lake/orders" in ok("import-notes", catalog, tmp_path / "d.xlsx")
+    assert rescan()["depot/orders"]["description"] is None
+
+
+def test_a_dictionary_of_one_drive_finds_it_under_another_name(ok, catalog, depot, rescan, tmp_path):
+    put(depot, "sales/orders.csv", "order_no,shipped\n1,2025-01-02\n")
+    ok("export", depot, tmp_path / "d.xlsx")
+    describe(tmp_path / "d.xlsx", "orders", "Shipped")
+    ok("add-root", catalog, depot, "--name", "store")
+    rescan()
+
+    ok("import-notes", catalog, tmp_path / "d.xlsx")
+
+    assert [name for name, each in rescan().items() if each["description"]] == ["store/orders"]

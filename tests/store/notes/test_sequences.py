@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from catalog_gui.cli.output import follow
 from catalog_gui.detection.corrections.edits import merged, split
 from catalog_gui.model.errors import UserError
-from catalog_gui.model.notes import NoteEdit
+from catalog_gui.model.notes import NoteEdit, is_mask
 from catalog_gui.store.notes.edits import note_text
 from catalog_gui.workspace.workspace import Workspace
 
@@ -245,7 +245,9 @@ class StoryOfTwoRoots(Story):
         if self.has_twin:
             twins = found.within("twin").datasets
             assert {each.id: each.description for each in twins} == self.twins
-            assert not any(each.properties or any(field.tags for field in each.fields) for each in twins)
+            assert not any(each.properties for each in twins)
+            # A mask whose own dataset has gone passes to the same files here.
+            assert all(is_mask(tag) for each in twins for field in each.fields for tag in field.tags)
         else:
             assert {orphan.note.value for orphan in found.orphans} >= set(self.twins.values())
 
