@@ -102,7 +102,8 @@ class DatasetHead(QWidget):
         self.icon.update()
         self.title.setText(dataset.name)
         catalog = self._document.catalog
-        self.path.setText(catalog.path_of(dataset) if dataset.place == dataset.folder else dataset.place)
+        shown = catalog.shown_path(dataset.root, dataset.place)
+        self.path.setText(catalog.path_of(dataset) if dataset.place == dataset.folder else shown)
         self.facts.setText(_facts(dataset))
         self.why.setText(shortened(dataset.why))
         self.why.setToolTip(plain_tooltip(dataset.why))

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QDialog, QMenu, QMessageBox
 from catalog_gui.exports.code.loading import loading_code
 from catalog_gui.exports.targets import TARGETS
 from catalog_gui.gui.actions import answers
+from catalog_gui.gui.dataset.head import DatasetHead
 from catalog_gui.gui.dialogs.settings import SettingsDialog
 from catalog_gui.workspace.answers import given_answers
 from tests.gui.steps import answer, choose, click, dialog_of, pick_file, press, trigger, type_into
@@ -114,6 +115,7 @@ def test_a_roots_owner_goes_with_it_and_comes_back_with_undo(two, done):
 
 def test_corrections_and_settings_stay_in_their_root(two, depot, done):
     select(two, "depot/orders", done)
+    assert two.findChild(DatasetHead).path.text() == "depot/sales/orders.csv"
     choose(two.explorer.tree, "Copy path")
     done()
     assert QGuiApplication.clipboard().text() == str(depot / "sales/orders.csv")
