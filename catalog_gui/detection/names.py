@@ -236,6 +236,8 @@ def _is_slot(folder: str, draft: Draft) -> bool:
     words = words_of(folder, is_folder=True)
     if words[:1] and words[0] in vocabulary.SLOT_MARKS:
         return True
+    if len(words) == 2 and words[0] in vocabulary.THINGS and words[1] in vocabulary.SLOT_ENDS:
+        return True
     is_of_tables = draft.basis is Basis.FAMILY and not draft.files[0].table.lone_object
     return is_of_tables and len(words) == 1 and bool(thing_in(folder))
 

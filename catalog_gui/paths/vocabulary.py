@@ -104,12 +104,14 @@ VAGUE_WORDS = CAPTION_WORDS | _words(
     "sim snapshots statistics stats sub summaries summary tables the time "
     "timeseries total totals value values womens "
     "adopted charts converted female figs figures junior large main male men proposed senior "
-    "small supplementary women "
+    "small supplementary women episodes labs lessons "
     "bericht berichte ergebnisse informe informes rapport rapports relatorio relatório resultados "
     "resultats résultats risultati"
 )
 # A folder that begins with one of these says what there is a file for.
 SLOT_MARKS = _words("by per por par nach")
+# So does one that ends in one of these, after a thing: `state_level`.
+SLOT_ENDS = _words("level specific wise")
 # At a name's end they lead up to the date or the slot: `Sales for March`.
 LEADING_WORDS = SLOT_MARKS | _words("and as bis del du for from of since through to until vom vs")
 # A JSON object or an XML document with such a name describes the files beside it.

@@ -25,6 +25,7 @@ def series(layout, columns=ORDERS):
         (series("scores/yearly/{}.csv"), ["scores (yearly)"]),
         (series("flights/csv/{}-summary.csv"), ["flights (summary)"]),
         (series("retail/by-day/{}.csv"), ["retail (by-day)"]),
+        (series("retail/store_level/{}.csv"), ["retail (store_level)"]),
         (series("2_completed/doses_{}.csv"), ["doses"]),
         (series("census_{}.B02001.csv"), ["census_B02001"]),
         (series("census_{}.S1901.csv"), ["census_S1901"]),
