@@ -16,6 +16,7 @@ from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.history import Change, ChangeKind, Outcome, Scan, by_event
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
+from catalog_gui.study.briefing import folder_move
 from catalog_gui.workspace.history import duration_text, local_time, outcome_text
 
 _KINDS: dict[ChangeKind, tuple[str, str]] = {
@@ -62,10 +63,9 @@ def _lines_of(catalog: Catalog, changes: Sequence[Change]) -> list[_ChangeLine]:
         return _ChangeLine(change.dataset, _KINDS[change.kind][0], change.message, change, files)
 
     def folder(event: Sequence[Change]) -> _ChangeLine:
-        old, new = (catalog.shown_path(event[0].root, path) for path in event[0].moved)
-        detail = f"From {old} to {new}, with {counted(len(event), 'dataset')}."
+        name, detail = folder_move(catalog, event)
         what = _KINDS[ChangeKind.DATASET_RENAMED][0]
-        return _ChangeLine(new.rpartition("/")[2], what, detail, None, [*map(line, event)], is_folder=True)
+        return _ChangeLine(name, what, detail, None, [*map(line, event)], is_folder=True)
 
     return [folder(event) if event[1:] else line(event[0]) for event in by_event(changes)]
 

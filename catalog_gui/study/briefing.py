@@ -9,7 +9,7 @@ from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.checks import FailedCheck, acceptance, of_one_delivery
 from catalog_gui.model.dataset import Dataset, Status, total_size
 from catalog_gui.model.finding import Finding, FindingKind, Severity
-from catalog_gui.model.history import Change
+from catalog_gui.model.history import Change, by_event
 from catalog_gui.model.notes import DISMISSED_PREFIX, NoteEdit
 from catalog_gui.model.question import Question
 from catalog_gui.model.value import Value
@@ -70,6 +70,7 @@ class Briefing(Value, frozen=True, kw_only=True):
     size: int = 0
     broken: Sequence[Happening] = ()  # Until the steward has marked them as seen.
     changed: Sequence[Happening] = ()  # All else that the last scan found changed.
+    news: Sequence[Happening] = ()  # The same, with a folder's rename told once.
     questions: Sequence[Question] = ()
     findings: Sequence[Found] = ()
     register: Sequence[RegisterEntry] = ()
@@ -101,6 +102,7 @@ def briefing_of(
         size=total_size(datasets),
         broken=broken,
         changed=changed,
+        news=_news(catalog, changed),
         questions=[each for each in catalog.questions if whole or not ids.isdisjoint(each.datasets)],
         findings=findings_of(datasets, part.findings if folder == "" else ()),
         register=register_of(catalog, datasets),
@@ -170,6 +172,23 @@ def _happenings(catalog: Catalog) -> tuple[list[Happening], list[Happening]]:
     return broken, changed
 
 
+def _news(catalog: Catalog, changed: Sequence[Happening]) -> list[Happening]:
+    news = {each.change: each for each in changed if each.change}
+    for first, *others in by_event([change for change in news if change.moved]):
+        if others:
+            name, message = folder_move(catalog, [first, *others])
+            news[first] = replace(news[first], dataset="", name=name, message=message)
+            for other in others:
+                del news[other]
+    return list(news.values())
+
+
+def folder_move(catalog: Catalog, event: Sequence[Change]) -> tuple[str, str]:
+    """The folder's new name, and a sentence."""
+    old, new = (catalog.shown_path(event[0].root, path) for path in event[0].moved)
+    return new.rpartition("/")[2], f"Moved from {old} to {new}, with {counted(len(event), 'dataset')}."
+
+
 def headlines_of(briefing: Briefing) -> list[Headline]:
     """One for each topic, in its order."""
     total = len(briefing.datasets)
@@ -193,7 +212,7 @@ def _broken(briefing: Briefing) -> Headline:
     changes = sum(each.change is not None for each in briefing.broken)
     failures = len(briefing.broken) - changes
     parts = (changes and counted(changes, "change"), failures and counted(failures, "check"))
-    calm = counted(len(briefing.changed), "other change") if briefing.changed else "no change found"
+    calm = counted(len(briefing.news), "other change") if briefing.news else "no change found"
     detail = ", ".join(part for part in parts if part) or calm
     return Headline(
         Topic.BROKEN, len(briefing.broken), "broken", detail, Severity.ERROR if briefing.broken else None

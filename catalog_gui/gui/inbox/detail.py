@@ -64,9 +64,9 @@ class ItemDetail(QWidget):
     replied = Signal(object)
     view_wanted = Signal(object, object, str)  # A dataset or None, a finding or None, and the view's name.
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, *, is_a_tab: bool) -> None:
         super().__init__()
-        self._document = document
+        self._document, self._is_a_tab = document, is_a_tab
         self._remedies: list[tuple[str, Callable[[], object]]] = []
         self.mark, self.place = IconLabel("check"), ElidedLabel(tone="muted")
         self.message = Label(wrap=True, scale=1.1)
@@ -152,7 +152,7 @@ class ItemDetail(QWidget):
             yield "Show checks", partial(show, "Checks")
         if finding and finding.files:
             yield "Show files", partial(show, "Files")
-        if dataset:
+        if dataset and not self._is_a_tab:
             yield "Open the dataset", partial(show, "Schema")
         if dataset and finding and finding.related:
             yield "Merge them…", partial(self._merge, dataset, finding)

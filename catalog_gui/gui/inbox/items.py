@@ -78,7 +78,7 @@ _TITLES: dict[str, str] = {
     FindingKind.UNUSABLE_LOG: "Damaged table logs",
     FindingKind.CUT_SHORT: "Files cut short",
     FindingKind.RAGGED_ROWS: "Rows of uneven length",
-    FindingKind.MISSING_PERIODS: "Recent gaps",
+    FindingKind.MISSING_PERIODS: "Gaps",
     FindingKind.TYPE_CONFLICT: "Types that differ by file",
     FindingKind.SCHEMA_DRIFT: "Columns that come and go",
     FindingKind.REPEATED_PERIOD: "Periods delivered twice",

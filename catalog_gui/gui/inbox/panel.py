@@ -27,9 +27,9 @@ _WHAT_COMES = "Failed checks, questions that the files leave open, and findings 
 class InboxPanel(QWidget):
     listed = Signal()  # `kinds` has changed.
 
-    def __init__(self, document: Document, parent: QWidget, *, all_findings: bool = False) -> None:
+    def __init__(self, document: Document, parent: QWidget, *, is_a_tab: bool = False) -> None:
         super().__init__(parent)
-        self._document, self._all_findings = document, all_findings
+        self._document, self._is_a_tab = document, is_a_tab
         self._ids: Set[str] | None = None
         self._part: InboxPart | None = None
         self._words: Sequence[str] = ()
@@ -41,7 +41,7 @@ class InboxPanel(QWidget):
         self._edits = 0
         self._is_gathering = False
         self._steps: dict[int, str] = {}  # What was done here, by its place in Undo.
-        self.list, self.detail = InboxList(), ItemDetail(document)
+        self.list, self.detail = InboxList(), ItemDetail(document, is_a_tab=is_a_tab)
         self.view_wanted = self.detail.view_wanted
         self.empty = EmptyState("check-circle-outline")
         self.empty.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -134,9 +134,7 @@ class InboxPanel(QWidget):
             self._is_gathering = False
 
         self._is_gathering = True
-        work = partial(
-            inbox_items, document.catalog, self._ids, date.today(), all_findings=self._all_findings
-        )
+        work = partial(inbox_items, document.catalog, self._ids, date.today(), all_findings=self._is_a_tab)
         document.run(work, take, key=self, owner=self, on_end=end)
 
     def _catch_up(self) -> None:
@@ -242,7 +240,7 @@ class InboxPanel(QWidget):
 
 class DatasetInbox(InboxPanel):
     def __init__(self, document: Document, parent: QWidget) -> None:
-        super().__init__(document, parent, all_findings=True)
+        super().__init__(document, parent, is_a_tab=True)
 
     def show_dataset(self, dataset: Dataset | None) -> None:
         self.narrow_to({dataset.id} if dataset else frozenset())

@@ -119,7 +119,7 @@ class Overview(PageFrame):
         if topic is Topic.DATASETS:
             (shown := self.datasets).show_datasets(briefing.datasets, briefing.register, self.scope.title)
         elif topic is Topic.BROKEN:
-            (shown := self.happenings).show_happenings(briefing.broken, briefing.changed)
+            (shown := self.happenings).show_happenings(briefing.broken, briefing.news)
         elif topic is Topic.PERSONAL_DATA:
             (shown := self.register).show_register(briefing.register, briefing.unchecked)
         else:

@@ -88,7 +88,8 @@ class FileTopView(QWidget):
         for place in range(self.table.columnCount()):
             self.table.setColumnWidth(place, self.table.columnWidth(place) + _CELL_PADDING)
         first = next((at for at, row in enumerate(self.rows) if row.number in self._doubted_rows), 0)
-        self.table.scrollTo(self.table.model().index(first, min(self._doubted_columns, default=0)))
+        doubted = self.table.model().index(first, min(self._doubted_columns, default=0))
+        self.table.scrollTo(doubted, QAbstractItemView.ScrollHint.PositionAtCenter)
         self.shown.emit()
 
     def show_header(self, header: range) -> None:

@@ -8,6 +8,7 @@ from catalog_gui.gui.dialogs.schedule import edit_schedule
 from catalog_gui.gui.scan_history import ScanHistoryPage
 from catalog_gui.gui.schedule_timer import ScheduleTimer
 from catalog_gui.model.history import Frequency
+from catalog_gui.study.briefing import Topic
 from catalog_gui.workspace.workspace import Workspace
 
 
@@ -118,11 +119,14 @@ def test_a_folders_rename_is_one_change_and_files_are_named(write, lake, open_wi
 
     page = window.findChild(ScanHistoryPage)
     assert cells(page.changes) == [
-        ["new", "Renamed or moved", "From old to new, with 2 datasets."],
+        ["new", "Renamed or moved", "Moved from old to new, with 2 datasets."],
         ["till", "Files changed", "1 file removed: till_2025-01-01.csv."],
     ]
     assert [line.detail for line in page.changes.rows.items[1].below] == ["till/till_2025-01-01.csv"]
     assert window.document.workspace.scans[-1].changes == 2
+    window.show_topic(Topic.BROKEN)
+    settle(window.document)
+    assert [row[0] for row in cells(window.explorer.overview.happenings.table)] == ["new", "till"]
 
 
 def test_a_saved_schedule_scans_once_when_its_time_has_come(write, open_document, settle):

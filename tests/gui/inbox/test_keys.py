@@ -135,7 +135,7 @@ def test_old_gaps_come_last_and_a_key_for_another_kind_does_nothing(write, open_
     write_question(write, "visits")
     document, inbox = open_inbox()
 
-    assert [kind.title for kind in inbox.panel.kinds] == ["How is this file read?", "Recent gaps", "Old gaps"]
+    assert [kind.title for kind in inbox.panel.kinds] == ["How is this file read?", "Gaps", "Old gaps"]
     keys("da")
     assert document.undo_stack.count() == 0
     QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Down)
