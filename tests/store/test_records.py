@@ -87,7 +87,7 @@ def test_every_attribute_of_the_model_comes_back_from_a_catalog(turn, tmp_path):
     state, inventory, outline, change, scan, schedule = (
         example(inspect.type_info(kind), turn) for kind in (State, Inventory, Outline, Change, Scan, Schedule)
     )
-    scan = replace(scan, outcome=Outcome.COMPLETE)
+    scan = replace(scan, outcome=Outcome.COMPLETE, started="2025-01-02T03:04:05+00:00")
     state = replace(state, is_removed=False)  # A catalog has at least one root.
     blank = State(place=state.place, key=state.key)
     file = CatalogFile(None, tmp_path)

@@ -21,7 +21,7 @@ class WaitingStrip(QFrame):
         super().__init__()
         self.setProperty("kind", "strip")
         self.lines = [(IconLabel("check"), ElidedLabel()) for _ in range(_LINES)]
-        self.opener = button("", self.all_wanted.emit, kind="link")
+        self.opener = button("Review…", self.all_wanted.emit, kind="link")
         lines = QVBoxLayout()
         lines.setSpacing(4)
         for mark, message in self.lines:

@@ -75,7 +75,9 @@ class ItemDetail(QWidget):
         self.evidence = EvidenceView(document)
         self.buttons: dict[Reply, QPushButton] = {}
         self.does = {reply: Label(wrap=True) for reply in Reply}
-        self._links = [button("", partial(self.follow_link, at), kind="link") for at in range(_MOST_LINKS)]
+        self._links = [
+            button("Show", partial(self.follow_link, at), kind="link") for at in range(_MOST_LINKS)
+        ]
         layout = QVBoxLayout(self)
         layout.setContentsMargins(PAGE_MARGIN, 10, PAGE_MARGIN, 8)
         layout.setSpacing(8)
@@ -122,7 +124,7 @@ class ItemDetail(QWidget):
         self._remedies = list(self._remedies_of(alone, dataset)) if alone else []
         for at, link in enumerate(self._links):
             link.setVisible(at < len(self._remedies))
-            link.setText(self._remedies[at][0] if at < len(self._remedies) else "")
+            link.setText(self._remedies[at][0] if at < len(self._remedies) else "Show")
 
     def follow_link(self, place: int = 0) -> None:
         if place < len(self._remedies):
