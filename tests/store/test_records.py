@@ -23,6 +23,8 @@ NOT_STORED = {
     "Dataset.suspects",
     "Dataset.readme",
     "Field.description_source",
+    "Field.title",  # A note, too.
+    "Field.found_name",
     "Unassigned.description",
     "Unassigned.owner",
     "Unassigned.root",  # That of its shelf.
