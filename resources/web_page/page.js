@@ -44,14 +44,14 @@ function excerpt(text, query) {
   return [from ? "…" : "", ...nodes.slice(from, to), nodes.length > to ? "…" : ""];
 }
 
-// A field counts once, though its name and its notes both match. A file that only repeats the name does not.
+// A field counts once, though its name and its notes both match. What only repeats the name does not.
 function reasonsFor(entry, query, rank) {
   const [lines, parts, seen] = [reasonsOf(entry.index, query, rank), partsOf(entry.element), new Set()];
   const isNamed = lines.includes(NAME_LINE);
   return lines.filter((line) => line !== NAME_LINE).map((line) => parts[line]).filter((part) => {
     const [label, , element] = part;
     const thing = element.matches("td") ? element.parentNode : part;
-    return !(isNamed && label === "File") && !seen.has(thing) && seen.add(thing);
+    return !(isNamed && ["File", "Finding", "Question"].includes(label)) && !seen.has(thing) && seen.add(thing);
   });
 }
 

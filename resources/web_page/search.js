@@ -11,6 +11,7 @@ const WORD = new RegExp([
   /[\p{L}\p{M}]+/u,
 ].map((part) => part.source).join("|"), "gu");
 const SHORTEST_ENDING = 4; // "phone" may end telephone, but "id" not valid.
+const PLURAL = /[a-z]{3}s$/; // "orders" finds order_id too.
 const LONGEST_UNBROKEN = 20; // Characters of a name, on a phone.
 const NAME_LINE = 0; // The folder's is next.
 
@@ -46,7 +47,8 @@ function termOf(words, isQuoted) {
   const letters = [...words.replaceAll(" ", "")];
   const whole = ` ${letters.map(literal).join(" ?")}(?= )`;
   const spelled = words.split(" ").map(literal).join(" ?");
-  const start = isQuoted ? whole : `${whole}| ${spelled}`;
+  const singular = PLURAL.test(words) ? `| ${spelled.slice(0, -1)}(?= )` : "";
+  const start = isQuoted ? whole : `${whole}| ${spelled}${singular}`;
   const any = isQuoted || letters.length < SHORTEST_ENDING ? start : `${start}|${spelled}(?= )`;
   return { whole: new RegExp(whole, "g"), start: new RegExp(start, "g"), any: new RegExp(any, "g") };
 }

@@ -224,7 +224,7 @@ def test_search_finds_words_and_says_why(drive, visit):
     assert page.locator("#results mark").all_text_contents() == ["phone", "phone", "telephone"]
     assert list(found(page, "“phone”")) == ["contacts", "leads"]
     assert (list(found(page, "hon")), found(page, '"hon"')) == (["bees"], {})
-    assert found(page, "visit page") == {"visits": "Field page"}
+    assert found(page, "visit page") == found(page, "pages") == {"visits": "Field page"}
     assert (list(found(page, "gepruft")), list(found(page, "名前"))) == (["visits"], ["bees"])
     assert (found(page, "no such (thing[ $"), page.is_visible("#nothing")) == ({}, True)
 
