@@ -56,8 +56,20 @@ class Comparer:
         still_open = known.keys() - accepted
         due = {at for at, each in enumerate(series) if each.label in news or each.token in still_open}
         self._read = self._on.kept.of(dataset) if due else {}
-        scant, key = cache(lambda at: sketch_of(dataset, series[at])), cache(lambda at: _key(series[at]))
-        senders = cache(lambda at: senders_of(dataset, series[at]))
+        senders, key = cache(lambda at: senders_of(dataset, series[at])), cache(lambda at: _key(series[at]))
+
+        @cache
+        def scant(at: int) -> Sketch:
+            is_complete = at < len(series) - 1
+            return replace(sketch_of(dataset, series[at]), senders=len(senders(at)) if is_complete else None)
+
+        # Only the next period's files show that a sender has not come.
+        start = stamp_of(self._on.first_scan.started)
+        due |= {
+            at - 1
+            for at in due
+            if at > 1 and series[at - 1].stamp > start and len(senders(at - 1)) < len(senders(at - 2))
+        }
         worth_keeping = set(range(len(series))[-COMPARED_WITH:])
         past: list[rules.Verdict] = []
         failures: list[FailedCheck] = []
@@ -78,8 +90,9 @@ class Comparer:
                     breaches = self._breaches(delivery, at, sketches, places, twins)
                     if is_established and not any(each.kind == "unreadable" for each in breaches):
                         apart = yield from self._of_senders(at, senders, places)
-                        if len(apart) == 1 or not breaches:
-                            breaches = [breach for some in apart for breach in some] or breaches
+                        absent = [each for each in breaches if each.kind == "missing-sender"]
+                        if len(apart) == 1 or breaches == absent:
+                            breaches = [*absent, *(breach for some in apart for breach in some)]
                     found = [delivery.failure(dataset, each) for each in breaches]
                 if found or at == max(due):
                     worth_keeping |= wanted
@@ -99,7 +112,7 @@ class Comparer:
     ) -> Generator[Progress, None, list[list[Breach]]]:
         """The breaches of each steady sender that has any, which the others' rows would drown."""
         found, wanted = [], {at}.union(*places.values())
-        for name, share in senders(at).items():
+        for name, share in senders(at).items() if len(senders(at)) > 1 else ():
             shares = {each: senders(each)[name] for each in wanted if name in senders(each)}
             if len(shares) <= FEWEST_COMPARED:
                 continue

@@ -215,7 +215,7 @@ def senders_of(dataset: Dataset, delivery: Delivery) -> dict[tuple[str, ...], De
 
     by_file = grouped(delivery.members, lambda member: tuple(words(member.entry.path)))
     if not 1 < len(by_file) <= _MOST_SENDERS:
-        return {}
+        return {(): delivery} if len(by_file) == 1 else {}
     shared = list(map(Counter, by_file))
     common = reduce(and_, shared)
     return {

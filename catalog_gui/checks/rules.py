@@ -128,6 +128,13 @@ def _few_rows(trial: Trial) -> Iterator[Breach]:
         yield replace(_count(trial, "few-rows", counted(rows, "row"), counts), file=next(iter(empty), None))
 
 
+def _missing_sender(trial: Trial) -> Iterator[Breach]:
+    now, counts = trial.now.senders, [each.senders or 0 for each in trial.earlier]
+    if now and trial.is_established and now < min(counts) == max(counts):
+        message = f"{trial.subject} comes from {counted(now, 'sender')}, where {_had(counts)}."
+        yield Breach("missing-sender", message, comparison=trial.beside("Senders", lambda each: each.senders))
+
+
 def _many_rows(trial: Trial) -> Iterator[Breach]:
     rows, counts = trial.now.rows, _counts(trial)
     if not rows or len(counts) < FEWEST_COMPARED:
@@ -387,6 +394,7 @@ _OF_THE_WHOLE: dict[str, Rule] = {
     "cut-short": _cut_short,
     "sent-again": _sent_again,
     "repeated-rows": _repeated_rows,
+    "missing-sender": _missing_sender,
     "few-rows": _few_rows,
     "many-rows": _many_rows,
 }

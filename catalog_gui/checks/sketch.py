@@ -48,6 +48,7 @@ class Sketch(Value, frozen=True, kw_only=True):
     types: Mapping[FieldPath, FieldType]
     cut_short: tuple[str, ...] = ()  # Paths.
     empty: tuple[str, ...] = ()  # The paths of the files without a row.
+    senders: int | None = None  # Unknown while more may come.
     content: RowSketch | None = None
 
 

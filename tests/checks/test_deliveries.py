@@ -331,6 +331,22 @@ def test_one_bad_sender_among_several_is_named(pattern, write, record, check):
         assert told(check()) == [(kind, pattern.format(day(0), "west"), field)]
 
 
+def test_a_sender_is_missed_once_the_next_day_has_come(write, record, check):
+    def deliver(back, regions=("north", "south", "west")):
+        for region in regions:
+            write(f"till/{day(back)}_{region}.csv", HEADER + "".join(rows(back)).replace("shop", region))
+
+    for back in range(10, 1, -1):
+        deliver(back)
+    record()
+    deliver(1, ["north", "south"])
+    assert check() == []
+    deliver(0)
+    assert [(each["kind"], each["period"]) for each in check()] == [("missing-sender", str(day(1)))]
+    deliver(1, ["west"])
+    assert check() == []
+
+
 def test_numbered_files_are_deliveries_too(write, record, check):
     for number in range(1, 12):
         write(f"batches/batch_{number:03}.csv", HEADER + "".join(rows(number)))
