@@ -30,6 +30,7 @@ from catalog_gui.model.settings import Classifier
 
 _REGULAR_SHARE = 0.9
 _ENOUGH_ROWS = 5
+_LIKE_START = 4  # Characters.
 _FEWEST_WRAPPED_COLUMNS = 3  # Two may be a figure with a decimal comma.
 _MANY_ROWS = 1_000_000
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -136,9 +137,12 @@ def _table(table: TextTable, sample: Sample, syntax: Syntax, *, has_tail: bool) 
 def _ends_in_mid_row(table: TextTable, sample: Sample, syntax: Syntax) -> bool:
     """Its last line has no end, and stops short, within quotes, or within a date."""
     end = sample.text if sample.complete else sample.tail
-    if end[-1:] in "\r\n" or not table.is_last or table.footer_rows or len(table.rows) < 2:
+    if end[-1:] in "\r\n" or not table.is_last or table.footer_rows > 1 or len(table.rows) < 2:
         return False
-    line = end[end.rfind("\n") + 1 :]
+    before, line = ["", *end.rsplit("\n", 2)][-2:]
+    if table.footer_rows:  # The stump of a row passes for a note, but starts as the row above does.
+        is_shorter = line.count(syntax.delimiter) < before.count(syntax.delimiter)
+        return is_shorter and line[:1].isalnum() and before.startswith(line[:_LIKE_START])
     is_in_quotes = line.count('"') % 2 == 1 and f'{syntax.delimiter}"' in line and not line.endswith('"')
     *above, last = ("".join(row[-1:]).strip() for row in table.rows[-_ENOUGH_ROWS:])
     are_dates = all(kind_of(cell) is CellKind.DATE for cell in above)

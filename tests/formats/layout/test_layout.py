@@ -211,6 +211,12 @@ def test_a_file_that_ends_in_mid_row_is_told_from_one_with_no_last_line_break(la
     assert (table.cut_short, table.ragged_rows, table.row_count) == (is_cut, 0, 9)
 
 
+@pytest.mark.parametrize(("last", "is_cut"), [("2025-W-BERN-9,Ber", True), ("Source: the league", False)])
+def test_the_stump_of_a_row_is_told_from_a_note(last, is_cut):
+    rows = "".join(f"2025-W-BERN-{n},Bern,Clay,{n},32,2,6,4\n" for n in range(9))
+    assert table_of("id,town,surface,round,draw,sets,won,lost\n" + rows + last).cut_short == is_cut
+
+
 def test_a_header_that_names_few_columns_is_asked_about(tables):
     ((table, _),) = tables("Rain,,,,Sun\n" + "1.5,2,3,4,5\n" * 4)
     assert topics_of(table) == ["blank-names"]
