@@ -43,7 +43,7 @@ def measure(page, path: Path) -> None:
     print(f"Loaded after {loaded:,.0f} ms, and indexed after {busy():,.0f} ms")
     # By the page's own methods: Playwright's selectors would walk the whole page in the measured thread.
     for words in SEARCHES:
-        page.keyboard.press("/")
+        page.evaluate("document.getElementById('search').select()")
         report(f"Slowest key of {words}", max(cost(partial(page.keyboard.type, key)) for key in words))
     for name, selector in (
         ("Overview", "#home"),

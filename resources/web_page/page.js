@@ -85,6 +85,8 @@ function start() {
   const cards = [...document.querySelectorAll(".dataset")];
   const entries = [...cards, ...document.querySelectorAll(".stray")]
     .map((element) => ({ element, isStray: element.matches(".stray"), facts: { ...element.dataset } }));
+  const cardAt = new Map(cards.map((card) => [`#${card.lastElementChild.id}`, card]));
+  byId("datasets").remove(); // Though hidden, it would be gone through whenever the view changes.
   const topics = [...document.querySelectorAll(".topic")];
   const title = document.title;
   let [query, hits, rowsShown, isTyping] = [null, [], 0, false];
@@ -157,9 +159,8 @@ function start() {
   }
 
   function show() {
-    const target = byId(location.hash.slice(1));
-    const card = target?.closest(".dataset");
-    const topic = target?.matches(".topic") ? target : null;
+    const card = cardAt.get(location.hash);
+    const topic = topics.find((each) => `#${each.id}` === location.hash);
     const list = card ? history.state?.list ?? "" : location.hash;
     const settings = settingsIn(list);
     const typed = new URLSearchParams(list.slice(1)).get("q") ?? "";

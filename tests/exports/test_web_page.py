@@ -325,12 +325,14 @@ def test_several_roots_are_folders_and_tell_like_names_apart(lake, write, run, e
 
 
 def test_hostile_names_and_notes_show_as_typed(hostile, export, visit):
-    page = visit(export(hostile.file, "lake.html").path)
+    path = export(hostile.file, "lake.html").path
+    page = visit(path)
 
     page.click("#tags a:has-text('<b>')")
     assert sorted(found(page, "</script>")) == sorted(hostile.datasets)
     page.click("#results a:has(.why:has-text('Field </script>'))")
 
     assert lakes.MARKUP in page.locator("#shown td.name").all_text_contents()
-    assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
+    for each in (page, visit(path, java_script_enabled=False)):
+        assert (each.locator("img").count(), each.locator("script").count()) == (0, 1)
     assert page.evaluate("window.hacked") is None
