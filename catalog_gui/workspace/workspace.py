@@ -1,6 +1,6 @@
 """One catalog and all that a steward does with it. The window and the command line both work through this."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from operator import is_
 from pathlib import Path
@@ -27,6 +27,7 @@ from catalog_gui.store.notes.sheet import NoteSheet
 from catalog_gui.store.signature import is_catalog
 from catalog_gui.store.state import Intake, State, now, united
 from catalog_gui.store.studies import Sections, StudyShelves
+from catalog_gui.study.copies.masks import with_masks_of_twins
 from catalog_gui.workspace import user_data
 from catalog_gui.workspace.late_fields import anchors
 from catalog_gui.workspace.lookup import dataset_named
@@ -426,9 +427,8 @@ class Workspace:
         if len(self._states) > 1 and self.catalog.orphans:
             from catalog_gui.workspace.crossings import notes_that_cross
 
-            digests_of = lru_cache(None)(lambda root: self.at(root).inventory.digests())
             edits, held = (
-                notes_that_cross(self.catalog, self.scanned_state.former, digests_of),
+                notes_that_cross(self.catalog, self.scanned_state.former, self._digests_of()),
                 self.log.by_id,
             )
             if new := [edit for edit in edits if edit.id not in held]:
@@ -461,6 +461,8 @@ class Workspace:
                 scanned=complete[-1].started[:19] + "Z" if complete else None,
             )
             noted = replace(noted, failures=open_failures(ledger.failures, noted.datasets, noted.notes))
+            if any(note.field and note.key == "tags" for note in noted.notes):
+                noted = with_masks_of_twins(noted, self._digests_of())
             # Where nothing was ever studied, the study is not loaded.
             self.catalog = self.study_overlay.over_notes(noted, sections) if sections else noted
             if sections or (noted.notes and user_data.cache_folder().exists()):
@@ -468,6 +470,9 @@ class Workspace:
             if "tables" in vars(self):
                 self.tables.follow(self.catalog)
             return self.catalog
+
+    def _digests_of(self) -> Callable[[str], Mapping[str, str]]:
+        return lru_cache(None)(lambda root: self.at(root).inventory.digests())
 
     def _note_as_recent(self) -> None:
         if self._remember and self.catalog_file:

@@ -139,6 +139,17 @@ def test_a_copy_is_masked_as_its_original_and_stays_so_when_that_moves_on(
     assert "8.75" not in extracted("Users/kim/cards.csv") + extracted("old/firsts.csv")
 
 
+def test_a_copied_file_is_masked_before_any_study(write, run, scan, catalog):
+    write("sales/customers.csv", as_csv())
+    write("Users/kim/cards.csv", as_csv())
+    write("hr/staff.csv", as_csv().replace("kim", "tom"))
+    scan("--catalog", catalog)
+    run("annotate", catalog, "customers", "--field", "contact", "--tag", "pii")
+
+    assert "contact" not in run("query", catalog, "select * from cards")[1]
+    assert "tom7@" in run("query", catalog, "select * from staff")[1]
+
+
 def test_the_dictionary_and_the_web_page_name_the_original(write, study, run, catalog, tmp_path):
     write("sales/customers.csv", as_csv())
     write("old/firsts.csv", as_csv(ROWS[:20]))

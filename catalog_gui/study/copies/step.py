@@ -1,27 +1,23 @@
 """Finds copies, names their originals, and masks each as its original is."""
 
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Mapping
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from catalog_gui.detection.questions.families import Merge
-from catalog_gui.detection.schemas.compare import loose_name
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import CopyOf, Dataset
-from catalog_gui.model.notes import is_mask
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.question import Question
-from catalog_gui.model.schema import Field, FieldPath, walk_fields
 from catalog_gui.model.sequences import grouped
+from catalog_gui.study.copies.masks import with_masks_of
 from catalog_gui.study.copies.originals import likeliest_original_first, may_be_copy_of
 from catalog_gui.study.copies.results import Likeness, RowHashes
 from catalog_gui.study.parts import Learned, Observed, Observer, Step, Watcher
 
 if TYPE_CHECKING:
     from catalog_gui.study.watch import Watch
-
-_Masks = dict[FieldPath, dict[str, None]]  # The tags, by the loose names of a field and of those above it.
 
 
 def _row_hasher(watch: "Watch", _: None) -> Watcher[RowHashes]:
@@ -50,8 +46,8 @@ def _with_copies(catalog: Catalog, learned: Learned[Likeness]) -> Catalog:
         return catalog
     datasets = {dataset.id: dataset for dataset in catalog.datasets}
     copies = _copies(datasets, learned, {note.subject for note in catalog.notes})
-    for id, masks in _shared_masks(datasets, learned.results):
-        datasets[id] = replace(datasets[id], fields=_masked(datasets[id].fields, masks, ()))
+    kin = {id: (id, *filter(None, [each.equals]), *each.masked_as) for id, each in learned.results.items()}
+    datasets = with_masks_of(kin, datasets)
     for id, copy_of in copies.items():
         datasets[id] = replace(datasets[id], copy_of=copy_of)
     questions = tuple(each for each in catalog.questions if not _merges_a_copy(each, datasets))
@@ -89,42 +85,6 @@ def _copies(
         if id not in identical and (whole := likeness.part_of) and whole in learned.current:
             copies[id] = CopyOf(identical[whole].dataset if whole in identical else whole, "subset")
     return copies
-
-
-def _shared_masks(
-    datasets: Mapping[str, Dataset], results: Mapping[str, Likeness]
-) -> Iterator[tuple[str, _Masks]]:
-    """Among equals a mask goes every way, since a note can change which of them is the original."""
-    kin = {id: (id, *filter(None, [each.equals]), *each.masked_as) for id, each in results.items()}
-    pooled: dict[str, _Masks] = {}
-    for id in {other for others in kin.values() for other in others} & datasets.keys():
-        own = [(path, field) for path, field in walk_fields(datasets[id].fields) if field.tags]
-        for other in kin.get(id, (id,)) if own else ():
-            for path, field in own:
-                if tags := dict.fromkeys(filter(is_mask, field.tags)):
-                    pooled.setdefault(other, {}).setdefault(tuple(map(loose_name, path)), {}).update(tags)
-    for id in datasets.keys() & {*kin, *pooled} if pooled else ():
-        masks: _Masks = {}
-        for other in kin.get(id, (id,)):
-            for path, tags in pooled.get(other, {}).items():
-                masks.setdefault(path, {}).update(tags)
-        if masks:
-            yield id, masks
-
-
-def _masked(fields: tuple[Field, ...], masks: _Masks, above: FieldPath) -> tuple[Field, ...]:
-    def masked(field: Field) -> Field:
-        path = (*above, loose_name(field.name))
-        if field.children:
-            field = replace(field, children=_masked(field.children, masks, path))
-            tags = masks.get(path, {})
-        else:  # Another format may hold as text what the original has nested.
-            tags = {tag: None for at, some in masks.items() if at[: len(path)] == path for tag in some}
-        return (
-            replace(field, tags=(*field.tags, *tags)) if tags and not any(map(is_mask, field.tags)) else field
-        )
-
-    return tuple(map(masked, fields))
 
 
 ROW_HASHES = Observer(name="rows", result=RowHashes, watcher=_row_hasher)

@@ -1,0 +1,86 @@
+"""A copy is masked as its original is."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from catalog_gui.detection.schemas.compare import loose_name
+from catalog_gui.model.catalog import Catalog
+from catalog_gui.model.dataset import Dataset, Member
+from catalog_gui.model.notes import is_mask
+from catalog_gui.model.schema import Field, FieldPath, walk_fields
+from catalog_gui.model.sequences import grouped
+
+Kin = Mapping[str, Sequence[str]]  # By a dataset's id, its own and those whose masks it takes.
+_Masks = dict[FieldPath, dict[str, None]]  # The tags, by the loose names of a field and of those above it.
+
+
+def with_masks_of(kin: Kin, datasets: Mapping[str, Dataset]) -> dict[str, Dataset]:
+    return {
+        **datasets,
+        **{
+            id: replace(datasets[id], fields=_masked(datasets[id].fields, masks, ()))
+            for id, masks in _shared_masks(datasets, kin)
+        },
+    }
+
+
+def with_masks_of_twins(catalog: Catalog, digests_of: Callable[[str], Mapping[str, str]]) -> Catalog:
+    """Needs no study. A twin has a file with the size, columns and, where known, digest of a tagged one's."""
+
+    def look(member: Member) -> object:
+        table = member.table
+        return table and table.row_count != 0 and (table.schema, table.row_count)
+
+    def may_be_same(*files: tuple[Dataset, Member]) -> bool:
+        return len({digests_of(each.root).get(member.entry.path) for each, member in files} - {None}) < 2
+
+    datasets = {each.id: each for each in catalog.datasets}
+    tagged = {note.subject for note in catalog.notes if note.field and note.key == "tags"} & datasets.keys()
+    files: dict[int, dict[str, list[Member]]] = {}  # By size, and by dataset.
+    for id in sorted(tagged):
+        for size, members in grouped(datasets[id].members, lambda each: each.entry.size).items():
+            files.setdefault(size, {})[id] = members
+    kin: dict[str, list[str]] = {}
+    for dataset in catalog.datasets:
+        for member in (each for each in dataset.members if each.entry.size in files):
+            for id, others in files[member.entry.size].items():
+                if id in kin.get(dataset.id, [dataset.id]) or not look(member):
+                    continue
+                twins = (each for each in others if look(each) == look(member))
+                if any(may_be_same((dataset, member), (datasets[id], each)) for each in twins):
+                    kin.setdefault(dataset.id, [dataset.id]).append(id)
+    return replace(catalog, datasets=tuple(with_masks_of(kin, datasets).values())) if kin else catalog
+
+
+def _shared_masks(datasets: Mapping[str, Dataset], kin: Kin) -> Iterator[tuple[str, _Masks]]:
+    """Among equals a mask goes every way, since a note can change which of them is the original."""
+    pooled: dict[str, _Masks] = {}
+    for id in {other for others in kin.values() for other in others} & datasets.keys():
+        own = [(path, field) for path, field in walk_fields(datasets[id].fields) if field.tags]
+        for other in kin.get(id, (id,)) if own else ():
+            for path, field in own:
+                if tags := dict.fromkeys(filter(is_mask, field.tags)):
+                    pooled.setdefault(other, {}).setdefault(tuple(map(loose_name, path)), {}).update(tags)
+    for id in datasets.keys() & {*kin, *pooled} if pooled else ():
+        masks: _Masks = {}
+        for other in kin.get(id, (id,)):
+            for path, tags in pooled.get(other, {}).items():
+                masks.setdefault(path, {}).update(tags)
+        if masks:
+            yield id, masks
+
+
+def _masked(fields: tuple[Field, ...], masks: _Masks, above: FieldPath) -> tuple[Field, ...]:
+    def masked(field: Field) -> Field:
+        path = (*above, loose_name(field.name))
+        if field.children:
+            field = replace(field, children=_masked(field.children, masks, path))
+            tags = masks.get(path, {})
+        else:  # Another format may hold as text what the original has nested.
+            tags = {tag: None for at, some in masks.items() if at[: len(path)] == path for tag in some}
+        return (
+            replace(field, tags=(*field.tags, *tags)) if tags and not any(map(is_mask, field.tags)) else field
+        )
+
+    return tuple(map(masked, fields))
