@@ -168,7 +168,8 @@ class Strays:
             other
             for shape in shapes
             for other in self._datasets.get(shape, ())
-            if other.sheet == dataset.sheet and len(other.members) < len(dataset.members)
+            if other.sheet == dataset.sheet or other.format != dataset.format
+            if len(other.members) < len(dataset.members)
             if f"{other.folder}/".startswith(f"{dataset.folder}/".lstrip("/"))
         ]
         held = {member.period for member in dataset.members} if others else set()

@@ -8,6 +8,7 @@ import zipfile
 from datetime import datetime, timedelta
 from functools import partial
 
+import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -211,6 +212,16 @@ def test_a_delivery_that_is_unlike_its_feed_still_fails_in_it(header, lines, kin
     till.spoil(0, lines, header)
 
     assert [(each["dataset"], each["kind"], each["file"]) for each in check()] == [("till", kind, path(0))]
+
+
+def test_a_workbook_in_place_of_a_csv_file_fails_in_its_feed(till, lake, record, check):
+    record()
+    workbook, file = openpyxl.Workbook(), path(0).replace(".csv", ".xlsx")
+    for line in (HEADER, *rows(0)):
+        workbook.active.append(line.strip().split(","))
+    workbook.save(lake / file)
+
+    assert ("format-changed", file, None) in told(check())
 
 
 def test_a_broken_archive_fails_in_the_feed_of_its_members(write, record, check):
