@@ -11,7 +11,6 @@ from catalog_gui.checks.sketch import KeptSketches
 from catalog_gui.content.lake import Lake
 from catalog_gui.content.request import RowRequest, request_for
 from catalog_gui.model.catalog import Catalog, Root
-from catalog_gui.model.checks import accepted_deliveries
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.history import Change, Scan
 from catalog_gui.model.sequences import grouped
@@ -59,7 +58,7 @@ class Occasion:
         own = catalog.within(root.key)
         self.datasets = own.datasets
         self.strays = Strays(own.unassigned, [each for each in own.datasets if each.id not in self.at_first])
-        self.accepted = accepted_deliveries(catalog.notes)
+        self.accepted = catalog.accepted
         # What has come since the root was last scanned is not known, and so not late.
         looks = [scan for scan in history.scans if scan.root in (None, root.name)] or [self.first_scan]
         self.now = local(stamp_of(looks[-1].started))

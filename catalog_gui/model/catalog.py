@@ -52,6 +52,7 @@ class Catalog(Value, frozen=True, kw_only=True):
     findings: tuple[Finding, ...] = ()  # Those about no one dataset.
     questions: tuple[Question, ...] = ()  # The open ones, the most consequential first.
     failures: tuple[FailedCheck, ...] = ()  # The open ones, by dataset and then oldest first.
+    accepted: frozenset[str] = frozenset()  # The deliveries whose failures the steward accepted.
     notes: tuple[Note, ...] = ()  # Who wrote what, and when. In the order of their subjects.
     orphans: tuple[Orphan, ...] = ()  # The notes whose dataset, field or folder is gone.
     conflicts: tuple[NoteConflict, ...] = ()

@@ -65,8 +65,9 @@ def of_one_delivery(failure: FailedCheck, among: Iterable[FailedCheck]) -> list[
     return [each for each in among if each.delivery.partition(OF_A_CHECK)[0] == files]
 
 
-def accepted_deliveries(notes: Iterable[Note]) -> set[str]:
-    return {note.key.removeprefix(ACCEPTED_PREFIX) for note in notes if note.key.startswith(ACCEPTED_PREFIX)}
+def accepted_deliveries(notes: Iterable[Note]) -> frozenset[str]:
+    keys = (note.key for note in notes if note.key.startswith(ACCEPTED_PREFIX))
+    return frozenset(key.removeprefix(ACCEPTED_PREFIX) for key in keys)
 
 
 def open_failures(

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from catalog_gui.detection.memory import collector_paused
 from catalog_gui.model.catalog import Catalog, Root
-from catalog_gui.model.checks import open_failures
+from catalog_gui.model.checks import accepted_deliveries, open_failures
 from catalog_gui.model.dataset import Dataset, Grouping
 from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.finding import FindingKind
@@ -446,6 +446,8 @@ class Workspace:
             if len(states) != len(self._states) or not all(map(is_, states, self._states)):
                 self._states, self.scanned_state, self._studied_for = states, united(states), None
             if self._studied_for is not (sections := self.study_sections):
+                if hasattr(self, "_book"):
+                    self._book.free()
                 self._book = NoteBook(
                     self.study_overlay.under_notes(sections) if sections else self.scanned_state, states
                 )
@@ -460,6 +462,7 @@ class Workspace:
                 breaks=tuple(zip(times, self._roots.told_apart(breaks, catalog), strict=True)),
                 scanned=complete[-1].started[:19] + "Z" if complete else None,
             )
+            noted = replace(noted, accepted=accepted_deliveries(noted.notes))
             noted = replace(noted, failures=open_failures(ledger.failures, noted.datasets, noted.notes))
             if any(note.field and note.key == "tags" for note in noted.notes):
                 noted = with_masks_of_twins(noted, self._digests_of())

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
 from catalog_gui.gui import theme
 from catalog_gui.gui.document import Document
-from catalog_gui.model.checks import FailedCheck, accepted_deliveries
+from catalog_gui.model.checks import FailedCheck
 from catalog_gui.model.history import Frequency
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.wording import counted, some_of
@@ -41,7 +41,7 @@ class BackgroundChecks(QObject):
         workspace = self._document.workspace
         catalog = workspace.catalog
         own = [root.settings.checks for root in catalog.roots]
-        return len(workspace.keeper.ledger.complete_scans), own, accepted_deliveries(catalog.notes)
+        return len(workspace.keeper.ledger.complete_scans), own, catalog.accepted
 
     def _on_scanning(self) -> None:
         if self._document.scanning and self.is_running:

@@ -151,11 +151,13 @@ def next_to_review(branches: Sequence[Branch], shown: Dataset | None) -> Dataset
 def rows_to(branches: Sequence[Branch], dataset: Dataset) -> list[int]:
     """The path of rows to a dataset, or to its first file. Empty if it is not there."""
     folder = f"{dataset.folder}/"
+    folders = []
     for row, branch in enumerate(branches):
-        if branch.dataset is not None:
-            if branch.dataset.id == dataset.id:
-                return [row]
-            continue
+        if branch.dataset is None:
+            folders.append((row, branch))
+        elif branch.dataset.id == dataset.id:
+            return [row]
+    for row, branch in folders:
         inside = f"{branch.key}/"
         on_the_way = (
             branch.kind in (BranchKind.RANGE, BranchKind.ROOT)

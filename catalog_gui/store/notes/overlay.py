@@ -63,6 +63,12 @@ class NoteBook:
             known = self._sheets[subject] = written, NoteSheet(subject, self._ancestry, log)
         return known[1]
 
+    def free(self) -> None:
+        """One by one: freeing the notes of many datasets in one go would hold up the window's thread."""
+        for remembered in (self._sheets, self._annotated):
+            while remembered:
+                remembered.popitem()
+
     def epoch_of(self, subject: str) -> int:
         """The last in which the subject had files."""
         former = self._former.get(subject)
