@@ -64,7 +64,7 @@ def test_a_terminal_gets_a_progress_bar_and_no_name_can_steer_it(write, lake):
         (["scan", ".", "--jobs", "0"], "jobs"),
         (["scan", ".", "--date", "2025-13-01"], "2025-13-01"),
         (["scan", ".", "--exclude", "caf\udce9"], "not UTF-8"),
-        (["scan", "gs://bucket"], "gs://"),
+        (["scan", "ftp://bucket"], "ftp://"),
     ],
 )
 def test_a_wrong_call_gets_one_sentence_and_status_2(run, arguments, cause):

@@ -172,7 +172,7 @@ from catalog_gui.scanning.worker import read_chunk
 from catalog_gui.sources.registry import source_for
 source = source_for(sys.argv[1])
 entries = [each for each in source.list() if isinstance(each, FileEntry)]
-readings, _ = read_chunk(source, Settings(), entries, 1)
+readings, *_ = read_chunk(source, Settings(), entries, 1)
 print(len({table.format for reading in readings for table in reading.tables}), "pandas" in sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script, shops[0]], capture_output=True, text=True)

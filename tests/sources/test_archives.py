@@ -140,7 +140,7 @@ def test_a_compressed_tar_is_read_in_one_pass(write, lake):
         def open(self, entry):
             return io.BufferedReader(Counted(lake / entry.path))
 
-    (reading,), _ = read_chunk(CountingSource(str(lake)), Settings(), [FileEntry("a.tar.gz", size)], 1)
+    (reading,), *_ = read_chunk(CountingSource(str(lake)), Settings(), [FileEntry("a.tar.gz", size)], 1)
 
     assert sum(bool(member.tables) for member in reading.members) == 100
     assert Counted.bytes_read < 1.1 * size
@@ -177,7 +177,7 @@ def test_randomly_damaged_archives_never_raise(write, lake):
             damaged[chance.randrange(len(damaged))] = chance.randrange(256)
         entries.append(FileEntry(write(f"{number}.{suffix}", bytes(damaged)).name, len(damaged)))
 
-    readings, _ = read_chunk(LocalSource(str(lake)), Settings(), entries, 1)
+    readings, *_ = read_chunk(LocalSource(str(lake)), Settings(), entries, 1)
 
     failures = [
         each.failure for reading in readings for each in reading.members or [reading] if not each.tables

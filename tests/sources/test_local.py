@@ -114,7 +114,7 @@ def test_files_that_vanish_grow_or_become_pipes_after_the_listing(write, lake):
     piped.unlink()
     os.mkfifo(piped)
 
-    (vanished, longer, pipe), _ = read_chunk(source, Settings(), entries, 1)
+    (vanished, longer, pipe), *_ = read_chunk(source, Settings(), entries, 1)
 
     assert "no longer there" in vanished.failure.reason
     assert longer.tables[0].row_count == 3
