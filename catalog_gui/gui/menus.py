@@ -87,7 +87,7 @@ class Menus:
         action = menu.addAction(text)
         action.triggered.connect(lambda: act())
         action.setShortcuts(QKeySequence.keyBindings(keys) if isinstance(keys, Key) else [QKeySequence(keys)])
-        if action.shortcuts():
+        if keys:
             self._with_shortcuts.append(action)
         if icon:
             _give_toolbar_icon(action, icon)

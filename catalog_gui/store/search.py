@@ -21,6 +21,7 @@ _WHOLE_WORD, _START_OF_WORD, _IN_NAME, _IN_NOTES, _IN_PLACE = 10, 8, 5, 3, 1
 _WHOLE_NAME = 100
 _AS_TYPED = 4
 _DATASET_BEFORE_FIELD = 1
+_LETTERS_FOUND_BY_CHANCE = 2
 
 
 class Hit(Value, frozen=True):
@@ -91,6 +92,18 @@ class _Query:
             score += _AS_TYPED
         return len(text.letters) / 10_000 - score, elsewhere  # Of two equals, the shorter name is closer.
 
+    def is_held_by_chance(self, text: _Searchable, elsewhere: Sequence[str]) -> bool:
+        """All that it holds of the query is a short piece of a word, as MiddleName does of `customer id`."""
+        return all(
+            len(term) <= _LETTERS_FOUND_BY_CHANCE
+            and term.isascii()
+            and term.isalpha()
+            and start not in text.words
+            and start not in text.notes
+            for _, start, term in self._forms
+            if term not in elsewhere
+        )
+
 
 class SearchIndex:
     @collector_paused()
@@ -135,6 +148,8 @@ class SearchIndex:
         for number in sorted(found):
             text, description, uses = self._fields[number]
             rank, elsewhere = query.rank(text)
+            if elsewhere and query.is_held_by_chance(text, elsewhere):
+                continue
             for index, path in uses:
                 if not elsewhere or all(
                     term in self._places[index] or _is_above(term, path) for term in elsewhere

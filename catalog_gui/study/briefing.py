@@ -166,7 +166,7 @@ def _happenings(catalog: Catalog) -> tuple[list[Happening], list[Happening]]:
             failure=each,
             is_broken=True,
         )
-        for each in catalog.failures
+        for each in reversed(catalog.failures)  # The newest first, as in the inbox.
         if each.id not in told
     )
     return broken, changed
@@ -209,11 +209,9 @@ def _noun(count: int, one: str, many: str | None = None) -> str:
 
 
 def _broken(briefing: Briefing) -> Headline:
-    changes = sum(each.change is not None for each in briefing.broken)
-    failures = len(briefing.broken) - changes
-    parts = (changes and counted(changes, "change"), failures and counted(failures, "check"))
+    datasets = len({each.dataset for each in briefing.broken})
     calm = counted(len(briefing.news), "other change") if briefing.news else "no change found"
-    detail = ", ".join(part for part in parts if part) or calm
+    detail = f"in {counted(datasets, 'dataset')}" if datasets else calm
     return Headline(
         Topic.BROKEN, len(briefing.broken), "broken", detail, Severity.ERROR if briefing.broken else None
     )
@@ -256,7 +254,7 @@ def _copies(briefing: Briefing) -> Headline:
 
 def next_steps(briefing: Briefing) -> Iterator[NextStep]:
     """The most urgent first."""
-    if names := list(dict.fromkeys(each.name for each in briefing.broken)):
+    if names := list({each.dataset: each.name for each in briefing.broken}.values()):
         yield NextStep(
             Topic.BROKEN,
             f"See what broke in {names[0] if len(names) == 1 else counted(len(names), 'dataset')}",

@@ -75,7 +75,7 @@ def cleanup_list(catalog: Catalog, now: int) -> list[Candidate]:
 
 def cleanup_summary(candidates: Sequence[Candidate]) -> str:
     parts = []
-    for is_copy, one, many in ((True, "copy", "copies"), (False, "long-unchanged dataset", None)):
+    for is_copy, one, many in ((True, "copy", "copies"), (False, "stale dataset", None)):
         if sizes := [each.size for each in candidates if each.is_copy is is_copy]:
             verb = "takes" if len(sizes) == 1 else "take"
             parts.append(f"{counted(len(sizes), one, many)} {verb} {size_text(sum(sizes))}")

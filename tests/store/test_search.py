@@ -36,3 +36,10 @@ def test_punctuation_is_plain_text(find):
     assert set(find("%")) == {("customers", "discount %"), ("orders", None)}
     assert find("what's") == find("(net)") == find('"final"') == [("orders", None)]
     assert find(".*") == find("'; DROP TABLE notes; --") == find("\\") == find(" ") == []
+
+
+def test_two_letters_inside_a_word_find_no_field_by_its_datasets_name(write, record, ask):
+    write("staff.csv", "MiddleName,rowguid,BadgeId\na,b,1\n")
+    record()
+
+    assert [hit["field"] for hit in ask("search", "staff", "id")["hits"]] == ["BadgeId"]

@@ -1,17 +1,20 @@
 """The top of a file as a grid of text, with the rows in doubt, and with what must stay masked."""
 
 import re
-from collections.abc import Collection, Generator, Iterable, Sequence
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from itertools import islice, takewhile
 from typing import BinaryIO
+
+from msgspec.structs import replace
 
 from catalog_gui.content.sensitive.secrets import SECRET_TEXT, is_named_as_secret
 from catalog_gui.content.workers.inside import blaming
 from catalog_gui.formats.origin import FileOrigin
-from catalog_gui.model.dialect import GridDialect, SheetDialect, header_start
+from catalog_gui.model.dialect import DelimitedDialect, GridDialect, SheetDialect, header_start
 from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.errors import Unreadable, UserError
 from catalog_gui.model.files import FileEntry, Table
+from catalog_gui.model.finding import FindingKind
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.schema import Field, FieldType
 from catalog_gui.model.value import Value
@@ -28,6 +31,9 @@ _ROWS_ABOVE_WORDS = 2
 _MOST_WORDS, _ROWS_SEARCHED_FOR_WORDS = 40, 20_000
 _FIGURE = re.compile(r"[-+−(]?[\d.,'\s]*\d[.,]?(e[-+]?\d+)?\)?", re.IGNORECASE).fullmatch
 
+_MOST_UNEVEN_ROWS = 40
+
+RowsInDoubt = Doubt | FindingKind  # A reader's doubt, or the finding of ragged or of mended rows.
 _Rows = dict[int, Sequence[str]]
 
 
@@ -35,24 +41,26 @@ class WrittenRow(Value, frozen=True):
     number: int  # From 0.
     cells: tuple[str, ...]
     masked: frozenset[int] = frozenset()  # Places among the cells.
+    uneven: range = range(0)  # The cells that are too many, missing, or read as one.
 
 
 class FileTop(Value, frozen=True):
     rows: tuple[WrittenRow, ...] = ()
     header: range = range(0)  # An empty one starts at the first row of data.
     places: tuple[int, ...] = ()  # Of each field among the cells.
-    has_words_only: bool = False  # After its first rows come only those with words among the numbers.
+    is_a_choice: bool = False  # After its first rows come only the uneven, or those with words among numbers.
 
 
 def read_top(
-    source: Source, entry: FileEntry, table: Table, masked: Collection[str], doubt: Doubt | None
+    source: Source, entry: FileEntry, table: Table, masked: Collection[str], doubt: RowsInDoubt | None
 ) -> Generator[Progress, None, FileTop]:
     """A format with no grid of its own gives its names, and then its first rows."""
     yield Progress("Reading")
     dialect, fields = table.dialect, table.schema.fields
     header, places = range(1), tuple(range(len(fields)))
-    doubted, worded = (doubt.rows, doubt.fields_with_words) if doubt else ((), ())
-    words: _Rows = {}
+    doubted, worded = (doubt.rows, doubt.fields_with_words) if isinstance(doubt, Doubt) else ((), ())
+    chosen: _Rows = {}
+    uneven: dict[int, range] = {}
     try:
         with blaming(entry.path), open_entry(source, entry) as file:
             if isinstance(dialect, GridDialect):
@@ -62,16 +70,24 @@ def read_top(
                 rows = _grid_rows(file, dialect, table.sheet, doubted, places)
                 if asked := [at for at, field in zip(places, fields, strict=True) if field.name in worded]:
                     file.seek(0)
-                    words = _rows_with_words(file, dialect, table.sheet, asked, places)
+                    chosen = _rows_with_words(file, dialect, table.sheet, asked, places)
+                elif isinstance(doubt, FindingKind) and isinstance(dialect, DelimitedDialect):
+                    file.seek(0)
+                    width = dialect.cells or dialect.first_column + len(fields)
+                    for number, cells, span in islice(
+                        _uneven(file, dialect, width, doubt), _MOST_UNEVEN_ROWS
+                    ):
+                        chosen[number], uneven[number] = cells, span
             else:
                 rows = _record_rows(file, table, FileOrigin(entry, source))
     except Unreadable as error:
         raise UserError(f"{entry.name} can't be read: {error}.") from error
     tagged = {place: field for place, field in zip(places, fields, strict=True) if field.name in masked}
-    shown = _guarded(dict(sorted((rows | words).items())), tagged, places)
-    if words:  # They may lie far down, and the answer turns on them.
-        shown = (row for row in shown if row.number < header.stop + _ROWS_ABOVE_WORDS or row.number in words)
-    return FileTop(tuple(shown), header, places, bool(words))
+    shown = _guarded(dict(sorted((rows | chosen).items())), tagged, places)
+    if chosen:  # They may lie far down, and the answer turns on them.
+        shown = (row for row in shown if row.number < header.stop + _ROWS_ABOVE_WORDS or row.number in chosen)
+    marked = (replace(row, uneven=uneven.get(row.number, range(0))) for row in shown)
+    return FileTop(tuple(marked), header, places, bool(chosen))
 
 
 def _grid_rows(
@@ -115,6 +131,27 @@ def _rows_with_words(
             seen |= new
             rows[number] = _own_cells(cells, dialect, places)
     return rows
+
+
+def _uneven(
+    file: BinaryIO, dialect: DelimitedDialect, width: int, kind: FindingKind
+) -> Iterator[tuple[int, Sequence[str], range]]:
+    """The rows that were mended, or those left ragged, each with its number and the cells at fault."""
+    from catalog_gui.formats.layout.ragged import Mender
+    from catalog_gui.formats.layout.text_tables import surplus_of
+    from catalog_gui.formats.written_rows import written_rows
+
+    start = dialect.skip_rows + dialect.header_rows
+    written = islice(written_rows(file, dialect, None), start, dialect.end_row)
+    rows = [(at, list(cells)) for at, cells in written if at not in dialect.captions and any(cells)]
+    del rows[max(0, len(rows) - dialect.footer_rows) :]
+    mender = Mender([cells for _, cells in rows], width, dialect.delimiter)
+    for number, cells in rows:
+        mended = mender.mended(cells) if dialect.delimiter else None
+        if mended and kind is FindingKind.MENDED_ROWS:
+            yield number, cells, range(mended[0], mended[0] + len(cells) - width + 1)
+        elif not mended and kind is FindingKind.RAGGED_ROWS and surplus_of(cells, width):
+            yield number, cells, range(min(width, len(cells)), max(width, len(cells)))
 
 
 def _is_a_word(value: str) -> bool:

@@ -20,12 +20,13 @@ from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import FilterBar, button, column_of
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member, Unassigned
+from catalog_gui.model.files import FailureKind
 from catalog_gui.model.wording import size_text
 
 ListedFile = Member | Unassigned
 
 _FILES_HANDLED_AT_ONCE = 2000
-_NOTE_COLUMNS = (2, 3)
+_WHY_COLUMN, _NOTE_COLUMNS = 1, (2, 3)
 
 
 def files_at(catalog: Catalog, dataset: Dataset | None, paths: Sequence[str]) -> list[ListedFile]:
@@ -91,7 +92,7 @@ class FilesPanel(QWidget):
     def show_files(self, files: Sequence[ListedFile], caption: str = "") -> None:
         shown, self._files, self._caption = self._files, files, caption
         if len(files) <= _FILES_HANDLED_AT_ONCE:
-            self._files = sorted(files, key=self._order)
+            self._files = sorted(files, key=lambda file: (not _is_unreadable(file), self._order(file)))
         if not self._has_reasons or list(map(_path, shown)) != list(map(_path, self._files)):
             self.filter.reset()  # But not when a note on one of the files has been saved.
         if self._has_reasons:
@@ -100,6 +101,7 @@ class FilesPanel(QWidget):
             )
             for column in _NOTE_COLUMNS:
                 self.table.setColumnHidden(column, not has_notes)
+            self.table.setColumnHidden(_WHY_COLUMN, not any(map(_remark, files)))
         self._refresh()
 
     def _refresh(self) -> None:
@@ -228,6 +230,10 @@ def _fields(file: ListedFile) -> int:
 def _rows(file: ListedFile) -> int:
     table = file.table if isinstance(file, Member) else None
     return (table.row_count or table.row_estimate or 0) if table else 0
+
+
+def _is_unreadable(file: ListedFile) -> bool:
+    return isinstance(file, Unassigned) and file.kind is FailureKind.UNREADABLE
 
 
 def _remark(file: ListedFile) -> str:

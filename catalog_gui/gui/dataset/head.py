@@ -1,7 +1,5 @@
 """The head of a dataset's page: what it is, why, and the steward's notes on it."""
 
-from collections.abc import Sequence
-
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QMenu, QVBoxLayout, QWidget
 
@@ -32,7 +30,8 @@ from catalog_gui.gui.widgets.parts import (
     row_of,
 )
 from catalog_gui.model.dataset import Dataset, Status
-from catalog_gui.model.wording import counted, size_text
+from catalog_gui.model.wording import counted, size_text, some_of
+from catalog_gui.study.briefing import Briefing
 
 _DESCRIPTION_LINES = 7
 _NOTE_WIDTH = 210
@@ -52,6 +51,7 @@ class DatasetHead(QWidget):
         self.why = Label(wrap=True)
         self.why.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.broken = ElidedLabel(tone="error")
+        self.shield, self.sensitive = IconLabel("check"), Label()
         self.study_line = StudyLine(document)
         self.status = QComboBox()
         self.status.setAccessibleName("Status")
@@ -81,7 +81,8 @@ class DatasetHead(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(3)
         actions = menu_button("Actions", self._fill_menu)
-        column.addLayout(row_of(self.icon, self.title, self.status, actions, stretch=self.title))
+        controls = (self.shield, self.sensitive, self.status, actions)
+        column.addLayout(row_of(self.icon, self.title, *controls, stretch=self.title))
         links = (self.readme_button, self.properties_button)
         column.addLayout(row_of(self.path, *links, stretch=self.path, spacing=0))
         for line in (self.facts, self.why, self.broken, self.study_line):
@@ -90,7 +91,7 @@ class DatasetHead(QWidget):
         column.addLayout(notes)
         column.addWidget(self.signature)
 
-    def show_dataset(self, dataset: Dataset | None, broken: Sequence[str]) -> None:
+    def show_dataset(self, dataset: Dataset | None, briefing: Briefing) -> None:
         self._dataset = dataset
         place = (dataset.id, ()) if dataset else None
         self.description.show_note(place, dataset.description if dataset else "")
@@ -107,9 +108,11 @@ class DatasetHead(QWidget):
         self.facts.setText(_facts(dataset))
         self.why.setText(shortened(dataset.why))
         self.why.setToolTip(plain_tooltip(dataset.why))
+        broken = [each.message for each in briefing.broken if each.dataset == dataset.id]
         more = f" And {len(broken) - 1:,} more." if len(broken) > 1 else ""
         self.broken.setText(f"Broken: {broken[0]}{more}" if broken else "")
         self.broken.setVisible(bool(broken))
+        self._show_sensitive(dataset, briefing)
         self.study_line.show_dataset(dataset)
         self.status.setCurrentText(dataset.status.capitalize())
         self.readme_button.setVisible(dataset.readme is not None)
@@ -121,6 +124,16 @@ class DatasetHead(QWidget):
     def follow(self, heir: Dataset) -> None:
         for box in (self.description, self.owner, self.tags):
             box.follow((heir.id, ()))
+
+    def _show_sensitive(self, dataset: Dataset, briefing: Briefing) -> None:
+        entries = [e for e in briefing.register if e.dataset.id == dataset.id and e.decision != "rejected"]
+        for part in (self.shield, self.sensitive):
+            part.setVisible(bool(entries))
+        if entries:  # The highest risk is first.
+            self.shield.icon = theme.risk_icon(entries[0].risk)
+            self.shield.update()
+            self.sensitive.setText(counted(len(entries), "sensitive column"))
+            self.sensitive.setToolTip(plain_tooltip(some_of([each.column for each in entries], 8)))
 
     def _set_status(self, text: str) -> None:
         if self._dataset and text.lower() != self._dataset.status:

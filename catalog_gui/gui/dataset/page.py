@@ -5,7 +5,8 @@ from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QMenu, QTabWidget, QWidget
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QTabWidget, QWidget
 
 from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.gui.dataset.files import FilesPanel, ListedFile
@@ -18,7 +19,7 @@ from catalog_gui.gui.warmup import warm_up
 from catalog_gui.gui.widgets.parts import PageFrame, column_of, made_widget, menu_button
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
-from catalog_gui.study.briefing import Happening
+from catalog_gui.study.briefing import Briefing, needing_attention
 from catalog_gui.study.keys.book import KeyBook
 
 if TYPE_CHECKING:
@@ -30,6 +31,16 @@ _TITLES = [tab.title for tab in TABS]
 _PAUSE_BEFORE_WARMING_MS = 200  # So that the page is painted first.
 
 
+def _scrolling(panel: QWidget) -> QScrollArea:
+    area = QScrollArea()
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidgetResizable(True)
+    area.setWidget(panel)
+    panel.setBackgroundRole(QPalette.ColorRole.Base)
+    return area
+
+
 class DatasetPage(PageFrame):
     finding_wanted = Signal(object, object, str)  # As `ItemDetail.view_wanted`.
 
@@ -39,7 +50,7 @@ class DatasetPage(PageFrame):
         self.dataset: Dataset | None = None
         # The explorer hands on these two, which are slow to gather.
         self.keys = KeyBook(Catalog())
-        self.broken: Sequence[Happening] = ()
+        self.briefing = Briefing()
         self._panels: dict[str, DatasetPanel] = {}
         self._under_more: list[str] = []
         self.about = DatasetHead(document, self)
@@ -71,8 +82,7 @@ class DatasetPage(PageFrame):
 
     def show_dataset(self, dataset: Dataset | None) -> None:
         before, self.dataset = self.dataset, dataset
-        broken = [each.message for each in self.broken if dataset and each.dataset == dataset.id]
-        self.about.show_dataset(dataset, broken)
+        self.about.show_dataset(dataset, self.briefing)
         if dataset is not before:
             for panel in self._panels.values():
                 panel.show_dataset(dataset)
@@ -114,8 +124,8 @@ class DatasetPage(PageFrame):
             panel = self._panels[title] = cast(DatasetPanel, widget)
             layout = self.tabs.widget(index).layout()
             assert layout is not None
-            layout.addWidget(widget)
-            widget.show()
+            layout.addWidget(outer := _scrolling(widget) if TABS[index].scrolls else widget)
+            outer.show()
             if isinstance(panel, FilesPanel):
                 panel.preview_wanted.connect(self.preview_file)
             elif title == "Inbox":
@@ -153,7 +163,9 @@ class DatasetPage(PageFrame):
     def _show_strip(self) -> None:
         """Below every tab but the one that has them in full."""
         if (dataset := self.dataset) and TABS[self.tabs.currentIndex()].title != "Inbox":
-            self.waiting.show_waiting(self._document.catalog.questions_on(dataset), dataset.findings)
+            self.waiting.show_waiting(
+                self._document.catalog.questions_on(dataset), needing_attention(dataset)
+            )
         else:
             self.waiting.hide()
 

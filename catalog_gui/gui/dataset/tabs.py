@@ -28,6 +28,7 @@ class Tab:
     panel: str  # `module:Class` below `gui`. Some bring the readers' libraries, so each waits for first use.
     has_content: Callable[[InView], object] = bool  # Without, it is nowhere.
     is_worth_a_tab: Callable[[InView], object] | None = bool  # If not, it is under More; if None, always.
+    scrolls: bool = False  # It may need more height than a laptop's screen leaves it.
 
 
 def _is_partitioned(view: InView) -> bool:
@@ -67,8 +68,8 @@ TABS = (
     Tab("Joins", "joins.panel:JoinsPanel", is_worth_a_tab=_has_joins),
     Tab("Files", "dataset.files:FilesPanel", is_worth_a_tab=lambda view: len(view.dataset.members) > 1),
     Tab("Partitions", "dataset.partitions:PartitionsPanel", _is_partitioned),
-    Tab("Checks", "checks.panel:ChecksPanel", is_worth_a_tab=_is_watched),
+    Tab("Checks", "checks.panel:ChecksPanel", is_worth_a_tab=_is_watched, scrolls=True),
     Tab("History", "dataset.history:HistoryPanel", is_worth_a_tab=_has_changed),
     Tab("README", "dataset.readme:ReadmePanel", lambda view: view.dataset.readme, None),
-    Tab("Inbox", "inbox.panel:DatasetInbox", _has_items_waiting, None),
+    Tab("Inbox", "inbox.panel:DatasetInbox", _has_items_waiting, None, scrolls=True),
 )

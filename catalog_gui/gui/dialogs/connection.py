@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QHBoxLayout, QLayout, QListWidget, QVBoxL
 
 from catalog_gui.gui.dialogs.connection_form import ConnectionForm
 from catalog_gui.gui.jobs import Jobs
-from catalog_gui.gui.widgets.parts import PAGE_MARGIN, Label, LabelTone, button, row_of
+from catalog_gui.gui.widgets.parts import PAGE_MARGIN, Label, LabelTone, button, row_of, with_cancel
 from catalog_gui.model.connection import Connection
 from catalog_gui.model.errors import UserError
 from catalog_gui.workspace import connections
@@ -67,8 +67,8 @@ class ConnectionDialog(QDialog):
         layout.setSizeConstraint(QLayout.SizeConstraint.SetMinimumSize)
         layout.setContentsMargins(PAGE_MARGIN, PAGE_MARGIN, PAGE_MARGIN, PAGE_MARGIN)
         layout.addLayout(columns, 1)
-        cancel = button("Cancel", self.reject)
-        layout.addLayout(row_of(self.remove_button, None, self.test_button, cancel, self.connect_button))
+        ending = with_cancel(self, self.connect_button)
+        layout.addLayout(row_of(self.remove_button, None, self.test_button, ending))
         self.resize(800, 480)
 
     def _selected(self) -> Connection | None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLineEdit, QScrol
 from catalog_gui.exports.terms import LICENCES, login_of
 from catalog_gui.exports.text import one_line
 from catalog_gui.gui.document import Document
-from catalog_gui.gui.widgets.parts import ElidedLabel, Label, button, row_of
+from catalog_gui.gui.widgets.parts import ElidedLabel, Label, button, row_of, with_cancel
 from catalog_gui.model.errors import WrongCall
 from catalog_gui.model.settings import DataHubEnvironment, Login
 from catalog_gui.workspace.settings import check_setting
@@ -51,7 +51,7 @@ class ExportDetailsDialog(QDialog):
             scrolling.setWidget(_form(dict(self.logins)))
             layout.addWidget(scrolling, 1)
         layout.addWidget(self.problem)
-        layout.addLayout(row_of(None, button("Cancel", self.reject), self.save))
+        layout.addLayout(row_of(None, with_cancel(self, self.save)))
         self.resize(560, self.sizeHint().height())
 
     def _save(self) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLineEdit, QVBoxL
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
-from catalog_gui.gui.widgets.parts import Label, button, row_of
+from catalog_gui.gui.widgets.parts import Label, button, row_of, with_cancel
 from catalog_gui.model.errors import WrongCall
 from catalog_gui.model.settings import PersonalDataRule
 from catalog_gui.study.personal_data.register import RISKS
@@ -58,7 +58,7 @@ class PersonalDataRulesDialog(QDialog):
         layout.addWidget(self.rules, 1)
         layout.addLayout(form)
         layout.addWidget(self.problem)
-        layout.addLayout(row_of(self.add, self.remove, None, button("Cancel", self.reject), self.save))
+        layout.addLayout(row_of(self.add, self.remove, None, with_cancel(self, self.save)))
         self._show_selected()
 
     def _held(self) -> dict[str, tuple[PersonalDataRule, ...]]:

@@ -135,7 +135,7 @@ class SettingsForm(QTabWidget):
             form,
             "E&xclude",
             self.exclude,
-            "One glob a line, such as *.csv or drafts/. Exclude beats include.",
+            "One a line, such as *.csv or drafts/. Exclude beats include.",
         )
         self.matched_only = QCheckBox("Catalog only the files that a pattern matches")
         self.matched_only.toggled.connect(self._on_edit)

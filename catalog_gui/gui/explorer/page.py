@@ -317,7 +317,7 @@ class Explorer(QSplitter):
         self.shown, self._place, self._document.root_in_view = dataset, OVERVIEW, dataset.root
         if self._listing:
             self.dataset_page.keys = self._listing.keys
-            self.dataset_page.broken = self._listing.briefing.broken
+            self.dataset_page.briefing = self._listing.briefing
         self.dataset_page.show_dataset(dataset)
         self._turn_to(self.dataset_page)
         self.sidebar.mark_place(None)

@@ -50,7 +50,7 @@ class Reply(Enum):
 
 _DOES = {
     Reply.ACCEPT: "The delivery is in order as it is, and later ones may be like it.",
-    Reply.DISMISS: "It leaves the inbox and the exports, and stays away after a rescan.",
+    Reply.DISMISS: "The finding is hidden from now on, also in exports.",
     Reply.REOPEN: "This is taken back, and the item returns to the inbox if it still applies.",
 }
 
@@ -72,7 +72,7 @@ class ItemDetail(QWidget):
         self.message = Label(wrap=True, scale=1.1)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.names = Label(tone="muted", wrap=True)
-        self.evidence = EvidenceView(document)
+        self.evidence = EvidenceView(document, is_a_tab=is_a_tab)
         self.buttons: dict[Reply, QPushButton] = {}
         self.does = {reply: Label(wrap=True) for reply in Reply}
         self._links = [

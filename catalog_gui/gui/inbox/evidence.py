@@ -20,7 +20,7 @@ from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.checks import FailedCheck
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.doubt import Doubt
-from catalog_gui.model.finding import Finding
+from catalog_gui.model.finding import Finding, FindingKind
 from catalog_gui.model.question import Question
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.value import Value
@@ -29,6 +29,7 @@ from catalog_gui.store.history.changes import arrival_order
 
 _DATASET, _REMARK, _CHANGED = 1, 2, 5  # Places of columns.
 _COLUMNS_NAMED, _NEIGHBOURS = 8, 5
+_ABOUT_ROWS = (FindingKind.RAGGED_ROWS, FindingKind.MENDED_ROWS)
 
 
 class _Exhibit(Value, frozen=True):
@@ -46,7 +47,7 @@ class _Case(Value, frozen=True):
     caption: str = ""
     exhibits: Sequence[_Exhibit] = ()
     columns: str = ""
-    doubted: tuple[Dataset, Member, Doubt] | None = None
+    doubted: tuple[Dataset, Member, Doubt | FindingKind] | None = None
     extra: int | None = None  # The paths need the room, so at most one of three columns shows.
 
 
@@ -106,6 +107,8 @@ def _of_finding(catalog: Catalog, dataset: Dataset | None, finding: Finding) -> 
     related = set(finding.related)
     datasets = [*([dataset] if dataset else ()), *(each for each in catalog.datasets if each.key in related)]
     held, paths, what = _held_by(datasets), list(finding.files), counted(len(finding.files), "file")
+    if finding.kind in _ABOUT_ROWS and paths and paths[0] in held:
+        return _Case(doubted=(*held[paths[0]], finding.kind))
     if dataset and (finding.field or not paths):  # One file alone shows no difference.
         named = set(paths)
         for each in datasets:
@@ -180,11 +183,11 @@ def _first_of(names: Sequence[str]) -> str:
 
 
 class EvidenceView(QWidget):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, *, is_a_tab: bool) -> None:
         super().__init__()
-        self._document = document
+        self._document, self._is_a_tab = document, is_a_tab
         self._asked: tuple[InboxItem | None, Catalog] | None = None
-        self._doubted: tuple[Dataset, Member, Doubt] | None = None
+        self._doubted: tuple[Dataset, Member, Doubt | FindingKind] | None = None
         columns: list[ListColumn[_Exhibit]] = [
             ListColumn(
                 "File",
@@ -239,7 +242,7 @@ class EvidenceView(QWidget):
             dataset, member, doubt = case.doubted
             if not before or (before[0].fields, *before[1:]) != (dataset.fields, member, doubt):
                 self.top.show_file(dataset, member, doubt)
-            self.header_button.setVisible(has_grid(member))
+            self.header_button.setVisible(isinstance(doubt, Doubt) and has_grid(member))
         else:
             self._document.jobs.cancel(self.top)
         self.top.setVisible(bool(case.doubted))
@@ -247,8 +250,9 @@ class EvidenceView(QWidget):
         self.columns.setText(case.columns)
         self.columns.setVisible(bool(case.columns))
         self.files.show_items(case.exhibits, lambda each: each.path)
+        has_room = self.chart.isHidden() or not self._is_a_tab
         for part in (self.caption, self.files):
-            part.setVisible(bool(case.exhibits))
+            part.setVisible(bool(case.exhibits) and has_room)
         for place in (_DATASET, _REMARK, _CHANGED):
             self.files.setColumnHidden(place, place != case.extra)
 

@@ -1,10 +1,11 @@
 """Shows a diagram, to zoom into and to save."""
 
+from collections import Counter
 from collections.abc import Generator
 from math import sqrt
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QEvent, QRectF, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QEvent, QMargins, QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QImageWriter, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtSvgWidgets import QGraphicsSvgItem
@@ -21,14 +22,14 @@ from catalog_gui.model.progress import Progress
 from catalog_gui.workspace.outputs import writing_output
 
 ZOOM_STEP = 1.25
-_LARGEST_FIT, _LARGEST_ZOOM = 1.15, 4.0
+_SMALLEST_LEGIBLE, _LARGEST_FIT, _LARGEST_ZOOM = 0.7, 1.15, 4.0
 _NOTCH = 120  # Of a mouse wheel.
 _PNG_SCALE = 2.0  # Sharp on a projector, and on a dense screen.
 _MOST_PIXELS = 40_000_000
 
 
 class DiagramView(QGraphicsView):
-    """It fits the whole picture until the user zooms. A double click opens a dataset."""
+    """It fits the picture as far as names stay legible. A double click opens a dataset."""
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -37,6 +38,7 @@ class DiagramView(QGraphicsView):
         self._wanted: Diagram | None = None
         self._picture: Picture | None = None
         self._is_zoomed = self._saves_dark = False
+        self._smallest = _SMALLEST_LEGIBLE  # Until the user asks to see all.
         self._renderer, self._item = QSvgRenderer(self), QGraphicsSvgItem()
         self.setScene(QGraphicsScene(self))
         self.scene().addItem(self._item)
@@ -45,27 +47,30 @@ class DiagramView(QGraphicsView):
         self.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
         self.setDragMode(QGraphicsView.DragMode.ScrollHandDrag)
         self.setTransformationAnchor(QGraphicsView.ViewportAnchor.AnchorUnderMouse)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def show_diagram(self, diagram: Diagram) -> None:
         if diagram == self._wanted:
             return
         if self._wanted is None or diagram.title != self._wanted.title:
-            self._is_zoomed = False
+            self._is_zoomed, self._smallest = False, _SMALLEST_LEGIBLE
             self._show(None)
         self._wanted = diagram
         self._document.run(placed(diagram), self._show, key=self, owner=self)
 
-    def fit(self) -> None:
-        self._is_zoomed = False
+    def _fit(self) -> None:
         self.resetTransform()
-        self.scale(scale := self._fitting_scale(), scale)
+        self.scale(scale := max(self._smallest, self._fitting_scale()), scale)
+        if self._picture and self.placed:
+            diagram = self.placed.diagram
+            ends = Counter(end[0] for each in diagram.connectors for end in (each.child, each.parent))
+            for most_joined, _ in ends.most_common(1):
+                self.centerOn(QRectF(*self._picture.areas[diagram.boxes[most_joined].dataset]).center())
 
     def zoom(self, factor: float) -> None:
         now = self.transform().m11()
         if now * factor <= self._fitting_scale():
-            self.fit()
+            self._is_zoomed, self._smallest = False, 0.0
+            self._fit()
         else:
             self._is_zoomed = True
             self.scale(step := min(factor, _LARGEST_ZOOM / now), step)
@@ -83,7 +88,7 @@ class DiagramView(QGraphicsView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if not self._is_zoomed:
-            self.fit()
+            self._fit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom(ZOOM_STEP ** (event.angleDelta().y() / _NOTCH))
@@ -117,10 +122,10 @@ class DiagramView(QGraphicsView):
             self._item.setSharedRenderer(self._renderer)
             self.setSceneRect(self._item.boundingRect())
             if not self._is_zoomed:
-                self.fit()
+                self._fit()
 
     def _fitting_scale(self) -> float:
-        area, room = self.sceneRect(), self.viewport().size()
+        area, room = self.sceneRect(), self.maximumViewportSize().shrunkBy(QMargins(1, 1, 1, 1))
         scales = (max(1, room.width()) / max(1, area.width()), max(1, room.height()) / max(1, area.height()))
         return min(_LARGEST_FIT, *scales)
 

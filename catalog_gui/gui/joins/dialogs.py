@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from catalog_gui.gui.document import Document
-from catalog_gui.gui.widgets.parts import Label, button, row_of
+from catalog_gui.gui.widgets.parts import Label, button, row_of, with_cancel
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.keys import Link, Standing
@@ -44,7 +44,7 @@ class _JudgingDialog(QDialog):
         layout.setSpacing(10)
         layout.addLayout(self.body)
         layout.addWidget(self.problem)
-        layout.addLayout(row_of(None, button("Cancel", self.reject), saving))
+        layout.addLayout(row_of(None, with_cancel(self, saving)))
 
     def _save(self) -> None:
         try:
@@ -65,6 +65,7 @@ class KeyDialog(_JudgingDialog):
         )
         self.fields = QListWidget()
         self.fields.setAccessibleName("Columns of the key")
+        self.fields.setSpacing(2)
         key = book.believed_key(dataset.id)
         for field in dataset.fields:
             item = QListWidgetItem(field.name, self.fields)

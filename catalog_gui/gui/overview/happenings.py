@@ -78,8 +78,12 @@ class HappeningsPanel(QWidget):
         self._document.edit_notes(settling(self._document.catalog, self._to_settle()), "Settle what broke")
 
     def _folder(self, happening: Happening) -> str:
-        dataset = self._document.dataset(happening.dataset)
-        return self._document.catalog.path_of(dataset) if dataset else ""
+        catalog, change = self._document.catalog, happening.change
+        if dataset := self._document.dataset(happening.dataset):
+            return catalog.path_of(dataset)
+        if change and change.files and not change.moved:  # It is gone, but its files were there.
+            return catalog.shown_path(change.root, change.files[0][1].rpartition("/")[0])
+        return ""
 
     def _open(self, happening: Happening) -> None:
         change = happening.change

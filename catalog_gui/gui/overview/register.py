@@ -122,6 +122,7 @@ class RegisterPanel(QWidget):
 
     def show_register(self, entries: Sequence[RegisterEntry], unchecked: Sequence[Unchecked]) -> None:
         self._entries, self._unchecked = entries, unchecked
+        self.table.columns.do_without(() if any(each.dataset.owner for each in entries) else ("Owner",))
         for place, (title, decisions) in enumerate(_VIEWS.items()):
             count = sum(each.decision in decisions for each in entries) if decisions else len(unchecked)
             self.view.setItemText(place, f"{title} ({count:,})")

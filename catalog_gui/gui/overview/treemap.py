@@ -126,7 +126,7 @@ class Treemap(QWidget):
         parts, small = list(heap.parts[:large]), heap.parts[large:]
         if len(small) > 1:
             count = sum(part.count for part in small)
-            small = (Heap(f"{count:,} more", sum(part.size for part in small), count, small),)
+            small = (Heap(_rest_name(count), sum(part.size for part in small), count, small),)
         parts = [part for part in (*parts, *small) if part.size]
         areas = squarify.normalize_sizes([part.size for part in parts], area.width(), area.height())
         for place, at in enumerate(squarify.squarify(areas, area.x(), area.y(), area.width(), area.height())):
@@ -164,7 +164,7 @@ class Treemap(QWidget):
         ):
             return
         most = min(_NAME_LINES if rest else 1, int(room.height() // metrics.height()))
-        parts = wrapped(name, self.font(), int(room.width()), most)
+        parts = _in_whole_words(name, wrapped(name, self.font(), int(room.width()), most))
         fitting = [line for line in rest if metrics.horizontalAdvance(line) <= room.width()]
         for place, line in enumerate([*parts, *fitting][: int(room.height() // metrics.height())]):
             painter.setPen(theme.color("text", 1.0 if place < len(parts) else 0.7))
@@ -233,5 +233,21 @@ def _is_worth_opening(heap: Heap, area: float) -> bool:
     return sum(part.size for part in large) >= _LEAST_SHARE_NAMED * heap.size
 
 
+def _in_whole_words(name: str, lines: list[str]) -> list[str]:
+    """Where a line would end in the middle of a word, it takes all the rest, and is cut short."""
+    start = 0
+    for place, line in enumerate(lines[:-1]):
+        start = name.index(line, start)
+        if line[-1:].isalpha() and name[start + len(line)].islower():
+            return [*lines[:place], name[start:]]
+        start += len(line)
+    return lines
+
+
 def _lines(heap: Heap) -> list[str]:
-    return [heap.name, size_text(heap.size), *([counted(heap.count, "dataset")] if heap.count > 1 else [])]
+    is_counted = heap.count < 2 or heap.name == _rest_name(heap.count)
+    return [heap.name, size_text(heap.size), *([] if is_counted else [counted(heap.count, "dataset")])]
+
+
+def _rest_name(count: int) -> str:
+    return f"{count:,} more"

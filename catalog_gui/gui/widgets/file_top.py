@@ -18,7 +18,7 @@ from catalog_gui.model.files import Table
 from catalog_gui.model.progress import Progress
 
 if TYPE_CHECKING:
-    from catalog_gui.content.preview.top import FileTop, WrittenRow
+    from catalog_gui.content.preview.top import FileTop, RowsInDoubt, WrittenRow
 
 _WIDEST_COLUMN, _CELL_PADDING = 200, 18
 
@@ -51,21 +51,27 @@ class FileTopView(QWidget):
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         column_of(self.bar, self.table, on=self, stretch=self.table)
 
-    def show_file(self, dataset: Dataset, member: Member, doubt: Doubt | None = None) -> None:
+    def show_file(self, dataset: Dataset, member: Member, about: "RowsInDoubt | None" = None) -> None:
         table, entry, workspace = member.table, member.entry, self._document.workspace
         assert table is not None
         place = f"{entry.path} › {table.sheet}" if table.sheet else entry.path
+        doubt = about if isinstance(about, Doubt) else None
         self._doubted_rows = doubt.rows if doubt else ()
 
         def read() -> Generator[Progress, None, "FileTop"]:
             from catalog_gui.workspace.contents.file_top import file_top
 
-            return (yield from file_top(workspace.at(dataset.root).source, dataset, member, doubt))
+            return (yield from file_top(workspace.at(dataset.root).source, dataset, member, about))
 
         def show(top: "FileTop") -> None:
             self._doubted_columns = [top.places[at] for at in _fields_in_doubt(table, doubt)] if doubt else []
             self.rows = top.rows
-            self.caption.setText(f"Rows with other values in {entry.name}" if top.has_words_only else place)
+            if top.is_a_choice:
+                self.caption.setText(f"{'Rows with other values' if doubt else 'As written'} in {entry.name}")
+            else:
+                self.caption.setText(
+                    f"The rows lie further down in {place}" if about and not doubt else place
+                )
             columns = {str(at) for row in top.rows for at in row.masked}
             self.reveal.follow(
                 place, (masked_names(dataset.fields) or frozenset(columns)) if columns else frozenset()
@@ -88,7 +94,8 @@ class FileTopView(QWidget):
         for place in range(self.table.columnCount()):
             self.table.setColumnWidth(place, self.table.columnWidth(place) + _CELL_PADDING)
         first = next((at for at, row in enumerate(self.rows) if row.number in self._doubted_rows), 0)
-        doubted = self.table.model().index(first, min(self._doubted_columns, default=0))
+        places = self._doubted_columns or [row.uneven.start for row in self.rows if row.uneven][:1]
+        doubted = self.table.model().index(first, min(places, default=0))
         self.table.scrollTo(doubted, QAbstractItemView.ScrollHint.PositionAtCenter)
         self.shown.emit()
 
@@ -105,7 +112,7 @@ class FileTopView(QWidget):
                     item.setBackground(theme.color("selection"))
                 elif row.number < header.start:
                     item.setForeground(theme.color("muted"))
-                if row.number in self._doubted_rows or place in self._doubted_columns:
+                if row.number in self._doubted_rows or place in self._doubted_columns or place in row.uneven:
                     item.setBackground(theme.color("warning", 0.18))
                 self.table.setItem(at, place, item)
 

@@ -46,6 +46,7 @@ from catalog_gui.gui.widgets.parts import wrapped
 T = TypeVar("T")
 
 _LONGEST_TEXT = 2**30  # Qt's default would cut a long description short.
+_GAP_BETWEEN_WRAPPED_ROWS = 4
 
 
 class CellDelegate(QStyledItemDelegate, Generic[T]):
@@ -59,7 +60,8 @@ class CellDelegate(QStyledItemDelegate, Generic[T]):
         view = self.parent()
         assert isinstance(view, QWidget)
         lines = 2 if any(column.wraps for column in self._columns) else 1
-        return QSize(size.width(), lines * view.fontMetrics().height() + self.row_padding)
+        padding = self.row_padding + _GAP_BETWEEN_WRAPPED_ROWS * (lines - 1)
+        return QSize(size.width(), lines * view.fontMetrics().height() + padding)
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         column = self._columns[index.column()]

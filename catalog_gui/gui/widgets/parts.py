@@ -8,6 +8,8 @@ from typing import Literal
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFont, QKeyEvent, QPainter, QPaintEvent, QTextLayout, QTextOption
 from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -52,6 +54,8 @@ def wrapped(text: str, font: QFont, width: int, most_lines: int) -> list[str]:
         layout.endLayout()
         if (end := line.textLength()) >= len(text):
             break
+        if text[end - 1 : end + 1].isalpha():  # Rather before a capital than in the middle of a word.
+            end = next((at for at in range(end, 1, -1) if text[at].isupper() and text[at - 1].islower()), end)
         lines.append(text[:end].rstrip())
         text = text[end:]
     return [*lines, text]
@@ -111,6 +115,16 @@ def button(text: str, on_click: Callable[[], object], *, icon: str = "", kind: s
         result.setCursor(Qt.CursorShape.PointingHandCursor)
     result.clicked.connect(lambda: on_click())
     return result
+
+
+def with_cancel(dialog: QDialog, primary: QPushButton) -> QDialogButtonBox:
+    """The two in the order of the user's system, as in every other dialog."""
+    box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, dialog)
+    box.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
+    box.addButton(primary, QDialogButtonBox.ButtonRole.AcceptRole)
+    primary.setDefault(True)
+    box.rejected.connect(dialog.reject)
+    return box
 
 
 def toggle(text: str, kind: str, tooltip: str) -> QPushButton:

@@ -4,20 +4,20 @@ from collections.abc import Generator
 from functools import partial
 
 from catalog_gui.content.jobs import WORKERS
-from catalog_gui.content.preview.top import FileTop, read_top
+from catalog_gui.content.preview.top import FileTop, RowsInDoubt, read_top
 from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.detection.questions.reading import laid_out_like, read_as
 from catalog_gui.detection.schemas.compare import FieldIndex
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
-from catalog_gui.model.doubt import Choice, Doubt
+from catalog_gui.model.doubt import Choice
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Placement, Settings
 from catalog_gui.sources.source import Source
 
 
 def file_top(
-    source: Source, dataset: Dataset, member: Member, doubt: Doubt | None
+    source: Source, dataset: Dataset, member: Member, doubt: RowsInDoubt | None
 ) -> Generator[Progress, None, FileTop]:
     table = member.table
     assert table is not None

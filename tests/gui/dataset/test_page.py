@@ -1,7 +1,9 @@
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QApplication, QMessageBox
 
+from catalog_gui.gui.dataset.tabs import TABS
 from catalog_gui.model.notes import NoteEdit
+from tests.checks.feeds import Till, rows
 from tests.gui.steps import answer, choose, click, dialog_of, named, row, texts, trigger
 
 VALUES, EMPTY, REFERS_TO = 2, 3, 6
@@ -64,3 +66,34 @@ def test_a_field_is_renamed_but_not_to_the_name_of_another(shop, settle):
     settle(shop.document)
     assert "already has a column" in dialog_of(shop, QMessageBox).text()
     assert texts(table) == ["customer_id", "given name"]
+
+
+def test_the_head_says_how_many_columns_are_sensitive(open_window, write):
+    write("leads.csv", "id,email\n" + "".join(f"{n},p{n}@example.org\n" for n in range(30)))
+    write("stock.csv", "sku,count\n1,2\n3,4\n")
+    window = open_window()
+    label = window.explorer.dataset_page.about.sensitive
+
+    click(window.explorer.tree, "leads")
+    assert (label.isVisible(), label.text()) == (True, "1 sensitive column")
+    click(window.explorer.tree, "stock")
+    assert not label.isVisible()
+
+
+def test_no_tab_of_a_broken_feed_makes_the_window_taller_than_a_laptops_screen(open_window, write, settle):
+    till = Till(write)
+    till.deliver(*range(4, 24))
+    window = open_window()
+    for ago, count in ((3, 3), (2, 0), (1, 2)):
+        till.spoil(ago, rows(ago)[:count])
+    window.document.scan()
+    settle(window.document)
+    window.explorer.show_dataset(named(window, "till").id)
+    window.document.edit_notes([NoteEdit(named(window, "till").id, (), "description", "Sales\n" * 7)], "Note")
+
+    for tab in TABS:
+        window.show_tab(tab.title)
+        settle(window.document)
+        QApplication.processEvents()
+        assert window.minimumSizeHint().height() <= 720, tab.title
+    assert window.document.catalog.failures

@@ -336,11 +336,23 @@ def test_tagged_personal_data_shows_in_the_tree_and_to_the_filter(shop, settle):
     ]
 
 
+def test_of_the_files_in_no_dataset_the_unreadable_come_first(open_window, write):
+    write("sales.csv", "id,total\n1,2\n")
+    write("about/README.md", "# About\n")
+    write("zoo.parquet", b"PAR1" + bytes(range(40)))
+    window = open_window()
+
+    click(window.explorer.tree, "Not in a dataset")
+
+    assert texts(window.explorer.files_page.files.table) == ["zoo.parquet", "about/README.md"]
+
+
 def test_help_lists_the_shortcuts_of_the_menus(shop):
     trigger(shop.menuBar(), "Help", "Keyboard shortcuts")
 
     table = dialog_of(shop).findChild(QTreeView)
     assert row(table, "Next dataset to review").siblingAtColumn(1).data().endswith("J")
+    assert all(texts(table, 1))
 
 
 def test_a_raw_folder_counts_its_own_files_and_can_be_excluded(open_window, write, settle):

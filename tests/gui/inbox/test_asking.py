@@ -85,6 +85,25 @@ def test_the_words_that_a_yes_would_lose_are_shown_however_far_down(open_window,
     assert {row[0] for row in cells(panel.evidence.top)} == {"round", MASK}
 
 
+@pytest.mark.parametrize(
+    ("line", "tinted"), [("150,Oslo", [""]), ("150,Rua do Paço, 67,5", ["Rua do Paço", " 67"])]
+)
+def test_a_finding_on_uneven_rows_shows_them_as_written(open_window, write, settle, line, tinted):
+    lines = [f"{n},Street {n},{n % 9}" for n in range(200)]
+    lines[150] = line
+    write("stops.csv", "\n".join(["id,address,count", *lines, ""]))
+    window, panel = on_questions(open_window, settle)
+    top = panel.evidence.top
+
+    assert [row[0] for row in cells(top)] == ["id", "0", "1", "150"]
+    assert top.table.verticalHeaderItem(3).text() == "152"
+    assert [cells(top)[3][place] for place in top.rows[3].uneven] == tinted
+
+    window.document.edit_notes([NoteEdit(named(window, "stops").id, ("address",), "tags", ("pii",))], "Tag")
+    settle(window.document)
+    assert set(cells(top)[3]) <= {MASK, ""}
+
+
 def test_a_question_on_merging_shows_the_columns_of_the_datasets_that_it_names(open_window, write, settle):
     for table, columns in (("sales", "ref,buyer,amount,town"), ("stock", "sku,shelf,count,depot")):
         for number, channel in enumerate(("web", "shop", "phone")):

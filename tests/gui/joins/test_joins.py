@@ -133,3 +133,8 @@ def test_a_diagram_of_many_datasets_shows_their_names_and_fits_a_slide(open_wind
     }
     assert not any(one.intersects(other) for one, other in combinations(areas, 2))
     assert layout.size[0] > layout.size[1]
+
+    view = window.explorer.overview.datasets.joins.diagram
+    assert view.transform().m11() >= 0.7  # In the window it opens legible, and 0 shows all of it.
+    QTest.keyClick(view, "0")
+    assert view.mapToScene(view.rect()).boundingRect().contains(view.sceneRect())

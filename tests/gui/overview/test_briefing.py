@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
 from catalog_gui.gui.main_window import MainWindow
+from catalog_gui.study.briefing import Topic
 from tests.gui.steps import click, named, press, row, texts, trigger
 
 STAFF = "name,email\n" + "".join(f"Person {n},person{n}@example.org\n" for n in range(30))
@@ -183,3 +184,12 @@ def test_the_map_counts_a_workbook_once(open_window, lake, settle):
 
     assert (tile.heap.name, tile.heap.count) == ("atlas.xlsx", 2)
     assert tile.heap.size == (lake / "atlas.xlsx").stat().st_size
+
+
+def test_a_dataset_that_is_gone_is_listed_with_the_folder_that_it_was_in(shop, lake, settle):
+    (lake / "sales/customers.csv").unlink()
+    rescan(shop, settle)
+    shop.show_topic(Topic.BROKEN)
+
+    assert row(shop.explorer.overview.happenings.table, "customers").siblingAtColumn(1).data() == "sales"
+    assert shop.explorer.overview.cards[Topic.BROKEN].headline.detail == "in 1 dataset"

@@ -65,7 +65,7 @@ def _list_columns(
             tone=lambda column: "warning" if column.outgrew_scan else None,
         ),
         ListColumn(
-            "Nulls",
+            "Empty",
             nulls,
             7,
             number=lambda column: column.figures.nulls,

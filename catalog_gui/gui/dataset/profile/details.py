@@ -83,7 +83,7 @@ class ColumnDetails(QScrollArea):
             return f"{count:,}  ({share_text(count, rows)})" if count else "none"
 
         facts = [
-            ("Nulls", of_rows(figures.nulls)),
+            ("Empty", of_rows(figures.nulls)),
             ("Empty text", figures.blanks and of_rows(figures.blanks)),
             ("Not numbers", figures.other and of_rows(figures.other)),
             ("NaN", figures.not_numbers and of_rows(figures.not_numbers)),

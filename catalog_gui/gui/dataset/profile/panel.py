@@ -218,7 +218,7 @@ class ProfilePanel(QWidget):
         elif dataset.id in self._problems:
             self.empty.say("The rows can't be profiled", self._problems[dataset.id])
         else:
-            hint = "Nulls, distinct values, range and commonest values."
+            hint = "Empty cells, distinct values, range and commonest values."
             self.empty.say(
                 "See what the columns hold",
                 f"{hint} All rows are {size_text(dataset.size)} to read."
