@@ -95,12 +95,16 @@ def _is_log(text: _Text) -> bool:
     return not text.has_plain_names and 2 * sum(map(bool, map(_LOG_LINE, lines))) > len(text.probe)
 
 
+def _is_a_sentence(row: Row) -> bool:
+    return len(" ".join(row).split()) >= _SENTENCE_WORDS
+
+
 def _is_mostly_other_text(text: _Text) -> bool:
     """A document that has a table in it."""
     loose = [row for row in text.above if any(row) and not row[0].startswith(COMMENT_MARKS)]
     around = len(loose) + (0 if text.has_enough_rows else text.table.footer_rows)
     return (
-        sum(len(" ".join(row).split()) >= _SENTENCE_WORDS for row in loose) > _PROBE_ROWS
+        sum(map(_is_a_sentence, loose)) > _PROBE_ROWS
         or around > max(2 * len(text.rows), 1)
         or len(loose) > _PROBE_ROWS + len(text.rows) // _ROWS_FOR_A_LOOSE_LINE
     )
@@ -193,6 +197,18 @@ def _has_lines_like_data(table: TextTable, syntax: Syntax) -> bool:
     figures = sum(2 * sum(map(is_datum, each)) >= max(len(each), _FEWEST_ROWS) for each in parts)
     is_even = len(set(map(len, lines))) == 1 and all(map(_RUN_OF_DIGITS, lines))
     return is_even or figures >= _FILLED_SHARE * len(lines)
+
+
+def is_a_guide(tables: Sequence[TextTable], rows: Sequence[Row]) -> bool:
+    """Paragraphs with lists of words between them, as in a guide to the files of a release."""
+    if len(tables) < 2 or any(
+        field.type is not FieldType.STRING for table in tables for field in table.columns.schema.fields
+    ):
+        return False
+    between = (row for table in tables for row in rows[table.region.start : table.region.header.skip_rows])
+    sentences = sum(map(_is_a_sentence, between))
+    listed = sum(len(table.rows) for table in tables)
+    return sentences > max(_FEW_LINES, 2 * len(tables), listed // _ROWS_FOR_A_LOOSE_LINE)
 
 
 def refusal_of_text(

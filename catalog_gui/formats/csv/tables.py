@@ -15,7 +15,7 @@ from catalog_gui.formats.csv.delimiters import (
     unwrapped,
 )
 from catalog_gui.formats.csv.fixed_width import column_starts
-from catalog_gui.formats.csv.is_table import refusal_of_text
+from catalog_gui.formats.csv.is_table import is_a_guide, refusal_of_text
 from catalog_gui.formats.errors import AllIgnored, EmptyFile, no_table
 from catalog_gui.formats.layout.cells import COMMENT_MARKS, CellKind, kind_of
 from catalog_gui.formats.layout.header import TOP_ROWS
@@ -67,6 +67,8 @@ def read_delimited(sample: Sample, stated: Classifier, *, expected: bool) -> tup
     is_vouched = expected or _vouches(stated) or bool(FIELDS_DIRECTIVE(sample.text))
     if refusal := refusal_of_text(main, above, syntax, is_vouched):
         raise refusal
+    if not is_vouched and is_a_guide(found, rows):
+        raise no_table()
 
     def tables_of(found: list[TextTable]) -> list[Table]:
         return [

@@ -104,14 +104,17 @@ def _damage_refused() -> Iterator[None]:
 
 
 def _zipped_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterator[Sheet]:
+    starts_as_one = head.startswith(_FIRST_PARTS, _FIRST_NAME_OFFSET)
     try:
         package = zipfile.ZipFile(file)
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
-        if head.startswith(_FIRST_PARTS, _FIRST_NAME_OFFSET) and (_ODS in head or b"xl/" in head):
+        if starts_as_one and (_ODS in head or b"xl/" in head):
             raise
         raise NoWorkbook from None
-    if all(member.header_offset for member in package.infolist()):
-        raise NoWorkbook  # An archive that is cut short ends with the directory of a workbook inside it.
+    # An archive that is cut short ends with the directory of a workbook inside it. But pandas, when it adds a
+    # sheet, may write the new workbook behind the old one.
+    if not starts_as_one and all(member.header_offset for member in package.infolist()):
+        raise NoWorkbook
     parts = Parts(package)
     is_ods = "mimetype" in parts and "content.xml" in parts and parts.start_of("mimetype").startswith(_ODS)
     has_manifest = _ODS in head[:200] and _ODS_MANIFEST in parts

@@ -203,8 +203,9 @@ def _header(top: Top, start: int, end: int, lower: list[LowerRow], reasons: list
 
 
 def _names_nothing(row: Row) -> bool:
-    """A byline, or a title that pandas took for the header."""
-    return bool(is_byline(first_filled(row))) or all(map(is_unnamed, row[1:] or [""]))
+    """A byline, a title that is merged over all the columns, or one that pandas took for the header."""
+    is_merged = len(row) > 2 and len(set(row)) == 1
+    return is_merged or bool(is_byline(first_filled(row))) or all(map(is_unnamed, row[1:] or [""]))
 
 
 def _are_details_above_names(rows: Sequence[Row]) -> bool:

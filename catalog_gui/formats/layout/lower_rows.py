@@ -45,6 +45,7 @@ class _Lower(NamedTuple):
     heading: Heading
     above: Sequence[Row]
     below: HeaderPart | None  # What the next row gives, if it belongs to the header.
+    following: Row = ()
 
     @property
     def has_more(self) -> bool:
@@ -124,7 +125,7 @@ def _is_detail_of_series(lower: _Lower) -> bool:
 
 
 def _names_the_keys(lower: _Lower) -> bool:
-    """`Region,Sex` under an empty corner, or `Country` alone under years where no sections follow."""
+    """`Region,Sex` under an empty corner, or `Country` alone under years, if it opens no section."""
     row, further = lower.row, lower.heading.further
     names = joined_names(lower.above)
     if len(lower.cells) > 1 and not "".join(names[:1]) and not lower.heading.signs[RowRole.RECORD]:
@@ -133,8 +134,13 @@ def _names_the_keys(lower: _Lower) -> bool:
             and all(map(is_usual_name, lower.cells))
             and lower.heading.body.typed.isdisjoint(filled_places(row))
         )
-    if any(row[1:]) or not is_usual_name(row[0]) or not Heading(lower.above[-1], lower.heading.body).periods:
+    if any(row[1:]) or not is_usual_name(row[0]):
         return False
+    years = [cell.split(maxsplit=1)[0] if cell else "" for cell in lower.above[-1]]  # A note may follow each.
+    if not any(Heading(upper, lower.heading.body).periods for upper in (lower.above[-1], years)):
+        return False
+    if filled_places(lower.following) == (0,):  # That row opens the first one.
+        return True
     pairs = pairwise(further)
     return not any(count_filled(one) == 1 and lower.heading.body.count_fitting(other) for one, other in pairs)
 
@@ -225,7 +231,8 @@ def lower_rows(top: Top, start: int) -> list[LowerRow]:
             continue
         has_more = bool(found) and found[0].part is not HeaderPart.OPEN and not _is_record(heading)
         below = found[0].part if has_more else None
-        rule = first_rule(LOWER_ROW_RULES, _Lower(heading, [top.grid[start], *rows[:place]], below))
+        above, following = [top.grid[start], *rows[:place]], rows[place + 1 : place + 2]
+        rule = first_rule(LOWER_ROW_RULES, _Lower(heading, above, below, *following))
         if not rule or rule.verdict is HeaderPart.OPEN or _is_record(heading):
             found = []
         if rule:

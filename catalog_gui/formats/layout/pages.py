@@ -32,6 +32,8 @@ _CAPTION = re.compile(
     r"(?i)(tab(le|el|elle|leau|la|ela)?|fig(ure)?|chart|sheet|annex|cuadro|таблица|表)\.? ?[A-Z]?[0-9]"
 ).match
 
+_TABLE_NUMBER = re.compile(r"[A-Z]?[0-9]{1,2}\.[0-9]{1,2}[a-z]?").fullmatch
+
 
 class _Page:
     def __init__(self, name: str, rows: Sequence[Row], header: Header) -> None:
@@ -92,7 +94,10 @@ def _is_lines_of_text(page: _Page) -> bool:
 
 
 def _is_contents(page: _Page) -> bool:
-    if page.figures > 1:
+    body = page.body
+    is_numbered = 2 * sum(bool(_TABLE_NUMBER(first_filled(row))) for row in body.rows) > len(body.rows)
+    is_dated = is_numbered and all(body.kind(place) is CellKind.DATE for place in body.typed - {body.used[0]})
+    if page.figures > 1 and not is_dated:  # It may say when each table came out.
         return False
     if 2 * sum(any(map(_CAPTION, row[:_MOST_COLUMNS_OF_CONTENTS])) for row in page.lines) > len(page.lines):
         return not page.figures or page.body.usual <= _MOST_COLUMNS_OF_CONTENTS

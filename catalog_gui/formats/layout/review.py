@@ -411,7 +411,8 @@ def _a_jumble(look: _Look) -> Doubt | None:
     body, names = look.body, look.header.names
     unnamed = sum(not "".join(names[place : place + 1]).strip() for place in body.used[1:])
     shapes = [filled_places(row) for row in look.lines]
-    is_ragged = 2 * max(map(shapes.count, shapes)) < len(shapes)
+    are_readings = not names and body.typed.issuperset(body.used)  # Series of any length, one to a row.
+    is_ragged = not are_readings and 2 * max(map(shapes.count, shapes)) < len(shapes)
     if not is_ragged or len(body.used) < _FEWEST_CELLS or _FEWEST_RECORDS * unnamed < len(body.used):
         return None
     return look.ask_if_it_is_a_table("Its rows fill different columns, and some of those have no name.")

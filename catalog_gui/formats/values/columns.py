@@ -154,6 +154,8 @@ def typed_columns_of(
     physical_names: tuple[str, ...], kinds: Sequence[ColumnType], has_names: bool
 ) -> TypedColumns:
     names = _names_and_hints(physical_names)[0]
+    if has_names and kinds and not physical_names[0].strip() and kinds[0].clue is Clue.MOSTLY_NUMBERS:
+        kinds = [kinds[0]._replace(clue=None), *kinds[1:]]  # Under an empty corner stand the rows' labels.
     fields = (
         field_of(name, physical_name, kind, NATIVE_TYPES.get(kind.type, "string"))
         for name, physical_name, kind in zip(names, physical_names, kinds, strict=True)

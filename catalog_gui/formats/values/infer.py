@@ -95,6 +95,8 @@ _CODE = re.compile(
     r"(?=.*[0-9])(?=.*[A-Za-z])[\w/-]+|[A-Z]{1,3}|\(?[0-9]+ ?[-–/] ?[0-9]+\)?|[0-9]+\+"
     r"|(?i:total|all|tod[ao]s|tous|alle|gesamt|insgesamt)"
 ).fullmatch
+# `2014 (p)`, `>10`, `0.55**` and `1 - never` have their figure. `12..5` may be a slip.
+_QUALIFIED_FIGURE = re.compile(r"(?s)(?=.*[0-9])(?=.*[^-0-9.,/ ])").match
 _ABBREVIATED_REMARKS = frozenset({"NR", "NS", "NP", "NC", "NE", "TBD", "TBC", "DNF", "DNS", "BDL", "LOD"})
 _DIGIT_RUNS = re.compile("[0-9]+").findall
 
@@ -289,7 +291,7 @@ def _is_mostly_numbers(values: Sequence[str], figures: int) -> bool:
         return False
     numbers = set(filter(_looks_like_a_figure, set(present)))
     others = [text for text in present if text not in numbers]
-    if not others or any(map(_CODE, set(others) - _ABBREVIATED_REMARKS)):
+    if all(map(_QUALIFIED_FIGURE, others)) or any(map(_CODE, set(others) - _ABBREVIATED_REMARKS)):
         return False
     different = 0 if any(map(_DIGIT_RUNS, set(others))) else figures + len(numbers)
     return _outweigh(figures + len(present) - len(others), different, others) and (

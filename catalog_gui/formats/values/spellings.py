@@ -111,6 +111,7 @@ NULL_WORDS = (
         'none nil n.a. n.a n.d. n/d k.A. missing undefined - -- --- ---- – — ? . .. ... .... … ="" '
         "#DIV/0! #VALUE! #REF! #NUM! #NAME? #NULL! #NV"
     )
+    | {"#" * width for width in range(3, 21)}  # What a spreadsheet shows where a value is too wide.
 )
 NULLS_AMONG_DATES = NULL_WORDS - FIGURE_MARKS
 # These need not have been in a sample to be believed. A "?" that a sample missed may be a value.

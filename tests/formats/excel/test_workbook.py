@@ -5,6 +5,7 @@ from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from random import Random
 
+import openpyxl
 import pytest
 from msgspec.structs import replace
 from msoffcrypto.format.ooxml import OOXMLFile
@@ -409,3 +410,14 @@ def test_other_zips_and_other_ole_files_are_no_workbooks():
     for data in (archive.getvalue(), archive.getvalue()[:-30], document):
         with pytest.raises(NoWorkbook):
             tables_of(data)
+
+
+def test_a_workbook_that_was_written_behind_its_old_self_is_read():
+    old = {"Ships": [["Port", "Calls"], ["Ely", 5], ["Rye", 7]]}
+    file = io.BytesIO(xlsx_bytes(old))
+    file.seek(0, io.SEEK_END)
+    book = openpyxl.load_workbook(io.BytesIO(file.getvalue()))
+    book["Ships"].append(["Hull", 9])
+    book.save(file)
+    (table,) = tables_of(file.getvalue())
+    assert rows_of(file.getvalue(), table) == [["Ely", 5], ["Rye", 7], ["Hull", 9]]

@@ -1,6 +1,7 @@
 """Text and sheets with the same cells give the same tables."""
 
 import gzip
+from datetime import date
 from random import Random
 
 import pytest
@@ -289,12 +290,58 @@ def test_a_classifier_can_speak_of_one_table_alone(tables):
         [["Table 1", "Calls by port"], ["Table 2", "Calls by size"], ["Table 3", "Calls by flag"]],
         [["Contents"], [], [1, "Calls at each port"], [2, "Calls by the size of ship"], [3, "Calls by flag"]],
         [["Links"], [], ["Ely report", "see the Ely page"], ["Rye report", "see the Rye page"]],
+        [["Contents"], [], ["No.", "Title", "Published"]]
+        + [[f"{n // 9 + 1}.{n % 9 + 1}", f"Calls at the port of {n}", date(2024, 3, 1)] for n in range(60)],
     ],
-    ids=["cover", "captions", "contents", "links"],
+    ids=["cover", "captions", "contents", "links", "dated contents"],
 )
 def test_a_page_about_the_tables_is_none(rows):
     book = xlsx_bytes({"Sheet1": rows, "Ships": [["Port", "Calls"], ["Ely", 5], ["Rye", 7]]})
     assert [table.sheet for table in tables_of(book, "t.xlsx")] == ["Ships"]
+
+
+def test_dated_records_on_a_sheet_named_index_are_a_table():
+    rows = [[n, f"Letter from the port of {n}", date(2024, 3, n)] for n in range(1, 20)]
+    (table,) = tables_of(xlsx_bytes({"Index": [["id", "title", "sent"], *rows]}), "t.xlsx")
+    assert table.row_count == 19
+
+
+def test_a_link_beside_the_first_title_does_not_join_stacked_tables():
+    def block(title, *link):
+        return [
+            [title, *link],
+            [None, "Spring", "Summer", "Autumn"],
+            *([n, 3 * n, 7, 9] for n in (4, 5, 6)),
+            [],
+        ]
+
+    rows = block("Table 2a: All pupils", *[None] * 6, "Back to contents") + block("Table 2b: Girls")
+    assert [table.row_count for table in tables_of(xlsx_bytes({"Ages": rows}), "t.xlsx")] == [3, 3]
+
+
+def test_a_word_merged_over_all_the_columns_is_a_title(tables):
+    ((table, rows),) = tables("Stores,Stores,Stores,Stores\n\n" + STOCK.replace("\n", ",\n"))
+    assert (names_of(table), len(rows), table.doubts) == (["item", "count", "price"], 3, ())
+
+
+@pytest.mark.parametrize("note", ["", " revised later"])
+def test_the_name_of_the_keys_above_the_first_section_is_no_row(tables, note):
+    ports = "Ely,5.5,6.5\nRye,7.5,8.5\nHull,1.5,2.5\nCork,3.5,4.5\n"
+    text = f"Period,2004{note},2009{note}\nReference area,,\nImports,,\n{ports}Exports,,\n{ports}"
+    ((_, rows),) = tables(text)
+    assert (rows[0][0], len(rows)) == ("Imports", 10)
+
+
+def test_a_guide_with_lists_of_variables_is_no_table():
+    def guide(paragraphs):
+        prose = "This file gives the number of calls at each of the ports\n" * paragraphs
+        names = "Variable name | Variable description\n" + "".join(
+            f"calls_{kind} | Calls by {kind}\n" for kind in ("tugs", "barges", "yachts", "liners", "ferries")
+        )
+        return "".join(f"File {letter}\n\n{prose}\n{names}\n" for letter in "ABCD")
+
+    assert refusal_of(guide(3), "guide.txt").kind == "not-data"
+    assert len(tables_of(guide(1), "guide.txt")) == 4
 
 
 @pytest.mark.parametrize(

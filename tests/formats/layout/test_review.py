@@ -136,3 +136,15 @@ def test_a_sheet_that_reads_as_a_form_but_has_many_figures_is_kept_and_asked_abo
 def test_a_label_with_links_is_no_table():
     with pytest.raises(Unreadable, match="none of its sheets"):
         on_a_sheet("migration ref,https://example.org/a\n\nhttps://example.org/b\n")
+
+
+def test_an_open_band_ends_the_bands_above_it(tables):
+    bands = [f"{age}-{age + 9}" for age in range(20, 80, 10)] + ["80+"]
+    rows = "".join(band + "," * at + ",0.5" * (7 - at) + "\n" for at, band in enumerate(bands))
+    ((table, rows),) = tables(f"age,{','.join(bands)}\n{rows}")
+    assert (len(rows), table.doubts) == (7, ())
+
+
+def test_series_of_many_lengths_are_no_jumble():
+    (table,) = on_a_sheet("".join(",".join(["-71.5"] * (5 + 7 * n % 11)) + "\n" for n in range(20)))
+    assert (table.row_count, table.doubts) == (20, ())

@@ -289,9 +289,21 @@ def test_an_open_reading_stays_as_written_until_its_question_is_answered(
     assert scan(source=catalog)["questions"] == []
 
 
-@pytest.mark.parametrize("code", ["KG", "12a", "INV-0017", "76-84"])
-def test_nothing_is_asked_about_a_code_among_numbers(code):
+@pytest.mark.parametrize("code", ["KG", "12a", "INV-0017", "76-84", "2013 (b)", ">10", "1 - never", "0.5**"])
+def test_nothing_is_asked_about_a_code_or_a_qualified_figure_among_numbers(code):
     assert table_of("id,grade\n" + "".join(f"0,{n}\n" for n in [*range(20), code])).doubts == ()
+
+
+@pytest.mark.parametrize(("corner", "asked"), [("", []), ("age", ["age"])])
+def test_words_among_the_labels_of_rows_are_not_asked_about(corner, asked):
+    text = f"{corner},boys,girls\n" + "".join(f"{n},3,4\n" for n in [*range(9), "infants", *range(9, 20)])
+    assert [doubt.field for doubt in table_of(text).doubts] == asked
+
+
+def test_the_hashes_of_a_narrow_column_are_missing():
+    text = "id,page\n1,7\n2,####\n3,9\n"
+    table = table_of(text)
+    assert (rows_of(text, table), table.doubts) == ([(1, 7), (2, None), (3, 9)], ())
 
 
 def test_words_among_a_sheet_s_dates_are_asked_about_and_an_answer_leaves_the_dates():
