@@ -100,7 +100,39 @@ def read_with_program(path: Path) -> Outcome:
                 outcome.refusal = errors
             else:
                 _add_profile(table, json.loads(output))
+    # Release 1.0.0 neither joins sheets nor asks questions.
+    if "questions" in scan and any(dataset["format"] == "excel" for dataset in scan["datasets"]):
+        outcome.tables = _sheets_apart(path, outcome.tables)
     return outcome
+
+
+def _sheets_apart(path: Path, datasets: list[FoundTable]) -> list[FoundTable]:
+    """A scan doesn't say which sheets it joined, so the reader does. Each keeps only its own questions."""
+    from catalog_gui.formats.registry import read_tables
+    from catalog_gui.model.files import FileEntry
+
+    with path.open("rb") as file:
+        tables = read_tables(file, FileEntry(path.name, path.stat().st_size))
+    if sum(table.row_count or 0 for table in tables) != sum(dataset.rows or 0 for dataset in datasets):
+        return datasets
+    alone = {(dataset.sheet, dataset.rows): dataset for dataset in datasets}
+    asked = [notice for dataset in datasets for notice in dataset.notices if notice.is_question]
+
+    def is_from(table, notice: Notice) -> bool:
+        patterns = (".*".join(map(re.escape, re.split(r"\{\w+\}", doubt.asks))) for doubt in table.doubts)
+        return any(re.match(pattern, notice.message, re.DOTALL) for pattern in patterns)
+
+    def sheet_of(table) -> FoundTable:
+        columns = [FoundColumn(each.name, {each.type.value}) for each in table.schema.fields]
+        of_dataset = (
+            each for dataset in datasets if dataset.sheet == table.sheet for each in dataset.notices
+        )
+        notices = [each for each in asked if is_from(table, each)] + [
+            each for each in of_dataset if each.is_question and not any(is_from(one, each) for one in tables)
+        ]
+        return FoundTable(table.sheet, columns, table.row_count, notices)
+
+    return [alone.get((table.sheet, table.row_count)) or sheet_of(table) for table in tables]
 
 
 def _notices(scan: dict, dataset: dict) -> list[Notice]:

@@ -20,8 +20,8 @@ name, holds  The whole name, or the words that it must hold. With neither, any n
 types        The accepted types; any, if absent.
 optional     The column may be left out, as an empty one is.
 
-Like sheets that the scan joins into one dataset are right if their rows add up. Where they don't, the
-sheets after the first count as missed in silence. An error from DuckDB counts as wrong but asked.
+Like sheets that the scan joins into one dataset are judged one by one, if their rows add up to its own.
+A JSON object's keys have no order, so they may come in any. An error from DuckDB counts as wrong but asked.
 """
 
 import argparse
@@ -29,6 +29,7 @@ import json
 import re
 import unicodedata
 from collections import Counter, defaultdict
+from dataclasses import replace
 from enum import Enum
 from functools import cache
 from itertools import permutations
@@ -46,6 +47,7 @@ from benchmarks.readings import (
 )
 
 WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+JSON_SUFFIXES = {".json", ".jsonl", ".ndjson", ".geojson"}
 FURTHER_TABLE = re.compile(r" \[[^\[\]]*\]$")  # As in "Sheet1 [table 2]".
 MISSES_SHOWN = 4
 
@@ -136,41 +138,22 @@ def tables_by_sheet(parts: list[dict], tables: list[FoundTable]) -> dict[str | N
     return placed
 
 
-def sheets_joined(part: dict, table: FoundTable, absent: list[dict]) -> list[dict]:
-    """Like sheets may be one dataset. Gives the absent sheets that, with this one, make up the table."""
-
-    # One sheet's whole numbers may be another's fractions.
-    columns = [
-        column._replace(types=column.types | {"integer"}) if "float" in column.types else column
-        for column in table.columns
-    ]
-
-    def is_within(sheet: dict) -> bool:
-        return len(answer := sheet["answers"][0]) == 1 and all(
-            label.get("optional") or any(not column_misses(label, column) for column in columns)
-            for label in answer[0]["columns"] or ()
-        )
-
-    if not is_within(part):
-        return []
-    joined: dict[int, list[dict]] = {rows: [] for rows in part["answers"][0][0]["rows"]}  # By total.
-    for sheet in filter(is_within, absent):
-        for total, others in list(joined.items()):
-            for rows in sheet["answers"][0][0]["rows"]:
-                joined[total + rows] = max(joined.get(total + rows, []), [*others, sheet], key=len)
-    return joined.get(table.rows, [])
+def with_keys_in_order(parts: list[dict], table: FoundTable) -> FoundTable:
+    labels = (label for answer in parts[0]["answers"] for each in answer for label in each["columns"] or ())
+    names = [label.get("name") for label in labels]
+    if not all(column.name in names for column in table.columns):
+        return table
+    return replace(table, columns=sorted(table.columns, key=lambda column: names.index(column.name)))
 
 
 def judge(label: dict, outcome: Outcome) -> tuple[Verdict, list[str]]:
     """A file is as good as its worst sheet. A notice about a column that was read right excuses nothing."""
-    placed = tables_by_sheet(label["parts"], outcome.tables)
+    tables = outcome.tables
+    if Path(label["file"]).suffix.lower() in JSON_SUFFIXES:
+        tables = [with_keys_in_order(label["parts"], table) for table in tables]
+    placed = tables_by_sheet(label["parts"], tables)
     judged = [part for part in label["parts"] if not part.get("unjudged")]
     misses = {part["sheet"]: part_misses(part, placed[part["sheet"]]) for part in judged}
-    for part in judged:
-        if misses[part["sheet"]] and len(placed[part["sheet"]]) == 1:
-            absent = [other for other in judged if misses[other["sheet"]] and not placed[other["sheet"]]]
-            if others := sheets_joined(part, placed[part["sheet"]][0], absent):
-                misses |= {sheet["sheet"]: [] for sheet in (part, *others)}
     if None not in misses and placed[None]:
         misses[None] = [Miss(f"a table of no labelled sheet: {placed[None][0].sheet}")]
 
