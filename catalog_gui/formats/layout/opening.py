@@ -212,7 +212,7 @@ def _names_groups(row: Row, below: Sequence[Row]) -> bool:
         repeats = [place for place in named if names.count(names[place]) > 1]
         is_wrapped = named == places or breaks_off(row[places[0]])
         return places[0] > 0 and (is_wrapped or (bool(repeats) and repeats[0] < places[0] <= repeats[-1]))
-    if len(places) == 2 and places[1] > named[-1] + 1:  # A title, and far off, `Back to contents`.
+    if places[0] <= named[0] and places[1] > named[-1] + 1:  # A title, and far off, `Back to contents`.
         return False
     is_detail = places == (0, 1) and len(named) > len(places) + 1 and named[0] == 0
     return not is_detail and (len(below) > 1 or not is_complete(names, [row]))
