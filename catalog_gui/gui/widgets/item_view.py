@@ -147,7 +147,9 @@ class RowPainter(Generic[T]):
             area = QRect(left + self._inset, top, width - 2 * self._inset, height)
             if place == 0:
                 self._paint_branch(painter, area, index)
-                for _, _, more, next_text, next_icon in () if self._has_header else cells[1:]:
+                for beside, _, more, next_text, next_icon in () if self._has_header else cells[1:]:
+                    if next_text and beside.number:  # It stands on the right, and leaves the rest free.
+                        area.adjust(0, 0, max(0, more - self._metrics.horizontalAdvance(f"  {next_text}")), 0)
                     if next_text or next_icon:
                         break
                     area.adjust(0, 0, more, 0)  # A name may run on over empty cells.

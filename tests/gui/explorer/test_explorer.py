@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QGuiApplication
-from PySide6.QtWidgets import QAbstractItemView, QLabel, QTableView, QTreeView, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QLabel, QLineEdit, QTableView, QTreeView, QWidget
 
 from catalog_gui.gui.explorer.branches import MOST_ROWS, dataset_branches, leaves_of, rows_to
 from catalog_gui.model.dataset import Dataset
@@ -257,6 +257,18 @@ def test_make_a_pattern_opens_the_editor_with_an_expression_for_those_files(shop
     choose(shop.explorer.tree, "Make a pattern")
 
     qtbot.waitUntil(lambda: "7 matched" in shop.findChild(QLabel, "matchSummary").text())
+
+
+def test_a_pattern_made_from_a_dataset_keeps_its_name(open_window, write, settle):
+    for year in (1997, 1998, 1999):
+        write(f"sport/league/{year}/fouls.csv", f"player,fouls\nAda,{year}\n")
+        write(f"sport/league/{year}/tickets.csv", f"seat,price,gate\n1,{year},B\n")
+    window = open_window()
+    click(window.explorer.tree, "fouls")
+    choose(window.explorer.tree, "Make a pattern")
+    settle(window.document)
+
+    assert "fouls" in [box.text() for box in window.show_patterns().findChildren(QLineEdit)]
 
 
 def test_group_by_regroups_without_reading_a_file(shop, lake, settle):
