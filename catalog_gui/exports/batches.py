@@ -111,10 +111,10 @@ def batches_of(dataset: Dataset) -> list[Batch]:
         )
     plain = _plain_dialects({table.dialect for _, table in tables})
     as_written = _fields_kept_as_written(dataset, {(table.schema, table.dialect) for _, table in tables})
-    batches: dict[tuple[Schema, Dialect | None, str | None], Batch] = {}
+    batches: dict[tuple[Schema, Dialect | None, str | None, str | None], Batch] = {}
     for member, table in tables:
         dialect = plain[table.dialect]
-        key = (table.schema, dialect, table.sheet)
+        key = (table.schema, dialect, table.sheet, table.encoding)
         if key not in batches:
             batches[key] = Batch(
                 table, dialect, _columns(dataset, table.schema, dialect, as_written), [], set()

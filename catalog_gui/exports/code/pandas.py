@@ -119,12 +119,14 @@ def _splitting(batch: Batch, dialect: DelimitedDialect) -> dict[str, Any]:
 
 def _sheet(batch: Batch, dialect: SheetDialect, names: list[str]) -> list[str]:
     above = dialect.first_row + dialect.header_rows
+    encoding = None if batch.table.encoding == ASCII else batch.table.encoding
     reading = call(
         "pd.read_excel",
         "source",
         "header=None",
         indent=INDENT,
-        engine="calamine",
+        engine="xlrd" if encoding else "calamine",
+        engine_kwargs=encoding and {"encoding_override": encoding},
         sheet_name=dialect.worksheet or batch.table.sheet,
         skiprows=above,
         nrows=dialect.last_row + 1 - above if dialect.footer_rows else None,

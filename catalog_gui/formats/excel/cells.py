@@ -41,7 +41,7 @@ _FIRST_NAME_OFFSET = 30
 _IsWanted = Callable[[str], bool]
 
 
-def sheets_of(file: BinaryIO, names: Sequence[str] = ()) -> Iterator[Sheet]:
+def sheets_of(file: BinaryIO, names: Sequence[str] = (), encoding: str | None = None) -> Iterator[Sheet]:
     """The worksheets, one in memory at a time: all of them, or those with the names, in any letter case."""
     wanted = {name.strip().casefold() for name in names}
 
@@ -54,17 +54,23 @@ def sheets_of(file: BinaryIO, names: Sequence[str] = ()) -> Iterator[Sheet]:
         if head.startswith(b"PK"):
             yield from _zipped_sheets(file, head, is_wanted)
         else:
-            yield from _xls_sheets(file, head, is_wanted)
+            yield from _xls_sheets(file, head, is_wanted, encoding)
 
 
 def sheet_in_two_steps(
-    file: BinaryIO, name: str, columns: Sequence[int], first_rows: int, *, unmerged: bool
+    file: BinaryIO,
+    name: str,
+    columns: Sequence[int],
+    first_rows: int,
+    *,
+    unmerged: bool,
+    encoding: str | None,
 ) -> Sheet:
     """Of a large sheet, about so many rows come at once, and the rest is read only when it is asked for."""
     with _damage_refused():
         opening = opening_of(file, name, first_rows, unmerged=unmerged)
     if opening is None:
-        return _sheet_named(file, name)
+        return _sheet_named(file, name, encoding)
     start = _sheet_named(opening.workbook, name)
 
     def rows() -> Iterator[NumberedRow]:
@@ -74,8 +80,8 @@ def sheet_in_two_steps(
     return Sheet(name, columns, rows, start.last_row, merged=opening.merged)
 
 
-def _sheet_named(file: BinaryIO, name: str) -> Sheet:
-    for sheet in sheets_of(file, (name,)):
+def _sheet_named(file: BinaryIO, name: str, encoding: str | None = None) -> Sheet:
+    for sheet in sheets_of(file, (name,), encoding):
         if sheet.name == name:
             return sheet
     raise Unreadable(f"it no longer has the sheet {name}; scan again")
@@ -167,7 +173,7 @@ def _opened(file: BinaryIO, parts: Parts, rewritten: Mapping[str, Iterable[bytes
     return CalamineWorkbook.from_filelike(parts.repacked(rewritten))
 
 
-def _xls_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterator[Sheet]:
+def _xls_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted, encoding: str | None) -> Iterator[Sheet]:
     is_bare = head.startswith(_BARE_XLS)
     if not is_bare and not head.startswith(xls.OLE):
         raise NoWorkbook
@@ -179,11 +185,16 @@ def _xls_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterator[S
     data = file.read()
     readers: list[Callable[[], Iterator[Sheet]]] = [
         lambda: _calamine_sheets(CalamineWorkbook.from_filelike(io.BytesIO(data)), is_wanted, {}, {}),
-        lambda: xls.xlrd_sheets(data, is_wanted),
+        lambda: xls.xlrd_sheets(data, is_wanted, encoding),
     ]
     if is_bare or xls.is_sparse(data):
         del readers[0]
-    elif xls.may_have_notes(data) or xls.may_have_long_text(data) or xls.may_have_codes(data):
+    elif (
+        xls.may_predate_unicode(data)
+        or xls.may_have_notes(data)
+        or xls.may_have_long_text(data)
+        or xls.may_have_codes(data)
+    ):
         readers.reverse()
     # Each reads some files from other programs that the other refuses.
     for read in readers[:-1]:
@@ -196,7 +207,7 @@ def _xls_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterator[S
             continue
         if any(map(xls.has_lost_letters, sheets)):
             with suppress(Unreadable), _damage_refused():
-                sheets = list(xls.xlrd_sheets(data, is_wanted))
+                sheets = list(xls.xlrd_sheets(data, is_wanted, encoding))
         yield from sheets
         return
     yield from readers[-1]()

@@ -20,14 +20,16 @@ _FIRST_BATCH_CELLS = 50_000
 _SPARE = 2  # Some of a sheet's first rows may be empty, or repeat the header.
 
 
-def sheet_rows(file: BinaryIO, name: str, schema: Schema, dialect: SheetDialect) -> Iterator[pa.RecordBatch]:
+def sheet_rows(
+    file: BinaryIO, name: str, schema: Schema, dialect: SheetDialect, encoding: str | None
+) -> Iterator[pa.RecordBatch]:
     width = len(schema.fields)
     columns = dialect.columns or range(dialect.first_column, dialect.first_column + width)
     spellings = dialect.spellings or ("",) * width
     most = BATCH_CELLS // width + 1
     count = min(FIRST_BATCH_ROWS, _FIRST_BATCH_CELLS // width + 1)
     first_rows = dialect.first_row + dialect.header_rows + _SPARE * count
-    sheet = sheet_in_two_steps(file, name, columns, first_rows, unmerged=dialect.unmerged)
+    sheet = sheet_in_two_steps(file, name, columns, first_rows, unmerged=dialect.unmerged, encoding=encoding)
     rows = _unmerged_rows(sheet, columns, dialect)
     while chunk := list(islice(rows, count)):
         by_column = zip(zip(*chunk, strict=True), schema.fields, spellings, strict=True)

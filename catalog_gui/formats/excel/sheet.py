@@ -6,6 +6,8 @@ from datetime import date, time, timedelta
 from operator import itemgetter
 from typing import IO, NamedTuple
 
+from catalog_gui.formats.text.encoding import Encoding
+
 Cell = str | float | bool | date | time | timedelta  # An empty cell, or an error, is "".
 NumberedRow = tuple[int, Sequence[Cell]]
 Notes = Mapping[tuple[int, int], str]  # By row and column.
@@ -43,6 +45,7 @@ class Sheet:
     merged: Sequence[Area] = ()
     notes: Notes = field(default_factory=dict)
     named_tables: Sequence[NamedTable] = ()
+    encoding: Encoding | None = None  # Only Excel 95 and older have one.
 
     def filled_rows(
         self, columns: Sequence[int], top: int = 0, bottom: int | None = None

@@ -20,6 +20,7 @@ class _Side(NamedTuple):
     header_row: int
     last_row: int
     has_keys: bool  # Its first column names its rows.
+    label_names: frozenset[Cell]  # Of its columns of text.
 
 
 def side_by_side(sheet: Sheet) -> list[Sheet]:
@@ -30,7 +31,12 @@ def side_by_side(sheet: Sheet) -> list[Sheet]:
     starts, left = [], None
     for strip in strips:
         side = _side_of(list(sheet.filled_rows(strip)))
-        if side and left and side.has_keys and _are_apart(left, side):
+        if (
+            side
+            and left
+            and (side.has_keys or side.first_name in left.label_names)
+            and _are_apart(left, side)
+        ):
             starts.append(sheet.columns.index(strip[0]))
             left = side
         left = left or side
@@ -62,12 +68,17 @@ def _side_of(rows: list[NumberedRow]) -> _Side | None:
     is_count = all(later - earlier == 1 for earlier, later in pairwise(numbers))
     is_solid = rows[-1][0] - rows[0][0] <= len(rows)  # Remarks are scattered.
     has_keys = is_solid and is_count and "" not in keys and 2 * len(set(keys)) > len(keys)
-    return _Side(rows[0][1][0], rows[0][0], rows[-1][0], has_keys)
+    labels = (
+        name
+        for name, cell in zip(rows[0][1], rows[1][1], strict=True)
+        if name and cell and isinstance(cell, str)
+    )
+    return _Side(rows[0][1][0], rows[0][0], rows[-1][0], has_keys, frozenset(labels))
 
 
 def _are_apart(left: _Side, right: _Side) -> bool:
     return (
-        left.first_name == right.first_name
+        (right.has_keys and left.first_name == right.first_name)
         or left.header_row != right.header_row
         or abs(left.last_row - right.last_row) > 1  # One may have a total.
     )

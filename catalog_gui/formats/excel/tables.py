@@ -84,9 +84,16 @@ def _table(sheet: Sheet, region: SheetRegion, stated: Classifier) -> Table:
     if any(typed.spellings):
         dialect = replace(dialect, spellings=typed.spellings)
     schema = _described(typed.schema, sheet, region)
-    doubts = (*region.doubts, *typed.doubts)
+    doubts = (*(sheet.encoding.doubts if sheet.encoding else ()), *region.doubts, *typed.doubts)
     return Table(
-        "excel", schema, count, dialect=dialect, sheet=region.name, doubts=doubts, reasons=region.reasons
+        "excel",
+        schema,
+        count,
+        dialect=dialect,
+        sheet=region.name,
+        doubts=doubts,
+        reasons=region.reasons,
+        encoding=sheet.encoding.name if sheet.encoding else None,
     )
 
 

@@ -44,9 +44,10 @@ def read_workbook(file: BinaryIO, classifier: Classifier | None = None) -> tuple
 
     wanted = classifier.sheets if classifier else ()
     tables: list[Table] = []
+    encoding = classifier.encoding if classifier and classifier.files else None  # Else it means text files.
     checksum = None
     has_sheets = has_cells = is_ignored = False
-    for sheet in sheets_of(file, wanted):
+    for sheet in sheets_of(file, wanted, encoding):
         has_sheets, has_cells = True, has_cells or bool(sheet.columns)
         is_ignored = is_ignored or bool(classifier and classifier.placement(sheet.name).ignore)
         checksum = checksum or _checksum(file)
@@ -68,7 +69,7 @@ def workbook_rows(file: BinaryIO, table: Table, origin: FileOrigin = ALONE) -> "
     dialect = table.dialect if isinstance(table.dialect, SheetDialect) else SheetDialect()
     if dialect.checksum is not None and dialect.checksum != _checksum(file):
         raise Unreadable("it was replaced since the scan; scan again with --full")
-    yield from sheet_rows(file, dialect.worksheet or table.sheet or "", table.schema, dialect)
+    yield from sheet_rows(file, dialect.worksheet or table.sheet or "", table.schema, dialect, table.encoding)
 
 
 def _checksum(file: BinaryIO) -> int | None:

@@ -13,7 +13,7 @@ from catalog_gui.formats.layout.cells import (
     kind_of,
     trimmed,
 )
-from catalog_gui.formats.layout.footer import find_subtotals, is_total
+from catalog_gui.formats.layout.footer import count_opening_totals, find_subtotals, is_total
 from catalog_gui.formats.layout.vocabulary import may_stand_for_a_value
 
 CAPTIONS = "captions or subtotals among the rows"
@@ -42,6 +42,8 @@ def find_captions(
     """Among the rows in `data`: words alone under figures, subtotals, and `top` again on later pages."""
     found = set(_words_under_figures(rows, data, sparse))
     if any(map(is_total, rows[max(data.stop - 1, 0) : data.stop + _ROWS_TO_A_TOTAL])):
+        for total in filter(is_total, rows[data.stop : data.stop + _ROWS_TO_A_TOTAL]):
+            found.update(data[: count_opening_totals((rows[at] for at in data), total)])
         found.update(find_subtotals(rows, data, sparse))
     titles = [row for row in top if not is_blank(row)]
     if len(titles) > 1:

@@ -117,6 +117,10 @@ def is_label(cell: str) -> bool:
     return kind_of(cell) in LABELS
 
 
+def count_from_one(cells: Sequence[str]) -> bool:
+    return all(cell == str(number) for number, cell in enumerate(cells, 1))
+
+
 def is_comment(row: Row, width: int) -> bool:
     """`# checked, twice` is one, but `#rain,2` is a record that starts with a hashtag."""
     if not row or len(row) == width or not row[0].startswith(COMMENT_MARKS):

@@ -13,6 +13,7 @@ from catalog_gui.formats.layout.cells import (
     CellKind,
     Row,
     count_filled,
+    count_from_one,
     filled_places,
     first_filled,
     is_blank,
@@ -56,6 +57,7 @@ _SHARES_OF_A_SHAPE = (0, 0.1)
 _SHARES_OF_A_LONE_CELL = (0.25, 0.5)  # The headings of sections look like notes.
 _LABEL_COLUMNS = 3
 _FEWEST_STRAYS = 3
+_FEWEST_NUMBERED = 5  # Columns. Fewer may hold 1, 2 and 3 by chance.
 
 _PROMPT = re.compile(r"[^\W\d][\w .]{1,30}(: |:$|：)").match
 _NOT_OF_A_FIGURE = re.compile(r"[^-0-9.,eE]")
@@ -114,12 +116,35 @@ def find_subtotals(rows: Sequence[Row], data: range, sparse: Container[int]) -> 
         is_marked = names_a_subtotal(sums.label) or (names_a_total(sums.label) and sums.has_gaps)
         if is_marked or (is_by_shape and sums.has_gaps and sums.places):
             marked.append(at)
-            if any(sums.adds_up(place, _EXACT) for place in sums.places):
+            if _names_its_group(sums.label, rows[start + 1]) or any(
+                sums.adds_up(place, _EXACT) for place in sums.places
+            ):
                 found.append(at)
     # Where nearly all add up, so would the others, but for a group that has no subtotal of its own.
     if len(found) >= max(_FEWEST_TO_PROVE_A_SUM, _PROVEN_SHARE * len(marked)):
         return found if is_by_shape else marked
     return [] if is_by_shape else found
+
+
+def _names_its_group(label: str, first: Row) -> bool:
+    """A pivot table's `North Total`, which may as well be a count or a mean."""
+    keys = (key for key in trimmed(first[:_LABEL_COLUMNS]) if key and key in label)
+    return any(is_bare_total_label(label.replace(key, "", 1)) for key in keys)
+
+
+def count_opening_totals(rows: Iterable[Row], total: Row) -> int:
+    """A report's outline opens each level with the sums that close it, and leaves the same cells empty."""
+    sums = trimmed(total)[1:]
+    places = [place for place, cell in enumerate(sums) if kind_of(cell) in FIGURES and _figure(cell, ".")]
+    for count, row in enumerate(trimmed(row)[1:] for row in rows) if len(places) >= _FEWEST_SUMMED else ():
+        if row != sums:
+            has_its_own = any(_figure("".join(row[place : place + 1]), ".") for place in places)
+            return (
+                count
+                if has_its_own and any(cell and not other for cell, other in zip(row, sums, strict=False))
+                else 0
+            )
+    return 0
 
 
 def is_total(row: Row) -> bool:
@@ -172,6 +197,7 @@ def _ends_plainly(rows: Sequence[Row], end: int) -> bool:
         and (last[-1][:1].isdigit() == before[-1][:1].isdigit() or not (last[-1] and before[-1]))
         and (last[0][0].isdigit() or not (is_summary(last) or opens_note(last[0])))
         and not (is_bare_total_label(last[1]) or is_bare_total_label(last[-1]))
+        and not count_from_one(last)
         and not _count_sums(rows[:end], _ROUNDING)
     )
 
@@ -216,6 +242,10 @@ class _Sums:
             for row in self._above[-BOTTOM_ROWS:]
             for cell in row[: self.row.index(self.label) + 1]
         )
+
+    @property
+    def repeats_the_first(self) -> bool:
+        return count_opening_totals(self._above, self.row) > 0
 
     @cached_property
     def is_category(self) -> bool:
@@ -286,6 +316,10 @@ def _is_labelled_total(row: _Sums) -> bool:
     return any(row.adds_up(place, tolerance) for place in row.places)
 
 
+def _is_repeated_total(row: _Sums) -> bool:
+    return bool(is_bare_total_label(row.label)) and not row.is_category and row.repeats_the_first
+
+
 def _is_grand_total(row: _Sums) -> bool:
     """A pivot table's, which may as well be a mean or a count. No record is called so."""
     return bool(is_grand_total_label(row.label)) and not row.is_category
@@ -349,6 +383,7 @@ def _may_be_a_total(row: _Sums) -> bool:
 
 TOTAL_RULES: tuple[LayoutRule[_Sums, None], ...] = (
     LayoutRule("a total of the rows above", _is_labelled_total, None),
+    LayoutRule("a total that also opens the table", _is_repeated_total, None),
     LayoutRule("a grand total", _is_grand_total, None),
     LayoutRule("a total of the last rows above", _is_total_of_subtotals, None),
     LayoutRule("sums of the rows above, with no label", _is_unlabelled_total, None),
@@ -430,8 +465,18 @@ def _is_stray(last: _Last) -> bool:
     return not last.has_usual_shape and not (has_key and (count_filled(row) > 1 or last.place in body.typed))
 
 
+def _is_numbering(last: _Last) -> bool:
+    """`1,2,3,4,5` under columns that mostly hold no whole numbers."""
+    places = filled_places(last.row)
+    if len(places) < _FEWEST_NUMBERED or not count_from_one([last.row[place] for place in places]):
+        return False
+    values = [value for place in places for value in last.body.values(place)]
+    return sum(map(str.isdigit, values)) < _USUAL_SHARE * len(values)
+
+
 NOTE_RULES: tuple[LayoutRule[_Last, None], ...] = (
     LayoutRule("a source or a footnote", _is_marked_note, None),
+    LayoutRule("the columns' numbers", _is_numbering, None),
     LayoutRule("a detail after a colon", _is_prompt, None),
     LayoutRule("words under figures or dates", _has_words_for_its_key, None),
     LayoutRule("a sentence alone in its row", _is_lone_sentence, None),

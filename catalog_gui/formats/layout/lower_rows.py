@@ -13,6 +13,7 @@ from catalog_gui.formats.layout.cells import (
     CellKind,
     Row,
     count_filled,
+    count_from_one,
     filled_places,
     is_datum,
     is_label,
@@ -83,7 +84,7 @@ def _holds_ids(lower: _Lower) -> bool:
 def _numbers_the_columns(lower: _Lower) -> bool:
     """`1,2,3` also over a column of text, or `(1),(2),(3)`."""
     numbers = [cell.strip("()-") for cell in lower.cells if not (len(cell) == 1 and cell.isalpha())]
-    if len(numbers) < _SURE_LABELS or numbers != [str(number + 1) for number in range(len(numbers))]:
+    if len(numbers) < _SURE_LABELS or not count_from_one(numbers):
         return False
     columns = (lower.heading.body.values(place) for place, cell in enumerate(lower.row) if cell.isdigit())
     is_over_text = any(len(values) > 1 and all(map(is_label, values)) for values in columns)
@@ -176,6 +177,27 @@ def _completes_the_names(lower: _Lower) -> bool:
     return is_needed and has_gaps and len(lower.above) == 1 and len(lower.cells) > 1
 
 
+def _divides_a_group(lower: _Lower) -> bool:
+    """`10%,20%` under a name that spans both columns, and nothing in the others."""
+    places = filled_places(lower.row)
+    unnamed = {place for place in places if not "".join(lower.above[-1][place : place + 1])}
+    return (
+        len(lower.above) == 1
+        and lower.lacks_its_key
+        and len(set(lower.cells)) > 1
+        and set(places) == unnamed | {place - 1 for place in unnamed}
+        and 2 * len(places) <= lower.heading.body.usual
+        and places[0] not in unnamed
+    )
+
+
+def _repeats_one_name(lower: _Lower) -> bool:
+    """`Address` under each name, though a glossary may as well start so."""
+    row = lower.row
+    is_name = len(row) > 1 and len(set(row)) == 1 and is_usual_name(row[0])
+    return is_name and not any(len(set(other)) == 1 or row[0] in other for other in lower.heading.body.rows)
+
+
 def _is_second_row_of_names(lower: _Lower) -> bool:
     heading = lower.heading
     labels = {lower.row[place] for place in heading.labels}
@@ -203,9 +225,11 @@ LOWER_ROW_RULES: tuple[LayoutRule[_Lower, HeaderPart], ...] = (
     LayoutRule("a survey tool's kinds of answer", _holds_kinds_of_answer, HeaderPart.NAMES),
     LayoutRule("a caption", _is_the_first_caption, HeaderPart.NOTHING),
     LayoutRule("names under their groups", _completes_the_names, HeaderPart.NAMES),
+    LayoutRule("figures that divide a group", _divides_a_group, HeaderPart.NAMES),
     LayoutRule("more words over the figures", _is_second_row_of_names, HeaderPart.NAMES),
     LayoutRule("a row within the header", lambda lower: lower.has_more, HeaderPart.NAMES),
     LayoutRule("words where the rows below have figures", _may_be_a_record, HeaderPart.OPEN),
+    LayoutRule("one name under all the others", _repeats_one_name, HeaderPart.OPEN),
 )
 
 

@@ -17,7 +17,7 @@ ASCII = "ascii"  # It settles nothing about the bytes that follow.
 _ESCAPE = b"\x1b"  # ISO-2022-JP writes Japanese in ASCII's bytes, after this one.
 _COUNTED = "catalog-gui-backslashreplace"
 
-_COMMONEST = "cp1252"
+COMMONEST = "cp1252"
 _TELLING_CHARACTERS = 5  # So many different ones are no accident.
 # How letters of its neighbours look in it: Turkish ı, Baltic š and ž, and Polish ą, ł, ż and ń.
 _LOOKS_LIKE = {"cp1254": "[ýÝ]", "cp1257": "[ðþÐÞ]", "cp1250": r"[^\W\d][¹³¿¾ùì][a-z]|[a-z]ñ(?![aeiouáéíóú])"}
@@ -68,16 +68,16 @@ def _with_its_doubt(guess: str, data: bytes) -> Encoding:
     Until the answer, one odd character, or a few of another script, are taken for Western text or damage.
     """
     text = data.decode(guess, "replace")
-    if guess == _COMMONEST:
+    if guess == COMMONEST:
         return Encoding(
             guess, next((name for name, sign in _LOOKS_LIKE.items() if re.search(sign, text)), None)
         )
-    telling = set(data.decode(_COMMONEST, "replace")) - set(text) - {"£"}  # Prices are no Polish Ł.
+    telling = set(data.decode(COMMONEST, "replace")) - set(text) - {"£"}  # Prices are no Polish Ł.
     if len(telling) >= _TELLING_CHARACTERS or data.isascii():
         return Encoding(guess)
     if len(telling) <= 1 or _NOT_LATIN(text):
-        return Encoding(_COMMONEST, guess if telling else None)
-    return Encoding(guess, _COMMONEST)
+        return Encoding(COMMONEST, guess if telling else None)
+    return Encoding(guess, COMMONEST)
 
 
 def _is_utf_8(data: bytes) -> bool:

@@ -10,6 +10,7 @@ from catalog_gui.model.errors import UserError
 from catalog_gui.model.settings import Classifier
 from catalog_gui.workspace.workspace import Workspace
 from tests.exports.lakes import drain
+from tests.formats.excel.workbook_files import excel_95_bytes
 
 
 @pytest.fixture
@@ -57,6 +58,15 @@ def test_partition_values_come_from_the_paths(sample, hostile, load, tool):
 
     assert list(orders["day"]) == list(orders["ordered_at"].dt.day)
     assert Counter(regions.fillna("none")) == {"O'Hara": 2, "a/b": 2, "none": 2}
+
+
+def test_the_code_reads_an_old_workbook_in_the_encoding_that_the_scan_found(lake, load):
+    goods = ["Молоко сгущённое", "Хлеб пшеничный", "Чай"]
+    rows = [["Наименование", "Количество"], *([name, len(name)] for name in goods)]
+    (lake / "stock.xls").write_bytes(excel_95_bytes(rows, None, "cp1251"))
+    catalog = catalog_of(lake)
+
+    assert list(load(catalog, catalog.datasets[0], "pandas")["Наименование"]) == goods
 
 
 def test_a_glob_stands_for_the_files_only_where_it_matches_no_others(sample):

@@ -380,6 +380,22 @@ def test_an_old_workbook_that_states_the_wrong_code_page_keeps_its_letters(code_
     assert list(types_of(table)) == ["Año", "id"]
 
 
+@pytest.mark.parametrize("code_page", [None, 1251, 1252])
+def test_an_old_workbook_in_another_script_keeps_its_letters(code_page):
+    rows = [["Наименование", "Количество"], ["Молоко сгущённое", 2], ["Хлеб пшеничный", 4], ["Чай", 7]]
+    data = excel_95_bytes(rows, code_page, "cp1251")
+    (table,) = tables_of(data)
+    assert ([list(types_of(table)), *rows_of(data, table)], table.doubts) == (rows, ())
+
+
+def test_an_old_workbook_whose_few_letters_leave_its_encoding_open_is_a_question():
+    rows = [["town", "people"], ["Aydın", 2], ["Bursa", 4]]
+    data = excel_95_bytes(rows, None, "cp1254")
+    (doubt,) = tables_of(data)[0].doubts
+    (table,) = tables_of(data, doubt.no.laid_over(Classifier("answer", files="*.xls")))
+    assert (rows_of(data, table), table.doubts) == (rows[1:], ())
+
+
 def test_a_password_is_named():
     locked = io.BytesIO()
     OOXMLFile(io.BytesIO(xlsx_bytes({"Data": [HEADER, *ROWS]}))).encrypt("secret", locked)

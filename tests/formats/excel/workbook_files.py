@@ -73,15 +73,16 @@ def xls_bytes(sheets, note=None):
     return file.getvalue()
 
 
-def excel_95_bytes(rows, code_page):
-    """Its text is in Windows-1252, whatever it states. No library writes this version."""
+def excel_95_bytes(rows, code_page, encoding="cp1252"):
+    """Its text is in `encoding`, whatever it states. No library writes this version."""
 
     def record(kind, layout="", *values, text=""):
-        content = struct.pack(f"<{layout}", *values) + text.encode("cp1252")
+        content = struct.pack(f"<{layout}", *values) + text.encode(encoding)
         return struct.pack("<HH", kind, len(content)) + content
 
     def opening(sheet_at):
-        stated = record(0x809, "4H", 0x500, 5, 0, 0) + record(0x42, "H", code_page) + record(0xE0, "16x")
+        page = record(0x42, "H", code_page) if code_page else b""
+        stated = record(0x809, "4H", 0x500, 5, 0, 0) + page + record(0xE0, "16x")
         return stated + record(0x85, "IHB", sheet_at, 0, 1, text="S") + record(0x0A)
 
     cells = b"".join(

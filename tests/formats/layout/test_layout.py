@@ -547,3 +547,49 @@ def test_subtotals_under_their_group_s_name_are_left_out(tables):
 def test_records_above_the_first_caption_stay_records(tables):
     ((table, rows),) = tables(f"Unit,2010,2015,2020\nAll,9000,800,700\n,Women,,\n{FIGURES},Men,,\n{FIGURES}")
     assert (names_of(table), len(rows)) == (["Unit", "2010", "2015", "2020"], 17)
+
+
+def test_figures_under_a_name_that_spans_their_columns_are_names(tables):
+    ((table, rows),) = tables(
+        "client,town,packs,Tax,\n,,,10%,20%\nAda,Ely,3,1.5,2.5\nBo,Rye,7,4.5,1.5\nCem,Hull,5,2.5,8\n"
+    )
+    assert (names_of(table)[3:], len(rows), table.doubts) == (["Tax 10%", "Tax 20%"], 3, ())
+
+
+def test_totals_that_both_open_and_close_a_report_are_no_rows(tables):
+    records = "Ada,Ely,3,1.5\nBo,Rye,7,4.5\nCem,Hull,5,2.5\nDora,Bath,9,1\n"
+    ((table, rows),) = tables(
+        f"client,town,packs,sum\nBuyers,,24,9.5\n  North,,24,9.5\n{records}Total,,24,9.5\nOutlets,4,,\n"
+    )
+    assert ([row[0] for row in rows], table.doubts) == (["Ada", "Bo", "Cem", "Dora"], ())
+
+
+@pytest.mark.parametrize("label", ["Total {}", "{} Total"])
+def test_a_pivot_tables_subtotals_are_no_rows_though_they_only_count(tables, label):
+    groups = (
+        f"{area},{area}by,1{n}\n,{area}ham,2{n}\n,{area}ton,3{n}\n{label.format(area)},,,3\n"
+        for n, area in enumerate(("North", "South"))
+    )
+    ((_, rows),) = tables(f"area,town,code,count\n{''.join(groups)}Grand Total,,,6\n")
+    assert len(rows) == 6
+
+
+@pytest.mark.parametrize(("record", "count"), [("0.5,1.25,2.5,0.75,3.5\n", 6), ("2,1,5,3,4\n", 7)])
+def test_a_last_row_that_numbers_the_columns_is_no_row_unless_it_may_be_a_ranking(tables, record, count):
+    ((_, rows),) = tables("load,drive,wait,fly,land\n" + record * 6 + "1,2,3,4,5\n")
+    assert len(rows) == count
+
+
+def test_one_name_under_all_the_others_is_a_question(tables):
+    ((table, rows),) = tables(
+        "First site,Second site\nAddress,Address\nMill Lane,High Street\nThe Quay,Park Road\nElm Row,Wharf\n"
+    )
+    assert (len(rows), topics_of(table)) == (4, ["header-rows"])
+
+
+def test_a_shorter_table_that_repeats_a_label_of_its_neighbour_is_its_own():
+    right = ["0,1.5", "2,2.5", "0,3.5", *[","] * 4]
+    text = "state,age,deaths,,age,risk\n" + "".join(
+        f"Ohio,under {n + 1},{n * 7},,{cells}\n" for n, cells in enumerate(right)
+    )
+    assert [table.row_count for table in tables_of(as_workbook(text), "t.xlsx")] == [7, 3]
