@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
 # How long a busy worker thread may keep the interpreter from the UI thread. A repaint needs it many times.
-_SWITCH_SECONDS = 0.0002
+_SWITCH_SECONDS = 0.0001
 _SECONDS_TO_OPEN = 0.5
 # A full collection stops every thread for as long as a large catalog takes to walk, so it should be rare.
 _COLLECTOR_THRESHOLDS = (2000, 10, 500)

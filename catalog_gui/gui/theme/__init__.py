@@ -70,7 +70,9 @@ _STATUS_ICONS: dict[Status, tuple[str, Tone]] = {
 _RISK_TONES: dict[Risk, Tone] = {"high": "error", "medium": "warning", "low": "muted"}
 
 
+@cache
 def is_dark() -> bool:
+    """Asked for each cell that is painted. Whoever changes the palette clears it."""
     return QGuiApplication.palette().window().color().lightness() < 128
 
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-from catalog_gui.gui.theme import DARK, LIGHT, Tone
+from catalog_gui.gui.theme import DARK, LIGHT, Tone, is_dark
 
 _SMALLEST_POINT_SIZE = 10
 _RESOURCES = files("catalog_gui.resources")
@@ -38,6 +38,7 @@ def apply_look(app: QApplication, dark: bool) -> None:
         "faint": _between(tones["base"], tones["muted"], 0.75),
     }
     app.setPalette(_palette(tones, shades["faint"]))
+    is_dark.cache_clear()
     sheet = Template((_RESOURCES / "window.qss").read_text(encoding="utf-8"))
     folder = Path(str(_RESOURCES / "window.qss")).parent.as_posix()
     app.setStyleSheet(sheet.substitute(dict((*tones.items(), *shades.items())), resources=folder))
