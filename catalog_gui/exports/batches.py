@@ -103,14 +103,13 @@ def batches_of(dataset: Dataset) -> list[Batch]:
     tables = [(member, table) for member, table in tables if table.row_count != 0] or tables[:1]
     if not tables:
         raise Inexpressible("all its files are empty")
-    if any(
-        field.physical_name in (FOLDED_KEY, NAME_KEY) for _, table in tables for field in table.schema.fields
-    ):
+    layouts = {(table.schema, table.dialect) for _, table in tables}
+    if any(field.physical_name in (FOLDED_KEY, NAME_KEY) for each, _ in layouts for field in each.fields):
         raise Inexpressible(
             "some of its keys are data, which other tools would take for the names of columns"
         )
-    plain = _plain_dialects({table.dialect for _, table in tables})
-    as_written = _fields_kept_as_written(dataset, {(table.schema, table.dialect) for _, table in tables})
+    plain = _plain_dialects({dialect for _, dialect in layouts})
+    as_written = _fields_kept_as_written(dataset, layouts)
     batches: dict[tuple[Schema, Dialect | None, str | None, str | None], Batch] = {}
     for member, table in tables:
         dialect = plain[table.dialect]
@@ -119,10 +118,11 @@ def batches_of(dataset: Dataset) -> list[Batch]:
             batches[key] = Batch(
                 table, dialect, _columns(dataset, table.schema, dialect, as_written), [], set()
             )
-        batches[key].members.append(member)
-        batches[key].null_words.update(getattr(table.dialect, "null_words", ()))
+        batch = batches[key]
+        batch.members.append(member)
+        batch.null_words.update(getattr(table.dialect, "null_words", ()))
         if table.sampled:
-            batches[key].null_words.update(spellings.UNMISTAKABLE_NULLS - {""})
+            batch.null_words.update(spellings.UNMISTAKABLE_NULLS - {""})
     return list(batches.values())
 
 

@@ -28,12 +28,14 @@ from catalog_gui.model.dialect import DelimitedDialect, JsonDialect
 from catalog_gui.model.files import MEMBER_SEPARATOR, FailureKind
 from catalog_gui.model.schema import FieldType
 
+_UNFIT_IN_A_FOLDER = re.compile("[:\x00-\x1f]").search
 _HIDDEN = ("_", ".")  # Hive passes over names that start with these.
 
 
 class Folders:
     def __init__(self, whole: Catalog) -> None:
         (self._root,) = whole.roots
+        self._address = address(self._root, "", scheme(self._root).hive_prefix).removesuffix("/")
         self._paths = {member.entry.path for dataset in whole.datasets for member in dataset.members}
         self._paths |= {
             file.path for file in whole.unassigned if file.size or file.kind is not FailureKind.HOUSEKEEPING
@@ -59,8 +61,8 @@ class Folders:
         return folders
 
     def location(self, folder: str) -> str:
-        place = address(self._root, folder, scheme(self._root).hive_prefix).rstrip("/") + "/"
-        if has_glob_marks(place) or re.search("[:\x00-\x1f]", folder):
+        place = f"{self._address}/{folder}".rstrip("/") + "/"
+        if has_glob_marks(place) or _UNFIT_IN_A_FOLDER(folder):
             raise Inexpressible("Hadoop can't take its folder's name literally")
         return place
 
