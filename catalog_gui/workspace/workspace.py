@@ -117,11 +117,12 @@ class Workspace:
             state = State(place=place, settings=lasting(replace(Settings(), **values)))
             if remember and file is None:
                 file = user_data.remembered_file(place.root, place.name)
+            if remember and file and not file.exists():
+                place_at(source)  # Before a catalog is made for a root that is not there.
             keeper = Keeper(file, state)
             if remember and catalog_file is None and has_left(keeper.saved, place):
-                keeper = Keeper(file := user_data.remembered_file(place.root, place.name, but=file), state)
-            if remember and file and not file.exists():
                 place_at(source)
+                keeper = Keeper(user_data.remembered_file(place.root, place.name, but=file), state)
         return cls(keeper, OpenRoots(keeper, values, root, place), remember)
 
     @classmethod

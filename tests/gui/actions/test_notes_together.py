@@ -106,6 +106,10 @@ def test_a_conflict_has_one_link_on_its_datasets_page(shop, describe, copy_with,
             link.text() for link in shop.explorer.dataset_page.findChildren(QPushButton) if link.isVisible()
         ]
 
+    qtbot.waitUntil(lambda: "Review…" in links(), timeout=10_000)
+    next(
+        each for each in shop.findChildren(QPushButton) if each.text() == "Review…" and each.isVisible()
+    ).click()
     qtbot.waitUntil(lambda: "Choose…" in links(), timeout=10_000)
     assert links().count("Choose…") == 1
 

@@ -108,7 +108,7 @@ def test_two_equal_copies_are_a_question(record, annotate, series, lake, holder,
     assert [notes(holder(path)) for path in paths] == [MASKED, MASKED]
     reply("identity", "no", "north")
     reply("identity", "yes", "south")
-    assert [notes(holder(path)) for path in paths] == [NOTHING, OURS]
+    assert [notes(holder(path)) for path in paths] == [MASKED, OURS]
 
 
 def test_a_copy_that_a_scan_saw_before_the_delete_gets_the_notes(record, annotate, series, lake, holder):
@@ -116,7 +116,7 @@ def test_a_copy_that_a_scan_saw_before_the_delete_gets_the_notes(record, annotat
     record("--strategy", "folders")
     note(annotate, "crm")
     shutil.copytree(lake / "crm", lake / "sales", copy_function=shutil.copyfile)
-    assert notes(holder("sales/part_2025-01.csv")) == NOTHING
+    assert notes(holder("sales/part_2025-01.csv")) == MASKED
     shutil.rmtree(lake / "crm")
     assert notes(holder("sales/part_2025-01.csv")) == OURS
 
