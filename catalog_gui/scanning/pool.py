@@ -1,5 +1,6 @@
 """Where files are read: other processes, so that no file can crash or hang the program."""
 
+import gc
 import os
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 _MOST_STARTS = 20
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # A sample's rows are many and short-lived, and hold no cycles.
 _NICENESS = 5  # The window comes first.
 _MOST_WORKERS_UNASKED = 12  # Past this, one process can't list and collect fast enough to feed them.
 
@@ -73,5 +75,6 @@ class ProcessPool:
 def _prepare_worker(keys: dict[str, Keys]) -> None:
     held_keys.update(keys)
     become_worker()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     if hasattr(os, "nice"):
         os.nice(_NICENESS)

@@ -4,6 +4,7 @@ import codecs
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from io import BytesIO
 from typing import BinaryIO, NamedTuple
 
@@ -82,6 +83,8 @@ def _with_its_doubt(guess: str, data: bytes) -> Encoding:
 
 def _is_utf_8(data: bytes) -> bool:
     """Asked first, as chardetng takes twenty times as long to say so, and one damaged byte puts it off."""
+    with suppress(UnicodeDecodeError):
+        return len(data.decode()) < len(data)
     text = data.decode(errors="ignore")
     kept = len(text.encode())
     return kept - len(text) > 2 * (len(data) - kept)

@@ -3,10 +3,12 @@ import shutil
 
 import pytest
 from msgspec.structs import replace
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QPushButton
 
 from catalog_gui.gui.dialogs.note_conflicts import NoteConflictsDialog
 from catalog_gui.gui.dialogs.notes import NotesDialog
+from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.model.notes import NoteEdit
 from catalog_gui.model.settings import Rule
 from catalog_gui.workspace.workspace import Workspace
@@ -106,11 +108,16 @@ def test_a_conflict_has_one_link_on_its_datasets_page(shop, describe, copy_with,
             link.text() for link in shop.explorer.dataset_page.findChildren(QPushButton) if link.isVisible()
         ]
 
-    qtbot.waitUntil(lambda: "Review…" in links(), timeout=10_000)
-    next(
-        each for each in shop.findChildren(QPushButton) if each.text() == "Review…" and each.isVisible()
-    ).click()
-    qtbot.waitUntil(lambda: "Choose…" in links(), timeout=10_000)
+    page = shop.explorer.dataset_page
+    page.show_tab("Inbox")
+    settle(shop.document)
+    waiting = next(each for each in page.findChildren(ItemView) if each.accessibleName() == "Inbox")
+
+    def goes_down_to_the_conflict():
+        qtbot.keyClick(waiting, Qt.Key.Key_Down)
+        return "Choose…" in links()
+
+    qtbot.waitUntil(goes_down_to_the_conflict, timeout=10_000)
     assert links().count("Choose…") == 1
 
 
