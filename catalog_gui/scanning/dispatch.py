@@ -188,7 +188,10 @@ class Dispatcher:
     def _shared_table(self, table: Table, seen: dict[int, object]) -> Table:
         # By identity first: comparing two equal schemas costs more than all else that a file needs here.
         schema = seen.get(id(table.schema)) or seen.setdefault(id(table.schema), self._one_of(table.schema))
-        return replace(table, schema=schema, dialect=self._one_of(table.dialect))
+        dialect = table.dialect and (
+            seen.get(id(table.dialect)) or seen.setdefault(id(table.dialect), self._one_of(table.dialect))
+        )
+        return replace(table, schema=schema, dialect=dialect)
 
     def _one_of(self, value: Shared) -> Shared:
         return self._shared.setdefault(value, value)  # type: ignore[return-value]

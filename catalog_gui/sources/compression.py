@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 SUFFIXES = frozenset({"gz", "gzip", "bz2", "xz", "zst", "zstd", "lz4"})
 
+_GZIP_WINDOW = 16 + zlib.MAX_WBITS
 _MOST_IDLE_READS = 2**20
 _MAGIC = re.compile(
     rb"(?P<gzip>\x1f\x8b\x08)|(?P<bz2>BZh[1-9](?:1AY&SY|\x17rE8P\x90))|(?P<xz>\xfd7zXZ\x00)"
@@ -32,6 +33,16 @@ def decompressed(file: BinaryIO, compression: str | None) -> BinaryIO:
     Closing it leaves the file open. Reading raises Unreadable where the compressed data is damaged.
     """
     return io.BufferedReader(_Decompressing(file, compression))
+
+
+def small_gzip(content: bytes, most: int) -> bytes | None:
+    """All that a sound file of one member holds, if less than `most`. A stream takes longer to set up."""
+    unpacker = zlib.decompressobj(_GZIP_WINDOW)
+    try:
+        unpacked = unpacker.decompress(content, most - 1)
+    except zlib.error:
+        return None
+    return unpacked if unpacker.eof and not unpacker.unused_data else None
 
 
 class _Borrowed(io.RawIOBase):

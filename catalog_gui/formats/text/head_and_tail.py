@@ -17,7 +17,7 @@ from catalog_gui.formats.text.encoding import ASCII, MARK, Encoding, decoder_for
 from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FileEntry
-from catalog_gui.sources.compression import compression_of, decompressed
+from catalog_gui.sources.compression import compression_of, decompressed, small_gzip
 
 _END_PADDING = "\0\x1a"  # Left by preallocation, and by DOS.
 _WIDEST_CHARACTER = 4
@@ -70,7 +70,10 @@ class Sample:
         self.compression = compression_of(self.head)
         self._size = len(self.head)
         self._tail_bytes: bytes | None = None
-        if self.compression:
+        is_small_gzip = self.compression == "gzip" and self._size < SAMPLE_BYTES
+        if is_small_gzip and (whole := small_gzip(self.head, SAMPLE_BYTES)):
+            self.head = whole
+        elif self.compression:
             file.seek(0)
             self._stream = decompressed(file, self.compression)
             self.head = self._stream.read(SAMPLE_BYTES)
