@@ -119,5 +119,6 @@ def test_a_failing_disk_is_not_taken_for_damaged_compression():
                 raise TimeoutError
             return super().read(size)
 
+    too_long_for_one_read = gzip.compress(b"a,b\n" + b"1,2\n" * 100_000, compresslevel=0)
     with pytest.raises(TimeoutError):
-        read_tables(Failing(gzip.compress(b"a,b\n1,2\n")), FileEntry("a.csv.gz"))
+        read_tables(Failing(too_long_for_one_read), FileEntry("a.csv.gz"))
