@@ -296,12 +296,13 @@ def _slots_in(
         return _Slots((keys_given.take(key),), lambda name: (name,)) if key else None
     if in_family and not is_folder and all(map(is_one_word, names)):
         return _Slots((keys_given.take(thing or _kind_of(list(map(stem, names)))),), _stem_of)
-    rows = [naming_parts(name, is_folder) for name in spread(names, _SAMPLED + 3)]
+    sample = spread(names, _SAMPLED + 3)
+    rows = [naming_parts(name, is_folder) for name in sample]
     if len({"".join([part.text for part in row if part.kind == "word"]) for row in rows}) > 1:
         return _worded_slot(names, rows, thing, is_folder, keys_given) if in_family else None
     # A number that looks like a year makes an odd one out, and must not hide the others.
     usual = max(grouped(rows, lambda row: tuple(part.kind for part in row)).values(), key=len)
-    name, rows = spread(names, _SAMPLED + 3)[rows.index(usual[0])], usual
+    name, rows = sample[rows.index(usual[0])], usual
     places, keys = [], []
     for place, column in enumerate(zip(*rows, strict=True)):
         values, key = {part.text for part in column}, column[0].kind

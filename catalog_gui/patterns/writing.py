@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 import regex
 
+from catalog_gui.model.sequences import agreeing
 from catalog_gui.model.word_lists.months import MONTHS_BY_LANGUAGE
 from catalog_gui.paths.tokens import LONG_ID, Kind, folded
 from catalog_gui.paths.whole_paths import Token, Tokens, name_tokens, text_of
@@ -58,19 +59,14 @@ def describe(samples: Collection[Tokens]) -> list[str]:
         two_before = (None, None, *next(iter(layouts)))
         pairs = zip(columns, two_before, strict=False)
         return [_describe_column(column, kind is Kind.NUMBER) for column, kind in pairs]
-    head = _common_length(list(layouts))
-    tail = _common_length([layout[head:][::-1] for layout in layouts])
+    head = agreeing(list(layouts))
+    tail = agreeing([layout[head:][::-1] for layout in layouts])
     middles = [[tokens[head : len(tokens) - tail] for tokens in alike] for alike in layouts.values()]
     return [
         *describe({tokens[:head] for tokens in samples}),
         _describe_unlike(middles),
         *describe({tokens[len(tokens) - tail :] for tokens in samples}),
     ]
-
-
-def _common_length(layouts: Sequence[Outline]) -> int:
-    columns = enumerate(zip(*layouts, strict=False))
-    return next((place for place, column in columns if len(set(column)) > 1), min(map(len, layouts)))
 
 
 def _describe_unlike(groups: Sequence[Sequence[Tokens]]) -> str:

@@ -186,12 +186,12 @@ class Dispatcher:
         return replace(reading, tables=self._one_of(tables))
 
     def _shared_table(self, table: Table, seen: dict[int, object]) -> Table:
-        # By identity first: comparing two equal schemas costs more than all else that a file needs here.
-        schema = seen.get(id(table.schema)) or seen.setdefault(id(table.schema), self._one_of(table.schema))
-        dialect = table.dialect and (
-            seen.get(id(table.dialect)) or seen.setdefault(id(table.dialect), self._one_of(table.dialect))
-        )
+        schema, dialect = self._one_of_seen(table.schema, seen), self._one_of_seen(table.dialect, seen)
         return replace(table, schema=schema, dialect=dialect)
+
+    def _one_of_seen(self, value: object, seen: dict[int, object]) -> object:
+        # By identity first: comparing two equal schemas costs more than all else that a file needs here.
+        return seen.get(id(value)) or seen.setdefault(id(value), self._one_of(value))
 
     def _one_of(self, value: Shared) -> Shared:
         return self._shared.setdefault(value, value)  # type: ignore[return-value]

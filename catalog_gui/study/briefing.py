@@ -141,7 +141,7 @@ def settling(catalog: Catalog, happenings: Sequence[Happening]) -> list[NoteEdit
 
 
 def _happenings(catalog: Catalog) -> tuple[list[Happening], list[Happening]]:
-    seen = {note.key for note in catalog.notes if note.subject == CATALOG_SUBJECT}
+    seen = {note.key for note in catalog.notes_on(CATALOG_SUBJECT)}
     names = {each.id: catalog.name_of(each) for each in catalog.datasets} if catalog.failures else {}
     failures = {(each.dataset, each.field): each for each in reversed(catalog.failures) if each.field}
     broken: list[Happening] = []

@@ -16,6 +16,7 @@ from catalog_gui.formats.layout.cells import (
     CellKind,
     Row,
     count_filled,
+    count_from_one,
     filled_places,
     first_filled,
     is_blank,
@@ -220,7 +221,7 @@ def _figures_for_names(look: _Look) -> Doubt | None:
     if (
         _FEWEST_CELLS * len(figures) < count_filled(row)
         or len(figures) < min(len(body.typed), 2)
-        or counts == [str(n + 1) for n in range(len(counts))]
+        or count_from_one(counts)
     ):
         return None
     last = look.table.top_numbers[look.header.end - 1]

@@ -20,7 +20,7 @@ from catalog_gui.store.state import State
 
 # Why the same files may give other datasets than they did.
 _NEW_SETTINGS, _UPGRADE, _KEYS_ARE_DATA = "a change of settings", "an upgrade", "keys turned out to be data"
-_ENDINGS = (ChangeKind.DATASET_REMOVED, ChangeKind.DATASET_MERGED, ChangeKind.DATASET_EXCLUDED)
+ENDINGS = (ChangeKind.DATASET_REMOVED, ChangeKind.DATASET_MERGED, ChangeKind.DATASET_EXCLUDED)
 _MOST_FILES_KEPT = 100  # For each thing that can happen to a file, in one change.
 
 
@@ -111,7 +111,7 @@ def left_with_its_root(outline: Outline) -> Change:
 
 def changes_over(first: Sequence[Outline], last: Sequence[Outline], steps: Sequence[Change]) -> list[Change]:
     """The net changes across several scans. `steps` are each scan's own, which tell their causes."""
-    endings = {step.id: step for step in steps if step.kind in _ENDINGS}
+    endings = {step.id: step for step in steps if step.kind in ENDINGS}
     touched = {(step.id, step.field) for step in steps if not step.by_settings}
     broken = {(step.id, step.field) for step in steps if step.breaking}
     alike = grouped(steps, lambda step: (step.id, step.kind))
@@ -133,7 +133,7 @@ def changes_over(first: Sequence[Outline], last: Sequence[Outline], steps: Seque
 
 
 def _only_moved(id: str, steps: Container[tuple[str, ChangeKind]]) -> bool:
-    return (id, ChangeKind.DATASET_RENAMED) in steps and not any((id, kind) in steps for kind in _ENDINGS)
+    return (id, ChangeKind.DATASET_RENAMED) in steps and not any((id, kind) in steps for kind in ENDINGS)
 
 
 def compare(before: Sequence[Outline], after: Sequence[Outline]) -> Iterator[Change]:

@@ -28,16 +28,6 @@ def dismissal(dataset_id: str | None, finding: Finding) -> NoteEdit:
     return NoteEdit(dataset_id or CATALOG_SUBJECT, (), dismissal_key(finding), finding.kind.value)
 
 
-def restorations(catalog: Catalog, dataset_id: str | None) -> list[NoteEdit]:
-    """The edits that bring a dataset's dismissed findings back."""
-    subject = dataset_id or CATALOG_SUBJECT
-    return [
-        NoteEdit(subject, (), note.key, None)
-        for note in catalog.notes
-        if note.subject == subject and note.key.startswith(DISMISSED_PREFIX)
-    ]
-
-
 def for_every_field_named(catalog: Catalog, name: str, description: str) -> list[NoteEdit]:
     """The edits that give one description to every field of that name, in any letter case."""
     wanted = name.casefold()

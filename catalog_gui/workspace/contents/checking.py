@@ -17,11 +17,11 @@ from catalog_gui.model.period import parse_period
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.sequences import grouped
 from catalog_gui.store.checks import FeedRecord
+from catalog_gui.store.history.changes import ENDINGS
 from catalog_gui.study.marks import digest
 from catalog_gui.workspace.workspace import Workspace
 
 _GONE = "gone"  # As a record's digest: the dataset's end has been judged.
-_ENDINGS = (ChangeKind.DATASET_REMOVED, ChangeKind.DATASET_MERGED, ChangeKind.DATASET_EXCLUDED)
 
 
 def check_deliveries(workspace: Workspace, *, buckets: bool = True) -> Generator[Progress, None, Catalog]:
@@ -67,7 +67,7 @@ def _of_those_gone(
     for id in sorted(known - {dataset.id for dataset in on.datasets}):
         record = records.get(id) or on.first_record(id, on.at_first[id].name)
         changes = () if record.digest == _GONE else on.history.changes_of(id, record.latest.scan)
-        ends = [each.kind for _, each in changes if each.kind in _ENDINGS]
+        ends = [each.kind for _, each in changes if each.kind in ENDINGS]
         if not ends:  # Or it was regrouped since the last scan, which Undo may take back.
             yield from old.get(id, ())
         elif ends[-1] is not ChangeKind.DATASET_REMOVED:

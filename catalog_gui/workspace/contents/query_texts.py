@@ -30,7 +30,7 @@ _LONGEST_LOOK_BACK = 300
 
 
 def saved_queries(catalog: Catalog) -> dict[str, str]:
-    notes = (note for note in catalog.notes if note.key.startswith(QUERY_PREFIX))
+    notes = (note for note in catalog.notes_on(CATALOG_SUBJECT) if note.key.startswith(QUERY_PREFIX))
     found = {note.key.removeprefix(QUERY_PREFIX): note_text(note.value) for note in notes}
     return {name: found[name] for name in sorted(found, key=str.casefold)}
 

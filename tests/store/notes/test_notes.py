@@ -14,7 +14,7 @@ from catalog_gui.model.finding import FindingKind
 from catalog_gui.model.notes import FOLDER_PREFIX, FOUND, NoteEdit
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.settings import Pattern, Rule, Settings
-from catalog_gui.store.notes.edits import dismissal, for_every_field_named, restorations
+from catalog_gui.store.notes.edits import dismissal, for_every_field_named
 from catalog_gui.workspace.workspace import Workspace
 
 pytestmark = pytest.mark.usefixtures("shop", "without_workers")
@@ -303,7 +303,7 @@ def test_a_dismissed_finding_stays_away_until_it_is_restored(workspace, write):
     write("sales/orders/orders_2025-01-05.csv", "id,city,total,tax\n5,Rome,1.5,1\n")
     follow(workspace.scan())
     assert workspace.dataset_named("orders").findings == ()
-    workspace.edit_notes(restorations(workspace.catalog, orders.id))
+    workspace.edit_notes([NoteEdit(orders.id, (), dismissal(orders.id, drift).key, None)])
     assert workspace.dataset_named("orders").findings[0].kind is FindingKind.SCHEMA_DRIFT
 
 
