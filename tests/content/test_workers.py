@@ -96,6 +96,16 @@ def test_a_file_that_crashes_its_reader_stops_an_extract(feed, run, tmp_path):
     assert "feed/part-1.csv can't be read: it crashes its reader" in errors
 
 
+def test_a_document_that_crashes_its_reader_stops_no_study(feed, write, lake, run, tmp_path):
+    write("README.md", "- id: Given at the gate\n- city: Where it was sold\n")
+    write("part-1.md", "- id: Never read\n")
+    run("scan", tmp_path / "lake.catalog")
+
+    status, output, _ = run("study", feed(crash), "--json")
+
+    assert (status, "Given at the gate" in output) == (0, True)
+
+
 def test_a_preview_goes_on_past_a_crash_and_repeats_no_row(feed):
     workspace = Workspace.open(str(feed(crash)))
     with closing(Pager(rows.preview_request(workspace, workspace.dataset_named("feed")))) as pager:

@@ -5,11 +5,14 @@ import io
 import json
 import re
 from collections.abc import Generator, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
-from typing import BinaryIO, Literal
+from typing import Literal
 
 from catalog_gui.content.lake import ScannedRoot
+from catalog_gui.content.workers.inside import blaming
+from catalog_gui.formats.faults import as_unreadable
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FailureKind, FileEntry, Reading, folders_from
@@ -17,7 +20,8 @@ from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.sequences import grouped
 from catalog_gui.model.value import Value
-from catalog_gui.sources.source import Source, cause_of
+from catalog_gui.sources.registry import open_entry
+from catalog_gui.sources.source import Source
 from catalog_gui.study.descriptions.blocks import Block, codebook_blocks, is_codebook_header, metadata_blocks
 from catalog_gui.study.descriptions.prose import prose_blocks
 
@@ -165,7 +169,7 @@ def readme_text(root: ScannedRoot, path: str) -> str:
     try:
         text = "\n".join(_text(root.source, entry).splitlines())
     except (OSError, Unreadable) as error:
-        return f"This file can't be read: {cause_of(error) if isinstance(error, OSError) else error}."
+        return f"This file can't be read: {as_unreadable(error)}."
     return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}\n\n… The file goes on."
 
 
@@ -176,20 +180,8 @@ def _text(source: Source, entry: FileEntry) -> str:
 
 
 def _content(source: Source, entry: FileEntry) -> bytes:
-    with source.open(entry) as file:
-        return _inside(file, FileEntry(entry.path, steps=entry.steps[:1]), entry)
-
-
-def _inside(file: BinaryIO, opened: FileEntry, wanted: FileEntry) -> bytes:
-    from catalog_gui.sources.archives import members_of
-
-    if opened.steps == wanted.steps:
+    with open_entry(source, entry) as file:
         return file.read(LARGEST_DOCUMENT_BYTES)
-    for member in members_of(file, opened):
-        if member.entry.steps == wanted.steps[: len(opened.steps) + 1]:
-            with member.open() as inner:
-                return _inside(inner, member.entry, wanted)
-    raise FileNotFoundError
 
 
 def read_blocks(
@@ -203,12 +195,16 @@ def read_blocks(
     blocks: list[list[Block] | None] = []
     for file in files:
         yield Progress("Reading documents", len(blocks), len(files))
+        found: list[Block] | None = []
         try:
-            blocks.append([block for block in _blocks(source, file) if block.entries])
-        except OSError:
-            blocks.append(None)
-        except (Unreadable, NoWorkbook, ValueError, RecursionError, csv.Error, yaml.YAMLError):
-            blocks.append([])
+            with (
+                blaming(file.entry.path),
+                suppress(NoWorkbook, ValueError, RecursionError, csv.Error, yaml.YAMLError),
+            ):
+                found = [block for block in _blocks(source, file) if block.entries]
+        except Unreadable as error:
+            found = None if isinstance(error.__cause__, OSError) else []
+        blocks.append(found)
     return blocks
 
 
