@@ -19,7 +19,7 @@ from catalog_gui.checks.deliveries import (
 )
 from catalog_gui.checks.lateness import local
 from catalog_gui.checks.occasion import Occasion, stamp_of
-from catalog_gui.checks.sketch import RowSketch, Sketch, sketch_of
+from catalog_gui.checks.sketch import DeliverySketch, RowSketch, sketch_of
 from catalog_gui.content.jobs import WORKERS
 from catalog_gui.content.request import RowRequest
 from catalog_gui.formats.known import FORMATS
@@ -59,7 +59,7 @@ class Comparer:
         senders, key = cache(lambda at: senders_of(dataset, series[at])), cache(lambda at: _key(series[at]))
 
         @cache
-        def scant(at: int) -> Sketch:
+        def scant(at: int) -> DeliverySketch:
             is_complete = at < len(series) - 1
             return replace(sketch_of(dataset, series[at]), senders=len(senders(at)) if is_complete else None)
 
@@ -189,7 +189,7 @@ class Comparer:
         self,
         delivery: Delivery,
         at: int,
-        sketches: Mapping[int, Sketch],
+        sketches: Mapping[int, DeliverySketch],
         places: Mapping[str, Sequence[int]],
         twins: Sequence[int] = (),
     ) -> list[Breach]:
@@ -200,7 +200,7 @@ class Comparer:
             message = f"{name_in(self._dataset, path)} can't be read: {reason.rstrip('.')}."
             return [Breach("unreadable", message, file=path)]
         trial = partial(
-            rules.Trial,
+            rules.DeliveryTrial,
             delivery.subject,
             now,
             twins=[sketches[each] for each in twins],
@@ -245,7 +245,7 @@ def _sizes(delivery: Delivery) -> list[int]:
     return [member.entry.size for member in delivery.members]
 
 
-def _with_content(sketch: Sketch, content: RowSketch | None) -> Sketch:
+def _with_content(sketch: DeliverySketch, content: RowSketch | None) -> DeliverySketch:
     if content is None:
         return sketch
     return replace(sketch, content=content, rows=content.rows if content.is_whole else sketch.rows)
@@ -262,8 +262,8 @@ def _version(outline: Outline, scan: Scan) -> PastVersion:
     return PastVersion(outline.digest, stamp_of(scan.started), outline.rows, columns, outline.format)
 
 
-def _of_version(version: PastVersion, content: RowSketch | None) -> Sketch:
-    sketch = Sketch(
+def _of_version(version: PastVersion, content: RowSketch | None) -> DeliverySketch:
+    sketch = DeliverySketch(
         label=f"{local(version.stamp):%Y-%m-%d %H:%M}",
         rows=version.rows,
         format=version.format,

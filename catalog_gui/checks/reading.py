@@ -12,14 +12,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec.structs import replace
 
-from catalog_gui.checks.sketch import ColumnSketch, RowSketch, without_values
+from catalog_gui.checks.sketch import ColumnMeasures, RowSketch, without_values
 from catalog_gui.content.arrays.as_text import as_text
+from catalog_gui.content.arrays.widening import field_type
 from catalog_gui.content.request import RowRequest
 from catalog_gui.content.rows.stream import Chunk, DatasetRows, Sink
+from catalog_gui.formats.values.spellings import SHORT_PAIRS, WORD_PAIRS
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.schema import Field, FieldPath, FieldType
 from catalog_gui.model.settings import Check
+from catalog_gui.model.types import NUMBERS
 from catalog_gui.study.hashing import MISSING, Hashes, cell_hashes, mixed
+from catalog_gui.study.keys.tally import key_hashes
 from catalog_gui.study.marks import digest
 
 _COMMONEST = 12
@@ -28,6 +32,11 @@ _VALUES_OF_A_CHUNK = 10_000  # Enough for a median or a share.
 _MOSTLY = 90  # Percent.
 _BITS_KEPT = 0xFFFF  # Too few to confirm a value by.
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_FLAGS = {
+    word: flag
+    for pair in (*WORD_PAIRS, *SHORT_PAIRS)
+    for word, flag in zip(pair, ("true", "false"), strict=True)
+}
 _MOMENT = r"^\d{4}-\d\d-\d\d"
 
 
@@ -64,7 +73,7 @@ class _ColumnSketcher:
         filled = hashes[hashes != MISSING]
         self._filled += len(filled)
         is_text = pa.types.is_string(array.type)
-        if is_text or _is_numeric(array.type):
+        if is_text or field_type(array.type) in NUMBERS:
             some = array.drop_null()
             some = some.take(np.arange(0, len(some), 1 + len(some) // _VALUES_OF_A_CHUNK))
             # JSON may quote its numbers, and a few words make a CSV file's column text.
@@ -84,9 +93,11 @@ class _ColumnSketcher:
             top = np.argsort(-counts, kind="stable")[:_COUNTED_OF_A_CHUNK]
             self._texts.update(dict(zip(texts[top].tolist(), counts[top].tolist(), strict=True)))
 
-    def sketch(self, rows: int) -> ColumnSketch:
+    def sketch(self, rows: int) -> ColumnMeasures:
         commonest = sorted(self._texts, key=lambda text: (-self._texts[text], text))[:_COMMONEST]
-        sketch = ColumnSketch(100 - 100 * self._filled / rows, texts=tuple(t & _BITS_KEPT for t in commonest))
+        sketch = ColumnMeasures(
+            100 - 100 * self._filled / rows, texts=tuple(t & _BITS_KEPT for t in commonest)
+        )
         if self._looked_at:
             sketch = replace(sketch, numeric=100 * self._numeric / self._looked_at)
         if self._numeric:
@@ -146,7 +157,7 @@ def _within_json(field: Field, array: pa.Array) -> Iterator[tuple[FieldPath, pa.
 
     def below(path: FieldPath, parent: Field, objects: list[Any]) -> Iterator[tuple[FieldPath, pa.Array]]:
         for child in parent.children:
-            values = [each.get(child.name) if isinstance(each, dict) else None for each in objects]
+            values = [each.get(child.physical_name) if isinstance(each, dict) else None for each in objects]
             if child.type is FieldType.STRUCT:
                 yield from below((*path, child.name), child, values)
             elif not child.children:
@@ -155,10 +166,6 @@ def _within_json(field: Field, array: pa.Array) -> Iterator[tuple[FieldPath, pa.
 
     if field.children and pa.types.is_string(array.type):
         yield from below((field.name,), field, list(map(parsed, array.to_pylist())))
-
-
-def _is_numeric(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind))
 
 
 def _repeats(hashes: Hashes) -> int:
@@ -198,11 +205,8 @@ class _KeyGatherer:
         self._keys: list[Hashes] = [np.empty(0, np.uint64)]
 
     def add(self, chunk: Chunk) -> None:
-        keys, is_whole = np.zeros(chunk.rows, np.uint64), np.ones(chunk.rows, bool)
-        for hashes in map(cell_hashes, _arrays(chunk, self._names)):
-            keys = mixed(keys) + hashes
-            is_whole &= hashes != MISSING
-        self._keys.append(keys[is_whole])
+        keys = key_hashes(list(map(cell_hashes, _arrays(chunk, self._names))))
+        self._keys.append(keys[keys != MISSING])
 
     def keys(self) -> Hashes:
         return np.concatenate(self._keys)
@@ -247,6 +251,8 @@ def _breaking(check: Check, array: pa.Array) -> Any:
         return hashes == MISSING
     if check.kind == "allowed-values":
         texts = (str(value).lower() if isinstance(value, bool) else str(value) for value in check.allowed)
+        if pa.types.is_boolean(array.type):  # The steward lists the words that the file has.
+            texts = (_FLAGS.get(text.lower(), text) for text in texts)
         fits = np.isin(hashes, cell_hashes(pa.array(list(texts), pa.string())))
     else:
         fits = _in_range(check, array).fill_null(False).to_numpy(zero_copy_only=False)
@@ -263,7 +269,7 @@ def _in_range(check: Check, array: pa.Array) -> pa.Array:
         array = pc.utf8_slice_codeunits(pc.replace_substring_regex(text, r"^(.{10})$", r"\1 00:00:00"), 0, 19)
     else:
         low, high = (None if end is None else float(end) for end in (low, high))
-        is_exact = _is_numeric(array.type) and not pa.types.is_float32(array.type)
+        is_exact = field_type(array.type) in NUMBERS and not pa.types.is_float32(array.type)
         array = (array if is_exact else _matching(array, _NUMBER)).cast(pa.float64(), safe=False)
     above = pc.is_valid(array) if low is None else pc.greater_equal(array, low)
     return above if high is None else pc.and_(above, pc.less_equal(array, high))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from catalog_gui.checks.deliveries import COMPARED_WITH, FEWEST_COMPARED, Breach
-from catalog_gui.checks.sketch import ColumnSketch, Sketch
+from catalog_gui.checks.sketch import ColumnMeasures, DeliverySketch
 from catalog_gui.formats.known import FORMATS
 from catalog_gui.model.checks import Comparison, DeliveryFigure
 from catalog_gui.model.schema import FieldPath, FieldType
@@ -37,13 +37,13 @@ _STEADY_TEXTS = 50
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class DeliveryTrial:
     """One delivery, and those that a rule compares it with."""
 
     subject: str
-    now: Sketch
-    earlier: Sequence[Sketch]  # Oldest first.
-    twins: Sequence[Sketch] = ()  # Still older ones of just its size.
+    now: DeliverySketch
+    earlier: Sequence[DeliverySketch]  # Oldest first.
+    twins: Sequence[DeliverySketch] = ()  # Still older ones of just its size.
     in_place: bool = False
     typed: bool = False  # The files state their types.
 
@@ -51,7 +51,9 @@ class Trial:
     def is_established(self) -> bool:
         return len(self.earlier) >= FEWEST_COMPARED
 
-    def beside(self, measure: str, of: Callable[[Sketch], float | None], unit: str = "") -> Comparison:
+    def beside(
+        self, measure: str, of: Callable[[DeliverySketch], float | None], unit: str = ""
+    ) -> Comparison:
         figures = ((each.label, of(each)) for each in (*self.earlier, self.now))
         known = (DeliveryFigure(label, round(value, 4)) for label, value in figures if value is not None)
         return Comparison(measure, tuple(known), unit)
@@ -69,18 +71,18 @@ def _the_last(count: int) -> str:
 # The rows
 
 
-def _count(trial: Trial, kind: str, what: str, counts: Sequence[int]) -> Breach:
+def _count(trial: DeliveryTrial, kind: str, what: str, counts: Sequence[int]) -> Breach:
     message = (
         f"{trial.subject} has {what}, where {_had(counts)}." if counts else f"{trial.subject} has {what}."
     )
     return Breach(kind, message, comparison=trial.beside("Rows", lambda each: each.rows))
 
 
-def _counts(trial: Trial) -> list[int]:
+def _counts(trial: DeliveryTrial) -> list[int]:
     return [each.rows for each in trial.earlier if each.rows]
 
 
-def _without_quiet_days(trial: Trial) -> Trial:
+def _without_quiet_days(trial: DeliveryTrial) -> DeliveryTrial:
     """A weekend that always has under half the rows of other days excuses no working day."""
     days = grouped((each for each in trial.earlier if each.rows is not None), lambda each: each.weekday)
     rows = {day: [each.rows or 0 for each in some] for day, some in days.items()}
@@ -94,14 +96,14 @@ def _without_quiet_days(trial: Trial) -> Trial:
     return trial
 
 
-def _no_rows(trial: Trial) -> Iterator[Breach]:
+def _no_rows(trial: DeliveryTrial) -> Iterator[Breach]:
     trial = _without_quiet_days(trial)
     is_habit = sum(each.rows == 0 for each in trial.earlier) >= _EMPTY_BY_HABIT
     if trial.now.rows == 0 and not is_habit and (trial.is_established or trial.in_place):
         yield _count(trial, "no-rows", "no rows", _counts(trial))
 
 
-def _cut_short(trial: Trial) -> Iterator[Breach]:
+def _cut_short(trial: DeliveryTrial) -> Iterator[Breach]:
     is_new = (trial.is_established or trial.in_place) and not any(each.cut_short for each in trial.earlier)
     for path in trial.now.cut_short if is_new else ():
         message = f"{path.rpartition('/')[2]} has a row that breaks off, so it may be cut short."
@@ -113,7 +115,7 @@ def _factor(counts: Sequence[int]) -> float:
     return max(_LEAST_FACTOR, math.sqrt(max(counts) / min(counts)))
 
 
-def _few_rows(trial: Trial) -> Iterator[Breach]:
+def _few_rows(trial: DeliveryTrial) -> Iterator[Breach]:
     trial = _without_quiet_days(trial)
     rows, counts = trial.now.rows, _counts(trial)
     if not rows or min(counts, default=0) < _ROWS_WORTH_COMPARING:
@@ -128,14 +130,14 @@ def _few_rows(trial: Trial) -> Iterator[Breach]:
         yield replace(_count(trial, "few-rows", counted(rows, "row"), counts), file=next(iter(empty), None))
 
 
-def _missing_sender(trial: Trial) -> Iterator[Breach]:
+def _missing_sender(trial: DeliveryTrial) -> Iterator[Breach]:
     now, counts = trial.now.senders, [each.senders or 0 for each in trial.earlier]
     if now and trial.is_established and now < min(counts) == max(counts):
         message = f"{trial.subject} comes from {counted(now, 'sender')}, where {_had(counts)}."
         yield Breach("missing-sender", message, comparison=trial.beside("Senders", lambda each: each.senders))
 
 
-def _many_rows(trial: Trial) -> Iterator[Breach]:
+def _many_rows(trial: DeliveryTrial) -> Iterator[Breach]:
     rows, counts = trial.now.rows, _counts(trial)
     if not rows or len(counts) < FEWEST_COMPARED:
         return
@@ -143,7 +145,7 @@ def _many_rows(trial: Trial) -> Iterator[Breach]:
         yield _count(trial, "many-rows", counted(rows, "row"), counts)
 
 
-def _repeated_rows(trial: Trial) -> Iterator[Breach]:
+def _repeated_rows(trial: DeliveryTrial) -> Iterator[Breach]:
     now, shares = trial.now.content, [each.content.repeated for each in trial.earlier if each.content]
     if (
         now
@@ -159,7 +161,7 @@ def _repeated_rows(trial: Trial) -> Iterator[Breach]:
         )
 
 
-def _sent_again(trial: Trial) -> Iterator[Breach]:
+def _sent_again(trial: DeliveryTrial) -> Iterator[Breach]:
     now, totals = trial.now.content, [each.content.total for each in trial.earlier if each.content]
     if not now or not now.rows or len(totals) < FEWEST_COMPARED or len(set(totals)) < len(totals):
         return
@@ -180,13 +182,13 @@ def _name(path: FieldPath) -> str:
     return ".".join(path)
 
 
-def _may_be_chance(trial: Trial, path: FieldPath) -> bool:
+def _may_be_chance(trial: DeliveryTrial, path: FieldPath) -> bool:
     read = (each.content.columns for each in trial.earlier if each.content)
     shares = [columns[path].empty / 100 for columns in read if path in columns]
     return bool(shares and trial.now.rows and (sum(shares) / len(shares)) ** trial.now.rows > _BY_CHANCE)
 
 
-def _has_changing_keys(trial: Trial, parent: FieldPath) -> bool:
+def _has_changing_keys(trial: DeliveryTrial, parent: FieldPath) -> bool:
     """A nested object whose keys are data, such as counts by category, gains and loses them."""
     shapes = {
         frozenset((path, type) for path, type in each.types.items() if path[:-1] == parent)
@@ -196,14 +198,14 @@ def _has_changing_keys(trial: Trial, parent: FieldPath) -> bool:
     return len(kinds) == 1 and len({frozenset(path for path, _ in shape) for shape in shapes}) > 1
 
 
-def _format_changed(trial: Trial) -> Iterator[Breach]:
+def _format_changed(trial: DeliveryTrial) -> Iterator[Breach]:
     formats = {each.format for each in trial.earlier}
     if len(formats) == 1 and (before := formats.pop()) and before != trial.now.format:
         were = f"{_the_last(len(trial.earlier))} {'was' if len(trial.earlier) == 1 else 'were'}"
         yield Breach("format-changed", f"{trial.subject} is {trial.now.format}, where {were} {before}.")
 
 
-def _missing_column(trial: Trial) -> Iterator[Breach]:
+def _missing_column(trial: DeliveryTrial) -> Iterator[Breach]:
     now, earlier = trial.now, trial.earlier
     # A sparse format's record leaves out what it has no value for, so a few files say little.
     is_sparse = now.format in FORMATS and FORMATS[now.format].sparse
@@ -237,7 +239,7 @@ def _kind(type: FieldType | None, typed: bool) -> str | None:
     )
 
 
-def _breaks(trial: Trial, path: FieldPath, before: str, now: str) -> bool:
+def _breaks(trial: DeliveryTrial, path: FieldPath, before: str, now: str) -> bool:
     """In text, a day's codes may all be digits, and a feed's numbers may have a word among them."""
     if trial.typed or now == before:
         return now != before
@@ -247,7 +249,7 @@ def _breaks(trial: Trial, path: FieldPath, before: str, now: str) -> bool:
     return not has_stray_words and not (before == "text" and (trial.is_established or not trial.in_place))
 
 
-def _type_changed(trial: Trial) -> Iterator[Breach]:
+def _type_changed(trial: DeliveryTrial) -> Iterator[Breach]:
     told = set()
     for path, type in trial.now.types.items():
         kinds = [kind for each in trial.earlier if (kind := _kind(each.types.get(path), trial.typed))]
@@ -264,19 +266,24 @@ def _type_changed(trial: Trial) -> Iterator[Breach]:
 
 @dataclass(frozen=True, slots=True)
 class _ColumnTrial:
-    trial: Trial
+    trial: DeliveryTrial
     path: FieldPath
-    now: ColumnSketch
-    earlier: list[ColumnSketch]
+    now: ColumnMeasures
+    earlier: list[ColumnMeasures]
 
     @property
     def filled(self) -> int:
         return round((self.trial.now.rows or 0) * (100 - self.now.empty) / 100)
 
     def breach(
-        self, kind: str, what: str, measure: str, of: Callable[[ColumnSketch], float | None], unit: str = "%"
+        self,
+        kind: str,
+        what: str,
+        measure: str,
+        of: Callable[[ColumnMeasures], float | None],
+        unit: str = "%",
     ) -> Breach:
-        def figure(sketch: Sketch) -> float | None:
+        def figure(sketch: DeliverySketch) -> float | None:
             column = sketch.content.columns.get(self.path) if sketch.content else None
             return of(column) if column else None
 
@@ -285,10 +292,10 @@ class _ColumnTrial:
         return Breach(kind, f"In {self.trial.subject}, {quoted(name)} {what}.", name, comparison)
 
 
-def _each_column(rule: Callable[[_ColumnTrial], Breach | None], trial: Trial) -> Iterator[Breach]:
+def _each_column(rule: Callable[[_ColumnTrial], Breach | None], trial: DeliveryTrial) -> Iterator[Breach]:
     read = [each.content.columns for each in trial.earlier if each.content]
     for path, now in trial.now.content.columns.items() if trial.now.content else ():
-        earlier = [columns.get(path, ColumnSketch(100)) for columns in read]
+        earlier = [columns.get(path, ColumnMeasures(100)) for columns in read]
         is_comparable = len(earlier) >= FEWEST_COMPARED and path in trial.now.types
         if is_comparable and (breach := rule(_ColumnTrial(trial, path, now, earlier))):
             yield breach
@@ -387,7 +394,7 @@ def _new_texts(column: _ColumnTrial) -> Breach | None:
     )
 
 
-Rule = Callable[[Trial], Iterator[Breach]]
+Rule = Callable[[DeliveryTrial], Iterator[Breach]]
 # After one of these, the columns' figures would only tell the same again.
 _OF_THE_WHOLE: dict[str, Rule] = {
     "no-rows": _no_rows,
@@ -435,7 +442,7 @@ def compared(kind: str, past: Sequence[Verdict]) -> list[int]:
     return places[::-1]
 
 
-def breaches(trials: Mapping[str, Trial]) -> list[Breach]:
+def breaches(trials: Mapping[str, DeliveryTrial]) -> list[Breach]:
     """At most one of each kind, given the trial for each."""
 
     def found(rules: dict[str, Rule]) -> Iterator[Breach]:

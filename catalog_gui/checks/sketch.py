@@ -15,7 +15,7 @@ from catalog_gui.model.schema import Field, FieldPath, FieldType, Schema
 from catalog_gui.model.value import Value
 
 
-class ColumnSketch(Value, frozen=True):
+class ColumnMeasures(Value, frozen=True):
     """Shares are in percent."""
 
     empty: float
@@ -33,12 +33,12 @@ class RowSketch(Value, frozen=True):
     is_whole: bool = True
     repeated: float = 0  # In percent.
     total: int = 0  # A hash of all rows, in any order.
-    columns: Mapping[FieldPath, ColumnSketch] = {}
+    columns: Mapping[FieldPath, ColumnMeasures] = {}
     unread: tuple[tuple[str, str], ...] = ()  # Paths and reasons.
     may_differ: bool = False  # A file was out of reach, or has changed since the scan.
 
 
-class Sketch(Value, frozen=True, kw_only=True):
+class DeliverySketch(Value, frozen=True, kw_only=True):
     """What the scan knows of a delivery and, where they could be read, what its rows tell."""
 
     label: str
@@ -52,7 +52,7 @@ class Sketch(Value, frozen=True, kw_only=True):
     content: RowSketch | None = None
 
 
-def sketch_of(dataset: Dataset, delivery: Delivery) -> Sketch:
+def sketch_of(dataset: Dataset, delivery: Delivery) -> DeliverySketch:
     tables = [(member.entry.path, member.table) for member in delivery.members]
     filled = [table for _, table in tables if table and table.row_count != 0]
     fields, period = dataset.fields, delivery.period
@@ -61,7 +61,7 @@ def sketch_of(dataset: Dataset, delivery: Delivery) -> Sketch:
         own = Schema(merge_schemas(schemas), any(schema.has_names for schema in schemas))
         places = zip(own.fields, align(fields, own), strict=True)
         fields = tuple(field if at is None else replace(field, name=fields[at].name) for field, at in places)
-    return Sketch(
+    return DeliverySketch(
         label=delivery.label,
         weekday=period.first_day.weekday() if period and period.grain is Grain.DAY else None,
         rows=None if dataset.log else delivery.rows,
@@ -86,7 +86,7 @@ def sensitive_names(dataset: Dataset) -> frozenset[str]:
 
 def without_values(sketch: RowSketch, names: Set[str]) -> RowSketch:
     columns = {
-        path: ColumnSketch(column.empty) if path[0] in names else column
+        path: ColumnMeasures(column.empty) if path[0] in names else column
         for path, column in sketch.columns.items()
     }
     return replace(sketch, columns=columns)

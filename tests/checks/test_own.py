@@ -181,3 +181,13 @@ def test_the_odcs_export_states_the_checks_but_no_value_of_a_sensitive_column(
     for field in ("takings", "paid_by"):
         run("annotate", catalog, "till", "--field", field, "--tag", "pii")
     assert not any(value in json.dumps(exported()) for value in ("200.5", "cash"))
+
+
+@pytest.mark.parametrize(("yes", "no"), [("yes", "no"), ("TRUE", "FALSE"), ("Y", "N")])
+def test_allowed_values_are_spelt_as_a_column_of_flags_has_them(yes, no, write, record, check, demanding):
+    write("log.csv", f"id,paid\n1,{yes}\n2,{no}\n3,{no}\n")
+    record(*demanding("allowed-values", f'columns = "paid"\nallowed = ["{yes}", "{no}"]', "log"))
+    assert check() == []
+
+    (failure,) = check(*demanding("allowed-values", f'columns = "paid"\nallowed = ["{yes}"]', "log"))
+    assert failure["message"].endswith("in 2 of 3 rows.")
