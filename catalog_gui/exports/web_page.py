@@ -1,6 +1,5 @@
 """One page that needs no network. It is whole without scripts, which add the search and the filters."""
 
-import time
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -104,7 +103,7 @@ def _briefing_for_others(request: Request) -> Briefing:
     catalog = request.catalog
     questions = tuple(each for each in catalog.questions if each.datasets)
     among_all = replace(catalog, datasets=request.whole.datasets, questions=questions)
-    return briefing_of(among_all, catalog.datasets, "", time.time_ns())
+    return briefing_of(among_all, catalog.datasets)
 
 
 def _environment(catalog: Catalog, briefing: Briefing) -> Environment:

@@ -1,5 +1,6 @@
 """What a steward should know of some datasets at a glance, and what to do next."""
 
+import time
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
@@ -83,16 +84,22 @@ class Briefing(Value, frozen=True, kw_only=True):
 
 
 def briefing_of(
-    catalog: Catalog, datasets: Sequence[Dataset], folder: str | None, now: int, root: str | None = None
+    catalog: Catalog,
+    datasets: Sequence[Dataset],
+    folder: str | None = "",
+    root: str | None = None,
+    cleanup: Sequence[Candidate] | None = None,
 ) -> Briefing:
     """`folder` is "" for all of the `root` or of the catalog, and None for a selection.
 
-    `now` is in nanoseconds.
+    `cleanup` is the whole catalog's list, for a caller that has it.
     """
+    if cleanup is None:
+        cleanup = cleanup_list(catalog, time.time_ns())
     part = catalog if root is None else catalog.within(root)
     whole, ids = folder == "" and part is catalog, {dataset.id for dataset in datasets}
     workbooks = {(dataset.root, path) for dataset in datasets if dataset.sheet for path in dataset.files}
-    spare = [each for each in cleanup_list(catalog, now) if each.dataset.id in ids]
+    spare = [each for each in cleanup if each.dataset.id in ids]
     broken, changed = (
         [each for each in happenings if whole or each.dataset in ids] for happenings in _happenings(catalog)
     )
@@ -147,15 +154,15 @@ def _happenings(catalog: Catalog) -> tuple[list[Happening], list[Happening]]:
     broken: list[Happening] = []
     changed: list[Happening] = []
     harmless = ((catalog.scanned or "", change) for change in catalog.changes if not change.breaking)
-    for time, change in (*catalog.breaks, *harmless):
+    for scanned, change in (*catalog.breaks, *harmless):
         each = Happening(
-            dataset=change.id, name=change.dataset, message=change.message, time=time, change=change
+            dataset=change.id, name=change.dataset, message=change.message, time=scanned, change=change
         )
         if change.breaking and each.seen_key not in seen:  # The check that it failed is the same news.
             broken.append(
                 replace(each, is_broken=True, failure=failures.pop((change.id, change.field or ""), None))
             )
-        elif time[:_TO_THE_SECOND] == (catalog.scanned or "")[:_TO_THE_SECOND]:
+        elif scanned[:_TO_THE_SECOND] == (catalog.scanned or "")[:_TO_THE_SECOND]:
             changed.append(each)
     told = {each.failure.id for each in broken if each.failure}
     broken += (

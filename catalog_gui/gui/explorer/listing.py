@@ -12,6 +12,7 @@ from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member, Unassigned
 from catalog_gui.store.search import Hit, SearchIndex
 from catalog_gui.study.briefing import Briefing, briefing_of
+from catalog_gui.study.cleanup import Candidate, cleanup_list
 from catalog_gui.study.keys.book import KeyBook
 
 
@@ -40,8 +41,15 @@ class Lister:
         return SearchIndex(self.catalog)
 
     @cached_property
+    def _cleanup(self) -> list[Candidate]:
+        return cleanup_list(self.catalog, time.time_ns())
+
+    @cached_property
     def _briefing(self) -> Briefing:
-        return briefing_of(self.catalog, self.catalog.datasets, "", time.time_ns())
+        return self.briefing(self.catalog.datasets, "", None)
+
+    def briefing(self, datasets: Sequence[Dataset], folder: str | None, root: str | None) -> Briefing:
+        return briefing_of(self.catalog, datasets, folder, root, self._cleanup)
 
     @cached_property
     def _keys(self) -> KeyBook:

@@ -1,6 +1,5 @@
 """The tree, and beside it the page for whatever is selected."""
 
-import time
 from collections.abc import Callable, Sequence, Set
 from functools import cached_property
 from itertools import chain
@@ -30,7 +29,7 @@ from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.finding import Finding
 from catalog_gui.model.wording import counted, quoted, size_text, some_of
 from catalog_gui.store.search import Hit
-from catalog_gui.study.briefing import Briefing, briefing_of
+from catalog_gui.study.briefing import Briefing
 
 if TYPE_CHECKING:
     from catalog_gui.gui.dataset.page import DatasetPage
@@ -289,7 +288,8 @@ class Explorer(QSplitter):
         self._turn_to(self.files_page if listing.raw else self.search_page)
 
     def _summarise(self, selected: Sequence[Branch]) -> None:
-        catalog, raw = self._document.catalog, self.sidebar.folders_button.isChecked()
+        lister, raw = self._lister, self.sidebar.folders_button.isChecked()
+        catalog = lister.catalog
 
         def summarise() -> tuple[Scope, Briefing]:
             datasets = datasets_in(selected)
@@ -302,9 +302,7 @@ class Explorer(QSplitter):
             facts = _facts_of_files(selected, len(datasets)) if raw else ""
             if folder == "":
                 facts = _facts_of_root(catalog.root_at(root))
-            return Scope(title, folder, facts, root), briefing_of(
-                catalog, datasets, folder, time.time_ns(), root
-            )
+            return Scope(title, folder, facts, root), lister.briefing(datasets, folder, root)
 
         self._document.run(summarise, lambda made: self._brief(*made), key=_PAGE_JOB)
 

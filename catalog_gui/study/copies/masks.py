@@ -1,6 +1,7 @@
 """A copy is masked as its original is."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -28,29 +29,43 @@ def with_masks_of(kin: Kin, datasets: Mapping[str, Dataset]) -> dict[str, Datase
 def with_masks_of_twins(catalog: Catalog, digests_of: Callable[[str], Mapping[str, str]]) -> Catalog:
     """Needs no study. A twin has a file with the size, columns and, where known, digest of a tagged one's."""
 
-    def look(member: Member) -> object:
-        table = member.table
-        return table and table.row_count != 0 and (table.schema, table.row_count)
+    @cache
+    def files(id: str) -> dict[object, list[Member]]:
+        """By their looks."""
+        return grouped(datasets[id].members, _look)
 
-    def may_be_same(*files: tuple[Dataset, Member]) -> bool:
-        return len({digests_of(each.root).get(member.entry.path) for each, member in files} - {None}) < 2
+    @cache
+    def digests(id: str, look: object) -> set[str | None]:
+        known = digests_of(datasets[id].root)
+        return {known.get(member.entry.path) for member in files(id)[look]}
+
+    def may_be_same(ours: set[str | None], theirs: set[str | None]) -> bool:
+        return None in ours or None in theirs or not ours.isdisjoint(theirs)
 
     datasets = {each.id: each for each in catalog.datasets}
     tagged = {note.subject for note in catalog.notes if note.field and note.key == "tags"} & datasets.keys()
-    files: dict[int, dict[str, list[Member]]] = {}  # By size, and by dataset.
+    sizes = {member.entry.size for id in tagged for member in datasets[id].members}
+    holders: dict[object, list[str]] = {}
     for id in sorted(tagged):
-        for size, members in grouped(datasets[id].members, lambda each: each.entry.size).items():
-            files.setdefault(size, {})[id] = members
-    kin: dict[str, list[str]] = {}
-    for dataset in catalog.datasets:
-        for member in (each for each in dataset.members if each.entry.size in files):
-            for id, others in files[member.entry.size].items():
-                if id in kin.get(dataset.id, [dataset.id]) or not look(member):
-                    continue
-                twins = (each for each in others if look(each) == look(member))
-                if any(may_be_same((dataset, member), (datasets[id], each)) for each in twins):
-                    kin.setdefault(dataset.id, [dataset.id]).append(id)
+        for look in filter(None, files(id)):
+            holders.setdefault(look, []).append(id)
+    kin = {}
+    for id, dataset in datasets.items():
+        looks = {_look(member) for member in dataset.members if member.entry.size in sizes}
+        twins = {
+            other
+            for look in looks
+            for other in holders.get(look, ())
+            if other != id and may_be_same(digests(id, look), digests(other, look))
+        }
+        if twins:
+            kin[id] = [id, *sorted(twins)]
     return replace(catalog, datasets=tuple(with_masks_of(kin, datasets).values())) if kin else catalog
+
+
+def _look(member: Member) -> object:
+    table = member.table
+    return table and table.row_count != 0 and (member.entry.size, table.schema, table.row_count)
 
 
 def _shared_masks(datasets: Mapping[str, Dataset], kin: Kin) -> Iterator[tuple[str, _Masks]]:
