@@ -18,7 +18,7 @@ from catalog_gui.formats.without_pandas import keep_arrow_from_importing_pandas
 from catalog_gui.model.progress import Progress
 
 if TYPE_CHECKING:
-    from catalog_gui.content.profile.figures import Coverage, Profile
+    from catalog_gui.content.profile.figures import FilesRead, Profile
 
 _LARGEST_BLOCK_REUSED = 8 * 2**20
 _NEEDED_FOR_FIRST_ROWS = (
@@ -98,10 +98,10 @@ def find_column(request: RowRequest, name: str) -> Generator[Progress, None, Gri
     return None
 
 
-def profile(held: HeldTable, coverage: "Coverage") -> Generator[Progress, None, "Profile"]:
+def profile(held: HeldTable, files_read: "FilesRead") -> Generator[Progress, None, "Profile"]:
     from catalog_gui.content.profile.dataset import profile_held
 
-    return profile_held(held, coverage)
+    return profile_held(held, files_read)
 
 
 def extract(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from catalog_gui.content import jobs
 from catalog_gui.content.engine.table import HeldTable, scratch_folder
-from catalog_gui.content.request import RowRequest, spread
+from catalog_gui.content.request import RowRequest, spread_with_rows
 from catalog_gui.content.sensitive.tags import masked_names, public_names
 from catalog_gui.content.workers.outside import LentFile
 from catalog_gui.model.catalog import Catalog
@@ -112,6 +112,8 @@ def _today(request: RowRequest, members: Sequence[Member]) -> list[object]:
     source = request.source
     entries: list[object] = []
     with suppress(OSError, Unreadable):
-        for member in spread(members, _OBJECTS_LOOKED_AT if source.bucket_path else _FILES_LOOKED_AT):
+        for member in spread_with_rows(
+            members, _OBJECTS_LOOKED_AT if source.bucket_path else _FILES_LOOKED_AT
+        ):
             entries.append(source.stat(member.entry))
     return entries

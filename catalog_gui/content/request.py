@@ -81,7 +81,7 @@ def request_for(
     )
 
 
-def spread(members: Sequence[Member], count: int) -> Sequence[Member]:
+def spread_with_rows(members: Sequence[Member], count: int) -> Sequence[Member]:
     """Some members with rows, from the first to the last, since feeds change over time."""
     if len(members) <= count:
         return members

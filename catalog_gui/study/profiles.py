@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from catalog_gui.content.profile.figures import Coverage, Profile
+from catalog_gui.content.profile.figures import FilesRead, Profile
 from catalog_gui.formats.treatment import Treatment
 from catalog_gui.model.progress import Progress
 from catalog_gui.study.parts import Observer
@@ -34,8 +34,8 @@ class _ProfileWatcher:
 
         watch = self._watch
         reader = TableReader(self._file, self._writer.table_of(watch.rows))
-        coverage = Coverage(watch.rows.request.file_count, watch.all_files, watch.sampled)
-        profile = yield from profile_of(reader, self._folder, coverage, watch.suspected)
+        files_read = FilesRead(watch.rows.request.file_count, watch.all_files, watch.sampled)
+        profile = yield from profile_of(reader, self._folder, files_read, watch.suspected)
         found = {column.name for column in profile.columns if column.masked or column.suspicion}
         kept = without_values(profile, found | watch.sensitive)
         watch.sensitive |= {column.name for column in kept.columns if column.values_dropped}

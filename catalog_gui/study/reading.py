@@ -15,7 +15,7 @@ from msgspec import Raw
 from catalog_gui.content.cache import Cache, CacheRefused
 from catalog_gui.content.jobs import WORKERS
 from catalog_gui.content.lake import Lake
-from catalog_gui.content.request import RowRequest, request_for, spread
+from catalog_gui.content.request import RowRequest, request_for, spread_with_rows
 from catalog_gui.content.workers.inside import WorkerFault
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.errors import OutOfReach, UserError
@@ -151,7 +151,7 @@ def _request(
     members: Sequence[Member] = current
     rows_per_member = None
     if _size(current) > LARGEST_READ_WHOLE_BYTES and not all_rows:
-        members = spread(current, _FILES_OF_A_SAMPLE)
+        members = spread_with_rows(current, _FILES_OF_A_SAMPLE)
         rows = min(_ROWS_OF_A_SAMPLE, _CELLS_OF_A_SAMPLE // max(1, len(dataset.fields)))
         rows_per_member = 1 + rows // len(members)
     # Unmasked, so that hashes don't depend on tags. No observer hands on a masked value.

@@ -14,6 +14,7 @@ from catalog_gui.model.wording import quoted
 # The lock keeps the others from any file. Refusing them first says why, and guards the engine's state.
 _MAKERS_OF_ROWS = ("range", "generate_series", "unnest", "repeat", "json_each", "json_tree")
 _LISTS_OF_NAMES = ("column_names", "using_columns", "exclude_list")
+_CLAUSES_ON_ALL_ROWS = ("where_clause", "group_expressions", "having", "qualify", "sample")
 _LONGEST_EXCERPT = 60
 _LONGEST_COMPLAINT = 300
 _FAULTS_IN_VALUES = {
@@ -28,6 +29,7 @@ class Statement(Value, frozen=True):
     tables: tuple[str, ...]  # As they are spelt.
     defined: frozenset[str]  # By WITH, in lower case.
     columns: frozenset[str]  # All that it names, in lower case.
+    first_rows: int | None  # If it only shows so many rows from the start of one table.
 
 
 def statement_of(sql: str) -> Generator[Progress, None, Statement]:
@@ -55,7 +57,8 @@ def statement_of(sql: str) -> Generator[Progress, None, Statement]:
     if nodes[0]["error"]:
         raise UserError(_refusal(sql, 1))
     # An outermost WITH hides a dataset of its name, except within the WITH itself.
-    outermost = nodes[0]["statements"][0]["node"].get("cte_map", {}).get("map", [])
+    select = nodes[0]["statements"][0]["node"]
+    outermost = select.get("cte_map", {}).get("map", [])
     inside = {name.lower() for name in map(_table_of, _nodes(outermost)) if name}
     hidden = {each["key"].lower() for each in outermost} - inside
     return Statement(
@@ -65,7 +68,27 @@ def statement_of(sql: str) -> Generator[Progress, None, Statement]:
         frozenset(
             str(name).lower() for node in nodes for key in _LISTS_OF_NAMES for name in node.get(key, ())
         ),
+        None if outermost else _first_rows(select),
     )
+
+
+def _first_rows(select: dict[str, Any]) -> int | None:
+    match select:
+        case {
+            "select_list": shown,
+            "from_table": {"type": "BASE_TABLE", "sample": None},
+            "modifiers": [
+                {
+                    "limit": {"literal": {"kind": "INTEGER", "text": rows}},
+                    "limit_type": "ROW_COUNT",
+                    "offset": None,
+                }
+            ],
+            "aggregate_handling": "STANDARD_HANDLING",
+        } if rows.isdigit() and not any(map(select.get, _CLAUSES_ON_ALL_ROWS)):
+            if all(node.get("class") in (None, "STAR", "COLUMN_REF") for node in _nodes(shown)):
+                return int(rows)
+    return None
 
 
 def _refusal(sql: str, statements: int) -> str:

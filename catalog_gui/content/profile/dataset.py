@@ -11,7 +11,7 @@ from catalog_gui.content.engine.storage import TableReader, reading
 from catalog_gui.content.engine.table import HeldTable
 from catalog_gui.content.profile.column import column_figures
 from catalog_gui.content.profile.counting import ValueCounter
-from catalog_gui.content.profile.figures import ColumnProfile, Coverage, Profile
+from catalog_gui.content.profile.figures import ColumnProfile, FilesRead, Profile
 from catalog_gui.content.sensitive.columns import ValueSamples, suspicions
 from catalog_gui.content.sensitive.tags import Suspicion, secret_suspicion
 from catalog_gui.model.progress import Progress
@@ -19,15 +19,15 @@ from catalog_gui.model.schema import FieldPath
 from catalog_gui.model.types import NESTED
 
 
-def profile_held(held: HeldTable, coverage: Coverage) -> Generator[Progress, None, Profile]:
+def profile_held(held: HeldTable, files_read: FilesRead) -> Generator[Progress, None, Profile]:
     with reading(held) as reader:
-        return (yield from profile_of(reader, held.file.folder, coverage))
+        return (yield from profile_of(reader, held.file.folder, files_read))
 
 
 def profile_of(
     reader: TableReader,
     folder: Path,
-    coverage: Coverage,
+    files_read: FilesRead,
     suspected: Mapping[FieldPath, Suspicion] | None = None,
 ) -> Generator[Progress, None, Profile]:
     """`suspected` is for a caller that has looked for personal data itself."""
@@ -62,9 +62,9 @@ def profile_of(
             )
     return Profile(
         rows=table.rows,
-        files=coverage.files - len({unread.path for unread in table.account.unread}),
-        all_files=coverage.all_files,
-        sampled=coverage.sampled or table.cut_short,
+        files=files_read.files - len({unread.path for unread in table.account.unread}),
+        all_files=files_read.all_files,
+        sampled=files_read.sampled or table.cut_short,
         account=table.account,
         masked_in_catalog=table.masked_in_catalog,
         columns=tuple(profiles),

@@ -17,7 +17,7 @@ from catalog_gui.model.wording import counted
 Figure = bool | int | float | str | None
 
 
-class Coverage(Value, frozen=True):
+class FilesRead(Value, frozen=True):
     files: int  # Those to read.
     all_files: int
     sampled: bool

@@ -37,7 +37,7 @@ class FileBatch(NamedTuple):
     misplaced: dict[int, int | None]  # See `report_misplaced`.
 
 
-Batches = Generator[FileBatch, None, None]
+FileBatches = Generator[FileBatch, None, None]
 _Reading = Generator[tuple[Table, pa.RecordBatch], None, None]
 
 
@@ -52,7 +52,7 @@ class MemberReader:
         self.changed: dict[str, ChangedFile] = {}
         self.treated: dict[Schema, Counter[tuple[Treatment, str | None, str | None]]] = {}
 
-    def each(self) -> Generator[tuple[Member, Batches], None, None]:
+    def each(self) -> Generator[tuple[Member, FileBatches], None, None]:
         """An archive is passed through once, so its members come in its order.
 
         A member's batches must be used before the next member is asked for. Whatever goes wrong with it,
@@ -69,7 +69,7 @@ class MemberReader:
                 for member, log in zip(members, logs, strict=True):
                     yield member, self._watched(member, self._live(log, member))
 
-    def _of_one_file(self, members: tuple[Member, ...]) -> Iterator[tuple[Member, Batches]]:
+    def _of_one_file(self, members: tuple[Member, ...]) -> Iterator[tuple[Member, FileBatches]]:
         first = members[0].entry
         waiting: dict[FileEntry, list[Member]] = {}
         for member in members:
@@ -89,7 +89,7 @@ class MemberReader:
         except Unreadable as error:
             yield from ((member, _failed(error)) for left in waiting.values() for member in left)
 
-    def _watched(self, member: Member, reading: _Reading) -> Batches:
+    def _watched(self, member: Member, reading: _Reading) -> FileBatches:
         ledger, schema = Ledger(), member.table.schema if member.table else Schema(())
         with closing(reading):
             while True:
@@ -248,6 +248,6 @@ def _counterpart(tables: tuple[Table, ...], scanned: Table | None) -> Table | No
     raise Unreadable(f'it has no table "{sheet}"' if sheet else "it has several tables")
 
 
-def _failed(error: Unreadable) -> Batches:
+def _failed(error: Unreadable) -> FileBatches:
     yield from ()
     raise error

@@ -26,7 +26,7 @@ from catalog_gui.content.arrays.widening import (
 from catalog_gui.content.request import RowRequest
 from catalog_gui.content.rows.broken_rows import without_slipped_values
 from catalog_gui.content.rows.columns import RowColumn, RowColumns
-from catalog_gui.content.rows.members import Batches, FileBatch, MemberReader
+from catalog_gui.content.rows.members import FileBatch, FileBatches, MemberReader
 from catalog_gui.formats.treatment import Treatment
 from catalog_gui.model.dataset import Member
 from catalog_gui.model.errors import Unreadable, UserError
@@ -187,7 +187,7 @@ class DatasetRows:
                 self._members_done += 1
                 yield None
 
-    def _pieces_of(self, member: Member, batches: Batches) -> Iterator[_Piece]:
+    def _pieces_of(self, member: Member, batches: FileBatches) -> Iterator[_Piece]:
         left = self.request.rows_per_member
         for read in batches:
             batch, schema = self._guarded(read), read.table.schema

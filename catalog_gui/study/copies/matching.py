@@ -23,7 +23,7 @@ _MOST_WHOLES_TRIED = 20
 _PROBES = 4
 
 
-class _Outline(NamedTuple):
+class _Summary(NamedTuple):
     dataset: Dataset
     rows: int
     total: int
@@ -32,15 +32,15 @@ class _Outline(NamedTuple):
 
 
 def likenesses(datasets: Sequence[Dataset], load: _Load) -> Generator[Progress, None, dict[str, Likeness]]:
-    outlines = []
+    summaries = []
     for done, dataset in enumerate(datasets):
         yield _progress(done, len(datasets))
         if (found := load(dataset)) and found.total:
             distinct = _distinct(_hashes(found))
-            outlines.append(
-                _Outline(dataset, found.rows, found.total, len(distinct), distinct[:_PROBES].copy())
+            summaries.append(
+                _Summary(dataset, found.rows, found.total, len(distinct), distinct[:_PROBES].copy())
             )
-    groups = list(grouped(outlines, lambda each: (each.rows, each.total)).values())
+    groups = list(grouped(summaries, lambda each: (each.rows, each.total)).values())
     wholes = yield from _wholes([group[0] for group in groups], load)
     results = {}
     for place, group in enumerate(groups):
@@ -61,37 +61,37 @@ def _is_older_part(part: Dataset, whole: Dataset) -> bool:
     return signs_of_a_copy(part) >= signs_of_a_copy(whole) and may_be_copy_of(part, whole)
 
 
-def _wholes(outlines: list[_Outline], load: _Load) -> Generator[Progress, None, dict[int, list[int]]]:
-    """For each outline, by its place, the largest others that have all of its rows and more."""
+def _wholes(summaries: list[_Summary], load: _Load) -> Generator[Progress, None, dict[int, list[int]]]:
+    """For each summary, by its place, the largest others that have all of its rows and more."""
     parts = grouped(
-        (place for place, each in enumerate(outlines) if _may_be_a_part(each)),
-        lambda place: int(outlines[place].probes[0]),
+        (place for place, each in enumerate(summaries) if _may_be_a_part(each)),
+        lambda place: int(summaries[place].probes[0]),
     )
     probes = np.array(sorted(parts), np.uint64)
     wholes: dict[int, list[int]] = {}
-    tries = [0] * len(outlines)
-    for done, place in enumerate(sorted(range(len(outlines)), key=lambda at: -outlines[at].rows)):
-        yield (step := _progress(done, len(outlines)))
-        if not (whole := load(outlines[place].dataset)):
+    tries = [0] * len(summaries)
+    for done, place in enumerate(sorted(range(len(summaries)), key=lambda at: -summaries[at].rows)):
+        yield (step := _progress(done, len(summaries)))
+        if not (whole := load(summaries[place].dataset)):
             continue
         hashes = _hashes(whole)
         for probe in _shared(probes, hashes).tolist():
             for at in parts[probe]:
-                part = outlines[at]
+                part = summaries[at]
                 if part.rows >= whole.rows or tries[at] >= _MOST_WHOLES_TRIED:
                     continue
                 if _among(part.probes[part.probes <= whole.ceiling], hashes).all():
                     yield step
                     tries[at] += 1
-                    if (found := load(part.dataset)) and _holds(whole, outlines[place].distinct, found):
+                    if (found := load(part.dataset)) and _holds(whole, summaries[place].distinct, found):
                         wholes.setdefault(at, []).append(place)
     return wholes
 
 
-def _may_be_a_part(outline: _Outline) -> bool:
+def _may_be_a_part(summary: _Summary) -> bool:
     return (
-        outline.distinct >= _FEWEST_ROWS_OF_A_PART
-        and len(outline.dataset.fields) >= _FEWEST_COLUMNS_OF_A_PART
+        summary.distinct >= _FEWEST_ROWS_OF_A_PART
+        and len(summary.dataset.fields) >= _FEWEST_COLUMNS_OF_A_PART
     )
 
 

@@ -82,7 +82,7 @@ def _runs_of_words(text: str) -> Iterator[str]:
             yield "".join(words[start:end])
 
 
-class Library:
+class Glossaries:
     def __init__(self, blocks: Mapping[Documentation, Sequence[Block]], datasets: Sequence[Dataset]) -> None:
         self._by_name: dict[tuple[str, str], list[_Glossary]] = defaultdict(list)  # With their folder.
         self._of_neighbours: dict[tuple[str, str], list[_Glossary]] = defaultdict(list)

@@ -14,7 +14,7 @@ from catalog_gui.model.progress import Progress
 from catalog_gui.model.schema import Field, FieldPath
 from catalog_gui.model.value import Value
 from catalog_gui.study.descriptions.blocks import loose
-from catalog_gui.study.descriptions.matching import Description, Library
+from catalog_gui.study.descriptions.matching import Description, Glossaries
 from catalog_gui.study.descriptions.samples import KnownCells
 from catalog_gui.study.parts import Observed, Step
 from catalog_gui.study.profiles import PROFILES
@@ -77,7 +77,9 @@ def _describe_root(observed: Observed, key: str) -> Generator[Progress, None, di
         return {}
     read = yield from WORKERS.run(partial(read_blocks, root.source, files))
     out_of_reach = {file.entry.path for file, blocks in zip(files, read, strict=True) if blocks is None}
-    library = Library({file: blocks for file, blocks in zip(files, read, strict=True) if blocks}, datasets)
+    glossaries = Glossaries(
+        {file: blocks for file, blocks in zip(files, read, strict=True) if blocks}, datasets
+    )
     # `README.md` before `README.fr.md`.
     by_length = sorted(files, key=lambda file: -len(file.entry.path))
     readmes = {file.folder: file.entry.path for file in by_length if file.is_readme}
@@ -86,7 +88,7 @@ def _describe_root(observed: Observed, key: str) -> Generator[Progress, None, di
         yield Progress("Describing", done, len(datasets), "datasets")
         kept = [each for each in earlier.get(dataset.id, Described()).fields if each.source in out_of_reach]
         readme = next(filter(None, map(readmes.get, folders_around(dataset))), None)
-        found = library.describe(dataset, partial(_known_cells, observed, dataset))
+        found = glossaries.describe(dataset, partial(_known_cells, observed, dataset))
         if (fields := (*found, *kept)) or readme:
             results[dataset.id] = Described(readme, fields)
     return results

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from catalog_gui.content import jobs
 from catalog_gui.content.account import Account, Remark
-from catalog_gui.content.engine.statement import statement_of
+from catalog_gui.content.engine.statement import Statement, statement_of
 from catalog_gui.content.engine.table import HeldTable, lies_under
 from catalog_gui.content.loaded_tables import new_file, root_addresses
 from catalog_gui.content.sensitive.tags import masked_names
@@ -21,11 +21,17 @@ from catalog_gui.model.errors import UserError
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.wording import counted
 from catalog_gui.study.personal_data.register import sensitive_tags
-from catalog_gui.workspace.contents.rows import require_extract_suffix, whole_table
+from catalog_gui.workspace.contents.rows import (
+    first_rows,
+    is_cheap_to_load,
+    require_extract_suffix,
+    whole_table,
+)
 from catalog_gui.workspace.outputs import writing_output
 from catalog_gui.workspace.workspace import Workspace
 
 _SMALLEST_WORTH_SPILLING = 30 * 10**6  # Bytes of tables. With less, only a runaway query needs the disk.
+_FEWEST_FIRST_ROWS = 1000  # Enough to show the types, and the secrets.
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +78,7 @@ def run_query(
             raise UserError(f"SQL can't tell {twin} from {name}; name one of them by its id.")
     tables = {}
     for name, dataset in datasets.items():
-        tables[name] = yield from whole_table(workspace, dataset, unmask=unmask)
+        tables[name] = yield from _table_for(statement, workspace, dataset, unmask=unmask)
     has_masks = any(held.table.masked for held in tables.values())
     is_sensitive = (unmask and has_masks) or any(
         path[0] not in tables[name].table.masked for name in tables for path in sensitive_tags(datasets[name])
@@ -97,6 +103,17 @@ def run_query(
     }
     masks = {dataset.id: masked_names(dataset.fields) for dataset in datasets.values()}
     return QueryResult(HeldTable(out, table), accounts, has_masks, masks)
+
+
+def _table_for(
+    statement: Statement, workspace: Workspace, dataset: Dataset, *, unmask: bool
+) -> Generator[Progress, None, HeldTable]:
+    if statement.first_rows is not None and not is_cheap_to_load(workspace, dataset, unmask=unmask):
+        count = max(statement.first_rows, _FEWEST_FIRST_ROWS)
+        held = yield from first_rows(workspace, dataset, count, unmask=unmask)
+        if statement.columns <= {each.field.shown_name.lower() for each in held.table.columns}:
+            return held
+    return (yield from whole_table(workspace, dataset, unmask=unmask))
 
 
 def save_result(

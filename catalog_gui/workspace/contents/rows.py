@@ -11,8 +11,8 @@ from catalog_gui.content.account import Account
 from catalog_gui.content.engine.table import HeldTable
 from catalog_gui.content.loaded_tables import load
 from catalog_gui.content.preview.grid import Found, GridQuery
-from catalog_gui.content.profile.figures import Coverage, Profile
-from catalog_gui.content.request import RowRequest, expected_rows, request_for, spread
+from catalog_gui.content.profile.figures import FilesRead, Profile
+from catalog_gui.content.request import RowRequest, expected_rows, request_for, spread_with_rows
 from catalog_gui.formats.known import FORMATS
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.errors import UserError, WrongCall
@@ -56,10 +56,21 @@ def whole_table(
     workspace: Workspace, dataset: Dataset, *, unmask: bool = False, with_masked: bool = False
 ) -> Generator[Progress, None, HeldTable]:
     """All current rows, with the columns that their paths give. It is read only if it isn't loaded yet."""
+    request = _table_request(workspace, dataset, unmask)
+    return workspace.tables.whole(workspace.catalog, dataset, request, with_masked=with_masked)
+
+
+def first_rows(
+    workspace: Workspace, dataset: Dataset, count: int, *, unmask: bool = False
+) -> Generator[Progress, None, HeldTable]:
+    """The start of `whole_table`."""
+    return load(workspace.catalog, _table_request(workspace, dataset, unmask), most_rows=count)
+
+
+def _table_request(workspace: Workspace, dataset: Dataset, unmask: bool) -> RowRequest:
     members = _oldest_first(dataset.current_members)
     account = _known_of(workspace, dataset, members)
-    request = request_for(workspace, dataset, members, account, from_paths=True, unmask=unmask)
-    return workspace.tables.whole(workspace.catalog, dataset, request, with_masked=with_masked)
+    return request_for(workspace, dataset, members, account, from_paths=True, unmask=unmask)
 
 
 def is_cheap_to_load(
@@ -101,7 +112,7 @@ def profile(
     members: Sequence[Member] = current
     rows_per_member = None
     if sample is not None and not _is_within(members, sample):
-        members = spread(members, min(sample, _FILES_OF_A_SAMPLE))
+        members = spread_with_rows(members, min(sample, _FILES_OF_A_SAMPLE))
         rows_per_member = sample // max(1, len(members))
     if rows_per_member is None:
         held = yield from whole_table(workspace, dataset, unmask=unmask, with_masked=True)
@@ -112,8 +123,8 @@ def profile(
         )
         held = yield from load(workspace.catalog, request, with_masked=True)
     files, all_files = (len({member.entry.path for member in each}) for each in (members, current))
-    coverage = Coverage(files, all_files, len(members) < len(current))
-    return (yield from jobs.WORKERS.run(partial(jobs.profile, held, coverage), Progress("Counting")))
+    files_read = FilesRead(files, all_files, len(members) < len(current))
+    return (yield from jobs.WORKERS.run(partial(jobs.profile, held, files_read), Progress("Counting")))
 
 
 def studied_profile(workspace: Workspace, dataset: Dataset) -> Profile | None:

@@ -243,6 +243,30 @@ def test_a_table_is_read_once_until_its_file_or_its_masks_change(shop, write, in
     assert shape() == (2, 2, 3)
 
 
+def test_the_first_rows_of_a_large_dataset_come_without_reading_the_rest(
+    write, lake, query, scan, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("catalog_gui.workspace.contents.rows.SMALL_SIZE", 0)
+    for part in range(2):
+        ids = range(part * 2000, part * 2000 + 2000)
+        write_parquet(write, f"feed/part-{part}.parquet", id=ids, password=["hunter2"] * 2000)
+    scan("--catalog", catalog := tmp_path / "lake.catalog")
+    os.remove(lake / "feed/part-1.parquet")
+
+    def answer(sql):
+        result = query(sql, source=catalog)
+        return result["rows"], result["exact"]
+
+    assert answer("select * from feed limit 2") == answer("select id from feed limit 2") == ([[0], [1]], True)
+    for sql, value in {
+        "select count(*) from feed limit 1": 2000,
+        "from feed order by id desc limit 1": 1999,
+        "from feed where id > 1500 limit 1": 1501,
+        "from feed limit 1 offset 1500": 1500,
+    }.items():
+        assert answer(sql) == ([[value]], False), sql
+
+
 def test_a_kept_table_holds_no_masked_value(shop):
     from catalog_gui.workspace.contents.rows import whole_table
 
