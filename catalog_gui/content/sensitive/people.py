@@ -1,6 +1,7 @@
 """Names, postal addresses and special categories, which are personal only where the rows are people's."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from string import digits
 
 from catalog_gui.content.sensitive import values as checks
 from catalog_gui.content.sensitive import words
@@ -11,8 +12,9 @@ from catalog_gui.model.schema import FieldPath
 _FEWEST_GIVEN_NAMES = 3
 _FEWEST_STREETS = 3
 _FEWEST_CATEGORIES = 2  # A lone `White` may be a colour, and a lone `Christian` a name.
+_FEWEST_QUESTIONS = 3
 _WORDS_OF_A_FULL_NAME = range(2, 5)
-_PARTS_OF_A_NAME = ("first", "last", "given", "family")
+_PARTS_OF_A_NAME = ("first", "middle", "last", "given", "family", "maiden")
 # A shop or a school has a phone number and an e-mail address too.
 _ONLY_PEOPLE_HAVE = frozenset({Sensitivity.PERSON_NAME, Sensitivity.BIRTH_DATE, Sensitivity.NATIONAL_ID})
 
@@ -22,13 +24,20 @@ class Siblings:
 
     def __init__(self, samples: Mapping[FieldPath, Sequence[str]], found: dict[FieldPath, Suspicion]) -> None:
         self._samples, self._found = samples, found
-        self._names = {path: _name_of(path) for path in samples}
-        first = next(iter(samples))
-        self._titles = [*self._names.values(), *map(words.words_of, first[:-1])]
+        above = [words.words_of(name) for name in next(iter(samples))[:-1]]
+        self._names = {path: words.words_of(path[-1]) for path in samples}
+        self._titles = [*self._names.values(), *above]
+        # `first` and `last` may be dates or stations, unless the rest shows that the rows are people's.
+        has_both = {"first", "last"} <= set(self._titles)
+        if above[-1:] == ["name"] or (has_both and self._is_of_individuals()):
+            self._names |= {
+                path: f"{name} name" for path, name in self._names.items() if name in _PARTS_OF_A_NAME
+            }
 
     def judge(self) -> None:
         """Each rule goes by what those before it have found."""
-        for rule in (self._person_names, self._streets, self._postcodes, self._special_categories):
+        rules = (self._person_names, self._streets, self._postcodes, self._homes, self._special_categories)
+        for rule in rules:
             self._found.update(list(rule()))
 
     def _open(self) -> Iterator[tuple[FieldPath, str, Sequence[str]]]:
@@ -48,6 +57,8 @@ class Siblings:
     def _is_of_individuals(self) -> bool:
         """And no table of counts by age, sex and race."""
         if self._kinds() & {*_ONLY_PEOPLE_HAVE, Sensitivity.EMAIL} or self._has(words.PERSON_KEY.search):
+            return True
+        if sum(bool(words.TO_A_RESPONDENT.search(title)) for title in self._titles) >= _FEWEST_QUESTIONS:
             return True
         has_traits = self._has(words.AGE.search) and self._has(words.SEX.search)
         return has_traits and not self._has(words.TALLY.search)
@@ -84,25 +95,31 @@ class Siblings:
                 if words.POSTCODE.search(name) and not words.ORGANISATION.search(name):
                     yield path, Suspicion(Sensitivity.POSTAL_ADDRESS, evidence)
 
+    def _homes(self) -> Iterator[tuple[FieldPath, Suspicion]]:
+        """A masked street hides nothing while its coordinates show."""
+        kinds = self._kinds()
+        if Sensitivity.POSTAL_ADDRESS in kinds and kinds & _ONLY_PEOPLE_HAVE and not self._is_of_places():
+            for path, name, _ in self._open():
+                if words.COORDINATE.search(name):
+                    yield path, Suspicion(Sensitivity.POSTAL_ADDRESS, "Coordinates beside people's addresses")
+
     def _special_categories(self) -> Iterator[tuple[FieldPath, Suspicion]]:
         if self._is_of_individuals():
+            is_of_patients = self._has(words.PATIENT_KEY.search)
             for path, name, values in self._open():
                 if suspicion := _special_category(name, values):
                     yield path, suspicion
-
-
-def _name_of(path: FieldPath) -> str:
-    name = words.words_of(path[-1])
-    is_part = name in _PARTS_OF_A_NAME and path[-2:-1] and words.words_of(path[-2]) == "name"
-    return f"{name} name" if is_part else name
+                elif is_of_patients and words.OF_A_PATIENT.search(name):
+                    yield path, Suspicion(Sensitivity.HEALTH, "It says what was found or done for a patient")
 
 
 def _names_people(name: str, values: Sequence[str], beside_personal_data: bool) -> str | None:
-    if words.ABOUT.search(name) or not passing(checks.could_be_name, values, NEARLY_ALL):
+    if words.ABOUT.search(name):
         return None
     if words.PERSON_NAME.search(name):
-        return NAME_SAYS_SO
-    if words.NAME_OF_A_THING.search(name):
+        unnumbered = [value.rstrip(digits) for value in values]  # Namesakes are told apart as Smith2.
+        return NAME_SAYS_SO if passing(checks.could_be_name, unnumbered, NEARLY_ALL) else None
+    if words.NAME_OF_A_THING.search(name) or not passing(checks.could_be_name, values, NEARLY_ALL):
         return None
     parts = [words.words_of(value).split() for value in values]
     known = sum(not words.GIVEN_NAMES.isdisjoint(part) for part in parts)

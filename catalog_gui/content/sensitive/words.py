@@ -76,9 +76,13 @@ PERSON_KEY = AnyOf(
     "^(customer|client|employee|person|patient|student|member|participant|respondent|subject|pupil|donor)"
     "_(id|no|nr|number|key)$ ^patient$ ^mrn$"
 )
-AGE, SEX = AnyOf("^(age|alter|edad|idade)$"), AnyOf("^(sex|gender|geschlecht|sexo|sexe)$")
+PATIENT_KEY = AnyOf("^patient(_(id|no|nr|number|key))?$ ^mrn$")
+# Surveys put a Q before their columns' names.
+AGE = AnyOf("^(q_)?(age|alter|edad|idade|year_born|year_of_birth|birth_year)$")
+SEX = AnyOf("^(q_)?(sex|gender|geschlecht|sexo|sexe)$")
+TO_A_RESPONDENT = AnyOf("your? sie ihre?[nmrs]? vous votre vos tus? usted voce tuo tua jij jouw uw")
 TALLY = AnyOf("count total sum rate percent\\w* pct share population pop cases deaths ^n$ ^value$ number_of")
-COORDINATE = AnyOf("^(lat|latitude)$")
+COORDINATE = AnyOf("^(lat|latitude|lon|lng|longitude)$")
 STREET = AnyOf(
     r"""\w*address(es)? address_line\w* addr street \w*strasse \w*stra_ße anschrift \w*adresse adres straat
     rue direccion domicilio calle indirizzo endereco logradouro morada 住所 地址 адрес"""
@@ -95,6 +99,8 @@ HEALTH = AnyOf(
     mental_health health_(condition|status|problem|issue)s? sick_(leave|days|note) krank\w* maladie enfermedad
     (vaccination|covid|cancer)_(status|result|stage|type)"""
 )
+# What a row says of its patient, whatever the table is about.
+OF_A_PATIENT = AnyOf("^(reason_)?(code|description)$ ^(reason|value|result|notes?)$ procedure treatment drug")
 MAYBE_SPECIAL = AnyOf("race origin denomination belief conditions? reason\\w* description")
 COLOUR = AnyOf("colou?r\\w* hair eyes?")
 ETHNIC_GROUPS = re.compile(

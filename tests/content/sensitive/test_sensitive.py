@@ -211,3 +211,35 @@ def test_one_email_address_among_thousands_of_remarks_is_found(write, lake):
     write("calls.csv", "id,remark\n" + "".join(remarks))
 
     assert swept(lake) == {("calls", "remark"): "email"}
+
+
+def test_the_rows_of_a_questionnaire_are_individuals(write, lake):
+    questions = "How do you rate us?,What is your job?,Where do you live?,I identify my ethnicity as"
+    write("form.csv", f"{questions}\n4,Cook,Bern,Sami\n5,Clerk,Oslo,Roma\n")
+    write("coded.csv", "Qyear_born,Q7_gender,Qethnicity\n1980,f,Sami\n1991,m,Roma\n")
+
+    assert swept(lake) == {
+        ("form", "I identify my ethnicity as"): "ethnicity",
+        ("coded", "Qethnicity"): "ethnicity",
+    }
+
+
+def test_what_a_row_says_of_a_patient_is_health_data_whatever_its_words(write, lake):
+    write("shots.csv", "patient,code,description,cost\np1,140,Td (adult),12\np2,113,Zoster,14\n")
+    write("sales.csv", "customer_id,code,description\n1,140,Hex nut\n2,113,Bolt\n")
+
+    assert swept(lake) == {("shots", "code"): "health", ("shots", "description"): "health"}
+
+
+def test_first_and_last_are_names_in_a_table_of_people_even_when_numbered(write, lake):
+    write("roll.csv", "born,first,last\n1980-01-02,Ngozi,Okoro2\n1991-03-04,Søren,Holm1\n")
+    write("lines.csv", "line,first,last\n1,Bern,Thun\n2,Biel,Chur\n")
+
+    assert set(swept(lake)) == {("roll", "born"), ("roll", "first"), ("roll", "last")}
+
+
+def test_coordinates_are_an_address_beside_a_persons_street_and_not_beside_a_shops(write, lake):
+    write("members.csv", "surname,address,lat,lon\nOkoro,1 Mill Lane,46.9,7.4\nHolm,2 Elm Road,47.1,8.2\n")
+    write("shops.csv", "shop,address,lat,lon\nNorth,1 Mill Lane,46.9,7.4\nSouth,2 Elm Road,47.1,8.2\n")
+
+    assert set(swept(lake)) == {("members", name) for name in ("surname", "address", "lat", "lon")}
