@@ -121,8 +121,8 @@ def _licence(catalog: Catalog) -> dict[str, object] | None:
 
 def _format(dataset: Dataset) -> dict[str, object]:
     """The EU's term where it has one, and else one of ours."""
-    suffix = dataset.members[-1].entry.name.rpartition(".")[2]
-    code = (suffix if dataset.format == EXCEL.name else dataset.format).upper()
+    is_workbook = dataset.format == EXCEL.name
+    code = (dataset.members[-1].entry.name.rpartition(".")[2] if is_workbook else dataset.format).upper()
     if code in _EU_FILE_TYPES:
         return _node(f"{_EU_VOCABULARY}/file-type/{code}", "dct:MediaTypeOrExtent")
     iri = f"urn:catalog-explorer-format:{dataset.format}"

@@ -5,6 +5,7 @@ import sys
 import zipfile
 
 import pytest
+from deltalake import DeltaTable, Field, Schema
 
 from catalog_gui.exports.targets import TARGETS
 from catalog_gui.workspace.exporting import export_catalog
@@ -140,3 +141,13 @@ def test_a_wrong_call_names_its_cause(sample, run, tmp_path, monkeypatch, argume
     result = run("export", sample.file, *arguments)
 
     assert (result[0], cause in result[2], list(tmp_path.iterdir())) == (status, True, [])
+
+
+@each_target
+def test_a_table_with_no_files_yet_stops_no_export(lake, write, export, target):
+    write("towns/towns.csv", "town,people\nAyr,46000\n")
+    DeltaTable.create(lake / "claims", Schema([Field("claim_no", "long")]))
+
+    exported = export(lake, target.file_name.format("lake"))
+
+    assert "claim_no" in text_of(exported.path) or list(exported.left_out) == ["claims"]
