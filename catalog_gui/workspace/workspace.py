@@ -27,7 +27,7 @@ from catalog_gui.store.notes.sheet import NoteSheet
 from catalog_gui.store.signature import is_catalog
 from catalog_gui.store.state import Intake, State, now, united
 from catalog_gui.store.studies import Sections, StudyShelves
-from catalog_gui.study.copies.masks import with_masks_of_twins
+from catalog_gui.study.copies.masks import Twins
 from catalog_gui.workspace import user_data
 from catalog_gui.workspace.late_fields import anchors
 from catalog_gui.workspace.lookup import dataset_named
@@ -242,7 +242,8 @@ class Workspace:
             yield from self._scan(self._roots.scan([opened], wanted, self._publish))
         self._keeper.mark_change_of_settings(opened.key, lasting(base), lasting(settings))
         opened.overrides = {name: getattr(settings, name) for name in RUN_ONLY}
-        return self._publish_and_prune()
+        self._publish()
+        return self._prune_study()
 
     def add_root(
         self, address: str, name: str | None = None, overrides: Mapping[str, object] = _NO_OVERRIDES
@@ -260,7 +261,8 @@ class Workspace:
         key, cache = root_named(self._keeper.refresh(), name).key, self.cache
         marks = set(self.study_overlay.marks.values())
         self._keeper.change(lambda saved: without_root(saved, key, self.log))
-        self._publish_and_prune()
+        self._publish()
+        self._prune_study()
         self._follow_between_roots()
         if self.cache.folder == cache.folder:  # It is named after the first root.
             marks -= set(self.study_overlay.marks.values())
@@ -422,7 +424,7 @@ class Workspace:
             self._publish()
         self._follow_between_roots()
         self._note_as_recent()
-        return self.save_study({}) if self.study_sections else self.catalog
+        return self._prune_study()
 
     def _follow_between_roots(self) -> None:
         if len(self._states) > 1 and self.catalog.orphans:
@@ -435,8 +437,7 @@ class Workspace:
             if new := [edit for edit in edits if edit.id not in held]:
                 self.edit_notes(new)
 
-    def _publish_and_prune(self) -> Catalog:
-        self._publish()
+    def _prune_study(self) -> Catalog:
         return self.save_study({}) if self.study_sections else self.catalog
 
     @collector_paused()
@@ -452,7 +453,7 @@ class Workspace:
                 self._book = NoteBook(
                     self.study_overlay.under_notes(sections) if sections else self.scanned_state, states
                 )
-                self._studied_for = sections
+                self._twins, self._studied_for = Twins(), sections
             self._published = saved.generation, ledger, sections
             complete = ledger.complete_scans
             times, breaks = [time for time, _ in ledger.breaks], (change for _, change in ledger.breaks)
@@ -465,8 +466,7 @@ class Workspace:
             )
             noted = replace(noted, accepted=accepted_deliveries(noted.notes))
             noted = replace(noted, failures=open_failures(ledger.failures, noted.datasets, noted.notes))
-            if any(note.field and note.key == "tags" for note in noted.notes):
-                noted = with_masks_of_twins(noted, self._digests_of())
+            noted = self._twins.with_masks(noted, self._digests_of())
             # Where nothing was ever studied, the study is not loaded.
             self.catalog = self.study_overlay.over_notes(noted, sections) if sections else noted
             if sections or (noted.notes and user_data.cache_folder().exists()):

@@ -10,9 +10,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from catalog_gui.model.notes import NoteEdit
 from catalog_gui.study.copies import matching
 from catalog_gui.study.copies.results import RowHashes
 from catalog_gui.study.hashing import cell_hashes
+from catalog_gui.workspace.workspace import Workspace
+from tests.exports.lakes import drain
 
 ROWS = [(n, f"kim{n}@example.com", date(2024, 1, 1 + n % 28), n * 1.25) for n in range(1, 61)]
 NAMES = ("id", "contact", "joined", "spent")
@@ -148,6 +151,22 @@ def test_a_copied_file_is_masked_before_any_study(write, run, scan, catalog):
 
     assert "contact" not in run("query", catalog, "select * from cards")[1]
     assert "tom7@" in run("query", catalog, "select * from staff")[1]
+
+
+def test_a_copy_is_masked_whether_it_comes_before_or_after_the_tag(write, lake):
+    write("sales/customers.csv", as_csv())
+    write("Users/kim/cards.csv", as_csv())
+    workspace = Workspace.open(str(lake))
+    drain(workspace.scan())
+
+    def masked():
+        return {each.name for each in workspace.catalog.datasets if each.fields[1].tags}
+
+    workspace.edit_notes([NoteEdit(workspace.dataset_named("customers").id, ("contact",), "tags", "pii")])
+    assert masked() == {"customers", "cards"}
+    write("Users/tom/deep/leads.csv", as_csv())
+    drain(workspace.scan())
+    assert masked() == {"customers", "cards", "leads"}
 
 
 def test_the_dictionary_and_the_web_page_name_the_original(write, study, run, catalog, tmp_path):

@@ -13,6 +13,7 @@ from catalog_gui.model.schema import Field, FieldPath, walk_fields
 from catalog_gui.model.sequences import grouped
 
 Kin = Mapping[str, Sequence[str]]  # By a dataset's id, its own and those whose masks it takes.
+_DigestsOf = Callable[[str], Mapping[str, str]]  # Given a root's key: those of its files, by path.
 _Masks = dict[FieldPath, dict[str, None]]  # The tags, by the loose names of a field and of those above it.
 
 
@@ -26,9 +27,29 @@ def with_masks_of(kin: Kin, datasets: Mapping[str, Dataset]) -> dict[str, Datase
     }
 
 
-def with_masks_of_twins(catalog: Catalog, digests_of: Callable[[str], Mapping[str, str]]) -> Catalog:
-    """Needs no study. A twin has a file with the size, columns and, where known, digest of a tagged one's."""
+class Twins:
+    """Needs no study. A twin has a file with the size, columns and, where known, digest of a tagged one's.
 
+    It serves one grouping, so that the files are gone through only when another dataset is tagged.
+    """
+
+    def __init__(self) -> None:
+        self._of: dict[str, set[str]] = {}  # By the tagged dataset's id.
+
+    def with_masks(self, catalog: Catalog, digests_of: _DigestsOf) -> Catalog:
+        tagged = {note.subject for note in catalog.notes if note.field and note.key == "tags"}
+        datasets = {each.id: each for each in catalog.datasets} if tagged else {}
+        tagged &= datasets.keys()
+        if new := tagged - self._of.keys():
+            self._of |= _twins(new, datasets, digests_of)
+        kin: dict[str, list[str]] = {}
+        for id in sorted(tagged):
+            for twin in self._of[id]:
+                kin.setdefault(twin, [twin]).append(id)
+        return replace(catalog, datasets=tuple(with_masks_of(kin, datasets).values())) if kin else catalog
+
+
+def _twins(tagged: set[str], datasets: Mapping[str, Dataset], digests_of: _DigestsOf) -> dict[str, set[str]]:
     @cache
     def files(id: str) -> dict[object, list[Member]]:
         """By their looks."""
@@ -42,25 +63,18 @@ def with_masks_of_twins(catalog: Catalog, digests_of: Callable[[str], Mapping[st
     def may_be_same(ours: set[str | None], theirs: set[str | None]) -> bool:
         return None in ours or None in theirs or not ours.isdisjoint(theirs)
 
-    datasets = {each.id: each for each in catalog.datasets}
-    tagged = {note.subject for note in catalog.notes if note.field and note.key == "tags"} & datasets.keys()
     sizes = {member.entry.size for id in tagged for member in datasets[id].members}
     holders: dict[object, list[str]] = {}
-    for id in sorted(tagged):
+    for id in tagged:
         for look in filter(None, files(id)):
             holders.setdefault(look, []).append(id)
-    kin = {}
+    twins: dict[str, set[str]] = {id: set() for id in tagged}
     for id, dataset in datasets.items():
-        looks = {_look(member) for member in dataset.members if member.entry.size in sizes}
-        twins = {
-            other
-            for look in looks
-            for other in holders.get(look, ())
-            if other != id and may_be_same(digests(id, look), digests(other, look))
-        }
-        if twins:
-            kin[id] = [id, *sorted(twins)]
-    return replace(catalog, datasets=tuple(with_masks_of(kin, datasets).values())) if kin else catalog
+        for look in {_look(member) for member in dataset.members if member.entry.size in sizes}:
+            for other in holders.get(look, ()):
+                if other != id and may_be_same(digests(id, look), digests(other, look)):
+                    twins[other].add(id)
+    return twins
 
 
 def _look(member: Member) -> object:
