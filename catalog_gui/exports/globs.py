@@ -1,4 +1,4 @@
-"""Globs for loading code: one that names just these files, and the escape that makes a name no glob."""
+"""A glob for loading code that names just these files."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -28,11 +28,8 @@ def exact_glob(catalog: Catalog, root: Root, paths: Sequence[str]) -> str | None
     # Without regard to case, as on Windows. A folder that matches would be taken for a file.
     matches = re.compile("[^/]*".join(map(re.escape, glob.split("*"))) + r"(/|\Z)", re.IGNORECASE).match
     wanted = set(paths)
-    if any(
-        matches(path) and path not in wanted for path in _scanned_paths(catalog.within(root.key), names[0])
-    ):
-        return None
-    return glob
+    nearby = _paths_near(catalog, root, glob.partition("*")[0].rpartition("/")[0], names[0])
+    return None if any(matches(path) and path not in wanted for path in nearby) else glob
 
 
 def _glob_of(names: set[str]) -> str:
@@ -44,11 +41,14 @@ def _glob_of(names: set[str]) -> str:
     return re.sub(r"[0-9][-0-9_.]*$", "", start) + "*" + re.sub(r"^[-0-9_]*[0-9]", "", end)
 
 
-def _scanned_paths(catalog: Catalog, example: list[str]) -> Iterator[str]:
+def _paths_near(catalog: Catalog, root: Root, folder: str, example: list[str]) -> Iterator[str]:
+    """The root's scanned files, without those of the datasets that can have none in this folder."""
+    start = folder.lower()
     for dataset in catalog.datasets:
-        for member in dataset.members:
-            yield member.entry.path.partition(MEMBER_SEPARATOR)[0]
-    for file in catalog.unassigned:
+        own = dataset.folder.lower()
+        if dataset.root == root.key and (dataset.log or own.startswith(start) or start.startswith(own)):
+            yield from (member.entry.path.partition(MEMBER_SEPARATOR)[0] for member in dataset.members)
+    for file in (each for each in catalog.unassigned if each.root == root.key):
         path = file.path.partition(MEMBER_SEPARATOR)[0]
         yield path
         if file.kind is FailureKind.FILTERED:  # It may be a folder or a link, with files like the example.
