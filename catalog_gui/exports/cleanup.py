@@ -1,12 +1,9 @@
 """The clean-up list as a CSV file, with a row for each file, so that someone can act on it."""
 
-import csv
-import io
 import time
 
-from catalog_gui.content.formulas import defused
-from catalog_gui.exports.request import Rendered, Rendering, Request
-from catalog_gui.exports.text import visible
+from catalog_gui.exports.csv_file import CsvFile
+from catalog_gui.exports.request import Rendering, Request
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.wording import iso_time
 from catalog_gui.study.cleanup import cleanup_list
@@ -15,9 +12,7 @@ _COLUMNS = ("file", "sheet", "dataset", "owner", "why", "original", "caution", "
 
 
 def render(request: Request) -> Rendering:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(_COLUMNS)
+    file = CsvFile(_COLUMNS)
     candidates = cleanup_list(request.catalog, time.time_ns())
     shown = request.catalog.shown_path
     for done, candidate in enumerate(candidates):
@@ -32,7 +27,5 @@ def render(request: Request) -> Rendering:
             texts = (*cells, original or (member.copy_of and shown(dataset.root, member.copy_of)), caution)
             size = min(entry.size, uncounted)  # So that the column adds up to the space.
             uncounted -= size
-            writer.writerow(
-                (*(defused(visible(each or "")) for each in texts), iso_time(entry.stamp)[:10], size)
-            )
-    return Rendered(text.getvalue().encode("utf-8-sig"))  # Excel needs the mark to read UTF-8.
+            file.add(*texts, iso_time(entry.stamp)[:10], size)
+    return file.rendered()
