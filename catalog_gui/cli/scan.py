@@ -6,8 +6,7 @@ import click
 from catalog_gui.cli.options import scan_options
 from catalog_gui.cli.output import follow, print_json, print_table, printable, with_notices
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.dataset import Dataset
-from catalog_gui.model.files import FailureKind
+from catalog_gui.model.dataset import Dataset, total_files
 from catalog_gui.model.wording import counted, size_text
 from catalog_gui.workspace.workspace import Workspace
 
@@ -54,18 +53,15 @@ def _print_summary(catalog: Catalog) -> None:
     _print_section("Questions", [f"{each.id}  {each.message}" for each in catalog.questions])
     findings = [f"{each.name}: {finding.message}" for each in catalog.datasets for finding in each.findings]
     _print_section("Findings", [finding.message for finding in catalog.findings] + findings)
-    unread = (FailureKind.UNREADABLE, FailureKind.UNSUPPORTED)
     _print_section(
         "Not read",
         [
             f"{catalog.shown_path(file.root, file.path)}: {file.reason}"
             for file in catalog.unassigned
-            if file.kind in unread
+            if file.takes_notes
         ],
     )
-    files = len(
-        {(dataset.root, member.entry.path) for dataset in catalog.datasets for member in dataset.members}
-    )
+    files = total_files(catalog.datasets)
     summary = f"{counted(len(catalog.datasets), 'dataset')} in {counted(files, 'file')}."
     if kinds := Counter(file.kind for file in catalog.unassigned):
         by_kind = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())

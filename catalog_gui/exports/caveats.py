@@ -10,10 +10,6 @@ from catalog_gui.model.files import SET_ASIDE_KINDS, FailureKind
 from catalog_gui.model.question import Question
 
 
-def is_typed_by_sample(dataset: Dataset) -> bool:
-    return dataset.sampled or dataset.unopened_files > 0
-
-
 def is_on_hidden_sheet(dataset: Dataset) -> bool:
     dialects = (member.table.dialect for member in dataset.members if member.table)
     return dataset.sheet is not None and any(
@@ -34,7 +30,7 @@ def copy_sentences(catalog: Catalog) -> dict[str, str]:
 def caveats(dataset: Dataset) -> str:
     """Whole sentences, or nothing."""
     sentences = {
-        "Its types come from a sample of its rows.": is_typed_by_sample(dataset),
+        "Its types come from a sample of its rows.": dataset.is_typed_by_sample,
         "It lies on a hidden sheet.": is_on_hidden_sheet(dataset),
     }
     return " ".join(sentence for sentence, holds in sentences.items() if holds)

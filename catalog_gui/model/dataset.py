@@ -13,6 +13,7 @@ from catalog_gui.model.schema import Field, FieldPath
 from catalog_gui.model.value import Value
 
 CopyKind = Literal["identical", "subset"]
+TableKey = tuple[str, str | None]  # A file's path, and the sheet in it.
 
 
 class Member(Value, frozen=True):
@@ -23,6 +24,10 @@ class Member(Value, frozen=True):
     partition: Partition = ()
     period: Period | None = None  # From the path.
     copy_of: str | None = None  # The path of the member that counts in its place.
+
+    @property
+    def table_key(self) -> TableKey:
+        return self.entry.path, self.table.sheet if self.table else None
 
 
 class Status(StrEnum):
@@ -109,6 +114,10 @@ class Dataset(Value, frozen=True, kw_only=True):
         return self.members[0].entry.path if is_one_file else self.folder
 
     @property
+    def is_typed_by_sample(self) -> bool:
+        return self.sampled or self.unopened_files > 0
+
+    @property
     def withheld(self) -> str | None:
         """Why no rows may be given, by us or by the code that we write, as a clause."""
         return next(
@@ -136,14 +145,21 @@ class Dataset(Value, frozen=True, kw_only=True):
 
 
 def total_size(datasets: Sequence[Dataset]) -> int:
-    """A file counts once, though each of its tables may be a dataset."""
-    shared = {
+    return sum(_shared_files(datasets).values()) + sum(each.size for each in datasets if not each.sheet)
+
+
+def total_files(datasets: Sequence[Dataset]) -> int:
+    return len(_shared_files(datasets)) + sum(len(each.members) for each in datasets if not each.sheet)
+
+
+def _shared_files(datasets: Sequence[Dataset]) -> dict[tuple[str, str], int]:
+    """With their sizes. Such a file counts once, though each of its tables may be a dataset."""
+    return {
         (each.root, member.entry.path): member.entry.size
         for each in datasets
         if each.sheet
         for member in each.members
     }
-    return sum(shared.values()) + sum(each.size for each in datasets if not each.sheet)
 
 
 class Unassigned(Value, frozen=True):

@@ -75,18 +75,13 @@ def _name(dataset: Dataset | None) -> str:
 
 def _holders(datasets: Sequence[Dataset], others: Sequence[Dataset]) -> Iterator[Dataset | None]:
     """For each dataset, the other that has the most of a few of its tables."""
-    samples = [list(_tables(dataset, few=True)) for dataset in datasets]
+    samples = [[member.table_key for member in spread(dataset.members)] for dataset in datasets]
     wanted = {table for sample in samples for table in sample}
     places = enumerate(others if wanted else ())
-    holder = {table: place for place, other in places for table in _tables(other) if table in wanted}
+    holder = {key: at for at, other in places for each in other.members if (key := each.table_key) in wanted}
     for sample in samples:
         votes = Counter(holder[table] for table in sample if table in holder)
         yield others[votes.most_common(1)[0][0]] if votes else None
-
-
-def _tables(dataset: Dataset, *, few: bool = False) -> Iterator[Hashable]:
-    for member in spread(dataset.members) if few else dataset.members:
-        yield member.entry.path, member.table and member.table.sheet
 
 
 def _contents(dataset: Dataset) -> Hashable:

@@ -11,11 +11,10 @@ import regex
 from catalog_gui.model.lakehouse import Partition
 from catalog_gui.model.settings import Pattern
 from catalog_gui.model.value import Value
+from catalog_gui.paths.partitions import HIVE_NULL
 from catalog_gui.patterns.java.engine import TimedPattern, compile_source
 from catalog_gui.patterns.java.qualifiers import Role
 from catalog_gui.patterns.java.translator import Translation, translate
-
-_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
 class PatternMatch(Value, frozen=True):
@@ -90,7 +89,7 @@ class Matcher:
                 elif not key:
                     key = f"partition_{bare_values}"
                     bare_values += 1
-                partition.append((key, None if value == _HIVE_NULL else unquote(value)))
+                partition.append((key, None if value == HIVE_NULL else unquote(value)))
         return tuple(partition)
 
 

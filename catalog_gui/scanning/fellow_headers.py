@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from catalog_gui.model.dataset import TableKey
 from catalog_gui.model.doubt import HEADER_TOPIC
 from catalog_gui.model.files import Reading, Rival, Table
 from catalog_gui.model.schema import Schema
@@ -16,12 +17,11 @@ _FEWEST_UNLIKE_PARTS = 3
 _FELLOWS_COMPARED = 20
 
 _Names = tuple[str, ...]
-_Place = tuple[str, str | None]  # A table's file, and its sheet.
 
 
 class FellowHeaders:
     def __init__(self) -> None:
-        self._rivals: dict[_Place, Rival] = {}
+        self._rivals: dict[TableKey, Rival] = {}
         self._listed: set[str] = set()  # The files, or archives, that hold those tables.
 
     def without_rivals(self, reading: Reading) -> Reading:
@@ -96,12 +96,12 @@ def _is_in_doubt(table: Table) -> bool:
     return bool(table.doubts) and any(doubt.topic == HEADER_TOPIC for doubt in table.doubts)
 
 
-def _tables(reading: Reading) -> Iterator[tuple[_Place, Table]]:
+def _tables(reading: Reading) -> Iterator[tuple[TableKey, Table]]:
     for file in reading.members or (reading,):
         for table in file.tables:
             yield (file.entry.path, table.sheet), table
 
 
-def _with_tables(reading: Reading, tables: dict[_Place, Table]) -> Reading:
+def _with_tables(reading: Reading, tables: dict[TableKey, Table]) -> Reading:
     own = tuple(tables.get((reading.entry.path, table.sheet), table) for table in reading.tables)
     return replace(reading, tables=own, members=tuple(_with_tables(file, tables) for file in reading.members))

@@ -18,7 +18,7 @@ from catalog_gui.model.schema import Field, FieldPath, Schema, walk_fields
 from catalog_gui.model.sequences import grouped
 from catalog_gui.store.history.changes import Outline, OutlinedField
 from catalog_gui.store.identity.fields import ColumnLikeness, heading_of, likeness, misread_fields
-from catalog_gui.store.lineage import NEVER_ASKED, FieldRename, table_key
+from catalog_gui.store.lineage import NEVER_ASKED, FieldRename
 from catalog_gui.store.notes.sheet import Ancestry
 from catalog_gui.store.state import FormerDataset, State
 
@@ -208,7 +208,7 @@ def _read_anew(old: State, new: State) -> Iterator[tuple[Dataset, Schema, list[_
         lambda found: found[0],
     )
     tableless = {file.path for file in new.unassigned if file.kind in _NO_TABLE}
-    old_tables = {table_key(member) for dataset in old.datasets for member in dataset.members}
+    old_tables = {member.table_key for dataset in old.datasets for member in dataset.members}
     seen = set()
     for dataset in old.datasets:
         for member in () if dataset.log else dataset.members:

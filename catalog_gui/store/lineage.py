@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from catalog_gui.model.dataset import Dataset, Member
+from catalog_gui.model.dataset import Dataset, TableKey
 from catalog_gui.model.schema import FieldPath
 from catalog_gui.model.sequences import grouped
 from catalog_gui.model.value import Value
 
-TableKey = tuple[str, str | None]  # A file's path, and the sheet in it.
 NEVER_ASKED = "-"  # In the place of a question's id, where only masks are ever to pass.
 
 
@@ -43,17 +42,13 @@ class FieldRename(Value, frozen=True):
     question: str | None = None  # As in `Stay`.
 
 
-def table_key(member: Member) -> TableKey:
-    return member.entry.path, member.table.sheet if member.table else None
-
-
 def trails_of(dataset: Dataset, parts: Sequence[TrailPart]) -> list[Trail]:
     """One for each member, from the dataset's own parts."""
     usual = next((part.trail for part in parts if not part.tables), (Stay(dataset.id),))
     listed = {key: part.trail for part in parts for key in part.tables}
     if not listed:
         return [usual] * len(dataset.members)
-    return [listed.get(table_key(member), usual) for member in dataset.members]
+    return [listed.get(member.table_key, usual) for member in dataset.members]
 
 
 def parts_of(dataset: Dataset, trails: Sequence[Trail]) -> Iterator[TrailPart]:
@@ -64,7 +59,7 @@ def parts_of(dataset: Dataset, trails: Sequence[Trail]) -> Iterator[TrailPart]:
     usual, *others = sorted(ways, key=lambda trail: -len(ways[trail]))
     yield TrailPart(dataset.id, usual)
     for trail in others:
-        yield TrailPart(dataset.id, trail, tuple(table_key(dataset.members[place]) for place in ways[trail]))
+        yield TrailPart(dataset.id, trail, tuple(dataset.members[place].table_key for place in ways[trail]))
 
 
 def with_earlier_stays(
@@ -72,7 +67,7 @@ def with_earlier_stays(
 ) -> tuple[TrailPart, ...]:
     by_dataset = grouped(parts, lambda part: part.dataset)
     for dataset in datasets if stays else ():
-        added = [stays.get(table_key(member), ()) for member in dataset.members]
+        added = [stays.get(member.table_key, ()) for member in dataset.members]
         if any(added):
             both = zip(added, trails_of(dataset, by_dataset.get(dataset.id, ())), strict=True)
             trails = [(*(stay for stay in new if stay not in trail), *trail) for new, trail in both]

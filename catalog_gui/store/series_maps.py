@@ -6,12 +6,11 @@ from functools import cache, partial
 from msgspec.structs import replace
 
 from catalog_gui.detection.schemas.compare import is_found_map, with_maps_of
-from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.dataset import Dataset, TableKey
 from catalog_gui.model.files import Reading
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.schema import Schema, walk_fields
 from catalog_gui.store.history.recorded_schema import found_fields
-from catalog_gui.store.lineage import TableKey, table_key
 
 
 def schemas_without_keys(datasets: Iterable[Dataset], today: Sequence[Dataset]) -> dict[TableKey, Schema]:
@@ -23,7 +22,7 @@ def schemas_without_keys(datasets: Iterable[Dataset], today: Sequence[Dataset]) 
         and any(is_found_map(field) for _, field in walk_fields(found_fields(each)))
     }
     return {
-        table_key(member): schema
+        member.table_key: schema
         for dataset in datasets
         if dataset.id in with_maps
         for member in dataset.members

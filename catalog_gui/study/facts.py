@@ -76,7 +76,7 @@ class _FactWatcher:
 
 
 def _sampled_format(_: Lake, dataset: Dataset) -> str | None:
-    return dataset.format if dataset.sampled or dataset.unopened_files else None
+    return dataset.format if dataset.is_typed_by_sample else None
 
 
 def _corrected(dataset: Dataset, facts: Facts, is_current: bool) -> Dataset:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 import catalog_gui
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.dataset import Dataset, total_size
+from catalog_gui.model.dataset import Dataset, TableKey, total_size
 from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.files import FailureKind, Reading, folders_from, lies_in
 from catalog_gui.model.history import Change, Outcome, Scan, by_event
@@ -26,7 +26,6 @@ from catalog_gui.model.settings import Settings
 from catalog_gui.scanning.scan import needs_reading, outdated_by, read_root, reads_differently
 from catalog_gui.sources.filters import glob_matcher
 from catalog_gui.sources.local import is_link
-from catalog_gui.store.lineage import TableKey
 from catalog_gui.store.series_maps import schemas_without_keys, with_schemas
 from catalog_gui.store.signature import CATALOG_SUFFIX
 from catalog_gui.store.state import Place, ReadingCache, Saved, SavedRoot, State, now

@@ -448,6 +448,13 @@ def describe(dictionary, name, text):
     book.save(dictionary)
 
 
+def test_a_dictionary_counts_the_files_that_have_one_path_in_two_roots(both, ok, catalog, tmp_path):
+    ok("export", catalog, tmp_path / "d.xlsx")
+
+    *_, by_format = openpyxl.load_workbook(tmp_path / "d.xlsx")["Overview"].values
+    assert by_format[1:5] == ("CSV", 4, 4, sum(each["size"] for each in both.values()))
+
+
 def test_a_dictionary_brings_notes_to_the_right_roots(both, theirs, ok, catalog, rescan, tmp_path):
     ok("export", theirs, tmp_path / "d.xlsx")
     describe(tmp_path / "d.xlsx", "lake/orders", "Sold online")

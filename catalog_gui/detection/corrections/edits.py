@@ -144,12 +144,12 @@ def _rules(
     groups: Sequence[Sequence[Member]], name: str, snapshots: bool, catalog: Catalog, write: _Writer
 ) -> Iterator[Rule]:
     """Rules for these members and no others: one, or one a sheet where their workbooks hold more."""
-    own = {_table(member) for members in groups for member in members}
+    own = {member.table_key for members in groups for member in members}
     foreign = [table for table in _claimable(catalog) if table not in own] if own else []
     shared_workbooks = {path for path, _ in own} & {path for path, _ in foreign}
     expressions: dict[str | None, list[str]] = {}
     for members in groups:
-        tables = list(map(_table, members))
+        tables = [member.table_key for member in members]
         by_name = not shared_workbooks.isdisjoint(path for path, _ in tables)
         for sheet, alike in (grouped(tables, itemgetter(1)) if by_name else {None: tables}).items():
             avoided = [path for path, its in foreign if None in (sheet, its) or _same_name(its, sheet)]
@@ -166,13 +166,9 @@ def _same_name(one: str | None, other: str | None) -> bool:
 def _claimable(catalog: Catalog) -> Iterator[tuple[str, str | None]]:
     for dataset in catalog.datasets:
         if not dataset.log:
-            yield from map(_table, dataset.members)
+            yield from (member.table_key for member in dataset.members)
     # A rule outranks housekeeping, so it must not catch a settings file or a manifest either.
     for entry in catalog.unassigned:
         set_aside = entry.kind in SET_ASIDE_KINDS
         if entry.is_empty or (set_aside and not housekeeping_reason(entry.path)):
             yield entry.path, None
-
-
-def _table(member: Member) -> tuple[str, str | None]:
-    return member.entry.path, member.table.sheet if member.table else None

@@ -2,7 +2,6 @@
 
 import io
 import json
-from collections import Counter
 
 from xlsxwriter import Workbook
 from xlsxwriter.worksheet import Worksheet
@@ -37,11 +36,12 @@ from catalog_gui.exports.text import (
     type_text,
 )
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.dataset import Dataset, Status
+from catalog_gui.model.dataset import Dataset, Status, total_files, total_size
 from catalog_gui.model.finding import Finding
 from catalog_gui.model.keys import Standing
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.schema import FieldPath
+from catalog_gui.model.sequences import grouped
 from catalog_gui.model.wording import counted, iso_time
 from catalog_gui.study.keys.book import KeyBook
 from catalog_gui.study.keys.wording import rate_text
@@ -307,14 +307,8 @@ def _write_overview(
     write_text(sheet, 16, 1, "By format", heading)
     sheet.write_string(17, 1, "Format", book.header)
     sheet.write_row(17, 2, ("Datasets", "Files", "Size"), book.figure_header)
-    for row, (name, count) in enumerate(Counter(each.format for each in catalog.datasets).most_common(), 18):
-        # By path, since the sheets of one workbook may be several datasets.
-        sizes = {
-            member.entry.path: member.entry.size
-            for dataset in catalog.datasets
-            if dataset.format == name
-            for member in dataset.members
-        }
-        write_text(sheet, row, 1, format_title(name), styles["text"])
-        sheet.write_row(row, 2, (count, len(sizes)), styles["count"])
-        sheet.write_number(row, 4, sum(sizes.values()), styles["size"])
+    by_format = grouped(catalog.datasets, lambda dataset: dataset.format)
+    for row, alike in enumerate(sorted(by_format.values(), key=len, reverse=True), 18):
+        write_text(sheet, row, 1, format_title(alike[0].format), styles["text"])
+        sheet.write_row(row, 2, (len(alike), total_files(alike)), styles["count"])
+        sheet.write_number(row, 4, total_size(alike), styles["size"])

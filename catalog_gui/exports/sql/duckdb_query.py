@@ -16,7 +16,7 @@ from catalog_gui.formats.known import PARQUET
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.dialect import DelimitedDialect, JsonDialect
-from catalog_gui.model.schema import FieldType
+from catalog_gui.model.types import NESTED
 
 _ENCODINGS = {"utf-8": "utf-8", "utf-8-sig": "utf-8", "iso8859-1": "latin-1", "utf-16-le": "utf-16"}
 # DuckDB reads only some files in these encodings, so someone has to look at them first.
@@ -27,7 +27,6 @@ _JSON_LAYOUTS = {
     "array": "array",
     "wrapped": "unstructured",
 }
-_NESTED = (FieldType.LIST, FieldType.MAP, FieldType.STRUCT, FieldType.UNION)
 _FILE = "catalog_file"
 _OPTIONS = f"hive_partitioning = false, filename = '{_FILE}'"
 _MOST_READERS = 400  # DuckDB refuses a query that is nested much deeper.
@@ -211,7 +210,7 @@ def _json_value(column: BatchColumn, batch: Batch) -> str:
     pointer = _pointer(name)
     if name == "value":  # What a scan calls the items of a list that holds no objects.
         pointer = f"if(json_type(json) = 'OBJECT', {pointer}, '$')"
-    if column.type in _NESTED:
+    if column.type in NESTED:
         return f"nullif(json_extract(json, {pointer}), 'null')"
     text = f"json_extract_string(json, {pointer})"
     return from_text(text, column, set(), batch.sampled) if column.type in TYPES else text

@@ -6,12 +6,12 @@ from catalog_gui.detection.schemas.compare import FieldIndex
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.schema import FieldPath, FieldType, Schema, walk_fields
 from catalog_gui.model.value import Value
-from catalog_gui.model.wording import counted, iso_time
+from catalog_gui.model.wording import counted, iso_time, some_of
 from catalog_gui.store.history.changes import Outline, arrival_order
 from catalog_gui.store.history.recorded_schema import found_fields
 
 Types = dict[FieldPath, FieldType]
-_MOST_NAMED = 5
+_MOST_NAMED = 4
 
 
 class SchemaVersion(Value, frozen=True):
@@ -81,7 +81,7 @@ def _sentence(versions: Sequence[SchemaVersion], types: Types) -> str:
     dropped = [path for path in before if path not in types and (len(path) == 1 or path[:-1] in types)]
     retyped = [path for path in types if before.get(path, types[path]) is not types[path]]
     clauses = [
-        f"{verb} {_listing(phrases)}"
+        f"{verb} {some_of(phrases, _MOST_NAMED)}"
         for verb, phrases in (
             ("adds", [_quoted(path) for path in added]),
             ("drops", [_quoted(path) for path in dropped]),
@@ -95,9 +95,3 @@ def _sentence(versions: Sequence[SchemaVersion], types: Types) -> str:
 
 def _quoted(path: FieldPath) -> str:
     return f"“{'.'.join(path)}”"
-
-
-def _listing(phrases: list[str]) -> str:
-    if len(phrases) > _MOST_NAMED:
-        phrases = [*phrases[: _MOST_NAMED - 1], f"{len(phrases) - _MOST_NAMED + 1:,} more"]
-    return " and ".join(filter(None, (", ".join(phrases[:-1]), phrases[-1])))

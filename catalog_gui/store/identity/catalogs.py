@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from catalog_gui.model.dataset import Dataset
+from catalog_gui.model.dataset import Dataset, TableKey
 from catalog_gui.model.notes import TAG_PREFIX, LoggedEdit
 from catalog_gui.model.schema import FieldPath
 from catalog_gui.model.sequences import grouped, spread
@@ -15,9 +15,7 @@ from catalog_gui.store.identity.files import Digests, SeenTable, Tracing, rememb
 from catalog_gui.store.lineage import (
     NEVER_ASKED,
     Stay,
-    TableKey,
     Trail,
-    table_key,
     trails_of,
     with_earlier_stays,
 )
@@ -36,15 +34,13 @@ def as_remembered(dataset: Dataset, epoch: int) -> FormerDataset:
 def with_vouched(state: State, datasets: Sequence[Dataset], epoch: int) -> State:
     """With these datasets, of a grouping that is not saved, as former ones."""
     stays = {
-        table_key(member): (Stay(dataset.id, 0, epoch + 1),)
+        member.table_key: (Stay(dataset.id, 0, epoch + 1),)
         for dataset in datasets
         for member in dataset.members
     }
-    held = {table_key(member) for dataset in state.datasets for member in dataset.members}
+    held = {member.table_key for dataset in state.datasets for member in dataset.members}
     formers = (
-        as_remembered(
-            replace(each, members=tuple(m for m in each.members if table_key(m) not in held)), epoch
-        )
+        as_remembered(replace(each, members=tuple(m for m in each.members if m.table_key not in held)), epoch)
         for each in datasets
     )
     parts = with_earlier_stays(state.datasets, state.parts, stays)

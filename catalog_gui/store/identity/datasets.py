@@ -33,7 +33,6 @@ from catalog_gui.store.lineage import (
     Trail,
     TrailPart,
     parts_of,
-    table_key,
     trails_of,
 )
 from catalog_gui.store.notes.questions import SameColumn, SameDataset
@@ -96,8 +95,8 @@ def without_copies(state: State, copies: Sequence[Dataset]) -> State:
 
 def with_copies_merged(state: State, copies: Sequence[Dataset]) -> State:
     """Each is now a part of the dataset that has its files."""
-    wanted = {table_key(member): each.id for each in copies for member in each.members[:1]}
-    hosts = {wanted.get(table_key(member)): each.id for each in state.datasets for member in each.members}
+    wanted = {member.table_key: each.id for each in copies for member in each.members[:1]}
+    hosts = {wanted.get(member.table_key): each.id for each in state.datasets for member in each.members}
     former = (replace(each, merged_into=hosts.get(each.id, each.merged_into)) for each in state.former)
     return replace(state, former=tuple(former))
 

@@ -10,12 +10,12 @@ from catalog_gui.detection.schemas.compare import loose_name
 from catalog_gui.formats.lakehouse_schemas import DELTA_ID, ICEBERG_ID
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.schema import Field, FieldPath, FieldType, Schema, walk_fields
+from catalog_gui.model.types import NUMBERS
 from catalog_gui.store.history.recorded_schema import found_fields
 from catalog_gui.store.state import ColumnKinds, FormerDataset
 
 FieldPair = tuple[FieldPath, FieldPath]
 _MOST_HEIRS = 3  # Of a column that seems renamed. Each gets the mask and a question.
-_NUMBERS = (FieldType.INTEGER, FieldType.DECIMAL, FieldType.FLOAT)
 
 
 class ColumnLikeness(Enum):
@@ -40,7 +40,7 @@ def dataset_heading(dataset: Dataset | FormerDataset) -> ColumnKinds:
 
 
 def _kind_of(field: Field) -> str:
-    return "number" if field.type in _NUMBERS else field.type.value
+    return "number" if field.type in NUMBERS else field.type.value
 
 
 @lru_cache(maxsize=16384)
