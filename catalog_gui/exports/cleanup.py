@@ -22,8 +22,8 @@ def render(request: Request) -> Rendering:
         elsewhere = "Its file is counted with another table" if candidate.is_counted_elsewhere else ""
         caution = ". ".join(filter(None, (candidate.caution, elsewhere)))
         for member in candidate.members:
-            entry, sheet = member.entry, member.table and member.table.sheet
-            cells = (shown(dataset.root, entry.path), sheet, dataset.name, dataset.owner, candidate.reason)
+            entry, (path, sheet) = member.entry, member.table_key
+            cells = (shown(dataset.root, path), sheet, dataset.name, dataset.owner, candidate.reason)
             texts = (*cells, original or (member.copy_of and shown(dataset.root, member.copy_of)), caution)
             size = min(entry.size, uncounted)  # So that the column adds up to the space.
             uncounted -= size
