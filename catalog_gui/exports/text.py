@@ -104,8 +104,8 @@ def filled(**entries: object) -> dict[str, object]:
 
 
 def json_bytes(value: object, *, indented: bool = True) -> bytes:
-    compact = msgspec.json.encode(value)
-    return (msgspec.json.format(compact, indent=2) if indented else compact) + b"\n"
+    line = msgspec.json.Encoder().encode_lines([value])
+    return msgspec.json.format(line, indent=2) + b"\n" if indented else line
 
 
 def sql_remark(text: str) -> str:

@@ -32,7 +32,7 @@ class Job:
         self.key = key
         self.queue = queue
         self.owner = owner
-        self.gives_way = False
+        self.gives_way = self.is_light = False
         self.started = time.monotonic()
         self.progress: Progress | None = None
         self.ended = threading.Event()
@@ -74,6 +74,7 @@ class Jobs(QObject):
         queue: str | None = None,
         owner: QObject | None = None,
         gives_way: bool = False,
+        is_light: bool = False,
         on_progress: Callable[[Progress], object] | None = None,
         on_error: Callable[[Exception], object] | None = None,
         on_refusal: Callable[[UserError], object] | None = None,
@@ -83,7 +84,7 @@ class Jobs(QObject):
 
         `label` puts the job in the status bar, with a Cancel button. A new job cancels the last one with
         the same `key`, so that a stale result is never seen. Jobs of one `queue` run one after another.
-        A job starts once its `owner` is painted, and is cancelled when that is deleted.
+        A job is cancelled when its `owner` is deleted, and starts once that is painted, unless it `is_light`.
         Without `on_error`, the window shows the error.
         A job that `gives_way` rests, before it starts and at each yield, while other jobs are new.
         `on_refusal` takes only the errors that are worded for the user.
@@ -91,7 +92,7 @@ class Jobs(QObject):
         """
         self.cancel(key)
         job = Job(label, key, queue, owner)
-        job.gives_way = gives_way
+        job.gives_way, job.is_light = gives_way, is_light
         before = [other.ended for other in self._running if queue and other.queue == queue]
 
         def advance(progress: Progress) -> None:
@@ -149,7 +150,7 @@ class Jobs(QObject):
 
     def _perform(self, work: Work[T], job: Job, report: Callable[[Progress], None]) -> list[T]:
         """The result, alone in a list; or an empty list after a cancel."""
-        if job.owner is not None:
+        if job.owner is not None and not job.is_light:
             self._let_the_window_finish(_MILLISECONDS_TO_LAY_OUT)
         self._give_way(job)
         if not isinstance(work, Generator):

@@ -41,5 +41,5 @@ def get_ready() -> None:
 
     WORKERS.warm_up()
     keep_arrow_from_importing_pandas()
-    for module in ("catalog_gui.workspace.contents.rows", "catalog_gui.content.arrays.as_text"):
-        importlib.import_module(module)
+    for module in ("workspace.contents.rows", "content.pager", "content.arrays.as_text"):
+        importlib.import_module(f"catalog_gui.{module}")

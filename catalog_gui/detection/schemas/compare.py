@@ -57,24 +57,26 @@ class FieldIndex:
     """Finds a file's columns among a dataset's fields, and never two of them in one place."""
 
     def __init__(self, fields: Iterable[Field] = ()) -> None:
+        self._names: list[str] = []
         self._exact: dict[str, int] = {}
-        self._loose: dict[str, list[int]] = {}
-        self._count = 0
+        self._loose: dict[str, list[int]] = {}  # Filled on demand: most files spell their columns alike.
+        self._loosened = 0
         for field in fields:
             self.add(field)
 
     def add(self, field: Field) -> None:
         name = field.found_name or field.name
-        self._exact.setdefault(name, self._count)
-        self._loose.setdefault(loose_name(name), []).append(self._count)
-        self._count += 1
+        self._exact.setdefault(name, len(self._names))
+        self._names.append(name)
 
     def places(self, schema: Schema) -> list[int | None]:
         if not schema.has_names:
-            return [place if place < self._count else None for place in range(len(schema.fields))]
+            return [place if place < len(self._names) else None for place in range(len(schema.fields))]
         places = [self._exact.get(field.name) for field in schema.fields]
         if None in places:
-            taken = set(places)
+            for place, name in enumerate(self._names[self._loosened :], self._loosened):
+                self._loose.setdefault(loose_name(name), []).append(place)
+            self._loosened, taken = len(self._names), set(places)
             for column, field in enumerate(schema.fields):
                 if places[column] is None:
                     alike = self._loose.get(loose_name(field.name), ())

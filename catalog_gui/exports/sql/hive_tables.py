@@ -238,7 +238,7 @@ def _partitions(own: dict[str, list[Member]], columns: list[PartitionColumn], fo
         return []
     clauses: dict[str, str] = {}
     for folder, members in own.items():
-        specs = {", ".join(_assignment(column, member) for column in columns) for member in members}
+        specs = {", ".join([_assignment(column, member) for column in columns]) for member in members}
         spec = specs.pop()
         if specs or spec in clauses:
             raise Inexpressible("its partitions and its folders don't correspond one to one")

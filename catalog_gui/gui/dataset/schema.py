@@ -19,6 +19,7 @@ from catalog_gui.gui.widgets.prompts import ask_text
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.notes import NoteEdit
 from catalog_gui.model.schema import Field, FieldPath, FieldType, walk_fields
+from catalog_gui.model.sequences import Mapped
 from catalog_gui.model.titles import renaming
 from catalog_gui.model.wording import counted, quoted, some_of
 from catalog_gui.store.notes.edits import for_every_field_named
@@ -195,7 +196,8 @@ class SchemaPanel(QWidget):
     def _refresh(self) -> None:
         fields = self._dataset.fields if self._dataset else ()
         words = self.filter.words
-        rows = [((field.name,), field) for field in fields if not words or _matches(field, words)]
+        shown = [field for field in fields if _matches(field, words)] if words else fields
+        rows: Sequence[FieldRow] = Mapped(lambda field: ((field.name,), field), shown)
         self.filter.setVisible(len(fields) >= _FIELDS_WORTH_A_FILTER)
         self.filter.show_count(len(rows), len(fields), "field")
         self.table.empty_text = "No field matches the filter." if fields else "These files hold no columns."

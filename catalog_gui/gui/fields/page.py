@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import overload
 
 from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
@@ -19,24 +18,13 @@ from catalog_gui.gui.widgets.parts import ElidedLabel, FilterBar, PageFrame, but
 from catalog_gui.gui.widgets.prompts import ask_text
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.notes import NoteEdit
+from catalog_gui.model.sequences import Mapped
 from catalog_gui.model.wording import counted, some_of
 
 
-class _Parts(Sequence[Namesakes]):
+def _parts(group: Namesakes) -> Sequence[Namesakes]:
     """The rows below a name, made as they come into view: `id` may have 50,000."""
-
-    def __init__(self, group: Namesakes) -> None:
-        self._uses = group.uses if len(group.uses) > 1 else ()
-
-    def __len__(self) -> int:
-        return len(self._uses)
-
-    @overload
-    def __getitem__(self, at: int) -> Namesakes: ...
-    @overload
-    def __getitem__(self, at: slice) -> Sequence[Namesakes]: ...
-    def __getitem__(self, at: int | slice) -> Namesakes | Sequence[Namesakes]:
-        return list(map(part_of, self._uses[at])) if isinstance(at, slice) else part_of(self._uses[at])
+    return Mapped(part_of, group.uses if len(group.uses) > 1 else ())
 
 
 class FieldsPage(PageFrame):
@@ -66,7 +54,7 @@ class FieldsPage(PageFrame):
                 "Tags", lambda g: ", ".join(g.tags), 12, tone=lambda _: "accent", edit=self._retag, grows=True
             ),
         ]
-        self.table = ItemView(PagedModel(columns, _Parts), "All fields", sortable=True)
+        self.table = ItemView(PagedModel(columns, _parts), "All fields", sortable=True)
         self.table.setProperty("kind", "flush")
         self.table.setRootIsDecorated(True)
         self.table.setIndentation(16)

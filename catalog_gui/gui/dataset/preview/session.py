@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from catalog_gui.content.request import RowRequest
 
 _PAUSE_BEFORE_WARMING_MS = 200  # So that the rows are painted first.
+_MOST_IN_A_LIGHT_REQUEST = 1000  # Fields and files. Listing more would slow the repaint of the click.
 
 
 class PreviewSession(QObject):
@@ -107,7 +108,10 @@ class PreviewSession(QObject):
                 QTimer.singleShot(_PAUSE_BEFORE_WARMING_MS, self, lambda: warm_up(self._document))
             self.changed.emit()
 
-        self._paging = self._document.run(read(), take, queue=self._queue, owner=self, on_error=self._fail)
+        is_light = len(self.dataset.fields) + len(self.dataset.members) <= _MOST_IN_A_LIGHT_REQUEST
+        self._paging = self._document.run(
+            read(), take, queue=self._queue, owner=self, is_light=is_light, on_error=self._fail
+        )
 
     def ask(self, query: GridQuery, *, of_all_rows: bool = False) -> None:
         self.query, loaded = query, self.loaded
