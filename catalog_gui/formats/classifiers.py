@@ -16,6 +16,7 @@ from catalog_gui.sources.filters import glob_matcher
 
 DECLARED_PROPERTY = ("declared_type", "true")  # Marks a stored column whose values are to be converted.
 _FIRST_YEARS = range(1000, 9900)
+_MOST_MATCHERS = 10_000  # Each file is tried on all classifiers, so a smaller cache than that keeps none.
 
 
 def speaks_of(classifier: Classifier, entry: FileEntry) -> bool:
@@ -27,7 +28,7 @@ def speaks_of(classifier: Classifier, entry: FileEntry) -> bool:
     return matches(entry.path) or (suffix.lower() in SUFFIXES and matches(stem))
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=_MOST_MATCHERS)
 def _matcher(glob: str) -> Callable[[str], bool]:
     return glob_matcher([glob])
 

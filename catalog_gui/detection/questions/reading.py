@@ -9,6 +9,7 @@ from catalog_gui.detection.corrections.globs import globs_for
 from catalog_gui.detection.questions.kind import QuestionKind
 from catalog_gui.formats.classifiers import speaks_of
 from catalog_gui.formats.values.conventions import FellowTables
+from catalog_gui.formats.values.doubts import shared_doubts
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.dialect import GridDialect, header_start
@@ -16,7 +17,8 @@ from catalog_gui.model.doubt import Choice, Doubt
 from catalog_gui.model.question import Question
 from catalog_gui.model.sequences import grouped
 from catalog_gui.model.settings import Classifier, Settings
-from catalog_gui.model.wording import counted, quoted
+from catalog_gui.model.wording import quoted
+from catalog_gui.sources.filters import glob_matcher, literal_glob
 
 
 class HowToRead(QuestionKind, frozen=True):
@@ -25,10 +27,12 @@ class HowToRead(QuestionKind, frozen=True):
     doubt: Doubt  # That of the first file in doubt.
     dataset: str
     files: int
+    other_files: int = 0  # Those of the dataset that are not in doubt.
 
     def message(self) -> str:
-        name = quoted(self.dataset)
-        files = name if self.files == 1 else f"the {counted(self.files, 'file')} of {name}"
+        files, total = quoted(self.dataset), self.files + self.other_files
+        if total > 1:
+            files += f" ({self.files:,} of {total:,} files)" if self.other_files else f" ({total:,} files)"
         return self.doubt.asks.format(files=files, field=quoted(self.doubt.field or ""))
 
     def does(self, yes: bool) -> str:
@@ -46,7 +50,7 @@ class HowToRead(QuestionKind, frozen=True):
             chosen.setdefault(member, usual)
         settings = catalog.settings
         for choice, members in grouped(chosen, chosen.__getitem__).items():
-            settings = read_as(settings, choice, members, dataset.name, catalog)
+            settings = read_as(settings, choice, members, dataset, catalog)
         return settings
 
 
@@ -57,7 +61,7 @@ def reading_questions(datasets: Iterable[Dataset]) -> Iterator[Question]:
             continue  # An office drive has as many datasets as files.
         for (topic, field), doubted in _doubts(dataset).items():
             files = dict.fromkeys(member.entry.path for member, _ in doubted)
-            yield HowToRead(doubted[0][1], dataset.name, len(files)).ask(
+            yield HowToRead(doubted[0][1], dataset.name, len(files), len(dataset.files) - len(files)).ask(
                 (dataset.key, topic, field or ""), datasets=[dataset], files=files, consequence=len(files)
             )
 
@@ -68,24 +72,36 @@ def laid_out_like(member: Member, dataset: Dataset) -> list[Member]:
 
 
 def read_as(
-    settings: Settings, choice: Choice, members: Sequence[Member], name: str, catalog: Catalog
+    settings: Settings, choice: Choice, members: Sequence[Member], dataset: Dataset, catalog: Catalog
 ) -> Settings:
     """With classifiers for these files and later ones like them. What earlier ones state of them stays."""
+    unstated = Classifier(dataset.name)
+    earlier = {
+        entry.path: next((at for at, each in enumerate(settings.classifiers) if speaks_of(each, entry)), None)
+        for entry in (member.entry for member in dataset.members)
+    }
 
-    def classifier_of(member: Member) -> int | None:
-        speaking = (at for at, each in enumerate(settings.classifiers) if speaks_of(each, member.entry))
-        return next(speaking, None)
+    def stated_of(path: str, glob: str) -> Classifier:
+        at = earlier[path]
+        return replace(unstated if at is None else settings.classifiers[at], name=dataset.name, files=glob)
 
-    new: list[Classifier] = []
-    for at, alike in grouped(members, classifier_of).items():
-        earlier = Classifier(name) if at is None else settings.classifiers[at]
-        paths = dict.fromkeys(member.entry.path for member in alike)
-        foreign = [path for dataset in catalog.datasets for path in dataset.files if path not in paths]
-        for glob in globs_for(list(paths), foreign):
-            new.append(choice.laid_over(replace(earlier, name=name, files=glob)))
-    replaced = {classifier.files for classifier in new}
-    kept = (classifier for classifier in settings.classifiers if classifier.files not in replaced)
-    return replace(settings, classifiers=(*new, *kept))
+    chosen = dict.fromkeys(member.entry.path for member in members)
+    foreign = [path for other in catalog.datasets for path in other.files if path not in earlier]
+    named: dict[str | None, Classifier] = {}  # These match no other file, so they go first.
+    general: dict[str | None, Classifier] = {}
+    for paths in grouped(chosen, earlier.__getitem__).values():
+        others = sorted(earlier.keys() - paths)
+        # A few odd files are named as exceptions. Else they would have all the rest named, and no later one.
+        are_few = len(others) < len(paths) and next(reversed(earlier)) in paths
+        globs = globs_for(paths, foreign if are_few else [*foreign, *others])
+        for glob in globs:
+            (general if are_few else named)[glob] = choice.laid_over(stated_of(paths[0], glob))
+        for path in filter(glob_matcher(globs), others):
+            if path not in chosen:
+                named[literal_glob(path)] = stated_of(path, literal_glob(path))
+    new = named | general
+    kept = (classifier for classifier in settings.classifiers if classifier.files not in new)
+    return replace(settings, classifiers=(*new.values(), *kept))
 
 
 def _doubts(dataset: Dataset) -> dict[tuple[str, str | None], list[tuple[Member, Doubt]]]:
@@ -94,9 +110,11 @@ def _doubts(dataset: Dataset) -> dict[tuple[str, str | None], list[tuple[Member,
     if not doubted:
         return found
     series = FellowTables(member.table for member in dataset.members)
-    for member, table in doubted:
-        for doubt in series.settled(table).doubts:
-            found.setdefault((doubt.topic, doubt.field), []).append((member, doubt))
+    doubts = [(member, doubt) for member, table in doubted for doubt in series.settled(table).doubts]
+    shared = shared_doubts(doubt for _, doubt in doubts)
+    for member, own in doubts:
+        doubt = shared.get(own, own)
+        found.setdefault((doubt.topic, doubt.field), []).append((member, doubt))
     return found
 
 

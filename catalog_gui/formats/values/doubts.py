@@ -1,6 +1,6 @@
 """The question about a column whose values stay as they are written, and what each answer sets."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from catalog_gui.formats.values.infer import Clue, ColumnType
 from catalog_gui.formats.values.spellings import NUMBERS, UNSETTLED, spelling_of
@@ -9,6 +9,7 @@ from catalog_gui.model.schema import FieldType
 
 DAY_ORDER = "day-order"
 DECIMAL_MARK = "decimal-mark"
+_REMARKS = "remarks"
 _FIRST_YEAR_OF_SPREADSHEETS = 1930
 _ASKED_ONE_BY_ONE = 2  # More columns with remarks among their numbers share one question.
 
@@ -42,15 +43,27 @@ def doubts_about(names: Sequence[str], kinds: Sequence[ColumnType]) -> tuple[Dou
         for column in zip(names, kinds, strict=True)
         if column[1].clue is not Clue.MOSTLY_NUMBERS
     )
-    together = Doubt(
-        "remarks",
-        "Several columns of {files} hold numbers and other values. Do those mean no figure?",
-        Choice.of(
-            "They hold numbers, and all else is missing.", words_as_missing=dict.fromkeys(remarked, True)
-        ),
-        Choice.of("They are text, as it is written.", types=dict.fromkeys(remarked, FieldType.STRING)),
+    return (*dict.fromkeys(filter(None, others)), _about_remarks(remarked))
+
+
+def shared_doubts(doubts: Iterable[Doubt]) -> dict[Doubt, Doubt]:
+    """The one that stands for each about remarks among numbers, whose columns differ from file to file."""
+    alike = [
+        doubt
+        for doubt in dict.fromkeys(doubts)
+        if doubt.topic == _REMARKS or doubt == _doubt_about_text(doubt.field or "", Clue.MOSTLY_NUMBERS)
+    ]
+    names = dict.fromkeys(name for doubt in alike for name in doubt.fields_with_words)
+    return dict.fromkeys(alike, _about_remarks(names)) if len(names) > _ASKED_ONE_BY_ONE else {}
+
+
+def _about_remarks(names: Collection[str]) -> Doubt:
+    return Doubt(
+        _REMARKS,
+        "Several columns of {files} hold numbers and other values. Do those stand for missing figures?",
+        Choice.of("They hold numbers, and all else is missing.", words_as_missing=dict.fromkeys(names, True)),
+        Choice.of("They are text, as it is written.", types=dict.fromkeys(names, FieldType.STRING)),
     )
-    return (*dict.fromkeys(filter(None, others)), together)
 
 
 def _doubt_about(name: str, kind: ColumnType) -> Doubt | None:

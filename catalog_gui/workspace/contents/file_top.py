@@ -41,4 +41,4 @@ def with_header(catalog: Catalog, dataset: Dataset, member: Member, header: rang
         choice = Choice.of("", tables=dict.fromkeys(sorted(sheets), placement))
     else:
         choice = Choice.of("", skip_rows=header.start, header=bool(header), header_rows=len(header))
-    return read_as(catalog.settings, choice, members, dataset.name, catalog)
+    return read_as(catalog.settings, choice, members, dataset, catalog)

@@ -34,7 +34,7 @@ def test_a_series_gets_one_question_whose_id_outlasts_a_new_file(catalog, run, w
 
     (question,) = found["questions"]
     assert (question["id"], question["kind"]) == (before["id"], "reading")
-    assert question["message"] == "Does the day come before the month in the dates of the 4 files of “till”?"
+    assert question["message"] == "Does the day come before the month in the dates of “till” (4 files)?"
     assert question["datasets"] == [each["id"] for each in found["datasets"] if each["name"] == "till"]
 
 
@@ -89,3 +89,40 @@ def test_the_web_page_and_the_dictionary_show_an_open_question(catalog, run, tmp
 def test_an_export_of_one_dataset_has_no_question_about_another(catalog, run, tmp_path):
     run("export", catalog, tmp_path / "staff.json", "--dataset", "staff")
     assert json.loads((tmp_path / "staff.json").read_text("utf-8"))["questions"] == []
+
+
+def free_places(closed=""):
+    """A day of four car parks, of which some close for the night."""
+    rows = (
+        ",".join([str(hour), *("shut" if hour > 21 and park in closed else str(hour * 7) for park in "abcd")])
+        for hour in range(24)
+    )
+    return "hour,a,b,c,d\n" + "\n".join(rows) + "\n"
+
+
+def test_words_among_the_numbers_of_a_feed_are_one_question_whatever_their_columns(
+    write, scan, run, tmp_path
+):
+    for day, closed in enumerate(["", "a", "b", "abc", "bcd", "d"], 1):
+        write(f"parks/2025-01-0{day}.csv", free_places(closed))
+    catalog = tmp_path / "parks.catalog"
+    (question,) = scan("--catalog", catalog)["questions"]
+    assert "Several columns of “parks” (5 of 6 files)" in question["message"]
+
+    run("answer", catalog, question["id"], "yes")
+    write("parks/2025-01-07.csv", free_places("ad"))
+
+    found = scan(source=catalog)
+    assert found["questions"] == []
+    assert {field["type"] for field in found["datasets"][0]["fields"]} == {"integer"}
+
+
+def test_an_answer_covers_later_files_though_one_file_is_laid_out_otherwise(catalog, run, write, scan):
+    write("till_0.csv", "Takings of the first day\n\nid,day\n1,2024-02-01\n2,2024-04-03\n")
+    (question,) = scan(source=catalog)["questions"]
+
+    run("answer", catalog, question["id"], "yes")
+    write("till_4.csv", ROWS)
+
+    assert scan(source=catalog)["questions"] == []
+    assert days(run, catalog) == ["2024-02-01", "2024-04-03"] * 5

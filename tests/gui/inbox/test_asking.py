@@ -41,9 +41,7 @@ def named(window, name):
 def test_the_most_consequential_question_comes_first_beside_its_rows(asking):
     panel = asking.explorer.inbox.panel.detail
 
-    assert (
-        panel.message.text() == "Does the day come before the month in the dates of the 3 files of “visits”?"
-    )
+    assert panel.message.text() == "Does the day come before the month in the dates of “visits” (3 files)?"
     assert (panel.does[Reply.YES].text(), panel.does[Reply.NO].text()) == (
         "The day comes first.",
         "The month comes first.",
