@@ -21,8 +21,10 @@ from catalog_gui.model.period import AFTER_ALL, Coverage, Grain, Period
 from catalog_gui.model.schema import Field, Schema
 from catalog_gui.model.settings import Settings
 from catalog_gui.paths.dates import settle_day_order
+from catalog_gui.paths.partitions import Folder
 
 _SERIES = Basis.SERIES  # Looking it up in its class is slow, at a million datasets.
+_MOST_UNDATED, _MOST_UNDATED_AMONG_YEARS = 0.9, 0.25  # Shares of a dated series' files.
 
 
 def assemble(draft: Draft, settings: Settings) -> Dataset:
@@ -32,12 +34,13 @@ def assemble(draft: Draft, settings: Settings) -> Dataset:
     files = joined((draft.files, draft.empty)) if draft.empty else draft.files
     tables = [table for file in files if (table := file.member.table)]
     entries = [file.member.entry for file in files]
-    if any(file.among_sheets for file in files):
+    if [file for file in files if file.among_sheets]:
         entries = list(dict.fromkeys(entries))
     schemas = list({table.schema: None for table in tables})
     format, fields, findings = _contents(draft, tables, schemas, settings.similarity_threshold)
-    members, partition_keys = partitioned(draft, files, fields)
-    folder = draft.log.folder if draft.log else _home(files)
+    folders = list({file.folder.path: file.folder for file in files}.values())
+    members, partition_keys = partitioned(draft, files, folders, fields)
+    folder = draft.log.folder if draft.log else _home(folders)
     key = draft.identity.key
     dataset = Dataset(
         id=key,
@@ -47,14 +50,14 @@ def assemble(draft: Draft, settings: Settings) -> Dataset:
         format=format,
         members=members,
         fields=fields,
-        why=why(draft, schemas, len(entries), folder, settings.similarity_threshold),
+        why=why(draft, schemas, len(entries), folder, folders, settings.similarity_threshold),
         sheet=tables[0].sheet if tables else None,
         partition_keys=draft.log.partition_keys if draft.log else partition_keys,
         size=sum([entry.size for entry in entries]),
         stamp=max([entry.stamp for entry in entries], default=0),
         period=period,
         findings=(*draft.findings, *findings, *file_findings(draft, period)),
-        sampled=any(table.sampled for table in tables),
+        sampled=True in [table.sampled for table in tables],
         unopened_files=len({each.entry.path for each in members if each.table and each.table.assumed}),
         snapshots=draft.snapshots and bool(members),
         log=draft.log,
@@ -78,7 +81,9 @@ def _of_one_table(draft: Draft, settings: Settings) -> Dataset:
         format=table.format,
         members=(member,),
         fields=table.schema.fields,
-        why=STANDS_ALONE if is_plain else why(draft, (), 1, file.folder.home, settings.similarity_threshold),
+        why=STANDS_ALONE
+        if is_plain
+        else why(draft, (), 1, file.folder.home, (), settings.similarity_threshold),
         sheet=table.sheet,
         partition_keys=tuple(dict(member.partition)) if member.partition else (),
         row_count=table.row_count,
@@ -99,9 +104,11 @@ def _contents(
     """The format and the fields, with the findings on them."""
     if draft.log and draft.log.schema:
         return draft.log.format, draft.log.schema.fields, []
-    formats = Counter([table.format for table in tables])
-    format = max(formats, key=formats.__getitem__)
-    fields = schemas[0].fields
+    format, fields = tables[0].format, schemas[0].fields
+    formats: Counter[str] = Counter()
+    if [table for table in tables if table.format != format]:
+        formats.update([table.format for table in tables])
+        format = max(formats, key=formats.__getitem__)
     findings: list[Finding] = []
     if len(schemas) > 1:
         typed = {
@@ -118,7 +125,7 @@ def _contents(
     if draft.newest_schema_only:
         newest = max(draft.files, key=lambda file: (file.member.entry.stamp, file.path)).table
         format, fields = newest.format, newest.schema.fields
-    if len(formats) > 1:
+    if formats:
         others = tuple(file.path for file in draft.files if file.table.format != format)
         findings.append(MixedFormats(tuple(formats.items())).finding(others))
     return format, fields, findings
@@ -127,14 +134,14 @@ def _contents(
 def _settle_periods(draft: Draft) -> Coverage | None:
     """Judges the files' dates as a whole, corrects them, and returns their range."""
     everything = (*draft.files, *draft.empty, *draft.damaged)
-    counts = Counter(file.member.period for file in everything)  # A list would hold up the window's thread.
-    periods = [period for period in counts if period]
+    distinct = {file.member.period: None for file in everything}
+    periods = [period for period in distinct if period]
     if not periods:
         return None
     corrections: dict[Period, Period | None] = {}
-    undated = counts.get(None, 0)
+    undated = len([file for file in everything if not file.member.period]) if None in distinct else 0
     only_years = all(period.grain is Grain.YEAR for period in periods)
-    if undated > (len(everything) / 4 if only_years else len(everything) * 0.9):
+    if undated > (len(everything) * (_MOST_UNDATED_AMONG_YEARS if only_years else _MOST_UNDATED)):
         corrections = dict.fromkeys(periods)  # A store or a ticker whose number only looks like a date.
     elif any(period.day_order for period in periods):
         corrections.update(settle_day_order(periods))
@@ -154,8 +161,8 @@ def _settle_periods(draft: Draft) -> Coverage | None:
     return period_of_series(periods, damaged) if periods else None
 
 
-def _home(files: list[File]) -> str:
-    homes = {file.folder.home for file in files}
+def _home(folders: list[Folder]) -> str:
+    homes = {folder.home for folder in folders}
     return homes.pop() if len(homes) == 1 else "/".join(commonprefix([home.split("/") for home in homes]))
 
 

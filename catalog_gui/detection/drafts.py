@@ -18,6 +18,8 @@ from catalog_gui.paths.partitions import Folder
 from catalog_gui.paths.shapes import Shape
 from catalog_gui.paths.tokens import Name
 
+_KEY_HASH = hashlib.blake2b(digest_size=8)  # Copying it is quicker than making one.
+
 
 class File(Value, frozen=True):
     """One table of one file, with what its path says."""
@@ -86,8 +88,10 @@ class Identity(Value, frozen=True):
     def key(self) -> str:
         if self.kept_key:
             return self.kept_key
-        stated = [part for part in (self.origin, self.place, self.words, self.format) if part is not None]
-        return hashlib.blake2b("\0".join((*stated, *self.details)).encode(), digest_size=8).hexdigest()
+        parts = self.origin, self.place, self.words, self.format, *self.details
+        hasher = _KEY_HASH.copy()
+        hasher.update("\0".join([part for part in parts if part is not None]).encode())
+        return hasher.hexdigest()
 
     @property
     def shape(self) -> Shape:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -13,7 +12,7 @@ from catalog_gui.detection.claims.tables import claim_tables, report_on_logs
 from catalog_gui.detection.copies.counting import settle_copies, version_question
 from catalog_gui.detection.copies.strays import with_strays_taken_in
 from catalog_gui.detection.copies.totals import with_totals_apart
-from catalog_gui.detection.drafts import Draft, File, oldest_first
+from catalog_gui.detection.drafts import Draft, File
 from catalog_gui.detection.families.decisions import CloseCall, Judge, by_fitted_model
 from catalog_gui.detection.findings.facts import FolderNotListed
 from catalog_gui.detection.findings.lake import with_lake_findings
@@ -36,7 +35,7 @@ from catalog_gui.detection.strategies.parts import group_by_parts
 from catalog_gui.detection.strategies.similarity import group_by_similarity
 from catalog_gui.detection.triage import Sorted, sort_files
 from catalog_gui.model.dataset import Grouping, Unassigned
-from catalog_gui.model.files import EMPTY, Failure, FailureKind
+from catalog_gui.model.files import EMPTY, Failure, FailureKind, Reading
 from catalog_gui.model.finding import Finding
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.model.period import BEFORE_ALL, Period
@@ -64,10 +63,7 @@ def group(
     settled: Settlement = NOTHING_SETTLED,
 ) -> Grouping:
     """Another `judge` of families is for fitting and testing the model."""
-    readings = list(inventory.files())
-    # A sort holds up the window's thread, even one that finds everything in order.
-    if any(one.entry.path > other.entry.path for one, other in pairwise(readings)):
-        readings.sort(key=lambda reading: reading.entry.path)
+    readings, digests = _in_order(inventory)
     drafts: list[Draft] = []
     unassigned: list[Unassigned] = []
     if inventory.logs:
@@ -79,7 +75,6 @@ def group(
     if settings.member_pattern is not None:
         claimed += claim_archive_members(found)
     drafts += (each for draft in claimed for each in _split_by_sheet(draft))
-    digests = inventory.digests()
     close_calls: list[CloseCall] = []
     if settings.matched_only:
         found.set_aside += ((file, _UNMATCHED) for file in found.data)
@@ -102,7 +97,11 @@ def group(
     findings += report_on_logs(inventory, drafts)
     findings += _unlisted(inventory)
 
-    versions = {draft: each for draft in drafts if (each := settle_copies(draft, digests, settings))}
+    versions = {
+        draft: each
+        for draft in drafts
+        if len(draft.files) > 1 and (each := settle_copies(draft, digests, settings))
+    }
     pairs = [(assemble(draft, settings), draft) for draft in drafts]
     pairs.sort(key=lambda pair: (pair[0].folder, pair[0].name, pair[0].key))
     datasets = with_lake_findings([dataset for dataset, _ in pairs], [draft for _, draft in pairs])
@@ -116,6 +115,22 @@ def group(
     free_gently([found.data, *(draft.files for draft in (*drafts, *claimed, *judged))])
     unassigned.sort(key=lambda each: each.path)
     return Grouping(tuple(datasets), tuple(unassigned), tuple(findings), tuple(questions))
+
+
+def _in_order(inventory: Inventory) -> tuple[list[Reading], dict[str, str]]:
+    """The files by path, and their digests. Each walk through a million of them takes a tenth of a second."""
+    readings, digests = list(inventory.files()), {}
+    before, is_sorted = "", True
+    for reading in readings:
+        path = reading.entry.path
+        if path < before:
+            is_sorted = False
+        if reading.digest:
+            digests[path] = reading.digest
+        before = path
+    if not is_sorted:  # A sort holds up the window's thread, even one that finds everything in order.
+        readings.sort(key=lambda reading: reading.entry.path)
+    return readings, digests
 
 
 def _group_by_strategy(found: Sorted, settings: Settings, root_name: str) -> list[Draft]:
@@ -167,7 +182,7 @@ def _place(draft: Draft) -> tuple[str, str]:
 
 def _make_identities_unique(drafts: list[Draft]) -> None:
     counts = Counter([draft.identity for draft in drafts])
-    for draft in drafts:
+    for draft in drafts if len(counts) < len(drafts) else ():
         if counts[draft.identity] > 1:
             first = min(draft.files, key=_arrival)
             draft.identity = draft.identity.narrowed(first.path, first.table.sheet or "")
@@ -175,11 +190,9 @@ def _make_identities_unique(drafts: list[Draft]) -> None:
 
 def _arrival(file: File) -> tuple[Period, Period, int, str]:
     """A folder's date outranks a name's, but within the folder the names' dates give the order."""
-    period, length, path = oldest_first(file)
-    named = (
-        period_of(file.member.entry.name, file.name) if file.member.period or file.name.has_month else None
-    )
-    return period, named or BEFORE_ALL, length, path
+    period, entry = file.member.period, file.member.entry
+    named = period_of(entry.name, file.name) if period or file.name.has_month else None
+    return period or BEFORE_ALL, named or BEFORE_ALL, len(entry.path), entry.path
 
 
 def _unlisted(inventory: Inventory) -> Iterator[Finding]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import repeat
 from os.path import commonprefix
 
 from catalog_gui.detection.drafts import Basis, Draft
@@ -11,6 +10,7 @@ from catalog_gui.detection.sheets import LIKE_SHEETS, PERIOD_SHEETS
 from catalog_gui.formats.known import FORMATS
 from catalog_gui.model.schema import Schema
 from catalog_gui.model.wording import counted, quoted
+from catalog_gui.paths.partitions import Folder
 from catalog_gui.paths.tokens import file_name
 
 STANDS_ALONE = "This file stands alone: no other file continues it."
@@ -19,7 +19,14 @@ _TRAILING_PIECE = re.compile(r"(?:\d[\d\-_.:T]*|[^\W\d_]+)$")
 _ENDINGS = re.compile(r"(?=([-_. ]\D+)$)")
 
 
-def why(draft: Draft, schemas: Sequence[Schema], count: int, folder: str, threshold: float) -> str:
+def why(
+    draft: Draft,
+    schemas: Sequence[Schema],
+    count: int,
+    folder: str,
+    folders: Sequence[Folder],
+    threshold: float,
+) -> str:
     if draft.basis is Basis.ALL_PERIODS:
         return "It is about as large as the dated files beside it together, so it seems to repeat them."
     if draft.basis is Basis.SETTLED:
@@ -42,7 +49,7 @@ def why(draft: Draft, schemas: Sequence[Schema], count: int, folder: str, thresh
     if draft.basis is Basis.SIMILARITY:
         return f"At least {threshold:.0%} of the files or partitions in {place} have similar columns."
     columns = _columns(schemas, draft)
-    likeness = _likeness(draft)
+    likeness = _likeness(draft, folders)
     sign = f"; {draft.sign}" if draft.sign else ""
     if draft.sheet_key is not None and not draft.sheet_key.startswith((PERIOD_SHEETS, LIKE_SHEETS)):
         return f"The {files} {likeness}, and each has a {_table_word(draft)} with {columns}{sign}."
@@ -53,8 +60,8 @@ def _table_word(draft: Draft) -> str:
     return FORMATS[draft.files[0].table.format].table_word
 
 
-def _likeness(draft: Draft) -> str:
-    path = _outline(draft)
+def _likeness(draft: Draft, folders: Sequence[Folder]) -> str:
+    path = _outline(draft, folders)
     first, last = draft.files[0], draft.files[-1]
     names = first.member.entry.name, last.member.entry.name
     # Where people spell one name in several ways, the outline would be no more than `*.xlsx`.
@@ -84,16 +91,18 @@ def _columns(schemas: Sequence[Schema], draft: Draft) -> str:
     return "similar columns"
 
 
-def _outline(draft: Draft) -> str:
+def _outline(draft: Draft, folders: Sequence[Folder]) -> str:
     """The path that all the files have, with `*` for what varies."""
     files = (*draft.files, *draft.empty)
-    paths = [folder.split("/") if folder else [] for folder in {file.folder.path: None for file in files}]
+    paths = [folder.path.split("/") if folder.path else [] for folder in folders]
     if len(set(map(len, paths))) == 1:
         levels = [_outline_of(names) for names in zip(*paths, strict=True)]
     else:
         levels = [*commonprefix(paths), "*"]
-    names = [file.member.entry.path for file in files]  # In one folder, they sort and end as the names do.
-    levels.append(_outline_of(names if len(paths) == 1 else [name.rpartition("/")[2] for name in names]))
+    if len(paths) == 1:  # In one folder, they sort and end as the names do.
+        levels.append(_outline_of([file.member.entry.path for file in files]))
+    else:
+        levels.append(_outline_of([file.member.entry.path.rpartition("/")[2] for file in files]))
     return "/".join(levels)
 
 
@@ -106,6 +115,6 @@ def _outline_of(names: Sequence[str]) -> str:
         return start[: start.index("=") + 1] + "*"
     if start[-1:].isdigit() or last[len(start) : len(start) + 1].islower():
         start = _TRAILING_PIECE.sub("", start, count=1)
-    endings = _ENDINGS.findall(first[len(start) :])
-    end = next((ending for ending in endings if all(map(str.endswith, names, repeat(ending)))), "")
+    endings, lines = _ENDINGS.findall(first[len(start) :]), "\0".join([*names, ""])
+    end = next((ending for ending in endings if lines.count(f"{ending}\0") == len(names)), "")
     return f"{start}*{end}"

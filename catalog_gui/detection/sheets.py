@@ -52,7 +52,7 @@ def sheet_key(sheet: str) -> str:
 
 def by_sheet(files: list[File]) -> dict[str | None, list[File]]:
     """The files by sheet, or all under None where no workbook has more than one table."""
-    if not any(file.among_sheets for file in files):
+    if not [file for file in files if file.among_sheets]:
         return {None: files}
     groups = grouped(files, lambda file: sheet_key(file.table.sheet or ""))
     months = set(_NUMBERED_MONTHS) if _are_numbered_months(groups) else set()

@@ -61,10 +61,10 @@ class _Keys:
 
 
 def partitioned(
-    draft: Draft, files: Sequence[File], fields: Iterable[Field]
+    draft: Draft, files: Sequence[File], folders: Sequence[Folder], fields: Iterable[Field]
 ) -> tuple[tuple[Member, ...], tuple[str, ...]]:
     """The files as members, with their slots and one spelling for each key, and the partition keys."""
-    members, keys = _with_path_slots(draft, files, fields)
+    members, keys = _with_path_slots(draft, files, folders, fields)
     if draft.sheet_key != LIKE_SHEETS:
         return members, keys
     key = _Keys(fields, keys).take("sheet")
@@ -76,13 +76,12 @@ def partitioned(
 
 
 def _with_path_slots(
-    draft: Draft, files: Sequence[File], fields: Iterable[Field]
+    draft: Draft, files: Sequence[File], folders: Sequence[Folder], fields: Iterable[Field]
 ) -> tuple[tuple[Member, ...], tuple[str, ...]]:
     own_keys = _partition_keys(files)
     members = [file.member for file in files]
     if draft.basis not in _WITH_SLOTS or files[0].member.entry is files[-1].member.entry:
         return tuple(members), own_keys
-    folders = list({file.folder.path: file.folder for file in files}.values())
     spelling = _one_spelling(folders)
     keys_given = _Keys(fields, own_keys)
     in_folders, keys = _folder_slots(folders, draft, own_keys, keys_given)

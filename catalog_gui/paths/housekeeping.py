@@ -23,7 +23,7 @@ def housekeeping_reason(path: str) -> str | None:
 
 @lru_cache(maxsize=4096)
 def folder_reason(folder: str) -> str | None:
-    if _STREAM_STATE.search(folder):
+    if "heckpoint" in folder and _STREAM_STATE.search(folder):
         return vocabulary.WORK_FOLDERS["_checkpoint"]
     return next(filter(None, map(_folder_name_reason, folder.split("/"))), None)
 

@@ -67,9 +67,10 @@ def file_period(folder: Folder, text: str, name: Name) -> Period | None:
         number = text.partition(".")[0]
         if len(number) == 2 and number.isdecimal():
             return with_number(folder.period, int(number)) or folder.period
-    if not name.date_spans:
-        return folder.period
-    return within(folder.period, period_of(text, name), folder.firm_period)
+    for start, end in name.date_spans:
+        if own := period_in(text[start:end]):
+            return own if own.year and not folder.period else within(folder.period, own, folder.firm_period)
+    return folder.period
 
 
 def partition_period(partition: Partition) -> Period | None:

@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from enum import StrEnum
 from functools import lru_cache
+from itertools import product
 
 from catalog_gui.formats.known import FORMAT_SUFFIXES
 from catalog_gui.model.value import Value
@@ -48,7 +49,8 @@ SUFFIXES = re.compile(rf"\.(?:{_SUFFIX_WORDS}){_WORD_END}(?!_(?!part)[^\W\d_]{{3
 _IN_A_VALUE = f"(?:(?!{SUFFIXES.pattern})[^&,=])"
 _VALUE = re.compile(rf"(?<==){_IN_A_VALUE}*[^\W\d_]{_IN_A_VALUE}*", re.I)
 
-_COMPASS = "(?:north|south|east|west|central){1,2}"
+_POINTS, _AZURE_AREAS = ("north", "south", "east", "west", "central"), ("us", "europe", "asia")
+_COMPASS = f"(?:{'|'.join(_POINTS)}){{1,2}}"
 _WHOLE_IDS = (
     "0{8}_0{6}_0{5}_[a-z0]{5}",  # Trino's and Athena's query id
     "c000",  # Spark's file counter
@@ -60,7 +62,7 @@ _WHOLE_IDS = (
 )
 _REGIONS = (
     rf"(?:{_any(vocabulary.CLOUD_AREAS)})(?:-gov)?[-_]{_COMPASS}[-_]?0+[a-f]?",
-    rf"{_COMPASS}(?:us|europe|asia)0?",  # Azure's regions
+    rf"{_COMPASS}(?:{'|'.join(_AZURE_AREAS)})0?",
 )
 _LOCALES = (
     rf"(?:{_any(vocabulary.LANGUAGES)})[-_][A-Z]{{2}}",
@@ -116,15 +118,16 @@ class Piece(Value, frozen=True):
 
 class Name(Value, frozen=True):
     words: str  # Those left once what varies is dropped, in lower case and run together.
+    is_bare: bool = False  # It is only its words and a suffix, as `oslo.csv` is.
     date_spans: tuple[tuple[int, int], ...] = ()  # Where a date may be.
     marked: bool = False  # As a version or a copy.
     has_month: bool = False
     has_id: bool = False
     housekeeping: str | None = None
-    is_bare: bool = False  # It is only its words and a suffix, as `oslo.csv` is.
 
 
 _ZEROED = bytes.maketrans(b"123456789", b"000000000")
+_ZERO = ord("0")
 _PIECE = re.compile(
     r"0+|(?<=[A-Za-z])(?:\+\+|[+#]$)"  # As in C++, C# and A+.
     r"|[A-ZÀ-Þ]+(?![a-zß-ÿ\u0300-\u036f])"
@@ -136,12 +139,16 @@ _KINDS = {
     **dict.fromkeys(MONTHS, Kind.MONTH),
 }
 _MAY_BE_DATE = re.compile(r"(?<!0)(?:0000(?:00)?|0{8,})(?!0)|00\.00\.00")
-_PLAIN_WORD = f"[A-Z]?+[a-z]{{1,{LONG_ID - 2}}}+"
+_PLAIN_WORD = f"(?![a-fA-F]{{8}})[A-Z]?+[a-z]{{1,{LONG_ID - 2}}}+"
 _PLAIN_SUFFIXES = frozenset({"csv", "json", "jsonl", "parquet", "txt", "xlsx", "xml"})
 _PLAIN = re.compile(rf"({_PLAIN_WORD}(?:[-_ ]{_PLAIN_WORD})*+)\.(?:{_any(_PLAIN_SUFFIXES)})")
 _SEPARATORS = re.compile("[-_ ]")
-_ID_OF_LETTERS = re.compile("[a-f][a-f]{7}|[tsa][htl](?:us|europe|asia)")
-_TELLING_WORDS = _KINDS.keys() | vocabulary.LANGUAGES
+_TELLING_WORDS = {
+    *_KINDS,
+    *vocabulary.LANGUAGES,
+    *(name.partition(".")[0] for name in vocabulary.HOUSEKEEPING_NAMES),
+    *map("".join, product(("", *_POINTS), _POINTS, _AZURE_AREAS)),
+}
 _HIVE_WRITE = re.compile(r"(?:base|delta)_0{7}[_0v]*")
 
 
@@ -150,24 +157,21 @@ def skeleton(name: str) -> str:
 
 
 def file_name(name: str) -> Name:
-    return _file_name(name.encode().translate(_ZEROED))
+    zeroed = name.encode().translate(_ZEROED)
+    if _ZERO not in zeroed and (words := _plain_words(name)):
+        return Name(words, name.startswith(words))
+    return _file_name(zeroed)
 
 
 @lru_cache(maxsize=2048)  # Paths come in order. A larger cache makes each miss slower.
 def _file_name(zeroed: bytes) -> Name:
-    text = zeroed.decode()
-    words = "0" not in text and _plain_words(text)
-    if words:
-        return Name(words, is_bare=text.startswith(words))
-    return _describe(_cut_at_hashes(text), False)
+    return _describe(_cut_at_hashes(zeroed.decode()), False)
 
 
 def _plain_words(text: str) -> str | None:
     """A short cut for names such as `north_west.csv`, which no two files share and no cache helps with."""
     if plain := _PLAIN.fullmatch(text):
         lowered = plain[1].lower()
-        if _ID_OF_LETTERS.search(lowered) or text.lower() in vocabulary.HOUSEKEEPING_NAMES:
-            return None
         if lowered.isalpha():
             return None if lowered in _TELLING_WORDS else lowered
         words = _SEPARATORS.split(lowered)
@@ -309,8 +313,11 @@ def _cut_at_hashes(zeroed: str) -> _Stretches:
     if "=" in zeroed:
         return stretches  # A value is one piece, whatever it holds, so it is cut out first.
     if len(zeroed) >= _UUID_LENGTH and max(zeroed.count("-"), zeroed.count("_")) >= _UUID_GAPS:
-        stretches = _UUIDS.applied(stretches)
+        return _cut_beside_uuids(_UUIDS.applied(stretches))
     return _HASHES.applied(stretches)
+
+
+_cut_beside_uuids = lru_cache(maxsize=256)(_HASHES.applied)  # Each run of a job has another UUID.
 
 
 def is_plain_id(token: str) -> bool:
@@ -371,4 +378,4 @@ def _describe(stretches: _Stretches, is_folder: bool) -> Name:
             or any(piece.kind is Kind.UNIT for piece in run)
         )
     ]
-    return Name(folded(words), tuple(spans), marked, has_month, len(runs) > 1, name_reason(zeroed))
+    return Name(folded(words), False, tuple(spans), marked, has_month, len(runs) > 1, name_reason(zeroed))

@@ -54,13 +54,13 @@ class RepeatedDownloads(Fact, frozen=True):
 
 def settle_copies(draft: Draft, digests: Mapping[str, str], settings: Settings) -> list[Versions]:
     """Marks the draft's files that don't count, and returns the versions that all still do."""
-    if draft.log or len(draft.files) < 2 or (draft.snapshots and not draft.files[0].member.period):
+    if draft.log or (draft.snapshots and not draft.files[0].member.period):
         return []
     copies = {file: path for file in draft.files if (path := file.member.copy_of)}
     files = [file for file in draft.files if file not in copies] if copies else draft.files
     versions: list[list[File]] = []
     downloads: list[File] = []
-    is_dated = any(file.member.period for file in files)  # Then an undated file's period is unknown.
+    is_dated = bool([file for file in files if file.member.period])  # Then an undated one's is unknown.
     for rivals in rivals_among(files):
         distinct = []
         for equal in grouped(rivals, lambda file: digests.get(file.path, file.path)).values():

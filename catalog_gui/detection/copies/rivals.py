@@ -21,7 +21,7 @@ _DIGITS_OF_A_VERSION = 2
 def rivals_among(files: Sequence[File]) -> Iterator[list[File]]:
     """Sets of files of one period whose paths differ only in marks, compression or being archived."""
     # A name with an id is no copy of another.
-    if all(file.name.has_id for file in files):
+    if not [file for file in files if not file.name.has_id]:
         return
     periods = {file.member.period for file in files}
     if len(periods) == len(files):
@@ -63,7 +63,7 @@ def _may_hold_rivals(files: Sequence[File]) -> bool:
         return True
     for file in files:
         entry, name, folder = file.member.entry, file.name, file.folder
-        if name.marked or folder.marked or not entry.path.endswith(ending) or len(entry.steps) != depth:
+        if name.marked or folder.marked or entry.path[-3:] != ending or len(entry.steps) != depth:
             return True
     wordings = ({file.name.words for file in files}, {file.folder.shape for file in files})
     return any(len(texts) > 1 and any(map(may_be_marked, texts)) for texts in wordings)

@@ -1,6 +1,6 @@
 """Whether the words in a slot name one thing of many (`aurora`, `DE`) or a kind of record (`deaths`)."""
 
-from collections.abc import Container
+from collections.abc import Mapping
 from functools import cache, lru_cache
 
 from catalog_gui.detection.families.family import Variant
@@ -13,7 +13,7 @@ _COLUMNS_READ = 60
 
 
 @cache
-def _english() -> Container[str]:
+def _english() -> Mapping[str, str]:
     """It spells proper names with a capital. Loading it takes 0.2 s, which only a family with words pays."""
     from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 
@@ -22,7 +22,7 @@ def _english() -> Container[str]:
 
 @lru_cache(maxsize=4096)
 def is_english(word: str) -> bool:
-    return folded(word) in _english()
+    return _english().get(folded(word)) is not None
 
 
 @lru_cache(maxsize=256)
@@ -44,7 +44,7 @@ def is_ordinary(variant: Variant) -> bool:
 @lru_cache(maxsize=256)
 def has_proper_name(variant: Variant) -> bool:
     return not is_code(variant) and any(
-        term.title() in _english() and not is_english(term) for term in variant
+        _english().get(term.title()) is not None and not is_english(term) for term in variant
     )
 
 

@@ -8,6 +8,7 @@ from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted, names_of, quoted, some_of
 
 _MOST_CLAUSES = 3
+_MOST_QUOTED = 4  # No message shows more names, and there may be a million.
 
 
 def _files(paths: Sequence[str]) -> str:
@@ -189,7 +190,7 @@ class SameColumns(Fact, frozen=True):
     datasets: tuple[str, ...]
 
     def message(self, files: Sequence[str]) -> str:
-        names = some_of([quoted(name) for name in self.datasets])
+        names = some_of([*map(quoted, self.datasets[:_MOST_QUOTED]), *self.datasets[_MOST_QUOTED:]])
         verb = "have" if len(self.datasets) > 1 else "has"
         return f"{names} {verb} the same columns."
 

@@ -35,6 +35,8 @@ def has_odd_rows(table: Table) -> bool:
 
 def odd_rows(draft: Draft) -> Iterator[Finding]:
     odd = [file for file in draft.files if (table := file.member.table) and has_odd_rows(table)]
+    if not odd:
+        return
     is_sampled = any(file.table.sampled for file in odd)
     if damaged := [file for file in odd if file.table.damaged_rows]:
         lines = sum(file.table.damaged_rows for file in damaged)
@@ -82,7 +84,7 @@ def _missing_parts(draft: Draft) -> Iterator[Finding]:
 def _latest_beside_dated(files: list[File]) -> Iterator[Finding]:
     """One that is a copy counts once. Any other may still overlap."""
     undated = [file for file in files if file.member.period is None]
-    if len(undated) < len(files):
+    if 0 < len(undated) < len(files):
         latest = paths_of(
             file for file in undated if "latest" in file.path.lower() and not file.member.copy_of
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from catalog_gui.detection.drafts import Basis, Draft, Origin
+from catalog_gui.detection.drafts import Draft, Origin
 from catalog_gui.detection.families.evidence import is_code_list
 from catalog_gui.detection.findings import facts
 from catalog_gui.detection.schemas.compare import Columns, column_keys, similar
@@ -20,7 +20,7 @@ from catalog_gui.model.wording import iso_time
 _PATIENCE = {"hourly": 2, "daily": 4, "weekdays": 7, "weekly": 21, "monthly": 125, "quarterly": 370}
 _FEWEST_FILES_OF_A_FEED = 4
 _MOST_FORMATS_COMPARED = 8
-_DECIDED = (Basis.TABLE, Basis.PATTERN)
+_DECIDED = (Origin.TABLE, Origin.PATTERN, Origin.RULE)
 
 _Found = Iterator[tuple[int, Finding]]  # With the index of the dataset that gets it.
 
@@ -97,7 +97,7 @@ def _same(datasets: list[Dataset], drafts: list[Draft]) -> _Found:
     firsts: dict[tuple[str, Columns], int] = {}
     others: dict[int, list[tuple[str, str]]] = defaultdict(list)  # Their names and first paths.
     for index, (dataset, draft) in enumerate(zip(datasets, drafts, strict=True)):
-        if draft.basis in _DECIDED or draft.identity.origin is Origin.RULE:
+        if draft.identity.origin in _DECIDED:
             continue
         fields = dataset.fields
         if id(fields) not in columns:

@@ -17,7 +17,6 @@ from catalog_gui.paths.tokens import with_ids_elided
 
 # Past this many fields, one finding speaks for them all.
 _MOST_SINGLE_FINDINGS = 4
-# Records of these formats leave out what they have no value for.
 
 
 def schema_findings(

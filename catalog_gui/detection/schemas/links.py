@@ -57,11 +57,12 @@ def _alike_pairs(named: tuple[Columns, ...]) -> list[tuple[Columns, Columns]]:
         uses.update(columns)
     holders: dict[str, list[Columns]] = {key: [] for key, count in uses.items() if count > 1}
     for columns in sorted(named, key=len, reverse=True):
-        # A wider set that is alike must have one of these.
-        spare = len(columns) - math.ceil(_OF_THE_UNION * len(columns))
-        rarest = sorted(sorted(columns), key=uses.__getitem__)[: spare + 1]
+        # A wider set that is alike has one of any so many columns.
+        enough = len(columns) - math.ceil(_OF_THE_UNION * len(columns)) + 1
+        by_use = sorted(sorted(columns), key=uses.__getitem__)
+        rarest, commonest = by_use[:enough], by_use[-enough:]
         for other in {each for key in rarest for each in holders.get(key, ())[-_TRIES_FOR_A_COLUMN:]}:
-            if _are_alike(columns, other):
+            if not other.isdisjoint(commonest) and _are_alike(columns, other):
                 pairs.append((other, columns))
         for key in columns:
             if key in holders:
