@@ -99,6 +99,8 @@ class Navigator(QMainWindow):
             self._pattern_editor.closed.connect(self._leave_patterns)
             self.pages.addWidget(self._pattern_editor)
         self._turn_to(self._pattern_editor)
+        if dataset := self.explorer.shown:
+            self._pattern_editor.start_on(dataset.members[0].entry.path)
         return self._pattern_editor
 
     def edit_settings(self, tab: str = "") -> None:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 
+from catalog_gui.formats.known import FORMATS
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.files import FailureKind
 from catalog_gui.model.notes import Note
@@ -54,6 +55,11 @@ def root_text(root: str) -> str:
 def file_count(dataset: Dataset) -> int:
     """Only a workbook can be a member twice, and counting the others' paths is slow."""
     return len(dataset.files) if dataset.sheet else len(dataset.members)
+
+
+def kind_text(dataset: Dataset) -> str:
+    kind = f"{FORMATS[dataset.format].title} dataset {dataset.name}"
+    return f"{kind}, a copy of another dataset" if dataset.copy_of else kind
 
 
 def rows_text(count: int | None, estimate: int | None) -> str:

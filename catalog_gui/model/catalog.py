@@ -59,6 +59,7 @@ class Catalog(Value, frozen=True, kw_only=True):
     changes: tuple[Change, ...] = ()  # Between the last two scans.
     breaks: tuple[tuple[str, Change], ...] = ()  # Of recent scans, newest first, each after its scan's start.
     found_keys: Mapping[str, FoundKeys] = {}  # By id. `KeyBook` unites them with those that are stated.
+    compared: frozenset[str] = frozenset()  # The ids of those that a study has searched for copies.
     scanned: str | None = None  # ISO 8601, in UTC.
 
     @property

@@ -80,6 +80,7 @@ class Briefing(Value, frozen=True, kw_only=True):
     stale: Sequence[Candidate] = ()
     undescribed: Sequence[Dataset] = ()  # Those in use that are no copies, the largest first.
     unstudied: int = 0
+    uncompared: int = 0
     reviewed: int = 0
 
 
@@ -118,6 +119,7 @@ def briefing_of(
         stale=[each for each in spare if not each.is_copy],
         undescribed=sorted(filter(_wants_a_description, datasets), key=lambda dataset: -dataset.size),
         unstudied=sum(dataset.studied is None for dataset in datasets),
+        uncompared=len(ids - catalog.compared),
         reviewed=sum(dataset.status is not Status.NEW for dataset in datasets),
     )
 
@@ -246,16 +248,13 @@ def _personal_data(briefing: Briefing) -> Headline:
 
 
 def _copies(briefing: Briefing) -> Headline:
-    count = len(briefing.copies)
-    if briefing.unstudied:
-        detail = f"{briefing.unstudied:,} not compared"
-    else:
-        detail = (
-            f"taking {size_text(sum(each.size for each in briefing.copies))}"
-            if count
-            else "all were compared"
-        )
-    known = count if count or not briefing.unstudied else None
+    count, uncompared = len(briefing.copies), briefing.uncompared
+    size = size_text(sum(each.size for each in briefing.copies))
+    detail = (
+        f"{uncompared:,} not compared" if uncompared else f"taking {size}" if count else "all were compared"
+    )
+    # Before any are compared, the few that the scan found would pass for all.
+    known = None if uncompared and (not count or uncompared == len(briefing.datasets)) else count
     return Headline(Topic.COPIES, known, _noun(count, "copy", "copies"), detail)
 
 

@@ -2,12 +2,15 @@ import json
 import threading
 
 import pytest
+from PySide6.QtCore import Qt
 
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.wording import size_text
+from catalog_gui.study.copies import matching
+from catalog_gui.study.keys.search import JoinSearch
 from catalog_gui.study.reading import read_one
 from catalog_gui.workspace.user_data import cache_folder
-from tests.gui.steps import pick_file, press, texts, trigger
+from tests.gui.steps import indexes, pick_file, press, texts, trigger
 from tests.s3_server import bucket
 
 __all__ = ["bucket"]
@@ -41,6 +44,46 @@ def test_a_scan_is_followed_by_a_study_that_names_the_copy_and_its_original(open
     press(page, "Show the original")
     assert page.about.study_line.text.text() == "The original of 1 copy: old/people.csv."
     assert not show(window, "shop").about.study_line.isVisible()
+
+
+def test_the_count_of_copies_is_unknown_until_they_are_compared_and_waits_for_no_later_step(
+    window, lake, qtbot, settle, monkeypatch
+):
+    released = {"compared": threading.Event(), "joined": threading.Event()}
+
+    def held(name, work):
+        def wait(*given):
+            while not released[name].wait(0.01):
+                yield Progress(f"Not yet {name}")
+            return (yield from work(*given))
+
+        return wait
+
+    monkeypatch.setattr(matching, "likenesses", held("compared", matching.likenesses))
+    monkeypatch.setattr(JoinSearch, "run", held("joined", JoinSearch.run))
+    card = window.explorer.overview.cards["Copies"]
+    window.open(str(lake))
+    qtbot.waitUntil(lambda: window.status.text.text() == "Not yet compared…")
+    window.document.publish()
+    qtbot.waitUntil(lambda: len(window.explorer.overview.briefing.register) == 2)
+    assert (card.headline.count, card.headline.detail) == (None, "3 not compared")
+
+    released["compared"].set()
+
+    qtbot.waitUntil(lambda: card.headline.count == 1)
+    released["joined"].set()
+    settle(window.document)
+
+
+def test_a_copy_is_marked_and_listed_after_the_live_datasets(open_window, write):
+    write("Backup/list.csv", STAFF)
+    write("Zoo/pens.csv", "pen,area\n1,2\n")
+    explorer = open_window().explorer
+
+    assert texts(explorer.overview.datasets.table, 1) == ["hr", "shop", "Zoo", "Backup", "old"]
+    for view in (explorer.tree, explorer.overview.datasets.table):
+        tips = [each.data(Qt.ItemDataRole.ToolTipRole) for each in indexes(view.model())]
+        assert sum("copy of another dataset" in tip for tip in tips) == 2
 
 
 def test_a_paused_study_stays_paused_and_goes_on_after_a_restart(window, lake, qtbot, settle, monkeypatch):

@@ -49,7 +49,10 @@ class Lister:
         return self.briefing(self.catalog.datasets, "", None)
 
     def briefing(self, datasets: Sequence[Dataset], folder: str | None, root: str | None) -> Briefing:
-        return briefing_of(self.catalog, datasets, folder, root, self._cleanup)
+        """By folder, whatever its letter case, and the copies last."""
+        roots = {each.key: place for place, each in enumerate(self.catalog.roots)}
+        ordered = sorted(datasets, key=lambda d: (bool(d.copy_of), roots.get(d.root, 0), d.folder.casefold()))
+        return briefing_of(self.catalog, ordered, folder, root, self._cleanup)
 
     @cached_property
     def _keys(self) -> KeyBook:

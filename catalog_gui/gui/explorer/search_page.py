@@ -19,9 +19,7 @@ class SearchPage(PageFrame):
             ListColumn(
                 "Found",
                 lambda hit: ".".join(titled_path(hit.dataset, hit.field)) or hit.dataset.name,
-                icon=lambda hit: (
-                    theme.icon("table-column") if hit.field else theme.format_icon(hit.dataset.format)
-                ),
+                icon=lambda hit: theme.icon("table-column") if hit.field else theme.dataset_icon(hit.dataset),
             ),
             ListColumn("Is", lambda hit: f"a field of {hit.dataset.name}" if hit.field else "a dataset"),
             ListColumn("Folder", lambda hit: document.catalog.path_of(hit.dataset), tone=lambda _: "muted"),

@@ -8,8 +8,7 @@ from PySide6.QtGui import QIcon, QMouseEvent, QResizeEvent
 from catalog_gui.gui import theme
 from catalog_gui.gui.explorer.branches import MOST_ROWS, Branch, BranchKind, rows_to
 from catalog_gui.gui.explorer.marks import Attention, RowMarks, TreeMarks
-from catalog_gui.gui.phrases import KIND_TITLES
-from catalog_gui.gui.theme import failure_icon
+from catalog_gui.gui.phrases import KIND_TITLES, kind_text
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.model.dataset import Dataset, Status
@@ -153,24 +152,25 @@ def _icon(branch: Branch) -> QIcon:
             "cloud-outline" if root.location.is_remote else "harddisk", "error" if root.away else "accent"
         )
     if branch.dataset:
-        return theme.format_icon(branch.dataset.format)
+        return theme.dataset_icon(branch.dataset)
     if branch.left_out:
-        return failure_icon(branch.failure)
+        return theme.failure_icon(branch.failure)
     if branch.kind is BranchKind.RANGE:
         return theme.icon("dots-horizontal")
     return theme.icon("folder-zip-outline" if branch.key.endswith("!") else "folder-outline")
 
 
 def _tone(branch: Branch) -> theme.Tone | None:
-    retired = branch.dataset is not None and branch.dataset.status in (Status.DEPRECATED, Status.IGNORED)
-    return "muted" if retired or branch.left_out else None
+    dataset = branch.dataset
+    is_aside = dataset and (dataset.copy_of or dataset.status in (Status.DEPRECATED, Status.IGNORED))
+    return "muted" if is_aside or branch.left_out else None
 
 
 def _tooltip(branch: Branch) -> str:
     if root := branch.stands_for:
         return f"{root.address}\n{root.away or ''}".strip()
     if branch.dataset:
-        what = f"{theme.format_name(branch.dataset.format)} dataset {branch.dataset.name}"
+        what = kind_text(branch.dataset)
         return f"{branch.text}\nIn the {what}" if branch.member else f"{what}\n{branch.dataset.why}"
     if branch.kind is BranchKind.FILE:
         return f"{branch.text}\nIn no dataset: {branch.left_out[0].reason}"

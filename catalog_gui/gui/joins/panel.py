@@ -1,5 +1,6 @@
 """The Joins tab, of one dataset or of many."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -41,7 +42,7 @@ _LOOKS: dict[Standing, tuple[str, theme.Tone]] = {
     Standing.REJECTED: ("close-circle-outline", "muted"),
 }
 _VERBS = {Standing.CONFIRMED: "Confirm", Standing.REJECTED: "Reject", None: "Take back"}
-_ROWS_IN_VIEW = 5
+_ROWS_IN_VIEW = 5  # Of one dataset. Many get twice as many.
 
 
 class _ListedJoin(NamedTuple):
@@ -69,6 +70,12 @@ def _gathered(catalog: Catalog, ids: Sequence[str], title: str, focus: str | Non
         for link in (join.link,)
     ]
     return _Shown(book, rows, diagram_of(book, joins, title, focus))
+
+
+def _count_text(rows: Sequence[_ListedJoin]) -> str:
+    counts = Counter(row.join.standing for row in rows)
+    kinds = ", ".join(f"{counts[each]:,} {each}" for each in Standing if counts[each])
+    return kinds and f"{counted(len(rows), 'join')}: {kinds}"
 
 
 def _tone(row: _ListedJoin) -> theme.Tone:
@@ -148,7 +155,7 @@ class JoinsPanel(QWidget):
         document.changed.connect(self._refresh)
 
     def _top_bar(self) -> QWidget:
-        self.key = ElidedLabel()
+        self.key, self.count = ElidedLabel(), ElidedLabel(tone="muted")
         self._key_icon = IconLabel("key-variant")
         self.key_button = menu_button("Change", self._fill_key_menu)
         self._judging = {
@@ -161,6 +168,7 @@ class JoinsPanel(QWidget):
             self._key_icon,
             self.key,
             self.key_button,
+            self.count,
             None,
             self.query_button,
             *self._judging.values(),
@@ -218,7 +226,7 @@ class JoinsPanel(QWidget):
         self.caption.setText(shown.diagram.caption)
         self.diagram.show_diagram(shown.diagram)
         if is_new and shown.rows:
-            rows = min(len(shown.rows), _ROWS_IN_VIEW) + 0.3
+            rows = min(len(shown.rows), _ROWS_IN_VIEW * (1 if self._focus else 2)) + 0.3
             height = self.table.header().sizeHint().height() + round(rows * self.table.sizeHintForRow(0))
             self._split.setSizes([height, max(height, self._split.height() - height)])
         if any(each.studied for each in self._datasets):
@@ -233,13 +241,16 @@ class JoinsPanel(QWidget):
         key = self._book.key(self._focus.id) if self._focus and has_focus else None
         self.key.setText(f"Key: {key_text(key)}" if key else "No primary key is known")
         self.key.set_tone("text" if key and key.standing.is_believed else "muted")
+        self.count.setText("" if has_focus else _count_text(self.table.rows.items))
         self.key_button.setEnabled(has_focus)
         for widget in (self._key_icon, self.key, self.key_button):
             widget.setVisible(has_focus)
 
     def _selected(self, standing: Standing | None) -> list[Join]:
-        """Those that this verdict would change."""
+        """Those that this verdict would change. With none selected, Confirm takes all that are likely."""
         joins = [row.join for row in self.table.selected_items()]
+        if not joins and standing is Standing.CONFIRMED:
+            return [row.join for row in self.table.rows.items if row.join.standing is Standing.LIKELY]
         if standing is None:
             return [join for join in joins if join.standing in _VERBS]
         return [join for join in joins if join.standing is not standing]
@@ -250,6 +261,8 @@ class JoinsPanel(QWidget):
         for standing, judging in self._judging.items():
             judging.setVisible(bool(self.table.rows.items))
             judging.setEnabled(bool(self._selected(standing)))
+        likely = 0 if self.table.selected_items() else len(self._selected(Standing.CONFIRMED))
+        self._judging[Standing.CONFIRMED].setText(f"Confirm {likely:,} likely" if likely else "Confirm")
 
     def _judge(self, standing: Standing | None) -> None:
         joins = self._selected(standing)

@@ -11,7 +11,15 @@ from PySide6.QtWidgets import QButtonGroup, QComboBox, QMenu, QStackedWidget, QW
 from catalog_gui.gui import theme
 from catalog_gui.gui.actions.dataset_menu import fill_dataset_menu
 from catalog_gui.gui.document import Document
-from catalog_gui.gui.phrases import age_text, file_count, holds_words, period_text, rows_text, stamp_text
+from catalog_gui.gui.phrases import (
+    age_text,
+    file_count,
+    holds_words,
+    kind_text,
+    period_text,
+    rows_text,
+    stamp_text,
+)
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.notes import set_on_datasets
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
@@ -71,7 +79,13 @@ class DatasetTable(QWidget):
 
     def _columns(self) -> list[ListColumn[Dataset]]:
         return [
-            ListColumn("Dataset", lambda d: d.name, icon=lambda d: theme.format_icon(d.format)),
+            ListColumn(
+                "Dataset",
+                lambda d: d.name,
+                icon=theme.dataset_icon,
+                tone=lambda d: "muted" if d.copy_of else None,
+                tooltip=kind_text,
+            ),
             ListColumn("Folder", self._folder, tone=_muted, room=90, keeps_end=True),
             ListColumn(
                 "Description", lambda d: d.description or "", edit=partial(self._edit, "description"), room=70

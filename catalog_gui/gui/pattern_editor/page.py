@@ -95,6 +95,11 @@ class PatternEditor(QWidget):
         self._pick(paths[0] if paths else "")
         self.suggester.suggest_for(paths)
 
+    def start_on(self, path: str) -> None:
+        """Takes a path in the root in view for the sample, unless a pattern is under way."""
+        if not self.library.current.expression and self._root == self._document.root_in_view:
+            self._pick(path)
+
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         if not self._has_drafts:
@@ -264,12 +269,30 @@ class PatternEditor(QWidget):
             self._write(expression, name_for("", glob.replace("*", " ").replace("?", " ")))
 
     def _write(self, expression: str, name: str) -> None:
+        self.expression_edit.replace_expression(expression)  # First, or the old one's marks would be drawn.
+        self._give_name(name)
+
+    def _give_name(self, name: str) -> None:
         """A name that the steward typed stays."""
         if self.name_edit.text() in ("", self._given_name):
             others = [each for each in self.library.patterns if each != self.library.current]
             self._given_name = name and unused_name(name, others)
             self.name_edit.setText(self._given_name)
-        self.expression_edit.replace_expression(expression)
+
+    def _keep_name_in_use(self, result: Result) -> None:
+        """A pattern for just the files of one dataset should not rename it."""
+        catalog, root, paths = self._document.catalog, self._root, result.offer.files.paths
+
+        def name_in_use() -> str:
+            wanted = {paths[place] for place in result.entities[0].files}
+            alike = (
+                d for d in catalog.within(root).datasets if len(d.members) == len(wanted) and not d.sheet
+            )
+            same = next((each for each in alike if wanted.issuperset(each.files)), None)
+            return same.name.removeprefix(catalog.root_at(root).settings.prefix) if same else given
+
+        if result.entity_count == 1 and (given := self._given_name) and not self.paste_switch.isChecked():
+            self._document.run(name_in_use, self._give_name, key=self, owner=self)
 
     def _forget_sample(self) -> None:
         self._is_picked = False
@@ -304,6 +327,7 @@ class PatternEditor(QWidget):
         self.heading.setText(_CLICK_A_PART if sample else lacking)
 
     def _ask(self) -> None:
+        self._document.jobs.cancel(self)
         pasting = self.paste_switch.isChecked() or not self._document.is_open
         self.paste_switch.setEnabled(self._document.is_open)
         self.paste_edit.setVisible(pasting)
@@ -332,6 +356,7 @@ class PatternEditor(QWidget):
         self._say(*self._remark(result))
         if result.complete:
             self.apply_bar.look_ahead()
+            self._keep_name_in_use(result)
 
     def _remark(self, result: Result) -> tuple[str, LabelTone]:
         pattern = self.library.current

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from msgspec.structs import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.pattern_editor.results import MatchView
 from catalog_gui.gui.widgets.parts import button, column_of
-from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.inventory import Inventory
 from catalog_gui.patterns.suggest.expression import Suggestion, suggest
 from catalog_gui.patterns.trial import Result
@@ -44,25 +42,14 @@ class Suggester(QWidget):
 
     def _start(self, examples: Callable[[], Sequence[str]]) -> None:
         opened = self._document.workspace.at(self._root()) if self._document.is_open else None
-        catalog, root = self._document.catalog, self._root()
 
         def work() -> Suggestion:
             inventory, paths = opened.inventory if opened else Inventory(), examples()
-            found = suggest(paths, root_name=(inventory.bucket_path or inventory.root_name).partition("/")[0])
-            name = _name_in_use(catalog.within(root), paths) if opened else ""
-            return replace(found, name=name or found.name)
+            return suggest(paths, root_name=(inventory.bucket_path or inventory.root_name).partition("/")[0])
 
         self._document.run(
             work, self.suggested.emit, label="Suggesting", key=self, owner=self, on_refusal=self.refused.emit
         )
-
-
-def _name_in_use(catalog: Catalog, paths: Sequence[str]) -> str:
-    """A pattern for just the files of one dataset should not rename it."""
-    wanted = set(paths)
-    alike = (each for each in catalog.datasets if len(each.members) == len(wanted) and not each.sheet)
-    same = next((each for each in alike if wanted.issuperset(each.files)), None)
-    return same.name.removeprefix(catalog.settings.prefix) if same else ""
 
 
 def _examples(result: Result, selected: Sequence[Sequence[int]]) -> list[str]:

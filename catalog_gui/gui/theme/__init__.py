@@ -10,7 +10,7 @@ from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QIcon, QIconEngine, QPainter, QPixmap
 
 from catalog_gui.formats.known import FORMATS
-from catalog_gui.model.dataset import Status
+from catalog_gui.model.dataset import Dataset, Status
 from catalog_gui.model.files import FailureKind
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.settings import Risk
@@ -100,6 +100,10 @@ def icon(name: str, tone: Tone | int = "muted") -> QIcon:
 
 def format_icon(format_: str) -> QIcon:
     return icon(FORMATS[format_].icon, FORMATS[format_].color)
+
+
+def dataset_icon(dataset: Dataset) -> QIcon:
+    return icon("content-copy") if dataset.copy_of else format_icon(dataset.format)
 
 
 def format_name(format_: str) -> str:

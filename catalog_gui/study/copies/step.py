@@ -42,6 +42,7 @@ def _find(observed: Observed) -> Generator[Progress, None, dict[str, Likeness]]:
 
 
 def _with_copies(catalog: Catalog, learned: Learned[Likeness]) -> Catalog:
+    catalog = replace(catalog, compared=frozenset(learned.current))
     if not learned.results:
         return catalog
     datasets = {dataset.id: dataset for dataset in catalog.datasets}

@@ -130,6 +130,7 @@ class Study:
                     yield from self._take(step)
                 except Exception as error:  # Copies must be found and masked, whatever a README does.
                     failures.append(error)
+                yield Progress("Studying", unit="datasets", provisional=self.catalog)
         for failure in (*failures, *self._cut_off.values()):
             raise failure
         return self.catalog

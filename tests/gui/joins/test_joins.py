@@ -51,6 +51,20 @@ def test_a_rejected_join_leaves_the_diagram_and_undo_brings_it_back(joins_of, wi
     assert len(panel.diagram.placed.corners) == 3
 
 
+def test_all_likely_joins_in_view_are_counted_and_confirmed_at_once(open_window, write, settle):
+    write_shop(write)
+    window = open_window()
+    window.explorer.overview.datasets.show_view("Joins")
+    settle(window.document)
+    panel = window.explorer.overview.datasets.joins
+    assert panel.count.text() == "3 joins: 3 likely"
+
+    press(panel, "Confirm 3 likely")
+    settle(window.document)
+
+    assert panel.count.text() == "3 joins: 3 confirmed"
+
+
 def test_a_join_added_by_hand_is_checked_and_then_measured(joins_of, window, settle):
     panel = joins_of("orders")
     press(panel, "Add join")

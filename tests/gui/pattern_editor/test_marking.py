@@ -1,9 +1,12 @@
 """Patterns by clicks and keys."""
 
+import time
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from catalog_gui.gui.pattern_editor.session import PatternSession
 from catalog_gui.model.notes import NoteEdit
 from catalog_gui.model.settings import Pattern
 from catalog_gui.patterns.marking.marks import Meaning
@@ -69,6 +72,25 @@ def test_clicks_alone_make_datasets_with_named_partitions(qtbot, window, editor,
     assert summary() == "2 datasets · 8 matched · 0 unmatched"
     keys = ("tour", "year")
     assert applied(window, editor, settle) == {"matches": (4, keys), "rankings": (4, keys)}
+
+
+def test_a_pattern_starts_from_the_selected_dataset_and_keeps_its_name_and_the_focus(
+    qtbot, write, open_window, settle, monkeypatch
+):
+    for path in (*TENNIS, "tills/takings/part_2024-01-01.csv", "tills/takings/part_2024-01-02.csv"):
+        write(path, f"id,{path[6:9]}\n1,{path}\n")
+    window = open_window()
+    takings = next(each for each in window.document.catalog.datasets if each.folder == "tills/takings")
+    window.explorer.show_dataset(takings.id)
+    editor = editor_in(window)
+    settle(window.document)
+    assert editor.marker.strip.path == takings.files[0]
+    monkeypatch.setattr(PatternSession, "_give_way", lambda _: time.sleep(0.2))  # As on a large lake.
+
+    mark(qtbot, editor, "2024-01-01", Meaning.PARTITION)
+    settle(window.document)
+
+    assert (QApplication.focusWidget(), editor.name_edit.text()) == (editor.marker.key_edit, "takings")
 
 
 def test_keys_alone_do_the_same_and_undo_takes_a_mark_back(qtbot, window, editor, summary):
