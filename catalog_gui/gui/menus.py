@@ -111,6 +111,7 @@ class Menus:
         add("Try the sample &lake", partial(file_commands.open_sample, document), always=True)
         menu.addSeparator()
         add("Save catalog &as…", partial(file_commands.save_as, document, window), "Ctrl+Shift+S")
+        add("Save a cop&y for a colleague…", partial(file_commands.save_copy, document, window))
         add("&Point at a moved folder…", lambda: roots.move(document, document.root_in_view, window))
         menu.addSeparator()
         imports = menu.addMenu("&Import")

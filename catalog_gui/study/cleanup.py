@@ -44,25 +44,20 @@ def _file(dataset: Dataset, member: Member) -> str:
 def cleanup_list(catalog: Catalog, now: int) -> list[Candidate]:
     """The copies, and then the long-unchanged datasets, each largest first. `now` is in nanoseconds."""
     candidates = sorted(_candidates(catalog, now), key=lambda each: not each.is_copy)
-    sheets = (candidate for candidate in candidates if candidate.dataset.sheet)
-    listed = {(_file(each.dataset, member), member.table) for each in sheets for member in each.members}
-    in_use = {
-        _file(dataset, member)
-        for dataset in catalog.datasets
-        if dataset.sheet
-        for member in dataset.members
-        if (_file(dataset, member), member.table) not in listed
-    }
+    # A workbook is no copy while one of its tables is merely old.
+    beside_copies = _files_with_other_tables(catalog, [each for each in candidates if each.is_copy])
+    beside_all = _files_with_other_tables(catalog, candidates)
     copies = Counter(each.original.id for each in candidates if each.original)
     counted_files: set[str] = set()
     for place, candidate in enumerate(candidates):
+        in_use = beside_copies if candidate.is_copy else beside_all
         sizes = {_file(candidate.dataset, member): member.entry.size for member in candidate.members}
         own = sizes.keys() - in_use - counted_files
         counted_files |= own
         count = 0 if candidate.is_copy else copies[candidate.dataset.id]
         cautions = (
             f"The original of {counted(count, 'copy', 'copies')}" if count else "",
-            "Its file also holds data that is not listed" if not in_use.isdisjoint(sizes) else "",
+            "Its file also holds other data" if not in_use.isdisjoint(sizes) else "",
         )
         candidates[place] = replace(
             candidate,
@@ -71,6 +66,18 @@ def cleanup_list(catalog: Catalog, now: int) -> list[Candidate]:
             is_counted_elsewhere=len(own) < len(sizes.keys() - in_use),
         )
     return sorted(candidates, key=lambda each: (not each.is_copy, -each.size))
+
+
+def _files_with_other_tables(catalog: Catalog, candidates: Sequence[Candidate]) -> set[str]:
+    sheets = (candidate for candidate in candidates if candidate.dataset.sheet)
+    listed = {(_file(each.dataset, member), member.table) for each in sheets for member in each.members}
+    return {
+        _file(dataset, member)
+        for dataset in catalog.datasets
+        if dataset.sheet
+        for member in dataset.members
+        if (_file(dataset, member), member.table) not in listed
+    }
 
 
 def cleanup_summary(candidates: Sequence[Candidate]) -> str:

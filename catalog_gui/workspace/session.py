@@ -145,11 +145,18 @@ class Keeper:
             self.commit(saved, saved.with_states(with_vouched(state, unsaved, shown.epoch)))
 
     def save_as(self, path: Path) -> None:
+        with self.lock:
+            if self.save_copy(path):
+                self.path, self._file = path, _catalog_file(path)
+                self.refresh()
+
+    def save_copy(self, path: Path) -> bool:
+        """False if that is the catalog's own file."""
         from catalog_gui.sources.output import replacing
 
         with self.lock:
             if self.path and path.exists() and self.path.exists() and path.samefile(self.path):
-                return
+                return False
             holds_catalog(path)  # Replaces nothing but a catalog.
             with replacing(path) as temporary:
                 if self.path and not self.path.exists():
@@ -157,8 +164,7 @@ class Keeper:
                 else:
                     self.file.copy_to(temporary)
             _journal(path).start_anew(self.journal)
-            self.path, self._file = path, _catalog_file(path)
-            self.refresh()
+            return True
 
     def _write_into(self, file: "CatalogFile") -> None:
         """Writes what is held here: the last scan, the notes and the schedule."""

@@ -383,6 +383,11 @@ class Workspace:
         self._publish()
         self._note_as_recent()
 
+    def save_copy(self, path: Path) -> None:
+        """For a colleague, whose notes can be merged later. The work goes on where it was."""
+        if not self._keeper.save_copy(path.absolute()):
+            raise UserError(f"{path.name} is the catalog that is open; give the copy another name.")
+
     def refresh(self) -> bool:
         """Takes in what another process or a sync wrote, and says whether there was anything."""
         if self._unsaved:

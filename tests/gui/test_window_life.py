@@ -228,6 +228,23 @@ def test_the_next_start_has_the_layout_the_catalog_and_the_note_still_being_type
     window.set_theme("Light")
 
 
+def test_a_copy_for_a_colleague_has_the_notes_so_far_and_gets_no_later_one(shop, tmp_path, settle):
+    click(shop.explorer.tree, "orders")
+    type_into(shop.explorer.dataset_page.owner, "Bo")
+    trigger(shop.menuBar(), "File", "Save a copy")
+    pick_file(shop, tmp_path / "theirs.catalog")
+    settle(shop.document)
+    type_into(shop.explorer.dataset_page.owner, "Cy")
+    settle(shop.document)
+    assert named(shop, "orders").owner == "Cy"
+
+    trigger(shop.menuBar(), "File", "Open catalog")
+    pick_file(shop, tmp_path / "theirs.catalog")
+    settle(shop.document)
+
+    assert named(shop, "orders").owner == "Bo"
+
+
 def test_a_saved_catalog_opens_elsewhere_and_follows_its_moved_folder(shop, lake, tmp_path, settle, write):
     trigger(shop.menuBar(), "File", "Save catalog as")
     pick_file(shop, tmp_path / "team.catalog")

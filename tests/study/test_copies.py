@@ -182,9 +182,10 @@ def test_the_dictionary_and_the_web_page_name_the_original(write, study, run, ca
     assert any(sentence in row for row in openpyxl.load_workbook(tmp_path / "out.xlsx")["Datasets"].values)
 
 
-def test_the_cleanup_list_counts_only_space_that_would_be_freed(write, lake, study, tmp_path):
+@pytest.mark.parametrize("years", [0, 3])
+def test_the_cleanup_list_counts_only_space_that_would_be_freed(write, lake, study, tmp_path, years):
     original = write("sales/customers.csv", as_csv())
-    age(original, 3 * YEAR)
+    age(original, 4 * YEAR)
     copy = write("old/=cards.csv", as_csv())
     write("sales/prices.csv", "item,price\nnut,1\nbolt,2\n")
     book = openpyxl.Workbook()
@@ -194,6 +195,7 @@ def test_the_cleanup_list_counts_only_space_that_would_be_freed(write, lake, stu
     for row in (("region", "target"), ("north", 5), ("south", 7)):
         own.append(row)
     book.save(lake / "plan.xlsx")
+    age(lake / "plan.xlsx", years * YEAR)
 
     study("--cleanup", tmp_path / "list.csv")
 
@@ -203,7 +205,8 @@ def test_the_cleanup_list_counts_only_space_that_would_be_freed(write, lake, stu
         ]
     assert rows == [
         ("old/=cards.csv", "sales/customers.csv", "", copy.stat().st_size),
-        ("plan.xlsx", "sales/customers.csv", "Its file also holds data that is not listed", 0),
+        ("plan.xlsx", "sales/customers.csv", "Its file also holds other data", 0),
+        *([("plan.xlsx", "", "", (lake / "plan.xlsx").stat().st_size)] if years else []),
         ("sales/customers.csv", "", "The original of 2 copies", original.stat().st_size),
     ]
 

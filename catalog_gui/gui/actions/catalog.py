@@ -79,3 +79,18 @@ def save_as(document: Document, parent: QWidget) -> None:
         )
 
     choose_path(parent, "Save catalog as", save, CATALOGS, f"{document.catalog.name}{CATALOG_SUFFIX}")
+
+
+def save_copy(document: Document, parent: QWidget) -> None:
+    workspace = document.workspace
+
+    def save(path: Path) -> None:
+        said = f"Saved a copy as {path}. When it comes back, choose File › Import › Merge a catalog."
+        document.run(
+            lambda: workspace.save_copy(path),
+            lambda _: document.said.emit(said),
+            label="Saving",
+            queue=NOTES_QUEUE,
+        )
+
+    choose_path(parent, "Save a copy", save, CATALOGS, f"{document.catalog.name} copy{CATALOG_SUFFIX}")

@@ -62,6 +62,7 @@ class SketchWatcher:
     def __init__(self, watch: Watch, stem: Words) -> None:
         self._watch, self._stem = watch, stem
         self._columns: dict[str, _Followed] = {}
+        self._width = 0  # Of a whole row.
         self._held: list[tuple[Hashes, dict[str, Hashes]]] = []  # Of whole rows, and of each column.
         self._rows: Tally | None = None
         self._tallies: dict[tuple[str, ...], Tally] = {}
@@ -71,7 +72,7 @@ class SketchWatcher:
 
     def add(self, chunk: Chunk) -> None:
         if self._watch.row_count == chunk.rows:
-            self._columns = dict(_worth_following(chunk))
+            self._columns, self._width = dict(_worth_following(chunk)), len(chunk.columns)
         if not self._columns:
             return
         rows = combined(map(self._watch.hashes, range(len(chunk.columns))))
@@ -146,6 +147,9 @@ class SketchWatcher:
         for key in candidate_keys(sorted(parts, key=lambda part: part.position), self._stem, rows.distinct):
             if prod(distinct[field] for field in key) < rows.distinct:
                 continue
+            is_whole_row = len(key) == self._width > 1
+            if is_whole_row and repeats and not all(self._columns[field].name.is_key for field in key):
+                continue  # Whole rows always tell apart the rows that differ.
             trial = combined(cells[field][:_ROWS_OF_A_TRIAL] for field in key)
             if len(trial) - Tally(len(trial), trial).distinct > repeats:
                 continue

@@ -119,6 +119,12 @@ def test_a_duplicate_in_the_last_row_refutes_a_key_but_a_repeated_row_does_not(w
     assert (keys["events"] != ["event_id"], keys["towns"]) == (True, ["town_id"])
 
 
+def test_all_columns_together_are_no_key_where_rows_repeat(write, study):
+    write("cases.csv", table("district,cases", [("Anjou", "<5"), ("Anjou", 9), ("Dorval", 9), ("Dorval", 9)]))
+
+    assert keys_in(study()).get("cases", []) == []
+
+
 def test_a_copy_takes_no_join_from_its_original(write, lake, study):
     write_shop(write)
     write(
