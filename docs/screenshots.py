@@ -1,10 +1,14 @@
-"""Remakes the pictures in docs/images from the sample lake.
+"""Remakes the pictures in docs/images from the sample lake. It needs Chromium and pngquant.
 
-.venv/bin/python docs/screenshots.py
-.venv/bin/python docs/screenshots.py FOLDER    # every screen, light and dark, small and large
+.venv/bin/python -m docs.screenshots
+.venv/bin/python -m docs.screenshots FOLDER    # every screen, light and dark, small and large
 """
 
+import itertools
 import os
+import re
+import shutil
+import subprocess
 import sys
 import tempfile
 import time
@@ -12,10 +16,14 @@ from pathlib import Path
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
-from PySide6.QtCore import QEvent
+from playwright.sync_api import sync_playwright
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QFont
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
-from catalog_gui.gui.actions.catalog import open_sample
+from catalog_gui.__main__ import main as run_command
+from catalog_gui.gui.actions.catalog import deliver_to_sample, open_sample
 from catalog_gui.gui.app import start_application
 from catalog_gui.gui.dialogs.classifier.dialog import edit_classifiers
 from catalog_gui.gui.dialogs.connection import ConnectionDialog
@@ -23,15 +31,11 @@ from catalog_gui.gui.dialogs.schedule import edit_schedule
 from catalog_gui.gui.main_window import MainWindow
 from catalog_gui.model.notes import NoteEdit
 from catalog_gui.study.briefing import Topic
+from tests.exports.test_web_page import BROWSERS, OFFLINE
+from tests.gui.pattern_editor.steps import point_at
 
-IN_THE_DOCS = {
-    "explorer": "Light",
-    "overview": "Light",
-    "calendar": "Light",
-    "personal-data": "Light",
-    "joins": "Light",
-    "treemap": "Dark",
-}
+DOCS = Path(__file__).parent
+SIZE = (1200, 720)
 FIELD_NOTES = {
     "order_id": "Given at checkout, and never reused",
     "customer_id": "Joins to customers",
@@ -40,7 +44,7 @@ FIELD_NOTES = {
 
 
 def settle(window):
-    for _ in range(8):
+    for _ in range(20):
         while window.document.jobs.running:
             QApplication.processEvents()
             time.sleep(0.01)
@@ -81,9 +85,18 @@ def screens(window):
     explorer.overview.datasets.show_view("Sizes")
     yield "treemap"
     explorer.overview.datasets.show_view("Table")
-    for place in ("Inbox", "Fields", "SQL"):
-        window.show_place(place)
-        yield place.lower()
+    window.show_place("Inbox")
+    settle(window)
+    QTest.keyClick(window.focusWidget(), "j")  # On to the question.
+    yield "inbox"
+    window.show_place("Fields")
+    yield "fields"
+    sql = explorer.show_place("SQL")
+    sql.open_query(
+        re.search(r"```sql\n(.*?)\n```", (DOCS / "guide/rows-and-sql.md").read_text("utf-8"), re.S)[1]
+    )
+    sql.run()
+    yield "sql"
     for name, dataset, tab in (
         ("explorer", "orders", "Schema"),
         ("preview", "orders", "Preview"),
@@ -121,39 +134,68 @@ def screens(window):
     yield "schedule"
     ConnectionDialog(window).open()
     yield "connection"
-    window.show_patterns().suggest_for(named(window, "returns").files)
+    deliver_to_sample(window.document)
+    settle(window)
+    explorer.show_dataset(named(window, "returns").id, "Checks")
+    yield "checks"
+    editor = window.show_patterns()
+    editor.suggest_for(named(window, "footfall").files)
+    settle(window)
+    QTest.mouseClick(editor.marker.strip, Qt.MouseButton.LeftButton, pos=point_at(editor, "Bristol"))
+    QTest.keyClick(editor.marker.strip, "p")
+    QTest.keyClicks(editor.marker.key_edit, "town")
     yield "patterns"
 
 
+def photograph_web_page(catalog, file):
+    page = Path.home() / "lake.html"
+    run_command(["export", str(catalog), str(page)])
+    page.write_text(page.read_text("utf-8").replace(str(Path.home()), "~"), "utf-8")
+    with sync_playwright() as driver:
+        chromium = next(filter(None, map(shutil.which, BROWSERS)))
+        browser = driver.chromium.launch(executable_path=chromium, args=[*OFFLINE, "--disable-lcd-text"])
+        tab = browser.new_page(viewport={"width": SIZE[0], "height": SIZE[1]})
+        tab.goto(page.as_uri())
+        tab.screenshot(path=file)
+
+
 def photograph(theme, size, file_for):
-    window = MainWindow()
-    window.set_theme(theme)
-    window.showNormal()
-    window.resize(*size)
-    for name in screens(window):
-        settle(window)
-        dialogs = [dialog for dialog in window.findChildren(QDialog) if dialog.isVisible()]
-        if file := file_for(name):
-            (dialogs[0] if dialogs else window).grab().save(str(file))
-        for dialog in dialogs:
-            dialog.close()
-    window.close()
+    with tempfile.TemporaryDirectory(prefix="catalog-") as home:
+        os.environ.update(CATALOG_GUI_HOME=home, HOME=home, LOGNAME="ada")
+        window = MainWindow()
+        window.set_theme(theme)
+        window.showNormal()
+        window.resize(*size)
+        for name in screens(window):
+            settle(window)
+            if name == "overview" and (file := file_for("web-page")):
+                photograph_web_page(window.document.workspace.catalog_file, file)
+            dialogs = [dialog for dialog in window.findChildren(QDialog) if dialog.isVisible()]
+            if file := file_for(name):
+                (dialogs[0] if dialogs else window).grab().save(str(file))
+            for dialog in dialogs:
+                dialog.close()
+        window.close()
+
+
+def remake_the_manuals_pictures():
+    pages = "".join(page.read_text("utf-8") for page in (DOCS.parent / "README.md", *DOCS.rglob("*.md")))
+    files = {name: DOCS / f"images/{name}.png" for name in re.findall(r"images/(.+?)\.png", pages)}
+    photograph("Light", SIZE, files.get)
+    subprocess.run(["pngquant", "--force", "--nofs", "--ext", ".png", *files.values()], check=True)
 
 
 def main():
-    start_application()
-    with tempfile.TemporaryDirectory(prefix="catalog-") as home:
-        os.environ.update(CATALOG_GUI_HOME=home, HOME=home, LOGNAME="ada")
-        for theme in ("Light", "Dark"):
-            if len(sys.argv) == 1:
-                images = Path(__file__).parent / "images"
-                files = {name: images / f"{name}.png" for name, t in IN_THE_DOCS.items() if t == theme}
-                photograph(theme, (1280, 720), files.get)
-                continue
-            Path(sys.argv[1]).mkdir(parents=True, exist_ok=True)
-            for size in ((1280, 720), (1920, 1080)):
-                pattern = str(Path(sys.argv[1], f"{theme.lower()}-{size[0]}-"))
-                photograph(theme, size, lambda name, start=pattern: f"{start}{name}.png")
+    app = start_application()
+    (font := app.font()).setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)  # No coloured fringes.
+    app.setFont(font)
+    if len(sys.argv) == 1:
+        remake_the_manuals_pictures()
+        return
+    Path(sys.argv[1]).mkdir(parents=True, exist_ok=True)
+    for theme, size in itertools.product(("Light", "Dark"), ((1280, 720), (1920, 1080))):
+        pattern = str(Path(sys.argv[1], f"{theme.lower()}-{size[0]}-"))
+        photograph(theme, size, lambda name, start=pattern: f"{start}{name}.png")
 
 
 if __name__ == "__main__":

@@ -83,7 +83,11 @@ def _hirers() -> Rows:
 
 
 def _depots() -> Rows:
-    return [{"depot_id": n, "town": town, "bays": 2 + n % 3} for n, town in enumerate(people.CITIES[:4], 1)]
+    """No date says whether its day or its month comes first, so that there is a question to answer."""
+    return [
+        {"depot_id": n, "town": town, "bays": 2 + n % 3, "opened": f"{n + 1:02}/{2 * n + 3:02}/{2015 + n}"}
+        for n, town in enumerate(people.CITIES[:4], 1)
+    ]
 
 
 def _categories() -> Rows:

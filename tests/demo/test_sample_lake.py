@@ -75,7 +75,7 @@ def test_a_cancelled_sample_leaves_nothing_so_that_it_can_be_tried_again(lake):
     assert (lake / "README.md").exists()
 
 
-def test_a_study_of_the_sample_finds_all_that_the_tour_shows(run, sample):
+def test_a_study_of_the_sample_finds_all_that_the_guide_shows(run, sample):
     catalog = json.loads(run("study", sample.root, "--json")[1])
 
     datasets = {each["name"]: each for each in catalog["datasets"]}

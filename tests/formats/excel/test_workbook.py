@@ -357,9 +357,9 @@ def test_a_classifier_picks_sheets_rows_and_names():
 
 
 def test_the_manuals_classifier_works_in_a_scan(scan, write, tmp_path):
-    manual = (Path(__file__).parents[3] / "docs" / "layout.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "settings.md").read_text(encoding="utf-8")
     settings = tmp_path / "settings.toml"
-    settings.write_text(manual.partition("```toml")[2].partition("```")[0])
+    settings.write_text(manual[manual.index("[[classifier]]") :].partition("```")[0])
     ships = [["a", "b", "c"], [1, 2, 3], [4, 5, 6], HEADER, *ROWS]
     write("yearbook_2024.xlsx", xlsx_bytes({"Workings": [HEADER, *ROWS[:2]], "Ships": ships}))
     (dataset,) = scan("--settings", settings)["datasets"]
