@@ -6,6 +6,7 @@ import os
 import stat
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -59,11 +60,17 @@ class LocalSource:
             raise UserError(f"{self.root} can't be listed: {cause_of(error)}.") from None
 
     def stat(self, entry: FileEntry) -> FileEntry:
-        status = os.stat(self._place(_path_on_disk(entry)))
+        try:
+            status = os.stat(self._place(_path_on_disk(entry)))
+        except FileNotFoundError as error:
+            raise self._away() or error from None
         return _entry(_path_on_disk(entry), status.st_size, status.st_mtime_ns)
 
     def open(self, entry: FileEntry) -> BinaryIO:
-        descriptor = os.open(self._place(_path_on_disk(entry)), _OPEN_FLAGS)
+        try:
+            descriptor = os.open(self._place(_path_on_disk(entry)), _OPEN_FLAGS)
+        except FileNotFoundError as error:
+            raise self._away() or error from None
         try:
             if entry.size < _READ_AT_ONCE and not entry.in_archive:
                 content = os.read(descriptor, entry.size + 1)
@@ -73,6 +80,15 @@ class LocalSource:
             return open(os.dup(descriptor), "rb", buffering=64 * 1024)
         finally:
             os.close(descriptor)
+
+    def _away(self) -> OSError | None:
+        """A drive that is not mounted leaves nothing, or an empty folder."""
+        with suppress(FileNotFoundError), os.scandir(self._prefix) as children:
+            if any(children):
+                return None
+        return OSError(
+            errno.ENODEV, f"nothing is at {self.root}; connect its drive, or scan it where it is now"
+        )
 
     def _place(self, path: str) -> str:
         return self._prefix + path.replace("/", os.sep)

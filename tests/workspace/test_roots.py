@@ -185,6 +185,8 @@ def test_a_root_that_is_away_stays_as_last_seen(
     assert [(each["kind"], each["root"]) for each in found["findings"]] == [("root-away", away)]
     assert changes() == {(there, "news", "dataset-added", False)}
     assert run("scan", catalog, "--root", away)[0] == 1
+    status, _, errors = run("query", catalog, f'FROM "{away}/orders"')
+    assert (status, f"nothing is at {tmp_path / away}; connect its drive" in errors) == (1, True)
     studied = {each["root"] for each in ok("study", catalog, "--json")["datasets"] if each["studied"]}
     assert studied == {there}
 
