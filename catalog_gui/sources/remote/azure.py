@@ -14,7 +14,7 @@ from catalog_gui.model.errors import UserError
 from catalog_gui.sources.remote import store
 from catalog_gui.sources.remote.azure_accounts import (
     PUBLIC_CLOUD,
-    Account,
+    StorageAccount,
     account_in,
     named_account,
     parts_of,
@@ -37,6 +37,9 @@ _LONGEST_RANGE = 2**31  # The library would cut a longer one into several reques
 _NOT_SIGNED_IN = Refusal(Remedy.SIGN_IN, "the sign-in to Azure fails; run az login, or check the credentials")
 _BY_CODE = {
     "AuthenticationFailed": Refusal(Remedy.SIGN_IN, "the account key or SAS token is wrong or has expired"),
+    "AuthorizationFailure": Refusal(  # It is about the whole account, and never about one blob.
+        Remedy.SIGN_IN, "the account key or SAS token is wrong, or the account's firewall bars this network"
+    ),
     "BlobArchived": store.COLD,
     "BlobBeingRehydrated": store.COLD,
     "ContainerNotFound": Refusal(Remedy.SETTINGS, "there is no such container"),
@@ -130,22 +133,22 @@ def _is_connection_string(secret: str) -> bool:
     return not {"accountname", "blobendpoint", "usedevelopmentstorage"}.isdisjoint(settings_in(secret))
 
 
-def _is_usual(account: Account) -> bool:
+def _is_usual(account: StorageAccount) -> bool:
     """What the environment holds for one account is not sent to another."""
     return (named_account() or account).name == account.name
 
 
-def _usual_secret(account: Account) -> str:
+def _usual_secret(account: StorageAccount) -> str:
     if account_in(connection_string := variable("CONNECTION_STRING")) == account:
         return connection_string
     return variable("KEY", "ACCOUNT_KEY", "SAS_TOKEN") if _is_usual(account) else ""
 
 
-def _usual_endpoint(account: Account) -> str:
+def _usual_endpoint(account: StorageAccount) -> str:
     return variable("SERVICE_ENDPOINT") if _is_usual(account) else ""
 
 
-def _signed_in(account: Account, options: dict[str, Any]) -> DefaultAzureCredential | None:
+def _signed_in(account: StorageAccount, options: dict[str, Any]) -> DefaultAzureCredential | None:
     authority = os.environ.get("AZURE_AUTHORITY_HOST") or _AUTHORITIES.get(account.cloud)
     credential = DefaultAzureCredential(authority=authority, **options)
     try:

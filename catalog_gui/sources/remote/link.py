@@ -32,7 +32,7 @@ for _library in ("azure", "botocore", "google", "msal"):  # Their warnings may q
     logging.getLogger(_library).addHandler(logging.NullHandler())
 
 
-class Library(Value, frozen=True):
+class StoreLibrary(Value, frozen=True):
     store: str  # The `Store`, as `module:Class`. It is imported on first use.
     service: str
     packages: str
@@ -67,8 +67,10 @@ def patience() -> float:
         raise WrongCall("CATALOG_GUI_NETWORK_WAIT must be a number of seconds.") from None
 
 
-class Link:
-    def __init__(self, library: Library, connection: Connection, keys: Keys | None, seconds: float) -> None:
+class BucketLink:
+    def __init__(
+        self, library: StoreLibrary, connection: Connection, keys: Keys | None, seconds: float
+    ) -> None:
         self._kind = library.load()
         self._connection = connection
         self._keys = keys
@@ -160,12 +162,12 @@ class Link:
 _finding = threading.Lock()
 
 
-def shared_link(library: Library, connection: Connection) -> Link:
+def shared_link(library: StoreLibrary, connection: Connection) -> BucketLink:
     """One for each process, since it holds the open sockets."""
     with _finding:
         return _link(library, connection, frozenset(os.environ.items()))
 
 
 @functools.lru_cache(maxsize=8)
-def _link(library: Library, connection: Connection, _environment: object) -> Link:
-    return Link(library, connection, None, patience())
+def _link(library: StoreLibrary, connection: Connection, _environment: object) -> BucketLink:
+    return BucketLink(library, connection, None, patience())

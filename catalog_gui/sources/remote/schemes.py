@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from catalog_gui.model.connection import Connection
 from catalog_gui.model.errors import WrongCall
-from catalog_gui.sources.remote.azure_accounts import PUBLIC_CLOUD, Account, parts_of, usual_account
+from catalog_gui.sources.remote.azure_accounts import PUBLIC_CLOUD, StorageAccount, parts_of, usual_account
 from catalog_gui.sources.source import ArrowPlace, Scheme, Source
 
 _BUCKET = re.compile(r"\$?[\w.-]+")  # Azure's own containers are named such as `$web`.
@@ -23,14 +23,14 @@ def _plain_bucket(bucket: str) -> str:
 def _container_and_account(bucket: str) -> str:
     """The account becomes a part of the root, so that the catalog means the same on every computer."""
     container, _, host = bucket.partition("@")
-    return f"{_plain_bucket(container)}@{(Account.of(host) if host else usual_account()).host('dfs')}"
+    return f"{_plain_bucket(container)}@{(StorageAccount.of(host) if host else usual_account()).host('dfs')}"
 
 
 def _sources(
     scheme: str, store: str, service: str, packages: str, bucket_of: Callable[[str], str] = _plain_bucket
 ) -> Callable[[str, Connection | None], Source]:
     def source(address: str, connection: Connection | None) -> Source:
-        from catalog_gui.sources.remote.link import Library
+        from catalog_gui.sources.remote.link import StoreLibrary
         from catalog_gui.sources.remote.source import BucketSource
 
         if _SIGNATURE.search(address):
@@ -39,7 +39,7 @@ def _sources(
         at_root = replace(
             connection or Connection(), scheme=scheme, bucket=bucket_of(bucket), path=path.strip("/")
         )
-        return BucketSource(Library(f"{__package__}.{store}", service, packages), at_root)
+        return BucketSource(StoreLibrary(f"{__package__}.{store}", service, packages), at_root)
 
     return source
 

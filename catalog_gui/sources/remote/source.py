@@ -11,7 +11,7 @@ from catalog_gui.model.connection import Connection
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.files import FileEntry
 from catalog_gui.sources.remote.credentials import Keys
-from catalog_gui.sources.remote.link import Answer, Library, Link, Refused, patience, shared_link
+from catalog_gui.sources.remote.link import Answer, BucketLink, Refused, StoreLibrary, patience, shared_link
 from catalog_gui.sources.remote.listing import PageWanted, list_tree
 from catalog_gui.sources.remote.ranges import SHORTEST_RANGE, file_of
 from catalog_gui.sources.remote.store import (
@@ -36,7 +36,7 @@ _last_look = threading.local()  # What `stat` fetched, for the `open` that follo
 class BucketSource:
     concurrent_reads = REQUESTS_AT_ONCE
 
-    def __init__(self, library: Library, connection: Connection) -> None:
+    def __init__(self, library: StoreLibrary, connection: Connection) -> None:
         """The connection's path is the root."""
         self._library = library
         self._connection = connection
@@ -75,7 +75,7 @@ class BucketSource:
 
     def check(self, keys: Keys | None) -> None:
         """Raises UserError at once unless the root can be scanned, with these keys if any are given."""
-        self._link = Link(self._library, self._connection, keys, 0)
+        self._link = BucketLink(self._library, self._connection, keys, 0)
         self._settle()
 
     def stat(self, entry: FileEntry) -> FileEntry:
@@ -94,7 +94,7 @@ class BucketSource:
         return file_of(first, partial(self._range, key))
 
     @cached_property
-    def _link(self) -> Link:
+    def _link(self) -> BucketLink:
         return shared_link(self._library, self._connection)
 
     def _ask(self, request: Callable[[Store], Answer]) -> Answer:

@@ -75,6 +75,15 @@ def test_the_token_of_one_account_is_not_sent_to_another(container, monkeypatch)
     assert not any("sig=" in each.target for each in container.sent)
 
 
+@pytest.mark.parametrize("path", ["", "/orders.csv"])
+def test_a_wrong_key_is_named_as_the_cause(container, run, monkeypatch, path):
+    monkeypatch.setenv("AZURE_STORAGE_KEY", "b3RoZXI=")
+
+    status, _, errors = run("scan", container.root + path)
+
+    assert (status, "account key or SAS token is wrong" in errors) == (1, True)
+
+
 @pytest.mark.parametrize("fault", ["expired", "network"])
 def test_no_error_repeats_a_sas_token(container, run, monkeypatch, caplog, fault):
     token = container.sas_token("2001-01-01T00:00:00Z")
