@@ -10,7 +10,7 @@ from catalog_gui.model.files import Failure, FailureKind, FileEntry, Reading, li
 from catalog_gui.model.inventory import Inventory, OutsideLink
 from catalog_gui.model.lakehouse import TableLog
 from catalog_gui.model.progress import Progress
-from catalog_gui.model.settings import Classifier, Settings
+from catalog_gui.model.settings import Settings
 from catalog_gui.paths.housekeeping import housekeeping_reason
 from catalog_gui.scanning.copies import add_digests
 from catalog_gui.scanning.dispatch import Dispatcher
@@ -36,17 +36,16 @@ def outdated_by(old: Settings, new: Settings) -> Callable[[Reading], bool]:
     """Tells the files that may be read differently, so that one new classifier does not cost a whole scan."""
     from catalog_gui.formats.classifiers import speaks_of
 
-    def classifiers_of(settings: Settings, reading: Reading) -> list[Classifier]:
-        return [each for each in settings.classifiers if speaks_of(each, reading.entry)]
-
+    changed = (*old.classifiers, *new.classifiers)
+    kept = [each for each in old.classifiers if each in new.classifiers]
+    if kept == [each for each in new.classifiers if each in kept]:  # Else another may be the first to speak.
+        changed = tuple(each for each in changed if each not in kept)
     same_picks = (old.archive_pattern, old.member_pattern) == (new.archive_pattern, new.member_pattern)
 
     def differs(reading: Reading) -> bool:
         if not (same_picks or reading.tables):
             return True
-        return any(
-            classifiers_of(old, each) != classifiers_of(new, each) for each in reading.members or [reading]
-        )
+        return any(speaks_of(each, file.entry) for each in changed for file in reading.members or [reading])
 
     return differs
 

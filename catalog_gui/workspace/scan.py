@@ -278,6 +278,7 @@ class ScanRun:
         if readings_are_lost(saved):
             settings = replace(settings, date=None)
         self._settings = settings
+        yield Progress("Listing")  # Sorting out what still holds takes a while in a large catalog.
         source = connected_source(root)
         previous = reusable(saved.cache, self._read, settings)
         preview = self._preview if saved.cache is None else None
