@@ -76,20 +76,11 @@ def scan_options(command: Callable[..., Result]) -> Callable[..., Result]:
 
 def _overrides(values: dict[str, Any]) -> dict[str, object]:
     given = {key: value for key, value in values.items() if value is not None and value != ()}
-    if "pattern" in given:
-        given["pattern"] = [_named_pattern(text) for text in given["pattern"]]
     if "settings" not in given:
         return given
     from catalog_gui.workspace.settings import read_settings
 
     return {**read_settings(Path(given.pop("settings"))), **given}
-
-
-def _named_pattern(text: str) -> dict[str, str]:
-    name, equals, expression = text.partition("=")
-    if not (name and equals) or "{" in name:
-        raise WrongCall(f"--pattern takes NAME=EXPRESSION; put a name and = in front of {text}")
-    return {"name": name, "expression": expression}
 
 
 def catalog_of(source: str, overrides: Mapping[str, object]) -> "Workspace":

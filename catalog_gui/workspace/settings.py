@@ -5,7 +5,9 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
+from functools import cache
 from pathlib import Path
+from typing import get_args, get_origin
 
 import msgspec
 from msgspec.structs import asdict, fields, replace
@@ -13,10 +15,8 @@ from msgspec.structs import asdict, fields, replace
 from catalog_gui.exports.terms import check_login, licence_of
 from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.settings import (
-    Answer,
     Check,
     Classifier,
-    Login,
     Pattern,
     PersonalDataRule,
     Rule,
@@ -209,32 +209,17 @@ _SECTION_CHECKS: dict[str, tuple[str, Callable[..., None]]] = {
 
 RUN_ONLY = ("date", "jobs", "scheduler")
 _LARGEST_FILE = 16 * 2**20
+# The tables of the file, by their names in it.
 _SECTIONS: dict[str, type[msgspec.Struct]] = {
-    "pattern": Pattern,
-    "dataset": Rule,
-    "classifier": Classifier,
-    "answer": Answer,
-    "check": Check,
-    "login": Login,
-    "personal_data": PersonalDataRule,
+    field.encode_name: item
+    for field in fields(Settings)
+    for item in get_args(field.type)[:1]
+    if hasattr(item, "__struct_fields__")
 }
-_LISTS = frozenset(
-    {
-        "include",
-        "exclude",
-        "newest_version",
-        "match",
-        "columns",
-        "to_columns",
-        "allowed",
-        "sheets",
-        *_SECTIONS,
-    }
-)
 _NAMED_IN_ONE_LINE = {"pattern": "expression", "login": "login"}
 _CHOICES = ("strategy", "on_change", "format", "risk", "kind")
-_OTHER_SPELLINGS = {"license": "licence"} | {f"{name}s": name for name in _SECTIONS}
 _ATTRIBUTES = dict(zip(Settings.__struct_encode_fields__, Settings.__struct_fields__, strict=True))
+_OTHER_SPELLINGS = {"license": "licence", "datasets": "dataset"} | {v: k for k, v in _ATTRIBUTES.items()}
 
 
 def read_settings(path: Path) -> dict[str, object]:
@@ -264,7 +249,7 @@ def read_settings(path: Path) -> dict[str, object]:
 
 
 def with_overrides(settings: Settings, overrides: Mapping[str, object]) -> Settings:
-    return replace(settings, **checked_overrides(overrides))
+    return overridden(settings, checked_overrides(overrides))
 
 
 def overridden(saved: Settings, values: Mapping[str, object]) -> Settings:
@@ -326,12 +311,13 @@ def lasting(settings: Settings) -> Settings:
     return replace(settings, **dict.fromkeys(RUN_ONLY))
 
 
-def _tidied(values: Mapping[str, object], lists: frozenset[str] = _LISTS) -> dict[str, object]:
+def _tidied(values: Mapping[str, object], owner: type[msgspec.Struct] = Settings) -> dict[str, object]:
     """With one spelling for each key, and a list where a lone item was given for one."""
     tidy: dict[str, object] = {}
+    lists = _lists_of(owner)
     for spelling, value in values.items():
         key = spelling.strip().lower().replace("-", "_")
-        key = _OTHER_SPELLINGS.get(key, key)
+        key = _OTHER_SPELLINGS.get(key, key) if owner is Settings else key
         if key in tidy:
             raise WrongCall(f'The setting "{key}" is given twice; remove one.')
         if key in _CHOICES and isinstance(value, str):
@@ -340,6 +326,11 @@ def _tidied(values: Mapping[str, object], lists: frozenset[str] = _LISTS) -> dic
             value = value.strip().upper()
         tidy[key] = [value] if key in lists and isinstance(value, str | dict) else value
     return tidy
+
+
+@cache
+def _lists_of(owner: type[msgspec.Struct]) -> set[str]:
+    return {field.encode_name for field in fields(owner) if get_origin(field.type) is tuple}
 
 
 def _plain(key: str, value: object) -> object:
@@ -353,17 +344,13 @@ def _plain(key: str, value: object) -> object:
 def _plain_section(key: str, item: object) -> object:
     if isinstance(item, str) and (other := _NAMED_IN_ONE_LINE.get(key)):
         name, equals, text = item.partition("=")
-        if not equals:
-            raise WrongCall(f'The setting "{key}" takes NAME={other.upper()}, and "{item}" has no name.')
+        if not (name and equals) or "{" in name:  # That = is the expression's own.
+            raise WrongCall(f'The setting "{key}" takes NAME={other.upper()}; put a name and = before {item}')
         return {"name": name, other: text}
-    return msgspec.to_builtins(
-        _tidied(item, _LISTS.difference(_SECTIONS)) if isinstance(item, dict) else item
-    )
+    return msgspec.to_builtins(_tidied(item, _SECTIONS[key]) if isinstance(item, dict) else item)
 
 
 def _explained(key: str, error: msgspec.ValidationError) -> str:
-    from typing import get_args
-
     problem, _, where = str(error).partition(" - at `$.")
     name = re.sub(r"\[(\d+)\]\.?", lambda index: f" {int(index[1]) + 1} ", where.rstrip("`")).strip() or key
     owner = _SECTIONS.get(key, Settings)

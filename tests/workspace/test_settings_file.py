@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from catalog_gui.model.settings import Classifier, Pattern, Rule, Settings
+from catalog_gui.model.settings import Answer, Classifier, Pattern, Rule, Settings
 from catalog_gui.workspace.settings import read_settings, with_overrides, write_settings
 
 
@@ -59,6 +59,8 @@ def test_the_usual_shorthands_are_understood(file):
         ("[[pattern]]\nname = 'logs'", 'needs "expression"'),
         ("[[dataset]]\nname = 'sold'\nmatch = ['[']", 'rule "sold"'),
         ("[[classifier]]\nname = 'feed'\ndelimeter = ';'", 'the nearest is "delimiter"'),
+        ("[[family]]\nmatch = 'a/{}'\ncolums = ['id']", 'the nearest is "columns"'),
+        ("[family]\nmatch = 'a/{}'\ndatasets = 'two'", "choose one of one, several, each"),
         ("[[classifier]]\nname = 'feed'\nformat = 'tsv'", "csv, json, xml, excel"),
         ("[[classifier]]\nname = 'feed'\nencoding = 'klingon'", "no encoding called klingon"),
         ("[[classifier]]\nname = 'feed'\nrecords = '$.['", '"records"'),
@@ -89,6 +91,16 @@ def test_options_outrank_the_file_which_outranks_the_catalog(scan, write, file, 
     assert seen("--settings", file, source=catalog) == ("file_staff", "a.b")
     assert seen("--settings", file, "--prefix", "option_", source=catalog) == ("option_staff", "a.b")
     assert seen(source=catalog) == ("option_staff", "a.b")
+
+
+def test_a_file_that_is_imported_keeps_what_an_answer_added(file):
+    answered, own = Classifier("visits", day_first=True), Classifier("feed", skip_rows=2)
+    answer = Answer("q", True, added=Settings(classifiers=(answered,)))
+    write_settings(Settings(classifiers=(own,)), file)
+
+    after = with_overrides(Settings(classifiers=(answered,), answers=(answer,)), read_settings(file))
+
+    assert after.classifiers == (answered, own)
 
 
 def test_what_is_written_is_read_back(file):
