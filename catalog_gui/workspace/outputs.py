@@ -55,12 +55,7 @@ def _sparing_the_root(catalog: Catalog, catalog_file: Path | None, path: Path) -
     if os.path.isfile(real):
         if path.suffix.lower() == CATALOG_SUFFIX or (catalog_file and _same_file(real, catalog_file)):
             raise UserError(f"{path.name} is a catalog; choose another name.")
-        is_in_root = is_in_root or any(
-            _same_file(real, os.path.join(root.base, each))
-            for root in catalog.roots
-            if not root.location.is_remote
-            for each in _scanned_paths(catalog.within(root.key))
-        )
+        is_in_root = is_in_root or any(_is_scanned(real, catalog.within(root.key)) for root in catalog.roots)
         if is_in_root and not _is_as_we_left_it(real):
             raise UserError(
                 f"{path.name} is one of the scanned folder's own files; choose another name or folder, "
@@ -89,8 +84,18 @@ def _is_as_we_left_it(file: Path) -> bool:
         return False
 
 
+def _is_scanned(file: Path, catalog: Catalog) -> bool:
+    """Whether the one root has it under another path. Only a link can give it another name, too."""
+    (root,), name = catalog.roots, file.name.casefold()
+    may_be_linked = root.settings.follow_links or root.settings.link_targets or file.stat().st_nlink > 1
+    return not root.location.is_remote and any(
+        _same_file(file, os.path.join(root.base, path))
+        for path in _scanned_paths(catalog)
+        if may_be_linked or path.casefold().endswith(name)  # On a share, each look takes milliseconds.
+    )
+
+
 def _scanned_paths(catalog: Catalog) -> Iterator[str]:
-    """A followed link, or a hard link, gives such a file a name outside the root."""
     for dataset in catalog.datasets:
         for member in dataset.members:
             yield os.fsdecode(member.entry.steps[0]) if member.entry.steps else member.entry.path

@@ -33,3 +33,12 @@ def test_a_file_outside_the_root_is_replaced(write, lake, run, tmp_path):
 
     assert run("export", lake, tmp_path / "out.html")[0] == 0
     assert "orders" in (tmp_path / "out.html").read_text(encoding="utf-8")
+
+
+def test_an_export_replaces_no_file_that_a_followed_link_leads_to(write, lake, run, tmp_path):
+    (tmp_path / "ledger.csv").write_text(ORDERS)
+    (lake / "orders.csv").symlink_to(tmp_path / "ledger.csv")
+
+    status, _, _ = run("export", lake, tmp_path / "ledger.csv", "--follow-links")
+
+    assert (status, (tmp_path / "ledger.csv").read_text()) == (1, ORDERS)
