@@ -22,7 +22,7 @@ from catalog_gui.exports.caveats import (
 from catalog_gui.exports.request import Rendered, Rendering, Request, each_dataset
 from catalog_gui.model import wording
 from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.dataset import Dataset, total_size
+from catalog_gui.model.dataset import Dataset, total_files, total_size
 from catalog_gui.model.history import by_event
 from catalog_gui.model.schema import Field, FieldPath, walk_fields
 from catalog_gui.model.sequences import grouped
@@ -53,7 +53,7 @@ class _ListedFolder(Value, frozen=True):
 
     @property
     def files(self) -> int:
-        return len({(each.root, member.entry.path) for each in self.datasets for member in each.members})
+        return total_files(self.datasets)
 
     @property
     def size(self) -> int:

@@ -341,12 +341,9 @@ def _value(key: str, text: str, subject: Dataset | Field) -> str | tuple[str, ..
     return (*whole, *_split(text)) or None
 
 
-def _namesake(
-    catalog: Catalog, label: str, root: str, columns: dict[str, list[DictionaryRow]]
-) -> Dataset | None:
+def _namesake(named: Iterable[Dataset], rows: Iterable[DictionaryRow]) -> Dataset | None:
     """In a catalog of a colleague's own, a dataset has another id, but the same name and fields."""
-    fields = {row.field for row in columns.get(label, ())}
-    named = (each for each in catalog.datasets if label in map(label_of, (each.name, f"{root}/{each.name}")))
+    fields = {row.field for row in rows}
     alike = [each for each in named if fields == {name for name, _, _ in labelled_fields(each)}]
     return alike[0] if len(alike) == 1 else None
 
@@ -370,19 +367,20 @@ class _Subjects:
         self._datasets: dict[str, Dataset | None] = {}
         self._roots: dict[str, str] = {}  # The keys here by those there.
         by_id = {f"id:{dataset.id}": dataset for dataset in catalog.datasets}
-        by_name = {root.name: catalog.within(root.key) for root in catalog.roots}
+        by_label = grouped(catalog.datasets, lambda dataset: label_of(dataset.name))
+        keys = {root.name: root.key for root in catalog.roots}
         # A root that has no namesake here can only be one of those that have none there.
         named = {_exported_root(cells)[1] for (_, field), cells in baseline.items() if not field}
         free = {root.key for root in catalog.roots if root.name not in named}
-        rest = replace(catalog, datasets=tuple(each for each in catalog.datasets if each.root in free))
         for (label, field), cells in baseline.items():
             if not field:
                 # Two catalogs' first roots give equal paths equal ids, though they may be two drives.
                 key, name = _exported_root(cells)
-                part, found = by_name.get(name, rest), by_id.get(cells.get("id", ""))
-                roots = {part.roots[0].key} if name in by_name else free
+                found, roots = by_id.get(cells.get("id", "")), {keys[name]} if name in keys else free
                 if found is None or found.root not in roots or (name and not key and len(roots) > 1):
-                    found = _namesake(part, label, name, columns)
+                    labels = {label, label.removeprefix(f"{name}/")}
+                    namesakes = (d for each in labels for d in by_label.get(each, ()) if d.root in roots)
+                    found = _namesake(namesakes, columns.get(label, ()))
                 if found:
                     self._roots[key] = found.root
                 self._datasets[label] = found

@@ -1,6 +1,7 @@
 """A check of one catalog: each dataset in turn, then those that are gone."""
 
 from collections.abc import Generator, Iterator, Mapping, Sequence
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -12,6 +13,7 @@ from catalog_gui.checks.occasion import Occasion, ScanHistory, stamp_of
 from catalog_gui.checks.sketch import KeptSketches
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.checks import UNCHECKED, FailedCheck
+from catalog_gui.model.dataset import Unassigned
 from catalog_gui.model.history import ChangeKind
 from catalog_gui.model.period import parse_period
 from catalog_gui.model.progress import Progress
@@ -64,6 +66,8 @@ def _of_those_gone(
 ) -> Iterator[FailedCheck]:
     """Notes in `records` that their end has been judged."""
     known = {*on.at_first, *(id for id, record in records.items() if record.root == on.root.key)}
+    former = {each.id: each.files for each in workspace.scanned_state.former}
+    unread = {each.path: each for each in on.catalog.unassigned if each.root == on.root.key} if former else {}
     for id in sorted(known - {dataset.id for dataset in on.datasets}):
         record = records.get(id) or on.first_record(id, on.at_first[id].name)
         changes = () if record.digest == _GONE else on.history.changes_of(id, record.latest.scan)
@@ -74,19 +78,17 @@ def _of_those_gone(
             records[id] = replace(on.first_record(id, ""), digest=_GONE)
         else:
             records[id] = replace(record, digest=_GONE)
-            if failure := _of_its_end(workspace, on, record):
+            left = (unread[file.entry.path] for file in former.get(id, ()) if file.entry.path in unread)
+            if failure := _of_its_end(record, min(left, key=attrgetter("path"), default=None)):
                 yield replace(failure, is_its_end=True)
 
 
-def _of_its_end(workspace: Workspace, on: Occasion, record: FeedRecord) -> FailedCheck | None:
+def _of_its_end(record: FeedRecord, file: Unassigned | None) -> FailedCheck | None:
     """A file that is no longer a table fails, and so does a feed that is gone. A deleted table does not."""
     was = record.extent
     if was.span and is_archive(parse_period(was.span[-1]), None, local(stamp_of(record.since))):
         return None
-    former = (each for each in workspace.scanned_state.former if each.id == record.dataset)
-    paths = {file.entry.path for each in former for file in each.files}
-    unassigned = on.catalog.within(on.root.key).unassigned if paths else ()
-    if file := next((each for each in unassigned if each.path in paths), None):
+    if file:
         breach = Breach(
             "unreadable", f"{file.path} is no longer a table: {file.reason.rstrip('.')}.", file=file.path
         )

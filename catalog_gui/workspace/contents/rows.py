@@ -139,11 +139,7 @@ def studied_profile(workspace: Workspace, dataset: Dataset) -> Profile | None:
 
 def type_corrections(workspace: Workspace, dataset: Dataset, result: Profile) -> list[NoteEdit]:
     """For the columns whose rows don't fit the type that a sample gave. The steward's own word stands."""
-    if (
-        not result.exact
-        or dataset.found_fields is not None
-        or not (dataset.sampled or dataset.unopened_files)
-    ):
+    if not result.exact or dataset.found_fields is not None or not dataset.is_typed_by_sample:
         return []
     decided = {
         note.field for note in workspace.catalog.notes if note.subject == dataset.id and note.key == "type"
@@ -159,7 +155,7 @@ def late_column(
     workspace: Workspace, dataset: Dataset, name: str
 ) -> Generator[Progress, None, NoteEdit | None]:
     """The note that gives a dataset a column which the scan's sample missed, if the rows have that one."""
-    if dataset.withheld or not (dataset.sampled or dataset.unopened_files):
+    if dataset.withheld or not dataset.is_typed_by_sample:
         return None
     request = request_for(workspace, dataset, dataset.members)
     found = yield from jobs.WORKERS.run(partial(jobs.find_column, request, name))
