@@ -98,7 +98,7 @@ def without_matches(
     return Offer(offer.files, free, {**offer.taken, taker: taken}, offer.housekeeping)
 
 
-class Trial:
+class PatternTrial:
     """While `run()` goes on in one thread, another may read `so_far`."""
 
     def __init__(self, pattern: Pattern, offer: Offer, similar: Callable[[Schema, Schema], bool]) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLabel, QLineEd
 from catalog_gui.gui.widgets.parts import Label, button, row_of
 from catalog_gui.model.connection import Connection
 from catalog_gui.model.errors import UserError
-from catalog_gui.sources.remote.azure_accounts import PUBLIC_CLOUD, Account
+from catalog_gui.sources.remote.azure_accounts import PUBLIC_CLOUD, StorageAccount
 from catalog_gui.sources.remote.credentials import Keys
 from catalog_gui.workspace.connections import connection_to
 
@@ -200,7 +200,7 @@ class ConnectionForm(QWidget):
         bucket, _, host = connection.bucket.partition("@")
         self.edits["bucket"].setText(bucket)
         if host:
-            account = Account.of(host)
+            account = StorageAccount.of(host)
             self.edits["account"].setText(account.name if account.cloud == PUBLIC_CLOUD else host)
 
     def _spread_if_valid(self) -> None:

@@ -20,7 +20,7 @@ from catalog_gui.patterns.java.engine import BadExpression, TimedPattern, compil
 from catalog_gui.patterns.match_reasons import Explainer
 from catalog_gui.patterns.matching import listed_paths
 from catalog_gui.patterns.near_misses import with_near_misses
-from catalog_gui.patterns.trial import Files, Offer, Result, Trial, numbers, without_matches
+from catalog_gui.patterns.trial import Files, Offer, PatternTrial, Result, numbers, without_matches
 
 _FILES_IN_A_STEP = 2_000
 
@@ -131,7 +131,7 @@ class PatternSession(QObject):
             self._answer(Result(offer, unmatched=offer.free))
             return
         threshold = self._document.settings_of(self._root).similarity_threshold
-        trial = Trial(self._pattern, offer, lambda one, other: similar(one, other, threshold))
+        trial = PatternTrial(self._pattern, offer, lambda one, other: similar(one, other, threshold))
         self._run(trial.run(self._give_way), self._conclude, "trial", lambda _: self._answer(trial.so_far))
 
     def _conclude(self, result: Result) -> None:
