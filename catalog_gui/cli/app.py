@@ -116,5 +116,8 @@ def _chosen(arguments: Sequence[str]) -> click.Command:
 
 
 def _fail(message: str, status: int) -> int:
-    click.echo(message, err=True)
+    from catalog_gui.cli.output import warn
+
+    for line in message.split("\n"):  # That of a query points to its fault on a line of its own.
+        warn(line)
     return status

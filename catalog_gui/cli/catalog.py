@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 import msgspec
 
-from catalog_gui.cli.output import follow, print_json, print_table, printable, with_notices
+from catalog_gui.cli.options import catalog_argument, json_option, opened
+from catalog_gui.cli.output import follow, print_json, print_table, say, warn
 from catalog_gui.model.dataset import Dataset, Status
 from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.history import Change, Outcome
@@ -21,19 +22,16 @@ from catalog_gui.workspace.workspace import Workspace
 
 _BREAKING_CHANGE = 3
 
-_catalog = click.argument("catalog", type=Path)
-_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
-
 
 @click.command()
-@_catalog
-@_json
+@catalog_argument
+@json_option
 @click.option("--check", is_flag=True, help="Exit with 3 if a change is breaking.")
 @click.option("--from", "first", type=int, metavar="SCAN", help="The earlier scan, as history numbers it.")
 @click.option("--to", "last", type=int, metavar="SCAN", help="The later scan. The default is the last.")
 def diff(catalog: Path, as_json: bool, check: bool, first: int | None, last: int | None) -> int:
     """Show what changed between the last two scans of CATALOG, or between any two."""
-    workspace = with_notices(Workspace.open_catalog(catalog))
+    workspace = opened(catalog)
     numbers = [scan.number for scan in workspace.scans if scan.outcome is Outcome.COMPLETE]
     if last is None:
         last = max(numbers, default=None)
@@ -46,16 +44,15 @@ def diff(catalog: Path, as_json: bool, check: bool, first: int | None, last: int
         listed = [{**msgspec.structs.asdict(each), "root": names[each.root]} for each in changes]
         print_json({"from": first, "to": last, "changes": listed})
     elif first == last:
-        click.echo("No changes: there is no earlier scan to compare with.")
+        say("No changes: there is no earlier scan to compare with.")
     elif changes:
         print_table(("Dataset", "Change", "Breaking", "Detail"), map(_change_row, changes))
-        click.echo(
-            f"\n{counted(len(changes), 'change')} from scan {first} to scan {last}, {breaking:,} breaking."
-        )
+        say()
+        say(f"{counted(len(changes), 'change')} from scan {first} to scan {last}, {breaking:,} breaking.")
     else:
-        click.echo(f"No changes from scan {first} to scan {last}.")
+        say(f"No changes from scan {first} to scan {last}.")
     if workspace.scans and (newest := workspace.scans[-1]).outcome is not Outcome.COMPLETE:
-        click.echo(printable(f"Scan {newest.number} is left out. {outcome_text(newest)}"), err=True)
+        warn(f"Scan {newest.number} is left out. {outcome_text(newest)}")
     return _BREAKING_CHANGE if check and breaking else 0
 
 
@@ -64,11 +61,11 @@ def _change_row(change: Change) -> tuple[str, ...]:
 
 
 @click.command()
-@_catalog
-@_json
+@catalog_argument
+@json_option
 def history(catalog: Path, as_json: bool) -> None:
     """List the scans of CATALOG."""
-    scans = with_notices(Workspace.open_catalog(catalog)).scans
+    scans = opened(catalog).scans
     if as_json:
         print_json({"scans": [msgspec.structs.asdict(scan) for scan in scans]})
         return
@@ -89,13 +86,13 @@ def history(catalog: Path, as_json: bool) -> None:
 
 
 @click.command()
-@_catalog
+@catalog_argument
 @click.argument("words", nargs=-1, required=True)
-@_json
+@json_option
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Print only the best N.")
 def search(catalog: Path, words: tuple[str, ...], as_json: bool, limit: int | None) -> None:
     """Find the datasets and fields of CATALOG whose names, paths or notes hold all the WORDS."""
-    found = with_notices(Workspace.open_catalog(catalog)).catalog
+    found = opened(catalog).catalog
     hits = [
         {
             "id": hit.dataset.id,
@@ -113,11 +110,11 @@ def search(catalog: Path, words: tuple[str, ...], as_json: bool, limit: int | No
         headers = ("Dataset", "Field", *["Root"] * (len(found.roots) > 1), "Path", "Description")
         print_table(headers, ([hit[header.lower()] for header in headers] for hit in hits))
     else:
-        click.echo("Nothing holds all of these words.")
+        say("Nothing holds all of these words.")
 
 
 @click.command()
-@_catalog
+@catalog_argument
 @click.argument("dataset")
 @click.option("--field", help="Annotate this field instead. Write a nested one as address.city.")
 @click.option("--name", metavar="TEXT", help='Rename the --field in the catalog. "" gives it its own again.')
@@ -167,7 +164,7 @@ def annotate(
         )
     if (status and field is not None) or ((kind or name is not None) and field is None):
         raise WrongCall("--status is for a dataset, and --name and --type for a --field.")
-    workspace = with_notices(Workspace.open_catalog(catalog))
+    workspace = opened(catalog)
     try:
         subject = workspace.dataset_named(dataset)
     except UserError:
@@ -182,7 +179,7 @@ def annotate(
         )
         workspace.edit_notes(list(edits))
         whom = files[0].path if len(files) == 1 else f"each of {len(files):,} files"
-        click.echo(printable(f"Saved {counted(len(values), 'note')} on {whom}."))
+        say(f"Saved {counted(len(values), 'note')} on {whom}.")
         return
     path, found = ((), []) if field is None else _field_or_late_column(workspace, subject, field)
     notes = (
@@ -191,11 +188,11 @@ def annotate(
     )
     workspace.edit_notes([*found, *notes], add_tags=not clear_tags)
     whom = ".".join((workspace.catalog.name_of(subject), *path))
-    click.echo(printable(f"Saved {counted(len(values), 'note')} on {whom}."))
+    say(f"Saved {counted(len(values), 'note')} on {whom}.")
 
 
 @click.command()
-@_catalog
+@catalog_argument
 @click.argument("other", type=Path, required=False)
 @click.option(
     "--undo", is_flag=True, help="Take back the last merge, or the edits that your journal put back."
@@ -209,21 +206,19 @@ def merge(catalog: Path, other: Path | None, undo: bool) -> None:
 
     if undo == (other is not None):
         raise WrongCall("Name the OTHER catalog to merge, or give --undo.")
-    workspace = with_notices(Workspace.open_catalog(catalog), but=other)
+    workspace = opened(catalog, but=other)
     if other is None:
         intake = workspace.take_back()
-        click.echo(printable(f"Took back {contents(intake)}, from {intake.source or 'your journal'}."))
+        say(f"Took back {contents(intake)}, from {intake.source or 'your journal'}.")
         return
     merged = workspace.merge(other)
     conflicts = [conflict_finding(conflict).message for conflict in workspace.catalog.conflicts]
     for line in (merged.summary, *merged.disagreements, *conflicts):
-        click.echo(printable(line))
+        say(line)
     if conflicts:
-        click.echo(
-            "Both texts are kept. To settle on one, save it with annotate, or choose it in the window."
-        )
+        say("Both texts are kept. To settle on one, save it with annotate, or choose it in the window.")
     if workspace.awaits_scan:
-        click.echo("Scan the catalog again, so that its files are read as the new classifiers say.")
+        say("Scan the catalog again, so that its files are read as the new classifiers say.")
 
 
 def _field_or_late_column(

@@ -3,8 +3,8 @@
 import click
 import msgspec
 
-from catalog_gui.cli.options import scan_options
-from catalog_gui.cli.output import follow, print_json, printable, with_notices
+from catalog_gui.cli.options import json_option, scan_options
+from catalog_gui.cli.output import follow, print_json, say, warn, with_notices
 from catalog_gui.model.checks import FailedCheck
 from catalog_gui.model.errors import WrongCall
 from catalog_gui.model.wording import counted, some_of
@@ -17,7 +17,7 @@ _FAILED = 3
 
 @click.command()
 @click.argument("catalog")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
+@json_option
 @scan_options
 def check(catalog: str, as_json: bool, overrides: dict[str, object]) -> int:
     """Scan CATALOG again, and judge the deliveries since its first scan. Exit 3 while one fails."""
@@ -34,13 +34,13 @@ def check(catalog: str, as_json: bool, overrides: dict[str, object]) -> int:
             place = (
                 f"{roots[failure.dataset]}/" if len(checked.roots) > 1 and failure.dataset in roots else ""
             )
-            click.echo(printable(f"{failure.id}  {place}{failure.name}: {failure.message}"))
+            say(f"{failure.id}  {place}{failure.name}: {failure.message}")
         names = some_of(list(dict.fromkeys(failure.name for failure in failures)))
         summary = f"{counted(len(failures), 'check')} failed, in {names}."
         advice = "Replace the files, or accept a delivery with `answer CATALOG ID yes`."
-        click.echo(printable(f"{summary} {advice}"), err=True)  # Which cron mails.
+        warn(f"{summary} {advice}")  # Which cron mails.
     else:
-        click.echo("No check fails.")
+        say("No check fails.")
     return _FAILED if failures else 0
 
 

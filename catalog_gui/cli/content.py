@@ -12,8 +12,8 @@ from typing import Any
 import click
 import msgspec
 
-from catalog_gui.cli.options import catalog_of, scan_options
-from catalog_gui.cli.output import follow, print_json, print_table, printable, write_output
+from catalog_gui.cli.options import catalog_of, json_option, scan_options
+from catalog_gui.cli.output import follow, print_json, print_table, say, warn, write_output
 from catalog_gui.content.account import Account, Unread
 from catalog_gui.content.jobs import WORKERS, result_rows
 from catalog_gui.content.profile.figures import ColumnProfile, Profile, figure_text
@@ -29,7 +29,7 @@ _MOST_ROWS_PRINTED = 10_000
 @click.command()
 @click.argument("source")
 @click.argument("dataset")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+@json_option
 @click.option("--sample", type=click.IntRange(min=1), metavar="ROWS", help="Read at most this many rows.")
 @click.option("--unmask", is_flag=True, help="Show the values of masked columns.")
 @scan_options
@@ -54,15 +54,16 @@ def profile(
     else:
         headers = ("Column", "Type", "Nulls", "Distinct", "Min", "Max", "Sensitive")
         print_table(headers, (_table_row(column, column.name in masked) for column in result.columns))
-        click.echo(f"\n{result.coverage}.")
+        say()
+        say(f"{result.coverage}.")
     _tell(result.account)
     if workspace.catalog_file and (corrections := rows.type_corrections(workspace, subject, result)):
         names = ", ".join(edit.field[0] for edit in corrections)
         try:
             workspace.edit_notes(corrections)
-            _remark(f"The catalog now has the type that all rows need for: {names}.")
+            warn(f"The catalog now has the type that all rows need for: {names}.")
         except UserError as error:  # The figures are right though the catalog is read-only.
-            _remark(f"The type of {names} was not corrected: {error}")
+            warn(f"The type of {names} was not corrected: {error}")
 
 
 @click.command()
@@ -94,20 +95,20 @@ def extract(
         subject = workspace.dataset_named(dataset)
     with _cancelled_by_termination():
         result = follow(rows.extract(workspace, subject, out, date, unmask=unmask, verbatim=verbatim))
-    click.echo(printable(result.summary(out)))
+    say(result.summary(out))
     _tell(result.account)
     ways = (
         "--unmask includes what is masked" if result.account.masked else "",
         "--verbatim leaves formulas as they are" if result.account.defused else "",
     )
     if any(ways):
-        _remark("; ".join(filter(None, ways)) + ".")
+        warn("; ".join(filter(None, ways)) + ".")
 
 
 @click.command()
 @click.argument("source")
 @click.argument("sql")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+@json_option
 @click.option("--out", type=Path, metavar="FILE", help="Write the result to a .parquet or .csv file.")
 @click.option("--unmask", is_flag=True, help="Let the query see masked columns.")
 @click.option("--verbatim", is_flag=True, help="In CSV, leave text that looks like a formula as it is.")
@@ -133,9 +134,7 @@ def query(
     with _cancelled_by_termination():
         result = follow(queries.run_query(workspace, sql, unmask=unmask))
         if out:
-            click.echo(
-                printable(" ".join(follow(queries.save_result(workspace, result, out, verbatim=verbatim))))
-            )
+            say(" ".join(follow(queries.save_result(workspace, result, out, verbatim=verbatim))))
     remarks = [remark.sentence for remark in result.remarks()]
     if not out:
         names = [column.name for column in result.held.table.columns]
@@ -146,9 +145,9 @@ def query(
             else:
                 _print_result_table(names, pieces, result.held.table.rows)
     for remark in remarks:
-        _remark(remark)
+        warn(remark)
     if any(account.masked for account in result.accounts.values()):
-        _remark("--unmask includes what is masked.")
+        warn("--unmask includes what is masked.")
 
 
 def _print_result(head: dict[str, object], pieces: Iterator[Any]) -> None:
@@ -160,9 +159,9 @@ def _print_result(head: dict[str, object], pieces: Iterator[Any]) -> None:
 
 
 def _print_result_table(names: list[str], pieces: Iterator[Any], rows: int) -> None:
-    print_table(list(map(printable, names)), islice(chain.from_iterable(pieces), _MOST_ROWS_PRINTED))
+    print_table(names, islice(chain.from_iterable(pieces), _MOST_ROWS_PRINTED))
     if rows > _MOST_ROWS_PRINTED:
-        _remark(f"These are the first {_MOST_ROWS_PRINTED:,} of {rows:,} rows; --json or --out gives all.")
+        warn(f"These are the first {_MOST_ROWS_PRINTED:,} of {rows:,} rows; --json or --out gives all.")
 
 
 @contextmanager
@@ -177,11 +176,7 @@ def _cancelled_by_termination() -> Iterator[None]:
 
 def _tell(account: Account) -> None:
     for remark in account.remarks():
-        _remark(remark.sentence)
-
-
-def _remark(text: str) -> None:
-    click.echo(printable(text), err=True)
+        warn(remark.sentence)
 
 
 def _table_row(column: ColumnProfile, masked: bool) -> tuple[str, ...]:

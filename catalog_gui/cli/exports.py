@@ -4,11 +4,10 @@ from pathlib import Path
 
 import click
 
-from catalog_gui.cli.options import catalog_of, scan_options
-from catalog_gui.cli.output import follow, print_table, printable, with_notices
+from catalog_gui.cli.options import catalog_argument, catalog_of, opened, scan_options
+from catalog_gui.cli.output import follow, print_table, say, warn
 from catalog_gui.exports.targets import TARGETS, target_for
 from catalog_gui.exports.text import one_line
-from catalog_gui.model.errors import WrongCall
 
 
 @click.command()
@@ -42,41 +41,38 @@ def export(
     selection = [workspace.dataset_named(name) for name in datasets]
     exported = follow(export_catalog(workspace.catalog, workspace.catalog_file, out, target, selection))
     for left_out in exported.left_out:
-        click.echo(one_line(f"Left out {left_out.dataset.name}: {left_out.reason}."), err=True)
+        warn(one_line(f"Left out {left_out.dataset.name}: {left_out.reason}."))
     if exported.advice:
-        click.echo(exported.advice, err=True)
-    click.echo(exported.summary)
+        warn(exported.advice)
+    say(exported.summary)
 
 
 @click.command("import-notes")
-@click.argument("catalog")
+@catalog_argument
 @click.argument("dictionary", type=Path)
 @click.option("--overwrite", is_flag=True, help="Settle conflicts in the workbook's favour.")
-def import_notes(catalog: str, dictionary: Path, overwrite: bool) -> None:
+def import_notes(catalog: Path, dictionary: Path, overwrite: bool) -> None:
     """Take notes back from an exported, then edited, data dictionary.
 
     A note that was changed in the catalog too is shown as a conflict, and stays as it is.
     """
     from catalog_gui.store.notes.findings import conflict_finding
     from catalog_gui.workspace.dictionary_import import plan_import
-    from catalog_gui.workspace.workspace import Workspace
 
-    workspace = with_notices(Workspace.open(catalog))
-    if workspace.catalog_file is None:
-        raise WrongCall(f"{catalog} is no catalog file; make one with scan --catalog.")
+    workspace = opened(catalog)
     plan = follow(plan_import(workspace.catalog, workspace.log.by_id, dictionary))
     if overwrite:
         plan = plan.settling(set(plan.conflicts))
     workspace.edit_notes(plan.edits)
-    click.echo(plan.summary)
+    say(plan.summary)
     if plan.conflicts:
         rows = [(each.subject, each.edit.key, each.in_catalog, each.in_workbook) for each in plan.conflicts]
         print_table(("Conflict", "Note", "In the catalog", "In the workbook"), rows)
-        click.echo("Run again with --overwrite to take the workbook's side.")
+        say("Run again with --overwrite to take the workbook's side.")
     for conflict in workspace.catalog.conflicts:
-        click.echo(printable(conflict_finding(conflict).message))
+        say(conflict_finding(conflict).message)
     for skipped in plan.skipped:
-        click.echo(f"Skipped {skipped.subject} ({skipped.cell}): {skipped.reason}.")
+        say(f"Skipped {skipped.subject} ({skipped.cell}): {skipped.reason}.")
 
 
 @click.command()
@@ -95,7 +91,7 @@ def sample(folder: Path, scale: int, bad_day: bool) -> None:
 
     if bad_day:
         deliver_a_bad_day(folder)
-        click.echo("Added one more day of orders and returns.")
+        say("Added one more day of orders and returns.")
         return
     follow(write_sample(folder, scale))
-    click.echo(f"Wrote the sample lake to {click.format_filename(folder)}.")
+    say(f"Wrote the sample lake to {click.format_filename(folder)}.")

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import click
 
-from catalog_gui.cli.output import print_json, printable, with_notices
+from catalog_gui.cli.options import catalog_argument, json_option, opened
+from catalog_gui.cli.output import print_json, printable, say
 from catalog_gui.exports.catalog_json import relationship_json
 from catalog_gui.model.errors import WrongCall
 from catalog_gui.model.keys import Join, Link, Standing
 from catalog_gui.study.keys.book import KeyBook
 from catalog_gui.study.keys.wording import key_text, match_text
-from catalog_gui.workspace.workspace import Workspace
 
 _VERDICTS = {"confirm": Standing.CONFIRMED, "reject": Standing.REJECTED, "undo": None}
 _verdict = click.argument(
@@ -19,12 +19,12 @@ _verdict = click.argument(
 
 
 @click.command()
-@click.argument("catalog", type=Path)
+@catalog_argument
 @click.argument("dataset", required=False)
-@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
+@json_option
 def joins(catalog: Path, dataset: str | None, as_json: bool) -> None:
     """List the keys and joins of CATALOG, or of one DATASET, with the possible and the rejected ones."""
-    workspace = with_notices(Workspace.open_catalog(catalog))
+    workspace = opened(catalog)
     book = KeyBook(workspace.catalog)
     ids = [workspace.dataset_named(dataset).id] if dataset else list(book.datasets)
     keys = {id: found for id in ids if (found := book.key(id))}
@@ -42,21 +42,21 @@ def joins(catalog: Path, dataset: str | None, as_json: bool) -> None:
         )
         return
     for id, found in keys.items():
-        click.echo(printable(f"Key of {book.datasets[id].name}: {key_text(found)}"))
+        say(f"Key of {book.datasets[id].name}: {key_text(found)}")
     for each in listed:
-        click.echo(printable(_line(book, each)))
+        say(_line(book, each))
     if not keys and not listed:
-        click.echo("No key or join is known. `study` looks for them.")
+        say("No key or join is known. `study` looks for them.")
 
 
 @click.command()
-@click.argument("catalog", type=Path)
+@catalog_argument
 @click.argument("dataset")
 @_verdict
 @click.argument("columns", nargs=-1)
 def key(catalog: Path, dataset: str, verdict: str, columns: tuple[str, ...]) -> None:
     """Confirm or reject the primary key of DATASET, or name the COLUMNS of another."""
-    workspace = with_notices(Workspace.open_catalog(catalog))
+    workspace = opened(catalog)
     book, id = KeyBook(workspace.catalog), workspace.dataset_named(dataset).id
     if not columns:
         if (known := book.key(id)) is None:
@@ -64,11 +64,11 @@ def key(catalog: Path, dataset: str, verdict: str, columns: tuple[str, ...]) -> 
         columns = known.fields
     workspace.edit_notes(book.judge_key(id, columns, _VERDICTS[verdict]))
     saved = KeyBook(workspace.catalog).key(id)
-    click.echo(printable(f"Key of {book.datasets[id].name}: {key_text(saved) if saved else 'none'}"))
+    say(f"Key of {book.datasets[id].name}: {key_text(saved) if saved else 'none'}")
 
 
 @click.command()
-@click.argument("catalog", type=Path)
+@catalog_argument
 @click.argument("child")
 @click.argument("parent")
 @_verdict
@@ -81,13 +81,13 @@ def key(catalog: Path, dataset: str, verdict: str, columns: tuple[str, ...]) -> 
 )
 def join(catalog: Path, child: str, parent: str, verdict: str, pairs: tuple[str, ...]) -> None:
     """Confirm, reject or add a join, by which rows of CHILD refer to rows of PARENT."""
-    workspace = with_notices(Workspace.open_catalog(catalog))
+    workspace = opened(catalog)
     book = KeyBook(workspace.catalog)
     link = _link(book, workspace.dataset_named(child).id, workspace.dataset_named(parent).id, pairs)
     workspace.edit_notes(book.judge_join(link, _VERDICTS[verdict]))
     book = KeyBook(workspace.catalog)
     saved = next((each for each in book.joins if each.link.identity == link.identity), None)
-    click.echo(printable(_line(book, saved)) if saved else "The join is removed.")
+    say(printable(_line(book, saved)) if saved else "The join is removed.")
 
 
 def _link(book: KeyBook, child: str, parent: str, pairs: tuple[str, ...]) -> Link:

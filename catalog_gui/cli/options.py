@@ -58,6 +58,9 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 }
 _SWITCHES = ("follow-links", "matched-only")
 
+catalog_argument = click.argument("catalog", type=Path)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
 
 def scan_options(command: Callable[..., Result]) -> Callable[..., Result]:
     """Adds the scan options to a command, which gets those that were given as `overrides`."""
@@ -81,6 +84,13 @@ def _overrides(values: dict[str, Any]) -> dict[str, object]:
     from catalog_gui.workspace.settings import read_settings
 
     return {**read_settings(Path(given.pop("settings"))), **given}
+
+
+def opened(catalog: Path, but: Path | None = None) -> "Workspace":
+    from catalog_gui.cli.output import with_notices
+    from catalog_gui.workspace.workspace import Workspace
+
+    return with_notices(Workspace.open_catalog(catalog), but)
 
 
 def catalog_of(source: str, overrides: Mapping[str, object]) -> "Workspace":

@@ -46,8 +46,19 @@ def printable(text: str) -> str:
     return _CONTROL_CHARACTERS.sub(lambda found: f"\\x{ord(found[0]):02x}", text)
 
 
+def say(text: str = "", *, bold: bool = False) -> None:
+    """One line."""
+    click.echo(click.style(printable(text), bold=True) if bold else printable(text))
+
+
+def warn(text: str) -> None:
+    """One line, on standard error."""
+    click.echo(printable(text), err=True)
+
+
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Aligned columns with nothing cut or wrapped, so that grep finds whole names."""
+    headers = list(map(printable, headers))
     body = [["" if cell is None else printable(str(cell)) for cell in row] for row in rows]
     columns = list(zip(headers, *body, strict=True))
     widths = [min(max(map(_width, column)), _WIDEST_PADDED_CELL) for column in columns]
@@ -112,5 +123,5 @@ def with_notices(workspace: "Workspace", but: Path | None = None) -> "Workspace"
             continue
         advice = " To decline them, run `merge --undo` on it." if notice.restored else ""
         advice += " Take them in with `merge`." if notice.copy else ""
-        click.echo(printable(notice.text + advice), err=True)
+        warn(notice.text + advice)
     return workspace

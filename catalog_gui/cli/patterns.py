@@ -4,7 +4,8 @@ import sys
 
 import click
 
-from catalog_gui.cli.output import print_json, printable
+from catalog_gui.cli.options import json_option
+from catalog_gui.cli.output import print_json, printable, warn
 from catalog_gui.formats.text.encoding import decoded
 from catalog_gui.model.settings import Pattern
 from catalog_gui.model.wording import counted
@@ -15,7 +16,7 @@ from catalog_gui.patterns.matching import Matcher, listed_paths
 @click.command()
 @click.argument("expression")
 @click.option("--name", default="", help="Names the entity when the expression has no {logicalEntity:…}.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_option
 def match(expression: str, name: str, as_json: bool) -> None:
     """Test EXPRESSION on the paths on standard input: one a line, bucket first.
 
@@ -62,11 +63,11 @@ def suggest() -> None:
 
     suggestion = suggesting.suggest(_read_paths())
     for stray in suggestion.strays:
-        click.echo(f"Left out, as no other path is like it: {printable(stray)}", err=True)
+        warn(f"Left out, as no other path is like it: {stray}")
     click.echo(suggestion.expression)
 
 
 def _read_paths() -> list[str]:
     if sys.stdin.isatty():
-        click.echo("Type or paste paths, one a line; end with Ctrl+D (Ctrl+Z on Windows).", err=True)
+        warn("Type or paste paths, one a line; end with Ctrl+D (Ctrl+Z on Windows).")
     return listed_paths(decoded(sys.stdin.buffer.read()))

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import click
 
-from catalog_gui.cli.options import scan_options
-from catalog_gui.cli.output import follow, print_json, print_table, printable, with_notices
+from catalog_gui.cli.options import json_option, scan_options
+from catalog_gui.cli.output import follow, print_json, print_table, say, with_notices
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, total_files
 from catalog_gui.model.wording import counted, size_text
@@ -15,7 +15,7 @@ _LINES_IN_A_SECTION = 20
 
 @click.command()
 @click.argument("source")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+@json_option
 @click.option("--catalog", type=Path, help="Record the scan in this catalog file.")
 @click.option("--full", is_flag=True, help="Read every file again, even those that look unchanged.")
 @click.option("--root", metavar="NAME", help="Scan only this one of the catalog's roots.")
@@ -49,7 +49,7 @@ def _print_summary(catalog: Catalog) -> None:
             ("Dataset", "Format", "Files", "Fields", "Rows", "Size", "Period", "Path"),
             (_row(catalog, dataset) for dataset in catalog.datasets),
         )
-        click.echo()
+        say()
     _print_section("Questions", [f"{each.id}  {each.message}" for each in catalog.questions])
     findings = [f"{each.name}: {finding.message}" for each in catalog.datasets for finding in each.findings]
     _print_section("Findings", [finding.message for finding in catalog.findings] + findings)
@@ -66,7 +66,7 @@ def _print_summary(catalog: Catalog) -> None:
     if kinds := Counter(file.kind for file in catalog.unassigned):
         by_kind = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())
         summary += f" In no dataset: {by_kind}."
-    click.echo(summary)
+    say(summary)
 
 
 def _row(catalog: Catalog, dataset: Dataset) -> tuple[str, ...]:
@@ -89,9 +89,9 @@ def _row(catalog: Catalog, dataset: Dataset) -> tuple[str, ...]:
 def _print_section(title: str, lines: list[str]) -> None:
     if not lines:
         return
-    click.secho(title, bold=True)
+    say(title, bold=True)
     for line in lines[:_LINES_IN_A_SECTION]:
-        click.echo(f"  {printable(line)}")
+        say(f"  {line}")
     if len(lines) > _LINES_IN_A_SECTION:
-        click.echo(f"  and {len(lines) - _LINES_IN_A_SECTION:,} more, which --json lists")
-    click.echo()
+        say(f"  and {len(lines) - _LINES_IN_A_SECTION:,} more, which --json lists")
+    say()

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from catalog_gui.cli.options import catalog_of, scan_options
-from catalog_gui.cli.output import follow, print_json, print_table, printable
+from catalog_gui.cli.output import follow, print_json, print_table, say, warn
 from catalog_gui.exports.catalog_json import catalog_json
 from catalog_gui.exports.targets import CLEANUP, REGISTER
 from catalog_gui.model.catalog import Catalog
@@ -46,10 +46,10 @@ def study(
     catalog = follow(work.run())
     for dataset in catalog.datasets:
         if (studied := dataset.studied) and not studied.is_whole:
-            click.echo(printable(f"{catalog.name_of(dataset)}: {studied.problem or _SAMPLED}"), err=True)
+            warn(f"{catalog.name_of(dataset)}: {studied.problem or _SAMPLED}")
     if missed := [catalog.name_of(each) for each in catalog.datasets if each.id in work.out_of_reach]:
         advice = "scan the catalog once the files are back, and study again"
-        click.echo(printable(f"Could not reach {some_of(missed)}; {advice}."), err=True)
+        warn(f"Could not reach {some_of(missed)}; {advice}.")
     for path, target in ((cleanup, CLEANUP), (register, REGISTER)):
         if path:
             follow(export_catalog(catalog, workspace.catalog_file, path, target))
@@ -65,13 +65,13 @@ def _print_summary(catalog: Catalog, work: Study) -> None:
         print_table(
             ("Copy", "Space", "Why"), ((each.place, size_text(each.size), each.reason) for each in copies)
         )
-        click.echo()
+        say()
     read = work.read
     studied = sum(each.studied is not None and each.id not in work.out_of_reach for each in catalog.datasets)
     earlier = f"; {studied - read:,} had not changed" if studied > read else ""
-    click.echo(f"Read {counted(read, 'dataset')}{earlier}. {cleanup_summary(candidates)}".rstrip())
+    say(f"Read {counted(read, 'dataset')}{earlier}. {cleanup_summary(candidates)}".rstrip())
     fields = (field for dataset in catalog.datasets for _, field in walk_fields(dataset.fields))
     if described := sum(field.description_source is not None for field in fields):
-        click.echo(f"Documents describe {counted(described, 'field')}.")
+        say(f"Documents describe {counted(described, 'field')}.")
     if entries := register_of(catalog, catalog.datasets):
-        click.echo(f"{register_summary(entries)} --register lists them.")
+        say(f"{register_summary(entries)} --register lists them.")

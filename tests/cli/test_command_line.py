@@ -54,6 +54,15 @@ def test_a_terminal_gets_a_progress_bar_and_no_name_can_steer_it(write, lake):
     os.close(terminal)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs such a name")
+def test_no_name_steers_the_terminal_from_an_error(run, write, lake):
+    write("\x1b]0;x\x07orders.csv", ORDERS)
+
+    status, _, errors = run("profile", lake, "xorders")
+
+    assert (status, "\\x1b]0;x" in errors, errors.strip().isprintable()) == (1, True, True)
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
