@@ -75,7 +75,10 @@ def stated_kind(name: str, values: Sequence[str], stated: Classifier, figures: i
     else:
         kind = column_type(values, hint, stated.year_first, figures)
     if stated_for(name, stated.words_as_missing) and wanted is not FieldType.STRING:
-        rest = type_of_dates(values, hint, stated.year_first) or type_of_figures(values, hint)
+        rest = kind  # Most files of a series have no words to pick out, which takes ten times as long.
+        if wanted or kind.type not in NUMBERS:
+            distinct = set(values)
+            rest = type_of_dates(distinct, hint, stated.year_first) or type_of_figures(distinct, hint)
         if rest.type is not FieldType.STRING:
             kind = rest.spelt(words_as_missing=YES)
     first_year = stated_for(name, stated.first_year)
