@@ -223,7 +223,16 @@ def test_the_example_expressions_give_their_entities(run, monkeypatch):
 def options_of(*names):
     found = [commands.get_command(click.Context(commands), name) for name in names]
     options = {option for each in found for one in each.params for option in (*one.opts, *one.secondary_opts)}
-    return options | {"--help", "--version"}
+    return {*filter(OPTION.match, options), "--help", "--version"}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_command_has_help_and_is_in_the_reference_with_all_its_options(run, command):
+    spans = spans_of(PROJECT / "docs/commands.md")
+
+    assert run(command, "--help")[0] == 0
+    assert command in {span.split()[0] for span in spans}
+    assert options_of(command) - set(OPTION.findall(" ".join(spans))) == set()
 
 
 @each_page

@@ -5,20 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from catalog_gui.cli.app import COMMANDS
-
 ORDERS = "id,city\n1,Oslo\n2,Lima\n"
 
 
 def modules_after(*arguments):
-    program = (
-        "import sys; from catalog_gui.__main__ import main; main(); print(*sys.modules, file=sys.stderr)"
-    )
-    return set(
-        subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True)
-        .stderr.decode()
-        .split()
-    )
+    program = "import sys; from catalog_gui.__main__ import main; assert main() == 0; print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, check=True)
+    return set(done.stdout.decode().splitlines()[-1].split())
 
 
 def test_scan_prints_a_table_and_names_what_it_could_not_read(run, write, lake):
@@ -118,17 +111,6 @@ def test_commands_import_only_what_they_need(write, lake):
         modules = modules_after(*arguments)
         assert "click" in modules
         assert not heavy & modules
-
-
-@pytest.mark.parametrize("command", COMMANDS)
-def test_each_command_has_help_and_is_in_the_manual(run, command):
-    status, output, _ = run(command, "--help")
-
-    manual = (Path(__file__).parents[2] / "docs/commands.md").read_text(encoding="utf-8")
-    options = {word for word in output.split() if word.startswith("--") and word[-1].isalpha()}
-    assert status == 0
-    assert f"`{command}" in manual
-    assert {option for option in options if option not in manual} == set()
 
 
 def test_an_option_that_a_saved_scan_cannot_honour_is_refused(run, scan, write, tmp_path):

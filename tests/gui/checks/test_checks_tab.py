@@ -94,6 +94,7 @@ def test_a_changed_check_runs_at_once(tab, window):
 
 def test_a_sensitive_column_gets_no_range(tab, window):
     document = window.document
+    assert "range" in {row.check.kind for row in tab("Checks").table.rows.items}
     document.edit_notes([NoteEdit(document.catalog.datasets[0].id, ("takings",), "tags", ("pii",))], "Tag")
     panel = tab("Checks")
     assert not [row for row in panel.table.rows.items if row.check.kind == "range"]

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QGuiApplication
-from PySide6.QtWidgets import QAbstractItemView, QLabel, QLineEdit, QTableView, QTreeView, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QLabel, QTableView, QTreeView, QWidget
 
 from catalog_gui.gui.explorer.branches import MOST_ROWS, dataset_branches, leaves_of, rows_to
 from catalog_gui.model.dataset import Dataset
@@ -249,17 +249,10 @@ def test_the_menu_copies_a_path_and_code_that_loads_the_rows(shop, lake, settle)
     settle(shop.document)
     made = {}
     exec(QGuiApplication.clipboard().text(), made)
-    assert 7 in [len(value) for value in made.values() if type(value).__name__ == "DataFrame"]
+    assert len(made["df"]) == 7
 
 
-def test_make_a_pattern_opens_the_editor_with_an_expression_for_those_files(shop, qtbot):
-    click(shop.explorer.tree, "orders")
-    choose(shop.explorer.tree, "Make a pattern")
-
-    qtbot.waitUntil(lambda: "7 matched" in shop.findChild(QLabel, "matchSummary").text())
-
-
-def test_a_pattern_made_from_a_dataset_keeps_its_name(open_window, write, settle):
+def test_a_pattern_made_from_a_dataset_takes_its_files_and_keeps_its_name(open_window, write, settle, qtbot):
     for year in (1997, 1998, 1999):
         write(f"sport/league/{year}/fouls.csv", f"player,fouls\nAda,{year}\n")
         write(f"sport/league/{year}/tickets.csv", f"seat,price,gate\n1,{year},B\n")
@@ -268,7 +261,8 @@ def test_a_pattern_made_from_a_dataset_keeps_its_name(open_window, write, settle
     choose(window.explorer.tree, "Make a pattern")
     settle(window.document)
 
-    assert "fouls" in [box.text() for box in window.show_patterns().findChildren(QLineEdit)]
+    qtbot.waitUntil(lambda: "3 matched" in window.findChild(QLabel, "matchSummary").text())
+    assert window.show_patterns().name_edit.text() == "fouls"
 
 
 def test_group_by_regroups_without_reading_a_file(shop, lake, settle):
