@@ -6,7 +6,7 @@ import click
 
 from catalog_gui.cli.options import catalog_argument, json_option, opened, scan_options
 from catalog_gui.cli.output import print_json, print_table, say
-from catalog_gui.model.wording import counted
+from catalog_gui.model.wording import counted, encodable
 
 
 @click.command()
@@ -18,7 +18,7 @@ def roots(catalog: Path, as_json: bool) -> None:
     listed = [(root, len(found.within(root.key).datasets)) for root in found.roots]
     if as_json:
         entries = (
-            {"name": root.name, "address": root.address, "datasets": count, "away": root.away}
+            {"name": root.name, "address": encodable(root.address), "datasets": count, "away": root.away}
             for root, count in listed
         )
         print_json({"roots": list(entries)})

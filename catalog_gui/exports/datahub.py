@@ -24,7 +24,7 @@ from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Status
 from catalog_gui.model.keys import Link
 from catalog_gui.model.schema import Field, FieldType
-from catalog_gui.model.wording import counted
+from catalog_gui.model.wording import counted, encodable
 from catalog_gui.study.keys.book import KeyBook
 
 _TYPES = {
@@ -146,7 +146,7 @@ def _proposals(
 
 def _properties(catalog: Catalog, dataset: Dataset) -> dict[str, object]:
     facts = filled(
-        location=address(catalog.root_of(dataset), dataset.folder),
+        location=encodable(address(catalog.root_of(dataset), dataset.folder)),
         format=dataset.format,
         sheet=dataset.sheet,
         files=len(dataset.files),

@@ -6,6 +6,7 @@ import re
 from catalog_gui.exports.request import Inexpressible
 from catalog_gui.model.catalog import Root
 from catalog_gui.model.files import FileEntry
+from catalog_gui.model.wording import encodable
 from catalog_gui.sources.registry import scheme_of
 from catalog_gui.sources.source import Scheme
 
@@ -26,7 +27,13 @@ def address(root: Root, path: str, prefix: str | None = None) -> str:
     return prefix + place.lstrip("/") if prefix else place
 
 
+def require_utf_8(root: Root) -> None:
+    if encodable(root.base) != root.base:
+        raise Inexpressible("the path of its root is not valid UTF-8")
+
+
 def duckdb_address(root: Root, path: str) -> str:
+    require_utf_8(root)
     return scheme(root).in_duckdb(address(root, path, ""))
 
 

@@ -20,6 +20,7 @@ from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.dataset import Dataset, Status
 from catalog_gui.model.schema import Field, FieldType
 from catalog_gui.model.settings import Check
+from catalog_gui.model.wording import encodable
 from catalog_gui.study.keys.book import KeyBook
 
 _LOGICAL_TYPES = {
@@ -85,7 +86,8 @@ def render(request: Request) -> Rendering:
 def _server(root: Root, dataset: Dataset, name: str) -> dict[str, object]:
     first = dataset.members[0].entry if len(dataset.files) == 1 else None
     path = first.path if first and not dataset.log else dataset.folder
-    place = {"location": url(root, path)} if root.location.is_remote else {"path": address(root, path)}
+    is_remote = root.location.is_remote
+    place = {"location": url(root, path)} if is_remote else {"path": encodable(address(root, path))}
     return {"server": name, "type": scheme(root).odcs_server, **place, "format": dataset.format}
 
 

@@ -14,7 +14,7 @@ from catalog_gui.model.notes import Note, NoteConflict, Orphan
 from catalog_gui.model.question import Question
 from catalog_gui.model.settings import PersonalDataRule, Settings
 from catalog_gui.model.value import Value
-from catalog_gui.model.wording import some_of
+from catalog_gui.model.wording import encodable, some_of
 
 
 class Root(Value, frozen=True, kw_only=True):
@@ -78,7 +78,7 @@ class Catalog(Value, frozen=True, kw_only=True):
 
     @property
     def addresses(self) -> str:
-        return ", ".join(root.address for root in self.roots)
+        return encodable(", ".join(root.address for root in self.roots))
 
     def root_at(self, key: str) -> Root:
         """The empty key stands for the first root, whichever that is by now."""

@@ -33,6 +33,11 @@ def some_of(items: Sequence[str], shown: int = 3) -> str:
     return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
 
 
+def encodable(text: str) -> str:
+    """A path or a command line can hold bytes that are not UTF-8, which are then written as escapes."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 def quoted(name: str) -> str:
     return f"“{name}”"
 

@@ -119,6 +119,18 @@ def test_a_file_name_that_is_not_utf_8_stops_no_export(lake, write, export, targ
     assert "dish" in text_of(exported.path) or "not valid UTF-8" in exported.errors
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux allows such names")
+@each_target
+def test_a_root_whose_path_is_not_utf_8_is_exported_or_named_as_the_cause(lake, write, run, target):
+    folder = os.fsdecode(b"caf\xe9")
+    write(f"{folder}/menu/menu.csv", "dish,price\nSoup,4\n")
+    path = lake / folder / target.file_name.format("lake")
+
+    status, _, errors = run("export", lake / folder, path)
+
+    assert "not valid UTF-8" in errors if status else "dish" in text_of(path)
+
+
 @pytest.mark.parametrize("name", ["index.html", "datapackage.json"])
 def test_a_page_or_a_package_in_the_root_can_be_exported_again(lake, write, run, name):
     write("towns.csv", "town,people\nAyr,46000\n")

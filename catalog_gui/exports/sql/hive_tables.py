@@ -9,7 +9,7 @@ from catalog_gui.exports.batches import SUFFIXES_OF_COMPRESSION, Batch, batches_
 from catalog_gui.exports.caveats import caveats
 from catalog_gui.exports.globs import has_glob_marks
 from catalog_gui.exports.layouts import require_plain_rows
-from catalog_gui.exports.locations import address, plain_path, scheme
+from catalog_gui.exports.locations import address, plain_path, require_utf_8, scheme
 from catalog_gui.exports.partition_columns import PartitionColumn, folder_columns, keys_left_out
 from catalog_gui.exports.request import Inexpressible, Rendered, Rendering, Request, each_dataset
 from catalog_gui.exports.sql.hive_columns import (
@@ -46,6 +46,7 @@ class Folders:
 
     def own_folders(self, dataset: Dataset) -> dict[str, list[Member]]:
         """The folders that hold the dataset's files, provided that they hold nothing else."""
+        require_utf_8(self._root)
         if self._root.address != self._root.base:
             raise Inexpressible("a Hive table is a folder, and only one file was scanned")
         folders: dict[str, list[Member]] = {}

@@ -17,6 +17,7 @@ from catalog_gui.model.notes import (
     NoteEdit,
 )
 from catalog_gui.model.schema import FieldType, walk_fields
+from catalog_gui.model.wording import encodable
 
 CATALOG_SUBJECT = ""  # Findings about no one dataset are dismissed under this subject.
 _OPEN_KEYS = (PROPERTY_PREFIX, DISMISSED_PREFIX, ACCEPTED_PREFIX, KEY_PREFIX, JOIN_PREFIX, QUERY_PREFIX)
@@ -70,8 +71,7 @@ def note_text(value: str | tuple[str, ...]) -> str:
 
 
 def _tidy(text: str) -> str:
-    # A command line can hand over bytes that are not UTF-8.
-    return text.strip().encode(errors="backslashreplace").decode()
+    return encodable(text.strip())
 
 
 def dismissal_key(finding: Finding) -> str:
