@@ -1,1 +1,1 @@
-"""One module for each target."""
+"""One module or folder for each target, and what they share."""

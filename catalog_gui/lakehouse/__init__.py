@@ -1,1 +1,1 @@
-"""Finds Delta and Iceberg tables in a listing, and replays their logs."""
+"""Finds in a listing the logs that say which of a table's files are current, and replays them."""

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from catalog_gui.detection.schemas.compare import align, loose_name
+from catalog_gui.detection.schemas.compare import align, loose_name, loose_path
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.files import FailureKind, FileEntry, Table, folders_from, lies_in
 from catalog_gui.model.history import Change, ChangeKind
@@ -38,7 +38,7 @@ class _Misreading:
         self.spoilt: set[FieldPath] = set()
 
     def is_wrong(self, path: FieldPath) -> bool:
-        loose = _loose(path)
+        loose = loose_path(path)
         return loose not in self.right and (
             loose in self.heirs or any(loose[:depth] in self.spoilt for depth in range(len(loose)))
         )
@@ -49,7 +49,7 @@ class _Misreading:
         )
 
     def heir_of(self, path: FieldPath) -> FieldPath | None:
-        heirs = self.heirs.get(_loose(path))
+        heirs = self.heirs.get(loose_path(path))
         return heirs[0] if heirs else None
 
 
@@ -81,19 +81,19 @@ class Forgetting:
             if not wrong:
                 continue
             siblings = grouped(
-                (_loose(each) for each, _ in walk_fields(schema.fields)), lambda each: each[:-1]
+                (loose_path(each) for each, _ in walk_fields(schema.fields)), lambda each: each[:-1]
             )
-            lost = grouped((_loose(each) for each, _ in wrong), lambda each: each[:-1])
+            lost = grouped((loose_path(each) for each, _ in wrong), lambda each: each[:-1])
             earlier = (id for _, id in predecessors.get(path, ()))
             for subject in dict.fromkeys((*before.sources(dataset.id), *earlier)):
                 if subject not in paths_seen:
                     shown = (each.fields for _, each in seers.get(subject, ()))
-                    paths_seen[subject] = {_loose(p) for each in shown for p, _ in walk_fields(each)}
+                    paths_seen[subject] = {loose_path(p) for each in shown for p, _ in walk_fields(each)}
                 misreading = self._misread.setdefault(subject, _Misreading())
                 misreading.right = paths_seen[subject]
                 misreading.spoilt |= {p for p, names in lost.items() if 2 * len(names) > len(siblings[p])}
                 for name, heirs in wrong:
-                    misreading.heirs.setdefault(_loose(name), heirs)
+                    misreading.heirs.setdefault(loose_path(name), heirs)
                     self._renames += _sharing(subject, name, heirs, misreading, new.epoch)
 
     def state(self, state: State) -> State:
@@ -150,8 +150,10 @@ class Forgetting:
             if edit.key.startswith(DISMISSED_PREFIX):
                 if any(map(misreading.is_named_in, filter(None, re.split("[:,]", edit.key)[2:]))):
                     erased.append(edit.id)
-            elif edit.field and _loose(edit.field) in misreading.heirs and misreading.is_wrong(edit.field):
-                unknown = (f"misread column {list(misreading.heirs).index(_loose(edit.field)) + 1}",)
+            elif (
+                edit.field and loose_path(edit.field) in misreading.heirs and misreading.is_wrong(edit.field)
+            ):
+                unknown = (f"misread column {list(misreading.heirs).index(loose_path(edit.field)) + 1}",)
                 moved.append(replace(edit, field=misreading.heir_of(edit.field) or unknown))
         return moved, erased
 
@@ -265,7 +267,3 @@ def _sharing(
 
 def _label(folder: str) -> str:
     return folder.rpartition("/")[2]
-
-
-def _loose(path: FieldPath) -> FieldPath:
-    return tuple(map(loose_name, path))

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.checks import FailedCheck, acceptance, of_one_delivery
-from catalog_gui.model.dataset import Dataset, Status, total_size
+from catalog_gui.model.dataset import Dataset, Status, total_files, total_size
 from catalog_gui.model.finding import Finding, FindingKind, Severity
 from catalog_gui.model.history import Change, by_event
 from catalog_gui.model.notes import DISMISSED_PREFIX, NoteEdit
@@ -99,14 +99,13 @@ def briefing_of(
         cleanup = cleanup_list(catalog, time.time_ns())
     part = catalog if root is None else catalog.within(root)
     whole, ids = folder == "" and part is catalog, {dataset.id for dataset in datasets}
-    workbooks = {(dataset.root, path) for dataset in datasets if dataset.sheet for path in dataset.files}
     spare = [each for each in cleanup if each.dataset.id in ids]
     broken, changed = (
         [each for each in happenings if whole or each.dataset in ids] for happenings in _happenings(catalog)
     )
     return Briefing(
         datasets=datasets,
-        files=len(workbooks) + sum(len(dataset.members) for dataset in datasets if not dataset.sheet),
+        files=total_files(datasets),
         size=total_size(datasets),
         broken=broken,
         changed=changed,

@@ -10,7 +10,7 @@ from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
 from catalog_gui.store.history.changes import changes_over
 from catalog_gui.store.history.versions import SchemaVersion, schema_versions
-from catalog_gui.workspace.session import Keeper
+from catalog_gui.workspace.keeper import Keeper
 
 
 def local_time(iso: str) -> str:

@@ -23,8 +23,8 @@ from catalog_gui.store.notes.log import LogChange
 from catalog_gui.store.signature import holds_catalog
 from catalog_gui.store.state import FormerDataset, Intake, Saved, SavedRoot, State, united
 from catalog_gui.store.stored_settings import known_settings
+from catalog_gui.workspace.keeper import Keeper, settings_mark
 from catalog_gui.workspace.regrouping import next_state
-from catalog_gui.workspace.session import Keeper, settings_mark
 from catalog_gui.workspace.settings import check_setting, merged_settings
 from catalog_gui.workspace.user_data import backup_folder
 

@@ -8,7 +8,7 @@ from catalog_gui.model.errors import UserError
 from catalog_gui.model.value import Value
 from catalog_gui.store.signature import CATALOG_SUFFIX, holds_catalog, takes_locks, without_locks
 from catalog_gui.store.state import Intake
-from catalog_gui.workspace.session import Keeper
+from catalog_gui.workspace.keeper import Keeper
 from catalog_gui.workspace.user_data import backup_folder
 
 

@@ -27,10 +27,10 @@ from catalog_gui.store.notes.findings import RootAway
 from catalog_gui.store.signature import is_catalog
 from catalog_gui.store.state import Place, Saved, SavedRoot, State
 from catalog_gui.workspace.connections import connected_source
+from catalog_gui.workspace.keeper import Keeper
 from catalog_gui.workspace.notices import Notice
 from catalog_gui.workspace.regrouping import next_state
 from catalog_gui.workspace.scan import Plan, ScanEntry, ScanRun, links_followed_unasked, readings_are_lost
-from catalog_gui.workspace.session import Keeper
 from catalog_gui.workspace.settings import RUN_ONLY, check_setting, lasting, overridden
 
 if TYPE_CHECKING:

@@ -30,8 +30,8 @@ from catalog_gui.store.series_maps import schemas_without_keys, with_schemas
 from catalog_gui.store.signature import CATALOG_SUFFIX
 from catalog_gui.store.state import Place, ReadingCache, Saved, SavedRoot, State, now
 from catalog_gui.workspace.connections import connected_source
+from catalog_gui.workspace.keeper import Keeper
 from catalog_gui.workspace.regrouping import next_state
-from catalog_gui.workspace.session import Keeper
 from catalog_gui.workspace.settings import lasting
 
 if TYPE_CHECKING:

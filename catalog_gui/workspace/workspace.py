@@ -29,6 +29,7 @@ from catalog_gui.store.state import Intake, State, now, united
 from catalog_gui.store.studies import Sections, StudyShelves
 from catalog_gui.study.copies.masks import Twins
 from catalog_gui.workspace import user_data
+from catalog_gui.workspace.keeper import Keeper, author
 from catalog_gui.workspace.late_fields import anchors
 from catalog_gui.workspace.lookup import dataset_named
 from catalog_gui.workspace.notices import FileWatch, Notice
@@ -42,7 +43,6 @@ from catalog_gui.workspace.roots import (
     root_named,
     without_root,
 )
-from catalog_gui.workspace.session import Keeper, author
 from catalog_gui.workspace.settings import (
     RUN_ONLY,
     checked_overrides,

@@ -6,7 +6,7 @@ from functools import lru_cache, reduce
 
 from msgspec.structs import replace
 
-from catalog_gui.model.schema import Field, FieldType, Schema
+from catalog_gui.model.schema import Field, FieldPath, FieldType, Schema
 from catalog_gui.model.types import value_type_of, wider
 
 Columns = frozenset[str]
@@ -21,6 +21,10 @@ _MAP_KEY = Field("key", "key", FieldType.STRING, "string", nullable=False)
 def loose_name(name: str) -> str:
     """A name without case, spaces or punctuation, unless that is all it has."""
     return _NOT_LETTER_OR_DIGIT.sub("", name).casefold() or name
+
+
+def loose_path(path: FieldPath) -> FieldPath:
+    return tuple(map(loose_name, path))
 
 
 @lru_cache(maxsize=16384)

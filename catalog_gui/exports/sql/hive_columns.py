@@ -5,6 +5,7 @@ import re
 from catalog_gui.exports.request import Inexpressible
 from catalog_gui.exports.text import one_line
 from catalog_gui.model.schema import Field, FieldType
+from catalog_gui.model.types import MOST_DIGITS
 
 _TYPES = {
     FieldType.BOOLEAN: "BOOLEAN",
@@ -23,7 +24,6 @@ _NARROW_TYPES = {
     (FieldType.FLOAT, "float"): "FLOAT",
     (FieldType.NULL, "int32"): "INT",
 }
-_MOST_DIGITS = 38
 _NEEDS_AN_ESCAPE = re.compile(r"[\\'\x00-\x1f]|\$\{")
 _LONGEST_COMMENT = 255  # What the metastore and Glue hold for a column.
 _UNFIT_IN_A_COLUMN_NAME = re.compile(r"[.,:;\x00-\x1f\x7f]|\$\{|^\s|\s$|^$")
@@ -70,7 +70,7 @@ def type_of(field: Field, *, is_json: bool = False) -> str:
         return f"STRUCT<{', '.join(f'{quoted(child.physical_name)}: {part}' for child, part in members)}>"
     if is_json:  # The JSON reader takes no ISO time, and gives any value as its text.
         return _TYPES[kind] if kind in (FieldType.BOOLEAN, FieldType.INTEGER, FieldType.FLOAT) else "STRING"
-    if kind is FieldType.DECIMAL and field.precision and field.precision <= _MOST_DIGITS:
+    if kind is FieldType.DECIMAL and field.precision and field.precision <= MOST_DIGITS:
         return f"DECIMAL({field.precision}, {field.scale or 0})"
     if name := _NARROW_TYPES.get((kind, field.native_type)) or _TYPES.get(kind):
         return name

@@ -27,6 +27,7 @@ from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.dialect import DelimitedDialect, JsonDialect
 from catalog_gui.model.files import MEMBER_SEPARATOR, FailureKind
 from catalog_gui.model.schema import FieldType
+from catalog_gui.paths.partitions import HIVE_NULL
 
 _UNFIT_IN_A_FOLDER = re.compile("[:\x00-\x1f]").search
 _HIDDEN = ("_", ".")  # Hive passes over names that start with these.
@@ -87,7 +88,6 @@ _SPARK_CAVEAT = (
 )
 _PATH_COLUMNS = 'INPUT__FILE__NAME in Hive, or "$path" in Athena'
 _MOST_BYTES_OF_CLAUSES = 260_000  # Athena takes a statement of 262,144 bytes.
-_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 def render(request: Request) -> Rendering:
@@ -261,7 +261,7 @@ def _in_statements(clauses: list[str]) -> Iterator[str]:
 
 
 def _assignment(column: PartitionColumn, member: Member) -> str:
-    value = column.value_in(member) or _NULL_PARTITION
+    value = column.value_in(member) or HIVE_NULL
     return f"{_key(column)} = {int(value) if column.is_number and value.isdigit() else literal(value)}"
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from catalog_gui.detection.schemas.compare import loose_name
+from catalog_gui.detection.schemas.compare import loose_name, loose_path
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.notes import (
     FOUND,
@@ -248,7 +248,7 @@ class NoteSheet:
     def _renamed_once(
         self, edit: LoggedEdit, path: FieldPath, renames: Sequence[FieldRename]
     ) -> Iterator[FieldPath]:
-        fitting = [each for each in renames if _loose(path[: len(each.old)]) == _loose(each.old)]
+        fitting = [each for each in renames if loose_path(path[: len(each.old)]) == loose_path(each.old)]
         deepest = max((len(each.old) for each in fitting), default=0)
         stays = True
         for rename in (each for each in fitting if len(each.old) == deepest):
@@ -273,11 +273,11 @@ class NoteSheet:
 
     def _respelled(self, path: FieldPath) -> FieldPath | None:
         """The field, though the files may now write `Customer ID` for `customer_id`."""
-        return path if path in self.paths else self._by_loose_path.get(_loose(path))
+        return path if path in self.paths else self._by_loose_path.get(loose_path(path))
 
     @cached_property
     def _by_loose_path(self) -> dict[FieldPath, FieldPath]:
-        alike = grouped(self.paths, _loose)
+        alike = grouped(self.paths, loose_path)
         return {loose: paths[0] for loose, paths in alike.items() if len(paths) == 1}
 
     def _descriptions_before_a_merge(self, pool: list[LoggedEdit]) -> set[str]:
@@ -356,7 +356,3 @@ def is_review(edit: LoggedEdit) -> bool:
 
 def _is_mask(edit: LoggedEdit) -> bool:
     return edit.key.startswith(TAG_PREFIX) and bool(is_mask(edit.key.removeprefix(TAG_PREFIX)))
-
-
-def _loose(path: FieldPath) -> FieldPath:
-    return tuple(map(loose_name, path))
