@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from itertools import chain, compress
+from operator import attrgetter
 from typing import Any, TypeVar
 
 import msgspec
@@ -24,6 +25,7 @@ from catalog_gui.study.reading import TRY_AGAIN, Assignment, Results, read_each,
 from catalog_gui.study.table import OBSERVERS, STEPS
 from catalog_gui.workspace.workspace import Workspace
 
+S = TypeVar("S")
 T = TypeVar("T")
 
 _MOST_WORKERS = 2  # Each may take some hundred megabytes.
@@ -34,14 +36,12 @@ _PAUSE_FOR_A_SAVE = 30  # Times as long as the last one took, so that saving sta
 _ASSIGNED_BETWEEN_REPORTS = 250
 
 
-def _mapped(
-    work: Callable[[Assignment], T], assignments: Iterable[Assignment]
-) -> Generator[Progress, None, list[T]]:
+def _mapped(work: Callable[[S], T], datasets: Iterable[S]) -> Generator[Progress, None, list[T]]:
     results = []
-    for count, assignment in enumerate(assignments, 1):
+    for count, dataset in enumerate(datasets, 1):
         if count % _ASSIGNED_BETWEEN_REPORTS == 0:
             yield Progress("Studying", unit="datasets")
-        results.append(work(assignment))
+        results.append(work(dataset))
     return results
 
 
@@ -136,7 +136,7 @@ class Study:
         return self.catalog
 
     def _assign(self) -> Iterator[Progress]:
-        fields = {each.id: each.fields for each in self.catalog.datasets}
+        fields = dict((yield from _mapped(attrgetter("id", "fields"), self.catalog.datasets)))
         for count, dataset in enumerate(self._overlay.scanned.datasets, 1):
             if count % _ASSIGNED_BETWEEN_REPORTS == 0:  # So that it can be cancelled, and give way.
                 yield Progress("Studying", unit="datasets")
