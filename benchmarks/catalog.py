@@ -13,6 +13,7 @@ import time
 from datetime import date, timedelta
 from pathlib import Path
 
+from benchmarks.measuring import PROGRAM, report
 from catalog_gui.model.notes import NoteEdit
 from catalog_gui.store.search import SearchIndex
 from catalog_gui.workspace.workspace import Workspace
@@ -64,9 +65,7 @@ def seconds(work) -> float:
 
 
 def command(*arguments: object) -> None:
-    subprocess.run(
-        [sys.executable, "-m", "catalog_gui", *map(str, arguments)], stdout=subprocess.DEVNULL, check=True
-    )
+    subprocess.run([*PROGRAM, *map(str, arguments)], stdout=subprocess.DEVNULL, check=True)
 
 
 def files_opened_by_a_rescan(lake: Path, catalog: Path) -> int:
@@ -80,10 +79,6 @@ def files_opened_by_a_rescan(lake: Path, catalog: Path) -> int:
     command("scan", catalog)
     after = Workspace.open(str(catalog)).inventory.readings
     return sum(old != new for old, new in zip(before, after, strict=True))
-
-
-def report(what: str, figure: str, goal: str = "") -> None:
-    print(f"{what:<52}{figure:>14}   {goal}", flush=True)
 
 
 def measure_long_log(catalog: Path) -> None:
@@ -102,7 +97,7 @@ def measure_long_log(catalog: Path) -> None:
     )
     notes = [NoteEdit(*place, "description", "Final") for place in places[:: len(places) // 21]]
     saves = sorted(seconds(lambda note=note: workspace.edit_notes([note])) for note in notes)
-    report("Saving one note then (median)", f"{saves[len(saves) // 2] * 1000:.0f} ms", "goal: under 100 ms")
+    report("Saving one note then (median)", f"{saves[len(saves) // 2] * 1000:.0f} ms", "under 100 ms")
     report("  the slowest", f"{saves[-1] * 1000:.0f} ms")
 
 
@@ -128,23 +123,21 @@ def measure(lake: Path, catalog: Path) -> None:
     rescan = rescans[RESCANS // 2]
     report("Listing, and reading each file's first 64 KB", f"{floor:.2f} s")
     report("Unchanged rescan, the whole command (median)", f"{rescan:.2f} s")
-    report("  as a multiple of that", f"{rescan / floor:.1f}", "goal: at most 4")
+    report("  as a multiple of that", f"{rescan / floor:.1f}", "at most 4")
     report(
         f"Growth after {RESCANS} unchanged rescans",
         f"{catalog.stat().st_size / size - 1:.2%}",
-        "goal: under 10%",
+        "under 10%",
     )
 
-    report("Opening the catalog", f"{seconds(lambda: Workspace.open(str(catalog))):.2f} s", "goal: under 1 s")
+    report("Opening the catalog", f"{seconds(lambda: Workspace.open(str(catalog))):.2f} s", "under 1 s")
     note = NoteEdit(datasets[0].id, (), "owner", "Ada")
     report("Saving one note", f"{seconds(lambda: workspace.edit_notes([note])) * 1000:.0f} ms")
     report("Building the search index", f"{seconds(lambda: SearchIndex(workspace.catalog)) * 1000:.0f} ms")
     index = SearchIndex(workspace.catalog)
     slowest = max(seconds(lambda query=query: index.find(query)) for query in QUERIES)
-    report("The slowest of five searches", f"{slowest * 1000:.0f} ms", "goal: under 100 ms")
-    report(
-        "Data files read by an unchanged rescan", f"{files_opened_by_a_rescan(lake, catalog):,}", "goal: 0"
-    )
+    report("The slowest of five searches", f"{slowest * 1000:.0f} ms", "under 100 ms")
+    report("Data files read by an unchanged rescan", f"{files_opened_by_a_rescan(lake, catalog):,}", "0")
     measure_long_log(catalog)
 
 

@@ -1,6 +1,6 @@
 """How many planted faults `check` catches in real feeds, and how often it cries wolf.
 
-    python benchmarks/checks.py FOLDER[::DATASET]...
+    .venv/bin/python -m benchmarks.checks FOLDER[::DATASET]...
 
 Each FOLDER holds a feed with dates in its paths: the dataset of that name, or else the one with most files.
 For the alarms, a catalog is made of the first 14 deliveries, the rest arrive untouched, and nothing is ever

@@ -5,6 +5,7 @@ import time
 from collections import deque
 from pathlib import Path
 
+from benchmarks.measuring import report_time
 from catalog_gui.exports.targets import TARGETS
 from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.dataset import Dataset, Member
@@ -68,15 +69,11 @@ def make_dataset(number: int) -> Dataset:
     )
 
 
-def report(name: str, work, path: Path) -> None:
+def measure(name: str, work, path: Path) -> None:
     wall, cpu = time.perf_counter(), time.process_time()
     deque(work, maxlen=0)
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    verdict = "met" if wall < GOAL_SECONDS else "MISSED"
-    size = size_text(path.stat().st_size)
-    print(
-        f"{name:<13}{wall:5.1f} s ({cpu:4.1f} s of CPU) {size:>8}   goal: under {GOAL_SECONDS} s, {verdict}"
-    )
+    report_time(f"{name}: {size_text(path.stat().st_size)}, {cpu:.1f} s of CPU", wall, GOAL_SECONDS)
 
 
 def main() -> None:
@@ -91,9 +88,9 @@ def main() -> None:
         )
         for target in TARGETS:
             path = Path(folder, target.file_name.format("lake"))
-            report(target.name, export_catalog(catalog, None, path, target), path)
+            measure(target.name, export_catalog(catalog, None, path, target), path)
         dictionary = Path(folder, "lake.xlsx")
-        report("import-notes", plan_import(catalog, (), dictionary), dictionary)
+        measure("import-notes", plan_import(catalog, (), dictionary), dictionary)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The CPU time of sketching rows and of the search for joins, and the search's memory.
 
-.venv/bin/python benchmarks/joins.py 200 2000
+.venv/bin/python -m benchmarks.joins 200 2000
 
 All datasets lie in one folder, and all have ids from 1 and a column of the same codes: the worst case for
 telling them apart. Each refers to an earlier one. No file is read, so this is what keys add to a study.

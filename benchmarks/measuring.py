@@ -1,14 +1,17 @@
-"""Runs a command and measures all of its processes."""
+"""Runs a command, measures all of its processes, and prints figures."""
 
 import os
 import resource
 import subprocess
+import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 import psutil
+
+PROGRAM = (sys.executable, "-m", "catalog_gui")
 
 
 class Cost(NamedTuple):
@@ -47,6 +50,10 @@ def cost_and_peak(command: Sequence[object]) -> tuple[Cost, float]:
 
 def report(what: str, figure: str, goal: str = "") -> None:
     print(f"{what:<58}{figure:<34}{goal and 'goal: ' + goal}".rstrip(), flush=True)
+
+
+def report_time(what: str, seconds: float, goal: float) -> None:
+    report(what, f"{1000 * seconds:,.0f} ms", f"{1000 * goal:,.0f} ms{', MISSED' * (seconds > goal)}")
 
 
 def _children_cpu() -> float:

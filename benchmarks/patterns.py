@@ -2,10 +2,10 @@
 
 import os
 import subprocess
-import sys
 import time
 from itertools import pairwise
 
+from benchmarks.measuring import PROGRAM, report_time
 from catalog_gui.detection.group import group
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.files import FileEntry, Reading, Table
@@ -81,10 +81,6 @@ def longest_repaint(app, editor, expression, is_done):
     return max(later - earlier for earlier, later in pairwise(moments))
 
 
-def report(title, seconds, goal):
-    print(f"{title:<68}{seconds:7.3f} s   goal {goal:g} s   {'ok' if seconds <= goal else 'MISSED'}")
-
-
 def measure_editor(app, files):
     from catalog_gui.gui.document import Document
     from catalog_gui.gui.pattern_editor.page import PatternEditor
@@ -95,22 +91,24 @@ def measure_editor(app, files):
     editor.show()
     wait_until(app, lambda: not document.jobs.running)
     first, full = zip(*(time_keystroke(app, editor, expression) for expression in EXPRESSIONS), strict=True)
-    report(f"{files:,} paths: first results, slowest expression", max(first), 0.1)
-    report(f"{files:,} paths: full counts, slowest expression", max(full), SECONDS_FOR_FULL_COUNTS[files])
+    report_time(f"{files:,} paths: first results, slowest expression", max(first), 0.1)
+    report_time(
+        f"{files:,} paths: full counts, slowest expression", max(full), SECONDS_FOR_FULL_COUNTS[files]
+    )
     waited = longest_repaint(app, editor, EXPRESSIONS[0], lambda: editor.view.result.complete)
-    report(f"{files:,} paths: longest repaint while matching", waited, 0.05)
+    report_time(f"{files:,} paths: longest repaint while matching", waited, 0.05)
     outlook = editor.apply_bar.outlook
     waited = longest_repaint(app, editor, EXPRESSIONS[1], lambda: outlook.text().startswith("If you apply"))
-    report(f"{files:,} paths: longest repaint until Apply's effect is known", waited, 0.05)
+    report_time(f"{files:,} paths: longest repaint until Apply's effect is known", waited, 0.05)
     editor.close()
 
 
 def measure_endless_expression():
-    call = [sys.executable, "-m", "catalog_gui", "match", "(a|aa)+b"]
+    call = [*PROGRAM, "match", "(a|aa)+b"]
     started = time.perf_counter()
     done = subprocess.run(call, input="a" * 60 + "cb!\n", capture_output=True, text=True)
     assert "takes too long" in done.stderr
-    report("match stops an endless expression, start-up included", time.perf_counter() - started, 2)
+    report_time("match stops an endless expression, start-up included", time.perf_counter() - started, 2)
 
 
 def main():

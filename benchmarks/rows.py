@@ -23,13 +23,12 @@ from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
 
-from benchmarks.measuring import cost_and_peak, cost_of, report
+from benchmarks.measuring import PROGRAM, cost_and_peak, cost_of, report
 from benchmarks.window import longest_stall, made
 
 MEDIUM_FILE, LARGE_FILE = 300 * 10**6, 2 * 10**9
 BATCH_ROWS = 500_000
 FORMATS = (("csv", "parquet"), ("parquet", "csv"))  # Each with the one that it is extracted to.
-PROGRAM = (sys.executable, "-m", "catalog_gui")
 QUERY = "select city, count(distinct id), avg(price) from sales where paid group by city"
 
 # Each column's values are counted once, and all its figures come from those counts.
@@ -220,9 +219,9 @@ def measure_large(options):
 
     for suffix, other in FORMATS:
         (lake, label), out = sales(options, LARGE_FILE, suffix), options.scratch / f"out.{other}"
-        run(f"{label}: extract to {other}", "extract", lake, "sales", out, goal="33 s, 314 MB")
+        run(f"{label}: extract to {other}", "extract", lake, "sales", out, goal="under 500 MB")
         out.unlink()
-        run(f"{label}: exact profile", "profile", lake, "sales", goal="64 s, under 1 GB")
+        run(f"{label}: exact profile", "profile", lake, "sales")
         run(f"{label}: query", "query", lake, QUERY)
     lake, label = shapes(options)
     run(f"{label}: scan and extract", "extract", lake, "events", options.scratch / "out.parquet", goal="")

@@ -23,7 +23,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 from xml.sax.saxutils import escape
 
-from benchmarks.measuring import cost_of, report
+from benchmarks.measuring import PROGRAM, cost_of, report
 
 OBJECTS = 5000
 DELAY = 0.02
@@ -166,7 +166,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         lake = arguments.lake or Path(scratch, "lake")
         if not arguments.lake:
-            subprocess.run([sys.executable, "-m", "catalog_gui", "sample", lake, "--scale", "21"], check=True)
+            subprocess.run([*PROGRAM, "sample", lake, "--scale", "21"], check=True)
         outage = start_server(lake, Path(scratch))
         if arguments.drops:
             measure_drops(outage, Path(scratch))

@@ -13,10 +13,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.measuring import cost_of, peak_megabytes, report
+from benchmarks.measuring import PROGRAM, cost_of, peak_megabytes, report
 from catalog_gui.workspace.sample import expected_datasets
 
-PROGRAM = (sys.executable, "-m", "catalog_gui")
 PEER = (sys.executable, "-m", "benchmarks.peers")
 SAMPLE_SCALE = 42
 FILES_FOR_FRICTIONLESS = 200

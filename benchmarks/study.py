@@ -15,11 +15,10 @@ import time
 from datetime import date, timedelta
 from pathlib import Path
 
-from benchmarks.measuring import Cost, cost_and_peak, cost_of, report
+from benchmarks.measuring import PROGRAM, Cost, cost_and_peak, cost_of, report
 from benchmarks.window import letters, made
 
 DATASETS, BYTES = 2000, 5 * 10**9
-PROGRAM = (sys.executable, "-m", "catalog_gui")
 ITSELF = (sys.executable, "-m", "benchmarks.study")
 BYTES_OF_A_ROW = 75
 BYTES_OF_A_FILE = 20 * 10**6

@@ -9,11 +9,12 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from benchmarks.exports import DATASETS, make_dataset
+from benchmarks.measuring import report_time
 from catalog_gui.exports.targets import TARGETS
 from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.workspace.exporting import export_catalog
 
-GOAL_MS = 100
+GOAL_SECONDS = 0.1
 SEARCHES = ("column 17 means", '"table 42"', "part 2025", "nothing")
 OFFLINE = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
 PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
@@ -25,7 +26,7 @@ def measure(page, path: Path) -> None:
 
     def busy() -> float:
         metrics = session.send("Performance.getMetrics")["metrics"]
-        return 1000 * next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+        return next(each["value"] for each in metrics if each["name"] == "TaskDuration")
 
     def cost(action) -> float:
         before = busy()
@@ -33,27 +34,22 @@ def measure(page, path: Path) -> None:
         page.evaluate(PAINTED)
         return busy() - before
 
-    def report(name: str, milliseconds: float) -> None:
-        verdict = "met" if milliseconds < GOAL_MS else "MISSED"
-        print(f"{name:<36}{milliseconds:5.0f} ms   goal: under {GOAL_MS} ms, {verdict}")
-
     page.goto(path.as_uri())
     loaded = busy()
     page.wait_for_function("() => !document.getElementById('search').ariaBusy", polling=250)
-    print(f"Loaded after {loaded:,.0f} ms, and indexed after {busy():,.0f} ms")
+    print(f"Loaded after {loaded:.1f} s, and indexed after {busy():.1f} s")
     # By the page's own methods: Playwright's selectors would walk the whole page in the measured thread.
     for words in SEARCHES:
         page.evaluate("document.getElementById('search').select()")
-        report(f"Slowest key of {words}", max(cost(partial(page.keyboard.type, key)) for key in words))
+        slowest = max(cost(partial(page.keyboard.type, key)) for key in words)
+        report_time(f"Slowest key of {words}", slowest, GOAL_SECONDS)
     for name, selector in (
         ("Overview", "#home"),
         ("A dataset", "#results a"),
         ("Findings", "[href='#findings']"),
     ):
-        report(
-            name,
-            cost(partial(page.evaluate, "selector => document.querySelector(selector).click()", selector)),
-        )
+        click = partial(page.evaluate, "selector => document.querySelector(selector).click()", selector)
+        report_time(name, cost(click), GOAL_SECONDS)
 
 
 def main() -> None:

@@ -15,8 +15,10 @@ from datetime import date, timedelta
 from itertools import pairwise
 from pathlib import Path
 
-LAUNCH_GOAL = 1500
-STALL_GOAL = 100
+from benchmarks.measuring import report_time
+
+LAUNCH_GOAL = 1.5
+STALL_GOAL = 0.1
 FRAME_MILLISECONDS = 16
 
 
@@ -214,19 +216,14 @@ def clicks(window):
     yield from ((f"500,000 fields: {what}", click) for what, click in clicks_on_all_fields(window))
 
 
-def report(what, seconds, goal):
-    verdict = "" if seconds * 1000 <= goal else "  MISSED"
-    print(f"{what:<52}{seconds * 1000:>7,.0f} ms   goal {goal:,} ms{verdict}", flush=True)
-
-
 def measure(folder):
     lake = made(folder / "feeds", lambda draft: write_feeds(draft, 40, 250))
     first, wait = launch(lake)
-    report("10,000 files: launch to first datasets", first, LAUNCH_GOAL)
-    report("10,000 files: longest repaint wait in the scan", wait, STALL_GOAL)
-    report("10,000 files, known root: launch to datasets", launch(lake)[0], LAUNCH_GOAL)
+    report_time("10,000 files: launch to first datasets", first, LAUNCH_GOAL)
+    report_time("10,000 files: longest repaint wait in the scan", wait, STALL_GOAL)
+    report_time("10,000 files, known root: launch to datasets", launch(lake)[0], LAUNCH_GOAL)
     lake = made(folder / "large", write_large)
-    report("150,000 files: longest repaint wait in the scan", launch(lake)[1], STALL_GOAL)
+    report_time("150,000 files: longest repaint wait in the scan", launch(lake)[1], STALL_GOAL)
 
     from catalog_gui.gui.app import start_application
     from catalog_gui.gui.main_window import MainWindow
@@ -240,7 +237,7 @@ def measure(folder):
     assert len(window.document.catalog.datasets) == 50_002
     window.study.start()
     for what, click in clicks(window):
-        report(what, longest_stall(window, click), STALL_GOAL)
+        report_time(what, longest_stall(window, click), STALL_GOAL)
     window.close()
 
 

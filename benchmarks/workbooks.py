@@ -17,14 +17,15 @@ from random import Random
 
 from python_calamine import CalamineWorkbook
 
-from benchmarks.window import made, report
+from benchmarks.measuring import report_time
+from benchmarks.window import made
 from catalog_gui.formats.registry import read_tables
 from catalog_gui.model.files import FileEntry
 
 ROWS = 330_000
 RUNS = 3
 SCAN_GOAL = 1.5
-FIRST_ROWS_GOAL = 500
+FIRST_ROWS_GOAL = 0.5
 
 
 def write_workbook(folder):
@@ -84,7 +85,7 @@ def main():
         measure_scan(folder / "sales.xlsx")
         command = [sys.executable, "-m", "benchmarks.rows", "--first-rows", str(folder), "2000"]
         seconds = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-        report("First rows of a preview", seconds, FIRST_ROWS_GOAL)
+        report_time("First rows of a preview", seconds, FIRST_ROWS_GOAL)
 
 
 if __name__ == "__main__":
