@@ -1,3 +1,7 @@
 """Catalog Explorer: open a folder or a bucket and see the datasets in it."""
 
-__version__ = "2.0.0.dev0"
+from catalog_gui.host import prepare_process
+
+__version__ = "2.0.0"
+
+prepare_process()

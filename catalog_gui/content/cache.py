@@ -75,7 +75,10 @@ class Cache:
             descriptor, temporary = tempfile.mkstemp(dir=self.folder)
             with open(descriptor, "wb") as file:
                 file.write(msgspec.msgpack.encode(value))
-            os.replace(temporary, self.folder / name)
+            try:
+                os.replace(temporary, self.folder / name)
+            except PermissionError:  # Windows replaces no entry that another process is reading.
+                self.drop([os.path.basename(temporary)])
         except FileNotFoundError:  # The cache is being cleared.
             pass
         except OSError as error:

@@ -1,5 +1,6 @@
 """A place on a disk or in an object store."""
 
+import os
 import re
 from functools import lru_cache
 from pathlib import Path
@@ -38,4 +39,7 @@ class Location(Value, frozen=True):
         if self.is_remote:
             bucket, slash, key = self.path.partition("/")
             return f"{self.scheme}://{bucket}{slash}{quote(key, safe='/=')}"
-        return Path(self.path).absolute().as_uri()
+        try:
+            return Path(self.path).absolute().as_uri()
+        except UnicodeEncodeError:  # A name that the locale can't spell was read as UTF-8.
+            return Path(os.fsdecode(self.path.encode(errors="surrogateescape"))).absolute().as_uri()

@@ -69,7 +69,8 @@ class ProcessPool:
         if self._starts > _MOST_STARTS:
             raise UserError("The processes that read files keep dying; free some memory, or try --jobs 1.")
         pebble.CONSTS.sleep_unit = 0.02  # How long stopping may wait for Pebble's threads.
-        return pebble.ProcessPool(self.workers, 0, _prepare_worker, [held_keys], SPAWNING)
+        context: Any = SPAWNING  # Pebble's annotation leaves out the pipes of Windows.
+        return pebble.ProcessPool(self.workers, 0, _prepare_worker, [held_keys], context)
 
 
 def _prepare_worker(keys: dict[str, Keys]) -> None:

@@ -44,7 +44,12 @@ def replacing(path: Path, *, nameless: bool = False) -> Iterator[Path]:
                 _link(descriptor, named)
         finally:
             os.close(descriptor)
-        os.replace(named, target)
+        try:
+            os.replace(named, target)
+        except PermissionError as error:  # Windows replaces no file that is open, as in Excel.
+            raise UserError(
+                f"{path} can't be replaced: {cause_of(error)}; if another program has it open, close it."
+            ) from error
     except OSError as error:
         raise UserError(f"{path} can't be written: {cause_of(error)}.") from error
     finally:

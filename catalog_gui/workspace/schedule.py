@@ -101,6 +101,8 @@ def _command(schedule: Schedule, catalog: Path) -> list[str]:
     if not getattr(sys, "frozen", False):
         script = shutil.which("catalog-gui", path=os.path.dirname(sys.executable))
         program = [script] if script else [sys.executable, "-m", "catalog_gui"]
+    elif schedule.frequency is Frequency.ON_DEMAND:  # It is typed, and the window's program has no console.
+        program = [str(Path(sys.executable).with_stem("catalog-gui"))]
     command = [*program, "check" if schedule.checks else "scan", str(catalog)]
     if schedule.incremental and schedule.frequency is not Frequency.ON_DEMAND:
         words = (

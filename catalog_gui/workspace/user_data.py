@@ -63,7 +63,7 @@ def remember_catalog(file: Path, catalog: Catalog) -> None:
     with suppress(OSError, UserError):
         data_folder().mkdir(parents=True, exist_ok=True)
         with replacing(data_folder() / "recent.json") as temporary:
-            temporary.write_text(json.dumps(msgspec.to_builtins([recent, *others]), indent=1))
+            temporary.write_bytes(json.dumps(msgspec.to_builtins([recent, *others]), indent=1).encode())
 
 
 def remembered_file(root: str, name: str, but: Path | None = None) -> Path:

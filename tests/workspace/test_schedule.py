@@ -92,3 +92,12 @@ def test_sunday_is_day_0_for_cron_and_a_quote_is_doubled_for_powershell():
     line = task_scheduler_line(weekly, Path("Ada's R&D.catalog"))
     assert "scan \"Ada''s R&D.catalog\"')" in line
     assert line.endswith("-Weekly -DaysOfWeek Sunday -At '07:05')")
+
+
+def test_the_bundle_schedules_its_quiet_program_and_offers_the_other_for_typing(monkeypatch):
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    monkeypatch.setattr(sys, "executable", "bundle/Catalog Explorer.exe")
+    assert "Catalog Explorer.exe'" in task_scheduler_line(
+        Schedule(frequency=Frequency.DAILY), Path("a.catalog")
+    )
+    assert "catalog-gui.exe'" in task_scheduler_line(Schedule(), Path("a.catalog"))

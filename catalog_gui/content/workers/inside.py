@@ -185,12 +185,13 @@ def memory_bound(most_bytes: int) -> Iterator[None]:
 def open_parents_file(number: int) -> BinaryIO:
     assert _worker is not None
     _worker.ask(Says.FILE, number)
-    handle = reduction.recv_handle(_worker.pipe)
     if sys.platform == "win32":
         import msvcrt
 
-        handle = msvcrt.open_osfhandle(handle, os.O_RDWR)
-    return open(handle, "r+b")
+        descriptor = msvcrt.open_osfhandle(_worker.pipe.recv(), os.O_RDWR)
+    else:
+        descriptor = reduction.recv_handle(_worker.pipe)
+    return open(descriptor, "r+b")
 
 
 def call_parent(number: int, argument: object) -> Any:

@@ -79,11 +79,7 @@ class LentFile:
     def opened(self) -> BinaryIO:
         return open(os.dup(self._file.fileno()), "r+b")
 
-    def handle(self) -> int:
-        if sys.platform == "win32":
-            import msvcrt
-
-            return msvcrt.get_osfhandle(self._file.fileno())
+    def fileno(self) -> int:
         return self._file.fileno()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -162,8 +158,7 @@ class _Process:
                     self._tell(_lent[number](argument))
                 case Says.FILE, number:
                     self._tell(Told.GO_ON)
-                    with suppress(OSError):  # It has died, which shows next.
-                        reduction.send_handle(self._pipe, _lent_files[number].handle(), self._process.pid)
+                    self._hand_over(_lent_files[number].fileno())
                 case Says.FAULT, trace:
                     FAULT_LOG.error(trace)
                 case says, outcome:
@@ -187,6 +182,15 @@ class _Process:
         self._process.kill()
         self._process.join(1)  # One that waits for a lost share may not die until that answers.
         self._pipe.close()
+
+    def _hand_over(self, descriptor: int) -> None:
+        with suppress(OSError, RuntimeError):  # It has died, which shows next. macOS misses its receipt.
+            if sys.platform == "win32":  # There `send_handle` gives a handle that can write, but not read.
+                import msvcrt
+
+                self._pipe.send(reduction.duplicate(msvcrt.get_osfhandle(descriptor), self._process.sentinel))
+            else:
+                reduction.send_handle(self._pipe, descriptor, self._process.pid)
 
     def _hold_to_its_memory(self) -> None:
         if most := self.whereabouts.most_bytes:
