@@ -7,6 +7,7 @@ from catalog_gui.model.dataset import Dataset, Unassigned
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.schema import FieldPath, walk_fields
 from catalog_gui.model.titles import titled, titles_of
+from catalog_gui.model.wording import some_of
 
 _MOST_LISTED = 5
 
@@ -39,6 +40,8 @@ def dataset_named(catalog: Catalog, wanted: str) -> Dataset:
                     f'"{wanted}" names {len(found)} datasets; give an id, such as {", ".join(choices)}.'
                 )
     advice = _nearest(wanted, map(catalog.name_of, catalog.datasets))
+    if unscanned := [root.name for root in catalog.roots if not root.is_scanned]:
+        advice = f"; scan {some_of(unscanned)} first{advice}"
     raise UserError(f'There is no dataset "{wanted}"{advice}.')
 
 

@@ -81,6 +81,12 @@ def changes(ok, catalog):
     return changes
 
 
+def test_a_dataset_of_a_root_that_is_not_scanned_yet_is_answered_with_that(ok, run, catalog, depot):
+    ok("add-root", catalog, depot)
+
+    assert "scan depot first" in run("annotate", catalog, "depot/orders", "--owner", "Ann")[2]
+
+
 def test_adding_a_root_changes_nothing_of_the_others(ok, catalog, depot, rescan, changes):
     ok("annotate", catalog, "orders", "--description", "Web orders")
     before = rescan("--pattern", r"people=.*/staff\.csv")

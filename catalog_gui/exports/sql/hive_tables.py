@@ -104,7 +104,9 @@ def render(request: Request) -> Rendering:
         definition = _definition(dataset, partitions, _location(dataset, own, partitions, folders))
         added = _partitions(own, partitions, folders)
         name = (f"{database}." if database else "") + quoted(names.take(slug(dataset.name, "dataset")))
-        remark = f"{caveats(dataset)} {keys_left_out(dataset, partitions, _PATH_COLUMNS)}".strip()
+        headers = "Spark takes its header lines for rows." if _SKIPPED_LINES in definition else ""
+        remarks = (caveats(dataset), keys_left_out(dataset, partitions, _PATH_COLUMNS), headers)
+        remark = " ".join(filter(None, remarks))
         statements = [f"{sql_remark(remark)}CREATE EXTERNAL TABLE IF NOT EXISTS {name} {definition};"]
         statements += (f"ALTER TABLE {name} ADD IF NOT EXISTS{some};" for some in _in_statements(added))
         return "\n".join(statements)

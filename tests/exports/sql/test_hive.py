@@ -65,6 +65,7 @@ def test_tables_have_the_samples_types_partitions_and_places(sample, export):
     assert "other files" in exported.left_out["sensor_readings"]
     assert "Excel" in exported.left_out["staff"]
     assert "Spark takes them for rows" in exported.errors
+    assert exported.text().count("header lines for rows.\nCREATE") == exported.text().count("skip.header") > 0
     assert "-- Left out staff" in exported.text()
 
 
