@@ -59,7 +59,8 @@ def test_the_workbook_lists_everything_with_frozen_headers_filters_and_links(eit
     ]
     assert all(sheet.freeze_panes and sheet.auto_filter.ref for sheet in shown[1:])
     assert book["Fields"].max_row - 1 == sum(len(list(walk_fields(each.fields))) for each in datasets)
-    assert book["Findings"].max_row - 1 == sum(len(each.findings) for each in datasets)
+    asked = sum(len(question.datasets) for question in either.catalog.questions)
+    assert book["Findings"].max_row - 1 == asked + sum(len(each.findings) for each in datasets)
     for (name,) in book["Datasets"].iter_rows(min_row=2, max_col=1):
         sheet, place = name.hyperlink.location.split("!")
         assert book[sheet.strip("'")][place].value == name.value
