@@ -43,8 +43,10 @@ class Placement(_Section, frozen=True):
     header: bool | None = None
     header_rows: int | None = None
     footer_rows: int | None = None  # Filled rows below the data.
+    only_records: bool | None = None  # Subtotals and headings among the rows are left out, even if unproven.
     ignore: bool | None = None  # On a sheet: it is no table.
     all_columns: bool | None = None  # On a sheet: what stands beside it belongs to it.
+    side_by_side: bool | None = None  # On a sheet: an empty column parts two tables.
 
     @property
     def says_where(self) -> bool:
@@ -76,6 +78,7 @@ class Classifier(_Section, frozen=True):
     skip_rows: int | None = None
     header_rows: int | None = None
     footer_rows: int | None = None
+    only_records: bool | None = None
     tables: dict[str, Placement] = {}  # For single sheets, or tables of a file that has several, by name.
     sheets: tuple[str, ...] = ()
     types: dict[str, FieldType] = {}
@@ -89,7 +92,7 @@ class Classifier(_Section, frozen=True):
 
     def placement(self, table: str | None = None) -> Placement:
         """What it says of all tables, and over that, of the one with this name."""
-        whole = Placement(self.skip_rows, self.header, self.header_rows, self.footer_rows)
+        whole = Placement(self.skip_rows, self.header, self.header_rows, self.footer_rows, self.only_records)
         own = self.tables.get(table or "")
         return msgspec.structs.replace(whole, **msgspec.to_builtins(own)) if own else whole
 

@@ -16,9 +16,10 @@ from catalog_gui.formats.layout.cells import Row
 from catalog_gui.formats.layout.doubts import doubts_of_bottom, doubts_of_top
 from catalog_gui.formats.layout.footer import BOTTOM_ROWS, Footer, Sum, Unseen, find_footer, sum_of_cells
 from catalog_gui.formats.layout.header import TOP_ROWS
+from catalog_gui.formats.layout.look import LaidOut
 from catalog_gui.formats.layout.pages import PageVerdict, judge_page
 from catalog_gui.formats.layout.regions import MOST_REPEATED_ROWS, find_region, table_bounds
-from catalog_gui.formats.layout.review import LaidOut, review
+from catalog_gui.formats.layout.review import review
 from catalog_gui.formats.layout.vocabulary import is_made_up_name
 from catalog_gui.formats.values.cells import cell_text
 from catalog_gui.model.doubt import Doubt
@@ -142,7 +143,7 @@ def _sections(sheet: Sheet, stated: Classifier) -> Iterator[tuple[Sheet, int, in
     if not _is_small(sheet) or stated.placement().says_where:
         yield sheet, 0, None, 0
         return
-    for side in side_by_side(sheet):
+    for side in side_by_side(sheet, stated.placement(sheet.name).side_by_side):
         grid = _TextGrid(side.filled_rows(side.columns))
         for place, (start, end) in enumerate(
             table_bounds(grid, stated, sparse_rows(grid.cells)) if grid else ()
@@ -195,7 +196,7 @@ def _found_region(
         rows[: header.end][-MOST_REPEATED_ROWS:] if header.header_rows else (),
     )
     captions = (
-        find_captions(last, range(len(last) - footer.rows), sparse_rows(last.cells), titles)
+        find_captions(last, range(len(last) - footer.rows), sparse_rows(last.cells), titles, stated)
         if is_whole
         else ()
     )

@@ -23,15 +23,15 @@ class _Side(NamedTuple):
     label_names: frozenset[Cell]  # Of its columns of text.
 
 
-def side_by_side(sheet: Sheet) -> list[Sheet]:
+def side_by_side(sheet: Sheet, stated: bool | None) -> list[Sheet]:
     """An empty column is only a spacer, unless what follows it has a header and rows of its own."""
-    strips = _strips(sheet)
+    strips = [] if stated is False else _strips(sheet)
     if not 1 < len(strips) <= _MOST_STRIPS:
         return [sheet]
     starts, left = [], None
     for strip in strips:
         side = _side_of(list(sheet.filled_rows(strip)))
-        if (
+        if (stated and strip is not strips[0]) or (
             side
             and left
             and (side.has_keys or side.first_name in left.label_names)

@@ -10,16 +10,21 @@ from catalog_gui.formats.layout.cells import (
     Row,
     count_filled,
     is_blank,
+    is_datum,
     kind_of,
     trimmed,
 )
 from catalog_gui.formats.layout.footer import count_opening_totals, find_subtotals, is_total
-from catalog_gui.formats.layout.vocabulary import may_stand_for_a_value
+from catalog_gui.formats.layout.vocabulary import may_stand_for_a_value, names_a_subtotal, names_a_total
+from catalog_gui.model.settings import Placement
 
 CAPTIONS = "captions or subtotals among the rows"
 _MOST_CAPTIONS = 200
 _MOST_TRIALS = 2000
 _BODY_ROWS = 40
+_NEARLY_ALL = 0.9
+_LABEL_COLUMNS = 5
+_TELLING_COLUMNS = 3
 _ROWS_TO_A_TOTAL = 3  # Only a table that ends with a total is searched for subtotals.
 _FIRST, _SECOND = itemgetter(0), itemgetter(1)
 _RECORDS_FOR_EACH = 2  # With fewer, the words are what the column holds.
@@ -37,7 +42,7 @@ def sparse_rows(rows: Sequence[Sequence[object]]) -> dict[int, int]:
 
 
 def find_captions(
-    rows: Sequence[Row], data: range, sparse: dict[int, int], top: Sequence[Row]
+    rows: Sequence[Row], data: range, sparse: dict[int, int], top: Sequence[Row], stated: Placement
 ) -> tuple[int, ...]:
     """Among the rows in `data`: words alone under figures, subtotals, and `top` again on later pages."""
     found = set(_words_under_figures(rows, data, sparse))
@@ -49,7 +54,47 @@ def find_captions(
     if len(titles) > 1:
         for start in (at for at in sparse if sparse[at] and at in data and rows[at] in titles):
             found.update(at for at in range(start, min(start + len(top), data.stop)) if rows[at] in titles)
+    if stated.only_records:
+        found.update(odd_rows(rows, data))
     return tuple(sorted(found))
+
+
+def odd_rows(rows: Sequence[Row], data: range) -> list[int]:
+    """Those that may be subtotals or headings, though nothing proves it."""
+    lines = [row for at in data[:: len(data) // _BODY_ROWS + 1] if count_filled(row := trimmed(rows[at])) > 1]
+    body = Body(row for row in lines if not _is_named_a_total(row))
+    full = [place for place in body.used if len(body.values(place)) >= _NEARLY_ALL * len(body.rows)]
+    telling = sorted(body.typed, key=lambda place: -len(body.values(place)))[:_TELLING_COLUMNS]
+
+    def is_subtotal(row: Row) -> bool:
+        """Unlike a category named Total, it leaves out a cell that records have."""
+        return not all("".join(row[place : place + 1]) for place in full) and _is_named_a_total(row)
+
+    def is_heading(row: Row) -> bool:
+        words = words_among_values(row, body)
+        return len(words) > body.count_fitting(row) and (len(words) > 1 or count_filled(row) < body.usual)
+
+    found = []
+    for at in data if body.typed else ():
+        row = rows[at]
+        is_worded = any(place < len(row) and row[place] and not row[place][-1].isdigit() for place in telling)
+        if is_subtotal(row) or (is_worded and is_heading(trimmed(row))):
+            found.append(at)
+    return found if (1 + _RECORDS_FOR_EACH) * len(found) <= len(data) else []
+
+
+def words_among_values(row: Row, body: Body) -> list[int]:
+    """Their places. A mark for a missing figure is no word."""
+    return [
+        place
+        for place in body.strangers(row)
+        if (len(cell := row[place]) > 2 or not cell.isascii()) and not may_stand_for_a_value(cell, place)
+    ]
+
+
+def _is_named_a_total(row: Row) -> bool:
+    labels = " ".join(row[:_LABEL_COLUMNS])
+    return bool(names_a_total(labels) or names_a_subtotal(labels)) and any(map(is_datum, row))
 
 
 def _words_under_figures(rows: Sequence[Row], data: range, sparse: dict[int, int]) -> tuple[int, ...]:

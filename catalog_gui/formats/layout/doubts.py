@@ -3,16 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from catalog_gui.formats.layout.cells import Body, Row, count_filled, is_blank, is_comment, trimmed
+from catalog_gui.formats.layout.cells import Body, Row, is_blank, trimmed
 from catalog_gui.formats.layout.footer import Footer
-from catalog_gui.formats.layout.header import TOP_ROWS
 from catalog_gui.formats.layout.regions import Region
 from catalog_gui.model.doubt import HEADER_TOPIC, Choice, Doubt
 from catalog_gui.model.settings import Placement
 
 _PROBE_ROWS = 12
 _FEWEST_BLANK_NAMES = 3
-_FEWEST_SKIPPED_RECORDS = 2
 
 RowNumber = Callable[[int], int]  # From a row's place in the grid to its number in the file, both from 0.
 
@@ -46,15 +44,6 @@ def doubts_of_top(
             ask.choice("It is data.", header_rows=number_of(header.end - 1) + 1 - first, **here),
             [last],
         )
-    elif skipped := _skipped_records(rows, region):
-        opening = next(at for at in range(region.start, region.end) if count_filled(trimmed(rows[at])) > 1)
-        yield ask(
-            "start",
-            f"Does the table in {{files}} start at row {first + 1}? Rows above it look like data.",
-            ask.choice("The rows above it are left out.", skip_rows=first),
-            ask.choice(f"The table starts at row {number_of(opening) + 1}.", skip_rows=number_of(opening)),
-            list(map(number_of, skipped)),
-        )
     elif _has_many_blank_names(rows, region):
         count = number_of(header.end - 1) + 1 - first
         yield ask(
@@ -83,14 +72,6 @@ def doubts_of_bottom(
             ask.choice("It is data.", footer_rows=filled(footer.rows)),
             numbers[-footer.if_total :][:1],
         )
-    elif footer.if_data is not None:
-        yield ask(
-            "stray-rows",
-            "Do the stray cells below the table in {files} belong to it?",
-            ask.choice("Their rows are data.", footer_rows=filled(footer.if_data)),
-            ask.choice("They are left out.", footer_rows=filled(footer.rows)),
-            numbers[-footer.rows :][:_PROBE_ROWS],
-        )
 
 
 class Asking(NamedTuple):
@@ -112,23 +93,6 @@ def _row(number: int) -> str:
 def _body(rows: Sequence[Row], region: Region) -> Body:
     first = rows[region.header.end : min(region.end, region.header.end + _PROBE_ROWS)]
     return Body(row for row in map(trimmed, first) if any(row))
-
-
-def _skipped_records(rows: Sequence[Row], region: Region) -> list[int]:
-    above = range(max(region.start, region.header.skip_rows - TOP_ROWS), region.header.skip_rows)
-    if len(above) < _FEWEST_SKIPPED_RECORDS:
-        return []
-    body = _body(rows, region)
-    skipped = [
-        at
-        for at in above
-        if 2 * count_filled(row := trimmed(rows[at])) > max(body.usual, 2)
-        and not is_comment(row, len(row) + 1)
-        and 2 * body.count_fitting(row) > len(body.typed)
-        and not body.strangers(row)
-        and not row[0].endswith(":")
-    ]
-    return skipped[:_PROBE_ROWS] if len(skipped) >= _FEWEST_SKIPPED_RECORDS else []
 
 
 def _has_many_blank_names(rows: Sequence[Row], region: Region) -> bool:

@@ -358,6 +358,11 @@ def _leaves_the_index_unnamed(heading: Heading) -> bool:
     return has_index and not heading.row[0] and not heading.signs[RowRole.RECORD] and any(heading.row)
 
 
+def _names_beside_an_index(heading: Heading) -> bool:
+    """`,town,201516,201617`: its other cells may be anything."""
+    return _leaves_the_index_unnamed(heading) and any(map(is_usual_name, heading.row))
+
+
 def _is_one_more_code(heading: Heading) -> bool:
     """`sh600075` over `sz000510`, in a list of nothing else."""
     codes = [*heading.row, *heading.column(0)]
@@ -381,6 +386,7 @@ FIRST_ROW_RULES: tuple[LayoutRule[Heading, RowRole], ...] = (
     LayoutRule("letters over figures", _has_letters_over_figures, RowRole.NAMES),
     LayoutRule("a usual name in its first cell", _starts_with_a_usual_name, RowRole.NAMES),
     LayoutRule("like the rows below but for one word", _has_a_word_among_values, RowRole.OPEN),
+    LayoutRule("usual names beside an empty corner", _names_beside_an_index, RowRole.NAMES),
     LayoutRule("figures beside an empty corner", _is_the_top_of_a_matrix, RowRole.OPEN),
     LayoutRule("figures or dates, like the rows below", _holds_data, RowRole.RECORD),
     LayoutRule("usual names, or words unlike those below", _reads_as_names, RowRole.NAMES),

@@ -56,7 +56,6 @@ _USUAL_SHARE = 0.25
 _SHARES_OF_A_SHAPE = (0, 0.1)
 _SHARES_OF_A_LONE_CELL = (0.25, 0.5)  # The headings of sections look like notes.
 _LABEL_COLUMNS = 3
-_FEWEST_STRAYS = 3
 _FEWEST_NUMBERED = 5  # Columns. Fewer may hold 1, 2 and 3 by chance.
 
 _PROMPT = re.compile(r"[^\W\d][\w .]{1,30}(: |:$|：)").match
@@ -79,12 +78,11 @@ class Footer(NamedTuple):
     rows: int = 0  # Empty ones included.
     reasons: tuple[str, ...] = ()
     if_total: int = 0  # The footer's rows, should a row that stays be a total after all.
-    if_data: int | None = None  # The footer's rows, should some that look like data be so.
+    is_plain: bool = True  # The last row was like the one before it at a glance.
 
     def above(self, more: int) -> "Footer":
         """With `more` rows below it."""
-        if_data = None if self.if_data is None else self.if_data + more
-        return Footer(self.rows + more, self.reasons, self.if_total and self.if_total + more, if_data)
+        return self._replace(rows=self.rows + more, if_total=self.if_total and self.if_total + more)
 
 
 def find_footer(rows: Sequence[Row], stated: Placement, unseen: Unseen = Unseen()) -> Footer:  # noqa: B008
@@ -312,7 +310,8 @@ def _is_labelled_total(row: _Sums) -> bool:
     """`Total,1020` under 380, 240 and 400; not an oil firm of that name. Its other figures may be means."""
     if not is_total_label(row.label) or row.is_category:
         return False
-    tolerance = _ROUNDING if is_bare_total_label(row.label) or len(row.places) > 1 else _EXACT
+    is_no_accident = len(row.places) > 1 or len(row.body.rows) >= _FEWEST_PARTS
+    tolerance = _ROUNDING if is_no_accident or is_bare_total_label(row.label) else _EXACT
     return any(row.adds_up(place, tolerance) for place in row.places)
 
 
@@ -498,20 +497,11 @@ class _Bottom:
     def footer(self, length: int) -> Footer:
         if not self._body.used:
             return Footer(length - len(self._rows))
-        records = self._end_of_records()
-        end, doubted = self._end_above_totals(records)
-        strays = [
-            at for at in range(records, len(self._rows)) if self._looks_like_data(trimmed(self._rows[at]))
-        ]
-        if_data = length - strays[-1] - 1 if len(strays) >= _FEWEST_STRAYS and end == records else None
+        end, doubted = self._end_above_totals(self._end_of_records())
         while end > 1 and is_blank(self._rows[end - 1]):
             end -= 1
-        return Footer(
-            length - end, tuple(dict.fromkeys(self._reasons)), length - doubted if doubted else 0, if_data
-        )
-
-    def _looks_like_data(self, row: Row) -> bool:
-        return bool(self._body.count_fitting(row)) and not self._body.strangers(row) and not is_summary(row)
+        reasons = tuple(dict.fromkeys(self._reasons))
+        return Footer(length - end, reasons, length - doubted if doubted else 0, is_plain=False)
 
     def _is_solid(self, row: Row) -> bool:
         body, filled = self._body, count_filled(row)

@@ -119,7 +119,7 @@ def _is_detail_of_series(lower: _Lower) -> bool:
     if not is_complete(["", *above[0][1:]], [["", *row[1:]]]):
         return False
     if any(map(is_datum, row)):
-        return lower.has_more or not heading.body.count_fitting(row)
+        return lower.has_more or not heading.body.count_fitting(row) or all(map(is_unit, lower.cells[1:]))
     # Words alone may as well be wrapped names.
     follows_data = any(is_datum(cell) for each in above[1:] for cell in each)
     return lower.below is HeaderPart.DETAILS or (follows_data and (lower.has_more or len(heading.labels) > 1))

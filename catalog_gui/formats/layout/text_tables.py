@@ -11,9 +11,10 @@ from catalog_gui.formats.layout.cells import Body, CellKind, Row, is_blank, trim
 from catalog_gui.formats.layout.doubts import doubts_of_bottom, doubts_of_top
 from catalog_gui.formats.layout.footer import Footer, Unseen, find_footer
 from catalog_gui.formats.layout.header import Header
+from catalog_gui.formats.layout.look import LaidOut
 from catalog_gui.formats.layout.ragged import Mender
 from catalog_gui.formats.layout.regions import MOST_REPEATED_ROWS, Region, Repeats, find_region, table_bounds
-from catalog_gui.formats.layout.review import LaidOut, looks_plain, review
+from catalog_gui.formats.layout.review import looks_plain, review
 from catalog_gui.formats.layout.vocabulary import is_usual_name
 from catalog_gui.formats.limits import check_columns
 from catalog_gui.formats.stored_schema import shared_schema
@@ -98,16 +99,16 @@ def _table(
         footer = find_footer(rows, region.stated, Unseen() if is_counted else Unseen(scale=grid.scale))
     numbers = range(header.end, region.end) if is_counted else ()
     doubts = tuple(doubts_of_top(grid.rows, region, name))
-    if footer.rows or footer.if_total:
+    if footer.if_total:
         doubts += tuple(doubts_of_bottom(rows, footer, name, numbers))
     end = len(rows) - footer.rows
     footer_rows = 0 if is_last and all(map(is_blank, rows[end:])) else footer.rows  # Other tools skip those.
     unshaped, data_end, rows = rows, end, rows[:end]
     above = grid.rows[region.start : header.end]
     captions: tuple[int, ...] = ()
-    if (sparse or footer.reasons or footer.if_total) and is_counted:
+    if (sparse or footer.reasons or footer.if_total or region.stated.only_records) and is_counted:
         top = above[-MOST_REPEATED_ROWS:] if header.header_rows else ()
-        captions = find_captions(grid.rows, range(header.end, header.end + end), sparse, top)
+        captions = find_captions(grid.rows, range(header.end, header.end + end), sparse, top, region.stated)
     for index in reversed(captions):
         del rows[index - header.end]
     header, rows, widths, cells, mended = _shaped(grid, header, above, rows)
@@ -128,6 +129,7 @@ def _table(
     typed = type_columns(names, columns, stated, has_names=has_names, delimiter=grid.delimiter)
     has_neighbours = not is_last or region.start > 0
     is_plain = header.end == header.header_rows <= 1 and not (footer.reasons or has_neighbours)
+    is_plain = is_plain and (footer.is_plain or len(typed.schema.fields) < 2)
     is_plain = is_plain and looks_plain(rows, typed.schema)
     if not (doubts or is_plain) and (is_counted or grid.tail):
         left_out = [index - header.end for index in captions]

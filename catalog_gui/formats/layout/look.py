@@ -1,0 +1,203 @@
+"""A table as it was laid out, and what the checks of `review` see of it."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from catalog_gui.formats.layout.captions import words_among_values
+from catalog_gui.formats.layout.cells import (
+    COMMENT_MARKS,
+    FIGURES,
+    PERIODS,
+    Body,
+    CellKind,
+    Row,
+    count_filled,
+    first_filled,
+    is_blank,
+    is_comment,
+    is_datum,
+    kind_of,
+    trimmed,
+)
+from catalog_gui.formats.layout.doubts import Asking
+from catalog_gui.formats.layout.first_row import Heading
+from catalog_gui.formats.layout.footer import is_summary
+from catalog_gui.formats.layout.regions import Region
+from catalog_gui.formats.layout.vocabulary import (
+    is_usual_name,
+)
+from catalog_gui.model.doubt import Doubt
+
+_SAMPLE_ROWS = 30
+FEWEST_RECORDS = 4  # Fewer show no habit that a row could break.
+_NEARLY_ALL = 0.9
+LAST_ROWS = 80
+FEWEST_CELLS = 3  # Of a row that is more than a title, or a prompt with its answer.
+_LONGER = 1.5  # Than any value of its column.
+ROWS_SHOWN = 12
+_SENTENCE_WORDS = 8
+
+
+class LaidOut(NamedTuple):
+    name: str | None  # Of a table among several.
+    top: Sequence[Row]  # The grid in which the region's header lies,
+    top_numbers: Sequence[int]  # and its rows' numbers in the file.
+    region: Region
+    rows: Sequence[Row]  # From the first row of data, or the last rows of a large table.
+    numbers: Sequence[int]  # Theirs, if they are known.
+    end: int  # Where the footer starts among them.
+    captions: Sequence[int] = ()  # The places of those that are left out.
+    is_whole: bool = True
+    is_on_a_sheet: bool = False
+    figures_beside: int = 0  # In the columns that were left out.
+    has_neighbours: bool = False  # Other tables share its sheet or its text.
+    is_first: bool = True
+    close_call: str = ""  # Why it was nearly taken for no table.
+
+
+def is_a_sentence(cell: str) -> bool:
+    return len(cell.split(maxsplit=_SENTENCE_WORDS)) >= _SENTENCE_WORDS
+
+
+def _has_several_figures(row: Row) -> bool:
+    return sum(kind_of(cell) in FIGURES for cell in row) > 1 and not row[0].startswith(COMMENT_MARKS)
+
+
+def has_usual_names(row: Row) -> bool:
+    usual = {cell for cell in row if is_usual_name(cell) and not cell.endswith(":")}
+    return len(usual) > 1 and 2 * len(usual) > count_filled(row) and not any(map(is_datum, row))
+
+
+def like_a_table(rows: Sequence[Row], fewest: int) -> list[int]:
+    """The places of the rows that have several figures, or that follow a row of usual names."""
+    wide = [at for at, row in enumerate(rows) if count_filled(row) > 1]
+    header = next((at for at in wide if has_usual_names(rows[at])), len(rows))
+    found = [at for at in wide if _has_several_figures(rows[at]) and not is_summary(rows[at])]
+    named = [at for at in wide if at > header and not first_filled(rows[at]).endswith(":")]
+    if len(named) > FEWEST_RECORDS:
+        return [header, *named]
+    return found if len(found) >= fewest else []
+
+
+class Look:
+    def __init__(self, table: LaidOut) -> None:
+        self.table, self.header, self.ask = table, table.region.header, Asking(table.name)
+        self.first = table.top_numbers[self.header.skip_rows]
+        self._left_out = {*table.captions}
+        self.header_rows = [row for row in self._top(self.header.skip_rows, self.header.end) if any(row)]
+        upper = range(table.end - table.end // 3)
+        sample = map(self.row, upper[:: len(upper) // _SAMPLE_ROWS + 1])
+        self.lines = [row for row in sample if any(row)]
+        self.body = Body([row for row in self.lines if count_filled(row) > 1] or self.lines)
+
+    def _top(self, start: int, end: int) -> list[Row]:
+        return [trimmed(row) for row in self.table.top[start:end]]
+
+    def row(self, at: int) -> Row:
+        """Trimmed, or empty if it is no row of data."""
+        row = () if at in self._left_out else trimmed(self.table.rows[at])
+        return () if row in self.header_rows or is_comment(row, len(self.header.names) or len(row)) else row
+
+    @cached_property
+    def above(self) -> list[tuple[int, Row]]:
+        start = max(self.table.region.start, self.header.skip_rows - LAST_ROWS)
+        rows = enumerate(self._top(start, self.header.skip_rows), start)
+        return [(self.table.top_numbers[at], row) for at, row in rows if any(row)]
+
+    @cached_property
+    def below_header(self) -> Body:
+        end = min(self.table.region.end, self.header.end + _SAMPLE_ROWS)
+        return Body(row for row in self._top(self.header.end, end) if any(row))
+
+    @property
+    def has_a_usual_name(self) -> bool:
+        names = map(str.strip, self.header.names)
+        return any(is_usual_name(name) or kind_of(name) in PERIODS for name in names)
+
+    def records(self, places: Iterable[int]) -> Iterator[tuple[int, Row]]:
+        return ((at, row) for at in places if any(row := self.row(at)))
+
+    def unnamed(self) -> list[int]:
+        """The places of the columns that have values but no name. The first may hold the rows' own."""
+        names = self.header.names
+        return [place for place in self.body.used[1:] if not "".join(names[place : place + 1]).strip()]
+
+    def words_among_values(self, row: Row) -> list[int]:
+        return words_among_values(row, self.body)
+
+    def broken_habit(self, row: Row, others: range) -> str:
+        """How a row differs from every one of the others, as a sentence, if it does."""
+        key, words = self.body.used[0], set(self.words_among_values(row))
+        labels = {cell for cell in row if is_summary([cell]) and not is_a_sentence(cell)}
+        differences: dict[str, Callable[[Row], object]] = {
+            "lacks the first value": lambda each: not any(each[: key + 1]),
+            "has words under figures or dates": lambda each: words.intersection(self.body.strangers(each)),
+            "is named like a total": labels.intersection,
+            "has few values": lambda each: count_filled(each) <= 2 * count_filled(row) < self.body.usual,
+        }
+        for difference, shows in differences.items():
+            if shows(row) and not any(shows(other) for _, other in self.records(others)):
+                return f"Unlike all other rows, it {difference}."
+        return ""
+
+    def is_like_a_header(self, row: Row) -> bool:
+        heading = Heading(row, self.body)
+        naming = [row[place] for place in {*self.words_among_values(row), *heading.periods}]
+        return len(set(naming)) > max(heading.data, 1) and 2 * len(naming) >= len(self.body.typed)
+
+    def nearly_all(self, holds: Callable[[Row], object]) -> bool:
+        return sum(map(bool, map(holds, self.lines))) >= _NEARLY_ALL * len(self.lines)
+
+    def has_values(self, row: Row) -> bool:
+        return bool(self.body.count_fitting(row)) or CellKind.MISSING in map(kind_of, row)
+
+    def is_unlike_the_records(self, row: Row, *, is_apart: bool) -> bool:
+        body = self.body
+        key, words = body.used[0], self.words_among_values(row)
+        if words and (len(words) > body.count_fitting(row) or 2 * count_filled(row) <= body.usual):
+            return True
+        if key in words and len(body.values(key)) > FEWEST_RECORDS and not any(map(str.isdigit, row[key])):
+            return True
+        if 2 * count_filled(row) > body.usual:
+            return False
+        if not any(row[: key + 1]):
+            return self.nearly_all(lambda other: any(other[: key + 1]))
+        text = first_filled(row)
+        is_long = len(text) > _LONGER * max(map(len, body.values(key)))
+        if not (is_apart or is_long or (" " in text and not text[0].isalnum())):
+            return False  # A record that has only its name so far.
+        if count_filled(row) == 1 and (body.typed or body.usual > 2):
+            is_rare = FEWEST_RECORDS * len(body.rows) > (FEWEST_RECORDS - 1) * len(self.lines)
+            return not is_datum(text) and (is_apart or is_rare or is_a_sentence(text))
+        return bool(body.typed) and not self.has_values(row) and self.nearly_all(self.has_values)
+
+    def filled_from(self, start: int) -> int:
+        return sum(not is_blank(row) for row in self.table.rows[start:])
+
+    def ask_where_it_starts(self, asks: str, other: int) -> Doubt:
+        return self.ask(
+            "start",
+            f"Does the table in {{files}} start at row {self.first + 1}? {asks}",
+            self.ask.choice("It is read as it is now.", **self.as_it_is),
+            self.ask.choice(f"The header is row {other + 1}.", skip_rows=other, header_rows=1),
+            [other],
+        )
+
+    def ask_if_it_is_a_table(self, why: str) -> Doubt:
+        return self.ask(
+            "table",
+            f"Is {{files}} a table? {why}",
+            self.ask.choice("It is read as it is now.", ignore=False),
+            self.ask.choice("It is left out of the catalog.", ignore=True),
+            [self.first],
+        )
+
+    @property
+    def as_it_is(self) -> dict[str, int]:
+        header = self.header
+        count = self.table.top_numbers[header.end - 1] + 1 - self.first if header.header_rows else 0
+        return {"skip_rows": self.first, "header_rows": count}
+
+
+Check = Callable[[Look], Doubt | None]

@@ -1,0 +1,148 @@
+"""Signs that rows which were kept are no records, or that rows which were left out are."""
+
+from itertools import islice
+
+from catalog_gui.formats.layout.captions import odd_rows
+from catalog_gui.formats.layout.cells import (
+    count_filled,
+    is_blank,
+    is_label,
+    trimmed,
+)
+from catalog_gui.formats.layout.footer import is_summary, is_total
+from catalog_gui.formats.layout.look import (
+    FEWEST_CELLS,
+    FEWEST_RECORDS,
+    LAST_ROWS,
+    ROWS_SHOWN,
+    Check,
+    Look,
+    has_usual_names,
+    like_a_table,
+)
+from catalog_gui.model.doubt import Doubt
+
+_FEWEST_LOST_ROWS = 3
+
+
+def _ask_if_it_ends_above(look: Look, at: int, why: str) -> Doubt:
+    """`at` is the first row that may be no data."""
+    table = look.table
+    where = f"row {table.numbers[at] + 1}" if table.numbers else "its last row" + "s" * (at + 1 < table.end)
+    return look.ask(
+        "end",
+        f"Does the table in {{files}} end above {where}? {why}",
+        look.ask.choice("That row and all below it are left out.", footer_rows=look.filled_from(at)),
+        look.ask.choice("They are data.", footer_rows=look.filled_from(table.end)),
+        table.numbers[at : table.end][:ROWS_SHOWN],
+    )
+
+
+def _a_header_among_the_rows(look: Look) -> Doubt | None:
+    """Another table may start there."""
+    table, typed = look.table, sorted(look.body.typed, key=lambda place: -len(look.body.values(place)))
+    if not table.numbers or not table.is_whole:
+        return None
+    places, follows_a_break = typed[:2] if len(typed) > 1 else (), False
+    for at in range(FEWEST_CELLS, table.end - 2):
+        row = table.rows[at]
+        is_worded = any(place < len(row) and row[place] and not row[place][-1].isdigit() for place in places)
+        if (is_worded and look.is_like_a_header(look.row(at))) or (
+            follows_a_break
+            and has_usual_names(look.row(at))
+            and not any(map(has_usual_names, look.lines[:2]))
+        ):
+            return _ask_if_it_ends_above(look, at, "That row looks like a header.")
+        follows_a_break = count_filled(row) < 2 <= look.body.usual and (not any(row) or follows_a_break)
+    return None
+
+
+def _last_rows_of_another_kind(look: Look) -> Doubt | None:
+    """Notes, a legend, signatures or workings that no rule knew."""
+    table, start, balance, best = look.table, None, 0, 0
+    last = range(max(table.end - LAST_ROWS, table.end // 2), table.end)
+    gap = next((at for at in last if is_blank(table.rows[at])), table.end)
+    for at in reversed(last):
+        if any(row := look.row(at)):
+            is_unlike = look.is_unlike_the_records(row, is_apart=at > gap)
+            balance += 1 if is_unlike else -(2 * count_filled(row) > look.body.usual)
+            if balance > best:
+                start, best = at, balance
+            elif balance < -FEWEST_CELLS:
+                break
+    return (
+        None
+        if start is None
+        else _ask_if_it_ends_above(look, start, "What follows is unlike the other rows.")
+    )
+
+
+def _a_last_row_out_of_step(look: Look) -> Doubt | None:
+    table = look.table
+    for at, row in islice(look.records(reversed(range(table.end))), 1):
+        if why := look.broken_habit(row, range(at)):
+            return _ask_if_it_ends_above(look, at, why)
+    last = table.end - FEWEST_CELLS - 1
+    gap = (
+        next((at for at in range(table.end) if is_blank(table.rows[at])), 0) if _has_a_gap(look, last) else 0
+    )
+    if gap >= max(last, FEWEST_RECORDS):
+        return _ask_if_it_ends_above(
+            look, next(look.records(range(gap, table.end)), (gap,))[0], "An empty row comes before it."
+        )
+    return None
+
+
+def _has_a_gap(look: Look, start: int) -> bool:
+    return any(map(is_blank, look.table.rows[start : look.table.end]))
+
+
+def _odd_rows_among_the_data(look: Look) -> Doubt | None:
+    table = look.table
+    if table.region.stated.only_records is not None or not table.is_whole:
+        return None
+    odd = [table.numbers[at] for at, _ in look.records(odd_rows(table.rows, range(table.end)))]
+    if not odd:
+        return None
+    return look.ask(
+        "odd-rows",
+        f"Does {{files}} have subtotals or headings among its data, such as row {odd[0] + 1}?",
+        look.ask.choice("Such rows are left out.", only_records=True),
+        look.ask.choice("They are data.", only_records=False),
+        odd[:ROWS_SHOWN],
+    )
+
+
+def _a_table_left_out_below(look: Look) -> Doubt | None:
+    table, body = look.table, look.body
+    below = [trimmed(row) for row in table.rows[table.end :]]
+    like_records = [
+        at
+        for at, row in enumerate(below)
+        if not (is_total(row) and (is_summary(row) or not any(map(is_label, row))))
+        and (
+            body.count_fitting(row) > len(body.strangers(row))
+            or 2 * count_filled(row) > max(body.usual, FEWEST_RECORDS)
+        )
+    ]
+    is_full = any(2 * count_filled(below[at]) > max(body.usual, FEWEST_RECORDS) for at in like_records)
+    found = like_records if is_full or len(like_records) >= _FEWEST_LOST_ROWS else []
+    lost = [table.end + at for at in like_a_table(below, _FEWEST_LOST_ROWS) or found]
+    if not lost:
+        return None
+    return look.ask(
+        "stray-rows",
+        "Do the rows below the table in {files} belong to it? They look like data.",
+        look.ask.choice("They are data.", footer_rows=look.filled_from(lost[-1] + 1)),
+        look.ask.choice("They are left out.", footer_rows=look.filled_from(table.end)),
+        [table.numbers[at] for at in lost[:ROWS_SHOWN] if table.numbers],
+    )
+
+
+ROW_CHECKS: tuple[Check, ...] = (
+    _a_header_among_the_rows,
+    _last_rows_of_another_kind,
+    _odd_rows_among_the_data,
+    _a_last_row_out_of_step,
+    _a_table_left_out_below,
+)

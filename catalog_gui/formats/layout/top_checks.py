@@ -1,0 +1,240 @@
+"""Signs that a header starts or ends elsewhere than the rules found."""
+
+from itertools import islice
+
+from catalog_gui.formats.layout.cells import (
+    Body,
+    CellKind,
+    Row,
+    count_filled,
+    count_from_one,
+    filled_places,
+    first_filled,
+    is_blank,
+    is_comment,
+    is_datum,
+    kind_of,
+    trimmed,
+)
+from catalog_gui.formats.layout.first_row import Heading
+from catalog_gui.formats.layout.footer import is_summary
+from catalog_gui.formats.layout.look import (
+    FEWEST_CELLS,
+    FEWEST_RECORDS,
+    Check,
+    Look,
+    is_a_sentence,
+    like_a_table,
+)
+from catalog_gui.formats.layout.names import is_complete
+from catalog_gui.formats.layout.vocabulary import (
+    is_byline,
+    is_usual_name,
+)
+from catalog_gui.model.doubt import Doubt
+
+_TALL_HEADER = 5
+
+
+def _ask_if_it_is_data(look: Look, number: int, why: str) -> Doubt:
+    """Of a row that is in the header now."""
+    return look.ask(
+        "header-rows",
+        f"Is row {number + 1} of {{files}} a part of the header? {why}",
+        look.ask.choice("It is read as it is now.", **look.as_it_is),
+        look.ask.choice("The data starts there.", skip_rows=look.first, header_rows=number - look.first),
+        [number],
+    )
+
+
+def _ask_if_it_is_header(look: Look, number: int, why: str) -> Doubt:
+    """Of a row that is data now."""
+    return look.ask(
+        "header-rows",
+        f"Is row {number + 1} of {{files}} a part of the header? {why}",
+        look.ask.choice(
+            "The data starts below it.", skip_rows=look.first, header_rows=number + 1 - look.first
+        ),
+        look.ask.choice("It is data.", **look.as_it_is),
+        [number],
+    )
+
+
+def _figures_for_names(look: Look) -> Doubt | None:
+    """The header's last row has figures like those below it, and so may be the first record."""
+    if not look.header_rows or not look.below_header.rows:
+        return None
+    row, body = look.header_rows[-1], look.below_header
+    heading = Heading(row, body)
+    figures = [
+        place
+        for place, cell in enumerate(row)
+        if kind_of(cell) is CellKind.NUMBER
+        and body.fits(place, cell)
+        and place not in heading.periods
+        and not cell.endswith("%")  # Percentiles name columns.
+    ]
+    counts = [cell.strip("()-") for cell in row if kind_of(cell) is CellKind.NUMBER]
+    if (
+        FEWEST_CELLS * len(figures) < count_filled(row)
+        or len(figures) < min(len(body.typed), 2)
+        or count_from_one(counts)
+    ):
+        return None
+    last = look.table.top_numbers[look.header.end - 1]
+    return _ask_if_it_is_data(look, last, "It has figures like the rows below.")
+
+
+def _a_record_or_a_caption_in_the_names(look: Look) -> Doubt | None:
+    """A lower row adds to the first column's name, and so may be the first of that column's values."""
+    header, key = look.header, look.body.used[0]
+    name, parts = "".join(header.names[key : key + 1]), set()
+    for at in range(header.skip_rows, header.end):
+        row = trimmed(look.table.top[at])
+        if not (part := "".join(row[key : key + 1])) or part not in name or part in parts:
+            continue
+        parts.add(part)
+        has_figures = sum(kind_of(cell) is CellKind.NUMBER for cell in row) > 1
+        if len(parts) > 1 and (has_figures or count_filled(row) == 1 or len(parts) > 2):
+            return _ask_if_it_is_data(look, look.table.top_numbers[at], "It may be a record or a caption.")
+    return None
+
+
+def _a_first_row_out_of_step(look: Look) -> Doubt | None:
+    table = look.table
+    if len(look.lines) < FEWEST_RECORDS or not table.is_whole:
+        return None
+    for at, row in islice(look.records(range(table.end)), 1):
+        if (
+            not is_summary(row)
+            and count_filled(row) > 1
+            and (why := look.broken_habit(row, range(at + 1, table.end)))
+        ):
+            return _ask_if_it_is_header(look, table.numbers[at], why)
+    return None
+
+
+def _names_in_the_first_rows(look: Look) -> Doubt | None:
+    """The first rows of data read better as more of the header than as records."""
+    table, header = look.table, look.header
+    later, last = Body(look.below_header.rows[FEWEST_CELLS:]), None
+    follows_header = True
+    for at in range(header.end, min(header.end + _TALL_HEADER, table.region.end - 2)):
+        row = trimmed(table.top[at])
+        if any(row) and row not in look.header_rows and not is_comment(row, len(header.names)):
+            follows_header = look.is_like_a_header(row) or (
+                follows_header and _goes_on_naming(look, row, later)
+            )
+            last = table.top_numbers[at] if follows_header else last
+    if last is None or len(later.rows) < 2:
+        return None
+    return _ask_if_it_is_header(look, last, "It reads as names.")
+
+
+def _goes_on_naming(look: Look, row: Row, later: Body) -> bool:
+    """It has no figures, and either lacks the records' key or has more usual names than the header."""
+    if not later.used or any(kind_of(cell) is CellKind.NUMBER for cell in row):
+        return False
+    key, names = later.used[0], look.header.names
+    is_keyless = not any(row[: key + 1]) and len(later.values(key)) == len(later.rows)
+    if is_keyless and not any(cell in later.values(place) for place, cell in enumerate(row)):
+        return bool(names)
+    usual = {
+        cell
+        for place, cell in enumerate(row)
+        if is_usual_name(cell) and not any(map(is_usual_name, later.values(place)))
+    }
+    is_wordy = 2 * len(usual) >= count_filled(row) and not any(map(is_datum, row))
+    return is_wordy and len(usual) > max(sum(map(is_usual_name, names)), 1)
+
+
+def _names_left_out_above(look: Look) -> Doubt | None:
+    """Columns have no name, or all the same, and a row that was left out has words over them."""
+    names = [name.strip() for name in look.header.names]
+    lacking = {place for place in look.below_header.used[1:] if place >= len(names) or not names[place]}
+    lacking.update(place for place, name in enumerate(names) if name and names.count(name) > 1)
+    for number, row in look.above[-1:] if names else ():
+        is_aside = is_comment(row, len(row) + 1) or is_byline(first_filled(row))
+        if lacking.intersection(filled_places(row)[bool(row[0]) :]) and not is_aside:
+            count = look.first + look.as_it_is["header_rows"] - number
+            return look.ask(
+                "header-rows",
+                f"Is row {number + 1} of {{files}} a part of the header? Some names are missing or repeated.",
+                look.ask.choice("The header starts there.", skip_rows=number, header_rows=count),
+                look.ask.choice("It is left out.", **look.as_it_is),
+                [number],
+            )
+    return None
+
+
+def _a_title_in_the_names(look: Look) -> Doubt | None:
+    """The header starts with a sentence, or with a row that an empty one parts from a full set of names."""
+    header, rows = look.header, look.header_rows
+    if len(rows) < 2 or first_filled(rows[0]) not in " ".join(header.names):
+        return None
+    is_sentence = is_a_sentence(rows[0][0]) and count_filled(rows[0]) < FEWEST_CELLS
+    below = header.skip_rows + 1
+    is_full = count_filled(rows[-1]) > 1 and is_complete(rows[-1][1:], [row[1:] for row in rows])
+    is_apart = is_blank(look.table.top[below]) and is_full
+    if not (is_sentence or is_apart):
+        return None
+    number = look.table.top_numbers[
+        next(at for at in range(below, header.end) if not is_blank(look.table.top[at]))
+    ]
+    return look.ask(
+        "start",
+        f"Is row {look.first + 1} of {{files}} a title, and no part of the names?",
+        look.ask.choice("It is left out.", skip_rows=number),
+        look.ask.choice("It is a part of the header.", **look.as_it_is),
+        [look.first],
+    )
+
+
+def _a_table_left_out_above(look: Look) -> Doubt | None:
+    if not like_a_table([row for _, row in look.above], 1):
+        return None
+    opening = next(number for number, row in look.above if count_filled(row) > 1)
+    return look.ask_where_it_starts("Rows above it look like data.", opening)
+
+
+def _names_above_a_weak_header(look: Look) -> Doubt | None:
+    """The row that was left out just above could name the columns, and little speaks for the header."""
+    near = look.above[-1 if look.header_rows else -FEWEST_CELLS :]
+    number, row = next((each for each in reversed(near) if count_filled(each[1]) > 1), (0, ()))
+    body = look.below_header
+    places = filled_places(row)
+    if len(places) < 2 or not set(places) <= set(body.used) or first_filled(row).endswith(":"):
+        return None
+    if is_comment(row, len(row) + 1) or (places == body.used[:2] and len(body.used) > 2):
+        return None
+    upper = Heading(row, body)
+    if upper.data:
+        return None
+    for lower in look.header_rows:
+        heading = Heading(lower, body)
+        if len(heading.labels) + len(heading.periods) > 1 or any(map(is_usual_name, lower)):
+            return None
+    return look.ask_where_it_starts(f"Row {number + 1} looks like a header.", number)
+
+
+def _a_tall_header(look: Look) -> Doubt | None:
+    """Titles or records may have slipped into the names."""
+    names = " ".join(look.header.names)
+    if sum(first_filled(row) in names for row in look.header_rows) < _TALL_HEADER:
+        return None
+    at = max(range(look.header.skip_rows, look.header.end), key=lambda at: count_filled(look.table.top[at]))
+    reason = f"Its header would take {len(look.header_rows)} rows."
+    return look.ask_where_it_starts(reason, look.table.top_numbers[at])
+
+
+TOP_CHECKS: tuple[Check, ...] = (
+    _figures_for_names,
+    _names_in_the_first_rows,
+    _names_above_a_weak_header,
+    _names_left_out_above,
+    _a_title_in_the_names,
+    _a_tall_header,
+    _a_table_left_out_above,
+    _a_record_or_a_caption_in_the_names,
+    _a_first_row_out_of_step,
+)
