@@ -151,14 +151,38 @@ def _zipped_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterato
         if squeeze:
             squeezes[name] = squeeze
     code_styles = parts.code_styles()
-    rewritten = {sheets[name]: squeeze.content for name, squeeze in squeezes.items()}
-    for sheet in _calamine_sheets(_opened(file, parts, rewritten), is_wanted, squeezes, merged):
+    for sheet in _package_sheets(file, parts, is_wanted, squeezes, merged):
         notes, tables = parts.notes_and_tables(sheets[sheet.name]) if sheet.name in sheets else ({}, [])
         if code_styles and sheet.name in sheets:
             sheet = _showing_codes(
                 sheet, kind.code_cells(partial(parts.open, sheets[sheet.name]), code_styles)
             )
         yield replace(sheet, notes=notes, named_tables=tables)
+
+
+def _package_sheets(
+    file: BinaryIO,
+    parts: Parts,
+    is_wanted: _IsWanted,
+    squeezes: Mapping[str, Squeeze],
+    merged: Mapping[str, list[Area]],
+) -> Iterator[Sheet]:
+    sheets, done = parts.sheets(), set()
+    rewritten = {sheets[name]: squeeze.content for name, squeeze in squeezes.items()}
+    try:
+        for sheet in _calamine_sheets(_opened(file, parts, rewritten), is_wanted, squeezes, merged):
+            done.add(sheet.name)
+            yield sheet
+    except CalamineError:  # Excel overlooks a slip in a sheet's zip header, or in its stated size.
+        mended = {
+            part: xlsx.without_stated_size(partial(parts.open, part))
+            for part in sheets.values()
+            if part.endswith(".xml")
+        }
+        if rewritten or not mended:
+            raise
+        book = _opened(file, parts, mended)
+        yield from _calamine_sheets(book, lambda name: is_wanted(name) and name not in done, {}, merged)
 
 
 def _showing_codes(sheet: Sheet, codes: CodeCells) -> Sheet:

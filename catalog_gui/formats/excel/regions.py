@@ -189,6 +189,8 @@ def _found_region(
     ]
     empty = _empty_columns(sheet, [columns[n] for n in unsure], data_start, last_row)
     kept = [place for place, column in enumerate(columns) if column not in empty]
+    if stated.all_columns is False and header.header_rows:
+        kept = [place for place in kept if any(map(str.strip, names[place:]))]
     if not kept:
         return None
     is_whole, titles = (

@@ -28,6 +28,7 @@ _UNPLACED_CELL = re.compile(rb"[<:]c(?:>\s*<(?:\w+:)?(?:v|is|f)\b|\s(?![^>]*\br=
 _CELL_OF_STYLE = rb"""[<:]c(?=[^>]*?\ss=["'](%b)["'])[^>]*?\sr=["']([A-Z]+)([0-9]+)[^>]*+(?<!/)>"""
 SHARED_CELL = re.compile(rb"""t=["']s["'][^<]*<(?:\w+:)?v>([0-9]{1,9})""")
 _MERGED_AREA = re.compile(rb"""mergeCell\s[^>]*?ref=["']([^"']*)""")
+_STATED_SIZE = re.compile(rb"</?(?:\w+:)?dimension\b[^>]*>")
 _AREA = re.compile(r"\$?([A-Z]{1,3})\$?([0-9]{1,7})(?::\$?([A-Z]{1,3})\$?([0-9]{1,7}))?")
 _REFERENCE = re.compile("([A-Z]+)([0-9]+)").fullmatch
 
@@ -51,6 +52,10 @@ def xml_chunks(open_part: Opener, size: int = _CHUNK_BYTES) -> Iterator[bytes]:
             rest = chunk[end:]
             yield chunk[:end]
         yield rest
+
+
+def without_stated_size(open_part: Opener) -> Iterator[bytes]:
+    return (_STATED_SIZE.sub(b"", chunk) for chunk in xml_chunks(open_part))
 
 
 def area_of(reference: str | None) -> Area | None:

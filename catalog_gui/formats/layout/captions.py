@@ -24,6 +24,7 @@ _MOST_TRIALS = 2000
 _BODY_ROWS = 40
 _NEARLY_ALL = 0.9
 _LABEL_COLUMNS = 5
+_LONGEST_LABEL = 80
 _TELLING_COLUMNS = 3
 _ROWS_TO_A_TOTAL = 3  # Only a table that ends with a total is searched for subtotals.
 _FIRST, _SECOND = itemgetter(0), itemgetter(1)
@@ -63,19 +64,22 @@ def odd_rows(rows: Sequence[Row], data: range) -> list[int]:
     """Those that may be subtotals or headings, though nothing proves it."""
     lines = [row for at in data[:: len(data) // _BODY_ROWS + 1] if count_filled(row := trimmed(rows[at])) > 1]
     body = Body(row for row in lines if not _is_named_a_total(row))
-    full = [place for place in body.used if len(body.values(place)) >= _NEARLY_ALL * len(body.rows)]
+    full = [
+        place
+        for place in body.used
+        if place not in body.typed and len(body.values(place)) >= _NEARLY_ALL * len(body.rows)
+    ]
     telling = sorted(body.typed, key=lambda place: -len(body.values(place)))[:_TELLING_COLUMNS]
 
     def is_subtotal(row: Row) -> bool:
-        """Unlike a category named Total, it leaves out a cell that records have."""
+        """Unlike a category named Total, it leaves out a label that records have."""
         return not all("".join(row[place : place + 1]) for place in full) and _is_named_a_total(row)
 
     def is_heading(row: Row) -> bool:
-        words = words_among_values(row, body)
-        return len(words) > body.count_fitting(row) and (len(words) > 1 or count_filled(row) < body.usual)
+        return len(words_among_values(row, body)) > max(body.count_fitting(row), 1)
 
     found = []
-    for at in data if body.typed else ():
+    for at in data[1:] if body.typed else ():  # A total above its rows stays.
         row = rows[at]
         is_worded = any(place < len(row) and row[place] and not row[place][-1].isdigit() for place in telling)
         if is_subtotal(row) or (is_worded and is_heading(trimmed(row))):
@@ -93,7 +97,7 @@ def words_among_values(row: Row, body: Body) -> list[int]:
 
 
 def _is_named_a_total(row: Row) -> bool:
-    labels = " ".join(row[:_LABEL_COLUMNS])
+    labels = " ".join(cell for cell in row[:_LABEL_COLUMNS] if len(cell) < _LONGEST_LABEL)
     return bool(names_a_total(labels) or names_a_subtotal(labels)) and any(map(is_datum, row))
 
 

@@ -39,7 +39,7 @@ LABELS = frozenset({CellKind.TEXT, CellKind.SPAN})
 _ANSWERS = frozenset({"no", "yes"})  # They also head row numbers, and votes.
 _NO_VALUE = re.compile(r"[-–—.:*…?/_ ]+|\(\w{1,2}\)|\[[a-z]\]").fullmatch
 _YEAR_DIGITS = "(?:1[89]|2[01])[0-9]{2}"
-_YEAR = re.compile(rf"{_YEAR_DIGITS}(\.0)?").fullmatch
+_YEAR = re.compile(rf"{_YEAR_DIGITS}(\.0|\*+)?").fullmatch
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
 _SPAN = re.compile(
     rf"(?i){_YEAR_DIGITS}(?: ?[-–/] ?[0-9]{{2,4}}|[- ]?[QMWHST][0-9]{{1,2}}|[- ]{_MONTH}"

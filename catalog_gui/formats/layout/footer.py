@@ -366,6 +366,14 @@ def _is_empty_total(row: _Sums) -> bool:
     )
 
 
+def _is_total_in_place_of_a_key(row: _Sums) -> bool:
+    """It stands under years or numbers, and leaves out what records have."""
+    is_named_so = names_a_total(row.label) and not row.is_category
+    return (
+        bool(is_named_so) and row.row.index(row.label) in row.body.typed and row.has_gaps and bool(row.places)
+    )
+
+
 def _may_be_a_total(row: _Sums) -> bool:
     """It is named like one, and unlike the records, though it doesn't add up."""
     label = row.label
@@ -387,6 +395,7 @@ TOTAL_RULES: tuple[LayoutRule[_Sums, None], ...] = (
     LayoutRule("a total of the last rows above", _is_total_of_subtotals, None),
     LayoutRule("sums of the rows above, with no label", _is_unlabelled_total, None),
     LayoutRule("sums of the rows above, in a row unlike them", _is_total_by_its_figures, None),
+    LayoutRule("a total in place of a number or a date", _is_total_in_place_of_a_key, None),
     LayoutRule("a mean of the rows above", _is_statistic, None),
     LayoutRule("a total with no figures", _is_empty_total, None),
 )
@@ -450,7 +459,14 @@ def _is_lone_sentence(last: _Last) -> bool:
     least = _PHRASE_WORDS if len(last.row) < last.body.usual else _SENTENCE_WORDS
     above = (row[last.place] for row in last.above if last.place < len(row))
     longest = max(map(len, (*last.body.values(last.place), *above)), default=0)
-    return len(last.text.split(maxsplit=least)) > least and len(last.text) > _LONGER * longest
+    words = len(last.text.split(maxsplit=_SENTENCE_WORDS))
+    # The headings of sections may be as long, but none ends a table, or starts with a footnote's mark.
+    is_marked = not last.text[0].isalpha() and all(key[0].isalpha() for key in last.body.values(last.place))
+    if len(last.body.typed) > 1 and (
+        words >= _PHRASE_WORDS if is_marked else words > least and last.text[-1] == "."
+    ):
+        return True
+    return words > least and len(last.text) > _LONGER * longest
 
 
 def _is_stray(last: _Last) -> bool:
@@ -460,8 +476,13 @@ def _is_stray(last: _Last) -> bool:
         return False
     if body.strangers(row) and not body.count_fitting(row):
         return True
-    has_key = last.place <= body.used[0] and body.count_fitting(row) and not body.strangers(row)
-    return not last.has_usual_shape and not (has_key and (count_filled(row) > 1 or last.place in body.typed))
+    if last.has_usual_shape or body.strangers(row) or not (fitting := body.count_fitting(row)):
+        return not last.has_usual_shape
+    if count_filled(row) == 1:
+        return last.place > body.used[0] or kind_of(last.text) is not body.kind(last.place)
+    # England, below its regions, has no code.
+    is_labelled = bool(_label(row)) and fitting >= max(_FULL_ROW, _PROVEN_SHARE * len(body.typed))
+    return last.place > body.used[0] and not is_labelled
 
 
 def _is_numbering(last: _Last) -> bool:

@@ -25,7 +25,9 @@ from catalog_gui.formats.layout.first_row import Heading
 from catalog_gui.formats.layout.footer import is_summary
 from catalog_gui.formats.layout.regions import Region
 from catalog_gui.formats.layout.vocabulary import (
+    is_statistic_label,
     is_usual_name,
+    names_a_total,
 )
 from catalog_gui.model.doubt import Doubt
 
@@ -58,6 +60,10 @@ class LaidOut(NamedTuple):
 
 def is_a_sentence(cell: str) -> bool:
     return len(cell.split(maxsplit=_SENTENCE_WORDS)) >= _SENTENCE_WORDS
+
+
+def _names_a_summary(cell: str) -> bool:
+    return bool(names_a_total(cell) or is_statistic_label(cell)) and not is_a_sentence(cell)
 
 
 def _has_several_figures(row: Row) -> bool:
@@ -128,13 +134,16 @@ class Look:
 
     def broken_habit(self, row: Row, others: range) -> str:
         """How a row differs from every one of the others, as a sentence, if it does."""
-        key, words = self.body.used[0], set(self.words_among_values(row))
-        labels = {cell for cell in row if is_summary([cell]) and not is_a_sentence(cell)}
+        key = self.body.used[0]
+        words = {place for place in self.words_among_values(row) if place != key or row[key][0].isalpha()}
+        if key not in words and len(words) < FEWEST_CELLS:
+            words.clear()  # They are a matter for their columns.
         differences: dict[str, Callable[[Row], object]] = {
             "lacks the first value": lambda each: not any(each[: key + 1]),
             "has words under figures or dates": lambda each: words.intersection(self.body.strangers(each)),
-            "is named like a total": labels.intersection,
+            "is named like a total": lambda each: any(map(_names_a_summary, each)),
             "has few values": lambda each: count_filled(each) <= 2 * count_filled(row) < self.body.usual,
+            "is a sentence alone": lambda each: count_filled(each) == 1 and is_a_sentence(first_filled(each)),
         }
         for difference, shows in differences.items():
             if shows(row) and not any(shows(other) for _, other in self.records(others)):

@@ -84,11 +84,24 @@ def _holds_ids(lower: _Lower) -> bool:
 def _numbers_the_columns(lower: _Lower) -> bool:
     """`1,2,3` also over a column of text, or `(1),(2),(3)`."""
     numbers = [cell.strip("()-") for cell in lower.cells if not (len(cell) == 1 and cell.isalpha())]
-    if len(numbers) < _SURE_LABELS or not count_from_one(numbers):
+    if len(numbers) < _SURE_LABELS:
         return False
+    if not count_from_one(numbers):
+        return _numbers_each_group(lower, numbers)
     columns = (lower.heading.body.values(place) for place, cell in enumerate(lower.row) if cell.isdigit())
     is_over_text = any(len(values) > 1 and all(map(is_label, values)) for values in columns)
     return not lower.cells[-1].isdigit() or is_over_text
+
+
+def _numbers_each_group(lower: _Lower, numbers: list[str]) -> bool:
+    """`1,2,3,1,2,3` under a name for each column. Under years alone, they would be months."""
+    size = numbers.index("1", 1) if "1" in numbers[1:] else 0
+    is_again = size >= _SURE_LABELS and numbers[size:] == numbers[:-size] and count_from_one(numbers[:size])
+    return (
+        is_again
+        and lower.lacks_its_key
+        and all(count_filled(row) >= len(numbers) for row in lower.above[-1:])
+    )
 
 
 def _holds_units(lower: _Lower) -> bool:
@@ -130,6 +143,9 @@ def _names_the_keys(lower: _Lower) -> bool:
     row, further = lower.row, lower.heading.further
     names = joined_names(lower.above)
     if len(lower.cells) > 1 and not "".join(names[:1]) and not lower.heading.signs[RowRole.RECORD]:
+        corner = row[: next(iter(filled_places(names)), 0)]
+        if lower.heading.labels and 2 * sum(map(is_usual_name, corner)) > max(len(corner), 2):
+            return True
         return (
             bool(lower.heading.body.typed)
             and all(map(is_usual_name, lower.cells))

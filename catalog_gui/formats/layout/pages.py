@@ -84,10 +84,11 @@ def _is_lines_of_text(page: _Page) -> bool:
         return False
     first = first_filled(page.lines[0])
     gaps = sum(not any(row) for row in page.top[page.header.skip_rows :])
-    if names_a_page_of_prose(page.name) or _SHORT_LIST * gaps > 2 * len(page.lines):
-        return True
     has_name = len(first.split()) < _PHRASE_WORDS
     has_phrases = 2 * page.share_with(_PHRASE_WORDS + 1) >= 1
+    is_named_so = names_a_page_of_prose(page.name) and (page.is_whole or has_phrases)
+    if is_named_so or _SHORT_LIST * gaps > 2 * len(page.lines):
+        return True
     if len(page.lines) > _SHORT_LIST:
         return has_phrases and not has_name
     return not has_name or (has_phrases and not is_usual_name(first))
@@ -147,7 +148,8 @@ def _has_rows_like_data(page: _Page) -> bool:
     """Many labelled figures, or a long list with no gap."""
     if page.is_one_column:
         is_solid = all(map(any, page.top[page.header.skip_rows :]))
-        return is_solid and not page.is_whole and not names_a_page_of_prose(page.name)
+        is_prose = names_a_page_of_prose(page.name) and 2 * page.share_with(_PHRASE_WORDS + 1) >= 1
+        return is_solid and not page.is_whole and not is_prose
     labelled = (list(filter(None, row))[1:] for row in page.lines)
     return sum(CellKind.NUMBER in map(kind_of, cells) for cells in labelled) >= _MANY_FIGURES
 
@@ -164,6 +166,6 @@ def judge_page(sheet_name: str, rows: Sequence[Row], header: Header) -> PageVerd
     rule = first_rule(PAGE_RULES, page)
     if rule is None or rule.verdict:
         return PageVerdict(True)
-    if rule.holds is not _is_contents and _has_rows_like_data(page):
+    if (rule.holds is not _is_contents or page.is_one_column) and _has_rows_like_data(page):
         return PageVerdict(True, f"It looks like {rule.reason}, but has rows like data.")
     return PageVerdict(False)

@@ -11,6 +11,7 @@ from catalog_gui.formats.layout.cells import (
     count_filled,
     filled_places,
     is_datum,
+    is_label,
 )
 from catalog_gui.formats.layout.look import (
     FEWEST_CELLS,
@@ -94,7 +95,7 @@ def _a_fragment(look: Look) -> Doubt | None:
 
 
 def _two_tables_as_one(look: Look) -> Doubt | None:
-    """An empty column runs through it, and the two sides repeat a name or end on different rows."""
+    """An empty column runs through it, and the two sides repeat a label's name or end on different rows."""
     table, used, names = look.table, look.body.used, [name.strip() for name in look.header.names]
     if not table.is_on_a_sheet or not names or not table.is_whole or table.has_neighbours:
         return None
@@ -105,7 +106,11 @@ def _two_tables_as_one(look: Look) -> Doubt | None:
             next(at for at, row in look.records(reversed(range(table.end))) if any(row[side]))
             for side in (slice(right), slice(right, None))
         ]
-        if abs(ends[0] - ends[1]) > 1 or set(filter(None, names[:right])).intersection(names[right:]):
+        has_keys = right not in look.body.typed or "".join(names[right : right + 1]) in filter(
+            is_label, names[:right]
+        )
+        labels = {name for place, name in enumerate(names[:right]) if name and place not in look.body.typed}
+        if (has_keys and abs(ends[0] - ends[1]) > 1) or labels.intersection(names[right:]):
             return look.ask(
                 "sides",
                 "Does {files} hold tables side by side? An empty column runs through it.",
@@ -116,15 +121,21 @@ def _two_tables_as_one(look: Look) -> Doubt | None:
     return None
 
 
-def _figures_left_out_beside(look: Look) -> Doubt | None:
-    if look.table.figures_beside < _MANY_FIGURES:
+def _cells_beside(look: Look) -> Doubt | None:
+    """Remarks or workings, or else columns whose names are missing."""
+    last_name = max(filled_places([name.strip() for name in look.header.names]), default=look.body.width)
+    if look.table.figures_beside >= _MANY_FIGURES:
+        why = "They have many figures, and are left out now."
+    elif look.table.is_on_a_sheet and look.body.used[-1] > last_name:
+        why = "They are read as columns with no name."
+    else:
         return None
     return look.ask(
         "beside",
-        "Do the figures beside the table in {files} belong to it?",
-        look.ask.choice("Their columns are added.", all_columns=True),
+        f"Do the cells beside the table in {{files}} belong to it? {why}",
+        look.ask.choice("They are columns of it.", all_columns=True),
         look.ask.choice("They are left out.", all_columns=False),
-        [],
+        [look.first],
     )
 
 
@@ -135,7 +146,7 @@ SHEET_CHECKS: tuple[Check, ...] = (
     _a_scrap,
     _two_tables_as_one,
     _columns_without_names,
-    _figures_left_out_beside,
+    _cells_beside,
     _a_fragment,
 )
 

@@ -4,6 +4,7 @@ from itertools import islice
 
 from catalog_gui.formats.layout.captions import odd_rows
 from catalog_gui.formats.layout.cells import (
+    Row,
     count_filled,
     is_blank,
     is_label,
@@ -12,7 +13,6 @@ from catalog_gui.formats.layout.cells import (
 from catalog_gui.formats.layout.footer import is_summary, is_total
 from catalog_gui.formats.layout.look import (
     FEWEST_CELLS,
-    FEWEST_RECORDS,
     LAST_ROWS,
     ROWS_SHOWN,
     Check,
@@ -82,19 +82,7 @@ def _a_last_row_out_of_step(look: Look) -> Doubt | None:
     for at, row in islice(look.records(reversed(range(table.end))), 1):
         if why := look.broken_habit(row, range(at)):
             return _ask_if_it_ends_above(look, at, why)
-    last = table.end - FEWEST_CELLS - 1
-    gap = (
-        next((at for at in range(table.end) if is_blank(table.rows[at])), 0) if _has_a_gap(look, last) else 0
-    )
-    if gap >= max(last, FEWEST_RECORDS):
-        return _ask_if_it_ends_above(
-            look, next(look.records(range(gap, table.end)), (gap,))[0], "An empty row comes before it."
-        )
     return None
-
-
-def _has_a_gap(look: Look, start: int) -> bool:
-    return any(map(is_blank, look.table.rows[start : look.table.end]))
 
 
 def _odd_rows_among_the_data(look: Look) -> Doubt | None:
@@ -113,20 +101,28 @@ def _odd_rows_among_the_data(look: Look) -> Doubt | None:
     )
 
 
+def _is_labelled(row: Row) -> bool:
+    """And not as a total: `Fee (15% of total)` is."""
+    label = next(filter(is_label, row), "")
+    return bool(label) and not is_summary([" ".join(label.split()[:2])])
+
+
 def _a_table_left_out_below(look: Look) -> Doubt | None:
     table, body = look.table, look.body
     below = [trimmed(row) for row in table.rows[table.end :]]
-    like_records = [
+    filled = [at for at, row in enumerate(below) if any(row)]
+    # The first is the total that ended the table, if any did.
+    totals = {at for at in filled if is_total(below[at]) and (at == filled[0] or not _is_labelled(below[at]))}
+    fitting = [
         at
-        for at, row in enumerate(below)
-        if not (is_total(row) and (is_summary(row) or not any(map(is_label, row))))
-        and (
-            body.count_fitting(row) > len(body.strangers(row))
-            or 2 * count_filled(row) > max(body.usual, FEWEST_RECORDS)
-        )
+        for at in filled
+        if at not in totals and body.count_fitting(below[at]) > len(body.strangers(below[at]))
     ]
-    is_full = any(2 * count_filled(below[at]) > max(body.usual, FEWEST_RECORDS) for at in like_records)
-    found = like_records if is_full or len(like_records) >= _FEWEST_LOST_ROWS else []
+    is_a_record = any(
+        2 * count_filled(row) > body.usual or (any(row[: body.used[0] + 1]) and count_filled(row) > 2)
+        for row in map(below.__getitem__, fitting)
+    )
+    found = fitting if is_a_record or len(fitting) >= _FEWEST_LOST_ROWS else []
     lost = [table.end + at for at in like_a_table(below, _FEWEST_LOST_ROWS) or found]
     if not lost:
         return None

@@ -17,7 +17,6 @@ from catalog_gui.formats.layout.cells import (
     trimmed,
 )
 from catalog_gui.formats.layout.first_row import Heading
-from catalog_gui.formats.layout.footer import is_summary
 from catalog_gui.formats.layout.look import (
     FEWEST_CELLS,
     FEWEST_RECORDS,
@@ -30,6 +29,7 @@ from catalog_gui.formats.layout.names import is_complete
 from catalog_gui.formats.layout.vocabulary import (
     is_byline,
     is_usual_name,
+    names_a_total,
 )
 from catalog_gui.model.doubt import Doubt
 
@@ -72,13 +72,13 @@ def _figures_for_names(look: Look) -> Doubt | None:
         if kind_of(cell) is CellKind.NUMBER
         and body.fits(place, cell)
         and place not in heading.periods
-        and not cell.endswith("%")  # Percentiles name columns.
+        and not cell.endswith(("%", ")"))  # Percentiles name columns, and so may what is in brackets.
     ]
     counts = [cell.strip("()-") for cell in row if kind_of(cell) is CellKind.NUMBER]
     if (
         FEWEST_CELLS * len(figures) < count_filled(row)
         or len(figures) < min(len(body.typed), 2)
-        or count_from_one(counts)
+        or count_from_one(counts[:FEWEST_CELLS])
     ):
         return None
     last = look.table.top_numbers[look.header.end - 1]
@@ -94,8 +94,11 @@ def _a_record_or_a_caption_in_the_names(look: Look) -> Doubt | None:
         if not (part := "".join(row[key : key + 1])) or part not in name or part in parts:
             continue
         parts.add(part)
-        has_figures = sum(kind_of(cell) is CellKind.NUMBER for cell in row) > 1
-        if len(parts) > 1 and (has_figures or count_filled(row) == 1 or len(parts) > 2):
+        is_apart = is_blank(look.table.top[at - 1])
+        is_a_caption = count_filled(row) == 1 and not is_usual_name(part)
+        if len(parts) > 1 and (
+            is_apart or is_a_caption or len(parts) > 2 or Heading(row, look.body).data > 1
+        ):
             return _ask_if_it_is_data(look, look.table.top_numbers[at], "It may be a record or a caption.")
     return None
 
@@ -105,11 +108,10 @@ def _a_first_row_out_of_step(look: Look) -> Doubt | None:
     if len(look.lines) < FEWEST_RECORDS or not table.is_whole:
         return None
     for at, row in islice(look.records(range(table.end)), 1):
-        if (
-            not is_summary(row)
-            and count_filled(row) > 1
-            and (why := look.broken_habit(row, range(at + 1, table.end)))
-        ):
+        has_figures = look.header.header_rows and 2 * look.body.count_fitting(row) > len(look.body.typed)
+        if has_figures or count_filled(row) < 2 or any(map(names_a_total, row)):
+            return None  # A total above its rows, or a caption.
+        if why := look.broken_habit(row, range(at + 1, table.end)):
             return _ask_if_it_is_header(look, table.numbers[at], why)
     return None
 

@@ -101,6 +101,7 @@ _ABBREVIATED_REMARKS = frozenset({"NR", "NS", "NP", "NC", "NE", "TBD", "TBC", "D
 _DIGIT_RUNS = re.compile("[0-9]+").findall
 
 _MOSTLY = 0.8  # The share of numbers at which the other values may be remarks, such as "withheld".
+_NEARLY_ALL = 0.96
 _ENOUGH_NUMBERS = 6
 _SOME, _FEW_NUMBERS, _FEW_REMARKS = 0.4, 3, 2  # Fewer will do, all different, beside the same word or two.
 _ENOUGH_DATES = 10  # So many different codes would not all be valid dates.
@@ -291,7 +292,10 @@ def _is_mostly_numbers(values: Sequence[str], figures: int) -> bool:
         return False
     numbers = set(filter(_looks_like_a_figure, set(present)))
     others = [text for text in present if text not in numbers]
-    if all(map(_QUALIFIED_FIGURE, others)) or any(map(_CODE, set(others) - _ABBREVIATED_REMARKS)):
+    codes = set(filter(_CODE, set(others) - _ABBREVIATED_REMARKS))
+    if len(others) <= (1 - _NEARLY_ALL) * (figures + len(present)):  # So rare, `Z` or `NSS` is a mark.
+        codes = {code for code in codes if not (code.isalpha() and code.isupper())}
+    if codes or all(map(_QUALIFIED_FIGURE, others)):
         return False
     different = 0 if any(map(_DIGIT_RUNS, set(others))) else figures + len(numbers)
     return _outweigh(figures + len(present) - len(others), different, others) and (

@@ -73,12 +73,13 @@ def _cases(words: str) -> frozenset[str]:
 
 TEXT_NULLS = frozenset({"", "\\N"})  # In a column of text, "NA" may be Namibia and "Null" a surname.
 SURE_NULLS = TEXT_NULLS | _cases("null NA N/A NaN NaT #N/A <NA> (null) 0000-00-00") | {"0000-00-00 00:00:00"}
-_SYMBOLS = ": * ** *** **** ***** # † ‡ / · ~ ^ × (NA) (NS) (NM) (-) (*) (:) (..) [low] [..]"
+_SYMBOLS = ": * ** *** **** ***** # † ‡ / · ~ ^ × (NA) (NS) (NM) (†) (‡) (-) (*) (:) (..) [low] [..]"
 # What publishers print for a figure that is withheld, too small or not available. Only among numbers.
 PUBLISHERS_MARKS = frozenset(
     {
         *(f"{opening}{letter}{closing}" for opening, closing in ("()", "[]") for letter in ascii_letters),
         *(f":{gap}{flag}" for gap in ("", " ") for flag in "cduz"),  # Eurostat says why it is missing.
+        *(f"{letter}/" for letter in "abcdef"),  # A footnote says why.
         *_SYMBOLS.split(),
         *("$-", "$ -", "£-", "£ -", "€ -", "- €"),  # An accounting format's dash.
     }

@@ -209,9 +209,10 @@ def test_a_long_text_that_an_ods_repeats_is_refused():
         tables_of(rewritten(data, "content.xml", lambda xml: xml.replace(b"</table:table>", more.encode())))
 
 
-def test_a_slip_in_a_zip_header_costs_no_table():
+@pytest.mark.parametrize("part", ["xl/sharedStrings.xml", SHEET])
+def test_a_slip_in_a_zip_header_costs_no_table(part):
     data = xlsx_bytes({"Data": [HEADER, *ROWS]})
-    saved_at = zipfile.ZipFile(io.BytesIO(data)).getinfo("xl/sharedStrings.xml").header_offset + 10
+    saved_at = zipfile.ZipFile(io.BytesIO(data)).getinfo(part).header_offset + 10
     assert only_table(data[:saved_at] + b"\1\1" + data[saved_at + 2 :]) == (TYPES, ROWS)
 
 
@@ -336,12 +337,13 @@ def test_the_1904_date_system_gives_the_same_dates():
     [
         lambda xml: re.sub(rb'<dimension ref="[^"]*"', b'<dimension ref="A1"', xml),
         lambda xml: re.sub(rb'<dimension ref="[^"]*"', b'<dimension ref="A1:XFD1048576"', xml),
+        lambda xml: re.sub(rb'<dimension ref="[^"]*"', b'<dimension ref="1:39"', xml),
         lambda xml: re.sub(rb' r="[A-Z]*[0-9]+"', b"", xml),
         lambda xml: xml.replace(
             b"</sheetData>", b'<row r="999999"><c r="ZZ999999" s="0"/></row></sheetData>'
         ),
     ],
-    ids=["too small", "too large", "no references", "far formatting"],
+    ids=["too small", "too large", "only rows", "no references", "far formatting"],
 )
 def test_what_a_sheet_says_of_its_size_does_not_matter(change):
     assert only_table(rewritten(xlsx_bytes({"Data": [HEADER, *ROWS]}), SHEET, change)) == (TYPES, ROWS)

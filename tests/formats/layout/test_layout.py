@@ -36,6 +36,10 @@ MONTHS = "".join(f"2023-{month:02},{month}.5,{month * 3}\n" for month in range(1
         ("Ann,,\nBob,41,York\nCem,52,Hull\n", 3),
         ("no,mass,remark\n1,0.5,ok\n2,1.5,ok\nlost,,\n4,2.5,ok\n5,1.5,ok\nlost,,\n", 6),
         ("in,out,sold,port\n1,5,3,Ely\n4,7,2,Rye\n5,12,5,Total\n", 2),
+        (FIRMS + "Eni,100\nRepsol,90\nOMV,80\n" * 3 + "Total in Europe,1831\n", 12),
+        ("year,kind,beds\n2021,inn,5\n2022,inn,7\n2023,hut,9\nTOTAL OF ALL KINDS,,99\n", 3),
+        ("year,beds,rooms\n2021,5,1\n2022,7,2\n2023,9,4\n\n10000,,\n", 3),
+        (STOCK + "1 Counted by weight,,\n", 3),
         (STOCK + "Dora Frei,,\n", 4),
         (STOCK + "#rain,2\nsun,1,1\n", 5),
         (STOCK + "Code: HR-20\n\nFrom:,Head office,,made on Monday\n", 3),
@@ -62,6 +66,32 @@ def test_a_total_that_does_not_add_up_stays_until_the_steward_answers(tables, ye
 def test_the_total_of_a_sampled_file_is_settled_when_its_rows_are_read(pack, last, count):
     text = "company,revenue\n" + "".join(f"firm {n},7\n" for n in range(30_000)) + f"Total,{last}\n"
     assert len(read(pack(text.encode()))[1]) == count
+
+
+def test_a_full_row_with_a_name_but_no_code_stays_below_an_empty_row(tables):
+    towns = "".join(f"E{n},Town {n}x,{n},4,5,{9 - n}\n" for n in range(1, 7))
+    ((_, rows),) = tables(f"code,area,a,b,c,d\n{towns}\n,England,900,800,700,600\n")
+    assert rows[-1][1] == "England"
+
+
+@pytest.mark.parametrize(
+    ("top", "names"),
+    [
+        (",town,201516,201617\n", ["column_1", "town", "201516", "201617"]),
+        (",,M,F\nYear,Borough,7,7\n", ["Year", "Borough", "M 7", "F 7"]),
+        ("no,town,Coast,\n,,2021,2022*\n", ["no", "town", "Coast 2021", "Coast 2022*"]),
+    ],
+)
+def test_figures_beside_usual_names_are_names(tables, top, names):
+    ((table, rows),) = tables(top + "".join(f"{n},Vale {chr(65 + n)},{n}.5,{7 * n}\n" for n in range(1, 9)))
+    assert (names_of(table), len(rows)) == (names, 8)
+
+
+@pytest.mark.parametrize("below", [",1,2,3,1,2,3", "Places in all,(90),(70),(20),(37),(63),(45)"])
+def test_numbers_or_bracketed_details_under_the_names_are_no_record(tables, below):
+    days = "".join(f"2024-01-{n + 10},{n}5,6,7,8,9,{n}\n" for n in range(1, 9))
+    ((table, rows),) = tables(f"day,Quay,Mill,Dock,Pier,Yard,Hall\n{below}\n{days}")
+    assert (len(rows), table.doubts) == (8, ())
 
 
 def test_the_total_of_a_long_sheet_is_checked_against_all_its_rows():

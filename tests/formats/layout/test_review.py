@@ -1,11 +1,13 @@
 """A table that looks wrong once it is laid out brings a question, whose answer mends it."""
 
+from itertools import zip_longest
 from random import Random
 
 import pytest
 
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.settings import Classifier, Placement
+from tests.formats.excel.workbook_files import xlsx_bytes
 from tests.formats.layout.grids import answered, as_workbook, names_of, topics_of
 from tests.formats.text_files import tables_of
 
@@ -36,6 +38,80 @@ def test_rows_of_another_kind_are_asked_about_and_an_answer_ends_the_table(table
     ((confirmed, rows),) = tables(text, answered(table, yes=False))
     assert len(rows) == len(kept) > 12
     assert topic not in topics_of(confirmed)
+
+
+@pytest.mark.parametrize(
+    ("last", "why"),
+    [
+        (",5,6,7", "lacks the first value"),
+        ("Change in total,950,4,12", "is named like a total"),
+        ("Counted in the spring of each year by the clerk,,,", "end above row 14"),
+    ],
+)
+def test_a_last_row_unlike_all_others_is_asked_about_with_the_difference(tables, last, why):
+    text = HEADER + TOWNS.replace("Town A", "Town " + "long " * 9) + last
+    ((table, rows),) = tables(text)
+    assert (len(rows), topics_of(table)) == (13, ["end"])
+    assert why in table.doubts[0].asks
+    assert len(tables(text, answered(table, yes=True))[0][1]) == 12
+
+
+def test_subtotals_that_nothing_proves_stay_until_an_answer_leaves_them_out(tables):
+    groups = (
+        "".join(f"{land},Town {land}{at},{at + 3}\n" for at in range(5)) + f"Total {land},,99\n"
+        for land in "NS"
+    )
+    text = "Towns\n\nland,town,shops\n" + "".join(groups) + "W,Town W,4\n"
+    ((table, rows),) = tables(text)
+    assert (len(rows), topics_of(table), table.doubts[0].rows) == (13, ["odd-rows"], (8, 14))
+    ((mended, rows),) = tables(text, answered(table, yes=True))
+    assert (len(rows), mended.doubts) == (11, ())
+    ((confirmed, rows),) = tables(text, answered(table, yes=False))
+    assert (len(rows), confirmed.doubts) == (13, ())
+
+
+def test_a_record_between_two_totals_is_not_lost_in_silence(tables):
+    lines = "".join(f"Part {at},goods,2,each,5,10\n" for at in "ABCDE")
+    below = ",,,,Subtotal,50\nFee (10% of total),other,,,,5\n,,,,Total,55\n"
+    text = "item,kind,count,unit,price,cost\n" + lines + below
+    ((table, _),) = tables(text)
+    assert topics_of(table)[0] == "stray-rows"
+    assert "Fee (10% of total)" in str(tables(text, answered(table, yes=True))[0][1])
+
+
+def test_records_in_the_names_may_be_made_data(tables):
+    text = "setting,value\nproject,Delta\nproduct,Maps\nedition,spring\n"
+    text += "".join(f"margin{at},{at * 3}\n" for at in range(12))
+    ((table, rows),) = tables(text)
+    assert topics_of(table)[0] == "header-rows"
+    assert len(tables(text, answered(table, yes=False))[0][1]) > len(rows)
+
+
+def test_an_empty_column_may_be_said_to_part_two_tables():
+    right = ["trade,place", "coal,Dock", "wool,Mill", "coal,Quay", "coal,Pier"]
+    lines = zip_longest((HEADER + TOWNS).splitlines(), right, fillvalue="")
+    text = "\n".join(f"{left},,{more}" for left, more in lines)
+    (table,) = on_a_sheet(text)
+    assert topics_of(table) == ["sides"]
+    assert [each.row_count for each in on_a_sheet(text, answered(table, yes=True))] == [12, 4]
+    assert [each.doubts for each in on_a_sheet(text, answered(table, yes=False))] == [()]
+
+
+def test_remarks_in_a_column_with_no_name_may_be_left_out():
+    text = (HEADER + TOWNS).replace("\nTown C", ",see the map\nTown C")
+    (table,) = on_a_sheet(text)
+    assert (len(names_of(table)), topics_of(table)) == (5, ["beside"])
+    (mended,) = on_a_sheet(text, answered(table, yes=False))
+    assert (names_of(mended), mended.doubts) == (HEADER.strip().split(","), ())
+    assert not on_a_sheet(text, answered(table, yes=True))[0].doubts
+
+
+def test_a_long_list_on_a_sheet_named_like_contents_is_kept():
+    data = xlsx_bytes(
+        {"index": [["Country"], *([f"Land {chr(65 + at % 26)}x{'y' * (at // 26)}"] for at in range(70))]}
+    )
+    (table,) = tables_of(data, "t.xlsx")
+    assert (table.row_count, topics_of(table)) == (70, ["table"])
 
 
 def test_a_last_figure_that_sums_the_others_stays_until_it_is_called_a_total(tables):

@@ -318,6 +318,13 @@ def test_words_among_a_sheet_s_dates_are_asked_about_and_an_answer_leaves_the_da
     assert not mended.doubts
 
 
+def test_a_rare_code_among_figures_is_asked_about_and_a_footnote_s_letter_is_missing():
+    text = "id,tons,cost\n0,NSS,a/\n" + "".join(f"{n},{n}.5,{n}\n" for n in range(1, 40))
+    table = table_of(text)
+    assert [doubt.field for doubt in table.doubts] == ["tons"]
+    assert rows_of(text, table)[0] == (0, "NSS", None)
+
+
 def test_many_columns_with_remarks_share_one_question():
     text = (
         "id,a,b,c\n"
