@@ -16,6 +16,7 @@ from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import OutOfReach, UserError
 from catalog_gui.model.progress import Progress
+from catalog_gui.scanning.pool import default_workers
 from catalog_gui.store.studies import StudyResult
 from catalog_gui.study.facts import FACTS
 from catalog_gui.study.marks import recipe_of
@@ -69,7 +70,7 @@ class Study:
         self.out_of_reach: set[str] = set()  # Likewise. What was known of them stays.
         self._cut_off: dict[str, OutOfReach] = {}  # By the roots' keys.
         self._only, self._read_whole, self._again, self._wanted = only, read_whole, again, wanted
-        self._cores = max(1, (os.cpu_count() or 1) - in_background)
+        self._cores = max(1, default_workers() - in_background)
         self._overlay = workspace.study_overlay
         self._cache = workspace.cache
         self._assignments: dict[str, Assignment] = {}
