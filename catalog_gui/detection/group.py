@@ -17,7 +17,8 @@ from catalog_gui.detection.families.decisions import CloseCall, Judge, by_fitted
 from catalog_gui.detection.findings.facts import FolderNotListed
 from catalog_gui.detection.findings.lake import with_lake_findings
 from catalog_gui.detection.memory import collector_paused, free_gently
-from catalog_gui.detection.names import name_drafts, sheet_label
+from catalog_gui.detection.naming.labels import sheet_label
+from catalog_gui.detection.naming.names import name_drafts
 from catalog_gui.detection.questions.families import family_questions
 from catalog_gui.detection.questions.links import link_questions
 from catalog_gui.detection.questions.reading import reading_questions

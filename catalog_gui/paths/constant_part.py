@@ -24,6 +24,7 @@ _YEAR_DIGITS, _LONGEST_UNIT = 4, 3
 _BEFORE_NUMBERS = vocabulary.THINGS | vocabulary.COUNTER_WORDS | vocabulary.NUMBER_WORDS
 _SHORTEST_STEM = 5  # A shorter word is in others by chance.
 _SPAN_CODE = re.compile(r"[A-Z]\d+[A-Z]$")  # The `5Y` of `ACSDT5Y2018` is part of a code.
+_SMALL_WORD = re.compile("(?<= )[a-z][a-z]? ")  # The `in` of `Sales in 2024`, in any language.
 # Left by a conversion, as in `sales.xlsx_Sheet1.csv`, or by saving a web page.
 _INNER_SUFFIX = re.compile(r"(?<=.)\.(?:[ct]sv|xls[xmb]?|html?|pdf)(?=[-_ ]|$)", re.IGNORECASE)
 
@@ -77,7 +78,8 @@ def _constant_part(names: tuple[str, ...], is_folder: bool) -> str:
         if goes_on and (at + 1 in labels or not stays(at + 1)):
             is_last = labels.issuperset(later for later in words if later > at)
             if _labels(first, found[at], found[at + 1], numbers) or (
-                is_last and texts[at] in vocabulary.LEADING_WORDS
+                is_last
+                and (texts[at] in vocabulary.LEADING_WORDS or _SMALL_WORD.match(first, found[at].start))
             ):
                 labels.add(at)
         if at and _is_unit(found[at - 1], found[at]) and (at in labels or not stays(at - 1)):

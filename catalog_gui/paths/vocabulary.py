@@ -33,14 +33,12 @@ STAGES = (
     | DOUBTFUL_SPLITS
     | _words(
         "clean cleaned curated dev development eval holdout preprod prod production qa raw sandbox sit stage "
-        "staging stg uat val valid val valid"
+        "staging stg uat val valid"
     )
 )
+BACKUP_WORDS = _words("backup backups bak bkp deprecated obsolete old sicherung superseded trash")
 # They mark a copy of a table, which must not be counted with it.
-COPY_WORDS = _words(
-    "backup backups bak bkp deprecated dup duplicate mirror obsolete old orig original replica restore "
-    "restored sicherung superseded temp tmp trash"
-)
+COPY_WORDS = BACKUP_WORDS | _words("dup duplicate mirror orig original replica restore restored temp tmp")
 # Alone in a slot, they name a file that holds the rows of all the others.
 WHOLE_WORDS = _words("all alle combined complete consolidated full gesamt master merged overall total totals")
 # Figures that are not yet what happened.
@@ -73,40 +71,60 @@ TECHNICAL_WORDS = (
     | SPLITS
     | COPY_WORDS
     | _words(
-        "artifacts assets awsdynamodb batch bucket chunk clean cleaned completed csvs curated current dados "
-        "data datafiles dataset datasets daten dati datos db dev docs donnees données etl export extdata "
-        "extracted file files folder formatted generated info input inputs interim intermediate misc "
-        "modified new normalized other out output outputs parsed part preprocessed preprod prod public raw "
-        "rawdata resources run sandbox scraped shard sheet source src staging static stg tei tidy "
-        "transformed uat unprocessed val valid"
+        "artifacts assets awsdynamodb batch bucket chunk clean cleaned completed csvs curated current "
+        "dados data datafiles dataset datasets daten dati datos db dev docs donnees données etl export "
+        "extdata extracted file files folder formatted generated info input inputs interim intermediate "
+        "misc modified new normalized other out output outputs parsed part preprocessed preprod processed "
+        "prod public raw rawdata resources run sandbox scraped shard sheet source src staging static stg "
+        "tei tidy transformed uat unprocessed untitled val valid "
+        # The same in other languages.
+        "archivos arquivos bruto brutos crudos dane fichiers limpio limpios limpos planilhas rohdaten veri "
+        "данные データ 原始数据 数据 데이터"
     )
 )
 # So do these in a folder's name, though `gold_2024.csv` and `exports_2024.csv` are named for their data.
 PLACE_WORDS = TECHNICAL_WORDS | _words(
     "app bin bronze cache code codes content database datalake desktop dist doc documents download "
-    "downloads drive drop excel exports extra fixtures gold import imports inbox incoming inst lake landing "
-    "demo exercises mock testdata "
-    "legacy lib main notebook notebooks origin originals others processing published qa script scripts sftp "
-    "share shared silver sources stage tests upload uploads work working"
+    "downloads drive drop excel exports extra fixtures gold import imports inbox incoming inst lake "
+    "landing legacy lib main notebook notebooks origin originals others processing published qa script "
+    "scripts set sets sftp share shared silver sources stage tests upload uploads work working "
+    # Of programs and their making.
+    "backend build calc datas demo frontend github helper helpers java loading mock module pipeline "
+    "preprocessing python repo res scraper scraping server shiny testdata tools util utils vendor web webapp "
+    "www "
+    # Of courses and papers.
+    "assignment assignments capstone chapter course episodes exercise exercises homework lab labs lesson "
+    "lessons manuscript material materials paper project projects projet projeto proyecto replication "
+    "submission thesis tutorial"
 )
 # A paper's tables are known by their numbers.
 CAPTION_WORDS = _words(
     "annex appendix chart cuadro exhibit fig figure tab tabela tabelle tabla table tableau"
 )
+PERIOD_WORDS = _words("day hour month quarter round season week year")
 # They say what kind of table it is, or which part, but not of what.
-VAGUE_WORDS = CAPTION_WORDS | _words(
-    "annual daily day days hour hourly month monthly months quarter quarterly season seasons week weekly "
-    "weeks year yearly years "
-    "actual aggregate aggregated all analysis and book by combined complete cumulative delta description "
-    "detail detailed details example examples expected external full general historic historical "
-    "index individual internal keys list lists master mens merged meta metadata model national "
-    "overview per page queries query report reports result results round sample samples schema series "
-    "sim snapshots statistics stats sub summaries summary tables the time "
-    "timeseries total totals value values womens "
-    "adopted charts converted female figs figures junior large main male men proposed senior "
-    "small supplementary women episodes labs lessons "
-    "bericht berichte ergebnisse informe informes rapport rapports relatorio relatório resultados "
-    "resultats résultats risultati"
+VAGUE_WORDS = (
+    CAPTION_WORDS
+    | COMPASS_POINTS
+    | PERIOD_WORDS
+    | _words(
+        # Periods.
+        "annual annuel anual daily days diario diário giornaliero hourly jährlich mensal mensile mensual "
+        "mensuel monatlich monthly months quarterly seasons semanal täglich weekly weeks yearly years "
+        # Kinds of table.
+        "actual aggregate aggregates all analyses analysis and base book charts complete cumulative delta "
+        "description detail details example examples external figs figures for from full general historic "
+        "historical index individual internal keys large list lists main master meta metadata model models "
+        "national overview page per plot plots predict queries query report reports result results sample "
+        "samples schema series sim small snapshots statistics stats sub subset summaries summary supp "
+        "supplemental supplementary tables the time timeseries total totals value values visualization "
+        "with "
+        # Parts of a population.
+        "eastern female junior male men mens northern senior southern western women womens "
+        # Reports and results, in other languages.
+        "bericht berichte ergebnisse informe informes rapport rapports relatorio relatório resultados "
+        "resultats risultati résultats tabelas tablas"
+    )
 )
 # A folder that begins with one of these says what there is a file for.
 SLOT_MARKS = _words("by per por par nach")

@@ -43,7 +43,7 @@ def series(layout, columns=ORDERS):
         ),
         (
             alike(ORDERS, *(f"doses/region_{town}.csv" for town in TOWNS)) | {"doses/x.csv": CODES},
-            ["doses (region)", "x"],
+            ["doses (by region)", "x"],
         ),
         (
             alike(ORDERS, *(f"races/{RANDOM_ID}.xlsx_{town}.csv" for town in TOWNS))
@@ -75,8 +75,8 @@ def series(layout, columns=ORDERS):
             ["votes", "x"],
         ),
         (alike(ORDERS, "survey_round1.csv", "survey_round2.csv"), ["survey"]),
-        (alike(ORDERS, "pumps/valve1/0.csv", "pumps/valve2/0.csv"), ["pumps (valve)"]),
-        (alike(ORDERS, *(f"quakes/cities/{town}.csv" for town in TOWNS)), ["quakes (cities)"]),
+        (alike(ORDERS, "pumps/valve1/0.csv", "pumps/valve2/0.csv"), ["pumps (by valve)"]),
+        (alike(ORDERS, *(f"quakes/cities/{town}.csv" for town in TOWNS)), ["quakes (by city)"]),
         (
             series("a/north/raw/pay_{}.csv") | series("a/south/csv/pay_{}.csv", CODES),
             ["pay (north)", "pay (south)"],
@@ -86,6 +86,22 @@ def series(layout, columns=ORDERS):
             ["lines", "lines-p0", "lines-p1"],
         ),
         (series("old/rates_{}.csv"), ["rates"]),
+        (series("affidavits/nchs_{}.csv") | {"affidavits/x.csv": CODES}, ["affidavits (nchs)", "x"]),
+        (series("spending/salford/{}.csv") | {"spending/x.csv": CODES}, ["spending (salford)", "x"]),
+        (series("finanzen/umsatz_{}.csv", "kunde betrag:float") | {"finanzen/x.csv": CODES}, ["umsatz", "x"]),
+        (series("erp/MARA/year={}/part-0.csv") | {"erp/x.csv": CODES}, ["MARA", "x"]),
+        (series("oddsportal/matches_{}.csv"), ["matches (oddsportal)"]),
+        (series("tides/recorded/{}.csv"), ["tides (recorded)"]),
+        (series("scores/season_{}.csv") | {"scores/x.csv": CODES}, ["scores (by season)", "x"]),
+        (series("data/{}.csv") | {"x.csv": CODES}, ["order_id, customer, amount…", "x"]),
+        (
+            alike(ORDERS, *(f"trade/{code}.csv" for code in ("DEU", "FRA", "ITA", "PER")))
+            | {"trade/x.csv": CODES, "trade/y.csv": CUSTOMERS},
+            ["trade (by country)", "x", "y"],
+        ),
+        (series("shop/rentals/{}.csv") | series("Backup/rentals/{}.csv"), ["rentals", "rentals (Backup)"]),
+        ({"Sales/stock.csv": ORDERS, "Backup 2023/stock.csv": ORDERS}, ["stock", "stock (Backup 2023)"]),
+        ({"poll.xlsx": {"1": ORDERS, "2": CODES}}, ["poll (sheet 1)", "poll (sheet 2)"]),
         (series("cost_of_living_{}.csv"), ["cost_of_living"]),
         (series("covid-19-totals-{}.csv"), ["covid-19-totals"]),
         (series("H-2A_FY{}.csv"), ["H-2A"]),

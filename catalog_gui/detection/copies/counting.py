@@ -1,7 +1,7 @@
 """Lets a copy count once, and asks whether the newest version of a file replaces the others."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from msgspec.structs import replace
@@ -18,7 +18,7 @@ from catalog_gui.model.sequences import grouped
 from catalog_gui.model.settings import Settings
 from catalog_gui.model.wording import counted, names_of, quoted, some_of
 from catalog_gui.paths import vocabulary
-from catalog_gui.paths.tokens import folded
+from catalog_gui.paths.tokens import folded, format_suffix, stem
 from catalog_gui.sources.filters import glob_matcher
 
 _EARLIER_WORDS = frozenset({"backup", "bak", "draft", "old", "orig", "original"})
@@ -62,11 +62,10 @@ def settle_copies(draft: Draft, digests: Mapping[str, str], settings: Settings) 
     downloads: list[File] = []
     is_dated = bool([file for file in files if file.member.period])  # Then an undated one's is unknown.
     for rivals in rivals_among(files):
-        distinct = []
-        for equal in grouped(rivals, lambda file: digests.get(file.path, file.path)).values():
-            original = min(equal, key=_plainest)
-            copies.update((file, original.path) for file in equal if file is not original)
-            distinct.append(original)
+        distinct = _originals(
+            grouped(rivals, lambda file: digests.get(file.path, file.path)).values(), copies
+        )
+        distinct = _originals(_saved_twice(distinct), copies)
         if len(distinct) > _MOST_DOWNLOADS_ASKED and all(map(_is_undated_download, distinct)):
             downloads += distinct
         elif len(distinct) > 1 and (distinct[0].member.period or not is_dated):
@@ -92,6 +91,27 @@ def settle_copies(draft: Draft, digests: Mapping[str, str], settings: Settings) 
             for file in draft.files
         ]
     return [tuple(file.path for file in each) for each in versions]
+
+
+def _originals(sets: Iterable[list[File]], copies: dict[File, str]) -> list[File]:
+    """One of each set. The others are added to the `copies`."""
+    originals = []
+    for equal in sets:
+        original = min(equal, key=_plainest)
+        if others := {file.path for file in equal if file is not original}:
+            copies.update({file: original.path for file, path in copies.items() if path in others})
+            copies.update((file, original.path) for file in equal if file is not original)
+        originals.append(original)
+    return originals
+
+
+def _saved_twice(files: list[File]) -> Iterator[list[File]]:
+    """`survey.csv` and `survey.tsv` with as many rows are one table, though their bytes differ."""
+    for alike in grouped(
+        files, lambda file: (file.folder.path, stem(file.member.entry.name), file.table.row_count)
+    ).values():
+        suffixes = {format_suffix(file.path) for file in alike}
+        yield from [alike] if len(suffixes) == len(alike) else ([file] for file in alike)
 
 
 def _newest_wins(draft: Draft, settings: Settings) -> bool:

@@ -58,6 +58,19 @@ def test_a_copy_stays_among_the_files_and_counts_once(sales, write, scan, path, 
     assert [finding["kind"] for finding in dataset["findings"]] == ["uncounted-files"]
 
 
+@pytest.mark.parametrize(
+    ("rows", "total", "kinds"), [("3\t100\n", 1, []), ("3\t100\n4\t90\n", 3, ["version"])]
+)
+def test_a_table_saved_with_another_separator_too_counts_once(write, scan, rows, total, kinds):
+    write("survey.csv", MARCH)
+    write("survey.tsv", f"id\ttotal\n{rows}")
+
+    found = scan()
+
+    assert [dataset["row_count"] for dataset in found["datasets"]] == [total]
+    assert [question["kind"] for question in found["questions"]] == kinds
+
+
 def test_a_copy_gives_no_rows_to_an_extract_or_a_view(sales, write, run, lake, tmp_path):
     write("sales/sales_2025-03 (1).csv", MARCH)
 

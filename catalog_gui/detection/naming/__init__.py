@@ -1,0 +1,1 @@
+"""Names for the datasets that `auto` finds."""

@@ -1,0 +1,244 @@
+"""What goes in brackets after a name's subject: sheets, and whatever tells namesakes apart."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, pairwise
+
+from catalog_gui.detection.drafts import Basis, Draft
+from catalog_gui.detection.naming.clues import Says, folder_clues, folder_stem, is_id, says, shared_name
+from catalog_gui.detection.schemas.compare import loose_name
+from catalog_gui.detection.sheets import LIKE_SHEETS, PERIOD_SHEETS
+from catalog_gui.model.period import Coverage, Grain
+from catalog_gui.model.sequences import agreeing, grouped, spread
+from catalog_gui.model.wording import counted
+from catalog_gui.paths import vocabulary
+from catalog_gui.paths.constant_part import constant_part, readable
+from catalog_gui.paths.partitions import is_time_key
+from catalog_gui.paths.standard_names import standard_kind
+from catalog_gui.paths.tokens import spelt_words, stem, words_of
+
+_MOST_LISTED = 3  # Numbers or files.
+_LONGEST_LABEL, _LONGEST_LIST = 24, 48
+_NUMBER = re.compile(r"(?:(?<![A-Za-z])[a-z]|(?<![A-Z])[A-Z])?\d+(?:[-.]\d+)*")  # `13`, `p0` or `1-3-2`
+_HEADING = re.compile(rf"[^\W\d_](?:[^\W\d]| ){{,{_LONGEST_LABEL - 1}}}")
+_FIRST_TABLE, _NTH_TABLE = "table 1", re.compile(r"table \d+")  # Of a text file with several.
+_FOLDERS_COMPARED = 4
+_WORD = re.compile("[a-z]+")
+
+
+def qualified(name: str, label: str) -> str:
+    """`sales (north)`, and then `sales (north, 2024)`."""
+    label = re.sub(r" ?\(", ", ", label).replace(")", "").strip(", ")
+    return f"{name} ({label})".replace(") (", ", ") if label else name
+
+
+def news(name: str, label: str) -> str:
+    """The label without the words at its ends that the name has."""
+    known = {word.removesuffix("s") for word in (name.lower(), *words_of(name, is_folder=True)) if word[1:]}
+    words = [] if "=" in label else spelt_words(label, is_folder=True)
+    while words and label.startswith(words[0]) and words[0].lower().removesuffix("s") in known:
+        label = label[len(words.pop(0)) :].lstrip("-_. ")
+    while words and label.endswith(words[-1]) and words[-1].lower().removesuffix("s") in known:
+        label = label[: -len(words.pop())].rstrip("-_. ")
+    return "" if len(label) < 2 or loose_name(label) in _parts_of(name) else label
+
+
+def _parts_of(name: str) -> set[str]:
+    return set(map(loose_name, (*re.split("[(),]", name), *name.split("_"))))
+
+
+def sheet_label(draft: Draft) -> str:
+    sheets = [file.table.sheet or "" for file in spread(draft.files)]
+    if draft.sheet_key == LIKE_SHEETS:
+        return shared if says(shared := constant_part(sheets, is_folder=True)) else ""
+    if (draft.sheet_key or "").startswith(PERIOD_SHEETS) and len(set(sheets)) > 1:
+        return constant_part(sheets, is_folder=True)
+    return next((file.table.sheet or "" for file in draft.files if file.among_sheets), sheets[0])
+
+
+def _table_label(draft: Draft, sheet: str) -> str:
+    """A text file's `table 2` is better known by its first heading, and a bare `2` would read as a copy."""
+    if len(draft.files) > 1 and _NTH_TABLE.fullmatch(sheet):
+        return next(headings(draft), sheet)
+    return f"sheet {sheet}" if sheet.isdecimal() and len(sheet) <= len("99") else sheet
+
+
+def headings(draft: Draft) -> Iterator[str]:
+    """Those that are words. A header in doubt may be a row, whose values must not get into a name."""
+    table = draft.files[0].table
+    for field in table.schema.fields if table.schema.has_names and not table.doubts else ():
+        if field.physical_name and _HEADING.fullmatch(field.name) and says(field.name) is Says.A_HINT:
+            yield field.name
+
+
+def members_label(draft: Draft, may_be_a_kind: bool = True) -> str:
+    """`by country` or `brent, coal…`, for an undated family whose files' names have nothing in common."""
+    sample = spread(draft.files)
+    if draft.basis is not Basis.FAMILY or sample[0].member.period or says(shared_name(sample)):
+        return ""
+    if may_be_a_kind and (kind := standard_kind(readable(file.member.entry.name) for file in sample)):
+        return f"by {kind}"
+    return _first_files(draft) if len({file.name.words for file in sample}) > 1 else ""
+
+
+def few_numbers(draft: Draft) -> list[str]:
+    few = draft.files if len(draft.files) <= _MOST_LISTED else ()
+    stems = (stem(file.member.entry.name) for file in few if not file.name.has_id)
+    return list(dict.fromkeys(number for name in stems for number in _NUMBER.findall(name)))
+
+
+def tell_apart(drafts: list[Draft], everything: list[Draft]) -> None:
+    for draft in drafts:
+        if draft.sheet_key is not None and (sheet := sheet_label(draft)) not in (draft.name, _FIRST_TABLE):
+            draft.name = qualified(draft.name, _table_label(draft, sheet))
+    for _ in range(2):  # A label may make a name that another dataset has.
+        counts = Counter([draft.name for draft in everything])
+        shared = (
+            {name for name, count in counts.items() if count > 1} if len(counts) < len(everything) else ()
+        )
+        if not shared:
+            break
+        clashing = [draft for draft in drafts if draft.name in shared]
+        for namesakes in grouped(clashing, lambda draft: draft.name).values():
+            _label(namesakes, _LABELLERS)
+
+
+_Labeller = Callable[[list[Draft]], list[str]]
+
+
+def _label(namesakes: list[Draft], labellers: Sequence[_Labeller]) -> None:
+    """With the first thing that differs, and those that are still alike with the next."""
+    for place, labeller in enumerate(labellers):
+        labels = labeller(namesakes)
+        if len(set(labels)) == 1 < len(namesakes) or not any(labels):
+            continue
+        for draft, label in zip(namesakes, labels, strict=True):
+            draft.name = qualified(draft.name, label)
+        for still_alike in grouped(namesakes, lambda draft: draft.name).values():
+            if len(still_alike) > 1:
+                _label(still_alike, labellers[place + 1 :])
+        return
+
+
+def _folder_labels(drafts: list[Draft]) -> list[str]:
+    """For each, the folder that says something and that the fewest others have. The nearest wins a tie."""
+    ends = {file.folder.path for draft in drafts for file in (draft.files[0], draft.files[-1])}
+    if len(ends) == 1 < len(drafts):
+        return [""] * len(drafts)
+    paths = list(map(_folders, drafts))
+    uses = Counter(chain.from_iterable(paths))
+    known = {"data", *_parts_of(drafts[0].name)}
+
+    def label(path: list[str]) -> str:
+        own = (name for name in path if uses[name] < max(len(drafts), 2) and loose_name(name) not in known)
+        return min(own, key=lambda name: _rank(name, uses[name]), default="")
+
+    labels = list(map(label, paths))
+    live = [at for at, label in enumerate(labels) if not _is_copy(label)]
+    if len(live) == 1 < len(drafts):  # A backup is no reason to rename the table itself.
+        labels[live[0]] = ""
+    return _without_shared_ends(labels)
+
+
+def _folders(draft: Draft) -> list[str]:
+    """Those that all its files have, from the nearest up, and then those whose date or number varies."""
+    sample = spread(draft.files, _FOLDERS_COMPARED)
+    first, *others = (file.folder.path.split("/") for file in sample)
+    common = [folder_stem(name) for name in reversed(first) if name and all(name in each for each in others)]
+    varying = (
+        [clue.text for clue in folder_clues(sample, draft) if not clue.is_steady and clue.says]
+        if others
+        else []
+    )
+    return list(dict.fromkeys(common + varying))
+
+
+def _rank(folder: str, uses: int) -> tuple[bool, bool, int]:
+    is_period = "=" in folder and is_time_key(folder.partition("=")[0])
+    return not _is_copy(folder), is_period or not says(folder, is_folder=True), uses + is_period
+
+
+def _is_copy(folder: str) -> bool:
+    return not vocabulary.BACKUP_WORDS.isdisjoint(_WORD.findall(folder.lower()))
+
+
+def _without_shared_ends(labels: list[str]) -> list[str]:
+    """Of long labels, such as `voters=50_projects=25_runs=100`, only the stretch in which they differ."""
+    rows = [label.split("_") for label in labels]
+    if len(set(labels)) == 1 or max(map(len, labels)) <= _LONGEST_LABEL:
+        return labels
+    head = min(agreeing(rows), min(map(len, rows)) - 1)
+    tail = agreeing([row[head + 1 :][::-1] for row in rows]) if "=" in labels[0] else 0
+    return ["_".join(row[head : len(row) - tail]) for row in rows]
+
+
+def _file_labels(drafts: list[Draft]) -> list[str]:
+    """`train` and `test`, unless the dataset's name says as much."""
+    name = drafts[0].name
+    shared = [shared_name(spread(draft.files)) for draft in drafts]
+    telling = [each if says(each) or each.lower() in vocabulary.STAGES else "" for each in shared]
+    return ["" if each.lower() in name.lower() else news(name, each) for each in telling]
+
+
+def _years(draft: Draft) -> str:
+    years = [period.year for file in draft.files if (period := file.member.period)]
+    return " to ".join(dict.fromkeys(map(str, (min(years), max(years))))) if years else ""
+
+
+def _successive_periods(drafts: list[Draft]) -> list[str]:
+    """Where one took over from another within a year."""
+    held = [{period for file in draft.files if (period := file.member.period)} for draft in drafts]
+    spans = [(min(own).at(Grain.DAY), max(own).at(Grain.DAY)) for own in held if own]
+    if len(spans) < len(drafts) or any(one[1] >= other[0] for one, other in pairwise(sorted(spans))):
+        return [""] * len(drafts)
+    return [Coverage(*span).span() for span in spans]
+
+
+def _numbers(drafts: list[Draft]) -> list[str]:
+    """`13, 14` for `query_13` and `query_14`, where a few numbered files have columns of their own."""
+    found = list(map(few_numbers, drafts))
+    shared = set(found[0]).intersection(*found)
+    differing = [[number for number in own if number not in shared] for own in found]
+    return [
+        ", ".join(own) if len(own) <= len(draft.files) else ""
+        for own, draft in zip(differing, drafts, strict=True)
+    ]
+
+
+def _own_columns(drafts: list[Draft]) -> list[str]:
+    """Files that are named alike are apart because their columns differ, so a column tells them apart."""
+    uses = Counter(field.name.lower() for draft in drafts for field in draft.files[0].table.schema.fields)
+    own = ((heading for heading in headings(draft) if uses[heading.lower()] == 1) for draft in drafts)
+    labels = [f"with {heading}" if (heading := next(each, "")) else "" for each in own]
+    return labels if sum(map(bool, labels)) > 1 else [""] * len(drafts)
+
+
+def _first_files(draft: Draft) -> str:
+    stems = dict.fromkeys(readable(file.member.entry.name) for file in draft.files[: _MOST_LISTED + 1])
+    names = [news(draft.name, name) or name for name in stems if not is_id(name)]
+    shown = names[:_MOST_LISTED]
+    while len(shown) > 1 and len(", ".join(shown)) > _LONGEST_LIST:
+        shown.pop()
+    has_more = len(names) > len(shown) or len(draft.files) > _MOST_LISTED + 1
+    return ", ".join(shown) + "…" * has_more if shown else ""
+
+
+def _each(label: Callable[[Draft], str]) -> _Labeller:
+    return lambda drafts: list(map(label, drafts))
+
+
+_LABELLERS: tuple[_Labeller, ...] = (
+    *[_folder_labels] * 3,
+    _each(lambda draft: draft.files[0].table.format),
+    _file_labels,
+    _each(members_label),
+    _each(_years),
+    _successive_periods,
+    _numbers,
+    _each(lambda draft: _table_label(draft, draft.files[0].table.sheet or "")),
+    _own_columns,
+    _each(lambda draft: counted(len(draft.files[0].table.schema.fields), "column")),
+    _each(_first_files),
+    _each(lambda draft: draft.files[0].path),
+)

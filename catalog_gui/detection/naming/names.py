@@ -1,0 +1,222 @@
+"""A name is a subject, and in brackets what the subject leaves unsaid."""
+
+import re
+from collections import Counter
+from functools import cached_property, partial, reduce
+from itertools import islice
+
+from catalog_gui.detection.drafts import Basis, Draft, File
+from catalog_gui.detection.naming import clues
+from catalog_gui.detection.naming.clues import Clue, Says, looked_up, says, shared_name
+from catalog_gui.detection.naming.labels import (
+    few_numbers,
+    headings,
+    members_label,
+    news,
+    qualified,
+    tell_apart,
+)
+from catalog_gui.model.sequences import grouped, spread
+from catalog_gui.paths import vocabulary
+from catalog_gui.paths.tokens import folder_name, stem, words_of
+
+_PADDED_NUMBER = re.compile(r"(?<![\dT])000\d|(?:part|chunk|shard)[-_.]?0", re.IGNORECASE)
+_LONGEST_ABBREVIATION = 4
+_MOST_DETAILS, _MOST_HEADINGS = 2, 3
+_MOSTLY = 0.75  # With this share of a folder's files, a dataset may have the folder's name to itself.
+
+
+class _Holdings:
+    """How many files lie under each folder, and whose they are."""
+
+    def __init__(self, drafts: list[Draft]) -> None:
+        self._drafts = drafts
+        self._only: dict[str, Draft | None] = {"": drafts[0] if len(drafts) == 1 else None}
+        for draft in drafts:
+            for folder in {file.folder.path for file in draft.files}:
+                while folder and self._only.get(folder, ...) not in (draft, None):
+                    self._only[folder] = None if folder in self._only else draft
+                    folder = folder.rpartition("/")[0]
+
+    def is_own(self, folder: str | None, draft: Draft) -> bool:
+        return folder is not None and self._only.get(folder) is draft
+
+    def is_mostly_own(self, folder: str, draft: Draft) -> bool:
+        return self.is_own(folder, draft) or len(draft.files) > _MOSTLY * self._counts[folder]
+
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for folder, count in Counter(
+            [file.folder.path for each in self._drafts for file in each.files]
+        ).items():
+            counts[""] += count
+            while folder:
+                counts[folder] += count
+                folder = folder.rpartition("/")[0]
+        return counts
+
+
+def name_drafts(drafts: list[Draft], root_name: str) -> None:
+    """Names those that have no name yet, each differently."""
+    unnamed = [draft for draft in drafts if not draft.name]
+    for draft in unnamed:
+        draft.name = _own_name(draft)
+    if nameless := [draft for draft in unnamed if not draft.name]:
+        holdings = _Holdings(drafts)
+        for draft in nameless:
+            draft.name = _name(draft, holdings, Clue(root_name, says(root_name, is_folder=True), ""))
+        _prefer_the_files_names(nameless, drafts)
+    tell_apart(unnamed, drafts)
+
+
+def _own_name(draft: Draft) -> str:
+    """That of a lone file, if it has a word and is no numbered part."""
+    first = draft.files[0]
+    entry = first.member.entry
+    if entry is not draft.files[-1].member.entry or draft.empty or draft.damaged or not first.name.words:
+        return ""
+    name = entry.name
+    return "" if "0" in name and _PADDED_NUMBER.search(name) else stem(name)
+
+
+def _prefer_the_files_names(nameless: list[Draft], drafts: list[Draft]) -> None:
+    """Two folders called `post_season` give way to their files' `post_games` and `post_roster`."""
+    counts = Counter([draft.name for draft in drafts])
+    clashing = (draft for draft in nameless if counts[draft.name] > 1 and draft.sheet_key is None)
+    for name, namesakes in grouped(clashing, lambda draft: draft.name).items():
+        shared = [shared_name(spread(draft.files)) for draft in namesakes]
+        if len(set(shared)) == len(shared) and all(
+            looked_up(Clue(each, says(each)), draft.files[0].table.schema).says > Says.A_HINT
+            and (each == name or each not in counts)
+            for each, draft in zip(shared, namesakes, strict=True)
+        ):
+            for draft, each in zip(namesakes, shared, strict=True):
+                draft.name = each
+            counts.update(shared)
+
+
+def _name(draft: Draft, holdings: _Holdings, root: Clue) -> str:
+    sample = sorted(spread(draft.files), key=lambda file: file.name.marked)
+    folders = clues.folder_clues(sample, draft)
+    nearest = list(islice(folders, 1))
+    home = nearest.pop() if nearest and _is_home(nearest[0], draft, holdings) else None
+    if home and _is_a_tables_name(home, sample[0]):
+        return home.text
+    of_files, outer = clues.files_clue(sample), [*nearest, *folders, root]
+    if of_files.text.lower() in vocabulary.CAPTION_WORDS and not sample[0].member.period:
+        of_files = Clue(f"{of_files.text} {', '.join(few_numbers(draft))}".strip(), Says.A_DETAIL)
+    elif nearest and nearest[0].text.lower() == f"{of_files.text.lower()}s":  # `uploads/upload_7.csv`
+        of_files = (
+            Clue(nearest[0].text, of_files.says) if holdings.is_own(nearest[0].folder, draft) else of_files
+        )
+    own = [of_files, home] if home else [of_files]
+    if not home and of_files.says < Says.A_HINT:
+        own += clues.value_clue(draft), clues.sheet_clue(sample, draft)
+    taken = _up_to_a_subject(own, outer, draft, holdings)
+    if not taken:
+        return _bland_name(draft, sample[0], [*own, *outer], holdings)
+    subject = max(reversed(taken), key=lambda clue: clue.says)
+    details = _details(subject, taken)
+    if subject.folder is not None and not holdings.is_own(subject.folder, draft) and draft.sheet_key is None:
+        if len(draft.files) == 1 and sample[0].name.marked and not subject.folder:
+            return stem(sample[0].member.entry.name)  # `final.csv` is not all that the root holds.
+        details = details or [news(subject.text, _mark(draft, subject.folder, of_files, outer, holdings))]
+    return reduce(qualified, details, subject.text)
+
+
+def _is_home(folder: Clue, draft: Draft, holdings: _Holdings) -> bool:
+    """Whether it holds only this dataset, and may say what that is."""
+    is_own = holdings.is_own(folder.folder, draft) and draft.basis is not Basis.MEMBER_PATTERN
+    return is_own and folder.is_steady and folder.says is Says.A_HINT
+
+
+def _is_a_tables_name(home: Clue, file: File) -> bool:
+    """A program writes its parts under the table's name, and people repeat that name in the files'."""
+    if file.name.has_id or "=" in file.folder.path:
+        return True
+    if not file.name.words:
+        return bool(_PADDED_NUMBER.search(file.member.entry.name))
+    words = folder_name(home.text).words
+    return len(words) > _LONGEST_ABBREVIATION and words in file.name.words
+
+
+def _up_to_a_subject(own: list[Clue], outer: list[Clue], draft: Draft, holdings: _Holdings) -> list[Clue]:
+    """The clues that count, from the files outwards."""
+    hints = [clue for clue in (*own, *outer) if clue.says is Says.A_HINT]
+    if len(hints) == 1 and hints[0] in own:
+        return hints  # Nothing could be added to it, so the dictionary is spared.
+    weighed = partial(looked_up, schema=draft.files[0].table.schema)
+    taken = [weighed(clue) for clue in own if clue.says]
+    if own[-1].folder and (taken[0].says <= taken[-1].says or any(map(str.isdigit, taken[0].text))):
+        del taken[:-1]  # The files' names add nothing to that of their own folder, or only a code.
+    for clue in outer:
+        hints = [each for each in taken if each.says >= Says.A_HINT]
+        if len(hints) > 1 or (hints and (hints[0].says > Says.A_HINT or _echoes(clue, hints[0]))):
+            break
+        if clue.says is not Says.A_HINT:
+            taken += [clue] if clue.says and (holdings.is_own(clue.folder, draft) or not taken) else []
+        elif not hints or _adds_to(hints[0], weighed(clue)):
+            taken.append(weighed(clue))
+    return taken
+
+
+def _echoes(folder: Clue, hint: Clue) -> bool:
+    """`ISLU par` is known well enough if it lies in `islu_merged`."""
+    first, *others = words_of(hint.text) or [""]
+    return bool(others) and len(first) >= _LONGEST_ABBREVIATION and first in folder_name(folder.text).words
+
+
+def _adds_to(hint: Clue, folder: Clue) -> bool:
+    """`nchs` gains from nearly any folder. Several words need a subject, other than the known root's."""
+    is_one_word = len(words_of(hint.text)) == 1
+    if folder.says > Says.A_HINT:
+        return is_one_word or bool(folder.folder)
+    is_cryptic = folder.text.islower() and len(folder.text) <= _LONGEST_ABBREVIATION
+    return is_one_word and bool(folder.folder) and not is_cryptic
+
+
+def _details(subject: Clue, taken: list[Clue]) -> list[str]:
+    """The nearest few that are news, in the order of the path. Of `wr_tables` beside `wr_war`, none is."""
+    details: list[str] = []
+    for clue in taken:
+        rest = news(", ".join([subject.text, *details]), clue.text)
+        if (
+            rest
+            and clue is not subject
+            and (rest == clue.text or clue.folder is None or says(rest, is_folder=True) is Says.A_HINT)
+        ):
+            details.insert(0, rest)
+    return details[-_MOST_DETAILS:]
+
+
+def _mark(draft: Draft, shared: str, of_files: Clue, folders: list[Clue], holdings: _Holdings) -> str:
+    """Other datasets lie in the `shared` folder too, so even `train` or `uploads` is better than nothing."""
+    word = of_files.text.lower()
+    if word in vocabulary.STAGES:
+        return of_files.text
+    own = [clue.text for clue in folders if holdings.is_own(clue.folder, draft)]
+    if marks := [text for text in own if not vocabulary.TECHNICAL_WORDS.issuperset(words_of(text, True))]:
+        return marks[0]
+    home, *others = {file.folder.home for file in spread(draft.files)}
+    if (number := home.rpartition("/")[2]).isdecimal() and not others and holdings.is_own(home, draft):
+        return number  # That of a station, say.
+    if not shared and word.isalpha() and len(word) > 1 and of_files.text not in vocabulary.TECHNICAL_WORDS:
+        return of_files.text
+    return "" if own or holdings.is_mostly_own(shared, draft) else members_label(draft)
+
+
+def _bland_name(draft: Draft, file: File, found: list[Clue], holdings: _Holdings) -> str:
+    """The paths say nothing at all, so the root, the members or the columns must do."""
+    texts = [clue.text for clue in found if clue.text and not clues.is_id(clue.text)]
+    own = stem(file.member.entry.name)
+    if name := next(filter(says, texts[:-1]), ""):
+        return name
+    if holdings.is_own("", draft):
+        return found[-1].text or own
+    if len(draft.files) > 1 and draft.sheet_key is None:
+        if members := members_label(draft, may_be_a_kind=False):
+            return members
+        if len(columns := list(islice(headings(draft), _MOST_HEADINGS))) > 1:
+            return f"{', '.join(columns)}…"
+    return own if (len(draft.files) == 1 and file.name.marked) or not texts else texts[0]
