@@ -91,6 +91,13 @@ def series(layout, columns=ORDERS):
         (series("finanzen/umsatz_{}.csv", "kunde betrag:float") | {"finanzen/x.csv": CODES}, ["umsatz", "x"]),
         (series("erp/MARA/year={}/part-0.csv") | {"erp/x.csv": CODES}, ["MARA", "x"]),
         (series("oddsportal/matches_{}.csv"), ["matches (oddsportal)"]),
+        (series("detroit-health/detroit-cases-{}.csv"), ["detroit-health (cases)"]),
+        (series("orders/shop_orders_{}.csv"), ["orders"]),
+        (
+            alike(ORDERS, *(f"air/{town}_{year}.csv" for town in TOWNS for year in (2023, 2024)))
+            | series("air/{}.csv", CODES),
+            ["air", "air (Leeds, Lyon, Oslo…)"],
+        ),
         (series("tides/recorded/{}.csv"), ["tides (recorded)"]),
         (series("scores/season_{}.csv") | {"scores/x.csv": CODES}, ["scores (by season)", "x"]),
         (series("data/{}.csv") | {"x.csv": CODES}, ["order_id, customer, amount…", "x"]),
@@ -119,6 +126,15 @@ def series(layout, columns=ORDERS):
 )
 def test_a_name_says_what_the_data_is(files, names):
     assert sorted(dataset.name for dataset in grouping(files).datasets) == names
+
+
+@pytest.mark.parametrize(("others", "name"), [(1, "area"), (20, "rents (area)")])
+def test_among_many_datasets_a_bare_word_takes_its_topic(others, name):
+    lone = {f"rents/raw/table{number}.csv": f"a{number} b{number}" for number in range(others)}
+
+    found = grouping(series("rents/raw/area_{}.csv") | lone).datasets
+
+    assert [dataset.name for dataset in found if len(dataset.files) > 1] == [name]
 
 
 def test_a_further_table_of_text_files_is_named_by_its_first_heading():

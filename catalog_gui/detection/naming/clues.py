@@ -67,7 +67,25 @@ def looked_up(clue: Clue, schema: Schema) -> Clue:
     words = _telling_words(clue.text, clue.folder is not None)
     if len(words) == 1 and (short := _SHORT_WORD.match(clue.text)) and is_english(short[0]):
         return replace(clue, says=max(Says.PERHAPS_THE_SUBJECT, _weight(words, schema)))
-    return replace(clue, says=_weight(words, schema))
+    weight = _weight(words, schema)
+    is_capitals = clue.text.isupper() and len(words) == 1  # `SIVEP`, `AYACUCHO`
+    return replace(clue, says=Says.A_HINT if is_capitals and not is_english(words[0]) else weight)
+
+
+def is_everyday(clue: Clue) -> bool:
+    """Whether it has no name or abbreviation among its words."""
+    return clue.says is not Says.A_HINT and not any(
+        has_proper_name((word,)) or (len(word) < _SHORTEST_ENGLISH and not _SHORT_WORD.match(word))
+        for word in _telling_words(clue.text, is_folder=True)
+    )
+
+
+def is_a_bare_word(text: str) -> bool:
+    """`area` or `FMR_cost`. A plural names the rows, and a long word is seldom ambiguous."""
+    words = _words(text)
+    long = [word for word in words if len(word) >= _SHORTEST_ENGLISH]
+    is_short = len(long) == 1 and len(long[0]) < _SHORTEST_COMPOUND and len(words) <= 2
+    return is_short and not long[0].endswith("s")
 
 
 def _weight(words: list[str], schema: Schema) -> Says:
@@ -132,7 +150,8 @@ def files_clue(sample: Sequence[File]) -> Clue:
     if text.lower() in (vocabulary.KEY_WORDS if len(wordings) > 1 else ()) or (
         text.lower() in vocabulary.PERIOD_WORDS and len({file.member.entry.name for file in sample}) > 1
     ):
-        return Clue(f"by {text.lower()}", Says.A_DETAIL)
+        leads = sample[0].name.words.startswith(text.lower())
+        return Clue(f"by {text.lower()}" if leads else text, Says.A_DETAIL)
     return Clue(text, says(text) if len(text) > 1 or not text.isascii() else Says.NOTHING)
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, pairwise
 
-from catalog_gui.detection.drafts import Basis, Draft
+from catalog_gui.detection.drafts import Basis, Draft, File
 from catalog_gui.detection.naming.clues import Says, folder_clues, folder_stem, is_id, says, shared_name
 from catalog_gui.detection.schemas.compare import loose_name
 from catalog_gui.detection.sheets import LIKE_SHEETS, PERIOD_SHEETS
@@ -16,14 +16,15 @@ from catalog_gui.paths import vocabulary
 from catalog_gui.paths.constant_part import constant_part, readable
 from catalog_gui.paths.partitions import is_time_key
 from catalog_gui.paths.standard_names import standard_kind
-from catalog_gui.paths.tokens import spelt_words, stem, words_of
+from catalog_gui.paths.tokens import stem, words_of
 
 _MOST_LISTED = 3  # Numbers or files.
-_LONGEST_LABEL, _LONGEST_LIST = 24, 48
+_LONGEST_LABEL, _LONGEST_LIST = 24, 60
 _NUMBER = re.compile(r"(?:(?<![A-Za-z])[a-z]|(?<![A-Z])[A-Z])?\d+(?:[-.]\d+)*")  # `13`, `p0` or `1-3-2`
 _HEADING = re.compile(rf"[^\W\d_](?:[^\W\d]| ){{,{_LONGEST_LABEL - 1}}}")
 _FIRST_TABLE, _NTH_TABLE = "table 1", re.compile(r"table \d+")  # Of a text file with several.
-_FOLDERS_COMPARED = 4
+_FOLDERS_COMPARED, _FILES_SEARCHED = 4, 64
+_GAP = re.compile("([-_., ()]+)")
 _WORD = re.compile("[a-z]+")
 
 
@@ -35,12 +36,12 @@ def qualified(name: str, label: str) -> str:
 
 def news(name: str, label: str) -> str:
     """The label without the words at its ends that the name has."""
-    known = {word.removesuffix("s") for word in (name.lower(), *words_of(name, is_folder=True)) if word[1:]}
-    words = [] if "=" in label else spelt_words(label, is_folder=True)
-    while words and label.startswith(words[0]) and words[0].lower().removesuffix("s") in known:
-        label = label[len(words.pop(0)) :].lstrip("-_. ")
-    while words and label.endswith(words[-1]) and words[-1].lower().removesuffix("s") in known:
-        label = label[: -len(words.pop())].rstrip("-_. ")
+    known = {word.removesuffix("s") for word in (*_GAP.split(name.lower())[::2], *words_of(name, True))}
+    parts = _GAP.split(label)  # Words, with the gaps between them.
+    for end, cut in () if "=" in label else ((0, slice(2)), (-1, slice(-2, None))):
+        while parts and len(parts[end]) > 1 and parts[end].lower().removesuffix("s") in known:
+            del parts[cut]
+    label = "".join(parts)
     return "" if len(label) < 2 or loose_name(label) in _parts_of(name) else label
 
 
@@ -73,17 +74,34 @@ def headings(draft: Draft) -> Iterator[str]:
 
 
 def members_label(draft: Draft, may_be_a_kind: bool = True) -> str:
-    """`by country` or `brent, coal…`, for an undated family whose files' names have nothing in common."""
+    """`by country` or `brent, coal…`, for a family whose files are named for its members."""
     sample = spread(draft.files)
-    if draft.basis is not Basis.FAMILY or sample[0].member.period or says(shared_name(sample)):
+    if draft.basis is not Basis.FAMILY or len({file.name.words for file in sample}) == 1:
         return ""
-    if may_be_a_kind and (kind := standard_kind(readable(file.member.entry.name) for file in sample)):
+    if may_be_a_kind and (kind := standard_kind(map(_member, sample))):
         return f"by {kind}"
-    return _first_files(draft) if len({file.name.words for file in sample}) > 1 else ""
+    wordings = list(grouped(draft.files[:_FILES_SEARCHED], lambda file: file.name.words).values())
+    shared = f"{draft.name} {shared_name(sample)}"
+    names = {news(shared, _member(files[0])): None for files in wordings[: 2 * _MOST_LISTED]}
+    return _listed(list(names)) if len(names.keys() - {""}) > 1 else ""
+
+
+def _member(file: File) -> str:
+    name = file.member.entry.name
+    return constant_part([name]) if file.name.date_spans else readable(name)
+
+
+def _listed(names: list[str]) -> str:
+    names = [name for name in dict.fromkeys(names) if name and not is_id(name)]
+    shown = names[:_MOST_LISTED]
+    while len(shown) > 1 and len(", ".join(shown)) > _LONGEST_LIST:
+        shown.pop()
+    return ", ".join(shown) + "…" * (len(names) > len(shown))
 
 
 def few_numbers(draft: Draft) -> list[str]:
-    few = draft.files if len(draft.files) <= _MOST_LISTED else ()
+    are_few = len(draft.files) <= _MOST_LISTED and len({file.name.words for file in draft.files}) == 1
+    few = draft.files if are_few else ()
     stems = (stem(file.member.entry.name) for file in few if not file.name.has_id)
     return list(dict.fromkeys(number for name in stems for number in _NUMBER.findall(name)))
 
@@ -187,12 +205,13 @@ def _years(draft: Draft) -> str:
 
 
 def _successive_periods(drafts: list[Draft]) -> list[str]:
-    """Where one took over from another within a year."""
+    """Where one takes over from another: their years, or their days if that happens within a year."""
     held = [{period for file in draft.files if (period := file.member.period)} for draft in drafts]
     spans = [(min(own).at(Grain.DAY), max(own).at(Grain.DAY)) for own in held if own]
     if len(spans) < len(drafts) or any(one[1] >= other[0] for one, other in pairwise(sorted(spans))):
         return [""] * len(drafts)
-    return [Coverage(*span).span() for span in spans]
+    years = list(map(_years, drafts))
+    return years if len(set(years)) == len(years) else [Coverage(*span).span() for span in spans]
 
 
 def _numbers(drafts: list[Draft]) -> list[str]:
@@ -201,7 +220,7 @@ def _numbers(drafts: list[Draft]) -> list[str]:
     shared = set(found[0]).intersection(*found)
     differing = [[number for number in own if number not in shared] for own in found]
     return [
-        ", ".join(own) if len(own) <= len(draft.files) else ""
+        ", ".join(own) if len(own) == len(draft.files) else ""
         for own, draft in zip(differing, drafts, strict=True)
     ]
 
@@ -215,13 +234,8 @@ def _own_columns(drafts: list[Draft]) -> list[str]:
 
 
 def _first_files(draft: Draft) -> str:
-    stems = dict.fromkeys(readable(file.member.entry.name) for file in draft.files[: _MOST_LISTED + 1])
-    names = [news(draft.name, name) or name for name in stems if not is_id(name)]
-    shown = names[:_MOST_LISTED]
-    while len(shown) > 1 and len(", ".join(shown)) > _LONGEST_LIST:
-        shown.pop()
-    has_more = len(names) > len(shown) or len(draft.files) > _MOST_LISTED + 1
-    return ", ".join(shown) + "…" * has_more if shown else ""
+    stems = [readable(file.member.entry.name) for file in draft.files[: _MOST_LISTED + 1]]
+    return _listed([news(draft.name, name) or name for name in stems])
 
 
 def _each(label: Callable[[Draft], str]) -> _Labeller:
@@ -232,9 +246,9 @@ _LABELLERS: tuple[_Labeller, ...] = (
     *[_folder_labels] * 3,
     _each(lambda draft: draft.files[0].table.format),
     _file_labels,
+    _successive_periods,
     _each(members_label),
     _each(_years),
-    _successive_periods,
     _numbers,
     _each(lambda draft: _table_label(draft, draft.files[0].table.sheet or "")),
     _own_columns,

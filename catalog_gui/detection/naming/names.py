@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from functools import cached_property, partial, reduce
 from itertools import islice
 
@@ -23,6 +24,7 @@ from catalog_gui.paths.tokens import folder_name, stem, words_of
 _PADDED_NUMBER = re.compile(r"(?<![\dT])000\d|(?:part|chunk|shard)[-_.]?0", re.IGNORECASE)
 _LONGEST_ABBREVIATION = 4
 _MOST_DETAILS, _MOST_HEADINGS = 2, 3
+_MANY = 12  # Among so many datasets, `area` needs its topic.
 _MOSTLY = 0.75  # With this share of a folder's files, a dataset may have the folder's name to itself.
 
 
@@ -30,7 +32,7 @@ class _Holdings:
     """How many files lie under each folder, and whose they are."""
 
     def __init__(self, drafts: list[Draft]) -> None:
-        self._drafts = drafts
+        self._drafts, self.are_many = drafts, len(drafts) >= _MANY
         self._only: dict[str, Draft | None] = {"": drafts[0] if len(drafts) == 1 else None}
         for draft in drafts:
             for folder in {file.folder.path for file in draft.files}:
@@ -137,8 +139,7 @@ def _is_a_tables_name(home: Clue, file: File) -> bool:
         return True
     if not file.name.words:
         return bool(_PADDED_NUMBER.search(file.member.entry.name))
-    words = folder_name(home.text).words
-    return len(words) > _LONGEST_ABBREVIATION and words in file.name.words
+    return len(home.text) > _LONGEST_ABBREVIATION and folder_name(home.text).words == file.name.words
 
 
 def _up_to_a_subject(own: list[Clue], outer: list[Clue], draft: Draft, holdings: _Holdings) -> list[Clue]:
@@ -148,8 +149,8 @@ def _up_to_a_subject(own: list[Clue], outer: list[Clue], draft: Draft, holdings:
         return hints  # Nothing could be added to it, so the dictionary is spared.
     weighed = partial(looked_up, schema=draft.files[0].table.schema)
     taken = [weighed(clue) for clue in own if clue.says]
-    if own[-1].folder and (taken[0].says <= taken[-1].says or any(map(str.isdigit, taken[0].text))):
-        del taken[:-1]  # The files' names add nothing to that of their own folder, or only a code.
+    if len(taken) > 1 and taken[-1].folder and not _says_more(taken[0], taken[-1], weighed):
+        del taken[0]
     for clue in outer:
         hints = [each for each in taken if each.says >= Says.A_HINT]
         if len(hints) > 1 or (hints and (hints[0].says > Says.A_HINT or _echoes(clue, hints[0]))):
@@ -158,7 +159,19 @@ def _up_to_a_subject(own: list[Clue], outer: list[Clue], draft: Draft, holdings:
             taken += [clue] if clue.says and (holdings.is_own(clue.folder, draft) or not taken) else []
         elif not hints or _adds_to(hints[0], weighed(clue)):
             taken.append(weighed(clue))
+    if holdings.are_many and len(taken) == 1 and taken[0].folder is None and not outer[0].says:
+        # Nothing nearby explains the `area` of `rents/raw/area_2024.csv`.
+        topics = (weighed(clue) for clue in outer if clue.folder and clues.is_a_bare_word(taken[0].text))
+        taken += islice((topic for topic in topics if topic.says > Says.A_HINT), 1)
     return taken
+
+
+def _says_more(of_files: Clue, home: Clue, weighed: Callable[[Clue], Clue]) -> bool:
+    """`cases` does in `detroit-health`, which names a source. In `orders`, nothing does."""
+    rest = news(home.text, of_files.text)
+    if any(map(str.isdigit, rest)) or weighed(Clue(rest, says(rest))).says <= Says.A_HINT:
+        return False
+    return home.says < of_files.says or not clues.is_everyday(home)
 
 
 def _echoes(folder: Clue, hint: Clue) -> bool:
