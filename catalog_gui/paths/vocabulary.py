@@ -89,7 +89,7 @@ PLACE_WORDS = TECHNICAL_WORDS | _words(
     "landing legacy lib main notebook notebooks origin originals others processing published qa script "
     "scripts set sets sftp share shared silver sources stage tests upload uploads work working "
     # Of programs and their making.
-    "browser common core prep "
+    "browser common core html prep stuff webservices "
     "backend build calc datas demo frontend github helper helpers java loading mock module pipeline "
     "preprocessing python repo res scraper scraping server shiny testdata tools util utils vendor web webapp "
     "www "

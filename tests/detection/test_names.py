@@ -128,7 +128,7 @@ def test_a_name_says_what_the_data_is(files, names):
     assert sorted(dataset.name for dataset in grouping(files).datasets) == names
 
 
-@pytest.mark.parametrize(("others", "name"), [(1, "area"), (20, "rents (area)")])
+@pytest.mark.parametrize(("others", "name"), [(1, "area"), (20, "area (rents)")])
 def test_among_many_datasets_a_bare_word_takes_its_topic(others, name):
     lone = {f"rents/raw/table{number}.csv": f"a{number} b{number}" for number in range(others)}
 

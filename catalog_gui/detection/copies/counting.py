@@ -26,6 +26,7 @@ _LATER_WORDS = (vocabulary.DOUBTFUL_MARKS | {"final", "revised", "latest"}) - _E
 _VERSION_NUMBER = re.compile(r"(?:(?<![a-z])(?:v|ver|version|rev|final)[-_. ]?|\()(\d{1,2})(?!\d)")
 _DOWNLOAD_NUMBER = re.compile(r"\(\d+\)\.[^/]*$")
 _MOST_DOWNLOADS_ASKED = 4  # A longer run is more often a series than versions of one file.
+_ERROR_OF_AN_ESTIMATE = 0.05
 
 Versions = tuple[str, ...]  # The paths of one delivery's differing files, the newest last.
 
@@ -74,6 +75,8 @@ def settle_copies(draft: Draft, digests: Mapping[str, str], settings: Settings) 
         digest = digests.get(undated.path)
         if equal := [file for file in dated if digest and digests.get(file.path) == digest]:
             copies[undated] = copies.get(equal[0], equal[0].path)
+    originals = {file.path: path for file, path in copies.items()}  # An original may be a copy in its turn.
+    copies = {file: originals.get(path, path) for file, path in copies.items()}
     versions = [left for each in versions if len(left := [file for file in each if file not in copies]) > 1]
     if copies:
         draft.findings += (Copies().finding(paths_of(copies)),)
@@ -98,20 +101,20 @@ def _originals(sets: Iterable[list[File]], copies: dict[File, str]) -> list[File
     originals = []
     for equal in sets:
         original = min(equal, key=_plainest)
-        if others := {file.path for file in equal if file is not original}:
-            copies.update({file: original.path for file, path in copies.items() if path in others})
-            copies.update((file, original.path) for file in equal if file is not original)
+        copies.update((file, original.path) for file in equal if file is not original)
         originals.append(original)
     return originals
 
 
 def _saved_twice(files: list[File]) -> Iterator[list[File]]:
     """`survey.csv` and `survey.tsv` with as many rows are one table, though their bytes differ."""
-    for alike in grouped(
-        files, lambda file: (file.folder.path, stem(file.member.entry.name), file.table.row_count)
-    ).values():
-        suffixes = {format_suffix(file.path) for file in alike}
-        yield from [alike] if len(suffixes) == len(alike) else ([file] for file in alike)
+    for alike in grouped(files, lambda file: (file.folder.path, stem(file.member.entry.name))).values():
+        tables = [file.table for file in alike]
+        rows = [table.row_count or table.row_estimate or 0 for table in tables]
+        slack = _ERROR_OF_AN_ESTIMATE if any(table.row_count is None for table in tables) else 0
+        are_as_long = min(rows) >= (1 - slack) * max(rows) > 0
+        is_one = are_as_long and len({format_suffix(file.path) for file in alike}) == len(alike)
+        yield from [alike] if is_one else ([file] for file in alike)
 
 
 def _newest_wins(draft: Draft, settings: Settings) -> bool:

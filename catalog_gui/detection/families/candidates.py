@@ -21,9 +21,7 @@ from catalog_gui.paths.tokens import folded, pieces
 _RECURRING = 0.6  # Names are a grid of two slots if this share of them has a counterpart.
 _FEWEST_NAMED_SHEETS = 3  # Two are more often a pair of opposites.
 _LATIN_WORD = re.compile("[a-z]++|[A-Z][a-z]++|[A-Z]+(?![a-z])")
-_TELLING_WORDS = (
-    vocabulary.STAGES | vocabulary.DOUBTFUL_SPLITS | vocabulary.COPY_WORDS | vocabulary.WHOLE_WORDS
-)
+_TELLING_WORDS = vocabulary.STAGES | vocabulary.COPY_WORDS | vocabulary.WHOLE_WORDS
 
 
 def kindred(units: Sequence[Unit]) -> list[list[Unit]]:

@@ -24,9 +24,11 @@ _MERE_LETTERS = 2
 # Nearly any three letters are in a dictionary, and a longer unknown word is mostly a compound.
 _SHORTEST_ENGLISH, _SHORTEST_FOREIGN, _SHORTEST_COMPOUND = 4, 5, 8
 _SHORT_WORD = re.compile("(?:[A-Za-z][aeiou]|[AEIOUaeiou][a-z])[a-z](?![a-z])")  # `pay`, `age`
+_LONGEST_BARE = 10
 _PLURAL = re.compile("[a-z]{3,}[^isu]s")
 _PARTICIPLE = re.compile("[a-z]{3,}[^e]ed")  # `filtered` and `recorded` say what was done, but not to what.
 _CODE = re.compile(r"[A-Z]\W?\d\w|\d[A-Z]")  # `H-2A`, `B02001`
+_STRAY_LETTER = re.compile("[A-Za-z][_ ][A-Za-z]{3}")
 _MOST_NAMES = 0.9  # An odd name among many does not hide what the others share.
 
 
@@ -80,12 +82,14 @@ def is_everyday(clue: Clue) -> bool:
     )
 
 
-def is_a_bare_word(text: str) -> bool:
-    """`area` or `FMR_cost`. A plural names the rows, and a long word is seldom ambiguous."""
-    words = _words(text)
-    long = [word for word in words if len(word) >= _SHORTEST_ENGLISH]
-    is_short = len(long) == 1 and len(long[0]) < _SHORTEST_COMPOUND and len(words) <= 2
-    return is_short and not long[0].endswith("s")
+def is_a_bare_word(clue: Clue, schema: Schema) -> bool:
+    """`area` or `FMR_cost`, unless the columns bear it out, as `order_id` does `orders`."""
+    words = [word for word in _words(clue.text) if len(word) >= _SHORTEST_ENGLISH]
+    if len(words) != 1 or len(_words(clue.text)) > 2 or (clue.folder and clue.says is Says.THE_SUBJECT):
+        return False
+    return (
+        not (words[0].endswith("s") and words[0][:-1] in words_in(schema)) and len(words[0]) <= _LONGEST_BARE
+    )
 
 
 def _weight(words: list[str], schema: Schema) -> Says:
@@ -146,6 +150,8 @@ def files_clue(sample: Sequence[File]) -> Clue:
         for word, count in uses.most_common(1):
             if count >= _MOST_NAMES * len(wordings):
                 text = constant_part([name for name in wordings.values() if word in words_of(name)])
+    if _STRAY_LETTER.match(text) and not sample[0].member.entry.name.startswith(text[:2]):
+        text = text[2:]  # The end of a code whose numbers are gone.
     # `region_BB` and `day7` only say what there is a file for.
     if text.lower() in (vocabulary.KEY_WORDS if len(wordings) > 1 else ()) or (
         text.lower() in vocabulary.PERIOD_WORDS and len({file.member.entry.name for file in sample}) > 1

@@ -14,15 +14,16 @@ from catalog_gui.model.sequences import agreeing, grouped, spread
 from catalog_gui.model.wording import counted
 from catalog_gui.paths import vocabulary
 from catalog_gui.paths.constant_part import constant_part, readable
-from catalog_gui.paths.partitions import is_time_key
+from catalog_gui.paths.partitions import is_time_key, period_of
 from catalog_gui.paths.standard_names import standard_kind
-from catalog_gui.paths.tokens import stem, words_of
+from catalog_gui.paths.tokens import folder_name, stem, words_of
 
 _MOST_LISTED = 3  # Numbers or files.
 _LONGEST_LABEL, _LONGEST_LIST = 24, 60
 _NUMBER = re.compile(r"(?:(?<![A-Za-z])[a-z]|(?<![A-Z])[A-Z])?\d+(?:[-.]\d+)*")  # `13`, `p0` or `1-3-2`
 _HEADING = re.compile(rf"[^\W\d_](?:[^\W\d]| ){{,{_LONGEST_LABEL - 1}}}")
 _FIRST_TABLE, _NTH_TABLE = "table 1", re.compile(r"table \d+")  # Of a text file with several.
+_SHORTEST_SHORT_FORM = 3
 _FOLDERS_COMPARED, _FILES_SEARCHED = 4, 64
 _GAP = re.compile("([-_., ()]+)")
 _WORD = re.compile("[a-z]+")
@@ -39,10 +40,18 @@ def news(name: str, label: str) -> str:
     known = {word.removesuffix("s") for word in (*_GAP.split(name.lower())[::2], *words_of(name, True))}
     parts = _GAP.split(label)  # Words, with the gaps between them.
     for end, cut in () if "=" in label else ((0, slice(2)), (-1, slice(-2, None))):
-        while parts and len(parts[end]) > 1 and parts[end].lower().removesuffix("s") in known:
+        while parts and _is_among(parts[end].lower().removesuffix("s"), known):
             del parts[cut]
     label = "".join(parts)
     return "" if len(label) < 2 or loose_name(label) in _parts_of(name) else label
+
+
+def _is_among(word: str, known: set[str]) -> bool:
+    """`pov` is no news beside `poverty`."""
+    is_short_form = len(word) >= _SHORTEST_SHORT_FORM and word.isalpha()
+    return len(word) > 1 and (
+        word in known or (is_short_form and any(each.startswith(word) for each in known))
+    )
 
 
 def _parts_of(name: str) -> set[str]:
@@ -83,7 +92,8 @@ def members_label(draft: Draft, may_be_a_kind: bool = True) -> str:
     wordings = list(grouped(draft.files[:_FILES_SEARCHED], lambda file: file.name.words).values())
     shared = f"{draft.name} {shared_name(sample)}"
     names = {news(shared, _member(files[0])): None for files in wordings[: 2 * _MOST_LISTED]}
-    return _listed(list(names)) if len(names.keys() - {""}) > 1 else ""
+    telling = [name for name in names if says(name) or name.isalnum()]
+    return _listed(telling) if len(telling) > 1 else ""
 
 
 def _member(file: File) -> str:
@@ -109,6 +119,8 @@ def few_numbers(draft: Draft) -> list[str]:
 def tell_apart(drafts: list[Draft], everything: list[Draft]) -> None:
     for draft in drafts:
         if draft.sheet_key is not None and (sheet := sheet_label(draft)) not in (draft.name, _FIRST_TABLE):
+            if len(draft.files) > 1 and " " in sheet and loose_name(sheet) == loose_name(draft.name):
+                continue
             draft.name = qualified(draft.name, _table_label(draft, sheet))
     for _ in range(2):  # A label may make a name that another dataset has.
         counts = Counter([draft.name for draft in everything])
@@ -164,6 +176,10 @@ def _folders(draft: Draft) -> list[str]:
     sample = spread(draft.files, _FOLDERS_COMPARED)
     first, *others = (file.folder.path.split("/") for file in sample)
     common = [folder_stem(name) for name in reversed(first) if name and all(name in each for each in others)]
+    if others:  # The periods that its files cover say more than a folder of years.
+        common = [
+            name for name in common if folder_name(name).words or not period_of(name, folder_name(name))
+        ]
     varying = (
         [clue.text for clue in folder_clues(sample, draft) if not clue.is_steady and clue.says]
         if others

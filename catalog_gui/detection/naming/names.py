@@ -17,6 +17,7 @@ from catalog_gui.detection.naming.labels import (
     qualified,
     tell_apart,
 )
+from catalog_gui.model.schema import Schema
 from catalog_gui.model.sequences import grouped, spread
 from catalog_gui.paths import vocabulary
 from catalog_gui.paths.tokens import folder_name, stem, words_of
@@ -49,9 +50,8 @@ class _Holdings:
     @cached_property
     def _counts(self) -> Counter[str]:
         counts: Counter[str] = Counter()
-        for folder, count in Counter(
-            [file.folder.path for each in self._drafts for file in each.files]
-        ).items():
+        direct = Counter([file.folder.path for each in self._drafts for file in each.files])
+        for folder, count in direct.items():
             counts[""] += count
             while folder:
                 counts[folder] += count
@@ -105,13 +105,12 @@ def _name(draft: Draft, holdings: _Holdings, root: Clue) -> str:
     home = nearest.pop() if nearest and _is_home(nearest[0], draft, holdings) else None
     if home and _is_a_tables_name(home, sample[0]):
         return home.text
-    of_files, outer = clues.files_clue(sample), [*nearest, *folders, root]
+    outer = [*nearest, *folders, root]
+    of_files = clues.files_clue(sample)
     if of_files.text.lower() in vocabulary.CAPTION_WORDS and not sample[0].member.period:
         of_files = Clue(f"{of_files.text} {', '.join(few_numbers(draft))}".strip(), Says.A_DETAIL)
-    elif nearest and nearest[0].text.lower() == f"{of_files.text.lower()}s":  # `uploads/upload_7.csv`
-        of_files = (
-            Clue(nearest[0].text, of_files.says) if holdings.is_own(nearest[0].folder, draft) else of_files
-        )
+    elif outer[0].text.lower() == f"{of_files.text.lower()}s" and holdings.is_own(outer[0].folder, draft):
+        of_files = Clue(outer[0].text, of_files.says)  # `uploads/upload_7.csv`
     own = [of_files, home] if home else [of_files]
     if not home and of_files.says < Says.A_HINT:
         own += clues.value_clue(draft), clues.sheet_clue(sample, draft)
@@ -124,7 +123,21 @@ def _name(draft: Draft, holdings: _Holdings, root: Clue) -> str:
         if len(draft.files) == 1 and sample[0].name.marked and not subject.folder:
             return stem(sample[0].member.entry.name)  # `final.csv` is not all that the root holds.
         details = details or [news(subject.text, _mark(draft, subject.folder, of_files, outer, holdings))]
+    if holdings.are_many and not any(details) and draft.sheet_key is None:
+        return _with_its_topic(subject, outer, sample[0].table.schema)
     return reduce(qualified, details, subject.text)
+
+
+def _with_its_topic(subject: Clue, outer: list[Clue], schema: Schema) -> str:
+    """Among many datasets, the `area` of `rents/raw/area_2024.csv` could be anything."""
+    if not clues.is_a_bare_word(subject, schema):
+        return subject.text
+    above = (each for each in outer if each.folder and not each.folder.startswith(subject.folder or "/"))
+    topic = next((each for each in above if looked_up(each, schema).says > Says.A_HINT), subject)
+    if subject.text.lower() not in (words := words_of(topic.text, is_folder=True)):
+        return reduce(qualified, _details(subject, [topic]), subject.text)
+    is_completed = len(words) == 2 and says(news(subject.text, topic.text), is_folder=True)
+    return topic.text if is_completed else subject.text  # `currie_cup` completes `currie`.
 
 
 def _is_home(folder: Clue, draft: Draft, holdings: _Holdings) -> bool:
@@ -159,10 +172,6 @@ def _up_to_a_subject(own: list[Clue], outer: list[Clue], draft: Draft, holdings:
             taken += [clue] if clue.says and (holdings.is_own(clue.folder, draft) or not taken) else []
         elif not hints or _adds_to(hints[0], weighed(clue)):
             taken.append(weighed(clue))
-    if holdings.are_many and len(taken) == 1 and taken[0].folder is None and not outer[0].says:
-        # Nothing nearby explains the `area` of `rents/raw/area_2024.csv`.
-        topics = (weighed(clue) for clue in outer if clue.folder and clues.is_a_bare_word(taken[0].text))
-        taken += islice((topic for topic in topics if topic.says > Says.A_HINT), 1)
     return taken
 
 
@@ -177,7 +186,8 @@ def _says_more(of_files: Clue, home: Clue, weighed: Callable[[Clue], Clue]) -> b
 def _echoes(folder: Clue, hint: Clue) -> bool:
     """`ISLU par` is known well enough if it lies in `islu_merged`."""
     first, *others = words_of(hint.text) or [""]
-    return bool(others) and len(first) >= _LONGEST_ABBREVIATION and first in folder_name(folder.text).words
+    words = folder_name(folder.text).words
+    return bool(others) and (first if len(first) >= _LONGEST_ABBREVIATION else first + others[0]) in words
 
 
 def _adds_to(hint: Clue, folder: Clue) -> bool:
@@ -194,11 +204,8 @@ def _details(subject: Clue, taken: list[Clue]) -> list[str]:
     details: list[str] = []
     for clue in taken:
         rest = news(", ".join([subject.text, *details]), clue.text)
-        if (
-            rest
-            and clue is not subject
-            and (rest == clue.text or clue.folder is None or says(rest, is_folder=True) is Says.A_HINT)
-        ):
+        is_worth_saying = rest == clue.text or clue.folder is None or says(rest, True) is Says.A_HINT
+        if rest and is_worth_saying and clue is not subject:
             details.insert(0, rest)
     return details[-_MOST_DETAILS:]
 
@@ -231,5 +238,6 @@ def _bland_name(draft: Draft, file: File, found: list[Clue], holdings: _Holdings
         if members := members_label(draft, may_be_a_kind=False):
             return members
         if len(columns := list(islice(headings(draft), _MOST_HEADINGS))) > 1:
-            return f"{', '.join(columns)}…"
+            letters = found[0].text if found[0].text.lower() not in vocabulary.TECHNICAL_WORDS else ""
+            return qualified(letters, f"{', '.join(columns)}…") if letters else f"{', '.join(columns)}…"
     return own if (len(draft.files) == 1 and file.name.marked) or not texts else texts[0]

@@ -7,6 +7,7 @@ from itertools import chain, islice
 
 from catalog_gui.detection.drafts import File, schemas_of
 from catalog_gui.detection.schemas.compare import Columns, column_keys, overlap
+from catalog_gui.detection.schemas.links import Links
 from catalog_gui.model.schema import Schema
 from catalog_gui.model.sequences import grouped
 
@@ -53,23 +54,15 @@ def _components(distinct: set[Columns], threshold: float) -> dict[Columns, int]:
     rank = {key: place for place, key in enumerate(sorted(frequency, key=lambda key: (frequency[key], key)))}
     ranked = sorted((sorted(map(rank.__getitem__, keys)), keys) for keys in distinct)
     sets = [keys for _, keys in ranked]
-    leaders = list(range(len(sets)))
-
-    def leader(index: int) -> int:
-        while leaders[index] != index:
-            leaders[index] = leaders[leaders[index]]
-            index = leaders[index]
-        return index
-
+    links = Links[int]()
     holders: dict[int, list[int]] = {}
     for index, (ranks, keys) in enumerate(ranked):
         rarest = ranks[: len(ranks) - math.ceil(threshold * len(ranks) - _ROUNDING) + 1]
         lists = [holders.setdefault(column, []) for column in rarest]
         each = len(sets) if len(sets) <= _EXACT_UP_TO else max(_FEWEST_TRIES, _TRIES // max(1, len(lists)))
         for other in {other for earlier in lists for other in islice(reversed(earlier), each)}:
-            mine, theirs = leader(index), leader(other)
-            if mine != theirs and overlap(keys, sets[other]) >= threshold:
-                leaders[max(mine, theirs)] = min(mine, theirs)
+            if links.leader(index) != links.leader(other) and overlap(keys, sets[other]) >= threshold:
+                links.join((other, index))
         for earlier in lists:
             earlier.append(index)
-    return {keys: leader(index) for index, keys in enumerate(sets)}
+    return {keys: links.leader(index) for index, keys in enumerate(sets)}
