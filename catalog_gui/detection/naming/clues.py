@@ -32,7 +32,7 @@ _STRAY_LETTER = re.compile("[A-Za-z][_ ][A-Za-z]{3}")
 _MOST_NAMES = 0.9  # An odd name among many does not hide what the others share.
 
 
-class Says(IntEnum):
+class Worth(IntEnum):
     NOTHING = 0  # `raw`, `csv`, a random id.
     A_DETAIL = 1  # `yearly`, `summary`, `by store`: of what?
     A_HINT = 2  # `nchs`, `Harrogate`: an abbreviation or a proper name.
@@ -40,70 +40,70 @@ class Says(IntEnum):
     THE_SUBJECT = 4
 
 
-class Clue(Value, frozen=True):
+class NameClue(Value, frozen=True):
     text: str
-    says: Says  # At most a hint, until it is `looked_up`.
+    says: Worth  # At most a hint, until it is `looked_up`.
     folder: str | None = None  # Its path above the first file.
     is_steady: bool = True  # It is one folder, and not one of each date or subject.
+    slot: str = ""  # How it reads after a subject, if it says what there is a file for: `by county`.
 
 
 @lru_cache(maxsize=4096)
-def says(text: str, is_folder: bool = False) -> Says:
+def says(text: str, is_folder: bool = False) -> Worth:
     empty = vocabulary.PLACE_WORDS if is_folder else vocabulary.TECHNICAL_WORDS
     run_together = folder_name(text).words
     words = [
         word for word in _words(text) if word not in empty and not (text.islower() and _is_letters(word))
     ]
     if not words or run_together in empty or is_id(text):
-        return Says.NOTHING
+        return Worth.NOTHING
     is_telling = _telling_words(text, is_folder) or (
         _CODE.search(text) and vocabulary.CAPTION_WORDS.isdisjoint(words)
     )
-    return Says.A_HINT if is_telling and run_together not in vocabulary.VAGUE_WORDS else Says.A_DETAIL
+    return Worth.A_HINT if is_telling and run_together not in vocabulary.VAGUE_WORDS else Worth.A_DETAIL
 
 
-def looked_up(clue: Clue, schema: Schema) -> Clue:
+def looked_up(clue: NameClue, schema: Schema) -> NameClue:
     """With what a hint turns out to say, in files with these columns."""
-    if clue.says is not Says.A_HINT:
+    if clue.says is not Worth.A_HINT:
         return clue
     words = _telling_words(clue.text, clue.folder is not None)
     if len(words) == 1 and (short := _SHORT_WORD.match(clue.text)) and is_english(short[0]):
-        return replace(clue, says=max(Says.PERHAPS_THE_SUBJECT, _weight(words, schema)))
+        return replace(clue, says=max(Worth.PERHAPS_THE_SUBJECT, _weight(words, schema)))
     weight = _weight(words, schema)
     is_capitals = clue.text.isupper() and len(words) == 1  # `SIVEP`, `AYACUCHO`
-    return replace(clue, says=Says.A_HINT if is_capitals and not is_english(words[0]) else weight)
+    return replace(clue, says=Worth.A_HINT if is_capitals and not is_english(words[0]) else weight)
 
 
-def is_everyday(clue: Clue) -> bool:
+def is_everyday(clue: NameClue) -> bool:
     """Whether it has no name or abbreviation among its words."""
-    return clue.says is not Says.A_HINT and not any(
+    return clue.says is not Worth.A_HINT and not any(
         has_proper_name((word,)) or (len(word) < _SHORTEST_ENGLISH and not _SHORT_WORD.match(word))
         for word in _telling_words(clue.text, is_folder=True)
     )
 
 
-def is_a_bare_word(clue: Clue, schema: Schema) -> bool:
-    """`area` or `FMR_cost`, unless the columns bear it out, as `order_id` does `orders`."""
-    words = [word for word in _words(clue.text) if len(word) >= _SHORTEST_ENGLISH]
-    if len(words) != 1 or len(_words(clue.text)) > 2 or (clue.folder and clue.says is Says.THE_SUBJECT):
+def is_a_bare_word(clue: NameClue) -> bool:
+    """`area` or `FMR_cost`. A plural names the rows, and a folder's plain word was chosen to be a name."""
+    words = _words(clue.text)
+    long = [word for word in words if len(word) >= _SHORTEST_ENGLISH]
+    if len(long) != 1 or len(words) > 2 or (clue.folder and clue.says is Worth.THE_SUBJECT):
         return False
-    return (
-        not (words[0].endswith("s") and words[0][:-1] in words_in(schema)) and len(words[0]) <= _LONGEST_BARE
-    )
+    return len(long[0]) <= _LONGEST_BARE and not _PLURAL.fullmatch(long[0])
 
 
-def _weight(words: list[str], schema: Schema) -> Says:
+def _weight(words: list[str], schema: Schema) -> Worth:
     long = [word for word in words if len(word) >= _SHORTEST_ENGLISH or not word.isascii()]
     is_column = any(word in words_in(schema) for word in long if len(word) >= _SHORTEST_FOREIGN)
     if is_column or any(map(_PLURAL.fullmatch, long)):
-        return Says.THE_SUBJECT  # This spares loading the dictionary, which takes 0.2 s.
+        return Worth.THE_SUBJECT  # This spares loading the dictionary, which takes 0.2 s.
     if any(map(is_english, long)):
-        return Says.THE_SUBJECT
+        return Worth.THE_SUBJECT
     unknown = [word for word in long if not has_proper_name((word,))]
     is_foreign = unknown and 2 * sum(map(is_english, words_in(schema))) < len(words_in(schema))
     shortest = _SHORTEST_FOREIGN if is_foreign else _SHORTEST_COMPOUND
     is_word = any(len(word) >= shortest or not word.isascii() for word in unknown)
-    return Says.PERHAPS_THE_SUBJECT if is_word else Says.A_HINT
+    return Worth.PERHAPS_THE_SUBJECT if is_word else Worth.A_HINT
 
 
 def is_id(text: str) -> bool:
@@ -139,11 +139,11 @@ def shared_name(files: Sequence[File]) -> str:
     return constant_part([file.member.entry.name for file in files])
 
 
-def files_clue(sample: Sequence[File]) -> Clue:
+def files_clue(sample: Sequence[File]) -> NameClue:
     """What stays the same in the files' names."""
     text = shared_name(sample) if sample[0].name.words else ""
     wordings = {file.name.words: file.member.entry.name for file in sample}
-    if says(text) < Says.A_HINT and len(wordings) > 1:
+    if says(text) < Worth.A_HINT and len(wordings) > 1:
         uses = Counter(
             word for name in wordings.values() for word in dict.fromkeys(_telling_words(name, False))
         )
@@ -157,27 +157,27 @@ def files_clue(sample: Sequence[File]) -> Clue:
         text.lower() in vocabulary.PERIOD_WORDS and len({file.member.entry.name for file in sample}) > 1
     ):
         leads = sample[0].name.words.startswith(text.lower())
-        return Clue(f"by {text.lower()}" if leads else text, Says.A_DETAIL)
-    return Clue(text, says(text) if len(text) > 1 or not text.isascii() else Says.NOTHING)
+        return NameClue(text, Worth.A_DETAIL, slot=f"by {text.lower()}" if leads else "")
+    return NameClue(text, says(text) if len(text) > 1 or not text.isascii() else Worth.NOTHING)
 
 
-def value_clue(draft: Draft) -> Clue:
+def value_clue(draft: Draft) -> NameClue:
     """The `users` of `table=users`, if all the files have it."""
     first = draft.files[0].member.partition
     shared = set(first).intersection(*{file.member.partition for file in draft.files})
     values = (value for key, value in reversed(first) if (key, value) in shared and not is_time_key(key))
     text = next((value for value in values if value and "=" not in value and words_of(value)), "")
-    return Clue(text, says(text))
+    return NameClue(text, says(text))
 
 
-def sheet_clue(sample: Sequence[File], draft: Draft) -> Clue:
+def sheet_clue(sample: Sequence[File], draft: Draft) -> NameClue:
     """The name that the only sheet has in all the workbooks, unless it is `Sheet1`."""
     sheet, *others = {file.table.sheet or "" for file in sample}
     text = "" if others or draft.sheet_key is not None or sheet[-1:].isdigit() else sheet
-    return Clue(text, min(says(text), Says.A_DETAIL))
+    return NameClue(text, min(says(text), Worth.A_DETAIL))
 
 
-def folder_clues(sample: Sequence[File], draft: Draft) -> Iterator[Clue]:
+def folder_clues(sample: Sequence[File], draft: Draft) -> Iterator[NameClue]:
     """From the nearest up, the folders whose words all the files have above them."""
     paths = [path.split("/") for path in dict.fromkeys([file.folder.path for file in sample])]
     homes = [home.split("/") for home in {file.folder.home for file in sample}]
@@ -194,10 +194,10 @@ def folder_clues(sample: Sequence[File], draft: Draft) -> Iterator[Clue]:
             name = (len(alike) > 1 and constant_part(alike, is_folder=True)) or folder_stem(text)
             is_steady = len(alike) == 1 and all(each[:depth] == first[:depth] for each in homes)
             path = "/".join(first[: depth + 1])
-            if slot := _slot(name, alike, draft):
-                yield Clue(slot, Says.A_DETAIL, path, is_steady)
-            else:
-                yield Clue(name, says(name, is_folder=True), path, is_steady)
+            slot = _slot(name, alike, draft)
+            yield NameClue(
+                name, Worth.A_DETAIL if slot else says(name, is_folder=True), path, is_steady, slot
+            )
 
 
 def _worded(words: str, folders: list[str]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, pairwise
 
 from catalog_gui.detection.drafts import Basis, Draft, File
-from catalog_gui.detection.naming.clues import Says, folder_clues, folder_stem, is_id, says, shared_name
+from catalog_gui.detection.naming.clues import Worth, folder_clues, folder_stem, is_id, says, shared_name
 from catalog_gui.detection.schemas.compare import loose_name
 from catalog_gui.detection.sheets import LIKE_SHEETS, PERIOD_SHEETS
 from catalog_gui.model.period import Coverage, Grain
@@ -78,7 +78,7 @@ def headings(draft: Draft) -> Iterator[str]:
     """Those that are words. A header in doubt may be a row, whose values must not get into a name."""
     table = draft.files[0].table
     for field in table.schema.fields if table.schema.has_names and not table.doubts else ():
-        if field.physical_name and _HEADING.fullmatch(field.name) and says(field.name) is Says.A_HINT:
+        if field.physical_name and _HEADING.fullmatch(field.name) and says(field.name) is Worth.A_HINT:
             yield field.name
 
 
@@ -181,7 +181,7 @@ def _folders(draft: Draft) -> list[str]:
             name for name in common if folder_name(name).words or not period_of(name, folder_name(name))
         ]
     varying = (
-        [clue.text for clue in folder_clues(sample, draft) if not clue.is_steady and clue.says]
+        [clue.slot or clue.text for clue in folder_clues(sample, draft) if not clue.is_steady and clue.says]
         if others
         else []
     )

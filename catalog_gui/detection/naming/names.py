@@ -6,9 +6,11 @@ from collections.abc import Callable
 from functools import cached_property, partial, reduce
 from itertools import islice
 
+from msgspec.structs import replace
+
 from catalog_gui.detection.drafts import Basis, Draft, File
 from catalog_gui.detection.naming import clues
-from catalog_gui.detection.naming.clues import Clue, Says, looked_up, says, shared_name
+from catalog_gui.detection.naming.clues import NameClue, Worth, looked_up, says, shared_name
 from catalog_gui.detection.naming.labels import (
     few_numbers,
     headings,
@@ -67,7 +69,7 @@ def name_drafts(drafts: list[Draft], root_name: str) -> None:
     if nameless := [draft for draft in unnamed if not draft.name]:
         holdings = _Holdings(drafts)
         for draft in nameless:
-            draft.name = _name(draft, holdings, Clue(root_name, says(root_name, is_folder=True), ""))
+            draft.name = _name(draft, holdings, NameClue(root_name, says(root_name, is_folder=True), ""))
         _prefer_the_files_names(nameless, drafts)
     tell_apart(unnamed, drafts)
 
@@ -89,7 +91,7 @@ def _prefer_the_files_names(nameless: list[Draft], drafts: list[Draft]) -> None:
     for name, namesakes in grouped(clashing, lambda draft: draft.name).items():
         shared = [shared_name(spread(draft.files)) for draft in namesakes]
         if len(set(shared)) == len(shared) and all(
-            looked_up(Clue(each, says(each)), draft.files[0].table.schema).says > Says.A_HINT
+            looked_up(NameClue(each, says(each)), draft.files[0].table.schema).says > Worth.A_HINT
             and (each == name or each not in counts)
             for each, draft in zip(shared, namesakes, strict=True)
         ):
@@ -98,7 +100,7 @@ def _prefer_the_files_names(nameless: list[Draft], drafts: list[Draft]) -> None:
             counts.update(shared)
 
 
-def _name(draft: Draft, holdings: _Holdings, root: Clue) -> str:
+def _name(draft: Draft, holdings: _Holdings, root: NameClue) -> str:
     sample = sorted(spread(draft.files), key=lambda file: file.name.marked)
     folders = clues.folder_clues(sample, draft)
     nearest = list(islice(folders, 1))
@@ -108,16 +110,18 @@ def _name(draft: Draft, holdings: _Holdings, root: Clue) -> str:
     outer = [*nearest, *folders, root]
     of_files = clues.files_clue(sample)
     if of_files.text.lower() in vocabulary.CAPTION_WORDS and not sample[0].member.period:
-        of_files = Clue(f"{of_files.text} {', '.join(few_numbers(draft))}".strip(), Says.A_DETAIL)
+        of_files = NameClue(f"{of_files.text} {', '.join(few_numbers(draft))}".strip(), Worth.A_DETAIL)
     elif outer[0].text.lower() == f"{of_files.text.lower()}s" and holdings.is_own(outer[0].folder, draft):
-        of_files = Clue(outer[0].text, of_files.says)  # `uploads/upload_7.csv`
+        of_files = replace(of_files, text=outer[0].text)  # `uploads/upload_7.csv`
     own = [of_files, home] if home else [of_files]
-    if not home and of_files.says < Says.A_HINT:
+    if not home and of_files.says < Worth.A_HINT:
         own += clues.value_clue(draft), clues.sheet_clue(sample, draft)
     taken = _up_to_a_subject(own, outer, draft, holdings)
     if not taken:
         return _bland_name(draft, sample[0], [*own, *outer], holdings)
     subject = max(reversed(taken), key=lambda clue: clue.says)
+    if subject.says is Worth.A_DETAIL:  # With nothing to be details of, the nearest is enough.
+        subject, taken = taken[0], []
     details = _details(subject, taken)
     if subject.folder is not None and not holdings.is_own(subject.folder, draft) and draft.sheet_key is None:
         if len(draft.files) == 1 and sample[0].name.marked and not subject.folder:
@@ -128,25 +132,25 @@ def _name(draft: Draft, holdings: _Holdings, root: Clue) -> str:
     return reduce(qualified, details, subject.text)
 
 
-def _with_its_topic(subject: Clue, outer: list[Clue], schema: Schema) -> str:
+def _with_its_topic(subject: NameClue, outer: list[NameClue], schema: Schema) -> str:
     """Among many datasets, the `area` of `rents/raw/area_2024.csv` could be anything."""
-    if not clues.is_a_bare_word(subject, schema):
+    if not clues.is_a_bare_word(subject):
         return subject.text
     above = (each for each in outer if each.folder and not each.folder.startswith(subject.folder or "/"))
-    topic = next((each for each in above if looked_up(each, schema).says > Says.A_HINT), subject)
+    topic = next((each for each in above if looked_up(each, schema).says > Worth.A_HINT), subject)
     if subject.text.lower() not in (words := words_of(topic.text, is_folder=True)):
         return reduce(qualified, _details(subject, [topic]), subject.text)
     is_completed = len(words) == 2 and says(news(subject.text, topic.text), is_folder=True)
     return topic.text if is_completed else subject.text  # `currie_cup` completes `currie`.
 
 
-def _is_home(folder: Clue, draft: Draft, holdings: _Holdings) -> bool:
+def _is_home(folder: NameClue, draft: Draft, holdings: _Holdings) -> bool:
     """Whether it holds only this dataset, and may say what that is."""
     is_own = holdings.is_own(folder.folder, draft) and draft.basis is not Basis.MEMBER_PATTERN
-    return is_own and folder.is_steady and folder.says is Says.A_HINT
+    return is_own and folder.is_steady and folder.says is Worth.A_HINT
 
 
-def _is_a_tables_name(home: Clue, file: File) -> bool:
+def _is_a_tables_name(home: NameClue, file: File) -> bool:
     """A program writes its parts under the table's name, and people repeat that name in the files'."""
     if file.name.has_id or "=" in file.folder.path:
         return True
@@ -155,9 +159,11 @@ def _is_a_tables_name(home: Clue, file: File) -> bool:
     return len(home.text) > _LONGEST_ABBREVIATION and folder_name(home.text).words == file.name.words
 
 
-def _up_to_a_subject(own: list[Clue], outer: list[Clue], draft: Draft, holdings: _Holdings) -> list[Clue]:
+def _up_to_a_subject(
+    own: list[NameClue], outer: list[NameClue], draft: Draft, holdings: _Holdings
+) -> list[NameClue]:
     """The clues that count, from the files outwards."""
-    hints = [clue for clue in (*own, *outer) if clue.says is Says.A_HINT]
+    hints = [clue for clue in (*own, *outer) if clue.says is Worth.A_HINT]
     if len(hints) == 1 and hints[0] in own:
         return hints  # Nothing could be added to it, so the dictionary is spared.
     weighed = partial(looked_up, schema=draft.files[0].table.schema)
@@ -165,52 +171,52 @@ def _up_to_a_subject(own: list[Clue], outer: list[Clue], draft: Draft, holdings:
     if len(taken) > 1 and taken[-1].folder and not _says_more(taken[0], taken[-1], weighed):
         del taken[0]
     for clue in outer:
-        hints = [each for each in taken if each.says >= Says.A_HINT]
-        if len(hints) > 1 or (hints and (hints[0].says > Says.A_HINT or _echoes(clue, hints[0]))):
+        hints = [each for each in taken if each.says >= Worth.A_HINT]
+        if len(hints) > 1 or (hints and (hints[0].says > Worth.A_HINT or _echoes(clue, hints[0]))):
             break
-        if clue.says is not Says.A_HINT:
+        if clue.says is not Worth.A_HINT:
             taken += [clue] if clue.says and (holdings.is_own(clue.folder, draft) or not taken) else []
         elif not hints or _adds_to(hints[0], weighed(clue)):
             taken.append(weighed(clue))
     return taken
 
 
-def _says_more(of_files: Clue, home: Clue, weighed: Callable[[Clue], Clue]) -> bool:
+def _says_more(of_files: NameClue, home: NameClue, weighed: Callable[[NameClue], NameClue]) -> bool:
     """`cases` does in `detroit-health`, which names a source. In `orders`, nothing does."""
     rest = news(home.text, of_files.text)
-    if any(map(str.isdigit, rest)) or weighed(Clue(rest, says(rest))).says <= Says.A_HINT:
+    if any(map(str.isdigit, rest)) or weighed(NameClue(rest, says(rest))).says <= Worth.A_HINT:
         return False
     return home.says < of_files.says or not clues.is_everyday(home)
 
 
-def _echoes(folder: Clue, hint: Clue) -> bool:
+def _echoes(folder: NameClue, hint: NameClue) -> bool:
     """`ISLU par` is known well enough if it lies in `islu_merged`."""
     first, *others = words_of(hint.text) or [""]
     words = folder_name(folder.text).words
     return bool(others) and (first if len(first) >= _LONGEST_ABBREVIATION else first + others[0]) in words
 
 
-def _adds_to(hint: Clue, folder: Clue) -> bool:
+def _adds_to(hint: NameClue, folder: NameClue) -> bool:
     """`nchs` gains from nearly any folder. Several words need a subject, other than the known root's."""
     is_one_word = len(words_of(hint.text)) == 1
-    if folder.says > Says.A_HINT:
+    if folder.says > Worth.A_HINT:
         return is_one_word or bool(folder.folder)
     is_cryptic = folder.text.islower() and len(folder.text) <= _LONGEST_ABBREVIATION
     return is_one_word and bool(folder.folder) and not is_cryptic
 
 
-def _details(subject: Clue, taken: list[Clue]) -> list[str]:
+def _details(subject: NameClue, taken: list[NameClue]) -> list[str]:
     """The nearest few that are news, in the order of the path. Of `wr_tables` beside `wr_war`, none is."""
     details: list[str] = []
     for clue in taken:
         rest = news(", ".join([subject.text, *details]), clue.text)
-        is_worth_saying = rest == clue.text or clue.folder is None or says(rest, True) is Says.A_HINT
+        is_worth_saying = rest == clue.text or clue.folder is None or says(rest, True) is Worth.A_HINT
         if rest and is_worth_saying and clue is not subject:
-            details.insert(0, rest)
+            details.insert(0, clue.slot or rest)
     return details[-_MOST_DETAILS:]
 
 
-def _mark(draft: Draft, shared: str, of_files: Clue, folders: list[Clue], holdings: _Holdings) -> str:
+def _mark(draft: Draft, shared: str, of_files: NameClue, folders: list[NameClue], holdings: _Holdings) -> str:
     """Other datasets lie in the `shared` folder too, so even `train` or `uploads` is better than nothing."""
     word = of_files.text.lower()
     if word in vocabulary.STAGES:
@@ -226,11 +232,14 @@ def _mark(draft: Draft, shared: str, of_files: Clue, folders: list[Clue], holdin
     return "" if own or holdings.is_mostly_own(shared, draft) else members_label(draft)
 
 
-def _bland_name(draft: Draft, file: File, found: list[Clue], holdings: _Holdings) -> str:
+def _bland_name(draft: Draft, file: File, found: list[NameClue], holdings: _Holdings) -> str:
     """The paths say nothing at all, so the root, the members or the columns must do."""
     texts = [clue.text for clue in found if clue.text and not clues.is_id(clue.text)]
     own = stem(file.member.entry.name)
     if name := next(filter(says, texts[:-1]), ""):
+        return name
+    lettered = (each.text for each in found if each.folder and each.text.isalpha() and len(each.text) <= 2)
+    if name := next(lettered, ""):
         return name
     if holdings.is_own("", draft):
         return found[-1].text or own
