@@ -30,7 +30,8 @@ _KINDS: tuple[tuple[_Refusal, str, bytes, str], ...] = (
     (unsupported, "a Hadoop sequence or RC file", rb"SEQ[\x04-\x06]|RCF\x01", ""),
     (unsupported, "a stream of binary records", b"", "bson msgpack cbor tfrecord tfrecords"),
     (unsupported, "Weka data", b"", "arff"),
-    (unsupported, "a report tool's data", b"", "qvd hyper tde twbx pbix numbers"),
+    (unsupported, "a report tool's data", b"", "qvd hyper tde twbx pbix"),
+    (unsupported, "an Apple Numbers workbook", b"", "numbers"),
     (unsupported, "a Lotus or Quattro workbook", b"", "wk1 wk3 wk4 wb3 qpw"),
     (unsupported, "a SYLK or DIF sheet", rb"ID;P[A-Z;]*\r?\n[A-Z];|TABLE\r?\n0,1", "slk"),
     (unsupported, "a 7z or RAR archive", rb"7z\xbc\xaf\x27\x1c|Rar!\x1a\x07", "7z rar"),
@@ -64,7 +65,7 @@ _KINDS: tuple[tuple[_Refusal, str, bytes, str], ...] = (
         "a document",
         rb"%PDF-|\{\\rtf|%!PS",
         "pdf doc docx docm dotx ppt pptx odt odp odg rtf epub pages key vsdx msg eml md markdown rst adoc "
-        "tex bib pod rmd qmd",
+        "tex bib pod rmd qmd xmind mmap opml drawio",
     ),
     (not_data, "a web page", b"", "html htm xhtml mht mhtml"),
     (not_data, "a font", rb"wOF[F2]|OTTO\0", "ttf otf woff woff2 afm pfb"),

@@ -81,5 +81,9 @@ def _folded(text: str) -> str:
 def _nearest(wanted: str, names: Iterable[str]) -> str:
     from difflib import get_close_matches
 
-    close = get_close_matches(wanted, list(names), n=1)
+    known = list(names)
+    # Namesakes are told apart in brackets, and are nearer than any other spelling.
+    if namesakes := [f'"{name}"' for name in known if _folded(name).startswith(f"{_folded(wanted)} (")]:
+        return f"; say {' or '.join(namesakes[:_MOST_LISTED])}"
+    close = get_close_matches(wanted, known, n=1)
     return f'; the nearest is "{close[0]}"' if close else ""

@@ -63,6 +63,12 @@ def test_content_outranks_the_suffix(content, name, format):
         ("int a = 1;\nint b = 2;\nint c = 3;\n", "snippet", "not-data", "no table"),
         ("[main]\nhosts = a,b\nports = 1,2\n", "settings", "not-data", "no table"),
         ("a, b = 1, 2\nc, d = 3, 4\n", "script.py", "not-data", "source code"),
+        (
+            '<opml><body><outline text="a"/><outline text="b"/></body></opml>',
+            "plan.opml",
+            "not-data",
+            "document",
+        ),
         ("<!DOCTYPE html><html><body>Sign in</body></html>", "a.csv", "not-data", "web page"),
         ('<svg><path d="1"/><path d="2"/></svg>', "logo", "not-data", "image"),
         (b"\x89PNG\r\n\x1a\n\0\0", "a.csv", "not-data", "image"),

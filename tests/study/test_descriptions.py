@@ -172,6 +172,24 @@ def test_a_codebook_in_a_folder_nearby_describes_the_columns_that_it_knows(write
     assert texts(study(), "data/orders.csv") == [ID, None, "Of the warehouse"]
 
 
+def test_a_surveys_list_of_questions_describes_its_answers(write, study):
+    write("answers.csv", "q_years,q_tool,q_joy\n3,saw,5\n8,axe,4\n")
+    asked = ["How long have you worked here?", "Which tool do you use most?", "How much do you enjoy it?"]
+    rows = map(",".join, zip(asked, ["q_years", "q_tool", "q_joy"], strict=True))
+    write("questions.csv", "\n".join(["Question_text,Question_name", *rows, ""]))
+
+    assert texts(study(), "answers.csv") == asked
+
+
+def test_a_dataset_is_not_described_by_one_of_its_own_files(write, study):
+    for year in (2019, 2020):
+        write(f"{year}/degree_dictionary.csv", "Input,Output\nMSc,A master's degree\nPhD,A doctor's degree\n")
+
+    (dataset,) = study()["datasets"]
+
+    assert [field["description"] for field in dataset["fields"]] == [None, None]
+
+
 def test_sample_rows_and_a_programs_output_describe_nothing(write, study):
     write("orders.csv", ORDERS)
     rows, output = "order_id,zone\n1,north\n2,south", "order_id   is printed here\nzone   as is this"

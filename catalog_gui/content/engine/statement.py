@@ -17,6 +17,11 @@ _LISTS_OF_NAMES = ("column_names", "using_columns", "exclude_list")
 _CLAUSES_ON_ALL_ROWS = ("where_clause", "group_expressions", "having", "qualify", "sample")
 _LONGEST_EXCERPT = 60
 _LONGEST_COMPLAINT = 300
+_TEXT_AS_A_NUMBER = re.compile(r"No function matches .* '(sum|avg|round|abs|[-+*/])\(.*VARCHAR").match
+_ABOUT_TEXT = (
+    "VARCHAR is text, and a column is text if any of its values is no number. "
+    "Write TRY_CAST(column AS DOUBLE) to leave those out"
+)
 _FAULTS_IN_VALUES = {
     "Conversion": "A value does not fit the type that is needed{at}; try_cast gives null instead.",
     "Out of Range": "A figure is out of range{at}; cast it to a wider type, such as DOUBLE.",
@@ -134,6 +139,8 @@ def before_any_row(error: Exception, sql: str) -> str:
     if details.get("exception_type") == "Parser" and "\n" in sql.strip() and (place := _place(details)):
         line = sql.encode()[: place[0]].count(b"\n") + 1
         sentence += f" in line {line}"
+    if _TEXT_AS_A_NUMBER(sentence):
+        sentence += f". {_ABOUT_TEXT}"
     return f"The query can't run: {sentence}" + (f'; the nearest is "{nearest[1]}".' if nearest else ".")
 
 

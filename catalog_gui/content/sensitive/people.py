@@ -1,5 +1,6 @@
 """Names, postal addresses and special categories, which are personal only where the rows are people's."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from string import digits
 
@@ -9,7 +10,10 @@ from catalog_gui.content.sensitive.tags import NAME_SAYS_SO, Sensitivity, Suspic
 from catalog_gui.content.sensitive.values import FEW, HALF, MANY, MOST, NEARLY_ALL, SOME, passing
 from catalog_gui.model.schema import FieldPath
 
+_LETTER = re.compile(r"[^\W\d]").search
 _FEWEST_GIVEN_NAMES = 3
+_FEWEST_LONE_GIVEN_NAMES = 10
+_UNNAMED = "column"  # `column_5`, of a file with no header.
 _FEWEST_STREETS = 3
 _FEWEST_CATEGORIES = 2  # A lone `White` may be a colour, and a lone `Christian` a name.
 _FEWEST_QUESTIONS = 3
@@ -61,7 +65,8 @@ class Siblings:
         if sum(bool(words.TO_A_RESPONDENT.search(title)) for title in self._titles) >= _FEWEST_QUESTIONS:
             return True
         has_traits = self._has(words.AGE.search) and self._has(words.SEX.search)
-        return has_traits and not self._has(words.TALLY.search)
+        figures = (path for path, values in self._samples.items() if not any(map(_LETTER, values)))
+        return has_traits and not any(words.TALLY.search(self._names[path]) for path in figures)
 
     def _person_names(self) -> Iterator[tuple[FieldPath, Suspicion]]:
         is_beside = bool(self._kinds() - {Sensitivity.IP_ADDRESS}) and not self._is_of_places()
@@ -133,6 +138,8 @@ def _names_people(name: str, values: Sequence[str], beside_personal_data: bool) 
             return "A column of names next to other personal data"
     elif words.PEOPLE.search(name) or name.endswith(" by"):
         is_likely = known >= MANY * len(values) or (several and known >= SOME * len(values))
+    elif name == _UNNAMED and not full_names:
+        is_likely = known >= max(_FEWEST_LONE_GIVEN_NAMES, SOME * len(values))
     else:
         is_likely = several and known >= (MANY if name.endswith("name") else HALF) * len(values)
     return f"{known} of {len(values)} distinct sampled values hold a common given name" if is_likely else None

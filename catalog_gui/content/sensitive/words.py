@@ -71,7 +71,7 @@ NAME_OF_A_THING = AnyOf(
     "district|province|state|tourney|tournament|event|race|award|project|course|ship|fund|title)(_names?)?$"
 )
 # What a table's rows stand for, by its key or its column of names.
-ORGANISATION_KEY = AnyOf(rf"^({_ORGANISATIONS})(_(id|no|number|code|key|name))?$")
+ORGANISATION_KEY = AnyOf(rf"^({_ORGANISATIONS})(_(id|no|number|code|key|name))?$ headquarter\w*")
 PERSON_KEY = AnyOf(
     "^(customer|client|employee|person|patient|student|member|participant|respondent|subject|pupil|donor)"
     "_(id|no|nr|number|key)$ ^patient$ ^mrn$"
@@ -90,7 +90,9 @@ STREET = AnyOf(
 NO_STREET = AnyOf("e_mail mail ip mac web url host wallet memory id key type city state country")
 HOME = AnyOf("home residential residence private mailing delivery ship bill")
 POSTCODE = AnyOf(r"zip(_code)?$ \w*post(al)?_code$ plz postleitzahl code_postal codigo_postal cep")
-ETHNICITY = AnyOf(r"\w*ethnic\w* ethnie etnia etnicidad raza racial caste hispanic indigenous")
+ETHNICITY = AnyOf(
+    r"\w*ethnic\w* ethnie ethniq\w* ethnisch\w* etnia etnic\w* raza racial caste hispanic indigenous"
+)
 RELIGION = AnyOf(r"religi\w* konfession faith")
 HEALTH = AnyOf(
     r"""diagnos[ei]s? diagnostico icd\w* disease\w* illness\w* symptoms? sintomas? medications? prescriptions?

@@ -14,7 +14,8 @@ _WORDS_OF_A_PHRASE = 2
 _NAME_HEADER = re.compile(
     r"(?!.*\b(type|description|desc|label|definition|format|number|length|values?|unit|position|size)\b)"
     r".*\b(var(iab(le|el|ile))?s?|columns?|col|fields?|headers?|attributes?|attribut|feature|element|propert(y|ies)"
-    r"|spalten?(name)?|feld(name)?|merkmal|colonnes?|champs?|campos?|columna|coluna|variavel|varname|fieldname)\b.*"
+    r"|spalten?(name)?|feld(name)?|merkmal|colonnes?|champs?|campos?|columna|coluna|variavel|varname|fieldname"
+    r"|question (name|id|code))\b.*"
 )
 _VAGUE_NAME_HEADER = re.compile(
     r"(short )?(name|nom|nome|nombre|key|code|item|parameter|concept|term|id|tag)s?"
@@ -106,9 +107,8 @@ def _name_columns(headers: Sequence[str], *, vague: bool) -> list[int]:
 
 def _text_column(headers: Sequence[str]) -> int | None:
     fitting = (n for words in _TEXT_HEADERS for n, header in enumerate(headers) if words.fullmatch(header))
-    return next(
-        (n for n in fitting if not headers[n].startswith(("table", "file", "value", "dataset"))), None
-    )
+    others = ("table", "file", "value", "dataset", "question name", "question id", "question code")
+    return next((n for n in fitting if not headers[n].startswith(others)), None)
 
 
 def _wordiest_column(headers: Sequence[str], body: Sequence[Sequence[str]], name: int) -> int | None:

@@ -109,7 +109,7 @@ class Glossaries:
         unique = {
             key for key, paths in by_key.items() if len({(p[-1], members.get(p[:-1])) for p in paths}) == 1
         }
-        ranked, others = [], []
+        ranked, others, own_files = [], [], set(dataset.files)
         glossaries = sorted(self._candidates(folders, keys, names), key=lambda each: each.place)
         known = known_cells() if glossaries else KnownCells()
         for glossary in glossaries:
@@ -119,7 +119,7 @@ class Glossaries:
                 if (text := glossary.text_for(path, field, loose(field.name) in unique))
             }
             texts = without_cells(said, known)
-            is_itself = glossary.file.entry.path == dataset.place and dataset.sheet in (None, glossary.sheet)
+            is_itself = glossary.file.entry.path in own_files and dataset.sheet in (None, glossary.sheet)
             if is_itself or not texts:
                 continue
             if rank := self._rank(glossary, len(texts), len(fields), folders, names):

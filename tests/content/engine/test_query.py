@@ -195,6 +195,14 @@ def test_masks_hold_until_they_are_lifted(shop, query):
     assert query("select min(password) from customers", "--unmask")["rows"] == [["hunter2"]]
 
 
+def test_a_name_that_two_datasets_share_is_answered_with_both(write, shop):
+    write("north/visits.csv", "day,count\n1,2\n")
+    write("south/visits.csv", "guest,room,nights\nA,2,3\n")
+    follow(shop.scan())
+
+    assert 'say "visits (north)" or "visits (south)"' in refusal(shop, "select * from visits")
+
+
 def test_an_error_is_one_sentence_that_quotes_no_cell(shop):
     for sql, words in {
         "select cast(town as int) from logins": "at “cast(town as int)”",
@@ -204,6 +212,7 @@ def test_an_error_is_one_sentence_that_quotes_no_cell(shop):
         "select twon from logins": '"twon" not found in FROM clause; the nearest is "town"',
         "select town\nfrom logins\nwher id = 1": "in line 3",
         "select * from login": 'the nearest is "logins"',
+        "select sum(town) from logins": "Write TRY_CAST(column AS DOUBLE)",
     }.items():
         sentence = refusal(shop, sql)
         assert words in sentence

@@ -216,7 +216,7 @@ def test_one_email_address_among_thousands_of_remarks_is_found(write, lake):
 def test_the_rows_of_a_questionnaire_are_individuals(write, lake):
     questions = "How do you rate us?,What is your job?,Where do you live?,I identify my ethnicity as"
     write("form.csv", f"{questions}\n4,Cook,Bern,Sami\n5,Clerk,Oslo,Roma\n")
-    write("coded.csv", "Qyear_born,Q7_gender,Qethnicity\n1980,f,Sami\n1991,m,Roma\n")
+    write("coded.csv", "Qyear_born,Q7_gender,Qethnicity,Qr_share\n1980,f,Sami,By mail\n1991,m,Roma,Never\n")
 
     assert swept(lake) == {
         ("form", "I identify my ethnicity as"): "ethnicity",
@@ -243,3 +243,16 @@ def test_coordinates_are_an_address_beside_a_persons_street_and_not_beside_a_sho
     write("shops.csv", "shop,address,lat,lon\nNorth,1 Mill Lane,46.9,7.4\nSouth,2 Elm Road,47.1,8.2\n")
 
     assert set(swept(lake)) == {("members", name) for name in ("surname", "address", "lat", "lon")}
+
+
+def test_the_name_of_a_firm_with_headquarters_is_no_persons_for_its_phone_alone(write, lake):
+    write("insurers.csv", "name,headquarters,phone\nHumana,KY,844-330-7799\nAetna,CT,800-872-3862\n")
+
+    assert set(swept(lake)) == {("insurers", "phone")}
+
+
+def test_given_names_are_found_in_a_file_with_no_header(write, lake):
+    names = ["Anna", "Ben", "Carl", "Dan", "Eva", "Finn", "Gary", "Hugo", "Ian", "Jack", "Ngozi", "Søren"]
+    write("drivers.csv", "".join(f"{n},{name},Bern,{n * 3}\n" for n, name in enumerate(names, 1)))
+
+    assert swept(lake) == {("drivers", "column_2"): "person-name"}
