@@ -75,14 +75,25 @@ def stated_kind(name: str, values: Sequence[str], stated: Classifier, figures: i
     else:
         kind = column_type(values, hint, stated.year_first, figures)
     if stated_for(name, stated.words_as_missing) and wanted is not FieldType.STRING:
-        rest = kind  # Most files of a series have no words to pick out, which takes ten times as long.
-        if wanted or kind.type not in NUMBERS:
-            distinct = set(values)
-            rest = type_of_dates(distinct, hint, stated.year_first) or type_of_figures(distinct, hint)
-        if rest.type is not FieldType.STRING:
-            kind = rest.spelt(words_as_missing=YES)
+        kind = without_words(kind, values, hint, stated.year_first, is_declared=bool(wanted))
     first_year = stated_for(name, stated.first_year)
     return kind.spelt(first_year=str(first_year)) if first_year and "%y" in kind.spelling else kind
+
+
+def without_words(
+    kind: ColumnType,
+    values: Sequence[str],
+    hint: Hint,
+    year_first: bool | None = None,
+    *,
+    is_declared: bool = False,
+) -> ColumnType:
+    """The type of a column in which the steward says that words stand for missing values."""
+    rest = kind  # Most files of a series have no words to pick out, which takes ten times as long.
+    if is_declared or kind.type not in NUMBERS:
+        distinct = set(values)
+        rest = type_of_dates(distinct, hint, year_first) or type_of_figures(distinct, hint)
+    return kind if rest.type is FieldType.STRING else rest.spelt(words_as_missing=YES)
 
 
 def declared_type(

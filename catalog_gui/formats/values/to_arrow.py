@@ -11,7 +11,7 @@ import pyarrow.compute as compute
 from catalog_gui.formats.treatment import Treatment, report
 from catalog_gui.formats.values import spellings
 from catalog_gui.formats.values.cells import cell_text, type_of_cells, wider_cell_type
-from catalog_gui.formats.values.columns import NATIVE_TYPES, declared_type, settled_kinds
+from catalog_gui.formats.values.columns import NATIVE_TYPES, declared_type, settled_kinds, without_words
 from catalog_gui.formats.values.conventions import Conventions
 from catalog_gui.formats.values.hints import NO_HINT
 from catalog_gui.formats.values.infer import FLOAT_DIGITS, column_type, is_tidy, scale_of, survives_as_float
@@ -50,7 +50,11 @@ def convert(
         return plain
     written = values if isinstance(values, pyarrow.Array) else pyarrow.array(values, pyarrow.string())
     if type is FieldType.NULL:  # The scan saw no value, so only these can tell.
-        (kind,) = settled_kinds([column_type(_distinct(written))], Conventions(), None)
+        distinct = _distinct(written)
+        kind = column_type(distinct)
+        if spelling_of(spelling).words_as_missing:
+            kind = without_words(kind, distinct, NO_HINT)
+        (kind,) = settled_kinds([kind], Conventions(), None)
         type, spelling, null_words = kind.type, kind.spelling, spellings.NULL_WORDS
     if (type in NATIVE_TYPES or type is FieldType.NULL) and UNSETTLED not in spelling:
         with suppress(ValueError, OverflowError):
@@ -129,7 +133,7 @@ def _converted(
     present = _without(texts, absent)
     typed = _widened(present, type, spelling)
     _report_marks(texts, absent)
-    if type is not FieldType.NULL:
+    if type is not FieldType.NULL or spelling.words_as_missing:
         report(Treatment.MISSING, typed.null_count - present.null_count, mark=_OTHER_WORDS)
     return typed
 

@@ -111,10 +111,12 @@ def test_words_among_the_numbers_of_a_feed_are_one_question_whatever_their_colum
 
     run("answer", catalog, question["id"], "yes")
     write("parks/2025-01-07.csv", free_places("ad"))
+    write("parks/2025-01-08.csv", "hour,a,b,c,d\n1,shut,7,7,7\n2,shut,9,9,9\n")
 
     found = scan(source=catalog)
     assert found["questions"] == []
     assert {field["type"] for field in found["datasets"][0]["fields"]} == {"integer"}
+    assert json.loads(run("query", catalog, "select max(a) from parks", "--json")[1])["rows"] == [[161]]
 
 
 def test_an_answer_covers_later_files_though_one_file_is_laid_out_otherwise(catalog, run, write, scan):
