@@ -24,8 +24,6 @@ jobs:
     defaults:
       run:
         shell: bash
-    env:
-      PYTHONUTF8: "1"
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -37,8 +35,14 @@ jobs:
           java-version: "17"
       - name: Install Qt's system libraries
         if: runner.os == 'Linux'
-        run: sudo apt-get update && xargs sudo apt-get install -y < packaging/debian-libraries.txt
+        run: |
+          sudo apt-get update
+          xargs sudo apt-get install -y < packaging/debian-libraries.txt
+          sudo apt-get install -y xdotool xvfb
       - name: Run the tests
+        env:
+          PYTHONUTF8: "1" # For the files that the tests write. The program is tried without it.
+          DATAHUB_TELEMETRY_ENABLED: "false"
         run: |
           python -m venv .venv-datahub
           "$(find .venv-datahub -maxdepth 2 \( -name pip -o -name pip.exe \) -print -quit)" install acryl-datahub
@@ -47,8 +51,12 @@ jobs:
           python -m pytest -n auto
       - name: Build the bundle
         run: python packaging/build_bundle.py
-      - name: Try the bundle
+      - name: Try the bundle, and its program that has no console
+        if: runner.os != 'Linux'
         run: python packaging/check_install.py "${{ matrix.program }}"
+      - name: Try the bundle on a display
+        if: runner.os == 'Linux'
+        run: xvfb-run -s "-screen 0 1440x900x24" python packaging/check_install.py "${{ matrix.program }}" --screenshot window.png
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.system }}
