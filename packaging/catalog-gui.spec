@@ -24,6 +24,7 @@ analysis = Analysis(
     datas=[
         *collect_data_files("catalog_gui.resources"),
         *collect_data_files("stdnum"),
+        *collect_data_files("tzdata"),
         *collect_data_files("simplemma", includes=["**/en.plzma"]),
         *collect_data_files("pycountry", includes=["databases/*"]),
         *copy_metadata("pycountry"),  # It looks up its own version,
@@ -31,34 +32,38 @@ analysis = Analysis(
         *collect_data_files("qtawesome", includes=["fonts/materialdesignicons6*"]),
     ],
     # The first is under the GPL. Nothing here uses any of them.
-    excludes=["readline", "distributed", "PIL", "pytest", "tkinter"],
+    excludes=["readline", "distributed", "PIL", "pkg_resources", "pytest", "setuptools", "tkinter"],
+    # These are under the LGPL, so they stay files that a user can replace.
+    module_collection_mode=dict.fromkeys(["pebble", "pycountry", "stdnum"], "py"),
 )
+# This hook imports pygraphviz at every start. Its own X11 libraries then displace Qt's, and the window crashes.
+scripts = [script for script in analysis.scripts if script[0] != "pyi_rth_pygraphviz"]
 if sys.platform == "linux":  # The desktop's own libraries fit it best. These few it may lack.
     analysis.exclude_system_libraries(
         ["libxcb-*", "libxkbcommon*", "libssl*", "libcrypto*", "libffi*", "libsqlite3*", "libbz2*", "liblzma*"]
     )
-UNUSED = (
-    *("pyarrow/include/", "pyarrow/src/", "pyarrow/tests/", "_flight", "Qt/translations/"),
-    *("Qt6Qml", "Qt6Quick", "Qt6Pdf", "libqpdf", "Qt6VirtualKeyboard", "virtualkeyboardplugin"),
+UNUSED = re.compile(
+    "|".join(
+        [
+            r"pyarrow/(include|src|tests)/|_flight|libarrow_python\w*\.so(\.\d+\.0\.0)?$",
+            r"Qt/translations/|Qt6(Qml|Quick|Pdf|VirtualKeyboard)|libqpdf|virtualkeyboardplugin",
+            r"botocore/data/(?!(s3|signin|sso|sso-oidc|sts)/)[^/]+/",  # All but S3 and those that sign in to it.
+            r"pycountry/locales/|pygraphviz/bin/|qtawesome/fonts/(?!materialdesignicons6)",
+            r"simplemma/.*/(?!en\.)\w+\.plzma",
+        ]
+    )
 )
 
 
-# botocore describes some 400 services. These are S3 and those that sign in to it.
-OTHER_AWS_SERVICE = re.compile(r"botocore/data/(?!(s3|signin|sso|sso-oidc|sts)/)[^/]+/")
-
-
 def used(files):
-    paths = ((file, Path(file[0]).as_posix()) for file in files)
-    return [
-        file for file, path in paths if not (OTHER_AWS_SERVICE.match(path) or any(part in path for part in UNUSED))
-    ]
+    return [file for file in files if not UNUSED.search(Path(file[0]).as_posix())]
 
 
 modules = PYZ(analysis.pure)
-programs = [EXE(modules, analysis.scripts, exclude_binaries=True, name="catalog-gui", icon=icon)]
+programs = [EXE(modules, scripts, exclude_binaries=True, name="catalog-gui", icon=icon)]
 if sys.platform != "linux":  # There a program has either a console or none, so the window gets its own.
     programs.append(
-        EXE(modules, analysis.scripts, exclude_binaries=True, name="Catalog Explorer", icon=icon, console=False)
+        EXE(modules, scripts, exclude_binaries=True, name="Catalog Explorer", icon=icon, console=False)
     )
 folder = COLLECT(*programs, used(analysis.binaries), used(analysis.datas), name="catalog-explorer")
 if sys.platform == "darwin":

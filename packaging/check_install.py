@@ -88,6 +88,15 @@ def check_formats(program: Program) -> None:
     assert sorted(cities) == sorted([row["city"] for row in ROWS] * len(FORMATS) + ["Новосибирск"]), cities
 
 
+def check_names(program: Program) -> None:
+    """Grouping these takes the lists of countries and of English words, which a bundle may lack."""
+    (folder := program.folder / "names").mkdir()
+    for number, country in enumerate(("France", "Norway", "Peru", "Turkey", "Japan")):
+        (folder / f"sales_{country}.csv").write_bytes(b"year,shop,amount\n2024,7,%d\n" % number)
+    (dataset,) = program.json("scan", "names")["datasets"]
+    assert dataset["partition_keys"] == ["country"], dataset
+
+
 def check_schedule(program: Program) -> None:
     """A scheduler gives no locale, and runs the window's own program, which has no console."""
     quiet = shutil.which("Catalog Explorer", path=os.path.dirname(program.path)) or program.path
@@ -184,7 +193,8 @@ def check_window(program: Program, datasets: int, screenshot: str | None) -> Non
             assert QGuiApplication(["", "-platform", "xcb"]).primaryScreen().grabWindow(0).save(screenshot)
         assert window.poll() is None, "the window closed"
     finally:
-        window.kill()
+        with suppress(psutil.NoSuchProcess):
+            window.kill()
         window.wait()
     program.require_no_fault()
 
@@ -214,6 +224,7 @@ def main() -> None:
         datasets = check_sample_lake(program)
         check_window(program, datasets, given.screenshot)
         check_formats(program)
+        check_names(program)
         check_schedule(program)
         check_stores(program, has_extras=not given.no_extras)
     print(f"{program.path} finds {datasets} datasets, reads {len(FORMATS)} formats, and writes every export.")

@@ -138,7 +138,7 @@ def test_a_compressed_tar_is_read_in_one_pass(write, lake):
 
     class CountingSource(LocalSource):
         def open(self, entry):
-            return io.BufferedReader(Counted(lake / entry.path))
+            return io.BufferedReader(Counted(lake / entry.path), 8192)
 
     (reading,), *_ = read_chunk(CountingSource(str(lake)), Settings(), [FileEntry("a.tar.gz", size)], 1)
 
