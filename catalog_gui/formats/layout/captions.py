@@ -76,7 +76,8 @@ def odd_rows(rows: Sequence[Row], data: range) -> list[int]:
         return not all("".join(row[place : place + 1]) for place in full) and _is_named_a_total(row)
 
     def is_heading(row: Row) -> bool:
-        return len(words_among_values(row, body)) > max(body.count_fitting(row), 1)
+        is_keyed = body.fits(0, row[0])  # Then its words stand for figures.
+        return not is_keyed and len(words_among_values(row, body)) > max(body.count_fitting(row), 1)
 
     found = []
     for at in data[1:] if body.typed else ():  # A total above its rows stays.
