@@ -25,8 +25,7 @@ def written_rows(
             for chunk in text_chunks(file, dialect.compression, dialect.encoding):
                 if is_cut := len(text := text + chunk) > _MOST_TEXT:
                     break
-            syntax = Syntax(dialect.delimiter, dialect.quote, dialect.escape, dialect.padded, dialect.starts)
-            yield from enumerate(split(text, syntax, cut=bool(text) and is_cut))
+            yield from enumerate(split(text, Syntax.of(dialect), cut=bool(text) and is_cut))
         case MarkupDialect():
             found = markup_rows(text_chunks(file, dialect.compression, dialect.encoding), dialect.language)
             yield from enumerate(row.cells for row in found if row.number == dialect.number)

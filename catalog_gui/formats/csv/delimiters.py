@@ -6,10 +6,11 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from catalog_gui.formats.csv.fixed_width import split_at
+from catalog_gui.formats.csv.fixed_width import LINE_END, split_at
 from catalog_gui.formats.layout.cells import COMMENT_MARKS
 from catalog_gui.formats.limits import MAX_VALUE_BYTES, value_too_large
 from catalog_gui.formats.values.infer import is_value
+from catalog_gui.model.dialect import DelimitedDialect
 from catalog_gui.model.settings import Classifier
 
 Rows = list[list[str]]
@@ -35,9 +36,11 @@ class Syntax(NamedTuple):
     escape: str | None = None
     padded: bool = False
     starts: tuple[int, ...] = ()  # Of the columns of fixed-width text.
-    wrapped: bool = (
-        False  # Each line is quoted as a whole, as a spreadsheet saves what it took for one column.
-    )
+    wrapped: bool = False  # Each line is quoted whole, as a spreadsheet saves what it took for one column.
+
+    @classmethod
+    def of(cls, dialect: DelimitedDialect) -> "Syntax":
+        return cls(*(getattr(dialect, name) for name in cls._fields))
 
 
 def split(text: str, syntax: Syntax, *, strict: bool = False, cut: bool = False) -> Rows:
@@ -155,9 +158,8 @@ def _quoted(text: str, first_line: str, delimiter: str, stated: Classifier, cut:
     syntax = Syntax(delimiter, quote, stated.escape if stated.escape != quote else None, padded)
     if stated.quote is None and stated.escape is None:
         return best_quoting(text, syntax, cut=cut)
-    return syntax._replace(escape=syntax.escape or None), split(
-        text, syntax._replace(escape=syntax.escape or None)
-    )
+    syntax = syntax._replace(escape=syntax.escape or None)
+    return syntax, split(text, syntax)
 
 
 def _quote_of(text: str, delimiter: str) -> str | None:
@@ -176,7 +178,7 @@ def _quote_of(text: str, delimiter: str) -> str | None:
 
 
 def _steadiest_delimiter(text: str) -> str:
-    lines = re.split(r"\r\n?|\n", text[: 40 * _PROBE_CHARACTERS], maxsplit=2000)
+    lines = LINE_END.split(text[: 40 * _PROBE_CHARACTERS], maxsplit=2000)
     if len(lines) > 2000 or len(text) > 40 * _PROBE_CHARACTERS:
         lines = lines[:-1] or lines
     lines = [line for line in lines if line.strip()]

@@ -13,12 +13,12 @@ _LONGEST_LINE = 2000
 _EDGE_SHARE = 8  # One line in so many, at either end, may be a title or a note.
 _WIDE_GAP = re.compile(r"\S  +\S").search
 _INK = re.compile("[^ ]")
-_LINE_END = re.compile(r"\r\n?|\n")
+LINE_END = re.compile(r"\r\n?|\n")
 
 
 def column_starts(text: str) -> tuple[int, ...]:
     """Where each column begins on a line, or nothing if the text has no such columns."""
-    lines = [line.rstrip() for line in _LINE_END.split(text, maxsplit=_PROBE_LINES)[:-1]]
+    lines = [line.rstrip() for line in LINE_END.split(text, maxsplit=_PROBE_LINES)[:-1]]
     lines = [line for line in lines if line and not line.startswith(COMMENT_MARKS)]
     aligned = [line for line in lines if _WIDE_GAP(line)]
     if len(aligned) < _FEWEST_LINES or 2 * len(aligned) < len(lines) or "\t" in text:
@@ -42,7 +42,7 @@ def split_at(text: str, starts: Sequence[int]) -> list[list[str]]:
     """One row for each line. A title, which runs across the columns, stays in one piece."""
     import pandas  # type: ignore[import-untyped,unused-ignore]  # Here, as its import is slow.
 
-    lines = _LINE_END.split(text)
+    lines = LINE_END.split(text)
     if not lines[-1]:
         lines.pop()
     crossing = re.compile("|".join(rf".{{{start - 1}}}\S\S" for start in starts[1:])).match

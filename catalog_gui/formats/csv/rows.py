@@ -1,6 +1,5 @@
 """Streams the rows of delimited text and of tables in markup."""
 
-import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -14,6 +13,7 @@ import pyarrow.csv
 from catalog_gui.formats import limits
 from catalog_gui.formats.column_names import field_names
 from catalog_gui.formats.csv.delimiters import Rows, Syntax, best_quoting, split
+from catalog_gui.formats.csv.fixed_width import LINE_END
 from catalog_gui.formats.layout.cells import Row, is_blank
 from catalog_gui.formats.layout.footer import BOTTOM_ROWS, Sum, Unseen, find_footer, is_total
 from catalog_gui.formats.layout.ragged import Mender
@@ -32,7 +32,6 @@ from catalog_gui.model.settings import Placement
 # Put after a block of lines: it comes out as a row of its own unless the block ends within quotes.
 _END = "\x1e\x1e"
 _KINDS_OF_NUMBER = (pyarrow.types.is_integer, pyarrow.types.is_floating, pyarrow.types.is_decimal)
-_LINE_END = re.compile(r"\r\n?|\n")
 
 
 def delimited_rows(file: BinaryIO, table: Table, dialect: DelimitedDialect) -> Iterator[pyarrow.RecordBatch]:
@@ -198,9 +197,7 @@ def _blocks(
     file: BinaryIO, table: Table, dialect: DelimitedDialect, marks: Callable[[], set[str]]
 ) -> Iterator[Rows | pyarrow.RecordBatch]:
     """The first and the last go through `csv`, as does any other that is not perfectly regular."""
-    syntax = Syntax(
-        dialect.delimiter, dialect.quote, dialect.escape, dialect.padded, dialect.starts, dialect.wrapped
-    )
+    syntax = Syntax.of(dialect)
     chunks = text_and_utf8_chunks(file, dialect.compression, dialect.encoding)
     ahead = deque(islice(chunks, 1))
     pending, rows_read, width = "", 0, 0
@@ -225,8 +222,8 @@ def _blocks(
         syntax, rows = _split_on(text + _END, syntax, table.sampled)
         last = rows.pop()
         if last != [_END]:
-            line_ends = [0, *(found.end() for found in _LINE_END.finditer(text))]
-            pending = text[line_ends[-1 - len(_LINE_END.findall("\0".join(last)))] :] + pending
+            line_ends = [0, *(found.end() for found in LINE_END.finditer(text))]
+            pending = text[line_ends[-1 - len(LINE_END.findall("\0".join(last)))] :] + pending
         rows_read += len(rows)
         if rows and rows_read > dialect.skip_rows + dialect.header_rows and not is_by_number:
             width = dialect.cells or dialect.first_column + len(table.schema.fields)

@@ -1,6 +1,5 @@
 """The table in a sample of delimited text."""
 
-import re
 from collections import Counter
 from functools import lru_cache
 
@@ -14,7 +13,7 @@ from catalog_gui.formats.csv.delimiters import (
     split,
     unwrapped,
 )
-from catalog_gui.formats.csv.fixed_width import column_starts
+from catalog_gui.formats.csv.fixed_width import LINE_END, column_starts
 from catalog_gui.formats.csv.is_table import is_a_guide, refusal_of_text
 from catalog_gui.formats.errors import AllIgnored, EmptyFile, no_table
 from catalog_gui.formats.layout.cells import COMMENT_MARKS, CellKind, kind_of
@@ -33,7 +32,6 @@ _ENOUGH_ROWS = 5
 _LIKE_START = 4  # Characters.
 _FEWEST_WRAPPED_COLUMNS = 3  # Two may be a figure with a decimal comma.
 _MANY_ROWS = 1_000_000
-_LINE_END = re.compile(r"\r\n?|\n")
 _shared_dialect = lru_cache(maxsize=1024)(DelimitedDialect)
 
 
@@ -194,7 +192,7 @@ def _head_rows(sample: Sample, stated: Classifier) -> tuple[Syntax, Rows]:
 def _tail_rows(sample: Sample, syntax: Syntax, width: int, stated: Classifier) -> tuple[Syntax, Rows]:
     """The rows at the end of the file, or none if they can't be told from the inside of a long value."""
     tail = sample.tail
-    starts = [line_end.end() for line_end in _LINE_END.finditer(tail)]
+    starts = [line_end.end() for line_end in LINE_END.finditer(tail)]
     if syntax.starts or syntax.wrapped:
         return syntax, split(tail[starts[0] :], syntax) if starts else []
     attempts = starts[:1]

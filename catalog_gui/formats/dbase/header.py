@@ -14,6 +14,7 @@ from catalog_gui.formats.limits import MB, SAMPLE_BYTES
 from catalog_gui.formats.origin import ALONE, FileOrigin
 from catalog_gui.formats.stored_schema import named, shared_schema
 from catalog_gui.formats.text.encoding import Encoding, guessed_encoding
+from catalog_gui.formats.values.spellings import MOST_DIGITS
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import Table
 from catalog_gui.model.schema import Field, FieldType
@@ -27,7 +28,6 @@ _VISUAL_FOXPRO = (0x30, 0x31, 0x32)
 _CAN_BE_NULL, _IS_BINARY = 0x02, 0x04
 _LONGEST_CODE_PAGE_NAME = 64
 _TELLING_VALUES = 1_000
-_MOST_DECIMAL_DIGITS = 38
 _TYPES = {
     "C": ("character", FieldType.STRING),
     "V": ("varchar", FieldType.STRING),
@@ -173,7 +173,7 @@ def _field(slot: FieldPlace, encoding: str) -> Field:
     precision, scale = (19, 4) if slot.letter == "Y" else (max(slot.size, slot.decimals), slot.decimals)
     if slot.letter == "N" and not slot.decimals:
         kind = FieldType.INTEGER
-    elif kind is FieldType.DECIMAL and precision > _MOST_DECIMAL_DIGITS:
+    elif kind is FieldType.DECIMAL and precision > MOST_DIGITS:
         kind = FieldType.FLOAT
     elif slot.letter == "M" and slot.is_binary:
         kind = FieldType.BINARY

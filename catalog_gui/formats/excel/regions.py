@@ -10,9 +10,9 @@ from typing import NamedTuple, overload
 import msgspec
 
 from catalog_gui.formats.excel.sheet import Cell, NamedTable, NumberedRow, Sheet
-from catalog_gui.formats.excel.sides import count_cells, count_figures_beside, main_places, side_by_side
+from catalog_gui.formats.excel.sides import count_figures_beside, main_places, side_by_side
 from catalog_gui.formats.layout.captions import CAPTIONS, find_captions, sparse_rows
-from catalog_gui.formats.layout.cells import Row
+from catalog_gui.formats.layout.cells import Row, count_filled
 from catalog_gui.formats.layout.doubts import doubts_of_bottom, doubts_of_top
 from catalog_gui.formats.layout.footer import BOTTOM_ROWS, Footer, Sum, Unseen, find_footer, sum_of_cells
 from catalog_gui.formats.layout.header import TOP_ROWS
@@ -209,7 +209,9 @@ def _found_region(
     beside = count_figures_beside(places, top)
     if page.close_call or (not doubts and (beside or not (is_export and _are_exported(last.cells)))):
         laid_out = LaidOut(
-            *(name, rows, numbers, region, last, last.numbers, len(last) - footer.rows, captions, is_whole),
+            *(name, rows, numbers, region, last, last.cells, last.numbers, len(last) - footer.rows),
+            captions=captions,
+            is_whole=is_whole,
             is_on_a_sheet=True,
             figures_beside=beside,
             has_neighbours=end is not None or name != sheet.name,
@@ -274,7 +276,7 @@ def _end_above_far_cells(grid: _TextGrid) -> int:
     end = len(grid)
     for index in reversed(range(max(end - 2 * _FEW_ROWS, 1), end)):
         width, gap = len(grid.cells[index]), grid.numbers[index] - grid.numbers[index - 1]
-        if count_cells(grid.cells[index]) > max(1, width // _FEW_ROWS):
+        if count_filled(grid.cells[index]) > max(1, width // _FEW_ROWS):
             break
         if gap > _FAR_ROWS + (len(grid) if width == 1 else 0):
             end = index - 1
@@ -284,9 +286,9 @@ def _end_above_far_cells(grid: _TextGrid) -> int:
 def _named_region(sheet: Sheet, table: NamedTable) -> SheetRegion:
     columns = tuple(range(table.area.left, table.area.right + 1))
     top, last = table.area.top, table.area.bottom
+    end = last + table.has_totals
     if not table.has_totals:  # A program that appends rows leaves the table's range as it was.
         others = {other.area.top for other in sheet.named_tables}
-        end = last
         for number, _ in sheet.filled_rows(columns, last + 1):
             if number > end + 1 or number in others:
                 break
@@ -294,20 +296,8 @@ def _named_region(sheet: Sheet, table: NamedTable) -> SheetRegion:
         if end > last:
             rows, footer = _bottom(sheet, columns, top + table.has_header, end, Placement(), BOTTOM_ROWS)
             last = max(last, end - footer.rows if rows else last)
-            return SheetRegion(
-                _name(sheet, table.name),
-                columns,
-                table.columns,
-                top,
-                int(table.has_header),
-                last,
-                top,
-                end + 1,
-            )
-    end = last + 1 + table.has_totals
-    return SheetRegion(
-        _name(sheet, table.name), columns, table.columns, top, int(table.has_header), last, top, end
-    )
+    name = _name(sheet, table.name)
+    return SheetRegion(name, columns, table.columns, top, int(table.has_header), last, top, end + 1)
 
 
 def _rows_outside(sheet: Sheet, regions: list[SheetRegion]) -> Iterator[NumberedRow]:

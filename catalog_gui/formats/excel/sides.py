@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from catalog_gui.formats.excel.sheet import Cell, NumberedRow, Sheet
-from catalog_gui.formats.layout.cells import CellKind, kind_of
+from catalog_gui.formats.layout.cells import CellKind, count_filled, kind_of
 
 _MOST_STRIPS = 20
 _FEWEST_COLUMNS = 5  # Two tables of two columns, and the empty one between them.
@@ -51,7 +51,7 @@ def _strips(sheet: Sheet) -> list[list[int]]:
         return []
     used: set[int] = set()
     for _, cells in sheet.rows():
-        if width - cells.count("") > 1:
+        if count_filled(cells) > 1:
             used.update(column for column, cell in zip(sheet.columns, cells, strict=True) if cell != "")
         if len(used) == width:
             return []
@@ -60,7 +60,7 @@ def _strips(sheet: Sheet) -> list[list[int]]:
 
 
 def _side_of(rows: list[NumberedRow]) -> _Side | None:
-    rows = [row for row in rows if len(row[1]) - row[1].count("") > 1]
+    rows = [row for row in rows if count_filled(row[1]) > 1]
     if len(rows) <= _ROWS_OF_PROOF or not _names_over_values(rows[0][1], [row for _, row in rows[1:3]]):
         return None
     keys = [cells[0] for _, cells in rows[1:]]
@@ -94,7 +94,7 @@ def _names_over_values(header: Sequence[Cell], proof: list[Sequence[Cell]]) -> b
 def main_places(columns: Sequence[int], top: Sequence[NumberedRow]) -> list[int]:
     """The places in a row, but for remarks and stray cells that an empty column parts from the table."""
     by_place = zip(*(cells for _, cells in top), strict=True)
-    filled = {place: count for place, cells in enumerate(by_place) if (count := len(cells) - cells.count(""))}
+    filled = {place: count for place, cells in enumerate(by_place) if (count := count_filled(cells))}
     blocks: list[list[int]] = []
     for place in filled:
         if not blocks or columns[place] > columns[blocks[-1][-1]] + 1:
@@ -102,7 +102,7 @@ def main_places(columns: Sequence[int], top: Sequence[NumberedRow]) -> list[int]
         blocks[-1].append(place)
     main = max(blocks, key=lambda block: sum(filled[place] for place in block))
     height = max(filled[place] for place in main)
-    header = next((cells for _, cells in top if 2 * count_cells([cells[n] for n in main]) > len(main)), None)
+    header = next((cells for _, cells in top if 2 * count_filled([cells[n] for n in main]) > len(main)), None)
 
     def belongs(block: list[int]) -> bool:
         most = max(filled[place] for place in block)
@@ -121,7 +121,3 @@ def main_places(columns: Sequence[int], top: Sequence[NumberedRow]) -> list[int]
 def count_figures_beside(places: Sequence[int], top: Sequence[NumberedRow]) -> int:
     beside = set(range(len(top[0][1]))).difference(places)
     return sum(isinstance(cells[place], int | float) for _, cells in top for place in beside)
-
-
-def count_cells(cells: Sequence[Cell]) -> int:
-    return len(cells) - cells.count("")

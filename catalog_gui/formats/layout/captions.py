@@ -56,12 +56,12 @@ def find_captions(
         for start in (at for at in sparse if sparse[at] and at in data and rows[at] in titles):
             found.update(at for at in range(start, min(start + len(top), data.stop)) if rows[at] in titles)
     if stated.only_records:
-        found.update(odd_rows(rows, data))
+        found.update(odd_rows(rows, data, rows))
     return tuple(sorted(found))
 
 
-def odd_rows(rows: Sequence[Row], data: range) -> list[int]:
-    """Those that may be subtotals or headings, though nothing proves it."""
+def odd_rows(rows: Sequence[Row], data: range, stored: Sequence[Sequence[object]]) -> list[int]:
+    """Those that may be subtotals or headings, though nothing proves it. `stored` has their cells."""
     lines = [row for at in data[:: len(data) // _BODY_ROWS + 1] if count_filled(row := trimmed(rows[at])) > 1]
     body = Body(row for row in lines if not _is_named_a_total(row))
     full = [
@@ -69,31 +69,45 @@ def odd_rows(rows: Sequence[Row], data: range) -> list[int]:
         for place in body.used
         if place not in body.typed and len(body.values(place)) >= _NEARLY_ALL * len(body.rows)
     ]
-    telling = sorted(body.typed, key=lambda place: -len(body.values(place)))[:_TELLING_COLUMNS]
-
-    def is_subtotal(row: Row) -> bool:
-        """Unlike a category named Total, it leaves out a label that records have."""
-        return not all("".join(row[place : place + 1]) for place in full) and _is_named_a_total(row)
 
     def is_heading(row: Row) -> bool:
         is_keyed = body.fits(0, row[0])  # Then its words stand for figures.
         return not is_keyed and len(words_among_values(row, body)) > max(body.count_fitting(row), 1)
 
-    found = []
-    for at in data[1:] if body.typed else ():  # A total above its rows stays.
-        row = rows[at]
-        is_worded = any(place < len(row) and row[place] and not row[place][-1].isdigit() for place in telling)
-        if is_subtotal(row) or (is_worded and is_heading(trimmed(row))):
-            found.append(at)
+    if not body.typed:
+        return []
+    later = data[1:]  # A total above its rows stays.
+    # Unlike a category named Total, a subtotal leaves out a label that records have.
+    lacking = {at for place in full for at in later if place >= len(stored[at]) or stored[at][place] == ""}
+    found = sorted(
+        {at for at in lacking if _is_named_a_total(rows[at])}
+        | {at for at in worded_rows(stored, later, body) if is_heading(trimmed(rows[at]))}
+    )
     return found if (1 + _RECORDS_FOR_EACH) * len(found) <= len(data) else []
 
 
+def worded_rows(stored: Sequence[Sequence[object]], data: range, body: Body) -> set[int]:
+    """Those that may have a word in one of the fullest columns of values. Few do, and it is told cheaply."""
+    telling = sorted(body.typed, key=lambda place: -len(body.values(place)))[:_TELLING_COLUMNS]
+    return {
+        at
+        for place in telling
+        for at in data
+        if place < len(row := stored[at])
+        and isinstance(cell := row[place], str)
+        and cell
+        and not cell[-1].isdigit()
+    }
+
+
 def words_among_values(row: Row, body: Body) -> list[int]:
-    """Their places. A mark for a missing figure is no word."""
+    """Their places. A mark for a missing figure is no word, nor is `24 to 26 May` among dates."""
     return [
         place
         for place in body.strangers(row)
-        if (len(cell := row[place]) > 2 or not cell.isascii()) and not may_stand_for_a_value(cell, place)
+        if (len(cell := row[place]) > 2 or not cell.isascii())
+        and not may_stand_for_a_value(cell, place)
+        and not (cell[0].isdigit() and body.kind(place) is CellKind.DATE)
     ]
 
 

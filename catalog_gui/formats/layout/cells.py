@@ -96,7 +96,7 @@ def is_blank(row: Row) -> bool:
     return not "".join(row).strip()
 
 
-def count_filled(row: Row) -> int:
+def count_filled(row: Sequence[object]) -> int:
     return len(row) - row.count("")
 
 

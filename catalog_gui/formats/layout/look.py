@@ -47,6 +47,7 @@ class LaidOut(NamedTuple):
     top_numbers: Sequence[int]  # and its rows' numbers in the file.
     region: Region
     rows: Sequence[Row]  # From the first row of data, or the last rows of a large table.
+    stored: Sequence[Sequence[object]]  # Their cells, which on a sheet are quicker to reach than their text.
     numbers: Sequence[int]  # Theirs, if they are known.
     end: int  # Where the footer starts among them.
     captions: Sequence[int] = ()  # The places of those that are left out.
@@ -110,6 +111,11 @@ class Look:
         start = max(self.table.region.start, self.header.skip_rows - LAST_ROWS)
         rows = enumerate(self._top(start, self.header.skip_rows), start)
         return [(self.table.top_numbers[at], row) for at, row in rows if any(row)]
+
+    @cached_property
+    def gaps(self) -> list[int]:
+        """The places of the empty rows among the data."""
+        return [at for at, row in enumerate(self.table.stored[: self.table.end]) if not count_filled(row)]
 
     @cached_property
     def below_header(self) -> Body:

@@ -13,6 +13,7 @@ from catalog_gui.formats.layout.cells import (
     CellKind,
     Row,
     count_filled,
+    count_from_one,
     filled_places,
     first_filled,
     is_datum,
@@ -171,7 +172,7 @@ class Top:
         row, heading = self.grid[index], self.heading(index)
         if heading.data or first_filled(row).endswith(":") or role_of(heading).verdict is not RowRole.NAMES:
             return False
-        if [cell for cell in row if cell] == [str(number + 1) for number in range(count_filled(row))]:
+        if count_from_one(list(filter(None, row))):
             return False  # The columns' numbers, under their names.
         is_all_names = all(map(is_usual_name, filter(None, row)))
         is_named = len(heading.labels) > 1 or (

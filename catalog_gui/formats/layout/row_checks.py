@@ -2,17 +2,18 @@
 
 from itertools import islice
 
-from catalog_gui.formats.layout.captions import odd_rows
+from catalog_gui.formats.layout.captions import odd_rows, worded_rows
 from catalog_gui.formats.layout.cells import (
     Row,
     count_filled,
-    is_blank,
+    first_filled,
     is_label,
     trimmed,
 )
 from catalog_gui.formats.layout.footer import is_summary, is_total
 from catalog_gui.formats.layout.look import (
     FEWEST_CELLS,
+    FEWEST_RECORDS,
     LAST_ROWS,
     ROWS_SHOWN,
     Check,
@@ -40,20 +41,36 @@ def _ask_if_it_ends_above(look: Look, at: int, why: str) -> Doubt:
 
 def _a_header_among_the_rows(look: Look) -> Doubt | None:
     """Another table may start there."""
-    table, typed = look.table, sorted(look.body.typed, key=lambda place: -len(look.body.values(place)))
+    table, body = look.table, look.body
     if not table.numbers or not table.is_whole:
         return None
-    places, follows_a_break = typed[:2] if len(typed) > 1 else (), False
-    for at in range(FEWEST_CELLS, table.end - 2):
-        row = table.rows[at]
-        is_worded = any(place < len(row) and row[place] and not row[place][-1].isdigit() for place in places)
-        if (is_worded and look.is_like_a_header(look.row(at))) or (
-            follows_a_break
-            and has_usual_names(look.row(at))
-            and not any(map(has_usual_names, look.lines[:2]))
+    inner = range(FEWEST_CELLS, table.end - 2)
+    worded = worded_rows(table.stored, inner, body) if len(body.typed) > 1 else set()
+    # Those that follow an empty row, and any titles below it.
+    openings = {_below_titles(look, gap) for gap in look.gaps if gap in inner} if body.usual > 1 else set()
+    for at in sorted(worded.union(filter(inner.__contains__, openings))):
+        row = look.row(at)
+        if (at in worded and look.is_like_a_header(row)) or (
+            at in openings and has_usual_names(row) and not any(map(has_usual_names, look.lines[:2]))
         ):
             return _ask_if_it_ends_above(look, at, "That row looks like a header.")
-        follows_a_break = count_filled(row) < 2 <= look.body.usual and (not any(row) or follows_a_break)
+    return None
+
+
+def _below_titles(look: Look, gap: int) -> int:
+    following = range(gap, min(gap + LAST_ROWS, look.table.end))
+    return next((at for at in following if count_filled(look.table.stored[at]) > 1), gap)
+
+
+def _a_first_heading_far_down(look: Look) -> Doubt | None:
+    """Sections would have one from the top. This one may open a legend or a list of sources."""
+    table = look.table
+    if not look.gaps or not table.is_whole or look.gaps[0] < FEWEST_RECORDS or look.body.usual < 2:
+        return None
+    are_all_records = all(count_filled(row) > 1 for row in [*look.header_rows, *table.stored[: look.gaps[0]]])
+    for at, row in islice(look.records(range(look.gaps[0], table.end)), 1):
+        if are_all_records and count_filled(row) == 1 and is_label(first_filled(row)):
+            return _ask_if_it_ends_above(look, at, "An empty row and a heading come after its rows.")
     return None
 
 
@@ -61,7 +78,7 @@ def _last_rows_of_another_kind(look: Look) -> Doubt | None:
     """Notes, a legend, signatures or workings that no rule knew."""
     table, start, balance, best = look.table, None, 0, 0
     last = range(max(table.end - LAST_ROWS, table.end // 2), table.end)
-    gap = next((at for at in last if is_blank(table.rows[at])), table.end)
+    gap = next(filter(last.__contains__, look.gaps), table.end)
     for at in reversed(last):
         if any(row := look.row(at)):
             is_unlike = look.is_unlike_the_records(row, is_apart=at > gap)
@@ -89,7 +106,7 @@ def _odd_rows_among_the_data(look: Look) -> Doubt | None:
     table = look.table
     if table.region.stated.only_records is not None or not table.is_whole:
         return None
-    odd = [table.numbers[at] for at, _ in look.records(odd_rows(table.rows, range(table.end)))]
+    odd = [table.numbers[at] for at, _ in look.records(odd_rows(table.rows, range(table.end), table.stored))]
     if not odd:
         return None
     return look.ask(
@@ -140,5 +157,6 @@ ROW_CHECKS: tuple[Check, ...] = (
     _last_rows_of_another_kind,
     _odd_rows_among_the_data,
     _a_last_row_out_of_step,
+    _a_first_heading_far_down,
     _a_table_left_out_below,
 )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from catalog_gui.formats.layout.captions import CAPTIONS, find_captions, sparse_rows
-from catalog_gui.formats.layout.cells import Body, CellKind, Row, is_blank, trimmed
+from catalog_gui.formats.layout.cells import Body, CellKind, Row, count_from_one, is_blank, trimmed
 from catalog_gui.formats.layout.doubts import doubts_of_bottom, doubts_of_top
 from catalog_gui.formats.layout.footer import Footer, Unseen, find_footer
 from catalog_gui.formats.layout.header import Header
@@ -135,7 +135,7 @@ def _table(
         left_out = [index - header.end for index in captions]
         everywhere = range(len(grid.rows))
         laid_out = LaidOut(
-            name, grid.rows, everywhere, region, unshaped, numbers, data_end, left_out, is_counted
+            name, grid.rows, everywhere, region, unshaped, unshaped, numbers, data_end, left_out, is_counted
         )
         doubts = review(laid_out._replace(has_neighbours=has_neighbours, is_first=not region.start))
     if header.descriptions:
@@ -193,7 +193,7 @@ def _starts_with_row_names(grid: TextGrid, header: Header, rows: Sequence[Row]) 
     if grid.is_from_r:
         return True
     body = Body(map(trimmed, rows[:_PROBE_ROWS]))
-    is_count = [row[0] for row in body.rows] == [str(number + 1) for number in range(len(body.rows))]
+    is_count = count_from_one([row[0] for row in body.rows])
     has_keys = is_count or (body.kind(0) is CellKind.TEXT and body.width - 1 in body.typed)
     return has_keys and len(rows) > 1 and not is_usual_name(header.names[0].strip())
 

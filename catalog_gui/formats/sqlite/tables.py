@@ -18,6 +18,7 @@ from catalog_gui.formats.origin import ALONE, FileOrigin
 from catalog_gui.formats.sqlite.bookkeeping import data_tables
 from catalog_gui.formats.sqlite.database import AllowanceSpent, StreamFile, opened, quoted
 from catalog_gui.formats.stored_schema import named, properties_of, shared_schema
+from catalog_gui.formats.values.spellings import MOST_DIGITS
 from catalog_gui.model.files import ForeignKey, Table
 from catalog_gui.model.schema import Field, FieldType
 
@@ -26,7 +27,6 @@ _SAMPLE_BYTES = 4 * MB
 # Counting a table reads all of it, or all of its smallest index.
 _BYTES_TO_COUNT_ON_DISK, _BYTES_TO_COUNT_REMOTELY = 128 * MB, 4 * MB
 _LEAST_ROW_BYTES = 6  # A pointer, a size, an id and a header.
-_MOST_DECIMAL_DIGITS = 38
 
 # By the first that fits. After the usual names come SQLite's own rules for a declared type.
 _DECLARED_TYPES = (
@@ -194,7 +194,7 @@ def _with_keys(field: Field, primary_key: tuple[str, ...], foreign_keys: tuple[F
 
 
 def _fit_digits(values: list[Any], digits: int, scale: int) -> bool:
-    is_valid = 0 < digits <= _MOST_DECIMAL_DIGITS and scale <= digits
+    is_valid = 0 < digits <= MOST_DIGITS and scale <= digits
     numbers = filter(None, values)
     return is_valid and all(
         abs(each) < 10 ** (digits - scale) and round(each, scale) == each for each in numbers

@@ -79,6 +79,13 @@ def test_a_record_between_two_totals_is_not_lost_in_silence(tables):
     assert "Fee (10% of total)" in str(tables(text, answered(table, yes=True))[0][1])
 
 
+def test_a_legend_below_a_table_of_words_is_asked_about(tables):
+    text = "firm,trade,place\n" + TRADES + "\nTrades:,,\ncoal,Mining,\nwool,Weaving,\nfish,Trawling,\n"
+    ((table, _),) = tables(text)
+    assert (topics_of(table), table.doubts[0].rows[0]) == (["end"], 10)
+    assert len(tables(text, answered(table, yes=True))[0][1]) == 8
+
+
 def test_records_in_the_names_may_be_made_data(tables):
     text = "setting,value\nproject,Delta\nproduct,Maps\nedition,spring\n"
     text += "".join(f"margin{at},{at * 3}\n" for at in range(12))
