@@ -13,6 +13,7 @@ from catalog_gui.formats.layout.cells import (
     CellKind,
     Row,
     count_filled,
+    count_from_one,
     first_filled,
     is_blank,
     is_comment,
@@ -149,6 +150,9 @@ class Look:
             "has words under figures or dates": lambda each: words.intersection(self.body.strangers(each)),
             "is named like a total": lambda each: any(map(_names_a_summary, each)),
             "has few values": lambda each: count_filled(each) <= 2 * count_filled(row) < self.body.usual,
+            "counts the columns": lambda each: (
+                count_filled(each) > FEWEST_RECORDS and count_from_one(list(filter(None, each)))
+            ),
             "is a sentence alone": lambda each: count_filled(each) == 1 and is_a_sentence(first_filled(each)),
         }
         for difference, shows in differences.items():

@@ -115,7 +115,7 @@ def _holds_units(lower: _Lower) -> bool:
     return units == len(lower.cells) or (2 * units >= len(lower.cells) and (is_keyless or units > 1))
 
 
-def _is_over_time(body: Body) -> bool:
+def is_over_time(body: Body) -> bool:
     """Its first column holds periods. Bands of age, such as `10-14`, are spans too, but have no year."""
     kind = body.kind(0)
     return kind in PERIODS and (kind is not CellKind.SPAN or any(map(_YEAR, body.values(0))))
@@ -124,7 +124,7 @@ def _is_over_time(body: Body) -> bool:
 def _is_detail_of_series(lower: _Lower) -> bool:
     """`Unit,Index` or `Revised,2024-02-12` over a column of periods. `Total,120` there is a record."""
     heading, row, above = lower.heading, lower.row, lower.above
-    if not _is_over_time(heading.body) or kind_of(row[0]) is not CellKind.TEXT:
+    if not is_over_time(heading.body) or kind_of(row[0]) is not CellKind.TEXT:
         return False
     follows_one = len(above) > 1 and bool(above[-1][0])
     if not any(row[1:]):
@@ -289,7 +289,7 @@ def _count_above_first_record(rows: Sequence[Row]) -> int:
     deep = Body(wide[min(len(wide) // 2, DEEPEST_HEADER) :])
     for count, row in enumerate(rows[:DEEPEST_HEADER]):
         heading = Heading(row, deep)
-        is_keyed = not _is_over_time(deep) or kind_of(row[0]) is not CellKind.TEXT
+        is_keyed = not is_over_time(deep) or kind_of(row[0]) is not CellKind.TEXT
         has_figures = deep.count_fitting(row) > len(heading.periods) + len(heading.labels)
         if has_figures and is_keyed and not _numbers_the_columns(_Lower(heading, (), None)):
             return count

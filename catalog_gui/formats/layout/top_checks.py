@@ -25,6 +25,7 @@ from catalog_gui.formats.layout.look import (
     is_a_sentence,
     like_a_table,
 )
+from catalog_gui.formats.layout.lower_rows import is_over_time
 from catalog_gui.formats.layout.names import is_complete
 from catalog_gui.formats.layout.vocabulary import (
     is_byline,
@@ -85,22 +86,31 @@ def _figures_for_names(look: Look) -> Doubt | None:
     return _ask_if_it_is_data(look, last, "It has figures like the rows below.")
 
 
-def _a_record_or_a_caption_in_the_names(look: Look) -> Doubt | None:
-    """A lower row adds to the first column's name, and so may be the first of that column's values."""
-    header, key = look.header, look.body.used[0]
-    name, parts = "".join(header.names[key : key + 1]), set()
+def _a_record_or_a_caption_in_the_header(look: Look) -> Doubt | None:
+    """A lower row has a cell of its own in the first column, which may be that column's first value."""
+    header, key, top = look.header, look.body.used[0], look.table.top
+    name, seen, named = "".join(header.names[key : key + 1]), set(), 0
     for at in range(header.skip_rows, header.end):
-        row = trimmed(look.table.top[at])
-        if not (part := "".join(row[key : key + 1])) or part not in name or part in parts:
+        row = trimmed(top[at])
+        if not (cell := "".join(row[key : key + 1])) or cell in seen:
             continue
-        parts.add(part)
-        is_apart = is_blank(look.table.top[at - 1])
-        is_a_caption = count_filled(row) == 1 and not is_usual_name(part)
-        if len(parts) > 1 and (
-            is_apart or is_a_caption or len(parts) > 2 or Heading(row, look.body).data > 1
-        ):
+        seen.add(cell)
+        named += cell in name
+        is_a_caption = count_filled(row) == 1 and not is_usual_name(cell)
+        is_odd_in_a_name = cell in name and named > 1 and (named > 2 or is_a_caption or is_blank(top[at - 1]))
+        if is_odd_in_a_name or (at > header.skip_rows and _has_figures_of_its_own(row, look.body)):
             return _ask_if_it_is_data(look, look.table.top_numbers[at], "It may be a record or a caption.")
     return None
+
+
+def _has_figures_of_its_own(row: Row, body: Body) -> bool:
+    """They differ, don't count the columns, and are no details of series."""
+    figures = [cell for cell in row if kind_of(cell) is CellKind.NUMBER and not cell.endswith(("%", ")"))]
+    if 2 * len(set(figures)) <= max(len(figures), len(body.typed), 2) or count_from_one(
+        figures[:FEWEST_CELLS]
+    ):
+        return False
+    return Heading(row, body).data >= len(figures) and not is_over_time(body)
 
 
 def _a_first_row_out_of_step(look: Look) -> Doubt | None:
@@ -237,6 +247,6 @@ TOP_CHECKS: tuple[Check, ...] = (
     _a_title_in_the_names,
     _a_tall_header,
     _a_table_left_out_above,
-    _a_record_or_a_caption_in_the_names,
+    _a_record_or_a_caption_in_the_header,
     _a_first_row_out_of_step,
 )

@@ -23,9 +23,8 @@ _TELLING_CHARACTERS = 5  # So many different ones are no accident.
 # How letters of its neighbours look in it: Turkish ı, Baltic š and ž, and Polish ą, ł, ż and ń.
 _LOOKS_LIKE = {"cp1254": "[ýÝ]", "cp1257": "[ðþÐÞ]", "cp1250": r"[^\W\d][¹³¿¾ùì][a-z]|[a-z]ñ(?![aeiouáéíóú])"}
 _NOT_LATIN = re.compile("[\u0370-\u1dff\u2e80-\uffef]").search
-_NOT_ASCII = re.compile(r"[^\0-\x7f]+").findall
-_WITHIN_A_LATIN_WORD = re.compile(r"[a-z][^\0-\x7f]{1,3}[a-z]").findall
-_SHARE_WITHIN_WORDS = 0.25
+_A_WORD_OF_ANOTHER_SCRIPT = re.compile(r"[^\0-\x7f]{4}").search
+_WITHIN_A_LATIN_WORD = re.compile(r"[a-z][^\0-\x7f]{1,3}[a-z]").search
 
 
 class Encoding(NamedTuple):
@@ -77,7 +76,7 @@ def _with_its_doubt(guess: str, data: bytes) -> Encoding:
             guess, next((name for name, sign in _LOOKS_LIKE.items() if re.search(sign, text)), None)
         )
     telling = set(data.decode(COMMONEST, "replace")) - set(text) - {"£"}  # Prices are no Polish Ł.
-    if _NOT_LATIN(text) and _SHARE_WITHIN_WORDS * len(_NOT_ASCII(text)) < len(_WITHIN_A_LATIN_WORD(text)):
+    if _NOT_LATIN(text) and not _A_WORD_OF_ANOTHER_SCRIPT(text) and _WITHIN_A_LATIN_WORD(text):
         return Encoding(COMMONEST, guess)  # Damaged apostrophes and accents.
     if len(telling) >= _TELLING_CHARACTERS or data.isascii():
         return Encoding(guess)

@@ -37,6 +37,13 @@ def test_unmarked_wide_text_that_starts_with_no_latin_letter_is_refused_with_the
     assert read(data, encoding="utf-16-le")[1] == [("東京", 14), ("大阪", 9)]
 
 
+def test_many_damaged_marks_within_english_words_make_no_other_script():
+    gifts = [*(b"\xe5\xa3%d" % n for n in range(60)), b"Mary\x89\xdb\xaas", b"Moh\xcc\xa9r\xcc\xacs"]
+    table = table_of(b"\n".join([b"gift", *gifts]))
+    assert [doubt.topic for doubt in table.doubts] == ["encoding"]
+    assert table.dialect.encoding == "cp1252"
+
+
 @pytest.mark.parametrize("damage", [b"\xe0", b"\xa1\xd2", b"\xca\xc7\xd1"])
 def test_a_few_damaged_bytes_do_not_make_english_another_script(damage):
     data = towns("Leeds", "York ?", "Hull", "Ba?th").encode().replace(b"?", damage)
