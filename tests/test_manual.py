@@ -20,6 +20,7 @@ import pytest
 
 from catalog_gui.__main__ import main
 from catalog_gui.cli.app import COMMANDS, commands
+from catalog_gui.model.settings import Classifier, Placement
 from tests.exports.test_metadata_files import DATAHUB
 from tests.s3_server import bucket
 
@@ -233,6 +234,12 @@ def test_each_command_has_help_and_is_in_the_reference_with_all_its_options(run,
     assert run(command, "--help")[0] == 0
     assert command in {span.split()[0] for span in spans}
     assert options_of(command) - set(OPTION.findall(" ".join(spans))) == set()
+
+
+def test_each_key_of_a_classifier_is_in_the_reference():
+    keys = {*Classifier.__struct_fields__, *Placement.__struct_fields__} - {"name"}
+
+    assert keys - set(spans_of(PROJECT / "docs/settings.md")) == set()
 
 
 @each_page
