@@ -24,7 +24,7 @@ _YEAR_DIGITS, _LONGEST_UNIT = 4, 3
 _BEFORE_NUMBERS = vocabulary.THINGS | vocabulary.COUNTER_WORDS | vocabulary.NUMBER_WORDS
 _SHORTEST_STEM = 5  # A shorter word is in others by chance.
 _SPAN_CODE = re.compile(r"[A-Z]\d+[A-Z]$")  # The `5Y` of `ACSDT5Y2018` is part of a code.
-_SMALL_WORD = re.compile("(?<= )[a-z][a-z]? ")  # The `in` of `Sales in 2024`, in any language.
+_SMALL_WORD = re.compile("(?<= )(?:at|d[aeo]|e[mn]|i[mn]|o[fn]) ")  # Run together, they may be countries.
 # Left by a conversion, as in `sales.xlsx_Sheet1.csv`, or by saving a web page.
 _INNER_SUFFIX = re.compile(r"(?<=.)\.(?:[ct]sv|xls[xmb]?|html?|pdf)(?=[-_ ]|$)", re.IGNORECASE)
 

@@ -89,18 +89,17 @@ PLACE_WORDS = TECHNICAL_WORDS | _words(
     "landing legacy lib main notebook notebooks origin originals others processing published qa script "
     "scripts set sets sftp share shared silver sources stage tests upload uploads work working "
     # Of programs and their making.
-    "browser common core html prep stuff webservices "
-    "backend build calc datas demo frontend github helper helpers java loading mock module pipeline "
-    "preprocessing python repo res scraper scraping server shiny testdata tools util utils vendor web webapp "
-    "www "
+    "backend browser build calc common core datas demo frontend github helper helpers html java loading "
+    "mock module pipeline prep preprocessing python repo res scraper scraping semi server shiny stuff "
+    "testdata tools util utils vendor web webapp webservices www "
     # Of courses and papers.
-    "assignment assignments capstone chapter course episodes exercise exercises homework lab labs lesson "
-    "lessons manuscript material materials paper project projects projet projeto proyecto replication "
-    "submission thesis tutorial"
+    "assignment assignments capstone chapter course episodes exercise exercises group homework lab labs "
+    "lesson lessons manuscript material materials paper project projects projet projeto proyecto "
+    "replication submission thesis tutorial"
 )
 # A paper's tables are known by their numbers.
 CAPTION_WORDS = _words(
-    "annex appendix chart cuadro exhibit fig figure tab tabela tabelle tabla table tableau"
+    "annex appendix chart cuadro exhibit fig figure tab tabela tabelle tabla table tableau tbl"
 )
 PERIOD_WORDS = _words("day hour month quarter round season week year")
 # They say what kind of table it is, or which part, but not of what.

@@ -83,13 +83,12 @@ def is_everyday(clue: NameClue) -> bool:
     )
 
 
-def is_a_bare_word(clue: NameClue) -> bool:
-    """`area` or `FMR_cost`. A plural names the rows, and a folder's plain word was chosen to be a name."""
-    words = _words(clue.text)
+def is_a_bare_word(text: str) -> bool:
+    """`area` or `FMR_cost`. A plural names the rows, and a long word is seldom ambiguous."""
+    words = _words(text)
     long = [word for word in words if len(word) >= _SHORTEST_ENGLISH]
-    if len(long) != 1 or len(words) > 2 or (clue.folder and clue.says is Worth.THE_SUBJECT):
-        return False
-    return len(long[0]) <= _LONGEST_BARE and not _PLURAL.fullmatch(long[0])
+    is_one = len(long) == 1 and len(words) <= 2
+    return is_one and len(long[0]) <= _LONGEST_BARE and not _PLURAL.fullmatch(long[0])
 
 
 def _weight(words: list[str], schema: Schema) -> Worth:

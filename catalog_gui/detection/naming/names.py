@@ -134,7 +134,7 @@ def _name(draft: Draft, holdings: _Holdings, root: NameClue) -> str:
 
 def _with_its_topic(subject: NameClue, outer: list[NameClue], schema: Schema) -> str:
     """Among many datasets, the `area` of `rents/raw/area_2024.csv` could be anything."""
-    if not clues.is_a_bare_word(subject):
+    if (subject.folder and subject.says is Worth.THE_SUBJECT) or not clues.is_a_bare_word(subject.text):
         return subject.text
     above = (each for each in outer if each.folder and not each.folder.startswith(subject.folder or "/"))
     topic = next((each for each in above if looked_up(each, schema).says > Worth.A_HINT), subject)
@@ -168,7 +168,11 @@ def _up_to_a_subject(
         return hints  # Nothing could be added to it, so the dictionary is spared.
     weighed = partial(looked_up, schema=draft.files[0].table.schema)
     taken = [weighed(clue) for clue in own if clue.says]
-    if len(taken) > 1 and taken[-1].folder and not _says_more(taken[0], taken[-1], weighed):
+    if (
+        len(taken) > 1
+        and taken[-1].folder
+        and not _says_more(taken[0], taken[-1], weighed, holdings.are_many)
+    ):
         del taken[0]
     for clue in outer:
         hints = [each for each in taken if each.says >= Worth.A_HINT]
@@ -181,12 +185,19 @@ def _up_to_a_subject(
     return taken
 
 
-def _says_more(of_files: NameClue, home: NameClue, weighed: Callable[[NameClue], NameClue]) -> bool:
+def _says_more(
+    of_files: NameClue, home: NameClue, weighed: Callable[[NameClue], NameClue], among_many: bool
+) -> bool:
     """`cases` does in `detroit-health`, which names a source. In `orders`, nothing does."""
     rest = news(home.text, of_files.text)
-    if any(map(str.isdigit, rest)) or weighed(NameClue(rest, says(rest))).says <= Worth.A_HINT:
+    if (
+        any(map(str.isdigit, rest))
+        or rest.startswith(home.text)
+        or weighed(NameClue(rest, says(rest))).says <= Worth.A_HINT
+    ):
         return False
-    return home.says < of_files.says or not clues.is_everyday(home)
+    is_bare = among_many and clues.is_a_bare_word(home.text)
+    return home.says < of_files.says or is_bare or not clues.is_everyday(home)
 
 
 def _echoes(folder: NameClue, hint: NameClue) -> bool:
@@ -227,9 +238,16 @@ def _mark(draft: Draft, shared: str, of_files: NameClue, folders: list[NameClue]
     home, *others = {file.folder.home for file in spread(draft.files)}
     if (number := home.rpartition("/")[2]).isdecimal() and not others and holdings.is_own(home, draft):
         return number  # That of a station, say.
-    if not shared and word.isalpha() and len(word) > 1 and of_files.text not in vocabulary.TECHNICAL_WORDS:
+    if not shared and word.isalpha() and len(word) > 1 and not _is_technical(of_files.text):
         return of_files.text
     return "" if own or holdings.is_mostly_own(shared, draft) else members_label(draft)
+
+
+def _is_technical(text: str) -> bool:
+    """`ipc` is a format, but `IPC` may be a penal code."""
+    return text.lower() in vocabulary.TECHNICAL_WORDS and not (
+        text.isupper() and len(text) < _LONGEST_ABBREVIATION
+    )
 
 
 def _bland_name(draft: Draft, file: File, found: list[NameClue], holdings: _Holdings) -> str:
@@ -247,6 +265,6 @@ def _bland_name(draft: Draft, file: File, found: list[NameClue], holdings: _Hold
         if members := members_label(draft, may_be_a_kind=False):
             return members
         if len(columns := list(islice(headings(draft), _MOST_HEADINGS))) > 1:
-            letters = found[0].text if found[0].text.lower() not in vocabulary.TECHNICAL_WORDS else ""
+            letters = "" if _is_technical(found[0].text) else found[0].text
             return qualified(letters, f"{', '.join(columns)}…") if letters else f"{', '.join(columns)}…"
     return own if (len(draft.files) == 1 and file.name.marked) or not texts else texts[0]
