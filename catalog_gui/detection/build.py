@@ -41,6 +41,7 @@ def assemble(draft: Draft, settings: Settings) -> Dataset:
     folders = list({file.folder.path: file.folder for file in files}.values())
     members, partition_keys = partitioned(draft, files, folders, fields)
     folder = draft.log.folder if draft.log else _home(folders)
+    partly_read = [each for each in members if (table := each.table) and (table.sampled or table.assumed)]
     key = draft.identity.key
     dataset = Dataset(
         id=key,
@@ -57,8 +58,8 @@ def assemble(draft: Draft, settings: Settings) -> Dataset:
         stamp=max([entry.stamp for entry in entries], default=0),
         period=period,
         findings=(*draft.findings, *findings, *file_findings(draft, period)),
-        sampled=True in [table.sampled for table in tables],
-        unopened_files=len({each.entry.path for each in members if each.table and each.table.assumed}),
+        sampled=any(member.table and member.table.sampled for member in partly_read),
+        unopened_files=len({each.entry.path for each in partly_read if each.table and each.table.assumed}),
         snapshots=draft.snapshots and bool(members),
         log=draft.log,
         description=draft.log.description if draft.log else None,

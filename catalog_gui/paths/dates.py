@@ -21,7 +21,10 @@ _TIME = rf"(?:(?:T|--|[-_ .]?(?={_CLOCK})|(?P=gap)(?=\d\d(?!\d)))(?P<hour>{_HOUR
 # Month names are first rewritten as their number in angle brackets.
 _NAMED = r"<(?P<month>\d+)>"
 _ORDINAL = r"(?<!\d)(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th|er)?"
-_FIGURES_OF_A_DATE = re.compile(r"19|20|\d{4}20\d\d$|1[3-8]\d{8}")
+_CENTURIES = ("19", "20")
+_OTHER_FIGURES = re.compile(
+    r"\d{4}20\d\d$|1[3-8]\d{8}"
+)  # Of eight digits or more: the year last, or seconds.
 # Every spelling below has one of these.
 _SIGN_OF_A_DATE = re.compile(r"(?<!\d)(?:19|20|\d{4}20|1[3-8]\d{8}|\d\d\.\d\d\.)|[<Qq]|[Ff][Yy]")
 _LETTERS = re.compile(r"[A-ZÀ-Þ]?[a-zß-ÿ]{2,}|[A-ZÀ-Þ]{3,}(?![a-zß-ÿ])")
@@ -114,7 +117,7 @@ def _compiled() -> list[tuple[re.Pattern[str], Callable[[re.Match[str]], Period 
 
 
 def period_in(text: str, doubtful_months: bool = False) -> Period | None:
-    if text.isdecimal() and not _FIGURES_OF_A_DATE.match(text):
+    if text.isdecimal() and text[:2] not in _CENTURIES and not (text[7:] and _OTHER_FIGURES.match(text)):
         return None  # Most runs of digits are counters.
     return _period_spelt(text, doubtful_months)
 

@@ -93,8 +93,8 @@ def is_a_bare_word(text: str) -> bool:
 
 def _weight(words: list[str], schema: Schema) -> Worth:
     long = [word for word in words if len(word) >= _SHORTEST_ENGLISH or not word.isascii()]
-    is_column = any(word in words_in(schema) for word in long if len(word) >= _SHORTEST_FOREIGN)
-    if is_column or any(map(_PLURAL.fullmatch, long)):
+    in_columns = (word in words_in(schema) for word in long if len(word) >= _SHORTEST_FOREIGN)
+    if any(map(_PLURAL.fullmatch, long)) or any(in_columns):
         return Worth.THE_SUBJECT  # This spares loading the dictionary, which takes 0.2 s.
     if any(map(is_english, long)):
         return Worth.THE_SUBJECT
@@ -140,7 +140,10 @@ def shared_name(files: Sequence[File]) -> str:
 
 def files_clue(sample: Sequence[File]) -> NameClue:
     """What stays the same in the files' names."""
-    text = shared_name(sample) if sample[0].name.words else ""
+    first = sample[0].name
+    if all(file.name.is_bare for file in sample) and first.words not in sample[-1].name.words:
+        return NameClue("", Worth.NOTHING)  # `oslo.csv` and `bergen.csv` need no cutting up.
+    text = shared_name(sample) if first.words else ""
     wordings = {file.name.words: file.member.entry.name for file in sample}
     if says(text) < Worth.A_HINT and len(wordings) > 1:
         uses = Counter(
@@ -155,7 +158,7 @@ def files_clue(sample: Sequence[File]) -> NameClue:
     if text.lower() in (vocabulary.KEY_WORDS if len(wordings) > 1 else ()) or (
         text.lower() in vocabulary.PERIOD_WORDS and len({file.member.entry.name for file in sample}) > 1
     ):
-        leads = sample[0].name.words.startswith(text.lower())
+        leads = first.words.startswith(text.lower())
         return NameClue(text, Worth.A_DETAIL, slot=f"by {text.lower()}" if leads else "")
     return NameClue(text, says(text) if len(text) > 1 or not text.isascii() else Worth.NOTHING)
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, pairwise
 
 from catalog_gui.detection.drafts import Basis, Draft, File
@@ -37,7 +38,7 @@ def qualified(name: str, label: str) -> str:
 
 def news(name: str, label: str) -> str:
     """The label without the words at its ends that the name has."""
-    known = {word.removesuffix("s") for word in (*_GAP.split(name.lower())[::2], *words_of(name, True))}
+    known = _words_in(name)
     parts = _GAP.split(label)  # Words, with the gaps between them.
     for end, cut in () if "=" in label else ((0, slice(2)), (-1, slice(-2, None))):
         while parts and _is_among(parts[end].lower().removesuffix("s"), known):
@@ -54,6 +55,12 @@ def _is_among(word: str, known: set[str]) -> bool:
     )
 
 
+@lru_cache(maxsize=16)
+def _words_in(name: str) -> set[str]:
+    return {word.removesuffix("s") for word in (*_GAP.split(name.lower())[::2], *words_of(name, True))}
+
+
+@lru_cache(maxsize=16)
 def _parts_of(name: str) -> set[str]:
     return set(map(loose_name, (*re.split("[(),]", name), *name.split("_"))))
 
@@ -74,12 +81,13 @@ def _table_label(draft: Draft, sheet: str) -> str:
     return f"sheet {sheet}" if sheet.isdecimal() and len(sheet) <= len("99") else sheet
 
 
-def headings(draft: Draft) -> Iterator[str]:
+def headings(draft: Draft, wanted: Callable[[str], object] = bool) -> Iterator[str]:
     """Those that are words. A header in doubt may be a row, whose values must not get into a name."""
     table = draft.files[0].table
     for field in table.schema.fields if table.schema.has_names and not table.doubts else ():
-        if field.physical_name and _HEADING.fullmatch(field.name) and says(field.name) is Worth.A_HINT:
-            yield field.name
+        name = field.name
+        if wanted(name) and field.physical_name and _HEADING.fullmatch(name) and says(name) is Worth.A_HINT:
+            yield name
 
 
 def members_label(draft: Draft, may_be_a_kind: bool = True) -> str:
@@ -244,7 +252,7 @@ def _numbers(drafts: list[Draft]) -> list[str]:
 def _own_columns(drafts: list[Draft]) -> list[str]:
     """Files that are named alike are apart because their columns differ, so a column tells them apart."""
     uses = Counter(field.name.lower() for draft in drafts for field in draft.files[0].table.schema.fields)
-    own = ((heading for heading in headings(draft) if uses[heading.lower()] == 1) for draft in drafts)
+    own = (headings(draft, lambda name: uses[name.lower()] == 1) for draft in drafts)
     labels = [f"with {heading}" if (heading := next(each, "")) else "" for each in own]
     return labels if sum(map(bool, labels)) > 1 else [""] * len(drafts)
 

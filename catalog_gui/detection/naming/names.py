@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from functools import cached_property, partial, reduce
+from functools import cached_property, reduce
 from itertools import islice
 
 from msgspec.structs import replace
@@ -89,6 +89,8 @@ def _prefer_the_files_names(nameless: list[Draft], drafts: list[Draft]) -> None:
     counts = Counter([draft.name for draft in drafts])
     clashing = (draft for draft in nameless if counts[draft.name] > 1 and draft.sheet_key is None)
     for name, namesakes in grouped(clashing, lambda draft: draft.name).items():
+        if len({draft.files[0].name.words for draft in namesakes}) == 1 < len(namesakes):
+            continue
         shared = [shared_name(spread(draft.files)) for draft in namesakes]
         if len(set(shared)) == len(shared) and all(
             looked_up(NameClue(each, says(each)), draft.files[0].table.schema).says > Worth.A_HINT
@@ -163,10 +165,14 @@ def _up_to_a_subject(
     own: list[NameClue], outer: list[NameClue], draft: Draft, holdings: _Holdings
 ) -> list[NameClue]:
     """The clues that count, from the files outwards."""
-    hints = [clue for clue in (*own, *outer) if clue.says is Worth.A_HINT]
-    if len(hints) == 1 and hints[0] in own:
-        return hints  # Nothing could be added to it, so the dictionary is spared.
-    weighed = partial(looked_up, schema=draft.files[0].table.schema)
+    hints = {clue.text.lower().removesuffix("s") for clue in (*own, *outer) if clue.says is Worth.A_HINT}
+
+    def weighed(clue: NameClue) -> NameClue:
+        """The only hint is the subject, whatever a dictionary says."""
+        if len(hints) == 1 and clue.says is Worth.A_HINT:
+            return replace(clue, says=Worth.THE_SUBJECT)
+        return looked_up(clue, draft.files[0].table.schema)
+
     taken = [weighed(clue) for clue in own if clue.says]
     if (
         len(taken) > 1
@@ -175,12 +181,12 @@ def _up_to_a_subject(
     ):
         del taken[0]
     for clue in outer:
-        hints = [each for each in taken if each.says >= Worth.A_HINT]
-        if len(hints) > 1 or (hints and (hints[0].says > Worth.A_HINT or _echoes(clue, hints[0]))):
+        held = [each for each in taken if each.says >= Worth.A_HINT]
+        if len(held) > 1 or (held and (held[0].says > Worth.A_HINT or _echoes(clue, held[0]))):
             break
         if clue.says is not Worth.A_HINT:
             taken += [clue] if clue.says and (holdings.is_own(clue.folder, draft) or not taken) else []
-        elif not hints or _adds_to(hints[0], weighed(clue)):
+        elif not held or _adds_to(held[0], weighed(clue)):
             taken.append(weighed(clue))
     return taken
 

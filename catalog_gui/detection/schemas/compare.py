@@ -27,7 +27,7 @@ def loose_path(path: FieldPath) -> FieldPath:
     return tuple(map(loose_name, path))
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=65536)
 def column_keys(schema: Schema) -> Columns:
     """What is compared of a schema: one key for each column."""
     if not schema.has_names:
