@@ -91,7 +91,7 @@ PLACE_WORDS = TECHNICAL_WORDS | _words(
     # Of programs and their making.
     "backend browser build calc common core datas demo frontend github helper helpers html java loading "
     "mock module pipeline prep preprocessing python repo res scraper scraping semi server shiny stuff "
-    "testdata tools util utils vendor web webapp webservices www "
+    "testdata tools unittest util utils vendor web webapp webservices www "
     # Of courses and papers.
     "assignment assignments capstone chapter course episodes exercise exercises group homework lab labs "
     "lesson lessons manuscript material materials paper project projects projet projeto proyecto "
@@ -113,12 +113,12 @@ VAGUE_WORDS = (
         "mensuel monatlich monthly months quarterly seasons semanal täglich weekly weeks yearly years "
         # Kinds of table.
         "actual aggregate aggregates all analyses analysis and base book charts complete cumulative delta "
-        "description detail details example examples external figs figures for from full general historic "
-        "historical index individual internal keys large list lists main master meta metadata model models "
-        "national overview page per plot plots predict queries query report reports result results sample "
-        "samples schema series sim small snapshots statistics stats sub subset summaries summary supp "
-        "supplemental supplementary tables the time timeseries total totals value values visualization "
-        "with "
+        "description detail details example examples experiments external figs figures for from full "
+        "general historic historical index individual internal keys large list lists main master meta "
+        "metadata model models national overview page per plot plots predict queries query report reports "
+        "result results sample samples schema series sim small snapshots statistics stats sub subset "
+        "summaries summary supp supplemental supplementary tables the time timeseries total totals value "
+        "values visualization with "
         # Parts of a population.
         "eastern female junior male men mens northern senior southern western women womens "
         # Reports and results, in other languages.

@@ -98,6 +98,10 @@ def series(layout, columns=ORDERS):
             | series("air/{}.csv", CODES),
             ["air", "air (Leeds, Lyon, Oslo…)"],
         ),
+        (series("routeLengthData_{}.csv"), ["routeLengthData"]),
+        (series("unit_test/EURUSD_{}.csv") | {"unit_test/x.csv": CODES}, ["EURUSD", "x"]),
+        (series("runs/5_19_S_reads_{}.csv") | {"runs/x.csv": CODES}, ["reads", "x"]),
+        (series("Sales in {}.csv"), ["Sales"]),
         (series("tides/recorded/{}.csv"), ["tides (recorded)"]),
         (series("scores/season_{}.csv") | {"scores/x.csv": CODES}, ["scores (by season)", "x"]),
         (series("data/{}.csv") | {"x.csv": CODES}, ["order_id, customer, amount…", "x"]),
@@ -135,6 +139,17 @@ def test_among_many_datasets_a_bare_word_takes_its_topic(others, name):
     found = grouping(series("rents/raw/area_{}.csv") | lone).datasets
 
     assert [dataset.name for dataset in found if len(dataset.files) > 1] == [name]
+
+
+def test_a_header_in_doubt_gives_no_words_to_a_name(write, scan):
+    for year in (2023, 2024):
+        write(f"data/{year}.csv", "Okafor,Leeds,Nurse\nLindqvist,Oslo,Baker\nRoux,Lyon,Pilot\n")
+    write("other.csv", "id,total\n1,2\n")
+
+    found = scan()
+
+    assert [question["kind"] for question in found["questions"]] == ["reading"]
+    assert sorted(dataset["name"] for dataset in found["datasets"]) == ["data", "other"]
 
 
 def test_a_further_table_of_text_files_is_named_by_its_first_heading():

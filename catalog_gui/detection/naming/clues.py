@@ -29,6 +29,7 @@ _PLURAL = re.compile("[a-z]{3,}[^isu]s")
 _PARTICIPLE = re.compile("[a-z]{3,}[^e]ed")  # `filtered` and `recorded` say what was done, but not to what.
 _CODE = re.compile(r"[A-Z]\W?\d\w|\d[A-Z]")  # `H-2A`, `B02001`
 _STRAY_LETTER = re.compile("[A-Za-z][_ ][A-Za-z]{3}")
+_CAMEL_CASE = re.compile(r"(?:[A-Za-z][a-z]{2,}+)++\d*")  # `routeLengthData` has five consonants in a row.
 _MOST_NAMES = 0.9  # An odd name among many does not hide what the others share.
 
 
@@ -106,7 +107,8 @@ def _weight(words: list[str], schema: Schema) -> Worth:
 
 
 def is_id(text: str) -> bool:
-    return len(text) >= _SHORTEST_ID and text.isalnum() and is_scrambled(text)
+    may_be = len(text) >= _SHORTEST_ID and text.isalnum() and not _CAMEL_CASE.fullmatch(text)
+    return may_be and is_scrambled(text)
 
 
 def _words(text: str) -> list[str]:

@@ -11,6 +11,7 @@ from catalog_gui.detection.naming.clues import Worth, folder_clues, folder_stem,
 from catalog_gui.detection.schemas.compare import loose_name
 from catalog_gui.detection.sheets import LIKE_SHEETS, PERIOD_SHEETS
 from catalog_gui.model.period import Coverage, Grain
+from catalog_gui.model.schema import FieldType
 from catalog_gui.model.sequences import agreeing, grouped, spread
 from catalog_gui.model.wording import counted
 from catalog_gui.paths import vocabulary
@@ -82,9 +83,10 @@ def _table_label(draft: Draft, sheet: str) -> str:
 
 
 def headings(draft: Draft, wanted: Callable[[str], object] = bool) -> Iterator[str]:
-    """Those that are words. A header in doubt may be a row, whose values must not get into a name."""
+    """Those that are words. A header above only text may be a row, and a name outlasts its correction."""
     table = draft.files[0].table
-    for field in table.schema.fields if table.schema.has_names and not table.doubts else ():
+    is_typed = any(field.type not in (FieldType.STRING, FieldType.NULL) for field in table.schema.fields)
+    for field in table.schema.fields if is_typed and table.schema.has_names and not table.doubts else ():
         name = field.name
         if wanted(name) and field.physical_name and _HEADING.fullmatch(name) and says(name) is Worth.A_HINT:
             yield name
