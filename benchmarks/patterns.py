@@ -53,7 +53,7 @@ def wait_until(app, condition, each_turn=lambda: None):
 def press_last_key(editor, expression):
     """Gives the result that was on show before."""
     editor.expression_edit.setPlainText(expression[:-1] + "(")  # An error, which starts no work.
-    editor.expression_edit.replace_expression(expression)
+    editor.expression_edit.replace_all(expression)
     return editor.view.result
 
 

@@ -4,22 +4,20 @@ from collections.abc import Generator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QDate, Qt
+from PySide6.QtCore import QDate
 from PySide6.QtWidgets import (
     QButtonGroup,
     QCheckBox,
     QDateEdit,
-    QDialog,
-    QDialogButtonBox,
     QHBoxLayout,
     QMessageBox,
     QRadioButton,
-    QVBoxLayout,
     QWidget,
 )
 
 from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.gui.document import Document
+from catalog_gui.gui.widgets.dialog import Dialog
 from catalog_gui.gui.widgets.parts import Label, show_message
 from catalog_gui.gui.widgets.prompts import choose_path
 from catalog_gui.model.dataset import Dataset
@@ -38,12 +36,10 @@ def extract_rows(document: Document, dataset: Dataset, parent: QWidget) -> None:
     ExtractDialog(document, dataset, parent).open()
 
 
-class ExtractDialog(QDialog):
+class ExtractDialog(Dialog):
     def __init__(self, document: Document, dataset: Dataset, parent: QWidget) -> None:
-        super().__init__(parent)
+        super().__init__("Extract rows", parent)
         self._document, self._dataset, self._window = document, dataset, parent.window()
-        self.setWindowTitle("Extract rows")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(540)
         self.parquet = QRadioButton("&Parquet, which keeps the types")
         self.csv = QRadioButton("&CSV, which any program opens")
@@ -67,33 +63,27 @@ class ExtractDialog(QDialog):
                 group.addButton(choice)
             choices[0].setChecked(True)
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 18, 20, 16)
-        layout.addWidget(Label(f"Extract {dataset.name}", wrap=True, scale=1.2))
+        self.body.addWidget(Label(f"Extract {dataset.name}", wrap=True, scale=1.2))
         about = (
             "One file with the merged columns, the partition values and each row's source file. "
             "The filter of the preview does not apply."
         )
-        layout.addWidget(Label(about, tone="muted", wrap=True))
-        layout.addSpacing(6)
-        layout.addWidget(Label("Format", tone="muted"))
-        layout.addWidget(self.parquet)
-        layout.addWidget(self.csv)
-        self._offer_days(layout)
-        layout.addSpacing(6)
-        layout.addWidget(Label("Values", tone="muted"))
-        layout.addWidget(self.defuse)
-        layout.addWidget(self.unmask)
+        self.body.addWidget(Label(about, tone="muted", wrap=True))
+        self.body.addSpacing(6)
+        self.body.addWidget(Label("Format", tone="muted"))
+        self.body.addWidget(self.parquet)
+        self.body.addWidget(self.csv)
+        self._offer_days()
+        self.body.addSpacing(6)
+        self.body.addWidget(Label("Values", tone="muted"))
+        self.body.addWidget(self.defuse)
+        self.body.addWidget(self.unmask)
         self._masked = Label(wrap=True)
-        layout.addWidget(self._masked)
+        self.body.addWidget(self._masked)
         self.unmask.toggled.connect(self._name_masked)
         self._name_masked()
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton("Save as…", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
-        buttons.accepted.connect(self._choose_file)
-        buttons.rejected.connect(self.reject)
-        layout.addSpacing(10)
-        layout.addWidget(buttons)
+        self.body.addSpacing(6)
+        self.end_with("Save as…", self._choose_file)
 
     def save_to(self, path: Path) -> None:
         document, dataset, window, date = self._document, self._dataset, self._window, self._date()
@@ -116,13 +106,13 @@ class ExtractDialog(QDialog):
 
     def _name_masked(self) -> None:
         masked = masked_names(self._dataset.fields)
-        names = [field.name for field in self._dataset.fields if field.name in masked]
+        names = [field.shown_name for field in self._dataset.fields if field.name in masked]
         what = some_of([*names, "any column that turns out to hold secrets"], _NAMES_SHOWN)
         included = self.unmask.isChecked()
-        self._masked.setText(f"The file will hold {what}." if included else f"Left out: {what}.")
-        self._masked.set_tone("warning" if included else "muted")
+        text = f"The file will hold {what}." if included else f"Left out: {what}."
+        self._masked.say(text, "warning" if included else "muted")
 
-    def _offer_days(self, layout: QVBoxLayout) -> None:
+    def _offer_days(self) -> None:
         period = self._dataset.period
         if period is None or period.first.at(Grain.DAY) == period.last.at(Grain.DAY):
             return
@@ -134,10 +124,10 @@ class ExtractDialog(QDialog):
             row.addWidget(self.one_day)
             row.addWidget(self.day)
             row.addStretch(1)
-            layout.addSpacing(6)
-            layout.addWidget(Label("Rows", tone="muted"))
-            layout.addWidget(self.everything)
-            layout.addLayout(row)
+            self.body.addSpacing(6)
+            self.body.addWidget(Label("Rows", tone="muted"))
+            self.body.addWidget(self.everything)
+            self.body.addLayout(row)
 
     def _date(self) -> str | None:
         return self.day.date().toString("yyyy-MM-dd") if self.one_day.isChecked() else None

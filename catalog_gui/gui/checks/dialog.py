@@ -4,25 +4,22 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt, QTime
+from PySide6.QtCore import QTime
 from PySide6.QtWidgets import (
     QComboBox,
-    QDialog,
     QFormLayout,
     QLineEdit,
-    QListWidget,
-    QListWidgetItem,
     QPlainTextEdit,
     QSpinBox,
     QTimeEdit,
-    QVBoxLayout,
     QWidget,
 )
 
 from catalog_gui.checks.own import QUOTING_VALUES, demand, join_checks
 from catalog_gui.checks.sketch import sensitive_names
 from catalog_gui.content.profile.figures import figure_text
-from catalog_gui.gui.widgets.parts import Label, button, row_of
+from catalog_gui.gui.widgets.dialog import ColumnTicks, Dialog
+from catalog_gui.gui.widgets.parts import Label
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.settings import Check, CheckKind
@@ -44,7 +41,7 @@ _KINDS: dict[CheckKind, tuple[str, str]] = {
 }
 
 
-class CheckDialog(QDialog):
+class CheckDialog(Dialog):
     def __init__(
         self,
         catalog: Catalog,
@@ -53,9 +50,7 @@ class CheckDialog(QDialog):
         save: Callable[[Check], object],
         parent: QWidget,
     ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(f"Check of {dataset.name}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(f"Check of {dataset.name}", parent)
         self._dataset, self._save = dataset, save
         start = check or Check(dataset.name, "not-null")
         self._joins = join_checks(KeyBook(catalog), dataset)
@@ -65,12 +60,7 @@ class CheckDialog(QDialog):
         self.kind.addItems([name for name, _ in _KINDS.values()])
         self.kind.setCurrentIndex(list(_KINDS).index(start.kind))
         self.join.addItems(list(map(demand, self._joins)))
-        self.columns = QListWidget()
-        for field in dataset.fields:
-            item = QListWidgetItem(field.name, self.columns)
-            item.setCheckState(
-                Qt.CheckState.Checked if field.name in start.columns else Qt.CheckState.Unchecked
-            )
+        self.columns = ColumnTicks(dataset.fields, start.columns)
         self.low, self.high = QLineEdit(figure_text(start.min)), QLineEdit(figure_text(start.max))
         self.allowed = QPlainTextEdit()
         self.allowed.setPlainText(
@@ -105,14 +95,10 @@ class CheckDialog(QDialog):
         ]
         for label, widget, _ in self._parts:
             self._form.addRow(label, widget)
-        saving = button("Save", self.accept, kind="primary")
-        saving.setDefault(True)
-        layout = QVBoxLayout(self)
-        layout.setSpacing(10)
-        layout.addLayout(self._form)
-        layout.addWidget(self.problem)
-        layout.addStretch()
-        layout.addLayout(row_of(None, button("Cancel", self.reject), saving))
+        self.body.addLayout(self._form)
+        self.body.addWidget(self.problem)
+        self.body.addStretch()
+        self.end_with("Save", self.accept)
         self.setMinimumWidth(420)
 
     def _show_kind(self) -> None:
@@ -127,8 +113,7 @@ class CheckDialog(QDialog):
 
     def _check(self) -> Check:
         check = Check(self._dataset.name, self._kind, id=self._dataset.id)
-        items = map(self.columns.item, range(self.columns.count()))
-        columns = tuple(item.text() for item in items if item.checkState() == Qt.CheckState.Checked)
+        columns = self.columns.ticked()
         match self._kind:
             case "join":
                 return self._joins[self.join.currentIndex()] if self._joins else check

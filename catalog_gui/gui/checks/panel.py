@@ -161,8 +161,9 @@ class ChecksPanel(QWidget):
     def _show_verdict(self, dataset: Dataset, failures: int) -> None:
         is_busy, is_off = self._document.scanning or self._checks.is_running, dataset.status in UNCHECKED
         verdict = "Not checked" if is_off else "Checking…" if is_busy else "No failure"
-        self.verdict.setText(counted(failures, "failure") if failures else verdict)
-        self.verdict.set_tone("error" if failures else "text")
+        self.verdict.say(
+            counted(failures, "failure") if failures else verdict, "error" if failures else "text"
+        )
         how = _JUDGED[manner_of(dataset)]
         if is_off:
             how = f"This dataset is {dataset.status}."

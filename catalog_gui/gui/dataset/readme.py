@@ -1,9 +1,9 @@
 """The README beside a dataset. It is a stranger's text, so it is shown as it is written and loads nothing."""
 
-from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
 
 from catalog_gui.gui.document import Document
+from catalog_gui.gui.widgets.code import code_font
 from catalog_gui.gui.widgets.parts import PAGE_MARGIN, ElidedLabel, column_of
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.study.descriptions.documents import readme_text
@@ -21,7 +21,7 @@ class ReadmePanel(QWidget):
         self.text.setAccessibleName("README")
         self.text.setFrameShape(QFrame.Shape.NoFrame)
         self.text.setStyleSheet("QPlainTextEdit { border: none; padding: 0 }")
-        self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.text.setFont(code_font())
         self.text.document().setDocumentMargin(PAGE_MARGIN)
         column_of(self.place, self.text, on=self)
 

@@ -40,8 +40,7 @@ class StudyLine(QWidget):
             sentences.append(f"It is over 1 GB, so a sample of {counted(studied.rows, 'row')} was studied.")
         if studied and studied.problem and not dataset.withheld:  # A finding says why it is withheld.
             sentences.append(f"Not all rows were studied. {studied.problem}")
-        self.text.setText(" ".join(sentences))
-        self.text.set_tone("warning" if studied and studied.problem else "text")
+        self.text.say(" ".join(sentences), "warning" if studied and studied.problem else "text")
         for widget in (self._icon, self._show):
             widget.setVisible(self._related is not None)
         self._read.setVisible(bool(studied and studied.sampled))

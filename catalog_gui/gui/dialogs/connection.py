@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QLayout, QListWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLayout, QListWidget, QVBoxLayout, QWidget
 
 from catalog_gui.gui.dialogs.connection_form import ConnectionForm
 from catalog_gui.gui.jobs import Jobs
-from catalog_gui.gui.widgets.parts import PAGE_MARGIN, Label, LabelTone, button, row_of, with_cancel
+from catalog_gui.gui.widgets.dialog import Dialog
+from catalog_gui.gui.widgets.parts import PAGE_MARGIN, Label, button
 from catalog_gui.model.connection import Connection
 from catalog_gui.model.errors import UserError
 from catalog_gui.workspace import connections
@@ -23,15 +24,12 @@ _KEYS_NOT_KEPT = "Your system's keyring refused to save the keys, so they last o
 def choose_bucket(parent: QWidget) -> str | None:
     """The root that the user chose, if any."""
     dialog = ConnectionDialog(parent)
-    dialog.exec()
-    dialog.deleteLater()
-    return dialog.root if dialog.result() else None
+    return dialog.root if dialog.exec() else None
 
 
-class ConnectionDialog(QDialog):
+class ConnectionDialog(Dialog):
     def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Connect to a bucket")
+        super().__init__("Connect to a bucket", parent)
         self.root: str | None = None
         self.jobs = Jobs(self)
         self._saved: list[Connection] = []
@@ -46,8 +44,6 @@ class ConnectionDialog(QDialog):
         self.outcome.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.remove_button = button("Remove", self._remove)
         self.test_button = button("Test", self._test)
-        self.connect_button = button("Connect", self._connect, kind="primary")
-        self.connect_button.setDefault(True)
         self._lay_out()
         self._show_saved([])
         self._run("", connections.saved_connections, self._show_saved)
@@ -63,12 +59,9 @@ class ConnectionDialog(QDialog):
         columns.setSpacing(PAGE_MARGIN)
         columns.addWidget(self.names)
         columns.addLayout(details, 1)
-        layout = QVBoxLayout(self)
-        layout.setSizeConstraint(QLayout.SizeConstraint.SetMinimumSize)
-        layout.setContentsMargins(PAGE_MARGIN, PAGE_MARGIN, PAGE_MARGIN, PAGE_MARGIN)
-        layout.addLayout(columns, 1)
-        ending = with_cancel(self, self.connect_button)
-        layout.addLayout(row_of(self.remove_button, None, self.test_button, ending))
+        self.body.setSizeConstraint(QLayout.SizeConstraint.SetMinimumSize)
+        self.body.addLayout(columns, 1)
+        self.end_with("Connect", self._connect, self.remove_button, self.test_button)
         self.resize(800, 480)
 
     def _selected(self) -> Connection | None:
@@ -90,11 +83,11 @@ class ConnectionDialog(QDialog):
         self.remove_button.setEnabled(self._selected() is not None)
         self.root = None
         self.form.setEnabled(True)
-        self.connect_button.setText("Connect")
-        self._say("")
+        self.primary.setText("Connect")
+        self.outcome.clear()
 
     def _test(self) -> None:
-        self._check_and(lambda root, _: self._say(f"{root} can be listed.", "good"), save=False)
+        self._check_and(lambda root, _: self.outcome.say(f"{root} can be listed.", "good"), save=False)
 
     def _connect(self) -> None:
         def choose(root: str, keys_are_kept: bool) -> None:
@@ -102,9 +95,9 @@ class ConnectionDialog(QDialog):
             if keys_are_kept:
                 self.accept()
             else:
-                self._say(_KEYS_NOT_KEPT, "warning")
+                self.outcome.say(_KEYS_NOT_KEPT, "warning")
                 self.form.setEnabled(False)
-                self.connect_button.setText("Continue")
+                self.primary.setText("Continue")
 
         if self.root:
             self.accept()
@@ -135,12 +128,8 @@ class ConnectionDialog(QDialog):
             self._run("", lambda: connections.remove_connection(shown), self._show_saved)
 
     def _run(self, caption: str, work: Callable[[], Result], on_done: Callable[[Result], object]) -> None:
-        self._say(caption, "muted")
+        self.outcome.say(caption, "muted")
         self.jobs.run(work, on_done, key=self, owner=self, on_error=self._fail)
 
     def _fail(self, error: Exception) -> None:
-        self._say(str(error) if isinstance(error, UserError) else log_unexpected(error), "error")
-
-    def _say(self, text: str, tone: LabelTone = "text") -> None:
-        self.outcome.setText(text)
-        self.outcome.set_tone(tone)
+        self.outcome.say(str(error) if isinstance(error, UserError) else log_unexpected(error), "error")

@@ -3,13 +3,13 @@
 from typing import get_args
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLineEdit, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QScrollArea, QWidget
 
 from catalog_gui.exports.terms import LICENCES, login_of
 from catalog_gui.exports.text import one_line
 from catalog_gui.gui.document import Document
-from catalog_gui.gui.widgets.parts import ElidedLabel, Label, button, row_of, with_cancel
+from catalog_gui.gui.widgets.dialog import Dialog
+from catalog_gui.gui.widgets.parts import ElidedLabel, Label
 from catalog_gui.model.errors import WrongCall
 from catalog_gui.model.settings import DataHubEnvironment, Login
 from catalog_gui.workspace.settings import check_setting
@@ -17,12 +17,10 @@ from catalog_gui.workspace.settings import check_setting
 _WIDTH_OF_A_LABEL = 150
 
 
-class ExportDetailsDialog(QDialog):
+class ExportDetailsDialog(Dialog):
     def __init__(self, document: Document, parent: QWidget | None) -> None:
-        super().__init__(parent)
+        super().__init__("Details for portals and DataHub", parent)
         self._document, settings = document, document.settings
-        self.setWindowTitle("Details for portals and DataHub")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.publisher = _box(settings.publisher, "Your organisation")
         self.licence = QComboBox()
         self.licence.addItems(list(LICENCES))
@@ -34,24 +32,20 @@ class ExportDetailsDialog(QDialog):
         owners = sorted({each.owner for each in document.catalog.datasets if each.owner}, key=str.casefold)
         self.logins = {owner: _box(login_of(owner, settings), "A login, or group:NAME") for owner in owners}
         self.problem = Label(tone="error", wrap=True)
-        self.save = button("Save", self._save, kind="primary")
-        self.save.setDefault(True)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 18, 20, 16)
-        layout.addWidget(Label("For data portals and Data Packages", scale=1.15))
-        layout.addWidget(_form({"Publisher": self.publisher, "Licence": self.licence}))
-        layout.addSpacing(12)
-        layout.addWidget(Label("For DataHub", scale=1.15))
-        layout.addWidget(_form({"Environment": self.environment}))
+        self.body.addWidget(Label("For data portals and Data Packages", scale=1.15))
+        self.body.addWidget(_form({"Publisher": self.publisher, "Licence": self.licence}))
+        self.body.addSpacing(12)
+        self.body.addWidget(Label("For DataHub", scale=1.15))
+        self.body.addWidget(_form({"Environment": self.environment}))
         if owners:
-            layout.addWidget(Label("It knows each owner by a login or a group.", tone="muted"))
+            self.body.addWidget(Label("It knows each owner by a login or a group.", tone="muted"))
             scrolling = QScrollArea()
             scrolling.setWidgetResizable(True)
             scrolling.setFrameShape(QScrollArea.Shape.NoFrame)
             scrolling.setWidget(_form(dict(self.logins)))
-            layout.addWidget(scrolling, 1)
-        layout.addWidget(self.problem)
-        layout.addLayout(row_of(None, with_cancel(self, self.save)))
+            self.body.addWidget(scrolling, 1)
+        self.body.addWidget(self.problem)
+        self.end_with("Save", self._save)
         self.resize(560, self.sizeHint().height())
 
     def _save(self) -> None:

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeVar
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
 from catalog_gui.exports.request import LeftOut
 from catalog_gui.exports.text import one_line
 from catalog_gui.gui.document import Document
+from catalog_gui.gui.widgets.dialog import Dialog
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import Label, button
@@ -21,23 +22,18 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class _Report(QDialog):
+class _Report(Dialog):
     def __init__(self, title: str, summary: str, parent: QWidget | None) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(title, parent)
         self.setMinimumWidth(780)
         self.summary = Label(summary, wrap=True, scale=1.15)
         self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         self._buttons.rejected.connect(self.reject)
-        self._layout = QVBoxLayout(self)
-        self._layout.setContentsMargins(20, 18, 20, 16)
-        self._layout.setSpacing(10)
-        self._layout.addWidget(self.summary)
-        self._layout.addWidget(self._buttons)
+        self.body.addWidget(self.summary)
+        self.body.addWidget(self._buttons)
 
     def _add(self, widget: QWidget) -> None:
-        self._layout.insertWidget(self._layout.count() - 1, widget)
+        self.body.insertWidget(self.body.count() - 1, widget)
 
     def _add_list(
         self, name: str, hint: str, columns: Sequence[ListColumn[T]], items: Sequence[T]

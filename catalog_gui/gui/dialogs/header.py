@@ -2,11 +2,12 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from catalog_gui.gui.document import Document
+from catalog_gui.gui.widgets.dialog import Dialog
 from catalog_gui.gui.widgets.file_top import FileTopView
-from catalog_gui.gui.widgets.parts import Label, button, row_of
+from catalog_gui.gui.widgets.parts import Label, button
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.dialect import GridDialect
 from catalog_gui.model.settings import Settings
@@ -23,13 +24,11 @@ def choose_header(document: Document, dataset: Dataset, member: Member, parent: 
     HeaderDialog(document, dataset, member, parent).open()
 
 
-class HeaderDialog(QDialog):
+class HeaderDialog(Dialog):
     def __init__(self, document: Document, dataset: Dataset, member: Member, parent: QWidget) -> None:
-        super().__init__(parent)
+        super().__init__(f"How to read {dataset.name}", parent)
         self._document, self._dataset, self._member = document, dataset, member
         self._said_no_header = False
-        self.setWindowTitle(f"How to read {dataset.name}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.top = FileTopView(document)
         self.top.table.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.no_header = QCheckBox("There is &no header")
@@ -37,15 +36,10 @@ class HeaderDialog(QDialog):
         self.outcome = Label(wrap=True)
         reasons = member.table.reasons if member.table else ()
         guess = Label(f"The guess rests on {some_of(reasons)}.", tone="muted", wrap=True)
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel
-        )
-        self.save = buttons.button(QDialogButtonBox.StandardButton.Save)
-        self.save.setEnabled(False)
-        layout = QVBoxLayout(self)
         for part in (Label(_HOW, wrap=True), self.top, guess, self.outcome):
-            layout.addWidget(part, int(part is self.top))
-        layout.addLayout(row_of(self.no_header, self.more, None, buttons))
+            self.body.addWidget(part, int(part is self.top))
+        self.end_with("Save", self._save, self.no_header, self.more)
+        self.primary.setEnabled(False)
         guess.setVisible(bool(reasons))
         self.resize(860, 560)
 
@@ -54,13 +48,11 @@ class HeaderDialog(QDialog):
         self.top.table.currentCellChanged.connect(self._on_key)
         self.top.table.verticalHeader().sectionClicked.connect(self._pick)
         self.no_header.clicked.connect(self._switch)
-        buttons.accepted.connect(self._save)
-        buttons.rejected.connect(self.reject)
         self.top.show_file(dataset, member)
 
     def _on_shown(self) -> None:
         self.no_header.setChecked(not self.top.header)
-        self.save.setEnabled(True)
+        self.primary.setEnabled(True)
         self._describe()
 
     def _on_key(self, row: int, column: int, earlier_row: int) -> None:

@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from catalog_gui.gui.dialogs.notes import note_name
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.phrases import signature
-from catalog_gui.gui.widgets.parts import ElidedLabel, Label, button, column_of, row_of
+from catalog_gui.gui.widgets.dialog import Dialog
+from catalog_gui.gui.widgets.parts import ElidedLabel, Label, button, column_of, frame, row_of
 from catalog_gui.model.notes import Note, NoteConflict, NoteEdit
 from catalog_gui.model.wording import counted
 from catalog_gui.store.notes.edits import note_text
@@ -16,22 +16,18 @@ from catalog_gui.store.notes.edits import note_text
 _SHOWN_AT_ONCE = 20
 
 
-class NoteConflictsDialog(QDialog):
+class NoteConflictsDialog(Dialog):
     def __init__(self, document: Document, parent: QWidget) -> None:
-        super().__init__(parent)
+        super().__init__("Choose between notes", parent)
         self._document = document
-        self.setWindowTitle("Choose between notes")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._title = ElidedLabel(scale=1.2)
         self._area = QScrollArea()
         self._area.setWidgetResizable(True)
         self._area.setFrameShape(QFrame.Shape.NoFrame)
         hint = Label("The text that you don't choose stays in the note's history.", tone="muted")
-        layout = QVBoxLayout(self)
-        layout.setSpacing(10)
-        layout.addWidget(self._title)
-        layout.addWidget(self._area, 1)
-        layout.addLayout(row_of(hint, None, button("Decide later", self.reject)))
+        self.body.addWidget(self._title)
+        self.body.addWidget(self._area, 1)
+        self.body.addLayout(row_of(hint, None, button("Decide later", self.reject)))
         self.resize(680, 400)
         document.changed.connect(self._refresh)
         self._refresh()
@@ -53,9 +49,7 @@ class NoteConflictsDialog(QDialog):
 
     def _add(self, rows: QVBoxLayout, conflict: NoteConflict) -> None:
         shown = conflict.shown
-        rule = QFrame()
-        rule.setProperty("kind", "rule")
-        rows.addWidget(rule)
+        rows.addWidget(frame("rule"))
         heading = (
             f"{note_name(shown).capitalize()} of {'.'.join((conflict.name or 'the root', *shown.field))}"
         )

@@ -1,9 +1,7 @@
 """The notes on a dataset or a field, with who wrote them and when, their history, and new properties."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QComboBox,
-    QDialog,
     QHBoxLayout,
     QLineEdit,
     QPlainTextEdit,
@@ -14,6 +12,7 @@ from PySide6.QtWidgets import (
 
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.phrases import time_text
+from catalog_gui.gui.widgets.dialog import Dialog
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.notes import Place, set_note
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
@@ -44,12 +43,10 @@ def _what_it_did(edit: LoggedEdit) -> str:
     return edit.value or "Removed"
 
 
-class NotesDialog(QDialog):
+class NotesDialog(Dialog):
     def __init__(self, document: Document, place: Place, title: str, parent: QWidget) -> None:
-        super().__init__(parent)
+        super().__init__("Notes and properties", parent)
         self._document, self._place = document, place
-        self.setWindowTitle("Notes and properties")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         columns: list[ListColumn[Note]] = [
             ListColumn("Note", note_name, 16),
             ListColumn("Value", lambda note: note_text(note.value), edit=self._edit),
@@ -87,21 +84,18 @@ class NotesDialog(QDialog):
         self.value.returnPressed.connect(self.add_property)
         self._remove_button = button("Remove selected", self._remove)
 
-        adding = QHBoxLayout()
-        adding.addWidget(self.name)
-        adding.addWidget(self.value, 1)
-        adding.addWidget(button("Add property", self.add_property, icon="plus"))
+        adding = row_of(
+            self.name, self.value, button("Add property", self.add_property, icon="plus"), stretch=self.value
+        )
         self.tabs = QTabWidget()
         self.tabs.setDocumentMode(True)
         self.tabs.tabBar().setDrawBase(False)
         self.tabs.addTab(_page(self.table, adding), "Notes")
         self.tabs.addTab(_page(self.history, row_of(self.full_text)), "History")
         self.tabs.currentChanged.connect(self._update_buttons)
-        layout = QVBoxLayout(self)
-        layout.setSpacing(10)
-        layout.addWidget(ElidedLabel(title, scale=1.2))
-        layout.addWidget(self.tabs)
-        layout.addLayout(
+        self.body.addWidget(ElidedLabel(title, scale=1.2))
+        self.body.addWidget(self.tabs)
+        self.body.addLayout(
             row_of(self._remove_button, self._restore_button, None, button("Close", self.accept))
         )
         self.resize(720, 480)
@@ -164,12 +158,10 @@ class NotesDialog(QDialog):
         self._document.edit_notes(edits, "Remove notes")
 
 
-def _page(table: QWidget, *rows: QHBoxLayout) -> QWidget:
-    page = QWidget()
-    layout = QVBoxLayout(page)
-    layout.setContentsMargins(0, 10, 0, 0)
-    layout.setSpacing(10)
-    layout.addWidget(table)
-    for row in rows:
-        layout.addLayout(row)
+def _page(table: QWidget, row: QHBoxLayout) -> QWidget:
+    column = QVBoxLayout(page := QWidget())
+    column.setContentsMargins(0, 10, 0, 0)
+    column.setSpacing(10)
+    column.addWidget(table)
+    column.addLayout(row)
     return page

@@ -3,13 +3,13 @@
 from itertools import chain
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
 from catalog_gui.gui.document import Document
+from catalog_gui.gui.widgets.dialog import Dialog
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
-from catalog_gui.gui.widgets.parts import Label, button, row_of, with_cancel
+from catalog_gui.gui.widgets.parts import Label, button
 from catalog_gui.model.errors import WrongCall
 from catalog_gui.model.settings import PersonalDataRule
 from catalog_gui.study.personal_data.register import RISKS
@@ -20,12 +20,10 @@ _ABOUT = (
 )
 
 
-class PersonalDataRulesDialog(QDialog):
+class PersonalDataRulesDialog(Dialog):
     def __init__(self, document: Document, parent: QWidget) -> None:
-        super().__init__(parent)
+        super().__init__("Your rules on personal data", parent)
         self._document = document
-        self.setWindowTitle("Your rules on personal data")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(680, 480)
         columns: list[ListColumn[PersonalDataRule]] = [
             ListColumn("Name", lambda rule: rule.name),
@@ -51,14 +49,11 @@ class PersonalDataRulesDialog(QDialog):
         self.problem = Label(tone="error", wrap=True)
         self.remove = button("Remove", self._remove)
         self.add = button("Add another", self._take_form)
-        self.save = button("Save", self._save, kind="primary")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 18, 20, 16)
-        layout.addWidget(Label(_ABOUT, tone="muted", wrap=True))
-        layout.addWidget(self.rules, 1)
-        layout.addLayout(form)
-        layout.addWidget(self.problem)
-        layout.addLayout(row_of(self.add, self.remove, None, with_cancel(self, self.save)))
+        self.body.addWidget(Label(_ABOUT, tone="muted", wrap=True))
+        self.body.addWidget(self.rules, 1)
+        self.body.addLayout(form)
+        self.body.addWidget(self.problem)
+        self.end_with("Save", self._save, self.add, self.remove)
         self._show_selected()
 
     def _held(self) -> dict[str, tuple[PersonalDataRule, ...]]:

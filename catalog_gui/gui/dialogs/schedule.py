@@ -3,22 +3,21 @@
 import sys
 from datetime import datetime
 
-from PySide6.QtCore import Qt, QTime
-from PySide6.QtGui import QFontDatabase, QGuiApplication
+from PySide6.QtCore import QTime
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QDialog,
-    QDialogButtonBox,
     QPlainTextEdit,
     QSpinBox,
     QTimeEdit,
-    QVBoxLayout,
     QWidget,
 )
 
 from catalog_gui.gui.document import NOTES_QUEUE, Document
-from catalog_gui.gui.widgets.parts import PAGE_MARGIN, Label, button, row_of
+from catalog_gui.gui.widgets.code import code_font
+from catalog_gui.gui.widgets.dialog import Dialog
+from catalog_gui.gui.widgets.parts import Label, button, row_of
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.history import Frequency, Schedule
 from catalog_gui.workspace.schedule import WEEKDAYS, cron_line, next_run, task_scheduler_line
@@ -33,15 +32,13 @@ _FREQUENCIES = {
 
 def edit_schedule(document: Document, parent: QWidget | None) -> "ScheduleDialog":
     dialog = ScheduleDialog(document, parent)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.open()
     return dialog
 
 
-class ScheduleDialog(QDialog):
+class ScheduleDialog(Dialog):
     def __init__(self, document: Document, parent: QWidget | None) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Schedule")
+        super().__init__("Schedule", parent)
         self._document = document
         saved = document.workspace.schedule
         self.frequency = _choice(
@@ -67,7 +64,7 @@ class ScheduleDialog(QDialog):
         self.line.setReadOnly(True)
         self.line.setTabChangesFocus(True)
         self.line.setAccessibleName("The line for unattended scans")
-        self.line.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.line.setFont(code_font())
         self.line.setMinimumHeight(5 * self.line.fontMetrics().lineSpacing())
         self.copy = button("&Copy", self._copy, icon="content-copy")
         self._lay_out()
@@ -104,25 +101,16 @@ class ScheduleDialog(QDialog):
         super().accept()
 
     def _lay_out(self) -> None:
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel
-        )
-        buttons.button(QDialogButtonBox.StandardButton.Save).setProperty("kind", "primary")
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(*[PAGE_MARGIN] * 4)
-        layout.setSpacing(8)
-        layout.addWidget(Label("Scan again while the window is open", scale=1.1))
-        layout.addLayout(row_of(self.frequency, self.weekday, self.time, self.minute, None))
-        layout.addLayout(row_of(self.incremental, self.covered, None))
-        layout.addWidget(self.checks)
-        layout.addWidget(self.summary)
-        layout.addSpacing(12)
-        layout.addWidget(Label("With the window closed", scale=1.1))
-        layout.addWidget(self.advice)
-        layout.addWidget(self.line, 1)
-        layout.addLayout(row_of(self.copy, None, buttons))
+        self.body.addWidget(Label("Scan again while the window is open", scale=1.1))
+        self.body.addLayout(row_of(self.frequency, self.weekday, self.time, self.minute, None))
+        self.body.addLayout(row_of(self.incremental, self.covered, None))
+        self.body.addWidget(self.checks)
+        self.body.addWidget(self.summary)
+        self.body.addSpacing(12)
+        self.body.addWidget(Label("With the window closed", scale=1.1))
+        self.body.addWidget(self.advice)
+        self.body.addWidget(self.line, 1)
+        self.end_with("Save", self.accept, self.copy)
         self.resize(620, 380)
 
     def _update(self) -> None:

@@ -3,12 +3,11 @@
 from pathlib import Path
 
 from msgspec.structs import asdict, replace
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
     QButtonGroup,
     QCheckBox,
     QComboBox,
-    QDialog,
     QDialogButtonBox,
     QFormLayout,
     QLineEdit,
@@ -22,9 +21,10 @@ from PySide6.QtWidgets import (
 
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.phrases import STRATEGIES
+from catalog_gui.gui.widgets.dialog import Dialog
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
-from catalog_gui.gui.widgets.parts import Label, LabelTone, button, row_of
+from catalog_gui.gui.widgets.parts import Label, button, row_of
 from catalog_gui.gui.widgets.prompts import choose_path
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.settings import OnChange, Rule, Settings
@@ -32,7 +32,7 @@ from catalog_gui.model.wording import counted
 from catalog_gui.scanning.scan import needs_reading
 from catalog_gui.workspace.settings import check_setting, read_settings, with_overrides, write_settings
 
-TABS = ("Files", "Rules", "Advanced")
+TABS = ("Files", "Rules", "Names", "Advanced")
 _ON_CHANGE: dict[OnChange, str] = {
     "update": "Update the recorded schema",
     "add-columns": "Only add new columns",
@@ -47,7 +47,7 @@ class SettingsForm(QTabWidget):
         super().__init__()
         self._base = settings  # Holds what the form has no box for.
         self.tabBar().setAccessibleName("Pages of the settings")
-        for name, fill in zip(TABS, (self._files, self._rules, self._advanced), strict=True):
+        for name, fill in zip(TABS, (self._files, self._rules, self._names, self._advanced), strict=True):
             page = QWidget()
             form = QFormLayout(page)
             form.setContentsMargins(20, 16, 20, 8)
@@ -121,11 +121,11 @@ class SettingsForm(QTabWidget):
         self.threshold.valueChanged.connect(self._on_edit)
         _add(
             form,
-            "Si&milarity",
+            "&Similarity",
             self.threshold,
             "Two files are similar when they share this much of their columns.",
         )
-        self._names(form)
+        self._reading(form)
 
     def _files(self, form: QFormLayout) -> None:
         self.include = self._globs("All files")
@@ -145,6 +145,12 @@ class SettingsForm(QTabWidget):
         form.addRow("Links", self.follow_links)
         self.link_targets = self._globs("Other folders, one a line. You are asked about the rest.")
         _add(form, "&Links may lead to", self.link_targets)
+        self.on_change = QComboBox()
+        self.on_change.addItems(list(_ON_CHANGE.values()))
+        self.on_change.currentIndexChanged.connect(self._on_edit)
+        _add(form, "When a &schema changes", self.on_change)
+
+    def _reading(self, form: QFormLayout) -> None:
         self.archive_pattern = self._line("All archives")
         self.member_pattern = self._line("All members")
         _add(form, "Arc&hive pattern", self.archive_pattern)
@@ -164,10 +170,6 @@ class SettingsForm(QTabWidget):
             self.files_per_folder,
             "Opening only a few is faster, but may miss a change of schema.",
         )
-        self.on_change = QComboBox()
-        self.on_change.addItems(list(_ON_CHANGE.values()))
-        self.on_change.currentIndexChanged.connect(self._on_edit)
-        _add(form, "When a &schema changes", self.on_change)
 
     def _names(self, form: QFormLayout) -> None:
         self.prefix = self._line("None")
@@ -249,12 +251,10 @@ _KINDS = "Settings (*.toml)"
 _Button = QDialogButtonBox.StandardButton
 
 
-class SettingsDialog(QDialog):
+class SettingsDialog(Dialog):
     def __init__(self, document: Document, root: str, parent: QWidget, tab: str) -> None:
-        super().__init__(parent)
+        super().__init__("Settings", parent)
         self._document, self._root = document, root
-        self.setWindowTitle("Settings")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.form = SettingsForm(self._saved)
         self.form.setCurrentIndex(TABS.index(tab or TABS[0]))
         self.outcome = Label(wrap=True)
@@ -267,8 +267,7 @@ class SettingsDialog(QDialog):
         foot.addLayout(
             row_of(button("Import…", self._choose_import), self._export_button, None, self.buttons)
         )
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 4, 0, 16)
+        self.body.setContentsMargins(0, 4, 0, 16)
         self.root_box = QComboBox(self)
         self.root_box.setAccessibleName("Root whose settings these are")
         for each in document.catalog.roots:
@@ -280,11 +279,11 @@ class SettingsDialog(QDialog):
                 Label("Root"), self.root_box, Label("Each has its own settings.", tone="muted"), None
             )
             head.setContentsMargins(20, 8, 20, 0)
-            layout.addLayout(head)
+            self.body.addLayout(head)
         else:
             self.root_box.hide()
-        layout.addWidget(self.form, 1)
-        layout.addLayout(foot)
+        self.body.addWidget(self.form, 1)
+        self.body.addLayout(foot)
         self.form.edited.connect(self._try)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
@@ -321,7 +320,7 @@ class SettingsDialog(QDialog):
                 if value != getattr(saved, name):
                     check_setting(name, settings)
         except UserError as error:
-            self._say(str(error), "error")
+            self.outcome.say(str(error), "error")
             return None
         return settings
 
@@ -338,9 +337,9 @@ class SettingsDialog(QDialog):
             return
         if settings == self._saved:
             whole = "root" if self.root_box.count() > 1 else "catalog"
-            self._say(f"The {whole} has {counted(self._count, 'dataset')}.", "muted")
+            self.outcome.say(f"The {whole} has {counted(self._count, 'dataset')}.", "muted")
         elif needs_reading(self._saved, settings):
-            self._say("The files that this affects will be read again.", "accent")
+            self.outcome.say("The files that this affects will be read again.", "accent")
         else:
             workspace, root = document.workspace, self._root
             document.run(
@@ -355,17 +354,13 @@ class SettingsDialog(QDialog):
     def _say_count(self, count: int) -> None:
         before = self._count
         verb = "stay" if count == before else "become"
-        self._say(
+        self.outcome.say(
             f"{counted(before, 'dataset')} {verb}{'s' * (before == 1)} {count:,}. No file is read again.",
             "accent",
         )
 
     def _say_error(self, error: UserError) -> None:
-        self._say(str(error), "error")
-
-    def _say(self, text: str, tone: LabelTone) -> None:
-        self.outcome.setText(text)
-        self.outcome.set_tone(tone)
+        self.outcome.say(str(error), "error")
 
     def _choose_import(self) -> None:
         def load(path: Path) -> None:
@@ -384,7 +379,7 @@ class SettingsDialog(QDialog):
             settings = self.form.settings()
             self._document.run(
                 lambda: write_settings(settings, path),
-                lambda _: self._say(f"Wrote {path}.", "good"),
+                lambda _: self.outcome.say(f"Wrote {path}.", "good"),
                 owner=self,
                 on_refusal=self._say_error,
             )

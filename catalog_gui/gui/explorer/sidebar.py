@@ -3,12 +3,12 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QButtonGroup, QFrame, QPushButton
+from PySide6.QtWidgets import QButtonGroup, QPushButton
 
 from catalog_gui.gui import theme
 from catalog_gui.gui.explorer.places import INBOX, OVERVIEW, PLACES
 from catalog_gui.gui.explorer.tree import DatasetTree
-from catalog_gui.gui.widgets.parts import BUTTON_ICON, Label, PageFrame, row_of, toggle
+from catalog_gui.gui.widgets.parts import BUTTON_ICON, Label, PageFrame, frame, row_of, toggle
 
 
 class Sidebar(PageFrame):
@@ -37,9 +37,8 @@ class Sidebar(PageFrame):
         switch.addButton(self.datasets_button)
         switch.addButton(self.folders_button)
         self.datasets_button.setChecked(True)
-        (rule := QFrame()).setProperty("kind", "rule")
         self.head.addSpacing(6)
-        self.head.addWidget(rule)
+        self.head.addWidget(frame("rule"))
         self.head.addSpacing(6)
         self.head.addLayout(row_of(self.datasets_button, self.folders_button, None, spacing=0))
         self.body.addWidget(self.tree)

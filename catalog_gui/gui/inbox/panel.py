@@ -8,14 +8,22 @@ from operator import attrgetter
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QApplication, QFrame, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QSplitter, QStackedWidget, QWidget
 
 from catalog_gui.gui.actions import answers
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.inbox.detail import ItemDetail, Reply
 from catalog_gui.gui.inbox.item_list import InboxList
 from catalog_gui.gui.inbox.items import InboxItem, InboxPart, ItemKind, inbox_items, opposite
-from catalog_gui.gui.widgets.parts import PAGE_MARGIN, ElidedLabel, EmptyState, button, column_of, row_of
+from catalog_gui.gui.widgets.parts import (
+    PAGE_MARGIN,
+    ElidedLabel,
+    EmptyState,
+    button,
+    column_of,
+    frame,
+    row_of,
+)
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.question import Question
 from catalog_gui.model.wording import counted
@@ -78,13 +86,11 @@ class InboxPanel(QWidget):
         self._pages.addWidget(self.empty)
         self._pages.addWidget(both)
         self.setFocusProxy(self.empty)
-        foot, rule = QFrame(), QFrame()
-        foot.setProperty("kind", "strip")
-        rule.setProperty("kind", "rule")
+        foot = frame("strip")
         foot.setLayout(row := row_of(self.last_step, self.undo_button, None))
         row.setContentsMargins(PAGE_MARGIN, 3, PAGE_MARGIN, 3)
         self.last_step.setMinimumHeight(self.undo_button.sizeHint().height())
-        column_of(rule, self._pages, foot, on=self, stretch=self._pages)
+        column_of(frame("rule"), self._pages, foot, on=self, stretch=self._pages)
 
     def on_key(self, key: str, act: Callable[[], object], *, repeats: bool = False) -> None:
         shortcut = QShortcut(QKeySequence(key), self)

@@ -6,16 +6,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QComboBox,
     QCompleter,
-    QDialog,
     QGridLayout,
-    QListWidget,
-    QListWidgetItem,
     QVBoxLayout,
     QWidget,
 )
 
 from catalog_gui.gui.document import Document
-from catalog_gui.gui.widgets.parts import Label, button, row_of, with_cancel
+from catalog_gui.gui.widgets.dialog import ColumnTicks, Dialog
+from catalog_gui.gui.widgets.parts import Label, button, row_of
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.keys import Link, Standing
@@ -26,25 +24,19 @@ from catalog_gui.study.keys.names import column_names, dataset_stem, fit
 _WIDTH_OF_A_CHOICE = 24
 
 
-class _JudgingDialog(QDialog):
+class _JudgingDialog(Dialog):
     """Stays open, and says why, while what was chosen can't be saved."""
 
     def __init__(
         self, document: Document, title: str, edits: Callable[[], list[NoteEdit]], parent: QWidget
     ) -> None:
-        super().__init__(parent)
+        super().__init__(title, parent)
         self._document, self._edits = document, edits
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.problem = Label(tone="error", wrap=True)
-        self.body = QVBoxLayout()
-        saving = button(title, self._save, kind="primary")
-        saving.setDefault(True)
-        layout = QVBoxLayout(self)
-        layout.setSpacing(10)
-        layout.addLayout(self.body)
-        layout.addWidget(self.problem)
-        layout.addLayout(row_of(None, with_cancel(self, saving)))
+        self.choices = QVBoxLayout()
+        self.body.addLayout(self.choices)
+        self.body.addWidget(self.problem)
+        self.end_with(title, self._save)
 
     def _save(self) -> None:
         try:
@@ -60,23 +52,14 @@ class KeyDialog(_JudgingDialog):
         super().__init__(
             document,
             "Set key",
-            lambda: book.judge_key(dataset.id, self._ticked(), Standing.CONFIRMED),
+            lambda: book.judge_key(dataset.id, self.fields.ticked(), Standing.CONFIRMED),
             parent,
         )
-        self.fields = QListWidget()
+        self.fields = ColumnTicks(dataset.fields, book.believed_key(dataset.id))
         self.fields.setAccessibleName("Columns of the key")
-        self.fields.setSpacing(2)
-        key = book.believed_key(dataset.id)
-        for field in dataset.fields:
-            item = QListWidgetItem(field.name, self.fields)
-            item.setCheckState(Qt.CheckState.Checked if field.name in key else Qt.CheckState.Unchecked)
-        self.body.addWidget(Label(f"Tick the columns that identify a row of {dataset.name}.", wrap=True))
-        self.body.addWidget(self.fields)
+        self.choices.addWidget(Label(f"Tick the columns that identify a row of {dataset.name}.", wrap=True))
+        self.choices.addWidget(self.fields)
         self.resize(400, 380)
-
-    def _ticked(self) -> list[str]:
-        items = map(self.fields.item, range(self.fields.count()))
-        return [item.text() for item in items if item.checkState() == Qt.CheckState.Checked]
 
 
 class JoinDialog(_JudgingDialog):
@@ -99,9 +82,9 @@ class JoinDialog(_JudgingDialog):
         self._grid.addWidget(self.child, 1, 0)
         self._grid.addWidget(self.target, 1, 2)
         self._grid.addWidget(Label("by the column", tone="muted"), 2, 0)
-        self.body.addLayout(self._grid)
-        self.body.addLayout(row_of(button("Add another column", self._add_pair, kind="link"), None))
-        self.body.addStretch()
+        self.choices.addLayout(self._grid)
+        self.choices.addLayout(row_of(button("Add another column", self._add_pair, kind="link"), None))
+        self.choices.addStretch()
         for box in (self.child, self.target):
             box.currentIndexChanged.connect(lambda _: self._suggest())
         self._suggest()

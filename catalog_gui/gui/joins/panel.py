@@ -239,8 +239,10 @@ class JoinsPanel(QWidget):
     def _show_key(self) -> None:
         has_focus = self._focus is not None and self._focus.id in self._book.datasets
         key = self._book.key(self._focus.id) if self._focus and has_focus else None
-        self.key.setText(f"Key: {key_text(key)}" if key else "No primary key is known")
-        self.key.set_tone("text" if key and key.standing.is_believed else "muted")
+        self.key.say(
+            f"Key: {key_text(key)}" if key else "No primary key is known",
+            "text" if key and key.standing.is_believed else "muted",
+        )
         self.count.setText("" if has_focus else _count_text(self.table.rows.items))
         self.key_button.setEnabled(has_focus)
         for widget in (self._key_icon, self.key, self.key_button):

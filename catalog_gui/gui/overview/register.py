@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QStackedWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QStackedWidget, QWidget
 
 from catalog_gui.exports.targets import REGISTER
 from catalog_gui.gui import theme
@@ -14,7 +14,7 @@ from catalog_gui.gui.document import Document
 from catalog_gui.gui.phrases import holds_words
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
-from catalog_gui.gui.widgets.parts import PAGE_MARGIN, FilterBar, Label, button, column_of, row_of
+from catalog_gui.gui.widgets.parts import PAGE_MARGIN, FilterBar, Label, button, column_of, frame, row_of
 from catalog_gui.model.wording import counted
 from catalog_gui.study.personal_data.register import (
     RISKS,
@@ -114,8 +114,7 @@ class RegisterPanel(QWidget):
         self.reason.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.reject = button("Reject", partial(self._decide, "rejected"))
         self.accept = button("Accept", partial(self._decide, "accepted"), kind="primary")
-        foot = QFrame()
-        foot.setProperty("kind", "strip")
+        foot = frame("strip")
         foot.setLayout(row := row_of(self.reason, self.reject, self.accept, stretch=self.reason))
         row.setContentsMargins(PAGE_MARGIN, 6, PAGE_MARGIN, 8)
         column_of(self.filter, self._pages, foot, on=self, stretch=self._pages)

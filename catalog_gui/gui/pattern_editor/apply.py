@@ -86,8 +86,7 @@ class ApplyBar(QFrame):
         self._document.jobs.cancel(self)
 
     def _say(self, text: str, tone: LabelTone = "muted", fates: Sequence[str] = ()) -> None:
-        self.outlook.setText(text)
-        self.outlook.set_tone(tone)
+        self.outlook.say(text, tone)
         self._fates = fates
         self.fate.setText("".join(fates[:1]))
         self.fate.setVisible(bool(fates))

@@ -1,6 +1,6 @@
 """The box in which an expression is typed: qualifiers in colour, and a wavy line under an error."""
 
-from PySide6.QtCore import QEvent, QMimeData, Qt, Signal
+from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import (
     QKeyEvent,
     QResizeEvent,
@@ -9,10 +9,9 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextOption,
 )
-from PySide6.QtWidgets import QPlainTextEdit
 
 from catalog_gui.gui import theme
-from catalog_gui.gui.widgets.code import code_font, qt_length, typed_text
+from catalog_gui.gui.widgets.code import CodeEdit, qt_length, typed_text
 from catalog_gui.patterns.java.engine import BadExpression
 from catalog_gui.patterns.java.qualifiers import Role, opening_of
 from catalog_gui.patterns.java.translator import outline
@@ -24,38 +23,24 @@ TINT = 0.16
 _MOST_LINES = 5
 
 
-class ExpressionEdit(QPlainTextEdit):
+class ExpressionEdit(CodeEdit):
     """One line that wraps, and grows with its text."""
 
     entered = Signal()
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__("Expression", _QualifierColours)
         self.setObjectName("expressionEdit")
-        self.setAccessibleName("Expression")
         self.setPlaceholderText(
             "Your clicks write it. You can also type one, or a wildcard such as sales_*.csv"
         )
-        self.setFont(code_font())
-        self.setTabChangesFocus(True)
         self.setWordWrapMode(QTextOption.WrapMode.WrapAnywhere)
-        self.document().setDocumentMargin(7)
-        self._highlighter = _Highlighter(self.document())
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
         self._fit()
 
     @property
     def expression(self) -> str:
         return typed_text(self)
-
-    def replace_expression(self, expression: str) -> None:
-        """As one step of the box's own Undo."""
-        cursor = self.textCursor()
-        cursor.beginEditBlock()
-        cursor.select(QTextCursor.SelectionType.Document)
-        cursor.insertText(expression)
-        cursor.endEditBlock()
-        self.setTextCursor(cursor)
 
     def insert_snippet(self, snippet: Snippet) -> None:
         """Puts it around the selection where it has a place for one, and selects that place."""
@@ -80,11 +65,6 @@ class ExpressionEdit(QPlainTextEdit):
     def insertFromMimeData(self, source: QMimeData) -> None:
         self.insertPlainText(source.text().strip("\r\n"))  # A copied line brings its line break along.
 
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() == QEvent.Type.PaletteChange and not self.document().isEmpty():
-            self._highlighter.rehighlight()
-
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit()
@@ -95,7 +75,7 @@ class ExpressionEdit(QPlainTextEdit):
         self.setFixedHeight(lines * (self.fontMetrics().lineSpacing() + 1) + 20)
 
 
-class _Highlighter(QSyntaxHighlighter):
+class _QualifierColours(QSyntaxHighlighter):
     def highlightBlock(self, text: str) -> None:
         if self.document().blockCount() > 1:
             return

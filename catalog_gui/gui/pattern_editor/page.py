@@ -7,7 +7,6 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import (
     QCheckBox,
-    QFrame,
     QGridLayout,
     QLineEdit,
     QPlainTextEdit,
@@ -27,7 +26,7 @@ from catalog_gui.gui.pattern_editor.sample_finder import SampleFinder
 from catalog_gui.gui.pattern_editor.session import PatternSession
 from catalog_gui.gui.pattern_editor.suggest import Suggester
 from catalog_gui.gui.widgets.code import code_font, typed_text
-from catalog_gui.gui.widgets.parts import ElidedLabel, Label, LabelTone, button, column_of, row_of
+from catalog_gui.gui.widgets.parts import ElidedLabel, Label, LabelTone, button, column_of, frame, row_of
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.sequences import spread
 from catalog_gui.model.settings import Pattern
@@ -147,10 +146,7 @@ class PatternEditor(QWidget):
         form.addWidget(Label("Expression", tone="muted"), 1, 0)
         form.addWidget(self.expression_edit, 1, 1)
         form.addLayout(row_of(self.message, self.glob_button, stretch=self.message), 2, 1)
-        rule = QFrame()
-        rule.setProperty("kind", "rule")
-        middle = QFrame()
-        middle.setProperty("kind", "page")
+        middle = frame("page")
         column = QVBoxLayout(middle)
         column.setContentsMargins(16, 12, 16, 0)
         column.addWidget(self.paste_edit)
@@ -158,7 +154,7 @@ class PatternEditor(QWidget):
         column.addWidget(self.marker)
         column.addSpacing(4)
         column.addLayout(form)
-        column.addWidget(rule)
+        column.addWidget(frame("rule"))
         column.addLayout(counts)
         column.addLayout(row_of(self.view, self.reference, stretch=self.view), 1)
         splitter = QSplitter()
@@ -269,7 +265,7 @@ class PatternEditor(QWidget):
             self._write(expression, name_for("", glob.replace("*", " ").replace("?", " ")))
 
     def _write(self, expression: str, name: str) -> None:
-        self.expression_edit.replace_expression(expression)  # First, or the old one's marks would be drawn.
+        self.expression_edit.replace_all(expression)  # First, or the old one's marks would be drawn.
         self._give_name(name)
 
     def _give_name(self, name: str) -> None:
@@ -350,8 +346,7 @@ class PatternEditor(QWidget):
         self.view.show_result(result)
         if not is_first_glimpse:  # Nothing may hold that up.
             self._follow_with_sample(result)
-        self.summary.setText(summary_of(result))
-        self.summary.set_tone("text")
+        self.summary.say(summary_of(result), "text")
         self._unmatched_link.setVisible(bool(result.unmatched and result.entities))
         self._say(*self._remark(result))
         if result.complete:
@@ -396,8 +391,7 @@ class PatternEditor(QWidget):
     def _say(self, text: str, tone: LabelTone) -> None:
         if expression := expression_for_glob(self.library.current.expression):
             text, tone = f"This looks like a wildcard. As an expression it is {expression}", "accent"
-        self.message.setText(text)
-        self.message.set_tone(tone)
+        self.message.say(text, tone)
 
 
 def _stop(result: Result, path: str) -> Stop | None:

@@ -4,11 +4,11 @@ import re
 
 from PySide6.QtCore import QEvent, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QSyntaxHighlighter, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QCompleter, QPlainTextEdit
+from PySide6.QtWidgets import QCompleter
 
 from catalog_gui.gui import theme
 from catalog_gui.gui.document import Document
-from catalog_gui.gui.widgets.code import code_font, qt_length, typed_text
+from catalog_gui.gui.widgets.code import CodeEdit, qt_length, typed_text
 from catalog_gui.workspace.contents.query_texts import KEYWORDS, Completion, identifier
 
 _TOKEN = re.compile(r"""(?P<comment>--.*)|(?P<text>'[^']*'?)|(?P<name>(?:"[^"]*"?)+)|(?P<word>\w+)""")
@@ -21,18 +21,13 @@ _TYPED_BEFORE_AN_OFFER = 2
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
-class SqlEdit(QPlainTextEdit):
+class SqlEdit(CodeEdit):
     run_wanted = Signal()
 
     def __init__(self, document: Document) -> None:
-        super().__init__()
+        super().__init__("SQL", _SqlColours, 1.05)
         self._document = document
         self._completion: Completion | None = None
-        self.setAccessibleName("SQL")
-        self.setFont(code_font(1.05))
-        self.setTabChangesFocus(True)
-        self.document().setDocumentMargin(8)
-        self._highlighter = _Highlighter(self.document())
         self._offers = QStringListModel(self)
         self.completer = QCompleter(self._offers, self)
         self.completer.setWidget(self)
@@ -42,13 +37,6 @@ class SqlEdit(QPlainTextEdit):
     @property
     def sql(self) -> str:
         return typed_text(self)
-
-    def replace_sql(self, sql: str) -> None:
-        """As one step of the box's own Undo, which brings back what was typed."""
-        cursor = self.textCursor()
-        cursor.select(QTextCursor.SelectionType.Document)
-        cursor.insertText(sql)
-        self.setTextCursor(cursor)
 
     def event(self, event: QEvent) -> bool:
         """Ctrl+Enter is also a menu's shortcut."""
@@ -75,11 +63,6 @@ class SqlEdit(QPlainTextEdit):
                 self._offer(asked=False)
             elif key not in (Qt.Key.Key_Shift, Qt.Key.Key_Control):
                 popup.hide()
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() == QEvent.Type.PaletteChange and not self.document().isEmpty():
-            self._highlighter.rehighlight()
 
     def _at_cursor(self) -> tuple[str, str | None]:
         """What stands before the name that is being typed, and that name. None in a text or a comment."""
@@ -129,7 +112,7 @@ def _with_control(event: QKeyEvent) -> bool:
     return bool(event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier))
 
 
-class _Highlighter(QSyntaxHighlighter):
+class _SqlColours(QSyntaxHighlighter):
     def highlightBlock(self, text: str) -> None:
         for token in _TOKEN.finditer(text):
             if (tone := _tone(token)) is not None:

@@ -84,7 +84,7 @@ class SqlPage(PageFrame):
         """It may be somebody else's, so it waits for Run, with the masks on."""
         self._name = name
         self.unmask.setChecked(False)
-        self.editor.replace_sql(sql)
+        self.editor.replace_all(sql)
         self.editor.setFocus()
         self._stop()
         self._say("Ready to run", "Click Run, or press Ctrl+Enter.")

@@ -8,8 +8,6 @@ from typing import Literal
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFont, QKeyEvent, QPainter, QPaintEvent, QTextLayout, QTextOption
 from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -80,9 +78,14 @@ class Label(QLabel):
             font.setWeight(QFont.Weight.DemiBold if scale > 1 else QFont.Weight.Normal)
             self.setFont(font)
 
+    def say(self, text: str, tone: LabelTone) -> None:
+        self.setText(text)
+        self.set_tone(tone)
+
     def set_tone(self, tone: LabelTone) -> None:
-        self.setProperty("tone", tone)
-        self.style().polish(self)
+        if tone != self.property("tone"):
+            self.setProperty("tone", tone)
+            self.style().polish(self)
 
 
 class ElidedLabel(Label):
@@ -117,22 +120,19 @@ def button(text: str, on_click: Callable[[], object], *, icon: str = "", kind: s
     return result
 
 
-def with_cancel(dialog: QDialog, primary: QPushButton) -> QDialogButtonBox:
-    """The two in the order of the user's system, as in every other dialog."""
-    box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, dialog)
-    box.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
-    box.addButton(primary, QDialogButtonBox.ButtonRole.AcceptRole)
-    primary.setDefault(True)
-    box.rejected.connect(dialog.reject)
-    return box
-
-
 def toggle(text: str, kind: str, tooltip: str) -> QPushButton:
     """`kind` is "segment" for one of a few side by side, or "place" for a line of the sidebar."""
     result = QPushButton(text)
     result.setCheckable(True)
     result.setProperty("kind", kind)
     result.setToolTip(tooltip)
+    return result
+
+
+def frame(kind: Literal["rule", "strip", "page"]) -> QFrame:
+    """A line, a tinted band or a white sheet."""
+    result = QFrame()
+    result.setProperty("kind", kind)
     return result
 
 

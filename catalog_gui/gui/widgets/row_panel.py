@@ -10,7 +10,7 @@ from catalog_gui.content.account import Account, Remark
 from catalog_gui.content.preview.clipboard import copied
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.widgets.code import code_font
-from catalog_gui.gui.widgets.parts import ElidedLabel, button, plain_tooltip, show_message
+from catalog_gui.gui.widgets.parts import ElidedLabel, button, frame, plain_tooltip, show_message
 from catalog_gui.gui.widgets.row_table import PreviewTable
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.wording import counted
@@ -29,8 +29,7 @@ def rows_stamp(document: Document, dataset: Dataset) -> object:
 
 def strip_below(*parts: QWidget, account: "AccountLine") -> QFrame:
     """Which rows are covered, on the left, and what was done to them."""
-    strip = QFrame()
-    strip.setProperty("kind", "strip")
+    strip = frame("strip")
     strip.setMinimumHeight(strip.fontMetrics().height() + 14)
     layout = QHBoxLayout(strip)
     layout.setContentsMargins(12, 0, 12, 0)

@@ -103,10 +103,10 @@ def test_the_details_for_portals_are_checked_saved_and_undone(shop, settle, qtbo
     qtbot.keyClicks(dialog.publisher, "Alder")
     qtbot.keyClicks(dialog.logins["Priya Nair"], "p nair")
     dialog.licence.setCurrentIndex(1)
-    dialog.save.click()
+    dialog.primary.click()
     assert "no spaces" in dialog.problem.text()
     dialog.logins["Priya Nair"].setText("pnair")
-    dialog.save.click()
+    dialog.primary.click()
     settle(document)
 
     settings = document.settings

@@ -196,7 +196,7 @@ def test_a_folder_and_a_bucket_go_through_scan_study_query_and_every_export(
     assert {copy.id, shipped.id} == next({d.id, d.copy_of.dataset} for d in (copy, shipped) if d.copy_of)
 
     page = window.explorer.show_place("SQL")
-    page.editor.replace_sql(
+    page.editor.replace_all(
         f'select count(*) from "{catalog.name_of(sales)}" join customers using (customer_id)'
     )
     QTest.keyClick(page.editor, Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier)

@@ -71,7 +71,7 @@ def test_a_connection_is_tested_saved_renamed_and_removed(bucket, secrets, open_
     settle(dialog)
     assert (dialog.outcome.text(), secrets) == (f"{bucket.root}/sales can be listed.", {})
 
-    dialog.connect_button.click()
+    dialog.primary.click()
     settle(dialog)
     saved = Path(os.environ["CATALOG_GUI_HOME"], "connections.json")
     assert dialog.root == f"{bucket.root}/sales"
@@ -81,7 +81,7 @@ def test_a_connection_is_tested_saved_renamed_and_removed(bucket, secrets, open_
 
     dialog = open_dialog()
     dialog.form.edits["name"].setText("Sales")
-    dialog.connect_button.click()
+    dialog.primary.click()
     settle(dialog)
     assert list(secrets) == [each["name"] for each in json.loads(saved.read_text())] == ["Sales"]
 
@@ -94,7 +94,7 @@ def test_a_connection_is_tested_saved_renamed_and_removed(bucket, secrets, open_
 def test_what_is_missing_is_asked_for(open_dialog):
     dialog = open_dialog()
 
-    dialog.connect_button.click()
+    dialog.primary.click()
 
     assert (dialog.outcome.text(), dialog.isVisible()) == ("Enter the bucket.", True)
 
@@ -131,7 +131,7 @@ def test_the_token_of_a_pasted_sas_url_goes_to_the_keyring_alone(container, secr
         f"https://{ACCOUNT}.blob.core.windows.net/{container.name}/my%20sales?{token}"
     )
 
-    dialog.connect_button.click()
+    dialog.primary.click()
     settle(dialog)
 
     assert dialog.root == f"{container.root}/my sales"
@@ -158,10 +158,10 @@ def test_a_keyring_that_refuses_says_so_and_the_keys_serve_meanwhile(
     dialog.form.sign_in.setCurrentIndex(SignIn.KEYS)
     dialog.form.edits["secret_key"].setText(google_bucket.token)
 
-    dialog.connect_button.click()
+    dialog.primary.click()
     settle(dialog)
     assert ("keyring refused" in dialog.outcome.text(), dialog.isVisible()) == (True, True)
 
-    dialog.connect_button.click()
+    dialog.primary.click()
     assert (dialog.result(), dialog.root) == (1, google_bucket.root)
     assert [each.path for each in connected_source(dialog.root).list() if each] == ["orders.csv"]

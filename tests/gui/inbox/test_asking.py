@@ -161,7 +161,7 @@ def test_a_click_sets_the_header_of_a_whole_series_of_text_files(open_window, wr
     dialog = header_dialog(window, "till", settle)
 
     click_row(qtbot, dialog, 1)
-    dialog.save.click()
+    dialog.primary.click()
     settle(window.document)
     write("till_2025-03.csv", TITLED)
     window.document.scan()
@@ -188,7 +188,7 @@ def test_a_click_sets_the_header_of_one_sheet_only(open_window, lake, settle, qt
     assert cells(dialog.top)[:2] == [["", "", ""], ["id", "place", "amount"]]
 
     click_row(qtbot, dialog, 2)
-    dialog.save.click()
+    dialog.primary.click()
     settle(window.document)
 
     names = {each.sheet: [field.name for field in each.fields] for each in window.document.catalog.datasets}
@@ -203,7 +203,7 @@ def test_a_shift_click_gives_the_header_several_rows(open_window, write, settle,
     click_row(qtbot, dialog, 0)
     click_row(qtbot, dialog, 2, Qt.KeyboardModifier.ShiftModifier)
     assert dialog.outcome.text().startswith("Rows 1 to 3 name the columns.")
-    dialog.save.click()
+    dialog.primary.click()
     settle(window.document)
 
     assert named(window, "till").row_count == 2
@@ -215,7 +215,7 @@ def test_a_file_can_be_said_to_have_no_header(open_window, write, settle):
     dialog = header_dialog(window, "till", settle)
 
     dialog.no_header.click()
-    dialog.save.click()
+    dialog.primary.click()
     settle(window.document)
 
     assert named(window, "till").row_count == 3

@@ -58,11 +58,11 @@ def test_a_rule_typed_in_the_window_is_checked_and_then_applied(write, open_wind
     dialog.name.setText("Badge")
     dialog.values.setText(r"S(\d+")
     dialog.risk.setCurrentText("High")
-    dialog.save.click()
+    dialog.primary.click()
     assert "can't be used" in dialog.problem.text()
 
     dialog.values.setText(r"S\d+")
-    dialog.save.click()
+    dialog.primary.click()
     settle(window.document)
 
     first = register.table.rows.items[0]
@@ -83,7 +83,7 @@ def test_the_rules_of_every_root_are_listed_and_changed_in_one_step(write, open_
 
     dialog.rules.setCurrentIndex(dialog.rules.rows.index(0, 0))
     dialog.name.setText("Badge")
-    dialog.save.click()
+    dialog.primary.click()
     settle(document)
     assert [(rule.name, rule.columns) for rule in document.catalog.personal_data_rules] == [
         ("Badge", ("tag",))

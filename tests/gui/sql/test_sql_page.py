@@ -32,7 +32,7 @@ def open_page(shop, open_window, lake):
 def ask(qtbot, window):
     def ask(page, sql=None):
         if sql:
-            page.editor.replace_sql(sql)
+            page.editor.replace_all(sql)
         qtbot.keyClick(page.editor, Qt.Key.Key_Return, CONTROL)
         qtbot.waitUntil(lambda: not window.document.jobs.running, timeout=30_000)
         return cells(page)
@@ -115,7 +115,7 @@ def test_a_result_goes_when_a_mask_comes_back(open_page, ask, settle):
 
 def test_cancel_ends_a_query_and_the_next_one_runs(open_page, ask, qtbot, settle):
     window, page = open_page()
-    page.editor.replace_sql("select count(*) from range(1e15::bigint) where hash(range) = 9")
+    page.editor.replace_all("select count(*) from range(1e15::bigint) where hash(range) = 9")
     page.run_button.click()
     jobs = window.document.jobs
     qtbot.waitUntil(
@@ -137,7 +137,7 @@ def test_a_saved_query_travels_with_merge_and_waits_for_run(
     run("scan", lake, "--catalog", mine)
     shutil.copy(mine, theirs)
     window, page = open_page(theirs)
-    page.editor.replace_sql('select sum(total)\nfrom "order lines"')
+    page.editor.replace_all('select sum(total)\nfrom "order lines"')
     page.save_as("Takings: all")
     settle(window.document)
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QVBoxLayout
 from catalog_gui.content.preview.filters import EXACTLY, condition_text
 from catalog_gui.content.profile.figures import ColumnProfile, figure_text
 from catalog_gui.gui.dataset.profile.charts import Histogram, RankedBars, share_text
-from catalog_gui.gui.widgets.parts import ElidedLabel, Label, button
+from catalog_gui.gui.widgets.parts import ElidedLabel, Label, button, frame
 from catalog_gui.model.types import NUMBERS
 
 _MOST_FACTS = 8
@@ -47,8 +47,7 @@ class ColumnDetails(QScrollArea):
             value.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             facts.addWidget(title, row, 0)
             facts.addWidget(value, row, 1)
-        page = QFrame()
-        page.setProperty("kind", "page")
+        page = frame("page")
         layout = QVBoxLayout(page)
         layout.setContentsMargins(14, 8, 14, 10)
         layout.setSpacing(4)

@@ -5,7 +5,6 @@ from collections.abc import Generator
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
-    QFrame,
     QHBoxLayout,
     QProgressBar,
     QSplitter,
@@ -20,7 +19,7 @@ from catalog_gui.gui.dataset.profile.column_list import ColumnList, can_tag
 from catalog_gui.gui.dataset.profile.details import ColumnDetails
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.jobs import Job
-from catalog_gui.gui.widgets.parts import ElidedLabel, EmptyState, button, column_of
+from catalog_gui.gui.widgets.parts import ElidedLabel, EmptyState, button, column_of, frame
 from catalog_gui.gui.widgets.row_panel import AccountLine, rows_stamp, strip_below
 from catalog_gui.gui.widgets.sensitive_switch import RevealSwitch
 from catalog_gui.gui.widgets.status_bar import show_progress
@@ -108,8 +107,7 @@ class ProfilePanel(QWidget):
         splitter.addWidget(self.view)
         splitter.addWidget(self.details)
         splitter.setSizes([7000, 3000])
-        rule = QFrame()
-        rule.setProperty("kind", "strip")
+        rule = frame("strip")
         rule.setFixedHeight(1)
         self._strip = strip_below(account=self.warning)
         self._figures_page = column_of(tools, rule, splitter, self._strip, on=QWidget(), stretch=splitter)

@@ -6,8 +6,6 @@ from pathlib import PurePosixPath
 from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
     QHBoxLayout,
     QListWidget,
     QScrollArea,
@@ -23,6 +21,7 @@ from catalog_gui.gui.dialogs.classifier.form import ClassifierForm
 from catalog_gui.gui.dialogs.classifier.preview import ClassifierPreview
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.warmup import get_ready
+from catalog_gui.gui.widgets.dialog import Dialog
 from catalog_gui.gui.widgets.parts import PAGE_MARGIN, EmptyState, Label, button, row_of
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
@@ -41,18 +40,15 @@ def edit_classifiers(
 ) -> "ClassifierDialog":
     """With a path, it opens on the classifier that names that file, or on a new one for files like it."""
     dialog = ClassifierDialog(document, parent, path or "", root)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.open()
     return dialog
 
 
-class ClassifierDialog(QDialog):
+class ClassifierDialog(Dialog):
     def __init__(self, document: Document, parent: QWidget | None, path: str, root: str) -> None:
-        super().__init__(parent)
         catalog = document.catalog
-        self.setWindowTitle(
-            f"Classifiers of {catalog.root_at(root).name}" if catalog.roots[1:] else "Classifiers"
-        )
+        whose = f" of {catalog.root_at(root).name}" if catalog.roots[1:] else ""
+        super().__init__(f"Classifiers{whose}", parent)
         self._document, self._root = document, root
         self._classifiers = list(document.settings_of(root).classifiers)
         self._files: dict[str, FileEntry] | None = None
@@ -133,19 +129,11 @@ class ClassifierDialog(QDialog):
         first = button("Add a classifier", self._add, kind="primary")
         self.pages.addWidget(EmptyState("file-cog-outline", "No classifiers", hint, first))
         self.pages.addWidget(editor)
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel
-        )
-        buttons.button(QDialogButtonBox.StandardButton.Save).setProperty("kind", "primary")
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         note = Label(
             "A file goes to the first classifier that fits it. Saving reads the files again.", tone="muted"
         )
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(*[PAGE_MARGIN] * 4)
-        layout.addWidget(self.pages, 1)
-        layout.addLayout(row_of(note, None, buttons))
+        self.body.addWidget(self.pages, 1)
+        self.end_with("Save", self.accept, note)
         self.resize(1060, 680)
 
     def _list(self, row: int) -> None:

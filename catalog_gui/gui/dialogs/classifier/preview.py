@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QStringListModel, Qt, Signal
-from PySide6.QtGui import QFontDatabase, QMouseEvent
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QCompleter, QLabel, QLineEdit, QPlainTextEdit, QTabWidget, QVBoxLayout, QWidget
 
 from catalog_gui.content.preview.grid import Grid
@@ -11,7 +11,8 @@ from catalog_gui.content.preview.trial import ClassifierTrial
 from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.formats.values.spellings import UNSETTLED
 from catalog_gui.gui import theme
-from catalog_gui.gui.widgets.parts import Label, LabelTone, row_of
+from catalog_gui.gui.widgets.code import code_font
+from catalog_gui.gui.widgets.parts import Label, row_of
 from catalog_gui.gui.widgets.row_table import PreviewTable
 from catalog_gui.gui.widgets.sensitive_switch import RevealSwitch
 from catalog_gui.model.dataset import Dataset
@@ -62,7 +63,7 @@ class ClassifierPreview(QWidget):
         self.text.setTabChangesFocus(True)
         self.text.setAccessibleName("The file's first lines")
         self.text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.text.setFont(code_font())
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName("Views of the file")
         self.tabs.addTab(self.table, "As read")
@@ -105,18 +106,18 @@ class ClassifierPreview(QWidget):
             self.tabs.setCurrentIndex(0)
         self._had_no_table = not trial.tables
         doubtful = trial.misfit or trial.failure or _has_open_dates(trial)
-        self._say(_verdict(trial), "warning" if doubtful else "good")
+        self.verdict.say(_verdict(trial), "warning" if doubtful else "good")
 
     def show_problem(self, message: str) -> None:
         """The last good result stays, dimmed."""
         self.tabs.setEnabled(False)
-        self._say(message, "error")
+        self.verdict.say(message, "error")
 
     def show_nothing(self) -> None:
         self.table.cells.show_grid(Grid())
         self._lines = ()
         self.text.clear()
-        self._say("Reading…", "muted")
+        self.verdict.say("Reading…", "muted")
 
     def _apply_mask(self) -> None:
         """A classifier can rename or shift a tagged column, so only the known harmless ones are shown."""
@@ -129,10 +130,6 @@ class ClassifierPreview(QWidget):
         self.table.titles.viewport().update()
         numbered = (f"{n:>3}  {line}" for n, line in enumerate(self._lines, 1))
         self.text.setPlainText(_HIDDEN_TEXT if hiding else "\n".join(numbered))
-
-    def _say(self, text: str, tone: LabelTone) -> None:
-        self.verdict.setText(text)
-        self.verdict.set_tone(tone)
 
 
 def _has_open_dates(trial: ClassifierTrial) -> bool:
