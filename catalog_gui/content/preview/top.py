@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from msgspec.structs import replace
 
-from catalog_gui.content.sensitive.secrets import SECRET_TEXT, is_named_as_secret
+from catalog_gui.content.sensitive.secrets import SECRET_TEXT, is_named_as_secret, places_of_secrets
 from catalog_gui.content.workers.inside import blaming
 from catalog_gui.formats.origin import FileOrigin
 from catalog_gui.model.dialect import DelimitedDialect, GridDialect, SheetDialect, header_start
@@ -82,8 +82,12 @@ def read_top(
                 rows = _record_rows(file, table, FileOrigin(entry, source))
     except Unreadable as error:
         raise UserError(f"{entry.name} can't be read: {error}.") from error
-    tagged = {place: field for place, field in zip(places, fields, strict=True) if field.name in masked}
-    shown = _guarded(dict(sorted((rows | chosen).items())), tagged, places)
+    rows = dict(sorted((rows | chosen).items()))
+    secret = _secrets_by_values([cells for at, cells in rows.items() if at >= header.stop], fields, places)
+    tagged = {
+        at: field for at, field in zip(places, fields, strict=True) if field.name in masked or at in secret
+    }
+    shown = _guarded(rows, tagged, places)
     if chosen:  # They may lie far down, and the answer turns on them.
         shown = (row for row in shown if row.number < header.stop + _ROWS_ABOVE_WORDS or row.number in chosen)
     marked = (replace(row, uneven=uneven.get(row.number, range(0))) for row in shown)
@@ -174,6 +178,18 @@ def _record_rows(file: BinaryIO, table: Table, origin: FileOrigin) -> _Rows:
         }
         rows += ([(name in held and held[name][at]) or "" for name in names] for at in range(len(first)))
     return dict(enumerate(rows))
+
+
+def _secrets_by_values(
+    rows: Sequence[Sequence[str]], fields: Sequence[Field], places: Sequence[int]
+) -> set[int]:
+    import pyarrow as pa
+
+    shown = {at: field.name for at, field in zip(places, fields, strict=True) if at < _MOST_COLUMNS}
+    columns = [
+        pa.array([row[at] or None if at < len(row) else None for row in rows], pa.string()) for at in shown
+    ]
+    return {list(shown)[each] for each in places_of_secrets(list(shown.values()), columns)}
 
 
 def _guarded(rows: _Rows, tagged: dict[int, Field], places: Sequence[int]) -> Iterable[WrittenRow]:

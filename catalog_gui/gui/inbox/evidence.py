@@ -27,7 +27,7 @@ from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted, quoted, size_text
 from catalog_gui.store.history.changes import arrival_order
 
-_DATASET, _REMARK, _CHANGED = 1, 2, 5  # Places of columns.
+_DATASET, _REMARK, _FIGURES, _CHANGED = 1, 2, (3, 4), 5  # Places of columns.
 _COLUMNS_NAMED, _NEIGHBOURS = 8, 5
 _ABOUT_ROWS = (FindingKind.RAGGED_ROWS, FindingKind.MENDED_ROWS)
 
@@ -192,6 +192,8 @@ class EvidenceView(QWidget):
             ListColumn(
                 "File",
                 lambda each: each.name,
+                40,
+                grows=True,
                 tone=lambda each: "error" if each.is_at_fault else None,
                 tooltip=lambda each: each.path,
             ),
@@ -207,6 +209,7 @@ class EvidenceView(QWidget):
         ]
         self.files = ItemView(PagedModel(columns), "Files in question")
         self.files.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.files.header().setStretchLastSection(True)
         self.chart = ComparisonChart()
         self.caption = ElidedLabel(tone="muted")
         self.columns = Label(wrap=True)
@@ -255,6 +258,8 @@ class EvidenceView(QWidget):
             part.setVisible(bool(case.exhibits) and has_room)
         for place in (_DATASET, _REMARK, _CHANGED):
             self.files.setColumnHidden(place, place != case.extra)
+        for place in _FIGURES:
+            self.files.setColumnHidden(place, not any(each.member for each in case.exhibits))
 
     def _choose_header(self) -> None:
         if self._doubted:

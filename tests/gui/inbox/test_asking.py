@@ -10,6 +10,7 @@ from catalog_gui.gui.dataset.tabs import TABS
 from catalog_gui.gui.dialogs.header import HeaderDialog
 from catalog_gui.gui.inbox.detail import Reply
 from catalog_gui.model.notes import NoteEdit
+from tests.gui.steps import named
 
 OPEN_DATES = "id,day,mail\n1,01/02/2024,ada@example.org\n2,03/04/2024,bob@example.org\n"
 TITLED = "id,place,amount\ncode,town,sum\n1,Oslo,5\n2,Bern,6\n3,Graz,7\n"
@@ -32,10 +33,6 @@ def cells(view):
     return [
         [table.item(row, at).text() for at in range(table.columnCount())] for row in range(table.rowCount())
     ]
-
-
-def named(window, name):
-    return next(dataset for dataset in window.document.catalog.datasets if dataset.name == name)
 
 
 def test_the_most_consequential_question_comes_first_beside_its_rows(asking):
@@ -226,3 +223,10 @@ def test_a_password_is_masked_even_below_a_header_that_was_missed(open_window, w
     dialog = header_dialog(open_window(), "users", settle)
 
     assert cells(dialog.top)[2:] == [["ada", MASK], ["bob", MASK]]
+
+
+def test_a_column_that_the_preview_masks_for_its_values_is_masked_here_too(open_window, write, settle):
+    write("doors.csv", "door,token\nfront,madeUp3a9f77\nback,madeUp4b0c12\n")
+    dialog = header_dialog(open_window(), "doors", settle)
+
+    assert cells(dialog.top) == [["door", "token"], ["front", MASK], ["back", MASK]]
