@@ -17,6 +17,7 @@ from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.notes import NoteStep
 from catalog_gui.model.progress import Progress
+from catalog_gui.model.question import Question, id_in_root
 from catalog_gui.model.sequences import grouped
 from catalog_gui.model.settings import Settings
 
@@ -61,6 +62,7 @@ class Document(QObject):
         self.run = self.jobs.run
         self.undo_stack = QUndoStack(self)
         self.is_closing = False
+        self.may_leave: Callable[[], bool] = lambda: True  # Asked before another catalog takes its place.
         self._workspace = workspace
         self._scan: Job | None = None
         self._rescan: Callable[[], None] = self.scan  # Repeats the last scan.
@@ -141,6 +143,8 @@ class Document(QObject):
 
         def show(loaded: tuple["Workspace", bool]) -> None:
             workspace, was_catalog = loaded
+            if not self.may_leave():
+                return
             self.replace_workspace(workspace)
             if not was_catalog or workspace.catalog.scanned is None:
                 self.scan()
@@ -190,7 +194,7 @@ class Document(QObject):
             return
         if not self._is_regrouping:
             self._settings = _settings_by_root(self._workspace.catalog)
-        if self._workspace.catalog is not self._published:
+        if self._workspace.catalog is not self._published or self.catalog.questions != self._unanswered():
             self._show(self._workspace.catalog)
         for notice in self._workspace.take_notices():
             if notice.is_a_finding:
@@ -396,13 +400,16 @@ class Document(QObject):
                     "Cancelled, so your change was not saved. To try it again, Undo and then Redo."
                 )
 
-        number = next(self._numbers)
+        number, is_behind = next(self._numbers), self._is_regrouping
+        reads = needs_reading(self.settings_of(root), settings)
         if insist:
             self._last_insisted[id(workspace), root] = number
         job = self.run(work(), label=_REGROUPING, queue=_SCAN_QUEUE, on_end=end)
-        if insist or not needs_reading(self.settings_of(root), settings):
+        if insist or not reads:
             self._regroupings.add(job)
         self._settings[root] = settings
+        if insist and (reads or is_behind):  # An answered question should not wait for that to go.
+            self.publish()
         if interrupted:
             self._rescan()
 
@@ -434,7 +441,14 @@ class Document(QObject):
     def _show(self, catalog: Catalog) -> None:
         self._published, self._by_id = catalog, None
         self.catalog = catalog if catalog.scanned else _without_findings(catalog)
+        if (questions := self._unanswered()) != self.catalog.questions:
+            self.catalog = replace(self.catalog, questions=questions)
         self.changed.emit()
+
+    def _unanswered(self) -> tuple[Question, ...]:
+        given = {(root, each.question) for root, own in self._settings.items() for each in own.answers}
+        asked = self._published.questions if self._published.scanned else ()
+        return tuple(each for each in asked if (each.root, id_in_root(each.id)) not in given)
 
 
 def _settings_by_root(catalog: Catalog) -> dict[str, Settings]:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
 
 from catalog_gui.gui import errors
-from catalog_gui.gui.actions.merging import may_abandon, tell
+from catalog_gui.gui.actions.merging import tell
 from catalog_gui.gui.background_study import BackgroundStudy
 from catalog_gui.gui.checks.background import Alarm, BackgroundChecks
 from catalog_gui.gui.menus import Menus
@@ -58,8 +58,7 @@ class MainWindow(Navigator):
             self.open(source)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self._save_typing()
-        if not may_abandon(self.document, self):
+        if not self.may_leave():
             event.ignore()
             return
         self._memory.setValue("geometry", self.saveGeometry())

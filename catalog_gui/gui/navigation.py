@@ -51,6 +51,7 @@ class Navigator(QMainWindow):
         self.start.sample_wanted.connect(lambda: open_sample(document))
         self.start.source_chosen.connect(self.open)
         self.explorer.rules_wanted.connect(lambda: self.edit_settings("Rules"))
+        document.may_leave = self.may_leave
         document.opened.connect(self._on_opened)
         document.pattern_wanted.connect(self._suggest_pattern)
         document.dataset_wanted.connect(self._leave_patterns)
@@ -58,14 +59,16 @@ class Navigator(QMainWindow):
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
 
     def open(self, source: str) -> None:
-        self._save_typing()
-        if may_abandon(self.document, self):
-            self.document.open(source)
+        self.document.open(source)
 
     def close_catalog(self) -> None:
-        self._save_typing()
-        if may_abandon(self.document, self):
+        if self.may_leave():
             self.document.replace_workspace(None)
+
+    def may_leave(self) -> bool:
+        if editor := self.focusWidget():
+            editor.clearFocus()  # An editor then saves what is typed in it.
+        return may_abandon(self.document, self)
 
     def go_home(self) -> None:
         self._leave_patterns()
@@ -122,11 +125,6 @@ class Navigator(QMainWindow):
             self.explorer.focus_results()
         else:
             super().keyPressEvent(event)
-
-    def _save_typing(self) -> None:
-        """An editor saves when it loses the focus."""
-        if editor := self.focusWidget():
-            editor.clearFocus()
 
     def _on_opened(self) -> None:
         self.search.clear()

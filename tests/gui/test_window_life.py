@@ -9,6 +9,7 @@ import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QTextDocumentFragment
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -351,3 +352,32 @@ def test_a_cancelled_change_of_settings_says_so_and_can_be_tried_again(shop, set
     settle(document)
 
     assert names(shop) == ["customers", "orders"]
+
+
+def test_no_way_of_opening_drops_unsaved_notes_unasked(shop, settle, tmp_path, monkeypatch):
+    (other := tmp_path / "other").mkdir()
+    workspace, asked = shop.document.workspace, []
+    workspace.holds_the_only_copy = True
+    monkeypatch.setattr(
+        QMessageBox, "warning", lambda *_: asked.append(1) or QMessageBox.StandardButton.Cancel
+    )
+
+    trigger(shop.menuBar(), "File", "Open folder")
+    pick_file(shop, other)
+    settle(shop.document)
+
+    assert (asked, shop.document.workspace) == ([1], workspace)
+    workspace.holds_the_only_copy = False
+
+
+def test_text_typed_while_another_catalog_opens_goes_to_the_first(shop, settle, qtbot, tmp_path):
+    (other := tmp_path / "other").mkdir()
+    workspace = shop.document.workspace
+    click(shop.explorer.tree, "orders")
+    (box := shop.explorer.dataset_page.description).setFocus()
+
+    shop.document.open(str(other))
+    QTest.keyClicks(box, "Late")
+    settle(shop.document)
+
+    assert (workspace.dataset_named("orders").description, shop.document.catalog.notes) == ("Late", ())

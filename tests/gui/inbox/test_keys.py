@@ -99,8 +99,8 @@ def test_answers_are_taken_while_a_rescan_runs(write, open_inbox, settle, monkey
 
     for word in WORDS[:3]:
         write_question(write, word)
-    document, _ = open_inbox()
-    released = threading.Event()
+    document, inbox = open_inbox()
+    released, waiting = threading.Event(), inbox.window().explorer.sidebar.waiting
 
     def held(*arguments, **options):
         while not released.wait(0.01):
@@ -112,6 +112,10 @@ def test_answers_are_taken_while_a_rescan_runs(write, open_inbox, settle, monkey
     for count in (1, 2, 3):
         keys("y")
         qtbot.waitUntil(lambda count=count: len(document.settings.answers) == count)
+        qtbot.waitUntil(lambda count=count: waiting.text() == ("2", "1", "")[count - 1])
+    keys("u")
+    qtbot.waitUntil(lambda: waiting.text() == "1")
+    keys("y")
     released.set()
     settle(document)
 
