@@ -36,13 +36,11 @@ def _is_partitioned(view: InView) -> bool:
 
 
 def _is_watched(view: InView) -> bool:
+    from catalog_gui.checks.own import checks_of  # The menus import this module at the window's start.
+
     dataset, catalog = view.dataset, view.catalog
-    checks = catalog.root_of(dataset).settings.checks
-    return (
-        bool(dataset.period and dataset.period.cadence)
-        or any(failure.dataset == dataset.id for failure in catalog.failures)
-        or any(dataset.id == check.id or check.dataset in (dataset.id, dataset.name) for check in checks)
-    )
+    has_failed = any(failure.dataset == dataset.id for failure in catalog.failures)
+    return has_failed or bool((dataset.period and dataset.period.cadence) or checks_of(catalog, dataset))
 
 
 def _has_items_waiting(view: InView) -> bool:

@@ -120,3 +120,13 @@ def test_the_calendar_opens_on_the_newest_month(write, open_window, settle):
 
     bar = window.explorer.dataset_page.partitions.table.verticalScrollBar()
     assert bar.value() == bar.maximum() > 0
+
+
+def test_a_check_that_spells_its_dataset_in_another_case_brings_the_tab_out(write, open_window):
+    write("prices.csv", "item,price\nnut,1\n")
+    window = open_window(check=[{"dataset": "PRICES", "kind": "not-null", "columns": ["item"]}])
+
+    window.document.dataset_wanted.emit(window.document.catalog.datasets[0].id)
+
+    tabs = window.explorer.dataset_page.tabs
+    assert "Checks" in [tabs.tabText(at) for at in range(tabs.count()) if tabs.isTabVisible(at)]
