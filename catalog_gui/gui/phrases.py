@@ -68,6 +68,12 @@ def rows_text(count: int | None, estimate: int | None) -> str:
     return "" if estimate is None else f"~{round(estimate, 2 - len(str(estimate))):,}"
 
 
+def share_text(part: float, whole: float = 1) -> str:
+    """Never 0% for some, nor 100% for most."""
+    share = 100 * part / whole if whole else 0
+    return "<1%" if 0 < share < 1 else ">99%" if 99 < share < 100 else f"{share:.0f}%"
+
+
 def period_text(dataset: Dataset, *, hours: bool = True) -> str:
     period = dataset.period
     if period is None:

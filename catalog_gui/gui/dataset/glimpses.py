@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from catalog_gui.gui.phrases import share_text
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.value import Value
@@ -21,10 +22,7 @@ class Glimpse(Value, frozen=True):
 
     @property
     def empty_text(self) -> str:
-        """A few never round to none, nor most to all."""
-        if not self.empty:
-            return "" if self.empty is None else "0%"
-        return "<1%" if self.empty < 0.01 else ">99%" if 0.99 < self.empty < 1 else f"{self.empty:.0%}"
+        return "" if self.empty is None else share_text(self.empty)
 
 
 def glimpses_of(workspace: "Workspace", dataset: Dataset) -> dict[str, Glimpse]:

@@ -28,6 +28,7 @@ from catalog_gui.gui.widgets.parts import PAGE_MARGIN, ElidedLabel, EmptyState, 
 from catalog_gui.model.checks import FailedCheck
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.period import Grain, Period, parse_period
+from catalog_gui.model.sequences import grouped
 from catalog_gui.model.word_lists.months import SHORT_ENGLISH_MONTHS
 from catalog_gui.model.wording import counted, size_text, some_of
 
@@ -121,10 +122,10 @@ def grid_of(dataset: Dataset, failures: Sequence[FailedCheck] = ()) -> Partition
             _add(
                 partitions.get(names) or partitions.setdefault(names, PartitionCell("/".join(names))), member
             )
-    for failure in (each for each in failures if each.file):
+    if by_file := grouped(failures, lambda each: each.file):
         for cell in partitions.values():
-            if any(member.entry.path == failure.file for member in cell.members):
-                cell.failures.append(failure.message)
+            paths = dict.fromkeys(member.entry.path for member in cell.members)
+            cell.failures += (each.message for path in paths for each in by_file.get(path, ()))
     across = {names[-1] for names in partitions}
     if len(across) <= _MOST_COLUMNS and all(len(names) > 1 for names in partitions):
         cells = {("/".join(names[:-1]), names[-1]): cell for names, cell in partitions.items()}

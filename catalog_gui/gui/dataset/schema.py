@@ -30,7 +30,7 @@ FieldRow = tuple[FieldPath, Field]
 _FIELDS_WORTH_A_FILTER = 16
 _FIELDS_SHOWN_UNASKED = 40
 _PAGE = 100
-_ICON_ROOM = 22
+_DESCRIPTION = 4  # Its place among the columns.
 _UNTYPED_FORMATS = ("csv", "excel")
 _NO_GLIMPSE = Glimpse()
 
@@ -54,7 +54,7 @@ class SchemaPanel(QWidget):
         self._parents: dict[FieldPath, str] = {}  # The name of the dataset that a field refers to.
         columns: list[ListColumn[FieldRow]] = [
             ListColumn(
-                "Name", lambda row: row[1].shown_name, 22, icon=self._icon, tooltip=self._facts, grows=True
+                "Name", lambda row: row[1].shown_name, 32, icon=self._icon, tooltip=self._facts, grows=True
             ),
             ListColumn(
                 "Type",
@@ -68,7 +68,7 @@ class SchemaPanel(QWidget):
             ListColumn(
                 "Values",
                 lambda row: self._glimpse(row).examples,
-                21,
+                18,
                 grows=True,
                 icon=lambda row: theme.icon("eye-off-outline") if self._glimpse(row).is_hidden else None,
                 tone=lambda _: "muted",
@@ -151,6 +151,7 @@ class SchemaPanel(QWidget):
                 if join.link.child == dataset.id and join.standing.is_believed
                 for name in join.link.fields
             }
+        self.table.fit_texts()
         self.table.viewport().update()
         self._choose_columns()
 
@@ -183,6 +184,7 @@ class SchemaPanel(QWidget):
 
     def _show_glimpses(self, glimpses: dict[str, Glimpse]) -> None:
         self._glimpses = glimpses
+        self.table.fit_texts()
         self.table.viewport().update()
 
     def _choose_columns(self) -> None:
@@ -201,11 +203,7 @@ class SchemaPanel(QWidget):
         self.filter.setVisible(len(fields) >= _FIELDS_WORTH_A_FILTER)
         self.filter.show_count(len(rows), len(fields), "field")
         self.table.empty_text = "No field matches the filter." if fields else "These files hold no columns."
-        first = fields[:_PAGE]
-        is_nested = len(fields) > _PAGE or any(field.children for field in first)
-        self.table.setRootIsDecorated(is_nested)
-        names = (each.shown_name for field in first for each in (field, *field.children[:_PAGE]))
-        self.table.columns.make_room(0, names, _ICON_ROOM + is_nested * 2 * self.table.indentation())
+        self.table.setRootIsDecorated(len(fields) > _PAGE or any(field.children for field in fields))
         if self.table.show_items(rows, _name):
             self._expand_what_fits(rows)
         self._name_source()
@@ -235,7 +233,7 @@ class SchemaPanel(QWidget):
             set_note(self._document, [(self._dataset.id, row[0])], key, text)
 
     def _edit_description(self) -> None:
-        self.table.edit(self.table.currentIndex().siblingAtColumn(4))
+        self.table.edit(self.table.currentIndex().siblingAtColumn(_DESCRIPTION))
 
     def _signed(self, row: FieldRow, key: str, text: str) -> str:
         notes = notes_at(self._document, (self._dataset.id, row[0])) if self._dataset else []

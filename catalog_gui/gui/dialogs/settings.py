@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPlainTextEdit,
     QRadioButton,
+    QSizePolicy,
     QSpinBox,
     QTabWidget,
     QVBoxLayout,
@@ -223,6 +224,7 @@ class SettingsForm(QTabWidget):
         box = QPlainTextEdit()
         box.setPlaceholderText(when_empty)
         box.setTabChangesFocus(True)
+        box.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         box.setFixedHeight(3 * box.fontMetrics().lineSpacing() + 12)
         box.textChanged.connect(self._on_edit)
         return box

@@ -10,18 +10,21 @@ from catalog_gui.model.catalog import Catalog, Root
 from catalog_gui.model.dataset import Dataset, Member, Status, Unassigned
 from catalog_gui.model.files import MEMBER_SEPARATOR, FailureKind
 from catalog_gui.model.notes import rooted
+from catalog_gui.model.sequences import grouped
 from catalog_gui.model.value import Value
 
 # A folder with more rows is cut into ranges, so that any row can be reached without laying out the rest.
 MOST_ROWS = 1000
 _ROWS_IN_A_RANGE = 500
 _MANY_LONE_FOLDERS = 4
+_MANY_SHEETS = 3
 
 
 class BranchKind(Enum):
     ROOT = auto()
     FOLDER = auto()
     RANGE = auto()
+    WORKBOOK = auto()
     DATASET = auto()
     FILE = auto()
     LEFT_OUT = auto()
@@ -60,27 +63,31 @@ def under_roots(
 
 
 def dataset_branches(datasets: Sequence[Dataset], unassigned: Sequence[Unassigned]) -> tuple[Branch, ...]:
-    placed = (
-        (
-            dataset.folder,
-            Branch(
-                BranchKind.DATASET,
-                dataset.id,
-                _name_in_its_folder(dataset),
-                (),
-                file_count(dataset),
-                dataset,
-                root=dataset.root,
-            ),
-        )
-        for dataset in datasets
-    )
+    placed: list[tuple[str, Branch]] = []
+    for (folder, book), own in grouped(datasets, lambda each: (each.folder, _book_of(each))).items():
+        if book and len(own) >= _MANY_SHEETS:
+            sheets = _ordered([_row_of(each, each.sheet or "") for each in own])
+            key, count = f"{folder}/{book}", sum(map(file_count, own))
+            placed.append((folder, Branch(BranchKind.WORKBOOK, key, book, sheets, count, root=own[0].root)))
+        else:
+            placed += [(folder, _row_of(each, _name_in_its_folder(each))) for each in own]
     return (*_nested(placed), *_left_out(unassigned))
+
+
+def _row_of(dataset: Dataset, text: str) -> Branch:
+    return Branch(BranchKind.DATASET, dataset.id, text, (), file_count(dataset), dataset, root=dataset.root)
+
+
+def _book_of(dataset: Dataset) -> str:
+    """The start of a name that ends with its sheet, which a narrow tree would cut off. Else empty."""
+    ending = f" ({dataset.sheet})"
+    return dataset.name.removesuffix(ending) if dataset.sheet and dataset.name.endswith(ending) else ""
 
 
 def _name_in_its_folder(dataset: Dataset) -> str:
     """Without the folder in brackets that tells it from a namesake, since the tree shows that."""
-    return dataset.name.removesuffix(f" ({dataset.folder.rpartition('/')[2]})")
+    name, _, bracket = dataset.name.rpartition(" (")
+    return name if name and f"/{bracket.removesuffix(')')}/" in f"/{dataset.folder}/" else dataset.name
 
 
 def file_branches(
@@ -160,7 +167,7 @@ def rows_to(branches: Sequence[Branch], dataset: Dataset) -> list[int]:
     for row, branch in folders:
         inside = f"{branch.key}/"
         on_the_way = (
-            branch.kind in (BranchKind.RANGE, BranchKind.ROOT)
+            branch.kind in (BranchKind.RANGE, BranchKind.WORKBOOK, BranchKind.ROOT)
             or folder.startswith(inside)
             or inside.startswith(folder.lstrip("/"))
         )

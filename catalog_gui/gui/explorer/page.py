@@ -5,9 +5,11 @@ from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, TypeVar, cast
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QMenu, QSplitter, QStackedWidget, QWidget
 
+from catalog_gui.gui.actions.corrections import rename
 from catalog_gui.gui.actions.dataset_menu import fill_dataset_menu
 from catalog_gui.gui.actions.roots import fill_root_menu
 from catalog_gui.gui.dataset.files import ListedFile, files_at, fill_file_menu
@@ -71,6 +73,7 @@ class Explorer(QSplitter):
 
         self.tree.fill_menu = self._fill_menu
         self.tree.selection_changed.connect(self._on_selection)
+        QShortcut(QKeySequence("F2"), self.tree, self._rename, context=Qt.ShortcutContext.WidgetShortcut)
         self.sidebar.place_chosen.connect(self.show_place)
         self.sidebar.folders_button.toggled.connect(self._list)
         self.overview.inbox_wanted.connect(self.show_inbox)
@@ -395,6 +398,10 @@ class Explorer(QSplitter):
         self.show_dataset(dataset_id, "Files")
         self.dataset_page.files.table.setFocus()
         self._document.said.emit("Select the files that don't belong here, then choose “Split off selected”.")
+
+    def _rename(self) -> None:
+        if self.shown and not self.sidebar.folders_button.isChecked():
+            rename(self._document, self.shown, self)
 
     def _fill_menu(self, menu: QMenu) -> None:
         selected = self.tree.selected_items()

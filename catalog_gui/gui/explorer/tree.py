@@ -155,6 +155,8 @@ def _icon(branch: Branch) -> QIcon:
         return theme.dataset_icon(branch.dataset)
     if branch.left_out:
         return theme.failure_icon(branch.failure)
+    if branch.kind is BranchKind.WORKBOOK:
+        return _icon(branch.children[0])
     if branch.kind is BranchKind.RANGE:
         return theme.icon("dots-horizontal")
     return theme.icon("folder-zip-outline" if branch.key.endswith("!") else "folder-outline")

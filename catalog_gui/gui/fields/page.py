@@ -34,12 +34,12 @@ class FieldsPage(PageFrame):
         self._gathered: tuple[Catalog | None, list[Namesakes]] = None, []
         self._outdated: list[list[Namesakes]] = []
         columns: list[ListColumn[Namesakes]] = [
-            ListColumn("Field", lambda group: group.name, 22, icon=_icon, grows=True),
-            ListColumn("Type", lambda group: group.types, 12, grows=True, tone=lambda _: "muted"),
+            ListColumn("Field", lambda group: group.name, 20, icon=_icon, grows=True),
+            ListColumn("Type", lambda group: group.types, 9, grows=True, tone=lambda _: "muted"),
             ListColumn(
                 "In",
                 partial(_where, document),
-                16,
+                14,
                 grows=True,
                 tooltip=partial(_places, document),
                 order=lambda group: len(group.uses),

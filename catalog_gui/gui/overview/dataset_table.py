@@ -82,6 +82,8 @@ class DatasetTable(QWidget):
             ListColumn(
                 "Dataset",
                 lambda d: d.name,
+                26,
+                grows=True,
                 icon=theme.dataset_icon,
                 tone=lambda d: "muted" if d.copy_of else None,
                 tooltip=kind_text,

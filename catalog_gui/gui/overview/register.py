@@ -55,7 +55,7 @@ class RegisterPanel(QWidget):
             ListColumn(
                 "Dataset",
                 lambda each: document.catalog.name_of(each.dataset),
-                22,
+                28,
                 grows=True,
                 tooltip=lambda each: document.catalog.shown_path(each.dataset.root, each.dataset.place),
             ),

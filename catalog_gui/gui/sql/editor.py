@@ -57,7 +57,7 @@ class SqlEdit(CodeEdit):
             event.ignore()  # The completer takes it.
         elif with_control and key == Qt.Key.Key_Space:
             self._offer(asked=True)
-        else:
+        elif key != Qt.Key.Key_Escape:  # The window would take it for leaving the page.
             super().keyPressEvent(event)
             if event.text().isprintable() and event.text():
                 self._offer(asked=False)

@@ -1,23 +1,21 @@
 """The header of an ItemView. It remembers which columns the user chose, and the widths given to them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from functools import partial
-from typing import TypeVar
+from typing import Any
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent
 from PySide6.QtWidgets import QHeaderView, QMenu
 
 from catalog_gui.gui.widgets.paged_model import PagedModel
+from catalog_gui.model.sequences import spread
 from catalog_gui.workspace.user_data import data_folder
 
-T = TypeVar("T")
-
 _PADDING = 18
-_FITTED_CHARACTERS = 14, 30
-_USUAL_ROOM = (
-    120  # In characters: a table's width in a small window, for which the columns' widths are chosen.
-)
+_ICON_ROOM = 22
+_ROWS_MEASURED, _CHILDREN_MEASURED, _LONGEST_MEASURED = 250, 20, 100
+_USUAL_ROOM = 120  # In characters: a table in a small window, for which the widths are chosen.
 
 
 def window_memory() -> QSettings:
@@ -25,13 +23,15 @@ def window_memory() -> QSettings:
 
 
 class ColumnHeader(QHeaderView):
-    def __init__(self, model: PagedModel[T], view_name: str) -> None:
+    def __init__(self, model: PagedModel[Any], view_name: str) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self._keys = [f"{view_name}/{column.title}" for column in model.columns]
         self._widths_at_press: list[int] = []
         self._optional = {n: (c.title, c.room) for n, c in enumerate(model.columns) if c.room is not None}
         self._chosen: dict[int, bool] = {}
-        self._growing: dict[int, int] = {}  # The least width of each, until the user drags it.
+        self._growing: dict[int, int] = {}  # The usual width of each, until the user drags it.
+        self._needed: dict[int, int] = {}
+        self._rows = model
         self._needless: Collection[str] = ()
         self._room = 0
         # So it has a selection of its own. With the view's, each paint would ask after every cell.
@@ -56,13 +56,22 @@ class ColumnHeader(QHeaderView):
         self._grow()
         self._show_chosen()
 
-    def make_room(self, place: int, texts: Iterable[str], extra: int) -> None:
-        """Fits a column that grows to its longest text, and `extra` pixels beside it."""
-        if place in self._growing:
-            longest = self.fontMetrics().horizontalAdvance(max(texts, key=len, default=""))
-            fewest, most = (count * self._character for count in _FITTED_CHARACTERS)
-            self._growing[place] = min(max(longest + self._character, fewest), most) + extra + _PADDING
-            self._grow()
+    def fit_texts(self, indent: int) -> None:
+        """A growing column leaves to the others what its texts don't need."""
+        items, metrics = self._rows.items, self.fontMetrics()
+        top = spread(items, _ROWS_MEASURED) if self._growing else ()
+        rows = [*top, *(child for each in top for child in self._rows.children_of(each)[:_CHILDREN_MEASURED])]
+        for place in self._growing:
+            column = self._rows.columns[place]
+            longest = max(map(column.text, rows), key=len, default="")[:_LONGEST_MEASURED]
+            invitation = f"Add {column.title}…" if column.edit else column.title
+            extra = _PADDING + 2 * self._character + _ICON_ROOM * bool(column.icon) + indent * (place == 0)
+            needed = max(map(metrics.horizontalAdvance, (longest, invitation))) + extra
+            # Of many rows only some were measured, which tells only whether the column is in use.
+            self._needed[place] = (
+                needed if len(top) == len(items) or not longest else self.maximumSectionSize()
+            )
+        self._grow()
 
     def do_without(self, titles: Collection[str]) -> None:
         """These optional columns have nothing to say at present, so only the user's choice shows them."""
@@ -96,8 +105,9 @@ class ColumnHeader(QHeaderView):
                 window_memory().setValue(self._keys[place], self.sectionSize(place))
 
     def _grow(self) -> None:
-        for place, least in self._growing.items():
-            self.resizeSection(place, least * max(self._room, _USUAL_ROOM) // _USUAL_ROOM)
+        for place, usual in self._growing.items():
+            most = usual * max(self._room, _USUAL_ROOM) // _USUAL_ROOM
+            self.resizeSection(place, min(most, self._needed.get(place, most)))
 
     def _choose(self, place: int, shown: bool) -> None:
         self._chosen[place] = shown

@@ -1,5 +1,7 @@
 """The view for a PagedModel, which paints its rows itself."""
 
+import csv
+import io
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cache, partial
 from typing import Generic, TypeVar, cast
@@ -37,6 +39,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from catalog_gui.content.formulas import defused
 from catalog_gui.gui import theme
 from catalog_gui.gui.jobs import jobs_around
 from catalog_gui.gui.widgets.column_header import ColumnHeader
@@ -260,6 +263,8 @@ class ItemView(QTreeView, Generic[T]):
         self.doubleClicked.connect(self._on_double_click)
         self.expanded.connect(self._on_expanded)
         model.modelReset.connect(self._on_reset)
+        for signal in (model.modelReset, model.dataChanged):
+            signal.connect(self.fit_texts)
 
     def selected_items(self) -> Sequence[T]:
         """After Select All in a list, those not yet paged in too."""
@@ -317,6 +322,9 @@ class ItemView(QTreeView, Generic[T]):
             else:
                 found.append(self.rows.index_at(rows))
         return found
+
+    def fit_texts(self) -> None:
+        self.columns.fit_texts(2 * self.indentation() * self.rootIsDecorated())
 
     def finish_editing(self) -> None:
         """Saves what is typed in an open cell, which a reset of the model would throw away."""
@@ -383,10 +391,14 @@ class ItemView(QTreeView, Generic[T]):
         self._row_painter.paint(painter, option.rect, index)  # type: ignore[attr-defined]
 
     def _copy(self) -> None:
-        items, columns = self.selected_items(), self.rows.columns
+        items = self.selected_items()
+        columns = [each for at, each in enumerate(self.rows.columns) if not self.isColumnHidden(at)]
 
         def text() -> str:
-            return "\n".join("\t".join(column.text(item) for column in columns) for item in items)
+            """For a spreadsheet, where no name may become a formula."""
+            writer = csv.writer(lines := io.StringIO(), delimiter="\t", lineterminator="\n")
+            writer.writerows([defused(column.text(item)) for column in columns] for item in items)
+            return lines.getvalue().removesuffix("\n")
 
         if len(items) > _ROWS_COPIED_AT_ONCE and (jobs := jobs_around(self)):
             jobs.run(text, QGuiApplication.clipboard().setText, label="Copying", key="copy rows")

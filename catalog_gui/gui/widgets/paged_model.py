@@ -45,7 +45,7 @@ class ListColumn(Generic[T]):
     order: Callable[[T], float] | Callable[[T], str] | None = None  # Sorts it, where the text would not do.
     paint: Callable[[QPainter, QRect, Index], object] | None = None  # In place of the icon and the text.
     wraps: bool = False  # For sentences: every row then has room for two lines.
-    grows: bool = False  # A wide table gives it more than its `width`.
+    grows: bool = False  # A wide table gives it more than its `width`, and short texts less.
     keeps_end: bool = False  # For folders, whose last part says most: a long one is cut at its start.
     # Makes the column optional. Unless the user chooses, it shows in a table this many characters wide.
     room: int | None = None

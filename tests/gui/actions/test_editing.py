@@ -1,3 +1,6 @@
+import csv
+import io
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
@@ -282,3 +285,16 @@ def test_a_settings_file_goes_through_the_dialog_unchanged(shop, done, tmp_path)
     click(dialog.form.rules, "r")
     press(dialog, "Remove")
     assert dialog.form.settings().rules == ()
+
+
+def test_copied_rows_stay_text_in_their_own_cells(open_window, write, qtbot):
+    write("sums.csv", '"=1+1","two\nlines"\n1,2\n3,4\n')
+    window = open_window()
+    click(window.explorer.tree, "sums")
+    (table := window.explorer.dataset_page.schema.table).selectAll()
+
+    qtbot.keyClick(table, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+
+    rows = list(csv.reader(io.StringIO(QGuiApplication.clipboard().text()), delimiter="\t"))
+    shown = sum(not table.isColumnHidden(place) for place in range(table.model().columnCount()))
+    assert [(each[0], len(each)) for each in rows] == [("'=1+1", shown), (texts(table)[1], shown)]

@@ -42,10 +42,9 @@ def secrets(monkeypatch):
 
 
 @pytest.fixture
-def open_dialog(qtbot, settle):
+def open_dialog(window, settle):
     def open_dialog():
-        dialog = ConnectionDialog()
-        qtbot.addWidget(dialog)
+        dialog = ConnectionDialog(window)
         dialog.show()
         settle(dialog)
         return dialog

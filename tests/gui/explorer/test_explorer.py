@@ -2,15 +2,18 @@ import json
 import random
 from datetime import date, timedelta
 
+import openpyxl
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtWidgets import QAbstractItemView, QLabel, QTableView, QTreeView, QWidget
 
+from catalog_gui.gui.actions import answers
 from catalog_gui.gui.explorer.branches import MOST_ROWS, dataset_branches, leaves_of, rows_to
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.notes import NoteEdit
 from tests.gui.steps import (
+    answer,
     choose,
     click,
     dialog_of,
@@ -265,6 +268,24 @@ def test_a_pattern_made_from_a_dataset_takes_its_files_and_keeps_its_name(open_w
     assert window.show_patterns().name_edit.text() == "fouls"
 
 
+def test_a_pattern_made_from_a_dataset_keeps_its_partitions(open_window, write, settle):
+    for number, town in enumerate(("Bath", "Derby", "Leeds", "York")):
+        for day in (1, 2):
+            write(f"stores/{town}/footfall_2025-01-0{day}.csv", f"hour,visitors,door\n9,{number}{day},a\n")
+    window = open_window()
+    answers.answer(window.document, window.document.catalog.questions, True)
+    settle(window.document)
+    (before,) = window.document.catalog.datasets
+
+    window.document.make_pattern("", before.files)
+    settle(window.document)
+    press(window, "Apply")
+    settle(window.document)
+
+    assert window.document.settings.patterns
+    assert window.document.catalog.datasets[0].partition_keys == before.partition_keys != ()
+
+
 def test_group_by_regroups_without_reading_a_file(shop, lake, settle):
     lake.rename(lake.with_name("away"))
 
@@ -304,6 +325,28 @@ def test_the_tree_spares_a_row_for_each_of_many_lone_folders_and_names_no_folder
         *("stories", "shop", "cast", "stock"),
         *("births/us", "drugs/use", "films/cast", "votes/polls"),
     ]
+
+
+def test_the_sheets_of_a_workbook_lie_under_one_row(open_window, lake):
+    book = openpyxl.Workbook()
+    for sheet in ("rooms", "staff", "bills"):
+        for line in ([f"{sheet}_id", f"{sheet}_size"], [1, 2]):
+            (book[sheet] if sheet in book else book.create_sheet(sheet)).append(line)
+    book.save(lake / "Annual figures.xlsx")
+    window = open_window()
+    window.explorer.show_dataset(named(window, "Annual figures (staff)").id)
+
+    assert texts(window.explorer.tree) == ["Annual figures", "bills", "rooms", "staff"]
+    assert window.explorer.tree.currentIndex().data() == "staff"
+
+
+def test_f2_renames_the_dataset_that_is_selected_in_the_tree(shop, qtbot, settle):
+    click(shop.explorer.tree, "orders")
+    qtbot.keyClick(shop.explorer.tree, Qt.Key.Key_F2)
+    answer(shop, "sold")
+    settle(shop.document)
+
+    assert "sold" in texts(shop.explorer.tree)
 
 
 def test_files_are_listed_by_their_numbers(open_window, write):

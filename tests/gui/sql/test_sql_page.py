@@ -85,6 +85,8 @@ def test_names_of_datasets_and_fields_are_completed(open_page, qtbot):
     assert page.editor.sql == 'from "order lines" l join customers c on c.id = l.customer select "home town"'
     qtbot.keyClicks(page.editor, " where 'tot")
     assert not popup.isVisible()
+    qtbot.keyClick(page.editor, Qt.Key.Key_Escape)
+    assert page.isVisible()
 
 
 def test_every_word_that_the_engine_reserves_is_quoted():

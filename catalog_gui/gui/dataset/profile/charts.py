@@ -7,6 +7,7 @@ from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEv
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from catalog_gui.gui import theme
+from catalog_gui.gui.phrases import share_text
 from catalog_gui.gui.widgets.parts import plain_tooltip
 from catalog_gui.model.wording import counted
 
@@ -15,14 +16,6 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _ELIDE = Qt.TextElideMode.ElideRight
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1}
 Bars = Sequence[tuple[str, int]]  # Labels and counts of rows.
-
-
-def share_text(part: int, whole: int) -> str:
-    """Never 0% for some, nor 100% for most."""
-    share = 100 * part / whole if whole else 0
-    if 0 < share < 1:
-        return "<1%"
-    return ">99%" if 99 < share < 100 else f"{share:.0f}%"
 
 
 def paint_columns(

@@ -8,7 +8,8 @@ from PySide6.QtGui import QIcon, QPainter
 from catalog_gui.content.profile.figures import ColumnProfile
 from catalog_gui.content.sensitive.tags import MASK
 from catalog_gui.gui import theme
-from catalog_gui.gui.dataset.profile.charts import paint_columns, paint_shares, share_text
+from catalog_gui.gui.dataset.profile.charts import paint_columns, paint_shares
+from catalog_gui.gui.phrases import share_text
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.paged_model import Index, ListColumn, PagedModel
 from catalog_gui.gui.widgets.sensitive_switch import RevealSwitch
@@ -61,23 +62,24 @@ def _list_columns(
             "Column",
             lambda column: column.shown_name,
             21,
+            grows=True,
             icon=icon,
             tone=lambda column: "warning" if column.outgrew_scan else None,
         ),
         ListColumn(
             "Empty",
             nulls,
-            7,
+            6,
             number=lambda column: column.figures.nulls,
             tone=lambda column: None if column.figures.nulls else "muted",
         ),
         ListColumn(
             "Distinct",
             lambda column: f"{column.figures.distinct:,}",
-            11,
+            9,
             number=lambda column: column.figures.distinct,
         ),
-        ListColumn("    Spread", lambda column: "", 17, paint=paint_shape),
+        ListColumn("    Spread", lambda column: "", 13, paint=paint_shape),
         ListColumn("Range", span, tone=lambda column: "muted"),
     ]
 

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QVBoxLayout
 
 from catalog_gui.content.preview.filters import EXACTLY, condition_text
 from catalog_gui.content.profile.figures import ColumnProfile, figure_text
-from catalog_gui.gui.dataset.profile.charts import Histogram, RankedBars, share_text
+from catalog_gui.gui.dataset.profile.charts import Histogram, RankedBars
+from catalog_gui.gui.phrases import share_text
 from catalog_gui.gui.widgets.parts import ElidedLabel, Label, button, frame
 from catalog_gui.model.types import NUMBERS
 
