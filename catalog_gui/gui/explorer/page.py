@@ -73,7 +73,7 @@ class Explorer(QSplitter):
 
         self.tree.fill_menu = self._fill_menu
         self.tree.selection_changed.connect(self._on_selection)
-        QShortcut(QKeySequence("F2"), self.tree, self._rename, context=Qt.ShortcutContext.WidgetShortcut)
+        QShortcut(QKeySequence("F2"), self.tree, self._rename, Qt.ShortcutContext.WidgetShortcut)
         self.sidebar.place_chosen.connect(self.show_place)
         self.sidebar.folders_button.toggled.connect(self._list)
         self.overview.inbox_wanted.connect(self.show_inbox)

@@ -35,7 +35,7 @@ class FieldsPage(PageFrame):
         self._outdated: list[list[Namesakes]] = []
         columns: list[ListColumn[Namesakes]] = [
             ListColumn("Field", lambda group: group.name, 20, icon=_icon, grows=True),
-            ListColumn("Type", lambda group: group.types, 9, grows=True, tone=lambda _: "muted"),
+            ListColumn("Type", lambda group: group.types, 12, grows=True, tone=lambda _: "muted"),
             ListColumn(
                 "In",
                 partial(_where, document),
