@@ -1,8 +1,9 @@
 """Tables in HTML and in Excel 2003's XML, which reporting tools save under the name of a workbook."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from lxml import etree
@@ -26,6 +27,11 @@ from catalog_gui.model.files import Table
 from catalog_gui.model.settings import Classifier
 
 _SHEET = "{urn:schemas-microsoft-com:office:spreadsheet}"
+_OPENS_A_TABLE = {
+    "html": re.compile(r"<(?i:table)[\s>]").findall,
+    "spreadsheetml": re.compile(r"<(?:\w+:)?Worksheet[\s>]").findall,
+}
+_ROWS_KEPT = 500  # Of each table of a file that is read through.
 
 
 class MarkupRow(NamedTuple):
@@ -34,18 +40,23 @@ class MarkupRow(NamedTuple):
     cells: list[str]
 
 
+class _MarkupGrid(NamedTuple):
+    number: int
+    sheet: str
+    rows: list[list[str]]  # All, or the first.
+    total: int | None  # None if its end was not seen.
+
+
 def read_markup(sample: Sample, language: str, stated: Classifier) -> tuple[Table, ...]:
     # Only reading on shows the later sheets.
     while sample.can_grow and 3 * sample.count(b"<") < MAX_SAMPLE_PARTS:
         sample.grow(b"<")
-    pieces = (sample.text[start : start + MB] for start in range(0, len(sample.text), MB))
-    found = _bounded(markup_rows(pieces, language, whole=sample.complete))
-    grids = [(key, [row.cells for row in rows]) for key, rows in groupby(found, lambda row: row[:2])]
+    grids = _grids(sample, language)
     tables = []
-    for ((number, _), rows), sheet in zip(grids, field_names(key[1] for key, _ in grids), strict=True):
+    for found, sheet in zip(grids, field_names(found.sheet for found in grids), strict=True):
         if stated.sheets and sheet not in stated.sheets:
             continue
-        grid = TextGrid(rows, is_whole=sample.complete or rows is not grids[-1][1])
+        grid = TextGrid(found.rows, is_whole=found.total == len(found.rows))
         for table in text_tables(grid, stated, partial(_name, sheet)):
             width, header = len(table.columns.schema.fields), table.region.header
             if language == "html":  # Among several tables, the small ones lay the page out.
@@ -54,28 +65,49 @@ def read_markup(sample: Sample, language: str, stated: Classifier) -> tuple[Tabl
                 is_wanted = (
                     len(grids) == 1
                     or bool(stated.sheets or table.region.start)
-                    or judge_page(sheet, rows, header).is_table
+                    or judge_page(sheet, found.rows, header).is_table
                 )
             if width and is_wanted:
-                tables.append(
-                    _table(table, sample, language, number, is_counted=grid.is_whole or not table.is_last)
-                )
+                tables.append(_table(table, sample, language, found))
     if not tables:
         raise not_data("a web page with no table" if language == "html" else "a workbook with no table")
     return tuple(tables)
+
+
+def _grids(sample: Sample, language: str) -> list[_MarkupGrid]:
+    """A large file is parsed to its end only if a table starts beyond the sample."""
+    opens = _OPENS_A_TABLE[language]
+    is_through = not sample.complete and len(opens(sample.text)) < sum(
+        map(len, map(opens, sample.read_through()))
+    )
+    pieces = (sample.text[start : start + MB] for start in range(0, len(sample.text), MB))
+    found = markup_rows(sample.read_through() if is_through else pieces, language, whole=sample.complete)
+    grids, cells = [], 0
+    for (number, sheet), rows in groupby(found, lambda row: row[:2]):
+        if number >= MAX_MARKUP_TABLES:
+            raise past_limit("table", f"{MAX_MARKUP_TABLES:,} in one file of markup")
+        kept = []
+        for row in islice(rows, _ROWS_KEPT if is_through else None):
+            kept.append(row.cells)
+            if (cells := cells + len(row.cells) + 1) > MAX_SAMPLE_PARTS:  # A few bytes can span thousands.
+                raise past_limit("sample size", f"{MAX_SAMPLE_PARTS:,} cells")
+        grids.append(_MarkupGrid(number, sheet, kept, len(kept) + sum(1 for _ in rows)))
+    if grids and not (sample.complete or is_through):
+        grids[-1] = grids[-1]._replace(total=None)
+    return grids
 
 
 def _name(sheet: str, number: int, _count: int) -> str:
     return sheet if number == 1 else f"{sheet} [table {number}]"
 
 
-def _table(table: TextTable, sample: Sample, language: str, number: int, *, is_counted: bool) -> Table:
-    region = table.region
+def _table(table: TextTable, sample: Sample, language: str, found: _MarkupGrid) -> Table:
+    region, seen = table.region, len(table.rows)
     dialect = MarkupDialect(
         language,
         sample.encoding,
         sample.compression,
-        number,
+        found.number,
         region.header.skip_rows,
         region.header.header_rows,
         table.footer_rows,
@@ -86,12 +118,13 @@ def _table(table: TextTable, sample: Sample, language: str, number: int, *, is_c
         region.stated.footer_rows,
         table.captions,
     )
-    count, estimate = (len(table.rows), None) if is_counted else (None, sample.estimate(len(table.rows)))
+    is_counted = found.total == len(found.rows) or not table.is_last
+    estimate = sample.estimate(seen) if found.total is None else seen + found.total - len(found.rows)
     return Table(
         "excel",
         table.columns.schema,
-        count,
-        estimate,
+        seen if is_counted else None,
+        None if is_counted else estimate,
         dialect,
         table.name,
         sampled=not is_counted,
@@ -102,17 +135,6 @@ def _table(table: TextTable, sample: Sample, language: str, number: int, *, is_c
 
 def markup_rows(chunks: Iterable[str], language: str, *, whole: bool = True) -> Iterator[MarkupRow]:
     return _html_rows(chunks, whole) if language == "html" else _sheet_rows(chunks, whole)
-
-
-def _bounded(rows: Iterator[MarkupRow]) -> Iterator[MarkupRow]:
-    cells = 0
-    for row in rows:
-        cells += len(row.cells) + 1
-        if cells > MAX_SAMPLE_PARTS:  # A few bytes can span thousands.
-            raise past_limit("sample size", f"{MAX_SAMPLE_PARTS:,} cells")
-        if row.number >= MAX_MARKUP_TABLES:
-            raise past_limit("table", f"{MAX_MARKUP_TABLES:,} in one file of markup")
-        yield row
 
 
 def _sheet_rows(chunks: Iterable[str], whole: bool) -> Iterator[MarkupRow]:

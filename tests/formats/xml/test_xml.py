@@ -152,6 +152,28 @@ def test_each_sheet_of_excel_2003_xml_is_a_table():
     assert rows_of(text, tables[1]) == [(True, None, date(2024, 1, 31))]
 
 
+@pytest.mark.parametrize("is_html", [True, False])
+def test_a_sheet_of_markup_beyond_the_sample_is_found(monkeypatch, is_html):
+    monkeypatch.setattr("catalog_gui.formats.markup_tables.MAX_SAMPLE_PARTS", 5000)
+    space = "urn:schemas-microsoft-com:office:spreadsheet"
+    book, sheet, row, cell = (
+        ("<html>{}</html>", "<table>{}</table>", "<tr>{}</tr>", "<td>{}</td>")
+        if is_html
+        else (
+            f'<Workbook xmlns="{space}">{{}}</Workbook>',
+            "<Worksheet>{}</Worksheet>",
+            "<Row>{}</Row>",
+            "<Cell><Data>{}</Data></Cell>",
+        )
+    )
+    grids = ([("id", "town"), *((n, "Bern") for n in range(count))] for count in (6000, 3))
+    rows = ("".join(row.format("".join(map(cell.format, each))) for each in grid) for grid in grids)
+    text = book.format("".join(map(sheet.format, rows)))
+    large, small = tables_of(text, "book.xls")
+    assert (large.row_estimate, small.row_count) == (6000, 3)
+    assert (len(rows_of(text, large)), rows_of(text, small)[-1]) == (6000, (2, "Bern"))
+
+
 @pytest.mark.parametrize("count", [2, 20_000])
 def test_each_list_of_records_is_a_table(count):
     orders = "".join(f'<order id="{n}"><sum>1</sum></order>' for n in range(count))
