@@ -153,6 +153,12 @@ def _has_figures(text: _Text) -> bool:
     return text.typed > 0 and (len(text.rows) > 1 or text.has_plain_names or is_tight)
 
 
+def _has_figures_between_tabs(text: _Text) -> bool:
+    """Though other values, such as `< 10`, make each of its columns text."""
+    with_figures = sum(any(map(is_datum, row)) for row in text.probe)
+    return text.syntax.delimiter == "\t" and with_figures >= max(_FEW_LINES, len(text.probe) / 2)
+
+
 def _is_prose(text: _Text) -> bool:
     """Spaces follow its commas."""
     cells = [cell for row in text.probe for cell in row[1:]]
@@ -181,6 +187,7 @@ TABLE_RULES: tuple[LayoutRule[_Text, _Refusal], ...] = (
     LayoutRule("words between spaces", lambda text: text.syntax.delimiter == " ", no_table),
     LayoutRule("a header with few names", lambda text: text.has_names and text.is_mostly_unnamed, no_table),
     LayoutRule("columns of figures or dates", _has_figures, None),
+    LayoutRule("figures between tabs", _has_figures_between_tabs, None),
     LayoutRule("a line with a figure", lambda text: text.typed, no_table),
     LayoutRule("sentences", _is_prose, no_table),
     LayoutRule("columns of words", _has_words_in_columns, None),

@@ -469,6 +469,14 @@ def _is_lone_sentence(last: _Last) -> bool:
     return words > least and len(last.text) > _LONGER * longest
 
 
+def _is_a_bare_line(last: _Last) -> bool:
+    """It has no delimiter, and few records fill the first column, which is kept for such notes."""
+    body = last.body
+    return (
+        len(last.row) == 1 and body.usual >= _FULL_ROW and len(body.values(0)) < _USUAL_SHARE * len(body.rows)
+    )
+
+
 def _is_stray(last: _Last) -> bool:
     """Apart from the table, and unlike its rows."""
     row, body = last.row, last.body
@@ -500,6 +508,7 @@ NOTE_RULES: tuple[LayoutRule[_Last, None], ...] = (
     LayoutRule("a detail after a colon", _is_prompt, None),
     LayoutRule("words under figures or dates", _has_words_for_its_key, None),
     LayoutRule("a sentence alone in its row", _is_lone_sentence, None),
+    LayoutRule("a line of notes", _is_a_bare_line, None),
     LayoutRule("stray cells below an empty row", _is_stray, None),
 )
 

@@ -68,6 +68,17 @@ def test_the_total_of_a_sampled_file_is_settled_when_its_rows_are_read(pack, las
     assert len(read(pack(text.encode()))[1]) == count
 
 
+def test_lines_below_a_column_that_is_kept_for_notes_are_no_rows():
+    rows = "".join(f",Ohio,{1999 + n},{n}5,7\n" for n in range(9))
+    table = table_of(f"Notes,State,Year,Deaths,Rate\n{rows}---\nQuery\nAll ages\n---\n")
+    assert (table.row_count, table.doubts) == (9, ())
+
+
+def test_figures_between_tabs_are_a_table_under_any_name_though_some_are_only_bounds():
+    text = "".join(f"Land {chr(65 + n)}\t{'< 10' if n % 3 == 1 else n + 20}\n" for n in range(20))
+    assert table_of(text, "faiths.txt").row_count == 20
+
+
 def test_a_full_row_with_a_name_but_no_code_stays_below_an_empty_row(tables):
     towns = "".join(f"E{n},Town {n}x,{n},4,5,{9 - n}\n" for n in range(1, 7))
     ((_, rows),) = tables(f"code,area,a,b,c,d\n{towns}\n,England,900,800,700,600\n")
