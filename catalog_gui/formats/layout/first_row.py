@@ -30,6 +30,7 @@ _RARE_VALUE_SHARE = 0.15  # Where so few values occur only once, a new one is un
 _HABIT_SHARE = 0.9
 _SENTENCE_WORDS = 5
 _MANY_COLUMNS = 6
+_NAMES_FOR_A_VALUE = 8  # A survey's option heads its column, and is its value too.
 _QUARTERS, _MONTHS = 4, 12
 _MOSTLY_NOT = 3  # One value in so many.
 _ROUND = 50  # 2000 and 1950 are as often amounts as years.
@@ -320,7 +321,7 @@ def _is_numbered(heading: Heading) -> bool:
 def _reads_as_names(heading: Heading) -> bool:
     signs, usual = heading.signs, sum(map(is_usual_name, heading.row))
     if signs[RowRole.RECORD]:
-        return signs[RowRole.NAMES] > 2 * signs[RowRole.RECORD] and usual > 0
+        return signs[RowRole.NAMES] > (2 if usual else _NAMES_FOR_A_VALUE) * signs[RowRole.RECORD]
     if not usual and heading.mimics_its_columns:
         return False
     return 2 * signs[RowRole.NAMES] > signs.total() or 3 * (signs[RowRole.NAMES] + usual) > signs.total() + 1

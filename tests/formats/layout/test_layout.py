@@ -79,6 +79,12 @@ def test_figures_between_tabs_are_a_table_under_any_name_though_some_are_only_bo
     assert table_of(text, "faiths.txt").row_count == 20
 
 
+def test_a_survey_s_questions_are_names_though_one_is_also_an_answer(tables):
+    header = ",".join(f"Why {chr(97 + n)}" for n in range(10)) + ",Nothing amiss\n"
+    ((table, rows),) = tables(header + ("Often," * 10 + "Nothing amiss\n" + "Seldom," * 10 + "Noise\n") * 6)
+    assert (table.schema.has_names, len(rows)) == (True, 12)
+
+
 def test_a_full_row_with_a_name_but_no_code_stays_below_an_empty_row(tables):
     towns = "".join(f"E{n},Town {n}x,{n},4,5,{9 - n}\n" for n in range(1, 7))
     ((_, rows),) = tables(f"code,area,a,b,c,d\n{towns}\n,England,900,800,700,600\n")
