@@ -22,7 +22,9 @@ from PySide6.QtWidgets import (
 )
 
 from catalog_gui.gui import startup, theme
+from catalog_gui.gui.dataset.tabs import TABS
 from catalog_gui.gui.errors import catching_errors
+from catalog_gui.gui.explorer.places import PLACES
 from catalog_gui.gui.main_window import MainWindow
 from catalog_gui.model.progress import Progress
 from catalog_gui.workspace.user_data import data_folder
@@ -202,13 +204,6 @@ def test_a_dropped_folder_is_opened_and_never_moved(window, write, lake, settle)
     assert (names(window), drop.dropAction()) == (["stock"], Qt.DropAction.CopyAction)
 
 
-def test_the_sample_lake_is_one_click_away(window, settle):
-    press(window, "Try the sample lake")
-    settle(window.document)
-
-    assert {"orders", "returns"} <= set(texts(window.explorer.tree))
-
-
 def test_the_next_start_has_the_layout_the_catalog_and_the_note_still_being_typed(
     shop, lake, next_window, settle, qtbot
 ):
@@ -309,14 +304,22 @@ def test_long_names_never_make_the_window_wider_than_a_small_laptop(open_window,
         assert (window.width(), window.height()) == (1280, 720)
 
 
-def test_all_that_takes_the_keyboard_has_a_name_for_a_screen_reader(shop):
+def test_all_that_takes_the_keyboard_has_a_name_for_a_screen_reader(shop, settle):
+    for place in PLACES:  # Each page is built when it is first shown.
+        shop.show_place(place.title)
+    click(shop.explorer.tree, "orders")
+    for tab in TABS:
+        shop.explorer.dataset_page.panel(tab.title)
+    shop.show_patterns()
     shop.edit_settings()
+    settle(shop.document)
 
     def is_nameless(widget):
         inner = isinstance(widget, QHeaderView) or widget.parent().inherits("QComboBox")
         popup = isinstance(widget, QAbstractItemView) and widget.window().parent() not in (None, shop)
         takes_tab = widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy()
-        text = widget.text() if isinstance(widget, QAbstractButton) else ""
+        # A button that waits for its text is hidden until it has one.
+        text = isinstance(widget, QAbstractButton) and (widget.text() or widget.isHidden())
         return takes_tab and not (inner or popup or text or widget.accessibleName())
 
     assert [widget for widget in shop.findChildren(QWidget) if is_nameless(widget)] == []

@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QDialog, QMenu, QMessageBox
+from PySide6.QtWidgets import QDialog, QMessageBox
 
 from catalog_gui.exports.code.loading import loading_code
 from catalog_gui.exports.targets import TARGETS
@@ -49,12 +49,8 @@ def two(one, depot, done):
     return one
 
 
-def in_catalog_menu(window, *titles):
-    trigger(next(menu for menu in window.findChildren(QMenu) if menu.title() == "&Catalog"), *titles)
-
-
 def add_folder(window, folder, done):
-    in_catalog_menu(window, "Roots", "Add a folder")
+    trigger(window.menuBar(), "Catalog", "Roots", "Add a folder")
     pick_file(window, folder)
     done()
 
@@ -154,7 +150,7 @@ def test_an_answer_and_its_taking_back_go_to_the_questions_root(two, lake, depot
 def test_a_root_that_is_away_says_so_until_it_is_pointed_at(two, depot, write, done):
     moved = depot.rename(depot.with_name("E"))
     write("news.csv", "headline,day,words\na,2,3\n")
-    in_catalog_menu(two, "Roots", "lake", "Rescan this root")
+    trigger(two.menuBar(), "Catalog", "Roots", "lake", "Rescan this root")
     done()
     assert (top_rows(two), "lake/news" in datasets(two)) == (["lake", "depot"], True)
 
@@ -184,12 +180,12 @@ def test_a_folder_and_a_bucket_go_through_scan_study_query_and_every_export(
     window = open_window()
     monkeypatch.setattr("catalog_gui.gui.dialogs.connection.choose_bucket", lambda parent: bucket.root)
 
-    in_catalog_menu(window, "Roots", "Add a bucket")
+    trigger(window.menuBar(), "Catalog", "Roots", "Add a bucket")
     done()
     assert top_rows(window) == ["lake", bucket.name]
     assert {each.root for each in datasets(window).values() if each.studied} == {""}  # Not unasked.
 
-    in_catalog_menu(window, "Study the contents")
+    trigger(window.menuBar(), "Catalog", "Study the contents")
     done()
     catalog = window.document.catalog
     copy, sales, people, shipped = catalog.datasets

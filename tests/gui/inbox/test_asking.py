@@ -126,13 +126,17 @@ def test_what_tells_merged_files_apart_leads_the_preview(open_window, write, set
     assert QGuiApplication.clipboard().text().splitlines()[1].startswith("1\tnut\t15")
 
 
-def test_every_tab_of_the_table_opens(asking, settle):
-    page = asking.explorer.dataset_page
-    asking.explorer.show_dataset(named(asking, "visits").id)
+def test_every_tab_of_the_table_opens(write, open_window, settle):
+    for day in (1, 2, 3):
+        write(f"visits/visits_2025-01-0{day}.csv", OPEN_DATES)
+    write("visits/README.md", "Who came.")
+    window = open_window()
+    page = window.explorer.dataset_page
+    window.explorer.show_dataset(named(window, "visits").id)
     for tab in TABS:
         page.show_tab(tab.title)
-        settle(asking.document)
-        assert page.panel(tab.title).isVisible() or tab.title in ("README", "Partitions")
+        settle(window.document)
+        assert page.panel(tab.title).isVisible(), tab.title
 
 
 def header_dialog(window, name, settle):
