@@ -82,6 +82,7 @@ class Briefing(Value, frozen=True, kw_only=True):
     unstudied: int = 0
     uncompared: int = 0
     reviewed: int = 0
+    is_scanned: bool = True  # Questions and findings wait for the end of a first scan.
 
 
 def briefing_of(
@@ -118,6 +119,7 @@ def briefing_of(
         stale=[each for each in spare if not each.is_copy],
         undescribed=sorted(filter(_wants_a_description, datasets), key=lambda dataset: -dataset.size),
         unstudied=sum(dataset.studied is None for dataset in datasets),
+        is_scanned=catalog.scanned is not None,
         uncompared=len(ids - catalog.compared),
         reviewed=sum(dataset.status is not Status.NEW for dataset in datasets),
     )
@@ -227,6 +229,8 @@ def _broken(briefing: Briefing) -> Headline:
 
 def _inbox(briefing: Briefing) -> Headline:
     count, findings = len(briefing.questions), len(briefing.findings)
+    if not briefing.is_scanned:
+        return Headline(Topic.INBOX, None, "questions", "after the scan")
     if findings and not count:
         worst = briefing.findings[0][1].severity
         return Headline(Topic.INBOX, findings, _noun(findings, "finding"), "and no questions", worst)

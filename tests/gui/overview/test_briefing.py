@@ -6,7 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
 from catalog_gui.gui.main_window import MainWindow
-from catalog_gui.study.briefing import Topic
+from catalog_gui.study.briefing import Topic, briefing_of, headlines_of
+from catalog_gui.workspace.workspace import Workspace
 from tests.gui.steps import click, named, press, row, texts, trigger
 
 STAFF = "name,email\n" + "".join(f"Person {n},person{n}@example.org\n" for n in range(30))
@@ -193,3 +194,18 @@ def test_a_dataset_that_is_gone_is_listed_with_the_folder_that_it_was_in(shop, l
 
     assert row(shop.explorer.overview.happenings.table, "customers").siblingAtColumn(1).data() == "sales"
     assert shop.explorer.overview.cards[Topic.BROKEN].headline.detail == "in 1 dataset"
+
+
+def test_the_questions_are_not_counted_as_none_before_the_first_scan_ends(write, lake):
+    write("till.csv", "id,day\n1,01/02/2024\n2,03/04/2024\n")
+    workspace = Workspace.open(str(lake))
+
+    def questions():
+        catalog = workspace.catalog
+        headlines = headlines_of(briefing_of(catalog, catalog.datasets))
+        return next(each.count for each in headlines if each.topic is Topic.INBOX)
+
+    before = questions()
+    list(workspace.scan())
+
+    assert (before, questions()) == (None, 1)
