@@ -24,6 +24,7 @@ FALSE_WORDS = (*dict.fromkeys(false for _, false in spellings.WORD_PAIRS + spell
 
 
 MOMENT_PARTS = ("year", "month", "day", "hour", "minute", "second", "fraction", "half", "offset")
+PLAIN_FRACTION = "|-?(?:[1-9][0-9]*|0)[.](?:[0-9]{1,2}|[0-9]{4,})"  # Three digits may be thousands.
 
 
 class BatchColumn(NamedTuple):
@@ -64,7 +65,9 @@ class BatchColumn(NamedTuple):
         """What a value beyond the sample must match, without its marks, to be the number that it seems."""
         if self.spelling.form == spellings.ZERO_PADDED:
             return ".*"
-        return spellings.number_expression("", whole=self.stored.type is FieldType.INTEGER)
+        is_whole = self.stored.type is FieldType.INTEGER
+        is_widened = is_whole and self.type is FieldType.FLOAT  # By a study, or by other files.
+        return spellings.number_expression("", whole=is_whole) + PLAIN_FRACTION * is_widened
 
 
 class Batch(NamedTuple):

@@ -336,3 +336,16 @@ def test_hostile_names_and_notes_show_as_typed(hostile, export, visit):
     for each in (page, visit(path, java_script_enabled=False)):
         assert (each.locator("img").count(), each.locator("script").count()) == (0, 1)
     assert page.evaluate("window.hacked") is None
+
+
+def test_a_page_of_two_roots_is_titled_by_both(write, scan, run, tmp_path):
+    write("orders.csv", "id,total\n1,5\n")
+    (depot := tmp_path / "depot").mkdir()
+    (depot / "stock.csv").write_text("item,count\nnut,3\n")
+    scan("--catalog", catalog := tmp_path / "both.catalog")
+    run("add-root", catalog, depot)
+    scan(source=catalog)
+
+    run("export", catalog, tmp_path / "both.html")
+
+    assert "<title>lake and depot · " in (tmp_path / "both.html").read_text("utf-8")

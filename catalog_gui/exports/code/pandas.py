@@ -5,7 +5,7 @@ import re
 from itertools import pairwise
 from typing import Any
 
-from catalog_gui.exports.batches import Batch, BatchColumn, batches_of
+from catalog_gui.exports.batches import PLAIN_FRACTION, Batch, BatchColumn, batches_of
 from catalog_gui.exports.code.python_source import call, code_of
 from catalog_gui.exports.globs import exact_glob
 from catalog_gui.exports.layouts import require_plain_cells
@@ -32,7 +32,6 @@ from catalog_gui.model.files import Table
 from catalog_gui.model.schema import FieldType
 
 INDENT = "    "
-_PLAIN_FRACTION = "|-?(?:[1-9][0-9]*|0)[.](?:[0-9]{1,2}|[0-9]{4,})"  # Three digits may be thousands.
 _WITHOUT_WORDS = r'.replace(r"^\D*$", None, regex=True)'
 _RECORDS_OF_LAYOUT = {
     "object": "[document]",
@@ -218,7 +217,7 @@ def _conversion(column: BatchColumn, value: str, sampled: bool) -> str | None:
             thousands=thousands or None,
             mark=None if mark == "." else mark,
             unit=unit_expression(spelling.unit) if spelling.unit else None,
-            fitting=column.number_expression + _PLAIN_FRACTION if sampled else None,
+            fitting=column.number_expression + PLAIN_FRACTION if sampled else None,
             words_as_missing=bool(spelling.words_as_missing) or None,
         )
     if column.type is FieldType.BOOLEAN:

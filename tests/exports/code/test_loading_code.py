@@ -8,6 +8,7 @@ import pytest
 from catalog_gui.exports.code.loading import loading_code
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.settings import Classifier
+from catalog_gui.workspace.contents.studying import Study
 from catalog_gui.workspace.workspace import Workspace
 from tests.exports.lakes import drain
 from tests.formats.excel.workbook_files import excel_95_bytes
@@ -164,3 +165,13 @@ def test_the_code_changes_no_value_beyond_the_sample_in_silence(lake, write, loa
     assert str(load(catalog, catalog.datasets[0], "pandas")["value"][4000]) == odd
     with pytest.raises(duckdb.Error, match=r"beyond the sample|lacks the unit"):
         load(catalog, catalog.datasets[0], "duckdb")
+
+
+@pytest.mark.parametrize("tool", ["pandas", "duckdb"])
+def test_the_code_reads_a_fraction_that_only_the_study_found(lake, write, load, tool):
+    rows = "some text to fill the row,7\n" * 4000
+    write("big.csv", f"note,value\n{rows}odd,0.5\n{rows}")
+    drain((workspace := Workspace.open(str(lake))).scan())
+    catalog = drain(Study(workspace).run())
+
+    assert load(catalog, catalog.datasets[0], tool)["value"][4000] == 0.5
