@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import islice, pairwise
 
 from catalog_gui.formats.layout.cells import (
+    FIGURES,
     Row,
     count_filled,
     filled_places,
@@ -23,6 +24,7 @@ from catalog_gui.formats.layout.look import (
 )
 from catalog_gui.formats.layout.row_checks import ROW_CHECKS
 from catalog_gui.formats.layout.top_checks import TOP_CHECKS
+from catalog_gui.formats.layout.vocabulary import is_usual_name, names_a_page_of_prose
 from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.schema import FieldType, Schema
 from catalog_gui.model.settings import Placement
@@ -89,9 +91,25 @@ def _columns_without_names(look: Look) -> Doubt | None:
 
 def _a_fragment(look: Look) -> Doubt | None:
     """Workings, or a piece that was parted from its table."""
-    if not look.table.has_neighbours or look.filled_from(0) - look.filled_from(look.table.end) > 2:
+    if not look.table.has_neighbours:
+        return None
+    if not look.header.header_rows:
+        return look.ask_if_it_is_a_table("It has no header, and stands with other tables.")
+    if look.filled_from(0) - look.filled_from(look.table.end) > 2:
         return None
     return look.ask_if_it_is_a_table("It has hardly any rows, and stands with other tables.")
+
+
+def _named_as_notes(look: Look) -> Doubt | None:
+    """The sheet is, and columns of words have no names to say otherwise."""
+    table, body = look.table, look.body
+    if not (table.is_on_a_sheet and names_a_page_of_prose(table.name or "")):
+        return None
+    has_figures = any(body.kind(place) in FIGURES for place in body.used[1:])
+    usual = sum(is_usual_name(name.strip()) for name in look.header.names)
+    if has_figures or (usual > 1 and not look.unnamed()):
+        return None
+    return look.ask_if_it_is_a_table("Its sheet is named like a page of notes or contents.")
 
 
 def _two_tables_as_one(look: Look) -> Doubt | None:
@@ -148,6 +166,7 @@ SHEET_CHECKS: tuple[Check, ...] = (
     _columns_without_names,
     _cells_beside,
     _a_fragment,
+    _named_as_notes,
 )
 
 

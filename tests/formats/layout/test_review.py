@@ -86,6 +86,12 @@ def test_a_legend_below_a_table_of_words_is_asked_about(tables):
     assert len(tables(text, answered(table, yes=True))[0][1]) == 8
 
 
+def test_words_with_no_usual_names_on_a_sheet_named_like_notes_are_asked_about():
+    rows = [["Kept by", "Harbour", "Since"], *([f"Clerk {n}", "Quay", "spring"] for n in range(12))]
+    about, data = tables_of(xlsx_bytes({"About": rows, "Clerks": rows}), "t.xlsx")
+    assert (topics_of(about), topics_of(data)) == (["table"], [])
+
+
 def test_records_in_the_names_may_be_made_data(tables):
     text = "setting,value\nproject,Delta\nproduct,Maps\nedition,spring\n"
     text += "".join(f"margin{at},{at * 3}\n" for at in range(12))
