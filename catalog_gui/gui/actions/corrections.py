@@ -13,6 +13,7 @@ from catalog_gui.model.files import MEMBER_SEPARATOR
 from catalog_gui.model.sequences import grouped
 from catalog_gui.model.settings import Settings
 from catalog_gui.model.wording import counted
+from catalog_gui.paths.tokens import stem
 from catalog_gui.sources.filters import literal_glob
 
 
@@ -25,7 +26,9 @@ def merge(document: Document, datasets: Sequence[Dataset], parent: QWidget) -> N
     count = counted(len(datasets), "dataset")
     prompt = f"The {count} become one, files that arrive later included. Its name:"
     folder = posixpath.basename(posixpath.commonpath([dataset.folder for dataset in datasets]))
-    ask_text(parent, "Merge", prompt, folder or _own_name(document, datasets[0]), apply)
+    stems = {stem(member.entry.name) for each in datasets for member in (each.members[0], each.members[-1])}
+    shared = stems.pop() if len(stems) == 1 else folder
+    ask_text(parent, "Merge", prompt, shared or _own_name(document, datasets[0]), apply)
 
 
 def split(document: Document, dataset: Dataset, paths: Sequence[str], parent: QWidget) -> None:

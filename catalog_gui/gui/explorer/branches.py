@@ -17,7 +17,6 @@ from catalog_gui.model.value import Value
 MOST_ROWS = 1000
 _ROWS_IN_A_RANGE = 500
 _MANY_LONE_FOLDERS = 4
-_MANY_SHEETS = 3
 
 
 class BranchKind(Enum):
@@ -65,7 +64,7 @@ def under_roots(
 def dataset_branches(datasets: Sequence[Dataset], unassigned: Sequence[Unassigned]) -> tuple[Branch, ...]:
     placed: list[tuple[str, Branch]] = []
     for (folder, book), own in grouped(datasets, lambda each: (each.folder, _book_of(each))).items():
-        if book and len(own) >= _MANY_SHEETS:
+        if book and len(own) > 1:
             sheets = _ordered([_row_of(each, each.sheet or "") for each in own])
             key, count = f"{folder}/{book}", sum(map(file_count, own))
             placed.append((folder, Branch(BranchKind.WORKBOOK, key, book, sheets, count, root=own[0].root)))

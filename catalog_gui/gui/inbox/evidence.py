@@ -47,6 +47,7 @@ class _Case(Value, frozen=True):
     caption: str = ""
     exhibits: Sequence[_Exhibit] = ()
     columns: str = ""
+    cause: str = ""  # Why the files gave no table, where it is the same for all.
     doubted: tuple[Dataset, Member, Doubt | FindingKind] | None = None
     extra: int | None = None  # The paths need the room, so at most one of three columns shows.
 
@@ -139,6 +140,9 @@ def _listing(
     strays = set(paths) - held.keys()
     unread = (each for each in catalog.unassigned if each.path in strays and each.root == root)
     reasons = {each.path: each.reason for each in unread} if strays else {}
+    cause = ""
+    if len(reasons) == len(paths) and len(set(reasons.values())) == 1:  # A cell would cut it short.
+        cause, reasons = f"Why: {reasons[paths[0]]}", {}
 
     def exhibit(path: str) -> _Exhibit:
         dataset, member = held.get(path, (None, None))
@@ -149,11 +153,11 @@ def _listing(
     exhibits = [exhibit(path) for path in paths]
     place = catalog.shown_path(root, folder.removesuffix("/"))
     holders = len({each.dataset for each in exhibits if each.dataset})
-    extra: int | None = _REMARK if any(each.remark for each in exhibits) else _CHANGED
+    extra: int | None = _REMARK if any(each.remark for each in exhibits) else None if cause else _CHANGED
     if holders > 1:  # Where each file is a dataset, its name says nothing new.
         extra = _DATASET if holders < len(exhibits) else None
     return _Case(
-        f"{what} in {place}" if place and what[0].isdigit() else what, exhibits, columns, extra=extra
+        f"{what} in {place}" if place and what[0].isdigit() else what, exhibits, columns, cause, extra=extra
     )
 
 
@@ -212,13 +216,13 @@ class EvidenceView(QWidget):
         self.files.header().setStretchLastSection(True)
         self.chart = ComparisonChart()
         self.caption = ElidedLabel(tone="muted")
-        self.columns = Label(wrap=True)
+        self.columns, self.cause = Label(wrap=True), Label(wrap=True)
         self.top = FileTopView(document)
         self.header_button = button("Choose the header…", self._choose_header, kind="link")
         self.top.bar.addWidget(self.header_button)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 8, 0, 0)
-        for part in (self.chart, self.columns, self.caption, self.files, self.top):
+        for part in (self.chart, self.columns, self.cause, self.caption, self.files, self.top):
             layout.addWidget(part, int(part in (self.files, self.top)))
         layout.addStretch()
         self._show(_Case())
@@ -250,8 +254,9 @@ class EvidenceView(QWidget):
             self._document.jobs.cancel(self.top)
         self.top.setVisible(bool(case.doubted))
         self.caption.setText(case.caption)
-        self.columns.setText(case.columns)
-        self.columns.setVisible(bool(case.columns))
+        for label, text in ((self.columns, case.columns), (self.cause, case.cause)):
+            label.setText(text)
+            label.setVisible(bool(text))
         self.files.show_items(case.exhibits, lambda each: each.path)
         has_room = self.chart.isHidden() or not self._is_a_tab
         for part in (self.caption, self.files):

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox
 
+from catalog_gui.gui.actions.corrections import merge
 from catalog_gui.gui.dialogs.notes import NotesDialog
 from catalog_gui.gui.dialogs.settings import SettingsDialog
 from tests.gui.steps import (
@@ -232,6 +233,16 @@ def test_a_finding_merges_a_series_that_changed_its_format(open_window, write, d
     done()
 
     assert names(window) == ["stock"]
+
+
+def test_a_merge_offers_the_name_that_all_the_files_have(open_window, write):
+    write("census/north/industry.csv", "code,staff\n1,2\n")
+    write("census/south/industry.csv", "branch,firms,town\na,2,Bern\n")
+    window = open_window()
+
+    merge(window.document, window.document.catalog.datasets, window)
+
+    assert dialog_of(window).textValue() == "industry"
 
 
 def test_a_name_that_is_taken_is_refused_in_a_sentence(shop, done):

@@ -222,11 +222,12 @@ def test_a_finding_leads_to_its_files_even_those_in_no_dataset(open_window, writ
     write("feed/load_4.json", '[{"a": ]')
     window = open_window()
 
-    press(on_findings(window, settle), "Show files")
+    inbox = on_findings(window, settle)
+    cause = window.explorer.inbox.panel.detail.evidence.cause.text()
+    press(inbox, "Show files")
     settle(window.document)
 
-    (shown,) = texts(window.explorer.dataset_page.files.table)
-    assert shown.startswith("load_4.json: ")
+    assert texts(window.explorer.dataset_page.files.table) == [cause.replace("Why", "load_4.json", 1)]
 
 
 def test_partitions_without_dates_make_a_grid_with_the_absent_ones_blank(open_window, write, settle):
