@@ -79,6 +79,8 @@ class PreviewPanel(QWidget):
         self.coverage = ElidedLabel(tone="muted")
         self.warning = AccountLine()
         self.cover_all = button("", self._cover_all, kind="link")
+        self.all_files.hide()
+        self.cover_all.hide()
         self.empty = EmptyState("table-eye")
         self._typing = QTimer(self)
         self._typing.setSingleShot(True)
