@@ -35,11 +35,11 @@ from tests.exports.test_web_page import BROWSERS, OFFLINE
 from tests.gui.pattern_editor.steps import point_at
 
 DOCS = Path(__file__).parent
-SIZE = (1200, 720)
+SIZE = (1280, 720)
 FIELD_NOTES = {
-    "order_id": "Given at checkout, and never reused",
-    "customer_id": "Joins to customers",
-    "discount": "Share taken off the price, from 0 to 1",
+    "order_id": "Given at checkout",
+    "customer_id": "Who placed the order",
+    "discount": "A share, from 0 to 1",
 }
 
 
@@ -193,7 +193,7 @@ def main():
         remake_the_manuals_pictures()
         return
     Path(sys.argv[1]).mkdir(parents=True, exist_ok=True)
-    for theme, size in itertools.product(("Light", "Dark"), ((1280, 720), (1920, 1080))):
+    for theme, size in itertools.product(("Light", "Dark"), (SIZE, (1920, 1080))):
         pattern = str(Path(sys.argv[1], f"{theme.lower()}-{size[0]}-"))
         photograph(theme, size, lambda name, start=pattern: f"{start}{name}.png")
 
