@@ -49,7 +49,6 @@ class Document(QObject):
     said = Signal(str)  # Emit a short sentence to show it in the status bar.
     noticed = Signal(object)  # A `Notice` about the catalog's file.
     dataset_wanted = Signal(str)  # Emit a dataset's id to have the window select it.
-    place_wanted = Signal(str)  # Emit the title of a place in the sidebar to go there.
     all_rows_wanted = Signal(str)  # Emit a large dataset's id to have all of it studied.
     split_wanted = Signal(str)  # Emit a dataset's id to have the user pick the files to split off.
     query_wanted = Signal(str)  # Emit SQL to have the SQL page show it, which does not run it.

@@ -55,7 +55,6 @@ class Navigator(QMainWindow):
         document.opened.connect(self._on_opened)
         document.pattern_wanted.connect(self._suggest_pattern)
         document.dataset_wanted.connect(self._leave_patterns)
-        document.place_wanted.connect(self._leave_patterns)
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
 
     def open(self, source: str) -> None:

@@ -79,7 +79,6 @@ class Explorer(QSplitter):
         self.overview.inbox_wanted.connect(self.show_inbox)
         self.overview.tab_wanted.connect(self.show_dataset)
         self.overview.description_wanted.connect(self._offer_description)
-        document.place_wanted.connect(self.show_place)
         document.opened.connect(self._forget)
         document.changed.connect(self._list)
         document.scanning_changed.connect(self._explain_emptiness)

@@ -18,9 +18,7 @@ _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Ke
 Bars = Sequence[tuple[str, int]]  # Labels and counts of rows.
 
 
-def paint_columns(
-    painter: QPainter, area: QRectF, counts: Sequence[int], tone: theme.Tone = "accent"
-) -> None:
+def paint_columns(painter: QPainter, area: QRectF, counts: Sequence[int]) -> None:
     """A bar for one row is still seen beside a bar for a million."""
     step, highest = area.width() / len(counts), max(counts)
     gap = min(2.0, step / 5)
@@ -30,7 +28,7 @@ def paint_columns(
     left, bottom = area.left(), area.bottom()
     heights = [count and max(1.5, area.height() * count / highest) for count in counts]
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(theme.color(tone, 0.75))
+    painter.setBrush(theme.color("accent", 0.75))
     # In one call, since each lets a busy thread take a turn.
     painter.drawRects(
         [QRectF(left + n * step, bottom - h, step - gap, h) for n, h in enumerate(heights) if h]
