@@ -19,7 +19,7 @@ _LONGEST_EXCERPT = 60
 _LONGEST_COMPLAINT = 300
 _TEXT_AS_A_NUMBER = re.compile(r"No function matches .* '(sum|avg|round|abs|[-+*/])\(.*VARCHAR").match
 _ABOUT_TEXT = (
-    "VARCHAR is text, and a column is text if any of its values is no number. "
+    "VARCHAR is text, and a column is text if it is empty or any of its values is no number. "
     "Write TRY_CAST(column AS DOUBLE) to leave those out"
 )
 _FAULTS_IN_VALUES = {
