@@ -163,7 +163,7 @@ class JoinsPanel(QWidget):
             for standing, icon in ((Standing.CONFIRMED, "check"), (Standing.REJECTED, "close"))
         }
         adding = button("Add join…", self._add, icon="plus")
-        self.query_button = button("Open as query", self._open_as_query, icon="database-search-outline")
+        self.query_button = button("Open as query", self._open_as_query, kind="link")
         parts = (
             self._key_icon,
             self.key,
