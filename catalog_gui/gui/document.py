@@ -169,7 +169,7 @@ class Document(QObject):
         """
         if self.scanning:
             return
-        workspace, self._rescan = self.workspace, partial(self.scan, date, root=root)
+        workspace, self._rescan = self.workspace, partial(self.scan, date, full=full, root=root)
 
         def advance(progress: Progress) -> None:
             if progress.provisional is not None:

@@ -17,11 +17,15 @@ _WORD = 8
 _BYTE_MASKS = np.array([2 ** (8 * count) - 1 for count in range(_WORD + 1)], np.uint64)
 _LARGEST_WHOLE_FLOAT = 2.0**63
 _MICROSECONDS = pa.timestamp("us")
+# Only days that exist, since Arrow refuses a whole column for one `0000-00-00` or 30th of February.
+_MONTH_AND_DAY = r"(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31"
+_LEAP_YEAR = r"\d\d(0[48]|[2468][048]|[13579][26])|([02468][048]|[13579][26])00"
+_CLOCK = r"([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d{1,6})?)?"
 # Text that another format would hold typed. `007` is a code, and no number.
 _TYPED_TEXT = (
     (r"^-?(0|[1-9]\d{0,17})$", pa.int64()),
     (r"^-?(0|[1-9]\d{0,14})\.\d+$", pa.float64()),
-    (r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?$", _MICROSECONDS),
+    (rf"^(\d{{4}}-({_MONTH_AND_DAY})|({_LEAP_YEAR})-02-29)([T ]{_CLOCK})?$", _MICROSECONDS),
 )
 
 
@@ -84,10 +88,7 @@ def _of_texts(texts: pa.Array) -> Hashes:
         matches = pc.match_substring_regex(some, pattern)
         if matches.true_count:
             found = matches.to_numpy(zero_copy_only=False)
-            try:
-                hashes[places[found]] = _of_values(some.filter(matches).cast(kind))
-            except pa.ArrowInvalid:  # A 30th of February: these are no dates.
-                continue
+            hashes[places[found]] = _of_values(some.filter(matches).cast(kind))
             places = places[~found]
     return hashes
 

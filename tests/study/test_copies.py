@@ -2,6 +2,7 @@ import csv
 import json
 import os
 import random
+from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -237,3 +238,15 @@ def test_texts_have_equal_hashes_only_when_they_are_equal():
 
     assert len(set(hashes)) == len(set(texts))
     assert hashes[::50] == [cell_hashes(pa.array([text]))[0] for text in texts[::50]]
+
+
+def test_a_day_that_does_not_exist_leaves_the_hashes_of_the_other_days_alone():
+    chance, texts, days = random.Random(3), [], {}
+    for year in (1900, 2000, 2023, 2024, *(chance.randrange(1, 10_000) for _ in range(20))):
+        for month, day in ((month, day) for month in range(14) for day in range(33)):
+            texts.append(f"{year:04}-{month:02}-{day:02}")
+            with suppress(ValueError):
+                days[len(texts) - 1] = date(year, month, day)
+    hashes = cell_hashes(pa.array([*texts, "2024-01-01 24:00", "2024-01-01 10:00:61"]))
+    assert list(hashes[list(days)]) == list(cell_hashes(pa.array(days.values())))
+    assert len(set(hashes)) == len(set(texts)) + 2
