@@ -37,7 +37,7 @@ _HELPERS = {
     texts = texts.str.replace(mark, ".").str.removeprefix("+")
     texts = texts.str.replace(r"^\((.*)\)$|^(.*[0-9])-$|^[−–](.*)", r"-\1\2\3", regex=True)
     if words_as_missing:
-        texts = texts.where(texts.str.fullmatch(r"-?[.]?[0-9][0-9.]*([eE][-+]?[0-9]+)?"))
+        texts = texts.where(texts.str.fullmatch(r"-?[.]?[0-9]+([.][0-9]+)*[.]?([eE][-+]?[0-9]+)?"))
     if fitting and not texts.str.fullmatch(fitting).all():
         return column
     if texts.str.fullmatch("-?[0-9]+").all():

@@ -16,7 +16,7 @@ from catalog_gui.model.settings import Classifier
 Rows = list[list[str]]
 
 USUAL_DELIMITERS = "\x01\t;|,"  # The less likely one is in ordinary text, the earlier.
-_RARE_DELIMITERS = ("\x1f", "::", "¦", "~", "^")
+_RARE_DELIMITERS = ("\x1f", "::", "¦", "~", "^", "#")
 _LONG_PIPES = ("~|~", "|~|", "||")
 _STAND_IN = "\x1f"  # For a delimiter of several characters, which `csv` does not take.
 _PROBE_CHARACTERS = 16_000

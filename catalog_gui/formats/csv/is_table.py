@@ -35,7 +35,7 @@ _FILLED_SHARE = 0.7  # Of the rows have several values, where the delimiters are
 _ROWS_FOR_A_LOOSE_LINE = 10
 _FULL_HIVE_SHARE = 0.25
 _MOST_FIGURES_IN_CODE = 8  # Columns of them. With more, its brackets are those of names or phone numbers.
-_RARE_DELIMITERS = ("::", "~", "^")
+_RARE_DELIMITERS = ("::", "~", "^", "#")
 
 _Refusal = Callable[[], Unreadable] | None
 
@@ -116,7 +116,8 @@ def _is_irregular(text: _Text) -> bool:
     widths = Counter(map(len, rows))
     width, count = widths.most_common(1)[0] if widths else (len(text.fields), 0)
     is_filled = sum(count_filled(row) > 1 for row in rows) >= _FILLED_SHARE * len(rows)
-    if is_filled and len(text.fields) <= width and count >= _REGULAR_SHARE * len(rows):
+    stays_within = len(text.fields) <= width or text.typed > _MOST_FIGURES_IN_CODE
+    if is_filled and stays_within and count >= _REGULAR_SHARE * len(rows):
         return False
     is_named = text.has_names and not text.is_mostly_unnamed and _has_short_names(text)
     only_stops_short = bool(text.fields[-1].physical_name) and (text.has_plain_names or is_filled)

@@ -15,10 +15,11 @@ from catalog_gui.formats.column_names import field_names
 from catalog_gui.formats.csv.delimiters import Rows, Syntax, best_quoting, split
 from catalog_gui.formats.csv.fixed_width import LINE_END
 from catalog_gui.formats.layout.cells import Row, is_blank
-from catalog_gui.formats.layout.footer import BOTTOM_ROWS, Sum, Unseen, find_footer, is_total
+from catalog_gui.formats.layout.footer import find_footer
 from catalog_gui.formats.layout.ragged import Mender
 from catalog_gui.formats.layout.regions import Repeats
 from catalog_gui.formats.layout.text_tables import surplus_of
+from catalog_gui.formats.layout.totals import BOTTOM_ROWS, Sum, Unseen, is_total
 from catalog_gui.formats.text.encoding import text_and_utf8_chunks, text_chunks
 from catalog_gui.formats.treatment import Treatment, in_column, report, report_misplaced
 from catalog_gui.formats.values.spellings import NULL_WORDS

@@ -14,12 +14,13 @@ from catalog_gui.formats.excel.sides import count_figures_beside, main_places, s
 from catalog_gui.formats.layout.captions import CAPTIONS, find_captions, sparse_rows
 from catalog_gui.formats.layout.cells import Row, count_filled
 from catalog_gui.formats.layout.doubts import doubts_of_bottom, doubts_of_top
-from catalog_gui.formats.layout.footer import BOTTOM_ROWS, Footer, Sum, Unseen, find_footer, sum_of_cells
+from catalog_gui.formats.layout.footer import Footer, find_footer
 from catalog_gui.formats.layout.header import TOP_ROWS
 from catalog_gui.formats.layout.look import LaidOut
 from catalog_gui.formats.layout.pages import PageVerdict, judge_page
 from catalog_gui.formats.layout.regions import MOST_REPEATED_ROWS, find_region, table_bounds
 from catalog_gui.formats.layout.review import review
+from catalog_gui.formats.layout.totals import BOTTOM_ROWS, Sum, Unseen, sum_of_cells
 from catalog_gui.formats.layout.vocabulary import is_made_up_name
 from catalog_gui.formats.values.cells import cell_text
 from catalog_gui.model.doubt import Doubt

@@ -60,13 +60,13 @@ def _strips(sheet: Sheet) -> list[list[int]]:
 
 
 def _side_of(rows: list[NumberedRow]) -> _Side | None:
-    rows = [row for row in rows if count_filled(row[1]) > 1]
+    filled, rows = len(rows), [row for row in rows if count_filled(row[1]) > 1]
     if len(rows) <= _ROWS_OF_PROOF or not _names_over_values(rows[0][1], [row for _, row in rows[1:3]]):
         return None
     keys = [cells[0] for _, cells in rows[1:]]
     numbers = [key for key in keys if isinstance(key, int | float)]
     is_count = all(later - earlier == 1 for earlier, later in pairwise(numbers))
-    is_solid = rows[-1][0] - rows[0][0] <= len(rows)  # Remarks are scattered.
+    is_solid = rows[-1][0] - rows[0][0] <= filled  # Remarks are scattered.
     has_keys = is_solid and is_count and "" not in keys and 2 * len(set(keys)) > len(keys)
     labels = (
         name

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from catalog_gui.formats.excel.regions import SheetRegion, in_memory, regions_of
 from catalog_gui.formats.excel.sheet import Cell, NumberedRow, Sheet
-from catalog_gui.formats.layout.footer import is_total
 from catalog_gui.formats.layout.regions import MOST_REPEATED_ROWS
 from catalog_gui.formats.layout.rivals import with_rival
+from catalog_gui.formats.layout.totals import is_total
 from catalog_gui.formats.limits import BATCH_CELLS, check_columns
 from catalog_gui.formats.origin import NO_CLASSIFIER
 from catalog_gui.formats.stored_schema import shared_schema

@@ -36,7 +36,7 @@ from catalog_gui.formats.values.nested import Json, type_json, type_json_columns
 from catalog_gui.model.dialect import JsonDialect
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import Table
-from catalog_gui.model.schema import Schema
+from catalog_gui.model.schema import FieldType, Schema
 from catalog_gui.model.settings import Classifier, Placement
 
 _TAIL_ATTEMPTS = 30
@@ -55,7 +55,16 @@ def read_json(sample: Sample, stated: Classifier, *, lines: bool = False) -> tup
     tables = tuple(table for layout in found if (table := _table(sample, layout, stated)).schema.fields)
     if not tables:
         raise EmptyFile
+    if sample.is_nearly_whole and any(map(_lacks_a_type, tables)):
+        sample.grow(b",[{")
+        return read_json(sample, stated, lines=lines)
     return tables
+
+
+def _lacks_a_type(table: Table) -> bool:
+    """In a document's sample. Reading its rows would not tell what nests there."""
+    is_a_document = isinstance(table.dialect, JsonDialect) and table.dialect.layout != "lines"
+    return is_a_document and any(field.type is FieldType.NULL for field in table.schema.fields)
 
 
 def matches_of(path: str, document: Json) -> list[Json]:

@@ -14,7 +14,7 @@ from catalog_gui.formats.layout.cells import (
     kind_of,
     trimmed,
 )
-from catalog_gui.formats.layout.footer import count_opening_totals, find_subtotals, is_total
+from catalog_gui.formats.layout.totals import count_opening_totals, find_subtotals, is_total
 from catalog_gui.formats.layout.vocabulary import may_stand_for_a_value, names_a_subtotal, names_a_total
 from catalog_gui.model.settings import Placement
 

@@ -179,7 +179,8 @@ class Heading:
         numbers = list(map(int, cells))
         steps = {later - earlier for earlier, later in pairwise(numbers)}
         has_corner = not self.row[0] and all(row[0] for row in self.body.rows)
-        if steps <= {1} and numbers[0] <= 1 and has_corner:  # As pandas numbers its columns.
+        is_count = steps == {1} or numbers == [0] or count_filled(self.row) == 1
+        if is_count and numbers[0] <= 1 and has_corner:  # As pandas numbers its columns.
             return places
         if _count_quarters_or_months(numbers) and not _rises_evenly(self.body.rows[0], places[:_QUARTERS]):
             return places
@@ -307,6 +308,13 @@ def _is_the_top_of_a_matrix(heading: Heading) -> bool:
     )
 
 
+def _has_names_beside_its_figures(heading: Heading) -> bool:
+    """`Area,Town,1981,2020`, over figures of any size."""
+    signs = heading.signs
+    is_over_data = heading.further[:1] == heading.body.rows[:1]
+    return is_over_data and _holds_data(heading) and signs[RowRole.NAMES] > 0 and not signs[RowRole.RECORD]
+
+
 def _holds_data(heading: Heading) -> bool:
     return "\\N" in heading.row or heading.data > heading.signs[RowRole.NAMES] // 2
 
@@ -389,6 +397,7 @@ FIRST_ROW_RULES: tuple[LayoutRule[Heading, RowRole], ...] = (
     LayoutRule("like the rows below but for one word", _has_a_word_among_values, RowRole.OPEN),
     LayoutRule("usual names beside an empty corner", _names_beside_an_index, RowRole.NAMES),
     LayoutRule("figures beside an empty corner", _is_the_top_of_a_matrix, RowRole.OPEN),
+    LayoutRule("figures beside words unlike those below", _has_names_beside_its_figures, RowRole.OPEN),
     LayoutRule("figures or dates, like the rows below", _holds_data, RowRole.RECORD),
     LayoutRule("usual names, or words unlike those below", _reads_as_names, RowRole.NAMES),
     LayoutRule("names of days or months", _names_days_or_months, RowRole.NAMES),

@@ -152,11 +152,12 @@ def _is_a_sparse_record(top: Top, index: int) -> bool:
 
 
 def _header_in_comment(top: Top, last: int, width: int) -> Header | None:
-    """W3C's `#Fields: date time` in any comment, or NumPy's `# x y` in the last."""
+    """W3C's `#Fields: date time` in any comment, or NumPy's `# x y` in the last that has words."""
+    worded = next((at for at in range(last, -1, -1) if any(map(str.isalnum, "".join(top.grid[at])))), last)
     for index in reversed(range(last + 1)):
         found = _COMMENTED_NAMES(" ".join(top.written[index]).strip())
         if found and len(names := found["names"].split()) == width > 1:  # noqa: SIM102
-            if found["directive"] or (index == last and _are_no_sentence(names)):
+            if found["directive"] or (index == worded and _are_no_sentence(names)):
                 return Header(index, last + 1 - index, tuple(names), reasons=("names in a comment",))
     return None
 

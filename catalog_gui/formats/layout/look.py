@@ -23,8 +23,8 @@ from catalog_gui.formats.layout.cells import (
 )
 from catalog_gui.formats.layout.doubts import Asking
 from catalog_gui.formats.layout.first_row import Heading
-from catalog_gui.formats.layout.footer import is_summary
 from catalog_gui.formats.layout.regions import Region
+from catalog_gui.formats.layout.totals import is_summary
 from catalog_gui.formats.layout.vocabulary import (
     is_statistic_label,
     is_usual_name,
@@ -39,7 +39,7 @@ LAST_ROWS = 80
 FEWEST_CELLS = 3  # Of a row that is more than a title, or a prompt with its answer.
 _LONGER = 1.5  # Than any value of its column.
 ROWS_SHOWN = 12
-_SENTENCE_WORDS = 8
+_PHRASE_WORDS, _SENTENCE_WORDS = 4, 8
 
 
 class LaidOut(NamedTuple):
@@ -145,6 +145,7 @@ class Look:
         words = {place for place in self.words_among_values(row) if place != key or row[key][0].isalpha()}
         if key not in words and len(words) < FEWEST_CELLS:
             words.clear()  # They are a matter for their columns.
+        is_a_phrase = len(first_filled(row).split(maxsplit=_PHRASE_WORDS)) >= _PHRASE_WORDS
         differences: dict[str, Callable[[Row], object]] = {
             "lacks the first value": lambda each: not any(each[: key + 1]),
             "has words under figures or dates": lambda each: words.intersection(self.body.strangers(each)),
@@ -154,6 +155,7 @@ class Look:
                 count_filled(each) > FEWEST_RECORDS and count_from_one(list(filter(None, each)))
             ),
             "is a sentence alone": lambda each: count_filled(each) == 1 and is_a_sentence(first_filled(each)),
+            "is a phrase alone": lambda each: count_filled(each) == 1 and is_a_phrase,
         }
         for difference, shows in differences.items():
             if shows(row) and not any(shows(other) for _, other in self.records(others)):

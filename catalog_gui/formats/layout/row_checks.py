@@ -10,7 +10,6 @@ from catalog_gui.formats.layout.cells import (
     is_label,
     trimmed,
 )
-from catalog_gui.formats.layout.footer import is_summary, is_total
 from catalog_gui.formats.layout.look import (
     FEWEST_CELLS,
     FEWEST_RECORDS,
@@ -21,6 +20,7 @@ from catalog_gui.formats.layout.look import (
     has_usual_names,
     like_a_table,
 )
+from catalog_gui.formats.layout.totals import is_summary, is_total
 from catalog_gui.model.doubt import Doubt
 
 _FEWEST_LOST_ROWS = 3

@@ -9,12 +9,13 @@ from msgspec.structs import replace
 from catalog_gui.formats.layout.captions import CAPTIONS, find_captions, sparse_rows
 from catalog_gui.formats.layout.cells import Body, CellKind, Row, count_from_one, is_blank, trimmed
 from catalog_gui.formats.layout.doubts import doubts_of_bottom, doubts_of_top
-from catalog_gui.formats.layout.footer import Footer, Unseen, find_footer
+from catalog_gui.formats.layout.footer import Footer, find_footer
 from catalog_gui.formats.layout.header import Header
 from catalog_gui.formats.layout.look import LaidOut
 from catalog_gui.formats.layout.ragged import Mender
 from catalog_gui.formats.layout.regions import MOST_REPEATED_ROWS, Region, Repeats, find_region, table_bounds
 from catalog_gui.formats.layout.review import looks_plain, review
+from catalog_gui.formats.layout.totals import Unseen
 from catalog_gui.formats.layout.vocabulary import is_usual_name
 from catalog_gui.formats.limits import check_columns
 from catalog_gui.formats.stored_schema import shared_schema

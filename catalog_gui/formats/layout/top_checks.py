@@ -118,9 +118,11 @@ def _a_first_row_out_of_step(look: Look) -> Doubt | None:
     if len(look.lines) < FEWEST_RECORDS or not table.is_whole:
         return None
     for at, row in islice(look.records(range(table.end)), 1):
-        has_figures = look.header.header_rows and 2 * look.body.count_fitting(row) > len(look.body.typed)
-        if has_figures or count_filled(row) < 2 or any(map(names_a_total, row)):
-            return None  # A total above its rows, or a caption.
+        is_lone, has_figures = count_filled(row) < 2, 2 * look.body.count_fitting(row) > len(look.body.typed)
+        # A total above its rows, or a caption.
+        is_usual = (has_figures or is_lone) if look.header.header_rows else (is_lone and bool(row[0]))
+        if is_usual or any(map(names_a_total, row)):
+            return None
         if why := look.broken_habit(row, range(at + 1, table.end)):
             return _ask_if_it_is_header(look, table.numbers[at], why)
     return None
@@ -229,6 +231,14 @@ def _names_above_a_weak_header(look: Look) -> Doubt | None:
     return look.ask_where_it_starts(f"Row {number + 1} looks like a header.", number)
 
 
+def _a_line_above_no_header(look: Look) -> Doubt | None:
+    """It was taken for a title, but may be names that the delimiter doesn't part."""
+    for number, row in () if look.header.header_rows else look.above[-1:]:
+        if number == look.first - 1 and not is_comment(row, len(row) + 1):
+            return look.ask_where_it_starts("It has no header, and the row above is left out.", number)
+    return None
+
+
 def _a_tall_header(look: Look) -> Doubt | None:
     """Titles or records may have slipped into the names."""
     names = " ".join(look.header.names)
@@ -245,6 +255,7 @@ TOP_CHECKS: tuple[Check, ...] = (
     _names_above_a_weak_header,
     _names_left_out_above,
     _a_title_in_the_names,
+    _a_line_above_no_header,
     _a_tall_header,
     _a_table_left_out_above,
     _a_record_or_a_caption_in_the_header,

@@ -113,6 +113,11 @@ class Sample:
         """As it is stored. A smaller file is cheap to read through."""
         return max(self._size, self._entry.size) > MAX_SAMPLE_BYTES
 
+    @property
+    def is_nearly_whole(self) -> bool:
+        """One step of growth would take in the rest."""
+        return not (self.complete or self.compression) and len(self.head) < self._size < SAMPLE_STEP_BYTES
+
     def count(self, marks: bytes) -> int:
         return len(self.head) - len(self.head.translate(None, marks))
 

@@ -93,6 +93,7 @@ _ZONE_AT_THE_END = re.compile(f"(?<=:[0-9]{{2}}){spellings.ZONE}(?=\n)").sub
 # House 12a, grade KG, ages 76-84 and their total: among numbers, these are values too.
 _CODE = re.compile(
     r"(?=.*[0-9])(?=.*[A-Za-z])[\w/-]+|[A-Z]{1,3}|\(?[0-9]+ ?[-–/] ?[0-9]+\)?|[0-9]+\+"
+    r"|[0-9]+(, [0-9]+)+"
     r"|(?i:total|all|tod[ao]s|tous|alle|gesamt|insgesamt)"
 ).fullmatch
 # `2014 (p)`, `>10`, `0.55**` and `1 - never` have their figure. `12..5` may be a slip.

@@ -27,6 +27,7 @@ from catalog_gui.formats.xml.parsing import (
 from catalog_gui.model.dialect import XmlDialect
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import Table
+from catalog_gui.model.schema import FieldType
 from catalog_gui.model.settings import Classifier
 
 _FEWEST_RECORDS = 3  # That a sample must hold, and the last of them may be cut.
@@ -47,9 +48,14 @@ def read_xml(sample: Sample, stated: Classifier) -> tuple[Table, ...]:
         sample.grow(b"<=")
     names = table_names([one.path for one in found]) if len(found) > 1 else [None]
     tables = (_table(sample, one, name, stated) for one, name in zip(found, names, strict=True))
-    if filled := tuple(table for table in tables if table.schema.fields):
+    if filled := tuple(table for table in tables if table.schema.fields and not _is_a_shell(table)):
         return filled
     raise EmptyFile
+
+
+def _is_a_shell(table: Table) -> bool:
+    """A root around one element with nothing in it."""
+    return table.lone_object and [field.type for field in table.schema.fields] == [FieldType.NULL]
 
 
 def _table(sample: Sample, found: _Records, sheet: str | None, stated: Classifier) -> Table:

@@ -297,3 +297,8 @@ def test_a_topology_gives_its_described_shapes_and_not_its_bare_outline():
     objects = {"lands": {"geometries": shapes}, "coast": {"geometries": [{"type": "Polygon", "arcs": [[9]]}]}}
     text = json.dumps({"type": "Topology", "objects": objects, "arcs": [[[0, 1], [2, 3]]]})
     assert [table.row_count for table in tables_of(text, "a.json")] == [4]
+
+
+def test_a_field_with_a_value_only_in_the_middle_of_a_document_has_its_type():
+    records = [{"id": n, "team": {"name": "red"} if n == 5000 else None} for n in range(10_000)]
+    assert table_of(json.dumps(records), "staff.json").schema.fields[1].type.value == "struct"

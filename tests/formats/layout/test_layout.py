@@ -85,6 +85,21 @@ def test_a_survey_s_questions_are_names_though_one_is_also_an_answer(tables):
     assert (table.schema.has_names, len(rows)) == (True, 12)
 
 
+def test_names_in_a_comment_may_be_underlined():
+    text = "# Air at sea level\n#\n# Year No_Smoothing Lowess(5)\n#-------------\n"
+    table = table_of(text + "".join(f"{1880 + n}    -0.{n}    -0.1{n}\n" for n in range(9)), "air.txt")
+    assert (names_of(table), table.row_count) == (["Year", "No_Smoothing", "Lowess(5)"], 9)
+
+
+def test_a_first_record_with_no_key_and_the_number_one_stays_a_record(tables):
+    ((table, rows),) = tables("land,id,code\n,1,NA1\n" + "".join(f"Ontario,{n},ON{n}\n" for n in range(1, 9)))
+    assert (names_of(table), len(rows)) == (["land", "id", "code"], 9)
+
+
+def test_a_hash_parts_cells_where_nothing_else_does():
+    assert names_of(table_of("id#name#since\n1#Ada#2020\n2#Bo#2021\n")) == ["id", "name", "since"]
+
+
 def test_a_full_row_with_a_name_but_no_code_stays_below_an_empty_row(tables):
     towns = "".join(f"E{n},Town {n}x,{n},4,5,{9 - n}\n" for n in range(1, 7))
     ((_, rows),) = tables(f"code,area,a,b,c,d\n{towns}\n,England,900,800,700,600\n")

@@ -92,6 +92,27 @@ def test_words_with_no_usual_names_on_a_sheet_named_like_notes_are_asked_about()
     assert (topics_of(about), topics_of(data)) == (["table"], [])
 
 
+def test_a_phrase_alone_below_pairs_is_asked_about(tables):
+    pairs = "".join(f"answer_number_{n}_of_the_survey,What was said\n" for n in range(8))
+    ((table, _),) = tables(f"Variable Information\nVariable,Label\n{pairs}Variables in the working file,\n")
+    assert "is a phrase alone" in table.doubts[0].asks
+
+
+@pytest.mark.parametrize(
+    ("top", "topic"),
+    [
+        ("Area,Town,1981,2020\n", "header"),
+        ("Towns in the county of Ely,,,\n", "start"),
+        (",,,2\n", "header-rows"),
+    ],
+)
+def test_a_table_with_no_header_is_asked_about_where_its_top_may_be_one(tables, top, topic):
+    ((table, _),) = tables(
+        top + "".join(f"Borough,Vale {n}x,{1200 + 301 * n},{990 * n}\n" for n in range(12))
+    )
+    assert (table.schema.has_names, topics_of(table)) == (False, [topic])
+
+
 def test_records_in_the_names_may_be_made_data(tables):
     text = "setting,value\nproject,Delta\nproduct,Maps\nedition,spring\n"
     text += "".join(f"margin{at},{at * 3}\n" for at in range(12))

@@ -325,6 +325,13 @@ def test_a_rare_code_among_figures_is_asked_about_and_a_footnote_s_letter_is_mis
     assert rows_of(text, table)[0] == (0, "NSS", None)
 
 
+def test_a_slip_among_figures_is_asked_about_and_an_answer_leaves_the_figures():
+    text = "id;iron\n0;0,,5\n" + "".join(f"{n};{n},5\n" for n in range(1, 20))
+    (doubt,) = table_of(text).doubts
+    (table,) = tables_of(text, "file.csv", doubt.yes.laid_over(Classifier("mine")))
+    assert rows_of(text, table)[:2] == [(0, None), (1, 1.5)]
+
+
 def test_many_columns_with_remarks_share_one_question():
     text = (
         "id,a,b,c\n"

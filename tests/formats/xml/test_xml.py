@@ -226,3 +226,7 @@ def test_a_text_in_tei_is_one_record_but_its_list_of_places_is_a_table():
     assert [table.row_count for table in tables_of(tei(chapter * 3 + notes), "a.xml")] == [1]
     places = "<place><placeName>Hull</placeName><geo>53.7</geo></place>" * 12
     assert [table.row_count for table in tables_of(tei(f"<listPlace>{places}</listPlace>"), "a.xml")] == [12]
+
+
+def test_a_root_around_one_empty_element_is_no_table():
+    assert "empty" in refusal_of("<views><data><!-- none yet --></data></views>", "views.xml").reason
