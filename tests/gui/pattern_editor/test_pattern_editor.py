@@ -199,7 +199,7 @@ def test_scrolling_through_an_entity_brings_in_all_its_files(qtbot, window, summ
     assert summary() == "2 datasets · 800 matched · 0 unmatched"
     editor.view.expandAll()
 
-    editor.view.scrollTo(editor.view.rows.index_at([0, 290]))
+    editor.view.scrollTo(editor.view.rows.index_at([0, 320]))
 
     assert len(listed(window)["a"]) == 400
 
