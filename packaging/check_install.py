@@ -26,7 +26,7 @@ from catalog_gui.gui.explorer.places import PLACES
 from tests.formats.samples import ROWS, write_sample
 from tests.no_console import run_without_streams
 
-SECONDS_FOR_THE_WINDOW = 240
+SECONDS_FOR_THE_WINDOW = 120
 OBJECT = b"id,city\n1,Oslo\n"
 CATALOG = "lake.catalog"
 
@@ -83,7 +83,7 @@ def check_formats(program: Program) -> None:
     (program.folder / "formats" / "города.csv").write_bytes("id,city\n3,Новосибирск\n".encode("cp1251"))
     datasets = program.json("scan", "formats", "--catalog", "formats.catalog")["datasets"]
     assert sorted(each["format"] for each in datasets) == sorted([*FORMATS, "csv"]), datasets
-    query = " UNION ALL ".join(f'SELECT city FROM "{each["name"]}"' for each in datasets)
+    query = " UNION ALL ".join(f'SELECT city FROM "{each["id"]}"' for each in datasets)
     cities = [city for (city,) in program.json("query", "formats.catalog", query)["rows"]]
     assert sorted(cities) == sorted([row["city"] for row in ROWS] * len(FORMATS) + ["Новосибирск"]), cities
 
@@ -185,14 +185,15 @@ def check_window(program: Program, datasets: int, screenshot: str | None) -> Non
         wait_until("finds the datasets", lambda: recent.exists() and shown()["datasets"] == datasets)
         wait_until("finds a join", lambda: program.json("joins", shown()["file"])["joins"])
         if screenshot:
-            press("mousemove 300 300", *(f"key {place.keys.lower()}" for place in PLACES))
+            press("search --onlyvisible --name Explorer windowfocus")  # No window manager does it.
+            press(*(f"key {place.keys.lower()}" for place in PLACES))
             press("key ctrl+f", "type orders", "key Return", *(f"key ctrl+{tab}" for tab in (2, 3, 4)))
             wait_until("lays out the joins", lambda: has_loaded(window, "dot_layout"))
         time.sleep(3)  # For it to draw what it found.
-        if screenshot:
-            assert QGuiApplication(["", "-platform", "xcb"]).primaryScreen().grabWindow(0).save(screenshot)
         assert window.poll() is None, "the window closed"
     finally:
+        if screenshot:
+            QGuiApplication(["", "-platform", "xcb"]).primaryScreen().grabWindow(0).save(screenshot)
         with suppress(psutil.NoSuchProcess):
             window.kill()
         window.wait()

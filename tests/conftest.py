@@ -43,6 +43,14 @@ def no_real_cloud(tmp_path_factory):
             "GCE_METADATA_IP": nowhere,
             "CLOUDSDK_CONFIG": folder,
             "STORAGE_EMULATOR_HOST": f"http://{nowhere}",
+            # The guard can't see native clients. These are the names that pyarrow's and deltalake's read.
+            "AWS_EC2_METADATA_SERVICE_ENDPOINT": f"http://{nowhere}",
+            "AWS_METADATA_ENDPOINT": f"http://{nowhere}",
+            "AZURE_STORAGE_ENDPOINT": f"http://{nowhere}/dummy",
+            "AZURE_MSI_ENDPOINT": f"http://{nowhere}",
+            "CLOUD_STORAGE_EMULATOR_ENDPOINT": f"http://{nowhere}",
+            "GCE_METADATA_ROOT": nowhere,
+            "GOOGLE_BASE_URL": f"http://{nowhere}",
             "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
             "REFUSED_CONNECTIONS": folder / "refused",
         }.items():
