@@ -124,7 +124,8 @@ def _ends_with_its_sum(rows: Sequence[Row], place: int, tolerance: float) -> boo
         left, parts = left - part, parts + 1
         if left < -tolerance * total:
             return False
-    return parts >= _FEWEST_TO_PROVE_A_SUM and left <= tolerance * total
+    adds_up = parts >= _FEWEST_TO_PROVE_A_SUM and left <= tolerance * total
+    return adds_up and kind_of(rows[-1][place].strip()) in FIGURES  # The digits of dates may add up too.
 
 
 def sum_of_cells(cells: Iterable[object]) -> Sum:

@@ -100,6 +100,12 @@ def test_a_hash_parts_cells_where_nothing_else_does():
     assert names_of(table_of("id#name#since\n1#Ada#2020\n2#Bo#2021\n")) == ["id", "name", "since"]
 
 
+def test_dates_whose_digits_add_up_are_no_total(tables):
+    days = ["1 May 0001", "2 May 0001", "3 May 0001", "4 May 0001", "5 May 0001", "15 May 0005"]
+    ((table, rows),) = tables("town,day\n" + "".join(f"Vale {n}x,{day}\n" for n, day in enumerate(days)))
+    assert (len(rows), table.doubts) == (6, ())
+
+
 def test_a_full_row_with_a_name_but_no_code_stays_below_an_empty_row(tables):
     towns = "".join(f"E{n},Town {n}x,{n},4,5,{9 - n}\n" for n in range(1, 7))
     ((_, rows),) = tables(f"code,area,a,b,c,d\n{towns}\n,England,900,800,700,600\n")
