@@ -39,16 +39,8 @@ jobs:
           sudo apt-get update
           xargs sudo apt-get install -y < packaging/debian-libraries.txt
           sudo apt-get install -y xdotool xvfb
-      - name: Run the tests
-        env:
-          PYTHONUTF8: "1" # For the files that the tests write. The program is tried without it.
-          DATAHUB_TELEMETRY_ENABLED: "false"
-        run: |
-          python -m venv .venv-datahub
-          "$(find .venv-datahub -maxdepth 2 \( -name pip -o -name pip.exe \) -print -quit)" install acryl-datahub
-          npm install --prefix .azurite --no-audit --no-fund --ignore-scripts azurite@3.35.0
-          python -m pip install -e ".[test]"
-          python -m pytest -n auto
+      - name: Install what the checks need
+        run: python -m pip install -e ".[test]"
       - name: Build the bundle
         run: python packaging/build_bundle.py
       - name: Try the bundle, and its program that has no console
@@ -61,6 +53,15 @@ jobs:
         with:
           name: ${{ matrix.system }}
           path: dist/catalog-explorer-*
+      - name: Run the tests
+        env:
+          PYTHONUTF8: "1" # For the files that the tests write. The program is tried without it.
+          DATAHUB_TELEMETRY_ENABLED: "false"
+        run: |
+          python -m venv .venv-datahub
+          "$(find .venv-datahub -maxdepth 2 \( -name pip -o -name pip.exe \) -print -quit)" install acryl-datahub
+          npm install --prefix .azurite --no-audit --no-fund --ignore-scripts azurite@3.35.0
+          python -m pytest -n auto
 
   publish:
     if: startsWith(github.ref, 'refs/tags/')

@@ -25,7 +25,7 @@ from catalog_gui.workspace.workspace import Workspace
 
 
 def crash():
-    os.kill(os.getpid(), signal.SIGKILL)
+    os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))  # Windows has only the second.
 
 
 def hang():

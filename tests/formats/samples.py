@@ -49,9 +49,10 @@ def _avro(path):
 
 
 def _iceberg(path):
-    with SqlCatalog("test", uri="sqlite:///:memory:", warehouse=path.parent.as_uri()) as catalog:
+    location = f"file://{path.as_posix()}"  # pyiceberg takes a drive's letter only after two slashes.
+    with SqlCatalog("test", uri="sqlite:///:memory:", warehouse=location) as catalog:
         catalog.create_namespace("n")
-        catalog.create_table("n.shops", _TABLE.schema, location=path.as_uri()).append(_TABLE)
+        catalog.create_table("n.shops", _TABLE.schema, location=location).append(_TABLE)
 
 
 def _frame():

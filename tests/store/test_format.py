@@ -19,6 +19,7 @@ from tests.store.make_fixture import FOLDER, write_lake
 
 # Each format that a release wrote.
 RELEASED = sorted(FOLDER.glob("format-*.catalog"))
+older_formats = pytest.mark.parametrize("released", RELEASED[:-1], indirect=True, ids=lambda file: file.stem)
 
 
 @pytest.fixture(autouse=True, params=RELEASED, ids=lambda file: file.stem)
@@ -78,6 +79,7 @@ def version_of(catalog):
     return int.from_bytes(catalog.read_bytes()[60:64])
 
 
+@older_formats
 def test_looking_changes_nothing_and_the_first_write_keeps_a_copy(released, catalog, ask, annotate, reopen):
     assert ask("search", "visitor")["hits"]
     assert (catalog.read_bytes(), backup_folder().exists()) == (released, False)
@@ -90,12 +92,14 @@ def test_looking_changes_nothing_and_the_first_write_keeps_a_copy(released, cata
     assert (version_of(catalog), reopen().catalog) == (FORMAT_VERSION, before)
 
 
+@older_formats
 def test_nothing_is_upgraded_where_no_copy_can_be_kept(released, catalog, run):
     backup_folder().write_text("in the way")
     status, _, errors = run("annotate", catalog, "cars", "--owner", "Di")
     assert (status, "Can't keep a copy" in errors, catalog.read_bytes()) == (1, True, released)
 
 
+@older_formats
 def test_a_killed_migration_leaves_the_old_catalog(released, catalog, reopen):
     before = reopen().catalog
     code = """
