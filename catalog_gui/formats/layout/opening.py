@@ -24,7 +24,7 @@ from catalog_gui.formats.layout.cells import (
 from catalog_gui.formats.layout.first_row import Heading, RowRole, role_of
 from catalog_gui.formats.layout.names import breaks_off, is_complete, joined_names
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
-from catalog_gui.formats.layout.vocabulary import LINKING_WORDS, is_usual_name
+from catalog_gui.formats.layout.vocabulary import LINKING_WORDS, is_usual_name, opens_caption
 
 DEEPEST_HEADER = 16
 BODY_ROWS = 16  # They show what kind of values a column holds,
@@ -213,7 +213,8 @@ def _names_groups(row: Row, below: Sequence[Row]) -> bool:
         repeats = [place for place in named if names.count(names[place]) > 1]
         is_wrapped = named == places or breaks_off(row[places[0]])
         return places[0] > 0 and (is_wrapped or (bool(repeats) and repeats[0] < places[0] <= repeats[-1]))
-    if places[0] <= named[0] and places[1] > named[-1] + 1:  # A title, and far off, `Back to contents`.
+    is_titled = len(places) == 2 and opens_caption(row[places[0]]) and not opens_caption(row[places[1]])
+    if places[0] <= named[0] and (is_titled or places[1] > named[-1] + 1):  # Beside it, `Back to contents`.
         return False
     is_detail = places == (0, 1) and len(named) > len(places) + 1 and named[0] == 0
     return not is_detail and (len(below) > 1 or not is_complete(names, [row]))

@@ -18,7 +18,12 @@ from catalog_gui.formats.layout.cells import (
 )
 from catalog_gui.formats.layout.header import Header
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
-from catalog_gui.formats.layout.vocabulary import is_usual_name, names_a_page_of_prose, names_contents
+from catalog_gui.formats.layout.vocabulary import (
+    is_usual_name,
+    names_a_page_of_prose,
+    names_contents,
+    opens_caption,
+)
 
 _PROBE_ROWS = 50
 _SHORT_LIST = 12
@@ -28,10 +33,6 @@ _MOSTLY = 0.7
 _MANY_FIGURES = 8  # Rows with one.
 _SOME = 0.2
 _MOST_COLUMNS_OF_CONTENTS = 4
-_CAPTION = re.compile(
-    r"(?i)(tab(le|el|elle|leau|la|ela)?|fig(ure)?|chart|sheet|annex|cuadro|таблица|表)\.? ?[A-Z]?[0-9]"
-).match
-
 _TABLE_NUMBER = re.compile(r"[A-Z]?[0-9]{1,2}\.[0-9]{1,2}[a-z]?").fullmatch
 
 
@@ -100,7 +101,9 @@ def _is_contents(page: _Page) -> bool:
     is_dated = is_numbered and all(body.kind(place) is CellKind.DATE for place in body.typed - {body.used[0]})
     if page.figures > 1 and not is_dated:  # It may say when each table came out.
         return False
-    if 2 * sum(any(map(_CAPTION, row[:_MOST_COLUMNS_OF_CONTENTS])) for row in page.lines) > len(page.lines):
+    if 2 * sum(any(map(opens_caption, row[:_MOST_COLUMNS_OF_CONTENTS])) for row in page.lines) > len(
+        page.lines
+    ):
         return not page.figures or page.body.usual <= _MOST_COLUMNS_OF_CONTENTS
     is_named_so = names_contents(page.name) or any(map(names_contents, page.titles))
     is_worded = not page.figures or 2 * page.share_with(_PHRASE_WORDS) > 1

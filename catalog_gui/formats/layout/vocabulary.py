@@ -101,6 +101,9 @@ is_statistic_label = re.compile(
     r"(?i)\W*(average|avg|mean|median|count|min(imum)?|max(imum)?|st(an)?d(ard)?\.? ?(dev\w*)?|sd|mittelwert"
     r"|durchschnitt|moyenne|promedio|m[eé]dia|平均值?)\W*"
 ).fullmatch
+opens_caption = re.compile(
+    r"(?i)(tab(le|el|elle|leau|la|ela|lica)?|fig(ure)?|chart|sheet|annex|cuadro|таблица|表)\.? ?[A-Z]?[0-9]"
+).match
 opens_note = re.compile(
     r"(?i)[*†‡©]|\(?[0-9,]+ (rows?|records?)\b"
     r"|(\[[0-9a-z]\]|\(?[0-9a-z]{1,2}\)|[0-9]/|[^\w\s]{1,3} ?=) ?[^\W\d]"

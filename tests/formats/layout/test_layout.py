@@ -106,6 +106,12 @@ def test_dates_whose_digits_add_up_are_no_total(tables):
     assert (len(rows), table.doubts) == (6, ())
 
 
+def test_a_numbered_title_with_a_link_beside_it_is_no_part_of_the_names(tables):
+    top = "Table 1. Ships,,,,Back to the list\nport,2021,,2022,\n,in,out,in,out\n"
+    ((table, _),) = tables(top + "".join(f"Vale {n}x,{n}4,5,6,7\n" for n in range(1, 9)))
+    assert names_of(table) == ["port", "2021 in", "2021 out", "2022 in", "2022 out"]
+
+
 def test_a_full_row_with_a_name_but_no_code_stays_below_an_empty_row(tables):
     towns = "".join(f"E{n},Town {n}x,{n},4,5,{9 - n}\n" for n in range(1, 7))
     ((_, rows),) = tables(f"code,area,a,b,c,d\n{towns}\n,England,900,800,700,600\n")
