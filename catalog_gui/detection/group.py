@@ -106,7 +106,7 @@ def group(
     pairs = [(assemble(draft, settings), draft) for draft in drafts]
     pairs.sort(key=lambda pair: (pair[0].folder, pair[0].name, pair[0].key))
     datasets = with_lake_findings([dataset for dataset, _ in pairs], [draft for _, draft in pairs])
-    questions = [*reading_questions(datasets), *link_questions(inventory.links)]
+    questions = [*reading_questions(datasets, digests), *link_questions(inventory.links)]
     questions += (version_question(dataset, versions[draft]) for dataset, draft in pairs if draft in versions)
     questions += regroup_questions(holds, datasets)
     if close_calls:

@@ -82,6 +82,8 @@ def _candidates(alike: list[Reading]) -> Iterator[FileEntry]:
         if 1 < len(same_size) <= _MOST_OF_ONE_SIZE and same_size[0].member.entry.size <= LARGEST_COMPARED:
             pairs = (pair for pair in permutations(same_size, 2) if is_named_after(*pair))
             yield from (file.member.entry for pair in pairs for file in pair)
+            in_doubt = {file.member.entry for file in same_size if file.table.doubts}
+            yield from in_doubt if len(in_doubt) > 1 else ()  # Copies share their questions.
     for *dated, undated in undated_with_newest(data):
         latest = undated.member.entry
         if equal := [file.member.entry for file in dated if _may_be_equal(latest, file.member.entry)]:

@@ -1,10 +1,11 @@
 """Writes a catalog for other people and tools, and never over what it describes."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from catalog_gui.detection.questions.reading import HowToRead
 from catalog_gui.exports.request import LeftOut, Request
 from catalog_gui.exports.targets import Target
 from catalog_gui.exports.text import one_line
@@ -13,6 +14,7 @@ from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError
 from catalog_gui.model.finding import Finding, FindingKind
 from catalog_gui.model.progress import Progress
+from catalog_gui.model.question import Question
 from catalog_gui.model.titles import under_titles
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
@@ -72,7 +74,18 @@ def _cut_down(catalog: Catalog, selection: Sequence[Dataset]) -> Catalog:
         failures=tuple(each for each in catalog.failures if each.dataset in ids),
         unassigned=(),
         findings=(),
-        questions=tuple(
-            each for each in catalog.questions if each.datasets and ids.issuperset(each.datasets)
-        ),
+        questions=tuple(_questions_on(selection, catalog)),
     )
+
+
+def _questions_on(selection: Sequence[Dataset], catalog: Catalog) -> Iterator[Question]:
+    """None that names another dataset. How a file is read stays open though its copies stay behind."""
+    chosen = {dataset.id: dataset for dataset in selection}
+    for question in catalog.questions:
+        ids = tuple(id for id in question.datasets if id in chosen)
+        if ids and ids == question.datasets:
+            yield question
+        elif ids and ids[0] == question.datasets[0] and question.kind == HowToRead.kind:
+            yield replace(
+                question, datasets=ids, files=tuple(path for id in ids for path in chosen[id].files)
+            )

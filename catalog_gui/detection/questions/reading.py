@@ -1,6 +1,6 @@
 """The readers' doubts as questions: one for a whole series, whose answer covers its later files."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from msgspec.structs import replace
@@ -18,6 +18,8 @@ from catalog_gui.model.question import Question
 from catalog_gui.model.sequences import grouped
 from catalog_gui.model.settings import Classifier, Settings
 from catalog_gui.model.wording import quoted
+from catalog_gui.paths import vocabulary
+from catalog_gui.paths.tokens import words_of
 from catalog_gui.sources.filters import glob_matcher, literal_glob
 
 
@@ -28,18 +30,26 @@ class HowToRead(QuestionKind, frozen=True):
     dataset: str
     files: int
     other_files: int = 0  # Those of the dataset that are not in doubt.
+    copies: int = 0  # Other datasets whose one file has the same bytes.
 
     def message(self) -> str:
         files, total = quoted(self.dataset), self.files + self.other_files
         if total > 1:
             files += f" ({self.files:,} of {total:,} files)" if self.other_files else f" ({total:,} files)"
+        if self.copies:
+            files += " (and its copy)" if self.copies == 1 else f" (and its {self.copies:,} copies)"
         return self.doubt.asks.format(files=files, field=quoted(self.doubt.field or ""))
 
     def does(self, yes: bool) -> str:
         return (self.doubt.yes if yes else self.doubt.no).does
 
     def answered(self, yes: bool, question: Question, catalog: Catalog) -> Settings:
-        (dataset,) = catalog.datasets_of(question)
+        settings = catalog.settings
+        for dataset in catalog.datasets_of(question):
+            settings = self._answered_of(dataset, yes, settings, catalog)
+        return settings
+
+    def _answered_of(self, dataset: Dataset, yes: bool, settings: Settings, catalog: Catalog) -> Settings:
         chosen = {
             member: doubt.yes if yes else doubt.no
             for member, doubt in _doubts(dataset)[self.doubt.topic, self.doubt.field]
@@ -48,22 +58,44 @@ class HowToRead(QuestionKind, frozen=True):
         first, usual = next(iter(chosen.items()))
         for member in laid_out_like(first, dataset):
             chosen.setdefault(member, usual)
-        settings = catalog.settings
         for choice, members in grouped(chosen, chosen.__getitem__).items():
             settings = read_as(settings, choice, members, dataset, catalog)
         return settings
 
 
-def reading_questions(datasets: Iterable[Dataset]) -> Iterator[Question]:
-    for dataset in datasets:
-        members = dataset.members
-        if len(members) == 1 and not ((table := members[0].table) and table.doubts):
-            continue  # An office drive has as many datasets as files.
+def reading_questions(datasets: Iterable[Dataset], digests: Mapping[str, str]) -> Iterator[Question]:
+    in_doubt = (
+        dataset
+        for dataset in datasets  # An office drive has as many as files.
+        if len(members := dataset.members) != 1 or ((table := members[0].table) and table.doubts)
+    )
+    for equal in grouped(in_doubt, lambda dataset: _content(dataset, digests)).values():
+        dataset, *copies = sorted(equal, key=_original_first) if len(equal) > 1 else equal
         for (topic, field), doubted in _doubts(dataset).items():
-            files = dict.fromkeys(member.entry.path for member, _ in doubted)
-            yield HowToRead(doubted[0][1], dataset.name, len(files), len(dataset.files) - len(files)).ask(
-                (dataset.key, topic, field or ""), datasets=[dataset], files=files, consequence=len(files)
+            own = dict.fromkeys(member.entry.path for member, _ in doubted)
+            files = [*own, *(path for copy in copies for path in copy.files)]
+            how = HowToRead(doubted[0][1], dataset.name, len(own), len(dataset.files) - len(own), len(copies))
+            yield how.ask(
+                (dataset.key, topic, field or ""),
+                datasets=[dataset, *copies],
+                files=files,
+                consequence=len(files),
             )
+
+
+def _content(dataset: Dataset, digests: Mapping[str, str]) -> object:
+    """The same for lone files that have the same bytes and are read alike. A series goes its own way."""
+    members = dataset.members
+    path = members[0].entry.path if members else ""
+    if path in digests and all(member.entry.path == path for member in members):
+        return digests[path], *(member.table for member in members)
+    return dataset.key
+
+
+def _original_first(dataset: Dataset) -> tuple[bool, int, int, str]:
+    entry = dataset.members[0].entry
+    is_put_aside = not vocabulary.BACKUP_WORDS.isdisjoint(words_of(entry.path.replace("/", " "), True))
+    return is_put_aside, entry.stamp, len(entry.name), entry.path
 
 
 def laid_out_like(member: Member, dataset: Dataset) -> list[Member]:

@@ -128,3 +128,36 @@ def test_an_answer_covers_later_files_though_one_file_is_laid_out_otherwise(cata
 
     assert scan(source=catalog)["questions"] == []
     assert days(run, catalog) == ["2024-02-01", "2024-04-03"] * 5
+
+
+@pytest.mark.parametrize("rows", [2, 9000])
+def test_one_answer_settles_a_file_and_its_copy_and_no_other_of_their_size(write, scan, run, tmp_path, rows):
+    text = "id,day\n" + "".join(f"{n},0{1 + n % 2}/04/2024\n" for n in range(rows))
+    for path in ("Backup/kim/takings.csv", "shop/till.csv"):
+        write(path, text)
+    write("depot/visits.csv", text.replace("2024", "2023"))
+    catalog = tmp_path / "lake.catalog"
+    both, other = asked = scan("--catalog", catalog)["questions"]
+    assert both["message"] == "Does the day come before the month in the dates of “till” (and its copy)?"
+    assert other["files"] == ["depot/visits.csv"]
+
+    run("answer", catalog, both["id"], "yes")
+
+    assert listed(run, catalog)["questions"] == [other]
+    for name in ("till", "takings"):
+        first = json.loads(run("query", catalog, f"select min(day) from {name}", "--json")[1])
+        assert first["rows"] == [["2024-04-01"]]
+    run("answer", catalog, both["id"], "undo")
+    assert listed(run, catalog)["questions"] == asked
+
+
+def test_an_export_of_the_original_alone_keeps_its_question_and_names_no_copy(write, scan, run, tmp_path):
+    for path in ("Backup/kim/takings.csv", "shop/till.csv"):
+        write(path, ROWS)
+    catalog, page = tmp_path / "lake.catalog", tmp_path / "till.html"
+    scan("--catalog", catalog)
+
+    assert run("export", catalog, page, "--dataset", "till")[0] == 0
+
+    text = page.read_text("utf-8")
+    assert ("Does the day come before the month" in text, "takings" in text) == (True, False)
