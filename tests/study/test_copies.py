@@ -250,3 +250,16 @@ def test_a_day_that_does_not_exist_leaves_the_hashes_of_the_other_days_alone():
     hashes = cell_hashes(pa.array([*texts, "2024-01-01 24:00", "2024-01-01 10:00:61"]))
     assert list(hashes[list(days)]) == list(cell_hashes(pa.array(days.values())))
     assert len(set(hashes)) == len(set(texts)) + 2
+
+
+def test_a_twin_in_xml_is_a_copy_despite_spelled_nulls_and_padded_texts(write, study):
+    def as_xml(word):
+        rows = (f"<row><id>{n}</id><suffix>{word if n % 3 else 'Jr. '}</suffix></row>" for n in range(1, 30))
+        return f"<rows>{''.join(rows)}</rows>"
+
+    rows = "".join(f"{n},{'' if n % 3 else 'Jr. '}\n" for n in range(1, 30))
+    age(write("sales/customers.csv", f"id,suffix\n{rows}"), 100)
+    write("web/people.xml", as_xml("null"))
+    write("shop/members.xml", as_xml("Null"))  # A surname.
+
+    assert copies(study()) == {"web/people.xml": ("identical", "sales/customers.csv")}

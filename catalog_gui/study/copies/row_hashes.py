@@ -4,14 +4,18 @@ import hashlib
 from functools import cache
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from catalog_gui.content.rows.stream import Chunk
 from catalog_gui.detection.schemas.compare import loose_name
 from catalog_gui.study.copies.results import NO_CEILING, RowHashes
-from catalog_gui.study.hashing import Hashes, mixed
+from catalog_gui.study.hashing import Hashes, cell_hashes, mixed
 from catalog_gui.study.watch import Watch
 
 MOST_HASHES = 4_000_000  # 32 MB.
+# What a program leaves in an empty cell when it saves a table in another format.
+_SPELLED_NULLS = cell_hashes(pa.array(["null", "NULL"]))
 
 
 class RowHasher:
@@ -24,7 +28,10 @@ class RowHasher:
         # A missing value adds nothing, so an older part may lack a column that was added later.
         hashes = np.zeros(chunk.rows, np.uint64)
         for place, column in enumerate(chunk.columns):
-            hashes += mixed(self._watch.hashes(place) * _factor(column.field.name))
+            cells = self._watch.hashes(place)
+            if pa.types.is_string(chunk.arrays[place].type):
+                cells = _in_any_format(chunk.arrays[place], cells)
+            hashes += mixed(cells * _factor(column.field.name))
         hashes = mixed(hashes)  # Or cells could change rows and leave the total as it is.
         self._total = (self._total + int(hashes.sum())) % 2**64
         self._kept.append(hashes[hashes <= self._ceiling])
@@ -38,6 +45,16 @@ class RowHasher:
         hashes, self._kept = np.concatenate(self._kept), []
         hashes.sort()
         return RowHashes(self._watch.row_count, self._total, hashes.tobytes(), self._ceiling)
+
+
+def _in_any_format(texts: pa.Array, hashes: Hashes) -> Hashes:
+    """Without the spaces around a text, which XML does not keep, and with spelled nulls as missing."""
+    trimmed = pc.ascii_trim_whitespace(texts)
+    if not trimmed.equals(texts):
+        hashes = cell_hashes(trimmed)
+    for null in _SPELLED_NULLS:
+        hashes = hashes * (hashes != null)
+    return hashes
 
 
 @cache
