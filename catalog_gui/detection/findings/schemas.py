@@ -82,7 +82,12 @@ def _drift(
         elif in_sequence and first == 0:
             changes.append((field.name, f"is gone {_since(in_order, last + 1)}", in_order[last + 1], schemas))
         elif not FORMATS[files[0].table.format].sparse:
-            changes.append((field.name, f"is in only {count:,} of {len(order):,} files", None, schemas))
+            what = f"is in only {count:,} of {len(order):,} files"
+            if not field.physical_name and all(schema.has_names for schema in schemas):
+                what += ", with no name in the header"  # So the file to see is one that has it.
+                changes.append((field.name, what, in_order[first], schemas))
+            else:
+                changes.append((field.name, what, None, schemas))
 
     if len(changes) > _MOST_SINGLE_FINDINGS:
         drift = facts.SchemaDrift(tuple(facts.ColumnChange(name, what) for name, what, _, _ in changes))

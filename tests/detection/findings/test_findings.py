@@ -281,3 +281,16 @@ def test_a_day_that_one_store_lacks_is_a_finding(path, label):
 )
 def test_a_store_that_promised_no_file_lacks_none(lacks):
     assert said(stores("t/dt={1}/store={0}/part-0.csv", lacks)) == []
+
+
+def test_a_column_that_a_header_leaves_unnamed_is_told_as_such_with_a_file_that_has_it(write, scan):
+    for day in range(1, 8):
+        odd = day in (3, 4)
+        rows = "".join(f"{hour}:00,{'7,' * odd}{day}{hour},{hour}\n" for hour in range(10, 20))
+        write(f"parks/2025-01-0{day}.csv", f"time,{',' * odd}north,south\n{rows}")
+
+    (dataset,) = scan()["datasets"]
+
+    assert [(each["message"], each["files"]) for each in dataset["findings"]] == [
+        ("“column_2” is in only 2 of 7 files, with no name in the header.", ["parks/2025-01-03.csv"])
+    ]
