@@ -349,3 +349,16 @@ def test_a_page_of_two_roots_is_titled_by_both(write, scan, run, tmp_path):
     run("export", catalog, tmp_path / "both.html")
 
     assert "<title>lake and depot · " in (tmp_path / "both.html").read_text("utf-8")
+
+
+def test_a_failed_file_is_named_once(write, run, scan, tmp_path):
+    file, page, till = tmp_path / "lake.catalog", tmp_path / "lake.html", Till(write)
+    till.deliver(*range(12, 1, -1))
+    scan("--catalog", file)
+    till.spoil(1, [], header="\0\1\2" * 50)
+    assert run("check", file)[0] != 0
+
+    run("export", file, page)
+
+    broken = page.read_text("utf-8").partition('id="broken"')[2].partition("</ul>")[0]
+    assert broken.count(f"till_{day(1)}.csv") == 1
