@@ -11,6 +11,7 @@ from catalog_gui.content.sensitive.values import FEW, HALF, MANY, MOST, NEARLY_A
 from catalog_gui.model.schema import FieldPath
 
 _LETTER = re.compile(r"[^\W\d]").search
+_BESIDE_PERSONAL_DATA = "A column of names next to other personal data"
 _FEWEST_GIVEN_NAMES = 3
 _FEWEST_LONE_GIVEN_NAMES = 10
 _UNNAMED = "column"  # `column_5`, of a file with no header.
@@ -40,8 +41,8 @@ class Siblings:
 
     def judge(self) -> None:
         """Each rule goes by what those before it have found."""
-        rules = (self._person_names, self._streets, self._postcodes, self._homes, self._special_categories)
-        for rule in rules:
+        addresses = (self._streets, self._postcodes, self._homes)
+        for rule in (self._person_names, self._licences, *addresses, self._special_categories):
             self._found.update(list(rule()))
 
     def _open(self) -> Iterator[tuple[FieldPath, str, Sequence[str]]]:
@@ -70,9 +71,19 @@ class Siblings:
 
     def _person_names(self) -> Iterator[tuple[FieldPath, Suspicion]]:
         is_beside = bool(self._kinds() - {Sensitivity.IP_ADDRESS}) and not self._is_of_places()
+        has_sex = self._has(words.SEX.search)
         for path, name, values in self._open():
-            if values and (evidence := _names_people(name, values, is_beside)):
+            if values and (evidence := _names_people(name, values, is_beside, has_sex)):
                 yield path, Suspicion(Sensitivity.PERSON_NAME, evidence)
+
+    def _licences(self) -> Iterator[tuple[FieldPath, Suspicion]]:
+        if self._kinds() & {Sensitivity.BIRTH_DATE, Sensitivity.NATIONAL_ID}:
+            for path, name, values in self._open():
+                if words.LICENCE.search(name) and passing(checks.could_be_id_number, values, MOST):
+                    yield (
+                        path,
+                        Suspicion(Sensitivity.NATIONAL_ID, "A licence's number beside birth dates or ids"),
+                    )
 
     def _streets(self) -> Iterator[tuple[FieldPath, Suspicion]]:
         kinds = self._kinds()
@@ -102,7 +113,9 @@ class Siblings:
 
     def _homes(self) -> Iterator[tuple[FieldPath, Suspicion]]:
         """A masked street hides nothing while its coordinates show."""
-        kinds = self._kinds()
+        found = filter(None, map(self._found.get, self._samples))
+        # A clinic has a name beside its phone number too.
+        kinds = {each.kind for each in found if each.evidence != _BESIDE_PERSONAL_DATA}
         if Sensitivity.POSTAL_ADDRESS in kinds and kinds & _ONLY_PEOPLE_HAVE and not self._is_of_places():
             for path, name, _ in self._open():
                 if words.COORDINATE.search(name):
@@ -118,12 +131,16 @@ class Siblings:
                     yield path, Suspicion(Sensitivity.HEALTH, "It says what was found or done for a patient")
 
 
-def _names_people(name: str, values: Sequence[str], beside_personal_data: bool) -> str | None:
+def _names_people(
+    name: str, values: Sequence[str], beside_personal_data: bool, beside_sex: bool
+) -> str | None:
     if words.ABOUT.search(name):
         return None
     if words.PERSON_NAME.search(name):
         unnumbered = [value.rstrip(digits) for value in values]  # Namesakes are told apart as Smith2.
         return NAME_SAYS_SO if passing(checks.could_be_name, unnumbered, NEARLY_ALL) else None
+    if beside_sex and words.MAYBE_PERSON_NAME.search(name):
+        values = [" ".join(word.rstrip(digits) for word in value.split()) for value in values]
     if words.NAME_OF_A_THING.search(name) or not passing(checks.could_be_name, values, NEARLY_ALL):
         return None
     parts = [words.words_of(value).split() for value in values]
@@ -132,10 +149,10 @@ def _names_people(name: str, values: Sequence[str], beside_personal_data: bool) 
     several = full_names and known >= _FEWEST_GIVEN_NAMES
     if words.MAYBE_PERSON_NAME.search(name):
         is_likely = known >= SOME * len(values) or (
-            several and known >= FEW * len(values) and words.PEOPLE.search(name)
+            several and known >= FEW * len(values) and (beside_sex or words.PEOPLE.search(name))
         )
         if not is_likely and beside_personal_data and not passing(str.islower, values, HALF):  # As packages'.
-            return "A column of names next to other personal data"
+            return _BESIDE_PERSONAL_DATA
     elif words.PEOPLE.search(name) or name.endswith(" by"):
         is_likely = known >= MANY * len(values) or (several and known >= SOME * len(values))
     elif name == _UNNAMED and not full_names:

@@ -48,6 +48,8 @@ NATIONAL_ID = AnyOf(
     sozialversicherung\w* personnummer fodselsnummer hetu cpr pesel cpf curp aadhaa?r nhs_(number|no)
     sin pps ppsn tax_(payer_)?id personal_(id|number) drivers?_s?_licen[cs]e\w* id_card"""
 )
+# A firm or a program has one too.
+LICENCE = AnyOf("^drivers$ ^(driving_)?licen[cs]e(_(no|nr|number))?$")
 BIRTH = AnyOf(
     r"""dob d_o_b birth birth_(date|day|dt) date_of_birth bday born geburts(datum|tag) geb_datum
     naissance nacimiento nascita nascimento geboortedatum"""

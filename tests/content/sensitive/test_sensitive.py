@@ -256,3 +256,33 @@ def test_given_names_are_found_in_a_file_with_no_header(write, lake):
     write("drivers.csv", "".join(f"{n},{name},Bern,{n * 3}\n" for n, name in enumerate(names, 1)))
 
     assert swept(lake) == {("drivers", "column_2"): "person-name"}
+
+
+def test_a_licence_is_an_id_beside_a_birth_date_and_not_beside_a_firm(write, lake):
+    write("patients.csv", "birthdate,drivers\n2003-05-24,S99948830\n2004-12-17,S99959086\n")
+    write("bars.csv", "opened,licence\n2003-05-24,S99948830\n2004-12-17,S99959086\n")
+
+    assert swept(lake) == {("patients", "birthdate"): "birth-date", ("patients", "drivers"): "national-id"}
+
+
+@pytest.mark.parametrize("number", ["", "945"])
+def test_few_common_given_names_are_enough_beside_a_gender(write, lake, number):
+    given = [
+        "Elena",
+        "Daniel",
+        "Maria",
+        *(f"{start}{end}" for start in "BDKLMT" for end in ("ovi", "ela", "uno")),
+    ]
+    write("providers.csv", "name,gender\n" + "".join(f"{each}{number} Holm{number},F\n" for each in given))
+    write("boats.csv", "name,berth\n" + "".join(f"{each}{number} Star{number},F\n" for each in given))
+
+    assert swept(lake) == {("providers", "name"): "person-name"}
+
+
+def test_coordinates_are_no_home_for_a_name_beside_a_phone_number_alone(write, lake):
+    rows = "Crown Gardens,1 Mill Lane,+27 118053112,-25.9\nParkhurst,2 Elm Road,+27 114743413,-26.1\n"
+    write("sites.csv", f"name,address,phone,lat\n{rows}")
+
+    found = swept(lake)
+
+    assert (("sites", "address") in found, ("sites", "lat") in found) == (True, False)
