@@ -168,7 +168,8 @@ def test_the_briefing_leads_to_what_broke_the_findings_and_the_folders(drive, vi
     headlines = page.locator("#headlines a > span").all_inner_texts()
     assert headlines == ["68 datasets", "2 broken", "1 finding", "2 sensitive", "1 copy", "0 stale"]
     change, failure = page.locator("#broken li").all_inner_texts()
-    assert ("“county” is gone" in change, f"Failed check of till_{day(1)}.csv" in failure) == (True, True)
+    assert ("“county” is gone" in change, "Failed check" in failure) == (True, True)
+    assert failure.count(f"till_{day(1)}.csv") == 1
     farm = page.locator("#folders .row:has-text('farm')").inner_text()
     assert " ".join(farm.split()) == "farm 1 broken 2 datasets 2 files 135 bytes"
 
