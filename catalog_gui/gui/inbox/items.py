@@ -137,7 +137,9 @@ class _Gatherer:
         for place, question in enumerate(self._catalog.questions):
             named = [self._datasets[id] for id in question.datasets if id in self._datasets]
             if named or self._is_whole:
-                more = f" and {len(question.datasets) - 1:,} more" if len(question.datasets) > 1 else ""
+                # A reading's others are copies, and only its words tell it from the file's next one.
+                names_several = len(question.datasets) > 1 and question.kind != "reading"
+                more = f" and {len(question.datasets) - 1:,} more" if names_several else ""
                 yield self._item(
                     _kind(question.kind, InboxPart.QUESTIONS, None),
                     (_QUESTIONS, ranks.setdefault(question.kind, len(ranks)), place),

@@ -1,3 +1,5 @@
+from datetime import date
+
 import openpyxl
 import pytest
 from PySide6.QtCore import Qt
@@ -9,6 +11,7 @@ from catalog_gui.gui.actions.dataset_menu import fill_dataset_menu
 from catalog_gui.gui.dataset.tabs import TABS
 from catalog_gui.gui.dialogs.header import HeaderDialog
 from catalog_gui.gui.inbox.detail import Reply
+from catalog_gui.gui.inbox.items import inbox_items
 from catalog_gui.model.notes import NoteEdit
 from tests.gui.steps import named
 
@@ -234,3 +237,13 @@ def test_a_column_that_the_preview_masks_for_its_values_is_masked_here_too(open_
     dialog = header_dialog(open_window(), "doors", settle)
 
     assert cells(dialog.top) == [["door", "token"], ["front", MASK], ["back", MASK]]
+
+
+def test_a_question_on_a_file_and_its_copy_is_listed_once_and_in_its_own_words(open_window, write, settle):
+    for path in ("shop/visits.csv", "backup/kim/guests.csv"):
+        write(path, OPEN_DATES)
+    window, panel = on_questions(open_window, settle)
+
+    (item,) = inbox_items(window.document.catalog, None, date.today(), all_findings=False)
+
+    assert (item.name, item.gist) == ("visits", panel.message.text())
