@@ -20,8 +20,8 @@ from catalog_gui.formats.layout.look import LaidOut
 from catalog_gui.formats.layout.pages import PageVerdict, judge_page
 from catalog_gui.formats.layout.regions import MOST_REPEATED_ROWS, find_region, table_bounds
 from catalog_gui.formats.layout.review import review
-from catalog_gui.formats.layout.totals import BOTTOM_ROWS, Sum, Unseen, sum_of_cells
-from catalog_gui.formats.layout.vocabulary import is_made_up_name
+from catalog_gui.formats.layout.totals import BOTTOM_ROWS, Sum, Unseen, is_total, sum_of_cells
+from catalog_gui.formats.layout.vocabulary import is_made_up_name, names_contents
 from catalog_gui.formats.values.cells import cell_text
 from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.settings import Classifier, Placement
@@ -93,6 +93,30 @@ def regions_of(sheet: Sheet, stated: Classifier) -> list[SheetRegion]:
         or stated.placement().says_where
     ):
         return _plain_regions(sheet, stated)
+    if names_contents(sheet.name) and not (
+        stated.sheets or sheet.name in stated.tables or _has_figures(sheet)
+    ):
+        return []
+    return _named_regions(sheet, stated)
+
+
+def _has_figures(sheet: Sheet) -> bool:
+    return any(isinstance(cell, int | float) for _, cells in sheet.rows() for cell in cells[1:])
+
+
+def _above_its_total(sheet: Sheet, region: SheetRegion, stated: Classifier) -> SheetRegion:
+    """People draw a named table around a total of their own."""
+    if not _is_small(sheet):
+        return region
+    placement, top = stated.placement(region.name), region.first_row + region.header_rows
+    last, footer = _bottom(sheet, region.columns, top, region.last_row, placement, BOTTOM_ROWS)
+    doubts = tuple(doubts_of_bottom(last, footer, region.name, last.numbers))
+    if not 0 < footer.rows < len(last) or not (placement.footer_rows or is_total(last[-footer.rows])):
+        return region._replace(doubts=doubts)
+    return region._replace(last_row=last.numbers[-footer.rows - 1], reasons=footer.reasons, doubts=doubts)
+
+
+def _named_regions(sheet: Sheet, stated: Classifier) -> list[SheetRegion]:
     named = [_named_region(sheet, table) for table in sheet.named_tables]
     # Around named tables lie titles and sums, and at times a plain table.
     rest = replace(sheet, rows=lambda: _rows_outside(sheet, named))
@@ -101,8 +125,9 @@ def regions_of(sheet: Sheet, stated: Classifier) -> list[SheetRegion]:
     is_larger = other and _size(other) > max(map(_size, named))
     is_apart = other and other.names and not any(_overlap(other, region) for region in named)
     if other and is_larger and is_apart:
-        return [other, *named]
-    regions = [named[0]._replace(name=sheet.name), *named[1:]]
+        return [other, *(_above_its_total(sheet, region, stated) for region in named)]
+    named[0] = named[0]._replace(name=sheet.name)
+    regions = [_above_its_total(sheet, region, stated) for region in named]
     if other and is_apart and other.last_row - other.first_row > _FEW_ROWS and len(other.columns) > 1:
         name = _name(sheet, f"table {len(regions) + 1}")
         smaller = _found_region(rest, name, stated.placement(name), 0, None)

@@ -150,7 +150,6 @@ class Look:
             "lacks the first value": lambda each: not any(each[: key + 1]),
             "has words under figures or dates": lambda each: words.intersection(self.body.strangers(each)),
             "is named like a total": lambda each: any(map(_names_a_summary, each)),
-            "has few values": lambda each: count_filled(each) <= 2 * count_filled(row) < self.body.usual,
             "counts the columns": lambda each: (
                 count_filled(each) > FEWEST_RECORDS and count_from_one(list(filter(None, each)))
             ),

@@ -144,7 +144,7 @@ def _cells_beside(look: Look) -> Doubt | None:
     last_name = max(filled_places([name.strip() for name in look.header.names]), default=look.body.width)
     if look.table.figures_beside >= _MANY_FIGURES:
         why = "They have many figures, and are left out now."
-    elif look.table.is_on_a_sheet and look.body.used[-1] > last_name:
+    elif look.table.is_on_a_sheet and min(look.unnamed(), default=0) > last_name:
         why = "They are read as columns with no name."
     else:
         return None

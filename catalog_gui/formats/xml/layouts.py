@@ -52,8 +52,11 @@ def refusal_of_root(root: Element, *, is_vouched_for: bool) -> Unreadable | None
         return not_data("a configuration file")
     if name.endswith("metadata") and _PARTS_OF_MAP_METADATA.intersection(map(local_name, root)):
         return not_data("a description of geographic data")
-    if any("sdmx" in uri.lower() for uri in root.nsmap.values()) and _is_a_cube(root):
-        return unsupported("a statistical cube in SDMX")
+    if any("sdmx" in uri.lower() for uri in root.nsmap.values()):
+        if name.endswith("metadata"):
+            return not_data("a description of statistical data")
+        if _is_a_cube(root):
+            return unsupported("a statistical cube in SDMX")
     return None
 
 

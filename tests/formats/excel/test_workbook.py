@@ -267,6 +267,22 @@ def test_named_tables_are_read_as_the_workbook_bounds_them():
     ]
 
 
+@pytest.mark.parametrize(("total", "count", "topics"), [(1020, 3, []), (1500, 4, ["total"])])
+def test_a_total_within_a_named_table_is_left_out_or_asked_about(total, count, topics):
+    def finish(book):
+        data = [["Shell", 380], ["BP", 240], ["Exxon", 400], ["Total", total]]
+        book.worksheets()[0].add_table("A1:B5", {"data": data, "columns": [{"header": h} for h in "ab"]})
+        pages = {"data": [["Cover", "About us"], ["Data", "Sales"]], "columns": [{"header": h} for h in "xy"]}
+        book.add_worksheet("Contents").add_table("A1:B3", pages)
+
+    data = xlsx_bytes({"Data": []}, finish)
+    (table,) = tables_of(data)
+    assert (len(rows_of(data, table)), [doubt.topic for doubt in table.doubts]) == (count, topics)
+    for doubt in table.doubts:
+        (mended,) = tables_of(data, doubt.yes.laid_over(Classifier("mine")))
+        assert (mended.row_count, mended.doubts) == (3, ())
+
+
 def test_a_smaller_plain_table_beside_a_named_one_is_not_lost():
     def finish(book):
         sheet = book.worksheets()[0]

@@ -230,3 +230,8 @@ def test_a_text_in_tei_is_one_record_but_its_list_of_places_is_a_table():
 
 def test_a_root_around_one_empty_element_is_no_table():
     assert "empty" in refusal_of("<views><data><!-- none yet --></data></views>", "views.xml").reason
+
+
+def test_a_description_in_sdmx_is_no_table():
+    text = '<GenericMetadata xmlns="http://www.SDMX.org/v2_0"><a id="1"/><a id="2"/></GenericMetadata>'
+    assert "description of statistical data" in refusal_of(text, "about.xml").reason
