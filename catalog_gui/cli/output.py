@@ -3,7 +3,7 @@
 import re
 import sys
 import unicodedata
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -23,16 +23,37 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _FIGURE = re.compile(r"[~-]?[\d,.]*( (bytes?|[KMGTP]B))?%?")
 _WIDEST_PADDED_CELL = 48
 _LONGEST_INDENTED = 50_000_000  # Nobody reads more, and indenting takes two more copies of it.
+_BYTES_WRITTEN_AT_ONCE = 1_000_000
 
 
 def print_json(value: object) -> None:
     """Bytes, so that it is UTF-8 whatever the console's code page."""
-    text = msgspec.json.encode(value)
-    write_output(msgspec.json.format(text, indent=2) if len(text) < _LONGEST_INDENTED else text)
+    held, is_long = bytearray(), False
+    for piece in _json_pieces(value):
+        held += piece
+        if len(held) >= (_BYTES_WRITTEN_AT_ONCE if is_long else _LONGEST_INDENTED):
+            write_output(held)
+            held, is_long = bytearray(), True
+    write_output(held if is_long else msgspec.json.format(held, indent=2))
     write_output(b"\n")  # Apart, since adding it would copy all the rest.
 
 
-def write_output(content: bytes) -> None:
+def _json_pieces(value: object) -> Iterator[bytes]:
+    """An object's lists go item by item, so that a large catalog is never held as text too."""
+    if not (isinstance(value, dict) and value):
+        yield msgspec.json.encode(value)
+        return
+    for place, (key, part) in enumerate(value.items()):
+        yield (b"," if place else b"{") + msgspec.json.encode(key) + b":"
+        if isinstance(part, list) and part:
+            yield from ((b"," if at else b"[") + msgspec.json.encode(item) for at, item in enumerate(part))
+            yield b"]"
+        else:
+            yield msgspec.json.encode(part)
+    yield b"}"
+
+
+def write_output(content: bytes | bytearray) -> None:
     try:
         click.echo(content, nl=False)
     except BrokenPipeError:  # The reader has had enough; click ends quietly.

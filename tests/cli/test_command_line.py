@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -121,3 +122,14 @@ def test_an_option_that_a_saved_scan_cannot_honour_is_refused(run, scan, write, 
 
     assert (status, (tmp_path / "x.json").exists()) == (2, False)
     assert "catalog-gui scan" in errors
+
+
+def test_a_catalog_too_long_to_indent_is_the_same_document_on_one_line(write, lake, run, monkeypatch):
+    for name in ("orders", "städte", "staff"):
+        write(f"{name}.csv", f"id,{name}\n1,x\n")
+    _, indented, _ = run("scan", lake, "--json")
+    monkeypatch.setattr("catalog_gui.cli.output._LONGEST_INDENTED", 500)
+    monkeypatch.setattr("catalog_gui.cli.output._BYTES_WRITTEN_AT_ONCE", 100)
+    _, compact, _ = run("scan", lake, "--json")
+    assert compact.count("\n") == 1 < indented.count("\n")
+    assert json.loads(compact) | {"scanned": None} == json.loads(indented) | {"scanned": None}
