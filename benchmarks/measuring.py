@@ -49,7 +49,7 @@ def cost_and_peak(command: Sequence[object]) -> tuple[Cost, float]:
 
 
 def report(what: str, figure: str, goal: str = "") -> None:
-    print(f"{what:<58}{figure:<34}{goal and 'goal: ' + goal}".rstrip(), flush=True)
+    print(f"{what:<66}{figure:<34}{goal and 'goal: ' + goal}".rstrip(), flush=True)
 
 
 def report_time(what: str, seconds: float, goal: float) -> None:

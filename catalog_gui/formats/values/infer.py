@@ -291,12 +291,17 @@ def _is_mostly_numbers(values: Sequence[str], figures: int) -> bool:
     may_be = sum(text[0] < "A" or text[0] in spellings.CURRENCY_SIGNS for text in present)
     if may_be + figures < _SOME * (len(present) + figures):
         return False
-    numbers = set(filter(_looks_like_a_figure, set(present)))
+    numbers, has_capitals = set[str](), False
+    for text in set(present):
+        if _looks_like_a_figure(text):
+            numbers.add(text)
+        elif _CODE(text) and text not in _ABBREVIATED_REMARKS:
+            if not (text.isalpha() and text.isupper()):
+                return False
+            has_capitals = True
     others = [text for text in present if text not in numbers]
-    codes = set(filter(_CODE, set(others) - _ABBREVIATED_REMARKS))
-    if len(others) <= (1 - _NEARLY_ALL) * (figures + len(present)):  # So rare, `Z` or `NSS` is a mark.
-        codes = {code for code in codes if not (code.isalpha() and code.isupper())}
-    if codes or all(map(_QUALIFIED_FIGURE, others)):
+    are_rare = len(others) <= (1 - _NEARLY_ALL) * (figures + len(present))  # Then `Z` or `NSS` is a mark.
+    if (has_capitals and not are_rare) or all(map(_QUALIFIED_FIGURE, others)):
         return False
     different = 0 if any(map(_DIGIT_RUNS, set(others))) else figures + len(numbers)
     return _outweigh(figures + len(present) - len(others), different, others) and (
