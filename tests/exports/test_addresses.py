@@ -90,13 +90,14 @@ def test_loading_code_has_the_buckets_address(sample, root):
     assert f'.load("{OTHERWISE.get((root, "spark"), root)}/{table.folder}")' in code(table, "spark")
 
 
-def way_to(store):
+def way_to(store, monkeypatch):
     """pyarrow's clients are native, so the tests' guard doesn't hold them: each must be told its endpoint."""
     host = f"127.0.0.1:{store.relay.port}"
     if store.scheme == "s3":
         return "S3FileSystem", {"region": "us-east-1"}
     if store.scheme == "gs":
         store.make_public()
+        monkeypatch.setenv("CLOUD_STORAGE_EMULATOR_ENDPOINT", f"http://{host}")  # It beats the option.
         return "GcsFileSystem", {"scheme": "http", "endpoint_override": host, "anonymous": True}
     blob = {"blob_storage_authority": host, "blob_storage_scheme": "http"}
     return "AzureFileSystem", {
@@ -108,14 +109,14 @@ def way_to(store):
 
 
 @pytest.mark.parametrize("fixture", ["bucket", "container", "google_bucket"])
-def test_the_pandas_code_loads_from_the_real_server(request, fixture):
+def test_the_pandas_code_loads_from_the_real_server(request, fixture, monkeypatch):
     store = request.getfixturevalue(fixture)
     for year in (2024, 2025):
         store.put(f"our lake/orders/year={year}/part-0.csv", f"id,city\n{year},Oslo\n".encode())
     store.put("our lake/odd//twice.csv", b"claim,paid\n1,true\n")
     catalog = drain(Workspace.open(f"{store.root}/our lake").scan())
     odd, orders = sorted(catalog.datasets, key=lambda each: each.files)
-    file_system, options = way_to(store)
+    file_system, options = way_to(store, monkeypatch)
     code, changes = re.subn(
         rf"({file_system}\(.*)\)", rf"\1, **{options})", loading_code(catalog, orders, "pandas")
     )

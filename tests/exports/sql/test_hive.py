@@ -111,7 +111,7 @@ def test_a_selection_still_sees_the_neighbours_that_share_its_folder(lake, write
 def test_files_that_hive_would_misread_are_left_out(untidy, export):
     left_out = export(untidy.file, "lake.hql").left_out
 
-    assert "order" in left_out["moved"]
+    assert "order" in left_out["moved (log)"]
     assert "totals" in left_out["totalled"]
     assert "UTF-8" in left_out["wide"]
     assert "each line" in left_out["array"]
