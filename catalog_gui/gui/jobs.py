@@ -103,6 +103,7 @@ class Jobs(QObject):
                     on_progress(progress)
 
         def finish(results: list[T], error: Exception | None) -> None:
+            thread.join()  # Else it may be the last to hold the owner, and Qt crashes if it frees that.
             self._running.remove(job)
             self.advanced.emit()
             try:
@@ -130,7 +131,8 @@ class Jobs(QObject):
             job.ended.set()
 
         self._running.append(job)
-        threading.Thread(target=perform, name=f"job-{next(self._numbers)}", daemon=True).start()
+        thread = threading.Thread(target=perform, name=f"job-{next(self._numbers)}", daemon=True)
+        thread.start()
         self.advanced.emit()
         return job
 
