@@ -22,35 +22,39 @@ Result = TypeVar("Result")
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _FIGURE = re.compile(r"[~-]?[\d,.]*( (bytes?|[KMGTP]B))?%?")
 _WIDEST_PADDED_CELL = 48
-_LONGEST_INDENTED = 50_000_000  # Nobody reads more, and indenting takes two more copies of it.
 _BYTES_WRITTEN_AT_ONCE = 1_000_000
 
 
 def print_json(value: object) -> None:
     """Bytes, so that it is UTF-8 whatever the console's code page."""
-    held, is_long = bytearray(), False
+    held = bytearray()
     for piece in _json_pieces(value):
         held += piece
-        if len(held) >= (_BYTES_WRITTEN_AT_ONCE if is_long else _LONGEST_INDENTED):
+        if len(held) >= _BYTES_WRITTEN_AT_ONCE:
             write_output(held)
-            held, is_long = bytearray(), True
-    write_output(held if is_long else msgspec.json.format(held, indent=2))
-    write_output(b"\n")  # Apart, since adding it would copy all the rest.
+            held = bytearray()
+    write_output(held + b"\n")
 
 
 def _json_pieces(value: object) -> Iterator[bytes]:
-    """An object's lists go item by item, so that a large catalog is never held as text too."""
+    """An object's lists and iterators go item by item, so that a large catalog is never held as text too."""
     if not (isinstance(value, dict) and value):
-        yield msgspec.json.encode(value)
+        yield _indented(value, b"")
         return
     for place, (key, part) in enumerate(value.items()):
-        yield (b"," if place else b"{") + msgspec.json.encode(key) + b":"
-        if isinstance(part, list) and part:
-            yield from ((b"," if at else b"[") + msgspec.json.encode(item) for at, item in enumerate(part))
-            yield b"]"
+        yield (b",\n  " if place else b"{\n  ") + msgspec.json.encode(key) + b": "
+        if isinstance(part, list | Iterator):
+            count = 0
+            for count, item in enumerate(part, 1):
+                yield (b",\n    " if count > 1 else b"[\n    ") + _indented(item, b"    ")
+            yield b"\n  ]" if count else b"[]"
         else:
-            yield msgspec.json.encode(part)
-    yield b"}"
+            yield _indented(part, b"  ")
+    yield b"\n}"
+
+
+def _indented(value: object, margin: bytes) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value), indent=2).replace(b"\n", b"\n" + margin)
 
 
 def write_output(content: bytes | bytearray) -> None:

@@ -1,7 +1,7 @@
 """The catalog as JSON. `resources/catalog.schema.json` describes it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from math import isfinite
 
@@ -22,11 +22,12 @@ from catalog_gui.study.personal_data.register import sensitive_tags
 
 
 def catalog_json(catalog: Catalog) -> dict[str, object]:
+    """For `print_json`: each dataset's part is made as it is written."""
     keys = KeyBook(catalog := under_titles(catalog))
-    return _document(catalog, keys, [_dataset_json(catalog, keys, dataset) for dataset in catalog.datasets])
+    return _document(catalog, keys, map(partial(_dataset_json, catalog, keys), catalog.datasets))
 
 
-def _document(catalog: Catalog, keys: KeyBook, datasets: list[dict[str, object]]) -> dict[str, object]:
+def _document(catalog: Catalog, keys: KeyBook, datasets: Iterable[dict[str, object]]) -> dict[str, object]:
     return {
         "roots": [{"name": root.name, "away": root.away} for root in catalog.roots],
         "datasets": datasets,

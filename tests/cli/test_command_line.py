@@ -124,12 +124,12 @@ def test_an_option_that_a_saved_scan_cannot_honour_is_refused(run, scan, write, 
     assert "catalog-gui scan" in errors
 
 
-def test_a_catalog_too_long_to_indent_is_the_same_document_on_one_line(write, lake, run, monkeypatch):
+def test_json_written_in_pieces_is_one_evenly_indented_document(write, lake, run, monkeypatch):
     for name in ("orders", "städte", "staff"):
-        write(f"{name}.csv", f"id,{name}\n1,x\n")
-    _, indented, _ = run("scan", lake, "--json")
-    monkeypatch.setattr("catalog_gui.cli.output._LONGEST_INDENTED", 500)
+        write(f"{name}.csv", f'id,"{name}\nname"\n1,x\n')
     monkeypatch.setattr("catalog_gui.cli.output._BYTES_WRITTEN_AT_ONCE", 100)
-    _, compact, _ = run("scan", lake, "--json")
-    assert compact.count("\n") == 1 < indented.count("\n")
-    assert json.loads(compact) | {"scanned": None} == json.loads(indented) | {"scanned": None}
+
+    _, printed, _ = run("scan", lake, "--json")
+
+    assert len(json.loads(printed)["datasets"]) == 3
+    assert printed == json.dumps(json.loads(printed), indent=2, ensure_ascii=False) + "\n"

@@ -16,19 +16,20 @@ _MOST_TRIED = 200  # Where more files than this are equal, their bytes tell noth
 
 def with_strays_taken_in(drafts: list[Draft], digests: Mapping[str, str]) -> list[Draft]:
     """Without the drafts that hold nothing but such copies of one dated series' files."""
-    counts = Counter(digests.values())
-    if len(counts) == len(digests):
+    if not digests:
         return drafts
 
-    def repeated(file: File) -> str | None:
-        digest = digests.get(file.member.entry.path)
-        return digest if digest and counts[digest] > 1 and file.table.row_count != 0 else None
+    def repeated(file: File) -> bool:
+        return counts[digests.get(file.member.entry.path)] > 1 and file.table.row_count != 0
 
-    suspects = [
-        draft for draft in drafts if not (draft.empty or draft.damaged) and all(map(repeated, draft.files))
-    ]
-    if not suspects:
-        return drafts
+    # One file rules out nearly every draft, which saves counting all the digests of a large lake.
+    suspects = [draft for draft in drafts if draft.files and not (draft.empty or draft.damaged)]
+    for tried in (1, None):
+        wanted = {digests.get(file.member.entry.path) for draft in suspects for file in draft.files[:tried]}
+        counts: Counter[str | None] = Counter(filter(wanted.__contains__, digests.values()))
+        suspects = [draft for draft in suspects if all(map(repeated, draft.files[:tried]))]
+        if not suspects:
+            return drafts
     dated = [
         (draft, file)
         for draft in drafts
