@@ -29,7 +29,8 @@ TARGETS = (
     Target("odcs", "Data contract (ODCS)", "odcs", "{}.odcs.yaml", (".yaml", ".yml", ".odcs.json")),
     Target("dcat", "DCAT for data portals", "dcat", "{}.jsonld", (".jsonld", ".dcat.json")),
     Target("duckdb", "DuckDB views", "sql.duckdb_views", "{}.duckdb.sql", (".duckdb.sql",)),
-    Target("hive", "Hive, Athena or Spark tables", "sql.hive_tables", "{}.hive.sql", (".hive.sql", ".hql")),
+    Target("hive", "Hive or Athena tables", "sql.hive_tables", "{}.hive.sql", (".hive.sql", ".hql")),
+    Target("spark", "Spark tables", "sql.spark_tables", "{}.spark.sql", (".spark.sql",)),
     Target("datahub", "DataHub metadata", "datahub", "{}.datahub.json", (".datahub.json",)),
 )
 
@@ -50,6 +51,6 @@ def target_for(path: Path, name: str | None = None) -> Target:
     }
     if by_ending and name is None:
         return by_ending[max(by_ending, key=len)]
-    choices = "duckdb or hive" if file_name.endswith(".sql") else f"one of {', '.join(by_name)}"
+    choices = "duckdb, hive or spark" if file_name.endswith(".sql") else f"one of {', '.join(by_name)}"
     cause = f'"{name}" is no format' if name else f"The name {path.name} doesn't tell the format"
     raise WrongCall(f"{cause}; give --format with {choices}.")

@@ -72,6 +72,7 @@ class Table(Value, frozen=True, cache_hash=True):
     ragged_rows: int = 0  # Among those that were read: rows with too many cells, or too few.
     mended_rows: int = 0  # Rows in which an unquoted delimiter was taken as a part of a value.
     cut_short: bool = False  # The file ends in the middle of a row.
+    has_line_breaks: bool = False  # In a value or a name of delimited text, among the rows that were read.
     rival: "Rival | None" = None  # Only from a reader: a scan takes it off, as it holds a row's values.
 
 

@@ -183,6 +183,7 @@ class LayoutRecord(Record):
     ragged_rows: int = 0
     mended_rows: int = 0
     cut_short: bool = False
+    has_line_breaks: bool = False
 
 
 class TableRecord(Record, frozen=True):  # type: ignore[misc]

@@ -141,7 +141,7 @@ def test_a_page_or_a_package_in_the_root_can_be_exported_again(lake, write, run,
 @pytest.mark.parametrize(
     ("arguments", "status", "cause"),
     [
-        (["out.sql"], 2, "duckdb or hive"),
+        (["out.sql"], 2, "duckdb, hive or spark"),
         (["out"], 2, "--format"),
         (["absent/out.json"], 1, "does not exist"),
         (["out.json", "--dataset", "nothing"], 1, "nothing"),

@@ -1,210 +1,31 @@
-"""CREATE EXTERNAL TABLE for Hive, Athena and Spark."""
+"""CREATE EXTERNAL TABLE for Hive and Athena."""
 
-import re
-from collections import Counter
-from collections.abc import Iterator
-from functools import lru_cache
-
-from catalog_gui.exports.batches import SUFFIXES_OF_COMPRESSION, Batch, batches_of, require_one_format
-from catalog_gui.exports.caveats import caveats
-from catalog_gui.exports.globs import has_glob_marks
-from catalog_gui.exports.layouts import require_plain_rows
-from catalog_gui.exports.locations import address, plain_path, require_utf_8, scheme
-from catalog_gui.exports.partition_columns import PartitionColumn, folder_columns, keys_left_out
-from catalog_gui.exports.request import Inexpressible, Rendered, Rendering, Request, each_dataset
-from catalog_gui.exports.sql.hive_columns import (
-    comment,
-    fits_a_column,
-    literal,
-    quoted,
-    require_names,
-    type_of,
-)
-from catalog_gui.exports.text import UniqueNames, format_title, slug, sql_remark, sql_script
-from catalog_gui.formats.known import CSV, FORMATS, JSON
-from catalog_gui.model.catalog import Catalog
-from catalog_gui.model.dataset import Dataset, Member
-from catalog_gui.model.dialect import DelimitedDialect, JsonDialect
-from catalog_gui.model.files import MEMBER_SEPARATOR, FailureKind
-from catalog_gui.model.schema import FieldType
-from catalog_gui.paths.partitions import HIVE_NULL
-
-_UNFIT_IN_A_FOLDER = re.compile("[:\x00-\x1f]").search
-_HIDDEN = ("_", ".")  # Hive passes over names that start with these.
-
-
-class Folders:
-    def __init__(self, whole: Catalog) -> None:
-        (self._root,) = whole.roots
-        self._address = address(self._root, "", scheme(self._root).hive_prefix).removesuffix("/")
-        self._paths = {member.entry.path for dataset in whole.datasets for member in dataset.members}
-        self._paths |= {
-            file.path for file in whole.unassigned if file.size or file.kind is not FailureKind.HOUSEKEEPING
-        }
-        # An excluded folder is listed in place of its files, and the filter may have spared some of them.
-        self._paths |= {f"{file.path}/file" for file in whole.unassigned if file.kind is FailureKind.FILTERED}
-        self._files_under = Counter(folder for path in self._paths for folder in _folders_that_show(path))
-
-    def own_folders(self, dataset: Dataset) -> dict[str, list[Member]]:
-        """The folders that hold the dataset's files, provided that they hold nothing else."""
-        require_utf_8(self._root)
-        if self._root.address != self._root.base:
-            raise Inexpressible("a Hive table is a folder, and only one file was scanned")
-        folders: dict[str, list[Member]] = {}
-        for member in dataset.current_members:
-            folder, _, name = plain_path(member.entry).rpartition("/")
-            if name.startswith(_HIDDEN):
-                raise Inexpressible(f"Hive passes over files with names such as {name}")
-            folders.setdefault(folder, []).append(member)
-        for folder, members in folders.items():
-            if self._files_under[folder] > len(members):
-                where = f"the folder {folder}" if folder else "the top folder"
-                raise Inexpressible(f"{where} holds other files too, and Hive would read them all")
-        return folders
-
-    def location(self, folder: str) -> str:
-        place = f"{self._address}/{folder}".rstrip("/") + "/"
-        if has_glob_marks(place) or _UNFIT_IN_A_FOLDER(folder):
-            raise Inexpressible("Hadoop can't take its folder's name literally")
-        return place
-
-
-def _folders_that_show(path: str) -> Iterator[str]:
-    """Those above a file, up to a hidden one, from which a reader would come upon it."""
-    path = path.partition(MEMBER_SEPARATOR)[0]
-    while path:
-        path, _, name = path.rpartition("/")
-        if name.startswith(_HIDDEN):
-            return
-        yield path
-
+from catalog_gui.exports.batches import Batch
+from catalog_gui.exports.request import Inexpressible, Rendering, Request
+from catalog_gui.exports.sql.external_tables import StorageClauses, TableEngine, one_csv_dialect, table_script
+from catalog_gui.exports.sql.hive_columns import literal
+from catalog_gui.formats.known import FORMATS, JSON
+from catalog_gui.model.dataset import Dataset
 
 _CSV_READER = "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'"
 _JSON_READER = "ROW FORMAT SERDE 'org.apache.hive.hcatalog.data.JsonSerDe'"
-_SKIPPED_LINES = "skip.header.line.count"
-_SPARK_CAVEAT = (
-    "Hive and Athena skip the headers of these CSV files, but Spark takes them for rows; "
-    "in Spark, use the loading code from the dataset's right-click menu."
-)
-_PATH_COLUMNS = 'INPUT__FILE__NAME in Hive, or "$path" in Athena'
-_MOST_BYTES_OF_CLAUSES = 260_000  # Athena takes a statement of 262,144 bytes.
 
 
 def render(request: Request) -> Rendering:
-    catalog, names = request.catalog, UniqueNames()
-    by_root = {root.key: Folders(request.whole.within(root.key)) for root in catalog.roots}
-    database = catalog.settings.database and quoted(slug(catalog.settings.database, "catalog"))
-
-    def table(dataset: Dataset) -> str:
-        if not (FORMATS[dataset.format].hive or dataset.format in (CSV.name, JSON.name)):
-            raise Inexpressible(f"Hive has no built-in reader for {format_title(dataset.format)}")
-        folders = by_root[dataset.root]
-        own = folders.own_folders(dataset)
-        partitions = folder_columns(dataset)
-        definition = _definition(dataset, partitions, _location(dataset, own, partitions, folders))
-        added = _partitions(own, partitions, folders)
-        name = (f"{database}." if database else "") + quoted(names.take(slug(dataset.name, "dataset")))
-        headers = "Spark takes its header lines for rows." if _SKIPPED_LINES in definition else ""
-        remarks = (caveats(dataset), keys_left_out(dataset, partitions, _PATH_COLUMNS), headers)
-        remark = " ".join(filter(None, remarks))
-        statements = [f"{sql_remark(remark)}CREATE EXTERNAL TABLE IF NOT EXISTS {name} {definition};"]
-        statements += (f"ALTER TABLE {name} ADD IF NOT EXISTS{some};" for some in _in_statements(added))
-        return "\n".join(statements)
-
-    tables, left_out = yield from each_dataset(catalog, table)
-    setup = [f"CREATE DATABASE IF NOT EXISTS {database};"] if database else []
-    script = sql_script(catalog, "Hive tables", [*setup, *tables], left_out)
-    return Rendered(
-        script, left_out, _SPARK_CAVEAT if any(_SKIPPED_LINES in each for each in tables) else None
+    path_column = 'INPUT__FILE__NAME in Hive, or "$path" in Athena'
+    title = "Hive or Athena tables (Spark has an export of its own)"
+    return table_script(
+        request, TableEngine("Hive", title, lambda each: each.hive_prefix, path_column, _storage)
     )
 
 
-def _location(
-    dataset: Dataset, own: dict[str, list[Member]], partitions: list[PartitionColumn], folders: Folders
-) -> str:
-    if not partitions and len(own) > 1:
-        raise Inexpressible(
-            "its files lie in several folders that are no partitions, or whose key is a column too"
-        )
-    return folders.location(dataset.folder if partitions else next(iter(own)))
-
-
-def _definition(dataset: Dataset, partitions: list[PartitionColumn], location: str) -> str:
-    batches = batches_of(dataset)
-    require_one_format(dataset, batches)
-    if not dataset.fields:
-        raise Inexpressible("it has no columns")
-    for batch in batches:
-        _require_readable_text(batch)
-    dialect, properties = batches[0].dialect, ""
-    if isinstance(dialect, DelimitedDialect):
-        columns, storage = _csv_columns(dataset, batches), _csv_storage(dialect, batches)
-        if skipped := dialect.skip_rows + dialect.header_rows:
-            properties = f"\nTBLPROPERTIES ('{_SKIPPED_LINES}' = '{skipped}')"
-    else:
-        columns = _named_columns(dataset, batches)
-        storage = (
-            f"{_JSON_READER}\nSTORED AS TEXTFILE" if dialect else f"STORED AS {FORMATS[dataset.format].hive}"
-        )
-    lines = ["(\n  " + ",\n  ".join(columns) + "\n)", comment(dataset.description).lstrip()]
-    if partitions:
-        keys = (f"{_key(column)} {'INT' if column.is_number else 'STRING'}" for column in partitions)
-        lines.append(f"PARTITIONED BY ({', '.join(keys)})")
-    return "\n".join(filter(None, [*lines, storage, f"LOCATION {literal(location)}"])) + properties
-
-
-def _require_readable_text(batch: Batch) -> None:
-    if batch.encoding not in ("utf-8", "utf-8-sig"):
-        raise Inexpressible(f"Hive's readers take UTF-8, and it is in {batch.encoding}")
-    if isinstance(batch.dialect, JsonDialect) and (
-        batch.dialect.layout != "lines" or batch.dialect.positional
-    ):
-        raise Inexpressible("Hive reads JSON only with one record on each line")
-    if batch.compression in ("xz", "lz4"):
-        raise Inexpressible(f"Hive can't read files compressed with {batch.compression}")
-    suffix = SUFFIXES_OF_COMPRESSION.get(batch.compression or "")
-    names = [member.entry.path for member in batch.members]
-    wrong = (
-        not name.endswith(suffix) if suffix else name.endswith((".gz", ".bz2", ".zst")) for name in names
-    )
-    if batch.dialect and any(wrong):
-        raise Inexpressible("Hive tells compression by a file's suffix, and its suffixes mislead")
-
-
-def _csv_columns(dataset: Dataset, batches: list[Batch]) -> list[str]:
-    """All are text to the one reader that knows quotes, so the comment tells the type."""
-    if any(
-        [column.field for column in batch.columns] != list(dataset.fields[: len(batch.columns)])
-        for batch in batches
-    ):
-        raise Inexpressible(
-            "its columns are not in one order in all its files, and Hive reads them by position"
-        )
-    names, columns = UniqueNames(), []
-    for field in dataset.fields:
-        name = names.take(field.name if fits_a_column(field.name) else slug(field.name, "column"))
-        kind = None if field.type is FieldType.STRING else f"({field.type})"
-        columns.append(f"{quoted(name)} STRING{comment(' '.join(filter(None, (kind, field.description))))}")
-    return columns
-
-
-def _csv_storage(dialect: DelimitedDialect, batches: list[Batch]) -> str:
-    require_plain_rows(batches, "Hive")
-    dialects = [batch.dialect for batch in batches if isinstance(batch.dialect, DelimitedDialect)]
-    if (
-        len(
-            {
-                (each.delimiter, each.quote, each.escape, each.skip_rows + each.header_rows)
-                for each in dialects
-            }
-        )
-        > 1
-    ):
-        raise Inexpressible("its files differ in their separator, quotes or header")
-    if any(each.footer_rows for each in dialects):
-        raise Inexpressible("its files end in totals or notes, which Athena and Spark would take for rows")
-    if any(len(each.delimiter) > 1 or each.delimiter == " " or each.first_column for each in dialects):
-        raise Inexpressible("Hive's CSV reader can't split its lines as a scan does")
+def _storage(dataset: Dataset, batches: list[Batch]) -> StorageClauses:
+    if dataset.format == JSON.name:
+        return StorageClauses(before_location=f"{_JSON_READER}\nSTORED AS TEXTFILE")
+    if not (dialect := one_csv_dialect(batches, "Hive")):
+        return StorageClauses(before_location=f"STORED AS {FORMATS[dataset.format].hive}")
+    if any(member.table and member.table.has_line_breaks for member in dataset.current_members):
+        raise Inexpressible("some of its values hold a line break, at which Hive would start a new row")
     # The reader can't do without a quote and an escape, so characters that text doesn't hold stand in.
     marks = {
         "separatorChar": dialect.delimiter,
@@ -212,61 +33,8 @@ def _csv_storage(dialect: DelimitedDialect, batches: list[Batch]) -> str:
         "escapeChar": dialect.escape or "\0",
     }
     options = ", ".join(f"'{key}' = {literal(mark)}" for key, mark in marks.items())
-    return f"{_CSV_READER}\nWITH SERDEPROPERTIES ({options})\nSTORED AS TEXTFILE"
-
-
-def _named_columns(dataset: Dataset, batches: list[Batch]) -> list[str]:
-    require_names(dataset.fields)
-    is_json, columns = dataset.format == JSON.name, []
-    stored = {field.name: [field] if is_json else [] for field in dataset.fields}
-    for column in (column for batch in batches for column in batch.columns):
-        if column.field and column.stored.physical_name.lower() != column.field.physical_name.lower():
-            raise Inexpressible(f"its files spell the column “{column.field.name}” in more than one way")
-        if column.field:
-            stored[column.field.name].append(column.stored)
-    for field in dataset.fields:
-        kinds = {each.type for each in stored[field.name]} - {FieldType.NULL}
-        if not is_json and len(kinds) > 1:
-            raise Inexpressible(f"its files store the column “{field.name}” in more than one type")
-        # The files' own type, where the steward has set another: Hive does not convert.
-        typed = field if is_json or kinds <= {field.type} else stored[field.name][-1]
-        columns.append(
-            f"{quoted(field.physical_name)} {type_of(typed, is_json=is_json)}{comment(field.description)}"
-        )
-    return columns
-
-
-def _partitions(own: dict[str, list[Member]], columns: list[PartitionColumn], folders: Folders) -> list[str]:
-    if not columns:
-        return []
-    clauses: dict[str, str] = {}
-    for folder, members in own.items():
-        specs = {", ".join([_assignment(column, member) for column in columns]) for member in members}
-        spec = specs.pop()
-        if specs or spec in clauses:
-            raise Inexpressible("its partitions and its folders don't correspond one to one")
-        clauses[spec] = f"PARTITION ({spec}) LOCATION {literal(folders.location(folder))}"
-    return list(clauses.values())
-
-
-def _in_statements(clauses: list[str]) -> Iterator[str]:
-    """All in one, unless Athena would refuse its length."""
-    together: list[str] = []
-    size = 0
-    for clause in (f"\n  {each}" for each in clauses):
-        if together and size + len(clause.encode()) > _MOST_BYTES_OF_CLAUSES:
-            yield "".join(together)
-            together, size = [], 0
-        together.append(clause)
-        size += len(clause.encode())
-    yield from ["".join(together)] if together else ()
-
-
-def _assignment(column: PartitionColumn, member: Member) -> str:
-    value = column.value_in(member) or HIVE_NULL
-    return f"{_key(column)} = {int(value) if column.is_number and value.isdigit() else literal(value)}"
-
-
-@lru_cache(maxsize=64)  # Asked for once for each file.
-def _key(column: PartitionColumn) -> str:
-    return quoted(column.key if fits_a_column(column.key) else slug(column.key, "partition"))
+    skipped = dialect.skip_rows + dialect.header_rows
+    return StorageClauses(
+        before_location=f"{_CSV_READER}\nWITH SERDEPROPERTIES ({options})\nSTORED AS TEXTFILE",
+        after_location=f"TBLPROPERTIES ('skip.header.line.count' = '{skipped}')" if skipped else "",
+    )

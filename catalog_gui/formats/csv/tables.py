@@ -67,10 +67,11 @@ def read_delimited(sample: Sample, stated: Classifier, *, expected: bool) -> tup
         raise refusal
     if not is_vouched and is_a_guide(found, rows):
         raise no_table()
+    has_line_breaks = _has_line_breaks(sample.text, rows) or _has_line_breaks(sample.tail, tail)
 
     def tables_of(found: list[TextTable]) -> list[Table]:
         return [
-            _table(table, sample, syntax, has_tail=bool(tail))
+            _table(table, sample, syntax, has_tail=bool(tail), has_line_breaks=has_line_breaks)
             for table in found
             if table.columns.schema.fields
         ]
@@ -95,7 +96,17 @@ def _name(number: int, count: int) -> str | None:
     return f"table {number}" if count > 1 else None
 
 
-def _table(table: TextTable, sample: Sample, syntax: Syntax, *, has_tail: bool) -> Table:
+def _has_line_breaks(text: str, rows: Rows) -> bool:
+    return (
+        '"' in text
+        and text.count("\n") + (text[-1] != "\n") > len(rows)
+        and "\n" in "".join(map("".join, rows))
+    )
+
+
+def _table(
+    table: TextTable, sample: Sample, syntax: Syntax, *, has_tail: bool, has_line_breaks: bool
+) -> Table:
     region, columns = table.region, table.columns
     is_counted = sample.complete or not table.is_last
     is_cut = _ends_in_mid_row(table, sample, syntax)
@@ -131,6 +142,7 @@ def _table(table: TextTable, sample: Sample, syntax: Syntax, *, has_tail: bool) 
         ragged_rows=max(table.ragged_rows - (is_cut and _stops_short(table)), 0),
         mended_rows=table.mended_rows,
         cut_short=is_cut,
+        has_line_breaks=has_line_breaks,
     )
 
 

@@ -31,7 +31,7 @@ def columns_of(schema):
 
 @pytest.mark.parametrize("dialect", ["hive", "spark", "athena"])
 def test_every_dataset_is_a_table_or_is_left_out_with_a_reason(either, export, dialect):
-    exported = export(either.file, "lake.hql")
+    exported = export(either.file, "lake.spark.sql" if dialect == "spark" else "lake.hql")
 
     tables = tables_of(exported, dialect)
     assert len(tables) >= 3
@@ -64,8 +64,7 @@ def test_tables_have_the_samples_types_partitions_and_places(sample, export):
     assert f"(`year` = 2025, `month` = 6, `day` = 9) LOCATION '{place}'" in exported.text()
     assert "other files" in exported.left_out["sensor_readings"]
     assert "Excel" in exported.left_out["staff"]
-    assert "Spark takes them for rows" in exported.errors
-    assert exported.text().count("header lines for rows.\nCREATE") == exported.text().count("skip.header") > 0
+    assert "'skip.header.line.count'='1'" in tables["returns"].sql("hive")
     assert "-- Left out staff" in exported.text()
 
 
@@ -83,10 +82,11 @@ def test_a_tables_partitions_are_added_in_one_statement_as_long_as_athena_takes_
     assert max(len(each.encode()) for each in added) < 262_144
 
 
-def test_hostile_names_and_notes_stay_text(hostile, export):
-    exported = export(hostile.file, "lake.hql")
+@pytest.mark.parametrize("engine", ["hive", "spark"])
+def test_hostile_names_and_notes_stay_text(hostile, export, engine):
+    exported = export(hostile.file, f"lake.{engine}.sql")
 
-    table = tables_of(exported)["drop"]
+    table = tables_of(exported, engine)["drop"]
     assert list(columns_of(table.this)) == ["select", "back`tick"]
     assert lakes.SQL.removesuffix("${v}") in table.find(exp.SchemaCommentProperty).name
     assert "${" not in exported.text()
@@ -115,4 +115,19 @@ def test_files_that_hive_would_misread_are_left_out(untidy, export):
     assert "totals" in left_out["totalled"]
     assert "UTF-8" in left_out["wide"]
     assert "each line" in left_out["array"]
-    assert not {"titled", "trailing", "german"} & left_out.keys()
+    assert "line break" in left_out["quoted"]
+    assert not {"titled", "trailing", "german", "american"} & left_out.keys()
+
+
+def test_spark_is_told_of_a_header_in_the_one_way_that_it_heeds(untidy, export):
+    exported = export(untidy.file, "lake.spark.sql")
+
+    tables = tables_of(exported, "spark")
+    options = {
+        each.name: each.args["value"].name
+        for each in tables["quoted"].find_all(exp.Property)
+        if each.args.get("value")
+    }
+    assert options.items() >= {"header": "true", "sep": "\t", "escape": '"', "multiLine": "true"}.items()
+    assert exported.text().count("USING csv") == len(tables) > 3
+    assert "skip only one" in exported.left_out["titled"]

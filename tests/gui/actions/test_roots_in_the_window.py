@@ -211,6 +211,7 @@ def test_a_folder_and_a_bucket_go_through_scan_study_query_and_every_export(
         "dcat": (f"file://{on_disk}", in_bucket),
         "duckdb": (on_disk, in_bucket),
         "hive": (f"{lake}/sales/", f"{bucket.name}/sales/"),
+        "spark": (f"file://{lake}/sales/", f"s3a://{bucket.name}/"),
         "datahub": (f"{lake}/sales", f"{bucket.root}/sales", "dataPlatform:s3", "dataPlatform:file"),
     }
     for target in TARGETS:
