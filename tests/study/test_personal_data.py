@@ -81,3 +81,49 @@ def test_the_exported_register_ranks_by_risk_and_lists_what_was_not_checked(writ
         ("proposed", "low", "visits.csv", "host"),
         ("not checked", "", "cut.parquet", ""),
     ]
+
+
+def test_the_phone_numbers_of_a_list_of_schools_are_not_personal_but_those_of_their_pupils_are(write, study):
+    def table(header, schools):
+        return header + "".join(f"\nSchool {n % schools},410-555-01{n:02}" for n in range(30))
+
+    write("a/schools.csv", table("school_name,phone", 30))
+    write("b/pupils.csv", table("school_name,phone", 3))
+    write("c/caretakers.csv", table("school_name,mobile", 29))
+
+    assert set(sensitive(study())) == {("pupils", "phone"), ("caretakers", "mobile")}
+
+
+def test_surnames_are_found_beside_given_names_in_a_file_with_no_header(write, study):
+    given = [
+        "Anna",
+        "Ben",
+        "Carla",
+        "David",
+        "Emma",
+        "Felix",
+        "Hannah",
+        "Ivan",
+        "Julia",
+        "Karl",
+        "Laura",
+        "Mark",
+    ]
+    family = [
+        "Okoro",
+        "Holm",
+        "Vance",
+        "Ito",
+        "Brandt",
+        "Silva",
+        "Novak",
+        "Quinn",
+        "Reyes",
+        "Haddad",
+        "Lund",
+        "Moss",
+    ]
+    towns = ("Bern", "Chur", "Thun")
+    write("staff.csv", "".join(f"{n},{towns[n % 3]},{given[n]},{family[n]}\n" for n in range(12)))
+
+    assert set(sensitive(study())) == {("staff", "column_3"), ("staff", "column_4")}

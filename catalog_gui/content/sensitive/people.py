@@ -42,8 +42,11 @@ class Siblings:
     def judge(self) -> None:
         """Each rule goes by what those before it have found."""
         addresses = (self._streets, self._postcodes, self._homes)
-        for rule in (self._person_names, self._licences, *addresses, self._special_categories):
+        names = (self._person_names, self._unnamed_surnames)
+        for rule in (*names, self._licences, *addresses, self._special_categories):
             self._found.update(list(rule()))
+        for path in list(self._switchboards()):
+            del self._found[path]
 
     def _open(self) -> Iterator[tuple[FieldPath, str, Sequence[str]]]:
         for path, values in self._samples.items():
@@ -75,6 +78,47 @@ class Siblings:
         for path, name, values in self._open():
             if values and (evidence := _names_people(name, values, is_beside, has_sex)):
                 yield path, Suspicion(Sensitivity.PERSON_NAME, evidence)
+
+    def _unnamed_surnames(self) -> Iterator[tuple[FieldPath, Suspicion]]:
+        """With no header, they are the more varied neighbour of the given names."""
+        paths = list(self._samples)
+        for at, path in enumerate(paths):
+            given, found = self._samples[path], self._found.get(path)
+            if self._names[path] != _UNNAMED or not found or found.kind is not Sensitivity.PERSON_NAME:
+                continue
+            beside = [
+                each
+                for each in paths[max(at - 1, 0) : at + 2]
+                if each not in self._found
+                and self._names[each] == _UNNAMED
+                and len(self._samples[each]) >= MOST * len(given)
+                and passing(_is_lone_name, self._samples[each], NEARLY_ALL)
+            ]
+            if beside and passing(_is_lone_name, given, HALF):
+                surnames = max(beside, key=lambda each: len(self._samples[each]))
+                yield surnames, Suspicion(Sensitivity.PERSON_NAME, "A column of names next to given names")
+
+    def _switchboards(self) -> Iterator[FieldPath]:
+        """The phone numbers in a list of schools or shops: one for each, and no sign of any person."""
+        if (
+            self._kinds() != {Sensitivity.PHONE}
+            or self._is_of_individuals()
+            or self._has(words.PEOPLE.search)
+        ):
+            return
+        institutions = (
+            values
+            for path, values in self._samples.items()
+            if words.INSTITUTION_NAME.search(self._names[path])
+        )
+        most = max(map(len, institutions), default=0) / NEARLY_ALL
+        for path, values in self._samples.items():
+            if (
+                path in self._found
+                and len(values) <= most
+                and not words.PRIVATE_PHONE.search(self._names[path])
+            ):
+                yield path
 
     def _licences(self) -> Iterator[tuple[FieldPath, Suspicion]]:
         if self._kinds() & {Sensitivity.BIRTH_DATE, Sensitivity.NATIONAL_ID}:
@@ -129,6 +173,10 @@ class Siblings:
                     yield path, suspicion
                 elif is_of_patients and words.OF_A_PATIENT.search(name):
                     yield path, Suspicion(Sensitivity.HEALTH, "It says what was found or done for a patient")
+
+
+def _is_lone_name(text: str) -> bool:
+    return checks.could_be_name(text) and " " not in text and text[0].isupper()
 
 
 def _names_people(

@@ -74,6 +74,12 @@ NAME_OF_A_THING = AnyOf(
 )
 # What a table's rows stand for, by its key or its column of names.
 ORGANISATION_KEY = AnyOf(rf"^({_ORGANISATIONS})(_(id|no|number|code|key|name))?$ headquarter\w*")
+# Unlike a supplier or a provider, none of these is a person who trades alone.
+INSTITUTION_NAME = AnyOf(
+    "^(company|agency|store|branch|school|college|university|library|hospital|clinic|pharmacy|facility|"
+    "station|airport|hotel|restaurant|museum|institution)_name$"
+)
+PRIVATE_PHONE = AnyOf("mobile? cell\\w* home\\w* private personal emergency handy whatsapp")
 PERSON_KEY = AnyOf(
     "^(customer|client|employee|person|patient|student|member|participant|respondent|subject|pupil|donor)"
     "_(id|no|nr|number|key)$ ^patient$ ^mrn$"
