@@ -121,6 +121,14 @@ def test_live_data_is_no_part_of_its_backup_and_another_days_stock_is_no_copy(wr
     assert copies(study()) == {}
 
 
+def test_among_equal_rows_of_many_periods_a_copy_finds_the_original_of_its_own(write, study):
+    for name, day in {"depot": "01-05", "audit": "02-05", "shelf": "03-05", "yard": "04-05"}.items():
+        age(write(f"{name}/{name}_2025-{day}.csv", as_csv()), YEAR)
+    write("mail/sent_2025-03.tsv", as_csv().replace(",", "\t"))
+
+    assert copies(study()) == {"mail/sent_2025-03.tsv": ("identical", "shelf/shelf_2025-03-05.csv")}
+
+
 def test_a_copy_is_masked_as_its_original_and_stays_so_when_that_moves_on(
     write, study, run, scan, catalog, tmp_path
 ):

@@ -1,10 +1,12 @@
 """Which of some datasets with the same rows is the original."""
 
 import re
-from collections.abc import Sequence, Set
+from bisect import bisect
+from collections.abc import Iterator, Sequence, Set
 
 from catalog_gui.model.dataset import Dataset, Status
 from catalog_gui.model.notes import rooted
+from catalog_gui.model.period import BEFORE_ALL, Period
 from catalog_gui.paths import vocabulary
 
 _ASIDE_WORDS = (
@@ -27,6 +29,20 @@ def signs_of_a_copy(dataset: Dataset) -> int:
         + bool(_PERSONAL_FOLDER.search(dataset.folder.casefold()))
         + (dataset.status in (Status.DEPRECATED, Status.IGNORED))
     )
+
+
+def copies_among(identical: Sequence[Dataset], noted: Set[str]) -> Iterator[tuple[Dataset, Dataset]]:
+    """Each with its original. Originals share no period, so only the first and the two nearest are tried."""
+    ranked = likeliest_original_first(identical, noted)
+    originals: list[tuple[Period, int]] = []  # Each one's start and rank, in the order of time.
+    for rank, dataset in enumerate(ranked):
+        start = min((each.period for each in dataset.current_members if each.period), default=BEFORE_ALL)
+        at = bisect(originals, (start, rank))
+        tried = sorted({0, *(near for _, near in originals[max(at - 1, 0) : at + 1])} - {rank})
+        if original := next((ranked[each] for each in tried if may_be_copy_of(dataset, ranked[each])), None):
+            yield dataset, original
+        else:
+            originals.insert(at, (start, rank))
 
 
 def likeliest_original_first(datasets: Sequence[Dataset], noted: Set[str]) -> list[Dataset]:

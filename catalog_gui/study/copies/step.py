@@ -12,7 +12,7 @@ from catalog_gui.model.progress import Progress
 from catalog_gui.model.question import Question
 from catalog_gui.model.sequences import grouped
 from catalog_gui.study.copies.masks import with_masks_of
-from catalog_gui.study.copies.originals import likeliest_original_first, may_be_copy_of
+from catalog_gui.study.copies.originals import copies_among
 from catalog_gui.study.copies.results import Likeness, RowHashes
 from catalog_gui.study.parts import Learned, Observed, Observer, Step, Watcher
 
@@ -75,12 +75,8 @@ def _copies(
     current = dict(learned.still_true())
     copies: dict[str, CopyOf] = {}
     for ids in grouped((id for id in current if current[id].equals), lambda id: current[id].equals).values():
-        originals: list[Dataset] = []
-        for dataset in likeliest_original_first([datasets[id] for id in ids], noted):
-            if original := next((each for each in originals if may_be_copy_of(dataset, each)), None):
-                copies[dataset.id] = CopyOf(original.id, "identical")
-            else:
-                originals.append(dataset)
+        for copy, original in copies_among([datasets[id] for id in ids], noted):
+            copies[copy.id] = CopyOf(original.id, "identical")
     identical = dict(copies)
     for id, likeness in current.items():
         if id not in identical and (whole := likeness.part_of) and whole in learned.current:
