@@ -19,6 +19,7 @@ from catalog_gui.content.engine.table import HeldTable
 from catalog_gui.content.formulas import defused, defused_column
 from catalog_gui.content.request import RowRequest
 from catalog_gui.content.rows.stream import Chunk, DatasetRows
+from catalog_gui.model.errors import UserError
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.types import NUMBERS
@@ -86,6 +87,12 @@ class _Output:
         self.rows = self.defused = 0
 
     def add(self, chunk: Chunk) -> None:
+        masks = {column.masked for column in chunk.columns if not column.is_from_path}
+        if masks == {True} and not self._unmask:
+            raise UserError(
+                "Every column is masked, so there is nothing to extract; include the masked columns "
+                "(--unmask) to get them."
+            )
         arrays = {
             column.field.shown_name: array
             for column, array in zip(chunk.columns, chunk.arrays, strict=True)

@@ -93,6 +93,16 @@ def test_an_extract_names_the_masked_columns_that_it_leaves_out(tagged, run, tmp
     assert errors.startswith("Left out 1 masked column: email.\n--unmask")
 
 
+def test_an_extract_that_would_hold_only_file_names_is_refused(tagged, run, tmp_path):
+    catalog = tagged("people.csv", f"email\n{SECRET}\nbob@example.com\n")
+
+    status, _, errors = run("extract", catalog, "people", out := tmp_path / "out.csv")
+
+    assert (status, out.exists()) == (1, False)
+    assert "Every column is masked" in errors
+    assert run("extract", catalog, "people", out, "--unmask")[0] == 0
+
+
 def test_secrets_are_masked_before_anyone_tags_them_and_lookalikes_are_not(write, lake, run, handed_on):
     secrets = {
         "Password": "madeUp-one",

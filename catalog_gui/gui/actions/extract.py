@@ -81,9 +81,9 @@ class ExtractDialog(Dialog):
         self._masked = Label(wrap=True)
         self.body.addWidget(self._masked)
         self.unmask.toggled.connect(self._name_masked)
-        self._name_masked()
         self.body.addSpacing(6)
         self.end_with("Save as…", self._choose_file)
+        self._name_masked()
 
     def save_to(self, path: Path) -> None:
         document, dataset, window, date = self._document, self._dataset, self._window, self._date()
@@ -110,7 +110,10 @@ class ExtractDialog(Dialog):
         what = some_of([*names, "any column that turns out to hold secrets"], _NAMES_SHOWN)
         included = self.unmask.isChecked()
         text = f"The file will hold {what}." if included else f"Left out: {what}."
-        self._masked.say(text, "warning" if included else "muted")
+        if is_nothing := bool(names) and len(names) == len(self._dataset.fields) and not included:
+            text = "Every column is masked, so there is nothing to extract without them."
+        self._masked.say(text, "warning" if included or is_nothing else "muted")
+        self.primary.setEnabled(not is_nothing)
 
     def _offer_days(self) -> None:
         period = self._dataset.period

@@ -15,15 +15,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from catalog_gui.checks.own import QUOTING_VALUES, demand, join_checks
+from catalog_gui.checks.own import QUOTING_VALUES, demand
 from catalog_gui.checks.sketch import sensitive_names
 from catalog_gui.content.profile.figures import figure_text
 from catalog_gui.gui.widgets.dialog import ColumnTicks, Dialog
 from catalog_gui.gui.widgets.parts import Label
-from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.settings import Check, CheckKind
-from catalog_gui.study.keys.book import KeyBook
 from catalog_gui.workspace.settings import MOST_DAYS_DUE, lacking_in
 
 # Each with its name, and what to say while the form does not make one.
@@ -44,18 +42,16 @@ _KINDS: dict[CheckKind, tuple[str, str]] = {
 class CheckDialog(Dialog):
     def __init__(
         self,
-        catalog: Catalog,
         dataset: Dataset,
         check: Check | None,
+        joins: list[Check],
         save: Callable[[Check], object],
         parent: QWidget,
     ) -> None:
         super().__init__(f"Check of {dataset.name}", parent)
         self._dataset, self._save = dataset, save
         start = check or Check(dataset.name, "not-null")
-        self._joins = join_checks(KeyBook(catalog), dataset)
-        if start.kind == "join":
-            self._joins = list(dict.fromkeys((start, *self._joins)))
+        self._joins = list(dict.fromkeys((start, *joins))) if start.kind == "join" else joins
         self.kind, self.join = QComboBox(), QComboBox()
         self.kind.addItems([name for name, _ in _KINDS.values()])
         self.kind.setCurrentIndex(list(_KINDS).index(start.kind))

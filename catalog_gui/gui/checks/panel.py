@@ -24,6 +24,7 @@ from catalog_gui.model.checks import UNCHECKED, FailedCheck, acceptance, of_one_
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.settings import Check
 from catalog_gui.model.wording import counted
+from catalog_gui.study.keys.book import KeyBook
 from catalog_gui.workspace.contents.rows import studied_profile
 from catalog_gui.workspace.workspace import Workspace
 
@@ -133,6 +134,7 @@ class ChecksPanel(QWidget):
     def show_dataset(self, dataset: Dataset | None) -> None:
         if not (dataset and self._dataset and dataset.id == self._dataset.id):
             self.table.rows.set_items(())  # No click may fall on what was in view before.
+            self._document.jobs.cancel("check dialog")
         self._dataset = dataset
         self._refresh()
 
@@ -221,8 +223,14 @@ class ChecksPanel(QWidget):
         def save(new: Check) -> None:
             self._change([old] if old else (), [new], "Change check" if old else "Add check")
 
-        if self._dataset:
-            CheckDialog(self._document.catalog, self._dataset, old, save, self).open()
+        if dataset := self._dataset:
+            catalog = self._document.catalog
+            self._document.run(
+                lambda: own.join_checks(KeyBook(catalog), dataset),
+                lambda joins: CheckDialog(dataset, old, joins, save, self).open(),
+                key="check dialog",
+                owner=self,
+            )
 
     def _change(self, removed: Sequence[Check], added: Sequence[Check], label: str) -> None:
         assert self._dataset

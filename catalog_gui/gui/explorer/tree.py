@@ -173,7 +173,9 @@ def _tooltip(branch: Branch) -> str:
         return f"{root.address}\n{root.away or ''}".strip()
     if branch.dataset:
         what = kind_text(branch.dataset)
-        return f"{branch.text}\nIn the {what}" if branch.member else f"{what}\n{branch.dataset.why}"
+        if branch.member:
+            return f"{branch.text}\nIn the {what}"
+        return f"{branch.dataset.name}\n{what}\n{branch.dataset.why}"
     if branch.kind is BranchKind.FILE:
         return f"{branch.text}\nIn no dataset: {branch.left_out[0].reason}"
     return branch.text

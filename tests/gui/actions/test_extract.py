@@ -35,3 +35,14 @@ def test_masked_columns_and_formulas_come_out_only_when_asked(write, open_window
     assert first_row("unmask", "defuse") == '1,"madeUp","=1+1","logins.csv"'
     assert first_row() == '1,"\'=1+1","logins.csv"'
     assert "Left out 1 masked column: password." in window.findChild(QMessageBox).text()
+
+
+def test_a_dataset_of_only_masked_columns_is_extracted_only_with_them(write, open_window):
+    write("logins.csv", "password,api_key\nmadeUp,12\nmadeUp,13\n")
+    window = open_window()
+    dialog = ExtractDialog(window.document, window.document.catalog.datasets[0], window)
+    assert not dialog.primary.isEnabled()
+
+    dialog.unmask.click()
+
+    assert dialog.primary.isEnabled()

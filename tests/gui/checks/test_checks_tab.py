@@ -1,9 +1,12 @@
+import threading
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSystemTrayIcon
 
 from catalog_gui.gui.checks.dialog import CheckDialog
 from catalog_gui.model.notes import NoteEdit
+from catalog_gui.study.keys.book import KeyBook
 from tests.checks.feeds import Till, day, rows
 
 
@@ -84,7 +87,7 @@ def test_a_changed_check_runs_at_once(tab, window):
     panel = tab("Checks")
     select(panel, "takings is from 0 to 200")
     panel.table.chosen.emit(panel.table.selected_items()[0])
-    dialog = panel.findChild(CheckDialog)
+    dialog = tab("Checks").findChild(CheckDialog)
     dialog.high.setText("120")
     dialog.accept()
 
@@ -99,7 +102,7 @@ def test_a_sensitive_column_gets_no_range(tab, window):
     panel = tab("Checks")
     assert not [row for row in panel.table.rows.items if row.check.kind == "range"]
     panel.new_button.click()
-    dialog = panel.findChild(CheckDialog)
+    dialog = tab("Checks").findChild(CheckDialog)
     dialog.kind.setCurrentText("Within a range")
     dialog.columns.item(2).setCheckState(Qt.CheckState.Checked)
     dialog.low.setText("0")
@@ -130,3 +133,16 @@ def test_a_check_that_spells_its_dataset_in_another_case_brings_the_tab_out(writ
 
     tabs = window.explorer.dataset_page.tabs
     assert "Checks" in [tabs.tabText(at) for at in range(tabs.count()) if tabs.isTabVisible(at)]
+
+
+def test_the_window_does_not_wait_while_a_new_checks_joins_are_gathered(tab, monkeypatch):
+    panel, threads, gather = tab("Checks"), set(), KeyBook.__init__
+    monkeypatch.setattr(
+        KeyBook, "__init__", lambda *both: threads.add(threading.current_thread()) or gather(*both)
+    )
+
+    panel.new_button.click()
+
+    assert tab("Checks").findChild(CheckDialog).isVisible()
+    assert threads
+    assert threading.main_thread() not in threads

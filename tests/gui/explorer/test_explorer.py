@@ -431,3 +431,10 @@ def test_a_datasets_menu_opens_a_classifier_on_one_of_its_files(shop, settle):
     settle(shop.document)
 
     assert dialog_of(shop).preview.path.text() == "sales/customers.csv"
+
+
+def test_a_name_that_the_tree_cuts_short_is_whole_in_its_tooltip(write, open_window):
+    name = "average weekly earnings of full time employees by industry region and size of employer"
+    write(f"{name}.csv", "region,pay\nNorth,512\n")
+
+    assert name in row(open_window().explorer.tree, name).data(Qt.ItemDataRole.ToolTipRole)
