@@ -293,10 +293,10 @@ def _field(column: BatchColumn, batch: Batch, names: UniqueNames) -> dict[str, o
 
 
 def _spelling(column: BatchColumn) -> dict[str, object]:
-    if column.type is FieldType.BOOLEAN:
-        return {"trueValues": _cases(TRUE_WORDS), "falseValues": _cases(FALSE_WORDS)}
     if column.spelling.words_as_missing or (column.type is FieldType.DATE and column.needs_expression):
         return {"type": "string"}  # A table schema can name neither a century nor a language.
+    if column.type is FieldType.BOOLEAN:
+        return {"trueValues": _cases(TRUE_WORDS), "falseValues": _cases(FALSE_WORDS)}
     if column.type in NUMBERS:
         thousands, mark = column.number_marks
         if column.type is FieldType.INTEGER and not thousands and not column.spelling.unit:

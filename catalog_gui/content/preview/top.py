@@ -29,7 +29,6 @@ _LONGEST_CELL = 200
 _LONGEST_NAME = 40
 _ROWS_ABOVE_WORDS = 2
 _MOST_WORDS, _ROWS_SEARCHED_FOR_WORDS = 40, 20_000
-_FIGURE = re.compile(r"[-+−(]?[\d.,'\s]*\d[.,]?(e[-+]?\d+)?\)?", re.IGNORECASE).fullmatch
 
 _MOST_UNEVEN_ROWS = 40
 
@@ -69,7 +68,6 @@ def read_top(
                 places = own or tuple(dialect.first_column + place for place in places)
                 rows = _grid_rows(file, dialect, table.sheet, doubted, places)
                 if asked := [at for at, field in zip(places, fields, strict=True) if field.name in worded]:
-                    file.seek(0)
                     chosen = _rows_with_words(file, dialect, table.sheet, asked, places)
                 elif isinstance(doubt, FindingKind) and isinstance(dialect, DelimitedDialect):
                     file.seek(0)
@@ -120,21 +118,29 @@ def _own_cells(cells: Sequence[str], dialect: GridDialect, places: Sequence[int]
 def _rows_with_words(
     file: BinaryIO, dialect: GridDialect, sheet: str | None, asked: Collection[int], places: Sequence[int]
 ) -> _Rows:
-    """The first row with each value that is no number or date, in the columns asked about."""
+    """The first row with each value that doesn't fit its column, in the columns asked about."""
+    from catalog_gui.formats.values.hints import NO_HINT
+    from catalog_gui.formats.values.majority import majority_of
     from catalog_gui.formats.written_rows import written_rows
 
     start = header_start(dialect) + dialect.header_rows
     end = min(start + _ROWS_SEARCHED_FOR_WORDS, dialect.end_row or start + _ROWS_SEARCHED_FOR_WORDS)
-    rows: _Rows = {}
-    seen = {""}
-    for number, cells in written_rows(file, dialect, sheet):
-        if number >= end or len(rows) == _MOST_WORDS:
-            break
-        values = {cells[place].strip() for place in asked if place < len(cells)} - seen
-        if number >= start and (new := set(filter(_is_a_word, values))):
-            seen |= new
-            rows[number] = _own_cells(cells, dialect, places)
-    return rows
+
+    def searched() -> Iterator[tuple[int, Sequence[str]]]:
+        file.seek(0)
+        numbered = takewhile(lambda row: row[0] < end, written_rows(file, dialect, sheet))
+        return (row for row in numbered if row[0] >= start)
+
+    columns: dict[int, dict[int, str]] = {place: {} for place in asked}
+    for number, cells in searched():
+        for place in filter(len(cells).__gt__, asked):
+            columns[place][number] = cells[place].strip()
+    firsts: dict[str, int] = {}
+    for column in columns.values():
+        if most := majority_of(list(column.values()), NO_HINT):
+            firsts |= {text: number for number, text in reversed(column.items()) if text in most.odd}
+    wanted = sorted(set(firsts.values()))[:_MOST_WORDS]
+    return {number: _own_cells(cells, dialect, places) for number, cells in searched() if number in wanted}
 
 
 def _uneven(
@@ -156,12 +162,6 @@ def _uneven(
             yield number, cells, range(mended[0], mended[0] + len(cells) - width + 1)
         elif not mended and kind is FindingKind.RAGGED_ROWS and surplus_of(cells, width):
             yield number, cells, range(min(width, len(cells)), max(width, len(cells)))
-
-
-def _is_a_word(value: str) -> bool:
-    from catalog_gui.formats.layout.cells import CellKind, kind_of
-
-    return not _FIGURE(value[:_LONGEST_NAME]) and kind_of(value) is not CellKind.DATE
 
 
 def _record_rows(file: BinaryIO, table: Table, origin: FileOrigin) -> _Rows:

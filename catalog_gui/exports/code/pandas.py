@@ -22,6 +22,8 @@ from catalog_gui.formats.values.spellings import (
     NO_DATE,
     NUMBERS,
     TEXT_FORMULA,
+    impossible_day_expression,
+    kept_expression,
     unit_expression,
 )
 from catalog_gui.formats.xml.parsing import FRAGMENTS
@@ -32,6 +34,11 @@ from catalog_gui.model.files import Table
 from catalog_gui.model.schema import FieldType
 
 INDENT = "    "
+_PRINTED = {  # How Python prints a cell that is stored as such.
+    **dict.fromkeys(NUMBERS, "[-+.e0-9]+"),
+    **dict.fromkeys(MOMENTS, "[0-9]{4}-.*"),
+    FieldType.BOOLEAN: "True|False",
+}
 _WITHOUT_WORDS = r'.replace(r"^\D*$", None, regex=True)'
 _RECORDS_OF_LAYOUT = {
     "object": "[document]",
@@ -208,6 +215,15 @@ def _typing(batch: Batch, names: list[str]) -> list[str]:
 
 def _conversion(column: BatchColumn, value: str, sampled: bool) -> str | None:
     spelling, indent = column.spelling, 2 * INDENT
+    if spelling.words_as_missing and column.type in _PRINTED:
+        value = call(
+            "only",
+            value,
+            indent=indent,
+            written=kept_expression(column.type, spelling),
+            stored=_PRINTED[column.type],
+            impossible=impossible_day_expression(spelling.form) if column.type in MOMENTS else None,
+        )
     if column.type in NUMBERS:
         thousands, mark = column.number_marks
         return call(
@@ -218,13 +234,10 @@ def _conversion(column: BatchColumn, value: str, sampled: bool) -> str | None:
             mark=None if mark == "." else mark,
             unit=unit_expression(spelling.unit) if spelling.unit else None,
             fitting=column.number_expression + PLAIN_FRACTION if sampled else None,
-            words_as_missing=bool(spelling.words_as_missing) or None,
         )
     if column.type is FieldType.BOOLEAN:
         return f"truths({value})"
     utc = spelling.is_zoned or None
-    if spelling.words_as_missing:
-        value += '.where(lambda cells: cells.astype("string").str.contains("[0-9]", na=False))'
     if column.type in MOMENTS and column.needs_expression:
         years = spelling.years if "%y" in spelling.form else None
         return call(

@@ -23,9 +23,7 @@ _HELPERS = {
             file.seek(0)
             file = io.BytesIO(tarfile.open(fileobj=file).extractfile(name).read())
     return file""",
-    "numbers": r'''def numbers(
-    column, thousands="", mark=".", unit=None, fitting=None, words_as_missing=False
-):
+    "numbers": r'''def numbers(column, thousands="", mark=".", unit=None, fitting=None):
     """The column stays as it is written if a value would change."""
     texts = column.astype("string")
     if unit:
@@ -36,8 +34,6 @@ _HELPERS = {
         texts = texts.str.replace(f"[{thousands}]", "", regex=True)
     texts = texts.str.replace(mark, ".").str.removeprefix("+")
     texts = texts.str.replace(r"^\((.*)\)$|^(.*[0-9])-$|^[−–](.*)", r"-\1\2\3", regex=True)
-    if words_as_missing:
-        texts = texts.where(texts.str.fullmatch(r"-?[.]?[0-9]+([.][0-9]+)*[.]?([eE][-+]?[0-9]+)?"))
     if fitting and not texts.str.fullmatch(fitting).all():
         return column
     if texts.str.fullmatch("-?[0-9]+").all():
@@ -68,6 +64,15 @@ _HELPERS = {
         return pd.to_datetime(column.map(iso), format="ISO8601", utc=utc)
     except (AttributeError, IndexError, ValueError):
         return column''',
+    "only": '''def only(column, written, stored, impossible=None):
+    """All other values are missing. A cell that is no text must print as `stored` says."""
+
+    def fits(cell):
+        if not isinstance(cell, str):
+            return bool(re.fullmatch(stored, str(cell)))
+        return bool(re.fullmatch(written, cell.strip())) and not re.match(impossible or "$", cell.strip())
+
+    return column.astype("object").where(column.astype("object").map(fits), None)''',
     "documents": r"""def documents(text, **options):
     decoder, gap, end = json.JSONDecoder(**options), re.compile(r"[\s\x1e]*"), 0
     while (start := gap.match(text, end).end()) < len(text):

@@ -48,8 +48,8 @@ _MACROS = {
   CASE WHEN regexp_matches(written, '[0-9]') AND NOT regexp_matches(written, sign)
   THEN error('A value lacks the unit of its column.')
   ELSE regexp_replace(written, sign, '') END""",
-    "catalog_if_figure": f"""(written) AS
-  CASE WHEN regexp_full_match(written, {literal(spellings.ANY_FIGURE)}) THEN written END""",
+    "catalog_only": "(written, expression) AS if(regexp_full_match(written, expression), written, NULL)",
+    "catalog_unless": "(written, expression) AS if(regexp_matches(written, expression), NULL, written)",
     "catalog_fitting": """(written, expression) AS
   CASE WHEN NOT regexp_full_match(written, expression)
   THEN error('A value beyond the sample, such as a fraction or a code, would change in its type.')
@@ -100,6 +100,12 @@ def from_text(value: str, column: BatchColumn, null_words: set[str], sampled: bo
             value = f"regexp_replace({value}, {literal(spellings.TEXT_FORMULA)}, '\\1')"
         return f"nullif({value}, '')"
     value = _present(value, null_words)
+    if column.spelling.words_as_missing:
+        kept = literal(spellings.kept_expression(column.type, column.spelling))
+        value = f"catalog_only({value}, {kept})"
+        if column.type in MOMENTS:
+            impossible = literal(f"^{spellings.impossible_day_expression(column.spelling.form)}")
+            value = f"catalog_unless({value}, {impossible})"
     if column.type is FieldType.BOOLEAN:
         return f"catalog_truth({value})"
     return _number(value, column, sampled) if column.type in NUMBERS else _moment(value, column, sampled)
@@ -121,8 +127,6 @@ def _number(value: str, column: BatchColumn, sampled: bool) -> str:
         f", thousands := {literal(thousands)}, mark := {literal(mark)}" if thousands or mark != "." else ""
     )
     value = f"catalog_number({value}{marks})"
-    if column.spelling.words_as_missing:
-        value = f"catalog_if_figure({value})"
     # DuckDB would round a fraction, and drop a code's zeros, in silence.
     if column.type is FieldType.DECIMAL:
         scale = _USUAL_SCALE if column.field is None or column.field.scale is None else column.field.scale
@@ -140,8 +144,6 @@ def _number(value: str, column: BatchColumn, sampled: bool) -> str:
 
 def _moment(value: str, column: BatchColumn, sampled: bool) -> str:
     spelling = column.spelling
-    if spelling.words_as_missing:
-        value = f"if(regexp_matches({value}, '[0-9]'), {value}, NULL)"
     if column.type is FieldType.TIME or column.needs_expression:
         expression = column.moment_expression
         names = literals(re.findall(r"\(\?P<(\w+)>", expression))

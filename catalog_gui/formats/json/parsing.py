@@ -10,7 +10,7 @@ from functools import partial
 import jiter
 
 from catalog_gui.formats import limits
-from catalog_gui.formats.values.infer import FLOAT_DIGITS, survives_as_float
+from catalog_gui.formats.values.fitting import FLOAT_DIGITS, survives_as_float
 from catalog_gui.formats.values.nested import Json
 from catalog_gui.model.errors import Unreadable
 

@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import astuple
 
 from catalog_gui.formats.json.parsing import has_long_number
-from catalog_gui.formats.values.infer import INT64
+from catalog_gui.formats.values.fitting import INT64
 from catalog_gui.formats.values.keys import personal_keys
 from catalog_gui.formats.values.nested import Json
 

@@ -1,5 +1,6 @@
 """The types of a sheet's columns, whose cells are stored as numbers, dates or text."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from datetime import date, datetime, time, timedelta
 from functools import reduce
@@ -15,16 +16,11 @@ from catalog_gui.formats.values.columns import (
     stated_kind,
     typed_columns_of,
 )
+from catalog_gui.formats.values.fitting import TEXT, ColumnType, compact_date_type
 from catalog_gui.formats.values.hints import hint_of
-from catalog_gui.formats.values.infer import (
-    TEXT,
-    Clue,
-    ColumnType,
-    are_remarks_among_dates,
-    column_type,
-    compact_date_type,
-)
-from catalog_gui.formats.values.spellings import MOMENTS, NULL_WORDS, NULLS_AMONG_DATES, NUMBERS
+from catalog_gui.formats.values.infer import column_type
+from catalog_gui.formats.values.majority import MOSTLY, clue_of_majority, majority_of
+from catalog_gui.formats.values.spellings import NULL_WORDS, NULLS_AMONG_DATES, NUMBERS, spelling_of
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.settings import Classifier
 from catalog_gui.model.types import wider_type
@@ -68,6 +64,15 @@ def type_of_cells(cells: Collection[object], kinds: set[type] | None = None) -> 
     return reduce(wider_cell_type, types, FieldType.NULL)
 
 
+def type_of_cell(cell: object) -> FieldType:
+    """`null` for text."""
+    return (
+        FieldType.FLOAT
+        if type(cell) is float and not cell.is_integer()
+        else _CELL_TYPES.get(type(cell), FieldType.NULL)
+    )
+
+
 def wider_cell_type(one: FieldType, other: FieldType) -> FieldType:
     if {one, other} == {FieldType.TIME, FieldType.DURATION}:
         return FieldType.DURATION
@@ -79,7 +84,7 @@ class CellColumn:
 
     def __init__(self) -> None:
         self._type = FieldType.NULL  # Of the cells that are not text.
-        self._stored = 0  # Their count.
+        self._stored: Counter[FieldType] = Counter()  # Their count.
         self._texts: list[str] = []
         self._days: set[float] | None = set()  # Its numbers, while they may be dates such as 20240131.
         self.holds_words = False  # No further cell can change its type.
@@ -91,7 +96,10 @@ class CellColumn:
         texts = cast("Sequence[str]", cells if str in kinds else ())
         texts = [cell for cell in texts if isinstance(cell, str)] if is_mixed else texts
         self._type = wider_cell_type(self._type, stored)
-        self._stored += len(cells) - len(texts)
+        if stored is FieldType.STRING:
+            self._stored.update(filter(MOSTLY.__contains__, map(type_of_cell, cells)))
+        elif stored is not FieldType.NULL:
+            self._stored[stored] += len(cells) - len(texts)
         self._texts += filter(None, texts)
         if self._days is not None and stored is not FieldType.NULL:
             numbers = (cell for cell in cells if isinstance(cell, int | float))
@@ -103,19 +111,11 @@ class CellColumn:
             self.holds_words = is_mostly_words and column_type(sorted(set(self._texts))) == TEXT
 
     def kind_of_text(self, name: str, stated: Classifier) -> ColumnType:
-        if self._type in NUMBERS:
-            return stated_kind(name, self._texts, stated, figures=self._stored)
-        if self._type is FieldType.NULL:
-            return stated_kind(name, self._texts, stated)
-        # Beside dates, a dash or "n/a" is no value, though alone it would be text.
-        texts = [text for text in self._texts if text.strip() not in NULLS_AMONG_DATES]
-        kind = stated_kind(name, texts, stated)
-        may_ask = (
-            kind.type is FieldType.STRING and self._type in MOMENTS and not stated_for(name, stated.types)
-        )
-        if may_ask and are_remarks_among_dates(texts, hint_of(name), self._stored):
-            return kind._replace(clue=Clue.MOSTLY_DATES)
-        return kind
+        texts = self._texts
+        if self._type not in (*NUMBERS, FieldType.NULL):
+            # Beside dates, a dash or "n/a" is no value, though alone it would be text.
+            texts = [text for text in texts if text.strip() not in NULLS_AMONG_DATES]
+        return stated_kind(name, texts, stated, self._stored)
 
     def kind(self, name: str, of_text: ColumnType, stated: Classifier) -> ColumnType:
         declared = stated_for(name, stated.types)
@@ -127,12 +127,24 @@ class CellColumn:
         if declared or self._type is FieldType.NULL:
             return of_text
         type = wider_cell_type(self._type, of_text.type)
-        if type is of_text.type is FieldType.STRING:
-            return of_text
+        spelling = spelling_of(of_text.spelling)
+        if (
+            spelling.words_as_missing
+            and not spelling.unit
+            and (most := majority_of(self._texts, hint, stated.year_first, self._stored))
+        ):
+            type = reduce(
+                wider_cell_type,
+                (one for one in self._stored if MOSTLY[one] is MOSTLY[most.type]),
+                of_text.type,
+            )
+            return of_text._replace(type=type)
+        if type is FieldType.STRING:
+            clue = clue_of_majority(self._texts, hint, stated.year_first, self._stored)
+            kind = of_text if of_text.type is FieldType.STRING else TEXT
+            return kind._replace(clue=clue) if clue or kind.clue in MOSTLY.values() else kind
         # A cell that is stored as a number shows its sign only by its format, and 37% is stored as 0.37.
-        if type is FieldType.STRING or "unit=" in of_text.spelling:
-            return TEXT
-        return of_text._replace(type=type)
+        return TEXT if "unit=" in of_text.spelling else of_text._replace(type=type)
 
 
 def type_cells(

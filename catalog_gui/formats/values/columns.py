@@ -9,8 +9,10 @@ from catalog_gui.formats.column_names import field_names
 from catalog_gui.formats.values import spellings
 from catalog_gui.formats.values.conventions import Conventions, conventions_shown
 from catalog_gui.formats.values.doubts import doubts_about
+from catalog_gui.formats.values.fitting import Clue, ColumnType
 from catalog_gui.formats.values.hints import Hint, hint_of
-from catalog_gui.formats.values.infer import Clue, ColumnType, column_type, type_of_dates, type_of_figures
+from catalog_gui.formats.values.infer import column_type
+from catalog_gui.formats.values.majority import Stored, without_odd_values
 from catalog_gui.formats.values.spellings import MOMENTS, NUMBERS, UNSETTLED, YES, spelling_of
 from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.schema import Field, FieldType, Schema
@@ -67,33 +69,27 @@ def stated_for(name: str, by_column: Mapping[str, _T]) -> _T | None:
     return by_column.get(name) or next(similar, None)
 
 
-def stated_kind(name: str, values: Sequence[str], stated: Classifier, figures: int = 0) -> ColumnType:
-    """A column's own type, under what the steward says of it."""
+def stated_kind(
+    name: str, values: Sequence[str], stated: Classifier, stored: Stored | None = None
+) -> ColumnType:
+    """A column's own type, under what the steward says of it. With `stored` cells, that of its texts."""
+    stored = stored or {}
+    figures = sum(count for type, count in stored.items() if type in NUMBERS)
     hint = hint_of(name)
     if wanted := stated_for(name, stated.types):
         kind = declared_type(wanted, values, hint, stated.year_first)
     else:
         kind = column_type(values, hint, stated.year_first, figures)
     if stated_for(name, stated.words_as_missing) and wanted is not FieldType.STRING:
-        kind = without_words(kind, values, hint, stated.year_first, is_declared=bool(wanted))
+        # Most files of a series have nothing to pick out, which takes ten times as long.
+        is_whole = kind.type in NATIVE_TYPES and not (wanted or stored)
+        kind = (
+            kind.spelt(words_as_missing=YES)
+            if is_whole
+            else without_odd_values(kind, values, hint, stated.year_first, stored)
+        )
     first_year = stated_for(name, stated.first_year)
     return kind.spelt(first_year=str(first_year)) if first_year and "%y" in kind.spelling else kind
-
-
-def without_words(
-    kind: ColumnType,
-    values: Sequence[str],
-    hint: Hint,
-    year_first: bool | None = None,
-    *,
-    is_declared: bool = False,
-) -> ColumnType:
-    """The type of a column in which the steward says that words stand for missing values."""
-    rest = kind  # Most files of a series have no words to pick out, which takes ten times as long.
-    if is_declared or kind.type not in NUMBERS:
-        distinct = set(values)
-        rest = type_of_dates(distinct, hint, year_first) or type_of_figures(distinct, hint)
-    return kind if rest.type is FieldType.STRING else rest.spelt(words_as_missing=YES)
 
 
 def declared_type(

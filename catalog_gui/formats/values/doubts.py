@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from catalog_gui.formats.values.infer import Clue, ColumnType
+from catalog_gui.formats.values.fitting import Clue, ColumnType
 from catalog_gui.formats.values.spellings import NUMBERS, UNSETTLED, spelling_of
 from catalog_gui.model.doubt import Choice, Doubt
 from catalog_gui.model.schema import FieldType
@@ -11,7 +11,13 @@ DAY_ORDER = "day-order"
 DECIMAL_MARK = "decimal-mark"
 _REMARKS = "remarks"
 _FIRST_YEAR_OF_SPREADSHEETS = 1930
-_ASKED_ONE_BY_ONE = 2  # More columns with remarks among their numbers share one question.
+_ASKED_ONE_BY_ONE = 2  # More columns with remarks or slips among their values share one question.
+_MOSTLY = {
+    Clue.MOSTLY_NUMBERS: "numbers",
+    Clue.MOSTLY_DATES: "dates",
+    Clue.MOSTLY_TIMES: "times",
+    Clue.MOSTLY_TRUTH_VALUES: "truth values",
+}
 
 # These are about the whole file, so its columns share them.
 _DAY_ORDER = Doubt(
@@ -35,24 +41,18 @@ _DECIMAL_MARK = Doubt(
 
 
 def doubts_about(names: Sequence[str], kinds: Sequence[ColumnType]) -> tuple[Doubt, ...]:
-    remarked = [name for name, kind in zip(names, kinds, strict=True) if kind.clue is Clue.MOSTLY_NUMBERS]
+    remarked = [name for name, kind in zip(names, kinds, strict=True) if kind.clue in _MOSTLY]
     if len(remarked) <= _ASKED_ONE_BY_ONE:
         return tuple(dict.fromkeys(filter(None, map(_doubt_about, names, kinds))))
     others = (
-        _doubt_about(*column)
-        for column in zip(names, kinds, strict=True)
-        if column[1].clue is not Clue.MOSTLY_NUMBERS
+        _doubt_about(*column) for column in zip(names, kinds, strict=True) if column[1].clue not in _MOSTLY
     )
     return (*dict.fromkeys(filter(None, others)), _about_remarks(remarked))
 
 
 def shared_doubts(doubts: Iterable[Doubt]) -> dict[Doubt, Doubt]:
-    """The one that stands for each about remarks among numbers, whose columns differ from file to file."""
-    alike = [
-        doubt
-        for doubt in dict.fromkeys(doubts)
-        if doubt.topic == _REMARKS or doubt == _doubt_about_text(doubt.field or "", Clue.MOSTLY_NUMBERS)
-    ]
+    """The one that stands for each about remarks or slips, whose columns differ from file to file."""
+    alike = [doubt for doubt in dict.fromkeys(doubts) if doubt.fields_with_words]
     names = dict.fromkeys(name for doubt in alike for name in doubt.fields_with_words)
     return dict.fromkeys(alike, _about_remarks(names)) if len(names) > _ASKED_ONE_BY_ONE else {}
 
@@ -60,8 +60,8 @@ def shared_doubts(doubts: Iterable[Doubt]) -> dict[Doubt, Doubt]:
 def _about_remarks(names: Collection[str]) -> Doubt:
     return Doubt(
         _REMARKS,
-        "Several columns of {files} hold numbers and other values. Do those stand for missing figures?",
-        Choice.of("They hold numbers, and all else is missing.", words_as_missing=dict.fromkeys(names, True)),
+        "Several columns of {files} hold values of another type. Should those count as missing?",
+        Choice.of("What doesn't fit a column is missing.", words_as_missing=dict.fromkeys(names, True)),
         Choice.of("They are text, as it is written.", types=dict.fromkeys(names, FieldType.STRING)),
     )
 
@@ -93,12 +93,13 @@ def _doubt_about_text(name: str, clue: Clue | None) -> Doubt | None:
     elif clue is Clue.DATES_OR_CODES:
         asks = "Does {field} in {files} hold dates, and not codes?"
         yes = Choice.of("The column holds dates.", types={name: FieldType.DATE})
-    elif clue is Clue.MOSTLY_NUMBERS:
-        asks = "{field} in {files} holds numbers and other values. Do those stand for a missing figure?"
-        yes = Choice.of("The column holds numbers, and all else is missing.", words_as_missing={name: True})
-    elif clue is Clue.MOSTLY_DATES:
-        asks = "{field} in {files} holds dates and words. Do the words stand for a missing date?"
-        yes = Choice.of("The column holds dates, and its words are missing.", words_as_missing={name: True})
+    elif clue in _MOSTLY:
+        asks = (
+            f"{{field}} in {{files}} holds {_MOSTLY[clue]} and other values. Should those count as missing?"
+        )
+        yes = Choice.of(
+            f"The column holds {_MOSTLY[clue]}, and all else is missing.", words_as_missing={name: True}
+        )
     else:
         return None
     return Doubt("type", asks, yes, _as_text(name), name)

@@ -16,6 +16,10 @@ _CODE = re.compile(
     r"\w*(code|codes|version|phone|nummer)|ids?|ver|release|firmware|section|chapter|clause|paragraph|sku|zip"
     r"|tel|fax|icd|wbs|ref|c[oó]digo|codice"
 ).fullmatch
+_LABEL = re.compile(
+    r"(\w+ )?(grade|level|class|category|type|group|grupo|district|ward|precinct|round|stage|position|route)"
+    r"( number| no)?|(code|c[oó]digo|codice|clave)( .*)?"
+).fullmatch
 _SPAN = re.compile(
     "duration|length|pace|lap|split|elapsed|score|result|ratio|scale|odds|verse|dauer"
 ).fullmatch
@@ -25,6 +29,7 @@ class Hint(NamedTuple):
     date: bool = False  # `20240131` and `10-11-12` are dates.
     birth: bool = False  # No year lies ahead.
     code: bool = False  # `1.10` is not 1.1, nor is `101,102` one number.
+    label: bool = False  # Whole numbers name things, as `KG` and `Final` among them do.
     span: bool = False  # `4:35` is no time of day.
 
 
@@ -39,5 +44,6 @@ def hint_of(name: str) -> Hint:
         date=birth or any(map(_DATE, words)),
         birth=birth,
         code=bool(words and _CODE(words[-1])),
+        label=bool(_LABEL(" ".join(words))) and not name[-1].isdigit(),
         span=any(map(_SPAN, words)),
     )

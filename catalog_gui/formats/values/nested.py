@@ -24,18 +24,19 @@ from catalog_gui.formats.values.columns import (
 )
 from catalog_gui.formats.values.conventions import Conventions
 from catalog_gui.formats.values.doubts import doubts_about
-from catalog_gui.formats.values.hints import Hint, hint_of
-from catalog_gui.formats.values.infer import (
+from catalog_gui.formats.values.fitting import (
     INT64,
     TEXT,
+    Clue,
     ColumnType,
-    column_type,
     compact_date_type,
-    date_type,
     scale_of,
     survives_as_float,
 )
+from catalog_gui.formats.values.hints import Hint, hint_of
+from catalog_gui.formats.values.infer import column_type, date_type
 from catalog_gui.formats.values.keys import Objects, are_a_map, stray_keys
+from catalog_gui.formats.values.majority import MOSTLY
 from catalog_gui.formats.values.spellings import NULL_WORDS
 from catalog_gui.model.schema import Field, FieldType, Schema
 from catalog_gui.model.settings import Classifier
@@ -142,7 +143,7 @@ class _JsonInference(_Inference):
             ]
             nullable, values, kinds = len(present) < len(values), present, set(map(type, present))
         if len(kinds) != 1 or Decimal in kinds:
-            return self._mixed(values, kinds, nullable)
+            return self._mixed(values, kinds, nullable, hint_of(name))
         kind = kinds.pop()
         if kind is str:
             return self._text(values, nullable, hint_of(name))
@@ -171,11 +172,12 @@ class _JsonInference(_Inference):
             self.describe(values, 1, name) if kind is int and hint_of(name).date else _PLAIN[kind, nullable]
         )
 
-    def _mixed(self, values: Sequence[Json], kinds: set[type], nullable: bool) -> _Found:
+    def _mixed(self, values: Sequence[Json], kinds: set[type], nullable: bool, hint: Hint) -> _Found:
         if not kinds:
             return _Found(ColumnType(FieldType.NULL), "null", True)
         if not kinds <= {int, float, Decimal}:
-            return _Found(TEXT, "|".join(sorted({_JSON_TYPES[kind][1] for kind in kinds})), nullable)
+            kind = TEXT._replace(clue=None if kinds & {dict, list} else _clue_of_mixed(values, hint))
+            return _Found(kind, "|".join(sorted({_JSON_TYPES[kind][1] for kind in kinds})), nullable)
         large = (value for value in values if type(value) is int and abs(value) > _EXACT_IN_A_FLOAT)
         if Decimal in kinds or not all(survives_as_float(str(value)) for value in large):
             return _Found(ColumnType(FieldType.DECIMAL, scale=scale_of(map(str, values))), "number", nullable)
@@ -252,6 +254,14 @@ def key_of(field: Field) -> str:
 def name_of(key: str, xml: bool) -> str:
     """Of the column for a key that the scan didn't see."""
     return _fields((key,), (_PLAIN[str, True],), xml)[0].name
+
+
+def _clue_of_mixed(values: Sequence[Json], hint: Hint) -> Clue | None:
+    """`"n/a"` or `"12"` among JSON's numbers is asked about too, as its writer made it text."""
+    texts = list(map(cell_text, values))
+    kind = column_type(texts, hint)
+    is_mostly_text = 2 * sum(type(value) is str for value in values) > len(values)
+    return None if is_mostly_text else MOSTLY.get(kind.type) or kind.clue
 
 
 def _type_records(inference: _Inference, records: Sequence[Record], stated: Classifier) -> TypedColumns:

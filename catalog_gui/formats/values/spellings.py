@@ -34,7 +34,7 @@ class Spelling(NamedTuple):
     nanoseconds: str = ""
     trailing_minus: str = ""  # Among plain whole numbers, 12- is known to be -12.
     formulas: str = ""  # Text is written ="007".
-    words_as_missing: str = ""
+    words_as_missing: str = ""  # What doesn't fit is missing: see `kept_expression`.
 
     def __str__(self) -> str:
         more = (f"|{key}={value}" for key, value in zip(self._fields[1:], self[1:], strict=True) if value)
@@ -59,6 +59,7 @@ class Spelling(NamedTuple):
 
 
 YES = "yes"  # The value of a spelling's switch.
+ALL = "all"  # Of `words_as_missing`: so is a number or a date in another spelling, since the sample had one.
 
 
 @lru_cache(maxsize=1024)
@@ -90,6 +91,7 @@ _NO_FIGURE = _cases("nd n.d N.d. s/d s.d. n.c. n.v. n.e. n.r. n/r n.s. b.d. н/�
     case(phrase)
     for phrase in (
         *("no data", "not available", "not applicable", "not reported", "data not available", "no info"),
+        *("not given", "not known", "not provided", "not recorded", "not specified", "not stated"),
         *(
             "keine angabe",
             "non disponible",
@@ -110,7 +112,7 @@ NULL_WORDS = (
     | FIGURE_MARKS
     | _cases(
         'none nil n.a. n.a n.d. n/d k.A. missing undefined - -- --- ---- – — ? . .. ... .... … ="" '
-        "#DIV/0! #VALUE! #REF! #NUM! #NAME? #NULL! #NV"
+        "#DIV/0! #VALUE! #REF! #NUM! #NAME? #NULL! #NV #N/D #¡DIV/0! #¡VALOR! #¡REF! #VALOR! #WERT! #VALEUR!"
     )
     | {"#" * width for width in range(3, 21)}  # What a spreadsheet shows where a value is too wide.
 )
@@ -131,6 +133,7 @@ WORD_PAIRS = (
 )
 # One of these alone proves nothing: a column of F may be sexes, and one of N directions.
 SHORT_PAIRS = (("t", "f"), ("y", "n"), ("ja", "nein"), ("oui", "non"))
+BOOLEAN_WORDS = frozenset(word for pair in WORD_PAIRS + SHORT_PAIRS for word in pair)
 
 TEXT_FORMULA = '^="(.*)"$'  # Exports write it so that a spreadsheet keeps a code's zeros.
 
@@ -218,6 +221,10 @@ _DATE_PARTS = {
     "%a": "(?i:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*)",
     FIRST: "0?1",
 }
+_NO_MULTIPLE_OF_FOUR = "[02468][1235679]|[13579][01345789]"
+_ANY_DATE = (
+    "(?:(?:%d[-/.]%m|%m[-/.]%d|%d[-/ ]%L|%L %d,?)[-/. ]%y|%Y[-/.]%m[-/.]%d)(?:[T ][0-9]{1,2}:[0-5][0-9].*)?"
+).replace("%L", "[A-Za-z]{3,9}")
 _CLOCK = (
     "(?P<hour>[01][0-9]|2[0-3]|[0-9])%:(?P<minute>[0-5][0-9])"
     "(?:%:(?P<second>[0-5][0-9])(?:[.,](?P<fraction>[0-9]{1,9}))?)?(?:[ \u202f]?(?P<half>[AaPp])[Mm])?"
@@ -236,13 +243,11 @@ NANOSECONDS = "[0-9]{2}[.,][0-9]{6}0*[1-9]"
 def date_expression(form: str, timed: bool) -> str:
     date = form.removesuffix(ZONED) or "%Y-%m-%d"
     parts = dict(_DATE_PARTS)
-    if "%b" in date and " " in date:
-        parts["%d"] += "(?:st|nd|rd|th|er)?"
     if date in COMPACT_DATES:
         parts["%Y"] = (
             "(?P<year>(?:19|20)[0-9]{2})" if date[1] != "Y" else "(?P<year>(?:1[89]|2[01]|99)[0-9]{2})"
         )
-    expression = re.sub("%.", lambda part: parts[part[0]], date.replace(".", "[.]"))
+    expression = _filled(date, parts)
     if date in (*CODE_LIKE_DATES, *SHORT_YEAR_FIRST, *COMPACT_DATES):
         expression = expression.replace("|[1-9])", ")")
     if not timed:
@@ -250,6 +255,66 @@ def date_expression(form: str, timed: bool) -> str:
     clock = _CLOCK.replace("%:", ":?" if date in COMPACT_DATES else "[:.]")  # After a date, 10.30 is a time.
     time = f"(?:[T :]|,? +){clock}"
     return f"{expression}{time}{ZONE}" if form.endswith(ZONED) else f"{expression}(?:{time})?"
+
+
+@cache
+def impossible_day_expression(form: str) -> str:
+    """The start of a date that fits the form and is in no calendar, such as the 31st of April."""
+    date = form.removesuffix(ZONED) or "%Y-%m-%d"
+    zero = "0" if date in COMPACT_DATES else "0?"
+
+    def days(day: str, months: tuple[int, ...], year: str = "[0-9]{4}", short_year: str = "[0-9]{2}") -> str:
+        names = "|".join(name for name, number in ALL_MONTHS.items() if number in months)
+        numbers = "|".join(zero * (month < 10) + str(month) for month in months)
+        own = {"%d": day, "%m": numbers, "%b": f"(?i:{names})[.]?", "%Y": year, "%y": f"{year}|{short_year}"}
+        return _filled(date, _DATE_PARTS | {part: f"(?:{text})" for part, text in own.items()})
+
+    common_year = f"[0-9]{{2}}(?:{_NO_MULTIPLE_OF_FOUR})|(?:{_NO_MULTIPLE_OF_FOUR})00"
+    impossible = (
+        days("31", (2, 4, 6, 9, 11)),
+        days("30", (2,)),
+        days("29", (2,), common_year, _NO_MULTIPLE_OF_FOUR),
+    )
+    return f"(?:{'|'.join(impossible)})(?:[^0-9]|$)"
+
+
+def _filled(date: str, parts: dict[str, str]) -> str:
+    if "%b" in date and " " in date:
+        parts = parts | {"%d": parts["%d"] + "(?:st|nd|rd|th|er)?"}
+    return re.sub("%.", lambda part: parts[part[0]], date.replace(".", "[.]").replace(", ", ", ?"))
+
+
+def written_expression(type: FieldType, spelling: Spelling) -> str:
+    """A whole value as such a column may write it. Whole numbers may have fractions, and dates times."""
+    if type is FieldType.BOOLEAN:
+        return f"(?i:{'|'.join(sorted(BOOLEAN_WORDS))})"
+    if type in NUMBERS:
+        return _with_signs(number_expression(spelling.number_form, whole=False), spelling.unit)
+    return unnamed(TIME) if type is FieldType.TIME else unnamed(date_expression(spelling.form, timed=True))
+
+
+def other_spellings_expression(type: FieldType) -> str | None:
+    """What is a number or a date too, if not as its column writes them."""
+    if type in NUMBERS:
+        return f"{_with_signs(ANY_FIGURE)}|{_with_signs(ANY_FIGURE, UNSETTLED)}"
+    return unnamed(re.sub("%.", lambda part: _DATE_PARTS[part[0]], _ANY_DATE)) if type in MOMENTS else None
+
+
+def kept_expression(type: FieldType, spelling: Spelling) -> str:
+    """The values that stay where the steward calls the rest missing, unless their day is impossible.
+
+    One in a spelling that the sample didn't show is no slip. It stays, and makes its column text.
+    """
+    others = spelling.words_as_missing != ALL and other_spellings_expression(type)
+    return written_expression(type, spelling) + (f"|{others}" if others else "")
+
+
+def _with_signs(number: str, unit: str = "") -> str:
+    if not unit:
+        return rf"{MINUS_SIGNS}?(?:{number})-?|\((?:{number})\)"
+    sign = f"[{SPACES}]*(?:{UNIT})[{SPACES}]*" if unit == UNSETTLED else unit_expression(unit)
+    opening = "[-+(\u2212\u2013]?"
+    return f"{opening}(?:{sign}{opening}(?:{number})|(?:{number})[-)]?{sign})[-)]?"
 
 
 def expression_of(type: FieldType, form: str) -> str:

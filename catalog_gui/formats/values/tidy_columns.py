@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow
 import pyarrow.compute as compute
 
-from catalog_gui.formats.values.infer import FLOAT_DIGITS
+from catalog_gui.formats.values.fitting import FLOAT_DIGITS
 from catalog_gui.model.schema import FieldType
 
 # The bytes that a value may hold, and its type. With any other, the value may be a word or a mark.

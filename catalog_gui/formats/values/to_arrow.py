@@ -10,11 +10,13 @@ import pyarrow.compute as compute
 
 from catalog_gui.formats.treatment import Treatment, report
 from catalog_gui.formats.values import spellings
-from catalog_gui.formats.values.cells import cell_text, type_of_cells, wider_cell_type
-from catalog_gui.formats.values.columns import NATIVE_TYPES, declared_type, settled_kinds, without_words
+from catalog_gui.formats.values.cells import cell_text, type_of_cell, type_of_cells, wider_cell_type
+from catalog_gui.formats.values.columns import NATIVE_TYPES, declared_type, settled_kinds
 from catalog_gui.formats.values.conventions import Conventions
+from catalog_gui.formats.values.fitting import FLOAT_DIGITS, scale_of, survives_as_float
 from catalog_gui.formats.values.hints import NO_HINT
-from catalog_gui.formats.values.infer import FLOAT_DIGITS, column_type, is_tidy, scale_of, survives_as_float
+from catalog_gui.formats.values.infer import column_type, is_tidy
+from catalog_gui.formats.values.majority import MOSTLY, without_odd_values
 from catalog_gui.formats.values.spellings import NUMBERS, UNSETTLED, Spelling, expression_of, spelling_of
 from catalog_gui.model.files import Table
 from catalog_gui.model.schema import FieldType
@@ -36,7 +38,7 @@ _MARKS_IN_TEXT = (_FORMULA_START, *filter(None, spellings.TEXT_NULLS))
 _NOON = 12
 _EPOCH = date(1970, 1, 1).toordinal()
 _FRACTION_DIGITS = {"us": 6, "ns": 9}
-_OTHER_WORDS = "other words"  # The mark under which they are counted: they may be anything, and many.
+_OTHER_VALUES = "other values"  # The mark under which they are counted: they may be anything, and many.
 
 
 def convert(
@@ -53,7 +55,7 @@ def convert(
         distinct = _distinct(written)
         kind = column_type(distinct)
         if spelling_of(spelling).words_as_missing:
-            kind = without_words(kind, distinct, NO_HINT)
+            kind = without_odd_values(kind, distinct, NO_HINT)
         (kind,) = settled_kinds([kind], Conventions(), None)
         type, spelling, null_words = kind.type, kind.spelling, spellings.NULL_WORDS
     if (type in NATIVE_TYPES or type is FieldType.NULL) and UNSETTLED not in spelling:
@@ -65,6 +67,11 @@ def convert(
 def convert_cells(cells: Sequence[object], wanted: FieldType, spelling: str) -> pyarrow.Array:
     """A sheet's column, in which numbers or dates may be typed in as text among real ones."""
     stored = type_of_cells(cells)
+    if spelling_of(spelling).words_as_missing and wanted in MOSTLY:
+        fitting = (None, MOSTLY[wanted])
+        kept = [cell if MOSTLY.get(type_of_cell(cell)) in fitting else "" for cell in cells]
+        report(Treatment.MISSING, kept.count("") - cells.count(""), mark=_OTHER_VALUES)
+        cells, stored = kept, type_of_cells(kept)
     kind = wider_cell_type(wanted, stored)
     if stored is FieldType.NULL or (stored is FieldType.INTEGER and spelling in spellings.COMPACT_DATES):
         return convert(list(map(cell_text, cells)), wanted, spelling)
@@ -134,7 +141,7 @@ def _converted(
     typed = _widened(present, type, spelling)
     _report_marks(texts, absent)
     if type is not FieldType.NULL or spelling.words_as_missing:
-        report(Treatment.MISSING, typed.null_count - present.null_count, mark=_OTHER_WORDS)
+        report(Treatment.MISSING, typed.null_count - present.null_count, mark=_OTHER_VALUES)
     return typed
 
 
@@ -152,10 +159,14 @@ def _widened(texts: pyarrow.Array, type: FieldType, spelling: Spelling) -> pyarr
     """Raises ValueError, of which ArrowInvalid is a kind, where only text will do."""
     if type is FieldType.NULL:
         return pyarrow.nulls(len(texts))
+    if spelling.words_as_missing:
+        texts = _without(texts, compute.invert(_matches(texts, spellings.kept_expression(type, spelling))))
+        if type in spellings.MOMENTS:
+            texts = _without(
+                texts, _matches(texts, spellings.impossible_day_expression(spelling.form) + ".*")
+            )
     if type in NUMBERS:
         texts = _plain_figures(texts, type, spelling)
-    elif spelling.words_as_missing:
-        texts = _without(texts, compute.invert(compute.match_substring_regex(texts, "[0-9]")))
     with suppress(ValueError):
         return _typed(texts, type, spelling)
     if type is FieldType.DATE:
@@ -191,7 +202,7 @@ def _plain_minus(texts: pyarrow.Array) -> pyarrow.Array:
 
 
 def _plain_figures(texts: pyarrow.Array, type: FieldType, spelling: Spelling) -> pyarrow.Array:
-    """Without their unit, and without the words that the steward calls missing."""
+    """Without their unit."""
     if spelling.unit:
         sign = spellings.unit_expression(spelling.unit)
         has_one = _matches(
@@ -203,9 +214,6 @@ def _plain_figures(texts: pyarrow.Array, type: FieldType, spelling: Spelling) ->
     is_plain = type is FieldType.INTEGER and spelling == Spelling()
     if is_plain and compute.ends_with(texts, "-").true_count:
         raise ValueError
-    if spelling.words_as_missing:
-        is_word = compute.invert(_matches(_plain_minus(texts), spellings.ANY_FIGURE))
-        texts = _without(texts, is_word)
     return texts
 
 

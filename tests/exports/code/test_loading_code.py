@@ -153,6 +153,20 @@ def test_the_code_reads_years_of_both_lengths_and_words_that_mean_no_date(lake, 
     assert list(days.dropna()) == list(map(pd.Timestamp, ["2024-01-31", "1950-01-30", "2024-02-01"]))
 
 
+@pytest.mark.parametrize("tool", ["pandas", "duckdb"])
+def test_the_code_reads_slips_as_missing_once_the_steward_says_so(lake, write, load, tool):
+    rows = "".join(f"{day}/04/2024;${day}.5;true;2024-04-{day}\n" for day in range(13, 29))
+    write("jobs.csv", f"done;cost;paid;due\n{rows}31/04/2024;$1,5;ture;30.04.2024\n{rows}")
+    slips = Classifier("jobs", words_as_missing=dict.fromkeys(["done", "cost", "paid", "due"], True))
+    catalog = drain(Workspace.open(str(lake), overrides={"classifiers": (slips,)}).scan())
+
+    frame = load(catalog, catalog.datasets[0], tool)
+
+    assert list(frame.iloc[0]) == [pd.Timestamp("2024-04-13"), 13.5, True, pd.Timestamp("2024-04-13")]
+    assert frame.iloc[16].isna().all()
+    assert frame.isna().sum().sum() == 4
+
+
 @pytest.mark.parametrize(
     ("usual", "odd"),
     [("7", "007"), ("7", "1.250"), ("0.5", "12345678901234567.89"), ("31/01/24", "31/01/55"), ("$5", "6")],

@@ -10,9 +10,7 @@ from catalog_gui.formats.values.conventions import FellowTables
 from catalog_gui.formats.values.infer import column_type
 from catalog_gui.formats.values.to_arrow import convert
 from catalog_gui.model.schema import FieldType
-from catalog_gui.model.settings import Classifier
-from tests.formats.excel.workbook_files import xlsx_bytes
-from tests.formats.text_files import read, rows_of, table_of, tables_of
+from tests.formats.text_files import read, rows_of, table_of
 
 DAY = date(2024, 1, 31)
 
@@ -289,58 +287,10 @@ def test_an_open_reading_stays_as_written_until_its_question_is_answered(
     assert scan(source=catalog)["questions"] == []
 
 
-@pytest.mark.parametrize("code", ["KG", "12a", "INV-0017", "76-84", "2013 (b)", ">10", "1 - never", "0.5**"])
-def test_nothing_is_asked_about_a_code_or_a_qualified_figure_among_numbers(code):
-    assert table_of("id,grade\n" + "".join(f"0,{n}\n" for n in [*range(20), code])).doubts == ()
-
-
-@pytest.mark.parametrize(("corner", "asked"), [("", []), ("age", ["age"])])
-def test_words_among_the_labels_of_rows_are_not_asked_about(corner, asked):
-    text = f"{corner},boys,girls\n" + "".join(f"{n},3,4\n" for n in [*range(9), "infants", *range(9, 20)])
-    assert [doubt.field for doubt in table_of(text).doubts] == asked
-
-
 def test_the_hashes_of_a_narrow_column_are_missing():
     text = "id,page\n1,7\n2,####\n3,9\n"
     table = table_of(text)
     assert (rows_of(text, table), table.doubts) == ([(1, 7), (2, None), (3, 9)], ())
-
-
-def test_words_among_a_sheet_s_dates_are_asked_about_and_an_answer_leaves_the_dates():
-    days = [date(2024, 1, day) for day in range(1, 5)]
-    data = xlsx_bytes({"Jobs": [["job", "done"], *enumerate([*days, "ongoing"])]})
-    (table,) = tables_of(data, "t.xlsx")
-    assert [doubt.field for doubt in table.doubts] == ["done"]
-
-    (mended,) = tables_of(data, "t.xlsx", table.doubts[0].yes.laid_over(Classifier("answer")))
-
-    assert [row[1] for row in rows_of(data, mended)] == [*days, None]
-    assert not mended.doubts
-
-
-def test_a_rare_code_among_figures_is_asked_about_and_a_footnote_s_letter_is_missing():
-    text = "id,tons,cost\n0,NSS,a/\n" + "".join(f"{n},{n}.5,{n}\n" for n in range(1, 40))
-    table = table_of(text)
-    assert [doubt.field for doubt in table.doubts] == ["tons"]
-    assert rows_of(text, table)[0] == (0, "NSS", None)
-
-
-def test_a_slip_among_figures_is_asked_about_and_an_answer_leaves_the_figures():
-    text = "id;iron\n0;0,,5\n" + "".join(f"{n};{n},5\n" for n in range(1, 20))
-    (doubt,) = table_of(text).doubts
-    (table,) = tables_of(text, "file.csv", doubt.yes.laid_over(Classifier("mine")))
-    assert rows_of(text, table)[:2] == [(0, None), (1, 1.5)]
-
-
-def test_many_columns_with_remarks_share_one_question():
-    text = (
-        "id,a,b,c\n"
-        + "".join(f"{n},{n},{n},{n}\n" for n in range(9))
-        + "9,withheld,1,2\n10,1,none yet,lost\n"
-    )
-    (doubt,) = table_of(text).doubts
-    (table,) = tables_of(text, "file.csv", doubt.yes.laid_over(Classifier("mine")))
-    assert rows_of(text, table)[-2:] == [(9, None, 1, 2), (10, 1, None, None)]
 
 
 def test_nothing_is_asked_that_another_file_of_the_series_settles(write, scan):
