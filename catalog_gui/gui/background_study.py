@@ -37,7 +37,12 @@ class BackgroundStudy(QObject):
         document.all_rows_wanted.connect(self._read_whole)
 
     def start(self) -> None:
-        self.is_paused, self._is_asked_for, self._done_for = False, True, None
+        """Of buckets too."""
+        self._is_asked_for = True
+        self.resume()
+
+    def resume(self) -> None:
+        self.is_paused, self._done_for = False, None
         self._keep_up()
         self.changed.emit()
 
@@ -86,7 +91,9 @@ class BackgroundStudy(QObject):
     def _read_whole(self, dataset_id: str) -> None:
         self._whole.add(dataset_id)
         self._stop()
-        self.start()
+        if dataset := self._document.dataset(dataset_id):
+            self._is_asked_for |= self._document.catalog.root_of(dataset).location.is_remote
+        self.resume()
 
     def _keep_up(self) -> None:
         document = self._document

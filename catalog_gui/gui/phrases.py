@@ -58,8 +58,18 @@ def file_count(dataset: Dataset) -> int:
 
 
 def kind_text(dataset: Dataset) -> str:
-    kind = f"{FORMATS[dataset.format].title} dataset {dataset.name}"
+    """Under its name, which a list may have cut short."""
+    kind = f"{dataset.name}\n{FORMATS[dataset.format].title} dataset"
     return f"{kind}, a copy of another dataset" if dataset.copy_of else kind
+
+
+def none_found(what: str, unstudied: int) -> str:
+    """An empty list is no all-clear before the rows were read."""
+    if unstudied:
+        return (
+            f"{counted(unstudied, 'dataset has', 'datasets have')} yet to be studied, so no {what} is known."
+        )
+    return f"No {what} was found."
 
 
 def rows_text(count: int | None, estimate: int | None) -> str:

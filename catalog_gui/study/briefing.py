@@ -253,9 +253,11 @@ def _personal_data(briefing: Briefing) -> Headline:
 def _copies(briefing: Briefing) -> Headline:
     count, uncompared = len(briefing.copies), briefing.uncompared
     size = size_text(sum(each.size for each in briefing.copies))
-    detail = (
-        f"{uncompared:,} not compared" if uncompared else f"taking {size}" if count else "all were compared"
-    )
+    sampled = sum(not each.studied.is_whole for each in briefing.datasets if each.studied)
+    if left := uncompared or (0 if count else sampled):
+        detail = f"{left:,} not compared"
+    else:
+        detail = f"taking {size}" if count else "all were compared"
     # Before any are compared, the few that the scan found would pass for all.
     known = None if uncompared and (not count or uncompared == len(briefing.datasets)) else count
     return Headline(Topic.COPIES, known, _noun(count, "copy", "copies"), detail)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 
+from msgspec import DecodeError
 from msgspec.structs import replace
 
 from catalog_gui.checks.sketch import KeptSketches
 from catalog_gui.content.cache import Cache, CacheRefused
-from catalog_gui.content.profile.figures import Profile
+from catalog_gui.content.profile.figures import PackedProfile, Profile
 from catalog_gui.content.sensitive.tags import masked_names
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset
@@ -20,7 +21,7 @@ def kept_profile(cache: Cache, overlay: StudyOverlay, dataset: Dataset) -> Profi
     """None also where the steward has set a type in which the rows would read otherwise."""
     if dataset.id not in overlay.marks:
         return None
-    profile = cache.read(_entry(overlay.marks[dataset.id]), Profile)
+    profile = _read(cache, _entry(overlay.marks[dataset.id]))
     if profile is None:
         return None
     types = {field.name: field.type for field in dataset.fields}
@@ -63,8 +64,17 @@ def _entry(mark: str) -> str:
     return cache_entry(PROFILES, mark, None, frozenset())
 
 
+def _read(cache: Cache, entry: str) -> Profile | None:
+    packed = cache.read(entry, PackedProfile)
+    try:
+        return packed.unpacked() if packed else None
+    except DecodeError:
+        cache.drop([entry])
+        return None
+
+
 def _clear(cache: Cache, entry: str, names: frozenset[str]) -> None:
-    profile = cache.read(entry, Profile)
+    profile = _read(cache, entry)
     if profile and (cleared := without_values(profile, names)) != profile:
         try:
             cache.write(entry, cleared)

@@ -182,3 +182,33 @@ def test_a_bucket_is_studied_only_when_asked(open_window, bucket, lake, settle):
     settle(window.document)
 
     assert studied(window) == [True, True, True]
+
+
+def test_an_unstudied_bucket_gets_no_all_clear_but_an_offer_with_its_cost(open_window, bucket, lake, settle):
+    bucket.upload(lake)
+    window = open_window(bucket.root)
+    overview, offer = window.explorer.overview, window.status.bucket_button
+    for card in ("Copies", "Personal data"):
+        overview.cards[card].click()
+    for panel in (overview.cleanup, overview.register):
+        assert panel.table.empty_text.startswith("3 datasets have yet to be studied")
+    assert offer.isVisible()
+    assert size_text(sum(file.stat().st_size for file in lake.rglob("*.*"))) in offer.text()
+
+    offer.click()
+    settle(window.document)
+
+    assert (studied(window), offer.isVisible()) == ([True, True, True], False)
+
+
+def test_resuming_the_study_of_a_folder_downloads_no_bucket(open_window, bucket, settle):
+    bucket.put("sales.csv", b"id,total\n1,5\n")
+    window = open_window()
+    window.document.add_root(bucket.root, "cloud")
+    settle(window.document)
+    window.study.pause()
+
+    window.status.resume_button.click()
+    settle(window.document)
+
+    assert sorted(studied(window)) == [False, True, True, True]

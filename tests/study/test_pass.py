@@ -9,6 +9,7 @@ import pytest
 from deltalake import write_deltalake
 
 from catalog_gui.content.cache import Cache
+from catalog_gui.study.briefing import briefing_of, headlines_of
 from catalog_gui.workspace.contents import rows
 from catalog_gui.workspace.contents.studying import Study
 from catalog_gui.workspace.user_data import cache_folder
@@ -115,6 +116,8 @@ def test_a_large_dataset_is_sampled_unless_asked_and_says_so(write, scan, run, c
     _, output, errors = run("study", catalog, "--json")
     assert outline(json.loads(output))[1:] == (None, True)
     assert "only a sample was read" in errors
+    saved = Workspace.open_catalog(catalog).catalog
+    assert "1 not compared" in [each.detail for each in headlines_of(briefing_of(saved, saved.datasets))]
 
     _, output, errors = run("study", catalog, "--json", "--all-rows")
     assert (outline(json.loads(output))[1:], errors) == ((30_000, False), "")

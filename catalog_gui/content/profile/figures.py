@@ -1,6 +1,7 @@
 """What a profile finds. Plain values, which the window and the command line show."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -15,6 +16,7 @@ from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
 
 Figure = bool | int | float | str | None
+_TITLE = attrgetter("title")
 
 
 class FilesRead(Value, frozen=True):
@@ -91,6 +93,11 @@ class Profile(Value, frozen=True, kw_only=True):
     def exact(self) -> bool:
         return not self.sampled and self.account.exact
 
+    @property
+    def dropped(self) -> list[ColumnProfile]:
+        """The columns whose values were not kept."""
+        return list(filter(attrgetter("values_dropped"), self.columns))
+
     def masked_names(self, fields: Sequence[Field]) -> frozenset[str]:
         """Given the dataset's fields with the tags that they have now."""
         found = {column.name for column in self.columns if column.masked} - self.masked_in_catalog
@@ -98,8 +105,9 @@ class Profile(Value, frozen=True, kw_only=True):
 
     def titled(self, fields: Sequence[Field]) -> "Profile":
         """With the names that the steward has given these fields by now."""
-        titles = {field.name: field.title for field in fields if field.title}
-        if all(column.title == titles.get(column.name) for column in self.columns):
+        titles = {field.name: field.title for field in filter(_TITLE, fields)}
+        is_untitled = not titles and not any(map(_TITLE, self.columns))
+        if is_untitled or all(column.title == titles.get(column.name) for column in self.columns):
             return self
         return replace(
             self, columns=tuple(replace(each, title=titles.get(each.name)) for each in self.columns)
@@ -124,8 +132,17 @@ class Profile(Value, frozen=True, kw_only=True):
         return f"Exact figures for {'all ' if self.rows > 1 else ''}{rows} of {files}"
 
 
+class PackedProfile(Profile, frozen=True, kw_only=True):
+    """To read a stored one with. Decoding all its columns in one call would hold the interpreter's lock."""
+
+    columns: tuple[msgspec.Raw, ...]  # type: ignore[assignment]
+
+    def unpacked(self) -> Profile:
+        return _unpacked(asdict(replace(self, columns=())), self.columns)
+
+
 @collector_paused()
-def _unpacked(rest: dict[str, Any], columns: list[bytes]) -> Profile:
+def _unpacked(rest: dict[str, Any], columns: Sequence[bytes | msgspec.Raw]) -> Profile:
     decode = msgspec.msgpack.Decoder(ColumnProfile).decode
     return replace(Profile(**rest), columns=tuple(decode(column) for column in columns))
 

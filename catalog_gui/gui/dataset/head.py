@@ -24,6 +24,7 @@ from catalog_gui.gui.widgets.parts import (
     ElidedLabel,
     IconLabel,
     Label,
+    TitleLabel,
     button,
     menu_button,
     plain_tooltip,
@@ -45,7 +46,7 @@ class DatasetHead(QWidget):
         self._document = document
         self._dataset: Dataset | None = None
         self.icon = IconLabel("table", 26)
-        self.title = ElidedLabel(scale=1.5)
+        self.title = TitleLabel(scale=1.5)
         self.path = ElidedLabel(tone="muted")
         self.facts = Label(tone="muted", wrap=True)
         self.why = Label(wrap=True)

@@ -173,9 +173,7 @@ def _tooltip(branch: Branch) -> str:
         return f"{root.address}\n{root.away or ''}".strip()
     if branch.dataset:
         what = kind_text(branch.dataset)
-        if branch.member:
-            return f"{branch.text}\nIn the {what}"
-        return f"{branch.dataset.name}\n{what}\n{branch.dataset.why}"
+        return f"{branch.text}\nIn {what}" if branch.member else f"{what}. {branch.dataset.why}"
     if branch.kind is BranchKind.FILE:
         return f"{branch.text}\nIn no dataset: {branch.left_out[0].reason}"
     return branch.text

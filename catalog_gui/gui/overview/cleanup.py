@@ -10,7 +10,7 @@ from catalog_gui.gui import theme
 from catalog_gui.gui.actions.dataset_menu import fill_dataset_menu
 from catalog_gui.gui.actions.export import export_list
 from catalog_gui.gui.document import Document
-from catalog_gui.gui.phrases import stamp_text
+from catalog_gui.gui.phrases import none_found, stamp_text
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import PAGE_MARGIN, ElidedLabel, button, column_of, row_of
@@ -53,9 +53,11 @@ class CleanupPanel(QWidget):
         bar.setContentsMargins(PAGE_MARGIN, 8, PAGE_MARGIN, 4)
         column_of(bar, self.table, on=self)
 
-    def show_candidates(self, candidates: Sequence[Candidate], *, copies: bool) -> None:
+    def show_candidates(self, candidates: Sequence[Candidate], uncompared: int, *, copies: bool) -> None:
         self.summary.setText(cleanup_summary(candidates))
-        self.table.empty_text = "No copy was found." if copies else "No dataset has lain unchanged for long."
+        self.table.empty_text = (
+            none_found("copy", uncompared) if copies else "No dataset has lain unchanged for long."
+        )
         self.table.columns.do_without(() if any(each.dataset.owner for each in candidates) else ("Owner",))
         self.table.show_items(candidates, lambda each: (each.dataset.id, each.is_copy))
 

@@ -121,10 +121,12 @@ class Overview(PageFrame):
         elif topic is Topic.BROKEN:
             (shown := self.happenings).show_happenings(briefing.broken, briefing.news)
         elif topic is Topic.PERSONAL_DATA:
-            (shown := self.register).show_register(briefing.register, briefing.unchecked)
+            (shown := self.register).show_register(briefing.register, briefing.unchecked, briefing.unstudied)
         else:
             candidates = briefing.copies if topic is Topic.COPIES else briefing.stale
-            (shown := self.cleanup).show_candidates(candidates, copies=topic is Topic.COPIES)
+            (shown := self.cleanup).show_candidates(
+                candidates, briefing.uncompared, copies=topic is Topic.COPIES
+            )
         self.topic = topic
         self._lists.setCurrentWidget(shown)
         for each, card in self.cards.items():

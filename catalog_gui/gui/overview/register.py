@@ -11,7 +11,7 @@ from catalog_gui.gui import theme
 from catalog_gui.gui.actions.export import export_list
 from catalog_gui.gui.dialogs.personal_data_rules import PersonalDataRulesDialog
 from catalog_gui.gui.document import Document
-from catalog_gui.gui.phrases import holds_words
+from catalog_gui.gui.phrases import holds_words, none_found
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import PAGE_MARGIN, FilterBar, Label, button, column_of, frame, row_of
@@ -119,8 +119,13 @@ class RegisterPanel(QWidget):
         row.setContentsMargins(PAGE_MARGIN, 6, PAGE_MARGIN, 8)
         column_of(self.filter, self._pages, foot, on=self, stretch=self._pages)
 
-    def show_register(self, entries: Sequence[RegisterEntry], unchecked: Sequence[Unchecked]) -> None:
+    def show_register(
+        self, entries: Sequence[RegisterEntry], unchecked: Sequence[Unchecked], unstudied: int
+    ) -> None:
         self._entries, self._unchecked = entries, unchecked
+        self.table.empty_text = (
+            "No column to show here." if entries else none_found("personal data", unstudied)
+        )
         self.table.columns.do_without(() if any(each.dataset.owner for each in entries) else ("Owner",))
         for place, (title, decisions) in enumerate(_VIEWS.items()):
             count = sum(each.decision in decisions for each in entries) if decisions else len(unchecked)
@@ -149,7 +154,6 @@ class RegisterPanel(QWidget):
 
     def _show(self, entries: Sequence[RegisterEntry], gaps: Sequence[Unchecked]) -> None:
         is_register = self.view.currentIndex() != list(_VIEWS).index(_NOT_CHECKED)
-        self.table.empty_text = "No column to show here." if self._entries else "No personal data was found."
         self.table.show_items(entries, lambda each: (each.dataset.id, each.field))
         self.unchecked.empty_text = (
             "Nothing matches the filter." if self._unchecked else "Everything was checked."

@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 from typing import Literal
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFont, QKeyEvent, QPainter, QPaintEvent, QTextLayout, QTextOption
+from PySide6.QtGui import QFont, QKeyEvent, QPainter, QPaintEvent, QResizeEvent, QTextLayout, QTextOption
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
@@ -104,6 +104,31 @@ class ElidedLabel(Label):
         painter = QPainter(self)
         painter.setPen(theme.color(self.property("tone")))
         painter.drawText(area, self.alignment(), text)
+
+
+class TitleLabel(ElidedLabel):
+    """A name on as many lines as it needs, up to three. Qt's own wrapping can't break `a_long_name`."""
+
+    _MOST_LINES = 3
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, len(self.lines()) * self.fontMetrics().height())
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()
+
+    def lines(self) -> list[str]:
+        return wrapped(self.text(), self.font(), self.width(), self._MOST_LINES)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.updateGeometry()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        *lines, last = self.lines()
+        lines.append(self.fontMetrics().elidedText(last, Qt.TextElideMode.ElideMiddle, self.width() + 1))
+        painter = QPainter(self)
+        painter.setPen(theme.color(self.property("tone")))
+        painter.drawText(self.rect(), self.alignment(), "\n".join(lines))
 
 
 def button(text: str, on_click: Callable[[], object], *, icon: str = "", kind: str = "") -> QPushButton:

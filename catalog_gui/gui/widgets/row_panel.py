@@ -1,6 +1,7 @@
 """What the Preview and Profile tabs and the SQL page have in common."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
@@ -22,7 +23,7 @@ _MOST_CELLS_COPIED = 500_000
 def rows_stamp(document: Document, dataset: Dataset) -> object:
     """Stays equal while a dataset's rows do, whatever happens to its notes. Cheap for any number of files."""
     files = (len(dataset.members), dataset.size, dataset.stamp, dataset.members[:1], dataset.members[-1:])
-    scanned_fields = sum(bool(field.native_type) for field in dataset.fields)  # A note may add a column.
+    scanned_fields = sum(map(bool, map(attrgetter("native_type"), dataset.fields)))  # A note may add one.
     settings = document.catalog.root_of(dataset).settings
     return dataset.id, files, dataset.snapshots, scanned_fields, settings.classifiers, settings.answers
 

@@ -25,7 +25,7 @@ _LONGEST_IN_A_CELL = 200
 _LONGEST_IN_A_TOOLTIP = 600
 _COLUMNS_FITTED = 40
 _WIDTHS_KEPT = 200
-_ROWS_MEASURED = 40
+_ROWS_MEASURED, _CELLS_MEASURED = 40, 600
 _MARGIN = 8
 _ICON = 14
 
@@ -141,12 +141,12 @@ class PreviewTable(QTableView):
         """The first few by their values; measuring thousands would stall the window."""
         grid = self.cells.grid
         for column in range(min(len(grid.headings), _COLUMNS_FITTED)):
-            self.setColumnWidth(column, self._width_for(column, range(min(len(grid), _ROWS_MEASURED))))
+            self.setColumnWidth(column, self._width_for(column, range(min(len(grid), _rows_measured(grid)))))
 
     def widen_numbers(self, first_row: int) -> None:
         """Later rows may have more digits, and a number cut short misleads."""
         grid = self.cells.grid
-        rows = range(first_row, len(grid), (len(grid) - first_row) // _ROWS_MEASURED + 1)
+        rows = range(first_row, len(grid), (len(grid) - first_row) // _rows_measured(grid) + 1)
         for column, heading in enumerate(grid.headings[:_COLUMNS_FITTED]):
             if heading.type in NUMBERS:
                 self.setColumnWidth(column, max(self.columnWidth(column), self._width_for(column, rows)))
@@ -174,6 +174,10 @@ class PreviewTable(QTableView):
 
     def keyboardSearch(self, search: str) -> None:
         """Qt's would ask for every loaded cell of the column; the filter is for finding."""
+
+
+def _rows_measured(grid: Grid) -> int:
+    return min(_ROWS_MEASURED, _CELLS_MEASURED // max(1, min(len(grid.headings), _COLUMNS_FITTED)))
 
 
 class _Cells(QStyledItemDelegate):

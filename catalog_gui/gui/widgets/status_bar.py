@@ -10,8 +10,9 @@ from catalog_gui.gui.document import Document
 from catalog_gui.gui.jobs import Job
 from catalog_gui.gui.phrases import time_left_text, time_text
 from catalog_gui.gui.widgets.parts import ElidedLabel, Label, button
+from catalog_gui.model.dataset import total_size
 from catalog_gui.model.progress import Progress
-from catalog_gui.model.wording import counted
+from catalog_gui.model.wording import counted, size_text
 
 _BAR_STEPS = 1000
 _MESSAGE_MILLISECONDS = 8000
@@ -38,24 +39,26 @@ class StatusBar(QStatusBar):
         self.time_left = Label(tone="muted")
         self.cancel_button = button("Cancel", self.cancel, kind="link")
         self.cancel_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A click leaves the focus where it was.
-        self.resume_button = button("Resume the study", study.start, kind="link")
-        self.resume_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.resume_button = button("Resume the study", study.resume, kind="link")
+        self.bucket_button = button("", study.start, kind="link")
+        for link in (self.resume_button, self.bucket_button):
+            link.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         row = QWidget()
         row.setMinimumHeight(self.fontMetrics().height() + 8)
         layout = QHBoxLayout(row)
         layout.setContentsMargins(8, 0, 4, 0)
         layout.setSpacing(12)
         layout.addWidget(self.text, 1)
-        for widget in (self.time_left, self.bar, self.cancel_button, self.resume_button):
+        for widget in (self.time_left, self.bar, self.cancel_button, self.resume_button, self.bucket_button):
             layout.addWidget(widget)
         self.addPermanentWidget(row, 1)
         self.setSizeGripEnabled(False)
 
         document.jobs.advanced.connect(self._update)
-        document.changed.connect(self._update)
+        document.changed.connect(self._offer_buckets)
         study.changed.connect(self._update)
         document.said.connect(self._say)
-        self._update()
+        self._offer_buckets()
 
     def cancel(self) -> None:
         if (job := self._job()) is self._study.job and job:
@@ -63,6 +66,17 @@ class StatusBar(QStatusBar):
         elif job:
             job.cancel()
             self._update()
+
+    def _offer_buckets(self) -> None:
+        """Nobody studies them unasked, since that may cost money."""
+        catalog = self._document.catalog
+        buckets = {root.key for root in catalog.roots if root.location.is_remote and root.is_scanned}
+        waiting = [d for d in catalog.datasets if d.root in buckets and not d.studied] if buckets else []
+        offer = (
+            f"Study the bucket{'s' * (len(buckets) > 1)} (downloads about {size_text(total_size(waiting))})"
+        )
+        self.bucket_button.setText(offer if waiting else "")
+        self._update()
 
     def _job(self) -> Job | None:
         """The study gives way to all that the steward waits for."""
@@ -85,6 +99,8 @@ class StatusBar(QStatusBar):
             widget.setVisible(job is not None)
         is_study = job is not None and job is self._study.job
         self.resume_button.setVisible(job is None and self._study.is_paused)
+        is_idle = not (job or self._study.job or self._study.is_paused)
+        self.bucket_button.setVisible(is_idle and bool(self.bucket_button.text()))
         self.cancel_button.setText("Pause" if is_study else "Cancel")
         self.text.set_tone("text" if (job and not is_study) or self._said else "muted")
         if job is None:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QLabel, QTableView, QTreeView, 
 
 from catalog_gui.gui.actions import answers
 from catalog_gui.gui.explorer.branches import MOST_ROWS, dataset_branches, leaves_of, rows_to
+from catalog_gui.gui.widgets.parts import TitleLabel
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.notes import NoteEdit
 from tests.gui.steps import (
@@ -433,8 +434,16 @@ def test_a_datasets_menu_opens_a_classifier_on_one_of_its_files(shop, settle):
     assert dialog_of(shop).preview.path.text() == "sales/customers.csv"
 
 
-def test_a_name_that_the_tree_cuts_short_is_whole_in_its_tooltip(write, open_window):
-    name = "average weekly earnings of full time employees by industry region and size of employer"
+def test_a_name_that_the_tree_cuts_short_is_whole_in_its_tooltip_and_on_its_page(write, open_window, qtbot):
+    name = "average_weekly_earnings_of_full_time_employees_by_industry_region_and_size_of_employer"
     write(f"{name}.csv", "region,pay\nNorth,512\n")
+    window = open_window()
+    window.resize(1024, 700)
 
-    assert name in row(open_window().explorer.tree, name).data(Qt.ItemDataRole.ToolTipRole)
+    click(window.explorer.tree, name)
+
+    assert f">{name}\n" in row(window.explorer.tree, name).data(Qt.ItemDataRole.ToolTipRole)
+    title = window.explorer.dataset_page.findChild(TitleLabel)
+    qtbot.waitUntil(lambda: title.height() >= len(title.lines()) * title.fontMetrics().height())
+    assert "".join(title.lines()) == name
+    assert max(map(title.fontMetrics().horizontalAdvance, title.lines())) <= title.width()

@@ -179,12 +179,13 @@ class PreviewSession(QObject):
             else:
                 held = yield from load(self._workspace.catalog, self._request(), most_rows=most_rows)
                 self._part = part, held
-            return (yield from rows.arrange(held, query))
-
-        def take(answer: Found) -> None:
+            answer = yield from rows.arrange(held, query)
             if len(dataset.current_members) == 1:  # As in the rows that are not sorted.
                 headings = tuple(each for each in answer.grid.headings if not each.from_path)
                 answer = answer._replace(grid=Grid(headings, answer.grid.pages))
+            return answer
+
+        def take(answer: Found) -> None:
             self.answer, self.covers_all = answer, of_all_rows
             self._note_masks(answer.grid)
 

@@ -146,9 +146,7 @@ class ProfilePanel(QWidget):
             self.view.setCurrentIndex(self.columns.index(0, 0))
         self.coverage.setText(profile.coverage)
         is_partial = profile.sampled or bool(profile.account.unread)
-        lacks_values = any(
-            each.values_dropped and each.name not in self.reveal.masked for each in profile.columns
-        )
+        lacks_values = any(each.name not in self.reveal.masked for each in profile.dropped)
         self.make_exact.setText("Get exact figures" if is_partial else "Read all values")
         self.make_exact.setVisible(is_partial or lacks_values)
         self.warning.show_account(profile.account)
@@ -157,7 +155,7 @@ class ProfilePanel(QWidget):
         self._show_details()
 
     def _on_reveal(self, is_revealed: bool) -> None:
-        if is_revealed and self._shown and any(column.values_dropped for column in self._shown.columns):
+        if is_revealed and self._shown and self._shown.dropped:
             self._start(exact=not self._shown.sampled)
         self._refresh()
 
@@ -178,9 +176,7 @@ class ProfilePanel(QWidget):
             if dataset.id in self._jobs:
                 return
             # With broken rows, a study keeps the values of no column.
-            lacks_values = kept and any(
-                c.values_dropped and not (c.masked or c.suspicion) for c in kept.columns
-            )
+            lacks_values = kept and any(not (each.masked or each.suspicion) for each in kept.dropped)
             if kept and not kept.may_leak(dataset.fields) and not (lacks_values and is_small):
                 self._keep(dataset, stamp, kept)
             elif (is_small or can_sample) and self._dataset and self._dataset.id == dataset.id:
