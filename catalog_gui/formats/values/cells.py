@@ -19,7 +19,7 @@ from catalog_gui.formats.values.columns import (
 from catalog_gui.formats.values.fitting import TEXT, ColumnType, compact_date_type
 from catalog_gui.formats.values.hints import hint_of
 from catalog_gui.formats.values.infer import column_type
-from catalog_gui.formats.values.majority import MOSTLY, clue_of_majority, majority_of
+from catalog_gui.formats.values.majority import MOSTLY, majority_of, mixed_type
 from catalog_gui.formats.values.spellings import NULL_WORDS, NULLS_AMONG_DATES, NUMBERS, spelling_of
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.settings import Classifier
@@ -85,6 +85,7 @@ class CellColumn:
     def __init__(self) -> None:
         self._type = FieldType.NULL  # Of the cells that are not text.
         self._stored: Counter[FieldType] = Counter()  # Their count.
+        self._largest = 0.0  # Of its whole numbers that stand near some text.
         self._texts: list[str] = []
         self._days: set[float] | None = set()  # Its numbers, while they may be dates such as 20240131.
         self.holds_words = False  # No further cell can change its type.
@@ -100,6 +101,8 @@ class CellColumn:
             self._stored.update(filter(MOSTLY.__contains__, map(type_of_cell, cells)))
         elif stored is not FieldType.NULL:
             self._stored[stored] += len(cells) - len(texts)
+        if stored is FieldType.INTEGER and any(texts):
+            self._largest = max(self._largest, *(cell for cell in cells if isinstance(cell, int | float)))
         self._texts += filter(None, texts)
         if self._days is not None and stored is not FieldType.NULL:
             numbers = (cell for cell in cells if isinstance(cell, int | float))
@@ -115,7 +118,16 @@ class CellColumn:
         if self._type not in (*NUMBERS, FieldType.NULL):
             # Beside dates, a dash or "n/a" is no value, though alone it would be text.
             texts = [text for text in texts if text.strip() not in NULLS_AMONG_DATES]
-        return stated_kind(name, texts, stated, self._stored)
+        kind = stated_kind(name, texts, stated, self._stored)
+        is_stated = stated_for(name, stated.types) or stated_for(name, stated.words_as_missing)
+        if is_stated or not self._stored or wider_cell_type(self._type, kind.type) is not FieldType.STRING:
+            return kind
+        mixed = mixed_type(texts, hint_of(name), stated.year_first, self._stored, self._largest)
+        return (
+            kind
+            if mixed is TEXT and kind.type is FieldType.STRING and kind.clue not in MOSTLY.values()
+            else mixed
+        )
 
     def kind(self, name: str, of_text: ColumnType, stated: Classifier) -> ColumnType:
         declared = stated_for(name, stated.types)
@@ -139,12 +151,10 @@ class CellColumn:
                 of_text.type,
             )
             return of_text._replace(type=type)
-        if type is FieldType.STRING:
-            clue = clue_of_majority(self._texts, hint, stated.year_first, self._stored)
-            kind = of_text if of_text.type is FieldType.STRING else TEXT
-            return kind._replace(clue=clue) if clue or kind.clue in MOSTLY.values() else kind
+        if type is of_text.type is FieldType.STRING:
+            return of_text
         # A cell that is stored as a number shows its sign only by its format, and 37% is stored as 0.37.
-        return TEXT if "unit=" in of_text.spelling else of_text._replace(type=type)
+        return TEXT if type is FieldType.STRING or spelling.unit else of_text._replace(type=type)
 
 
 def type_cells(

@@ -81,7 +81,9 @@ _MINUS_SIGNS = re.compile(spellings.MINUS_SIGNS)
 _ACCOUNTING_NEGATIVE = re.compile(spellings.ACCOUNTING_NEGATIVE)
 _IP_ADDRESS = re.compile(r"([12]?[0-9]{1,2}\.){3}[12]?[0-9]{1,2}").fullmatch
 _NOT_STRICT_ISO = re.compile(rf"\n(?!{spellings.STRICT_ISO}\n|\Z)").search
-_ZONE_AT_THE_END = re.compile(f"(?<=:[0-9]{{2}}){spellings.ZONE}(?=\n)").sub
+_ZONE_AT_THE_END = re.compile(
+    f"(?:(?<=:[0-9]{{2}})|(?<=[AaPp][Mm])|(?<=m[.]))(?:{spellings.ZONE}|{spellings.NAMED_ZONE})(?=\n)"
+).sub
 EITHER_MARK = re.compile(r"\n*+(?:[-+]?+(?:[1-9][0-9]{0,2}+(?:[.,][0-9]{3})?+|0)\n++)++\Z").match
 _DIGIT_RUNS = re.compile("[0-9]+").findall
 

@@ -21,7 +21,7 @@ from catalog_gui.formats.values.fitting import (
     written_type,
 )
 from catalog_gui.formats.values.hints import NO_HINT, Hint
-from catalog_gui.formats.values.majority import clue_of_majority
+from catalog_gui.formats.values.majority import mixed_type
 from catalog_gui.formats.values.spellings import (
     MOMENTS,
     NULL_WORDS,
@@ -33,7 +33,7 @@ from catalog_gui.model.schema import FieldType
 
 _MAY_BE_DATE = re.compile(
     r"[0-9]{1,4}[-/. 年]\w{1,10}[-/. 月][0-9]|[0-9]{1,2}\w{0,2}\.? \w.{2,16} [0-9]{4}"
-    r"|[A-Za-z]{3,9}[-., ].{,14}[0-9]{4}"
+    r"|[A-Za-z]{3,9}[-., ].{,26}[0-9]{4}"
 ).match
 _FORMULA = re.compile(spellings.TEXT_FORMULA, re.MULTILINE).search
 _LONGEST_VALUE = 60
@@ -118,12 +118,12 @@ def _untidy_type(values: Sequence[str], hint: Hint, year_first: bool | None, fig
         kind = ColumnType(FieldType.NULL) if figures or nulls <= SURE_NULLS else TEXT
     if not _are_missing(nulls, kind, distinct, figures):
         kind = TEXT
+    if kind.type is FieldType.STRING and _FORMULA("\n".join(values)):
+        kind = TEXT.spelt(formulas=YES)
+    elif kind is TEXT and not figures:
+        kind = mixed_type(values, hint, year_first)
     if kind.type is FieldType.STRING:
         nulls &= spellings.TEXT_NULLS
-        if _FORMULA("\n".join(values)):
-            kind = TEXT.spelt(formulas=YES)
-        elif kind is TEXT and not figures:
-            kind = TEXT._replace(clue=clue_of_majority(values, hint, year_first))
     return kind._replace(null_words=nulls - {""}) if any(nulls) else kind
 
 

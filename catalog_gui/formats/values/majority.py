@@ -9,6 +9,7 @@ from typing import NamedTuple
 from catalog_gui.formats.values import spellings
 from catalog_gui.formats.values.fitting import (
     BOOLEAN,
+    TEXT,
     Clue,
     ColumnType,
     fitting_type,
@@ -35,6 +36,7 @@ _PROBES = 8  # The spellings of so many values are tried on the rest.
 _RARE, _FEW, _REMARKS = 0.04, 0.1, 0.2
 _LONE = 0.01  # Cells that say something themselves, such as `>10`, are the column's way unless this rare.
 _ENOUGH_VALUES = 6
+_AMOUNT = 1000  # Smaller whole numbers may be rooms, routes or answers.
 _MANY, _FEW_VALUES, _FEW_REMARKS = 0.6, 3, 2  # Fewer will do, all different, beside the same word or two.
 
 _HAS_DIGIT = re.compile("[0-9]").search
@@ -42,13 +44,13 @@ _ZERO_PADDED = re.compile("-?0[0-9]+").fullmatch
 _OVER_A_DAY = re.compile("(2[4-9]|[3-9][0-9]|[0-9]{3,}):[0-5][0-9]").match
 # House 12a, grade KG, ages 76-84 and their total: among numbers, these are values too.
 _CODE = re.compile(
-    r"(?=.*[0-9])(?=.*[A-Za-z])[\w/-]+|[A-Z]{1,3}|\(?[0-9]+ ?[-–/] ?[0-9]+\)?|[0-9]+\+|[0-9]+(, [0-9]+)+"
+    r"(?=.*[0-9])(?=.*[A-Za-z])[\w/-]+|[A-Z]{1,3}|\(?[0-9]+ ?[-–/] ?[0-9]+\)?|[0-9]+\+|[0-9]+((, |[|;] ?)[0-9]+)+"
 ).fullmatch
 _TOTAL = re.compile("(?i)total|all|tod[ao]s|tous|alle|gesamt|insgesamt").fullmatch
 # `2014 (p)`, `>10`, `0.55**`, `1 - never` and `2, 5` have their figure. `12..5` is a slip.
 _QUALIFIED_FIGURE = re.compile(
     r"(?=.*[^-0-9.,/])[^\w]*(\([0-9]\))?[0-9][0-9.,]*([^0-9]*|.?[(\[][0-9]{1,2}%?[)\]])"
-    r"|[0-9]+((, | ?[-–/] ?)[0-9]+)+|[0-9]+(,[0-9]+){2,}"
+    r"|[0-9]+((, | ?[-–/|;] ?)[0-9]+)+|[0-9]+(,[0-9]+){2,}"
 ).fullmatch
 _LETTER_FOR_A_DIGIT = re.compile("(?=.*[0-9])[0-9.,]*[OolI][0-9.,]*").fullmatch
 _PERIOD = re.compile(r"[0-9]{4}|.*( to | [-–] |[0-9][-–][0-9]{1,2},? [^0-9:]*[0-9]{4}).*").fullmatch
@@ -115,20 +117,26 @@ def majority_of(
     return Majority(type, kind, size, fitting, alike, odd, sum(stored.values()) - alike)
 
 
-def clue_of_majority(
-    values: Sequence[str], hint: Hint, year_first: bool | None = None, stored: Stored = _NONE_STORED
-) -> Clue | None:
-    """For a column of text. It has one if a person would give it a type despite some of its cells."""
+def mixed_type(
+    values: Sequence[str],
+    hint: Hint,
+    year_first: bool | None = None,
+    stored: Stored = _NONE_STORED,
+    largest_stored: float = 0,
+) -> ColumnType:
+    """Of values that no one type fits: text, with a clue if a person would see a type despite some cells."""
     most = None if hint.code and not hint.date else majority_of(values, hint, year_first, stored)
     if most is None or not (most.odd or most.odd_stored):
-        return None
+        return TEXT
+    if not hint.label and _are_letters_among_amounts(most, largest_stored):
+        return most.of_text.spelt(words_as_missing=spellings.LETTERS)
     if most.type in NUMBERS:
         is_typed = _is_numbers(most, hint)
     elif most.type is FieldType.BOOLEAN:
         is_typed = _is_truth_values(most)
     else:
         is_typed = _is_dates_or_times(most)
-    return MOSTLY[most.type] if is_typed else None
+    return TEXT._replace(clue=MOSTLY[most.type]) if is_typed else TEXT
 
 
 def without_odd_values(
@@ -150,6 +158,13 @@ def without_odd_values(
     if not most.are_few(respelt):
         return kind
     return most.of_text.spelt(words_as_missing=spellings.ALL if respelt else spellings.YES)
+
+
+def _are_letters_among_amounts(most: Majority, largest_stored: float) -> bool:
+    if most.type not in NUMBERS or most.odd_stored or not most.odd.keys() <= spellings.STATISTICAL_LETTERS:
+        return False
+    is_large = largest_stored >= _AMOUNT or any(len(text) >= len(str(_AMOUNT)) for text in most.texts)
+    return most.different >= _ENOUGH_VALUES and (is_large or most.type is not FieldType.INTEGER)
 
 
 def _is_numbers(most: Majority, hint: Hint) -> bool:

@@ -59,7 +59,9 @@ class Spelling(NamedTuple):
 
 
 YES = "yes"  # The value of a spelling's switch.
-ALL = "all"  # Of `words_as_missing`: so is a number or a date in another spelling, since the sample had one.
+# The other values of `words_as_missing`.
+ALL = "all"  # So is a number or a date in another spelling, since the sample had one.
+LETTERS = "letters"  # Only `STATISTICAL_LETTERS` are, which needs no word from the steward.
 
 
 @lru_cache(maxsize=1024)
@@ -86,6 +88,8 @@ PUBLISHERS_MARKS = frozenset(
     }
 )
 LETTER_MARKS = frozenset({"x", "X"})  # Also a tick, a chromosome and a check digit.
+# Withheld, not available, suppressed and too small. Only among amounts, as they are names and sizes too.
+STATISTICAL_LETTERS = frozenset("DNSZ")
 # Among other text, ND is North Dakota and "No data" an answer.
 _NO_FIGURE = _cases("nd n.d N.d. s/d s.d. n.c. n.v. n.e. n.r. n/r n.s. b.d. н/д н.д.") | {
     case(phrase)
@@ -132,7 +136,15 @@ WORD_PAIRS = (
     ("waar", "onwaar"),
 )
 # One of these alone proves nothing: a column of F may be sexes, and one of N directions.
-SHORT_PAIRS = (("t", "f"), ("y", "n"), ("ja", "nein"), ("oui", "non"))
+SHORT_PAIRS = (
+    ("t", "f"),
+    ("y", "n"),
+    ("ja", "nein"),
+    ("oui", "non"),
+    ("sí", "no"),
+    ("si", "no"),
+    ("sim", "não"),
+)
 BOOLEAN_WORDS = frozenset(word for pair in WORD_PAIRS + SHORT_PAIRS for word in pair)
 
 TEXT_FORMULA = '^="(.*)"$'  # Exports write it so that a spreadsheet keeps a code's zeros.
@@ -201,7 +213,8 @@ SHORT_YEAR_FIRST = ("%y/%m/%d", "%y.%m.%d", "%y-%m-%d")
 MONTH_NAMED = (
     *("%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%d %b %y", "%d/%b/%Y", "%d%b%Y", "%b %d, %Y", "%b %d %Y"),
     *("%b-%d-%Y", "%Y-%b-%d", "%a, %d %b %Y", "%a %b %d %Y", "%a, %b %d, %Y", "%d. %b %Y", "%d de %b de %Y"),
-    *("%d/%b/%y", "%a %d %b %Y", "%Y %b %d", "%d %b, %Y"),
+    *("%d/%b/%y", "%a %d %b %Y", "%Y %b %d", "%d %b, %Y", "%a, %d %b, %Y", "%b-%d-%y", "%d%b%y"),
+    "%a %b %d %T %Y",  # As C's library and Twitter write it, with the time within.
 )
 DATE_FORMS = tuple(
     form
@@ -219,6 +232,7 @@ _DATE_PARTS = {
     "%d": "(?P<day>[12][0-9]|0[1-9]|3[01]|[1-9])",
     "%b": f"(?P<month>(?i:{'|'.join(ALL_MONTHS)}))[.]?",
     "%a": "(?i:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*)",
+    "%T": ".*",
     FIRST: "0?1",
 }
 _NO_MULTIPLE_OF_FOUR = "[02468][1235679]|[13579][01345789]"
@@ -227,10 +241,11 @@ _ANY_DATE = (
 ).replace("%L", "[A-Za-z]{3,9}")
 _CLOCK = (
     "(?P<hour>[01][0-9]|2[0-3]|[0-9])%:(?P<minute>[0-5][0-9])"
-    "(?:%:(?P<second>[0-5][0-9])(?:[.,](?P<fraction>[0-9]{1,9}))?)?(?:[ \u202f]?(?P<half>[AaPp])[Mm])?"
+    "(?:%:(?P<second>[0-5][0-9])(?:[.,](?P<fraction>[0-9]{1,9}))?)?(?:[ \u202f]?(?P<half>[AaPp])(?:[Mm]|[.][ \u00a0\u202f]?[Mm][.]))?"
 )
 TIME = _CLOCK.replace("%:", ":")
-ZONE = " ?(?:Z|UTC|GMT|(?:UTC|GMT)?(?P<offset>[-+](?:[01][0-9]|2[0-3])(?::?[0-5][0-9])?))"
+ZONE = " ?(?:Z|UTC|GMT|(?:UTC|GMT)?(?P<offset>[-+](?:(?:[01][0-9]|2[0-3])(?::?[0-5][0-9])?|[0-9](?::[0-5][0-9])?)))"
+NAMED_ZONE = " (?:[A-Z]{2,4}[TZ]|MSK|WIB)"  # Several zones share a name such as CST or IST.
 # The part of ISO 8601 that all tools read alike. Other times after such a date get the form `%Y-%m-%d`.
 STRICT_ISO = (
     "[0-9]{4}-[0-9]{2}-[0-9]{2}"
@@ -247,13 +262,15 @@ def date_expression(form: str, timed: bool) -> str:
         parts["%Y"] = (
             "(?P<year>(?:19|20)[0-9]{2})" if date[1] != "Y" else "(?P<year>(?:1[89]|2[01]|99)[0-9]{2})"
         )
+    if "%T" in date:
+        return _filled(date, parts | {"%T": TIME + ZONE * form.endswith(ZONED)})
     expression = _filled(date, parts)
     if date in (*CODE_LIKE_DATES, *SHORT_YEAR_FIRST, *COMPACT_DATES):
         expression = expression.replace("|[1-9])", ")")
     if not timed:
         return expression
     clock = _CLOCK.replace("%:", ":?" if date in COMPACT_DATES else "[:.]")  # After a date, 10.30 is a time.
-    time = f"(?:[T :]|,? +){clock}"
+    time = f"(?:[T :_]|,? +(?:- |at )?){clock}"
     return f"{expression}{time}{ZONE}" if form.endswith(ZONED) else f"{expression}(?:{time})?"
 
 
@@ -281,7 +298,8 @@ def impossible_day_expression(form: str) -> str:
 def _filled(date: str, parts: dict[str, str]) -> str:
     if "%b" in date and " " in date:
         parts = parts | {"%d": parts["%d"] + "(?:st|nd|rd|th|er)?"}
-    return re.sub("%.", lambda part: parts[part[0]], date.replace(".", "[.]").replace(", ", ", ?"))
+    spaced = date.replace(".", "[.]").replace(", ", ", ?").replace("%b %d", "%b  ?%d")
+    return re.sub("%.", lambda part: parts[part[0]], spaced)
 
 
 def written_expression(type: FieldType, spelling: Spelling) -> str:
@@ -305,6 +323,8 @@ def kept_expression(type: FieldType, spelling: Spelling) -> str:
 
     One in a spelling that the sample didn't show is no slip. It stays, and makes its column text.
     """
+    if spelling.words_as_missing == LETTERS:
+        return f"(?s:..+|[^{''.join(sorted(STATISTICAL_LETTERS))}])"
     others = spelling.words_as_missing != ALL and other_spellings_expression(type)
     return written_expression(type, spelling) + (f"|{others}" if others else "")
 

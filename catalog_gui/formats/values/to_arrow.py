@@ -134,6 +134,8 @@ def _converted(
 ) -> pyarrow.Array:
     if type not in NUMBERS:
         null_words -= spellings.FIGURE_MARKS
+    if spelling.words_as_missing == spellings.LETTERS:
+        null_words |= spellings.STATISTICAL_LETTERS
     if spelling.form in spellings.COMPACT_DATES:
         null_words |= {spellings.NO_DATE}
     absent = compute.is_in(texts, pyarrow.array(null_words, pyarrow.string()))
@@ -288,7 +290,7 @@ def _ticks(days: int, parts: dict[str, str], digits: int) -> int:
         if hour > _NOON and parts["half"] in "Aa":
             raise ValueError
         hour = hour % _NOON + (_NOON if parts["half"] in "Pp" else 0)
-    if offset := parts.get("offset", "").replace(":", ""):
+    if offset := re.sub("(?<=[-+])(?=[0-9](:|$))", "0", parts.get("offset", "")).replace(":", ""):
         hour, minute = hour - int(offset[:3]), minute - int(offset[0] + (offset[3:] or "0"))
     seconds = ((days * 24 + hour) * 60 + minute) * 60 + int(parts["second"] or 0)
     return int(seconds * 10**digits + int(parts["fraction"][:digits].ljust(digits, "0")))

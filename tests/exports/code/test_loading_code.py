@@ -167,6 +167,20 @@ def test_the_code_reads_slips_as_missing_once_the_steward_says_so(lake, write, l
     assert frame.isna().sum().sum() == 4
 
 
+@pytest.mark.parametrize("tool", ["pandas", "duckdb"])
+def test_the_code_reads_the_times_of_forms_and_tweets_and_a_statistician_s_letter(lake, write, load, tool):
+    times = "2024/01/31 6:35:00 pm GMT+5:30;2024/01/31 8:05:00 a.m. GMT-5;Wed Jan 31 14:05:00 +0100 2024"
+    write(
+        "forms.csv", "sent;seen;posted;share\n" + "".join(f"{times};{n}\n" for n in [*"123456", "0.5", "Z"])
+    )
+    catalog = catalog_of(lake)
+
+    *moments, share = load(catalog, catalog.datasets[0], tool).iloc[-1]
+
+    assert moments == [pd.Timestamp("2024-01-31 13:05Z")] * 3
+    assert pd.isna(share)
+
+
 @pytest.mark.parametrize(
     ("usual", "odd"),
     [("7", "007"), ("7", "1.250"), ("0.5", "12345678901234567.89"), ("31/01/24", "31/01/55"), ("$5", "6")],

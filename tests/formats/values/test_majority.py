@@ -206,3 +206,10 @@ def test_many_columns_with_remarks_share_one_question():
     (doubt,) = table_of(text).doubts
     (table,) = tables_of(text, "file.csv", doubt.yes.laid_over(Classifier("mine")))
     assert rows_of(text, table)[-2:] == [(9, None, 1, 2), (10, 1, None, None)]
+
+
+@pytest.mark.parametrize(("unit", "last"), [(500, None), (1, "D")])
+def test_a_statistician_s_letter_is_missing_only_among_a_sheet_s_amounts(unit, last):
+    data = xlsx_bytes({"Firms": [["id", "value"], *enumerate([*(n * unit for n in range(9)), "D", "D"])]})
+    (table,) = tables_of(data, "t.xlsx")
+    assert (rows_of(data, table)[-1][1], table.doubts) == (last, ())
