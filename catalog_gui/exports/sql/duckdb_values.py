@@ -77,6 +77,8 @@ _MACROS = {
   CASE WHEN part.half = '' THEN CAST('0' || part.hour AS INTEGER)
   ELSE CAST(part.hour AS INTEGER) % 12 + if(lower(part.half) = 'p', 12, 0) END,
   lpad(part.minute, 2, '0'), lpad(part.second, 2, '0'), rpad(part.fraction, 9, '0'))""",
+    "catalog_offset": r"""(written) AS
+  if(written = '', '+00', regexp_replace(written, '^([-+])([0-9](:|$))', '\10\2'))""",
     "catalog_truth": f"""(written) AS
   CASE WHEN lower(written) IN ({literals(TRUE_WORDS)}) THEN true
   WHEN lower(written) IN ({literals(FALSE_WORDS)}) THEN false
@@ -152,7 +154,7 @@ def _moment(value: str, column: BatchColumn, sampled: bool) -> str:
         text = {FieldType.DATE: day, FieldType.TIME: "catalog_clock(part)"}.get(
             column.type, f"{day} || ' ' || catalog_clock(part)"
         )
-        text += " || if(part.offset = '', '+00', part.offset)" * spelling.is_zoned
+        text += " || catalog_offset(part.offset)" * spelling.is_zoned
         fitting = f"catalog_fitting({value}, {literal(expression)})" if sampled else value
         parts = f"regexp_extract({fitting}, {literal(expression)}, [{names}])"
         value = f"list_transform([{parts}], lambda part: {text})[1]"

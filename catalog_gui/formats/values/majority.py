@@ -44,7 +44,8 @@ _ZERO_PADDED = re.compile("-?0[0-9]+").fullmatch
 _OVER_A_DAY = re.compile("(2[4-9]|[3-9][0-9]|[0-9]{3,}):[0-5][0-9]").match
 # House 12a, grade KG, ages 76-84 and their total: among numbers, these are values too.
 _CODE = re.compile(
-    r"(?=.*[0-9])(?=.*[A-Za-z])[\w/-]+|[A-Z]{1,3}|\(?[0-9]+ ?[-–/] ?[0-9]+\)?|[0-9]+\+|[0-9]+((, |[|;] ?)[0-9]+)+"
+    r"(?=.*[0-9])(?=.*[A-Za-z])[\w/-]+|[A-Z]{1,3}|\(?[0-9]+ ?[-–/] ?[0-9]+\)?|[0-9]+\+"
+    r"|[0-9]+((, |[|;] ?)[0-9]+)+"
 ).fullmatch
 _TOTAL = re.compile("(?i)total|all|tod[ao]s|tous|alle|gesamt|insgesamt").fullmatch
 # `2014 (p)`, `>10`, `0.55**`, `1 - never` and `2, 5` have their figure. `12..5` is a slip.

@@ -241,10 +241,12 @@ _ANY_DATE = (
 ).replace("%L", "[A-Za-z]{3,9}")
 _CLOCK = (
     "(?P<hour>[01][0-9]|2[0-3]|[0-9])%:(?P<minute>[0-5][0-9])"
-    "(?:%:(?P<second>[0-5][0-9])(?:[.,](?P<fraction>[0-9]{1,9}))?)?(?:[ \u202f]?(?P<half>[AaPp])(?:[Mm]|[.][ \u00a0\u202f]?[Mm][.]))?"
+    "(?:%:(?P<second>[0-5][0-9])(?:[.,](?P<fraction>[0-9]{1,9}))?)?"
+    "(?:[ \u202f]?(?P<half>[AaPp])(?:[Mm]|[.][ \u00a0\u202f]?[Mm][.]))?"
 )
 TIME = _CLOCK.replace("%:", ":")
-ZONE = " ?(?:Z|UTC|GMT|(?:UTC|GMT)?(?P<offset>[-+](?:(?:[01][0-9]|2[0-3])(?::?[0-5][0-9])?|[0-9](?::[0-5][0-9])?)))"
+_OFFSET = "[-+](?:(?:[01][0-9]|2[0-3])(?::?[0-5][0-9])?|[0-9](?::[0-5][0-9])?)"
+ZONE = f" ?(?:Z|UTC|GMT|(?:UTC|GMT)?(?P<offset>{_OFFSET}))"
 NAMED_ZONE = " (?:[A-Z]{2,4}[TZ]|MSK|WIB)"  # Several zones share a name such as CST or IST.
 # The part of ISO 8601 that all tools read alike. Other times after such a date get the form `%Y-%m-%d`.
 STRICT_ISO = (

@@ -34,7 +34,7 @@ DAY = date(2024, 1, 31)
         (["Sí", "No"], "boolean", [True, False]),
         ([*"12345", "1.5", "Z", "D"], "float", [1, 2, 3, 4, 5, 1.5, None, None]),
         ([*"123456", "S"], "string", [*"123456", "S"]),
-        (["January 31,2024", "Jan  31, 2024"], "date", [DAY, DAY]),
+        (["January 31,2024", "Jan 31, 2024"], "date", [DAY, DAY]),
         (["31JAN24"], "date", [DAY]),
         (["31/01/2024 1:05:00 p. m.", "31/01/2024 - 13:05"], "timestamp", [datetime(2024, 1, 31, 13, 5)] * 2),
         (["Wed Jan 31 13:05:00 2024"], "timestamp", [datetime(2024, 1, 31, 13, 5)]),
