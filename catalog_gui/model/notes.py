@@ -54,6 +54,8 @@ class NoteEdit(Value, frozen=True):
     field: FieldPath  # Empty for the dataset itself.
     key: str  # description, owner, tags, status, type, name, `property:NAME` or `dismissed:FINDING`
     value: str | tuple[str, ...] | None  # A tuple for tags.
+    # What stood there when the typing began. A colleague's note that came since is not overwritten.
+    over: str | tuple[str, ...] | None = None
 
 
 class LoggedEdit(Value, frozen=True):

@@ -288,13 +288,13 @@ class Workspace:
         def amend(log: NoteLog) -> LogChange:
             nonlocal undo
             change, undo = written(
-                steps, self._book, log.including(self._unsaved), author(), add_tags=add_tags
+                steps, self._book, log.including(self._unsaved), seen, author(), add_tags=add_tags
             )
             waiting = (edit for edit in self._unsaved if edit.id not in change.erased)
             return replace(change, added=(*waiting, *change.added))
 
         with self._keeper.lock:
-            shown = self._states
+            shown, seen = self._states, self.log
             steps = [*anchors(steps, self.scanned_state.datasets, self.catalog.datasets), *steps]
             try:
                 subjects = {each.subject for each in steps if not isinstance(each, Reversal)}

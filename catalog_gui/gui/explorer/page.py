@@ -148,9 +148,9 @@ class Explorer(QSplitter):
         if title == INBOX:
             self.inbox.narrow_to()
         self._go_to(title)
-        if title == INBOX:
-            self.inbox.setFocus()
-        return self._page_of(title)
+        if (page := self._page_of(title)).focusProxy():  # It is worked from the keyboard.
+            page.setFocus()
+        return page
 
     def show_inbox(self, ids: Set[str] | None, name: str) -> None:
         self.inbox.narrow_to(ids, name)

@@ -19,10 +19,13 @@ Place = tuple[str, FieldPath]  # A note's subject and field.
 _ICONS = {"description": "text", "owner": "account-outline", "tags": "tag-outline"}
 
 
-def set_note(document: Document, places: Iterable[Place], key: str, text: str) -> None:
-    """An empty text removes the note."""
+def set_note(
+    document: Document, places: Iterable[Place], key: str, text: str, over: str | None = None
+) -> None:
+    """An empty text removes the note. `over` is what stood there when the typing began."""
     value = (tags_from(text) if key == "tags" else text.strip()) or None
-    edits = [NoteEdit(subject, field, key, value) for subject, field in places]
+    before = tags_from(over) if key == "tags" and over is not None else over
+    edits = [NoteEdit(subject, field, key, value, before) for subject, field in places]
     document.edit_notes(edits, f"Edit {key.removeprefix(PROPERTY_PREFIX)}")
 
 
@@ -78,7 +81,7 @@ class NoteBox(QPlainTextEdit):
         super().__init__()
         self._document, self._key, self._most_lines = document, key, lines
         self._place: Place | None = None
-        self._saved = ""
+        self._saved = self._typed_over = ""
         self.setAccessibleName(name)
         self.setToolTip(name)
         self._icon = IconLabel(_ICONS[key])
@@ -98,7 +101,12 @@ class NoteBox(QPlainTextEdit):
         if place != self._place:
             self.save()
         self._place, self._saved = place, text or ""
-        if not self.document().isModified() and self.toPlainText() != self._saved:
+        if not self.document().isModified():
+            self._revert()
+
+    def _revert(self) -> None:
+        self._typed_over = self._saved
+        if self.toPlainText() != self._saved:
             self.setPlainText(self._saved)
 
     def follow(self, place: Place) -> None:
@@ -109,7 +117,8 @@ class NoteBox(QPlainTextEdit):
         typed = self.document().isModified() and self.toPlainText().strip() != self._saved
         self.document().setModified(False)
         if typed and self._place and self._document.is_open:
-            set_note(self._document, [self._place], self._key, self.toPlainText())
+            set_note(self._document, [self._place], self._key, self.toPlainText(), self._typed_over)
+        self._typed_over = self.toPlainText().strip()
 
     def sizeHint(self) -> QSize:
         lines = max(1, min(self._most_lines, int(self.document().size().height())))
@@ -130,7 +139,7 @@ class NoteBox(QPlainTextEdit):
             self.save()
             self.clearFocus()  # So that Undo reaches the saved note, and not the typing.
         elif event.key() == Qt.Key.Key_Escape:
-            self.setPlainText(self._saved)
+            self._revert()
             self.clearFocus()
         else:
             super().keyPressEvent(event)

@@ -13,16 +13,19 @@ from catalog_gui.store.state import now
 
 
 def written(
-    steps: Sequence[NoteStep], book: NoteBook, log: NoteLog, author: str, *, add_tags: bool
+    steps: Sequence[NoteStep], book: NoteBook, log: NoteLog, shown: NoteLog, author: str, *, add_tags: bool
 ) -> tuple[LogChange, tuple[Reversal, ...]]:
-    """The change, and the steps that undo it. With `add_tags`, tags join those that are there."""
+    """The change, and the steps that undo it. With `add_tags`, tags join those that are there.
+
+    Only what is in the `shown` log is overwritten. The file's `log` may have a colleague's newer edits.
+    """
     time = now()
     taken = [
         replace(step, epoch=book.epoch_of(step.subject))
         for step in steps
         if isinstance(step, LoggedEdit) and step.id not in log.by_id
     ]
-    log = log.including(taken)
+    log, shown = log.including(taken), shown.including(taken)
     reversals = [step for step in steps if isinstance(step, Reversal) and step.edit.id in log.by_id]
     own = [
         replace(edit, id=new_id(), author=author, time=time, value=None, replaces=(), undoes=edit.id)
@@ -30,9 +33,10 @@ def written(
     ]
     edits = (checked(step) for step in steps if isinstance(step, NoteEdit))
     for edit in {(edit.subject, edit.field, edit.key): edit for edit in edits}.values():
-        sheet, epoch = book.sheet(edit.subject, log), book.epoch_of(edit.subject)
+        sheet, epoch = book.sheet(edit.subject, shown), book.epoch_of(edit.subject)
         for slot, value in _differences(edit, sheet, add_tags):
-            seen = sheet.overwritten_by(slot)
+            came_since = isinstance(edit.over, str) and sheet.value(slot) not in (None, edit.over)
+            seen = () if came_since else sheet.overwritten_by(slot)
             own.append(LoggedEdit(new_id(), edit.subject, *slot, value, author, time, seen, epoch=epoch))
     change = LogChange(added=(*taken, *own), erased=tuple(step.edit.id for step in reversals if step.erase))
     return change, (*(Reversal(edit, erase=True) for edit in taken), *map(Reversal, own))
@@ -43,7 +47,8 @@ def _differences(edit: NoteEdit, sheet: NoteSheet, add_tags: bool) -> Iterator[t
         held, wanted = sheet.tags(edit.field), edit.value or ()
         yield from (((edit.field, TAG_PREFIX + tag), tag) for tag in wanted if tag not in held)
         if not add_tags:
-            yield from (((edit.field, TAG_PREFIX + tag), None) for tag in held if tag not in wanted)
+            seen = held if edit.over is None else (tag for tag in held if tag in edit.over)
+            yield from (((edit.field, TAG_PREFIX + tag), None) for tag in seen if tag not in wanted)
         return
     slot = edit.field, edit.key
     assert not isinstance(edit.value, tuple)

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QPushButton
 
+from catalog_gui.gui.dataset.head import DatasetHead
 from catalog_gui.gui.dialogs.note_conflicts import NoteConflictsDialog
 from catalog_gui.gui.dialogs.notes import NotesDialog
 from catalog_gui.gui.widgets.item_view import ItemView
@@ -182,3 +183,26 @@ def test_undo_after_a_folder_has_moved_leaves_the_earlier_rules_in_force(shop, l
         step()
         settle(document)
     assert names(shop) == ["customers", "events", "sold"]
+
+
+@pytest.mark.parametrize("arrives_while_typing", [False, True])
+def test_what_a_colleague_wrote_unseen_in_the_same_catalog_is_not_overwritten(
+    shop, settle, qtbot, arrives_while_typing
+):
+    orders = named(shop, "orders").id
+    shop.explorer.show_dataset(orders)
+    head = shop.explorer.dataset_page.findChild(DatasetHead)
+    qtbot.keyClicks(head.description, "Mine")
+    qtbot.keyClicks(head.tags, "gold")
+    theirs = Workspace.open(str(shop.document.workspace.catalog_file))
+    theirs.edit_notes([NoteEdit(orders, (), "description", "Theirs"), NoteEdit(orders, (), "tags", ("pii",))])
+    if arrives_while_typing:
+        look(shop, settle)
+
+    for box in (head.description, head.tags):
+        qtbot.keyClick(box, Qt.Key.Key_Return)
+    settle(shop.document)
+
+    (conflict,) = shop.document.catalog.conflicts
+    assert {note.value for note in (conflict.shown, *conflict.others)} == {"Mine", "Theirs"}
+    assert set(named(shop, "orders").tags) == {"gold", "pii"}

@@ -280,3 +280,18 @@ def test_a_key_is_masked_by_its_form_and_the_line_below_tells_what_was_left_out(
     panel.reveal.click()
     settle(document)
     assert shown(panel, 2)[0] == key
+
+
+def test_rows_that_were_out_of_reach_can_be_tried_again(write, lake, qtbot, open_document, settle):
+    write("towns.csv", "id,town\n1,Bern\n")
+    document = open_document()
+    away = lake.rename(lake.with_name("away"))
+    panel = panel_on_first_dataset(PreviewPanel, document, qtbot)
+    settle(document)
+    assert panel.retry.isVisible()
+    away.rename(lake)
+
+    panel.retry.click()
+    settle(document)
+
+    assert shown(panel, 1) == ["Bern"]

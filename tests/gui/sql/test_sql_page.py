@@ -176,3 +176,9 @@ def test_a_join_opens_as_a_query_with_the_stewards_names(shop, open_window, ask,
     page = window.explorer.show_place("SQL")
     assert page.editor.sql.endswith('LEFT JOIN customers AS p ON c.customer::VARCHAR = p."Customer no"')
     assert sorted(row[-1] for row in ask(page)) == ["=Chur", "=Chur", "null"]
+
+
+def test_a_query_can_be_typed_as_soon_as_the_page_opens(open_page):
+    window, page = open_page()
+
+    assert window.focusWidget() is page.editor

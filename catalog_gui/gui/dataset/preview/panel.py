@@ -81,7 +81,8 @@ class PreviewPanel(QWidget):
         self.cover_all = button("", self._cover_all, kind="link")
         self.all_files.hide()
         self.cover_all.hide()
-        self.empty = EmptyState("table-eye")
+        self.retry = button("Try again", self._start_again, icon="refresh")
+        self.empty = EmptyState("table-eye", action=self.retry)
         self._typing = QTimer(self)
         self._typing.setSingleShot(True)
         self._lay_out()
@@ -146,6 +147,10 @@ class PreviewPanel(QWidget):
     def _forget(self) -> None:
         self.show_dataset(None)
 
+    def _start_again(self) -> None:
+        self._subject = None
+        self._follow()
+
     def _follow(self) -> None:
         """Starts again only if the rows may differ: a new note keeps the place, the sort and the filter."""
         dataset = self._dataset
@@ -203,6 +208,7 @@ class PreviewPanel(QWidget):
 
     def _say(self, session: PreviewSession | None) -> None:
         self._pages.setCurrentWidget(self.empty)
+        self.retry.setVisible(bool(session and (session.problem or session.account.unread)))
         if session is None:
             self.empty.say("No dataset is selected", "Choose one to see its rows.")
         elif session.problem or session.account.unread:
