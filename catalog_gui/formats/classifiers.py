@@ -42,6 +42,10 @@ def problem_with(classifier: Classifier) -> str | None:
         return "the delimiter must differ from the quote and the escape"
     if any(end in mark for mark in (*marks, classifier.escape or "") for end in "\r\n"):
         return "a line break can't be the delimiter, the quote or the escape"
+    if classifier.widths and (
+        classifier.delimiter or len(classifier.widths) < 2 or min(classifier.widths) < 1
+    ):
+        return "widths must be two or more numbers above zero, with no delimiter"
     placements = (classifier.placement(), *classifier.tables.values())
     if any(
         (count or 0) < 0
@@ -66,7 +70,12 @@ def completed(classifier: Classifier) -> Classifier:
     classifier = replace(classifier, name=classifier.name or "unnamed")
     if classifier.format:
         return classifier
-    if classifier.delimiter or classifier.quote is not None or classifier.escape is not None:
+    if (
+        classifier.delimiter
+        or classifier.widths
+        or classifier.quote is not None
+        or classifier.escape is not None
+    ):
         return replace(classifier, format="csv")
     if classifier.records or classifier.row_tag:
         return replace(classifier, format="json" if classifier.records else "xml")

@@ -72,6 +72,7 @@ class Classifier(_Section, frozen=True):
     delimiter: str | None = None
     quote: str | None = None
     escape: str | None = None
+    widths: tuple[int, ...] = ()  # Of the columns of fixed-width text. The last runs to the end of the line.
     encoding: str | None = None
     header: bool | None = None
     columns: tuple[str, ...] = ()

@@ -4,6 +4,8 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from catalog_gui.formats.csv.fixed_width import LINE_END, split_at
@@ -19,6 +21,8 @@ USUAL_DELIMITERS = "\x01\t;|,"  # The less likely one is in ordinary text, the e
 _RARE_DELIMITERS = ("\x1f", "::", "¦", "~", "^", "#")
 _LONG_PIPES = ("~|~", "|~|", "||")
 _STAND_IN = "\x1f"  # For a delimiter of several characters, which `csv` does not take.
+# Put after a block of lines: it comes out as a row of its own unless the block ends within quotes.
+END_MARK = "\x1e\x1e"
 _PROBE_CHARACTERS = 16_000
 _FIRST_RECORDS = 500  # Characters.
 _FIRST_LINE = re.compile(r"[^\r\n]*").match
@@ -84,12 +88,40 @@ def split(text: str, syntax: Syntax, *, strict: bool = False, cut: bool = False)
     return rows
 
 
+def split_in_blocks(chunks: Iterable[str], syntax: Syntax) -> Iterator[Rows]:
+    pending = ""
+    for chunk in chunks:
+        text, pending = whole_lines(pending + chunk)
+        rows, rest = without_open_row(text, split(text + END_MARK, syntax))
+        pending = rest + pending
+        yield rows
+    yield split(pending, syntax)
+
+
+def whole_lines(text: str) -> tuple[str, str]:
+    """And the rest. They don't end at a last carriage return, whose line feed may be yet to come."""
+    end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
+    return text[:end], text[end:]
+
+
+def without_open_row(text: str, rows: Rows) -> tuple[Rows, str]:
+    """`rows` are those of the text and END_MARK. A last one that ends within quotes is text again."""
+    last = rows.pop()
+    if last == [END_MARK]:
+        return rows, ""
+    line_ends = [0, *(found.end() for found in LINE_END.finditer(text))]
+    return rows, text[line_ends[-1 - len(LINE_END.findall("\0".join(last)))] :]
+
+
 def unwrapped(text: str) -> str:
     return _WRAPPED_LINE(lambda line: line[1].replace('""', '"'), text)
 
 
 def choose_syntax(text: str, stated: Classifier, *, cut: bool) -> tuple[Syntax, Rows]:
     """With the rows that it gives. If the text is cut, so is the last of them."""
+    if stated.widths:
+        syntax = Syntax(" ", None, starts=(0, *accumulate(stated.widths[:-1])))
+        return syntax, split(text, syntax)
     first_line = found[0] if (found := _FIRST_LINE(text)) else ""
     delimiter = stated.delimiter or (line[1] if (line := SEPARATOR_LINE(text)) else None)
     if delimiter is None and (log := FIELDS_DIRECTIVE(text)):

@@ -1,5 +1,6 @@
 """Streams the rows of delimited text and of tables in markup."""
 
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -12,8 +13,15 @@ import pyarrow.csv
 
 from catalog_gui.formats import limits
 from catalog_gui.formats.column_names import field_names
-from catalog_gui.formats.csv.delimiters import Rows, Syntax, best_quoting, split
-from catalog_gui.formats.csv.fixed_width import LINE_END
+from catalog_gui.formats.csv.delimiters import (
+    END_MARK,
+    Rows,
+    Syntax,
+    best_quoting,
+    split,
+    whole_lines,
+    without_open_row,
+)
 from catalog_gui.formats.layout.cells import Row, is_blank
 from catalog_gui.formats.layout.footer import find_footer
 from catalog_gui.formats.layout.ragged import Mender
@@ -30,8 +38,6 @@ from catalog_gui.model.files import Table
 from catalog_gui.model.schema import Field, FieldType
 from catalog_gui.model.settings import Placement
 
-# Put after a block of lines: it comes out as a row of its own unless the block ends within quotes.
-_END = "\x1e\x1e"
 _KINDS_OF_NUMBER = (pyarrow.types.is_integer, pyarrow.types.is_floating, pyarrow.types.is_decimal)
 
 
@@ -95,11 +101,10 @@ class _Batches:
                 self._note_top(
                     block[max(dialect.start_row - position, 0) : top - position], position + len(block) >= top
                 )
-            for number in dialect.captions:
-                if 0 <= number - position < len(block) and not self._repeats.is_header(
-                    block[number - position]
-                ):
-                    report(Treatment.TOTAL if is_total(block[number - position]) else Treatment.FOOTNOTE)
+            first, last = (bisect_left(dialect.captions, at) for at in (position, position + len(block)))
+            for number in dialect.captions[first:last]:
+                if not self._repeats.is_header(row := block[number - position]):
+                    report(Treatment.TOTAL if is_total(row) else Treatment.FOOTNOTE)
                     block[number - position] = []
             yield from self._of_rows(held[:-kept])
             end = None if dialect.end_row is None else dialect.end_row - position
@@ -209,22 +214,19 @@ def _blocks(
         ahead.extend(islice(chunks, (2 if rows_read else 1) - len(ahead)))
         if len(pending) > limits.MAX_VALUE_BYTES:
             raise limits.value_too_large()
-        # Not after a last carriage return, whose line feed may be in the next chunk.
-        end = max(pending.rfind("\n"), pending.rfind("\r", 0, -1)) + 1
-        if not end or not any(later for later, _ in islice(ahead, bool(rows_read), None)):
+        text, rest = whole_lines(pending)
+        if not text or not any(later for later, _ in islice(ahead, bool(rows_read), None)):
             continue
-        text, pending = pending[:end], pending[end:]
+        pending = rest
         parts: list[bytes | memoryview] | None = None
-        if utf8 and end > len(before):
+        if utf8 and len(text) > len(before):
             parts = [before.encode(), memoryview(utf8)[: len(utf8) - len(pending.encode())]]
         if width and (batch := _regular_block(text, parts, syntax, width, marks())) is not None:
             yield batch
             continue
-        syntax, rows = _split_on(text + _END, syntax, table.sampled)
-        last = rows.pop()
-        if last != [_END]:
-            line_ends = [0, *(found.end() for found in LINE_END.finditer(text))]
-            pending = text[line_ends[-1 - len(LINE_END.findall("\0".join(last)))] :] + pending
+        syntax, rows = _split_on(text + END_MARK, syntax, table.sampled)
+        rows, rest = without_open_row(text, rows)
+        pending = rest + pending
         rows_read += len(rows)
         if rows and rows_read > dialect.skip_rows + dialect.header_rows and not is_by_number:
             width = dialect.cells or dialect.first_column + len(table.schema.fields)
@@ -252,7 +254,7 @@ def _regular_block(
     if escape or padded or wrapped or delimiter == " " or len(marks.encode()) != 2 or _escapes(text, quote):
         return None
     names = [str(number) for number in range(width)]
-    data = b"".join([*(utf8 or [text.encode()]), f"{_END}{delimiter * (width - 1)}\n".encode()])
+    data = b"".join([*(utf8 or [text.encode()]), f"{END_MARK}{delimiter * (width - 1)}\n".encode()])
     try:
         (batch,) = pyarrow.csv.read_csv(
             pyarrow.py_buffer(data),
@@ -264,6 +266,6 @@ def _regular_block(
         return None
     marked = pyarrow.array([cell.strip() for cell in first_cells])
     first = compute.utf8_trim_whitespace(batch.column(0))
-    if batch.column(0)[-1].as_py() != _END or compute.is_in(first[:-1], marked).true_count:
+    if batch.column(0)[-1].as_py() != END_MARK or compute.is_in(first[:-1], marked).true_count:
         return None
     return batch.slice(0, batch.num_rows - 1)

@@ -2,6 +2,10 @@
 
 from collections import Counter
 from functools import lru_cache
+from itertools import chain, islice, takewhile
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from catalog_gui.formats.csv.delimiters import (
     FIELDS_DIRECTIVE,
@@ -11,18 +15,22 @@ from catalog_gui.formats.csv.delimiters import (
     best_quoting,
     choose_syntax,
     split,
+    split_in_blocks,
     unwrapped,
 )
-from catalog_gui.formats.csv.fixed_width import LINE_END, column_starts
+from catalog_gui.formats.csv.fixed_width import LINE_END, column_starts, is_all_names
 from catalog_gui.formats.csv.is_table import is_a_guide, refusal_of_text
 from catalog_gui.formats.errors import AllIgnored, EmptyFile, no_table
-from catalog_gui.formats.layout.cells import COMMENT_MARKS, CellKind, kind_of
+from catalog_gui.formats.layout.captions import CAPTIONS, captions_in_blocks
+from catalog_gui.formats.layout.cells import COMMENT_MARKS, CellKind, count_filled, kind_of
 from catalog_gui.formats.layout.header import TOP_ROWS
 from catalog_gui.formats.layout.rivals import with_rival
-from catalog_gui.formats.layout.text_tables import TextGrid, TextTable, text_tables
-from catalog_gui.formats.limits import check_columns
+from catalog_gui.formats.layout.row_checks import ODD_ROWS_TOPIC
+from catalog_gui.formats.layout.text_tables import TextGrid, TextTable, may_hold_other_tables, text_tables
+from catalog_gui.formats.limits import BATCH_CELLS, MAX_OUTLINE_BYTES, MB, check_columns, past_limit
 from catalog_gui.formats.text.head_and_tail import Sample, too_little_in_sample
 from catalog_gui.model.dialect import DelimitedDialect
+from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import Table
 from catalog_gui.model.settings import Classifier
@@ -30,18 +38,56 @@ from catalog_gui.model.settings import Classifier
 _REGULAR_SHARE = 0.9
 _ENOUGH_ROWS = 5
 _LIKE_START = 4  # Characters.
-_FEWEST_WRAPPED_COLUMNS = 3  # Two may be a figure with a decimal comma.
+_FEWEST_WRAPPED_COLUMNS = 3  # Two may be a figure with a decimal comma, unless one is quoted.
 _MANY_ROWS = 1_000_000
 _shared_dialect = lru_cache(maxsize=1024)(DelimitedDialect)
 
 
+class _Reading(NamedTuple):
+    tables: tuple[Table, ...]
+    last: TextTable
+    may_hold_others: bool  # Tables that start beyond the sample.
+
+
 def read_delimited(sample: Sample, stated: Classifier, *, expected: bool) -> tuple[Table, ...]:
     """Text that is not `expected` to be a table, by its suffix or a classifier, has to look like one."""
+    tables, last, may_hold_others = _read(sample, stated, expected)
+    if not (may_hold_others or last.may_have_captions):
+        return tables
+    if sample.take_whole():
+        return _read(sample, stated, expected).tables
+    return (*tables[:-1], _without_captions(tables[-1], last, sample)) if last.may_have_captions else tables
+
+
+def _without_captions(table: Table, found: TextTable, sample: Sample) -> Table:
+    """Those of a file that is too large to hold are looked for block by block."""
+    dialect = table.dialect
+    assert isinstance(dialect, DelimitedDialect)
+    top, text = found.region.header.end, sample.read_through()
+    rows = islice(chain.from_iterable(split_in_blocks(text, Syntax.of(dialect))), top, None)
+    blocks = iter(lambda: list(islice(rows, BATCH_CELLS // len(table.schema.fields) + 1)), [])
+    captions = tuple(top + at for at in captions_in_blocks(blocks, found.region.stated))
+    if not captions:
+        return table
+    if text.was_cut:
+        raise past_limit("report size", f"{MAX_OUTLINE_BYTES // MB} MB with subtotals or captions")
+    return replace(
+        table,
+        dialect=replace(dialect, captions=captions),
+        reasons=(*table.reasons, CAPTIONS),
+        doubts=tuple(doubt for doubt in table.doubts if doubt.topic != ODD_ROWS_TOPIC),
+    )
+
+
+def _read(sample: Sample, stated: Classifier, expected: bool) -> _Reading:
     syntax, rows = _head_rows(sample, stated)
     if SEPARATOR_LINE(sample.text):
         rows[0] = []
-    if not stated.delimiter and not _is_regular(rows) and (other := _rarer_syntax(sample, rows, stated)):
-        syntax, rows = other, split(sample.text, other)[: None if sample.complete else -1]
+    doubts: tuple[Doubt, ...] = ()
+    if not (stated.delimiter or stated.widths or (_is_regular(rows) and not _has_spare_names(rows, syntax))):
+        other, doubts = _rarer_syntax(sample, rows, stated)
+        if other:
+            syntax, rows = other, split(sample.text, other)[: None if sample.complete else -1]
     tail: Rows = []
     if sample.tail and rows:
         syntax, tail = _tail_rows(sample, syntax, len(rows[-1 - len(rows) // 4]), stated)
@@ -77,19 +123,24 @@ def read_delimited(sample: Sample, stated: Classifier, *, expected: bool) -> tup
         ]
 
     first, *others = tables_of(found)
-    return with_rival(
-        first, found[0].rows, stated, lambda other: tables_of(text_tables(grid, other, _name))
-    ), *others
+    first = with_rival(first, found[0].rows, stated, lambda other: tables_of(text_tables(grid, other, _name)))
+    if doubts:
+        first = replace(first, doubts=doubts + first.doubts)
+    may_hold_others = not sample.complete and (
+        found[-1].name is not None or (may_hold_other_tables(grid, stated) if tail else bool(sample.tail))
+    )
+    return _Reading((first, *others), found[-1], may_hold_others)
 
 
-def _rarer_syntax(sample: Sample, rows: Rows, stated: Classifier) -> Syntax | None:
+def _rarer_syntax(sample: Sample, rows: Rows, stated: Classifier) -> tuple[Syntax | None, tuple[Doubt, ...]]:
     """For text that no delimiter parts evenly."""
     if sample.text.startswith('"') and stated.quote is None and rows and len(rows[0]) == 1:
         inner, parted = choose_syntax(unwrapped(sample.text), stated, cut=not sample.complete)
-        if len(parted) > 1 and len(parted[0]) >= _FEWEST_WRAPPED_COLUMNS and _is_regular(parted[: len(rows)]):
-            return None if inner.padded or inner.delimiter == " " else inner._replace(wrapped=True)
-    starts = column_starts(sample.text)
-    return Syntax(" ", None, starts=starts) if starts else None
+        fewest = _FEWEST_WRAPPED_COLUMNS - (f'{inner.delimiter}"' in rows[0][0])
+        if len(parted) > 1 and len(parted[0]) >= fewest and _is_regular(parted[: len(rows)]):
+            return None if inner.padded or inner.delimiter == " " else inner._replace(wrapped=True), ()
+    starts, doubts = column_starts(sample.text)
+    return Syntax(" ", None, starts=starts) if starts else None, doubts
 
 
 def _name(number: int, count: int) -> str | None:
@@ -176,10 +227,24 @@ def _is_regular(rows: Rows) -> bool:
     return width > 1 and count >= min(_REGULAR_SHARE * widths.total(), widths.total() - 1)
 
 
+def _has_spare_names(rows: Rows, syntax: Syntax) -> bool:
+    """Spaces part the header into more words than the values: names have spaces, or columns touch."""
+    if syntax.delimiter != " ":
+        return False
+    top = (row for row in rows[:TOP_ROWS] if row and not row[0].startswith(COMMENT_MARKS))
+    names = list(takewhile(lambda row: is_all_names(" ".join(row)), top))
+    return bool(names) and count_filled(names[-1]) > count_filled(rows[len(rows) // 2])
+
+
 def _vouches(stated: Classifier) -> bool:
     """A classifier for all files, or one that only gives types, doesn't say that a file is a table."""
     says_how = stated.format or stated.placement().says_where
-    return bool(stated.columns or stated.delimiter not in (None, ",", " ") or (stated.files and says_how))
+    return bool(
+        stated.columns
+        or stated.widths
+        or stated.delimiter not in (None, ",", " ")
+        or (stated.files and says_how)
+    )
 
 
 def _head_rows(sample: Sample, stated: Classifier) -> tuple[Syntax, Rows]:

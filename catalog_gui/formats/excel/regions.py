@@ -4,14 +4,21 @@ from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import NamedTuple, overload
 
 import msgspec
 
 from catalog_gui.formats.excel.sheet import Cell, NamedTable, NumberedRow, Sheet
-from catalog_gui.formats.excel.sides import count_figures_beside, main_places, side_by_side
-from catalog_gui.formats.layout.captions import CAPTIONS, find_captions, sparse_rows
+from catalog_gui.formats.excel.sides import count_figures_beside, main_places, side_by_side, whole_tables
+from catalog_gui.formats.layout.captions import (
+    CAPTIONS,
+    captions_in_blocks,
+    find_captions,
+    shows_captions,
+    sparse_rows,
+)
 from catalog_gui.formats.layout.cells import Row, count_filled
 from catalog_gui.formats.layout.doubts import doubts_of_bottom, doubts_of_top
 from catalog_gui.formats.layout.footer import Footer, find_footer
@@ -20,8 +27,9 @@ from catalog_gui.formats.layout.look import LaidOut
 from catalog_gui.formats.layout.pages import PageVerdict, judge_page
 from catalog_gui.formats.layout.regions import MOST_REPEATED_ROWS, find_region, table_bounds
 from catalog_gui.formats.layout.review import review
-from catalog_gui.formats.layout.totals import BOTTOM_ROWS, Sum, Unseen, is_total, sum_of_cells
+from catalog_gui.formats.layout.totals import BOTTOM_ROWS, Sum, Unseen, sum_of_cells
 from catalog_gui.formats.layout.vocabulary import is_made_up_name, names_contents
+from catalog_gui.formats.limits import BATCH_CELLS
 from catalog_gui.formats.values.cells import cell_text
 from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.settings import Classifier, Placement
@@ -104,35 +112,38 @@ def _has_figures(sheet: Sheet) -> bool:
     return any(isinstance(cell, int | float) for _, cells in sheet.rows() for cell in cells[1:])
 
 
-def _above_its_total(sheet: Sheet, region: SheetRegion, stated: Classifier) -> SheetRegion:
-    """People draw a named table around a total of their own."""
-    if not _is_small(sheet):
-        return region
-    placement, top = stated.placement(region.name), region.first_row + region.header_rows
-    last, footer = _bottom(sheet, region.columns, top, region.last_row, placement, BOTTOM_ROWS)
-    doubts = tuple(doubts_of_bottom(last, footer, region.name, last.numbers))
-    if not 0 < footer.rows < len(last) or not (placement.footer_rows or is_total(last[-footer.rows])):
-        return region._replace(doubts=doubts)
-    return region._replace(last_row=last.numbers[-footer.rows - 1], reasons=footer.reasons, doubts=doubts)
-
-
 def _named_regions(sheet: Sheet, stated: Classifier) -> list[SheetRegion]:
-    named = [_named_region(sheet, table) for table in sheet.named_tables]
+    named = [_named_region(sheet, table) for table in whole_tables(sheet)]
     # Around named tables lie titles and sums, and at times a plain table.
     rest = replace(sheet, rows=lambda: _rows_outside(sheet, named))
     has_room = len(sheet.columns) > len(named[0].columns) + 1
     other = _found_region(rest, sheet.name, stated.placement(sheet.name), 0, None) if has_room else None
     is_larger = other and _size(other) > max(map(_size, named))
     is_apart = other and other.names and not any(_overlap(other, region) for region in named)
-    if other and is_larger and is_apart:
-        return [other, *(_above_its_total(sheet, region, stated) for region in named)]
-    named[0] = named[0]._replace(name=sheet.name)
-    regions = [_above_its_total(sheet, region, stated) for region in named]
+    is_main = other and is_larger and is_apart
+    if not is_main:
+        named[0] = named[0]._replace(name=sheet.name)
+    regions = [_looked_into(sheet, region, stated.placement(region.name)) for region in named]
+    if other and is_main:
+        return [other, *regions]
     if other and is_apart and other.last_row - other.first_row > _FEW_ROWS and len(other.columns) > 1:
         name = _name(sheet, f"table {len(regions) + 1}")
         smaller = _found_region(rest, name, stated.placement(name), 0, None)
         regions += [smaller] if smaller and not stated.placement(name).ignore else []
     return regions
+
+
+def _looked_into(sheet: Sheet, named: SheetRegion, stated: Placement) -> SheetRegion:
+    """People draw a named table around their totals and notes too."""
+    top, last = named.first_row, named.last_row
+    own = replace(sheet, columns=named.columns, rows=partial(sheet.filled_rows, named.columns, top, last))
+    stated = msgspec.structs.replace(stated, skip_rows=top, header_rows=named.header_rows, all_columns=True)
+    found = _found_region(own, named.name, stated, top, last + 1, is_meant=True)
+    if not found or (found.first_row > top and named.header_rows):
+        return named
+    return named._replace(
+        last_row=found.last_row, reasons=found.reasons, doubts=found.doubts, captions=found.captions
+    )
 
 
 def _has_no_names_of_its_own(table: NamedTable, sheet: Sheet) -> bool:
@@ -223,11 +234,22 @@ def _found_region(
         _is_small(sheet),
         rows[: header.end][-MOST_REPEATED_ROWS:] if header.header_rows else (),
     )
-    captions = (
-        find_captions(last, range(len(last) - footer.rows), sparse_rows(last.cells), titles, stated)
-        if is_whole
-        else ()
-    )
+    captions: tuple[int, ...] = ()
+    if is_whole:
+        captions = find_captions(
+            last, range(len(last) - footer.rows), sparse_rows(last.cells), titles, stated
+        )
+    left_out = tuple(last.numbers[index] for index in captions)
+    if not is_whole and any(
+        shows_captions(end, end.cells) for end in (grid[header.end :], last[: len(last) - footer.rows])
+    ):
+        left_out = _captions_of_long_table(
+            sheet.filled_rows(columns, data_start, last_row), len(columns), stated
+        )
+        if left_out:  # The rest is not asked about, since only its ends could be.
+            region = region._replace(stated=msgspec.structs.replace(region.stated, only_records=False))
+        last_ones = set(left_out[-len(last) :])
+        captions = tuple(index for index, number in enumerate(last.numbers) if number in last_ones)
     doubts = (
         *doubts_of_top(rows, region, name, numbers.__getitem__),
         *doubts_of_bottom(last, footer, name, last.numbers),
@@ -255,10 +277,21 @@ def _found_region(
         0,
         end,
         tuple(descriptions[place] for place in kept),
-        (*header.reasons, *[CAPTIONS][: len(captions)], *footer.reasons),
+        (*header.reasons, *[CAPTIONS][: len(left_out)], *footer.reasons),
         doubts,
-        tuple(last.numbers[index] for index in captions),
+        left_out,
     )
+
+
+def _captions_of_long_table(rows: Iterator[NumberedRow], width: int, stated: Placement) -> tuple[int, ...]:
+    numbers: list[int] = []
+
+    def blocks() -> Iterator[list[Row]]:
+        while block := list(islice(rows, BATCH_CELLS // width + 1)):
+            numbers.extend(number for number, _ in block)
+            yield [list(map(cell_text, cells)) for _, cells in block]
+
+    return tuple(numbers[at] for at in captions_in_blocks(blocks(), stated))
 
 
 def _are_exported(rows: Sequence[Sequence[Cell]]) -> bool:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import groupby, pairwise
+from itertools import count, groupby, pairwise, takewhile
 from typing import NamedTuple
 
-from catalog_gui.formats.excel.sheet import Cell, NumberedRow, Sheet
+from catalog_gui.formats.excel.sheet import Cell, NamedTable, NumberedRow, Sheet
 from catalog_gui.formats.layout.cells import CellKind, count_filled, kind_of
+from catalog_gui.formats.values.cells import cell_text
 
 _MOST_STRIPS = 20
 _FEWEST_COLUMNS = 5  # Two tables of two columns, and the empty one between them.
@@ -44,6 +45,40 @@ def side_by_side(sheet: Sheet, stated: bool | None) -> list[Sheet]:
     return [replace(sheet, columns=part, rows=partial(sheet.filled_rows, part)) for part in parts]
 
 
+def whole_tables(sheet: Sheet) -> list[NamedTable]:
+    """People name only some columns of a table, or give names to several runs of them."""
+    tables: list[NamedTable] = []
+    for table in sheet.named_tables:
+        top, left = table.area[:2]
+        if not any(other.area.top == top and other.area.left <= left <= other.area.right for other in tables):
+            tables.append(_widened(sheet, table) if table.has_header else table)
+    return tables
+
+
+def _widened(sheet: Sheet, table: NamedTable) -> NamedTable:
+    """By the columns that touch it and have a name in its header's row, but for tables of other rows."""
+    top, left, bottom, right = table.area
+    taken = {
+        column
+        for other in (each.area for each in sheet.named_tables)
+        if other.top <= bottom and top <= other.bottom and (other.top, other.bottom) != (top, bottom)
+        for column in range(other.left, other.right + 1)
+    }
+    _, header = next(sheet.filled_rows(sheet.columns, top, top), (top, ()))
+    cells = zip(sheet.columns, map(cell_text, header), strict=False)
+    names = {column: text for column, text in cells if text.strip() and column not in taken}
+    before = list(takewhile(names.__contains__, count(left - 1, -1)))[::-1]
+    after = list(takewhile(names.__contains__, count(right + 1)))
+    # Words with nothing below them are a remark.
+    before, after = (
+        run if run and any(sheet.filled_rows(run, top + 1, bottom)) else [] for run in (before, after)
+    )
+    return table._replace(
+        area=table.area._replace(left=left - len(before), right=right + len(after)),
+        columns=(*(names[column] for column in before), *table.columns, *(names[column] for column in after)),
+    )
+
+
 def _strips(sheet: Sheet) -> list[list[int]]:
     """The runs of columns between those that are empty but for titles and notes."""
     width = len(sheet.columns)
@@ -61,13 +96,16 @@ def _strips(sheet: Sheet) -> list[list[int]]:
 
 def _side_of(rows: list[NumberedRow]) -> _Side | None:
     filled, rows = len(rows), [row for row in rows if count_filled(row[1]) > 1]
+    filled_at_top = [count_filled(cells) for _, cells in rows[:2]]
+    if filled_at_top[:1] == [2] < filled_at_top[1:] and all(isinstance(cell, str) for cell in rows[1][1]):
+        del rows[0]  # A title with a remark.
     if len(rows) <= _ROWS_OF_PROOF or not _names_over_values(rows[0][1], [row for _, row in rows[1:3]]):
         return None
     keys = [cells[0] for _, cells in rows[1:]]
     numbers = [key for key in keys if isinstance(key, int | float)]
     is_count = all(later - earlier == 1 for earlier, later in pairwise(numbers))
     is_solid = rows[-1][0] - rows[0][0] <= filled  # Remarks are scattered.
-    has_keys = is_solid and is_count and "" not in keys and 2 * len(set(keys)) > len(keys)
+    has_keys = is_solid and is_count and "" not in keys[:-1] and 2 * len(set(keys)) > len(keys)
     labels = (
         name
         for name, cell in zip(rows[0][1], rows[1][1], strict=True)
@@ -94,7 +132,7 @@ def _names_over_values(header: Sequence[Cell], proof: list[Sequence[Cell]]) -> b
 def main_places(columns: Sequence[int], top: Sequence[NumberedRow]) -> list[int]:
     """The places in a row, but for remarks and stray cells that an empty column parts from the table."""
     by_place = zip(*(cells for _, cells in top), strict=True)
-    filled = {place: count for place, cells in enumerate(by_place) if (count := count_filled(cells))}
+    filled = {place: size for place, cells in enumerate(by_place) if (size := count_filled(cells))}
     blocks: list[list[int]] = []
     for place in filled:
         if not blocks or columns[place] > columns[blocks[-1][-1]] + 1:

@@ -1,6 +1,6 @@
 """Rows among the data that are none: a caption such as `Per cent`, a subtotal, the title of each page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
 
 from catalog_gui.formats.layout.cells import (
@@ -9,6 +9,7 @@ from catalog_gui.formats.layout.cells import (
     CellKind,
     Row,
     count_filled,
+    filled_places,
     is_blank,
     is_datum,
     kind_of,
@@ -19,8 +20,8 @@ from catalog_gui.formats.layout.vocabulary import may_stand_for_a_value, names_a
 from catalog_gui.model.settings import Placement
 
 CAPTIONS = "captions or subtotals among the rows"
-_MOST_CAPTIONS = 200
-_MOST_TRIALS = 2000
+_MOST_VAIN_TRIALS = 2000
+_LONGEST_GROUP = 100_000  # Rows that wait for their subtotal.
 _BODY_ROWS = 40
 _NEARLY_ALL = 0.9
 _LABEL_COLUMNS = 5
@@ -60,6 +61,29 @@ def find_captions(
     return tuple(sorted(found))
 
 
+def shows_captions(rows: Sequence[Row], stored: Sequence[Sequence[object]]) -> bool:
+    """Whether some rows of a long table give cause to go through all of it."""
+    data = range(len(rows))
+    return bool(_words_under_figures(rows, data, sparse_rows(stored)) or odd_rows(rows, data, stored))
+
+
+def captions_in_blocks(blocks: Iterable[Sequence[Row]], stated: Placement) -> Iterator[int]:
+    """Their places among the rows of a table that is too long to hold at once."""
+    rows: list[Row] = []
+    offset = 0
+    for block in blocks:
+        seen = len(rows)
+        rows += block
+        data, sparse = range(len(rows)), sparse_rows(rows)
+        subtotals = find_subtotals(rows, data, sparse)
+        found = {*subtotals, *_words_under_figures(rows, data, sparse)}
+        found.update(odd_rows(rows, data, rows) if stated.only_records else ())
+        yield from (offset + at for at in sorted(found) if at >= seen)
+        done = max(len(rows) - _LONGEST_GROUP, max(subtotals, default=-1) + 1)
+        del rows[:done]
+        offset += done
+
+
 def odd_rows(rows: Sequence[Row], data: range, stored: Sequence[Sequence[object]]) -> list[int]:
     """Those that may be subtotals or headings, though nothing proves it. `stored` has their cells."""
     lines = [row for at in data[:: len(data) // _BODY_ROWS + 1] if count_filled(row := trimmed(rows[at])) > 1]
@@ -78,6 +102,8 @@ def odd_rows(rows: Sequence[Row], data: range, stored: Sequence[Sequence[object]
         return []
     later = data[1:]  # A total above its rows stays.
     # Unlike a category named Total, a subtotal leaves out a label that records have.
+    if any(_is_named_a_total(row) and set(full) <= set(filled_places(row)) for row in lines[1:-1]):
+        full = []
     lacking = {at for place in full for at in later if place >= len(stored[at]) or stored[at][place] == ""}
     found = sorted(
         {at for at in lacking if _is_named_a_total(rows[at])}
@@ -120,15 +146,18 @@ def _words_under_figures(rows: Sequence[Row], data: range, sparse: dict[int, int
     # A heading as wide as the table follows an empty row, or another caption.
     openings = {at + 1 for at, filled in sparse.items() if filled < 2 and at + 1 not in sparse}
     trials = sorted(at for at in openings.union(at for at in sparse if sparse[at]) if at in data)
-    if not trials:
-        return ()
-    worded = [at for at in trials[:_MOST_TRIALS] if DATA.isdisjoint(map(kind_of, trimmed(rows[at])))]
+    worded: list[int] = []
+    for tried, at in enumerate(trials):
+        if tried > _MOST_VAIN_TRIALS and not worded:
+            break
+        if DATA.isdisjoint(map(kind_of, trimmed(rows[at]))):
+            worded.append(at)
     if not worded:
         return ()
-    others = (trimmed(rows[at]) for at in data[:: len(data) // _BODY_ROWS + 1] if at not in worded)
-    body = Body(row for row in others if count_filled(row) > 1)
+    sample = set(data[:: len(data) // _BODY_ROWS + 1]).difference(worded)
+    body = Body(row for at in sorted(sample) if count_filled(row := trimmed(rows[at])) > 1)
     found = [at for at in worded if _is_caption(trimmed(rows[at]), body)]
-    return tuple(found) if len(found) <= min(_MOST_CAPTIONS, len(data) // (1 + _RECORDS_FOR_EACH)) else ()
+    return tuple(found) if (1 + _RECORDS_FOR_EACH) * len(found) <= len(data) else ()
 
 
 def _is_caption(row: Row, body: Body) -> bool:

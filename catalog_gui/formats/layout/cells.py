@@ -36,7 +36,7 @@ DATA = frozenset({CellKind.NUMBER, CellKind.YEAR, CellKind.DATE, CellKind.TOKEN}
 TYPED = DATA | PERIODS
 LABELS = frozenset({CellKind.TEXT, CellKind.SPAN})
 
-_ANSWERS = frozenset({"no", "yes"})  # They also head row numbers, and votes.
+ANSWERS = frozenset({"no", "yes"})  # They also head row numbers, and votes.
 _NO_VALUE = re.compile(r"[-–—.:*…?/_ ]+|\(\w{1,2}\)|\[[a-z]\]").fullmatch
 _YEAR_DIGITS = "(?:1[89]|2[01])[0-9]{2}"
 _YEAR = re.compile(rf"{_YEAR_DIGITS}(\.0|\*+)?").fullmatch
@@ -77,7 +77,7 @@ def _kind_of(cell: str) -> CellKind:
         return CellKind.NUMBER
     if is_value(cell):
         if cell.isalpha():
-            return CellKind.TEXT if cell.lower() in _ANSWERS else CellKind.TOKEN
+            return CellKind.TEXT if cell.lower() in ANSWERS else CellKind.TOKEN
         return CellKind.DATE if _MOMENT(cell) else CellKind.NUMBER
     return CellKind.TOKEN if _TOKEN(cell) else CellKind.TEXT
 
@@ -119,6 +119,11 @@ def is_label(cell: str) -> bool:
 
 def count_from_one(cells: Sequence[str]) -> bool:
     return all(cell == str(number) for number, cell in enumerate(cells, 1))
+
+
+def number_the_columns(cells: Sequence[str]) -> bool:
+    """From 1, or from 0 as some offices do."""
+    return count_from_one(cells[len(cells) > 1 and cells[0] == "0" :])
 
 
 def is_comment(row: Row, width: int) -> bool:

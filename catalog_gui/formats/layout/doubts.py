@@ -99,4 +99,10 @@ def _has_many_blank_names(rows: Sequence[Row], region: Region) -> bool:
     names = region.header.names
     used = _body(rows, region).used if names else ()
     blank = sum(place >= len(names) or not names[place].strip() for place in used)
-    return blank >= _FEWEST_BLANK_NAMES and 2 * blank > len(used)
+    return blank >= _FEWEST_BLANK_NAMES and 2 * blank > len(used) and not opens_with_names(names, used)
+
+
+def opens_with_names(names: Row, used: Sequence[int]) -> bool:
+    """Unlike a title or a row of groups, it names each of the first columns. Workings may follow those."""
+    first = used[:_FEWEST_BLANK_NAMES]
+    return all("".join(names[place : place + 1]).strip() for place in first)

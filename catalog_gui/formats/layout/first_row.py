@@ -14,11 +14,18 @@ from catalog_gui.formats.layout.cells import (
     CellKind,
     Row,
     count_filled,
+    first_filled,
     is_datum,
     kind_of,
 )
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
-from catalog_gui.formats.layout.vocabulary import is_code, is_day_or_month, is_missing_word, is_usual_name
+from catalog_gui.formats.layout.vocabulary import (
+    is_code,
+    is_day_or_month,
+    is_missing_word,
+    is_pivot_corner,
+    is_usual_name,
+)
 from catalog_gui.model.word_lists.given_names import GIVEN_NAMES
 
 _LONGEST_STEP_IN_YEARS = 25
@@ -189,8 +196,11 @@ class Heading:
         is_unlike = not any(map(str.isdigit, under)) and (
             steps == {1} or len(self.body.rows) >= _FEWEST_STEPS
         )
+        gaps = sum(later - earlier != min(steps) for earlier, later in pairwise(numbers))
         is_ruler = (
-            len(steps) == 1 and len(cells) >= _MANY_COLUMNS and not _rises_evenly(self.body.rows[0], places)
+            gaps <= (1 - _HABIT_SHARE) * len(cells)
+            and len(cells) >= _MANY_COLUMNS
+            and not _rises_evenly(self.body.rows[0], places)
         )
         return places if is_unlike or is_ruler else []
 
@@ -388,6 +398,9 @@ def _comes_again_below(heading: Heading) -> bool:
 
 
 FIRST_ROW_RULES: tuple[LayoutRule[Heading, RowRole], ...] = (
+    LayoutRule(
+        "a pivot table's corner", lambda heading: is_pivot_corner(first_filled(heading.row)), RowRole.NAMES
+    ),
     LayoutRule("a prompt, like those below", _is_the_first_prompt, RowRole.RECORD),
     LayoutRule("a person's name or address", _is_private_and_no_plain_record, RowRole.OPEN),
     LayoutRule("years or a scale over figures", _has_periods_over_figures, RowRole.NAMES),

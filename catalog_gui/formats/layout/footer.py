@@ -35,6 +35,7 @@ from catalog_gui.formats.layout.totals import (
     may_be_a_total,
 )
 from catalog_gui.formats.layout.vocabulary import (
+    heads_notes,
     is_bare_total_label,
     is_code,
     may_stand_for_a_value,
@@ -46,6 +47,7 @@ _FULL_ROW = 4  # Cells. No note has as many.
 _MOST_SUMMARY_ROWS = 12
 _SENTENCE_WORDS = 7
 _PHRASE_WORDS = 3
+_MANY_KEYS = 8
 _LONGER = 1.5  # Than any value of its column.
 _USUAL_SHARE = 0.25
 # The share of records that a last row must resemble: if it follows them, and if it stands apart.
@@ -95,6 +97,7 @@ def _ends_plainly(rows: Sequence[Row], end: int) -> bool:
         and len(last) == len(before)
         and bool(last[0].strip() and before[0])
         and last[0][0].isdigit() == before[0][0].isdigit()
+        and last[0][-1].isdigit() >= before[0].isdigit()
         and (last[-1][:1].isdigit() == before[-1][:1].isdigit() or not (last[-1] and before[-1]))
         and (last[0][0].isdigit() or not (is_summary(last) or opens_note(last[0])))
         and not (is_bare_total_label(last[1]) or is_bare_total_label(last[-1]))
@@ -110,6 +113,8 @@ class _Last(NamedTuple):
     body: Body
     above: list[Row]  # The last records.
     is_apart: bool  # An empty row or a note lies above it.
+    is_among_notes: bool = False  # Below a heading such as `Footnotes`.
+    following: Row = ()
 
     @property
     def text(self) -> str:
@@ -168,7 +173,21 @@ def _is_lone_sentence(last: _Last) -> bool:
         words >= _PHRASE_WORDS if is_marked else words > least and last.text[-1] == "."
     ):
         return True
+    keys = last.body.values(last.place)
+    if words > _PHRASE_WORDS and len(keys) >= _MANY_KEYS and not any(" " in key for key in keys):
+        return all(count_filled(row) > 1 for row in last.above)  # Under names that are one word each.
     return words > least and len(last.text) > _LONGER * longest
+
+
+def _opens_lines_of_notes(last: _Last) -> bool:
+    """Two long phrases with no figures end the table. No heading or bare record above has as many words."""
+    rows = (last.row, last.following)
+    if len(last.body.typed) < 2 or any(
+        count_filled(row) != 1 or not row[last.place : last.place + 1] for row in rows
+    ):
+        return False
+    longest = max((len(first_filled(row).split()) for row in last.above if count_filled(row) == 1), default=0)
+    return all(len(row[last.place].split()) > max(longest, _PHRASE_WORDS + 1) for row in rows)
 
 
 def _is_a_bare_line(last: _Last) -> bool:
@@ -206,10 +225,12 @@ def _is_numbering(last: _Last) -> bool:
 
 NOTE_RULES: tuple[LayoutRule[_Last, None], ...] = (
     LayoutRule("a source or a footnote", _is_marked_note, None),
+    LayoutRule("what follows a heading of notes", lambda last: last.is_among_notes, None),
     LayoutRule("the columns' numbers", _is_numbering, None),
     LayoutRule("a detail after a colon", _is_prompt, None),
     LayoutRule("words under figures or dates", _has_words_for_its_key, None),
     LayoutRule("a sentence alone in its row", _is_lone_sentence, None),
+    LayoutRule("lines of notes", _opens_lines_of_notes, None),
     LayoutRule("a line of notes", _is_a_bare_line, None),
     LayoutRule("stray cells below an empty row", _is_stray, None),
 )
@@ -254,12 +275,16 @@ class _Bottom:
             return end
         above = (trimmed(row) for row in rows[max(end - 2 * JUDGING_ROWS, 0) : end])
         records = [row for row in above if any(row)]
-        is_apart = False
+        is_apart = is_among_notes = False
         for index in range(end, len(rows)):
             row = trimmed(rows[index])
+            following = trimmed(rows[index + 1]) if index + 1 < len(rows) else ()
+            is_among_notes |= is_apart and self._body.usual > 2 and bool(heads_notes("".join(row)))
             if not any(row):
                 is_apart = True
-            elif rule := first_rule(NOTE_RULES, _Last(row, self._body, records, is_apart)):
+            elif rule := first_rule(
+                NOTE_RULES, _Last(row, self._body, records, is_apart, is_among_notes, following)
+            ):
                 self._reasons.append(rule.reason)
                 is_apart = True
             else:
@@ -272,6 +297,7 @@ class _Bottom:
         for index in reversed(range(max(end - _MOST_SUMMARY_ROWS, 1), end)):
             row = trimmed(self._rows[index])
             is_keyless = not label_of(row) and not any(row[: self._body.used[0] + 1])
+            is_keyless = is_keyless or self._body.used[0] in self._body.strangers(row)
             if not (is_summary(row) or is_keyless or 2 * count_filled(row) <= self._body.usual):
                 break
             candidates.insert(0, (index, row))

@@ -32,6 +32,7 @@ from catalog_gui.model.settings import Placement
 
 TOP_ROWS = 400  # How far down a header is looked for.
 _PLAIN_ROWS = 6
+_LONGEST_GROUP_WORDS = 15
 
 _W3C_NAMES = "#Fields:"
 _COMMENTED_NAMES = re.compile(r"(?i)(?:#+|%|//) ?(?P<directive>(?:fields|columns):? )?\s*(?P<names>.*)").match
@@ -145,6 +146,8 @@ def _is_a_sparse_record(top: Top, index: int) -> bool:
     row, body = top.grid[index], top.heading(index).body
     if not any(row) or len(row) != body.width or body.strangers(row) or row[0].startswith(COMMENT_MARKS):
         return False
+    if count_filled(row) == 1 and row[0].endswith(":"):
+        return False
     return all(
         len(cell.split()) <= max((len(value.split()) for value in body.values(place)), default=0)
         for place, cell in enumerate(row)
@@ -173,7 +176,7 @@ def _header(top: Top, start: int, end: int, lower: list[LowerRow], reasons: list
     if reasons and _are_details_above_names([top.grid[at] for at in parts]):
         return _header(top, end - 1, end, [], [*reasons, "details of each series above their names"])
     parts |= {row.at: row.part for row in lower if start < row.at < end and row.part is not HeaderPart.OPEN}
-    if reasons and _names_nothing(top.grid[start]):
+    if reasons and (_names_nothing(top.grid[start]) or _is_a_note_above([top.grid[at] for at in parts])):
         wide = (at for at in parts if at > start and count_filled(top.grid[at]) > 1)
         if parts.get(below := next(wide, end)) is HeaderPart.NAMES:
             return _header(top, below, end, lower, [*reasons, "a title"])
@@ -207,6 +210,13 @@ def _names_nothing(row: Row) -> bool:
     """A byline, a title that is merged over all the columns, or one that pandas took for the header."""
     is_merged = len(row) > 2 and len(set(row)) == 1
     return is_merged or bool(is_byline(first_filled(row))) or all(map(is_unnamed, row[1:] or [""]))
+
+
+def _is_a_note_above(rows: Sequence[Row]) -> bool:
+    """The first row is a term with a long text, such as a reference, far narrower than the names below."""
+    cells = list(filter(None, rows[0]))
+    is_narrow = len(cells) == 2 and max(map(count_filled, rows)) > 2 * len(cells)
+    return is_narrow and len(cells[0].split()) <= 2 and len(cells[1].split()) > _LONGEST_GROUP_WORDS
 
 
 def _are_details_above_names(rows: Sequence[Row]) -> bool:

@@ -1,7 +1,9 @@
 """A table as it was laid out, and what the checks of `review` see of it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from catalog_gui.formats.layout.captions import words_among_values
@@ -14,6 +16,7 @@ from catalog_gui.formats.layout.cells import (
     Row,
     count_filled,
     count_from_one,
+    filled_places,
     first_filled,
     is_blank,
     is_comment,
@@ -24,11 +27,11 @@ from catalog_gui.formats.layout.cells import (
 from catalog_gui.formats.layout.doubts import Asking
 from catalog_gui.formats.layout.first_row import Heading
 from catalog_gui.formats.layout.regions import Region
-from catalog_gui.formats.layout.totals import is_summary
+from catalog_gui.formats.layout.totals import is_summary, label_of
 from catalog_gui.formats.layout.vocabulary import (
+    is_pivot_blank,
     is_statistic_label,
     is_usual_name,
-    names_a_total,
 )
 from catalog_gui.model.doubt import Doubt
 
@@ -40,6 +43,7 @@ FEWEST_CELLS = 3  # Of a row that is more than a title, or a prompt with its ans
 _LONGER = 1.5  # Than any value of its column.
 ROWS_SHOWN = 12
 _PHRASE_WORDS, _SENTENCE_WORDS = 4, 8
+_WORD = re.compile(r"^[^\W\d]{3}| [^\W\d]{3}|^[^\x00-\x7f]{2}").search  # `12a` and `K7` are codes.
 
 
 class LaidOut(NamedTuple):
@@ -51,7 +55,7 @@ class LaidOut(NamedTuple):
     stored: Sequence[Sequence[object]]  # Their cells, which on a sheet are quicker to reach than their text.
     numbers: Sequence[int]  # Theirs, if they are known.
     end: int  # Where the footer starts among them.
-    captions: Sequence[int] = ()  # The places of those that are left out.
+    captions: Collection[int] = ()  # The places of those that are left out.
     is_whole: bool = True
     is_on_a_sheet: bool = False
     figures_beside: int = 0  # In the columns that were left out.
@@ -62,10 +66,6 @@ class LaidOut(NamedTuple):
 
 def is_a_sentence(cell: str) -> bool:
     return len(cell.split(maxsplit=_SENTENCE_WORDS)) >= _SENTENCE_WORDS
-
-
-def _names_a_summary(cell: str) -> bool:
-    return bool(names_a_total(cell) or is_statistic_label(cell)) and not is_a_sentence(cell)
 
 
 def _has_several_figures(row: Row) -> bool:
@@ -139,27 +139,48 @@ class Look:
     def words_among_values(self, row: Row) -> list[int]:
         return words_among_values(row, self.body)
 
-    def broken_habit(self, row: Row, others: range) -> str:
-        """How a row differs from every one of the others, as a sentence, if it does."""
-        key = self.body.used[0]
-        words = {place for place in self.words_among_values(row) if place != key or row[key][0].isalpha()}
-        if key not in words and len(words) < FEWEST_CELLS:
-            words.clear()  # They are a matter for their columns.
+    def broken_habit(self, places: range) -> tuple[int, str] | None:
+        """The furthest of the first rows in `places` that differ from all the others in one way, and how."""
+        body, (_, row) = self.body, next(self.records(places), (0, ()))
+        key = body.used[0]
+        words = {place for place in body.strangers(row) if place == key and _WORD(row[key])}
+        if len(among_values := self.words_among_values(row)) >= FEWEST_CELLS:
+            words.update(among_values)  # Fewer are a matter for their columns.
         is_a_phrase = len(first_filled(row).split(maxsplit=_PHRASE_WORDS)) >= _PHRASE_WORDS
+        labels = {
+            place
+            for place in body.used
+            if place not in body.typed and len(body.values(place)) == len(body.rows)
+        }
+        lacking = labels.difference(filled_places(row))
         differences: dict[str, Callable[[Row], object]] = {
             "lacks the first value": lambda each: not any(each[: key + 1]),
-            "has words under figures or dates": lambda each: words.intersection(self.body.strangers(each)),
-            "is named like a total": lambda each: any(map(_names_a_summary, each)),
+            "has words under figures or dates": lambda each: words.intersection(body.strangers(each)),
+            "is named like a statistic": lambda each: any(map(is_statistic_label, each)),
             "counts the columns": lambda each: (
                 count_filled(each) > FEWEST_RECORDS and count_from_one(list(filter(None, each)))
             ),
             "is a sentence alone": lambda each: count_filled(each) == 1 and is_a_sentence(first_filled(each)),
             "is a phrase alone": lambda each: count_filled(each) == 1 and is_a_phrase,
+            "has figures, but lacks the labels": lambda each: (
+                len(lacking) >= FEWEST_CELLS
+                and lacking.isdisjoint(filled_places(each))
+                and self.has_values(each)
+            ),
         }
+        if label_of(row) and 2 * body.count_fitting(row) > len(body.typed):
+            del differences["lacks the first value"]  # England, below its regions, has no code.
         for difference, shows in differences.items():
-            if shows(row) and not any(shows(other) for _, other in self.records(others)):
-                return f"Unlike all other rows, it {difference}."
-        return ""
+            if any(row) and shows(row) and (run := self._only_run(places, shows)):
+                return run[-1], f"Unlike all other rows, it {difference}."
+        return None
+
+    def _only_run(self, places: range, shows: Callable[[Row], object]) -> list[int]:
+        """The first few rows, if they show something and none of the many others does."""
+        records = self.records(places)
+        run = [at for at, _ in islice(takewhile(lambda each: shows(each[1]), records), ROWS_SHOWN + 1)]
+        is_few = len(run) <= ROWS_SHOWN and 2 * len(run) < len(places)
+        return run if is_few and not any(shows(row) for _, row in records) else []
 
     def is_like_a_header(self, row: Row) -> bool:
         heading = Heading(row, self.body)
@@ -175,6 +196,8 @@ class Look:
     def is_unlike_the_records(self, row: Row, *, is_apart: bool) -> bool:
         body = self.body
         key, words = body.used[0], self.words_among_values(row)
+        if is_pivot_blank(first_filled(row)):
+            return False
         if words and (len(words) > body.count_fitting(row) or 2 * count_filled(row) <= body.usual):
             return True
         if key in words and len(body.values(key)) > FEWEST_RECORDS and not any(map(str.isdigit, row[key])):

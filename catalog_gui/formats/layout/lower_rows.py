@@ -18,6 +18,7 @@ from catalog_gui.formats.layout.cells import (
     is_datum,
     is_label,
     kind_of,
+    number_the_columns,
 )
 from catalog_gui.formats.layout.first_row import Heading, RowRole
 from catalog_gui.formats.layout.names import is_complete, joined_names
@@ -86,7 +87,7 @@ def _numbers_the_columns(lower: _Lower) -> bool:
     numbers = [cell.strip("()-") for cell in lower.cells if not (len(cell) == 1 and cell.isalpha())]
     if len(numbers) < _SURE_LABELS:
         return False
-    if not count_from_one(numbers):
+    if not number_the_columns(numbers):
         return _numbers_each_group(lower, numbers)
     columns = (lower.heading.body.values(place) for place, cell in enumerate(lower.row) if cell.isdigit())
     is_over_text = any(len(values) > 1 and all(map(is_label, values)) for values in columns)
@@ -235,11 +236,11 @@ LOWER_ROW_RULES: tuple[LayoutRule[_Lower, HeaderPart], ...] = (
     LayoutRule("a drawn line", lambda lower: _DRAWN_LINE("".join(lower.row)), HeaderPart.NOTHING),
     LayoutRule("a survey tool's ids", _holds_ids, HeaderPart.NOTHING),
     LayoutRule("the columns' numbers", _numbers_the_columns, HeaderPart.NOTHING),
+    LayoutRule("a caption", _is_the_first_caption, HeaderPart.NOTHING),
     LayoutRule("details of each series", _is_detail_of_series, HeaderPart.DETAILS),
     LayoutRule("units", _holds_units, HeaderPart.DESCRIPTIONS),
     LayoutRule("the names of the first columns", _names_the_keys, HeaderPart.NAMES),
     LayoutRule("a survey tool's kinds of answer", _holds_kinds_of_answer, HeaderPart.NAMES),
-    LayoutRule("a caption", _is_the_first_caption, HeaderPart.NOTHING),
     LayoutRule("names under their groups", _completes_the_names, HeaderPart.NAMES),
     LayoutRule("figures that divide a group", _divides_a_group, HeaderPart.NAMES),
     LayoutRule("more words over the figures", _is_second_row_of_names, HeaderPart.NAMES),

@@ -13,18 +13,24 @@ from catalog_gui.formats.layout.cells import (
     CellKind,
     Row,
     count_filled,
-    count_from_one,
     filled_places,
     first_filled,
     is_datum,
     is_label,
     kind_of,
+    number_the_columns,
     trimmed,
 )
 from catalog_gui.formats.layout.first_row import Heading, RowRole, role_of
 from catalog_gui.formats.layout.names import breaks_off, is_complete, joined_names
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
-from catalog_gui.formats.layout.vocabulary import LINKING_WORDS, is_usual_name, opens_caption
+from catalog_gui.formats.layout.vocabulary import (
+    LINKING_WORDS,
+    is_pivot_caption,
+    is_pivot_corner,
+    is_usual_name,
+    opens_caption,
+)
 
 DEEPEST_HEADER = 16
 BODY_ROWS = 16  # They show what kind of values a column holds,
@@ -78,10 +84,19 @@ def _is_narrow(line: _Line) -> bool:
     return not is_over_records or first_filled(row).endswith(":")
 
 
+def _is_above_a_pivot_table(line: _Line) -> bool:
+    return (
+        count_filled(line.row) == 2
+        and any(map(is_pivot_caption, line.row))
+        and bool(is_pivot_corner(first_filled(line.following)))
+    )
+
+
 PREAMBLE_RULES: tuple[LayoutRule[_Line, None], ...] = (
     LayoutRule("an empty row", lambda line: not any(line.row), None),
     LayoutRule("a comment", _is_commented, None),
     LayoutRule("a title", _is_title, None),
+    LayoutRule("a pivot table's caption", _is_above_a_pivot_table, None),
     LayoutRule("details, in fewer cells than the table has", _is_narrow, None),
 )
 
@@ -170,9 +185,11 @@ class Top:
 
     def _is_sure_header(self, index: int, widest: int) -> bool:
         row, heading = self.grid[index], self.heading(index)
+        if is_pivot_corner(first_filled(row)) and any(map(is_pivot_caption, self.grid[index - 1])):
+            return True
         if heading.data or first_filled(row).endswith(":") or role_of(heading).verdict is not RowRole.NAMES:
             return False
-        if count_from_one(list(filter(None, row))):
+        if number_the_columns(list(filter(None, row))):
             return False  # The columns' numbers, under their names.
         is_all_names = all(map(is_usual_name, filter(None, row)))
         is_named = len(heading.labels) > 1 or (
@@ -205,7 +222,7 @@ def _names_groups(row: Row, below: Sequence[Row]) -> bool:
     places, named = filled_places(row), filled_places(names)
     if not places or not named or places[-1] >= len(names):
         return False
-    if row[0].startswith(COMMENT_MARKS) or any(map(_PROMPT, row)):
+    if row[0].startswith(COMMENT_MARKS) or any(map(_PROMPT, row)) or any(map(is_pivot_caption, row)):
         return False
     if any(kind_of(cell) in (CellKind.NUMBER, CellKind.TOKEN) for cell in row):
         return False

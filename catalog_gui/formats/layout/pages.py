@@ -63,9 +63,11 @@ class _Page:
 
 def _is_a_lone_row(page: _Page) -> bool:
     """A row of names alone is a table with no rows yet."""
-    return len(page.lines) < 2 and (
-        not page.header.names or page.is_one_column or page.share_with(_SENTENCE_WORDS) > 0
-    )
+    if len(page.lines) > 1:
+        return False
+    names = [name.strip() for name in page.header.names]
+    is_a_pair = count_filled(names) == 2 and not all(map(is_usual_name, names))
+    return not names or is_a_pair or page.is_one_column or page.share_with(_SENTENCE_WORDS) > 0
 
 
 def _is_a_jotting(page: _Page) -> bool:

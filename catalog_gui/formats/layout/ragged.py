@@ -76,12 +76,17 @@ class Mender:
         )
         return {place: set(values) for place, values in columns if 2 * len(set(values)) <= len(values)}
 
+    @cached_property
+    def _mixed(self) -> set[int]:
+        """The columns that have words among their figures anyway, as postcodes do."""
+        return {place for row in self.body.rows for place in self.body.strangers(row)}
+
     def fits(self, row: Row) -> bool:
         cells = trimmed(row)
-        return not self.body.strangers(cells) and all(
+        return self._mixed.issuperset(self.body.strangers(cells)) and all(
             self.body.fits(place, cell) or kind_of(cell) in (CellKind.EMPTY, CellKind.MISSING)
             for place, cell in enumerate(cells)
-            if place in self.body.typed
+            if place in self.body.typed and place not in self._mixed
         )
 
     def mended(self, row: Row) -> tuple[int, Row] | None:

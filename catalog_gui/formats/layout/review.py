@@ -11,9 +11,11 @@ from catalog_gui.formats.layout.cells import (
     Row,
     count_filled,
     filled_places,
+    first_filled,
     is_datum,
     is_label,
 )
+from catalog_gui.formats.layout.doubts import opens_with_names
 from catalog_gui.formats.layout.look import (
     FEWEST_CELLS,
     FEWEST_RECORDS,
@@ -46,6 +48,14 @@ def _a_jumble(look: Look) -> Doubt | None:
     ):
         return None
     return look.ask_if_it_is_a_table("Its rows fill different columns, and some of those have no name.")
+
+
+def _workings(look: Look) -> Doubt | None:
+    """Its header is only the first of some prompts with their answers."""
+    prompts = sum(first_filled(row).endswith(":") for row in look.lines)
+    if not first_filled(look.header.names).strip().endswith(":") or FEWEST_CELLS * prompts < len(look.lines):
+        return None
+    return look.ask_if_it_is_a_table("Its header and its rows start like the lines of a form.")
 
 
 def _sentences_without_names(look: Look) -> Doubt | None:
@@ -84,7 +94,7 @@ def _columns_without_names(look: Look) -> Doubt | None:
     """A third of the columns are well filled but have no name."""
     names, used = look.header.names, look.body.used
     full = [place for place in look.unnamed() if 2 * len(look.body.values(place)) > len(look.body.rows)]
-    if not names or len(full) < 2 or FEWEST_CELLS * len(full) < len(used):
+    if not names or len(full) < 2 or FEWEST_CELLS * len(full) < len(used) or opens_with_names(names, used):
         return None
     return look.ask_if_it_is_a_table("Several of its columns have no name.")
 
@@ -141,16 +151,11 @@ def _two_tables_as_one(look: Look) -> Doubt | None:
 
 def _cells_beside(look: Look) -> Doubt | None:
     """Remarks or workings, or else columns whose names are missing."""
-    last_name = max(filled_places([name.strip() for name in look.header.names]), default=look.body.width)
-    if look.table.figures_beside >= _MANY_FIGURES:
-        why = "They have many figures, and are left out now."
-    elif look.table.is_on_a_sheet and min(look.unnamed(), default=0) > last_name:
-        why = "They are read as columns with no name."
-    else:
+    if look.table.figures_beside < _MANY_FIGURES:
         return None
     return look.ask(
         "beside",
-        f"Do the cells beside the table in {{files}} belong to it? {why}",
+        "Do the cells beside the table in {files} belong to it? Their many figures are left out now.",
         look.ask.choice("They are columns of it.", all_columns=True),
         look.ask.choice("They are left out.", all_columns=False),
         [look.first],
@@ -159,6 +164,7 @@ def _cells_beside(look: Look) -> Doubt | None:
 
 SHEET_CHECKS: tuple[Check, ...] = (
     _a_jumble,
+    _workings,
     _sentences_without_names,
     _details,
     _a_scrap,
@@ -191,7 +197,7 @@ def looks_plain(rows: Sequence[Row], schema: Schema) -> bool:
     if len(rows) < FEWEST_RECORDS:
         return True
     first, last = rows[0], rows[-1]
-    if not (first[0] and last[0]):
+    if not (first[0] and last[0]) or first[0][-1].isdigit() > last[0][-1].isdigit():
         return False
     for field, top, bottom in zip(schema.fields, first, last, strict=False):
         if field.type is not FieldType.STRING and top and bottom:

@@ -20,9 +20,18 @@ from catalog_gui.formats.layout.look import (
     has_usual_names,
     like_a_table,
 )
-from catalog_gui.formats.layout.totals import is_summary, is_total
+from catalog_gui.formats.layout.totals import (
+    SumsRow,
+    Unseen,
+    is_labelled_total,
+    is_summary,
+    is_total,
+    label_of,
+)
+from catalog_gui.formats.layout.vocabulary import is_bare_total_label
 from catalog_gui.model.doubt import Doubt
 
+ODD_ROWS_TOPIC = "odd-rows"
 _FEWEST_LOST_ROWS = 3
 
 
@@ -95,22 +104,37 @@ def _last_rows_of_another_kind(look: Look) -> Doubt | None:
 
 
 def _a_last_row_out_of_step(look: Look) -> Doubt | None:
+    found = look.broken_habit(range(look.table.end)[::-1])
+    return _ask_if_it_ends_above(look, *found) if found else None
+
+
+def _a_total_above_the_last_rows(look: Look) -> Doubt | None:
+    """It sums all above it, so what follows may be workings."""
     table = look.table
-    for at, row in islice(look.records(reversed(range(table.end))), 1):
-        if why := look.broken_habit(row, range(at)):
-            return _ask_if_it_ends_above(look, at, why)
+    last = range(max(table.end - ROWS_SHOWN, table.end // 2), table.end - 1)
+    for at, row in look.records(last if table.is_whole else ()):
+        if is_bare_total_label(label_of(row)) and is_labelled_total(
+            SumsRow(row, table.rows[:at], look.body, Unseen())
+        ):
+            return _ask_if_it_ends_above(look, at, "That row is the total of those above it.")
     return None
 
 
 def _odd_rows_among_the_data(look: Look) -> Doubt | None:
     table = look.table
-    if table.region.stated.only_records is not None or not table.is_whole:
+    if table.region.stated.only_records is not None:
         return None
-    odd = [table.numbers[at] for at, _ in look.records(odd_rows(table.rows, range(table.end), table.stored))]
+    if table.is_whole:
+        odd = [
+            table.numbers[at] for at, _ in look.records(odd_rows(table.rows, range(table.end), table.stored))
+        ]
+    else:
+        top = range(look.header.end, table.region.end)
+        odd = [table.top_numbers[at] for at in odd_rows(table.top, top, table.top)]
     if not odd:
         return None
     return look.ask(
-        "odd-rows",
+        ODD_ROWS_TOPIC,
         f"Does {{files}} have subtotals or headings among its data, such as row {odd[0] + 1}?",
         look.ask.choice("Such rows are left out.", only_records=True),
         look.ask.choice("They are data.", only_records=False),
@@ -157,6 +181,7 @@ ROW_CHECKS: tuple[Check, ...] = (
     _last_rows_of_another_kind,
     _odd_rows_among_the_data,
     _a_last_row_out_of_step,
+    _a_total_above_the_last_rows,
     _a_first_heading_far_down,
     _a_table_left_out_below,
 )

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from catalog_gui.formats.layout.cells import (
+    ANSWERS,
     FIGURES,
     Body,
     CellKind,
@@ -86,6 +87,12 @@ def _is_a_subheading(pair: _Pair) -> bool:
     return is_one_word or over_values < 2 or 2 * over_values < body.usual
 
 
+def _holds_answers(pair: _Pair) -> bool:
+    """`Heated,Yes,Yes,No` opens a section of a table whose other rows have figures."""
+    answers = sum(cell.lower() in ANSWERS for cell in pair.lower.first)
+    return answers > len(ANSWERS) and 2 * answers > count_filled(pair.lower.first)
+
+
 def _has_words_over_values(pair: _Pair) -> bool:
     heading = Heading(trimmed(pair.lower.header.names), Body(pair.lower.records))
     is_over_values = bool(heading.labels or heading.periods) and not heading.signs[RowRole.RECORD]
@@ -107,6 +114,7 @@ def _fills_other_columns(pair: _Pair) -> bool:
 
 NEW_TABLE_RULES: tuple[LayoutRule[_Pair, bool], ...] = (
     LayoutRule("no header of its own", lambda pair: not pair.lower.names or not pair.lower.is_table, False),
+    LayoutRule("a record of answers", _holds_answers, False),
     LayoutRule("a heading within the table", _is_a_subheading, False),
     LayoutRule(
         "the same header, under a new caption",

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from catalog_gui.formats.layout.captions import CAPTIONS, find_captions, sparse_rows
+from catalog_gui.formats.layout.captions import CAPTIONS, find_captions, shows_captions, sparse_rows
 from catalog_gui.formats.layout.cells import Body, CellKind, Row, count_from_one, is_blank, trimmed
 from catalog_gui.formats.layout.doubts import doubts_of_bottom, doubts_of_top
 from catalog_gui.formats.layout.footer import Footer, find_footer
@@ -15,7 +16,7 @@ from catalog_gui.formats.layout.look import LaidOut
 from catalog_gui.formats.layout.ragged import Mender
 from catalog_gui.formats.layout.regions import MOST_REPEATED_ROWS, Region, Repeats, find_region, table_bounds
 from catalog_gui.formats.layout.review import looks_plain, review
-from catalog_gui.formats.layout.totals import Unseen
+from catalog_gui.formats.layout.totals import Unseen, is_summary
 from catalog_gui.formats.layout.vocabulary import is_usual_name
 from catalog_gui.formats.limits import check_columns
 from catalog_gui.formats.stored_schema import shared_schema
@@ -28,6 +29,8 @@ from catalog_gui.model.settings import Classifier
 _MOST_FURTHER_COLUMNS = 20  # A rare row that is longer still is damaged, and adds no fields.
 _RARE = 10  # One row in so many.
 _PROBE_ROWS = 30
+_CHANGED_COLUMNS = 3  # One in so many. Fewer may be codes by which the rows are sorted.
+_GLANCE = 8  # Rows, and columns.
 
 
 class TextGrid(NamedTuple):
@@ -55,6 +58,7 @@ class TextTable(NamedTuple):
     mended_rows: int
     reasons: tuple[str, ...]
     doubts: tuple[Doubt, ...]
+    may_have_captions: bool  # Among the rows that were not seen.
 
 
 def text_tables(
@@ -71,6 +75,28 @@ def text_tables(
         if len(bounds) == 1 or not region.stated.ignore:
             tables.append(_table(grid, sparse, region, name, stated, is_last=number == len(bounds)))
     return tables
+
+
+def may_hold_other_tables(grid: TextGrid, stated: Classifier) -> bool:
+    """A table starts among the last rows, or a column has figures at one end and words at the other."""
+    if stated.placement().says_where:
+        return False
+    if any(filled < 2 for filled in sparse_rows(grid.tail).values()):
+        ends = [*grid.rows, *grid.tail]
+        if len(table_bounds(ends, stated, sparse_rows(ends))) > 1:
+            return True
+    first, last = (_initials(rows[len(rows) // 2 :]) for rows in (grid.rows, grid.tail))
+    changed = sum(
+        (one.isdigit() and other.isalpha()) or (one.isalpha() and other.isdigit())
+        for one, other in zip(first, last, strict=False)
+    )
+    return _CHANGED_COLUMNS * changed >= max(len(first), 1)
+
+
+def _initials(rows: Sequence[Row]) -> list[str]:
+    """For each of the first columns, the first characters of a few values."""
+    some = (row[:_GLANCE] for row in rows[:: len(rows) // _GLANCE + 1])
+    return ["".join([cell[:1] for cell in column]) for column in zip(*some, strict=False)]
 
 
 def described(schema: Schema, descriptions: Sequence[str | None]) -> Schema:
@@ -107,11 +133,17 @@ def _table(
     unshaped, data_end, rows = rows, end, rows[:end]
     above = grid.rows[region.start : header.end]
     captions: tuple[int, ...] = ()
-    if (sparse or footer.reasons or footer.if_total or region.stated.only_records) and is_counted:
+    is_uneven = bool(sparse or not footer.is_plain or region.stated.only_records)
+    if is_uneven and is_counted:
         top = above[-MOST_REPEATED_ROWS:] if header.header_rows else ()
         captions = find_captions(grid.rows, range(header.end, header.end + end), sparse, top, region.stated)
-    for index in reversed(captions):
-        del rows[index - header.end]
+    may_have_captions = (
+        not is_counted
+        and (is_uneven or (not grid.tail and _has_a_subtotal(rows)))
+        and shows_captions(rows, rows)
+    )
+    if left_out := {index - header.end for index in captions}:
+        rows = [row for at, row in enumerate(rows) if at not in left_out]
     header, rows, widths, cells, mended = _shaped(grid, header, above, rows)
     names, ragged = header.names, 0
     columns = _columns(rows, widths, len(names))
@@ -133,7 +165,6 @@ def _table(
     is_plain = is_plain and (footer.is_plain or len(typed.schema.fields) < 2)
     is_plain = is_plain and looks_plain(rows, typed.schema)
     if not (doubts or is_plain) and (is_counted or grid.tail):
-        left_out = [index - header.end for index in captions]
         everywhere = range(len(grid.rows))
         laid_out = LaidOut(
             name, grid.rows, everywhere, region, unshaped, unshaped, numbers, data_end, left_out, is_counted
@@ -155,7 +186,13 @@ def _table(
         mended,
         (*header.reasons, *[CAPTIONS][: len(captions)], *footer.reasons),
         (*doubts, *typed.doubts),
+        may_have_captions,
     )
+
+
+def _has_a_subtotal(rows: Sequence[Row]) -> bool:
+    """Told cheaply, where the end of a file is out of reach."""
+    return any(map(is_summary, islice((row for row in rows if "" in row), _GLANCE)))
 
 
 def _shaped(

@@ -7,13 +7,13 @@ from catalog_gui.formats.layout.cells import (
     CellKind,
     Row,
     count_filled,
-    count_from_one,
     filled_places,
     first_filled,
     is_blank,
     is_comment,
     is_datum,
     kind_of,
+    number_the_columns,
     trimmed,
 )
 from catalog_gui.formats.layout.first_row import Heading
@@ -29,6 +29,7 @@ from catalog_gui.formats.layout.lower_rows import is_over_time
 from catalog_gui.formats.layout.names import is_complete
 from catalog_gui.formats.layout.vocabulary import (
     is_byline,
+    is_pivot_corner,
     is_usual_name,
     names_a_total,
 )
@@ -79,7 +80,8 @@ def _figures_for_names(look: Look) -> Doubt | None:
     if (
         FEWEST_CELLS * len(figures) < count_filled(row)
         or len(figures) < min(len(body.typed), 2)
-        or count_from_one(counts[:FEWEST_CELLS])
+        or number_the_columns(counts[:FEWEST_CELLS])
+        or is_pivot_corner(first_filled(row))
     ):
         return None
     last = look.table.top_numbers[look.header.end - 1]
@@ -97,7 +99,8 @@ def _a_record_or_a_caption_in_the_header(look: Look) -> Doubt | None:
         seen.add(cell)
         named += cell in name
         is_a_caption = count_filled(row) == 1 and not is_usual_name(cell)
-        is_odd_in_a_name = cell in name and named > 1 and (named > 2 or is_a_caption or is_blank(top[at - 1]))
+        is_deep = named > 2 and not is_over_time(look.body)  # There, each row is a detail of the series.
+        is_odd_in_a_name = cell in name and named > 1 and (is_deep or is_a_caption or is_blank(top[at - 1]))
         if is_odd_in_a_name or (at > header.skip_rows and _has_figures_of_its_own(row, look.body)):
             return _ask_if_it_is_data(look, look.table.top_numbers[at], "It may be a record or a caption.")
     return None
@@ -106,7 +109,7 @@ def _a_record_or_a_caption_in_the_header(look: Look) -> Doubt | None:
 def _has_figures_of_its_own(row: Row, body: Body) -> bool:
     """They differ, don't count the columns, and are no details of series."""
     figures = [cell for cell in row if kind_of(cell) is CellKind.NUMBER and not cell.endswith(("%", ")"))]
-    if 2 * len(set(figures)) <= max(len(figures), len(body.typed), 2) or count_from_one(
+    if 2 * len(set(figures)) <= max(len(figures), len(body.typed), 2) or number_the_columns(
         figures[:FEWEST_CELLS]
     ):
         return False
@@ -123,8 +126,8 @@ def _a_first_row_out_of_step(look: Look) -> Doubt | None:
         is_usual = (has_figures or is_lone) if look.header.header_rows else (is_lone and bool(row[0]))
         if is_usual or any(map(names_a_total, row)):
             return None
-        if why := look.broken_habit(row, range(at + 1, table.end)):
-            return _ask_if_it_is_header(look, table.numbers[at], why)
+        if (found := look.broken_habit(range(table.end))) and found[0] < at + _TALL_HEADER:
+            return _ask_if_it_is_header(look, table.numbers[found[0]], found[1])
     return None
 
 
@@ -234,7 +237,9 @@ def _names_above_a_weak_header(look: Look) -> Doubt | None:
 def _a_line_above_no_header(look: Look) -> Doubt | None:
     """It was taken for a title, but may be names that the delimiter doesn't part."""
     for number, row in () if look.header.header_rows else look.above[-1:]:
-        if number == look.first - 1 and not is_comment(row, len(row) + 1):
+        if number == look.first - 1 and not (
+            is_comment(row, len(row) + 1) or first_filled(row).endswith(":")
+        ):
             return look.ask_where_it_starts("It has no header, and the row above is left out.", number)
     return None
 
@@ -242,7 +247,8 @@ def _a_line_above_no_header(look: Look) -> Doubt | None:
 def _a_tall_header(look: Look) -> Doubt | None:
     """Titles or records may have slipped into the names."""
     names = " ".join(look.header.names)
-    if sum(first_filled(row) in names for row in look.header_rows) < _TALL_HEADER:
+    rows = [row for row in look.header_rows if first_filled(row) in names]
+    if len(rows) < _TALL_HEADER or all(2 * count_filled(row) > look.body.usual for row in rows):
         return None
     at = max(range(look.header.skip_rows, look.header.end), key=lambda at: count_filled(look.table.top[at]))
     reason = f"Its header would take {len(look.header_rows)} rows."

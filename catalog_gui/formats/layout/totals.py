@@ -104,13 +104,14 @@ def is_total(row: Row) -> bool:
     """Tells the totals from the notes, among the rows of a footer."""
     cells = trimmed(row)
     figures = sum(kind_of(cell) in FIGURES for cell in cells)
-    return figures > 0 and (is_summary(cells) or not label_of(cells) or 2 * figures > count_filled(cells))
+    is_mostly_figures = figures >= FEWEST_SUMMED and 2 * figures >= count_filled(cells)
+    return figures > 0 and (is_summary(cells) or not label_of(cells) or is_mostly_figures)
 
 
 def count_sums(rows: Sequence[Row], tolerance: float) -> int:
     """Of its first few columns, those in which the last row sums the others. Most fail in a few steps."""
     last = rows[-1]
-    if last[0][:1].isdigit():
+    if last[0][:1].isdigit() and last[0][-1].isdigit():
         return 0
     places = [place for place in range(1, len(last)) if last[place][-1:].isdigit()]
     return sum(_ends_with_its_sum(rows, place, tolerance) for place in places[:_COLUMNS_TRIED])
@@ -239,7 +240,7 @@ def _is_close(figure: float, total: float, tolerance: float) -> bool:
     return abs(figure - total) <= tolerance * abs(figure)
 
 
-def _is_labelled_total(row: SumsRow) -> bool:
+def is_labelled_total(row: SumsRow) -> bool:
     """`Total,1020` under 380, 240 and 400; not an oil firm of that name. Its other figures may be means."""
     if not is_total_label(row.label) or row.is_category:
         return False
@@ -274,12 +275,13 @@ def _is_unlabelled_total(row: SumsRow) -> bool:
 
 
 def _is_total_by_its_figures(row: SumsRow) -> bool:
-    """Whatever it is called, it is no full record, and several of its figures are exact sums."""
+    """Whatever it is called, it is no full record, and several of its figures are sums."""
     lacks_words = not row.label and len(row.body.typed) < len(row.body.used)
     if not (lacks_words or row.has_gaps or row.body.strangers(row.row)):
         return False
     summed = (place for place in row.places if len({*row.body.values(place)}) >= _FEWEST_TO_PROVE_A_SUM)
-    return sum(row.adds_up(place, EXACT) for place in summed) >= max(FEWEST_SUMMED, len(row.places) / 2)
+    tolerance = ROUNDING if row.body.used[0] in row.body.strangers(row.row) else EXACT
+    return sum(row.adds_up(place, tolerance) for place in summed) >= max(FEWEST_SUMMED, len(row.places) / 2)
 
 
 def _is_statistic(row: SumsRow) -> bool:
@@ -322,7 +324,7 @@ def may_be_a_total(row: SumsRow) -> bool:
 
 
 TOTAL_RULES: tuple[LayoutRule[SumsRow, None], ...] = (
-    LayoutRule("a total of the rows above", _is_labelled_total, None),
+    LayoutRule("a total of the rows above", is_labelled_total, None),
     LayoutRule("a total that also opens the table", _is_repeated_total, None),
     LayoutRule("a grand total", _is_grand_total, None),
     LayoutRule("a total of the last rows above", _is_total_of_subtotals, None),

@@ -52,6 +52,7 @@ _ENDS_AS_A_NAME = re.compile(
     "|日期|时间|城市|地区|명|이름|코드|구분|주소)$"
 ).search
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*").findall
+_MARKED_NUMBER = re.compile(r"[0-9]{5,}[A-Za-z]{1,2}").fullmatch
 _LONGEST_NAME = 100
 _LONGEST_NAME_WORDS = 6
 
@@ -62,6 +63,17 @@ is_missing_word = re.compile(
 ).fullmatch
 is_kind_of_answer = {"Open-Ended Response"}.__contains__  # SurveyMonkey writes it under a question.
 is_made_up_name = re.compile("(Columna?|Colonn[ea]|Coluna|Spalte|Kolom|Столбец|列)[0-9]+").fullmatch
+is_pivot_caption = re.compile(  # As Excel writes it over the groups of a pivot table.
+    "Column Labels|Spaltenbeschriftungen|Étiquettes de colonnes|Etiquetas de columna|Rótulos de Coluna"
+    "|Etichette di colonna|Kolomlabels|Названия столбцов|列标签|列ラベル|열 레이블"
+).fullmatch
+is_pivot_corner = re.compile(
+    "Row Labels|Zeilenbeschriftungen|Étiquettes de lignes|Etiquetas de fila|Rótulos de Linha"
+    "|Etichette di riga|Rijlabels|Названия строк|行标签|行ラベル|행 레이블"
+).fullmatch
+is_pivot_blank = re.compile(
+    r"\((blank|Leer|vide|en blanco|vazio|vuoto|leeg|пусто|空白|비어 있음)\)"
+).fullmatch
 is_unnamed = re.compile("Unnamed: [0-9]+").fullmatch  # As pandas fills an empty name.
 is_byline = re.compile(
     r"(?i)(prepared|compiled|produced|checked|approved|reviewed|noted|submitted)( and \w+)? (by|for|on)\b"
@@ -98,20 +110,26 @@ is_grand_total_label = re.compile(
     r"(?i)grand total|gesamtergebnis|total g[eé]n[eé]ral|total geral|totale complessivo|eindtotaal|общий итог"
 ).fullmatch
 is_statistic_label = re.compile(
-    r"(?i)\W*(average|avg|mean|median|count|min(imum)?|max(imum)?|st(an)?d(ard)?\.? ?(dev\w*)?|sd|mittelwert"
-    r"|durchschnitt|moyenne|promedio|m[eé]dia|平均值?)\W*"
+    r"(?i)\W*(overall |grand )?(average|avg|mean|median|count|min(imum)?|max(imum)?"
+    r"|st(an)?d(ard)?\.? ?(dev\w*)?|sd|mittelwert|durchschnitt|moyenne|promedio|m[eé]dia"
+    r"|gemiddelde|średnia|rata-rata|ortalama|среднее|平均值?|평균)"
+    r"( (g[eé]n[eé]rale?|geral|keseluruhan))?\W*"
 ).fullmatch
 opens_caption = re.compile(
     r"(?i)(tab(le|el|elle|leau|la|ela|lica)?|fig(ure)?|chart|sheet|annex|cuadro|таблица|表)\.? ?[A-Z]?[0-9]"
 ).match
 opens_note = re.compile(
-    r"(?i)[*†‡©]|\(?[0-9,]+ (rows?|records?)\b"
+    r"(?i)[*†‡©]|[_=-]{5,}$|page [0-9]+ of [0-9]|\(?[0-9,]+ (rows?|records?)\b"
     r"|(\[[0-9a-z]\]|\(?[0-9a-z]{1,2}\)|[0-9]/|[^\w\s]{1,3} ?=) ?[^\W\d]"
     r"|(end of|generated|exported|printed|copyright|confidential|last updated|data extracted|downloaded)\b"
     r"|((data )?sources?|notes?|nb|footnotes?|quellen?|anmerkung\w*|stand|fuente|fonte|notas?|bron|källa"
     r"|источник|примечани\w|[资資数數][料据據][来來]源|出典|자료|출처"
     r"|[注註]|[说說]明|total\b.*)( ?\(?[0-9s]\)?)? ?[:：]"
 ).match
+heads_notes = re.compile(
+    r"(?i)((foot|explanatory )?notes?|sources?|references?|legend|metadata|anmerkungen|fußnoten|notas"
+    r"|примечани\w)\s*[:：]?"
+).fullmatch
 names_a_page_of_prose = re.compile(
     r"(?i)\b(read ?me|notes?|cover|front ?page|info(rmation)?|about|instructions?|contents?|toc|index|help"
     r"|summary|sources?|legend"
@@ -129,7 +147,9 @@ names_contents = re.compile(
 
 def may_stand_for_a_value(word: str, place: int) -> bool:
     """Among figures: `withheld`, a code, or `lost` in place of a row's number. A caption has a capital."""
-    return bool(is_missing_word(word) or is_code(word)) or (place == 0 and word.isalpha() and word.islower())
+    return bool(is_missing_word(word) or is_code(word) or _MARKED_NUMBER(word)) or (
+        place == 0 and word.isalpha() and word.islower()
+    )
 
 
 def is_usual_name(cell: str) -> bool:

@@ -133,6 +133,16 @@ class Sample:
             raise past_limit("sample size", f"{MAX_SAMPLE_PARTS:,} values, which hold too few whole records")
         self.decode(self._stated_encoding)
 
+    def take_whole(self) -> bool:
+        """Becomes complete, unless the text is past the limit of bytes."""
+        if self.is_huge:
+            return False
+        self._extend(MAX_SAMPLE_BYTES + 1)
+        if self.complete:
+            self._tail_bytes = b""
+            self.decode(self._stated_encoding)
+        return self.complete
+
     def read_through(self) -> BoundedText:
         """For a document whose tables its ends don't show."""
         self._is_moved = True

@@ -283,6 +283,29 @@ def test_a_total_within_a_named_table_is_left_out_or_asked_about(total, count, t
         assert (mended.row_count, mended.doubts) == (3, ())
 
 
+@pytest.mark.parametrize("areas", [["A1:B9"], ["B1:B9"], ["A1:A9", "B1:C9"], ["C1:C9", "A1:A9"]])
+def test_named_tables_that_cover_only_some_columns_give_the_whole_table(areas):
+    def finish(book):
+        for area in areas:
+            names = HEADER["ABC".index(area[0]) : "ABC".index(area[3]) + 1]
+            book.worksheets()[0].add_table(area, {"columns": [{"header": name} for name in names]})
+
+    data = xlsx_bytes({"Data": [HEADER, *ROWS]}, finish)
+    (table,) = tables_of(data)
+    assert (types_of(table), rows_of(data, table)) == (TYPES, ROWS)
+
+
+def test_odd_last_rows_within_a_named_table_are_asked_about():
+    def finish(book):
+        data = [*([year, year % 7] for year in range(2000, 2012)), ["Change since 2000", 3]]
+        book.worksheets()[0].add_table("A1:B14", {"data": data, "columns": [{"header": h} for h in "ab"]})
+
+    data = xlsx_bytes({"Data": []}, finish)
+    (table,) = tables_of(data)
+    assert (table.row_count, table.doubts[0].topic) == (13, "end")
+    assert tables_of(data, table.doubts[0].yes.laid_over(Classifier("mine")))[0].row_count == 12
+
+
 def test_a_smaller_plain_table_beside_a_named_one_is_not_lost():
     def finish(book):
         sheet = book.worksheets()[0]

@@ -2,6 +2,7 @@
 
 import gzip
 from datetime import date
+from itertools import zip_longest
 from random import Random
 
 import pytest
@@ -667,3 +668,78 @@ def test_a_shorter_table_that_repeats_a_label_of_its_neighbour_is_its_own():
         f"Ohio,under {n + 1},{n * 7},,{cells}\n" for n, cells in enumerate(right)
     )
     assert [table.row_count for table in tables_of(as_workbook(text), "t.xlsx")] == [7, 3]
+
+
+SHOPS = "".join(f"Town {chr(65 + at)},{900 + 37 * at},{3 + at % 4},{20 - at}\n" for at in range(12))
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "town,people,schools,shops\n0,1,2,3\n",
+        "Sum of staff,Column Labels,,\nRow Labels,201516,201617,201718\n",
+    ],
+)
+def test_neither_the_numbers_of_columns_nor_a_pivot_caption_name_them(tables, top):
+    ((table, rows),) = tables(top + SHOPS)
+    assert (len(rows), table.doubts) == (12, ())
+    assert names_of(table) in (
+        ["town", "people", "schools", "shops"],
+        ["Row Labels", "201516", "201617", "201718"],
+    )
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        "__________\n© The county\n",
+        "\nFootnotes\n1,North\n2,South\nRounding,To the nearest five\n",
+        "County Office for Trade Statistics\nAmt der Grafschaft für den Handel\n",
+    ],
+)
+def test_notes_without_a_mark_of_their_own_are_no_rows(tables, notes):
+    towns = SHOPS.replace("Town A", "Saint Mary in the Marsh with Hope All Saints")
+    ((table, rows),) = tables("town,people,schools,shops\n" + towns + notes)
+    assert (len(rows), table.doubts) == (12, ())
+
+
+def test_a_phrase_alone_under_names_of_one_word_is_a_note(tables):
+    lines = "".join(f"answer_{at},What was said of item {at}\n" for at in range(20))
+    ((table, rows),) = tables(f"Variable,Label\n{lines}Variables in the working file,\n")
+    assert (len(rows), table.doubts) == (20, ())
+
+
+def test_rounded_sums_under_a_period_in_place_of_a_number_are_a_total(tables):
+    weeks = "".join(f"{week},{1000 + 7 * week},{300 + week * week}\n" for week in range(1, 11))
+    ((table, rows),) = tables(f"week,deaths,births\n{weeks}1 January to 10 March,10390,3386\n")
+    assert (len(rows), table.doubts) == (10, ())
+
+
+def test_rows_of_yes_and_no_start_no_table(tables):
+    text = (
+        f"town,people,schools,shops\n{SHOPS}Further details\nCounted,Yes,Yes,Yes\nChecked,No,No,Yes\n{SHOPS}"
+    )
+    ((table, _),) = tables(text)
+    assert names_of(table) == ["town", "people", "schools", "shops"]
+
+
+def test_a_long_number_with_a_letter_alone_in_its_row_is_no_caption():
+    lines = "".join(f"Fund {at},Roads,{300_368_000 + at}\n" for at in range(12))
+    assert len(read(f"fund,use,item\n{lines},,300389460z\n{lines}")[1]) == 25
+
+
+def test_a_row_is_mended_though_its_postcode_has_a_letter_as_some_others_do():
+    lines = "".join(f"{at},Mill Lane {at},Leeds,{'S-' * (at == 3)}{5000 + at}\n" for at in range(12))
+    assert read(f"id,street,town,zip\n{lines}12,Rue Haute, 25,Mons,B-7000\n")[1][-1][1] == "Rue Haute, 25"
+
+
+def test_tables_side_by_side_are_parted_though_each_ends_with_a_total():
+    def side(count):
+        return [
+            ["No", "Town", "Rate"],
+            *([at + 1, f"Town {at}", 0.5] for at in range(count)),
+            [None, "Grand Total", 0.5],
+        ]
+
+    rows = [[*left, None, *right] for left, right in zip_longest(side(5), side(9), fillvalue=[None] * 3)]
+    assert [table.row_count for table in tables_of(xlsx_bytes({"Data": rows}), "t.xlsx")] == [5, 9]

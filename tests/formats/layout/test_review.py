@@ -44,7 +44,7 @@ def test_rows_of_another_kind_are_asked_about_and_an_answer_ends_the_table(table
     ("last", "why"),
     [
         (",5,6,7", "lacks the first value"),
-        ("Change in total,950,4,12", "is named like a total"),
+        ("Median,950,4,12", "is named like a statistic"),
         ("Counted in the spring of each year by the clerk,,,", "end above row 14"),
     ],
 )
@@ -129,15 +129,6 @@ def test_an_empty_column_may_be_said_to_part_two_tables():
     assert topics_of(table) == ["sides"]
     assert [each.row_count for each in on_a_sheet(text, answered(table, yes=True))] == [12, 4]
     assert [each.doubts for each in on_a_sheet(text, answered(table, yes=False))] == [()]
-
-
-def test_remarks_in_a_column_with_no_name_may_be_left_out():
-    text = (HEADER + TOWNS).replace("\nTown C", ",see the map\nTown C")
-    (table,) = on_a_sheet(text)
-    assert (len(names_of(table)), topics_of(table)) == (5, ["beside"])
-    (mended,) = on_a_sheet(text, answered(table, yes=False))
-    assert (names_of(mended), mended.doubts) == (HEADER.strip().split(","), ())
-    assert not on_a_sheet(text, answered(table, yes=True))[0].doubts
 
 
 def test_a_long_list_on_a_sheet_named_like_contents_is_kept():
@@ -258,3 +249,50 @@ def test_an_open_band_ends_the_bands_above_it(tables):
 def test_series_of_many_lengths_are_no_jumble():
     (table,) = on_a_sheet("".join(",".join(["-71.5"] * (5 + 7 * n % 11)) + "\n" for n in range(20)))
     assert (table.row_count, table.doubts) == (20, ())
+
+
+YEARS = "year,people,shops\n" + "".join(f"{2000 + at},{900 + 37 * at},{20 - at}\n" for at in range(14))
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "why"),
+    [
+        (YEARS, "Change since 2010,4,1\nChange since 2000,48,2\n", "has words under figures"),
+        (HEADER + TOWNS, "Total,13242,54,174\nPlanned,14000,60,180\n", "is the total of those above"),
+        (
+            "firm,trade,dock,owner,staff\n"
+            + "".join(f"{line},Guild,{len(line)}\n" for line in TRADES.split("\n")[:-1]),
+            "Spare,,,,7\nLent,,,,2\n",
+            "lacks the labels",
+        ),
+    ],
+)
+def test_several_last_rows_unlike_all_others_are_asked_about_from_the_first(tables, above, below, why):
+    ((table, rows),) = tables(f"Survey\n\n{above}{below}")
+    assert why in table.doubts[0].asks
+    assert len(tables(f"Survey\n\n{above}{below}", answered(table, yes=True))[0][1]) == len(rows) - 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        HEADER + TOWNS + "Total World,950,4,12\n",
+        HEADER + TOWNS + "(blank)\n",
+        "code,"
+        + HEADER
+        + "".join(f"T{at},{line}\n" for at, line in enumerate(TOWNS.splitlines()))
+        + ",North,1,2,3",
+        HEADER + TOWNS.replace("\n", ",7,8,9,1,2\n"),
+    ],
+)
+def test_a_last_record_or_further_columns_that_lose_nothing_bring_no_question(text):
+    (table,) = on_a_sheet(text)
+    assert (table.row_count, table.doubts) == (len(text.splitlines()) - 1, ())
+
+
+def test_workings_whose_first_prompt_passes_for_a_header_are_asked_about():
+    prompts = "".join(
+        f"Cost of {word}:,{len(word)},{at}\n" for at, word in enumerate(["oak", "glue", "nails", "work"])
+    )
+    (table,) = on_a_sheet("Costs:,Shelf,Desk\n" + prompts)
+    assert topics_of(table) == ["table"]
