@@ -197,11 +197,9 @@ class Heading:
             steps == {1} or len(self.body.rows) >= _FEWEST_STEPS
         )
         gaps = sum(later - earlier != min(steps) for earlier, later in pairwise(numbers))
-        is_ruler = (
-            gaps <= (1 - _HABIT_SHARE) * len(cells)
-            and len(cells) >= _MANY_COLUMNS
-            and not _rises_evenly(self.body.rows[0], places)
-        )
+        # Years of earlier centuries may skip a few.
+        is_even = gaps <= ((1 - _HABIT_SHARE) * len(cells) if all(map(_is_near_a_year, cells)) else 0)
+        is_ruler = is_even and len(cells) >= _MANY_COLUMNS and not _rises_evenly(self.body.rows[0], places)
         return places if is_unlike or is_ruler else []
 
 
