@@ -147,6 +147,8 @@ class Account(Value, frozen=True, kw_only=True):
             values = counted(self.count(Treatment.MISSING), "value")
             marks = _listed(list(map(_marks_text, missing)))
             yield Remark(f"{values} read as missing", f"Read as missing: {marks}.")
+        if self.count(Treatment.REPEATED_KEY):
+            yield Remark("repeated keys", "Where an object repeats a key, its values were kept as a list.")
         if self.widened:
             columns = _listed([f"{name} ({kind})" for name, kind in self.widened])
             sentence = f"To keep every value, these columns are wider than the scan found: {columns}."

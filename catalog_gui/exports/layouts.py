@@ -10,6 +10,8 @@ from catalog_gui.model.dialect import DelimitedDialect
 def require_plain_cells(batch: Batch, tool: str) -> None:
     if isinstance(batch.dialect, DelimitedDialect) and batch.dialect.wrapped:
         raise Inexpressible(f"each of its lines is quoted as a whole, which {tool} would take for one value")
+    if any(member.table and member.table.repeats_keys for member in batch.members):
+        raise Inexpressible(f"some of its objects repeat a key, of which {tool} would keep one value")
     if any(member.table and member.table.mended_rows for member in batch.members):
         raise Inexpressible(
             f"some of its values hold an unquoted separator, at which {tool} would split them"

@@ -11,6 +11,7 @@ SAMPLE_STEP_BYTES = MB
 MAX_SAMPLE_BYTES = 10 * MB  # After decompression, so it also bounds what a scan unpacks.
 MAX_SAMPLE_PARTS = 1_000_000  # Cells, JSON values or XML tags: each costs far more than its bytes.
 MAX_OUTLINE_BYTES = 128 * MB  # Of JSON or XML, when a scan reads it through to find all its lists.
+RECORDS_OF_A_LATE_LIST = 500  # The sample of one that a classifier names, and that starts further on.
 MAX_MARKUP_TABLES = 1_000
 MAX_UNPACKED_BYTES = 128 * MB  # Of a compressed file in a binary format.
 MAX_COLUMNS = 50_000  # Nested fields count too.

@@ -20,6 +20,8 @@ from catalog_gui.formats.json.parsing import DAMAGED_KEY, Damaged, JsonStream, d
 from catalog_gui.formats.json.tables import matches_of
 from catalog_gui.formats.text.encoding import text_chunks
 from catalog_gui.formats.treatment import in_column, report_misplaced
+from catalog_gui.formats.values.hints import NO_HINT
+from catalog_gui.formats.values.infer import date_type
 from catalog_gui.formats.values.keys import personal_keys
 from catalog_gui.formats.values.nested import FOLDED_KEY, Json, Record, folded, key_of, name_of
 from catalog_gui.formats.values.to_arrow import convert, null_words_of
@@ -134,7 +136,7 @@ def _json_items(chunks: Iterator[str], table: Table, dialect: JsonDialect) -> It
 
 
 def _documents(chunks: Iterator[str]) -> list[Json]:
-    return documents_of("".join(chunks).rstrip("\0\x1a"), cut=False)[0]
+    return documents_of("".join(chunks).rstrip("\0\x1a"), cut=False, thorough=True)[0]
 
 
 def _positional_records(rows: Iterator[Json], keys: list[str]) -> Iterator[Record]:
@@ -158,6 +160,12 @@ def _json_column(
     if kinds - {str, NoneType}:
         values = [None if type(value) is float and isnan(value) else value for value in values]
     texts = _texts(values)
+    if wanted is FieldType.NULL and kinds <= {
+        str,
+        NoneType,
+    }:  # The scan saw no value, so only these can tell.
+        kind = date_type([value or "" for value in values], NO_HINT)
+        wanted = kind.type if kind and not (kind.spelling or kind.null_words) else wanted
     return (
         texts
         if wanted in (FieldType.STRING, FieldType.NULL) or list in kinds or dict in kinds

@@ -47,6 +47,8 @@ def is_binary(sample: Sample) -> bool:
 def read_text(sample: Sample, suffix: str, stated: Classifier) -> tuple[Table, ...]:
     """The content decides. The suffix only says how hard to try, and what to call a failure."""
     tables = _tables_of(sample, suffix, stated)
+    if sample.is_partly_searched:
+        tables = tuple(replace(one, partly_searched=True) for one in tables)
     return (
         tuple(replace(one, doubts=sample.doubts + one.doubts) for one in tables) if sample.doubts else tables
     )

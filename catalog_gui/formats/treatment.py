@@ -21,6 +21,7 @@ class Treatment(StrEnum):
     MISSING = "missing"  # A mark such as `N/A` or `(D)` was read as no value. An empty cell is not reported.
     UNDECODABLE = "undecodable"  # Characters that stand in for bytes which the encoding doesn't have.
     GUESSED_ENCODING = "guessed-encoding"  # A toss-up beyond an ASCII sample. The mark is the one taken.
+    REPEATED_KEY = "repeated-key"  # An object has a key several times, whose values became a list.
     # Rows that were kept.
     MENDED = "mended"  # An unquoted delimiter was taken as a part of a value.
     RAGGED = "ragged"  # More or fewer cells than the header has.

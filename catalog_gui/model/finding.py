@@ -25,6 +25,8 @@ class FindingKind(OpenKind):
     MISSING_PARTS = "missing-parts", Severity.ERROR
     CUT_SHORT = "cut-short", Severity.ERROR
     RAGGED_ROWS = "ragged-rows", Severity.WARNING
+    PARTLY_SEARCHED = "partly-searched", Severity.WARNING
+    REPEATED_KEYS = "repeated-keys", Severity.WARNING
     MISSING_PERIODS = "missing-periods", Severity.WARNING
     TYPE_CONFLICT = "type-conflict", Severity.WARNING
     SCHEMA_DRIFT = "schema-drift", Severity.WARNING

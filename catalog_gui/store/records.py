@@ -183,6 +183,8 @@ class LayoutRecord(Record):
     ragged_rows: int = 0
     mended_rows: int = 0
     cut_short: bool = False
+    repeats_keys: bool = False
+    partly_searched: bool = False
     has_line_breaks: bool = False
 
 

@@ -64,6 +64,23 @@ class CutShort(Fact, frozen=True):
         return f"The text stops in the middle of a row in {_files(files)}: {names_of(files)}."
 
 
+class RepeatedKeys(Fact, frozen=True):
+    kind = FindingKind.REPEATED_KEYS
+
+    def message(self, files: Sequence[str]) -> str:
+        return f"Some objects in {names_of(files)} repeat a key, whose values are kept as a list."
+
+
+class PartlySearched(Fact, frozen=True):
+    kind = FindingKind.PARTLY_SEARCHED
+
+    def message(self, files: Sequence[str]) -> str:
+        return (
+            f"Only part of {names_of(files)} was searched for tables, because of the size. "
+            "A classifier can name a list that starts later."
+        )
+
+
 class SkippedParts(Fact, frozen=True):
     kind = FindingKind.MISSING_PARTS
     numbers: tuple[int, ...]

@@ -30,7 +30,8 @@ def file_findings(draft: Draft, period: Coverage | None) -> Iterator[Finding]:
 
 
 def has_odd_rows(table: Table) -> bool:
-    return bool(table.damaged_rows or table.ragged_rows or table.mended_rows or table.cut_short)
+    is_damaged = table.damaged_rows or table.ragged_rows or table.mended_rows or table.cut_short
+    return bool(is_damaged or table.repeats_keys or table.partly_searched)
 
 
 def odd_rows(draft: Draft) -> Iterator[Finding]:
@@ -46,6 +47,10 @@ def odd_rows(draft: Draft) -> Iterator[Finding]:
     if ragged := [file for file in odd if file.table.ragged_rows]:
         rows = sum(file.table.ragged_rows for file in ragged)
         yield facts.RaggedRows(rows, is_sampled).finding(paths_of(ragged))
+    if repeating := [file for file in odd if file.table.repeats_keys]:
+        yield facts.RepeatedKeys().finding(paths_of(repeating))
+    if large := [file for file in odd if file.table.partly_searched]:
+        yield facts.PartlySearched().finding(paths_of(large))
     if mended := [file for file in odd if file.table.mended_rows]:
         rows = sum(file.table.mended_rows for file in mended)
         yield facts.MendedRows(rows, is_sampled).finding(paths_of(mended))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from catalog_gui.exports.batches import Batch, BatchColumn, batches_of
 from catalog_gui.exports.globs import exact_glob
-from catalog_gui.exports.layouts import require_plain_rows
+from catalog_gui.exports.layouts import require_plain_cells, require_plain_rows
 from catalog_gui.exports.locations import duckdb_address, plain_path
 from catalog_gui.exports.partition_columns import PartitionColumn, partition_columns
 from catalog_gui.exports.request import Inexpressible
@@ -137,6 +137,7 @@ class Query:
     def _json(self, batch: Batch, dialect: JsonDialect) -> _Reader:
         if dialect.layout not in _JSON_LAYOUTS or dialect.positional:
             raise Inexpressible("its JSON is no list of records, which DuckDB needs")
+        require_plain_cells(batch, "DuckDB")
         if not batch.encoding.startswith("utf-8"):
             raise Inexpressible(f"DuckDB can't read JSON in {batch.encoding}")
         layout, compression = _JSON_LAYOUTS[dialect.layout], batch.compression or "uncompressed"

@@ -348,7 +348,8 @@ def _layout_without_list(document: Record) -> str | None:
     if are_objects:
         return _layout_of_objects(document, members)
     if not all(isinstance(member, list) for member in members):
-        return None
+        is_flat = not any(isinstance(member, dict | list) for member in members)
+        return "index" if is_flat and are_a_map(Objects(document, [document])) else None
     plain = not any(isinstance(value, dict | list) for member in members for value in member[:_PROBED])
     numbers = any(isinstance(member[0], int | float) for member in members if member)
     lengths = set(map(size_of, members))

@@ -5,22 +5,27 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from functools import partial
+from functools import cache, partial
+from operator import itemgetter
 
 import jiter
 
 from catalog_gui.formats import limits
+from catalog_gui.formats.treatment import Treatment, report
 from catalog_gui.formats.values.fitting import FLOAT_DIGITS, survives_as_float
 from catalog_gui.formats.values.nested import Json
 from catalog_gui.model.errors import Unreadable
+from catalog_gui.model.sequences import grouped
 
 Steps = tuple[str | int, ...]
 
 DAMAGED_KEY = "damaged_line"
 _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789.", b"0" * 10)
 _LONG_NUMBER = b"0" * (FLOAT_DIGITS + 1)
+_CHECKED_FOR_REPEATS = 512  # Bytes, in a scan. Looking for repeated keys doubles the time of parsing.
 _OUTLINE_DEPTH = 7
 _OUTLINED_MEMBERS = 100  # Those of an object that follow are no wrappers, but records.
+_MOST_FIELDS_SOUGHT = 1000  # In a long list. More keys than these are data.
 FEWEST_RECORDS = 3  # That a sample must hold, and the last of them may be cut.
 # Between values: white space, commas, RFC 7464's separator, a joined file's mark, and lines of comment.
 _GAP = re.compile(r"(?:[\s,\x1e\ufeff\0]+|(?://|#|```)[^\n]*\n|/\*(?s:.*?)\*/|```\Z)*+")
@@ -45,7 +50,10 @@ class Damaged(dict[str, str]):
 
 
 class ShortenedList(list[Json]):
-    """The first items and the last. `total` counts all that are not null; None if the text ended first."""
+    """The first items, the last, and those with a new field.
+
+    `total` counts all that are not null; it is None if the text ended first.
+    """
 
     total: int | None = None
 
@@ -65,16 +73,38 @@ def _exact(number: str) -> float | Decimal:
     return float(number) if len(number) <= FLOAT_DIGITS or survives_as_float(number) else Decimal(number)
 
 
-_DECODER = json.JSONDecoder(strict=False)
-EXACT_DECODER = json.JSONDecoder(strict=False, parse_float=_exact)  # Slower, so only where it may matter.
+def _object(members: list[tuple[str, Json]]) -> dict[str, Json]:
+    """A key that repeats has the list of its values, as an element of XML has, unless they are equal."""
+    record = dict(members)
+    if len(record) < len(members):
+        for key, repeats in grouped(members, itemgetter(0)).items():
+            if len(repeats) > 1 and len(set(map(repr, repeats))) > 1:
+                record[key] = [value for _, value in repeats]
+                report(Treatment.REPEATED_KEY)
+    return record
+
+
+@cache
+def json_decoder(*, exact: bool, thorough: bool = True) -> json.JSONDecoder:
+    """Keeping all of a number's digits, or all values of a key, is slower."""
+    return json.JSONDecoder(
+        strict=False, parse_float=_exact if exact else None, object_pairs_hook=_object if thorough else None
+    )
+
+
+def _parse_plain(data: bytes, *, thorough: bool, cut: bool = False) -> Json:
+    """The fastest way. It raises ValueError at whatever needs more care, such as a key that repeats."""
+    if not (thorough := thorough or len(data) <= _CHECKED_FOR_REPEATS):
+        jiter.from_json(data[:_CHECKED_FOR_REPEATS], partial_mode=True, catch_duplicate_keys=True)
+    return jiter.from_json(data, cache_mode="keys", partial_mode=cut, catch_duplicate_keys=thorough)
 
 
 def has_long_number(data: bytes) -> bool:
     return _LONG_NUMBER in data.translate(_DIGITS_AS_ZEROS)
 
 
-def _decoder_of(text: str) -> json.JSONDecoder:
-    return EXACT_DECODER if has_long_number(text.encode(errors="replace")) else _DECODER
+def _needs_exact(text: str) -> bool:
+    return has_long_number(text.encode(errors="replace"))
 
 
 def skip_gap(text: str, position: int = 0) -> int:
@@ -82,14 +112,21 @@ def skip_gap(text: str, position: int = 0) -> int:
     return gap.end() if gap else position
 
 
-def documents_of(text: str, *, cut: bool) -> tuple[list[Json], Json | None]:
-    """The whole documents in the text, and what there is of one that is cut."""
+def documents_of(text: str, *, cut: bool, thorough: bool = False) -> tuple[list[Json], Json | None]:
+    """The whole documents in the text, and what there is of one that is cut.
+
+    Unless `thorough`, as it is for rows, a key that repeats may be missed beyond the first few records.
+    """
     first_end = text.find("\n")
     if 0 < first_end < len(text) - 2 and text[first_end + 1] == "{" and text[0] == "{":
         lines = (text[: text.rfind("\n")] if cut else text.rstrip()).encode()
         with suppress(ValueError):  # One call is much faster than one for each line.
             if not has_long_number(lines):
-                return jiter.from_json(b"[%s]" % lines.replace(b"\n", b","), cache_mode="keys"), None
+                return _parse_plain(b"[%s]" % lines.replace(b"\n", b","), thorough=thorough), None
+    elif not cut:
+        with suppress(ValueError):
+            if not has_long_number(data := text.encode()):
+                return [_parse_plain(data, thorough=thorough)], None
     try:
         try:
             return _documents(text, cut)
@@ -118,7 +155,9 @@ def _around_damage(text: str) -> list[Json]:
 
 def _documents(text: str, cut: bool) -> tuple[list[Json], Json | None]:
     documents: list[Json] = []
-    decoder, position = _decoder_of(text), skip_gap(text)
+    exact, position = _needs_exact(text), skip_gap(text)
+    # The start of a long list is parsed again, by `_opened`.
+    decoder = json_decoder(exact=exact, thorough=not (cut and text.startswith("[", position)))
     while position < len(text):
         try:
             document, end = decoder.raw_decode(text, position)
@@ -127,13 +166,18 @@ def _documents(text: str, cut: bool) -> tuple[list[Json], Json | None]:
                 raise
             if documents and "\n" not in text[position:]:
                 break
-            opened = jiter.from_json(text[position:].encode(), partial_mode=True)
-            if decoder is EXACT_DECODER:
-                opened = JsonStream(iter([text[position:]])).outline()
-            return documents, opened
+            return documents, _opened(text[position:], is_plain=not exact)
         documents.append(document)
         position = skip_gap(text, end)
     return documents, None
+
+
+def _opened(text: str, *, is_plain: bool) -> Json:
+    if is_plain:
+        with suppress(ValueError):
+            return _parse_plain(text.encode(), thorough=False, cut=True)
+    jiter.from_json(text.encode(), partial_mode=True)  # It says whether this is JSON as far as it goes.
+    return JsonStream(iter([text])).outline()
 
 
 def _refusal(error: ValueError, lines_before: int = 0) -> Unreadable:
@@ -175,7 +219,7 @@ class JsonStream:
         self._position = 0
         self._lines_before = 0
         self._characters_before = 0
-        self._decoder = _DECODER
+        self._decoder = json_decoder(exact=False)
 
     def documents(self) -> Iterator[Json]:
         while opening := self._peek():
@@ -214,6 +258,7 @@ class JsonStream:
 
     def _outline_list(self, items: ShortenedList, depth: int) -> None:
         end, total, last = self._offset() + limits.SAMPLE_BYTES, 0, None
+        seen: set[tuple[str, type]] = set()
         for index in self._entries():
             if not depth and index == 1 and self._peek() == "[" and isinstance(items[0], dict):
                 self._outline(items.append, 1)  # A page's details, then its records.
@@ -222,6 +267,12 @@ class JsonStream:
             is_kept = self._offset() < end or len(items) < FEWEST_RECORDS
             item = self._value()
             total += item is not None
+            if (
+                type(item) is dict and len(seen) < _MOST_FIELDS_SOUGHT
+            ):  # One with a new field or type is kept.
+                known = len(seen)
+                seen.update(zip(item, map(type, item.values()), strict=True))
+                is_kept |= len(seen) > known
             if is_kept:
                 items.append(item)
             else:
@@ -321,5 +372,5 @@ class JsonStream:
             self._lines_before += self._text.count("\n", 0, self._position)
             self._characters_before += self._position
             self._text, self._position = self._text[self._position :] + more, 0
-            self._decoder = _decoder_of(self._text)
+            self._decoder = json_decoder(exact=_needs_exact(self._text))
         return bool(more)

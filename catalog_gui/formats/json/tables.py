@@ -15,20 +15,22 @@ from catalog_gui.formats.json import layouts
 from catalog_gui.formats.json.layouts import JsonLayout, size_of
 from catalog_gui.formats.json.other_documents import refusal_of_document
 from catalog_gui.formats.json.parsing import (
-    EXACT_DECODER,
     FEWEST_RECORDS,
     Damaged,
     JsonStream,
+    ShortenedList,
     documents_of,
+    json_decoder,
     path_of,
     steps_of,
     unshortened,
 )
 from catalog_gui.formats.json.uniform_lines import uniform_columns
 from catalog_gui.formats.layout.header import find_header
-from catalog_gui.formats.limits import check_columns
+from catalog_gui.formats.limits import RECORDS_OF_A_LATE_LIST, check_columns
 from catalog_gui.formats.text.encoding import ASCII
 from catalog_gui.formats.text.head_and_tail import Sample
+from catalog_gui.formats.treatment import Ledger, Treatment, recording
 from catalog_gui.formats.values.cells import cell_text
 from catalog_gui.formats.values.columns import TypedColumns
 from catalog_gui.formats.values.keys import personal_keys
@@ -50,14 +52,17 @@ def read_json(sample: Sample, stated: Classifier, *, lines: bool = False) -> tup
     """With `lines`, a single object is a record, whatever lists it holds."""
     if not stated.records and (table := _table_of_uniform_lines(sample, stated)):
         return (table,)
-    while not (found := _find_records(sample, stated, lines)):
-        sample.grow(b",[{")
+    with recording(Ledger()) as parsing:
+        while not (found := _find_records(sample, stated, lines)):
+            sample.grow(b",[{")
     tables = tuple(table for layout in found if (table := _table(sample, layout, stated)).schema.fields)
     if not tables:
         raise EmptyFile
     if sample.is_nearly_whole and any(map(_lacks_a_type, tables)):
         sample.grow(b",[{")
         return read_json(sample, stated, lines=lines)
+    if any(treatment is Treatment.REPEATED_KEY for treatment, *_ in parsing.counts):
+        return tuple(replace(table, repeats_keys=True) for table in tables)
     return tables
 
 
@@ -203,9 +208,12 @@ def _layouts_of_large(sample: Sample, opened: Json) -> list[JsonLayout] | None:
             last = _tail_items(sample.tail, layout)
             ends_with_it = last or (isinstance(layout.content[0], list) and _ENDS_WITH_ARRAYS(sample.tail))
             # Two lists of like records look like one from their ends, but are rare under "data".
-            is_likely_alone = ends_with_it and (layout.is_under_a_wrapper_key or sample.is_huge)
-            is_taken_to_be = not sample.tail and sample.is_huge and layout.is_under_a_wrapper_key
+            is_likely_alone = ends_with_it and layout.is_under_a_wrapper_key and not _is_json_api(layout)
+            is_taken_to_be = sample.is_huge and (
+                ends_with_it or (not sample.tail and layout.is_under_a_wrapper_key)
+            )
             if is_plainly_alone or is_likely_alone or is_taken_to_be:
+                sample.is_partly_searched = not (is_plainly_alone or is_likely_alone)
                 return [layout._replace(content=layout.content[:-1] + last, has_tail=bool(last))]
         elif is_plainly_alone:
             return None
@@ -219,6 +227,11 @@ def _layouts_of_large(sample: Sample, opened: Json) -> list[JsonLayout] | None:
     if outline.total is None and not text.was_cut:
         raise Unreadable("its JSON is cut short")
     return _layouts_of(outline)
+
+
+def _is_json_api(layout: JsonLayout) -> bool:
+    """Its `data` and its `included` have records with the same keys."""
+    return isinstance(layout.content[0], dict) and layout.content[0].keys() >= {"type", "id", "attributes"}
 
 
 def _is_open(opened: Json, layout: JsonLayout) -> bool:
@@ -238,7 +251,10 @@ def _stated_records(
         items += matches_of(path, unshortened(opened))[:-1]
     if items:
         return [JsonLayout("wrapped", items)]
-    if sample.can_grow:
+    if not sample.complete and (steps := steps_of(path)) is not None:
+        if items := list(islice(JsonStream(sample.whole_text()).items(steps), RECORDS_OF_A_LATE_LIST)):
+            return [JsonLayout("wrapped", ShortenedList(items))]
+    elif sample.can_grow:
         return None
     raise Unreadable("it has nothing where the classifier says that the records are")
 
@@ -255,7 +271,7 @@ def _tail_items(tail: str, layout: JsonLayout) -> list[Json]:
     for opening in islice(re.finditer(rf",\s*(?=\{{\s*{key})", tail), _TAIL_ATTEMPTS):
         text = "[" + tail[opening.end() :]
         with suppress(ValueError, RecursionError):
-            items, end = EXACT_DECODER.raw_decode(text)
+            items, end = json_decoder(exact=True, thorough=False).raw_decode(text)
             rest = text[end:]
             # A list within a record would leave more brackets to close.
             if rest.count("]") == rest.count("[") and rest.count("}") - rest.count("{") == len(layout.steps):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Annotated, Any
 
+import jiter
 import msgspec
 from msgspec.structs import astuple
 
@@ -28,10 +29,10 @@ def uniform_columns(data: bytes) -> dict[str, Sequence[Json]] | None:
     The record comes from the file's own first line, so the answer never depends on what was read before.
     """
     first_end = data.find(b"\n")
-    if not data.startswith(b"{", first_end + 1) or has_long_number(data):
+    if data[:1] != b"{" or not data.startswith(b"{", first_end + 1) or has_long_number(data):
         return None
     try:
-        first = msgspec.json.decode(data[:first_end], type=dict)
+        first = jiter.from_json(data[:first_end], catch_duplicate_keys=True)
         decoder = _decoder_for(tuple(first), tuple(map(type, first.values())))
         records = decoder.decode_lines(data) if decoder else None
     except (ValueError, RecursionError):

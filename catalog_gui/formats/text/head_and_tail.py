@@ -45,8 +45,8 @@ class Rewindable(io.RawIOBase):
 class BoundedText:
     """A file's text from its start, as far as a scan will read."""
 
-    def __init__(self, chunks: Iterator[str]) -> None:
-        self._chunks = chunks
+    def __init__(self, chunks: Iterator[str], sample: "Sample") -> None:
+        self._chunks, self._sample = chunks, sample
         self.was_cut = False
 
     def __iter__(self) -> Iterator[str]:
@@ -54,6 +54,7 @@ class BoundedText:
         for chunk in self._chunks:
             self.was_cut = characters > MAX_OUTLINE_BYTES
             if self.was_cut:
+                self._sample.is_partly_searched = True
                 return
             characters += len(chunk)
             yield chunk
@@ -81,6 +82,7 @@ class Sample:
         self._stated_encoding: str | None = None
         self.encoding = ASCII
         self.doubts: tuple[Doubt, ...] = ()
+        self.is_partly_searched = False  # A document was too large to look for all its tables.
         self.text = ""
         self.tail = ""  # It starts anywhere, even within a value. Empty when complete, or out of reach.
 
@@ -145,9 +147,13 @@ class Sample:
 
     def read_through(self) -> BoundedText:
         """For a document whose tables its ends don't show."""
+        return BoundedText(self.whole_text(), self)
+
+    def whole_text(self) -> Iterator[str]:
+        """With no bound, for a list that the steward says is there."""
         self._is_moved = True
         self._file.seek(0)
-        return BoundedText(text_chunks(self._file, self.compression, self.encoding))
+        return text_chunks(self._file, self.compression, self.encoding)
 
     def estimate(self, rows: int, *, in_tail: bool = True) -> int | None:
         """The rows of the whole file, given those found in the text and, if `in_tail`, in the tail."""

@@ -101,6 +101,8 @@ def fitting_type(values: set[str], hint: Hint, year_first: bool | None) -> Colum
             return TEXT
         if kind == PLAIN_INTEGER:
             kind = _checked_signs(values)
+        elif "\n-" in joined and any(text.endswith("00-") for text in values) and _is_a_lower_bound(values):
+            return TEXT
         return checked_number(kind, values, joined, hint) if kind.type in NUMBERS else kind
     if kind.type is FieldType.TIME and hint.span and joined.count(":") == len(values):
         return TEXT
@@ -255,6 +257,14 @@ def _checked_signs(wholes: set[str]) -> ColumnType:
     if len(trailing) < _ENOUGH_SIGNS and max(map(len, trailing)) <= len("100-"):
         return TEXT._replace(clue=Clue.SIGNS_OR_CODES)
     return PLAIN_INTEGER.spelt(trailing_minus=YES)
+
+
+def _is_a_lower_bound(numbers: set[str]) -> bool:
+    """A census writes `2,500-` for all that is less than that, and no figure of its column is."""
+    first, *others = sorted(numbers, key=lambda text: (len(text.rstrip("-")), text))
+    return (
+        first.endswith("-") and bool(others) and all(text[0].isdigit() and "-" not in text for text in others)
+    )
 
 
 def _with_either_mark(kind: ColumnType, numbers: list[str]) -> ColumnType:

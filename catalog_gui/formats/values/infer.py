@@ -40,9 +40,8 @@ _LONGEST_VALUE = 60
 _FIGURES_BESIDE_A_LETTER = 3  # An `x` among fewer different numbers is a tick or a result.
 
 # What programs write, told in one pass. Each is a part of what `written_type` would give the same type.
-_ISO_DAY = (  # A leap day takes a closer look.
-    "[0-9]{4}-(?:(?:0[1-9]|1[0-2])-(?:1[0-9]|0[1-9]|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)"
-)
+# A leap day takes a closer look.
+_ISO_DAY = "[0-9]{4}-(?:0[1-9]|1[0-2])-(?:1[0-9]|2[0-8]|0[1-9]|(?<!02-)(?:29|30)|(?<!0[2469]-|11-)31)"
 _ISO_MOMENT = _ISO_DAY + r"[T ](?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:\.[0-9]{1,6}+)?+"
 _TIDY_VALUES = {
     PLAIN_INTEGER: "-?+(?:[1-9][0-9]{0,17}+|0)",

@@ -12,11 +12,13 @@ from catalog_gui.formats.xml.parsing import ANY_NAME, Element, Path, local_name,
 from catalog_gui.model.errors import Unreadable
 
 _CODE_ROOTS = ("schema", "stylesheet", "transform", "definitions", "grammar")
-_CONFIGURATION_ROOTS = ("configuration", "beans", "plist", "web-app", "ui", "fontconfig", "ivy-module")
+_IS_CONFIGURATION = re.compile(
+    r".*(config|configuration|settings)|beans|plist|web-app|ui|ivy-module|phpunit|ruleset"
+).fullmatch
 _OTHER_ROOTS = {
     "svg": "an image",
     **dict.fromkeys(_CODE_ROOTS, "source code"),
-    **dict.fromkeys(_CONFIGURATION_ROOTS, "a configuration file"),
+    "fc_featurecatalogue": "a description of geographic data",
 }
 _DOCUMENT_ROOTS = ("tei", "tei.2", "teicorpus", "article", "book", "chapter", "topic", "document")
 _PROSE = tuple(f"{{*}}{name}" for name in ("p", "para", "simpara", "l", "ab", "sp", "u"))
@@ -29,10 +31,11 @@ _WRAPPER_NAMES = frozenset(
     | {"list", "catalog", "table", "file"}
 )
 _PREAMBLE = re.compile(r"(?i)head|meta|metadata|\w*header(information)?").fullmatch
+_ASIDES = ("warnings", "errors")  # Of a service's reply.
 _NEWS_FEEDS = ("feed", "channel")
 _DETAILS_OF_FEEDS = ("link", "category", "author", "contributor")
 _RECORD_NAMES = frozenset({"row", "record", "item", "entry"})
-_IDENTITY_NAMES = frozenset({"id", "uuid", "no", "nr", "num", "number", "ref"})
+_IDENTITY_NAMES = frozenset({"id", "uuid", "no", "nr", "num", "number", "ref", "reference"})
 _PROBED = 20  # So many elements of a group show what it holds.
 _MOST_PARTS = 100  # An invoice's lines are fewer.
 _SHORT_LIST = 10  # And the contacts or keywords of a description.
@@ -48,7 +51,8 @@ def refusal_of_root(root: Element, *, is_vouched_for: bool) -> Unreadable | None
     name = local_name(root).lower()
     if name in _OTHER_ROOTS and not is_vouched_for and (name not in _CODE_ROOTS or root.nsmap):
         return not_data(_OTHER_ROOTS[name])
-    if name == "project" and _BUILD_FILE_PARTS.intersection(map(local_name, root)):
+    is_a_build_file = name == "project" and _BUILD_FILE_PARTS.intersection(map(local_name, root))
+    if is_a_build_file or (_IS_CONFIGURATION(name) and not is_vouched_for):
         return not_data("a configuration file")
     if name.endswith("metadata") and _PARTS_OF_MAP_METADATA.intersection(map(local_name, root)):
         return not_data("a description of geographic data")
@@ -169,7 +173,7 @@ def _lists_beside(parent: Element, main: Path, depth: int) -> Iterator[Path]:
 def _lists_in(group: Sequence[Element], levels: int) -> Iterator[Path]:
     first, parent = group[0], group[0].getparent()
     name = local_name(first).lower()
-    if (len(group) == 1 and _PREAMBLE(name)) or parent is None or not levels:
+    if (len(group) == 1 and (_PREAMBLE(name) or name in _ASIDES)) or parent is None or not levels:
         return
     if name in _DETAILS_OF_FEEDS and local_name(parent) in _NEWS_FEEDS:
         return

@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from lxml import etree
 
 from catalog_gui.formats.errors import EmptyFile
-from catalog_gui.formats.limits import MAX_SAMPLE_PARTS
+from catalog_gui.formats.limits import MAX_SAMPLE_PARTS, RECORDS_OF_A_LATE_LIST
 from catalog_gui.formats.text.head_and_tail import Sample
-from catalog_gui.formats.values.nested import type_xml
+from catalog_gui.formats.values.nested import Record, type_xml
 from catalog_gui.formats.xml.layouts import elements_at, record_paths, refusal_of_root, table_names
 from catalog_gui.formats.xml.parsing import (
     ANY_NAME,
@@ -22,6 +24,7 @@ from catalog_gui.formats.xml.parsing import (
     SeveralRoots,
     open_elements,
     path_of,
+    records_at,
     records_of,
 )
 from catalog_gui.model.dialect import XmlDialect
@@ -41,6 +44,7 @@ class _Records(NamedTuple):
     elements: list[Element]
     total: int | None = None  # In the whole file.
     estimate: int | None = None
+    late: Sequence[Record] = ()  # In place of elements, where they start beyond the sample.
 
 
 def read_xml(sample: Sample, stated: Classifier) -> tuple[Table, ...]:
@@ -59,7 +63,7 @@ def _is_a_shell(table: Table) -> bool:
 
 
 def _table(sample: Sample, found: _Records, sheet: str | None, stated: Classifier) -> Table:
-    records = records_of(found.path, found.elements)
+    records = found.late or records_of(found.path, found.elements)
     schema, spellings, null_words, doubts = type_xml(records, stated)
     dialect = _shared_dialect(
         found.path, sample.compression, spellings, sample.encoding, bool(stated.row_tag), null_words
@@ -103,6 +107,7 @@ def _find_records(sample: Sample, stated: Classifier) -> list[_Records] | None:
         ends = _both_ends(sample, path)
         # The end of a huge compressed file is out of reach, so a list that starts it is taken to fill it.
         if record_paths(ends) == [path] if ends is not None else not sample.tail and sample.is_huge:
+            sample.is_partly_searched = ends is None
             elements = elements[:-1] if ends is None else elements_at(ends, path)
             return [_Records(path, elements, estimate=sample.estimate(len(elements)))]
     return _outlined(sample, stated, fragments=path[0] == FRAGMENTS)
@@ -117,8 +122,12 @@ def _records_in(root: Element, stated: Classifier) -> list[_Records]:
 def _stated_records(sample: Sample, root: Element, row_tag: str) -> list[_Records] | None:
     tag = "{*}" + row_tag.strip("<> ").rpartition(":")[2]
     elements = [one for one in root.iter(tag) if next(one.iterancestors(tag), None) is None]
-    if len(elements) < _FEWEST_RECORDS and sample.can_grow:
+    if len(elements) < _FEWEST_RECORDS and sample.can_grow and elements:
         return None
+    if not elements and not sample.complete:
+        path: Path = (path_of(root)[0], tag.removeprefix("{*}"))
+        if late := list(islice(records_at(path, sample.whole_text(), anywhere=True), RECORDS_OF_A_LATE_LIST)):
+            return [_Records(path, [], late=late)]
     if not elements:
         raise Unreadable("it has no element with the classifier's row tag")
     path = (*path_of(elements[0])[:-1], tag.removeprefix("{*}"))
@@ -164,6 +173,7 @@ def _outlined(sample: Sample, stated: Classifier, *, fragments: bool) -> list[_R
         return None
     found = _records_in(root, stated)
     if not is_whole:
+        sample.is_partly_searched = True
         return [one._replace(elements=one.elements[:-1] or one.elements) for one in found]
     return [_counted(one, root, dropped) for one in found]
 

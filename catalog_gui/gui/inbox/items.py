@@ -78,6 +78,8 @@ _TITLES: dict[str, str] = {
     FindingKind.UNUSABLE_LOG: "Damaged table logs",
     FindingKind.CUT_SHORT: "Files cut short",
     FindingKind.RAGGED_ROWS: "Rows of uneven length",
+    FindingKind.PARTLY_SEARCHED: "Documents searched in part",
+    FindingKind.REPEATED_KEYS: "Keys that repeat",
     FindingKind.MISSING_PERIODS: "Gaps",
     FindingKind.TYPE_CONFLICT: "Types that differ by file",
     FindingKind.SCHEMA_DRIFT: "Columns that come and go",

@@ -108,9 +108,10 @@ def test_a_large_file_is_sampled_at_both_ends_and_streams_whole(form):
     records[-1] |= {"id": 0.5, "late": True}
     texts = list(map(json.dumps, records))
     fields, rows = read("\n".join(texts) if form == "lines" else form.format(",".join(texts)), "a.json")
-    assert fields == "id:float parts:list x:float late:boolean"
+    is_read_through = "more" in form
+    assert fields == f"id:float parts:list x:float {'unseen:integer ' * is_read_through}late:boolean"
     assert [row[0] for row in rows] == [*range(29_999), 0.5]
-    assert rows[15_000][4] == 5
+    assert rows[15_000][3 if is_read_through else 4] == 5
 
 
 def test_the_sample_grows_to_hold_long_records():
@@ -302,3 +303,44 @@ def test_a_topology_gives_its_described_shapes_and_not_its_bare_outline():
 def test_a_field_with_a_value_only_in_the_middle_of_a_document_has_its_type():
     records = [{"id": n, "team": {"name": "red"} if n == 5000 else None} for n in range(10_000)]
     assert table_of(json.dumps(records), "staff.json").schema.fields[1].type.value == "struct"
+
+
+@pytest.mark.parametrize("count", [3, 9000])
+@pytest.mark.parametrize(("start", "gap", "end"), [("[", ",", "]"), ("", "\n", "\n"), ('{"a": [', ",", "]}")])
+def test_a_repeated_key_loses_no_value(count, start, gap, end):
+    text = start + gap.join(['{"id": 7, "votes": 1, "id": 7, "votes": 2}'] * count) + end
+    table = table_of(text, "t.json")
+    assert (table.repeats_keys, rows_of(text, table)) == (True, [(7, "[1,2]")] * count)
+
+
+def test_a_repeated_key_is_reported_by_a_scan_and_by_a_profile(write, scan, run, lake):
+    write("early.json", '[{"id": 1, "votes": 1, "votes": 2}]')
+    write("late.jsonl", '{"n": 1}\n{"n": 2, "n": 3}\n')
+    early, _ = scan()["datasets"]
+    assert [finding["kind"] for finding in early["findings"]] == ["repeated-keys"]
+    assert "repeats a key" in "".join(run("profile", lake, "late")[1:])
+
+
+def test_a_document_that_is_read_through_shows_the_fields_and_types_of_its_middle():
+    records = [{"id": 1, "size": 2}] * 9000
+    document = {"shops": [*records, {"id": 1, "size": 2.5, "closed": True}, *records], "staff": RECORDS}
+    shops, _ = tables_of(json.dumps(document), "t.json")
+    assert (fields_of(shops), shops.row_count) == ("id:integer size:float closed:boolean", 18001)
+
+
+def test_dates_that_the_sample_missed_are_dates_in_the_rows():
+    lines = '{"id": 1, "left": null}\n' * 9000
+    text = lines + '{"id": 2, "left": "2024-01-31"}\n' + lines
+    assert read(text, "t.jsonl")[1][9000] == (2, date(2024, 1, 31))
+
+
+def test_hundreds_of_keys_with_like_values_are_rows():
+    names = {f"{'-'.join(str(n))} town".translate(dict(enumerate("bcdfghjklm", 48))): n for n in range(300)}
+    fields, rows = read(json.dumps(names), "t.json")
+    assert (fields, len(rows)) == ("index:string value:integer", 300)
+
+
+def test_what_a_service_includes_after_its_data_is_found():
+    records = [{"type": "a", "id": 1, "attributes": {"n": 1}}] * 4000
+    tables = tables_of(json.dumps({"data": records, "included": records}), "t.json")
+    assert [(table.sheet, table.row_count) for table in tables] == [("data", 4000), ("included", 4000)]

@@ -19,6 +19,7 @@ FORMS = {
     "a comment in its type": f"<!DOCTYPE all [<!-- it's ours -->]><all>{RECORDS}</all>",
     "after details": f"<all><meta><a/><tags>{'<t>x</t>' * 30}</tags></meta><list>{RECORDS}</list></all>",
     "in a numbered export": f'<export id="7"><by>x</by><on>y</on><at>z</at>{RECORDS}</export>',
+    "after warnings": f"<reply><warnings>{'<row><a>x</a></row>' * 2}</warnings><all>{RECORDS}</all></reply>",
     "no root": RECORDS,
     "an entity": f'<!DOCTYPE all [<!ENTITY z "Zoé">]><all>{RECORDS.replace("Zoé", "&z;")}</all>',
     "a database dump": "<dump>"
@@ -235,3 +236,9 @@ def test_a_root_around_one_empty_element_is_no_table():
 def test_a_description_in_sdmx_is_no_table():
     text = '<GenericMetadata xmlns="http://www.SDMX.org/v2_0"><a id="1"/><a id="2"/></GenericMetadata>'
     assert "description of statistical data" in refusal_of(text, "about.xml").reason
+
+
+def test_a_program_s_settings_are_no_data():
+    assert (
+        refusal_of(f"<toolSettings>{RECORDS}</toolSettings>", "a.xml").reason == "it is a configuration file"
+    )
