@@ -72,15 +72,15 @@ def on_questions(open_window, settle):
 
 
 def test_the_words_that_a_yes_would_lose_are_shown_however_far_down(open_window, write, settle):
-    rounds = [*(n % 5 + 1 for n in range(150)), "Semifinals", "Semifinals", "Final", *[1, 2] * 20]
-    write("cup.csv", "round,host\n" + "".join(f"{name},club {at}\n" for at, name in enumerate(rounds)))
+    points = [*(n % 5 + 1 for n in range(150)), "walkover", "walkover", "4..5", *[1, 2] * 20]
+    write("cup.csv", "points,host\n" + "".join(f"{name},club {at}\n" for at, name in enumerate(points)))
     window, panel = on_questions(open_window, settle)
 
-    assert [row[0] for row in cells(panel.evidence.top)] == ["round", "1", "2", "Semifinals", "Final"]
+    assert [row[0] for row in cells(panel.evidence.top)] == ["points", "1", "2", "walkover", "4..5"]
 
-    window.document.edit_notes([NoteEdit(named(window, "cup").id, ("round",), "tags", ("pii",))], "Tag")
+    window.document.edit_notes([NoteEdit(named(window, "cup").id, ("points",), "tags", ("pii",))], "Tag")
     settle(window.document)
-    assert {row[0] for row in cells(panel.evidence.top)} == {"round", MASK}
+    assert {row[0] for row in cells(panel.evidence.top)} == {"points", MASK}
 
 
 @pytest.mark.parametrize(
