@@ -17,7 +17,7 @@ from catalog_gui.detection.families.decisions import CloseCall, Judge, by_fitted
 from catalog_gui.detection.findings.facts import FolderNotListed
 from catalog_gui.detection.findings.lake import with_lake_findings
 from catalog_gui.detection.memory import collector_paused, free_gently
-from catalog_gui.detection.naming.labels import sheet_label
+from catalog_gui.detection.naming.labels import sheet_label, tell_apart
 from catalog_gui.detection.naming.names import name_drafts
 from catalog_gui.detection.questions.families import family_questions
 from catalog_gui.detection.questions.links import link_questions
@@ -69,6 +69,7 @@ def group(
     unassigned: list[Unassigned] = []
     if inventory.logs:
         drafts, unassigned, readings = claim_tables(readings, inventory.logs, inventory.root_name)
+        tell_apart([draft for draft in drafts if draft.files], drafts)
     found = sort_files(readings)
     del readings
 

@@ -94,7 +94,7 @@ def _constant_part(names: tuple[str, ...], is_folder: bool) -> str:
         or (
             at not in labels
             and stays(at)
-            and (words[0] < at < words[-1] or _extends(at, words, found, texts))
+            and (words[0] < at < words[-1] or _extends(at, words, found, texts, bool(others)))
         )
     ]
     return _spelt(first, found, kept)
@@ -147,11 +147,14 @@ def _is_short(number: Piece) -> bool:
     return number.end - number.start < _YEAR_DIGITS
 
 
-def _extends(at: int, words: list[int], found: Sequence[Piece], texts: list[str]) -> bool:
+def _extends(at: int, words: list[int], found: Sequence[Piece], texts: list[str], of_several: bool) -> bool:
     """Outside the words: the 19 of `covid19`, and `data` in `sales_data_2024` but not `sales_data_1`."""
     if found[at].kind is Kind.NUMBER:
         is_before_unit = at + 1 in words and _is_unit(found[at], found[at + 1])
-        return is_before_unit or (at - 1 in words and found[at - 1].end == found[at].start)
+        # The 2 that stays in `east_dose_2` and `west_dose_2` counts nothing. A 0 or a 1 may.
+        is_alone = all(each.kind is not Kind.NUMBER for each in found[at + 1 : at + 2])
+        is_setting = of_several and is_alone and _is_short(found[at]) and int(texts[at]) > 1
+        return is_before_unit or (at - 1 in words and (is_setting or found[at - 1].end == found[at].start))
     counts = any(each.kind is Kind.NUMBER and _is_short(each) for each in found[at + 1 : at + 2])
     return texts[at] in _LASTING_GENERIC_WORDS and not counts
 

@@ -63,7 +63,7 @@ COUNTER_WORDS = GENERIC_WORDS | _words(
     "release result segment seq slice snapshot split step task upload version vol volume"
 )
 # These only announce a number, as the above do.
-NUMBER_WORDS = _words("fold id iter no nr num number pg rep replicate round seed trial wave")
+NUMBER_WORDS = _words("fold id iter no nr num number pg rep replicate round seed trial verze wave")
 COMPASS_POINTS = _words("central east north northeast northwest south southeast southwest west")
 # They say how or where files are kept, and nothing of the data, so they make no name.
 TECHNICAL_WORDS = (
@@ -78,20 +78,22 @@ TECHNICAL_WORDS = (
         "prod public raw rawdata resources run sandbox scraped shard sheet source src staging static stg "
         "tei tidy transformed uat unprocessed untitled val valid "
         # The same in other languages.
-        "archivos arquivos bruto brutos crudos dane fichiers limpio limpios limpos planilhas rohdaten veri "
-        "данные データ 原始数据 数据 데이터"
+        "archivos arquivos bruto brutos crudos crus dane fichiers limpio limpios limpos planilhas "
+        "rohdaten veri данные データ 原始数据 数据 데이터"
     )
 )
 # So do these in a folder's name, though `gold_2024.csv` and `exports_2024.csv` are named for their data.
 PLACE_WORDS = TECHNICAL_WORDS | _words(
     "app bin bronze cache code codes content database datalake desktop dist doc documents download "
-    "downloads drive drop excel exports extra fixtures gold import imports inbox incoming inst lake "
-    "landing legacy lib main notebook notebooks origin originals others processing published qa script "
-    "scripts set sets sftp share shared silver sources stage tests upload uploads work working "
+    "downloads drive drop drops dump dumps excel exports extra extracts feed fixtures gold import "
+    "imports inbox incoming inst lake landing legacy lib main nightly notebook notebooks origin originals "
+    "others processing progress published qa runs script scripts set sets sftp share shared silver sources "
+    "spreadsheets stage tests upload uploads work working allfiles auxiliary conjunto "
     # Of programs and their making.
-    "backend browser build calc common core datas demo frontend github helper helpers html java loading "
-    "mock module pipeline prep preprocessing python repo res scraper scraping semi server shiny stuff "
-    "testdata tools unittest util utils vendor web webapp webservices www "
+    "anat api backend browser build calc common core datas demo frontend func github helper helpers html "
+    "java loading matlab mock module pipeline plugins prep preprocessing python repo res rmd scraper "
+    "scraping semi server shiny stuff system testdata tools unittest util utils vendor web webapp "
+    "webservices www bigquery redshift snowflake "
     # Of courses and papers.
     "assignment assignments capstone chapter course episodes exercise exercises group homework lab labs "
     "lesson lessons manuscript material materials paper project projects projet projeto proyecto "
@@ -109,8 +111,9 @@ VAGUE_WORDS = (
     | PERIOD_WORDS
     | _words(
         # Periods.
-        "annual annuel anual daily days diario diário giornaliero hourly jährlich mensal mensile mensual "
-        "mensuel monatlich monthly months quarterly seasons semanal täglich weekly weeks yearly years "
+        "annual annuel anual daily days diario diarios diário giornaliero hourly jährlich mensal mensile "
+        "mensual mensuel monatlich monthly months quarterly seasons semanal täglich weekly weeks yearly "
+        "years "
         # Kinds of table.
         "actual aggregate aggregates all analyses analysis and base book charts complete cumulative delta "
         "description detail details example examples experiments external figs figures for from full "

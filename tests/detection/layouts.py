@@ -234,7 +234,7 @@ TOOLS = {
     ],
     "short-run-ids": [
         one(
-            "metrics",
+            "metrics (wandb)",
             READINGS,
             [
                 f"wandb/run-20240301_1010{n}0-{id}/files/metrics.csv"
@@ -384,7 +384,7 @@ TOOLS = {
         one("account", 9, [f"dataverse/account/{name}.csv" for name in ("2023-12", "2024-01")]),
         one("contact", 9, [f"dataverse/contact/{name}.csv" for name in ("2023-12", "2024-01")]),
         one(
-            "Snapshot",
+            "Snapshot (account)",
             9,
             [f"dataverse/account/Snapshot/{name}_1709283600.csv" for name in ("2023-12", "2024-01")],
         ),
@@ -471,8 +471,8 @@ TOOLS = {
         {"stream/checkpoints/clicks/metadata": lone_object("id")},
     ],
     "rotated-logs": [
-        one("audit", CLICKS, ["logs/audit.jsonl", "logs/audit.jsonl.1", "logs/audit.jsonl.2.gz"]),
-        one("app", table(READINGS, "json"), ["logs/app.json", "logs/app.json-20240301.gz"]),
+        one("audit (logs)", CLICKS, ["logs/audit.jsonl", "logs/audit.jsonl.1", "logs/audit.jsonl.2.gz"]),
+        one("app (logs)", table(READINGS, "json"), ["logs/app.json", "logs/app.json-20240301.gz"]),
     ],
     "model-splits": [
         one("reviews (train)", CLICKS, [f"reviews/data/train-0000{n}-of-00002.parquet" for n in range(2)]),
@@ -493,7 +493,7 @@ PEOPLE = {
     ],
     "zipped-and-loose": [
         one(
-            "bikes",
+            "bikes (tripdata)",
             ORDERS,
             [
                 "bikes/202401-tripdata.csv.zip!/202401-tripdata.csv",
@@ -548,7 +548,12 @@ PEOPLE = {
             [f"gdp/gdp_{code}.csv" for code in ("DEU", "FRA", "MAR", "NOR", "USA")],
             "country",
         ),
-        one("prices", PRODUCTS, [f"shop/prices_{locale}.csv" for locale in ("de_DE", "en_US")], "locale"),
+        one(
+            "prices (shop)",
+            PRODUCTS,
+            [f"shop/prices_{locale}.csv" for locale in ("de_DE", "en_US")],
+            "locale",
+        ),
         one("rates", CODES, ["shop/rates.csv"]),
     ],
     "file-per-country-for-one-year": [
@@ -559,11 +564,16 @@ PEOPLE = {
         one("stock", PRODUCTS, [f"stores/store_{n}/stock.csv" for n in (7, 12)], "store"),
     ],
     "store-numbers-like-years": [
-        one("tills", ORDERS, [f"tills/{n}/receipts.csv" for n in (1001, 1450, 2001, 3020, 4100)], "till"),
+        one(
+            "tills (receipts)",
+            ORDERS,
+            [f"tills/{n}/receipts.csv" for n in (1001, 1450, 2001, 3020, 4100)],
+            "till",
+        ),
     ],
     "folder-per-customer": [
         Answer(
-            "invoices",
+            "invoices (billing)",
             {
                 f"clients/{city}/billing/invoices_2024-0{month}.csv": ORDERS
                 for city in CITIES
@@ -616,7 +626,12 @@ PEOPLE = {
         one("sat_scores", READINGS, [f"day/sat_scores_{day}.csv" for day in DAYS]),
         one("scores", READINGS, [f"day/scores_{day}.csv" for day in DAYS]),
     ],
-    "empty-reply": [Answer("api", {"api/page_1.json": CLICKS, "api/page_2.json": table("", "json", 0)})],
+    "empty-reply": [
+        Answer(
+            "page (session, millis, referrer…)",
+            {"api/page_1.json": CLICKS, "api/page_2.json": table("", "json", 0)},
+        )
+    ],
     "one-table-for-two-teams": [
         one("orders (eu)", ORDERS, ["eu/orders/year=2024/month=1/part-0.orc"], "year", "month"),
         one("orders (us)", ORDERS, ["us/orders/dt=2024-01-01/part-0.orc"], "dt"),
@@ -630,7 +645,7 @@ PEOPLE = {
     ),
     "versions-and-copies": [
         one(
-            "Budget",
+            "Budget (Plans)",
             ORDERS,
             [
                 f"Plans/{name}.xlsx"
@@ -671,10 +686,10 @@ PEOPLE = {
         one("ventes", PRODUCTS, [f"Berichte/ventes_{month}_2024.csv" for month in ("1er_février", "2_août")]),
     ],
     "in-and-out": [
-        one(f"stock_{way}", PRODUCTS, [f"depot/stock_{way}_{day}.csv" for day in DAYS])
+        one(f"stock_{way} (depot)", PRODUCTS, [f"depot/stock_{way}_{day}.csv" for day in DAYS])
         for way in ("in", "out")
     ]
-    + [one("stock", PRODUCTS, [f"depot/stock_{day}.csv" for day in DAYS])],
+    + [one("stock (depot)", PRODUCTS, [f"depot/stock_{day}.csv" for day in DAYS])],
     "quarters-and-fiscal-years": [
         one(
             "Forecast",
@@ -687,12 +702,12 @@ PEOPLE = {
         one("Risks", PRODUCTS, [f"Board/Risks {half} 2024.xlsx" for half in ("H1", "H2")]),
     ],
     "weeks": [
-        one("Rota", CUSTOMERS, [f"Team/Rota {week}.xlsx" for week in ("week 9", "Wk10", "2024-W11")]),
+        one("Rota (Team)", CUSTOMERS, [f"Team/Rota {week}.xlsx" for week in ("week 9", "Wk10", "2024-W11")]),
         one("Leave", PRODUCTS, ["Team/Leave.xlsx"]),
     ],
     "month-folders": [
         one(
-            "Expenses",
+            "Expenses (claims)",
             ORDERS,
             [
                 f"Expenses/{month}/claims.xlsx"
@@ -709,12 +724,12 @@ PEOPLE = {
     ],
     "screenshot-style-times": [
         one(
-            "Survey",
+            "Survey (Forms)",
             CLICKS,
             [f"Forms/Survey_March {day}, 2024_{time}.csv" for day, time in ((1, "09.15"), (12, "14.02"))],
         ),
         one(
-            "Poll",
+            "Poll (Forms)",
             READINGS,
             [
                 f"Forms/Poll 2024-03-0{day} at {time}.csv"
@@ -745,14 +760,14 @@ PEOPLE = {
         {f"drop/orders_{day}.txt": EMPTY for day in DAYS},
         {"drop/orders_2024-03-04.csv": CORRUPT},
     ],
-    "cargo-manifests": [one("port", ORDERS, [f"port/manifest_{day}.csv" for day in DAYS])],
+    "cargo-manifests": [one("port (manifest)", ORDERS, [f"port/manifest_{day}.csv" for day in DAYS])],
     "other-scripts": [
-        one("売上", ORDERS, [f"報告/売上_2024年{month}月.csv" for month in (1, 2, 10)]),
-        one("Продажи", PRODUCTS, ["報告/Продажи_2024-01.csv", "報告/продажи_2024-02.csv"]),
+        one("売上 (報告)", ORDERS, [f"報告/売上_2024年{month}月.csv" for month in (1, 2, 10)]),
+        one("Продажи (報告)", PRODUCTS, ["報告/Продажи_2024-01.csv", "報告/продажи_2024-02.csv"]),
     ],
     "suffixes-with-digits": [
         one("feed", ORDERS, [f"feed/in_1.csv{suffix}" for suffix in ("", ".bz2", ".lz4")]),
-        one("app", CLICKS, ["logs/app-1.log", "logs/app-2.log.bz2"]),
+        one("app (logs)", CLICKS, ["logs/app-1.log", "logs/app-2.log.bz2"]),
         one("rates", CODES, ["logs/rates.csv.bz2"]),
     ],
     "names-that-look-like-suffixes": [
@@ -774,12 +789,12 @@ PEOPLE = {
     "words-that-are-also-technical": [
         one("Budgets", ORDERS, [f"Budgets/{name}.xlsx" for name in ("Legal", "Sales", "Training")], "source"),
         one(
-            "production",
+            "production (plant)",
             READINGS,
             [f"plant/production/{day}.csv" for day in DAYS],
         ),
         one("uploads", CODES, [f"web/uploads/upload_{day}.csv" for day in DAYS]),
-        one("load", CLICKS, [f"grid/load/{day}.csv" for day in DAYS]),
+        one("load (grid)", CLICKS, [f"grid/load/{day}.csv" for day in DAYS]),
     ],
     "records-named-like-sidecars": [
         one(
@@ -792,9 +807,9 @@ PEOPLE = {
         one("trips", ORDERS, [f"feed/trips_{day}.csv" for day in DAYS]),
     ],
     "dates-in-words": [
-        one("spend", ORDERS, ["mix/spend Quarter 4 2023.csv", "mix/spend_Q1_2024.csv"]),
+        one("spend (mix)", ORDERS, ["mix/spend Quarter 4 2023.csv", "mix/spend_Q1_2024.csv"]),
         one("ventas", PRODUCTS, ["mix/ventas 1 de enero de 2024.csv", "mix/ventas marzo 2024.csv"]),
-        one("door", CLICKS, ["mix/door_2024-03-01T10%3A15.csv", "mix/door_2024-03-02.csv"]),
+        one("door (mix)", CLICKS, ["mix/door_2024-03-01T10%3A15.csv", "mix/door_2024-03-02.csv"]),
         one("offers", CODES, ["mix/offers_fr-ca.csv", "mix/offers_zh_cn.csv"], "locale"),
     ],
     "short-hexadecimal": [
@@ -818,11 +833,11 @@ PEOPLE = {
         one("orders (csv)", ORDERS, ["orders/csv/part-0.csv"]),
         one("orders (parquet)", ORDERS, ["orders/parquet/part-0.parquet"]),
         one("reviews", CLICKS, ["reviews/data/train-00000-of-00001.parquet"]),
-        one("bikes", PRODUCTS, [f"bikes/trips-{n}.zip!/trips-{n}.csv" for n in (1, 2)]),
+        one("bikes (trips)", PRODUCTS, [f"bikes/trips-{n}.zip!/trips-{n}.csv" for n in (1, 2)]),
     ],
     "many-xml-documents": [
         one(
-            "types",
+            "types (kind)",
             "lang comment",
             [f"types/kind_{letter}.xml" for letter in string.ascii_lowercase],
             "source",
@@ -831,7 +846,7 @@ PEOPLE = {
     ],
     "a-letter-in-a-number": [
         one(
-            "daily",
+            "daily (taken, celsius, humidity…)",
             READINGS,
             [f"daily/{year}/{id}.csv" for year in (2022, 2023) for id in ("010010", "725030", "A00002")],
             "year",
@@ -840,10 +855,10 @@ PEOPLE = {
     ],
     "a-letter-and-a-counter": [
         one("Ledger", ORDERS, [f"Ledger/Ledger P{n} FY24.csv" for n in range(1, 13)]),
-        one("survey", CODES, [f"survey/answers_Q{n}.csv" for n in range(1, 13)]),
+        one("survey (answers)", CODES, [f"survey/answers_Q{n}.csv" for n in range(1, 13)]),
         one("rota", CLICKS, [f"rota/W{n}/rota.csv" for n in range(8, 12)]),
-        one("pay", PRODUCTS, ["tax/pay_2022.csv", "tax/pay_2023.csv"]),
-        one("pay_W2", PRODUCTS, ["tax/pay_W2_2022.csv", "tax/pay_W2_2023.csv"]),
+        one("pay (tax)", PRODUCTS, ["tax/pay_2022.csv", "tax/pay_2023.csv"]),
+        one("pay_W2 (tax)", PRODUCTS, ["tax/pay_W2_2022.csv", "tax/pay_W2_2023.csv"]),
     ],
     "signs-in-names": each_alone(CODES, "jobs/C.csv", "jobs/C++.csv", "jobs/C#.csv"),
     "split-with-one-header": [

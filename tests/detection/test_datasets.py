@@ -109,7 +109,7 @@ def test_a_workbook_with_one_table_joins_the_sheet_that_it_resembles():
     files = {"r_1.xlsx": {"Sheet1": ORDERS}, "r_2.xlsx": {"Orders": ORDERS, "Codes": CODES}}
 
     assert {each.name: len(each.files) for each in grouping(files).datasets} == {
-        "r (Orders)": 2,
+        "Orders": 2,
         "r_2 (Codes)": 1,
     }
 

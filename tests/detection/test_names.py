@@ -1,3 +1,5 @@
+import deltalake
+import pyarrow as pa
 import pytest
 
 from catalog_gui.detection.group import group
@@ -29,7 +31,7 @@ def series(layout, columns=ORDERS):
         (series("2_completed/doses_{}.csv"), ["doses"]),
         (series("census_{}.B02001.csv"), ["census_B02001"]),
         (series("census_{}.S1901.csv"), ["census_S1901"]),
-        (series("teams/{}/gw.csv") | series("teams/{}/kits.csv", CODES), ["kits", "teams"]),
+        (series("teams/{}/gw.csv") | series("teams/{}/kits.csv", CODES), ["kits (teams)", "teams"]),
         (alike(ORDERS, *(f"rugby/{town}/gws/gw1.csv" for town in TOWNS)), ["rugby (gws)"]),
         (series("census_ACS5Y{}.csv"), ["census_ACS5Y"]),
         (series("pay_{}.xlsx_Totals.csv"), ["pay_Totals"]),
@@ -52,7 +54,7 @@ def series(layout, columns=ORDERS):
         ),
         (
             alike(ORDERS, "query_2.csv", "query_9.csv") | alike(CODES, "query_13.csv", "query_14.csv"),
-            ["query (13, 14)", "query (2, 9)"],
+            ["query (13, 14)", "query (order_id, customer, amount…)"],
         ),
         (
             alike(ORDERS, "pay_2024-01.csv", "pay_2024-02.csv")
@@ -88,7 +90,10 @@ def series(layout, columns=ORDERS):
         (series("old/rates_{}.csv"), ["rates"]),
         (series("affidavits/nchs_{}.csv") | {"affidavits/x.csv": CODES}, ["affidavits (nchs)", "x"]),
         (series("spending/salford/{}.csv") | {"spending/x.csv": CODES}, ["spending (salford)", "x"]),
-        (series("finanzen/umsatz_{}.csv", "kunde betrag:float") | {"finanzen/x.csv": CODES}, ["umsatz", "x"]),
+        (
+            series("finanzen/umsatz_{}.csv", "kunde betrag:float") | {"finanzen/x.csv": CODES},
+            ["umsatz (finanzen)", "x"],
+        ),
         (series("erp/MARA/year={}/part-0.csv") | {"erp/x.csv": CODES}, ["MARA", "x"]),
         (series("oddsportal/matches_{}.csv"), ["matches (oddsportal)"]),
         (series("detroit-health/detroit-cases-{}.csv"), ["detroit-health (cases)"]),
@@ -97,6 +102,19 @@ def series(layout, columns=ORDERS):
             alike(ORDERS, *(f"air/{town}_{year}.csv" for town in TOWNS for year in (2023, 2024)))
             | series("air/{}.csv", CODES),
             ["air", "air (Leeds, Lyon, Oslo…)"],
+        ),
+        (series("larval respiration/{}_oxygen.csv"), ["larval respiration (oxygen)"]),
+        (series("Social Humanrights/social_human_rights_{}.csv"), ["Social Humanrights"]),
+        (series("regions/health-ministry-regions-{}.csv"), ["regions"]),
+        (series("pop/state-pop-estimates-{}.csv"), ["state-pop-estimates"]),
+        (series("20210928_bending/{}.csv"), ["bending"]),
+        (alike(ORDERS, "east_dose_2.csv", "west_dose_2.csv", "north_dose_2.csv"), ["dose_2"]),
+        (series("results/{}.csv") | {"x.csv": CODES}, ["results (order_id, customer, amount…)", "x"]),
+        (
+            series("ncaa/ncaa_games_{}.csv")
+            | series("ncaa_women/ncaa_games_{}.csv", CODES)
+            | {"x.csv": CODES},
+            ["ncaa_games", "ncaa_games (women)", "x"],
         ),
         (series("routeLengthData_{}.csv"), ["routeLengthData"]),
         (series("unit_test/EURUSD_{}.csv") | {"unit_test/x.csv": CODES}, ["EURUSD", "x"]),
@@ -132,13 +150,47 @@ def test_a_name_says_what_the_data_is(files, names):
     assert sorted(dataset.name for dataset in grouping(files).datasets) == names
 
 
-@pytest.mark.parametrize(("others", "name"), [(1, "area"), (20, "area (rents)")])
-def test_among_many_datasets_a_bare_word_takes_its_topic(others, name):
-    lone = {f"rents/raw/table{number}.csv": f"a{number} b{number}" for number in range(others)}
+@pytest.mark.parametrize(
+    ("layout", "name"),
+    [
+        ("rents/raw/area_{}.csv", "area (rents)"),
+        ("nchs/deaths_{}.csv", "deaths (nchs)"),
+        ("currie_cup/currie_{}.csv", "currie_cup"),
+        ("refugees/arrivals_by_age_{}.csv", "arrivals_by_age (refugees)"),
+        ("nchs/infant_deaths_{}.csv", "infant_deaths"),
+        ("refugees/school_meal_costs_{}.csv", "school_meal_costs"),
+        ("a folder with a very long account of how the rents were asked/area_{}.csv", "area"),
+        ("erp/{}/03/01/orders.csv", "orders"),
+        ("erp/orders-00000000{}.csv", "orders"),
+    ],
+)
+def test_a_name_that_says_little_takes_the_folder_that_says_more(layout, name):
+    neighbour = {f"{layout.partition('/')[0]}/x.csv": CODES, "y.csv": CUSTOMERS}
 
-    found = grouping(series("rents/raw/area_{}.csv") | lone).datasets
+    found = grouping(series(layout) | neighbour).datasets
 
     assert [dataset.name for dataset in found if len(dataset.files) > 1] == [name]
+
+
+def test_a_sheet_does_not_repeat_the_name_of_its_workbooks():
+    found = grouping(series("oxygen_{}.xlsx", {"Oxygen": ORDERS, "Oxygen probes": CODES})).datasets
+
+    assert sorted(dataset.name for dataset in found) == ["oxygen", "oxygen (probes)"]
+
+
+def test_a_number_that_is_no_likely_year_does_not_label_a_name_as_one():
+    files = alike(ORDERS, "soil/2001.csv", "soil/2087.csv") | alike(CODES, "soil/2057.csv", "soil/2096.csv")
+
+    assert not [dataset.name for dataset in grouping(files).datasets if " to " in dataset.name]
+
+
+def test_tables_of_one_name_are_told_apart(scan, lake):
+    for stage in ("bronze", "silver"):
+        deltalake.write_deltalake(
+            lake / stage / "trips", pa.table({"id": [1], "city": ["Oslo"]}), partition_by="city"
+        )
+
+    assert sorted(dataset["name"] for dataset in scan()["datasets"]) == ["trips (bronze)", "trips (silver)"]
 
 
 def test_a_header_in_doubt_gives_no_words_to_a_name(write, scan):

@@ -24,12 +24,12 @@ _MERE_LETTERS = 2
 # Nearly any three letters are in a dictionary, and a longer unknown word is mostly a compound.
 _SHORTEST_ENGLISH, _SHORTEST_FOREIGN, _SHORTEST_COMPOUND = 4, 5, 8
 _SHORT_WORD = re.compile("(?:[A-Za-z][aeiou]|[AEIOUaeiou][a-z])[a-z](?![a-z])")  # `pay`, `age`
-_LONGEST_BARE = 10
 _PLURAL = re.compile("[a-z]{3,}[^isu]s")
 _PARTICIPLE = re.compile("[a-z]{3,}[^e]ed")  # `filtered` and `recorded` say what was done, but not to what.
 _CODE = re.compile(r"[A-Z]\W?\d\w|\d[A-Z]")  # `H-2A`, `B02001`
 _STRAY_LETTER = re.compile("[A-Za-z][_ ][A-Za-z]{3}")
 _CAMEL_CASE = re.compile(r"(?:[A-Za-z][a-z]{2,}+)++\d*")  # `routeLengthData` has five consonants in a row.
+_DAY_IN_FRONT = re.compile(r"^(?:\d{8}|\d+[-_.]\d\d?[-_.]\d+)[-_ ]+(?=\w)")
 _MOST_NAMES = 0.9  # An odd name among many does not hide what the others share.
 
 
@@ -58,7 +58,7 @@ def says(text: str, is_folder: bool = False) -> Worth:
     ]
     if not words or run_together in empty or is_id(text):
         return Worth.NOTHING
-    is_telling = _telling_words(text, is_folder) or (
+    is_telling = telling_words(text, is_folder) or (
         _CODE.search(text) and vocabulary.CAPTION_WORDS.isdisjoint(words)
     )
     return Worth.A_HINT if is_telling and run_together not in vocabulary.VAGUE_WORDS else Worth.A_DETAIL
@@ -68,7 +68,7 @@ def looked_up(clue: NameClue, schema: Schema) -> NameClue:
     """With what a hint turns out to say, in files with these columns."""
     if clue.says is not Worth.A_HINT:
         return clue
-    words = _telling_words(clue.text, clue.folder is not None)
+    words = telling_words(clue.text, clue.folder is not None)
     if len(words) == 1 and (short := _SHORT_WORD.match(clue.text)) and is_english(short[0]):
         return replace(clue, says=max(Worth.PERHAPS_THE_SUBJECT, _weight(words, schema)))
     weight = _weight(words, schema)
@@ -76,20 +76,13 @@ def looked_up(clue: NameClue, schema: Schema) -> NameClue:
     return replace(clue, says=Worth.A_HINT if is_capitals and not is_english(words[0]) else weight)
 
 
-def is_everyday(clue: NameClue) -> bool:
-    """Whether it has no name or abbreviation among its words."""
-    return clue.says is not Worth.A_HINT and not any(
-        has_proper_name((word,)) or (len(word) < _SHORTEST_ENGLISH and not _SHORT_WORD.match(word))
-        for word in _telling_words(clue.text, is_folder=True)
-    )
+def is_a_plural(text: str) -> bool:
+    return bool(_PLURAL.fullmatch(text.lower())) and len(_words(text)) == 1
 
 
-def is_a_bare_word(text: str) -> bool:
-    """`area` or `FMR_cost`. A plural names the rows, and a long word is seldom ambiguous."""
-    words = _words(text)
-    long = [word for word in words if len(word) >= _SHORTEST_ENGLISH]
-    is_one = len(long) == 1 and len(words) <= 2
-    return is_one and len(long[0]) <= _LONGEST_BARE and not _PLURAL.fullmatch(long[0])
+def subjects_in(text: str, schema: Schema) -> int:
+    """How many of its words are neither vague, nor abbreviations, nor proper names."""
+    return sum(_weight([word], schema) > Worth.A_HINT for word in telling_words(text, is_folder=True))
 
 
 def _weight(words: list[str], schema: Schema) -> Worth:
@@ -115,7 +108,7 @@ def _words(text: str) -> list[str]:
     return [text] if text.isalpha() and text.islower() else words_of(text, is_folder=True)
 
 
-def _telling_words(text: str, is_folder: bool) -> list[str]:
+def telling_words(text: str, is_folder: bool) -> list[str]:
     empty = vocabulary.PLACE_WORDS if is_folder else vocabulary.TECHNICAL_WORDS
     words = _words(text)
     if not is_folder and any(map(_is_letters, words)):  # `sd__precinct` only says what there is a row for.
@@ -149,7 +142,7 @@ def files_clue(sample: Sequence[File]) -> NameClue:
     wordings = {file.name.words: file.member.entry.name for file in sample}
     if says(text) < Worth.A_HINT and len(wordings) > 1:
         uses = Counter(
-            word for name in wordings.values() for word in dict.fromkeys(_telling_words(name, False))
+            word for name in wordings.values() for word in dict.fromkeys(telling_words(name, False))
         )
         for word, count in uses.most_common(1):
             if count >= _MOST_NAMES * len(wordings):
@@ -195,7 +188,7 @@ def folder_clues(sample: Sequence[File], draft: Draft) -> Iterator[NameClue]:
             continue
         alike = list(dict.fromkeys([text if text in path else _worded(words, path) for path in paths]))
         if all(alike):
-            name = (len(alike) > 1 and constant_part(alike, is_folder=True)) or folder_stem(text)
+            name = (len(alike) > 1 and constant_part(alike, is_folder=True)) or _undated(text)
             is_steady = len(alike) == 1 and all(each[:depth] == first[:depth] for each in homes)
             path = "/".join(first[: depth + 1])
             slot = _slot(name, alike, draft)
@@ -211,6 +204,10 @@ def _worded(words: str, folders: list[str]) -> str:
 def folder_stem(name: str) -> str:
     """A job's output may be called `trips.parquet`, but `audit.log` is a topic's whole name."""
     return name if name.endswith(".log") else readable(name)
+
+
+def _undated(folder: str) -> str:
+    return _DAY_IN_FRONT.sub("", folder_stem(folder))
 
 
 def _slot(name: str, spellings: list[str], draft: Draft) -> str:

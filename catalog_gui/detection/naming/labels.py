@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, pairwise
 
 from catalog_gui.detection.drafts import Basis, Draft, File
@@ -21,12 +21,13 @@ from catalog_gui.paths.standard_names import standard_kind
 from catalog_gui.paths.tokens import folder_name, stem, words_of
 
 _MOST_LISTED = 3  # Numbers or files.
-_LONGEST_LABEL, _LONGEST_LIST = 24, 60
+_LONGEST_LABEL, _LONGEST_LIST = 24, 44
 _NUMBER = re.compile(r"(?:(?<![A-Za-z])[a-z]|(?<![A-Z])[A-Z])?\d+(?:[-.]\d+)*")  # `13`, `p0` or `1-3-2`
 _HEADING = re.compile(rf"[^\W\d_](?:[^\W\d]| ){{,{_LONGEST_LABEL - 1}}}")
 _FIRST_TABLE, _NTH_TABLE = "table 1", re.compile(r"table \d+")  # Of a text file with several.
 _SHORTEST_SHORT_FORM = 3
 _FOLDERS_COMPARED, _FILES_SEARCHED = 4, 64
+_USUAL_YEARS = range(1800, 2051)  # `2087.csv` is more likely a station's.
 _GAP = re.compile("([-_., ()]+)")
 _WORD = re.compile("[a-z]+")
 
@@ -34,6 +35,8 @@ _WORD = re.compile("[a-z]+")
 def qualified(name: str, label: str) -> str:
     """`sales (north)`, and then `sales (north, 2024)`."""
     label = re.sub(r" ?\(", ", ", label).replace(")", "").strip(", ")
+    if label and name.endswith("…)"):  # An open list stays last.
+        return name.replace(" (", f" ({label}, ", 1)
     return f"{name} ({label})".replace(") (", ", ") if label else name
 
 
@@ -49,11 +52,15 @@ def news(name: str, label: str) -> str:
 
 
 def _is_among(word: str, known: set[str]) -> bool:
-    """`pov` is no news beside `poverty`."""
-    is_short_form = len(word) >= _SHORTEST_SHORT_FORM and word.isalpha()
-    return len(word) > 1 and (
-        word in known or (is_short_form and any(each.startswith(word) for each in known))
-    )
+    """`pov` is no news beside `poverty`, nor `rights` beside `humanrights`."""
+    if len(word) < _SHORTEST_SHORT_FORM or not word.isalpha():
+        return len(word) > 1 and word in known
+    is_long = len(word) > _SHORTEST_SHORT_FORM
+    return any(each.startswith(word) or (is_long and word in each[_SHORTEST_SHORT_FORM:]) for each in known)
+
+
+def repeats(name: str, label: str) -> bool:
+    return any(len(word) > _SHORTEST_SHORT_FORM for word in _words_in(name) & _words_in(label))
 
 
 @lru_cache(maxsize=16)
@@ -103,7 +110,7 @@ def members_label(draft: Draft, may_be_a_kind: bool = True) -> str:
     shared = f"{draft.name} {shared_name(sample)}"
     names = {news(shared, _member(files[0])): None for files in wordings[: 2 * _MOST_LISTED]}
     telling = [name for name in names if says(name) or name.isalnum()]
-    return _listed(telling) if len(telling) > 1 else ""
+    return listed(telling) if len(telling) > 1 else ""
 
 
 def _member(file: File) -> str:
@@ -111,7 +118,7 @@ def _member(file: File) -> str:
     return constant_part([name]) if file.name.date_spans else readable(name)
 
 
-def _listed(names: list[str]) -> str:
+def listed(names: list[str]) -> str:
     names = [name for name in dict.fromkeys(names) if name and not is_id(name)]
     shown = names[:_MOST_LISTED]
     while len(shown) > 1 and len(", ".join(shown)) > _LONGEST_LIST:
@@ -129,9 +136,9 @@ def few_numbers(draft: Draft) -> list[str]:
 def tell_apart(drafts: list[Draft], everything: list[Draft]) -> None:
     for draft in drafts:
         if draft.sheet_key is not None and (sheet := sheet_label(draft)) not in (draft.name, _FIRST_TABLE):
-            if len(draft.files) > 1 and " " in sheet and loose_name(sheet) == loose_name(draft.name):
-                continue
-            draft.name = qualified(draft.name, _table_label(draft, sheet))
+            label = _table_label(draft, sheet)
+            is_repeat = len(draft.files) > 1 and len(label) > 1
+            draft.name = qualified(draft.name, news(draft.name, label) if is_repeat else label)
     for _ in range(2):  # A label may make a name that another dataset has.
         counts = Counter([draft.name for draft in everything])
         shared = (
@@ -161,28 +168,34 @@ def _label(namesakes: list[Draft], labellers: Sequence[_Labeller]) -> None:
         return
 
 
-def _folder_labels(drafts: list[Draft]) -> list[str]:
+def _folder_labels(drafts: list[Draft], bland: str = "data") -> list[str]:
     """For each, the folder that says something and that the fewest others have. The nearest wins a tie."""
     ends = {file.folder.path for draft in drafts for file in (draft.files[0], draft.files[-1])}
     if len(ends) == 1 < len(drafts):
         return [""] * len(drafts)
     paths = list(map(_folders, drafts))
     uses = Counter(chain.from_iterable(paths))
-    known = {"data", *_parts_of(drafts[0].name)}
+
+    def is_known(folder: str) -> bool:
+        return bland == folder.lower() or (
+            bool(bland) and len(folder) > 1 and not news(drafts[0].name, folder)
+        )
 
     def label(path: list[str]) -> str:
-        own = (name for name in path if uses[name] < max(len(drafts), 2) and loose_name(name) not in known)
+        own = (name for name in path if uses[name] < max(len(drafts), 2) and not is_known(name))
         return min(own, key=lambda name: _rank(name, uses[name]), default="")
 
     labels = list(map(label, paths))
     live = [at for at, label in enumerate(labels) if not _is_copy(label)]
     if len(live) == 1 < len(drafts):  # A backup is no reason to rename the table itself.
         labels[live[0]] = ""
-    return _without_shared_ends(labels)
+    return [news(drafts[0].name, label) or label for label in _without_shared_ends(labels)]
 
 
 def _folders(draft: Draft) -> list[str]:
     """Those that all its files have, from the nearest up, and then those whose date or number varies."""
+    if draft.log:
+        return draft.log.folder.split("/")[-2::-1]
     sample = spread(draft.files, _FOLDERS_COMPARED)
     first, *others = (file.folder.path.split("/") for file in sample)
     common = [folder_stem(name) for name in reversed(first) if name and all(name in each for each in others)]
@@ -227,7 +240,8 @@ def _file_labels(drafts: list[Draft]) -> list[str]:
 
 def _years(draft: Draft) -> str:
     years = [period.year for file in draft.files if (period := file.member.period)]
-    return " to ".join(dict.fromkeys(map(str, (min(years), max(years))))) if years else ""
+    are_years = years and all(map(_USUAL_YEARS.__contains__, years))
+    return " to ".join(dict.fromkeys(map(str, (min(years), max(years))))) if are_years else ""
 
 
 def _successive_periods(drafts: list[Draft]) -> list[str]:
@@ -256,12 +270,14 @@ def _own_columns(drafts: list[Draft]) -> list[str]:
     uses = Counter(field.name.lower() for draft in drafts for field in draft.files[0].table.schema.fields)
     own = (headings(draft, lambda name: uses[name.lower()] == 1) for draft in drafts)
     labels = [f"with {heading}" if (heading := next(each, "")) else "" for each in own]
-    return labels if sum(map(bool, labels)) > 1 else [""] * len(drafts)
+    return labels if 2 * sum(map(bool, labels)) >= len(drafts) else [""] * len(drafts)
 
 
 def _first_files(draft: Draft) -> str:
-    stems = [readable(file.member.entry.name) for file in draft.files[: _MOST_LISTED + 1]]
-    return _listed([news(draft.name, name) or name for name in stems])
+    stems = [
+        readable(file.member.entry.name) for file in draft.files[: _MOST_LISTED + 1] if not file.name.has_id
+    ]
+    return listed([news(draft.name, name) or name for name in stems])
 
 
 def _each(label: Callable[[Draft], str]) -> _Labeller:
@@ -270,15 +286,16 @@ def _each(label: Callable[[Draft], str]) -> _Labeller:
 
 _LABELLERS: tuple[_Labeller, ...] = (
     *[_folder_labels] * 3,
-    _each(lambda draft: draft.files[0].table.format),
+    _each(lambda draft: (draft.log or draft.files[0].table).format),
     _file_labels,
     _successive_periods,
     _each(members_label),
     _each(_years),
+    partial(_folder_labels, bland=""),
     _numbers,
     _each(lambda draft: _table_label(draft, draft.files[0].table.sheet or "")),
     _own_columns,
-    _each(lambda draft: counted(len(draft.files[0].table.schema.fields), "column")),
     _each(_first_files),
+    _each(lambda draft: counted(len(draft.files[0].table.schema.fields), "column")),
     _each(lambda draft: draft.files[0].path),
 )

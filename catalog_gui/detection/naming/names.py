@@ -2,9 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from functools import cached_property, reduce
-from itertools import islice
+from itertools import chain, islice
 
 from msgspec.structs import replace
 
@@ -14,20 +13,26 @@ from catalog_gui.detection.naming.clues import NameClue, Worth, looked_up, says,
 from catalog_gui.detection.naming.labels import (
     few_numbers,
     headings,
+    listed,
     members_label,
     news,
     qualified,
+    repeats,
+    sheet_label,
     tell_apart,
 )
+from catalog_gui.formats.known import PARQUET
+from catalog_gui.model.period import Grain
 from catalog_gui.model.schema import Schema
 from catalog_gui.model.sequences import grouped, spread
 from catalog_gui.paths import vocabulary
 from catalog_gui.paths.tokens import folder_name, stem, words_of
 
-_PADDED_NUMBER = re.compile(r"(?<![\dT])000\d|(?:part|chunk|shard)[-_.]?0", re.IGNORECASE)
+_PADDED_NUMBER = re.compile(r"(?<![\dT])000\d|(?:part|chunk|shard)[-_.]?0|_0_0_0", re.IGNORECASE)
 _LONGEST_ABBREVIATION = 4
 _MOST_DETAILS, _MOST_HEADINGS = 2, 3
-_MANY = 12  # Among so many datasets, `area` needs its topic.
+_LONGEST_NAME = 56  # A name with a subject takes no more words beyond this.
+_MOST_SUBJECTS = 2  # A name with more such words says enough.
 _MOSTLY = 0.75  # With this share of a folder's files, a dataset may have the folder's name to itself.
 
 
@@ -35,7 +40,7 @@ class _Holdings:
     """How many files lie under each folder, and whose they are."""
 
     def __init__(self, drafts: list[Draft]) -> None:
-        self._drafts, self.are_many = drafts, len(drafts) >= _MANY
+        self._drafts = drafts
         self._only: dict[str, Draft | None] = {"": drafts[0] if len(drafts) == 1 else None}
         for draft in drafts:
             for folder in {file.folder.path for file in draft.files}:
@@ -48,6 +53,9 @@ class _Holdings:
 
     def is_mostly_own(self, folder: str, draft: Draft) -> bool:
         return self.is_own(folder, draft) or len(draft.files) > _MOSTLY * self._counts[folder]
+
+    def holds_all(self, clue: NameClue) -> bool:
+        return self._counts[clue.folder or ""] == self._counts[""]
 
     @cached_property
     def _counts(self) -> Counter[str]:
@@ -66,12 +74,17 @@ def name_drafts(drafts: list[Draft], root_name: str) -> None:
     unnamed = [draft for draft in drafts if not draft.name]
     for draft in unnamed:
         draft.name = _own_name(draft)
+    topics: dict[Draft, str] = {}
     if nameless := [draft for draft in unnamed if not draft.name]:
-        holdings = _Holdings(drafts)
+        holdings, root = _Holdings(drafts), NameClue(root_name, says(root_name, is_folder=True), "")
         for draft in nameless:
-            draft.name = _name(draft, holdings, NameClue(root_name, says(root_name, is_folder=True), ""))
+            draft.name, topic = _name(draft, holdings, root)
+            if topic:
+                topics[draft] = topic
         _prefer_the_files_names(nameless, drafts)
     tell_apart(unnamed, drafts)
+    if topics:
+        _add_topics(topics, drafts)
 
 
 def _own_name(draft: Draft) -> str:
@@ -102,13 +115,14 @@ def _prefer_the_files_names(nameless: list[Draft], drafts: list[Draft]) -> None:
             counts.update(shared)
 
 
-def _name(draft: Draft, holdings: _Holdings, root: NameClue) -> str:
+def _name(draft: Draft, holdings: _Holdings, root: NameClue) -> tuple[str, str]:
+    """The name, and a topic to add if there is room."""
     sample = sorted(spread(draft.files), key=lambda file: file.name.marked)
     folders = clues.folder_clues(sample, draft)
     nearest = list(islice(folders, 1))
     home = nearest.pop() if nearest and _is_home(nearest[0], draft, holdings) else None
     if home and _is_a_tables_name(home, sample[0]):
-        return home.text
+        return home.text, ""
     outer = [*nearest, *folders, root]
     of_files = clues.files_clue(sample)
     if of_files.text.lower() in vocabulary.CAPTION_WORDS and not sample[0].member.period:
@@ -120,30 +134,75 @@ def _name(draft: Draft, holdings: _Holdings, root: NameClue) -> str:
         own += clues.value_clue(draft), clues.sheet_clue(sample, draft)
     taken = _up_to_a_subject(own, outer, draft, holdings)
     if not taken:
-        return _bland_name(draft, sample[0], [*own, *outer], holdings)
+        return _bland_name(draft, sample[0], [*own, *outer], holdings), ""
     subject = max(reversed(taken), key=lambda clue: clue.says)
     if subject.says is Worth.A_DETAIL:  # With nothing to be details of, the nearest is enough.
-        subject, taken = taken[0], []
+        subject, taken = taken[0], [clue for clue in taken if clue.slot]
     details = _details(subject, taken)
     if subject.folder is not None and not holdings.is_own(subject.folder, draft) and draft.sheet_key is None:
         if len(draft.files) == 1 and sample[0].name.marked and not subject.folder:
-            return stem(sample[0].member.entry.name)  # `final.csv` is not all that the root holds.
+            return stem(sample[0].member.entry.name), ""  # `final.csv` is not all that the root holds.
         details = details or [news(subject.text, _mark(draft, subject.folder, of_files, outer, holdings))]
-    if holdings.are_many and not any(details) and draft.sheet_key is None:
-        return _with_its_topic(subject, outer, sample[0].table.schema)
-    return reduce(qualified, details, subject.text)
+    name = reduce(qualified, details, subject.text)
+    if name.lower() in vocabulary.VAGUE_WORDS or (name == root.text and root.says is Worth.A_DETAIL):
+        return _with_contents(name, draft), ""
+    if draft.sheet_key is not None and len(words_of(name, is_folder=True)) > 1:
+        return name, ""  # Its sheet is still to come.
+    return name, _topic(name, _topic_folders(subject, outer, sample, holdings), sample[0].table.schema)
 
 
-def _with_its_topic(subject: NameClue, outer: list[NameClue], schema: Schema) -> str:
-    """Among many datasets, the `area` of `rents/raw/area_2024.csv` could be anything."""
-    if (subject.folder and subject.says is Worth.THE_SUBJECT) or not clues.is_a_bare_word(subject.text):
-        return subject.text
-    above = (each for each in outer if each.folder and not each.folder.startswith(subject.folder or "/"))
-    topic = next((each for each in above if looked_up(each, schema).says > Worth.A_HINT), subject)
-    if subject.text.lower() not in (words := words_of(topic.text, is_folder=True)):
-        return reduce(qualified, _details(subject, [topic]), subject.text)
-    is_completed = len(words) == 2 and says(news(subject.text, topic.text), is_folder=True)
-    return topic.text if is_completed else subject.text  # `currie_cup` completes `currie`.
+def _topic_folders(
+    subject: NameClue, outer: list[NameClue], sample: list[File], holdings: _Holdings
+) -> list[NameClue]:
+    folders = [clue for clue in outer if clue.folder and clue.says is Worth.A_HINT]
+    words = clues.telling_words(subject.text, is_folder=True)
+    names_its_rows = bool(words) and clues.is_a_plural(words[-1])
+    if not folders or (subject.folder and names_its_rows) or _is_a_programs(sample[0]):
+        return []
+    if sample[0].folder.home != sample[-1].folder.home:  # `players` only says what there is a folder for.
+        folders = [clue for clue in folders if not clues.is_a_plural(clue.text)]
+    elif subject.folder is None and len(words) < _MOST_SUBJECTS and not names_its_rows:
+        return folders
+    # One that holds everything is as well known as the root, so only the barest names take it.
+    return [clue for clue in folders if not holdings.holds_all(clue)]
+
+
+def _topic(name: str, folders: list[NameClue], schema: Schema) -> str:
+    """The `cases` of `predictions/Ohio_cases.csv` could be anything. A name that says less takes more."""
+    hint = ""
+    for clue in folders:
+        rest = news(name, clue.text)
+        if says(rest, is_folder=True) is not Worth.A_HINT or repeats(name, rest):
+            continue
+        if (said := clues.subjects_in(name, schema)) > _MOST_SUBJECTS:
+            break
+        if clues.subjects_in(rest, schema):
+            return clue.text
+        hint = hint or (clue.text if said < _MOST_SUBJECTS else "")
+    return hint
+
+
+def _add_topics(topics: dict[Draft, str], drafts: list[Draft]) -> None:
+    """This comes last, since what told a name from others may have said enough."""
+    taken = {draft.name for draft in drafts}
+    for draft, topic in topics.items():
+        subject, bracket, details = draft.name.partition(" (")
+        rest = news(draft.name, topic)
+        # `currie_cup` completes `currie`.
+        name = f"{qualified(subject, rest) if news(topic, subject) else topic}{bracket}{details}"
+        name = name.replace(") (", ", ")
+        is_short = len(name) <= _LONGEST_NAME and details.count(",") < _MOST_DETAILS
+        if rest and is_short and name not in taken:
+            taken.add(name)
+            draft.name = name
+
+
+def _is_a_programs(file: File) -> bool:
+    """Whether it is a numbered part, a day's export or in a package. Programs name their tables well."""
+    name, period = file.member.entry.name, file.member.period
+    is_part = name[:1].isalpha() and (not (file.name.words or period) or bool(_PADDED_NUMBER.search(name)))
+    is_a_days = not file.name.date_spans and period is not None and period.grain is Grain.DAY
+    return is_part or is_a_days or "!/" in file.path or file.table.format == PARQUET.name
 
 
 def _is_home(folder: NameClue, draft: Draft, holdings: _Holdings) -> bool:
@@ -174,12 +233,8 @@ def _up_to_a_subject(
         return looked_up(clue, draft.files[0].table.schema)
 
     taken = [weighed(clue) for clue in own if clue.says]
-    if (
-        len(taken) > 1
-        and taken[-1].folder
-        and not _says_more(taken[0], taken[-1], weighed, holdings.are_many)
-    ):
-        del taken[0]
+    if len(taken) > 1 and taken[-1].folder:
+        taken = _unrepeated(taken[0], taken[-1], draft.files[0].table.schema)
     for clue in outer:
         held = [each for each in taken if each.says >= Worth.A_HINT]
         if len(held) > 1 or (held and (held[0].says > Worth.A_HINT or _echoes(clue, held[0]))):
@@ -191,19 +246,16 @@ def _up_to_a_subject(
     return taken
 
 
-def _says_more(
-    of_files: NameClue, home: NameClue, weighed: Callable[[NameClue], NameClue], among_many: bool
-) -> bool:
-    """`cases` does in `detroit-health`, which names a source. In `orders`, nothing does."""
+def _unrepeated(of_files: NameClue, home: NameClue, schema: Schema) -> list[NameClue]:
+    """`cases` adds to `detroit-health`, which names a source. Nothing like it adds to `orders`."""
     rest = news(home.text, of_files.text)
-    if (
-        any(map(str.isdigit, rest))
-        or rest.startswith(home.text)
-        or weighed(NameClue(rest, says(rest))).says <= Worth.A_HINT
-    ):
-        return False
-    is_bare = among_many and clues.is_a_bare_word(home.text)
-    return home.says < of_files.says or is_bare or not clues.is_everyday(home)
+    is_news = looked_up(NameClue(rest, says(rest)), schema).says > Worth.A_HINT
+    if not is_news or (clues.is_a_plural(home.text) and rest != of_files.text):
+        return [home]
+    is_too_much = repeats(home.text, rest) or len(home.text) + len(rest) > _LONGEST_NAME
+    if is_too_much or not news(of_files.text, home.text):
+        return [max(home, of_files, key=lambda clue: len(clues.telling_words(clue.text, is_folder=True)))]
+    return [of_files, home]
 
 
 def _echoes(folder: NameClue, hint: NameClue) -> bool:
@@ -260,17 +312,26 @@ def _bland_name(draft: Draft, file: File, found: list[NameClue], holdings: _Hold
     """The paths say nothing at all, so the root, the members or the columns must do."""
     texts = [clue.text for clue in found if clue.text and not clues.is_id(clue.text)]
     own = stem(file.member.entry.name)
-    if name := next(filter(says, texts[:-1]), ""):
-        return name
     lettered = (each.text for each in found if each.folder and each.text.isalpha() and len(each.text) <= 2)
-    if name := next(lettered, ""):
+    if name := next(chain(filter(says, texts[:-1]), lettered), ""):
         return name
     if holdings.is_own("", draft):
         return found[-1].text or own
-    if len(draft.files) > 1 and draft.sheet_key is None:
-        if members := members_label(draft, may_be_a_kind=False):
-            return members
-        if len(columns := list(islice(headings(draft), _MOST_HEADINGS))) > 1:
-            letters = "" if _is_technical(found[0].text) else found[0].text
-            return qualified(letters, f"{', '.join(columns)}…") if letters else f"{', '.join(columns)}…"
-    return own if (len(draft.files) == 1 and file.name.marked) or not texts else texts[0]
+    if len(draft.files) == 1:
+        return own if file.name.marked or not texts else texts[0]
+    letters = "" if _is_technical(found[0].text) else found[0].text
+    return _with_contents(letters, draft) or (texts[0] if texts else own)
+
+
+def _with_contents(name: str, draft: Draft) -> str:
+    """`results` could be anything, so its sheet, its members or its columns say what it holds."""
+    if draft.sheet_key is not None and says(sheet := sheet_label(draft)) is Worth.A_HINT:
+        return sheet
+    if len(draft.files) == 1:
+        return name
+    contents = members_label(draft, may_be_a_kind=bool(name))
+    if not contents and len(columns := list(islice(headings(draft), _MOST_HEADINGS))) > 1:
+        contents = listed(columns).removesuffix("…") + "…"
+    elif not contents and name and len(numbers := few_numbers(draft)) > 1:
+        contents = ", ".join(numbers)
+    return qualified(name, contents) if name else contents

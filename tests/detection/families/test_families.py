@@ -65,7 +65,11 @@ def test_a_series_for_each_county_is_one_dataset_and_says_why():
     found = grouping(files)
 
     (results,) = found.datasets
-    assert (results.name, results.partition_keys, questions(found)) == ("results", ("county",), [])
+    assert (results.name, results.partition_keys, questions(found)) == (
+        "results (by county)",
+        ("county",),
+        [],
+    )
     assert results.why.endswith("what differs reads as a name or a code.")
 
 
