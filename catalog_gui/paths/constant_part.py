@@ -23,7 +23,12 @@ _LASTING_GENERIC_WORDS = ("data", "export")
 _YEAR_DIGITS, _LONGEST_UNIT = 4, 3
 _BEFORE_NUMBERS = vocabulary.THINGS | vocabulary.COUNTER_WORDS | vocabulary.NUMBER_WORDS
 _SHORTEST_STEM = 5  # A shorter word is in others by chance.
+_DECIMALS = re.compile(r"\.\d")
+_PREFIXED_UNIT = re.compile("[a-z][A-Z](?![A-Za-z])")
 _SPAN_CODE = re.compile(r"[A-Z]\d+[A-Z]$")  # The `5Y` of `ACSDT5Y2018` is part of a code.
+# No year, padded counter or lone 1, and no part of a longer row of numbers.
+_TERM = re.compile(r"(?<!\d)(?<!\d[-.:])(?:[1-9]\d?[-.]\d\d?|[1-9]\d\d?|[2-9]|[1-9]\d{4})(?![-.:]?\d)")
+_NO_DATE = re.compile(r"\d{3}|\d+-(?i:year|month|week|day|hour|minute|point)")
 _SMALL_WORD = re.compile("(?<= )(?:at|d[aeo]|e[mn]|i[mn]|o[fn]) ")  # Run together, they may be countries.
 # Left by a conversion, as in `sales.xlsx_Sheet1.csv`, or by saving a web page.
 _INNER_SUFFIX = re.compile(r"(?<=.)\.(?:[ct]sv|xls[xmb]?|html?|pdf)(?=[-_ ]|$)", re.IGNORECASE)
@@ -45,59 +50,97 @@ def readable(name: str) -> str:
 
 @lru_cache(maxsize=16384)  # A dataset with a namesake is asked for it several times.
 def _constant_part(names: tuple[str, ...], is_folder: bool) -> str:
-    first = names[0]
-    found = pieces(first, is_folder)
-    others = [_Other(name, is_folder) for name in names[1:]]
-    own_words = _Other(first, is_folder).words
-    texts = [folded(first[piece.start : piece.end]) for piece in found]
-    numbers = {part.start for part in naming_parts(first, is_folder) if part.kind == "number"}
-    suffixes = {suffix.start() + 1 for suffix in _INNER_SUFFIX.finditer(first)}
-
-    def stays(at: int) -> bool:
-        if found[at].start in suffixes:
-            return False
-        if found[at].kind is Kind.WORD:
-            return all(other.words == own_words or other.has(texts[at]) for other in others)
-        if found[at].kind is Kind.NUMBER:
-            is_decimal = first[: found[at].start].endswith(".")
-            if at + 1 < len(found) and _is_unit(found[at], found[at + 1]) and not is_decimal:
-                return all(texts[at] + texts[at + 1] in other.terms for other in others)
-            term = "".join(texts[max(0, at - 1) : at + 1])
-            is_name = found[at].start in numbers or _ends_a_code(at, found, first)
-            return is_name and all(term in other.terms for other in others)
-        return found[at].kind in (Kind.GENERIC, Kind.MARK) and all(
-            texts[at] in other.terms for other in others
-        )
-
-    words = [at for at, piece in enumerate(found) if piece.kind is Kind.WORD and stays(at)]
-    if "=" in first:  # What stands before it is a key.
-        words = [at for at in words if not re.match(r"\w*=", first[found[at].start :])]
-    labels: set[int] = set()
-    for at in reversed(words):
-        goes_on = at + 1 < len(found) and found[at + 1].kind is not Kind.SUFFIX
-        if goes_on and (at + 1 in labels or not stays(at + 1)):
-            is_last = labels.issuperset(later for later in words if later > at)
-            if _labels(first, found[at], found[at + 1], numbers) or (
-                is_last
-                and (texts[at] in vocabulary.LEADING_WORDS or _SMALL_WORD.match(first, found[at].start))
-            ):
-                labels.add(at)
-        if at and _is_unit(found[at - 1], found[at]) and (at in labels or not stays(at - 1)):
-            labels.update((at - 1, at))  # `5min` and `0x20` stay or go whole.
+    first = _First(names, is_folder)
+    found = first.pieces
+    words = [at for at, piece in enumerate(found) if piece.kind is Kind.WORD and first.stays(at)]
+    if "=" in first.name:  # What stands before it is a key.
+        words = [at for at in words if not re.match(r"[^\W_]*=", first.name[found[at].start :])]
+    labels = first.labels(words)
+    leading = {at for at in range(len(found)) if first.leads_up(at) and first.is_left_open(at, labels)}
+    words = [at for at in words if at not in leading]
     words = [at for at in words if at not in labels] or words
     if not words:
         return ""
-    kept = [
-        at
-        for at in range(len(found))
-        if at in words
-        or (
-            at not in labels
-            and stays(at)
-            and (words[0] < at < words[-1] or _extends(at, words, found, texts, bool(others)))
-        )
-    ]
-    return _spelt(first, found, kept)
+    start, end = words[0], words[-1]
+    while start - 1 in first.terms and _NO_DATE.match(first.name, found[start - 1].start):
+        start -= 1
+    while end + 1 in first.terms and end not in labels:
+        end += 1
+    between = (
+        at for at in range(len(found)) if start <= at <= end or _extends(at, words, found, first.texts)
+    )
+    kept = {at for at in between if at not in labels and at not in leading and first.stays(at)}
+    return _spelt(first.name, found, sorted(kept.union(words)))
+
+
+class _First:
+    """The first name's pieces, by their places, set against the other names."""
+
+    def __init__(self, names: tuple[str, ...], is_folder: bool) -> None:
+        self.name = name = names[0]
+        self.pieces = pieces(name, is_folder)
+        self.texts = [folded(name[piece.start : piece.end]) for piece in self.pieces]
+        self._words = _Other(name, is_folder).words
+        self._others = [_Other(other, is_folder) for other in names[1:]]
+        self._numbers = {part.start for part in naming_parts(name, is_folder) if part.kind == "number"}
+        self._suffixes = {suffix.start() + 1 for suffix in _INNER_SUFFIX.finditer(name)}
+        # The numbers that all share and that count nothing: `311`, `2.5`, `18-24`.
+        self.terms = {
+            at
+            for term in _TERM.finditer(name)
+            if (term.start() in self._numbers or _NO_DATE.match(name, term.start()))
+            and all(term[0] in _TERM.findall(other) for other in names[1:])
+            for at, piece in enumerate(self.pieces)
+            if piece.kind is Kind.NUMBER and term.start() <= piece.start < term.end()
+        }
+
+    def stays(self, at: int) -> bool:
+        piece, text = self.pieces[at], self.texts[at]
+        if piece.start in self._suffixes:
+            return False
+        if piece.kind is Kind.WORD:
+            return all(other.words == self._words or other.has(text) for other in self._others)
+        if piece.kind is Kind.NUMBER:
+            return at in self.terms or self._number_stays(at)
+        return piece.kind in (Kind.GENERIC, Kind.MARK) and self._all_have(text)
+
+    def _number_stays(self, at: int) -> bool:
+        piece, following = self.pieces[at], self.pieces[at + 1 : at + 2]
+        with_next = "".join(self.texts[at : at + 2])
+        if following and _is_unit(piece, following[0]) and not self.name[: piece.start].endswith("."):
+            return self._all_have(with_next)
+        if _DECIMALS.match(self.name, piece.end):  # The 0 of `rate0.05` goes with what varies after it.
+            return False
+        is_name = piece.start in self._numbers or _ends_a_code(at, self.pieces, self.name)
+        return is_name and self._all_have("".join(self.texts[max(0, at - 1) : at + 1]))
+
+    def _all_have(self, term: str) -> bool:
+        return all(term in other.terms for other in self._others)
+
+    def leads_up(self, at: int) -> bool:
+        """The `for` of `Sales for March`, and the `v` of `v3`."""
+        is_version = self.pieces[at].kind is Kind.MARK and self.texts[at] == "v"
+        return is_version or self.texts[at] in vocabulary.LEADING_WORDS
+
+    def is_left_open(self, at: int, labels: set[int]) -> bool:
+        """Whether something follows it that goes."""
+        goes_on = at + 1 < len(self.pieces) and self.pieces[at + 1].kind is not Kind.SUFFIX
+        return goes_on and (at + 1 in labels or not self.stays(at + 1))
+
+    def labels(self, words: list[int]) -> set[int]:
+        """The pieces that go with a number that varies."""
+        found, labels = self.pieces, set[int]()
+        for at in reversed(words):
+            if self.is_left_open(at, labels):
+                is_last = labels.issuperset(later for later in words if later > at)
+                is_small = is_last and _SMALL_WORD.match(self.name, found[at].start)
+                if is_small or _labels(self.name, found[at], found[at + 1], self._numbers):
+                    labels.add(at)
+            if at and _is_unit(found[at - 1], found[at]) and (at in labels or not self.stays(at - 1)):
+                labels.update((at - 1, at))  # `5min`, `0x20` and `10mW` stay or go whole.
+                if _PREFIXED_UNIT.match(self.name, found[at].start):
+                    labels.add(at + 1)
+        return labels
 
 
 class _Other:
@@ -147,14 +190,12 @@ def _is_short(number: Piece) -> bool:
     return number.end - number.start < _YEAR_DIGITS
 
 
-def _extends(at: int, words: list[int], found: Sequence[Piece], texts: list[str], of_several: bool) -> bool:
+def _extends(at: int, words: list[int], found: Sequence[Piece], texts: list[str]) -> bool:
     """Outside the words: the 19 of `covid19`, and `data` in `sales_data_2024` but not `sales_data_1`."""
     if found[at].kind is Kind.NUMBER:
         is_before_unit = at + 1 in words and _is_unit(found[at], found[at + 1])
-        # The 2 that stays in `east_dose_2` and `west_dose_2` counts nothing. A 0 or a 1 may.
-        is_alone = all(each.kind is not Kind.NUMBER for each in found[at + 1 : at + 2])
-        is_setting = of_several and is_alone and _is_short(found[at]) and int(texts[at]) > 1
-        return is_before_unit or (at - 1 in words and (is_setting or found[at - 1].end == found[at].start))
+        is_joined = found[at - 1].end == found[at].start or texts[at - 1] in vocabulary.CAPTION_WORDS
+        return is_before_unit or (at - 1 in words and is_joined)
     counts = any(each.kind is Kind.NUMBER and _is_short(each) for each in found[at + 1 : at + 2])
     return texts[at] in _LASTING_GENERIC_WORDS and not counts
 
@@ -163,7 +204,13 @@ def _spelt(name: str, found: Sequence[Piece], kept: list[int]) -> str:
     result = name[found[kept[0]].start : found[kept[0]].end]
     for earlier, at in pairwise(kept):
         gap = name[found[earlier].end : found[earlier + 1].start]
+        last_gap = name[found[at - 1].end : found[at].start]
         if not gap or (gap == "." and _INNER_SUFFIX.match(name, found[earlier].end)):
-            gap = name[found[at - 1].end : found[at].start]
+            gap = last_gap
+        elif last_gap.endswith(("(", "[")) and not gap.startswith((")", "]")):
+            gap = last_gap.lstrip(")]")
         result += gap + name[found[at].start : found[at].end]
+    for opening, closing in "()", "[]":
+        unclosed = result.count(opening) - result.count(closing)
+        result = opening * -unclosed + result + closing * unclosed
     return result

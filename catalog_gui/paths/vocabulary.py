@@ -76,7 +76,7 @@ TECHNICAL_WORDS = (
         "extdata extracted file files folder formatted generated info input inputs interim intermediate "
         "misc modified new normalized other out output outputs parsed part preprocessed preprod processed "
         "prod public raw rawdata resources run sandbox scraped shard sheet source src staging static stg "
-        "tei tidy transformed uat unprocessed untitled val valid "
+        "spreadsheet tei tidy transformed uat unprocessed untitled val valid "
         # The same in other languages.
         "archivos arquivos bruto brutos crudos crus dane fichiers limpio limpios limpos planilhas "
         "rohdaten veri данные データ 原始数据 数据 데이터"
@@ -104,6 +104,10 @@ CAPTION_WORDS = _words(
     "annex appendix chart cuadro exhibit fig figure tab tabela tabelle tabla table tableau tbl"
 )
 PERIOD_WORDS = _words("day hour month quarter round season week year")
+# There is a numbered file for each of these.
+COUNTED_WORDS = PERIOD_WORDS | _words(
+    "experiment fold participant plate replicate session subject trial wave"
+)
 # They say what kind of table it is, or which part, but not of what.
 VAGUE_WORDS = (
     CAPTION_WORDS
@@ -116,6 +120,7 @@ VAGUE_WORDS = (
         "years "
         # Kinds of table.
         "actual aggregate aggregates all analyses analysis and base book charts complete cumulative delta "
+        "download set "
         "description detail details example examples experiments external figs figures for from full "
         "general historic historical index individual internal keys large list lists main master meta "
         "metadata model models national overview page per plot plots predict queries query report reports "

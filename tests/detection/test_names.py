@@ -116,6 +116,7 @@ def series(layout, columns=ORDERS):
             | {"x.csv": CODES},
             ["ncaa_games", "ncaa_games (women)", "x"],
         ),
+        (alike(ORDERS, *(f"stroop/Trial {number}.csv" for number in (1, 2, 3))), ["stroop (by trial)"]),
         (series("routeLengthData_{}.csv"), ["routeLengthData"]),
         (series("unit_test/EURUSD_{}.csv") | {"unit_test/x.csv": CODES}, ["EURUSD", "x"]),
         (series("runs/5_19_S_reads_{}.csv") | {"runs/x.csv": CODES}, ["reads", "x"]),
@@ -170,6 +171,36 @@ def test_a_name_that_says_little_takes_the_folder_that_says_more(layout, name):
     found = grouping(series(layout) | neighbour).datasets
 
     assert [dataset.name for dataset in found if len(dataset.files) > 1] == [name]
+
+
+@pytest.mark.parametrize(
+    ("layout", "name"),
+    [
+        ("Sales (North) {}.csv", "Sales (North)"),
+        ("Sales {} (in thousands).csv", "Sales (in thousands)"),
+        ("[ONS] wages {}.csv", "[ONS] wages"),
+        ("Copy of Budget FY{} - Sheet1.csv", "Budget"),
+        ("Crime%20rates%20{}.csv", "Crime rates"),
+        ("PM2.5_{}.csv", "PM2.5"),
+        ("S&P 500 {}.csv", "S&P 500"),
+        ("sp500_{}.csv", "sp500"),
+        ("311 calls {}.csv", "311 calls"),
+        ("age 18-24 voters {}.csv", "age 18-24 voters"),
+        ("Census {} 5-Year Estimates.csv", "Census 5-Year Estimates"),
+        ("Staff rota for {} printed.csv", "Staff rota printed"),
+        ("growth_rate0.{}_wheat.csv", "growth_rate_wheat"),
+        ("growth_steps={}.csv", "growth"),
+        ("survey_{}_v3_answers.csv", "survey_answers"),
+    ],
+)
+def test_a_name_keeps_its_brackets_and_numbers_whole(layout, name):
+    assert [dataset.name for dataset in grouping(series(layout)).datasets] == [name]
+
+
+def test_a_unit_goes_with_the_number_that_varies():
+    found = grouping(alike(ORDERS, *(f"voltage_{power}mW_dark.csv" for power in (10, 20, 30))))
+
+    assert [dataset.name for dataset in found.datasets] == ["voltage_dark"]
 
 
 def test_a_sheet_does_not_repeat_the_name_of_its_workbooks():

@@ -30,6 +30,8 @@ _CODE = re.compile(r"[A-Z]\W?\d\w|\d[A-Z]")  # `H-2A`, `B02001`
 _STRAY_LETTER = re.compile("[A-Za-z][_ ][A-Za-z]{3}")
 _CAMEL_CASE = re.compile(r"(?:[A-Za-z][a-z]{2,}+)++\d*")  # `routeLengthData` has five consonants in a row.
 _DAY_IN_FRONT = re.compile(r"^(?:\d{8}|\d+[-_.]\d\d?[-_.]\d+)[-_ ]+(?=\w)")
+_FIRST_SHEET = re.compile("[-_ ]+Sheet1$")  # Left by saving one sheet as text.
+_LOWER_CODE = re.compile(r"\b(?:[a-z]{2}\d\d|[cns]o2)")  # `sp500`, `pm25`, `co2`
 _MOST_NAMES = 0.9  # An odd name among many does not hide what the others share.
 
 
@@ -51,6 +53,8 @@ class NameClue(Value, frozen=True):
 
 @lru_cache(maxsize=4096)
 def says(text: str, is_folder: bool = False) -> Worth:
+    if not is_folder and _LOWER_CODE.match(text) and not is_id(text):
+        return Worth.A_HINT
     empty = vocabulary.PLACE_WORDS if is_folder else vocabulary.TECHNICAL_WORDS
     run_together = folder_name(text).words
     words = [
@@ -130,7 +134,7 @@ def _is_letters(word: str) -> bool:
 
 
 def shared_name(files: Sequence[File]) -> str:
-    return constant_part([file.member.entry.name for file in files])
+    return _FIRST_SHEET.sub("", constant_part([file.member.entry.name.replace("%20", " ") for file in files]))
 
 
 def files_clue(sample: Sequence[File]) -> NameClue:
@@ -149,9 +153,9 @@ def files_clue(sample: Sequence[File]) -> NameClue:
                 text = constant_part([name for name in wordings.values() if word in words_of(name)])
     if _STRAY_LETTER.match(text) and not sample[0].member.entry.name.startswith(text[:2]):
         text = text[2:]  # The end of a code whose numbers are gone.
-    # `region_BB` and `day7` only say what there is a file for.
+    # `region_BB`, `day7` and `trial 3` only say what there is a file for.
     if text.lower() in (vocabulary.KEY_WORDS if len(wordings) > 1 else ()) or (
-        text.lower() in vocabulary.PERIOD_WORDS and len({file.member.entry.name for file in sample}) > 1
+        text.lower() in vocabulary.COUNTED_WORDS and len({file.member.entry.name for file in sample}) > 1
     ):
         leads = first.words.startswith(text.lower())
         return NameClue(text, Worth.A_DETAIL, slot=f"by {text.lower()}" if leads else "")

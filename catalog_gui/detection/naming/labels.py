@@ -108,14 +108,15 @@ def members_label(draft: Draft, may_be_a_kind: bool = True) -> str:
         return f"by {kind}"
     wordings = list(grouped(draft.files[:_FILES_SEARCHED], lambda file: file.name.words).values())
     shared = f"{draft.name} {shared_name(sample)}"
-    names = {news(shared, _member(files[0])): None for files in wordings[: 2 * _MOST_LISTED]}
+    names = {
+        news(shared, _member(*spread(files, _MOST_LISTED))): None for files in wordings[: 2 * _MOST_LISTED]
+    }
     telling = [name for name in names if says(name) or name.isalnum()]
     return listed(telling) if len(telling) > 1 else ""
 
 
-def _member(file: File) -> str:
-    name = file.member.entry.name
-    return constant_part([name]) if file.name.date_spans else readable(name)
+def _member(*files: File) -> str:
+    return shared_name(files) if files[0].name.date_spans else readable(files[0].member.entry.name)
 
 
 def listed(names: list[str]) -> str:

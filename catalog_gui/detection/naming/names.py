@@ -144,7 +144,10 @@ def _name(draft: Draft, holdings: _Holdings, root: NameClue) -> tuple[str, str]:
             return stem(sample[0].member.entry.name), ""  # `final.csv` is not all that the root holds.
         details = details or [news(subject.text, _mark(draft, subject.folder, of_files, outer, holdings))]
     name = reduce(qualified, details, subject.text)
-    if name.lower() in vocabulary.VAGUE_WORDS or (name == root.text and root.says is Worth.A_DETAIL):
+    is_one_word = name.isalpha() and (name.islower() or name.istitle())
+    if _is_a_programs(sample[0]):
+        return name, ""
+    if subject.says is Worth.A_DETAIL and (is_one_word or name == root.text):
         return _with_contents(name, draft), ""
     if draft.sheet_key is not None and len(words_of(name, is_folder=True)) > 1:
         return name, ""  # Its sheet is still to come.
@@ -157,7 +160,7 @@ def _topic_folders(
     folders = [clue for clue in outer if clue.folder and clue.says is Worth.A_HINT]
     words = clues.telling_words(subject.text, is_folder=True)
     names_its_rows = bool(words) and clues.is_a_plural(words[-1])
-    if not folders or (subject.folder and names_its_rows) or _is_a_programs(sample[0]):
+    if not folders or (subject.folder and names_its_rows):
         return []
     if sample[0].folder.home != sample[-1].folder.home:  # `players` only says what there is a folder for.
         folders = [clue for clue in folders if not clues.is_a_plural(clue.text)]
@@ -291,21 +294,20 @@ def _mark(draft: Draft, shared: str, of_files: NameClue, folders: list[NameClue]
     if word in vocabulary.STAGES:
         return of_files.text
     own = [clue.text for clue in folders if holdings.is_own(clue.folder, draft)]
-    if marks := [text for text in own if not vocabulary.TECHNICAL_WORDS.issuperset(words_of(text, True))]:
+    if marks := [text for text in own if not _is_technical(text)]:
         return marks[0]
     home, *others = {file.folder.home for file in spread(draft.files)}
     if (number := home.rpartition("/")[2]).isdecimal() and not others and holdings.is_own(home, draft):
         return number  # That of a station, say.
-    if not shared and word.isalpha() and len(word) > 1 and not _is_technical(of_files.text):
+    if not shared and len(word) > 1 and not _is_technical(of_files.text):
         return of_files.text
     return "" if own or holdings.is_mostly_own(shared, draft) else members_label(draft)
 
 
 def _is_technical(text: str) -> bool:
     """`ipc` is a format, but `IPC` may be a penal code."""
-    return text.lower() in vocabulary.TECHNICAL_WORDS and not (
-        text.isupper() and len(text) < _LONGEST_ABBREVIATION
-    )
+    is_abbreviation = text.isupper() and len(text) < _LONGEST_ABBREVIATION
+    return vocabulary.TECHNICAL_WORDS.issuperset(words_of(text, is_folder=True)) and not is_abbreviation
 
 
 def _bland_name(draft: Draft, file: File, found: list[NameClue], holdings: _Holdings) -> str:
