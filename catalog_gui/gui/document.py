@@ -213,9 +213,17 @@ class Document(QObject):
         if settings != (before := self.settings_of(root)):
             key = self.catalog.root_at(root).key
             new, old = (self.workspace.at(key).for_later(each) for each in (settings, before))
-            self.undo_stack.push(
-                _Step(label, lambda: self._apply(new(), key), lambda: self._apply(old(), key))
-            )
+
+            def go(start: Callable[[], Settings], end: Callable[[], Settings]) -> None:
+                self._apply(self.with_changes(start(), end(), key), key)
+
+            self.undo_stack.push(_Step(label, partial(go, old, new), partial(go, new, old)))
+
+    def with_changes(self, before: Settings, after: Settings, root: str = "") -> Settings:
+        """The root's settings, changed in just that way. What a colleague has done since `before` stays."""
+        from catalog_gui.workspace.settings import merged_settings
+
+        return merged_settings(before, after, self.settings_of(root))
 
     def add_root(self, address: str, name: str) -> None:
         """Scans it, too. It becomes a step of Undo once it is accepted."""
@@ -332,8 +340,6 @@ class Document(QObject):
         return saving
 
     def _work_off_revisions(self) -> None:
-        from catalog_gui.workspace.settings import merged_settings
-
         if self._revising or not self._revisions:
             return
         catalog, root, may_wait = self.catalog, self._revisions[0].root, self._is_regrouping
@@ -347,7 +353,7 @@ class Document(QObject):
         def apply(outcome: tuple[Settings, list[UserError]]) -> None:
             settings, refusals = outcome
             if settings != before:
-                self._apply(merged_settings(before, settings, self.settings_of(root)), root, insist=True)
+                self._apply(self.with_changes(before, settings, root), root, insist=True)
             for error in refusals[:1]:
                 self.jobs.failed.emit(error)
 

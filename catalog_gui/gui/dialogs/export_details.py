@@ -20,7 +20,8 @@ _WIDTH_OF_A_LABEL = 150
 class ExportDetailsDialog(Dialog):
     def __init__(self, document: Document, parent: QWidget | None) -> None:
         super().__init__("Details for portals and DataHub", parent)
-        self._document, settings = document, document.settings
+        self._document = document
+        self._begun_on = settings = document.settings
         self.publisher = _box(settings.publisher, "Your organisation")
         self.licence = QComboBox()
         self.licence.addItems(list(LICENCES))
@@ -49,7 +50,7 @@ class ExportDetailsDialog(Dialog):
         self.resize(560, self.sizeHint().height())
 
     def _save(self) -> None:
-        before = self._document.settings
+        before = self._begun_on
         shown = {owner.casefold() for owner in self.logins}
         others = (each for each in before.logins if each.name.casefold() not in shown)
         typed = ((owner, box.text().strip()) for owner, box in self.logins.items())
@@ -66,6 +67,7 @@ class ExportDetailsDialog(Dialog):
         except WrongCall as error:
             self.problem.setText(str(error))
             return
+        settings = self._document.with_changes(before, settings)
         self._document.apply_settings(settings, "Change the details for exports")
         self.accept()
 

@@ -33,7 +33,8 @@ class PersonalDataRulesDialog(Dialog):
         ]
         self.rules = ItemView(PagedModel(columns), "Rules")
         self.rules.empty_text = "You have no rules yet."
-        self.rules.rows.set_items(list(dict.fromkeys(chain.from_iterable(self._held().values()))))
+        self._begun_on = list(dict.fromkeys(chain.from_iterable(self._held().values())))
+        self.rules.rows.set_items(self._begun_on)
         self.rules.selection_changed.connect(self._show_selected)
         self.name, self.columns, self.values, self.risk = QLineEdit(), QLineEdit(), QLineEdit(), QComboBox()
         self.risk.addItems([risk.capitalize() for risk in RISKS])
@@ -99,7 +100,9 @@ class PersonalDataRulesDialog(Dialog):
     def _save(self) -> None:
         if not self._take_form():
             return
-        document, held, listed = self._document, self._held(), self.rules.rows.items
+        document, held = self._document, self._held()
+        come_since = (rule for rules in held.values() for rule in rules if rule not in self._begun_on)
+        listed = list(dict.fromkeys((*self.rules.rows.items, *come_since)))
         wanted = {root: tuple(rule for rule in rules if rule in listed) for root, rules in held.items()}
         first, *others = held
         wanted[first] = tuple(

@@ -257,6 +257,7 @@ class SettingsDialog(Dialog):
     def __init__(self, document: Document, root: str, parent: QWidget, tab: str) -> None:
         super().__init__("Settings", parent)
         self._document, self._root = document, root
+        self._begun_on = self._saved
         self.form = SettingsForm(self._saved)
         self.form.setCurrentIndex(TABS.index(tab or TABS[0]))
         self.outcome = Label(wrap=True)
@@ -303,6 +304,7 @@ class SettingsDialog(Dialog):
 
     def _turn_to_root(self) -> None:
         self._root = self.root_box.currentData()
+        self._begun_on = self._saved
         self.form.show_settings(self._saved)
 
     def accept(self) -> None:
@@ -312,11 +314,15 @@ class SettingsDialog(Dialog):
     def _apply(self) -> bool:
         if settings := self._checked():
             self._document.apply_settings(settings, "Change settings", self._root)
+            self._begun_on = self.form.settings()
             self._try()
         return settings is not None
 
     def _checked(self) -> Settings | None:
-        settings, saved = self.form.settings(), self._saved
+        settings, saved = (
+            self._document.with_changes(self._begun_on, self.form.settings(), self._root),
+            self._saved,
+        )
         try:
             for name, value in asdict(settings).items():
                 if value != getattr(saved, name):

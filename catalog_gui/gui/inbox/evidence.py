@@ -196,13 +196,11 @@ class EvidenceView(QWidget):
             ListColumn(
                 "File",
                 lambda each: each.name,
-                40,
-                grows=True,
                 tone=lambda each: "error" if each.is_at_fault else None,
                 tooltip=lambda each: each.path,
             ),
             ListColumn("Now in", lambda each: each.dataset, 14),
-            ListColumn("Remark", lambda each: each.remark),
+            ListColumn("Remark", lambda each: each.remark, 20, grows=True),
             ListColumn("Rows", _rows, 8, lambda _: 0),
             ListColumn(
                 "Size", lambda each: size_text(each.member.entry.size) if each.member else "", 9, lambda _: 0
@@ -213,7 +211,6 @@ class EvidenceView(QWidget):
         ]
         self.files = ItemView(PagedModel(columns), "Files in question")
         self.files.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.files.header().setStretchLastSection(True)
         self.chart = ComparisonChart()
         self.caption = ElidedLabel(tone="muted")
         self.columns, self.cause = Label(wrap=True), Label(wrap=True)

@@ -202,7 +202,7 @@ class PatternEditor(QWidget):
         self.library.set_patterns([*self._applied, *additions(self._applied, drafts)])
 
     def _follow_catalog(self) -> None:
-        """Undo changes the patterns too. Drafts that would be lost stay."""
+        """Undo or a colleague changes the patterns too. Drafts that would be lost stay."""
         roots = self._document.catalog.roots
         keys = [root.key for root in roots]
         if self._root not in keys:
@@ -213,6 +213,10 @@ class PatternEditor(QWidget):
         self._session.forget_files()
         if before != self._applied and ready_to_apply(self.library.patterns) in (before, self._applied):
             self.library.set_patterns(self._applied)
+        elif before != self._applied:
+            known = {each.name for each in (*before, *self.library.patterns)}
+            if new := [each for each in self._applied if each.name not in known]:
+                self.library.set_patterns([*self.library.patterns, *new])
         else:
             self._ask()
 

@@ -4,15 +4,21 @@ import shutil
 import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMessageBox, QPushButton
 
 from catalog_gui.gui.dataset.head import DatasetHead
+from catalog_gui.gui.dialogs.classifier.dialog import edit_classifiers
 from catalog_gui.gui.dialogs.note_conflicts import NoteConflictsDialog
 from catalog_gui.gui.dialogs.notes import NotesDialog
+from catalog_gui.gui.dialogs.personal_data_rules import PersonalDataRulesDialog
+from catalog_gui.gui.pattern_editor.page import PatternEditor
+from catalog_gui.gui.widgets.dialog import Dialog
 from catalog_gui.gui.widgets.item_view import ItemView
 from catalog_gui.model.notes import NoteEdit
-from catalog_gui.model.settings import Rule
+from catalog_gui.model.settings import Classifier, Pattern, PersonalDataRule, Rule
 from catalog_gui.workspace.workspace import Workspace
+from tests.exports.lakes import drain
 from tests.gui.steps import (
     answer,
     choose,
@@ -206,3 +212,70 @@ def test_what_a_colleague_wrote_unseen_in_the_same_catalog_is_not_overwritten(
     (conflict,) = shop.document.catalog.conflicts
     assert {note.value for note in (conflict.shown, *conflict.others)} == {"Mine", "Theirs"}
     assert set(named(shop, "orders").tags) == {"gold", "pii"}
+
+
+@pytest.fixture
+def colleague_adds(shop, settle):
+    """To the settings of the catalog that is open."""
+
+    def colleague_adds(name, item):
+        theirs = Workspace.open(str(shop.document.workspace.catalog_file))
+        drain(
+            theirs.apply_settings(replace(theirs.settings, **{name: (*getattr(theirs.settings, name), item)}))
+        )
+        look(shop, settle)
+
+    return colleague_adds
+
+
+def test_undo_takes_back_only_ones_own_correction(shop, colleague_adds, settle):
+    document = shop.document
+    document.apply_settings(replace(document.settings, rules=(Rule("sold", ("sales/orders/.*",)),)), "Rename")
+    settle(document)
+    colleague_adds("rules", Rule("clicks", ("web/events.*",)))
+
+    shop.menus.undo.trigger()
+    settle(document)
+
+    assert names(shop) == ["clicks", "customers", "orders"]
+
+
+@pytest.mark.parametrize(
+    ("opened", "name", "item"),
+    [
+        (lambda shop: shop.edit_settings(), "rules", Rule("clicks", ("web/events.*",))),
+        (
+            lambda shop: edit_classifiers(shop.document, shop),
+            "classifiers",
+            Classifier("dat", files="*.dat", delimiter=";"),
+        ),
+        (
+            lambda shop: PersonalDataRulesDialog(shop.document, shop).open(),
+            "personal_data",
+            PersonalDataRule("Badge", ("badge",)),
+        ),
+    ],
+)
+def test_a_dialog_that_was_open_meanwhile_keeps_a_colleagues_rule(
+    shop, colleague_adds, settle, opened, name, item
+):
+    opened(shop)
+    dialog = shop.findChild(Dialog)
+    colleague_adds(name, item)
+
+    press(dialog, "OK" if name == "rules" else "Save")
+    settle(shop.document)
+
+    assert getattr(shop.document.workspace.settings, name) == (item,)
+
+
+def test_a_draft_pattern_is_applied_beside_the_one_that_a_colleague_added(shop, colleague_adds, settle):
+    shop.findChild(QAction, "editPatterns").trigger()
+    editor = shop.findChild(PatternEditor)
+    editor.library.set_patterns([Pattern("sold", "sales/orders/.*")])
+    colleague_adds("patterns", Pattern("clicks", "web/events.*"))
+
+    editor.apply_bar.apply_button.click()
+    settle(shop.document)
+
+    assert names(shop) == ["clicks", "customers", "sold"]

@@ -50,7 +50,8 @@ class ClassifierDialog(Dialog):
         whose = f" of {catalog.root_at(root).name}" if catalog.roots[1:] else ""
         super().__init__(f"Classifiers{whose}", parent)
         self._document, self._root = document, root
-        self._classifiers = list(document.settings_of(root).classifiers)
+        self._begun_on = document.settings_of(root)
+        self._classifiers = list(self._begun_on.classifiers)
         self._files: dict[str, FileEntry] | None = None
         self._pause = QTimer(self)
         self._pause.setSingleShot(True)
@@ -92,7 +93,8 @@ class ClassifierDialog(Dialog):
                 self.names.setCurrentRow(row)
                 self.preview.show_problem(str(error))
                 return
-        settings = replace(self._document.settings_of(self._root), classifiers=tuple(self._classifiers))
+        edited = replace(self._begun_on, classifiers=tuple(self._classifiers))
+        settings = self._document.with_changes(self._begun_on, edited, self._root)
         self._document.apply_settings(settings, "Change classifiers", self._root)
         super().accept()
 
