@@ -30,6 +30,7 @@ from catalog_gui.formats.layout.review import review
 from catalog_gui.formats.layout.totals import BOTTOM_ROWS, Sum, Unseen, sum_of_cells
 from catalog_gui.formats.layout.vocabulary import is_made_up_name, names_contents
 from catalog_gui.formats.limits import BATCH_CELLS
+from catalog_gui.formats.origin import NO_CLASSIFIER
 from catalog_gui.formats.values.cells import cell_text
 from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.settings import Classifier, Placement
@@ -114,23 +115,25 @@ def _has_figures(sheet: Sheet) -> bool:
 
 def _named_regions(sheet: Sheet, stated: Classifier) -> list[SheetRegion]:
     named = [_named_region(sheet, table) for table in whole_tables(sheet)]
-    # Around named tables lie titles and sums, and at times a plain table.
+    # Around named tables lie titles and sums, and at times plain tables.
     rest = replace(sheet, rows=lambda: _rows_outside(sheet, named))
-    has_room = len(sheet.columns) > len(named[0].columns) + 1
-    other = _found_region(rest, sheet.name, stated.placement(sheet.name), 0, None) if has_room else None
-    is_larger = other and _size(other) > max(map(_size, named))
-    is_apart = other and other.names and not any(_overlap(other, region) for region in named)
-    is_main = other and is_larger and is_apart
+    spare_rows = sheet.last_row - sum(region.last_row - region.first_row + 1 for region in named)
+    has_room = len(sheet.columns) > len(named[0].columns) + 1 or spare_rows > _FEW_ROWS
+    others = _plain_regions(rest, NO_CLASSIFIER, beside=named) if has_room else []
+    is_main = bool(others) and _size(others[0]) > max(map(_size, named))
     if not is_main:
         named[0] = named[0]._replace(name=sheet.name)
     regions = [_looked_into(sheet, region, stated.placement(region.name)) for region in named]
-    if other and is_main:
-        return [other, *regions]
-    if other and is_apart and other.last_row - other.first_row > _FEW_ROWS and len(other.columns) > 1:
-        name = _name(sheet, f"table {len(regions) + 1}")
-        smaller = _found_region(rest, name, stated.placement(name), 0, None)
-        regions += [smaller] if smaller and not stated.placement(name).ignore else []
-    return regions
+    if others:
+        others = _plain_regions(rest, stated, beside=named, taken=0 if is_main else len(named))
+        others = [other._replace(start_row=other.first_row, end_row=other.last_row + 1) for other in others]
+    return [*others, *regions] if is_main else [*regions, *others]
+
+
+def _stands_apart(plain: SheetRegion, named: Sequence[SheetRegion]) -> bool:
+    is_a_table = plain.last_row - plain.first_row > _FEW_ROWS and len(plain.columns) > 1
+    is_a_table = is_a_table or bool(plain.names and _size(plain) > max(map(_size, named)))
+    return is_a_table and not any(_overlap(plain, region) for region in named)
 
 
 def _looked_into(sheet: Sheet, named: SheetRegion, stated: Placement) -> SheetRegion:
@@ -160,13 +163,17 @@ def _is_small(sheet: Sheet) -> bool:
     return sheet.last_row < _ROWS_SEARCHED and sheet.last_row * len(sheet.columns) <= _CELLS_SEARCHED
 
 
-def _plain_regions(sheet: Sheet, stated: Classifier) -> list[SheetRegion]:
+def _plain_regions(
+    sheet: Sheet, stated: Classifier, beside: Sequence[SheetRegion] = (), taken: int = 0
+) -> list[SheetRegion]:
+    """`beside` are the sheet's named tables, of which so many as are `taken` come first."""
     regions: list[SheetRegion] = []
     for side, start, end, top in _sections(sheet, stated):
         # The first keeps the sheet's name, so a second table added later doesn't part it from its series.
-        name = _name(sheet, f"table {len(regions) + 1}") if regions else sheet.name
+        name = _name(sheet, f"table {taken + len(regions) + 1}") if regions or taken else sheet.name
         is_meant = bool(stated.sheets) or name in stated.tables
-        if region := _found_region(side, name, stated.placement(name), top, end, is_meant=is_meant):
+        region = _found_region(side, name, stated.placement(name), top, end, is_meant=is_meant)
+        if region and (not beside or _stands_apart(region, beside)):
             regions.append(region._replace(start_row=min(start, region.first_row)))
     return [region for region in regions if not stated.placement(region.name).ignore]
 
@@ -362,7 +369,10 @@ def _named_region(sheet: Sheet, table: NamedTable) -> SheetRegion:
 def _rows_outside(sheet: Sheet, regions: list[SheetRegion]) -> Iterator[NumberedRow]:
     for number, cells in sheet.rows():
         taken = {
-            n for region in regions if region.first_row <= number <= region.last_row for n in region.columns
+            n
+            for region in regions
+            if region.first_row <= number < (region.end_row or 0)
+            for n in region.columns
         }
         yield (
             number,

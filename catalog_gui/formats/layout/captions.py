@@ -63,8 +63,12 @@ def find_captions(
 
 def shows_captions(rows: Sequence[Row], stored: Sequence[Sequence[object]]) -> bool:
     """Whether some rows of a long table give cause to go through all of it."""
-    data = range(len(rows))
-    return bool(_words_under_figures(rows, data, sparse_rows(stored)) or odd_rows(rows, data, stored))
+    data, sparse = range(len(rows)), sparse_rows(stored)
+    return bool(
+        _words_under_figures(rows, data, sparse)
+        or odd_rows(rows, data, stored)
+        or (sparse and find_subtotals(rows, data, sparse))
+    )
 
 
 def captions_in_blocks(blocks: Iterable[Sequence[Row]], stated: Placement) -> Iterator[int]:
@@ -104,7 +108,9 @@ def odd_rows(rows: Sequence[Row], data: range, stored: Sequence[Sequence[object]
     # Unlike a category named Total, a subtotal leaves out a label that records have.
     if any(_is_named_a_total(row) and set(full) <= set(filled_places(row)) for row in lines[1:-1]):
         full = []
-    lacking = {at for place in full for at in later if place >= len(stored[at]) or stored[at][place] == ""}
+    lacking = {
+        at for place in full for at in later if place >= len(stored[at]) or stored[at][place] in ("", " ")
+    }
     found = sorted(
         {at for at in lacking if _is_named_a_total(rows[at])}
         | {at for at in worded_rows(stored, later, body) if is_heading(trimmed(rows[at]))}

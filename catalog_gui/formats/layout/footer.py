@@ -100,7 +100,9 @@ def _ends_plainly(rows: Sequence[Row], end: int) -> bool:
         and last[0][-1].isdigit() >= before[0].isdigit()
         and (last[-1][:1].isdigit() == before[-1][:1].isdigit() or not (last[-1] and before[-1]))
         and (last[0][0].isdigit() or not (is_summary(last) or opens_note(last[0])))
-        and not (is_bare_total_label(last[1]) or is_bare_total_label(last[-1]))
+        and not (
+            is_bare_total_label(last[1]) or is_bare_total_label(last[-1]) or is_bare_total_label(before[0])
+        )
         and not count_from_one(last)
         and not count_sums(rows[:end], ROUNDING)
     )
@@ -135,14 +137,20 @@ def _is_marked_note(last: _Last) -> bool:
     body, text = last.body, last.text
     if body.usual < 2:
         return text.startswith("```") or (last.place in body.typed and bool(opens_note(text)))
+    is_a_link = (
+        count_filled(last.row) == 1
+        and "://" in text
+        and not any("://" in key for key in body.values(last.place))
+    )
     if not (
-        opens_note(text)
+        is_a_link
+        or opens_note(text)
         or (text.startswith(COMMENT_MARKS) and is_comment([*filter(None, last.row)], body.width))
     ):
         return False
     if body.count_fitting(last.row) and count_filled(last.row) >= min(body.usual, _FULL_ROW):
         return False
-    return " " in text or not any(value[0] == text[0] for value in body.values(last.place))
+    return is_a_link or " " in text or not any(value[0] == text[0] for value in body.values(last.place))
 
 
 def _is_prompt(last: _Last) -> bool:

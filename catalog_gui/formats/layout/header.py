@@ -23,6 +23,7 @@ from catalog_gui.formats.layout.names import are_groups, is_complete, joined_nam
 from catalog_gui.formats.layout.opening import Top
 from catalog_gui.formats.layout.vocabulary import (
     LINKING_WORDS,
+    is_a_time_name,
     is_byline,
     is_missing_word,
     is_unnamed,
@@ -201,9 +202,14 @@ def _header(top: Top, start: int, end: int, lower: list[LowerRow], reasons: list
         naming, describing = naming[:1], naming[1:] + describing
     elif describing and not is_complete(joined_names(naming), describing):
         naming, describing = naming + describing, []
+    names, descriptions, last = joined_names(naming), stacked_texts(describing), top.grid[end - 1]
+    are_full = len(parts) > 2 and all(all(top.grid[at]) for at in parts if at < end - 1)
+    if are_full and filled_places(last) == (0,) and is_a_time_name(last[0]):
+        # pandas ends a header so. The first cells above it say what the other columns' names are.
+        names, descriptions = (last[0], *names[1:]), ("", *descriptions[1:])
     skipped = (reason for at, reason in top.skipped.items() if at < start)
     why = () if end == 1 else tuple(dict.fromkeys([*skipped, *reasons]))
-    return Header(start, end - start, joined_names(naming), stacked_texts(describing), why)
+    return Header(start, end - start, names, descriptions, why)
 
 
 def _names_nothing(row: Row) -> bool:

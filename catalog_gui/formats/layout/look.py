@@ -42,6 +42,7 @@ LAST_ROWS = 80
 FEWEST_CELLS = 3  # Of a row that is more than a title, or a prompt with its answer.
 _LONGER = 1.5  # Than any value of its column.
 ROWS_SHOWN = 12
+SHORT_LIST = 30
 _PHRASE_WORDS, _SENTENCE_WORDS = 4, 8
 _WORD = re.compile(r"^[^\W\d]{3}| [^\W\d]{3}|^[^\x00-\x7f]{2}").search  # `12a` and `K7` are codes.
 
@@ -147,12 +148,8 @@ class Look:
         if len(among_values := self.words_among_values(row)) >= FEWEST_CELLS:
             words.update(among_values)  # Fewer are a matter for their columns.
         is_a_phrase = len(first_filled(row).split(maxsplit=_PHRASE_WORDS)) >= _PHRASE_WORDS
-        labels = {
-            place
-            for place in body.used
-            if place not in body.typed and len(body.values(place)) == len(body.rows)
-        }
-        lacking = labels.difference(filled_places(row))
+        full = {place for place in body.used if len(body.values(place)) == len(body.rows)}
+        lacking = full.difference(body.typed, filled_places(row))
         differences: dict[str, Callable[[Row], object]] = {
             "lacks the first value": lambda each: not any(each[: key + 1]),
             "has words under figures or dates": lambda each: words.intersection(body.strangers(each)),
@@ -162,12 +159,19 @@ class Look:
             ),
             "is a sentence alone": lambda each: count_filled(each) == 1 and is_a_sentence(first_filled(each)),
             "is a phrase alone": lambda each: count_filled(each) == 1 and is_a_phrase,
+            "has a name, but no figures": lambda each: (
+                len(full & body.typed) > 1
+                and count_filled(each) == 1
+                and kind_of(first_filled(each)) is CellKind.TEXT
+            ),
             "has figures, but lacks the labels": lambda each: (
                 len(lacking) >= FEWEST_CELLS
                 and lacking.isdisjoint(filled_places(each))
                 and self.has_values(each)
             ),
         }
+        if is_pivot_blank(first_filled(row)):
+            return None
         if label_of(row) and 2 * body.count_fitting(row) > len(body.typed):
             del differences["lacks the first value"]  # England, below its regions, has no code.
         for difference, shows in differences.items():

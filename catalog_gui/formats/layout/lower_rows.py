@@ -155,10 +155,11 @@ def _names_the_keys(lower: _Lower) -> bool:
     if any(row[1:]) or not is_usual_name(row[0]):
         return False
     years = [cell.split(maxsplit=1)[0] if cell else "" for cell in lower.above[-1]]  # A note may follow each.
-    if not any(Heading(upper, lower.heading.body).periods for upper in (lower.above[-1], years)):
+    is_under_years = any(Heading(upper, lower.heading.body).periods for upper in (lower.above[-1], years))
+    if not is_under_years and ("".join(names[:1]) or len(lower.above) < 2):  # pandas names its index so.
         return False
     if filled_places(lower.following) == (0,):  # That row opens the first one.
-        return True
+        return is_under_years
     pairs = pairwise(further)
     return not any(count_filled(one) == 1 and lower.heading.body.count_fitting(other) for one, other in pairs)
 

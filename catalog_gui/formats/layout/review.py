@@ -19,6 +19,7 @@ from catalog_gui.formats.layout.doubts import opens_with_names
 from catalog_gui.formats.layout.look import (
     FEWEST_CELLS,
     FEWEST_RECORDS,
+    SHORT_LIST,
     Check,
     LaidOut,
     Look,
@@ -32,7 +33,6 @@ from catalog_gui.model.schema import FieldType, Schema
 from catalog_gui.model.settings import Placement
 
 _MANY_FIGURES = 12
-_SHORT_LIST = 30
 
 
 def _a_jumble(look: Look) -> Doubt | None:
@@ -72,7 +72,7 @@ def _sentences_without_names(look: Look) -> Doubt | None:
 def _details(look: Look) -> Doubt | None:
     """An instrument's settings: a short list of pairs above other tables, under no usual name."""
     table, used = look.table, look.body.used
-    is_pairs = len(used) == 2 and used[0] not in look.body.typed and table.end <= _SHORT_LIST
+    is_pairs = len(used) == 2 and used[0] not in look.body.typed and table.end <= SHORT_LIST
     if not (is_pairs and table.has_neighbours and table.is_first) or look.has_a_usual_name:
         return None
     return look.ask_if_it_is_a_table("It looks like a list of details.")
@@ -81,7 +81,7 @@ def _details(look: Look) -> Doubt | None:
 def _a_scrap(look: Look) -> Doubt | None:
     """A few rows of words: only one, or some with lone cells among them."""
     body, table = look.body, look.table
-    if body.typed or table.end > _SHORT_LIST:
+    if body.typed or table.end > SHORT_LIST:
         return None
     is_broken, is_narrow = len(body.rows) < len(look.lines), len(body.used) < FEWEST_CELLS
     is_weak = is_narrow and not look.has_a_usual_name and (is_broken or len(look.lines) == 1)
@@ -202,5 +202,8 @@ def looks_plain(rows: Sequence[Row], schema: Schema) -> bool:
     for field, top, bottom in zip(schema.fields, first, last, strict=False):
         if field.type is not FieldType.STRING and top and bottom:
             return True
-    is_all_words = not any(map(is_datum, rows[len(rows) // 2]))
+    middle = rows[len(rows) // 2]
+    if sum(map(is_usual_name, first)) > 1 or len(" ".join(first).split()) > 2 * len(" ".join(middle).split()):
+        return False
+    is_all_words = not any(map(is_datum, middle))
     return is_all_words and min(map(count_filled, rows)) >= min(len(first), 2)

@@ -154,6 +154,8 @@ def _a_table_left_out_below(look: Look) -> Doubt | None:
     filled = [at for at, row in enumerate(below) if any(row)]
     # The first is the total that ended the table, if any did.
     totals = {at for at in filled if is_total(below[at]) and (at == filled[0] or not _is_labelled(below[at]))}
+    if len(totals) > ROWS_SHOWN // 2:  # So many are a list of figures.
+        totals.clear()
     fitting = [
         at
         for at in filled

@@ -20,6 +20,7 @@ from catalog_gui.formats.layout.first_row import Heading
 from catalog_gui.formats.layout.look import (
     FEWEST_CELLS,
     FEWEST_RECORDS,
+    SHORT_LIST,
     Check,
     Look,
     is_a_sentence,
@@ -165,6 +166,40 @@ def _goes_on_naming(look: Look, row: Row, later: Body) -> bool:
     return is_wordy and len(usual) > max(sum(map(is_usual_name, names)), 1)
 
 
+def _descriptions_in_the_first_row(look: Look) -> Doubt | None:
+    """Over columns of words, nearly each of its cells has more of them than any value."""
+    if not look.header_rows or look.body.typed or len(look.below_header.rows) <= FEWEST_RECORDS:
+        return None
+    at, row = next(look.records(range(look.table.end)))
+    later = Body(look.below_header.rows[1:])
+    longer = sum(
+        len(cell.split()) > max((len(value.split()) for value in later.values(place)), default=len(cell)) + 1
+        for place, cell in enumerate(row)
+    )
+    if longer < 2 or FEWEST_CELLS * longer < 2 * count_filled(row):
+        return None
+    return _ask_if_it_is_header(
+        look, look.table.top_numbers[look.header.end + at], "It reads as descriptions."
+    )
+
+
+def _the_first_of_some_pairs(look: Look) -> Doubt | None:
+    """`Project,Bridge` over `Budget,1200`: a short list of properties, whose values are of all kinds."""
+    body, names = look.below_header, [name.strip() for name in look.header.names]
+    if len(look.header_rows) != 1 or len(body.used) != 2 or body.typed or look.table.end > SHORT_LIST:
+        return None
+    name = "".join(names[body.used[1] : body.used[1] + 1])
+    if is_usual_name(name) or not any(map(is_datum, body.values(body.used[1]))):
+        return None
+    return look.ask(
+        "header-rows",
+        f"Is row {look.first + 1} of {{files}} a header? It may be the first of a list of properties.",
+        look.ask.choice("It names the columns.", **look.as_it_is),
+        look.ask.choice("It is data, and the columns are numbered.", skip_rows=look.first, header=False),
+        [look.first],
+    )
+
+
 def _names_left_out_above(look: Look) -> Doubt | None:
     """Columns have no name, or all the same, and a row that was left out has words over them."""
     names = [name.strip() for name in look.header.names]
@@ -266,4 +301,6 @@ TOP_CHECKS: tuple[Check, ...] = (
     _a_table_left_out_above,
     _a_record_or_a_caption_in_the_header,
     _a_first_row_out_of_step,
+    _descriptions_in_the_first_row,
+    _the_first_of_some_pairs,
 )

@@ -74,6 +74,7 @@ is_pivot_corner = re.compile(
 is_pivot_blank = re.compile(
     r"\((blank|Leer|vide|en blanco|vazio|vuoto|leeg|пусто|空白|비어 있음)\)"
 ).fullmatch
+is_a_time_name = re.compile("(?i)date(time)?|time(stamp)?").fullmatch
 is_unnamed = re.compile("Unnamed: [0-9]+").fullmatch  # As pandas fills an empty name.
 is_byline = re.compile(
     r"(?i)(prepared|compiled|produced|checked|approved|reviewed|noted|submitted)( and \w+)? (by|for|on)\b"
@@ -110,7 +111,7 @@ is_grand_total_label = re.compile(
     r"(?i)grand total|gesamtergebnis|total g[eé]n[eé]ral|total geral|totale complessivo|eindtotaal|общий итог"
 ).fullmatch
 is_statistic_label = re.compile(
-    r"(?i)\W*(overall |grand )?(average|avg|mean|median|count|min(imum)?|max(imum)?"
+    r"(?i)\W*(overall |grand )?(average|avg|mean|median|count|min(imum)?|max(imum)?|highest|lowest|variance"
     r"|st(an)?d(ard)?\.? ?(dev\w*)?|sd|mittelwert|durchschnitt|moyenne|promedio|m[eé]dia"
     r"|gemiddelde|średnia|rata-rata|ortalama|среднее|平均值?|평균)"
     r"( (g[eé]n[eé]rale?|geral|keseluruhan))?\W*"

@@ -319,6 +319,15 @@ def test_a_smaller_plain_table_beside_a_named_one_is_not_lost():
     assert (named.sheet, plain.sheet, plain.row_count) == ("Data", "Data [table 2]", 4)
 
 
+def test_a_plain_table_below_a_named_one_is_not_lost():
+    def finish(book):
+        book.worksheets()[0].add_table("A1:C9", {"columns": [{"header": name} for name in HEADER]})
+
+    ports = [["Port", "Fee"], *([port, 7] for port in ("Hull", "Cork", "Oslo", "Riga"))]
+    data = xlsx_bytes({"Data": [HEADER, *ROWS, [], *ports]}, finish)
+    assert [rows_of(data, table) for table in tables_of(data)] == [ROWS, ports[1:]]
+
+
 def test_a_small_named_table_does_not_hide_the_plain_one_beside_it():
     def finish(book):
         book.worksheets()[0].add_table("F1:F3", {"name": "Sizes", "data": [["S"], ["L"]]})

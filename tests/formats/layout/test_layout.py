@@ -692,6 +692,7 @@ def test_neither_the_numbers_of_columns_nor_a_pivot_caption_name_them(tables, to
 @pytest.mark.parametrize(
     "notes",
     [
+        "https://example.org/towns\n",
         "__________\n© The county\n",
         "\nFootnotes\n1,North\n2,South\nRounding,To the nearest five\n",
         "County Office for Trade Statistics\nAmt der Grafschaft für den Handel\n",
@@ -743,3 +744,15 @@ def test_tables_side_by_side_are_parted_though_each_ends_with_a_total():
 
     rows = [[*left, None, *right] for left, right in zip_longest(side(5), side(9), fillvalue=[None] * 3)]
     assert [table.row_count for table in tables_of(xlsx_bytes({"Data": rows}), "t.xlsx")] == [5, 9]
+
+
+@pytest.mark.parametrize(
+    ("top", "key", "names"),
+    [
+        (",sold,sold\n,sum,mean\nname,,\n", "Shop ", ["name", "sold sum", "sold mean"]),
+        ("Price,Close,High\nTicker,ACME,ACME\nDate,,\n", "2024-01-", ["Date", "Close", "High"]),
+    ],
+)
+def test_the_name_that_pandas_writes_below_the_others_names_the_first_column(tables, top, key, names):
+    ((table, rows),) = tables(top + "".join(f"{key}{at},{at * at},{at}.5\n" for at in range(10, 20)))
+    assert (names_of(table), len(rows)) == (names, 10)

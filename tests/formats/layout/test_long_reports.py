@@ -30,7 +30,7 @@ def low_limits(monkeypatch):
     monkeypatch.setattr(regions, "_ROWS_SEARCHED", 1000)
 
 
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda data: data.replace(b",", b", ")])
 def test_a_file_past_the_sample_loses_its_subtotals(pack):
     data = pack(report().encode())
     table = table_of(data)

@@ -296,3 +296,30 @@ def test_workings_whose_first_prompt_passes_for_a_header_are_asked_about():
     )
     (table,) = on_a_sheet("Costs:,Shelf,Desk\n" + prompts)
     assert topics_of(table) == ["table"]
+
+
+def test_the_only_row_without_figures_is_asked_about_at_the_end(tables):
+    ((table, rows),) = tables(HEADER + TOWNS + "END,,,\n")
+    assert (len(rows), topics_of(table)) == (13, ["end"])
+
+
+def test_a_list_of_figures_below_the_table_is_not_lost_in_silence(tables):
+    ((table, rows),) = tables(HEADER + TOWNS + "\n" + "".join(f",,{at},\n" for at in range(9)))
+    assert (len(rows), topics_of(table)) == (12, ["stray-rows"])
+
+
+def test_descriptions_under_the_names_of_columns_of_words_are_asked_about(tables):
+    text = (
+        "name,category,address\nWhat the firm is called,The goods that it sells,Where its ships are moored\n"
+        + TRADES
+    )
+    ((table, _),) = tables(text)
+    assert topics_of(table) == ["header-rows"]
+    assert len(tables(text, answered(table, yes=True))[0][1]) == 8
+
+
+def test_the_first_of_a_list_of_properties_is_no_sure_header(tables):
+    text = "Project,Bridge\nOwner,Council\nBudget,1200\nStart,2020-01-01\nStatus,Open\n"
+    ((table, _),) = tables(text)
+    ((mended, rows),) = tables(text, answered(table, yes=False))
+    assert (len(rows), mended.schema.has_names) == (5, False)
