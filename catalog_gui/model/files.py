@@ -72,7 +72,9 @@ class Table(Value, frozen=True, cache_hash=True):
     ragged_rows: int = 0  # Among those that were read: rows with too many cells, or too few.
     mended_rows: int = 0  # Rows in which an unquoted delimiter was taken as a part of a value.
     cut_short: bool = False  # The file ends in the middle of a row.
-    has_line_breaks: bool = False  # In a value or a name of delimited text, among the rows that were read.
+    has_stray_lines: bool = (
+        False  # Among the rows of delimited text that were read: empty, or within a value.
+    )
     repeats_keys: bool = False  # An object of its JSON has a key several times, with different values.
     partly_searched: bool = False  # Its document is so large that other tables in it may have been missed.
     rival: "Rival | None" = None  # Only from a reader: a scan takes it off, as it holds a row's values.

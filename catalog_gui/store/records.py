@@ -185,7 +185,7 @@ class LayoutRecord(Record):
     cut_short: bool = False
     repeats_keys: bool = False
     partly_searched: bool = False
-    has_line_breaks: bool = False
+    has_stray_lines: bool = False
 
 
 class TableRecord(Record, frozen=True):  # type: ignore[misc]

@@ -24,8 +24,10 @@ def _storage(dataset: Dataset, batches: list[Batch]) -> StorageClauses:
         return StorageClauses(before_location=f"{_JSON_READER}\nSTORED AS TEXTFILE")
     if not (dialect := one_csv_dialect(batches, "Hive")):
         return StorageClauses(before_location=f"STORED AS {FORMATS[dataset.format].hive}")
-    if any(member.table and member.table.has_line_breaks for member in dataset.current_members):
-        raise Inexpressible("some of its values hold a line break, at which Hive would start a new row")
+    if any(member.table and member.table.has_stray_lines for member in dataset.current_members):
+        raise Inexpressible(
+            "it has empty lines or values with a line break, and Hive takes each line for a row"
+        )
     # The reader can't do without a quote and an escape, so characters that text doesn't hold stand in.
     marks = {
         "separatorChar": dialect.delimiter,

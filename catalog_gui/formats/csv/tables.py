@@ -113,11 +113,16 @@ def _read(sample: Sample, stated: Classifier, expected: bool) -> _Reading:
         raise refusal
     if not is_vouched and is_a_guide(found, rows):
         raise no_table()
-    has_line_breaks = _has_line_breaks(sample.text, rows) or _has_line_breaks(sample.tail, tail)
+    has_stray_lines = (
+        [] in rows[region.header.end :]
+        or [] in tail
+        or _has_line_breaks(sample.text, rows)
+        or _has_line_breaks(sample.tail, tail)
+    )
 
     def tables_of(found: list[TextTable]) -> list[Table]:
         return [
-            _table(table, sample, syntax, has_tail=bool(tail), has_line_breaks=has_line_breaks)
+            _table(table, sample, syntax, has_tail=bool(tail), has_stray_lines=has_stray_lines)
             for table in found
             if table.columns.schema.fields
         ]
@@ -156,7 +161,7 @@ def _has_line_breaks(text: str, rows: Rows) -> bool:
 
 
 def _table(
-    table: TextTable, sample: Sample, syntax: Syntax, *, has_tail: bool, has_line_breaks: bool
+    table: TextTable, sample: Sample, syntax: Syntax, *, has_tail: bool, has_stray_lines: bool
 ) -> Table:
     region, columns = table.region, table.columns
     is_counted = sample.complete or not table.is_last
@@ -193,7 +198,7 @@ def _table(
         ragged_rows=max(table.ragged_rows - (is_cut and _stops_short(table)), 0),
         mended_rows=table.mended_rows,
         cut_short=is_cut,
-        has_line_breaks=has_line_breaks,
+        has_stray_lines=has_stray_lines,
     )
 
 

@@ -116,7 +116,14 @@ def test_files_that_hive_would_misread_are_left_out(untidy, export):
     assert "UTF-8" in left_out["wide"]
     assert "each line" in left_out["array"]
     assert "line break" in left_out["quoted"]
-    assert not {"titled", "trailing", "german", "american"} & left_out.keys()
+    assert "empty lines" in left_out["trailing"]
+    assert not {"german", "american"} & left_out.keys()
+
+
+def test_hive_skips_a_title_and_the_empty_line_below_it(lake, write, export):
+    write("towns/towns.csv", "Quarterly figures\n\ntown,people\nAyr,46000\nBern,134000\n")
+
+    assert "'skip.header.line.count' = '3'" in export(lake, "lake.hql").text()
 
 
 def test_spark_is_told_of_a_header_in_the_one_way_that_it_heeds(untidy, export):
