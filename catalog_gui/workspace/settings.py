@@ -377,6 +377,16 @@ def _suggestion(key: str, known: list[str]) -> str:
 
 def merged_settings(base: Settings, mine: Settings, theirs: Settings) -> Settings:
     """Theirs, with what I changed since `base`. A list keeps what each of us added or removed."""
+    reasked = {each.question for each in mine.answers if each not in base.answers}
+    for rival in theirs.answers:  # A question has one answer, or the record and the reading could differ.
+        if (
+            rival.question in reasked
+            and rival not in (*base.answers, *mine.answers)
+            and rival in theirs.answers
+        ):
+            from catalog_gui.workspace.answers import taken_back
+
+            theirs = taken_back(theirs, rival.question)
     changes: dict[str, object] = {}
     for name, value in asdict(mine).items():
         original, other = getattr(base, name), getattr(theirs, name)

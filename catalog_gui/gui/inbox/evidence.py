@@ -200,7 +200,7 @@ class EvidenceView(QWidget):
                 tooltip=lambda each: each.path,
             ),
             ListColumn("Now in", lambda each: each.dataset, 14),
-            ListColumn("Remark", lambda each: each.remark, 20, grows=True),
+            ListColumn("Remark", lambda each: each.remark, 15, grows=True),
             ListColumn("Rows", _rows, 8, lambda _: 0),
             ListColumn(
                 "Size", lambda each: size_text(each.member.entry.size) if each.member else "", 9, lambda _: 0

@@ -247,3 +247,19 @@ def test_a_question_on_a_file_and_its_copy_is_listed_once_and_in_its_own_words(o
     (item,) = inbox_items(window.document.catalog, None, date.today(), all_findings=False)
 
     assert (item.name, item.gist) == ("visits", panel.message.text())
+
+
+def test_the_files_of_a_finding_leave_room_for_its_remarks(open_window, write, settle):
+    for day in range(1, 7):
+        extra = ",discount" * (day > 4)
+        write(
+            f"sales/day=2025-01-0{day}/part-{'0' * 60}.csv",
+            f"id,town,total{extra}\n{day},Bern,5{extra and ',1'}\n",
+        )
+    window, panel = on_questions(open_window, settle)
+    window.resize(1280, 720)
+    settle(window.document)
+
+    files = panel.evidence.files
+    assert files.columnWidth(2) >= files.fontMetrics().horizontalAdvance(files.model().index(0, 2).data()) > 0
+    assert files.horizontalScrollBar().maximum() == 0

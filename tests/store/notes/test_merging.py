@@ -10,7 +10,9 @@ from msgspec.structs import replace
 from catalog_gui.cli.output import follow
 from catalog_gui.model.notes import NoteEdit
 from catalog_gui.model.settings import Rule
+from catalog_gui.workspace.answers import answered
 from catalog_gui.workspace.workspace import NotSaved, Workspace
+from tests.exports.lakes import drain
 
 pytestmark = pytest.mark.usefixtures("shop", "without_workers")
 SALES = Rule("sales", ("sales/.*",))
@@ -249,3 +251,16 @@ def test_a_note_that_cannot_be_saved_stays_until_it_is(workspace, catalog, reope
         workspace.refresh()
     again = reopen()
     assert (again.dataset_named("staff").owner, len(again.take_notices())) == ("Ada", closed)
+
+
+def test_of_two_answers_given_at_once_the_later_holds_in_the_record_and_in_the_reading(write, scan, tmp_path):
+    write("audit.csv", "ref,checked\n1,05/06/2023\n2,07/08/2023\n")
+    scan("--catalog", file := tmp_path / "shared.catalog")
+    first, second = (Workspace.open_catalog(file) for _ in range(2))
+
+    for workspace, yes in ((first, True), (second, False)):
+        drain(workspace.apply_settings(answered(workspace.catalog, workspace.catalog.questions[0], yes)))
+
+    settings = Workspace.open_catalog(file).settings
+    assert [each.yes for each in settings.answers] == [False]
+    assert [each.day_first for each in settings.classifiers] == [False]
