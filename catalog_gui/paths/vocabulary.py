@@ -72,16 +72,17 @@ TECHNICAL_WORDS = (
     | COPY_WORDS
     | _words(
         "artifacts assets awsdynamodb batch bucket chunk clean cleaned completed csvs curated current "
-        "dados data datafiles dataset datasets daten dati datos db dev docs donnees données etl export "
+        "dados data dataset datasets daten dati datensätze datos db dev docs donnees données etl export "
         "extdata extracted file files folder formatted generated info input inputs interim intermediate "
         "misc modified new normalized other out output outputs parsed part preprocessed preprod processed "
-        "prod public raw rawdata resources run sandbox scraped shard sheet source src staging static stg "
+        "prod public raw resources run sandbox scraped shard sheet source src staging static stg "
         "spreadsheet tei tidy transformed uat unprocessed untitled val valid "
         # The same in other languages.
         "archivos arquivos bruto brutos crudos crus dane fichiers limpio limpios limpos planilhas "
-        "rohdaten veri данные データ 原始数据 数据 데이터"
+        "rohdaten tratados veri данные データ 原始数据 数据 데이터"
     )
 )
+TECHNICAL_WORDS |= {word + end for word in (*TECHNICAL_WORDS, "my") for end in ("data", "files", "folder")}
 # So do these in a folder's name, though `gold_2024.csv` and `exports_2024.csv` are named for their data.
 PLACE_WORDS = TECHNICAL_WORDS | _words(
     "app bin bronze cache code codes content database datalake desktop dist doc documents download "
@@ -91,13 +92,13 @@ PLACE_WORDS = TECHNICAL_WORDS | _words(
     "spreadsheets stage tests upload uploads work working allfiles auxiliary conjunto "
     # Of programs and their making.
     "anat api backend browser build calc common core datas demo frontend func github helper helpers html "
-    "java loading matlab mock module pipeline plugins prep preprocessing python repo res rmd scraper "
-    "scraping semi server shiny stuff system testdata tools unittest util utils vendor web webapp "
+    "java jupyter loading matlab mock module pipeline plugins prep preprocessing python repo res rmd scraper "
+    "scraping semi server shiny shinyapp stata stuff system tools unittest util utils vendor web webapp "
     "webservices www bigquery redshift snowflake "
     # Of courses and papers.
     "assignment assignments capstone chapter course episodes exercise exercises group homework lab labs "
     "lesson lessons manuscript material materials paper project projects projet projeto proyecto "
-    "replication submission thesis tutorial"
+    "replication submission thesis tutorial cleaning deliverables eda junk milestone phase step wrangling"
 )
 # A paper's tables are known by their numbers.
 CAPTION_WORDS = _words(
@@ -120,13 +121,13 @@ VAGUE_WORDS = (
         "years "
         # Kinds of table.
         "actual aggregate aggregates all analyses analysis and base book charts complete cumulative delta "
-        "download set "
         "description detail details example examples experiments external figs figures for from full "
         "general historic historical index individual internal keys large list lists main master meta "
         "metadata model models national overview page per plot plots predict queries query report reports "
         "result results sample samples schema series sim small snapshots statistics stats sub subset "
         "summaries summary supp supplemental supplementary tables the time timeseries total totals value "
-        "values visualization with "
+        "values visualization visualizations with "
+        "additional bases collection download information reference set supporting "
         # Parts of a population.
         "eastern female junior male men mens northern senior southern western women womens "
         # Reports and results, in other languages.

@@ -25,7 +25,7 @@ def test_scan_prints_a_table_and_names_what_it_could_not_read(run, write, lake):
     header, row, *rest = output.splitlines()
     assert (status, errors) == (0, "")
     assert header.split() == ["Dataset", "Format", "Files", "Fields", "Rows", "Size", "Period", "Path"]
-    assert row.split()[:2] == ["sales", "([red]orders)"]
+    assert row.split()[:2] == ["[red]orders", "(sales)"]
     assert row.split()[2:] == ["csv", "2", "2", "4", "44", "bytes", "2025-01-01", "to", "2025-01-02", "sales"]
     assert any(line.startswith("  cut.parquet: ") for line in rest)
     assert rest[-1] == "1 dataset in 2 files. In no dataset: 1 unreadable."

@@ -565,7 +565,7 @@ PEOPLE = {
     ],
     "store-numbers-like-years": [
         one(
-            "tills (receipts)",
+            "receipts (tills)",
             ORDERS,
             [f"tills/{n}/receipts.csv" for n in (1001, 1450, 2001, 3020, 4100)],
             "till",
@@ -707,7 +707,7 @@ PEOPLE = {
     ],
     "month-folders": [
         one(
-            "Expenses (claims)",
+            "claims (Expenses)",
             ORDERS,
             [
                 f"Expenses/{month}/claims.xlsx"
@@ -760,7 +760,7 @@ PEOPLE = {
         {f"drop/orders_{day}.txt": EMPTY for day in DAYS},
         {"drop/orders_2024-03-04.csv": CORRUPT},
     ],
-    "cargo-manifests": [one("port (manifest)", ORDERS, [f"port/manifest_{day}.csv" for day in DAYS])],
+    "cargo-manifests": [one("manifest (port)", ORDERS, [f"port/manifest_{day}.csv" for day in DAYS])],
     "other-scripts": [
         one("売上 (報告)", ORDERS, [f"報告/売上_2024年{month}月.csv" for month in (1, 2, 10)]),
         one("Продажи (報告)", PRODUCTS, ["報告/Продажи_2024-01.csv", "報告/продажи_2024-02.csv"]),
@@ -833,11 +833,11 @@ PEOPLE = {
         one("orders (csv)", ORDERS, ["orders/csv/part-0.csv"]),
         one("orders (parquet)", ORDERS, ["orders/parquet/part-0.parquet"]),
         one("reviews", CLICKS, ["reviews/data/train-00000-of-00001.parquet"]),
-        one("bikes (trips)", PRODUCTS, [f"bikes/trips-{n}.zip!/trips-{n}.csv" for n in (1, 2)]),
+        one("trips (bikes)", PRODUCTS, [f"bikes/trips-{n}.zip!/trips-{n}.csv" for n in (1, 2)]),
     ],
     "many-xml-documents": [
         one(
-            "types (kind)",
+            "kind (types)",
             "lang comment",
             [f"types/kind_{letter}.xml" for letter in string.ascii_lowercase],
             "source",
@@ -855,7 +855,7 @@ PEOPLE = {
     ],
     "a-letter-and-a-counter": [
         one("Ledger", ORDERS, [f"Ledger/Ledger P{n} FY24.csv" for n in range(1, 13)]),
-        one("survey (answers)", CODES, [f"survey/answers_Q{n}.csv" for n in range(1, 13)]),
+        one("answers (survey)", CODES, [f"survey/answers_Q{n}.csv" for n in range(1, 13)]),
         one("rota", CLICKS, [f"rota/W{n}/rota.csv" for n in range(8, 12)]),
         one("pay (tax)", PRODUCTS, ["tax/pay_2022.csv", "tax/pay_2023.csv"]),
         one("pay_W2 (tax)", PRODUCTS, ["tax/pay_W2_2022.csv", "tax/pay_W2_2023.csv"]),

@@ -169,7 +169,7 @@ def _label(namesakes: list[Draft], labellers: Sequence[_Labeller]) -> None:
         return
 
 
-def _folder_labels(drafts: list[Draft], bland: str = "data") -> list[str]:
+def _folder_labels(drafts: list[Draft], even_known: bool = False) -> list[str]:
     """For each, the folder that says something and that the fewest others have. The nearest wins a tie."""
     ends = {file.folder.path for draft in drafts for file in (draft.files[0], draft.files[-1])}
     if len(ends) == 1 < len(drafts):
@@ -177,13 +177,11 @@ def _folder_labels(drafts: list[Draft], bland: str = "data") -> list[str]:
     paths = list(map(_folders, drafts))
     uses = Counter(chain.from_iterable(paths))
 
-    def is_known(folder: str) -> bool:
-        return bland == folder.lower() or (
-            bool(bland) and len(folder) > 1 and not news(drafts[0].name, folder)
-        )
+    def is_news(folder: str) -> bool:
+        return even_known or len(folder) == 1 or bool(news(f"{drafts[0].name} data", folder))
 
     def label(path: list[str]) -> str:
-        own = (name for name in path if uses[name] < max(len(drafts), 2) and not is_known(name))
+        own = (name for name in path if uses[name] < max(len(drafts), 2) and is_news(name))
         return min(own, key=lambda name: _rank(name, uses[name]), default="")
 
     labels = list(map(label, paths))
@@ -241,7 +239,7 @@ def _file_labels(drafts: list[Draft]) -> list[str]:
 
 def _years(draft: Draft) -> str:
     years = [period.year for file in draft.files if (period := file.member.period)]
-    are_years = years and all(map(_USUAL_YEARS.__contains__, years))
+    are_years = years and min(years) in _USUAL_YEARS and max(years) in _USUAL_YEARS
     return " to ".join(dict.fromkeys(map(str, (min(years), max(years))))) if are_years else ""
 
 
@@ -292,7 +290,7 @@ _LABELLERS: tuple[_Labeller, ...] = (
     _successive_periods,
     _each(members_label),
     _each(_years),
-    partial(_folder_labels, bland=""),
+    partial(_folder_labels, even_known=True),
     _numbers,
     _each(lambda draft: _table_label(draft, draft.files[0].table.sheet or "")),
     _own_columns,

@@ -29,6 +29,7 @@ from catalog_gui.paths import vocabulary
 from catalog_gui.paths.tokens import folder_name, stem, words_of
 
 _PADDED_NUMBER = re.compile(r"(?<![\dT])000\d|(?:part|chunk|shard)[-_.]?0|_0_0_0", re.IGNORECASE)
+_SERIAL_NUMBER = re.compile(r"(?<![A-Z\d])\d{5}|\d{6}")
 _LONGEST_ABBREVIATION = 4
 _MOST_DETAILS, _MOST_HEADINGS = 2, 3
 _LONGEST_NAME = 56  # A name with a subject takes no more words beyond this.
@@ -135,7 +136,10 @@ def _name(draft: Draft, holdings: _Holdings, root: NameClue) -> tuple[str, str]:
     taken = _up_to_a_subject(own, outer, draft, holdings)
     if not taken:
         return _bland_name(draft, sample[0], [*own, *outer], holdings), ""
-    subject = max(reversed(taken), key=lambda clue: clue.says)
+    # Of two subjects the nearer is the more exact. Of two hints the outer is the better known.
+    subject = (
+        taken[0] if taken[0].says is Worth.THE_SUBJECT else max(reversed(taken), key=lambda clue: clue.says)
+    )
     if subject.says is Worth.A_DETAIL:  # With nothing to be details of, the nearest is enough.
         subject, taken = taken[0], [clue for clue in taken if clue.slot]
     details = _details(subject, taken)
@@ -252,7 +256,10 @@ def _up_to_a_subject(
 def _unrepeated(of_files: NameClue, home: NameClue, schema: Schema) -> list[NameClue]:
     """`cases` adds to `detroit-health`, which names a source. Nothing like it adds to `orders`."""
     rest = news(home.text, of_files.text)
-    is_news = looked_up(NameClue(rest, says(rest)), schema).says > Worth.A_HINT
+    worth = looked_up(NameClue(rest, says(rest)), schema).says
+    # `ACS_5YR_S1901` says which table of `Income` it is.
+    is_reference = worth is Worth.A_HINT and home.says is Worth.THE_SUBJECT and rest.count("_") > 1
+    is_news = worth > Worth.A_HINT or (is_reference and not _SERIAL_NUMBER.search(rest))
     if not is_news or (clues.is_a_plural(home.text) and rest != of_files.text):
         return [home]
     is_too_much = repeats(home.text, rest) or len(home.text) + len(rest) > _LONGEST_NAME
