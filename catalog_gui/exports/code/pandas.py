@@ -22,7 +22,7 @@ from catalog_gui.formats.values.spellings import (
     NO_DATE,
     NUMBERS,
     TEXT_FORMULA,
-    impossible_day_expression,
+    dropped_expression,
     kept_expression,
     unit_expression,
 )
@@ -222,7 +222,7 @@ def _conversion(column: BatchColumn, value: str, sampled: bool) -> str | None:
             indent=indent,
             written=kept_expression(column.type, spelling),
             stored=_PRINTED[column.type],
-            impossible=impossible_day_expression(spelling.form) if column.type in MOMENTS else None,
+            unless=dropped_expression(column.type, spelling),
         )
     if column.type in NUMBERS:
         thousands, mark = column.number_marks

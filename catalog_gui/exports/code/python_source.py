@@ -64,13 +64,13 @@ _HELPERS = {
         return pd.to_datetime(column.map(iso), format="ISO8601", utc=utc)
     except (AttributeError, IndexError, ValueError):
         return column''',
-    "only": '''def only(column, written, stored, impossible=None):
+    "only": '''def only(column, written, stored, unless=""):
     """All other values are missing. A cell that is no text must print as `stored` says."""
 
     def fits(cell):
         if not isinstance(cell, str):
             return bool(re.fullmatch(stored, str(cell)))
-        return bool(re.fullmatch(written, cell.strip())) and not re.match(impossible or "$", cell.strip())
+        return bool(re.fullmatch(written, cell.strip())) and not re.fullmatch(unless, cell.strip())
 
     return column.astype("object").where(column.astype("object").map(fits), None)''',
     "documents": r"""def documents(text, **options):

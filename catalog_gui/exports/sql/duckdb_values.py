@@ -49,7 +49,7 @@ _MACROS = {
   THEN error('A value lacks the unit of its column.')
   ELSE regexp_replace(written, sign, '') END""",
     "catalog_only": "(written, expression) AS if(regexp_full_match(written, expression), written, NULL)",
-    "catalog_unless": "(written, expression) AS if(regexp_matches(written, expression), NULL, written)",
+    "catalog_unless": "(written, expression) AS if(regexp_full_match(written, expression), NULL, written)",
     "catalog_fitting": """(written, expression) AS
   CASE WHEN NOT regexp_full_match(written, expression)
   THEN error('A value beyond the sample, such as a fraction or a code, would change in its type.')
@@ -105,9 +105,8 @@ def from_text(value: str, column: BatchColumn, null_words: set[str], sampled: bo
     if column.spelling.words_as_missing:
         kept = literal(spellings.kept_expression(column.type, column.spelling))
         value = f"catalog_only({value}, {kept})"
-        if column.type in MOMENTS:
-            impossible = literal(f"^{spellings.impossible_day_expression(column.spelling.form)}")
-            value = f"catalog_unless({value}, {impossible})"
+        if dropped := spellings.dropped_expression(column.type, column.spelling):
+            value = f"catalog_unless({value}, {literal(dropped)})"
     if column.type is FieldType.BOOLEAN:
         return f"catalog_truth({value})"
     return _number(value, column, sampled) if column.type in NUMBERS else _moment(value, column, sampled)

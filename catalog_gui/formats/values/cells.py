@@ -19,11 +19,10 @@ from catalog_gui.formats.values.columns import (
 from catalog_gui.formats.values.fitting import TEXT, ColumnType, compact_date_type
 from catalog_gui.formats.values.hints import hint_of
 from catalog_gui.formats.values.infer import column_type
-from catalog_gui.formats.values.majority import MOSTLY, majority_of, mixed_type
+from catalog_gui.formats.values.majority import MOSTLY, majority_of, mixed_type, wider_cell_type
 from catalog_gui.formats.values.spellings import NULL_WORDS, NULLS_AMONG_DATES, NUMBERS, spelling_of
 from catalog_gui.model.schema import FieldType
 from catalog_gui.model.settings import Classifier
-from catalog_gui.model.types import wider_type
 
 _CELL_TYPES: dict[type, FieldType] = {
     bool: FieldType.BOOLEAN,
@@ -73,12 +72,6 @@ def type_of_cell(cell: object) -> FieldType:
     )
 
 
-def wider_cell_type(one: FieldType, other: FieldType) -> FieldType:
-    if {one, other} == {FieldType.TIME, FieldType.DURATION}:
-        return FieldType.DURATION
-    return wider_type(one, other)
-
-
 class CellColumn:
     """Takes a column's cells a chunk at a time, and keeps what its type depends on."""
 
@@ -120,14 +113,11 @@ class CellColumn:
             texts = [text for text in texts if text.strip() not in NULLS_AMONG_DATES]
         kind = stated_kind(name, texts, stated, self._stored)
         is_stated = stated_for(name, stated.types) or stated_for(name, stated.words_as_missing)
-        if is_stated or not self._stored or wider_cell_type(self._type, kind.type) is not FieldType.STRING:
+        if is_stated or not self._stored or self._joined(kind).type is not FieldType.STRING:
             return kind
         mixed = mixed_type(texts, hint_of(name), stated.year_first, self._stored, self._largest)
-        return (
-            kind
-            if mixed is TEXT and kind.type is FieldType.STRING and kind.clue not in MOSTLY.values()
-            else mixed
-        )
+        has_own_doubt = kind.type is FieldType.STRING and kind.clue not in MOSTLY.values()
+        return kind if mixed is TEXT and has_own_doubt else mixed
 
     def kind(self, name: str, of_text: ColumnType, stated: Classifier) -> ColumnType:
         declared = stated_for(name, stated.types)
@@ -138,23 +128,20 @@ class CellColumn:
             return days
         if declared or self._type is FieldType.NULL:
             return of_text
-        type = wider_cell_type(self._type, of_text.type)
-        spelling = spelling_of(of_text.spelling)
-        if (
-            spelling.words_as_missing
-            and not spelling.unit
-            and (most := majority_of(self._texts, hint, stated.year_first, self._stored))
+        if spelling_of(of_text.spelling).words_as_missing and (
+            most := majority_of(self._texts, hint, stated.year_first, self._stored)
         ):
-            type = reduce(
-                wider_cell_type,
-                (one for one in self._stored if MOSTLY[one] is MOSTLY[most.type]),
-                of_text.type,
-            )
-            return of_text._replace(type=type)
+            return of_text._replace(type=wider_cell_type(most.type, of_text.type))
+        return self._joined(of_text)
+
+    def _joined(self, of_text: ColumnType) -> ColumnType:
+        type = wider_cell_type(self._type, of_text.type)
         if type is of_text.type is FieldType.STRING:
             return of_text
         # A cell that is stored as a number shows its sign only by its format, and 37% is stored as 0.37.
-        return TEXT if type is FieldType.STRING or spelling.unit else of_text._replace(type=type)
+        return (
+            TEXT if type is FieldType.STRING or "unit=" in of_text.spelling else of_text._replace(type=type)
+        )
 
 
 def type_cells(

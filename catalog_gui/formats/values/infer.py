@@ -62,9 +62,12 @@ def column_type(
     """
     joined = "\n".join(values) + "\n"
     # A look at three values will do for most text, and sees past a remark at the top of a column of figures.
-    if joined[0] >= "A" and values[-1] >= "A" <= values[len(values) // 2] and not figures:
+    if joined[0] >= "A" and values[-1] >= "A" <= (middle := values[len(values) // 2]) and not figures:
         first = values[0].rstrip()
-        if first not in NULL_WORDS and not STARTS_A_VALUE(first) and "\\" not in joined and "=" not in joined:
+        has_values = (
+            first in NULL_WORDS or STARTS_A_VALUE(first) or (middle[-4:].isdigit() and may_be_typed(middle))
+        )
+        if not has_values and "\\" not in joined and "=" not in joined:
             return TEXT
     if (tidy := _TIDY_COLUMN(joined)) and joined.count("\n") == len(values):
         kind = _TIDY_KINDS[tidy.lastindex]

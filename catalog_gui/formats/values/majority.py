@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
 from itertools import chain
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from catalog_gui.formats.values.fitting import (
 from catalog_gui.formats.values.hints import Hint
 from catalog_gui.formats.values.spellings import MOMENTS, NULL_WORDS, NULLS_AMONG_DATES, NUMBERS, spelling_of
 from catalog_gui.model.schema import FieldType
+from catalog_gui.model.types import wider_type
 
 # The clue for each type. Types with the same one may share a column.
 MOSTLY = {
@@ -27,7 +29,7 @@ MOSTLY = {
     **dict.fromkeys((FieldType.TIME, FieldType.DURATION), Clue.MOSTLY_TIMES),
     FieldType.BOOLEAN: Clue.MOSTLY_TRUTH_VALUES,
 }
-Stored = Mapping[FieldType, int]  # Counts the cells of a sheet, or values of JSON, that are no text.
+Stored = Mapping[FieldType, int]  # Counts the cells of a sheet that are no text.
 
 _NOTHING = ColumnType(FieldType.NULL)
 _NONE_STORED: Stored = {}
@@ -50,11 +52,11 @@ _CODE = re.compile(
 _TOTAL = re.compile("(?i)total|all|tod[ao]s|tous|alle|gesamt|insgesamt").fullmatch
 # `2014 (p)`, `>10`, `0.55**`, `1 - never` and `2, 5` have their figure. `12..5` is a slip.
 _QUALIFIED_FIGURE = re.compile(
-    r"(?=.*[^-0-9.,/])[^\w]*(\([0-9]\))?[0-9][0-9.,]*([^0-9]*|.?[(\[][0-9]{1,2}%?[)\]])"
+    r"(?=.*[^-0-9.,/])[^\w]*(\([0-9]\))?[0-9][0-9.,]*+([^0-9]*|.?[(\[][0-9]{1,2}%?[)\]])"
     r"|[0-9]+((, | ?[-–/|;] ?)[0-9]+)+|[0-9]+(,[0-9]+){2,}"
 ).fullmatch
 _LETTER_FOR_A_DIGIT = re.compile("(?=.*[0-9])[0-9.,]*[OolI][0-9.,]*").fullmatch
-_PERIOD = re.compile(r"[0-9]{4}|.*( to | [-–] |[0-9][-–][0-9]{1,2},? [^0-9:]*[0-9]{4}).*").fullmatch
+_PERIOD = re.compile(r"[0-9]{4}|.*( to | [-–] |[0-9][-–][0-9]{1,2},? [^0-9:]{,20}[0-9]{4}).*").fullmatch
 _MISTYPED_ANSWER = re.compile(r"(?i)([yes]{2,4}|n[o0]{1,2}|on)\W?").fullmatch
 _ABBREVIATED_REMARKS = frozenset({"NR", "NS", "NP", "NC", "NE", "TBD", "TBC", "DNF", "DNS", "BDL", "LOD"})
 
@@ -84,6 +86,12 @@ class Majority(NamedTuple):
         return odd <= _FEW * (odd + self.size) or (odd == 1 and self.size >= _ENOUGH_VALUES)
 
 
+def wider_cell_type(one: FieldType, other: FieldType) -> FieldType:
+    if {one, other} == {FieldType.TIME, FieldType.DURATION}:
+        return FieldType.DURATION
+    return wider_type(one, other)
+
+
 def majority_of(
     values: Sequence[str], hint: Hint, year_first: bool | None = None, stored: Stored = _NONE_STORED
 ) -> Majority | None:
@@ -91,6 +99,8 @@ def majority_of(
     present = [text for text in map(str.strip, values) if text not in NULL_WORDS]
     probes = dict.fromkeys(present[:: len(present) // _PROBES + 1])
     kinds = dict.fromkeys(chain.from_iterable(spellings_of(text, hint, year_first) for text in probes))
+    if not NUMBERS.isdisjoint(stored):  # Those have no unit.
+        kinds = dict.fromkeys(kind for kind in kinds if not spelling_of(kind.spelling).unit)
     if not kinds and not stored:
         return None
     counts = Counter(map(str.strip, values))
@@ -114,7 +124,7 @@ def majority_of(
     odd = Counter(
         {text: count for text, count in counts.items() if text not in fitting and text not in nulls}
     )
-    type = next((other for other in stored if MOSTLY[other] is MOSTLY[type]), kind.type)
+    type = reduce(wider_cell_type, [kind.type, *(other for other in stored if MOSTLY[other] is MOSTLY[type])])
     return Majority(type, kind, size, fitting, alike, odd, sum(stored.values()) - alike)
 
 
@@ -149,14 +159,14 @@ def without_odd_values(
 ) -> ColumnType:
     """The type of a column in which the steward says that what doesn't fit is missing.
 
-    It stays `kind` where many values would be lost only for their spelling, as in another file of a series.
+    It stays `kind` where many figures or dates would be lost, as they may in another file of a series.
     """
     most = majority_of(values, hint, year_first, stored)
     if most is None:
         has_figures = any(map(_HAS_DIGIT, set(values)))
         return kind if has_figures else _NOTHING.spelt(words_as_missing=spellings.YES)
-    respelt = _respelt(most)
-    if not most.are_few(respelt):
+    respelt, lost = _respelt(most), most.odd_where(_HAS_DIGIT) + most.odd_stored
+    if not most.are_few(respelt) or lost > _REMARKS * (lost + most.size):
         return kind
     return most.of_text.spelt(words_as_missing=spellings.ALL if respelt else spellings.YES)
 
@@ -170,18 +180,19 @@ def _are_letters_among_amounts(most: Majority, largest_stored: float) -> bool:
 
 def _is_numbers(most: Majority, hint: Hint) -> bool:
     odd = most.odd
+    bare = [re.sub(spellings.UNIT, "", text).strip() for text in odd]
     is_a_label = hint.label and most.type is FieldType.INTEGER
-    if is_a_label or any(map(_ZERO_PADDED, odd)) or any(map(_TOTAL, odd)):
+    if is_a_label or any(map(_ZERO_PADDED, bare)) or any(map(_TOTAL, odd)):
         return False
     if most.different < _FEW_VALUES and odd.total() + most.odd_stored > 1:  # Signs such as 0, 1 and +.
         return False
     codes = [text for text in odd if _CODE(text) and text not in _ABBREVIATED_REMARKS]
-    bare = (text.replace(spelling_of(most.of_text.spelling).unit, "").strip() for text in odd)
     if odd and all(_QUALIFIED_FIGURE(text) and not _LETTER_FOR_A_DIGIT(text) for text in bare):
         return most.odd_are_at_most(_LONE) and len(codes) <= 1  # `9a` and `9b` are a system.
     if most.odd_are_at_most(_RARE):
         return sum(not (code.isalpha() or _LETTER_FOR_A_DIGIT(code)) for code in codes) <= 1
-    if not all(map(_LETTER_FOR_A_DIGIT, codes)):
+    are_measures = most.type is not FieldType.INTEGER  # Letters among fractions name nothing.
+    if not all(_LETTER_FOR_A_DIGIT(code) or (are_measures and code.isalpha()) for code in codes):
         return False
     return most.are_few(_respelt(most) + most.odd_stored) and _are_remarks(most)
 

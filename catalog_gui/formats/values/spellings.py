@@ -88,8 +88,8 @@ PUBLISHERS_MARKS = frozenset(
     }
 )
 LETTER_MARKS = frozenset({"x", "X"})  # Also a tick, a chromosome and a check digit.
-# Withheld, not available, suppressed and too small. Only among amounts, as they are names and sizes too.
-STATISTICAL_LETTERS = frozenset("DNSZ")
+# Withheld, suppressed, too small, not meaningful and so on. Only among amounts: they are codes and sizes too.
+STATISTICAL_LETTERS = frozenset({*"DFNQSWZ", "NM", "NR", "NS", "SUPP"})
 # Among other text, ND is North Dakota and "No data" an answer.
 _NO_FIGURE = _cases("nd n.d N.d. s/d s.d. n.c. n.v. n.e. n.r. n/r n.s. b.d. н/д н.д.") | {
     case(phrase)
@@ -321,14 +321,21 @@ def other_spellings_expression(type: FieldType) -> str | None:
 
 
 def kept_expression(type: FieldType, spelling: Spelling) -> str:
-    """The values that stay where the steward calls the rest missing, unless their day is impossible.
+    """The values that stay where the steward calls the rest missing, but for `dropped_expression`.
 
     One in a spelling that the sample didn't show is no slip. It stays, and makes its column text.
     """
     if spelling.words_as_missing == LETTERS:
-        return f"(?s:..+|[^{''.join(sorted(STATISTICAL_LETTERS))}])"
+        return "(?s:.*)"
     others = spelling.words_as_missing != ALL and other_spellings_expression(type)
     return written_expression(type, spelling) + (f"|{others}" if others else "")
+
+
+def dropped_expression(type: FieldType, spelling: Spelling) -> str | None:
+    """The values that are missing although they fit `kept_expression`."""
+    if spelling.words_as_missing == LETTERS:
+        return "|".join(sorted(STATISTICAL_LETTERS))
+    return impossible_day_expression(spelling.form) + ".*" if type in MOMENTS else None
 
 
 def _with_signs(number: str, unit: str = "") -> str:

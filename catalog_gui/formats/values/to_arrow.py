@@ -10,13 +10,13 @@ import pyarrow.compute as compute
 
 from catalog_gui.formats.treatment import Treatment, report
 from catalog_gui.formats.values import spellings
-from catalog_gui.formats.values.cells import cell_text, type_of_cell, type_of_cells, wider_cell_type
+from catalog_gui.formats.values.cells import cell_text, type_of_cell, type_of_cells
 from catalog_gui.formats.values.columns import NATIVE_TYPES, declared_type, settled_kinds
 from catalog_gui.formats.values.conventions import Conventions
 from catalog_gui.formats.values.fitting import FLOAT_DIGITS, scale_of, survives_as_float
 from catalog_gui.formats.values.hints import NO_HINT
 from catalog_gui.formats.values.infer import column_type, is_tidy
-from catalog_gui.formats.values.majority import MOSTLY, without_odd_values
+from catalog_gui.formats.values.majority import MOSTLY, wider_cell_type, without_odd_values
 from catalog_gui.formats.values.spellings import NUMBERS, UNSETTLED, Spelling, expression_of, spelling_of
 from catalog_gui.model.files import Table
 from catalog_gui.model.schema import FieldType
@@ -163,10 +163,8 @@ def _widened(texts: pyarrow.Array, type: FieldType, spelling: Spelling) -> pyarr
         return pyarrow.nulls(len(texts))
     if spelling.words_as_missing:
         texts = _without(texts, compute.invert(_matches(texts, spellings.kept_expression(type, spelling))))
-        if type in spellings.MOMENTS:
-            texts = _without(
-                texts, _matches(texts, spellings.impossible_day_expression(spelling.form) + ".*")
-            )
+        if dropped := spellings.dropped_expression(type, spelling):
+            texts = _without(texts, _matches(texts, dropped))
     if type in NUMBERS:
         texts = _plain_figures(texts, type, spelling)
     with suppress(ValueError):

@@ -76,6 +76,7 @@ def test_a_slip_among_truth_values_is_asked_about(pair, slip):
     [
         (DAYS, "30/02/2023"),
         (DAYS, 7),
+        (list(NUMBERS), "$72"),
         (TIMES, "9h"),
         ([n + 0.5 for n in NUMBERS], DAYS[0]),
         ([True, False] * 8, "?!"),
@@ -108,6 +109,10 @@ def test_a_slip_in_json_is_asked_about(values, slip):
 def test_nothing_is_asked_where_the_other_cells_are_values_too(cells):
     table = table_of(csv_of(cells))
     assert (table.schema.fields[1].type, table.doubts) == (FieldType.STRING, ())
+
+
+def test_a_word_at_the_top_of_dates_with_named_months_is_asked_about():
+    assert after_a_yes(csv_of(["open", *(f"Jan {n}, 2023" for n in NUMBERS)]), "t.csv") == ([None, *DAYS], 1)
 
 
 def test_one_qualified_figure_among_hundreds_is_asked_about():
