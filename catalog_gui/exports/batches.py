@@ -48,7 +48,10 @@ class BatchColumn(NamedTuple):
         """Other tools' parsers know only English months, guess centuries, and need a time's exact format."""
         written = self.date_format
         return bool(written) and (
-            self.stored.type is not FieldType.DATE or "%b" in written or "%y" in written
+            self.stored.type is not FieldType.DATE
+            or bool(self.spelling.iso_too)
+            or "%b" in written
+            or "%y" in written
         )
 
     @property

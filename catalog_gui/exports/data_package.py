@@ -293,7 +293,11 @@ def _field(column: BatchColumn, batch: Batch, names: UniqueNames) -> dict[str, o
 
 
 def _spelling(column: BatchColumn) -> dict[str, object]:
-    if column.spelling.words_as_missing or (column.type is FieldType.DATE and column.needs_expression):
+    if (
+        column.spelling.words_as_missing
+        or column.spelling.iso_too
+        or (column.type is FieldType.DATE and column.needs_expression)
+    ):
         return {"type": "string"}  # A table schema can name neither a century nor a language.
     if column.type is FieldType.BOOLEAN:
         return {"trueValues": _cases(TRUE_WORDS), "falseValues": _cases(FALSE_WORDS)}

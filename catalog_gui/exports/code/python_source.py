@@ -51,6 +51,8 @@ _HELPERS = {
     def iso(written):
         if not isinstance(written, str):
             return written
+        if not utc and re.fullmatch("[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}([T ][0-9:.]+)?", written.strip()):
+            return written.strip()
         part = re.fullmatch(expression, written.strip()).groupdict("")
         year, hour = int(part["year"]), int(part["hour"] or 0)
         year = years[(year - years[0]) % 100] if years and year < 100 else year

@@ -156,7 +156,11 @@ def _moment(value: str, column: BatchColumn, sampled: bool) -> str:
         text += " || catalog_offset(part.offset)" * spelling.is_zoned
         fitting = f"catalog_fitting({value}, {literal(expression)})" if sampled else value
         parts = f"regexp_extract({fitting}, {literal(expression)}, [{names}])"
-        value = f"list_transform([{parts}], lambda part: {text})[1]"
+        own = f"list_transform([{parts}], lambda part: {text})[1]"
+        is_iso = f"regexp_full_match({value}, {literal(spellings.LOCAL_ISO)})"
+        value = (
+            f"CASE WHEN {is_iso} THEN {value} ELSE CAST({own} AS VARCHAR) END" if spelling.iso_too else own
+        )
     elif column.date_format:
         if spelling.form in spellings.COMPACT_DATES:
             value = f"nullif({value}, '{spellings.NO_DATE}')"

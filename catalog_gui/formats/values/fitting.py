@@ -19,6 +19,7 @@ from catalog_gui.formats.values.spellings import (
     spelling_of,
 )
 from catalog_gui.model.schema import FieldType
+from catalog_gui.model.types import wider_type
 from catalog_gui.model.word_lists.months import ALL_MONTHS
 
 INT64 = range(-(2**63), 2**63)
@@ -80,6 +81,8 @@ _UNIT = re.compile(spellings.UNIT)
 _MINUS_SIGNS = re.compile(spellings.MINUS_SIGNS)
 _ACCOUNTING_NEGATIVE = re.compile(spellings.ACCOUNTING_NEGATIVE)
 _IP_ADDRESS = re.compile(r"([12]?[0-9]{1,2}\.){3}[12]?[0-9]{1,2}").fullmatch
+_HAS_ISO_DAY = re.compile("\n[0-9]{4}-[0-9]{2}-").search
+_LOCAL_ISO = re.compile(spellings.LOCAL_ISO).fullmatch
 _NOT_STRICT_ISO = re.compile(rf"\n(?!{spellings.STRICT_ISO}\n|\Z)").search
 _ZONE_AT_THE_END = re.compile(
     f"(?:(?<=:[0-9]{{2}})|(?<=[AaPp][Mm])|(?<=m[.]))(?:{spellings.ZONE}|{spellings.NAMED_ZONE})(?=\n)"
@@ -95,7 +98,7 @@ _MONTHS_OF_A_SERIES = 4  # Quarters have the fewest.
 def fitting_type(values: set[str], hint: Hint, year_first: bool | None) -> ColumnType:
     kind, joined = written_type(values, hint, year_first)
     if kind is None:
-        return TEXT
+        return _beside_iso(values, hint, year_first) if _HAS_ISO_DAY(joined) else TEXT
     if kind.type in NUMBERS:
         if hint.code and not all(value.lstrip("-").replace(".", "", 1).isdigit() for value in values):
             return TEXT
@@ -109,6 +112,18 @@ def fitting_type(values: set[str], hint: Hint, year_first: bool | None) -> Colum
     if kind.type in (FieldType.TIME, FieldType.TIMESTAMP) and re.search(spellings.NANOSECONDS, joined):
         kind = kind.spelt(nanoseconds=YES)
     return _checked_date(kind, values, joined, hint, year_first) if kind.type in MOMENTS else kind
+
+
+def _beside_iso(values: set[str], hint: Hint, year_first: bool | None) -> ColumnType:
+    """Where rows came from two programs, or a spreadsheet rewrote the dates that it understood."""
+    iso = set(filter(_LOCAL_ISO, values))
+    if not iso or iso == values:
+        return TEXT
+    plain, other = fitting_type(iso, hint, year_first), fitting_type(values - iso, hint, year_first)
+    spelling = spelling_of(other.spelling)
+    if not {plain.type, other.type} <= MOMENTS or spelling.is_zoned or spelling.zone:
+        return TEXT
+    return other._replace(type=wider_type(plain.type, other.type)).spelt(iso_too=YES)
 
 
 def compact_date_type(numbers: Collection[float], hint: Hint) -> ColumnType | None:
@@ -137,10 +152,10 @@ def spellings_of(text: str, hint: Hint, year_first: bool | None) -> list[ColumnT
 def written_as(kind: ColumnType) -> Callable[[str], object]:
     """Tells whether a value could stand in such a column."""
     fits = re.compile(spellings.written_expression(kind.type, spelling_of(kind.spelling))).fullmatch
-    if kind.type not in MOMENTS:
+    if not (dropped := spellings.dropped_expression(kind.type, spelling_of(kind.spelling))):
         return fits
-    finds_impossible_day = _impossible_day_finder(kind.spelling)
-    return lambda text: fits(text) and not finds_impossible_day("\n" + text)
+    is_impossible = re.compile(dropped).fullmatch
+    return lambda text: fits(text) and not is_impossible(text)
 
 
 def survives_as_float(plain: str) -> bool:

@@ -32,6 +32,7 @@ class Spelling(NamedTuple):
     year_first: str = ""  # Only ever unsettled: the form says where the year is.
     zone: str = ""  # Only ever unsettled: some times have one, and nobody knows that of the others.
     nanoseconds: str = ""
+    iso_too: str = ""  # Some dates are in ISO 8601, which can't be mistaken for the form.
     trailing_minus: str = ""  # Among plain whole numbers, 12- is known to be -12.
     formulas: str = ""  # Text is written ="007".
     words_as_missing: str = ""  # What doesn't fit is missing: see `kept_expression`.
@@ -253,6 +254,10 @@ STRICT_ISO = (
     "[0-9]{4}-[0-9]{2}-[0-9]{2}"
     "(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:[.][0-9]+)?(?:Z|[-+][0-9]{2}(?::?[0-9]{2})?)?)?)?"
 )
+LOCAL_ISO = (
+    "[0-9]{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12][0-9]|3[01])"
+    "(?:[T ](?:[01][0-9]|2[0-3]):[0-5][0-9](?::[0-5][0-9](?:[.][0-9]{1,6})?)?)?"
+)
 NANOSECONDS = "[0-9]{2}[.,][0-9]{6}0*[1-9]"
 
 
@@ -310,7 +315,9 @@ def written_expression(type: FieldType, spelling: Spelling) -> str:
         return f"(?i:{'|'.join(sorted(BOOLEAN_WORDS))})"
     if type in NUMBERS:
         return _with_signs(number_expression(spelling.number_form, whole=False), spelling.unit)
-    return unnamed(TIME) if type is FieldType.TIME else unnamed(date_expression(spelling.form, timed=True))
+    if type is FieldType.TIME:
+        return unnamed(TIME)
+    return unnamed(date_expression(spelling.form, timed=True)) + f"|{LOCAL_ISO}" * (not spelling.is_zoned)
 
 
 def other_spellings_expression(type: FieldType) -> str | None:
@@ -335,7 +342,8 @@ def dropped_expression(type: FieldType, spelling: Spelling) -> str | None:
     """The values that are missing although they fit `kept_expression`."""
     if spelling.words_as_missing == LETTERS:
         return "|".join(sorted(STATISTICAL_LETTERS))
-    return impossible_day_expression(spelling.form) + ".*" if type in MOMENTS else None
+    forms = dict.fromkeys((spelling.date_form, ""))
+    return f"(?:{'|'.join(map(impossible_day_expression, forms))}).*" if type in MOMENTS else None
 
 
 def _with_signs(number: str, unit: str = "") -> str:

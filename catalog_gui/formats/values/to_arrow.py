@@ -261,10 +261,12 @@ def _moments(texts: pyarrow.Array, type: FieldType, spelling: Spelling) -> pyarr
         with suppress(pyarrow.ArrowInvalid):
             return texts.cast(arrow_type)
     parts_of = re.compile(expression_of(type, form)).fullmatch
+    parts_of_iso = re.compile(expression_of(type, "")).fullmatch
+    may_be_iso = type is not FieldType.TIME and not spelling.is_zoned
     encoded = texts.dictionary_encode()
     counts = []
     for text in encoded.dictionary.to_pylist():
-        if not (found := parts_of(text)):
+        if not (found := parts_of(text) or (may_be_iso and parts_of_iso(text))):
             raise ValueError
         parts = found.groupdict("")
         days = 0 if type is FieldType.TIME else _day(parts, spelling.years).toordinal() - _EPOCH

@@ -143,20 +143,22 @@ def test_the_code_reads_marks_formulas_and_keyed_records(lake, write, load, tool
 
 
 @pytest.mark.parametrize("tool", ["pandas", "duckdb"])
-def test_the_code_reads_years_of_both_lengths_and_words_that_mean_no_date(lake, write, load, tool):
-    write("jobs.csv", "job,done\n1,1/31/24\n2,1/30/1950\n3,ongoing\n4,2/1/2024\n")
+def test_the_code_reads_years_of_both_lengths_iso_and_words_that_mean_no_date(lake, write, load, tool):
+    write("jobs.csv", "job,done\n1,1/31/24\n2,1/30/1950\n3,ongoing\n4,2/1/2024\n5,2024-03-04\n")
     words = Classifier("jobs", words_as_missing={"done": True})
     catalog = drain(Workspace.open(str(lake), overrides={"classifiers": (words,)}).scan())
 
     days = load(catalog, catalog.datasets[0], tool)["done"]
 
-    assert list(days.dropna()) == list(map(pd.Timestamp, ["2024-01-31", "1950-01-30", "2024-02-01"]))
+    assert list(days.dropna()) == list(
+        map(pd.Timestamp, ["2024-01-31", "1950-01-30", "2024-02-01", "2024-03-04"])
+    )
 
 
 @pytest.mark.parametrize("tool", ["pandas", "duckdb"])
 def test_the_code_reads_slips_as_missing_once_the_steward_says_so(lake, write, load, tool):
     rows = "".join(f"{day}/04/2024;${day}.5;true;2024-04-{day}\n" for day in range(13, 29))
-    write("jobs.csv", f"done;cost;paid;due\n{rows}31/04/2024;$1,5;ture;30.04.2024\n{rows}")
+    write("jobs.csv", f"done;cost;paid;due\n{rows}31/04/2024;$1,5;ture;2024-04-31\n{rows}")
     slips = Classifier("jobs", words_as_missing=dict.fromkeys(["done", "cost", "paid", "due"], True))
     catalog = drain(Workspace.open(str(lake), overrides={"classifiers": (slips,)}).scan())
 

@@ -36,10 +36,7 @@ def after_a_yes(data, name):
 @pytest.mark.parametrize(
     ("written", "slip", "values"),
     [
-        *(
-            ("2023-01-{}", slip, DAYS)
-            for slip in ("2023-02-29", "2023-13-01", "2023-1-", "17/01/2023", "44943")
-        ),
+        *(("2023-01-{}", slip, DAYS) for slip in ("2023-02-29", "2023-13-01", "2023-1-", "44943")),
         *(
             ("{}/01/2023", slip, DAYS)
             for slip in ("31/04/2023", "8/10-2023", "14/012023", "01/14/2023", "2023")
@@ -139,7 +136,7 @@ def test_a_slip_is_counted_in_a_profile_and_never_stored(write, scan, run, tmp_p
     assert b"77-41" not in catalog.read_bytes() + profile.encode()
 
 
-@pytest.mark.parametrize(("usual", "other"), [("12", "1,234"), ("13/01/2023", "2023-01-14")])
+@pytest.mark.parametrize(("usual", "other"), [("12", "1,234"), ("13/01/2023", "14 Jan 2023")])
 def test_a_yes_loses_no_value_in_a_spelling_that_the_question_was_not_about(usual, other):
     stated = Classifier("mine", words_as_missing={"value": True})
     beyond_the_sample = csv_of(["lost", *[usual] * 20_000, other, *[usual] * 20_000])
