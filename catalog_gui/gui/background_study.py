@@ -42,7 +42,8 @@ class BackgroundStudy(QObject):
         self.resume()
 
     def resume(self) -> None:
-        self.is_paused, self._done_for = False, None
+        """Or begins. It reads a bucket only if the study that was paused did."""
+        self.is_paused, self._is_due, self._done_for = False, True, None
         self._keep_up()
         self.changed.emit()
 
@@ -72,7 +73,7 @@ class BackgroundStudy(QObject):
 
     def _reset(self) -> None:
         self._stop()
-        self.is_paused = self._is_asked_for = self._was_scanned = False
+        self.is_paused = self._is_asked_for = self._is_due = False
         self._done_for = None
         self._notes: object = None  # As the steps last saw them.
         self._whole: set[str] = set()  # Large datasets whose every row was asked for.
@@ -85,7 +86,7 @@ class BackgroundStudy(QObject):
     def _on_scanning(self) -> None:
         if self._document.scanning:
             self._stop()
-            self._was_scanned, self._done_for = True, None
+            self._is_due, self._done_for = True, None
         self._keep_up()
 
     def _read_whole(self, dataset_id: str) -> None:
@@ -100,7 +101,7 @@ class BackgroundStudy(QObject):
         if self.is_paused or document.scanning or document.is_closing or not document.catalog.scanned:
             return
         workspace = document.workspace
-        is_due = self._was_scanned or bool(workspace.study_sections)
+        is_due = self._is_due or bool(workspace.study_sections)
         has_disk = not all(root.location.is_remote for root in document.catalog.roots)
         if not (self._is_asked_for or (is_due and has_disk)):
             return

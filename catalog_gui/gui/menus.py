@@ -248,7 +248,7 @@ class Menus:
         edit_classifiers(self._document, self._window, root=self._document.root_in_view)
 
     def _show_register(self) -> None:
-        self._study.start()
+        self._study.resume()
         self._window.show_topic(Topic.PERSONAL_DATA)
 
     def _list_shortcuts(self) -> None:

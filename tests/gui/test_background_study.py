@@ -209,6 +209,7 @@ def test_resuming_the_study_of_a_folder_downloads_no_bucket(open_window, bucket,
     window.study.pause()
 
     window.status.resume_button.click()
+    trigger(window.menuBar(), "Catalog", "Find personal data")
     settle(window.document)
 
     assert sorted(studied(window)) == [False, True, True, True]
