@@ -18,7 +18,7 @@ _CODE = re.compile(
 ).fullmatch
 _LABEL = re.compile(
     r"(\w+ )?(grade|level|class|category|type|group|grupo|district|ward|precinct|round|stage|position|route)"
-    r"( number| no)?|(code|c[oó]digo|codice|clave)( .*)?"
+    r"|(?!total)\w+ (number|no|nr)|(code|c[oó]digo|codice|clave|reference|referencia)( .*)?"
 ).fullmatch
 _SPAN = re.compile(
     "duration|length|pace|lap|split|elapsed|score|result|ratio|scale|odds|verse|dauer"

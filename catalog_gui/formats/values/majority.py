@@ -42,6 +42,7 @@ _AMOUNT = 1000  # Smaller whole numbers may be rooms, routes or answers.
 _MANY, _FEW_VALUES, _FEW_REMARKS = 0.6, 3, 2  # Fewer will do, all different, beside the same word or two.
 
 _HAS_DIGIT = re.compile("[0-9]").search
+_UNIT = re.compile(spellings.UNIT)
 _ZERO_PADDED = re.compile("-?0[0-9]+").fullmatch
 _OVER_A_DAY = re.compile("(2[4-9]|[3-9][0-9]|[0-9]{3,}):[0-5][0-9]").match
 # House 12a, grade KG, ages 76-84 and their total: among numbers, these are values too.
@@ -180,21 +181,30 @@ def _are_letters_among_amounts(most: Majority, largest_stored: float) -> bool:
 
 def _is_numbers(most: Majority, hint: Hint) -> bool:
     odd = most.odd
-    bare = [re.sub(spellings.UNIT, "", text).strip() for text in odd]
     is_a_label = hint.label and most.type is FieldType.INTEGER
-    if is_a_label or any(map(_ZERO_PADDED, bare)) or any(map(_TOTAL, odd)):
+    if is_a_label or any(_ZERO_PADDED(_without_unit(text)) or _TOTAL(text) for text in odd):
         return False
     if most.different < _FEW_VALUES and odd.total() + most.odd_stored > 1:  # Signs such as 0, 1 and +.
         return False
+    qualified = most.odd_where(_is_a_qualified_figure)
+    if qualified > _LONE * most.size and (qualified > 1 or len(odd) == 1):
+        return False
     codes = [text for text in odd if _CODE(text) and text not in _ABBREVIATED_REMARKS]
-    if odd and all(_QUALIFIED_FIGURE(text) and not _LETTER_FOR_A_DIGIT(text) for text in bare):
-        return most.odd_are_at_most(_LONE) and len(codes) <= 1  # `9a` and `9b` are a system.
-    if most.odd_are_at_most(_RARE):
+    if most.odd_are_at_most(_RARE) and most.different >= _ENOUGH_VALUES:
+        # `9a` and `9b` are a system.
         return sum(not (code.isalpha() or _LETTER_FOR_A_DIGIT(code)) for code in codes) <= 1
     are_measures = most.type is not FieldType.INTEGER  # Letters among fractions name nothing.
     if not all(_LETTER_FOR_A_DIGIT(code) or (are_measures and code.isalpha()) for code in codes):
         return False
     return most.are_few(_respelt(most) + most.odd_stored) and _are_remarks(most)
+
+
+def _without_unit(text: str) -> str:
+    return _UNIT.sub("", text).strip()
+
+
+def _is_a_qualified_figure(text: str) -> bool:
+    return bool(_QUALIFIED_FIGURE(_without_unit(text))) and not _LETTER_FOR_A_DIGIT(text)
 
 
 def _is_dates_or_times(most: Majority) -> bool:

@@ -100,8 +100,10 @@ def test_a_slip_in_json_is_asked_about(values, slip):
         [*DAYS, *DAYS, "13 to 15 January 2023", "2022"],
         [*range(300), "9a", "9b"],
         [0, 1] * 50 + ["+", "+"],
+        [0, 15, 30, 40] * 20 + ["AD", "AD"],
+        [*range(90), *["0.9*"] * 5, "late"],
     ],
-    ids=["third answer", "durations", "periods", "codes", "signs"],
+    ids=["third answer", "durations", "periods", "codes", "signs", "score", "footnotes"],
 )
 def test_nothing_is_asked_where_the_other_cells_are_values_too(cells):
     table = table_of(csv_of(cells))
