@@ -196,7 +196,7 @@ def _is_numbers(most: Majority, hint: Hint) -> bool:
     are_measures = most.type is not FieldType.INTEGER  # Letters among fractions name nothing.
     if not all(_LETTER_FOR_A_DIGIT(code) or (are_measures and code.isalpha()) for code in codes):
         return False
-    return most.are_few(_respelt(most) + most.odd_stored) and _are_remarks(most)
+    return most.are_few(_respelt(most)) and _are_remarks(most)
 
 
 def _without_unit(text: str) -> str:

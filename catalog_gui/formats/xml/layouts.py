@@ -18,6 +18,7 @@ _IS_CONFIGURATION = re.compile(
 _OTHER_ROOTS = {
     "svg": "an image",
     **dict.fromkeys(_CODE_ROOTS, "source code"),
+    "eml": "a description of ecological data",
     "fc_featurecatalogue": "a description of geographic data",
 }
 _DOCUMENT_ROOTS = ("tei", "tei.2", "teicorpus", "article", "book", "chapter", "topic", "document")
