@@ -19,7 +19,7 @@ from catalog_gui.formats.layout.captions import (
     shows_captions,
     sparse_rows,
 )
-from catalog_gui.formats.layout.cells import Row, count_filled
+from catalog_gui.formats.layout.cells import CellKind, Row, count_filled, kind_of
 from catalog_gui.formats.layout.doubts import doubts_of_bottom, doubts_of_top
 from catalog_gui.formats.layout.footer import Footer, find_footer
 from catalog_gui.formats.layout.header import TOP_ROWS
@@ -131,7 +131,7 @@ def _named_regions(sheet: Sheet, stated: Classifier) -> list[SheetRegion]:
 
 
 def _stands_apart(plain: SheetRegion, named: Sequence[SheetRegion]) -> bool:
-    is_a_table = plain.last_row - plain.first_row > _FEW_ROWS and len(plain.columns) > 1
+    is_a_table = plain.last_row - plain.first_row >= _FEW_ROWS and len(plain.columns) > 1
     is_a_table = is_a_table or bool(plain.names and _size(plain) > max(map(_size, named)))
     return is_a_table and not any(_overlap(plain, region) for region in named)
 
@@ -150,13 +150,11 @@ def _looked_into(sheet: Sheet, named: SheetRegion, stated: Placement) -> SheetRe
 
 
 def _has_no_names_of_its_own(table: NamedTable, sheet: Sheet) -> bool:
-    """The sheet's main table, where Excel made up most names as its range began above the true header."""
+    """The sheet's main table, where Excel made up most names, or some repeat and need the groups above."""
     is_main = 2 * (table.area.bottom - table.area.top) > sheet.last_row
-    return (
-        is_main
-        and table.has_header
-        and 2 * sum(map(bool, map(is_made_up_name, table.columns))) > len(table.columns)
-    )
+    are_made_up = 2 * sum(map(bool, map(is_made_up_name, table.columns))) > len(table.columns)
+    repeat = table.area.top > 0 and len(set(map(str.strip, table.columns))) < len(table.columns)
+    return is_main and table.has_header and (are_made_up or repeat)
 
 
 def _is_small(sheet: Sheet) -> bool:
@@ -233,8 +231,11 @@ def _found_region(
     ]
     empty = _empty_columns(sheet, [columns[n] for n in unsure], data_start, last_row)
     kept = [place for place, column in enumerate(columns) if column not in empty]
-    if stated.all_columns is False and header.header_rows:
-        kept = [place for place in kept if any(map(str.strip, names[place:]))]
+    unnamed = (
+        [place for place in kept if not any(map(str.strip, names[place:]))] if header.header_rows else []
+    )
+    if stated.all_columns is False:
+        kept, unnamed = [place for place in kept if place not in unnamed], []
     if not kept:
         return None
     is_whole, titles = (
@@ -262,13 +263,17 @@ def _found_region(
         *doubts_of_bottom(last, footer, name, last.numbers),
     )
     beside = count_figures_beside(places, top)
-    if page.close_call or (not doubts and (beside or not (is_export and _are_exported(last.cells)))):
+    workings = _are_workings([[row[place] for row in seen] for place in unnamed])
+    if page.close_call or (
+        not doubts and (beside or workings or not (is_export and _are_exported(last.cells)))
+    ):
         laid_out = LaidOut(
             *(name, rows, numbers, region, last, last.cells, last.numbers, len(last) - footer.rows),
             captions=captions,
             is_whole=is_whole,
             is_on_a_sheet=True,
             figures_beside=beside,
+            has_workings=workings,
             has_neighbours=end is not None or name != sheet.name,
             is_first=name == sheet.name,
             close_call=page.close_call,
@@ -288,6 +293,13 @@ def _found_region(
         doubts,
         left_out,
     )
+
+
+def _are_workings(columns: Sequence[Row]) -> bool:
+    """Several columns with few values, both labels and figures."""
+    sparse = [column for column in columns if 2 * count_filled(column) < len(column)]
+    kinds = {kind_of(cell.strip()) for column in sparse for cell in column}
+    return len(sparse) > 1 and kinds >= {CellKind.TEXT, CellKind.NUMBER}
 
 
 def _captions_of_long_table(rows: Iterator[NumberedRow], width: int, stated: Placement) -> tuple[int, ...]:

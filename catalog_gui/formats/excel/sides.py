@@ -124,9 +124,12 @@ def _are_apart(left: _Side, right: _Side) -> bool:
 
 def _names_over_values(header: Sequence[Cell], proof: list[Sequence[Cell]]) -> bool:
     places = [place for place, cell in enumerate(header) if cell != ""]
-    return all(
-        isinstance(name := header[place], str) and kind_of(name.strip()) is CellKind.TEXT for place in places
-    ) and any(not any(isinstance(cells[place], str) for cells in proof) for place in places)
+    first, *others = (kind_of(cell_text(header[place]).strip()) for place in places)
+    return (
+        first is CellKind.TEXT
+        and set(others) <= {CellKind.TEXT, CellKind.YEAR}
+        and any(not any(isinstance(cells[place], str) for cells in proof) for place in places)
+    )
 
 
 def main_places(columns: Sequence[int], top: Sequence[NumberedRow]) -> list[int]:

@@ -327,6 +327,13 @@ def _holds_data(heading: Heading) -> bool:
     return "\\N" in heading.row or heading.data > heading.signs[RowRole.NAMES] // 2
 
 
+def _heads_a_grid_of_marks(heading: Heading) -> bool:
+    """Every row below has a name, and this one has a word of its own in each other column."""
+    row, body = heading.row, heading.body
+    has_corner = not row[0] and len(body.values(0)) == len(body.rows) > 2
+    return has_corner and len(set(row)) == len(row) > _FEWEST_STEPS and not heading.signs[RowRole.RECORD]
+
+
 def _is_numbered(heading: Heading) -> bool:
     """`Q1,Q2,Q3`, and R's `V1,V2`."""
     found = [match for match in map(_NUMBERED, heading.row) if match]
@@ -413,6 +420,7 @@ FIRST_ROW_RULES: tuple[LayoutRule[Heading, RowRole], ...] = (
     LayoutRule("usual names, or words unlike those below", _reads_as_names, RowRole.NAMES),
     LayoutRule("names of days or months", _names_days_or_months, RowRole.NAMES),
     LayoutRule("an empty cell over the rows' numbers", _leaves_the_index_unnamed, RowRole.NAMES),
+    LayoutRule("words beside an empty corner", _heads_a_grid_of_marks, RowRole.NAMES),
     LayoutRule("numbered names", _is_numbered, RowRole.NAMES),
     LayoutRule("written as names are", _is_spelt_as_names, RowRole.NAMES),
     LayoutRule("a code like those below", _is_one_more_code, RowRole.RECORD),

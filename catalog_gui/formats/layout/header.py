@@ -196,7 +196,11 @@ def _header(top: Top, start: int, end: int, lower: list[LowerRow], reasons: list
         or (at < last_name and parts[at] is not HeaderPart.NAMES)
         for at in parts
     )
-    if len(naming) > 1 and are_groups(naming[:-1], naming[-1]):
+    upper = naming[:-1]
+    if upper and not any(top.grid[last_name - 1]):  # What stands apart and over no values is a remark.
+        width = max(top.heading(last_name).body.used, default=0) + 1
+        upper = [row[:width] for row in upper]
+    if upper and are_groups(upper, naming[-1]):
         start, naming = last_name, naming[-1:]
     elif len(naming) > 1 and _is_explained(naming, is_broken):
         naming, describing = naming[:1], naming[1:] + describing

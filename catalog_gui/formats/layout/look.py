@@ -60,6 +60,7 @@ class LaidOut(NamedTuple):
     is_whole: bool = True
     is_on_a_sheet: bool = False
     figures_beside: int = 0  # In the columns that were left out.
+    has_workings: bool = False  # In columns at its end that have no name.
     has_neighbours: bool = False  # Other tables share its sheet or its text.
     is_first: bool = True
     close_call: str = ""  # Why it was nearly taken for no table.
@@ -153,7 +154,7 @@ class Look:
         differences: dict[str, Callable[[Row], object]] = {
             "lacks the first value": lambda each: not any(each[: key + 1]),
             "has words under figures or dates": lambda each: words.intersection(body.strangers(each)),
-            "is named like a statistic": lambda each: any(map(is_statistic_label, each)),
+            "is named like a statistic": lambda each: is_statistic_label(label_of(each)),
             "counts the columns": lambda each: (
                 count_filled(each) > FEWEST_RECORDS and count_from_one(list(filter(None, each)))
             ),

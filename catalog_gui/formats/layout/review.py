@@ -101,6 +101,8 @@ def _columns_without_names(look: Look) -> Doubt | None:
 
 def _a_fragment(look: Look) -> Doubt | None:
     """Workings, or a piece that was parted from its table."""
+    if not look.header.header_rows and look.table.end < 2 and look.above:
+        return look.ask_if_it_is_a_table("It is one row with no header, among other cells.")
     if not look.table.has_neighbours:
         return None
     if not look.header.header_rows:
@@ -151,11 +153,15 @@ def _two_tables_as_one(look: Look) -> Doubt | None:
 
 def _cells_beside(look: Look) -> Doubt | None:
     """Remarks or workings, or else columns whose names are missing."""
-    if look.table.figures_beside < _MANY_FIGURES:
+    if look.table.figures_beside >= _MANY_FIGURES:
+        why = "They have many figures, and are left out now."
+    elif look.table.has_workings:
+        why = "They are read as columns with no name."
+    else:
         return None
     return look.ask(
         "beside",
-        "Do the cells beside the table in {files} belong to it? Their many figures are left out now.",
+        f"Do the cells beside the table in {{files}} belong to it? {why}",
         look.ask.choice("They are columns of it.", all_columns=True),
         look.ask.choice("They are left out.", all_columns=False),
         [look.first],
@@ -179,6 +185,8 @@ SHEET_CHECKS: tuple[Check, ...] = (
 def review(table: LaidOut) -> tuple[Doubt, ...]:
     """One question at most, and none about what the steward has stated."""
     stated = table.region.stated
+    if not table.end and table.has_neighbours and stated == Placement():
+        return (Look(table).ask_if_it_is_a_table("It has no rows, and stands with other tables."),)
     if not table.end or not (look := Look(table)).body.used:
         return ()
     if table.close_call and stated == Placement():

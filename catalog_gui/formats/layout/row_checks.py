@@ -7,6 +7,7 @@ from catalog_gui.formats.layout.cells import (
     Row,
     count_filled,
     first_filled,
+    is_datum,
     is_label,
     trimmed,
 )
@@ -62,6 +63,15 @@ def _a_header_among_the_rows(look: Look) -> Doubt | None:
         if (at in worded and look.is_like_a_header(row)) or (
             at in openings and has_usual_names(row) and not any(map(has_usual_names, look.lines[:2]))
         ):
+            return _ask_if_it_ends_above(look, at, "That row looks like a header.")
+    return None
+
+
+def _the_header_under_a_new_title(look: Look) -> Doubt | None:
+    """The title stays as a row, and what follows it may be another table."""
+    table = look.table
+    for at, row in look.records(gap + 1 for gap in look.gaps if table.is_whole and 0 < gap < table.end - 2):
+        if trimmed(table.rows[at + 1]) in look.header_rows and not any(map(is_datum, row[1:])):
             return _ask_if_it_ends_above(look, at, "That row looks like a header.")
     return None
 
@@ -180,6 +190,7 @@ def _a_table_left_out_below(look: Look) -> Doubt | None:
 
 ROW_CHECKS: tuple[Check, ...] = (
     _a_header_among_the_rows,
+    _the_header_under_a_new_title,
     _last_rows_of_another_kind,
     _odd_rows_among_the_data,
     _a_last_row_out_of_step,

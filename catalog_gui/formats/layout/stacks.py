@@ -21,7 +21,7 @@ from catalog_gui.formats.layout.cells import (
 from catalog_gui.formats.layout.first_row import Heading, RowRole
 from catalog_gui.formats.layout.header import Header, find_header
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
-from catalog_gui.formats.layout.vocabulary import is_usual_name
+from catalog_gui.formats.layout.vocabulary import is_grand_total_label, is_usual_name
 from catalog_gui.model.settings import Placement
 
 _MOST_TABLES = 100  # More are the pages of one report.
@@ -77,6 +77,7 @@ class _Pair(NamedTuple):
     upper: _Block
     lower: _Block
     is_captioned: bool  # A title stands above the lower one that the upper has not.
+    is_closed: bool = False  # The upper one ends with its grand total.
 
 
 def _is_a_subheading(pair: _Pair) -> bool:
@@ -121,6 +122,7 @@ NEW_TABLE_RULES: tuple[LayoutRule[_Pair, bool], ...] = (
         lambda pair: pair.lower.names == pair.upper.names and pair.is_captioned,
         True,
     ),
+    LayoutRule("a header after a grand total", lambda pair: pair.is_closed, True),
     LayoutRule("the same header again", lambda pair: pair.lower.names <= pair.upper.names, False),
     LayoutRule("a new header over figures or dates", _has_words_over_values, True),
     LayoutRule("a new header over other columns", _fills_other_columns, True),
@@ -155,7 +157,8 @@ def table_starts(rows: Sequence[Row], breaks: Sequence[int]) -> list[int]:
             continue
         captions = _titles(rows[max(start, opening - _CAPTION_ROWS) : opening])
         is_captioned = bool(upper.titles and captions - upper.titles) and not any(map(_GOES_ON, captions))
-        rule = first_rule(NEW_TABLE_RULES, _Pair(upper, lower, is_captioned))
+        is_closed = bool(is_grand_total_label(first_filled(rows[top - 1]).strip()))
+        rule = first_rule(NEW_TABLE_RULES, _Pair(upper, lower, is_captioned, is_closed))
         if rule and rule.verdict:
             starts.append(start)
             upper = lower._replace(titles=captions)

@@ -100,8 +100,11 @@ def _a_record_or_a_caption_in_the_header(look: Look) -> Doubt | None:
         seen.add(cell)
         named += cell in name
         is_a_caption = count_filled(row) == 1 and not is_usual_name(cell)
+        is_a_pair = count_filled(row) == 2 and any(map(is_datum, row))
         is_deep = named > 2 and not is_over_time(look.body)  # There, each row is a detail of the series.
-        is_odd_in_a_name = cell in name and named > 1 and (is_deep or is_a_caption or is_blank(top[at - 1]))
+        is_odd_in_a_name = (
+            cell in name and named > 1 and (is_deep or is_a_pair or is_a_caption or is_blank(top[at - 1]))
+        )
         if is_odd_in_a_name or (at > header.skip_rows and _has_figures_of_its_own(row, look.body)):
             return _ask_if_it_is_data(look, look.table.top_numbers[at], "It may be a record or a caption.")
     return None
@@ -283,7 +286,9 @@ def _a_tall_header(look: Look) -> Doubt | None:
     """Titles or records may have slipped into the names."""
     names = " ".join(look.header.names)
     rows = [row for row in look.header_rows if first_filled(row) in names]
-    if len(rows) < _TALL_HEADER or all(2 * count_filled(row) > look.body.usual for row in rows):
+    if len(rows) < _TALL_HEADER or not any(
+        count_filled(row) < FEWEST_CELLS and any(map(is_a_sentence, row)) for row in rows
+    ):
         return None
     at = max(range(look.header.skip_rows, look.header.end), key=lambda at: count_filled(look.table.top[at]))
     reason = f"Its header would take {len(look.header_rows)} rows."

@@ -69,8 +69,12 @@ def find_subtotals(rows: Sequence[Row], data: range, sparse: Container[int]) -> 
         is_marked = names_a_subtotal(sums.label) or (names_a_total(sums.label) and sums.has_gaps)
         if is_marked or (is_by_shape and sums.has_gaps and sums.places):
             marked.append(at)
-            if _names_its_group(sums.label, rows[start + 1]) or any(
-                sums.adds_up(place, EXACT) for place in sums.places
+            # In a column that is kept for the mark, left of all that records fill.
+            is_set_off = is_marked and bool(is_bare_total_label(sums.row[0])) and 0 not in body.used
+            if (
+                is_set_off
+                or _names_its_group(sums.label, rows[start + 1])
+                or any(sums.adds_up(place, EXACT) for place in sums.places)
             ):
                 found.append(at)
     # Where nearly all add up, so would the others, but for a group that has no subtotal of its own.
@@ -219,6 +223,11 @@ class SumsRow:
             numbers and min(numbers) <= figure <= max(numbers) for figure, numbers in self._columns(place)
         )
 
+    def is_extreme(self, place: int) -> bool:
+        return any(
+            numbers and figure in (min(numbers), max(numbers)) for figure, numbers in self._columns(place)
+        )
+
     def is_mean(self, place: int) -> bool:
         earlier = self.unseen.sum_of(place)
         return any(
@@ -287,7 +296,8 @@ def _is_total_by_its_figures(row: SumsRow) -> bool:
 def _is_statistic(row: SumsRow) -> bool:
     if not is_statistic_label(row.label) or row.is_category:
         return False
-    return any(map(row.is_mean, row.places))
+    is_extreme = 2 * sum(map(row.is_extreme, row.places)) > max(len(row.places), 1)
+    return is_extreme or any(map(row.is_mean, row.places))
 
 
 def _is_empty_total(row: SumsRow) -> bool:
@@ -331,6 +341,6 @@ TOTAL_RULES: tuple[LayoutRule[SumsRow, None], ...] = (
     LayoutRule("sums of the rows above, with no label", _is_unlabelled_total, None),
     LayoutRule("sums of the rows above, in a row unlike them", _is_total_by_its_figures, None),
     LayoutRule("a total in place of a number or a date", _is_total_in_place_of_a_key, None),
-    LayoutRule("a mean of the rows above", _is_statistic, None),
+    LayoutRule("a mean, least or greatest of the rows above", _is_statistic, None),
     LayoutRule("a total with no figures", _is_empty_total, None),
 )

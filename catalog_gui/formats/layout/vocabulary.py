@@ -35,6 +35,7 @@ _NAME_WORDS = frozenset(
     stadt strasse titel typ vorname wert
     adresse annee categorie commentaire commune departement libelle mois nom pays prenom titre valeur ville
     ano apellido apellidos categoria cidade ciudad codigo departamento descricao descripcion direccion
+    campo coluna columna tabela tabla variavel colonne spalte tabelle
     clave contrasena correo empresa senha telefono telefone
     endereco estado fecha municipio nombre nome pais pregunta producto provincia respuesta sexo sigla texto
     tipo titulo usuario valor anno citta codice cognome comune descrizione indirizzo regione

@@ -328,6 +328,24 @@ def test_a_plain_table_below_a_named_one_is_not_lost():
     assert [rows_of(data, table) for table in tables_of(data)] == [ROWS, ports[1:]]
 
 
+def test_names_that_repeat_in_a_named_table_take_their_groups_from_above():
+    def finish(book):
+        names = ["School", "Total", "Heads", "Total ", "Heads "]
+        data = [[f"School {at}", at, 1, 2 * at, 3] for at in range(9)]
+        book.worksheets()[0].add_table(
+            "A2:E11", {"data": data, "columns": [{"header": name} for name in names]}
+        )
+
+    (table,) = tables_of(xlsx_bytes({"Data": [[None, "Posts", None, "Teachers"]]}, finish))
+    assert list(types_of(table)) == [
+        "School",
+        "Posts Total",
+        "Posts Heads",
+        "Teachers Total",
+        "Teachers Heads",
+    ]
+
+
 def test_a_small_named_table_does_not_hide_the_plain_one_beside_it():
     def finish(book):
         book.worksheets()[0].add_table("F1:F3", {"name": "Sizes", "data": [["S"], ["L"]]})

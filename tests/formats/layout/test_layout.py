@@ -756,3 +756,33 @@ def test_tables_side_by_side_are_parted_though_each_ends_with_a_total():
 def test_the_name_that_pandas_writes_below_the_others_names_the_first_column(tables, top, key, names):
     ((table, rows),) = tables(top + "".join(f"{key}{at},{at * at},{at}.5\n" for at in range(10, 20)))
     assert (names_of(table), len(rows)) == (names, 10)
+
+
+def test_the_greatest_and_least_figures_are_no_records(tables):
+    ((table, rows),) = tables(f"town,people,schools,shops\n{SHOPS}Max,1307,6,20\nMin,900,3,9\n")
+    assert (len(rows), table.doubts) == (12, ())
+
+
+def test_totals_marked_in_a_column_of_their_own_need_not_add_up(tables):
+    groups = (
+        "".join(f",{land},Cause {at},{at + 10}\n" for at in range(5)) + f"Total,{land},,99\n"
+        for land in "NSW"
+    )
+    ((table, rows),) = tables("Notes,State,Cause,Deaths\n" + "".join(groups))
+    assert (len(rows), table.doubts) == (15, ())
+
+
+def test_titles_with_a_remark_beside_them_stay_out_of_the_names(tables):
+    top = "Weekly figures,,Shaded in spring,,Others are plain\nMay to August,,Shaded in summer,,\n\n"
+    ((table, _),) = tables(f"{top}town,people,schools,shops,\n{SHOPS}")
+    assert names_of(table) == ["town", "people", "schools", "shops"]
+
+
+def test_a_grand_total_ends_its_table_though_the_next_has_the_same_header(tables):
+    pivot = "Row Labels,Count,Mean\nHouse,74,2.5\nFlat,159,7.5\nBarn,2,1.5\nGrand Total,235,5.9\n\n"
+    assert [len(rows) for _, rows in tables(pivot * 2)] == [3, 3]
+
+
+def test_words_beside_an_empty_corner_name_a_grid_of_marks(tables):
+    ((table, rows),) = tables(",RFT,BMM,MMS\nPlanning,x,,\nMethods,,x,\nWriting,,,x\nReview,x,,\n")
+    assert (names_of(table)[1:], len(rows)) == (["RFT", "BMM", "MMS"], 4)

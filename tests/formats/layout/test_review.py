@@ -1,5 +1,6 @@
 """A table that looks wrong once it is laid out brings a question, whose answer mends it."""
 
+from datetime import date
 from itertools import zip_longest
 from random import Random
 
@@ -323,3 +324,38 @@ def test_the_first_of_a_list_of_properties_is_no_sure_header(tables):
     ((table, _),) = tables(text)
     ((mended, rows),) = tables(text, answered(table, yes=False))
     assert (len(rows), mended.schema.has_names) == (5, False)
+
+
+def test_workings_in_columns_with_no_name_may_be_left_out():
+    text = (HEADER + TOWNS).replace("\nTown C", ",Mean,3.5\nTown C")
+    (table,) = on_a_sheet(text)
+    assert (len(names_of(table)), topics_of(table)) == (6, ["beside"])
+    (mended,) = on_a_sheet(text, answered(table, yes=False))
+    assert (names_of(mended), mended.doubts) == (HEADER.strip().split(","), ())
+    assert not on_a_sheet(text, answered(table, yes=True))[0].doubts
+
+
+def test_one_row_among_scattered_cells_is_asked_about():
+    rows = [
+        [None, "Settings"],
+        [],
+        ["General"],
+        [],
+        [None, "First year", date(2022, 1, 1), None, "Choose one"],
+    ]
+    (table,) = tables_of(
+        xlsx_bytes({"Data": [*rows, [], ["Budget"], [], [None, "Savings", "All"]]}), "t.xlsx"
+    )
+    assert table.doubts
+
+
+def test_a_part_of_the_header_under_a_new_title_is_asked_about(tables):
+    def section(number, title):
+        return (
+            f"{number}),{title},\n,,Visits\n"
+            + "".join(f",Site {at},{at + number}\n" for at in range(6))
+            + "\n"
+        )
+
+    ((table, _),) = tables(section(1, "All sources") + section(2, "Top sites") + section(3, "Browsers"))
+    assert "looks like a header" in table.doubts[0].asks
