@@ -8,6 +8,7 @@ from typing import NamedTuple
 from catalog_gui.formats.column_names import field_names
 from catalog_gui.formats.json.parsing import Steps
 from catalog_gui.formats.values.keys import (
+    REGISTER_KEYS,
     Objects,
     are_a_map,
     name_one_kind_of_thing,
@@ -57,6 +58,7 @@ _PROBED = 10  # So many items of a list show what it holds.
 _SHORT_LIST = 10  # A record's phone numbers or addresses are fewer.
 _SLIGHT_LIST = 2
 _MOST_PARTS = 100  # And an order's lines.
+_MOST_PARTS_OF_A_RICH_RECORD = 1000  # No wrapper says so much of its own.
 _FACTS_OF_A_RECORD = 3
 _ALIKE_OBJECTS = 5  # So many with the same keys are records, whatever they are called.
 _WRAPPER_WEIGHT = 4
@@ -258,7 +260,7 @@ def _is_one_record(document: Record, main: JsonLayout) -> bool:
         return bool(_facts(document)) or any(isinstance(one, list) and one for one in document.values())
     plain = [key for key, value in document.items() if not isinstance(value, dict | list)]
     if any(map(_IDENTITY_KEY, plain)) or ("name" in plain and isinstance(document.get("version"), str)):
-        return count < _MOST_PARTS
+        return count < (_MOST_PARTS if len(plain) <= _SHORT_LIST else _MOST_PARTS_OF_A_RICH_RECORD)
     facts = [key for key in _facts(document) if key != main.steps[0] and not _holds_lists(document[key])]
     facts += ["name"] * ("name" in facts)  # It says more than the others that there is a thing.
     return count < _SHORT_LIST and len(facts) + len(main.steps) - 1 >= _FACTS_OF_A_RECORD + len(
@@ -348,7 +350,7 @@ def _layout_without_list(document: Record) -> str | None:
     if are_objects:
         return _layout_of_objects(document, members)
     if not all(isinstance(member, list) for member in members):
-        is_flat = not any(isinstance(member, dict | list) for member in members)
+        is_flat = len(members) > REGISTER_KEYS and not any(isinstance(one, dict | list) for one in members)
         return "index" if is_flat and are_a_map(Objects(document, [document])) else None
     plain = not any(isinstance(value, dict | list) for member in members for value in member[:_PROBED])
     numbers = any(isinstance(member[0], int | float) for member in members if member)

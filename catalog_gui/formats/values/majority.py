@@ -140,10 +140,12 @@ def mixed_type(
     most = None if hint.code and not hint.date else majority_of(values, hint, year_first, stored)
     if most is None or not (most.odd or most.odd_stored):
         return TEXT
-    if not hint.label and _are_letters_among_amounts(most, largest_stored):
-        return most.of_text.spelt(words_as_missing=spellings.LETTERS)
     if most.type in NUMBERS:
-        is_typed = _is_numbers(most, hint)
+        are_amounts = _are_amounts(most, largest_stored)
+        are_marks = not most.odd_stored and most.odd.keys() <= spellings.STATISTICAL_LETTERS
+        if are_amounts and are_marks and not hint.label:
+            return most.of_text.spelt(words_as_missing=spellings.LETTERS)
+        is_typed = _is_numbers(most, hint, are_amounts)
     elif most.type is FieldType.BOOLEAN:
         is_typed = _is_truth_values(most)
     else:
@@ -172,14 +174,12 @@ def without_odd_values(
     return most.of_text.spelt(words_as_missing=spellings.ALL if respelt else spellings.YES)
 
 
-def _are_letters_among_amounts(most: Majority, largest_stored: float) -> bool:
-    if most.type not in NUMBERS or most.odd_stored or not most.odd.keys() <= spellings.STATISTICAL_LETTERS:
-        return False
+def _are_amounts(most: Majority, largest_stored: float) -> bool:
     is_large = largest_stored >= _AMOUNT or any(len(text) >= len(str(_AMOUNT)) for text in most.texts)
     return most.different >= _ENOUGH_VALUES and (is_large or most.type is not FieldType.INTEGER)
 
 
-def _is_numbers(most: Majority, hint: Hint) -> bool:
+def _is_numbers(most: Majority, hint: Hint, are_amounts: bool) -> bool:
     odd = most.odd
     is_a_label = hint.label and most.type is FieldType.INTEGER
     if is_a_label or any(_ZERO_PADDED(_without_unit(text)) or _TOTAL(text) for text in odd):
@@ -190,9 +190,12 @@ def _is_numbers(most: Majority, hint: Hint) -> bool:
     if qualified > _LONE * most.size and (qualified > 1 or len(odd) == 1):
         return False
     codes = [text for text in odd if _CODE(text) and text not in _ABBREVIATED_REMARKS]
-    if most.odd_are_at_most(_RARE) and most.different >= _ENOUGH_VALUES:
-        # `9a` and `9b` are a system.
-        return sum(not (code.isalpha() or _LETTER_FOR_A_DIGIT(code)) for code in codes) <= 1
+    if most.odd_are_at_most(_RARE):
+        # `9a` and `9b` are a system, and so is a recurring `AD` among small numbers.
+        named = [
+            code for code in codes if not (_LETTER_FOR_A_DIGIT(code) or (are_amounts and code.isalpha()))
+        ]
+        return (len(named) if are_amounts else sum(map(odd.__getitem__, named))) <= 1
     are_measures = most.type is not FieldType.INTEGER  # Letters among fractions name nothing.
     if not all(_LETTER_FOR_A_DIGIT(code) or (are_measures and code.isalpha()) for code in codes):
         return False

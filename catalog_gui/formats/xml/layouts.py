@@ -53,7 +53,8 @@ def refusal_of_root(root: Element, *, is_vouched_for: bool) -> Unreadable | None
     if name in _OTHER_ROOTS and not is_vouched_for and (name not in _CODE_ROOTS or root.nsmap):
         return not_data(_OTHER_ROOTS[name])
     is_a_build_file = name == "project" and _BUILD_FILE_PARTS.intersection(map(local_name, root))
-    if is_a_build_file or (_IS_CONFIGURATION(name) and not is_vouched_for):
+    is_checkstyle = name == "module" and root.get("name") == "Checker"
+    if is_a_build_file or is_checkstyle or (_IS_CONFIGURATION(name) and not is_vouched_for):
         return not_data("a configuration file")
     if name.endswith("metadata") and _PARTS_OF_MAP_METADATA.intersection(map(local_name, root)):
         return not_data("a description of geographic data")

@@ -344,3 +344,8 @@ def test_what_a_service_includes_after_its_data_is_found():
     records = [{"type": "a", "id": 1, "attributes": {"n": 1}}] * 4000
     tables = tables_of(json.dumps({"data": records, "included": records}), "t.json")
     assert [(table.sheet, table.row_count) for table in tables] == [("data", 4000), ("included", 4000)]
+
+
+def test_a_thing_with_many_facts_is_one_record_though_a_list_in_it_is_long():
+    place = {"place_id": 7, **dict.fromkeys("abcdefghijk", 1), "streets": RECORDS * 70}
+    assert table_of(json.dumps(place), "t.json").lone_object
