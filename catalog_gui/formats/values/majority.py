@@ -137,15 +137,19 @@ def mixed_type(
     largest_stored: float = 0,
 ) -> ColumnType:
     """Of values that no one type fits: text, with a clue if a person would see a type despite some cells."""
-    most = None if hint.code and not hint.date else majority_of(values, hint, year_first, stored)
+    is_code = hint.code and not hint.date
+    if is_code and spellings.STATISTICAL_LETTERS.isdisjoint(values):
+        return TEXT
+    most = majority_of(values, hint, year_first, stored)
     if most is None or not (most.odd or most.odd_stored):
         return TEXT
     if most.type in NUMBERS:
         are_amounts = _are_amounts(most, largest_stored)
         are_marks = not most.odd_stored and most.odd.keys() <= spellings.STATISTICAL_LETTERS
-        if are_amounts and are_marks and not hint.label:
+        are_names = (is_code or hint.label) and most.type is FieldType.INTEGER
+        if are_amounts and are_marks and not are_names:
             return most.of_text.spelt(words_as_missing=spellings.LETTERS)
-        is_typed = _is_numbers(most, hint, are_amounts)
+        is_typed = not (is_code or are_names) and _is_numbers(most, are_amounts)
     elif most.type is FieldType.BOOLEAN:
         is_typed = _is_truth_values(most)
     else:
@@ -179,10 +183,9 @@ def _are_amounts(most: Majority, largest_stored: float) -> bool:
     return most.different >= _ENOUGH_VALUES and (is_large or most.type is not FieldType.INTEGER)
 
 
-def _is_numbers(most: Majority, hint: Hint, are_amounts: bool) -> bool:
+def _is_numbers(most: Majority, are_amounts: bool) -> bool:
     odd = most.odd
-    is_a_label = hint.label and most.type is FieldType.INTEGER
-    if is_a_label or any(_ZERO_PADDED(_without_unit(text)) or _TOTAL(text) for text in odd):
+    if any(_ZERO_PADDED(_without_unit(text)) or _TOTAL(text) for text in odd):
         return False
     if most.different < _FEW_VALUES and odd.total() + most.odd_stored > 1:  # Signs such as 0, 1 and +.
         return False

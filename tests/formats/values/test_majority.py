@@ -217,3 +217,10 @@ def test_a_statistician_s_letter_is_missing_only_among_a_sheet_s_amounts(unit, l
     data = xlsx_bytes({"Firms": [["id", "value"], *enumerate([*(n * unit for n in range(9)), "D", "D"])]})
     (table,) = tables_of(data, "t.xlsx")
     assert (rows_of(data, table)[-1][1], table.doubts) == (last, ())
+
+
+@pytest.mark.parametrize(("written", "type"), [("{}.5", "float"), ("{}000", "string")])
+def test_under_the_name_of_a_code_a_letter_is_missing_only_among_fractions(written, type):
+    text = csv_of([*map(written.format, NUMBERS), "W"]).replace("value", "Plant ID")
+    table = table_of(text)
+    assert (table.schema.fields[1].type, table.doubts) == (type, ())
