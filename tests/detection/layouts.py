@@ -234,7 +234,7 @@ TOOLS = {
     ],
     "short-run-ids": [
         one(
-            "metrics (wandb)",
+            "metrics",
             READINGS,
             [
                 f"wandb/run-20240301_1010{n}0-{id}/files/metrics.csv"
@@ -384,7 +384,7 @@ TOOLS = {
         one("account", 9, [f"dataverse/account/{name}.csv" for name in ("2023-12", "2024-01")]),
         one("contact", 9, [f"dataverse/contact/{name}.csv" for name in ("2023-12", "2024-01")]),
         one(
-            "Snapshot (account)",
+            "Snapshot",
             9,
             [f"dataverse/account/Snapshot/{name}_1709283600.csv" for name in ("2023-12", "2024-01")],
         ),
@@ -573,7 +573,7 @@ PEOPLE = {
     ],
     "folder-per-customer": [
         Answer(
-            "invoices (billing)",
+            "invoices",
             {
                 f"clients/{city}/billing/invoices_2024-0{month}.csv": ORDERS
                 for city in CITIES
@@ -686,10 +686,10 @@ PEOPLE = {
         one("ventes", PRODUCTS, [f"Berichte/ventes_{month}_2024.csv" for month in ("1er_février", "2_août")]),
     ],
     "in-and-out": [
-        one(f"stock_{way} (depot)", PRODUCTS, [f"depot/stock_{way}_{day}.csv" for day in DAYS])
+        one(f"stock_{way}", PRODUCTS, [f"depot/stock_{way}_{day}.csv" for day in DAYS])
         for way in ("in", "out")
     ]
-    + [one("stock (depot)", PRODUCTS, [f"depot/stock_{day}.csv" for day in DAYS])],
+    + [one("stock", PRODUCTS, [f"depot/stock_{day}.csv" for day in DAYS])],
     "quarters-and-fiscal-years": [
         one(
             "Forecast",
@@ -702,7 +702,7 @@ PEOPLE = {
         one("Risks", PRODUCTS, [f"Board/Risks {half} 2024.xlsx" for half in ("H1", "H2")]),
     ],
     "weeks": [
-        one("Rota (Team)", CUSTOMERS, [f"Team/Rota {week}.xlsx" for week in ("week 9", "Wk10", "2024-W11")]),
+        one("Rota", CUSTOMERS, [f"Team/Rota {week}.xlsx" for week in ("week 9", "Wk10", "2024-W11")]),
         one("Leave", PRODUCTS, ["Team/Leave.xlsx"]),
     ],
     "month-folders": [
@@ -724,12 +724,12 @@ PEOPLE = {
     ],
     "screenshot-style-times": [
         one(
-            "Survey (Forms)",
+            "Survey",
             CLICKS,
             [f"Forms/Survey_March {day}, 2024_{time}.csv" for day, time in ((1, "09.15"), (12, "14.02"))],
         ),
         one(
-            "Poll (Forms)",
+            "Poll",
             READINGS,
             [
                 f"Forms/Poll 2024-03-0{day} at {time}.csv"
@@ -789,12 +789,12 @@ PEOPLE = {
     "words-that-are-also-technical": [
         one("Budgets", ORDERS, [f"Budgets/{name}.xlsx" for name in ("Legal", "Sales", "Training")], "source"),
         one(
-            "production (plant)",
+            "production",
             READINGS,
             [f"plant/production/{day}.csv" for day in DAYS],
         ),
         one("uploads", CODES, [f"web/uploads/upload_{day}.csv" for day in DAYS]),
-        one("load (grid)", CLICKS, [f"grid/load/{day}.csv" for day in DAYS]),
+        one("load", CLICKS, [f"grid/load/{day}.csv" for day in DAYS]),
     ],
     "records-named-like-sidecars": [
         one(
@@ -807,9 +807,9 @@ PEOPLE = {
         one("trips", ORDERS, [f"feed/trips_{day}.csv" for day in DAYS]),
     ],
     "dates-in-words": [
-        one("spend (mix)", ORDERS, ["mix/spend Quarter 4 2023.csv", "mix/spend_Q1_2024.csv"]),
+        one("spend", ORDERS, ["mix/spend Quarter 4 2023.csv", "mix/spend_Q1_2024.csv"]),
         one("ventas", PRODUCTS, ["mix/ventas 1 de enero de 2024.csv", "mix/ventas marzo 2024.csv"]),
-        one("door (mix)", CLICKS, ["mix/door_2024-03-01T10%3A15.csv", "mix/door_2024-03-02.csv"]),
+        one("door", CLICKS, ["mix/door_2024-03-01T10%3A15.csv", "mix/door_2024-03-02.csv"]),
         one("offers", CODES, ["mix/offers_fr-ca.csv", "mix/offers_zh_cn.csv"], "locale"),
     ],
     "short-hexadecimal": [

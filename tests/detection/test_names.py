@@ -157,7 +157,8 @@ def test_a_name_says_what_the_data_is(files, names):
     ("layout", "name"),
     [
         ("rents/raw/area_{}.csv", "area (rents)"),
-        ("nchs/deaths_{}.csv", "deaths (nchs)"),
+        ("sales/orders_{}.csv", "orders"),
+        ("depot/stock_{}-01.csv", "stock"),
         ("currie_cup/currie_{}.csv", "currie_cup"),
         ("refugees/arrivals_by_age_{}.csv", "arrivals_by_age (refugees)"),
         ("nchs/infant_deaths_{}.csv", "infant_deaths"),

@@ -164,7 +164,7 @@ def _topic_folders(
     folders = [clue for clue in outer if clue.folder and clue.says is Worth.A_HINT]
     words = clues.telling_words(subject.text, is_folder=True)
     names_its_rows = bool(words) and clues.is_a_plural(words[-1])
-    if not folders or (subject.folder and names_its_rows):
+    if not folders or _is_a_feed(subject, sample[0]) or (subject.folder and names_its_rows):
         return []
     if sample[0].folder.home != sample[-1].folder.home:  # `players` only says what there is a folder for.
         folders = [clue for clue in folders if not clues.is_a_plural(clue.text)]
@@ -172,6 +172,14 @@ def _topic_folders(
         return folders
     # One that holds everything is as well known as the root, so only the barest names take it.
     return [clue for clue in folders if not holdings.holds_all(clue)]
+
+
+def _is_a_feed(subject: NameClue, file: File) -> bool:
+    """People and scripts know it as `orders` or `stock`, whichever department's folder it arrives in."""
+    period = file.member.period
+    if period is None or subject.says is not Worth.THE_SUBJECT:
+        return False
+    return period.grain is not Grain.YEAR or clues.is_a_plural(subject.text)
 
 
 def _topic(name: str, folders: list[NameClue], schema: Schema) -> str:
