@@ -145,9 +145,16 @@ def main_places(columns: Sequence[int], top: Sequence[NumberedRow]) -> list[int]
     height = max(filled[place] for place in main)
     header = next((cells for _, cells in top if 2 * count_filled([cells[n] for n in main]) > len(main)), None)
 
+    def repeats_a_column(place: int) -> bool:
+        """A list of the values that one may have, under its name."""
+        own = {cells[place] for _, cells in top} - {""}
+        return any(own <= {cells[other] for _, cells in top} for other in main)
+
     def belongs(block: list[int]) -> bool:
         most = max(filled[place] for place in block)
         is_named = header is not None and all(header[place] != "" for place in block)
+        if is_named and len(block) == 1 and 2 * most <= height and repeats_a_column(block[0]):
+            return False
         return 2 * most > height or (is_named and (most > 1 or len(block) > 2))
 
     places = [place for block in blocks if block is main or belongs(block) for place in block]

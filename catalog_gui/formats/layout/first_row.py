@@ -138,7 +138,11 @@ class Heading:
             return RowRole.NAMES
         if _has_their_pattern(cell, values):
             return RowRole.RECORD
-        return RowRole.NAMES if _breaks_their_habit(cell, values) else RowRole.OPEN
+        return (
+            RowRole.NAMES
+            if _breaks_their_habit(cell, values) or _is_out_of_order(cell, values)
+            else RowRole.OPEN
+        )
 
     def _years(self) -> list[int]:
         places = [place for place, cell in enumerate(self.row) if kind_of(cell) is CellKind.YEAR]
@@ -244,6 +248,13 @@ def _is_no_category(cell: str, values: list[str]) -> bool:
     """The column repeats a few values, and this is none of them."""
     rare = sum(count == 1 for count in Counter(values).values())
     return len(values) >= _FEWEST_FOR_CATEGORIES and rare <= _RARE_VALUE_SHARE * len(values)
+
+
+def _is_out_of_order(cell: str, values: list[str]) -> bool:
+    """They follow the alphabet, and it would not be the first of them."""
+    initials = [value[0].casefold() for value in values]
+    is_sorted = len(set(initials)) >= _FEWEST_STEPS and initials == sorted(initials)
+    return is_sorted and len(values) >= _FEWEST_FOR_CATEGORIES and cell[0].casefold() > initials[0]
 
 
 def _breaks_their_habit(cell: str, values: list[str]) -> bool:

@@ -70,6 +70,10 @@ def is_a_sentence(cell: str) -> bool:
     return len(cell.split(maxsplit=_SENTENCE_WORDS)) >= _SENTENCE_WORDS
 
 
+def _is_a_stray_figure(row: Row) -> bool:
+    return count_filled(row) == 1 and not row[0] and is_datum(first_filled(row))
+
+
 def _has_several_figures(row: Row) -> bool:
     return sum(kind_of(cell) in FIGURES for cell in row) > 1 and not row[0].startswith(COMMENT_MARKS)
 
@@ -182,7 +186,7 @@ class Look:
 
     def _only_run(self, places: range, shows: Callable[[Row], object]) -> list[int]:
         """The first few rows, if they show something and none of the many others does."""
-        records = self.records(places)
+        records = ((at, row) for at, row in self.records(places) if shows(row) or not _is_a_stray_figure(row))
         run = [at for at, _ in islice(takewhile(lambda each: shows(each[1]), records), ROWS_SHOWN + 1)]
         is_few = len(run) <= ROWS_SHOWN and 2 * len(run) < len(places)
         return run if is_few and not any(shows(row) for _, row in records) else []

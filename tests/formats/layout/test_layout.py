@@ -786,3 +786,16 @@ def test_a_grand_total_ends_its_table_though_the_next_has_the_same_header(tables
 def test_words_beside_an_empty_corner_name_a_grid_of_marks(tables):
     ((table, rows),) = tables(",RFT,BMM,MMS\nPlanning,x,,\nMethods,,x,\nWriting,,,x\nReview,x,,\n")
     assert (names_of(table)[1:], len(rows)) == (["RFT", "BMM", "MMS"], 4)
+
+
+@pytest.mark.parametrize(("first", "is_header"), [("Watched,Spared", True), ("Acre,Alba", False)])
+def test_words_that_break_the_alphabetical_order_of_their_columns_name_them(tables, first, is_header):
+    lines = "".join(f"{letter}land,{letter}ia\n" for letter in "BCDEFGHIJ")
+    ((table, _),) = tables(f"{first}\n{lines}")
+    assert table.schema.has_names is is_header
+
+
+def test_a_short_list_of_a_columns_values_beside_the_table_is_no_column():
+    rows = [[at, f"Clerk {at % 3}", None, f"Clerk {at}" if at < 3 else None] for at in range(12)]
+    (table,) = tables_of(xlsx_bytes({"Data": [["order", "clerk", None, "clerk"], *rows]}), "t.xlsx")
+    assert names_of(table) == ["order", "clerk"]
