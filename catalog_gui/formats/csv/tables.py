@@ -3,7 +3,6 @@
 from collections import Counter
 from functools import lru_cache
 from itertools import chain, islice, takewhile
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -43,19 +42,13 @@ _MANY_ROWS = 1_000_000
 _shared_dialect = lru_cache(maxsize=1024)(DelimitedDialect)
 
 
-class _Reading(NamedTuple):
-    tables: tuple[Table, ...]
-    last: TextTable
-    may_hold_others: bool  # Tables that start beyond the sample.
-
-
 def read_delimited(sample: Sample, stated: Classifier, *, expected: bool) -> tuple[Table, ...]:
     """Text that is not `expected` to be a table, by its suffix or a classifier, has to look like one."""
     tables, last, may_hold_others = _read(sample, stated, expected)
     if not (may_hold_others or last.may_have_captions):
         return tables
     if sample.take_whole():
-        return _read(sample, stated, expected).tables
+        return _read(sample, stated, expected)[0]
     return (*tables[:-1], _without_captions(tables[-1], last, sample)) if last.may_have_captions else tables
 
 
@@ -79,7 +72,8 @@ def _without_captions(table: Table, found: TextTable, sample: Sample) -> Table:
     )
 
 
-def _read(sample: Sample, stated: Classifier, expected: bool) -> _Reading:
+def _read(sample: Sample, stated: Classifier, expected: bool) -> tuple[tuple[Table, ...], TextTable, bool]:
+    """The tables, the last as it was laid out, and whether others may start beyond the sample."""
     syntax, rows = _head_rows(sample, stated)
     if SEPARATOR_LINE(sample.text):
         rows[0] = []
@@ -134,7 +128,7 @@ def _read(sample: Sample, stated: Classifier, expected: bool) -> _Reading:
     may_hold_others = not sample.complete and (
         found[-1].name is not None or (may_hold_other_tables(grid, stated) if tail else bool(sample.tail))
     )
-    return _Reading((first, *others), found[-1], may_hold_others)
+    return (first, *others), found[-1], may_hold_others
 
 
 def _rarer_syntax(sample: Sample, rows: Rows, stated: Classifier) -> tuple[Syntax | None, tuple[Doubt, ...]]:

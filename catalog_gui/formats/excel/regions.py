@@ -248,8 +248,8 @@ def _found_region(
             last, range(len(last) - footer.rows), sparse_rows(last.cells), titles, stated
         )
     left_out = tuple(last.numbers[index] for index in captions)
-    if not is_whole and any(
-        shows_captions(end, end.cells) for end in (grid[header.end :], last[: len(last) - footer.rows])
+    if not is_whole and (
+        stated.only_records or any(shows_captions(part, part.cells) for part in (grid[header.end :], last))
     ):
         left_out = _captions_of_long_table(
             sheet.filled_rows(columns, data_start, last_row), len(columns), stated

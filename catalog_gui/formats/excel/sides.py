@@ -148,7 +148,10 @@ def main_places(columns: Sequence[int], top: Sequence[NumberedRow]) -> list[int]
     def repeats_a_column(place: int) -> bool:
         """A list of the values that one may have, under its name."""
         own = {cells[place] for _, cells in top} - {""}
-        return any(own <= {cells[other] for _, cells in top} for other in main)
+        namesakes = (other for other in main if header and header[other] == header[place])
+        return any(
+            2 * len(own.intersection(cells[other] for _, cells in top)) > len(own) for other in namesakes
+        )
 
     def belongs(block: list[int]) -> bool:
         most = max(filled[place] for place in block)

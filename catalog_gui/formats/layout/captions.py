@@ -1,6 +1,7 @@
 """Rows among the data that are none: a caption such as `Per cent`, a subtotal, the title of each page."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from operator import itemgetter
 
 from catalog_gui.formats.layout.cells import (
@@ -23,6 +24,7 @@ CAPTIONS = "captions or subtotals among the rows"
 _MOST_VAIN_TRIALS = 2000
 _LONGEST_GROUP = 100_000  # Rows that wait for their subtotal.
 _BODY_ROWS = 40
+_GLANCE = 12  # Rows that may be no records.
 _NEARLY_ALL = 0.9
 _LABEL_COLUMNS = 5
 _LONGEST_LABEL = 80
@@ -64,11 +66,12 @@ def find_captions(
 def shows_captions(rows: Sequence[Row], stored: Sequence[Sequence[object]]) -> bool:
     """Whether some rows of a long table give cause to go through all of it."""
     data, sparse = range(len(rows)), sparse_rows(stored)
-    return bool(
-        _words_under_figures(rows, data, sparse)
-        or odd_rows(rows, data, stored)
-        or (sparse and find_subtotals(rows, data, sparse))
-    )
+    if _words_under_figures(rows, data, dict(islice(sparse.items(), _GLANCE))):
+        return True
+    gapped = islice((at for at in data if "" in stored[at]), _GLANCE)
+    if not any(_is_named_a_total(rows[at]) for at in (*gapped, *data[-_ROWS_TO_A_TOTAL:])):
+        return False
+    return bool(odd_rows(rows, data, stored) or find_subtotals(rows, data, sparse))
 
 
 def captions_in_blocks(blocks: Iterable[Sequence[Row]], stated: Placement) -> Iterator[int]:

@@ -100,9 +100,8 @@ def _ends_plainly(rows: Sequence[Row], end: int) -> bool:
         and last[0][-1].isdigit() >= before[0].isdigit()
         and (last[-1][:1].isdigit() == before[-1][:1].isdigit() or not (last[-1] and before[-1]))
         and (last[0][0].isdigit() or not (is_summary(last) or opens_note(last[0])))
-        and not (
-            is_bare_total_label(last[1]) or is_bare_total_label(last[-1]) or is_bare_total_label(before[0])
-        )
+        and not (is_bare_total_label(last[1]) or is_bare_total_label(last[-1]))
+        and (before[0][-1].isdigit() or not is_bare_total_label(before[0]))
         and not count_from_one(last)
         and not count_sums(rows[:end], ROUNDING)
     )

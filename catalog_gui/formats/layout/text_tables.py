@@ -1,8 +1,7 @@
 """From rows of text to tables with named, typed columns: what delimited text and markup have in common."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from itertools import islice
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -16,7 +15,7 @@ from catalog_gui.formats.layout.look import LaidOut
 from catalog_gui.formats.layout.ragged import Mender
 from catalog_gui.formats.layout.regions import MOST_REPEATED_ROWS, Region, Repeats, find_region, table_bounds
 from catalog_gui.formats.layout.review import looks_plain, review
-from catalog_gui.formats.layout.totals import Unseen, is_summary
+from catalog_gui.formats.layout.totals import Unseen
 from catalog_gui.formats.layout.vocabulary import is_usual_name
 from catalog_gui.formats.limits import check_columns
 from catalog_gui.formats.stored_schema import shared_schema
@@ -137,13 +136,13 @@ def _table(
     if is_uneven and is_counted:
         top = above[-MOST_REPEATED_ROWS:] if header.header_rows else ()
         captions = find_captions(grid.rows, range(header.end, header.end + end), sparse, top, region.stated)
-    may_have_captions = (
-        not is_counted
-        and (is_uneven or (not grid.tail and _has_a_subtotal(rows)))
-        and shows_captions(rows, rows)
-    )
-    if left_out := {index - header.end for index in captions}:
+    may_have_captions = False
+    left_out: Collection[int] = ()
+    if captions:
+        left_out = {index - header.end for index in captions}
         rows = [row for at, row in enumerate(rows) if at not in left_out]
+    elif not is_counted and (is_uneven or not grid.tail):
+        may_have_captions = bool(region.stated.only_records) or shows_captions(unshaped, unshaped)
     header, rows, widths, cells, mended = _shaped(grid, header, above, rows)
     names, ragged = header.names, 0
     columns = _columns(rows, widths, len(names))
@@ -188,11 +187,6 @@ def _table(
         (*doubts, *typed.doubts),
         may_have_captions,
     )
-
-
-def _has_a_subtotal(rows: Sequence[Row]) -> bool:
-    """Told cheaply, where the end of a file is out of reach."""
-    return any(map(is_summary, islice((row for row in rows if "" in row), _GLANCE)))
 
 
 def _shaped(
