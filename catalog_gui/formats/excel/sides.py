@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from catalog_gui.formats.excel.sheet import Cell, NamedTable, NumberedRow, Sheet
 from catalog_gui.formats.layout.cells import CellKind, count_filled, kind_of
+from catalog_gui.formats.layout.vocabulary import is_grand_total_label
 from catalog_gui.formats.values.cells import cell_text
 
 _MOST_STRIPS = 20
@@ -22,6 +23,7 @@ class _Side(NamedTuple):
     last_row: int
     has_keys: bool  # Its first column names its rows.
     label_names: frozenset[Cell]  # Of its columns of text.
+    is_closed: bool  # By a grand total of its own.
 
 
 def side_by_side(sheet: Sheet, stated: bool | None) -> list[Sheet]:
@@ -111,12 +113,20 @@ def _side_of(rows: list[NumberedRow]) -> _Side | None:
         for name, cell in zip(rows[0][1], rows[1][1], strict=True)
         if name and cell and isinstance(cell, str)
     )
-    return _Side(rows[0][1][0], rows[0][0], rows[-1][0], has_keys, frozenset(labels))
+    return _Side(
+        rows[0][1][0],
+        rows[0][0],
+        rows[-1][0],
+        has_keys,
+        frozenset(labels),
+        bool(is_grand_total_label(cell_text(keys[-1]))),
+    )
 
 
 def _are_apart(left: _Side, right: _Side) -> bool:
     return (
         (right.has_keys and left.first_name == right.first_name)
+        or right.is_closed
         or left.header_row != right.header_row
         or abs(left.last_row - right.last_row) > 1  # One may have a total.
     )
@@ -145,19 +155,9 @@ def main_places(columns: Sequence[int], top: Sequence[NumberedRow]) -> list[int]
     height = max(filled[place] for place in main)
     header = next((cells for _, cells in top if 2 * count_filled([cells[n] for n in main]) > len(main)), None)
 
-    def repeats_a_column(place: int) -> bool:
-        """A list of the values that one may have, under its name."""
-        own = {cells[place] for _, cells in top} - {""}
-        namesakes = (other for other in main if header and header[other] == header[place])
-        return any(
-            2 * len(own.intersection(cells[other] for _, cells in top)) > len(own) for other in namesakes
-        )
-
     def belongs(block: list[int]) -> bool:
         most = max(filled[place] for place in block)
         is_named = header is not None and all(header[place] != "" for place in block)
-        if is_named and len(block) == 1 and 2 * most <= height and repeats_a_column(block[0]):
-            return False
         return 2 * most > height or (is_named and (most > 1 or len(block) > 2))
 
     places = [place for block in blocks if block is main or belongs(block) for place in block]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from operator import itemgetter
+from statistics import median_low
 
 from catalog_gui.formats.layout.cells import (
     DATA,
@@ -68,7 +69,8 @@ def shows_captions(rows: Sequence[Row], stored: Sequence[Sequence[object]]) -> b
     data, sparse = range(len(rows)), sparse_rows(stored)
     if _words_under_figures(rows, data, dict(islice(sparse.items(), _GLANCE))):
         return True
-    gapped = islice((at for at in data if "" in stored[at]), _GLANCE)
+    usual = median_low(row.count("") for row in stored[:_GLANCE]) if stored else 0
+    gapped = islice((at for at in data if stored[at].count("") > usual), _GLANCE)
     if not any(_is_named_a_total(rows[at]) for at in (*gapped, *data[-_ROWS_TO_A_TOTAL:])):
         return False
     return bool(odd_rows(rows, data, stored) or find_subtotals(rows, data, sparse))

@@ -22,6 +22,7 @@ from catalog_gui.formats.layout.cells import (
     is_comment,
     is_datum,
     kind_of,
+    number_the_columns,
     trimmed,
 )
 from catalog_gui.formats.layout.doubts import Asking
@@ -75,7 +76,8 @@ def _is_a_stray_figure(row: Row) -> bool:
 
 
 def _has_several_figures(row: Row) -> bool:
-    return sum(kind_of(cell) in FIGURES for cell in row) > 1 and not row[0].startswith(COMMENT_MARKS)
+    is_aside = row[0].startswith(COMMENT_MARKS) or (row[0] == "0" and number_the_columns(row))
+    return sum(kind_of(cell) in FIGURES for cell in row) > 1 and not is_aside
 
 
 def has_usual_names(row: Row) -> bool:

@@ -26,6 +26,7 @@ from catalog_gui.formats.layout.names import breaks_off, is_complete, joined_nam
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
 from catalog_gui.formats.layout.vocabulary import (
     LINKING_WORDS,
+    is_made_up_name,
     is_pivot_caption,
     is_pivot_corner,
     is_usual_name,
@@ -92,11 +93,20 @@ def _is_above_a_pivot_table(line: _Line) -> bool:
     )
 
 
+def _is_made_up_above_names(line: _Line) -> bool:
+    """A tool that missed the header wrote `Column1` or `0` over it."""
+    row, names = line.row, list(filter(None, line.following))
+    is_made_up = all(map(is_made_up_name, row)) or (row[0] == "0" and number_the_columns(row))
+    is_worded = is_made_up and len(names) > 1 and not any(map(is_datum, names))
+    return is_worded and 2 * sum(map(is_usual_name, names)) >= len(names)
+
+
 PREAMBLE_RULES: tuple[LayoutRule[_Line, None], ...] = (
     LayoutRule("an empty row", lambda line: not any(line.row), None),
     LayoutRule("a comment", _is_commented, None),
     LayoutRule("a title", _is_title, None),
     LayoutRule("a pivot table's caption", _is_above_a_pivot_table, None),
+    LayoutRule("made-up names above the true ones", _is_made_up_above_names, None),
     LayoutRule("details, in fewer cells than the table has", _is_narrow, None),
 )
 

@@ -795,7 +795,17 @@ def test_words_that_break_the_alphabetical_order_of_their_columns_name_them(tabl
     assert table.schema.has_names is is_header
 
 
-def test_a_short_list_of_a_columns_values_beside_the_table_is_no_column():
-    rows = [[at, f"Clerk {at % 3}", None, f"Clerk {at}" if at < 3 else None] for at in range(12)]
-    (table,) = tables_of(xlsx_bytes({"Data": [["order", "clerk", None, "clerk"], *rows]}), "t.xlsx")
-    assert names_of(table) == ["order", "clerk"]
+@pytest.mark.parametrize("made_up", ["Column1,Column2,Column3,Column4", "0,1,2,3"])
+def test_made_up_names_above_the_true_ones_are_left_out(tables, made_up):
+    ((table, rows),) = tables(f"{made_up}\ntown,count,score,rank\n{SHOPS}")
+    assert (names_of(table), len(rows), table.doubts) == (["town", "count", "score", "rank"], 12, ())
+
+
+def test_pivot_tables_side_by_side_are_parted_though_they_are_equally_long():
+    rows = [
+        ["Region", "Sum", None, "Month", "Count"],
+        ["East", 5, None, "May", 1],
+        ["West", 7, None, "June", 2],
+    ]
+    rows.append(["Grand Total", 12, None, "Grand Total", 3])
+    assert [table.row_count for table in tables_of(xlsx_bytes({"Data": rows}), "t.xlsx")] == [2, 2]
