@@ -5,7 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from catalog_gui.model.errors import UserError
+from catalog_gui.model.settings import Settings
 from catalog_gui.model.value import Value
+from catalog_gui.model.wording import quoted
 from catalog_gui.store.signature import CATALOG_SUFFIX, holds_catalog, takes_locks, without_locks
 from catalog_gui.store.state import Intake
 from catalog_gui.workspace.keeper import Keeper
@@ -17,6 +19,24 @@ class Notice(Value, frozen=True):
     restored: Intake | None = None  # Edits that came back from the journal, and can be declined.
     copy: Path | None = None  # A catalog that is worth merging.
     is_a_finding: bool = False  # The catalog shows it for as long as it holds, so it need not interrupt.
+
+
+def overruled_names(before: Settings, mine: Settings, saved: Settings) -> list[Notice]:
+    """Where two people named the same files at once. Both rules stay, and the later one holds."""
+    last = {(rule.match, rule.sheet): rule for rule in saved.rules}
+    added = set(mine.rules) - set(before.rules)
+    names = (
+        (rule.name, own.name)
+        for rule in saved.rules
+        if (own := last[rule.match, rule.sheet]).name != rule.name and own in added
+    )
+    return [
+        Notice(
+            f"A colleague has just named these files {quoted(theirs)}. "
+            f"Your name, {quoted(name)}, holds unless you remove its rule in Settings."
+        )
+        for theirs, name in dict.fromkeys(names)
+    ]
 
 
 class FileWatch:

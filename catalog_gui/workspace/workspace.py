@@ -32,7 +32,7 @@ from catalog_gui.workspace import user_data
 from catalog_gui.workspace.keeper import Keeper, author
 from catalog_gui.workspace.late_fields import anchors
 from catalog_gui.workspace.lookup import dataset_named
-from catalog_gui.workspace.notices import FileWatch, Notice
+from catalog_gui.workspace.notices import FileWatch, Notice, overruled_names
 from catalog_gui.workspace.regrouping import next_state
 from catalog_gui.workspace.roots import (
     OpenRoot,
@@ -243,6 +243,7 @@ class Workspace:
         self._keeper.mark_change_of_settings(opened.key, lasting(base), lasting(settings))
         opened.overrides = {name: getattr(settings, name) for name in RUN_ONLY}
         self._publish()
+        self._notices += overruled_names(base, settings, opened.settings)
         return self._prune_study()
 
     def add_root(

@@ -12,7 +12,7 @@ from catalog_gui.gui.dialogs.notes import NotesDialog, notes_at
 from catalog_gui.gui.document import Document
 from catalog_gui.gui.phrases import holds_words, signature
 from catalog_gui.gui.widgets.item_view import ItemView
-from catalog_gui.gui.widgets.notes import set_note
+from catalog_gui.gui.widgets.notes import set_note, set_typed
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import PAGE_MARGIN, FilterBar, Label, column_of, row_of
 from catalog_gui.gui.widgets.prompts import ask_text
@@ -230,7 +230,7 @@ class SchemaPanel(QWidget):
 
     def _edit(self, key: str, row: FieldRow, text: str) -> None:
         if self._dataset:
-            set_note(self._document, [(self._dataset.id, row[0])], key, text)
+            set_typed(self._document, {(self._dataset.id, row[0]): row[1]}, key, text)
 
     def _edit_description(self) -> None:
         self.table.edit(self.table.currentIndex().siblingAtColumn(_DESCRIPTION))
@@ -260,7 +260,8 @@ class SchemaPanel(QWidget):
             )
         prompt = "Tags, with commas between them:"
         tags = ", ".join(field.tags)
-        menu.addAction("Set &tags…", lambda: ask_text(self, "Set tags", prompt, tags, partial(put, "tags")))
+        retag = partial(set_typed, self._document, {(dataset.id, at): each for at, each in rows}, "tags")
+        menu.addAction("Set &tags…", lambda: ask_text(self, "Set tags", prompt, tags, retag))
         types = menu.addMenu("Set t&ype")
         types.addAction("As the files have it", partial(put, "type", ""))
         types.addSeparator()

@@ -151,7 +151,7 @@ class NotesDialog(Dialog):
         self._document.edit_notes(edits, "Restore note")
 
     def _edit(self, note: Note, text: str) -> None:
-        set_note(self._document, [self._place], note.key, text)
+        set_note(self._document, [self._place], note.key, text, note_text(note.value))
 
     def _remove(self) -> None:
         edits = [NoteEdit(*self._place, note.key, None) for note in self.table.selected_items()]

@@ -65,7 +65,9 @@ def describing(groups: Iterable[Namesakes], text: str) -> tuple[list[NoteEdit], 
         for use in group.uses:
             place = use.dataset.id, use.path
             if use.field.description in (None, "", group.description):
-                edits[place] = NoteEdit(*place, "description", text.strip() or None)
+                edits[place] = NoteEdit(
+                    *place, "description", text.strip() or None, use.field.description or ""
+                )
             else:
                 kept.add(place)
     return list(edits.values()), len(kept - edits.keys())
@@ -77,7 +79,9 @@ def tagging(groups: Iterable[Namesakes], added: Sequence[str], removed: Sequence
     for use in (use for group in groups for use in group.uses):
         tags = tuple(dict.fromkeys(tag for tag in (*use.field.tags, *added) if tag not in removed))
         if tags != use.field.tags:
-            edits[use.dataset.id, use.path] = NoteEdit(use.dataset.id, use.path, "tags", tags or None)
+            edits[use.dataset.id, use.path] = NoteEdit(
+                use.dataset.id, use.path, "tags", tags or None, use.field.tags
+            )
     return list(edits.values())
 
 

@@ -21,7 +21,7 @@ from catalog_gui.gui.phrases import (
     stamp_text,
 )
 from catalog_gui.gui.widgets.item_view import ItemView
-from catalog_gui.gui.widgets.notes import set_on_datasets
+from catalog_gui.gui.widgets.notes import set_typed
 from catalog_gui.gui.widgets.paged_model import ListColumn, PagedModel
 from catalog_gui.gui.widgets.parts import FilterBar, column_of, menu_button, row_of, toggle
 from catalog_gui.model.dataset import Dataset, Status
@@ -202,7 +202,7 @@ class DatasetTable(QWidget):
         self.edit_button.setVisible(count > 0 and self._view == "Table")
 
     def _edit(self, key: str, dataset: Dataset, text: str) -> None:
-        set_on_datasets(self._document, [dataset], key, text)
+        set_typed(self._document, {(dataset.id, ()): dataset}, key, text)
 
     def _fill_menu(self, menu: QMenu) -> None:
         fill_dataset_menu(menu, self._document, self.table.selected_items(), self)

@@ -7,6 +7,7 @@ from functools import cache, partial
 from typing import Generic, TypeVar, cast
 
 from PySide6.QtCore import (
+    QAbstractItemModel,
     QItemSelection,
     QItemSelectionModel,
     QModelIndex,
@@ -55,7 +56,8 @@ _GAP_BETWEEN_WRAPPED_ROWS = 4
 class CellDelegate(QStyledItemDelegate, Generic[T]):
     def __init__(self, model: PagedModel[T], view: QWidget) -> None:
         super().__init__(view)
-        self._columns = model.columns
+        self._model, self._columns = model, model.columns
+        self._opened_on: T  # The item of the open cell, before whatever has arrived since.
         self.row_padding = 8
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
@@ -85,7 +87,12 @@ class CellDelegate(QStyledItemDelegate, Generic[T]):
         # A save that ends while the next cell is being typed in must not wipe that cell.
         if not editor.property("filled"):
             editor.setProperty("filled", True)
+            self._opened_on = self._model.item(index)
             super().setEditorData(editor, index)
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        text = editor.currentText() if isinstance(editor, QComboBox) else editor.property("text")
+        self._model.edit(self._opened_on, self._columns[index.column()], text)
 
     def _take_choice(self) -> None:
         self.commitData.emit(self.sender())

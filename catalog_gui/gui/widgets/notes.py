@@ -1,6 +1,7 @@
 """The editors of notes. Each saves when the user leaves it, as one step of Undo."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent
@@ -12,10 +13,11 @@ from catalog_gui.gui.widgets.parts import IconLabel
 from catalog_gui.gui.widgets.prompts import ask_text
 from catalog_gui.model.dataset import Dataset, Status, Unassigned
 from catalog_gui.model.notes import PROPERTY_PREFIX, NoteEdit, file_subject
-from catalog_gui.model.schema import FieldPath
+from catalog_gui.model.schema import Field, FieldPath
 from catalog_gui.model.wording import counted
 
 Place = tuple[str, FieldPath]  # A note's subject and field.
+Noted = Dataset | Field | Unassigned
 _ICONS = {"description": "text", "owner": "account-outline", "tags": "tag-outline"}
 
 
@@ -23,14 +25,28 @@ def set_note(
     document: Document, places: Iterable[Place], key: str, text: str, over: str | None = None
 ) -> None:
     """An empty text removes the note. `over` is what stood there when the typing began."""
-    value = (tags_from(text) if key == "tags" else text.strip()) or None
-    before = tags_from(over) if key == "tags" and over is not None else over
-    edits = [NoteEdit(subject, field, key, value, before) for subject, field in places]
+    edits = [_edit(place, key, text, over) for place in places]
     document.edit_notes(edits, f"Edit {key.removeprefix(PROPERTY_PREFIX)}")
 
 
 def set_on_datasets(document: Document, datasets: Sequence[Dataset], key: str, text: str) -> None:
     set_note(document, ((dataset.id, ()) for dataset in datasets), key, text)
+
+
+def set_typed(document: Document, seen: Mapping[Place, Noted], key: str, text: str) -> None:
+    """`seen` is what was in each place when the typing began."""
+    edits = [_edit(place, key, text, _text_of(each, key)) for place, each in seen.items()]
+    document.edit_notes(edits, f"Edit {key}")
+
+
+def _text_of(noted: Noted, key: str) -> str:
+    value = getattr(noted, key)
+    return ", ".join(value) if key == "tags" else str(value or "")
+
+
+def _edit(place: Place, key: str, text: str, over: str | None) -> NoteEdit:
+    value = (tags_from(text) if key == "tags" else text.strip()) or None
+    return NoteEdit(*place, key, value, tags_from(over) if key == "tags" and over is not None else over)
 
 
 def add_note_actions(menu: QMenu, document: Document, datasets: Sequence[Dataset], parent: QWidget) -> None:
@@ -39,10 +55,8 @@ def add_note_actions(menu: QMenu, document: Document, datasets: Sequence[Dataset
 
     def ask_owner() -> None:
         owner = datasets[0].owner or ""
-        ask_text(parent, "Set owner", f"Owner of {whom}:", owner, lambda text: put("owner", text))
-
-    def put(key: str, text: str) -> None:
-        set_on_datasets(document, datasets, key, text)
+        save = partial(set_typed, document, {(each.id, ()): each for each in datasets}, "owner")
+        ask_text(parent, "Set owner", f"Owner of {whom}:", owner, save)
 
     def add_tags(text: str) -> None:
         if tags := tags_from(text):
@@ -51,7 +65,9 @@ def add_note_actions(menu: QMenu, document: Document, datasets: Sequence[Dataset
 
     statuses = menu.addMenu("Set &status")
     for status in Status:
-        statuses.addAction(status.capitalize(), lambda status=status: put("status", status))
+        statuses.addAction(
+            status.capitalize(), partial(set_on_datasets, document, datasets, "status", status)
+        )
     menu.addAction("Set &owner…", ask_owner)
     prompt = f"Tags to add to {whom}, with commas between them:"
     menu.addAction("Add &tags…", lambda: ask_text(parent, "Add tags", prompt, "", add_tags))
@@ -62,13 +78,11 @@ def add_file_note_actions(
 ) -> None:
     """For data that we can't read."""
     whom = files[0].path if len(files) == 1 else counted(len(files), "file")
-    places = [(file_subject(file.root, file.path), ()) for file in files]
+    seen: dict[Place, Noted] = {(file_subject(file.root, file.path), ()): file for file in files}
 
     def ask(key: str, text: str | None) -> None:
         prompt = f"{key.capitalize()} of {whom}:"
-        ask_text(
-            parent, f"Set {key}", prompt, text or "", lambda typed: set_note(document, places, key, typed)
-        )
+        ask_text(parent, f"Set {key}", prompt, text or "", partial(set_typed, document, seen, key))
 
     menu.addAction("Set &description…", lambda: ask("description", files[0].description))
     menu.addAction("Set &owner…", lambda: ask("owner", files[0].owner))

@@ -40,7 +40,7 @@ class ListColumn(Generic[T]):
     icon: Callable[[T], QIcon | None] | None = None
     tone: Callable[[T], theme.Tone | None] | None = None
     tooltip: Callable[[T], str] | None = None  # Plain text. The default is the cell's text.
-    edit: Callable[[T, str], object] | None = None  # Makes the column editable in place.
+    edit: Callable[[T, str], object] | None = None  # Edits in place. It gets the item as it was at first.
     choices: Sequence[str] = ()  # The only values that an edit may give.
     order: Callable[[T], float] | Callable[[T], str] | None = None  # Sorts it, where the text would not do.
     paint: Callable[[QPainter, QRect, Index], object] | None = None  # In place of the icon and the text.
@@ -212,7 +212,9 @@ class PagedModel(QAbstractItemModel, Generic[T]):
     def setData(self, index: Index, value: object, role: int = _EDIT) -> bool:
         if not index.isValid() or role != _EDIT:
             return False
-        column, item = self.columns[index.column()], self._node(index).item
+        return self.edit(self.item(index), self.columns[index.column()], value)
+
+    def edit(self, item: T, column: ListColumn[T], value: object) -> bool:
         if column.edit is None or (column.choices and value not in column.choices):
             return False
         if value != column.text(item):

@@ -5,8 +5,9 @@ import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMessageBox, QPushButton
+from PySide6.QtWidgets import QApplication, QMessageBox, QPushButton
 
+from catalog_gui.detection.corrections.edits import renamed
 from catalog_gui.gui.dataset.head import DatasetHead
 from catalog_gui.gui.dialogs.classifier.dialog import edit_classifiers
 from catalog_gui.gui.dialogs.note_conflicts import NoteConflictsDialog
@@ -28,6 +29,7 @@ from tests.gui.steps import (
     names,
     pick_file,
     press,
+    row,
     texts,
     trigger,
     type_into,
@@ -212,6 +214,85 @@ def test_what_a_colleague_wrote_unseen_in_the_same_catalog_is_not_overwritten(
     (conflict,) = shop.document.catalog.conflicts
     assert {note.value for note in (conflict.shown, *conflict.others)} == {"Mine", "Theirs"}
     assert set(named(shop, "orders").tags) == {"gold", "pii"}
+
+
+def open_cell(shop, place, settle):
+    """The editor of the description of orders, or of its field city, and that note's place."""
+    orders = named(shop, "orders").id
+    if place == "Schema":
+        shop.explorer.show_dataset(orders, place)
+    else:
+        shop.show_place(place)
+    name = "orders" if place == "Overview" else "city"
+    view = next(
+        view
+        for view in shop.findChildren(ItemView)
+        if view.isVisible() and "Description" in [column.title for column in view.rows.columns]
+    )
+    settle(shop.document)
+    index = row(view, name).siblingAtColumn(
+        [column.title for column in view.rows.columns].index("Description")
+    )
+    view.edit(index)
+    return view.indexWidget(index), (orders, () if place == "Overview" else ("city",))
+
+
+@pytest.mark.parametrize("place", ["Overview", "Schema", "Fields"])
+@pytest.mark.parametrize("typed", ["Mine", ""])
+def test_a_cell_that_was_open_meanwhile_does_not_overwrite_a_colleagues_note(shop, settle, place, typed):
+    editor, note = open_cell(shop, place, settle)
+    theirs = Workspace.open(str(shop.document.workspace.catalog_file))
+    theirs.edit_notes([NoteEdit(*note, "description", "Theirs")])
+    look(shop, settle)
+
+    type_into(editor, typed)
+    QApplication.processEvents()
+    settle(shop.document)
+
+    catalog = shop.document.catalog
+    rivals = [other for conflict in catalog.conflicts for other in conflict.others]
+    assert {each.value for each in (*catalog.notes_on(note[0]), *rivals)} == {"Theirs", typed} - {""}
+
+
+def test_a_prompt_that_was_open_meanwhile_does_not_overwrite_a_colleagues_note(shop, settle):
+    click(shop.explorer.tree, "orders")
+    choose(shop.explorer.tree, "Set owner")
+    theirs = Workspace.open(str(shop.document.workspace.catalog_file))
+    theirs.edit_notes([NoteEdit(named(shop, "orders").id, (), "owner", "Theirs")])
+    look(shop, settle)
+
+    answer(shop, "Mine")
+    settle(shop.document)
+
+    (conflict,) = shop.document.catalog.conflicts
+    assert {note.value for note in (conflict.shown, *conflict.others)} == {"Mine", "Theirs"}
+
+
+@pytest.mark.parametrize("was_renamed", [False, True])
+@pytest.mark.parametrize("arrives_while_typing", [False, True])
+def test_of_two_renames_at_once_the_later_holds_and_is_told_of_the_other(
+    shop, settle, was_renamed, arrives_while_typing
+):
+    def rename_elsewhere(old, new):
+        theirs = Workspace.open(str(shop.document.workspace.catalog_file))
+        settings = renamed(theirs.settings, theirs.dataset_named(old), new, catalog=theirs.catalog)
+        drain(theirs.apply_settings(settings))
+
+    name = "sold" if was_renamed else "orders"
+    if was_renamed:
+        rename_elsewhere("orders", name)
+        look(shop, settle)
+    click(shop.explorer.tree, name)
+    choose(shop.explorer.tree, "Rename")
+    rename_elsewhere(name, "theirs")
+    if arrives_while_typing:
+        look(shop, settle)
+
+    answer(shop, "mine")
+    settle(shop.document)
+
+    assert names(shop) == ["customers", "events", "mine"]
+    assert "A colleague has just named these files “theirs”" in dialog_of(shop, QMessageBox).text()
 
 
 @pytest.fixture
