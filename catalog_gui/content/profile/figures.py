@@ -67,6 +67,9 @@ class ColumnProfile(Value, frozen=True):
         low, high = (figure_text(end, 22) for end in (self.figures.min, self.figures.max))
         if self.type is FieldType.TIMESTAMP and low[:10] != high[:10]:
             return low.partition(" ")[0], high.partition(" ")[0]
+        if isinstance(self.figures.min, float) and isinstance(self.figures.max, float):
+            ends = _rounded(self.figures.min), _rounded(self.figures.max)
+            return ends if ends[0] != ends[1] else (low, high)
         return low, high
 
     @property
@@ -145,6 +148,11 @@ class PackedProfile(Profile, frozen=True, kw_only=True):
 def _unpacked(rest: dict[str, Any], columns: Sequence[bytes | msgspec.Raw]) -> Profile:
     decode = msgspec.msgpack.Decoder(ColumnProfile).decode
     return replace(Profile(**rest), columns=tuple(decode(column) for column in columns))
+
+
+def _rounded(number: float) -> str:
+    """To six digits, but a large amount keeps its cents."""
+    return figure_text(float(f"{number:.6g}") if abs(number) < 10_000 else round(number, 2))
 
 
 def figure_text(figure: Figure, longest: int = 200) -> str:

@@ -1,5 +1,7 @@
 """What the Schema tab says of each column's values, from the profile that a study kept."""
 
+import json
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from catalog_gui.gui.phrases import share_text
@@ -35,15 +37,26 @@ def glimpses_of(workspace: "Workspace", dataset: Dataset) -> dict[str, Glimpse]:
     if profile is None:
         return {}
     masked, hides_all = profile.masked_names(dataset.fields), profile.may_leak(dataset.fields)
+    labels = {field.name: dict(field.properties).get("value_labels", "{}") for field in dataset.fields}
     glimpses = {}
     for column in profile.columns:
         empty = (column.figures.nulls + column.figures.blanks) / profile.rows if profile.rows else None
         is_hidden = hides_all or column.values_dropped or column.name in masked
-        glimpses[column.name] = Glimpse("hidden" if is_hidden else _examples(column), empty, is_hidden)
+        examples = "hidden" if is_hidden else _examples(column, _meanings(labels.get(column.name, "{}")))
+        glimpses[column.name] = Glimpse(examples, empty, is_hidden)
     return glimpses
 
 
-def _examples(column: "ColumnProfile") -> str:
+def _meanings(labels: str) -> Mapping[str, object]:
+    """Of a statistics file's codes. A steward may have written anything in their place."""
+    try:
+        meanings = json.loads(labels)
+    except ValueError:
+        return {}
+    return meanings if isinstance(meanings, dict) else {}
+
+
+def _examples(column: "ColumnProfile", meanings: Mapping[str, object]) -> str:
     from catalog_gui.content.profile.figures import figure_text
 
     figures = column.figures
@@ -51,4 +64,5 @@ def _examples(column: "ColumnProfile") -> str:
     if has_range and column.type is not FieldType.STRING:
         return " to ".join(column.short_range)
     values = [value for value, _ in figures.commonest[:_EXAMPLES]] or [figures.min, figures.max]
-    return ", ".join(dict.fromkeys(filter(None, (figure_text(each, _LONGEST_EXAMPLE) for each in values))))
+    texts = dict.fromkeys(filter(None, (figure_text(each, _LONGEST_EXAMPLE) for each in values)))
+    return ", ".join(f"{text} = {meanings[text]}" if text in meanings else text for text in texts)

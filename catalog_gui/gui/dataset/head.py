@@ -31,6 +31,7 @@ from catalog_gui.gui.widgets.parts import (
     row_of,
 )
 from catalog_gui.model.dataset import Dataset, Status
+from catalog_gui.model.dialect import DelimitedDialect
 from catalog_gui.model.wording import counted, size_text, some_of
 from catalog_gui.study.briefing import Briefing
 
@@ -114,7 +115,7 @@ class DatasetHead(QWidget):
         self.broken.setText(f"Broken: {broken[0]}{more}" if broken else "")
         self.broken.setVisible(bool(broken))
         self._show_sensitive(dataset, briefing)
-        self.study_line.show_dataset(dataset)
+        self.study_line.show_dataset(dataset, broken[0] if broken else "")
         self.status.setCurrentText(dataset.status.capitalize())
         self.readme_button.setVisible(dataset.readme is not None)
         newest = max(notes_at(self._document, (dataset.id, ())), key=lambda note: note.time, default=None)
@@ -148,12 +149,19 @@ class DatasetHead(QWidget):
         fill_dataset_menu(menu, self._document, [self._dataset] if self._dataset else [], self)
 
 
+def _format_name(dataset: Dataset) -> str:
+    table = dataset.members[-1].table if dataset.members else None
+    if table and isinstance(table.dialect, DelimitedDialect) and table.dialect.starts:
+        return "Fixed-width text"
+    return theme.format_name(dataset.format)
+
+
 def _facts(dataset: Dataset) -> str:
     rows = rows_text(dataset.row_count, dataset.row_estimate)
     cadence = dataset.period.cadence if dataset.period else None
     return joined(
         [
-            theme.format_name(dataset.format)
+            _format_name(dataset)
             + (f", {FORMATS[dataset.format].table_word} {dataset.sheet}" if dataset.sheet else ""),
             "hidden sheet" if is_on_hidden_sheet(dataset) else "",
             counted(file_count(dataset), "file") if len(dataset.members) > 1 else "",

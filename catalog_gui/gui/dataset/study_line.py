@@ -24,7 +24,7 @@ class StudyLine(QWidget):
         row.setContentsMargins(0, 0, 0, 0)
         self.setLayout(row)
 
-    def show_dataset(self, dataset: Dataset) -> None:
+    def show_dataset(self, dataset: Dataset, said_above: str) -> None:
         self._dataset, self._related = dataset, None
         studied, sentences, catalog = dataset.studied, [], self._document.catalog
         if dataset.copy_of and (original := self._document.dataset(dataset.copy_of.dataset)):
@@ -39,7 +39,8 @@ class StudyLine(QWidget):
         if studied and studied.sampled:
             sentences.append(f"It is over 1 GB, so a sample of {counted(studied.rows, 'row')} was studied.")
         if studied and studied.problem and not dataset.withheld:  # A finding says why it is withheld.
-            sentences.append(f"Not all rows were studied. {studied.problem}")
+            is_said = bool(said_above) and studied.problem.endswith(said_above)
+            sentences.append("Not all rows were studied." + ("" if is_said else f" {studied.problem}"))
         self.text.say(" ".join(sentences), "warning" if studied and studied.problem else "text")
         for widget in (self._icon, self._show):
             widget.setVisible(self._related is not None)

@@ -58,6 +58,7 @@ class StatusBar(QStatusBar):
         document.changed.connect(self._offer_buckets)
         study.changed.connect(self._update)
         document.said.connect(self._say)
+        document.undo_stack.canRedoChanged.connect(self._forget_what_is_undone)
         self._offer_buckets()
 
     def cancel(self) -> None:
@@ -92,6 +93,10 @@ class StatusBar(QStatusBar):
         if text:
             self._forget.start()
         self._update()
+
+    def _forget_what_is_undone(self, can_redo: bool) -> None:
+        if can_redo:
+            self._say("")
 
     def _update(self) -> None:
         job = self._job()

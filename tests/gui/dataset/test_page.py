@@ -1,3 +1,4 @@
+import pandas
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
@@ -97,3 +98,62 @@ def test_no_tab_of_a_broken_feed_makes_the_window_taller_than_a_laptops_screen(o
         QApplication.processEvents()
         assert window.minimumSizeHint().height() <= 720, tab.title
     assert window.document.catalog.failures
+
+
+def test_the_schema_says_what_codes_mean_and_rounds_long_fractions(open_window, lake, settle):
+    shares = [n / 7 for n in range(1, 13)]
+    frame = pandas.DataFrame({"arm": pandas.Categorical(["drug", "drug", "none"] * 4), "share": shares})
+    frame.assign(cost=[1e6 + share for share in shares]).to_stata(lake / "trial.dta", write_index=False)
+    window = open_window()
+    click(window.explorer.tree, "trial")
+    settle(window.document)
+
+    assert texts(window.explorer.dataset_page.schema.table, VALUES) == [
+        "0 = drug, 1 = none",
+        "0.142857 to 1.71429",
+        "1000000.14 to 1000001.71",
+    ]
+
+
+def test_fixed_width_text_is_not_called_csv(open_window, write):
+    frame = pandas.DataFrame({"town": ["St Gallen", "Bern", "Neuchatel"] * 4, "height": range(500, 512)})
+    write("towns.txt", frame.to_string(index=False) + "\n")
+    window = open_window()
+    click(window.explorer.tree, "towns")
+
+    assert window.explorer.dataset_page.about.facts.text().startswith("Fixed-width text")
+
+
+def test_the_status_bar_does_not_offer_to_undo_what_is_undone(shop, settle):
+    click(shop.explorer.tree, "orders")
+    choose(shop.explorer.tree, "Rename")
+    answer(shop, "sold")
+    settle(shop.document)
+    assert shop.status.text.text() == "Renamed to sold. Undo takes it back."
+
+    shop.menus.undo.trigger()
+    settle(shop.document)
+
+    assert shop.status.text.text().startswith("Scanned ")
+
+
+def test_the_cause_of_a_damaged_file_is_given_once(open_window, lake, settle):
+    (lake / "readings").mkdir()
+
+    def deliver(part):
+        path = lake / f"readings/part-{part}.parquet"
+        pandas.DataFrame({"id": range(part, 500)}).to_parquet(path)
+        return path
+
+    deliver(1), deliver(2)
+    window = open_window()
+    whole = (path := deliver(3)).read_bytes()
+    path.write_bytes(whole[:4] + bytes(60) + whole[64:])
+    window.document.scan()
+    settle(window.document)
+    click(window.explorer.tree, "readings")
+    settle(window.document)
+
+    head = window.explorer.dataset_page.about
+    assert "part-3.parquet can't be read" in head.broken.text()
+    assert head.study_line.text.text() == "Not all rows were studied."
