@@ -19,17 +19,26 @@ from catalog_gui.paths.tokens import (
     with_ids_elided,
 )
 
-_LASTING_GENERIC_WORDS = ("data", "export")
+_LASTING_GENERIC_WORDS = ("data", "export", "load")
+_FIRST_WORDS = ("batch", "final", "part")  # `Part D spending`, `Final energy use`
 _YEAR_DIGITS, _LONGEST_UNIT = 4, 3
-_BEFORE_NUMBERS = vocabulary.THINGS | vocabulary.COUNTER_WORDS | vocabulary.NUMBER_WORDS
+_BEFORE_NUMBERS = vocabulary.THINGS.union(
+    vocabulary.COUNTER_WORDS, vocabulary.NUMBER_WORDS, vocabulary.COUNTED_WORDS, vocabulary.CAPTION_WORDS
+)
+_PARAMETER = re.compile(r"(?<=[-_ ])[a-z]{2}\d")  # `lr0.01`
+_AFTER_A_NUMBER = re.compile(r"\d[a-z]{0,2}[-_. ]*$")
+_KINDS_OF_PERIOD = ("by", "calendar", "end", "financial", "half", "mid", "of", "per", "por", "school")
+_CODE = re.compile(r"(?<![^\W_])(?![^\W_]*\d{4})[^\W_]*\d[^\W_]*")  # `H1N1` and `24h`, but no year.
+_FEWEST_SETTINGS = 3
 _SHORTEST_STEM = 5  # A shorter word is in others by chance.
-_DECIMALS = re.compile(r"\.\d")
+_COUNTER = re.compile(r"\d{1,3}|00\d+")
+_NO_NAME = re.compile(r"\d+\.\d|(?<![A-Za-z])\d{6}")  # The 0 of `rate0.05`, and an id.
 _PREFIXED_UNIT = re.compile("[a-z][A-Z](?![A-Za-z])")
 _SPAN_CODE = re.compile(r"[A-Z]\d+[A-Z]$")  # The `5Y` of `ACSDT5Y2018` is part of a code.
 # No year, padded counter or lone 1, and no part of a longer row of numbers.
-_TERM = re.compile(r"(?<!\d)(?<!\d[-.:])(?:[1-9]\d?[-.]\d\d?|[1-9]\d\d?|[2-9]|[1-9]\d{4})(?![-.:]?\d)")
+_TERM = re.compile(r"(?<!\d)(?<!\d[-.:])(?:[1-9](?:\d*,000|\d?[-.]\d\d?|\d\d?|\d{4})|[2-9])(?![-.:]?\d)")
 _NO_DATE = re.compile(r"\d{3}|\d+-(?i:year|month|week|day|hour|minute|point)")
-_SMALL_WORD = re.compile("(?<= )(?:at|d[aeo]|e[mn]|i[mn]|o[fn]) ")  # Run together, they may be countries.
+_SMALL_WORD = re.compile("(?<= )(?:a[ltu]|d[aeo]|e[mn]|i[mn]|Stand) ")  # Run together, they may be countries.
 # Left by a conversion, as in `sales.xlsx_Sheet1.csv`, or by saving a web page.
 _INNER_SUFFIX = re.compile(r"(?<=.)\.(?:[ct]sv|xls[xmb]?|html?|pdf)(?=[-_ ]|$)", re.IGNORECASE)
 
@@ -56,11 +65,12 @@ def _constant_part(names: tuple[str, ...], is_folder: bool) -> str:
     if "=" in first.name:  # What stands before it is a key.
         words = [at for at in words if not re.match(r"[^\W_]*=", first.name[found[at].start :])]
     labels = first.labels(words)
-    leading = {at for at in range(len(found)) if first.leads_up(at) and first.is_left_open(at, labels)}
-    words = [at for at in words if at not in leading]
-    words = [at for at in words if at not in labels] or words
+    words = [at for at in words if at not in labels] or [at for at in words if not first.leads_up(at)]
     if not words:
         return ""
+    *earlier, last = (first.texts[at] for at in words)
+    if last in earlier and len(last) > _LONGEST_UNIT:
+        words.pop()  # `weather_results_weather`
     start, end = words[0], words[-1]
     while start - 1 in first.terms and _NO_DATE.match(first.name, found[start - 1].start):
         start -= 1
@@ -69,8 +79,13 @@ def _constant_part(names: tuple[str, ...], is_folder: bool) -> str:
     between = (
         at for at in range(len(found)) if start <= at <= end or _extends(at, words, found, first.texts)
     )
-    kept = {at for at in between if at not in labels and at not in leading and first.stays(at)}
-    return _spelt(first.name, found, sorted(kept.union(words)))
+    kept = {at for at in between if at not in labels and first.stays(at)}
+    kept.update(words)
+    for code in _CODE.finditer(first.name):  # The H of `H1N1` is no half of a year, if all have that code.
+        own = {at: piece.kind for at, piece in enumerate(found) if code.start() <= piece.start < code.end()}
+        if Kind.UNIT in own.values() and kept & own.keys() and all(code[0] in name for name in names):
+            kept.update(own)
+    return _spelt(first.name, found, sorted(kept))
 
 
 class _First:
@@ -92,6 +107,7 @@ class _First:
             and all(term[0] in _TERM.findall(other) for other in names[1:])
             for at, piece in enumerate(self.pieces)
             if piece.kind is Kind.NUMBER and term.start() <= piece.start < term.end()
+            if self._all_have(at - 1, at) or self._all_have(at, at + 1)
         }
 
     def stays(self, at: int) -> bool:
@@ -102,25 +118,26 @@ class _First:
             return all(other.words == self._words or other.has(text) for other in self._others)
         if piece.kind is Kind.NUMBER:
             return at in self.terms or self._number_stays(at)
-        return piece.kind in (Kind.GENERIC, Kind.MARK) and self._all_have(text)
+        return piece.kind in (Kind.GENERIC, Kind.MARK) and self._all_have(at, at)
 
     def _number_stays(self, at: int) -> bool:
         piece, following = self.pieces[at], self.pieces[at + 1 : at + 2]
-        with_next = "".join(self.texts[at : at + 2])
         if following and _is_unit(piece, following[0]) and not self.name[: piece.start].endswith("."):
-            return self._all_have(with_next)
-        if _DECIMALS.match(self.name, piece.end):  # The 0 of `rate0.05` goes with what varies after it.
+            return self._all_have(at, at + 1)
+        if _NO_NAME.match(self.name, piece.start):
             return False
         is_name = piece.start in self._numbers or _ends_a_code(at, self.pieces, self.name)
-        return is_name and self._all_have("".join(self.texts[max(0, at - 1) : at + 1]))
+        return is_name and self._all_have(at - 1, at)
 
-    def _all_have(self, term: str) -> bool:
+    def _all_have(self, first: int, last: int) -> bool:
+        term = "".join(self.texts[max(0, first) : last + 1])
         return all(term in other.terms for other in self._others)
 
     def leads_up(self, at: int) -> bool:
         """The `for` of `Sales for March`, and the `v` of `v3`."""
         is_version = self.pieces[at].kind is Kind.MARK and self.texts[at] == "v"
-        return is_version or self.texts[at] in vocabulary.LEADING_WORDS
+        is_apart = not self.name[: self.pieces[at].start][-1:].isupper()  # Not the `Vs` of `SNVs`.
+        return is_version or (self.texts[at] in vocabulary.LEADING_WORDS and is_apart)
 
     def is_left_open(self, at: int, labels: set[int]) -> bool:
         """Whether something follows it that goes."""
@@ -129,10 +146,20 @@ class _First:
 
     def labels(self, words: list[int]) -> set[int]:
         """The pieces that go with a number that varies."""
-        found, labels = self.pieces, set[int]()
-        for at in reversed(words):
-            if self.is_left_open(at, labels):
-                is_last = labels.issuperset(later for later in words if later > at)
+        found = self.pieces
+        # Several words with a number each are the settings of a run. The first may be its subject.
+        labels = {at for at in words if self.is_left_open(at, set()) and found[at + 1].start in self._numbers}
+        subject = {at for at in words[:1] if self.texts[at] not in vocabulary.TECHNICAL_WORDS}
+        labels = labels - subject if len(labels) >= _FEWEST_SETTINGS else set()
+        for at in reversed(range(len(found))):
+            if self.leads_up(at) and self.is_left_open(at, labels):
+                labels.add(at)
+            if at not in words:
+                continue
+            is_last = labels.issuperset(later for later in words if later > at)
+            if self.texts[at] in vocabulary.DATE_WORDS and self._is_of_a_date(at, labels, is_last):
+                labels.add(at)
+            elif self.is_left_open(at, labels):
                 is_small = is_last and _SMALL_WORD.match(self.name, found[at].start)
                 if is_small or _labels(self.name, found[at], found[at + 1], self._numbers):
                     labels.add(at)
@@ -141,6 +168,14 @@ class _First:
                 if _PREFIXED_UNIT.match(self.name, found[at].start):
                     labels.add(at + 1)
         return labels
+
+    def _is_of_a_date(self, at: int, labels: set[int], is_last: bool) -> bool:
+        if at and (self.texts[at - 1] in _KINDS_OF_PERIOD or at - 1 in self.terms):
+            return False  # `mid-year`, `5-year`
+        ends_it = is_last or not self.texts[at].isascii()
+        if ends_it and _AFTER_A_NUMBER.search(self.name, 0, self.pieces[at].start):
+            return True
+        return self.is_left_open(at, labels) and (at + 1 in labels or self.pieces[at + 1].kind != Kind.WORD)
 
 
 class _Other:
@@ -176,7 +211,11 @@ def _labels(name: str, piece: Piece, following: Piece, numbers: set[int]) -> boo
     is_prefix = len(word) == 1 and piece.end == following.start and not name[: piece.start][-1:].isalpha()
     is_prefix = is_prefix and not _SPAN_CODE.search(name, 0, piece.end)
     return following.kind is Kind.NUMBER and (
-        is_prefix or (following.start in numbers and word in _BEFORE_NUMBERS)
+        is_prefix
+        or (
+            following.start in numbers
+            and (word in _BEFORE_NUMBERS or bool(_PARAMETER.match(name, piece.start)))
+        )
     )
 
 
@@ -196,8 +235,9 @@ def _extends(at: int, words: list[int], found: Sequence[Piece], texts: list[str]
         is_before_unit = at + 1 in words and _is_unit(found[at], found[at + 1])
         is_joined = found[at - 1].end == found[at].start or texts[at - 1] in vocabulary.CAPTION_WORDS
         return is_before_unit or (at - 1 in words and is_joined)
-    counts = any(each.kind is Kind.NUMBER and _is_short(each) for each in found[at + 1 : at + 2])
-    return texts[at] in _LASTING_GENERIC_WORDS and not counts
+    counts = any(_COUNTER.fullmatch(text) for text in texts[at + 1 : at + 2])
+    is_in_a_title = texts[at] in _FIRST_WORDS and at + 1 == words[0]
+    return is_in_a_title or (texts[at] in _LASTING_GENERIC_WORDS and not counts)
 
 
 def _spelt(name: str, found: Sequence[Piece], kept: list[int]) -> str:

@@ -88,8 +88,8 @@ PLACE_WORDS = TECHNICAL_WORDS | _words(
     "app bin bronze cache code codes content database datalake desktop dist doc documents download "
     "downloads drive drop drops dump dumps excel exports extra extracts feed fixtures gold import "
     "imports inbox incoming inst lake landing legacy lib main nightly notebook notebooks origin originals "
-    "others processing progress published qa runs script scripts set sets sftp share shared silver sources "
-    "spreadsheets stage tests upload uploads work working allfiles auxiliary conjunto "
+    "others processing progress published qa ready runs script scripts set sets sftp share shared silver "
+    "sources spreadsheets stage tests upload uploads work working allfiles auxiliary conjunto "
     # Of programs and their making.
     "anat api backend browser build calc common core datas demo frontend func github helper helpers html "
     "java jupyter loading matlab mock module pipeline plugins prep preprocessing python repo res rmd scraper "
@@ -107,7 +107,7 @@ CAPTION_WORDS = _words(
 PERIOD_WORDS = _words("day hour month quarter round season week year")
 # There is a numbered file for each of these.
 COUNTED_WORDS = PERIOD_WORDS | _words(
-    "experiment fold participant plate replicate session subject trial wave"
+    "experiment fold page participant plate replicate session subject trial wave"
 )
 # They say what kind of table it is, or which part, but not of what.
 VAGUE_WORDS = (
@@ -131,8 +131,8 @@ VAGUE_WORDS = (
         # Parts of a population.
         "eastern female junior male men mens northern senior southern western women womens "
         # Reports and results, in other languages.
-        "bericht berichte ergebnisse informe informes rapport rapports relatorio relatório resultados "
-        "resultats risultati résultats tabelas tablas"
+        "auswertung auswertungen bericht berichte ergebnisse informe informes rapport rapports relatorio "
+        "relatório resultados resultats risultati résultats tabelas tablas"
     )
 )
 # A folder that begins with one of these says what there is a file for.
@@ -140,7 +140,15 @@ SLOT_MARKS = _words("by per por par nach")
 # So does one that ends in one of these, after a thing: `state_level`.
 SLOT_ENDS = _words("level specific wise")
 # At a name's end they lead up to the date or the slot: `Sales for March`.
-LEADING_WORDS = SLOT_MARKS | _words("and as bis del du for from of since through to until vom vs")
+LEADING_WORDS = SLOT_MARKS | _words(
+    "accessed and as between bis del downloaded du ended ending for from of on retrieved since the "
+    "through thru to until upto vom vs zum за на"
+)
+# Beside a date they belong to it: `fiscal year 2024`, `2. Quartal`.
+DATE_WORDS = _words(
+    "ay fiscal month qtr quarter sy week year "
+    "anno ano année año jaar jahr kwartaal mes mois monat mês quartal rok semestre trimestre г год года 년 월"
+)
 # A JSON object or an XML document with such a name describes the files beside it.
 SIDECAR_WORDS = _words("config configuration info meta metadata package pom schema settings")
 # A file with "manifest" in its name and one of these columns lists other files.

@@ -88,6 +88,11 @@ def series(layout, columns=ORDERS):
             ["lines", "lines-p0", "lines-p1"],
         ),
         (series("old/rates_{}.csv"), ["rates"]),
+        (
+            series("DP02 Housing/ACS{}.DP02-Data.csv") | {"DP02 Housing/x.csv": CODES},
+            ["ACS.DP02-Data (Housing)", "x"],
+        ),
+        (series("{}/rounds/final.csv") | {"2023/rounds/x.csv": CODES}, ["rounds (final)", "x"]),
         (series("affidavits/nchs_{}.csv") | {"affidavits/x.csv": CODES}, ["affidavits (nchs)", "x"]),
         (series("spending/salford/{}.csv") | {"spending/x.csv": CODES}, ["spending (salford)", "x"]),
         (
@@ -159,6 +164,9 @@ def test_a_name_says_what_the_data_is(files, names):
         ("rents/raw/area_{}.csv", "area (rents)"),
         ("sales/orders_{}.csv", "orders"),
         ("depot/stock_{}-01.csv", "stock"),
+        ("finance/gl_journal_{}-01.csv", "gl_journal"),
+        ("weather/Oceanside Airport/{}-01.csv", "Oceanside Airport (weather)"),
+        ("womens-world-cup/wwc-forecast-{}-01.csv", "wwc-forecast (womens-world-cup)"),
         ("currie_cup/currie_{}.csv", "currie_cup"),
         ("refugees/arrivals_by_age_{}.csv", "arrivals_by_age (refugees)"),
         ("nchs/infant_deaths_{}.csv", "infant_deaths"),
@@ -194,10 +202,55 @@ def test_a_name_that_says_little_takes_the_folder_that_says_more(layout, name):
         ("growth_rate0.{}_wheat.csv", "growth_rate_wheat"),
         ("growth_steps={}.csv", "growth"),
         ("survey_{}_v3_answers.csv", "survey_answers"),
+        ("H1N1_{}.csv", "H1N1"),
+        ("prices_24h_{}.csv", "prices_24h"),
+        ("Spend over £25,000 {}.csv", "Spend over £25,000"),
+        ("Load_{}.csv", "Load"),
+        ("peak_load_{}.csv", "peak_load"),
+        ("Part D spending {}.csv", "Part D spending"),
+        ("Wastewater_SNVs_{}.csv", "Wastewater_SNVs"),
+        ("deaths_by_month_{}.csv", "deaths_by_month"),
     ],
 )
 def test_a_name_keeps_its_brackets_and_numbers_whole(layout, name):
     assert [dataset.name for dataset in grouping(series(layout)).datasets] == [name]
+
+
+@pytest.mark.parametrize(
+    ("layout", "name"),
+    [
+        ("Waiting times week ending 0{} May 2020.csv", "Waiting times"),
+        ("Staff in post as of 202{}-03-31.csv", "Staff in post"),
+        ("budget_fiscal_year_202{}.csv", "budget"),
+        ("turbidity-thru-202{0}-{0}th-quarter.csv", "turbidity"),
+        ("Arbeitslose {}. Quartal 2020.csv", "Arbeitslose"),
+        ("plot_metadata_day{}.csv", "plot_metadata"),
+        ("Table {} - Population by age.csv", "Population by age"),
+        ("demand_lr0.0{}.csv", "demand"),
+        ("train_{0}0_test_{0}5_horizon_{0}_rainfall.csv", "rainfall"),
+        ("survey_250842_answers_202{}.csv", "survey_answers"),
+        ("weather_results_weather_202{}.csv", "weather_results"),
+        ("03 Labour/202{}.csv", "Labour"),
+        ("Raw Data - Revenue/202{}.csv", "Revenue"),
+        ("Biomechanics (2024 and 2025)/202{}.csv", "Biomechanics"),
+    ],
+)
+def test_a_date_or_a_counter_leaves_nothing_behind(layout, name):
+    assert [dataset.name for dataset in grouping(alike(ORDERS, *map(layout.format, (4, 5)))).datasets] == [
+        name
+    ]
+
+
+def test_a_word_that_went_with_a_date_returns_to_tell_names_apart():
+    files = alike(ORDERS, "sales_month_01.csv", "sales_month_02.csv") | series("sales_year_{}.csv", CODES)
+
+    assert sorted(dataset.name for dataset in grouping(files).datasets) == ["sales (month)", "sales (year)"]
+
+
+def test_a_word_that_unlike_folders_share_explains_a_code():
+    files = alike(ORDERS, *(f"{town}-Income/S1901.csv" for town in TOWNS)) | {"x.csv": CODES}
+
+    assert sorted(dataset.name for dataset in grouping(files).datasets) == ["Income (S1901)", "x"]
 
 
 def test_a_unit_goes_with_the_number_that_varies():

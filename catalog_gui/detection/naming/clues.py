@@ -26,10 +26,16 @@ _SHORTEST_ENGLISH, _SHORTEST_FOREIGN, _SHORTEST_COMPOUND = 4, 5, 8
 _SHORT_WORD = re.compile("(?:[A-Za-z][aeiou]|[AEIOUaeiou][a-z])[a-z](?![a-z])")  # `pay`, `age`
 _PLURAL = re.compile("[a-z]{3,}[^isu]s")
 _PARTICIPLE = re.compile("[a-z]{3,}[^e]ed")  # `filtered` and `recorded` say what was done, but not to what.
-_CODE = re.compile(r"[A-Z]\W?\d\w|\d[A-Z]")  # `H-2A`, `B02001`
+_CODE = re.compile(r"[A-Z]\W?\d\w|\d[A-Z]|\b[a-z]\d\d[a-z]")  # `H-2A`, `B02001`, `t20s`
 _STRAY_LETTER = re.compile("[A-Za-z][_ ][A-Za-z]{3}")
 _CAMEL_CASE = re.compile(r"(?:[A-Za-z][a-z]{2,}+)++\d*")  # `routeLengthData` has five consonants in a row.
-_DAY_IN_FRONT = re.compile(r"^(?:\d{8}|\d+[-_.]\d\d?[-_.]\d+)[-_ ]+(?=\w)")
+# A day or a place in a list, but not the number of `7-day` or `14 sites`.
+_NUMBER_IN_FRONT = re.compile(
+    r"^(?:(?:\d{8}|\d+[-_.]\d\d?[-_.]\d+)[-_ ]+(?=\w)"
+    r"|(?:0\d|\d(?! \w))[-_. )]+(?=[^\W\d_]{3})(?!(?i:min|hour|day|week|month|year|point)))"
+)
+_RANGE = re.compile(r"(?<=\w)[-_ ]*\((?:[^\W\d]+ )?\d+(?:\W+(?:[a-z]+ )?\d+)+\)$")  # `(pages 82-181)`
+_WORDLESS = re.compile(r"(?i:load(?=[-_ ]?[12]\d{3})|final(?=\.\w+$))")  # Elsewhere they count or mark files.
 _FIRST_SHEET = re.compile("[-_ ]+Sheet1$")  # Left by saving one sheet as text.
 _LOWER_CODE = re.compile(r"\b(?:[a-z]{2}\d\d|[cns]o2)")  # `sp500`, `pm25`, `co2`
 _MOST_NAMES = 0.9  # An odd name among many does not hide what the others share.
@@ -82,6 +88,13 @@ def looked_up(clue: NameClue, schema: Schema) -> NameClue:
 
 def is_a_plural(text: str) -> bool:
     return bool(_PLURAL.fullmatch(text.lower())) and len(_words(text)) == 1
+
+
+def is_plain(text: str) -> bool:
+    """`stock` and `web_orders` are, but not `Oceanside Airport` or `BLANK-O2`."""
+    words = _words(text) or [""]
+    are_everyday = (len(word) > 1 and is_english(word) for word in words)
+    return is_a_plural(words[-1]) or (words[-1] not in vocabulary.THINGS and all(are_everyday))
 
 
 def subjects_in(text: str, schema: Schema) -> int:
@@ -142,7 +155,11 @@ def files_clue(sample: Sequence[File]) -> NameClue:
     first = sample[0].name
     if all(file.name.is_bare for file in sample) and first.words not in sample[-1].name.words:
         return NameClue("", Worth.NOTHING)  # `oslo.csv` and `bergen.csv` need no cutting up.
-    text = shared_name(sample) if first.words else ""
+    if not first.words:
+        found = [_WORDLESS.match(file.member.entry.name) for file in sample]
+        text = found[0][0] if found[0] and all(found) else ""
+        return NameClue(text, Worth.A_DETAIL if text and first.marked else says(text.lower()))
+    text = shared_name(sample)
     wordings = {file.name.words: file.member.entry.name for file in sample}
     if says(text) < Worth.A_HINT and len(wordings) > 1:
         uses = Counter(
@@ -191,8 +208,13 @@ def folder_clues(sample: Sequence[File], draft: Draft) -> Iterator[NameClue]:
         if not words or words in vocabulary.RESTING_FOLDERS or is_wrapping:
             continue
         alike = list(dict.fromkeys([text if text in path else _worded(words, path) for path in paths]))
-        if all(alike):
-            name = (len(alike) > 1 and constant_part(alike, is_folder=True)) or _undated(text)
+        if not all(alike) and all(len(path) == len(first) for path in paths):
+            # `2012-Income` and `ACS2016-Income` share a word.
+            shared = constant_part([path[depth] for path in paths], is_folder=True)
+            if says(shared, is_folder=True) is Worth.A_HINT:
+                yield NameClue(shared, Worth.A_HINT, "/".join(first[: depth + 1]), is_steady=False)
+        elif all(alike):
+            name = (len(alike) > 1 and constant_part(alike, is_folder=True)) or tidied(text)
             is_steady = len(alike) == 1 and all(each[:depth] == first[:depth] for each in homes)
             path = "/".join(first[: depth + 1])
             slot = _slot(name, alike, draft)
@@ -205,13 +227,12 @@ def _worded(words: str, folders: list[str]) -> str:
     return next((name for name in reversed(folders) if folder_name(name).words == words), "")
 
 
-def folder_stem(name: str) -> str:
+@lru_cache(maxsize=4096)
+def tidied(folder: str) -> str:
     """A job's output may be called `trips.parquet`, but `audit.log` is a topic's whole name."""
-    return name if name.endswith(".log") else readable(name)
-
-
-def _undated(folder: str) -> str:
-    return _DAY_IN_FRONT.sub("", folder_stem(folder))
+    name = _RANGE.sub("", _NUMBER_IN_FRONT.sub("", folder if folder.endswith(".log") else readable(folder)))
+    lead, _, rest = name.partition(" - ")  # `Raw Data - Revenue`
+    return rest if rest and says(rest, is_folder=True) and not says(lead, is_folder=True) else name
 
 
 def _slot(name: str, spellings: list[str], draft: Draft) -> str:

@@ -7,12 +7,12 @@ from functools import lru_cache, partial
 from itertools import chain, pairwise
 
 from catalog_gui.detection.drafts import Basis, Draft, File
-from catalog_gui.detection.naming.clues import Worth, folder_clues, folder_stem, is_id, says, shared_name
+from catalog_gui.detection.naming.clues import Worth, folder_clues, is_id, says, shared_name, tidied
 from catalog_gui.detection.schemas.compare import loose_name
 from catalog_gui.detection.sheets import LIKE_SHEETS, PERIOD_SHEETS
 from catalog_gui.model.period import Coverage, Grain
 from catalog_gui.model.schema import FieldType
-from catalog_gui.model.sequences import agreeing, grouped, spread
+from catalog_gui.model.sequences import grouped, spread
 from catalog_gui.model.wording import counted
 from catalog_gui.paths import vocabulary
 from catalog_gui.paths.constant_part import constant_part, readable
@@ -29,12 +29,13 @@ _SHORTEST_SHORT_FORM = 3
 _FOLDERS_COMPARED, _FILES_SEARCHED = 4, 64
 _USUAL_YEARS = range(1800, 2051)  # `2087.csv` is more likely a station's.
 _GAP = re.compile("([-_., ()]+)")
+_TIME = re.compile(r"\d{4}(?:\D\d\d?){4}|\d{8}\D\d{4}")  # A list of these is only noise.
 _WORD = re.compile("[a-z]+")
 
 
 def qualified(name: str, label: str) -> str:
     """`sales (north)`, and then `sales (north, 2024)`."""
-    label = re.sub(r" ?\(", ", ", label).replace(")", "").strip(", ")
+    label = re.sub(r"[])]", "", re.sub(r"[-_ ]*[(\[]", ", ", label)).strip(", ")
     if label and name.endswith("…)"):  # An open list stays last.
         return name.replace(" (", f" ({label}, ", 1)
     return f"{name} ({label})".replace(") (", ", ") if label else name
@@ -108,9 +109,8 @@ def members_label(draft: Draft, may_be_a_kind: bool = True) -> str:
         return f"by {kind}"
     wordings = list(grouped(draft.files[:_FILES_SEARCHED], lambda file: file.name.words).values())
     shared = f"{draft.name} {shared_name(sample)}"
-    names = {
-        news(shared, _member(*spread(files, _MOST_LISTED))): None for files in wordings[: 2 * _MOST_LISTED]
-    }
+    members = (_member(*spread(files, _MOST_LISTED)) for files in spread(wordings, 2 * _MOST_LISTED))
+    names = {news(shared, member): None for member in members}
     telling = [name for name in names if says(name) or name.isalnum()]
     return listed(telling) if len(telling) > 1 else ""
 
@@ -188,7 +188,7 @@ def _folder_labels(drafts: list[Draft], even_known: bool = False) -> list[str]:
     live = [at for at, label in enumerate(labels) if not _is_copy(label)]
     if len(live) == 1 < len(drafts):  # A backup is no reason to rename the table itself.
         labels[live[0]] = ""
-    return [news(drafts[0].name, label) or label for label in _without_shared_ends(labels)]
+    return [news(drafts[0].name, label) or label for label in labels]
 
 
 def _folders(draft: Draft) -> list[str]:
@@ -197,7 +197,7 @@ def _folders(draft: Draft) -> list[str]:
         return draft.log.folder.split("/")[-2::-1]
     sample = spread(draft.files, _FOLDERS_COMPARED)
     first, *others = (file.folder.path.split("/") for file in sample)
-    common = [folder_stem(name) for name in reversed(first) if name and all(name in each for each in others)]
+    common = [tidied(name) for name in reversed(first) if name and all(name in each for each in others)]
     if others:  # The periods that its files cover say more than a folder of years.
         common = [
             name for name in common if folder_name(name).words or not period_of(name, folder_name(name))
@@ -219,22 +219,18 @@ def _is_copy(folder: str) -> bool:
     return not vocabulary.BACKUP_WORDS.isdisjoint(_WORD.findall(folder.lower()))
 
 
-def _without_shared_ends(labels: list[str]) -> list[str]:
-    """Of long labels, such as `voters=50_projects=25_runs=100`, only the stretch in which they differ."""
-    rows = [label.split("_") for label in labels]
-    if len(set(labels)) == 1 or max(map(len, labels)) <= _LONGEST_LABEL:
-        return labels
-    head = min(agreeing(rows), min(map(len, rows)) - 1)
-    tail = agreeing([row[head + 1 :][::-1] for row in rows]) if "=" in labels[0] else 0
-    return ["_".join(row[head : len(row) - tail]) for row in rows]
-
-
 def _file_labels(drafts: list[Draft]) -> list[str]:
     """`train` and `test`, unless the dataset's name says as much."""
     name = drafts[0].name
     shared = [shared_name(spread(draft.files)) for draft in drafts]
-    telling = [each if says(each) or each.lower() in vocabulary.STAGES else "" for each in shared]
+    telling = [each if says(each) or (each.isalpha() and words_of(each)) else "" for each in shared]
     return ["" if each.lower() in name.lower() else news(name, each) for each in telling]
+
+
+def _left_out_words(draft: Draft) -> str:
+    """The `month` of `sales_month_01` goes with its number, unless there is a `sales_year_2024` too."""
+    words = set(words_of(draft.files[0].member.entry.name))
+    return news(draft.name, min(words & (vocabulary.DATE_WORDS | vocabulary.COUNTED_WORDS), default=""))
 
 
 def _years(draft: Draft) -> str:
@@ -274,9 +270,16 @@ def _own_columns(drafts: list[Draft]) -> list[str]:
 
 def _first_files(draft: Draft) -> str:
     stems = [
-        readable(file.member.entry.name) for file in draft.files[: _MOST_LISTED + 1] if not file.name.has_id
+        readable(file.member.entry.name)
+        for file in draft.files[: _MOST_LISTED + 1]
+        if not file.name.has_id and (len(draft.files) == 1 or not _TIME.search(file.member.entry.name))
     ]
     return listed([news(draft.name, name) or name for name in stems])
+
+
+def _first_day(draft: Draft) -> str:
+    days = [period.at(Grain.DAY) for file in draft.files if (period := file.member.period)]
+    return f"from {min(days)}" if days else ""
 
 
 def _each(label: Callable[[Draft], str]) -> _Labeller:
@@ -289,6 +292,7 @@ _LABELLERS: tuple[_Labeller, ...] = (
     _file_labels,
     _successive_periods,
     _each(members_label),
+    _each(_left_out_words),
     _each(_years),
     partial(_folder_labels, even_known=True),
     _numbers,
@@ -296,5 +300,7 @@ _LABELLERS: tuple[_Labeller, ...] = (
     _own_columns,
     _each(_first_files),
     _each(lambda draft: counted(len(draft.files[0].table.schema.fields), "column")),
+    _each(_first_day),
+    _each(lambda draft: counted(len(draft.files), "file")),
     _each(lambda draft: draft.files[0].path),
 )

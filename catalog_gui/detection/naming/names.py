@@ -30,6 +30,7 @@ from catalog_gui.paths.tokens import folder_name, stem, words_of
 
 _PADDED_NUMBER = re.compile(r"(?<![\dT])000\d|(?:part|chunk|shard)[-_.]?0|_0_0_0", re.IGNORECASE)
 _SERIAL_NUMBER = re.compile(r"(?<![A-Z\d])\d{5}|\d{6}")
+_IDENTIFIER = re.compile(r"[^\W\d_]+|[-a-z\d_.]+|[A-Z_]+")
 _LONGEST_ABBREVIATION = 4
 _MOST_DETAILS, _MOST_HEADINGS = 2, 3
 _LONGEST_NAME = 56  # A name with a subject takes no more words beyond this.
@@ -125,7 +126,7 @@ def _name(draft: Draft, holdings: _Holdings, root: NameClue) -> tuple[str, str]:
     if home and _is_a_tables_name(home, sample[0]):
         return home.text, ""
     outer = [*nearest, *folders, root]
-    of_files = clues.files_clue(sample)
+    of_files = clues.files_clue(sample) if sample[0].name.words or not home else NameClue("", Worth.NOTHING)
     if of_files.text.lower() in vocabulary.CAPTION_WORDS and not sample[0].member.period:
         of_files = NameClue(f"{of_files.text} {', '.join(few_numbers(draft))}".strip(), Worth.A_DETAIL)
     elif outer[0].text.lower() == f"{of_files.text.lower()}s" and holdings.is_own(outer[0].folder, draft):
@@ -142,6 +143,8 @@ def _name(draft: Draft, holdings: _Holdings, root: NameClue) -> tuple[str, str]:
     )
     if subject.says is Worth.A_DETAIL:  # With nothing to be details of, the nearest is enough.
         subject, taken = taken[0], [clue for clue in taken if clue.slot]
+    elif taken[0].folder is None and repeats(subject.text, news(subject.text, taken[0].text)):
+        subject = taken[0]  # The folder's words can be trimmed, but none may go from the middle of these.
     details = _details(subject, taken)
     if subject.folder is not None and not holdings.is_own(subject.folder, draft) and draft.sheet_key is None:
         if len(draft.files) == 1 and sample[0].name.marked and not subject.folder:
@@ -153,8 +156,6 @@ def _name(draft: Draft, holdings: _Holdings, root: NameClue) -> tuple[str, str]:
         return name, ""
     if subject.says is Worth.A_DETAIL and (is_one_word or name == root.text):
         return _with_contents(name, draft), ""
-    if draft.sheet_key is not None and len(words_of(name, is_folder=True)) > 1:
-        return name, ""  # Its sheet is still to come.
     return name, _topic(name, _topic_folders(subject, outer, sample, holdings), sample[0].table.schema)
 
 
@@ -164,22 +165,25 @@ def _topic_folders(
     folders = [clue for clue in outer if clue.folder and clue.says is Worth.A_HINT]
     words = clues.telling_words(subject.text, is_folder=True)
     names_its_rows = bool(words) and clues.is_a_plural(words[-1])
-    if not folders or _is_a_feed(subject, sample[0]) or (subject.folder and names_its_rows):
+    if not folders or _is_a_feed(subject, sample[0], folders[0]) or (subject.folder and names_its_rows):
         return []
     if sample[0].folder.home != sample[-1].folder.home:  # `players` only says what there is a folder for.
         folders = [clue for clue in folders if not clues.is_a_plural(clue.text)]
     elif subject.folder is None and len(words) < _MOST_SUBJECTS and not names_its_rows:
         return folders
-    # One that holds everything is as well known as the root, so only the barest names take it.
-    return [clue for clue in folders if not holdings.holds_all(clue)]
+    # One that holds everything is as well known as the root, so a plain name does without it.
+    return [clue for clue in folders if not (holdings.holds_all(clue) and clues.is_plain(subject.text))]
 
 
-def _is_a_feed(subject: NameClue, file: File) -> bool:
+def _is_a_feed(subject: NameClue, file: File, folder: NameClue) -> bool:
     """People and scripts know it as `orders` or `stock`, whichever department's folder it arrives in."""
     period = file.member.period
     if period is None or subject.says is not Worth.THE_SUBJECT:
         return False
-    return period.grain is not Grain.YEAR or clues.is_a_plural(subject.text)
+    if period.grain is Grain.YEAR:
+        return clues.is_a_plural(subject.text)
+    is_a_departments = len(words_of(folder.text, is_folder=True)) <= _MOST_SUBJECTS
+    return (is_a_departments and bool(_IDENTIFIER.fullmatch(subject.text))) or clues.is_plain(subject.text)
 
 
 def _topic(name: str, folders: list[NameClue], schema: Schema) -> str:
@@ -193,7 +197,7 @@ def _topic(name: str, folders: list[NameClue], schema: Schema) -> str:
             break
         if clues.subjects_in(rest, schema):
             return clue.text
-        hint = hint or (clue.text if said < _MOST_SUBJECTS else "")
+        hint = hint or (clue.text if said < _MOST_SUBJECTS or not clues.is_plain(name) else "")
     return hint
 
 
