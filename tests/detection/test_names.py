@@ -167,6 +167,7 @@ def test_a_name_says_what_the_data_is(files, names):
         ("finance/gl_journal_{}-01.csv", "gl_journal"),
         ("weather/Oceanside Airport/{}-01.csv", "Oceanside Airport (weather)"),
         ("womens-world-cup/wwc-forecast-{}-01.csv", "wwc-forecast (womens-world-cup)"),
+        ("Income/ACS5Y_overlays_{}-01.csv", "ACS5Y_overlays (Income)"),
         ("currie_cup/currie_{}.csv", "currie_cup"),
         ("refugees/arrivals_by_age_{}.csv", "arrivals_by_age (refugees)"),
         ("nchs/infant_deaths_{}.csv", "infant_deaths"),

@@ -92,7 +92,7 @@ def is_a_plural(text: str) -> bool:
 
 def is_plain(text: str) -> bool:
     """`stock` and `web_orders` are, but not `Oceanside Airport` or `BLANK-O2`."""
-    words = _words(text) or [""]
+    words = [""] if _CODE.search(text) else _words(text) or [""]
     are_everyday = (len(word) > 1 and is_english(word) for word in words)
     return is_a_plural(words[-1]) or (words[-1] not in vocabulary.THINGS and all(are_everyday))
 
