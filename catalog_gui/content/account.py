@@ -92,8 +92,10 @@ class Account(Value, frozen=True, kw_only=True):
                 f"{_listed(self.unscanned)}.",
                 warns=True,
             )
-        for change in dict.fromkeys(file.change for file in self.changed):
-            paths = [file.path for file in self.changed if file.change == change]
+        unread = {file.path for file in self.unread}
+        changed = [file for file in self.changed if file.path not in unread]
+        for change in dict.fromkeys(file.change for file in changed):
+            paths = [file.path for file in changed if file.change == change]
             were, they_are = ("was", "it is") if len(paths) == 1 else ("were", "they are")
             yield Remark(
                 f"{counted(len(paths), 'file')} {change} since the scan",

@@ -112,6 +112,20 @@ def test_a_file_swapped_for_one_of_its_size_and_time_keeps_values_under_their_na
     assert f"book.{suffix} was changed since the scan" in errors
 
 
+def test_a_file_damaged_since_the_scan_is_not_said_to_have_been_read(write, catalog, run):
+    for part in (1, 2):
+        pq.write_table(pa.table({"id": range(part, 500)}), file := write(f"s/part-{part}.parquet", ""))
+    saved = catalog()
+    whole = file.read_bytes()
+    file.write_bytes(whole[:4] + bytes(60) + whole[64:])
+    os.utime(file, (1e9, 1e9))
+
+    errors = run("query", saved, "SELECT sum(id) FROM s")[2]
+
+    assert "s/part-2.parquet can't be read" in errors
+    assert "read as it is now" not in errors
+
+
 def test_a_file_that_lost_its_header_is_not_read_by_position(write, catalog, run, tmp_path):
     write("book.csv", "debit,total\n10,50\n20,60\n")
     saved = catalog()
