@@ -15,7 +15,7 @@ from catalog_gui.model.notes import SETTINGS_SUBJECT, LoggedEdit, place_of
 from catalog_gui.model.sequences import grouped
 from catalog_gui.model.settings import Answer, Settings
 from catalog_gui.model.value import Value
-from catalog_gui.model.wording import counted, some_of
+from catalog_gui.model.wording import counted, quoted, some_of
 from catalog_gui.store.catalog_file import CatalogFile
 from catalog_gui.store.identity.catalogs import SubjectMapping
 from catalog_gui.store.identity.folders import Moves, moves_between
@@ -25,7 +25,7 @@ from catalog_gui.store.state import FormerDataset, Intake, Saved, SavedRoot, Sta
 from catalog_gui.store.stored_settings import known_settings
 from catalog_gui.workspace.keeper import Keeper, settings_mark
 from catalog_gui.workspace.regrouping import next_state
-from catalog_gui.workspace.settings import check_setting, merged_settings
+from catalog_gui.workspace.settings import check_setting, merged_settings, rival_names
 from catalog_gui.workspace.user_data import backup_folder
 
 T = TypeVar("T")
@@ -45,9 +45,7 @@ _LAST_WINS = ("rules", "families")
 
 class Merged(Value, frozen=True):
     intake: Intake
-    disagreements: tuple[
-        str, ...
-    ] = ()  # A sentence for each question answered differently, or root left out.
+    disagreements: tuple[str, ...] = ()  # A sentence for each answer, name or root that was not taken.
 
     @property
     def summary(self) -> str:
@@ -111,6 +109,10 @@ def merge(keeper: Keeper, path: Path) -> Merged:
             if answers.get(each.question, each.yes) != each.yes
         )
         wanted = partial(_united, theirs=settings, base=moves.settings(bases.get(key, Settings())))
+        remarks += (
+            f"Their name for {quoted(name)} is {quoted(their_name)}, and yours stays."
+            for their_name, name in rival_names(wanted(mine.state.settings).rules, mine.state.settings.rules)
+        )
         their_root = SavedRoot(replace(root.state, settings=settings), root.cache)
         offers.append(_Offer(mine.state.key, their_root, edits.get(key, []), wanted, moves, key in bases))
     return Merged(_take_in(keeper, str(path), offers), tuple(remarks))

@@ -11,6 +11,7 @@ from catalog_gui.model.wording import quoted
 from catalog_gui.store.signature import CATALOG_SUFFIX, holds_catalog, takes_locks, without_locks
 from catalog_gui.store.state import Intake
 from catalog_gui.workspace.keeper import Keeper
+from catalog_gui.workspace.settings import rival_names
 from catalog_gui.workspace.user_data import backup_folder
 
 
@@ -23,19 +24,12 @@ class Notice(Value, frozen=True):
 
 def overruled_names(before: Settings, mine: Settings, saved: Settings) -> list[Notice]:
     """Where two people named the same files at once. Both rules stay, and the later one holds."""
-    last = {(rule.match, rule.sheet): rule for rule in saved.rules}
-    added = set(mine.rules) - set(before.rules)
-    names = (
-        (rule.name, own.name)
-        for rule in saved.rules
-        if (own := last[rule.match, rule.sheet]).name != rule.name and own in added
-    )
     return [
         Notice(
             f"A colleague has just named these files {quoted(theirs)}. "
             f"Your name, {quoted(name)}, holds unless you remove its rule in Settings."
         )
-        for theirs, name in dict.fromkeys(names)
+        for theirs, name in rival_names(saved.rules, set(mine.rules) - set(before.rules))
     ]
 
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from functools import cache
@@ -397,3 +397,10 @@ def merged_settings(base: Settings, mine: Settings, theirs: Settings) -> Setting
             value = (*(item for item in other if item not in original and item not in kept), *kept)
         changes[name] = value
     return replace(theirs, **changes)
+
+
+def rival_names(rules: Sequence[Rule], own: Container[Rule]) -> list[tuple[str, str]]:
+    """Another's name for some files, and the name that one of my `own` rules puts in its place."""
+    last = {(rule.match, rule.sheet): rule for rule in rules}
+    pairs = ((rule, last[rule.match, rule.sheet]) for rule in rules if rule not in own)
+    return list(dict.fromkeys((a.name, b.name) for a, b in pairs if b in own and a.name != b.name))

@@ -217,7 +217,7 @@ class UnusedRule(Fact, frozen=True):
     rule: str
 
     def message(self, files: Sequence[str]) -> str:
-        return f"The rule {quoted(self.rule)} matches no file."
+        return f"The rule {quoted(self.rule)} takes no file."
 
 
 class LoggedFilesMissing(Fact, frozen=True):

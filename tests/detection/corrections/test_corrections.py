@@ -207,7 +207,7 @@ def test_the_newest_rule_outranks_older_rules_patterns_and_housekeeping():
         "all": 6,
     }
     assert [(finding.kind, finding.message) for finding in found.findings] == [
-        ("unused-rule", "The rule “idle” matches no file.")
+        ("unused-rule", "The rule “idle” takes no file.")
     ]
 
 

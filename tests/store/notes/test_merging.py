@@ -97,6 +97,24 @@ def test_neither_of_two_texts_is_lost_and_the_choice_reaches_the_colleague(
         assert (found.datasets[0].description, found.conflicts) == ("Mine", ())
 
 
+@pytest.mark.parametrize("mine", [None, "people"])
+def test_their_name_is_taken_or_else_told(write, record, run, catalog, tmp_path, mine):
+    write("staff.csv", "id,town\n1,Bern\n2,Oslo\n")
+    record()
+    theirs = shutil.copy(catalog, tmp_path / "theirs.catalog")
+    for file, name in ((catalog, mine), (theirs, "crew")):
+        if name:
+            (rule := tmp_path / "rule.toml").write_text(
+                f"[[dataset]]\nname = '{name}'\nmatch = ['staff.*']\n"
+            )
+            run("scan", file, "--settings", rule)
+
+    output = run("merge", catalog, theirs)[1]
+
+    assert ("Their name for “people” is “crew”, and yours stays." in output) == bool(mine)
+    assert {"people", "crew"} & set(record()) == {mine or "crew"}
+
+
 @pytest.mark.parametrize("mine", [None, "no"])
 def test_their_answer_is_taken_unless_i_gave_another(write, record, ask, run, catalog, tmp_path, mine):
     write("visits.csv", "Ann Meier,HIV positive,unknown\nBob Keller,diabetes,41\nCem Yilmaz,asthma,52\n")
