@@ -34,13 +34,13 @@ def column_starts(text: str) -> tuple[tuple[int, ...], tuple[Doubt, ...]]:
     inner = aligned[max(edge, 1) : len(aligned) - edge]
     runs = [found.span() for found in re.finditer("1+", _ink(inner))]
     everywhere = _ink(aligned)
-    starts = [0]
-    for (left, end), (start, right) in pairwise(runs):
-        if start - end > 1 or _are_apart(inner, slice(left, end), slice(start, right)):
-            # A name may be wider than its values, so the cut goes where the header has a space too.
-            starts.append(max(everywhere.rfind("0", end, start), -1) + 1 or start)
     above = reversed(lines[: lines.index(inner[0])])
     header = next((line for line in above if is_all_names(line)), "")
+    starts = [0]
+    for (left, end), (start, right) in pairwise(runs):
+        if start - end > 1 or _are_apart(inner, slice(left, end), slice(start, right), header):
+            # A name may be wider than its values, so the cut goes where the header has a space too.
+            starts.append(max(everywhere.rfind("0", end, start), -1) + 1 or start)
     unsure: list[int] = []
     for start, end in pairwise([*starts, _LONGEST_LINE]):
         cuts, open_cuts = _cuts_within(_Span.of(inner, header, start, end))
@@ -167,9 +167,11 @@ def _ink(lines: Sequence[str]) -> str:
     return f"{mask:0{width}b}"
 
 
-def _are_apart(lines: Sequence[str], left: slice, right: slice) -> bool:
+def _are_apart(lines: Sequence[str], left: slice, right: slice, header: str) -> bool:
     """One space parts two columns, unless it may be the space within phrases that are equally long."""
     pairs = [(line[left].strip(), line[right].strip()) for line in lines if line[right].strip()]
     if 2 * sum(is_datum(one) or is_datum(other) for one, other in pairs) > len(pairs):
         return True
+    if len(over := header[left.stop - 1 : right.start + 1].strip()) > 2 and " " not in over:
+        return False  # One name stands over both, as over `New York` and `San Jose`.
     return any(line[left].endswith(" ") and line[right].strip() for line in lines)

@@ -118,7 +118,7 @@ def _named_regions(sheet: Sheet, stated: Classifier) -> list[SheetRegion]:
     # Around named tables lie titles and sums, and at times plain tables.
     rest = replace(sheet, rows=lambda: _rows_outside(sheet, named))
     spare_rows = sheet.last_row - sum(region.last_row - region.first_row + 1 for region in named)
-    has_room = len(sheet.columns) > len(named[0].columns) + 1 or spare_rows > _FEW_ROWS
+    has_room = len(sheet.columns) > len(named[0].columns) + 1 or (spare_rows > _FEW_ROWS and _is_small(sheet))
     others = _plain_regions(rest, NO_CLASSIFIER, beside=named) if has_room else []
     is_main = bool(others) and _size(others[0]) > max(map(_size, named))
     if not is_main:

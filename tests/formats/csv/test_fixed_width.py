@@ -47,3 +47,9 @@ def test_stated_widths_part_records_without_any_space():
     text = "".join(f"{10000 + at}ANNE{place[:3].upper()}{at:03}\n" for at, place in enumerate(PLACES))
     assert refusal_of(text, "export.dat").kind == "unsupported"
     assert read(text, "export.dat", widths=(5, 4, 3, 3), header=False)[1][1] == (10001, "ANNE", "RYE", "001")
+
+
+def test_a_space_that_lines_up_under_one_name_parts_no_values():
+    rows = [(place, at) for at, place in enumerate(["New York", "San Jose", "Oslo", "St Paul"] * 3)]
+    text = " station   height\n" + "".join(f"{place:>8}{at:9}\n" for place, at in rows)
+    assert read(text, "stations.txt") == ("station:string height:integer", rows)
