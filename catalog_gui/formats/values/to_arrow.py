@@ -38,7 +38,6 @@ _MARKS_IN_TEXT = (_FORMULA_START, *filter(None, spellings.TEXT_NULLS))
 _NOON = 12
 _EPOCH = date(1970, 1, 1).toordinal()
 _FRACTION_DIGITS = {"us": 6, "ns": 9}
-_OTHER_VALUES = "other values"  # The mark under which they are counted: they may be anything, and many.
 
 
 def convert(
@@ -70,7 +69,7 @@ def convert_cells(cells: Sequence[object], wanted: FieldType, spelling: str) -> 
     if spelling_of(spelling).words_as_missing and wanted in MOSTLY:
         fitting = (None, MOSTLY[wanted])
         kept = [cell if MOSTLY.get(type_of_cell(cell)) in fitting else "" for cell in cells]
-        report(Treatment.MISSING, kept.count("") - cells.count(""), mark=_OTHER_VALUES)
+        report(Treatment.MISSING, kept.count("") - cells.count(""))
         cells, stored = kept, type_of_cells(kept)
     kind = wider_cell_type(wanted, stored)
     if stored is FieldType.NULL or (stored is FieldType.INTEGER and spelling in spellings.COMPACT_DATES):
@@ -143,7 +142,7 @@ def _converted(
     typed = _widened(present, type, spelling)
     _report_marks(texts, absent)
     if type is not FieldType.NULL or spelling.words_as_missing:
-        report(Treatment.MISSING, typed.null_count - present.null_count, mark=_OTHER_VALUES)
+        report(Treatment.MISSING, typed.null_count - present.null_count)
     return typed
 
 

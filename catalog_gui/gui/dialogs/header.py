@@ -35,7 +35,7 @@ class HeaderDialog(Dialog):
         self.more = button("Separator, types and &more…", self._open_form, kind="link")
         self.outcome = Label(wrap=True)
         reasons = member.table.reasons if member.table else ()
-        guess = Label(f"The guess rests on {some_of(reasons)}.", tone="muted", wrap=True)
+        guess = Label(f"The clues were: {some_of(reasons)}.", tone="muted", wrap=True)
         for part in (Label(_HOW, wrap=True), self.top, guess, self.outcome):
             self.body.addWidget(part, int(part is self.top))
         self.end_with("Save", self._save, self.no_header, self.more)

@@ -134,7 +134,7 @@ def test_a_slip_is_counted_in_a_profile_and_never_stored(write, scan, run, tmp_p
 
     field = json.loads(profile)["fields"][1]
     assert (field["type"], field["nulls"]) == ("date", 1)
-    assert "1 × “other values” in value" in "".join(run("extract", catalog, "jobs", tmp_path / "out.csv")[1:])
+    assert "1 value in value" in "".join(run("extract", catalog, "jobs", tmp_path / "out.csv")[1:])
     assert b"77-41" not in catalog.read_bytes() + profile.encode()
 
 
