@@ -76,7 +76,7 @@ TECHNICAL_WORDS = (
         "extdata extracted file files folder formatted generated info input inputs interim intermediate "
         "misc modified new normalized other out output outputs parsed part preprocessed preprod processed "
         "prod public raw resources run sandbox scraped shard sheet source src staging static stg "
-        "spreadsheet tei tidy transformed uat unprocessed untitled val valid "
+        "spreadsheet tei tidy transformed uat unprocessed untitled val valid worksheet "
         # The same in other languages.
         "archivos arquivos bruto brutos crudos crus dane fichiers limpio limpios limpos planilhas "
         "rohdaten tratados veri данные データ 原始数据 数据 데이터"
