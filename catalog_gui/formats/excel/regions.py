@@ -19,7 +19,7 @@ from catalog_gui.formats.layout.captions import (
     shows_captions,
     sparse_rows,
 )
-from catalog_gui.formats.layout.cells import CellKind, Row, count_filled, kind_of
+from catalog_gui.formats.layout.cells import CellKind, Row, count_filled, kind_of, trimmed
 from catalog_gui.formats.layout.doubts import doubts_of_bottom, doubts_of_top
 from catalog_gui.formats.layout.footer import Footer, find_footer
 from catalog_gui.formats.layout.header import TOP_ROWS
@@ -27,7 +27,7 @@ from catalog_gui.formats.layout.look import LaidOut
 from catalog_gui.formats.layout.pages import PageVerdict, judge_page
 from catalog_gui.formats.layout.regions import MOST_REPEATED_ROWS, find_region, table_bounds
 from catalog_gui.formats.layout.review import review
-from catalog_gui.formats.layout.totals import BOTTOM_ROWS, Sum, Unseen, sum_of_cells
+from catalog_gui.formats.layout.totals import BOTTOM_ROWS, Sum, Unseen, is_block_of_totals, sum_of_cells
 from catalog_gui.formats.layout.vocabulary import is_made_up_name, names_contents
 from catalog_gui.formats.limits import BATCH_CELLS
 from catalog_gui.formats.origin import NO_CLASSIFIER
@@ -115,6 +115,7 @@ def _has_figures(sheet: Sheet) -> bool:
 
 def _named_regions(sheet: Sheet, stated: Classifier) -> list[SheetRegion]:
     named = [_named_region(sheet, table) for table in whole_tables(sheet)]
+    tables = [region for region in named if not _holds_totals_of_another(sheet, region, named)]
     # Around named tables lie titles and sums, and at times plain tables.
     rest = replace(sheet, rows=lambda: _rows_outside(sheet, named))
     spare_rows = sheet.last_row - sum(region.last_row - region.first_row + 1 for region in named)
@@ -122,12 +123,23 @@ def _named_regions(sheet: Sheet, stated: Classifier) -> list[SheetRegion]:
     others = _plain_regions(rest, NO_CLASSIFIER, beside=named) if has_room else []
     is_main = bool(others) and _size(others[0]) > max(map(_size, named))
     if not is_main:
-        named[0] = named[0]._replace(name=sheet.name)
-    regions = [_looked_into(sheet, region, stated.placement(region.name)) for region in named]
+        tables[0] = tables[0]._replace(name=sheet.name)
+    regions = [_looked_into(sheet, region, stated.placement(region.name)) for region in tables]
     if others:
         others = _plain_regions(rest, stated, beside=named, taken=0 if is_main else len(named))
         others = [other._replace(start_row=other.first_row, end_row=other.last_row + 1) for other in others]
     return [*others, *regions] if is_main else [*regions, *others]
+
+
+def _holds_totals_of_another(sheet: Sheet, region: SheetRegion, named: Sequence[SheetRegion]) -> bool:
+    """People format the sums under a table as a table too."""
+    is_below = any(
+        other.last_row < region.first_row and {*region.columns} < {*other.columns} for other in named
+    )
+    if not is_below or len(region.columns) != 2:
+        return False
+    rows = sheet.filled_rows(region.columns, region.first_row, region.last_row)
+    return is_block_of_totals([trimmed(list(map(cell_text, cells))) for _, cells in rows])
 
 
 def _stands_apart(plain: SheetRegion, named: Sequence[SheetRegion]) -> bool:

@@ -71,7 +71,7 @@ def shows_captions(rows: Sequence[Row], stored: Sequence[Sequence[object]]) -> b
         return True
     usual = median_low(row.count("") for row in stored[:_GLANCE]) if stored else 0
     gapped = islice((at for at in data if stored[at].count("") > usual), _GLANCE)
-    if not any(_is_named_a_total(rows[at]) for at in (*gapped, *data[-_ROWS_TO_A_TOTAL:])):
+    if not any(is_named_a_total(rows[at]) for at in (*gapped, *data[-_ROWS_TO_A_TOTAL:])):
         return False
     return bool(odd_rows(rows, data, stored) or find_subtotals(rows, data, sparse))
 
@@ -96,7 +96,7 @@ def captions_in_blocks(blocks: Iterable[Sequence[Row]], stated: Placement) -> It
 def odd_rows(rows: Sequence[Row], data: range, stored: Sequence[Sequence[object]]) -> list[int]:
     """Those that may be subtotals or headings, though nothing proves it. `stored` has their cells."""
     lines = [row for at in data[:: len(data) // _BODY_ROWS + 1] if count_filled(row := trimmed(rows[at])) > 1]
-    body = Body(row for row in lines if not _is_named_a_total(row))
+    body = Body(row for row in lines if not is_named_a_total(row))
     full = [
         place
         for place in body.used
@@ -111,13 +111,13 @@ def odd_rows(rows: Sequence[Row], data: range, stored: Sequence[Sequence[object]
         return []
     later = data[1:]  # A total above its rows stays.
     # Unlike a category named Total, a subtotal leaves out a label that records have.
-    if any(_is_named_a_total(row) and set(full) <= set(filled_places(row)) for row in lines[1:-1]):
+    if any(is_named_a_total(row) and set(full) <= set(filled_places(row)) for row in lines[1:-1]):
         full = []
     lacking = {
         at for place in full for at in later if place >= len(stored[at]) or stored[at][place] in ("", " ")
     }
     found = sorted(
-        {at for at in lacking if _is_named_a_total(rows[at])}
+        {at for at in lacking if is_named_a_total(rows[at])}
         | {at for at in worded_rows(stored, later, body) if is_heading(trimmed(rows[at]))}
     )
     return found if (1 + _RECORDS_FOR_EACH) * len(found) <= len(data) else []
@@ -148,7 +148,7 @@ def words_among_values(row: Row, body: Body) -> list[int]:
     ]
 
 
-def _is_named_a_total(row: Row) -> bool:
+def is_named_a_total(row: Row) -> bool:
     labels = " ".join(cell for cell in row[:_LABEL_COLUMNS] if len(cell) < _LONGEST_LABEL)
     return bool(names_a_total(labels) or names_a_subtotal(labels)) and any(map(is_datum, row))
 

@@ -126,8 +126,15 @@ def number_the_columns(cells: Sequence[str]) -> bool:
     return count_from_one(cells[len(cells) > 1 and cells[0] == "0" :])
 
 
+def column_numbers(row: Row) -> list[str]:
+    """Its cells without their brackets, and without the letters that offices give to columns of labels."""
+    return [cell.strip("()-") for cell in row if cell and not (len(cell) == 1 and cell.isalpha())]
+
+
 def is_comment(row: Row, width: int) -> bool:
     """`# checked, twice` is one, but `#rain,2` is a record that starts with a hashtag."""
+    if len(row) == 1 < width and not row[0].strip(",;"):
+        return bool(row[0])  # An empty line, which a program padded with its own delimiter.
     if not row or len(row) == width or not row[0].startswith(COMMENT_MARKS):
         return False
     if len(row) > width:

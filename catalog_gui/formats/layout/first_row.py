@@ -37,6 +37,7 @@ _RARE_VALUE_SHARE = 0.15  # Where so few values occur only once, a new one is un
 _HABIT_SHARE = 0.9
 _SENTENCE_WORDS = 5
 _MANY_COLUMNS = 6
+_FEWEST_ON_A_ROLL = 10
 _NAMES_FOR_A_VALUE = 8  # A survey's option heads its column, and is its value too.
 _QUARTERS, _MONTHS = 4, 12
 _MOSTLY_NOT = 3  # One value in so many.
@@ -195,6 +196,8 @@ class Heading:
             return places
         if _count_quarters_or_months(numbers) and not _rises_evenly(self.body.rows[0], places[:_QUARTERS]):
             return places
+        if _counts_on(cells) and not any(map(_counts_on, self.body.rows)):
+            return places
         if len(cells) < _FEWEST_STEPS or min(steps) <= 0:
             return []
         is_unlike = not any(map(str.isdigit, under)) and (
@@ -224,6 +227,13 @@ def _rises_evenly(row: Row, places: list[int]) -> bool:
     if not all(cell.isdecimal() and len(cell) < len("100000") for cell in cells):
         return False
     return len({int(later) - int(earlier) for earlier, later in pairwise(cells)}) == 1
+
+
+def _counts_on(cells: Row) -> bool:
+    """Most are one more than the last. Of samples or people, some dropped out or came twice."""
+    numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < len("100000")]
+    slips = sum(later != earlier + 1 for earlier, later in pairwise(numbers))
+    return len(numbers) >= _FEWEST_ON_A_ROLL and _MOSTLY_NOT * slips < len(numbers)
 
 
 def _is_person(cell: str) -> bool:
@@ -334,6 +344,17 @@ def _has_names_beside_its_figures(heading: Heading) -> bool:
     return is_over_data and _holds_data(heading) and signs[RowRole.NAMES] > 0 and not signs[RowRole.RECORD]
 
 
+def _rises_unlike_the_rest(heading: Heading) -> bool:
+    """Whole numbers that rise from left to right, as no row below does, may be ids or a scale."""
+    rows = heading.body.rows
+    return len(rows) > _FEWEST_STEPS and _rises(heading.row[1:]) and not any(_rises(row[1:]) for row in rows)
+
+
+def _rises(cells: Row) -> bool:
+    is_long = len(cells) >= _MANY_COLUMNS and all(map(str.isdecimal, cells))
+    return is_long and all((len(a), a) < (len(b), b) for a, b in pairwise(cells))
+
+
 def _holds_data(heading: Heading) -> bool:
     return "\\N" in heading.row or heading.data > heading.signs[RowRole.NAMES] // 2
 
@@ -427,6 +448,7 @@ FIRST_ROW_RULES: tuple[LayoutRule[Heading, RowRole], ...] = (
     LayoutRule("usual names beside an empty corner", _names_beside_an_index, RowRole.NAMES),
     LayoutRule("figures beside an empty corner", _is_the_top_of_a_matrix, RowRole.OPEN),
     LayoutRule("figures beside words unlike those below", _has_names_beside_its_figures, RowRole.OPEN),
+    LayoutRule("rising numbers, unlike those below", _rises_unlike_the_rest, RowRole.OPEN),
     LayoutRule("figures or dates, like the rows below", _holds_data, RowRole.RECORD),
     LayoutRule("usual names, or words unlike those below", _reads_as_names, RowRole.NAMES),
     LayoutRule("names of days or months", _names_days_or_months, RowRole.NAMES),

@@ -29,6 +29,7 @@ from catalog_gui.formats.layout.totals import (
     TOTAL_RULES,
     SumsRow,
     Unseen,
+    count_partial_totals,
     count_sums,
     is_summary,
     label_of,
@@ -281,7 +282,7 @@ class _Bottom:
         if end == len(rows):
             return end
         above = (trimmed(row) for row in rows[max(end - 2 * JUDGING_ROWS, 0) : end])
-        records = [row for row in above if any(row)]
+        records = [row for row in above if any(row) and not is_comment(row, self._body.width)]
         is_apart = is_among_notes = False
         for index in range(end, len(rows)):
             row = trimmed(rows[index])
@@ -313,7 +314,7 @@ class _Bottom:
             sums = SumsRow(row, self._rows[:index], self._body, self._unseen)
             if rule := first_rule(TOTAL_RULES, sums):
                 self._reasons.insert(0, rule.reason)
-                return index, 0
+                return index - count_partial_totals(self._rows[:index], row), 0
             if not doubted and self._unseen.scale == 1 and may_be_a_total(sums):
                 doubted = index
         rows = self._rows[:end]

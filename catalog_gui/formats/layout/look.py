@@ -33,6 +33,7 @@ from catalog_gui.formats.layout.vocabulary import (
     is_pivot_blank,
     is_statistic_label,
     is_usual_name,
+    opens_note,
 )
 from catalog_gui.model.doubt import Doubt
 
@@ -197,6 +198,16 @@ class Look:
         heading = Heading(row, self.body)
         naming = [row[place] for place in {*self.words_among_values(row), *heading.periods}]
         return len(set(naming)) > max(heading.data, 1) and 2 * len(naming) >= len(self.body.typed)
+
+    def is_as_full_as_a_record(self, row: Row) -> bool:
+        """Of a row that was left out, and bears no mark of a comment or a note."""
+        inside = {row[place] for place in self.body.used if place < len(row)} - {""}
+        is_marked = first_filled(row).startswith(COMMENT_MARKS) or opens_note(first_filled(row))
+        return (
+            len(inside) >= max(self.body.usual, FEWEST_CELLS)
+            and not is_marked
+            and row not in self.header_rows
+        )
 
     def nearly_all(self, holds: Callable[[Row], object]) -> bool:
         return sum(map(bool, map(holds, self.lines))) >= _NEARLY_ALL * len(self.lines)

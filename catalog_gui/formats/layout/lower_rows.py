@@ -12,6 +12,7 @@ from catalog_gui.formats.layout.cells import (
     Body,
     CellKind,
     Row,
+    column_numbers,
     count_filled,
     count_from_one,
     filled_places,
@@ -83,15 +84,17 @@ def _holds_ids(lower: _Lower) -> bool:
 
 
 def _numbers_the_columns(lower: _Lower) -> bool:
-    """`1,2,3` also over a column of text, or `(1),(2),(3)`."""
-    numbers = [cell.strip("()-") for cell in lower.cells if not (len(cell) == 1 and cell.isalpha())]
+    """`1,2,3` also over a column of text, `a,1,2,3,4`, or `(1),(2),(3)`."""
+    numbers = column_numbers(lower.row)
     if len(numbers) < _SURE_LABELS:
         return False
     if not number_the_columns(numbers):
         return _numbers_each_group(lower, numbers)
     columns = (lower.heading.body.values(place) for place, cell in enumerate(lower.row) if cell.isdigit())
     is_over_text = any(len(values) > 1 and all(map(is_label, values)) for values in columns)
-    return not lower.cells[-1].isdigit() or is_over_text
+    keys = lower.heading.body.values(lower.row.index(lower.cells[0]))
+    is_lettered = lower.cells[0].isalpha() and len(keys) > 1 and all(len(key) > 1 for key in keys)
+    return not lower.cells[-1].isdigit() or is_over_text or (is_lettered and len(numbers) > _SURE_LABELS)
 
 
 def _numbers_each_group(lower: _Lower, numbers: list[str]) -> bool:
@@ -112,6 +115,9 @@ def _holds_units(lower: _Lower) -> bool:
     units = sum(map(bool, map(is_unit, lower.cells)))
     if not heading.labels:  # `(g)` and `(m)`, which could also be a publisher's marks.
         return units == len(lower.cells) and (lower.lacks_its_key or len(set(lower.cells)) == units > 1)
+    if heading.labels == [heading.body.used[0]] and units < len(lower.cells):
+        # A section's letter above its numbered classes is no ampere, however often the row repeats it.
+        units = sum(map(bool, map(is_unit, set(lower.cells))))
     is_keyless = lower.lacks_its_key or heading.labels[0] == heading.body.used[0]
     return units == len(lower.cells) or (2 * units >= len(lower.cells) and (is_keyless or units > 1))
 

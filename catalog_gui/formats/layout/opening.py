@@ -12,6 +12,7 @@ from catalog_gui.formats.layout.cells import (
     Body,
     CellKind,
     Row,
+    column_numbers,
     count_filled,
     filled_places,
     first_filled,
@@ -77,6 +78,16 @@ def _is_title(line: _Line) -> bool:
     return count_filled(row) == 1 and not (is_name and line.is_over_data)
 
 
+def _repeats_a_title(row: Row) -> bool:
+    """One phrase, from the first column on: it was merged over some of them, or printed on each page."""
+    return count_filled(row) > 1 and {*row, ""} == {row[0], ""} and " " in row[0] and is_label(row[0])
+
+
+def _is_a_repeated_title(line: _Line) -> bool:
+    """In a table of two columns, a record may have one value twice."""
+    return _repeats_a_title(line.row) and max(count_filled(line.row), line.usual) > 2
+
+
 def _is_narrow(line: _Line) -> bool:
     row = line.row
     if 2 * count_filled(row) > line.usual or all(map(is_datum, filter(None, row))):
@@ -105,6 +116,7 @@ PREAMBLE_RULES: tuple[LayoutRule[_Line, None], ...] = (
     LayoutRule("an empty row", lambda line: not any(line.row), None),
     LayoutRule("a comment", _is_commented, None),
     LayoutRule("a title", _is_title, None),
+    LayoutRule("a repeated title", _is_a_repeated_title, None),
     LayoutRule("a pivot table's caption", _is_above_a_pivot_table, None),
     LayoutRule("made-up names above the true ones", _is_made_up_above_names, None),
     LayoutRule("details, in fewer cells than the table has", _is_narrow, None),
@@ -199,7 +211,7 @@ class Top:
             return True
         if heading.data or first_filled(row).endswith(":") or role_of(heading).verdict is not RowRole.NAMES:
             return False
-        if number_the_columns(list(filter(None, row))):
+        if (numbers := column_numbers(row)) and number_the_columns(numbers):
             return False  # The columns' numbers, under their names.
         is_all_names = all(map(is_usual_name, filter(None, row)))
         is_named = len(heading.labels) > 1 or (
@@ -230,7 +242,7 @@ def _names_groups(row: Row, below: Sequence[Row]) -> bool:
     """Words over some of the columns, without which the names below are not enough."""
     names = joined_names(below)
     places, named = filled_places(row), filled_places(names)
-    if not places or not named or places[-1] >= len(names):
+    if not places or not named or places[-1] >= len(names) or _repeats_a_title(row):
         return False
     if row[0].startswith(COMMENT_MARKS) or any(map(_PROMPT, row)) or any(map(is_pivot_caption, row)):
         return False

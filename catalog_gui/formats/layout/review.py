@@ -25,8 +25,9 @@ from catalog_gui.formats.layout.look import (
     Look,
     is_a_sentence,
 )
-from catalog_gui.formats.layout.row_checks import ROW_CHECKS
+from catalog_gui.formats.layout.row_checks import ROW_CHECKS, TOTAL_CHECKS
 from catalog_gui.formats.layout.top_checks import TOP_CHECKS
+from catalog_gui.formats.layout.totals import is_summary
 from catalog_gui.formats.layout.vocabulary import is_usual_name, names_a_page_of_prose
 from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.schema import FieldType, Schema
@@ -112,6 +113,18 @@ def _a_fragment(look: Look) -> Doubt | None:
     return look.ask_if_it_is_a_table("It has hardly any rows, and stands with other tables.")
 
 
+def _a_tiny_further_table(look: Look) -> Doubt | None:
+    """Sums or workings under the table itself: a few pairs under no usual name, or mostly totals."""
+    table = look.table
+    if table.is_first or not table.has_neighbours or table.end > FEWEST_RECORDS + 1:
+        return None
+    rows = [*look.header_rows, *(row for _, row in look.records(range(table.end)))]
+    are_pairs = len(look.body.used) < FEWEST_CELLS and not look.has_a_usual_name
+    if not (are_pairs or 2 * sum(map(is_summary, rows)) >= len(rows)):
+        return None
+    return look.ask_if_it_is_a_table("It is very small, and may hold the sums of another table.")
+
+
 def _named_as_notes(look: Look) -> Doubt | None:
     """The sheet is, and columns of words have no names to say otherwise."""
     table, body = look.table, look.body
@@ -178,6 +191,7 @@ SHEET_CHECKS: tuple[Check, ...] = (
     _columns_without_names,
     _cells_beside,
     _a_fragment,
+    _a_tiny_further_table,
     _named_as_notes,
 )
 
@@ -195,6 +209,7 @@ def review(table: LaidOut) -> tuple[Doubt, ...]:
     checks = (
         *(() if stated.says_where else TOP_CHECKS),
         *(ROW_CHECKS if stated.footer_rows is None and len(look.lines) >= FEWEST_RECORDS else ()),
+        *(TOTAL_CHECKS if stated.footer_rows is None else ()),
         *(SHEET_CHECKS if may_be_left_out else ()),
     )
     return tuple(islice(filter(None, (check(look) for check in checks)), 1))

@@ -2,8 +2,9 @@
 
 from itertools import islice
 
-from catalog_gui.formats.layout.captions import odd_rows, worded_rows
+from catalog_gui.formats.layout.captions import is_named_a_total, odd_rows, worded_rows
 from catalog_gui.formats.layout.cells import (
+    PERIODS,
     Row,
     count_filled,
     first_filled,
@@ -29,7 +30,7 @@ from catalog_gui.formats.layout.totals import (
     is_total,
     label_of,
 )
-from catalog_gui.formats.layout.vocabulary import is_bare_total_label
+from catalog_gui.formats.layout.vocabulary import is_bare_total_label, names_a_total
 from catalog_gui.model.doubt import Doubt
 
 ODD_ROWS_TOPIC = "odd-rows"
@@ -130,6 +131,36 @@ def _a_total_above_the_last_rows(look: Look) -> Doubt | None:
     return None
 
 
+def _a_last_row_named_a_total(look: Look) -> Doubt | None:
+    """One of the last few is, and none of the rows above them."""
+    table = look.table
+    last = range(max(table.end - FEWEST_RECORDS, table.end // 2, 2), table.end)
+    named = [at for at, row in look.records(last) if is_named_a_total(row) and look.body.count_fitting(row)]
+    if not named or any(is_named_a_total(row) for _, row in look.records(range(named[0]))):
+        return None
+    sums = SumsRow(look.row(named[0]), table.rows[: named[0]], look.body, Unseen())
+    if not ((sums.has_gaps and names_a_total(sums.label)) or any(map(sums.is_largest, sums.places))):
+        return None
+    return _ask_if_it_ends_above(look, named[0], "That row is named like a total.")
+
+
+def _a_last_row_larger_than_all(look: Look) -> Doubt | None:
+    """It lacks what records have, as a total does, whatever it is called and whatever it adds up."""
+    table, body = look.table, look.body
+    for at, row in islice(look.records(range(table.end)[::-1]), 1):
+        if any(
+            cell and body.kind(place) in PERIODS and body.fits(place, cell) for place, cell in enumerate(row)
+        ):
+            return None  # The latest of some series, which is not complete yet.
+        sums = SumsRow(row, table.rows[:at], body, Unseen())
+        is_emptier = 2 * count_filled(row) <= body.usual or not sums.label or body.strangers(row)
+        if sums.has_gaps and is_emptier and 2 * sum(map(sums.is_largest, sums.places)) > len(sums.places):
+            return _ask_if_it_ends_above(
+                look, at, "That row has fewer values than the others, and larger ones."
+            )
+    return None
+
+
 def _odd_rows_among_the_data(look: Look) -> Doubt | None:
     table = look.table
     if table.region.stated.only_records is not None:
@@ -176,6 +207,13 @@ def _a_table_left_out_below(look: Look) -> Doubt | None:
         for row in map(below.__getitem__, fitting)
     )
     found = fitting if is_a_record or len(fitting) >= _FEWEST_LOST_ROWS else []
+    found = found or [
+        at
+        for at in filled
+        if not is_total(below[at])
+        and look.is_as_full_as_a_record(below[at])
+        and not body.strangers(below[at])
+    ]
     lost = [table.end + at for at in like_a_table(below, _FEWEST_LOST_ROWS) or found]
     if not lost:
         return None
@@ -198,3 +236,5 @@ ROW_CHECKS: tuple[Check, ...] = (
     _a_first_heading_far_down,
     _a_table_left_out_below,
 )
+# These need no habit of the rows, so they judge the shortest tables too.
+TOTAL_CHECKS: tuple[Check, ...] = (_a_last_row_named_a_total, _a_last_row_larger_than_all)

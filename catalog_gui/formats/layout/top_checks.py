@@ -1,22 +1,26 @@
 """Signs that a header starts or ends elsewhere than the rules found."""
 
+from collections import Counter
 from itertools import islice
 
 from catalog_gui.formats.layout.cells import (
+    COMMENT_MARKS,
     Body,
     CellKind,
     Row,
+    column_numbers,
     count_filled,
     filled_places,
     first_filled,
     is_blank,
     is_comment,
     is_datum,
+    is_label,
     kind_of,
     number_the_columns,
     trimmed,
 )
-from catalog_gui.formats.layout.first_row import Heading
+from catalog_gui.formats.layout.first_row import Heading, RowRole
 from catalog_gui.formats.layout.look import (
     FEWEST_CELLS,
     FEWEST_RECORDS,
@@ -26,11 +30,14 @@ from catalog_gui.formats.layout.look import (
     is_a_sentence,
     like_a_table,
 )
-from catalog_gui.formats.layout.lower_rows import is_over_time
+from catalog_gui.formats.layout.lower_rows import holds_json, is_over_time
 from catalog_gui.formats.layout.names import is_complete
 from catalog_gui.formats.layout.vocabulary import (
     is_byline,
+    is_made_up_name,
     is_pivot_corner,
+    is_unit,
+    is_unnamed,
     is_usual_name,
     names_a_total,
 )
@@ -59,6 +66,18 @@ def _ask_if_it_is_header(look: Look, number: int, why: str) -> Doubt:
             "The data starts below it.", skip_rows=look.first, header_rows=number + 1 - look.first
         ),
         look.ask.choice("It is data.", **look.as_it_is),
+        [number],
+    )
+
+
+def _ask_if_it_starts_higher(look: Look, number: int, why: str) -> Doubt:
+    """Of a row that is left out above the header now."""
+    count = look.first + look.as_it_is["header_rows"] - number
+    return look.ask(
+        "header-rows",
+        f"Is row {number + 1} of {{files}} a part of the header? {why}",
+        look.ask.choice("The header starts there.", skip_rows=number, header_rows=count),
+        look.ask.choice("It is left out.", **look.as_it_is),
         [number],
     )
 
@@ -211,14 +230,7 @@ def _names_left_out_above(look: Look) -> Doubt | None:
     for number, row in look.above[-1:] if names else ():
         is_aside = is_comment(row, len(row) + 1) or is_byline(first_filled(row))
         if lacking.intersection(filled_places(row)[bool(row[0]) :]) and not is_aside:
-            count = look.first + look.as_it_is["header_rows"] - number
-            return look.ask(
-                "header-rows",
-                f"Is row {number + 1} of {{files}} a part of the header? Some names are missing or repeated.",
-                look.ask.choice("The header starts there.", skip_rows=number, header_rows=count),
-                look.ask.choice("It is left out.", **look.as_it_is),
-                [number],
-            )
+            return _ask_if_it_starts_higher(look, number, "Some names are missing or repeated.")
     return None
 
 
@@ -230,7 +242,9 @@ def _a_title_in_the_names(look: Look) -> Doubt | None:
     is_sentence = is_a_sentence(rows[0][0]) and count_filled(rows[0]) < FEWEST_CELLS
     below = header.skip_rows + 1
     is_full = count_filled(rows[-1]) > 1 and is_complete(rows[-1][1:], [row[1:] for row in rows])
-    is_apart = is_blank(look.table.top[below]) and is_full
+    is_apart = (
+        is_blank(look.table.top[below]) and is_full and not number_the_columns(column_numbers(rows[-1]))
+    )
     if not (is_sentence or is_apart):
         return None
     number = look.table.top_numbers[
@@ -295,6 +309,64 @@ def _a_tall_header(look: Look) -> Doubt | None:
     return look.ask_where_it_starts(reason, look.table.top_numbers[at])
 
 
+def _words_above_numbers_for_names(look: Look) -> Doubt | None:
+    """Most names are bare numbers, and a row that was left out has words over their columns."""
+    names = [name.strip("() ") for name in look.header.names]
+    numbered = {place for place, name in enumerate(names) if kind_of(name) is CellKind.NUMBER}
+    for number, row in look.above[-_TALL_HEADER:] if 2 * len(numbered) > count_filled(names) else ():
+        worded = {cell for place, cell in enumerate(row) if place in numbered and is_label(cell)}
+        if len(worded) > 1 and not row[0].startswith(COMMENT_MARKS):
+            return _ask_if_it_starts_higher(look, number, "The names below it are only numbers.")
+    return None
+
+
+def _one_text_for_names(look: Look) -> Doubt | None:
+    """Most names are the same, and the row below has a word of its own for each column."""
+    names = [name.strip() for name in look.header.names if name.strip()]
+    if len(names) < 2 or 2 * max(Counter(names).values()) <= len(names):
+        return None
+    for at, row in enumerate(look.table.top[look.header.end : look.table.region.end], look.header.end):
+        if cells := list(filter(None, trimmed(row))):
+            is_worded = len(set(cells)) == len(cells) >= len(names) and all(map(is_label, cells))
+            why = "Most names above it are the same."
+            return _ask_if_it_is_header(look, look.table.top_numbers[at], why) if is_worded else None
+    return None
+
+
+def _a_full_row_left_out_above(look: Look) -> Doubt | None:
+    """Nothing marks it as a byline, as details or as names that a tool made up."""
+    for number, row in look.above[-_TALL_HEADER:]:
+        is_made_up = all(map(is_made_up_name, row)) or number_the_columns(row) or is_unnamed(row[-1])
+        is_aside = is_byline(first_filled(row)) or any(cell.endswith(":") for cell in row)
+        is_longer = count_filled(row) > count_filled(look.header.names) > 0
+        if look.is_as_full_as_a_record(row) and not (is_made_up or is_aside or is_longer):
+            return look.ask_where_it_starts(f"Row {number + 1} is as wide as the table.", number)
+    return None
+
+
+def _a_record_at_the_end_of_the_header(look: Look) -> Doubt | None:
+    """It is full, the names are complete without it, and one word at most stands over figures."""
+    rows, body = look.header_rows, look.below_header
+    if len(rows) < 2 or not is_complete(rows[0], rows) or not set(body.used) <= set(filled_places(rows[-1])):
+        return None
+    heading = Heading(rows[-1], body)
+    if (
+        len(body.used) < 2
+        or len(heading.labels) > 1
+        or heading.periods
+        or all(map(is_unit, filter(None, rows[-1])))
+    ):
+        return None
+    if (
+        heading.signs[RowRole.NAMES] > 1
+        or holds_json(rows[-1])
+        or any(map(is_datum, rows[-1][1:]))
+        or not any(map(str.isalpha, "".join(rows[-1])))
+    ):
+        return None
+    return _ask_if_it_is_data(look, look.table.top_numbers[look.header.end - 1], "It is much like a record.")
+
+
 TOP_CHECKS: tuple[Check, ...] = (
     _figures_for_names,
     _names_in_the_first_rows,
@@ -308,4 +380,8 @@ TOP_CHECKS: tuple[Check, ...] = (
     _a_first_row_out_of_step,
     _descriptions_in_the_first_row,
     _the_first_of_some_pairs,
+    _words_above_numbers_for_names,
+    _one_text_for_names,
+    _a_full_row_left_out_above,
+    _a_record_at_the_end_of_the_header,
 )

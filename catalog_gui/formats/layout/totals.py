@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, takewhile
 from typing import NamedTuple
 
 from catalog_gui.formats.layout.cells import (
@@ -38,6 +38,7 @@ PROVEN_SHARE = 0.75
 _COLUMNS_TRIED = 4
 _FEWEST_WITH_SUBTOTALS = 6
 _LABEL_COLUMNS = 3
+_MOST_IN_A_BLOCK = 8
 _NOT_OF_A_FIGURE = re.compile(r"[^-0-9.,eE]")
 
 
@@ -168,7 +169,14 @@ class SumsRow:
     @cached_property
     def _parts(self) -> list[Row]:
         """The rows above, without subtotals."""
-        place = self.row.index(self.label) if self.label else 0
+        if not self.label:
+            labels = slice(min(self.places, default=0) or 1)
+            return [
+                row
+                for row in self._above
+                if row and not (is_total_label(row[0]) or any(map(is_bare_total_label, row[labels])))
+            ]
+        place = self.row.index(self.label)
         return [row for row in self._above if place < len(row) and not is_total_label(row[place])]
 
     @property
@@ -222,6 +230,11 @@ class SumsRow:
         return any(
             numbers and min(numbers) <= figure <= max(numbers) for figure, numbers in self._columns(place)
         )
+
+    def is_largest(self, place: int) -> bool:
+        """In a column that doesn't simply rise."""
+        figure, numbers = next(iter(self._columns(place)), (0, []))
+        return len(numbers) >= FEWEST_SUMMED and figure > max(numbers) > 0 and numbers != sorted(numbers)
 
     def is_extreme(self, place: int) -> bool:
         return any(
@@ -293,6 +306,35 @@ def _is_total_by_its_figures(row: SumsRow) -> bool:
     return sum(row.adds_up(place, tolerance) for place in summed) >= max(FEWEST_SUMMED, len(row.places) / 2)
 
 
+def _is_total_in_other_words(row: SumsRow) -> bool:
+    """A word where records have figures or dates, sums, and most cells empty."""
+    is_sparse = row.has_gaps and 2 * count_filled(row.row) <= row.body.usual
+    if not (is_sparse and row.places and row.body.strangers(row.row)):
+        return False
+    return all(row.adds_up(place) and not row.is_within_range(place) for place in row.places)
+
+
+def count_partial_totals(rows: Sequence[Row], total: Row) -> int:
+    """How many of the last rows, such as `Total pay` and `Total rent`, divide the total that follows."""
+    upwards = map(trimmed, reversed(rows))
+    run = list(takewhile(lambda row: names_a_total(label_of(row)), upwards))
+    if len(run) < FEWEST_SUMMED or 2 * len(run) >= len(rows):
+        return 0
+    for place, cell in enumerate(total):
+        parts = (_figure("".join(row[place : place + 1]), ".") or 0 for row in run)
+        if (figure := kind_of(cell) in FIGURES and _figure(cell, ".")) and _is_close(
+            figure, sum(parts), ROUNDING
+        ):
+            return len(run)
+    return 0
+
+
+def is_block_of_totals(rows: Sequence[Row]) -> bool:
+    """A few labels with a figure each, and most of them say total."""
+    are_pairs = len(rows) <= _MOST_IN_A_BLOCK and all(count_filled(row) <= 2 for row in rows)
+    return are_pairs and 2 * sum(is_summary(row) for row in rows) > len(rows)
+
+
 def _is_statistic(row: SumsRow) -> bool:
     if not is_statistic_label(row.label) or row.is_category:
         return False
@@ -340,6 +382,7 @@ TOTAL_RULES: tuple[LayoutRule[SumsRow, None], ...] = (
     LayoutRule("a total of the last rows above", _is_total_of_subtotals, None),
     LayoutRule("sums of the rows above, with no label", _is_unlabelled_total, None),
     LayoutRule("sums of the rows above, in a row unlike them", _is_total_by_its_figures, None),
+    LayoutRule("sums beside a word, in a row that is mostly empty", _is_total_in_other_words, None),
     LayoutRule("a total in place of a number or a date", _is_total_in_place_of_a_key, None),
     LayoutRule("a mean, least or greatest of the rows above", _is_statistic, None),
     LayoutRule("a total with no figures", _is_empty_total, None),

@@ -98,7 +98,7 @@ _TOTAL_WORDS = (
     r"(sub-?)?totals?|totale|totaal|totalt|totaux|totali|sum|summe|somme|suma|summa|soma|insgesamt|zusammen"
     r"|gesamt\w*|ensemble|razem|celkem|toplam|jumlah|yhteensä|i alt|итого|всего"
     r"|skupaj|ukupno|spolu|ogółem|összesen|kokku|iš viso|kopā|samtals|σύνολο|разом|усього|всього|общо|укупно"
-    r"|المجموع|الإجمالي|รวม|tổng cộng"
+    r"|المجموع|مجموع|جمع|الإجمالي|รวม|tổng cộng"
 )
 is_total_label = re.compile(
     rf"(?i)\b({_TOTAL_WORDS})\b|^(all|overall)\b|^summary$|[合总総總小]\s*[計计]|합계|^計$"
@@ -134,7 +134,7 @@ heads_notes = re.compile(
 ).fullmatch
 names_a_page_of_prose = re.compile(
     r"(?i)\b(read ?me|notes?|cover|front ?page|info(rmation)?|about|instructions?|contents?|toc|index|help"
-    r"|summary|sources?|legend"
+    r"|summary|overview|sources?|legend"
     r"|title|intro(duction)?|links?|m[eé]ta(d|inf)\w+|licen[cs]e|лицензия"
     r"|disclaimer|copyright|methodology|contacts?|guidance|inquiries"
     r"|inhalt\w*|titel\w*|deckblatt|impressum|erläuterungen|hinweise|vorbemerkung\w*|sommaire|lisez.moi"

@@ -249,6 +249,22 @@ def test_merged_cells_name_groups_of_columns_and_fill_their_rows():
     assert [row[0] for row in read] == ["North", "North", "South"]
 
 
+def test_totals_that_are_formatted_as_a_table_under_another_are_no_table():
+    def finish(book):
+        sheet = book.worksheets()[0]
+        sheet.add_table("A1:C9", {"data": ROWS, "columns": [{"header": h} for h in HEADER]})
+        sums = {"data": [["Total rented", 9], ["Total", 36], ["Rate", 2]]}
+        sheet.add_table("B10:C13", sums | {"columns": [{"header": "Total owned"}, {"header": "Column2"}]})
+
+    assert [table.row_count for table in tables_of(xlsx_bytes({"Data": []}, finish))] == [len(ROWS)]
+
+
+def test_an_overview_of_where_the_figures_come_from_is_no_table():
+    about = [["Source", "Port office"], ["Survey period", 2021], ["Region", "Ayr"], ["Published by", "Us"]]
+    data = xlsx_bytes({"Overview": about, "Data": [HEADER, *ROWS]})
+    assert [table.sheet for table in tables_of(data)] == ["Data"]
+
+
 def test_named_tables_are_read_as_the_workbook_bounds_them():
     def finish(book):
         sheet = book.worksheets()[0]

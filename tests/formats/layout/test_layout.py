@@ -27,7 +27,6 @@ MONTHS = "".join(f"2023-{month:02},{month}.5,{month * 3}\n" for month in range(1
         (FIRMS + "All companies,1020\n", 3),
         (FIRMS + "Chevron,1020\n", 4),
         (FIRMS + ",1020\n", 3),
-        (FIRMS + ",1019\n", 4),
         (FIRMS + "Total,1020\nAverage,340\n", 3),
         (STOCK + "Total,50,1.4\n", 3),
         (STOCK + ",50,1.4\n", 4),
@@ -51,6 +50,11 @@ MONTHS = "".join(f"2023-{month:02},{month}.5,{month * 3}\n" for month in range(1
 def test_a_last_row_is_left_out_only_if_it_is_surely_no_data(tables, text, count):
     ((table, rows),) = tables(text)
     assert (len(rows), set(topics_of(table)) - {"type"}) == (count, set())
+
+
+def test_an_unlabelled_figure_that_is_nearly_the_sum_stays_and_is_asked_about(tables):
+    ((table, rows),) = tables(FIRMS + ",1019\n")
+    assert (len(rows), topics_of(table)) == (4, ["end"])
 
 
 @pytest.mark.parametrize(("yes", "count"), [(True, 3), (False, 4)])
@@ -809,3 +813,67 @@ def test_pivot_tables_side_by_side_are_parted_though_they_are_equally_long():
     ]
     rows.append(["Grand Total", 12, None, "Grand Total", 3])
     assert [table.row_count for table in tables_of(xlsx_bytes({"Data": rows}), "t.xlsx")] == [2, 2]
+
+
+MILLS = [(f"Mill {chr(65 + at)}", 40 + at * 7 % 11, 300 - at * 13 % 17, 9 + at * 5 % 7) for at in range(9)]
+
+
+def as_lines(rows):
+    return "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+def test_a_row_that_letters_and_numbers_the_columns_leaves_the_names_above_it(tables):
+    body = as_lines((*mill, mill[1] + 3, mill[2] - 8) for mill in MILLS)
+    ((table, rows),) = tables(f"Mills\n,Staff,,Output,,\n,men,women,flour,bran,oats\na,1,2,3,4,5\n{body}")
+    assert (names_of(table)[1:4], len(rows), table.doubts) == (
+        ["men", "women", "flour"],
+        9,
+        (),
+    )
+
+
+def test_a_first_row_that_counts_on_is_a_header_though_the_count_slips(tables):
+    count = [*range(1, 9), *range(7, 15)]
+    body = as_lines([(row * 31 + place * 17) % 97 for place in range(16)] for row in range(6))
+    ((table, rows),) = tables(as_lines([count]) + body)
+    assert (names_of(table)[:2], len(rows)) == (["1", "2"], 6)
+
+
+def test_a_title_repeated_over_some_columns_names_none(tables):
+    body = "".join(f"v{at},Label {at},Survey,,,,,\n" for at in range(6))
+    ((table, rows),) = tables(
+        "Book of codes," * 3 + ",,,,\nname,label,source,note,type,unit,group,rule\n" + body
+    )
+    assert (names_of(table)[:2], len(rows)) == (["name", "label"], 6)
+
+
+def test_a_section_letter_above_numbered_classes_is_a_record_and_no_unit(tables):
+    body = "".join(f"0{at},A0{at},Crops of kind {at}\n" for at in range(1, 9))
+    ((table, rows),) = tables("code,key,title\nA,A,Farming and fishing\n" + body)
+    assert (names_of(table), len(rows)) == (["code", "key", "title"], 9)
+
+
+def test_partial_totals_that_divide_the_total_are_left_out_with_it(tables):
+    body = "desk,1,100\nlamp,2,30\nchair,4,70\nclerk,1,900\nporter,2,500\n"
+    ((table, rows),) = tables(f"item,count,cost\n{body}Total wages,,1400\nTotal goods,,200\nTotal,,1600\n")
+    assert (len(rows), table.doubts) == (5, ())
+
+
+def test_a_grand_total_with_no_label_is_left_out_below_subtotals(tables):
+    body = "Cars,Petrol,50,61\n,Diesel,20,12\n,Total,70,73\nVans,Petrol,7,9\n,Diesel,31,40\n,Total,38,49\n"
+    ((_, rows),) = tables(f"kind,fuel,new,used\n{body},,108,122\n")
+    assert len(rows) == 6
+
+
+def test_a_sum_beside_an_unknown_word_in_a_nearly_empty_row_is_a_total(tables):
+    body = "".join(
+        f"{at},2024-03-0{at},{cost},Firm {at},Ayr\n" for at, cost in enumerate((4400, 2210, 2290), 1)
+    )
+    ((_, rows),) = tables(f"id,day,amount,firm,town\n{body},Jimla,8901,,\n")
+    assert len(rows) == 3
+
+
+def test_empty_lines_padded_with_another_delimiter_are_no_rows():
+    lines = "".join("\t".join(map(str, mill)) + "\n,,\n" for mill in MILLS)
+    (table,) = tables_of(f"mill\tstaff\tsacks\tcarts\n,,\n{lines}".encode(), "t.csv")
+    assert (table.row_count, table.ragged_rows) == (9, 0)

@@ -359,3 +359,41 @@ def test_a_part_of_the_header_under_a_new_title_is_asked_about(tables):
 
     ((table, _),) = tables(section(1, "All sources") + section(2, "Top sites") + section(3, "Browsers"))
     assert "looks like a header" in table.doubts[0].asks
+
+
+def test_last_rows_that_are_named_like_totals_are_asked_about(tables):
+    wards = "".join(f"Kent,Ward {at // 2},{'AB'[at % 2]},{40 + at * 7 % 11}\n" for at in range(12))
+    text = f"county,ward,party,votes\n{wards}State,Total,A,700\nState,Total,B,650\n"
+    ((table, rows),) = tables(text)
+    assert (len(rows), topics_of(table), table.doubts[0].rows[0]) == (14, ["end"], 13)
+    assert len(tables(text, answered(table, yes=True))[0][1]) == 12
+
+
+def test_an_emptier_last_row_with_larger_figures_is_asked_about_but_not_the_latest_of_a_series(tables):
+    body = "".join(f"Firm {at},coal,Dock {at},Ayr,{40 + at * 7 % 11}\n" for at in range(9))
+    ((table, rows),) = tables(f"firm,trade,dock,town,tons\n{body}Jimla,,,,777\n")
+    assert (len(rows), topics_of(table)) == (10, ["end"])
+    years = "".join(f"{2001 + at},{at * 7 % 5},{at * 3 % 5},2,3\n" for at in range(9))
+    ((series, rows),) = tables(f"year,spring,summer,autumn,winter\n{years}2010,9,,,\n")
+    assert (len(rows), series.doubts) == (10, ())
+
+
+def test_names_that_are_mostly_one_word_are_asked_about():
+    text = "Trades,Trades,Trades,port\nfirm,goods,berth,town\n" + TRADES.replace("\n", ",Ayr\n")
+    (table,) = on_a_sheet(text)
+    assert topics_of(table) == ["header-rows"]
+    assert on_a_sheet(text, answered(table, yes=True))[0].row_count == 8
+
+
+def test_a_first_row_of_rising_numbers_unlike_all_below_is_asked_about():
+    body = "".join(",".join(str((row * 31 + at * 57) % 97) for at in range(7)) + "\n" for row in range(8))
+    text = "2,3,5,8,13,21,34\n" + body
+    for read in (on_a_sheet, lambda text, *said: tables_of(text.encode(), "t.csv", *said)):
+        (table,) = read(text)
+        assert (table.row_count, topics_of(table)) == (9, ["header"])
+        assert read(text, answered(table, yes=True))[0].row_count == 8
+
+
+def test_a_tiny_table_of_sums_under_a_larger_one_is_asked_about(tables):
+    found = tables(HEADER + TOWNS + "\nShare,Worth\nTotal owned,7\nTotal rented,9\nTotal let,4\n")
+    assert [topics_of(table) for table, _ in found] == [[], ["table"]]
