@@ -20,7 +20,7 @@ from catalog_gui.formats.layout.cells import (
     number_the_columns,
     trimmed,
 )
-from catalog_gui.formats.layout.first_row import Heading, RowRole
+from catalog_gui.formats.layout.first_row import Heading
 from catalog_gui.formats.layout.look import (
     FEWEST_CELLS,
     FEWEST_RECORDS,
@@ -349,20 +349,10 @@ def _a_record_at_the_end_of_the_header(look: Look) -> Doubt | None:
     rows, body = look.header_rows, look.below_header
     if len(rows) < 2 or not is_complete(rows[0], rows) or not set(body.used) <= set(filled_places(rows[-1])):
         return None
-    heading = Heading(rows[-1], body)
-    if (
-        len(body.used) < 2
-        or len(heading.labels) > 1
-        or heading.periods
-        or all(map(is_unit, filter(None, rows[-1])))
-    ):
-        return None
-    if (
-        heading.signs[RowRole.NAMES] > 1
-        or holds_json(rows[-1])
-        or any(map(is_datum, rows[-1][1:]))
-        or not any(map(str.isalpha, "".join(rows[-1])))
-    ):
+    row, heading = rows[-1], Heading(rows[-1], body)
+    is_naming = len(heading.labels) > 1 or heading.periods or any(map(is_usual_name, row))
+    is_detail = all(map(is_unit, filter(None, row))) or holds_json(row) or any(map(is_datum, row[1:]))
+    if len(body.used) < 2 or is_naming or is_detail or not any(map(str.isalpha, "".join(row))):
         return None
     return _ask_if_it_is_data(look, look.table.top_numbers[look.header.end - 1], "It is much like a record.")
 

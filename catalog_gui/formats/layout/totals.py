@@ -322,9 +322,8 @@ def count_partial_totals(rows: Sequence[Row], total: Row) -> int:
         return 0
     for place, cell in enumerate(total):
         parts = (_figure("".join(row[place : place + 1]), ".") or 0 for row in run)
-        if (figure := kind_of(cell) in FIGURES and _figure(cell, ".")) and _is_close(
-            figure, sum(parts), ROUNDING
-        ):
+        figure = _figure(cell, ".") if kind_of(cell) in FIGURES else None
+        if figure and _is_close(figure, sum(parts), ROUNDING):
             return len(run)
     return 0
 

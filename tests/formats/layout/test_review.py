@@ -394,6 +394,35 @@ def test_a_first_row_of_rising_numbers_unlike_all_below_is_asked_about():
         assert read(text, answered(table, yes=True))[0].row_count == 8
 
 
+def test_a_row_as_wide_as_the_table_that_is_left_out_below_it_is_asked_about(tables):
+    text = "firm,trade,dock\n" + TRADES + "Seen by: the clerk,on Monday,at noon\nSource: the port\n"
+    ((table, rows),) = tables(text)
+    assert (len(rows), topics_of(table)) == (8, ["stray-rows"])
+    assert len(tables(text, answered(table, yes=True))[0][1]) == 9
+
+
+def test_a_row_as_full_as_the_records_that_is_left_out_above_them_is_asked_about(tables):
+    body = "".join(f"Firm {at},{at + 3},{at * 2},,\n" for at in range(8))
+    ((table, _),) = tables(f"Harbour,Spring,Draft,,\n\nfirm,ships,cranes,note,status\n{body}")
+    assert (names_of(table)[0], topics_of(table), table.doubts[0].rows) == ("firm", ["start"], (0,))
+
+
+def test_a_last_row_of_the_header_that_is_much_like_a_record_is_asked_about(tables):
+    body = "".join(f"{at},A0{at},Crops of kind {at}\n" for at in range(1, 9))
+    text = "code,key,title\nA,F,Farming and fishing\n" + body
+    ((table, rows),) = tables(text)
+    assert (len(rows), topics_of(table)) == (8, ["header-rows"])
+    assert len(tables(text, answered(table, yes=False))[0][1]) == 9
+
+
+def test_numbers_for_names_below_words_that_were_left_out_are_asked_about(tables):
+    body = "".join(
+        f"Mill {at}," + ",".join(f"{at}.{place}" for place in range(1, 7)) + "\n" for at in range(8)
+    )
+    ((table, _),) = tables(f",Flour,,,Bran,,\n\nmill,1,2,3,4,5,6\n{body}")
+    assert (topics_of(table), table.doubts[0].rows) == (["header-rows"], (0,))
+
+
 def test_a_tiny_table_of_sums_under_a_larger_one_is_asked_about(tables):
     found = tables(HEADER + TOWNS + "\nShare,Worth\nTotal owned,7\nTotal rented,9\nTotal let,4\n")
     assert [topics_of(table) for table, _ in found] == [[], ["table"]]
