@@ -33,6 +33,7 @@ _FIRST_CHUNK, _LARGEST_CHUNK = 16, 256
 _BYTES_IN_A_CHUNK = 8 * 2**20  # Of files that are read whole.
 _LARGE_BYTES = 2**20  # Of a workbook, which then takes as long as a thousand other files.
 _CHUNKS_FOR_A_WORKER = 3
+_CHUNKS_IN_A_WORKERS_LIFE = 250  # Caches and libraries keep a little memory for each file that it reads.
 _FILES_FOR_A_WORKER = 400  # Fewer are read sooner than another process starts.
 _WHOLE_SUFFIXES = tuple(f".{suffix}" for suffix, each in BY_SUFFIX.items() if each.read_whole)
 
@@ -119,7 +120,8 @@ class Dispatcher:
             and len(self._waiting) < _FILES_FOR_A_WORKER
             and sum(map(_bytes_read_whole, self._waiting)) < _BYTES_IN_A_CHUNK
         )
-        return ProcessPool(self._settings.jobs or (1 if is_little else default_workers()))
+        workers = self._settings.jobs or (1 if is_little else default_workers())
+        return ProcessPool(workers, _CHUNKS_IN_A_WORKERS_LIFE)
 
     def _feed(self) -> None:
         while self._has_chunk() and len(self._running) < _CHUNKS_FOR_A_WORKER * self.pool.workers:

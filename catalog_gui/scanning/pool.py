@@ -38,8 +38,10 @@ def default_workers() -> int:
 
 
 class ProcessPool:
-    def __init__(self, workers: int) -> None:
+    def __init__(self, workers: int, tasks_each: int = 0) -> None:
+        """With `tasks_each`, a worker that has done so many makes way for a fresh one."""
         self.workers = workers
+        self._tasks_each = tasks_each
         self._starts = 0
         self._unfinished: set[Future[Any]] = set()
         self._pool = self._started()
@@ -70,7 +72,7 @@ class ProcessPool:
             raise UserError("The processes that read files keep dying; free some memory, or try --jobs 1.")
         pebble.CONSTS.sleep_unit = 0.02  # How long stopping may wait for Pebble's threads.
         context: Any = SPAWNING  # Pebble's annotation leaves out the pipes of Windows.
-        return pebble.ProcessPool(self.workers, 0, _prepare_worker, [held_keys], context)
+        return pebble.ProcessPool(self.workers, self._tasks_each, _prepare_worker, [held_keys], context)
 
 
 def _prepare_worker(keys: dict[str, Keys]) -> None:

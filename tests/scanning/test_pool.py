@@ -107,6 +107,16 @@ def test_the_result_does_not_depend_on_the_number_of_workers(run, scan, lake):
     assert scan("--jobs", 3) == one
 
 
+def test_no_file_is_lost_when_workers_make_way_for_fresh_ones(write, lake, monkeypatch):
+    monkeypatch.setattr(dispatch, "_CHUNKS_IN_A_WORKERS_LIFE", 1)
+    for number in range(60):
+        write(f"orders {number}.csv", ORDERS)
+
+    inventory = finish(read_root(FaultySource(str(lake)), Settings(jobs=1)))
+
+    assert [bool(reading.tables) for reading in inventory.readings] == [True] * 60
+
+
 def test_our_own_fault_is_logged_without_a_cell_and_tried_again(write, lake):
     write("bug.csv", "name,born\nRosalind,1920\n")
     write("orders.csv", "id,city\n1,Oslo\n")
