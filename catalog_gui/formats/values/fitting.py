@@ -88,6 +88,7 @@ _ZONE_AT_THE_END = re.compile(
     f"(?:(?<=:[0-9]{{2}})|(?<=[AaPp][Mm])|(?<=m[.]))(?:{spellings.ZONE}|{spellings.NAMED_ZONE})(?=\n)"
 ).sub
 EITHER_MARK = re.compile(r"\n*+(?:[-+]?+(?:[1-9][0-9]{0,2}+(?:[.,][0-9]{3})?+|0)\n++)++\Z").match
+_LONGEST_UNBROKEN_DATE = 30  # A longer word is a hash, for which no expression of a date need be compiled.
 _DIGIT_RUNS = re.compile("[0-9]+").findall
 
 _ENOUGH_SIGNS = 6  # So many different numbers that end in a dash are no ranges.
@@ -144,6 +145,8 @@ def spellings_of(text: str, hint: Hint, year_first: bool | None) -> list[ColumnT
         numbers = [kind.spelt(unit=unit) for kind in _NUMBER_KINDS if kind.type is FieldType.FLOAT]
         if numbers := [kind for kind in numbers if written_as(kind)(text)]:
             return [*(kind for kind in _COMPACT_DATES if hint.date and written_as(kind)(text)), *numbers]
+    if len(text) > _LONGEST_UNBROKEN_DATE and text.isalnum():
+        return []
     marks = frozenset(mark for mark in _DATE_MARKS if mark in text)
     return [kind for kind in _date_kinds(marks, bool(year_first)) if written_as(kind)(text)]
 
