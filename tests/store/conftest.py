@@ -90,4 +90,4 @@ def without_workers(monkeypatch):
         def stop(self):
             pass
 
-    monkeypatch.setattr("catalog_gui.scanning.pool.ProcessPool", lambda workers: Pool())
+    monkeypatch.setattr("catalog_gui.scanning.pool.ProcessPool", lambda *_: Pool())
