@@ -100,6 +100,8 @@ PLACE_WORDS = TECHNICAL_WORDS | _words(
     "lesson lessons manuscript material materials paper project projects projet projeto proyecto "
     "replication submission thesis tutorial cleaning deliverables eda junk milestone phase step wrangling"
 )
+# As a file's whole name they say only how it came, so its own folder names it: `billing/extract_2024.csv`.
+ARRIVAL_WORDS = _words("delivery download drop dump extract feed import load pull transfer unload upload")
 # A paper's tables are known by their numbers.
 CAPTION_WORDS = _words(
     "annex appendix chart cuadro exhibit fig figure tab tabela tabelle tabla table tableau tbl"

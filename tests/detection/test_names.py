@@ -299,3 +299,10 @@ def test_a_further_table_of_text_files_is_named_by_its_first_heading():
     found = group(Inventory("lake", readings=readings), Settings())
 
     assert sorted(dataset.name for dataset in found.datasets) == ["sales", "sales (Region)"]
+
+
+@pytest.mark.parametrize("word", ["extract", "dump", "delivery"])
+def test_a_word_for_how_files_came_leaves_the_name_to_their_folder(word):
+    found = grouping(series(f"billing/{word}_{{}}.csv") | {"y.csv": CUSTOMERS}).datasets
+
+    assert sorted(dataset.name for dataset in found) == ["billing", "y"]

@@ -267,6 +267,8 @@ def _up_to_a_subject(
 
 def _unrepeated(of_files: NameClue, home: NameClue, schema: Schema) -> list[NameClue]:
     """`cases` adds to `detroit-health`, which names a source. Nothing like it adds to `orders`."""
+    if of_files.text.lower() in vocabulary.ARRIVAL_WORDS:
+        return [home]
     rest = news(home.text, of_files.text)
     worth = looked_up(NameClue(rest, says(rest)), schema).says
     # `ACS_5YR_S1901` says which table of `Income` it is.

@@ -144,7 +144,7 @@ def test_a_first_scan_shows_datasets_early_and_the_selection_survives_it(window,
 
 def test_files_not_yet_read_are_no_gaps(window, write, held_scan, qtbot):
     for day in range(27):
-        write(f"feed/load_{date(2024, 1, 1) + timedelta(day)}.csv", "id,total\n1,2\n")
+        write(f"feed/{date(2024, 1, 1) + timedelta(day)}.csv", "id,total\n1,2\n")
     calendar = window.explorer.dataset_page.partitions
     held_scan()
     click(window.explorer.tree, "feed")
