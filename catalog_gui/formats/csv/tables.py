@@ -26,7 +26,7 @@ from catalog_gui.formats.layout.header import TOP_ROWS
 from catalog_gui.formats.layout.rivals import with_rival
 from catalog_gui.formats.layout.row_checks import ODD_ROWS_TOPIC
 from catalog_gui.formats.layout.text_tables import TextGrid, TextTable, may_hold_other_tables, text_tables
-from catalog_gui.formats.limits import BATCH_CELLS, MAX_OUTLINE_BYTES, MB, check_columns, past_limit
+from catalog_gui.formats.limits import MAX_OUTLINE_BYTES, MB, check_columns, past_limit
 from catalog_gui.formats.text.head_and_tail import Sample, too_little_in_sample
 from catalog_gui.model.dialect import DelimitedDialect
 from catalog_gui.model.doubt import Doubt
@@ -58,8 +58,9 @@ def _without_captions(table: Table, found: TextTable, sample: Sample) -> Table:
     assert isinstance(dialect, DelimitedDialect)
     top, text = found.region.header.end, sample.read_through()
     rows = islice(chain.from_iterable(split_in_blocks(text, Syntax.of(dialect))), top, None)
-    blocks = iter(lambda: list(islice(rows, BATCH_CELLS // len(table.schema.fields) + 1)), [])
-    captions = tuple(top + at for at in captions_in_blocks(blocks, found.region.stated))
+    captions = tuple(
+        top + at for at in captions_in_blocks(rows, len(table.schema.fields), found.region.stated)
+    )
     if not captions:
         return table
     if text.was_cut:

@@ -29,7 +29,6 @@ from catalog_gui.formats.layout.regions import MOST_REPEATED_ROWS, find_region, 
 from catalog_gui.formats.layout.review import review
 from catalog_gui.formats.layout.totals import BOTTOM_ROWS, Sum, Unseen, is_block_of_totals, sum_of_cells
 from catalog_gui.formats.layout.vocabulary import is_made_up_name, names_contents
-from catalog_gui.formats.limits import BATCH_CELLS
 from catalog_gui.formats.origin import NO_CLASSIFIER
 from catalog_gui.formats.values.cells import cell_text
 from catalog_gui.model.doubt import Doubt
@@ -317,12 +316,12 @@ def _are_workings(columns: Sequence[Row]) -> bool:
 def _captions_of_long_table(rows: Iterator[NumberedRow], width: int, stated: Placement) -> tuple[int, ...]:
     numbers: list[int] = []
 
-    def blocks() -> Iterator[list[Row]]:
-        while block := list(islice(rows, BATCH_CELLS // width + 1)):
-            numbers.extend(number for number, _ in block)
-            yield [list(map(cell_text, cells)) for _, cells in block]
+    def texts() -> Iterator[Row]:
+        for number, cells in rows:
+            numbers.append(number)
+            yield list(map(cell_text, cells))
 
-    return tuple(numbers[at] for at in captions_in_blocks(blocks(), stated))
+    return tuple(numbers[at] for at in captions_in_blocks(texts(), width, stated))
 
 
 def _are_exported(rows: Sequence[Sequence[Cell]]) -> bool:

@@ -1,6 +1,6 @@
 """Rows among the data that are none: a caption such as `Per cent`, a subtotal, the title of each page."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from operator import itemgetter
 from statistics import median_low
@@ -19,6 +19,7 @@ from catalog_gui.formats.layout.cells import (
 )
 from catalog_gui.formats.layout.totals import count_opening_totals, find_subtotals, is_total
 from catalog_gui.formats.layout.vocabulary import may_stand_for_a_value, names_a_subtotal, names_a_total
+from catalog_gui.formats.limits import BATCH_CELLS
 from catalog_gui.model.settings import Placement
 
 CAPTIONS = "captions or subtotals among the rows"
@@ -76,11 +77,11 @@ def shows_captions(rows: Sequence[Row], stored: Sequence[Sequence[object]]) -> b
     return bool(odd_rows(rows, data, stored) or find_subtotals(rows, data, sparse))
 
 
-def captions_in_blocks(blocks: Iterable[Sequence[Row]], stated: Placement) -> Iterator[int]:
+def captions_in_blocks(table: Iterator[Row], width: int, stated: Placement) -> Iterator[int]:
     """Their places among the rows of a table that is too long to hold at once."""
     rows: list[Row] = []
     offset = 0
-    for block in blocks:
+    while block := list(islice(table, BATCH_CELLS // width + 1)):
         seen = len(rows)
         rows += block
         data, sparse = range(len(rows)), sparse_rows(rows)

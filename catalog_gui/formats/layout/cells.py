@@ -104,6 +104,11 @@ def filled_places(row: Row) -> tuple[int, ...]:
     return tuple(place for place, cell in enumerate(row) if cell)
 
 
+def cell_at(row: Row, place: int) -> str:
+    """A row may be shorter than its table."""
+    return row[place] if place < len(row) else ""
+
+
 def first_filled(row: Row) -> str:
     return next(filter(None, row), "")
 

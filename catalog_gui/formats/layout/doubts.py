@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from catalog_gui.formats.layout.cells import Body, Row, is_blank, trimmed
+from catalog_gui.formats.layout.cells import Body, Row, cell_at, is_blank, trimmed
 from catalog_gui.formats.layout.footer import Footer
 from catalog_gui.formats.layout.regions import Region
 from catalog_gui.model.doubt import HEADER_TOPIC, Choice, Doubt
@@ -105,4 +105,4 @@ def _has_many_blank_names(rows: Sequence[Row], region: Region) -> bool:
 def opens_with_names(names: Row, used: Sequence[int]) -> bool:
     """Unlike a title or a row of groups, it names each of the first columns. Workings may follow those."""
     first = used[:_FEWEST_BLANK_NAMES]
-    return all("".join(names[place : place + 1]).strip() for place in first)
+    return all(cell_at(names, place).strip() for place in first)

@@ -14,6 +14,7 @@ from catalog_gui.formats.layout.cells import (
     Body,
     CellKind,
     Row,
+    cell_at,
     count_filled,
     count_from_one,
     filled_places,
@@ -143,7 +144,7 @@ class Look:
     def unnamed(self) -> list[int]:
         """The places of the columns that have values but no name. The first may hold the rows' own."""
         names = self.header.names
-        return [place for place in self.body.used[1:] if not "".join(names[place : place + 1]).strip()]
+        return [place for place in self.body.used[1:] if not cell_at(names, place).strip()]
 
     def words_among_values(self, row: Row) -> list[int]:
         return words_among_values(row, self.body)

@@ -12,6 +12,7 @@ from catalog_gui.formats.layout.cells import (
     Body,
     CellKind,
     Row,
+    cell_at,
     column_numbers,
     count_filled,
     count_from_one,
@@ -149,7 +150,7 @@ def _names_the_keys(lower: _Lower) -> bool:
     """`Region,Sex` under an empty corner, or `Country` alone under years, if it opens no section."""
     row, further = lower.row, lower.heading.further
     names = joined_names(lower.above)
-    if len(lower.cells) > 1 and not "".join(names[:1]) and not lower.heading.signs[RowRole.RECORD]:
+    if len(lower.cells) > 1 and not cell_at(names, 0) and not lower.heading.signs[RowRole.RECORD]:
         corner = row[: next(iter(filled_places(names)), 0)]
         if lower.heading.labels and 2 * sum(map(is_usual_name, corner)) > max(len(corner), 2):
             return True
@@ -162,7 +163,7 @@ def _names_the_keys(lower: _Lower) -> bool:
         return False
     years = [cell.split(maxsplit=1)[0] if cell else "" for cell in lower.above[-1]]  # A note may follow each.
     is_under_years = any(Heading(upper, lower.heading.body).periods for upper in (lower.above[-1], years))
-    if not is_under_years and ("".join(names[:1]) or len(lower.above) < 2):  # pandas names its index so.
+    if not is_under_years and (cell_at(names, 0) or len(lower.above) < 2):  # pandas names its index so.
         return False
     if filled_places(lower.following) == (0,):  # That row opens the first one.
         return is_under_years
@@ -204,7 +205,7 @@ def _completes_the_names(lower: _Lower) -> bool:
 def _divides_a_group(lower: _Lower) -> bool:
     """`10%,20%` under a name that spans both columns, and nothing in the others."""
     places = filled_places(lower.row)
-    unnamed = {place for place in places if not "".join(lower.above[-1][place : place + 1])}
+    unnamed = {place for place in places if not cell_at(lower.above[-1], place)}
     return (
         len(lower.above) == 1
         and lower.lacks_its_key

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from catalog_gui.formats.layout.cells import Row, count_filled
-from catalog_gui.formats.layout.vocabulary import LINKING_WORDS
+from catalog_gui.formats.layout.cells import Row, count_filled, number_the_columns
+from catalog_gui.formats.layout.vocabulary import LINKING_WORDS, is_made_up_name
 
 _SPANS_FOR_A_WRAP = 2  # Where one name in so many stands over a single column, the row wraps names.
 _FILLERS = (".", "-", "..")  # Some tools write these into the cells that a merged one covers.
@@ -55,6 +55,11 @@ def are_groups(upper: Sequence[Row], names: Row) -> bool:
     """Whether the rows above add nothing that a name needs: they are few, and the names are all there."""
     are_few = all(count_filled(row) < count_filled(names) for row in upper)
     return are_few and is_complete(names, upper) and not any(map(breaks_off, upper[-1]))
+
+
+def are_made_up(row: Row) -> bool:
+    """A tool that missed the header wrote `Column1` or `0` over it."""
+    return all(map(is_made_up_name, row)) or (row[0] == "0" and number_the_columns(row))
 
 
 def breaks_off(cell: str) -> bool:

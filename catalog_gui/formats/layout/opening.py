@@ -23,11 +23,10 @@ from catalog_gui.formats.layout.cells import (
     trimmed,
 )
 from catalog_gui.formats.layout.first_row import Heading, RowRole, role_of
-from catalog_gui.formats.layout.names import breaks_off, is_complete, joined_names
+from catalog_gui.formats.layout.names import are_made_up, breaks_off, is_complete, joined_names
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
 from catalog_gui.formats.layout.vocabulary import (
     LINKING_WORDS,
-    is_made_up_name,
     is_pivot_caption,
     is_pivot_corner,
     is_usual_name,
@@ -105,10 +104,8 @@ def _is_above_a_pivot_table(line: _Line) -> bool:
 
 
 def _is_made_up_above_names(line: _Line) -> bool:
-    """A tool that missed the header wrote `Column1` or `0` over it."""
-    row, names = line.row, list(filter(None, line.following))
-    is_made_up = all(map(is_made_up_name, row)) or (row[0] == "0" and number_the_columns(row))
-    is_worded = is_made_up and len(names) > 1 and not any(map(is_datum, names))
+    names = list(filter(None, line.following))
+    is_worded = are_made_up(line.row) and len(names) > 1 and not any(map(is_datum, names))
     return is_worded and 2 * sum(map(is_usual_name, names)) >= len(names)
 
 

@@ -9,6 +9,7 @@ from itertools import islice, pairwise
 from catalog_gui.formats.layout.cells import (
     FIGURES,
     Row,
+    cell_at,
     count_filled,
     filled_places,
     first_filled,
@@ -149,9 +150,7 @@ def _two_tables_as_one(look: Look) -> Doubt | None:
             next(at for at, row in look.records(reversed(range(table.end))) if any(row[side]))
             for side in (slice(right), slice(right, None))
         ]
-        has_keys = right not in look.body.typed or "".join(names[right : right + 1]) in filter(
-            is_label, names[:right]
-        )
+        has_keys = right not in look.body.typed or cell_at(names, right) in filter(is_label, names[:right])
         labels = {name for place, name in enumerate(names[:right]) if name and place not in look.body.typed}
         if (has_keys and abs(ends[0] - ends[1]) > 1) or labels.intersection(names[right:]):
             return look.ask(

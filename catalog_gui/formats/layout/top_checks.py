@@ -8,8 +8,10 @@ from catalog_gui.formats.layout.cells import (
     Body,
     CellKind,
     Row,
+    cell_at,
     column_numbers,
     count_filled,
+    count_from_one,
     filled_places,
     first_filled,
     is_blank,
@@ -31,10 +33,9 @@ from catalog_gui.formats.layout.look import (
     like_a_table,
 )
 from catalog_gui.formats.layout.lower_rows import holds_json, is_over_time
-from catalog_gui.formats.layout.names import is_complete
+from catalog_gui.formats.layout.names import are_made_up, is_complete
 from catalog_gui.formats.layout.vocabulary import (
     is_byline,
-    is_made_up_name,
     is_pivot_corner,
     is_unit,
     is_unnamed,
@@ -111,10 +112,10 @@ def _figures_for_names(look: Look) -> Doubt | None:
 def _a_record_or_a_caption_in_the_header(look: Look) -> Doubt | None:
     """A lower row has a cell of its own in the first column, which may be that column's first value."""
     header, key, top = look.header, look.body.used[0], look.table.top
-    name, seen, named = "".join(header.names[key : key + 1]), set(), 0
+    name, seen, named = cell_at(header.names, key), set(), 0
     for at in range(header.skip_rows, header.end):
         row = trimmed(top[at])
-        if not (cell := "".join(row[key : key + 1])) or cell in seen:
+        if not (cell := cell_at(row, key)) or cell in seen:
             continue
         seen.add(cell)
         named += cell in name
@@ -210,7 +211,7 @@ def _the_first_of_some_pairs(look: Look) -> Doubt | None:
     body, names = look.below_header, [name.strip() for name in look.header.names]
     if len(look.header_rows) != 1 or len(body.used) != 2 or body.typed or look.table.end > SHORT_LIST:
         return None
-    name = "".join(names[body.used[1] : body.used[1] + 1])
+    name = cell_at(names, body.used[1])
     if is_usual_name(name) or not any(map(is_datum, body.values(body.used[1]))):
         return None
     return look.ask(
@@ -336,7 +337,7 @@ def _one_text_for_names(look: Look) -> Doubt | None:
 def _a_full_row_left_out_above(look: Look) -> Doubt | None:
     """Nothing marks it as a byline, as details or as names that a tool made up."""
     for number, row in look.above[-_TALL_HEADER:]:
-        is_made_up = all(map(is_made_up_name, row)) or number_the_columns(row) or is_unnamed(row[-1])
+        is_made_up = are_made_up(row) or count_from_one(row) or is_unnamed(row[-1])
         is_aside = is_byline(first_filled(row)) or any(cell.endswith(":") for cell in row)
         is_longer = count_filled(row) > count_filled(look.header.names) > 0
         if look.is_as_full_as_a_record(row) and not (is_made_up or is_aside or is_longer):

@@ -11,6 +11,7 @@ from catalog_gui.formats.layout.cells import (
     Body,
     CellKind,
     Row,
+    cell_at,
     count_filled,
     is_blank,
     kind_of,
@@ -96,7 +97,7 @@ def count_opening_totals(rows: Iterable[Row], total: Row) -> int:
     places = [place for place, cell in enumerate(sums) if kind_of(cell) in FIGURES and _figure(cell, ".")]
     for count, row in enumerate(trimmed(row)[1:] for row in rows) if len(places) >= FEWEST_SUMMED else ():
         if row != sums:
-            has_its_own = any(_figure("".join(row[place : place + 1]), ".") for place in places)
+            has_its_own = any(_figure(cell_at(row, place), ".") for place in places)
             return (
                 count
                 if has_its_own and any(cell and not other for cell, other in zip(row, sums, strict=False))
@@ -253,7 +254,7 @@ class SumsRow:
         """It leaves empty a column that every record fills."""
         rows = self.body.rows
         return any(
-            not "".join(self.row[place : place + 1]) and len(self.body.values(place)) == len(rows)
+            not cell_at(self.row, place) and len(self.body.values(place)) == len(rows)
             for place in self.body.used
         )
 
@@ -321,7 +322,7 @@ def count_partial_totals(rows: Sequence[Row], total: Row) -> int:
     if len(run) < FEWEST_SUMMED or 2 * len(run) >= len(rows):
         return 0
     for place, cell in enumerate(total):
-        parts = (_figure("".join(row[place : place + 1]), ".") or 0 for row in run)
+        parts = (_figure(cell_at(row, place), ".") or 0 for row in run)
         figure = _figure(cell, ".") if kind_of(cell) in FIGURES else None
         if figure and _is_close(figure, sum(parts), ROUNDING):
             return len(run)
