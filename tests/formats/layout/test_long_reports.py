@@ -4,8 +4,8 @@ import gzip
 
 import pytest
 
-from catalog_gui.formats.csv import tables as text_tables
 from catalog_gui.formats.excel import regions
+from catalog_gui.formats.layout import captions
 from catalog_gui.formats.text import head_and_tail
 from tests.formats.layout.grids import answered, as_workbook, names_of, topics_of
 from tests.formats.text_files import refusal_of, rows_of, table_of, tables_of
@@ -25,8 +25,7 @@ def report(slip=0):
 @pytest.fixture
 def low_limits(monkeypatch):
     monkeypatch.setattr(head_and_tail, "MAX_SAMPLE_BYTES", 140_000)
-    monkeypatch.setattr(text_tables, "BATCH_CELLS", 3000)
-    monkeypatch.setattr(regions, "BATCH_CELLS", 3000)
+    monkeypatch.setattr(captions, "BATCH_CELLS", 3000)
     monkeypatch.setattr(regions, "_ROWS_SEARCHED", 1000)
 
 
