@@ -89,13 +89,23 @@ def split(text: str, syntax: Syntax, *, strict: bool = False, cut: bool = False)
 
 
 def split_in_blocks(chunks: Iterable[str], syntax: Syntax) -> Iterator[Rows]:
-    pending = ""
+    pending, open_row = "", ""
     for chunk in chunks:
-        text, pending = whole_lines(pending + chunk)
-        rows, rest = without_open_row(text, split(text + END_MARK, syntax))
-        pending = rest + pending
-        yield rows
+        is_due = is_time_to_split(pending, chunk, open_row)
+        pending += chunk
+        if is_due:
+            text, rest = whole_lines(pending)
+            rows, open_row = without_open_row(text, split(text + END_MARK, syntax))
+            pending = open_row + rest
+            yield rows
     yield split(pending, syntax)
+
+
+def is_time_to_split(pending: str, more: str, open_row: str) -> bool:
+    """A row that was left within quotes waits until its text has doubled, since they may never close."""
+    if len(pending) > MAX_VALUE_BYTES:
+        raise value_too_large()
+    return len(pending) + len(more) >= min(2 * len(open_row), MAX_VALUE_BYTES)
 
 
 def whole_lines(text: str) -> tuple[str, str]:

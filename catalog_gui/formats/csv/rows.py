@@ -18,6 +18,7 @@ from catalog_gui.formats.csv.delimiters import (
     Rows,
     Syntax,
     best_quoting,
+    is_time_to_split,
     split,
     whole_lines,
     without_open_row,
@@ -206,18 +207,18 @@ def _blocks(
     syntax = Syntax.of(dialect)
     chunks = text_and_utf8_chunks(file, dialect.compression, dialect.encoding)
     ahead = deque(islice(chunks, 1))
-    pending, rows_read, width = "", 0, 0
+    pending, open_row, rows_read, width = "", "", 0, 0
     is_by_number = dialect.end_row is not None or bool(dialect.captions)  # Arrow doesn't count empty lines.
     while ahead:
         before, (more, utf8) = pending, ahead.popleft()
         pending += more
         ahead.extend(islice(chunks, (2 if rows_read else 1) - len(ahead)))
-        if len(pending) > limits.MAX_VALUE_BYTES:
-            raise limits.value_too_large()
+        if not is_time_to_split(before, more, open_row):
+            continue
         text, rest = whole_lines(pending)
         if not text or not any(later for later, _ in islice(ahead, bool(rows_read), None)):
             continue
-        pending = rest
+        pending, open_row = rest, ""
         parts: list[bytes | memoryview] | None = None
         if utf8 and len(text) > len(before):
             parts = [before.encode(), memoryview(utf8)[: len(utf8) - len(pending.encode())]]
@@ -225,8 +226,8 @@ def _blocks(
             yield batch
             continue
         syntax, rows = _split_on(text + END_MARK, syntax, table.sampled)
-        rows, rest = without_open_row(text, rows)
-        pending = rest + pending
+        rows, open_row = without_open_row(text, rows)
+        pending = open_row + pending
         rows_read += len(rows)
         if rows and rows_read > dialect.skip_rows + dialect.header_rows and not is_by_number:
             width = dialect.cells or dialect.first_column + len(table.schema.fields)

@@ -7,6 +7,7 @@ from datetime import date
 import pyarrow
 import pytest
 
+from catalog_gui.formats.csv import delimiters
 from catalog_gui.formats.registry import read_rows, read_tables
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import FileEntry
@@ -266,6 +267,33 @@ def test_twenty_thousand_columns_are_read():
 )
 def test_a_file_past_a_limit_is_refused_by_its_name(text, limit):
     assert limit in refusal_of(text, "big.csv").reason
+
+
+def long_report(cell):
+    """Its subtotals have a scan go through all of it."""
+    group = "".join(f"North,Shop number {at},{at}\n" for at in range(20)) + "Subtotal,,190\n"
+    return f"region,shop,sold\n{group * 400}South,{cell},1\nSubtotal,,1\n{group * 400}"
+
+
+def test_a_scan_that_goes_through_a_report_stops_at_a_value_past_the_limit(monkeypatch):
+    monkeypatch.setattr(delimiters, "MAX_VALUE_BYTES", 2_000_000)
+    assert "single value limit" in refusal_of(long_report("x" * 11_000_000), "big.csv").reason
+
+
+def test_a_quoted_value_of_many_chunks_is_read_whole_and_not_split_again_with_each(monkeypatch):
+    lengths, split = [], delimiters.split
+
+    def measured(text, *arguments, **options):
+        lengths.append(len(text))
+        return split(text, *arguments, **options)
+
+    monkeypatch.setattr(delimiters, "split", measured)
+    monkeypatch.setattr("catalog_gui.formats.csv.rows.split", measured)
+    value = "a remark, of some length, which goes on and on\n" * 250_000 + "and ends"
+    text = long_report(f'"{value}"')
+    rows = rows_of(text, table_of(text, "big.csv"))
+    assert (len(rows), rows[8000] == ("South", value, 1)) == (16_001, True)
+    assert sum(lengths) < 7 * len(text)  # By the scan, and for the rows.
 
 
 def test_a_large_file_is_read_once_at_each_end():
