@@ -77,7 +77,7 @@ STARTS_A_VALUE = re.compile(
 ).match
 _DATE_MARKS = "-/., :T年月日de"
 _NUMBER_CHARACTERS = re.compile(r"[-+0-9.,'’ \u00a0\u202f()\u2212\u2013eE]+|[-+]?(?i:inf(inity)?)").fullmatch
-_UNIT = re.compile(spellings.UNIT)
+ANY_UNIT = re.compile(spellings.UNIT)
 _MINUS_SIGNS = re.compile(spellings.MINUS_SIGNS)
 _ACCOUNTING_NEGATIVE = re.compile(spellings.ACCOUNTING_NEGATIVE)
 _IP_ADDRESS = re.compile(r"([12]?[0-9]{1,2}\.){3}[12]?[0-9]{1,2}").fullmatch
@@ -140,15 +140,12 @@ def spellings_of(text: str, hint: Hint, year_first: bool | None) -> list[ColumnT
         return []
     if text.lower() in spellings.BOOLEAN_WORDS:
         return [BOOLEAN]
-    unit = sign[0] if (sign := _UNIT.search(text)) else ""
+    unit = sign[0] if (sign := ANY_UNIT.search(text)) else ""
     if unit or _NUMBER_CHARACTERS(text):
         numbers = [kind.spelt(unit=unit) for kind in _NUMBER_KINDS if kind.type is FieldType.FLOAT]
         if numbers := [kind for kind in numbers if written_as(kind)(text)]:
             return [*(kind for kind in _COMPACT_DATES if hint.date and written_as(kind)(text)), *numbers]
-    if len(text) > _LONGEST_UNBROKEN_DATE and text.isalnum():
-        return []
-    marks = frozenset(mark for mark in _DATE_MARKS if mark in text)
-    return [kind for kind in _date_kinds(marks, bool(year_first)) if written_as(kind)(text)]
+    return [kind for kind in _date_kinds(_date_marks(text), bool(year_first)) if written_as(kind)(text)]
 
 
 @cache
@@ -180,6 +177,8 @@ def scale_of(numbers: Iterable[str | Decimal]) -> int:
 
 
 def may_be_typed(text: str) -> bool:
+    if len(text) > _LONGEST_UNBROKEN_DATE and text.isalnum() and not _NUMBER_CHARACTERS(text):
+        return False
     start = STARTS_A_VALUE(text)
     return start is not None and (start.lastindex is None or start["month"].lower() in ALL_MONTHS)
 
@@ -199,11 +198,11 @@ def written_type(values: set[str], hint: Hint, year_first: bool | None) -> tuple
     kind = _first_fit(commonest, joined)
     if kind or not all(map(may_be_typed, values)):
         return kind, joined
-    if sign := _UNIT.search(one):
+    if sign := ANY_UNIT.search(one):
         return _type_with_unit(values, sign[0])
     if all(map(_NUMBER_CHARACTERS, values)) and (number := _number_type(values, joined))[0]:
         return number
-    marks = frozenset(mark for mark in _DATE_MARKS if mark in joined)
+    marks = _date_marks(joined)
     kinds = _date_kinds(marks, bool(year_first))
     kind = _first_fit(kinds, joined)
     if kind is None and ":" in marks and (local := _ZONE_AT_THE_END("", joined)) != joined:
@@ -355,6 +354,10 @@ def _order_of_a_series(either: str, values: set[str]) -> str:
     if len(years) > 1 and {1} in (firsts, seconds) and len(firsts | seconds) >= _MONTHS_OF_A_SERIES:
         return spellings.with_order(either, day_first=firsts == {1})
     return either
+
+
+def _date_marks(text: str) -> frozenset[str]:
+    return frozenset(mark for mark in _DATE_MARKS if mark in text)
 
 
 @cache

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from catalog_gui.formats.values import spellings
 from catalog_gui.formats.values.fitting import (
+    ANY_UNIT,
     BOOLEAN,
     TEXT,
     Clue,
@@ -42,7 +43,6 @@ _AMOUNT = 1000  # Smaller whole numbers may be rooms, routes or answers.
 _MANY, _FEW_VALUES, _FEW_REMARKS = 0.6, 3, 2  # Fewer will do, all different, beside the same word or two.
 
 _HAS_DIGIT = re.compile("[0-9]").search
-_UNIT = re.compile(spellings.UNIT)
 _ZERO_PADDED = re.compile("-?0[0-9]+").fullmatch
 _OVER_A_DAY = re.compile("(2[4-9]|[3-9][0-9]|[0-9]{3,}):[0-5][0-9]").match
 # House 12a, grade KG, ages 76-84 and their total: among numbers, these are values too.
@@ -97,14 +97,15 @@ def majority_of(
     values: Sequence[str], hint: Hint, year_first: bool | None = None, stored: Stored = _NONE_STORED
 ) -> Majority | None:
     """The most values that are of one type and spelling. None if they would not make a typed column."""
-    present = [text for text in map(str.strip, values) if text not in NULL_WORDS]
+    texts = list(map(str.strip, values))
+    present = [text for text in texts if text not in NULL_WORDS]
     probes = dict.fromkeys(present[:: len(present) // _PROBES + 1])
     kinds = dict.fromkeys(chain.from_iterable(spellings_of(text, hint, year_first) for text in probes))
     if not NUMBERS.isdisjoint(stored):  # Those have no unit.
         kinds = dict.fromkeys(kind for kind in kinds if not spelling_of(kind.spelling).unit)
     if not kinds and not stored:
         return None
-    counts = Counter(map(str.strip, values))
+    counts = Counter(texts)
 
     def stored_like(type: FieldType) -> int:
         return sum(count for other, count in stored.items() if MOSTLY[other] is MOSTLY[type])
@@ -206,7 +207,7 @@ def _is_numbers(most: Majority, are_amounts: bool) -> bool:
 
 
 def _without_unit(text: str) -> str:
-    return _UNIT.sub("", text).strip()
+    return ANY_UNIT.sub("", text).strip()
 
 
 def _is_a_qualified_figure(text: str) -> bool:
