@@ -19,23 +19,19 @@ def with_strays_taken_in(drafts: list[Draft], digests: Mapping[str, str]) -> lis
     if not digests:
         return drafts
 
-    def repeated(file: File) -> bool:
-        return counts[digests.get(file.member.entry.path)] > 1 and file.table.row_count != 0
-
     # One file rules out nearly every draft, which saves counting all the digests of a large lake.
     suspects = [draft for draft in drafts if draft.files and not (draft.empty or draft.damaged)]
-    for tried in (1, None):
-        wanted = {digests.get(file.member.entry.path) for draft in suspects for file in draft.files[:tried]}
-        counts: Counter[str | None] = Counter(filter(wanted.__contains__, digests.values()))
-        suspects = [draft for draft in suspects if all(map(repeated, draft.files[:tried]))]
-        if not suspects:
-            return drafts
+    suspects = _of_repeated_files(suspects, digests, tried=1)
+    suspects = _of_repeated_files(suspects, digests, tried=None)
+    if not suspects:
+        return drafts
+    wanted = {digests[file.path] for draft in suspects for file in draft.files}
     dated = [
         (draft, file)
         for draft in drafts
         if len(draft.files) > 1
         for file in draft.files
-        if file.member.period and repeated(file)
+        if file.member.period and digests.get(file.path) in wanted and file.table.row_count != 0
     ]
     equal = grouped(dated, lambda pair: _content(pair[1], digests))
     of_period = grouped(dated, lambda pair: (_content(pair[1], digests), pair[1].member.period))
@@ -60,6 +56,19 @@ def with_strays_taken_in(drafts: list[Draft], digests: Mapping[str, str]) -> lis
             )
             home.files, stray.files = joined([home.files, copies]), []
     return [draft for draft in drafts if draft.files]
+
+
+def _of_repeated_files(drafts: list[Draft], digests: Mapping[str, str], tried: int | None) -> list[Draft]:
+    """Those of which each of the first files has rows, and the same bytes as some other file."""
+    wanted = {digests.get(file.path) for draft in drafts for file in draft.files[:tried]}
+    counts: Counter[str | None] = Counter(filter(wanted.__contains__, digests.values() if wanted else ()))
+    return [
+        draft
+        for draft in drafts
+        if all(
+            counts[digests.get(file.path)] > 1 and file.table.row_count != 0 for file in draft.files[:tried]
+        )
+    ]
 
 
 def is_named_after(copy: File, original: File) -> bool:
