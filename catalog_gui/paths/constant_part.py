@@ -39,6 +39,7 @@ _SPAN_CODE = re.compile(r"[A-Z]\d+[A-Z]$")  # The `5Y` of `ACSDT5Y2018` is part 
 _TERM = re.compile(r"(?<!\d)(?<!\d[-.:])(?:[1-9](?:\d*,000|\d?[-.]\d\d?|\d\d?|\d{4})|[2-9])(?![-.:]?\d)")
 _NO_DATE = re.compile(r"\d{3}|\d+-(?i:year|month|week|day|hour|minute|point)")
 _SMALL_WORD = re.compile("(?<= )(?:a[ltu]|d[aeo]|e[mn]|i[mn]|Stand) ")  # Run together, they may be countries.
+_OPENING_WORD = re.compile("^(?:[Aa][tu]|[Ii][mn]|Stand|[Uu]p to) ")  # `At 31 March roster`
 # Left by a conversion, as in `sales.xlsx_Sheet1.csv`, or by saving a web page.
 _INNER_SUFFIX = re.compile(r"(?<=.)\.(?:[ct]sv|xls[xmb]?|html?|pdf)(?=[-_ ]|$)", re.IGNORECASE)
 
@@ -137,7 +138,8 @@ class _First:
         """The `for` of `Sales for March`, and the `v` of `v3`."""
         is_version = self.pieces[at].kind is Kind.MARK and self.texts[at] == "v"
         is_apart = not self.name[: self.pieces[at].start][-1:].isupper()  # Not the `Vs` of `SNVs`.
-        return is_version or (self.texts[at] in vocabulary.LEADING_WORDS and is_apart)
+        ends_a_pair = tuple(self.texts[at - 1 : at + 1]) in vocabulary.LEADING_PAIRS
+        return is_version or ends_a_pair or (self.texts[at] in vocabulary.LEADING_WORDS and is_apart)
 
     def is_left_open(self, at: int, labels: set[int]) -> bool:
         """Whether something follows it that goes."""
@@ -160,7 +162,7 @@ class _First:
             if self.texts[at] in vocabulary.DATE_WORDS and self._is_of_a_date(at, labels, is_last):
                 labels.add(at)
             elif self.is_left_open(at, labels):
-                is_small = is_last and _SMALL_WORD.match(self.name, found[at].start)
+                is_small = (_SMALL_WORD if is_last else _OPENING_WORD).match(self.name, found[at].start)
                 if is_small or _labels(self.name, found[at], found[at + 1], self._numbers):
                     labels.add(at)
             if at and _is_unit(found[at - 1], found[at]) and (at in labels or not self.stays(at - 1)):

@@ -143,9 +143,11 @@ SLOT_MARKS = _words("by per por par nach")
 SLOT_ENDS = _words("level specific wise")
 # At a name's end they lead up to the date or the slot: `Sales for March`.
 LEADING_WORDS = SLOT_MARKS | _words(
-    "accessed and as between bis del downloaded du ended ending for from of on retrieved since the "
-    "through thru to until upto vom vs zum за на"
+    "accessed and as asat asof between bis del downloaded du ended ending for from of on retrieved since "
+    "the through thru to until upto vom vs zum за на"
 )
+# The second word does so only after the first: `sales_at_2024` may be Austria's.
+LEADING_PAIRS = frozenset({("as", "at"), ("at", "end")})
 # Beside a date they belong to it: `fiscal year 2024`, `2. Quartal`.
 DATE_WORDS = _words(
     "ay fiscal month qtr quarter sy week year "
