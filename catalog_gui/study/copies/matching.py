@@ -42,17 +42,17 @@ def likenesses(datasets: Sequence[Dataset], load: _Load) -> Generator[Progress, 
             )
     groups = list(grouped(summaries, lambda each: (each.rows, each.total)).values())
     wholes = yield from _wholes([group[0] for group in groups], load)
+    for group in groups:
+        group.sort(key=lambda each: signs_of_a_copy(each.dataset))
     results = {}
     for place, group in enumerate(groups):
         first = min(each.dataset.id for each in group) if len(group) > 1 else None
-        larger = [each.dataset for whole in wholes.get(place, ()) for each in groups[whole]]
-        larger.sort(key=signs_of_a_copy)
+        likeliest = (each.dataset for at in wholes.get(place, ()) for each in groups[at][:_MOST_WHOLES_TRIED])
+        larger = sorted(likeliest, key=signs_of_a_copy)[:_MOST_WHOLES_TRIED]
         for each in group:
             part_of = next((whole.id for whole in larger if _is_older_part(each.dataset, whole)), None)
             if first or larger:
-                results[each.dataset.id] = Likeness(
-                    first, part_of, tuple(whole.id for whole in larger[:_MOST_WHOLES_TRIED])
-                )
+                results[each.dataset.id] = Likeness(first, part_of, tuple(whole.id for whole in larger))
     return results
 
 
