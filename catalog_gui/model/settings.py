@@ -1,5 +1,6 @@
 """What the steward can set. The names are those of the settings file."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
@@ -34,6 +35,12 @@ class Rule(_Section, frozen=True):
     match: tuple[str, ...]
     sheet: str | None = None
     snapshots: bool = False  # Each period holds all the rows, so only the newest counts.
+
+
+def overruled(rules: Sequence[Rule]) -> list[tuple[Rule, Rule]]:
+    """Each with the later one that gives the very same files another name."""
+    last = {(rule.match, rule.sheet): rule for rule in rules}
+    return [(rule, later) for rule in rules if (later := last[rule.match, rule.sheet]).name != rule.name]
 
 
 class Placement(_Section, frozen=True):

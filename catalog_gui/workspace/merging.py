@@ -1,7 +1,7 @@
 """Takes in what another copy of the catalog holds: a colleague's, or this user's own journal."""
 
 import json
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
@@ -13,7 +13,7 @@ from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.errors import UserError, WrongCall
 from catalog_gui.model.notes import SETTINGS_SUBJECT, LoggedEdit, place_of
 from catalog_gui.model.sequences import grouped
-from catalog_gui.model.settings import Answer, Settings
+from catalog_gui.model.settings import Answer, Rule, Settings
 from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted, quoted, some_of
 from catalog_gui.store.catalog_file import CatalogFile
@@ -109,13 +109,18 @@ def merge(keeper: Keeper, path: Path) -> Merged:
             if answers.get(each.question, each.yes) != each.yes
         )
         wanted = partial(_united, theirs=settings, base=moves.settings(bases.get(key, Settings())))
-        remarks += (
-            f"Their name for {quoted(name)} is {quoted(their_name)}, and yours stays."
-            for their_name, name in rival_names(wanted(mine.state.settings).rules, mine.state.settings.rules)
-        )
+        remarks += _on_names(mine.state.settings.rules, wanted(mine.state.settings).rules)
         their_root = SavedRoot(replace(root.state, settings=settings), root.cache)
         offers.append(_Offer(mine.state.key, their_root, edits.get(key, []), wanted, moves, key in bases))
     return Merged(_take_in(keeper, str(path), offers), tuple(remarks))
+
+
+def _on_names(mine: Sequence[Rule], joined: Sequence[Rule]) -> Iterator[str]:
+    """Theirs holds only if they had both names before them, and kept their own."""
+    for theirs, name in rival_names(joined, mine):
+        yield f"Their name for {quoted(name)} is {quoted(theirs)}, and yours stays."
+    for name, theirs in rival_names(joined, set(joined) - set(mine)):
+        yield f"Their name for {quoted(name)} is {quoted(theirs)}, and it replaces yours."
 
 
 class _Offer(Value, frozen=True):

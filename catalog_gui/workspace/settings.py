@@ -21,6 +21,7 @@ from catalog_gui.model.settings import (
     PersonalDataRule,
     Rule,
     Settings,
+    overruled,
 )
 
 _DAYS_AGO = {"today": 0, "yesterday": 1}
@@ -401,6 +402,4 @@ def merged_settings(base: Settings, mine: Settings, theirs: Settings) -> Setting
 
 def rival_names(rules: Sequence[Rule], own: Container[Rule]) -> list[tuple[str, str]]:
     """Another's name for some files, and the name that one of my `own` rules puts in its place."""
-    last = {(rule.match, rule.sheet): rule for rule in rules}
-    pairs = ((rule, last[rule.match, rule.sheet]) for rule in rules if rule not in own)
-    return list(dict.fromkeys((a.name, b.name) for a, b in pairs if b in own and a.name != b.name))
+    return list(dict.fromkeys((a.name, b.name) for a, b in overruled(rules) if a not in own and b in own))

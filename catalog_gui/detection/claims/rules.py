@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 
 from catalog_gui.detection.drafts import Basis, Draft, File, Identity, Origin, by_path
-from catalog_gui.detection.findings.facts import UnusedRule
+from catalog_gui.detection.findings.facts import OverruledName, UnusedRule
 from catalog_gui.detection.schemas.compare import loose_name
 from catalog_gui.detection.triage import Sorted
 from catalog_gui.model.finding import Finding
 from catalog_gui.model.sequences import grouped
-from catalog_gui.model.settings import Rule
+from catalog_gui.model.settings import Rule, overruled
 from catalog_gui.model.wording import quoted
 from catalog_gui.patterns.java.engine import TimedPattern, compile_java
 
@@ -121,8 +121,9 @@ def apply_rules(
     filled = [draft for draft in made.values() if draft.files]
     for draft in filled:
         draft.files.sort(key=by_path)
+    later = {a.name: b.name for a, b in overruled(rules) if made[b.name].files or b.name in used}
     unused = [
-        UnusedRule(name).finding(topic=name)
+        (OverruledName(name, later[name]) if name in later else UnusedRule(name)).finding(topic=name)
         for name, draft in made.items()
         if not draft.files and name not in used
     ]

@@ -220,6 +220,18 @@ class UnusedRule(Fact, frozen=True):
         return f"The rule {quoted(self.rule)} takes no file."
 
 
+class OverruledName(Fact, frozen=True):
+    kind = FindingKind.UNUSED_RULE
+    rule: str
+    later_rule: str
+
+    def message(self, files: Sequence[str]) -> str:
+        return (
+            f"The name {quoted(self.rule)} is overruled: a later rule calls the same files "
+            f"{quoted(self.later_rule)}. Remove the rule that you don't want."
+        )
+
+
 class LoggedFilesMissing(Fact, frozen=True):
     kind = FindingKind.MISSING_PARTS
 

@@ -113,6 +113,10 @@ def test_their_name_is_taken_or_else_told(write, record, run, catalog, tmp_path,
 
     assert ("Their name for “people” is “crew”, and yours stays." in output) == bool(mine)
     assert {"people", "crew"} & set(record()) == {mine or "crew"}
+    if mine:
+        assert "Their name for “crew” is “people”, and it replaces yours." in run("merge", theirs, catalog)[1]
+        (finding,) = Workspace.open(str(theirs)).catalog.findings
+        assert "“crew” is overruled: a later rule calls the same files “people”" in finding.message
 
 
 @pytest.mark.parametrize("mine", [None, "no"])
