@@ -38,8 +38,8 @@ def default_workers() -> int:
 
 
 class ProcessPool:
-    def __init__(self, workers: int, tasks_each: int = 0) -> None:
-        """With `tasks_each`, a worker that has done so many makes way for a fresh one."""
+    def __init__(self, workers: int, tasks_each: int) -> None:
+        """A worker that has done `tasks_each` makes way for a fresh one."""
         self.workers = workers
         self._tasks_each = tasks_each
         self._starts = 0

@@ -126,13 +126,13 @@ def _rows_with_words(
     start = header_start(dialect) + dialect.header_rows
     end = min(start + _ROWS_SEARCHED_FOR_WORDS, dialect.end_row or start + _ROWS_SEARCHED_FOR_WORDS)
 
-    def searched() -> Iterator[tuple[int, Sequence[str]]]:
+    def searched(end: int) -> Iterator[tuple[int, Sequence[str]]]:
         file.seek(0)
         numbered = takewhile(lambda row: row[0] < end, written_rows(file, dialect, sheet))
         return (row for row in numbered if row[0] >= start)
 
     columns: dict[int, dict[int, str]] = {place: {} for place in asked}
-    for number, cells in searched():
+    for number, cells in searched(end):
         for place in filter(len(cells).__gt__, asked):
             columns[place][number] = cells[place].strip()
     firsts: dict[str, int] = {}
@@ -140,7 +140,8 @@ def _rows_with_words(
         if most := majority_of(list(column.values()), NO_HINT):
             firsts |= {text: number for number, text in reversed(column.items()) if text in most.odd}
     wanted = sorted(set(firsts.values()))[:_MOST_WORDS]
-    return {number: _own_cells(cells, dialect, places) for number, cells in searched() if number in wanted}
+    rows = searched(wanted[-1] + 1) if wanted else ()  # Again, since so many wide rows are too much to hold.
+    return {number: _own_cells(cells, dialect, places) for number, cells in rows if number in wanted}
 
 
 def _uneven(

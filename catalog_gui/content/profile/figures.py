@@ -16,7 +16,6 @@ from catalog_gui.model.value import Value
 from catalog_gui.model.wording import counted
 
 Figure = bool | int | float | str | None
-_TITLE = attrgetter("title")
 
 
 class FilesRead(Value, frozen=True):
@@ -108,9 +107,8 @@ class Profile(Value, frozen=True, kw_only=True):
 
     def titled(self, fields: Sequence[Field]) -> "Profile":
         """With the names that the steward has given these fields by now."""
-        titles = {field.name: field.title for field in filter(_TITLE, fields)}
-        is_untitled = not titles and not any(map(_TITLE, self.columns))
-        if is_untitled or all(column.title == titles.get(column.name) for column in self.columns):
+        titles = {field.name: field.title for field in fields}
+        if all(column.title == titles.get(column.name) for column in self.columns):
             return self
         return replace(
             self, columns=tuple(replace(each, title=titles.get(each.name)) for each in self.columns)
