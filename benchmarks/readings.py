@@ -115,7 +115,8 @@ def _sheets_apart(path: Path, datasets: list[FoundTable]) -> list[FoundTable]:
         tables = read_tables(file, FileEntry(path.name, path.stat().st_size))
     if sum(table.row_count or 0 for table in tables) != sum(dataset.rows or 0 for dataset in datasets):
         return datasets
-    alone = {(dataset.sheet, dataset.rows): dataset for dataset in datasets}
+    # A sheet's further tables have its name too, so the first of each is kept.
+    alone = {(dataset.sheet, dataset.rows): dataset for dataset in reversed(datasets)}
     asked = [notice for dataset in datasets for notice in dataset.notices if notice.is_question]
 
     def is_from(table, notice: Notice) -> bool:
