@@ -46,15 +46,15 @@ class FellowHeaders:
         schemas = {table.schema for reading in readings.values() for _, table in _tables(reading)}
         sure = {_names(schema) for schema in schemas if schema.has_names}
         alike: defaultdict[_Names, list[Rival]] = defaultdict(list)
-        by_folder: defaultdict[tuple[str, int], list[_Names]] = defaultdict(list)
-        for (path, _), rival in self._rivals.items():
+        by_series: defaultdict[tuple[TableKey, int], list[_Names]] = defaultdict(list)
+        for place, rival in self._rivals.items():
             names = _names(rival.table.schema)
             alike[names].append(rival)
-            by_folder[_series(path), len(names)].append(names)
+            by_series[_series(place), len(names)].append(names)
         sure.update(names for names, rivals in alike.items() if _go_on_differently(rivals))
         headless = {
             key
-            for key, firsts in by_folder.items()
+            for key, firsts in by_series.items()
             if _FEWEST_UNLIKE_PARTS <= len(set(firsts)) == len(firsts)
         }
         for path in self._listed:
@@ -67,7 +67,7 @@ class FellowHeaders:
                         settled[place] = replace(
                             rival.table, reasons=("other files start with the same row",)
                         )
-                    elif (_series(place[0]), len(names)) in headless:
+                    elif (_series(place), len(names)) in headless:
                         doubts = tuple(doubt for doubt in table.doubts if doubt.topic != HEADER_TOPIC)
                         settled[place] = replace(
                             table, doubts=doubts, reasons=("its fellows each start otherwise",)
@@ -84,8 +84,10 @@ def _go_on_differently(rivals: list[Rival]) -> bool:
     return bool(first) and any(rows and first.isdisjoint(rows) for rows in others)
 
 
-def _series(path: str) -> str:
-    return path.translate(str.maketrans("", "", "0123456789"))
+def _series(place: TableKey) -> TableKey:
+    """Parts are files. The sheets of one workbook start otherwise because they hold other things."""
+    path, sheet = place
+    return path.translate(str.maketrans("", "", "0123456789")), sheet
 
 
 def _names(schema: Schema) -> _Names:

@@ -2,6 +2,7 @@
 
 from catalog_gui.workspace.workspace import Workspace
 from tests.exports.lakes import drain
+from tests.formats.excel.workbook_files import xlsx_bytes
 
 WINES = ["Merlot,Clay\nSyrah,Slate\n", "Gamay,Granite\nPinot,Chalk\n", "Malbec,Gravel\nTannat,Loam\n"]
 
@@ -42,6 +43,14 @@ def test_sorted_lists_that_start_with_one_person_do_not_publish_that_person(tmp_
 def test_parts_that_each_start_otherwise_have_no_header_and_need_no_question(tmp_path):
     catalog = scanned(tmp_path, {f"part-0000{number}.csv": text for number, text in enumerate(WINES)})
     assert ([dataset.row_count for dataset in catalog.datasets], catalog.questions) == ([6], ())
+
+
+def test_sheets_of_one_workbook_are_no_parts_so_each_first_row_is_still_asked_about(tmp_path):
+    grids = ([line.split(",") for line in text.split()] for text in WINES)
+    (tmp_path / "wines.xlsx").write_bytes(xlsx_bytes(dict(zip(("Red", "Light", "Dark"), grids, strict=True))))
+    catalog = scanned(tmp_path, {})
+    asked = {dataset for question in catalog.questions for dataset in question.datasets}
+    assert asked == {dataset.id for dataset in catalog.datasets}
 
 
 def test_ragged_mended_and_cut_rows_each_get_a_finding_with_their_count(tmp_path):
