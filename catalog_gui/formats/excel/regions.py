@@ -11,7 +11,7 @@ from typing import NamedTuple, overload
 import msgspec
 
 from catalog_gui.formats.excel.sheet import Cell, NamedTable, NumberedRow, Sheet
-from catalog_gui.formats.excel.sides import count_figures_beside, main_places, side_by_side, whole_tables
+from catalog_gui.formats.excel.sides import count_values_beside, main_places, side_by_side, whole_tables
 from catalog_gui.formats.layout.captions import (
     CAPTIONS,
     captions_in_blocks,
@@ -273,7 +273,7 @@ def _found_region(
         *doubts_of_top(rows, region, name, numbers.__getitem__),
         *doubts_of_bottom(last, footer, name, last.numbers),
     )
-    beside = count_figures_beside(places, top)
+    beside = count_values_beside(places, top)
     workings = _are_workings([[row[place] for row in seen] for place in unnamed])
     if page.close_call or (
         not doubts and (beside or workings or not (is_export and _are_exported(last.cells)))
@@ -283,7 +283,7 @@ def _found_region(
             captions=captions,
             is_whole=is_whole,
             is_on_a_sheet=True,
-            figures_beside=beside,
+            values_beside=beside,
             has_workings=workings,
             has_neighbours=end is not None or name != sheet.name,
             is_first=name == sheet.name,

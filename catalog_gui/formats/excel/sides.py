@@ -18,7 +18,7 @@ _CELLS_SEARCHED = 400_000
 
 
 class _Side(NamedTuple):
-    first_name: Cell
+    names: Sequence[Cell]
     header_row: int
     last_row: int
     has_keys: bool  # Its first column names its rows.
@@ -35,10 +35,7 @@ def side_by_side(sheet: Sheet, stated: bool | None) -> list[Sheet]:
     for strip in strips:
         side = _side_of(list(sheet.filled_rows(strip)))
         if (stated and strip is not strips[0]) or (
-            side
-            and left
-            and (side.has_keys or side.first_name in left.label_names)
-            and _are_apart(left, side)
+            side and left and (side.has_keys or side.names[0] in left.label_names) and _are_apart(left, side)
         ):
             starts.append(sheet.columns.index(strip[0]))
             left = side
@@ -114,7 +111,7 @@ def _side_of(rows: list[NumberedRow]) -> _Side | None:
         if name and cell and isinstance(cell, str)
     )
     return _Side(
-        rows[0][1][0],
+        rows[0][1],
         rows[0][0],
         rows[-1][0],
         has_keys,
@@ -125,7 +122,8 @@ def _side_of(rows: list[NumberedRow]) -> _Side | None:
 
 def _are_apart(left: _Side, right: _Side) -> bool:
     return (
-        (right.has_keys and left.first_name == right.first_name)
+        (right.has_keys and left.names[0] == right.names[0])
+        or left.names == right.names
         or right.is_closed
         or left.header_row != right.header_row
         or abs(left.last_row - right.last_row) > 1  # One may have a total.
@@ -169,6 +167,8 @@ def main_places(columns: Sequence[int], top: Sequence[NumberedRow]) -> list[int]
     return [place for place in range(places[0], places[-1] + 1) if place not in aside]
 
 
-def count_figures_beside(places: Sequence[int], top: Sequence[NumberedRow]) -> int:
+def count_values_beside(places: Sequence[int], top: Sequence[NumberedRow]) -> int:
+    """Figures, and words that stand in rows. A word or two alone are a remark."""
     beside = set(range(len(top[0][1]))).difference(places)
-    return sum(isinstance(cells[place], int | float) for _, cells in top for place in beside)
+    rows = ([cells[place] for place in beside if cells[place] != ""] for _, cells in top)
+    return sum(len(row) > 2 or isinstance(cell, int | float) for row in rows for cell in row)

@@ -62,7 +62,7 @@ class LaidOut(NamedTuple):
     captions: Collection[int] = ()  # The places of those that are left out.
     is_whole: bool = True
     is_on_a_sheet: bool = False
-    figures_beside: int = 0  # In the columns that were left out.
+    values_beside: int = 0  # In the columns that were left out.
     has_workings: bool = False  # In columns at its end that have no name.
     has_neighbours: bool = False  # Other tables share its sheet or its text.
     is_first: bool = True

@@ -31,6 +31,7 @@ _PHRASE_WORDS = 3
 _SENTENCE_WORDS = 8
 _MOSTLY = 0.7
 _MANY_FIGURES = 8  # Rows with one.
+_ROW_OF_FIGURES = 4
 _SOME = 0.2
 _MOST_COLUMNS_OF_CONTENTS = 4
 _TABLE_NUMBER = re.compile(r"[A-Z]?[0-9]{1,2}\.[0-9]{1,2}[a-z]?").fullmatch
@@ -62,8 +63,8 @@ class _Page:
 
 
 def _is_a_lone_row(page: _Page) -> bool:
-    """A row of names alone is a table with no rows yet."""
-    if len(page.lines) > 1:
+    """A row of names alone is a table with no rows yet, and a row of figures is one with no header."""
+    if len(page.lines) > 1 or sum(kind_of(cell) in FIGURES for cell in page.lines[0]) >= _ROW_OF_FIGURES:
         return False
     names = [name.strip() for name in page.header.names]
     is_a_pair = count_filled(names) == 2 and not all(map(is_usual_name, names))
@@ -167,7 +168,7 @@ class PageVerdict(NamedTuple):
 
 
 def judge_page(sheet_name: str, rows: Sequence[Row], header: Header) -> PageVerdict:
-    page = _Page(sheet_name, rows, header)
+    page = _Page(sheet_name.replace("_", " "), rows, header)
     if not page.lines:
         return PageVerdict(False)
     rule = first_rule(PAGE_RULES, page)

@@ -34,7 +34,7 @@ from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.schema import FieldType, Schema
 from catalog_gui.model.settings import Placement
 
-_MANY_FIGURES = 12
+_MANY_VALUES = 12
 
 
 def _a_jumble(look: Look) -> Doubt | None:
@@ -152,7 +152,8 @@ def _two_tables_as_one(look: Look) -> Doubt | None:
         ]
         has_keys = right not in look.body.typed or cell_at(names, right) in filter(is_label, names[:right])
         labels = {name for place, name in enumerate(names[:right]) if name and place not in look.body.typed}
-        if (has_keys and abs(ends[0] - ends[1]) > 1) or labels.intersection(names[right:]):
+        is_far_shorter = 2 * min(ends) < max(ends)
+        if (has_keys and abs(ends[0] - ends[1]) > 1) or is_far_shorter or labels.intersection(names[right:]):
             return look.ask(
                 "sides",
                 "Does {files} hold tables side by side? An empty column runs through it.",
@@ -165,8 +166,8 @@ def _two_tables_as_one(look: Look) -> Doubt | None:
 
 def _cells_beside(look: Look) -> Doubt | None:
     """Remarks or workings, or else columns whose names are missing."""
-    if look.table.figures_beside >= _MANY_FIGURES:
-        why = "They have many figures, and are left out now."
+    if look.table.values_beside >= _MANY_VALUES:
+        why = "They have many values, and are left out now."
     elif look.table.has_workings:
         why = "They are read as columns with no name."
     else:

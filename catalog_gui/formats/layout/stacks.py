@@ -94,6 +94,13 @@ def _holds_answers(pair: _Pair) -> bool:
     return answers > len(ANSWERS) and 2 * answers > count_filled(pair.lower.first)
 
 
+def _starts_over(pair: _Pair) -> bool:
+    """A page would go on with other rows."""
+    upper, lower = ([first_filled(row) for row in block.records[:_FEWEST_PAIRS]] for block in pair[:2])
+    is_again = pair.lower.names == pair.upper.names and upper == lower and len(set(upper)) == _FEWEST_PAIRS
+    return is_again and len(Body(pair.lower.records).typed) > 1
+
+
 def _has_words_over_values(pair: _Pair) -> bool:
     heading = Heading(trimmed(pair.lower.header.names), Body(pair.lower.records))
     is_over_values = bool(heading.labels or heading.periods) and not heading.signs[RowRole.RECORD]
@@ -122,6 +129,7 @@ NEW_TABLE_RULES: tuple[LayoutRule[_Pair, bool], ...] = (
         lambda pair: pair.lower.names == pair.upper.names and pair.is_captioned,
         True,
     ),
+    LayoutRule("the same header, over the same rows' names", _starts_over, True),
     LayoutRule("a header after a grand total", lambda pair: pair.is_closed, True),
     LayoutRule("the same header again", lambda pair: pair.lower.names <= pair.upper.names, False),
     LayoutRule("a new header over figures or dates", _has_words_over_values, True),
