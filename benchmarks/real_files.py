@@ -139,11 +139,12 @@ def tables_by_sheet(parts: list[dict], tables: list[FoundTable]) -> dict[str | N
 
 
 def with_keys_in_order(parts: list[dict], table: FoundTable) -> FoundTable:
-    labels = (label for answer in parts[0]["answers"] for each in answer for label in each["columns"] or ())
-    names = [label.get("name") for label in labels]
-    if not all(column.name in names for column in table.columns):
-        return table
-    return replace(table, columns=sorted(table.columns, key=lambda column: names.index(column.name)))
+    """In that of the narrowest labelled table that has them all."""
+    labelled = (each["columns"] or () for answer in parts[0].get("answers", ()) for each in answer)
+    for names in sorted(([label.get("name") for label in labels] for labels in labelled), key=len):
+        if all(column.name in names for column in table.columns):
+            return replace(table, columns=sorted(table.columns, key=lambda column: names.index(column.name)))
+    return table
 
 
 def judge(label: dict, outcome: Outcome) -> tuple[Verdict, list[str]]:
@@ -154,7 +155,7 @@ def judge(label: dict, outcome: Outcome) -> tuple[Verdict, list[str]]:
     placed = tables_by_sheet(label["parts"], tables)
     judged = [part for part in label["parts"] if not part.get("unjudged")]
     misses = {part["sheet"]: part_misses(part, placed[part["sheet"]]) for part in judged}
-    if None not in misses and placed[None]:
+    if placed[None] and all(part["sheet"] is not None for part in label["parts"]):
         misses[None] = [Miss(f"a table of no labelled sheet: {placed[None][0].sheet}")]
 
     lines = [f"refused: {outcome.refusal}"] if outcome.refusal else []
