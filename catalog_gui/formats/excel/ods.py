@@ -1,4 +1,4 @@
-"""Readies an OpenDocument workbook for calamine: shortens its gaps, and makes text of its codes."""
+"""Readies an OpenDocument workbook for calamine: shortens its gaps, unindents it, and marks what is text."""
 
 import re
 from typing import TYPE_CHECKING
@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
+_PARAGRAPH = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}p"
 _ROWS, _COLUMNS, _TYPE = (
     f"{_TABLE}number-rows-repeated",
     f"{_TABLE}number-columns-repeated",
@@ -18,6 +19,7 @@ _ROWS, _COLUMNS, _TYPE = (
 _MOST_STRAY_CELLS = (
     20  # Where more rows have a wide gap, it is part of a table whose columns must stay in line.
 )
+_END_BYTES = 10_000  # Of a sheet. A writer that indents does so throughout.
 
 # Most workbooks need nothing, and these tell so without parsing them.
 _MANY_ROWS = re.compile(rb'number-rows-repeated="[0-9]{3}')
@@ -25,6 +27,8 @@ _MANY_COLUMNS = re.compile(
     rb'number-columns-repeated="[0-9]{3}(?:[^>]*office:value|[^>]*/>\s*<table:table-cell[^>]*office:value)|office:value[^>]*-repeated="[0-9]{3}'
 )
 _LEADING_ZERO = re.compile(rb'value-type="float"[^>]*>\s*<text:p>[^<0-9]*0[-0-9 ()/]*[0-9]</text:p>')
+_INDENTED = re.compile(rb">\s+</?table:(?:table-|covered-|named-)")
+_WORDS = re.compile(rb"<text:p[^>]*>[^-0-9]")
 _CODE = re.compile(r"[^0-9]*0[-0-9 ()/]*[0-9]").fullmatch
 
 
@@ -35,7 +39,12 @@ def readied(content: bytes) -> bytes | None:
     from lxml import etree
 
     document = etree.fromstring(content, etree.XMLParser(resolve_entities=False, huge_tree=True))
+    for element in document.iter(f"{_TABLE}*"):
+        _unindent(element)
     for table in document.iter(f"{_TABLE}table"):
+        for cell in table.iterfind(f".//{_TABLE}table-cell[{_PARAGRAPH}]"):
+            if not cell.get(_TYPE) and any(cell.itertext()):
+                cell.set(_TYPE, "string")
         _shorten_gaps(table)
         for cell in table.iterfind(f".//{_TABLE}table-cell[@{_TYPE}='float']"):
             _keep_leading_zeros(cell)
@@ -48,7 +57,16 @@ def _needs_work(table: bytes) -> bool:
         _MANY_ROWS.search(table, 0, max(last_value, 0))
         or _MANY_COLUMNS.search(table)
         or _LEADING_ZERO.search(table)
+        or _INDENTED.search(table, max(len(table) - _END_BYTES, 0))
+        or (b'value-type="string"' not in table and _WORDS.search(table))  # calamine skips cells of no type.
     )
+
+
+def _unindent(element: "_Element") -> None:
+    """Report writers put each tag on a line, which calamine refuses. Only paragraphs hold text."""
+    element.text = None
+    for child in element:
+        child.tail = None
 
 
 def _shorten_gaps(table: "_Element") -> None:
