@@ -92,7 +92,9 @@ LETTER_MARKS = frozenset({"x", "X"})  # Also a tick, a chromosome and a check di
 # Withheld, suppressed, too small, not meaningful and so on. Only among amounts: they are codes and sizes too.
 STATISTICAL_LETTERS = frozenset({*"DFNQSWZ", "NM", "NR", "NS", "SUPP"})
 # Among other text, ND is North Dakota and "No data" an answer.
-_NO_FIGURE = _cases("nd n.d N.d. s/d s.d. n.c. n.v. n.e. n.r. n/r n.s. b.d. н/д н.д.") | {
+_NO_FIGURE = _cases(
+    "nd n.d N.d. s/d s.d. n.c. n/c n.v. n.e. n.r. n/r n.s. n.p. np n.y.a. mq b.d. н/д н.д."
+) | {
     case(phrase)
     for phrase in (
         *("no data", "not available", "not applicable", "not reported", "data not available", "no info"),
@@ -117,7 +119,9 @@ NULL_WORDS = (
     | FIGURE_MARKS
     | _cases(
         'none nil n.a. n.a n.d. n/d k.A. missing undefined - -- --- ---- – — ? . .. ... .... … ="" '
-        "#DIV/0! #VALUE! #REF! #NUM! #NAME? #NULL! #NV #N/D #¡DIV/0! #¡VALOR! #¡REF! #VALOR! #WERT! #VALEUR!"
+        "#DIV/0! #VALUE! #REF! #NUM! #NAME? #NULL! #NV #N/D #¡DIV/0! #¡VALOR! #¡REF! #VALOR! #WERT! #VALEUR! "
+        "#BEZUG! #ZAHL! #NOM? #¿NOMBRE? #NOME? #VALORE! #RIF! #N/B #WAARDE! #DEEL/0! #Н/Д #ДЕЛ/0! #ЗНАЧ! "
+        "-nan － ― ‐"
     )
     | {"#" * width for width in range(3, 21)}  # What a spreadsheet shows where a value is too wide.
 )

@@ -316,3 +316,9 @@ def test_nothing_is_asked_that_another_file_of_the_series_settles(write, scan):
     write("sales_1.csv", "id;day;amount\n1;01/02/2025;1.250\n")
     write("sales_2.csv", "id;day;amount\n2;25/02/2025;1.250,5\n")
     assert scan()["questions"] == []
+
+
+@pytest.mark.parametrize("mark", ["n.p.", "np", "mq", ". .", "#ДЕЛ/0!", "#N/B", "-nan", "－"])
+def test_the_marks_of_other_offices_are_missing_figures(mark):
+    text = f"site,level\na,\u20131.5\nb,{mark}\nc,2.25\n"
+    assert read(text) == ("site:string level:float", [("a", -1.5), ("b", None), ("c", 2.25)])
