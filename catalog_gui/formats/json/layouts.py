@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from typing import NamedTuple
 
 from catalog_gui.formats.column_names import field_names
@@ -62,6 +63,8 @@ _MOST_PARTS_OF_A_RICH_RECORD = 1000  # No wrapper says so much of its own.
 _FACTS_OF_A_RECORD = 3
 _ALIKE_OBJECTS = 5  # So many with the same keys are records, whatever they are called.
 _WRAPPER_WEIGHT = 4
+_MANY_FIGURES = 50  # In lists. Settings have fewer.
+_GRID_ROWS, _GRID_FIGURES = 5, 2  # So many records with so many figures each are a table, whatever heads it.
 
 
 class JsonLayout(NamedTuple):
@@ -91,6 +94,8 @@ def layouts_of(document: Json) -> list[JsonLayout]:
     if name := _layout_without_list(document):
         return [JsonLayout(name, document)]
     found = list(_tables_in(document, (), document))
+    if not found and _has_series_among_details(document):
+        return [JsonLayout("lists", document)]
     if not found:
         return [_list_of_values(document) or JsonLayout("object", document)]
     main = max(found, key=_weight)
@@ -118,7 +123,8 @@ def records_of_document(document: Json, layout: str) -> list[Record]:
     if layout == "object":
         return [document]
     if layout == "lists":
-        return [dict(zip(document, row, strict=False)) for row in zip(*document.values(), strict=False)]
+        columns = lists_of_columns(document)
+        return [dict(zip(columns, row, strict=False)) for row in zip(*columns.values(), strict=False)]
     if layout == "split":
         names = field_names([LABEL, *map(str, document["columns"])])
         cells = (row if isinstance(row, list) else [row] for row in document["data"])
@@ -131,6 +137,43 @@ def records_of_document(document: Json, layout: str) -> list[Record]:
         for label, value in column.items():
             rows.setdefault(label, {})[name] = value
     return list(keyed_records(rows.items(), None if _only_count(rows) else label_for(rows)))
+
+
+def lists_of_columns(document: Record) -> Record:
+    """Its own lists, or else those of the only object in it that has several."""
+    holders = (document, *(value for value in document.values() if isinstance(value, dict)))
+    own, *inner = ({key: one for key, one in each.items() if isinstance(one, list)} for each in holders)
+    inner = [lists for lists in inner if len(lists) > 1]
+    return inner[0] if len(inner) == 1 and not own else own
+
+
+def is_mostly_figures(document: Record) -> bool:
+    """A run's results or a station's readings, which are no settings though they make one record."""
+    parts = (one for key, one in document.items() if key.lower() not in _ASIDE_KEYS)
+    left, figures = [one for one in parts if isinstance(one, dict | list)], 0
+    while left and figures < _MANY_FIGURES:
+        holder = left.pop()
+        values = holder.values() if isinstance(holder, dict) else holder
+        left += (one for one in values if isinstance(one, dict | list))
+        if isinstance(holder, list):
+            figures += sum(map(_count_figures, holder))
+    return figures >= _MANY_FIGURES
+
+
+def _count_figures(item: Json) -> int:
+    values = item.values() if isinstance(item, dict) else [item]
+    return sum(type(value) in (int, float, Decimal) for value in values)
+
+
+def _has_series_among_details(document: Record) -> bool:
+    """{"unit": "mm", "daily": {"day": [...], "rain": [...]}}"""
+    lists = list(lists_of_columns(document).values())
+    if len(lists) < 2 or len(set(map(size_of, lists))) > 1 or size_of(lists[0]) < _SHORT_LIST:
+        return False
+    items = [item for one in lists for item in one[:_PROBED]]
+    cells = [cell for item in items for cell in (item if isinstance(item, list) else [item])]
+    is_plain = not any(isinstance(cell, dict | list) for cell in cells)
+    return is_plain and any(map(_count_figures, cells)) and not any(map(_IDENTITY_KEY, document))
 
 
 def label_for(members: Record) -> str:
@@ -261,11 +304,19 @@ def _is_one_record(document: Record, main: JsonLayout) -> bool:
     plain = [key for key, value in document.items() if not isinstance(value, dict | list)]
     if any(map(_IDENTITY_KEY, plain)) or ("name" in plain and isinstance(document.get("version"), str)):
         return count < (_MOST_PARTS if len(plain) <= _SHORT_LIST else _MOST_PARTS_OF_A_RICH_RECORD)
+    if count >= _GRID_ROWS and isinstance(main.content, list) and _are_measurements(main):
+        return False
     facts = [key for key in _facts(document) if key != main.steps[0] and not _holds_lists(document[key])]
     facts += ["name"] * ("name" in facts)  # It says more than the others that there is a thing.
     return count < _SHORT_LIST and len(facts) + len(main.steps) - 1 >= _FACTS_OF_A_RECORD + len(
         keys & _WRAPPER_KEYS
     )
+
+
+def _are_measurements(main: JsonLayout) -> bool:
+    """Unlike the lines of an order that has no number."""
+    is_rich = max(map(_count_figures, main.content[:_PROBED])) > _GRID_FIGURES
+    return is_rich and len(main.steps) == 1 and len(main.content[0]) >= _SHORT_LIST
 
 
 def _are_details_of_one_thing(tables: list[JsonLayout], document: Record) -> bool:
@@ -297,8 +348,15 @@ def _list_of_values(document: Record) -> JsonLayout | None:
     if len(lists) != 1 or _facts(document) or personal_keys(tuple(lists)):
         return None
     values = document[lists[0]]
-    is_plain = not any(isinstance(value, dict | list) for value in values[:_PROBED])
-    return JsonLayout("wrapped", values, (lists[0],)) if is_plain and len(values) >= 2 * _SHORT_LIST else None
+    first = values[:_PROBED]
+    is_plain = len(values) >= 2 * _SHORT_LIST and not any(isinstance(one, dict | list) for one in first)
+    are_rows = len(values) >= _SHORT_LIST and all(map(_is_a_row, first)) and len(set(map(len, first))) == 1
+    is_data = is_plain or (are_rows and lists != ["coordinates"])
+    return JsonLayout("wrapped", values, (lists[0],)) if is_data else None
+
+
+def _is_a_row(item: Json) -> bool:
+    return isinstance(item, list) and not any(isinstance(cell, dict | list) for cell in item)
 
 
 def _named(tables: list[JsonLayout]) -> list[JsonLayout]:
@@ -350,8 +408,11 @@ def _layout_without_list(document: Record) -> str | None:
     if are_objects:
         return _layout_of_objects(document, members)
     if not all(isinstance(member, list) for member in members):
-        is_flat = len(members) > REGISTER_KEYS and not any(isinstance(one, dict | list) for one in members)
-        return "index" if is_flat and are_a_map(Objects(document, [document])) else None
+        if any(isinstance(one, dict | list) for one in members):
+            return None
+        is_a_series = is_numbered and len(members) >= _SHORT_LIST  # A value for each day, year or id.
+        is_a_register = len(members) > REGISTER_KEYS and are_a_map(Objects(document, [document]))
+        return "index" if is_a_series or is_a_register else None
     plain = not any(isinstance(value, dict | list) for member in members for value in member[:_PROBED])
     numbers = any(isinstance(member[0], int | float) for member in members if member)
     lengths = set(map(size_of, members))

@@ -127,7 +127,7 @@ def _table(sample: Sample, layout: JsonLayout, stated: Classifier) -> Table:
         dialect,
         layout.sheet,
         sampled=not sample.complete,
-        lone_object=layout.name == "object",
+        lone_object=layout.name == "object" and not layouts.is_mostly_figures(layout.content),
         damaged_rows=damaged,
         doubts=typed.doubts,
     )
@@ -157,7 +157,8 @@ def _outlined_count(layout: JsonLayout) -> int | None:
         if lists and total > len(content):
             return None
         return int(total + sum(size_of(items) - 1 for items in lists))
-    return size_of(content["data"] if layout.name == "split" else next(iter(content.values())))
+    columns = layouts.lists_of_columns(content) if layout.name == "lists" else content
+    return size_of(content["data"] if layout.name == "split" else next(iter(columns.values())))
 
 
 def _estimate(sample: Sample, layout: JsonLayout, seen: int) -> int | None:

@@ -121,6 +121,8 @@ def _are_details_of(root: Element, groups: Sequence[Sequence[Element]]) -> bool:
     deep = sum(len(path_of(group[0])) >= _DEEPEST_LIST for group in groups)
     if deep > 2 and 2 * deep > len(groups):
         return True
+    if len(groups) > 1 and all(_is_a_pair_in_a_part(group, root) for group in groups):
+        return True
     children = [group for group in _children_by_tag(root) if not _PREAMBLE(local_name(group[0]))]
     facts = sum(len(group) == 1 and not len(group[0]) for group in children)
     if facts > 1 and facts + len(groups) >= _FIELDS_OF_A_RECORD and not _is_named_for_many(root):
@@ -128,6 +130,12 @@ def _are_details_of(root: Element, groups: Sequence[Sequence[Element]]) -> bool:
     listed = sum(_weigh(one) for group in groups for one in group)
     whole = sum(_weigh(one) for group in children for one in group)
     return len(children) >= _FIELDS_OF_A_RECORD and bool(2 * listed < whole)
+
+
+def _is_a_pair_in_a_part(group: Sequence[Element], root: Element) -> bool:
+    """Two at most, in an element that says things of its own and so is no mere list."""
+    parent = group[0].getparent()
+    return len(group) <= 2 and parent is not None and parent is not root and len(parent.keys()) > 1
 
 
 def _main_path(root: Element) -> Path:

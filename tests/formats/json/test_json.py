@@ -348,4 +348,38 @@ def test_what_a_service_includes_after_its_data_is_found():
 
 def test_a_thing_with_many_facts_is_one_record_though_a_list_in_it_is_long():
     place = {"place_id": 7, **dict.fromkeys("abcdefghijk", 1), "streets": RECORDS * 70}
-    assert table_of(json.dumps(place), "t.json").lone_object
+    assert table_of(json.dumps(place), "t.json").row_count == 1
+
+
+@pytest.mark.parametrize("count", [12, 30_000])
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_lists_of_one_length_beside_details_are_columns(count, is_nested):
+    series = {"hour": list(range(count)), "range": [[n, n + 0.5] for n in range(count)]}
+    document = {"place": "Ely", "units": {"hour": "h"}} | ({"hourly": series} if is_nested else series)
+    fields, rows = read(json.dumps(document), "t.json")
+    assert (fields, len(rows), rows[3]) == ("hour:integer range:list", count, (3, "[3,3.5]"))
+
+
+def test_a_few_wide_records_of_figures_under_some_facts_are_a_table():
+    counts = [dict.fromkeys("abcdefghij", n) for n in range(6)]
+    document = {"county": "Kent", "land": "England", "system": {"kind": "paper"}, "elections": counts}
+    assert table_of(json.dumps(document), "t.json").row_count == 6
+
+
+def test_a_scan_sets_a_lone_object_aside_unless_it_is_full_of_figures(write, scan):
+    write("trial.json", json.dumps({"id": 7, "loss": [0.5] * 80, "scores": {"test": [0.9] * 3}}))
+    write("options.json", json.dumps({"depth": 3, "sizes": [16, 32]}))
+    assert [(dataset["name"], dataset["row_count"]) for dataset in scan()["datasets"]] == [("trial", 1)]
+
+
+@pytest.mark.parametrize("count", [12, 20_000])
+def test_a_value_for_each_day_is_a_row(count):
+    days = {date.fromordinal(700_000 + n): n for n in range(count)}
+    text = json.dumps({day.isoformat(): n for day, n in days.items()})
+    assert read(text, "t.json") == ("index:date value:integer", list(days.items()))
+
+
+@pytest.mark.parametrize("count", [12, 20_000])
+def test_the_only_list_of_an_object_is_its_rows_though_they_are_arrays(count):
+    rows = [(n, n + 0.5) for n in range(count)]
+    assert read(json.dumps({"prices": rows}), "t.json") == ("column_1:integer column_2:float", rows)

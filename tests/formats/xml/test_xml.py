@@ -242,3 +242,9 @@ def test_a_program_s_settings_are_no_data():
     assert (
         refusal_of(f"<toolSettings>{RECORDS}</toolSettings>", "a.xml").reason == "it is a configuration file"
     )
+
+
+def test_pairs_within_the_parts_of_a_document_are_no_tables():
+    needs = '<needs kind="a"><file>x</file></needs><needs kind="b"><file>y</file></needs>'
+    text = f'<jobs><inner tool="t" rank="9">{needs}</inner><outer tool="u" rank="5">{needs}</outer></jobs>'
+    assert table_of(text, "run.xml").row_count == 1
