@@ -22,7 +22,7 @@ from catalog_gui.model.settings import Classifier
 if TYPE_CHECKING:
     import pyarrow
 
-_CONTROL_BYTES = bytes({*range(32)} - {*b"\t\n\v\f\r\x01\x02\x03\x1a\x1b\x1c\x1d\x1e\x1f"})
+_CONTROL_BYTES = bytes({*range(32)} - {*b"\b\t\n\v\f\r\x01\x02\x03\x1a\x1b\x1c\x1d\x1e\x1f"})
 _SURELY_JSON = re.compile(r'(\[\s*)*\{\s*"[^"\n]*"\s*:').match
 _SURELY_XML = re.compile(r"<[?!]|<[\w:.-]+(\s+[\w:.-]+\s*=|>\s*<)").match
 _HTML = re.compile(r"<(!doctype html|html|head|body|meta|style|script|table|div|h[1-6]|p|br)[\s/>]", re.I)

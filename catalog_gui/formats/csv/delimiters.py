@@ -25,6 +25,8 @@ _STAND_IN = "\x1f"  # For a delimiter of several characters, which `csv` does no
 END_MARK = "\x1e\x1e"
 _PROBE_CHARACTERS = 16_000
 _FIRST_RECORDS = 500  # Characters.
+_FEWEST_SPACED_ROWS = 8
+_SIGNS_OF_CODE = re.compile(r"[={}<>#]|:\s").search
 _FIRST_LINE = re.compile(r"[^\r\n]*").match
 _QUOTED_AND_SPACED = re.compile(r'"[^",;\t|]*"( "[^"]*")+').fullmatch  # As R writes a header.
 _WRAPPED_LINE = re.compile(r'(?m)^"((?:[^"\r\n]|"")*+)"(?=\r?$)').sub
@@ -151,6 +153,17 @@ def choose_syntax(text: str, stated: Classifier, *, cut: bool) -> tuple[Syntax, 
                 return syntax, rows
         delimiter = _steadiest_delimiter(text)
     return _quoted(text, first_line, delimiter, stated, cut)
+
+
+def has_words_and_figures(text: str) -> bool:
+    """Single spaces part many lines alike, and a column is all values. Logs and lists repeat a word."""
+    rows = [line.split() for line in LINE_END.split(text[:_PROBE_CHARACTERS])[:-1] if line]
+    is_even = len(rows) >= _FEWEST_SPACED_ROWS and len(set(map(len, rows))) == 1
+    if not is_even or _SIGNS_OF_CODE(text, 0, _FIRST_RECORDS):
+        return False
+    columns = [set(column) for column in zip(*rows[1:], strict=True)]
+    words = [column for column in columns if not all(map(is_value, column))]
+    return 0 < len(words) < len(columns) and len(words[0]) > 1
 
 
 def best_quoting(text: str, syntax: Syntax, *, cut: bool) -> tuple[Syntax, Rows]:

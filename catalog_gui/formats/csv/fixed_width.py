@@ -17,6 +17,8 @@ _EDGE_SHARE = 8  # One line in so many, at either end, may be a title or a note.
 _WIDE_GAP = re.compile(r"\S  +\S").search
 _APART_SHARE = 0.75  # Of the lines. The others have a value that fills its column.
 _CHANGE = re.compile(r"[0-9][^\W\d]|[^\W\d][0-9]|[a-z][A-Z]").fullmatch
+_RULER = re.compile(r" *[-=]+( +[-=]+)+").fullmatch
+_RULER_LINES = 20  # How far down it is looked for.
 _INK = re.compile("[^ ]")
 LINE_END = re.compile(r"\r\n?|\n")
 
@@ -33,6 +35,8 @@ def column_starts(text: str) -> tuple[tuple[int, ...], tuple[Doubt, ...]]:
     edge = len(aligned) // _EDGE_SHARE
     inner = aligned[max(edge, 1) : len(aligned) - edge]
     runs = [found.span() for found in re.finditer("1+", _ink(inner))]
+    if ruled := _ruled_starts(lines, inner):
+        return ruled, ()
     everywhere = _ink(aligned)
     above = reversed(lines[: lines.index(inner[0])])
     header = next((line for line in above if is_all_names(line)), "")
@@ -51,6 +55,14 @@ def column_starts(text: str) -> tuple[tuple[int, ...], tuple[Doubt, ...]]:
     if len(starts) < 2 or not body.typed:
         return (), ()
     return tuple(starts), (_ask_if_they_touch(starts, unsure, max(map(len, aligned))),) if unsure else ()
+
+
+def _ruled_starts(lines: Sequence[str], inner: Sequence[str]) -> tuple[int, ...]:
+    """A run of dashes under each name says where its column is, if no value crosses the gaps."""
+    ruler = next(filter(_RULER, lines[:_RULER_LINES]), "")
+    starts = [run.start() for run in re.finditer(r"\S+", ruler)][1:]
+    is_kept = starts and not any(line[start - 1 : start].strip() for line in inner for start in starts)
+    return (0, *starts) if is_kept else ()
 
 
 def is_all_names(line: str) -> bool:

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 
-from catalog_gui.formats.csv.delimiters import Syntax
+from catalog_gui.formats.csv.delimiters import Syntax, has_words_and_figures
 from catalog_gui.formats.errors import manifest, no_table, not_data, unknown_layout
-from catalog_gui.formats.layout.cells import COMMENT_MARKS, Row, count_filled, is_datum
+from catalog_gui.formats.layout.cells import COMMENT_MARKS, Row, cell_at, count_filled, is_datum
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
 from catalog_gui.formats.layout.text_tables import TextTable
-from catalog_gui.formats.layout.vocabulary import is_code
+from catalog_gui.formats.layout.vocabulary import is_code, is_usual_name
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.schema import FieldType
 
@@ -20,11 +20,17 @@ _LOG_LINE = re.compile(
     r'|"(GET|POST|HEAD|PUT) /'
 ).search
 _CODE = re.compile(r"[={}<>]|^\s*[-*+] |\w\(|[(\[]$|:$|^[^(]*\)|\([^)]*$").search
+_NO_NAME = re.compile(r"[={}<>]|^[-*+#] |[(\[:]$|^[^(]*\)|\([^)]*$").search
+_ASSIGNS = re.compile(r"[^?]*?([={}]|\w\()").match  # But for the query of a web address.
+_GAPS = re.compile(r"(?<=\S)(?:  +|\t+)(?=\S)").findall
+_SETTING = re.compile(r"[={}]|:\s|\s:|^\s*(?:[-*+#]|//|\w+[.)]\s)|;\s*$").search
 _NAME = re.compile(r"[^\W\d][\w.-]*").fullmatch
 _PARTS = re.compile(r"[^\s,;|=]+").findall
 _RUN_OF_DIGITS = re.compile("[0-9]{5}").search
 _PROBE_ROWS = 30
 _PROBE_CHARACTERS = 200
+_PROBE_TEXT = 16_000
+_FEWEST_EVEN_LINES, _EVEN_SHARE = 5, 0.8
 _FEWEST_ROWS = 3
 _FEW_LINES = 10  # More lines of prose than this, in a file named as a table, are its values.
 _SENTENCE_WORDS = 7
@@ -35,13 +41,17 @@ _FILLED_SHARE = 0.7  # Of the rows have several values, where the delimiters are
 _ROWS_FOR_A_LOOSE_LINE = 10
 _FULL_HIVE_SHARE = 0.25
 _MOST_FIGURES_IN_CODE = 8  # Columns of them. With more, its brackets are those of names or phone numbers.
+_TABLE_DELIMITERS = (",", ";", "|", "\t")
 _RARE_DELIMITERS = ("::", "~", "^", "#")
 
 _Refusal = Callable[[], Unreadable] | None
 
 
 class _Text:
-    def __init__(self, table: TextTable, above: Sequence[Row], syntax: Syntax, expected: bool) -> None:
+    def __init__(
+        self, written: str, table: TextTable, above: Sequence[Row], syntax: Syntax, expected: bool
+    ) -> None:
+        self.written = written
         self.table, self.above, self.syntax, self.expected = table, above, syntax, expected
         self.rows, self.probe = table.rows, table.rows[:_PROBE_ROWS]
         self.fields, self.has_names = table.columns.schema.fields, table.columns.schema.has_names
@@ -131,10 +141,43 @@ def _has_short_names(text: _Text) -> bool:
     )
 
 
+def _has_overstruck_names(text: _Text) -> bool:
+    return text.typed > 0 and any("\b" in field.physical_name for field in text.fields)
+
+
 def _is_a_header_alone(text: _Text) -> bool:
     syntax = text.syntax
     is_tight = not syntax.padded and syntax.delimiter != " "
     return not text.rows and text.has_plain_names and len(text.fields) > 2 and is_tight
+
+
+def _has_names_over_its_rows(text: _Text) -> bool:
+    """Short names head rows that a tab parts, or that all have as many cells. They may hold anything."""
+    names = [field.physical_name.strip() for field in text.fields]
+    if not (text.has_enough_rows and text.has_names and all(names[:2])) or text.is_mostly_unnamed:
+        return False
+    if any(map(_NO_NAME, names)) or max(len(name.split()) for name in names) > _NAME_WORDS:
+        return False
+    if text.syntax.delimiter == "\t" and _fill_two_cells(text.rows):
+        return True
+    is_even = text.syntax.delimiter in _TABLE_DELIMITERS and set(map(len, text.rows)) == {len(names)}
+    return is_even and not text.above and (not text.syntax.padded or any(map(is_usual_name, names)))
+
+
+def _is_evenly_delimited(text: _Text) -> bool:
+    """Many lines have as many cells each, with no space after a delimiter as prose has, and no code."""
+    rows = text.rows
+    if len(rows) < _FEW_LINES or text.syntax.delimiter not in _TABLE_DELIMITERS or text.above:
+        return False
+    is_even = text.syntax.delimiter == "\t" or len(set(map(len, rows))) == 1  # Tabs stray unseen.
+    if not is_even or not _fill_two_cells(rows):
+        return False
+    return not any(cell_at(row, 1).startswith(" ") or any(map(_ASSIGNS, row[:2])) for row in text.probe)
+
+
+def _fill_two_cells(rows: Sequence[Row]) -> bool:
+    """Their first two, so that the delimiters are no indents."""
+    return sum(count_filled(row[:2]) == 2 for row in rows) >= _REGULAR_SHARE * len(rows)
 
 
 def _is_aligned_data(text: _Text) -> bool:
@@ -146,7 +189,8 @@ def _is_aligned_data(text: _Text) -> bool:
         )
         return text.typed > (_MOST_FIGURES_IN_CODE if has_code else 0 if text.has_names else 1)
     is_mostly_figures = text.typed >= max(len(text.fields) - 1, 2)
-    return text.has_plain_names or is_mostly_figures or all(map(is_datum, text.rows[0]))
+    is_even = text.typed > 0 and has_words_and_figures(text.written)
+    return text.has_plain_names or is_mostly_figures or is_even or all(map(is_datum, text.rows[0]))
 
 
 def _has_figures(text: _Text) -> bool:
@@ -179,6 +223,9 @@ TABLE_RULES: tuple[LayoutRule[_Text, _Refusal], ...] = (
     LayoutRule("Hive's delimiter", _is_from_hive, None),
     LayoutRule("lines of a log", _is_log, partial(not_data, "a log")),
     LayoutRule("more text than table", _is_mostly_other_text, no_table),
+    LayoutRule("names that a printer overstrikes", _has_overstruck_names, unknown_layout),
+    LayoutRule("names over rows that they fit", _has_names_over_its_rows, None),
+    LayoutRule("many rows of one width", _is_evenly_delimited, None),
     LayoutRule("rows of many widths", _is_irregular, no_table),
     LayoutRule("a header alone", _is_a_header_alone, None),
     LayoutRule(
@@ -199,12 +246,20 @@ def _has_lines_like_data(table: TextTable, syntax: Syntax) -> bool:
     """Most are figures more than words, or are records of one length, as old systems write them."""
     rows = table.rows[:: len(table.rows) // _PROBE_ROWS + 1]
     lines = [syntax.delimiter.join(row) for row in rows]
-    if len(lines) < _FEW_LINES:
-        return False
     parts = [_PARTS(line[:_PROBE_CHARACTERS]) for line in lines]
+    if len(lines) < _FEW_LINES:
+        return any(len(each) >= _FEW_LINES and all(map(is_datum, each[:-1])) for each in parts)
     figures = sum(2 * sum(map(is_datum, each)) >= max(len(each), _FEWEST_ROWS) for each in parts)
     is_even = len(set(map(len, lines))) == 1 and all(map(_RUN_OF_DIGITS, lines))
     return is_even or figures >= _FILLED_SHARE * len(lines)
+
+
+def _has_even_lines(text: str) -> bool:
+    """Wide gaps or tabs part nearly all alike, and they are no settings or items of a list."""
+    lines = [line for line in text[:_PROBE_TEXT].splitlines()[:_PROBE_ROWS] if line.strip()]
+    gaps = Counter(0 if _SETTING(line) else len(_GAPS(line)) for line in lines)
+    del gaps[0]
+    return len(lines) >= _FEWEST_EVEN_LINES and max(gaps.values(), default=0) >= _EVEN_SHARE * len(lines)
 
 
 def is_a_guide(tables: Sequence[TextTable], rows: Sequence[Row]) -> bool:
@@ -220,14 +275,16 @@ def is_a_guide(tables: Sequence[TextTable], rows: Sequence[Row]) -> bool:
 
 
 def refusal_of_text(
-    table: TextTable, above: Sequence[Row], syntax: Syntax, expected: bool
+    text: str, table: TextTable, above: Sequence[Row], syntax: Syntax, expected: bool
 ) -> Unreadable | None:
     """Why the text is no table, if it is none. One that is `expected` gets the benefit of the doubt."""
     is_wide = len(table.columns.schema.fields) > 1
     if is_wide and expected:
         return None
-    rule = first_rule(TABLE_RULES if is_wide else ONE_COLUMN_RULES, _Text(table, above, syntax, expected))
+    rule = first_rule(
+        TABLE_RULES if is_wide else ONE_COLUMN_RULES, _Text(text, table, above, syntax, expected)
+    )
     refuse = rule.verdict if rule else no_table
-    if refuse is no_table and _has_lines_like_data(table, syntax):
+    if refuse is no_table and (_has_lines_like_data(table, syntax) or _has_even_lines(text)):
         return unknown_layout()
     return refuse() if refuse else None

@@ -13,12 +13,14 @@ from catalog_gui.formats.csv.delimiters import (
     Syntax,
     best_quoting,
     choose_syntax,
+    has_words_and_figures,
     split,
     split_in_blocks,
     unwrapped,
 )
 from catalog_gui.formats.csv.fixed_width import LINE_END, column_starts, is_all_names
 from catalog_gui.formats.csv.is_table import is_a_guide, refusal_of_text
+from catalog_gui.formats.csv.titles import keep_titles_whole
 from catalog_gui.formats.errors import AllIgnored, EmptyFile, no_table
 from catalog_gui.formats.layout.captions import CAPTIONS, captions_in_blocks
 from catalog_gui.formats.layout.cells import COMMENT_MARKS, CellKind, count_filled, kind_of
@@ -81,8 +83,11 @@ def _read(sample: Sample, stated: Classifier, expected: bool) -> tuple[tuple[Tab
     doubts: tuple[Doubt, ...] = ()
     if not (stated.delimiter or stated.widths or (_is_regular(rows) and not _has_spare_names(rows, syntax))):
         other, doubts = _rarer_syntax(sample, rows, stated)
+        if not (other or expected) and has_words_and_figures(sample.text):
+            other = Syntax(" ")
         if other:
             syntax, rows = other, split(sample.text, other)[: None if sample.complete else -1]
+    keep_titles_whole(rows, sample.text, syntax)
     tail: Rows = []
     if sample.tail and rows:
         syntax, tail = _tail_rows(sample, syntax, len(rows[-1 - len(rows) // 4]), stated)
@@ -104,7 +109,7 @@ def _read(sample: Sample, stated: Classifier, expected: bool) -> tuple[tuple[Tab
     region = main.region
     above = [] if stated.skip_rows else rows[region.start : region.header.skip_rows]
     is_vouched = expected or _vouches(stated) or bool(FIELDS_DIRECTIVE(sample.text))
-    if refusal := refusal_of_text(main, above, syntax, is_vouched):
+    if refusal := refusal_of_text(sample.text, main, above, syntax, is_vouched):
         raise refusal
     if not is_vouched and is_a_guide(found, rows):
         raise no_table()

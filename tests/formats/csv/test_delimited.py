@@ -39,6 +39,10 @@ SAVED_AGAIN = {
     "details as wide as the table": "From:,2024-01-01,to date\nBy:,Ada,Leeds\n" + CLEAN,
     "details with no gap": "Site,Leeds\nClerk,Ada\n" + CLEAN,
     "comments": "# made by a tool, version 2, build 7\n# units: none\n" + CLEAN,
+    "paragraphs of comments": "# Parts, counted, in 1990, by hand\n#\n# Sold, 12, then\n# Kept, 14, later\n"
+    "# Lost, 3, in all\n#\n# See the ledger, page 4\n" + CLEAN,
+    "titles set off to the right": "".join(f"{'':30}{line}\n" for line in ("LEEDS", "Stock, daily", "Pieces"))
+    + CLEAN,
     "a comment within": CLEAN.replace("nut", "# checked\nnut"),
     "a header as a comment": "# " + CLEAN,
     "group names": "Part,Figures,\n" + CLEAN,
@@ -357,3 +361,50 @@ def test_lines_of_data_whose_columns_are_not_found_are_unsupported_and_not_passe
 def test_a_list_of_codes_is_a_table_under_any_suffix():
     (table,) = tables_of("sh600075\nsh600078\nsz000510\nsz000523\n", "a.txt")
     assert (table.row_count, table.doubts) == (4, ())
+
+
+def test_prompts_set_off_above_aligned_figures_are_no_table():
+    prompts = ("STATION NAME : UPPER WEIR", "LAT: 6.9N  LON: 8.1E  ELEV: 3M", "ELEMENT : Rain, by the month")
+    text = "".join(f"{'':30}{line}\n" for line in (*prompts, "Gaps are coded as -9.9"))
+    text += "\n  YEAR   JAN   FEB\n\n" + "".join(f"  {1990 + n}   1.5   2.5\n" for n in range(30))
+    assert fields_of(table_of(text, "rain.dat")) == "YEAR:integer JAN:float FEB:float"
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("village\tlocal name\t\nEly\tgull\t\nRye\tmew\tchecked\nHull\tcob\nYork\tmaw\t\t\t\n", 4),
+        ("file name, contents\n" + "".join(f"{n}.csv, Counts of the {n} ward\n" for n in "abcd"), 4),
+        ("Plot (old),Plot (new)\n" + "".join(f"a{n}x,b{n}y\n" for n in range(4)), 4),
+        ("id,shoots\n" + "".join(f"oak_{n},\n" for n in range(4)), 4),
+        ("".join(f"Flood in ward {n},https://example.org/news?id={n}\n" for n in range(12)), 12),
+        ("".join(f"AB{n}.1\tOak (red)" + "\t" * (n % 3) + "\n" for n in range(12)), 12),
+        ("".join(f"{word} {len(word)}\n" for word in ("a", "an", "the", "some") * 3), 12),
+    ],
+    ids=range(7),
+)
+def test_columns_of_words_are_a_table_under_any_suffix(text, count):
+    assert len(read(text, "list.txt")[1]) == count
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "".join(f"{'x' * n}   Common oak{'s' * n}   Trees\n" for n in range(1, 8)),
+        "".join(f"{letter}\b{letter}" for letter in "win") + " p\bpt\bts\bs\n" + "  1  83\n  0 105\n" * 9,
+        "0.5 " * 30,
+    ],
+    ids=["words between wide gaps", "overstruck names", "one line of figures"],
+)
+def test_other_lines_like_a_table_are_unsupported_too(text):
+    assert refusal_of(text, "a.txt").kind == "unsupported"
+
+
+def test_lines_that_repeat_their_words_around_a_figure_are_no_table():
+    assert refusal_of("".join(f"Door opened after {n}\n" for n in range(20)), "a.txt").kind == "not-data"
+
+
+def test_names_and_units_that_both_start_as_comments_are_the_header():
+    text = "#YY  DD WSPD\n#yr  dy m/s\n" + "".join(f"2020 {10 + n} 5.1\n" for n in range(9))
+    fields, rows = read(text, "buoy.txt")
+    assert (fields, len(rows)) == ("YY yr:integer DD dy:integer WSPD m/s:float", 9)

@@ -53,3 +53,11 @@ def test_a_space_that_lines_up_under_one_name_parts_no_values():
     rows = [(place, at) for at, place in enumerate(["New York", "San Jose", "Oslo", "St Paul"] * 3)]
     text = " station   height\n" + "".join(f"{place:>8}{at:9}\n" for place, at in rows)
     assert read(text, "stations.txt") == ("station:string height:integer", rows)
+
+
+def test_a_rule_under_the_names_says_where_the_columns_are():
+    line = "{:>6} {:12} {:>10} {:>5}\n".format
+    rows = [(at, "MAP 1:50 000" if at % 2 else "GPS", at + 0.5, at) for at in range(20)]
+    text = line("Site", "Source", "Height (m)", "Gauge") + line(*("-" * n for n in (6, 12, 10, 5)))
+    text += "".join(line(*row) for row in rows)
+    assert read(text, "sites.txt") == ("Site:integer Source:string Height (m):float Gauge:integer", rows)
