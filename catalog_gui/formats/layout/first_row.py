@@ -17,6 +17,20 @@ from catalog_gui.formats.layout.cells import (
     first_filled,
     is_datum,
     kind_of,
+    number_the_columns,
+)
+from catalog_gui.formats.layout.habits import (
+    FEWEST_FOR_A_HABIT,
+    FEWEST_FOR_CATEGORIES,
+    HABIT_SHARE,
+    PROGRAMMERS_NAME,
+    PROPER_NAME,
+    breaks_their_habit,
+    has_their_pattern,
+    is_no_category,
+    is_one_more_abbreviation,
+    is_out_of_order,
+    is_person,
 )
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
 from catalog_gui.formats.layout.vocabulary import (
@@ -26,24 +40,16 @@ from catalog_gui.formats.layout.vocabulary import (
     is_pivot_corner,
     is_usual_name,
 )
-from catalog_gui.model.word_lists.given_names import GIVEN_NAMES
 
 _LONGEST_STEP_IN_YEARS = 25
 _NEAR_A_YEAR = range(1000, 3000)
 _FEWEST_STEPS = 3  # Of a scale. Two numbers rise by chance.
-_FEWEST_FOR_A_HABIT = 2  # Values that a column needs before it can be said to write them one way.
-_FEWEST_FOR_CATEGORIES = 8
-_RARE_VALUE_SHARE = 0.15  # Where so few values occur only once, a new one is unlikely to be a value.
-_HABIT_SHARE = 0.9
-_SENTENCE_WORDS = 5
 _MANY_COLUMNS = 6
 _FEWEST_ON_A_ROLL = 10
 _NAMES_FOR_A_VALUE = 8  # A survey's option heads its column, and is its value too.
 _QUARTERS, _MONTHS = 4, 12
 _MOSTLY_NOT = 3  # One value in so many.
 _ROUND = 50  # 2000 and 1950 are as often amounts as years.
-_PROGRAMMERS_NAME = re.compile(r"[^\W\d]\w*_\w+|[a-z]+([A-Z][a-z]+)+").fullmatch
-_PROPER_NAME = re.compile(r"[^\W\d_a-z][^\W\d_A-Z]+\.?(,? [^\W\d_a-z][^\W\d_]*\.?){1,2}").fullmatch
 _COMPACT_DATE = re.compile(r"(19|20)[0-9]{2}(\.?(0[1-9]|1[0-2])([0-2][0-9]|3[01]|)|\.1)").fullmatch
 _EMAIL = re.compile(r"[^@\s]{1,64}@[^@\s]{1,200}\.\w+").fullmatch
 _NUMBERED = re.compile(r"(\D{1,12})([0-9]{1,3})").fullmatch
@@ -104,7 +110,7 @@ class Heading:
     def is_private(self) -> bool:
         """It has an e-mail address, or a person's name where no figures stand below it."""
         unlabelled = (cell for place, cell in enumerate(self.row) if place not in self.labels)
-        return any(map(_EMAIL, self.row)) or (len(self.labels) < 2 and any(map(_is_person, unlabelled)))
+        return any(map(_EMAIL, self.row)) or (len(self.labels) < 2 and any(map(is_person, unlabelled)))
 
     @property
     def mimics_its_columns(self) -> bool:
@@ -123,25 +129,25 @@ class Heading:
         cell, values = self.row[place], self.column(place)
         if place in self.labels:
             return RowRole.NAMES
+        if is_one_more_abbreviation(cell, values):
+            return RowRole.OPEN
         if is_usual_name(cell) and (
             " " not in cell or _MOSTLY_NOT * sum(map(is_usual_name, values)) <= len(values)
         ):
             return (
                 RowRole.NAMES
-                if cell not in values[1:] or len(values) <= _FEWEST_FOR_A_HABIT
+                if cell not in values[1:] or len(values) <= FEWEST_FOR_A_HABIT
                 else RowRole.RECORD
             )
-        if cell in values or (_is_person(cell) and any(map(_PROPER_NAME, values))):
+        if cell in values or (is_person(cell) and any(map(PROPER_NAME, values))):
             return RowRole.RECORD
-        if _is_no_category(cell, values) or (
-            cell.endswith("?") and not any("?" in value for value in values)
-        ):
+        if is_no_category(cell, values) or (cell.endswith("?") and not any("?" in value for value in values)):
             return RowRole.NAMES
-        if _has_their_pattern(cell, values):
+        if has_their_pattern(cell, values):
             return RowRole.RECORD
         return (
             RowRole.NAMES
-            if _breaks_their_habit(cell, values) or _is_out_of_order(cell, values)
+            if breaks_their_habit(cell, values) or is_out_of_order(cell, values)
             else RowRole.OPEN
         )
 
@@ -155,7 +161,7 @@ class Heading:
             return []
         if len(set(years)) > 1:
             is_close = all(b - a <= _LONGEST_STEP_IN_YEARS for a, b in pairwise(sorted(years)))
-            is_unlike = len(under) >= _FEWEST_FOR_CATEGORIES and any(year % _ROUND for year in years)
+            is_unlike = len(under) >= FEWEST_FOR_CATEGORIES and any(year % _ROUND for year in years)
             is_unlike = is_unlike and not any(map(_is_near_a_year, under))
             others = sum(kind_of(cell) is CellKind.NUMBER for cell in self.row)
             return places if (is_close or is_unlike) and others < len(years) else []
@@ -166,7 +172,7 @@ class Heading:
         if any(map(_is_near_a_year, under)):
             return []
         is_named = len(places) > 1 or not self.row[0] or is_usual_name(self.row[0])
-        is_named = is_named or (years[0] % _ROUND > 0 and len(under) >= _FEWEST_FOR_CATEGORIES)
+        is_named = is_named or (years[0] % _ROUND > 0 and len(under) >= FEWEST_FOR_CATEGORIES)
         return places if is_named or 2 * sum(map(str.isdigit, under)) < len(under) else []
 
     def _dates(self) -> list[int]:
@@ -205,7 +211,7 @@ class Heading:
         )
         gaps = sum(later - earlier != min(steps) for earlier, later in pairwise(numbers))
         # Years of earlier centuries may skip a few.
-        is_even = gaps <= ((1 - _HABIT_SHARE) * len(cells) if all(map(_is_near_a_year, cells)) else 0)
+        is_even = gaps <= ((1 - HABIT_SHARE) * len(cells) if all(map(_is_near_a_year, cells)) else 0)
         is_ruler = is_even and len(cells) >= _MANY_COLUMNS and not _rises_evenly(self.body.rows[0], places)
         return places if is_unlike or is_ruler else []
 
@@ -234,55 +240,6 @@ def _counts_on(cells: Row) -> bool:
     numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < len("100000")]
     slips = sum(later != earlier + 1 for earlier, later in pairwise(numbers))
     return len(numbers) >= _FEWEST_ON_A_ROLL and _MOSTLY_NOT * slips < len(numbers)
-
-
-def _is_person(cell: str) -> bool:
-    return bool(_PROPER_NAME(cell)) and cell.split()[0].casefold() in GIVEN_NAMES and not is_usual_name(cell)
-
-
-def _has_their_pattern(cell: str, values: list[str]) -> bool:
-    """`AB-1041` over `AB-1042`, or `Ann Meier` over `Bob Keller`."""
-    if not values:
-        return False
-    if _PROPER_NAME(cell):
-        return 2 * sum(map(bool, map(_PROPER_NAME, values))) > len(values)
-    pattern = _pattern(cell)
-    return "0" in pattern and 2 * sum(_pattern(value) == pattern for value in values) > len(values)
-
-
-def _pattern(cell: str) -> str:
-    return re.sub("[0-9]+", "0", re.sub("[A-Z]", "A", cell))
-
-
-def _is_no_category(cell: str, values: list[str]) -> bool:
-    """The column repeats a few values, and this is none of them."""
-    rare = sum(count == 1 for count in Counter(values).values())
-    return len(values) >= _FEWEST_FOR_CATEGORIES and rare <= _RARE_VALUE_SHARE * len(values)
-
-
-def _is_out_of_order(cell: str, values: list[str]) -> bool:
-    """They follow the alphabet, and it would not be the first of them."""
-    initials = [value[0].casefold() for value in values]
-    is_sorted = len(set(initials)) >= _FEWEST_STEPS and initials == sorted(initials)
-    return is_sorted and len(values) >= _FEWEST_FOR_CATEGORIES and cell[0].casefold() > initials[0]
-
-
-def _breaks_their_habit(cell: str, values: list[str]) -> bool:
-    """A plain word over values that are all written otherwise: capitalised, with digits, or as sentences."""
-    if len(values) < _FEWEST_FOR_A_HABIT or len(cell.split()) >= _SENTENCE_WORDS:
-        return False
-    habits = (
-        (cell.islower(), lambda value: not value.islower()),
-        (cell.isupper() and len(cell) > len("USA"), lambda value: not value.isupper()),
-        (cell.istitle(), lambda value: value.isupper() or value.islower()),
-        (cell.isascii(), lambda value: not value[0].isascii()),
-        (not any(map(str.isdigit, cell)), lambda value: any(map(str.isdigit, value))),
-        (" " not in cell, lambda value: " " in value and len(values) >= _FEWEST_FOR_CATEGORIES),
-        (_PROGRAMMERS_NAME(cell), lambda value: not _PROGRAMMERS_NAME(value)),
-        (True, lambda value: len(value.split()) >= _SENTENCE_WORDS),
-    )
-    least = _HABIT_SHARE * len(values)
-    return any(applies and sum(map(habit, values)) >= least for applies, habit in habits)
 
 
 def _has_periods_over_figures(heading: Heading) -> bool:
@@ -382,6 +339,46 @@ def _reads_as_names(heading: Heading) -> bool:
     return 2 * signs[RowRole.NAMES] > signs.total() or 3 * (signs[RowRole.NAMES] + usual) > signs.total() + 1
 
 
+def _is_the_first_of_a_codebook(heading: Heading) -> bool:
+    """`home_id,Number of the household`: a field and what it means, like the rows below."""
+    row = heading.row
+    if len(row) < 2 or heading.labels or heading.data or not PROGRAMMERS_NAME(row[0]):
+        return False
+    fields, meanings = heading.column(0), heading.column(1)
+    are_fields = _MOSTLY_NOT * sum(map(bool, map(PROGRAMMERS_NAME, fields))) > len(fields)
+    return are_fields and len(row[1].split()) > 2 and 2 * sum(" " in one for one in meanings) > len(meanings)
+
+
+def _numbers_columns_of_words(heading: Heading) -> bool:
+    """`0,1,2` or `1,2,3`, as programs head columns that have no names, over a row with no figure."""
+    below = heading.further[0] if heading.further else ()
+    is_over_words = len(below) == len(heading.row) and all(kind_of(cell) is CellKind.TEXT for cell in below)
+    return is_over_words and len(below) > 1 and number_the_columns(heading.row)
+
+
+def _counts_from_zero(heading: Heading) -> bool:
+    """As pandas heads columns that have no names."""
+    row = heading.row
+    return row[0] == "0" and all(cell == str(number) for number, cell in enumerate(row))
+
+
+def _counts_over_words(heading: Heading) -> bool:
+    if not _counts_from_zero(heading) or len(heading.body.rows) < _FEWEST_STEPS:
+        return False
+    columns = map(heading.column, range(len(heading.row)))
+    return any(set(map(kind_of, values)) in ({CellKind.TEXT}, {CellKind.DATE}) for values in columns)
+
+
+def _counts_over_other_figures(heading: Heading) -> bool:
+    """A curve may start at 0,1 too, but a longer count, or one over fractions alone, is seldom a record."""
+    rows = heading.body.rows
+    if not _counts_from_zero(heading) or len(rows) < FEWEST_FOR_CATEGORIES:
+        return False
+    places = list(range(len(heading.row)))
+    is_long = len(places) >= _FEWEST_STEPS and not _rises_evenly(rows[0], places)
+    return is_long or not any(cell.isdecimal() for row in rows for cell in row)
+
+
 def _is_the_first_prompt(heading: Heading) -> bool:
     """`Patient:,Ann Meier` at the top of a form."""
     prompts = sum(cell.endswith(":") for cell in heading.column(0))
@@ -400,7 +397,7 @@ def _is_spelt_as_names(heading: Heading) -> bool:
         return all(len(value) > 1 for value in heading.column(0))
     if len(letters) == len(heading.row) > 1 and letters in "abcdefghijklmnopqrstuvwxyz":
         return True
-    return not heading.body.rows and not any(map(_PROPER_NAME, heading.row)) and count_filled(heading.row) > 1
+    return not heading.body.rows and not any(map(PROPER_NAME, heading.row)) and count_filled(heading.row) > 1
 
 
 def _names_days_or_months(heading: Heading) -> bool:
@@ -449,6 +446,10 @@ FIRST_ROW_RULES: tuple[LayoutRule[Heading, RowRole], ...] = (
     LayoutRule("figures beside an empty corner", _is_the_top_of_a_matrix, RowRole.OPEN),
     LayoutRule("figures beside words unlike those below", _has_names_beside_its_figures, RowRole.OPEN),
     LayoutRule("rising numbers, unlike those below", _rises_unlike_the_rest, RowRole.OPEN),
+    LayoutRule("a count from 0 over words or dates", _counts_over_words, RowRole.NAMES),
+    LayoutRule("a count from 0 over other figures", _counts_over_other_figures, RowRole.OPEN),
+    LayoutRule("numbers of columns over words", _numbers_columns_of_words, RowRole.OPEN),
+    LayoutRule("a field and its meaning, like those below", _is_the_first_of_a_codebook, RowRole.OPEN),
     LayoutRule("figures or dates, like the rows below", _holds_data, RowRole.RECORD),
     LayoutRule("usual names, or words unlike those below", _reads_as_names, RowRole.NAMES),
     LayoutRule("names of days or months", _names_days_or_months, RowRole.NAMES),
