@@ -24,6 +24,7 @@ from catalog_gui.formats.layout.doubts import doubts_of_bottom, doubts_of_top
 from catalog_gui.formats.layout.footer import Footer, find_footer
 from catalog_gui.formats.layout.header import TOP_ROWS
 from catalog_gui.formats.layout.look import LaidOut
+from catalog_gui.formats.layout.merges import Merge
 from catalog_gui.formats.layout.pages import PageVerdict, judge_page
 from catalog_gui.formats.layout.regions import MOST_REPEATED_ROWS, find_region, table_bounds
 from catalog_gui.formats.layout.review import review
@@ -218,7 +219,8 @@ def _found_region(
     columns = [sheet.columns[place] for place in places]
     grid = _TextGrid((number, [cells[place] for place in places]) for number, cells in top)
     rows, numbers = list(grid), grid.numbers
-    region = find_region(rows, (0, len(rows)), _in_grid(stated, numbers), is_first=True)
+    merged = _merged_in_grid(sheet, numbers, columns)
+    region = find_region(rows, (0, len(rows)), _in_grid(stated, numbers), is_first=True, merged=merged)
     header = region.header
     is_export = header.end == header.header_rows == 1 and _are_exported(grid.cells[1:])
     page = PageVerdict(True) if is_meant or is_export else judge_page(sheet.name, rows, header)
@@ -231,10 +233,6 @@ def _found_region(
     names, descriptions = (
         [*texts, *[""] * (len(columns) - len(texts))] for texts in (header.names, header.descriptions)
     )
-    for area in sheet.merged:  # A name may be merged down from above the rows that hold the others.
-        if area.top < first_row <= area.bottom and area.top in numbers and area.left in columns:
-            place = columns.index(area.left)
-            names[place] = names[place] or rows[numbers.index(area.top)][place]
     # A title or a footnote may start left of the table, and an empty column may divide it.
     seen = rows[header.end : bisect_left(numbers, last_row + 1)]
     unsure = [
@@ -340,6 +338,19 @@ def _in_grid(stated: Placement, numbers: list[int]) -> Placement:
         return stated
     header_rows = stated.header_rows and bisect_left(numbers, numbers[0] + stated.header_rows)
     return msgspec.structs.replace(stated, skip_rows=stated.skip_rows and 0, header_rows=header_rows)
+
+
+def _merged_in_grid(sheet: Sheet, numbers: list[int], columns: list[int]) -> list[Merge]:
+    """The merged cells whose text is in the grid."""
+    rows = set(numbers)
+    return [
+        Merge(
+            range(bisect_left(numbers, area.top), bisect_left(numbers, area.bottom + 1)),
+            range(columns.index(area.left), bisect_left(columns, area.right + 1)),
+        )
+        for area in sheet.merged
+        if area.top in rows and area.left in columns and area.top <= area.bottom and area.left <= area.right
+    ]
 
 
 def _bottom(

@@ -42,7 +42,7 @@ _YEAR_DIGITS = "(?:1[89]|2[01])[0-9]{2}"
 _YEAR = re.compile(rf"{_YEAR_DIGITS}(\.0|\*+)?").fullmatch
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
 _SPAN = re.compile(
-    rf"(?i){_YEAR_DIGITS}(?: ?[-–/] ?[0-9]{{2,4}}|[- ]?[QMWHST][0-9]{{1,2}}|[- ]{_MONTH}"
+    rf"(?i){_YEAR_DIGITS}(?: ?[-‑–/] ?[0-9]{{2,4}}|[- ]?[QMWHST][0-9]{{1,2}}|[- ]{_MONTH}"
     rf"| ?\(?[a-z*¹²³]\)?| ?\([0-9]{{1,2}}\)|年)"
     rf"|(?:[QH][1-4]|[1-4]Q|FY|{_MONTH})[- /']?(?:{_YEAR_DIGITS}|[0-9]{{2}})"
     rf"|[0-9]{{1,3}}(?: ?[-–~～] ?[0-9]{{1,3}}|[- ]?\++)"

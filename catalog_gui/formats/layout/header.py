@@ -1,6 +1,7 @@
 """A table's header: everything between its titles and its first row of data, however many rows."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -19,7 +20,8 @@ from catalog_gui.formats.layout.cells import (
 )
 from catalog_gui.formats.layout.first_row import Heading, RowRole, role_of
 from catalog_gui.formats.layout.lower_rows import HeaderPart, LowerRow, holds_json, lower_rows
-from catalog_gui.formats.layout.names import are_groups, is_complete, joined_names, stacked_texts
+from catalog_gui.formats.layout.merges import Merge
+from catalog_gui.formats.layout.names import is_complete, joined_names, stacked_texts
 from catalog_gui.formats.layout.opening import Top
 from catalog_gui.formats.layout.vocabulary import (
     LINKING_WORDS,
@@ -52,11 +54,11 @@ class Header(NamedTuple):
         return self.skip_rows + self.header_rows
 
 
-def find_header(rows: Sequence[Row], stated: Placement) -> Header:
-    """`rows` may differ in length, and start below any that are stated to be skipped."""
+def find_header(rows: Sequence[Row], stated: Placement, merged: Sequence[Merge] | None = None) -> Header:
+    """`rows` may differ in length, and start below any that are stated to be skipped. Text has no `merged`."""
     if not stated.says_where and _starts_plainly(rows):
         return Header(0, 1, tuple(rows[0]))
-    top, may_rise = Top(rows), stated.skip_rows is None
+    top, may_rise = Top(rows, merged), stated.skip_rows is None
     start = top.opening() if may_rise else next(iter(top.filled_from(0)), len(rows))
     if start >= len(rows) or not any(top.grid[start]) or stated.header is False or stated.header_rows == 0:
         return Header(start, 0)
@@ -68,6 +70,8 @@ def find_header(rows: Sequence[Row], stated: Placement) -> Header:
         start = next((at for at in top.filled_from(start) if not top.grid[at][0].startswith("#")), start)
         if named := _header_in_comment(top, start - 1, len(top.grid[start])):
             return named
+    if top.merges.opens_a_header(start):
+        return _header_around(top, start, ["merged names"], may_rise=may_rise)
     rule = role_of(top.heading(start))
     if rule.verdict is RowRole.NAMES:
         return _header_around(top, start, [rule.reason], may_rise=may_rise)
@@ -177,7 +181,7 @@ def _header(top: Top, start: int, end: int, lower: list[LowerRow], reasons: list
     if reasons and _are_details_above_names([top.grid[at] for at in parts]):
         return _header(top, end - 1, end, [], [*reasons, "details of each series above their names"])
     parts |= {row.at: row.part for row in lower if start < row.at < end and row.part is not HeaderPart.OPEN}
-    if reasons and (_names_nothing(top.grid[start]) or _is_a_note_above([top.grid[at] for at in parts])):
+    if reasons and (_names_nothing(top.grid[start]) or _is_no_group([top.grid[at] for at in parts])):
         wide = (at for at in parts if at > start and count_filled(top.grid[at]) > 1)
         if parts.get(below := next(wide, end)) is HeaderPart.NAMES:
             return _header(top, below, end, lower, [*reasons, "a title"])
@@ -196,17 +200,12 @@ def _header(top: Top, start: int, end: int, lower: list[LowerRow], reasons: list
         or (at < last_name and parts[at] is not HeaderPart.NAMES)
         for at in parts
     )
-    upper = naming[:-1]
-    if upper and not any(top.grid[last_name - 1]):  # What stands apart and over no values is a remark.
-        width = max(top.heading(last_name).body.used, default=0) + 1
-        upper = [row[:width] for row in upper]
-    if upper and are_groups(upper, naming[-1]):
-        start, naming = last_name, naming[-1:]
-    elif len(naming) > 1 and _is_explained(naming, is_broken):
-        naming, describing = naming[:1], naming[1:] + describing
-    elif describing and not is_complete(joined_names(naming), describing):
-        naming, describing = naming + describing, []
-    names, descriptions, last = joined_names(naming), stacked_texts(describing), top.grid[end - 1]
+    spans = [_spans_in_use(top, at, end) for at in parts if parts[at] is HeaderPart.NAMES]
+    if len(naming) > 1 and _is_explained(naming, is_broken):
+        naming, describing, spans = naming[:1], naming[1:] + describing, spans[:1]
+    elif describing and not is_complete(joined_names(naming, spans), describing):
+        naming, describing, spans = naming + describing, [], spans + [[] for _ in describing]
+    names, descriptions, last = joined_names(naming, spans), stacked_texts(describing), top.grid[end - 1]
     are_full = len(parts) > 2 and all(all(top.grid[at]) for at in parts if at < end - 1)
     if are_full and filled_places(last) == (0,) and is_a_time_name(last[0]):
         # pandas ends a header so. The first cells above it say what the other columns' names are.
@@ -216,15 +215,27 @@ def _header(top: Top, start: int, end: int, lower: list[LowerRow], reasons: list
     return Header(start, end - start, names, descriptions, why)
 
 
+def _spans_in_use(top: Top, index: int, end: int) -> list[list[int]]:
+    """The columns under each merged cell of a row, but for empty ones, which only make it wider."""
+    if not (spans := top.merges.across(index)):
+        return []
+    below = Counter(place for row in top.grid[end:] for place in filled_places(row))
+    used = {place for row in top.grid[index:end] for place in filled_places(row)}
+    used.update(place for place, count in below.items() if count > 1)  # One cell may be a note.
+    return [[place for place in span if place in used] for span in spans]
+
+
 def _names_nothing(row: Row) -> bool:
     """A byline, a title that is merged over all the columns, or one that pandas took for the header."""
     is_merged = len(row) > 2 and len(set(row)) == 1
     return is_merged or bool(is_byline(first_filled(row))) or all(map(is_unnamed, row[1:] or [""]))
 
 
-def _is_a_note_above(rows: Sequence[Row]) -> bool:
-    """The first row is a term with a long text, such as a reference, far narrower than the names below."""
+def _is_no_group(rows: Sequence[Row]) -> bool:
+    """The first row has bare numbers over a full set of names, or is a term with a long text beside it."""
     cells = list(filter(None, rows[0]))
+    if all(kind_of(cell) is CellKind.NUMBER for cell in cells):
+        return len(cells) < count_filled(rows[-1]) and is_complete(rows[-1], rows)
     is_narrow = len(cells) == 2 and max(map(count_filled, rows)) > 2 * len(cells)
     return is_narrow and len(cells[0].split()) <= 2 and len(cells[1].split()) > _LONGEST_GROUP_WORDS
 

@@ -78,7 +78,7 @@ def _is_a_stray_figure(row: Row) -> bool:
 
 
 def _has_several_figures(row: Row) -> bool:
-    is_aside = row[0].startswith(COMMENT_MARKS) or (row[0] == "0" and number_the_columns(row))
+    is_aside = row[0].startswith(COMMENT_MARKS) or number_the_columns(row)
     return sum(kind_of(cell) in FIGURES for cell in row) > 1 and not is_aside
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import Enum, auto
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from catalog_gui.formats.layout.cells import (
@@ -26,7 +26,13 @@ from catalog_gui.formats.layout.first_row import Heading, RowRole
 from catalog_gui.formats.layout.names import is_complete, joined_names
 from catalog_gui.formats.layout.opening import BODY_ROWS, DEEPEST_HEADER, FURTHER_ROWS, Top
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
-from catalog_gui.formats.layout.vocabulary import is_kind_of_answer, is_unit, is_usual_name
+from catalog_gui.formats.layout.vocabulary import (
+    is_code_or_label,
+    is_kind_of_answer,
+    is_unit,
+    is_usual_name,
+    names_a_definition,
+)
 
 _YEAR = re.compile("[0-9]{4}|[A-Za-z]").search  # Or the name of a month or a quarter.
 _DRAWN_LINE = re.compile("(?=.*?(---|===|___))[-=_+:| ]*").fullmatch
@@ -159,13 +165,14 @@ def _names_the_keys(lower: _Lower) -> bool:
             and all(map(is_usual_name, lower.cells))
             and lower.heading.body.typed.isdisjoint(filled_places(row))
         )
-    if any(row[1:]) or not is_usual_name(row[0]):
+    key = filled_places(row)[0]
+    if len(lower.cells) > 1 or key not in (0, *lower.heading.body.used[:1]) or not is_usual_name(row[key]):
         return False
     years = [cell.split(maxsplit=1)[0] if cell else "" for cell in lower.above[-1]]  # A note may follow each.
     is_under_years = any(Heading(upper, lower.heading.body).periods for upper in (lower.above[-1], years))
-    if not is_under_years and (cell_at(names, 0) or len(lower.above) < 2):  # pandas names its index so.
+    if not is_under_years and (cell_at(names, key) or len(lower.above) < 2):  # pandas names its index so.
         return False
-    if filled_places(lower.following) == (0,):  # That row opens the first one.
+    if filled_places(lower.following) == (key,):  # That row opens the first one.
         return is_under_years
     pairs = pairwise(further)
     return not any(count_filled(one) == 1 and lower.heading.body.count_fitting(other) for one, other in pairs)
@@ -217,10 +224,25 @@ def _divides_a_group(lower: _Lower) -> bool:
 
 
 def _repeats_one_name(lower: _Lower) -> bool:
-    """`Address` under each name, though a glossary may as well start so."""
+    """`Address` under each name. In a glossary, that is a term which needs no explaining."""
     row = lower.row
     is_name = len(row) > 1 and len(set(row)) == 1 and is_usual_name(row[0])
-    return is_name and not any(len(set(other)) == 1 or row[0] in other for other in lower.heading.body.rows)
+    if not is_name or any(map(names_a_definition, lower.above[0])):
+        return False
+    return not any(len(set(other)) == 1 or row[0] in other for other in lower.heading.body.rows)
+
+
+def _says_code_or_label(lower: _Lower) -> bool:
+    """As Eurostat does under each name."""
+    says_so = len(lower.cells) > 1 and all(map(is_code_or_label, lower.cells))
+    return says_so and not any(any(map(is_code_or_label, row)) for row in lower.heading.body.rows)
+
+
+def _is_a_property(lower: _Lower) -> bool:
+    """`version,v5` over `margin,12`: in a list of pairs, a word among the figures is one more value."""
+    body, places = lower.heading.body, filled_places(lower.row)
+    is_a_pair = body.usual == 2 and places == body.used[:2] and body.kind(places[0]) is CellKind.TEXT
+    return is_a_pair and places[1] in body.typed and filled_places(lower.above[0]) == places
 
 
 def _is_second_row_of_names(lower: _Lower) -> bool:
@@ -240,7 +262,7 @@ def _may_be_a_record(lower: _Lower) -> bool:
     return lower.heads and len({lower.row[place] for place in lower.heading.labels}) > 1
 
 
-LOWER_ROW_RULES: tuple[LayoutRule[_Lower, HeaderPart], ...] = (
+LOWER_ROW_RULES: tuple[LayoutRule[_Lower, HeaderPart | None], ...] = (
     LayoutRule("a drawn line", lambda lower: _DRAWN_LINE("".join(lower.row)), HeaderPart.NOTHING),
     LayoutRule("a survey tool's ids", _holds_ids, HeaderPart.NOTHING),
     LayoutRule("the columns' numbers", _numbers_the_columns, HeaderPart.NOTHING),
@@ -249,6 +271,8 @@ LOWER_ROW_RULES: tuple[LayoutRule[_Lower, HeaderPart], ...] = (
     LayoutRule("units", _holds_units, HeaderPart.DESCRIPTIONS),
     LayoutRule("the names of the first columns", _names_the_keys, HeaderPart.NAMES),
     LayoutRule("a survey tool's kinds of answer", _holds_kinds_of_answer, HeaderPart.NAMES),
+    LayoutRule("whether each column has codes or labels", _says_code_or_label, HeaderPart.NAMES),
+    LayoutRule("one of a list of properties", _is_a_property, None),
     LayoutRule("names under their groups", _completes_the_names, HeaderPart.NAMES),
     LayoutRule("figures that divide a group", _divides_a_group, HeaderPart.NAMES),
     LayoutRule("more words over the figures", _is_second_row_of_names, HeaderPart.NAMES),
@@ -282,11 +306,29 @@ def lower_rows(top: Top, start: int) -> list[LowerRow]:
         below = found[0].part if has_more else None
         above, following = [top.grid[start], *rows[:place]], rows[place + 1 : place + 2]
         rule = first_rule(LOWER_ROW_RULES, _Lower(heading, above, below, *following))
-        if not rule or rule.verdict is HeaderPart.OPEN or _is_record(heading):
+        if not rule or rule.verdict in (None, HeaderPart.OPEN) or _is_record(heading):
             found = []
-        if rule:
+        if rule and rule.verdict:
             found.insert(0, LowerRow(indexes[place], rule.verdict, rule.reason))
-    return found
+    return _with_merged_names(top, start, found)
+
+
+def _with_merged_names(top: Top, start: int, found: list[LowerRow]) -> list[LowerRow]:
+    """Merged names say where they end. A row below that needs words over figures to be more of them."""
+    end = top.merges.end_of_names(start)
+    if end is None or end - start > DEEPEST_HEADER:
+        return found
+    known = {row.at: row for row in found if row.part is not HeaderPart.OPEN}
+    inside = [
+        known.get(at) or LowerRow(at, HeaderPart.NAMES, "beside merged names")
+        for at in range(start + 1, end)
+        if any(top.grid[at])
+    ]
+    below = takewhile(
+        lambda row: row.part is not HeaderPart.NAMES or len(top.heading(row.at).labels) > 1,
+        (row for row in found if row.at >= end),
+    )
+    return [*inside, *below]
 
 
 def _body(rows: Sequence[Row]) -> Body:

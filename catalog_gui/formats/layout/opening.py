@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from statistics import median_high
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from catalog_gui.formats.layout.cells import (
     Row,
     column_numbers,
     count_filled,
+    count_from_one,
     filled_places,
     first_filled,
     is_datum,
@@ -23,13 +24,17 @@ from catalog_gui.formats.layout.cells import (
     trimmed,
 )
 from catalog_gui.formats.layout.first_row import Heading, RowRole, role_of
+from catalog_gui.formats.layout.merges import Merge, Merges
 from catalog_gui.formats.layout.names import are_made_up, breaks_off, is_complete, joined_names
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
 from catalog_gui.formats.layout.vocabulary import (
     LINKING_WORDS,
+    is_made_up_name,
     is_pivot_caption,
     is_pivot_corner,
+    is_unit,
     is_usual_name,
+    names_a_period,
     opens_caption,
 )
 
@@ -40,9 +45,12 @@ _DETAIL_ROWS = 60  # How long a block of details above the header may be.
 _FEW_DETAILS = 8  # A longer block is itself the table, unless what follows is longer still.
 _ONE_COLUMN_SHARE = 0.1  # With fewer rows of several cells, those are values with a delimiter in them.
 _TITLE_ROWS_OF_A_LIST = 3
+_LONGEST_LINE_WORDS = 4  # Of a name that is wrapped over several rows.
 
 _DETAILS = "details above a fuller header"
 _PROMPT = re.compile(r"[^\W\d][\w .]{0,20}(:$|：)|Unit: ").match
+_ANSWERED_PROMPT = re.compile(r"[^\W\d][\w .]{0,20}: ").match
+_DATED = re.compile("[0-9]{3}").search
 
 
 class _Line(NamedTuple):
@@ -52,6 +60,8 @@ class _Line(NamedTuple):
     following: Row
     usual: int  # How many cells the table's rows fill,
     width: int  # and how many they have.
+    is_on_a_sheet: bool
+    is_merged_over_all: bool
 
     @property
     def is_over_data(self) -> bool:
@@ -63,6 +73,8 @@ def _is_commented(line: _Line) -> bool:
     row, following = line.row, line.following
     if not row[0].startswith(COMMENT_MARKS):
         return False
+    if line.is_on_a_sheet:  # No delimiter cut it there, so `# of cases` with a cell beside it is none.
+        return count_filled(row) < line.usual
     if len(row) != line.width or count_filled(row) < line.usual or count_filled(following) < 2:
         return True
     if row[0] in COMMENT_MARKS and not LINKING_WORDS.isdisjoint(row):
@@ -74,7 +86,7 @@ def _is_title(line: _Line) -> bool:
     """pandas leaves its index unnamed, and people leave other columns so."""
     row = line.row
     is_name = (line.width == 2 and not row[0]) or (is_usual_name(row[0]) and " " not in row[0])
-    return count_filled(row) == 1 and not (is_name and line.is_over_data)
+    return line.is_merged_over_all or (count_filled(row) == 1 and not (is_name and line.is_over_data))
 
 
 def _repeats_a_title(row: Row) -> bool:
@@ -105,8 +117,11 @@ def _is_above_a_pivot_table(line: _Line) -> bool:
 
 def _is_made_up_above_names(line: _Line) -> bool:
     names = list(filter(None, line.following))
-    is_worded = are_made_up(line.row) and len(names) > 1 and not any(map(is_datum, names))
-    return is_worded and 2 * sum(map(is_usual_name, names)) >= len(names)
+    if len(names) < 2 or any(map(is_datum, names)):
+        return False
+    if count_from_one(line.row):
+        return len(set(names)) == len(line.row) and all(map(is_label, names))
+    return are_made_up(line.row) and 2 * sum(map(is_usual_name, names)) >= len(names)
 
 
 PREAMBLE_RULES: tuple[LayoutRule[_Line, None], ...] = (
@@ -123,9 +138,11 @@ PREAMBLE_RULES: tuple[LayoutRule[_Line, None], ...] = (
 class Top:
     """The first rows of a grid, trimmed."""
 
-    def __init__(self, rows: Sequence[Row]) -> None:
+    def __init__(self, rows: Sequence[Row], merged: Iterable[Merge] | None = None) -> None:
         self.written = rows
         self.grid = list(map(trimmed, rows))
+        self.merges = Merges(self.grid, merged or ())
+        self._is_on_a_sheet = merged is not None
         self.heading = cache(self._heading)
         self.skipped: dict[int, str] = {}  # Why filled rows above the opening are no part of the table.
 
@@ -144,8 +161,11 @@ class Top:
         width = Counter(map(len, reversed(wide))).most_common(1)[0][0]
         for start, row in enumerate(grid):
             following = grid[start + 1] if start + 1 < len(grid) else ()
-            rule = first_rule(PREAMBLE_RULES, _Line(row, following, usual, width))
-            if row is wide[-1] or not rule:
+            rule = first_rule(
+                PREAMBLE_RULES,
+                _Line(row, following, usual, width, self._is_on_a_sheet, self.merges.is_title(start)),
+            )
+            if row is wide[-1] or not rule or self.merges.opens_a_header(start):
                 break
             if any(row):
                 self.skipped[start] = rule.reason
@@ -160,14 +180,19 @@ class Top:
         index = start - 1 - is_apart
         if index < 0 or self.skipped.get(index) == _DETAILS or end - index > DEEPEST_HEADER:
             return None
+        if any(self.merges.reaches_down(at, start) for at in range(max(end - DEEPEST_HEADER, 0), index + 1)):
+            return index
         places = filled_places(self.grid[index])
-        if is_apart and len(places) < 2 + (places[:1] == (0,)):  # A title, or a detail.
+        if self.merges.is_title(index) or (is_apart and len(places) < 2 + (places[:1] == (0,))):
             return None
-        return (
-            index
-            if _names_groups(self.grid[index], [row for row in self.grid[start:end] if any(row)])
-            else None
-        )
+        below = [row for row in self.grid[start:end] if any(row)]
+        if (
+            is_apart
+            and not self.merges.across(index)
+            and is_complete(joined_names(below), [self.grid[index]])
+        ):
+            return None
+        return index if _names_groups(self.grid[index], below, self.merges.across(index)) else None
 
     def _opening_of_list(self, rows: Sequence[Row]) -> int:
         grid = self.grid
@@ -199,7 +224,7 @@ class Top:
                 return index if is_longer and not is_grouped else start
             widest = max(widest, _reach(row))
             is_ragged = is_ragged and len(row) != width
-            has_gap = not any(row) or (has_gap and count_filled(row) == 1)
+            has_gap = not any(row) or len(row) == 1 or (has_gap and count_filled(row) == 1)
         return start
 
     def _is_sure_header(self, index: int, widest: int) -> bool:
@@ -214,7 +239,8 @@ class Top:
         is_named = len(heading.labels) > 1 or (
             heading.labels and not heading.signs[RowRole.RECORD] and any(map(is_usual_name, row))
         )
-        return bool(is_named or heading.periods) or is_all_names or _reach(row) > 2 * widest
+        is_wider = _reach(row) > 2 * widest - (not any(self.grid[index - 1]))
+        return bool(is_named or heading.periods) or is_all_names or is_wider
 
     def _heading(self, index: int) -> Heading:
         row = self.grid[index]
@@ -235,22 +261,48 @@ def _reach(row: Row) -> int:
     return 1 if prompt.endswith(":") and not answer.endswith(":") else count_filled(row)
 
 
-def _names_groups(row: Row, below: Sequence[Row]) -> bool:
-    """Words over some of the columns, without which the names below are not enough."""
+def _names_groups(row: Row, below: Sequence[Row], merged: Sequence[range] = ()) -> bool:
+    """Words that tell some of the columns below from the others. What is said of them all is a title."""
     names = joined_names(below)
     places, named = filled_places(row), filled_places(names)
-    if not places or not named or places[-1] >= len(names) or _repeats_a_title(row):
+    if not places or not named or places[-1] >= len(names) or _is_no_part_of_names(row):
         return False
-    if row[0].startswith(COMMENT_MARKS) or any(map(_PROMPT, row)) or any(map(is_pivot_caption, row)):
-        return False
-    if any(kind_of(cell) in (CellKind.NUMBER, CellKind.TOKEN) for cell in row):
-        return False
-    if len(places) == 1:
-        repeats = [place for place in named if names.count(names[place]) > 1]
-        is_wrapped = named == places or breaks_off(row[places[0]])
-        return places[0] > 0 and (is_wrapped or (bool(repeats) and repeats[0] < places[0] <= repeats[-1]))
     is_titled = len(places) == 2 and opens_caption(row[places[0]]) and not opens_caption(row[places[1]])
-    if places[0] <= named[0] and (is_titled or places[1] > named[-1] + 1):  # Beside it, `Back to contents`.
+    if is_titled and places[0] <= named[0]:  # Beside it, `Back to contents`.
         return False
-    is_detail = places == (0, 1) and len(named) > len(places) + 1 and named[0] == 0
-    return not is_detail and (len(below) > 1 or not is_complete(names, [row]))
+    if is_complete(names, [row]) and any(_ANSWERED_PROMPT(cell) or is_made_up_name(cell) for cell in row):
+        return False
+    if any(span[0] > named[0] and 1 < sum(map(span.count, named)) < len(named) - 1 for span in merged):
+        return True
+    if len(places) == 1:
+        return _tops_some_names(row[places[0]], places[0], names, len(below))
+    if places[0] <= named[0] and places[1] > named[-1] + 1:
+        return False
+    if places == (0, 1) and len(named) > len(places) + 1 and named[0] == 0:  # A detail.
+        return False
+    if not is_complete(names, [row]) or any(map(breaks_off, row)):
+        return len(below) > 1 or not is_complete(names, [row])
+    beyond = [place for place in places if place > 0]
+    are_several = bool(beyond) and beyond[-1] - beyond[0] > 1  # Two cells side by side are a detail.
+    return (are_several and 2 * len(places) <= len(named) + 1) or (
+        len(below) > 1 and len(places) >= len(named)
+    )
+
+
+def _is_no_part_of_names(row: Row) -> bool:
+    if row[0].startswith(COMMENT_MARKS) or any(map(_PROMPT, row)) or any(map(is_pivot_caption, row)):
+        return True
+    return _repeats_a_title(row) or any(kind_of(cell) in (CellKind.NUMBER, CellKind.TOKEN) for cell in row)
+
+
+def _tops_some_names(cell: str, place: int, names: Row, height: int) -> bool:
+    """A lone cell is a group over names that repeat, or the top of a name that is wrapped."""
+    if place == 0:
+        return not names[0] and bool(names_a_period(cell))
+    named = filled_places(names)
+    repeats = [each for each in named if names.count(names[each]) > 1]
+    if named == (place,) or breaks_off(cell) or (repeats and repeats[0] < place <= repeats[-1]):
+        return True
+    # A title starts over the labels or the first figures, and a date or a unit is said of them all.
+    is_remark = is_unit(cell) or _DATED(cell) or len(cell.split()) > _LONGEST_LINE_WORDS
+    return height > 1 and place in named[2:] and not is_remark

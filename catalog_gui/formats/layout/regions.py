@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from catalog_gui.formats.layout.cells import Row, is_blank, is_comment
 from catalog_gui.formats.layout.header import TOP_ROWS, Header, find_header
+from catalog_gui.formats.layout.merges import Merge
 from catalog_gui.formats.layout.stacks import table_starts
 from catalog_gui.model.settings import Classifier, Placement
 
@@ -28,11 +29,21 @@ def table_bounds(rows: Sequence[Row], stated: Classifier, sparse: dict[int, int]
     return list(zip(starts, [*starts[1:], len(rows)], strict=True))
 
 
-def find_region(rows: Sequence[Row], bounds: tuple[int, int], stated: Placement, *, is_first: bool) -> Region:
-    """`stated.skip_rows` counts the rows of this grid. Those above the first table are all its own."""
+def find_region(
+    rows: Sequence[Row],
+    bounds: tuple[int, int],
+    stated: Placement,
+    *,
+    is_first: bool,
+    merged: Sequence[Merge] | None = None,
+) -> Region:
+    """`stated.skip_rows` counts the rows of this grid. Those above the first table are all its own.
+
+    Only a sheet has `merged`, whose rows count from the first that is not skipped.
+    """
     start, end = bounds
     top = start if stated.skip_rows is None else min(stated.skip_rows, end)
-    header = find_header(rows[top : min(end, top + TOP_ROWS)], stated)
+    header = find_header(rows[top : min(end, top + TOP_ROWS)], stated, merged)
     if top:
         header = header._replace(skip_rows=top + header.skip_rows)
     return Region(0 if is_first else min(start, top), end, header, stated)

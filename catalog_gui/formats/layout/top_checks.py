@@ -121,7 +121,7 @@ def _a_record_or_a_caption_in_the_header(look: Look) -> Doubt | None:
         named += cell in name
         is_a_caption = count_filled(row) == 1 and not is_usual_name(cell)
         is_a_pair = count_filled(row) == 2 and any(map(is_datum, row))
-        is_deep = named > 2 and not is_over_time(look.body)  # There, each row is a detail of the series.
+        is_deep = named > 2 and key not in look.body.typed  # A word is no value among figures or dates.
         is_odd_in_a_name = (
             cell in name and named > 1 and (is_deep or is_a_pair or is_a_caption or is_blank(top[at - 1]))
         )
@@ -346,14 +346,16 @@ def _a_full_row_left_out_above(look: Look) -> Doubt | None:
 
 
 def _a_record_at_the_end_of_the_header(look: Look) -> Doubt | None:
-    """It is full, the names are complete without it, and one word at most stands over figures."""
+    """It is full, the first column has a name without it, and one word at most stands over figures."""
     rows, body = look.header_rows, look.below_header
-    if len(rows) < 2 or not is_complete(rows[0], rows) or not set(body.used) <= set(filled_places(rows[-1])):
+    if len(rows) < 2 or len(body.used) < 2 or not set(body.used) <= set(filled_places(rows[-1])):
+        return None
+    if not cell_at(rows[0], body.used[0]):
         return None
     row, heading = rows[-1], Heading(rows[-1], body)
     is_naming = len(heading.labels) > 1 or heading.periods or any(map(is_usual_name, row))
     is_detail = all(map(is_unit, filter(None, row))) or holds_json(row) or any(map(is_datum, row[1:]))
-    if len(body.used) < 2 or is_naming or is_detail or not any(map(str.isalpha, "".join(row))):
+    if is_naming or is_detail or not any(map(str.isalpha, "".join(row))):
         return None
     return _ask_if_it_is_data(look, look.table.top_numbers[look.header.end - 1], "It is much like a record.")
 

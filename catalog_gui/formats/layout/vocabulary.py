@@ -63,6 +63,7 @@ is_missing_word = re.compile(
     r"|(not|no) \w+|unbekannt|inconnu|desconocido"
 ).fullmatch
 is_kind_of_answer = {"Open-Ended Response"}.__contains__  # SurveyMonkey writes it under a question.
+is_code_or_label = re.compile("(?i)(code|label)s?").fullmatch
 is_made_up_name = re.compile("(Columna?|Colonn[ea]|Coluna|Spalte|Kolom|Столбец|列)[0-9]+").fullmatch
 is_pivot_caption = re.compile(  # As Excel writes it over the groups of a pivot table.
     "Column Labels|Spaltenbeschriftungen|Étiquettes de colonnes|Etiquetas de columna|Rótulos de Coluna"
@@ -76,6 +77,8 @@ is_pivot_blank = re.compile(
     r"\((blank|Leer|vide|en blanco|vazio|vuoto|leeg|пусто|空白|비어 있음)\)"
 ).fullmatch
 is_a_time_name = re.compile("(?i)date(time)?|time(stamp)?").fullmatch
+names_a_definition = re.compile("(?i)descri|defini|meaning|explanation|beschreibung").match
+names_a_period = re.compile("(?i)date|time|year|quarter|month|week|day|period").fullmatch
 is_unnamed = re.compile("Unnamed: [0-9]+").fullmatch  # As pandas fills an empty name.
 is_byline = re.compile(
     r"(?i)(prepared|compiled|produced|checked|approved|reviewed|noted|submitted)( and \w+)? (by|for|on)\b"

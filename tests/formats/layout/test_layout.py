@@ -826,7 +826,7 @@ def test_a_row_that_letters_and_numbers_the_columns_leaves_the_names_above_it(ta
     body = as_lines((*mill, mill[1] + 3, mill[2] - 8) for mill in MILLS)
     ((table, rows),) = tables(f"Mills\n,Staff,,Output,,\n,men,women,flour,bran,oats\na,1,2,3,4,5\n{body}")
     assert (names_of(table)[1:4], len(rows), table.doubts) == (
-        ["men", "women", "flour"],
+        ["Staff men", "Staff women", "Output flour"],
         9,
         (),
     )

@@ -115,8 +115,8 @@ def test_a_table_with_no_header_is_asked_about_where_its_top_may_be_one(tables, 
 
 
 def test_records_in_the_names_may_be_made_data(tables):
-    text = "setting,value\nproject,Delta\nproduct,Maps\nedition,spring\n"
-    text += "".join(f"margin{at},{at * 3}\n" for at in range(12))
+    text = "setting,old,new\nproject,Delta,Echo\nproduct,Maps,Plans\nedition,spring,autumn\n"
+    text += "".join(f"margin{at},{at * 3},{at * 5}\n" for at in range(12))
     ((table, rows),) = tables(text)
     assert topics_of(table)[0] == "header-rows"
     assert len(tables(text, answered(table, yes=False))[0][1]) > len(rows)
@@ -156,12 +156,12 @@ def test_a_first_row_with_neither_key_nor_figures_may_join_the_header(tables):
     assert not mended.doubts
 
 
-def test_words_left_out_above_a_weak_header_may_be_made_the_header(tables):
+def test_a_full_row_under_names_with_a_gap_may_be_made_data(tables):
     text = "Area,,Code\nRuritania,Level Zero,RT\n" + "".join(
         f"Vale {n}x,Level One,{n}\n" for n in range(11, 23)
     )
     ((table, _),) = tables(text)
-    assert topics_of(table) == ["start"]
+    assert topics_of(table) == ["header-rows"]
     ((mended, rows),) = tables(text, answered(table, yes=False))
     assert (names_of(mended)[::2], len(rows)) == (["Area", "Code"], 13)
 
