@@ -134,9 +134,8 @@ def _zipped_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterato
         content = package.read("content.xml")
         check_repeated_text(content)
         readied = ods.readied(content)
-        yield from _calamine_sheets(
-            _opened(file, parts, {"content.xml": [readied]} if readied else {}), is_wanted, {}, {}
-        )
+        book = _opened(file, parts, {"content.xml": [readied]} if readied else {})
+        yield from _calamine_sheets(book, is_wanted, {}, ods.merged_areas(readied or content))
         return
     sheets = {name: part for name, part in parts.sheets().items() if is_wanted(name)}
     check_shared_text(parts, sheets.values())

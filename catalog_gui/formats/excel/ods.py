@@ -1,9 +1,12 @@
-"""Readies an OpenDocument workbook for calamine: shortens its gaps, unindents it, and marks what is text."""
+"""Readies an OpenDocument workbook for calamine, and finds the merged cells that calamine does not give."""
 
 import re
+from collections.abc import Iterator
+from html import unescape
 from typing import TYPE_CHECKING
 
 from catalog_gui.formats.excel.gaps import WIDEST_ROW_GAP, check_cells, is_wasteful
+from catalog_gui.formats.excel.sheet import Area
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
@@ -29,6 +32,10 @@ _MANY_COLUMNS = re.compile(
 _LEADING_ZERO = re.compile(rb'value-type="float"[^>]*>\s*<text:p>[^<0-9]*0[-0-9 ()/]*[0-9]</text:p>')
 _INDENTED = re.compile(rb">\s+</?table:(?:table-|covered-|named-)")
 _WORDS = re.compile(rb"<text:p[^>]*>[^-0-9]")
+_NAME = re.compile(rb'[^>]*?table:name="([^"]*)"').match
+_ROW_START = re.compile(rb"<table:table-row(?=[\s>/])")
+_CELL_TAG = re.compile(rb"<table:(?:covered-)?table-cell[^>]*")
+_MOST_DIGITS = 9
 _CODE = re.compile(r"[^0-9]*0[-0-9 ()/]*[0-9]").fullmatch
 
 
@@ -49,6 +56,32 @@ def readied(content: bytes) -> bytes | None:
         for cell in table.iterfind(f".//{_TABLE}table-cell[@{_TYPE}='float']"):
             _keep_leading_zeros(cell)
     return etree.tostring(document)
+
+
+def merged_areas(content: bytes) -> dict[str, list[Area]]:
+    """By sheet."""
+    found: dict[str, list[Area]] = {}
+    for table in content.split(b"<table:table ")[1:]:
+        if b"-spanned=" in table and (name := _NAME(table)):
+            found[unescape(name[1].decode(errors="replace"))] = list(_areas(table))
+    return found
+
+
+def _areas(table: bytes) -> Iterator[Area]:
+    top = 0
+    for row in _ROW_START.split(table[: table.find(b">", table.rfind(b"-spanned=")) + 1])[1:]:
+        left = 0
+        for tag in _CELL_TAG.findall(row) if b"-spanned=" in row else ():
+            height, width = _stated(tag, b"rows-spanned"), _stated(tag, b"columns-spanned")
+            if height * width > 1:
+                yield Area(top, left, top + height - 1, left + width - 1)
+            left += _stated(tag, b"columns-repeated")
+        top += _stated(row.partition(b">")[0], b"rows-repeated")
+
+
+def _stated(tag: bytes, count: bytes) -> int:
+    digits = tag.partition(count + b'="')[2].partition(b'"')[0][:_MOST_DIGITS]
+    return int(digits) if digits.isdigit() else 1
 
 
 def _needs_work(table: bytes) -> bool:

@@ -55,7 +55,7 @@ class Header(NamedTuple):
 
 
 def find_header(rows: Sequence[Row], stated: Placement, merged: Sequence[Merge] | None = None) -> Header:
-    """`rows` may differ in length, and start below any that are stated to be skipped. Text has no `merged`."""
+    """`rows` may differ in length, and start below any stated to be skipped. Only a sheet has `merged`."""
     if not stated.says_where and _starts_plainly(rows):
         return Header(0, 1, tuple(rows[0]))
     top, may_rise = Top(rows, merged), stated.skip_rows is None
@@ -141,7 +141,9 @@ def _header_above_record(top: Top, start: int) -> Header | None:
     labels = Heading(row, body).labels
     if start - above > 2 or first_filled(row).endswith(":") or not set(filled_places(row)) <= set(body.used):
         return None
-    if not labels or labels[-1] == body.used[0] or 2 * len(labels) < len(body.typed):
+    # People add columns of workings to an export, and give them no names.
+    are_usual = 2 * sum(map(is_usual_name, row)) > count_filled(row) > 2
+    if not labels or labels[-1] == body.used[0] or (2 * len(labels) < len(body.typed) and not are_usual):
         return None
     return _header_around(top, above, ["words over figures or dates"], may_rise=True)
 

@@ -166,7 +166,11 @@ def _names_the_keys(lower: _Lower) -> bool:
             and lower.heading.body.typed.isdisjoint(filled_places(row))
         )
     key = filled_places(row)[0]
-    if len(lower.cells) > 1 or key not in (0, *lower.heading.body.used[:1]) or not is_usual_name(row[key]):
+    if (
+        len(lower.cells) > 1
+        or (key and key + 1 != min(lower.heading.body.typed, default=0))
+        or not is_usual_name(row[key])
+    ):
         return False
     years = [cell.split(maxsplit=1)[0] if cell else "" for cell in lower.above[-1]]  # A note may follow each.
     is_under_years = any(Heading(upper, lower.heading.body).periods for upper in (lower.above[-1], years))

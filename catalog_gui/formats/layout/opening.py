@@ -1,6 +1,5 @@
 """Where a table opens below its titles, comments and details, and which rows above name its columns."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -10,7 +9,6 @@ from typing import NamedTuple
 from catalog_gui.formats.layout.cells import (
     COMMENT_MARKS,
     Body,
-    CellKind,
     Row,
     column_numbers,
     count_filled,
@@ -19,23 +17,19 @@ from catalog_gui.formats.layout.cells import (
     first_filled,
     is_datum,
     is_label,
-    kind_of,
     number_the_columns,
     trimmed,
 )
 from catalog_gui.formats.layout.first_row import Heading, RowRole, role_of
+from catalog_gui.formats.layout.groups import may_stand_alone, names_groups, repeats_a_title
 from catalog_gui.formats.layout.merges import Merge, Merges
-from catalog_gui.formats.layout.names import are_made_up, breaks_off, is_complete, joined_names
+from catalog_gui.formats.layout.names import are_made_up
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
 from catalog_gui.formats.layout.vocabulary import (
     LINKING_WORDS,
-    is_made_up_name,
     is_pivot_caption,
     is_pivot_corner,
-    is_unit,
     is_usual_name,
-    names_a_period,
-    opens_caption,
 )
 
 DEEPEST_HEADER = 16
@@ -45,12 +39,8 @@ _DETAIL_ROWS = 60  # How long a block of details above the header may be.
 _FEW_DETAILS = 8  # A longer block is itself the table, unless what follows is longer still.
 _ONE_COLUMN_SHARE = 0.1  # With fewer rows of several cells, those are values with a delimiter in them.
 _TITLE_ROWS_OF_A_LIST = 3
-_LONGEST_LINE_WORDS = 4  # Of a name that is wrapped over several rows.
 
 _DETAILS = "details above a fuller header"
-_PROMPT = re.compile(r"[^\W\d][\w .]{0,20}(:$|：)|Unit: ").match
-_ANSWERED_PROMPT = re.compile(r"[^\W\d][\w .]{0,20}: ").match
-_DATED = re.compile("[0-9]{3}").search
 
 
 class _Line(NamedTuple):
@@ -89,14 +79,9 @@ def _is_title(line: _Line) -> bool:
     return line.is_merged_over_all or (count_filled(row) == 1 and not (is_name and line.is_over_data))
 
 
-def _repeats_a_title(row: Row) -> bool:
-    """One phrase, from the first column on: it was merged over some of them, or printed on each page."""
-    return count_filled(row) > 1 and {*row, ""} == {row[0], ""} and " " in row[0] and is_label(row[0])
-
-
 def _is_a_repeated_title(line: _Line) -> bool:
     """In a table of two columns, a record may have one value twice."""
-    return _repeats_a_title(line.row) and max(count_filled(line.row), line.usual) > 2
+    return repeats_a_title(line.row) and max(count_filled(line.row), line.usual) > 2
 
 
 def _is_narrow(line: _Line) -> bool:
@@ -182,17 +167,11 @@ class Top:
             return None
         if any(self.merges.reaches_down(at, start) for at in range(max(end - DEEPEST_HEADER, 0), index + 1)):
             return index
-        places = filled_places(self.grid[index])
-        if self.merges.is_title(index) or (is_apart and len(places) < 2 + (places[:1] == (0,))):
+        row, spans = self.grid[index], self.merges.across(index)
+        below = [other for other in self.grid[start:end] if any(other)]
+        if self.merges.is_title(index) or (is_apart and may_stand_alone(row, below, spans)):
             return None
-        below = [row for row in self.grid[start:end] if any(row)]
-        if (
-            is_apart
-            and not self.merges.across(index)
-            and is_complete(joined_names(below), [self.grid[index]])
-        ):
-            return None
-        return index if _names_groups(self.grid[index], below, self.merges.across(index)) else None
+        return index if names_groups(row, below, spans) else None
 
     def _opening_of_list(self, rows: Sequence[Row]) -> int:
         grid = self.grid
@@ -220,7 +199,7 @@ class Top:
                 details = [other for other in grid[start:index] if any(other)]
                 records = sum(count_filled(other) > 1 for other in grid[index + 1 :])
                 is_longer = len(details) <= _FEW_DETAILS or records > len(details) or _reach(row) > 2 * widest
-                is_grouped = not overhangs and all(_names_groups(each, [row]) for each in details)
+                is_grouped = not overhangs and all(names_groups(each, [row]) for each in details)
                 return index if is_longer and not is_grouped else start
             widest = max(widest, _reach(row))
             is_ragged = is_ragged and len(row) != width
@@ -259,50 +238,3 @@ def _reach(row: Row) -> int:
     """How many columns a row could belong to. Prompts with their answers, as in `From:,May`, are one."""
     prompt, answer, *_ = *filter(None, row), "", ""
     return 1 if prompt.endswith(":") and not answer.endswith(":") else count_filled(row)
-
-
-def _names_groups(row: Row, below: Sequence[Row], merged: Sequence[range] = ()) -> bool:
-    """Words that tell some of the columns below from the others. What is said of them all is a title."""
-    names = joined_names(below)
-    places, named = filled_places(row), filled_places(names)
-    if not places or not named or places[-1] >= len(names) or _is_no_part_of_names(row):
-        return False
-    is_titled = len(places) == 2 and opens_caption(row[places[0]]) and not opens_caption(row[places[1]])
-    if is_titled and places[0] <= named[0]:  # Beside it, `Back to contents`.
-        return False
-    if is_complete(names, [row]) and any(_ANSWERED_PROMPT(cell) or is_made_up_name(cell) for cell in row):
-        return False
-    if any(span[0] > named[0] and 1 < sum(map(span.count, named)) < len(named) - 1 for span in merged):
-        return True
-    if len(places) == 1:
-        return _tops_some_names(row[places[0]], places[0], names, len(below))
-    if places[0] <= named[0] and places[1] > named[-1] + 1:
-        return False
-    if places == (0, 1) and len(named) > len(places) + 1 and named[0] == 0:  # A detail.
-        return False
-    if not is_complete(names, [row]) or any(map(breaks_off, row)):
-        return len(below) > 1 or not is_complete(names, [row])
-    beyond = [place for place in places if place > 0]
-    are_several = bool(beyond) and beyond[-1] - beyond[0] > 1  # Two cells side by side are a detail.
-    return (are_several and 2 * len(places) <= len(named) + 1) or (
-        len(below) > 1 and len(places) >= len(named)
-    )
-
-
-def _is_no_part_of_names(row: Row) -> bool:
-    if row[0].startswith(COMMENT_MARKS) or any(map(_PROMPT, row)) or any(map(is_pivot_caption, row)):
-        return True
-    return _repeats_a_title(row) or any(kind_of(cell) in (CellKind.NUMBER, CellKind.TOKEN) for cell in row)
-
-
-def _tops_some_names(cell: str, place: int, names: Row, height: int) -> bool:
-    """A lone cell is a group over names that repeat, or the top of a name that is wrapped."""
-    if place == 0:
-        return not names[0] and bool(names_a_period(cell))
-    named = filled_places(names)
-    repeats = [each for each in named if names.count(names[each]) > 1]
-    if named == (place,) or breaks_off(cell) or (repeats and repeats[0] < place <= repeats[-1]):
-        return True
-    # A title starts over the labels or the first figures, and a date or a unit is said of them all.
-    is_remark = is_unit(cell) or _DATED(cell) or len(cell.split()) > _LONGEST_LINE_WORDS
-    return height > 1 and place in named[2:] and not is_remark

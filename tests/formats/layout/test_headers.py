@@ -1,0 +1,178 @@
+"""Where a header starts and ends, and which of its words each name keeps."""
+
+import csv
+import io
+
+import pytest
+from odf import opendocument
+from odf import table as odf_table
+from odf.text import P
+
+from tests.formats.excel.workbook_files import xlsx_bytes
+from tests.formats.layout.grids import as_cell, as_workbook, names_of
+from tests.formats.text_files import rows_of, tables_of
+
+MILLS = "".join(f"Mill {chr(65 + at)},{40 + 3 * at},{7 + at % 3},{90 - at},{at % 5}.5\n" for at in range(8))
+NAMES = "mill,men,women,flour,bran\n"
+
+
+def _xlsx(rows, merged):
+    def finish(book):
+        for top, left, bottom, right in merged:
+            book.worksheets()[0].merge_range(top, left, bottom, right, rows[top][left])
+
+    return xlsx_bytes({"R & D": rows}, finish)
+
+
+def _ods(rows, merged):
+    file, book, sheet = io.BytesIO(), opendocument.OpenDocumentSpreadsheet(), odf_table.Table(name="R & D")
+    # Empty rows and columns come first, each written once with a count.
+    sheet.addElement(gap := odf_table.TableRow(numberrowsrepeated=3))
+    gap.addElement(odf_table.TableCell())
+    for number, row in enumerate(rows):
+        sheet.addElement(line := odf_table.TableRow())
+        line.addElement(odf_table.TableCell(numbercolumnsrepeated=2))
+        for place, value in enumerate(row):
+            cell = odf_table.TableCell()
+            if value is not None:
+                typed = (
+                    {"valuetype": "string"}
+                    if isinstance(value, str)
+                    else {"valuetype": "float", "value": value}
+                )
+                cell = odf_table.TableCell(**typed)
+                cell.addElement(P(text=str(value)))
+            for top, left, bottom, right in merged:
+                if (top, left) == (number, place):
+                    cell.setAttribute("numberrowsspanned", bottom - top + 1)
+                    cell.setAttribute("numbercolumnsspanned", right - left + 1)
+                elif top <= number <= bottom and left <= place <= right:
+                    cell = odf_table.CoveredTableCell()
+            line.addElement(cell)
+    book.spreadsheet.addElement(sheet)
+    book.write(file)
+    return file.getvalue()
+
+
+@pytest.fixture(params=[_xlsx, _ods], ids=["xlsx", "ods"])
+def with_merged(request):
+    """The only table and its rows. Each merged area is its top, left, bottom and right, from 0."""
+
+    def read(text, *merged):
+        data = request.param([list(map(as_cell, row)) for row in csv.reader(io.StringIO(text))], merged)
+        (table,) = tables_of(data, f"t.{request.param.__name__[1:]}")
+        return table, rows_of(data, table)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("above", "names"),
+    [
+        (",Staff,,Output,\n", ["mill", "Staff men", "Staff women", "Output flour", "Output bran"]),
+        (
+            ",,,finely,\n,,,ground,coarse\n,young,,white,wheat\n",
+            ["mill", "young men", "women", "finely ground white flour", "coarse wheat bran"],
+        ),
+        (",Counted,in May,,\n", None),
+        (",Clerk: Ada,,Round: second,\n", None),
+        (",Column1,,Column3,\n", None),
+        (",As they stood at the end of the year,,,\n", None),
+    ],
+    ids=["groups", "wrapped", "a detail", "prompts", "made-up names", "a title"],
+)
+def test_a_row_above_a_full_set_of_names_joins_them_if_it_tells_them_apart(tables, above, names):
+    ((table, rows),) = tables(above + NAMES + MILLS)
+    assert (names_of(table), len(rows), table.doubts) == (names or NAMES.strip().split(","), 8, ())
+
+
+def test_a_merged_group_names_just_the_columns_under_it(with_merged):
+    table, _ = with_merged(",Staff,,,\n" + NAMES + MILLS, (0, 1, 0, 2))
+    assert (names_of(table), table.doubts) == (["mill", "Staff men", "Staff women", "flour", "bran"], ())
+
+
+def test_a_merged_group_names_a_column_that_has_no_name_of_its_own(with_merged):
+    table, _ = with_merged(",Staff,,Output,\nmill,men,,flour,bran\n" + MILLS, (0, 1, 0, 2), (0, 3, 0, 4))
+    assert names_of(table) == ["mill", "Staff men", "Staff", "Output flour", "Output bran"]
+
+
+@pytest.mark.parametrize(("title", "left"), [(",Spring count,,,", 1), ("Spring count,,,,", 0)])
+def test_what_is_merged_over_all_the_figures_is_a_title(with_merged, title, left):
+    table, _ = with_merged(f"{title}\n{NAMES}{MILLS}", (0, left, 0, 4))
+    assert names_of(table) == NAMES.strip().split(",")
+
+
+def test_names_that_are_merged_down_say_where_a_header_of_words_ends(with_merged):
+    shifts = "".join(f"Hand {chr(65 + at)},Saw {at},{at} h,{9 - at} h,{at + 2} h\n" for at in range(8))
+    merged = (0, 0, 1, 0), (0, 1, 1, 1), (0, 2, 0, 4)
+    table, rows = with_merged("Who,With,Worked,,\n,,Mo,Tu,We\n" + shifts, *merged)
+    assert names_of(table) == ["Who", "With", "Worked Mo", "Worked Tu", "Worked We"]
+    assert (len(rows), table.doubts) == (8, ())
+
+
+def test_a_row_beside_names_that_are_merged_down_is_no_record(with_merged):
+    merged = [(0, place, 1, place) for place in (1, 2, 3)]
+    table, rows = with_merged("Kinds,men,women,flour,bran\nMills,,,,sifted\n" + MILLS, *merged)
+    assert (names_of(table)[::4], len(rows), table.doubts) == (["Kinds Mills", "bran sifted"], 8, ())
+
+
+def test_a_cell_that_is_merged_down_among_the_records_counts_in_each(with_merged):
+    table, rows = with_merged(NAMES + MILLS.replace("Mill B", ""), (1, 0, 2, 0))
+    assert (table.row_count, [row[0] for row in rows[:3]]) == (8, ["Mill A", "Mill A", "Mill C"])
+
+
+def test_a_row_that_says_which_columns_have_codes_or_labels_is_no_record(tables):
+    text = (
+        "Axis,Position\nLabel,Label\nHow often,Yearly\nWeighed in,Sacks\nMill,Upper\nMill,Lower\nMill,New\n"
+    )
+    ((table, rows),) = tables(text)
+    assert (names_of(table), len(rows), table.doubts) == (["Axis Label", "Position Label"], 5, ())
+
+
+def test_a_term_that_is_its_own_description_is_a_record(tables):
+    text = "Variable,Description\nCounty,County\nmen,Men at work\nflour,Sacks filled\nbran,Sacks left over\n"
+    ((table, rows),) = tables(text)
+    assert (len(rows), table.doubts) == (4, ())
+
+
+def test_the_first_words_in_a_list_of_properties_are_values(tables):
+    text = "setting,value\nproject,Delta\nproduct_id,Maps\n" + "".join(
+        f"gap{at},{at * 3}\n" for at in range(12)
+    )
+    ((table, rows),) = tables(text)
+    assert (names_of(table), len(rows)) == (["setting", "value"], 14)
+
+
+def test_a_line_of_a_title_with_a_comma_in_it_is_no_header():
+    days = "".join(f"2024-03-{day:02},{day % 4}.5\n" for day in range(1, 12))
+    (table,) = tables_of(f"Upper Weir\nLevel, at noon\nMetres\nDate,Level\n{days}".encode(), "t.csv")
+    assert (names_of(table), table.row_count, table.doubts) == (["Date", "Level"], 11, ())
+
+
+def test_the_columns_numbers_above_their_names_are_left_out(tables):
+    ((table, rows),) = tables("1,2\nupstream,downstream\n3.25,4.5\n")
+    assert (names_of(table), len(rows), table.doubts) == (["upstream", "downstream"], 1, ())
+
+
+def test_the_name_of_the_periods_may_stand_above_the_other_names(tables):
+    days = "".join(f"2024-03-{day:02},{day % 4},{day * 2}\n" for day in range(1, 9))
+    ((table, _),) = tables("Sacks filled,,\nDate,,\n,flour,bran\n" + days)
+    assert names_of(table) == ["Date", "flour", "bran"]
+
+
+def test_usual_names_head_a_table_that_has_more_columns_of_workings(tables):
+    lines = "".join(f"Shop {at},card,{at}.5,{at},{at + 1},{at + 2},{at + 3},{at + 4}\n" for at in range(8))
+    ((table, rows),) = tables("Customer,Payment type,Amount,,,,,\n\n" + lines)
+    assert (names_of(table)[:3], len(rows)) == (["Customer", "Payment type", "Amount"], 8)
+
+
+def test_on_a_sheet_a_full_row_that_starts_with_a_hash_is_no_comment():
+    text = "# of mill,men,women,flour,bran\nNorth,,,,\n" + MILLS
+    (table,) = tables_of(as_workbook(text), "t.xlsx")
+    assert names_of(table)[:2] == ["# of mill", "men"]
+
+
+def test_three_rows_of_words_over_a_first_column_of_figures_bring_no_question(tables):
+    figures = "".join(f"{20 + 5 * at},{at}.5,{9 - at}.25\n" for at in range(8))
+    ((table, rows),) = tables("Study,Ash2001,Elm2004\nWarmth,Rye_growth,Oat_growth\nwa,ryg,oag\n" + figures)
+    assert (len(rows), table.doubts) == (8, ())
