@@ -19,7 +19,7 @@ from catalog_gui.formats.layout.captions import (
     shows_captions,
     sparse_rows,
 )
-from catalog_gui.formats.layout.cells import CellKind, Row, count_filled, kind_of, trimmed
+from catalog_gui.formats.layout.cells import CellKind, Row, cell_at, count_filled, kind_of, trimmed
 from catalog_gui.formats.layout.doubts import doubts_of_bottom, doubts_of_top
 from catalog_gui.formats.layout.footer import Footer, find_footer
 from catalog_gui.formats.layout.header import TOP_ROWS
@@ -236,7 +236,9 @@ def _found_region(
     # A title or a footnote may start left of the table, and an empty column may divide it.
     seen = rows[header.end : bisect_left(numbers, last_row + 1)]
     unsure = [
-        n for n, text in enumerate(names) if not text.strip() and not any(row[n].strip() for row in seen)
+        n
+        for n in range(len(names))
+        if _has_no_name_of_its_own(n, names, rows[header.end - 1]) and not any(row[n].strip() for row in seen)
     ]
     empty = _empty_columns(sheet, [columns[n] for n in unsure], data_start, last_row)
     kept = [place for place, column in enumerate(columns) if column not in empty]
@@ -302,6 +304,12 @@ def _found_region(
         doubts,
         left_out,
     )
+
+
+def _has_no_name_of_its_own(place: int, names: Row, lowest: Row) -> bool:
+    """A merged name may start in an empty column, and mean the next. `lowest` is the header's last row."""
+    name = names[place].strip()
+    return not name or (not lowest[place].strip() and cell_at(names, place + 1).startswith(name))
 
 
 def _are_workings(columns: Sequence[Row]) -> bool:

@@ -176,3 +176,10 @@ def test_three_rows_of_words_over_a_first_column_of_figures_bring_no_question(ta
     figures = "".join(f"{20 + 5 * at},{at}.5,{9 - at}.25\n" for at in range(8))
     ((table, rows),) = tables("Study,Ash2001,Elm2004\nWarmth,Rye_growth,Oat_growth\nwa,ryg,oag\n" + figures)
     assert (len(rows), table.doubts) == (8, ())
+
+
+def test_an_empty_column_where_a_merged_name_starts_is_left_out(with_merged):
+    body = "".join(f",{line}\n" for line in MILLS.splitlines())
+    text = "Place,,Staff,,Output,\n,,men,women,flour,bran\n" + body
+    table, _ = with_merged(text, (0, 0, 0, 1), (0, 2, 0, 3), (0, 4, 0, 5))
+    assert names_of(table)[:2] == ["Place", "Staff men"]
