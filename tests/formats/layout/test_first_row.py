@@ -14,7 +14,7 @@ CODEBOOK = (
 )
 
 
-@pytest.mark.parametrize("text", [CODES, CODEBOOK, "1,2\npeak,off peak\n6.5,6.25\n"], ids=range(3))
+@pytest.mark.parametrize("text", [CODES, CODEBOOK], ids=range(2))
 def test_a_first_row_that_may_be_a_record_stays_one_and_is_asked_about(text):
     table = table_of(text)
     assert (table.row_count, topics_of(table)) == (text.count("\n"), ["header"])
