@@ -65,6 +65,11 @@ def _is_a_title_with_a_link(upper: _Upper) -> bool:
     return is_titled or places[1] > named[-1] + 1
 
 
+def _is_a_note_across_the_table(upper: _Upper) -> bool:
+    """It starts in the first column and goes straight on, though all the columns have names."""
+    return upper.places[:2] == (0, 1) and upper.named[0] == 0 and upper.height == 1 and not upper.is_needed
+
+
 def _is_merged_over_some(upper: _Upper) -> bool:
     """What is said of all the figures is a title, and often changes from one file to the next."""
     named = upper.named
@@ -110,6 +115,7 @@ def _tells_groups_apart(upper: _Upper) -> bool:
 UPPER_ROW_RULES: tuple[LayoutRule[_Upper, bool], ...] = (
     LayoutRule("a comment, a prompt or figures", _is_marked_as_no_name, False),
     LayoutRule("a title with a link", _is_a_title_with_a_link, False),
+    LayoutRule("a note across the table", _is_a_note_across_the_table, False),
     LayoutRule("merged over some of the names", _is_merged_over_some, True),
     LayoutRule("the tops of wrapped names", _tops_wrapped_names, True),
     LayoutRule("the name of the periods, over an empty corner", _names_the_periods, True),

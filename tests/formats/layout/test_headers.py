@@ -183,3 +183,9 @@ def test_an_empty_column_where_a_merged_name_starts_is_left_out(with_merged):
     text = "Place,,Staff,,Output,\n,,men,women,flour,bran\n" + body
     table, _ = with_merged(text, (0, 0, 0, 1), (0, 2, 0, 3), (0, 4, 0, 5))
     assert names_of(table)[:2] == ["Place", "Staff men"]
+
+
+def test_a_note_that_runs_from_the_first_column_into_a_merged_cell_names_nothing(with_merged):
+    text = "Sacks,,,,,,\nsee,the log,,,,,too\n" + (NAMES + MILLS).replace("\n", ",oats,rye\n", 1)
+    table, _ = with_merged(text.replace(".5\n", ".5,3,4\n"), (1, 1, 1, 4))
+    assert names_of(table)[:3] == ["mill", "men", "women"]
