@@ -146,10 +146,10 @@ def _group_by_strategy(found: Sorted, settings: Settings, root_name: str) -> lis
 
 def _set_lone_objects_aside(found: Sorted) -> None:
     json_files = [file for file in found.data if file.table.format == "json"]
-    if any(file.table.lone_object for file in json_files):
+    if any(file.table.may_be_settings for file in json_files):
         series = grouped(json_files, lambda file: shape_in(file.folder, file.name)).values()
         alone = {
-            files[0].path: files[0] for files in series if len(files) == 1 and files[0].table.lone_object
+            files[0].path: files[0] for files in series if len(files) == 1 and files[0].table.may_be_settings
         }
         found.set_aside += ((file, LONE_OBJECT) for file in alone.values())
         found.data = [file for file in found.data if file.path not in alone]

@@ -77,7 +77,12 @@ class Table(Value, frozen=True, cache_hash=True):
     )
     repeats_keys: bool = False  # An object of its JSON has a key several times, with different values.
     partly_searched: bool = False  # Its document is so large that other tables in it may have been missed.
+    full_of_figures: bool = False  # Its lone object is.
     rival: "Rival | None" = None  # Only from a reader: a scan takes it off, as it holds a row's values.
+
+    @property
+    def may_be_settings(self) -> bool:
+        return self.lone_object and not self.full_of_figures
 
 
 class Rival(Value, frozen=True):

@@ -186,6 +186,7 @@ class LayoutRecord(Record):
     repeats_keys: bool = False
     partly_searched: bool = False
     has_stray_lines: bool = False
+    full_of_figures: bool = False
 
 
 class TableRecord(Record, frozen=True):  # type: ignore[misc]

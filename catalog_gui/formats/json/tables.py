@@ -127,7 +127,8 @@ def _table(sample: Sample, layout: JsonLayout, stated: Classifier) -> Table:
         dialect,
         layout.sheet,
         sampled=not sample.complete,
-        lone_object=layout.name == "object" and not layouts.is_mostly_figures(layout.content),
+        lone_object=layout.name == "object",
+        full_of_figures=layout.name == "object" and layouts.is_mostly_figures(layout.content),
         damaged_rows=damaged,
         doubts=typed.doubts,
     )

@@ -348,7 +348,7 @@ def test_what_a_service_includes_after_its_data_is_found():
 
 def test_a_thing_with_many_facts_is_one_record_though_a_list_in_it_is_long():
     place = {"place_id": 7, **dict.fromkeys("abcdefghijk", 1), "streets": RECORDS * 70}
-    assert table_of(json.dumps(place), "t.json").row_count == 1
+    assert table_of(json.dumps(place), "t.json").lone_object
 
 
 @pytest.mark.parametrize("count", [12, 30_000])

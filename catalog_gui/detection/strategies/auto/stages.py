@@ -137,7 +137,7 @@ def _settings_among(drafts: list[Draft]) -> Iterator[Draft]:
     suspects: dict[Draft, str] = {}  # With the words of what each would describe.
     for draft in drafts:
         first = draft.files[0]
-        if not first.table.lone_object or not all(file.table.lone_object for file in draft.files):
+        if not first.table.may_be_settings or not all(file.table.may_be_settings for file in draft.files):
             continue
         if len(draft.files) == 1 and first.table.format == "json":
             if first.name.words or not PART_NUMBER.search(first.member.entry.name):
