@@ -14,6 +14,7 @@ from catalog_gui.formats.excel.sheet import Cell, NamedTable, NumberedRow, Sheet
 from catalog_gui.formats.excel.sides import count_values_beside, main_places, side_by_side, whole_tables
 from catalog_gui.formats.layout.captions import (
     CAPTIONS,
+    Captions,
     captions_in_blocks,
     find_captions,
     shows_captions,
@@ -253,9 +254,9 @@ def _found_region(
         _is_small(sheet),
         rows[: header.end][-MOST_REPEATED_ROWS:] if header.header_rows else (),
     )
-    captions: tuple[int, ...] = ()
+    captions, sums = Captions()
     if is_whole:
-        captions = find_captions(
+        captions, sums = find_captions(
             last, range(len(last) - footer.rows), sparse_rows(last.cells), titles, stated
         )
     left_out = tuple(last.numbers[index] for index in captions)
@@ -269,6 +270,8 @@ def _found_region(
             region = region._replace(stated=msgspec.structs.replace(region.stated, only_records=False))
         last_ones = set(left_out[-len(last) :])
         captions = tuple(index for index, number in enumerate(last.numbers) if number in last_ones)
+    if len(last) - footer.if_total in captions:
+        footer = footer._replace(if_total=0)
     doubts = (
         *doubts_of_top(rows, region, name, numbers.__getitem__),
         *doubts_of_bottom(last, footer, name, last.numbers),
@@ -276,11 +279,12 @@ def _found_region(
     beside = count_values_beside(places, top)
     workings = _are_workings([[row[place] for row in seen] for place in unnamed])
     if page.close_call or (
-        not doubts and (beside or workings or not (is_export and _are_exported(last.cells)))
+        not doubts and (beside or workings or sums or not (is_export and _are_exported(last.cells)))
     ):
         laid_out = LaidOut(
             *(name, rows, numbers, region, last, last.cells, last.numbers, len(last) - footer.rows),
             captions=captions,
+            sums=sums,
             is_whole=is_whole,
             is_on_a_sheet=True,
             values_beside=beside,

@@ -1,9 +1,10 @@
 """Rows among the data that are none: a caption such as `Per cent`, a subtotal, the title of each page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import islice
 from operator import itemgetter
 from statistics import median_low
+from typing import NamedTuple
 
 from catalog_gui.formats.layout.cells import (
     DATA,
@@ -12,13 +13,26 @@ from catalog_gui.formats.layout.cells import (
     Row,
     count_filled,
     filled_places,
+    first_filled,
     is_blank,
     is_datum,
     kind_of,
     trimmed,
 )
+from catalog_gui.formats.layout.subtotals import (
+    LABEL_COLUMNS,
+    LONGEST_LABEL,
+    Subtotals,
+    has_a_sum_at_an_end,
+    subtotals_of,
+)
 from catalog_gui.formats.layout.totals import count_opening_totals, find_subtotals, is_total
-from catalog_gui.formats.layout.vocabulary import may_stand_for_a_value, names_a_subtotal, names_a_total
+from catalog_gui.formats.layout.vocabulary import (
+    is_bare_total_label,
+    may_stand_for_a_value,
+    names_a_subtotal,
+    names_a_total,
+)
 from catalog_gui.formats.limits import BATCH_CELLS
 from catalog_gui.model.settings import Placement
 
@@ -28,12 +42,19 @@ _LONGEST_GROUP = 100_000  # Rows that wait for their subtotal.
 _BODY_ROWS = 40
 _GLANCE = 12  # Rows that may be no records.
 _NEARLY_ALL = 0.9
-_LABEL_COLUMNS = 5
-_LONGEST_LABEL = 80
+_SHORT_REPORT = 300  # Rows. A longer one is searched for sums only if its first rows or its ends show some.
+_FIRST_ROWS = 60
+_RECORDS_FOR_A_NOTE = 20
+_NOTE_WORDS = 10
 _TELLING_COLUMNS = 3
 _ROWS_TO_A_TOTAL = 3  # Only a table that ends with a total is searched for subtotals.
 _FIRST, _SECOND = itemgetter(0), itemgetter(1)
 _RECORDS_FOR_EACH = 2  # With fewer, the words are what the column holds.
+
+
+class Captions(NamedTuple):
+    left_out: tuple[int, ...] = ()
+    sums: tuple[int, ...] = ()  # Rows that stay, though their figures say that they are sums.
 
 
 def sparse_rows(rows: Sequence[Sequence[object]]) -> dict[int, int]:
@@ -49,9 +70,9 @@ def sparse_rows(rows: Sequence[Sequence[object]]) -> dict[int, int]:
 
 def find_captions(
     rows: Sequence[Row], data: range, sparse: dict[int, int], top: Sequence[Row], stated: Placement
-) -> tuple[int, ...]:
+) -> Captions:
     """Among the rows in `data`: words alone under figures, subtotals, and `top` again on later pages."""
-    found = set(_words_under_figures(rows, data, sparse))
+    found = {*_words_under_figures(rows, data, sparse), *_notes_among_rows(rows, data, sparse)}
     if any(map(is_total, rows[max(data.stop - 1, 0) : data.stop + _ROWS_TO_A_TOTAL])):
         for total in filter(is_total, rows[data.stop : data.stop + _ROWS_TO_A_TOTAL]):
             found.update(data[: count_opening_totals((rows[at] for at in data), total)])
@@ -60,9 +81,39 @@ def find_captions(
     if len(titles) > 1:
         for start in (at for at in sparse if sparse[at] and at in data and rows[at] in titles):
             found.update(at for at in range(start, min(start + len(top), data.stop)) if rows[at] in titles)
+    is_report = len(titles) > 1 or data.stop < len(rows) or any(filled < 2 for filled in sparse.values())
+    subtotals = Subtotals()
+    if stated.only_records is not False and (
+        stated.only_records or has_a_sum_at_an_end(rows, data) or (is_report and _may_have_sums(rows, data))
+    ):
+        # A steward who says where the table ends has called its last row data.
+        subtotals = _subtotals_among(rows, data if stated.footer_rows is None else data[:-1], found)
     if stated.only_records:
-        found.update(odd_rows(rows, data, rows))
-    return tuple(sorted(found))
+        return Captions(tuple(sorted(found.union(odd_rows(rows, data, rows), subtotals.found))))
+    if subtotals.sure and not found.union(subtotals.sure).issuperset(odd_rows(rows, data, rows)):
+        subtotals = Subtotals(doubted=subtotals.sure)  # One answer is to settle them all.
+    return Captions(tuple(sorted(found | subtotals.sure)), tuple(sorted(subtotals.doubted)))
+
+
+def shows_sums(rows: Sequence[Row], *, is_report: bool) -> bool:
+    """Whether the first rows of a long table give cause to search all of it."""
+    first = rows[:_FIRST_ROWS]
+    if first and any(is_bare_total_label(cell) for cell in first[0][:2]):
+        return not any(is_bare_total_label(cell) for row in first[1:] for cell in row[:2]) or is_report
+    found = _subtotals_among(first, range(len(first)), ()) if is_report else Subtotals()
+    return bool(found.sure or found.doubted)
+
+
+def _may_have_sums(rows: Sequence[Row], data: range) -> bool:
+    return len(data) <= _SHORT_REPORT or bool(_subtotals_among(rows, data[:_FIRST_ROWS], ()).found)
+
+
+def _subtotals_among(rows: Sequence[Row], data: range, captions: Container[int]) -> Subtotals:
+    kept = {at: row for at in data if at not in captions and not is_blank(row := rows[at])}
+    places, records = list(kept), list(kept.values())
+    has_sections = len(kept) < len(data) or any(count_filled(row) < 2 for row in records)
+    found = subtotals_of(records, has_sections=has_sections)
+    return Subtotals(*(frozenset(places[at] for at in each) for each in found))
 
 
 def shows_captions(rows: Sequence[Row], stored: Sequence[Sequence[object]]) -> bool:
@@ -96,7 +147,7 @@ def captions_in_blocks(table: Iterator[Row], width: int, stated: Placement) -> I
 
 def odd_rows(rows: Sequence[Row], data: range, stored: Sequence[Sequence[object]]) -> list[int]:
     """Those that may be subtotals or headings, though nothing proves it. `stored` has their cells."""
-    lines = [row for at in data[:: len(data) // _BODY_ROWS + 1] if count_filled(row := trimmed(rows[at])) > 1]
+    lines = _some_records(rows, data)
     body = Body(row for row in lines if not is_named_a_total(row))
     full = [
         place
@@ -122,6 +173,10 @@ def odd_rows(rows: Sequence[Row], data: range, stored: Sequence[Sequence[object]
         | {at for at in worded_rows(stored, later, body) if is_heading(trimmed(rows[at]))}
     )
     return found if (1 + _RECORDS_FOR_EACH) * len(found) <= len(data) else []
+
+
+def _some_records(rows: Sequence[Row], data: range) -> list[Row]:
+    return [row for at in data[:: len(data) // _BODY_ROWS + 1] if count_filled(row := trimmed(rows[at])) > 1]
 
 
 def worded_rows(stored: Sequence[Sequence[object]], data: range, body: Body) -> set[int]:
@@ -150,7 +205,7 @@ def words_among_values(row: Row, body: Body) -> list[int]:
 
 
 def is_named_a_total(row: Row) -> bool:
-    labels = " ".join(cell for cell in row[:_LABEL_COLUMNS] if len(cell) < _LONGEST_LABEL)
+    labels = " ".join(cell for cell in row[:LABEL_COLUMNS] if len(cell) < LONGEST_LABEL)
     return bool(names_a_total(labels) or names_a_subtotal(labels)) and any(map(is_datum, row))
 
 
@@ -170,6 +225,21 @@ def _words_under_figures(rows: Sequence[Row], data: range, sparse: dict[int, int
     body = Body(row for at in sorted(sample) if count_filled(row := trimmed(rows[at])) > 1)
     found = [at for at in worded if _is_caption(trimmed(rows[at]), body)]
     return tuple(found) if (1 + _RECORDS_FOR_EACH) * len(found) <= len(data) else ()
+
+
+def _notes_among_rows(rows: Sequence[Row], data: range, sparse: dict[int, int]) -> list[int]:
+    """A rare sentence alone in its row, far longer than its column's values. Sections have short headings."""
+    lone = [at for at, filled in sparse.items() if filled == 1 and at in data]
+    if not lone or _RECORDS_FOR_A_NOTE * len(lone) > len(data):
+        return []
+    body = Body(_some_records(rows, data))
+
+    def is_note(row: Row) -> bool:
+        text = first_filled(row)
+        longest = max(map(len, body.values(row.index(text))), default=0) if text else 0
+        return len(text.split()) >= _NOTE_WORDS and len(text) > 2 * longest
+
+    return lone if body.usual > 2 and all(is_note(trimmed(rows[at])) for at in lone) else []
 
 
 def _is_caption(row: Row, body: Body) -> bool:

@@ -18,6 +18,7 @@ from catalog_gui.formats.layout.cells import (
     trimmed,
 )
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
+from catalog_gui.formats.layout.sums import ROUNDING
 from catalog_gui.formats.layout.totals import (
     BOTTOM_ROWS,
     EXACT,
@@ -25,7 +26,6 @@ from catalog_gui.formats.layout.totals import (
     FEWEST_SUMMED,
     JUDGING_ROWS,
     PROVEN_SHARE,
-    ROUNDING,
     TOTAL_RULES,
     SumsRow,
     Unseen,
@@ -148,9 +148,11 @@ def _is_marked_note(last: _Last) -> bool:
         or (text.startswith(COMMENT_MARKS) and is_comment([*filter(None, last.row)], body.width))
     ):
         return False
-    if body.count_fitting(last.row) and count_filled(last.row) >= min(body.usual, _FULL_ROW):
+    is_full = body.count_fitting(last.row) and count_filled(last.row) >= min(body.usual, _FULL_ROW)
+    if is_full and not (heads_notes(text) and _PROMPT(text)):
         return False
-    return is_a_link or " " in text or not any(value[0] == text[0] for value in body.values(last.place))
+    is_worded = " " in text or (_PROMPT(text) and not any(map(_PROMPT, body.values(last.place))))
+    return is_a_link or bool(is_worded) or not any(value[0] == text[0] for value in body.values(last.place))
 
 
 def _is_prompt(last: _Last) -> bool:

@@ -48,6 +48,7 @@ ROWS_SHOWN = 12
 SHORT_LIST = 30
 _PHRASE_WORDS, _SENTENCE_WORDS = 4, 8
 _WORD = re.compile(r"^[^\W\d]{3}| [^\W\d]{3}|^[^\x00-\x7f]{2}").search  # `12a` and `K7` are codes.
+_OPENS_WITH_A_FIGURE = re.compile(r"[0-9][0-9,.]+ \(?\w+ \w").match
 
 
 class LaidOut(NamedTuple):
@@ -61,6 +62,7 @@ class LaidOut(NamedTuple):
     end: int  # Where the footer starts among them.
     captions: Collection[int] = ()  # The places of those that are left out.
     is_whole: bool = True
+    sums: Sequence[int] = ()  # The places of rows that stay, though their figures say that they are sums.
     is_on_a_sheet: bool = False
     values_beside: int = 0  # In the columns that were left out.
     has_workings: bool = False  # In columns at its end that have no name.
@@ -71,6 +73,11 @@ class LaidOut(NamedTuple):
 
 def is_a_sentence(cell: str) -> bool:
     return len(cell.split(maxsplit=_SENTENCE_WORDS)) >= _SENTENCE_WORDS
+
+
+def _is_worded(key: str) -> bool:
+    """`2022 (until May)` and `100 and up` end a series of years or bands."""
+    return bool(_WORD(key)) and not _OPENS_WITH_A_FIGURE(key)
 
 
 def _is_a_stray_figure(row: Row) -> bool:
@@ -153,7 +160,7 @@ class Look:
         """The furthest of the first rows in `places` that differ from all the others in one way, and how."""
         body, (_, row) = self.body, next(self.records(places), (0, ()))
         key = body.used[0]
-        words = {place for place in body.strangers(row) if place == key and _WORD(row[key])}
+        words = {place for place in body.strangers(row) if place == key and _is_worded(row[key])}
         if len(among_values := self.words_among_values(row)) >= FEWEST_CELLS:
             words.update(among_values)  # Fewer are a matter for their columns.
         is_a_phrase = len(first_filled(row).split(maxsplit=_PHRASE_WORDS)) >= _PHRASE_WORDS
@@ -224,6 +231,8 @@ class Look:
         if words and (len(words) > body.count_fitting(row) or 2 * count_filled(row) <= body.usual):
             return True
         if key in words and len(body.values(key)) > FEWEST_RECORDS and not any(map(str.isdigit, row[key])):
+            return True
+        if is_apart and not label_of(row) and key not in body.typed and self.nearly_all(label_of):
             return True
         if 2 * count_filled(row) > body.usual:
             return False

@@ -23,8 +23,11 @@ from catalog_gui.formats.layout.look import (
     like_a_table,
 )
 from catalog_gui.formats.layout.totals import (
+    EXACT,
+    FEWEST_SUMMED,
     SumsRow,
     Unseen,
+    count_sums,
     is_labelled_total,
     is_summary,
     is_total,
@@ -37,14 +40,14 @@ ODD_ROWS_TOPIC = "odd-rows"
 _FEWEST_LOST_ROWS = 3
 
 
-def _ask_if_it_ends_above(look: Look, at: int, why: str) -> Doubt:
-    """`at` is the first row that may be no data."""
+def _ask_if_it_ends_above(look: Look, at: int, why: str, total: int | None = None) -> Doubt:
+    """`at` is the first row that may be no data. A `total` above it would then end the table."""
     table = look.table
     where = f"row {table.numbers[at] + 1}" if table.numbers else "its last row" + "s" * (at + 1 < table.end)
     return look.ask(
         "end",
         f"Does the table in {{files}} end above {where}? {why}",
-        look.ask.choice("That row and all below it are left out.", footer_rows=look.filled_from(at)),
+        look.ask.choice("That row and all below it are left out.", footer_rows=look.filled_from(total or at)),
         look.ask.choice("They are data.", footer_rows=look.filled_from(table.end)),
         table.numbers[at : table.end][:ROWS_SHOWN],
     )
@@ -109,25 +112,38 @@ def _last_rows_of_another_kind(look: Look) -> Doubt | None:
                 break
     return (
         None
-        if start is None
+        if start is None or _is_in_the_total(look)
         else _ask_if_it_ends_above(look, start, "What follows is unlike the other rows.")
     )
 
 
 def _a_last_row_out_of_step(look: Look) -> Doubt | None:
     found = look.broken_habit(range(look.table.end)[::-1])
-    return _ask_if_it_ends_above(look, *found) if found else None
+    return _ask_if_it_ends_above(look, *found) if found and not _is_in_the_total(look) else None
+
+
+def _is_in_the_total(look: Look) -> bool:
+    """The last row has figures, and those of the row that was left out below it take them in."""
+    table = look.table
+    records = list(look.records(range(table.end))) if table.is_whole else []
+    if not records or not look.body.count_fitting(records[-1][1]):
+        return False
+    below = islice(filter(any, map(trimmed, table.rows[records[-1][0] + 1 :])), 1)
+    return any(count_sums([*(row for _, row in records), total], EXACT) >= FEWEST_SUMMED for total in below)
 
 
 def _a_total_above_the_last_rows(look: Look) -> Doubt | None:
     """It sums all above it, so what follows may be workings."""
     table = look.table
     last = range(max(table.end - ROWS_SHOWN, table.end // 2), table.end - 1)
-    for at, row in look.records(last if table.is_whole else ()):
+    for at in last if table.is_whole else ():
+        row = trimmed(table.rows[at])
         if is_bare_total_label(label_of(row)) and is_labelled_total(
             SumsRow(row, table.rows[:at], look.body, Unseen())
         ):
-            return _ask_if_it_ends_above(look, at, "That row is the total of those above it.")
+            for kept, _ in islice(look.records(range(at, table.end)), 1):
+                why = "That row is" if kept == at else "That row follows"
+                return _ask_if_it_ends_above(look, kept, f"{why} the total of those above it.", at)
     return None
 
 
@@ -139,7 +155,8 @@ def _a_last_row_named_a_total(look: Look) -> Doubt | None:
     if not named or any(is_named_a_total(row) for _, row in look.records(range(named[0]))):
         return None
     sums = SumsRow(look.row(named[0]), table.rows[: named[0]], look.body, Unseen())
-    if not ((sums.has_gaps and names_a_total(sums.label)) or any(map(sums.is_largest, sums.places))):
+    is_large = FEWEST_RECORDS * sum(map(sums.is_largest, sums.places)) >= max(len(sums.places), 1)
+    if not ((sums.has_gaps and names_a_total(sums.label)) or is_large):
         return None
     return _ask_if_it_ends_above(look, named[0], "That row is named like a total.")
 
@@ -166,9 +183,8 @@ def _odd_rows_among_the_data(look: Look) -> Doubt | None:
     if table.region.stated.only_records is not None:
         return None
     if table.is_whole:
-        odd = [
-            table.numbers[at] for at, _ in look.records(odd_rows(table.rows, range(table.end), table.stored))
-        ]
+        places = sorted({*odd_rows(table.rows, range(table.end), table.stored), *table.sums})
+        odd = [table.numbers[at] for at, _ in look.records(places)]
     else:
         top = range(look.header.end, table.region.end)
         odd = [table.top_numbers[at] for at in odd_rows(table.top, top, table.top)]

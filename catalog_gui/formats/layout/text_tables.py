@@ -6,7 +6,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from catalog_gui.formats.layout.captions import CAPTIONS, find_captions, shows_captions, sparse_rows
+from catalog_gui.formats.layout.captions import (
+    CAPTIONS,
+    Captions,
+    find_captions,
+    shows_captions,
+    shows_sums,
+    sparse_rows,
+)
 from catalog_gui.formats.layout.cells import Body, CellKind, Row, count_from_one, is_blank, trimmed
 from catalog_gui.formats.layout.doubts import doubts_of_bottom, doubts_of_top
 from catalog_gui.formats.layout.footer import Footer, find_footer
@@ -15,6 +22,7 @@ from catalog_gui.formats.layout.look import LaidOut
 from catalog_gui.formats.layout.ragged import Mender
 from catalog_gui.formats.layout.regions import MOST_REPEATED_ROWS, Region, Repeats, find_region, table_bounds
 from catalog_gui.formats.layout.review import looks_plain, review
+from catalog_gui.formats.layout.subtotals import has_a_sum_at_an_end
 from catalog_gui.formats.layout.totals import Unseen
 from catalog_gui.formats.layout.vocabulary import is_usual_name
 from catalog_gui.formats.limits import check_columns
@@ -125,17 +133,17 @@ def _table(
         footer = find_footer(rows, region.stated, Unseen() if is_counted else Unseen(scale=grid.scale))
     numbers = range(header.end, region.end) if is_counted else ()
     doubts = tuple(doubts_of_top(grid.rows, region, name))
-    if footer.if_total:
-        doubts += tuple(doubts_of_bottom(rows, footer, name, numbers))
     end = len(rows) - footer.rows
     footer_rows = 0 if is_last and all(map(is_blank, rows[end:])) else footer.rows  # Other tools skip those.
     unshaped, data_end, rows = rows, end, rows[:end]
     above = grid.rows[region.start : header.end]
-    captions: tuple[int, ...] = ()
+    captions, sums = Captions()
     is_uneven = bool(sparse or not footer.is_plain or region.stated.only_records)
-    if is_uneven and is_counted:
+    if is_counted and (is_uneven or has_a_sum_at_an_end(rows, range(end))):
         top = above[-MOST_REPEATED_ROWS:] if header.header_rows else ()
-        captions = find_captions(grid.rows, range(header.end, header.end + end), sparse, top, region.stated)
+        captions, sums = find_captions(
+            grid.rows, range(header.end, header.end + end), sparse, top, region.stated
+        )
     may_have_captions = False
     left_out: Collection[int] = ()
     if captions:
@@ -143,6 +151,9 @@ def _table(
         rows = [row for at, row in enumerate(rows) if at not in left_out]
     elif not is_counted and (is_uneven or not grid.tail):
         may_have_captions = bool(region.stated.only_records) or shows_captions(unshaped, unshaped)
+    may_have_captions |= not is_counted and shows_sums(rows, is_report=is_uneven)
+    if footer.if_total and len(unshaped) - footer.if_total not in left_out:
+        doubts += tuple(doubts_of_bottom(unshaped, footer, name, numbers))
     header, rows, widths, cells, mended = _shaped(grid, header, above, rows)
     names, ragged = header.names, 0
     columns = _columns(rows, widths, len(names))
@@ -160,7 +171,7 @@ def _table(
     has_names = bool(header.header_rows or stated.columns)
     typed = type_columns(names, columns, stated, has_names=has_names, delimiter=grid.delimiter)
     has_neighbours = not is_last or region.start > 0
-    is_plain = header.end == header.header_rows <= 1 and not (footer.reasons or has_neighbours)
+    is_plain = header.end == header.header_rows <= 1 and not (footer.reasons or has_neighbours or sums)
     is_plain = is_plain and (footer.is_plain or len(typed.schema.fields) < 2)
     is_plain = is_plain and looks_plain(rows, typed.schema)
     if not (doubts or is_plain) and (is_counted or grid.tail):
@@ -168,6 +179,7 @@ def _table(
         laid_out = LaidOut(
             name, grid.rows, everywhere, region, unshaped, unshaped, numbers, data_end, left_out, is_counted
         )
+        laid_out = laid_out._replace(sums=[at - header.end for at in sums])
         doubts = review(laid_out._replace(has_neighbours=has_neighbours, is_first=not region.start))
     if header.descriptions:
         typed = typed._replace(schema=described(typed.schema, header.descriptions[first:]))

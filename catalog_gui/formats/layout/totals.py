@@ -1,6 +1,5 @@
 """Rows that add up the rows above them: totals, subtotals and means."""
 
-import re
 from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise, takewhile
@@ -18,6 +17,7 @@ from catalog_gui.formats.layout.cells import (
     trimmed,
 )
 from catalog_gui.formats.layout.rules import LayoutRule
+from catalog_gui.formats.layout.sums import ROUNDING, figure_of
 from catalog_gui.formats.layout.vocabulary import (
     is_bare_total_label,
     is_grand_total_label,
@@ -29,7 +29,6 @@ from catalog_gui.formats.layout.vocabulary import (
 
 BOTTOM_ROWS = 400  # How far up a footer is looked for.
 JUDGING_ROWS = 24
-ROUNDING = 0.005  # Reports round each figure, so their sum may be off by this share.
 EXACT = 1e-6
 _SAMPLING_ERROR = 3  # The sum of a sample, scaled up, may be off by this factor.
 FEWEST_SUMMED = 2
@@ -40,7 +39,6 @@ _COLUMNS_TRIED = 4
 _FEWEST_WITH_SUBTOTALS = 6
 _LABEL_COLUMNS = 3
 _MOST_IN_A_BLOCK = 8
-_NOT_OF_A_FIGURE = re.compile(r"[^-0-9.,eE]")
 
 
 class Sum(NamedTuple):
@@ -94,10 +92,10 @@ def _names_its_group(label: str, first: Row) -> bool:
 def count_opening_totals(rows: Iterable[Row], total: Row) -> int:
     """A report's outline opens each level with the sums that close it, and leaves the same cells empty."""
     sums = trimmed(total)[1:]
-    places = [place for place, cell in enumerate(sums) if kind_of(cell) in FIGURES and _figure(cell, ".")]
+    places = [place for place, cell in enumerate(sums) if kind_of(cell) in FIGURES and figure_of(cell, ".")]
     for count, row in enumerate(trimmed(row)[1:] for row in rows) if len(places) >= FEWEST_SUMMED else ():
         if row != sums:
-            has_its_own = any(_figure(cell_at(row, place), ".") for place in places)
+            has_its_own = any(figure_of(cell_at(row, place), ".") for place in places)
             return (
                 count
                 if has_its_own and any(cell and not other for cell, other in zip(row, sums, strict=False))
@@ -124,7 +122,7 @@ def count_sums(rows: Sequence[Row], tolerance: float) -> int:
 
 
 def _ends_with_its_sum(rows: Sequence[Row], place: int, tolerance: float) -> bool:
-    upwards = (_figure(row[place], ".") for row in reversed(rows) if place < len(row))
+    upwards = (figure_of(row[place], ".") for row in reversed(rows) if place < len(row))
     total = left = next(upwards) or 0
     parts = 0
     for part in filter(None, upwards) if total > 0 else ():
@@ -147,16 +145,6 @@ def label_of(row: Row) -> str:
 def is_summary(row: Row) -> bool:
     label = label_of(row)
     return bool(is_total_label(label) or is_statistic_label(label))
-
-
-def _figure(cell: str, point: str) -> float | None:
-    if cell.isascii() and cell.isdigit():
-        return float(cell)
-    digits = _NOT_OF_A_FIGURE.sub("", cell.replace("−", "-")).replace("," if point == "." else ".", "")
-    try:
-        return float(digits.replace(point, ".")) * (-1 if cell.startswith("(") else 1)
-    except ValueError:
-        return None
 
 
 class SumsRow:
@@ -202,8 +190,8 @@ class SumsRow:
         cells = [row[place].strip() for row in self._parts if place < len(row)]
         cells = [cell for cell in cells if kind_of(cell) in FIGURES]
         for point in ".,":
-            if figure := _figure(self.row[place], point):
-                yield figure, [number for cell in cells if (number := _figure(cell, point)) is not None]
+            if figure := figure_of(self.row[place], point):
+                yield figure, [number for cell in cells if (number := figure_of(cell, point)) is not None]
 
     def adds_up(self, place: int, tolerance: float = ROUNDING) -> bool:
         earlier = self.unseen.sum_of(place)
@@ -289,7 +277,7 @@ def _is_total_of_subtotals(row: SumsRow) -> bool:
 
 def _is_unlabelled_total(row: SumsRow) -> bool:
     """It has nothing but sums. A lone 3 under the ids 1 and 2 only counts on."""
-    places = [place for place in row.places if _figure(row.row[place], ".")]
+    places = [place for place in row.places if figure_of(row.row[place], ".")]
     if not row.has_gaps or not places or places == [row.body.used[0]]:
         return False
     if any(kind_of(cell) not in (*FIGURES, CellKind.EMPTY, CellKind.MISSING) for cell in row.row):
@@ -322,8 +310,8 @@ def count_partial_totals(rows: Sequence[Row], total: Row) -> int:
     if len(run) < FEWEST_SUMMED or 2 * len(run) >= len(rows):
         return 0
     for place, cell in enumerate(total):
-        parts = (_figure(cell_at(row, place), ".") or 0 for row in run)
-        figure = _figure(cell, ".") if kind_of(cell) in FIGURES else None
+        parts = (figure_of(cell_at(row, place), ".") or 0 for row in run)
+        figure = figure_of(cell, ".") if kind_of(cell) in FIGURES else None
         if figure and _is_close(figure, sum(parts), ROUNDING):
             return len(run)
     return 0

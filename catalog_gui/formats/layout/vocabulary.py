@@ -53,7 +53,7 @@ _ENDS_AS_A_NAME = re.compile(
     "|日期|时间|城市|地区|명|이름|코드|구분|주소)$"
 ).search
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*").findall
-_MARKED_NUMBER = re.compile(r"[0-9]{5,}[A-Za-z]{1,2}").fullmatch
+_MARKED_NUMBER = re.compile(r"([0-9]{5,}|-?[0-9]*\.[0-9]+)[A-Za-z]{1,2}").fullmatch
 _LONGEST_NAME = 100
 _LONGEST_NAME_WORDS = 6
 
@@ -104,7 +104,7 @@ _TOTAL_WORDS = (
     r"|المجموع|مجموع|جمع|الإجمالي|รวม|tổng cộng"
 )
 is_total_label = re.compile(
-    rf"(?i)\b({_TOTAL_WORDS})\b|^(all|overall)\b|^summary$|[合总総總小]\s*[計计]|합계|^計$"
+    rf"(?i)\b({_TOTAL_WORDS})\b|^(all|overall)\b|^summary$|[合总総總小]\s*[計计]|[总総總][共量数數]$|합계|^計$"
 ).search
 names_a_total = re.compile(rf"(?i)\b({_TOTAL_WORDS})\b").search
 names_a_subtotal = re.compile(

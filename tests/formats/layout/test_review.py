@@ -201,7 +201,7 @@ def test_a_titled_table_with_missing_figures_brings_no_question(tables, seed):
 
 
 def test_a_last_row_of_rounded_sums_under_any_name_is_asked_about(tables):
-    text = "land,coal,gas\nA,10.1,5.2\nB,20.2,7.1\nC,30.3,9.4\nD,15.1,3.3\nE,9.9,8.8\nWelt,85.7,33.9\n"
+    text = "land,coal,gas\nA,10.1,5.2\nB,20.2,7.1\nC,30.3,9.4\nD,15.1,3.3\nE,9.9,8.8\nWelt,85.9,33.9\n"
     ((table, rows),) = tables(text)
     assert (len(rows), topics_of(table)) == (6, ["total"])
     assert len(tables(text, answered(table, yes=True))[0][1]) == 5
@@ -259,7 +259,7 @@ YEARS = "year,people,shops\n" + "".join(f"{2000 + at},{900 + 37 * at},{20 - at}\
     ("above", "below", "why"),
     [
         (YEARS, "Change since 2010,4,1\nChange since 2000,48,2\n", "has words under figures"),
-        (HEADER + TOWNS, "Total,13242,54,174\nPlanned,14000,60,180\n", "is the total of those above"),
+        (HEADER + TOWNS, "Total,13242,54,174\nPlanned,14000,60,180\n", "follows the total of those above"),
         (
             "firm,trade,dock,owner,staff\n"
             + "".join(f"{line},Guild,{len(line)}\n" for line in TRADES.split("\n")[:-1]),
@@ -271,7 +271,8 @@ YEARS = "year,people,shops\n" + "".join(f"{2000 + at},{900 + 37 * at},{20 - at}\
 def test_several_last_rows_unlike_all_others_are_asked_about_from_the_first(tables, above, below, why):
     ((table, rows),) = tables(f"Survey\n\n{above}{below}")
     assert why in table.doubts[0].asks
-    assert len(tables(f"Survey\n\n{above}{below}", answered(table, yes=True))[0][1]) == len(rows) - 2
+    ((_, rows),) = tables(f"Survey\n\n{above}{below}", answered(table, yes=True))
+    assert len(rows) == len(above.splitlines()) - 1
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,127 @@
+"""What becomes of the rows that sum other rows: they are left out, asked about, or stay as data."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from catalog_gui.formats.layout.cells import (
+    CellKind,
+    Row,
+    cell_at,
+    count_filled,
+    filled_places,
+    kind_of,
+    trimmed,
+)
+from catalog_gui.formats.layout.sums import MOST_DIGITS, SumOfRows, find_sums, sums_the_next_rows
+from catalog_gui.formats.layout.totals import label_of
+from catalog_gui.formats.layout.vocabulary import is_bare_total_label, is_total_label, names_a_subtotal
+
+LABEL_COLUMNS = 5
+LONGEST_LABEL = 80
+_GLANCED_COLUMNS = 3
+_MOST_NAMESAKES = 4  # For each that adds up.
+
+
+class Subtotals(NamedTuple):
+    sure: frozenset[int] = frozenset()
+    doubted: frozenset[int] = frozenset()  # They stay, and are asked about.
+    found: frozenset[int] = (
+        frozenset()
+    )  # Also those that offices mean as data, such as a region over its towns.
+
+
+def has_a_sum_at_an_end(rows: Sequence[Row], data: range) -> bool:
+    """Told cheaply. A plain table is searched only if so."""
+    for order in (data, data[::-1]) if data else ():
+        row = rows[order[0]]
+        if any(map(is_bare_total_label, row[:_GLANCED_COLUMNS])):
+            return True
+        if row and not row[0][-1:].isdigit() and sums_the_next_rows(rows, order):
+            return True
+    return False
+
+
+def subtotals_of(rows: Sequence[Row], *, has_sections: bool) -> Subtotals:
+    """`rows` are all filled. If the table `has_sections`, empty rows or captions stood among them."""
+    labels = _total_labels(rows)
+    sums = [each for each in find_sums(rows, labels) if _is_set_off(rows, each)]
+    found = _with_namesakes(sums, labels)
+    if not has_sections and _has_categories(rows, sums, labels):
+        sums = [each for each in sums if each.is_of_all or names_a_subtotal(labels.get(each.at, ""))]
+    named = [each for each in sums if each.at in labels]
+    unnamed = [each for each in sums if each.at not in labels]
+    if unnamed and not (_end_with_their_sum(unnamed, len(rows)) or _is_one_above_all(sums)):
+        if any(map(_closes_its_rows, unnamed)) and not _is_an_outline(sums):
+            return Subtotals(doubted=found, found=found)
+        sums = named
+    sure = _with_namesakes(sums, labels)
+    if sure and len(rows) - 1 in labels.keys() - sure:  # The grand total, which we couldn't prove.
+        return Subtotals(doubted=found | {len(rows) - 1}, found=found | {len(rows) - 1})
+    return Subtotals(sure, found=found)
+
+
+def _with_namesakes(sums: Sequence[SumOfRows], labels: dict[int, str]) -> frozenset[int]:
+    """Those stand in sections of rates or shares, which don't add up."""
+    proven, all_ = Counter(labels.get(each.at) for each in sums), Counter(labels.values())
+    namesakes = (at for at, label in labels.items() if _MOST_NAMESAKES * proven[label] >= all_[label])
+    return frozenset(each.at for each in sums).union(namesakes)
+
+
+def _total_labels(rows: Sequence[Row]) -> dict[int, str]:
+    """Of the rows that are named like totals. What most rows are called names none."""
+    labels: dict[int, str] = {}
+    for place in range(LABEL_COLUMNS):
+        cells = [cell_at(row, place).strip().casefold() for row in rows]
+        words = set(filter(_names_a_sum, set(cells)))
+        named = [at for at, cell in enumerate(cells) if cell in words]
+        if 2 * len(named) <= len(rows):
+            labels.update((at, cells[at]) for at in named)
+    return {at: label for at, label in labels.items() if count_filled(rows[at]) > 1}
+
+
+def _names_a_sum(cell: str) -> bool:
+    may_be_a_label = len(cell) < LONGEST_LABEL and not cell.replace(".", "").isdigit()
+    return may_be_a_label and bool(is_total_label(cell) or names_a_subtotal(cell))
+
+
+def _is_set_off(rows: Sequence[Row], total: SumOfRows) -> bool:
+    """By a name or a gap. A row of figures among others like it is a record, whatever it adds up to."""
+    row, part = trimmed(rows[total.at]), trimmed(rows[total.nearest])
+    return bool(label_of(row)) or filled_places(row)[0] > filled_places(part)[0]
+
+
+def _has_categories(rows: Sequence[Row], sums: list[SumOfRows], labels: dict[int, str]) -> bool:
+    """`Total` beside `Men` and `Women`, for each place or year of a long table, is one of its values."""
+    times = Counter(labels.get(each.at) for each in sums if _shares_a_key(rows, each))
+    return max(times.values(), default=0) > 1
+
+
+def _shares_a_key(rows: Sequence[Row], total: SumOfRows) -> bool:
+    row, near, far = (trimmed(rows[at][:LABEL_COLUMNS]) for at in (total.at, total.nearest, total.furthest))
+    return filled_places(row) == filled_places(near) and any(
+        cell == one == other and kind_of(cell) not in (CellKind.EMPTY, CellKind.MISSING)
+        for cell, one, other in zip(row, near, far, strict=False)
+    )
+
+
+def _closes_its_rows(total: SumOfRows) -> bool:
+    return total.is_of_all or (total.nearest < total.at and total.digits > 0)
+
+
+def _end_with_their_sum(unnamed: Sequence[SumOfRows], length: int) -> bool:
+    """Each is below its parts, and the last row sums all, in more than one column."""
+    last = unnamed[-1]
+    is_last = last.is_of_all and last.at == length - 1 and last.digits > MOST_DIGITS
+    return is_last and all(each.nearest < each.at for each in unnamed)
+
+
+def _is_one_above_all(sums: Sequence[SumOfRows]) -> bool:
+    """A country above its regions. One column alone may hold a debit above the credits that balance it."""
+    first, *others = sums
+    return first.is_of_all and first.at == 0 and first.digits > MOST_DIGITS and not others
+
+
+def _is_an_outline(sums: Sequence[SumOfRows]) -> bool:
+    """Most stand above their parts, as regions or the heads of an account do. Those are records."""
+    return 2 * sum(each.at < each.nearest for each in sums) > len(sums) > 1
