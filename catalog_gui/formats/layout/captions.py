@@ -86,6 +86,7 @@ def find_captions(
     if stated.only_records is not False and (
         stated.only_records or has_a_sum_at_an_end(rows, data) or (is_report and _may_have_sums(rows, data))
     ):
+        rows = list(rows)  # A sheet's become text only once.
         # A steward who says where the table ends has called its last row data.
         subtotals = _subtotals_among(rows, data if stated.footer_rows is None else data[:-1], found)
     if stated.only_records:
@@ -98,7 +99,7 @@ def find_captions(
 def shows_sums(rows: Sequence[Row], *, is_report: bool) -> bool:
     """Whether the first rows of a long table give cause to search all of it."""
     first = rows[:_FIRST_ROWS]
-    if first and any(is_bare_total_label(cell) for cell in first[0][:2]):
+    if first and any(map(is_bare_total_label, first[0][:2])) and any(map(is_datum, trimmed(first[0]))):
         return not any(is_bare_total_label(cell) for row in first[1:] for cell in row[:2]) or is_report
     found = _subtotals_among(first, range(len(first)), ()) if is_report else Subtotals()
     return bool(found.sure or found.doubted)

@@ -13,7 +13,13 @@ from catalog_gui.formats.layout.cells import (
     kind_of,
     trimmed,
 )
-from catalog_gui.formats.layout.sums import MOST_DIGITS, SumOfRows, find_sums, sums_the_next_rows
+from catalog_gui.formats.layout.sums import (
+    MOST_DIGITS,
+    SumOfRows,
+    figure_places,
+    find_sums,
+    sums_the_next_rows,
+)
 from catalog_gui.formats.layout.totals import label_of
 from catalog_gui.formats.layout.vocabulary import is_bare_total_label, is_total_label, names_a_subtotal
 
@@ -44,6 +50,8 @@ def has_a_sum_at_an_end(rows: Sequence[Row], data: range) -> bool:
 
 def subtotals_of(rows: Sequence[Row], *, has_sections: bool) -> Subtotals:
     """`rows` are all filled. If the table `has_sections`, empty rows or captions stood among them."""
+    if not figure_places(rows):
+        return Subtotals()
     labels = _total_labels(rows)
     sums = [each for each in find_sums(rows, labels) if _is_set_off(rows, each)]
     found = _with_namesakes(sums, labels)

@@ -47,7 +47,7 @@ def figure_of(cell: str, point: str) -> float | None:
         return None
 
 
-def _figure_places(rows: Sequence[Row]) -> list[int]:
+def figure_places(rows: Sequence[Row]) -> list[int]:
     """A few columns of figures from all over the table, those with the most digits first."""
     digits: dict[int, int] = {}
     for row in rows[:: len(rows) // _SAMPLE_ROWS + 1]:
@@ -69,7 +69,7 @@ def _column(rows: Sequence[Row], place: int) -> list[int]:
 
 def find_sums(rows: Sequence[Row], named: Container[int]) -> list[SumOfRows]:
     """A sum is no part of another, so each level of an outline is found. `named` rows need less proof."""
-    columns = dict.fromkeys(tuple(_column(rows, place)) for place in _figure_places(rows))
+    columns = dict.fromkeys(tuple(_column(rows, place)) for place in figure_places(rows))
     figures = {at: each for at, each in enumerate(zip(*columns, strict=True)) if any(each)}
     if len(figures) <= _FEWEST_PARTS:
         return []
