@@ -22,9 +22,10 @@ class Merges:
     def __init__(self, grid: Sequence[Row], merged: Iterable[Merge]) -> None:
         self._grid = grid
         self._by_row: dict[int, list[Merge]] = defaultdict(list)
-        for merge in merged:
-            if self._text(merge):
-                self._by_row[merge.rows[0]].append(merge)
+        for rows, places in merged:  # The grid may have only the first rows.
+            merge = Merge(range(rows.start, min(rows.stop, len(grid))), places)
+            if merge.rows and self._text(merge):
+                self._by_row[rows.start].append(merge)
 
     def across(self, index: int) -> list[range]:
         """The places under each cell of a row that is merged over several columns."""

@@ -189,3 +189,9 @@ def test_a_note_that_runs_from_the_first_column_into_a_merged_cell_names_nothing
     text = "Sacks,,,,,,\nsee,the log,,,,,too\n" + (NAMES + MILLS).replace("\n", ",oats,rye\n", 1)
     table, _ = with_merged(text.replace(".5\n", ".5,3,4\n"), (1, 1, 1, 4))
     assert names_of(table)[:3] == ["mill", "men", "women"]
+
+
+def test_cells_may_be_merged_below_the_rows_where_a_header_is_looked_for(with_merged):
+    text = "Mills\n\nAs counted\n\n" + NAMES + "".join(f"Mill {at},{at % 9},,3,4\n" for at in range(420))
+    table, _ = with_merged(text, *((at, 1, at, 2) for at in range(5, 425)))
+    assert (names_of(table)[0], table.row_count) == ("mill", 420)
