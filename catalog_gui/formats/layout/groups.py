@@ -51,6 +51,8 @@ def _is_marked_as_no_name(upper: _Upper) -> bool:
     row = upper.row
     if row[0].startswith(COMMENT_MARKS) or any(map(_PROMPT, row)) or any(map(is_pivot_caption, row)):
         return True
+    if all(map(opens_caption, filter(None, row))):
+        return True
     if not upper.is_needed and any(_ANSWERED_PROMPT(cell) or is_made_up_name(cell) for cell in row):
         return True
     return repeats_a_title(row) or any(kind_of(cell) in (CellKind.NUMBER, CellKind.TOKEN) for cell in row)
@@ -113,7 +115,7 @@ def _tells_groups_apart(upper: _Upper) -> bool:
 
 
 UPPER_ROW_RULES: tuple[LayoutRule[_Upper, bool], ...] = (
-    LayoutRule("a comment, a prompt or figures", _is_marked_as_no_name, False),
+    LayoutRule("a comment, a caption, a prompt or figures", _is_marked_as_no_name, False),
     LayoutRule("a title with a link", _is_a_title_with_a_link, False),
     LayoutRule("a note across the table", _is_a_note_across_the_table, False),
     LayoutRule("merged over some of the names", _is_merged_over_some, True),

@@ -195,3 +195,13 @@ def test_cells_may_be_merged_below_the_rows_where_a_header_is_looked_for(with_me
     text = "Mills\n\nAs counted\n\n" + NAMES + "".join(f"Mill {at},{at % 9},,3,4\n" for at in range(420))
     table, _ = with_merged(text, *((at, 1, at, 2) for at in range(5, 425)))
     assert (names_of(table)[0], table.row_count) == ("mill", 420)
+
+
+def test_a_detail_that_stands_apart_is_not_asked_about_though_names_repeat(tables):
+    ((table, rows),) = tables("Weighed in,,Sacks,,\n\nmill,count,flag,count,flag\n" + MILLS)
+    assert (names_of(table)[:2], len(rows), table.doubts) == (["mill", "count"], 8, ())
+
+
+def test_the_captions_of_a_table_that_is_printed_in_two_parts_are_no_groups(tables):
+    ((table, _),) = tables(",Table 4: Staff,,Table 4: Staff (continued),\nmill,men,women,men,women\n" + MILLS)
+    assert names_of(table)[:3] == ["mill", "men", "women"]
