@@ -199,6 +199,10 @@ def _odd_rows_among_the_data(look: Look) -> Doubt | None:
     )
 
 
+def _sums_among_the_data(look: Look) -> Doubt | None:
+    return _odd_rows_among_the_data(look) if look.table.sums else None
+
+
 def _is_labelled(row: Row) -> bool:
     """And not as a total: `Fee (15% of total)` is."""
     label = next(filter(is_label, row), "")
@@ -253,4 +257,8 @@ ROW_CHECKS: tuple[Check, ...] = (
     _a_table_left_out_below,
 )
 # These need no habit of the rows, so they judge the shortest tables too.
-TOTAL_CHECKS: tuple[Check, ...] = (_a_last_row_named_a_total, _a_last_row_larger_than_all)
+TOTAL_CHECKS: tuple[Check, ...] = (
+    _a_last_row_named_a_total,
+    _a_last_row_larger_than_all,
+    _sums_among_the_data,
+)

@@ -55,6 +55,8 @@ def subtotals_of(rows: Sequence[Row], *, has_sections: bool) -> Subtotals:
     labels = _total_labels(rows)
     sums = [each for each in find_sums(rows, labels) if _is_set_off(rows, each)]
     found = _with_namesakes(sums, labels)
+    if any(_names_its_parts(rows, each) for each in sums):
+        return Subtotals(found=found)
     if not has_sections and _has_categories(rows, sums, labels):
         sums = [each for each in sums if each.is_of_all or names_a_subtotal(labels.get(each.at, ""))]
     named = [each for each in sums if each.at in labels]
@@ -64,8 +66,9 @@ def subtotals_of(rows: Sequence[Row], *, has_sections: bool) -> Subtotals:
             return Subtotals(doubted=found, found=found)
         sums = named
     sure = _with_namesakes(sums, labels)
-    if sure and len(rows) - 1 in labels.keys() - sure:  # The grand total, which we couldn't prove.
-        return Subtotals(doubted=found | {len(rows) - 1}, found=found | {len(rows) - 1})
+    unproven = labels.keys() - sure
+    if sure and (len(rows) - 1 in unproven or len(unproven) > len(sure)):  # The grand total, or most totals.
+        return Subtotals(doubted=found.union(unproven), found=found.union(unproven))
     return Subtotals(sure, found=found)
 
 
@@ -97,6 +100,12 @@ def _is_set_off(rows: Sequence[Row], total: SumOfRows) -> bool:
     """By a name or a gap. A row of figures among others like it is a record, whatever it adds up to."""
     row, part = trimmed(rows[total.at]), trimmed(rows[total.nearest])
     return bool(label_of(row)) or filled_places(row)[0] > filled_places(part)[0]
+
+
+def _names_its_parts(rows: Sequence[Row], total: SumOfRows) -> bool:
+    """It opens a group, whose key is written only once. Without it, the parts would have none."""
+    row, part = (filled_places(trimmed(rows[at])) for at in (total.at, total.nearest))
+    return total.at < total.nearest and not total.is_of_all and row[0] < part[0]
 
 
 def _has_categories(rows: Sequence[Row], sums: list[SumOfRows], labels: dict[int, str]) -> bool:

@@ -145,3 +145,26 @@ def test_an_odd_last_row_that_the_total_takes_in_is_data(tables):
     zones = "".join(line(at, part) for at, part in enumerate(ALL[:-1], 1))
     ((table, rows),) = tables(HEADER + zones + line("Outside", ALL[-1]) + line("Total", *ALL))
     assert (len(rows), "end" in topics_of(table)) == (7, False)
+
+
+def test_one_sum_below_very_few_rows_is_asked_about(tables):
+    body = "Ely,4420,8534.17\nRye,11907,22590.91\nHull,27,52.33\nNation,17056,31177.41\n"
+    ((table, rows),) = tables(f"{TITLE}place,area,tonnes\n{body}")
+    assert (len(rows), topics_of(table)) == (4, ["odd-rows"])
+
+
+def test_totals_of_which_few_add_up_stay_until_one_answer_leaves_all_out(tables):
+    others = line("Total visitors", *figures(1, 7)) + line("Total workers", *figures(1, 8))
+    text = TITLE + HEADER + N + line("Total North", *NORTH) + others + S
+    ((table, rows),) = tables(text)
+    assert (len(rows), topics_of(table)) == (10, ["odd-rows"])
+    assert len(tables(text, answered(table, yes=True))[0][1]) == 7
+
+
+def test_a_total_that_alone_holds_its_group_s_name_stays(tables):
+    body = ""
+    for seed, land in enumerate(("Ash", "Elm", "Oak", "Yew")):
+        men, women = figures(2, seed)
+        body += line(f"{land},Total", men, women) + line(",Men", men) + line(",Women", women)
+    ((_, rows),) = tables(f"{TITLE}land,sex,people,homes,share\n{body}")
+    assert (len(rows), rows[0][0]) == (12, "Ash")
