@@ -19,6 +19,7 @@ _APART_SHARE = 0.75  # Of the lines. The others have a value that fills its colu
 _CHANGE = re.compile(r"[0-9][^\W\d]|[^\W\d][0-9]|[a-z][A-Z]").fullmatch
 _RULER = re.compile(r" *[-=]+( +[-=]+)+").fullmatch
 _RULER_LINES = 20  # How far down it is looked for.
+_TITLE_WORDS = 5
 _INK = re.compile("[^ ]")
 LINE_END = re.compile(r"\r\n?|\n")
 
@@ -39,7 +40,9 @@ def column_starts(text: str) -> tuple[tuple[int, ...], tuple[Doubt, ...]]:
         return ruled, ()
     everywhere = _ink(aligned)
     above = reversed(lines[: lines.index(inner[0])])
-    header = next((line for line in above if is_all_names(line)), "")
+    # A short title has no say in where the columns are.
+    wide = (line for line in above if _WIDE_GAP(line) or 2 * len(line) > len(inner[0]))
+    header = next(filter(is_all_names, wide), "")
     starts = [0]
     for (left, end), (start, right) in pairwise(runs):
         if start - end > 1 or _are_apart(inner, slice(left, end), slice(start, right), header):
@@ -151,6 +154,8 @@ def split_at(text: str, starts: Sequence[int]) -> list[list[str]]:
     def is_a_title(line: str) -> bool:
         if len(line) == usual > starts[-1] or _WIDE_GAP(line):
             return False
+        if 2 * len(line) < usual and len(line.split()) >= _TITLE_WORDS and is_all_names(line):
+            return True  # Its spaces may fall on the cuts by chance.
         joints = [joint for start in starts[1:] if len(joint := line[start - 1 : start + 1].strip()) == 2]
         is_short = len(line.rstrip()) <= starts[-1]
         return any(is_short or (joint.isalpha() and not _CHANGE(joint)) for joint in joints)

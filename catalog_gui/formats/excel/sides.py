@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from catalog_gui.formats.excel.sheet import Cell, NamedTable, NumberedRow, Sheet
 from catalog_gui.formats.layout.cells import CellKind, count_filled, kind_of
+from catalog_gui.formats.layout.look import is_a_sentence
 from catalog_gui.formats.layout.vocabulary import is_grand_total_label
 from catalog_gui.formats.values.cells import cell_text
 
@@ -155,7 +156,7 @@ def main_places(columns: Sequence[int], top: Sequence[NumberedRow]) -> list[int]
 
     def belongs(block: list[int]) -> bool:
         most = max(filled[place] for place in block)
-        is_named = header is not None and all(header[place] != "" for place in block)
+        is_named = header is not None and all(_may_be_a_name(header[place]) for place in block)
         return 2 * most > height or (is_named and (most > 1 or len(block) > 2))
 
     places = [place for block in blocks if block is main or belongs(block) for place in block]
@@ -165,6 +166,11 @@ def main_places(columns: Sequence[int], top: Sequence[NumberedRow]) -> list[int]
         places.append(following)
     aside = filled.keys() - places
     return [place for place in range(places[0], places[-1] + 1) if place not in aside]
+
+
+def _may_be_a_name(cell: Cell) -> bool:
+    """A sentence over a few cells opens a remark."""
+    return cell != "" and not is_a_sentence(cell_text(cell))
 
 
 def count_values_beside(places: Sequence[int], top: Sequence[NumberedRow]) -> int:

@@ -42,6 +42,7 @@ from catalog_gui.formats.layout.vocabulary import (
 )
 
 _LONGEST_STEP_IN_YEARS = 25
+_LATEST_FIRST_YEAR = 2100  # A projection may run further, but starts by then.
 _NEAR_A_YEAR = range(1000, 3000)
 _FEWEST_STEPS = 3  # Of a scale. Two numbers rise by chance.
 _MANY_COLUMNS = 6
@@ -52,6 +53,7 @@ _MOSTLY_NOT = 3  # One value in so many.
 _ROUND = 50  # 2000 and 1950 are as often amounts as years.
 _COMPACT_DATE = re.compile(r"(19|20)[0-9]{2}(\.?(0[1-9]|1[0-2])([0-2][0-9]|3[01]|)|\.1)").fullmatch
 _EMAIL = re.compile(r"[^@\s]{1,64}@[^@\s]{1,200}\.\w+").fullmatch
+_FRACTION = re.compile("[0-9]{1,3}/[0-9]{1,3}").fullmatch
 _NUMBERED = re.compile(r"(\D{1,12})([0-9]{1,3})").fullmatch
 
 
@@ -82,12 +84,14 @@ class Heading:
             row for row in self.body.rows if self.body.count_fitting(row) > len(self.body.strangers(row))
         )
         marks = {row[place] for row in records for place in self.body.typed if place < len(row)}
+        has_fractions = any(map(_FRACTION, marks))
         # `x` alone may be a mark, but `x,y` are names.
         is_short = len(places) == len(self.body.used)
         return [
             place
             for place in places
             if (cell := self.row[place]) not in marks
+            and not (has_fractions and _FRACTION(cell))
             and (not is_missing_word(cell) or (len(cell) <= 2 and (is_short or self._is_one_of_many(cell))))
         ]
 
@@ -156,6 +160,8 @@ class Heading:
         under = [cell for place in places for cell in self.body.values(place)]
         years = [int(self.row[place][:4]) for place in places]
         if 2 * sum(kind_of(cell) is CellKind.YEAR for cell in under) >= max(len(under), 1):
+            return []
+        if min(years, default=0) > _LATEST_FIRST_YEAR:
             return []
         if not under and len(set(years)) < _FEWEST_STEPS:  # The first rows of a sparse table may be empty.
             return []

@@ -100,6 +100,8 @@ def _is_lines_of_text(page: _Page) -> bool:
 
 def _is_contents(page: _Page) -> bool:
     body = page.body
+    if count_filled(page.header.names) > 2 * _MOST_COLUMNS_OF_CONTENTS:
+        return False  # A checklist of annexes, with columns to fill in.
     is_numbered = 2 * sum(bool(_TABLE_NUMBER(first_filled(row))) for row in body.rows) > len(body.rows)
     is_dated = is_numbered and all(body.kind(place) is CellKind.DATE for place in body.typed - {body.used[0]})
     if page.figures > 1 and not is_dated:  # It may say when each table came out.

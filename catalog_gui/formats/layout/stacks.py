@@ -159,7 +159,9 @@ def table_starts(rows: Sequence[Row], breaks: Sequence[int]) -> list[int]:
         lower = _block(rows, opening, _end_of_trial(rows, opening, is_break))
         upper = upper or _block(rows, starts[-1], top)
         if not upper.is_table or (gap is None and not upper.has_data):  # It may be a header of many rows.
-            if len(starts) == 1 and _are_details(upper, lower):
+            # A list of properties goes on below one that has no value.
+            goes_on = gap is None and count_filled(lower.first) == 2
+            if len(starts) == 1 and not goes_on and _are_details(upper, lower):
                 starts[0] = start
             upper = None
             continue

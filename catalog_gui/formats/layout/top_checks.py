@@ -361,6 +361,15 @@ def _a_record_at_the_end_of_the_header(look: Look) -> Doubt | None:
     return _ask_if_it_is_data(look, look.table.top_numbers[look.header.end - 1], "It is much like a record.")
 
 
+def _a_sentence_over_nothing(look: Look) -> Doubt | None:
+    """The first entry of a glossary has more to say than the others."""
+    names, used = look.header.names, look.body.used
+    beyond = names[used[-1] + 1 :]
+    if len(look.header_rows) != 1 or look.body.typed or not any(map(is_a_sentence, beyond)):
+        return None
+    return _ask_if_it_is_data(look, look.first, "It ends with a sentence over an empty column.")
+
+
 TOP_CHECKS: tuple[Check, ...] = (
     _figures_for_names,
     _names_in_the_first_rows,
@@ -378,4 +387,5 @@ TOP_CHECKS: tuple[Check, ...] = (
     _one_text_for_names,
     _a_full_row_left_out_above,
     _a_record_at_the_end_of_the_header,
+    _a_sentence_over_nothing,
 )

@@ -93,7 +93,7 @@ is_unit = re.compile(
     r"(?i)[(\[].*[)\]]|(in )?([%‰$€£¥#°].{0,8}|'?000s?"
     r"|[kmcµunhdMG]?(m|g|l|s|w|wh|pa|v|a|j|hz|b|t|mol)[23²³]?"
     r"|deg.{0,8}|[ckfh]|min|sec|ha|ft|lbs?|mph|pp[mb]|psi|rpm|bar|pcs|pieces|eur|usd|gbp|chf|no\.|number"
-    r"|per ?cent|(thousand|million|year|day|hour|tonne|person|dollar)s?|\S{1,6}/\S{1,6}"
+    r"|per ?cent|(thousand|million|year|day|hour|tonne|person|dollar)s?|(?![0-9.]+/[0-9.]+$)\S{1,6}/\S{1,6}"
     r"|string|text|str|int(eger)?|float|double|numeric|bool(ean)?|date(time)?|[0-9]+[sdn])"
 ).fullmatch
 

@@ -61,3 +61,12 @@ def test_a_rule_under_the_names_says_where_the_columns_are():
     text = line("Site", "Source", "Height (m)", "Gauge") + line(*("-" * n for n in (6, 12, 10, 5)))
     text += "".join(line(*row) for row in rows)
     assert read(text, "sites.txt") == ("Site:integer Source:string Height (m):float Gauge:integer", rows)
+
+
+def test_the_words_of_a_short_title_cut_no_figure():
+    years = " " * 8 + "".join(f"{year:15}" for year in range(1990, 1998))
+    rows = (
+        f"{name:8}" + f"{0.37 * at:15.7E}" * 8 for at, name in enumerate(["ROAD", "AIR", "SHIPS", "RAIL"], 1)
+    )
+    table = table_of("\n".join(["Fumes v3.2 BY WAY NE [kt]", years, *rows, ""]), "t.txt")
+    assert [field.name for field in table.schema.fields[1:]] == list(map(str, range(1990, 1998)))

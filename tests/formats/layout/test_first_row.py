@@ -3,7 +3,7 @@
 import pandas
 import pytest
 
-from tests.formats.layout.grids import names_of, topics_of
+from tests.formats.layout.grids import answered, names_of, topics_of
 from tests.formats.text_files import table_of
 
 LANDS = "AD Andorra,AL Albania,AT Austria,BE Belgium,CY Cyprus,EE Estonia,FI Finland,IE Ireland,MT Malta"
@@ -41,3 +41,26 @@ def test_over_figures_they_are_asked_about(values):
 def test_a_zero_above_whole_numbers_is_a_value():
     table = table_of("".join(f"{n * n}\n" for n in range(12)))
     assert (table.row_count, table.doubts) == (12, ())
+
+
+def test_first_rows_of_fractions_are_records_where_later_ones_have_fractions_too(tables):
+    short = "".join(f"Horse {letter},{at + 1}/7,{at + 2}/9,{at + 3}/11\n" for at, letter in enumerate("ABC"))
+    long = "".join(f"Horse {letter},{at + 6},{at + 8},{at + 9}\n" for at, letter in enumerate("DEFGHIJKL"))
+    ((table, rows),) = tables(f"horse,north,south,west\n{short}Horse Y,13/2,5,6\n{long}Horse Z,40,50,60\n")
+    assert (names_of(table), len(rows)) == (["horse", "north", "south", "west"], 14)
+    assert not any(field.description for field in table.schema.fields)
+
+
+def test_figures_that_could_only_be_years_of_the_next_century_are_no_header(tables):
+    ((table, rows),) = tables(
+        "Hull,2184,2189,2189\nCork,1363,1373,1387\nVigo,7420,7448,7464\nBrest,481,480,490\n"
+    )
+    assert (len(rows), names_of(table)[0]) == (4, "column_1")
+
+
+def test_a_header_that_ends_with_a_sentence_over_nothing_is_asked_about(tables):
+    first = "Level,low or high,As the harbour master judged it on the day of the call\n"
+    text = first + "Call Date,When the ship came in,\nCargo,What it carried,\nFlag,Where it is registered,\n"
+    ((table, rows),) = tables(text)
+    assert (len(rows), topics_of(table)) == (3, ["header-rows"])
+    assert len(tables(text, answered(table, yes=False))[0][1]) == 4

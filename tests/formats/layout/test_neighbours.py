@@ -62,3 +62,31 @@ def test_contents_are_no_table_though_their_sheet_has_underscores_in_its_name():
     contents = [["Annex", "Topic"], *([f"Calls at {port}", f"Ships that came to {port}"] for port in PORTS)]
     book = xlsx_bytes({"Table_of_contents": contents, "Calls": calls(PORTS)})
     assert [table.sheet for table in tables_of(book, "t.xlsx")] == ["Calls"]
+
+
+def test_a_property_with_no_value_does_not_cut_off_those_above_it():
+    above = [["fact", "reading"], ["build", 1040], ["maker", "Ely Works"], ["board", "q7"], ["system"]]
+    below = [
+        ["gaugeName", "REL"],
+        *([f"gauge {letter} range", 7.5 * at] for at, letter in enumerate("abcdefghij")),
+    ]
+    assert [table.row_count for table in on_a_sheet([*above, *below])] == [15]
+
+
+def test_a_remark_beside_the_header_is_no_column():
+    remark = [
+        ["These counts were taken from the harbour master's books in spring"],
+        None,
+        ["Two quays:"],
+        ["east"],
+    ]
+    (table,) = on_a_sheet(beside(calls(PORTS * 3), remark))
+    assert names_of(table) == ["port", "ships", "tonnes"]
+
+
+def test_a_checklist_of_annexes_with_many_columns_is_no_list_of_contents():
+    names = ["annex", "content", "scope", "land", "given", "reason", "day", "contact", "comment"]
+    (table,) = on_a_sheet(
+        [names, *([f"Annex {at}", f"Calls at {port}", "EU"] for at, port in enumerate(PORTS, 1))]
+    )
+    assert (names_of(table), table.row_count) == (names, 6)
