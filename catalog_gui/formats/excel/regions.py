@@ -11,7 +11,13 @@ from typing import NamedTuple, overload
 import msgspec
 
 from catalog_gui.formats.excel.sheet import Cell, NamedTable, NumberedRow, Sheet
-from catalog_gui.formats.excel.sides import count_values_beside, main_places, side_by_side, whole_tables
+from catalog_gui.formats.excel.sides import (
+    count_values_beside,
+    has_cells_between,
+    main_places,
+    side_by_side,
+    whole_tables,
+)
 from catalog_gui.formats.layout.captions import (
     CAPTIONS,
     Captions,
@@ -277,9 +283,11 @@ def _found_region(
         *doubts_of_bottom(last, footer, name, last.numbers),
     )
     beside = count_values_beside(places, top)
+    between = has_cells_between(places, [row for row in top if data_start <= row[0] <= last_row])
     workings = _are_workings([[row[place] for row in seen] for place in unnamed])
     if page.close_call or (
-        not doubts and (beside or workings or sums or not (is_export and _are_exported(last.cells)))
+        not doubts
+        and (beside or between or workings or sums or not (is_export and _are_exported(last.cells)))
     ):
         laid_out = LaidOut(
             *(name, rows, numbers, region, last, last.cells, last.numbers, len(last) - footer.rows),
@@ -288,6 +296,7 @@ def _found_region(
             is_whole=is_whole,
             is_on_a_sheet=True,
             values_beside=beside,
+            has_cells_between=between,
             has_workings=workings,
             has_neighbours=end is not None or name != sheet.name,
             is_first=name == sheet.name,

@@ -173,6 +173,11 @@ def _may_be_a_name(cell: Cell) -> bool:
     return cell != "" and not is_a_sentence(cell_text(cell))
 
 
+def has_cells_between(places: Sequence[int], rows: Sequence[NumberedRow]) -> bool:
+    left_out = set(range(places[0], places[-1])).difference(places)
+    return any(cells[place] != "" for place in left_out for _, cells in rows)
+
+
 def count_values_beside(places: Sequence[int], top: Sequence[NumberedRow]) -> int:
     """Figures, and words that stand in rows. A word or two alone are a remark."""
     beside = set(range(len(top[0][1]))).difference(places)

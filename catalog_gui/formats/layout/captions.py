@@ -16,6 +16,7 @@ from catalog_gui.formats.layout.cells import (
     first_filled,
     is_blank,
     is_datum,
+    is_label,
     kind_of,
     trimmed,
 )
@@ -90,7 +91,8 @@ def find_captions(
         # A steward who says where the table ends has called its last row data.
         subtotals = _subtotals_among(rows, data if stated.footer_rows is None else data[:-1], found)
     if stated.only_records:
-        return Captions(tuple(sorted(found.union(odd_rows(rows, data, rows), subtotals.found))))
+        found.update(odd_rows(rows, data, rows), section_headings(rows, data), subtotals.found)
+        return Captions(tuple(sorted(found)))
     if subtotals.sure and not found.union(subtotals.sure).issuperset(odd_rows(rows, data, rows)):
         subtotals = Subtotals(doubted=subtotals.sure)  # One answer is to settle them all.
     return Captions(tuple(sorted(found | subtotals.sure)), tuple(sorted(subtotals.doubted)))
@@ -174,6 +176,17 @@ def odd_rows(rows: Sequence[Row], data: range, stored: Sequence[Sequence[object]
         | {at for at in worded_rows(stored, later, body) if is_heading(trimmed(rows[at]))}
     )
     return found if (1 + _RECORDS_FOR_EACH) * len(found) <= len(data) else []
+
+
+def section_headings(rows: Sequence[Row], data: range) -> list[int]:
+    """Labels alone in their rows, in a table of figures. A record with only its name follows no empty row."""
+    body = Body(_some_records(rows, data))
+    lone = [
+        at
+        for at in (data if body.typed and body.usual > 1 else ())
+        if count_filled(row := trimmed(rows[at])) == 1 and is_label(first_filled(row))
+    ]
+    return lone if any(is_blank(rows[at - 1]) for at in lone if at > data.start) else []
 
 
 def _some_records(rows: Sequence[Row], data: range) -> list[Row]:

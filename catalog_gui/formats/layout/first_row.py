@@ -26,6 +26,7 @@ from catalog_gui.formats.layout.habits import (
     PROGRAMMERS_NAME,
     PROPER_NAME,
     breaks_their_habit,
+    differs_only_in_digits,
     has_their_pattern,
     is_no_category,
     is_one_more_abbreviation,
@@ -133,6 +134,8 @@ class Heading:
         cell, values = self.row[place], self.column(place)
         if place in self.labels:
             return RowRole.NAMES
+        if differs_only_in_digits(cell, values):
+            return RowRole.RECORD
         if is_one_more_abbreviation(cell, values):
             return RowRole.OPEN
         if is_usual_name(cell) and (

@@ -137,6 +137,8 @@ def _is_marked_note(last: _Last) -> bool:
     body, text = last.body, last.text
     if body.usual < 2:
         return text.startswith("```") or (last.place in body.typed and bool(opens_note(text)))
+    if (keys := body.values(last.place)) and opens_note(text) and all(map(opens_note, keys)):
+        return False  # A table of notes.
     is_a_link = (
         count_filled(last.row) == 1
         and "://" in text

@@ -14,6 +14,7 @@ _SENTENCE_WORDS = 5
 PROGRAMMERS_NAME = re.compile(r"[^\W\d]\w*_\w+|[a-z]+([A-Z][a-z]+)+").fullmatch
 PROPER_NAME = re.compile(r"[^\W\d_a-z][^\W\d_A-Z]+\.?(,? [^\W\d_a-z][^\W\d_]*\.?){1,2}").fullmatch
 _FEWEST_INITIALS = 3
+_DIGITS = re.compile("[0-9]+")
 
 
 def is_person(cell: str) -> bool:
@@ -37,8 +38,14 @@ def has_their_pattern(cell: str, values: list[str]) -> bool:
     return "0" in pattern and 2 * sum(_pattern(value) == pattern for value in values) > len(values)
 
 
+def differs_only_in_digits(cell: str, values: list[str]) -> bool:
+    """`POST_007` over `POST_008`, though its word could name a column."""
+    stem = _DIGITS.sub("0", cell)
+    return "0" in stem and len(values) > 1 and all(_DIGITS.sub("0", value) == stem for value in values)
+
+
 def _pattern(cell: str) -> str:
-    return re.sub("[0-9]+", "0", re.sub("[A-Z]", "A", cell))
+    return _DIGITS.sub("0", re.sub("[A-Z]", "A", cell))
 
 
 def is_no_category(cell: str, values: list[str]) -> bool:

@@ -65,6 +65,7 @@ class LaidOut(NamedTuple):
     sums: Sequence[int] = ()  # The places of rows that stay, though their figures say that they are sums.
     is_on_a_sheet: bool = False
     values_beside: int = 0  # In the columns that were left out.
+    has_cells_between: bool = False  # In a column that was left out between two of its own.
     has_workings: bool = False  # In columns at its end that have no name.
     has_neighbours: bool = False  # Other tables share its sheet or its text.
     is_first: bool = True

@@ -158,7 +158,7 @@ def _has_rows_like_data(page: _Page) -> bool:
         is_solid = all(map(any, page.top[page.header.skip_rows :]))
         is_prose = names_a_page_of_prose(page.name) and 2 * page.share_with(_PHRASE_WORDS + 1) >= 1
         return is_solid and not page.is_whole and not is_prose
-    if not page.is_whole and page.header.names and all(count_filled(row) > 1 for row in page.lines):
+    if not page.is_whole and all(count_filled(row) > 1 for row in page.lines):
         return True
     labelled = (list(filter(None, row))[1:] for row in page.lines)
     return sum(CellKind.NUMBER in map(kind_of, cells) for cells in labelled) >= _MANY_FIGURES

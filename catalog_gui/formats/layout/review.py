@@ -26,7 +26,7 @@ from catalog_gui.formats.layout.look import (
     Look,
     is_a_sentence,
 )
-from catalog_gui.formats.layout.row_checks import ROW_CHECKS, TOTAL_CHECKS
+from catalog_gui.formats.layout.row_checks import ROW_CHECKS, TOTAL_CHECKS, headings_of_sections
 from catalog_gui.formats.layout.top_checks import TOP_CHECKS
 from catalog_gui.formats.layout.totals import is_summary
 from catalog_gui.formats.layout.vocabulary import is_usual_name, names_a_page_of_prose
@@ -35,6 +35,7 @@ from catalog_gui.model.schema import FieldType, Schema
 from catalog_gui.model.settings import Placement
 
 _MANY_VALUES = 12
+_WELL_FILLED = 0.8
 
 
 def _a_jumble(look: Look) -> Doubt | None:
@@ -101,10 +102,19 @@ def _columns_without_names(look: Look) -> Doubt | None:
     return look.ask_if_it_is_a_table("Several of its columns have no name.")
 
 
+def _is_patchy(look: Look) -> bool:
+    """Series of any length, one to a row, are not."""
+    used, filled = look.body.used, sum(map(count_filled, look.lines))
+    are_words = look.body.usual > 1 and not look.body.typed.issuperset(used)
+    return are_words and filled < _WELL_FILLED * len(used) * len(look.lines)
+
+
 def _a_fragment(look: Look) -> Doubt | None:
     """Workings, or a piece that was parted from its table."""
     if not look.header.header_rows and look.table.end < 2 and look.above:
         return look.ask_if_it_is_a_table("It is one row with no header, among other cells.")
+    if not look.header.header_rows and look.table.end > FEWEST_RECORDS and _is_patchy(look):
+        return look.ask_if_it_is_a_table("It has no header, and many of its cells are empty.")
     if not look.table.has_neighbours:
         return None
     if not look.header.header_rows:
@@ -168,6 +178,8 @@ def _cells_beside(look: Look) -> Doubt | None:
     """Remarks or workings, or else columns whose names are missing."""
     if look.table.values_beside >= _MANY_VALUES:
         why = "They have many values, and are left out now."
+    elif look.table.has_cells_between:
+        why = "Some stand between its columns, and are left out now."
     elif look.table.has_workings:
         why = "They are read as columns with no name."
     else:
@@ -211,6 +223,7 @@ def review(table: LaidOut) -> tuple[Doubt, ...]:
         *(ROW_CHECKS if stated.footer_rows is None and len(look.lines) >= FEWEST_RECORDS else ()),
         *(TOTAL_CHECKS if stated.footer_rows is None else ()),
         *(SHEET_CHECKS if may_be_left_out else ()),
+        headings_of_sections,
     )
     return tuple(islice(filter(None, (check(look) for check in checks)), 1))
 

@@ -1,8 +1,9 @@
 """Signs that rows which were kept are no records, or that rows which were left out are."""
 
+from collections.abc import Sequence
 from itertools import islice
 
-from catalog_gui.formats.layout.captions import is_named_a_total, odd_rows, worded_rows
+from catalog_gui.formats.layout.captions import is_named_a_total, odd_rows, section_headings, worded_rows
 from catalog_gui.formats.layout.cells import (
     PERIODS,
     Row,
@@ -188,6 +189,19 @@ def _odd_rows_among_the_data(look: Look) -> Doubt | None:
     else:
         top = range(look.header.end, table.region.end)
         odd = [table.top_numbers[at] for at in odd_rows(table.top, top, table.top)]
+    return _ask_if_they_are_odd(look, odd)
+
+
+def headings_of_sections(look: Look) -> Doubt | None:
+    """They stay as rows with no figures, and what stands under each may be another measure."""
+    table = look.table
+    if table.region.stated.only_records is not None or not (table.is_whole and look.gaps):
+        return None
+    headings = look.records(section_headings(table.rows, range(table.end)))
+    return _ask_if_they_are_odd(look, [table.numbers[at] for at, _ in headings])
+
+
+def _ask_if_they_are_odd(look: Look, odd: Sequence[int]) -> Doubt | None:
     if not odd:
         return None
     return look.ask(

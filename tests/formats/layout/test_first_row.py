@@ -64,3 +64,8 @@ def test_a_header_that_ends_with_a_sentence_over_nothing_is_asked_about(tables):
     ((table, rows),) = tables(text)
     assert (len(rows), topics_of(table)) == (3, ["header-rows"])
     assert len(tables(text, answered(table, yes=False))[0][1]) == 4
+
+
+def test_a_code_that_differs_from_those_below_only_in_its_digits_is_a_record(tables):
+    ((table, rows),) = tables("".join(f"CREW_POSITION_{number:03}\n" for number in range(7, 30)))
+    assert (names_of(table), len(rows)) == (["column_1"], 23)

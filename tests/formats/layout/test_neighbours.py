@@ -90,3 +90,20 @@ def test_a_checklist_of_annexes_with_many_columns_is_no_list_of_contents():
         [names, *([f"Annex {at}", f"Calls at {port}", "EU"] for at, port in enumerate(PORTS, 1))]
     )
     assert (names_of(table), table.row_count) == (names, 6)
+
+
+def test_cells_that_are_left_out_between_a_table_s_columns_are_asked_about():
+    rows = [[port, None, None, None, ships, tonnes] for port, ships, tonnes in calls(PORTS * 2)]
+    rows[4][2] = "(est.)"
+    (table,) = on_a_sheet(rows)
+    assert (len(table.schema.fields), topics_of(table)) == (3, ["beside"])
+    (whole,) = on_a_sheet(rows, answered(table, yes=True))
+    assert len(whole.schema.fields) == 4
+
+
+def test_patchy_cells_with_no_header_are_asked_about():
+    links = [[f"https://example.org/{port}"] for port in PORTS[:3]]
+    (table,) = on_a_sheet(
+        [*links, *([f"page of {port}", f"https://example.org/{port}"] for port in PORTS[3:])]
+    )
+    assert topics_of(table) == ["table"]

@@ -168,3 +168,29 @@ def test_a_total_that_alone_holds_its_group_s_name_stays(tables):
         body += line(f"{land},Total", men, women) + line(",Men", men) + line(",Women", women)
     ((_, rows),) = tables(f"{TITLE}land,sex,people,homes,share\n{body}")
     assert (len(rows), rows[0][0]) == (12, "Ash")
+
+
+def test_headings_of_sections_are_asked_about_and_a_yes_leaves_them_out(tables):
+    sections = (
+        f"{heading},,\n"
+        + "".join(f"{heading} {letter},{ord(letter) * 7 % 41},{at}.5\n" for at, letter in enumerate("pqrst"))
+        for heading in ("Coal", "Wool", "Fish")
+    )
+    text = "cargo,calls,tonnes\n" + ",,\n".join(sections)
+    ((table, rows),) = tables(text)
+    assert (len(rows), topics_of(table), table.doubts[0].rows) == (18, ["odd-rows"], (1, 8, 15))
+    for yes, count in ((True, 15), (False, 18)):
+        ((settled, rows),) = tables(text, answered(table, yes=yes))
+        assert (len(rows), settled.doubts) == (count, ())
+
+
+def test_a_record_that_has_only_its_name_is_no_heading(tables):
+    calls = "".join(f"Quay {letter},{ord(letter) * 7 % 41},{at}.5\n" for at, letter in enumerate("pqrst"))
+    ((table, rows),) = tables(f"quay,calls,tonnes\n{calls}Quay u,,\n{calls.replace('Quay', 'Dock')}")
+    assert (len(rows), table.doubts) == (11, ())
+
+
+def test_a_table_of_footnotes_keeps_its_rows(tables):
+    notes = "".join(f"({number}) Counted at the quay in spring,Calls,annex\n" for number in range(1, 6))
+    ((_, rows),) = tables("note,sheet,report\n" + notes)
+    assert len(rows) == 5
