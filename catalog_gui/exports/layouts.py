@@ -18,12 +18,15 @@ def require_plain_cells(batch: Batch, tool: str) -> None:
         )
 
 
-def require_plain_rows(batches: Iterable[Batch], tool: str, *, can_stop: bool = False) -> None:
-    """A tool that `can_stop` after some rows can read a table that has another below it."""
+def require_plain_rows(
+    batches: Iterable[Batch], tool: str, *, can_skip: bool = False, can_stop: bool = False
+) -> None:
+    """A tool that `can_skip` lines passes a total above the rows, and one that `can_stop` a table below."""
     for batch in batches:
         dialect = batch.dialect
         require_plain_cells(batch, tool)
-        if getattr(dialect, "captions", ()):
+        skipped = dialect.first_record if can_skip and isinstance(dialect, DelimitedDialect) else 0
+        if any(row >= skipped for row in getattr(dialect, "captions", ())):
             raise Inexpressible(
                 f"captions or subtotals stand among its rows, which {tool} would take for data"
             )

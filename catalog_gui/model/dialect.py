@@ -1,5 +1,7 @@
 """How a file was parsed, so that preview, extract and exports need not sniff it again."""
 
+from itertools import count
+
 from catalog_gui.model.value import Variant
 
 
@@ -23,6 +25,11 @@ class DelimitedDialect(Variant, frozen=True, cache_hash=True, tag="delimited"):
     cells: int = 0  # In a regular row, where that is not the number of columns.
     starts: tuple[int, ...] = ()  # In fixed-width text, where on a line each column begins.
     wrapped: bool = False  # Each line is quoted as a whole.
+
+    @property
+    def first_record(self) -> int:
+        """Its row, below the header and any total that opens the table."""
+        return next(row for row in count(self.skip_rows + self.header_rows) if row not in self.captions)
 
 
 class JsonDialect(Variant, frozen=True, cache_hash=True, tag="json"):

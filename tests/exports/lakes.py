@@ -68,6 +68,7 @@ def write_untidy_lake(folder):
     rows = [{"n": 1, "amount": 1234.5}, {"n": 2, "amount": 5.5}]
     texts = {
         "titled.csv": "Quarterly figures\n\nn,amount,place\n1,1234.5,a\n\n,,\n2,5.5,b\n",
+        "summed.csv": "place,n,amount\nTotal,5813,1240\na,1204,717.25\nb,2977,5.5\nc,1632,517.25\n",
         "totalled.csv": "place,n,amount\na,1,1234.5\nb,2,5.5\nTotal,3,1240\n",
         "trailing.csv": "n,amount\n1,1234.5\n2,5.5\n\n\n",
         "german.csv": "n;amount;day;ok\n1;1.234,5;13.02.2024;ja\n2;5,5;01.03.2024;nein\n",

@@ -32,8 +32,8 @@ def test_values_come_typed_through_the_dialects_and_encodings(untidy, export):
     exported = export(untidy.file, "datapackage.json")
 
     rows = rows_by_dataset(exported, untidy.root, but="accounts")  # The standard can't spell (5.5).
-    assert set(exported.left_out) == {"totalled"}
-    assert len(rows) == len(untidy.datasets) - 3
+    assert set(exported.left_out) == {"summed", "totalled"}
+    assert len(rows) == len(untidy.datasets) - 4
     for name, found in rows.items():
         assert len(found) == untidy.datasets[name].row_count, name
         assert sum(row.get("amount") or row.get("Amount") or 0 for row in found) == 1240, name

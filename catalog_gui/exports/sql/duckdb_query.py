@@ -105,7 +105,7 @@ class Query:
         encoding = (_ENCODINGS | CHECKED_ENCODINGS if checked else _ENCODINGS).get(batch.encoding)
         if encoding is None:
             raise Inexpressible(f"DuckDB needs an extension for its encoding, {batch.encoding}")
-        require_plain_rows([batch], "DuckDB", can_stop=True)
+        require_plain_rows([batch], "DuckDB", can_skip=True, can_stop=True)
         if dialect.delimiter == " " or dialect.padded:
             raise Inexpressible("its values are padded with spaces, which DuckDB would take for data")
         names = [f"c{n}" for n in range(dialect.first_column + len(batch.columns))]
@@ -120,7 +120,7 @@ class Query:
             f"  delim = {literal(dialect.delimiter)}, quote = {literal(quote)}, "
             f"escape = {literal(dialect.escape or quote)}, nullstr = '\\N', encoding = '{encoding}', "
             f"compression = '{batch.compression or 'none'}',\n"
-            f"  skip = {dialect.skip_rows + dialect.header_rows}, header = false, auto_detect = false, "
+            f"  skip = {dialect.first_record}, header = false, auto_detect = false, "
             f"strict_mode = false, null_padding = true, parallel = false,\n  {_OPTIONS}"
         )
 

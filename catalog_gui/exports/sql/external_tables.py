@@ -197,10 +197,8 @@ def one_csv_dialect(batches: list[Batch], engine: str) -> DelimitedDialect | Non
     dialects = [batch.dialect for batch in batches if isinstance(batch.dialect, DelimitedDialect)]
     if not dialects:
         return None
-    require_plain_rows(batches, engine)
-    marks = {
-        (each.delimiter, each.quote, each.escape, each.skip_rows + each.header_rows) for each in dialects
-    }
+    require_plain_rows(batches, engine, can_skip=True)
+    marks = {(each.delimiter, each.quote, each.escape, each.first_record) for each in dialects}
     if len(marks) > 1:
         raise Inexpressible("its files differ in their separator, quotes or header")
     if any(each.footer_rows for each in dialects):

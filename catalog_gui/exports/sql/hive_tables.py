@@ -35,7 +35,7 @@ def _storage(dataset: Dataset, batches: list[Batch]) -> StorageClauses:
         "escapeChar": dialect.escape or "\0",
     }
     options = ", ".join(f"'{key}' = {literal(mark)}" for key, mark in marks.items())
-    skipped = dialect.skip_rows + dialect.header_rows
+    skipped = dialect.first_record
     return StorageClauses(
         before_location=f"{_CSV_READER}\nWITH SERDEPROPERTIES ({options})\nSTORED AS TEXTFILE",
         after_location=f"TBLPROPERTIES ('skip.header.line.count' = '{skipped}')" if skipped else "",

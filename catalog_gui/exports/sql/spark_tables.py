@@ -22,7 +22,7 @@ def _storage(dataset: Dataset, batches: list[Batch]) -> StorageClauses:
         return StorageClauses(before_location=f"STORED AS {AVRO.hive}")
     options = {"mode": "FAILFAST"} if dataset.format == JSON.name else {}
     if dialect := one_csv_dialect(batches, "Spark"):
-        if dialect.skip_rows or dialect.header_rows > 1:
+        if dialect.first_record > min(dialect.header_rows, 1):
             raise Inexpressible("more than one line stands above its rows, and Spark can skip only one")
         options = {
             "header": "true" if dialect.header_rows else "false",

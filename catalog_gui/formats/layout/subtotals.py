@@ -32,20 +32,19 @@ _MOST_NAMESAKES = 4  # For each that adds up.
 class Subtotals(NamedTuple):
     sure: frozenset[int] = frozenset()
     doubted: frozenset[int] = frozenset()  # They stay, and are asked about.
-    found: frozenset[int] = (
-        frozenset()
-    )  # Also those that offices mean as data, such as a region over its towns.
+    found: frozenset[int] = frozenset()  # Also those that are data, such as a region over its towns.
 
 
 def has_a_sum_at_an_end(rows: Sequence[Row], data: range) -> bool:
     """Told cheaply. A plain table is searched only if so."""
-    for order in (data, data[::-1]) if data else ():
-        row = rows[order[0]]
-        if any(map(is_bare_total_label, row[:_GLANCED_COLUMNS])):
-            return True
-        if row and not row[0][-1:].isdigit() and sums_the_next_rows(rows, order):
-            return True
-    return False
+    if not data:
+        return False
+    first, last = rows[data[0]], rows[data[-1]]
+    if any(map(is_bare_total_label, (*first[:_GLANCED_COLUMNS], *last[:_GLANCED_COLUMNS]))):
+        return True
+    if first and is_total_label(first[0]) and sums_the_next_rows(rows, data):
+        return True
+    return bool(last) and not last[0][-1:].isdigit() and sums_the_next_rows(rows, data[::-1])
 
 
 def subtotals_of(rows: Sequence[Row], *, has_sections: bool) -> Subtotals:
@@ -61,7 +60,7 @@ def subtotals_of(rows: Sequence[Row], *, has_sections: bool) -> Subtotals:
         sums = [each for each in sums if each.is_of_all or names_a_subtotal(labels.get(each.at, ""))]
     named = [each for each in sums if each.at in labels]
     unnamed = [each for each in sums if each.at not in labels]
-    if unnamed and not (_end_with_their_sum(unnamed, len(rows)) or _is_one_above_all(sums)):
+    if unnamed and not _end_with_their_sum(unnamed, len(rows)):
         if any(map(_closes_its_rows, unnamed)) and not _is_an_outline(sums):
             return Subtotals(doubted=found, found=found)
         sums = named
@@ -123,7 +122,8 @@ def _shares_a_key(rows: Sequence[Row], total: SumOfRows) -> bool:
 
 
 def _closes_its_rows(total: SumOfRows) -> bool:
-    return total.is_of_all or (total.nearest < total.at and total.digits > 0)
+    """A country above its regions does not, and is a record like them."""
+    return (total.is_of_all and total.at > 0) or (total.nearest < total.at and total.digits > 0)
 
 
 def _end_with_their_sum(unnamed: Sequence[SumOfRows], length: int) -> bool:
@@ -131,12 +131,6 @@ def _end_with_their_sum(unnamed: Sequence[SumOfRows], length: int) -> bool:
     last = unnamed[-1]
     is_last = last.is_of_all and last.at == length - 1 and last.digits > MOST_DIGITS
     return is_last and all(each.nearest < each.at for each in unnamed)
-
-
-def _is_one_above_all(sums: Sequence[SumOfRows]) -> bool:
-    """A country above its regions. One column alone may hold a debit above the credits that balance it."""
-    first, *others = sums
-    return first.is_of_all and first.at == 0 and first.digits > MOST_DIGITS and not others
 
 
 def _is_an_outline(sums: Sequence[SumOfRows]) -> bool:

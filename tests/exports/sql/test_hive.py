@@ -117,7 +117,7 @@ def test_files_that_hive_would_misread_are_left_out(untidy, export):
     assert "each line" in left_out["array"]
     assert "line break" in left_out["quoted"]
     assert "empty lines" in left_out["trailing"]
-    assert not {"german", "american"} & left_out.keys()
+    assert not {"german", "american", "summed"} & left_out.keys()
 
 
 def test_hive_skips_a_title_and_the_empty_line_below_it(lake, write, export):

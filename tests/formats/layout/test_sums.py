@@ -39,17 +39,22 @@ def places(rows):
     "body",
     [
         line("Total", *ALL) + N + S,
-        line("Ruritania", *ALL) + N + S,
         N + line("all northern", *NORTH) + S + line("all southern", *SOUTH),
         line("Total", *ALL) + N + line("North total", *NORTH) + S + line("South total", *SOUTH),
         line("Total North", *NORTH) + N + line("Total South", *SOUTH) + S,
         N + line("Mainland", *NORTH) + S + line("Isles", *SOUTH) + line("Ruritania", *ALL),
     ],
-    ids=["above", "a country above", "no grand total", "above and below", "above each", "nested, unnamed"],
+    ids=["above", "no grand total", "above and below", "above each", "nested, unnamed"],
 )
 def test_sums_that_their_name_or_their_place_settles_are_left_out(tables, body):
     ((table, rows),) = tables(HEADER + body)
     assert ([name[-3:] for name in places(rows)], table.doubts) == (["ton"] * 7, ())
+
+
+@pytest.mark.parametrize("title", ["", TITLE])
+def test_a_country_above_its_regions_is_a_record(tables, title):
+    ((table, rows),) = tables(title + HEADER + line("Ruritania", *ALL) + N + S)
+    assert (len(rows), table.doubts) == (8, ())
 
 
 def test_a_total_that_is_sorted_in_among_its_rows_is_left_out(tables):
