@@ -83,10 +83,17 @@ def _kind_of(cell: str) -> CellKind:
 
 
 def trimmed(row: Row) -> Row:
-    """A title that some tool copied into all the cells that it was merged over is one cell again."""
+    """A title that some tool copied into all the cells that it was merged over is one cell again.
+
+    A unit in brackets is repeated on purpose.
+    """
     cells = [cell.strip() for cell in row[:PROBE_COLUMNS]]
     if len(cells) > 2 and len(title := cells[len(cells) // 2]) > _SHORTEST_TITLE and " " in title:  # noqa: SIM102
-        if 2 < cells.count(title) == count_filled(cells) and kind_of(title) is CellKind.TEXT:
+        if (
+            2 < cells.count(title) == count_filled(cells)
+            and kind_of(title) is CellKind.TEXT
+            and title[0] != "("
+        ):
             first = cells.index(title)
             return [title if place == first else "" for place in range(len(cells))]
     return cells

@@ -9,7 +9,6 @@ from itertools import pairwise
 
 from catalog_gui.formats.layout.cells import (
     FIGURES,
-    PERIODS,
     Body,
     CellKind,
     Row,
@@ -22,7 +21,6 @@ from catalog_gui.formats.layout.cells import (
 from catalog_gui.formats.layout.habits import (
     FEWEST_FOR_A_HABIT,
     FEWEST_FOR_CATEGORIES,
-    HABIT_SHARE,
     PROGRAMMERS_NAME,
     PROPER_NAME,
     breaks_their_habit,
@@ -34,6 +32,15 @@ from catalog_gui.formats.layout.habits import (
     is_person,
 )
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
+from catalog_gui.formats.layout.scales import (
+    FEWEST_STEPS,
+    MANY_COLUMNS,
+    MOSTLY_NOT,
+    dates_in,
+    rises_evenly,
+    scale_in,
+    years_in,
+)
 from catalog_gui.formats.layout.vocabulary import (
     is_code,
     is_day_or_month,
@@ -42,17 +49,7 @@ from catalog_gui.formats.layout.vocabulary import (
     is_usual_name,
 )
 
-_LONGEST_STEP_IN_YEARS = 25
-_LATEST_FIRST_YEAR = 2100  # A projection may run further, but starts by then.
-_NEAR_A_YEAR = range(1000, 3000)
-_FEWEST_STEPS = 3  # Of a scale. Two numbers rise by chance.
-_MANY_COLUMNS = 6
-_FEWEST_ON_A_ROLL = 10
 _NAMES_FOR_A_VALUE = 8  # A survey's option heads its column, and is its value too.
-_QUARTERS, _MONTHS = 4, 12
-_MOSTLY_NOT = 3  # One value in so many.
-_ROUND = 50  # 2000 and 1950 are as often amounts as years.
-_COMPACT_DATE = re.compile(r"(19|20)[0-9]{2}(\.?(0[1-9]|1[0-2])([0-2][0-9]|3[01]|)|\.1)").fullmatch
 _EMAIL = re.compile(r"[^@\s]{1,64}@[^@\s]{1,200}\.\w+").fullmatch
 _FRACTION = re.compile("[0-9]{1,3}/[0-9]{1,3}").fullmatch
 _NUMBERED = re.compile(r"(\D{1,12})([0-9]{1,3})").fullmatch
@@ -73,7 +70,11 @@ class Heading:
     @cached_property
     def periods(self) -> list[int]:
         """The places of numbers that name columns: years, or a scale."""
-        return self._years() or self._dates() or self._scale()
+        return (
+            years_in(self.row, self.body)
+            or dates_in(self.row, self.body, self.labels)
+            or scale_in(self.row, self.body)
+        )
 
     @cached_property
     def labels(self) -> list[int]:
@@ -139,7 +140,7 @@ class Heading:
         if is_one_more_abbreviation(cell, values):
             return RowRole.OPEN
         if is_usual_name(cell) and (
-            " " not in cell or _MOSTLY_NOT * sum(map(is_usual_name, values)) <= len(values)
+            " " not in cell or MOSTLY_NOT * sum(map(is_usual_name, values)) <= len(values)
         ):
             return (
                 RowRole.NAMES
@@ -157,98 +158,6 @@ class Heading:
             if breaks_their_habit(cell, values) or is_out_of_order(cell, values)
             else RowRole.OPEN
         )
-
-    def _years(self) -> list[int]:
-        places = [place for place, cell in enumerate(self.row) if kind_of(cell) is CellKind.YEAR]
-        under = [cell for place in places for cell in self.body.values(place)]
-        years = [int(self.row[place][:4]) for place in places]
-        if 2 * sum(kind_of(cell) is CellKind.YEAR for cell in under) >= max(len(under), 1):
-            return []
-        if min(years, default=0) > _LATEST_FIRST_YEAR:
-            return []
-        if not under and len(set(years)) < _FEWEST_STEPS:  # The first rows of a sparse table may be empty.
-            return []
-        if len(set(years)) > 1:
-            is_close = all(b - a <= _LONGEST_STEP_IN_YEARS for a, b in pairwise(sorted(years)))
-            is_unlike = len(under) >= FEWEST_FOR_CATEGORIES and any(year % _ROUND for year in years)
-            is_unlike = is_unlike and not any(map(_is_near_a_year, under))
-            others = sum(kind_of(cell) is CellKind.NUMBER for cell in self.row)
-            return places if (is_close or is_unlike) and others < len(years) else []
-        if places == [0] or any(kind_of(cell) is CellKind.NUMBER for cell in self.row):
-            return []
-        if (is_usual_name(self.row[0]) or len(places) >= _FEWEST_STEPS) and years[0] % _ROUND:
-            return places
-        if any(map(_is_near_a_year, under)):
-            return []
-        is_named = len(places) > 1 or not self.row[0] or is_usual_name(self.row[0])
-        is_named = is_named or (years[0] % _ROUND > 0 and len(under) >= FEWEST_FOR_CATEGORIES)
-        return places if is_named or 2 * sum(map(str.isdigit, under)) < len(under) else []
-
-    def _dates(self) -> list[int]:
-        """Over columns of text or of nothing yet. Over figures, they are labels."""
-        places = [
-            place for place, cell in enumerate(self.row) if kind_of(cell) in (CellKind.DATE, CellKind.SPAN)
-        ]
-        free = [
-            place for place in places if not any(kind_of(cell) in PERIODS for cell in self.body.values(place))
-        ]
-        is_run = len({self.row[place] for place in free}) > _FEWEST_STEPS and len(free) == len(places)
-        return [place for place in free if place not in self.labels] if is_run and self.body.rows else []
-
-    def _scale(self) -> list[int]:
-        places = [place for place, cell in enumerate(self.row) if kind_of(cell) in FIGURES]
-        cells = [self.row[place] for place in places]
-        under = [cell for place in places for cell in self.body.values(place)]
-        if len(cells) >= _FEWEST_STEPS and all(map(_COMPACT_DATE, cells)):
-            return [] if _MOSTLY_NOT * sum(map(bool, map(_COMPACT_DATE, under))) > len(under) else places
-        if not under or not all(cell.isdecimal() and len(cell) < len("100000") for cell in cells):
-            return []
-        numbers = list(map(int, cells))
-        steps = {later - earlier for earlier, later in pairwise(numbers)}
-        has_corner = not self.row[0] and all(row[0] for row in self.body.rows)
-        is_count = steps == {1} or numbers == [0] or count_filled(self.row) == 1
-        if is_count and numbers[0] <= 1 and has_corner:  # As pandas numbers its columns.
-            return places
-        if _count_quarters_or_months(numbers) and not _rises_evenly(self.body.rows[0], places[:_QUARTERS]):
-            return places
-        if _counts_on(cells) and not any(map(_counts_on, self.body.rows)):
-            return places
-        if len(cells) < _FEWEST_STEPS or min(steps) <= 0:
-            return []
-        is_unlike = not any(map(str.isdigit, under)) and (
-            steps == {1} or len(self.body.rows) >= _FEWEST_STEPS
-        )
-        gaps = sum(later - earlier != min(steps) for earlier, later in pairwise(numbers))
-        # Years of earlier centuries may skip a few.
-        is_even = gaps <= ((1 - HABIT_SHARE) * len(cells) if all(map(_is_near_a_year, cells)) else 0)
-        is_ruler = is_even and len(cells) >= _MANY_COLUMNS and not _rises_evenly(self.body.rows[0], places)
-        return places if is_unlike or is_ruler else []
-
-
-def _count_quarters_or_months(numbers: list[int]) -> bool:
-    """Year after year."""
-    return any(
-        len(numbers) >= 2 * length and numbers == [at % length + 1 for at in range(len(numbers))]
-        for length in (_QUARTERS, _MONTHS)
-    )
-
-
-def _is_near_a_year(cell: str) -> bool:
-    return cell.isdecimal() and len(cell) == len("1999") and int(cell) in _NEAR_A_YEAR
-
-
-def _rises_evenly(row: Row, places: list[int]) -> bool:
-    cells = [row[place] for place in places if place < len(row)]
-    if not all(cell.isdecimal() and len(cell) < len("100000") for cell in cells):
-        return False
-    return len({int(later) - int(earlier) for earlier, later in pairwise(cells)}) == 1
-
-
-def _counts_on(cells: Row) -> bool:
-    """Most are one more than the last. Of samples or people, some dropped out or came twice."""
-    numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < len("100000")]
-    slips = sum(later != earlier + 1 for earlier, later in pairwise(numbers))
-    return len(numbers) >= _FEWEST_ON_A_ROLL and _MOSTLY_NOT * slips < len(numbers)
 
 
 def _has_periods_over_figures(heading: Heading) -> bool:
@@ -313,11 +222,11 @@ def _has_names_beside_its_figures(heading: Heading) -> bool:
 def _rises_unlike_the_rest(heading: Heading) -> bool:
     """Whole numbers that rise from left to right, as no row below does, may be ids or a scale."""
     rows = heading.body.rows
-    return len(rows) > _FEWEST_STEPS and _rises(heading.row[1:]) and not any(_rises(row[1:]) for row in rows)
+    return len(rows) > FEWEST_STEPS and _rises(heading.row[1:]) and not any(_rises(row[1:]) for row in rows)
 
 
 def _rises(cells: Row) -> bool:
-    is_long = len(cells) >= _MANY_COLUMNS and all(map(str.isdecimal, cells))
+    is_long = len(cells) >= MANY_COLUMNS and all(map(str.isdecimal, cells))
     return is_long and all((len(a), a) < (len(b), b) for a, b in pairwise(cells))
 
 
@@ -329,7 +238,7 @@ def _heads_a_grid_of_marks(heading: Heading) -> bool:
     """Every row below has a name, and this one has a word of its own in each other column."""
     row, body = heading.row, heading.body
     has_corner = not row[0] and len(body.values(0)) == len(body.rows) > 2
-    return has_corner and len(set(row)) == len(row) > _FEWEST_STEPS and not heading.signs[RowRole.RECORD]
+    return has_corner and len(set(row)) == len(row) > FEWEST_STEPS and not heading.signs[RowRole.RECORD]
 
 
 def _is_numbered(heading: Heading) -> bool:
@@ -354,7 +263,7 @@ def _is_the_first_of_a_codebook(heading: Heading) -> bool:
     if len(row) < 2 or heading.labels or heading.data or not PROGRAMMERS_NAME(row[0]):
         return False
     fields, meanings = heading.column(0), heading.column(1)
-    are_fields = _MOSTLY_NOT * sum(map(bool, map(PROGRAMMERS_NAME, fields))) > len(fields)
+    are_fields = MOSTLY_NOT * sum(map(bool, map(PROGRAMMERS_NAME, fields))) > len(fields)
     return are_fields and len(row[1].split()) > 2 and 2 * sum(" " in one for one in meanings) > len(meanings)
 
 
@@ -372,7 +281,7 @@ def _counts_from_zero(heading: Heading) -> bool:
 
 
 def _counts_over_words(heading: Heading) -> bool:
-    if not _counts_from_zero(heading) or len(heading.body.rows) < _FEWEST_STEPS:
+    if not _counts_from_zero(heading) or len(heading.body.rows) < FEWEST_STEPS:
         return False
     columns = map(heading.column, range(len(heading.row)))
     return any(set(map(kind_of, values)) in ({CellKind.TEXT}, {CellKind.DATE}) for values in columns)
@@ -384,7 +293,7 @@ def _counts_over_other_figures(heading: Heading) -> bool:
     if not _counts_from_zero(heading) or len(rows) < FEWEST_FOR_CATEGORIES:
         return False
     places = list(range(len(heading.row)))
-    is_long = len(places) >= _FEWEST_STEPS and not _rises_evenly(rows[0], places)
+    is_long = len(places) >= FEWEST_STEPS and not rises_evenly(rows[0], places)
     return is_long or not any(cell.isdecimal() for row in rows for cell in row)
 
 
@@ -410,7 +319,7 @@ def _is_spelt_as_names(heading: Heading) -> bool:
 
 
 def _names_days_or_months(heading: Heading) -> bool:
-    return len(set(filter(is_day_or_month, heading.row))) >= _FEWEST_STEPS
+    return len(set(filter(is_day_or_month, heading.row))) >= FEWEST_STEPS
 
 
 def _leaves_the_index_unnamed(heading: Heading) -> bool:

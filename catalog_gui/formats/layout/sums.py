@@ -7,7 +7,15 @@ from math import gcd, log10, sqrt
 from operator import add
 from typing import NamedTuple
 
-from catalog_gui.formats.layout.cells import FIGURES, PROBE_COLUMNS, CellKind, Row, cell_at, kind_of
+from catalog_gui.formats.layout.cells import (
+    FIGURES,
+    PROBE_COLUMNS,
+    CellKind,
+    Row,
+    cell_at,
+    count_filled,
+    kind_of,
+)
 
 ROUNDING = 0.005  # Reports round each figure, so their sum may be off by this share.
 _PRECISION = 1e-4  # A sum may have been taken before its parts were rounded.
@@ -50,7 +58,8 @@ def figure_of(cell: str, point: str) -> float | None:
 def figure_places(rows: Sequence[Row]) -> list[int]:
     """A few columns of figures from all over the table, those with the most digits first."""
     digits: dict[int, int] = {}
-    for row in rows[:: len(rows) // _SAMPLE_ROWS + 1]:
+    wide = [row for row in rows if count_filled(row) > 1]  # An even step might meet only the headings.
+    for row in wide[:: len(wide) // _SAMPLE_ROWS + 1]:
         for place, cell in enumerate(map(str.strip, row[:PROBE_COLUMNS])):
             if kind_of(cell) is CellKind.NUMBER and cell != "0":
                 digits[place] = digits.get(place, 0) + 1 + len(cell.partition(".")[0].strip("0"))

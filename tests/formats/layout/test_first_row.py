@@ -69,3 +69,12 @@ def test_a_header_that_ends_with_a_sentence_over_nothing_is_asked_about(tables):
 def test_a_code_that_differs_from_those_below_only_in_its_digits_is_a_record(tables):
     ((table, rows),) = tables("".join(f"CREW_POSITION_{number:03}\n" for number in range(7, 30)))
     assert (names_of(table), len(rows)) == (["column_1"], 23)
+
+
+def test_an_even_scale_with_decimals_names_its_columns(tables):
+    rows = "".join(
+        f"Tank {at}," + ",".join(f"0.{at * step * step * 37 % 97}" for step in range(1, 7)) + "\n"
+        for at in range(1, 6)
+    )
+    ((table, found),) = tables("minutes,0.5,1.5,2.5,3.5,4.5,5.5\n" + rows)
+    assert (names_of(table)[:3], len(found), table.doubts) == (["minutes", "0.5", "1.5"], 5, ())

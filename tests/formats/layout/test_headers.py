@@ -205,3 +205,12 @@ def test_a_detail_that_stands_apart_is_not_asked_about_though_names_repeat(table
 def test_the_captions_of_a_table_that_is_printed_in_two_parts_are_no_groups(tables):
     ((table, _),) = tables(",Table 4: Staff,,Table 4: Staff (continued),\nmill,men,women,men,women\n" + MILLS)
     assert names_of(table)[:3] == ["mill", "men", "women"]
+
+
+def test_one_unit_under_every_name_describes_each(tables):
+    years = "".join(f"{1990 + at},Not Available,{at}.5,{9 - at}.25\n" for at in range(9))
+    ((table, rows),) = tables("year,coal,wind,tide\n" + ",(Million tonnes)" * 3 + "\n" + years)
+    assert (len(rows), [field.description for field in table.schema.fields[1:]]) == (
+        9,
+        ["(Million tonnes)"] * 3,
+    )

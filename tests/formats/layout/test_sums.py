@@ -199,3 +199,13 @@ def test_a_table_of_footnotes_keeps_its_rows(tables):
     notes = "".join(f"({number}) Counted at the quay in spring,Calls,annex\n" for number in range(1, 6))
     ((_, rows),) = tables("note,sheet,report\n" + notes)
     assert len(rows) == 5
+
+
+@pytest.mark.parametrize("years", range(8, 14))
+def test_the_totals_of_short_sections_are_found_however_many_there_are(tables, years):
+    pairs = (figures(2, year) for year in range(years))
+    body = "".join(
+        f"{1990 + at},,,\n{towns('Nor', pair)}{line('Total', *pair)}" for at, pair in enumerate(pairs)
+    )
+    ((_, rows),) = tables(TITLE + HEADER + body)
+    assert "Total" not in places(rows)
