@@ -18,6 +18,7 @@ _WIDE_GAP = re.compile(r"\S  +\S").search
 _APART_SHARE = 0.75  # Of the lines. The others have a value that fills its column.
 _CHANGE = re.compile(r"[0-9][^\W\d]|[^\W\d][0-9]|[a-z][A-Z]").fullmatch
 _RULER = re.compile(r" *[-=]+( +[-=]+)+").fullmatch
+_DRAWN_LINE = re.compile(r" *[-=_]{5,} *").fullmatch
 _RULER_LINES = 20  # How far down it is looked for.
 _TITLE_WORDS = 5
 _INK = re.compile("[^ ]")
@@ -152,13 +153,16 @@ def split_at(text: str, starts: Sequence[int]) -> list[list[str]]:
     usual = median_high(map(len, lines)) if lines else 0
 
     def is_a_title(line: str) -> bool:
+        if _DRAWN_LINE(line):
+            return True
         if len(line) == usual > starts[-1] or _WIDE_GAP(line):
             return False
         if 2 * len(line) < usual and len(line.split()) >= _TITLE_WORDS and is_all_names(line):
             return True  # Its spaces may fall on the cuts by chance.
         joints = [joint for start in starts[1:] if len(joint := line[start - 1 : start + 1].strip()) == 2]
         is_short = len(line.rstrip()) <= starts[-1]
-        return any(is_short or (joint.isalpha() and not _CHANGE(joint)) for joint in joints)
+        in_words = (joint.strip("()") if is_all_names(line) else joint for joint in joints)
+        return any(is_short or (joint.isalpha() and not _CHANGE(joint)) for joint in in_words)
 
     is_whole = [not line.strip() or line.startswith(COMMENT_MARKS) or is_a_title(line) for line in lines]
     parted = "".join(f"{line}\n" for line, whole in zip(lines, is_whole, strict=True) if not whole)

@@ -18,6 +18,7 @@ from catalog_gui.formats.layout.cells import (
     is_datum,
     is_label,
     kind_of,
+    spread,
     trimmed,
 )
 from catalog_gui.formats.layout.subtotals import (
@@ -171,10 +172,10 @@ def odd_rows(rows: Sequence[Row], data: range, stored: Sequence[Sequence[object]
     lacking = {
         at for place in full for at in later if place >= len(stored[at]) or stored[at][place] in ("", " ")
     }
-    found = sorted(
-        {at for at in lacking if is_named_a_total(rows[at])}
-        | {at for at in worded_rows(stored, later, body) if is_heading(trimmed(rows[at]))}
-    )
+    totals = {at for at in lacking if is_named_a_total(rows[at])}
+    if totals and sum(body.count_fitting(trimmed(rows[at])) > 0 for at in lacking) > _GLANCE * len(totals):
+        totals.clear()  # Records lack that label too.
+    found = sorted(totals | {at for at in worded_rows(stored, later, body) if is_heading(trimmed(rows[at]))})
     return found if (1 + _RECORDS_FOR_EACH) * len(found) <= len(data) else []
 
 
@@ -190,7 +191,7 @@ def section_headings(rows: Sequence[Row], data: range) -> list[int]:
 
 
 def _some_records(rows: Sequence[Row], data: range) -> list[Row]:
-    return [row for at in data[:: len(data) // _BODY_ROWS + 1] if count_filled(row := trimmed(rows[at])) > 1]
+    return [row for at in spread(data, _BODY_ROWS) if count_filled(row := trimmed(rows[at])) > 1]
 
 
 def worded_rows(stored: Sequence[Sequence[object]], data: range, body: Body) -> set[int]:
@@ -235,7 +236,7 @@ def _words_under_figures(rows: Sequence[Row], data: range, sparse: dict[int, int
             worded.append(at)
     if not worded:
         return ()
-    sample = set(data[:: len(data) // _BODY_ROWS + 1]).difference(worded)
+    sample = set(spread(data, _BODY_ROWS)).difference(worded)
     body = Body(row for at in sorted(sample) if count_filled(row := trimmed(rows[at])) > 1)
     found = [at for at in worded if _is_caption(trimmed(rows[at]), body)]
     return tuple(found) if (1 + _RECORDS_FOR_EACH) * len(found) <= len(data) else ()

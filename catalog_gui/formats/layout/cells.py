@@ -16,6 +16,7 @@ COMMENT_MARKS = ("#", "//", "%", "```")
 PROBE_COLUMNS = 200  # Further columns tell nothing new of the layout.
 _LONGEST_DATUM = 300
 _SHORTEST_TITLE = 8
+_GOLDEN_SHARE = 0.618034  # Its multiples fall into no period.
 _TYPED_SHARE = 0.75  # Of a column's values. The rest may be remarks, or marks that we don't know.
 
 
@@ -97,6 +98,14 @@ def trimmed(row: Row) -> Row:
             first = cells.index(title)
             return [title if place == first else "" for place in range(len(cells))]
     return cells
+
+
+def spread(places: range, most: int) -> list[int]:
+    """Some from all over, one in each stretch. An even step might meet only the headings of equal groups."""
+    step = len(places) // most + 1
+    starts = enumerate(range(0, len(places), step))
+    uneven = (start + int(number * _GOLDEN_SHARE % 1 * step) for number, start in starts)
+    return [places[at] for at in uneven if at < len(places)]
 
 
 def is_blank(row: Row) -> bool:

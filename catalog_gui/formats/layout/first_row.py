@@ -280,6 +280,13 @@ def _counts_from_zero(heading: Heading) -> bool:
     return row[0] == "0" and all(cell == str(number) for number, cell in enumerate(row))
 
 
+def _counts_beside_an_index(heading: Heading) -> bool:
+    """`,0` or `,0,1,2`, as pandas heads a series or a frame that has no names."""
+    row, body = heading.row, heading.body
+    is_count = len(row) > 1 and list(row) == ["", *map(str, range(len(row) - 1))]
+    return is_count and len(body.values(0)) == len(body.rows) > 1
+
+
 def _counts_over_words(heading: Heading) -> bool:
     if not _counts_from_zero(heading) or len(heading.body.rows) < FEWEST_STEPS:
         return False
@@ -361,6 +368,7 @@ FIRST_ROW_RULES: tuple[LayoutRule[Heading, RowRole], ...] = (
     LayoutRule("a usual name in its first cell", _starts_with_a_usual_name, RowRole.NAMES),
     LayoutRule("like the rows below but for one word", _has_a_word_among_values, RowRole.OPEN),
     LayoutRule("usual names beside an empty corner", _names_beside_an_index, RowRole.NAMES),
+    LayoutRule("a count from 0 beside an empty corner", _counts_beside_an_index, RowRole.NAMES),
     LayoutRule("figures beside an empty corner", _is_the_top_of_a_matrix, RowRole.OPEN),
     LayoutRule("figures beside words unlike those below", _has_names_beside_its_figures, RowRole.OPEN),
     LayoutRule("rising numbers, unlike those below", _rises_unlike_the_rest, RowRole.OPEN),

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from catalog_gui.formats.layout.cells import (
     COMMENT_MARKS,
+    FIGURES,
     Body,
+    CellKind,
     Row,
     count_filled,
     count_from_one,
@@ -15,6 +18,7 @@ from catalog_gui.formats.layout.cells import (
     is_blank,
     is_comment,
     kind_of,
+    spread,
     trimmed,
 )
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
@@ -36,9 +40,12 @@ from catalog_gui.formats.layout.totals import (
     may_be_a_total,
 )
 from catalog_gui.formats.layout.vocabulary import (
+    follows_a_mean,
     heads_notes,
     is_bare_total_label,
     is_code,
+    is_share_label,
+    is_statistic_label,
     may_stand_for_a_value,
     opens_note,
 )
@@ -57,6 +64,8 @@ _SHARES_OF_A_LONE_CELL = (0.25, 0.5)  # The headings of sections look like notes
 _FEWEST_NUMBERED = 5  # Columns. Fewer may hold 1, 2 and 3 by chance.
 
 _PROMPT = re.compile(r"[^\W\d][\w .]{1,30}(: |:$|：)").match
+_LINK = re.compile(r"://|^www\.").search
+_LETTERED = re.compile(r"[a-z] [A-Z][a-z]|[A-Za-z./]{1,4} = [^\W\d]{3}").match
 
 
 class Footer(NamedTuple):
@@ -94,13 +103,15 @@ def _ends_plainly(rows: Sequence[Row], end: int) -> bool:
     last, before = rows[end - 1], rows[end - 2]
     filled = count_filled(last)
     return (
-        (filled >= _FULL_ROW or filled == len(last) > 1)
+        (filled >= _FULL_ROW or filled == len(last) >= max(len(rows[0]), 2))
         and len(last) == len(before)
         and bool(last[0].strip() and before[0])
         and last[0][0].isdigit() == before[0][0].isdigit()
         and last[0][-1].isdigit() >= before[0].isdigit()
         and (last[-1][:1].isdigit() == before[-1][:1].isdigit() or not (last[-1] and before[-1]))
         and (last[0][0].isdigit() or not (is_summary(last) or opens_note(last[0])))
+        and not (follows_a_mean(last[0]) and (is_summary(before) or follows_a_mean(before[0])))
+        and not is_share_label(last[0])
         and not (is_bare_total_label(last[1]) or is_bare_total_label(last[-1]))
         and (before[0][-1].isdigit() or not is_bare_total_label(before[0]))
         and not count_from_one(last)
@@ -139,11 +150,7 @@ def _is_marked_note(last: _Last) -> bool:
         return text.startswith("```") or (last.place in body.typed and bool(opens_note(text)))
     if (keys := body.values(last.place)) and opens_note(text) and all(map(opens_note, keys)):
         return False  # A table of notes.
-    is_a_link = (
-        count_filled(last.row) == 1
-        and "://" in text
-        and not any("://" in key for key in body.values(last.place))
-    )
+    is_a_link = count_filled(last.row) == 1 and _LINK(text) and not any(map(_LINK, body.values(last.place)))
     if not (
         is_a_link
         or opens_note(text)
@@ -154,7 +161,7 @@ def _is_marked_note(last: _Last) -> bool:
     if is_full and not (heads_notes(text) and _PROMPT(text)):
         return False
     is_worded = " " in text or (_PROMPT(text) and not any(map(_PROMPT, body.values(last.place))))
-    return is_a_link or bool(is_worded) or not any(value[0] == text[0] for value in body.values(last.place))
+    return bool(is_a_link or is_worded) or not any(value[0] == text[0] for value in body.values(last.place))
 
 
 def _is_prompt(last: _Last) -> bool:
@@ -202,6 +209,37 @@ def _opens_lines_of_notes(last: _Last) -> bool:
     return all(len(row[last.place].split()) > max(longest, _PHRASE_WORDS + 1) for row in rows)
 
 
+def _is_headed_as_a_note(last: _Last) -> bool:
+    """`Notes`, `Source,Census` or `a Provisional`, under records that have several figures."""
+    filled = count_filled(last.row)
+    is_headed = (heads_notes(last.text) and filled <= 2) or (filled == 1 and _LETTERED(last.text))
+    if not is_headed or len(last.body.typed) < 2 or last.body.count_fitting(last.row):
+        return False
+    return not any(_LETTERED(key) or heads_notes(key) for key in last.body.values(last.place))
+
+
+def _is_a_working(last: _Last) -> bool:
+    """`p value,0.03` under columns of figures, with none of the cells that tell records apart."""
+    row, body, place = last.row, last.body, last.place
+    if filled_places(row) != (place, place + 1) or body.usual < _FULL_ROW or last.has_usual_shape:
+        return False
+    is_keyless = place > body.used[0] and len(body.values(body.used[0])) == len(body.rows)
+    is_worded = body.strangers(row) == [place] and not may_stand_for_a_value(last.text, place)
+    return is_keyless and is_worded and kind_of(row[place + 1]) in FIGURES and not is_summary(row)
+
+
+def _is_filled_down(last: _Last) -> bool:
+    """Formulas that wait for records give 0 or an error. The first column tells records apart by words."""
+    body = last.body
+    key = body.used[0]
+    is_keyless = last.place > key and len(body.values(key)) == len(body.rows) >= FEWEST_PARTS
+    return is_keyless and body.kind(key) not in FIGURES and is_idle(last.row) and not last.has_usual_shape
+
+
+def is_idle(row: Row) -> bool:
+    return all(cell == "0" or (cell[0] == "#" and kind_of(cell) is CellKind.MISSING) for cell in row if cell)
+
+
 def _is_a_bare_line(last: _Last) -> bool:
     """It has no delimiter, and few records fill the first column, which is kept for such notes."""
     body = last.body
@@ -243,6 +281,9 @@ NOTE_RULES: tuple[LayoutRule[_Last, None], ...] = (
     LayoutRule("words under figures or dates", _has_words_for_its_key, None),
     LayoutRule("a sentence alone in its row", _is_lone_sentence, None),
     LayoutRule("lines of notes", _opens_lines_of_notes, None),
+    LayoutRule("a source or a footnote", _is_headed_as_a_note, None),
+    LayoutRule("a figure with a label of its own", _is_a_working, None),
+    LayoutRule("formulas with no record", _is_filled_down, None),
     LayoutRule("a line of notes", _is_a_bare_line, None),
     LayoutRule("stray cells below an empty row", _is_stray, None),
 )
@@ -252,9 +293,8 @@ class _Bottom:
     def __init__(self, rows: Sequence[Row], unseen: Unseen) -> None:
         self._rows, self._unseen = rows, unseen
         self._floor = max(len(rows) - BOTTOM_ROWS, 0)
-        upper = rows[: max((len(rows) + 1) // 2, self._floor)]
-        step = max(len(upper) // (2 * JUDGING_ROWS), 1)
-        sample = [row for row in map(trimmed, upper[::step]) if any(row)]
+        upper = range(max((len(rows) + 1) // 2, self._floor))
+        sample = [row for at in spread(upper, 3 * JUDGING_ROWS) if any(row := trimmed(rows[at]))]
         wide = [row for row in sample if count_filled(row) > 1]
         self._body = Body(wide if len(wide) >= _USUAL_SHARE * len(sample) else sample)
         self._reasons: list[str] = []
@@ -303,6 +343,16 @@ class _Bottom:
                 end, is_apart, self._reasons = index + 1, False, []
         return end
 
+    def _goes_with_a_summary(self, index: int) -> bool:
+        """`SE` and `N` below a mean, or `%` below a total. Anywhere else they may be codes."""
+        labels = [
+            label_of(trimmed(row)) for row in self._rows[max(index - _MOST_SUMMARY_ROWS, 0) : index + 1]
+        ]
+        if is_share_label(labels[-1]):
+            return not any(map(is_share_label, labels[:-1]))
+        above = next(filterfalse(follows_a_mean, reversed(labels)), "")
+        return bool(follows_a_mean(labels[-1]) and is_statistic_label(above)) and labels.count(above) == 1
+
     def _end_above_totals(self, end: int) -> tuple[int, int]:
         """Where the data ends, and where it would if a total that doesn't add up were one, or else 0."""
         candidates: list[tuple[int, Row]] = []
@@ -310,7 +360,8 @@ class _Bottom:
             row = trimmed(self._rows[index])
             is_keyless = not label_of(row) and not any(row[: self._body.used[0] + 1])
             is_keyless = is_keyless or self._body.used[0] in self._body.strangers(row)
-            if not (is_summary(row) or is_keyless or 2 * count_filled(row) <= self._body.usual):
+            is_named_so = is_summary(row) or self._goes_with_a_summary(index)
+            if not (is_named_so or is_keyless or 2 * count_filled(row) <= self._body.usual):
                 break
             candidates.insert(0, (index, row))
         doubted = 0

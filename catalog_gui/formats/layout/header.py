@@ -141,6 +141,10 @@ def _header_above_record(top: Top, start: int) -> Header | None:
     labels = Heading(row, body).labels
     if start - above > 2 or first_filled(row).endswith(":") or not set(filled_places(row)) <= set(body.used):
         return None
+    is_beside_a_corner = start - above == 1 and not row[0] and filled_places(row) == body.used[1:]
+    are_names = all(map(is_usual_name, filter(None, row))) or list(row) == ["", "0"]  # As pandas writes.
+    if is_beside_a_corner and 0 in body.used and are_names:
+        return _header_around(top, above, ["usual names beside an empty corner"], may_rise=True)
     # People add columns of workings to an export, and give them no names.
     are_usual = 2 * sum(map(is_usual_name, row)) > count_filled(row) > 2
     if not labels or labels[-1] == body.used[0] or (2 * len(labels) < len(body.typed) and not are_usual):

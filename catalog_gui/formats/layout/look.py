@@ -24,11 +24,13 @@ from catalog_gui.formats.layout.cells import (
     is_datum,
     kind_of,
     number_the_columns,
+    spread,
     trimmed,
 )
 from catalog_gui.formats.layout.doubts import Asking
 from catalog_gui.formats.layout.first_row import Heading
 from catalog_gui.formats.layout.regions import Region
+from catalog_gui.formats.layout.sums import figure_of
 from catalog_gui.formats.layout.totals import is_summary, label_of
 from catalog_gui.formats.layout.vocabulary import (
     is_pivot_blank,
@@ -113,7 +115,7 @@ class Look:
         self._left_out = {*table.captions}
         self.header_rows = [row for row in self._top(self.header.skip_rows, self.header.end) if any(row)]
         upper = range(table.end - table.end // 3)
-        sample = map(self.row, upper[:: len(upper) // _SAMPLE_ROWS + 1])
+        sample = map(self.row, spread(upper, _SAMPLE_ROWS))
         self.lines = [row for row in sample if any(row)]
         self.body = Body([row for row in self.lines if count_filled(row) > 1] or self.lines)
 
@@ -191,6 +193,8 @@ class Look:
             return None
         if label_of(row) and 2 * body.count_fitting(row) > len(body.typed):
             del differences["lacks the first value"]  # England, below its regions, has no code.
+        if self.continues_its_series(row) and not self.gaps:
+            differences.pop("lacks the first value", None)
         for difference, shows in differences.items():
             if any(row) and shows(row) and (run := self._only_run(places, shows)):
                 return run[-1], f"Unlike all other rows, it {difference}."
@@ -224,6 +228,15 @@ class Look:
     def has_values(self, row: Row) -> bool:
         return bool(self.body.count_fitting(row)) or CellKind.MISSING in map(kind_of, row)
 
+    def continues_its_series(self, row: Row) -> bool:
+        """Each column is a series of readings, of any length. The first has no order, so it is no key."""
+        body = self.body
+        if not all(body.kind(place) is CellKind.NUMBER for place in body.used):
+            return False
+        firsts = [figure_of(value, ".") or 0 for value in body.values(body.used[0])]
+        are_readings = any(first % 1 for first in firsts) and sorted(firsts) not in (firsts, firsts[::-1])
+        return are_readings and body.count_fitting(row) == count_filled(row)
+
     def is_unlike_the_records(self, row: Row, *, is_apart: bool) -> bool:
         body = self.body
         key, words = body.used[0], self.words_among_values(row)
@@ -235,7 +248,7 @@ class Look:
             return True
         if is_apart and not label_of(row) and key not in body.typed and self.nearly_all(label_of):
             return True
-        if 2 * count_filled(row) > body.usual:
+        if 2 * count_filled(row) > body.usual or (not is_apart and self.continues_its_series(row)):
             return False
         if not any(row[: key + 1]):
             return self.nearly_all(lambda other: any(other[: key + 1]))

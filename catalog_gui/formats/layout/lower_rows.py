@@ -249,6 +249,13 @@ def _is_a_property(lower: _Lower) -> bool:
     return is_a_pair and places[1] in body.typed and filled_places(lower.above[0]) == places
 
 
+def _is_an_entry_of_a_codebook(lower: _Lower) -> bool:
+    """`Season,Wet or dry` is a field like those below, though most of them are named by numbers."""
+    names = lower.above[0]
+    is_codebook = all(names) and any(map(names_a_definition, names[1:2]))
+    return is_codebook and lower.heading.body.typed == {0} and count_filled(lower.row[:2]) == 2
+
+
 def _is_second_row_of_names(lower: _Lower) -> bool:
     heading = lower.heading
     labels = {lower.row[place] for place in heading.labels}
@@ -271,6 +278,7 @@ LOWER_ROW_RULES: tuple[LayoutRule[_Lower, HeaderPart | None], ...] = (
     LayoutRule("a survey tool's ids", _holds_ids, HeaderPart.NOTHING),
     LayoutRule("the columns' numbers", _numbers_the_columns, HeaderPart.NOTHING),
     LayoutRule("a caption", _is_the_first_caption, HeaderPart.NOTHING),
+    LayoutRule("an entry of a codebook", _is_an_entry_of_a_codebook, None),
     LayoutRule("details of each series", _is_detail_of_series, HeaderPart.DETAILS),
     LayoutRule("units", _holds_units, HeaderPart.DESCRIPTIONS),
     LayoutRule("the names of the first columns", _names_the_keys, HeaderPart.NAMES),

@@ -13,6 +13,7 @@ from catalog_gui.formats.layout.cells import (
     is_label,
     trimmed,
 )
+from catalog_gui.formats.layout.footer import is_idle
 from catalog_gui.formats.layout.look import (
     FEWEST_CELLS,
     FEWEST_RECORDS,
@@ -34,7 +35,12 @@ from catalog_gui.formats.layout.totals import (
     is_total,
     label_of,
 )
-from catalog_gui.formats.layout.vocabulary import is_bare_total_label, names_a_total
+from catalog_gui.formats.layout.vocabulary import (
+    follows_a_mean,
+    is_bare_total_label,
+    is_share_label,
+    names_a_total,
+)
 from catalog_gui.model.doubt import Doubt
 
 ODD_ROWS_TOPIC = "odd-rows"
@@ -172,6 +178,8 @@ def _a_last_row_larger_than_all(look: Look) -> Doubt | None:
             return None  # The latest of some series, which is not complete yet.
         sums = SumsRow(row, table.rows[:at], body, Unseen())
         is_emptier = 2 * count_filled(row) <= body.usual or not sums.label or body.strangers(row)
+        if look.continues_its_series(row) and not look.gaps and not any(map(sums.adds_up, sums.places)):
+            return None
         if sums.has_gaps and is_emptier and 2 * sum(map(sums.is_largest, sums.places)) > len(sums.places):
             return _ask_if_it_ends_above(
                 look, at, "That row has fewer values than the others, and larger ones."
@@ -226,11 +234,13 @@ def _is_labelled(row: Row) -> bool:
 def _a_table_left_out_below(look: Look) -> Doubt | None:
     table, body = look.table, look.body
     below = [trimmed(row) for row in table.rows[table.end :]]
-    filled = [at for at, row in enumerate(below) if any(row)]
+    filled = [at for at, row in enumerate(below) if any(row) and (row[0] or not is_idle(row))]
     # The first is the total that ended the table, if any did.
     totals = {at for at in filled if is_total(below[at]) and (at == filled[0] or not _is_labelled(below[at]))}
     if len(totals) > ROWS_SHOWN // 2:  # So many are a list of figures.
         totals.clear()
+    labels = ((at, label_of(below[at])) for at in filled if totals)
+    spreads = {at for at, label in labels if follows_a_mean(label) or is_share_label(label)}
     fitting = [
         at
         for at in filled
@@ -248,7 +258,8 @@ def _a_table_left_out_below(look: Look) -> Doubt | None:
         and look.is_as_full_as_a_record(below[at])
         and not body.strangers(below[at])
     ]
-    lost = [table.end + at for at in like_a_table(below, _FEWEST_LOST_ROWS) or found]
+    found = like_a_table(below, _FEWEST_LOST_ROWS) or found
+    lost = [table.end + at for at in found if at in filled and at not in spreads]
     if not lost:
         return None
     return look.ask(

@@ -24,7 +24,7 @@ _SEARCHED_COLUMNS = 3  # A run is looked for in these, and then tried in all.
 _TELLING_COLUMNS = 2
 _SAMPLE_ROWS = 12
 _MOST_DECIMALS = 6
-_LARGEST = 1e30
+LARGEST = 1e30
 _FEWEST_PARTS = 2
 MOST_DIGITS = 4.0  # That one column can prove. Thirds agree in any number of them.
 _LONGEST_ROUNDING = 20  # The most by which a sum may be off, in its last digit.
@@ -71,7 +71,7 @@ def _column(rows: Sequence[Row], place: int) -> list[int]:
     cells = [cell if kind_of(cell) in FIGURES else "" for cell in cells]
     point = "," if _HAS_DECIMAL_COMMA(" ".join(cells)) else "."
     figures = (figure_of(cell, point) or 0 if cell else 0 for cell in cells)
-    whole = [round(figure * 10**_MOST_DECIMALS) if abs(figure) < _LARGEST else 0 for figure in figures]
+    whole = [round(figure * 10**_MOST_DECIMALS) if abs(figure) < LARGEST else 0 for figure in figures]
     unit = gcd(*whole) or 1
     return [figure // unit for figure in whole]
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise, takewhile
+from statistics import fmean, median, pstdev, stdev
 from typing import NamedTuple
 
 from catalog_gui.formats.layout.cells import (
@@ -14,10 +15,11 @@ from catalog_gui.formats.layout.cells import (
     count_filled,
     is_blank,
     kind_of,
+    spread,
     trimmed,
 )
 from catalog_gui.formats.layout.rules import LayoutRule
-from catalog_gui.formats.layout.sums import ROUNDING, figure_of
+from catalog_gui.formats.layout.sums import LARGEST, ROUNDING, figure_of
 from catalog_gui.formats.layout.vocabulary import (
     is_bare_total_label,
     is_grand_total_label,
@@ -39,6 +41,8 @@ _COLUMNS_TRIED = 4
 _FEWEST_WITH_SUBTOTALS = 6
 _LABEL_COLUMNS = 3
 _MOST_IN_A_BLOCK = 8
+_SHARE_OF_A_DEVIATION = 0.005
+_UNLISTED = 0.1  # The share of a total that its table may not list, or list twice.
 
 
 class Sum(NamedTuple):
@@ -61,7 +65,7 @@ def find_subtotals(rows: Sequence[Row], data: range, sparse: Container[int]) -> 
     labelled = labelled or dict.fromkeys(at for at in data if at in sparse and not is_blank(rows[at]))
     if not labelled or 2 * len(labelled) > len(data):
         return []
-    others = (trimmed(rows[at]) for at in data[:: len(data) // JUDGING_ROWS + 1] if at not in labelled)
+    others = (trimmed(rows[at]) for at in spread(data, JUDGING_ROWS) if at not in labelled)
     body = Body(row for row in others if count_filled(row) > 1)
     found, marked = [], []
     for start, at in pairwise([data.start - 1, *labelled]):
@@ -237,6 +241,15 @@ class SumsRow:
             for figure, numbers in self._columns(place)
         )
 
+    def is_exactly(self, statistic: Callable[[list[float]], float], place: int) -> bool:
+        """Far closer than the figures above are to each other, which a record seldom is by chance."""
+        return self.unseen == Unseen() and any(
+            len(numbers) >= _FEWEST_TO_PROVE_A_SUM
+            and max(map(abs, numbers)) < LARGEST
+            and abs(figure - statistic(numbers)) < _SHARE_OF_A_DEVIATION * pstdev(numbers)
+            for figure, numbers in self._columns(place)
+        )
+
     @property
     def has_gaps(self) -> bool:
         """It leaves empty a column that every record fills."""
@@ -327,7 +340,27 @@ def _is_statistic(row: SumsRow) -> bool:
     if not is_statistic_label(row.label) or row.is_category:
         return False
     is_extreme = 2 * sum(map(row.is_extreme, row.places)) > max(len(row.places), 1)
-    return is_extreme or any(map(row.is_mean, row.places))
+    if is_extreme or any(map(row.is_mean, row.places)):
+        return True
+    return any(
+        2 * sum(row.is_exactly(statistic, place) for place in row.places) > max(len(row.places), 1)
+        for statistic in (median, stdev, pstdev)
+    )
+
+
+def _is_unlabelled_mean(row: SumsRow) -> bool:
+    places = [place for place in row.places if figure_of(row.row[place], ".")]
+    if row.label or not row.has_gaps or len(places) < FEWEST_SUMMED or len(row.body.rows) < FEWEST_PARTS:
+        return False
+    return all(row.is_exactly(fmean, place) for place in places)
+
+
+def _is_rough_total(row: SumsRow) -> bool:
+    """It is called nothing else, lacks what records have, and is near the sum of many."""
+    if not is_bare_total_label(row.label) or row.is_category or not row.has_gaps or row.has_subtotals:
+        return False
+    is_long = len(row.body.rows) >= FEWEST_PARTS
+    return is_long and any(row.adds_up(place, _UNLISTED) and row.is_largest(place) for place in row.places)
 
 
 def _is_empty_total(row: SumsRow) -> bool:
@@ -373,5 +406,7 @@ TOTAL_RULES: tuple[LayoutRule[SumsRow, None], ...] = (
     LayoutRule("sums beside a word, in a row that is mostly empty", _is_total_in_other_words, None),
     LayoutRule("a total in place of a number or a date", _is_total_in_place_of_a_key, None),
     LayoutRule("a mean, least or greatest of the rows above", _is_statistic, None),
+    LayoutRule("means of the rows above, with no label", _is_unlabelled_mean, None),
+    LayoutRule("a total of about the rows above", _is_rough_total, None),
     LayoutRule("a total with no figures", _is_empty_total, None),
 )

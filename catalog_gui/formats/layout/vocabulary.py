@@ -30,6 +30,21 @@ _NAME_WORDS = frozenset(
     symbol synonym table tag target task taxon team term text theme ticker time timestamp title to token topic
     town translation treatment type unit uri url usage user username value variable vendor venue version ward
     website week word year zip zone
+    assessment barcode citation cohort criteria criterion deadline dimension dose duration equipment
+    ethnicity formula goal identification instruction instrument journal jurisdiction layer locality
+    methodology neighborhood neighbourhood objective observation ownership participant procedure process
+    qualification recipient recommendation religion responsibility shortname specification subcategory
+    subgroup subregion subtype suburb taxa territory tool tract trait varname village wavelength
+    actividad asignatura cargo clase comentario concepto definicion dependencia distrito entidad especie
+    etiqueta fuente grupo indicador institucion localidad objetivo observacion observaciones proceso
+    programa proyecto responsable unidad
+    atividade bairro definicao disciplina instituicao observacao observacoes orgao pergunta produto resposta
+    unidade
+    auteur etablissement fonction groupe intitule lieu niveau organisme produit remarque secteur unite
+    autor begriff bereich bezirk einheit erlauterung kommentar kurzel landkreis merkmal produkt thema
+    autore denominazione gruppo nazione prodotto settore tipologia titolo
+    jenis kabupaten kecamatan kelurahan keterangan kode provinsi
+    автор вид группа должность значение комментарий номер область организация показатель примечание район
     abteilung anschrift art artikel bemerkung beschreibung betrag bezeichnung bundesland datum firma frage
     gemeinde geschlecht gruppe jahr kanton kategorie kreis kunde land monat nachname nr nummer ort plz quelle
     stadt strasse titel typ vorname wert
@@ -50,7 +65,8 @@ _NAME_WORDS = frozenset(
 )
 _ENDS_AS_A_NAME = re.compile(
     "(?i)(name|code|nummer|名|称|名前|号|码|碼|コード|类型|类别|分類|地址|住所|内容|说明|备注|備考"
-    "|日期|时间|城市|地区|명|이름|코드|구분|주소)$"
+    "|日期|时间|城市|地区|单位|性别|部门|描述|标题|項目|種別|区分|単位|명|이름|코드|구분|주소"
+    "|시군구|지역|분류|유형|내용|비고|번호|항목)$"
 ).search
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*").findall
 _MARKED_NUMBER = re.compile(r"([0-9]{5,}|-?[0-9]*\.[0-9]+)[A-Za-z]{1,2}").fullmatch
@@ -115,25 +131,31 @@ is_grand_total_label = re.compile(
     r"(?i)grand total|gesamtergebnis|total g[eé]n[eé]ral|total geral|totale complessivo|eindtotaal|общий итог"
 ).fullmatch
 is_statistic_label = re.compile(
-    r"(?i)\W*(overall |grand )?(average|avg|mean|median|count|min(imum)?|max(imum)?|highest|lowest|variance"
-    r"|st(an)?d(ard)?\.? ?(dev\w*)?|sd|mittelwert|durchschnitt|moyenne|promedio|m[eé]dia"
-    r"|gemiddelde|średnia|rata-rata|ortalama|среднее|平均值?|평균)"
+    r"(?i)\W*(overall |grand )?(average|avg|ave|mean|median|count|min(imum)?|max(imum)?|highest|lowest"
+    r"|variance|st\.? ?dev(\.?[ps])?|st(an)?d(ard)?\.? ?(dev\w*)?|sd|mittelwert|durchschnitt|moyenne"
+    r"|promedio|m[eé]dia|gemiddelde|średnia|rata-rata|ortalama|среднее|平均值?|평균)"
     r"( (g[eé]n[eé]rale?|geral|keseluruhan))?\W*"
 ).fullmatch
+follows_a_mean = re.compile(
+    r"(?i)\W*(n|s\.?e\.?m?|cv|rsd|st(an)?d(ard)?\.? ?err\w*|error|range|var|iqr|mode|(95 ?% ?)?ci)\W*"
+).fullmatch
+is_share_label = re.compile(r"(?i)(in )?%|per ?cent(age)?|porcentaje|pourcentage|prozent").fullmatch
 opens_caption = re.compile(
     r"(?i)(tab(le|el|elle|leau|la|ela|lica)?|fig(ure)?|chart|sheet|annex|cuadro|таблица|表)\.? ?[A-Z]?[0-9]"
 ).match
 opens_note = re.compile(
     r"(?i)[*†‡©]|[_=-]{5,}$|page [0-9]+ of [0-9]|\(?[0-9,]+ (rows?|records?)\b"
     r"|(\[[0-9a-z]\]|\(?[0-9a-z]{1,2}\)|[0-9]/|[^\w\s]{1,3} ?=) ?[^\W\d]"
+    r"|\(continued\)$|see (foot)?notes?\b|n\.b\. |(sources?|notes?) [-–—] "
+    r"|[数數][据據][来來]自"
     r"|(end of|generated|exported|printed|copyright|confidential|last updated|data extracted|downloaded)\b"
     r"|((data )?sources?|notes?|nb|footnotes?|quellen?|anmerkung\w*|stand|fuente|fonte|notas?|bron|källa"
     r"|источник|примечани\w|[资資数數][料据據][来來]源|出典|자료|출처"
     r"|[注註]|[说說]明|total\b.*)( ?\(?[0-9s]\)?)? ?[:：]"
 ).match
 heads_notes = re.compile(
-    r"(?i)((foot|explanatory )?notes?|sources?|references?|legend|metadata|anmerkungen|fußnoten|notas"
-    r"|примечани\w)\s*[:：]?"
+    r"(?i)((foot|explanatory )?notes?|sources?|references?|legend[ae]?|metadata|anmerkungen|fußnoten|notas"
+    r"|abbreviations|légende|leyenda|fuentes?|fontes?|quellen?|примечани\w)\s*[:：]?"
 ).fullmatch
 names_a_page_of_prose = re.compile(
     r"(?i)\b(read ?me|notes?|cover|front ?page|info(rmation)?|about|instructions?|contents?|toc|index|help"

@@ -121,7 +121,7 @@ NULL_WORDS = (
         'none nil n.a. n.a n.d. n/d k.A. missing undefined - -- --- ---- – — ? . .. ... .... … ="" '
         "#DIV/0! #VALUE! #REF! #NUM! #NAME? #NULL! #NV #N/D #¡DIV/0! #¡VALOR! #¡REF! #VALOR! #WERT! #VALEUR! "
         "#BEZUG! #ZAHL! #NOM? #¿NOMBRE? #NOME? #VALORE! #RIF! #N/B #WAARDE! #DEEL/0! #Н/Д #ДЕЛ/0! #ЗНАЧ! "
-        "-nan － ― ‐"
+        "-nan － ― ‐ −"
     )
     | {"#" * width for width in range(3, 21)}  # What a spreadsheet shows where a value is too wide.
 )
