@@ -49,6 +49,9 @@ _FEWEST_PROBE_ROWS = 20
 _FAR_ROWS = 20  # A few cells this far below a table are no part of it.
 _FEW_ROWS = 3
 
+# With the rows where it starts and ends, and the one from which its header is looked for.
+_Section = tuple[Sheet, int, int | None, int]
+
 
 class SheetRegion(NamedTuple):
     """Rows are numbered as on the sheet, from 0."""
@@ -199,18 +202,29 @@ def _name(sheet: Sheet, table: str) -> str:
     return f"{sheet.name} [{table}]"  # No sheet's own name may hold a bracket.
 
 
-def _sections(sheet: Sheet, stated: Classifier) -> Iterator[tuple[Sheet, int, int | None, int]]:
-    """Each with the rows where it starts and ends, and the one from which its header is looked for."""
+def _sections(sheet: Sheet, stated: Classifier) -> Iterator[_Section]:
     if not _is_small(sheet) or stated.placement().says_where:
         yield sheet, 0, None, 0
         return
-    for side in side_by_side(sheet, stated.placement(sheet.name).side_by_side):
-        grid = _TextGrid(side.filled_rows(side.columns))
-        for place, (start, end) in enumerate(
-            table_bounds(grid, stated, sparse_rows(grid.cells)) if grid else ()
-        ):
-            top = grid.numbers[start]
-            yield side, top if place else 0, grid.numbers[end] if end < len(grid) else None, top
+    is_parted = stated.placement(sheet.name).side_by_side
+    for side in side_by_side(sheet, is_parted):
+        stack = list(_stacked(side, stated, 0, None))
+        for _, start, end, top in stack:
+            # A wide table may stand above or below two narrow ones.
+            band = replace(side, rows=partial(side.filled_rows, side.columns, top, end and end - 1))
+            parts = side_by_side(band, None) if len(stack) > 1 and is_parted is None else ()
+            if len(parts) > 1:
+                yield from (section for part in parts for section in _stacked(part, stated, start, end))
+            else:
+                yield side, start, end, top
+
+
+def _stacked(sheet: Sheet, stated: Classifier, first: int, last: int | None) -> Iterator[_Section]:
+    grid = _TextGrid(sheet.filled_rows(sheet.columns))
+    bounds = table_bounds(grid, stated, sparse_rows(grid.cells)) if grid else ()
+    for place, (start, end) in enumerate(bounds):
+        top = grid.numbers[start]
+        yield sheet, top if place else first, grid.numbers[end] if end < len(grid) else last, top
 
 
 def _found_region(

@@ -2,6 +2,8 @@
 
 from itertools import zip_longest
 
+import pytest
+
 from tests.formats.excel.workbook_files import xlsx_bytes
 from tests.formats.layout.grids import answered, names_of, topics_of
 from tests.formats.text_files import tables_of
@@ -30,13 +32,11 @@ def test_sides_that_repeat_all_the_names_are_tables_of_their_own():
     assert [(names_of(table), table.row_count) for table in found] == [(["port", "ships", "tonnes"], 6)] * 2
 
 
-def test_a_side_that_ends_far_above_the_other_is_asked_about():
-    settings = [["setting", "value"], ["gauge", "float"], ["mast", "north"], ["cable", "long"]]
-    readings = [["hours", "depth"], *([at / 5, 2 + at % 7 / 10] for at in range(30))]
-    (table,) = on_a_sheet(beside(settings, readings))
+def test_a_side_that_ends_far_above_the_keys_on_its_left_is_asked_about():
+    rows = beside(calls([f"Quay {number}" for number in range(30)]), samples(["gust", "lull"], 10))
+    (table,) = on_a_sheet(rows)
     assert topics_of(table) == ["sides"]
-    parted = on_a_sheet(beside(settings, readings), answered(table, yes=True))
-    assert [each.row_count for each in parted] == [3, 30]
+    assert [each.row_count for each in on_a_sheet(rows, answered(table, yes=True))] == [30, 10]
 
 
 def test_rows_of_words_that_are_left_out_beside_a_table_are_asked_about():
@@ -107,3 +107,69 @@ def test_patchy_cells_with_no_header_are_asked_about():
         [*links, *([f"page of {port}", f"https://example.org/{port}"] for port in PORTS[3:])]
     )
     assert topics_of(table) == ["table"]
+
+
+def shapes(rows):
+    return [(table.row_count, len(table.schema.fields)) for table in on_a_sheet(rows)]
+
+
+def samples(names, count):
+    return [names, *([at * 7 % 11 + 0.5, at * 5 % 13] for at in range(count))]
+
+
+def test_a_side_that_names_the_rows_again_is_a_table():
+    ranked = [["rank", "harbour", "dues"], *([at, port, 90.5 - at] for at, port in enumerate(PORTS[::-1], 1))]
+    assert shapes(beside(calls(PORTS), ranked)) == [(6, 3), (6, 3)]
+
+
+def test_samples_under_titles_of_their_own_are_tables():
+    left = [["Spring tides", None], *samples(["ebb", "flood"], 8)]
+    right = [["Gales"], *samples(["gust", "lull"], 8)]
+    assert shapes(beside(left, right)) == [(8, 2), (8, 2)]
+
+
+@pytest.mark.parametrize("count", [12, 5])
+def test_a_titled_group_of_columns_stays_with_the_years_on_its_left(count):
+    left = [["Inward", None, None], ["year", "ships", "tonnes"]]
+    left += [[2000 + at, at % 3, at * 2.5] for at in range(12)]
+    assert shapes(beside(left, [["Outward"], *samples(["boats", "cargo"], count)])) == [(12, 5)]
+
+
+def test_a_side_that_goes_on_far_below_the_other_is_a_table():
+    assert shapes(beside(calls(PORTS), samples(["gust", "lull"], 30))) == [(6, 3), (30, 2)]
+
+
+def test_a_list_of_codes_beside_a_longer_table_is_a_table():
+    codes = [["code", "meaning"], ["A", "arrived"], ["D", "departed"], ["W", "waiting"], ["X", "lost"]]
+    quays = calls([f"Quay {number}" for number in range(12)])
+    assert shapes(beside(quays, codes)) == [(12, 3), (4, 2)]
+    assert shapes(beside(codes, quays)) == [(4, 2), (12, 3)]
+
+
+def test_two_tables_may_stand_side_by_side_below_a_wide_one():
+    wide = [["berth", *"abcdefg"], *([f"Quay {at}", *range(at, at + 7)] for at in range(9))]
+    assert shapes([*wide, [], *beside(calls(PORTS), calls(PORTS, 9))]) == [(9, 8), (6, 3), (6, 3)]
+
+
+def test_many_small_groups_under_one_header_are_one_table():
+    rows = [row for at in range(15) for row in ([f"Agent {at}"], *calls([f"Quay {at}", f"Pier {at}"]), [])]
+    assert len(on_a_sheet(rows)) == 1
+
+
+def test_a_link_to_the_contents_does_not_hide_a_table_of_words():
+    rows = [
+        ["Contents"],
+        ["Table 4: Agents"],
+        [],
+        ["port", "agent"],
+        *([port, f"{port} Ltd"] for port in PORTS),
+    ]
+    assert shapes(rows) == [(6, 2)]
+
+
+def test_a_cover_that_ends_with_the_contents_is_no_table():
+    source = [[None, "calls_a", "Calls at ports", "Open the page", "Open the browser"]]
+    contents = [["Contents", "Frequency", "Measure", "Unit"]]
+    contents += [[f"Sheet {at}", "Annual", measure, "Tonne"] for at, measure in ((1, "Mean"), (2, "Peak"))]
+    book = xlsx_bytes({"Summary": [["Calls at ports"], [], *source, *contents], "Sheet 1": calls(PORTS)})
+    assert [table.sheet for table in tables_of(book, "t.xlsx")] == ["Sheet 1"]
