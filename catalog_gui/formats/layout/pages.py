@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import dropwhile
 from typing import NamedTuple
 
 from catalog_gui.formats.layout.cells import (
@@ -110,9 +111,19 @@ def _is_contents(page: _Page) -> bool:
         page.lines
     ):
         return not page.figures or page.body.usual <= _MOST_COLUMNS_OF_CONTENTS
-    is_named_so = names_contents(page.name) or any(map(names_contents, page.titles))
+    # Above a table's own caption, `Contents` is a link back to them.
+    titles = map(first_filled, page.top[: page.header.skip_rows])
+    is_captioned = any(opens_caption(text) or text.startswith(f"{page.name}:") for text in titles)
+    is_named_so = names_contents(page.name) or (any(map(names_contents, page.titles)) and not is_captioned)
     is_worded = not page.figures or 2 * page.share_with(_PHRASE_WORDS) > 1
     return bool(is_named_so) and is_worded and page.body.usual <= _MOST_COLUMNS_OF_CONTENTS
+
+
+def _ends_with_contents(page: _Page) -> bool:
+    """A cover, whose last lines list the sheets under a heading that says so."""
+    firsts = [first_filled(row) for row in page.top if any(row)]
+    above = list(dropwhile(opens_caption, reversed(firsts)))
+    return not page.figures and 0 < len(above) < len(firsts) and bool(names_contents(above[0]))
 
 
 def _is_a_form(page: _Page) -> bool:
@@ -145,6 +156,7 @@ PAGE_RULES: tuple[LayoutRule[_Page, bool], ...] = (
     LayoutRule("a jotting", _is_a_jotting, False),
     LayoutRule("scattered cells", _is_scattered, False),
     LayoutRule("a list of contents", _is_contents, False),
+    LayoutRule("a cover", _ends_with_contents, False),
     LayoutRule("lines of text", _is_lines_of_text, False),
     LayoutRule("a list of words", lambda page: page.is_one_column or len(page.lines) < 2, True),
     LayoutRule("a form", _is_a_form, False),

@@ -25,6 +25,7 @@ from catalog_gui.formats.layout.vocabulary import is_grand_total_label, is_usual
 from catalog_gui.model.settings import Placement
 
 _MOST_TABLES = 100  # More are the pages of one report.
+_MOST_SMALL_GROUPS = 10  # Of two or three rows under the same header. More are those of one report.
 _MOST_VAIN_TRIALS = 20  # Prose has a row to try after each paragraph.
 _TRIALS_FOR_A_TABLE = 3
 _TRIAL_ROWS = 30
@@ -142,7 +143,7 @@ def table_starts(rows: Sequence[Row], breaks: Sequence[int]) -> list[int]:
 
     `breaks` are the rows with one filled cell at most.
     """
-    starts, upper, is_break = [0], None, set(breaks)
+    starts, upper, is_break, groups = [0], None, set(breaks), 0
     openings = (at + 1 for at in breaks if at + 1 not in is_break and at + 1 < len(rows))
     trials = (at for at in openings if _may_name_columns(rows[at]))
     for tried, opening in enumerate(trials):
@@ -171,8 +172,9 @@ def table_starts(rows: Sequence[Row], breaks: Sequence[int]) -> list[int]:
         rule = first_rule(NEW_TABLE_RULES, _Pair(upper, lower, is_captioned, is_closed))
         if rule and rule.verdict:
             starts.append(start)
+            groups += lower.names == upper.names and len(lower.records) < _FEWEST_PAIRS
             upper = lower._replace(titles=captions)
-        if len(starts) > _MOST_TABLES:
+        if len(starts) > _MOST_TABLES or groups > _MOST_SMALL_GROUPS:
             return starts[:1]
     return starts
 
