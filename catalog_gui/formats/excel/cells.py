@@ -3,6 +3,7 @@
 import errno
 import io
 import os
+import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -35,6 +36,7 @@ from catalog_gui.model.files import FailureCode
 _MAX_UNPACKED_BYTES = 4096 * MB
 _ODS = b"application/vnd.oasis.opendocument.spreadsheet"
 _ODS_MANIFEST = "meta-inf/manifest.xml"
+_ODS_KIND = re.compile(rb"application/vnd\.oasis\.opendocument\.[a-z]+")
 _BARE_XLS = (b"\x09\x00", b"\x09\x02", b"\x09\x04", b"\x09\x08")  # Excel 2 to 4 wrote no OLE container.
 _FIRST_PARTS = (b"[Content_Types]", b"_rels/", b"docProps/", b"xl/", b"mimetype")
 _FIRST_NAME_OFFSET = 30
@@ -122,7 +124,7 @@ def _zipped_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterato
     if not starts_as_one and all(member.header_offset for member in package.infolist()):
         raise NoWorkbook
     parts = Parts(package)
-    is_ods = "mimetype" in parts and "content.xml" in parts and parts.start_of("mimetype").startswith(_ODS)
+    is_ods = "content.xml" in parts and _is_a_spreadsheet(parts)
     has_manifest = _ODS in head[:200] and _ODS_MANIFEST in parts
     if has_manifest and b":encryption-data" in parts.start_of(_ODS_MANIFEST):
         raise Unreadable(xls.PASSWORD)
@@ -134,7 +136,8 @@ def _zipped_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterato
         content = package.read("content.xml")
         check_repeated_text(content)
         readied = ods.readied(content)
-        book = _opened(file, parts, {"content.xml": [readied]} if readied else {})
+        mended = {"content.xml": [readied]} if readied else {}
+        book = _opened(file, parts, mended if "mimetype" in parts else mended | {"mimetype": [_ODS]})
         yield from _calamine_sheets(book, is_wanted, {}, ods.merged_areas(readied or content))
         return
     sheets = {name: part for name, part in parts.sheets().items() if is_wanted(name)}
@@ -157,6 +160,14 @@ def _zipped_sheets(file: BinaryIO, head: bytes, is_wanted: _IsWanted) -> Iterato
                 sheet, kind.code_cells(partial(parts.open, sheets[sheet.name]), code_styles)
             )
         yield replace(sheet, notes=notes, named_tables=tables)
+
+
+def _is_a_spreadsheet(parts: Parts) -> bool:
+    """Some writers state its type only in the manifest."""
+    if "mimetype" in parts:
+        return parts.start_of("mimetype").startswith(_ODS)
+    kinds = _ODS_KIND.findall(parts.start_of(_ODS_MANIFEST)) if _ODS_MANIFEST in parts else []
+    return kinds[:1] == [_ODS]  # Later ones are of documents within it.
 
 
 def _package_sheets(

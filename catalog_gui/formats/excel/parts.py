@@ -90,7 +90,7 @@ class Parts:
     def repacked(
         self, rewritten: Mapping[str, Iterable[bytes]], method: int = zipfile.ZIP_DEFLATED
     ) -> BinaryIO:
-        """The workbook, in memory, with new content in some parts."""
+        """The workbook, in memory, with new content in some parts, which it may have lacked."""
         file = io.BytesIO()
         with zipfile.ZipFile(file, "w", method, compresslevel=1) as package:
             for member in self.cell_members():
@@ -100,6 +100,8 @@ class Parts:
                     else:
                         with self._package.open(member) as original:
                             shutil.copyfileobj(original, copy)
+            for part in rewritten.keys() - self._members.keys():
+                package.writestr(part, b"".join(rewritten[part]))
         file.seek(0)
         return file
 

@@ -259,10 +259,16 @@ def main_places(columns: Sequence[int], top: Sequence[NumberedRow]) -> list[int]
     height = max(filled[place] for place in main)
     header = next((cells for _, cells in top if 2 * count_filled([cells[n] for n in main]) > len(main)), None)
 
+    def names_groups_of_rows(block: list[int]) -> bool:
+        """Left of the table, a label stands beside the first row of each."""
+        labelled = (cells for _, cells in top if isinstance(label := cells[block[0]], str) and label)
+        beside = sum(2 * count_filled([cells[place] for place in main]) > len(main) for cells in labelled)
+        return len(block) == 1 and block[0] < main[0] and beside > 1
+
     def belongs(block: list[int]) -> bool:
         most = max(filled[place] for place in block)
         is_named = header is not None and all(_may_be_a_name(header[place]) for place in block)
-        return 2 * most > height or (is_named and (most > 1 or len(block) > 2))
+        return 2 * most > height or names_groups_of_rows(block) or (is_named and (most > 1 or len(block) > 2))
 
     places = [place for block in blocks if block is main or belongs(block) for place in block]
     # A column with no name may be empty so far, and filled further down.

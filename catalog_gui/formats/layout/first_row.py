@@ -51,6 +51,7 @@ from catalog_gui.formats.layout.vocabulary import (
 
 _NAMES_FOR_A_VALUE = 8  # A survey's option heads its column, and is its value too.
 _EMAIL = re.compile(r"[^@\s]{1,64}@[^@\s]{1,200}\.\w+").fullmatch
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?").fullmatch
 _FRACTION = re.compile("[0-9]{1,3}/[0-9]{1,3}").fullmatch
 _NUMBERED = re.compile(r"(\D{1,12})([0-9]{1,3})").fullmatch
 
@@ -220,14 +221,14 @@ def _has_names_beside_its_figures(heading: Heading) -> bool:
 
 
 def _rises_unlike_the_rest(heading: Heading) -> bool:
-    """Whole numbers that rise from left to right, as no row below does, may be ids or a scale."""
+    """Figures that rise from left to right, as no row below does, may be ids or a scale."""
     rows = heading.body.rows
     return len(rows) > FEWEST_STEPS and _rises(heading.row[1:]) and not any(_rises(row[1:]) for row in rows)
 
 
 def _rises(cells: Row) -> bool:
-    is_long = len(cells) >= MANY_COLUMNS and all(map(str.isdecimal, cells))
-    return is_long and all((len(a), a) < (len(b), b) for a, b in pairwise(cells))
+    is_long = len(cells) >= MANY_COLUMNS and all(map(_PLAIN_NUMBER, cells))
+    return is_long and all(earlier < later for earlier, later in pairwise(map(float, cells)))
 
 
 def _holds_data(heading: Heading) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from catalog_gui.formats.layout.cells import (
     COMMENT_MARKS,
+    PERIODS,
     CellKind,
     Row,
     count_filled,
@@ -75,6 +76,8 @@ def _is_a_note_across_the_table(upper: _Upper) -> bool:
 def _is_merged_over_some(upper: _Upper) -> bool:
     """What is said of all the figures is a title, and often changes from one file to the next."""
     named = upper.named
+    if len(upper.places) == 1 and all(kind_of(upper.names[place]) in PERIODS for place in named[1:]):
+        return False  # Over the last few of many years stands their unit.
     return any(
         span[0] > named[0] and 1 < sum(map(span.count, named)) < len(named) - 1 for span in upper.merged
     )

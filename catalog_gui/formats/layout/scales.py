@@ -18,7 +18,6 @@ _QUARTERS, _MONTHS = 4, 12
 MOSTLY_NOT = 3  # One value in so many.
 _ROUND = 50  # 2000 and 1950 are as often amounts as years.
 _COMPACT_DATE = re.compile(r"(19|20)[0-9]{2}(\.?(0[1-9]|1[0-2])([0-2][0-9]|3[01]|)|\.1)").fullmatch
-_DECIMAL = re.compile(r"-?[0-9]{1,9}(\.[0-9]+)?").fullmatch
 
 
 def years_in(row: Row, body: Body) -> list[int]:
@@ -62,12 +61,6 @@ def scale_in(row: Row, body: Body) -> list[int]:
     under = [cell for place in places for cell in body.values(place)]
     if len(cells) >= FEWEST_STEPS and all(map(_COMPACT_DATE, cells)):
         return [] if MOSTLY_NOT * sum(map(bool, map(_COMPACT_DATE, under))) > len(under) else places
-    if (
-        under
-        and _is_a_fine_ruler(cells)
-        and not any(_is_a_fine_ruler(each[places[0] :]) for each in body.rows)
-    ):
-        return places
     if not under or not all(cell.isdecimal() and len(cell) < len("100000") for cell in cells):
         return []
     numbers = list(map(int, cells))
@@ -107,14 +100,6 @@ def rises_evenly(row: Row, places: list[int]) -> bool:
     if not all(cell.isdecimal() and len(cell) < len("100000") for cell in cells):
         return False
     return len({int(later) - int(earlier) for earlier, later in pairwise(cells)}) == 1
-
-
-def _is_a_fine_ruler(cells: Row) -> bool:
-    """`0.5,1.5,2.5` and so on: minutes, depths or wavelengths."""
-    if len(cells) < MANY_COLUMNS or "." not in "".join(cells) or not all(map(_DECIMAL, cells)):
-        return False
-    steps = {round(float(later) - float(earlier), 6) for earlier, later in pairwise(cells)}
-    return len(steps) == 1 and min(steps) > 0
 
 
 def _counts_on(cells: Row) -> bool:

@@ -71,10 +71,19 @@ def test_a_code_that_differs_from_those_below_only_in_its_digits_is_a_record(tab
     assert (names_of(table), len(rows)) == (["column_1"], 23)
 
 
-def test_an_even_scale_with_decimals_names_its_columns(tables):
+def test_a_first_record_that_rises_evenly_stays_one(tables):
     rows = "".join(
-        f"Tank {at}," + ",".join(f"0.{at * step * step * 37 % 97}" for step in range(1, 7)) + "\n"
-        for at in range(1, 6)
+        f"Tank {at}," + ",".join(f"{at * step % 7}.5" for step in range(7)) + "\n" for at in range(1, 4)
     )
-    ((table, found),) = tables("minutes,0.5,1.5,2.5,3.5,4.5,5.5\n" + rows)
-    assert (names_of(table)[:3], len(found), table.doubts) == (["minutes", "0.5", "1.5"], 5, ())
+    ((table, found),) = tables(",2011,2012,2013,2014,2015,2016,2017\n" + rows)
+    assert (names_of(table)[1:3], len(found)) == (["2011", "2012"], 3)
+
+
+def test_rising_decimals_above_rows_that_do_not_rise_are_asked_about(tables):
+    rows = "".join(
+        ",".join(f"{10 + at * step * step * 37 % 23}.5" for step in range(1, 9)) + "\n" for at in range(1, 9)
+    )
+    text = "0.0,2.58,5.3,7.25,11.6,13.8,16.0,20.4\n" + rows
+    ((table, found),) = tables(text)
+    assert (len(found), topics_of(table)) == (9, ["header"])
+    assert names_of(tables(text, answered(table, yes=True))[0][0])[1] == "2.58"

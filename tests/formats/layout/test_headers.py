@@ -214,3 +214,13 @@ def test_one_unit_under_every_name_describes_each(tables):
         9,
         ["(Million tonnes)"] * 3,
     )
+
+
+def test_a_unit_that_is_merged_over_the_last_years_is_no_group():
+    rows = [[None] * 6 + ["at the end of the year", None], [None, *range(2011, 2018)]]
+    rows += [
+        [month, *(100.5 + at * step % 7 for step in range(7))]
+        for at, month in enumerate(["Hull", "Cork", "Vigo"], 1)
+    ]
+    (table,) = tables_of(_xlsx(rows, [(0, 6, 0, 7)]), "t.xlsx")
+    assert names_of(table)[-2:] == ["2016", "2017"]

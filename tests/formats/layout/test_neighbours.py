@@ -173,3 +173,10 @@ def test_a_cover_that_ends_with_the_contents_is_no_table():
     contents += [[f"Sheet {at}", "Annual", measure, "Tonne"] for at, measure in ((1, "Mean"), (2, "Peak"))]
     book = xlsx_bytes({"Summary": [["Calls at ports"], [], *source, *contents], "Sheet 1": calls(PORTS)})
     assert [table.sheet for table in tables_of(book, "t.xlsx")] == ["Sheet 1"]
+
+
+def test_labels_of_groups_that_stand_apart_at_the_left_are_a_column():
+    labels = [None, ["North"], *[None] * 5, ["South"]]
+    rows = [[*(label or [None]), None, *row] for label, row in zip_longest(labels, calls(PORTS * 2))]
+    (table,) = on_a_sheet(rows)
+    assert names_of(table) == ["column_1", "port", "ships", "tonnes"]
