@@ -199,7 +199,8 @@ class Top:
                 details = [other for other in grid[start:index] if any(other)]
                 records = sum(count_filled(other) > 1 for other in grid[index + 1 :])
                 is_longer = len(details) <= _FEW_DETAILS or records > len(details) or _reach(row) > 2 * widest
-                is_grouped = not overhangs and all(names_groups(each, [row]) for each in details)
+                is_apart = overhangs or (len(details) > 2 and not any(grid[index - 1]))
+                is_grouped = not is_apart and all(names_groups(each, [row]) for each in details)
                 return index if is_longer and not is_grouped else start
             widest = max(widest, _reach(row))
             is_ragged = is_ragged and len(row) != width

@@ -224,3 +224,10 @@ def test_a_unit_that_is_merged_over_the_last_years_is_no_group():
     ]
     (table,) = tables_of(_xlsx(rows, [(0, 6, 0, 7)]), "t.xlsx")
     assert names_of(table)[-2:] == ["2016", "2017"]
+
+
+def test_several_rows_of_details_above_an_empty_row_are_no_groups(tables):
+    details = "Breakdown,,Lines,,fields\nLayout,,Lines,,Zone and kind\n,,Columns,,Period\n,,,,\n"
+    body = "".join(f"Zone {at},rural,{at + 40},{at * 7 % 9},{90 - at}\n" for at in range(8))
+    ((table, rows),) = tables(details + "zone,kind,2014,2015,2016\n" + body)
+    assert (names_of(table), len(rows)) == (["zone", "kind", "2014", "2015", "2016"], 8)
