@@ -36,9 +36,9 @@ def column_starts(text: str) -> tuple[tuple[int, ...], tuple[Doubt, ...]]:
         return (), ()
     edge = len(aligned) // _EDGE_SHARE
     inner = aligned[max(edge, 1) : len(aligned) - edge]
-    runs = [found.span() for found in re.finditer("1+", _ink(inner))]
     if ruled := _ruled_starts(lines, inner):
         return ruled, ()
+    runs = [found.span() for found in re.finditer("1+", _ink(inner))]
     everywhere = _ink(aligned)
     above = reversed(lines[: lines.index(inner[0])])
     # A short title has no say in where the columns are.
@@ -161,8 +161,9 @@ def split_at(text: str, starts: Sequence[int]) -> list[list[str]]:
             return True  # Its spaces may fall on the cuts by chance.
         joints = [joint for start in starts[1:] if len(joint := line[start - 1 : start + 1].strip()) == 2]
         is_short = len(line.rstrip()) <= starts[-1]
-        in_words = (joint.strip("()") if is_all_names(line) else joint for joint in joints)
-        return any(is_short or (joint.isalpha() and not _CHANGE(joint)) for joint in in_words)
+        if joints and is_all_names(line):
+            joints = [joint.strip("()") for joint in joints]
+        return any(is_short or (joint.isalpha() and not _CHANGE(joint)) for joint in joints)
 
     is_whole = [not line.strip() or line.startswith(COMMENT_MARKS) or is_a_title(line) for line in lines]
     parted = "".join(f"{line}\n" for line, whole in zip(lines, is_whole, strict=True) if not whole)

@@ -261,9 +261,11 @@ def main_places(columns: Sequence[int], top: Sequence[NumberedRow]) -> list[int]
 
     def names_groups_of_rows(block: list[int]) -> bool:
         """Left of the table, a label stands beside the first row of each."""
+        if len(block) > 1 or block[0] >= main[0]:
+            return False
         labelled = (cells for _, cells in top if isinstance(label := cells[block[0]], str) and label)
         beside = sum(2 * count_filled([cells[place] for place in main]) > len(main) for cells in labelled)
-        return len(block) == 1 and block[0] < main[0] and beside > 1
+        return beside > 1
 
     def belongs(block: list[int]) -> bool:
         most = max(filled[place] for place in block)

@@ -142,6 +142,11 @@ def count_from_one(cells: Sequence[str]) -> bool:
     return all(cell == str(number) for number, cell in enumerate(cells, 1))
 
 
+def count_from_zero(cells: Sequence[str]) -> bool:
+    """As pandas heads columns that have no names."""
+    return cell_at(cells, 0) == "0" and count_from_one(cells[1:])
+
+
 def number_the_columns(cells: Sequence[str]) -> bool:
     """From 1, or from 0 as some offices do."""
     return count_from_one(cells[len(cells) > 1 and cells[0] == "0" :])

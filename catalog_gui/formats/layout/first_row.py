@@ -13,6 +13,7 @@ from catalog_gui.formats.layout.cells import (
     CellKind,
     Row,
     count_filled,
+    count_from_zero,
     first_filled,
     is_datum,
     kind_of,
@@ -275,21 +276,14 @@ def _numbers_columns_of_words(heading: Heading) -> bool:
     return is_over_words and len(below) > 1 and number_the_columns(heading.row)
 
 
-def _counts_from_zero(heading: Heading) -> bool:
-    """As pandas heads columns that have no names."""
-    row = heading.row
-    return row[0] == "0" and all(cell == str(number) for number, cell in enumerate(row))
-
-
 def _counts_beside_an_index(heading: Heading) -> bool:
     """`,0` or `,0,1,2`, as pandas heads a series or a frame that has no names."""
     row, body = heading.row, heading.body
-    is_count = len(row) > 1 and list(row) == ["", *map(str, range(len(row) - 1))]
-    return is_count and len(body.values(0)) == len(body.rows) > 1
+    return not row[0] and count_from_zero(row[1:]) and len(body.values(0)) == len(body.rows) > 1
 
 
 def _counts_over_words(heading: Heading) -> bool:
-    if not _counts_from_zero(heading) or len(heading.body.rows) < FEWEST_STEPS:
+    if not count_from_zero(heading.row) or len(heading.body.rows) < FEWEST_STEPS:
         return False
     columns = map(heading.column, range(len(heading.row)))
     return any(set(map(kind_of, values)) in ({CellKind.TEXT}, {CellKind.DATE}) for values in columns)
@@ -298,7 +292,7 @@ def _counts_over_words(heading: Heading) -> bool:
 def _counts_over_other_figures(heading: Heading) -> bool:
     """A curve may start at 0,1 too, but a longer count, or one over fractions alone, is seldom a record."""
     rows = heading.body.rows
-    if not _counts_from_zero(heading) or len(rows) < FEWEST_FOR_CATEGORIES:
+    if not count_from_zero(heading.row) or len(rows) < FEWEST_FOR_CATEGORIES:
         return False
     places = list(range(len(heading.row)))
     is_long = len(places) >= FEWEST_STEPS and not rises_evenly(rows[0], places)

@@ -345,13 +345,14 @@ class _Bottom:
 
     def _goes_with_a_summary(self, index: int) -> bool:
         """`SE` and `N` below a mean, or `%` below a total. Anywhere else they may be codes."""
-        labels = [
-            label_of(trimmed(row)) for row in self._rows[max(index - _MOST_SUMMARY_ROWS, 0) : index + 1]
-        ]
-        if is_share_label(labels[-1]):
-            return not any(map(is_share_label, labels[:-1]))
+        label = label_of(trimmed(self._rows[index]))
+        if not (is_share_label(label) or follows_a_mean(label)):
+            return False
+        labels = [label_of(trimmed(row)) for row in self._rows[max(index - _MOST_SUMMARY_ROWS, 0) : index]]
+        if is_share_label(label):
+            return not any(map(is_share_label, labels))
         above = next(filterfalse(follows_a_mean, reversed(labels)), "")
-        return bool(follows_a_mean(labels[-1]) and is_statistic_label(above)) and labels.count(above) == 1
+        return bool(is_statistic_label(above)) and labels.count(above) == 1
 
     def _end_above_totals(self, end: int) -> tuple[int, int]:
         """Where the data ends, and where it would if a total that doesn't add up were one, or else 0."""

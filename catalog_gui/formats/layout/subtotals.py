@@ -49,10 +49,10 @@ def has_a_sum_at_an_end(rows: Sequence[Row], data: range) -> bool:
 
 def subtotals_of(rows: Sequence[Row], *, has_sections: bool) -> Subtotals:
     """`rows` are all filled. If the table `has_sections`, empty rows or captions stood among them."""
-    if not figure_places(rows):
+    if not (places := figure_places(rows)):
         return Subtotals()
     labels = _total_labels(rows)
-    sums = [each for each in find_sums(rows, labels) if _is_set_off(rows, each)]
+    sums = [each for each in find_sums(rows, places, labels) if _is_set_off(rows, each)]
     found = _with_namesakes(sums, labels)
     if any(_names_its_parts(rows, each) for each in sums):
         return Subtotals(found=found)

@@ -67,7 +67,7 @@ def figure_places(rows: Sequence[Row]) -> list[int]:
 
 
 def _column(rows: Sequence[Row], place: int) -> list[int]:
-    cells = [row[place].strip() if place < len(row) else "" for row in rows]
+    cells = [cell_at(row, place).strip() for row in rows]
     cells = [cell if kind_of(cell) in FIGURES else "" for cell in cells]
     point = "," if _HAS_DECIMAL_COMMA(" ".join(cells)) else "."
     figures = (figure_of(cell, point) or 0 if cell else 0 for cell in cells)
@@ -76,9 +76,9 @@ def _column(rows: Sequence[Row], place: int) -> list[int]:
     return [figure // unit for figure in whole]
 
 
-def find_sums(rows: Sequence[Row], named: Container[int]) -> list[SumOfRows]:
+def find_sums(rows: Sequence[Row], places: Sequence[int], named: Container[int]) -> list[SumOfRows]:
     """A sum is no part of another, so each level of an outline is found. `named` rows need less proof."""
-    columns = dict.fromkeys(tuple(_column(rows, place)) for place in figure_places(rows))
+    columns = dict.fromkeys(tuple(_column(rows, place)) for place in places)
     figures = {at: each for at, each in enumerate(zip(*columns, strict=True)) if any(each)}
     if len(figures) <= _FEWEST_PARTS:
         return []

@@ -179,8 +179,10 @@ def _table(
         laid_out = LaidOut(
             name, grid.rows, everywhere, region, unshaped, unshaped, numbers, data_end, left_out, is_counted
         )
-        laid_out = laid_out._replace(sums=[at - header.end for at in sums])
-        doubts = review(laid_out._replace(has_neighbours=has_neighbours, is_first=not region.start))
+        kept_sums = [at - header.end for at in sums]
+        doubts = review(
+            laid_out._replace(sums=kept_sums, has_neighbours=has_neighbours, is_first=not region.start)
+        )
     if header.descriptions:
         typed = typed._replace(schema=described(typed.schema, header.descriptions[first:]))
     return TextTable(
