@@ -21,7 +21,7 @@ def require_plain_cells(batch: Batch, tool: str) -> None:
 def require_plain_rows(
     batches: Iterable[Batch], tool: str, *, can_skip: bool = False, can_stop: bool = False
 ) -> None:
-    """A tool that `can_skip` lines passes a total above the rows, and one that `can_stop` a table below."""
+    """A tool that `can_skip` lines passes a total above the rows, and one that `can_stop` other tables."""
     for batch in batches:
         dialect = batch.dialect
         require_plain_cells(batch, tool)
@@ -34,3 +34,5 @@ def require_plain_rows(
             raise Inexpressible(f"it is fixed-width text, which {tool} can't split")
         if isinstance(dialect, DelimitedDialect) and dialect.end_row is not None and not can_stop:
             raise Inexpressible(f"another table lies below it in its file, which {tool} would take for rows")
+        if isinstance(dialect, DelimitedDialect) and dialect.end_column is not None and not can_stop:
+            raise Inexpressible(f"other cells lie beside it in its file, which {tool} would mix with its own")

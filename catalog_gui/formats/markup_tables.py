@@ -117,6 +117,8 @@ def _table(table: TextTable, sample: Sample, language: str, found: _MarkupGrid) 
         None if table.is_last else region.end,
         region.stated.footer_rows,
         table.captions,
+        table.start_column,
+        table.end_column,
     )
     is_counted = found.total == len(found.rows) or not table.is_last
     estimate = sample.estimate(seen) if found.total is None else seen + found.total - len(found.rows)

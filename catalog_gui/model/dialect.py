@@ -17,7 +17,7 @@ class DelimitedDialect(Variant, frozen=True, cache_hash=True, tag="delimited"):
     null_words: tuple[str, ...] = ()  # Those of the usual words for "no value" that the sample held.
     spellings: tuple[str, ...] = ()  # For each column, how it writes numbers or dates; "" is the plain way.
     padded: bool = False  # Spaces follow each delimiter, and are no part of the values.
-    first_column: int = 0  # Empty columns to the left of the table.
+    first_column: int = 0  # Columns to the left of the table.
     start_row: int = 0  # Of its titles, where another table lies above it.
     end_row: int | None = None  # Past its notes, where another table lies below it.
     stated_footer: int | None = None  # The filled rows that a classifier leaves out at the end.
@@ -25,6 +25,9 @@ class DelimitedDialect(Variant, frozen=True, cache_hash=True, tag="delimited"):
     cells: int = 0  # In a regular row, where that is not the number of columns.
     starts: tuple[int, ...] = ()  # In fixed-width text, where on a line each column begins.
     wrapped: bool = False  # Each line is quoted as a whole.
+    # Where other cells lie beside it, only these cells of a row are its own, and `cells` counts those.
+    start_column: int = 0
+    end_column: int | None = None
 
     @property
     def first_record(self) -> int:
@@ -68,6 +71,8 @@ class MarkupDialect(Variant, frozen=True, cache_hash=True, tag="markup"):
     end_row: int | None = None
     stated_footer: int | None = None
     captions: tuple[int, ...] = ()
+    start_column: int = 0
+    end_column: int | None = None
 
 
 class SheetDialect(Variant, frozen=True, cache_hash=True, tag="sheet"):

@@ -79,6 +79,8 @@ class DelimitedRecord(VariantRecord, tag="delimited"):
     cells: int = 0
     starts: tuple[int, ...] = ()
     wrapped: bool = False
+    start_column: int = 0
+    end_column: int | None = None
 
 
 class JsonRecord(VariantRecord, tag="json"):
@@ -114,6 +116,8 @@ class MarkupRecord(VariantRecord, tag="markup"):
     end_row: int | None = None
     stated_footer: int | None = None
     captions: tuple[int, ...] = ()
+    start_column: int = 0
+    end_column: int | None = None
 
 
 class SheetRecord(VariantRecord, tag="sheet"):

@@ -73,3 +73,12 @@ def test_a_package_above_the_root_works_where_it_is_and_one_elsewhere_says_how(l
     assert Package(str(above.path)).extract() == {"towns": [{"town": "Ayr", "people": 46000}]}
     assert not above.errors
     assert f"Its paths start from {lake}" in elsewhere.errors
+
+
+def test_tables_side_by_side_are_left_out_with_the_reason(lake, write, export):
+    write("towns.csv", "town,people\nAyr,46000\n")
+    write("ports.csv", "port,ships,,port,ships\nHull,3,,Cork,9\nLeith,4,,Vigo,7\nBrest,8,,Kiel,2\n")
+
+    left_out = export(lake, "datapackage.json").left_out
+
+    assert ["beside it" in reason for reason in left_out.values()] == [True, True]

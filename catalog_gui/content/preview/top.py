@@ -110,7 +110,7 @@ def _grid_rows(
 
 
 def _own_cells(cells: Sequence[str], dialect: GridDialect, places: Sequence[int]) -> Sequence[str]:
-    if isinstance(dialect, SheetDialect) and dialect.worksheet:
+    if dialect.worksheet if isinstance(dialect, SheetDialect) else dialect.end_column is not None:
         return [cell if place in places else "" for place, cell in enumerate(cells)]
     return cells
 
@@ -149,11 +149,15 @@ def _uneven(
 ) -> Iterator[tuple[int, Sequence[str], range]]:
     """The rows that were mended, or those left ragged, each with its number and the cells at fault."""
     from catalog_gui.formats.layout.ragged import Mender
+    from catalog_gui.formats.layout.sections import cells_of_side
     from catalog_gui.formats.layout.text_tables import surplus_of
     from catalog_gui.formats.written_rows import written_rows
 
     start = dialect.skip_rows + dialect.header_rows
+    written: Iterable[tuple[int, Sequence[str]]]
     written = islice(written_rows(file, dialect, None), start, dialect.end_row)
+    if (end := dialect.end_column) is not None:
+        written = ((at, cells_of_side(cells, 0, end)) for at, cells in written)
     rows = [(at, list(cells)) for at, cells in written if at not in dialect.captions and any(cells)]
     del rows[max(0, len(rows) - dialect.footer_rows) :]
     mender = Mender([cells for _, cells in rows], width, dialect.delimiter)

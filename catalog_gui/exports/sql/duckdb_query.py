@@ -192,7 +192,7 @@ def _is_parquet_with_our_names(batch: Batch) -> bool:
 
 def _is_data(names: list[str], batch: Batch, dialect: DelimitedDialect) -> str:
     """As a scan has it: no empty row, no comment, and not the header again where files were joined."""
-    tests = [f"concat({', '.join(names)}) ~ '(?s).*\\S.*'"]
+    tests = [f"concat({', '.join(names[dialect.start_column :])}) ~ '(?s).*\\S.*'"]
     if len(names) > 1:
         is_tag = "c1 IS NOT NULL AND concat(c0) ~ '[#%][\\pL\\pN]([^ ]*[^ :])?'"
         tests.append(f"NOT ({names[-1]} IS NULL AND concat(c0) ~ '(#|//|%).*' AND NOT ({is_tag}))")

@@ -27,6 +27,7 @@ from catalog_gui.formats.layout.cells import Row, is_blank
 from catalog_gui.formats.layout.footer import find_footer
 from catalog_gui.formats.layout.ragged import Mender
 from catalog_gui.formats.layout.regions import Repeats
+from catalog_gui.formats.layout.sections import cells_of_side
 from catalog_gui.formats.layout.text_tables import surplus_of
 from catalog_gui.formats.layout.totals import BOTTOM_ROWS, Sum, Unseen, is_total
 from catalog_gui.formats.text.encoding import text_and_utf8_chunks, text_chunks
@@ -72,7 +73,8 @@ class _Batches:
     def __init__(self, table: Table, dialect: DelimitedDialect | MarkupDialect) -> None:
         self._table, self._dialect = table, dialect
         self._fields = table.schema.fields
-        self._width = self._cells = dialect.first_column + len(self._fields)
+        self._first = dialect.first_column - dialect.start_column
+        self._width = self._cells = self._first + len(self._fields)
         self._above: Rows = []
         self._mender: Mender | None = None
         self._sums: dict[int, Sum] = {}
@@ -98,6 +100,8 @@ class _Batches:
                 held = []
                 yield from self._of_block(block)
                 continue
+            if dialect.end_column is not None:
+                block[:] = (cells_of_side(row, dialect.start_column, dialect.end_column) for row in block)
             if position < top:
                 self._note_top(
                     block[max(dialect.start_row - position, 0) : top - position], position + len(block) >= top
@@ -123,7 +127,7 @@ class _Batches:
                 list(map(list, zip(*(column.to_pylist() for column in columns), strict=True)))
             )
         else:
-            yield self._batch(columns[self._dialect.first_column : self._width])
+            yield self._batch(columns[self._first : self._width])
 
     def _note_top(self, rows: Rows, is_all: bool) -> None:
         self._above += rows
@@ -160,14 +164,14 @@ class _Batches:
                 part = [self._fitted(row, index) for index, row in enumerate(part)]
             columns = list(zip_longest(*part, fillvalue=""))
             columns += [("",) * len(part)] * (self._width - len(columns))
-            yield self._batch(columns[self._dialect.first_column :])
+            yield self._batch(columns[self._first :])
 
     def _fitted(self, row: Row, index: int) -> Row:
         """Cells beyond the last field become one further cell, so that one long row costs one column."""
         limits.check_columns(len(row))
         if self._mender and len(row) > self._cells and (mended := self._mender.mended(row)):
             place, row = mended
-            fields = self._fields[max(place - self._dialect.first_column, 0) :]
+            fields = self._fields[max(place - self._first, 0) :]
             report(Treatment.MENDED, column=fields[0].name if fields else None)
         elif self._delimiter and (surplus := surplus_of(row, min(self._cells, self._width))):
             report_misplaced(index, surplus)
@@ -193,7 +197,7 @@ class _Batches:
         return pyarrow.RecordBatch.from_arrays(typed, names)
 
     def _add_up(self, columns: list[pyarrow.Array]) -> None:
-        for place, column in enumerate(columns, self._dialect.first_column):
+        for place, column in enumerate(columns, self._first):
             if any(is_kind(column.type) for is_kind in _KINDS_OF_NUMBER):
                 total, count = self._sums.get(place, Sum())
                 more = compute.sum(column.cast(pyarrow.float64(), safe=False)).as_py() or 0
@@ -208,7 +212,8 @@ def _blocks(
     chunks = text_and_utf8_chunks(file, dialect.compression, dialect.encoding)
     ahead = deque(islice(chunks, 1))
     pending, open_row, rows_read, width = "", "", 0, 0
-    is_by_number = dialect.end_row is not None or bool(dialect.captions)  # Arrow doesn't count empty lines.
+    # Arrow doesn't count empty lines, nor tell the rows that are empty on one side.
+    needs_rows = dialect.end_row is not None or dialect.end_column is not None or bool(dialect.captions)
     while ahead:
         before, (more, utf8) = pending, ahead.popleft()
         pending += more
@@ -229,7 +234,7 @@ def _blocks(
         rows, open_row = without_open_row(text, rows)
         pending = open_row + pending
         rows_read += len(rows)
-        if rows and rows_read > dialect.skip_rows + dialect.header_rows and not is_by_number:
+        if rows and rows_read > dialect.skip_rows + dialect.header_rows and not needs_rows:
             width = dialect.cells or dialect.first_column + len(table.schema.fields)
         yield rows
     yield _split_on(pending.rstrip("\0\x1a"), syntax, table.sampled)[1]

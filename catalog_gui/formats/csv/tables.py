@@ -27,7 +27,13 @@ from catalog_gui.formats.layout.cells import COMMENT_MARKS, CellKind, count_fill
 from catalog_gui.formats.layout.header import TOP_ROWS
 from catalog_gui.formats.layout.rivals import with_rival
 from catalog_gui.formats.layout.row_checks import ODD_ROWS_TOPIC
-from catalog_gui.formats.layout.text_tables import TextGrid, TextTable, may_hold_other_tables, text_tables
+from catalog_gui.formats.layout.text_tables import (
+    TextGrid,
+    TextTable,
+    may_have_sides,
+    may_hold_other_tables,
+    text_tables,
+)
 from catalog_gui.formats.limits import MAX_OUTLINE_BYTES, MB, check_columns, past_limit
 from catalog_gui.formats.text.head_and_tail import Sample, too_little_in_sample
 from catalog_gui.model.dialect import DelimitedDialect
@@ -132,7 +138,9 @@ def _read(sample: Sample, stated: Classifier, expected: bool) -> tuple[tuple[Tab
     if doubts:
         first = replace(first, doubts=doubts + first.doubts)
     may_hold_others = not sample.complete and (
-        found[-1].name is not None or (may_hold_other_tables(grid, stated) if tail else bool(sample.tail))
+        found[-1].name is not None
+        or may_have_sides(grid, stated)
+        or (may_hold_other_tables(grid, stated) if tail else bool(sample.tail))
     )
     return (first, *others), found[-1], may_hold_others
 
@@ -184,6 +192,8 @@ def _table(
         table.cells,
         syntax.starts,
         syntax.wrapped,
+        table.start_column,
+        table.end_column,
     )
     return Table(
         "csv",

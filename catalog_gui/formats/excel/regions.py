@@ -11,13 +11,7 @@ from typing import NamedTuple, overload
 import msgspec
 
 from catalog_gui.formats.excel.sheet import Cell, NamedTable, NumberedRow, Sheet
-from catalog_gui.formats.excel.sides import (
-    count_values_beside,
-    has_cells_between,
-    main_places,
-    side_by_side,
-    whole_tables,
-)
+from catalog_gui.formats.excel.sides import side_by_side, whole_tables
 from catalog_gui.formats.layout.captions import (
     CAPTIONS,
     Captions,
@@ -34,6 +28,7 @@ from catalog_gui.formats.layout.look import LaidOut
 from catalog_gui.formats.layout.merges import Merge
 from catalog_gui.formats.layout.pages import PageVerdict, judge_page
 from catalog_gui.formats.layout.regions import MOST_REPEATED_ROWS, find_region, table_bounds
+from catalog_gui.formats.layout.remarks import count_values_beside, has_cells_between, main_places
 from catalog_gui.formats.layout.review import review
 from catalog_gui.formats.layout.totals import BOTTOM_ROWS, Sum, Unseen, is_block_of_totals, sum_of_cells
 from catalog_gui.formats.layout.vocabulary import is_made_up_name, names_contents

@@ -16,7 +16,7 @@ from catalog_gui.formats.layout.cells import (
     is_datum,
     is_label,
 )
-from catalog_gui.formats.layout.doubts import opens_with_names
+from catalog_gui.formats.layout.doubts import Asking, opens_with_names
 from catalog_gui.formats.layout.look import (
     FEWEST_CELLS,
     FEWEST_RECORDS,
@@ -27,6 +27,7 @@ from catalog_gui.formats.layout.look import (
     is_a_sentence,
 )
 from catalog_gui.formats.layout.row_checks import ROW_CHECKS, TOTAL_CHECKS, headings_of_sections
+from catalog_gui.formats.layout.sections import FIRST_TABLE, Gap
 from catalog_gui.formats.layout.top_checks import TOP_CHECKS
 from catalog_gui.formats.layout.totals import is_summary
 from catalog_gui.formats.layout.vocabulary import is_usual_name, names_a_page_of_prose
@@ -151,7 +152,7 @@ def _named_as_notes(look: Look) -> Doubt | None:
 def _two_tables_as_one(look: Look) -> Doubt | None:
     """An empty column runs through it, and the two sides repeat a label's name or end on different rows."""
     table, used, names = look.table, look.body.used, [name.strip() for name in look.header.names]
-    if not table.is_on_a_sheet or not names or not table.is_whole or table.has_neighbours:
+    if not names or not table.is_whole or table.has_neighbours:
         return None
     for left, right in pairwise(used[1:-1]):
         if right - left < 2 or any(names[left + 1 : right]):
@@ -164,11 +165,12 @@ def _two_tables_as_one(look: Look) -> Doubt | None:
         labels = {name for place, name in enumerate(names[:right]) if name and place not in look.body.typed}
         is_far_shorter = 2 * min(ends) < max(ends)
         if (has_keys and abs(ends[0] - ends[1]) > 1) or is_far_shorter or labels.intersection(names[right:]):
-            return look.ask(
+            ask = Asking(table.name or FIRST_TABLE)
+            return ask(
                 "sides",
                 "Does {files} hold tables side by side? An empty column runs through it.",
-                look.ask.choice("Each empty column parts two tables.", side_by_side=True),
-                look.ask.choice("It is one table.", side_by_side=False),
+                ask.choice("Each empty column parts two tables.", side_by_side=True),
+                ask.choice("It is one table.", side_by_side=False),
                 [look.first],
             )
     return None
@@ -177,18 +179,20 @@ def _two_tables_as_one(look: Look) -> Doubt | None:
 def _cells_beside(look: Look) -> Doubt | None:
     """Remarks or workings, or else columns whose names are missing."""
     if look.table.values_beside >= _MANY_VALUES:
-        why = "They have many values, and are left out now."
+        now = "left out" if look.table.is_on_a_sheet else "read as its columns"
+        why = f"They have many values, and are {now} now."
     elif look.table.has_cells_between:
         why = "Some stand between its columns, and are left out now."
     elif look.table.has_workings:
         why = "They are read as columns with no name."
     else:
         return None
-    return look.ask(
+    ask = Asking(look.table.name or FIRST_TABLE)
+    return ask(
         "beside",
         f"Do the cells beside the table in {{files}} belong to it? {why}",
-        look.ask.choice("They are columns of it.", all_columns=True),
-        look.ask.choice("They are left out.", all_columns=False),
+        ask.choice("They are columns of it.", all_columns=True),
+        ask.choice("They are left out.", all_columns=False),
         [look.first],
     )
 
@@ -226,6 +230,16 @@ def review(table: LaidOut) -> tuple[Doubt, ...]:
         headings_of_sections,
     )
     return tuple(islice(filter(None, (check(look) for check in checks)), 1))
+
+
+def review_gap(table: LaidOut, gap: Gap) -> tuple[Doubt, ...]:
+    """For the only table of some text, which is spared the other checks of a sheet."""
+    if not table.end:
+        return ()
+    rows = [row[: gap.remarks] for row in table.rows] if gap.remarks else table.rows
+    look = Look(table._replace(rows=rows, stored=rows, values_beside=gap.values_beside))
+    doubt = _two_tables_as_one(look) or _cells_beside(look)
+    return (doubt,) if doubt else ()
 
 
 def looks_plain(rows: Sequence[Row], schema: Schema) -> bool:

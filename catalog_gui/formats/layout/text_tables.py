@@ -21,7 +21,17 @@ from catalog_gui.formats.layout.header import Header
 from catalog_gui.formats.layout.look import LaidOut
 from catalog_gui.formats.layout.ragged import Mender
 from catalog_gui.formats.layout.regions import MOST_REPEATED_ROWS, Region, Repeats, find_region, table_bounds
-from catalog_gui.formats.layout.review import looks_plain, review
+from catalog_gui.formats.layout.review import looks_plain, review, review_gap
+from catalog_gui.formats.layout.sections import (
+    FIRST_TABLE,
+    Gap,
+    Section,
+    gap_in,
+    left_of,
+    sections_of,
+    shows_a_gap,
+)
+from catalog_gui.formats.layout.sides import MOST_CELLS_SEARCHED
 from catalog_gui.formats.layout.subtotals import has_a_sum_at_an_end
 from catalog_gui.formats.layout.totals import Unseen
 from catalog_gui.formats.layout.vocabulary import is_usual_name
@@ -31,7 +41,7 @@ from catalog_gui.formats.values.columns import TypedColumns, type_columns
 from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.schema import Schema
-from catalog_gui.model.settings import Classifier
+from catalog_gui.model.settings import Classifier, Placement
 
 _MOST_FURTHER_COLUMNS = 20  # A rare row that is longer still is damaged, and adds no fields.
 _RARE = 10  # One row in so many.
@@ -58,6 +68,8 @@ class TextTable(NamedTuple):
     rows: Sequence[Row]  # Those of data.
     is_last: bool  # It runs to the end of the file.
     first_column: int
+    start_column: int  # With `end_column`, its side, where other cells lie beside it.
+    end_column: int | None
     footer_rows: int
     captions: tuple[int, ...]
     cells: int  # In a regular row, if that is not the columns' count.
@@ -72,16 +84,39 @@ def text_tables(
     grid: TextGrid, stated: Classifier, name_of: Callable[[int, int], str | None]
 ) -> list[TextTable]:
     """`name_of` takes a table's number, from 1, and how many there are."""
-    sparse = sparse_rows(grid.rows)
-    bounds = table_bounds(grid.rows, stated, sparse)
+    said = _said_of_gaps(stated, name_of(1, 2))
+    sections = list(sections_of(grid.rows, stated, said.side_by_side if grid.is_whole else False))
+    gap = gap_in(grid.rows) if grid.is_whole and len(sections) == 1 else None
+    if gap and gap.remarks and said.all_columns is False:
+        sections = [left_of(grid.rows, gap.remarks)]
+    if said.side_by_side is not None or said.all_columns is not None:
+        gap = None
     tables = []
-    for number, (start, end) in enumerate(bounds, 1):
-        name = name_of(number, len(bounds))
-        region = find_region(grid.rows, (start, end), stated.placement(name), is_first=number == 1)
+    for number, section in enumerate(sections, 1):
+        name = name_of(number, len(sections))
+        bounds = section.start, section.end
+        region = find_region(section.rows, bounds, stated.placement(name), is_first=number == 1)
         check_columns(len(region.header.names))
-        if len(bounds) == 1 or not region.stated.ignore:
-            tables.append(_table(grid, sparse, region, name, stated, is_last=number == len(bounds)))
+        if len(sections) == 1 or not region.stated.ignore:
+            own = grid._replace(rows=section.rows) if section.side else grid
+            tables.append(_table(own, section, region, name, stated, gap, is_alone=len(sections) == 1))
     return tables
+
+
+def _said_of_gaps(stated: Classifier, first_table: str | None) -> Placement:
+    """A steward who names the columns, or says where the header is, speaks of one table."""
+    said = stated.placement(first_table)
+    is_one = said.side_by_side is None and (stated.columns or stated.placement().says_where)
+    return replace(said, side_by_side=False) if is_one else said
+
+
+def may_have_sides(grid: TextGrid, stated: Classifier) -> bool:
+    """Of a sample, which can't show where each side ends."""
+    if not shows_a_gap(grid.rows):
+        return False
+    said = _said_of_gaps(stated, FIRST_TABLE)
+    is_searched = said.side_by_side is None and grid.scale * sum(map(len, grid.rows)) <= MOST_CELLS_SEARCHED
+    return is_searched or bool(said.side_by_side) or said.all_columns is False
 
 
 def may_hold_other_tables(grid: TextGrid, stated: Classifier) -> bool:
@@ -118,14 +153,16 @@ def described(schema: Schema, descriptions: Sequence[str | None]) -> Schema:
 
 def _table(
     grid: TextGrid,
-    sparse: dict[int, int],
+    section: Section,
     region: Region,
     name: str | None,
     stated: Classifier,
+    gap: Gap | None,
     *,
-    is_last: bool,
+    is_alone: bool,
 ) -> TextTable:
-    header = region.header
+    header, sparse, side = region.header, section.sparse, section.side
+    is_last, left = section.end == len(grid.rows), side.start if side else 0
     rows = [*grid.rows[header.end : region.end], *(grid.tail if is_last else ())]
     is_counted = grid.is_whole or not is_last
     footer = Footer()
@@ -170,19 +207,19 @@ def _table(
         names = stated.columns
     has_names = bool(header.header_rows or stated.columns)
     typed = type_columns(names, columns, stated, has_names=has_names, delimiter=grid.delimiter)
-    has_neighbours = not is_last or region.start > 0
+    has_neighbours = not is_alone or region.start > 0
     is_plain = header.end == header.header_rows <= 1 and not (footer.reasons or has_neighbours or sums)
     is_plain = is_plain and (footer.is_plain or len(typed.schema.fields) < 2)
-    is_plain = is_plain and looks_plain(rows, typed.schema)
+    is_plain = is_plain and not gap and looks_plain(rows, typed.schema)
     if not (doubts or is_plain) and (is_counted or grid.tail):
         everywhere = range(len(grid.rows))
         laid_out = LaidOut(
             name, grid.rows, everywhere, region, unshaped, unshaped, numbers, data_end, left_out, is_counted
         )
         kept_sums = [at - header.end for at in sums]
-        doubts = review(
-            laid_out._replace(sums=kept_sums, has_neighbours=has_neighbours, is_first=not region.start)
-        )
+        is_first = not (region.start or left)
+        laid_out = laid_out._replace(sums=kept_sums, has_neighbours=has_neighbours, is_first=is_first)
+        doubts = review(laid_out) or (review_gap(laid_out, gap) if gap else ())
     if header.descriptions:
         typed = typed._replace(schema=described(typed.schema, header.descriptions[first:]))
     return TextTable(
@@ -191,7 +228,9 @@ def _table(
         typed,
         rows,
         is_last,
-        first,
+        left + first,
+        left,
+        side.stop if side else None,
         footer_rows,
         captions,
         0 if cells == end else cells,

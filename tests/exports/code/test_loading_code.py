@@ -102,7 +102,15 @@ def test_the_code_loads_an_iceberg_tables_current_rows(lake, tmp_path, load):
 
 STOCK = "item,count,price\nbolt,3,1.5\nnut,40,0.25\nwasher,7,2.5\n"
 STAFF = "name,since,count,team\nAda,2020-01-02,3,a\nBo,2021-03-04,1,b\n"
+SIDES = (
+    "item,count,price,,item,count,price\nbolt,3,1.5,,pin,1,0.5\n"
+    "nut,40,0.25,,peg,2,0.75\nwasher,7,2.5,,tack,9,1.5\n"
+)
 LAYOUTS = {
+    "left longer": SIDES + "nail,4,0.5,,,,\nscrew,5,1.25,,,,\n",
+    "right longer": SIDES + ",,,,nail,4,0.5\n,,,,screw,5,1.25\n",
+    "short lines": SIDES + "nail,4,0.5\nscrew,5,1.25\n",
+    "gap in a side": SIDES + "nail,4,0.5,,,,\nscrew,5,1.25,,hook,6,2.5\n",
     "stacked": f"Stock\n{STOCK}Total,50,4.25\n\nPeople\n{STAFF}",
     "captions": STOCK + "\n,In per cent,\n" + STOCK.partition("\n")[2],
     "pages": f"Stock\n{STOCK}\nStock\n{STOCK}",
