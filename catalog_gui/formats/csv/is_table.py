@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
+from itertools import groupby
 
 from catalog_gui.formats.csv.delimiters import Syntax, has_words_and_figures
 from catalog_gui.formats.errors import manifest, no_table, not_data, unknown_layout
@@ -11,6 +12,7 @@ from catalog_gui.formats.layout.cells import COMMENT_MARKS, Row, cell_at, count_
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
 from catalog_gui.formats.layout.text_tables import TextTable
 from catalog_gui.formats.layout.vocabulary import is_code, is_usual_name
+from catalog_gui.formats.values.infer import is_value
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.schema import FieldType
 
@@ -27,6 +29,12 @@ _SETTING = re.compile(r"[={}]|:\s|\s:|^\s*(?:[-*+#]|//|\w+[.)]\s)|;\s*$").search
 _NAME = re.compile(r"[^\W\d][\w.-]*").fullmatch
 _PARTS = re.compile(r"[^\s,;|=]+").findall
 _RUN_OF_DIGITS = re.compile("[0-9]{5}").search
+_OPENS_A_QUOTE = re.compile('(?m)^"').findall
+_TIGHT_DELIMITERS = re.compile(r"(?<=[\w\"'])[,;|\t](?=[-\w\"'])").findall
+_LABEL_AND_FIGURE = re.compile(r"[^=:]{1,60}[:\s]\s*-?[0-9][0-9.,]*%?").fullmatch
+_PRINTED_RECORD = re.compile(r"\{'[^']+': ").match
+_SPACED_DELIMITER = re.compile(r"[,;|] | - ").split
+_FEWEST_IN_A_RUN, _MOST_TEXT_FOR_A_RUN = 8, 10  # Lines, and how many times as many the text may have.
 _PROBE_ROWS = 30
 _PROBE_CHARACTERS = 200
 _PROBE_TEXT = 16_000
@@ -69,6 +77,10 @@ class _Text:
         return len(self.rows) >= _FEWEST_ROWS
 
     @property
+    def closes_its_first_line(self) -> bool:
+        return self.written.partition("\n")[0].rstrip().endswith(self.syntax.delimiter)
+
+    @property
     def is_mostly_unnamed(self) -> bool:
         return 2 * sum(not field.physical_name for field in self.fields) > len(self.fields)
 
@@ -82,12 +94,19 @@ def _is_named_as_a_table_and_no_message(text: _Text) -> bool:
     return text.expected and (len(first.split()) < _SENTENCE_WORDS or first.endswith("?"))
 
 
+def _has_quoted_values(text: _Text) -> bool:
+    """Only a program that writes tables puts quotes around each."""
+    quoted = len(_OPENS_A_QUOTE(text.written, 0, _PROBE_TEXT))
+    return len(text.rows) >= _FEW_LINES and quoted >= _FILLED_SHARE * len(text.probe) and text.has_plain_names
+
+
 ONE_COLUMN_RULES: tuple[LayoutRule[_Text, _Refusal], ...] = (
     LayoutRule("addresses of files", _lists_files, manifest),
     LayoutRule("figures or dates", lambda text: text.typed and (text.expected or text.has_enough_rows), None),
     LayoutRule(
         "codes", lambda text: text.has_enough_rows and all(is_code(row[0]) for row in text.probe), None
     ),
+    LayoutRule("quoted values under a name", _has_quoted_values, None),
     LayoutRule("named as a table", _is_named_as_a_table_and_no_message, None),
 )
 
@@ -160,7 +179,9 @@ def _has_names_over_its_rows(text: _Text) -> bool:
         return False
     if text.syntax.delimiter == "\t" and _fill_two_cells(text.rows):
         return True
-    is_even = text.syntax.delimiter in _TABLE_DELIMITERS and set(map(len, text.rows)) == {len(names)}
+    # A delimiter that closes the header may be missing from some rows.
+    widths = {len(names), len(names) + 1} if text.closes_its_first_line else {len(names)}
+    is_even = text.syntax.delimiter in _TABLE_DELIMITERS and set(map(len, text.rows)) <= widths
     return is_even and not text.above and (not text.syntax.padded or any(map(is_usual_name, names)))
 
 
@@ -254,12 +275,58 @@ def _has_lines_like_data(table: TextTable, syntax: Syntax) -> bool:
     return is_even or figures >= _FILLED_SHARE * len(lines)
 
 
-def _has_even_lines(text: str) -> bool:
+def _has_even_lines(lines: Sequence[str]) -> bool:
     """Wide gaps or tabs part nearly all alike, and they are no settings or items of a list."""
-    lines = [line for line in text[:_PROBE_TEXT].splitlines()[:_PROBE_ROWS] if line.strip()]
     gaps = Counter(0 if _SETTING(line) else len(_GAPS(line)) for line in lines)
     del gaps[0]
     return len(lines) >= _FEWEST_EVEN_LINES and max(gaps.values(), default=0) >= _EVEN_SHARE * len(lines)
+
+
+def _has_delimited_lines(lines: Sequence[str]) -> bool:
+    """Most have one delimiter with no space after it, however often, and are no code."""
+    marks = Counter(mark for line in lines if not _SETTING(line) for mark in set(_TIGHT_DELIMITERS(line)))
+    return len(lines) >= _FEW_LINES and max(marks.values(), default=0) >= _FILLED_SHARE * len(lines)
+
+
+def _have_one_form(lines: Sequence[str]) -> bool:
+    """Nearly all are a label and a figure, a record as Python prints it, or as many short cells."""
+
+    def form_of(line: str) -> str:
+        if _LABEL_AND_FIGURE(line) or _PRINTED_RECORD(line):
+            return "record"
+        cells = _SPACED_DELIMITER(line)
+        are_short = all(0 < len(cell.split()) <= _NAME_WORDS for cell in cells)
+        return f"{len(cells)} cells" if len(cells) > 1 and are_short and not _CODE(line) else ""
+
+    forms = Counter(form_of(line.strip()[:_PROBE_CHARACTERS]) for line in lines)
+    del forms[""]
+    if len({line.rstrip("0123456789., ") for line in lines}) < len(lines) / 2:  # Messages repeat their words.
+        return False
+    return len(lines) >= _FEW_LINES and max(forms.values(), default=0) >= _REGULAR_SHARE * len(lines)
+
+
+def _has_a_run_of_figures(lines: Sequence[str]) -> bool:
+    """Line after line is figures as much as words, as in a program's report or below a long preamble."""
+
+    def is_figures(line: str) -> bool:
+        parts = _PARTS(line[:_PROBE_CHARACTERS])
+        figures = sum(part[-1].isdigit() and is_value(part) for part in parts)
+        return figures == len(parts) > 0 or (figures > 1 and 2 * figures >= len(parts))
+
+    runs = (len(list(run)) for are_figures, run in groupby(lines, is_figures) if are_figures)
+    return any(length >= max(_FEWEST_IN_A_RUN, len(lines) // _MOST_TEXT_FOR_A_RUN) for length in runs)
+
+
+def _may_be_data(text: str, table: TextTable, syntax: Syntax) -> bool:
+    lines = [line for line in text[:_PROBE_TEXT].splitlines() if line.strip()]
+    first = lines[:_PROBE_ROWS]
+    return (
+        _has_lines_like_data(table, syntax)
+        or _has_even_lines(first)
+        or _has_delimited_lines(first)
+        or _have_one_form(first)
+        or _has_a_run_of_figures(lines)
+    )
 
 
 def is_a_guide(tables: Sequence[TextTable], rows: Sequence[Row]) -> bool:
@@ -285,6 +352,6 @@ def refusal_of_text(
         TABLE_RULES if is_wide else ONE_COLUMN_RULES, _Text(text, table, above, syntax, expected)
     )
     refuse = rule.verdict if rule else no_table
-    if refuse is no_table and (_has_lines_like_data(table, syntax) or _has_even_lines(text)):
+    if refuse is no_table and _may_be_data(text, table, syntax):
         return unknown_layout()
     return refuse() if refuse else None

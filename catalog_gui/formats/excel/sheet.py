@@ -13,6 +13,8 @@ NumberedRow = tuple[int, Sequence[Cell]]
 Notes = Mapping[tuple[int, int], str]  # By row and column.
 Opener = Callable[[], IO[bytes]]  # Opens a part of a zipped workbook, from its start.
 
+_UNSEEN = "\u200b"  # A space with no width, which comes with text that is pasted from the web.
+
 
 class NoWorkbook(Exception):
     """The zip or OLE file holds something else."""
@@ -66,11 +68,11 @@ class Sheet:
                 numbered = number, cells
             # The first cell mostly settles it, and a large sheet passes here several times.
             first = cells[0] if cells else ""
-            if not isinstance(first, str) or first.strip() or not is_empty(cells):
+            if not isinstance(first, str) or first.strip().strip(_UNSEEN) or not is_empty(cells):
                 yield numbered
 
 
 def is_empty(cells: Sequence[Cell]) -> bool:
     if cells.count("") == len(cells):
         return True
-    return not any(not isinstance(cell, str) or cell.strip() for cell in cells)
+    return not any(not isinstance(cell, str) or cell.replace(_UNSEEN, "").strip() for cell in cells)

@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from decimal import Decimal
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from catalog_gui.formats.column_names import field_names
+from catalog_gui.formats.json.amounts import count_figures, holds_much, size_of, values_in
 from catalog_gui.formats.json.parsing import Steps
 from catalog_gui.formats.values.keys import (
     REGISTER_KEYS,
@@ -17,6 +18,7 @@ from catalog_gui.formats.values.keys import (
     personal_keys,
 )
 from catalog_gui.formats.values.nested import Json, Record
+from catalog_gui.model.doubt import Doubt
 
 WHOLE_DOCUMENT_LAYOUTS = ("object", "columns", "lists", "split")
 KEYED_LAYOUTS = ("index", "numbered")  # An object whose keys are data, or only count its records.
@@ -51,7 +53,7 @@ _ENVELOPE_KEY = re.compile(
     r"|offset|source|descri|title|licen|comment|note|url|error|schema|copyright|author|format|kind|type).*|ok"
 ).fullmatch
 _IDENTITY_KEY = re.compile(
-    r"(?!request|trace|correlation|export|batch)((.*[_ ]|.*[a-z](?=I))?(id|Id|ID|uuid)"
+    r"(?!request|trace|correlation|export|batch)((.*[_ ]|.*[a-z](?=I))?(id|Id|ID|uuid)|id[A-Z_]\w+"
     r"|(?i:(order|invoice|ticket|case|claim|receipt)[_ ]?(no|nr|number)))"
 ).fullmatch
 _WRAPPER_DEPTH = 6
@@ -63,7 +65,8 @@ _MOST_PARTS_OF_A_RICH_RECORD = 1000  # No wrapper says so much of its own.
 _FACTS_OF_A_RECORD = 3
 _ALIKE_OBJECTS = 5  # So many with the same keys are records, whatever they are called.
 _WRAPPER_WEIGHT = 4
-_MANY_FIGURES = 50  # In lists. Settings have fewer.
+_MOST = 0.75  # Of a document's values, or of the keys of some objects.
+_DAY = re.compile("[0-9]{4}-[0-9]{2}").match
 _GRID_ROWS, _GRID_FIGURES = 5, 2  # So many records with so many figures each are a table, whatever heads it.
 
 
@@ -74,15 +77,11 @@ class JsonLayout(NamedTuple):
     column_names: tuple[str, ...] = ()  # Where they stand beside records that are arrays.
     sheet: str | None = None
     has_tail: bool = False  # Its last items come from the end of a large file.
+    doubts: tuple[Doubt, ...] = ()
 
     @property
     def is_under_a_wrapper_key(self) -> bool:
         return bool(self.steps) and str(self.steps[-1]).lower() in _WRAPPER_KEYS
-
-
-def size_of(holder: Json) -> int:
-    """Of a list or an object, before it was shortened."""
-    return getattr(holder, "total", None) or len(holder)
 
 
 def layouts_of(document: Json) -> list[JsonLayout]:
@@ -97,7 +96,7 @@ def layouts_of(document: Json) -> list[JsonLayout]:
     if not found and _has_series_among_details(document):
         return [JsonLayout("lists", document)]
     if not found:
-        return [_list_of_values(document) or JsonLayout("object", document)]
+        return _lists_of_rows(document) or [_list_of_values(document) or JsonLayout("object", document)]
     main = max(found, key=_weight)
     if main.steps[-1] == "features" and (document.get("type") == "FeatureCollection" or _is_feature(main)):
         return [main._replace(name="geojson")]
@@ -110,7 +109,7 @@ def layouts_of(document: Json) -> list[JsonLayout]:
     if main.column_names and main.steps == ("data",) and isinstance(document.get("columns"), list):
         return [_split_frame(document, main)]
     tables = [one for one in found if one is main or (one.content and not _is_aside(one))]
-    if _are_parts_of_a_document(tables) or _are_details_of_one_thing(tables, document):
+    if _are_parts_of_a_document(tables, document) or _are_details_of_one_thing(tables, document):
         return [JsonLayout("object", document)]
     # An empty list beside this one may be filled in the next file of the series, which must find its match.
     has_company = not main.is_under_a_wrapper_key and any(
@@ -139,41 +138,50 @@ def records_of_document(document: Json, layout: str) -> list[Record]:
     return list(keyed_records(rows.items(), None if _only_count(rows) else label_for(rows)))
 
 
-def lists_of_columns(document: Record) -> Record:
+def lists_of_columns(document: Record, depth: int = 0) -> Record:
     """Its own lists, or else those of the only object in it that has several."""
-    holders = (document, *(value for value in document.values() if isinstance(value, dict)))
-    own, *inner = ({key: one for key, one in each.items() if isinstance(one, list)} for each in holders)
-    inner = [lists for lists in inner if len(lists) > 1]
-    return inner[0] if len(inner) == 1 and not own else own
+    own = {key: one for key, one in document.items() if isinstance(one, list)}
+    if own or depth == _WRAPPER_DEPTH:
+        return own
+    inner = (lists_of_columns(one, depth + 1) for one in document.values() if isinstance(one, dict))
+    several = [lists for lists in inner if len(lists) > 1]
+    return several[0] if len(several) == 1 else {}
 
 
-def is_mostly_figures(document: Record) -> bool:
-    """A run's results or a station's readings, which are no settings though they make one record."""
-    parts = (one for key, one in document.items() if key.lower() not in _ASIDE_KEYS)
-    left, figures = [one for one in parts if isinstance(one, dict | list)], 0
-    while left and figures < _MANY_FIGURES:
-        holder = left.pop()
-        values = holder.values() if isinstance(holder, dict) else holder
-        left += (one for one in values if isinstance(one, dict | list))
-        if isinstance(holder, list):
-            figures += sum(map(_count_figures, holder))
-    return figures >= _MANY_FIGURES
+def long_list_in(record: Record) -> Steps:
+    """The steps to a list of records that is most of it, though it was taken for a part."""
+    lists = [one for one in _tables_in(record, (), record) if _holds_records(one.content)]
+    main = max(lists, key=_weight, default=None)
+    is_long = main and size_of(main.content) >= 2 * _SHORT_LIST and _is_most_of(record, [main.content])
+    return main.steps if main and is_long else ()
 
 
-def _count_figures(item: Json) -> int:
-    values = item.values() if isinstance(item, dict) else [item]
-    return sum(type(value) in (int, float, Decimal) for value in values)
+def own_parts(document: Record) -> Record:
+    return {key: part for key, part in document.items() if key.lower() not in _ASIDE_KEYS}
+
+
+def is_plainly_data(document: Record) -> bool:
+    """A run's results, or a thing with an id and lists of records: one row, but no settings."""
+    if "$schema" in document:
+        return False
+    parts = own_parts(document)
+    return holds_much(parts) or (
+        any(map(_holds_records, parts.values())) and any(map(_IDENTITY_KEY, document))
+    )
 
 
 def _has_series_among_details(document: Record) -> bool:
     """{"unit": "mm", "daily": {"day": [...], "rain": [...]}}"""
     lists = list(lists_of_columns(document).values())
-    if len(lists) < 2 or len(set(map(size_of, lists))) > 1 or size_of(lists[0]) < _SHORT_LIST:
+    if len(lists) < 2 or len(set(map(size_of, lists))) > 1:
+        return False
+    has_days = any(len(one) > 1 and all(_DAY(str(item)) for item in one[:2]) for one in lists)
+    if size_of(lists[0]) < _SHORT_LIST and not has_days:
         return False
     items = [item for one in lists for item in one[:_PROBED]]
     cells = [cell for item in items for cell in (item if isinstance(item, list) else [item])]
     is_plain = not any(isinstance(cell, dict | list) for cell in cells)
-    return is_plain and any(map(_count_figures, cells)) and not any(map(_IDENTITY_KEY, document))
+    return is_plain and any(map(count_figures, cells)) and not any(map(_IDENTITY_KEY, document))
 
 
 def label_for(members: Record) -> str:
@@ -242,7 +250,9 @@ def _tables_in(parent: Record, steps: Steps, document: Record) -> Iterator[JsonL
                     yield JsonLayout("wrapped", value, (*steps, key), names)
         elif isinstance(value, dict) and value and len(steps) < _WRAPPER_DEPTH:
             is_keyed = _is_keyed(value, key) or (is_wrapper and _are_alike_objects(value))
-            if is_keyed and all(isinstance(one, dict) or _holds_records(one) for one in value.values()):
+            are_records = all(isinstance(one, dict) or _holds_records(one) for one in value.values())
+            may_be_rows = all(str(step).lower() in _WRAPPER_KEYS for step in steps) and _may_be_rows(value)
+            if (is_keyed and are_records) or (may_be_rows and _is_most_of(document, [value])):
                 yield JsonLayout("index", value, (*steps, key))
             elif not is_keyed and not are_a_map(Objects(value, [value], key)):
                 yield from _tables_in(value, (*steps, key), document)
@@ -260,13 +270,29 @@ def _is_keyed(members: Record, name: str = "") -> bool:
 
 
 def _are_alike_objects(members: Record) -> bool:
-    first = next(iter(members.values()))
-    return (
-        (len(members) >= _ALIKE_OBJECTS or name_one_kind_of_thing(members))
-        and isinstance(first, dict)
-        and len(first) > 1
-        and all(isinstance(member, dict) and member.keys() == first.keys() for member in members.values())
-    )
+    """Two keys or more are in them all and few are not, or they are many and draw on the same keys."""
+    if not (len(members) >= _ALIKE_OBJECTS or name_one_kind_of_thing(members)):
+        return False
+    objects = list(members.values())
+    if not all(isinstance(one, dict) for one in objects) or members.keys() & {"meta", "metadata"}:
+        return False
+    shared = len(set(objects[0]).intersection(*objects))
+    keys = sum(map(len, objects))
+    are_many = len(objects) >= _SHORT_LIST and 3 * keys >= len(objects) * len(set().union(*objects)) > 0
+    return are_many or (shared > 1 and shared * len(objects) >= _MOST * keys)
+
+
+def _may_be_rows(members: Record) -> bool:
+    """Like objects under their names, or a value for each day or year."""
+    if len(members) >= _SHORT_LIST and all(key[:4].isdigit() for key in islice(members, _PROBED)):
+        return not any(isinstance(one, dict | list) for one in members.values()) or _are_alike_objects(
+            members
+        )
+    return len(members) >= _ALIKE_OBJECTS and _are_alike_objects(members)
+
+
+def _is_most_of(document: Record, parts: list[Json]) -> bool:
+    return sum(map(values_in, parts)) >= _MOST * sum(map(values_in, own_parts(document).values()))
 
 
 def _is_aside(layout: JsonLayout) -> bool:
@@ -284,7 +310,7 @@ def _weight(layout: JsonLayout) -> float:
     return size * (_WRAPPER_WEIGHT if layout.is_under_a_wrapper_key else 1)
 
 
-def _facts(document: Record) -> list[str]:
+def facts_of(document: Record) -> list[str]:
     """The keys of what it says of a thing, rather than of itself."""
     return [
         key
@@ -300,13 +326,13 @@ def _is_one_record(document: Record, main: JsonLayout) -> bool:
     if keys & _WRAPPER_KEYS - _PARTS_OF_RECORDS:
         return not count and len(document) > _SHORT_LIST
     if not count and not main.is_under_a_wrapper_key:
-        return bool(_facts(document)) or any(isinstance(one, list) and one for one in document.values())
+        return bool(facts_of(document)) or any(isinstance(one, list) and one for one in document.values())
     plain = [key for key, value in document.items() if not isinstance(value, dict | list)]
     if any(map(_IDENTITY_KEY, plain)) or ("name" in plain and isinstance(document.get("version"), str)):
         return count < (_MOST_PARTS if len(plain) <= _SHORT_LIST else _MOST_PARTS_OF_A_RICH_RECORD)
     if count >= _GRID_ROWS and isinstance(main.content, list) and _are_measurements(main):
         return False
-    facts = [key for key in _facts(document) if key != main.steps[0] and not _holds_lists(document[key])]
+    facts = [key for key in facts_of(document) if key != main.steps[0] and not _holds_lists(document[key])]
     facts += ["name"] * ("name" in facts)  # It says more than the others that there is a thing.
     return count < _SHORT_LIST and len(facts) + len(main.steps) - 1 >= _FACTS_OF_A_RECORD + len(
         keys & _WRAPPER_KEYS
@@ -315,7 +341,7 @@ def _is_one_record(document: Record, main: JsonLayout) -> bool:
 
 def _are_measurements(main: JsonLayout) -> bool:
     """Unlike the lines of an order that has no number."""
-    is_rich = max(map(_count_figures, main.content[:_PROBED])) > _GRID_FIGURES
+    is_rich = max(map(count_figures, main.content[:_PROBED])) > _GRID_FIGURES
     return is_rich and len(main.steps) == 1 and len(main.content[0]) >= _SHORT_LIST
 
 
@@ -331,11 +357,12 @@ def _are_details_of_one_thing(tables: list[JsonLayout], document: Record) -> boo
     return facts > _FACTS_OF_A_RECORD and 2 * slight >= len(tables)
 
 
-def _are_parts_of_a_document(tables: list[JsonLayout]) -> bool:
+def _are_parts_of_a_document(tables: list[JsonLayout], document: Record) -> bool:
     """Many short lists, most of them deep down or of one item, as in a program's settings."""
     slight = sum(len(table.steps) > 2 or size_of(table.content) == 1 for table in tables)
     is_short = all(size_of(table.content) < _SHORT_LIST for table in tables)
-    return is_short and len(tables) > _FACTS_OF_A_RECORD and 2 * slight >= len(tables)
+    are_many = len(tables) > _FACTS_OF_A_RECORD or "$schema" in document
+    return is_short and are_many and 2 * slight >= len(tables)
 
 
 def _holds_lists(value: Json) -> bool:
@@ -345,18 +372,47 @@ def _holds_lists(value: Json) -> bool:
 def _list_of_values(document: Record) -> JsonLayout | None:
     """{"description": "...", "flowers": ["aster", ...]}"""
     lists = [key for key, value in document.items() if isinstance(value, list)]
-    if len(lists) != 1 or _facts(document) or personal_keys(tuple(lists)):
+    if len(lists) != 1 or facts_of(document) or personal_keys(tuple(lists)):
         return None
     values = document[lists[0]]
-    first = values[:_PROBED]
-    is_plain = len(values) >= 2 * _SHORT_LIST and not any(isinstance(one, dict | list) for one in first)
-    are_rows = len(values) >= _SHORT_LIST and all(map(_is_a_row, first)) and len(set(map(len, first))) == 1
-    is_data = is_plain or (are_rows and lists != ["coordinates"])
-    return JsonLayout("wrapped", values, (lists[0],)) if is_data else None
+    is_plain = not any(isinstance(one, dict | list) for one in values[:_PROBED])
+    return JsonLayout("wrapped", values, (lists[0],)) if is_plain and len(values) >= 2 * _SHORT_LIST else None
+
+
+def _lists_of_rows(document: Record) -> list[JsonLayout]:
+    """{"station": "Ely", "data": {"hourly": [[time, value], ...], "daily": [[day, value], ...]}}"""
+    found = list(_rows_in(document, ()))
+    longest: list[Json] = max((table.content for table in found), key=size_of, default=[])
+    if len(longest) < _SHORT_LIST or any(map(_IDENTITY_KEY, document)):
+        return []
+    # An outline's points or a matrix have neither labels nor an order, and are fields of their thing.
+    firsts = [row[0] for row in longest[:_PROBED]]
+    rise = all(map(count_figures, firsts)) and all(one < other for one, other in pairwise(firsts))
+    is_alone = len(found) == 1 == len(found[0].steps) and not facts_of(document)
+    are_rows = is_alone or rise or all(isinstance(first, str) for first in firsts)
+    if not (are_rows and _is_most_of(document, [table.content for table in found])):
+        return []
+    return _named(found) if len(found) > 1 else found
+
+
+def _rows_in(parent: Record, steps: Steps) -> Iterator[JsonLayout]:
+    for key, value in parent.items():
+        if isinstance(value, dict) and value and len(steps) < _WRAPPER_DEPTH:
+            found = list(_rows_in(value, (*steps, key)))
+        elif isinstance(value, list) and value and key != "coordinates":
+            first = value[:_PROBED]
+            are_rows = all(map(_is_a_row, first)) and len(set(map(len, first))) == 1
+            found = [JsonLayout("wrapped", value, (*steps, key))] * are_rows
+        else:
+            continue
+        # The steps to a table are stored, so they never pass a key that is data.
+        if found and key not in personal_keys(tuple(parent)):
+            name = str(steps[-1]) if steps else ""
+            yield from () if are_a_map(Objects(parent, [parent], name)) else found
 
 
 def _is_a_row(item: Json) -> bool:
-    return isinstance(item, list) and not any(isinstance(cell, dict | list) for cell in item)
+    return isinstance(item, list) and bool(item) and not any(isinstance(cell, dict | list) for cell in item)
 
 
 def _named(tables: list[JsonLayout]) -> list[JsonLayout]:

@@ -12,7 +12,9 @@ from msgspec.structs import replace
 from catalog_gui.formats.column_names import field_names
 from catalog_gui.formats.errors import EmptyFile, not_data
 from catalog_gui.formats.json import layouts
-from catalog_gui.formats.json.layouts import JsonLayout, size_of
+from catalog_gui.formats.json.amounts import size_of
+from catalog_gui.formats.json.doubts import doubts_of_document
+from catalog_gui.formats.json.layouts import JsonLayout
 from catalog_gui.formats.json.other_documents import refusal_of_document
 from catalog_gui.formats.json.parsing import (
     FEWEST_RECORDS,
@@ -128,9 +130,9 @@ def _table(sample: Sample, layout: JsonLayout, stated: Classifier) -> Table:
         layout.sheet,
         sampled=not sample.complete,
         lone_object=layout.name == "object",
-        full_of_figures=layout.name == "object" and layouts.is_mostly_figures(layout.content),
+        full_of_figures=layout.name == "object" and layouts.is_plainly_data(layout.content),
         damaged_rows=damaged,
-        doubts=typed.doubts,
+        doubts=typed.doubts if stated.format else layout.doubts + typed.doubts,
     )
 
 
@@ -198,7 +200,9 @@ def _find_records(sample: Sample, stated: Classifier, lines: bool) -> list[JsonL
 def _layouts_of(document: Json) -> list[JsonLayout]:
     if refusal := refusal_of_document(document):
         raise refusal
-    return layouts.layouts_of(document)
+    found = layouts.layouts_of(document)
+    doubts = doubts_of_document(document, found)
+    return [found[0]._replace(doubts=doubts), *found[1:]] if doubts else found
 
 
 def _layouts_of_large(sample: Sample, opened: Json) -> list[JsonLayout] | None:

@@ -37,6 +37,8 @@ _MAY_BE_DATE = re.compile(
 ).match
 _FORMULA = re.compile(spellings.TEXT_FORMULA, re.MULTILINE).search
 _LONGEST_VALUE = 60
+# Alone in a column, a statistics program's dot and a formula's error say no more of its type than `NA` does.
+_NO_TEXT = SURE_NULLS | {".", ".."} | {word for word in NULL_WORDS if word[:1] == "#" and word.endswith("!")}
 _FIGURES_BESIDE_A_LETTER = 3  # An `x` among fewer different numbers is a tick or a result.
 
 # What programs write, told in one pass. Each is a part of what `written_type` would give the same type.
@@ -117,7 +119,7 @@ def _untidy_type(values: Sequence[str], hint: Hint, year_first: bool | None, fig
     if distinct:
         kind = fitting_type(distinct, hint, year_first)
     else:
-        kind = ColumnType(FieldType.NULL) if figures or nulls <= SURE_NULLS else TEXT
+        kind = ColumnType(FieldType.NULL) if figures or nulls <= _NO_TEXT else TEXT
     if not _are_missing(nulls, kind, distinct, figures):
         kind = TEXT
     if kind.type is FieldType.STRING and _FORMULA("\n".join(values)):

@@ -54,7 +54,8 @@ def refusal_of_root(root: Element, *, is_vouched_for: bool) -> Unreadable | None
         return not_data(_OTHER_ROOTS[name])
     is_a_build_file = name == "project" and _BUILD_FILE_PARTS.intersection(map(local_name, root))
     is_checkstyle = name == "module" and root.get("name") == "Checker"
-    if is_a_build_file or is_checkstyle or (_IS_CONFIGURATION(name) and not is_vouched_for):
+    is_androids = any("schemas.android.com" in uri for uri in root.nsmap.values())
+    if is_a_build_file or is_checkstyle or is_androids or (_IS_CONFIGURATION(name) and not is_vouched_for):
         return not_data("a configuration file")
     if name.endswith("metadata") and _PARTS_OF_MAP_METADATA.intersection(map(local_name, root)):
         return not_data("a description of geographic data")
@@ -78,6 +79,20 @@ def record_paths(root: Element) -> list[Path]:
     if max(map(len, groups)) < _SHORT_LIST and _are_details_of(root, groups):
         return [main[:1]]
     return paths
+
+
+def may_be_one_record(root: Element, groups: Sequence[Sequence[Element]]) -> bool:
+    """Its lists leave most of it out, or are mere pairs among other things."""
+    first = groups[0][0]
+    parent = first.getparent()
+    if parent is None or _is_named_for_many(root) or _is_plural_of(root, first):
+        return False
+    if parent is root and len(groups[0]) == len(root):
+        return False
+    if max(map(len, groups)) <= 2:
+        return not _is_plural_of(parent, first) and local_name(first).lower() not in _RECORD_NAMES
+    own = sum(_weigh(one) for one in root.iterchildren(etree.Element) if not _PREAMBLE(local_name(one)))
+    return bool(2 * sum(_weigh(one) for group in groups for one in group) < own)
 
 
 def elements_at(root: Element, path: Path) -> list[Element]:

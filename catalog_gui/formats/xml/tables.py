@@ -14,7 +14,13 @@ from catalog_gui.formats.errors import EmptyFile
 from catalog_gui.formats.limits import MAX_SAMPLE_PARTS, RECORDS_OF_A_LATE_LIST
 from catalog_gui.formats.text.head_and_tail import Sample
 from catalog_gui.formats.values.nested import Record, type_xml
-from catalog_gui.formats.xml.layouts import elements_at, record_paths, refusal_of_root, table_names
+from catalog_gui.formats.xml.layouts import (
+    elements_at,
+    may_be_one_record,
+    record_paths,
+    refusal_of_root,
+    table_names,
+)
 from catalog_gui.formats.xml.parsing import (
     ANY_NAME,
     FRAGMENTS,
@@ -28,6 +34,7 @@ from catalog_gui.formats.xml.parsing import (
     records_of,
 )
 from catalog_gui.model.dialect import XmlDialect
+from catalog_gui.model.doubt import Choice, Doubt
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import Table
 from catalog_gui.model.schema import FieldType
@@ -45,6 +52,7 @@ class _Records(NamedTuple):
     total: int | None = None  # In the whole file.
     estimate: int | None = None
     late: Sequence[Record] = ()  # In place of elements, where they start beyond the sample.
+    doubts: tuple[Doubt, ...] = ()
 
 
 def read_xml(sample: Sample, stated: Classifier) -> tuple[Table, ...]:
@@ -77,7 +85,7 @@ def _table(sample: Sample, found: _Records, sheet: str | None, stated: Classifie
         sheet,
         sampled=not sample.complete,
         lone_object=len(found.path) == 1 and not stated.row_tag,
-        doubts=doubts,
+        doubts=found.doubts + doubts,
     )
 
 
@@ -101,6 +109,12 @@ def _find_records(sample: Sample, stated: Classifier) -> list[_Records] | None:
         return _stated_records(sample, root, stated.row_tag)
     found = _records_in(root, stated)
     if sample.complete:
+        if (
+            not stated.format
+            and found[0].path[0] != FRAGMENTS
+            and may_be_one_record(root, [one.elements for one in found])
+        ):
+            found[0] = found[0]._replace(doubts=(_ask_if_one_record(found[0].path[0]),))
         return [one._replace(total=len(one.elements)) for one in found]
     (path, elements, *_), *others = found
     if not others and len(elements) >= _FEWEST_RECORDS:
@@ -111,6 +125,15 @@ def _find_records(sample: Sample, stated: Classifier) -> list[_Records] | None:
             elements = elements[:-1] if ends is None else elements_at(ends, path)
             return [_Records(path, elements, estimate=sample.estimate(len(elements)))]
     return _outlined(sample, stated, fragments=path[0] == FRAGMENTS)
+
+
+def _ask_if_one_record(root: str) -> Doubt:
+    return Doubt(
+        "records",
+        "Is the whole of {files} one record? Its lists were read as tables, and the rest was left out.",
+        Choice.of("The document is one row, and its lists are fields.", row_tag=root),
+        Choice.of("Its lists are the tables.", format="xml"),
+    )
 
 
 def _records_in(root: Element, stated: Classifier) -> list[_Records]:

@@ -521,3 +521,8 @@ def test_a_workbook_that_was_written_behind_its_old_self_is_read():
     book.save(file)
     (table,) = tables_of(file.getvalue())
     assert rows_of(file.getvalue(), table) == [["Ely", 5], ["Rye", 7], ["Hull", 9]]
+
+
+def test_a_row_with_only_a_space_of_no_width_is_empty():
+    data = WRITERS["xlsx"]({"Trees": [["tree", "height"], ["ash", 12], ["elm", 9], ["\u200b"]]})
+    assert [table.row_count for table in tables_of(data)] == [2]

@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 
 from catalog_gui.model.schema import walk_fields
+from catalog_gui.model.settings import Classifier
 from tests.formats.text_files import fields_of, read, refusal_of, rows_of, table_of, tables_of
 
 RECORDS = '<p id="1"><name>Zoé</name></p><p id="2"><name><![CDATA[Léa]]></name></p>'.replace("p", "person")
@@ -248,3 +249,13 @@ def test_pairs_within_the_parts_of_a_document_are_no_tables():
     needs = '<needs kind="a"><file>x</file></needs><needs kind="b"><file>y</file></needs>'
     text = f'<jobs><inner tool="t" rank="9">{needs}</inner><outer tool="u" rank="5">{needs}</outer></jobs>'
     assert table_of(text, "run.xml").row_count == 1
+
+
+def test_a_list_that_leaves_most_of_the_document_out_is_asked_about():
+    about = "".join(f"<fact_{letter}>x</fact_{letter}>" for letter in "abcdefghijklmno")
+    files = '<file size="1"/>' * 10
+    text = f"<study><aim>{about}</aim><plan>{about}</plan><files>{files}</files></study>"
+    (doubt,) = table_of(text, "a.xml").doubts
+    answers = (choice.laid_over(Classifier("mine")) for choice in (doubt.yes, doubt.no))
+    tables = [table for answer in answers for table in tables_of(text, "a.xml", answer)]
+    assert [(len(rows_of(text, table)), table.doubts) for table in tables] == [(1, ()), (10, ())]
