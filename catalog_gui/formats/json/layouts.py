@@ -150,6 +150,8 @@ def lists_of_columns(document: Record, depth: int = 0) -> Record:
 
 def long_list_in(record: Record) -> Steps:
     """The steps to a list of records that is most of it, though it was taken for a part."""
+    if len(record) > _SHORT_LIST:  # No wrapper says so much of its own.
+        return ()
     lists = [one for one in _tables_in(record, (), record) if _holds_records(one.content)]
     main = max(lists, key=_weight, default=None)
     is_long = main and size_of(main.content) >= 2 * _SHORT_LIST and _is_most_of(record, [main.content])

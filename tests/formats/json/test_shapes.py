@@ -92,6 +92,7 @@ def test_an_open_shape_is_asked_about_and_read_as_answered(document, if_yes, if_
     [
         {"exported": "2024-01-31", "orders": READINGS[:1], "returns": READINGS[:1]},
         {"meta": {"codes": [1] * 90}, "days": READINGS[:3]},
+        {"id": 5, **dict.fromkeys("abcdefghij", 1), "readings": READINGS},
         {"order_id": 5, "lines": READINGS[:9]},
         [{"id": n, "readings": READINGS} for n in (1, 2)],
     ],
