@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from decimal import Decimal
 from enum import Enum, auto
 from functools import cached_property
 from itertools import pairwise
@@ -43,17 +44,20 @@ from catalog_gui.formats.layout.scales import (
     years_in,
 )
 from catalog_gui.formats.layout.vocabulary import (
+    is_a_time_name,
     is_code,
     is_day_or_month,
     is_missing_word,
     is_pivot_corner,
     is_usual_name,
+    names_a_definition,
 )
 
 _NAMES_FOR_A_VALUE = 8  # A survey's option heads its column, and is its value too.
 _EMAIL = re.compile(r"[^@\s]{1,64}@[^@\s]{1,200}\.\w+").fullmatch
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?").fullmatch
 _FRACTION = re.compile("[0-9]{1,3}/[0-9]{1,3}").fullmatch
+_WORD_FOR_FIELDS = re.compile("(?i)var|field|col|attrib|param|header|campo|feld|spalte").match
 _NUMBERED = re.compile(r"(\D{1,12})([0-9]{1,3})").fullmatch
 
 
@@ -118,7 +122,8 @@ class Heading:
     def is_private(self) -> bool:
         """It has an e-mail address, or a person's name where no figures stand below it."""
         unlabelled = (cell for place, cell in enumerate(self.row) if place not in self.labels)
-        return any(map(_EMAIL, self.row)) or (len(self.labels) < 2 and any(map(is_person, unlabelled)))
+        is_header = len(self.labels) > 1 or (self.labels == [0] and is_a_time_name(self.row[0]))
+        return any(map(_EMAIL, self.row)) or (not is_header and any(map(is_person, unlabelled)))
 
     @property
     def mimics_its_columns(self) -> bool:
@@ -172,6 +177,8 @@ def _starts_with_a_usual_name(heading: Heading) -> bool:
     if not is_usual_name(first) or not first.replace("_", "").isalpha() or first in heading.column(0):
         return False
     values = heading.body.values(0)
+    if is_one_more_abbreviation(first, values):
+        return False
     is_alone = not any(map(is_usual_name, values))  # Not the first of a list of properties.
     return heading.data > 0 and is_alone and len(set(heading.row)) == len(heading.row) > 2
 
@@ -232,6 +239,20 @@ def _rises(cells: Row) -> bool:
     return is_long and all(earlier < later for earlier, later in pairwise(map(float, cells)))
 
 
+def _is_a_ruler_unlike_the_rest(heading: Heading) -> bool:
+    """A name, then `0.5,1.5,2.5` or `12,11,10` and so on, in steps as even as no row below has."""
+    rows, start = heading.body.rows, len(heading.row) - heading.data
+    is_named = start > 0 and len(rows) >= FEWEST_STEPS and heading.signs.keys() == {RowRole.NAMES}
+    return is_named and _is_a_ruler(heading.row[start:]) and not any(_is_a_ruler(row[start:]) for row in rows)
+
+
+def _is_a_ruler(cells: Row) -> bool:
+    if len(cells) < MANY_COLUMNS or not all(map(_PLAIN_NUMBER, cells)):
+        return False
+    steps = {later - earlier for earlier, later in pairwise(map(Decimal, cells))}
+    return len(steps) == 1 and 0 not in steps
+
+
 def _holds_data(heading: Heading) -> bool:
     return "\\N" in heading.row or heading.data > heading.signs[RowRole.NAMES] // 2
 
@@ -254,7 +275,7 @@ def _reads_as_names(heading: Heading) -> bool:
     signs, usual = heading.signs, sum(map(is_usual_name, heading.row))
     if signs[RowRole.RECORD]:
         return signs[RowRole.NAMES] > (2 if usual else _NAMES_FOR_A_VALUE) * signs[RowRole.RECORD]
-    if not usual and heading.mimics_its_columns:
+    if heading.data >= max(usual, 1) or (not usual and heading.mimics_its_columns):
         return False
     return 2 * signs[RowRole.NAMES] > signs.total() or 3 * (signs[RowRole.NAMES] + usual) > signs.total() + 1
 
@@ -262,11 +283,21 @@ def _reads_as_names(heading: Heading) -> bool:
 def _is_the_first_of_a_codebook(heading: Heading) -> bool:
     """`home_id,Number of the household`: a field and what it means, like the rows below."""
     row = heading.row
-    if len(row) < 2 or heading.labels or heading.data or not PROGRAMMERS_NAME(row[0]):
+    if len(row) < 2 or heading.labels or heading.data or " " not in row[1] or _comes_again_below(heading):
         return False
-    fields, meanings = heading.column(0), heading.column(1)
-    are_fields = MOSTLY_NOT * sum(map(bool, map(PROGRAMMERS_NAME, fields))) > len(fields)
-    return are_fields and len(row[1].split()) > 2 and 2 * sum(" " in one for one in meanings) > len(meanings)
+    if _WORD_FOR_FIELDS(row[0]) or any(map(names_a_definition, row)):
+        return False
+    pairs = [other for other in heading.body.rows if count_filled(other[:2]) == 2]
+    entries = sum(
+        bool(PROGRAMMERS_NAME(field) or is_usual_name(field) or _share_a_word(field, meaning))
+        and meaning.count(" ") > field.count(" ")
+        for field, meaning, *_ in pairs
+    )
+    return MOSTLY_NOT * entries > len(pairs) > 2
+
+
+def _share_a_word(one: str, other: str) -> bool:
+    return not set(one.casefold().split()).isdisjoint(other.casefold().split())
 
 
 def _numbers_columns_of_words(heading: Heading) -> bool:
@@ -274,12 +305,6 @@ def _numbers_columns_of_words(heading: Heading) -> bool:
     below = heading.further[0] if heading.further else ()
     is_over_words = len(below) == len(heading.row) and all(kind_of(cell) is CellKind.TEXT for cell in below)
     return is_over_words and len(below) > 1 and number_the_columns(heading.row)
-
-
-def _counts_beside_an_index(heading: Heading) -> bool:
-    """`,0` or `,0,1,2`, as pandas heads a series or a frame that has no names."""
-    row, body = heading.row, heading.body
-    return not row[0] and count_from_zero(row[1:]) and len(body.values(0)) == len(body.rows) > 1
 
 
 def _counts_over_words(heading: Heading) -> bool:
@@ -361,9 +386,9 @@ FIRST_ROW_RULES: tuple[LayoutRule[Heading, RowRole], ...] = (
     LayoutRule("words over figures or dates", _has_words_over_values, RowRole.NAMES),
     LayoutRule("letters over figures", _has_letters_over_figures, RowRole.NAMES),
     LayoutRule("a usual name in its first cell", _starts_with_a_usual_name, RowRole.NAMES),
+    LayoutRule("an even scale beside a name", _is_a_ruler_unlike_the_rest, RowRole.NAMES),
     LayoutRule("like the rows below but for one word", _has_a_word_among_values, RowRole.OPEN),
     LayoutRule("usual names beside an empty corner", _names_beside_an_index, RowRole.NAMES),
-    LayoutRule("a count from 0 beside an empty corner", _counts_beside_an_index, RowRole.NAMES),
     LayoutRule("figures beside an empty corner", _is_the_top_of_a_matrix, RowRole.OPEN),
     LayoutRule("figures beside words unlike those below", _has_names_beside_its_figures, RowRole.OPEN),
     LayoutRule("rising numbers, unlike those below", _rises_unlike_the_rest, RowRole.OPEN),

@@ -72,7 +72,7 @@ def breaks_their_habit(cell: str, values: list[str]) -> bool:
         (cell.isascii(), lambda value: not value[0].isascii()),
         (not any(map(str.isdigit, cell)), lambda value: any(map(str.isdigit, value))),
         (" " not in cell, lambda value: " " in value and len(values) >= FEWEST_FOR_CATEGORIES),
-        (PROGRAMMERS_NAME(cell), lambda value: not PROGRAMMERS_NAME(value)),
+        (True, lambda value: bool(PROGRAMMERS_NAME(value)) != bool(PROGRAMMERS_NAME(cell))),
         (True, lambda value: len(value.split()) >= _SENTENCE_WORDS),
     )
     least = HABIT_SHARE * len(values)

@@ -157,7 +157,7 @@ def _is_a_sparse_record(top: Top, index: int) -> bool:
     row, body = top.grid[index], top.heading(index).body
     if not any(row) or len(row) != body.width or body.strangers(row) or row[0].startswith(COMMENT_MARKS):
         return False
-    if count_filled(row) == 1 and row[0].endswith(":"):
+    if count_filled(row) == 1 and (row[0].endswith(":") or top.merges.across(index)):
         return False
     return all(
         len(cell.split()) <= max((len(value.split()) for value in body.values(place)), default=0)

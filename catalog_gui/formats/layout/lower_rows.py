@@ -26,6 +26,7 @@ from catalog_gui.formats.layout.first_row import Heading, RowRole
 from catalog_gui.formats.layout.names import is_complete, joined_names
 from catalog_gui.formats.layout.opening import BODY_ROWS, DEEPEST_HEADER, FURTHER_ROWS, Top
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
+from catalog_gui.formats.layout.scales import MANY_COLUMNS
 from catalog_gui.formats.layout.vocabulary import (
     is_code_or_label,
     is_kind_of_answer,
@@ -146,10 +147,17 @@ def _is_detail_of_series(lower: _Lower) -> bool:
     if not is_complete(["", *above[0][1:]], [["", *row[1:]]]):
         return False
     if any(map(is_datum, row)):
-        return lower.has_more or not heading.body.count_fitting(row) or all(map(is_unit, lower.cells[1:]))
+        are_codes = _are_codes(row[1:]) and not any(_are_codes(other[1:]) for other in heading.body.rows)
+        is_unlike = are_codes or not heading.body.count_fitting(row)
+        return lower.has_more or is_unlike or all(map(is_unit, lower.cells[1:]))
     # Words alone may as well be wrapped names.
     follows_data = any(is_datum(cell) for each in above[1:] for cell in each)
     return lower.below is HeaderPart.DETAILS or (follows_data and (lower.has_more or len(heading.labels) > 1))
+
+
+def _are_codes(cells: Row) -> bool:
+    """A digit for each of many series, as FRED-MD says how to transform them."""
+    return len(cells) >= MANY_COLUMNS and all(len(cell) == 1 and cell.isdigit() for cell in cells)
 
 
 def _names_the_keys(lower: _Lower) -> bool:
@@ -259,7 +267,8 @@ def _is_an_entry_of_a_codebook(lower: _Lower) -> bool:
 def _is_second_row_of_names(lower: _Lower) -> bool:
     heading = lower.heading
     labels = {lower.row[place] for place in heading.labels}
-    if not lower.heads or 2 * (len(heading.labels) + len(heading.periods)) <= len(heading.body.typed):
+    named = heading.body.typed.intersection(filled_places(joined_names([*lower.above, lower.row])))
+    if not lower.heads or 2 * (len(heading.labels) + len(heading.periods)) <= len(named):
         return False
     is_all_words = len(labels) == len(lower.cells) > 1
     has_names = (

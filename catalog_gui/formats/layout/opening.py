@@ -9,7 +9,9 @@ from typing import NamedTuple
 from catalog_gui.formats.layout.cells import (
     COMMENT_MARKS,
     Body,
+    CellKind,
     Row,
+    cell_at,
     column_numbers,
     count_filled,
     count_from_one,
@@ -17,6 +19,7 @@ from catalog_gui.formats.layout.cells import (
     first_filled,
     is_datum,
     is_label,
+    kind_of,
     number_the_columns,
     trimmed,
 )
@@ -27,6 +30,7 @@ from catalog_gui.formats.layout.names import are_made_up
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
 from catalog_gui.formats.layout.vocabulary import (
     LINKING_WORDS,
+    is_a_time_name,
     is_pivot_caption,
     is_pivot_corner,
     is_usual_name,
@@ -150,7 +154,9 @@ class Top:
                 PREAMBLE_RULES,
                 _Line(row, following, usual, width, self._is_on_a_sheet, self.merges.is_title(start)),
             )
-            if row is wide[-1] or not rule or self.merges.opens_a_header(start):
+            if self.merges.opens_a_header(start):
+                return start
+            if row is wide[-1] or not rule:
                 break
             if any(row):
                 self.skipped[start] = rule.reason
@@ -194,6 +200,7 @@ class Top:
                 _reach(row) > widest or (has_gap and widest <= 2) or (is_ragged and len(row) == width)
             )
             stands_out = stands_out or (overhangs and index == start + 1 and all(row[:usual]))
+            stands_out = stands_out or _opens_a_series(grid[start:index], row, grid[index + 1])
             is_full = count_filled(row) >= max(min(usual, width - 1), 2) and row != grid[start]
             if stands_out and is_full and self._is_sure_header(index, widest):
                 details = [other for other in grid[start:index] if any(other)]
@@ -233,6 +240,14 @@ class Top:
         if len(further) < 2 * first:
             first = 1
         return Heading(row, Body(further[first : first + BODY_ROWS]), further)
+
+
+def _opens_a_series(details: Sequence[Row], row: Row, following: Row) -> bool:
+    """`date,value` right over a date, as FRED writes it below a few rows with no figure."""
+    if not is_a_time_name(cell_at(row, 0)) or kind_of(cell_at(following, 0)) is not CellKind.DATE:
+        return False
+    has_titles = len(details) > 2 and any(count_filled(other) == 1 for other in details)
+    return has_titles and not any(is_datum(cell) for other in details for cell in other[1:])
 
 
 def _reach(row: Row) -> int:

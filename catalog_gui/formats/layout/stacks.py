@@ -127,7 +127,7 @@ NEW_TABLE_RULES: tuple[LayoutRule[_Pair, bool], ...] = (
     LayoutRule("a heading within the table", _is_a_subheading, False),
     LayoutRule(
         "the same header, under a new caption",
-        lambda pair: pair.lower.names == pair.upper.names and pair.is_captioned,
+        lambda pair: pair.lower.names <= pair.upper.names and pair.is_captioned,
         True,
     ),
     LayoutRule("the same header, over the same rows' names", _starts_over, True),

@@ -59,7 +59,7 @@ def test_figures_that_could_only_be_years_of_the_next_century_are_no_header(tabl
 
 
 def test_a_header_that_ends_with_a_sentence_over_nothing_is_asked_about(tables):
-    first = "Level,low or high,As the harbour master judged it on the day of the call\n"
+    first = "Level,low-high,As the harbour master judged it on the day of the call\n"
     text = first + "Call Date,When the ship came in,\nCargo,What it carried,\nFlag,Where it is registered,\n"
     ((table, rows),) = tables(text)
     assert (len(rows), topics_of(table)) == (3, ["header-rows"])
@@ -87,3 +87,46 @@ def test_rising_decimals_above_rows_that_do_not_rise_are_asked_about(tables):
     ((table, found),) = tables(text)
     assert (len(found), topics_of(table)) == (9, ["header"])
     assert names_of(tables(text, answered(table, yes=True))[0][0])[1] == "2.58"
+
+
+def _figures(at, count):
+    return ",".join(str(100 + at * step * step * 37 % 83) for step in range(1, count + 1))
+
+
+@pytest.mark.parametrize("scale", ["9,8,7,6,5,4", "0.5,1.5,2.5,3.5,4.5,5.5"])
+def test_an_even_scale_names_the_columns_also_if_it_falls_or_has_decimals(tables, scale):
+    rows = "".join(f"Tank {letter},{_figures(at, 6)}\n" for at, letter in enumerate("ABCDE", 1))
+    ((table, found),) = tables(f"sunk to,{scale}\n{rows}")
+    assert (names_of(table)[1:], len(found)) == (scale.split(","), 5)
+
+
+def test_date_above_dates_is_a_header_whoever_the_other_columns_are_named_after(tables):
+    days = "".join(f"2024-03-{day:02},,\n" for day in range(1, 10))
+    ((table, rows),) = tables(f"Date,Port Ellen,George Town\n{days}")
+    assert (names_of(table), len(rows)) == (["Date", "Port Ellen", "George Town"], 9)
+
+
+def test_plain_words_above_a_programmers_words_are_names(tables):
+    ((table, rows),) = tables("was,becomes\nold_mill,mill_north\nnew_mill,mill_south\nthe_weir,weir_east\n")
+    assert (names_of(table), len(rows), table.doubts) == (["was", "becomes"], 3, ())
+
+
+def test_the_first_entry_of_a_codebook_in_plain_words_stays_a_row(tables):
+    entries = (
+        "Hull length,Length of the hull in metres\nCrew,Size of the crew\nLaunched,When it was launched\n"
+    )
+    ((table, rows),) = tables(f"Owner,Owner name\n{entries}")
+    assert (len(rows), topics_of(table)) == (4, ["header"])
+    ((table, rows),) = tables(f"Variable name,Variable label\n{entries}")
+    assert (len(rows), table.doubts) == (3, ())
+
+
+def test_a_first_row_with_a_figure_over_figures_is_no_header_for_its_rare_words(tables):
+    rows = "".join(f"pump-{letter},{40 + at},none,none,none\n" for at, letter in enumerate("bcdefghijk"))
+    ((table, found),) = tables(f"pump-a,57,leaks,rusty,loud\n{rows}")
+    assert (len(found), names_of(table)[0]) == (11, "column_1")
+
+
+def test_a_code_that_is_also_a_usual_name_stays_in_its_list_beside_figures(tables):
+    ((_, rows),) = tables("".join(f"{line},{at * at + 7}\n" for at, line in enumerate(CODES.split())))
+    assert len(rows) == 9

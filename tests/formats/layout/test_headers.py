@@ -231,3 +231,46 @@ def test_several_rows_of_details_above_an_empty_row_are_no_groups(tables):
     body = "".join(f"Zone {at},rural,{at + 40},{at * 7 % 9},{90 - at}\n" for at in range(8))
     ((table, rows),) = tables(details + "zone,kind,2014,2015,2016\n" + body)
     assert (names_of(table), len(rows)) == (["zone", "kind", "2014", "2015", "2016"], 8)
+
+
+def test_labels_under_codes_are_header_though_a_last_column_has_neither(tables):
+    rows = "".join(f"X{at}US,{letter} County,{900 + at * at},{at * 3}\n" for at, letter in enumerate("ABCDE"))
+    ((table, found),) = tables(f"GEO_ID,NAME,B01_001E,\nid,Area Name,Estimate!!Total,\n{rows}")
+    assert (len(found), table.doubts) == (5, ())
+
+
+def test_a_row_of_digits_under_the_names_of_series_is_no_record(tables):
+    rows = "".join(f"2020-{at:02}-01,{at}.5,{40 + at},7.25,{90 - at},3.5,{at}1\n" for at in range(1, 9))
+    ((table, found),) = tables(f"when,oil,gas,tin,tea,rye,wax\nTransform:,5,5,2,1,5,6\n{rows}")
+    assert (names_of(table)[:2], len(found)) == (["when", "oil"], 8)
+
+
+def test_details_of_a_series_stand_above_its_date_and_value(tables):
+    details = "TIN\nlin,Tonnes\nm,Monthly\n2020-01-01,2020-01-01 to 2020-08-01\nTin mined\nOffice of Mines\n"
+    ((table, rows),) = tables(
+        details + "date,value\n" + "".join(f"2020-0{at}-01,{at}.5\n" for at in range(1, 9))
+    )
+    assert (names_of(table), len(rows)) == (["date", "value"], 8)
+
+
+def test_a_title_merged_over_a_list_of_pairs_is_no_record():
+    rows = [["Cost of a mill", None], ["Cost of the stones", 40], ["Wheel", 7], ["Roof", 12], ["Sluice", 3]]
+    (table,) = tables_of(_xlsx(rows, [(0, 0, 0, 1)]), "t.xlsx")
+    assert table.row_count == 4
+
+
+def test_names_merged_down_open_the_header_above_fuller_rows():
+    rows = [
+        ["Mill", None, None, "Hands", None],
+        [None, "Mehl", "Kleie", "Leute", None],
+        [None, "Flour", "Bran", "men", "women"],
+        *([f"Mill {letter}", 90 - at, at + 0.5, 40 + at, 7] for at, letter in enumerate("ABCDEF")),
+    ]
+    (table,) = tables_of(_xlsx(rows, [(0, 0, 2, 0), (0, 3, 0, 4), (1, 3, 1, 4)]), "t.xlsx")
+    assert (names_of(table)[::4], table.row_count) == (["Mill", "Hands Leute women"], 6)
+
+
+def test_some_of_the_same_names_under_a_new_caption_head_a_new_table(tables):
+    fewer = "".join(f"Mill {letter},{at + 2},{at + 11}\n" for at, letter in enumerate("WXYZ"))
+    found = tables(f"Water mills\n{NAMES}{MILLS}\nWindmills\nmill,men,flour\n{fewer}")
+    assert [(len(table.schema.fields), len(rows)) for table, rows in found] == [(5, 8), (3, 4)]
