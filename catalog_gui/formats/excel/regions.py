@@ -294,10 +294,10 @@ def _found_region(
     beside = count_values_beside(places, top)
     between = has_cells_between(places, [row for row in top if data_start <= row[0] <= last_row])
     workings = _are_workings([[row[place] for row in seen] for place in unnamed])
-    if page.close_call or (
-        not doubts
-        and (beside or between or workings or sums or not (is_export and _are_exported(last.cells)))
-    ):
+    has_neighbours = end is not None or name != sheet.name
+    has_a_gap = columns[kept[-1]] - columns[kept[0]] >= len(kept)
+    is_irregular = beside or between or workings or sums or unnamed or has_neighbours or has_a_gap
+    if page.close_call or (not doubts and (is_irregular or not (is_export and _are_exported(last.cells)))):
         laid_out = LaidOut(
             *(name, rows, numbers, region, last, last.cells, last.numbers, len(last) - footer.rows),
             captions=captions,
@@ -307,7 +307,7 @@ def _found_region(
             values_beside=beside,
             has_cells_between=between,
             has_workings=workings,
-            has_neighbours=end is not None or name != sheet.name,
+            has_neighbours=has_neighbours,
             is_first=name == sheet.name,
             close_call=page.close_call,
         )
@@ -335,10 +335,10 @@ def _has_no_name_of_its_own(place: int, names: Row, lowest: Row) -> bool:
 
 
 def _are_workings(columns: Sequence[Row]) -> bool:
-    """Several columns with few values, both labels and figures."""
+    """Many columns, or several with few values, both labels and figures."""
     sparse = [column for column in columns if 2 * count_filled(column) < len(column)]
     kinds = {kind_of(cell.strip()) for column in sparse for cell in column}
-    return len(sparse) > 1 and kinds >= {CellKind.TEXT, CellKind.NUMBER}
+    return len(columns) > 2 or (len(sparse) > 1 and kinds >= {CellKind.TEXT, CellKind.NUMBER})
 
 
 def _captions_of_long_table(rows: Iterator[NumberedRow], width: int, stated: Placement) -> tuple[int, ...]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
 from catalog_gui.formats.layout.captions import words_among_values
@@ -112,7 +112,7 @@ class Look:
     def __init__(self, table: LaidOut) -> None:
         self.table, self.header, self.ask = table, table.region.header, Asking(table.name)
         self.first = table.top_numbers[self.header.skip_rows]
-        self._left_out = {*table.captions}
+        self.left_out = {*table.captions}
         self.header_rows = [row for row in self._top(self.header.skip_rows, self.header.end) if any(row)]
         upper = range(table.end - table.end // 3)
         sample = map(self.row, spread(upper, _SAMPLE_ROWS))
@@ -124,7 +124,7 @@ class Look:
 
     def row(self, at: int) -> Row:
         """Trimmed, or empty if it is no row of data."""
-        row = () if at in self._left_out else trimmed(self.table.rows[at])
+        row = () if at in self.left_out else trimmed(self.table.rows[at])
         return () if row in self.header_rows or is_comment(row, len(self.header.names) or len(row)) else row
 
     @cached_property
@@ -137,6 +137,13 @@ class Look:
     def gaps(self) -> list[int]:
         """The places of the empty rows among the data."""
         return [at for at, row in enumerate(self.table.stored[: self.table.end]) if not count_filled(row)]
+
+    @cached_property
+    def after_empty_columns(self) -> list[int]:
+        """The places of the columns that follow one with no name and no value, in a table with a header."""
+        names, used = [name.strip() for name in self.header.names], self.body.used
+        gaps = ((left + 1, right) for left, right in pairwise(used if names else ()) if right - left > 1)
+        return [right for start, right in gaps if not any(names[start:right])]
 
     @cached_property
     def below_header(self) -> Body:

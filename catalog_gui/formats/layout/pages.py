@@ -34,6 +34,8 @@ _MOSTLY = 0.7
 _MANY_FIGURES = 8  # Rows with one.
 _ROW_OF_FIGURES = 4
 _SOME = 0.2
+_NEARLY_ALL = 0.8
+_WIDE_ROW = 8  # Cells.
 _MOST_COLUMNS_OF_CONTENTS = 4
 _TABLE_NUMBER = re.compile(r"[A-Z]?[0-9]{1,2}\.[0-9]{1,2}[a-z]?").fullmatch
 
@@ -165,12 +167,17 @@ PAGE_RULES: tuple[LayoutRule[_Page, bool], ...] = (
 
 
 def _has_rows_like_data(page: _Page) -> bool:
-    """Many labelled figures, or a long list with no gap in it."""
+    """Many labelled figures, a wide row, a codebook, or a long list with no gap in it."""
     if page.is_one_column:
         is_solid = all(map(any, page.top[page.header.skip_rows :]))
         is_prose = names_a_page_of_prose(page.name) and 2 * page.share_with(_PHRASE_WORDS + 1) >= 1
         return is_solid and not page.is_whole and not is_prose
     if not page.is_whole and all(count_filled(row) > 1 for row in page.lines):
+        return True
+    terms = {first_filled(row) for row in page.lines if count_filled(row) > 1}
+    fields = sum(term.isidentifier() for term in terms)
+    is_a_codebook = fields >= max(_MANY_FIGURES, _NEARLY_ALL * len(page.lines))
+    if is_a_codebook or max(map(count_filled, page.lines)) >= _WIDE_ROW:
         return True
     labelled = (list(filter(None, row))[1:] for row in page.lines)
     return sum(CellKind.NUMBER in map(kind_of, cells) for cells in labelled) >= _MANY_FIGURES

@@ -4,19 +4,22 @@ These rules know no cause. They judge the result, so they also catch layouts tha
 """
 
 from collections.abc import Sequence
-from itertools import islice, pairwise
+from itertools import islice
 
 from catalog_gui.formats.layout.cells import (
     FIGURES,
     Row,
-    cell_at,
     count_filled,
     filled_places,
     first_filled,
     is_datum,
-    is_label,
 )
-from catalog_gui.formats.layout.doubts import Asking, opens_with_names
+from catalog_gui.formats.layout.column_checks import (
+    cells_beside,
+    columns_without_names,
+    two_tables_as_one,
+    words_in_columns_apart,
+)
 from catalog_gui.formats.layout.look import (
     FEWEST_CELLS,
     FEWEST_RECORDS,
@@ -26,8 +29,8 @@ from catalog_gui.formats.layout.look import (
     Look,
     is_a_sentence,
 )
-from catalog_gui.formats.layout.row_checks import ROW_CHECKS, TOTAL_CHECKS, headings_of_sections
-from catalog_gui.formats.layout.sections import FIRST_TABLE, Gap
+from catalog_gui.formats.layout.row_checks import ROW_CHECKS, TOTAL_CHECKS, headings_of_sections, rows_apart
+from catalog_gui.formats.layout.sections import Gap
 from catalog_gui.formats.layout.top_checks import TOP_CHECKS
 from catalog_gui.formats.layout.totals import is_summary
 from catalog_gui.formats.layout.vocabulary import is_usual_name, names_a_page_of_prose
@@ -35,7 +38,6 @@ from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.schema import FieldType, Schema
 from catalog_gui.model.settings import Placement
 
-_MANY_VALUES = 12
 _WELL_FILLED = 0.8
 
 
@@ -94,15 +96,6 @@ def _a_scrap(look: Look) -> Doubt | None:
     return look.ask_if_it_is_a_table("It has a few rows of words, and no figures.")
 
 
-def _columns_without_names(look: Look) -> Doubt | None:
-    """A third of the columns are well filled but have no name."""
-    names, used = look.header.names, look.body.used
-    full = [place for place in look.unnamed() if 2 * len(look.body.values(place)) > len(look.body.rows)]
-    if not names or len(full) < 2 or FEWEST_CELLS * len(full) < len(used) or opens_with_names(names, used):
-        return None
-    return look.ask_if_it_is_a_table("Several of its columns have no name.")
-
-
 def _is_patchy(look: Look) -> bool:
     """Series of any length, one to a row, are not."""
     used, filled = look.body.used, sum(map(count_filled, look.lines))
@@ -149,52 +142,11 @@ def _named_as_notes(look: Look) -> Doubt | None:
     return look.ask_if_it_is_a_table("Its sheet is named like a page of notes or contents.")
 
 
-def _two_tables_as_one(look: Look) -> Doubt | None:
-    """An empty column runs through it, and the two sides repeat a label's name or end on different rows."""
-    table, used, names = look.table, look.body.used, [name.strip() for name in look.header.names]
-    if not names or not table.is_whole or table.has_neighbours:
+def _lone_cells_and_gaps(look: Look) -> Doubt | None:
+    """Its parts, each under a heading, may have nothing in common."""
+    if look.body.usual < 2 or not any(look.gaps) or len(look.body.rows) == len(look.lines):
         return None
-    for left, right in pairwise(used[1:-1]):
-        if right - left < 2 or any(names[left + 1 : right]):
-            continue
-        ends = [
-            next(at for at, row in look.records(reversed(range(table.end))) if any(row[side]))
-            for side in (slice(right), slice(right, None))
-        ]
-        has_keys = right not in look.body.typed or cell_at(names, right) in filter(is_label, names[:right])
-        labels = {name for place, name in enumerate(names[:right]) if name and place not in look.body.typed}
-        is_far_shorter = 2 * min(ends) < max(ends)
-        if (has_keys and abs(ends[0] - ends[1]) > 1) or is_far_shorter or labels.intersection(names[right:]):
-            ask = Asking(table.name or FIRST_TABLE)
-            return ask(
-                "sides",
-                "Does {files} hold tables side by side? An empty column runs through it.",
-                ask.choice("Each empty column parts two tables.", side_by_side=True),
-                ask.choice("It is one table.", side_by_side=False),
-                [look.first],
-            )
-    return None
-
-
-def _cells_beside(look: Look) -> Doubt | None:
-    """Remarks or workings, or else columns whose names are missing."""
-    if look.table.values_beside >= _MANY_VALUES:
-        now = "left out" if look.table.is_on_a_sheet else "read as its columns"
-        why = f"They have many values, and are {now} now."
-    elif look.table.has_cells_between:
-        why = "Some stand between its columns, and are left out now."
-    elif look.table.has_workings:
-        why = "They are read as columns with no name."
-    else:
-        return None
-    ask = Asking(look.table.name or FIRST_TABLE)
-    return ask(
-        "beside",
-        f"Do the cells beside the table in {{files}} belong to it? {why}",
-        ask.choice("They are columns of it.", all_columns=True),
-        ask.choice("They are left out.", all_columns=False),
-        [look.first],
-    )
+    return look.ask_if_it_is_a_table("It has empty rows, and cells alone in their rows.")
 
 
 SHEET_CHECKS: tuple[Check, ...] = (
@@ -203,12 +155,13 @@ SHEET_CHECKS: tuple[Check, ...] = (
     _sentences_without_names,
     _details,
     _a_scrap,
-    _two_tables_as_one,
-    _columns_without_names,
-    _cells_beside,
+    cells_beside,
+    two_tables_as_one,
+    columns_without_names,
     _a_fragment,
     _a_tiny_further_table,
     _named_as_notes,
+    words_in_columns_apart,
 )
 
 
@@ -228,6 +181,8 @@ def review(table: LaidOut) -> tuple[Doubt, ...]:
         *(TOTAL_CHECKS if stated.footer_rows is None else ()),
         *(SHEET_CHECKS if may_be_left_out else ()),
         headings_of_sections,
+        *((rows_apart,) if stated.footer_rows is None and stated.only_records is None else ()),
+        *((_lone_cells_and_gaps,) if may_be_left_out else ()),
     )
     return tuple(islice(filter(None, (check(look) for check in checks)), 1))
 
@@ -238,7 +193,7 @@ def review_gap(table: LaidOut, gap: Gap) -> tuple[Doubt, ...]:
         return ()
     rows = [row[: gap.remarks] for row in table.rows] if gap.remarks else table.rows
     look = Look(table._replace(rows=rows, stored=rows, values_beside=gap.values_beside))
-    doubt = _two_tables_as_one(look) or _cells_beside(look)
+    doubt = two_tables_as_one(look) or cells_beside(look)
     return (doubt,) if doubt else ()
 
 

@@ -1,7 +1,7 @@
 """Signs that rows which were kept are no records, or that rows which were left out are."""
 
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 from catalog_gui.formats.layout.captions import is_named_a_total, odd_rows, section_headings, worded_rows
 from catalog_gui.formats.layout.cells import (
@@ -45,6 +45,7 @@ from catalog_gui.model.doubt import Doubt
 
 ODD_ROWS_TOPIC = "odd-rows"
 _FEWEST_LOST_ROWS = 3
+_WIDE_GAP = 2  # Rows.
 
 
 def _ask_if_it_ends_above(look: Look, at: int, why: str, total: int | None = None) -> Doubt:
@@ -101,6 +102,18 @@ def _a_first_heading_far_down(look: Look) -> Doubt | None:
     for at, row in islice(look.records(range(look.gaps[0], table.end)), 1):
         if are_all_records and count_filled(row) == 1 and is_label(first_filled(row)):
             return _ask_if_it_ends_above(look, at, "An empty row and a heading come after its rows.")
+    return None
+
+
+def rows_apart(look: Look) -> Doubt | None:
+    """One empty row may part groups of records. People leave more room before another table, or workings."""
+    table = look.table
+    if not (table.is_whole and look.gaps):
+        return None
+    kept = (at for at in range(table.end) if count_filled(table.stored[at]) and at not in look.left_out)
+    for above, at in pairwise(kept):
+        if table.numbers[at] - table.numbers[above] > _WIDE_GAP:
+            return _ask_if_it_ends_above(look, at, "That row stands well apart from those above it.")
     return None
 
 

@@ -210,7 +210,8 @@ def _table(
     has_neighbours = not is_alone or region.start > 0
     is_plain = header.end == header.header_rows <= 1 and not (footer.reasons or has_neighbours or sums)
     is_plain = is_plain and (footer.is_plain or len(typed.schema.fields) < 2)
-    is_plain = is_plain and not gap and looks_plain(rows, typed.schema)
+    has_headings = len(names) > 2 and {0, 1} <= {*sparse.values()}
+    is_plain = is_plain and not (gap or has_headings) and looks_plain(rows, typed.schema)
     if not (doubts or is_plain) and (is_counted or grid.tail):
         everywhere = range(len(grid.rows))
         laid_out = LaidOut(

@@ -36,6 +36,7 @@ from catalog_gui.formats.layout.lower_rows import holds_json, is_over_time
 from catalog_gui.formats.layout.names import are_made_up, is_complete
 from catalog_gui.formats.layout.vocabulary import (
     is_byline,
+    is_pivot_caption,
     is_pivot_corner,
     is_unit,
     is_unnamed,
@@ -298,17 +299,21 @@ def _a_line_above_no_header(look: Look) -> Doubt | None:
     return None
 
 
-def _a_tall_header(look: Look) -> Doubt | None:
-    """Titles or records may have slipped into the names."""
-    names = " ".join(look.header.names)
-    rows = [row for row in look.header_rows if first_filled(row) in names]
-    if len(rows) < _TALL_HEADER or not any(
-        count_filled(row) < FEWEST_CELLS and any(map(is_a_sentence, row)) for row in rows
-    ):
+def _a_loose_header(look: Look) -> Doubt | None:
+    """With an empty row in it, several lone cells, or a sentence among many rows, it may hold titles too."""
+    header, rows = look.header, look.header_rows
+    naming = sum(first_filled(row) in " ".join(header.names) for row in rows)
+    is_broken = (
+        1 < naming <= len(rows) < header.header_rows or sum(count_filled(row) == 1 for row in rows) > 1
+    )
+    narrow = (row for row in rows if count_filled(row) < FEWEST_CELLS)
+    is_tall = len(rows) >= _TALL_HEADER and any(is_a_sentence(cell) for row in narrow for cell in row)
+    if len(rows) < 2 or not (is_broken or is_tall):
         return None
-    at = max(range(look.header.skip_rows, look.header.end), key=lambda at: count_filled(look.table.top[at]))
-    reason = f"Its header would take {len(look.header_rows)} rows."
-    return look.ask_where_it_starts(reason, look.table.top_numbers[at])
+    upwards = reversed(range(header.skip_rows, header.end))
+    fullest = max(upwards, key=lambda at: count_filled(look.table.top[at]))
+    reason = f"Its header would take {len(rows)} rows."
+    return look.ask_where_it_starts(reason, look.table.top_numbers[fullest])
 
 
 def _words_above_numbers_for_names(look: Look) -> Doubt | None:
@@ -335,13 +340,19 @@ def _one_text_for_names(look: Look) -> Doubt | None:
     return None
 
 
+def _is_marked_as_no_names(row: Row) -> bool:
+    """But as a byline, as details or as names that a tool made up."""
+    cells = list(filter(None, row))
+    is_made_up = are_made_up(cells) or count_from_one(row) or is_unnamed(row[-1])
+    return bool(
+        is_made_up or is_byline(cells[0]) or any(cell.endswith(":") or ": " in cell for cell in cells)
+    )
+
+
 def _a_full_row_left_out_above(look: Look) -> Doubt | None:
-    """Nothing marks it as a byline, as details or as names that a tool made up."""
     for number, row in look.above[-_TALL_HEADER:]:
-        is_made_up = are_made_up(row) or count_from_one(row) or is_unnamed(row[-1])
-        is_aside = is_byline(first_filled(row)) or any(cell.endswith(":") for cell in row)
         is_longer = count_filled(row) > count_filled(look.header.names) > 0
-        if look.is_as_full_as_a_record(row) and not (is_made_up or is_aside or is_longer):
+        if look.is_as_full_as_a_record(row) and not (_is_marked_as_no_names(row) or is_longer):
             return look.ask_where_it_starts(f"Row {number + 1} is as wide as the table.", number)
     return None
 
@@ -370,6 +381,21 @@ def _a_sentence_over_nothing(look: Look) -> Doubt | None:
     return _ask_if_it_is_data(look, look.first, "It ends with a sentence over an empty column.")
 
 
+def _cells_right_above(look: Look) -> Doubt | None:
+    """A title is one cell, and details have an empty row below them. These may be the tops of names."""
+    for number, row in look.above[-1:] if look.header_rows else ():
+        is_aside = (
+            is_comment(row, len(row) + 1) or any(map(is_pivot_caption, row)) or _is_marked_as_no_names(row)
+        )
+        if (
+            number == look.first - 1
+            and 1 < count_filled(row) <= count_filled(look.header.names)
+            and not is_aside
+        ):
+            return _ask_if_it_starts_higher(look, number, "It has several cells, right above the names.")
+    return None
+
+
 TOP_CHECKS: tuple[Check, ...] = (
     _figures_for_names,
     _names_in_the_first_rows,
@@ -377,7 +403,7 @@ TOP_CHECKS: tuple[Check, ...] = (
     _names_left_out_above,
     _a_title_in_the_names,
     _a_line_above_no_header,
-    _a_tall_header,
+    _a_loose_header,
     _a_table_left_out_above,
     _a_record_or_a_caption_in_the_header,
     _a_first_row_out_of_step,
@@ -388,4 +414,5 @@ TOP_CHECKS: tuple[Check, ...] = (
     _a_full_row_left_out_above,
     _a_record_at_the_end_of_the_header,
     _a_sentence_over_nothing,
+    _cells_right_above,
 )

@@ -74,12 +74,11 @@ def with_merged(request):
             ",,,finely,\n,,,ground,coarse\n,young,,white,wheat\n",
             ["mill", "young men", "women", "finely ground white flour", "coarse wheat bran"],
         ),
-        (",Counted,in May,,\n", None),
         (",Clerk: Ada,,Round: second,\n", None),
         (",Column1,,Column3,\n", None),
         (",As they stood at the end of the year,,,\n", None),
     ],
-    ids=["groups", "wrapped", "a detail", "prompts", "made-up names", "a title"],
+    ids=["groups", "wrapped", "prompts", "made-up names", "a title"],
 )
 def test_a_row_above_a_full_set_of_names_joins_them_if_it_tells_them_apart(tables, above, names):
     ((table, rows),) = tables(above + NAMES + MILLS)

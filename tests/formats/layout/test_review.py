@@ -284,7 +284,7 @@ def test_several_last_rows_unlike_all_others_are_asked_about_from_the_first(tabl
         + HEADER
         + "".join(f"T{at},{line}\n" for at, line in enumerate(TOWNS.splitlines()))
         + ",North,1,2,3",
-        HEADER + TOWNS.replace("\n", ",7,8,9,1,2\n"),
+        HEADER + TOWNS.replace("\n", ",7,8\n"),
     ],
 )
 def test_a_last_record_or_further_columns_that_lose_nothing_bring_no_question(text):
@@ -427,3 +427,73 @@ def test_numbers_for_names_below_words_that_were_left_out_are_asked_about(tables
 def test_a_tiny_table_of_sums_under_a_larger_one_is_asked_about(tables):
     found = tables(HEADER + TOWNS + "\nShare,Worth\nTotal owned,7\nTotal rented,9\nTotal let,4\n")
     assert [topics_of(table) for table, _ in found] == [[], ["table"]]
+
+
+def test_rows_that_stand_well_apart_are_asked_about_but_not_those_after_one_empty_row():
+    more = TOWNS.replace("Town", "Port")
+    (table,) = on_a_sheet(HEADER + TOWNS + "\n" + more)
+    assert not table.doubts
+    text = HEADER + TOWNS + "\n\n\n" + more
+    (table,) = on_a_sheet(text)
+    assert (table.row_count, topics_of(table), table.doubts[0].rows[0]) == (24, ["end"], 16)
+    for yes, count in ((True, 12), (False, 24)):
+        (settled,) = on_a_sheet(text, answered(table, yes))
+        assert (settled.row_count, settled.doubts) == (count, ())
+
+
+def test_cells_right_above_the_names_are_asked_about_and_a_yes_joins_them(tables):
+    text = ",Counted,in May,\n" + HEADER + TOWNS
+    ((table, _),) = tables(text)
+    assert (names_of(table), topics_of(table)) == (HEADER.strip().split(","), ["header-rows"])
+    ((joined, rows),) = tables(text, answered(table, yes=True))
+    assert (names_of(joined)[1], len(rows), joined.doubts) == ("Counted people", 12, ())
+
+
+@pytest.mark.parametrize(
+    ("names", "beside"), [(",,,\n", ",,3,4\n"), (",,low,high\n", ",,3,4\n" * 9)], ids=["unnamed", "shorter"]
+)
+def test_what_follows_an_empty_column_is_asked_about_if_it_has_no_names_or_ends_elsewhere(
+    tables, names, beside
+):
+    ends = beside.splitlines() * (12 if len(beside.splitlines()) == 1 else 1)
+    lines = (line + end for line, end in zip_longest(TOWNS.splitlines(), ends, fillvalue=",,,"))
+    text = HEADER.strip() + names + "\n".join(lines)
+    ((table, _),) = tables(text)
+    assert topics_of(table) == ["sides"]
+    (left, _), (right, _) = tables(text, answered(table, yes=True))
+    assert (names_of(left), len(names_of(right))) == (HEADER.strip().split(","), 2)
+    ((whole, _),) = tables(text, answered(table, yes=False))
+    assert not whole.doubts
+
+
+def test_many_columns_with_no_name_at_the_end_are_asked_about_and_a_no_leaves_them_out():
+    text = HEADER + TOWNS.replace("\n", ",7,8,9\n")
+    (table,) = on_a_sheet(text)
+    assert (len(names_of(table)), topics_of(table)) == (7, ["beside"])
+    (narrow,) = on_a_sheet(text, answered(table, yes=False))
+    assert (names_of(narrow), narrow.doubts) == (HEADER.strip().split(","), ())
+
+
+def test_words_with_an_empty_column_among_them_are_asked_about():
+    (table,) = on_a_sheet("name,trade,,place\n" + TRADES.replace(",Dock", ",,Dock"))
+    assert (table.row_count, topics_of(table)) == (8, ["table"])
+
+
+def test_a_codebook_on_a_sheet_named_as_notes_is_kept_and_asked_about():
+    rows = [[f"field_{word}", f"How much {word} the mill took in"] for word in "abcdefghi"]
+    (table,) = tables_of(xlsx_bytes({"Read me": [["Поле", "Расшифровка"], *rows]}), "t.xlsx")
+    assert table.row_count >= len(rows)
+    assert table.doubts
+
+
+def test_a_heading_among_the_rows_of_an_otherwise_plain_table_is_asked_about(tables):
+    ((table, _),) = tables(HEADER + "Inland,,,\n" + TOWNS + "\nCoast,,,\n" + TOWNS.replace("Town", "Port"))
+    assert topics_of(table) == ["odd-rows"]
+
+
+def test_a_header_with_an_empty_row_in_it_is_asked_about(tables):
+    text = ",Staff,,Output\n\ntown,all,men,all\n" + TOWNS
+    ((table, _),) = tables(text)
+    assert (names_of(table)[1], topics_of(table)) == ("Staff all", ["start"])
+    ((settled, rows),) = tables(text, answered(table, yes=False))
+    assert (names_of(settled)[1], len(rows), settled.doubts) == ("all", 12, ())
