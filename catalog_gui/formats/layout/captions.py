@@ -25,7 +25,11 @@ from catalog_gui.formats.layout.subtotals import (
     LABEL_COLUMNS,
     LONGEST_LABEL,
     Subtotals,
+    are_half_gone,
+    closing_their_groups,
     has_a_sum_at_an_end,
+    like_totals,
+    opening_totals,
     subtotals_of,
 )
 from catalog_gui.formats.layout.totals import count_opening_totals, find_subtotals, is_total
@@ -75,7 +79,8 @@ def find_captions(
 ) -> Captions:
     """Among the rows in `data`: words alone under figures, subtotals, and `top` again on later pages."""
     found = {*_words_under_figures(rows, data, sparse), *_notes_among_rows(rows, data, sparse)}
-    if any(map(is_total, rows[max(data.stop - 1, 0) : data.stop + _ROWS_TO_A_TOTAL])):
+    ends_with_a_total = any(map(is_total, rows[max(data.stop - 1, 0) : data.stop + _ROWS_TO_A_TOTAL]))
+    if ends_with_a_total:
         for total in filter(is_total, rows[data.stop : data.stop + _ROWS_TO_A_TOTAL]):
             found.update(data[: count_opening_totals((rows[at] for at in data), total)])
         found.update(find_subtotals(rows, data, sparse))
@@ -84,16 +89,23 @@ def find_captions(
         for start in (at for at in sparse if sparse[at] and at in data and rows[at] in titles):
             found.update(at for at in range(start, min(start + len(top), data.stop)) if rows[at] in titles)
     is_report = len(titles) > 1 or data.stop < len(rows) or any(filled < 2 for filled in sparse.values())
+    # A steward who says where the table ends has called its last row data.
+    inner = data if stated.footer_rows is None else data[:-1]
     subtotals = Subtotals()
     if stated.only_records is not False and (
         stated.only_records or has_a_sum_at_an_end(rows, data) or (is_report and _may_have_sums(rows, data))
     ):
         rows = list(rows)  # A sheet's become text only once.
-        # A steward who says where the table ends has called its last row data.
-        subtotals = _subtotals_among(rows, data if stated.footer_rows is None else data[:-1], found)
+        subtotals = _subtotals_among(rows, inner, found)
     if stated.only_records:
         found.update(odd_rows(rows, data, rows), section_headings(rows, data), subtotals.found)
-        return Captions(tuple(sorted(found)))
+        return Captions(tuple(sorted(found.union(opening_totals(rows, inner)))))
+    like = like_totals(rows, inner) if ends_with_a_total or subtotals.sure else []
+    if like and ends_with_a_total and stated.only_records is None and not subtotals.doubted:
+        found.update(closing_their_groups(rows, data, like))
+    if are_half_gone(rows, like, found | subtotals.sure):
+        found.difference_update(like)
+        subtotals = Subtotals(doubted=subtotals.sure.union(subtotals.doubted, like))
     if subtotals.sure and not found.union(subtotals.sure).issuperset(odd_rows(rows, data, rows)):
         subtotals = Subtotals(doubted=subtotals.sure)  # One answer is to settle them all.
     return Captions(tuple(sorted(found | subtotals.sure)), tuple(sorted(subtotals.doubted)))
@@ -142,7 +154,8 @@ def captions_in_blocks(table: Iterator[Row], width: int, stated: Placement) -> I
         data, sparse = range(len(rows)), sparse_rows(rows)
         subtotals = find_subtotals(rows, data, sparse)
         found = {*subtotals, *_words_under_figures(rows, data, sparse)}
-        found.update(odd_rows(rows, data, rows) if stated.only_records else ())
+        if stated.only_records:
+            found.update(odd_rows(rows, data, rows), opening_totals(rows, data))
         yield from (offset + at for at in sorted(found) if at >= seen)
         done = max(len(rows) - _LONGEST_GROUP, max(subtotals, default=-1) + 1)
         del rows[:done]

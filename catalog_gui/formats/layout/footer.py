@@ -126,7 +126,6 @@ class _Last(NamedTuple):
     body: Body
     above: list[Row]  # The last records.
     is_apart: bool  # An empty row or a note lies above it.
-    is_among_notes: bool = False  # Below a heading such as `Footnotes`.
     following: Row = ()
 
     @property
@@ -210,10 +209,11 @@ def _opens_lines_of_notes(last: _Last) -> bool:
 
 
 def _is_headed_as_a_note(last: _Last) -> bool:
-    """`Notes`, `Source,Census` or `a Provisional`, under records that have several figures."""
+    """`Notes`, `Source,Census` or `a Provisional`, where records have figures."""
     filled = count_filled(last.row)
     is_headed = (heads_notes(last.text) and filled <= 2) or (filled == 1 and _LETTERED(last.text))
-    if not is_headed or len(last.body.typed) < 2 or last.body.count_fitting(last.row):
+    lacks_figures = len(last.body.typed) > 1 or (filled == 2 and last.body.strangers(last.row))
+    if not (is_headed and lacks_figures) or last.body.count_fitting(last.row):
         return False
     return not any(_LETTERED(key) or heads_notes(key) for key in last.body.values(last.place))
 
@@ -228,12 +228,30 @@ def _is_a_working(last: _Last) -> bool:
     return is_keyless and is_worded and kind_of(row[place + 1]) in FIGURES and not is_summary(row)
 
 
-def _is_filled_down(last: _Last) -> bool:
-    """Formulas that wait for records give 0 or an error. The first column tells records apart by words."""
-    body = last.body
+def _is_a_formula_with_no_record(last: _Last) -> bool:
+    """A stray figure, or the 0s and errors of formulas that wait. Records have a name or a date."""
+    row, body = last.row, last.body
     key = body.used[0]
     is_keyless = last.place > key and len(body.values(key)) == len(body.rows) >= FEWEST_PARTS
-    return is_keyless and body.kind(key) not in FIGURES and is_idle(last.row) and not last.has_usual_shape
+    if not is_keyless or body.kind(key) in FIGURES or last.has_usual_shape:
+        return False
+    is_sparse = count_filled(row) <= max(_USUAL_SHARE * body.usual, 1)
+    are_figures = all(
+        kind_of(cell) is CellKind.NUMBER is body.kind(at) for at, cell in enumerate(row) if cell
+    )
+    return is_idle(row) or (is_sparse and are_figures)
+
+
+def _is_copied_across(last: _Last) -> bool:
+    """pandas copies a web table's footnote into each column, after the row's number."""
+    copies = {*last.row[1:]}
+    is_a_sentence = len(copies) == 1 and len(copies.pop().split()) >= _SENTENCE_WORDS
+    return is_a_sentence and last.row[0].isdigit() and len(last.body.strangers(last.row)) > 1
+
+
+def _is_invisible(last: _Last) -> bool:
+    """A space with no width, as comes with text from a web page."""
+    return not any(map(str.isprintable, "".join(last.row).replace(" ", "")))
 
 
 def is_idle(row: Row) -> bool:
@@ -275,7 +293,6 @@ def _is_numbering(last: _Last) -> bool:
 
 NOTE_RULES: tuple[LayoutRule[_Last, None], ...] = (
     LayoutRule("a source or a footnote", _is_marked_note, None),
-    LayoutRule("what follows a heading of notes", lambda last: last.is_among_notes, None),
     LayoutRule("the columns' numbers", _is_numbering, None),
     LayoutRule("a detail after a colon", _is_prompt, None),
     LayoutRule("words under figures or dates", _has_words_for_its_key, None),
@@ -283,7 +300,9 @@ NOTE_RULES: tuple[LayoutRule[_Last, None], ...] = (
     LayoutRule("lines of notes", _opens_lines_of_notes, None),
     LayoutRule("a source or a footnote", _is_headed_as_a_note, None),
     LayoutRule("a figure with a label of its own", _is_a_working, None),
-    LayoutRule("formulas with no record", _is_filled_down, None),
+    LayoutRule("formulas with no record", _is_a_formula_with_no_record, None),
+    LayoutRule("a source or a footnote", _is_copied_across, None),
+    LayoutRule("a row with nothing to see", _is_invisible, None),
     LayoutRule("a line of notes", _is_a_bare_line, None),
     LayoutRule("stray cells below an empty row", _is_stray, None),
 )
@@ -319,28 +338,42 @@ class _Bottom:
             return False
         return not first_rule(NOTE_RULES, _Last(row, body, [], is_apart=False))
 
+    def _end_of_solid_rows(self, stop: int) -> int:
+        upwards = range(stop, self._floor, -1)
+        return next((at for at in upwards if self._is_solid(trimmed(self._rows[at - 1]))), self._floor or 1)
+
+    def _opens_the_notes(self, index: int) -> bool:
+        """`Notes` or `Sources: …` below an empty row. Few rows after it are full, and none has a figure."""
+        row = trimmed(self._rows[index])
+        is_heading = count_filled(row) == 1 and heads_notes(first_filled(row).partition(":")[0])
+        if not (is_heading and is_blank(self._rows[index - 1]) and self._body.usual > 1):
+            return False
+        below = list(filter(any, map(trimmed, self._rows[index:])))
+        solid = list(filter(self._is_solid, below))
+        return 2 * len(solid) < len(below) and not any(map(self._body.count_fitting, solid))
+
     def _end_of_records(self) -> int:
         rows = self._rows
-        upwards = range(len(rows), self._floor, -1)
-        end = next((at for at in upwards if self._is_solid(trimmed(rows[at - 1]))), self._floor or 1)
-        if end == len(rows):
+        end = self._end_of_solid_rows(len(rows))
+        near = range(max(end - _MOST_SUMMARY_ROWS, end // 2, 1), len(rows))
+        if notes := next(filter(self._opens_the_notes, near), 0):
+            rows, end = rows[:notes], self._end_of_solid_rows(notes)
+        if end == len(self._rows):
             return end
         above = (trimmed(row) for row in rows[max(end - 2 * JUDGING_ROWS, 0) : end])
         records = [row for row in above if any(row) and not is_comment(row, self._body.width)]
-        is_apart = is_among_notes = False
+        is_apart = False
         for index in range(end, len(rows)):
             row = trimmed(rows[index])
             following = trimmed(rows[index + 1]) if index + 1 < len(rows) else ()
-            is_among_notes |= is_apart and self._body.usual > 2 and bool(heads_notes("".join(row)))
             if not any(row):
                 is_apart = True
-            elif rule := first_rule(
-                NOTE_RULES, _Last(row, self._body, records, is_apart, is_among_notes, following)
-            ):
+            elif rule := first_rule(NOTE_RULES, _Last(row, self._body, records, is_apart, following)):
                 self._reasons.append(rule.reason)
                 is_apart = True
             else:
                 end, is_apart, self._reasons = index + 1, False, []
+        self._reasons += ["a source or a footnote"] * bool(notes)
         return end
 
     def _goes_with_a_summary(self, index: int) -> bool:

@@ -1,16 +1,20 @@
 """What becomes of the rows that sum other rows: they are left out, asked about, or stay as data."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from catalog_gui.formats.layout.cells import (
+    Body,
     CellKind,
     Row,
     cell_at,
     count_filled,
     filled_places,
+    is_datum,
     kind_of,
+    spread,
     trimmed,
 )
 from catalog_gui.formats.layout.sums import (
@@ -20,8 +24,13 @@ from catalog_gui.formats.layout.sums import (
     find_sums,
     sums_the_next_rows,
 )
-from catalog_gui.formats.layout.totals import label_of
-from catalog_gui.formats.layout.vocabulary import is_bare_total_label, is_total_label, names_a_subtotal
+from catalog_gui.formats.layout.totals import EXACT, FEWEST_SUMMED, JUDGING_ROWS, SumsRow, Unseen, label_of
+from catalog_gui.formats.layout.vocabulary import (
+    is_bare_total_label,
+    is_total_label,
+    names_a_subtotal,
+    opens_with_a_total,
+)
 
 LABEL_COLUMNS = 5
 LONGEST_LABEL = 80
@@ -69,6 +78,42 @@ def subtotals_of(rows: Sequence[Row], *, has_sections: bool) -> Subtotals:
     if sure and (len(rows) - 1 in unproven or len(unproven) > len(sure)):  # The grand total, or most totals.
         return Subtotals(doubted=found.union(unproven), found=found.union(unproven))
     return Subtotals(sure, found=found)
+
+
+def opening_totals(rows: Sequence[Row], data: range) -> dict[int, str]:
+    """The labels that open with a word for a total, of rows with figures. None, if most labels do."""
+    named = (at for at in data if any(map(opens_with_a_total, rows[at][:LABEL_COLUMNS])))
+    labels = {at: label_of(row) for at in named if any(map(is_datum, row := trimmed(rows[at])))}
+    labels = {at: label for at, label in labels.items() if opens_with_a_total(label)}
+    return labels if 2 * len(labels) <= len(data) else {}
+
+
+def like_totals(rows: Sequence[Row], data: range) -> list[int]:
+    """`Total pay` and `Total rent`: each has a name of its own, unlike a category."""
+    labels = opening_totals(rows, data)
+    times = Counter(labels.values())
+    return [at for at, label in labels.items() if times[label] == 1 and not is_bare_total_label(label)]
+
+
+def closing_their_groups(rows: Sequence[Row], data: range, totals: Sequence[int]) -> set[int]:
+    """Those that add up, end with a colon or lack what records have, if most do. One alone must add up."""
+    others = (trimmed(rows[at]) for at in spread(data, JUDGING_ROWS) if at not in totals)
+    body = Body(row for row in others if count_filled(row) > 1)
+    summed, marked = set(), set()
+    for start, at in pairwise([data.start - 1, *totals]):
+        sums = SumsRow(trimmed(rows[at]), rows[start + 1 : at], body, Unseen())
+        if at - start > FEWEST_SUMMED and any(sums.adds_up(place, EXACT) for place in sums.places):
+            summed.add(at)
+        elif sums.has_gaps or sums.label.endswith(":"):
+            marked.add(at)
+    closing = summed | marked if len(summed | marked) > 1 else summed
+    return closing if 2 * len(closing) >= len(totals) else set()
+
+
+def are_half_gone(rows: Sequence[Row], totals: Sequence[int], gone: Container[int]) -> bool:
+    """One that is fuller than those that are gone is not like them. It may be a firm called `Total Care`."""
+    fullest = max((count_filled(rows[at]) for at in totals if at in gone), default=0)
+    return any(count_filled(rows[at]) <= fullest for at in totals if at not in gone)
 
 
 def _with_namesakes(sums: Sequence[SumOfRows], labels: dict[int, str]) -> frozenset[int]:

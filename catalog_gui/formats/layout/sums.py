@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, insort
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from math import gcd, log10, sqrt
 from operator import add
 from typing import NamedTuple
@@ -102,24 +102,32 @@ def sums_the_next_rows(rows: Sequence[Row], order: range) -> bool:
     first, reached, missed = rows[order[0]], 0, 0
     for place in range(len(first) - 1, 0, -1):
         if first[place][-1:].isdigit():
-            is_reached = _is_reached(rows, order, place)
+            # Or else the second is, as the last subtotal above the total of them all.
+            is_reached = any(
+                _count_parts(map(rows.__getitem__, order[start:]), place, tolerance) >= _FEWEST_PARTS
+                for start, tolerance in enumerate((ROUNDING, _PRECISION))
+            )
             reached, missed = reached + is_reached, missed + (not is_reached)
             if _TELLING_COLUMNS in (reached, missed):
                 break
     return reached == _TELLING_COLUMNS or (reached > 0 and not missed)
 
 
-def _is_reached(rows: Sequence[Row], order: range, place: int) -> bool:
-    """Or else the second is, as the last subtotal above the total of them all."""
-    total, second, so_far = figure_of(rows[order[0]][place], ".") or 0, 0.0, 0.0
-    for count, at in enumerate(order[1:], 1) if total > 0 else ():
-        so_far += figure_of(cell_at(rows[at], place), ".") or 0
-        second = second or so_far
-        if count > _FEWEST_PARTS and abs(so_far - 2 * second) < _PRECISION * second:
-            return True
-        if so_far >= (1 - ROUNDING) * total:
-            return count >= _FEWEST_PARTS and so_far <= (1 + ROUNDING) * total
-    return False
+def ends_with_its_sum(rows: Sequence[Row], place: int, tolerance: float) -> bool:
+    parts = _count_parts(reversed(rows), place, tolerance, of_all=True)
+    return parts > _FEWEST_PARTS and kind_of(rows[-1][place].strip()) in FIGURES  # Dates may add up too.
+
+
+def _count_parts(rows: Iterable[Row], place: int, tolerance: float, *, of_all: bool = False) -> int:
+    """How many figures below the first add up to it, or 0."""
+    figures = (figure_of(cell_at(row, place), ".") or 0 for row in rows)
+    total = left = next(figures, 0)
+    parts = 0
+    for part in filter(None, figures) if total > 0 else ():
+        left, parts = left - part, parts + 1
+        if left <= (-tolerance if of_all else tolerance) * total:
+            break
+    return parts if abs(left) <= tolerance * total else 0
 
 
 def _slack(figure: int, parts: int, is_named: bool) -> float:

@@ -19,7 +19,7 @@ from catalog_gui.formats.layout.cells import (
     trimmed,
 )
 from catalog_gui.formats.layout.rules import LayoutRule
-from catalog_gui.formats.layout.sums import LARGEST, ROUNDING, figure_of
+from catalog_gui.formats.layout.sums import LARGEST, ROUNDING, ends_with_its_sum, figure_of
 from catalog_gui.formats.layout.vocabulary import (
     is_bare_total_label,
     is_grand_total_label,
@@ -122,19 +122,7 @@ def count_sums(rows: Sequence[Row], tolerance: float) -> int:
     if last[0][:1].isdigit() and last[0][-1].isdigit():
         return 0
     places = [place for place in range(1, len(last)) if last[place][-1:].isdigit()]
-    return sum(_ends_with_its_sum(rows, place, tolerance) for place in places[:_COLUMNS_TRIED])
-
-
-def _ends_with_its_sum(rows: Sequence[Row], place: int, tolerance: float) -> bool:
-    upwards = (figure_of(row[place], ".") for row in reversed(rows) if place < len(row))
-    total = left = next(upwards) or 0
-    parts = 0
-    for part in filter(None, upwards) if total > 0 else ():
-        left, parts = left - part, parts + 1
-        if left < -tolerance * total:
-            return False
-    adds_up = parts >= _FEWEST_TO_PROVE_A_SUM and left <= tolerance * total
-    return adds_up and kind_of(rows[-1][place].strip()) in FIGURES  # The digits of dates may add up too.
+    return sum(ends_with_its_sum(rows, place, tolerance) for place in places[:_COLUMNS_TRIED])
 
 
 def sum_of_cells(cells: Iterable[object]) -> Sum:

@@ -115,21 +115,25 @@ is_unit = re.compile(
 
 _TOTAL_WORDS = (
     r"(sub-?)?totals?|totale|totaal|totalt|totaux|totali|sum|summe|somme|suma|summa|soma|insgesamt|zusammen"
-    r"|gesamt\w*|ensemble|razem|celkem|toplam|jumlah|yhteensä|i alt|итого|всего"
+    r"|gesamt\w*|ensemble|razem|celkem|toplam|jumlah|yhteensä|i alt|итого?|всего"
     r"|skupaj|ukupno|spolu|ogółem|összesen|kokku|iš viso|kopā|samtals|σύνολο|разом|усього|всього|общо|укупно"
     r"|المجموع|مجموع|جمع|الإجمالي|รวม|tổng cộng"
 )
+_GRAND_TOTALS = (  # As Excel ends a pivot table.
+    "grand total|gesamtergebnis|total g[eé]n[eé]ral|total geral|totale complessivo|eindtotaal|общий итог"
+    "|totalsumma|hovedtotal|suma końcowa|celkový součet|végösszeg|genel toplam|[总総總][计計]|총합계"
+)
 is_total_label = re.compile(
-    rf"(?i)\b({_TOTAL_WORDS})\b|^(all|overall)\b|^summary$|[合总総總小]\s*[計计]|[总総總][共量数數]$|합계|^計$"
+    rf"(?i)\b({_TOTAL_WORDS}|{_GRAND_TOTALS})\b|^(all|overall)\b|^summary$"
+    r"|[合总総總小]\s*[計计]|[总総總][共量数數]$|합계|^計$"
 ).search
 names_a_total = re.compile(rf"(?i)\b({_TOTAL_WORDS})\b").search
 names_a_subtotal = re.compile(
     r"(?i)\b(sub[- ]?total\w*|sous-total|zwischensumme|subtotaal)\b|小[計计]"
 ).search
 is_bare_total_label = re.compile(rf"(?i)\W*((grand|overall) )?({_TOTAL_WORDS}|[合总総總][計计])\W*").fullmatch
-is_grand_total_label = re.compile(
-    r"(?i)grand total|gesamtergebnis|total g[eé]n[eé]ral|total geral|totale complessivo|eindtotaal|общий итог"
-).fullmatch
+is_grand_total_label = re.compile(f"(?i){_GRAND_TOTALS}").fullmatch
+opens_with_a_total = re.compile(rf"(?i)\W*({_TOTAL_WORDS})\b").match
 is_statistic_label = re.compile(
     r"(?i)\W*(overall |grand )?(average|avg|ave|mean|median|count|min(imum)?|max(imum)?|highest|lowest"
     r"|variance|st\.? ?dev(\.?[ps])?|st(an)?d(ard)?\.? ?(dev\w*)?|sd|mittelwert|durchschnitt|moyenne"
@@ -145,12 +149,13 @@ opens_caption = re.compile(
 ).match
 opens_note = re.compile(
     r"(?i)[*†‡©]|[_=-]{5,}$|page [0-9]+ of [0-9]|\(?[0-9,]+ (rows?|records?)\b"
-    r"|(\[[0-9a-z]\]|\(?[0-9a-z]{1,2}\)|[0-9]/|[^\w\s]{1,3} ?=) ?[^\W\d]"
+    r"|(\[[0-9a-z]\]|\(?[0-9a-z]{1,2}\)|[0-9]/|\\[0-9]\\|[^\w\s]{1,3} ?=) ?[^\W\d]"
     r"|\(continued\)$|see (foot)?notes?\b|n\.b\. |(sources?|notes?) [-–—] "
     r"|[数數][据據][来來]自"
-    r"|(end of|generated|exported|printed|copyright|confidential|last updated|data extracted|downloaded)\b"
+    r"|(end of|generated|exported|printed|copyright|confidential|last updated|data extracted|downloaded"
+    r"|descargado|téléchargé)\b"
     r"|((data )?sources?|notes?|nb|footnotes?|quellen?|anmerkung\w*|stand|fuente|fonte|notas?|bron|källa"
-    r"|источник|примечани\w|[资資数數][料据據][来來]源|出典|자료|출처"
+    r"|источник|примечани\w|[资資数數][料据據][来來]源|出典|자료|출처|주석"
     r"|[注註]|[说說]明|total\b.*)( ?\(?[0-9s]\)?)? ?[:：]"
 ).match
 heads_notes = re.compile(

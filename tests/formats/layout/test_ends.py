@@ -41,6 +41,11 @@ def line(label, statistic):
         "See footnotes at the end.,,,\n",
         "NA = not known,,,\n",
         "www.census.example,,,\n",
+        ",,,0.21\n",
+        ",,17.5,\n,,3,\n",
+        "\u200b \u200b,,,\n",
+        "\\1\\Provisional,,,\n",
+        "Общий итог,,9000,12\n",
     ],
 )
 def test_statistics_and_notes_below_a_table_are_no_rows(tables, below):
@@ -52,6 +57,31 @@ def test_statistics_and_notes_below_a_table_are_no_rows(tables, below):
 def test_a_last_row_that_nothing_proves_to_be_a_statistic_stays(tables, last):
     ((_, rows),) = tables(TABLE + last)
     assert len(rows) == len(TOWNS) + 1
+
+
+def test_a_source_below_one_series_is_no_row(tables):
+    series = "".join(f"{town},{people}\n" for town, people in zip(TOWNS, PEOPLE, strict=True))
+    ((table, rows),) = tables(f"Town,People\n{series}Fonte,Census office\n")
+    assert (len(rows), topics_of(table)) == (len(TOWNS), [])
+
+
+def test_the_notes_below_a_codebook_may_have_a_full_row(tables):
+    fields = "".join(f"{town.lower()}_id,Number of the ward in {town},\n" for town in TOWNS)
+    notes = "\nSources: the census,,\nAsk at the town hall,,\n\nChanges,,\nIn spring,Two wards were joined,\n"
+    ((_, rows),) = tables(f"Field,Description,Remark\n{fields}{notes}")
+    assert len(rows) == len(TOWNS)
+
+
+def test_a_record_below_a_source_stays(tables):
+    ((_, rows),) = tables(f"{TABLE},,,\nSource: the census,,,\nAs of spring,,,\nTruro,north,455,41\n")
+    assert rows[-1][0] == "Truro"
+
+
+def test_a_footnote_that_pandas_copied_into_each_column_is_no_row(tables):
+    numbered = "".join(f"{at},{town},{PEOPLE[at]},{SHOPS[at]}\n" for at, town in enumerate(TOWNS))
+    note = ",Shops are counted on the first day of spring" * 3
+    ((table, rows),) = tables(f",Town,People,Shops\n{numbered}10{note}\n")
+    assert (len(rows), topics_of(table)) == (len(TOWNS), [])
 
 
 def test_series_of_readings_may_differ_in_length(tables):

@@ -209,3 +209,35 @@ def test_the_totals_of_short_sections_are_found_however_many_there_are(tables, y
     )
     ((_, rows),) = tables(TITLE + HEADER + body)
     assert "Total" not in places(rows)
+
+
+def stock(*closings):
+    """Groups of goods, each followed by its line."""
+    groups = (
+        "".join(f"Item {group}{letter},{ord(letter) % 7 + group},{group + 3}.5,box\n" for letter in "pqrs")
+        for group in range(len(closings))
+    )
+    return "item,sold,price,pack\n" + "".join(map("{}{}\n".format, groups, closings))
+
+
+def test_like_totals_go_together_though_their_formulas_gave_no_sums(tables):
+    text = stock("TOTAL SOAPS,0,,", "TOTAL OILS :,0,4.5,box", "TOTAL TEAS,0,,", "Grand total,900,,")
+    ((table, rows),) = tables(text)
+    assert (len(rows), table.doubts) == (16, ())
+
+
+def test_a_firm_called_total_stays_among_like_totals(tables):
+    text = stock("Total soaps,0,,", "Total Care,3,4.5,box", "Total teas,0,,", "Grand total,900,,")
+    ((_, rows),) = tables(text)
+    assert [name for name in places(rows) if "otal" in name] == ["Total Care"]
+
+
+@pytest.mark.parametrize(("yes", "count"), [(True, 11), (False, 14)])
+def test_like_totals_stay_together_if_one_is_unproven(tables, yes, count):
+    west = figures(4, 9)
+    body = N + line("Total North", *NORTH) + S + line("Total South", *SOUTH) + line("Total guests", (512, 77))
+    text = TITLE + HEADER + body + towns("Wes", west)
+    ((table, rows),) = tables(text)
+    assert (len(rows), topics_of(table)) == (14, ["odd-rows"])
+    ((table, rows),) = tables(text, answered(table, yes))
+    assert (len(rows), table.doubts) == (count, ())
