@@ -13,6 +13,7 @@ from catalog_gui.formats.layout.cells import (
     Row,
     cell_at,
     count_filled,
+    filled_places,
     is_blank,
     kind_of,
     spread,
@@ -62,7 +63,7 @@ def find_subtotals(rows: Sequence[Row], data: range, sparse: Container[int]) -> 
     texts = ((at, " ".join(rows[at][: None if at in sparse else _LABEL_COLUMNS])) for at in data)
     labelled = dict.fromkeys(at for at, text in texts if names_a_total(text) or names_a_subtotal(text))
     is_by_shape = not labelled  # A report's group may end with its own name and its sums.
-    labelled = labelled or dict.fromkeys(at for at in data if at in sparse and not is_blank(rows[at]))
+    labelled = labelled or dict.fromkeys(_shaped_like_sums(rows, data, sparse))
     if not labelled or 2 * len(labelled) > len(data):
         return []
     others = (trimmed(rows[at]) for at in spread(data, JUDGING_ROWS) if at not in labelled)
@@ -85,6 +86,14 @@ def find_subtotals(rows: Sequence[Row], data: range, sparse: Container[int]) -> 
     if len(found) >= max(_FEWEST_TO_PROVE_A_SUM, PROVEN_SHARE * len(marked)):
         return found if is_by_shape else marked
     return [] if is_by_shape else found
+
+
+def _shaped_like_sums(rows: Sequence[Row], data: range, sparse: Container[int]) -> list[int]:
+    """The sparse rows. Records may be so too, so only those like the table's last, if there are several."""
+    shapes = {at: filled_places(trimmed(rows[at])) for at in data if at in sparse and not is_blank(rows[at])}
+    last = filled_places(trimmed(rows[min(data.stop, len(rows) - 1)]))
+    alike = [at for at, shape in shapes.items() if shape == last]
+    return alike if len(alike) >= _FEWEST_TO_PROVE_A_SUM else list(shapes)
 
 
 def _names_its_group(label: str, first: Row) -> bool:

@@ -241,3 +241,13 @@ def test_like_totals_stay_together_if_one_is_unproven(tables, yes, count):
     assert (len(rows), topics_of(table)) == (14, ["odd-rows"])
     ((table, rows),) = tables(text, answered(table, yes))
     assert (len(rows), table.doubts) == (count, ())
+
+
+def test_bare_sums_close_their_groups_among_records_with_gaps(tables):
+    body = ""
+    for seed, land in enumerate(("Ash", "Elm", "Oak", "Yew")):
+        parts = figures(6, seed)
+        body += "".join(f"{land},farm,{people},{homes},north,wet\n" for people, homes in parts[1:])
+        body += f"{land},mill,{parts[0][0]},,,\n,,{sum(people for people, _ in parts)},,,\n"
+    ((_, rows),) = tables(f"land,kind,people,homes,side,soil\n{body}")
+    assert len(rows) == 24
