@@ -102,6 +102,13 @@ def _starts_over(pair: _Pair) -> bool:
     return is_again and len(Body(pair.lower.records).typed) > 1
 
 
+def _repeats_the_header(pair: _Pair) -> bool:
+    """A page has the names again, and at least one of them over the same column."""
+    places = zip(pair.upper.header.names, pair.lower.header.names, strict=False)
+    is_in_line = any(upper.strip() == lower.strip() != "" for upper, lower in places)
+    return is_in_line and pair.lower.names <= pair.upper.names
+
+
 def _has_words_over_values(pair: _Pair) -> bool:
     heading = Heading(trimmed(pair.lower.header.names), Body(pair.lower.records))
     is_over_values = bool(heading.labels or heading.periods) and not heading.signs[RowRole.RECORD]
@@ -124,15 +131,15 @@ def _fills_other_columns(pair: _Pair) -> bool:
 NEW_TABLE_RULES: tuple[LayoutRule[_Pair, bool], ...] = (
     LayoutRule("no header of its own", lambda pair: not pair.lower.names or not pair.lower.is_table, False),
     LayoutRule("a record of answers", _holds_answers, False),
-    LayoutRule("a heading within the table", _is_a_subheading, False),
     LayoutRule(
-        "the same header, under a new caption",
-        lambda pair: pair.lower.names <= pair.upper.names and pair.is_captioned,
+        "the same names, under a new caption",
+        lambda pair: pair.is_captioned and len(pair.lower.names) > 1 and pair.lower.names <= pair.upper.names,
         True,
     ),
+    LayoutRule("a heading within the table", _is_a_subheading, False),
     LayoutRule("the same header, over the same rows' names", _starts_over, True),
     LayoutRule("a header after a grand total", lambda pair: pair.is_closed, True),
-    LayoutRule("the same header again", lambda pair: pair.lower.names <= pair.upper.names, False),
+    LayoutRule("the same header again", _repeats_the_header, False),
     LayoutRule("a new header over figures or dates", _has_words_over_values, True),
     LayoutRule("a new header over other columns", _fills_other_columns, True),
 )

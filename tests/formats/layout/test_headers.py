@@ -273,3 +273,18 @@ def test_some_of_the_same_names_under_a_new_caption_head_a_new_table(tables):
     fewer = "".join(f"Mill {letter},{at + 2},{at + 11}\n" for at, letter in enumerate("WXYZ"))
     found = tables(f"Water mills\n{NAMES}{MILLS}\nWindmills\nmill,men,flour\n{fewer}")
     assert [(len(table.schema.fields), len(rows)) for table, rows in found] == [(5, 8), (3, 4)]
+
+
+def test_two_names_that_repeat_across_a_row_head_a_table_under_its_caption(tables):
+    rows = "".join(
+        ",".join(f"{2000 + at + 5 * part},{at * part + 7}" for part in range(3)) + "\n" for at in range(5)
+    )
+    names = "year,sacks,year,sacks,year,sacks\n"
+    found = tables(f"Flour ground\n{names}{rows}\nBran sold\n{names}{rows}")
+    assert [len(rows) for _, rows in found] == [5, 5]
+
+
+def test_some_of_the_same_names_over_other_columns_head_a_new_table(tables):
+    means = "".join(f"{at + 2}.5,{at + 11}.25,{at}.5\n" for at in range(4))
+    found = tables(f"{NAMES}{MILLS}\nwomen,flour,bran\n{means}")
+    assert [(len(table.schema.fields), len(rows)) for table, rows in found] == [(5, 8), (3, 4)]
