@@ -275,7 +275,8 @@ def _reads_as_names(heading: Heading) -> bool:
     signs, usual = heading.signs, sum(map(is_usual_name, heading.row))
     if signs[RowRole.RECORD]:
         return signs[RowRole.NAMES] > (2 if usual else _NAMES_FOR_A_VALUE) * signs[RowRole.RECORD]
-    if heading.data >= max(usual, 1) or (not usual and heading.mimics_its_columns):
+    has_only_values = not heading.labels and heading.data >= max(usual, 1)  # Over its figures and dates.
+    if has_only_values or (not usual and heading.mimics_its_columns):
         return False
     return 2 * signs[RowRole.NAMES] > signs.total() or 3 * (signs[RowRole.NAMES] + usual) > signs.total() + 1
 
