@@ -319,11 +319,12 @@ def _has_a_run_of_figures(lines: Sequence[str]) -> bool:
 
 def _may_be_data(text: str, table: TextTable, syntax: Syntax) -> bool:
     lines = [line for line in text[:_PROBE_TEXT].splitlines() if line.strip()]
-    first = lines[:_PROBE_ROWS]
+    first, last = lines[:_PROBE_ROWS], lines[-_PROBE_ROWS:]  # A long preamble may fill the first.
     return (
         _has_lines_like_data(table, syntax)
         or _has_even_lines(first)
         or _has_delimited_lines(first)
+        or _has_delimited_lines(last)
         or _have_one_form(first)
         or _has_a_run_of_figures(lines)
     )

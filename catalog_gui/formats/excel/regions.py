@@ -167,11 +167,11 @@ def _looked_into(sheet: Sheet, named: SheetRegion, stated: Placement) -> SheetRe
 
 
 def _has_no_names_of_its_own(table: NamedTable, sheet: Sheet) -> bool:
-    """The sheet's main table, where Excel made up most names, or some repeat and need the groups above."""
+    """The sheet's main table, if its names are made up, lie above it, or repeat and need the groups above."""
     is_main = 2 * (table.area.bottom - table.area.top) > sheet.last_row
     are_made_up = 2 * sum(map(bool, map(is_made_up_name, table.columns))) > len(table.columns)
     repeat = table.area.top > 0 and len(set(map(str.strip, table.columns))) < len(table.columns)
-    return is_main and table.has_header and (are_made_up or repeat)
+    return is_main and ((are_made_up or repeat) if table.has_header else table.area.top > 0)
 
 
 def _is_small(sheet: Sheet) -> bool:

@@ -474,6 +474,8 @@ def _layout_without_list(document: Record) -> str | None:
     plain = not any(isinstance(value, dict | list) for member in members for value in member[:_PROBED])
     numbers = any(isinstance(member[0], int | float) for member in members if member)
     lengths = set(map(size_of, members))
+    if plain and len(lengths) == 1 and len(members) > max(REGISTER_KEYS, _SHORT_LIST * max(lengths)):
+        return "index"  # A pair of coordinates for each place, say. Columns would be longer.
     return "lists" if plain and len(members) > 1 == len(lengths) and min(lengths) > 2 - numbers else None
 
 

@@ -32,9 +32,13 @@ def _may_part(look: Look, right: int) -> bool:
         next(at for at, row in look.records(reversed(range(look.table.end))) if any(row[side]))
         for side in (slice(right), slice(right, None))
     )
-    labels = {name for place, name in enumerate(names[:right]) if name and place not in look.body.typed}
+    repeats_a_label = any(
+        name and place not in look.body.typed and name in row[right:]
+        for row in (names, look.header_rows[-1])
+        for place, name in enumerate(row[:right])
+    )
     lacks_a_name = any(place >= right and not cell_at(names, place) for place in look.body.used)
-    return abs(left_end - right_end) > 1 or lacks_a_name or not labels.isdisjoint(names[right:])
+    return abs(left_end - right_end) > 1 or lacks_a_name or repeats_a_label
 
 
 def words_in_columns_apart(look: Look) -> Doubt | None:

@@ -197,7 +197,7 @@ def number_expression(form: str, whole: bool) -> str:
     if thousands:
         digits += f"|[1-9][0-9]{{0,2}}(?:[{thousands}][0-9]{{3}}){{1,{most // 3}}}"
     if thousands == ",":
-        digits += "|[1-9][0-9]?(?:,[0-9]{2}){1,5},[0-9]{3}"  # Lakhs and crores.
+        digits += "|[1-9][0-9]{0,2}(?:,[0-9]{2}){1,5},[0-9]{3}"  # Lakhs and crores.
     signed = rf"-?(?:{digits})|\+(?:[1-9][0-9]{{0,5}}|0)"
     if thousands in (",", "."):
         signed += rf"|\+[1-9][0-9]{{0,2}}(?:[{thousands}][0-9]{{3}}){{1,2}}"

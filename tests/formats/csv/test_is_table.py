@@ -15,6 +15,7 @@ WORDS = ["ash", "beech", "cedar", "elm", "fir", "hazel", "larch", "lime", "oak",
         [f"{word}: {len(word)}" for word in WORDS],
         [f"{word} - {word[::-1]}" for word in WORDS],
         [str({"tree": word, "old": True}) for word in WORDS],
+        ["What the codes mean is told here."] * 14 + [f"T{n},tree{',tall' * (n % 3)},m" for n in range(40)],
     ],
 )
 def test_lines_of_one_form_are_refused_as_data_whose_columns_were_not_found(lines):

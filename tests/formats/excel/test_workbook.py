@@ -311,6 +311,15 @@ def test_named_tables_that_cover_only_some_columns_give_the_whole_table(areas):
     assert (types_of(table), rows_of(data, table)) == (TYPES, ROWS)
 
 
+def test_a_named_table_drawn_below_the_header_takes_its_names_and_columns():
+    def finish(book):
+        book.worksheets()[0].add_table("B2:C9", {"header_row": False})
+
+    data = xlsx_bytes({"Data": [HEADER, *ROWS]}, finish)
+    (table,) = tables_of(data)
+    assert (types_of(table), rows_of(data, table)) == (TYPES, ROWS)
+
+
 def test_odd_last_rows_within_a_named_table_are_asked_about():
     def finish(book):
         data = [*([year, year % 7] for year in range(2000, 2012)), ["Change since 2000", 3]]

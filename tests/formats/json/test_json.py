@@ -383,3 +383,9 @@ def test_a_value_for_each_day_is_a_row(count):
 def test_the_only_list_of_an_object_is_its_rows_though_they_are_arrays(count):
     rows = [(n, n + 0.5) for n in range(count)]
     assert read(json.dumps({"prices": rows}), "t.json") == ("column_1:integer column_2:float", rows)
+
+
+def test_a_short_list_under_each_of_many_keys_is_a_row_for_each_key():
+    places = {f"PLACE {chr(65 + at % 26)}{chr(65 + at // 26)}": [50 + at / 8, at / 4] for at in range(60)}
+    (table,) = tables_of(json.dumps(places).encode(), "t.json")
+    assert (table.row_count, [field.name for field in table.schema.fields]) == (60, ["index", "value"])
