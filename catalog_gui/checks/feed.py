@@ -29,7 +29,7 @@ from catalog_gui.model.period import Period, parse_period
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.settings import Check
 from catalog_gui.store.checks import FeedExtent, FeedRecord
-from catalog_gui.store.history.changes import files_digest
+from catalog_gui.store.history.changes import MOST_FILES_KEPT, files_digest
 from catalog_gui.study.marks import digest
 
 _FEWEST_VANISHED, _SHARE_VANISHED, _ALWAYS_MANY = 3, 0.1, 20
@@ -116,15 +116,19 @@ class FeedCheck:
         was_copied = 2 * len(touched) > len(old) > 2  # That gives every file a new time.
         news = {each.label for each in series} - {each.label for each in old}
         news.update(() if was_copied else (each.label for each in touched))
-        # Files that a change of settings brought in came long ago.
-        if record.seen and len(news) > COMPARED_WITH and self._was_regrouped(record):
-            news -= {each.label for each in series if each.stamp < stamp_of(self._on.first_scan.started)}
-        return news
+        return news - self._brought_in(record, [each for each in series if each.label in news])
 
-    def _was_regrouped(self, record: FeedRecord) -> bool:
-        scanned = self._on.history.outlines(self._on.last_scan.number).get(record.dataset)
-        changes = self._on.history.changes_of(record.dataset, record.latest.scan)
-        return not scanned or scanned.digest != self._files or any(each.by_settings for _, each in changes)
+    def _brought_in(self, record: FeedRecord, deliveries: Sequence[Delivery]) -> set[str]:
+        """By a correction, and not by a sender: they predate the first scan, and no scan saw them come."""
+        first = self._on.first_scan
+        old = [each for each in deliveries if not each.unreadable and each.stamp < stamp_of(first.started)]
+        came = {each.entry.path for each in self._apart}
+        for scan, change in self._on.history.changes_of(record.dataset, first.number) if old else ():
+            if not change.by_settings:
+                if scan.number > record.latest.scan and len(change.files) >= MOST_FILES_KEPT:
+                    return set()  # It does not name all that came.
+                came.update(path for _, path in change.files)
+        return {each.label for each in old if came.isdisjoint(each.files)}
 
     def _beyond_the_first_scan(self, series: Sequence[Delivery]) -> set[str]:
         first = self._first

@@ -601,3 +601,21 @@ def test_the_sample_lake_can_be_given_a_bad_day(lake, record, check, run):
         ("orders", "few-rows"),
         ("returns", "rescaled-column"),
     ]
+
+
+@pytest.mark.parametrize("checked_before", [False, True])
+def test_old_files_that_a_correction_brings_in_are_no_deliveries_but_one_with_an_old_time_is(
+    write, record, check, checked_before
+):
+    till, long_ago = Till(write), (time.time() - 86_400,) * 2
+    for back in range(20, 1, -1):
+        os.utime(till.spoil(back, rows(back)), long_ago)
+    os.utime(write(f"till/other_{day(1)}.csv", "day,clerk\n" + f"{day(1)},a\n" * 40), long_ago)
+    record()
+    if checked_before:
+        os.utime(till.spoil(2, rows(2)[1:]), long_ago)
+        check()
+    record("--pattern", r"till=till/.*\.csv")
+    os.utime(till.spoil(0, rows(0)[:3]), long_ago)
+
+    assert told(check()) == [("few-rows", path(0), None)]

@@ -21,7 +21,7 @@ from catalog_gui.store.state import State
 # Why the same files may give other datasets than they did.
 _NEW_SETTINGS, _UPGRADE, _KEYS_ARE_DATA = "a change of settings", "an upgrade", "keys turned out to be data"
 ENDINGS = (ChangeKind.DATASET_REMOVED, ChangeKind.DATASET_MERGED, ChangeKind.DATASET_EXCLUDED)
-_MOST_FILES_KEPT = 100  # For each thing that can happen to a file, in one change.
+MOST_FILES_KEPT = 100  # For each thing that can happen to a file, in one change.
 
 
 class OutlinedField(Value, frozen=True):
@@ -269,7 +269,7 @@ def _file_changes(old: Dataset, new: Dataset) -> dict[str, list[str]]:
 
 
 def _kept(files: Mapping[str, Sequence[str]]) -> tuple[tuple[str, str], ...]:
-    return tuple((verb, path) for verb, paths in files.items() for path in paths[:_MOST_FILES_KEPT])
+    return tuple((verb, path) for verb, paths in files.items() for path in paths[:MOST_FILES_KEPT])
 
 
 def _naming(change: Change, verb: str, paths: Sequence[str]) -> Change:
@@ -293,4 +293,7 @@ def _by_settings(change: Change, cause: str) -> Change:
 
 
 def ordered(changes: list[Change]) -> list[Change]:
-    return sorted(changes, key=lambda change: (not change.breaking, change.dataset.casefold(), change.id))
+    """What the steward's own corrections did comes last, since it is no news to them."""
+    return sorted(
+        changes, key=lambda each: (not each.breaking, each.by_settings, each.dataset.casefold(), each.id)
+    )
