@@ -12,8 +12,9 @@ from catalog_gui.model.schema import FieldPath
 
 _LETTER = re.compile(r"[^\W\d]").search
 _BESIDE_PERSONAL_DATA = "A column of names next to other personal data"
+_SURNAMES = Suspicion(Sensitivity.PERSON_NAME, "A column of names next to given names")
 _FEWEST_GIVEN_NAMES = 3
-_FEWEST_LONE_GIVEN_NAMES = 10
+_FEWEST_UNNAMED_GIVEN_NAMES = 10
 _UNNAMED = "column"  # `column_5`, of a file with no header.
 _FEWEST_STREETS = 3
 _FEWEST_CATEGORIES = 2  # A lone `White` may be a colour, and a lone `Christian` a name.
@@ -42,7 +43,7 @@ class Siblings:
     def judge(self) -> None:
         """Each rule goes by what those before it have found."""
         addresses = (self._streets, self._postcodes, self._homes)
-        names = (self._person_names, self._unnamed_surnames)
+        names = (self._person_names, self._bare_surnames, self._unnamed_surnames)
         for rule in (*names, self._licences, *addresses, self._special_categories):
             self._found.update(list(rule()))
         for path in list(self._switchboards()):
@@ -79,6 +80,18 @@ class Siblings:
             if values and (evidence := _names_people(name, values, is_beside, has_sex)):
                 yield path, Suspicion(Sensitivity.PERSON_NAME, evidence)
 
+    def _bare_surnames(self) -> Iterator[tuple[FieldPath, Suspicion]]:
+        """`Name` beside `Vorname` is the surname, unless another column is."""
+        parts = [
+            name
+            for path, name in self._names.items()
+            if path in self._found and words.PERSON_NAME.search(name)
+        ]
+        if parts and all(map(words.GIVEN_NAME.search, parts)):
+            for path, name, values in self._open():
+                if words.BARE_NAME.search(name) and passing(checks.could_be_name, values, NEARLY_ALL):
+                    yield path, _SURNAMES
+
     def _unnamed_surnames(self) -> Iterator[tuple[FieldPath, Suspicion]]:
         """With no header, they are the more varied neighbour of the given names."""
         paths = list(self._samples)
@@ -96,7 +109,7 @@ class Siblings:
             ]
             if beside and passing(_is_lone_name, given, HALF):
                 surnames = max(beside, key=lambda each: len(self._samples[each]))
-                yield surnames, Suspicion(Sensitivity.PERSON_NAME, "A column of names next to given names")
+                yield surnames, _SURNAMES
 
     def _switchboards(self) -> Iterator[FieldPath]:
         """The phone numbers in a list of schools or shops: one for each, and no sign of any person."""
@@ -203,8 +216,8 @@ def _names_people(
             return _BESIDE_PERSONAL_DATA
     elif words.PEOPLE.search(name) or name.endswith(" by"):
         is_likely = known >= MANY * len(values) or (several and known >= SOME * len(values))
-    elif name == _UNNAMED and not full_names:
-        is_likely = known >= max(_FEWEST_LONE_GIVEN_NAMES, SOME * len(values))
+    elif name == _UNNAMED and known >= max(_FEWEST_UNNAMED_GIVEN_NAMES, SOME * len(values)):
+        is_likely = True
     else:
         is_likely = several and known >= (MANY if name.endswith("name") else HALF) * len(values)
     return f"{known} of {len(values)} distinct sampled values hold a common given name" if is_likely else None

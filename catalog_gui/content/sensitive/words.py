@@ -59,6 +59,8 @@ PERSON_NAME = AnyOf(
     nom_de_famille apellidos? cognome sobrenome voornaam achternaam card_holder$
     ^name_(first|last|middle|given|family|nick|matrilineal)$"""
 )
+GIVEN_NAME = AnyOf("(first|given|fore)_names? vorname prenom voornaam")
+BARE_NAME = AnyOf("^(name|nom|naam)$")
 MAYBE_PERSON_NAME = AnyOf(rf"^(full_)?name(_full)?$ ^(nom|nombre|nome|naam)$ ({_PEOPLE})_(full_)?name")
 PEOPLE = AnyOf(_PEOPLE)
 _ORGANISATIONS = (
@@ -167,7 +169,7 @@ HINT_OF_A_SECRET = re.compile(
 )
 ABOUT_A_SECRET = AnyOf(
     """count type kind status flag length strength policy changed updated created expir\\w* attempts required
-    has is at date time age id$ name$ used last"""
+    has is at date time age id$ name$ used last lifespan lifetime ttl timeout validity reuse"""
 )
 KEY = AnyOf("id$ key$ uuid$ ref$ reference$")
 

@@ -12,7 +12,7 @@ from catalog_gui.content.sensitive.tags import Sensitivity, Suspicion, secret_su
 from catalog_gui.content.sensitive.values import HALF, holds_email, passing
 from catalog_gui.content.sensitive.words import words_of
 from catalog_gui.model.dataset import Suspect
-from catalog_gui.model.schema import FieldPath, walk_fields
+from catalog_gui.model.schema import Field, FieldPath, walk_fields
 from catalog_gui.model.settings import PersonalDataRule
 from catalog_gui.model.wording import quoted
 from catalog_gui.patterns.java.engine import TimedPattern, compile_java
@@ -56,6 +56,8 @@ class PersonalDataWatcher:
         for column in columns:
             if secret := secret_suspicion(column.field, by_values=column.holds_secrets):
                 found[column.field.name,] = secret
+            else:
+                found.update(_secrets_within(column.field, (column.field.name,)))
         paths = [path for path, _ in walk_fields(tuple(column.field for column in columns))]
         suspects = {path: Suspect(path, each.kind.tag, each.evidence) for path, each in found.items()}
         for rule in reversed(self._rules):  # The first wins, and any over ours.
@@ -64,6 +66,15 @@ class PersonalDataWatcher:
         self._watch.suspected.update(found)
         self._watch.sensitive.update(path[0] for path in suspects)
         return tuple(suspects[path] for path in paths if path in suspects)
+
+
+def _secrets_within(field: Field, path: FieldPath) -> Iterator[tuple[FieldPath, Suspicion]]:
+    """The outermost parts of a nested value that are named as secrets."""
+    for child in field.children:
+        if secret := secret_suspicion(child, by_values=False):
+            yield (*path, child.name), secret
+        else:
+            yield from _secrets_within(child, (*path, child.name))
 
 
 def _has_email(array: pa.Array) -> bool:

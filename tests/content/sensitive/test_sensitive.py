@@ -286,3 +286,30 @@ def test_coordinates_are_no_home_for_a_name_beside_a_phone_number_alone(write, l
     found = swept(lake)
 
     assert (("sites", "address") in found, ("sites", "lat") in found) == (True, False)
+
+
+def test_a_nested_secret_is_listed_and_a_tokens_lifespan_is_not(write, lake):
+    realm = {"accessTokenLifespan": 300, "refreshTokenMaxReuse": 2, "signer": {"privateKey": ["made up"]}}
+    write("realms.jsonl", "".join(json.dumps({"id": n, **realm}) + "\n" for n in range(3)))
+
+    assert list(swept(lake)) == [("realms", "signer", "privateKey")]
+
+
+def test_a_bare_name_is_the_surname_beside_given_names_unless_another_column_is(write, lake):
+    write("ballot.csv", "Nr,Vorname,Name\n1,Uwe,Okoro\n2,Ngozi,Holm\n")
+    write("pets.csv", "first_name,last_name,name\nUwe,Okoro,Rex\nNgozi,Holm,Tiger\n")
+
+    assert set(swept(lake)) == {
+        ("ballot", "Vorname"),
+        ("ballot", "Name"),
+        ("pets", "first_name"),
+        ("pets", "last_name"),
+    }
+
+
+def test_full_names_among_other_payees_are_found_in_a_file_with_no_header(write, lake):
+    surnames = [f"{start}{end}" for start in ("Ok", "Hol", "Mei", "Lun") for end in ("oro", "mer", "dal")]
+    payees = [f"{given} {surname}" for surname in surnames for given in ("Anna", "Ngozi", "Søren", "Print")]
+    write("paid.csv", "".join(f"{n},{payee},{n * 3}.5\n" for n, payee in enumerate(payees, 1)))
+
+    assert swept(lake) == {("paid", "column_2"): "person-name"}
