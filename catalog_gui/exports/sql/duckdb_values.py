@@ -34,33 +34,49 @@ def literals(texts: Iterable[str]) -> str:
     return ", ".join(map(literal, texts))
 
 
+def _step(body: str, *parameters: str) -> str:
+    """A macro that works out its argument once, as `it`.
+
+    DuckDB copies an argument to each of its uses, so nested macros multiply, and a wide view takes minutes.
+    """
+    return f"({', '.join(('written', *parameters))}) AS list_transform([written], lambda it:\n  {body})[1]"
+
+
 _MONTHS = ", ".join(f"{literal(name)}: {number}" for name, number in ALL_MONTHS.items())
 _MACROS = {
     "catalog_text": """(written, absent := []) AS
   CASE WHEN NOT list_contains(absent || [''], trim(written, e' \\t\u00a0'))
   THEN trim(written, e' \\t\u00a0') END""",
     "catalog_unmistakable_nulls": f"() AS [{literals(sorted(spellings.UNMISTAKABLE_NULLS - {''}))}]",
-    "catalog_number": r"""(written, thousands := '', mark := '.') AS
-  CASE WHEN thousands = '' AND mark = '.' AND try_cast(written AS DOUBLE) IS NOT NULL THEN written
-  ELSE regexp_replace(translate(written, '−–' || mark || thousands, '--.'), '^\((.*)\)$|^(.*)-$', '-\1\2')
+    "catalog_number": _step(
+        r"""CASE WHEN thousands = '' AND mark = '.' AND try_cast(it AS DOUBLE) IS NOT NULL THEN it
+  ELSE regexp_replace(translate(it, '−–' || mark || thousands, '--.'), '^\((.*)\)$|^(.*)-$', '-\1\2')
   END""",
-    "catalog_without_unit": """(written, sign) AS
-  CASE WHEN regexp_matches(written, '[0-9]') AND NOT regexp_matches(written, sign)
+        "thousands := ''",
+        "mark := '.'",
+    ),
+    "catalog_without_unit": _step(
+        """CASE WHEN regexp_matches(it, '[0-9]') AND NOT regexp_matches(it, sign)
   THEN error('A value lacks the unit of its column.')
-  ELSE regexp_replace(written, sign, '') END""",
-    "catalog_only": "(written, expression) AS if(regexp_full_match(written, expression), written, NULL)",
-    "catalog_unless": "(written, expression) AS if(regexp_full_match(written, expression), NULL, written)",
-    "catalog_fitting": """(written, expression) AS
-  CASE WHEN NOT regexp_full_match(written, expression)
+  ELSE regexp_replace(it, sign, '') END""",
+        "sign",
+    ),
+    "catalog_only": _step("if(regexp_full_match(it, expression), it, NULL)", "expression"),
+    "catalog_unless": _step("if(regexp_full_match(it, expression), NULL, it)", "expression"),
+    "catalog_fitting": _step(
+        """CASE WHEN NOT regexp_full_match(it, expression)
   THEN error('A value beyond the sample, such as a fraction or a code, would change in its type.')
-  ELSE written END""",
-    "catalog_float": """(written) AS
-  CASE WHEN length(written) > 16 AND NOT regexp_matches(written, '[eE]')
-    AND CAST(CAST(written AS DOUBLE) AS VARCHAR) <> rtrim(written, '0')
-    AND printf('%.' || length(split_part(rtrim(written, '0'), '.', 2)) || 'f', CAST(written AS DOUBLE))
-      <> regexp_replace(written, '[.]0*$|([.][0-9]*[1-9])0*$', '\\1')
+  ELSE it END""",
+        "expression",
+    ),
+    "catalog_float": _step(
+        r"""CASE WHEN length(it) > 16 AND NOT regexp_matches(it, '[eE]')
+    AND CAST(CAST(it AS DOUBLE) AS VARCHAR) <> rtrim(it, '0')
+    AND printf('%.' || length(split_part(rtrim(it, '0'), '.', 2)) || 'f', CAST(it AS DOUBLE))
+      <> regexp_replace(it, '[.]0*$|([.][0-9]*[1-9])0*$', '\1')
   THEN error('A value beyond the sample has more digits than a float holds.')
-  ELSE written END""",
+  ELSE it END"""
+    ),
     "catalog_month": f"""(written) AS
   coalesce(try_cast(written AS INTEGER), MAP {{{_MONTHS}}}[lower(written)])""",
     "catalog_day": """(part, first_year := 0, last_year := 9999) AS

@@ -77,3 +77,14 @@ def test_the_database_setting_names_the_schema_of_the_views(lake, write, export,
     duck.execute(export(lake, "lake.duckdb.sql", "--database", database).text())
 
     assert duck.sql(f'FROM memory."{database}".towns').fetchall() == [("Ayr", 46000)]
+
+
+def test_nested_macros_work_out_their_argument_once(write, lake, export, duck):
+    """Or else their copies multiply, and a wide view takes minutes to make."""
+    write("weights.csv", "id,grams\n" + "".join(f"{n},{n}.25\n" for n in range(20_000)))
+    duck.execute(export(lake, "lake.duckdb.sql").text())
+    duck.execute("CREATE SEQUENCE uses")
+
+    nested = "catalog_float(catalog_fitting(catalog_number(nextval('uses')::VARCHAR), '[0-9]+'))"
+
+    assert duck.sql(f"SELECT {nested}").fetchall() == [("1",)]
