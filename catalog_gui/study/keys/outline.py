@@ -70,12 +70,16 @@ def outline(dataset: Dataset, number: int, place: str, key: tuple[str, ...], ske
 
 
 def places_of(datasets: Sequence[Dataset]) -> list[str]:
-    """A table's place is its database, and a file's the nearest folder that holds another dataset too."""
+    """A table's place is its database, and a file's the nearest folder that holds another dataset too.
+
+    The same table in another format, as `orders (excel)` beside `orders (csv)`, is no other.
+    """
 
     def folders(dataset: Dataset) -> list[str]:
         return [rooted(dataset.root, folder) for folder in folders_from(dataset.folder)]
 
-    held = Counter(folder for dataset in datasets for folder in folders(dataset))
+    tables = {(each.root, each.folder, each.name.replace(f" ({each.format})", "")): each for each in datasets}
+    held = Counter(folder for dataset in tables.values() for folder in folders(dataset))
     return [
         rooted(dataset.root, dataset.members[0].entry.path)
         if dataset.format == SQLITE.name

@@ -29,6 +29,8 @@ def name_fit(child: KeyColumn, parent: KeyColumn) -> float:
             return names.ENDS_WITH
         ends_alike = names.fit(child.name.stem, parent.name.stem or child.table.stem) == names.ENDS_WITH
         return names.ENDS_WITH if ends_alike and child.name.is_key else 0.0
+    if child.name.stem == (*parent.table.stem, *parent.name.stem[-1:]):
+        return names.EQUAL  # `country_name`, and the `name` or `short_name` of `countries`.
     by_column = names.fit(child.name.stem, parent.name.stem)
     if not parent.is_primary and by_column < names.EQUAL:
         by_column = 0.0

@@ -226,3 +226,18 @@ def test_orphans_are_counted_exactly_or_called_an_estimate_that_is_near(seed):
     assert (whole.rows, whole.orphans, whole.exact) == (len(values), orphans, True)
     assert not sampled.exact
     assert sampled.rate == pytest.approx(whole.rate, abs=0.02)
+
+
+@pytest.mark.parametrize("also_as_json", [False, True])
+def test_a_column_named_for_a_dataset_and_its_column_joins_by_that(write, study, also_as_json):
+    titles = [f"Office of {letter * 3}" for letter in "abcdefghijklmnopqrst"]
+    write("books/divisions.csv", table("code,account_title", enumerate(titles, 100)))
+    costs = [(titles[n % 15], n + 0.5) for n in range(90)]
+    write("books/costs/costs.csv", table("division_title,amount", costs))
+    if also_as_json:  # That makes no neighbourhood of their folder.
+        write("books/costs/costs.json", json.dumps([{"who": who, "sum": -cost} for who, cost in costs]))
+
+    joins = joins_in(study())
+
+    name = "costs (csv)" if also_as_json else "costs"
+    assert joins[f"{name}.division_title > divisions.account_title"]["status"] == "proposed"
