@@ -241,6 +241,7 @@ HOUSEKEEPING_STARTS = {
     "_started_": "a job marker",
     "_committed_": "a job marker",
     "_success.": "a job marker",
+    "tsconfig.": "a program's settings",
 }
 HOUSEKEEPING_ENDS = {
     ending: reason
@@ -253,6 +254,8 @@ HOUSEKEEPING_ENDS = {
         "a half-sent file": ".tmp .part .partial .filepart .crdownload .inprogress ._copying_",
         "a catalog file": ".catalog .catalog-journal",
         "a notebook": ".ipynb",
+        "a drawing": ".excalidraw",
+        "a map's project or settings": ".qgz .qgs .qlr .qpj",
     }.items()
     for ending in endings.split()
 }

@@ -201,6 +201,8 @@ def test_housekeeping_is_known_by_its_path_and_an_underscore_proves_nothing():
         "a.CSV.Part",
         "a_$folder$",
         "x.catalog",
+        "maps/wards.qgz",
+        "app/tsconfig.json",
     )
     data = ("_Planning/_budget.xlsx", "metadata/a.csv", "manifest.csv", "part.1.csv", "a.zip!/./b.csv")
 
