@@ -63,11 +63,11 @@ def kind_text(dataset: Dataset) -> str:
     return f"{kind}, a copy of another dataset" if dataset.copy_of else kind
 
 
-def none_found(what: str, unstudied: int) -> str:
+def none_found(what: str, unstudied: int, step: str = "studied") -> str:
     """An empty list is no all-clear before the rows were read."""
     if unstudied:
         return (
-            f"{counted(unstudied, 'dataset has', 'datasets have')} yet to be studied, so no {what} is known."
+            f"{counted(unstudied, 'dataset has', 'datasets have')} yet to be {step}, so no {what} is known."
         )
     return f"No {what} was found."
 

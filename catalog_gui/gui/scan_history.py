@@ -141,7 +141,8 @@ class ScanHistoryPage(PageFrame):
             scan.number for scan in self.scans.selected_items() if scan.outcome is Outcome.COMPLETE
         )
         if not chosen:
-            self._take("Changes", [], "A scan that did not end changes nothing in the catalog.")
+            unfinished = "A scan that did not end changes nothing in the catalog."
+            self._take("Changes", [], unfinished if self.scans.selected_items() else "No scan is selected.")
             return
         complete = [scan.number for scan in self.scans.rows.items if scan.outcome is Outcome.COMPLETE]
         last = chosen[-1]

@@ -190,8 +190,8 @@ def test_an_unstudied_bucket_gets_no_all_clear_but_an_offer_with_its_cost(open_w
     overview, offer = window.explorer.overview, window.status.bucket_button
     for card in ("Copies", "Personal data"):
         overview.cards[card].click()
-    for panel in (overview.cleanup, overview.register):
-        assert panel.table.empty_text.startswith("3 datasets have yet to be studied")
+    for panel, step in ((overview.cleanup, "compared"), (overview.register, "studied")):
+        assert panel.table.empty_text.startswith(f"3 datasets have yet to be {step}")
     assert offer.isVisible()
     assert size_text(sum(file.stat().st_size for file in lake.rglob("*.*"))) in offer.text()
 
@@ -213,3 +213,25 @@ def test_resuming_the_study_of_a_folder_downloads_no_bucket(open_window, bucket,
     settle(window.document)
 
     assert sorted(studied(window)) == [False, True, True, True]
+
+
+def test_a_study_promises_no_end_by_the_pace_of_its_small_datasets(window, lake, qtbot, settle, monkeypatch):
+    released = {folder: threading.Event() for folder in ("shop", "hr", "old")}
+
+    def held(lake, cache, assignment, **options):
+        while not released[assignment.dataset.folder].wait(0.01):
+            yield Progress("Studying")
+        return (yield from read_one(lake, cache, assignment, **options))
+
+    monkeypatch.setattr("catalog_gui.workspace.contents.studying.read_one", held)
+    monkeypatch.setattr("catalog_gui.gui.widgets.status_bar._SECONDS_BEFORE_A_FORECAST", 0)
+    window.open(str(lake))
+    qtbot.waitUntil(lambda: window.status.text.text() == "Studying 0 of 3 datasets")
+    released["shop"].set()
+    qtbot.waitUntil(lambda: window.status.text.text() == "Studying 1 of 3 datasets")
+    forecast = window.status.time_left.text()
+    for each in released.values():
+        each.set()
+    settle(window.document)
+
+    assert forecast == ""

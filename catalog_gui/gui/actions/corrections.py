@@ -13,6 +13,7 @@ from catalog_gui.model.files import MEMBER_SEPARATOR
 from catalog_gui.model.sequences import grouped
 from catalog_gui.model.settings import Settings
 from catalog_gui.model.wording import counted
+from catalog_gui.paths.constant_part import constant_part
 from catalog_gui.paths.tokens import stem
 from catalog_gui.sources.filters import literal_glob
 
@@ -26,8 +27,9 @@ def merge(document: Document, datasets: Sequence[Dataset], parent: QWidget) -> N
     count = counted(len(datasets), "dataset")
     prompt = f"The {count} become one, files that arrive later included. Its name:"
     folder = posixpath.basename(posixpath.commonpath([dataset.folder for dataset in datasets]))
-    stems = {stem(member.entry.name) for each in datasets for member in (each.members[0], each.members[-1])}
-    shared = stems.pop() if len(stems) == 1 else folder
+    files = [member.entry.name for each in datasets for member in (each.members[0], each.members[-1])]
+    stems = set(map(stem, files))
+    shared = stems.pop() if len(stems) == 1 else constant_part(files) or folder
     ask_text(parent, "Merge", prompt, shared or _own_name(document, datasets[0]), apply)
 
 

@@ -21,9 +21,19 @@ class SearchPage(PageFrame):
                 lambda hit: ".".join(titled_path(hit.dataset, hit.field)) or hit.dataset.name,
                 icon=lambda hit: theme.icon("table-column") if hit.field else theme.dataset_icon(hit.dataset),
             ),
-            ListColumn("Is", lambda hit: f"a field of {hit.dataset.name}" if hit.field else "a dataset"),
-            ListColumn("Folder", lambda hit: document.catalog.path_of(hit.dataset), tone=lambda _: "muted"),
-            ListColumn("Description", lambda hit: hit.description or ""),
+            ListColumn(
+                "Is",
+                lambda hit: f"a field of {hit.dataset.name}" if hit.field else "a dataset",
+                28,
+                grows=True,
+            ),
+            ListColumn(
+                "Folder",
+                lambda hit: document.catalog.path_of(hit.dataset),
+                tone=lambda _: "muted",
+                keeps_end=True,
+            ),
+            ListColumn("Description", lambda hit: hit.description or "", room=0),
         ]
         self.title = ElidedLabel(scale=1.5)
         self.hint = ElidedLabel(tone="muted")
@@ -38,4 +48,5 @@ class SearchPage(PageFrame):
     def show_hits(self, words: str, hits: Sequence[Hit]) -> None:
         self.title.setText(f"{counted(len(hits), 'result') if hits else 'No results'} for “{words}”")
         self.hint.setText("In the names, paths, fields, descriptions, owners and tags of all datasets.")
+        self.table.columns.do_without(() if any(hit.description for hit in hits) else ("Description",))
         self.table.show_items(hits, lambda hit: (hit.dataset.id, hit.field))

@@ -64,9 +64,13 @@ def _gathered(catalog: Catalog, ids: Sequence[str], title: str, focus: str | Non
     def side(dataset: str, fields: tuple[str, ...]) -> str:
         return ", ".join(fields) if dataset == focus else book.side(dataset, fields)
 
+    def comes_later(join: Join) -> bool:
+        """A dataset's own joins come first, and in a folder those that the diagram shows."""
+        return join.link.child != focus if focus else not join.standing.is_believed
+
     rows = [
         _ListedJoin(join, side(link.child, link.fields), side(link.parent, link.parent_fields))
-        for join in sorted(joins, key=lambda join: join.link.child != focus)
+        for join in sorted(joins, key=comes_later)
         for link in (join.link,)
     ]
     return _Shown(book, rows, diagram_of(book, joins, title, focus))

@@ -56,7 +56,9 @@ class CleanupPanel(QWidget):
     def show_candidates(self, candidates: Sequence[Candidate], uncompared: int, *, copies: bool) -> None:
         self.summary.setText(cleanup_summary(candidates))
         self.table.empty_text = (
-            none_found("copy", uncompared) if copies else "No dataset has lain unchanged for long."
+            none_found("copy", uncompared, "compared")
+            if copies
+            else "No dataset has lain unchanged for long."
         )
         self.table.columns.do_without(() if any(each.dataset.owner for each in candidates) else ("Owner",))
         self.table.show_items(candidates, lambda each: (each.dataset.id, each.is_copy))

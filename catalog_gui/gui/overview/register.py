@@ -55,11 +55,11 @@ class RegisterPanel(QWidget):
             ListColumn(
                 "Dataset",
                 lambda each: document.catalog.name_of(each.dataset),
-                28,
+                22,
                 grows=True,
                 tooltip=lambda each: document.catalog.shown_path(each.dataset.root, each.dataset.place),
             ),
-            ListColumn("Column", lambda each: each.column, 12, grows=True),
+            ListColumn("Column", lambda each: each.column, 22, grows=True, keeps_end=True),
             ListColumn("Seems to hold", lambda each: each.kind, 16),
             ListColumn("Why", lambda each: each.reason, tone=lambda _: "muted", wraps=True),
             ListColumn(

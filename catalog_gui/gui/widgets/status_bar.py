@@ -115,7 +115,8 @@ class StatusBar(QStatusBar):
         self.cancel_button.setEnabled(not job.cancelled)
         words = show_progress(self.bar, progress)
         self.text.setText("Stopping…" if job.cancelled else (is_study and self._said) or words)
-        self.time_left.setText(self._forecast(job, progress))
+        # A study takes the small datasets first, so its pace says nothing of the rest.
+        self.time_left.setText("" if is_study else self._forecast(job, progress))
 
     def _forecast(self, job: Job, progress: Progress) -> str:
         now = time.monotonic()

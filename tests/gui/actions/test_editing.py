@@ -309,3 +309,13 @@ def test_copied_rows_stay_text_in_their_own_cells(open_window, write, qtbot):
     rows = list(csv.reader(io.StringIO(QGuiApplication.clipboard().text()), delimiter="\t"))
     shown = sum(not table.isColumnHidden(place) for place in range(table.model().columnCount()))
     assert [(each[0], len(each)) for each in rows] == [("'=1+1", shown), (texts(table)[1], shown)]
+
+
+def test_a_merge_offers_the_words_that_the_files_share_before_their_folder(open_window, write):
+    write("output/cost_summary_2002.csv", "code,staff\n1,2\n")
+    write("output/cost_summary_2003.csv", "branch,firms,town\na,2,Bern\n")
+    window = open_window()
+
+    merge(window.document, window.document.catalog.datasets, window)
+
+    assert dialog_of(window).textValue() == "cost_summary"

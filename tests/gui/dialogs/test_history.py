@@ -95,6 +95,8 @@ def test_the_page_shows_the_last_changes_or_those_between_two_scans(
 
     assert [row[0] for row in cells(page.scans)] == ["3", "2", "1"]
     assert [row[:2] for row in cells(page.changes)] == [["desks", "New dataset"]]
+    page.scans.clearSelection()
+    assert page.changes.empty_text == "No scan is selected."
     page.scans.selectAll()
     settle(document)
     assert (page.heading.text(), page.count.text()) == ("From scan 1 to scan 3", "3 changes, 1 breaking")
@@ -164,3 +166,15 @@ def test_the_window_shows_what_another_program_saved(write, open_document, settl
     ScheduleTimer(document).look()
     settle(document)
     assert document.catalog.datasets[0].owner == "Ada"
+
+
+def test_what_changed_on_the_drive_is_listed_before_what_a_correction_changed(write, scan, run, tmp_path):
+    write("arrivals.csv", "id,city\n1,Oslo\n")
+    write("stock/2025-01-01.csv", "sku,count\nA,1\n")
+    scan("--catalog", catalog := tmp_path / "lake.catalog")
+    write("stock/2025-01-02.csv", "sku,count\nA,2\n")
+    scan("--catalog", catalog, "--exclude", "arrivals.csv")
+
+    output = run("diff", catalog)[1]
+
+    assert output.index("stock") < output.index("arrivals")

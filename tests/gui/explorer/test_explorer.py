@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QLabel, QTableView, QTreeView, 
 
 from catalog_gui.gui.actions import answers
 from catalog_gui.gui.explorer.branches import MOST_ROWS, dataset_branches, leaves_of, rows_to
+from catalog_gui.gui.explorer.search_page import SearchPage
 from catalog_gui.gui.widgets.parts import TitleLabel
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.notes import NoteEdit
@@ -447,3 +448,22 @@ def test_a_name_that_the_tree_cuts_short_is_whole_in_its_tooltip_and_on_its_page
     qtbot.waitUntil(lambda: title.height() >= len(title.lines()) * title.fontMetrics().height())
     assert "".join(title.lines()) == name
     assert max(map(title.fontMetrics().horizontalAdvance, title.lines())) <= title.width()
+
+
+def test_results_give_no_room_to_descriptions_until_one_has_any(open_window, write, qtbot):
+    write("orders.csv", "id,total\n1,2\n")
+    write(
+        "README.md",
+        "# orders.csv\n\n| Field | Description |\n|-|-|\n| id | The till's number |\n| total | Paid |\n",
+    )
+    window = open_window()
+    hidden = []
+
+    for words in ("orders", "till"):
+        window.search.setText(words)
+        qtbot.waitUntil(
+            lambda words=words: any(words in each.title.text() for each in window.findChildren(SearchPage))
+        )
+        hidden.append(window.findChild(SearchPage).table.isColumnHidden(3))
+
+    assert hidden == [True, False]

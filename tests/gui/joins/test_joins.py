@@ -152,3 +152,17 @@ def test_a_diagram_of_many_datasets_shows_their_names_and_fits_a_slide(open_wind
     assert view.transform().m11() >= 0.7  # In the window it opens legible, and 0 shows all of it.
     QTest.keyClick(view, "0")
     assert view.mapToScene(view.rect()).boundingRect().contains(view.sceneRect())
+
+
+def test_a_folder_lists_its_likely_joins_before_the_possible_ones(open_window, write, settle):
+    write_shop(write)
+    codes = [f"AX-{n * 37}" for n in range(30)]
+    write("depot/bins.csv", table("label,size", ((code, 1.5) for code in codes)))
+    write("depot/moves.csv", table("spot,weight", ((code, 2.5) for code in codes * 2)))
+    window = open_window()
+
+    window.explorer.overview.datasets.show_view("Joins")
+    settle(window.document)
+
+    standings = texts(window.explorer.overview.datasets.joins.table, STATUS)
+    assert (standings[:3], set(standings[3:])) == (["Likely"] * 3, {"Possible"})

@@ -92,3 +92,10 @@ def test_the_rules_of_every_root_are_listed_and_changed_in_one_step(write, open_
     window.menus.undo.trigger()
     settle(document)
     assert [rule.name for rule in document.catalog.personal_data_rules] == ["Tag"]
+
+
+def test_a_long_column_name_is_shown_whole_beside_a_short_dataset_name(write, open_window, settle):
+    write("people.csv", PEOPLE.replace("email", "second_contact_email"))
+    table = register_of(open_window(), settle).table
+
+    assert table.columnWidth(2) > table.fontMetrics().horizontalAdvance("second_contact_email")
