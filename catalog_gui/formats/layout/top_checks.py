@@ -229,7 +229,7 @@ def _names_left_out_above(look: Look) -> Doubt | None:
     names = [name.strip() for name in look.header.names]
     lacking = {place for place in look.below_header.used[1:] if place >= len(names) or not names[place]}
     lacking.update(place for place, name in enumerate(names) if name and names.count(name) > 1)
-    for number, row in look.above[-1:] if names else ():
+    for number, row in reversed(look.above[-_TALL_HEADER:] if names else ()):
         is_a_detail = number < look.first - 1 and filled_places(row) in ((0, 1), (0, 2))
         is_aside = is_a_detail or is_comment(row, len(row) + 1) or is_byline(first_filled(row))
         if lacking.intersection(filled_places(row)[bool(row[0]) :]) and not is_aside:

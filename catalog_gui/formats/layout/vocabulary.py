@@ -131,7 +131,9 @@ names_a_total = re.compile(rf"(?i)\b({_TOTAL_WORDS})\b").search
 names_a_subtotal = re.compile(
     r"(?i)\b(sub[- ]?total\w*|sous-total|zwischensumme|subtotaal)\b|小[計计]"
 ).search
-is_bare_total_label = re.compile(rf"(?i)\W*((grand|overall) )?({_TOTAL_WORDS}|[合总総總][計计])\W*").fullmatch
+is_bare_total_label = re.compile(
+    rf"(?i)\W*((grand|overall) )?({_TOTAL_WORDS}|[合总総總][計计]|합계)\W*"
+).fullmatch
 is_grand_total_label = re.compile(f"(?i){_GRAND_TOTALS}").fullmatch
 opens_with_a_total = re.compile(rf"(?i)\W*({_TOTAL_WORDS})\b").match
 is_statistic_label = re.compile(
@@ -145,7 +147,8 @@ follows_a_mean = re.compile(
 ).fullmatch
 is_share_label = re.compile(r"(?i)(in )?%|per ?cent(age)?|porcentaje|pourcentage|prozent").fullmatch
 opens_caption = re.compile(
-    r"(?i)(tab(le|el|elle|leau|la|ela|lica)?|fig(ure)?|chart|sheet|annex|cuadro|таблица|表)\.? ?[A-Z]?[0-9]"
+    r"(?i)(suppl\w*\.? )?(tab(le|el|elle|leau|la|ela|lica)?|fig(ure)?|chart|sheet|annex|cuadro|таблица|表)"
+    r"\.? ?[A-Z]?[0-9]"
 ).match
 opens_note = re.compile(
     r"(?i)[*†‡©]|[_=-]{5,}$|page [0-9]+ of [0-9]|\(?[0-9,]+ (rows?|records?)\b"
