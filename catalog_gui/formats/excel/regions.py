@@ -329,9 +329,10 @@ def _found_region(
 
 
 def _has_no_name_of_its_own(place: int, names: Row, lowest: Row) -> bool:
-    """A merged name may start in an empty column, and mean the next. `lowest` is the header's last row."""
+    """A merged name may start in an empty column, and so may a title. `lowest` is the header's last row."""
     name = names[place].strip()
-    return not name or (not lowest[place].strip() and cell_at(names, place + 1).startswith(name))
+    means_others = not place or cell_at(names, place + 1).startswith(name)
+    return not name or (not lowest[place].strip() and means_others)
 
 
 def _are_workings(columns: Sequence[Row]) -> bool:

@@ -115,8 +115,11 @@ def shows_sums(rows: Sequence[Row], *, is_report: bool) -> bool:
     """Whether the first rows of a long table give cause to search all of it."""
     first = rows[:_FIRST_ROWS]
     if first and any(map(is_bare_total_label, first[0][:2])) and any(map(is_datum, trimmed(first[0]))):
-        return not any(is_bare_total_label(cell) for row in first[1:] for cell in row[:2]) or is_report
-    found = _subtotals_among(first, range(len(first)), ()) if is_report else Subtotals()
+        if is_report or not any(is_bare_total_label(cell) for row in first[1:] for cell in row[:2]):
+            return True
+    elif not is_report:
+        return False
+    found = _subtotals_among(first, range(len(first)), ())
     return bool(found.sure or found.doubted)
 
 

@@ -26,14 +26,14 @@ def two_tables_as_one(look: Look) -> Doubt | None:
 
 
 def _may_part(look: Look, right: int) -> bool:
-    """The two sides end on different rows, or the right one lacks a name or repeats that of a label."""
+    """The two sides end on different rows, or the right one lacks a name or repeats a key's or a label's."""
     names = [name.strip() for name in look.header.names]
     left_end, right_end = (
         next(at for at, row in look.records(reversed(range(look.table.end))) if any(row[side]))
         for side in (slice(right), slice(right, None))
     )
     repeats_a_label = any(
-        name and place not in look.body.typed and name in row[right:]
+        name and (place == look.body.used[0] or place not in look.body.typed) and name in row[right:]
         for row in (names, look.header_rows[-1])
         for place, name in enumerate(row[:right])
     )
@@ -49,11 +49,10 @@ def words_in_columns_apart(look: Look) -> Doubt | None:
 
 
 def columns_without_names(look: Look) -> Doubt | None:
-    """Three or more, or a third of the well-filled ones from the start."""
-    names, used, unnamed = look.header.names, look.body.used, look.unnamed()
-    full = [place for place in unnamed if 2 * len(look.body.values(place)) > len(look.body.rows)]
-    are_many = len(full) > 1 and FEWEST_CELLS * len(full) >= len(used) and not opens_with_names(names, used)
-    if not names or not (are_many or len(unnamed) >= FEWEST_CELLS):
+    """A third of the columns are well filled but have no name."""
+    names, used = look.header.names, look.body.used
+    full = [place for place in look.unnamed() if 2 * len(look.body.values(place)) > len(look.body.rows)]
+    if not names or len(full) < 2 or FEWEST_CELLS * len(full) < len(used) or opens_with_names(names, used):
         return None
     return look.ask_if_it_is_a_table("Several of its columns have no name.")
 

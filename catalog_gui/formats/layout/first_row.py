@@ -67,6 +67,11 @@ class RowRole(Enum):
     OPEN = auto()
 
 
+def is_the_header_again(row: Row, header: Row) -> bool:
+    """As where files were joined. In a single column, an unusual word that comes again is a value."""
+    return row == header and (len(header) > 1 or is_usual_name(header[0]))
+
+
 class Heading:
     """A trimmed row, as a candidate for naming the rows below. `further` are more of them than `body` has."""
 
@@ -136,7 +141,8 @@ class Heading:
         )
 
     def column(self, place: int) -> list[str]:
-        return [row[place] for row in self.further if place < len(row) and row[place] and row != self.row]
+        records = (row for row in self.further if not is_the_header_again(row, self.row))
+        return [row[place] for row in records if place < len(row) and row[place]]
 
     def _sign(self, place: int) -> RowRole:
         cell, values = self.row[place], self.column(place)

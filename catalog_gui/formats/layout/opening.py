@@ -23,7 +23,7 @@ from catalog_gui.formats.layout.cells import (
     number_the_columns,
     trimmed,
 )
-from catalog_gui.formats.layout.first_row import Heading, RowRole, role_of
+from catalog_gui.formats.layout.first_row import Heading, RowRole, is_the_header_again, role_of
 from catalog_gui.formats.layout.groups import may_stand_alone, names_groups, repeats_a_title
 from catalog_gui.formats.layout.merges import Merge, Merges
 from catalog_gui.formats.layout.names import are_made_up
@@ -233,7 +233,9 @@ class Top:
         row = self.grid[index]
         least = min(2, count_filled(row))  # Lone cells further down may be notes.
         below = [other for other in self.grid[index + 1 : index + 1 + FURTHER_ROWS] if any(other)]
-        further = [other for other in below if count_filled(other) >= least and other != row] or below
+        further = [
+            other for other in below if count_filled(other) >= least and not is_the_header_again(other, row)
+        ] or below
         # Rows of mere words before the first figure may be more of the header.
         has_data = (any(map(is_datum, other)) for other in further[:DEEPEST_HEADER])
         first = next((at for at, found in enumerate(has_data) if found), 0)

@@ -1,7 +1,7 @@
 """Signs that rows which were kept are no records, or that rows which were left out are."""
 
 from collections.abc import Sequence
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 from catalog_gui.formats.layout.captions import is_named_a_total, odd_rows, section_headings, worded_rows
 from catalog_gui.formats.layout.cells import (
@@ -37,9 +37,11 @@ from catalog_gui.formats.layout.totals import (
 )
 from catalog_gui.formats.layout.vocabulary import (
     follows_a_mean,
+    heads_notes,
     is_bare_total_label,
     is_share_label,
     names_a_total,
+    opens_note,
 )
 from catalog_gui.model.doubt import Doubt
 
@@ -244,6 +246,14 @@ def _is_labelled(row: Row) -> bool:
     return bool(label) and not is_summary([" ".join(label.split()[:2])])
 
 
+def _short_and_unmarked(below: Sequence[Row]) -> list[int]:
+    """Rows that follow the table at once, and hold too little for notes. They may be records with gaps."""
+    cells = [first_filled(row) for row in takewhile(any, below)]
+    short = [at for at, cell in enumerate(cells) if len(cell.split()) < FEWEST_CELLS and cell[0].isalpha()]
+    is_marked = any(opens_note(cell) or heads_notes(cell) or is_summary([cell]) for cell in cells)
+    return short if len(short) >= _FEWEST_LOST_ROWS and not is_marked else []
+
+
 def _a_table_left_out_below(look: Look) -> Doubt | None:
     table, body = look.table, look.body
     below = [trimmed(row) for row in table.rows[table.end :]]
@@ -271,7 +281,7 @@ def _a_table_left_out_below(look: Look) -> Doubt | None:
         and look.is_as_full_as_a_record(below[at])
         and not body.strangers(below[at])
     ]
-    found = like_a_table(below, _FEWEST_LOST_ROWS) or found
+    found = like_a_table(below, _FEWEST_LOST_ROWS) or found or _short_and_unmarked(below)
     lost = [table.end + at for at in found if at in filled and at not in spreads]
     if not lost:
         return None

@@ -35,6 +35,7 @@ from catalog_gui.formats.layout.vocabulary import (
 LABEL_COLUMNS = 5
 LONGEST_LABEL = 80
 _GLANCED_COLUMNS = 3
+_MOST_CATEGORIES = 5  # A total of more, such as months or districts, is easily overlooked among them.
 _MOST_NAMESAKES = 4  # For each that adds up.
 
 
@@ -66,6 +67,9 @@ def subtotals_of(rows: Sequence[Row], *, has_sections: bool) -> Subtotals:
     if any(_names_its_parts(rows, each) for each in sums):
         return Subtotals(found=found)
     if not has_sections and _has_categories(rows, sums, labels):
+        groups = (each for each in sums if each.at in labels)
+        if all(abs(each.furthest - each.at) > _MOST_CATEGORIES and not each.is_of_all for each in groups):
+            return Subtotals(doubted=found, found=found)
         sums = [each for each in sums if each.is_of_all or names_a_subtotal(labels.get(each.at, ""))]
     named = [each for each in sums if each.at in labels]
     unnamed = [each for each in sums if each.at not in labels]

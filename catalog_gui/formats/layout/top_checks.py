@@ -99,7 +99,8 @@ def _figures_for_names(look: Look) -> Doubt | None:
         and not cell.endswith(("%", ")"))  # Percentiles name columns, and so may what is in brackets.
     ]
     counts = [cell.strip("()-") for cell in row if kind_of(cell) is CellKind.NUMBER]
-    if (
+    has_a_measure = len(look.header_rows) > 1 and len(figures) == 1 and not row[figures[0]].isdecimal()
+    if not has_a_measure and (
         FEWEST_CELLS * len(figures) < count_filled(row)
         or len(figures) < min(len(body.typed), 2)
         or number_the_columns(counts[:FEWEST_CELLS])
@@ -389,7 +390,7 @@ def _cells_right_above(look: Look) -> Doubt | None:
         )
         if (
             number == look.first - 1
-            and 1 < count_filled(row) <= count_filled(look.header.names)
+            and 1 < count_filled(row[1:]) < count_filled(look.header.names)
             and not is_aside
         ):
             return _ask_if_it_starts_higher(look, number, "It has several cells, right above the names.")

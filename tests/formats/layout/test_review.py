@@ -497,3 +497,41 @@ def test_a_header_with_an_empty_row_in_it_is_asked_about(tables):
     assert (names_of(table)[1], topics_of(table)) == ("Staff all", ["start"])
     ((settled, rows),) = tables(text, answered(table, yes=False))
     assert (names_of(settled)[1], len(rows), settled.doubts) == ("all", 12, ())
+
+
+def test_short_rows_that_pass_for_notes_right_below_the_table_are_asked_about(tables):
+    links = "".join(
+        f"{word},https://words.example/{word}\n" for word in ("reed", "silt", "tide", "brine") * 4
+    )
+    text = (
+        "keyword,source\n"
+        + links
+        + "Joint office for the care of the river and of its two banks,\nEels,\nCrabs,\nTerns,\n"
+    )
+    ((table, rows),) = tables(text)
+    assert (len(rows), topics_of(table)) == (16, ["stray-rows"])
+    assert len(tables(text, answered(table, yes=True))[0][1]) == 20
+
+
+def test_a_measure_in_the_last_row_of_a_header_is_asked_about(tables):
+    lines = "".join(f"{15.5 + at},{3 + at},{9 + 2 * at},{at}\n" for at in range(9))
+    ((table, _),) = tables("Depth,Vessels,Vessels,Vessels\n12.2,narrow,wide,closed\n" + lines)
+    assert "header-rows" in topics_of(table)
+
+
+def test_a_total_for_each_group_of_many_rows_is_asked_about_and_a_yes_leaves_it_out(tables):
+    def group(party, least):
+        votes = [least + at * at for at in range(8)]
+        wards = "".join(f"North,Ward {chr(65 + at)},{party},{count}\n" for at, count in enumerate(votes))
+        return wards + f"North,Total,{party},{sum(votes)}\n"
+
+    text = "county,ward,party,votes\n" + group("Red", 310) + group("Blue", 421) + group("Green", 117)
+    ((table, rows),) = tables(text)
+    assert (len(rows), topics_of(table)) == (27, ["odd-rows"])
+    assert len(tables(text, answered(table, yes=True))[0][1]) == 24
+
+
+def test_a_first_word_that_comes_again_in_a_single_column_stays_a_row(tables):
+    words = ["East South Central", "Pacific", "Mountain", "Pacific", "New England", "Mountain"] * 5
+    ((table, rows),) = tables("\n".join(words))
+    assert (names_of(table), len(rows)) == (["column_1"], 30)
