@@ -13,6 +13,7 @@ from catalog_gui.formats.layout.cells import (
     filled_places,
     first_filled,
     is_datum,
+    trimmed,
 )
 from catalog_gui.formats.layout.column_checks import (
     cells_beside,
@@ -23,6 +24,7 @@ from catalog_gui.formats.layout.column_checks import (
 from catalog_gui.formats.layout.look import (
     FEWEST_CELLS,
     FEWEST_RECORDS,
+    LAST_ROWS,
     SHORT_LIST,
     Check,
     LaidOut,
@@ -39,6 +41,7 @@ from catalog_gui.model.schema import FieldType, Schema
 from catalog_gui.model.settings import Placement
 
 _WELL_FILLED = 0.8
+_MANY_SHORT_ROWS = 10
 
 
 def _a_jumble(look: Look) -> Doubt | None:
@@ -149,6 +152,16 @@ def _lone_cells_and_gaps(look: Look) -> Doubt | None:
     return look.ask_if_it_is_a_table("It has empty rows, and cells alone in their rows.")
 
 
+def _mostly_left_out(look: Look) -> Doubt | None:
+    """Titles and notes are few, or long. Many short rows around a few others may be lists of their own."""
+    table = look.table
+    around = [*(row for _, row in look.above), *map(trimmed, table.rows[table.end : table.end + LAST_ROWS])]
+    short = sum(any(row) and not any(map(is_a_sentence, row)) for row in around)
+    if short <= max(table.end, _MANY_SHORT_ROWS):
+        return None
+    return look.ask_if_it_is_a_table("More rows are left out around it than it has.")
+
+
 SHEET_CHECKS: tuple[Check, ...] = (
     _a_jumble,
     _workings,
@@ -162,6 +175,7 @@ SHEET_CHECKS: tuple[Check, ...] = (
     _a_tiny_further_table,
     _named_as_notes,
     words_in_columns_apart,
+    _mostly_left_out,
 )
 
 

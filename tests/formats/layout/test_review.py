@@ -535,3 +535,15 @@ def test_a_first_word_that_comes_again_in_a_single_column_stays_a_row(tables):
     words = ["East South Central", "Pacific", "Mountain", "Pacific", "New England", "Mountain"] * 5
     ((table, rows),) = tables("\n".join(words))
     assert (names_of(table), len(rows)) == (["column_1"], 30)
+
+
+def test_a_few_rows_among_many_short_ones_that_are_left_out_are_asked_about():
+    lists = "".join(f"{word} seeds\n" for word in ("oak", "ash", "elm", "fir") * 4)
+    (table,) = on_a_sheet(lists + "\ncrop,method,level\nrye,organic,low\noats,usual,high\n")
+    assert (table.row_count, topics_of(table)) == (2, ["table"])
+
+
+def test_a_title_over_an_empty_first_column_is_no_field():
+    lines = "".join(f",{1 + at},{4 + 2 * at},{9 - at},{at}\n" for at in range(6))
+    (table,) = on_a_sheet("Panel B,Liver,,Lung,\n,treated,control,treated,control\n" + lines)
+    assert names_of(table) == ["Liver treated", "Liver control", "Lung treated", "Lung control"]
