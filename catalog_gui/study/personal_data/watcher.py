@@ -57,7 +57,8 @@ class PersonalDataWatcher:
             if secret := secret_suspicion(column.field, by_values=column.holds_secrets):
                 found[column.field.name,] = secret
             else:
-                found.update(_secrets_within(column.field, (column.field.name,)))
+                within = _secrets_within(column.field, (column.field.name,))
+                found |= {path: each for path, each in within if not _is_a_switch(path, samples)}
         paths = [path for path, _ in walk_fields(tuple(column.field for column in columns))]
         suspects = {path: Suspect(path, each.kind.tag, each.evidence) for path, each in found.items()}
         for rule in reversed(self._rules):  # The first wins, and any over ours.
@@ -75,6 +76,12 @@ def _secrets_within(field: Field, path: FieldPath) -> Iterator[tuple[FieldPath, 
             yield (*path, child.name), secret
         else:
             yield from _secrets_within(child, (*path, child.name))
+
+
+def _is_a_switch(path: FieldPath, samples: Sequence[ValueSamples]) -> bool:
+    """Settings such as `access.token.claim` often spell true and false as text."""
+    values = {value.lower() for each in samples for value in each.by_field.get(path, ())}
+    return bool(values) and values <= {"true", "false"}
 
 
 def _has_email(array: pa.Array) -> bool:

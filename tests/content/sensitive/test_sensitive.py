@@ -289,7 +289,8 @@ def test_coordinates_are_no_home_for_a_name_beside_a_phone_number_alone(write, l
 
 
 def test_a_nested_secret_is_listed_and_a_tokens_lifespan_is_not(write, lake):
-    realm = {"accessTokenLifespan": 300, "refreshTokenMaxReuse": 2, "signer": {"privateKey": ["made up"]}}
+    realm = {"accessTokenLifespan": 300, "refreshTokenMaxReuse": 2}
+    realm["signer"] = {"privateKey": ["made up"], "access.token.claim": "true"}
     write("realms.jsonl", "".join(json.dumps({"id": n, **realm}) + "\n" for n in range(3)))
 
     assert list(swept(lake)) == [("realms", "signer", "privateKey")]
