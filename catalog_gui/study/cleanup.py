@@ -48,6 +48,7 @@ def cleanup_list(catalog: Catalog, now: int) -> list[Candidate]:
     beside_copies = _files_with_other_tables(catalog, [each for each in candidates if each.is_copy])
     beside_all = _files_with_other_tables(catalog, candidates)
     copies = Counter(each.original.id for each in candidates if each.original)
+    shapefiles = _tables_of_shapefiles(catalog)
     counted_files: set[str] = set()
     for place, candidate in enumerate(candidates):
         in_use = beside_copies if candidate.is_copy else beside_all
@@ -58,6 +59,7 @@ def cleanup_list(catalog: Catalog, now: int) -> list[Candidate]:
         cautions = (
             f"The original of {counted(count, 'copy', 'copies')}" if count else "",
             "Its file also holds other data" if not in_use.isdisjoint(sizes) else "",
+            "A shapefile needs it" if not shapefiles.isdisjoint(map(str.lower, sizes)) else "",
         )
         candidates[place] = replace(
             candidate,
@@ -66,6 +68,12 @@ def cleanup_list(catalog: Catalog, now: int) -> list[Candidate]:
             is_counted_elsewhere=len(own) < len(sizes.keys() - in_use),
         )
     return sorted(candidates, key=lambda each: (not each.is_copy, -each.size))
+
+
+def _tables_of_shapefiles(catalog: Catalog) -> set[str]:
+    """In lower case. Their rows may be held elsewhere too, but the shapes mean nothing without them."""
+    shapes = (each for each in catalog.unassigned if each.path[-4:].lower() == ".shp")
+    return {rooted(each.root, f"{each.path[:-4]}.dbf").lower() for each in shapes}
 
 
 def _files_with_other_tables(catalog: Catalog, candidates: Sequence[Candidate]) -> set[str]:

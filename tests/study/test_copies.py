@@ -17,6 +17,7 @@ from catalog_gui.study.copies.results import RowHashes
 from catalog_gui.study.hashing import cell_hashes
 from catalog_gui.workspace.workspace import Workspace
 from tests.exports.lakes import drain
+from tests.formats.samples import dbase_table
 
 ROWS = [(n, f"kim{n}@example.com", date(2024, 1, 1 + n % 28), n * 1.25) for n in range(1, 61)]
 NAMES = ("id", "contact", "joined", "spent")
@@ -271,3 +272,17 @@ def test_a_twin_in_xml_is_a_copy_despite_spelled_nulls_and_padded_texts(write, s
     write("shop/members.xml", as_xml("Null"))  # A surname.
 
     assert copies(study()) == {"web/people.xml": ("identical", "sales/customers.csv")}
+
+
+def test_the_cleanup_list_warns_of_a_copy_that_a_shapefile_needs(write, study, tmp_path):
+    wards = [(n, f"Ward {n}") for n in range(1, 9)]
+    write("wards.csv", "NR,WARD\n" + "".join(f"{n},{name}\n" for n, name in wards))
+    shapes = write("old/Wards.shp", b"\0\0\x27\x0a" + bytes(96))
+    for path in (shapes.with_suffix(".dbf"), shapes.with_name("plain.dbf")):
+        dbase_table(path, "NR N(4,0); WARD C(12)", wards)
+
+    study("--cleanup", tmp_path / "list.csv")
+
+    with (tmp_path / "list.csv").open(encoding="utf-8-sig") as file:
+        cautions = {row["file"]: row["caution"] for row in csv.DictReader(file)}
+    assert cautions == {"old/Wards.dbf": "A shapefile needs it", "old/plain.dbf": ""}
