@@ -146,6 +146,10 @@ class Look:
         return [right for start, right in gaps if not any(names[start:right])]
 
     @cached_property
+    def last_records(self) -> list[Row]:
+        return [row for _, row in islice(self.records(reversed(range(self.table.end))), FEWEST_CELLS)]
+
+    @cached_property
     def below_header(self) -> Body:
         end = min(self.table.region.end, self.header.end + _SAMPLE_ROWS)
         return Body(row for row in self._top(self.header.end, end) if any(row))

@@ -21,6 +21,7 @@ from catalog_gui.formats.layout.column_checks import (
     two_tables_as_one,
     words_in_columns_apart,
 )
+from catalog_gui.formats.layout.irregularities import many_irregularities
 from catalog_gui.formats.layout.look import (
     FEWEST_CELLS,
     FEWEST_RECORDS,
@@ -196,7 +197,7 @@ def review(table: LaidOut) -> tuple[Doubt, ...]:
         *(SHEET_CHECKS if may_be_left_out else ()),
         headings_of_sections,
         *((rows_apart,) if stated.footer_rows is None and stated.only_records is None else ()),
-        *((_lone_cells_and_gaps,) if may_be_left_out else ()),
+        *((_lone_cells_and_gaps, many_irregularities) if may_be_left_out else ()),
     )
     return tuple(islice(filter(None, (check(look) for check in checks)), 1))
 

@@ -547,3 +547,18 @@ def test_a_title_over_an_empty_first_column_is_no_field():
     lines = "".join(f",{1 + at},{4 + 2 * at},{9 - at},{at}\n" for at in range(6))
     (table,) = on_a_sheet("Panel B,Liver,,Lung,\n,treated,control,treated,control\n" + lines)
     assert names_of(table) == ["Liver treated", "Liver control", "Lung treated", "Lung control"]
+
+
+def test_many_small_irregularities_together_bring_a_question_that_lists_them():
+    header = ",Rain,,Sun,,\nsite,low,high,low,high,remark\n"
+    rows = [f"Site {chr(65 + at)},{at + 2},{at + 9},{at},{3 * at}" for at in range(14)]
+    (table,) = on_a_sheet(header + "\n".join(rows))
+    assert not table.doubts
+    rows[6] += "\n"
+    rows[3] = "Site D,,,,9"
+    text = header + "\n".join(row.rpartition(",")[0] if at > 9 else row for at, row in enumerate(rows))
+    (table,) = on_a_sheet(text)
+    assert topics_of(table) == ["table"]
+    assert "a header of several rows, columns with no values, columns that end early" in table.doubts[0].asks
+    (confirmed,) = on_a_sheet(text, answered(table, yes=True))
+    assert (confirmed.row_count, confirmed.doubts) == (14, ())
