@@ -260,7 +260,12 @@ def _is_a_ruler(cells: Row) -> bool:
 
 
 def _holds_data(heading: Heading) -> bool:
-    return "\\N" in heading.row or heading.data > heading.signs[RowRole.NAMES] // 2
+    """A fraction over figures outweighs any number of words that are unlike their columns."""
+    cells = () if heading.labels else enumerate(heading.row)
+    has_a_measure = any(
+        "." in cell and _PLAIN_NUMBER(cell) and heading.body.fits(at, cell) for at, cell in cells
+    )
+    return "\\N" in heading.row or has_a_measure or heading.data > heading.signs[RowRole.NAMES] // 2
 
 
 def _heads_a_grid_of_marks(heading: Heading) -> bool:

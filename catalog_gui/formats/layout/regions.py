@@ -25,8 +25,15 @@ class Region(NamedTuple):
 def table_bounds(rows: Sequence[Row], stated: Classifier, sparse: dict[int, int]) -> list[tuple[int, int]]:
     """Where each table's rows start and end. A steward who says where the header is speaks of one table."""
     breaks = [at for at, filled in sparse.items() if filled < 2]
+    if _is_double_spaced(rows, sparse):
+        breaks = [at for at in breaks if sparse.get(at - at % 2, 2) < 2]
     starts = table_starts(rows, breaks) if breaks and not stated.placement().says_where else [0]
     return list(zip(starts, [*starts[1:], len(rows)], strict=True))
+
+
+def _is_double_spaced(rows: Sequence[Row], sparse: dict[int, int]) -> bool:
+    """As Python's `csv` often writes on Windows. The empty line after each row then parts nothing."""
+    return len(rows) > 2 and all(sparse.get(at) == 0 or not rows[at] for at in range(1, len(rows), 2))
 
 
 def find_region(

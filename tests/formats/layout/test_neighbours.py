@@ -180,3 +180,22 @@ def test_labels_of_groups_that_stand_apart_at_the_left_are_a_column():
     rows = [[*(label or [None]), None, *row] for label, row in zip_longest(labels, calls(PORTS * 2))]
     (table,) = on_a_sheet(rows)
     assert names_of(table) == ["column_1", "port", "ships", "tonnes"]
+
+
+def test_an_empty_line_after_each_row_parts_no_tables():
+    tags = ["OAR", "SAIL", "ROPE", "NET", "HOOK", "LINE", "BAIT", "FLOAT", "REEL", "MAST", "KEEL", "DECK"]
+    rows = [
+        ",".join([f"{10 + at}.5,Fund {at % 3},{at}.25", *tags[: 1 + at % 3 + at // 41 * 9]])
+        for at in range(60)
+    ]
+    rows[40] = "50.5,Account,7.75,NAME,TYPE,CODE,GROUP,TITLE,ITEM,PROJECT,EVENT,AREA,CITY,DAY,SITE,TEAM,UNIT"
+    lines = ["time,fund,amount", *rows, ""]
+    (clean,), (spaced,) = (tables_of(end.join(lines).encode(), "t.csv") for end in ("\n", "\r\r\n"))
+    assert (spaced.schema, spaced.row_count) == (clean.schema, 60)
+
+
+def test_double_spaced_text_may_still_hold_two_tables():
+    towns = [f"Town {chr(65 + at)},{900 + at},{at}" for at in range(6)]
+    ports = [f"Port {chr(65 + at)},{at},{at}.5,{3 * at}" for at in range(6)]
+    lines = ["town,people,shops", *towns, "", "port,ships,depth,cranes", *ports, ""]
+    assert [table.row_count for table in tables_of("\r\r\n".join(lines).encode(), "t.csv")] == [6, 6]
