@@ -51,9 +51,9 @@ class Placement(_Section, frozen=True):
     header_rows: int | None = None
     footer_rows: int | None = None  # Filled rows below the data.
     only_records: bool | None = None  # Subtotals and headings among the rows are left out, even if unproven.
-    ignore: bool | None = None  # On a sheet: it is no table.
-    all_columns: bool | None = None  # On a sheet: what stands beside it belongs to it.
-    side_by_side: bool | None = None  # On a sheet: an empty column parts two tables.
+    ignore: bool | None = None  # On a sheet, or among several: it is no table.
+    all_columns: bool | None = None  # What stands beside it belongs to it.
+    side_by_side: bool | None = None  # An empty column parts two tables.
 
     @property
     def says_where(self) -> bool:
