@@ -10,6 +10,7 @@ from typing import NamedTuple, overload
 
 import msgspec
 
+from catalog_gui.formats.excel.ruling import is_ruled, without_ruling
 from catalog_gui.formats.excel.sheet import Cell, NamedTable, NumberedRow, Sheet
 from catalog_gui.formats.excel.sides import side_by_side, whole_tables
 from catalog_gui.formats.layout.captions import (
@@ -102,6 +103,9 @@ def in_memory(sheet: Sheet) -> Sheet:
 
 
 def regions_of(sheet: Sheet, stated: Classifier) -> list[SheetRegion]:
+    if _is_small(sheet) and is_ruled(sheet):
+        plain = without_ruling(sheet)
+        return [_without_lines(region, sheet, plain) for region in _plain_regions(plain, stated)]
     if (
         all(_has_no_names_of_its_own(table, sheet) for table in sheet.named_tables)
         or stated.placement().says_where
@@ -112,6 +116,20 @@ def regions_of(sheet: Sheet, stated: Classifier) -> list[SheetRegion]:
     ):
         return []
     return _named_regions(sheet, stated)
+
+
+def _without_lines(region: SheetRegion, ruled: Sheet, plain: Sheet) -> SheetRegion:
+    """Its rows are read from the `ruled` sheet, where more of them are filled."""
+    start = region.first_row + region.header_rows
+    filled, kept = (
+        {number for number, _ in each.filled_rows(region.columns, start, region.last_row)}
+        for each in (ruled, plain)
+    )
+    start = min(kept, default=start) if region.header_rows else start
+    lines = (number for number in filled - kept if number >= start)
+    return region._replace(
+        header_rows=start - region.first_row, captions=(*sorted({*region.captions, *lines}),)
+    )
 
 
 def _has_figures(sheet: Sheet) -> bool:
