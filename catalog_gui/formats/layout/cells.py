@@ -39,6 +39,7 @@ LABELS = frozenset({CellKind.TEXT, CellKind.SPAN})
 
 ANSWERS = frozenset({"no", "yes"})  # They also head row numbers, and votes.
 _NO_VALUE = re.compile(r"[-–—.:*…?/_ ]+|\(\w{1,2}\)|\[[a-z]\]").fullmatch
+_BRACKETED_NUMBER = re.compile(r"\([0-9]{1,2}\)").fullmatch
 _YEAR_DIGITS = "(?:1[89]|2[01])[0-9]{2}"
 _YEAR = re.compile(rf"{_YEAR_DIGITS}(\.0|\*+)?").fullmatch
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
@@ -150,6 +151,12 @@ def count_from_zero(cells: Sequence[str]) -> bool:
 def number_the_columns(cells: Sequence[str]) -> bool:
     """From 1, or from 0 as some offices do."""
     return count_from_one(cells[len(cells) > 1 and cells[0] == "0" :])
+
+
+def numbers_the_models(row: Row) -> bool:
+    """`,(1),(2),(3)`, as Stata and R head a table of regressions."""
+    cells = list(filter(None, row))
+    return cells[:2] == ["(1)", "(2)"] and not row[0] and all(map(_BRACKETED_NUMBER, cells))
 
 
 def column_numbers(row: Row) -> list[str]:

@@ -19,6 +19,7 @@ from catalog_gui.formats.layout.cells import (
     is_datum,
     kind_of,
     number_the_columns,
+    numbers_the_models,
 )
 from catalog_gui.formats.layout.habits import (
     FEWEST_FOR_A_HABIT,
@@ -47,6 +48,7 @@ from catalog_gui.formats.layout.vocabulary import (
     is_a_time_name,
     is_code,
     is_day_or_month,
+    is_language,
     is_missing_word,
     is_pivot_corner,
     is_usual_name,
@@ -58,7 +60,7 @@ _EMAIL = re.compile(r"[^@\s]{1,64}@[^@\s]{1,200}\.\w+").fullmatch
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?").fullmatch
 _FRACTION = re.compile("[0-9]{1,3}/[0-9]{1,3}").fullmatch
 _WORD_FOR_FIELDS = re.compile("(?i)var|field|col|attrib|param|header|campo|feld|spalte").match
-_NUMBERED = re.compile(r"(\D{1,12})([0-9]{1,3})").fullmatch
+_NUMBERED = re.compile(r"(\D{1,12})([0-9]{1,3})[周週月期]?").fullmatch
 
 
 class RowRole(Enum):
@@ -361,6 +363,12 @@ def _names_days_or_months(heading: Heading) -> bool:
     return len(set(filter(is_day_or_month, heading.row))) >= FEWEST_STEPS
 
 
+def _names_languages(heading: Heading) -> bool:
+    """`English,Spanish` over a glossary. In a list of languages, the rows below name some too."""
+    is_listed = any(is_language(cell) for row in heading.further for cell in row)
+    return len(set(filter(is_language, heading.row))) > 1 and not is_listed
+
+
 def _leaves_the_index_unnamed(heading: Heading) -> bool:
     """As pandas and R do. A record would have its number."""
     body = heading.body
@@ -396,6 +404,7 @@ FIRST_ROW_RULES: tuple[LayoutRule[Heading, RowRole], ...] = (
     LayoutRule("a person's name or address", _is_private_and_no_plain_record, RowRole.OPEN),
     LayoutRule("years or a scale over figures", _has_periods_over_figures, RowRole.NAMES),
     LayoutRule("words over figures or dates", _has_words_over_values, RowRole.NAMES),
+    LayoutRule("numbers of models", lambda heading: numbers_the_models(heading.row), RowRole.NAMES),
     LayoutRule("letters over figures", _has_letters_over_figures, RowRole.NAMES),
     LayoutRule("a usual name in its first cell", _starts_with_a_usual_name, RowRole.NAMES),
     LayoutRule("an even scale beside a name", _is_a_ruler_unlike_the_rest, RowRole.NAMES),
@@ -411,6 +420,7 @@ FIRST_ROW_RULES: tuple[LayoutRule[Heading, RowRole], ...] = (
     LayoutRule("figures or dates, like the rows below", _holds_data, RowRole.RECORD),
     LayoutRule("usual names, or words unlike those below", _reads_as_names, RowRole.NAMES),
     LayoutRule("names of days or months", _names_days_or_months, RowRole.NAMES),
+    LayoutRule("names of languages", _names_languages, RowRole.NAMES),
     LayoutRule("an empty cell over the rows' numbers", _leaves_the_index_unnamed, RowRole.NAMES),
     LayoutRule("words beside an empty corner", _heads_a_grid_of_marks, RowRole.NAMES),
     LayoutRule("numbered names", _is_numbered, RowRole.NAMES),

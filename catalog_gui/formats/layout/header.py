@@ -16,6 +16,7 @@ from catalog_gui.formats.layout.cells import (
     first_filled,
     is_datum,
     kind_of,
+    numbers_the_models,
     trimmed,
 )
 from catalog_gui.formats.layout.first_row import Heading, RowRole, role_of
@@ -265,7 +266,7 @@ def _is_explained(rows: Sequence[Row], is_broken: bool) -> bool:
 
     A header `is_broken` where units, details or ids stand between its rows of words, or below them.
     """
-    if not is_complete(rows[0], [["", *row[1:]] for row in rows[1:]]):
+    if numbers_the_models(rows[0]) or not is_complete(rows[0], [["", *row[1:]] for row in rows[1:]]):
         return False
     texts = [cell for row in rows[1:] for cell in row if cell]
     are_phrases = 2 * sum(" " in text for text in texts) >= len(texts)

@@ -33,6 +33,7 @@ from catalog_gui.formats.layout.vocabulary import (
     is_unit,
     is_usual_name,
     names_a_definition,
+    names_an_axis,
 )
 
 _YEAR = re.compile("[0-9]{4}|[A-Za-z]").search  # Or the name of a month or a quarter.
@@ -163,6 +164,8 @@ def _are_codes(cells: Row) -> bool:
 def _names_the_keys(lower: _Lower) -> bool:
     """`Region,Sex` under an empty corner, or `Country` alone under years, if it opens no section."""
     row, further = lower.row, lower.heading.further
+    if lower.cells and all(map(names_an_axis, lower.cells)):
+        return True
     names = joined_names(lower.above)
     if len(lower.cells) > 1 and not cell_at(names, 0) and not lower.heading.signs[RowRole.RECORD]:
         corner = row[: next(iter(filled_places(names)), 0)]
@@ -331,7 +334,19 @@ def lower_rows(top: Top, start: int) -> list[LowerRow]:
             found = []
         if rule and rule.verdict:
             found.insert(0, LowerRow(indexes[place], rule.verdict, rule.reason))
-    return _with_merged_names(top, start, found)
+    captions = (
+        n for n, row in enumerate(found) if _is_merged_caption(top, row) and _are_lone(top, found[n:])
+    )
+    return _with_merged_names(top, start, found[: next(captions, None)])
+
+
+def _is_merged_caption(top: Top, row: LowerRow) -> bool:
+    """What is merged over all the columns, the first too, tells none of them apart."""
+    return row.part is HeaderPart.NAMES and top.merges.is_title(row.at)
+
+
+def _are_lone(top: Top, rows: Sequence[LowerRow]) -> bool:
+    return all(count_filled(top.grid[row.at]) == 1 for row in rows)
 
 
 def _with_merged_names(top: Top, start: int, found: list[LowerRow]) -> list[LowerRow]:

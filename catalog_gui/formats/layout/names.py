@@ -53,7 +53,9 @@ def _spans(columns: list[list[str]], level: int) -> list[list[int]]:
     for place, cells in enumerate(columns):
         if not any(cells):
             continue
-        has_below = any(cells[level + 1 :])
+        # After an empty column, the first column's name opens another table, and is in no group.
+        is_key_again = place > 1 and cells == columns[0] and not any(columns[place - 1])
+        has_below = any(cells[level + 1 :]) and not is_key_again
         if cells[level] or not has_below or (spans[-1] and cells[:level] != columns[spans[-1][0]][:level]):
             spans.append([place] if cells[level] and has_below else [])
         elif spans[-1]:

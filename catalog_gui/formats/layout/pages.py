@@ -21,6 +21,7 @@ from catalog_gui.formats.layout.header import Header
 from catalog_gui.formats.layout.rules import LayoutRule, first_rule
 from catalog_gui.formats.layout.vocabulary import (
     is_usual_name,
+    names_a_cover,
     names_a_page_of_prose,
     names_contents,
     opens_caption,
@@ -128,6 +129,20 @@ def _ends_with_contents(page: _Page) -> bool:
     return not page.figures and 0 < len(above) < len(firsts) and bool(names_contents(above[0]))
 
 
+def _is_named_as_a_cover(page: _Page) -> bool:
+    """A survey of plants has a sheet called Cover too, but with names over its columns, and no prose."""
+    named = count_filled([name.strip() for name in page.header.names])
+    is_unnamed = 2 * named <= len(page.body.used)
+    is_prose = page.is_whole and not page.figures and page.share_with(_SENTENCE_WORDS) > _SOME
+    return bool(names_a_cover(page.name)) and is_unnamed and is_prose
+
+
+def _lists_the_tables_of_an_export(page: _Page) -> bool:
+    """Apple's Numbers opens a workbook with such a sheet."""
+    names = ["Numbers Sheet Name", "Numbers Table Name"]
+    return any(list(filter(None, row))[:2] == names for row in page.top[:_SHORT_LIST])
+
+
 def _is_a_form(page: _Page) -> bool:
     prompts = sum(first_filled(row).endswith(":") for row in page.lines)
     return page.body.usual <= 2 and 2 * prompts > len(page.lines)
@@ -159,6 +174,8 @@ PAGE_RULES: tuple[LayoutRule[_Page, bool], ...] = (
     LayoutRule("scattered cells", _is_scattered, False),
     LayoutRule("a list of contents", _is_contents, False),
     LayoutRule("a cover", _ends_with_contents, False),
+    LayoutRule("a list of contents", _lists_the_tables_of_an_export, False),
+    LayoutRule("a cover", _is_named_as_a_cover, False),
     LayoutRule("lines of text", _is_lines_of_text, False),
     LayoutRule("a list of words", lambda page: page.is_one_column or len(page.lines) < 2, True),
     LayoutRule("a form", _is_a_form, False),

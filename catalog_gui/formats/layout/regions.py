@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
-from catalog_gui.formats.layout.cells import Row, is_blank, is_comment
+from catalog_gui.formats.layout.cells import Row, filled_places, is_blank, is_comment
 from catalog_gui.formats.layout.header import TOP_ROWS, Header, find_header
 from catalog_gui.formats.layout.merges import Merge
 from catalog_gui.formats.layout.stacks import table_starts
@@ -56,13 +56,21 @@ def find_region(
     return Region(0 if is_first else min(start, top), end, header, stated)
 
 
+def _as_it_may_come_again(row: Row) -> list[tuple[str, ...]]:
+    """Files that were joined keep their byte order marks, and not all of them pad their rows."""
+    first, *others = row
+    unpadded = row[: filled_places(row)[-1] + 1]
+    marked = [(f"\ufeff{cell}", *others) for cell in (first, f'"{first}"')]
+    return [tuple(row), tuple(unpadded if len(unpadded) > 1 else row), *marked]
+
+
 class Repeats:
     """Tells the rows among the data that are none: empty ones, comments, each page's titles and header."""
 
     def __init__(self, above: Sequence[Row], header_rows: int, width: int) -> None:
         """`above` are the table's rows above its data."""
         titles = above[-MOST_REPEATED_ROWS:] if header_rows else ()
-        self._rows = {tuple(row) for row in titles if not is_blank(row)}
+        self._rows = {again for row in titles if not is_blank(row) for again in _as_it_may_come_again(row)}
         self.first_cells = {"", *(row[0] for row in self._rows)}
         self._width = width
 

@@ -181,6 +181,12 @@ class SumsRow:
     def repeats_the_first(self) -> bool:
         return count_opening_totals(self._above, self.row) > 0
 
+    @property
+    def sums_nothing(self) -> bool:
+        """It has figures, and above them stand only 0s and empty cells."""
+        cells = (cell_at(row, place).strip() for row in self._above for place in self.places)
+        return bool(self.places) and self.unseen == Unseen() and all(map(_is_nil, cells))
+
     @cached_property
     def is_category(self) -> bool:
         """Where `Total` is one value among others, it is data."""
@@ -361,14 +367,15 @@ def _is_rough_total(row: SumsRow) -> bool:
 
 
 def _is_empty_total(row: SumsRow) -> bool:
-    """Its formulas were saved with no value, or with 0."""
-    is_bare = is_bare_total_label(row.label) and not row.is_category and bool(row.body.typed)
-    others = (cell for cell in row.row if cell != row.label)
-    return (
-        bool(is_bare)
-        and row.has_gaps
-        and all(kind_of(cell) is CellKind.MISSING or not cell.strip("0") for cell in others)
-    )
+    """Its formulas were saved with no value, or with 0, or they sum a form that is not filled in yet."""
+    if not is_bare_total_label(row.label) or row.is_category:
+        return False
+    is_unlike = bool(row.body.typed) and row.has_gaps
+    return all(_is_nil(cell) for cell in row.row if cell != row.label) and (is_unlike or row.sums_nothing)
+
+
+def _is_nil(cell: str) -> bool:
+    return kind_of(cell) is CellKind.MISSING or not cell.strip("0")
 
 
 def _is_total_in_place_of_a_key(row: SumsRow) -> bool:

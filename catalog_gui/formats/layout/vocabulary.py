@@ -45,6 +45,7 @@ _NAME_WORDS = frozenset(
     autore denominazione gruppo nazione prodotto settore tipologia titolo
     jenis kabupaten kecamatan kelurahan keterangan kode provinsi
     автор вид группа должность значение комментарий номер область организация показатель примечание район
+    переменная параметр признак расшифровка
     abteilung anschrift art artikel bemerkung beschreibung betrag bezeichnung bundesland datum firma frage
     gemeinde geschlecht gruppe jahr kanton kategorie kreis kunde land monat nachname nr nummer ort plz quelle
     stadt strasse titel typ vorname wert
@@ -79,6 +80,7 @@ is_missing_word = re.compile(
     r"|(not|no) \w+|unbekannt|inconnu|desconocido"
 ).fullmatch
 is_kind_of_answer = {"Open-Ended Response"}.__contains__  # SurveyMonkey writes it under a question.
+names_an_axis = re.compile(r"\w+ \((Labels|Codes)\)").fullmatch  # As Eurostat heads the rows' names.
 is_code_or_label = re.compile("(?i)(code|label)s?").fullmatch
 is_made_up_name = re.compile("(Columna?|Colonn[ea]|Coluna|Spalte|Kolom|Столбец|列)[0-9]+").fullmatch
 is_pivot_caption = re.compile(  # As Excel writes it over the groups of a pivot table.
@@ -100,6 +102,10 @@ is_byline = re.compile(
     r"(?i)(prepared|compiled|produced|checked|approved|reviewed|noted|submitted)( and \w+)? (by|for|on)\b"
     r"|erstellt (von|am)|(elaborado|preparado) por|(préparé|établi) par"
 ).match
+is_language = re.compile(
+    r"(?i)english|spanish|french|german|italian|portuguese|dutch|russian|chinese|japanese|korean|arabic|hindi"
+    r"|español|français|deutsch|italiano|português|nederlands|русский|中文|日本語|한국어"
+).fullmatch
 is_code = re.compile(r"[A-Za-z]+-?[0-9]+").fullmatch
 is_day_or_month = re.compile(
     r"(?i)(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?|jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may"
@@ -173,6 +179,9 @@ names_a_page_of_prose = re.compile(
     r"|inhalt\w*|titel\w*|deckblatt|impressum|erläuterungen|hinweise|vorbemerkung\w*|sommaire|lisez.moi"
     r"|[ií]ndice|portada|notas|inhoud|toelichting|содержание)\b|目次|目录|说明|메타정보"
 ).search
+names_a_cover = re.compile(
+    r"(?i)\W*((cover|title|front) ?(page|sheet)|cover|intro(duction)?|deckblatt|portada)\W*"
+).fullmatch
 names_contents = re.compile(
     r"(?i)\W*((table|list) of )?(contents?|toc|index|tables|(related |useful )?links|inhalt\w*"
     r"|übersicht|sommaire"
