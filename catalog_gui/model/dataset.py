@@ -1,6 +1,6 @@
 """What grouping makes of the files, and what reading all of a dataset's rows adds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import Literal
 
@@ -10,6 +10,7 @@ from catalog_gui.model.lakehouse import Partition, TableLog
 from catalog_gui.model.period import BEFORE_ALL, Coverage, Period
 from catalog_gui.model.question import Question
 from catalog_gui.model.schema import Field, FieldPath
+from catalog_gui.model.sequences import grouped
 from catalog_gui.model.value import Value
 
 CopyKind = Literal["identical", "subset"]
@@ -145,21 +146,19 @@ class Dataset(Value, frozen=True, kw_only=True):
 
 
 def total_size(datasets: Sequence[Dataset]) -> int:
-    return sum(_shared_files(datasets).values()) + sum(each.size for each in datasets if not each.sheet)
+    if not any(each.sheet for each in datasets):  # Spares going through a lake's files.
+        return sum(each.size for each in datasets)
+    return sum(sum(sizes.values()) for sizes in _file_sizes(datasets))
 
 
 def total_files(datasets: Sequence[Dataset]) -> int:
-    return len(_shared_files(datasets)) + sum(len(each.members) for each in datasets if not each.sheet)
+    return sum(map(len, _file_sizes(datasets)))
 
 
-def _shared_files(datasets: Sequence[Dataset]) -> dict[tuple[str, str], int]:
-    """With their sizes. Such a file counts once, though each of its tables may be a dataset."""
-    return {
-        (each.root, member.entry.path): member.entry.size
-        for each in datasets
-        if each.sheet
-        for member in each.members
-    }
+def _file_sizes(datasets: Sequence[Dataset]) -> Iterator[dict[str, int]]:
+    """For each root, by path. A file counts once, though its tables may lie in several datasets."""
+    for of_root in grouped(datasets, lambda each: each.root).values():
+        yield {member.entry.path: member.entry.size for each in of_root for member in each.members}
 
 
 class Unassigned(Value, frozen=True):

@@ -5,10 +5,11 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
+from catalog_gui.gui.actions import corrections
 from catalog_gui.gui.main_window import MainWindow
 from catalog_gui.study.briefing import Topic, briefing_of, headlines_of
 from catalog_gui.workspace.workspace import Workspace
-from tests.gui.steps import click, named, press, row, texts, trigger
+from tests.gui.steps import click, dialog_of, named, press, row, texts, trigger
 
 STAFF = "name,email\n" + "".join(f"Person {n},person{n}@example.org\n" for n in range(30))
 
@@ -209,3 +210,21 @@ def test_the_questions_are_not_counted_as_none_before_the_first_scan_ends(write,
     list(workspace.scan())
 
     assert (before, questions()) == (None, 1)
+
+
+def test_a_file_counts_once_though_one_of_its_tables_is_merged_with_another_file(open_window, lake, settle):
+    (lake / "a.csv").write_text("town,count\nOslo,1\nBern,2\n")
+    book = openpyxl.Workbook()
+    for sheet, names in ((book.active, ("town", "count")), (book.create_sheet("stock"), ("sku", "left"))):
+        for cells in (names, ("Graz", 3), ("Linz", 4)):
+            sheet.append(cells)
+    book.save(lake / "b.xlsx")
+    window = open_window()
+    towns = [each for each in window.document.catalog.datasets if each.fields[0].name == "town"]
+    corrections.merge(window.document, towns, window)
+    dialog_of(window).accept()
+    settle(window.document)
+    briefing = window.explorer.overview.briefing
+
+    assert len(briefing.datasets) == 2
+    assert (briefing.files, briefing.size) == (2, sum(file.stat().st_size for file in lake.iterdir()))
