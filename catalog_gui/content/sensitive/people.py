@@ -77,7 +77,11 @@ class Siblings:
         is_beside = bool(self._kinds() - {Sensitivity.IP_ADDRESS}) and not self._is_of_places()
         has_sex = self._has(words.SEX.search)
         for path, name, values in self._open():
-            if values and (evidence := _names_people(name, values, is_beside, has_sex)):
+            evidence = _names_people(name, values, is_beside, has_sex) if values else None
+            if values and not evidence and words.MAYBE_PERSON_NAME.search(name):
+                # Things have remarks too, so only the given names count here, and not the neighbours.
+                evidence = _names_people(name, list(map(checks.without_remark, values)), False, False)
+            if evidence:
                 yield path, Suspicion(Sensitivity.PERSON_NAME, evidence)
 
     def _bare_surnames(self) -> Iterator[tuple[FieldPath, Suspicion]]:

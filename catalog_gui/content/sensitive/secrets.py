@@ -162,4 +162,5 @@ def _says(what: words.AnyOf, name: str) -> bool:
     if not words.HINT_OF_A_SECRET.search(name):  # Spares splitting thousands of names into words.
         return False
     spaced = words.words_of(name)
-    return bool(what.search(spaced)) and not words.ABOUT_A_SECRET.search(spaced)
+    subject = words.TERM_OF_A_SECRET.split(spaced)[-1].strip()
+    return bool(what.search(subject)) and not words.ABOUT_A_SECRET.search(spaced)

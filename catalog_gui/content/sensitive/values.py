@@ -40,6 +40,7 @@ _DATE = re.compile(
     r"|(\d\d?[-/. ]+\w{1,9}|[^\W\d]{3,9}\.? \d\d?)[-/., ]+(\d\d){1,2}"
 )
 _NAME = re.compile(r"[^\W\d_](?:[^\d_@/:;()\[\]{}<>=+*#&%$|\\\"]){0,79}")
+_REMARK = re.compile(r"\s?\[|\s[(&]|[*†]+$")
 _COMPANY = re.compile(
     r"\b(inc|ltd|llc|llp|plc|gmbh|ag|sa|bv|corp|co|company|group|holdings?|bank)\b\.?", re.I
 )
@@ -135,6 +136,11 @@ def could_be_name(text: str) -> bool:
         and len(text.split()) <= _MOST_WORDS_OF_A_NAME
         and not _COMPANY.search(text)
     )
+
+
+def without_remark(name: str) -> str:
+    """`Ada Holm [2]`, `Ada Holm (chair)` and `Ada Holm & family`, but not `Holm & Co`."""
+    return name if _COMPANY.search(name) else _REMARK.split(name, maxsplit=1)[0]
 
 
 def is_street(text: str) -> bool:

@@ -169,8 +169,10 @@ HINT_OF_A_SECRET = re.compile(
 )
 ABOUT_A_SECRET = AnyOf(
     """count type kind status flag length strength policy changed updated created expir\\w* attempts required
-    has is at date time age id$ name$ used last lifespan lifetime ttl timeout validity reuse"""
+    has is at date time age id$ name$ used last"""
 )
+# Only after the secret's name: a `lifetime_access_token` is one, and an `access_token_lifetime` is not.
+TERM_OF_A_SECRET = re.compile(r"\b(?:lifespan|lifetime|ttl|timeout|validity|reuse)\b")
 KEY = AnyOf("id$ key$ uuid$ ref$ reference$")
 
 # Common given names of many countries, without those that are also places, months or everyday words.

@@ -314,3 +314,17 @@ def test_full_names_among_other_payees_are_found_in_a_file_with_no_header(write,
     write("paid.csv", "".join(f"{n},{payee},{n * 3}.5\n" for n, payee in enumerate(payees, 1)))
 
     assert swept(lake) == {("paid", "column_2"): "person-name"}
+
+
+def test_a_token_for_a_lifetime_is_a_secret_and_the_lifetime_of_a_token_is_not(write, lake):
+    write("apps.csv", "app,lifetime_api_key,api_key_lifetime,access_token_ttl_s\nmail,made up,30,60\n")
+
+    assert list(swept(lake)) == [("apps", "lifetime_api_key")]
+
+
+def test_names_with_footnotes_and_remarks_are_names_but_not_those_of_firms(write, lake):
+    names = ("Anna Okoro [ja]", "Peter Holm & family", "Ngozi Meier (chair)", "Maria Lund*", "Uwe Dal")
+    write("donors.csv", "name,given\n" + "".join(f"{name},5\n" for name in names))
+    write("firms.csv", "name,sales\nAnna Okoro & Co,1\nPeter Holm (UK) Ltd,2\nMaria Lund & Sons Inc,3\n")
+
+    assert swept(lake) == {("donors", "name"): "person-name"}
