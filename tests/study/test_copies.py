@@ -286,3 +286,42 @@ def test_the_cleanup_list_warns_of_a_copy_that_a_shapefile_needs(write, study, t
     with (tmp_path / "list.csv").open(encoding="utf-8-sig") as file:
         cautions = {row["file"]: row["caution"] for row in csv.DictReader(file)}
     assert cautions == {"old/Wards.dbf": "A shapefile needs it", "old/plain.dbf": ""}
+
+
+def without_header(rows=ROWS):
+    return as_csv(rows).partition("\n")[2]
+
+
+def test_a_copy_with_no_header_is_found_by_position_and_is_not_the_original(write, study):
+    write("sales/customers.csv", as_csv())
+    age(write("dump.csv", without_header(ROWS[::-1])), 1000)
+    write("web/swapped.csv", without_header([(1, *ROWS[1][1:]), (2, *ROWS[0][1:]), *ROWS[2:]]))
+
+    assert copies(study()) == {"dump.csv": ("identical", "sales/customers.csv")}
+
+
+def test_masks_follow_positions_both_ways_and_outlast_a_new_order_of_columns(
+    write, study, run, scan, catalog, tmp_path
+):
+    write("sales/customers.csv", as_csv().replace("contact", "password"))
+    write("load/dump.csv", without_header())
+    ids = {each["name"]: each["id"] for each in study()["datasets"]}
+
+    def extracted(name):
+        assert run("extract", catalog, ids[name], tmp_path / "out.csv")[0] == 0
+        return (tmp_path / "out.csv").read_text()
+
+    assert ("kim7@" in extracted("dump"), "8.75" in extracted("dump")) == (False, True)
+    run("annotate", catalog, ids["customers"], "--field", "spent", "--tag", "confidential")
+    assert ("8.75" in extracted("dump"), "2024-01-08" in extracted("dump")) == (False, True)
+    run("annotate", catalog, ids["dump"], "--field", "column_3", "--tag", "pii")
+    assert "2024-01-08" not in extracted("customers")
+
+    write("sales/customers.csv", "spent,password,joined,id\n0.5,hush,2025-01-01,1\n")
+    scan(source=catalog)
+    assert "masked" in run("extract", catalog, "dump", tmp_path / "none.csv")[2]
+    moved_on = study()
+    assert copies(moved_on) == {}
+    (dump,) = (each for each in moved_on["datasets"] if each["name"] == "dump")
+    assert all("confidential" in field["tags"] for field in dump["fields"] if field["name"] != "column_3")
+    assert not (tmp_path / "none.csv").exists()

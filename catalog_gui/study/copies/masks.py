@@ -2,15 +2,19 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import chain, repeat
 
 from msgspec.structs import replace
 
+from catalog_gui.content.sensitive.tags import secret_suspicion
 from catalog_gui.detection.schemas.compare import loose_name
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.notes import is_mask
 from catalog_gui.model.schema import Field, FieldPath, walk_fields
 from catalog_gui.model.sequences import grouped
+from catalog_gui.study.copies.results import Heading
+from catalog_gui.study.marks import digest
 
 Kin = Mapping[str, Sequence[str]]  # By a dataset's id, its own and those whose masks it takes.
 _DigestsOf = Callable[[str], Mapping[str, str]]  # Given a root's key: those of its files, by path.
@@ -25,6 +29,44 @@ def with_masks_of(kin: Kin, datasets: Mapping[str, Dataset]) -> dict[str, Datase
             for id, masks in _shared_masks(datasets, kin)
         },
     }
+
+
+def heading_of(bare: Dataset, named: Dataset) -> Heading:
+    return Heading(named.id, digest([loose_name(field.name) for field in named.fields[: len(bare.fields)]]))
+
+
+def with_masks_by_place(
+    headings: Sequence[tuple[str, Heading]], datasets: Mapping[str, Dataset]
+) -> dict[str, Dataset]:
+    """Between each dataset with no header and the one that has it, both ways."""
+    masked = dict(datasets)
+    for id, heading in headings:
+        if (bare := masked.get(id)) and (named := masked.get(heading.dataset)):
+            theirs = [_masks_in(field) for field in named.fields]
+            if heading_of(bare, named) == heading:
+                masked[named.id] = _masked_by_place(named, [_masks_in(field) for field in bare.fields])
+            else:  # Its columns have moved, so any of ours may be a masked one.
+                theirs = [{tag: None for tags in theirs for tag in tags}] * len(bare.fields)
+            masked[id] = _masked_by_place(bare, theirs)
+    return masked
+
+
+def _masks_in(column: Field) -> dict[str, None]:
+    """Also that of a secret's name, which a column with no name can't have by itself."""
+    tags: dict[str, None] = {}
+    for _, field in walk_fields((column,)):
+        tags |= dict.fromkeys(filter(is_mask, field.tags))
+        if secret := secret_suspicion(field, by_values=False):
+            tags[secret.kind.tag] = None
+    return tags
+
+
+def _masked_by_place(dataset: Dataset, masks: Sequence[dict[str, None]]) -> Dataset:
+    fields = (
+        replace(field, tags=(*field.tags, *tags)) if tags and not _masks_in(field) else field
+        for field, tags in zip(dataset.fields, chain(masks, repeat({})), strict=False)
+    )
+    return replace(dataset, fields=tuple(fields))
 
 
 class Twins:

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from catalog_gui.model.dataset import Dataset
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.sequences import grouped
-from catalog_gui.study.copies.originals import may_be_copy_of, signs_of_a_copy
+from catalog_gui.study.copies.masks import heading_of
+from catalog_gui.study.copies.originals import lacks_header, may_be_copy_of, signs_of_a_copy
 from catalog_gui.study.copies.results import NO_CEILING, Likeness, RowHashes
 
 _Sorted = NDArray[np.uint64]
@@ -29,6 +30,7 @@ class _Summary(NamedTuple):
     total: int
     distinct: int  # Among the hashes that were kept.
     probes: _Sorted  # The lowest, which a long dataset is the likeliest to have kept.
+    total_by_place: int
 
 
 def likenesses(datasets: Sequence[Dataset], load: _Load) -> Generator[Progress, None, dict[str, Likeness]]:
@@ -37,23 +39,41 @@ def likenesses(datasets: Sequence[Dataset], load: _Load) -> Generator[Progress, 
         yield _progress(done, len(datasets))
         if (found := load(dataset)) and found.total:
             distinct = _distinct(_hashes(found))
+            probes = distinct[:_PROBES].copy()
             summaries.append(
-                _Summary(dataset, found.rows, found.total, len(distinct), distinct[:_PROBES].copy())
+                _Summary(dataset, found.rows, found.total, len(distinct), probes, found.total_by_place)
             )
     groups = list(grouped(summaries, lambda each: (each.rows, each.total)).values())
     wholes = yield from _wholes([group[0] for group in groups], load)
     for group in groups:
         group.sort(key=lambda each: signs_of_a_copy(each.dataset))
+    headed = _with_headers(summaries)
+    equals = grouped(summaries, lambda each: (each.rows, headed.get(each.dataset.id, each).total))
+    firsts = {}
+    for equal in (each for each in equals.values() if len(each) > 1):
+        ids = [each.dataset.id for each in equal]
+        firsts.update(dict.fromkeys(ids, min(ids)))
     results = {}
     for place, group in enumerate(groups):
-        first = min(each.dataset.id for each in group) if len(group) > 1 else None
         likeliest = (each.dataset for at in wholes.get(place, ()) for each in groups[at][:_MOST_WHOLES_TRIED])
         larger = sorted(likeliest, key=signs_of_a_copy)[:_MOST_WHOLES_TRIED]
         for each in group:
             part_of = next((whole.id for whole in larger if _is_older_part(each.dataset, whole)), None)
-            if first or larger:
-                results[each.dataset.id] = Likeness(first, part_of, tuple(whole.id for whole in larger))
+            id = each.dataset.id
+            if id in firsts or larger:
+                headings = (heading_of(each.dataset, headed[id].dataset),) if id in headed else ()
+                results[id] = Likeness(firsts.get(id), part_of, tuple(whole.id for whole in larger), headings)
     return results
+
+
+def _with_headers(summaries: Sequence[_Summary]) -> dict[str, _Summary]:
+    """By the id of a dataset with no header, one that has a header over the same rows."""
+    found = {}
+    for alike in grouped(filter(_may_be_a_part, summaries), lambda each: each.total_by_place).values():
+        bare = {each.dataset.id for each in alike if len(alike) > 1 and lacks_header(each.dataset)}
+        if bare and (named := [each for each in alike if each.dataset.id not in bare]):
+            found.update(dict.fromkeys(bare, min(named, key=lambda each: signs_of_a_copy(each.dataset))))
+    return found
 
 
 def _is_older_part(part: Dataset, whole: Dataset) -> bool:

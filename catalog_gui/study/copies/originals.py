@@ -31,6 +31,10 @@ def signs_of_a_copy(dataset: Dataset) -> int:
     )
 
 
+def lacks_header(dataset: Dataset) -> bool:
+    return not any(each.table.schema.has_names for each in dataset.members if each.table)
+
+
 def copies_among(identical: Sequence[Dataset], noted: Set[str]) -> Iterator[tuple[Dataset, Dataset]]:
     """Each with its original. Originals share no period, so only the first and the two nearest are tried."""
     ranked = likeliest_original_first(identical, noted)
@@ -46,12 +50,12 @@ def copies_among(identical: Sequence[Dataset], noted: Set[str]) -> Iterator[tupl
 
 
 def likeliest_original_first(datasets: Sequence[Dataset], noted: Set[str]) -> list[Dataset]:
-    """The one that was not put aside; else the one with notes; else the older; else the nearer the root."""
+    """The one that was not put aside; else the one with a header, with notes, older, or nearer the root."""
 
     def rank(dataset: Dataset) -> tuple[object, ...]:
         entry = dataset.members[0].entry
         place = entry.in_archive, entry.path.count("/"), len(entry.path), entry.path, dataset.root, dataset.id
-        return signs_of_a_copy(dataset), dataset.id not in noted, dataset.stamp, *place
+        return signs_of_a_copy(dataset), lacks_header(dataset), dataset.id not in noted, dataset.stamp, *place
 
     return sorted(datasets, key=rank)
 

@@ -10,6 +10,14 @@ class RowHashes(Value, frozen=True):
     total: int  # The sum of all the hashes, which their order does not change.
     hashes: bytes  # Sorted, eight bytes each.
     ceiling: int = NO_CEILING  # A long dataset keeps only the hashes up to this.
+    total_by_place: int = 0  # As `total`, with columns known by their places and not their names.
+
+
+class Heading(Value, frozen=True):
+    """The dataset whose header a table without one would have."""
+
+    dataset: str
+    names: str  # One digest of them all, which shows whether its columns still lie as they did.
 
 
 class Likeness(Value, frozen=True):
@@ -19,3 +27,4 @@ class Likeness(Value, frozen=True):
     part_of: str | None = None
     # Those whose rows it has ever shared. A copy stays masked when its original moves on.
     masked_as: tuple[str, ...] = ()
+    headings: tuple[Heading, ...] = ()  # Likewise all that it has ever had.

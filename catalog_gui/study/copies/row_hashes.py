@@ -23,15 +23,18 @@ class RowHasher:
         self._watch = watch
         self._kept: list[Hashes] = [np.empty(0, np.uint64)]
         self._total, self._ceiling = 0, NO_CEILING
+        self._total_by_place = 0
 
     def add(self, chunk: Chunk) -> None:
         # A missing value adds nothing, so an older part may lack a column that was added later.
-        hashes = np.zeros(chunk.rows, np.uint64)
+        hashes, by_place = np.zeros((2, chunk.rows), np.uint64)
         for place, column in enumerate(chunk.columns):
             cells = self._watch.hashes(place)
             if pa.types.is_string(chunk.arrays[place].type):
                 cells = _in_any_format(chunk.arrays[place], cells)
             hashes += mixed(cells * _factor(column.field.name))
+            by_place += cells * _factor(str(place))
+        self._total_by_place = (self._total_by_place + int(mixed(by_place).sum())) % 2**64
         hashes = mixed(hashes)  # Or cells could change rows and leave the total as it is.
         self._total = (self._total + int(hashes.sum())) % 2**64
         self._kept.append(hashes[hashes <= self._ceiling])
@@ -44,7 +47,9 @@ class RowHasher:
     def result(self) -> RowHashes:
         hashes, self._kept = np.concatenate(self._kept), []
         hashes.sort()
-        return RowHashes(self._watch.row_count, self._total, hashes.tobytes(), self._ceiling)
+        return RowHashes(
+            self._watch.row_count, self._total, hashes.tobytes(), self._ceiling, self._total_by_place
+        )
 
 
 def _in_any_format(texts: pa.Array, hashes: Hashes) -> Hashes:

@@ -11,7 +11,7 @@ from catalog_gui.model.dataset import CopyOf, Dataset
 from catalog_gui.model.progress import Progress
 from catalog_gui.model.question import Question
 from catalog_gui.model.sequences import grouped
-from catalog_gui.study.copies.masks import with_masks_of
+from catalog_gui.study.copies.masks import with_masks_by_place, with_masks_of
 from catalog_gui.study.copies.originals import copies_among
 from catalog_gui.study.copies.results import Likeness, RowHashes
 from catalog_gui.study.parts import Learned, Observed, Observer, Step, Watcher
@@ -37,7 +37,9 @@ def _find(observed: Observed) -> Generator[Progress, None, dict[str, Likeness]]:
         now = results.get(id, Likeness())
         ids = (*now.masked_as, *earlier.masked_as, earlier.equals)
         masked_as = dict.fromkeys(each for each in ids if each and each in present and each != now.equals)
-        results[id] = replace(now, masked_as=tuple(masked_as))
+        headings = {each.dataset: each for each in (*earlier.headings, *now.headings)}
+        kept = tuple(each for each in headings.values() if each.dataset in present)
+        results[id] = replace(now, masked_as=tuple(masked_as), headings=kept)
     return results
 
 
@@ -49,6 +51,9 @@ def _with_copies(catalog: Catalog, learned: Learned[Likeness]) -> Catalog:
     copies = _copies(datasets, learned, {note.subject for note in catalog.notes})
     kin = {id: (id, *filter(None, [each.equals]), *each.masked_as) for id, each in learned.results.items()}
     datasets = with_masks_of(kin, datasets)
+    if headings := [(id, heading) for id, each in learned.results.items() for heading in each.headings]:
+        for _ in range(2):  # From one table with no header to the named ones, and on to another with none.
+            datasets = with_masks_of(kin, with_masks_by_place(headings, datasets))
     for id, copy_of in copies.items():
         datasets[id] = replace(datasets[id], copy_of=copy_of)
     questions = tuple(each for each in catalog.questions if not _merges_a_copy(each, datasets))
@@ -84,7 +89,7 @@ def _copies(
     return copies
 
 
-ROW_HASHES = Observer(name="rows", result=RowHashes, watcher=_row_hasher)
+ROW_HASHES = Observer(name="rows", result=RowHashes, version=2, watcher=_row_hasher)
 COPIES: Step[Likeness] = Step(
     name="copies", result=Likeness, run=_find, holds_names=False, over_notes=_with_copies
 )
