@@ -35,6 +35,8 @@ _STORED_AS: dict[FieldType, tuple[set[type], pyarrow.DataType]] = {
     FieldType.INTEGER: ({int, NoneType}, pyarrow.int64()),
     FieldType.FLOAT: ({int, float, NoneType}, pyarrow.float64()),
 }
+_NESTED: dict[type, FieldType] = {list: FieldType.LIST, dict: FieldType.STRUCT}
+_SPELT_OUT = b"spelt_out"
 
 
 class _Meter:
@@ -78,12 +80,26 @@ def record_rows(
         names = field_names([*(field.name for field in fields), *(name_of(key, xml) for key in extra)])
         types = chain((field.type for field in fields), repeat(FieldType.NULL))
         spellings = chain(dialect.spellings, repeat(""))
-        columns = []
+        columns, described = [], []
         for key, name, type, spelling in zip(keys + extra, names, types, spellings, strict=False):
             values = [record.get(key) for record in part]
             with in_column(name):
                 columns.append((_xml_column if xml else _json_column)(values, type, spelling, null_words))
-        yield pyarrow.RecordBatch.from_arrays(columns, names)
+            described.append(pyarrow.field(name, columns[-1].type, metadata=_nesting(values)))
+        yield pyarrow.RecordBatch.from_arrays(columns, schema=pyarrow.schema(described))
+
+
+def spelt_out_type(field: pyarrow.Field) -> FieldType:
+    """What the texts of a batch's column stand for."""
+    return FieldType((field.metadata or {}).get(_SPELT_OUT, b"string").decode())
+
+
+def _nesting(values: list[Json]) -> dict[bytes, str] | None:
+    """A column's metadata, if its values are all lists or all objects."""
+    kinds = (type(value) for value in values if value is not None)
+    first = next(kinds, NoneType)
+    is_nested = first in _NESTED and all(kind is first for kind in kinds)
+    return {_SPELT_OUT: _NESTED[first].value} if is_nested else None
 
 
 def _with_unseen_keys(part: list[Record], keys: list[str]) -> tuple[list[Record], list[str]]:

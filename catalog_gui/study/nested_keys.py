@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import msgspec
 import pyarrow as pa
+from msgspec.structs import replace
 
 from catalog_gui.content.rows.stream import Chunk
 from catalog_gui.detection.schemas.compare import merge_schemas
@@ -11,6 +12,7 @@ from catalog_gui.formats.values.nested import type_json, type_xml
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.schema import Field, Schema, walk_fields
 from catalog_gui.model.settings import Classifier
+from catalog_gui.model.types import NESTED
 
 _VALUES_AT_ONCE = 4000
 _KEY = "column"
@@ -26,11 +28,17 @@ class NestedKeys:
 
     def add(self, chunk: Chunk) -> None:
         for column, array in zip(chunk.columns, chunk.arrays, strict=True):
-            if column.field.children and array.type == pa.string():
+            field = column.field
+            if column.late_type in NESTED:
+                field = replace(field, type=column.late_type)
+            elif not field.children:
+                self.children.pop(field.name, None)  # Plain values followed the nested ones.
+                continue
+            if array.type == pa.string():
                 texts = array.drop_null()
                 for start in range(0, len(texts), _VALUES_AT_ONCE):
                     with suppress(Unreadable):  # Past a limit of depth or width.
-                        self._widen(column.field, texts[start : start + _VALUES_AT_ONCE].to_pylist())
+                        self._widen(field, texts[start : start + _VALUES_AT_ONCE].to_pylist())
 
     def _widen(self, field: Field, texts: list[str]) -> None:
         records = [{_KEY: value} for value in map(_nested_value, texts) if value]

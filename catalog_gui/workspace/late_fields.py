@@ -23,5 +23,6 @@ def anchors(
             top, column = edit.field[:1], columns[edit.field[0]]
             if top in late:
                 yield NoteEdit(dataset.id, top, FOUND, column.type.value)
-            elif edit.key == "tags" and (masks := tuple(filter(is_mask, edit.value or ()))):
+            is_on_a_key = edit.key == "tags" and edit.field != top
+            if is_on_a_key and (masks := tuple(filter(is_mask, edit.value or ()))):
                 yield NoteEdit(dataset.id, top, "tags", (*column.tags, *masks))

@@ -245,3 +245,26 @@ def test_late_keys_that_are_data_stay_out_and_a_late_keys_mask_lasts(
     run("extract", catalog, "events", tmp_path / "out.csv")
 
     assert "x1-kim" not in (tmp_path / "out.csv").read_text()
+
+
+def test_a_late_list_or_object_has_its_type_and_the_mask_of_its_key_lasts(
+    write, study, run, scan, catalog, tmp_path
+):
+    lines = [{"id": n, "kind": "visit", "labels": None} for n in range(30_000)]
+    lines[15_000] |= {"labels": ["a"], "device": {"serial": "x1-kim"}, "text": "[1]", "mixed": [1]}
+    lines[15_001] |= {"mixed": "one", "none": []}
+    text = "".join(json.dumps(line) + "\n" for line in lines)
+    write("events.jsonl", text)
+    wanted = {"labels": "list", "device": "struct", "text": "string", "mixed": "string", "none": "list"}
+
+    assert "device" not in json.dumps(scan("--catalog", catalog))
+    profile = json.loads(run("profile", catalog, "events", "--json")[1])
+    for fields in (profile["fields"], study()["datasets"][0]["fields"]):
+        assert {each["name"]: each["type"] for each in fields[2:]} == wanted
+
+    assert run("annotate", catalog, "events", "--field", "device.serial", "--tag", "pii")[0] == 0
+    write("events.jsonl", text + json.dumps(lines[0]) + "\n")
+    scan(source=catalog)
+    run("extract", catalog, "events", tmp_path / "out.csv")
+
+    assert "x1-kim" not in (tmp_path / "out.csv").read_text()

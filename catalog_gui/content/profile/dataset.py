@@ -50,8 +50,9 @@ def profile_of(
         counter = ValueCounter(folder, cleanup)
         for place, column in columns.items():
             field, step = column.field, Progress("Counting", place, len(columns), "columns")
+            nested = field.type in NESTED or column.type in NESTED
             figures = yield from column_figures(
-                partial(pieces, place), reader.kinds[place], counter, step, nested=field.type in NESTED
+                partial(pieces, place), reader.kinds[place], counter, step, nested=nested
             )
             scanned = field.type if column.origin == "field" else None
             suspicion = secret_suspicion(field, by_values=column.holds_secrets) or by_name.get(field.name)

@@ -1,7 +1,7 @@
 """The columns of a dataset's combined rows, and which column of a file goes into which."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal
@@ -15,6 +15,7 @@ from catalog_gui.content.sensitive.secrets import is_named_as_secret, places_of_
 from catalog_gui.content.sensitive.tags import is_declared_public
 from catalog_gui.detection.schemas.compare import align
 from catalog_gui.formats.known import FORMATS
+from catalog_gui.formats.record_rows import spelt_out_type
 from catalog_gui.formats.values.spellings import UNSETTLED
 from catalog_gui.model.dataset import Member
 from catalog_gui.model.files import Table
@@ -37,6 +38,7 @@ class RowColumn:
     ambiguous: bool = False  # It stays text, as nothing settles how to read it.
     masked: bool = False
     holds_secrets: bool = False
+    late_type: FieldType = FieldType.NULL  # What its texts stand for, where the scan saw no value.
 
     @property
     def is_from_path(self) -> bool:
@@ -45,10 +47,17 @@ class RowColumn:
     @property
     def found_type(self) -> FieldType:
         found = field_type(self.type)
+        if found is FieldType.STRING and self.late_type in NESTED:
+            return self.late_type
         is_spelt_out = found is FieldType.STRING and (
             self.ambiguous or self.field.type in _SOMETIMES_SPELT_OUT
         )
         return self.field.type if is_spelt_out or found is FieldType.NULL else found
+
+    def learn_late_type(self, batches: Iterable[pa.RecordBatch], place: int) -> None:
+        for batch in batches:
+            if batch.column(place).null_count < len(batch):
+                self.late_type = wider_type(self.late_type, spelt_out_type(batch.field(place)))
 
     @property
     def outgrew_scan(self) -> bool:

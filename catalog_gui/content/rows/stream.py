@@ -31,7 +31,7 @@ from catalog_gui.formats.treatment import Treatment
 from catalog_gui.model.dataset import Member
 from catalog_gui.model.errors import Unreadable, UserError
 from catalog_gui.model.progress import Progress
-from catalog_gui.model.schema import Schema
+from catalog_gui.model.schema import FieldType, Schema
 from catalog_gui.model.types import wider_type
 
 CHUNK_BYTES = 16 * 2**20
@@ -242,13 +242,11 @@ class DatasetRows:
     def _arrays(self, run: list[_Piece]) -> dict[RowColumn, pa.Array]:
         """Of pieces with one schema. Joining them first makes a million small files cheap."""
         batch = run[0].batch if len(run) == 1 else pa.concat_batches([piece.batch for piece in run])
-        arrays = dict(
-            zip(
-                self.columns.of_batch(run[0].schema, batch.schema.names),
-                batch.columns,
-                strict=True,
-            )
-        )
+        columns = self.columns.of_batch(run[0].schema, batch.schema.names)
+        arrays = dict(zip(columns, batch.columns, strict=True))
+        for place, (column, array) in enumerate(arrays.items()):
+            if column.field.type is FieldType.NULL and array.null_count < len(array):
+                column.learn_late_type((piece.batch for piece in run), place)
         constants: dict[tuple[RowColumn, pa.DataType], list[str | None]] = defaultdict(
             lambda: [None] * len(run)
         )
