@@ -42,6 +42,11 @@ class Doubt(Value, frozen=True):
     rows: tuple[int, ...] = ()  # Those in doubt, counted from 0 at the top of the file or sheet.
 
     @property
+    def is_about_sides(self) -> bool:
+        """The answer turns on the table's empty columns."""
+        return "side_by_side" in self.yes.stated
+
+    @property
     def fields_with_words(self) -> tuple[str, ...]:
         """Those in which a yes would make all but the numbers missing."""
         return tuple(msgspec.json.decode(self.yes.stated).get("words_as_missing", ()))

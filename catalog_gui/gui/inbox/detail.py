@@ -1,5 +1,6 @@
 """What is selected in the inbox: its message, what each key would do, and its evidence."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
@@ -25,6 +26,7 @@ from catalog_gui.model.wording import counted
 
 _REPLY_CHARACTERS, _MOST_LINKS, _MOST_NAMED = 17, 4, 10
 _LONGEST_HEADLINE = 140  # More lines than two are hard to read in bold.
+_QUESTION_AND_REASON = re.compile(r"((?:“[^”]*”|[^“?])*\?) (.+)", re.S)  # A name may hold a question mark.
 _VIEWS = {
     FindingKind.MISSING_PERIODS: ("Show calendar", "Partitions"),
     FindingKind.STOPPED_FEED: ("Show calendar", "Partitions"),
@@ -71,6 +73,7 @@ class ItemDetail(QWidget):
         self.mark, self.place = IconLabel("check"), ElidedLabel(tone="muted")
         self.message = Label(wrap=True, scale=1.1)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.reason = Label(wrap=True)
         self.names = Label(tone="muted", wrap=True)
         self.evidence = EvidenceView(document, is_a_tab=is_a_tab)
         self.buttons: dict[Reply, QPushButton] = {}
@@ -83,6 +86,7 @@ class ItemDetail(QWidget):
         layout.setSpacing(8)
         layout.addLayout(row_of(self.mark, self.place, stretch=self.place, spacing=6))
         layout.addWidget(self.message)
+        layout.addWidget(self.reason)
         for reply in Reply:
             each = self.buttons[reply] = _ReplyButton(f"{reply.title}  ({reply.key})")
             each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -113,7 +117,11 @@ class ItemDetail(QWidget):
             self.mark.icon = kind_icon(items[0].kind)
             self.mark.update()
         several = f"{counted(len(items), 'item')} selected" if items else ""
-        self.message.setText(shortened(alone.message) if alone else several)
+        message = alone.message if alone else several
+        parts = alone and isinstance(alone.about, Question) and _QUESTION_AND_REASON.fullmatch(message)
+        self.message.setText(shortened(parts[1] if parts else message))
+        self.reason.setText(shortened(parts[2]) if parts else "")
+        self.reason.setVisible(bool(parts))
         (font := self.message.font()).setBold(len(self.message.text()) <= _LONGEST_HEADLINE)
         self.message.setFont(font)
         named = list(dict.fromkeys(item.name for item in items))

@@ -15,6 +15,7 @@ from catalog_gui.model.notes import ACCEPTED_PREFIX, DISMISSED_PREFIX, Note, Not
 from catalog_gui.model.period import parse_period
 from catalog_gui.model.question import Question
 from catalog_gui.model.value import Value
+from catalog_gui.model.wording import quoted
 from catalog_gui.store.notes.edits import dismissal
 from catalog_gui.study.briefing import SEEN_PREFIX, findings_of
 
@@ -48,6 +49,17 @@ class InboxItem(Value, frozen=True, kw_only=True):
     dataset: str = ""  # An id, whose dataset may be gone.
     about: FailedCheck | Question | Finding | None = None  # None for what is settled.
     edits: Sequence[NoteEdit] = ()  # They settle it, or open it again. An answer has none.
+
+
+def _gist(question: Question, name: str) -> str:
+    """The name stands right above, and would push a question on reading out of a narrow list."""
+    from catalog_gui.detection.questions.reading import HowToRead
+
+    text = question.message
+    if question.kind == HowToRead.kind:
+        for said, short in ((" of {}", ""), (" in {}", ""), ("Is {}", "Is it"), ("Does {}", "Does it")):
+            text = text.replace(said.format(quoted(name)), short, 1)
+    return text
 
 
 def opposite(decision: str) -> str:
@@ -219,6 +231,7 @@ class _Gatherer:
             name, root = catalog.name_of(dataset) + name_ending, dataset.root
             place = catalog.shown_path(root, dataset.folder)
         name = name or catalog.root_at(root).name or catalog.name
+        gist = _gist(about, name) if isinstance(about, Question) else message
         return InboxItem(
             id=id or decision,
             decision=decision,
@@ -226,7 +239,7 @@ class _Gatherer:
             order=order,
             name=name,
             message=message,
-            gist=f"In {place}" if name_ending and place else message,  # That would repeat the names.
+            gist=f"In {place}" if name_ending and place else gist,  # That would repeat the names.
             searched=f"{name} {place} {kind.title} {message}".casefold(),
             root=root,
             dataset=dataset.id if dataset else "",

@@ -1,6 +1,7 @@
 """The top of a file as a grid: its header in bold, what lies above it faint, and what is in doubt tinted."""
 
 from collections.abc import Generator
+from html import escape
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from catalog_gui.content.preview.top import FileTop, RowsInDoubt, WrittenRow
 
 _WIDEST_COLUMN, _CELL_PADDING = 200, 18
+_SURELY_FITS = 16  # Characters.
 
 
 class FileTopView(QWidget):
@@ -65,6 +67,8 @@ class FileTopView(QWidget):
 
         def show(top: "FileTop") -> None:
             self._doubted_columns = [top.places[at] for at in _fields_in_doubt(table, doubt)] if doubt else []
+            if doubt and doubt.is_about_sides and (gaps := _empty_columns(top)):
+                self._doubted_rows, self._doubted_columns = (), gaps
             self.rows = top.rows
             if top.is_a_choice:
                 self.caption.setText(f"{'Rows with other values' if doubt else 'As written'} in {entry.name}")
@@ -76,7 +80,7 @@ class FileTopView(QWidget):
             self.reveal.follow(
                 place, (masked_names(dataset.fields) or frozenset(columns)) if columns else frozenset()
             )
-            self._lay_out(top.header)
+            self._lay_out(top.header, min(top.places, default=0))
 
         self.rows = ()
         self.table.setRowCount(0)
@@ -85,17 +89,21 @@ class FileTopView(QWidget):
             read(), show, key=self, owner=self, on_refusal=lambda error: self.caption.setText(str(error))
         )
 
-    def _lay_out(self, header: range) -> None:
+    def _lay_out(self, header: range, first_column: int) -> None:
         self.table.setRowCount(len(self.rows))
         self.table.setColumnCount(max((len(row.cells) for row in self.rows), default=0))
         self.table.setVerticalHeaderLabels([f"{row.number + 1:,}" for row in self.rows])
         self.show_header(header)
-        self.table.resizeColumnsToContents()
+        filled = {place for row in self.rows for place, cell in enumerate(row.cells) if cell}
+        start = min({first_column, *filled})
         for place in range(self.table.columnCount()):
+            # The cells of a table to its left are not shown, and their room would push it out of sight.
+            self.table.setColumnHidden(place, place < start)
+            self.table.resizeColumnToContents(place)
             self.table.setColumnWidth(place, self.table.columnWidth(place) + _CELL_PADDING)
         first = next((at for at, row in enumerate(self.rows) if row.number in self._doubted_rows), 0)
         places = self._doubted_columns or [row.uneven.start for row in self.rows if row.uneven][:1]
-        doubted = self.table.model().index(first, min(places, default=0))
+        doubted = self.table.model().index(first, min(places, default=start))
         self.table.scrollTo(doubted, QAbstractItemView.ScrollHint.PositionAtCenter)
         self.shown.emit()
 
@@ -107,6 +115,8 @@ class FileTopView(QWidget):
             for place in range(self.table.columnCount()):
                 text = row.cells[place] if place < len(row.cells) else ""
                 item = QTableWidgetItem(MASK if place in row.masked and self.reveal.masked else text)
+                if len(item.text()) > _SURELY_FITS:
+                    item.setToolTip(f"<p>{escape(item.text())}</p>")
                 if row.number in header:
                     item.setFont(bold)
                     item.setBackground(theme.color("selection"))
@@ -115,6 +125,13 @@ class FileTopView(QWidget):
                 if row.number in self._doubted_rows or place in self._doubted_columns or place in row.uneven:
                     item.setBackground(theme.color("warning", 0.18))
                 self.table.setItem(at, place, item)
+
+
+def _empty_columns(top: "FileTop") -> list[int]:
+    """Between the table's first column and its last."""
+    below = (row for row in top.rows if row.number >= top.header.stop)
+    filled = {place for row in below for place, cell in enumerate(row.cells) if cell.strip()}
+    return [place for place in range(min(filled, default=0), max(filled, default=0)) if place not in filled]
 
 
 def _fields_in_doubt(table: Table, doubt: Doubt) -> list[int]:

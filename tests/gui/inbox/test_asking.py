@@ -3,7 +3,7 @@ from datetime import date
 import openpyxl
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QBrush, QGuiApplication
 from PySide6.QtWidgets import QMenu
 
 from catalog_gui.content.sensitive.tags import MASK
@@ -109,7 +109,7 @@ def test_a_question_on_merging_shows_the_columns_of_the_datasets_that_it_names(o
                 write(f"{channel}/{table}_2025-01-0{day}.csv", f"{columns}\n{number}{day},a,2.5,Bern\n")
     _, panel = on_questions(open_window, settle)
 
-    assert "also settles" in panel.message.text()
+    assert "also settles" in panel.reason.text()
     assert panel.evidence.columns.text() == "Columns in all of them: ref, buyer, amount, town"
 
 
@@ -242,11 +242,14 @@ def test_a_column_that_the_preview_masks_for_its_values_is_masked_here_too(open_
 def test_a_question_on_a_file_and_its_copy_is_listed_once_and_in_its_own_words(open_window, write, settle):
     for path in ("shop/visits.csv", "backup/kim/guests.csv"):
         write(path, OPEN_DATES)
-    window, panel = on_questions(open_window, settle)
+    window, _ = on_questions(open_window, settle)
 
     (item,) = inbox_items(window.document.catalog, None, date.today(), all_findings=False)
 
-    assert (item.name, item.gist) == ("visits", panel.message.text())
+    assert (item.name, item.gist) == (
+        "visits",
+        "Does the day come before the month in the dates (and its copy)?",
+    )
 
 
 def test_the_files_of_a_finding_leave_room_for_its_remarks(open_window, write, settle):
@@ -263,3 +266,32 @@ def test_the_files_of_a_finding_leave_room_for_its_remarks(open_window, write, s
     files = panel.evidence.files
     assert files.columnWidth(2) >= files.fontMetrics().horizontalAdvance(files.model().index(0, 2).data()) > 0
     assert files.horizontalScrollBar().maximum() == 0
+
+
+def test_a_question_on_sides_shows_its_reason_apart_and_tints_the_empty_column(open_window, write, settle):
+    rows = "".join(f"town {n},{n}.5,," + (f"3,{n}\n" if n < 9 else ",\n") for n in range(12))
+    write("towns.csv", f"town,share,,low,high\n{rows}")
+    _, panel = on_questions(open_window, settle)
+    table = panel.evidence.top.table
+
+    assert (panel.message.text(), panel.reason.text()) == (
+        "Does “towns” hold tables side by side?",
+        "An empty column runs through it.",
+    )
+    assert [at for at in range(5) if table.item(2, at).background() != QBrush()] == [2]
+
+
+def test_the_right_one_of_two_tables_is_shown_from_its_first_column(open_window, write, settle):
+    rows = (
+        f"p{n},{n}.5,," + (f"K{n},{n},a remark that is too long for its cell" if n < 8 else ",,")
+        for n in range(20)
+    )
+    write("stock.csv", "\n".join(["part,weight,,code,left,remark", *rows, ""]))
+    table = header_dialog(open_window(), "stock (table 2)", settle).top.table
+
+    assert [table.item(0, at).text() for at in range(6) if not table.isColumnHidden(at)] == [
+        "code",
+        "left",
+        "remark",
+    ]
+    assert "too long for its cell" in table.item(1, 5).toolTip()
