@@ -13,6 +13,7 @@ from catalog_gui.exports.sql.duckdb_values import TYPES, from_text, literal, quo
 from catalog_gui.exports.text import UniqueNames, format_title
 from catalog_gui.formats.json.parsing import steps_of
 from catalog_gui.formats.known import PARQUET
+from catalog_gui.formats.values.spellings import spelling_of
 from catalog_gui.model.catalog import Catalog
 from catalog_gui.model.dataset import Dataset, Member
 from catalog_gui.model.dialect import DelimitedDialect, JsonDialect
@@ -154,6 +155,11 @@ class Query:
             records = f"unnest(json_extract(json_extract(json, {_pointer(*steps)}), '$[*]')) AS json"
             source = f"(SELECT {records}, {_FILE} FROM {source})"
         values = {column.field.name: _json_value(column, batch) for column in batch.columns if column.field}
+        for field in self._dataset.fields if batch.sampled else ():
+            if field.name not in values:  # The key may lie beyond the sample.
+                values[field.name] = _json_value(
+                    BatchColumn(field, field, spelling_of(""), field.type), batch
+                )
         return _Reader(f"{source}\nWHERE json_type(json) <> 'NULL'", values, batch.members)
 
     def _files(self, members: list[Member]) -> str:

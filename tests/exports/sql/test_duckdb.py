@@ -1,3 +1,4 @@
+import json
 from datetime import date, datetime
 
 import duckdb
@@ -88,3 +89,15 @@ def test_nested_macros_work_out_their_argument_once(write, lake, export, duck):
     nested = "catalog_float(catalog_fitting(catalog_number(nextval('uses')::VARCHAR), '[0-9]+'))"
 
     assert duck.sql(f"SELECT {nested}").fetchall() == [("1",)]
+
+
+def test_a_key_that_only_a_study_found_has_its_values(write, lake, run, export, duck, tmp_path):
+    lines = [{"id": n, "kind": "visit"} for n in range(30_000)]
+    lines[15_000] |= {"score": 7, "labels": ["a"]}
+    write("events.jsonl", "".join(json.dumps(line) + "\n" for line in lines))
+    catalog = tmp_path / "lake.catalog"
+    run("scan", lake, "--catalog", catalog)
+    run("study", catalog)
+    duck.execute(export(catalog, "lake.duckdb.sql").text())
+
+    assert duck.sql("SELECT sum(score), count(labels) FROM events").fetchall() == [(7, 1)]
