@@ -68,8 +68,8 @@ def doubts_of_bottom(
         yield ask(
             "total",
             "Does {files} end with a total? Its figures don't settle it.",
-            ask.choice("It is left out.", footer_rows=filled(footer.if_total)),
-            ask.choice("It is data.", footer_rows=filled(footer.rows)),
+            ask.choice("That row is left out.", footer_rows=filled(footer.if_total)),
+            ask.choice("That row is data.", footer_rows=filled(footer.rows)),
             numbers[-footer.if_total :][:1],
         )
 

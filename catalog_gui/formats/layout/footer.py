@@ -235,7 +235,8 @@ def _is_a_formula_with_no_record(last: _Last) -> bool:
     is_keyless = last.place > key and len(body.values(key)) == len(body.rows) >= FEWEST_PARTS
     if not is_keyless or body.kind(key) in FIGURES or last.has_usual_shape:
         return False
-    is_sparse = count_filled(row) <= max(_USUAL_SHARE * body.usual, 1)
+    # The last value of a single series may only lack its date.
+    is_sparse = body.usual > 2 and count_filled(row) <= max(_USUAL_SHARE * body.usual, 1)
     are_figures = all(
         kind_of(cell) is CellKind.NUMBER is body.kind(at) for at, cell in enumerate(row) if cell
     )
