@@ -14,6 +14,12 @@ _Refusal = Callable[[str], Unreadable]
 _KINDS: tuple[tuple[_Refusal, str, bytes, str], ...] = (
     (unsupported, "a DuckDB database", rb".{8}DUCK.\0", "duckdb"),
     (unsupported, "an Access database", rb"\0\x01\0\0Standard (?:Jet|ACE) DB", "mdb accdb"),
+    (
+        unsupported,
+        "a dBase or MapInfo table that is not named .dbf",
+        rb"[\x03\x30\x83].[\x01-\x0c][\x01-\x1f].{28}[A-Za-z].{9}\0[CNFDL]",
+        "",
+    ),
     (unsupported, "a database file", rb"PGDMP\x01", "mdf ndf ibd myd fdb gdbtable"),
     (unsupported, "SAS data in the CPORT format", rb"\*\*COMPRESSED\*\* |LIB CONTROL ", ""),
     (unsupported, "encrypted SPSS data", rb"\x1c\0{7}ENCRYPTEDSAV", ""),

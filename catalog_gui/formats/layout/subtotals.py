@@ -36,6 +36,7 @@ LABEL_COLUMNS = 5
 LONGEST_LABEL = 80
 _GLANCED_COLUMNS = 3
 _MOST_CATEGORIES = 5  # A total of more, such as months or districts, is easily overlooked among them.
+_RARE = 20  # One row in so many.
 _MOST_NAMESAKES = 4  # For each that adds up.
 
 
@@ -64,7 +65,7 @@ def subtotals_of(rows: Sequence[Row], *, has_sections: bool) -> Subtotals:
     labels = _total_labels(rows)
     sums = [each for each in find_sums(rows, places, labels) if _is_set_off(rows, each)]
     found = _with_namesakes(sums, labels)
-    if any(_names_its_parts(rows, each) for each in sums):
+    if any(_names_its_parts(rows, each) for each in sums) or _are_rare_aggregates(rows, sums):
         return Subtotals(found=found)
     if not has_sections and _has_categories(rows, sums, labels):
         groups = (each for each in sums if each.at in labels)
@@ -154,6 +155,13 @@ def _names_its_parts(rows: Sequence[Row], total: SumOfRows) -> bool:
     """It opens a group, whose key is written only once. Without it, the parts would have none."""
     row, part = (filled_places(trimmed(rows[at])) for at in (total.at, total.nearest))
     return total.at < total.nearest and not total.is_of_all and row[0] < part[0]
+
+
+def _are_rare_aggregates(rows: Sequence[Row], sums: Sequence[SumOfRows]) -> bool:
+    """`IDA total` among the World Bank's countries is a full record, and hardly any row is part of a sum."""
+    parts = sum(abs(each.furthest - each.at) for each in sums)
+    are_full = all(count_filled(rows[each.at]) >= count_filled(rows[each.nearest]) for each in sums)
+    return are_full and _RARE * parts < len(rows)
 
 
 def _has_categories(rows: Sequence[Row], sums: list[SumOfRows], labels: dict[int, str]) -> bool:

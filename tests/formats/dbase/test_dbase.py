@@ -108,3 +108,10 @@ def test_a_table_that_is_cut_short_says_so(lake):
 
     with pytest.raises(Unreadable, match="cut short"):
         read_file(path)
+
+
+def test_a_table_under_another_suffix_is_refused_as_data_with_the_cause(lake):
+    path = dbase_table(lake / "t.dbf", "code C(5)", [("007",)]).rename(lake / "towns.DAT")
+    with pytest.raises(Unreadable, match="dBase or MapInfo") as refusal:
+        read_file(path)
+    assert refusal.value.failure.kind == "unsupported"

@@ -251,3 +251,15 @@ def test_bare_sums_close_their_groups_among_records_with_gaps(tables):
         body += f"{land},mill,{parts[0][0]},,,\n,,{sum(people for people, _ in parts)},,,\n"
     ((_, rows),) = tables(f"land,kind,people,homes,side,soil\n{body}")
     assert len(rows) == 24
+
+
+def test_a_lone_aggregate_of_two_among_many_records_stays(tables):
+    pair = figures(2, 5)
+    body = (
+        towns("Up", figures(60, 3))
+        + towns("Aid", pair)
+        + line("Aid total", *pair)
+        + towns("Low", figures(9, 4))
+    )
+    ((_, rows),) = tables(TITLE + HEADER + body + "\nSource: the census\n")
+    assert len(rows) == 72
