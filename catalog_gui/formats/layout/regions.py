@@ -25,7 +25,7 @@ class Region(NamedTuple):
 def table_bounds(rows: Sequence[Row], stated: Classifier, sparse: dict[int, int]) -> list[tuple[int, int]]:
     """Where each table's rows start and end. A steward who says where the header is speaks of one table."""
     breaks = [at for at, filled in sparse.items() if filled < 2]
-    if _is_double_spaced(rows, sparse):
+    if breaks and _is_double_spaced(rows, sparse):
         breaks = [at for at in breaks if sparse.get(at - at % 2, 2) < 2]
     starts = table_starts(rows, breaks) if breaks and not stated.placement().says_where else [0]
     return list(zip(starts, [*starts[1:], len(rows)], strict=True))
@@ -59,7 +59,7 @@ def find_region(
 def _as_it_may_come_again(row: Row) -> list[tuple[str, ...]]:
     """Files that were joined keep their byte order marks, and not all of them pad their rows."""
     first, *others = row
-    unpadded = row[: filled_places(row)[-1] + 1]
+    unpadded = row if row[-1] else row[: filled_places(row)[-1] + 1]
     marked = [(f"\ufeff{cell}", *others) for cell in (first, f'"{first}"')]
     return [tuple(row), tuple(unpadded if len(unpadded) > 1 else row), *marked]
 
