@@ -314,7 +314,7 @@ def _found_region(
     workings = _are_workings([[row[place] for row in seen] for place in unnamed])
     has_neighbours = end is not None or name != sheet.name
     has_a_gap = columns[kept[-1]] - columns[kept[0]] >= len(kept)
-    is_irregular = beside or between or workings or sums or unnamed or has_neighbours or has_a_gap
+    is_irregular = beside or between or sums or unnamed or has_neighbours or has_a_gap
     if page.close_call or (not doubts and (is_irregular or not (is_export and _are_exported(last.cells)))):
         laid_out = LaidOut(
             *(name, rows, numbers, region, last, last.cells, last.numbers, len(last) - footer.rows),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from catalog_gui.formats.json.amounts import size_of, values_in
 from catalog_gui.formats.json.layouts import JsonLayout, facts_of, long_list_in, own_parts
 from catalog_gui.formats.json.parsing import path_of
+from catalog_gui.formats.one_record import ask_if_one_record
 from catalog_gui.formats.values.nested import Json, Record
 from catalog_gui.model.doubt import Choice, Doubt
 
@@ -12,14 +13,6 @@ _SLIGHT_LIST = 2
 _SHORT_LIST = 20
 _MOST_DETAILS = 6  # That a wrapper has beside its records.
 _PROBED = 10
-
-# A classifier that names the format takes the tables as they are found.
-_ONE_RECORD = Doubt(
-    "records",
-    "Is the whole of {files} one record? Its lists were read as tables, and the rest was left out.",
-    Choice.of("The document is one row, and its lists are fields.", records="$"),
-    Choice.of("Its lists are the tables.", format="json"),
-)
 
 
 def doubts_of_document(document: Json, tables: Sequence[JsonLayout]) -> tuple[Doubt, ...]:
@@ -33,7 +26,7 @@ def doubts_of_document(document: Json, tables: Sequence[JsonLayout]) -> tuple[Do
     if len(tables) == 1 and tables[0].is_under_a_wrapper_key:
         return ()
     is_open = any(sign(document, tables) for sign in (_are_slight, _are_scattered, _leave_most_out))
-    return (_ONE_RECORD,) if is_open else ()
+    return (ask_if_one_record("json", records="$"),) if is_open else ()
 
 
 def _ask_of_inner_records(path: str) -> Doubt:

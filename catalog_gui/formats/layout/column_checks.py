@@ -27,17 +27,16 @@ def two_tables_as_one(look: Look) -> Doubt | None:
 
 def _may_part(look: Look, right: int) -> bool:
     """The two sides end on different rows, or the right one lacks a name or repeats a key's or a label's."""
-    names = [name.strip() for name in look.header.names]
     left_end, right_end = (
         next(at for at, row in look.records(reversed(range(look.table.end))) if any(row[side]))
         for side in (slice(right), slice(right, None))
     )
     repeats_a_label = any(
         name and (place == look.body.used[0] or place not in look.body.typed) and name in row[right:]
-        for row in (names, look.header_rows[-1])
+        for row in (look.names, look.header_rows[-1])
         for place, name in enumerate(row[:right])
     )
-    lacks_a_name = any(place >= right and not cell_at(names, place) for place in look.body.used)
+    lacks_a_name = any(place >= right and not cell_at(look.names, place) for place in look.body.used)
     return abs(left_end - right_end) > 1 or lacks_a_name or repeats_a_label
 
 

@@ -23,7 +23,7 @@ def _has_cells_over_its_names(look: Look) -> bool:
 
 
 def _repeats_names(look: Look) -> bool:
-    names = list(filter(None, map(str.strip, look.header.names)))
+    names = list(filter(None, look.names))
     return len(set(names)) < len(names)
 
 
@@ -39,10 +39,6 @@ def _has_short_columns(look: Look) -> bool:
 
 def _has_thin_rows(look: Look) -> bool:
     return any(2 * count_filled(row) <= look.body.usual for row in [*look.lines, *look.last_records])
-
-
-def _is_patchy(look: Look) -> bool:
-    return sum(map(count_filled, look.lines)) < _WELL_FILLED * len(look.body.used) * len(look.lines)
 
 
 def _has_words_among_values(look: Look) -> bool:
@@ -73,7 +69,7 @@ IRREGULARITIES: dict[str, Callable[[Look], object]] = {
     "columns that end early": _has_short_columns,
     "empty rows": lambda look: any(look.gaps),
     "rows with few cells": _has_thin_rows,
-    "many empty cells": _is_patchy,
+    "many empty cells": lambda look: look.fills_less_than(_WELL_FILLED),
     "no column of figures": lambda look: not look.body.typed,
     "words and figures in one column": _has_words_among_values,
     "totals or captions": _has_totals,

@@ -128,6 +128,10 @@ class Look:
         return () if row in self.header_rows or is_comment(row, len(self.header.names) or len(row)) else row
 
     @cached_property
+    def names(self) -> list[str]:
+        return [name.strip() for name in self.header.names]
+
+    @cached_property
     def above(self) -> list[tuple[int, Row]]:
         start = max(self.table.region.start, self.header.skip_rows - LAST_ROWS)
         rows = enumerate(self._top(start, self.header.skip_rows), start)
@@ -141,7 +145,7 @@ class Look:
     @cached_property
     def after_empty_columns(self) -> list[int]:
         """The places of the columns that follow one with no name and no value, in a table with a header."""
-        names, used = [name.strip() for name in self.header.names], self.body.used
+        names, used = self.names, self.body.used
         gaps = ((left + 1, right) for left, right in pairwise(used if names else ()) if right - left > 1)
         return [right for start, right in gaps if not any(names[start:right])]
 
@@ -156,16 +160,14 @@ class Look:
 
     @property
     def has_a_usual_name(self) -> bool:
-        names = map(str.strip, self.header.names)
-        return any(is_usual_name(name) or kind_of(name) in PERIODS for name in names)
+        return any(is_usual_name(name) or kind_of(name) in PERIODS for name in self.names)
 
     def records(self, places: Iterable[int]) -> Iterator[tuple[int, Row]]:
         return ((at, row) for at in places if any(row := self.row(at)))
 
     def unnamed(self) -> list[int]:
         """The places of the columns that have values but no name. The first may hold the rows' own."""
-        names = self.header.names
-        return [place for place in self.body.used[1:] if not cell_at(names, place).strip()]
+        return [place for place in self.body.used[1:] if not cell_at(self.names, place)]
 
     def words_among_values(self, row: Row) -> list[int]:
         return words_among_values(row, self.body)
@@ -232,6 +234,10 @@ class Look:
             and not is_marked
             and row not in self.header_rows
         )
+
+    def fills_less_than(self, share: float) -> bool:
+        """Of the cells in its columns."""
+        return sum(map(count_filled, self.lines)) < share * len(self.body.used) * len(self.lines)
 
     def nearly_all(self, holds: Callable[[Row], object]) -> bool:
         return sum(map(bool, map(holds, self.lines))) >= _NEARLY_ALL * len(self.lines)

@@ -102,9 +102,8 @@ def _a_scrap(look: Look) -> Doubt | None:
 
 def _is_patchy(look: Look) -> bool:
     """Series of any length, one to a row, are not."""
-    used, filled = look.body.used, sum(map(count_filled, look.lines))
-    are_words = look.body.usual > 1 and not look.body.typed.issuperset(used)
-    return are_words and filled < _WELL_FILLED * len(used) * len(look.lines)
+    are_words = look.body.usual > 1 and not look.body.typed.issuperset(look.body.used)
+    return are_words and look.fills_less_than(_WELL_FILLED)
 
 
 def _a_fragment(look: Look) -> Doubt | None:
@@ -140,7 +139,7 @@ def _named_as_notes(look: Look) -> Doubt | None:
     if not (table.is_on_a_sheet and names_a_page_of_prose(table.name or "")):
         return None
     has_figures = any(body.kind(place) in FIGURES for place in body.used[1:])
-    usual = sum(is_usual_name(name.strip()) for name in look.header.names)
+    usual = sum(map(is_usual_name, look.names))
     if has_figures or (usual > 1 and not look.unnamed()):
         return None
     return look.ask_if_it_is_a_table("Its sheet is named like a page of notes or contents.")

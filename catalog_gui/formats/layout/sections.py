@@ -12,9 +12,8 @@ from catalog_gui.formats.layout.remarks import count_values_beside, main_places
 from catalog_gui.formats.layout.sides import MOST_CELLS_SEARCHED, side_starts
 from catalog_gui.model.settings import Classifier
 
-FIRST_TABLE = (
-    "table 1"  # Of text that has several. A classifier says under this name what an empty column means.
-)
+# Of text that has several. A classifier says under this name what an empty column means.
+FIRST_TABLE = "table 1"
 _ROWS_OF_A_GAP = 50
 _MOST_CELLS = 10_000_000  # Of text that is said to have sides. One long row makes all the others as long.
 

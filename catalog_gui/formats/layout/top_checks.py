@@ -210,7 +210,7 @@ def _descriptions_in_the_first_row(look: Look) -> Doubt | None:
 
 def _the_first_of_some_pairs(look: Look) -> Doubt | None:
     """`Project,Bridge` over `Budget,1200`: a short list of properties, whose values are of all kinds."""
-    body, names = look.below_header, [name.strip() for name in look.header.names]
+    body, names = look.below_header, look.names
     if len(look.header_rows) != 1 or len(body.used) != 2 or body.typed or look.table.end > SHORT_LIST:
         return None
     name = cell_at(names, body.used[1])
@@ -227,7 +227,7 @@ def _the_first_of_some_pairs(look: Look) -> Doubt | None:
 
 def _names_left_out_above(look: Look) -> Doubt | None:
     """Columns have no name, or all the same, and a row that was left out has words over them."""
-    names = [name.strip() for name in look.header.names]
+    names = look.names
     lacking = {place for place in look.below_header.used[1:] if place >= len(names) or not names[place]}
     lacking.update(place for place, name in enumerate(names) if name and names.count(name) > 1)
     for number, row in reversed(look.above[-_TALL_HEADER:] if names else ()):
@@ -303,13 +303,14 @@ def _a_line_above_no_header(look: Look) -> Doubt | None:
 def _a_loose_header(look: Look) -> Doubt | None:
     """With an empty row in it, several lone cells, or a sentence among many rows, it may hold titles too."""
     header, rows = look.header, look.header_rows
-    naming = sum(first_filled(row) in " ".join(header.names) for row in rows)
-    is_broken = (
-        1 < naming <= len(rows) < header.header_rows or sum(count_filled(row) == 1 for row in rows) > 1
-    )
+    if len(rows) < 2:
+        return None
+    names = " ".join(header.names)
+    has_a_gap = len(rows) < header.header_rows and sum(first_filled(row) in names for row in rows) > 1
+    has_lone_cells = sum(count_filled(row) == 1 for row in rows) > 1
     narrow = (row for row in rows if count_filled(row) < FEWEST_CELLS)
     is_tall = len(rows) >= _TALL_HEADER and any(is_a_sentence(cell) for row in narrow for cell in row)
-    if len(rows) < 2 or not (is_broken or is_tall):
+    if not (has_a_gap or has_lone_cells or is_tall):
         return None
     upwards = reversed(range(header.skip_rows, header.end))
     fullest = max(upwards, key=lambda at: count_filled(look.table.top[at]))
@@ -330,7 +331,7 @@ def _words_above_numbers_for_names(look: Look) -> Doubt | None:
 
 def _one_text_for_names(look: Look) -> Doubt | None:
     """Most names are the same, and the row below has a word of its own for each column."""
-    names = [name.strip() for name in look.header.names if name.strip()]
+    names = list(filter(None, look.names))
     if len(names) < 2 or 2 * max(Counter(names).values()) <= len(names):
         return None
     for at, row in enumerate(look.table.top[look.header.end : look.table.region.end], look.header.end):
@@ -342,7 +343,7 @@ def _one_text_for_names(look: Look) -> Doubt | None:
 
 
 def _is_marked_as_no_names(row: Row) -> bool:
-    """But as a byline, as details or as names that a tool made up."""
+    """It is a byline, details, or names that a tool made up."""
     cells = list(filter(None, row))
     is_made_up = are_made_up(cells) or count_from_one(row) or is_unnamed(row[-1])
     return bool(

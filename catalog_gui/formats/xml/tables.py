@@ -12,6 +12,7 @@ from lxml import etree
 
 from catalog_gui.formats.errors import EmptyFile
 from catalog_gui.formats.limits import MAX_SAMPLE_PARTS, RECORDS_OF_A_LATE_LIST
+from catalog_gui.formats.one_record import ask_if_one_record
 from catalog_gui.formats.text.head_and_tail import Sample
 from catalog_gui.formats.values.nested import Record, type_xml
 from catalog_gui.formats.xml.layouts import (
@@ -34,7 +35,7 @@ from catalog_gui.formats.xml.parsing import (
     records_of,
 )
 from catalog_gui.model.dialect import XmlDialect
-from catalog_gui.model.doubt import Choice, Doubt
+from catalog_gui.model.doubt import Doubt
 from catalog_gui.model.errors import Unreadable
 from catalog_gui.model.files import Table
 from catalog_gui.model.schema import FieldType
@@ -114,7 +115,7 @@ def _find_records(sample: Sample, stated: Classifier) -> list[_Records] | None:
             and found[0].path[0] != FRAGMENTS
             and may_be_one_record(root, [one.elements for one in found])
         ):
-            found[0] = found[0]._replace(doubts=(_ask_if_one_record(found[0].path[0]),))
+            found[0] = found[0]._replace(doubts=(ask_if_one_record("xml", row_tag=found[0].path[0]),))
         return [one._replace(total=len(one.elements)) for one in found]
     (path, elements, *_), *others = found
     if not others and len(elements) >= _FEWEST_RECORDS:
@@ -125,15 +126,6 @@ def _find_records(sample: Sample, stated: Classifier) -> list[_Records] | None:
             elements = elements[:-1] if ends is None else elements_at(ends, path)
             return [_Records(path, elements, estimate=sample.estimate(len(elements)))]
     return _outlined(sample, stated, fragments=path[0] == FRAGMENTS)
-
-
-def _ask_if_one_record(root: str) -> Doubt:
-    return Doubt(
-        "records",
-        "Is the whole of {files} one record? Its lists were read as tables, and the rest was left out.",
-        Choice.of("The document is one row, and its lists are fields.", row_tag=root),
-        Choice.of("Its lists are the tables.", format="xml"),
-    )
 
 
 def _records_in(root: Element, stated: Classifier) -> list[_Records]:
